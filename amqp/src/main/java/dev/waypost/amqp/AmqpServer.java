@@ -1,0 +1,148 @@
+package dev.waypost.amqp;
+
+import dev.waypost.amqp.connection.AmqpConnection;
+import dev.waypost.amqp.connection.AmqpLimits;
+import dev.waypost.amqp.connection.Backend;
+import dev.waypost.amqp.connection.Pressure;
+import dev.waypost.amqp.connection.SocketHandler;
+import dev.waypost.engine.refusal.Refusal;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Listens for AMQP clients. The port is taken at once, but no client is accepted before {@link #serve}. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty logs what fails in these.
+public final class AmqpServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(AmqpServer.class);
+    private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(1);
+    /** Above the most that deliveries can queue up, so that a consumer's acks are always read. */
+    private static final WriteBufferWaterMark UNREAD_ANSWERS = new WriteBufferWaterMark(4 << 20, 8 << 20);
+
+    private final AmqpLimits limits;
+    private final NetworkThreads threads;
+    private final ServerSocketChannel listener;
+    private final InetSocketAddress address;
+    private final Pressure pressure = new Pressure();
+    private final Set<AmqpConnection> connections = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger connectionCount = new AtomicInteger();
+
+    /**
+     * Takes the port.
+     *
+     * @throws IOException if the address cannot be listened on
+     */
+    public AmqpServer(InetSocketAddress wanted, AmqpLimits limits, String threadName) throws IOException {
+        this.limits = limits;
+        this.threads = new NetworkThreads(threadName);
+        this.listener = threads.newListener();
+        listener.config().setAutoRead(false);
+        threads.next().register(listener).syncUninterruptibly();
+        Throwable failure = listener.bind(wanted).awaitUninterruptibly().cause();
+        if (failure != null) {
+            threads.close();
+            throw new IOException(failure.getMessage(), failure);
+        }
+        this.address = listener.localAddress();
+    }
+
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    public void serve(Backend backend) {
+        listener.pipeline().addLast(new Acceptor(backend));
+        listener.config().setAutoRead(true);
+    }
+
+    /** Each connection stops being read at its next publish. */
+    public void blockPublishers(String reason) {
+        pressure.blockPublishers(reason);
+    }
+
+    public void unblockPublishers() {
+        pressure.blockPublishers(null);
+        connections.forEach(AmqpConnection::unblock);
+    }
+
+    public void stopAccepting() {
+        listener.close().awaitUninterruptibly();
+    }
+
+    /** Tells every client why it is being closed, and gives them a moment to answer. */
+    public void endConnections(Refusal reason) {
+        long deadlineNanos = System.nanoTime() + GOODBYE_TIMEOUT.toNanos();
+        connections.stream()
+                .map(connection -> connection.end(reason))
+                .toList()
+                .forEach(
+                        closed -> closed.awaitUninterruptibly(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS));
+    }
+
+    @Override
+    public void close() {
+        threads.close();
+    }
+
+    private void adopt(SocketChannel socket, Backend backend) {
+        InetSocketAddress client = socket.remoteAddress();
+        if (connectionCount.get() >= limits.maxConnections()) {
+            LOG.warn("refusing a connection from {}: max-connections {} is reached", client, limits.maxConnections());
+            socket.unsafe().closeForcibly();
+            return;
+        }
+        connectionCount.incrementAndGet();
+        socket.config()
+                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, 256 << 10))
+                .setWriteBufferWaterMark(UNREAD_ANSWERS)
+                // Finds the dead among clients that have turned heartbeats off.
+                .setKeepAlive(true);
+        socket.pipeline().addLast(new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel registered) {
+                AmqpConnection connection = new AmqpConnection(socket, client, limits, backend, pressure);
+                connections.add(connection);
+                socket.closeFuture().addListener(closed -> {
+                    connections.remove(connection);
+                    connectionCount.decrementAndGet();
+                });
+                socket.pipeline().addLast(new SocketHandler(connection));
+            }
+        });
+        threads.next().register(socket);
+    }
+
+    private final class Acceptor extends ChannelInboundHandlerAdapter {
+        private final Backend backend;
+
+        Acceptor(Backend backend) {
+            this.backend = backend;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object socket) {
+            adopt((SocketChannel) socket, backend);
+        }
+
+        /** Usually the process is out of file descriptors, and trying again at once would only spin. */
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            LOG.warn("cannot accept connections for a second: {}", cause.toString());
+            listener.config().setAutoRead(false);
+            context.executor().schedule(() -> listener.config().setAutoRead(true), 1, TimeUnit.SECONDS);
+        }
+    }
+}

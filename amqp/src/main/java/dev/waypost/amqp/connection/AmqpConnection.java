@@ -1,0 +1,371 @@
+package dev.waypost.amqp.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waypost.amqp.wire.Events;
+import dev.waypost.amqp.wire.Fields;
+import dev.waypost.amqp.wire.Frame;
+import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.access.User;
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.ReplyCode;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.socket.DuplexChannel;
+import java.net.InetSocketAddress;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** One connection from its protocol header to its close. Whatever its client sends can end this connection only. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
+public final class AmqpConnection implements Outflow.Listener {
+    private static final ByteBuffer PROTOCOL = header(0, 0, 9, 1);
+    /** Clients of AMQP 0-9 differ in nothing that they use. */
+    private static final ByteBuffer FORMER_PROTOCOL = header(1, 1, 0, 9);
+
+    private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(3);
+
+    private final Channel socket;
+    private final InetSocketAddress client;
+    private final AmqpLimits limits;
+    private final Backend backend;
+    private final Pressure pressure;
+    private final ConnectionLog log;
+    private final Watchdog watchdog;
+    private final Outflow outflow;
+    private final Inflow inflow;
+    private final Handshake handshake;
+    private @Nullable Channels channels;
+    private Runnable readAgain = () -> {};
+    private Phase phase = Phase.AWAITING_HEADER;
+    private boolean blocked;
+
+    public AmqpConnection(
+            Channel socket, InetSocketAddress client, AmqpLimits limits, Backend backend, Pressure pressure) {
+        this.socket = socket;
+        this.client = client;
+        this.limits = limits;
+        this.backend = backend;
+        this.pressure = pressure;
+        this.log = new ConnectionLog(client);
+        this.watchdog = new Watchdog(socket.eventLoop());
+        this.outflow = new Outflow(socket, backend, pressure, this);
+        this.inflow = new Inflow(
+                outflow, backend.engine(), pressure, () -> socket.eventLoop().execute(this::backlogChanged));
+        this.handshake = new Handshake(limits, outflow.frames(), inflow);
+    }
+
+    /** Ends the connection for a reason of the broker's own. Callable from any thread. */
+    public ChannelFuture end(Refusal reason) {
+        socket.eventLoop().execute(() -> close(reason, Method.NO_ID));
+        return socket.closeFuture();
+    }
+
+    /** Call from any thread once publishers may go on. */
+    public void unblock() {
+        socket.eventLoop().execute(() -> {
+            if (blocked && phase == Phase.OPEN) {
+                setBlocked(null);
+                readAgain.run();
+            }
+        });
+    }
+
+    /**
+     * Starts the login's time.
+     *
+     * @param rereader passes the bytes that {@link #read} left once more
+     */
+    void opened(Runnable rereader) {
+        readAgain = rereader;
+        watchdog.expect(
+                limits.loginTimeout(),
+                () -> refuse(
+                        ReplyCode.CONNECTION_FORCED.because("no login within login-timeout "
+                                + limits.loginTimeout().toMillis() + " ms"),
+                        Method.NO_ID));
+    }
+
+    /** Consumes as much as can be used now. */
+    void read(ByteBuffer in) {
+        watchdog.heard();
+        if (phase == Phase.AWAITING_HEADER && in.remaining() >= PROTOCOL.limit()) {
+            acceptHeader(Wire.take(in, PROTOCOL.limit()));
+        }
+        try {
+            while (phase.readsFrames() && !blocked && readFrame(in)) {}
+        } catch (Refusal unframed) {
+            refuse(unframed, Method.NO_ID);
+            stopTalking();
+        }
+        if (phase == Phase.DEAF) {
+            in.position(in.limit());
+        }
+    }
+
+    void readCompleted() {
+        inflow.flush();
+        backlogChanged();
+    }
+
+    void failed(Throwable cause) {
+        log.failed(cause);
+        socket.close(socket.voidPromise());
+    }
+
+    void socketClosed() {
+        phase = Phase.DEAF;
+        watchdog.cancel();
+        leaveEngine();
+    }
+
+    @Override
+    public void write(Output output) {
+        if (output.event() instanceof Event.Refused refused) {
+            refused(output, refused.refusal());
+        } else if (output.event() instanceof Event.UserFound found) {
+            checkPassword(found.user());
+        } else {
+            Events.write(output, outflow.frames());
+            answered(output);
+        }
+    }
+
+    @Override
+    public void tellEngine(Request request) {
+        inflow.submit(request, Method.NO_ID);
+    }
+
+    @Override
+    public void backlogChanged() {
+        boolean wanted = phase != Phase.OPEN || (!blocked && !outflow.isBacklogged() && inflow.hasRoom());
+        if (wanted != socket.config().isAutoRead()) {
+            socket.config().setAutoRead(wanted);
+        }
+    }
+
+    private void acceptHeader(ByteBuffer header) {
+        if (header.equals(PROTOCOL) || header.equals(FORMER_PROTOCOL)) {
+            phase = Phase.OPENING;
+            handshake.start(backend.version());
+            outflow.flush();
+        } else {
+            log.closing("its protocol header " + HexFormat.of().formatHex(Wire.copy(header))
+                    + " is not that of AMQP 0-9-1");
+            socket.write(Unpooled.wrappedBuffer(PROTOCOL), socket.voidPromise());
+            stopTalking();
+        }
+    }
+
+    /** Returns false if there is no whole frame, or if it has to wait. */
+    private boolean readFrame(ByteBuffer in) {
+        int start = in.position();
+        Frame frame = Frame.read(in, handshake.frameMax());
+        if (frame == null) {
+            return false;
+        }
+        String blockedReason = pressure.blockedReason();
+        if (blockedReason != null && phase == Phase.OPEN && frame.methodId() == Method.BASIC_PUBLISH.id()) {
+            in.position(start);
+            setBlocked(blockedReason);
+            return false;
+        }
+        try {
+            accept(frame);
+        } catch (Refusal refusal) {
+            refuse(refusal, originOf(frame));
+        } catch (BufferUnderflowException truncated) {
+            refuse(ReplyCode.FRAME_ERROR.because("a field runs past the end of its frame"), originOf(frame));
+        }
+        return true;
+    }
+
+    private int originOf(Frame frame) {
+        return channels == null ? frame.methodId() : channels.originOf(frame);
+    }
+
+    private void accept(Frame frame) {
+        boolean control = frame.channel() == 0;
+        if (phase == Phase.CLOSING) {
+            acceptWhileClosing(frame);
+        } else if (frame.type() == Frame.HEARTBEAT ? !control : control && frame.type() != Frame.METHOD) {
+            throw ReplyCode.UNEXPECTED_FRAME.because("type %d on channel %d".formatted(frame.type(), frame.channel()));
+        } else if (frame.type() == Frame.METHOD && control) {
+            acceptControl(new Fields(frame.payload(), limits.maxHeaderNesting()));
+        } else if (!control) {
+            if (channels == null) {
+                throw ReplyCode.UNEXPECTED_FRAME.because(
+                        "a frame on channel %d while the connection is opening".formatted(frame.channel()));
+            }
+            channels.accept(frame);
+        }
+    }
+
+    private void acceptControl(Fields in) {
+        if (in.method() == Method.CONNECTION_CLOSE) {
+            phase = Phase.DEAF;
+            outflow.openWindow();
+            inflow.submit(new Request.Disconnect(), in.method().id());
+        } else if (phase == Phase.OPENING) {
+            handshake.accept(in);
+        } else if (in.method() == Method.CONNECTION_UPDATE_SECRET) {
+            // Only tokens are renewed this way. With a password there is nothing to do, as in RabbitMQ.
+            outflow.frames().method(0, in.method().ok()).end();
+            outflow.flush();
+        } else if (in.method() != Method.CONNECTION_BLOCKED && in.method() != Method.CONNECTION_UNBLOCKED) {
+            throw ReplyCode.CHANNEL_ERROR.because("unexpected method in connection state running");
+        }
+    }
+
+    private void acceptWhileClosing(Frame frame) {
+        if (frame.methodId() == Method.CONNECTION_CLOSE.id()) {
+            outflow.frames().method(0, Method.CONNECTION_CLOSE_OK).end();
+            outflow.flush();
+        } else if (frame.methodId() == Method.CONNECTION_CLOSE_OK.id()) {
+            hangUp();
+        }
+    }
+
+    private void checkPassword(@Nullable User user) {
+        Credentials credentials = handshake.credentials();
+        backend.logins().execute(() -> {
+            String problem = socket.isActive() ? credentials.problem(user, client.getAddress()) : "it has gone";
+            socket.eventLoop().execute(() -> passwordChecked(problem));
+        });
+    }
+
+    private void passwordChecked(@Nullable String problem) {
+        if (phase != Phase.OPENING) {
+            return;
+        }
+        if (problem == null) {
+            handshake.tune();
+            outflow.flush();
+            return;
+        }
+        log.closing(problem);
+        if (handshake.clientCan("authentication_failure_close")) {
+            close(handshake.credentials().refusal(), Method.NO_ID);
+        } else {
+            hangUp();
+        }
+    }
+
+    private void answered(Output output) {
+        if (output.origin() == Method.CONNECTION_OPEN.id() && phase == Phase.OPENING) {
+            phase = Phase.OPEN;
+            channels = new Channels(limits, handshake.channelMax(), inflow);
+            watchdog.heartbeat(
+                    handshake.heartbeatSeconds(), outflow::heartbeatIfIdle, socket.config()::isAutoRead, () -> {
+                        log.closing("missed heartbeats from client, timeout: " + handshake.heartbeatSeconds() + "s");
+                        socket.close(socket.voidPromise());
+                    });
+        } else if (output.origin() == Method.CONNECTION_CLOSE.id()) {
+            hangUp();
+        } else if (output.origin() == Method.CHANNEL_CLOSE.id() && channels != null) {
+            channels.closed(output.channel());
+        }
+    }
+
+    private void refused(Output output, Refusal refusal) {
+        if (channels == null || refusal.code().endsConnection()) {
+            refuse(refusal, output.origin());
+        } else {
+            log.closingChannel(output.channel(), refusal);
+            outflow.frames().close(output.channel(), refusal, output.origin());
+            channels.closing(output.channel());
+        }
+    }
+
+    private void setBlocked(@Nullable String reason) {
+        blocked = reason != null;
+        if (handshake.clientCan("connection.blocked")) {
+            if (reason == null) {
+                outflow.frames().method(0, Method.CONNECTION_UNBLOCKED).end();
+            } else {
+                outflow.frames()
+                        .method(0, Method.CONNECTION_BLOCKED)
+                        .text(reason)
+                        .end();
+            }
+            outflow.flush();
+        }
+    }
+
+    private void refuse(Refusal refusal, int methodId) {
+        if (phase != Phase.CLOSING) {
+            log.closing(refusal.replyText());
+        }
+        close(refusal, methodId);
+    }
+
+    private void close(Refusal refusal, int methodId) {
+        if (phase == Phase.OPENING || phase == Phase.OPEN) {
+            phase = Phase.CLOSING;
+            blocked = false;
+            outflow.frames().close(0, refusal, methodId);
+            outflow.flush();
+            awaitGoodbye();
+        } else if (phase != Phase.CLOSING) {
+            hangUp();
+        }
+    }
+
+    /** Closing a socket with unread input resets it, and the client might never see what was last sent. */
+    private void stopTalking() {
+        phase = Phase.DEAF;
+        outflow.flush().addListener(written -> {
+            if (socket instanceof DuplexChannel duplex) {
+                duplex.shutdownOutput();
+            }
+        });
+        awaitGoodbye();
+    }
+
+    private void hangUp() {
+        phase = Phase.DEAF;
+        outflow.flush().addListener(ChannelFutureListener.CLOSE);
+        awaitGoodbye();
+    }
+
+    private void awaitGoodbye() {
+        leaveEngine();
+        backlogChanged();
+        watchdog.expect(GOODBYE_TIMEOUT, () -> socket.close(socket.voidPromise()));
+    }
+
+    private void leaveEngine() {
+        outflow.stop();
+        tellEngine(new Request.Disconnect());
+    }
+
+    private static ByteBuffer header(int... version) {
+        ByteBuffer header = ByteBuffer.allocate(8).put("AMQP".getBytes(UTF_8));
+        Arrays.stream(version).forEach(part -> header.put((byte) part));
+        return header.flip().asReadOnlyBuffer();
+    }
+
+    private enum Phase {
+        AWAITING_HEADER,
+        OPENING,
+        OPEN,
+        /** The broker has sent its close, and looks only for the answer. */
+        CLOSING,
+        /** Input is discarded. */
+        DEAF;
+
+        boolean readsFrames() {
+            return this != AWAITING_HEADER && this != DEAF;
+        }
+    }
+}

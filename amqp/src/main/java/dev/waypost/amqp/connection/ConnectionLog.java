@@ -1,0 +1,40 @@
+package dev.waypost.amqp.connection;
+
+import dev.waypost.engine.refusal.Refusal;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What operators are told of one connection. A client's text cannot start a line of its own. */
+final class ConnectionLog {
+    private static final Logger LOG = LoggerFactory.getLogger(AmqpConnection.class);
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
+    private final String client;
+
+    ConnectionLog(InetSocketAddress client) {
+        this.client = client.getAddress().getHostAddress() + ":" + client.getPort();
+    }
+
+    void closing(String reason) {
+        LOG.warn("closing the connection from {}: {}", client, printable(reason));
+    }
+
+    void closingChannel(int channel, Refusal refusal) {
+        LOG.warn("closing channel {} of the connection from {}: {}", channel, client, printable(refusal.replyText()));
+    }
+
+    void failed(Throwable cause) {
+        if (cause instanceof IOException) {
+            LOG.debug("the connection from {} broke", client, cause);
+        } else {
+            LOG.error("the connection from {} failed", client, cause);
+        }
+    }
+
+    private static String printable(String text) {
+        return UNPRINTABLE.matcher(text).replaceAll("?");
+    }
+}

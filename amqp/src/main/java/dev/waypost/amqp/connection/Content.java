@@ -1,0 +1,109 @@
+package dev.waypost.amqp.connection;
+
+import dev.waypost.amqp.wire.Fields;
+import dev.waypost.amqp.wire.Frame;
+import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.client.Command;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.ReplyCode;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A publish whose content is arriving. Memory is taken as the bytes come, never for what the header claims, and a
+ * large body is passed on in parts, so at most one part is held.
+ */
+final class Content {
+    private static final int PUBLISH = Method.BASIC_PUBLISH.id();
+
+    private final int channel;
+    private final byte[] destination;
+    private final boolean mandatory;
+    private @Nullable Properties properties;
+    private long missingBytes;
+    private boolean split;
+    private @Nullable ByteArrayOutputStream collected;
+
+    Content(int channel, Fields publish) {
+        this.channel = channel;
+        this.destination = publish.afterTicket().destination();
+        Fields.Bits bits = publish.bits();
+        publish.end();
+        this.mandatory = bits.at(0);
+        if (bits.at(1)) {
+            throw ReplyCode.NOT_IMPLEMENTED.because("immediate=true");
+        }
+    }
+
+    int heldBytes() {
+        return (properties == null ? 0 : properties.sizeBytes()) + (collected == null ? 0 : collected.size());
+    }
+
+    /** Takes the channel's next frame, and returns whether it completed the publish. */
+    boolean accept(Frame frame, AmqpLimits limits, Inflow inflow) {
+        ByteBuffer payload = frame.payload();
+        if (properties == null) {
+            properties = readHeader(frame, limits);
+        } else if (frame.type() != Frame.BODY) {
+            throw ReplyCode.UNEXPECTED_FRAME.because("expected content body, got non content body frame instead");
+        } else if (payload.remaining() > missingBytes) {
+            throw ReplyCode.FRAME_ERROR.because("the content body is longer than its header says");
+        } else {
+            missingBytes -= payload.remaining();
+            if (split || missingBytes > 0 || collected != null) {
+                payload = collect(payload, inflow);
+            }
+        }
+        if (missingBytes > 0) {
+            return false;
+        }
+        Message message = Message.of(destination, properties, payload);
+        inflow.add(new Command(channel, PUBLISH, false, new Request.Publish(message, mandatory)), message.totalBytes());
+        return true;
+    }
+
+    private Properties readHeader(Frame frame, AmqpLimits limits) {
+        if (frame.type() != Frame.HEADER) {
+            throw ReplyCode.UNEXPECTED_FRAME.because(
+                    "expected content header for class 60, got non content header frame instead");
+        }
+        ByteBuffer in = frame.payload();
+        int classId = Short.toUnsignedInt(in.getShort());
+        if (classId != Method.BASIC_CLASS) {
+            throw ReplyCode.UNEXPECTED_FRAME.because(
+                    "expected content header for class 60, got one for class " + classId + " instead");
+        }
+        // The weight, which is unused.
+        in.getShort();
+        missingBytes = in.getLong();
+        if (Long.compareUnsigned(missingBytes, limits.maxMessageBytes()) > 0) {
+            throw Refusal.preconditionFailed("message size %s is larger than configured max size %d (max-message-size)"
+                    .formatted(Long.toUnsignedString(missingBytes), limits.maxMessageBytes()));
+        }
+        split = missingBytes > Message.MAX_PART_BYTES;
+        return Properties.parse(Wire.take(in, in.remaining()), limits.maxHeaderNesting());
+    }
+
+    /** Returns the body that goes inside the message, once the last of it has been collected. */
+    private ByteBuffer collect(ByteBuffer payload, Inflow inflow) {
+        if (collected == null) {
+            collected = new ByteArrayOutputStream(payload.remaining());
+        }
+        while (payload.hasRemaining()) {
+            int fitting = Math.min(payload.remaining(), Message.MAX_PART_BYTES - collected.size());
+            collected.writeBytes(Wire.copy(Wire.take(payload, fitting)));
+            boolean last = missingBytes == 0 && !payload.hasRemaining();
+            if (split && (last || collected.size() == Message.MAX_PART_BYTES)) {
+                Request part = new Request.BodyPart(ByteBuffer.wrap(collected.toByteArray()));
+                inflow.add(new Command(channel, PUBLISH, false, part), collected.size());
+                collected.reset();
+            }
+        }
+        return missingBytes == 0 ? ByteBuffer.wrap(collected.toByteArray()) : payload;
+    }
+}

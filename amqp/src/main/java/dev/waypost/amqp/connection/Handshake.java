@@ -1,0 +1,151 @@
+package dev.waypost.amqp.connection;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.amqp.wire.Fields;
+import dev.waypost.amqp.wire.FrameWriter;
+import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.refusal.ReplyCode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The methods that open a connection, in their order, and what the two sides agree on through them. */
+final class Handshake {
+    /** The version of RabbitMQ whose behaviour clients may expect. They compare it with RabbitMQ's releases. */
+    private static final String COMPATIBILITY_LEVEL = "4.2.0";
+
+    private static final int FRAME_MAX_BEFORE_TUNING = 8192;
+    private static final int MIN_FRAME_MAX = 4096;
+    private static final int FRAME_MAX = 128 << 10;
+    private static final int HEARTBEAT_SECONDS = 60;
+    private static final List<String> CAPABILITIES = List.of(
+            "publisher_confirms",
+            "exchange_exchange_bindings",
+            "basic.nack",
+            "consumer_cancel_notify",
+            "connection.blocked",
+            "consumer_priorities",
+            "authentication_failure_close",
+            "per_consumer_qos",
+            "direct_reply_to");
+
+    private final AmqpLimits limits;
+    private final FrameWriter out;
+    private final Inflow inflow;
+    /** Null while it is the broker's turn. */
+    private @Nullable Method expected;
+
+    private @Nullable Credentials credentials;
+    private FieldTable clientCapabilities = FieldTable.EMPTY;
+    private int frameMax = FRAME_MAX_BEFORE_TUNING;
+    private int channelMax;
+    private int heartbeatSeconds;
+
+    Handshake(AmqpLimits limits, FrameWriter out, Inflow inflow) {
+        this.limits = limits;
+        this.out = out;
+        this.inflow = inflow;
+    }
+
+    void start(String version) {
+        FieldTable capabilities = FieldTable.EMPTY;
+        for (String capability : CAPABILITIES) {
+            capabilities = capabilities.with(capability, FieldValue.of(true));
+        }
+        FieldTable properties = FieldTable.EMPTY
+                .with("capabilities", FieldValue.of(capabilities))
+                .with("product", "Waypost")
+                .with("version", COMPATIBILITY_LEVEL)
+                .with("waypost.version", version)
+                .with("platform", "Java " + Runtime.version().feature());
+        out.method(0, Method.CONNECTION_START)
+                .octet(0)
+                .octet(9)
+                .longBytes(properties.bytes())
+                .longBytes(Credentials.MECHANISMS.getBytes(UTF_8))
+                .longBytes("en_US".getBytes(UTF_8))
+                .end();
+        expected = Method.CONNECTION_START_OK;
+    }
+
+    void accept(Fields in) {
+        if (in.method() != expected) {
+            throw ReplyCode.CHANNEL_ERROR.because(
+                    "unexpected method " + in.method() + " while the connection is opening");
+        }
+        expected = null;
+        switch (in.method()) {
+            case CONNECTION_START_OK -> startOk(in);
+            case CONNECTION_TUNE_OK -> tuneOk(in);
+            default -> open(in);
+        }
+    }
+
+    /** Goes on once the password has been found right. */
+    void tune() {
+        out.method(0, Method.CONNECTION_TUNE)
+                .shortNumber(limits.maxChannels())
+                .count(FRAME_MAX)
+                .shortNumber(HEARTBEAT_SECONDS)
+                .end();
+        expected = Method.CONNECTION_TUNE_OK;
+    }
+
+    Credentials credentials() {
+        return requireNonNull(credentials);
+    }
+
+    boolean clientCan(String capability) {
+        return clientCapabilities.isTrue(capability);
+    }
+
+    int frameMax() {
+        return frameMax;
+    }
+
+    int channelMax() {
+        return channelMax;
+    }
+
+    /** 0 for none. */
+    int heartbeatSeconds() {
+        return heartbeatSeconds;
+    }
+
+    private void startOk(Fields in) {
+        FieldValue capabilities = in.table().get("capabilities");
+        clientCapabilities = capabilities == null ? FieldTable.EMPTY : capabilities.table();
+        credentials = Credentials.read(in.text(), in.longBytes());
+        inflow.submit(new Request.FindUser(credentials.user()), in.method().id());
+    }
+
+    private void tuneOk(Fields in) {
+        channelMax = negotiated("channel_max", in.unsignedShort(), 1, limits.maxChannels());
+        frameMax = negotiated("frame_max", in.unsignedInt(), MIN_FRAME_MAX, FRAME_MAX);
+        heartbeatSeconds = in.unsignedShort();
+        out.setFrameMax(frameMax);
+        expected = Method.CONNECTION_OPEN;
+    }
+
+    private void open(Fields in) {
+        inflow.submit(
+                new Request.Connect(credentials().user(), in.text(), clientCan("consumer_cancel_notify")),
+                in.method().id());
+    }
+
+    private static int negotiated(String name, long value, int min, int max) {
+        if (value == 0 || value > max) {
+            throw ReplyCode.NOT_ALLOWED.because("negotiated %s = %d%s is higher than the maximum allowed value (%d)"
+                    .formatted(name, value, value == 0 ? " (no limit)" : "", max));
+        }
+        if (value < min) {
+            throw ReplyCode.NOT_ALLOWED.because(
+                    "negotiated %s = %d is lower than the minimum allowed value (%d)".formatted(name, value, min));
+        }
+        return (int) value;
+    }
+}

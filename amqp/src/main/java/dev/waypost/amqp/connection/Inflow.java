@@ -1,0 +1,99 @@
+package dev.waypost.amqp.connection;
+
+import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.client.Command;
+import dev.waypost.engine.client.Peer;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.client.Submission;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+
+/**
+ * Batches a connection's commands for the engine, and says when the engine is too far behind for more to be read. TCP
+ * then pushes back on that client alone.
+ */
+final class Inflow {
+    private static final int MAX_BATCH_BYTES = 256 << 10;
+    private static final int MAX_UNHANDLED_BYTES = 1 << 20;
+    /** Roughly what a command takes on the heap beyond the bytes that it came in. */
+    private static final int COMMAND_OVERHEAD_BYTES = 128;
+
+    private final Peer peer;
+    private final Consumer<Submission> engine;
+    private final Pressure pressure;
+    private final Runnable whenCaughtUp;
+    private final AtomicLong unhandledBytes = new AtomicLong();
+    private final AtomicBoolean waiting = new AtomicBoolean();
+    private List<Command> batch = new ArrayList<>();
+    private int batchBytes;
+    private boolean disconnected;
+
+    /**
+     * Starts with an empty batch.
+     *
+     * @param whenCaughtUp runs on the engine's thread, some time after {@link #hasRoom} has said no
+     */
+    Inflow(Peer peer, Consumer<Submission> engine, Pressure pressure, Runnable whenCaughtUp) {
+        this.peer = peer;
+        this.engine = engine;
+        this.pressure = pressure;
+        this.whenCaughtUp = whenCaughtUp;
+    }
+
+    void add(Command command, int sizeBytes) {
+        if (disconnected) {
+            return;
+        }
+        disconnected = command.request() instanceof Request.Disconnect;
+        batch.add(command);
+        batchBytes += sizeBytes + COMMAND_OVERHEAD_BYTES;
+        if (batchBytes >= MAX_BATCH_BYTES) {
+            flush();
+        }
+    }
+
+    /** Submits a request of the connection itself, at once. Its answer is wanted if it has an origin. */
+    void submit(Request request, int origin) {
+        add(new Command(0, origin, origin != Method.NO_ID, request), 0);
+        flush();
+    }
+
+    void flush() {
+        if (batch.isEmpty()) {
+            return;
+        }
+        int bytes = batchBytes;
+        count(bytes);
+        engine.accept(new Submission(peer, batch, () -> handled(bytes)));
+        batch = new ArrayList<>();
+        batchBytes = 0;
+    }
+
+    boolean hasRoom() {
+        if (isWithinLimit()) {
+            return true;
+        }
+        waiting.set(true);
+        // The engine may have caught up just before it could see the flag.
+        return isWithinLimit();
+    }
+
+    private void handled(int bytes) {
+        count(-bytes);
+        if (waiting.get() && isWithinLimit() && waiting.getAndSet(false)) {
+            whenCaughtUp.run();
+        }
+    }
+
+    private boolean isWithinLimit() {
+        return unhandledBytes.get() <= (pressure.isInputHigh() ? 0 : MAX_UNHANDLED_BYTES);
+    }
+
+    private void count(int bytes) {
+        unhandledBytes.addAndGet(bytes);
+        pressure.unhandledBytes.addAndGet(bytes);
+    }
+}

@@ -1,0 +1,186 @@
+package dev.waypost.amqp.connection;
+
+import dev.waypost.amqp.wire.Events;
+import dev.waypost.amqp.wire.FrameWriter;
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.client.Peer;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.message.Message;
+import dev.waypost.store.segment.Extent;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.agrona.collections.Long2ObjectHashMap;
+
+/**
+ * Writes the engine's outputs to the socket in order, with one flush for all that have arrived. The body of a split
+ * message is read from the journal as the socket takes it, and later outputs wait behind it.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
+final class Outflow implements Peer {
+    private static final int PARTS_PER_READ = 2;
+    private static final int MAX_WAITING_OUTPUTS = 20_000;
+
+    private final Channel socket;
+    private final Backend backend;
+    private final Listener listener;
+    private final SendWindow window;
+    private final FrameWriter frames;
+    private final ConcurrentLinkedQueue<List<Output>> arrived = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean drainIsDue = new AtomicBoolean();
+    private final ArrayDeque<Output> waiting = new ArrayDeque<>();
+    private long unflushedWeight;
+    private boolean streaming;
+    private boolean stopped;
+    private boolean wroteSinceAsked;
+
+    Outflow(Channel socket, Backend backend, Pressure pressure, Listener listener) {
+        this.socket = socket;
+        this.backend = backend;
+        this.listener = listener;
+        this.window = new SendWindow(pressure);
+        this.frames = new FrameWriter(socket.alloc(), full -> socket.write(full, socket.voidPromise()));
+    }
+
+    @Override
+    public void send(List<Output> outputs) {
+        arrived.add(outputs);
+        if (drainIsDue.compareAndSet(false, true)) {
+            socket.eventLoop().execute(this::drain);
+        }
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return window.hasRoom();
+    }
+
+    @Override
+    public void reserve(Message message) {
+        window.reserve(message);
+    }
+
+    /** For frames that do not come from the engine. Follow them with a {@link #flush}. */
+    FrameWriter frames() {
+        return frames;
+    }
+
+    ChannelFuture flush() {
+        wroteSinceAsked = true;
+        ChannelFuture written = socket.writeAndFlush(frames.take());
+        long weight = unflushedWeight;
+        unflushedWeight = 0;
+        return weight == 0 ? written : written.addListener(done -> release(weight));
+    }
+
+    void heartbeatIfIdle() {
+        if (!wroteSinceAsked) {
+            frames.heartbeat();
+            flush();
+        }
+        wroteSinceAsked = false;
+    }
+
+    /** Whether the client lets so many answers pile up that it should not be allowed to ask for more. */
+    boolean isBacklogged() {
+        return !socket.isWritable() || waiting.size() > MAX_WAITING_OUTPUTS;
+    }
+
+    /** The client has said goodbye, and the engine need not wait for it to read. */
+    void openWindow() {
+        window.close();
+    }
+
+    /** Drops every output from now on. */
+    void stop() {
+        stopped = true;
+        waiting.clear();
+        window.close();
+    }
+
+    private void drain() {
+        drainIsDue.set(false);
+        for (List<Output> outputs = arrived.poll(); outputs != null; outputs = arrived.poll()) {
+            if (!stopped) {
+                waiting.addAll(outputs);
+            }
+        }
+        writeWaiting();
+    }
+
+    private void writeWaiting() {
+        while (!streaming && !waiting.isEmpty()) {
+            Output output = waiting.removeFirst();
+            if (output.event() instanceof Event.WithMessage carrier) {
+                writeMessage(output, carrier.message());
+            } else {
+                listener.write(output);
+            }
+        }
+        flush();
+        listener.backlogChanged();
+    }
+
+    private void writeMessage(Output output, Message message) {
+        Events.write(output, frames);
+        if (message.isSplit()) {
+            streaming = true;
+            stream(output.channel(), message, 0);
+        } else {
+            unflushedWeight += SendWindow.weightOf(message);
+        }
+    }
+
+    private void stream(int channel, Message message, int firstPart) {
+        List<Extent> parts = message.notes().parts();
+        if (firstPart >= parts.size()) {
+            streaming = false;
+            unflushedWeight += SendWindow.weightOf(message);
+            listener.tellEngine(new Request.SplitBodySent());
+            writeWaiting();
+            return;
+        }
+        List<Extent> next = parts.subList(firstPart, Math.min(parts.size(), firstPart + PARTS_PER_READ));
+        backend.reads().execute(() -> {
+            Long2ObjectHashMap<byte[]> contents = backend.blobs().readPresent(next);
+            socket.eventLoop().execute(() -> {
+                if (!stopped && writeParts(channel, next, contents)) {
+                    flush().addListener(done -> stream(channel, message, firstPart + PARTS_PER_READ));
+                }
+            });
+        });
+    }
+
+    private boolean writeParts(int channel, List<Extent> parts, Long2ObjectHashMap<byte[]> contents) {
+        for (Extent part : parts) {
+            byte[] content = contents.get(part.address());
+            if (content == null) {
+                // The engine keeps the parts until it has ended the connection, so that has happened.
+                socket.close(socket.voidPromise());
+                return false;
+            }
+            frames.body(channel, ByteBuffer.wrap(content));
+        }
+        return true;
+    }
+
+    private void release(long weight) {
+        if (window.release(weight)) {
+            listener.tellEngine(new Request.Drained());
+        }
+    }
+
+    interface Listener {
+        /** Writes an output that carries no message, and acts on it. */
+        void write(Output output);
+
+        void tellEngine(Request request);
+
+        void backlogChanged();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.waypost.amqp.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.refusal.ReplyCode;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+
+/** Reads a method's fields in order. One that is not all there ends in a {@link BufferUnderflowException}. */
+public final class Fields {
+    private final ByteBuffer in;
+    private final int maxTableDepth;
+    private final Method method;
+
+    public Fields(ByteBuffer payload, int maxTableDepth) {
+        this.in = payload;
+        this.maxTableDepth = maxTableDepth;
+        this.method = Method.of(payload.getInt());
+    }
+
+    public Method method() {
+        return method;
+    }
+
+    /** Passes over the access ticket, which AMQP 0-9-1 keeps as a reserved field. */
+    public Fields afterTicket() {
+        in.getShort();
+        return this;
+    }
+
+    public int unsignedShort() {
+        return Short.toUnsignedInt(in.getShort());
+    }
+
+    public long unsignedInt() {
+        return Integer.toUnsignedLong(in.getInt());
+    }
+
+    public long longNumber() {
+        return in.getLong();
+    }
+
+    public Bits bits() {
+        return new Bits(in.get());
+    }
+
+    public String text() {
+        try {
+            return UTF_8.newDecoder().decode(Wire.shortBytes(in)).toString();
+        } catch (CharacterCodingException malformed) {
+            throw ReplyCode.FRAME_ERROR.because("Malformed UTF-8 in shortstr");
+        }
+    }
+
+    /** The name of a queue or an exchange, from which RabbitMQ drops line ends. */
+    public String name() {
+        return text().replace("\r", "").replace("\n", "");
+    }
+
+    /** An exchange and a routing key, checked and left as they are. */
+    public byte[] destination() {
+        int start = in.position();
+        text();
+        text();
+        return Wire.copy(in.slice(start, in.position() - start));
+    }
+
+    public ByteBuffer longBytes() {
+        return Wire.longBytes(in);
+    }
+
+    public FieldTable table() {
+        return FieldTable.parse(longBytes(), maxTableDepth);
+    }
+
+    public void end() {
+        if (in.hasRemaining()) {
+            throw ReplyCode.FRAME_ERROR.because(method + " is followed by " + in.remaining() + " stray bytes");
+        }
+    }
+
+    /** Up to eight flags that share a byte, the first in its lowest bit. */
+    public record Bits(int packed) {
+        public boolean at(int index) {
+            return (packed >> index & 1) != 0;
+        }
+    }
+}

@@ -1,0 +1,183 @@
+package dev.waypost.broker;
+
+import dev.waypost.amqp.AmqpServer;
+import dev.waypost.amqp.connection.Backend;
+import dev.waypost.engine.Engine;
+import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.store.Store;
+import dev.waypost.store.Workers;
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.FolderDisk;
+import dev.waypost.store.disk.StoreException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One running broker. Its keeper thread watches the disk and, when asked to or when any thread fails, takes everything
+ * down in order. A failure stops this broker only, never the JVM.
+ */
+public final class Broker {
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+    private static final AtomicInteger STARTED = new AtomicInteger();
+    private static final long DISK_CHECK_MILLIS = 100;
+
+    private final String name = "waypost-" + STARTED.incrementAndGet();
+    private final Threads threads = new Threads(name, this::fail);
+    private final EngineThread engineThread = new EngineThread();
+    /** What has been opened, the latest first. */
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+
+    private final CountDownLatch stopWanted = new CountDownLatch(1);
+    private final CompletableFuture<Void> engineStopped = new CompletableFuture<>();
+    private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    private final AmqpServer server;
+    private final Thread keeper;
+
+    private Broker(BrokerSettings settings, Function<FolderDisk, Storage> storageOn) throws IOException {
+        try {
+            FolderDisk folder = FolderDisk.lock(settings.dataDirectory());
+            closers.push(folder::close);
+            server = new AmqpServer(settings.amqpAddress(), settings.amqp(), name + "-network");
+            closers.push(server::close);
+            keeper = serve(settings, storageOn.apply(folder));
+        } catch (IOException | RuntimeException | Error failed) {
+            closeAll();
+            throw failed;
+        }
+    }
+
+    public static Broker start(BrokerSettings settings) throws IOException {
+        return start(settings, folder -> new Storage(folder, folder::freeBytes));
+    }
+
+    /**
+     * Starts a broker on other storage than the folder itself.
+     *
+     * @param storageOn lets a test put a disk that fails or fills in front of the folder
+     */
+    static Broker start(BrokerSettings settings, Function<FolderDisk, Storage> storageOn) throws IOException {
+        if (settings.amqpAddress().isUnresolved()) {
+            throw new IOException("no such host");
+        }
+        Broker broker = new Broker(settings, storageOn);
+        broker.keeper.start();
+        return broker;
+    }
+
+    public static String describe(Throwable failure) {
+        return failure instanceof StoreException ? String.valueOf(failure.getMessage()) : failure.toString();
+    }
+
+    public InetSocketAddress amqpAddress() {
+        return server.address();
+    }
+
+    /** Returns the failure that stopped the broker, if one did. */
+    public @Nullable Throwable awaitStop() throws InterruptedException {
+        keeper.join();
+        return failure.get();
+    }
+
+    public void stop() {
+        stopWanted.countDown();
+        Threads.join(keeper);
+    }
+
+    /** Returns the keeper, not yet started. */
+    private Thread serve(BrokerSettings settings, Storage storage) {
+        SecureRandom random = new SecureRandom();
+        Workers workers = new Workers(
+                engineThread,
+                threads.newPool("journal", 1),
+                threads.newPool("index", 1),
+                threads.newPool("reads", 2),
+                threads.newPool("housekeeping", 1));
+        Store store = new Store(storage.disk(), settings.store(), workers, random, System.currentTimeMillis());
+        closers.push(store::close);
+        Engine engine = new Engine(store, settings.engine(), random, System.currentTimeMillis());
+        if (engine.isNew()) {
+            engine.saveUser(settings.firstUser().apply(random));
+        }
+        settings.virtualHosts().forEach(engine::ensureVirtualHost);
+
+        DiskWatch diskWatch = new DiskWatch(
+                storage.freeBytes(),
+                settings.minFreeDiskBytes(),
+                server,
+                bytes -> engineThread.execute(() -> store.checkpoints().setShortfall(bytes)));
+        diskWatch.check();
+        Executor logins = threads.newPool("logins", 1);
+        engineThread.start(engine, threads);
+        server.serve(new Backend(
+                submission -> engineThread.execute(() -> engine.submit(submission)),
+                store.blobs(),
+                workers.reads(),
+                logins,
+                Version.CURRENT));
+        Thread thread = new Thread(() -> keep(engine, diskWatch), name + "-keeper");
+        thread.setDaemon(false);
+        return thread;
+    }
+
+    private void keep(Engine engine, DiskWatch diskWatch) {
+        try {
+            while (!stopWanted.await(DISK_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+                diskWatch.check();
+            }
+            server.stopAccepting();
+            engineThread.execute(() -> engine.stop(() -> engineStopped.complete(null)));
+            engineStopped.join();
+        } catch (InterruptedException | RuntimeException failed) {
+            fail(failed);
+        } finally {
+            stopThreads();
+            server.endConnections(
+                    failure.get() == null
+                            ? ReplyCode.CONNECTION_FORCED.because(
+                                    "broker forced connection closure with reason 'shutdown'")
+                            : ReplyCode.INTERNAL_ERROR.because("the broker has stopped; its log says why"));
+            closeAll();
+        }
+    }
+
+    private void fail(Throwable cause) {
+        if (failure.compareAndSet(null, cause)) {
+            engineThread.end();
+            engineStopped.complete(null);
+            stopWanted.countDown();
+            LOG.error("stopping the broker: {}", describe(cause), cause);
+        }
+    }
+
+    private void stopThreads() {
+        engineThread.end();
+        threads.stopAll();
+    }
+
+    private void closeAll() {
+        stopThreads();
+        for (Runnable closer : closers) {
+            try {
+                closer.run();
+            } catch (RuntimeException failed) {
+                fail(failed);
+            }
+        }
+    }
+
+    record Storage(Disk disk, LongSupplier freeBytes) {}
+}

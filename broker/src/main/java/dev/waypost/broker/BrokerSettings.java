@@ -1,0 +1,26 @@
+package dev.waypost.broker;
+
+import dev.waypost.amqp.connection.AmqpLimits;
+import dev.waypost.engine.EngineLimits;
+import dev.waypost.engine.access.User;
+import dev.waypost.store.StoreSettings;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+
+/**
+ * Everything that a broker is started with.
+ *
+ * @param firstUser called only for a new data folder, since hashing a password takes a while
+ */
+public record BrokerSettings(
+        Path dataDirectory,
+        InetSocketAddress amqpAddress,
+        List<String> virtualHosts,
+        Function<RandomGenerator, User> firstUser,
+        long minFreeDiskBytes,
+        StoreSettings store,
+        EngineLimits engine,
+        AmqpLimits amqp) {}

@@ -1,0 +1,43 @@
+package dev.waypost.broker;
+
+import dev.waypost.amqp.AmqpServer;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Blocks publishers while the disk is short of space, and has the store give up history to make some. */
+final class DiskWatch {
+    private static final Logger LOG = LoggerFactory.getLogger(DiskWatch.class);
+
+    private final LongSupplier freeBytes;
+    private final long minFreeBytes;
+    private final AmqpServer server;
+    private final LongConsumer shortfall;
+    private boolean low;
+
+    DiskWatch(LongSupplier freeBytes, long minFreeBytes, AmqpServer server, LongConsumer shortfall) {
+        this.freeBytes = freeBytes;
+        this.minFreeBytes = minFreeBytes;
+        this.server = server;
+        this.shortfall = shortfall;
+    }
+
+    void check() {
+        long free = freeBytes.getAsLong();
+        // A little more than the minimum lifts the block, so that it does not come and go with every message.
+        long wanted = low ? minFreeBytes + Math.min(minFreeBytes / 16, 32 << 20) : minFreeBytes;
+        if (free < wanted) {
+            shortfall.accept(wanted - free);
+            if (!low) {
+                LOG.warn("blocking publishers: {} bytes of disk are free, and min-free-disk is {}", free, minFreeBytes);
+                server.blockPublishers("low on disk");
+            }
+        } else if (low) {
+            LOG.info("publishers may go on: {} bytes of disk are free", free);
+            shortfall.accept(0);
+            server.unblockPublishers();
+        }
+        low = free < wanted;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.waypost.broker;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a broker's threads, hears when one of them fails, and can wait for all of them to end. */
+final class Threads {
+    private final String prefix;
+    private final Consumer<Throwable> whenFailed;
+    private final List<Thread> started = new CopyOnWriteArrayList<>();
+    private final List<ThreadPoolExecutor> pools = new ArrayList<>();
+
+    Threads(String prefix, Consumer<Throwable> whenFailed) {
+        this.prefix = prefix;
+        this.whenFailed = whenFailed;
+    }
+
+    Thread newThread(String job, Runnable task) {
+        Thread thread = new Thread(task, prefix + "-" + job);
+        thread.setDaemon(false);
+        thread.setUncaughtExceptionHandler((failed, cause) -> whenFailed.accept(cause));
+        started.add(thread);
+        return thread;
+    }
+
+    /**
+     * Threads start when they are first needed. After a task has failed, the pool runs no other: a checkpoint must not
+     * follow a page that could not be written.
+     */
+    Executor newPool(String job, int size) {
+        ThreadPoolExecutor pool =
+                new ThreadPoolExecutor(
+                        size,
+                        size,
+                        0,
+                        TimeUnit.SECONDS,
+                        new LinkedBlockingQueue<>(),
+                        task -> newThread(job, task),
+                        new ThreadPoolExecutor.DiscardPolicy()) {
+                    @Override
+                    protected void afterExecute(Runnable task, @Nullable Throwable failure) {
+                        if (failure != null) {
+                            abandon(this);
+                        }
+                    }
+                };
+        pools.add(pool);
+        return pool;
+    }
+
+    /** Drops the tasks that have not begun. None is interrupted, because that would close the file that it uses. */
+    void stopAll() {
+        pools.forEach(Threads::abandon);
+        started.forEach(Threads::join);
+    }
+
+    static void join(Thread thread) {
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException later) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void abandon(ThreadPoolExecutor pool) {
+        pool.shutdown();
+        pool.getQueue().clear();
+    }
+}

@@ -1,0 +1,11 @@
+package dev.waypost.broker;
+
+import java.util.ResourceBundle;
+
+/** The version that the build wrote into this jar. */
+public final class Version {
+    public static final String CURRENT =
+            ResourceBundle.getBundle("dev.waypost.broker.build").getString("version");
+
+    private Version() {}
+}

@@ -1,0 +1,138 @@
+package dev.waypost.engine;
+
+import dev.waypost.engine.access.User;
+import dev.waypost.engine.client.Submission;
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.dispatch.Turns;
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.Outgoing;
+import dev.waypost.store.Store;
+import dev.waypost.store.checkpoint.Checkpoints;
+import dev.waypost.store.journal.Journal;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The broker's state machine. One thread owns it, and calls {@link #runRound} whenever it has been given a submission
+ * or has run a task of the store, or when the time that the last round returned has come.
+ *
+ * <p>A round decides, records the facts, and seals them with its outputs, which leave once those facts are durable.
+ */
+public final class Engine {
+    /** A round takes no further submission once it has appended this much. */
+    private static final int ROUND_BYTES = 512 << 10;
+
+    private final Store store;
+    private final Journal journal;
+    private final Agenda agenda = new Agenda();
+    private final Schedule schedule = new Schedule();
+    private final Outgoing outgoing = new Outgoing();
+    private final State state;
+    private final Turns turns;
+    private final Inbox inbox;
+    private boolean stopping;
+    private @Nullable Runnable whenStopped;
+
+    /** Recovers the state that the store holds. */
+    public Engine(Store store, EngineLimits limits, RandomGenerator random, long nowMillis) {
+        this.store = store;
+        this.journal = store.journal();
+        this.state = State.empty(store, agenda);
+        store.replay(state::replay);
+
+        Rules rules = new Rules(state, store, agenda, schedule, limits, random);
+        this.turns = rules.turns;
+        this.inbox = new Inbox(peer -> new Connection(peer, outgoing, state.staging()), rules.handlers, turns);
+        setTime(nowMillis);
+        rules.restart.record();
+    }
+
+    /** Whether the data folder has yet to be given a virtual host. */
+    public boolean isNew() {
+        return state.topology().hosts().isEmpty();
+    }
+
+    public void ensureVirtualHost(String name) {
+        if (state.topology().findHost(name) == null) {
+            state.topology().createHost(name);
+        }
+    }
+
+    public void saveUser(User user) {
+        state.users().save(user);
+    }
+
+    public void submit(Submission submission) {
+        inbox.add(submission);
+    }
+
+    /**
+     * Takes no more requests, and has the coming rounds write a last checkpoint. Connections are not closed one by one:
+     * to a queue, a stop is the same as a crash.
+     */
+    public void stop(Runnable whenDurable) {
+        stopping = true;
+        whenStopped = whenDurable;
+    }
+
+    /** Returns when the next round is due if nothing arrives before then; {@code Long.MAX_VALUE} for never. */
+    public long runRound(long nowMillis) {
+        setTime(nowMillis);
+        if (!stopping && store.hasRoom()) {
+            decide();
+        }
+        boolean hasRoom = seal();
+        store.pages().trim();
+        if (stopping) {
+            checkpointLast();
+            return Long.MAX_VALUE;
+        }
+        Checkpoints checkpoints = store.checkpoints();
+        if (checkpoints.dueAtMillis(nowMillis) <= nowMillis) {
+            checkpoints.begin(state::snapshot, nowMillis);
+        }
+        if (!hasRoom || !store.pages().hasRoom()) {
+            return Long.MAX_VALUE;
+        }
+        return inbox.hasReady() || agenda.hasWork()
+                ? nowMillis
+                : Math.min(schedule.nextDueAtMillis(), checkpoints.dueAtMillis(nowMillis));
+    }
+
+    private void setTime(long nowMillis) {
+        schedule.setTime(nowMillis);
+        journal.setTime(nowMillis);
+    }
+
+    private void decide() {
+        long limitAddress = journal.endAddress() + ROUND_BYTES;
+        schedule.runDue();
+        agenda.resumeDeferred();
+        turns.takeAll();
+        inbox.retryHeld();
+        // At least one, so that the queues' own work cannot shut clients out.
+        for (boolean more = true; more && inbox.hasReady(); more = journal.endAddress() < limitAddress) {
+            inbox.serveNext();
+        }
+    }
+
+    /** Returns whether the journal has room. If not, the engine's thread is woken when it has. */
+    private boolean seal() {
+        boolean hasRoom = journal.hasRoom();
+        if (journal.hasUnsealedItems() || !outgoing.isEmpty()) {
+            journal.seal(outgoing.collect());
+        }
+        if (!hasRoom) {
+            journal.seal(() -> store.workers().engine().execute(() -> {}));
+        }
+        return hasRoom;
+    }
+
+    private void checkpointLast() {
+        if (whenStopped != null && !store.checkpoints().isRunning()) {
+            store.checkpoints().beginLast(state::snapshot, whenStopped);
+            whenStopped = null;
+        }
+    }
+}

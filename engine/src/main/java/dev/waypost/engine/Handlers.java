@@ -1,0 +1,74 @@
+package dev.waypost.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.client.Command;
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Connection;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Passes a command to the handler of its request, and sends back the answer or the refusal. */
+final class Handlers {
+    private final Sessions sessions;
+    private final Map<Class<?>, Handler<Connection, Request>> onConnection = new HashMap<>();
+    private final Map<Class<?>, Handler<Channel, Request>> onChannel = new HashMap<>();
+
+    Handlers(Sessions sessions) {
+        this.sessions = sessions;
+    }
+
+    <R extends Request> Handlers onConnection(Class<R> type, Handler<Connection, R> handler) {
+        onConnection.put(type, (connection, request) -> handler.handle(connection, type.cast(request)));
+        return this;
+    }
+
+    <R extends Request> Handlers onChannel(Class<R> type, Handler<Channel, R> handler) {
+        onChannel.put(type, (channel, request) -> handler.handle(channel, type.cast(request)));
+        return this;
+    }
+
+    /** Returns false if the command cannot be answered yet, and has to be passed again. */
+    boolean handle(Connection connection, Command command) {
+        Request request = command.request();
+        Channel channel = connection.channel(command.channel());
+        try {
+            Event answer;
+            if (command.channel() == 0) {
+                answer = requireNonNull(onConnection.get(request.getClass())).handle(connection, request);
+            } else if (request instanceof Request.CloseChannel) {
+                answer = sessions.close(channel);
+            } else if (channel != null) {
+                answer = requireNonNull(onChannel.get(request.getClass())).handle(channel, request);
+            } else if (request instanceof Request.OpenChannel && connection.openChannel(command.channel())) {
+                answer = Event.DONE;
+            } else {
+                // The channel has been refused, and the client did not know yet.
+                return true;
+            }
+            if (answer != null && command.wantsAnswer()) {
+                connection.send(new Output(command.channel(), command.origin(), answer));
+            }
+            return answer != null;
+        } catch (Refusal refusal) {
+            if (channel == null || refusal.code().endsConnection()) {
+                sessions.disconnect(connection);
+            } else {
+                sessions.close(channel);
+            }
+            connection.send(new Output(command.channel(), command.origin(), new Event.Refused(refusal)));
+            return true;
+        }
+    }
+
+    interface Handler<S, R> {
+        /** Returns null if there is no answer yet. */
+        @Nullable
+        Event handle(S session, R request);
+    }
+}

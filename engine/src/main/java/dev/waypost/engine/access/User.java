@@ -1,0 +1,26 @@
+package dev.waypost.engine.access;
+
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * Someone who may log in.
+ *
+ * @param tags as in RabbitMQ, such as {@code administrator}
+ */
+public record User(String name, PasswordHash password, List<String> tags) {
+    private static final String GUEST = "guest";
+    private static final List<String> ADMINISTRATOR = List.of("administrator");
+
+    public static User administrator(String name, String password, RandomGenerator random) {
+        return new User(name, PasswordHash.of(password, random), ADMINISTRATOR);
+    }
+
+    public static User guest(RandomGenerator random) {
+        return new User(GUEST, PasswordHash.ofWellKnown(GUEST, random), ADMINISTRATOR);
+    }
+
+    public boolean isLoopbackOnly() {
+        return name.equals(GUEST);
+    }
+}

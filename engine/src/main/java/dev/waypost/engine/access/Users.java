@@ -1,0 +1,56 @@
+package dev.waypost.engine.access;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.engine.fact.Recorder;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The broker's users, by name. */
+public final class Users {
+    private final Recorder recorder;
+    private final Map<String, User> byName = new LinkedHashMap<>();
+
+    public Users(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    public @Nullable User find(String name) {
+        return byName.get(name);
+    }
+
+    public void save(User user) {
+        recorder.record(new Saved(user), this, true);
+    }
+
+    public void describe(Snapshot snapshot) {
+        byName.values().forEach(user -> recorder.describe(new Saved(user), snapshot));
+    }
+
+    public record Saved(User user) implements Fact<Users> {
+        public static Saved read(Decoder in) {
+            return new Saved(new User(in.text(), PasswordHash.read(in), List.copyOf(in.list(Decoder::text))));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.USER_SAVED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            user.password().writeTo(out.text(user.name()));
+            out.list(user.tags(), (tag, list) -> list.text(tag));
+        }
+
+        @Override
+        public void applyTo(Users users) {
+            users.byName.put(user.name(), user);
+        }
+    }
+}

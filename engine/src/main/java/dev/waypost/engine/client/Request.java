@@ -1,0 +1,102 @@
+package dev.waypost.engine.client;
+
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.topology.ExchangeDeclaration;
+import java.nio.ByteBuffer;
+
+/** What a client can ask. An empty queue name means the queue last declared on the channel. */
+public sealed interface Request {
+    /** The first step of a login. The caller checks the password, which takes too long for the engine's thread. */
+    record FindUser(String name) implements Request {}
+
+    record Connect(String user, String virtualHost, boolean wantsCancelNotice) implements Request {}
+
+    /** The last request of every peer. */
+    record Disconnect() implements Request {}
+
+    /** The peer has room again. */
+    record Drained() implements Request {}
+
+    /** The oldest split message sent to the peer has been read from the journal in full. */
+    record SplitBodySent() implements Request {}
+
+    record OpenChannel() implements Request {}
+
+    record CloseChannel() implements Request {}
+
+    /** Takes a refusal that was made on the way in through the engine, so that it keeps its place in order. */
+    record Refuse(Refusal refusal) implements Request {}
+
+    /** Does nothing, and is answered in order. */
+    record Ping() implements Request {}
+
+    record DeclareExchange(ExchangeDeclaration exchange) implements Request {}
+
+    record InspectExchange(String name) implements Request {}
+
+    record DeleteExchange(String name, boolean ifUnused) implements Request {}
+
+    record DeclareQueue(QueueDeclaration queue) implements Request {}
+
+    record InspectQueue(String name) implements Request {}
+
+    record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) implements Request {}
+
+    record PurgeQueue(String name) implements Request {}
+
+    record Bind(Binding binding) implements Request {}
+
+    record Unbind(Binding binding) implements Request {}
+
+    /** The next part of the body of the message that the channel will publish next. */
+    record BodyPart(ByteBuffer content) implements Request {}
+
+    record Publish(Message message, boolean mandatory) implements Request {}
+
+    record SelectConfirms() implements Request {}
+
+    /**
+     * Limits the deliveries that are not settled.
+     *
+     * @param count 0 for no limit
+     */
+    record SetPrefetch(int count, boolean wholeChannel) implements Request {}
+
+    /**
+     * Starts a consumer.
+     *
+     * @param tag empty to have one made up
+     */
+    record Consume(String queue, String tag, boolean autoAck, boolean exclusive, FieldTable arguments)
+            implements Request {}
+
+    record Cancel(String tag) implements Request {}
+
+    record Get(String queue, boolean autoAck) implements Request {}
+
+    /**
+     * A verdict on a delivery.
+     *
+     * @param multiple also every earlier delivery; with tag 0, all of them
+     */
+    record Settle(long deliveryTag, boolean multiple, Verdict verdict) implements Request {}
+
+    /** Returns all of the channel's deliveries to their queues. */
+    record Recover() implements Request {}
+
+    record SelectTransactions() implements Request {}
+
+    record Commit() implements Request {}
+
+    record Rollback() implements Request {}
+
+    enum Verdict {
+        ACK,
+        REQUEUE,
+        REJECT
+    }
+}

@@ -1,0 +1,10 @@
+package dev.waypost.engine.client;
+
+import java.util.List;
+
+/**
+ * What one read of a socket yielded.
+ *
+ * @param whenHandled runs on the engine's thread, and lets the peer read more
+ */
+public record Submission(Peer peer, List<Command> commands, Runnable whenHandled) {}

@@ -1,0 +1,56 @@
+package dev.waypost.engine.clock;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** At most one deadline for each key, all of one purpose. */
+public final class Deadlines<K> {
+    private final Consumer<K> whenDue;
+    private final Map<K, Deadline<K>> byKey = new HashMap<>();
+    private final NavigableSet<Deadline<K>> byTime = new TreeSet<>(
+            Comparator.<Deadline<K>>comparingLong(Deadline::dueAtMillis).thenComparingLong(Deadline::sequence));
+    private long sequence;
+
+    Deadlines(Consumer<K> whenDue) {
+        this.whenDue = whenDue;
+    }
+
+    public void set(K key, long dueAtMillis) {
+        clear(key);
+        Deadline<K> deadline = new Deadline<>(key, dueAtMillis, sequence++);
+        byKey.put(key, deadline);
+        byTime.add(deadline);
+    }
+
+    /** Sets a deadline unless the key has one that is no later. */
+    public void bringForward(K key, long dueAtMillis) {
+        Deadline<K> current = byKey.get(key);
+        if (current == null || current.dueAtMillis() > dueAtMillis) {
+            set(key, dueAtMillis);
+        }
+    }
+
+    /** Returns whether the key had a deadline. */
+    public boolean clear(K key) {
+        Deadline<K> deadline = byKey.remove(key);
+        return deadline != null && byTime.remove(deadline);
+    }
+
+    void runDue(long nowMillis) {
+        while (nextDueAtMillis() <= nowMillis) {
+            K key = byTime.first().key();
+            clear(key);
+            whenDue.accept(key);
+        }
+    }
+
+    long nextDueAtMillis() {
+        return byTime.isEmpty() ? Long.MAX_VALUE : byTime.first().dueAtMillis();
+    }
+
+    private record Deadline<K>(K key, long dueAtMillis, long sequence) {}
+}

@@ -1,0 +1,40 @@
+package dev.waypost.engine.clock;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The present moment, and everything that is waiting for a later one. */
+public final class Schedule {
+    private final List<Deadlines<?>> all = new ArrayList<>();
+    private long nowMillis;
+
+    public long nowMillis() {
+        return nowMillis;
+    }
+
+    public void setTime(long millis) {
+        nowMillis = millis;
+    }
+
+    public <K> Deadlines<K> deadlines(Consumer<K> whenDue) {
+        Deadlines<K> deadlines = new Deadlines<>(whenDue);
+        all.add(deadlines);
+        return deadlines;
+    }
+
+    public void runDue() {
+        for (Deadlines<?> deadlines : all) {
+            deadlines.runDue(nowMillis);
+        }
+    }
+
+    /** {@code Long.MAX_VALUE} if nothing waits. */
+    public long nextDueAtMillis() {
+        long next = Long.MAX_VALUE;
+        for (Deadlines<?> deadlines : all) {
+            next = Math.min(next, deadlines.nextDueAtMillis());
+        }
+        return next;
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Dead-lettering: a message that dies in a queue is published again, with a record of its deaths.
+ * The copy enters its queues and the original leaves in one atomic step.
+ */
+@NullMarked
+package dev.waypost.engine.deadletter;
+
+import org.jspecify.annotations.NullMarked;

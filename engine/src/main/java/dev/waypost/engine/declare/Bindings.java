@@ -1,0 +1,75 @@
+package dev.waypost.engine.declare;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.topology.Exchange;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.List;
+
+/** Binds and unbinds. Doing either twice is harmless. */
+public final class Bindings {
+    private final Topology topology;
+    private final Exchanges exchanges;
+    private final QueueAccess access;
+
+    public Bindings(Topology topology, Exchanges exchanges, QueueAccess access) {
+        this.topology = topology;
+        this.exchanges = exchanges;
+        this.access = access;
+    }
+
+    public Event bind(Channel channel, Request.Bind request) {
+        Binding binding = expand(channel, request.binding());
+        VirtualHost host = channel.host();
+        Exchange source = host.exchange(binding.source());
+        boolean durable =
+                isDestinationDurable(channel, binding) && source.declaration().durable();
+        source.check(binding);
+        if (!source.bindings().contains(binding)) {
+            topology.bind(host, binding, durable);
+        }
+        return Event.DONE;
+    }
+
+    public Event unbind(Channel channel, Request.Unbind request) {
+        Binding binding = expand(channel, request.binding());
+        VirtualHost host = channel.host();
+        Exchange source = host.findExchange(binding.source());
+        if (source != null && source.bindings().contains(binding)) {
+            topology.unbind(
+                    host,
+                    binding,
+                    isDestinationDurable(channel, binding)
+                            && source.declaration().durable());
+            exchanges.deleteAbandoned(host, List.of(binding));
+        }
+        return Event.DONE;
+    }
+
+    /** Refuses a destination that is missing, or exclusive to another connection. */
+    private boolean isDestinationDurable(Channel channel, Binding binding) {
+        String name = binding.destination().name();
+        return binding.destination().isQueue()
+                ? access.require(channel, name).declaration().durable()
+                : channel.host().exchange(name).declaration().durable();
+    }
+
+    /** With neither a queue nor a key, both are the name of the queue last declared. */
+    private static Binding expand(Channel channel, Binding binding) {
+        Destination destination = binding.destination();
+        if (!destination.isQueue()) {
+            Exchanges.notDefault(destination.name());
+        }
+        Exchanges.notDefault(binding.source());
+        if (!destination.name().isEmpty()) {
+            return binding;
+        }
+        String queue = channel.expandQueueName("");
+        String key = binding.key().isEmpty() ? queue : binding.key();
+        return new Binding(binding.source(), Destination.queue(queue), key, binding.arguments());
+    }
+}

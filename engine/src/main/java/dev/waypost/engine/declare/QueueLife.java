@@ -1,0 +1,68 @@
+package dev.waypost.engine.declare;
+
+import dev.waypost.engine.clock.Deadlines;
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.session.Audiences;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.List;
+
+/** Ends queues: on request, with their last consumer, or when they have gone unused for their {@code x-expires}. */
+public final class QueueLife {
+    private final Topology topology;
+    private final Queues queues;
+    private final Exchanges exchanges;
+    private final Audiences audiences;
+    private final Schedule schedule;
+    private final Deadlines<Queue> leases;
+
+    public QueueLife(Topology topology, Queues queues, Exchanges exchanges, Audiences audiences, Schedule schedule) {
+        this.topology = topology;
+        this.queues = queues;
+        this.exchanges = exchanges;
+        this.audiences = audiences;
+        this.schedule = schedule;
+        this.leases = schedule.deadlines(this::leaseEnded);
+        queues.onDeletion(leases::clear);
+    }
+
+    public void renewLease(Queue queue) {
+        long expiresMillis = queue.settings().expiresMillis();
+        if (expiresMillis != QueueSettings.NONE) {
+            leases.set(queue, schedule.nowMillis() + expiresMillis);
+        }
+    }
+
+    public void consumerLeft(Queue queue) {
+        if (queue.declaration().autoDelete() && audiences.consumerCount(queue) == 0) {
+            delete(queue);
+        } else {
+            renewLease(queue);
+        }
+    }
+
+    public void delete(Queue queue) {
+        exchanges.deleteAbandoned(topology.host(queue.host()), deleteAlone(queue));
+    }
+
+    /** Deletes a queue and its bindings, which it returns, but no exchange. */
+    public List<Binding> deleteAlone(Queue queue) {
+        VirtualHost host = topology.host(queue.host());
+        List<Binding> bindings = host.bindingsTo(Destination.queue(queue.name()));
+        bindings.forEach(
+                binding -> topology.unbind(host, binding, queue.declaration().durable()));
+        queues.delete(queue);
+        return bindings;
+    }
+
+    private void leaseEnded(Queue queue) {
+        if (audiences.consumerCount(queue) == 0) {
+            delete(queue);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.waypost.engine.declare;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.reply.DirectReplies;
+import dev.waypost.engine.session.Audiences;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Names;
+
+/** Declares, inspects, purges and deletes queues for clients. */
+public final class QueueRequests {
+    private final Queues queues;
+    private final QueueAccess access;
+    private final QueueLife life;
+    private final Audiences audiences;
+    private final DirectReplies replies;
+    private final Names names;
+    private final int maxQueues;
+
+    public QueueRequests(
+            Queues queues,
+            QueueAccess access,
+            QueueLife life,
+            Audiences audiences,
+            DirectReplies replies,
+            Names names,
+            int maxQueues) {
+        this.queues = queues;
+        this.access = access;
+        this.life = life;
+        this.audiences = audiences;
+        this.replies = replies;
+        this.names = names;
+        this.maxQueues = maxQueues;
+    }
+
+    public Event declare(Channel channel, Request.DeclareQueue request) {
+        QueueDeclaration wanted = request.queue();
+        if (wanted.name().startsWith(DirectReplies.QUEUE)) {
+            return inspectReplyAddress(channel, wanted.name());
+        }
+        if (wanted.name().isEmpty()) {
+            return status(channel, create(channel, wanted.named(names.unguessable("amq.gen-"))));
+        }
+        Exchanges.checkNotReserved(Resource.queue(wanted.name(), channel.host().name()));
+        Queue existing = access.find(channel, wanted.name());
+        if (existing == null) {
+            return status(channel, create(channel, wanted));
+        }
+        checkSame(wanted, existing);
+        return status(channel, existing);
+    }
+
+    public Event inspect(Channel channel, Request.InspectQueue request) {
+        return request.name().startsWith(DirectReplies.QUEUE)
+                ? inspectReplyAddress(channel, request.name())
+                : status(channel, access.require(channel, request.name()));
+    }
+
+    public Event purge(Channel channel, Request.PurgeQueue request) {
+        Queue queue = access.require(channel, request.name());
+        Event answer = new Event.Removed(queue.readyCount());
+        queues.purge(queue);
+        return answer;
+    }
+
+    public Event delete(Channel channel, Request.DeleteQueue request) {
+        Queue queue = access.find(channel, request.name());
+        if (queue == null) {
+            return new Event.Removed(0);
+        }
+        if (request.ifEmpty() && queue.readyCount() > 0) {
+            throw Refusal.preconditionFailed(queue.resource() + " not empty");
+        }
+        if (request.ifUnused() && audiences.consumerCount(queue) > 0) {
+            throw Refusal.preconditionFailed(queue.resource() + " in use");
+        }
+        Event answer = new Event.Removed(queue.readyCount());
+        life.delete(queue);
+        return answer;
+    }
+
+    private Queue create(Channel channel, QueueDeclaration wanted) {
+        Resource resource = Resource.queue(wanted.name(), channel.host().name());
+        Exchanges.checkNamesExchange(wanted.arguments(), "x-dead-letter-exchange", resource);
+        QueueSettings.of(Arguments.checked(wanted.arguments(), resource));
+        QueueTypes.check(wanted, resource);
+        if (queues.count() >= maxQueues) {
+            throw Refusal.preconditionFailed(
+                    "cannot declare %s: max-queues %d is reached".formatted(resource, maxQueues));
+        }
+        Queue queue = queues.declare(channel.host().name(), wanted);
+        if (wanted.exclusive()) {
+            access.own(queue, channel.connection());
+        }
+        return queue;
+    }
+
+    private static void checkSame(QueueDeclaration wanted, Queue existing) {
+        QueueDeclaration current = existing.declaration();
+        if (wanted.exclusive() != current.exclusive()) {
+            throw QueueAccess.locked(existing);
+        }
+        Equivalence equivalence = new Equivalence(existing.resource());
+        equivalence
+                .field("durable", wanted.durable(), current.durable())
+                .field("auto_delete", wanted.autoDelete(), current.autoDelete())
+                .arguments(QueueSettings.ARGUMENTS, wanted.arguments(), current.arguments());
+        QueueTypes.checkSame(wanted, current, equivalence);
+    }
+
+    private Event status(Channel channel, Queue queue) {
+        life.renewLease(queue);
+        channel.rememberDeclared(queue.name());
+        return new Event.QueueStatus(queue.name(), queue.readyCount(), audiences.consumerCount(queue));
+    }
+
+    /** Lets a server ask whether the client that it would answer is still there. */
+    private Event inspectReplyAddress(Channel channel, String address) {
+        if (!replies.exists(channel.host(), address)) {
+            throw Refusal.notFound(Resource.queue(address, channel.host().name()));
+        }
+        return new Event.QueueStatus(address, 0, 1);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.waypost.engine.declare;
+
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.Resource;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** RabbitMQ's queue types and modes. Every queue here is stored alike, but a declaration is held to their rules. */
+final class QueueTypes {
+    private static final String TYPE = "x-queue-type";
+    private static final String MODE = "x-queue-mode";
+    private static final String CLASSIC = "classic";
+    private static final String QUORUM = "quorum";
+
+    private QueueTypes() {}
+
+    static void check(QueueDeclaration queue, Resource resource) {
+        Arguments arguments = Arguments.checked(queue.arguments(), resource);
+        String mode = arguments.text(MODE);
+        if (mode != null && !Set.of("default", "lazy").contains(mode)) {
+            arguments.invalid(MODE, "\"unsupported queue mode '" + mode + "'\"");
+        }
+        String type = Objects.requireNonNullElse(arguments.text(TYPE), CLASSIC);
+        if (type.equals(QUORUM)) {
+            refuseIf(queue.autoDelete(), "auto-delete", resource);
+            refuseIf(queue.exclusive(), "exclusive-owner", resource);
+            refuseIf(!queue.durable(), "non-durable", resource);
+        } else if (!type.equals(CLASSIC)) {
+            arguments.invalid(TYPE, "\"unsupported queue type '" + type + "'\"");
+        }
+    }
+
+    static void checkSame(QueueDeclaration wanted, QueueDeclaration current, Equivalence equivalence) {
+        equivalence
+                .field(TYPE, typeOf(wanted), typeOf(current))
+                .arguments(List.of(MODE), wanted.arguments(), current.arguments());
+    }
+
+    private static String typeOf(QueueDeclaration queue) {
+        FieldValue type = queue.arguments().get(TYPE);
+        return type == null ? CLASSIC : type.toString();
+    }
+
+    private static void refuseIf(boolean wrong, String property, Resource resource) {
+        if (wrong) {
+            throw Refusal.preconditionFailed("invalid property '%s' for %s".formatted(property, resource));
+        }
+    }
+}

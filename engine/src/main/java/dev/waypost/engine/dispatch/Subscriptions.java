@@ -1,0 +1,89 @@
+package dev.waypost.engine.dispatch;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.declare.QueueAccess;
+import dev.waypost.engine.declare.QueueLife;
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.reply.DirectReplies;
+import dev.waypost.engine.session.Audience;
+import dev.waypost.engine.session.Audiences;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Names;
+import dev.waypost.engine.session.Subscription;
+import java.util.List;
+
+/** Starts and ends consumers. */
+public final class Subscriptions {
+    private final Audiences audiences;
+    private final QueueAccess access;
+    private final QueueLife life;
+    private final Prefetches prefetches;
+    private final DirectReplies replies;
+    private final Names names;
+
+    public Subscriptions(
+            Audiences audiences,
+            QueueAccess access,
+            QueueLife life,
+            Prefetches prefetches,
+            DirectReplies replies,
+            Names names) {
+        this.audiences = audiences;
+        this.access = access;
+        this.life = life;
+        this.prefetches = prefetches;
+        this.replies = replies;
+        this.names = names;
+    }
+
+    public Event consume(Channel channel, Request.Consume request) {
+        String tag = request.tag().isEmpty() ? names.unguessable("amq.ctag-") : request.tag();
+        if (channel.subscriptions().containsKey(tag) || replies.isSubscribed(channel, tag)) {
+            throw ReplyCode.NOT_ALLOWED.because("attempt to reuse consumer tag '" + tag + "'");
+        }
+        if (request.queue().equals(DirectReplies.QUEUE)) {
+            replies.subscribe(channel, tag, request.autoAck());
+        } else {
+            subscribe(channel, tag, request);
+        }
+        return new Event.ConsumerTag(tag);
+    }
+
+    /** What the consumer holds stays with its channel, which can still settle it. */
+    public Event cancel(Channel channel, Request.Cancel request) {
+        Subscription subscription = channel.subscriptions().get(request.tag());
+        if (subscription != null) {
+            end(subscription);
+        } else if (replies.isSubscribed(channel, request.tag())) {
+            replies.unsubscribe(channel);
+        }
+        return new Event.ConsumerTag(request.tag());
+    }
+
+    public void cancelAll(Channel channel) {
+        List.copyOf(channel.subscriptions().values()).forEach(this::end);
+        replies.unsubscribe(channel);
+    }
+
+    private void subscribe(Channel channel, String tag, Request.Consume request) {
+        Queue queue = access.require(channel, request.queue());
+        Arguments arguments = Arguments.checked(request.arguments(), queue.resource());
+        long priority = arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0);
+        Audience audience = audiences.of(queue);
+        boolean shared = audience.size() > 0 || queue.settings().singleActiveConsumer();
+        if (audience.isHeldExclusively() || (request.exclusive() && shared)) {
+            throw ReplyCode.ACCESS_REFUSED.because(queue.resource() + " in exclusive use");
+        }
+        prefetches.consumerStarted(channel);
+        Subscription.Options options = new Subscription.Options(request.autoAck(), request.exclusive(), priority);
+        audience.add(new Subscription(channel, tag, audience, options));
+    }
+
+    private void end(Subscription subscription) {
+        subscription.audience().remove(subscription);
+        life.consumerLeft(subscription.audience().queue());
+    }
+}

@@ -1,0 +1,39 @@
+package dev.waypost.engine.fact;
+
+import java.util.function.IntFunction;
+
+/** The code under which each kind of fact is stored. A code is never changed or used again. */
+public enum FactKind {
+    USER_SAVED(1),
+    VIRTUAL_HOST_CREATED(2),
+    EXCHANGE_DECLARED(3),
+    EXCHANGE_DELETED(4),
+    BOUND(5),
+    UNBOUND(6),
+    QUEUE_DECLARED(7),
+    QUEUE_DELETED(8),
+    QUEUE_PURGED(9),
+    ENQUEUED(10),
+    MOVED(11),
+    STAGED(12),
+    UNSTAGED(13),
+    QUEUE_IDS_USED(14),
+    LANE_RESTORED(15),
+    PLACE_RESTORED(16);
+
+    private static final IntFunction<FactKind> BY_CODE = Codes.lookUp(values(), FactKind::code);
+
+    private final int code;
+
+    FactKind(int code) {
+        this.code = code;
+    }
+
+    public static FactKind of(int code) {
+        return BY_CODE.apply(code);
+    }
+
+    public int code() {
+        return code;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.waypost.engine.fact;
+
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.journal.Journal;
+
+/** Makes a fact so: appends it to the journal and applies it. Outputs then wait until its batch is durable. */
+public final class Recorder {
+    private final Journal journal;
+    private final Encoder scratch = new Encoder();
+
+    public Recorder(Journal journal) {
+        this.journal = journal;
+    }
+
+    /**
+     * Records a fact about a subject.
+     *
+     * @param durable false if a restart would undo the fact anyway, so that it is worth no sync
+     */
+    public <S> void record(Fact<S> fact, S subject, boolean durable) {
+        fact.writeTo(scratch.clear());
+        journal.appendFact(fact.kind().code(), scratch);
+        if (durable) {
+            journal.requireSync();
+        }
+        fact.applyTo(subject);
+    }
+
+    /** Adds a fact to a checkpoint, which holds the state as the facts that would rebuild it. */
+    public void describe(Fact<?> fact, Snapshot snapshot) {
+        fact.writeTo(scratch.clear());
+        snapshot.addFact(fact.kind().code(), scratch);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.waypost.engine.field;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One value of a table or an array. Two are equal if they have the same type and bytes. */
+public final class FieldValue {
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,30}");
+
+    private final FieldType type;
+    private final byte[] content;
+
+    private FieldValue(FieldType type, byte[] content) {
+        this.type = type;
+        this.content = content;
+    }
+
+    public static FieldValue of(String text) {
+        return new FieldValue(FieldType.TEXT, text.getBytes(UTF_8));
+    }
+
+    public static FieldValue of(long number) {
+        return new FieldValue(
+                FieldType.LONG, ByteBuffer.allocate(Long.BYTES).putLong(number).array());
+    }
+
+    public static FieldValue of(boolean flag) {
+        return new FieldValue(FieldType.BOOLEAN, new byte[] {(byte) (flag ? 1 : 0)});
+    }
+
+    public static FieldValue of(FieldTable table) {
+        return new FieldValue(FieldType.TABLE, table.bytes());
+    }
+
+    public static FieldValue of(List<FieldValue> elements) {
+        ByteArrayOutputStream content = new ByteArrayOutputStream();
+        elements.forEach(element -> element.writeTo(content));
+        return new FieldValue(FieldType.ARRAY, content.toByteArray());
+    }
+
+    public static FieldValue timestamp(long epochSeconds) {
+        return new FieldValue(FieldType.TIMESTAMP, of(epochSeconds).content);
+    }
+
+    static FieldValue read(ByteBuffer in) {
+        FieldType type = FieldType.read(in);
+        return new FieldValue(type, Wire.copy(type.readContent(in)));
+    }
+
+    void writeTo(ByteArrayOutputStream out) {
+        out.write(type.tag());
+        out.writeBytes(type.isPrefixed() ? Wire.encodeLong(content) : content);
+    }
+
+    public FieldType type() {
+        return type;
+    }
+
+    public boolean isTrue() {
+        return type == FieldType.BOOLEAN && content[0] != 0;
+    }
+
+    /** Null unless this is a string. */
+    public @Nullable String text() {
+        return type == FieldType.TEXT ? new String(content, UTF_8) : null;
+    }
+
+    /** Null unless this is a finite number, of whichever type. */
+    public @Nullable BigDecimal number() {
+        ByteBuffer in = ByteBuffer.wrap(content);
+        return switch (type) {
+            case BYTE, SHORT, INT, LONG, TIMESTAMP -> new BigDecimal(new BigInteger(content));
+            case UNSIGNED_BYTE, UNSIGNED_SHORT, UNSIGNED_INT -> new BigDecimal(new BigInteger(1, content));
+            case DECIMAL -> BigDecimal.valueOf(in.getInt(1), Byte.toUnsignedInt(in.get(0)));
+            case FLOAT -> finite(in.getFloat());
+            case DOUBLE -> finite(in.getDouble());
+            default -> null;
+        };
+    }
+
+    /** What a client means where a number is expected: any numeric type, or a string of digits. */
+    public @Nullable BigDecimal numberOrDigits() {
+        String text = text();
+        return text != null && WHOLE_NUMBER.matcher(text).matches() ? new BigDecimal(text) : number();
+    }
+
+    /** Empty unless this is an array. */
+    public List<FieldValue> elements() {
+        List<FieldValue> elements = new ArrayList<>();
+        for (ByteBuffer in = ByteBuffer.wrap(content); type == FieldType.ARRAY && in.hasRemaining(); ) {
+            elements.add(read(in));
+        }
+        return elements;
+    }
+
+    /** The strings among the elements of an array. */
+    public List<String> texts() {
+        return elements().stream()
+                .map(FieldValue::text)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Empty unless this is a table. */
+    public FieldTable table() {
+        return type == FieldType.TABLE ? FieldTable.ofChecked(content) : FieldTable.EMPTY;
+    }
+
+    /** Equal but for the width of a number, or for being sent as a string or as bytes. 1 and 1.0 differ. */
+    public boolean matches(FieldValue other) {
+        BigDecimal number = number();
+        BigDecimal otherNumber = other.number();
+        if (number != null && otherNumber != null) {
+            return type.isFloatingPoint() == other.type.isFloatingPoint() && number.compareTo(otherNumber) == 0;
+        }
+        return (type == other.type || (isString() && other.isString())) && Arrays.equals(content, other.content);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof FieldValue value && type == value.type && Arrays.equals(content, value.content);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(content);
+    }
+
+    /** The same for values that {@link #matches match}. Consistent hashing depends on it, so it must not change. */
+    @Override
+    public String toString() {
+        BigDecimal number = number();
+        if (number != null) {
+            return number.toPlainString();
+        }
+        return switch (type) {
+            case TEXT, BYTES -> new String(content, UTF_8);
+            case BOOLEAN -> String.valueOf(isTrue());
+            case VOID -> "undefined";
+            default -> HexFormat.of().formatHex(content);
+        };
+    }
+
+    private boolean isString() {
+        return type == FieldType.TEXT || type == FieldType.BYTES;
+    }
+
+    private static @Nullable BigDecimal finite(double value) {
+        return Double.isFinite(value) ? BigDecimal.valueOf(value) : null;
+    }
+}

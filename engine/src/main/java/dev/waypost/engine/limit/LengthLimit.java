@@ -1,0 +1,38 @@
+package dev.waypost.engine.limit;
+
+import dev.waypost.engine.queue.Cause;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.queue.Queues;
+
+/** Keeps a queue within its length in messages and in bytes of body, by its overflow mode. */
+public final class LengthLimit {
+    private final Queues queues;
+
+    public LengthLimit(Queues queues) {
+        this.queues = queues;
+    }
+
+    /** Whether the queue turns away a publish of this much. */
+    public static boolean rejects(Queue queue, long messages, long bodyBytes) {
+        return queue.settings().overflow() != QueueSettings.Overflow.DROP_HEAD && exceeds(queue, messages, bodyBytes);
+    }
+
+    /** Drops the head of a queue that is over its limit and makes room that way. */
+    public boolean dropOne(Queue queue) {
+        if (!exceeds(queue, 0, 0) || queue.settings().overflow() != QueueSettings.Overflow.DROP_HEAD) {
+            return false;
+        }
+        Place head = queue.head();
+        if (head != null) {
+            queues.kill(queue, head, Cause.OVERFLOWED);
+        }
+        return head != null;
+    }
+
+    private static boolean exceeds(Queue queue, long moreMessages, long moreBytes) {
+        return queue.readyCount() + moreMessages > queue.settings().maxLength()
+                || queue.readyBytes() + moreBytes > queue.settings().maxLengthBytes();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.waypost.engine.match;
+
+import dev.waypost.engine.message.Message;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Matches the bindings whose key is a routing key of the message. */
+final class DirectMatcher implements Matcher {
+    private final Map<String, Set<Binding>> byKey = new HashMap<>();
+
+    @Override
+    public void add(Binding binding) {
+        byKey.computeIfAbsent(binding.key(), key -> new LinkedHashSet<>()).add(binding);
+    }
+
+    @Override
+    public void remove(Binding binding) {
+        byKey.computeIfPresent(binding.key(), (key, bound) -> bound.remove(binding) && bound.isEmpty() ? null : bound);
+    }
+
+    @Override
+    public void match(Message message, List<Binding> matches) {
+        for (String key : message.routingKeys()) {
+            matches.addAll(byKey.getOrDefault(key, Set.of()));
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.waypost.engine.match;
+
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Property;
+import dev.waypost.engine.refusal.Refusal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Matches one binding, chosen by weighted rendezvous hashing. The choice depends only on the hashed value and on the
+ * destinations' names and weights, so it is the same after a restart, and a change of bindings moves only the values
+ * that it must. Changing the arithmetic here would reorder users' messages on upgrade.
+ */
+final class HashMatcher implements Matcher {
+    private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
+    private static final Map<String, Function<Message, @Nullable Object>> BY_PROPERTY = Map.of(
+            "correlation_id", message -> message.properties().text(Property.CORRELATION_ID),
+            "message_id", message -> message.properties().text(Property.MESSAGE_ID),
+            "timestamp", message -> message.properties().timestampSeconds().orElse(0));
+
+    private final Function<Message, @Nullable Object> hashed;
+    private final Map<Binding, Contender> contenders = new LinkedHashMap<>();
+
+    HashMatcher(Arguments arguments) {
+        String header = arguments.text("hash-header");
+        if (header != null && arguments.text("hash-property") != null) {
+            arguments.invalid("hash-property", "hash-header and hash-property are mutually exclusive");
+        }
+        hashed = header != null
+                ? message -> message.headers().get(header)
+                : arguments.choice(
+                        "hash-property", BY_PROPERTY, Message::routingKey, word -> "Unsupported property: " + word);
+    }
+
+    @Override
+    public void check(Binding binding) {
+        if (!INTEGER.matcher(binding.key()).matches()) {
+            throw Refusal.preconditionFailed("The binding key must be an integer: <<\"" + binding.key() + "\">>");
+        }
+        if (Long.parseLong(binding.key()) < 1) {
+            throw Refusal.preconditionFailed("The binding key must be greater than 0");
+        }
+    }
+
+    @Override
+    public void add(Binding binding) {
+        contenders.put(
+                binding, new Contender(binding, hash(binding.destination().name()), Long.parseLong(binding.key())));
+    }
+
+    @Override
+    public void remove(Binding binding) {
+        contenders.remove(binding);
+    }
+
+    @Override
+    public void match(Message message, List<Binding> matches) {
+        long value = hash(String.valueOf(hashed.apply(message)));
+        Binding winner = null;
+        double best = Double.NEGATIVE_INFINITY;
+        for (Contender contender : contenders.values()) {
+            double score = contender.score(value);
+            if (score > best) {
+                best = score;
+                winner = contender.binding();
+            }
+        }
+        if (winner != null) {
+            matches.add(winner);
+        }
+    }
+
+    private static long hash(String text) {
+        long hash = 0;
+        for (int i = 0; i < text.length(); i++) {
+            hash = mix(hash + text.charAt(i));
+        }
+        return hash;
+    }
+
+    /** One step of the SplitMix64 generator. */
+    private static long mix(long value) {
+        long z = value + 0x9E3779B97F4A7C15L;
+        z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
+        z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
+        return z ^ (z >>> 31);
+    }
+
+    private record Contender(Binding binding, long nameHash, long weight) {
+        /** Of several contenders, each has the highest score for a share of values in proportion to its weight. */
+        double score(long value) {
+            double uniform = ((mix(mix(value) ^ nameHash) >>> 12) + 0.5) * 0x1p-52;
+            return StrictMath.log(uniform) / weight;
+        }
+    }
+}

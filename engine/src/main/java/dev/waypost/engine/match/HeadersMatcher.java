@@ -1,0 +1,72 @@
+package dev.waypost.engine.match;
+
+import dev.waypost.engine.field.FieldType;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.refusal.Refusal;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Matches the bindings whose arguments, all or any of them, are among the message's headers. */
+final class HeadersMatcher implements Matcher {
+    private static final String MODE = "x-match";
+    private static final Set<String> MODES = Set.of("all", "any", "all-with-x", "any-with-x");
+
+    private final Map<Binding, Condition> conditions = new LinkedHashMap<>();
+
+    @Override
+    public void check(Binding binding) {
+        FieldValue mode = binding.arguments().get(MODE);
+        if (mode != null && mode.type() != FieldType.TEXT) {
+            throw Refusal.preconditionFailed(
+                    "Invalid x-match field type %s (value %s); expected longstr".formatted(mode.type(), mode));
+        }
+        if (mode != null && !MODES.contains(mode.toString())) {
+            throw Refusal.preconditionFailed(
+                    "Invalid x-match field value <<\"%s\">>; expected all, any, all-with-x, or any-with-x"
+                            .formatted(mode));
+        }
+    }
+
+    @Override
+    public void add(Binding binding) {
+        String mode = Objects.requireNonNullElse(binding.arguments().text(MODE), "all");
+        Map<String, FieldValue> expected = binding.arguments().toMap();
+        expected.keySet().removeIf(name -> name.equals(MODE) || (name.startsWith("x-") && !mode.endsWith("-with-x")));
+        conditions.put(binding, new Condition(mode.startsWith("any"), expected));
+    }
+
+    @Override
+    public void remove(Binding binding) {
+        conditions.remove(binding);
+    }
+
+    @Override
+    public void match(Message message, List<Binding> matches) {
+        Map<String, FieldValue> headers = message.headers().toMap();
+        conditions.forEach((binding, condition) -> {
+            if (condition.holdsFor(headers)) {
+                matches.add(binding);
+            }
+        });
+    }
+
+    private record Condition(boolean any, Map<String, FieldValue> expected) {
+        boolean holdsFor(Map<String, FieldValue> headers) {
+            // A void argument asks only that the header be there.
+            Predicate<Map.Entry<String, FieldValue>> met = field -> {
+                FieldValue header = headers.get(field.getKey());
+                return header != null
+                        && (field.getValue().type() == FieldType.VOID
+                                || field.getValue().matches(header));
+            };
+            return any
+                    ? expected.entrySet().stream().anyMatch(met)
+                    : expected.entrySet().stream().allMatch(met);
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.waypost.engine.match;
+
+import dev.waypost.engine.message.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Matches dotted words, where {@code *} in a binding's key stands for one word and {@code #} for any number. Keys
+ * share a trie, and all its paths are followed at once, so no pattern makes a match take exponential time.
+ */
+final class TopicMatcher implements Matcher {
+    private static final String ONE_WORD = "*";
+    private static final String ANY_WORDS = "#";
+
+    private final Node root = new Node(null, "");
+    private long step;
+
+    @Override
+    public void add(Binding binding) {
+        nodeOf(binding).bindings.add(binding);
+    }
+
+    @Override
+    public void remove(Binding binding) {
+        Node node = nodeOf(binding);
+        node.bindings.remove(binding);
+        while (node.parent != null && node.bindings.isEmpty() && node.children.isEmpty()) {
+            node.parent.children.remove(node.word);
+            node = node.parent;
+        }
+    }
+
+    @Override
+    public void match(Message message, List<Binding> matches) {
+        for (String key : message.routingKeys()) {
+            List<Node> reached = new ArrayList<>();
+            step++;
+            reach(root, reached);
+            for (String word : words(key)) {
+                reached = follow(reached, word);
+            }
+            reached.forEach(node -> matches.addAll(node.bindings));
+        }
+    }
+
+    private List<Node> follow(List<Node> nodes, String word) {
+        List<Node> reached = new ArrayList<>();
+        step++;
+        for (Node node : nodes) {
+            reach(node.children.get(word), reached);
+            reach(node.children.get(ONE_WORD), reached);
+            if (node.word.equals(ANY_WORDS)) {
+                reach(node, reached);
+            }
+        }
+        return reached;
+    }
+
+    /** Reaching a node also reaches the {@code #} below it, which may stand for no word. */
+    private void reach(@Nullable Node first, List<Node> reached) {
+        for (Node node = first; node != null && node.reachedAtStep != step; node = node.children.get(ANY_WORDS)) {
+            node.reachedAtStep = step;
+            reached.add(node);
+        }
+    }
+
+    private Node nodeOf(Binding binding) {
+        Node node = root;
+        for (String word : words(binding.key())) {
+            Node parent = node;
+            node = parent.children.computeIfAbsent(word, unused -> new Node(parent, word));
+        }
+        return node;
+    }
+
+    private static String[] words(String key) {
+        return key.isEmpty() ? new String[0] : key.split("\\.", -1);
+    }
+
+    private static final class Node {
+        final @Nullable Node parent;
+        final String word;
+        final Map<String, Node> children = new HashMap<>(2);
+        final Set<Binding> bindings = new LinkedHashSet<>(2);
+        long reachedAtStep;
+
+        Node(@Nullable Node parent, String word) {
+            this.parent = parent;
+            this.word = word;
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package dev.waypost.engine.queue;
+
+import dev.waypost.engine.fact.Codes;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.function.IntFunction;
+
+/** Why a message moved. With the move, it is that message's history. */
+public enum Cause {
+    DELIVERED(1),
+    ACKED(2),
+    /** A nack or a reject that asked for the message to be requeued. */
+    REQUEUED(3),
+    /** Its channel closed or recovered, or the broker restarted. */
+    RELEASED(4),
+    REJECTED(5),
+    EXPIRED(6),
+    OVERFLOWED(7),
+    DEAD_LETTERED(8);
+
+    private static final IntFunction<Cause> BY_CODE = Codes.lookUp(values(), cause -> cause.code);
+
+    private final int code;
+
+    Cause(int code) {
+        this.code = code;
+    }
+
+    static Cause read(Decoder in) {
+        return BY_CODE.apply(in.smallNumber());
+    }
+
+    void writeTo(Encoder out) {
+        out.number(code);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.waypost.engine.queue;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.index.Entry;
+
+/** What can happen to the messages in a queue. A fact carries the index entry, so applying it reads no page. */
+public final class MessageFacts {
+    private MessageFacts() {}
+
+    public record Enqueued(long queueId, int priority, Entry entry) implements Fact<Queues> {
+        public static Enqueued read(Decoder in) {
+            return new Enqueued(in.number(), in.smallNumber(), Entry.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.ENQUEUED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            entry.writeTo(out.number(queueId).number(priority));
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.get(queueId).append(priority, entry);
+        }
+    }
+
+    public record Moved(long queueId, Place place, Standing to, Cause cause) implements Fact<Queues> {
+        public static Moved read(Decoder in) {
+            return new Moved(in.number(), Place.read(in), Standing.read(in), Cause.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.MOVED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            place.writeTo(out.number(queueId));
+            to.writeTo(out);
+            cause.writeTo(out);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(queueId, queue -> {
+                queue.take(place);
+                queue.put(place, to, cause);
+            });
+        }
+    }
+
+    /** Only in checkpoints: one lane's line. */
+    public record LaneRestored(long queueId, Lane.State lane) implements Fact<Queues> {
+        public static LaneRestored read(Decoder in) {
+            return new LaneRestored(in.number(), Lane.State.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.LANE_RESTORED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            lane.writeTo(out.number(queueId));
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.get(queueId).restore(lane);
+        }
+    }
+
+    /** Only in checkpoints: one message of the ledger, by the move that put it there. */
+    public record PlaceRestored(Moved move) implements Fact<Queues> {
+        public static PlaceRestored read(Decoder in) {
+            return new PlaceRestored(Moved.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.PLACE_RESTORED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            move.writeTo(out);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(move.queueId(), queue -> queue.put(move.place(), move.to(), move.cause()));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.waypost.engine.queue;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
+/** What can happen to a queue as a whole. */
+public final class QueueFacts {
+    private QueueFacts() {}
+
+    public record Declared(long queueId, String host, QueueDeclaration declaration) implements Fact<Queues> {
+        public static Declared read(Decoder in) {
+            return new Declared(in.number(), in.text(), QueueDeclaration.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.QUEUE_DECLARED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            declaration.writeTo(out.number(queueId).text(host));
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.add(queueId, host, declaration);
+        }
+    }
+
+    public record Deleted(long queueId) implements Fact<Queues> {
+        public static Deleted read(Decoder in) {
+            return new Deleted(in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.QUEUE_DELETED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(queueId, Queue::delete);
+            queues.remove(queues.get(queueId));
+        }
+    }
+
+    /** Every ready message is gone. Those that are out may still return. */
+    public record Purged(long queueId) implements Fact<Queues> {
+        public static Purged read(Decoder in) {
+            return new Purged(in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.QUEUE_PURGED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(queueId, Queue::purge);
+        }
+    }
+
+    /** Only in checkpoints, which forget deleted queues but must not forget their ids. */
+    public record IdsUsed(long nextId) implements Fact<Queues> {
+        public static IdsUsed read(Decoder in) {
+            return new IdsUsed(in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.QUEUE_IDS_USED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(nextId);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.useIdsBelow(nextId);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.waypost.engine.refusal;
+
+/** AMQP's error codes. */
+public enum ReplyCode {
+    CONNECTION_FORCED(320, true),
+    ACCESS_REFUSED(403, false),
+    NOT_FOUND(404, false),
+    RESOURCE_LOCKED(405, false),
+    PRECONDITION_FAILED(406, false),
+    FRAME_ERROR(501, true),
+    COMMAND_INVALID(503, true),
+    CHANNEL_ERROR(504, true),
+    UNEXPECTED_FRAME(505, true),
+    RESOURCE_ERROR(506, true),
+    NOT_ALLOWED(530, true),
+    NOT_IMPLEMENTED(540, true),
+    INTERNAL_ERROR(541, true);
+
+    private final int number;
+    private final boolean endsConnection;
+
+    ReplyCode(int number, boolean endsConnection) {
+        this.number = number;
+        this.endsConnection = endsConnection;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    /** Otherwise it ends only the channel that it concerns. */
+    public boolean endsConnection() {
+        return endsConnection;
+    }
+
+    public Refusal because(String reason) {
+        return new Refusal(this, reason);
+    }
+}

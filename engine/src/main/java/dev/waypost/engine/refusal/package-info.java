@@ -1,0 +1,8 @@
+/**
+ * How the broker says no to a client: a reply code and a reason.
+ * Bad input is answered with a refusal; only a broken invariant stops the broker.
+ */
+@NullMarked
+package dev.waypost.engine.refusal;
+
+import org.jspecify.annotations.NullMarked;

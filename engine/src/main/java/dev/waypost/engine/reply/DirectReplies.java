@@ -1,0 +1,81 @@
+package dev.waypost.engine.reply;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Names;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each channel that consumes {@value #QUEUE} a secret address, and delivers what is published to it. */
+public final class DirectReplies {
+    public static final String QUEUE = "amq.rabbitmq.reply-to";
+
+    private final Names names;
+    private final Map<String, Requester> byAddress = new HashMap<>();
+    private final Map<Channel, Requester> byChannel = new HashMap<>();
+
+    public DirectReplies(Names names) {
+        this.names = names;
+    }
+
+    public static boolean isAddress(String name) {
+        return name.startsWith(QUEUE + ".");
+    }
+
+    public void subscribe(Channel channel, String tag, boolean autoAck) {
+        if (!autoAck) {
+            throw Refusal.preconditionFailed("reply consumer cannot acknowledge");
+        }
+        if (byChannel.containsKey(channel)) {
+            throw Refusal.preconditionFailed("reply consumer already set");
+        }
+        Requester requester = new Requester(channel, tag, names.unguessable(QUEUE + "."));
+        byChannel.put(channel, requester);
+        byAddress.put(requester.address(), requester);
+    }
+
+    public boolean isSubscribed(Channel channel, String tag) {
+        Requester requester = byChannel.get(channel);
+        return requester != null && requester.tag().equals(tag);
+    }
+
+    public void unsubscribe(Channel channel) {
+        Requester requester = byChannel.remove(channel);
+        if (requester != null) {
+            byAddress.remove(requester.address());
+        }
+    }
+
+    /** What to put in the {@code reply_to} of this channel's requests. */
+    public String addressOf(Channel channel) {
+        Requester requester = byChannel.get(channel);
+        if (requester == null) {
+            throw Refusal.preconditionFailed("fast reply consumer does not exist");
+        }
+        return requester.address();
+    }
+
+    public boolean exists(VirtualHost host, String address) {
+        return address.equals(QUEUE) || find(host, address) != null;
+    }
+
+    public void deliver(VirtualHost host, String address, Message reply) {
+        Requester requester = find(host, address);
+        if (requester != null) {
+            Channel channel = requester.channel();
+            channel.send(
+                    new Event.Delivered(requester.tag(), channel.unsettled().nextTag(), false, reply));
+        }
+    }
+
+    private @Nullable Requester find(VirtualHost host, String address) {
+        Requester requester = byAddress.get(address);
+        return requester != null && requester.channel().host() == host ? requester : null;
+    }
+
+    private record Requester(Channel channel, String tag, String address) {}
+}

@@ -1,0 +1,108 @@
+package dev.waypost.engine.session;
+
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Queue;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The consumers of one queue. Those that may have room take turns, the highest priority first. One that is found full
+ * leaves the rotation until it is woken, so a delivery costs the same however many are full.
+ */
+public final class Audience {
+    private final Queue queue;
+    private final Agenda agenda;
+    private final Set<Subscription> members = new LinkedHashSet<>();
+    private final NavigableMap<Long, ArrayDeque<Subscription>> rotations = new TreeMap<>(Comparator.reverseOrder());
+    /** On a single-active queue. A cancelled one stays here until its deliveries are settled. */
+    private @Nullable Subscription active;
+
+    Audience(Queue queue, Agenda agenda) {
+        this.queue = queue;
+        this.agenda = agenda;
+    }
+
+    public Queue queue() {
+        return queue;
+    }
+
+    public int size() {
+        return members.size();
+    }
+
+    public List<Subscription> members() {
+        return List.copyOf(members);
+    }
+
+    public boolean isHeldExclusively() {
+        return members.size() == 1 && members.iterator().next().options().exclusive();
+    }
+
+    public void add(Subscription subscription) {
+        members.add(subscription);
+        subscription.channel().subscriptions().put(subscription.tag(), subscription);
+        wake(subscription);
+    }
+
+    public void remove(Subscription subscription) {
+        members.remove(subscription);
+        subscription.channel().subscriptions().remove(subscription.tag());
+        subscription.cancelled = true;
+        rotations.computeIfPresent(
+                subscription.options().priority(),
+                (priority, rotation) -> rotation.remove(subscription) && rotation.isEmpty() ? null : rotation);
+        wake(subscription);
+    }
+
+    /** Call when a consumer may have gained room, or has settled a delivery. */
+    public void wake(Subscription subscription) {
+        Subscription willing = queue.settings().singleActiveConsumer() ? elect() : subscription;
+        if (willing == null || willing.cancelled) {
+            return;
+        }
+        if (!willing.inRotation) {
+            willing.inRotation = true;
+            rotations
+                    .computeIfAbsent(willing.options().priority(), unused -> new ArrayDeque<>())
+                    .addLast(willing);
+        }
+        agenda.touch(queue);
+    }
+
+    /** Whose turn it is among those that have room. The turn passes only with {@link #served}. */
+    public @Nullable Subscription next(Predicate<Subscription> hasRoom) {
+        while (!rotations.isEmpty()) {
+            ArrayDeque<Subscription> rotation = rotations.firstEntry().getValue();
+            if (hasRoom.test(rotation.getFirst())) {
+                return rotation.getFirst();
+            }
+            rotation.removeFirst().inRotation = false;
+            if (rotation.isEmpty()) {
+                rotations.pollFirstEntry();
+            }
+        }
+        return null;
+    }
+
+    public void served() {
+        ArrayDeque<Subscription> rotation = rotations.firstEntry().getValue();
+        rotation.addLast(rotation.removeFirst());
+    }
+
+    private @Nullable Subscription elect() {
+        if (active == null || (active.cancelled && active.unsettledCount() == 0)) {
+            // Of equals, max returns the first, which is the one that has waited longest.
+            active = members.stream()
+                    .max(Comparator.comparingLong(member -> member.options().priority()))
+                    .orElse(null);
+        }
+        return active;
+    }
+}

@@ -1,0 +1,44 @@
+package dev.waypost.engine.session;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Queues;
+import java.util.List;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Each queue's consumers. */
+public final class Audiences {
+    private final Agenda agenda;
+    private final Long2ObjectHashMap<Audience> byQueueId = new Long2ObjectHashMap<>();
+
+    public Audiences(Queues queues, Agenda agenda) {
+        this.agenda = agenda;
+        queues.onDeletion(this::dismiss);
+    }
+
+    /** Null if the queue has never had a consumer. */
+    public @Nullable Audience find(Queue queue) {
+        return byQueueId.get(queue.id());
+    }
+
+    public Audience of(Queue queue) {
+        return byQueueId.computeIfAbsent(queue.id(), unused -> new Audience(queue, agenda));
+    }
+
+    public int consumerCount(Queue queue) {
+        Audience audience = find(queue);
+        return audience == null ? 0 : audience.size();
+    }
+
+    private void dismiss(Queue queue) {
+        Audience audience = byQueueId.remove(queue.id());
+        for (Subscription subscription : audience == null ? List.<Subscription>of() : audience.members()) {
+            subscription.audience().remove(subscription);
+            if (subscription.channel().login().wantsCancelNotice()) {
+                subscription.channel().send(new Event.ConsumerCancelled(subscription.tag()));
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.waypost.engine.session;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One open channel. */
+public final class Channel {
+    private final Connection connection;
+    private final int number;
+    private final Connection.Login login;
+    private final Outgoing outgoing;
+    private final long uploadStage;
+    private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
+    private final Unsettled unsettled = new Unsettled();
+    private final Prefetch prefetch = new Prefetch();
+    private boolean confirming;
+    private long publishedCount;
+    private long announcedCount;
+    private String lastDeclaredQueue = "";
+    private @Nullable Transaction transaction;
+
+    Channel(Connection connection, int number, Connection.Login login, Outgoing outgoing, long uploadStage) {
+        this.connection = connection;
+        this.number = number;
+        this.login = login;
+        this.outgoing = outgoing;
+        this.uploadStage = uploadStage;
+    }
+
+    public Connection connection() {
+        return connection;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public Connection.Login login() {
+        return login;
+    }
+
+    public VirtualHost host() {
+        return login.host();
+    }
+
+    /** The stage that holds the parts of a body until its publish arrives. */
+    public long uploadStage() {
+        return uploadStage;
+    }
+
+    /** By consumer tag. */
+    public Map<String, Subscription> subscriptions() {
+        return subscriptions;
+    }
+
+    public Unsettled unsettled() {
+        return unsettled;
+    }
+
+    public Prefetch prefetch() {
+        return prefetch;
+    }
+
+    /** Null unless the channel is transactional. */
+    public @Nullable Transaction transaction() {
+        return transaction;
+    }
+
+    public void setTransaction(Transaction next) {
+        transaction = next;
+    }
+
+    public void rememberDeclared(String queue) {
+        lastDeclaredQueue = queue;
+    }
+
+    /** An empty name stands for the queue last declared here. */
+    public String expandQueueName(String name) {
+        if (name.isEmpty() && lastDeclaredQueue.isEmpty()) {
+            throw ReplyCode.NOT_FOUND.because("no previously declared queue");
+        }
+        return name.isEmpty() ? lastDeclaredQueue : name;
+    }
+
+    /** Sends an event that answers no request. */
+    public void send(Event event) {
+        connection.send(new Output(number, 0, event));
+    }
+
+    public boolean isConfirming() {
+        return confirming;
+    }
+
+    public void startConfirming() {
+        confirming = true;
+    }
+
+    /** Answers a publish, if the channel asked for that. A round's confirms leave as one. */
+    public void confirm(boolean accepted) {
+        if (!confirming) {
+            return;
+        }
+        if (!accepted) {
+            announceConfirms();
+            announcedCount++;
+            send(new Event.Nacked(announcedCount));
+        } else if (publishedCount == announcedCount) {
+            outgoing.hasConfirms(this);
+        }
+        publishedCount++;
+    }
+
+    public void announceConfirms() {
+        if (announcedCount < publishedCount) {
+            send(new Event.Confirmed(publishedCount, publishedCount - announcedCount > 1));
+            announcedCount = publishedCount;
+        }
+    }
+}

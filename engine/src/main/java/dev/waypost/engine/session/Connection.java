@@ -1,0 +1,116 @@
+package dev.waypost.engine.session;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.client.Peer;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.staging.Staging;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One client, from its first request to its last. */
+public final class Connection {
+    private final Peer peer;
+    private final Outgoing outgoing;
+    private final Staging staging;
+    private final Int2ObjectHashMap<Channel> channels = new Int2ObjectHashMap<>();
+    private final Set<Queue> exclusiveQueues = new LinkedHashSet<>();
+    /** A stage for each split message that the peer is still reading from the journal, oldest first. */
+    private final ArrayDeque<Long> bodiesBeingSent = new ArrayDeque<>(0);
+
+    private List<Output> outputs = new ArrayList<>();
+    private @Nullable Login login;
+
+    public Connection(Peer peer, Outgoing outgoing, Staging staging) {
+        this.peer = peer;
+        this.outgoing = outgoing;
+        this.staging = staging;
+    }
+
+    public Peer peer() {
+        return peer;
+    }
+
+    public void logIn(Login newLogin) {
+        login = newLogin;
+    }
+
+    /** From now on no channel opens, and no body is kept for the peer. */
+    public void logOut() {
+        login = null;
+        while (!bodiesBeingSent.isEmpty()) {
+            splitBodySent();
+        }
+    }
+
+    /** Does nothing unless the connection is logged in. */
+    public boolean openChannel(int number) {
+        if (login != null) {
+            channels.put(number, new Channel(this, number, login, outgoing, staging.newStage()));
+        }
+        return login != null;
+    }
+
+    public @Nullable Channel channel(int number) {
+        return channels.get(number);
+    }
+
+    public List<Channel> channels() {
+        return List.copyOf(channels.values());
+    }
+
+    public void remove(Channel channel) {
+        channels.remove(channel.number());
+    }
+
+    public Set<Queue> exclusiveQueues() {
+        return exclusiveQueues;
+    }
+
+    public void send(Output output) {
+        if (output.event() instanceof Event.WithMessage carrier) {
+            reserve(carrier.message());
+        }
+        if (outputs.isEmpty()) {
+            outgoing.hasOutputs(this);
+        }
+        outputs.add(output);
+    }
+
+    public void splitBodySent() {
+        Long stage = bodiesBeingSent.pollFirst();
+        if (stage != null) {
+            staging.release(stage);
+        }
+    }
+
+    List<Output> takeOutputs() {
+        List<Output> taken = outputs;
+        outputs = new ArrayList<>();
+        return taken;
+    }
+
+    private void reserve(Message message) {
+        peer.reserve(message);
+        if (message.isSplit()) {
+            // The message may be gone from its queue long before a slow peer has read its parts.
+            long stage = staging.newStage();
+            message.notes().parts().forEach(part -> staging.add(stage, part));
+            bodiesBeingSent.addLast(stage);
+        }
+    }
+
+    /**
+     * Who a connection is.
+     *
+     * @param wantsCancelNotice the client understands being told that a consumer has ended
+     */
+    public record Login(String user, VirtualHost host, boolean wantsCancelNotice) {}
+}

@@ -1,0 +1,9 @@
+package dev.waypost.engine.session;
+
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A message that is out on a channel. It has no subscription if it was fetched with a get. */
+public record Delivery(
+        long tag, Queue queue, Place place, @Nullable Subscription subscription) {}

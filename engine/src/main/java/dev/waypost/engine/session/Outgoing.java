@@ -1,0 +1,38 @@
+package dev.waypost.engine.session;
+
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.client.Peer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Holds the outputs of the present round, which may leave only once the round's facts are durable. */
+public final class Outgoing {
+    private final List<Connection> connections = new ArrayList<>();
+    private final List<Channel> confirming = new ArrayList<>();
+
+    public boolean isEmpty() {
+        return connections.isEmpty() && confirming.isEmpty();
+    }
+
+    /** Ends the round, and returns the action that sends its outputs. */
+    public Runnable collect() {
+        confirming.forEach(Channel::announceConfirms);
+        confirming.clear();
+        List<Parcel> parcels = new ArrayList<>(connections.size());
+        for (Connection connection : connections) {
+            parcels.add(new Parcel(connection.peer(), connection.takeOutputs()));
+        }
+        connections.clear();
+        return () -> parcels.forEach(parcel -> parcel.peer().send(parcel.outputs()));
+    }
+
+    void hasOutputs(Connection connection) {
+        connections.add(connection);
+    }
+
+    void hasConfirms(Channel channel) {
+        confirming.add(channel);
+    }
+
+    private record Parcel(Peer peer, List<Output> outputs) {}
+}

@@ -1,0 +1,63 @@
+package dev.waypost.engine.session;
+
+/** One consumer: a channel's standing request for a queue's messages. */
+public final class Subscription {
+    private final Channel channel;
+    private final String tag;
+    private final Audience audience;
+    private final Options options;
+    private int prefetch;
+    private int unsettledCount;
+    boolean inRotation;
+    boolean cancelled;
+
+    public Subscription(Channel channel, String tag, Audience audience, Options options) {
+        this.channel = channel;
+        this.tag = tag;
+        this.audience = audience;
+        this.options = options;
+        this.prefetch = channel.prefetch().perConsumer();
+    }
+
+    public Channel channel() {
+        return channel;
+    }
+
+    public String tag() {
+        return tag;
+    }
+
+    public Audience audience() {
+        return audience;
+    }
+
+    public Options options() {
+        return options;
+    }
+
+    public boolean isCancelled() {
+        return cancelled;
+    }
+
+    public void setPrefetch(int count) {
+        prefetch = count;
+    }
+
+    public int unsettledCount() {
+        return unsettledCount;
+    }
+
+    public void countUnsettled(int deliveries) {
+        unsettledCount += deliveries;
+        channel.prefetch().count(deliveries);
+    }
+
+    /** Whether its own limit, its channel's and its socket all allow another message. */
+    public boolean hasRoom() {
+        return (prefetch == 0 || unsettledCount < prefetch)
+                && !channel.prefetch().isChannelFull()
+                && channel.connection().peer().hasRoom();
+    }
+
+    public record Options(boolean autoAck, boolean exclusive, long priority) {}
+}

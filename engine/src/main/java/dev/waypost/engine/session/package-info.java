@@ -1,0 +1,8 @@
+/**
+ * What the engine keeps about connected clients: channels, consumers, and deliveries that are not settled.
+ * None of it is durable, and all of it belongs to the engine's thread.
+ */
+@NullMarked
+package dev.waypost.engine.session;
+
+import org.jspecify.annotations.NullMarked;

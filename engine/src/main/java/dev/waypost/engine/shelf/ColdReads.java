@@ -1,0 +1,103 @@
+package dev.waypost.engine.shelf;
+
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.store.Store;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.segment.Extent;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads old messages ahead of the queues that need them, within one budget of memory for all. */
+final class ColdReads {
+    private static final long BUDGET_BYTES = 24 << 20;
+    private static final int MAX_READS_UNDER_WAY = 8;
+
+    private final Store store;
+    private final Agenda agenda;
+    /** The least recently used first. */
+    private final Map<Queue, ReadAhead> windows = new LinkedHashMap<>(16, 0.75f, true);
+
+    private final Set<Queue> waitingForTurn = new LinkedHashSet<>();
+    private long heldBytes;
+    private int readsUnderWay;
+
+    ColdReads(Store store, Agenda agenda) {
+        this.store = store;
+        this.agenda = agenda;
+    }
+
+    byte @Nullable [] take(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
+        ReadAhead window = windows.computeIfAbsent(queue, unused -> new ReadAhead());
+        byte[] stored = window.take(entry.address());
+        if (stored != null) {
+            heldBytes -= stored.length;
+            if (window.isHalfUsed() && mayRead(window)) {
+                read(queue, window, upcoming.get().skip(1));
+            }
+        } else if (mayRead(window)) {
+            read(queue, window, upcoming.get());
+        } else if (!window.reading) {
+            waitingForTurn.add(queue);
+        }
+        return stored;
+    }
+
+    void forget(Queue queue) {
+        waitingForTurn.remove(queue);
+        ReadAhead window = windows.remove(queue);
+        if (window != null) {
+            heldBytes -= window.heldBytes();
+        }
+    }
+
+    private boolean mayRead(ReadAhead window) {
+        return !window.reading && readsUnderWay < MAX_READS_UNDER_WAY;
+    }
+
+    private void read(Queue queue, ReadAhead window, Stream<Entry> upcoming) {
+        List<Extent> wanted = window.choose(upcoming, entry -> !store.journal().isInMemory(entry.address()));
+        if (wanted.isEmpty()) {
+            return;
+        }
+        window.reading = true;
+        readsUnderWay++;
+        store.workers().reads().execute(() -> {
+            Long2ObjectHashMap<byte[]> contents = store.blobs().readPresent(wanted);
+            store.workers().engine().execute(() -> arrived(queue, window, wanted, contents));
+        });
+    }
+
+    private void arrived(Queue queue, ReadAhead window, List<Extent> wanted, Long2ObjectHashMap<byte[]> contents) {
+        window.reading = false;
+        readsUnderWay--;
+        makeRoom();
+        if (windows.get(queue) == window) {
+            heldBytes += window.fill(wanted, contents);
+        }
+        // Those that have waited go first, so that a few busy queues cannot keep every turn.
+        waitingForTurn.forEach(agenda::touch);
+        waitingForTurn.clear();
+        agenda.touch(queue);
+    }
+
+    private void makeRoom() {
+        for (Iterator<ReadAhead> oldest = windows.values().iterator(); heldBytes > BUDGET_BYTES; ) {
+            ReadAhead window = oldest.next();
+            heldBytes -= window.heldBytes();
+            if (window.reading) {
+                window.clear();
+            } else {
+                oldest.remove();
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.waypost.engine.shelf;
+
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages read for one queue and not yet taken. It reads little at first and twice as much each time, so when
+ * many queues compete for memory and windows are evicted, little is read in vain.
+ */
+final class ReadAhead {
+    private static final int FIRST_READ_BYTES = 16 << 10;
+    private static final int MAX_READ_BYTES = 1 << 20;
+    private static final int MAX_LOOK_AHEAD = 1024;
+    private static final long NO_ADDRESS = -1;
+
+    boolean reading;
+    private Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
+    private long heldBytes;
+    private int readBytes = FIRST_READ_BYTES;
+    private int countAfterFill;
+    private long missingAddress = NO_ADDRESS;
+
+    byte @Nullable [] take(long address) {
+        // A message may die, and its file go, while it is being read. One that is asked for again had not died.
+        if (address == missingAddress) {
+            throw BlobReader.missing(address);
+        }
+        byte[] stored = contents.remove(address);
+        heldBytes -= stored == null ? 0 : stored.length;
+        return stored;
+    }
+
+    /** True once between two fills. */
+    boolean isHalfUsed() {
+        return contents.size() == countAfterFill / 2;
+    }
+
+    long heldBytes() {
+        return heldBytes;
+    }
+
+    List<Extent> choose(Stream<Entry> upcoming, Predicate<Entry> isCold) {
+        List<Extent> wanted = new ArrayList<>();
+        long wantedBytes = 0;
+        for (Entry entry : upcoming.limit(MAX_LOOK_AHEAD).toList()) {
+            if (wantedBytes < readBytes && isCold.test(entry) && !contents.containsKey(entry.address())) {
+                wanted.add(entry.extent());
+                wantedBytes += entry.sizeBytes();
+            }
+        }
+        return wanted;
+    }
+
+    /** Returns by how many bytes the window grew. */
+    long fill(List<Extent> wanted, Long2ObjectHashMap<byte[]> read) {
+        long before = heldBytes;
+        long first = wanted.get(0).address();
+        missingAddress = read.containsKey(first) ? NO_ADDRESS : first;
+        read.values().forEach(stored -> heldBytes += stored.length);
+        contents.putAll(read);
+        countAfterFill = contents.size();
+        readBytes = Math.min(2 * readBytes, MAX_READ_BYTES);
+        return heldBytes - before;
+    }
+
+    void clear() {
+        contents = new Long2ObjectHashMap<>();
+        heldBytes = 0;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.waypost.engine.staging;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.engine.fact.Recorder;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.collections.Long2ObjectHashMap;
+
+/** Stages: numbered lists of blobs, each of which compaction must keep until its stage is released. */
+public final class Staging {
+    private final Recorder recorder;
+    private final Long2ObjectHashMap<List<Extent>> stages = new Long2ObjectHashMap<>();
+    private long nextStage;
+
+    public Staging(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    public long newStage() {
+        return nextStage++;
+    }
+
+    public void add(long stage, Extent blob) {
+        recorder.record(new Staged(stage, blob), this, false);
+    }
+
+    /** Returns the blobs that the stage held. It can then be used again. */
+    public List<Extent> release(long stage) {
+        List<Extent> blobs = stages.get(stage);
+        if (blobs == null) {
+            return List.of();
+        }
+        recorder.record(new Released(stage), this, false);
+        return blobs;
+    }
+
+    public void releaseAll() {
+        List.copyOf(stages.keySet()).forEach(this::release);
+    }
+
+    public void describe(Snapshot snapshot) {
+        stages.forEach((stage, blobs) -> blobs.forEach(blob -> {
+            recorder.describe(new Staged(stage, blob), snapshot);
+            snapshot.keep(blob);
+        }));
+    }
+
+    public record Staged(long stage, Extent blob) implements Fact<Staging> {
+        public static Staged read(Decoder in) {
+            return new Staged(in.number(), Extent.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.STAGED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            blob.writeTo(out.number(stage));
+        }
+
+        @Override
+        public void applyTo(Staging staging) {
+            staging.stages.computeIfAbsent(stage, unused -> new ArrayList<>()).add(blob);
+        }
+    }
+
+    public record Released(long stage) implements Fact<Staging> {
+        public static Released read(Decoder in) {
+            return new Released(in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.UNSTAGED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(stage);
+        }
+
+        @Override
+        public void applyTo(Staging staging) {
+            staging.stages.remove(stage);
+        }
+    }
+}

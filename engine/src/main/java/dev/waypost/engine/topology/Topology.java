@@ -1,0 +1,90 @@
+package dev.waypost.engine.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.ExchangeType;
+import dev.waypost.store.checkpoint.Snapshot;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** All virtual hosts. An exchange is deleted only after the bindings from and to it, so none ever dangles. */
+public final class Topology {
+    private static final List<ExchangeDeclaration> STANDARD_EXCHANGES = List.of(
+            standard("", ExchangeType.DIRECT, false),
+            standard("amq.direct", ExchangeType.DIRECT, false),
+            standard("amq.fanout", ExchangeType.FANOUT, false),
+            standard("amq.topic", ExchangeType.TOPIC, false),
+            standard("amq.headers", ExchangeType.HEADERS, false),
+            standard("amq.match", ExchangeType.HEADERS, false),
+            standard("amq.rabbitmq.trace", ExchangeType.TOPIC, true));
+
+    private final Recorder recorder;
+    private final Map<String, VirtualHost> hosts = new LinkedHashMap<>();
+
+    public Topology(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    public @Nullable VirtualHost findHost(String name) {
+        return hosts.get(name);
+    }
+
+    /** A host that is known to exist. */
+    public VirtualHost host(String name) {
+        return requireNonNull(hosts.get(name), name);
+    }
+
+    public List<VirtualHost> hosts() {
+        return List.copyOf(hosts.values());
+    }
+
+    public void createHost(String name) {
+        recorder.record(new TopologyFacts.HostCreated(name), this, true);
+        STANDARD_EXCHANGES.forEach(exchange -> declare(host(name), exchange));
+    }
+
+    public void declare(VirtualHost host, ExchangeDeclaration exchange) {
+        recorder.record(new TopologyFacts.ExchangeDeclared(host.name(), exchange), this, exchange.durable());
+    }
+
+    /** Deletes an exchange with the bindings from and to it. */
+    public void delete(VirtualHost host, Exchange exchange) {
+        boolean durable = exchange.declaration().durable();
+        List.copyOf(exchange.bindings()).forEach(binding -> unbind(host, binding, durable));
+        host.bindingsTo(Destination.exchange(exchange.name())).forEach(binding -> unbind(host, binding, durable));
+        recorder.record(new TopologyFacts.ExchangeDeleted(host.name(), exchange.name()), this, durable);
+    }
+
+    public void bind(VirtualHost host, Binding binding, boolean durable) {
+        recorder.record(new TopologyFacts.Bound(host.name(), binding), this, durable);
+    }
+
+    public void unbind(VirtualHost host, Binding binding, boolean durable) {
+        recorder.record(new TopologyFacts.Unbound(host.name(), binding), this, durable);
+    }
+
+    public void describe(Snapshot snapshot) {
+        for (VirtualHost host : hosts.values()) {
+            recorder.describe(new TopologyFacts.HostCreated(host.name()), snapshot);
+            for (Exchange exchange : host.exchanges()) {
+                recorder.describe(new TopologyFacts.ExchangeDeclared(host.name(), exchange.declaration()), snapshot);
+                exchange.bindings()
+                        .forEach(binding -> recorder.describe(new TopologyFacts.Bound(host.name(), binding), snapshot));
+            }
+        }
+    }
+
+    void add(VirtualHost host) {
+        hosts.put(host.name(), host);
+    }
+
+    private static ExchangeDeclaration standard(String name, ExchangeType type, boolean internal) {
+        return new ExchangeDeclaration(name, type, true, false, internal, FieldTable.EMPTY);
+    }
+}

@@ -1,0 +1,117 @@
+package dev.waypost.engine.topology;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
+/** What can happen to the {@link Topology}. */
+public final class TopologyFacts {
+    private TopologyFacts() {}
+
+    public record HostCreated(String name) implements Fact<Topology> {
+        public static HostCreated read(Decoder in) {
+            return new HostCreated(in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.VIRTUAL_HOST_CREATED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(name);
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.add(new VirtualHost(name));
+        }
+    }
+
+    public record ExchangeDeclared(String host, ExchangeDeclaration exchange) implements Fact<Topology> {
+        public static ExchangeDeclared read(Decoder in) {
+            return new ExchangeDeclared(in.text(), ExchangeDeclaration.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.EXCHANGE_DECLARED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            exchange.writeTo(out.text(host));
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.host(host).add(exchange);
+        }
+    }
+
+    public record ExchangeDeleted(String host, String name) implements Fact<Topology> {
+        public static ExchangeDeleted read(Decoder in) {
+            return new ExchangeDeleted(in.text(), in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.EXCHANGE_DELETED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(host).text(name);
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.host(host).remove(name);
+        }
+    }
+
+    public record Bound(String host, Binding binding) implements Fact<Topology> {
+        public static Bound read(Decoder in) {
+            return new Bound(in.text(), Binding.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.BOUND;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            binding.writeTo(out.text(host));
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.host(host).bind(binding);
+        }
+    }
+
+    public record Unbound(String host, Binding binding) implements Fact<Topology> {
+        public static Unbound read(Decoder in) {
+            return new Unbound(in.text(), Binding.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.UNBOUND;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            binding.writeTo(out.text(host));
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.host(host).unbind(binding);
+        }
+    }
+}

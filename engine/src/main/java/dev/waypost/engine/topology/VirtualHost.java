@@ -1,0 +1,72 @@
+package dev.waypost.engine.topology;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.Resource;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The exchanges and bindings of one name space. */
+public final class VirtualHost {
+    private final String name;
+    private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
+    private final Map<Destination, Set<Binding>> bindingsByDestination = new HashMap<>();
+
+    VirtualHost(String name) {
+        this.name = name;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public @Nullable Exchange findExchange(String exchange) {
+        return exchanges.get(exchange);
+    }
+
+    /** Refuses a name that no exchange has. */
+    public Exchange exchange(String exchange) {
+        Exchange found = exchanges.get(exchange);
+        if (found == null) {
+            throw Refusal.notFound(Resource.exchange(exchange, name));
+        }
+        return found;
+    }
+
+    public List<Exchange> exchanges() {
+        return List.copyOf(exchanges.values());
+    }
+
+    public List<Binding> bindingsTo(Destination destination) {
+        return List.copyOf(bindingsByDestination.getOrDefault(destination, Set.of()));
+    }
+
+    void add(ExchangeDeclaration declaration) {
+        exchanges.put(declaration.name(), new Exchange(declaration));
+    }
+
+    void remove(String exchange) {
+        exchanges.remove(exchange);
+    }
+
+    void bind(Binding binding) {
+        requireNonNull(exchanges.get(binding.source())).add(binding);
+        bindingsByDestination
+                .computeIfAbsent(binding.destination(), unused -> new LinkedHashSet<>())
+                .add(binding);
+    }
+
+    void unbind(Binding binding) {
+        requireNonNull(exchanges.get(binding.source())).remove(binding);
+        bindingsByDestination.computeIfPresent(
+                binding.destination(), (unused, bound) -> bound.remove(binding) && bound.isEmpty() ? null : bound);
+    }
+}

@@ -1,0 +1,103 @@
+package dev.waypost.store;
+
+import dev.waypost.store.checkpoint.CheckpointFile;
+import dev.waypost.store.checkpoint.Checkpoints;
+import dev.waypost.store.checkpoint.Housekeeping;
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.index.Pages;
+import dev.waypost.store.journal.FactReader;
+import dev.waypost.store.journal.Journal;
+import dev.waypost.store.journal.JournalRecovery;
+import dev.waypost.store.journal.LocalLog;
+import dev.waypost.store.journal.Log;
+import dev.waypost.store.journal.Position;
+import dev.waypost.store.journal.SegmentWriter;
+import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.SegmentHeader;
+import dev.waypost.store.segment.Segments;
+import java.util.random.RandomGenerator;
+
+/** One data folder, opened: checked, repaired if its end was torn, and ready to {@link #replay}. */
+public final class Store implements AutoCloseable {
+    private final Disk disk;
+    private final Workers workers;
+    private final JournalRecovery recovery;
+    private final SegmentWriter writer;
+    private final Journal journal;
+    private final PageFiles pageFiles;
+    private final Pages pages;
+    private final BlobReader blobs;
+    private final Checkpoints checkpoints;
+
+    public Store(Disk disk, StoreSettings settings, Workers workers, RandomGenerator random, long nowMillis) {
+        this.disk = disk;
+        this.workers = workers;
+        // A killed process may have left names that are not durable yet, and nothing may come to rely on those.
+        disk.syncFolder();
+        disk.list().stream()
+                .filter(name -> name.endsWith(Disk.UNFINISHED_SUFFIX))
+                .forEach(disk::delete);
+
+        CheckpointFile checkpoint = CheckpointFile.read(disk);
+        Segments segments = Segments.find(disk);
+        checkpoint.requireSegments(disk, segments);
+        if (segments.all().isEmpty()) {
+            SegmentWriter.begin(disk, segments, new SegmentHeader(0, nowMillis, random.nextLong()));
+        }
+        recovery = new JournalRecovery(disk, segments, checkpoint.position());
+        Position end = recovery.repair();
+
+        writer = new SegmentWriter(disk, segments, end.address(), settings.segmentBytes(), random);
+        Log log = new LocalLog(writer, workers.journal());
+        journal = new Journal(log, end, settings.batchBytes(), settings.tailBytes());
+        blobs = new BlobReader(segments);
+        pageFiles = new PageFiles(disk);
+        pages = new Pages(pageFiles, workers.engine(), workers.index(), settings.residentEntries());
+        Housekeeping housekeeping = new Housekeeping(disk, segments, pageFiles, settings.retention());
+        checkpoints = new Checkpoints(
+                journal, pages, housekeeping, workers.engine(), workers.housekeeping(), settings.checkpointBytes());
+        checkpoints.resumeFrom(checkpoint.position(), nowMillis);
+    }
+
+    /** Reads the checkpoint's facts and then the journal's. Call it once, before anything is appended. */
+    public void replay(FactReader reader) {
+        CheckpointFile.read(disk).replay(reader);
+        pages.openFiles();
+        recovery.replay(reader, pages::trim);
+        pages.recovered();
+    }
+
+    /** False while the disk is so far behind that no new work should be taken on. */
+    public boolean hasRoom() {
+        return journal.hasRoom() && pages.hasRoom();
+    }
+
+    public Journal journal() {
+        return journal;
+    }
+
+    public Pages pages() {
+        return pages;
+    }
+
+    public BlobReader blobs() {
+        return blobs;
+    }
+
+    public Checkpoints checkpoints() {
+        return checkpoints;
+    }
+
+    public Workers workers() {
+        return workers;
+    }
+
+    /** Closes the files. The workers must have stopped. */
+    @Override
+    public void close() {
+        try (pageFiles) {
+            writer.close();
+        }
+    }
+}

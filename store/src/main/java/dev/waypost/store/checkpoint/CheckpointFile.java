@@ -1,0 +1,96 @@
+package dev.waypost.store.checkpoint;
+
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.journal.FactReader;
+import dev.waypost.store.journal.Position;
+import dev.waypost.store.segment.Segment;
+import dev.waypost.store.segment.Segments;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The one checkpoint of a data folder: a journal position, the segments needed below it, and the state at it. */
+public final class CheckpointFile {
+    private static final String NAME = "checkpoint";
+
+    private final Position position;
+    private final List<Range> neededSegments;
+    private final byte[] facts;
+
+    private CheckpointFile(Position position, List<Range> neededSegments, byte[] facts) {
+        this.position = position;
+        this.neededSegments = neededSegments;
+        this.facts = facts;
+    }
+
+    /** A folder without a checkpoint reads as one with the empty state at the journal's start. */
+    public static CheckpointFile read(Disk disk) {
+        if (!disk.list().contains(NAME)) {
+            return new CheckpointFile(Position.START, List.of(), new byte[0]);
+        }
+        try (DiskFile file = disk.open(NAME)) {
+            long[] header = FileFormat.CHECKPOINT.readHeader(file);
+            Position position = new Position(header[0], header[1]);
+            byte[] body = file.read(FileFormat.HEADER_BYTES, Math.toIntExact(header[2]))
+                    .array();
+            if (header[3] != checksum(position, body)) {
+                throw StoreException.damaged(file, FileFormat.HEADER_BYTES, "its content fails the checksum");
+            }
+            Decoder in = new Decoder(body);
+            return new CheckpointFile(
+                    position, in.list(range -> new Range(range.number(), range.number())), in.bytes());
+        }
+    }
+
+    static void write(Disk disk, Position position, List<Segment> needed, Snapshot snapshot) {
+        byte[] body = new Encoder()
+                .list(
+                        needed,
+                        (segment, out) ->
+                                out.number(segment.base()).number(Math.min(segment.end(), position.address())))
+                .bytes(snapshot.facts())
+                .toByteArray();
+        disk.install(NAME, file -> {
+            FileFormat.CHECKPOINT.writeHeader(
+                    file, position.address(), position.batchNumber(), body.length, checksum(position, body));
+            file.write(FileFormat.HEADER_BYTES, ByteBuffer.wrap(body));
+        });
+    }
+
+    public Position position() {
+        return position;
+    }
+
+    public void replay(FactReader reader) {
+        reader.readAll(new Decoder(facts));
+    }
+
+    /** Fails unless every segment that the checkpoint relies on is there at its full length. */
+    public void requireSegments(Disk disk, Segments segments) {
+        Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
+        for (Range range : neededSegments) {
+            Segment needed = Segment.whole(range.base(), range.end(), 0);
+            Segment segment = found.get(range.base());
+            if (segment == null) {
+                throw new StoreException(needed.fileName() + " is missing from " + disk);
+            }
+            if (segment.end() < needed.end()) {
+                throw new StoreException("%s in %s is damaged at offset %d: the file ends too soon"
+                        .formatted(segment.fileName(), disk, segment.filePosition(segment.end())));
+            }
+        }
+    }
+
+    private static int checksum(Position position, byte[] body) {
+        return Checksum.of(position.address(), body, 0, body.length);
+    }
+
+    private record Range(long base, long end) {}
+}

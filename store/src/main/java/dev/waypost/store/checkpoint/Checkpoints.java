@@ -1,0 +1,109 @@
+package dev.waypost.store.checkpoint;
+
+import dev.waypost.store.index.Pages;
+import dev.waypost.store.journal.Journal;
+import dev.waypost.store.journal.Position;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/**
+ * Decides when to checkpoint, on the engine's thread, and sees each one through: the journal's sync, then the pages'
+ * writes, then the checkpoint's own file.
+ */
+public final class Checkpoints {
+    private static final long BUSY_INTERVAL_MILLIS = 10_000;
+    private static final long LOW_DISK_INTERVAL_MILLIS = 2_000;
+    /** History ages even when nothing happens. */
+    private static final long IDLE_INTERVAL_MILLIS = 600_000;
+
+    private final Journal journal;
+    private final Pages pages;
+    private final Housekeeping housekeeping;
+    private final Executor engineThread;
+    private final Executor housekeepingThread;
+    private final long intervalBytes;
+    private long lastAddress;
+    private long lastMillis;
+    private long shortfallBytes;
+    private boolean compactionHasWorkLeft = true;
+    private boolean running;
+
+    public Checkpoints(
+            Journal journal,
+            Pages pages,
+            Housekeeping housekeeping,
+            Executor engineThread,
+            Executor housekeepingThread,
+            long intervalBytes) {
+        this.journal = journal;
+        this.pages = pages;
+        this.housekeeping = housekeeping;
+        this.engineThread = engineThread;
+        this.housekeepingThread = housekeepingThread;
+        this.intervalBytes = intervalBytes;
+    }
+
+    public void resumeFrom(Position last, long nowMillis) {
+        lastAddress = last.address();
+        lastMillis = nowMillis;
+    }
+
+    /** How much disk space is lacking. While any is, history is given up for it, oldest first. */
+    public void setShortfall(long bytes) {
+        shortfallBytes = bytes;
+    }
+
+    public boolean isRunning() {
+        return running;
+    }
+
+    public long dueAtMillis(long nowMillis) {
+        long newBytes = journal.endAddress() - lastAddress;
+        if (running) {
+            return Long.MAX_VALUE;
+        }
+        if (newBytes >= intervalBytes || nowMillis < lastMillis) {
+            return nowMillis;
+        }
+        if (shortfallBytes > 0) {
+            return lastMillis + LOW_DISK_INTERVAL_MILLIS;
+        }
+        return lastMillis + (newBytes > 0 || compactionHasWorkLeft ? BUSY_INTERVAL_MILLIS : IDLE_INTERVAL_MILLIS);
+    }
+
+    /** Starts a checkpoint of the state right after a seal, and the compaction that it allows. */
+    public void begin(Supplier<Snapshot> state, long nowMillis) {
+        long shortfall = shortfallBytes;
+        lastMillis = nowMillis;
+        start(state, (position, snapshot) -> {
+            boolean workLeft = housekeeping.checkpointAndCompact(position, snapshot, shortfall, nowMillis);
+            engineThread.execute(() -> {
+                compactionHasWorkLeft = workLeft;
+                running = false;
+                pages.checkpointIsDurable();
+            });
+        });
+    }
+
+    /** Starts the checkpoint of a clean stop, which waits for no compaction. */
+    public void beginLast(Supplier<Snapshot> state, Runnable whenDurable) {
+        start(state, (position, snapshot) -> {
+            housekeeping.checkpoint(position, snapshot);
+            whenDurable.run();
+        });
+    }
+
+    private void start(Supplier<Snapshot> state, BiConsumer<Position, Snapshot> write) {
+        if (running || journal.hasUnsealedItems()) {
+            throw new IllegalStateException("a checkpoint must follow a seal and the end of the one before");
+        }
+        running = true;
+        pages.checkpointBegan();
+        Snapshot snapshot = state.get();
+        Position position = journal.end();
+        lastAddress = position.address();
+        journal.requireSync();
+        journal.seal(() -> pages.afterWrites(() -> housekeepingThread.execute(() -> write.accept(position, snapshot))));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.waypost.store.checkpoint;
+
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.IndexState;
+import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * The engine's state at one position: the facts that rebuild it, and the roots from which every live blob is reached.
+ * The engine's thread fills it, queue by queue, and then hands it over for good.
+ */
+public final class Snapshot {
+    private final Encoder facts = new Encoder();
+    private final List<Root> roots = new ArrayList<>();
+    private final Function<byte[], List<Extent>> partsOf;
+
+    /**
+     * Starts an empty snapshot.
+     *
+     * @param partsOf the blobs that the blob of a split entry refers to
+     */
+    public Snapshot(Function<byte[], List<Extent>> partsOf) {
+        this.partsOf = partsOf;
+    }
+
+    public void addFact(int kind, Encoder fact) {
+        facts.number(kind).nested(fact);
+    }
+
+    public void keep(Extent blob) {
+        roots.add((pages, blobs, live) -> live.accept(blob));
+    }
+
+    public void keep(Entry entry) {
+        roots.add((pages, blobs, live) -> reach(entry, blobs, live));
+    }
+
+    public void keep(IndexState index) {
+        roots.add((pages, blobs, live) -> pages.forEach(index, entry -> reach(entry, blobs, live)));
+    }
+
+    byte[] facts() {
+        return facts.toByteArray();
+    }
+
+    /** Visits a blob once for each reference to it, in the order in which the roots were added. */
+    void forEachLive(PageFiles pages, BlobReader blobs, Consumer<Extent> live) {
+        roots.forEach(root -> root.visit(pages, blobs, live));
+    }
+
+    private void reach(Entry entry, BlobReader blobs, Consumer<Extent> live) {
+        live.accept(entry.extent());
+        if (entry.split()) {
+            partsOf.apply(blobs.read(entry.extent())).forEach(live);
+        }
+    }
+
+    private interface Root {
+        void visit(PageFiles pages, BlobReader blobs, Consumer<Extent> live);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.waypost.store.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** Reads what an {@link Encoder} wrote. Its input has passed a checksum, so running past the end is a bug. */
+public final class Decoder {
+    private final byte[] bytes;
+    private final int end;
+    private int position;
+
+    public Decoder(byte[] bytes, int position, int length) {
+        Objects.checkFromIndexSize(position, length, bytes.length);
+        this.bytes = bytes;
+        this.position = position;
+        this.end = position + length;
+    }
+
+    public Decoder(byte[] bytes) {
+        this(bytes, 0, bytes.length);
+    }
+
+    public long number() {
+        long value = 0;
+        for (int shift = 0; ; shift += 7) {
+            byte next = bytes[advance(1)];
+            value |= (long) (next & 0x7F) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+    }
+
+    public int smallNumber() {
+        return Math.toIntExact(number());
+    }
+
+    public boolean flag() {
+        return number() != 0;
+    }
+
+    public String text() {
+        int length = smallNumber();
+        return new String(bytes, advance(length), length, UTF_8);
+    }
+
+    public byte[] bytes() {
+        int length = smallNumber();
+        int start = advance(length);
+        return Arrays.copyOfRange(bytes, start, start + length);
+    }
+
+    public Decoder nested() {
+        int length = smallNumber();
+        return new Decoder(bytes, advance(length), length);
+    }
+
+    public <T> List<T> list(Function<Decoder, T> reader) {
+        List<T> values = new ArrayList<>();
+        for (int left = smallNumber(); left > 0; left--) {
+            values.add(reader.apply(this));
+        }
+        return values;
+    }
+
+    public boolean hasMore() {
+        return position < end;
+    }
+
+    private int advance(int length) {
+        int start = Objects.checkFromIndexSize(position, length, end);
+        position += length;
+        return start;
+    }
+}

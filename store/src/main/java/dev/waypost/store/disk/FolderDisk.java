@@ -1,0 +1,132 @@
+package dev.waypost.store.disk;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** A real folder, locked against every other broker for as long as it is open. */
+public final class FolderDisk implements Disk, AutoCloseable {
+    // Closing any descriptor of a file drops the process's POSIX lock on it, so a second broker in this JVM
+    // has to be turned away before it opens the lock file.
+    private static final Set<Path> OPEN_IN_THIS_JVM = ConcurrentHashMap.newKeySet();
+
+    private final Path folder;
+    private final FileChannel lock;
+
+    private FolderDisk(Path folder, FileChannel lock) {
+        this.folder = folder;
+        this.lock = lock;
+    }
+
+    /** Creates the folder if it is missing. */
+    public static FolderDisk lock(Path path) {
+        Path folder = Io.get("use the data folder", path, () -> createDurably(path.toAbsolutePath()));
+        if (!OPEN_IN_THIS_JVM.add(folder)) {
+            throw inUse(folder);
+        }
+        try {
+            return new FolderDisk(folder, Io.get("lock the data folder", folder, () -> lockFile(folder)));
+        } catch (StoreException failure) {
+            OPEN_IN_THIS_JVM.remove(folder);
+            throw failure;
+        }
+    }
+
+    public long freeBytes() {
+        return folder.toFile().getUsableSpace();
+    }
+
+    @Override
+    public List<String> list() {
+        return Io.get("list", folder, () -> {
+            try (Stream<Path> files = Files.list(folder)) {
+                return files.map(file -> file.getFileName().toString()).sorted().toList();
+            }
+        });
+    }
+
+    @Override
+    public DiskFile open(String name) {
+        return ChannelFile.open(folder.resolve(name), READ, WRITE);
+    }
+
+    @Override
+    public DiskFile create(String name) {
+        return ChannelFile.open(folder.resolve(name), READ, WRITE, CREATE, TRUNCATE_EXISTING);
+    }
+
+    @Override
+    public void rename(String from, String to) {
+        Path source = folder.resolve(from);
+        Io.run("rename", source, () -> Files.move(source, folder.resolve(to), StandardCopyOption.ATOMIC_MOVE));
+    }
+
+    @Override
+    public void delete(String name) {
+        Path file = folder.resolve(name);
+        Io.run("delete", file, () -> Files.deleteIfExists(file));
+    }
+
+    @Override
+    public void syncFolder() {
+        Io.run("sync", folder, () -> sync(folder));
+    }
+
+    @Override
+    public void close() {
+        try {
+            Io.run("unlock", folder, lock::close);
+        } finally {
+            OPEN_IN_THIS_JVM.remove(folder);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return folder.toString();
+    }
+
+    /** A new folder's own name is only as durable as its parent. */
+    private static Path createDurably(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        if (parent != null && !Files.isDirectory(folder)) {
+            createDurably(parent);
+            Files.createDirectories(folder);
+            sync(parent);
+        }
+        return folder.toRealPath();
+    }
+
+    private static void sync(Path folder) throws IOException {
+        // Windows cannot open a folder as a file.
+        if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            try (FileChannel channel = FileChannel.open(folder, READ)) {
+                channel.force(true);
+            }
+        }
+    }
+
+    private static FileChannel lockFile(Path folder) throws IOException {
+        FileChannel channel = FileChannel.open(folder.resolve("lock"), WRITE, CREATE);
+        if (channel.tryLock() == null) {
+            channel.close();
+            throw inUse(folder);
+        }
+        return channel;
+    }
+
+    private static StoreException inUse(Path folder) {
+        return new StoreException("the data folder " + folder + " is locked by another running broker");
+    }
+}

@@ -1,0 +1,181 @@
+package dev.waypost.store.index;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.stream.Stream;
+import org.agrona.collections.IntArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A first-in, first-out list of entries of any length, owned by the engine's thread. Offsets count from its creation.
+ *
+ * <pre>
+ * head                         writtenEnd()         tail
+ *  | front: in memory | on disk only | back: in memory only |
+ * </pre>
+ *
+ * An index whose consumers keep up lives in {@code back} and touches no page.
+ */
+public final class Index {
+    private static final int MAX_BACK_ENTRIES = 8 * Run.ENTRIES_PER_PAGE;
+
+    private final Pages pages;
+    private final long id;
+    private final Runnable whenLoaded;
+    /** The slots of the pages from the head's on. */
+    private final IntArrayList slots = new IntArrayList(0, -1);
+
+    private ArrayDeque<Entry> front = new ArrayDeque<>(0);
+    private ArrayDeque<Entry> back = new ArrayDeque<>(0);
+    private long head;
+    private long tail;
+    private boolean resident;
+    private boolean loading;
+
+    Index(Pages pages, long id, Runnable whenLoaded) {
+        this.pages = pages;
+        this.id = id;
+        this.whenLoaded = whenLoaded;
+    }
+
+    public long head() {
+        return head;
+    }
+
+    public long size() {
+        return tail - head;
+    }
+
+    public void append(Entry entry) {
+        back.addLast(entry);
+        tail++;
+        keep(1);
+        if (back.size() >= Math.min(MAX_BACK_ENTRIES, pages.residentBudget())) {
+            spill();
+        }
+    }
+
+    /** The first entry. Null if there is none, or if it is on disk: then it is on its way. */
+    public @Nullable Entry peek() {
+        if (head == writtenEnd()) {
+            return back.peekFirst();
+        }
+        if (front.size() < Run.ENTRIES_PER_PAGE / 2 && frontEnd() < writtenEnd() && !loading) {
+            loadAfterFront();
+        }
+        return front.peekFirst();
+    }
+
+    /** The entries from the first on, as far as they are in memory. */
+    public Stream<Entry> upcoming() {
+        return frontEnd() == writtenEnd() ? Stream.concat(front.stream(), back.stream()) : front.stream();
+    }
+
+    /** Drops the first entry, whether it is in memory or not. */
+    public void advance() {
+        if (head == tail) {
+            throw new IllegalStateException("index " + id + " is empty at offset " + head);
+        }
+        boolean written = head < writtenEnd();
+        if ((written ? front : back).pollFirst() != null) {
+            pages.countResident(-1);
+        }
+        head++;
+        if (written && (head == writtenEnd() || Run.pageOf(head) > Run.pageOf(head - 1))) {
+            pages.slots().free(slots.removeAt(0));
+        }
+    }
+
+    public void clear() {
+        slots.forEachInt(pages.slots()::free);
+        slots.clear();
+        head = tail;
+        leaveMemory();
+    }
+
+    /** Valid between {@link Pages#checkpointBegan} and the next append. */
+    public IndexState state() {
+        return new IndexState(id, head, tail, List.copyOf(slots));
+    }
+
+    public void restore(IndexState state) {
+        head = state.head();
+        tail = state.tail();
+        slots.addAll(state.slots());
+        slots.forEachInt(pages.slots()::claim);
+    }
+
+    /** Writes the back to pages. If the reader is about to need those entries, they stay in memory as well. */
+    void spill() {
+        if (back.isEmpty()) {
+            return;
+        }
+        List<Entry> entries = List.copyOf(back);
+        long first = writtenEnd();
+        for (long offset = first; offset < tail; ) {
+            if (pageNumber(offset) == slots.size()) {
+                slots.addInt(pages.slots().take());
+            }
+            Run run = runAt(offset, tail);
+            pages.write(run, entries.subList((int) (offset - first), (int) (run.endOffset() - first)));
+            offset = run.endOffset();
+        }
+        if (frontEnd() == first && front.size() < MAX_BACK_ENTRIES) {
+            front.addAll(entries);
+        } else {
+            pages.countResident(-entries.size());
+        }
+        back = new ArrayDeque<>(0);
+    }
+
+    void evict() {
+        spill();
+        leaveMemory();
+    }
+
+    private void leaveMemory() {
+        pages.countResident(-front.size() - back.size());
+        pages.dismiss(this);
+        resident = false;
+        front = new ArrayDeque<>(0);
+        back = new ArrayDeque<>(0);
+    }
+
+    private void loadAfterFront() {
+        Run run = runAt(frontEnd(), writtenEnd());
+        loading = true;
+        pages.read(run, entries -> {
+            loading = false;
+            // The index may have been evicted or cleared meanwhile.
+            if (run.firstOffset() == frontEnd()) {
+                front.addAll(entries);
+                keep(entries.size());
+            }
+            whenLoaded.run();
+        });
+    }
+
+    private void keep(int entries) {
+        pages.countResident(entries);
+        if (!resident) {
+            resident = true;
+            pages.admit(this);
+        }
+    }
+
+    private Run runAt(long offset, long limit) {
+        return Run.within(id, offset, limit, slots.getInt(pageNumber(offset)));
+    }
+
+    private int pageNumber(long offset) {
+        return (int) (Run.pageOf(offset) - Run.pageOf(head));
+    }
+
+    private long frontEnd() {
+        return head + front.size();
+    }
+
+    private long writtenEnd() {
+        return tail - back.size();
+    }
+}

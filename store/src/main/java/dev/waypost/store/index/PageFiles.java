@@ -1,0 +1,140 @@
+package dev.waypost.store.index;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.disk.StoreException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/**
+ * The files that all indexes' pages share. One thread writes and reads them in order; the housekeeping thread syncs
+ * them, and reads the pages of the checkpoint that it is working on.
+ */
+public final class PageFiles implements AutoCloseable {
+    static final int SLOTS_PER_FILE = 1024;
+    static final int ENTRY_BYTES = 36;
+
+    private static final Pattern FILE_NAME = Pattern.compile("index-(\\d{6})\\.pages");
+    private static final int CHECKED_BYTES = ENTRY_BYTES - Integer.BYTES;
+    private static final int SPLIT = Integer.MIN_VALUE;
+    private static final long RESERVED = 0;
+
+    private final Disk disk;
+    private final Map<Integer, DiskFile> files = new ConcurrentHashMap<>();
+    private final Set<Integer> unsynced = ConcurrentHashMap.newKeySet();
+
+    public PageFiles(Disk disk) {
+        this.disk = disk;
+    }
+
+    /** Opens the files that a checkpoint refers to, and deletes the rest. */
+    void keepOnly(BitSet numbers) {
+        for (String name : disk.list()) {
+            var match = FILE_NAME.matcher(name);
+            if (match.matches() && !numbers.get(Integer.parseInt(match.group(1)))) {
+                disk.delete(name);
+            }
+        }
+        numbers.stream().forEach(number -> {
+            DiskFile file = disk.open(fileName(number));
+            files.put(number, file);
+            FileFormat.PAGES.readHeader(file);
+        });
+    }
+
+    void write(Run run, List<Entry> entries) {
+        ByteBuffer bytes = ByteBuffer.allocate(run.count() * ENTRY_BYTES);
+        long offset = run.firstOffset();
+        for (Entry entry : entries) {
+            int at = bytes.position();
+            bytes.putLong(entry.address())
+                    .putInt(entry.sizeBytes() | (entry.split() ? SPLIT : 0))
+                    .putInt(entry.bodyBytes())
+                    .putLong(entry.expiresAtMillis())
+                    .putLong(RESERVED)
+                    .putInt(checksum(bytes, at, run, offset++));
+        }
+        int number = run.slot() / SLOTS_PER_FILE;
+        files.computeIfAbsent(number, this::create).write(position(run), bytes.flip());
+        unsynced.add(number);
+    }
+
+    List<Entry> read(Run run) {
+        DiskFile file = requireNonNull(files.get(run.slot() / SLOTS_PER_FILE));
+        ByteBuffer bytes = file.read(position(run), run.count() * ENTRY_BYTES);
+        List<Entry> entries = new ArrayList<>(run.count());
+        for (int i = 0; i < run.count(); i++) {
+            int at = i * ENTRY_BYTES;
+            if (bytes.getInt(at + CHECKED_BYTES) != checksum(bytes, at, run, run.firstOffset() + i)) {
+                throw StoreException.damaged(file, position(run) + at, "an index entry fails its checksum");
+            }
+            int size = bytes.getInt(at + 8);
+            entries.add(new Entry(
+                    bytes.getLong(at), size & ~SPLIT, bytes.getInt(at + 12), size < 0, bytes.getLong(at + 16)));
+        }
+        return entries;
+    }
+
+    /** Reads every entry of a checkpointed index. */
+    public void forEach(IndexState index, Consumer<Entry> action) {
+        long offset = index.head();
+        for (int slot : index.slots()) {
+            Run run = Run.within(index.id(), offset, index.tail(), slot);
+            read(run).forEach(action);
+            offset = run.endOffset();
+        }
+    }
+
+    public void sync() {
+        for (int number : List.copyOf(unsynced)) {
+            unsynced.remove(number);
+            requireNonNull(files.get(number)).sync();
+        }
+    }
+
+    void delete(int number) {
+        unsynced.remove(number);
+        DiskFile file = files.remove(number);
+        if (file != null) {
+            file.close();
+            disk.delete(fileName(number));
+        }
+    }
+
+    @Override
+    public void close() {
+        files.values().forEach(DiskFile::close);
+    }
+
+    private DiskFile create(int number) {
+        disk.install(fileName(number), FileFormat.PAGES::writeHeader);
+        return disk.open(fileName(number));
+    }
+
+    private static String fileName(int number) {
+        return String.format(Locale.ROOT, "index-%06d.pages", number);
+    }
+
+    private static long position(Run run) {
+        long entry =
+                (long) (run.slot() % SLOTS_PER_FILE) * Run.ENTRIES_PER_PAGE + run.firstOffset() % Run.ENTRIES_PER_PAGE;
+        return FileFormat.HEADER_BYTES + entry * ENTRY_BYTES;
+    }
+
+    /** Seeded with the entry's identity, so that what an earlier owner left in the slot cannot pass. */
+    private static int checksum(ByteBuffer bytes, int at, Run run, long offset) {
+        return Checksum.of(Long.rotateLeft(run.indexId(), 32) ^ offset, bytes.slice(at, CHECKED_BYTES));
+    }
+}

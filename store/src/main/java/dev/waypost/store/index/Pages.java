@@ -1,0 +1,120 @@
+package dev.waypost.store.index;
+
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * Serves all indexes, on the engine's thread: it hands out slots, sends reads and writes to the index thread, whose
+ * order makes a read see every earlier write, and keeps the entries in memory within one budget.
+ */
+public final class Pages {
+    private static final int MAX_UNWRITTEN_ENTRIES = 200_000;
+
+    private final PageFiles files;
+    private final Executor engineThread;
+    private final Executor indexThread;
+    private final int residentBudget;
+    private final Slots slots = new Slots();
+    private final Set<Index> resident = new LinkedHashSet<>();
+    private int residentEntries;
+    private int unwrittenEntries;
+    private boolean recovering = true;
+
+    public Pages(PageFiles files, Executor engineThread, Executor indexThread, int residentBudget) {
+        this.files = files;
+        this.engineThread = engineThread;
+        this.indexThread = indexThread;
+        this.residentBudget = residentBudget;
+    }
+
+    /**
+     * Makes an empty index.
+     *
+     * @param whenLoaded runs when entries that {@link Index#peek} was missing have arrived
+     */
+    public Index newIndex(long id, Runnable whenLoaded) {
+        return new Index(this, id, whenLoaded);
+    }
+
+    /** Call once the checkpoint's indexes are restored, before the journal is replayed. */
+    public void openFiles() {
+        files.keepOnly(slots.files());
+    }
+
+    /** Until now pages were written by the caller, so that replay could not outrun the disk. */
+    public void recovered() {
+        recovering = false;
+    }
+
+    public boolean hasRoom() {
+        return unwrittenEntries < MAX_UNWRITTEN_ENTRIES;
+    }
+
+    /** Moves whole indexes out of memory, the longest resident first, until the budget holds. */
+    public void trim() {
+        while (residentEntries > residentBudget) {
+            resident.iterator().next().evict();
+        }
+    }
+
+    /** Starts writing every entry that is only in memory. {@link #afterWrites} tells when that is done. */
+    public void checkpointBegan() {
+        resident.forEach(Index::spill);
+        slots.checkpointBegan();
+    }
+
+    /** Callable from any thread. */
+    public void afterWrites(Runnable action) {
+        indexThread.execute(action);
+    }
+
+    public void checkpointIsDurable() {
+        BitSet emptied = slots.files();
+        slots.checkpointIsDurable();
+        emptied.andNot(slots.files());
+        emptied.stream().forEach(number -> indexThread.execute(() -> files.delete(number)));
+    }
+
+    Slots slots() {
+        return slots;
+    }
+
+    int residentBudget() {
+        return residentBudget;
+    }
+
+    void admit(Index index) {
+        resident.add(index);
+    }
+
+    void dismiss(Index index) {
+        resident.remove(index);
+    }
+
+    void countResident(int entries) {
+        residentEntries += entries;
+    }
+
+    void write(Run run, List<Entry> entries) {
+        if (recovering) {
+            files.write(run, entries);
+            return;
+        }
+        unwrittenEntries += run.count();
+        indexThread.execute(() -> {
+            files.write(run, entries);
+            engineThread.execute(() -> unwrittenEntries -= run.count());
+        });
+    }
+
+    void read(Run run, Consumer<List<Entry>> then) {
+        indexThread.execute(() -> {
+            List<Entry> entries = files.read(run);
+            engineThread.execute(() -> then.accept(entries));
+        });
+    }
+}

@@ -1,0 +1,59 @@
+package dev.waypost.store.journal;
+
+import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.FileFormat;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The start of a stored batch.
+ *
+ * @param syncedAddress everything below it was synced before this batch was written
+ */
+record BatchHeader(int itemBytes, boolean continued, long number, long syncedAddress, long timeMillis) {
+    static final int BYTES = 48;
+
+    private static final short CONTINUED = 1;
+    // A node on its own is group 0, and never changes epoch.
+    private static final int REPLICATION_GROUP = 0;
+    private static final long EPOCH = 0;
+
+    /** The header that starts here, if these bytes could be one. Only the checksum makes it certain. */
+    static @Nullable BatchHeader peek(ByteBuffer bytes, int at) {
+        short flags = bytes.getShort(at + 6);
+        int itemBytes = bytes.getInt(at + 8);
+        if (bytes.getShort(at + 4) != FileFormat.VERSION || (flags & ~CONTINUED) != 0 || itemBytes <= 0) {
+            return null;
+        }
+        return new BatchHeader(
+                itemBytes, flags == CONTINUED, bytes.getLong(at + 24), bytes.getLong(at + 32), bytes.getLong(at + 40));
+    }
+
+    /** Whether the batch that starts here has the checksum of its content, its file and its address. */
+    boolean isIntact(ByteBuffer bytes, int at, long salt, long address) {
+        return bytes.getInt(at) == checksum(bytes, at, salt, address);
+    }
+
+    void writeBatch(ByteBuffer target, ByteBuffer items, long salt, long address) {
+        int at = target.position();
+        target.putInt(0)
+                .putShort((short) FileFormat.VERSION)
+                .putShort(continued ? CONTINUED : 0)
+                .putInt(itemBytes)
+                .putInt(REPLICATION_GROUP)
+                .putLong(EPOCH)
+                .putLong(number)
+                .putLong(syncedAddress)
+                .putLong(timeMillis)
+                .put(items);
+        target.putInt(at, checksum(target, at, salt, address));
+    }
+
+    int storedBytes() {
+        return BYTES + itemBytes;
+    }
+
+    private int checksum(ByteBuffer bytes, int at, long salt, long address) {
+        return Checksum.of(salt ^ address, bytes.slice(at + Integer.BYTES, storedBytes() - Integer.BYTES));
+    }
+}

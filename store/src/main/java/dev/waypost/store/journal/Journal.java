@@ -1,0 +1,117 @@
+package dev.waypost.store.journal;
+
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.segment.Extent;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects facts and blobs into batches, on the engine's thread. Everything appended between two calls of {@link
+ * #seal} survives a crash together or not at all: if it outgrows a batch, that batch is marked as continued.
+ */
+public final class Journal {
+    private static final int MAX_UNRELEASED_BYTES = 8 << 20;
+    private static final int NO_OPEN_BATCH = -1;
+
+    private final Log log;
+    private final Tail tail;
+    private final Encoder prefix = new Encoder();
+    private Tail.Block block;
+    private int batchStart = NO_OPEN_BATCH;
+    private long batchNumber;
+    private long nowMillis;
+    private boolean needsSync;
+
+    public Journal(Log log, Position end, int batchBytes, int tailBytes) {
+        this.log = log;
+        this.tail = new Tail(log, batchBytes, tailBytes);
+        this.block = new Tail.Block(end.address(), new byte[0]);
+        this.batchNumber = end.batchNumber();
+    }
+
+    /** Sets the time that batches are stamped with. */
+    public void setTime(long nowMillis) {
+        this.nowMillis = nowMillis;
+    }
+
+    public void appendFact(int kind, Encoder fact) {
+        int at = appendItem(kind, fact.size());
+        fact.copyTo(block.bytes, at);
+    }
+
+    public Extent appendBlob(byte[] content) {
+        int at = appendItem(FactReader.BLOB, Extent.CHECKSUM_BYTES + content.length);
+        long address = block.address + at;
+        ByteBuffer.wrap(block.bytes).putInt(at, Checksum.of(address, content, 0, content.length));
+        System.arraycopy(content, 0, block.bytes, at + Extent.CHECKSUM_BYTES, content.length);
+        return new Extent(address, content.length);
+    }
+
+    /** Makes the next seal wait for a sync, and not just for a write. */
+    public void requireSync() {
+        needsSync = true;
+    }
+
+    public boolean hasUnsealedItems() {
+        return batchStart != NO_OPEN_BATCH;
+    }
+
+    /** Hands what was appended to the log. {@code whenDurable} runs on the log's thread, after all earlier ones. */
+    public void seal(Runnable whenDurable) {
+        submit(false, needsSync, whenDurable);
+        needsSync = false;
+    }
+
+    /** The position after the last seal, as long as nothing has been appended since. */
+    public Position end() {
+        return new Position(endAddress(), batchNumber);
+    }
+
+    public long endAddress() {
+        return block.endAddress();
+    }
+
+    /** False while the log is so far behind that no new work should be taken on. */
+    public boolean hasRoom() {
+        return endAddress() - log.releasedAddress() < MAX_UNRELEASED_BYTES;
+    }
+
+    public boolean isInMemory(long address) {
+        return tail.holds(address);
+    }
+
+    /** A copy of a blob's content, if it is recent enough to be in memory. */
+    public byte @Nullable [] recall(long address, int sizeBytes) {
+        return tail.copy(address + Extent.CHECKSUM_BYTES, sizeBytes);
+    }
+
+    /** Returns where in the block the item's bytes go. */
+    private int appendItem(int kind, int sizeBytes) {
+        int itemBytes = prefix.clear().number(kind).number(sizeBytes).size() + sizeBytes;
+        if (block.bytes.length - block.used < BatchHeader.BYTES + itemBytes) {
+            if (hasUnsealedItems()) {
+                submit(true, false, () -> {});
+            }
+            block = tail.extend(endAddress(), BatchHeader.BYTES + itemBytes);
+        }
+        if (!hasUnsealedItems()) {
+            batchStart = block.used;
+            block.used += BatchHeader.BYTES;
+        }
+        prefix.copyTo(block.bytes, block.used);
+        block.used += itemBytes;
+        return block.used - sizeBytes;
+    }
+
+    private void submit(boolean continued, boolean sync, Runnable whenDurable) {
+        Position position = end();
+        ByteBuffer items = ByteBuffer.wrap(block.bytes, 0, 0);
+        if (hasUnsealedItems()) {
+            position = new Position(block.address + batchStart, batchNumber++);
+            items.limit(block.used).position(batchStart + BatchHeader.BYTES);
+            batchStart = NO_OPEN_BATCH;
+        }
+        log.append(new Batch(position, items, nowMillis, continued, sync, whenDurable));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.waypost.store.journal;
+
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.segment.Segment;
+import dev.waypost.store.segment.Segments;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds where the journal ends after a stop of any kind, and replays it. What was known to be synced must be intact;
+ * what follows may be torn, and is set aside.
+ */
+public final class JournalRecovery {
+    private static final Logger LOG = LoggerFactory.getLogger(JournalRecovery.class);
+
+    private final Disk disk;
+    private final Segments segments;
+    private final Position checkpointed;
+
+    public JournalRecovery(Disk disk, Segments segments, Position checkpointed) {
+        this.disk = disk;
+        this.segments = segments;
+        this.checkpointed = checkpointed;
+    }
+
+    /** Checks the journal from the checkpoint's segment on, cuts it after the last complete unit, and syncs it. */
+    public Position repair() {
+        List<Segment> recent = recentSegments();
+        Position end = checkpointed;
+        for (int i = 0; i < recent.size(); i++) {
+            Segment segment = recent.get(i);
+            boolean last = i == recent.size() - 1;
+            end = verify(segment, end, last);
+            if (!last && segment.end() != recent.get(i + 1).base()) {
+                throw missingFrom(segment.end());
+            }
+        }
+        cutAt(end.address(), recent);
+        return end;
+    }
+
+    /** Reads every fact after the checkpoint. Call it after {@link #repair}. */
+    public void replay(FactReader reader, Runnable afterEachBatch) {
+        for (Segment segment : recentSegments()) {
+            try (SegmentReader batches = new SegmentReader(disk, segment)) {
+                for (long address = Math.max(segment.base(), checkpointed.address()); address < segment.end(); ) {
+                    BatchHeader header = batches.batchAt(address);
+                    if (header == null) {
+                        throw batches.damagedAt(address, "a batch changed while it was being read");
+                    }
+                    reader.readAll(batches.items(address, header));
+                    afterEachBatch.run();
+                    address += header.storedBytes();
+                }
+            }
+        }
+    }
+
+    private List<Segment> recentSegments() {
+        List<Segment> all = segments.all();
+        int first = all.size() - 1;
+        while (first >= 0 && all.get(first).base() > checkpointed.address()) {
+            first--;
+        }
+        List<Segment> recent = all.subList(Math.max(first, 0), all.size());
+        if (first < 0 || recent.stream().anyMatch(Segment::packed)) {
+            throw missingFrom(checkpointed.address());
+        }
+        return recent;
+    }
+
+    /** Returns the position after the last batch that completes a unit, or {@code endSoFar} if that is later. */
+    private Position verify(Segment segment, Position endSoFar, boolean last) {
+        try (SegmentReader batches = new SegmentReader(disk, segment)) {
+            Position end = endSoFar;
+            long address = segment.base();
+            for (BatchHeader header = batches.batchAt(address); header != null; header = batches.batchAt(address)) {
+                address += header.storedBytes();
+                if (!header.continued() && address > end.address()) {
+                    end = new Position(address, header.number() + 1);
+                }
+            }
+            boolean stoppedEarly = address < segment.end();
+            if (address < checkpointed.address() || (stoppedEarly && (!last || batches.isMarkedSynced(address)))) {
+                throw batches.damagedAt(address, "a batch that had been synced is incomplete or fails its checksum");
+            }
+            return end;
+        }
+    }
+
+    /** Works from the last file back, so that a crash on the way leaves no gap. */
+    private void cutAt(long address, List<Segment> recent) {
+        int last = recent.size() - 1;
+        for (; recent.get(last).base() > address; last--) {
+            setAside(recent.get(last), recent.get(last).base());
+            segments.delete(recent.get(last));
+            disk.syncFolder();
+        }
+        Segment segment = recent.get(last);
+        setAside(segment, address);
+        try (DiskFile file = disk.open(segment.fileName())) {
+            file.truncate(segment.filePosition(address));
+            // After a killed process, what was just read may be in the page cache only.
+            file.sync();
+        }
+        segments.put(Segment.whole(segment.base(), address, segment.createdAtMillis()));
+    }
+
+    private void setAside(Segment segment, long address) {
+        try (DiskFile file = disk.open(segment.fileName())) {
+            long position = segment.filePosition(address);
+            ByteBuffer torn = file.read(position, Math.toIntExact(segment.end() - address));
+            if (IntStream.range(0, torn.limit()).anyMatch(i -> torn.get(i) != 0)) {
+                String name = String.format(Locale.ROOT, "torn-%019d.bin", address);
+                disk.install(name, copy -> copy.write(0, torn));
+                LOG.warn("{} has a torn end at offset {}, which was set aside as {}", file.name(), position, name);
+            }
+        }
+    }
+
+    private StoreException missingFrom(long address) {
+        return new StoreException(
+                "%s has no whole journal file for address %d: a journal file or the checkpoint is missing"
+                        .formatted(disk, address));
+    }
+}

@@ -1,0 +1,58 @@
+package dev.waypost.store.journal;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The log of a node on its own. Whatever was appended during one sync shares the next. */
+public final class LocalLog implements Log {
+    private final SegmentWriter writer;
+    private final Executor thread;
+    private final ConcurrentLinkedQueue<Batch> waiting = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean drainIsDue = new AtomicBoolean();
+    private volatile long releasedAddress;
+    private boolean broken;
+
+    public LocalLog(SegmentWriter writer, Executor thread) {
+        this.writer = writer;
+        this.thread = thread;
+        this.releasedAddress = writer.address();
+    }
+
+    @Override
+    public void append(Batch batch) {
+        waiting.add(batch);
+        if (drainIsDue.compareAndSet(false, true)) {
+            thread.execute(this::drain);
+        }
+    }
+
+    @Override
+    public long releasedAddress() {
+        return releasedAddress;
+    }
+
+    private void drain() {
+        drainIsDue.set(false);
+        if (broken) {
+            return;
+        }
+        // A sync that follows a failed one can succeed although data was dropped, so one failure is final.
+        broken = true;
+        List<Batch> batches = new ArrayList<>();
+        boolean needsSync = false;
+        for (Batch batch = waiting.poll(); batch != null; batch = waiting.poll()) {
+            batches.add(batch);
+            needsSync |= batch.needsSync();
+        }
+        writer.write(batches);
+        if (needsSync) {
+            writer.sync();
+        }
+        broken = false;
+        releasedAddress = writer.address();
+        batches.forEach(batch -> batch.whenDurable().run());
+    }
+}

@@ -1,0 +1,10 @@
+package dev.waypost.store.journal;
+
+/** Makes batches durable, and runs what waits for them in the order in which they were appended. */
+public interface Log {
+    /** Returns at once. The batch's bytes stay untouched until {@link #releasedAddress} has passed them. */
+    void append(Batch batch);
+
+    /** Everything below this address is as durable as it asked to be, and can be read from the journal's files. */
+    long releasedAddress();
+}

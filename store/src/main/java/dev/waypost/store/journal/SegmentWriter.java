@@ -1,0 +1,126 @@
+package dev.waypost.store.journal;
+
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.segment.Segment;
+import dev.waypost.store.segment.SegmentHeader;
+import dev.waypost.store.segment.Segments;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * Appends batches to the last segment, on the journal's thread. A segment is synced before the next one exists, so
+ * only the last can have a torn end.
+ */
+public final class SegmentWriter implements AutoCloseable {
+    private static final long MAX_SEGMENT_AGE_MILLIS = Duration.ofDays(1).toMillis();
+
+    private final Disk disk;
+    private final Segments segments;
+    private final RandomGenerator random;
+    private final long segmentBytes;
+    private ByteBuffer pending = ByteBuffer.allocate(0);
+    private DiskFile file;
+    private SegmentHeader header;
+    private long address;
+    private long syncedAddress;
+
+    /** Continues the last segment, which recovery has cut to {@code address} and synced. */
+    public SegmentWriter(Disk disk, Segments segments, long address, long segmentBytes, RandomGenerator random) {
+        List<Segment> all = segments.all();
+        this.disk = disk;
+        this.segments = segments;
+        this.random = random;
+        this.segmentBytes = segmentBytes;
+        this.file = disk.open(all.get(all.size() - 1).fileName());
+        this.header = SegmentHeader.read(file);
+        this.address = address;
+        this.syncedAddress = address;
+    }
+
+    /** Adds an empty segment to the end of the journal. */
+    public static Segment begin(Disk disk, Segments segments, SegmentHeader header) {
+        Segment segment = Segment.whole(header.base(), header.base(), header.createdAtMillis());
+        disk.install(segment.fileName(), header::writeTo);
+        segments.put(segment);
+        return segment;
+    }
+
+    long address() {
+        return address;
+    }
+
+    void write(List<Batch> batches) {
+        for (Batch batch : batches) {
+            if (batch.storedBytes() > 0) {
+                add(batch);
+            }
+        }
+        flush();
+    }
+
+    void sync() {
+        if (syncedAddress < address) {
+            file.sync();
+            syncedAddress = address;
+        }
+    }
+
+    @Override
+    public void close() {
+        file.close();
+    }
+
+    private void add(Batch batch) {
+        if (batch.position().address() != address) {
+            throw new IllegalStateException("batch for " + batch.position() + " arrived at address " + address);
+        }
+        if (isComplete(batch.timeMillis())) {
+            roll(batch.timeMillis());
+        }
+        if (pending.remaining() < batch.storedBytes()) {
+            flush();
+            if (pending.capacity() < batch.storedBytes()) {
+                pending = ByteBuffer.allocateDirect(2 * Integer.highestOneBit(batch.storedBytes()));
+            }
+        }
+        BatchHeader batchHeader = new BatchHeader(
+                batch.items().remaining(),
+                batch.continued(),
+                batch.position().batchNumber(),
+                syncedAddress,
+                batch.timeMillis());
+        batchHeader.writeBatch(pending, batch.items(), header.salt(), address);
+        address += batchHeader.storedBytes();
+    }
+
+    /** History expires a segment at a time, so a quiet broker must not write one for ever. */
+    private boolean isComplete(long nowMillis) {
+        long sizeBytes = address - header.base();
+        return sizeBytes >= segmentBytes
+                || (sizeBytes > 0 && nowMillis - header.createdAtMillis() >= MAX_SEGMENT_AGE_MILLIS);
+    }
+
+    private void flush() {
+        if (pending.position() > 0) {
+            file.write(fileEnd() - pending.position(), pending.flip());
+            pending.clear();
+        }
+    }
+
+    private long fileEnd() {
+        return FileFormat.HEADER_BYTES + address - header.base();
+    }
+
+    private void roll(long nowMillis) {
+        flush();
+        sync();
+        file.close();
+        segments.put(Segment.whole(header.base(), address, header.createdAtMillis()));
+        header = new SegmentHeader(address, nowMillis, random.nextLong());
+        file = disk.open(begin(disk, segments, header).fileName());
+    }
+}

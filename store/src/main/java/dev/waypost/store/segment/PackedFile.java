@@ -1,0 +1,127 @@
+package dev.waypost.store.segment;
+
+import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.disk.StoreException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntToLongFunction;
+import org.agrona.collections.Long2ObjectHashMap;
+
+/**
+ * What is left of a segment after compaction: a table of addresses in ascending order, each with a position, and then
+ * the live blobs in the order in which their queues will read them.
+ */
+public final class PackedFile {
+    private static final int ROW_BYTES = Long.BYTES + Integer.BYTES;
+    private static final int ROWS_PER_BLOCK = 1024;
+    private static final int BYTES_PER_COPY = 1 << 20;
+
+    private final DiskFile file;
+    private final int rowCount;
+    private ByteBuffer block = ByteBuffer.allocate(0);
+
+    PackedFile(DiskFile file) {
+        this.file = file;
+        this.rowCount = Math.toIntExact(FileFormat.PACKED_SEGMENT.readHeader(file)[4]);
+    }
+
+    /** Writes the packed form of a segment beside it. */
+    public static Segment write(Disk disk, Segment source, List<Extent> live, BlobReader blobs) {
+        long heldBytes = live.stream().mapToLong(Extent::storedBytes).sum();
+        Segment packed = new Segment(source.base(), source.end(), true, heldBytes, source.createdAtMillis());
+        disk.install(packed.fileName(), file -> {
+            FileFormat.PACKED_SEGMENT.writeHeader(
+                    file, packed.base(), packed.end(), heldBytes, packed.createdAtMillis(), live.size());
+            file.write(rowPosition(0), table(live));
+            copy(live, blobs, file);
+        });
+        return packed;
+    }
+
+    static Segment describe(DiskFile file) {
+        long[] fields = FileFormat.PACKED_SEGMENT.readHeader(file);
+        if (file.size() != rowPosition(fields[4]) + fields[2]) {
+            throw StoreException.damaged(file, file.size(), "its length is not the one in its header");
+        }
+        return new Segment(fields[0], fields[1], true, fields[2], fields[3]);
+    }
+
+    long positionOf(long address) {
+        int rows = block.limit() / ROW_BYTES;
+        if (rows == 0 || address < addressInBlock(0) || address > addressInBlock(rows - 1)) {
+            int first = firstAtOrAbove(address, rowCount, this::addressInFile);
+            rows = Math.min(ROWS_PER_BLOCK, rowCount - first);
+            block = file.read(rowPosition(first), rows * ROW_BYTES);
+        }
+        int row = firstAtOrAbove(address, rows, this::addressInBlock);
+        return row < rows && addressInBlock(row) == address
+                ? Integer.toUnsignedLong(block.getInt(row * ROW_BYTES + Long.BYTES))
+                : OpenSegment.ABSENT;
+    }
+
+    private long addressInBlock(int row) {
+        return block.getLong(row * ROW_BYTES);
+    }
+
+    private long addressInFile(int row) {
+        return file.read(rowPosition(row), Long.BYTES).getLong();
+    }
+
+    private static int firstAtOrAbove(long address, int rows, IntToLongFunction addressOfRow) {
+        int low = 0;
+        int high = rows;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (addressOfRow.applyAsLong(middle) < address) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private static long rowPosition(long row) {
+        return FileFormat.HEADER_BYTES + row * ROW_BYTES;
+    }
+
+    private static ByteBuffer table(List<Extent> live) {
+        record Row(long address, int position) {}
+        List<Row> rows = new ArrayList<>(live.size());
+        long position = rowPosition(live.size());
+        for (Extent extent : live) {
+            rows.add(new Row(extent.address(), Math.toIntExact(position)));
+            position += extent.storedBytes();
+        }
+        rows.sort(Comparator.comparingLong(Row::address));
+        ByteBuffer table = ByteBuffer.allocate(rows.size() * ROW_BYTES);
+        rows.forEach(row -> table.putLong(row.address()).putInt(row.position()));
+        return table.flip();
+    }
+
+    private static void copy(List<Extent> live, BlobReader blobs, DiskFile target) {
+        long position = rowPosition(live.size());
+        for (int next = 0; next < live.size(); ) {
+            int first = next;
+            int runBytes = 0;
+            while (next < live.size() && runBytes < BYTES_PER_COPY) {
+                runBytes += live.get(next++).storedBytes();
+            }
+            List<Extent> run = live.subList(first, next);
+            Long2ObjectHashMap<byte[]> contents = blobs.readPresent(run);
+            ByteBuffer stored = ByteBuffer.allocate(runBytes);
+            for (Extent extent : run) {
+                byte[] content = BlobReader.required(contents, extent);
+                stored.putInt(Checksum.of(extent.address(), content, 0, content.length))
+                        .put(content);
+            }
+            target.write(position, stored.flip());
+            position += runBytes;
+        }
+    }
+}

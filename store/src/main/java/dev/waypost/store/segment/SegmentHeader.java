@@ -1,0 +1,20 @@
+package dev.waypost.store.segment;
+
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+
+/**
+ * The start of a whole segment's file.
+ *
+ * @param salt seeds the checksums of this file's batches, so that no other bytes can pass for one
+ */
+public record SegmentHeader(long base, long createdAtMillis, long salt) {
+    public static SegmentHeader read(DiskFile file) {
+        long[] fields = FileFormat.SEGMENT.readHeader(file);
+        return new SegmentHeader(fields[0], fields[1], fields[2]);
+    }
+
+    public void writeTo(DiskFile file) {
+        FileFormat.SEGMENT.writeHeader(file, base, createdAtMillis, salt);
+    }
+}

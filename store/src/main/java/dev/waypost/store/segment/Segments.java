@@ -1,0 +1,87 @@
+package dev.waypost.store.segment;
+
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.disk.StoreException;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journal's files by address. The journal's writer adds to the end, compaction replaces and removes, and readers
+ * open: a file that a reader has open stays readable whatever happens to its name.
+ */
+public final class Segments {
+    private static final Pattern FILE_NAME = Pattern.compile("journal-\\d{19}\\.(log|packed)");
+
+    private final Disk disk;
+    private final NavigableMap<Long, Segment> byBase = new TreeMap<>();
+
+    private Segments(Disk disk) {
+        this.disk = disk;
+    }
+
+    public static Segments find(Disk disk) {
+        Segments segments = new Segments(disk);
+        // By name, so that a packed file replaces the whole one that a crash left beside it.
+        disk.list().stream()
+                .filter(FILE_NAME.asMatchPredicate())
+                .sorted()
+                .forEach(name -> segments.put(describe(disk, name)));
+        return segments;
+    }
+
+    /** Oldest first. The last is the one being written, and its end is not kept up to date. */
+    public synchronized List<Segment> all() {
+        return List.copyOf(byBase.values());
+    }
+
+    /** Adds a segment, or takes it for the one with the same base. */
+    public void put(Segment segment) {
+        Segment former;
+        synchronized (this) {
+            former = byBase.put(segment.base(), segment);
+        }
+        if (former != null && former.packed() != segment.packed()) {
+            disk.delete(former.fileName());
+        }
+    }
+
+    public void delete(Segment segment) {
+        synchronized (this) {
+            byBase.remove(segment.base());
+        }
+        disk.delete(segment.fileName());
+    }
+
+    /** Opens the segment that covers an address, if it has not been deleted. */
+    synchronized @Nullable OpenSegment open(long address) {
+        Map.Entry<Long, Segment> floor = byBase.floorEntry(address);
+        if (floor == null) {
+            return null;
+        }
+        Segment segment = floor.getValue();
+        long end = byBase.higherKey(segment.base()) == null ? Long.MAX_VALUE : segment.end();
+        return address < end ? new OpenSegment(segment, end, disk.open(segment.fileName())) : null;
+    }
+
+    private static Segment describe(Disk disk, String name) {
+        try (DiskFile file = disk.open(name)) {
+            Segment segment = name.endsWith(".packed") ? PackedFile.describe(file) : describeWhole(file);
+            if (!segment.fileName().equals(name)) {
+                throw StoreException.damaged(file, 0, "its header belongs to " + segment.fileName());
+            }
+            return segment;
+        }
+    }
+
+    private static Segment describeWhole(DiskFile file) {
+        SegmentHeader header = SegmentHeader.read(file);
+        long end = header.base() + file.size() - FileFormat.HEADER_BYTES;
+        return Segment.whole(header.base(), end, header.createdAtMillis());
+    }
+}
