@@ -120,7 +120,7 @@ public final class AmqpConnection implements Outflow.Listener {
 
     void failed(Throwable cause) {
         log.failed(cause);
-        socket.close(socket.voidPromise());
+        socket.close();
     }
 
     void socketClosed() {
@@ -268,7 +268,7 @@ public final class AmqpConnection implements Outflow.Listener {
             watchdog.heartbeat(
                     handshake.heartbeatSeconds(), outflow::heartbeatIfIdle, socket.config()::isAutoRead, () -> {
                         log.closing("missed heartbeats from client, timeout: " + handshake.heartbeatSeconds() + "s");
-                        socket.close(socket.voidPromise());
+                        socket.close();
                     });
         } else if (output.origin() == Method.CONNECTION_CLOSE.id()) {
             hangUp();
@@ -341,7 +341,7 @@ public final class AmqpConnection implements Outflow.Listener {
     private void awaitGoodbye() {
         leaveEngine();
         backlogChanged();
-        watchdog.expect(GOODBYE_TIMEOUT, () -> socket.close(socket.voidPromise()));
+        watchdog.expect(GOODBYE_TIMEOUT, () -> socket.close());
     }
 
     private void leaveEngine() {

@@ -161,7 +161,7 @@ final class Outflow implements Peer {
             byte[] content = contents.get(part.address());
             if (content == null) {
                 // The engine keeps the parts until it has ended the connection, so that has happened.
-                socket.close(socket.voidPromise());
+                socket.close();
                 return false;
             }
             frames.body(channel, ByteBuffer.wrap(content));
