@@ -22,6 +22,7 @@
     <module>engine</module>
     <module>amqp</module>
     <module>broker</module>
+    <module>cli</module>
   </modules>
 
   <properties>

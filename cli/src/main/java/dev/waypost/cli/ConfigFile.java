@@ -1,0 +1,57 @@
+package dev.waypost.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.tomlj.Toml;
+import org.tomlj.TomlArray;
+import org.tomlj.TomlParseError;
+import org.tomlj.TomlParseResult;
+import org.tomlj.TomlPosition;
+import org.tomlj.TomlTable;
+
+/** Reads settings from a TOML file. */
+final class ConfigFile {
+    private ConfigFile() {}
+
+    static List<Given> read(Given path) {
+        TomlParseResult toml = Toml.parse(TextFile.read(path));
+        if (toml.hasErrors()) {
+            TomlParseError error = toml.errors().get(0);
+            throw new ConfigurationException("%s line %d is not valid TOML (text, sizes and times need quotes): %s"
+                    .formatted(path.text(), error.position().line(), error.getMessage()));
+        }
+        List<Given> given = new ArrayList<>();
+        for (var entry : toml.entrySet()) {
+            TomlPosition position = toml.inputPositionOf(List.of(entry.getKey()));
+            String origin = position == null ? path.text() : path.text() + " line " + position.line();
+            if (entry.getValue() instanceof TomlTable) {
+                throw new ConfigurationException("%s: '%s' is a table, but settings are plain keys at the top level"
+                        .formatted(origin, entry.getKey()));
+            }
+            Setting setting = settingOf(entry.getKey(), origin);
+            List<Object> values = setting.isList() && entry.getValue() instanceof TomlArray array
+                    ? array.toList()
+                    : List.of(entry.getValue());
+            values.forEach(value -> given.add(scalar(setting, value, origin)));
+        }
+        return given;
+    }
+
+    private static Setting settingOf(String key, String origin) {
+        Setting setting = Setting.find(Setting::key, key)
+                .orElseThrow(() -> new ConfigurationException(
+                        origin + ": " + Spelling.unknown("key", key, Setting.names(Setting::key))));
+        if (setting == Setting.CONFIG) {
+            throw new ConfigurationException(origin + ": config is a flag or a variable; a file cannot name another");
+        }
+        return setting;
+    }
+
+    private static Given scalar(Setting setting, Object value, String origin) {
+        if (value instanceof String || value instanceof Long) {
+            return new Given(setting, value.toString(), origin);
+        }
+        throw new ConfigurationException(
+                "invalid %s (%s): must be a text in quotes or a whole number".formatted(setting.key(), origin));
+    }
+}

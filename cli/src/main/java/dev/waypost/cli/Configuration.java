@@ -1,0 +1,80 @@
+package dev.waypost.cli;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.waypost.Waypost;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The settings in force. Each is taken whole from the first source that has it: flags, variables, the file. */
+final class Configuration {
+    private final Map<Setting, List<Given>> chosen = new EnumMap<>(Setting.class);
+
+    Configuration(List<Given> flags, List<Given> variables) {
+        addMissing(flags);
+        addMissing(variables);
+        single(Setting.CONFIG).map(ConfigFile::read).ifPresent(this::addMissing);
+    }
+
+    Waypost.Builder toBuilder() {
+        Waypost.Builder builder = Waypost.builder();
+        for (List<Given> values : chosen.values()) {
+            for (Given given : values) {
+                blame(given, () -> given.setting().apply(builder, given.text()));
+            }
+        }
+        addAdministrator(builder);
+        return builder;
+    }
+
+    private void addMissing(List<Given> source) {
+        source.stream().collect(groupingBy(Given::setting)).forEach(chosen::putIfAbsent);
+    }
+
+    private Optional<Given> single(Setting setting) {
+        return chosen.getOrDefault(setting, List.of()).stream().findFirst();
+    }
+
+    private void addAdministrator(Waypost.Builder builder) {
+        requireWith(Setting.ADMIN_USER, Setting.ADMIN_PASSWORD_FILE);
+        requireWith(Setting.ADMIN_PASSWORD_FILE, Setting.ADMIN_USER);
+        single(Setting.ADMIN_USER).ifPresent(user -> {
+            String password = readPassword(single(Setting.ADMIN_PASSWORD_FILE).orElseThrow());
+            blame(user, () -> builder.administrator(user.text(), password));
+        });
+    }
+
+    private void requireWith(Setting setting, Setting companion) {
+        Optional<Given> given = single(setting);
+        if (given.isPresent() && single(companion).isEmpty()) {
+            throw new ConfigurationException("%s (%s) needs %s as well"
+                    .formatted(setting.key(), given.get().origin(), companion.key()));
+        }
+    }
+
+    private static String readPassword(Given file) {
+        String password = TextFile.read(file).strip();
+        if (password.isEmpty()) {
+            throw file.invalid("the file is empty");
+        }
+        if (password.chars().anyMatch(Character::isISOControl)) {
+            throw file.invalid("the file must hold the password alone, on one line, without control characters");
+        }
+        return password;
+    }
+
+    private static void blame(Given given, Runnable use) {
+        if (given.text().isBlank()) {
+            throw given.invalid("must not be empty");
+        }
+        try {
+            use.run();
+        } catch (IllegalArgumentException refused) {
+            // The builder begins with the setting's name, which the line has already.
+            String name = "^" + given.setting().key() + " ";
+            throw given.invalid(String.valueOf(refused.getMessage()).replaceFirst(name, ""));
+        }
+    }
+}

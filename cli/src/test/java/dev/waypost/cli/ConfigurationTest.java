@@ -1,0 +1,165 @@
+package dev.waypost.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.Waypost;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigurationTest {
+    private final Map<String, String> environment = new HashMap<>();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void aFlagOverridesAVariableAndAVariableTheFile() throws IOException {
+        useFile("max-queues = 1\nmax-channels = 1\nmax-unacked = 1\nvhost = ['file']");
+        environment.putAll(Map.of(
+                "WAYPOST_MAX_QUEUES", "2",
+                "WAYPOST_MAX_CHANNELS", "2",
+                "WAYPOST_MAX_UNACKED", "",
+                "WAYPOST_VHOST", "a, b"));
+        assertGives(
+                Waypost.builder()
+                        .maxQueues(3)
+                        .maxChannels(2)
+                        .maxUnacked(1)
+                        .virtualHost("a")
+                        .virtualHost("b"),
+                new Given(Setting.MAX_QUEUES, "3", "flag"));
+    }
+
+    @Test
+    void everyKeyReachesItsOwnSetting() throws IOException {
+        useFile("""
+                data = "elsewhere"
+                bind = "localhost"
+                amqp-port = 1
+                http-port = 2
+                vhost = ["a,b", "c"]
+                history-size = "3kB"
+                history-age = "4h"
+                min-free-disk = 5
+                max-message-size = "6KiB"
+                max-header-nesting = 7
+                max-channels = 8
+                max-connections = "9"
+                max-queues = 10
+                max-unacked = 11_000
+                max-transaction-size = 12
+                login-timeout = 13
+                """);
+        assertGives(Waypost.builder()
+                .dataDirectory(Path.of("elsewhere"))
+                .bind("localhost")
+                .amqpPort(1)
+                .virtualHost("a,b")
+                .virtualHost("c")
+                .historySize(3000)
+                .historyAge(Duration.ofHours(4))
+                .minFreeDisk(5)
+                .maxMessageSize(6144)
+                .maxHeaderNesting(7)
+                .maxChannels(8)
+                .maxConnections(9)
+                .maxQueues(10)
+                .maxUnacked(11_000)
+                .maxTransactionSize(12)
+                .loginTimeout(Duration.ofMillis(13)));
+    }
+
+    @Test
+    void theDefaultsThatAreShownAreTheBuilders() {
+        for (Setting setting : Setting.values()) {
+            setting.defaultText().ifPresent(text -> assertGives(Waypost.builder(), new Given(setting, text, "help")));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\uFEFFhistory-size = '1KiB'", "# note\r\n\thistory-size=\"1 kib\"  \r\n\r\n"})
+    void aFileReadsTheSameHoweverItWasSaved(String text) throws IOException {
+        useFile(text);
+        assertGives(Waypost.builder().historySize(1024));
+    }
+
+    @Test
+    void aFileInAnotherEncodingIsRefusedWithTheRemedy() throws IOException {
+        Files.writeString(useFile(""), "max-queues = 1", UTF_16);
+        assertThatThrownBy(this::configure).hasMessageEndingWith("save it as UTF-8");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            histroy_size = 1      | line 2: unknown key 'histroy_size'; the nearest known one is 'history-size'
+            port = 1              | line 2: unknown key 'port'; the nearest known one is 'amqp-port'
+            history-size = 10GiB  | line 2 is not valid TOML (text, sizes and times need quotes)
+            [broker]              | line 2: 'broker' is a table
+            max-queues = [1, 2]   | line 2): must be a text in quotes or a whole number
+            max-channels = 0      | line 2): must be from 1 to 65535, not 0
+            data = ''             | line 2): must not be empty
+            config = 'other.toml' | line 2: config is a flag or a variable
+            admin-user = 'ada'    | line 2) needs admin-password-file as well
+            """)
+    void aMistakeInTheFileIsNamedWithItsLine(String line, String message) throws IOException {
+        useFile("# Waypost\n" + line);
+        assertThatThrownBy(this::configure)
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContaining("waypost.toml " + message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\r\n", "hunter2\nhunter3\n"})
+    void aPasswordFileWithoutExactlyOneLineIsRefusedAndNotShown(String text) throws IOException {
+        Path file = Files.writeString(folder.resolve("secret"), text);
+        environment.putAll(Map.of("WAYPOST_ADMIN_USER", "ada", "WAYPOST_ADMIN_PASSWORD_FILE", file.toString()));
+        assertThatThrownBy(this::configure)
+                .hasMessageStartingWith("invalid admin-password-file")
+                .hasMessageNotContaining("hunter");
+    }
+
+    @Test
+    void whatKubernetesSetsForServicesIsIgnoredInSilence() {
+        environment.putAll(Map.of(
+                "WAYPOST_PORT", "tcp://10.0.0.1:5672",
+                "WAYPOST_AMQP_PORT", "tcp://10.0.0.2:5672",
+                "WAYPOST_SERVICE_HOST", "10.0.0.1",
+                "WAYPOST_SERVICE_PORT_AMQP", "5672",
+                "WAYPOST_PORT_5672_TCP_PROTO", "tcp"));
+        assertGives(Waypost.builder());
+        assertThat(new Variables(environment).warnings()).isEmpty();
+    }
+
+    @Test
+    void anUnknownVariableIsAWarningThatNamesTheNearest() {
+        assertThat(new Variables(Map.of("WAYPOST_DATA_DIR", "x", "HOME", "y")).warnings())
+                .containsExactly(
+                        "ignoring unknown variable 'WAYPOST_DATA_DIR'; the nearest known one is 'WAYPOST_DATA'");
+    }
+
+    private Path useFile(String text) throws IOException {
+        Path file = Files.writeString(folder.resolve("waypost.toml"), text);
+        environment.put("WAYPOST_CONFIG", file.toString());
+        return file;
+    }
+
+    private Waypost.Builder configure(Given... flags) {
+        return new Configuration(List.of(flags), new Variables(environment).given()).toBuilder();
+    }
+
+    private void assertGives(Waypost.Builder expected, Given... flags) {
+        assertThat(configure(flags)).usingRecursiveComparison().isEqualTo(expected);
+    }
+}

@@ -1,0 +1,41 @@
+package dev.waypost.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class QuantitiesTest {
+    @ParameterizedTest
+    @CsvSource({"0, 0", "17, 17", "512MB, 512000000", "10GiB, 10737418240", "' 1.5 kib ', 1536", "2\u00a0KB, 2000"})
+    void readsSizes(String text, long bytes) {
+        assertThat(Quantities.size(text)).isEqualTo(bytes);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "-1", "10G", "1,5GB", "1.000", "GiB", "10s", "9999999999TiB"})
+    void refusesWhatIsNotPlainlyASize(String text) {
+        assertThatIllegalArgumentException().isThrownBy(() -> Quantities.size(text));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"250, PT0.25S", "5MS, PT0.005S", "10 S, PT10S", "3m, PT3M", "3Min, PT3M", "72h, P3D", "0.5d, PT12H"})
+    void readsTimes(String text, Duration time) {
+        assertThat(Quantities.time(text)).isEqualTo(time);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"3M", "1h30m", "1.5", "-1s", "10MB"})
+    void refusesWhatIsNotPlainlyATime(String text) {
+        assertThatIllegalArgumentException().isThrownBy(() -> Quantities.time(text));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"4294967297", "1.000", "1,000", "1k"})
+    void refusesCountsThatWouldBeMisread(String text) {
+        assertThatIllegalArgumentException().isThrownBy(() -> Quantities.count(text));
+    }
+}
