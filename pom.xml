@@ -23,6 +23,7 @@
     <module>amqp</module>
     <module>broker</module>
     <module>cli</module>
+    <module>junit</module>
   </modules>
 
   <properties>
