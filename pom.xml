@@ -24,6 +24,7 @@
     <module>broker</module>
     <module>cli</module>
     <module>junit</module>
+    <module>bench</module>
   </modules>
 
   <properties>

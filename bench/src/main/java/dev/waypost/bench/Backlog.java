@@ -1,0 +1,48 @@
+package dev.waypost.bench;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Shows that a backlog needs neither heap nor restart time. */
+@Command(name = "backlog", description = "Fills a queue, kills the broker, times its restart and checks every message.")
+final class Backlog implements Callable<Integer> {
+    private static final String QUEUE = "backlog";
+
+    @Mixin
+    BrokerOptions options = new BrokerOptions();
+
+    @Option(names = "--messages", description = "How many to queue.")
+    long messages = 5_000_000;
+
+    @Option(names = "--body-bytes", description = "The size of each.")
+    int bodyBytes = 100;
+
+    @Override
+    public Integer call() throws Exception {
+        Bodies bodies = new Bodies(bodyBytes);
+        try (BrokerProcess broker = options.newBroker()) {
+            broker.start();
+            Stopwatch filling = new Stopwatch();
+            new Publisher(broker, QUEUE, bodies).publishUpTo(messages);
+            broker.kill();
+            System.out.println("confirmed: " + filling.rateOf(messages));
+            System.out.printf("data folder: %,d MiB%n", broker.dataMebibytes());
+
+            Stopwatch restarting = new Stopwatch();
+            broker.start();
+            System.out.printf("ready after kill -9: %.2f s%n", restarting.seconds());
+            long queued = broker.channelTo(QUEUE).messageCount(QUEUE);
+            if (queued != messages) {
+                throw new IllegalStateException("%d were confirmed, but %d are queued".formatted(messages, queued));
+            }
+
+            Stopwatch draining = new Stopwatch();
+            new Receiver(broker, QUEUE, bodies).receiveUpTo(messages);
+            System.out.println("drained, in order and unaltered: " + draining.rateOf(messages));
+        }
+        return ExitCode.OK;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.waypost.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.reverseOrder;
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code bin/waypost serve} on a free port. Its data folder outlasts kills, and is deleted on closing. */
+final class BrokerProcess implements AutoCloseable {
+    private static final Pattern READY = Pattern.compile("Waypost ready on (\\S+)");
+
+    private final Path data;
+    private final ProcessBuilder launcher;
+    private final ConnectionFactory clients = new ConnectionFactory();
+    private volatile @Nullable Process process;
+
+    BrokerProcess(Path data, String javaOptions, List<String> flags) {
+        this.data = data;
+        String script = requireNonNull(System.getProperty("waypost.launcher"), "run this with bin/bench");
+        List<String> command = new ArrayList<>(List.of(script, "serve", "--amqp-port=0", "--data=" + data));
+        command.addAll(flags);
+        launcher = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+        launcher.environment().put("JAVA_OPTS", javaOptions);
+        clients.setAutomaticRecoveryEnabled(false);
+        Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
+    }
+
+    /** Returns once clients can connect. */
+    void start() throws IOException {
+        Process started = launcher.start();
+        process = started;
+        var output = started.inputReader(UTF_8);
+        for (String line = output.readLine(); line != null; line = output.readLine()) {
+            Matcher ready = READY.matcher(line);
+            if (ready.find()) {
+                URI address = URI.create(ready.group(1));
+                clients.setHost(address.getHost());
+                clients.setPort(address.getPort());
+                // JVM options such as -Xlog:gc write here, and a full pipe would halt the broker.
+                new Thread(() -> output.lines().forEach(System.out::println)).start();
+                return;
+            }
+            System.out.println(line);
+        }
+        throw new IOException("the broker ended before it was ready");
+    }
+
+    /** Opens a channel on a connection of its own, and makes sure that the durable queue exists. */
+    Channel channelTo(String queue) throws IOException, TimeoutException {
+        Channel channel = clients.newConnection().createChannel();
+        channel.queueDeclare(queue, true, false, false, null);
+        return channel;
+    }
+
+    /** As {@code kill -9}. */
+    void kill() {
+        Process running = process;
+        if (running != null) {
+            // Through the handle, which leaves the output open until it has been read to its end.
+            running.toHandle().destroyForcibly();
+            running.onExit().join();
+        }
+    }
+
+    long dataMebibytes() {
+        return sizeBytes(data.toFile()) >> 20;
+    }
+
+    @Override
+    public void close() throws IOException {
+        kill();
+        try (Stream<Path> files = Files.walk(data)) {
+            for (Path file : files.sorted(reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    /** With {@link File}, one that the broker deletes meanwhile counts as empty. */
+    private static long sizeBytes(File file) {
+        File[] children = file.listFiles();
+        return children == null
+                ? file.length()
+                : Stream.of(children).mapToLong(BrokerProcess::sizeBytes).sum();
+    }
+}

@@ -1,0 +1,15 @@
+package dev.waypost.bench;
+
+/** Runs from its creation. */
+final class Stopwatch {
+    private final long startNanos = System.nanoTime();
+
+    double seconds() {
+        return (System.nanoTime() - startNanos) / 1e9;
+    }
+
+    String rateOf(long messages) {
+        double seconds = seconds();
+        return "%,d messages in %.1f s, %,.0f a second".formatted(messages, seconds, messages / seconds);
+    }
+}
