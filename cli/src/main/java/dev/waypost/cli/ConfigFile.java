@@ -17,7 +17,7 @@ final class ConfigFile {
         TomlParseResult toml = Toml.parse(TextFile.read(path));
         if (toml.hasErrors()) {
             TomlParseError error = toml.errors().get(0);
-            throw new ConfigurationException("%s line %d is not valid TOML (text, sizes and times need quotes): %s"
+            throw new ConfigurationException("%s line %d is not valid TOML: %s. A line is like: history-age = \"72h\""
                     .formatted(path.text(), error.position().line(), error.getMessage()));
         }
         List<Given> given = new ArrayList<>();

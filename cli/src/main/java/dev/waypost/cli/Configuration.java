@@ -69,6 +69,10 @@ final class Configuration {
         if (given.text().isBlank()) {
             throw given.invalid("must not be empty");
         }
+        // What the JVM puts into a flag or variable for bytes that the locale cannot decode.
+        if (given.text().contains("\uFFFD")) {
+            throw given.invalid("the locale cannot decode it; set LC_ALL=C.UTF-8, or use the TOML file");
+        }
         try {
             use.run();
         } catch (IllegalArgumentException refused) {

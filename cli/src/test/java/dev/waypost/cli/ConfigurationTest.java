@@ -105,7 +105,7 @@ class ConfigurationTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             histroy_size = 1      | line 2: unknown key 'histroy_size'; the nearest known one is 'history-size'
             port = 1              | line 2: unknown key 'port'; the nearest known one is 'amqp-port'
-            history-size = 10GiB  | line 2 is not valid TOML (text, sizes and times need quotes)
+            history-size = 10GiB  | line 2 is not valid TOML
             [broker]              | line 2: 'broker' is a table
             max-queues = [1, 2]   | line 2): must be a text in quotes or a whole number
             max-channels = 0      | line 2): must be from 1 to 65535, not 0
@@ -128,6 +128,12 @@ class ConfigurationTest {
         assertThatThrownBy(this::configure)
                 .hasMessageStartingWith("invalid admin-password-file")
                 .hasMessageNotContaining("hunter");
+    }
+
+    @Test
+    void aNameThatTheLocaleGarbledIsRefused() {
+        assertThatThrownBy(() -> configure(new Given(Setting.VHOST, "b\uFFFD\uFFFDro", "flag")))
+                .hasMessageContaining("set LC_ALL=C.UTF-8");
     }
 
     @Test
