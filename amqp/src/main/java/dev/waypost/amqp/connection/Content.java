@@ -91,19 +91,20 @@ final class Content {
 
     /** Returns the body that goes inside the message, once the last of it has been collected. */
     private ByteBuffer collect(ByteBuffer payload, Inflow inflow) {
-        if (collected == null) {
-            collected = new ByteArrayOutputStream(payload.remaining());
-        }
         while (payload.hasRemaining()) {
+            if (collected == null) {
+                collected = new ByteArrayOutputStream(payload.remaining());
+            }
             int fitting = Math.min(payload.remaining(), Message.MAX_PART_BYTES - collected.size());
             collected.writeBytes(Wire.copy(Wire.take(payload, fitting)));
             boolean last = missingBytes == 0 && !payload.hasRemaining();
             if (split && (last || collected.size() == Message.MAX_PART_BYTES)) {
                 Request part = new Request.BodyPart(ByteBuffer.wrap(collected.toByteArray()));
                 inflow.add(new Command(channel, PUBLISH, false, part), collected.size());
-                collected.reset();
+                // An emptied buffer would keep its capacity, which no limit counts.
+                collected = null;
             }
         }
-        return missingBytes == 0 ? ByteBuffer.wrap(collected.toByteArray()) : payload;
+        return missingBytes == 0 && collected != null ? ByteBuffer.wrap(collected.toByteArray()) : payload;
     }
 }
