@@ -90,10 +90,8 @@ public final class AmqpConnection implements Outflow.Listener {
         readAgain = rereader;
         watchdog.expect(
                 limits.loginTimeout(),
-                () -> refuse(
-                        ReplyCode.CONNECTION_FORCED.because("no login within login-timeout "
-                                + limits.loginTimeout().toMillis() + " ms"),
-                        Method.NO_ID));
+                () -> refuse(ReplyCode.CONNECTION_FORCED.because("no login within login-timeout "
+                                + limits.loginTimeout().toMillis() + " ms")));
     }
 
     /** Consumes as much as can be used now. */
@@ -105,7 +103,7 @@ public final class AmqpConnection implements Outflow.Listener {
         try {
             while (phase.readsFrames() && !blocked && readFrame(in)) {}
         } catch (Refusal unframed) {
-            refuse(unframed, Method.NO_ID);
+            refuse(unframed);
             stopTalking();
         }
         if (phase == Phase.DEAF) {
@@ -152,6 +150,11 @@ public final class AmqpConnection implements Outflow.Listener {
         if (wanted != socket.config().isAutoRead()) {
             socket.config().setAutoRead(wanted);
         }
+    }
+
+    @Override
+    public void refuse(Refusal refusal) {
+        refuse(refusal, Method.NO_ID);
     }
 
     private void acceptHeader(ByteBuffer header) {
@@ -230,7 +233,7 @@ public final class AmqpConnection implements Outflow.Listener {
     private void acceptWhileClosing(Frame frame) {
         if (frame.methodId() == Method.CONNECTION_CLOSE.id()) {
             outflow.frames().method(0, Method.CONNECTION_CLOSE_OK).end();
-            outflow.flush();
+            stopTalking();
         } else if (frame.methodId() == Method.CONNECTION_CLOSE_OK.id()) {
             hangUp();
         }

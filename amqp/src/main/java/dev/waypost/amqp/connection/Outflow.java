@@ -7,6 +7,8 @@ import dev.waypost.engine.client.Output;
 import dev.waypost.engine.client.Peer;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.store.segment.Extent;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -15,6 +17,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /**
@@ -25,6 +28,10 @@ import org.agrona.collections.Long2ObjectHashMap;
 final class Outflow implements Peer {
     private static final int PARTS_PER_READ = 2;
     private static final int MAX_WAITING_OUTPUTS = 20_000;
+    /** Above the most that deliveries can take, so that a consumer's acks are always read. */
+    private static final int BACKLOG_BYTES = 8 << 20;
+
+    private static final int MAX_HELD_BYTES = 64 << 20;
 
     private final Channel socket;
     private final Backend backend;
@@ -34,7 +41,12 @@ final class Outflow implements Peer {
     private final ConcurrentLinkedQueue<List<Output>> arrived = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean drainIsDue = new AtomicBoolean();
     private final ArrayDeque<Output> waiting = new ArrayDeque<>();
+    /** What unsent messages take in memory, from when they are decided. The parts of a split body take none. */
+    private final AtomicLong heldBytes = new AtomicLong();
+
+    private ChannelFuture lastWrite;
     private long unflushedWeight;
+    private long unflushedHeldBytes;
     private boolean streaming;
     private boolean stopped;
     private boolean wroteSinceAsked;
@@ -43,6 +55,7 @@ final class Outflow implements Peer {
         this.socket = socket;
         this.backend = backend;
         this.listener = listener;
+        this.lastWrite = socket.newSucceededFuture();
         this.window = new SendWindow(pressure);
         this.frames = new FrameWriter(socket.alloc(), full -> socket.write(full, socket.voidPromise()));
     }
@@ -63,6 +76,7 @@ final class Outflow implements Peer {
     @Override
     public void reserve(Message message) {
         window.reserve(message);
+        heldBytes.addAndGet(heldBytesOf(message));
     }
 
     /** For frames that do not come from the engine. Follow them with a {@link #flush}. */
@@ -72,10 +86,13 @@ final class Outflow implements Peer {
 
     ChannelFuture flush() {
         wroteSinceAsked = true;
-        ChannelFuture written = socket.writeAndFlush(frames.take());
+        ChannelFuture written = socket.writeAndFlush(lastWrite.isDone() ? frames.take() : frames.takeCompact());
+        lastWrite = written;
         long weight = unflushedWeight;
+        long bytes = unflushedHeldBytes;
         unflushedWeight = 0;
-        return weight == 0 ? written : written.addListener(done -> release(weight));
+        unflushedHeldBytes = 0;
+        return weight == 0 ? written : written.addListener(done -> release(weight, bytes));
     }
 
     void heartbeatIfIdle() {
@@ -88,7 +105,7 @@ final class Outflow implements Peer {
 
     /** Whether the client lets so many answers pile up that it should not be allowed to ask for more. */
     boolean isBacklogged() {
-        return !socket.isWritable() || waiting.size() > MAX_WAITING_OUTPUTS;
+        return !socket.isWritable() || waiting.size() > MAX_WAITING_OUTPUTS || heldBytes.get() > BACKLOG_BYTES;
     }
 
     /** The client has said goodbye, and the engine need not wait for it to read. */
@@ -108,9 +125,19 @@ final class Outflow implements Peer {
         for (List<Output> outputs = arrived.poll(); outputs != null; outputs = arrived.poll()) {
             if (!stopped) {
                 waiting.addAll(outputs);
+                limitDirectReplies(outputs);
             }
         }
         writeWaiting();
+    }
+
+    /** They wait in no queue and come from other connections, so neither the window nor a pause in reading helps. */
+    private void limitDirectReplies(List<Output> outputs) {
+        if (heldBytes.get() > MAX_HELD_BYTES
+                && outputs.stream().anyMatch(output -> output.event() instanceof Event.Delivered)) {
+            listener.refuse(ReplyCode.RESOURCE_ERROR.because(
+                    "more than " + MAX_HELD_BYTES + " bytes of direct replies are unread"));
+        }
     }
 
     private void writeWaiting() {
@@ -132,15 +159,24 @@ final class Outflow implements Peer {
             streaming = true;
             stream(output.channel(), message, 0);
         } else {
-            unflushedWeight += SendWindow.weightOf(message);
+            countWritten(message);
         }
+    }
+
+    private void countWritten(Message message) {
+        unflushedWeight += SendWindow.weightOf(message);
+        unflushedHeldBytes += heldBytesOf(message);
+    }
+
+    private static int heldBytesOf(Message message) {
+        return message.stored().length + SendWindow.MESSAGE_OVERHEAD_BYTES;
     }
 
     private void stream(int channel, Message message, int firstPart) {
         List<Extent> parts = message.notes().parts();
         if (firstPart >= parts.size()) {
             streaming = false;
-            unflushedWeight += SendWindow.weightOf(message);
+            countWritten(message);
             listener.tellEngine(new Request.SplitBodySent());
             writeWaiting();
             return;
@@ -169,7 +205,10 @@ final class Outflow implements Peer {
         return true;
     }
 
-    private void release(long weight) {
+    private void release(long weight, long bytes) {
+        if (heldBytes.getAndAdd(-bytes) > BACKLOG_BYTES) {
+            listener.backlogChanged();
+        }
         if (window.release(weight)) {
             listener.tellEngine(new Request.Drained());
         }
@@ -182,5 +221,8 @@ final class Outflow implements Peer {
         void tellEngine(Request request);
 
         void backlogChanged();
+
+        /** Ends the connection. */
+        void refuse(Refusal refusal);
     }
 }

@@ -9,9 +9,10 @@ import java.util.concurrent.atomic.AtomicLong;
  * stops reading costs a fixed amount of memory. The engine's thread reserves, and the network thread releases.
  */
 final class SendWindow {
+    static final int MESSAGE_OVERHEAD_BYTES = 256;
+
     private static final int WIDE_BYTES = 2 << 20;
     private static final int NARROW_BYTES = 16 << 10;
-    private static final int MESSAGE_OVERHEAD_BYTES = 256;
 
     private final Pressure pressure;
     private final AtomicLong unsentBytes = new AtomicLong();

@@ -38,6 +38,19 @@ public final class FrameWriter {
         return taken;
     }
 
+    /** Like {@link #take}, for frames that will have to wait: a few bytes then keep no large buffer. */
+    public ByteBuf takeCompact() {
+        ByteBuf taken = take();
+        if (taken.readableBytes() >= taken.writableBytes()) {
+            return taken;
+        }
+        try {
+            return allocator.ioBuffer(taken.readableBytes()).writeBytes(taken);
+        } finally {
+            taken.release();
+        }
+    }
+
     /** Begins a method's frame. Its fields follow, and then {@link #end}. */
     public FrameWriter method(int channel, Method method) {
         begin(Frame.METHOD, channel, METHOD_BYTES);
