@@ -19,8 +19,8 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +31,8 @@ public final class AmqpServer implements AutoCloseable {
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(1);
     /** Above the most that deliveries can queue up, so that a consumer's acks are always read. */
     private static final WriteBufferWaterMark UNREAD_ANSWERS = new WriteBufferWaterMark(4 << 20, 8 << 20);
+    /** A client beyond max-connections is let as far as its open, to be told why. Beyond these too, it is not. */
+    private static final int MAX_BEING_REFUSED = 32;
 
     private final AmqpLimits limits;
     private final NetworkThreads threads;
@@ -38,7 +40,8 @@ public final class AmqpServer implements AutoCloseable {
     private final InetSocketAddress address;
     private final Pressure pressure = new Pressure();
     private final Set<AmqpConnection> connections = ConcurrentHashMap.newKeySet();
-    private final AtomicInteger connectionCount = new AtomicInteger();
+    private final Semaphore places;
+    private final Semaphore placesForRefusal = new Semaphore(MAX_BEING_REFUSED);
 
     /**
      * Takes the port.
@@ -47,6 +50,7 @@ public final class AmqpServer implements AutoCloseable {
      */
     public AmqpServer(InetSocketAddress wanted, AmqpLimits limits, String threadName) throws IOException {
         this.limits = limits;
+        this.places = new Semaphore(limits.maxConnections());
         this.threads = new NetworkThreads(threadName);
         this.listener = threads.newListener();
         listener.config().setAutoRead(false);
@@ -99,12 +103,12 @@ public final class AmqpServer implements AutoCloseable {
 
     private void adopt(SocketChannel socket, Backend backend) {
         InetSocketAddress client = socket.remoteAddress();
-        if (connectionCount.get() >= limits.maxConnections()) {
+        boolean admitted = places.tryAcquire();
+        if (!admitted && !placesForRefusal.tryAcquire()) {
             LOG.warn("refusing a connection from {}: max-connections {} is reached", client, limits.maxConnections());
             socket.unsafe().closeForcibly();
             return;
         }
-        connectionCount.incrementAndGet();
         socket.config()
                 .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, 256 << 10))
                 .setWriteBufferWaterMark(UNREAD_ANSWERS)
@@ -113,11 +117,11 @@ public final class AmqpServer implements AutoCloseable {
         socket.pipeline().addLast(new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel registered) {
-                AmqpConnection connection = new AmqpConnection(socket, client, limits, backend, pressure);
+                AmqpConnection connection = new AmqpConnection(socket, client, limits, backend, pressure, admitted);
                 connections.add(connection);
                 socket.closeFuture().addListener(closed -> {
                     connections.remove(connection);
-                    connectionCount.decrementAndGet();
+                    (admitted ? places : placesForRefusal).release();
                 });
                 socket.pipeline().addLast(new SocketHandler(connection));
             }

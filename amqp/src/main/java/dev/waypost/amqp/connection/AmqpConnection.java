@@ -51,7 +51,7 @@ public final class AmqpConnection implements Outflow.Listener {
     private boolean blocked;
 
     public AmqpConnection(
-            Channel socket, InetSocketAddress client, AmqpLimits limits, Backend backend, Pressure pressure) {
+            Channel socket, InetSocketAddress client, AmqpLimits limits, Backend backend, Pressure pressure, boolean admitted) {
         this.socket = socket;
         this.client = client;
         this.limits = limits;
@@ -62,7 +62,7 @@ public final class AmqpConnection implements Outflow.Listener {
         this.outflow = new Outflow(socket, backend, pressure, this);
         this.inflow = new Inflow(
                 outflow, backend.engine(), pressure, () -> socket.eventLoop().execute(this::backlogChanged));
-        this.handshake = new Handshake(limits, outflow.frames(), inflow);
+        this.handshake = new Handshake(limits, outflow.frames(), inflow, admitted);
     }
 
     /** Ends the connection for a reason of the broker's own. Callable from any thread. */

@@ -36,6 +36,8 @@ final class Handshake {
     private final AmqpLimits limits;
     private final FrameWriter out;
     private final Inflow inflow;
+    /** False for a connection beyond max-connections. */
+    private final boolean admitted;
     /** Null while it is the broker's turn. */
     private @Nullable Method expected;
 
@@ -45,10 +47,11 @@ final class Handshake {
     private int channelMax;
     private int heartbeatSeconds;
 
-    Handshake(AmqpLimits limits, FrameWriter out, Inflow inflow) {
+    Handshake(AmqpLimits limits, FrameWriter out, Inflow inflow, boolean admitted) {
         this.limits = limits;
         this.out = out;
         this.inflow = inflow;
+        this.admitted = admitted;
     }
 
     void start(String version) {
@@ -132,6 +135,10 @@ final class Handshake {
     }
 
     private void open(Fields in) {
+        if (!admitted) {
+            throw ReplyCode.NOT_ALLOWED.because("connection refused: node connection limit (%d) is reached (max-connections)"
+                    .formatted(limits.maxConnections()));
+        }
         inflow.submit(
                 new Request.Connect(credentials().user(), in.text(), clientCan("consumer_cancel_notify")),
                 in.method().id());
