@@ -58,7 +58,8 @@ public final class AmqpServer implements AutoCloseable {
         Throwable failure = listener.bind(wanted).awaitUninterruptibly().cause();
         if (failure != null) {
             threads.close();
-            throw new IOException(failure.getMessage(), failure);
+            // The native transport puts the name and the number of the system call's error first.
+            throw new IOException(String.valueOf(failure.getMessage()).replaceFirst("^bind\\(.*: ", ""), failure);
         }
         this.address = listener.localAddress();
     }
