@@ -1,0 +1,48 @@
+package dev.waypost.amqp.connection;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Random;
+import java.io.IOException;
+import java.net.InetAddress;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.waypost.engine.access.User;
+import dev.waypost.engine.refusal.Refusal;
+
+class CredentialsTest {
+    private final Random random = new Random(1);
+
+    @Test
+    void guestLogsInFromLoopbackOnly() throws Exception {
+        User guest = User.guest(random);
+
+        assertThat(plain("\0guest\0guest").problem(guest, InetAddress.getLoopbackAddress())).isNull();
+        assertThat(plain("\0guest\0guest").problem(guest, elsewhere()))
+                .isEqualTo("user 'guest' can only connect via localhost");
+    }
+
+    @Test
+    void anotherUserLogsInFromAnywhereWithTheRightPassword() throws Exception {
+        User ada = User.administrator("ada", "secret", random);
+
+        assertThat(plain("\0ada\0secret").problem(ada, elsewhere())).isNull();
+        assertThat(plain("\0ada\0Secret").problem(ada, elsewhere())).isEqualTo("wrong password for user 'ada'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "guest", "guest\0guest", "\0guest\0guest\0"})
+    void aPlainResponseWithoutThreePartsIsRefused(String response) {
+        assertThatThrownBy(() -> plain(response)).isInstanceOf(Refusal.class).hasMessageStartingWith("Login was refused");
+    }
+
+    private static Credentials plain(String response) {
+        return Credentials.read("PLAIN", UTF_8.encode(response));
+    }
+
+    private static InetAddress elsewhere() throws IOException {
+        return InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 1});
+    }
+}
