@@ -47,14 +47,18 @@ public final class PasswordHash {
         out.text(algorithm).number(iterations).bytes(salt).bytes(digest);
     }
 
+    /** Whether this password has matched before. Quick enough for any thread. */
+    public boolean remembers(String password) {
+        return MessageDigest.isEqual(derive(algorithm, password, salt, 1), remembered);
+    }
+
     public boolean matches(String password) {
-        byte[] quick = derive(algorithm, password, salt, 1);
-        if (MessageDigest.isEqual(quick, remembered)) {
+        if (remembers(password)) {
             return true;
         }
         boolean right = MessageDigest.isEqual(derive(algorithm, password, salt, iterations), digest);
         if (right) {
-            remembered = quick;
+            remembered = derive(algorithm, password, salt, 1);
         }
         return right;
     }
