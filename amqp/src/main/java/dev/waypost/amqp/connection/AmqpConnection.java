@@ -24,6 +24,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One connection from its protocol header to its close. Whatever its client sends can end this connection only. */
@@ -241,7 +242,9 @@ public final class AmqpConnection implements Outflow.Listener {
 
     private void checkPassword(@Nullable User user) {
         Credentials credentials = handshake.credentials();
-        backend.logins().execute(() -> {
+        // Clients that keep trying a wrong password must not make the others wait behind their slow hashes.
+        Executor checker = credentials.areQuickToCheck(user) ? socket.eventLoop() : backend.logins();
+        checker.execute(() -> {
             String problem = socket.isActive() ? credentials.problem(user, client.getAddress()) : "it has gone";
             socket.eventLoop().execute(() -> passwordChecked(problem));
         });

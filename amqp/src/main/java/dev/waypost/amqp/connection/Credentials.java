@@ -46,7 +46,12 @@ final class Credentials {
         return user;
     }
 
-    /** Why the login fails, for the log only; null if it succeeds. Slow. */
+    /** Whether {@link #problem} will be quick. */
+    boolean areQuickToCheck(@Nullable User known) {
+        return known == null || known.password().remembers(password);
+    }
+
+    /** Why the login fails, for the log only; null if it succeeds. May be slow. */
     @Nullable
     String problem(@Nullable User known, InetAddress from) {
         if (known == null) {
