@@ -25,6 +25,8 @@ final class HashMatcher implements Matcher {
 
     private final Function<Message, @Nullable Object> hashed;
     private final Map<Binding, Contender> contenders = new LinkedHashMap<>();
+    /** As in RabbitMQ, only the first binding to a destination counts. */
+    private final Map<Destination, Contender> counted = new LinkedHashMap<>();
 
     HashMatcher(Arguments arguments) {
         String header = arguments.text("hash-header");
@@ -49,13 +51,16 @@ final class HashMatcher implements Matcher {
 
     @Override
     public void add(Binding binding) {
-        contenders.put(
-                binding, new Contender(binding, hash(binding.destination().name()), Long.parseLong(binding.key())));
+        Contender contender = new Contender(binding, hash(binding.destination().name()), Long.parseLong(binding.key()));
+        contenders.put(binding, contender);
+        counted.putIfAbsent(binding.destination(), contender);
     }
 
     @Override
     public void remove(Binding binding) {
         contenders.remove(binding);
+        counted.clear();
+        contenders.forEach((left, contender) -> counted.putIfAbsent(left.destination(), contender));
     }
 
     @Override
@@ -63,7 +68,7 @@ final class HashMatcher implements Matcher {
         long value = hash(String.valueOf(hashed.apply(message)));
         Binding winner = null;
         double best = Double.NEGATIVE_INFINITY;
-        for (Contender contender : contenders.values()) {
+        for (Contender contender : counted.values()) {
             double score = contender.score(value);
             if (score > best) {
                 best = score;
