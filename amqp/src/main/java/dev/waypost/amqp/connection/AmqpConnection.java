@@ -52,7 +52,12 @@ public final class AmqpConnection implements Outflow.Listener {
     private boolean blocked;
 
     public AmqpConnection(
-            Channel socket, InetSocketAddress client, AmqpLimits limits, Backend backend, Pressure pressure, boolean admitted) {
+            Channel socket,
+            InetSocketAddress client,
+            AmqpLimits limits,
+            Backend backend,
+            Pressure pressure,
+            boolean admitted) {
         this.socket = socket;
         this.client = client;
         this.limits = limits;
@@ -91,8 +96,8 @@ public final class AmqpConnection implements Outflow.Listener {
         readAgain = rereader;
         watchdog.expect(
                 limits.loginTimeout(),
-                () -> refuse(ReplyCode.CONNECTION_FORCED.because("no login within login-timeout "
-                                + limits.loginTimeout().toMillis() + " ms")));
+                () -> refuse(ReplyCode.CONNECTION_FORCED.because(
+                        "no login within login-timeout " + limits.loginTimeout().toMillis() + " ms")));
     }
 
     /** Consumes as much as can be used now. */

@@ -136,8 +136,9 @@ final class Handshake {
 
     private void open(Fields in) {
         if (!admitted) {
-            throw ReplyCode.NOT_ALLOWED.because("connection refused: node connection limit (%d) is reached (max-connections)"
-                    .formatted(limits.maxConnections()));
+            throw ReplyCode.NOT_ALLOWED.because(
+                    "connection refused: node connection limit (%d) is reached (max-connections)"
+                            .formatted(limits.maxConnections()));
         }
         inflow.submit(
                 new Request.Connect(credentials().user(), in.text(), clientCan("consumer_cancel_notify")),
