@@ -21,6 +21,12 @@
       <artifactId>amqp-client</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.amqp</groupId>
+      <artifactId>spring-rabbit</artifactId>
+      <version>3.2.7</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

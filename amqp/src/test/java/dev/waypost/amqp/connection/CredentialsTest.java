@@ -1,16 +1,17 @@
 package dev.waypost.amqp.connection;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Random;
+
+import dev.waypost.engine.access.User;
+import dev.waypost.engine.refusal.Refusal;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.refusal.Refusal;
 
 class CredentialsTest {
     private final Random random = new Random(1);
@@ -19,7 +20,8 @@ class CredentialsTest {
     void guestLogsInFromLoopbackOnly() throws Exception {
         User guest = User.guest(random);
 
-        assertThat(plain("\0guest\0guest").problem(guest, InetAddress.getLoopbackAddress())).isNull();
+        assertThat(plain("\0guest\0guest").problem(guest, InetAddress.getLoopbackAddress()))
+                .isNull();
         assertThat(plain("\0guest\0guest").problem(guest, elsewhere()))
                 .isEqualTo("user 'guest' can only connect via localhost");
     }
@@ -35,7 +37,9 @@ class CredentialsTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "guest", "guest\0guest", "\0guest\0guest\0"})
     void aPlainResponseWithoutThreePartsIsRefused(String response) {
-        assertThatThrownBy(() -> plain(response)).isInstanceOf(Refusal.class).hasMessageStartingWith("Login was refused");
+        assertThatThrownBy(() -> plain(response))
+                .isInstanceOf(Refusal.class)
+                .hasMessageStartingWith("Login was refused");
     }
 
     private static Credentials plain(String response) {

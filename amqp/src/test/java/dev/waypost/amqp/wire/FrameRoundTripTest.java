@@ -1,16 +1,17 @@
 package dev.waypost.amqp.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Random;
-import java.util.function.Consumer;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
+
 import dev.waypost.engine.field.Wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.CharRange;
@@ -30,7 +31,11 @@ class FrameRoundTripTest {
         byte[] content = new byte[bodyBytes];
         new Random(number).nextBytes(content);
         byte[] stream = written(out -> {
-            out.method(channel, Method.BASIC_DELIVER).text(text).longNumber(number).bit(true).end();
+            out.method(channel, Method.BASIC_DELIVER)
+                    .text(text)
+                    .longNumber(number)
+                    .bit(true)
+                    .end();
             out.body(channel, ByteBuffer.wrap(content));
             out.heartbeat();
         });
