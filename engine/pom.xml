@@ -16,5 +16,12 @@
       <groupId>dev.waypost</groupId>
       <artifactId>waypost-store</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.waypost</groupId>
+      <artifactId>waypost-store</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,126 @@
+package dev.waypost.engine.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.client.Command;
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Output;
+import dev.waypost.engine.client.Peer;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.client.Submission;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.queue.QueueDeclaration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One connection with one channel. Each call returns once the broker has come to rest. */
+public final class TestClient {
+    private static final int CHANNEL = 1;
+    private static final int ANSWERED = 1;
+
+    private final TestBroker broker;
+    private final List<Event> answers = new ArrayList<>();
+    private final List<Event> news = new ArrayList<>();
+    private final Peer peer = new Peer() {
+        @Override
+        public void send(List<Output> outputs) {
+            outputs.forEach(output -> (output.origin() == ANSWERED ? answers : news).add(output.event()));
+        }
+
+        @Override
+        public boolean hasRoom() {
+            return true;
+        }
+
+        @Override
+        public void reserve(Message message) {}
+    };
+
+    TestClient(TestBroker broker) {
+        this.broker = broker;
+        call(0, new Request.Connect("guest", TestBroker.HOST, true));
+        call(new Request.OpenChannel());
+    }
+
+    /** Returns the answer, which may be a refusal. */
+    public Event call(Request request) {
+        return call(CHANNEL, request);
+    }
+
+    /** Fails unless the answer is of this type. */
+    public <E extends Event> E call(Request request, Class<E> expected) {
+        Event answer = call(request);
+        assertThat(answer).as("the answer to %s", request).isInstanceOf(expected);
+        return expected.cast(answer);
+    }
+
+    public void declare(String queue) {
+        declare(queue, FieldTable.EMPTY);
+    }
+
+    /** Declares a durable queue. */
+    public void declare(String queue, FieldTable arguments) {
+        call(
+                new Request.DeclareQueue(new QueueDeclaration(queue, true, false, false, arguments)),
+                Event.QueueStatus.class);
+    }
+
+    public void publish(String queue, String body) {
+        publish(Message.of("", queue, Properties.NONE, body.getBytes(UTF_8)));
+    }
+
+    public void publish(Message message) {
+        call(new Request.Publish(message, false), Event.Done.class);
+    }
+
+    /** The consumer's tag is the queue's name. */
+    public void consume(String queue) {
+        call(new Request.Consume(queue, queue, false, false, FieldTable.EMPTY), Event.ConsumerTag.class);
+    }
+
+    public Event.Got get(String queue) {
+        return call(new Request.Get(queue, false), Event.Got.class);
+    }
+
+    public void settle(long deliveryTag, Request.Verdict verdict) {
+        call(new Request.Settle(deliveryTag, false, verdict), Event.Done.class);
+    }
+
+    /** Removes every ready message, and returns their bodies. */
+    public List<String> drain(String queue) {
+        List<String> bodies = new ArrayList<>();
+        for (long left = readyCount(queue); left > 0; left--) {
+            bodies.add(textOf(call(new Request.Get(queue, true), Event.Got.class)));
+        }
+        return bodies;
+    }
+
+    public long readyCount(String queue) {
+        return call(new Request.InspectQueue(queue), Event.QueueStatus.class).readyCount();
+    }
+
+    /** Removes and returns the events of one type that answered no request, such as deliveries and confirms. */
+    public <E extends Event> List<E> take(Class<E> type) {
+        List<E> taken = news.stream().filter(type::isInstance).map(type::cast).toList();
+        news.removeIf(type::isInstance);
+        return taken;
+    }
+
+    public String textOf(Event.WithMessage event) {
+        return new String(broker.bodyOf(event.message()), UTF_8);
+    }
+
+    public void disconnect() {
+        call(0, new Request.Disconnect());
+    }
+
+    private Event call(int channel, Request request) {
+        broker.submit(new Submission(peer, List.of(new Command(channel, ANSWERED, true, request)), () -> {}));
+        broker.settle();
+        assertThat(answers).as("the answers to %s", request).hasSize(1);
+        return answers.remove(0);
+    }
+}
