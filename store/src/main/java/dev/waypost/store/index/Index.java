@@ -31,6 +31,10 @@ public final class Index {
     private long tail;
     private boolean resident;
     private boolean loading;
+    private boolean readerIsWaiting;
+
+    /** Outlives an eviction, or readers that only watch the heads of many indexes would evict each other for ever. */
+    private @Nullable Entry evictedFirst;
 
     Index(Pages pages, long id, Runnable whenLoaded) {
         this.pages = pages;
@@ -63,11 +67,16 @@ public final class Index {
         if (front.size() < Run.ENTRIES_PER_PAGE / 2 && frontEnd() < writtenEnd() && !loading) {
             loadAfterFront();
         }
-        return front.peekFirst();
+        Entry first = front.isEmpty() ? evictedFirst : front.peekFirst();
+        readerIsWaiting |= first == null;
+        return first;
     }
 
     /** The entries from the first on, as far as they are in memory. */
     public Stream<Entry> upcoming() {
+        if (front.isEmpty() && evictedFirst != null) {
+            return Stream.of(evictedFirst);
+        }
         return frontEnd() == writtenEnd() ? Stream.concat(front.stream(), back.stream()) : front.stream();
     }
 
@@ -81,6 +90,7 @@ public final class Index {
             pages.countResident(-1);
         }
         head++;
+        evictedFirst = null;
         if (written && (head == writtenEnd() || Run.pageOf(head) > Run.pageOf(head - 1))) {
             pages.slots().free(slots.removeAt(0));
         }
@@ -90,6 +100,7 @@ public final class Index {
         slots.forEachInt(pages.slots()::free);
         slots.clear();
         head = tail;
+        evictedFirst = null;
         leaveMemory();
     }
 
@@ -130,6 +141,7 @@ public final class Index {
 
     void evict() {
         spill();
+        evictedFirst = front.isEmpty() ? evictedFirst : front.peekFirst();
         leaveMemory();
     }
 
@@ -151,7 +163,10 @@ public final class Index {
                 front.addAll(entries);
                 keep(entries.size());
             }
-            whenLoaded.run();
+            if (readerIsWaiting) {
+                readerIsWaiting = false;
+                whenLoaded.run();
+            }
         });
     }
 
