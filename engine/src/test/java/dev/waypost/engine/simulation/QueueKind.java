@@ -1,0 +1,56 @@
+package dev.waypost.engine.simulation;
+
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.queue.QueueDeclaration;
+
+/** The queues that clients use. A name always has the same arguments, so a feature adds a constant. */
+enum QueueKind {
+    PLAIN,
+    /** Seldom consumed, so that its messages grow old. */
+    BACKLOG,
+    RANKED,
+    TIMED,
+    DROPPING,
+    REJECTING,
+    TRANSIENT,
+    EXCLUSIVE,
+    /** Takes all dead letters and nothing else, and is never purged or deleted. */
+    DEAD;
+
+    static final int MAX_PRIORITY = 2;
+    static final String DEAD_LETTER_EXCHANGE = "amq.direct";
+    static final Binding DEAD_LETTER_BINDING =
+            new Binding(DEAD_LETTER_EXCHANGE, Destination.queue(DEAD.name()), "dead", FieldTable.EMPTY);
+
+    QueueDeclaration declaration() {
+        FieldTable none = FieldTable.EMPTY;
+        FieldTable arguments = switch (this) {
+            case RANKED -> none.with("x-max-priority", FieldValue.of(MAX_PRIORITY));
+            case TIMED -> none.with("x-message-ttl", FieldValue.of(5000));
+            case DROPPING -> none.with("x-max-length", FieldValue.of(12));
+            case REJECTING -> none.with("x-max-length", FieldValue.of(12)).with("x-overflow", "reject-publish");
+            default -> none;
+        };
+        if (hasDeadLetters()) {
+            arguments = arguments
+                    .with("x-dead-letter-exchange", DEAD_LETTER_EXCHANGE)
+                    .with("x-dead-letter-routing-key", DEAD_LETTER_BINDING.key());
+        }
+        return new QueueDeclaration(name(), isDurable(), this == EXCLUSIVE, false, arguments);
+    }
+
+    boolean isDurable() {
+        return this != TRANSIENT && this != EXCLUSIVE;
+    }
+
+    boolean hasDeadLetters() {
+        return killsUnasked() || this == RANKED;
+    }
+
+    boolean killsUnasked() {
+        return this == TIMED || this == DROPPING;
+    }
+}

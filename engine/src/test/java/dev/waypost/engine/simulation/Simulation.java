@@ -1,0 +1,217 @@
+package dev.waypost.engine.simulation;
+
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.store.StoreSettings;
+import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.simulated.Outage;
+import dev.waypost.store.simulated.SimulatedDisk;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** One run: several lives of a broker on one disk, each ended by a crash, a kill or a clean stop. */
+final class Simulation {
+    private static final int LIVES = 8;
+    private static final int MAX_ACTIONS_PER_LIFE = 1200;
+    private static final int CLIENTS = 3;
+
+    private final long seed;
+    private final RandomGenerator random;
+    private final Coverage coverage;
+    private final SimulatedDisk disk;
+    private final boolean keepsAllHistory;
+    private final TestBroker broker;
+    private final Model model;
+    private final Workload workload;
+    private final List<Client> clients = new ArrayList<>();
+    private final List<Client> acting = new ArrayList<>();
+    private boolean recovering;
+
+    Simulation(long seed, Coverage coverage) {
+        this.seed = seed;
+        this.random = new SplittableRandom(seed);
+        this.coverage = coverage;
+        this.disk = new SimulatedDisk(random.nextLong());
+        this.keepsAllHistory = oneIn(3);
+        this.broker = new TestBroker(disk, tinySettings(), random.nextLong(), TestBroker.START_MILLIS);
+        this.model = new Model(coverage);
+        this.workload = new Workload(random);
+        disk.observe((access, file) -> coverage.countAccess(access, file, recovering));
+    }
+
+    SimulatedDisk disk() {
+        return disk;
+    }
+
+    /** Throws an {@link AssertionError} whose cause is the {@link Invariant.Violation}. */
+    void run() {
+        try {
+            recover();
+            perform(firstRequests());
+            for (int life = 0; life < LIVES; life++) {
+                live();
+                restart();
+            }
+            drain();
+        } catch (Invariant.Violation violation) {
+            throw failure(violation);
+        } catch (RuntimeException | AssertionError thrown) {
+            throw failure(new Invariant.Violation(Invariant.THE_BROKER_KEEPS_RUNNING, thrown.toString(), thrown));
+        }
+    }
+
+    private AssertionError failure(Invariant.Violation violation) {
+        return new AssertionError(
+                """
+                seed %d broke "%s": %s
+                Rerun: mvn -Dquick -pl engine -am test -Dtest='SimulationTest#every*' \
+                -Dsurefire.failIfNoSpecifiedTests=false -Dsimulation.seed=%d -Dsimulation.runs=1"""
+                        .formatted(seed, violation.invariant, violation.getMessage(), seed),
+                violation);
+    }
+
+    private StoreSettings tinySettings() {
+        Retention retention = keepsAllHistory
+                ? new Retention(Long.MAX_VALUE, Long.MAX_VALUE)
+                : new Retention(random.nextInt(1 << random.nextInt(18)), random.nextInt(60_000));
+        return new StoreSettings(
+                retention,
+                1024 << random.nextInt(6),
+                2048 << random.nextInt(7),
+                256 << random.nextInt(5),
+                512 << random.nextInt(6),
+                2 << random.nextInt(10));
+    }
+
+    private static List<Request> firstRequests() {
+        List<Request> requests = new ArrayList<>();
+        Stream.of(QueueKind.values()).forEach(queue -> requests.add(new Request.DeclareQueue(queue.declaration())));
+        requests.add(new Request.Bind(QueueKind.DEAD_LETTER_BINDING));
+        return requests;
+    }
+
+    private void live() {
+        try {
+            actAtRandom(random.nextInt(MAX_ACTIONS_PER_LIFE));
+            if (oneIn(6)) {
+                disk.failAfter(random.nextInt(100));
+                broker.stop();
+                coverage.countIf(true, "clean stop");
+            } else {
+                disk.failAfter(random.nextInt(30));
+                actAtRandom(MAX_ACTIONS_PER_LIFE);
+            }
+        } catch (Outage outage) {
+            coverage.countIf(true, "outage");
+        }
+        model.catchUp(clients);
+    }
+
+    private void actAtRandom(int actions) {
+        int maxSteps = 2 + random.nextInt(20);
+        for (int i = 0; i < actions; i++) {
+            acting.removeIf(client -> !client.isConnected());
+            while (acting.size() < CLIENTS) {
+                acting.add(connect());
+            }
+            workload.act(acting.get(random.nextInt(CLIENTS)));
+            disturb();
+            for (int steps = random.nextInt(maxSteps); steps > 0 && broker.step(); steps--) {
+                model.catchUp(clients);
+            }
+        }
+    }
+
+    private void disturb() {
+        if (oneIn(10)) {
+            long jumpMillis = oneIn(30) ? random.nextLong(-20_000, 40_000) : random.nextLong(400);
+            broker.setClock(broker.nowMillis() + (oneIn(300) ? Duration.ofDays(2).toMillis() : jumpMillis));
+        }
+        if (!keepsAllHistory && oneIn(200)) {
+            broker.setDiskShortfall(oneIn(2) ? 0 : random.nextInt(100_000));
+        }
+    }
+
+    private void restart() {
+        Doubts doubts = new Doubts(model, clients);
+        coverage.countIf(doubts.commitCount() > 0, "commit in doubt");
+        clients.clear();
+        acting.clear();
+        recover();
+        coverage.countContinuedBatches(disk.copy());
+        Survey survey = Survey.of(disk.copy(), broker.nowMillis());
+        doubts.resolve(survey);
+        if (keepsAllHistory && disk.list().contains("checkpoint")) {
+            Survey replayed = Survey.byFullReplay(disk.copy(), broker.nowMillis());
+            Invariant.CHECKPOINT_PLUS_REPLAY_EQUALS_FULL_REPLAY.check(
+                    survey.equals(replayed), "they differ", List.of(survey, replayed));
+            coverage.countIf(true, "full replay");
+        }
+        perform(doubts.cleanUp());
+    }
+
+    /** Kills the process or cuts the power, and again during recovery until one gets through. */
+    private void recover() {
+        recovering = true;
+        while (recovering) {
+            if (oneIn(3)) {
+                disk.kill();
+            } else {
+                disk.crash();
+            }
+            disk.failAfter(oneIn(2) ? random.nextInt(12) : Integer.MAX_VALUE);
+            try {
+                broker.start();
+                recovering = false;
+            } catch (Outage outage) {
+                coverage.countIf(true, "outage during recovery");
+            }
+        }
+        disk.failAfter(Integer.MAX_VALUE);
+    }
+
+    /** Everything that is still owed has to come out of the running broker, with no restart to help it. */
+    private void drain() {
+        actAtRandom(random.nextInt(MAX_ACTIONS_PER_LIFE));
+        acting.stream().filter(Client::isConnected).forEach(Client::disconnect);
+        settle();
+        perform(model.routes.queues.stream()
+                .<Request>map(queue -> new Request.Consume(queue.name(), queue.name(), true, false, FieldTable.EMPTY))
+                .toList());
+        model.copies.checkOwedAreAmong(Set.of());
+    }
+
+    /** Sends requests with no fault in their way, each on a channel of its own. */
+    private void perform(List<Request> requests) {
+        Client client = connect();
+        requests.forEach(request -> client.submit(client.openChannel(), request));
+        do {
+            settle();
+        } while (client.readSplitBody());
+        client.disconnect();
+        settle();
+    }
+
+    private void settle() {
+        broker.settle();
+        model.catchUp(clients);
+        Invariant.THE_BROKER_KEEPS_RUNNING.check(
+                clients.stream().allMatch(Client::hasLastAnswer), "at rest", "a request has no answer");
+    }
+
+    private Client connect() {
+        Client client = new Client(broker, model);
+        clients.add(client);
+        return client;
+    }
+
+    private boolean oneIn(int odds) {
+        return random.nextInt(odds) == 0;
+    }
+}

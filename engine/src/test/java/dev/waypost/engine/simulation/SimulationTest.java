@@ -1,0 +1,66 @@
+package dev.waypost.engine.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** For a long run, set {@code -Dsimulation.runs}, and {@code -Dsimulation.seed} for the first seed. */
+class SimulationTest {
+    private static final int USUAL_RUNS = 100;
+
+    @Test
+    @Timeout(Long.MAX_VALUE)
+    void everyInvariantHoldsThroughCrashes() {
+        long firstSeed = Long.getLong("simulation.seed", 1);
+        int runs = Integer.getInteger("simulation.runs", USUAL_RUNS);
+        Coverage coverage = new Coverage();
+
+        for (int run = 0; run < runs; run++) {
+            new Simulation(firstSeed + run, coverage).run();
+        }
+
+        System.out.println(runs + " simulated runs: " + coverage.counts());
+        if (runs >= USUAL_RUNS) {
+            assertThat(coverage.counts())
+                    .containsKeys("segment roll", "continued batch", "page spill", "page read", "cold read")
+                    .containsKeys("checkpoint", "segment packed", "packed read", "packed segment deleted")
+                    .containsKeys("outage", "outage during recovery", "clean stop", "torn end", "full replay")
+                    .containsKeys("commit in doubt", "dead letter", "redelivery", "Confirmed", "Nacked", "Returned")
+                    .containsKeys("SplitBodySent", "Drained", "PurgeQueue", "DeleteQueue", "Rollback", "Recover");
+        }
+    }
+
+    @Test
+    void aSeedFixesTheWholeRun() {
+        Coverage first = new Coverage();
+        Coverage second = new Coverage();
+
+        new Simulation(7, first).run();
+        new Simulation(7, second).run();
+
+        assertThat(second.counts()).isNotEmpty().isEqualTo(first.counts());
+    }
+
+    @Test
+    void aDiskThatIgnoresTheJournalsSyncIsCaughtLosingConfirmedMessages() {
+        // Such a disk more often leaves damage at which recovery refuses to start, so it takes several seeds.
+        Stream<String> failures = LongStream.range(1, 200).mapToObj(SimulationTest::failureWithoutSync);
+
+        assertThat(failures.filter(failure -> failure.contains("\"nothing confirmed is lost\": missing")).findFirst())
+                .hasValueSatisfying(failure -> assertThat(failure).startsWith("seed ").contains("-Dsimulation.seed="));
+    }
+
+    private static String failureWithoutSync(long seed) {
+        Simulation simulation = new Simulation(seed, new Coverage());
+        simulation.disk().ignoreSyncOf(file -> file.endsWith(".log"));
+        try {
+            simulation.run();
+            return "";
+        } catch (AssertionError failure) {
+            return failure.getMessage();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.waypost.engine.simulation;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import dev.waypost.store.StoreSettings;
+import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.simulated.SimulatedDisk;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Everything that a disk holds, found by recovering a broker from it and emptying each queue. */
+record Survey(Map<QueueKind, List<Sighting>> queues) {
+    private static final Comparator<Sighting> ANY_ORDER =
+            Comparator.comparing(Sighting::queue).thenComparingLong(sighting -> sighting.letter().id());
+
+    /** Uses up the disk, so give it a copy. */
+    static Survey of(SimulatedDisk disk, long nowMillis) {
+        TestBroker broker =
+                new TestBroker(disk, StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE)), 0, nowMillis);
+        broker.start();
+        broker.settle();
+        Map<QueueKind, List<Sighting>> queues = new EnumMap<>(QueueKind.class);
+        for (QueueKind queue : QueueKind.values()) {
+            TestClient client = broker.connect();
+            Event answer = client.call(new Request.Consume(queue.name(), "", false, false, FieldTable.EMPTY));
+            if (answer instanceof Event.ConsumerTag) {
+                List<Sighting> sightings = new ArrayList<>();
+                for (Event.Delivered delivered : client.take(Event.Delivered.class)) {
+                    Letter.checkIntact(delivered.message(), broker.bodyOf(delivered.message()));
+                    sightings.add(Sighting.of(queue, delivered.message(), delivered.redelivered()));
+                }
+                queues.put(queue, sightings);
+            }
+        }
+        // Messages that die during the survey do so in the order in which their queues' reads arrive.
+        queues.getOrDefault(QueueKind.DEAD, new ArrayList<>()).sort(ANY_ORDER);
+        return new Survey(queues);
+    }
+
+    /** The same from the journal alone, which has to be complete. */
+    static Survey byFullReplay(SimulatedDisk disk, long nowMillis) {
+        disk.list().stream().filter(name -> !name.startsWith("journal-")).forEach(disk::delete);
+        return of(disk, nowMillis);
+    }
+
+    boolean has(QueueKind queue) {
+        return queues.containsKey(queue);
+    }
+
+    List<Sighting> all() {
+        return queues.values().stream().flatMap(List::stream).toList();
+    }
+}

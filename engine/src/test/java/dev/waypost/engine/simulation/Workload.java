@@ -1,0 +1,156 @@
+package dev.waypost.engine.simulation;
+
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.message.Message;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+
+/** What clients do, at random. A feature adds a row to the table of actions. */
+final class Workload {
+    private static final int MAX_CHANNELS = 3;
+    private static final List<QueueKind> ALL_QUEUES = List.of(QueueKind.values());
+    private static final List<QueueKind> PUBLIC_QUEUES =
+            ALL_QUEUES.stream().filter(queue -> queue != QueueKind.DEAD).toList();
+
+    private final RandomGenerator random;
+    /** Each action as often as its weight. */
+    private final List<Consumer<Sender>> actions = new ArrayList<>();
+
+    private long lastId;
+
+    Workload(RandomGenerator random) {
+        this.random = random;
+        add(120, this::publish);
+        add(1, this::publishBurst);
+        add(80, this::settle);
+        add(30, this::endTransaction);
+        add(25, on -> on.send(new Request.Get(queueToRead(), oneIn(4))));
+        add(12, this::consume);
+        add(4, this::cancel);
+        add(3, on -> on.send(new Request.SetPrefetch(random.nextInt(8), oneIn(3))));
+        add(3, on -> on.send(new Request.Recover()));
+        add(12, on -> on.send(new Request.DeclareQueue(pick(PUBLIC_QUEUES).declaration())));
+        add(1, on -> on.send(new Request.DeleteQueue(pick(PUBLIC_QUEUES).name(), false, oneIn(2))));
+        add(1, on -> on.send(new Request.PurgeQueue(pick(PUBLIC_QUEUES).name())));
+        add(6, on -> on.send(new Request.Bind(binding())));
+        add(6, on -> on.send(new Request.Unbind(binding())));
+        add(3, on -> on.send(new Request.CloseChannel()));
+        add(2, on -> on.client().disconnect());
+        add(10, on -> on.client().setRoom(!oneIn(4)));
+        add(20, on -> on.client().readSplitBody());
+    }
+
+    void act(Client client) {
+        if (client.channels.isEmpty() || (client.channels.size() < MAX_CHANNELS && oneIn(20))) {
+            client.setRoom(true);
+            if (client.hasLastAnswer() || oneIn(10)) {
+                openChannel(client);
+            }
+        } else {
+            pick(actions).accept(new Sender(client, pick(List.copyOf(client.channels.keySet()))));
+        }
+    }
+
+    /** Weights vary from run to run, so that some runs pile messages up and others keep queues empty. */
+    private void add(int weight, Consumer<Sender> action) {
+        actions.addAll(Collections.nCopies(weight * (1 + random.nextInt(3)), action));
+    }
+
+    private void openChannel(Client client) {
+        int channel = client.openChannel();
+        if (!oneIn(8)) {
+            client.submit(channel, oneIn(3) ? new Request.SelectTransactions() : new Request.SelectConfirms());
+        }
+        client.submit(channel, new Request.SetPrefetch(random.nextInt(8), false));
+    }
+
+    private void publish(Sender on) {
+        if (oneIn(2)) {
+            publish(on, "", pick(PUBLIC_QUEUES).name());
+        } else {
+            publish(on, oneIn(3) ? Routes.FANOUT : Routes.TOPIC, pick(Routes.PATTERNS.get("#")));
+        }
+    }
+
+    /** Now and then long enough to fill more than a page of an index. */
+    private void publishBurst(Sender on) {
+        String queue = oneIn(2) ? QueueKind.BACKLOG.name() : pick(PUBLIC_QUEUES).name();
+        for (int left = random.nextInt(oneIn(8) ? 700 : 40); left > 0; left--) {
+            publish(on, "", queue);
+        }
+    }
+
+    private void publish(Sender on, String exchange, String routingKey) {
+        Letter letter = new Letter(++lastId);
+        ByteBuffer body = ByteBuffer.wrap(letter.body());
+        boolean split = oneIn(8);
+        while (split && body.hasRemaining()) {
+            int partBytes = Math.min(body.remaining(), 1 + random.nextInt(body.limit()));
+            on.send(new Request.BodyPart(Wire.take(body, partBytes)));
+        }
+        on.send(new Request.Publish(Message.of(exchange, routingKey, letter.properties(), Wire.copy(body)), oneIn(4)));
+    }
+
+    /** Mostly waits for earlier answers, because a tag that is settled twice ends the channel. */
+    private void settle(Sender on) {
+        List<Long> tags = List.copyOf(on.state().unsettled.keySet());
+        if (!tags.isEmpty() && (on.client().hasLastAnswer() || oneIn(3))) {
+            Request.Verdict verdict = oneIn(2) ? Request.Verdict.ACK : pick(List.of(Request.Verdict.values()));
+            on.send(new Request.Settle(pick(tags), oneIn(3), verdict));
+        }
+    }
+
+    private void endTransaction(Sender on) {
+        if (on.state().transactional) {
+            on.send(oneIn(6) ? new Request.Rollback() : new Request.Commit());
+        }
+    }
+
+    private void consume(Sender on) {
+        on.send(new Request.Consume(queueToRead(), "consumer-" + ++lastId, oneIn(6), false, FieldTable.EMPTY));
+    }
+
+    private void cancel(Sender on) {
+        if (!on.state().consumers.isEmpty()) {
+            on.send(new Request.Cancel(pick(List.copyOf(on.state().consumers.keySet()))));
+        }
+    }
+
+    private String queueToRead() {
+        QueueKind queue = pick(ALL_QUEUES);
+        return (queue == QueueKind.BACKLOG && !oneIn(4) ? QueueKind.PLAIN : queue).name();
+    }
+
+    private Binding binding() {
+        Destination queue = Destination.queue(pick(PUBLIC_QUEUES).name());
+        return oneIn(3)
+                ? new Binding(Routes.FANOUT, queue, "", FieldTable.EMPTY)
+                : new Binding(Routes.TOPIC, queue, pick(List.copyOf(Routes.PATTERNS.keySet())), FieldTable.EMPTY);
+    }
+
+    private boolean oneIn(int odds) {
+        return random.nextInt(odds) == 0;
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    private record Sender(Client client, int channel) {
+        void send(Request request) {
+            client.submit(channel, request);
+        }
+
+        ChannelState state() {
+            return client.channels.get(channel);
+        }
+    }
+}
