@@ -1,0 +1,167 @@
+package dev.waypost.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.segment.Extent;
+import java.nio.ByteBuffer;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Damage to what had been synced is refused by name, never passed over. */
+class DamageTest {
+    private static final int HEADER = FileFormat.HEADER_BYTES;
+
+    private final TestStore store = new TestStore(TestStore.ALL_HISTORY, 1);
+
+    @Property(seed = "1", tries = 100)
+    void anyDamageBelowALaterSyncedMarkRefusesTheStart(@ForAll @IntRange(max = 50) int byteOfBatch) {
+        TestStore damaged = new TestStore(TestStore.ALL_HISTORY, 1);
+        damaged.write("first");
+        String segment = damaged.files(".log").get(0);
+        int offset = damaged.contentOf(segment).length;
+        damaged.write("second");
+        damaged.write("third");
+
+        damaged.flipBit(segment, offset + byteOfBatch);
+
+        assertThatThrownBy(damaged::open).hasMessageStartingWith(segment + " is damaged at offset " + offset + ":");
+    }
+
+    @Test
+    void damageToTheLastBatchBeforeACleanStopRefusesTheStartAndChangesNothing() {
+        store.write("only");
+        store.stopCleanly();
+        store.flipBit(segment(0), HEADER + 50);
+        byte[] damaged = store.contentOf(segment(0));
+
+        assertRefused(segment(0) + " is damaged at offset 64");
+        assertThat(store.contentOf(segment(0))).isEqualTo(damaged);
+    }
+
+    @Test
+    void damageAtTheEndOfAnEarlierSegmentRefusesTheStart() {
+        store.fillSegments(2);
+        store.flipBit(segment(0), store.contentOf(segment(0)).length - 1);
+
+        assertRefused(segment(0) + " is damaged at offset");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aMissingSegmentAfterTheCheckpointRefusesTheStart(int number) {
+        store.fillSegments(3);
+        store.disk().delete(segment(number));
+
+        assertRefused("a journal file or the checkpoint is missing");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void aMissingSegmentThatTheCheckpointNeedsIsNamed(int number) {
+        store.fillSegments(3);
+        store.stopCleanly();
+        String missing = segment(number);
+        store.disk().delete(missing);
+
+        assertRefused(missing + " is missing");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTruncatedSegmentRefusesTheStart(boolean checkpointed) {
+        store.fillSegments(2);
+        if (checkpointed) {
+            store.stopCleanly();
+        }
+        store.truncate(segment(0), 1000);
+
+        assertRefused(segment(0), "is damaged at offset");
+    }
+
+    @Test
+    void aMissingCheckpointRefusesTheStartOnceHistoryHasGone() {
+        TestStore compacted = new TestStore(TestStore.NO_HISTORY, 1);
+        compacted.fillSegments(2);
+        compacted.checkpoint(List.of());
+        compacted.disk().delete("checkpoint");
+
+        assertThatThrownBy(compacted::open).hasMessageEndingWith("a journal file or the checkpoint is missing");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10, HEADER, HEADER + 5})
+    void aDamagedCheckpointRefusesTheStart(int position) {
+        store.write("fact");
+        store.stopCleanly();
+        store.flipBit("checkpoint", position);
+
+        assertRefused("checkpoint is damaged at offset");
+    }
+
+    @Test
+    void aDamagedIndexEntryFailsWhenItIsRead() {
+        store.index().append(new Entry(1, 2, 3, false, Entry.NEVER));
+        store.stopCleanly();
+        store.flipBit("index-000000.pages", HEADER + 3);
+        store.open();
+
+        assertThat(store.index().peek()).isNull();
+
+        assertThatThrownBy(store::settle).hasMessageStartingWith("index-000000.pages is damaged at offset 64");
+    }
+
+    @Test
+    void aMissingIndexFileRefusesTheStart() {
+        store.index().append(new Entry(1, 2, 3, false, Entry.NEVER));
+        store.stopCleanly();
+        store.disk().delete("index-000000.pages");
+
+        assertRefused("index-000000.pages");
+    }
+
+    @Test
+    void aDamagedOldMessageFailsWhenItIsRead() {
+        Extent blob = store.writeBlob(new byte[100]);
+        store.fillSegments(2);
+        store.stopCleanly();
+        store.flipBit(segment(0), HEADER + blob.address() + 20);
+        store.open();
+
+        assertThatThrownBy(() -> store.store().blobs().read(blob))
+                .hasMessageStartingWith(segment(0) + " is damaged at offset " + (HEADER + blob.address()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {".log", ".pages", "checkpoint"})
+    void aFileOfANewerFormatRefusesTheStart(String suffix) {
+        store.index().append(new Entry(1, 2, 3, false, Entry.NEVER));
+        store.stopCleanly();
+        String name = store.files(suffix).get(0);
+        try (DiskFile file = store.disk().open(name)) {
+            int checksumAt = HEADER - Integer.BYTES;
+            ByteBuffer header = file.read(0, HEADER).putInt(Integer.BYTES, FileFormat.VERSION + 1);
+            file.write(0, header.putInt(checksumAt, Checksum.of(0, header.slice(0, checksumAt))));
+        }
+
+        assertRefused(name + " has format version " + (FileFormat.VERSION + 1));
+    }
+
+    private String segment(int number) {
+        return store.files(".log").get(number);
+    }
+
+    private void assertRefused(String... findings) {
+        assertThatThrownBy(store::open).isInstanceOf(StoreException.class).hasMessageContainingAll(findings);
+    }
+}

@@ -1,0 +1,170 @@
+package dev.waypost.store;
+
+import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.index.Index;
+import dev.waypost.store.index.IndexState;
+import dev.waypost.store.segment.Extent;
+import dev.waypost.store.simulated.SimulatedDisk;
+import dev.waypost.store.simulated.SimulatedWorkers;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+
+/** A store on a simulated disk, with the least of an engine: its facts are texts, and it has one index. */
+public final class TestStore {
+    public static final int SEGMENT_BYTES = 8192;
+    public static final int BATCH_BYTES = 1024;
+    public static final Retention ALL_HISTORY = new Retention(Long.MAX_VALUE, Long.MAX_VALUE);
+    public static final Retention NO_HISTORY = new Retention(0, 0);
+
+    private static final int TEXT = 1;
+    private static final int INDEX = 2;
+    private static final int RESIDENT_ENTRIES = 700;
+
+    private final SimulatedDisk disk;
+    private final StoreSettings settings;
+    private final RandomGenerator random;
+    private final List<String> facts = new ArrayList<>();
+    private SimulatedWorkers workers;
+    private Store store;
+    private Index index;
+    private long nowMillis;
+
+    public TestStore(Retention retention, long seed) {
+        this.disk = new SimulatedDisk(seed);
+        this.settings =
+                new StoreSettings(retention, SEGMENT_BYTES, Long.MAX_VALUE, BATCH_BYTES, BATCH_BYTES, RESIDENT_ENTRIES);
+        this.random = new SplittableRandom(seed);
+        open();
+    }
+
+    /** Recovers, and returns every fact. The index is as it was at the last checkpoint. */
+    public List<String> open() {
+        facts.clear();
+        workers = new SimulatedWorkers(random.nextLong());
+        store = new Store(disk, settings, workers.workers(), random, nowMillis);
+        index = store.pages().newIndex(1, () -> {});
+        store.replay((kind, fact) -> {
+            if (kind == TEXT) {
+                facts.add(fact.text());
+            } else {
+                index.restore(IndexState.read(fact));
+            }
+        });
+        return List.copyOf(facts);
+    }
+
+    public void append(String fact) {
+        store.journal().appendFact(TEXT, new Encoder().text(fact));
+        facts.add(fact);
+    }
+
+    /** Appends these as one unit, and syncs it. */
+    public void write(String... unit) {
+        Stream.of(unit).forEach(this::append);
+        store.journal().requireSync();
+        seal();
+    }
+
+    /** Writes synced facts until the journal has this many files, and returns all facts. */
+    public List<String> fillSegments(int count) {
+        while (files(".log").size() < count) {
+            write(facts.size() + "x".repeat(500));
+        }
+        return List.copyOf(facts);
+    }
+
+    public Extent writeBlob(byte[] content) {
+        Extent blob = store.journal().appendBlob(content);
+        write();
+        return blob;
+    }
+
+    /** Writes what has been appended, with no sync unless one was asked for. */
+    public void seal() {
+        store.journal().setTime(nowMillis);
+        store.journal().seal(() -> {});
+        settle();
+    }
+
+    public void checkpoint(List<Extent> live) {
+        beginCheckpoint(snapshot -> live.forEach(snapshot::keep));
+        settle();
+    }
+
+    public void beginCheckpoint(Consumer<Snapshot> roots) {
+        store.checkpoints().begin(() -> snapshot(roots), nowMillis);
+    }
+
+    public void stopCleanly() {
+        store.checkpoints().beginLast(() -> snapshot(snapshot -> {}), () -> {});
+        settle();
+        store.close();
+    }
+
+    public void advanceMillis(long millis) {
+        nowMillis += millis;
+    }
+
+    public void settle() {
+        workers.runUntilIdle();
+    }
+
+    public boolean step() {
+        return workers.step();
+    }
+
+    public List<String> files(String suffix) {
+        return disk.list().stream().filter(name -> name.endsWith(suffix)).toList();
+    }
+
+    public byte[] contentOf(String name) {
+        try (DiskFile file = disk.open(name)) {
+            return file.read(0, (int) file.size()).array();
+        }
+    }
+
+    public void flipBit(String name, long position) {
+        try (DiskFile file = disk.open(name)) {
+            file.write(position, ByteBuffer.wrap(new byte[] {(byte) (file.read(position, 1).get() ^ 1)}));
+        }
+    }
+
+    public void truncate(String name, long size) {
+        try (DiskFile file = disk.open(name)) {
+            file.truncate(size);
+        }
+    }
+
+    public SimulatedDisk disk() {
+        return disk;
+    }
+
+    public Store store() {
+        return store;
+    }
+
+    public Index index() {
+        return index;
+    }
+
+    private Snapshot snapshot(Consumer<Snapshot> roots) {
+        // The blob of a split entry is here just the list of its parts.
+        Snapshot snapshot = new Snapshot(blob -> new Decoder(blob).list(Extent::read));
+        facts.forEach(fact -> snapshot.addFact(TEXT, new Encoder().text(fact)));
+        Encoder state = new Encoder();
+        index.state().writeTo(state);
+        snapshot.addFact(INDEX, state);
+        snapshot.keep(index.state());
+        roots.accept(snapshot);
+        return snapshot;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.waypost.store.codec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.store.index.Entry;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class CodecTest {
+    @Property(seed = "1", tries = 200)
+    void valuesComeBackAsTheyWereWritten(
+            @ForAll List<Long> numbers, @ForAll String text, @ForAll byte[] bytes, @ForAll boolean flag) {
+        Encoder out = new Encoder()
+                .list(numbers, (number, list) -> list.number(number))
+                .nested(new Encoder().text(text).bytes(bytes))
+                .flag(flag);
+
+        Decoder in = new Decoder(out.toByteArray());
+
+        assertThat(in.list(Decoder::number)).isEqualTo(numbers);
+        Decoder nested = in.nested();
+        assertThat(nested.text()).isEqualTo(text);
+        assertThat(nested.bytes()).isEqualTo(bytes);
+        assertThat(nested.hasMore()).isFalse();
+        assertThat(in.flag()).isEqualTo(flag);
+        assertThat(in.hasMore()).isFalse();
+    }
+
+    @Property(seed = "1", tries = 200)
+    void anEntryComesBackAsItWasWritten(
+            @ForAll long address, @ForAll int size, @ForAll int body, @ForAll boolean split, @ForAll long expiry) {
+        Entry entry = new Entry(address, size, body, split, expiry);
+        Encoder out = new Encoder();
+
+        entry.writeTo(out);
+
+        assertThat(Entry.read(new Decoder(out.toByteArray()))).isEqualTo(entry);
+    }
+
+    @Test
+    void aNumberTakesSevenBitsAByteLowBitsFirst() {
+        assertThat(new Encoder().number(127).number(300).toByteArray()).containsExactly(0x7F, 0xAC, 0x02);
+    }
+
+    @Test
+    void aNestedDecoderCannotReadBeyondItsOwnBytes() {
+        Decoder nested = new Decoder(new Encoder().nested(new Encoder()).number(5).toByteArray()).nested();
+
+        assertThatThrownBy(nested::number).isInstanceOf(IndexOutOfBoundsException.class);
+    }
+}
