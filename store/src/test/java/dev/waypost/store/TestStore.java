@@ -134,7 +134,9 @@ public final class TestStore {
 
     public void flipBit(String name, long position) {
         try (DiskFile file = disk.open(name)) {
-            file.write(position, ByteBuffer.wrap(new byte[] {(byte) (file.read(position, 1).get() ^ 1)}));
+            file.write(position, ByteBuffer.wrap(new byte[] {
+                (byte) (file.read(position, 1).get() ^ 1)
+            }));
         }
     }
 

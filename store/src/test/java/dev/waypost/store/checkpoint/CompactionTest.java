@@ -105,7 +105,8 @@ class CompactionTest {
         TestStore store = new TestStore(TestStore.NO_HISTORY, 1);
         Extent part = store.writeBlob(content(1));
         store.fillSegments(2);
-        Extent message = store.writeBlob(new Encoder().list(List.of(part), Extent::writeTo).toByteArray());
+        Extent message = store.writeBlob(
+                new Encoder().list(List.of(part), Extent::writeTo).toByteArray());
         store.index().append(entry(message, true));
 
         store.checkpoint(List.of());
@@ -128,7 +129,8 @@ class CompactionTest {
 
             checkpointAndCrash(store, List.copyOf(live.keySet()), random.nextInt(30));
 
-            live.forEach((blob, id) -> assertThat(store.store().blobs().read(blob)).isEqualTo(content(id)));
+            live.forEach(
+                    (blob, id) -> assertThat(store.store().blobs().read(blob)).isEqualTo(content(id)));
         }
     }
 

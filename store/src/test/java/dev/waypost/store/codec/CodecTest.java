@@ -10,7 +10,7 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class CodecTest {
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "1", tries = 500)
     void valuesComeBackAsTheyWereWritten(
             @ForAll List<Long> numbers, @ForAll String text, @ForAll byte[] bytes, @ForAll boolean flag) {
         Encoder out = new Encoder()
@@ -29,7 +29,7 @@ class CodecTest {
         assertThat(in.hasMore()).isFalse();
     }
 
-    @Property(seed = "1", tries = 200)
+    @Property(seed = "1", tries = 500)
     void anEntryComesBackAsItWasWritten(
             @ForAll long address, @ForAll int size, @ForAll int body, @ForAll boolean split, @ForAll long expiry) {
         Entry entry = new Entry(address, size, body, split, expiry);
@@ -47,7 +47,8 @@ class CodecTest {
 
     @Test
     void aNestedDecoderCannotReadBeyondItsOwnBytes() {
-        Decoder nested = new Decoder(new Encoder().nested(new Encoder()).number(5).toByteArray()).nested();
+        Decoder nested =
+                new Decoder(new Encoder().nested(new Encoder()).number(5).toByteArray()).nested();
 
         assertThatThrownBy(nested::number).isInstanceOf(IndexOutOfBoundsException.class);
     }

@@ -24,10 +24,11 @@ class IndexTest {
         for (int action = 0; action < 80; action++) {
             int count = random.nextInt(random.nextBoolean() ? 5 : 900);
             switch (random.nextInt(14)) {
-                case 0, 1, 2, 3 -> Stream.generate(() -> entry(random)).limit(count).forEach(entry -> {
-                    store.index().append(entry);
-                    expected.addLast(entry);
-                });
+                case 0, 1, 2, 3 ->
+                    Stream.generate(() -> entry(random)).limit(count).forEach(entry -> {
+                        store.index().append(entry);
+                        expected.addLast(entry);
+                    });
                 case 4, 5 -> take(store, expected, count);
                 case 6 -> {
                     // Replay advances an index without reading it.
@@ -56,7 +57,8 @@ class IndexTest {
             }
             assertThat(store.index().size()).isEqualTo(expected.size());
             List<Entry> upcoming = store.index().upcoming().toList();
-            assertThat(upcoming).isEqualTo(expected.stream().limit(upcoming.size()).toList());
+            assertThat(upcoming)
+                    .isEqualTo(expected.stream().limit(upcoming.size()).toList());
         }
         take(store, expected, expected.size());
         assertThat(store.index().peek()).isNull();
