@@ -25,6 +25,8 @@ record Call(Client client, Command command) {
         if (request() instanceof Request.PurgeQueue purge) {
             return purge.name();
         }
-        return request() instanceof Request.Bind bind ? bind.binding().destination().name() : "";
+        return request() instanceof Request.Bind bind
+                ? bind.binding().destination().name()
+                : "";
     }
 }

@@ -109,7 +109,8 @@ final class Client implements Peer {
                 if (carrier.message().isSplit()) {
                     unreadBodies.addLast(carrier.message());
                 } else {
-                    Letter.checkIntact(carrier.message(), Wire.copy(carrier.message().inlineBody()));
+                    Letter.checkIntact(
+                            carrier.message(), Wire.copy(carrier.message().inlineBody()));
                 }
             }
             received.addLast(new Received(output, decidedAt));

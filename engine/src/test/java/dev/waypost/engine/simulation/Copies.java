@@ -50,7 +50,9 @@ final class Copies {
     }
 
     void purge(QueueKind queue) {
-        in(queue).values().stream().filter(copy -> copy.sequence > 0 && !copy.out).forEach(this::leave);
+        in(queue).values().stream()
+                .filter(copy -> copy.sequence > 0 && !copy.out)
+                .forEach(this::leave);
     }
 
     /** Open transactions lose their copies too. */

@@ -15,6 +15,7 @@ final class Coverage {
     private static final int BATCH_HEADER_BYTES = 48;
 
     private final Map<String, Long> counts = new TreeMap<>();
+    private String lastPacked = "";
 
     Map<String, Long> counts() {
         return counts;
@@ -37,6 +38,7 @@ final class Coverage {
             case RENAME -> {
                 countIf(file.endsWith(".log") && !recovering, "segment roll");
                 countIf(file.endsWith(".packed"), "segment packed");
+                lastPacked = file.endsWith(".packed") ? file.replace(".packed", ".log") : lastPacked;
                 countIf(file.equals("checkpoint"), "checkpoint");
                 countIf(file.startsWith("torn-"), "torn end");
             }
@@ -46,14 +48,19 @@ final class Coverage {
                 countIf(file.endsWith(".pages") && !recovering, "page read");
             }
             case WRITE -> countIf(file.endsWith(".pages"), "page spill");
-            case DELETE -> countIf(file.endsWith(".packed"), "packed segment deleted");
+            case DELETE -> {
+                // Packing ends by deleting the whole segment too.
+                countIf(file.endsWith(".log") && !recovering && !file.equals(lastPacked), "segment deleted");
+                countIf(file.endsWith(".packed"), "packed segment deleted");
+            }
             default -> {}
         }
     }
 
     /** Looks through the newest segment of a disk that has been recovered. */
     void countContinuedBatches(SimulatedDisk disk) {
-        List<String> segments = disk.list().stream().filter(name -> name.endsWith(".log")).toList();
+        List<String> segments =
+                disk.list().stream().filter(name -> name.endsWith(".log")).toList();
         try (DiskFile file = disk.open(segments.get(segments.size() - 1))) {
             ByteBuffer bytes = file.read(0, (int) file.size());
             for (int at = FileFormat.HEADER_BYTES; at < bytes.limit(); ) {

@@ -27,7 +27,8 @@ final class Doubts {
         for (Client client : clients) {
             // A delivery that needs no ack is gone once it is decided, even if it never reaches its client.
             for (Message message : client.undelivered()) {
-                model.copies.all()
+                model.copies
+                        .all()
                         .filter(copy -> copy.letter.equals(Letter.of(message)) && client.mayAutoAck(copy))
                         .forEach(copy -> copy.mayBeGone = true);
             }
@@ -71,8 +72,10 @@ final class Doubts {
         survey.all().stream()
                 .filter(sighting -> !sighting.dead())
                 .map(model.copies::identify)
-                .forEach(copy -> lines.computeIfAbsent(copy.queue, unused -> new ArrayList<>()).add(copy));
-        Comparator<Copy> order = Comparator.<Copy>comparingInt(copy -> -copy.lane()).thenComparingLong(copy -> copy.sequence);
+                .forEach(copy -> lines.computeIfAbsent(copy.queue, unused -> new ArrayList<>())
+                        .add(copy));
+        Comparator<Copy> order =
+                Comparator.<Copy>comparingInt(copy -> -copy.lane()).thenComparingLong(copy -> copy.sequence);
         for (List<Copy> line : lines.values()) {
             Invariant.ORDER_HOLDS.check(line.equals(line.stream().sorted(order).toList()), "after a restart", line);
         }
@@ -110,7 +113,8 @@ final class Doubts {
                         || bindings.stream().anyMatch(binding -> Routes.queueOf(binding) == copy.queue);
             }
         } else if (request instanceof Request.Settle settle) {
-            channel.take(settle).forEach(channel.transactional ? channel.uncommittedSettlements::add : Doubts::maySettle);
+            channel.take(settle)
+                    .forEach(channel.transactional ? channel.uncommittedSettlements::add : Doubts::maySettle);
         } else if (request instanceof Request.Commit) {
             mayCommit(channel);
         } else if (request instanceof Request.Rollback) {
@@ -155,8 +159,10 @@ final class Doubts {
     private record Commit(List<Copy> published, List<Copy> acked) {
         void checkWhole(Set<Copy> present) {
             Predicate<Copy> missing = copy -> copy.cannotVanish() && !present.contains(copy);
-            boolean someDone = published.stream().anyMatch(present::contains) || acked.stream().anyMatch(missing);
-            boolean someUndone = published.stream().anyMatch(missing) || acked.stream().anyMatch(present::contains);
+            boolean someDone = published.stream().anyMatch(present::contains)
+                    || acked.stream().anyMatch(missing);
+            boolean someUndone =
+                    published.stream().anyMatch(missing) || acked.stream().anyMatch(present::contains);
             Invariant.A_TRANSACTION_IS_ALL_OR_NOTHING.check(!(someDone && someUndone), "half done", this);
         }
     }

@@ -29,6 +29,10 @@ final class Model {
         calls.addLast(call);
     }
 
+    boolean awaitsCommit() {
+        return !calls.isEmpty() && calls.getLast().request() instanceof Request.Commit;
+    }
+
     long nextDecision() {
         return decisions++;
     }

@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 
 /** One run: several lives of a broker on one disk, each ended by a crash, a kill or a clean stop. */
 final class Simulation {
-    private static final int LIVES = 8;
-    private static final int MAX_ACTIONS_PER_LIFE = 1200;
+    private static final int LIVES = 12;
+    private static final int MAX_ACTIONS_PER_LIFE = 800;
     private static final int CLIENTS = 3;
 
     private final long seed;
@@ -32,6 +32,8 @@ final class Simulation {
     private final List<Client> clients = new ArrayList<>();
     private final List<Client> acting = new ArrayList<>();
     private boolean recovering;
+    /** An outage at a random moment would seldom meet a commit. */
+    private boolean failsDuringCommit;
 
     Simulation(long seed, Coverage coverage) {
         this.seed = seed;
@@ -67,13 +69,10 @@ final class Simulation {
     }
 
     private AssertionError failure(Invariant.Violation violation) {
-        return new AssertionError(
-                """
+        return new AssertionError("""
                 seed %d broke "%s": %s
                 Rerun: mvn -Dquick -pl engine -am test -Dtest='SimulationTest#every*' \
-                -Dsurefire.failIfNoSpecifiedTests=false -Dsimulation.seed=%d -Dsimulation.runs=1"""
-                        .formatted(seed, violation.invariant, violation.getMessage(), seed),
-                violation);
+                -Dsurefire.failIfNoSpecifiedTests=false -Dsimulation.seed=%d -Dsimulation.runs=1""".formatted(seed, violation.invariant, violation.getMessage(), seed), violation);
     }
 
     private StoreSettings tinySettings() {
@@ -98,8 +97,11 @@ final class Simulation {
 
     private void live() {
         try {
-            actAtRandom(random.nextInt(MAX_ACTIONS_PER_LIFE));
-            if (oneIn(6)) {
+            actAtRandom(random.nextInt(oneIn(3) ? MAX_ACTIONS_PER_LIFE : MAX_ACTIONS_PER_LIFE / 8));
+            if (oneIn(3)) {
+                failsDuringCommit = true;
+                actAtRandom(MAX_ACTIONS_PER_LIFE);
+            } else if (oneIn(4)) {
                 disk.failAfter(random.nextInt(100));
                 broker.stop();
                 coverage.countIf(true, "clean stop");
@@ -110,6 +112,7 @@ final class Simulation {
         } catch (Outage outage) {
             coverage.countIf(true, "outage");
         }
+        failsDuringCommit = false;
         model.catchUp(clients);
     }
 
@@ -124,6 +127,10 @@ final class Simulation {
             disturb();
             for (int steps = random.nextInt(maxSteps); steps > 0 && broker.step(); steps--) {
                 model.catchUp(clients);
+                if (failsDuringCommit && model.awaitsCommit()) {
+                    failsDuringCommit = false;
+                    disk.failAfter(random.nextInt(5));
+                }
             }
         }
     }
@@ -131,7 +138,8 @@ final class Simulation {
     private void disturb() {
         if (oneIn(10)) {
             long jumpMillis = oneIn(30) ? random.nextLong(-20_000, 40_000) : random.nextLong(400);
-            broker.setClock(broker.nowMillis() + (oneIn(300) ? Duration.ofDays(2).toMillis() : jumpMillis));
+            broker.setClock(
+                    broker.nowMillis() + (oneIn(300) ? Duration.ofDays(2).toMillis() : jumpMillis / 2 * 2));
         }
         if (!keepsAllHistory && oneIn(200)) {
             broker.setDiskShortfall(oneIn(2) ? 0 : random.nextInt(100_000));
@@ -145,12 +153,12 @@ final class Simulation {
         acting.clear();
         recover();
         coverage.countContinuedBatches(disk.copy());
-        Survey survey = Survey.of(disk.copy(), broker.nowMillis());
+        // Clock and expiry times are even. In its very millisecond a message may be delivered or may expire.
+        long surveyMillis = broker.nowMillis() + 1;
+        Survey survey = Survey.of(disk.copy(), surveyMillis);
         doubts.resolve(survey);
         if (keepsAllHistory && disk.list().contains("checkpoint")) {
-            Survey replayed = Survey.byFullReplay(disk.copy(), broker.nowMillis());
-            Invariant.CHECKPOINT_PLUS_REPLAY_EQUALS_FULL_REPLAY.check(
-                    survey.equals(replayed), "they differ", List.of(survey, replayed));
+            survey.checkSameAsFullReplay(disk.copy(), surveyMillis);
             coverage.countIf(true, "full replay");
         }
         perform(doubts.cleanUp());

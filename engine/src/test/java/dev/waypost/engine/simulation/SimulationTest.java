@@ -2,6 +2,7 @@ package dev.waypost.engine.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -12,7 +13,7 @@ class SimulationTest {
     private static final int USUAL_RUNS = 100;
 
     @Test
-    @Timeout(Long.MAX_VALUE)
+    @Timeout(value = 30, unit = TimeUnit.DAYS)
     void everyInvariantHoldsThroughCrashes() {
         long firstSeed = Long.getLong("simulation.seed", 1);
         int runs = Integer.getInteger("simulation.runs", USUAL_RUNS);
@@ -25,8 +26,10 @@ class SimulationTest {
         System.out.println(runs + " simulated runs: " + coverage.counts());
         if (runs >= USUAL_RUNS) {
             assertThat(coverage.counts())
+                    // A page is read back only after its entries have been evicted, or after a restart.
                     .containsKeys("segment roll", "continued batch", "page spill", "page read", "cold read")
-                    .containsKeys("checkpoint", "segment packed", "packed read", "packed segment deleted")
+                    .containsKeys(
+                            "checkpoint", "segment deleted", "segment packed", "packed read", "packed segment deleted")
                     .containsKeys("outage", "outage during recovery", "clean stop", "torn end", "full replay")
                     .containsKeys("commit in doubt", "dead letter", "redelivery", "Confirmed", "Nacked", "Returned")
                     .containsKeys("SplitBodySent", "Drained", "PurgeQueue", "DeleteQueue", "Rollback", "Recover");
@@ -49,8 +52,10 @@ class SimulationTest {
         // Such a disk more often leaves damage at which recovery refuses to start, so it takes several seeds.
         Stream<String> failures = LongStream.range(1, 200).mapToObj(SimulationTest::failureWithoutSync);
 
-        assertThat(failures.filter(failure -> failure.contains("\"nothing confirmed is lost\": missing")).findFirst())
-                .hasValueSatisfying(failure -> assertThat(failure).startsWith("seed ").contains("-Dsimulation.seed="));
+        assertThat(failures.filter(failure -> failure.contains("\"nothing confirmed is lost\": missing"))
+                        .findFirst())
+                .hasValueSatisfying(
+                        failure -> assertThat(failure).startsWith("seed ").contains("-Dsimulation.seed="));
     }
 
     private static String failureWithoutSync(long seed) {

@@ -9,20 +9,22 @@ import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Everything that a disk holds, found by recovering a broker from it and emptying each queue. */
 record Survey(Map<QueueKind, List<Sighting>> queues) {
-    private static final Comparator<Sighting> ANY_ORDER =
-            Comparator.comparing(Sighting::queue).thenComparingLong(sighting -> sighting.letter().id());
+    private static final Comparator<Sighting> ANY_ORDER = Comparator.comparing(Sighting::queue)
+            .thenComparingLong(sighting -> sighting.letter().id());
 
     /** Uses up the disk, so give it a copy. */
     static Survey of(SimulatedDisk disk, long nowMillis) {
-        TestBroker broker =
-                new TestBroker(disk, StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE)), 0, nowMillis);
+        TestBroker broker = new TestBroker(
+                disk, StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE)), 0, nowMillis);
         broker.start();
         broker.settle();
         Map<QueueKind, List<Sighting>> queues = new EnumMap<>(QueueKind.class);
@@ -43,10 +45,22 @@ record Survey(Map<QueueKind, List<Sighting>> queues) {
         return new Survey(queues);
     }
 
-    /** The same from the journal alone, which has to be complete. */
-    static Survey byFullReplay(SimulatedDisk disk, long nowMillis) {
+    /** Surveys the disk again from its journal alone, which has to be complete. */
+    void checkSameAsFullReplay(SimulatedDisk disk, long nowMillis) {
         disk.list().stream().filter(name -> !name.startsWith("journal-")).forEach(disk::delete);
-        return of(disk, nowMillis);
+        Survey replayed = of(disk, nowMillis);
+        Invariant same = Invariant.CHECKPOINT_PLUS_REPLAY_EQUALS_FULL_REPLAY;
+        same.check(queues.keySet().equals(replayed.queues.keySet()), "other queues", replayed.queues.keySet());
+        queues.forEach((queue, held) -> {
+            List<Sighting> other = replayed.queues.get(queue);
+            int at = Arrays.mismatch(held.toArray(), other.toArray());
+            same.check(
+                    at < 0,
+                    queue + " differs from its message " + at + " on",
+                    Stream.of(held, other)
+                            .map(list -> list.stream().skip(Math.max(at, 0)).findFirst())
+                            .toList());
+        });
     }
 
     boolean has(QueueKind queue) {
