@@ -33,6 +33,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <classes.folder>classes</classes.folder>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone>
   </properties>
 
@@ -141,6 +142,7 @@
   </dependencies>
 
   <build>
+    <outputDirectory>${project.build.directory}/${classes.folder}</outputDirectory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -197,6 +199,18 @@
   </build>
 
   <profiles>
+    <!-- Classes that were compiled without the checks must not pass for up to date in a build with them. -->
+    <profile>
+      <id>quick</id>
+      <activation>
+        <property>
+          <name>quick</name>
+        </property>
+      </activation>
+      <properties>
+        <classes.folder>unchecked-classes</classes.folder>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as bin/waypost does: running the broker needs no checks. -->
     <profile>
       <id>checks</id>
