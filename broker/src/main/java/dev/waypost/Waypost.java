@@ -232,20 +232,20 @@ public final class Waypost implements AutoCloseable {
             }
         }
 
-        private static <T extends Comparable<T>> T checked(String setting, T value, T min, T max) {
-            if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
+        private static long within(String setting, long value, long min, long max) {
+            if (value < min || value > max) {
                 throw new IllegalArgumentException(
-                        "%s must be from %s to %s, not %s".formatted(setting, min, max, value));
+                        "%s must be from %d to %d, not %d".formatted(setting, min, max, value));
             }
             return value;
         }
 
-        private static long within(String setting, long value, long min, long max) {
-            return checked(setting, value, min, max);
-        }
-
         private static Duration within(String setting, Duration value, Duration min, Duration max) {
-            return checked(setting, value, min, max);
+            if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
+                throw new IllegalArgumentException(
+                        "%s must be from %d ms to %d d".formatted(setting, min.toMillis(), max.toDays()));
+            }
+            return value;
         }
 
         private static void checkName(String setting, String name) {

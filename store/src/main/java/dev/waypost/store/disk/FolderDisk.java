@@ -99,6 +99,9 @@ public final class FolderDisk implements Disk, AutoCloseable {
 
     /** A new folder's own name is only as durable as its parent. */
     private static Path createDurably(Path folder) throws IOException {
+        if (Files.isRegularFile(folder)) {
+            throw new StoreException(folder + " is a file, not a folder");
+        }
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createDurably(parent);
