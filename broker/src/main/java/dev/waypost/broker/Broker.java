@@ -3,6 +3,7 @@ package dev.waypost.broker;
 import dev.waypost.amqp.AmqpServer;
 import dev.waypost.amqp.connection.Backend;
 import dev.waypost.engine.Engine;
+import dev.waypost.engine.client.SplitBodies;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.store.Store;
 import dev.waypost.store.Workers;
@@ -124,8 +125,7 @@ public final class Broker {
         engineThread.start(engine, threads);
         server.serve(new Backend(
                 submission -> engineThread.execute(() -> engine.submit(submission)),
-                store.blobs(),
-                workers.reads(),
+                new SplitBodies(store.blobs(), workers.reads()),
                 logins,
                 Version.CURRENT));
         Thread thread = new Thread(() -> keep(engine, diskWatch), name + "-keeper");

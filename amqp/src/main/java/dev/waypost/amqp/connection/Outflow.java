@@ -9,7 +9,6 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.store.segment.Extent;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import java.nio.ByteBuffer;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import org.agrona.collections.Long2ObjectHashMap;
 
 /**
  * Writes the engine's outputs to the socket in order, with one flush for all that have arrived. The body of a split
@@ -173,36 +171,27 @@ final class Outflow implements Peer {
     }
 
     private void stream(int channel, Message message, int firstPart) {
-        List<Extent> parts = message.notes().parts();
-        if (firstPart >= parts.size()) {
+        if (firstPart == message.partCount()) {
             streaming = false;
             countWritten(message);
             listener.tellEngine(new Request.SplitBodySent());
             writeWaiting();
             return;
         }
-        List<Extent> next = parts.subList(firstPart, Math.min(parts.size(), firstPart + PARTS_PER_READ));
-        backend.reads().execute(() -> {
-            Long2ObjectHashMap<byte[]> contents = backend.blobs().readPresent(next);
-            socket.eventLoop().execute(() -> {
-                if (!stopped && writeParts(channel, next, contents)) {
-                    flush().addListener(done -> stream(channel, message, firstPart + PARTS_PER_READ));
-                }
-            });
-        });
-    }
-
-    private boolean writeParts(int channel, List<Extent> parts, Long2ObjectHashMap<byte[]> contents) {
-        for (Extent part : parts) {
-            byte[] content = contents.get(part.address());
-            if (content == null) {
-                // The engine keeps the parts until it has ended the connection, so that has happened.
-                socket.close();
-                return false;
-            }
-            frames.body(channel, ByteBuffer.wrap(content));
-        }
-        return true;
+        int end = Math.min(message.partCount(), firstPart + PARTS_PER_READ);
+        backend.bodies()
+                .read(
+                        message,
+                        firstPart,
+                        end,
+                        parts -> socket.eventLoop().execute(() -> {
+                            if (parts.size() < end - firstPart) {
+                                socket.close();
+                            } else if (!stopped) {
+                                parts.forEach(part -> frames.body(channel, ByteBuffer.wrap(part)));
+                                flush().addListener(done -> stream(channel, message, end));
+                            }
+                        }));
     }
 
     private void release(long weight, long bytes) {

@@ -117,6 +117,10 @@ public final class Message {
         return !notes.parts().isEmpty();
     }
 
+    public int partCount() {
+        return notes.parts().size();
+    }
+
     public int bodyBytes() {
         return isSplit() ? notes.parts().stream().mapToInt(Extent::sizeBytes).sum() : bytes.length - bodyAt;
     }
