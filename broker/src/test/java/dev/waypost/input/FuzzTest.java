@@ -17,6 +17,8 @@ import dev.waypost.fixture.Bytes;
 import dev.waypost.fixture.Frames;
 import dev.waypost.fixture.RawClient;
 import dev.waypost.fixture.TestBroker;
+import java.io.IOException;
+import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -41,9 +43,7 @@ class FuzzTest {
         Random random = new Random(SEED);
         for (int round = 0; round < ROUNDS; round++) {
             try (RawClient client = broker.raw().open()) {
-                client.write(mutate(conversation("q" + round), random))
-                        .stopWriting()
-                        .readToEnd();
+                converse(client, mutate(conversation("q" + round), random));
             }
             send(bystander, "bystander", "round " + round);
         }
@@ -64,6 +64,14 @@ class FuzzTest {
         }
 
         assertThat(client.skipTo(10, 51).channel()).isZero();
+    }
+
+    private static void converse(RawClient client, Bytes frames) throws IOException {
+        try {
+            client.write(frames).stopWriting().readToEnd();
+        } catch (SocketException reset) {
+            // Frames that follow an early connection.close are left unread, which resets the socket.
+        }
     }
 
     private static Bytes mutate(List<Bytes> frames, Random random) {
