@@ -101,9 +101,13 @@ public final class Waypost implements AutoCloseable {
         private int maxHeaderNesting = 64;
         private int maxChannels = 2047;
         private int maxConnections = 10_000;
-        private int maxQueues = 100_000;
-        private int maxUnacked = 250_000;
-        private long maxTransactionSize = 256 * MEBIBYTE;
+        private int maxQueues = EngineLimits.DEFAULT.maxQueues();
+        private int maxUnacked = EngineLimits.DEFAULT.maxUnacked();
+        private long maxTransactionSize = EngineLimits.DEFAULT.maxTransactionBytes();
+        private Duration maxDelay = Duration.ofMillis(EngineLimits.DEFAULT.maxDelayMillis());
+        private int maxOrderKeys = EngineLimits.DEFAULT.maxOrderKeys();
+        private int maxDedupIds = EngineLimits.DEFAULT.maxDedupIds();
+        private int maxCancellations = EngineLimits.DEFAULT.maxCancellations();
         private Duration loginTimeout = Duration.ofSeconds(10);
 
         private Builder() {}
@@ -201,6 +205,30 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
+        /** How far ahead a message may be delayed. */
+        public Builder maxDelay(Duration delay) {
+            maxDelay = within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));
+            return this;
+        }
+
+        /** With this many order keys held in all, no queue takes more than 2,000. */
+        public Builder maxOrderKeys(int count) {
+            maxOrderKeys = (int) within("max-order-keys", count, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /** How many ids all de-duplication windows may hold. */
+        public Builder maxDedupIds(int count) {
+            maxDedupIds = (int) within("max-dedup-ids", count, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /** How many cancellations may wait for their delayed messages to fall due. */
+        public Builder maxCancellations(int count) {
+            maxCancellations = (int) within("max-cancellations", count, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
         /** How long a client has from connecting to having opened its connection. */
         public Builder loginTimeout(Duration timeout) {
             loginTimeout = within("login-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
@@ -220,7 +248,14 @@ public final class Waypost implements AutoCloseable {
                     firstUser,
                     minFreeDisk,
                     StoreSettings.keeping(new Retention(historySize, historyAge.toMillis())),
-                    new EngineLimits(maxTransactionSize, maxUnacked, maxQueues),
+                    new EngineLimits(
+                            maxTransactionSize,
+                            maxUnacked,
+                            maxQueues,
+                            maxDelay.toMillis(),
+                            maxOrderKeys,
+                            maxDedupIds,
+                            maxCancellations),
                     new AmqpLimits(maxMessageSize, maxHeaderNesting, maxChannels, maxConnections, loginTimeout));
             try {
                 return new Waypost(Broker.start(settings));

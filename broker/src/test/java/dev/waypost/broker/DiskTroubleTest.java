@@ -47,7 +47,7 @@ class DiskTroubleTest {
                 User::guest,
                 MIN_FREE_BYTES,
                 StoreSettings.keeping(new Retention(0, 0)),
-                new EngineLimits(1 << 20, 1000, 1000),
+                EngineLimits.DEFAULT,
                 new AmqpLimits(1 << 20, 64, 16, 16, TestBroker.PATIENCE));
         broker = Broker.start(settings, disk -> new Broker.Storage(new FailingDisk(disk, syncsFail), freeBytes::get));
     }

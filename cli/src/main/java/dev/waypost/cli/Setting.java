@@ -44,6 +44,14 @@ enum Setting {
             "256MiB",
             "The most that one transaction publishes.",
             (to, text) -> to.maxTransactionSize(size(text))),
+    MAX_DELAY("TIME", "3653d", "How far ahead a message may be delayed.", (to, text) -> to.maxDelay(time(text))),
+    MAX_ORDER_KEYS("N", "200000", "The most order keys held at once.", (to, text) -> to.maxOrderKeys(count(text))),
+    MAX_DEDUP_IDS("N", "6000000", "The most ids in de-duplication windows.", (to, text) -> to.maxDedupIds(count(text))),
+    MAX_CANCELLATIONS(
+            "N",
+            "2000000",
+            "The most cancelled messages that are not yet due.",
+            (to, text) -> to.maxCancellations(count(text))),
     LOGIN_TIMEOUT("TIME", "10s", "How long a client has to log in.", (to, text) -> to.loginTimeout(time(text)));
 
     static final String VARIABLE_PREFIX = "WAYPOST_";

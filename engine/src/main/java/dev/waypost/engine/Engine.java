@@ -38,29 +38,29 @@ public final class Engine {
     public Engine(Store store, EngineLimits limits, RandomGenerator random, long nowMillis) {
         this.store = store;
         this.journal = store.journal();
-        this.state = State.empty(store, agenda);
+        this.state = new State(store, agenda);
         store.replay(state::replay);
 
+        setTime(nowMillis);
         Rules rules = new Rules(state, store, agenda, schedule, limits, random);
         this.turns = rules.turns;
-        this.inbox = new Inbox(peer -> new Connection(peer, outgoing, state.staging()), rules.handlers, turns);
-        setTime(nowMillis);
+        this.inbox = new Inbox(peer -> new Connection(peer, outgoing, state.staging), Routes.of(rules), turns);
         rules.restart.record();
     }
 
     /** Whether the data folder has yet to be given a virtual host. */
     public boolean isNew() {
-        return state.topology().hosts().isEmpty();
+        return state.topology.hosts().isEmpty();
     }
 
     public void ensureVirtualHost(String name) {
-        if (state.topology().findHost(name) == null) {
-            state.topology().createHost(name);
+        if (state.topology.findHost(name) == null) {
+            state.topology.createHost(name);
         }
     }
 
     public void saveUser(User user) {
-        state.users().save(user);
+        state.users.save(user);
     }
 
     public void submit(Submission submission) {

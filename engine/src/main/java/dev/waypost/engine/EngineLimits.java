@@ -1,8 +1,23 @@
 package dev.waypost.engine;
 
+import java.time.Duration;
+
 /**
  * The limits that the engine holds clients to.
  *
  * @param maxUnacked beyond this many unacknowledged and returned messages in all, large prefetches are cut back
+ * @param maxOrderKeys how many order keys may be held at once
+ * @param maxDedupIds how many ids all de-duplication windows may hold
+ * @param maxCancellations how many cancellations may wait for their delayed messages to fall due
  */
-public record EngineLimits(long maxTransactionBytes, int maxUnacked, int maxQueues) {}
+public record EngineLimits(
+        long maxTransactionBytes,
+        int maxUnacked,
+        int maxQueues,
+        long maxDelayMillis,
+        int maxOrderKeys,
+        int maxDedupIds,
+        int maxCancellations) {
+    public static final EngineLimits DEFAULT = new EngineLimits(
+            256 << 20, 250_000, 100_000, Duration.ofDays(3653).toMillis(), 200_000, 6_000_000, 2_000_000);
+}

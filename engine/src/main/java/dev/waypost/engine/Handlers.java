@@ -57,7 +57,7 @@ final class Handlers {
             return answer != null;
         } catch (Refusal refusal) {
             if (channel == null || refusal.code().endsConnection()) {
-                sessions.disconnect(connection);
+                sessions.disconnect(connection, true);
             } else {
                 sessions.close(channel);
             }

@@ -2,38 +2,39 @@ package dev.waypost.engine;
 
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.queue.Agenda;
-import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.retry.Retries;
 import dev.waypost.engine.topology.VirtualHost;
 
 /** The last step of recovery: it records that every client has gone, and with them all that was not durable. */
 final class Restart {
     private final State state;
     private final QueueLife life;
+    private final Retries retries;
     private final Agenda agenda;
 
-    Restart(State state, QueueLife life, Agenda agenda) {
+    Restart(State state, QueueLife life, Retries retries, Agenda agenda) {
         this.state = state;
         this.life = life;
+        this.retries = retries;
         this.agenda = agenda;
     }
 
     void record() {
-        state.staging().releaseAll();
-        for (Queue queue : state.queues().all()) {
+        state.staging.releaseAll();
+        for (Queue queue : state.queues.all()) {
             if (queue.declaration().durable()) {
-                queue.out().forEach(place -> state.queues().move(queue, place, Standing.RETURNED, Cause.RELEASED));
+                queue.out().forEach(place -> retries.release(queue, place));
                 life.renewLease(queue);
                 agenda.touch(queue);
             } else {
                 life.deleteAlone(queue);
             }
         }
-        for (VirtualHost host : state.topology().hosts()) {
+        for (VirtualHost host : state.topology.hosts()) {
             host.exchanges().stream()
                     .filter(exchange -> !exchange.declaration().durable())
-                    .forEach(exchange -> state.topology().delete(host, exchange));
+                    .forEach(exchange -> state.topology.delete(host, exchange));
         }
     }
 }

@@ -5,12 +5,15 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.dispatch.Settlements;
 import dev.waypost.engine.dispatch.Subscriptions;
+import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.engine.transaction.Transactions;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Begins connections, and ends them and their channels with everything that they hold. */
@@ -20,6 +23,7 @@ final class Sessions {
     private final Settlements settlements;
     private final Transactions transactions;
     private final QueueLife life;
+    private final List<Consumer<Channel>> closeListeners = new ArrayList<>();
 
     Sessions(
             State state,
@@ -34,12 +38,17 @@ final class Sessions {
         this.life = life;
     }
 
+    /** For whoever keeps something about a channel in memory. */
+    void onClose(Consumer<Channel> listener) {
+        closeListeners.add(listener);
+    }
+
     Event findUser(Request.FindUser request) {
-        return new Event.UserFound(state.users().find(request.name()));
+        return new Event.UserFound(state.users.find(request.name()));
     }
 
     Event connect(Connection connection, Request.Connect request) {
-        VirtualHost host = state.topology().findHost(request.virtualHost());
+        VirtualHost host = state.topology.findHost(request.virtualHost());
         if (host == null) {
             throw ReplyCode.NOT_ALLOWED.because("vhost " + request.virtualHost() + " not found");
         }
@@ -59,22 +68,33 @@ final class Sessions {
      */
     Event close(@Nullable Channel channel) {
         if (channel != null) {
-            channel.announceConfirms();
-            if (channel.transaction() != null) {
-                transactions.rollBack(channel);
-            }
-            state.staging().release(channel.uploadStage());
-            subscriptions.cancelAll(channel);
-            settlements.release(channel);
-            channel.connection().remove(channel);
+            end(channel, settlements::release);
         }
         return Event.DONE;
     }
 
-    Event disconnect(Connection connection) {
-        connection.channels().forEach(this::close);
+    /** Ends a channel for something other than a request. */
+    void refuse(Channel channel, Refusal refusal) {
+        close(channel);
+        channel.send(new Event.Refused(refusal));
+    }
+
+    Event disconnect(Connection connection, boolean lost) {
+        connection.channels().forEach(channel -> end(channel, lost ? settlements::lose : settlements::release));
         List.copyOf(connection.exclusiveQueues()).forEach(life::delete);
         connection.logOut();
         return Event.DONE;
+    }
+
+    private void end(Channel channel, Consumer<Channel> returnDeliveries) {
+        channel.announceConfirms();
+        if (channel.transaction() != null) {
+            transactions.rollBack(channel);
+        }
+        state.staging.release(channel.uploadStage());
+        subscriptions.cancelAll(channel);
+        returnDeliveries.accept(channel);
+        channel.connection().remove(channel);
+        closeListeners.forEach(listener -> listener.accept(channel));
     }
 }

@@ -1,14 +1,23 @@
 package dev.waypost.engine;
 
 import dev.waypost.engine.access.Users;
+import dev.waypost.engine.delay.DelayedIds;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.id.Remembered;
+import dev.waypost.engine.list.Family;
+import dev.waypost.engine.list.ListFacts;
+import dev.waypost.engine.list.Lists;
+import dev.waypost.engine.list.PagedLists;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.order.KeyHolds;
 import dev.waypost.engine.queue.Agenda;
 import dev.waypost.engine.queue.MessageFacts;
+import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.staging.Staging;
+import dev.waypost.engine.timer.Timer;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.TopologyFacts;
 import dev.waypost.store.Store;
@@ -16,14 +25,39 @@ import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 
 /** Everything durable, and the one way in which it is rebuilt from facts. */
-record State(Users users, Topology topology, Queues queues, Staging staging) {
-    static State empty(Store store, Agenda agenda) {
+final class State {
+    final Users users;
+    final Topology topology;
+    final Queues queues;
+    final Staging staging;
+    final KeyHolds keyHolds;
+    final DelayedIds delayedIds;
+    final PagedLists<Timer> delayTimers;
+    final PagedLists<Timer> retryTimers;
+    final PagedLists<Timer> expiryTimers;
+    final PagedLists<Place> retriesDue;
+    final PagedLists<Place> blockedByKey;
+    final PagedLists<Remembered> seenIds;
+    final PagedLists<Remembered> cancelledIds;
+    private final Lists lists;
+
+    State(Store store, Agenda agenda) {
         Recorder recorder = new Recorder(store.journal());
-        return new State(
-                new Users(recorder),
-                new Topology(recorder),
-                new Queues(recorder, store.pages(), agenda),
-                new Staging(recorder));
+        users = new Users(recorder);
+        topology = new Topology(recorder);
+        queues = new Queues(recorder, store.pages(), agenda);
+        staging = new Staging(recorder);
+        keyHolds = new KeyHolds(recorder);
+        delayedIds = new DelayedIds(recorder);
+        lists = new Lists(recorder, store.pages());
+        delayTimers = lists.add(Family.DELAY_TIMERS, Timer.LAYOUT, Timer::entry);
+        retryTimers = lists.add(Family.RETRY_TIMERS, Timer.LAYOUT, Timer::entry);
+        // A message with an expiry timer is kept live by where it stands, for as long as it stands there.
+        expiryTimers = lists.add(Family.EXPIRY_TIMERS, Timer.LAYOUT, null);
+        retriesDue = lists.add(Family.RETRIES_DUE, Place.LAYOUT, Place::entry);
+        blockedByKey = lists.add(Family.BLOCKED_BY_KEY, Place.LAYOUT, Place::entry);
+        seenIds = lists.add(Family.SEEN_IDS, Remembered.LAYOUT, null);
+        cancelledIds = lists.add(Family.CANCELLED_IDS, Remembered.LAYOUT, null);
     }
 
     void replay(int kind, Decoder in) {
@@ -40,10 +74,17 @@ record State(Users users, Topology topology, Queues queues, Staging staging) {
             case QUEUE_IDS_USED -> QueueFacts.IdsUsed.read(in).applyTo(queues);
             case ENQUEUED -> MessageFacts.Enqueued.read(in).applyTo(queues);
             case MOVED -> MessageFacts.Moved.read(in).applyTo(queues);
-            case LANE_RESTORED -> MessageFacts.LaneRestored.read(in).applyTo(queues);
+            case LANES_RESTORED -> MessageFacts.LanesRestored.read(in).applyTo(queues);
             case PLACE_RESTORED -> MessageFacts.PlaceRestored.read(in).applyTo(queues);
             case STAGED -> Staging.Staged.read(in).applyTo(staging);
             case UNSTAGED -> Staging.Released.read(in).applyTo(staging);
+            case LIST_APPENDED -> ListFacts.Appended.read(in).applyTo(lists);
+            case LIST_ADVANCED -> ListFacts.Advanced.read(in).applyTo(lists);
+            case LIST_RESTORED -> ListFacts.Restored.read(in).applyTo(lists);
+            case KEY_HOLDER_SET -> KeyHolds.HolderSet.read(in).applyTo(keyHolds);
+            case DEAD_COPY_NOTED -> KeyHolds.DeadCopyNoted.read(in).applyTo(keyHolds);
+            case DELAYED_ID_ADDED -> DelayedIds.Added.read(in).applyTo(delayedIds);
+            case DELAYED_IDS_RESTORED -> DelayedIds.Restored.read(in).applyTo(delayedIds);
         }
     }
 
@@ -54,6 +95,9 @@ record State(Users users, Topology topology, Queues queues, Staging staging) {
         topology.describe(snapshot);
         queues.describe(snapshot);
         staging.describe(snapshot);
+        keyHolds.describe(snapshot);
+        delayedIds.describe(snapshot);
+        lists.describe(snapshot);
         return snapshot;
     }
 }

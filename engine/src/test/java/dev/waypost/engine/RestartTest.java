@@ -41,7 +41,7 @@ class RestartTest {
         Event.Got got = next.get("orders");
         assertThat(next.textOf(got)).isEqualTo("held");
         assertThat(got.redelivered()).isTrue();
-        assertThat(got.readyCount()).isZero();
+        assertThat(got.queuedCount()).isZero();
     }
 
     @Test

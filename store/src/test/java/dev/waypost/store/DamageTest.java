@@ -11,6 +11,7 @@ import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -111,7 +112,7 @@ class DamageTest {
 
     @Test
     void aDamagedIndexEntryFailsWhenItIsRead() {
-        store.index().append(new Entry(1, 2, 3, false, Entry.NEVER));
+        appendEnoughForAPage();
         store.stopCleanly();
         store.flipBit("index-000000.pages", HEADER + 3);
         store.open();
@@ -123,7 +124,7 @@ class DamageTest {
 
     @Test
     void aMissingIndexFileRefusesTheStart() {
-        store.index().append(new Entry(1, 2, 3, false, Entry.NEVER));
+        appendEnoughForAPage();
         store.stopCleanly();
         store.disk().delete("index-000000.pages");
 
@@ -145,7 +146,7 @@ class DamageTest {
     @ParameterizedTest
     @ValueSource(strings = {".log", ".pages", "checkpoint"})
     void aFileOfANewerFormatRefusesTheStart(String suffix) {
-        store.index().append(new Entry(1, 2, 3, false, Entry.NEVER));
+        appendEnoughForAPage();
         store.stopCleanly();
         String name = store.files(suffix).get(0);
         try (DiskFile file = store.disk().open(name)) {
@@ -163,5 +164,10 @@ class DamageTest {
 
     private void assertRefused(String... findings) {
         assertThatThrownBy(store::open).isInstanceOf(StoreException.class).hasMessageContainingAll(findings);
+    }
+
+    private void appendEnoughForAPage() {
+        IntStream.range(0, 100)
+                .forEach(i -> store.index().append(new Entry(1, 2, 3, false, Entry.NEVER, Entry.NO_KEY)));
     }
 }

@@ -5,6 +5,7 @@ import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.Index;
 import dev.waypost.store.index.IndexState;
 import dev.waypost.store.segment.Extent;
@@ -35,7 +36,7 @@ public final class TestStore {
     private final List<String> facts = new ArrayList<>();
     private SimulatedWorkers workers;
     private Store store;
-    private Index index;
+    private Index<Entry> index;
     private long nowMillis;
 
     public TestStore(Retention retention, long seed) {
@@ -51,7 +52,7 @@ public final class TestStore {
         facts.clear();
         workers = new SimulatedWorkers(random.nextLong());
         store = new Store(disk, settings, workers.workers(), random, nowMillis);
-        index = store.pages().newIndex(1, () -> {});
+        index = store.pages().newIndex(1, Entry.LAYOUT, () -> {});
         store.replay((kind, fact) -> {
             if (kind == TEXT) {
                 facts.add(fact.text());
@@ -154,7 +155,7 @@ public final class TestStore {
         return store;
     }
 
-    public Index index() {
+    public Index<Entry> index() {
         return index;
     }
 
@@ -165,7 +166,7 @@ public final class TestStore {
         Encoder state = new Encoder();
         index.state().writeTo(state);
         snapshot.addFact(INDEX, state);
-        snapshot.keep(index.state());
+        snapshot.keep(index.state(), Entry.LAYOUT, entry -> entry);
         roots.accept(snapshot);
         return snapshot;
     }

@@ -13,6 +13,7 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.topology.Exchange;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -184,7 +185,7 @@ public final class AmqpConnection implements Outflow.Listener {
             return false;
         }
         String blockedReason = pressure.blockedReason();
-        if (blockedReason != null && phase == Phase.OPEN && frame.methodId() == Method.BASIC_PUBLISH.id()) {
+        if (blockedReason != null && phase == Phase.OPEN && frame.isPublish() && !frame.isPublishTo(Exchange.CONTROL)) {
             in.position(start);
             setBlocked(blockedReason);
             return false;
@@ -224,7 +225,7 @@ public final class AmqpConnection implements Outflow.Listener {
         if (in.method() == Method.CONNECTION_CLOSE) {
             phase = Phase.DEAF;
             outflow.openWindow();
-            inflow.submit(new Request.Disconnect(), in.method().id());
+            inflow.submit(new Request.Disconnect(false), in.method().id());
         } else if (phase == Phase.OPENING) {
             handshake.accept(in);
         } else if (in.method() == Method.CONNECTION_UPDATE_SECRET) {
@@ -357,7 +358,7 @@ public final class AmqpConnection implements Outflow.Listener {
 
     private void leaveEngine() {
         outflow.stop();
-        tellEngine(new Request.Disconnect());
+        tellEngine(new Request.Disconnect(true));
     }
 
     private static ByteBuffer header(int... version) {

@@ -10,6 +10,7 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.topology.Exchange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,8 @@ final class Handshake {
             "consumer_priorities",
             "authentication_failure_close",
             "per_consumer_qos",
-            "direct_reply_to");
+            "direct_reply_to",
+            Exchange.CONTROL);
 
     private final AmqpLimits limits;
     private final FrameWriter out;

@@ -33,7 +33,7 @@ public final class Commands {
                 unanswered(new Request.Settle(in.longNumber(), in.bits().at(0), Request.Verdict.ACK));
             case BASIC_REJECT ->
                 unanswered(new Request.Settle(
-                        in.longNumber(), false, verdict(in.bits().at(0))));
+                        in.longNumber(), false, verdict(in.bits().at(0), Request.Verdict.BOUNCE)));
             case BASIC_NACK -> nack();
             case BASIC_QOS -> qos();
             case BASIC_CONSUME -> consume();
@@ -69,7 +69,7 @@ public final class Commands {
     private Command nack() {
         long tag = in.longNumber();
         Fields.Bits bits = in.bits();
-        return unanswered(new Request.Settle(tag, bits.at(0), verdict(bits.at(1))));
+        return unanswered(new Request.Settle(tag, bits.at(0), verdict(bits.at(1), Request.Verdict.REQUEUE)));
     }
 
     private Command qos() {
@@ -159,7 +159,7 @@ public final class Commands {
         return new Command(channel, in.method().id(), !noWait, request);
     }
 
-    private static Request.Verdict verdict(boolean requeue) {
-        return requeue ? Request.Verdict.REQUEUE : Request.Verdict.REJECT;
+    private static Request.Verdict verdict(boolean requeue, Request.Verdict ifRequeued) {
+        return requeue ? ifRequeued : Request.Verdict.REJECT;
     }
 }

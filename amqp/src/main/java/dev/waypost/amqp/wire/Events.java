@@ -51,7 +51,7 @@ public final class Events {
                     .longNumber(got.deliveryTag())
                     .bit(got.redelivered())
                     .raw(destination)
-                    .count(got.readyCount());
+                    .count(got.queuedCount());
         } else {
             out.method(channel, Method.BASIC_RETURN)
                     .shortNumber(NO_ROUTE)
@@ -64,7 +64,7 @@ public final class Events {
     private static void answer(int channel, Method ok, Event event, FrameWriter out) {
         out.method(channel, ok);
         if (event instanceof Event.QueueStatus queue) {
-            out.text(queue.name()).count(queue.readyCount()).count(queue.consumerCount());
+            out.text(queue.name()).count(queue.queuedCount()).count(queue.consumerCount());
         } else if (event instanceof Event.Removed removed) {
             out.count(removed.count());
         } else if (event instanceof Event.ConsumerTag consumer) {

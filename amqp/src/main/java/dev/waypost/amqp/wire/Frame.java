@@ -1,5 +1,6 @@
 package dev.waypost.amqp.wire;
 
+import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.refusal.ReplyCode;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +46,18 @@ public record Frame(int type, int channel, ByteBuffer payload) {
         }
         in.position(endAt + 1);
         return new Frame(type, Short.toUnsignedInt(in.getShort(at + 1)), in.slice(endAt - (int) size, (int) size));
+    }
+
+    public boolean isPublish() {
+        return methodId() == Method.BASIC_PUBLISH.id();
+    }
+
+    /** For a frame that {@link #isPublish}, which need not be well formed. */
+    public boolean isPublishTo(String exchange) {
+        ByteBuffer name = ByteBuffer.wrap(Wire.encodeShort(exchange));
+        int nameAt = Integer.BYTES + Short.BYTES;
+        return payload.limit() >= nameAt + name.limit()
+                && payload.slice(nameAt, name.limit()).equals(name);
     }
 
     /** The id of the method in this frame; {@link Method#NO_ID} if it holds none. */

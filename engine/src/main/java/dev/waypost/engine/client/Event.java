@@ -16,7 +16,7 @@ public sealed interface Event {
 
     record UserFound(@Nullable User user) implements Event {}
 
-    record QueueStatus(String name, long readyCount, int consumerCount) implements Event {}
+    record QueueStatus(String name, long queuedCount, int consumerCount) implements Event {}
 
     /** How many messages a purge or a deletion removed. */
     record Removed(long count) implements Event {}
@@ -24,7 +24,7 @@ public sealed interface Event {
     /** The answer to a consume or a cancel. */
     record ConsumerTag(String tag) implements Event {}
 
-    /** The broker ended a consumer, because its queue is gone. */
+    /** The broker ended a consumer, because its queue is gone or it timed out. */
     record ConsumerCancelled(String tag) implements Event {}
 
     /**
@@ -47,7 +47,7 @@ public sealed interface Event {
     record Delivered(String consumerTag, long deliveryTag, boolean redelivered, Message message)
             implements WithMessage {}
 
-    record Got(long deliveryTag, boolean redelivered, long readyCount, Message message) implements WithMessage {}
+    record Got(long deliveryTag, boolean redelivered, long queuedCount, Message message) implements WithMessage {}
 
     /** A mandatory message that reached no queue. */
     record Returned(Message message) implements WithMessage {}

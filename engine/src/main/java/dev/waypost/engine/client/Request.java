@@ -15,8 +15,12 @@ public sealed interface Request {
 
     record Connect(String user, String virtualHost, boolean wantsCancelNotice) implements Request {}
 
-    /** The last request of every peer. */
-    record Disconnect() implements Request {}
+    /**
+     * The last request of every peer.
+     *
+     * @param lost the client did not close the connection, which counts as a failure of all that it held
+     */
+    record Disconnect(boolean lost) implements Request {}
 
     /** The peer has room again. */
     record Drained() implements Request {}
@@ -96,7 +100,11 @@ public sealed interface Request {
 
     enum Verdict {
         ACK,
+        /** A nack that asks for the message to be requeued. */
         REQUEUE,
+        /** A reject that asks for the same. A retry policy can tell the two apart. */
+        BOUNCE,
+        /** A nack or a reject that does not. */
         REJECT
     }
 }

@@ -40,8 +40,10 @@ public final class Deadlines<K> {
         return deadline != null && byTime.remove(deadline);
     }
 
+    /** A deadline that is set meanwhile waits for the next round, even if it is due. */
     void runDue(long nowMillis) {
-        while (nextDueAtMillis() <= nowMillis) {
+        for (long end = sequence;
+                nextDueAtMillis() <= nowMillis && byTime.first().sequence() < end; ) {
             K key = byTime.first().key();
             clear(key);
             whenDue.accept(key);

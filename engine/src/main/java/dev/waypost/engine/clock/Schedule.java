@@ -7,14 +7,28 @@ import java.util.function.Consumer;
 /** The present moment, and everything that is waiting for a later one. */
 public final class Schedule {
     private final List<Deadlines<?>> all = new ArrayList<>();
+    private final List<Runnable> setBackListeners = new ArrayList<>();
     private long nowMillis;
 
     public long nowMillis() {
         return nowMillis;
     }
 
+    /** The first moment at which so much time has surely passed: the present one may be nearly over. */
+    public long after(long millis) {
+        return millis > 0 ? nowMillis + millis + 1 : nowMillis;
+    }
+
     public void setTime(long millis) {
+        boolean setBack = millis < nowMillis;
         nowMillis = millis;
+        if (setBack) {
+            setBackListeners.forEach(Runnable::run);
+        }
+    }
+
+    public void onSetBack(Runnable listener) {
+        setBackListeners.add(listener);
     }
 
     public <K> Deadlines<K> deadlines(Consumer<K> whenDue) {

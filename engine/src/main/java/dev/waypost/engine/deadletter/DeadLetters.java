@@ -1,39 +1,56 @@
 package dev.waypost.engine.deadletter;
 
 import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.message.Message;
-import dev.waypost.engine.message.Notes;
 import dev.waypost.engine.message.Properties;
 import dev.waypost.engine.message.Property;
+import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.queue.Reason;
 import dev.waypost.engine.queue.Standing;
 import dev.waypost.engine.route.Arrival;
+import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.route.Router;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
+import dev.waypost.store.index.Entry;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Sends dying messages to their queue's dead-letter exchange. */
+/** Sends dying messages to their queue's dead-letter exchange, or to its dead queue. */
 public final class DeadLetters {
+    private static final String DEAD_SUFFIX = ".dead";
+
     private final Topology topology;
     private final Queues queues;
     private final Router router;
+    private final Enqueuer enqueuer;
     private final Shelf shelf;
+    private final OrderKeys keys;
     private final Schedule schedule;
 
-    public DeadLetters(Topology topology, Queues queues, Router router, Shelf shelf, Schedule schedule) {
+    public DeadLetters(
+            Topology topology,
+            Queues queues,
+            Router router,
+            Enqueuer enqueuer,
+            Shelf shelf,
+            OrderKeys keys,
+            Schedule schedule) {
         this.topology = topology;
         this.queues = queues;
         this.router = router;
+        this.enqueuer = enqueuer;
         this.shelf = shelf;
+        this.keys = keys;
         this.schedule = schedule;
     }
 
@@ -42,43 +59,72 @@ public final class DeadLetters {
         if (queue.dying().isEmpty()) {
             return false;
         }
-        Map.Entry<Place, Cause> oldest = queue.dying().entrySet().iterator().next();
+        Map.Entry<Place, Reason> oldest = queue.dying().entrySet().iterator().next();
         Place place = oldest.getKey();
+        Reason reason = oldest.getValue();
         Message message = shelf.take(
                 queue, place.entry(), () -> queue.dying().keySet().stream().map(Place::entry));
         if (message == null) {
             return false;
         }
-        send(queue, message, oldest.getValue());
+        Letter letter = address(queue, message, reason);
+        if (!letter.targets().isEmpty()) {
+            Entry copy = post(letter);
+            if (reason.cause() == Cause.EXHAUSTED || reason.cause() == Cause.REJECTED) {
+                keys.deadLettered(queue, place, letter.targets(), copy);
+            }
+        }
         queues.move(queue, place, Standing.GONE, Cause.DEAD_LETTERED);
         return true;
     }
 
-    /** A dead letter enters even a queue that rejects publishes: no publisher is left to be told, so it would be lost. */
-    public void send(Queue from, Message message, Cause cause) {
-        VirtualHost host = topology.host(from.host());
-        String exchangeName = from.settings().deadLetterExchange();
-        Exchange exchange = exchangeName == null ? null : host.findExchange(exchangeName);
-        if (exchange == null) {
-            return;
-        }
-        Deaths deaths = Deaths.of(message).after(from, message, cause, schedule.nowMillis());
-        Message letter = letter(message, deaths, exchange, from.settings().deadLetterRoutingKey());
-        List<Queue> targets = router.route(host, exchange, letter).stream()
-                .filter(target -> !deaths.wouldCycle(target))
-                .toList();
-        if (!targets.isEmpty()) {
-            Arrival arrival = new Arrival(shelf.put(letter), letter.properties().priority(), QueueSettings.NONE);
-            targets.forEach(target -> arrival.enter(target, queues, schedule.nowMillis()));
+    /** For a message that a full queue has turned away. */
+    public void sendRefused(Queue from, Message message) {
+        Letter letter = address(from, message, new Reason(Cause.OVERFLOWED));
+        if (!letter.targets().isEmpty()) {
+            post(letter);
         }
     }
 
-    private static Message letter(Message message, Deaths deaths, Exchange exchange, @Nullable String routingKey) {
+    private Letter address(Queue from, Message message, Reason reason) {
+        Deaths deaths = Deaths.of(message).after(from, message, reason, schedule.nowMillis());
         Properties properties =
                 message.properties().without(Property.EXPIRATION).withHeaders(deaths.writeTo(message.headers()));
-        Notes notes = message.notes().afterDeadLettering();
-        return routingKey == null
-                ? message.redirected(exchange.name(), message.routingKey(), properties, notes)
-                : message.redirected(exchange.name(), routingKey, properties, notes.withFurtherKeys(List.of()));
+        Message dead = message.with(properties, message.notes().afterDeadLettering());
+        VirtualHost host = topology.host(from.host());
+        String exchangeName = from.settings().deadLetterExchange();
+        Exchange exchange = exchangeName == null ? null : host.findExchange(exchangeName);
+        if (exchange != null) {
+            Message redirected = redirect(dead, exchange.name(), from.settings().deadLetterRoutingKey());
+            List<Queue> targets = router.route(host, exchange, redirected).stream()
+                    .filter(target -> !deaths.wouldCycle(target))
+                    .toList();
+            if (!targets.isEmpty()) {
+                return new Letter(redirected, targets);
+            }
+        }
+        // It keeps its exchange and routing key, so that it can be sent again as it was.
+        return new Letter(dead, reason.cause() == Cause.EXHAUSTED ? List.of(deadQueueOf(from)) : List.of());
     }
+
+    /** A dead letter enters even a queue that rejects publishes: no publisher is left to be told, so it would be lost. */
+    private Entry post(Letter letter) {
+        Message message = letter.message();
+        Arrival arrival = new Arrival(shelf.put(message), message.properties().priority(), QueueSettings.NONE, null);
+        letter.targets().forEach(target -> enqueuer.enter(target, arrival));
+        return arrival.entry();
+    }
+
+    private Queue deadQueueOf(Queue queue) {
+        String name = Wire.cut(queue.name(), Wire.MAX_SHORT_BYTES - DEAD_SUFFIX.length()) + DEAD_SUFFIX;
+        return queues.findOrDeclare(queue.host(), name, queue.isDurable());
+    }
+
+    private static Message redirect(Message message, String exchange, @Nullable String routingKey) {
+        return routingKey == null
+                ? message.redirected(exchange, message.routingKey(), message.notes())
+                : message.redirected(exchange, routingKey, message.notes().withFurtherKeys(List.of()));
+    }
+
+    private record Letter(Message message, List<Queue> targets) {}
 }

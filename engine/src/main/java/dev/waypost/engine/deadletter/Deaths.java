@@ -7,6 +7,7 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
 import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +35,8 @@ final class Deaths {
         return new Deaths(deaths.stream().map(FieldValue::table).toList(), FieldTable.EMPTY);
     }
 
-    Deaths after(Queue queue, Message message, Cause cause, long nowMillis) {
-        String reason = reasonFor(cause);
+    Deaths after(Queue queue, Message message, Reason why, long nowMillis) {
+        String reason = reasonFor(why.cause());
         List<FieldTable> deaths = new ArrayList<>(latestFirst);
         FieldTable death = deaths.stream()
                 .filter(earlier -> queue.name().equals(earlier.text("queue")) && reason.equals(earlier.text("reason")))
@@ -45,7 +46,7 @@ final class Deaths {
         long count = Arguments.accepted(death).number("count", 0, Long.MAX_VALUE, 0) + 1;
         deaths.add(0, death.with("count", FieldValue.of(count)));
 
-        FieldTable headers = FieldTable.EMPTY;
+        FieldTable headers = why.error().isEmpty() ? FieldTable.EMPTY : FieldTable.EMPTY.with("x-error", why.error());
         for (String which : latestFirst.isEmpty() ? List.of("first", "last") : List.of("last")) {
             headers = headers.with("x-" + which + "-death-reason", reason)
                     .with("x-" + which + "-death-queue", queue.name())
@@ -102,6 +103,7 @@ final class Deaths {
             case REJECTED -> REJECTED;
             case EXPIRED -> "expired";
             case OVERFLOWED -> "maxlen";
+            case EXHAUSTED -> "delivery_limit";
             default -> throw new IllegalArgumentException(cause + " is no cause of death");
         };
     }

@@ -2,8 +2,12 @@ package dev.waypost.engine.declare;
 
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.TagFilter;
+import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.Topology;
@@ -29,6 +33,7 @@ public final class Bindings {
         boolean durable =
                 isDestinationDurable(channel, binding) && source.declaration().durable();
         source.check(binding);
+        TagFilter.of(Arguments.checked(binding.arguments(), Resource.exchange(source.name(), host.name())));
         if (!source.bindings().contains(binding)) {
             topology.bind(host, binding, durable);
         }
@@ -58,13 +63,19 @@ public final class Bindings {
                 : channel.host().exchange(name).declaration().durable();
     }
 
+    private static void checkBindable(String exchange) {
+        if (Exchanges.notDefault(exchange).equals(Exchange.CONTROL)) {
+            throw ReplyCode.ACCESS_REFUSED.because("operation not permitted on the control exchange");
+        }
+    }
+
     /** With neither a queue nor a key, both are the name of the queue last declared. */
     private static Binding expand(Channel channel, Binding binding) {
         Destination destination = binding.destination();
         if (!destination.isQueue()) {
-            Exchanges.notDefault(destination.name());
+            checkBindable(destination.name());
         }
-        Exchanges.notDefault(binding.source());
+        checkBindable(binding.source());
         if (!destination.name().isEmpty()) {
             return binding;
         }

@@ -8,6 +8,7 @@ import dev.waypost.engine.field.FieldType;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.refusal.Resource;
@@ -47,7 +48,12 @@ public final class Exchanges {
                 .field("durable", wanted.durable(), current.durable())
                 .field("auto_delete", wanted.autoDelete(), current.autoDelete())
                 .field("internal", wanted.internal(), current.internal())
-                .arguments(List.of(Exchange.ALTERNATE), wanted.arguments(), current.arguments());
+                .arguments(
+                        current.type() == ExchangeType.DELAYED
+                                ? List.of(Exchange.ALTERNATE, ExchangeType.DELAYED_TYPE)
+                                : List.of(Exchange.ALTERNATE),
+                        wanted.arguments(),
+                        current.arguments());
         return Event.DONE;
     }
 
@@ -59,7 +65,7 @@ public final class Exchanges {
     public Event delete(Channel channel, Request.DeleteExchange request) {
         VirtualHost host = channel.host();
         Resource resource = Resource.exchange(notDefault(request.name()), host.name());
-        if (request.name().startsWith(RESERVED_PREFIX)) {
+        if (request.name().startsWith(RESERVED_PREFIX) || request.name().equals(Exchange.CONTROL)) {
             throw ReplyCode.ACCESS_REFUSED.because("deletion of system " + resource + " not allowed");
         }
         Exchange exchange = host.findExchange(request.name());

@@ -66,7 +66,7 @@ public final class QueueRequests {
 
     public Event purge(Channel channel, Request.PurgeQueue request) {
         Queue queue = access.require(channel, request.name());
-        Event answer = new Event.Removed(queue.readyCount());
+        Event answer = new Event.Removed(queue.queuedCount());
         queues.purge(queue);
         return answer;
     }
@@ -76,13 +76,13 @@ public final class QueueRequests {
         if (queue == null) {
             return new Event.Removed(0);
         }
-        if (request.ifEmpty() && queue.readyCount() > 0) {
+        if (request.ifEmpty() && queue.queuedCount() > 0) {
             throw Refusal.preconditionFailed(queue.resource() + " not empty");
         }
         if (request.ifUnused() && audiences.consumerCount(queue) > 0) {
             throw Refusal.preconditionFailed(queue.resource() + " in use");
         }
-        Event answer = new Event.Removed(queue.readyCount());
+        Event answer = new Event.Removed(queue.queuedCount());
         life.delete(queue);
         return answer;
     }
@@ -119,7 +119,7 @@ public final class QueueRequests {
     private Event status(Channel channel, Queue queue) {
         life.renewLease(queue);
         channel.rememberDeclared(queue.name());
-        return new Event.QueueStatus(queue.name(), queue.readyCount(), audiences.consumerCount(queue));
+        return new Event.QueueStatus(queue.name(), queue.queuedCount(), audiences.consumerCount(queue));
     }
 
     /** Lets a server ask whether the client that it would answer is still there. */

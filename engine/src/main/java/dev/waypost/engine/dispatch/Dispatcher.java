@@ -3,21 +3,21 @@ package dev.waypost.engine.dispatch;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.limit.Expiry;
 import dev.waypost.engine.message.Message;
-import dev.waypost.engine.queue.Cause;
+import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
-import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.rate.Rates;
 import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.retry.Isolation;
 import dev.waypost.engine.session.Audience;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
-import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.shelf.Shelf;
 import org.jspecify.annotations.Nullable;
 
-/** Hands the head of a queue to a consumer or to a get. */
+/** Decides whether the head of a queue may go out now, and to whom. */
 public final class Dispatcher {
     /** However full the ledgers are, a consumer or a channel's gets may hold this many messages. */
     private static final int ALWAYS_ALLOWED = 2000;
@@ -26,83 +26,103 @@ public final class Dispatcher {
     private final Audiences audiences;
     private final Shelf shelf;
     private final Expiry expiry;
+    private final OrderKeys keys;
+    private final Rates rates;
+    private final Isolation isolation;
+    private final HandOver handOver;
     private final int maxUnacked;
 
-    public Dispatcher(Queues queues, Audiences audiences, Shelf shelf, Expiry expiry, int maxUnacked) {
+    public Dispatcher(
+            Queues queues,
+            Audiences audiences,
+            Shelf shelf,
+            Expiry expiry,
+            OrderKeys keys,
+            Rates rates,
+            Isolation isolation,
+            HandOver handOver,
+            int maxUnacked) {
         this.queues = queues;
         this.audiences = audiences;
         this.shelf = shelf;
         this.expiry = expiry;
+        this.keys = keys;
+        this.rates = rates;
+        this.isolation = isolation;
+        this.handOver = handOver;
         this.maxUnacked = maxUnacked;
     }
 
-    /** Delivers one message, if there is a consumer with room for it and it is in memory. */
-    boolean deliverOne(Queue queue) {
-        Audience audience = queue.readyCount() == 0 ? null : audiences.find(queue);
-        if (audience == null) {
-            return false;
-        }
-        Subscription subscription =
-                audience.next(candidate -> candidate.hasRoom() && mayHoldMore(queue, candidate.unsettledCount()));
+    /** Delivers one message, or takes a step toward that. False if there is nothing to be done now. */
+    boolean serveConsumer(Queue queue) {
+        Audience audience = queue.hasReady() ? audiences.find(queue) : null;
+        Subscription subscription = audience == null ? null : audience.next(this::hasRoom);
         Place head = subscription == null ? null : queue.head();
-        Message message = head == null ? null : read(queue, head);
-        if (subscription == null || head == null || message == null) {
+        if (subscription == null || head == null || expiry.forbidsDelivery(head)) {
             return false;
         }
-        Channel channel = subscription.channel();
-        boolean redelivered = queue.isRedelivery(head);
-        long tag = handOver(channel, queue, head, subscription.options().autoAck(), subscription);
-        channel.send(new Event.Delivered(subscription.tag(), tag, redelivered, message));
-        audience.served();
+        if (keys.isBlocked(queue, head)) {
+            keys.block(queue, head);
+            return true;
+        }
+        if (isHeldByLimit(queue, head)) {
+            return false;
+        }
+        if (!subscription.options().autoAck()
+                && isolation.holdsBack(queue, head, subscription.channel().connection())) {
+            return true;
+        }
+        Message message = read(queue, head);
+        if (message == null) {
+            return false;
+        }
+        subscription.audience().served();
+        handOver.toConsumer(subscription, head, message);
         return true;
     }
 
-    /** Null while the head is on its way from disk. */
+    /** Parks the head if its key is taken, as a get needs before it can look further. */
+    boolean parkBlockedHead(Queue queue) {
+        Place head = queue.head();
+        boolean isBlocked = head != null && !expiry.forbidsDelivery(head) && keys.isBlocked(queue, head);
+        if (head != null && isBlocked) {
+            keys.block(queue, head);
+        }
+        return isBlocked;
+    }
+
+    /** For a queue that has a ready message, which is not blocked. Null while the head cannot be told or read. */
     @Nullable
     Event get(Channel channel, Queue queue, boolean autoAck) {
-        if (queue.readyCount() == 0) {
-            return new Event.NothingToGet();
-        }
-        if (!autoAck && !mayHoldMore(queue, channel.unsettled().size())) {
+        if (!autoAck && !mayHoldMore(channel.unsettled().size())) {
             throw Refusal.preconditionFailed(
                     "cannot get another message before acknowledging some: max-unacked " + maxUnacked + " is reached");
         }
         Place head = queue.head();
-        Message message = head == null ? null : read(queue, head);
-        if (head == null || message == null) {
+        if (head == null || expiry.forbidsDelivery(head)) {
             return null;
         }
-        boolean redelivered = queue.isRedelivery(head);
-        long tag = handOver(channel, queue, head, autoAck, null);
-        return new Event.Got(tag, redelivered, queue.readyCount(), message);
+        if (isHeldByLimit(queue, head)) {
+            return new Event.NothingToGet();
+        }
+        Message message = read(queue, head);
+        return message == null ? null : handOver.toGet(channel, queue, head, message, autoAck);
     }
 
-    /** Each message that is out takes memory, so "no limit" has one. A returned message has taken its share already. */
-    private boolean mayHoldMore(Queue queue, int held) {
-        if (held < ALWAYS_ALLOWED || queues.ledgerSize() < maxUnacked) {
-            return true;
-        }
-        Place head = queue.head();
-        return head != null && queue.isRedelivery(head);
+    private boolean isHeldByLimit(Queue queue, Place head) {
+        return !keys.hasRoomFor(queue, head) || !rates.allowsDelivery(queue);
+    }
+
+    private boolean hasRoom(Subscription subscription) {
+        return subscription.hasRoom() && mayHoldMore(subscription.unsettledCount()) && isolation.allows(subscription);
+    }
+
+    /** Each message that is out takes memory, so "no limit" has one. */
+    private boolean mayHoldMore(int held) {
+        return held < ALWAYS_ALLOWED || queues.ledgerSize() < maxUnacked;
     }
 
     private @Nullable Message read(Queue queue, Place head) {
-        return expiry.forbidsDelivery(queue, head)
-                ? null
-                : shelf.take(queue, head.entry(), () -> queue.upcoming(head.priority()));
-    }
-
-    /** Returns the delivery tag. */
-    private long handOver(
-            Channel channel, Queue queue, Place place, boolean autoAck, @Nullable Subscription subscription) {
-        long tag = channel.unsettled().nextTag();
-        queues.move(queue, place, autoAck ? Standing.GONE : Standing.OUT, Cause.DELIVERED);
-        if (!autoAck) {
-            channel.unsettled().add(new Delivery(tag, queue, place, subscription));
-            if (subscription != null) {
-                subscription.countUnsettled(1);
-            }
-        }
-        return tag;
+        return shelf.take(queue, head.entry(), () -> queue.upcoming(head.priority()));
     }
 }

@@ -9,8 +9,10 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
 import org.jspecify.annotations.Nullable;
 
-/** Answers {@code basic.get}. */
+/** Answers {@code basic.get}, with the first message that a consumer would be given. */
 public final class Gets {
+    private static final int MAX_PARKED_PER_ROUND = 1024;
+
     private final QueueAccess access;
     private final QueueLife life;
     private final Turns turns;
@@ -25,16 +27,26 @@ public final class Gets {
         this.agenda = agenda;
     }
 
-    /** Null while the socket is full or the message is on its way from disk. Ask again in a later round. */
+    /** Null while the socket is full or the answer depends on the disk. Ask again in a later round. */
     public @Nullable Event get(Channel channel, Request.Get request) {
         Queue queue = access.require(channel, request.queue());
         if (!channel.connection().peer().hasRoom()) {
             return null;
         }
         life.renewLease(queue);
-        turns.take(queue);
-        // The message behind this one may be due to expire.
+        // Whatever happens here may let more move.
         agenda.touch(queue);
-        return dispatcher.get(channel, queue, request.autoAck());
+        int parked = 0;
+        do {
+            turns.take(queue);
+            if (parked++ == MAX_PARKED_PER_ROUND) {
+                agenda.defer(queue);
+                return null;
+            }
+        } while (dispatcher.parkBlockedHead(queue));
+        if (queue.hasReady()) {
+            return dispatcher.get(channel, queue, request.autoAck());
+        }
+        return turns.awaitsDisk(queue) ? null : new Event.NothingToGet();
     }
 }

@@ -8,45 +8,61 @@ import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.retry.Isolation;
+import dev.waypost.engine.retry.Retries;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Subscription;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Carries out what becomes of delivered messages, and gives their consumers the room back. */
 public final class Settlements {
     private final Queues queues;
     private final Agenda agenda;
     private final Prefetches prefetches;
+    private final Retries retries;
+    private final Isolation isolation;
 
-    public Settlements(Queues queues, Agenda agenda, Prefetches prefetches) {
+    public Settlements(Queues queues, Agenda agenda, Prefetches prefetches, Retries retries, Isolation isolation) {
         this.queues = queues;
         this.agenda = agenda;
         this.prefetches = prefetches;
+        this.retries = retries;
+        this.isolation = isolation;
     }
 
     public void settle(Channel channel, List<Delivery> deliveries, Request.Verdict verdict) {
-        end(
-                channel,
-                deliveries,
-                switch (verdict) {
-                    case ACK -> Cause.ACKED;
-                    case REQUEUE -> Cause.REQUEUED;
-                    case REJECT -> Cause.REJECTED;
-                });
+        end(channel, deliveries, (queue, place) -> {
+            switch (verdict) {
+                case ACK -> queues.move(queue, place, Standing.GONE, Cause.ACKED);
+                case REQUEUE -> retries.fail(queue, place, Cause.NACKED);
+                case BOUNCE -> retries.fail(queue, place, Cause.BOUNCED);
+                case REJECT -> {
+                    queues.kill(queue, place, Cause.REJECTED);
+                    agenda.touch(queue);
+                }
+            }
+        });
     }
 
-    /** Returns everything that the channel holds. */
+    /** Returns everything that the channel holds, with no blame. */
     public Event release(Channel channel) {
-        end(channel, channel.unsettled().takeAll(), Cause.RELEASED);
+        end(channel, channel.unsettled().takeAll(), retries::release);
         return Event.DONE;
     }
 
-    private void end(Channel channel, List<Delivery> deliveries, Cause cause) {
+    /** Counts a failure against everything that the channel holds. */
+    public void lose(Channel channel) {
+        end(channel, channel.unsettled().takeAll(), (queue, place) -> retries.fail(queue, place, Cause.LOST));
+    }
+
+    /** Ends deliveries that have been taken from the channel's unsettled ones. */
+    public void end(Channel channel, List<Delivery> deliveries, BiConsumer<Queue, Place> outcome) {
         boolean channelWasFull = channel.prefetch().isChannelFull();
         for (Delivery delivery : deliveries) {
             if (!delivery.queue().isDeleted()) {
-                move(delivery.queue(), delivery.place(), cause);
+                outcome.accept(delivery.queue(), delivery.place());
             }
             Subscription subscription = delivery.subscription();
             if (subscription != null) {
@@ -60,17 +76,6 @@ public final class Settlements {
         if (channelWasFull) {
             prefetches.wakeInTurn(channel);
         }
-    }
-
-    private void move(Queue queue, Place place, Cause cause) {
-        switch (cause) {
-            case ACKED -> {
-                queues.move(queue, place, Standing.GONE, cause);
-                return;
-            }
-            case REJECTED -> queues.kill(queue, place, cause);
-            default -> queues.move(queue, place, Standing.RETURNED, cause);
-        }
-        agenda.touch(queue);
+        isolation.settled(channel.connection(), deliveries);
     }
 }

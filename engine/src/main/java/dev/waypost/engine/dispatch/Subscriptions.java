@@ -6,6 +6,7 @@ import dev.waypost.engine.declare.QueueAccess;
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.reply.DirectReplies;
 import dev.waypost.engine.session.Audience;
@@ -68,17 +69,27 @@ public final class Subscriptions {
         replies.unsubscribe(channel);
     }
 
+    void cancelWithNotice(Subscription subscription) {
+        subscription.channel().send(new Event.ConsumerCancelled(subscription.tag()));
+        end(subscription);
+    }
+
     private void subscribe(Channel channel, String tag, Request.Consume request) {
         Queue queue = access.require(channel, request.queue());
         Arguments arguments = Arguments.checked(request.arguments(), queue.resource());
-        long priority = arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0);
+        Subscription.Options options = new Subscription.Options(
+                request.autoAck(),
+                request.exclusive(),
+                arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0),
+                QueueSettings.consumerTimeoutMillis(arguments, queue.settings().consumerTimeoutMillis()),
+                arguments.flag("x-receipts"));
         Audience audience = audiences.of(queue);
         boolean shared = audience.size() > 0 || queue.settings().singleActiveConsumer();
         if (audience.isHeldExclusively() || (request.exclusive() && shared)) {
             throw ReplyCode.ACCESS_REFUSED.because(queue.resource() + " in exclusive use");
         }
         prefetches.consumerStarted(channel);
-        Subscription.Options options = new Subscription.Options(request.autoAck(), request.exclusive(), priority);
+
         audience.add(new Subscription(channel, tag, audience, options));
     }
 

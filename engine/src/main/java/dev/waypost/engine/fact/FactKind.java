@@ -18,8 +18,15 @@ public enum FactKind {
     STAGED(12),
     UNSTAGED(13),
     QUEUE_IDS_USED(14),
-    LANE_RESTORED(15),
-    PLACE_RESTORED(16);
+    LANES_RESTORED(15),
+    PLACE_RESTORED(16),
+    LIST_APPENDED(17),
+    LIST_ADVANCED(18),
+    LIST_RESTORED(19),
+    KEY_HOLDER_SET(20),
+    DEAD_COPY_NOTED(21),
+    DELAYED_ID_ADDED(22),
+    DELAYED_IDS_RESTORED(23);
 
     private static final IntFunction<FactKind> BY_CODE = Codes.lookUp(values(), FactKind::code);
 

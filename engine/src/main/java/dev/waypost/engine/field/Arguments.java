@@ -3,12 +3,15 @@ package dev.waypost.engine.field;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.Resource;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads typed values from the arguments of a declaration. A client's are {@link #checked}. Those in the journal are
+ * Reads typed values from arguments and headers. A client's are {@link #checked}. Those in the journal are
  * {@link #accepted}, so that a rule made stricter later cannot stop an old declaration from being replayed.
  */
 public final class Arguments {
@@ -16,21 +19,36 @@ public final class Arguments {
     public static final long MAX_MILLIS = 315_360_000_000L;
 
     private final FieldTable table;
-    private final @Nullable Resource refuseFor;
+    /** Names a field for a refusal. Null if nothing is refused. */
+    private final @Nullable UnaryOperator<String> describe;
 
-    private Arguments(FieldTable table, @Nullable Resource refuseFor) {
+    private Arguments(FieldTable table, @Nullable UnaryOperator<String> describe) {
         this.table = table;
-        this.refuseFor = refuseFor;
+        this.describe = describe;
     }
 
     /** A wrong value is refused by name. */
     public static Arguments checked(FieldTable table, Resource subject) {
-        return new Arguments(table, subject);
+        return new Arguments(table, name -> "arg '%s' for %s".formatted(name, subject));
+    }
+
+    /** A message's headers, of which a wrong value is refused by name. */
+    public static Arguments ofHeaders(FieldTable headers) {
+        return new Arguments(headers, name -> "header '" + name + "'");
     }
 
     /** A wrong value reads as an absent one. */
     public static Arguments accepted(FieldTable table) {
         return new Arguments(table, null);
+    }
+
+    public boolean has(String name) {
+        return table.get(name) != null;
+    }
+
+    /** Says that one argument is missing, without which these others would mean nothing. */
+    public void needs(String missing, String... others) {
+        Arrays.stream(others).filter(this::has).forEach(name -> invalid(name, "it has no effect without " + missing));
     }
 
     public long number(String name, long min, long max, long whenAbsent) {
@@ -49,6 +67,68 @@ public final class Arguments {
             return number.longValueExact();
         }
         return whenAbsent;
+    }
+
+    public double fraction(String name, double min, double whenAbsent) {
+        FieldValue value = table.get(name);
+        BigDecimal number = value == null ? null : value.numberOrDigits();
+        if (number != null && number.doubleValue() >= min) {
+            return number.doubleValue();
+        }
+        if (value != null) {
+            invalid(name, "expected a number of at least %s, got %s".formatted(min, value));
+        }
+        return whenAbsent;
+    }
+
+    /**
+     * Milliseconds, rounded up; 0 if absent or negative. A value of AMQP's timestamp type is in seconds.
+     *
+     * @param limit the name of the setting that {@code max} comes from
+     */
+    public long time(String name, long max, String limit) {
+        FieldValue value = table.get(name);
+        if (value == null) {
+            return 0;
+        }
+        BigDecimal number = value.numberOrDigits();
+        if (number == null) {
+            invalid(name, "expected a number, got " + value.type());
+            return 0;
+        }
+        BigDecimal millis = value.type() == FieldType.TIMESTAMP ? number.movePointRight(3) : number;
+        if (millis.compareTo(BigDecimal.valueOf(max)) > 0) {
+            invalid(name, value + " is beyond " + limit);
+            return 0;
+        }
+        return millis.max(BigDecimal.ZERO).setScale(0, RoundingMode.CEILING).longValueExact();
+    }
+
+    /** Something that names a thing: a string, bytes, or a number, which stands for its digits. */
+    public byte @Nullable [] identifier(String name) {
+        FieldValue value = table.get(name);
+        byte[] identifier = value == null ? null : value.identifier();
+        if (value != null && identifier == null) {
+            invalid(name, "expected a string or a number, got " + value.type());
+        }
+        return identifier;
+    }
+
+    /** An array of strings, or one string with commas between the words. Empty if absent. */
+    public List<String> words(String name) {
+        FieldValue value = table.get(name);
+        if (value == null) {
+            return List.of();
+        }
+        String text = value.text();
+        if (text != null) {
+            return List.of(text.split(",", -1));
+        }
+        if (value.type() != FieldType.ARRAY
+                || value.texts().size() < value.elements().size()) {
+            invalid(name, "expected a string or an array of strings");
+        }
+        return value.texts();
     }
 
     public @Nullable String text(String name) {
@@ -78,8 +158,8 @@ public final class Arguments {
     }
 
     public void invalid(String name, String problem) {
-        if (refuseFor != null) {
-            throw Refusal.preconditionFailed("invalid arg '%s' for %s: %s".formatted(name, refuseFor, problem));
+        if (describe != null) {
+            throw Refusal.preconditionFailed("invalid " + describe.apply(name) + ": " + problem);
         }
     }
 

@@ -55,11 +55,14 @@ public final class FieldTable {
         if (isEmpty()) {
             return null;
         }
-        ByteBuffer wanted = ByteBuffer.wrap(name.getBytes(UTF_8));
+        byte[] wanted = name.getBytes(UTF_8);
         for (ByteBuffer in = ByteBuffer.wrap(bytes);
                 in.hasRemaining();
-                FieldType.read(in).readContent(in)) {
-            if (Wire.shortBytes(in).equals(wanted)) {
+                FieldType.read(in).skipContent(in)) {
+            int start = in.position() + 1;
+            int end = start + Byte.toUnsignedInt(in.get());
+            in.position(end);
+            if (Arrays.equals(bytes, start, end, wanted, 0, wanted.length)) {
                 return FieldValue.read(in);
             }
         }

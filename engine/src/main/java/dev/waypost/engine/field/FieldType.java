@@ -59,6 +59,12 @@ public enum FieldType {
         return isPrefixed() ? Wire.longBytes(in) : Wire.take(in, sizeBytes);
     }
 
+    /** For a table that has been checked. */
+    void skipContent(ByteBuffer in) {
+        int length = isPrefixed() ? in.getInt() : sizeBytes;
+        in.position(in.position() + length);
+    }
+
     byte tag() {
         return tag;
     }

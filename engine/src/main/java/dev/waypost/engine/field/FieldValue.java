@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One value of a table or an array. Two are equal if they have the same type and bytes. */
 public final class FieldValue {
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,30}");
+    private static final Pattern DIGITS = Pattern.compile("-?\\d{1,30}(\\.\\d{1,30})?");
 
     private final FieldType type;
     private final byte[] content;
@@ -92,7 +92,15 @@ public final class FieldValue {
     /** What a client means where a number is expected: any numeric type, or a string of digits. */
     public @Nullable BigDecimal numberOrDigits() {
         String text = text();
-        return text != null && WHOLE_NUMBER.matcher(text).matches() ? new BigDecimal(text) : number();
+        return text != null && DIGITS.matcher(text).matches() ? new BigDecimal(text) : number();
+    }
+
+    /** The bytes of a string, or the digits of a number; null for anything else. The caller must not change them. */
+    byte @Nullable [] identifier() {
+        if (isString()) {
+            return content;
+        }
+        return number() == null ? null : toString().getBytes(UTF_8);
     }
 
     /** Empty unless this is an array. */

@@ -46,14 +46,17 @@ public final class Wire {
     /** A short string with its length, cut after the last whole character that fits. */
     public static byte[] encodeShort(String text) {
         byte[] bytes = text.getBytes(UTF_8);
-        int length = Math.min(bytes.length, MAX_SHORT_BYTES);
-        while (length < bytes.length && (bytes[length] & 0xC0) == 0x80) {
-            length--;
-        }
+        int length = fittingLength(bytes, MAX_SHORT_BYTES);
         return ByteBuffer.allocate(1 + length)
                 .put((byte) length)
                 .put(bytes, 0, length)
                 .array();
+    }
+
+    /** As many whole characters as fit in so many bytes. */
+    public static String cut(String text, int maxBytes) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return new String(bytes, 0, fittingLength(bytes, maxBytes), UTF_8);
     }
 
     public static byte[] encodeLong(byte[] content) {
@@ -61,5 +64,13 @@ public final class Wire {
                 .putInt(content.length)
                 .put(content)
                 .array();
+    }
+
+    private static int fittingLength(byte[] utf8, int maxBytes) {
+        int length = Math.min(utf8.length, maxBytes);
+        while (length < utf8.length && (utf8[length] & 0xC0) == 0x80) {
+            length--;
+        }
+        return length;
     }
 }

@@ -32,7 +32,7 @@ public final class LengthLimit {
     }
 
     private static boolean exceeds(Queue queue, long moreMessages, long moreBytes) {
-        return queue.readyCount() + moreMessages > queue.settings().maxLength()
-                || queue.readyBytes() + moreBytes > queue.settings().maxLengthBytes();
+        return queue.queuedCount() + moreMessages > queue.settings().maxLength()
+                || queue.queuedBytes() + moreBytes > queue.settings().maxLengthBytes();
     }
 }

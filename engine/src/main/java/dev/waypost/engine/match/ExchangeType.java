@@ -10,7 +10,11 @@ public enum ExchangeType {
     FANOUT("fanout"),
     TOPIC("topic"),
     HEADERS("headers"),
-    CONSISTENT_HASH("x-consistent-hash");
+    CONSISTENT_HASH("x-consistent-hash"),
+    /** Honours the header {@code x-delay}, and matches as the type that its arguments name. */
+    DELAYED("x-delayed-message");
+
+    public static final String DELAYED_TYPE = "x-delayed-type";
 
     private final String label;
 
@@ -32,7 +36,19 @@ public enum ExchangeType {
             case TOPIC -> new TopicMatcher();
             case HEADERS -> new HeadersMatcher();
             case CONSISTENT_HASH -> new HashMatcher(arguments);
+            case DELAYED -> delayedType(arguments).newMatcher(arguments);
         };
+    }
+
+    private static ExchangeType delayedType(Arguments arguments) {
+        String label = arguments.text(DELAYED_TYPE);
+        for (ExchangeType type : values()) {
+            if (type != DELAYED && type.label.equals(label)) {
+                return type;
+            }
+        }
+        arguments.invalid(DELAYED_TYPE, "'x-delayed-type' must be an existing exchange type");
+        return DIRECT;
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -65,12 +66,17 @@ final class HashMatcher implements Matcher {
 
     @Override
     public void match(Message message, List<Binding> matches) {
+        matchAmong(binding -> true, message, matches);
+    }
+
+    @Override
+    public void matchAmong(Predicate<Binding> eligible, Message message, List<Binding> matches) {
         long value = hash(String.valueOf(hashed.apply(message)));
         Binding winner = null;
         double best = Double.NEGATIVE_INFINITY;
         for (Contender contender : counted.values()) {
             double score = contender.score(value);
-            if (score > best) {
+            if (score > best && eligible.test(contender.binding())) {
                 best = score;
                 winner = contender.binding();
             }

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 /** Matches the bindings whose arguments, all or any of them, are among the message's headers. */
 final class HeadersMatcher implements Matcher {
     private static final String MODE = "x-match";
+    private static final Set<String> NOT_HEADERS = Set.of(MODE, TagFilter.TAGS, TagFilter.MATCH);
     private static final Set<String> MODES = Set.of("all", "any", "all-with-x", "any-with-x");
 
     private final Map<Binding, Condition> conditions = new LinkedHashMap<>();
@@ -36,7 +37,8 @@ final class HeadersMatcher implements Matcher {
     public void add(Binding binding) {
         String mode = Objects.requireNonNullElse(binding.arguments().text(MODE), "all");
         Map<String, FieldValue> expected = binding.arguments().toMap();
-        expected.keySet().removeIf(name -> name.equals(MODE) || (name.startsWith("x-") && !mode.endsWith("-with-x")));
+        expected.keySet()
+                .removeIf(name -> NOT_HEADERS.contains(name) || (name.startsWith("x-") && !mode.endsWith("-with-x")));
         conditions.put(binding, new Condition(mode.startsWith("any"), expected));
     }
 

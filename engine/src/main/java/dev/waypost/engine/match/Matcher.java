@@ -2,6 +2,7 @@ package dev.waypost.engine.match;
 
 import dev.waypost.engine.message.Message;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The bindings of one exchange. A binding is added at most once, and removed only if it was added. */
 public interface Matcher {
@@ -14,4 +15,10 @@ public interface Matcher {
 
     /** Adds the bindings that the message matches, some perhaps twice. */
     void match(Message message, List<Binding> matches);
+
+    /** As if the exchange had only the eligible bindings. The list must be empty. */
+    default void matchAmong(Predicate<Binding> eligible, Message message, List<Binding> matches) {
+        match(message, matches);
+        matches.removeIf(eligible.negate());
+    }
 }

@@ -138,8 +138,12 @@ public final class Message {
         return assemble(destinationBytes(), changed, changedNotes, inlineBody());
     }
 
-    public Message redirected(String exchange, String routingKey, Properties changed, Notes changedNotes) {
-        return assemble(destination(exchange, routingKey), changed, changedNotes, inlineBody());
+    public Message withHeaders(FieldTable changed) {
+        return changed.equals(headers()) ? this : with(properties().withHeaders(changed));
+    }
+
+    public Message redirected(String exchange, String routingKey, Notes changedNotes) {
+        return assemble(destination(exchange, routingKey), properties(), changedNotes, inlineBody());
     }
 
     /** The same message with its whole body in these parts. */
@@ -166,7 +170,7 @@ public final class Message {
         Message message = new Message(ByteBuffer.allocate(size)
                 .put(destination)
                 .putInt(properties.sizeBytes())
-                .put(properties.bytes())
+                .put(properties.encoded())
                 .putInt(noteBytes.length)
                 .put(noteBytes)
                 .put(body)

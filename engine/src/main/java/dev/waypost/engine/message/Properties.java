@@ -49,6 +49,10 @@ public final class Properties {
         return has(property) ? new String(Wire.copy(content(property)), UTF_8) : null;
     }
 
+    public byte @Nullable [] bytes(Property property) {
+        return has(property) ? Wire.copy(content(property)) : null;
+    }
+
     public int priority() {
         return has(Property.PRIORITY)
                 ? Byte.toUnsignedInt(content(Property.PRIORITY).get())
@@ -87,7 +91,7 @@ public final class Properties {
         return replace(property, new byte[0]);
     }
 
-    byte[] bytes() {
+    byte[] encoded() {
         return bytes;
     }
 

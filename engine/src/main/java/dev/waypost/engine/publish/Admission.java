@@ -1,8 +1,10 @@
 package dev.waypost.engine.publish;
 
+import dev.waypost.engine.dedup.Deduplication;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldType;
 import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.match.TagFilter;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Properties;
 import dev.waypost.engine.message.Property;
@@ -10,6 +12,7 @@ import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.reply.DirectReplies;
 import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.shelf.Shelf;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -32,7 +35,14 @@ final class Admission {
         if (DirectReplies.QUEUE.equals(message.properties().text(Property.REPLY_TO))) {
             message = message.with(message.properties().with(Property.REPLY_TO, replies.addressOf(channel)));
         }
-        return message.headers().isEmpty() ? message : withFurtherKeys(message);
+        if (message.headers().isEmpty()) {
+            return message;
+        }
+        Arguments headers = Arguments.ofHeaders(message.headers());
+        headers.identifier(Shelf.ORDER_KEY);
+        Deduplication.checkHeader(headers);
+        TagFilter.tagsIn(headers);
+        return withFurtherKeys(message);
     }
 
     static long ttlMillis(Message message) {

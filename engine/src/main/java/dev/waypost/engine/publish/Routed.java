@@ -1,21 +1,38 @@
 package dev.waypost.engine.publish;
 
+import dev.waypost.engine.delay.Delay;
+import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.route.Arrival;
-import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.store.index.Entry;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A client's message, checked and routed.
  *
+ * @param delay if it holds the message back, the queues are only those that it would reach now
+ * @param id null unless one of the queues de-duplicates
  * @param replyAddresses the direct reply-to addresses among its routing keys
  * @param returned it is mandatory and goes nowhere
  */
 public record Routed(
-        Message message, long ttlMillis, List<Queue> queues, List<String> replyAddresses, boolean returned) {
-    public Arrival store(Shelf shelf) {
-        return new Arrival(shelf.put(message), message.properties().priority(), ttlMillis);
+        Message message,
+        long ttlMillis,
+        Delay delay,
+        @Nullable Fingerprint id,
+        List<Queue> queues,
+        List<String> replyAddresses,
+        boolean returned) {
+
+    public Arrival arrival(Entry stored) {
+        return new Arrival(stored, message.properties().priority(), ttlMillis, id);
+    }
+
+    /** A message that is returned is not held as well. */
+    public boolean isDelayedAt(long nowMillis) {
+        return !returned && delay.holdsAt(nowMillis);
     }
 
     /** Whether it goes to some client without passing through a queue. */
@@ -24,6 +41,6 @@ public record Routed(
     }
 
     public Routed carrying(Message other) {
-        return new Routed(other, ttlMillis, queues, replyAddresses, returned);
+        return new Routed(other, ttlMillis, delay, id, queues, replyAddresses, returned);
     }
 }

@@ -9,14 +9,27 @@ import java.util.function.IntFunction;
 public enum Cause {
     DELIVERED(1),
     ACKED(2),
-    /** A nack or a reject that asked for the message to be requeued. */
-    REQUEUED(3),
+    /** A nack that asked for the message to be requeued. */
+    NACKED(3),
     /** Its channel closed or recovered, or the broker restarted. */
     RELEASED(4),
     REJECTED(5),
     EXPIRED(6),
     OVERFLOWED(7),
-    DEAD_LETTERED(8);
+    DEAD_LETTERED(8),
+    /** A reject that asked for the message to be requeued. */
+    BOUNCED(9),
+    /** Its consumer's connection ended without a close. */
+    LOST(10),
+    TIMED_OUT(11),
+    /** Its consumer asked for it through the control exchange. */
+    RETRY_ASKED(12),
+    /** It reached its delivery limit, or its consumer declared it dead. */
+    EXHAUSTED(13),
+    /** An earlier message has its key. */
+    BLOCKED(14),
+    /** Its wait for a retry or for its key is over. */
+    RESUMED(15);
 
     private static final IntFunction<Cause> BY_CODE = Codes.lookUp(values(), cause -> cause.code);
 

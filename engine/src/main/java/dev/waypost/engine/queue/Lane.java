@@ -4,7 +4,6 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.Index;
-import dev.waypost.store.index.IndexState;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
@@ -14,46 +13,53 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of one priority in one queue. Those in line are entries of an index, whose head is the cursor. Behind
- * the cursor only the exceptions are kept, so any number of consumers can settle in any order.
+ * The messages of one priority in one queue. The head of the line is the cursor. Behind it only the exceptions are
+ * kept, so any number of consumers can settle in any order. Of a parked message only the offset is here.
  */
 public final class Lane {
     private final int priority;
-    private final Index line;
+    private final Line line;
     private final Long2ObjectHashMap<Place> out = new Long2ObjectHashMap<>();
     private final NavigableMap<Long, Place> returned = new TreeMap<>();
-    private long lineBytes;
-    private boolean lineMayExpire;
+    private Numbers parked = new Numbers();
 
-    Lane(int priority, Index line) {
+    Lane(int priority, Index<Entry> index) {
         this.priority = priority;
-        this.line = line;
+        this.line = new Line(index);
     }
 
-    /** The next ready message. Null if there is none, or while its entry is on its way from disk. */
-    public @Nullable Place head() {
-        if (!returned.isEmpty()) {
-            return returned.firstEntry().getValue();
-        }
-        Entry entry = line.peek();
-        return entry == null ? null : new Place(priority, line.head(), entry);
+    /** The first message in line, unless none there can expire or its entry is on its way from disk. */
+    public @Nullable Place expiringHead() {
+        return line.mayExpire() ? headOfLine() : null;
     }
 
-    /** False if no ready message has a time to live, which spares reading the head. */
-    public boolean mayExpire() {
-        return lineMayExpire || !returned.isEmpty();
+    public @Nullable Place firstReturned() {
+        return returned.isEmpty() ? null : returned.firstEntry().getValue();
+    }
+
+    @Nullable
+    Place head() {
+        return returned.isEmpty() ? headOfLine() : firstReturned();
     }
 
     int priority() {
         return priority;
     }
 
-    boolean hasReady() {
-        return line.size() > 0 || !returned.isEmpty();
+    Line line() {
+        return line;
     }
 
-    boolean hasLeftTheLine(Place place) {
-        return place.offset() < line.head();
+    boolean hasReady() {
+        return !line.isEmpty() || !returned.isEmpty();
+    }
+
+    boolean isQueued(long offset) {
+        return line.contains(offset) || returned.containsKey(offset) || parked.contains(offset);
+    }
+
+    boolean isParked(long offset) {
+        return parked.contains(offset);
     }
 
     Stream<Entry> upcoming() {
@@ -68,27 +74,16 @@ public final class Lane {
         return returned.values();
     }
 
-    void append(Entry entry) {
-        line.append(entry);
-        lineBytes += entry.bodyBytes();
-        lineMayExpire |= entry.expires();
+    boolean takeFromOut(long offset) {
+        return out.remove(offset) != null;
     }
 
-    void takeFromLine(Place place) {
-        if (place.offset() != line.head()) {
-            throw new IllegalStateException(place + " is not at the cursor " + line.head());
-        }
-        line.advance();
-        lineBytes -= place.entry().bodyBytes();
-        lineMayExpire &= line.size() > 0;
+    boolean takeFromReturned(long offset) {
+        return !returned.isEmpty() && returned.remove(offset) != null;
     }
 
-    boolean takeFromOut(Place place) {
-        return out.remove(place.offset()) != null;
-    }
-
-    boolean takeFromReturned(Place place) {
-        return returned.remove(place.offset()) != null;
+    boolean takeFromParked(long offset) {
+        return parked.remove(offset);
     }
 
     void putOut(Place place) {
@@ -99,34 +94,41 @@ public final class Lane {
         returned.put(place.offset(), place);
     }
 
+    void putParked(Place place) {
+        parked.add(place.offset());
+    }
+
     void purge() {
         line.clear();
         returned.clear();
-        lineBytes = 0;
-        lineMayExpire = false;
+        parked = new Numbers();
     }
 
     State state() {
         // A hash table keeps the size of its busiest moment unless it is told otherwise.
         out.compact();
-        return new State(priority, line.state(), lineBytes, lineMayExpire);
+        return new State(priority, line.state(), parked);
     }
 
     void restore(State state) {
         line.restore(state.line());
-        lineBytes = state.lineBytes();
-        lineMayExpire = state.mayExpire();
+        parked = state.parked();
     }
 
-    /** The line, as a checkpoint holds it. */
-    record State(int priority, IndexState line, long lineBytes, boolean mayExpire) {
+    private @Nullable Place headOfLine() {
+        Entry entry = line.peek();
+        return entry == null ? null : new Place(priority, line.head(), entry);
+    }
+
+    /** What a checkpoint holds of a lane, but for its ledger. It shares the lane's sets, so it is written at once. */
+    record State(int priority, Line.State line, Numbers parked) {
         static State read(Decoder in) {
-            return new State(in.smallNumber(), IndexState.read(in), in.number(), in.flag());
+            return new State(in.smallNumber(), Line.State.read(in), Numbers.read(in));
         }
 
         void writeTo(Encoder out) {
             line.writeTo(out.number(priority));
-            out.number(lineBytes).flag(mayExpire);
+            parked.writeTo(out);
         }
     }
 }

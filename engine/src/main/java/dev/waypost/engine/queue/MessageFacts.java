@@ -5,6 +5,7 @@ import dev.waypost.engine.fact.FactKind;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.Entry;
+import java.util.List;
 
 /** What can happen to the messages in a queue. A fact carries the index entry, so applying it reads no page. */
 public final class MessageFacts {
@@ -31,9 +32,9 @@ public final class MessageFacts {
         }
     }
 
-    public record Moved(long queueId, Place place, Standing to, Cause cause) implements Fact<Queues> {
+    public record Moved(long queueId, Place place, Standing to, Reason reason) implements Fact<Queues> {
         public static Moved read(Decoder in) {
-            return new Moved(in.number(), Place.read(in), Standing.read(in), Cause.read(in));
+            return new Moved(in.number(), Place.read(in), Standing.read(in), Reason.read(in));
         }
 
         @Override
@@ -45,37 +46,41 @@ public final class MessageFacts {
         public void writeTo(Encoder out) {
             place.writeTo(out.number(queueId));
             to.writeTo(out);
-            cause.writeTo(out);
+            reason.writeTo(out);
         }
 
         @Override
         public void applyTo(Queues queues) {
             queues.change(queueId, queue -> {
                 queue.take(place);
-                queue.put(place, to, cause);
+                queue.put(place, to, reason);
             });
         }
     }
 
-    /** Only in checkpoints: one lane's line. */
-    public record LaneRestored(long queueId, Lane.State lane) implements Fact<Queues> {
-        public static LaneRestored read(Decoder in) {
-            return new LaneRestored(in.number(), Lane.State.read(in));
+    /** Only in checkpoints: the rest of a queue, after its ledger. */
+    public record LanesRestored(long queueId, List<Lane.State> lanes, long queuedCount, long queuedBytes)
+            implements Fact<Queues> {
+        public static LanesRestored read(Decoder in) {
+            return new LanesRestored(in.number(), in.list(Lane.State::read), in.number(), in.number());
         }
 
         @Override
         public FactKind kind() {
-            return FactKind.LANE_RESTORED;
+            return FactKind.LANES_RESTORED;
         }
 
         @Override
         public void writeTo(Encoder out) {
-            lane.writeTo(out.number(queueId));
+            out.number(queueId)
+                    .list(lanes, Lane.State::writeTo)
+                    .number(queuedCount)
+                    .number(queuedBytes);
         }
 
         @Override
         public void applyTo(Queues queues) {
-            queues.get(queueId).restore(lane);
+            queues.get(queueId).restore(lanes, queuedCount, queuedBytes);
         }
     }
 
@@ -97,7 +102,7 @@ public final class MessageFacts {
 
         @Override
         public void applyTo(Queues queues) {
-            queues.change(move.queueId(), queue -> queue.put(move.place(), move.to(), move.cause()));
+            queues.change(move.queueId(), queue -> queue.put(move.place(), move.to(), move.reason()));
         }
     }
 }

@@ -12,26 +12,29 @@ import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's messages. Only facts change them; ready means in line or returned. */
+/**
+ * One queue's messages. Only facts change them. A message is <em>ready</em> if it is in line or returned, and
+ * <em>queued</em> if it is ready or parked.
+ */
 public final class Queue {
     private final long id;
     private final String host;
     private final QueueDeclaration declaration;
     private final QueueSettings settings;
-    private final BiFunction<Queue, Integer, Index> newIndex;
+    private final BiFunction<Queue, Integer, Index<Entry>> newIndex;
     /** Highest priority first, each made when its first message arrives. */
     private final List<Lane> lanes = new ArrayList<>(1);
 
-    private final Map<Place, Cause> dying = new LinkedHashMap<>();
-    private long readyCount;
-    private long readyBytes;
+    private final Map<Place, Reason> dying = new LinkedHashMap<>();
+    private long queuedCount;
+    private long queuedBytes;
     private int ledgerSize;
     private boolean deleted;
     // The agenda's marks, kept here because it is consulted for every message.
     boolean touched;
     boolean deferred;
 
-    Queue(long id, String host, QueueDeclaration declaration, BiFunction<Queue, Integer, Index> newIndex) {
+    Queue(long id, String host, QueueDeclaration declaration, BiFunction<Queue, Integer, Index<Entry>> newIndex) {
         this.id = id;
         this.host = host;
         this.declaration = declaration;
@@ -59,6 +62,10 @@ public final class Queue {
         return declaration;
     }
 
+    public boolean isDurable() {
+        return declaration.durable();
+    }
+
     public QueueSettings settings() {
         return settings;
     }
@@ -67,13 +74,13 @@ public final class Queue {
         return deleted;
     }
 
-    public long readyCount() {
-        return readyCount;
+    public long queuedCount() {
+        return queuedCount;
     }
 
-    /** The sum of the ready messages' bodies. */
-    public long readyBytes() {
-        return readyBytes;
+    /** The sum of the queued messages' bodies. */
+    public long queuedBytes() {
+        return queuedBytes;
     }
 
     /** Highest priority first. The caller must not change the list. */
@@ -81,22 +88,41 @@ public final class Queue {
         return lanes;
     }
 
-    /** The next message to deliver. Null if there is none, or while its entry is on its way from disk. */
+    public boolean hasReady() {
+        return firstReadyLane() != null;
+    }
+
+    /** The next ready message. Null if there is none, or while its entry is on its way from disk. */
     public @Nullable Place head() {
-        for (Lane lane : lanes) {
-            if (lane.hasReady()) {
-                return lane.head();
-            }
-        }
-        return null;
+        Lane lane = firstReadyLane();
+        return lane == null ? null : lane.head();
     }
 
-    /** Whether a ready message has been delivered before. */
-    public boolean isRedelivery(Place place) {
-        return lane(place.priority()).hasLeftTheLine(place);
+    public boolean isInLine(Place place) {
+        return lane(place.priority()).line().contains(place.offset());
     }
 
-    /** The ready messages in order, as far as their entries are in memory. */
+    /** Timers and waiting lists outlive a message that is purged or expires, and have to ask. */
+    public boolean isQueued(Place place) {
+        return !deleted && lane(place.priority()).isQueued(place.offset());
+    }
+
+    public boolean isParked(Place place) {
+        return !deleted && lane(place.priority()).isParked(place.offset());
+    }
+
+    /** Where a message would stand if it entered now. */
+    public Place nextPlace(int priority, Entry entry) {
+        return new Place(priority, lane(priority).line().tail(), entry);
+    }
+
+    /** Whether a message that entered now would expire before some message ahead of it. */
+    public boolean wouldExpireOutOfTurn(int priority, Entry entry) {
+        return entry.expires()
+                && entry.expiresAtMillis() < lane(priority).line().latestExpiryMillis();
+    }
+
+    /** The ready messages of a lane in order, as far as their entries are in memory. */
     public Stream<Entry> upcoming(int priority) {
         return lane(priority).upcoming();
     }
@@ -105,61 +131,64 @@ public final class Queue {
         return lanes.stream().flatMap(lane -> lane.out().stream()).toList();
     }
 
+    public int returnedCount() {
+        return lanes.stream().mapToInt(lane -> lane.returned().size()).sum();
+    }
+
     /** In the order in which they died. The caller must not change the map. */
-    public Map<Place, Cause> dying() {
+    public Map<Place, Reason> dying() {
         return dying;
     }
 
-    /** How many messages have left the line and are not gone. Each is an object on the heap. */
+    /** How many messages are out, returned or dying. Each is an object on the heap. */
     int ledgerSize() {
         return ledgerSize;
     }
 
     void append(int priority, Entry entry) {
-        lane(priority).append(entry);
-        countReady(1, entry.bodyBytes());
+        lane(priority).line().append(entry);
+        countQueued(1, entry);
     }
 
     /** Removes a message from wherever it stands. */
     void take(Place place) {
         Lane lane = lane(place.priority());
-        if (!lane.hasLeftTheLine(place)) {
-            lane.takeFromLine(place);
-            countReady(-1, -place.entry().bodyBytes());
-            return;
+        long offset = place.offset();
+        if (lane.line().contains(offset)) {
+            lane.line().remove(offset);
+            countQueued(-1, place.entry());
+        } else if (lane.takeFromOut(offset) || (!dying.isEmpty() && dying.remove(place) != null)) {
+            ledgerSize--;
+        } else if (lane.takeFromReturned(offset)) {
+            ledgerSize--;
+            countQueued(-1, place.entry());
+        } else if (lane.takeFromParked(offset)) {
+            countQueued(-1, place.entry());
+        } else {
+            throw new IllegalStateException(place + " is not in " + resource());
         }
-        ledgerSize--;
-        if (lane.takeFromOut(place) || dying.remove(place) != null) {
-            return;
-        }
-        if (!lane.takeFromReturned(place)) {
-            throw new IllegalStateException(place + " is not in the ledger of " + resource());
-        }
-        countReady(-1, -place.entry().bodyBytes());
     }
 
-    void put(Place place, Standing standing, Cause cause) {
+    void put(Place place, Standing standing, Reason reason) {
         switch (standing) {
             case OUT -> lane(place.priority()).putOut(place);
-            case RETURNED -> {
-                lane(place.priority()).putReturned(place);
-                countReady(1, place.entry().bodyBytes());
-            }
-            case DYING -> dying.put(place, cause);
-            case GONE -> {
-                return;
-            }
+            case RETURNED -> lane(place.priority()).putReturned(place);
+            case PARKED -> lane(place.priority()).putParked(place);
+            case DYING -> dying.put(place, reason);
+            case GONE -> {}
         }
-        ledgerSize++;
+        if (standing == Standing.RETURNED || standing == Standing.PARKED) {
+            countQueued(1, place.entry());
+        }
+        if (standing != Standing.GONE && standing != Standing.PARKED) {
+            ledgerSize++;
+        }
     }
 
     void purge() {
-        for (Lane lane : lanes) {
-            ledgerSize -= lane.returned().size();
-            lane.purge();
-        }
-        readyCount = 0;
-        readyBytes = 0;
+        ledgerSize -= returnedCount();
+        lanes.forEach(Lane::purge);
+        restoreCounts(0, 0);
     }
 
     void delete() {
@@ -170,14 +199,28 @@ public final class Queue {
         deleted = true;
     }
 
-    void restore(Lane.State state) {
-        lane(state.priority()).restore(state);
-        countReady(state.line().tail() - state.line().head(), state.lineBytes());
+    void restore(List<Lane.State> states, long count, long bytes) {
+        states.forEach(state -> lane(state.priority()).restore(state));
+        restoreCounts(count, bytes);
     }
 
-    private void countReady(long messages, long bytes) {
-        readyCount += messages;
-        readyBytes += bytes;
+    private void restoreCounts(long count, long bytes) {
+        queuedCount = count;
+        queuedBytes = bytes;
+    }
+
+    private void countQueued(int sign, Entry entry) {
+        queuedCount += sign;
+        queuedBytes += (long) sign * entry.bodyBytes();
+    }
+
+    private @Nullable Lane firstReadyLane() {
+        for (int i = 0; i < lanes.size(); i++) {
+            if (lanes.get(i).hasReady()) {
+                return lanes.get(i);
+            }
+        }
+        return null;
     }
 
     private Lane lane(int priority) {

@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.policy.RateLimit;
+import dev.waypost.engine.policy.RetryPolicy;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a queue's arguments mean. A time or a limit that was not given is {@link #NONE}. */
@@ -18,23 +22,37 @@ public record QueueSettings(
         Overflow overflow,
         @Nullable String deadLetterExchange,
         @Nullable String deadLetterRoutingKey,
-        boolean singleActiveConsumer) {
+        boolean singleActiveConsumer,
+        RetryPolicy retry,
+        @Nullable RateLimit rateLimit,
+        long dedupWindowMillis,
+        long consumerTimeoutMillis,
+        boolean deadBlocksKey) {
 
     public static final long NONE = Long.MAX_VALUE;
 
     /** The arguments that a second declaration must repeat. */
-    public static final List<String> ARGUMENTS = List.of(
-            "x-expires",
-            "x-message-ttl",
-            "x-dead-letter-exchange",
-            "x-dead-letter-routing-key",
-            "x-max-length",
-            "x-max-length-bytes",
-            "x-max-priority",
-            "x-overflow",
-            "x-single-active-consumer");
+    public static final List<String> ARGUMENTS = Stream.of(
+                    RetryPolicy.ARGUMENTS,
+                    RateLimit.ARGUMENTS,
+                    List.of(
+                            "x-expires",
+                            "x-message-ttl",
+                            "x-dead-letter-exchange",
+                            "x-dead-letter-routing-key",
+                            "x-max-length",
+                            "x-max-length-bytes",
+                            "x-max-priority",
+                            "x-overflow",
+                            "x-single-active-consumer",
+                            "x-dedup-window",
+                            "x-consumer-timeout",
+                            "x-order-on-dead"))
+            .flatMap(List::stream)
+            .toList();
 
     private static final int HIGHEST_PRIORITY = 255;
+    private static final long CONSUMER_TIMEOUT_MILLIS = Duration.ofMinutes(30).toMillis();
     private static final Map<String, Overflow> OVERFLOWS = Map.of(
             "drop-head", Overflow.DROP_HEAD,
             "reject-publish", Overflow.REJECT_PUBLISH,
@@ -62,7 +80,21 @@ public record QueueSettings(
                 arguments.choice("x-overflow", OVERFLOWS, Overflow.DROP_HEAD, word -> "invalid_overflow"),
                 deadLetterExchange,
                 deadLetterRoutingKey,
-                arguments.flag("x-single-active-consumer"));
+                arguments.flag("x-single-active-consumer"),
+                RetryPolicy.of(arguments),
+                RateLimit.of(arguments),
+                arguments.number("x-dedup-window", 1, Arguments.MAX_MILLIS, NONE),
+                consumerTimeoutMillis(arguments, CONSUMER_TIMEOUT_MILLIS),
+                arguments.choice(
+                        "x-order-on-dead",
+                        Map.of("free", false, "block", true),
+                        false,
+                        word -> "expected free or block"));
+    }
+
+    /** A consumer's arguments can name one too. */
+    public static long consumerTimeoutMillis(Arguments arguments, long whenAbsent) {
+        return arguments.number("x-consumer-timeout", 1, Arguments.MAX_MILLIS, whenAbsent);
     }
 
     /** What gives way when a queue is at its limit. */

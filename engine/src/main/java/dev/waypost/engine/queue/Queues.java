@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.field.FieldTable;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.Index;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,8 @@ public final class Queues {
     private final Long2ObjectHashMap<Queue> byId = new Long2ObjectHashMap<>();
     private final Map<String, Map<String, Queue>> byHostAndName = new HashMap<>();
     private final List<Consumer<Queue>> deletionListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> purgeListeners = new ArrayList<>();
+    private final List<BiConsumer<Queue, Place>> goneListeners = new ArrayList<>();
     private long nextId;
     private long ledgerSize;
 
@@ -37,6 +41,10 @@ public final class Queues {
         return byHostAndName.getOrDefault(host, Map.of()).get(name);
     }
 
+    public @Nullable Queue find(long id) {
+        return byId.get(id);
+    }
+
     public List<Queue> all() {
         return List.copyOf(byId.values());
     }
@@ -45,14 +53,30 @@ public final class Queues {
         return byId.size();
     }
 
-    /** How many messages, over all queues, have left the line and are not gone. */
+    /** How many messages, over all queues, are out, returned or dying. */
     public long ledgerSize() {
         return ledgerSize;
     }
 
-    /** For whoever keeps something about a queue in memory. */
+    /** Listeners hear of decisions, not of replay: what they record in turn is replayed by itself. */
     public void onDeletion(Consumer<Queue> listener) {
         deletionListeners.add(listener);
+    }
+
+    public void onPurge(Consumer<Queue> listener) {
+        purgeListeners.add(listener);
+    }
+
+    public void onGone(BiConsumer<Queue, Place> listener) {
+        goneListeners.add(listener);
+    }
+
+    /** For the queues that the broker makes when it first needs them. */
+    public Queue findOrDeclare(String host, String name, boolean durable) {
+        Queue queue = find(host, name);
+        return queue != null
+                ? queue
+                : declare(host, new QueueDeclaration(name, durable, false, false, FieldTable.EMPTY));
     }
 
     public Queue declare(String host, QueueDeclaration declaration) {
@@ -68,6 +92,7 @@ public final class Queues {
 
     public void purge(Queue queue) {
         record(new QueueFacts.Purged(queue.id()), queue);
+        purgeListeners.forEach(listener -> listener.accept(queue));
     }
 
     public void enqueue(Queue queue, int priority, Entry entry) {
@@ -75,9 +100,15 @@ public final class Queues {
         agenda.touch(queue);
     }
 
-    /** A message in line can be moved only from the head of its lane. */
     public void move(Queue queue, Place place, Standing to, Cause cause) {
-        record(new MessageFacts.Moved(queue.id(), place, to, cause), queue);
+        move(queue, place, to, new Reason(cause));
+    }
+
+    public void move(Queue queue, Place place, Standing to, Reason reason) {
+        record(new MessageFacts.Moved(queue.id(), place, to, reason), queue);
+        if (to == Standing.GONE) {
+            goneListeners.forEach(listener -> listener.accept(queue, place));
+        }
     }
 
     /** Ends a message's life in this queue: by way of the dead-letter exchange if it has one, else at once. */
@@ -89,14 +120,19 @@ public final class Queues {
         recorder.describe(new QueueFacts.IdsUsed(nextId), snapshot);
         for (Queue queue : byId.values()) {
             recorder.describe(new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()), snapshot);
-            queue.dying().forEach((place, cause) -> describe(queue, place, Standing.DYING, cause, snapshot));
+            queue.dying().forEach((place, reason) -> describe(queue, place, Standing.DYING, reason, snapshot));
             for (Lane lane : queue.lanes()) {
-                lane.out().forEach(place -> describe(queue, place, Standing.OUT, Cause.DELIVERED, snapshot));
-                lane.returned().forEach(place -> describe(queue, place, Standing.RETURNED, Cause.RELEASED, snapshot));
-                Lane.State state = lane.state();
-                recorder.describe(new MessageFacts.LaneRestored(queue.id(), state), snapshot);
-                snapshot.keep(state.line());
+                lane.out()
+                        .forEach(place -> describe(queue, place, Standing.OUT, new Reason(Cause.DELIVERED), snapshot));
+                lane.returned()
+                        .forEach(place ->
+                                describe(queue, place, Standing.RETURNED, new Reason(Cause.RELEASED), snapshot));
             }
+            List<Lane.State> lanes = queue.lanes().stream().map(Lane::state).toList();
+            recorder.describe(
+                    new MessageFacts.LanesRestored(queue.id(), lanes, queue.queuedCount(), queue.queuedBytes()),
+                    snapshot);
+            lanes.forEach(lane -> snapshot.keep(lane.line().index(), Entry.LAYOUT, entry -> entry));
         }
     }
 
@@ -128,17 +164,17 @@ public final class Queues {
         ledgerSize += queue.ledgerSize() - before;
     }
 
-    private Index newIndex(Queue queue, int priority) {
-        return pages.newIndex(queue.id() << Byte.SIZE | priority, () -> agenda.touch(queue));
+    private Index<Entry> newIndex(Queue queue, int priority) {
+        return pages.newIndex(queue.id() << Byte.SIZE | priority, Entry.LAYOUT, () -> agenda.touch(queue));
     }
 
     private void record(Fact<Queues> fact, Queue queue) {
         recorder.record(fact, this, queue.declaration().durable());
     }
 
-    private void describe(Queue queue, Place place, Standing standing, Cause cause, Snapshot snapshot) {
+    private void describe(Queue queue, Place place, Standing standing, Reason reason, Snapshot snapshot) {
         recorder.describe(
-                new MessageFacts.PlaceRestored(new MessageFacts.Moved(queue.id(), place, standing, cause)), snapshot);
+                new MessageFacts.PlaceRestored(new MessageFacts.Moved(queue.id(), place, standing, reason)), snapshot);
         snapshot.keep(place.entry());
     }
 }

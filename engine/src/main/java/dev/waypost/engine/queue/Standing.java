@@ -13,7 +13,9 @@ public enum Standing {
     RETURNED(2),
     /** Waiting to be read from disk and sent to the dead-letter exchange. */
     DYING(3),
-    GONE(4);
+    GONE(4),
+    /** Queued but not ready: waiting for a retry or behind its key, in a list on disk. */
+    PARKED(5);
 
     private static final IntFunction<Standing> BY_CODE = Codes.lookUp(values(), standing -> standing.code);
 

@@ -5,8 +5,10 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Names;
+import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.VirtualHost;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,15 @@ public final class DirectReplies {
         this.names = names;
     }
 
-    public static boolean isAddress(String name) {
+    /** The reply addresses that a message is published to. */
+    public static List<String> addressesOf(Exchange exchange, Message message) {
+        List<String> keys = exchange.isDefault() ? message.routingKeys() : List.of();
+        return keys.isEmpty() || (keys.size() == 1 && !isAddress(keys.get(0)))
+                ? List.of()
+                : keys.stream().filter(DirectReplies::isAddress).distinct().toList();
+    }
+
+    private static boolean isAddress(String name) {
         return name.startsWith(QUEUE + ".");
     }
 

@@ -1,21 +1,14 @@
 package dev.waypost.engine.route;
 
-import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueSettings;
-import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.store.index.Entry;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stored message that is about to enter queues.
  *
  * @param ttlMillis the message's own time to live, or {@link QueueSettings#NONE}
+ * @param id null unless some queue is to check it for a repeat
  */
-public record Arrival(Entry entry, int priority, long ttlMillis) {
-    /** The message's time to live starts now. The smaller of its own and the queue's counts. */
-    public void enter(Queue queue, Queues queues, long nowMillis) {
-        QueueSettings settings = queue.settings();
-        long ttl = Math.min(ttlMillis, settings.messageTtlMillis());
-        long expiresAtMillis = ttl == QueueSettings.NONE ? Entry.NEVER : nowMillis + ttl;
-        queues.enqueue(queue, Math.min(priority, settings.maxPriority()), entry.expiringAt(expiresAtMillis));
-    }
-}
+public record Arrival(
+        Entry entry, int priority, long ttlMillis, @Nullable Fingerprint id) {}

@@ -62,6 +62,11 @@ public final class Channel {
         return unsettled;
     }
 
+    boolean holdsDeliveries() {
+        return unsettled.size() > 0
+                || (transaction != null && !transaction.held().isEmpty());
+    }
+
     public Prefetch prefetch() {
         return prefetch;
     }

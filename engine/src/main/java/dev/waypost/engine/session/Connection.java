@@ -66,6 +66,11 @@ public final class Connection {
         return List.copyOf(channels.values());
     }
 
+    /** Whether it holds no message that would return if it were lost. */
+    public boolean isIdle() {
+        return channels.values().stream().noneMatch(Channel::holdsDeliveries);
+    }
+
     public void remove(Channel channel) {
         channels.remove(channel.number());
     }

@@ -6,4 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that is out on a channel. It has no subscription if it was fetched with a get. */
 public record Delivery(
-        long tag, Queue queue, Place place, @Nullable Subscription subscription) {}
+        long tag, Queue queue, Place place, @Nullable Subscription subscription, long sinceMillis) {
+    public long timesOutAtMillis() {
+        return sinceMillis
+                + (subscription == null
+                        ? queue.settings().consumerTimeoutMillis()
+                        : subscription.options().timeoutMillis());
+    }
+}

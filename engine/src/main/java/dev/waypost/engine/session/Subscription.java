@@ -59,5 +59,5 @@ public final class Subscription {
                 && channel.connection().peer().hasRoom();
     }
 
-    public record Options(boolean autoAck, boolean exclusive, long priority) {}
+    public record Options(boolean autoAck, boolean exclusive, long priority, long timeoutMillis, boolean receipts) {}
 }

@@ -1,17 +1,17 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.client.Request;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.route.Arrival;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** What a transactional channel has done since it last committed or rolled back. Its messages are already stored. */
 public final class Transaction {
     private final long stage;
-    private final List<Publish> publishes = new ArrayList<>();
-    private final List<Runnable> notices = new ArrayList<>();
-    private final List<Settlement> settlements = new ArrayList<>();
+    private final List<Runnable> steps = new ArrayList<>();
+    private final List<Delivery> held = new ArrayList<>();
+    private final Map<Queue, Load> loads = new LinkedHashMap<>();
     private long sizeBytes;
 
     public Transaction(long stage) {
@@ -23,17 +23,24 @@ public final class Transaction {
         return stage;
     }
 
-    public List<Publish> publishes() {
-        return publishes;
+    /** What a commit does, in order. */
+    public List<Runnable> steps() {
+        return steps;
     }
 
-    /** The returns and direct replies to send on commit. */
-    public List<Runnable> notices() {
-        return notices;
+    /** The deliveries that a commit settles. */
+    public List<Delivery> held() {
+        return held;
     }
 
-    public List<Settlement> settlements() {
-        return settlements;
+    /** How much a commit adds to each queue. */
+    public Map<Queue, Load> loads() {
+        return loads;
+    }
+
+    public void addLoad(Queue queue, int bodyBytes) {
+        loads.merge(
+                queue, new Load(1, bodyBytes), (sum, one) -> new Load(sum.messages() + 1, sum.bytes() + one.bytes()));
     }
 
     /** Returns the new size. */
@@ -42,7 +49,5 @@ public final class Transaction {
         return sizeBytes;
     }
 
-    public record Publish(Arrival arrival, List<Queue> queues) {}
-
-    public record Settlement(List<Delivery> deliveries, Request.Verdict verdict) {}
+    public record Load(long messages, long bytes) {}
 }

@@ -1,5 +1,6 @@
 package dev.waypost.engine.session;
 
+import dev.waypost.engine.queue.Numbers;
 import dev.waypost.engine.refusal.Refusal;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -7,10 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A channel's delivery tags, and the deliveries that still wait for a verdict. */
 public final class Unsettled {
     private final NavigableMap<Long, Delivery> byTag = new TreeMap<>();
+    /** Settled without the client's verdict, which may still come and is then harmless. */
+    private final Numbers revoked = new Numbers();
+
     private long lastTag;
 
     public long nextTag() {
@@ -21,8 +26,25 @@ public final class Unsettled {
         return byTag.size();
     }
 
+    public List<Delivery> all() {
+        return List.copyOf(byTag.values());
+    }
+
+    public @Nullable Delivery find(long tag) {
+        return byTag.get(tag);
+    }
+
     public void add(Delivery delivery) {
         byTag.put(delivery.tag(), delivery);
+    }
+
+    public void restartTimeout(Delivery delivery, long nowMillis) {
+        add(new Delivery(delivery.tag(), delivery.queue(), delivery.place(), delivery.subscription(), nowMillis));
+    }
+
+    public void revoke(Delivery delivery) {
+        byTag.remove(delivery.tag());
+        revoked.add(delivery.tag());
     }
 
     /** Removes the deliveries that a verdict names, oldest first. */
@@ -30,16 +52,16 @@ public final class Unsettled {
         if (multiple && tag == 0) {
             return takeAll();
         }
-        Delivery named = byTag.remove(tag);
-        if (named == null) {
+        if (!multiple) {
+            Delivery named = byTag.remove(tag);
+            if (named != null) {
+                return List.of(named);
+            }
+        }
+        if (!byTag.containsKey(tag) && !revoked.contains(tag)) {
             throw Refusal.preconditionFailed("unknown delivery tag " + Long.toUnsignedString(tag));
         }
-        if (!multiple) {
-            return List.of(named);
-        }
-        List<Delivery> taken = takeAll(byTag.headMap(tag));
-        taken.add(named);
-        return taken;
+        return multiple ? takeAll(byTag.headMap(tag, true)) : List.of();
     }
 
     public List<Delivery> takeAll() {

@@ -1,7 +1,5 @@
 package dev.waypost.engine.shelf;
 
-import dev.waypost.engine.queue.Agenda;
-import dev.waypost.engine.queue.Queue;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
@@ -16,44 +14,42 @@ import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads old messages ahead of the queues that need them, within one budget of memory for all. */
+/** Reads old messages ahead of those that need them, within one budget of memory for all. */
 final class ColdReads {
     private static final long BUDGET_BYTES = 24 << 20;
     private static final int MAX_READS_UNDER_WAY = 8;
 
     private final Store store;
-    private final Agenda agenda;
     /** The least recently used first. */
-    private final Map<Queue, ReadAhead> windows = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<Shelf.Reader, ReadAhead> windows = new LinkedHashMap<>(16, 0.75f, true);
 
-    private final Set<Queue> waitingForTurn = new LinkedHashSet<>();
+    private final Set<Shelf.Reader> waitingForTurn = new LinkedHashSet<>();
     private long heldBytes;
     private int readsUnderWay;
 
-    ColdReads(Store store, Agenda agenda) {
+    ColdReads(Store store) {
         this.store = store;
-        this.agenda = agenda;
     }
 
-    byte @Nullable [] take(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
-        ReadAhead window = windows.computeIfAbsent(queue, unused -> new ReadAhead());
+    byte @Nullable [] take(Shelf.Reader reader, Entry entry, Supplier<Stream<Entry>> upcoming) {
+        ReadAhead window = windows.computeIfAbsent(reader, unused -> new ReadAhead());
         byte[] stored = window.take(entry.address());
         if (stored != null) {
             heldBytes -= stored.length;
             if (window.isHalfUsed() && mayRead(window)) {
-                read(queue, window, upcoming.get().skip(1));
+                read(reader, window, upcoming.get().skip(1));
             }
         } else if (mayRead(window)) {
-            read(queue, window, upcoming.get());
+            read(reader, window, upcoming.get());
         } else if (!window.reading) {
-            waitingForTurn.add(queue);
+            waitingForTurn.add(reader);
         }
         return stored;
     }
 
-    void forget(Queue queue) {
-        waitingForTurn.remove(queue);
-        ReadAhead window = windows.remove(queue);
+    void forget(Shelf.Reader reader) {
+        waitingForTurn.remove(reader);
+        ReadAhead window = windows.remove(reader);
         if (window != null) {
             heldBytes -= window.heldBytes();
         }
@@ -63,7 +59,7 @@ final class ColdReads {
         return !window.reading && readsUnderWay < MAX_READS_UNDER_WAY;
     }
 
-    private void read(Queue queue, ReadAhead window, Stream<Entry> upcoming) {
+    private void read(Shelf.Reader reader, ReadAhead window, Stream<Entry> upcoming) {
         List<Extent> wanted = window.choose(upcoming, entry -> !store.journal().isInMemory(entry.address()));
         if (wanted.isEmpty()) {
             return;
@@ -72,21 +68,22 @@ final class ColdReads {
         readsUnderWay++;
         store.workers().reads().execute(() -> {
             Long2ObjectHashMap<byte[]> contents = store.blobs().readPresent(wanted);
-            store.workers().engine().execute(() -> arrived(queue, window, wanted, contents));
+            store.workers().engine().execute(() -> arrived(reader, window, wanted, contents));
         });
     }
 
-    private void arrived(Queue queue, ReadAhead window, List<Extent> wanted, Long2ObjectHashMap<byte[]> contents) {
+    private void arrived(
+            Shelf.Reader reader, ReadAhead window, List<Extent> wanted, Long2ObjectHashMap<byte[]> contents) {
         window.reading = false;
         readsUnderWay--;
         makeRoom();
-        if (windows.get(queue) == window) {
+        if (windows.get(reader) == window) {
             heldBytes += window.fill(wanted, contents);
         }
         // Those that have waited go first, so that a few busy queues cannot keep every turn.
-        waitingForTurn.forEach(agenda::touch);
+        waitingForTurn.forEach(Shelf.Reader::wake);
         waitingForTurn.clear();
-        agenda.touch(queue);
+        reader.wake();
     }
 
     private void makeRoom() {

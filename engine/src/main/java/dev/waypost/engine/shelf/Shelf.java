@@ -1,6 +1,8 @@
 package dev.waypost.engine.shelf;
 
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Agenda;
 import dev.waypost.engine.queue.Queue;
@@ -16,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores messages, and finds them by their index entries. */
 public final class Shelf {
+    public static final String ORDER_KEY = "x-order-key";
+
     private final Journal journal;
+    private final Agenda agenda;
     private final ColdReads coldReads;
     // A message is usually delivered straight after its publish, to every queue that it entered.
     private @Nullable Message latest;
@@ -24,8 +29,9 @@ public final class Shelf {
 
     public Shelf(Store store, Queues queues, Agenda agenda) {
         this.journal = store.journal();
-        this.coldReads = new ColdReads(store, agenda);
-        queues.onDeletion(coldReads::forget);
+        this.coldReads = new ColdReads(store);
+        this.agenda = agenda;
+        queues.onDeletion(queue -> coldReads.forget(new QueueReader(queue, agenda)));
     }
 
     /** Appends a message to the journal. The entry does not expire. */
@@ -33,7 +39,13 @@ public final class Shelf {
         Extent blob = journal.appendBlob(message.stored());
         latest = message;
         latestAddress = blob.address();
-        return new Entry(blob.address(), blob.sizeBytes(), message.bodyBytes(), message.isSplit(), Entry.NEVER);
+        return new Entry(
+                blob.address(),
+                blob.sizeBytes(),
+                message.bodyBytes(),
+                message.isSplit(),
+                Entry.NEVER,
+                orderKeyOf(message));
     }
 
     public Extent putPart(ByteBuffer content) {
@@ -46,13 +58,38 @@ public final class Shelf {
      * @param upcoming this entry and those that will be asked for after it
      */
     public @Nullable Message take(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
-        if (entry.address() == latestAddress) {
-            return latest;
+        return take(new QueueReader(queue, agenda), entry, upcoming);
+    }
+
+    public @Nullable Message take(Reader reader, Entry entry, Supplier<Stream<Entry>> upcoming) {
+        if (entry.address() != latestAddress) {
+            byte[] stored = journal.recall(entry.address(), entry.sizeBytes());
+            stored = stored != null ? stored : coldReads.take(reader, entry, upcoming);
+            if (stored == null) {
+                return null;
+            }
+            latest = Message.ofStored(stored);
+            latestAddress = entry.address();
         }
-        byte[] stored = journal.recall(entry.address(), entry.sizeBytes());
-        if (stored == null) {
-            stored = coldReads.take(queue, entry, upcoming);
+        return latest;
+    }
+
+    /** Two keys with one hash would only be kept in order together. */
+    private static long orderKeyOf(Message message) {
+        byte[] key = Arguments.accepted(message.headers()).identifier(ORDER_KEY);
+        return key == null ? Entry.NO_KEY : Fingerprint.of(key).high();
+    }
+
+    /** Someone who takes messages in an order that is known ahead. */
+    public interface Reader {
+        /** Called when messages have arrived from disk. */
+        void wake();
+    }
+
+    private record QueueReader(Queue queue, Agenda agenda) implements Reader {
+        @Override
+        public void wake() {
+            agenda.touch(queue);
         }
-        return stored == null ? null : Message.ofStored(stored);
     }
 }

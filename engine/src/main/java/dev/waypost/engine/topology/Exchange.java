@@ -2,22 +2,28 @@ package dev.waypost.engine.topology;
 
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.match.Matcher;
+import dev.waypost.engine.match.TagFilter;
 import dev.waypost.engine.message.Message;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange and the bindings that it is the source of. */
 public final class Exchange {
     public static final String ALTERNATE = "alternate-exchange";
+    public static final String CONTROL = "waypost.control";
 
     private final ExchangeDeclaration declaration;
     private final @Nullable String alternate;
     private final Matcher matcher;
     private final Set<Binding> bindings = new LinkedHashSet<>();
+    private final Map<Binding, TagFilter> tagFilters = new HashMap<>();
 
     Exchange(ExchangeDeclaration declaration) {
         this.declaration = declaration;
@@ -38,6 +44,10 @@ public final class Exchange {
         return name().isEmpty();
     }
 
+    public boolean delays() {
+        return declaration.type() == ExchangeType.DELAYED;
+    }
+
     /** Where a message goes that matches no binding. */
     public @Nullable String alternate() {
         return alternate;
@@ -51,17 +61,34 @@ public final class Exchange {
         matcher.check(binding);
     }
 
+    /** Fills an empty list. */
     public void match(Message message, List<Binding> matches) {
-        matcher.match(message, matches);
+        if (tagFilters.isEmpty()) {
+            matcher.match(message, matches);
+            return;
+        }
+        Set<String> tags = TagFilter.tagsIn(Arguments.accepted(message.headers()));
+        matcher.matchAmong(
+                binding -> {
+                    TagFilter filter = tagFilters.get(binding);
+                    return filter == null || filter.passes(tags);
+                },
+                message,
+                matches);
     }
 
     void add(Binding binding) {
         bindings.add(binding);
         matcher.add(binding);
+        TagFilter filter = TagFilter.of(Arguments.accepted(binding.arguments()));
+        if (filter != null) {
+            tagFilters.put(binding, filter);
+        }
     }
 
     void remove(Binding binding) {
         bindings.remove(binding);
         matcher.remove(binding);
+        tagFilters.remove(binding);
     }
 }

@@ -22,7 +22,8 @@ public final class Topology {
             standard("amq.topic", ExchangeType.TOPIC, false),
             standard("amq.headers", ExchangeType.HEADERS, false),
             standard("amq.match", ExchangeType.HEADERS, false),
-            standard("amq.rabbitmq.trace", ExchangeType.TOPIC, true));
+            standard("amq.rabbitmq.trace", ExchangeType.TOPIC, true),
+            standard(Exchange.CONTROL, ExchangeType.DIRECT, false));
 
     private final Recorder recorder;
     private final Map<String, VirtualHost> hosts = new LinkedHashMap<>();

@@ -33,7 +33,7 @@ public final class TestBroker {
     /** So small that a few messages roll segments, leave memory and cause checkpoints. No history is kept. */
     public static final StoreSettings TINY = new StoreSettings(new Retention(0, 0), 4096, 16_384, 1024, 2048, 16);
 
-    private static final EngineLimits LIMITS = new EngineLimits(1 << 24, 100_000, 1000);
+    private static final EngineLimits LIMITS = EngineLimits.DEFAULT;
 
     private final SimulatedDisk disk;
     private final StoreSettings settings;

@@ -92,14 +92,14 @@ public final class TestClient {
     /** Removes every ready message, and returns their bodies. */
     public List<String> drain(String queue) {
         List<String> bodies = new ArrayList<>();
-        for (long left = readyCount(queue); left > 0; left--) {
+        for (long left = queuedCount(queue); left > 0; left--) {
             bodies.add(textOf(call(new Request.Get(queue, true), Event.Got.class)));
         }
         return bodies;
     }
 
-    public long readyCount(String queue) {
-        return call(new Request.InspectQueue(queue), Event.QueueStatus.class).readyCount();
+    public long queuedCount(String queue) {
+        return call(new Request.InspectQueue(queue), Event.QueueStatus.class).queuedCount();
     }
 
     /** Removes and returns the events of one type that answered no request, such as deliveries and confirms. */
@@ -114,7 +114,7 @@ public final class TestClient {
     }
 
     public void disconnect() {
-        call(0, new Request.Disconnect());
+        call(0, new Request.Disconnect(false));
     }
 
     private Event call(int channel, Request request) {

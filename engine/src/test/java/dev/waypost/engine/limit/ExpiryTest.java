@@ -28,8 +28,8 @@ class ExpiryTest {
         broker.restart();
 
         TestClient next = broker.connect();
-        assertThat(next.readyCount("ranked")).isEqualTo(count);
+        assertThat(next.queuedCount("ranked")).isEqualTo(count);
         broker.advance(Duration.ofSeconds(1));
-        assertThat(next.readyCount("ranked")).isZero();
+        assertThat(next.queuedCount("ranked")).isZero();
     }
 }

@@ -58,7 +58,7 @@ final class Client implements Peer {
     void disconnect() {
         hasRoom = true;
         connected = false;
-        submit(0, new Request.Disconnect());
+        submit(0, new Request.Disconnect(false));
     }
 
     boolean isConnected() {

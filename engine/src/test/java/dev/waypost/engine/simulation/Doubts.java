@@ -151,7 +151,7 @@ final class Doubts {
         Copy copy = settlement.copy();
         if (settlement.verdict() == Request.Verdict.REJECT && copy.queue.hasDeadLetters() && !copy.deliveredDead) {
             copy.mayBeDead = true;
-        } else if (settlement.verdict() != Request.Verdict.REQUEUE) {
+        } else if (settlement.verdict() != Request.Verdict.REQUEUE && settlement.verdict() != Request.Verdict.BOUNCE) {
             copy.mayBeGone = true;
         }
     }

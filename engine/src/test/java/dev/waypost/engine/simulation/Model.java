@@ -210,7 +210,7 @@ final class Model {
         copy.out = false;
         if (settlement.verdict() == Request.Verdict.REJECT && copy.queue.hasDeadLetters() && !copy.deliveredDead) {
             copies.reject(copy);
-        } else if (settlement.verdict() != Request.Verdict.REQUEUE) {
+        } else if (settlement.verdict() == Request.Verdict.ACK || settlement.verdict() == Request.Verdict.REJECT) {
             copy.gone = true;
         }
     }

@@ -3,6 +3,7 @@ package dev.waypost.store.checkpoint;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.IndexState;
+import dev.waypost.store.index.Layout;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
@@ -41,8 +42,9 @@ public final class Snapshot {
         roots.add((pages, blobs, live) -> reach(entry, blobs, live));
     }
 
-    public void keep(IndexState index) {
-        roots.add((pages, blobs, live) -> pages.forEach(index, entry -> reach(entry, blobs, live)));
+    public <E> void keep(IndexState index, Layout<E> layout, Function<E, Entry> entryOf) {
+        roots.add((pages, blobs, live) ->
+                pages.forEach(index, layout, element -> reach(entryOf.apply(element), blobs, live)));
     }
 
     byte[] facts() {

@@ -2,6 +2,7 @@ package dev.waypost.store.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiConsumer;
@@ -35,6 +36,14 @@ public final class Encoder {
 
     public Encoder bytes(byte[] value) {
         return number(value.length).raw(value, value.length);
+    }
+
+    /** Leaves the buffer as it is. */
+    public Encoder bytes(ByteBuffer value) {
+        number(value.remaining()).reserve(value.remaining());
+        value.get(value.position(), bytes, size, value.remaining());
+        size += value.remaining();
+        return this;
     }
 
     /** Writes what another encoder holds, with its length. */

@@ -2,6 +2,7 @@ package dev.waypost.store.index;
 
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +17,20 @@ import org.jspecify.annotations.Nullable;
  *
  * An index whose consumers keep up lives in {@code back} and touches no page.
  */
-public final class Index {
-    private static final int MAX_BACK_ENTRIES = 8 * Run.ENTRIES_PER_PAGE;
+public final class Index<E> {
+    private static final int MAX_BACK_ENTRIES = 4096;
+    private static final int MAX_ENTRIES_IN_CHECKPOINT = 32;
 
     private final Pages pages;
     private final long id;
+    private final Layout<E> layout;
+    private final int perPage;
     private final Runnable whenLoaded;
     /** The slots of the pages from the head's on. */
     private final IntArrayList slots = new IntArrayList(0, -1);
 
-    private ArrayDeque<Entry> front = new ArrayDeque<>(0);
-    private ArrayDeque<Entry> back = new ArrayDeque<>(0);
+    private ArrayDeque<E> front = new ArrayDeque<>(0);
+    private ArrayDeque<E> back = new ArrayDeque<>(0);
     private long head;
     private long tail;
     private boolean resident;
@@ -34,11 +38,13 @@ public final class Index {
     private boolean readerIsWaiting;
 
     /** Outlives an eviction, or readers that only watch the heads of many indexes would evict each other for ever. */
-    private @Nullable Entry evictedFirst;
+    private @Nullable E evictedFirst;
 
-    Index(Pages pages, long id, Runnable whenLoaded) {
+    Index(Pages pages, long id, Layout<E> layout, Runnable whenLoaded) {
         this.pages = pages;
         this.id = id;
+        this.layout = layout;
+        this.perPage = Run.perPage(layout);
         this.whenLoaded = whenLoaded;
     }
 
@@ -46,11 +52,15 @@ public final class Index {
         return head;
     }
 
+    public long tail() {
+        return tail;
+    }
+
     public long size() {
         return tail - head;
     }
 
-    public void append(Entry entry) {
+    public void append(E entry) {
         back.addLast(entry);
         tail++;
         keep(1);
@@ -60,20 +70,20 @@ public final class Index {
     }
 
     /** The first entry. Null if there is none, or if it is on disk: then it is on its way. */
-    public @Nullable Entry peek() {
+    public @Nullable E peek() {
         if (head == writtenEnd()) {
             return back.peekFirst();
         }
-        if (front.size() < Run.ENTRIES_PER_PAGE / 2 && frontEnd() < writtenEnd() && !loading) {
+        if (front.size() < perPage / 2 && frontEnd() < writtenEnd() && !loading) {
             loadAfterFront();
         }
-        Entry first = front.isEmpty() ? evictedFirst : front.peekFirst();
+        E first = front.isEmpty() ? evictedFirst : front.peekFirst();
         readerIsWaiting |= first == null;
         return first;
     }
 
     /** The entries from the first on, as far as they are in memory. */
-    public Stream<Entry> upcoming() {
+    public Stream<E> upcoming() {
         if (front.isEmpty() && evictedFirst != null) {
             return Stream.of(evictedFirst);
         }
@@ -91,7 +101,7 @@ public final class Index {
         }
         head++;
         evictedFirst = null;
-        if (written && (head == writtenEnd() || Run.pageOf(head) > Run.pageOf(head - 1))) {
+        if (written && (head == writtenEnd() || head % perPage == 0)) {
             pages.slots().free(slots.removeAt(0));
         }
     }
@@ -106,14 +116,29 @@ public final class Index {
 
     /** Valid between {@link Pages#checkpointBegan} and the next append. */
     public IndexState state() {
-        return new IndexState(id, head, tail, List.copyOf(slots));
+        return new IndexState(id, head, writtenEnd(), List.copyOf(slots), layout.writeAll(back));
+    }
+
+    /** Reads all of the index, and blocks for that: it is for the end of recovery, before any page is on its way. */
+    public void readAll(Consumer<E> action) {
+        pages.files().forEach(state(), layout, action);
     }
 
     public void restore(IndexState state) {
         head = state.head();
-        tail = state.tail();
+        tail = state.writtenEnd();
         slots.addAll(state.slots());
         slots.forEachInt(pages.slots()::claim);
+        List<E> unwritten = layout.readAll(state.unwritten());
+        back.addAll(unwritten);
+        tail += unwritten.size();
+        keep(unwritten.size());
+    }
+
+    void spillUnlessFew() {
+        if (back.size() > MAX_ENTRIES_IN_CHECKPOINT) {
+            spill();
+        }
     }
 
     /** Writes the back to pages. If the reader is about to need those entries, they stay in memory as well. */
@@ -121,13 +146,13 @@ public final class Index {
         if (back.isEmpty()) {
             return;
         }
-        List<Entry> entries = List.copyOf(back);
+        List<E> entries = List.copyOf(back);
         long first = writtenEnd();
         for (long offset = first; offset < tail; ) {
             if (pageNumber(offset) == slots.size()) {
                 slots.addInt(pages.slots().take());
             }
-            Run run = runAt(offset, tail);
+            Run<E> run = runAt(offset, tail);
             pages.write(run, entries.subList((int) (offset - first), (int) (run.endOffset() - first)));
             offset = run.endOffset();
         }
@@ -154,7 +179,7 @@ public final class Index {
     }
 
     private void loadAfterFront() {
-        Run run = runAt(frontEnd(), writtenEnd());
+        Run<E> run = runAt(frontEnd(), writtenEnd());
         loading = true;
         pages.read(run, entries -> {
             loading = false;
@@ -178,12 +203,12 @@ public final class Index {
         }
     }
 
-    private Run runAt(long offset, long limit) {
-        return Run.within(id, offset, limit, slots.getInt(pageNumber(offset)));
+    private Run<E> runAt(long offset, long limit) {
+        return Run.within(id, layout, offset, limit, slots.getInt(pageNumber(offset)));
     }
 
     private int pageNumber(long offset) {
-        return (int) (Run.pageOf(offset) - Run.pageOf(head));
+        return (int) (offset / perPage - head / perPage);
     }
 
     private long frontEnd() {

@@ -2,15 +2,26 @@ package dev.waypost.store.index;
 
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import java.nio.ByteBuffer;
 import java.util.List;
 
-/** An index as a checkpoint holds it: its offsets from {@code head} up to {@code tail}, and their pages' slots. */
-public record IndexState(long id, long head, long tail, List<Integer> slots) {
+/**
+ * An index as a checkpoint holds it.
+ *
+ * @param slots those of the pages that hold the offsets from {@code head} up to {@code writtenEnd}
+ * @param unwritten the elements after those, when they are too few to be worth a page
+ */
+public record IndexState(long id, long head, long writtenEnd, List<Integer> slots, ByteBuffer unwritten) {
     public static IndexState read(Decoder in) {
-        return new IndexState(in.number(), in.number(), in.number(), in.list(Decoder::smallNumber));
+        return new IndexState(
+                in.number(), in.number(), in.number(), in.list(Decoder::smallNumber), ByteBuffer.wrap(in.bytes()));
     }
 
     public void writeTo(Encoder out) {
-        out.number(id).number(head).number(tail).list(slots, (slot, list) -> list.number(slot));
+        out.number(id)
+                .number(head)
+                .number(writtenEnd)
+                .list(slots, (slot, list) -> list.number(slot))
+                .bytes(unwritten);
     }
 }

@@ -24,12 +24,8 @@ import java.util.regex.Pattern;
  */
 public final class PageFiles implements AutoCloseable {
     static final int SLOTS_PER_FILE = 1024;
-    static final int ENTRY_BYTES = 36;
 
     private static final Pattern FILE_NAME = Pattern.compile("index-(\\d{6})\\.pages");
-    private static final int CHECKED_BYTES = ENTRY_BYTES - Integer.BYTES;
-    private static final int SPLIT = Integer.MIN_VALUE;
-    private static final long RESERVED = 0;
 
     private final Disk disk;
     private final Map<Integer, DiskFile> files = new ConcurrentHashMap<>();
@@ -54,47 +50,43 @@ public final class PageFiles implements AutoCloseable {
         });
     }
 
-    void write(Run run, List<Entry> entries) {
-        ByteBuffer bytes = ByteBuffer.allocate(run.count() * ENTRY_BYTES);
+    <E> void write(Run<E> run, List<E> elements) {
+        ByteBuffer bytes = ByteBuffer.allocate(run.count() * Run.storedBytes(run.layout()));
         long offset = run.firstOffset();
-        for (Entry entry : entries) {
+        for (E element : elements) {
             int at = bytes.position();
-            bytes.putLong(entry.address())
-                    .putInt(entry.sizeBytes() | (entry.split() ? SPLIT : 0))
-                    .putInt(entry.bodyBytes())
-                    .putLong(entry.expiresAtMillis())
-                    .putLong(RESERVED)
-                    .putInt(checksum(bytes, at, run, offset++));
+            run.layout().write(element, bytes);
+            bytes.putInt(checksum(bytes, at, run, offset++));
         }
         int number = run.slot() / SLOTS_PER_FILE;
         files.computeIfAbsent(number, this::create).write(position(run), bytes.flip());
         unsynced.add(number);
     }
 
-    List<Entry> read(Run run) {
+    <E> List<E> read(Run<E> run) {
         DiskFile file = requireNonNull(files.get(run.slot() / SLOTS_PER_FILE));
-        ByteBuffer bytes = file.read(position(run), run.count() * ENTRY_BYTES);
-        List<Entry> entries = new ArrayList<>(run.count());
+        int storedBytes = Run.storedBytes(run.layout());
+        ByteBuffer bytes = file.read(position(run), run.count() * storedBytes);
+        List<E> elements = new ArrayList<>(run.count());
         for (int i = 0; i < run.count(); i++) {
-            int at = i * ENTRY_BYTES;
-            if (bytes.getInt(at + CHECKED_BYTES) != checksum(bytes, at, run, run.firstOffset() + i)) {
+            int at = i * storedBytes;
+            if (bytes.getInt(at + run.layout().sizeBytes()) != checksum(bytes, at, run, run.firstOffset() + i)) {
                 throw StoreException.damaged(file, position(run) + at, "an index entry fails its checksum");
             }
-            int size = bytes.getInt(at + 8);
-            entries.add(new Entry(
-                    bytes.getLong(at), size & ~SPLIT, bytes.getInt(at + 12), size < 0, bytes.getLong(at + 16)));
+            elements.add(run.layout().read(bytes.position(at)));
         }
-        return entries;
+        return elements;
     }
 
-    /** Reads every entry of a checkpointed index. */
-    public void forEach(IndexState index, Consumer<Entry> action) {
+    /** Reads every element of an index whose pages have been written. */
+    public <E> void forEach(IndexState index, Layout<E> layout, Consumer<E> action) {
         long offset = index.head();
         for (int slot : index.slots()) {
-            Run run = Run.within(index.id(), offset, index.tail(), slot);
+            Run<E> run = Run.within(index.id(), layout, offset, index.writtenEnd(), slot);
             read(run).forEach(action);
             offset = run.endOffset();
         }
+        layout.readAll(index.unwritten()).forEach(action);
     }
 
     public void sync() {
@@ -127,14 +119,14 @@ public final class PageFiles implements AutoCloseable {
         return String.format(Locale.ROOT, "index-%06d.pages", number);
     }
 
-    private static long position(Run run) {
-        long entry =
-                (long) (run.slot() % SLOTS_PER_FILE) * Run.ENTRIES_PER_PAGE + run.firstOffset() % Run.ENTRIES_PER_PAGE;
-        return FileFormat.HEADER_BYTES + entry * ENTRY_BYTES;
+    private static long position(Run<?> run) {
+        return FileFormat.HEADER_BYTES + (long) (run.slot() % SLOTS_PER_FILE) * Run.PAGE_BYTES + run.positionInPage();
     }
 
     /** Seeded with the entry's identity, so that what an earlier owner left in the slot cannot pass. */
-    private static int checksum(ByteBuffer bytes, int at, Run run, long offset) {
-        return Checksum.of(Long.rotateLeft(run.indexId(), 32) ^ offset, bytes.slice(at, CHECKED_BYTES));
+    private static int checksum(ByteBuffer bytes, int at, Run<?> run, long offset) {
+        return Checksum.of(
+                Long.rotateLeft(run.indexId(), 32) ^ offset,
+                bytes.slice(at, run.layout().sizeBytes()));
     }
 }

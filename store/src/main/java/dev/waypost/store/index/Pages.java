@@ -19,7 +19,7 @@ public final class Pages {
     private final Executor indexThread;
     private final int residentBudget;
     private final Slots slots = new Slots();
-    private final Set<Index> resident = new LinkedHashSet<>();
+    private final Set<Index<?>> resident = new LinkedHashSet<>();
     private int residentEntries;
     private int unwrittenEntries;
     private boolean recovering = true;
@@ -36,8 +36,8 @@ public final class Pages {
      *
      * @param whenLoaded runs when entries that {@link Index#peek} was missing have arrived
      */
-    public Index newIndex(long id, Runnable whenLoaded) {
-        return new Index(this, id, whenLoaded);
+    public <E> Index<E> newIndex(long id, Layout<E> layout, Runnable whenLoaded) {
+        return new Index<>(this, id, layout, whenLoaded);
     }
 
     /** Call once the checkpoint's indexes are restored, before the journal is replayed. */
@@ -61,9 +61,9 @@ public final class Pages {
         }
     }
 
-    /** Starts writing every entry that is only in memory. {@link #afterWrites} tells when that is done. */
+    /** Starts writing the entries that are only in memory. {@link #afterWrites} tells when that is done. */
     public void checkpointBegan() {
-        resident.forEach(Index::spill);
+        resident.forEach(Index::spillUnlessFew);
         slots.checkpointBegan();
     }
 
@@ -79,6 +79,10 @@ public final class Pages {
         emptied.stream().forEach(number -> indexThread.execute(() -> files.delete(number)));
     }
 
+    PageFiles files() {
+        return files;
+    }
+
     Slots slots() {
         return slots;
     }
@@ -87,11 +91,11 @@ public final class Pages {
         return residentBudget;
     }
 
-    void admit(Index index) {
+    void admit(Index<?> index) {
         resident.add(index);
     }
 
-    void dismiss(Index index) {
+    void dismiss(Index<?> index) {
         resident.remove(index);
     }
 
@@ -99,7 +103,7 @@ public final class Pages {
         residentEntries += entries;
     }
 
-    void write(Run run, List<Entry> entries) {
+    <E> void write(Run<E> run, List<E> entries) {
         if (recovering) {
             files.write(run, entries);
             return;
@@ -111,9 +115,9 @@ public final class Pages {
         });
     }
 
-    void read(Run run, Consumer<List<Entry>> then) {
+    <E> void read(Run<E> run, Consumer<List<E>> then) {
         indexThread.execute(() -> {
-            List<Entry> entries = files.read(run);
+            List<E> entries = files.read(run);
             engineThread.execute(() -> then.accept(entries));
         });
     }

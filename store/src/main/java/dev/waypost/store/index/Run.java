@@ -1,20 +1,29 @@
 package dev.waypost.store.index;
 
-/** Consecutive entries of one index within one page, and the slot that the page has in the page files. */
-record Run(long indexId, long firstOffset, int count, int slot) {
-    static final int ENTRIES_PER_PAGE = 512;
+/** Consecutive elements of one index within one page, and the slot that the page has in the page files. */
+record Run<E>(long indexId, Layout<E> layout, long firstOffset, int count, int slot) {
+    static final int PAGE_BYTES = 18 << 10;
 
-    static long pageOf(long offset) {
-        return offset / ENTRIES_PER_PAGE;
+    /** Each element is followed by its checksum. */
+    static int storedBytes(Layout<?> layout) {
+        return layout.sizeBytes() + Integer.BYTES;
+    }
+
+    static int perPage(Layout<?> layout) {
+        return PAGE_BYTES / storedBytes(layout);
     }
 
     /** The offsets from {@code from} up to {@code limit}, as far as they share a page. */
-    static Run within(long indexId, long from, long limit, int slot) {
-        long pageEnd = (pageOf(from) + 1) * ENTRIES_PER_PAGE;
-        return new Run(indexId, from, (int) (Math.min(limit, pageEnd) - from), slot);
+    static <E> Run<E> within(long indexId, Layout<E> layout, long from, long limit, int slot) {
+        long pageEnd = (from / perPage(layout) + 1) * perPage(layout);
+        return new Run<>(indexId, layout, from, (int) (Math.min(limit, pageEnd) - from), slot);
     }
 
     long endOffset() {
         return firstOffset + count;
+    }
+
+    int positionInPage() {
+        return (int) (firstOffset % perPage(layout)) * storedBytes(layout);
     }
 }

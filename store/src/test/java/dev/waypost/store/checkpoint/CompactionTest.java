@@ -87,12 +87,13 @@ class CompactionTest {
                 .map(text -> store.writeBlob(text.getBytes(UTF_8)))
                 .toList();
         store.fillSegments(2);
-        Index a = store.store().pages().newIndex(2, () -> {});
-        Index b = store.store().pages().newIndex(3, () -> {});
+        Index<Entry> a = store.store().pages().newIndex(2, Entry.LAYOUT, () -> {});
+        Index<Entry> b = store.store().pages().newIndex(3, Entry.LAYOUT, () -> {});
         IntStream.of(0, 2, 3).forEach(i -> a.append(entry(blobs.get(i), false)));
         IntStream.of(1, 2, 4).forEach(i -> b.append(entry(blobs.get(i), false)));
 
-        store.beginCheckpoint(snapshot -> Stream.of(a, b).forEach(index -> snapshot.keep(index.state())));
+        store.beginCheckpoint(snapshot ->
+                Stream.of(a, b).forEach(index -> snapshot.keep(index.state(), Entry.LAYOUT, entry -> entry)));
         store.settle();
 
         assertThat(new String(store.contentOf(store.files(".packed").get(0)), UTF_8))
@@ -171,7 +172,7 @@ class CompactionTest {
     }
 
     private static Entry entry(Extent blob, boolean split) {
-        return new Entry(blob.address(), blob.sizeBytes(), blob.sizeBytes(), split, Entry.NEVER);
+        return new Entry(blob.address(), blob.sizeBytes(), blob.sizeBytes(), split, Entry.NEVER, Entry.NO_KEY);
     }
 
     private static byte[] content(int id) {

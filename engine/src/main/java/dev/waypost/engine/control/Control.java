@@ -1,0 +1,114 @@
+package dev.waypost.engine.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.delay.Delay;
+import dev.waypost.engine.delay.Delays;
+import dev.waypost.engine.dispatch.Receipts;
+import dev.waypost.engine.dispatch.Settlements;
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.queue.Cause;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Reason;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.retry.Retries;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Delivery;
+import dev.waypost.engine.topology.Exchange;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.function.BiConsumer;
+
+/** Reads a message to the control exchange, and returns what to do, at once or when its transaction commits. */
+public final class Control {
+    private static final String ERROR = "x-error";
+    private static final int MAX_ERROR_BYTES = 2048;
+
+    private final Receipts receipts;
+    private final Settlements settlements;
+    private final Retries retries;
+    private final Delays delays;
+    private final Schedule schedule;
+    private final long maxDelayMillis;
+
+    public Control(
+            Receipts receipts,
+            Settlements settlements,
+            Retries retries,
+            Delays delays,
+            Schedule schedule,
+            long maxDelayMillis) {
+        this.receipts = receipts;
+        this.settlements = settlements;
+        this.retries = retries;
+        this.delays = delays;
+        this.schedule = schedule;
+        this.maxDelayMillis = maxDelayMillis;
+    }
+
+    public Runnable read(VirtualHost host, Message message) {
+        Arguments headers = Arguments.ofHeaders(message.headers());
+        return switch (message.routingKey()) {
+            case "retry" -> onReceipt(host, headers, retry(headers));
+            case "dead" -> onReceipt(host, headers, dead(headers));
+            case "touch" ->
+                onReceipt(
+                        host,
+                        headers,
+                        (channel, delivery) -> channel.unsettled().restartTimeout(delivery, schedule.nowMillis()));
+            case "cancel" -> delays.cancellation(host.name(), required(headers, "x-message-id"));
+            default ->
+                throw Refusal.preconditionFailed("%s has no routing key '%s': it takes retry, dead, touch and cancel"
+                        .formatted(Exchange.CONTROL, message.routingKey()));
+        };
+    }
+
+    private BiConsumer<Channel, Delivery> retry(Arguments headers) {
+        Delay delay = Delay.of(headers, false, schedule.nowMillis(), maxDelayMillis);
+        boolean timed = headers.has(Delay.IN) || headers.has(Delay.AT);
+        boolean counts = !headers.has("x-counts") || headers.flag("x-counts");
+        Reason reason = new Reason(Cause.RETRY_ASKED, error(headers));
+        return settle((queue, place) -> retries.retry(
+                queue,
+                counts ? place.failed(false) : place,
+                reason,
+                timed ? OptionalLong.of(delay.dueAtMillis(schedule)) : OptionalLong.empty()));
+    }
+
+    private BiConsumer<Channel, Delivery> dead(Arguments headers) {
+        String error = error(headers);
+        return settle((queue, place) -> retries.exhaust(queue, place, error));
+    }
+
+    private BiConsumer<Channel, Delivery> settle(BiConsumer<Queue, Place> outcome) {
+        return (channel, delivery) -> {
+            channel.unsettled().revoke(delivery);
+            settlements.end(channel, List.of(delivery), outcome);
+        };
+    }
+
+    private Runnable onReceipt(VirtualHost host, Arguments headers, BiConsumer<Channel, Delivery> action) {
+        String receipt = new String(required(headers, Receipts.HEADER), UTF_8);
+        return () -> receipts.redeem(host, receipt, action);
+    }
+
+    /** A stack trace is cut rather than refused: losing the verdict would be worse than losing its last lines. */
+    private static String error(Arguments headers) {
+        return Wire.cut(Objects.requireNonNullElse(headers.text(ERROR), ""), MAX_ERROR_BYTES);
+    }
+
+    private static byte[] required(Arguments headers, String name) {
+        byte[] value = headers.identifier(name);
+        if (value == null) {
+            throw Refusal.preconditionFailed(
+                    "this message to %s needs the header '%s'".formatted(Exchange.CONTROL, name));
+        }
+        return value;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.waypost.engine.delay;
+
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+
+/** When a client wants its message, by its headers. Where they name more than one time, the latest counts. */
+public record Delay(long afterMillis, long atMillis) {
+    public static final Delay NONE = new Delay(0, 0);
+    public static final String IN = "x-deliver-in";
+    public static final String AT = "x-deliver-at";
+
+    /** Read only on an exchange of the delayed type, since Spring passes it on when it republishes. */
+    private static final String PLUGIN_HEADER = "x-delay";
+
+    public static Delay of(Arguments headers, boolean onDelayedExchange, long nowMillis, long maxMillis) {
+        long in = headers.time(IN, maxMillis, "max-delay");
+        long at = headers.time(AT, nowMillis + maxMillis, "max-delay");
+        long plugin = onDelayedExchange ? headers.time(PLUGIN_HEADER, maxMillis, "max-delay") : 0;
+        return new Delay(Math.max(in, plugin), at);
+    }
+
+    /** The headers to deliver, with which the message would not be delayed again if it were published as it is. */
+    public static FieldTable spent(FieldTable headers, boolean onDelayedExchange) {
+        FieldTable kept = headers.get(IN) == null ? headers : headers.without(IN);
+        long plugin = onDelayedExchange ? Arguments.accepted(headers).time(PLUGIN_HEADER, Long.MAX_VALUE, "") : 0;
+        return plugin > 0 ? kept.with(PLUGIN_HEADER, FieldValue.of(-plugin)) : kept;
+    }
+
+    public boolean holdsAt(long nowMillis) {
+        return afterMillis > 0 || atMillis > nowMillis;
+    }
+
+    public long dueAtMillis(Schedule schedule) {
+        return Math.max(schedule.after(afterMillis), atMillis);
+    }
+}

@@ -1,0 +1,105 @@
+package dev.waypost.engine.delay;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.id.Fingerprint;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.nio.ByteBuffer;
+
+/**
+ * What must be known of delayed messages to cancel them, in fixed memory: their count, which numbers them, and for any
+ * id a time by which all messages with that id have fallen due. Ids share cells, so that time may be too late but is
+ * never too early.
+ */
+public final class DelayedIds {
+    private static final int CELLS = 1 << 19;
+    /** A cell holds a time in units of about a minute, rounded up. */
+    private static final int UNIT_BITS = 16;
+
+    private final Recorder recorder;
+    private int[] cells = new int[0];
+    private long count;
+
+    public DelayedIds(Recorder recorder) {
+        this.recorder = recorder;
+    }
+
+    public void describe(Snapshot snapshot) {
+        ByteBuffer bytes = ByteBuffer.allocate(cells.length * Integer.BYTES);
+        bytes.asIntBuffer().put(cells);
+        recorder.describe(new Restored(count, bytes), snapshot);
+    }
+
+    /** The number that the next delayed message with an id gets. */
+    long nextNumber() {
+        return count;
+    }
+
+    void add(Fingerprint id, long dueAtMillis) {
+        recorder.record(new Added(id.low(), dueAtMillis), this, false);
+    }
+
+    /** 0 if no message with this id was ever delayed. */
+    long allDueByMillis(Fingerprint id) {
+        return cells.length == 0 ? 0 : (long) Math.min(cells[cell(id.low(), 0)], cells[cell(id.low(), 1)]) << UNIT_BITS;
+    }
+
+    private static int cell(long hash, int which) {
+        return (int) (hash >>> (which * Integer.SIZE)) & (CELLS - 1);
+    }
+
+    public record Added(long hash, long dueAtMillis) implements Fact<DelayedIds> {
+        public static Added read(Decoder in) {
+            return new Added(in.number(), in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.DELAYED_ID_ADDED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(hash).number(dueAtMillis);
+        }
+
+        @Override
+        public void applyTo(DelayedIds ids) {
+            if (ids.cells.length == 0) {
+                ids.cells = new int[CELLS];
+            }
+            for (int which = 0; which < 2; which++) {
+                int cell = cell(hash, which);
+                ids.cells[cell] = Math.max(ids.cells[cell], (int) (dueAtMillis >> UNIT_BITS) + 1);
+            }
+            ids.count++;
+        }
+    }
+
+    /** Only in checkpoints. */
+    public record Restored(long count, ByteBuffer cells) implements Fact<DelayedIds> {
+        public static Restored read(Decoder in) {
+            return new Restored(in.number(), ByteBuffer.wrap(in.bytes()));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.DELAYED_IDS_RESTORED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(count).bytes(cells);
+        }
+
+        @Override
+        public void applyTo(DelayedIds ids) {
+            ids.count = count;
+            ids.cells = new int[cells.remaining() / Integer.BYTES];
+            cells.asIntBuffer().get(ids.cells);
+        }
+    }
+}

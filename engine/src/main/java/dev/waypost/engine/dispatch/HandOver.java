@@ -1,0 +1,97 @@
+package dev.waypost.engine.dispatch;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.order.OrderKeys;
+import dev.waypost.engine.queue.Cause;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.rate.Rates;
+import dev.waypost.engine.retry.Isolation;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Delivery;
+import dev.waypost.engine.session.Subscription;
+
+/** Records that a message goes to a client, and gives it the headers that tell of this delivery. */
+public final class HandOver {
+    private static final String DELIVERY_COUNT = "x-delivery-count";
+
+    private final Queues queues;
+    private final OrderKeys keys;
+    private final Rates rates;
+    private final Isolation isolation;
+    private final Timeouts timeouts;
+    private final Receipts receipts;
+    private final Schedule schedule;
+
+    public HandOver(
+            Queues queues,
+            OrderKeys keys,
+            Rates rates,
+            Isolation isolation,
+            Timeouts timeouts,
+            Receipts receipts,
+            Schedule schedule) {
+        this.queues = queues;
+        this.keys = keys;
+        this.rates = rates;
+        this.isolation = isolation;
+        this.timeouts = timeouts;
+        this.receipts = receipts;
+        this.schedule = schedule;
+    }
+
+    void toConsumer(Subscription subscription, Place place, Message stored) {
+        Channel channel = subscription.channel();
+        Queue queue = subscription.audience().queue();
+        long tag = channel.unsettled().nextTag();
+        Delivery delivery = record(
+                channel,
+                new Delivery(tag, queue, place.delivered(), subscription, schedule.nowMillis()),
+                subscription.options().autoAck());
+        if (!subscription.options().autoAck()) {
+            subscription.countUnsettled(1);
+            isolation.delivered(channel.connection(), delivery);
+        }
+        Message message = withCount(queue, place, stored);
+        if (subscription.options().receipts()) {
+            message = message.withHeaders(message.headers().with(Receipts.HEADER, receipts.issue(channel, tag)));
+        }
+        channel.send(new Event.Delivered(subscription.tag(), tag, place.wasDelivered(), message));
+    }
+
+    Event toGet(Channel channel, Queue queue, Place place, Message stored, boolean autoAck) {
+        long tag = channel.unsettled().nextTag();
+        record(channel, new Delivery(tag, queue, place.delivered(), null, schedule.nowMillis()), autoAck);
+        return new Event.Got(tag, place.wasDelivered(), queue.queuedCount(), withCount(queue, place, stored));
+    }
+
+    private Delivery record(Channel channel, Delivery delivery, boolean autoAck) {
+        Queue queue = delivery.queue();
+        rates.count(queue);
+        queues.move(queue, delivery.place(), autoAck ? Standing.GONE : Standing.OUT, Cause.DELIVERED);
+        if (!autoAck) {
+            keys.take(queue, delivery.place());
+            channel.unsettled().add(delivery);
+            timeouts.watch(channel, delivery);
+        }
+        return delivery;
+    }
+
+    /** A message that has not failed has no count, even if its publisher sent one along from an earlier life. */
+    private static Message withCount(Queue queue, Place place, Message message) {
+        if (!queue.settings().retry().countsFailures()) {
+            return message;
+        }
+        FieldTable headers = message.headers();
+        if (place.failures() > 0) {
+            return message.withHeaders(headers.with(DELIVERY_COUNT, FieldValue.of(place.failures())));
+        }
+        return headers.get(DELIVERY_COUNT) == null ? message : message.withHeaders(headers.without(DELIVERY_COUNT));
+    }
+}

@@ -1,0 +1,20 @@
+package dev.waypost.engine.id;
+
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
+/** The start of the SHA-256 of an id. */
+public record Fingerprint(long high, long low) {
+    public static Fingerprint of(byte[] id) {
+        try {
+            ByteBuffer digest =
+                    ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(id));
+            long high = digest.getLong();
+            // 0 marks a free slot in a table.
+            return new Fingerprint(high == 0 ? 1 : high, digest.getLong());
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException("every Java runtime has SHA-256", impossible);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.waypost.engine.id;
+
+import java.util.stream.Stream;
+
+/**
+ * A map from ids to numbers below 2^42, at about 22 bytes an id. It is not durable: it is rebuilt from a list of {@link
+ * Remembered}. A large one is many small ones, so that growing never copies much at once.
+ */
+public final class IdTable {
+    public static final long ABSENT = -1;
+
+    private static final long VALUE_MASK = (1L << 42) - 1;
+    private static final int SHARDS = 1024;
+    private static final int MAX_UNSHARDED_IDS = 16_384;
+
+    private Shard[] shards = {new Shard()};
+
+    public long get(Fingerprint id) {
+        return shardOf(id.high()).get(id.high(), id.low() & ~VALUE_MASK);
+    }
+
+    /** An id that is there already keeps the larger of its two values. */
+    public void put(Remembered remembered) {
+        if (shards.length == 1 && shards[0].size == MAX_UNSHARDED_IDS) {
+            Shard whole = shards[0];
+            shards = Stream.generate(Shard::new).limit(SHARDS).toArray(Shard[]::new);
+            Shard.forEach(whole.slots, (high, rest) -> shardOf(high).put(high, rest));
+        }
+        shardOf(remembered.id().high()).put(remembered.id().high(), restOf(remembered));
+    }
+
+    /** Does nothing if the id has been given another value since. */
+    public void remove(Remembered remembered) {
+        shardOf(remembered.id().high()).remove(remembered.id().high(), restOf(remembered));
+    }
+
+    private Shard shardOf(long high) {
+        return shards[(int) (high >>> Integer.SIZE) & (shards.length - 1)];
+    }
+
+    private static long restOf(Remembered remembered) {
+        return (remembered.id().low() & ~VALUE_MASK) | Math.min(remembered.value(), VALUE_MASK);
+    }
+
+    /** Open addressing. A slot is two longs: the id's high half, and more of the id together with the value. */
+    private static final class Shard {
+        private static final int MIN_CAPACITY = 8;
+
+        long[] slots = new long[2 * MIN_CAPACITY];
+        int size;
+
+        long get(long high, long low) {
+            int at = find(high, low);
+            return slots[at] == 0 ? ABSENT : slots[at + 1] & VALUE_MASK;
+        }
+
+        void put(long high, long rest) {
+            int at = find(high, rest);
+            if (slots[at] != 0) {
+                slots[at + 1] = Math.max(slots[at + 1], rest);
+                return;
+            }
+            slots[at] = high;
+            slots[at + 1] = rest;
+            if (++size > capacity() * 0.85) {
+                resize();
+            }
+        }
+
+        void remove(long high, long rest) {
+            int hole = find(high, rest);
+            if (slots[hole] == 0 || slots[hole + 1] != rest) {
+                return;
+            }
+            // Later ids of the same run move up, so that none is cut off from its home slot.
+            for (int at = next(hole); slots[at] != 0; at = next(at)) {
+                if (distance(home(slots[at]), at) >= distance(hole, at)) {
+                    slots[hole] = slots[at];
+                    slots[hole + 1] = slots[at + 1];
+                    hole = at;
+                }
+            }
+            slots[hole] = 0;
+            if (--size < capacity() / 4 && capacity() > MIN_CAPACITY) {
+                resize();
+            }
+        }
+
+        static void forEach(long[] slots, SlotReader reader) {
+            for (int at = 0; at < slots.length; at += 2) {
+                if (slots[at] != 0) {
+                    reader.read(slots[at], slots[at + 1]);
+                }
+            }
+        }
+
+        /** The id's slot, or the free one that it would take. */
+        private int find(long high, long rest) {
+            int at = home(high);
+            while (slots[at] != 0 && (slots[at] != high || ((slots[at + 1] ^ rest) & ~VALUE_MASK) != 0)) {
+                at = next(at);
+            }
+            return at;
+        }
+
+        private void resize() {
+            long[] former = slots;
+            slots = new long[2 * Math.max(MIN_CAPACITY, size * 3 / 2)];
+            size = 0;
+            forEach(former, this::put);
+        }
+
+        private int capacity() {
+            return slots.length / 2;
+        }
+
+        private int home(long high) {
+            return 2 * (int) (((high & 0xFFFF_FFFFL) * capacity()) >>> Integer.SIZE);
+        }
+
+        private int next(int at) {
+            return at + 2 == slots.length ? 0 : at + 2;
+        }
+
+        private int distance(int from, int to) {
+            return Math.floorMod(to - from, slots.length);
+        }
+    }
+
+    private interface SlotReader {
+        void read(long high, long rest);
+    }
+}

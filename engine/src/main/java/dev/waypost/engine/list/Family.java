@@ -1,0 +1,31 @@
+package dev.waypost.engine.list;
+
+import dev.waypost.engine.fact.Codes;
+import java.util.function.IntFunction;
+
+/** The kinds of list, by the codes that they are stored under. */
+public enum Family {
+    DELAY_TIMERS(1),
+    RETRY_TIMERS(2),
+    EXPIRY_TIMERS(3),
+    RETRIES_DUE(4),
+    BLOCKED_BY_KEY(5),
+    SEEN_IDS(6),
+    CANCELLED_IDS(7);
+
+    private static final IntFunction<Family> BY_CODE = Codes.lookUp(values(), family -> family.code);
+
+    private final int code;
+
+    Family(int code) {
+        this.code = code;
+    }
+
+    static Family of(int code) {
+        return BY_CODE.apply(code);
+    }
+
+    int code() {
+        return code;
+    }
+}

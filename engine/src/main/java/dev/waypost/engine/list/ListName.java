@@ -1,0 +1,20 @@
+package dev.waypost.engine.list;
+
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
+/** One list of a family. What owner and key stand for is the family's affair. */
+record ListName(Family family, long owner, long key) {
+    static ListName read(Decoder in) {
+        return new ListName(Family.of(in.smallNumber()), in.number(), in.number());
+    }
+
+    Encoder writeTo(Encoder out) {
+        return out.number(family.code()).number(owner).number(key);
+    }
+
+    /** Seeds the checksums of its pages. Negative, unlike the id of any queue's index. */
+    long indexId() {
+        return Long.MIN_VALUE | ((31 * key + owner) << Byte.SIZE) | family.code();
+    }
+}

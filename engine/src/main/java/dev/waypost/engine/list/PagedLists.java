@@ -1,0 +1,162 @@
+package dev.waypost.engine.list;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.Index;
+import dev.waypost.store.index.IndexState;
+import dev.waypost.store.index.Layout;
+import dev.waypost.store.index.Pages;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The lists of one family, by owner and key. A list exists from its first element until it is empty again. */
+public final class PagedLists<E> {
+    private final Family family;
+    private final Layout<E> layout;
+    private final @Nullable Function<E, Entry> keepsLive;
+    private final Pages pages;
+    private final BiConsumer<Fact<Lists>, Boolean> record;
+    private final Long2ObjectHashMap<NavigableMap<Long, Index<E>>> byOwner = new Long2ObjectHashMap<>();
+    private LoadListener whenLoaded = (owner, key) -> {};
+    private long elementCount;
+
+    PagedLists(
+            Family family,
+            Layout<E> layout,
+            @Nullable Function<E, Entry> keepsLive,
+            Pages pages,
+            BiConsumer<Fact<Lists>, Boolean> record) {
+        this.family = family;
+        this.layout = layout;
+        this.keepsLive = keepsLive;
+        this.pages = pages;
+        this.record = record;
+    }
+
+    /** Told when elements that {@link #peek} was missing have arrived. */
+    public void whenLoaded(LoadListener listener) {
+        whenLoaded = listener;
+    }
+
+    /** Over all the lists. */
+    public long elementCount() {
+        return elementCount;
+    }
+
+    public boolean exists(long owner, long key) {
+        return find(owner, key) != null;
+    }
+
+    /** The keys of an owner's lists, in ascending order. A view, which the caller must not change. */
+    public NavigableSet<Long> keys(long owner) {
+        NavigableMap<Long, Index<E>> lists = byOwner.get(owner);
+        return lists == null ? Collections.emptyNavigableSet() : lists.navigableKeySet();
+    }
+
+    /** The first element. Null if there is no such list, or while the element is on its way from disk. */
+    public @Nullable E peek(long owner, long key) {
+        Index<E> list = find(owner, key);
+        return list == null ? null : list.peek();
+    }
+
+    /** The elements from the first on, as far as they are in memory. */
+    public Stream<E> upcoming(long owner, long key) {
+        Index<E> list = find(owner, key);
+        return list == null ? Stream.empty() : list.upcoming();
+    }
+
+    /** Blocks, so it is only for the end of recovery. */
+    public void readAll(long owner, long key, Consumer<E> action) {
+        Index<E> list = find(owner, key);
+        if (list != null) {
+            list.readAll(action);
+        }
+    }
+
+    public void append(long owner, long key, E element, boolean durable) {
+        record.accept(
+                new ListFacts.Appended(new ListName(family, owner, key), layout.writeAll(List.of(element))), durable);
+    }
+
+    /** Removes the first elements. It asks for no sync: whatever follows from them is in the same atomic unit. */
+    public void advance(long owner, long key, long count) {
+        record.accept(new ListFacts.Advanced(new ListName(family, owner, key), count), false);
+    }
+
+    /** Removes the first element, for when nothing else in the unit may be durable. */
+    public void advanceDurably(long owner, long key) {
+        record.accept(new ListFacts.Advanced(new ListName(family, owner, key), 1), true);
+    }
+
+    public void dropAll(long owner) {
+        for (long key : List.copyOf(keys(owner))) {
+            advance(owner, key, requireNonNull(find(owner, key)).size());
+        }
+    }
+
+    void applyAppend(ListName name, ByteBuffer element) {
+        open(name).append(layout.read(element.duplicate()));
+        elementCount++;
+    }
+
+    void applyAdvance(ListName name, long count) {
+        NavigableMap<Long, Index<E>> lists = requireNonNull(byOwner.get(name.owner()));
+        Index<E> list = requireNonNull(lists.get(name.key()));
+        elementCount -= count;
+        if (count != list.size()) {
+            LongStream.range(0, count).forEach(unused -> list.advance());
+            return;
+        }
+        list.clear();
+        lists.remove(name.key());
+        if (lists.isEmpty()) {
+            byOwner.remove(name.owner());
+        }
+    }
+
+    void applyRestore(ListName name, IndexState state) {
+        Index<E> list = open(name);
+        list.restore(state);
+        elementCount += list.size();
+    }
+
+    void describe(Snapshot snapshot, Consumer<Fact<Lists>> facts) {
+        byOwner.forEach((owner, lists) -> lists.forEach((key, list) -> {
+            IndexState state = list.state();
+            facts.accept(new ListFacts.Restored(new ListName(family, owner, key), state));
+            if (keepsLive != null) {
+                snapshot.keep(state, layout, keepsLive);
+            }
+        }));
+    }
+
+    private @Nullable Index<E> find(long owner, long key) {
+        NavigableMap<Long, Index<E>> lists = byOwner.get(owner);
+        return lists == null ? null : lists.get(key);
+    }
+
+    private Index<E> open(ListName name) {
+        return byOwner.computeIfAbsent(name.owner(), unused -> new TreeMap<>())
+                .computeIfAbsent(
+                        name.key(),
+                        key -> pages.newIndex(name.indexId(), layout, () -> whenLoaded.loaded(name.owner(), key)));
+    }
+
+    public interface LoadListener {
+        void loaded(long owner, long key);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.waypost.engine.order;
+
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
+/** An order key within one queue. */
+record QueueKey(long queueId, long hash) {
+    static QueueKey read(Decoder in) {
+        return new QueueKey(in.number(), in.number());
+    }
+
+    Encoder writeTo(Encoder out) {
+        return out.number(queueId).number(hash);
+    }
+}

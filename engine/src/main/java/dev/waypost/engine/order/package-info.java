@@ -1,0 +1,8 @@
+/**
+ * Order by key: one message of a key is out at a time, in the order of entering the queue.
+ * A message whose key is taken is parked in that key's own list, so it holds up no other key.
+ */
+@NullMarked
+package dev.waypost.engine.order;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package dev.waypost.engine.publish;
+
+import dev.waypost.engine.dedup.Deduplication;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.reply.DirectReplies;
+import dev.waypost.engine.route.Arrival;
+import dev.waypost.engine.route.Enqueuer;
+import dev.waypost.engine.route.Router;
+import dev.waypost.engine.topology.Exchange;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.topology.VirtualHost;
+import dev.waypost.store.index.Entry;
+import java.util.List;
+
+/** Routes a delayed message when it is due. Its publisher was confirmed long ago, so nothing may turn it away. */
+public final class DueMessages {
+    private static final String UNROUTABLE = "waypost.unroutable";
+
+    private final Topology topology;
+    private final Queues queues;
+    private final Router router;
+    private final Enqueuer enqueuer;
+    private final DirectReplies replies;
+
+    public DueMessages(Topology topology, Queues queues, Router router, Enqueuer enqueuer, DirectReplies replies) {
+        this.topology = topology;
+        this.queues = queues;
+        this.router = router;
+        this.enqueuer = enqueuer;
+        this.replies = replies;
+    }
+
+    public void route(Message message, Entry stored) {
+        VirtualHost host = topology.host(message.notes().delayHost());
+        Exchange exchange = host.findExchange(message.exchange());
+        List<Queue> targets = exchange == null ? List.of() : router.route(host, exchange, message);
+        List<String> replyAddresses = exchange == null ? List.of() : DirectReplies.addressesOf(exchange, message);
+        replyAddresses.forEach(address -> replies.deliver(host, address, message));
+        if (targets.isEmpty() && replyAddresses.isEmpty()) {
+            Queue unroutable = queues.findOrDeclare(host.name(), UNROUTABLE, true);
+            enqueuer.enter(unroutable, new Arrival(stored, 0, QueueSettings.NONE, null));
+            return;
+        }
+        Arrival arrival = new Arrival(
+                stored,
+                message.properties().priority(),
+                Admission.ttlMillis(message),
+                Deduplication.idOf(message, targets));
+        targets.forEach(queue -> enqueuer.enter(queue, arrival));
+    }
+}

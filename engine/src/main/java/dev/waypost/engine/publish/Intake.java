@@ -1,0 +1,82 @@
+package dev.waypost.engine.publish;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.dedup.Deduplication;
+import dev.waypost.engine.delay.Delay;
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.id.Fingerprint;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.reply.DirectReplies;
+import dev.waypost.engine.route.Router;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.engine.staging.Staging;
+import dev.waypost.engine.topology.Exchange;
+import dev.waypost.engine.topology.VirtualHost;
+import dev.waypost.store.segment.Extent;
+import java.util.List;
+
+/** Checks a client's message and finds its way. Nothing has entered a queue when it has done. */
+public final class Intake {
+    private final Router router;
+    private final Shelf shelf;
+    private final Staging staging;
+    private final Deduplication deduplication;
+    private final Schedule schedule;
+    private final long maxDelayMillis;
+    private final Admission admission;
+
+    public Intake(
+            Router router,
+            Shelf shelf,
+            Staging staging,
+            DirectReplies replies,
+            Deduplication deduplication,
+            Schedule schedule,
+            long maxDelayMillis) {
+        this.router = router;
+        this.shelf = shelf;
+        this.staging = staging;
+        this.deduplication = deduplication;
+        this.schedule = schedule;
+        this.maxDelayMillis = maxDelayMillis;
+        this.admission = new Admission(replies);
+    }
+
+    public Event stagePart(Channel channel, Request.BodyPart part) {
+        staging.add(channel.uploadStage(), shelf.putPart(part.content()));
+        return Event.DONE;
+    }
+
+    public Routed route(Channel channel, Request.Publish publish) {
+        VirtualHost host = channel.host();
+        Exchange exchange = host.exchange(publish.message().exchange());
+        if (exchange.declaration().internal()) {
+            throw ReplyCode.ACCESS_REFUSED.because(
+                    "cannot publish to internal " + Resource.exchange(exchange.name(), host.name()));
+        }
+        Message message = admission.admit(channel, publish.message());
+        long ttlMillis = Admission.ttlMillis(message);
+        Delay delay = Delay.NONE;
+        if (!message.headers().isEmpty()) {
+            delay = Delay.of(
+                    Arguments.ofHeaders(message.headers()), exchange.delays(), schedule.nowMillis(), maxDelayMillis);
+            message = message.withHeaders(Delay.spent(message.headers(), exchange.delays()));
+        }
+        List<Extent> parts = staging.release(channel.uploadStage());
+        if (!parts.isEmpty()) {
+            message = message.splitInto(parts);
+        }
+        List<Queue> targets = router.route(host, exchange, message);
+        Fingerprint id = Deduplication.idOf(message, targets);
+        deduplication.checkRoom(id);
+        List<String> replyAddresses = DirectReplies.addressesOf(exchange, message);
+        boolean returned = publish.mandatory() && targets.isEmpty() && replyAddresses.isEmpty();
+        return new Routed(message, ttlMillis, delay, id, targets, replyAddresses, returned);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.waypost.engine.rate;
+
+import dev.waypost.engine.policy.RateLimit;
+import java.util.ArrayDeque;
+
+/** One queue's allowance. Time never goes back for it. */
+interface Limiter {
+    static Limiter of(RateLimit limit, long nowMillis) {
+        double perMilli = (double) limit.deliveries() / (double) limit.periodMillis();
+        return switch (limit.algorithm()) {
+            case TOKEN_BUCKET -> new Bucket((double) limit.deliveries(), perMilli, nowMillis);
+            // Room for one, and for what accrues while a wake-up is a little late, so that the rate is still reached.
+            case LEAKY_BUCKET ->
+                new Bucket(Math.min(1 + 2 * perMilli, (double) limit.deliveries()), perMilli, nowMillis);
+            case FIXED_WINDOW -> new FixedWindow(limit);
+            case SLIDING_WINDOW -> new SlidingWindow(limit);
+        };
+    }
+
+    /** When the next delivery is allowed: now, or later. */
+    long nextAllowedAt(long nowMillis);
+
+    /** Counts a delivery that {@link #nextAllowedAt} has just allowed. */
+    void count(long nowMillis);
+
+    /** Fills at a steady rate up to a capacity, which is the largest burst. */
+    final class Bucket implements Limiter {
+        private static final double ROUNDING = 1e-9;
+
+        private final double capacity;
+        private final double perMilli;
+        private double tokens;
+        private long filledAtMillis;
+
+        Bucket(double capacity, double perMilli, long nowMillis) {
+            this.capacity = capacity;
+            this.perMilli = perMilli;
+            this.tokens = capacity;
+            this.filledAtMillis = nowMillis;
+        }
+
+        @Override
+        public long nextAllowedAt(long nowMillis) {
+            tokens = Math.min(capacity, tokens + (nowMillis - filledAtMillis) * perMilli);
+            filledAtMillis = nowMillis;
+            return nowMillis + (long) Math.ceil(Math.max(0, 1 - ROUNDING - tokens) / perMilli);
+        }
+
+        @Override
+        public void count(long nowMillis) {
+            tokens--;
+        }
+    }
+
+    /** Windows start at whole multiples of the period since the epoch, as most quotas of other services do. */
+    final class FixedWindow implements Limiter {
+        private final RateLimit limit;
+        private long endsAtMillis;
+        private long used;
+
+        FixedWindow(RateLimit limit) {
+            this.limit = limit;
+        }
+
+        @Override
+        public long nextAllowedAt(long nowMillis) {
+            if (nowMillis >= endsAtMillis) {
+                endsAtMillis = (nowMillis / limit.periodMillis() + 1) * limit.periodMillis();
+                used = 0;
+            }
+            return used < limit.deliveries() ? nowMillis : endsAtMillis;
+        }
+
+        @Override
+        public void count(long nowMillis) {
+            used++;
+        }
+    }
+
+    /** No stretch of one period holds more than the limit. Deliveries are counted by slice, as if at its end. */
+    final class SlidingWindow implements Limiter {
+        private static final int MAX_SLICES = 1000;
+
+        private final RateLimit limit;
+        private final long sliceMillis;
+        private final ArrayDeque<Slice> slices = new ArrayDeque<>();
+        private long used;
+
+        SlidingWindow(RateLimit limit) {
+            this.limit = limit;
+            this.sliceMillis = (limit.periodMillis() + MAX_SLICES - 1) / MAX_SLICES;
+        }
+
+        @Override
+        public long nextAllowedAt(long nowMillis) {
+            while (!slices.isEmpty() && slices.getFirst().leavesAtMillis() <= nowMillis) {
+                used -= slices.removeFirst().deliveries();
+            }
+            return used < limit.deliveries() ? nowMillis : slices.getFirst().leavesAtMillis();
+        }
+
+        @Override
+        public void count(long nowMillis) {
+            long leavesAtMillis = (nowMillis / sliceMillis + 1) * sliceMillis + limit.periodMillis();
+            boolean sameSlice = !slices.isEmpty() && slices.getLast().leavesAtMillis() == leavesAtMillis;
+            slices.addLast(
+                    new Slice(leavesAtMillis, sameSlice ? slices.removeLast().deliveries() + 1 : 1));
+            used++;
+        }
+
+        private record Slice(long leavesAtMillis, long deliveries) {}
+    }
+}

@@ -1,0 +1,123 @@
+package dev.waypost.engine.retry;
+
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.limit.Expiry;
+import dev.waypost.engine.list.PagedLists;
+import dev.waypost.engine.policy.RetryPolicy;
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Cause;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.queue.Reason;
+import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.timer.Timer;
+import dev.waypost.engine.timer.Wheel;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** Decides what follows a failure, and brings waiting messages back when their time has come. */
+public final class Retries {
+    private static final long ONLY_LIST = 0;
+    /** Returned messages are on the heap, so those that are due stay on disk until consumers get near them. */
+    private static final int MAX_RETURNED = 256;
+
+    private final Queues queues;
+    private final Agenda agenda;
+    private final Expiry expiry;
+    private final Schedule schedule;
+    private final Wheel timers;
+    private final PagedLists<Place> due;
+
+    public Retries(
+            Queues queues,
+            Agenda agenda,
+            Expiry expiry,
+            Schedule schedule,
+            PagedLists<Timer> buckets,
+            PagedLists<Place> due) {
+        this.queues = queues;
+        this.agenda = agenda;
+        this.expiry = expiry;
+        this.schedule = schedule;
+        this.timers = new Wheel(buckets, schedule, this::fire);
+        this.due = due;
+        due.whenLoaded(
+                (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(agenda::touch));
+        queues.onPurge(queue -> due.dropAll(queue.id()));
+        queues.onDeletion(queue -> due.dropAll(queue.id()));
+    }
+
+    /** Returns a message that is out without counting that against it. */
+    public void release(Queue queue, Place place) {
+        putBack(queue, place, new Reason(Cause.RELEASED), 0);
+    }
+
+    public void fail(Queue queue, Place place, Cause cause) {
+        retry(queue, place.failed(cause == Cause.LOST), new Reason(cause), OptionalLong.empty());
+    }
+
+    /**
+     * Settles a message as one to deliver again, or, if it has failed too often, as dead.
+     *
+     * @param atMillis empty to wait as long as the queue's policy says
+     */
+    public void retry(Queue queue, Place place, Reason reason, OptionalLong atMillis) {
+        RetryPolicy policy = queue.settings().retry();
+        if (policy.isExhaustedBy(place.failures())) {
+            exhaust(queue, place, reason.error());
+            return;
+        }
+        long waitMillis = waits(policy, reason.cause()) ? policy.waitMillis(Math.max(1, place.failures())) : 0;
+        putBack(queue, place, reason, atMillis.orElse(schedule.after(waitMillis)));
+    }
+
+    public void exhaust(Queue queue, Place place, String error) {
+        queues.move(queue, place, Standing.DYING, new Reason(Cause.EXHAUSTED, error));
+        agenda.touch(queue);
+    }
+
+    /** Makes one message ready whose wait is over. */
+    public boolean resumeOne(Queue queue) {
+        Place next = due.peek(queue.id(), ONLY_LIST);
+        if (next == null || queue.returnedCount() >= MAX_RETURNED) {
+            return false;
+        }
+        due.advance(queue.id(), ONLY_LIST, 1);
+        if (queue.isParked(next)) {
+            queues.move(queue, next, Standing.RETURNED, Cause.RESUMED);
+        }
+        return true;
+    }
+
+    /** Whether a message's wait is over although it is not ready yet. */
+    public boolean isResuming(Queue queue) {
+        return due.exists(queue.id(), ONLY_LIST);
+    }
+
+    private void putBack(Queue queue, Place place, Reason reason, long atMillis) {
+        boolean waits = atMillis > schedule.nowMillis();
+        Place moved = expiry.moveOrExpire(queue, place, waits ? Standing.PARKED : Standing.RETURNED, reason);
+        if (waits && moved != null) {
+            timers.set(new Timer(atMillis, queue.id(), moved), false);
+        }
+    }
+
+    private boolean fire(Timer timer) {
+        Queue queue = queues.find(timer.queueId());
+        if (queue != null && queue.isParked(timer.place())) {
+            due.append(queue.id(), ONLY_LIST, timer.place(), false);
+            agenda.touch(queue);
+        }
+        return true;
+    }
+
+    private static boolean waits(RetryPolicy policy, Cause cause) {
+        return switch (policy.waiting()) {
+            case ALL -> true;
+            case FAILED -> cause != Cause.NACKED && cause != Cause.TIMED_OUT;
+            case RETURNED -> cause != Cause.BOUNCED && cause != Cause.LOST;
+            case NONE -> false;
+        };
+    }
+}

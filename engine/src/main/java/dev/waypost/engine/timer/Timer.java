@@ -1,0 +1,18 @@
+package dev.waypost.engine.timer;
+
+import dev.waypost.engine.queue.Place;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.Layout;
+
+/** A time at which something becomes of a message. A delayed message is in no queue yet, and has queue id -1. */
+public record Timer(long dueAtMillis, long queueId, Place place) {
+    public static final Layout<Timer> LAYOUT = Layout.of(
+            2 * Long.BYTES + Place.LAYOUT.sizeBytes(),
+            (timer, out) -> Place.LAYOUT.write(
+                    timer.place, out.putLong(timer.dueAtMillis).putLong(timer.queueId)),
+            in -> new Timer(in.getLong(), in.getLong(), Place.LAYOUT.read(in)));
+
+    public Entry entry() {
+        return place.entry();
+    }
+}

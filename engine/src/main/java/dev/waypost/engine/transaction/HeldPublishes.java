@@ -1,0 +1,86 @@
+package dev.waypost.engine.transaction;
+
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.delay.Delays;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.publish.Publisher;
+import dev.waypost.engine.publish.Routed;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.route.Arrival;
+import dev.waypost.engine.route.Enqueuer;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Transaction;
+import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.engine.staging.Staging;
+import dev.waypost.store.segment.Extent;
+import java.util.List;
+
+/** Stores what a transaction publishes, and adds the steps that its commit will take. */
+public final class HeldPublishes {
+    /** What a held publish is counted as beyond its own bytes, for the memory that it takes until the commit. */
+    private static final int OVERHEAD_BYTES = 512;
+
+    private final Publisher publisher;
+    private final Enqueuer enqueuer;
+    private final Delays delays;
+    private final Shelf shelf;
+    private final Staging staging;
+    private final Schedule schedule;
+    private final long maxBytes;
+
+    public HeldPublishes(
+            Publisher publisher,
+            Enqueuer enqueuer,
+            Delays delays,
+            Shelf shelf,
+            Staging staging,
+            Schedule schedule,
+            long maxBytes) {
+        this.publisher = publisher;
+        this.enqueuer = enqueuer;
+        this.delays = delays;
+        this.shelf = shelf;
+        this.staging = staging;
+        this.schedule = schedule;
+        this.maxBytes = maxBytes;
+    }
+
+    void count(Transaction transaction, Message message) {
+        if (transaction.grow(message.totalBytes() + (long) OVERHEAD_BYTES) > maxBytes) {
+            throw Refusal.preconditionFailed("open transaction is larger than max-transaction-size " + maxBytes);
+        }
+    }
+
+    void hold(Channel channel, Transaction transaction, Routed routed) {
+        Message message = routed.message();
+        count(transaction, message);
+        message.notes().parts().forEach(part -> staging.add(transaction.stage(), part));
+        if (routed.isDelayedAt(schedule.nowMillis())) {
+            Delays.Held delayed = delays.store(channel.host().name(), message, routed.delay());
+            staging.add(transaction.stage(), delayed.entry().extent());
+            transaction.steps().add(delayed.start());
+            return;
+        }
+        List<Queue> queues = routed.queues();
+        if (!queues.isEmpty()) {
+            Arrival arrival = routed.arrival(shelf.put(message));
+            staging.add(transaction.stage(), arrival.entry().extent());
+            queues.forEach(queue -> transaction.addLoad(queue, message.bodyBytes()));
+            transaction.steps().add(() -> queues.forEach(queue -> enqueuer.enter(queue, arrival)));
+        }
+        if (routed.hasNotices()) {
+            Routed light = routed.carrying(withBodyInJournal(message, transaction));
+            transaction.steps().add(() -> publisher.sendNotices(channel, light));
+        }
+    }
+
+    private Message withBodyInJournal(Message message, Transaction transaction) {
+        if (!message.inlineBody().hasRemaining()) {
+            return message;
+        }
+        Extent body = shelf.putPart(message.inlineBody());
+        staging.add(transaction.stage(), body);
+        return message.splitInto(List.of(body));
+    }
+}

@@ -1,0 +1,51 @@
+package dev.waypost.store.index;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** How one kind of element lies in a page: always in the same number of bytes. */
+public interface Layout<E> {
+    int sizeBytes();
+
+    void write(E element, ByteBuffer out);
+
+    E read(ByteBuffer in);
+
+    default ByteBuffer writeAll(Collection<E> elements) {
+        ByteBuffer out = ByteBuffer.allocate(elements.size() * sizeBytes());
+        elements.forEach(element -> write(element, out));
+        return out.flip();
+    }
+
+    /** Leaves the buffer as it is. */
+    default List<E> readAll(ByteBuffer bytes) {
+        List<E> elements = new ArrayList<>();
+        for (ByteBuffer in = bytes.duplicate(); in.hasRemaining(); ) {
+            elements.add(read(in));
+        }
+        return elements;
+    }
+
+    static <E> Layout<E> of(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
+        return new Layout<>() {
+            @Override
+            public int sizeBytes() {
+                return sizeBytes;
+            }
+
+            @Override
+            public void write(E element, ByteBuffer out) {
+                writer.accept(element, out);
+            }
+
+            @Override
+            public E read(ByteBuffer in) {
+                return reader.apply(in);
+            }
+        };
+    }
+}
