@@ -4,6 +4,7 @@ import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
 import dev.waypost.engine.refusal.Refusal;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +26,8 @@ final class HashMatcher implements Matcher {
             "timestamp", message -> message.properties().timestampSeconds().orElse(0));
 
     private final Function<Message, @Nullable Object> hashed;
-    private final Map<Binding, Contender> contenders = new LinkedHashMap<>();
-    /** As in RabbitMQ, only the first binding to a destination counts. */
-    private final Map<Destination, Contender> counted = new LinkedHashMap<>();
+    /** As in RabbitMQ, only a destination's first binding counts: here, the first that is eligible. */
+    private final Map<Destination, List<Contender>> contenders = new LinkedHashMap<>();
 
     HashMatcher(Arguments arguments) {
         String header = arguments.text("hash-header");
@@ -53,15 +53,19 @@ final class HashMatcher implements Matcher {
     @Override
     public void add(Binding binding) {
         Contender contender = new Contender(binding, hash(binding.destination().name()), Long.parseLong(binding.key()));
-        contenders.put(binding, contender);
-        counted.putIfAbsent(binding.destination(), contender);
+        contenders
+                .computeIfAbsent(binding.destination(), unused -> new ArrayList<>(1))
+                .add(contender);
     }
 
     @Override
     public void remove(Binding binding) {
-        contenders.remove(binding);
-        counted.clear();
-        contenders.forEach((left, contender) -> counted.putIfAbsent(left.destination(), contender));
+        contenders.computeIfPresent(
+                binding.destination(),
+                (unused, bound) ->
+                        bound.removeIf(contender -> contender.binding().equals(binding)) && bound.isEmpty()
+                                ? null
+                                : bound);
     }
 
     @Override
@@ -74,11 +78,14 @@ final class HashMatcher implements Matcher {
         long value = hash(String.valueOf(hashed.apply(message)));
         Binding winner = null;
         double best = Double.NEGATIVE_INFINITY;
-        for (Contender contender : counted.values()) {
-            double score = contender.score(value);
-            if (score > best && eligible.test(contender.binding())) {
-                best = score;
-                winner = contender.binding();
+        for (List<Contender> bound : contenders.values()) {
+            for (Contender contender : bound) {
+                if (eligible.test(contender.binding())) {
+                    double score = contender.score(value);
+                    winner = score > best ? contender.binding() : winner;
+                    best = Math.max(best, score);
+                    break;
+                }
             }
         }
         if (winner != null) {
