@@ -25,6 +25,7 @@
     <module>cli</module>
     <module>junit</module>
     <module>bench</module>
+    <module>examples</module>
   </modules>
 
   <properties>
