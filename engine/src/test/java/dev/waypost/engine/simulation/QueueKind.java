@@ -1,5 +1,6 @@
 package dev.waypost.engine.simulation;
 
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.match.Binding;
@@ -34,6 +35,8 @@ enum QueueKind {
             case REJECTING -> none.with("x-max-length", FieldValue.of(12)).with("x-overflow", "reject-publish");
             default -> none;
         };
+        // The clock jumps by days, and this model takes a delivery to be held until its client lets go.
+        arguments = arguments.with("x-consumer-timeout", FieldValue.of(Arguments.MAX_MILLIS));
         if (hasDeadLetters()) {
             arguments = arguments
                     .with("x-dead-letter-exchange", DEAD_LETTER_EXCHANGE)

@@ -18,14 +18,21 @@ import java.util.stream.Stream;
 
 /** Everything that a disk holds, found by recovering a broker from it and emptying each queue. */
 record Survey(Map<QueueKind, List<Sighting>> queues) {
+    private static final long BEFORE_ANY_EXPIRY_MILLIS = TestBroker.START_MILLIS / 2;
     private static final Comparator<Sighting> ANY_ORDER = Comparator.comparing(Sighting::queue)
             .thenComparingLong(sighting -> sighting.letter().id());
 
     /** Uses up the disk, so give it a copy. */
     static Survey of(SimulatedDisk disk, long nowMillis) {
         TestBroker broker = new TestBroker(
-                disk, StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE)), 0, nowMillis);
+                disk,
+                StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE)),
+                0,
+                BEFORE_ANY_EXPIRY_MILLIS);
         broker.start();
+        // Drops come first. Otherwise which messages a full queue drops depends on how soon its timers are read.
+        broker.settle();
+        broker.setClock(nowMillis);
         broker.settle();
         Map<QueueKind, List<Sighting>> queues = new EnumMap<>(QueueKind.class);
         for (QueueKind queue : QueueKind.values()) {
