@@ -24,7 +24,8 @@ final class Restart {
         state.staging.releaseAll();
         for (Queue queue : state.queues.all()) {
             if (queue.declaration().durable()) {
-                queue.out().forEach(place -> retries.release(queue, place));
+                // Which timers have fired is not known any more, and a second one is harmless.
+                queue.out().forEach(place -> retries.release(queue, place.withoutExpiryTimer()));
                 life.renewLease(queue);
                 agenda.touch(queue);
             } else {

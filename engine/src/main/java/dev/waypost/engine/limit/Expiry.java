@@ -29,6 +29,7 @@ public final class Expiry {
     private final Schedule schedule;
     private final Deadlines<Queue> nextAtHead;
     private final Wheel timers;
+    private long latestFiredMillis;
 
     public Expiry(Queues queues, Agenda agenda, Schedule schedule, PagedLists<Timer> buckets) {
         this.queues = queues;
@@ -58,7 +59,7 @@ public final class Expiry {
             return null;
         }
         Place moved = place;
-        if (place.entry().expires() && !place.hasExpiryTimer()) {
+        if (place.entry().expires() && !hasTimerToCome(place)) {
             moved = place.withExpiryTimer();
             setTimer(queue, moved);
         }
@@ -93,12 +94,18 @@ public final class Expiry {
         return true;
     }
 
+    /** Its timer may have fired while it was out, before the clock was set back. */
+    private boolean hasTimerToCome(Place place) {
+        return place.hasExpiryTimer() && place.entry().expiresAtMillis() > latestFiredMillis;
+    }
+
     private void setTimer(Queue queue, Place place) {
         timers.set(new Timer(place.entry().expiresAtMillis(), queue.id(), place), false);
     }
 
     /** A message that is out does not expire now, but when it comes back. */
     private boolean fire(Timer timer) {
+        latestFiredMillis = Math.max(latestFiredMillis, timer.dueAtMillis());
         Queue queue = queues.find(timer.queueId());
         if (queue == null || !queue.isQueued(timer.place())) {
             return true;

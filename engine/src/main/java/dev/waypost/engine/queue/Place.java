@@ -60,6 +60,10 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
         return new Place(priority, offset, entry, failures, marks | HAS_EXPIRY_TIMER);
     }
 
+    public Place withoutExpiryTimer() {
+        return new Place(priority, offset, entry, failures, marks & ~HAS_EXPIRY_TIMER);
+    }
+
     private void writeFixed(ByteBuffer out) {
         Entry.LAYOUT.write(entry, out.put((byte) priority).putLong(offset));
         out.putInt(failures).put((byte) marks);
