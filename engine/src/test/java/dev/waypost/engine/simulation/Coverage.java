@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Counts what happened over some runs, so that a test can tell that they reached what they are meant to. */
-final class Coverage {
+public final class Coverage {
     private static final int BATCH_FLAGS_AT = 6;
     private static final int BATCH_LENGTH_AT = 8;
     private static final int BATCH_HEADER_BYTES = 48;
@@ -17,7 +17,7 @@ final class Coverage {
     private final Map<String, Long> counts = new TreeMap<>();
     private String lastPacked = "";
 
-    Map<String, Long> counts() {
+    public Map<String, Long> counts() {
         return counts;
     }
 
@@ -26,14 +26,14 @@ final class Coverage {
         countIf(true, requestOrEvent.getClass().getSimpleName());
     }
 
-    void countIf(boolean happened, String name) {
+    public void countIf(boolean happened, String name) {
         if (happened) {
             counts.merge(name, 1L, Long::sum);
         }
     }
 
     /** Tells from the disk's traffic what the store does. Reads count only after recovery. */
-    void countAccess(SimulatedDisk.Access access, String file, boolean recovering) {
+    public void countAccess(SimulatedDisk.Access access, String file, boolean recovering) {
         switch (access) {
             case RENAME -> {
                 countIf(file.endsWith(".log") && !recovering, "segment roll");

@@ -3,7 +3,7 @@ package dev.waypost.engine.simulation;
 import java.util.Locale;
 
 /** What must hold in every run. A feature adds its own here, and checks it where the model sees the evidence. */
-enum Invariant {
+public enum Invariant {
     NOTHING_CONFIRMED_IS_LOST,
     /** A message arrives intact, only from a queue that it was routed to, and not after it has left for good. */
     NOTHING_IS_INVENTED,
@@ -11,10 +11,27 @@ enum Invariant {
     A_TRANSACTION_IS_ALL_OR_NOTHING,
     A_MESSAGE_DELIVERED_BEFORE_IS_MARKED_REDELIVERED,
     CHECKPOINT_PLUS_REPLAY_EQUALS_FULL_REPLAY,
+    NO_DELAY_IS_EARLY,
+    A_DELAYED_MESSAGE_ARRIVES_ONCE_AND_ON_TIME,
+    A_CANCELLED_MESSAGE_NEVER_ARRIVES,
+    EXPIRY_IS_ON_TIME,
+    A_RETRY_WAITS_ITS_BACK_OFF,
+    THE_DELIVERY_COUNT_IS_EXACT,
+    A_MESSAGE_DIES_EXACTLY_AT_ITS_LIMIT,
+    ONE_MESSAGE_OF_A_KEY_IS_OUT_AT_A_TIME,
+    A_KEY_KEEPS_ITS_ORDER,
+    A_DEAD_LETTER_BLOCKS_ITS_KEY,
+    AN_ID_IS_QUEUED_ONCE_IN_ITS_WINDOW,
+    TAGS_FILTER,
+    THE_RATE_LIMIT_HOLDS,
+    A_SLOW_CONSUMER_LOSES_ITS_MESSAGES,
+    /** No consumer with room, and no get, goes without a message that is free to go out. */
+    NOTHING_WAITS_WITHOUT_A_REASON,
+    EVERY_QUEUE_DRAINS,
     /** It recovers from every crash, throws nothing, and answers every request. */
     THE_BROKER_KEEPS_RUNNING;
 
-    void check(boolean holds, String finding, Object subject) {
+    public void check(boolean holds, String finding, Object subject) {
         if (!holds) {
             throw new Violation(this, finding + ": " + subject, null);
         }
@@ -25,10 +42,10 @@ enum Invariant {
         return name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 
-    static final class Violation extends RuntimeException {
-        final Invariant invariant;
+    public static final class Violation extends RuntimeException {
+        public final Invariant invariant;
 
-        Violation(Invariant invariant, String finding, Throwable cause) {
+        public Violation(Invariant invariant, String finding, Throwable cause) {
             super(finding, cause);
             this.invariant = invariant;
         }

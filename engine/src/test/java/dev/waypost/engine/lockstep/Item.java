@@ -1,0 +1,35 @@
+package dev.waypost.engine.lockstep;
+
+/** One message in one queue, as it should stand. */
+final class Item {
+    final Kind queue;
+    final Name name;
+    final String key;
+    final long expiresAtMillis;
+
+    boolean out;
+    int failures;
+    /** 0 once the wait is over, which a clock that goes back does not undo. */
+    long waitsUntilMillis;
+    /** Empty unless it is a dead letter. */
+    String deathReason = "";
+
+    Item(Kind queue, Name name, String key, long expiresAtMillis) {
+        this.queue = queue;
+        this.name = name;
+        this.key = key;
+        this.expiresAtMillis = expiresAtMillis;
+    }
+
+    boolean sharesKeyWith(Item other) {
+        return other != this && !key.isEmpty() && key.equals(other.key);
+    }
+
+    @Override
+    public String toString() {
+        return "%s in %s (key '%s', %d failures)".formatted(name, queue, key, failures);
+    }
+
+    /** A copy keeps its name when it dies, and so can be told from the other copies of its message. */
+    record Name(long serial, Kind origin) {}
+}

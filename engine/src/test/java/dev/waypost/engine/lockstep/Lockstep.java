@@ -1,0 +1,266 @@
+package dev.waypost.engine.lockstep;
+
+import static dev.waypost.engine.simulation.Invariant.EVERY_QUEUE_DRAINS;
+import static dev.waypost.engine.simulation.Invariant.THE_BROKER_KEEPS_RUNNING;
+
+import dev.waypost.engine.client.Command;
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.simulation.Coverage;
+import dev.waypost.engine.simulation.Invariant;
+import dev.waypost.store.StoreSettings;
+import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.simulated.Outage;
+import dev.waypost.store.simulated.SimulatedDisk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+
+/**
+ * One run. The broker comes to rest after each step, unless its disk fails first. A step that may meet an outage also
+ * publishes to a witness queue in the same atomic unit, whose length then tells whether the step took effect.
+ */
+final class Lockstep {
+    private static final int STEPS = 600;
+    private static final int WORKERS = 5;
+    private static final int MAX_DRAIN_ROUNDS = 2000;
+    private static final String WITNESS = "witness";
+
+    private final long seed;
+    private final RandomGenerator random;
+    private final Coverage coverage;
+    private final SimulatedDisk disk;
+    private final TestBroker broker;
+    private final Expectations expected;
+    private final RateCheck rate;
+    private final Referee referee;
+    private final Parcels parcels;
+    private final Traffic traffic;
+    private final List<Worker> workers = new ArrayList<>();
+    private TestClient inspector;
+    private long witnessed;
+    private boolean recovering;
+    private boolean draining;
+    private int stepNumber;
+
+    Lockstep(long seed, Coverage coverage) {
+        this.seed = seed;
+        this.random = new SplittableRandom(seed);
+        this.coverage = coverage;
+        this.disk = new SimulatedDisk(random.nextLong());
+        this.broker = new TestBroker(disk, tinySettings(), random.nextLong(), TestBroker.START_MILLIS);
+        this.expected = new Expectations(coverage);
+        this.rate = new RateCheck(RateCheck.ALGORITHMS.get(Math.floorMod(seed, RateCheck.ALGORITHMS.size())));
+        this.referee = new Referee(expected, rate, coverage);
+        this.parcels = new Parcels(random);
+        this.traffic = new Traffic(random, expected, parcels, workers, coverage);
+        disk.observe((access, file) -> coverage.countAccess(access, file, recovering));
+    }
+
+    void run() {
+        try {
+            recover();
+            declare();
+            for (stepNumber = 0; stepNumber < STEPS; stepNumber++) {
+                act();
+            }
+            drain();
+        } catch (Invariant.Violation violation) {
+            throw failure(violation);
+        } catch (RuntimeException | AssertionError thrown) {
+            throw failure(new Invariant.Violation(THE_BROKER_KEEPS_RUNNING, thrown.toString(), thrown));
+        }
+    }
+
+    private AssertionError failure(Invariant.Violation violation) {
+        return new AssertionError(
+                """
+                seed %d broke "%s" at step %d: %s
+                Rerun: mvn -Dquick -pl engine -am test -Dtest='LockstepTest#every*' \
+                -Dsurefire.failIfNoSpecifiedTests=false -Dsimulation.seed=%d -Dsimulation.runs=1""".formatted(seed, violation.invariant, stepNumber, violation.getMessage(), seed), violation);
+    }
+
+    private StoreSettings tinySettings() {
+        return new StoreSettings(
+                new Retention(0, 0),
+                2048 << random.nextInt(5),
+                8192 << random.nextInt(4),
+                256 << random.nextInt(5),
+                512 << random.nextInt(6),
+                2 << random.nextInt(10));
+    }
+
+    private void declare() {
+        inspector.declare(WITNESS);
+        Kind.ALL.forEach(
+                kind -> inspector.call(new Request.DeclareQueue(kind.declaration(rate)), Event.QueueStatus.class));
+        Kind.PUBLIC.forEach(kind -> inspector.call(new Request.Bind(kind.binding()), Event.Done.class));
+    }
+
+    private void act() {
+        while (workers.size() < WORKERS) {
+            connect(Kind.ALL.get(random.nextInt(Kind.ALL.size())), 1 + random.nextInt(6));
+        }
+        if (oneIn(100)) {
+            restartAtRest();
+        } else if (oneIn(6)) {
+            advance(someTime());
+        } else {
+            perform(traffic.next());
+        }
+    }
+
+    private long someTime() {
+        return 10 * (oneIn(12) ? random.nextLong(-600, oneIn(4) ? 20_000 : 600) : random.nextLong(40));
+    }
+
+    private Worker connect(Kind kind, int prefetch) {
+        Worker worker = new Worker(kind, prefetch);
+        workers.add(worker);
+        broker.submit(worker.submission(worker.opening()));
+        broker.settle();
+        return worker;
+    }
+
+    private void perform(Step step) {
+        List<Command> commands = new ArrayList<>(step.commands());
+        boolean risky = !draining && oneIn(25);
+        if (risky) {
+            Message witness = Message.of("", WITNESS, Properties.NONE, new byte[0]);
+            commands.add(0, Worker.on(Worker.MAIN, new Request.Publish(witness, false)));
+            witnessed++;
+        }
+        broker.submit(step.worker().submission(commands));
+        if (settles(risky)) {
+            step.effect().run();
+            referee.hear(step.worker());
+        } else {
+            recover();
+            boolean tookEffect = inspector.queuedCount(WITNESS) == witnessed;
+            coverage.countIf(true, tookEffect ? "outage after a step" : "outage before a step");
+            if (tookEffect) {
+                step.effect().run();
+            } else {
+                witnessed--;
+            }
+            forgetWorkers();
+        }
+        check();
+    }
+
+    private void advance(long millis) {
+        setClock(broker.nowMillis() + millis);
+        // Whether a timeout was counted before an outage has no witness.
+        boolean risky = !draining
+                && oneIn(10)
+                && workers.stream()
+                        .allMatch(worker ->
+                                Timeouts.overdue(worker, broker.nowMillis()).isEmpty());
+        if (millis < 0) {
+            // Only a round notices that the clock has gone back.
+            broker.submit(workers.get(0).submission(List.of(Worker.on(Worker.MAIN, new Request.Ping()))));
+        }
+        if (!settles(risky)) {
+            coverage.countIf(true, "outage as time passes");
+            recover();
+            forgetWorkers();
+        }
+        workers.forEach(worker -> Timeouts.apply(worker, expected));
+        expected.catchUp();
+        check();
+    }
+
+    private void restartAtRest() {
+        if (oneIn(3)) {
+            broker.stop();
+            coverage.countIf(true, "clean stop");
+        }
+        setClock(broker.nowMillis() + someTime());
+        recover();
+        forgetWorkers();
+        expected.catchUp();
+        check();
+    }
+
+    private void setClock(long millis) {
+        if (millis < broker.nowMillis()) {
+            rate.startAfresh();
+            parcels.retireIds();
+            coverage.countIf(true, "clock set back");
+        }
+        broker.setClock(millis);
+        expected.setClock(millis);
+    }
+
+    /** Returns false after an outage. */
+    private boolean settles(boolean risky) {
+        disk.failAfter(risky ? random.nextInt(oneIn(2) ? 3 : 20) : Integer.MAX_VALUE);
+        try {
+            broker.settle();
+            disk.failAfter(Integer.MAX_VALUE);
+            return true;
+        } catch (Outage outage) {
+            return false;
+        }
+    }
+
+    /** Kills the process or cuts the power, and again until the broker has caught up with what is overdue. */
+    private void recover() {
+        recovering = true;
+        do {
+            if (oneIn(3)) {
+                disk.kill();
+            } else {
+                disk.crash();
+            }
+            disk.failAfter(Integer.MAX_VALUE);
+            broker.start();
+        } while (!settles(oneIn(3)));
+        recovering = false;
+        inspector = broker.connect();
+    }
+
+    private void forgetWorkers() {
+        workers.clear();
+        rate.startAfresh();
+        expected.items().stream().filter(item -> item.out).forEach(item -> expected.release(item, 0));
+    }
+
+    /** Workers are judged first, since an inspection wakes the engine and could hide a stall. */
+    private void check() {
+        workers.forEach(referee::hear);
+        workers.forEach(referee::checkServed);
+        Kind.ALL.forEach(kind -> expected.queue(kind).checkCount(inspector.queuedCount(kind.queueName())));
+    }
+
+    private void drain() {
+        draining = true;
+        List.copyOf(workers).forEach(worker -> perform(traffic.disconnect(worker, false)));
+        Kind.ALL.forEach(kind -> perform(traffic.consume(connect(kind, 5))));
+        for (int round = 0;
+                round < MAX_DRAIN_ROUNDS
+                        && !(expected.items().isEmpty() && expected.delayed().isEmpty());
+                round++) {
+            Optional<Worker> busy =
+                    workers.stream().filter(worker -> !worker.held.isEmpty()).findFirst();
+            if (busy.isPresent()) {
+                perform(traffic.ack(busy.get(), busy.get().held.get(0)));
+            } else {
+                advance(10L << random.nextInt(7, 32));
+            }
+        }
+        EVERY_QUEUE_DRAINS.check(expected.items().isEmpty(), "left", expected.items());
+        // A cancelled message may be due later than all the others.
+        advance(10L << 32);
+    }
+
+    private boolean oneIn(int odds) {
+        return random.nextInt(odds) == 0;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.waypost.engine.lockstep;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.simulation.Coverage;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** For a long run, set {@code -Dsimulation.runs}, and {@code -Dsimulation.seed} for the first seed. */
+class LockstepTest {
+    private static final int USUAL_RUNS = 40;
+
+    @Test
+    @Timeout(value = 30, unit = TimeUnit.DAYS)
+    void everyDeliveryPromiseHoldsWithAllFeaturesTogether() {
+        long firstSeed = Long.getLong("simulation.seed", 1);
+        int runs = Integer.getInteger("simulation.runs", USUAL_RUNS);
+        Coverage coverage = new Coverage();
+
+        for (int run = 0; run < runs; run++) {
+            new Lockstep(firstSeed + run, coverage).run();
+        }
+
+        System.out.println(runs + " runs in lockstep: " + coverage.counts());
+        if (runs >= USUAL_RUNS) {
+            assertThat(coverage.counts())
+                    .containsKeys("delayed fan-out", "delay committed", "delay cancelled", "filtered by tags")
+                    .containsKeys("expired in back-off", "expired behind its key", "expired while out")
+                    .containsKeys("failure by NACK", "failure by REJECT", "failure by LOST", "failure by TIMEOUT")
+                    .containsKeys("limit reached in RETRYING", "limit reached in BLOCKING", "limit reached in UNIQUE")
+                    .containsKeys(
+                            "back-off over", "keyed retry", "blocked by a dead letter", "key freed by its dead letter")
+                    .containsKeys("repeat", "delayed repeat", "id used after its window", "throttled")
+                    .containsKeys("get", "receipt", "consumer timed out", "late verdict", "clock set back")
+                    .containsKeys("outage before a step", "outage after a step", "outage as time passes", "clean stop")
+                    .containsKeys("checkpoint", "segment packed", "segment deleted", "cold read", "packed read");
+        }
+    }
+
+    @Test
+    void aSeedFixesTheWholeRun() {
+        Coverage first = new Coverage();
+        Coverage second = new Coverage();
+
+        new Lockstep(7, first).run();
+        new Lockstep(7, second).run();
+
+        assertThat(second.counts()).isNotEmpty().isEqualTo(first.counts());
+    }
+}

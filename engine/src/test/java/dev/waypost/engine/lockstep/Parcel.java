@@ -1,0 +1,59 @@
+package dev.waypost.engine.lockstep;
+
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.message.Property;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
+
+/**
+ * A published message. An empty key and a time of 0 mean none.
+ *
+ * @param serial tells it from every other, which its id need not
+ * @param queues where it is sent: one queue by name, or all through the fan-out exchange
+ */
+record Parcel(
+        long serial,
+        String id,
+        String key,
+        List<Kind> queues,
+        List<String> tags,
+        long ttlMillis,
+        long deliverInMillis,
+        long deliverAtMillis) {
+    static long serialOf(Message message) {
+        return Long.parseLong(message.properties().text(Property.CORRELATION_ID));
+    }
+
+    static byte[] bodyOf(long serial) {
+        RandomGenerator random = new SplittableRandom(serial);
+        byte[] body = new byte[random.nextInt(300)];
+        random.nextBytes(body);
+        return body;
+    }
+
+    boolean fansOut() {
+        return queues.size() > 1;
+    }
+
+    Message message(boolean idInHeader) {
+        FieldTable headers = FieldTable.EMPTY;
+        headers = key.isEmpty() ? headers : headers.with("x-order-key", key);
+        headers = tags.isEmpty() ? headers : headers.with("x-tags", String.join(",", tags));
+        headers = deliverInMillis == 0 ? headers : headers.with("x-deliver-in", FieldValue.of(deliverInMillis));
+        headers = deliverAtMillis == 0 ? headers : headers.with("x-deliver-at", FieldValue.of(deliverAtMillis));
+        headers = idInHeader ? headers.with("x-deduplication-header", id) : headers;
+        Properties properties = Properties.NONE
+                .withHeaders(headers)
+                .with(Property.CORRELATION_ID, Long.toString(serial))
+                .withPriority((int) (serial % 4));
+        properties = idInHeader ? properties : properties.with(Property.MESSAGE_ID, id);
+        properties = ttlMillis == 0 ? properties : properties.with(Property.EXPIRATION, Long.toString(ttlMillis));
+        return fansOut()
+                ? Message.of(Kind.FANOUT, "", properties, bodyOf(serial))
+                : Message.of("", queues.get(0).queueName(), properties, bodyOf(serial));
+    }
+}

@@ -1,0 +1,61 @@
+package dev.waypost.engine.lockstep;
+
+import dev.waypost.engine.client.Request;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** Makes up messages. */
+final class Parcels {
+    private final RandomGenerator random;
+    private final int keyCount;
+    private final boolean idInHeader;
+    private long lastSerial;
+    private int idSeries;
+
+    Parcels(RandomGenerator random) {
+        this.random = random;
+        this.keyCount = 1 << random.nextInt(4);
+        this.idInHeader = !oneIn(3);
+    }
+
+    /** Only a {@code message_id} can be cancelled. */
+    boolean canBeCancelled() {
+        return !idInHeader;
+    }
+
+    /** When the clock goes back into a window that had ended, its id may or may not still be known. */
+    void retireIds() {
+        idSeries++;
+    }
+
+    boolean hasRetiredId(Parcel parcel) {
+        return !parcel.id().startsWith(idSeries + "-");
+    }
+
+    Parcel next(long nowMillis, boolean inTransaction) {
+        int timing = random.nextInt(8);
+        return new Parcel(
+                ++lastSerial,
+                idSeries + "-" + random.nextInt(12),
+                oneIn(3) ? "" : "key-" + random.nextInt(keyCount),
+                oneIn(3) ? Kind.PUBLIC : List.of(Kind.PUBLIC.get(random.nextInt(Kind.PUBLIC.size()))),
+                Kind.TAGS.stream().filter(tag -> oneIn(2)).toList(),
+                oneIn(4) ? someMillis() : 0,
+                timing < 2 ? someMillis() : 0,
+                // It ends in 3, so it never ties with a relative delay.
+                timing == 2 && !inTransaction ? nowMillis + someMillis() - 502 : 0);
+    }
+
+    Request publish(Parcel parcel) {
+        return new Request.Publish(parcel.message(idInHeader), true);
+    }
+
+    /** Now and then long enough for the highest level of a timing wheel. */
+    long someMillis() {
+        return 5 + 10 * random.nextLong(oneIn(8) ? 1L << random.nextInt(32) : 400);
+    }
+
+    private boolean oneIn(int odds) {
+        return random.nextInt(odds) == 0;
+    }
+}
