@@ -27,17 +27,10 @@ final class Backlog implements Callable<Integer> {
             broker.start();
             Stopwatch filling = new Stopwatch();
             new Publisher(broker, QUEUE, bodies).publishUpTo(messages);
-            broker.kill();
             System.out.println("confirmed: " + filling.rateOf(messages));
-            System.out.printf("data folder: %,d MiB%n", broker.dataMebibytes());
 
-            Stopwatch restarting = new Stopwatch();
-            broker.start();
-            System.out.printf("ready after kill -9: %.2f s%n", restarting.seconds());
-            long queued = broker.channelTo(QUEUE).messageCount(QUEUE);
-            if (queued != messages) {
-                throw new IllegalStateException("%d were confirmed, but %d are queued".formatted(messages, queued));
-            }
+            broker.crashAndRestart();
+            QueueLength.expect(broker.channelTo(QUEUE), QUEUE, messages);
 
             Stopwatch draining = new Stopwatch();
             new Receiver(broker, QUEUE, bodies).receiveUpTo(messages);

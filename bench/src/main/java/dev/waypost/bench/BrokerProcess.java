@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -61,8 +62,12 @@ final class BrokerProcess implements AutoCloseable {
 
     /** Opens a channel on a connection of its own, and makes sure that the durable queue exists. */
     Channel channelTo(String queue) throws IOException, TimeoutException {
+        return channelTo(queue, Map.of());
+    }
+
+    Channel channelTo(String queue, Map<String, Object> queueArguments) throws IOException, TimeoutException {
         Channel channel = clients.newConnection().createChannel();
-        channel.queueDeclare(queue, true, false, false, null);
+        channel.queueDeclare(queue, true, false, false, queueArguments);
         return channel;
     }
 
@@ -74,6 +79,15 @@ final class BrokerProcess implements AutoCloseable {
             running.toHandle().destroyForcibly();
             running.onExit().join();
         }
+    }
+
+    /** Kills the broker, starts it again, and prints how long that took. */
+    void crashAndRestart() throws IOException {
+        kill();
+        System.out.printf("data folder: %,d MiB%n", dataMebibytes());
+        Stopwatch restarting = new Stopwatch();
+        start();
+        System.out.printf("ready after kill -9: %.2f s%n", restarting.seconds());
     }
 
     long dataMebibytes() {

@@ -1,9 +1,11 @@
 package dev.waypost.bench;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
 import java.io.IOException;
 import java.util.concurrent.TimeoutException;
+import java.util.function.LongFunction;
 
 /** Publishes numbered, persistent messages to one queue, with many confirms outstanding. */
 final class Publisher {
@@ -12,20 +14,37 @@ final class Publisher {
 
     private final Channel channel;
     private final String queue;
-    private final Bodies bodies;
+    private final LongFunction<BasicProperties> properties;
+    private final LongFunction<byte[]> bodies;
     private long published;
 
     Publisher(BrokerProcess broker, String queue, Bodies bodies) throws IOException, TimeoutException {
-        this.channel = broker.channelTo(queue);
+        this(broker.channelTo(queue), queue, number -> MessageProperties.MINIMAL_PERSISTENT_BASIC, bodies::of);
+    }
+
+    /** Each body is the message's number. */
+    Publisher(Channel channel, String queue, LongFunction<BasicProperties> properties) throws IOException {
+        this(channel, queue, properties, NumberBody::of);
+    }
+
+    Publisher(Channel channel, String queue, LongFunction<BasicProperties> properties, LongFunction<byte[]> bodies)
+            throws IOException {
+        this.channel = channel;
         this.queue = queue;
+        this.properties = properties;
         this.bodies = bodies;
         channel.confirmSelect();
+    }
+
+    static BasicProperties.Builder persistent() {
+        return MessageProperties.MINIMAL_PERSISTENT_BASIC.builder();
     }
 
     /** Returns once this many, counted from the first call, are confirmed. */
     void publishUpTo(long total) throws IOException, InterruptedException, TimeoutException {
         while (published < total) {
-            channel.basicPublish("", queue, MessageProperties.MINIMAL_PERSISTENT_BASIC, bodies.of(published++));
+            channel.basicPublish("", queue, properties.apply(published), bodies.apply(published));
+            published++;
             if (published % CONFIRM_WINDOW == 0 || published == total) {
                 channel.waitForConfirmsOrDie(PATIENCE_MILLIS);
             }

@@ -1,0 +1,65 @@
+package dev.waypost.bench;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.MessageProperties;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.DoubleStream;
+
+/** Times a trickle of messages from publish to delivery. It never waits for one, so a stall counts in full. */
+final class Probe {
+    private static final String QUEUE = "probe";
+    private static final long INTERVAL_MILLIS = 5;
+    private static final long PATIENCE_SECONDS = 60;
+
+    private record Sample(long sentNanos, long arrivedNanos) {}
+
+    private final List<Sample> samples = new ArrayList<>();
+    private final Semaphore arrived = new Semaphore(0);
+    private final FutureTask<Integer> sending;
+    private volatile boolean stopped;
+
+    Probe(BrokerProcess broker) throws IOException, TimeoutException {
+        Channel channel = broker.channelTo(QUEUE);
+        channel.basicConsume(QUEUE, true, (tag, delivery) -> add(NumberBody.read(delivery.getBody())), tag -> {});
+        sending = new FutureTask<>(() -> send(channel));
+        new Thread(sending, "probe").start();
+    }
+
+    /** Returns once all that were sent have arrived. */
+    void stop() throws InterruptedException, ExecutionException {
+        stopped = true;
+        if (!arrived.tryAcquire(sending.get(), PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+            throw new IllegalStateException("a probe did not arrive");
+        }
+    }
+
+    /** Of the probes that were on their way at any time between these readings of {@link System#nanoTime}. */
+    synchronized DoubleStream latencyMillis(long fromNanos, long toNanos) {
+        return List.copyOf(samples).stream()
+                .filter(sample -> sample.arrivedNanos() >= fromNanos && sample.sentNanos() < toNanos)
+                .mapToDouble(sample -> (sample.arrivedNanos() - sample.sentNanos()) / 1e6);
+    }
+
+    private int send(Channel channel) throws IOException, InterruptedException {
+        int sent = 0;
+        while (!stopped) {
+            channel.basicPublish(
+                    "", QUEUE, MessageProperties.MINIMAL_PERSISTENT_BASIC, NumberBody.of(System.nanoTime()));
+            sent++;
+            Thread.sleep(INTERVAL_MILLIS);
+        }
+        return sent;
+    }
+
+    private synchronized void add(long sentNanos) {
+        samples.add(new Sample(sentNanos, System.nanoTime()));
+        arrived.release();
+    }
+}
