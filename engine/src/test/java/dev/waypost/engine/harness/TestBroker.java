@@ -33,11 +33,10 @@ public final class TestBroker {
     /** So small that a few messages roll segments, leave memory and cause checkpoints. No history is kept. */
     public static final StoreSettings TINY = new StoreSettings(new Retention(0, 0), 4096, 16_384, 1024, 2048, 16);
 
-    private static final EngineLimits LIMITS = EngineLimits.DEFAULT;
-
     private final SimulatedDisk disk;
     private final StoreSettings settings;
     private final RandomGenerator random;
+    private EngineLimits limits = EngineLimits.DEFAULT;
     private long nowMillis;
     private SimulatedWorkers workers;
     private Store store;
@@ -71,7 +70,7 @@ public final class TestBroker {
                 new Workers(this::runOnEngine, plain.journal(), plain.index(), plain.reads(), plain.housekeeping()),
                 random,
                 nowMillis);
-        engine = new Engine(store, LIMITS, random, nowMillis);
+        engine = new Engine(store, limits, random, nowMillis);
         engine.ensureVirtualHost(HOST);
         roundIsQueued = false;
         queueRound();
@@ -94,6 +93,11 @@ public final class TestBroker {
     public void restart() {
         stop();
         start();
+    }
+
+    public void restartWith(EngineLimits changed) {
+        limits = changed;
+        restart();
     }
 
     /** Cuts the power, which loses everything that was not synced, and starts again. */
@@ -125,6 +129,10 @@ public final class TestBroker {
     public void advance(Duration time) {
         setClock(nowMillis + time.toMillis());
         settle();
+    }
+
+    public void advanceMillis(long millis) {
+        advance(Duration.ofMillis(millis));
     }
 
     public void setClock(long millis) {

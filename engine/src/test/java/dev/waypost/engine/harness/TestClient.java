@@ -10,9 +10,14 @@ import dev.waypost.engine.client.Peer;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.client.Submission;
 import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Properties;
 import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.topology.ExchangeDeclaration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -111,6 +116,50 @@ public final class TestClient {
 
     public String textOf(Event.WithMessage event) {
         return new String(broker.bodyOf(event.message()), UTF_8);
+    }
+
+    public void declareExchange(String name, ExchangeType type, FieldTable arguments) {
+        call(
+                new Request.DeclareExchange(new ExchangeDeclaration(name, type, true, false, false, arguments)),
+                Event.Done.class);
+    }
+
+    public void bind(String exchange, String queue, String key, FieldTable arguments) {
+        call(new Request.Bind(new Binding(exchange, Destination.queue(queue), key, arguments)), Event.Done.class);
+    }
+
+    public void publish(String queue, String body, FieldTable headers) {
+        publish(Samples.message("", queue, body, headers));
+    }
+
+    public void control(String action, FieldTable headers) {
+        publish(Samples.message("waypost.control", action, "", headers));
+    }
+
+    public void consume(String queue, FieldTable arguments) {
+        call(new Request.Consume(queue, queue, false, false, arguments), Event.ConsumerTag.class);
+    }
+
+    /** Removes the deliveries that have come, and returns their bodies. */
+    public List<String> received() {
+        return take(Event.Delivered.class).stream().map(this::textOf).toList();
+    }
+
+    /** Removes the one delivery that has come, and fails unless it has this body. */
+    public Event.Delivered receive(String body) {
+        List<Event.Delivered> deliveries = take(Event.Delivered.class);
+        assertThat(deliveries).map(this::textOf).containsExactly(body);
+        return deliveries.get(0);
+    }
+
+    /** Fails unless the request is refused, and returns the code and the reason. */
+    public String refusalOf(Request request) {
+        Refusal refusal = call(request, Event.Refused.class).refusal();
+        return refusal.code().number() + " " + refusal.getMessage();
+    }
+
+    public void loseConnection() {
+        call(0, new Request.Disconnect(true));
     }
 
     public void disconnect() {

@@ -1,5 +1,7 @@
 package dev.waypost.engine.limit;
 
+import static dev.waypost.engine.harness.Samples.table;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.field.FieldTable;
@@ -8,11 +10,41 @@ import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.message.Property;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class ExpiryTest {
     private final TestBroker broker = TestBroker.started();
+
+    @Test
+    void aShortLivedMessageBehindALongLivedOneIsDeadLetteredOnTime() {
+        TestClient client = broker.connect();
+        client.declare("expired");
+        client.declare("q", table("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "expired"));
+        client.publish(expiring("long", 60_000));
+        client.publish(expiring("short", 1000));
+
+        broker.advanceMillis(999);
+        assertThat(client.drain("expired")).isEmpty();
+        broker.advanceMillis(1);
+        assertThat(client.drain("expired")).containsExactly("short");
+        assertThat(client.drain("q")).containsExactly("long");
+    }
+
+    @Test
+    void theSmallerTimeToLiveWinsAlsoAfterACrash() {
+        TestClient client = broker.connect();
+        client.declare("q", table("x-message-ttl", 2000));
+        client.publish(expiring("long", 60_000));
+        client.publish(expiring("short", 1000));
+        broker.crash();
+
+        broker.advanceMillis(1000);
+        assertThat(broker.connect().queuedCount("q")).isOne();
+        broker.advanceMillis(1000);
+        assertThat(broker.connect().queuedCount("q")).isZero();
+    }
 
     @Test
     void watchingMoreLanesThanFitInMemoryComesToRestAndStillExpiresThem() {
@@ -31,5 +63,10 @@ class ExpiryTest {
         assertThat(next.queuedCount("ranked")).isEqualTo(count);
         broker.advance(Duration.ofSeconds(1));
         assertThat(next.queuedCount("ranked")).isZero();
+    }
+
+    private static Message expiring(String body, long millis) {
+        return Message.of(
+                "", "q", Properties.NONE.with(Property.EXPIRATION, Long.toString(millis)), body.getBytes(UTF_8));
     }
 }

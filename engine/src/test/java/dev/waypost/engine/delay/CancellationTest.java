@@ -1,0 +1,98 @@
+package dev.waypost.engine.delay;
+
+import static dev.waypost.engine.harness.Samples.identified;
+import static dev.waypost.engine.harness.Samples.message;
+import static dev.waypost.engine.harness.Samples.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.EngineLimits;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CancellationTest {
+    private final TestBroker broker = TestBroker.started();
+    private TestClient client = broker.connect();
+
+    @BeforeEach
+    void declareQueue() {
+        client.declare("q");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"nothing", "restart", "crash"})
+    void cancellingDropsTheEarlierMessagesOfAnIdAndNoOthers(String between) {
+        delay("a", "near", 100);
+        delay("a", "far", 1_000_000_000);
+        delay("b", "other", 200);
+        interrupt(between);
+        cancel("a");
+        interrupt(between);
+        delay("a", "again", 100);
+        interrupt(between);
+
+        broker.advanceMillis(2_000_000_000);
+
+        assertThat(client.drain("q")).containsExactly("again", "other");
+    }
+
+    @Test
+    void inATransactionCancellingTakesEffectInOrderAtTheCommit() {
+        delay("a", "old", 100);
+        delay("b", "spared", 100);
+        client.call(new Request.SelectTransactions());
+        cancel("b");
+        client.call(new Request.Rollback());
+        delay("a", "draft", 100);
+        cancel("a");
+        delay("a", "new", 100);
+        client.call(new Request.Commit());
+
+        broker.advanceMillis(101);
+
+        assertThat(client.drain("q")).containsExactly("spared", "new");
+    }
+
+    @Test
+    void cancellationsBeyondTheLimitAreRefusedUntilOldOnesHaveRunOut() {
+        broker.restartWith(new EngineLimits(1 << 20, 1000, 100, 1_000_000, 100, 100, 2));
+        client = broker.connect();
+        delay("a", "a", 100);
+        delay("b", "b", 100);
+        delay("c", "c", 1_000_000);
+        cancel("a");
+        cancel("b");
+
+        assertThat(client.refusalOf(new Request.Publish(
+                        message("waypost.control", "cancel", "", table("x-message-id", "c")), false)))
+                .startsWith("406")
+                .contains("max-cancellations");
+
+        broker.advanceMillis(500_000);
+        client = broker.connect();
+        cancel("c");
+        broker.advanceMillis(600_000);
+        assertThat(client.drain("q")).isEmpty();
+    }
+
+    private void delay(String id, String body, long millis) {
+        client.publish(identified(id, "q", body, table("x-deliver-in", millis)));
+    }
+
+    private void cancel(String id) {
+        client.control("cancel", table("x-message-id", id));
+    }
+
+    private void interrupt(String how) {
+        if (how.equals("restart")) {
+            broker.restart();
+        } else if (how.equals("crash")) {
+            broker.crash();
+        }
+        client = broker.connect();
+    }
+}

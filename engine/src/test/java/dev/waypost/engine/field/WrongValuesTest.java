@@ -1,0 +1,128 @@
+package dev.waypost.engine.field;
+
+import static dev.waypost.engine.harness.Samples.message;
+import static dev.waypost.engine.harness.Samples.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.ExchangeType;
+import dev.waypost.engine.queue.QueueDeclaration;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WrongValuesTest {
+    private final TestBroker broker = TestBroker.started();
+    private final TestClient client = broker.connect();
+
+    @ParameterizedTest
+    @CsvSource({
+        "x-delayed-retry-min, -1",
+        "x-delayed-retry-min, soon",
+        "x-delayed-retry-min, 1.5",
+        "x-delayed-retry-max, 99",
+        "x-delayed-retry-max, 999999999999999",
+        "x-delayed-retry-multiplier, 0.5",
+        "x-delayed-retry-multiplier, twice",
+        "x-delayed-retry-type, some",
+        "x-delivery-limit, -2",
+        "x-delivery-limit, 99999999999999999999",
+        "x-order-on-dead, drop",
+        "x-dedup-window, 0",
+        "x-rate-limit, 0",
+        "x-rate-period, 0",
+        "x-rate-algorithm, fair",
+        "x-consumer-timeout, 0",
+        "x-single-active-consumer, yes",
+        "x-message-ttl, -1"
+    })
+    void aWrongQueueArgumentIsRefusedByName(String name, String value) {
+        expectRefusal(declaration(table("x-delayed-retry-min", 100, "x-rate-limit", 1, name, value)), name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "x-delayed-retry-max, 5",
+        "x-delayed-retry-multiplier, 2",
+        "x-delayed-retry-type, all",
+        "x-rate-period, 5",
+        "x-rate-algorithm, token-bucket"
+    })
+    void anArgumentThatMeansNothingAloneIsRefusedByName(String name, String value) {
+        expectRefusal(declaration(table(name, value)), name);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"x-deliver-in", "x-deliver-at", "x-delay", "x-order-key", "x-deduplication-header", "x-tags"})
+    void aHeaderOfTheWrongTypeIsRefusedByName(String name) {
+        client.declareExchange("later", ExchangeType.DELAYED, table("x-delayed-type", "direct"));
+
+        expectRefusal(new Request.Publish(message("later", "", "m", table(name, true)), false), name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"x-tags, ' , '", "x-tags-match, most"})
+    void aWrongBindingArgumentIsRefusedByName(String name, String value) {
+        client.declare("q");
+
+        expectRefusal(
+                new Request.Bind(
+                        new Binding("amq.topic", Destination.queue("q"), "", table("x-tags", "a", name, value))),
+                name);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"x-consumer-timeout, 0", "x-receipts, please"})
+    void aWrongConsumerArgumentIsRefusedByName(String name, String value) {
+        client.declare("q");
+
+        expectRefusal(new Request.Consume("q", "", false, false, table(name, value)), name);
+    }
+
+    /** Each is 100, behind the letter of its type on the wire. */
+    @ParameterizedTest
+    @CsvSource({
+        "b, 64",
+        "B, 64",
+        "s, 0064",
+        "u, 0064",
+        "I, 00000064",
+        "i, 00000064",
+        "l, 0000000000000064",
+        "f, 42c80000",
+        "d, 4059000000000000",
+        "D, 01000003e8",
+        "S, 00000003313030"
+    })
+    void everyNumericTypeAndAStringOfDigitsIsANumber(char type, String hex) {
+        FieldValue hundred = FieldValue.read(
+                ByteBuffer.wrap(HexFormat.of().parseHex(HexFormat.of().toHexDigits((byte) type) + hex)));
+        client.declare("q", table("x-message-ttl", hundred));
+        client.publish("q", "m", table("x-deliver-in", hundred));
+        List<Long> counts = new ArrayList<>();
+
+        for (long millis : new long[] {100, 1, 99, 1}) {
+            broker.advanceMillis(millis);
+            counts.add(client.queuedCount("q"));
+        }
+
+        assertThat(counts).containsExactly(0L, 1L, 1L, 0L);
+    }
+
+    private void expectRefusal(Request request, String name) {
+        assertThat(client.refusalOf(request)).startsWith("406").contains("'" + name + "'");
+    }
+
+    private static Request declaration(FieldTable arguments) {
+        return new Request.DeclareQueue(new QueueDeclaration("q", true, false, false, arguments));
+    }
+}

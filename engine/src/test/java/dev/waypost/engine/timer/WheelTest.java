@@ -1,0 +1,53 @@
+package dev.waypost.engine.timer;
+
+import static dev.waypost.engine.harness.Samples.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.TreeMap;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class WheelTest {
+    @Property(seed = "1", tries = 60)
+    void timersFireAtTheirTimeAndTiesInTheOrderTheyWereSet(@ForAll long seed) {
+        Random random = new Random(seed);
+        TestBroker broker = TestBroker.started();
+        TestClient client = broker.connect();
+        client.declare("q");
+        NavigableMap<Long, List<String>> waiting = new TreeMap<>();
+
+        for (int step = 0; step < 300 || !waiting.isEmpty(); step++) {
+            if (step < 300 && (waiting.isEmpty() || random.nextInt(4) > 0)) {
+                long dueAtMillis = broker.nowMillis() + 1 + span(random);
+                Long tie = waiting.floorKey(dueAtMillis);
+                dueAtMillis = tie != null && random.nextBoolean() ? tie : dueAtMillis;
+                client.publish("q", "m" + step, table("x-deliver-at", dueAtMillis));
+                waiting.computeIfAbsent(dueAtMillis, unused -> new ArrayList<>())
+                        .add("m" + step);
+                continue;
+            }
+            // To just before the next timer, onto it, or past several.
+            broker.setClock(waiting.firstKey() + (random.nextInt(8) == 0 ? span(random) : -random.nextInt(2)));
+            if (random.nextInt(10) == 0) {
+                broker.restart();
+                client = broker.connect();
+            }
+            broker.settle();
+            NavigableMap<Long, List<String>> due = waiting.headMap(broker.nowMillis(), true);
+            assertThat(client.drain("q"))
+                    .isEqualTo(due.values().stream().flatMap(List::stream).toList());
+            due.clear();
+        }
+    }
+
+    /** From milliseconds to eight years, with each order of magnitude equally likely. */
+    private static long span(Random random) {
+        return random.nextLong(1L << random.nextInt(1, 39));
+    }
+}
