@@ -85,7 +85,7 @@ public final class Isolation {
         }
         if (reservation.suspect() == null) {
             wake.accept(connection);
-        } else if (deliveries.contains(reservation.suspect())) {
+        } else if (deliveries.stream().anyMatch(reservation.suspect()::isOfSameMessage)) {
             release(connection);
         }
     }

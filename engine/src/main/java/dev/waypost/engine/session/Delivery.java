@@ -7,6 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** A message that is out on a channel. It has no subscription if it was fetched with a get. */
 public record Delivery(
         long tag, Queue queue, Place place, @Nullable Subscription subscription, long sinceMillis) {
+    /** Unlike equality, this outlasts a restart of the timeout. */
+    public boolean isOfSameMessage(Delivery other) {
+        return queue == other.queue && place.equals(other.place);
+    }
+
     public long timesOutAtMillis() {
         return sinceMillis
                 + (subscription == null
