@@ -117,8 +117,8 @@ final class Rules {
                 this::fallDue);
         intake = new Intake(router, shelf, staging, replies, deduplication, schedule, limits.maxDelayMillis());
         publisher = new Publisher(enqueuer, shelf, replies, deadLetters, deduplication, delays, schedule);
-        HeldPublishes held =
-                new HeldPublishes(publisher, enqueuer, delays, shelf, staging, schedule, limits.maxTransactionBytes());
+        HeldPublishes held = new HeldPublishes(
+                publisher, enqueuer, deduplication, delays, shelf, staging, schedule, limits.maxTransactionBytes());
         Control control = new Control(receipts, settlements, retries, delays, schedule, limits.maxDelayMillis());
         transactions = new Transactions(intake, publisher, held, control, settlements, staging);
 

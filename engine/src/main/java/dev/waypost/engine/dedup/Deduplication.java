@@ -54,7 +54,7 @@ public final class Deduplication {
     /** The message's id, if it has one and any of these queues cares. */
     public static @Nullable Fingerprint idOf(Message message, List<Queue> targets) {
         for (Queue queue : targets) {
-            if (queue.settings().dedupWindowMillis() != QueueSettings.NONE) {
+            if (checksIds(queue)) {
                 byte[] header = Arguments.accepted(message.headers()).identifier(HEADER);
                 byte[] id = header != null ? header : message.properties().bytes(Property.MESSAGE_ID);
                 return id == null || id.length == 0 ? null : Fingerprint.of(id);
@@ -64,8 +64,10 @@ public final class Deduplication {
     }
 
     /** Refuses a publish whose id could not be remembered, rather than let its repeats through. */
-    public void checkRoom(@Nullable Fingerprint id) {
-        if (id != null && seen.elementCount() >= maxIds) {
+    public void checkRoom(@Nullable Fingerprint id, List<Queue> targets) {
+        if (id != null
+                && seen.elementCount() >= maxIds
+                && targets.stream().anyMatch(queue -> checksIds(queue) && !isRepeat(queue, id))) {
             throw Refusal.preconditionFailed("cannot remember another id: max-dedup-ids " + maxIds + " is reached");
         }
     }
@@ -76,14 +78,17 @@ public final class Deduplication {
     }
 
     public void remember(Queue queue, @Nullable Fingerprint id) {
-        long windowMillis = queue.settings().dedupWindowMillis();
-        if (id != null && windowMillis != QueueSettings.NONE) {
-            long untilMillis = schedule.nowMillis() + windowMillis;
+        if (id != null && checksIds(queue)) {
+            long untilMillis = schedule.nowMillis() + queue.settings().dedupWindowMillis();
             Remembered remembered = new Remembered(id, untilMillis, untilMillis);
             seen.append(queue.id(), ONLY_LIST, remembered, queue.isDurable());
             tableOf(queue).put(remembered);
             nextForgetting.bringForward(queue.id(), untilMillis + FORGET_LAG_MILLIS);
         }
+    }
+
+    public static boolean checksIds(Queue queue) {
+        return queue.settings().dedupWindowMillis() != QueueSettings.NONE;
     }
 
     private IdTable tableOf(Queue queue) {

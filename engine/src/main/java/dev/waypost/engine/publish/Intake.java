@@ -74,7 +74,7 @@ public final class Intake {
         }
         List<Queue> targets = router.route(host, exchange, message);
         Fingerprint id = Deduplication.idOf(message, targets);
-        deduplication.checkRoom(id);
+        deduplication.checkRoom(id, targets);
         List<String> replyAddresses = DirectReplies.addressesOf(exchange, message);
         boolean returned = publish.mandatory() && targets.isEmpty() && replyAddresses.isEmpty();
         return new Routed(message, ttlMillis, delay, id, targets, replyAddresses, returned);

@@ -1,10 +1,14 @@
 package dev.waypost.engine.session;
 
+import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.queue.Queue;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What a transactional channel has done since it last committed or rolled back. Its messages are already stored. */
 public final class Transaction {
@@ -12,6 +16,7 @@ public final class Transaction {
     private final List<Runnable> steps = new ArrayList<>();
     private final List<Delivery> held = new ArrayList<>();
     private final Map<Queue, Load> loads = new LinkedHashMap<>();
+    private final Set<QueuedId> ids = new HashSet<>();
     private long sizeBytes;
 
     public Transaction(long stage) {
@@ -38,9 +43,18 @@ public final class Transaction {
         return loads;
     }
 
-    public void addLoad(Queue queue, int bodyBytes) {
-        loads.merge(
-                queue, new Load(1, bodyBytes), (sum, one) -> new Load(sum.messages() + 1, sum.bytes() + one.bytes()));
+    /**
+     * Counts a message against a queue, unless it repeats one that is counted already.
+     *
+     * @param id null unless the queue is to check it for a repeat
+     */
+    public void addLoad(Queue queue, @Nullable Fingerprint id, int bodyBytes) {
+        if (id == null || ids.add(new QueuedId(queue, id))) {
+            loads.merge(
+                    queue,
+                    new Load(1, bodyBytes),
+                    (sum, one) -> new Load(sum.messages() + 1, sum.bytes() + one.bytes()));
+        }
     }
 
     /** Returns the new size. */
@@ -50,4 +64,6 @@ public final class Transaction {
     }
 
     public record Load(long messages, long bytes) {}
+
+    private record QueuedId(Queue queue, Fingerprint id) {}
 }

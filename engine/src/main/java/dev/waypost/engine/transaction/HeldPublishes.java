@@ -1,6 +1,7 @@
 package dev.waypost.engine.transaction;
 
 import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.dedup.Deduplication;
 import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.publish.Publisher;
@@ -23,6 +24,7 @@ public final class HeldPublishes {
 
     private final Publisher publisher;
     private final Enqueuer enqueuer;
+    private final Deduplication deduplication;
     private final Delays delays;
     private final Shelf shelf;
     private final Staging staging;
@@ -32,6 +34,7 @@ public final class HeldPublishes {
     public HeldPublishes(
             Publisher publisher,
             Enqueuer enqueuer,
+            Deduplication deduplication,
             Delays delays,
             Shelf shelf,
             Staging staging,
@@ -39,6 +42,7 @@ public final class HeldPublishes {
             long maxBytes) {
         this.publisher = publisher;
         this.enqueuer = enqueuer;
+        this.deduplication = deduplication;
         this.delays = delays;
         this.shelf = shelf;
         this.staging = staging;
@@ -66,7 +70,12 @@ public final class HeldPublishes {
         if (!queues.isEmpty()) {
             Arrival arrival = routed.arrival(shelf.put(message));
             staging.add(transaction.stage(), arrival.entry().extent());
-            queues.forEach(queue -> transaction.addLoad(queue, message.bodyBytes()));
+            for (Queue queue : queues) {
+                if (!deduplication.isRepeat(queue, routed.id())) {
+                    transaction.addLoad(
+                            queue, Deduplication.checksIds(queue) ? routed.id() : null, message.bodyBytes());
+                }
+            }
             transaction.steps().add(() -> queues.forEach(queue -> enqueuer.enter(queue, arrival)));
         }
         if (routed.hasNotices()) {
