@@ -7,6 +7,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +63,14 @@ public final class Unsettled {
             throw Refusal.preconditionFailed("unknown delivery tag " + Long.toUnsignedString(tag));
         }
         return multiple ? takeAll(byTag.headMap(tag, true)) : List.of();
+    }
+
+    /** Removes those of these deliveries that have not been revoked. */
+    public List<Delivery> takeRemaining(List<Delivery> deliveries) {
+        return deliveries.stream()
+                .map(delivery -> byTag.remove(delivery.tag()))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     public List<Delivery> takeAll() {

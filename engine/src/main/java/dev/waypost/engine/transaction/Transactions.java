@@ -72,7 +72,10 @@ public final class Transactions {
             settlements.settle(channel, deliveries, settle.verdict());
         } else if (!deliveries.isEmpty()) {
             transaction.held().addAll(deliveries);
-            transaction.steps().add(() -> settlements.settle(channel, deliveries, settle.verdict()));
+            transaction
+                    .steps()
+                    .add(() -> settlements.settle(
+                            channel, channel.unsettled().takeRemaining(deliveries), settle.verdict()));
         }
         return Event.DONE;
     }
@@ -80,6 +83,8 @@ public final class Transactions {
     public Event commit(Channel channel) {
         Transaction transaction = require(channel);
         transaction.loads().forEach(Transactions::refuseIfFull);
+        // A receipt that was used before the verdict has to find its delivery unsettled.
+        transaction.held().forEach(channel.unsettled()::add);
         transaction.steps().forEach(Runnable::run);
         return restart(channel, transaction);
     }

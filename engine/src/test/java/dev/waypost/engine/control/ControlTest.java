@@ -1,0 +1,167 @@
+package dev.waypost.engine.control;
+
+import static dev.waypost.engine.harness.Samples.message;
+import static dev.waypost.engine.harness.Samples.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.client.Request.Verdict;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ControlTest {
+    private final TestBroker broker = TestBroker.started();
+    private final TestClient worker = broker.connect();
+    private final TestClient other = broker.connect();
+    private Event.Delivered delivery;
+
+    @BeforeEach
+    void deliverWithAReceipt() {
+        worker.declare("q", table("x-delayed-retry-min", 100, "x-delivery-limit", 1, "x-consumer-timeout", 10_000));
+        worker.publish("q", "m");
+        worker.call(new Request.SetPrefetch(1, false));
+        worker.consume("q", table("x-receipts", true));
+        delivery = worker.receive("m");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"x-deliver-in, 5000, 5001", "x-deliver-at, 1700000005000, 5000", "x-error, untimed, 101"})
+    void retryComesBackAtItsOwnTimeOrElseAtTheQueues(String header, String value, long dueInMillis) {
+        other.control("retry", receipt().with(header, value));
+
+        broker.advanceMillis(dueInMillis - 1);
+        assertThat(worker.received()).isEmpty();
+        broker.advanceMillis(1);
+        assertThat(worker.receive("m").message().headers().get("x-delivery-count"))
+                .isEqualTo(FieldValue.of(1));
+    }
+
+    @Test
+    void onlyRetriesThatCountReachTheLimit() {
+        for (boolean counts : List.of(false, false, true, false)) {
+            worker.control("retry", receipt().with("x-deliver-in", "0").with("x-counts", FieldValue.of(counts)));
+            delivery = worker.receive("m");
+        }
+
+        worker.control("retry", receipt().with("x-error", "last straw"));
+
+        assertThat(other.get("q.dead").message().headers().text("x-error")).isEqualTo("last straw");
+    }
+
+    @Test
+    void deadSettlesTheDeliveryAsIfAtItsLimit() {
+        worker.publish("q", "next");
+
+        other.control("dead", receipt().with("x-error", "no such account"));
+
+        assertThat(worker.received()).containsExactly("next");
+        FieldTable headers = other.get("q.dead").message().headers();
+        assertThat(headers.text("x-error")).isEqualTo("no such account");
+        assertThat(headers.text("x-first-death-reason")).isEqualTo("delivery_limit");
+    }
+
+    @Test
+    void touchRestartsTheConsumerTimeout() {
+        broker.advanceMillis(9000);
+        other.control("touch", receipt());
+
+        broker.advanceMillis(9999);
+        assertThat(worker.take(Event.ConsumerCancelled.class)).isEmpty();
+        broker.advanceMillis(2);
+        assertThat(worker.take(Event.ConsumerCancelled.class)).hasSize(1);
+    }
+
+    @Test
+    void aStaleReceiptLeavesTheNextDeliveryAlone() {
+        worker.call(new Request.Recover());
+        worker.receive("m");
+
+        other.control("dead", receipt());
+        other.control("dead", table("x-receipt", "never issued"));
+
+        worker.disconnect();
+        assertThat(other.drain("q")).containsExactly("m");
+    }
+
+    @Test
+    void aReceiptFromBeforeARestartIsStale() {
+        broker.restart();
+        TestClient next = broker.connect();
+        next.consume("q", table("x-receipts", true));
+
+        next.control("dead", receipt());
+
+        next.call(new Request.CloseChannel());
+        assertThat(broker.connect().drain("q")).containsExactly("m");
+    }
+
+    @Test
+    void anAckAfterARetryIsHarmless() {
+        worker.control("retry", receipt());
+        worker.settle(delivery.deliveryTag(), Verdict.ACK);
+
+        broker.advanceMillis(101);
+
+        assertThat(worker.received()).containsExactly("m");
+    }
+
+    @Test
+    void aConfirmedRetrySurvivesACrash() {
+        other.call(new Request.SelectConfirms());
+        other.control("retry", receipt().with("x-deliver-in", "5000"));
+        assertThat(other.take(Event.Confirmed.class)).hasSize(1);
+
+        broker.crash();
+
+        TestClient next = broker.connect();
+        next.consume("q");
+        broker.advanceMillis(5000);
+        assertThat(next.received()).isEmpty();
+        broker.advanceMillis(1);
+        assertThat(next.received()).containsExactly("m");
+    }
+
+    @Test
+    void inATransactionAVerdictWaitsForTheCommit() {
+        other.declare("q.dead");
+        other.call(new Request.SelectTransactions());
+        other.control("dead", receipt());
+        assertThat(other.drain("q.dead")).isEmpty();
+
+        other.call(new Request.Commit());
+
+        assertThat(other.drain("q.dead")).containsExactly("m");
+    }
+
+    @Test
+    void aTransactionThatRetriesByReceiptAndThenAcksStillRetries() {
+        worker.call(new Request.SelectTransactions());
+        worker.control("retry", receipt());
+        worker.settle(delivery.deliveryTag(), Verdict.ACK);
+        worker.call(new Request.Commit());
+
+        broker.advanceMillis(101);
+
+        assertThat(worker.received()).containsExactly("m");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"retry, x-receipt", "dead, x-receipt", "touch, x-receipt", "cancel, x-message-id", "undo, undo"})
+    void aMissingHeaderOrAnUnknownActionIsRefusedByName(String action, String name) {
+        assertThat(other.refusalOf(new Request.Publish(message("waypost.control", action, "", table()), false)))
+                .startsWith("406")
+                .contains("'" + name + "'");
+    }
+
+    private FieldTable receipt() {
+        return table("x-receipt", delivery.message().headers().get("x-receipt"));
+    }
+}
