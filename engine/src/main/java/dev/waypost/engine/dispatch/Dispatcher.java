@@ -2,6 +2,7 @@ package dev.waypost.engine.dispatch;
 
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.limit.Expiry;
+import dev.waypost.engine.limit.LengthLimit;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Place;
@@ -62,8 +63,8 @@ public final class Dispatcher {
             return false;
         }
         if (keys.isBlocked(queue, head)) {
-            keys.block(queue, head);
-            return true;
+            // Once parked, it would be out of the length limit's reach.
+            return !LengthLimit.dropsHead(queue) && parkBlockedHead(queue);
         }
         if (isHeldByLimit(queue, head)) {
             return false;

@@ -19,9 +19,13 @@ public final class LengthLimit {
         return queue.settings().overflow() != QueueSettings.Overflow.DROP_HEAD && exceeds(queue, messages, bodyBytes);
     }
 
-    /** Drops the head of a queue that is over its limit and makes room that way. */
+    /** Whether the queue is over its limit, and makes room by dropping its head. */
+    public static boolean dropsHead(Queue queue) {
+        return exceeds(queue, 0, 0) && queue.settings().overflow() == QueueSettings.Overflow.DROP_HEAD;
+    }
+
     public boolean dropOne(Queue queue) {
-        if (!exceeds(queue, 0, 0) || queue.settings().overflow() != QueueSettings.Overflow.DROP_HEAD) {
+        if (!dropsHead(queue)) {
             return false;
         }
         Place head = queue.head();

@@ -147,6 +147,17 @@ class OrderKeysTest {
     }
 
     @Test
+    void messagesBehindAStuckKeyStayWithinTheQueuesLength() {
+        client.declare("q", table("x-max-length", 2));
+        TestClient worker = consumer();
+
+        publish("A1", "A2", "A3", "A4", "A5", "B1");
+
+        assertThat(worker.received()).containsExactly("A1", "B1");
+        assertThat(client.queuedCount("q")).isEqualTo(2);
+    }
+
+    @Test
     void atTheLimitOfKeysANewKeyWaitsForOneToBeFreed() {
         int limit = 2001;
         broker.restartWith(new EngineLimits(1 << 20, 10_000, 100, 1000, limit, 100, 100));
