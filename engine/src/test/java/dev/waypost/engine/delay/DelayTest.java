@@ -72,13 +72,15 @@ class DelayTest {
         steps.forEach(step -> client.publish("q", step.toString(), table("x-deliver-in", step * 100)));
         broker.advanceMillis(1);
         expectOneEachStep(1, 500);
+        // Gets ask for no sync. A declaration does, so the crash brings none of the first half back.
+        client.declare("synced");
 
         broker.setClock(broker.nowMillis() + 200 * 100);
         broker.crash();
         client = broker.connect();
 
-        // Removals are not synced at once, so the crash may bring back some of the first half.
-        assertThat(client.drain("q").stream().map(Integer::valueOf).filter(step -> step > 500))
+        assertThat(client.drain("q"))
+                .map(Integer::valueOf)
                 .containsExactlyElementsOf(
                         IntStream.rangeClosed(501, 700).boxed().toList());
         expectOneEachStep(701, 1000);

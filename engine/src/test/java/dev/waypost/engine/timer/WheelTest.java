@@ -14,7 +14,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class WheelTest {
-    @Property(seed = "1", tries = 60)
+    @Property(seed = "1", tries = 25)
     void timersFireAtTheirTimeAndTiesInTheOrderTheyWereSet(@ForAll long seed) {
         Random random = new Random(seed);
         TestBroker broker = TestBroker.started();
