@@ -3,6 +3,7 @@ package dev.waypost.broker;
 import static dev.waypost.fixture.Closure.closureOf;
 import static dev.waypost.fixture.Messages.declare;
 import static dev.waypost.fixture.Messages.drain;
+import static dev.waypost.fixture.Messages.properties;
 import static dev.waypost.fixture.Messages.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -13,6 +14,7 @@ import dev.waypost.engine.EngineLimits;
 import dev.waypost.engine.access.User;
 import dev.waypost.fixture.Closure;
 import dev.waypost.fixture.ErrorLog;
+import dev.waypost.fixture.Inbox;
 import dev.waypost.fixture.TestBroker;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
@@ -82,6 +84,34 @@ class DiskTroubleTest {
         publisher.waitForConfirmsOrDie();
         assertThat(notices).containsExactly("low on disk", "lifted");
         assertThat(drain(consumer, "q")).containsExactly("during");
+    }
+
+    @Test
+    void lowDiskDoesNotBlockTheControlExchange() throws Exception {
+        Channel publisher = channel();
+        List<String> notices = new CopyOnWriteArrayList<>();
+        publisher.getConnection().addBlockedListener(notices::add, () -> {});
+        declare(publisher, "q", Map.of());
+        send(publisher, "q", "m");
+        Channel worker = channel();
+        Inbox inbox = new Inbox(worker, "q", false, Map.of("x-receipts", true));
+        Object receipt =
+                inbox.awaitDeliveries(1).get(0).getProperties().getHeaders().get("x-receipt");
+        freeBytes.set(MIN_FREE_BYTES - 1);
+        await().until(() -> {
+            send(publisher, "nowhere", "probe");
+            return !notices.isEmpty();
+        });
+
+        worker.confirmSelect();
+        worker.basicPublish(
+                "waypost.control",
+                "retry",
+                properties().headers(Map.of("x-receipt", receipt)).build(),
+                new byte[0]);
+
+        worker.waitForConfirmsOrDie(TestBroker.PATIENCE.toMillis());
+        assertThat(inbox.awaitBodies(2)).containsExactly("m", "m");
     }
 
     @Test

@@ -20,6 +20,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.amqp.core.AmqpAdmin;
 import org.springframework.amqp.core.BindingBuilder;
 import org.springframework.amqp.core.Declarables;
+import org.springframework.amqp.core.DirectExchange;
+import org.springframework.amqp.core.ExchangeBuilder;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.Queue;
 import org.springframework.amqp.core.QueueBuilder;
@@ -119,6 +121,34 @@ class SpringAmqpTest {
 
         assertThat(failed.getMessageProperties().getHeaders()).containsEntry("x-exception-message", "card declined");
         assertThat(context.getBean(Listeners.class).paymentAttempts).hasValue(3);
+    }
+
+    @Test
+    void aDelayedMessageThatIsRepublishedToAnErrorExchangeIsNotDelayedAgain() {
+        AmqpAdmin admin = context.getBean(AmqpAdmin.class);
+        for (DirectExchange exchange : List.<DirectExchange>of(
+                ExchangeBuilder.directExchange("later").delayed().build(), new DirectExchange("errors"))) {
+            Queue queue = new Queue(exchange.getName());
+            admin.declareExchange(exchange);
+            admin.declareQueue(queue);
+            admin.declareBinding(BindingBuilder.bind(queue).to(exchange).with("job"));
+        }
+        template.convertAndSend("later", "job", "report", message -> {
+            message.getMessageProperties().setDelayLong(500L);
+            return message;
+        });
+        Message delayed = template.receive("later", TestBroker.PATIENCE.toMillis());
+        assertThat(delayed.getMessageProperties().getDelayLong())
+                .as("the delay that Spring passes on")
+                .isEqualTo(500);
+
+        template.invoke(sameChannel -> {
+            new RepublishMessageRecoverer(sameChannel, "errors", "job")
+                    .recover(delayed, new IllegalStateException("no paper"));
+            // A get behind the publish on its channel finds the message only if it was not held.
+            assertThat(sameChannel.receiveAndConvert("errors")).isEqualTo("report");
+            return null;
+        });
     }
 
     @Test
