@@ -130,7 +130,7 @@ final class Lockstep {
 
     private void perform(Step step) {
         List<Command> commands = new ArrayList<>(step.commands());
-        boolean risky = !draining && oneIn(25);
+        boolean risky = !draining && step.canBeWitnessed() && oneIn(25);
         if (risky) {
             Message witness = Message.of("", WITNESS, Properties.NONE, new byte[0]);
             commands.add(0, Worker.on(Worker.MAIN, new Request.Publish(witness, false)));

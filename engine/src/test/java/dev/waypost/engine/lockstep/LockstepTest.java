@@ -32,7 +32,8 @@ class LockstepTest {
                     .containsKeys(
                             "back-off over", "keyed retry", "blocked by a dead letter", "key freed by its dead letter")
                     .containsKeys("repeat", "delayed repeat", "id used after its window", "throttled")
-                    .containsKeys("get", "receipt", "consumer timed out", "late verdict", "clock set back")
+                    .containsKeys(
+                            "get", "get without ack", "receipt", "consumer timed out", "late verdict", "clock set back")
                     .containsKeys("outage before a step", "outage after a step", "outage as time passes", "clean stop")
                     .containsKeys("checkpoint", "segment packed", "segment deleted", "cold read", "packed read");
         }

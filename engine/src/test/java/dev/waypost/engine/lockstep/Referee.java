@@ -46,7 +46,10 @@ final class Referee {
                         message.headers().text("x-receipt"));
             } else if (event instanceof Event.Got got) {
                 take(worker, worker.lastAsked, got.message(), got.deliveryTag(), "");
-                coverage.countIf(true, "get");
+                coverage.countIf(true, worker.lastAskedWithoutAck ? "get without ack" : "get");
+                if (worker.lastAskedWithoutAck) {
+                    expected.ack(worker.held.remove(worker.held.size() - 1).item());
+                }
             } else if (event instanceof Event.NothingToGet) {
                 checkNothingIsFree(worker.lastAsked, "a get came back empty");
             } else if (event instanceof Event.ConsumerCancelled) {

@@ -123,7 +123,11 @@ final class Traffic {
 
     private Step get(Worker worker) {
         Kind kind = pick(Kind.ALL);
-        return Step.of(worker, new Request.Get(kind.queueName(), false), () -> worker.lastAsked = kind);
+        boolean autoAck = random.nextInt(6) == 0;
+        return Step.of(worker, new Request.Get(kind.queueName(), autoAck), () -> {
+            worker.lastAsked = kind;
+            worker.lastAskedWithoutAck = autoAck;
+        });
     }
 
     private Step refuse(Worker worker, Held held) {

@@ -29,6 +29,7 @@ final class Worker implements Peer {
     boolean consuming;
     boolean awaitsCancelNotice;
     Kind lastAsked;
+    boolean lastAskedWithoutAck;
     private int unanswered;
 
     Worker(Kind queue, int prefetch) {
