@@ -49,8 +49,12 @@ final class ExpectedQueue {
         return item;
     }
 
+    long queuedCount() {
+        return items.values().stream().filter(item -> !item.out).count();
+    }
+
     void checkCount(long queuedCount) {
-        long expected = items.values().stream().filter(item -> !item.out).count();
+        long expected = queuedCount();
         Invariant unexplained = queuedCount < expected ? NOTHING_CONFIRMED_IS_LOST : NOTHING_IS_INVENTED;
         suspects.stream()
                 .findFirst()

@@ -1,5 +1,7 @@
 package dev.waypost.engine.lockstep;
 
+import dev.waypost.engine.message.Message;
+
 /** One message in one queue, as it should stand. */
 final class Item {
     final Kind queue;
@@ -31,5 +33,11 @@ final class Item {
     }
 
     /** A copy keeps its name when it dies, and so can be told from the other copies of its message. */
-    record Name(long serial, Kind origin) {}
+    record Name(long serial, Kind origin) {
+        static Name of(Message message, Kind from) {
+            Kind origin =
+                    from.holdsDeadLetters() ? Kind.valueOf(message.headers().text("x-first-death-queue")) : from;
+            return new Name(Parcel.serialOf(message), origin);
+        }
+    }
 }

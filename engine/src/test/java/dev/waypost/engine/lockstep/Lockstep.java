@@ -236,7 +236,19 @@ final class Lockstep {
     private void check() {
         workers.forEach(referee::hear);
         workers.forEach(referee::checkServed);
-        Kind.ALL.forEach(kind -> expected.queue(kind).checkCount(inspector.queuedCount(kind.queueName())));
+        Kind.ALL.forEach(this::checkLength);
+    }
+
+    private void checkLength(Kind kind) {
+        ExpectedQueue queue = expected.queue(kind);
+        long queuedCount = inspector.queuedCount(kind.queueName());
+        if (queuedCount > queue.queuedCount()) {
+            // The run has failed. Finding the stray message tells which invariant it broke.
+            while (inspector.call(new Request.Get(kind.queueName(), true)) instanceof Event.Got got) {
+                queue.require(Item.Name.of(got.message(), kind));
+            }
+        }
+        queue.checkCount(queuedCount);
     }
 
     private void drain() {

@@ -71,8 +71,7 @@ final class Referee {
     private void take(Worker worker, Kind from, Message message, long tag, String receipt) {
         long serial = Parcel.serialOf(message);
         FieldTable headers = message.headers();
-        Kind origin = from.holdsDeadLetters() ? Kind.valueOf(headers.text("x-first-death-queue")) : from;
-        Item item = expected.queue(from).require(new Item.Name(serial, origin));
+        Item item = expected.queue(from).require(Item.Name.of(message, from));
         NOTHING_IS_INVENTED.check(!item.out, "delivered while a client holds it", item);
         NOTHING_IS_INVENTED.check(
                 Arrays.equals(Wire.copy(message.inlineBody()), Parcel.bodyOf(serial)), "a body has changed", item);
