@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 final class Deaths {
     private static final String HEADER = "x-death";
     private static final String REJECTED = "rejected";
+    private static final String EXHAUSTED = "delivery_limit";
 
     private final List<FieldTable> latestFirst;
     private final FieldTable summary;
@@ -55,10 +56,10 @@ final class Deaths {
         return new Deaths(deaths, headers);
     }
 
-    /** A message may come round to a queue that it died in only if a client rejected it somewhere on the way. */
+    /** A message may come round to a queue that it died in only if a client had a hand in a death on the way. */
     boolean wouldCycle(Queue target) {
         for (FieldTable death : latestFirst) {
-            if (REJECTED.equals(death.text("reason"))) {
+            if (REJECTED.equals(death.text("reason")) || EXHAUSTED.equals(death.text("reason"))) {
                 return false;
             }
             if (target.name().equals(death.text("queue"))) {
@@ -103,7 +104,7 @@ final class Deaths {
             case REJECTED -> REJECTED;
             case EXPIRED -> "expired";
             case OVERFLOWED -> "maxlen";
-            case EXHAUSTED -> "delivery_limit";
+            case EXHAUSTED -> EXHAUSTED;
             default -> throw new IllegalArgumentException(cause + " is no cause of death");
         };
     }

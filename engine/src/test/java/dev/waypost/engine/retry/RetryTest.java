@@ -163,6 +163,18 @@ class RetryTest {
                 .isZero();
     }
 
+    @Test
+    void aMessageAtItsLimitComesBackThroughAWaitQueue() {
+        client.declare(
+                "wait", table("x-message-ttl", 1000, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "q"));
+        start(table("x-delivery-limit", 0, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "wait"));
+
+        fail(1);
+        broker.advanceMillis(1000);
+
+        assertThat(client.received()).containsExactly("m");
+    }
+
     private void start(FieldTable arguments) {
         client.declare("q", arguments);
         client.publish("q", "m");
