@@ -1,5 +1,9 @@
 package dev.waypost.bench;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -11,9 +15,10 @@ import picocli.CommandLine.Option;
         name = "keys",
         description = "Drains backlogs with and without order keys, past a stuck key, and with slow handlers.")
 final class Keys implements Callable<Integer> {
-    private static final int WARM_UP_DIVISOR = 3;
     /** One in the handler and one at hand; more would hold keys that an idle consumer could take. */
     private static final int SLOW_PREFETCH = 2;
+    /** Stands in for the key, so that the client has as much to decode either way. */
+    private static final String PLAIN_HEADER = "x-other-key";
 
     @Mixin
     BrokerOptions options = new BrokerOptions();
@@ -23,6 +28,9 @@ final class Keys implements Callable<Integer> {
 
     @Option(names = "--messages", description = "The size of each backlog that is drained at full speed.")
     int messages = 500_000;
+
+    @Option(names = "--rounds", description = "How often the two are compared, after one round to warm up.")
+    int rounds = 3;
 
     @Option(names = "--consumers", description = "How many drain it.")
     int consumers = 8;
@@ -49,16 +57,18 @@ final class Keys implements Callable<Integer> {
     public Integer call() throws Exception {
         try (BrokerProcess broker = options.newBroker()) {
             broker.start();
-            drainKeyed(broker, "warm-up-keyed", Math.max(1, messages / WARM_UP_DIVISOR));
-            drainUnkeyed(broker, "warm-up-unkeyed", Math.max(1, messages / WARM_UP_DIVISOR));
+            compare(broker, "warm-up");
+            List<Round> measured = new ArrayList<>();
+            for (int round = 1; round <= rounds; round++) {
+                measured.add(compare(broker, "round-" + round));
+            }
+            measured.sort(Comparator.comparingDouble(Round::ratio));
+            System.out.printf(
+                    "ratio, keys to no keys, median of %d: %.2f%n",
+                    rounds, measured.get((rounds - 1) / 2).ratio());
 
-            Arrivals.Timing unkeyed = drainUnkeyed(broker, "unkeyed", messages);
-            System.out.printf("%d consumers, no keys: %s%n", consumers, unkeyed.describe());
-            Arrivals.Timing keyed = drainKeyed(broker, "keyed", messages);
-            System.out.printf("%d consumers, %,d keys: %s%n", consumers, keys, keyed.describe());
-            System.out.printf("ratio, keys to no keys: %.2f%n", keyed.rate() / unkeyed.rate());
-
-            passStuckKey(broker, keyed);
+            measured.sort(Comparator.comparingDouble(round -> round.keyed().rate()));
+            passStuckKey(broker, measured.get((rounds - 1) / 2).keyed());
 
             double fewRate = drainSlowly(broker, "few", fewHandlers);
             double manyRate = drainSlowly(broker, "many", manyHandlers);
@@ -67,11 +77,22 @@ final class Keys implements Callable<Integer> {
         return ExitCode.OK;
     }
 
+    private Round compare(BrokerProcess broker, String name) throws Exception {
+        Round round = new Round(
+                drainUnkeyed(broker, name + "-unkeyed", messages), drainKeyed(broker, name + "-keyed", messages));
+        System.out.printf(
+                "%s, %d consumers: %,.0f a second with no keys, %,.0f with %,d keys%n",
+                name, consumers, round.unkeyed().rate(), round.keyed().rate(), keys);
+        return round;
+    }
+
     private Arrivals.Timing drainUnkeyed(BrokerProcess broker, String queue, int count) throws Exception {
         new Publisher(
                         broker.channelTo(queue),
                         queue,
-                        number -> Publisher.persistent().build())
+                        number -> Publisher.persistent()
+                                .headers(Map.of(PLAIN_HEADER, "k" + number % keys))
+                                .build())
                 .publishUpTo(count);
         return new ConsumerGroup(consumers, prefetch).drain(broker, queue, count, number -> {});
     }
@@ -99,5 +120,11 @@ final class Keys implements Callable<Integer> {
                 .fillAndDrain(broker, new ConsumerGroup(handlers, SLOW_PREFETCH), handlerMillis);
         System.out.printf("%d consumers, %d ms handler: %s%n", handlers, handlerMillis, timing.describe());
         return timing.rate();
+    }
+
+    private record Round(Arrivals.Timing unkeyed, Arrivals.Timing keyed) {
+        double ratio() {
+            return keyed.rate() / unkeyed.rate();
+        }
     }
 }
