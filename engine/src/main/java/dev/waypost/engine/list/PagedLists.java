@@ -12,9 +12,9 @@ import dev.waypost.store.index.Pages;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -30,7 +30,7 @@ public final class PagedLists<E> {
     private final @Nullable Function<E, Entry> keepsLive;
     private final Pages pages;
     private final BiConsumer<Fact<Lists>, Boolean> record;
-    private final Long2ObjectHashMap<NavigableMap<Long, Index<E>>> byOwner = new Long2ObjectHashMap<>();
+    private final Long2ObjectHashMap<Owned<E>> byOwner = new Long2ObjectHashMap<>();
     private LoadListener whenLoaded = (owner, key) -> {};
     private long elementCount;
 
@@ -61,10 +61,16 @@ public final class PagedLists<E> {
         return find(owner, key) != null;
     }
 
-    /** The keys of an owner's lists, in ascending order. A view, which the caller must not change. */
-    public NavigableSet<Long> keys(long owner) {
-        NavigableMap<Long, Index<E>> lists = byOwner.get(owner);
-        return lists == null ? Collections.emptyNavigableSet() : lists.navigableKeySet();
+    /** The keys of an owner's lists. A view, which the caller must not change. */
+    public Set<Long> keys(long owner) {
+        Owned<E> lists = byOwner.get(owner);
+        return lists == null ? Set.of() : lists.byKey.keySet();
+    }
+
+    /** The same in ascending order, which is kept up only for an owner that asks. */
+    public NavigableSet<Long> sortedKeys(long owner) {
+        Owned<E> lists = byOwner.get(owner);
+        return lists == null ? Collections.emptyNavigableSet() : lists.sortedKeys();
     }
 
     /** The first element. Null if there is no such list, or while the element is on its way from disk. */
@@ -114,8 +120,8 @@ public final class PagedLists<E> {
     }
 
     void applyAdvance(ListName name, long count) {
-        NavigableMap<Long, Index<E>> lists = requireNonNull(byOwner.get(name.owner()));
-        Index<E> list = requireNonNull(lists.get(name.key()));
+        Owned<E> lists = requireNonNull(byOwner.get(name.owner()));
+        Index<E> list = requireNonNull(lists.byKey.get(name.key()));
         elementCount -= count;
         if (count != list.size()) {
             LongStream.range(0, count).forEach(unused -> list.advance());
@@ -123,7 +129,7 @@ public final class PagedLists<E> {
         }
         list.clear();
         lists.remove(name.key());
-        if (lists.isEmpty()) {
+        if (lists.byKey.isEmpty()) {
             byOwner.remove(name.owner());
         }
     }
@@ -135,7 +141,7 @@ public final class PagedLists<E> {
     }
 
     void describe(Snapshot snapshot, Consumer<Fact<Lists>> facts) {
-        byOwner.forEach((owner, lists) -> lists.forEach((key, list) -> {
+        byOwner.forEach((owner, lists) -> lists.byKey.forEach((key, list) -> {
             IndexState state = list.state();
             facts.accept(new ListFacts.Restored(new ListName(family, owner, key), state));
             if (keepsLive != null) {
@@ -145,18 +151,46 @@ public final class PagedLists<E> {
     }
 
     private @Nullable Index<E> find(long owner, long key) {
-        NavigableMap<Long, Index<E>> lists = byOwner.get(owner);
-        return lists == null ? null : lists.get(key);
+        Owned<E> lists = byOwner.get(owner);
+        return lists == null ? null : lists.byKey.get(key);
     }
 
     private Index<E> open(ListName name) {
-        return byOwner.computeIfAbsent(name.owner(), unused -> new TreeMap<>())
-                .computeIfAbsent(
-                        name.key(),
-                        key -> pages.newIndex(name.indexId(), layout, () -> whenLoaded.loaded(name.owner(), key)));
+        Index<E> list = find(name.owner(), name.key());
+        if (list == null) {
+            list = pages.newIndex(name.indexId(), layout, () -> whenLoaded.loaded(name.owner(), name.key()));
+            byOwner.computeIfAbsent(name.owner(), unused -> new Owned<>()).add(name.key(), list);
+        }
+        return list;
     }
 
     public interface LoadListener {
         void loaded(long owner, long key);
+    }
+
+    private static final class Owned<E> {
+        final Long2ObjectHashMap<Index<E>> byKey = new Long2ObjectHashMap<>();
+        private @Nullable NavigableSet<Long> sorted;
+
+        void add(long key, Index<E> list) {
+            byKey.put(key, list);
+            if (sorted != null) {
+                sorted.add(key);
+            }
+        }
+
+        void remove(long key) {
+            byKey.remove(key);
+            if (sorted != null) {
+                sorted.remove(key);
+            }
+        }
+
+        NavigableSet<Long> sortedKeys() {
+            if (sorted == null) {
+                sorted = new TreeSet<>(byKey.keySet());
+            }
+            return sorted;
+        }
     }
 }

@@ -6,10 +6,10 @@ import dev.waypost.store.codec.Encoder;
 /** An order key within one queue. */
 record QueueKey(long queueId, long hash) {
     static QueueKey read(Decoder in) {
-        return new QueueKey(in.number(), in.number());
+        return new QueueKey(in.number(), in.hash());
     }
 
     Encoder writeTo(Encoder out) {
-        return out.number(queueId).number(hash);
+        return out.number(queueId).hash(hash);
     }
 }

@@ -68,7 +68,7 @@ public final class Wheel {
 
     /** The timers of the near future in order, as far as they are in memory. */
     public Stream<Timer> upcoming() {
-        return buckets.keys(0).stream().flatMap(start -> buckets.upcoming(0, start));
+        return buckets.sortedKeys(0).stream().flatMap(start -> buckets.upcoming(0, start));
     }
 
     private void run() {
@@ -135,11 +135,11 @@ public final class Wheel {
     }
 
     private boolean hasRoomBelow(int level, long start) {
-        return start <= first(level - 1) || buckets.keys(level - 1).size() < MAX_BUCKETS_PER_LEVEL;
+        return start <= first(level - 1) || buckets.sortedKeys(level - 1).size() < MAX_BUCKETS_PER_LEVEL;
     }
 
     private long first(int level) {
-        NavigableSet<Long> starts = buckets.keys(level);
+        NavigableSet<Long> starts = buckets.sortedKeys(level);
         return starts.isEmpty() ? NONE : starts.first();
     }
 

@@ -40,6 +40,10 @@ public final class Decoder {
         return Math.toIntExact(number());
     }
 
+    public long hash() {
+        return (long) Encoder.LONGS.get(bytes, advance(Long.BYTES));
+    }
+
     public boolean flag() {
         return number() != 0;
     }

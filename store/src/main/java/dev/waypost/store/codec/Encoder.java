@@ -2,13 +2,18 @@ package dev.waypost.store.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiConsumer;
 
 /** A growing buffer that facts are written to. {@link Decoder} reads them back. */
 public final class Encoder {
+    static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     private static final int MAX_NUMBER_BYTES = 10;
 
     private byte[] bytes = new byte[256];
@@ -18,11 +23,21 @@ public final class Encoder {
     public Encoder number(long value) {
         reserve(MAX_NUMBER_BYTES);
         long rest = value;
+        int at = size;
         while ((rest & ~0x7FL) != 0) {
-            bytes[size++] = (byte) (rest | 0x80);
+            bytes[at++] = (byte) (rest | 0x80);
             rest >>>= 7;
         }
-        bytes[size++] = (byte) rest;
+        bytes[at] = (byte) rest;
+        size = at + 1;
+        return this;
+    }
+
+    /** Eight bytes, for a number whose high bits are as likely to be set as its low ones. */
+    public Encoder hash(long value) {
+        reserve(Long.BYTES);
+        LONGS.set(bytes, size, value);
+        size += Long.BYTES;
         return this;
     }
 
@@ -31,6 +46,9 @@ public final class Encoder {
     }
 
     public Encoder text(String value) {
+        if (value.isEmpty()) {
+            return number(0);
+        }
         return bytes(value.getBytes(UTF_8));
     }
 

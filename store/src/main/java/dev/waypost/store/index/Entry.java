@@ -23,7 +23,8 @@ public record Entry(long address, int sizeBytes, int bodyBytes, boolean split, l
         int sizeBytes = in.smallNumber();
         int bodyBytes = in.smallNumber();
         boolean split = in.flag();
-        return new Entry(address, sizeBytes, bodyBytes, split, in.flag() ? in.number() : NEVER, in.number());
+        return new Entry(
+                address, sizeBytes, bodyBytes, split, in.flag() ? in.number() : NEVER, in.flag() ? in.hash() : NO_KEY);
     }
 
     public void writeTo(Encoder out) {
@@ -31,7 +32,10 @@ public record Entry(long address, int sizeBytes, int bodyBytes, boolean split, l
         if (expires()) {
             out.number(expiresAtMillis);
         }
-        out.number(orderKey);
+        out.flag(isKeyed());
+        if (isKeyed()) {
+            out.hash(orderKey);
+        }
     }
 
     public boolean expires() {
