@@ -17,6 +17,9 @@ import java.util.random.RandomGenerator;
  */
 public final class SegmentWriter implements AutoCloseable {
     private static final long MAX_SEGMENT_AGE_MILLIS = Duration.ofDays(1).toMillis();
+    private static final int SMALL_SYNC_BYTES = 32 << 10;
+    private static final int SMALL_SYNCS_BEFORE_PADDING = 64;
+    private static final int PADDING_BYTES = 512 << 10;
 
     private final Disk disk;
     private final Segments segments;
@@ -27,6 +30,8 @@ public final class SegmentWriter implements AutoCloseable {
     private SegmentHeader header;
     private long address;
     private long syncedAddress;
+    private long smallSyncs;
+    private long paddedEnd;
 
     /** Continues the last segment, which recovery has cut to {@code address} and synced. */
     public SegmentWriter(Disk disk, Segments segments, long address, long segmentBytes, RandomGenerator random) {
@@ -64,6 +69,10 @@ public final class SegmentWriter implements AutoCloseable {
 
     void sync() {
         if (syncedAddress < address) {
+            smallSyncs = address - syncedAddress < SMALL_SYNC_BYTES ? smallSyncs + 1 : 0;
+            if (smallSyncs >= SMALL_SYNCS_BEFORE_PADDING && fileEnd() >= paddedEnd) {
+                pad();
+            }
             file.sync();
             syncedAddress = address;
         }
@@ -111,13 +120,25 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
+    /** A sync that does not grow the file is much cheaper, which pays for the zeros when syncs are many and small. */
+    private void pad() {
+        paddedEnd = Math.min(fileEnd() + PADDING_BYTES, FileFormat.HEADER_BYTES + segmentBytes);
+        if (paddedEnd > fileEnd()) {
+            file.write(fileEnd(), ByteBuffer.allocate((int) (paddedEnd - fileEnd())));
+        }
+    }
+
     private long fileEnd() {
         return FileFormat.HEADER_BYTES + address - header.base();
     }
 
     private void roll(long nowMillis) {
         flush();
-        sync();
+        // A sealed segment's length says where it ends.
+        file.truncate(fileEnd());
+        file.sync();
+        syncedAddress = address;
+        paddedEnd = 0;
         file.close();
         segments.put(Segment.whole(header.base(), address, header.createdAtMillis()));
         header = new SegmentHeader(address, nowMillis, random.nextLong());

@@ -7,6 +7,7 @@ import dev.waypost.store.TestStore;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.simulated.Outage;
 import dev.waypost.store.simulated.SimulatedDisk;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -40,6 +41,21 @@ class RecoveryTest {
             written.subList(recovered.size(), written.size()).clear();
             assertThat(recovered).isEqualTo(written);
         }
+    }
+
+    @Test
+    void zerosWrittenAheadAreNeitherATornEndNorPartOfASealedSegment() {
+        List<String> written = IntStream.range(0, 161).mapToObj(i -> "f" + i).toList();
+        written.subList(0, 80).forEach(store::write);
+        String first = store.files(".log").get(0);
+        assertThat(store.contentOf(first).length).isGreaterThan(TestStore.SEGMENT_BYTES);
+        store.advanceMillis(Duration.ofDays(1).toMillis());
+        written.subList(80, 161).forEach(store::write);
+        store.disk().crash();
+
+        assertThat(store.open()).isEqualTo(written);
+        assertThat(store.contentOf(first).length).isLessThan(TestStore.SEGMENT_BYTES);
+        assertThat(store.files(".bin")).isEmpty();
     }
 
     @Test
