@@ -25,6 +25,8 @@ public enum Invariant {
     TAGS_FILTER,
     THE_RATE_LIMIT_HOLDS,
     A_SLOW_CONSUMER_LOSES_ITS_MESSAGES,
+    A_STANDBY_WAITS_FOR_THE_FORMER_CONSUMER,
+    A_SUSPECT_IS_ALONE_ON_ITS_CONNECTION,
     /** No consumer with room, and no get, goes without a message that is free to go out. */
     NOTHING_WAITS_WITHOUT_A_REASON,
     EVERY_QUEUE_DRAINS,
