@@ -3,6 +3,7 @@ package dev.waypost.engine;
 import dev.waypost.engine.admin.Accounts;
 import dev.waypost.engine.admin.Hosts;
 import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.alarm.Alarms;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.control.Control;
@@ -90,6 +91,9 @@ final class Rules {
         Topology topology = state.topology;
         Queues queues = state.queues;
         Staging staging = state.staging;
+        Alarms alarms = new Alarms(schedule);
+        queues.onDeletion(queue -> alarms.clearQueue(queue.host(), queue.name()));
+        topology.onHostDeletion(alarms::clearHost);
         Names names = new Names(random);
         Audiences audiences = new Audiences(queues, agenda);
         DirectReplies replies = new DirectReplies(names);
@@ -187,6 +191,7 @@ final class Rules {
                 new Hosts(topology, queues, sessions),
                 governor,
                 state.webhooks,
+                alarms,
                 new Views(
                         topology,
                         queues,

@@ -1,5 +1,6 @@
 package dev.waypost.engine.admin;
 
+import dev.waypost.engine.alarm.Alarms;
 import dev.waypost.engine.deadletter.Redrives;
 import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.policy.Governor;
@@ -19,6 +20,7 @@ public record Office(
         Hosts hosts,
         Governor policies,
         Webhooks webhooks,
+        Alarms alarms,
         Views views,
         Connections connections,
         Queues queues,

@@ -5,12 +5,12 @@ import static dev.waypost.http.route.Access.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.engine.field.Printable;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.PermissionForm;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.route.Call;
-import dev.waypost.http.route.Printable;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;

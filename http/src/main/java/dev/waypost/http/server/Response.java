@@ -2,10 +2,10 @@ package dev.waypost.http.server;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.route.HttpError;
-import dev.waypost.http.route.Printable;
 import dev.waypost.http.route.Reply;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;

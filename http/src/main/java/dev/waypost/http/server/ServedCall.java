@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Input;
@@ -13,7 +14,6 @@ import dev.waypost.http.route.Access;
 import dev.waypost.http.route.Call;
 import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.HttpError;
-import dev.waypost.http.route.Printable;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import io.vertx.core.Context;

@@ -1,7 +1,7 @@
 package dev.waypost.http.webhook;
 
+import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.webhook.Webhook;
-import dev.waypost.http.route.Printable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

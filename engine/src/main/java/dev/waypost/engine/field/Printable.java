@@ -1,6 +1,5 @@
-package dev.waypost.http.route;
+package dev.waypost.engine.field;
 
-import dev.waypost.engine.field.Wire;
 import java.util.regex.Pattern;
 
 /** Makes users' text fit for a line of the log. */

@@ -1,0 +1,19 @@
+package dev.waypost.engine.alarm;
+
+import java.util.Locale;
+
+/** What an alarm is about. Alarms are not stored, so kinds have no codes. */
+public enum AlarmKind {
+    DAMAGED_MESSAGE,
+    DAMAGED_INDEX,
+    DAMAGED_FILE,
+    DEAD_LETTER_LOOP,
+    UNROUTABLE_DEAD_LETTER,
+    MEMORY_BUDGET,
+    INTERNAL_ERROR;
+
+    /** The name in the HTTP API and in metrics. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

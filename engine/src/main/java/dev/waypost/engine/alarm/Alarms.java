@@ -1,0 +1,89 @@
+package dev.waypost.engine.alarm;
+
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.field.Printable;
+import dev.waypost.engine.field.Wire;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The alarms that are raised: at most one for each kind, virtual host and queue. They are kept in memory only, so a
+ * rule whose condition outlasts a restart raises its alarm again. Owned by the engine's thread.
+ *
+ * <p>Past either limit, a host's further alarms of a kind are counted in the one that names no queue. So every host
+ * can always show every kind, whatever the others do.
+ */
+public final class Alarms {
+    static final int MAX_PER_HOST_AND_KIND = 50;
+    static final int MAX_IN_ALL = 1000;
+    private static final int MAX_TEXT_BYTES = 1000;
+    private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
+
+    private final Schedule schedule;
+    private final Map<Group, Map<@Nullable String, Alarm>> byGroupAndQueue = new HashMap<>();
+    private int count;
+    private long lastId;
+
+    public Alarms(Schedule schedule) {
+        this.schedule = schedule;
+    }
+
+    /**
+     * Logs a new alarm. Raising it again only counts, and replaces its text.
+     *
+     * @param host null if the alarm concerns the whole broker
+     * @param text a sentence that names the queue, and says what happened and what to do
+     */
+    public void raise(AlarmKind kind, @Nullable String host, @Nullable String queue, String text) {
+        Map<@Nullable String, Alarm> group =
+                byGroupAndQueue.computeIfAbsent(new Group(kind, host), unused -> new HashMap<>());
+        boolean hasRoom = group.size() < MAX_PER_HOST_AND_KIND && count < MAX_IN_ALL;
+        String listedAs = hasRoom || group.containsKey(queue) ? queue : null;
+        String cut = Wire.cut(text, MAX_TEXT_BYTES);
+        Alarm raised = group.get(listedAs);
+        if (raised != null) {
+            group.put(listedAs, raised.repeated(cut));
+            return;
+        }
+        // Ids grow with the clock, so a dismissal that was meant for an earlier engine finds nothing.
+        lastId = Math.max(lastId + 1, schedule.nowMillis());
+        group.put(listedAs, new Alarm(lastId, kind, host, listedAs, cut, schedule.nowMillis(), 1));
+        count++;
+        LOG.warn("alarm {}: {}", kind.label(), Printable.of(cut));
+    }
+
+    public void clear(AlarmKind kind, @Nullable String host, @Nullable String queue) {
+        byGroupAndQueue.computeIfPresent(new Group(kind, host), (unused, group) -> {
+            count -= group.remove(queue) == null ? 0 : 1;
+            return group.isEmpty() ? null : group;
+        });
+    }
+
+    public void clearQueue(String host, String queue) {
+        for (AlarmKind kind : AlarmKind.values()) {
+            clear(kind, host, queue);
+        }
+    }
+
+    public void clearHost(String host) {
+        for (AlarmKind kind : AlarmKind.values()) {
+            Map<@Nullable String, Alarm> group = byGroupAndQueue.remove(new Group(kind, host));
+            count -= group == null ? 0 : group.size();
+        }
+    }
+
+    /** The oldest first. */
+    public List<Alarm> all() {
+        return byGroupAndQueue.values().stream()
+                .flatMap(group -> group.values().stream())
+                .sorted(Comparator.comparingLong(Alarm::id))
+                .toList();
+    }
+
+    private record Group(AlarmKind kind, @Nullable String host) {}
+}

@@ -1,0 +1,5 @@
+/** Conditions that the broker survives, and that an operator has to know of. */
+@NullMarked
+package dev.waypost.engine.alarm;
+
+import org.jspecify.annotations.NullMarked;
