@@ -239,7 +239,7 @@ public final class Broker implements Running {
         CompletableFuture.anyOf(store.pages().writesSoFar(), engineStopped).join();
         return engineStopped.isDone()
                 ? null
-                : new Engine(standby, settings.engine(), random, System.currentTimeMillis());
+                : new Engine(standby, settings.engine(), random, System::nanoTime, System.currentTimeMillis());
     }
 
     private void lead(@Nullable Engine engine, boolean isFailover) throws IOException {

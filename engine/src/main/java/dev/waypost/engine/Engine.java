@@ -8,6 +8,8 @@ import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.dispatch.Turns;
 import dev.waypost.engine.queue.Agenda;
 import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.round.TimeSharing;
+import dev.waypost.engine.round.WorkBudget;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.Outgoing;
 import dev.waypost.store.Store;
@@ -15,6 +17,7 @@ import dev.waypost.store.journal.Journal;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /**
@@ -24,16 +27,12 @@ import java.util.random.RandomGenerator;
  * <p>A round decides, records the facts, and seals them with its outputs, which leave once those facts are durable.
  */
 public final class Engine implements Rounds {
-    /** A round takes no further submission once it has appended this much. */
-    private static final int ROUND_BYTES = 512 << 10;
-
-    private static final int ERRANDS_PER_ROUND = 8;
-
     private final Store store;
     private final Journal journal;
     private final Standby standby;
     private final Agenda agenda;
-    private final Schedule schedule = new Schedule();
+    private final TimeSharing time;
+    private final Schedule schedule;
     private final Outgoing outgoing = new Outgoing();
     private final State state;
     private final Turns turns;
@@ -42,25 +41,32 @@ public final class Engine implements Rounds {
     private final ArrayDeque<Runnable> errands = new ArrayDeque<>();
     private final boolean isNew;
 
-    /** Recovers the state that the store holds. */
-    public Engine(Store store, EngineLimits limits, RandomGenerator random, long nowMillis) {
-        this(new Standby(store), limits, random, nowMillis);
-    }
-
-    /** Takes over where a standby has got to. No index page may be on its way to disk. */
-    public Engine(Standby standby, EngineLimits limits, RandomGenerator random, long nowMillis) {
+    /**
+     * Takes over where a standby has got to. No index page may be on its way to disk.
+     *
+     * @param nanoClock only measures how long a turn has taken
+     */
+    public Engine(
+            Standby standby, EngineLimits limits, RandomGenerator random, LongSupplier nanoClock, long nowMillis) {
         this.standby = standby;
         this.store = standby.store;
         this.journal = store.journal();
         this.agenda = standby.agenda;
         this.state = standby.state;
+        this.time = TimeSharing.of(journal, nanoClock);
+        this.schedule = new Schedule(time.budget()::isTurnOver);
 
         setTime(nowMillis);
-        Rules rules = new Rules(state, store, agenda, schedule, limits, random);
+        Rules rules = new Rules(state, store, agenda, schedule, time, limits, random);
         this.isNew = journal.endAddress() == 0;
         this.turns = rules.turns;
         this.office = rules.office;
-        this.inbox = new Inbox(peer -> new Connection(peer, outgoing, state.staging), Routes.of(rules), turns);
+        this.inbox = new Inbox(
+                peer -> new Connection(peer, outgoing, state.staging),
+                Routes.of(rules, new Handlers(rules.sessions, time.jobs(), journal)),
+                turns,
+                time);
+        time.budget().beginRound();
         rules.restart.record();
     }
 
@@ -86,15 +92,14 @@ public final class Engine implements Rounds {
         inbox.add(submission);
     }
 
-    /** Does an operator's work in a coming round. The answer, or the {@link Refusal}, waits until its facts are durable. */
+    /**
+     * Does an operator's work in a coming round. The answer, or the {@link Refusal}, waits until the jobs that the work
+     * starts have ended, and all their facts are durable.
+     */
     public <T> void ask(Function<Office, T> work, CompletableFuture<T> answer) {
         errands.addLast(() -> {
-            try {
-                T result = work.apply(office);
-                outgoing.add(() -> answer.complete(result));
-            } catch (Refusal refusal) {
-                outgoing.add(() -> answer.completeExceptionally(refusal));
-            }
+            Runnable reply = replyTo(work, answer);
+            time.jobs().whenEnded(() -> outgoing.add(reply));
         });
     }
 
@@ -116,7 +121,7 @@ public final class Engine implements Rounds {
         if (standby.isStopping() || !hasRoom || !store.pages().hasRoom()) {
             return journal.heldUntilMillis();
         }
-        return inbox.hasReady() || agenda.hasWork() || !errands.isEmpty()
+        return time.scheduler().hasWork() || agenda.hasWork() || !errands.isEmpty()
                 ? nowMillis
                 : Math.min(journal.heldUntilMillis(), Math.min(schedule.nextDueAtMillis(), checkpointDueAtMillis));
     }
@@ -126,19 +131,41 @@ public final class Engine implements Rounds {
         journal.setTime(nowMillis);
     }
 
+    private <T> Runnable replyTo(Function<Office, T> work, CompletableFuture<T> answer) {
+        try {
+            T result = work.apply(office);
+            return () -> answer.complete(result);
+        } catch (RuntimeException failure) {
+            Refusal refusal = Faults.contain(failure);
+            return () -> answer.completeExceptionally(refusal);
+        }
+    }
+
+    /** Timers, operators and tasks each get at least one turn, so that none of them can shut the others out. */
     private void decide() {
-        long limitAddress = journal.endAddress() + ROUND_BYTES;
+        WorkBudget budget = time.budget();
+        budget.beginRound();
+        turns.resumeDeferred();
         schedule.runDue();
-        agenda.resumeDeferred();
-        for (int i = 0; i < ERRANDS_PER_ROUND && !errands.isEmpty(); i++) {
-            errands.removeFirst().run();
-        }
         turns.takeAll();
-        inbox.retryHeld();
-        // At least one, so that the queues' own work cannot shut clients out.
-        for (boolean more = true; more && inbox.hasReady(); more = journal.endAddress() < limitAddress) {
-            inbox.serveNext();
+        if (!errands.isEmpty()) {
+            runErrands();
         }
+        inbox.retryHeld();
+        for (boolean more = true; more && time.scheduler().hasWork(); more = !budget.isRoundOver()) {
+            time.scheduler().runNextTurn();
+            turns.takeAll();
+        }
+    }
+
+    private void runErrands() {
+        time.budget().beginTurn();
+        do {
+            time.jobs().separate();
+            errands.removeFirst().run();
+            time.jobs().separate();
+            turns.takeAll();
+        } while (!errands.isEmpty() && !time.budget().isTurnOver());
     }
 
     /** Returns whether the journal has room. If not, the engine's thread is woken when it has. */

@@ -7,8 +7,10 @@ import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.round.Jobs;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
+import dev.waypost.store.journal.Journal;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +18,15 @@ import org.jspecify.annotations.Nullable;
 /** Passes a command to the handler of its request, and sends back the answer or the refusal. */
 final class Handlers {
     private final Sessions sessions;
+    private final Jobs jobs;
+    private final Journal journal;
     private final Map<Class<?>, Handler<Connection, Request>> onConnection = new HashMap<>();
     private final Map<Class<?>, Handler<Channel, Request>> onChannel = new HashMap<>();
 
-    Handlers(Sessions sessions) {
+    Handlers(Sessions sessions, Jobs jobs, Journal journal) {
         this.sessions = sessions;
+        this.jobs = jobs;
+        this.journal = journal;
     }
 
     <R extends Request> Handlers onConnection(Class<R> type, Handler<Connection, R> handler) {
@@ -37,6 +43,7 @@ final class Handlers {
     boolean handle(Connection connection, Command command) {
         Request request = command.request();
         Channel channel = connection.channel(command.channel());
+        long startAddress = journal.endAddress();
         try {
             Event answer;
             if (command.channel() == 0) {
@@ -52,18 +59,27 @@ final class Handlers {
                 return true;
             }
             if (answer != null && command.wantsAnswer()) {
-                connection.send(new Output(command.channel(), command.origin(), answer));
+                answer(connection, command, answer);
             }
             return answer != null;
-        } catch (Refusal refusal) {
+        } catch (RuntimeException failure) {
+            // Half of a publish or of a commit must never become durable.
+            if (!(failure instanceof Refusal) && journal.endAddress() != startAddress) {
+                throw failure;
+            }
+            Refusal refusal = Faults.contain(failure);
             if (channel == null || refusal.code().endsConnection()) {
                 sessions.disconnect(connection, true);
             } else {
                 sessions.close(channel);
             }
-            connection.send(new Output(command.channel(), command.origin(), new Event.Refused(refusal)));
+            answer(connection, command, new Event.Refused(refusal));
             return true;
         }
+    }
+
+    private void answer(Connection connection, Command command, Event answer) {
+        jobs.whenEnded(() -> connection.send(new Output(command.channel(), command.origin(), answer)));
     }
 
     interface Handler<S, R> {

@@ -5,6 +5,9 @@ import dev.waypost.engine.client.Peer;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.client.Submission;
 import dev.waypost.engine.dispatch.Turns;
+import dev.waypost.engine.round.Jobs;
+import dev.waypost.engine.round.Task;
+import dev.waypost.engine.round.TimeSharing;
 import dev.waypost.engine.session.Connection;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,71 +17,92 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * The submissions that wait for the engine. Connections take turns, a submission each, so a fast publisher delays
- * others by no more than one read of its socket. One whose command has to wait holds up only itself.
+ * The submissions that wait for the engine. A connection's turn ends with a submission, or sooner if its commands are a
+ * lot of work. A connection whose command has to wait holds up only itself.
  */
 final class Inbox {
     private final Function<Peer, Connection> newConnection;
     private final Handlers handlers;
     private final Turns turns;
-    private final Map<Peer, Line> lines = new HashMap<>();
-    private final ArrayDeque<Line> ready = new ArrayDeque<>();
-    private final List<Line> held = new ArrayList<>();
+    private final TimeSharing time;
+    private final Map<Peer, Requests> byPeer = new HashMap<>();
+    private final List<Requests> held = new ArrayList<>();
 
-    Inbox(Function<Peer, Connection> newConnection, Handlers handlers, Turns turns) {
+    Inbox(Function<Peer, Connection> newConnection, Handlers handlers, Turns turns, TimeSharing time) {
         this.newConnection = newConnection;
         this.handlers = handlers;
         this.turns = turns;
+        this.time = time;
     }
 
     void add(Submission submission) {
-        Line line = lines.computeIfAbsent(submission.peer(), peer -> new Line(newConnection.apply(peer)));
-        if (line.submissions.isEmpty()) {
-            ready.addLast(line);
+        Requests requests = byPeer.computeIfAbsent(submission.peer(), peer -> new Requests(newConnection.apply(peer)));
+        if (requests.submissions.isEmpty()) {
+            time.scheduler().wake(requests);
         }
-        line.submissions.addLast(submission);
-    }
-
-    boolean hasReady() {
-        return !ready.isEmpty();
+        requests.submissions.addLast(submission);
     }
 
     /** What a held command waits for arrives between rounds, so each round tries them once more. */
     void retryHeld() {
-        ready.addAll(held);
+        held.forEach(time.scheduler()::requeue);
         held.clear();
     }
 
-    void serveNext() {
-        Line line = ready.removeFirst();
-        Submission submission = line.submissions.getFirst();
-        for (List<Command> commands = submission.commands(); line.handledCount < commands.size(); line.handledCount++) {
-            Command command = commands.get(line.handledCount);
-            boolean handled = handlers.handle(line.connection, command);
-            turns.takeAll();
-            if (!handled) {
-                held.add(line);
-                return;
-            }
-            if (command.request() instanceof Request.Disconnect) {
-                lines.remove(submission.peer());
-            }
-        }
-        line.handledCount = 0;
-        line.submissions.removeFirst().whenHandled().run();
-        if (!line.submissions.isEmpty()) {
-            ready.addLast(line);
-        }
-    }
-
-    private static final class Line {
+    /** One connection's submissions. While it has any, it is scheduled, held, or waiting for its jobs. */
+    private final class Requests implements Task {
         final Connection connection;
         final ArrayDeque<Submission> submissions = new ArrayDeque<>(2);
         /** Of the first submission's commands. */
-        int handledCount;
+        private int handledCount;
 
-        Line(Connection connection) {
+        Requests(Connection connection) {
             this.connection = connection;
+        }
+
+        @Override
+        public String host() {
+            return connection.isLoggedIn() ? connection.login().host().name() : NO_HOST;
+        }
+
+        @Override
+        public boolean takeTurn() {
+            List<Command> commands = submissions.getFirst().commands();
+            while (handledCount < commands.size()) {
+                if (!handle(commands.get(handledCount))) {
+                    return false;
+                }
+                if (handledCount < commands.size() && time.budget().isTurnOver()) {
+                    return true;
+                }
+            }
+            handledCount = 0;
+            Submission handled = submissions.removeFirst();
+            boolean hasMore = !submissions.isEmpty();
+            handled.whenHandled().run();
+            return hasMore;
+        }
+
+        /** Returns false if the connection has to wait before its next command. */
+        private boolean handle(Command command) {
+            Jobs jobs = time.jobs();
+            jobs.separate();
+            boolean handled = handlers.handle(connection, command);
+            boolean awaitsJobs = jobs.areRunning();
+            if (awaitsJobs) {
+                jobs.whenEnded(() -> time.scheduler().requeue(this));
+            } else if (!handled) {
+                held.add(this);
+            }
+            jobs.separate();
+            turns.takeAll();
+            if (handled) {
+                handledCount++;
+                if (command.request() instanceof Request.Disconnect) {
+                    byPeer.remove(connection.peer());
+                }
+            }
+            return handled && !awaitsJobs;
         }
     }
 }

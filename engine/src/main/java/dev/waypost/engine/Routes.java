@@ -8,9 +8,8 @@ import dev.waypost.engine.refusal.ReplyCode;
 final class Routes {
     private Routes() {}
 
-    static Handlers of(Rules rules) {
-        return new Handlers(rules.sessions)
-                .onConnection(Request.FindUser.class, (connection, request) -> rules.sessions.findUser(request))
+    static Handlers of(Rules rules, Handlers empty) {
+        return empty.onConnection(Request.FindUser.class, (connection, request) -> rules.sessions.findUser(request))
                 .onConnection(Request.Connect.class, rules.sessions::connect)
                 .onConnection(
                         Request.Disconnect.class,

@@ -43,6 +43,7 @@ import dev.waypost.engine.reply.DirectReplies;
 import dev.waypost.engine.retry.Isolation;
 import dev.waypost.engine.retry.Retries;
 import dev.waypost.engine.roster.Rosters;
+import dev.waypost.engine.round.TimeSharing;
 import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.route.Router;
 import dev.waypost.engine.session.Audiences;
@@ -86,7 +87,14 @@ final class Rules {
     private final Delays delays;
     private final Schedule schedule;
 
-    Rules(State state, Store store, Agenda agenda, Schedule schedule, EngineLimits limits, RandomGenerator random) {
+    Rules(
+            State state,
+            Store store,
+            Agenda agenda,
+            Schedule schedule,
+            TimeSharing time,
+            EngineLimits limits,
+            RandomGenerator random) {
         this.schedule = schedule;
         Topology topology = state.topology;
         Queues queues = state.queues;
@@ -109,7 +117,7 @@ final class Rules {
         queueRequests = new QueueRequests(queues, access, life, audiences, replies, names, limits.maxQueues());
 
         // Entering a queue, waiting in it, and dying.
-        Router router = new Router(queues);
+        Router router = new Router(queues, time.budget(), limits.topology().maxBindings());
         Expiry expiry = new Expiry(queues, agenda, schedule, state.expiryTimers);
         Deduplication deduplication = new Deduplication(state.seenIds, queues, schedule, limits.maxDedupIds());
         Enqueuer enqueuer = new Enqueuer(queues, expiry, deduplication, schedule, chronicle);
@@ -138,7 +146,7 @@ final class Rules {
         HandOver handOver = new HandOver(queues, keys, rates, isolation, timeouts, receipts, schedule, chronicle);
         Dispatcher dispatcher =
                 new Dispatcher(queues, audiences, shelf, expiry, keys, rates, isolation, handOver, limits.maxUnacked());
-        turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal());
+        turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
         gets = new Gets(access, life, turns, dispatcher, agenda);
 
         // Publishing.

@@ -76,7 +76,12 @@ final class SimulatedBroker {
     }
 
     void promote() {
-        engine = new Engine(standby, EngineLimits.DEFAULT, world.random, world.nowMillis);
+        engine = new Engine(
+                standby,
+                EngineLimits.DEFAULT,
+                world.random,
+                TestBroker.busyClock(world.random.nextLong()),
+                world.nowMillis);
         engine.ensureVirtualHost(TestBroker.HOST);
         threads.start(engine);
     }

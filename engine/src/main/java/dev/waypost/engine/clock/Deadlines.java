@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** At most one deadline for each key, all of one purpose. */
@@ -46,12 +47,15 @@ public final class Deadlines<K> {
     }
 
     /** A deadline that is set meanwhile waits for the next round, even if it is due. */
-    void runDue(long nowMillis) {
+    void runDue(long nowMillis, BooleanSupplier turnIsOver) {
         for (long end = sequence;
                 nextDueAtMillis() <= nowMillis && byTime.first().sequence() < end; ) {
             K key = byTime.first().key();
             clear(key);
             whenDue.accept(key);
+            if (turnIsOver.getAsBoolean()) {
+                return;
+            }
         }
     }
 

@@ -2,13 +2,29 @@ package dev.waypost.engine.clock;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The present moment, and everything that is waiting for a later one. */
 public final class Schedule {
     private final List<Deadlines<?>> all = new ArrayList<>();
     private final List<Runnable> setBackListeners = new ArrayList<>();
+    private final BooleanSupplier turnIsOver;
     private long nowMillis;
+
+    public Schedule(BooleanSupplier turnIsOver) {
+        this.turnIsOver = turnIsOver;
+    }
+
+    /** For work that keeps nobody waiting, and may take as long as it needs. */
+    public Schedule() {
+        this(() -> false);
+    }
+
+    /** Whether work that has fallen due should leave its rest for the next round. */
+    public boolean isTurnOver() {
+        return turnIsOver.getAsBoolean();
+    }
 
     public long nowMillis() {
         return nowMillis;
@@ -37,9 +53,10 @@ public final class Schedule {
         return deadlines;
     }
 
+    /** Each purpose gets at least one deadline run. */
     public void runDue() {
         for (Deadlines<?> deadlines : all) {
-            deadlines.runDue(nowMillis);
+            deadlines.runDue(nowMillis, turnIsOver);
         }
     }
 

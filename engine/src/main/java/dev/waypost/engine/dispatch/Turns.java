@@ -7,11 +7,20 @@ import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Agenda;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.retry.Retries;
+import dev.waypost.engine.round.Scheduler;
+import dev.waypost.engine.round.Task;
+import dev.waypost.engine.round.TimeSharing;
+import dev.waypost.engine.round.WorkBudget;
 import dev.waypost.store.journal.Journal;
 
-/** Gives each queue on the agenda a turn, in which it makes every move that it can, up to a limit. */
+/**
+ * Lets each queue on the agenda make every move that it can. What does not fit into the present slice is deferred, and
+ * then takes turns with the other work of the queue's virtual host.
+ */
 public final class Turns {
     private static final int MOVES_PER_TURN = 256;
+    /** What looking at a queue costs, if it makes no move. */
+    private static final int VISIT_BYTES = 8;
 
     private final Agenda agenda;
     private final Dispatcher dispatcher;
@@ -21,6 +30,8 @@ public final class Turns {
     private final Expiry expiry;
     private final LengthLimit lengthLimit;
     private final Journal journal;
+    private final WorkBudget budget;
+    private final Scheduler scheduler;
 
     public Turns(
             Agenda agenda,
@@ -30,7 +41,8 @@ public final class Turns {
             Retries retries,
             Expiry expiry,
             LengthLimit lengthLimit,
-            Journal journal) {
+            Journal journal,
+            TimeSharing time) {
         this.agenda = agenda;
         this.dispatcher = dispatcher;
         this.deadLetters = deadLetters;
@@ -39,17 +51,37 @@ public final class Turns {
         this.expiry = expiry;
         this.lengthLimit = lengthLimit;
         this.journal = journal;
+        this.budget = time.budget();
+        this.scheduler = time.scheduler();
     }
 
+    /** Call as a round begins. */
+    public void resumeDeferred() {
+        agenda.beginRound(host -> scheduler.requeue(new DeferredQueues(host)));
+    }
+
+    /**
+     * Empties the agenda. Each queue that is on it now makes a move even if the slice is over, so a message to a wide
+     * fan-out still finds the consumers that wait for it. The queues that those moves touch have no such claim.
+     */
     public void takeAll() {
-        for (Queue queue = agenda.next(); queue != null; queue = agenda.next()) {
-            take(queue);
+        int owed = agenda.touchedCount();
+        for (Queue queue = agenda.next(); queue != null; queue = agenda.next(), owed--) {
+            if (!budget.isSliceOver()) {
+                take(queue);
+                continue;
+            }
+            if (owed > 0 && journal.hasRoom()) {
+                moveWithin(queue);
+            }
+            agenda.defer(queue);
         }
     }
 
     void take(Queue queue) {
-        for (int moves = 0; moves < MOVES_PER_TURN && journal.hasRoom(); moves++) {
-            if (!moveOne(queue)) {
+        budget.spend(VISIT_BYTES);
+        for (int moves = 0; moves < MOVES_PER_TURN && journal.hasRoom() && !budget.isSliceOver(); moves++) {
+            if (!deadLetters.sendOne(queue) && !moveWithin(queue)) {
                 return;
             }
         }
@@ -61,12 +93,40 @@ public final class Turns {
         return keys.isUnblocking(queue) || retries.isResuming(queue);
     }
 
-    /** Consumers come before the limits, so a queue with no room or no time to live still serves one that waits. */
-    private boolean moveOne(Queue queue) {
-        return deadLetters.sendOne(queue)
-                || keys.unblockOne(queue)
+    /**
+     * Makes a move that touches no other queue. Consumers come before the limits, so a queue with no room or no time to
+     * live still serves one that waits.
+     */
+    private boolean moveWithin(Queue queue) {
+        return keys.unblockOne(queue)
                 || retries.resumeOne(queue)
                 || dispatcher.serveConsumer(queue)
                 || (queue.dying().size() < Expiry.MAX_DYING && (expiry.expireOne(queue) || lengthLimit.dropOne(queue)));
+    }
+
+    private final class DeferredQueues implements Task {
+        private final String host;
+
+        DeferredQueues(String host) {
+            this.host = host;
+        }
+
+        @Override
+        public String host() {
+            return host;
+        }
+
+        @Override
+        public boolean takeTurn() {
+            for (Queue queue = agenda.nextDeferred(host); queue != null; queue = agenda.nextDeferred(host)) {
+                budget.beginSlice();
+                take(queue);
+                takeAll();
+                if (budget.isTurnOver() || !journal.hasRoom()) {
+                    return true;
+                }
+            }
+            return false;
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.waypost.engine.fact;
 
 import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Journal;
 
 /** Makes a fact so: appends it to the journal and applies it. Outputs then wait until its batch is durable. */
@@ -23,7 +24,11 @@ public final class Recorder {
         if (durable) {
             journal.requireSync();
         }
-        fact.applyTo(subject);
+        try {
+            fact.applyTo(subject);
+        } catch (RuntimeException failure) {
+            throw failure instanceof StoreException ? failure : new BrokenInvariant(fact.kind(), failure);
+        }
     }
 
     /** A number above 0 that no earlier fact can have been given. */

@@ -1,9 +1,7 @@
 package dev.waypost.engine.match;
 
-import dev.waypost.engine.message.Message;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,9 +20,10 @@ final class DirectMatcher implements Matcher {
     }
 
     @Override
-    public void match(Message message, List<Binding> matches) {
-        for (String key : message.routingKeys()) {
-            matches.addAll(byKey.getOrDefault(key, Set.of()));
+    public void match(Matching matching) {
+        for (String key : matching.routingKeys()) {
+            matching.count(1);
+            matching.addAll(byKey.getOrDefault(key, Set.of()));
         }
     }
 }

@@ -1,8 +1,6 @@
 package dev.waypost.engine.match;
 
-import dev.waypost.engine.message.Message;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Matches every binding. */
@@ -20,7 +18,7 @@ final class FanoutMatcher implements Matcher {
     }
 
     @Override
-    public void match(Message message, List<Binding> matches) {
-        matches.addAll(bindings);
+    public void match(Matching matching) {
+        matching.addAll(bindings);
     }
 }

@@ -69,13 +69,15 @@ final class HashMatcher implements Matcher {
     }
 
     @Override
-    public void match(Message message, List<Binding> matches) {
-        matchAmong(binding -> true, message, matches);
+    public void match(Matching matching) {
+        matchAmong(binding -> true, matching);
     }
 
     @Override
-    public void matchAmong(Predicate<Binding> eligible, Message message, List<Binding> matches) {
-        long value = hash(String.valueOf(hashed.apply(message)));
+    public void matchAmong(Predicate<Binding> eligible, Matching matching) {
+        String text = String.valueOf(hashed.apply(matching.message()));
+        matching.count(text.length() + contenders.size());
+        long value = hash(text);
         Binding winner = null;
         double best = Double.NEGATIVE_INFINITY;
         for (List<Contender> bound : contenders.values()) {
@@ -89,7 +91,7 @@ final class HashMatcher implements Matcher {
             }
         }
         if (winner != null) {
-            matches.add(winner);
+            matching.matches().add(winner);
         }
     }
 

@@ -2,10 +2,8 @@ package dev.waypost.engine.match;
 
 import dev.waypost.engine.field.FieldType;
 import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -48,20 +46,21 @@ final class HeadersMatcher implements Matcher {
     }
 
     @Override
-    public void match(Message message, List<Binding> matches) {
-        Map<String, FieldValue> headers = message.headers().toMap();
+    public void match(Matching matching) {
         conditions.forEach((binding, condition) -> {
-            if (condition.holdsFor(headers)) {
-                matches.add(binding);
+            if (condition.holdsFor(matching)) {
+                matching.matches().add(binding);
             }
         });
     }
 
     private record Condition(boolean any, Map<String, FieldValue> expected) {
-        boolean holdsFor(Map<String, FieldValue> headers) {
+        boolean holdsFor(Matching matching) {
+            matching.count(1);
             // A void argument asks only that the header be there.
             Predicate<Map.Entry<String, FieldValue>> met = field -> {
-                FieldValue header = headers.get(field.getKey());
+                matching.count(1);
+                FieldValue header = matching.headers().get(field.getKey());
                 return header != null
                         && (field.getValue().type() == FieldType.VOID
                                 || field.getValue().matches(header));

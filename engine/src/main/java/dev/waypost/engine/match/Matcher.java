@@ -1,7 +1,5 @@
 package dev.waypost.engine.match;
 
-import dev.waypost.engine.message.Message;
-import java.util.List;
 import java.util.function.Predicate;
 
 /** The bindings of one exchange. A binding is added at most once, and removed only if it was added. */
@@ -13,12 +11,12 @@ public interface Matcher {
 
     void remove(Binding binding);
 
-    /** Adds the bindings that the message matches, some perhaps twice. */
-    void match(Message message, List<Binding> matches);
+    /** Adds the bindings that the message matches. */
+    void match(Matching matching);
 
-    /** As if the exchange had only the eligible bindings. The list must be empty. */
-    default void matchAmong(Predicate<Binding> eligible, Message message, List<Binding> matches) {
-        match(message, matches);
-        matches.removeIf(eligible.negate());
+    /** As if the exchange had only the eligible bindings. Nothing must have matched yet. */
+    default void matchAmong(Predicate<Binding> eligible, Matching matching) {
+        match(matching);
+        matching.matches().removeIf(eligible.negate());
     }
 }

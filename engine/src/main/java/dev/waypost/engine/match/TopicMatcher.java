@@ -1,7 +1,7 @@
 package dev.waypost.engine.match;
 
-import dev.waypost.engine.message.Message;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,16 +36,29 @@ final class TopicMatcher implements Matcher {
     }
 
     @Override
-    public void match(Message message, List<Binding> matches) {
-        for (String key : message.routingKeys()) {
-            List<Node> reached = new ArrayList<>();
-            step++;
-            reach(root, reached);
-            for (String word : words(key)) {
-                reached = follow(reached, word);
-            }
-            reached.forEach(node -> matches.addAll(node.bindings));
+    public void match(Matching matching) {
+        List<String> keys = matching.routingKeys();
+        Collection<Node> ends = keys.size() == 1 ? endsOf(keys.get(0), matching) : endsOfAll(keys, matching);
+        ends.forEach(node -> matching.addAll(node.bindings));
+    }
+
+    private Set<Node> endsOfAll(List<String> keys, Matching matching) {
+        Set<Node> ends = new LinkedHashSet<>();
+        keys.forEach(key -> ends.addAll(endsOf(key, matching)));
+        return ends;
+    }
+
+    /** The nodes whose patterns the key matches. */
+    private List<Node> endsOf(String key, Matching matching) {
+        List<Node> reached = new ArrayList<>();
+        step++;
+        reach(root, reached);
+        for (String word : words(key)) {
+            matching.count(1 + reached.size());
+            reached = follow(reached, word);
         }
+        matching.count(reached.size());
+        return reached;
     }
 
     private List<Node> follow(List<Node> nodes, String word) {

@@ -1,12 +1,21 @@
 package dev.waypost.engine.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The queues in which something may be able to move: a message has arrived, a consumer has room, or a time has come. */
 public final class Agenda {
     private final ArrayDeque<Queue> touched = new ArrayDeque<>();
-    private final ArrayDeque<Queue> deferred = new ArrayDeque<>();
+    private final Map<String, ArrayDeque<Queue>> deferredByHost = new HashMap<>();
+    private final List<String> newlyBusyHosts = new ArrayList<>();
+    private boolean wantsRound;
 
     /** Has the queue looked at before the next request. */
     public void touch(Queue queue) {
@@ -16,23 +25,39 @@ public final class Agenda {
         }
     }
 
-    /** Has the queue looked at in the next round, after others have had their turn. */
+    /** Has the queue looked at when its virtual host next has time, and makes sure that another round follows. */
     public void defer(Queue queue) {
+        wantsRound = true;
         if (!queue.deferred) {
             queue.deferred = true;
-            deferred.addLast(queue);
+            deferredByHost.computeIfAbsent(queue.host(), this::becomeBusy).addLast(queue);
         }
     }
 
     public boolean hasWork() {
-        return !touched.isEmpty() || !deferred.isEmpty();
+        return !touched.isEmpty() || wantsRound;
     }
 
-    public void resumeDeferred() {
-        for (Queue queue = deferred.pollFirst(); queue != null; queue = deferred.pollFirst()) {
+    public int touchedCount() {
+        return touched.size();
+    }
+
+    /** Call as a round begins. Names each host that has got deferred queues since {@link #nextDeferred} found none. */
+    public void beginRound(Consumer<String> busyHost) {
+        wantsRound = false;
+        newlyBusyHosts.forEach(busyHost);
+        newlyBusyHosts.clear();
+    }
+
+    /** For a host that {@link #beginRound} has named. */
+    public @Nullable Queue nextDeferred(String host) {
+        Queue queue = requireNonNull(deferredByHost.get(host)).pollFirst();
+        if (queue == null) {
+            deferredByHost.remove(host);
+        } else {
             queue.deferred = false;
-            touch(queue);
         }
+        return queue;
     }
 
     public @Nullable Queue next() {
@@ -41,5 +66,10 @@ public final class Agenda {
             queue.touched = false;
         }
         return queue;
+    }
+
+    private ArrayDeque<Queue> becomeBusy(String host) {
+        newlyBusyHosts.add(host);
+        return new ArrayDeque<>();
     }
 }

@@ -2,9 +2,11 @@ package dev.waypost.engine.route;
 
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.Matching;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.round.WorkBudget;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.VirtualHost;
 import java.util.ArrayDeque;
@@ -17,44 +19,64 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the queues that a message reaches from an exchange: each once, however many ways lead to it. */
 public final class Router {
-    private final Queues queues;
+    /** The steps of one message take a few tens of milliseconds at most. */
+    private static final long MIN_STEP_LIMIT = 1_000_000;
 
-    public Router(Queues queues) {
+    private static final long STEPS_PER_BINDING = 5;
+
+    private final Queues queues;
+    private final WorkBudget budget;
+    private final long maxSteps;
+
+    public Router(Queues queues, WorkBudget budget, int maxBindings) {
         this.queues = queues;
+        this.budget = budget;
+        this.maxSteps = Math.max(MIN_STEP_LIMIT, STEPS_PER_BINDING * maxBindings);
     }
 
+    /** Refuses a message that would take too many steps. */
     public List<Queue> route(VirtualHost host, Exchange first, Message message) {
+        Matching matching = new Matching(message, maxSteps);
+        try {
+            List<Queue> reached = follow(host, first, matching);
+            return reached.size() < 2 ? reached : new ArrayList<>(new LinkedHashSet<>(reached));
+        } finally {
+            budget.spend(matching.steps());
+        }
+    }
+
+    private List<Queue> follow(VirtualHost host, Exchange first, Matching matching) {
         List<Queue> reached = new ArrayList<>(1);
-        List<Binding> matches = new ArrayList<>(1);
         Itinerary itinerary = new Itinerary(first);
         for (Exchange exchange = first; exchange != null; exchange = itinerary.next()) {
             if (exchange.isDefault()) {
-                message.routingKeys().forEach(name -> addQueue(host, name, reached));
+                matching.count(matching.routingKeys().size());
+                matching.routingKeys().forEach(name -> addQueue(host, name, reached));
                 continue;
             }
-            matches.clear();
-            exchange.match(message, matches);
-            for (Binding binding : matches) {
+            exchange.match(matching);
+            boolean leadsOn = false;
+            for (Binding binding : matching.matches()) {
+                // A binding outlives its destination for the few turns that it takes to remove them all.
                 Destination destination = binding.destination();
-                if (destination.isQueue()) {
-                    addQueue(host, destination.name(), reached);
-                } else {
-                    itinerary.add(host.findExchange(destination.name()));
-                }
+                leadsOn |= destination.isQueue()
+                        ? addQueue(host, destination.name(), reached)
+                        : itinerary.add(host.findExchange(destination.name()));
             }
             String alternate = exchange.alternate();
-            if (matches.isEmpty() && alternate != null) {
+            if (!leadsOn && alternate != null) {
                 itinerary.add(host.findExchange(alternate));
             }
         }
-        return reached.size() < 2 ? reached : new ArrayList<>(new LinkedHashSet<>(reached));
+        return reached;
     }
 
-    private void addQueue(VirtualHost host, String name, List<Queue> reached) {
+    private boolean addQueue(VirtualHost host, String name, List<Queue> reached) {
         Queue queue = queues.find(host.name(), name);
         if (queue != null) {
             reached.add(queue);
         }
+        return queue != null;
     }
 
     /** The exchanges still to visit. Most messages see only the first, and pay nothing for this. */
@@ -67,7 +89,7 @@ public final class Router {
             this.first = first;
         }
 
-        void add(@Nullable Exchange exchange) {
+        boolean add(@Nullable Exchange exchange) {
             if (seen == null || ahead == null) {
                 seen = new HashSet<>(Set.of(first));
                 ahead = new ArrayDeque<>();
@@ -75,6 +97,7 @@ public final class Router {
             if (exchange != null && seen.add(exchange)) {
                 ahead.addLast(exchange);
             }
+            return exchange != null;
         }
 
         @Nullable

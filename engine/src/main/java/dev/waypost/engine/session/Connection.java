@@ -49,6 +49,10 @@ public final class Connection {
         login = newLogin;
     }
 
+    public boolean isLoggedIn() {
+        return login != null;
+    }
+
     /** Of a connection that is logged in. */
     public Login login() {
         return requireNonNull(login);

@@ -4,13 +4,12 @@ import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.match.Matcher;
+import dev.waypost.engine.match.Matching;
 import dev.waypost.engine.match.TagFilter;
-import dev.waypost.engine.message.Message;
 import dev.waypost.engine.tally.Tally;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -71,20 +70,20 @@ public final class Exchange {
         return Collections.unmodifiableSet(bindings);
     }
 
-    /** Fills an empty list. */
-    public void match(Message message, List<Binding> matches) {
+    /** Replaces the matches with this exchange's. */
+    public void match(Matching matching) {
+        matching.matches().clear();
         if (tagFilters.isEmpty()) {
-            matcher.match(message, matches);
-            return;
+            matcher.match(matching);
+        } else {
+            matcher.matchAmong(binding -> passesTags(binding, matching), matching);
         }
-        Set<String> tags = TagFilter.tagsIn(Arguments.accepted(message.headers()));
-        matcher.matchAmong(
-                binding -> {
-                    TagFilter filter = tagFilters.get(binding);
-                    return filter == null || filter.passes(tags);
-                },
-                message,
-                matches);
+    }
+
+    private boolean passesTags(Binding binding, Matching matching) {
+        TagFilter filter = tagFilters.get(binding);
+        matching.count(filter == null ? 1 : filter.tags().size());
+        return filter == null || filter.passes(matching.tags());
     }
 
     void add(Binding binding) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.Engine;
 import dev.waypost.engine.EngineLimits;
+import dev.waypost.engine.Standby;
 import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.client.Request;
@@ -21,6 +22,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /** A broker on its own, which runs only when a test lets it. */
@@ -76,10 +78,17 @@ public final class TestBroker implements Deployment {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.workers(), random, nowMillis);
-        engine = new Engine(store, limits, random, nowMillis);
+        engine = new Engine(new Standby(store), limits, random, busyClock(random.nextLong()), nowMillis);
         engine.ensureVirtualHost(HOST);
         threads.start(engine);
         disk.whileBusy(threads::interleave);
+    }
+
+    /** Time for turns: some end after a request or two, as on a busy machine, and most do not. */
+    public static LongSupplier busyClock(long seed) {
+        RandomGenerator pauses = new SplittableRandom(seed);
+        long[] nanos = {0};
+        return () -> nanos[0] += pauses.nextInt(16) == 0 ? pauses.nextInt(10_000_000) : 1000;
     }
 
     /** Stops cleanly, with a last checkpoint. */

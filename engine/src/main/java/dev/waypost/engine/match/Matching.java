@@ -1,0 +1,78 @@
+package dev.waypost.engine.match;
+
+import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.refusal.Refusal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One message on its way through exchanges: what matchers read from it, what they find, and how much work that takes. */
+public final class Matching {
+    private final Message message;
+    private final List<String> routingKeys;
+    private final long maxSteps;
+    private final List<Binding> matches = new ArrayList<>(1);
+    private @Nullable Map<String, FieldValue> headers;
+    private @Nullable Set<String> tags;
+    private long steps;
+
+    public Matching(Message message, long maxSteps) {
+        List<String> keys = message.routingKeys();
+        this.message = message;
+        this.routingKeys = keys.size() == 1 ? keys : List.copyOf(new LinkedHashSet<>(keys));
+        this.maxSteps = maxSteps;
+    }
+
+    /** Each once, however often {@code CC} and {@code BCC} name it. */
+    public List<String> routingKeys() {
+        return routingKeys;
+    }
+
+    /** The bindings of the present exchange that the message matches, each once. */
+    public List<Binding> matches() {
+        return matches;
+    }
+
+    public Set<String> tags() {
+        if (tags == null) {
+            tags = TagFilter.tagsIn(Arguments.accepted(message.headers()));
+        }
+        return tags;
+    }
+
+    public long steps() {
+        return steps;
+    }
+
+    /** Counts work. A step is about one look-up in a table. Refuses a message that takes too many. */
+    public void count(int moreSteps) {
+        steps += moreSteps;
+        if (steps > maxSteps) {
+            throw Refusal.preconditionFailed(
+                    "routing this message takes more than %d steps, which is the limit: it has %d routing keys"
+                            .formatted(maxSteps, routingKeys.size()));
+        }
+    }
+
+    Message message() {
+        return message;
+    }
+
+    Map<String, FieldValue> headers() {
+        if (headers == null) {
+            headers = message.headers().toMap();
+        }
+        return headers;
+    }
+
+    void addAll(Collection<Binding> found) {
+        count(found.size());
+        matches.addAll(found);
+    }
+}

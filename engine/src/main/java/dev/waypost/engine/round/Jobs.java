@@ -1,0 +1,121 @@
+package dev.waypost.engine.round;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs work that may be too long for one turn, a step at a time. The request that started a job is answered once the job
+ * has ended, and its connection's later requests wait as long. A job is not durable: each step must leave a state from
+ * which a restart can go on.
+ */
+public final class Jobs {
+    private static final int STEP_BYTES = 32;
+
+    private final WorkBudget budget;
+    private final Scheduler scheduler;
+    /** Of the request that is being handled, or whose job is running. Null until one of its jobs has to wait. */
+    private @Nullable Group current;
+
+    public Jobs(WorkBudget budget, Scheduler scheduler) {
+        this.budget = budget;
+        this.scheduler = scheduler;
+    }
+
+    /** Does as much as the present slice allows, which is all of a small job, and the rest in later turns. */
+    public void run(String host, Job job) {
+        while (!budget.isSliceOver()) {
+            if (!step(job)) {
+                return;
+            }
+        }
+        runLater(host, job);
+    }
+
+    /** As {@link #run}, with a step for each item. */
+    public <T> void forEach(String host, Iterator<T> items, Consumer<T> action) {
+        if (items.hasNext()) {
+            run(host, () -> {
+                action.accept(items.next());
+                return items.hasNext();
+            });
+        }
+    }
+
+    /** For a job whose steps may be slow, since only a turn ends by time. */
+    public void runLater(String host, Job job) {
+        if (current == null) {
+            current = new Group();
+        }
+        current.running++;
+        scheduler.requeue(new RunningJob(host, job, current));
+    }
+
+    /** Call before and after a request, so that it has a slice of its own and waits for no jobs but its own. */
+    public void separate() {
+        current = null;
+        budget.beginSlice();
+    }
+
+    /** Whether the request has started a job that has not ended. */
+    public boolean areRunning() {
+        return current != null;
+    }
+
+    /** Runs the action once the request's jobs have ended, with those that they start; at once if there are none. */
+    public void whenEnded(Runnable action) {
+        if (current == null) {
+            action.run();
+        } else {
+            current.whenEnded.add(action);
+        }
+    }
+
+    private boolean step(Job job) {
+        budget.spend(STEP_BYTES);
+        return job.step();
+    }
+
+    public interface Job {
+        /** Does a small part, and returns whether more is left. */
+        boolean step();
+    }
+
+    private static final class Group {
+        final List<Runnable> whenEnded = new ArrayList<>();
+        int running;
+    }
+
+    private final class RunningJob implements Task {
+        private final String host;
+        private final Job job;
+        private final Group group;
+
+        RunningJob(String host, Job job, Group group) {
+            this.host = host;
+            this.job = job;
+            this.group = group;
+        }
+
+        @Override
+        public String host() {
+            return host;
+        }
+
+        @Override
+        public boolean takeTurn() {
+            current = group;
+            boolean hasMore;
+            do {
+                hasMore = step(job);
+            } while (hasMore && !budget.isTurnOver());
+            current = null;
+            if (!hasMore && --group.running == 0) {
+                group.whenEnded.forEach(Runnable::run);
+            }
+            return hasMore;
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package dev.waypost.engine.round;
+
+/** Work that takes turns at the engine: a connection's requests, a virtual host's busy queues, or a job. */
+public interface Task {
+    /** For work that belongs to no virtual host, such as a login. No host has this name. */
+    String NO_HOST = "";
+
+    /** The virtual host whose share of time it uses. */
+    String host();
+
+    /** Works until {@link WorkBudget#isTurnOver}, but always does something. Returns whether more is left. */
+    boolean takeTurn();
+}

@@ -1,0 +1,71 @@
+package dev.waypost.engine.round;
+
+import dev.waypost.store.journal.Journal;
+import java.util.function.LongSupplier;
+
+/**
+ * How much the engine may do before it lets others go on. A <em>round</em> has several <em>turns</em>, and a turn
+ * several <em>slices</em>. Work is measured in bytes of journal, and what records nothing is {@linkplain #spend spent}
+ * by hand.
+ *
+ * <p>Rounds and turns also end by time, which bounds the work that nobody has counted. A slice does not, so what one
+ * small request sets off is complete before the next request, however busy the machine is.
+ */
+public final class WorkBudget {
+    private static final int ROUND_BYTES = 512 << 10;
+    private static final int TURN_BYTES = 128 << 10;
+    private static final int SLICE_BYTES = 128 << 10;
+    private static final long ROUND_NANOS = 8_000_000;
+    private static final long TURN_NANOS = 2_000_000;
+
+    private final Journal journal;
+    private final LongSupplier nanoClock;
+    private long spentBytes;
+    private long roundEnd;
+    private long turnEnd;
+    private long sliceEnd;
+    private long roundStartNanos;
+    private long turnStartNanos;
+
+    public WorkBudget(Journal journal, LongSupplier nanoClock) {
+        this.journal = journal;
+        this.nanoClock = nanoClock;
+    }
+
+    public void beginRound() {
+        beginTurn();
+        roundEnd = workDone() + ROUND_BYTES;
+        roundStartNanos = turnStartNanos;
+    }
+
+    public void beginTurn() {
+        beginSlice();
+        turnEnd = workDone() + TURN_BYTES;
+        turnStartNanos = nanoClock.getAsLong();
+    }
+
+    public void beginSlice() {
+        sliceEnd = workDone() + SLICE_BYTES;
+    }
+
+    /** Counts work as if it had recorded so many bytes. A fact has about 32. */
+    public void spend(long bytes) {
+        spentBytes += bytes;
+    }
+
+    public boolean isRoundOver() {
+        return workDone() >= roundEnd || nanoClock.getAsLong() - roundStartNanos >= ROUND_NANOS;
+    }
+
+    public boolean isTurnOver() {
+        return workDone() >= turnEnd || nanoClock.getAsLong() - turnStartNanos >= TURN_NANOS;
+    }
+
+    public boolean isSliceOver() {
+        return workDone() >= sliceEnd;
+    }
+
+    private long workDone() {
+        return journal.endAddress() + spentBytes;
+    }
+}
