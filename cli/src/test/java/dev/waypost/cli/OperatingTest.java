@@ -136,6 +136,7 @@ class OperatingTest {
         assertThat(shell.run("queues dead failing.dead").rows().get(1).strip()).startsWith("3 failing ");
         assertThat(shell.run("redrive failing --died-in elsewhere").rows()).containsExactly("Redrove 0 dead letters.");
         assertThat(shell.run("discard failing.dead --dry-run").rows()).containsExactly("Would discard 3 dead letters.");
+        assertThat(shell.run("discard failing.dead").failure(2)).contains("give --all");
         assertThat(shell.run("discard failing.dead", ref).rows()).containsExactly("Discarded 1 dead letter.");
         assertThat(shell.run("redrive failing").rows()).containsExactly("Redrove 2 dead letters.");
         assertThat(shell.run("consume failing --wait 0").rows()).containsExactly("a", "c");

@@ -30,6 +30,7 @@ import dev.waypost.engine.limit.LengthLimit;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.policy.Governor;
+import dev.waypost.engine.privacy.PrivacyNotes;
 import dev.waypost.engine.publish.DueMessages;
 import dev.waypost.engine.publish.Intake;
 import dev.waypost.engine.publish.Publisher;
@@ -107,6 +108,7 @@ final class Rules {
         DirectReplies replies = new DirectReplies(names);
         Shelf shelf = new Shelf(store, queues, agenda);
         Chronicle chronicle = new Chronicle(store.journal());
+        PrivacyNotes.watch(queues, chronicle);
         Governor governor = new Governor(state.policies, topology, queues);
 
         // Declaring.

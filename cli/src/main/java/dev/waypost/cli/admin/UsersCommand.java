@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
 /** {@code waypost users} and its subcommands. */
 @Command(description = "Lists and changes users and their permissions.")
 public final class UsersCommand extends HostCommand {
-    private static final String TAGS = "administrator, monitoring, policymaker or management";
+    private static final String TAGS = "administrator, monitoring, policymaker, management, history or impersonator";
 
     public UsersCommand(Terminal terminal) {
         super(terminal);

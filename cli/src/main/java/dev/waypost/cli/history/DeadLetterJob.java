@@ -2,6 +2,7 @@ package dev.waypost.cli.history;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.api.Route;
+import dev.waypost.cli.terminal.Failure;
 import dev.waypost.cli.terminal.Json;
 import dev.waypost.cli.terminal.Terminal;
 import java.util.ArrayList;
@@ -11,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A job on the dead letters that a queue holds: all of them, unless some are chosen. */
+/** A job on the dead letters that a queue holds. */
 public abstract class DeadLetterJob extends JobCommand {
     @Parameters(
             index = "0",
@@ -35,6 +36,9 @@ public abstract class DeadLetterJob extends JobCommand {
     @Option(names = "--error", paramLabel = "TEXT", order = 3, description = "Only those with this error.")
     private @Nullable String error;
 
+    @Option(names = "--all", order = 4, description = "Every dead letter. Discard needs it, or else a choice.")
+    private boolean all;
+
     DeadLetterJob(Terminal terminal, String action, String past) {
         super(terminal, action, past, "dead letter");
     }
@@ -46,6 +50,14 @@ public abstract class DeadLetterJob extends JobCommand {
         request.removeNulls();
         if (!refs.isEmpty()) {
             request.set("refs", Json.of(refs));
+        }
+        if (all && !request.isEmpty()) {
+            throw Failure.usage("--all cannot go with a choice of dead letters");
+        }
+        if (all) {
+            request.put("all", true);
+        } else if (request.isEmpty() && this instanceof Discard && !isDryRun()) {
+            throw Failure.usage("choose the dead letters by REF, --died-in, --reason or --error, or give --all");
         }
         runJob(Route.of("queues/{}/{}/" + action(), vhost, queue), request);
     }

@@ -37,6 +37,10 @@ abstract class JobCommand extends HostCommand {
         return action;
     }
 
+    final boolean isDryRun() {
+        return dryRun.isOn();
+    }
+
     final void runJob(Route route, ObjectNode request) {
         JsonNode job = api().post(route, request.put("dry_run", dryRun.isOn()));
         if (isRunning(job)) {

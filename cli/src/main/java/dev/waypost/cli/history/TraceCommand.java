@@ -111,7 +111,9 @@ public final class TraceCommand extends HostCommand {
 
     private void showBody(JsonNode message) {
         String whole = "'waypost trace --body " + field(message, "ref") + "' prints";
-        if (!field(message, "body_encoding").equals("string")) {
+        if (message.hasNonNull("body_withheld")) {
+            terminal.note("The body is withheld: " + field(message, "body_withheld") + ".");
+        } else if (!field(message, "body_encoding").equals("string")) {
             terminal.note("The body is not text; " + whole + " it.");
         } else if (!field(message, "body").isEmpty()) {
             terminal.say("");

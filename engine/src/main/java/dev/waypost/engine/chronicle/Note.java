@@ -23,6 +23,7 @@ public sealed interface Note extends Fact<Chronicle> {
             case 9 -> new Checked(in.number(), in.smallNumber(), in.flag());
             case 10 -> new SetAside(in.number());
             case 11 -> new Decided(in.number(), in.flag(), Extent.read(in));
+            case 12 -> new PrivacyEnded(in.number(), HistoryLevel.ofCode(in.smallNumber()), in.flag());
             default -> null;
         };
     }
@@ -126,6 +127,14 @@ public sealed interface Note extends Fact<Chronicle> {
         @Override
         public void writeTo(Encoder out) {
             out.number(10).number(address);
+        }
+    }
+
+    /** How private a queue was up to here, where it was deleted or its level was relaxed. */
+    record PrivacyEnded(long queueId, HistoryLevel level, boolean exclusive) implements Note {
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(12).number(queueId).number(level.code()).flag(exclusive);
         }
     }
 

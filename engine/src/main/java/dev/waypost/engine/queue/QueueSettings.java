@@ -2,6 +2,7 @@ package dev.waypost.engine.queue;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waypost.engine.chronicle.HistoryLevel;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.setting.RateLimit;
@@ -26,6 +27,7 @@ public record QueueSettings(
         RetryPolicy retry,
         @Nullable RateLimit rateLimit,
         long dedupWindowMillis,
+        HistoryLevel history,
         long consumerTimeoutMillis,
         boolean deadBlocksKey) {
 
@@ -46,6 +48,7 @@ public record QueueSettings(
                             "x-overflow",
                             "x-single-active-consumer",
                             "x-dedup-window",
+                            HistoryLevel.ARGUMENT,
                             "x-consumer-timeout",
                             "x-order-on-dead"))
             .flatMap(List::stream)
@@ -84,6 +87,7 @@ public record QueueSettings(
                 RetryPolicy.of(arguments),
                 RateLimit.of(arguments),
                 arguments.number("x-dedup-window", 1, Arguments.MAX_MILLIS, NONE),
+                HistoryLevel.of(arguments),
                 consumerTimeoutMillis(arguments, CONSUMER_TIMEOUT_MILLIS),
                 arguments.choice(
                         "x-order-on-dead",

@@ -127,6 +127,8 @@ final class Draft {
             lastHold.queueIds().forEach(queueId -> terms.add(Term.QUEUE.of(queueId)));
         } else if (fact instanceof Note.CancelAsked asked) {
             terms.add(Term.CANCELLED_ID.of(asked.idHash()));
+        } else if (fact instanceof Note.PrivacyEnded ended) {
+            terms.add(Term.PRIVACY_ENDED.of(ended.queueId()));
         } else if (fact instanceof QueueFacts.Purged purged) {
             terms.add(Term.EMPTIED.of(purged.queueId()));
         } else if (fact instanceof QueueFacts.Deleted deleted) {

@@ -20,7 +20,9 @@ public enum Term {
     /** Something unusual happened: see {@link Mark}. */
     MARK(10),
     CANCELLED_ID(11),
-    TRANSACTION(12);
+    TRANSACTION(12),
+    /** This queue was deleted, or its {@code x-history} was relaxed. */
+    PRIVACY_ENDED(13);
 
     /** The low bits of every term are zero, and make room for the number of a stretch. */
     static final int SPARE_BITS = 16;

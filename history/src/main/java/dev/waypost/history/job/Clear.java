@@ -6,6 +6,7 @@ import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.history.search.DeadLetters;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -31,6 +32,10 @@ public final class Clear extends Action {
     @Override
     void carryOut(Steps steps) {
         DeadLetters letters = new DeadLetters(steps.reading(), queue);
+        if (letters.isExclusive()) {
+            throw ReplyCode.ACCESS_REFUSED.because(
+                    "queue '%s' is exclusive, so its messages are for its owner alone".formatted(letters.queue()));
+        }
         // Which of the two is meant can change after a dry run, so nothing is deleted on a guess.
         if (!redrive && !letters.queue().equals(queue)) {
             throw Refusal.preconditionFailed("queue '%s' holds no dead letters; to discard those of '%s', name that"
@@ -75,6 +80,10 @@ public final class Clear extends Action {
             @Nullable String reason,
             @Nullable String error,
             long toMillis) {
+        public boolean takesAll() {
+            return equals(new Choice(null, null, null, null, Long.MAX_VALUE));
+        }
+
         boolean takes(DeadLetters.Letter letter) {
             return (refs == null
                             || refs.contains(letter.stored().origin())

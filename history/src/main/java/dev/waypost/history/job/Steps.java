@@ -81,7 +81,7 @@ final class Steps {
             if (office.hosts().idOf(reading.host()) != reading.hostId()) {
                 throw ReplyCode.NOT_FOUND.because("vhost '" + reading.host() + "' was deleted");
             }
-            if (!reading.permission().equals(office.accounts().findPermission(job.user(), reading.host()))) {
+            if (!reading.isStillAllowed(office)) {
                 throw ReplyCode.ACCESS_REFUSED.because("the permissions of user '" + job.user() + "' have changed");
             }
             steps.forEach(step -> job.finished(step.test(office)));

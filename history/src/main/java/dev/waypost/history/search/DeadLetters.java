@@ -33,6 +33,7 @@ public final class DeadLetters {
             return new Holder(
                     chosen.id(),
                     chosen.name(),
+                    chosen.declaration().exclusive(),
                     chosen.deadLetterCount(),
                     List.of(
                             office.rosters().of(List.of(chosen), Set.of(Resident.Spot.RETRYING)),
@@ -47,6 +48,10 @@ public final class DeadLetters {
 
     public String queue() {
         return holder.name();
+    }
+
+    public boolean isExclusive() {
+        return holder.exclusive();
     }
 
     long count() {
@@ -84,5 +89,5 @@ public final class DeadLetters {
     /** What letters are grouped and picked by. Of the error it has the first line, since a stack trace may follow. */
     public record Kind(String diedIn, String reason, String error) {}
 
-    private record Holder(long id, String name, long count, List<Roster> rosters) {}
+    private record Holder(long id, String name, boolean exclusive, long count, List<Roster> rosters) {}
 }

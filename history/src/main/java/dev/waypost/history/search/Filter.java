@@ -6,6 +6,7 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.history.index.Term;
+import dev.waypost.history.story.BodyAccess;
 import dev.waypost.history.story.Contents;
 import dev.waypost.history.story.State;
 import dev.waypost.history.story.Story;
@@ -79,7 +80,9 @@ public record Filter(
         boolean inState = queue == null
                 ? state == null || story.states().contains(state)
                 : story.queues().containsKey(queue) && is(state, story.queues().get(queue));
+        // That a text matches would tell what the body holds.
         return inState
+                && (text == null || story.bodyAccess() == BodyAccess.ALLOWED)
                 && is(exchange, story.message().exchange())
                 && story.publishedAtMillis() >= fromMillis
                 && story.publishedAtMillis() <= toMillis;

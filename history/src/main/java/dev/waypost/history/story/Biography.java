@@ -15,6 +15,7 @@ import dev.waypost.history.index.Trace;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -36,6 +37,9 @@ final class Biography {
     /** In the order of their beginnings. */
     private final Map<Seat, Stay> stays = new LinkedHashMap<>();
 
+    /** The strictest of the queues so far, readable or not, which a dead letter or a resent copy keeps. */
+    private Privacy inherited = Privacy.OPEN;
+
     private boolean reachedQueues;
     private long omitted;
 
@@ -54,11 +58,13 @@ final class Biography {
                 reading.evidence().emptyingsOf(seat.queueId()).forEach(stay::emptied);
             }
         });
+        stays.values().removeIf(stay -> stay.privacy().hidesMessage(stay.hasEnded()));
         Stored original = original();
         if (original.blob().address() == found.origin()) {
             prologue.lookForCancellation(reading, original);
         }
-        return isVisible(original.message()) ? tell(original, traces) : null;
+        BodyAccess access = access(original.message());
+        return access == null ? null : tell(original, access, traces);
     }
 
     private List<Trace> gather() {
@@ -88,14 +94,17 @@ final class Biography {
             } else if (trace.fact() instanceof MessageFacts.Enqueued it) {
                 Note.Copied own =
                         copied != null && copied.copy().address() == it.entry().address() ? copied : null;
-                stayAt(new Seat(it.queueId(), it.priority(), it.offset()))
+                stayAt(
+                                new Seat(it.queueId(), it.priority(), it.offset()),
+                                it.entry().address())
                         .ifPresent(stay -> stay.entered(trace, it.entry(), own));
             } else if (trace.fact() instanceof MessageFacts.Moved it) {
                 boolean afterDeadLetter = copied != null && copied.deadLetter();
-                stayAt(Seat.of(it.queueId(), it.place())).ifPresent(stay -> stay.moved(trace, it, afterDeadLetter));
+                stayAt(Seat.of(it.queueId(), it.place()), it.place().entry().address())
+                        .ifPresent(stay -> stay.moved(trace, it, afterDeadLetter));
                 copied = it.reason().cause() == Cause.DEAD_LETTERED ? null : copied;
             } else if (trace.fact() instanceof Note.TurnedAway it) {
-                stayAt(new Seat(it.queueId(), 0, -trace.position()))
+                stayAt(new Seat(it.queueId(), 0, -trace.position()), it.address())
                         .ifPresent(stay -> stay.turnedAway(trace, it.repeat()));
             } else if (trace.fact() instanceof Note note) {
                 prologue.read(trace, note);
@@ -110,15 +119,18 @@ final class Biography {
         } else if (resident.spot() == Resident.Spot.PREPARED || resident.spot() == Resident.Spot.UNDECIDED) {
             prologue.foundPrepared(resident);
         } else if (!stays.containsKey(seat)) {
-            stayAt(seat).ifPresent(stay -> stay.found(resident));
+            stayAt(seat, resident.entry().address()).ifPresent(stay -> stay.found(resident));
         }
     }
 
-    /** Empty if the user may not read that queue. */
-    private Optional<Stay> stayAt(Seat seat) {
+    /** Empty if the user may not read that queue. The address is that of the message, or of its copy there. */
+    private Optional<Stay> stayAt(Seat seat, long address) {
         reachedQueues = true;
-        return Optional.ofNullable(reading.nameOf(seat.queueId()))
-                .map(name -> stays.computeIfAbsent(seat, unused -> new Stay(name)));
+        Privacy own = reading.queues().privacySince(seat.queueId(), address);
+        Privacy privacy = address == found.origin() ? own : own.orStricter(inherited);
+        inherited = inherited.orStricter(own.inherited());
+        return Optional.ofNullable(reading.queues().nameOf(seat.queueId()))
+                .map(name -> stays.computeIfAbsent(seat, unused -> new Stay(name, privacy)));
     }
 
     private Stored original() {
@@ -129,27 +141,54 @@ final class Biography {
         return original == null ? found : original;
     }
 
-    /** To whoever may read one of its queues; if it has reached none, one that it is meant for, or its exchange. */
-    private boolean isVisible(Message message) {
+    /**
+     * Null if the user may not see the message at all. Whoever may read one of its queues sees it; if it has reached
+     * none, whoever may read one that it is meant for, or else its exchange.
+     */
+    private @Nullable BodyAccess access(Message message) {
         Trace published = prologue.published();
         Notes.Hold hold = message.notes().hold();
         long hostId =
                 published != null ? ((Note.Published) published.fact()).hostId() : hold != null ? hold.hostId() : 0;
         if (hostId != 0 && hostId != reading.hostId()) {
-            return false;
+            return null;
         }
         if (!stays.isEmpty()) {
-            return true;
+            return Collections.min(stays.values().stream()
+                    .map(stay -> stay.privacy().bodyAccess(stay.hasEnded(), reading.hasTag()))
+                    .toList());
         }
+        State before = prologue.state();
         // A copy that is set aside leaves the message what it was: meant for its own queues.
-        if ((reachedQueues && !isUncommitted()) || hostId == 0 || prologue.state() == null) {
-            return false;
+        if ((reachedQueues && !isUncommitted()) || hostId == 0 || before == null) {
+            return null;
         }
+        boolean hasEnded = before.spot() == null;
+        return privacyOfDestinations(message)
+                .filter(privacy -> !privacy.hidesMessage(hasEnded))
+                .map(privacy -> privacy.bodyAccess(hasEnded, reading.hasTag()))
+                .min(Comparator.naturalOrder())
+                .orElse(null);
+    }
+
+    /** For a message that is in no queue: one for each destination that the user may read. */
+    private Stream<Privacy> privacyOfDestinations(Message message) {
+        KnownQueues queues = reading.queues();
+        Notes.Hold hold = message.notes().hold();
         if (hold != null && !hold.queueIds().isEmpty()) {
-            return !awaitingQueues(message).isEmpty();
+            return hold.queueIds().stream()
+                    .filter(id -> queues.nameOf(id) != null)
+                    .map(id -> queues.privacySince(id, found.origin()));
         }
-        return reading.permission()
-                .allows(Right.READ, message.exchange().isEmpty() ? message.routingKey() : message.exchange());
+        boolean namesQueue = message.exchange().isEmpty();
+        if (!reading.permission().allows(Right.READ, namesQueue ? message.routingKey() : message.exchange())) {
+            return Stream.empty();
+        }
+        // A reply that comes after its exclusive queue has gone is no less private.
+        List<Long> former =
+                namesQueue ? reading.evidence().formerQueues(reading.host(), message.routingKey()) : List.of();
+        return Stream.of(
+                former.stream().map(id -> queues.privacySince(id, 0)).reduce(Privacy.OPEN, Privacy::orStricter));
     }
 
     private boolean isUncommitted() {
@@ -162,12 +201,12 @@ final class Biography {
         return hold == null
                 ? List.of()
                 : hold.queueIds().stream()
-                        .map(reading::nameOf)
+                        .map(reading.queues()::nameOf)
                         .filter(Objects::nonNull)
                         .toList();
     }
 
-    private Story tell(Stored original, List<Trace> traces) {
+    private Story tell(Stored original, BodyAccess access, List<Trace> traces) {
         Map<String, State> queues = new LinkedHashMap<>();
         State before = prologue.state();
         if (before == State.DELAYED || before == State.CANCELLED || isUncommitted()) {
@@ -200,6 +239,7 @@ final class Biography {
                 isTraced ? found.origin() : found.blob().address(),
                 original.blob(),
                 original.message(),
+                access,
                 events.isEmpty() ? traces.get(0).atMillis() : events.get(0).atMillis(),
                 states(latest.values()),
                 queues,

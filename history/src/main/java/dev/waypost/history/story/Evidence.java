@@ -37,6 +37,8 @@ public final class Evidence {
     private final Edition edition;
     private final Map<Long, Granule> granules = new Recent<>(CACHED_GRANULES);
     private final Map<Long, List<Trace>> emptyings = new Recent<>(CACHED_QUEUES);
+    private final Map<Long, List<Trace>> privacyNotes = new Recent<>(CACHED_QUEUES);
+    private final Map<String, List<Long>> formerQueues = new Recent<>(CACHED_QUEUES);
     private final Map<String, List<Trace>> hostDeletions = new HashMap<>();
 
     Evidence(Edition edition) {
@@ -63,6 +65,14 @@ public final class Evidence {
                                 || (fact instanceof QueueFacts.Deleted deleted && deleted.queueId() == queueId)));
     }
 
+    List<Trace> privacyNotesOf(long queueId) {
+        return privacyNotes.computeIfAbsent(
+                queueId,
+                unused -> matching(
+                        Term.PRIVACY_ENDED.of(queueId),
+                        fact -> fact instanceof Note.PrivacyEnded ended && ended.queueId() == queueId));
+    }
+
     List<Trace> cancellationsOf(Fingerprint id) {
         return matching(
                 Term.CANCELLED_ID.of(id.high()),
@@ -79,16 +89,18 @@ public final class Evidence {
                 .anyMatch(deletion -> deletion.position() > position);
     }
 
-    /** The ids of the deleted queues that had this name. */
+    /** The ids of the deleted queues that had this name. One reading asks about one host only. */
     List<Long> formerQueues(String host, String name) {
-        return matching(
-                        Term.FORMER_NAME.of(name),
-                        fact -> fact instanceof QueueFacts.Deleted deleted
-                                && deleted.host().equals(host)
-                                && deleted.name().equals(name))
-                .stream()
-                .map(trace -> ((QueueFacts.Deleted) trace.fact()).queueId())
-                .toList();
+        return formerQueues.computeIfAbsent(
+                name,
+                unused -> matching(
+                                Term.FORMER_NAME.of(name),
+                                fact -> fact instanceof QueueFacts.Deleted deleted
+                                        && deleted.host().equals(host)
+                                        && deleted.name().equals(name))
+                        .stream()
+                        .map(trace -> ((QueueFacts.Deleted) trace.fact()).queueId())
+                        .toList());
     }
 
     private List<Trace> matching(long term, Predicate<Fact<?>> wanted) {

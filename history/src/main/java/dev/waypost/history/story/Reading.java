@@ -1,49 +1,45 @@
 package dev.waypost.history.story;
 
 import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.access.Right;
+import dev.waypost.engine.access.User;
+import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueFacts;
-import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.roster.Resident;
 import dev.waypost.engine.roster.Roster;
 import dev.waypost.history.index.Edition;
-import dev.waypost.history.index.Recent;
-import dev.waypost.history.index.Trace;
 import dev.waypost.store.segment.BlobReader;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One user's look at one virtual host, on one thread, as of the moment when it began. */
 public final class Reading {
-    private static final int CACHED_NAMES = 100_000;
+    /** The user tag that opens the bodies of messages that have left their queues. */
+    static final String TAG = "history";
 
     private final Desk desk;
-    private final Permission permission;
+    private final Rights rights;
     private final long hostId;
     private final Edition edition;
     private final Evidence evidence;
     private final Contents contents;
-    /** Empty for a queue that the user may not read, or that is another host's. */
-    private final Map<Long, String> names = new Recent<>(CACHED_NAMES);
+    private final KnownQueues queues;
 
     /** Refuses a user who has no permission in the host. */
     public Reading(Desk desk, BlobReader blobs, Supplier<Edition> editions, String user, String host) {
-        record Entrance(long hostId, Permission permission) {}
-        Entrance entrance = desk.ask(office ->
-                new Entrance(office.hosts().idOf(host), office.accounts().requirePermission(user, host)));
+        record Entrance(long hostId, Rights rights) {}
+        Entrance entrance = desk.ask(office -> new Entrance(
+                office.hosts().idOf(host), Rights.of(office, office.accounts().requirePermission(user, host))));
         this.desk = desk;
-        this.permission = entrance.permission();
+        this.rights = entrance.rights();
         this.hostId = entrance.hostId();
         this.edition = editions.get();
         this.evidence = new Evidence(edition);
         this.contents = new Contents(blobs);
+        this.queues = new KnownQueues(desk, permission(), evidence);
     }
 
     public Desk desk() {
@@ -51,11 +47,17 @@ public final class Reading {
     }
 
     public Permission permission() {
-        return permission;
+        return rights.permission();
+    }
+
+    /** Whether the user's permission and tags still give what they gave when the reading began. */
+    public boolean isStillAllowed(Office office) {
+        Permission present = office.accounts().findPermission(permission().user(), host());
+        return present != null && rights.equals(Rights.of(office, present));
     }
 
     public String host() {
-        return permission.host();
+        return permission().host();
     }
 
     public long hostId() {
@@ -103,35 +105,20 @@ public final class Reading {
         return new Biography(this, stored).write(residents);
     }
 
-    /** Null unless the user may read the queue. */
-    @Nullable
-    String nameOf(long queueId) {
-        if (!names.containsKey(queueId)) {
-            learnNamesFrom(queueId);
-        }
-        String name = names.getOrDefault(queueId, "");
-        return name.isEmpty() ? null : name;
+    KnownQueues queues() {
+        return queues;
     }
 
-    /** The queues that follow are learnt too, since a message that reaches many has them side by side. */
-    private void learnNamesFrom(long queueId) {
-        desk.ask(office ->
-                        office.queues().from(queueId).limit(256).collect(Collectors.toMap(Queue::id, Queue::resource)))
-                .forEach(this::learn);
-        if (!names.containsKey(queueId)) {
-            names.put(queueId, "");
-            for (Trace trace : evidence.emptyingsOf(queueId)) {
-                if (trace.fact() instanceof QueueFacts.Deleted deleted
-                        && !evidence.wasHostDeletedAfter(trace.position(), host())) {
-                    learn(queueId, Resource.queue(deleted.name(), deleted.host()));
-                }
-            }
-        }
+    boolean hasTag() {
+        return rights.hasTag();
     }
 
-    private void learn(long queueId, Resource queue) {
-        names.put(
-                queueId,
-                queue.virtualHost().equals(host()) && permission.allows(Right.READ, queue.name()) ? queue.name() : "");
+    private record Rights(Permission permission, boolean hasTag) {
+        static Rights of(Office office, Permission permission) {
+            User user = office.accounts().findUser(permission.user());
+            return new Rights(
+                    permission,
+                    user != null && (user.isAdministrator() || user.tags().contains(TAG)));
+        }
     }
 }

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** One message's time in one queue, from entering it to leaving. A message that is sent again has several. */
 final class Stay {
     private final String queue;
+    private final Privacy privacy;
     private final List<Event> events = new ArrayList<>();
     private State state = State.QUEUED;
     private boolean ended;
@@ -35,12 +36,17 @@ final class Stay {
     private long lastPosition = Long.MAX_VALUE;
     private Extent holder = Party.NOBODY;
 
-    Stay(String queue) {
+    Stay(String queue, Privacy privacy) {
         this.queue = queue;
+        this.privacy = privacy;
     }
 
     String queue() {
         return queue;
+    }
+
+    Privacy privacy() {
+        return privacy;
     }
 
     State state() {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ref the address that names it
  * @param blob where {@code message} is stored: the original, or a copy if that has gone
+ * @param bodyAccess unless it is {@code ALLOWED}, nothing may show, match or copy the body of {@code message}
  * @param states where it stands now, but for the queues that a copy has taken it out of. Never empty
  * @param queues its latest state in each queue that the user may read
  * @param dueAtMillis when its delay or its wait for a retry ends; otherwise 0
@@ -27,6 +28,7 @@ public record Story(
         long ref,
         Extent blob,
         Message message,
+        BodyAccess bodyAccess,
         long publishedAtMillis,
         Set<State> states,
         Map<String, State> queues,

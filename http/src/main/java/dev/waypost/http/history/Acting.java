@@ -40,6 +40,9 @@ public final class Acting {
             Field.shortText("queue", "The queue to put them into").required();
     private static final Field<Boolean> DRY_RUN =
             Field.flag("dry_run", "Only count").orElse(false);
+    private static final Field<Boolean> ALL = Field.flag(
+                    "all", "Every dead letter. A discard needs it, or else a choice")
+            .orElse(false);
     private static final Field<String> DIED_IN = Field.shortText("died_in", "Only those that died in this queue");
     private static final Field<String> REASON = Field.shortText("reason", "Only those that died for this reason");
     private static final Field<String> ERROR = Field.text("error", 8192, "Only those whose error has this first line");
@@ -73,11 +76,11 @@ public final class Acting {
                                 QUEUE + "/redrive",
                                 Access.MANAGEMENT,
                                 "Sends dead letters back to the queues that they died in, in order")
-                        .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, DRY_RUN)
-                        .to(call -> start(call, new Clear(call.path("name"), choice(call.json()), true))),
+                        .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, ALL, DRY_RUN)
+                        .to(call -> clear(call, true)),
                 Route.post(QUEUE + "/discard", Access.MANAGEMENT, "Removes dead letters")
-                        .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, DRY_RUN)
-                        .to(call -> start(call, new Clear(call.path("name"), choice(call.json()), false))),
+                        .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, ALL, DRY_RUN)
+                        .to(call -> clear(call, false)),
                 Route.get(JOB, Access.MANAGEMENT, "The progress of a bulk action")
                         .to(call -> CompletableFuture.completedFuture(Reply.json(json(jobOf(call))))),
                 Route.delete(JOB, Access.MANAGEMENT, "Stops a bulk action. What it has done stays done")
@@ -96,13 +99,21 @@ public final class Acting {
         return new Selection(body.find(REFS), filter);
     }
 
-    private static Clear.Choice choice(Input body) {
-        return new Clear.Choice(
+    private CompletableFuture<Reply> clear(Call call, boolean redrive) {
+        Input body = call.json();
+        Clear.Choice choice = new Clear.Choice(
                 body.has(REFS) ? Set.copyOf(body.get(REFS)) : null,
                 body.find(DIED_IN),
                 body.find(REASON),
                 body.find(ERROR),
                 Objects.requireNonNullElse(body.find(DIED_BY), Long.MAX_VALUE));
+        if (body.get(ALL) && !choice.takesAll()) {
+            throw body.bad(ALL, "cannot go with a choice of dead letters");
+        }
+        if (choice.takesAll() && !redrive && !body.get(ALL) && !body.get(DRY_RUN)) {
+            throw body.bad(ALL, "must be true to discard every dead letter; or choose some");
+        }
+        return start(call, new Clear(call.path("name"), choice, redrive));
     }
 
     private CompletableFuture<Reply> start(Call call, Action action) {

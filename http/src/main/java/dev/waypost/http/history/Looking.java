@@ -109,6 +109,7 @@ public final class Looking {
     }
 
     private static Reply body(Story story, Contents contents) {
+        story.bodyAccess().require();
         Reply.Streamed writer = out -> {
             long missingBytes = story.message().bodyBytes();
             for (Iterator<byte[]> pieces = contents.body(story.message()).iterator(); pieces.hasNext(); ) {

@@ -6,6 +6,7 @@ import dev.waypost.engine.chronicle.Party;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
 import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.history.story.BodyAccess;
 import dev.waypost.history.story.Contents;
 import dev.waypost.history.story.Event;
 import dev.waypost.history.story.Story;
@@ -35,7 +36,7 @@ final class Stories {
 
     static ObjectNode item(Story story, Contents contents) {
         Message message = story.message();
-        Messages.Payload start = startOf(message, contents, PREVIEW_BYTES);
+        Messages.Payload start = startOf(story, contents, PREVIEW_BYTES);
         ObjectNode item = Json.object()
                 .put("ref", String.valueOf(story.ref()))
                 .put("message_id", message.properties().text(Property.MESSAGE_ID))
@@ -48,7 +49,8 @@ final class Stories {
                 .put("published_at", Json.time(story.publishedAtMillis()))
                 .put("due_at", story.dueAtMillis() == 0 ? null : Json.time(story.dueAtMillis()))
                 .put("size", message.bodyBytes())
-                .put("preview", isText(start) ? start.content() : null)
+                .put("preview", start != null && isText(start) ? start.content() : null)
+                .put("body_withheld", orNull(story.bodyAccess().reason()))
                 .put("error", orNull(story.error()));
         return item.set(
                 "queues",
@@ -58,11 +60,11 @@ final class Stories {
     }
 
     static ObjectNode page(Story story, Contents contents) {
-        Messages.Payload body = startOf(story.message(), contents, MAX_BODY_BYTES);
+        Messages.Payload body = startOf(story, contents, MAX_BODY_BYTES);
         ObjectNode page = item(story, contents)
-                .put("body", body.content())
-                .put("body_encoding", body.encoding())
-                .put("body_truncated", story.message().bodyBytes() > MAX_BODY_BYTES);
+                .put("body", body == null ? null : body.content())
+                .put("body_encoding", body == null ? null : body.encoding())
+                .put("body_truncated", body != null && story.message().bodyBytes() > MAX_BODY_BYTES);
         page.set("properties", Messages.json(story.message().properties()));
         List<Event> events = new ArrayList<>(story.events());
         if (events.size() > MAX_EVENTS) {
@@ -105,10 +107,13 @@ final class Stories {
         return timeline;
     }
 
-    /** Cut between two characters, so that text stays text. */
-    private static Messages.Payload startOf(Message message, Contents contents, int maxBytes) {
+    /** Cut between two characters, so that text stays text. Null if the body is withheld. */
+    private static Messages.@Nullable Payload startOf(Story story, Contents contents, int maxBytes) {
+        if (story.bodyAccess() != BodyAccess.ALLOWED) {
+            return null;
+        }
         ByteArrayOutputStream start = new ByteArrayOutputStream();
-        for (Iterator<byte[]> pieces = contents.body(message).iterator();
+        for (Iterator<byte[]> pieces = contents.body(story.message()).iterator();
                 start.size() <= maxBytes && pieces.hasNext(); ) {
             byte[] piece = pieces.next();
             start.write(piece, 0, Math.min(piece.length, maxBytes + 1 - start.size()));

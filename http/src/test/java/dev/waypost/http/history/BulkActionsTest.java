@@ -113,7 +113,10 @@ class BulkActionsTest extends Scene {
                         .get("count")
                         .asInt())
                 .isZero();
-        act("/api/queues/%2F/q.dead/discard", "");
+        assertThat(broker.api().post("/api/queues/%2F/q.dead/discard", "").reason(400))
+                .contains("'all' must be true");
+        assertThat(stateOf("b")).isEqualTo("dead");
+        act("/api/queues/%2F/q.dead/discard", Map.of("all", true));
         assertThat(stateOf("b")).isEqualTo("discarded");
         assertThat(drain("q.dead")).isEmpty();
     }
@@ -180,7 +183,8 @@ class BulkActionsTest extends Scene {
                 .startsWith("write access to queue 'q'");
         assertThat(reader.post("/api/messages/%2F/cancel", later).reason(401))
                 .startsWith("write access to exchange 'amq.default'");
-        assertThat(writer.post("/api/queues/%2F/q.dead/discard", "").reason(401))
+        assertThat(writer.post("/api/queues/%2F/q.dead/discard", Map.of("all", true))
+                        .reason(401))
                 .startsWith("read access to queue 'q.dead'");
         writer.post("/api/messages/%2F/release", later).reason(404);
         JsonNode job = writer.post(RESEND, Map.of("filter", Map.of("id", "dead"), "queue", "q"))
@@ -236,7 +240,9 @@ class BulkActionsTest extends Scene {
         nack("q", "again", false);
 
         assertThat(stateOf("again")).isEqualTo("queued");
-        assertThat(broker.api().post("/api/queues/%2F/q/discard", "").reason(400))
+        assertThat(broker.api()
+                        .post("/api/queues/%2F/q/discard", Map.of("all", true))
+                        .reason(400))
                 .contains("holds no dead letters");
         assertThat(drain("q")).containsExactly("again");
     }

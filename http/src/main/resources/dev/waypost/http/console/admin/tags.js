@@ -7,6 +7,7 @@ const TAGS = new Map([
   ["management", "Uses the console, within their own virtual hosts."],
   ["policymaker", "Also sets policies there."],
   ["monitoring", "Also sees everyone's connections, and the whole broker's totals."],
+  ["history", "With one of those, reads the bodies of messages that have left their queues."],
   ["administrator", "Does all of that, and manages users and webhooks."],
 ]);
 

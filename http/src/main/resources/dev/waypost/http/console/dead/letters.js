@@ -37,7 +37,9 @@ async function load(vhost, name) {
 function view(vhost, name, { dead, oldest, selection }) {
   const mayRedrive = ({ died_in: queue }) => (queue ? may.write(vhost, queue) : may.writeSomething(vhost));
   const buttons = (choice, { suffix = "", style = "" } = {}) => {
-    const which = choice.refs ? choice : { ...choice, to: latestDeath(dead) };
+    const to = latestDeath(dead);
+    const all = !to && Object.keys(choice).length === 0;
+    const which = choice.refs ? choice : { ...choice, to, all };
     const redriving = button(`Redrive${suffix}…`, () => redrive(vhost, name, which), style);
     const discarding = button(`Discard${suffix}…`, () => discard(vhost, name, which), `danger ${style}`);
     return html`${when(mayRedrive(which), redriving)} ${discarding}`;

@@ -11,7 +11,9 @@ const HEX_ROW = 16;
 const DEEPEST_INDENT = 20;
 const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 
-export function bodyCard(vhost, { ref, size, body, body_encoding: encoding, body_truncated: truncated }) {
+export function bodyCard(vhost, message) {
+  const { ref, size, body, body_encoding: encoding, body_truncated: truncated, body_withheld: withheld } = message;
+  if (withheld) return card({ title: "Body" }, html`<p class="body muted">Withheld: ${withheld}.</p>`);
   const binary = encoding === "base64";
   const save = () => api.download(path`messages/${vhost}/${ref}/body`, `message-${ref}.bin`).catch(toastFailure);
   const actions = when(size, html`<button class="small" @click=${save}>${icon("download")} Download</button>`);

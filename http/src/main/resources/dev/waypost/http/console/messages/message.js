@@ -69,7 +69,7 @@ function actions(vhost, message) {
         ${button("Cancel…", () => cancel(vhost, which), "danger")}`,
     )}
     ${when(
-      mayResend,
+      mayResend && !message.body_withheld,
       button("Resend…", () => resend(vhost, which, message.queues[0]?.name)),
     )}`;
 }

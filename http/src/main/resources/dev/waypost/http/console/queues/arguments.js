@@ -17,6 +17,7 @@ export const SETTINGS = {
   "rate-period": "The rate limit's period, in ms",
   "rate-algorithm": "token-bucket, leaky-bucket, fixed-window or sliding-window",
   "consumer-timeout": "Time to ack a delivery, in ms",
+  history: "Shown of a message that has left: full, events or none",
   expires: "Deleted when unused for this long, in ms",
 };
 

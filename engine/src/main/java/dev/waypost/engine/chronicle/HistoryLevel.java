@@ -1,0 +1,41 @@
+package dev.waypost.engine.chronicle;
+
+import dev.waypost.engine.fact.Codes;
+import dev.waypost.engine.field.Arguments;
+import java.util.Map;
+import java.util.function.IntFunction;
+
+/** What history shows of a message that has left a queue: the argument {@code x-history}. Each is stricter than the last. */
+public enum HistoryLevel {
+    FULL(1),
+    /** All but the body. */
+    EVENTS(2),
+    NONE(3);
+
+    public static final String ARGUMENT = "x-history";
+
+    private static final Map<String, HistoryLevel> BY_WORD = Map.of("full", FULL, "events", EVENTS, "none", NONE);
+    private static final IntFunction<HistoryLevel> BY_CODE = Codes.lookUp(values(), HistoryLevel::code);
+
+    private final int code;
+
+    HistoryLevel(int code) {
+        this.code = code;
+    }
+
+    public static HistoryLevel of(Arguments arguments) {
+        return arguments.choice(ARGUMENT, BY_WORD, FULL, word -> "expected full, events or none");
+    }
+
+    public HistoryLevel orStricter(HistoryLevel other) {
+        return compareTo(other) >= 0 ? this : other;
+    }
+
+    static HistoryLevel ofCode(int code) {
+        return BY_CODE.apply(code);
+    }
+
+    int code() {
+        return code;
+    }
+}
