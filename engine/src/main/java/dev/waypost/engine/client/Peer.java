@@ -1,6 +1,8 @@
 package dev.waypost.engine.client;
 
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.message.Message;
+import dev.waypost.store.index.Entry;
 import java.util.List;
 
 /** The far end of one connection, as the engine sees it. */
@@ -13,4 +15,14 @@ public interface Peer {
 
     /** Counts a message against the peer's room from now, when it is decided, until it has been written. */
     void reserve(Message message);
+
+    /** Whether the memory that all clients share can spare what sending this message takes. After a no, ask again. */
+    default boolean hasMemoryFor(Entry message) {
+        return true;
+    }
+
+    /** Where the engine counts what it holds for this peer. Asked once. */
+    default Account account() {
+        return Account.unlimited();
+    }
 }

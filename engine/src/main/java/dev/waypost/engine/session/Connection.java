@@ -3,6 +3,7 @@ package dev.waypost.engine.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.access.Permission;
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.chronicle.Party;
 import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.client.Event;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One client, from its first request to its last. */
 public final class Connection {
     private final Peer peer;
+    private final Account account;
     private final Outgoing outgoing;
     private final Staging staging;
     private final Int2ObjectHashMap<Channel> channels = new Int2ObjectHashMap<>();
@@ -37,6 +39,7 @@ public final class Connection {
 
     public Connection(Peer peer, Outgoing outgoing, Staging staging) {
         this.peer = peer;
+        this.account = peer.account();
         this.outgoing = outgoing;
         this.staging = staging;
     }
@@ -45,7 +48,12 @@ public final class Connection {
         return peer;
     }
 
+    public Account account() {
+        return account;
+    }
+
     public void logIn(Login newLogin) {
+        account.belongTo(newLogin.host().name());
         login = newLogin;
     }
 

@@ -1,0 +1,203 @@
+package dev.waypost.engine.budget;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.ReplyCode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/**
+ * The one total of memory for work in progress, {@code max-work-memory}, with an {@link Account} for each client. Usable
+ * from any thread. As it fills:
+ *
+ * <ol>
+ *   <li>Each client's windows narrow.
+ *   <li>Large messages wait, first those of the clients that hold most. Small ones still pass.
+ *   <li>If what they wait for is not given back, {@link #closeStalled} closes a client that keeps it.
+ *   <li>At the limit, clients are closed at once: the largest of the virtual host that holds most.
+ * </ol>
+ */
+public final class WorkMemory {
+    /** So much may always be taken, so that requests and short messages never wait. */
+    private static final int MIN_SMALL_BYTES = 1024;
+
+    /** A client that waits for more than this many times what another holds gives way itself. */
+    private static final int MAX_CLOSED_FOR_ONE = 64;
+
+    private final long limitBytes;
+    private final AtomicLong usedBytes = new AtomicLong();
+    private final Set<Account> accounts = new LinkedHashSet<>();
+
+    public WorkMemory(long limitBytes) {
+        this.limitBytes = limitBytes;
+    }
+
+    /**
+     * Opens a client's account.
+     *
+     * @param closeClient runs at most once, on any thread and in the middle of other work, so it must only start the
+     *     close. The account is closed by then
+     */
+    public synchronized Account open(Consumer<Refusal> closeClient) {
+        Account account = new Account(this, closeClient);
+        accounts.add(account);
+        return account;
+    }
+
+    /** For memory that closing a client would not free. Its owner has to bound it. */
+    public Account openUnclosable() {
+        return new Account(this, refusal -> {});
+    }
+
+    public long limitBytes() {
+        return limitBytes;
+    }
+
+    public long usedBytes() {
+        return usedBytes.get();
+    }
+
+    /** The most that a client could ever wait for. */
+    public long maxTakeBytes() {
+        return limitBytes - limitBytes / 8;
+    }
+
+    /**
+     * Closes clients until every client that has waited since the last call could go on, if all the memory that has
+     * been moving were given back. Call it at intervals in which a healthy client finishes a message.
+     */
+    public void closeStalled() {
+        List<Runnable> closings = new ArrayList<>();
+        synchronized (this) {
+            List<Holder> holders = holders(Account::stalledBytes);
+            long freeBytes = maxTakeBytes()
+                    - usedBytes()
+                    + accounts.stream().mapToLong(Account::heldBytes).sum()
+                    - holders.stream().mapToLong(Holder::bytes).sum();
+            List<Holder> waiters = holders.stream()
+                    .filter(holder -> holder.wantedBytes() > 0)
+                    .sorted(comparingLong(Holder::claimBytes))
+                    .toList();
+            Ranking ranking = new Ranking(waiters.isEmpty() ? List.of() : holders);
+            for (Holder waiter : waiters) {
+                while (waiter.account().isOpen() && waiter.claimBytes() > freeBytes) {
+                    boolean asksTooMuch = waiter.wantedBytes()
+                            > Math.min(maxTakeBytes(), ranking.largest().claimBytes() * MAX_CLOSED_FOR_ONE);
+                    Holder closed = asksTooMuch ? waiter : ranking.largest();
+                    closings.add(close(closed, ranking));
+                    freeBytes += closed.bytes();
+                }
+            }
+            accounts.forEach(Account::startInterval);
+        }
+        closings.forEach(Runnable::run);
+    }
+
+    void add(long bytes) {
+        if (usedBytes.addAndGet(bytes) > limitBytes && bytes > 0) {
+            closeLargest();
+        }
+    }
+
+    synchronized void remove(Account account) {
+        accounts.remove(account);
+    }
+
+    /** What any client may take at once. */
+    long smallBytes() {
+        return Math.max(MIN_SMALL_BYTES, (limitBytes - usedBytes()) / 512);
+    }
+
+    long windowBytes() {
+        return Math.max(smallBytes(), (limitBytes - limitBytes / 4 - usedBytes()) / 16);
+    }
+
+    private void closeLargest() {
+        List<Runnable> closings = new ArrayList<>();
+        synchronized (this) {
+            if (usedBytes() > limitBytes) {
+                Ranking ranking = new Ranking(holders(Account::heldBytes));
+                // Some way below the limit, so that the next few bytes do not have all accounts sorted again.
+                while (usedBytes() > limitBytes - limitBytes / 64 && !ranking.isEmpty()) {
+                    closings.add(close(ranking.largest(), ranking));
+                }
+            }
+        }
+        closings.forEach(Runnable::run);
+    }
+
+    /** Closes the account, and returns what closes its client. */
+    private Runnable close(Holder holder, Ranking ranking) {
+        Refusal reason = ReplyCode.RESOURCE_ERROR.because(
+                "max-work-memory %d is reached, and this client holds or waits for %d bytes of it"
+                        .formatted(limitBytes, holder.claimBytes()));
+        ranking.remove(holder);
+        return holder.account().closeFor(reason);
+    }
+
+    private List<Holder> holders(ToLongFunction<Account> bytes) {
+        return accounts.stream()
+                .map(account -> new Holder(account, bytes.applyAsLong(account), account.wantedBytes(), account.host()))
+                .toList();
+    }
+
+    /** An account at one moment. */
+    private record Holder(Account account, long bytes, long wantedBytes, String host) {
+        long claimBytes() {
+            return bytes + wantedBytes;
+        }
+    }
+
+    /** The order in which clients are closed. Of equals, the oldest is first. */
+    private static final class Ranking {
+        private final List<Host> hosts = new ArrayList<>();
+
+        Ranking(List<Holder> holders) {
+            holders.stream()
+                    .sorted(comparingLong(holder -> -holder.claimBytes()))
+                    .collect(groupingBy(Holder::host, TreeMap::new, toList()))
+                    .forEach((name, largestFirst) -> hosts.add(new Host(largestFirst)));
+        }
+
+        boolean isEmpty() {
+            return hosts.isEmpty();
+        }
+
+        Holder largest() {
+            return Collections.max(hosts, comparingLong(host -> host.claimBytes))
+                    .largestFirst
+                    .getFirst();
+        }
+
+        void remove(Holder holder) {
+            for (Host host : hosts) {
+                if (host.largestFirst.getFirst().host().equals(holder.host()) && host.largestFirst.remove(holder)) {
+                    host.claimBytes -= holder.claimBytes();
+                }
+            }
+            hosts.removeIf(host -> host.largestFirst.isEmpty());
+        }
+    }
+
+    private static final class Host {
+        final Deque<Holder> largestFirst;
+        long claimBytes;
+
+        Host(List<Holder> holders) {
+            largestFirst = new ArrayDeque<>(holders);
+            claimBytes = holders.stream().mapToLong(Holder::claimBytes).sum();
+        }
+    }
+}
