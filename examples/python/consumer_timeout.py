@@ -17,7 +17,8 @@ def main(uri: str) -> None:
         # Exclusive, so that nothing is left for the next run.
         channel.queue_declare("example.invoices", exclusive=True, arguments={"x-single-active-consumer": True})
 
-        channel.basic_consume("example.invoices", hang, arguments={"x-consumer-timeout": 1000})
+        timeout = {"x-consumer-timeout": 1000, "x-timeout-action": "cancel"}
+        channel.basic_consume("example.invoices", hang, arguments=timeout)
 
         standby = connection.channel()
         handed_over: list[tuple[Basic.Deliver, bytes]] = []

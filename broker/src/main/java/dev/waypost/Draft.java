@@ -9,6 +9,7 @@ import dev.waypost.broker.tls.Tls;
 import dev.waypost.engine.EngineLimits;
 import dev.waypost.engine.access.User;
 import dev.waypost.engine.topology.TopologyLimits;
+import dev.waypost.engine.twophase.TwoPhaseLimits;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import java.net.InetSocketAddress;
@@ -63,6 +64,7 @@ final class Draft {
     int maxOrderKeys = EngineLimits.DEFAULT.maxOrderKeys();
     int maxDedupIds = EngineLimits.DEFAULT.maxDedupIds();
     int maxCancellations = EngineLimits.DEFAULT.maxCancellations();
+    Duration consumerTimeout = Duration.ofMillis(EngineLimits.DEFAULT.consumerTimeoutMillis());
     Duration loginTimeout = Duration.ofSeconds(10);
     Duration webhookTimeout = Duration.ofSeconds(30);
 
@@ -77,14 +79,16 @@ final class Draft {
                 minFreeDisk,
                 StoreSettings.keeping(new Retention(historySize, historyAge.toMillis())),
                 new EngineLimits(
-                                maxTransactionSize,
-                                maxUnacked,
-                                maxQueues,
-                                maxDelay.toMillis(),
-                                maxOrderKeys,
-                                maxDedupIds,
-                                maxCancellations)
-                        .with(new TopologyLimits(maxExchanges, maxBindings, maxConsumers)),
+                        maxTransactionSize,
+                        maxUnacked,
+                        maxQueues,
+                        maxDelay.toMillis(),
+                        maxOrderKeys,
+                        maxDedupIds,
+                        maxCancellations,
+                        consumerTimeout.toMillis(),
+                        TwoPhaseLimits.DEFAULT,
+                        new TopologyLimits(maxExchanges, maxBindings, maxConsumers)),
                 new AmqpLimits(maxMessageSize, maxHeaderNesting, maxChannels, maxConnections, loginTimeout),
                 new HttpSettings(
                         addressOf(httpPort),

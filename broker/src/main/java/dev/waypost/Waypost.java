@@ -312,6 +312,13 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
+        /** How long a delivery may stay unsettled, unless its queue or its consumer has a timeout of its own. */
+        public Builder consumerTimeout(Duration timeout) {
+            draft.consumerTimeout =
+                    Bounds.within("consumer-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(3650));
+            return this;
+        }
+
         /** With this many order keys held in all, no queue takes more than 2,000. */
         public Builder maxOrderKeys(int count) {
             draft.maxOrderKeys = Bounds.positive("max-order-keys", count);

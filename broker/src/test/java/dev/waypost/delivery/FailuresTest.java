@@ -66,7 +66,7 @@ class FailuresTest {
         declare(channel, "q", Map.of());
         declare(channel, "other", Map.of());
         Inbox neighbour = new Inbox(channel, "other");
-        Inbox slow = new Inbox(channel, "q", false, Map.of("x-consumer-timeout", 50));
+        Inbox slow = new Inbox(channel, "q", false, Map.of("x-consumer-timeout", 50, "x-timeout-action", "cancel"));
         send(channel, "q", "m");
 
         await().until(slow::isCancelled);
@@ -81,7 +81,7 @@ class FailuresTest {
     void aSlowConsumerThatCannotBeToldOfACancelLosesItsChannel() throws Exception {
         Connection connection = broker.connect(factory -> factory.setClientProperties(Map.of()));
         Channel channel = connection.createChannel();
-        declare(channel, "q", Map.of("x-consumer-timeout", 50));
+        declare(channel, "q", Map.of("x-consumer-timeout", 50, "x-timeout-action", "cancel"));
         send(channel, "q", "m");
 
         Closure closure = closureOf(channel, () -> new Inbox(channel, "q"));

@@ -110,6 +110,11 @@ enum Setting {
             "2000000",
             "The most cancelled messages that are not yet due.",
             (to, text) -> to.maxCancellations(count(text))),
+    CONSUMER_TIMEOUT(
+            "TIME",
+            "30m",
+            "How long a delivery may stay unacknowledged.",
+            (to, text) -> to.consumerTimeout(time(text))),
     LOGIN_TIMEOUT("TIME", "10s", "How long a client has to log in.", (to, text) -> to.loginTimeout(time(text)));
 
     static final String VARIABLE_PREFIX = "WAYPOST_";

@@ -11,6 +11,7 @@ import java.time.Duration;
  * @param maxOrderKeys how many order keys may be held at once
  * @param maxDedupIds how many ids all de-duplication windows may hold
  * @param maxCancellations how many cancellations may wait for their delayed messages to fall due
+ * @param consumerTimeoutMillis how long a delivery may stay unsettled, unless its queue or consumer says otherwise
  */
 public record EngineLimits(
         long maxTransactionBytes,
@@ -20,6 +21,7 @@ public record EngineLimits(
         int maxOrderKeys,
         int maxDedupIds,
         int maxCancellations,
+        long consumerTimeoutMillis,
         TwoPhaseLimits twoPhase,
         TopologyLimits topology) {
     public static final EngineLimits DEFAULT = new EngineLimits(
@@ -41,6 +43,7 @@ public record EngineLimits(
                 maxOrderKeys,
                 maxDedupIds,
                 maxCancellations,
+                Duration.ofMinutes(30).toMillis(),
                 TwoPhaseLimits.DEFAULT,
                 TopologyLimits.DEFAULT);
     }
@@ -54,6 +57,7 @@ public record EngineLimits(
                 maxOrderKeys,
                 maxDedupIds,
                 maxCancellations,
+                consumerTimeoutMillis,
                 twoPhase,
                 changed);
     }

@@ -41,7 +41,7 @@ final class Routes {
                 .onChannel(Request.Cancel.class, rules.subscriptions::cancel)
                 .onChannel(Request.Get.class, rules.gets::get)
                 .onChannel(Request.Settle.class, rules.transactions::settle)
-                .onChannel(Request.Recover.class, (channel, request) -> rules.settlements.release(channel))
+                .onChannel(Request.Recover.class, (channel, request) -> rules.settlements.abandon(channel))
                 .onChannel(Request.SelectTransactions.class, (channel, request) -> rules.transactions.select(channel))
                 .onChannel(Request.Commit.class, (channel, request) -> rules.transactions.commit(channel))
                 .onChannel(Request.Rollback.class, (channel, request) -> rules.transactions.rollBack(channel));

@@ -141,7 +141,8 @@ final class Rules {
                 limits.topology().maxConsumers());
         Isolation isolation = new Isolation(queues, schedule, prefetches::drained);
         settlements = new Settlements(queues, agenda, prefetches, retries, isolation);
-        Timeouts timeouts = new Timeouts(subscriptions, settlements, retries, schedule, this::refuse);
+        Timeouts timeouts = new Timeouts(
+                subscriptions, settlements, retries, schedule, limits.consumerTimeoutMillis(), this::refuse);
         queues.onReconfiguration(queue -> timeouts.reconsider(audiences.find(queue)));
         Receipts receipts = new Receipts(names);
         Rates rates = new Rates(queues, agenda, schedule);

@@ -98,7 +98,7 @@ final class Sessions implements Connections {
      */
     Event close(@Nullable Channel channel) {
         if (channel != null) {
-            end(channel, settlements::release);
+            end(channel, settlements::abandon);
         }
         return Event.DONE;
     }
@@ -110,22 +110,26 @@ final class Sessions implements Connections {
 
     @Override
     public void force(Connection connection, String reason) {
-        disconnect(connection, false);
+        end(connection, settlements::release);
         connection.send(new Output(0, 0, new Event.Refused(ReplyCode.CONNECTION_FORCED.because(reason))));
     }
 
     @Override
     public void refuse(Channel channel, Refusal refusal) {
-        close(channel);
+        end(channel, settlements::release);
         channel.send(new Event.Refused(refusal));
     }
 
     Event disconnect(Connection connection, boolean lost) {
-        connection.channels().forEach(channel -> end(channel, lost ? settlements::lose : settlements::release));
+        end(connection, lost ? settlements::lose : settlements::abandon);
+        return Event.DONE;
+    }
+
+    private void end(Connection connection, Consumer<Channel> returnDeliveries) {
+        connection.channels().forEach(channel -> end(channel, returnDeliveries));
         List.copyOf(connection.exclusiveQueues()).forEach(life::delete);
         connection.logOut();
         loggedIn.remove(connection);
-        return Event.DONE;
     }
 
     private void end(Channel channel, Consumer<Channel> returnDeliveries) {

@@ -19,7 +19,7 @@ public final class ConsumerTimeout {
 
             var stuck = new CompletableFuture<Delivery>();
             var cancelled = new CompletableFuture<String>();
-            Map<String, Object> timeout = Map.of("x-consumer-timeout", 1000);
+            Map<String, Object> timeout = Map.of("x-consumer-timeout", 1000, "x-timeout-action", "cancel");
             channel.basicConsume(
                     "example.invoices", false, timeout, (tag, invoice) -> stuck.complete(invoice), cancelled::complete);
 

@@ -1,5 +1,6 @@
 package dev.waypost.engine.client;
 
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.Wire;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ public record Origin(
         String mechanism,
         int heartbeatSeconds,
         FieldTable properties) {
+    /** The client property, a boolean, with which a tool says that it only looks at messages or moves them. */
+    public static final String INSPECTOR = "waypost.inspector";
+
     private static final String NAME = "connection_name";
 
     /** A client without a socket of its own, such as a webhook. */
@@ -30,6 +34,11 @@ public record Origin(
     /** The name that the client gave its connection. */
     public @Nullable String givenName() {
         return properties.text(NAME);
+    }
+
+    /** Whether a message could be why it closes. The broker's own clients report each failure themselves. */
+    public boolean isWorker() {
+        return !peerHost.isEmpty() && !Arguments.accepted(properties).flag(INSPECTOR);
     }
 
     /** How a message's history names the connection. */

@@ -65,6 +65,7 @@ public final class Exchanges {
                                 : List.of(Exchange.ALTERNATE),
                         wanted.arguments(),
                         current.arguments());
+        Soundness.check(wanted, host.name());
         return Event.DONE;
     }
 

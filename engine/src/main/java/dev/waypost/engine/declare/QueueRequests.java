@@ -59,6 +59,7 @@ public final class QueueRequests {
             return status(channel, create(channel, wanted));
         }
         checkSame(wanted, existing);
+        Soundness.check(wanted, channel.host().name());
         return status(channel, existing);
     }
 
@@ -120,7 +121,7 @@ public final class QueueRequests {
         equivalence
                 .field("durable", wanted.durable(), current.durable())
                 .field("auto_delete", wanted.autoDelete(), current.autoDelete())
-                .arguments(QueueSettings.ARGUMENTS, wanted.arguments(), current.arguments());
+                .arguments(QueueSettings.REPEATED_ARGUMENTS, wanted.arguments(), current.arguments());
         QueueTypes.checkSame(wanted, current, equivalence);
     }
 

@@ -2,11 +2,12 @@ package dev.waypost.engine.declare;
 
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
-import dev.waypost.engine.match.Matcher;
+import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.match.TagFilter;
 import dev.waypost.engine.queue.QueueDeclaration;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.setting.ForeignArguments;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.ExchangeDeclaration;
 
@@ -19,18 +20,26 @@ public final class Soundness {
         Exchanges.checkNamesExchange(queue.arguments(), "x-dead-letter-exchange", resource);
         QueueSettings settings = QueueSettings.of(Arguments.checked(queue.arguments(), resource));
         QueueTypes.check(queue, resource);
+        ForeignArguments.checkQueue(Arguments.checked(queue.arguments(), resource));
         return settings;
     }
 
-    public static Matcher check(ExchangeDeclaration exchange, String host) {
+    public static void check(ExchangeDeclaration exchange, String host) {
         Resource resource = Resource.exchange(exchange.name(), host);
         Exchanges.checkNamesExchange(exchange.arguments(), Exchange.ALTERNATE, resource);
-        return exchange.type().newMatcher(Arguments.checked(exchange.arguments(), resource));
+        Arguments arguments = Arguments.checked(exchange.arguments(), resource);
+        exchange.type().newMatcher(arguments);
+        ForeignArguments.checkExchange(arguments);
     }
 
     public static void check(Binding binding, ExchangeDeclaration source, String host) {
         Bindings.checkEnds(binding);
-        check(source, host).check(binding);
-        TagFilter.of(Arguments.checked(binding.arguments(), Resource.exchange(source.name(), host)));
+        Arguments ofSource = Arguments.accepted(source.arguments());
+        Arguments arguments = Arguments.checked(binding.arguments(), Resource.exchange(source.name(), host));
+        source.type().newMatcher(ofSource).check(binding);
+        TagFilter.of(arguments);
+        if (source.type() == ExchangeType.HEADERS) {
+            ForeignArguments.checkHeadersBinding(arguments, ofSource);
+        }
     }
 }

@@ -47,8 +47,27 @@ public final class Settlements {
     }
 
     /** Returns everything that the channel holds, with no blame. */
-    public Event release(Channel channel) {
+    public void release(Channel channel) {
         end(channel, channel.unsettled().takeAll(), retries::release);
+    }
+
+    /**
+     * Returns everything that the channel holds, because its client closed it, broke it or asked to recover. A worker
+     * takes its messages in order, so only the oldest can be the cause; the others were prefetched.
+     */
+    public Event abandon(Channel channel) {
+        if (channel.login().origin().isWorker()) {
+            boolean alone = channel.unsettled().size() == 1;
+            List<Delivery> oldest = channel.unsettled().all().stream()
+                    .filter(delivery -> delivery.queue().settings().retry().countsFailures())
+                    .limit(1)
+                    .toList();
+            end(
+                    channel,
+                    channel.unsettled().takeRemaining(oldest),
+                    (queue, place) -> retries.abandon(queue, place, alone));
+        }
+        release(channel);
         return Event.DONE;
     }
 

@@ -7,7 +7,6 @@ import dev.waypost.engine.declare.QueueAccess;
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.reply.DirectReplies;
@@ -16,6 +15,8 @@ import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Names;
 import dev.waypost.engine.session.Subscription;
+import dev.waypost.engine.setting.ConsumerTimeout;
+import dev.waypost.engine.setting.ForeignArguments;
 import java.util.List;
 
 /** Starts and ends consumers. */
@@ -82,11 +83,12 @@ public final class Subscriptions {
     private void subscribe(Channel channel, String tag, Request.Consume request) {
         Queue queue = access.require(channel, request.queue(), Right.READ);
         Arguments arguments = Arguments.checked(request.arguments(), queue.resource());
+        ForeignArguments.checkConsumer(arguments);
         Subscription.Options options = new Subscription.Options(
                 request.autoAck(),
                 request.exclusive(),
                 arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0),
-                QueueSettings.consumerTimeoutMillis(arguments, QueueSettings.NONE),
+                ConsumerTimeout.of(arguments),
                 arguments.flag("x-receipts"));
         Audience audience = audiences.of(queue);
         boolean shared = audience.size() > 0 || queue.settings().singleActiveConsumer();

@@ -2,6 +2,7 @@ package dev.waypost.engine.dispatch;
 
 import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.retry.Retries;
@@ -10,25 +11,29 @@ import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.session.Transaction;
-import java.util.LinkedHashSet;
+import dev.waypost.engine.setting.ConsumerTimeout;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Takes deliveries back from a consumer that has held one for too long, and cancels that consumer alone. A channel has
- * one deadline, its earliest, so a delivery that is settled in time costs nothing.
+ * Takes deliveries back from a client that has held one for too long, and closes its channel or cancels its consumer. A
+ * channel has one deadline, its earliest, so a delivery that is settled in time costs nothing.
  */
 public final class Timeouts {
     private static final long RECHECK_TRANSACTION_MILLIS = 1000;
+    private static final Logger LOG = LoggerFactory.getLogger(Timeouts.class);
 
     private final Subscriptions subscriptions;
     private final Settlements settlements;
     private final Retries retries;
     private final Schedule schedule;
+    private final long brokerTimeoutMillis;
     private final BiConsumer<Channel, Refusal> closeChannel;
     private final Deadlines<Channel> nextCheck;
 
@@ -37,11 +42,13 @@ public final class Timeouts {
             Settlements settlements,
             Retries retries,
             Schedule schedule,
+            long brokerTimeoutMillis,
             BiConsumer<Channel, Refusal> closeChannel) {
         this.subscriptions = subscriptions;
         this.settlements = settlements;
         this.retries = retries;
         this.schedule = schedule;
+        this.brokerTimeoutMillis = brokerTimeoutMillis;
         this.closeChannel = closeChannel;
         this.nextCheck = schedule.deadlines(this::check);
     }
@@ -51,7 +58,7 @@ public final class Timeouts {
     }
 
     void watch(Channel channel, Delivery delivery) {
-        nextCheck.bringForward(channel, delivery.timesOutAtMillis());
+        nextCheck.bringForward(channel, timesOutAtMillis(delivery));
     }
 
     /** Call when the queue's timeout may have changed, which then counts for what its consumers hold already. */
@@ -62,39 +69,78 @@ public final class Timeouts {
     }
 
     private void check(Channel channel) {
-        List<Delivery> overdue = channel.unsettled().all().stream()
-                .filter(delivery -> delivery.timesOutAtMillis() <= schedule.nowMillis())
-                .toList();
-        overdue.forEach(channel.unsettled()::revoke);
+        List<Delivery> overdue = revoke(channel, delivery -> timesOutAtMillis(delivery) <= schedule.nowMillis());
         settlements.end(channel, overdue, (queue, place) -> retries.fail(queue, place, Cause.TIMED_OUT));
-
-        Set<Subscription> slow = overdue.stream()
-                .map(Delivery::subscription)
-                .filter(Objects::nonNull)
-                .collect(Collectors.toCollection(LinkedHashSet::new));
-        List<Delivery> rest = channel.unsettled().all().stream()
-                .filter(delivery -> slow.contains(delivery.subscription()))
-                .toList();
-        rest.forEach(channel.unsettled()::revoke);
-        settlements.end(channel, rest, retries::release);
-
-        slow.removeIf(Subscription::isCancelled);
-        if (!slow.isEmpty() && !channel.login().wantsCancelNotice()) {
-            closeChannel.accept(
-                    channel,
-                    Refusal.preconditionFailed(
-                            "delivery acknowledgement on channel %d timed out. Timeout value used: %d ms (x-consumer-timeout)"
-                                    .formatted(
-                                            channel.number(),
-                                            slow.iterator().next().timeoutMillis())));
-            return;
+        for (Delivery delivery : overdue) {
+            if (closesChannel(channel, delivery)) {
+                log(channel, delivery, "the channel is closed");
+                closeChannel.accept(channel, refusal(channel, delivery));
+                return;
+            }
         }
-        slow.forEach(subscriptions::cancelWithNotice);
+
+        // The first overdue delivery of each consumer. That of the channel's gets is under null.
+        Map<@Nullable Subscription, Delivery> slow = new LinkedHashMap<>();
+        overdue.forEach(delivery -> slow.putIfAbsent(delivery.subscription(), delivery));
+        List<Delivery> rest =
+                revoke(channel, held -> held.subscription() != null && slow.containsKey(held.subscription()));
+        settlements.end(channel, rest, retries::release);
+        slow.forEach((consumer, delivery) -> {
+            if (consumer == null || consumer.isCancelled()) {
+                log(channel, delivery, "the message is taken back");
+            } else {
+                log(channel, delivery, "the consumer is cancelled");
+                subscriptions.cancelWithNotice(consumer);
+            }
+        });
         channel.unsettled().all().forEach(delivery -> watch(channel, delivery));
         Transaction transaction = channel.transaction();
         if (transaction != null && !transaction.held().isEmpty()) {
             // A rollback would make these unsettled again.
             nextCheck.bringForward(channel, schedule.nowMillis() + RECHECK_TRANSACTION_MILLIS);
         }
+    }
+
+    private long timesOutAtMillis(Delivery delivery) {
+        return delivery.sinceMillis() + delivery.timeoutMillis(brokerTimeoutMillis);
+    }
+
+    private static List<Delivery> revoke(Channel channel, Predicate<Delivery> which) {
+        List<Delivery> revoked =
+                channel.unsettled().all().stream().filter(which).toList();
+        revoked.forEach(channel.unsettled()::revoke);
+        return revoked;
+    }
+
+    /** A client that cannot be told of a cancel would wait for ever, so it loses its channel whatever it asked for. */
+    private static boolean closesChannel(Channel channel, Delivery overdue) {
+        Subscription consumer = overdue.subscription();
+        return overdue.timeoutAction() == ConsumerTimeout.Action.CLOSE
+                || (consumer != null
+                        && !consumer.isCancelled()
+                        && !channel.login().wantsCancelNotice());
+    }
+
+    private Refusal refusal(Channel channel, Delivery overdue) {
+        return Refusal.preconditionFailed(
+                ("delivery acknowledgement on channel %d timed out. Timeout value used: %d ms. "
+                                + "This timeout value can be configured, see consumers doc guide to learn more (x-consumer-timeout)")
+                        .formatted(channel.number(), overdue.timeoutMillis(brokerTimeoutMillis)));
+    }
+
+    private void log(Channel channel, Delivery overdue, String outcome) {
+        Subscription consumer = overdue.subscription();
+        LOG.warn(
+                "consumer timeout: {} of user {} on channel {} of connection {} did not settle delivery {} "
+                        + "from queue {} in vhost {} within {} ms; {}",
+                consumer == null ? "a basic.get" : "consumer " + Printable.quote(consumer.tag()),
+                Printable.quote(channel.login().user()),
+                channel.number(),
+                Printable.quote(channel.login().origin().label()),
+                overdue.tag(),
+                Printable.quote(overdue.queue().name()),
+                Printable.quote(overdue.queue().host()),
+                overdue.timeoutMillis(brokerTimeoutMillis),
+                outcome);
     }
 }

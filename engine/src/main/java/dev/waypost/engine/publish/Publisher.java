@@ -70,6 +70,14 @@ public final class Publisher {
             return;
         }
         boolean accepted = !routed.isStored() || enqueue(channel, routed);
+        if (routed.queues().isEmpty() && routed.replyAddresses().isEmpty()) {
+            // Clients count on RabbitMQ's order: earlier confirms, the return, and a confirm for this message alone.
+            channel.announceConfirms();
+            sendNotices(channel, routed);
+            channel.confirm(true);
+            channel.announceConfirms();
+            return;
+        }
         sendNotices(channel, routed);
         channel.confirm(accepted);
     }

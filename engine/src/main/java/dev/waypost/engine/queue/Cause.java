@@ -37,7 +37,9 @@ public enum Cause {
     /** Someone sent this dead letter back. */
     REDRIVEN(17),
     /** It was the copy of an undecided message, which has been decided. */
-    DECIDED(18);
+    DECIDED(18),
+    /** Its consumer closed or recovered the channel while working on it, and not for the first time. */
+    ABANDONED(19);
 
     private static final IntFunction<Cause> BY_CODE = Codes.lookUp(values(), cause -> cause.code);
 
@@ -61,7 +63,7 @@ public enum Cause {
         return switch (this) {
             case DELIVERED -> Count.DELIVERED;
             case ACKED -> Count.ACKED;
-            case NACKED, BOUNCED, LOST, TIMED_OUT, RETRY_ASKED -> Count.FAILED;
+            case NACKED, BOUNCED, LOST, ABANDONED, TIMED_OUT, RETRY_ASKED -> Count.FAILED;
             case REJECTED, EXHAUSTED -> Count.DIED;
             case EXPIRED -> Count.EXPIRED;
             case OVERFLOWED -> Count.OVERFLOWED;

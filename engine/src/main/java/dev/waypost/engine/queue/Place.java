@@ -19,6 +19,7 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
     private static final int DELIVERED = 1;
     private static final int LOST_LAST_TIME = 2;
     private static final int HAS_EXPIRY_TIMER = 4;
+    private static final int ABANDONED_UNCOUNTED = 8;
 
     /** A message that is still in line. */
     public Place(int priority, long offset, Entry entry) {
@@ -38,9 +39,14 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
         return (marks & DELIVERED) != 0;
     }
 
-    /** Whether its latest failure was a lost connection. */
+    /** Whether its latest failure was the end of its consumer: a lost connection, or a close. */
     public boolean wasLost() {
         return (marks & LOST_LAST_TIME) != 0;
+    }
+
+    /** Whether a client has abandoned it once without that being counted as a failure. */
+    public boolean wasAbandoned() {
+        return (marks & ABANDONED_UNCOUNTED) != 0;
     }
 
     public boolean hasExpiryTimer() {
@@ -54,6 +60,15 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
     public Place failed(boolean lost) {
         int count = failures == Integer.MAX_VALUE ? failures : failures + 1;
         return new Place(priority, offset, entry, count, lost ? marks | LOST_LAST_TIME : marks & ~LOST_LAST_TIME);
+    }
+
+    public Place abandoned() {
+        return new Place(priority, offset, entry, failures, marks | ABANDONED_UNCOUNTED);
+    }
+
+    /** Counts the time that it {@link #wasAbandoned} as a failure after all. */
+    public Place withAbandonmentCounted() {
+        return new Place(priority, offset, entry, failures, marks & ~ABANDONED_UNCOUNTED).failed(true);
     }
 
     public Place withExpiryTimer() {

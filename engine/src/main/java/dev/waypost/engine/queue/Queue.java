@@ -37,6 +37,7 @@ public final class Queue {
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
+    private long leftLineCount;
     private int ledgerSize;
     private boolean deleted;
     // The agenda's marks, kept here because it is consulted for every message.
@@ -138,13 +139,17 @@ public final class Queue {
     }
 
     public boolean hasReady() {
-        return firstReadyLane() != null;
+        for (int i = 0; i < lanes.size(); i++) {
+            if (lanes.get(i).hasReady()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** The next ready message. Null if there is none, or while its entry is on its way from disk. */
     public @Nullable Place head() {
-        Lane lane = firstReadyLane();
-        return lane == null ? null : lane.head();
+        return settings.priorities().head(lanes, leftLineCount);
     }
 
     public boolean isInLine(Place place) {
@@ -205,6 +210,7 @@ public final class Queue {
         long offset = place.offset();
         if (lane.line().contains(offset)) {
             lane.line().remove(offset);
+            leftLineCount++;
             countQueued(-1, place.entry());
         } else if (lane.takeFromOut(offset) || (!dying.isEmpty() && dying.remove(place) != null)) {
             ledgerSize--;
@@ -275,15 +281,6 @@ public final class Queue {
             sum += measure.applyAsLong(lane.parking());
         }
         return sum;
-    }
-
-    private @Nullable Lane firstReadyLane() {
-        for (int i = 0; i < lanes.size(); i++) {
-            if (lanes.get(i).hasReady()) {
-                return lanes.get(i);
-            }
-        }
-        return null;
     }
 
     private Lane lane(int priority) {

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waypost.engine.chronicle.HistoryLevel;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.setting.ConsumerTimeout;
 import dev.waypost.engine.setting.RateLimit;
 import dev.waypost.engine.setting.RetryPolicy;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a queue's arguments mean. A time or a limit that was not given is {@link #NONE}. */
 public record QueueSettings(
-        int maxPriority,
+        boolean quorum,
+        Priorities priorities,
         long messageTtlMillis,
         long expiresMillis,
         long maxLength,
@@ -28,12 +29,12 @@ public record QueueSettings(
         @Nullable RateLimit rateLimit,
         long dedupWindowMillis,
         HistoryLevel history,
-        long consumerTimeoutMillis,
+        ConsumerTimeout consumerTimeout,
         boolean deadBlocksKey) {
 
     public static final long NONE = Long.MAX_VALUE;
 
-    /** The arguments that a second declaration must repeat. */
+    /** The arguments that a policy can stand in for. */
     public static final List<String> ARGUMENTS = Stream.of(
                     RetryPolicy.ARGUMENTS,
                     RateLimit.ARGUMENTS,
@@ -49,23 +50,24 @@ public record QueueSettings(
                             "x-single-active-consumer",
                             "x-dedup-window",
                             HistoryLevel.ARGUMENT,
-                            "x-consumer-timeout",
+                            ConsumerTimeout.MILLIS,
+                            ConsumerTimeout.ACTION,
                             "x-order-on-dead"))
             .flatMap(List::stream)
             .toList();
 
-    private static final int HIGHEST_PRIORITY = 255;
-    private static final long CONSUMER_TIMEOUT_MILLIS = Duration.ofMinutes(30).toMillis();
+    /** The arguments that a second declaration must repeat. As in RabbitMQ, the consumer timeout is not among them. */
+    public static final List<String> REPEATED_ARGUMENTS = ARGUMENTS.stream()
+            .filter(name -> !name.equals(ConsumerTimeout.MILLIS))
+            .toList();
+
     private static final Map<String, Overflow> OVERFLOWS = Map.of(
             "drop-head", Overflow.DROP_HEAD,
             "reject-publish", Overflow.REJECT_PUBLISH,
             "reject-publish-dlx", Overflow.REJECT_PUBLISH_AND_DEAD_LETTER);
 
     public static QueueSettings of(Arguments arguments) {
-        long maxPriority = arguments.number("x-max-priority", 0, Long.MAX_VALUE, 0);
-        if (maxPriority > HIGHEST_PRIORITY) {
-            arguments.invalid("x-max-priority", "{max_value_exceeded," + maxPriority + "}");
-        }
+        boolean quorum = "quorum".equals(arguments.text("x-queue-type"));
         String deadLetterExchange = arguments.text("x-dead-letter-exchange");
         String deadLetterRoutingKey = arguments.text("x-dead-letter-routing-key");
         if (deadLetterRoutingKey != null && deadLetterExchange == null) {
@@ -75,7 +77,8 @@ public record QueueSettings(
             arguments.invalid("x-dead-letter-routing-key", "a routing key has at most 255 bytes");
         }
         return new QueueSettings(
-                (int) Math.min(maxPriority, HIGHEST_PRIORITY),
+                quorum,
+                Priorities.of(arguments, quorum),
                 arguments.number("x-message-ttl", 0, Arguments.MAX_MILLIS, NONE),
                 arguments.number("x-expires", 1, Arguments.MAX_MILLIS, NONE),
                 arguments.number("x-max-length", 0, Long.MAX_VALUE, NONE),
@@ -88,17 +91,12 @@ public record QueueSettings(
                 RateLimit.of(arguments),
                 arguments.number("x-dedup-window", 1, Arguments.MAX_MILLIS, NONE),
                 HistoryLevel.of(arguments),
-                consumerTimeoutMillis(arguments, CONSUMER_TIMEOUT_MILLIS),
+                ConsumerTimeout.of(arguments),
                 arguments.choice(
                         "x-order-on-dead",
                         Map.of("free", false, "block", true),
                         false,
                         word -> "expected free or block"));
-    }
-
-    /** A consumer's arguments can name one too. */
-    public static long consumerTimeoutMillis(Arguments arguments, long whenAbsent) {
-        return arguments.number("x-consumer-timeout", 1, Arguments.MAX_MILLIS, whenAbsent);
     }
 
     /** What gives way when a queue is at its limit. */

@@ -43,7 +43,7 @@ public final class DirectReplies {
         if (byChannel.containsKey(channel)) {
             throw Refusal.preconditionFailed("reply consumer already set");
         }
-        Requester requester = new Requester(channel, tag, names.unguessable(QUEUE + "."));
+        Requester requester = new Requester(channel, tag, names.unguessablePair(QUEUE + "."));
         byChannel.put(channel, requester);
         byAddress.put(requester.address(), requester);
     }

@@ -53,6 +53,21 @@ public final class Retries {
         putBack(queue, place, new Reason(Cause.RELEASED), 0);
     }
 
+    /**
+     * Returns the message that a client was probably working on when it gave up all that it held. Once, that may be a
+     * deployment, and is only remembered. From then on it is a failure.
+     *
+     * @param alone the client held nothing else, which leaves no doubt, so the first time is counted too
+     */
+    public void abandon(Queue queue, Place place, boolean alone) {
+        if (!place.wasAbandoned() && !place.wasLost()) {
+            release(queue, place.abandoned());
+            return;
+        }
+        Place blamed = alone && place.wasAbandoned() ? place.withAbandonmentCounted() : place;
+        retry(queue, blamed.failed(true), new Reason(Cause.ABANDONED), OptionalLong.empty());
+    }
+
     public void fail(Queue queue, Place place, Cause cause) {
         retry(queue, place.failed(cause == Cause.LOST), new Reason(cause), OptionalLong.empty());
     }
@@ -117,7 +132,7 @@ public final class Retries {
         return switch (policy.waiting()) {
             case ALL -> true;
             case FAILED -> cause != Cause.NACKED && cause != Cause.TIMED_OUT;
-            case RETURNED -> cause != Cause.BOUNCED && cause != Cause.LOST;
+            case RETURNED -> cause != Cause.BOUNCED && cause != Cause.LOST && cause != Cause.ABANDONED;
             case NONE -> false;
         };
     }

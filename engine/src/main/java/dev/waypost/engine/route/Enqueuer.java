@@ -47,7 +47,7 @@ public final class Enqueuer {
         Entry entry = arrival.entry()
                 .entering(schedule.nowMillis(), ttl == QueueSettings.NONE ? Entry.NEVER : schedule.nowMillis() + ttl);
         // All of a key's messages have to be in one lane to stay in order.
-        int priority = entry.isKeyed() ? 0 : Math.min(arrival.priority(), settings.maxPriority());
+        int priority = entry.isKeyed() ? 0 : settings.priorities().laneFor(arrival.priority());
         deduplication.remember(queue, arrival.id());
         expiry.entering(queue, priority, entry);
         return queues.enqueue(queue, priority, entry);

@@ -24,6 +24,9 @@ public final class Audience {
     /** On a single-active queue. A cancelled one stays here until its deliveries are settled. */
     private @Nullable Subscription active;
 
+    /** On a quorum queue, the active consumer gets nothing new while one of a higher priority stands by. */
+    private boolean activeIsOutranked;
+
     Audience(Queue queue, Agenda agenda) {
         this.queue = queue;
         this.agenda = agenda;
@@ -52,6 +55,7 @@ public final class Audience {
     void add(Subscription subscription) {
         members.add(subscription);
         subscription.channel().subscriptions().put(subscription.tag(), subscription);
+        activeIsOutranked |= outranksActive(subscription);
         wake(subscription);
     }
 
@@ -59,6 +63,7 @@ public final class Audience {
         members.remove(subscription);
         subscription.channel().subscriptions().remove(subscription.tag());
         subscription.cancelled = true;
+        activeIsOutranked = activeIsOutranked && members.stream().anyMatch(this::outranksActive);
         rotations.computeIfPresent(
                 subscription.options().priority(),
                 (priority, rotation) -> rotation.remove(subscription) && rotation.isEmpty() ? null : rotation);
@@ -102,19 +107,37 @@ public final class Audience {
 
     /** The queue may have become single-active, or stopped being so. */
     void reconsider() {
-        rotations.clear();
-        members.forEach(member -> member.inRotation = false);
+        clearRotations();
         active = queue.settings().singleActiveConsumer() ? active : null;
+        activeIsOutranked = members.stream().anyMatch(this::outranksActive);
         members.forEach(this::wake);
     }
 
+    /** Null while no consumer may be given a message. */
     private @Nullable Subscription elect() {
-        if (active == null || (active.cancelled && active.unsettledCount() == 0)) {
-            // Of equals, max returns the first, which is the one that has waited longest.
-            active = members.stream()
-                    .max(Comparator.comparingLong(member -> member.options().priority()))
-                    .orElse(null);
+        if (active != null && !active.cancelled && !activeIsOutranked) {
+            return active;
         }
+        clearRotations();
+        if (active != null && active.unsettledCount() > 0) {
+            return null;
+        }
+        // Of equals, max returns the first, which is the one that has waited longest.
+        active = members.stream()
+                .max(Comparator.comparingLong(member -> member.options().priority()))
+                .orElse(null);
+        activeIsOutranked = false;
         return active;
+    }
+
+    private boolean outranksActive(Subscription member) {
+        return active != null
+                && queue.settings().quorum()
+                && member.options().priority() > active.options().priority();
+    }
+
+    private void clearRotations() {
+        rotations.values().forEach(rotation -> rotation.forEach(member -> member.inRotation = false));
+        rotations.clear();
     }
 }

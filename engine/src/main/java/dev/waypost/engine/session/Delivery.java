@@ -2,6 +2,7 @@ package dev.waypost.engine.session;
 
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.setting.ConsumerTimeout.Action;
 import org.jspecify.annotations.Nullable;
 
 /** A message that is out on a channel. It has no subscription if it was fetched with a get. */
@@ -12,8 +13,16 @@ public record Delivery(
         return queue == other.queue && place.equals(other.place);
     }
 
-    public long timesOutAtMillis() {
-        return sinceMillis
-                + (subscription == null ? queue.settings().consumerTimeoutMillis() : subscription.timeoutMillis());
+    /** The consumer's own timeout, or else the queue's, which a policy may change, or else the broker's. */
+    public long timeoutMillis(long brokerMillis) {
+        long ofQueue = queue.settings().consumerTimeout().millisOr(brokerMillis);
+        return subscription == null ? ofQueue : subscription.options().timeout().millisOr(ofQueue);
+    }
+
+    /** A consumer that asks for receipts is written for this broker, and so can be trusted to act on a cancel. */
+    public Action timeoutAction() {
+        boolean hasReceipts = subscription != null && subscription.options().receipts();
+        Action ofQueue = queue.settings().consumerTimeout().actionOr(hasReceipts ? Action.CANCEL : Action.CLOSE);
+        return subscription == null ? ofQueue : subscription.options().timeout().actionOr(ofQueue);
     }
 }

@@ -14,8 +14,18 @@ public final class Names {
     }
 
     public String unguessable(String prefix) {
+        return prefix + Base64.getUrlEncoder().withoutPadding().encodeToString(randomBytes());
+    }
+
+    /** Two words of Base64 with a dot between them, as in RabbitMQ's reply addresses, which some clients match on. */
+    public String unguessablePair(String prefix) {
+        Base64.Encoder base64 = Base64.getEncoder();
+        return prefix + base64.encodeToString(randomBytes()) + "." + base64.encodeToString(randomBytes());
+    }
+
+    private byte[] randomBytes() {
         byte[] bytes = new byte[RANDOM_BYTES];
         random.nextBytes(bytes);
-        return prefix + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+        return bytes;
     }
 }

@@ -1,7 +1,7 @@
 package dev.waypost.engine.session;
 
 import dev.waypost.engine.chronicle.Signature;
-import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.setting.ConsumerTimeout;
 
 /** One consumer: a channel's standing request for a queue's messages. */
 public final class Subscription {
@@ -48,13 +48,6 @@ public final class Subscription {
         return signature;
     }
 
-    /** Its own, or else its queue's, which a policy may change. */
-    public long timeoutMillis() {
-        return options.timeoutMillis() != QueueSettings.NONE
-                ? options.timeoutMillis()
-                : audience.queue().settings().consumerTimeoutMillis();
-    }
-
     public int prefetch() {
         return prefetch;
     }
@@ -79,5 +72,6 @@ public final class Subscription {
                 && channel.connection().peer().hasRoom();
     }
 
-    public record Options(boolean autoAck, boolean exclusive, long priority, long timeoutMillis, boolean receipts) {}
+    public record Options(
+            boolean autoAck, boolean exclusive, long priority, ConsumerTimeout timeout, boolean receipts) {}
 }

@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.client.Request.Verdict;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,7 +24,8 @@ class TimeoutsTest {
 
     @Test
     void deliveryResumesAfterBothSingleActiveConsumersTimeOutAndTheirNeighboursNeverNotice() {
-        first.declare("q", table("x-single-active-consumer", true, "x-consumer-timeout", 1000));
+        first.declare(
+                "q", table("x-single-active-consumer", true, "x-consumer-timeout", 1000, "x-timeout-action", "cancel"));
         first.declare("other");
         List<TestClient> both = List.of(first, second);
         for (TestClient client : both) {
@@ -49,8 +53,8 @@ class TimeoutsTest {
     }
 
     @Test
-    void theDefaultIsHalfAnHourAndALateAckDoesNothing() {
-        first.declare("q");
+    void theDefaultIsHalfAnHourAndAfterACancelALateAckDoesNothing() {
+        first.declare("q", table("x-timeout-action", "cancel"));
         first.publish("q", "m");
         first.consume("q");
         long tag = first.receive("m").deliveryTag();
@@ -73,8 +77,8 @@ class TimeoutsTest {
 
         broker.advanceMillis(501);
 
-        assertThat(first.drain("q.dead")).containsExactly("overdue");
-        assertThat(first.drain("q")).containsExactly("recent");
+        assertThat(second.drain("q.dead")).containsExactly("overdue");
+        assertThat(second.drain("q")).containsExactly("recent");
     }
 
     @ParameterizedTest
@@ -95,5 +99,62 @@ class TimeoutsTest {
         }
 
         assertThat(String.join(" ", second.received())).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        ", , false, true",
+        ", , true, false",
+        "cancel, , false, false",
+        "close, , true, true",
+        "close, cancel, false, false",
+        "cancel, close, true, true"
+    })
+    void theConsumersActionComesBeforeTheQueuesAndOnlyReceiptsChangeTheDefault(
+            @Nullable String ofQueue, @Nullable String ofConsumer, boolean receipts, boolean closes) {
+        first.declare("q", action(ofQueue).with("x-consumer-timeout", "1000"));
+        first.consume("q", action(ofConsumer).with("x-receipts", FieldValue.of(receipts)));
+        first.publish("q", "m");
+
+        broker.advanceMillis(1001);
+
+        assertThat(first.take(Event.Refused.class)).hasSize(closes ? 1 : 0);
+        assertThat(first.take(Event.ConsumerCancelled.class)).hasSize(closes ? 0 : 1);
+        assertThat(second.drain("q")).containsExactly("m");
+    }
+
+    @Test
+    void anOverdueGetClosesItsChannelAndBlamesNothingElseThatItHolds() {
+        first.declare("q", table("x-consumer-timeout", 1000));
+        first.declare("other", table("x-delivery-limit", 0));
+        first.publish("other", "neighbour");
+        first.publish("q", "m");
+        first.get("other");
+        first.get("q");
+
+        broker.advanceMillis(1001);
+
+        assertThat(first.take(Event.Refused.class).get(0).refusal())
+                .hasMessageStartingWith(
+                        "delivery acknowledgement on channel 1 timed out. Timeout value used: 1000 ms.");
+        assertThat(second.drain("q")).containsExactly("m");
+        assertThat(second.drain("other")).containsExactly("neighbour");
+    }
+
+    @Test
+    void aQueueCanBeDeclaredAgainWithAnyTimeoutAndKeepsItsFirst() {
+        first.declare("q", table("x-consumer-timeout", 1000));
+        first.declare("q");
+        first.declare("q", table("x-consumer-timeout", 9000));
+        first.publish("q", "m");
+        first.get("q");
+
+        broker.advanceMillis(1001);
+
+        assertThat(second.drain("q")).containsExactly("m");
+    }
+
+    private static FieldTable action(@Nullable String word) {
+        return word == null ? table() : table("x-timeout-action", word);
     }
 }

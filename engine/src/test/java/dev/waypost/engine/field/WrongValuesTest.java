@@ -41,6 +41,7 @@ class WrongValuesTest {
         "x-rate-period, 0",
         "x-rate-algorithm, fair",
         "x-consumer-timeout, 0",
+        "x-timeout-action, ignore",
         "x-single-active-consumer, yes",
         "x-message-ttl, -1"
     })
@@ -81,7 +82,7 @@ class WrongValuesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"x-consumer-timeout, 0", "x-receipts, please"})
+    @CsvSource({"x-consumer-timeout, 0", "x-timeout-action, ignore", "x-receipts, please"})
     void aWrongConsumerArgumentIsRefusedByName(String name, String value) {
         client.declare("q");
 

@@ -115,7 +115,9 @@ enum Kind {
             case RETRYING_DEAD -> none;
             case DEAD -> none.with("x-dedup-window", FieldValue.of(WINDOW_MILLIS));
         };
-        arguments = arguments.with("x-consumer-timeout", FieldValue.of(timeoutMillis()));
+        arguments = arguments
+                .with("x-consumer-timeout", FieldValue.of(timeoutMillis()))
+                .with("x-timeout-action", "cancel");
         if (hasLimit()) {
             arguments = arguments.with("x-delivery-limit", FieldValue.of(limit()));
         }

@@ -86,6 +86,7 @@ abstract class TwoPhaseFixture {
                 100,
                 100,
                 100,
+                EngineLimits.DEFAULT.consumerTimeoutMillis(),
                 new TwoPhaseLimits(preparedBytes, decisions),
                 TopologyLimits.DEFAULT));
         client = broker.connect();

@@ -131,6 +131,8 @@ final class Stay {
             case NACKED -> tell(trace, Event.Type.FAILED, reason, "nacked", back);
             case BOUNCED -> tell(trace, Event.Type.FAILED, reason, "rejected, to be requeued", back);
             case LOST -> tell(trace, Event.Type.FAILED, reason, "its consumer's connection was lost", back);
+            case ABANDONED ->
+                tell(trace, Event.Type.FAILED, reason, "its consumer closed or recovered on it again", back);
             case TIMED_OUT -> tell(trace, Event.Type.FAILED, reason, "its consumer timed out", back);
             case RETRY_ASKED -> tell(trace, Event.Type.FAILED, reason, "its consumer asked for a retry", back);
             case RELEASED ->

@@ -122,7 +122,11 @@ final class Exhibits {
                     .filteredOn(policy -> policy.host().equals(host))
                     .map(Policy::name)
                     .containsExactly(user());
-            assertThat(office.queues().require(host, "backlog").settings().consumerTimeoutMillis())
+            assertThat(office.queues()
+                            .require(host, "backlog")
+                            .settings()
+                            .consumerTimeout()
+                            .millis())
                     .isEqualTo(100 * HOUR_MILLIS);
             assertThat(office.webhooks().all())
                     .filteredOn(webhook -> webhook.host().equals(host))
