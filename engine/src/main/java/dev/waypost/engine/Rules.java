@@ -120,7 +120,14 @@ final class Rules {
 
         // Entering a queue, waiting in it, and dying.
         Router router = new Router(queues, time.budget(), limits.topology().maxBindings());
-        Expiry expiry = new Expiry(queues, agenda, schedule, state.expiryTimers);
+        Expiry expiry = new Expiry(
+                queues,
+                agenda,
+                schedule,
+                shelf,
+                state.expiryTimers,
+                state.expiriesDue,
+                store.journal().endAddress());
         Deduplication deduplication = new Deduplication(state.seenIds, queues, schedule, limits.maxDedupIds());
         Enqueuer enqueuer = new Enqueuer(queues, expiry, deduplication, schedule, chronicle);
         OrderKeys keys =

@@ -49,6 +49,7 @@ public final class State {
     public final PagedLists<Timer> delayTimers;
     public final PagedLists<Timer> retryTimers;
     public final PagedLists<Timer> expiryTimers;
+    public final PagedLists<Place> expiriesDue;
     public final PagedLists<Place> retriesDue;
     public final PagedLists<Place> blockedByKey;
     public final PagedLists<Remembered> seenIds;
@@ -74,6 +75,7 @@ public final class State {
         retryTimers = lists.add(Family.RETRY_TIMERS, Timer.LAYOUT, Timer::entry);
         // A message with an expiry timer is kept live by where it stands, for as long as it stands there.
         expiryTimers = lists.add(Family.EXPIRY_TIMERS, Timer.LAYOUT, null);
+        expiriesDue = lists.add(Family.EXPIRIES_DUE, Place.LAYOUT, null);
         retriesDue = lists.add(Family.RETRIES_DUE, Place.LAYOUT, Place::entry);
         blockedByKey = lists.add(Family.BLOCKED_BY_KEY, Place.LAYOUT, Place::entry);
         seenIds = lists.add(Family.SEEN_IDS, Remembered.LAYOUT, null);
@@ -101,6 +103,8 @@ public final class State {
             case QUEUE_DECLARED -> QueueFacts.Declared.read(in).applyTo(queues);
             case QUEUE_DELETED -> QueueFacts.Deleted.read(in).applyTo(queues);
             case QUEUE_PURGED -> QueueFacts.Purged.read(in).applyTo(queues);
+            case QUEUE_OWNER_SET -> QueueFacts.OwnerSet.read(in).applyTo(queues);
+            case TTL_RAISES_SET -> QueueFacts.TtlRaisesSet.read(in).applyTo(queues);
             case QUEUE_IDS_USED -> QueueFacts.IdsUsed.read(in).applyTo(queues);
             case ENQUEUED -> MessageFacts.Enqueued.read(in).applyTo(queues);
             case MOVED -> MessageFacts.Moved.read(in).applyTo(queues);

@@ -100,6 +100,7 @@ public final class Inventory {
             case DELAY_TIMERS -> state.delayTimers;
             case RETRY_TIMERS -> state.retryTimers;
             case EXPIRY_TIMERS -> state.expiryTimers;
+            case EXPIRIES_DUE -> state.expiriesDue;
             case RETRIES_DUE -> state.retriesDue;
             case BLOCKED_BY_KEY -> state.blockedByKey;
             case SEEN_IDS -> state.seenIds;

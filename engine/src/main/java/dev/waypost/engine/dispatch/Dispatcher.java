@@ -58,7 +58,7 @@ public final class Dispatcher {
         Audience audience = queue.hasReady() ? audiences.find(queue) : null;
         Subscription subscription = audience == null ? null : audience.next(this::hasRoom);
         Place head = subscription == null ? null : queue.head();
-        if (subscription == null || head == null || expiry.forbidsDelivery(head)) {
+        if (subscription == null || head == null || expiry.forbidsDelivery(queue, head)) {
             return false;
         }
         if (keys.isBlocked(queue, head)) {
@@ -83,7 +83,7 @@ public final class Dispatcher {
     /** Parks the head if its key is taken, as a get needs before it can look further. */
     boolean parkBlockedHead(Queue queue) {
         Place head = queue.head();
-        boolean isBlocked = head != null && !expiry.forbidsDelivery(head) && keys.isBlocked(queue, head);
+        boolean isBlocked = head != null && !expiry.forbidsDelivery(queue, head) && keys.isBlocked(queue, head);
         if (head != null && isBlocked) {
             keys.block(queue, head);
         }
@@ -98,7 +98,7 @@ public final class Dispatcher {
                     "cannot get another message before acknowledging some: max-unacked " + maxUnacked + " is reached");
         }
         Place head = queue.head();
-        if (head == null || expiry.forbidsDelivery(head)) {
+        if (head == null || expiry.forbidsDelivery(queue, head)) {
             return null;
         }
         if (isHeldByLimit(queue, head)) {

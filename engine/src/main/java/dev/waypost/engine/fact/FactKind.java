@@ -41,7 +41,9 @@ public enum FactKind {
     PREPARED(35),
     PREPARATION_CHECKED(36),
     PREPARED_SET_ASIDE(37),
-    PREPARATION_CLOSED(38);
+    PREPARATION_CLOSED(38),
+    QUEUE_OWNER_SET(39),
+    TTL_RAISES_SET(40);
 
     private static final IntFunction<FactKind> BY_CODE = Codes.lookUp(values(), FactKind::code);
 

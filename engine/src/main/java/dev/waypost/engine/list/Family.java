@@ -12,7 +12,8 @@ public enum Family {
     BLOCKED_BY_KEY(5),
     SEEN_IDS(6),
     CANCELLED_IDS(7),
-    DECISIONS(8);
+    DECISIONS(8),
+    EXPIRIES_DUE(9);
 
     private static final IntFunction<Family> BY_CODE = Codes.lookUp(values(), family -> family.code);
 

@@ -31,6 +31,7 @@ public final class Governor {
         this.topology = topology;
         this.queues = queues;
         queues.onDeclaration(this::govern);
+        queues.onAdoption(this::govern);
         queues.onDeletion(ofQueues::remove);
         topology.onDeclaration(this::govern);
         topology.onHostDeletion(

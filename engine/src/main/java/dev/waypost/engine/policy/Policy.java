@@ -4,6 +4,7 @@ import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.pattern.NamePattern;
+import dev.waypost.engine.queue.OwnQueues;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.Refusal;
@@ -22,8 +23,11 @@ import java.util.Set;
  */
 public record Policy(
         String host, String name, NamePattern pattern, String applyTo, int priority, FieldTable definition) {
+    /** The only policies that cover the {@link OwnQueues}. */
+    private static final String DEAD_QUEUES = "dead_queues";
+
     public static final List<String> TARGETS =
-            List.of("all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams");
+            List.of("all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams", DEAD_QUEUES);
 
     /** Where a queue's own argument and a policy both set one of these, the lower counts. Otherwise the argument does. */
     private static final Set<String> LIMITS =
@@ -49,10 +53,18 @@ public record Policy(
     }
 
     boolean covers(Queue queue) {
-        boolean quorum = "quorum".equals(queue.declaration().arguments().text("x-queue-type"));
-        return List.of("all", "queues", quorum ? "quorum_queues" : "classic_queues")
-                        .contains(applyTo)
-                && pattern.matches(queue.name());
+        boolean applies = switch (applyTo) {
+            case "all", "queues" -> !queue.isBrokersOwn();
+            case "classic_queues" -> !queue.isBrokersOwn() && !isQuorum(queue);
+            case "quorum_queues" -> !queue.isBrokersOwn() && isQuorum(queue);
+            case DEAD_QUEUES -> queue.isBrokersOwn();
+            default -> false;
+        };
+        return applies && pattern.matches(queue.name());
+    }
+
+    private static boolean isQuorum(Queue queue) {
+        return "quorum".equals(queue.declaration().arguments().text("x-queue-type"));
     }
 
     boolean covers(Exchange exchange) {

@@ -2,7 +2,6 @@ package dev.waypost.engine.queue;
 
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.tally.Tally;
 import dev.waypost.store.index.Entry;
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * <em>queued</em> if it is ready or parked.
  */
 public final class Queue {
-    private static final String DEAD_SUFFIX = ".dead";
     private static final QueueSettings PLAIN = QueueSettings.of(Arguments.accepted(FieldTable.EMPTY));
 
     private final long id;
@@ -33,7 +31,11 @@ public final class Queue {
     private final List<Lane> lanes = new ArrayList<>(1);
 
     private final Map<Place, Reason> dying = new LinkedHashMap<>();
+    private final long declaredTtlMillis;
+
     private QueueSettings settings;
+    private TtlRaises ttlRaises = TtlRaises.NONE;
+    private boolean brokersOwn;
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
@@ -57,6 +59,8 @@ public final class Queue {
         this.settings = declaration.arguments().equals(FieldTable.EMPTY)
                 ? PLAIN
                 : QueueSettings.of(Arguments.accepted(declaration.arguments()));
+        this.declaredTtlMillis = settings.messageTtlMillis();
+        this.brokersOwn = OwnQueues.looksLikeOne(declaration);
         this.newIndex = newIndex;
     }
 
@@ -73,7 +77,7 @@ public final class Queue {
     }
 
     public String deadQueueName() {
-        return Wire.cut(name(), Wire.MAX_SHORT_BYTES - DEAD_SUFFIX.length()) + DEAD_SUFFIX;
+        return OwnQueues.deadQueueOf(name());
     }
 
     public Resource resource() {
@@ -90,6 +94,25 @@ public final class Queue {
 
     public QueueSettings settings() {
         return settings;
+    }
+
+    /** Whether its time to live comes from a policy, and so may be raised or removed. */
+    public boolean hasPolicyTtl() {
+        return settings.messageTtlMillis() < declaredTtlMillis;
+    }
+
+    public TtlRaises ttlRaises() {
+        return ttlRaises;
+    }
+
+    /** Whether it is one of the {@link OwnQueues}. */
+    public boolean isBrokersOwn() {
+        return brokersOwn;
+    }
+
+    /** Whether no message is queued, out or dying. */
+    public boolean isEmpty() {
+        return queuedCount == 0 && ledgerSize == 0;
     }
 
     public Tally tally() {
@@ -173,7 +196,8 @@ public final class Queue {
     /** Whether a message that entered now would expire before some message ahead of it. */
     public boolean wouldExpireOutOfTurn(int priority, Entry entry) {
         return entry.expires()
-                && entry.expiresAtMillis() < lane(priority).line().latestExpiryMillis();
+                && entry.expiresAtMillis()
+                        < Math.max(lane(priority).line().latestExpiryMillis(), ttlRaises.latestExpiryMillis());
     }
 
     /** The ready messages of a lane in order, as far as their entries are in memory. */
@@ -256,6 +280,14 @@ public final class Queue {
 
     void reconfigure(QueueSettings changed) {
         settings = changed;
+    }
+
+    void setTtlRaises(TtlRaises raises) {
+        ttlRaises = raises;
+    }
+
+    void setBrokersOwn(boolean isOwn) {
+        brokersOwn = isOwn;
     }
 
     void restore(List<Lane.State> states, long count, long bytes, long deadLetters) {

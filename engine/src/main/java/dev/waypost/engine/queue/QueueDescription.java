@@ -14,6 +14,12 @@ final class QueueDescription {
 
     static void addTo(Queue queue, Snapshot snapshot) {
         snapshot.add(new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()));
+        if (queue.isBrokersOwn() != OwnQueues.looksLikeOne(queue.declaration())) {
+            snapshot.add(new QueueFacts.OwnerSet(queue.id(), queue.isBrokersOwn()));
+        }
+        if (!queue.ttlRaises().isEmpty()) {
+            snapshot.add(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()));
+        }
         queue.dying().forEach((place, reason) -> add(queue, place, Standing.DYING, reason, snapshot));
         List<Lane.State> lanes = new ArrayList<>(queue.lanes().size());
         for (Lane lane : queue.lanes()) {

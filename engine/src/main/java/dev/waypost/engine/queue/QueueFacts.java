@@ -75,6 +75,49 @@ public final class QueueFacts {
         }
     }
 
+    /** Whether it is one of the {@link OwnQueues}, or a client's. */
+    public record OwnerSet(long queueId, boolean broker) implements Fact<Queues> {
+        public static OwnerSet read(Decoder in) {
+            return new OwnerSet(in.number(), in.flag());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.QUEUE_OWNER_SET;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId).flag(broker);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(queueId, queue -> queue.setBrokersOwn(broker));
+        }
+    }
+
+    public record TtlRaisesSet(long queueId, TtlRaises raises) implements Fact<Queues> {
+        public static TtlRaisesSet read(Decoder in) {
+            return new TtlRaisesSet(in.number(), TtlRaises.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.TTL_RAISES_SET;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            raises.writeTo(out.number(queueId));
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(queueId, queue -> queue.setTtlRaises(raises));
+        }
+    }
+
     /** Only in checkpoints, which forget deleted queues but must not forget their ids. */
     public record IdsUsed(long nextId) implements Fact<Queues> {
         public static IdsUsed read(Decoder in) {

@@ -38,6 +38,8 @@ public final class Queues {
     private final NavigableMap<Long, Queue> inOrderOfId = new TreeMap<>();
     private final List<Consumer<Queue>> declarationListeners = new ArrayList<>();
     private final List<Consumer<Queue>> reconfigurationListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> adoptionListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> ttlRaiseListeners = new ArrayList<>();
     private final List<Consumer<Queue>> deletionListeners = new ArrayList<>();
     private final List<Consumer<Queue>> purgeListeners = new ArrayList<>();
     private final List<BiConsumer<Queue, Place>> goneListeners = new ArrayList<>();
@@ -110,6 +112,16 @@ public final class Queues {
         reconfigurationListeners.add(listener);
     }
 
+    /** Told when a queue that a client declared becomes one of the {@link OwnQueues}. */
+    public void onAdoption(Consumer<Queue> listener) {
+        adoptionListeners.add(listener);
+    }
+
+    /** Told when a queue that holds messages gets a longer time to live, or none. */
+    public void onTtlRaise(Consumer<Queue> listener) {
+        ttlRaiseListeners.add(listener);
+    }
+
     public void onPurge(Consumer<Queue> listener) {
         purgeListeners.add(listener);
     }
@@ -118,28 +130,62 @@ public final class Queues {
         goneListeners.add(listener);
     }
 
-    /** For the queues that the broker makes when it first needs them. */
+    /** For the {@link OwnQueues}, which the broker declares when it first needs them, unless a client has. */
     public Queue findOrDeclare(String host, String name, boolean durable) {
-        Queue queue = find(host, name);
-        return queue != null
-                ? queue
-                : declare(host, new QueueDeclaration(name, durable, false, false, FieldTable.EMPTY));
+        return findOrDeclare(host, new QueueDeclaration(name, durable, false, false, FieldTable.EMPTY));
     }
 
+    public Queue findOrDeclare(String host, QueueDeclaration declaration) {
+        Queue queue = find(host, declaration.name());
+        if (queue == null) {
+            return declare(host, declaration, true);
+        }
+        if (!queue.isBrokersOwn()) {
+            record(new QueueFacts.OwnerSet(queue.id(), true), queue);
+            adoptionListeners.forEach(listener -> listener.accept(queue));
+        }
+        return queue;
+    }
+
+    /** For a client. */
     public Queue declare(String host, QueueDeclaration declaration) {
+        return declare(host, declaration, false);
+    }
+
+    private Queue declare(String host, QueueDeclaration declaration, boolean byBroker) {
         long id = nextId;
         recorder.record(new QueueFacts.Declared(id, host, declaration), this, declaration.durable());
-        declarationListeners.forEach(listener -> listener.accept(get(id)));
-        return get(id);
+        Queue queue = get(id);
+        if (queue.isBrokersOwn() != byBroker) {
+            record(new QueueFacts.OwnerSet(id, byBroker), queue);
+        }
+        declarationListeners.forEach(listener -> listener.accept(queue));
+        return queue;
     }
 
     /** Settings only guide decisions, so a change of them is no fact. */
     public void reconfigure(Queue queue, QueueSettings settings) {
         if (!settings.equals(queue.settings())) {
+            boolean raisesTtl = settings.messageTtlMillis() > queue.settings().messageTtlMillis();
             queue.reconfigure(settings);
+            if (raisesTtl && !queue.isEmpty()) {
+                ttlRaiseListeners.forEach(listener -> listener.accept(queue));
+            }
             reconfigurationListeners.forEach(listener -> listener.accept(queue));
             agenda.touch(queue);
         }
+    }
+
+    /** The messages that have entered by then live for the queue's present TTL at least, whatever it becomes. */
+    public void keepForPresentTtl(Queue queue, long enteredByMillis) {
+        TtlRaises raises =
+                queue.ttlRaises().with(enteredByMillis, queue.settings().messageTtlMillis());
+        record(new QueueFacts.TtlRaisesSet(queue.id(), raises), queue);
+    }
+
+    /** For a queue that is empty. */
+    public void forgetTtlRaises(Queue queue) {
+        record(new QueueFacts.TtlRaisesSet(queue.id(), TtlRaises.NONE), queue);
     }
 
     public void delete(Queue queue) {

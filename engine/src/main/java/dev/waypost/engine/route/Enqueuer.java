@@ -9,6 +9,7 @@ import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.queue.TtlRaises;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.store.index.Entry;
 import org.jspecify.annotations.Nullable;
@@ -44,12 +45,14 @@ public final class Enqueuer {
         }
         QueueSettings settings = queue.settings();
         long ttl = Math.min(arrival.ttlMillis(), settings.messageTtlMillis());
-        Entry entry = arrival.entry()
-                .entering(schedule.nowMillis(), ttl == QueueSettings.NONE ? Entry.NEVER : schedule.nowMillis() + ttl);
+        Entry entry = arrival.entry().entering(schedule.nowMillis(), TtlRaises.expiryOf(schedule.nowMillis(), ttl));
         // All of a key's messages have to be in one lane to stay in order.
         int priority = entry.isKeyed() ? 0 : settings.priorities().laneFor(arrival.priority());
         deduplication.remember(queue, arrival.id());
-        expiry.entering(queue, priority, entry);
+        if (!queue.ttlRaises().isEmpty() && queue.isEmpty()) {
+            queues.forgetTtlRaises(queue);
+        }
+        expiry.entering(queue, priority, entry, arrival.ttlMillis() != QueueSettings.NONE);
         return queues.enqueue(queue, priority, entry);
     }
 

@@ -2,6 +2,7 @@ package dev.waypost.engine.salvage;
 
 import dev.waypost.engine.State;
 import dev.waypost.engine.chronicle.Note;
+import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.list.Family;
 import dev.waypost.engine.list.ListFacts;
@@ -9,6 +10,7 @@ import dev.waypost.engine.queue.MessageFacts;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.queue.Standing;
 import dev.waypost.engine.timer.Timer;
 import dev.waypost.engine.topology.TopologyFacts;
@@ -18,6 +20,7 @@ import dev.waypost.engine.twophase.PreparationFacts;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.journal.FactReader;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the facts that follow a gap in the journal. Any of them may rest on one that is lost. */
@@ -57,6 +60,9 @@ final class Aftermath implements FactReader {
             case UNBOUND -> () -> unbind(TopologyFacts.Unbound.read(in));
             case QUEUE_DECLARED -> () -> declare(QueueFacts.Declared.read(in));
             case QUEUE_DELETED -> () -> deleteQueue(QueueFacts.Deleted.read(in).queueId());
+            case QUEUE_OWNER_SET -> () -> applyIfDeclared(QueueFacts.OwnerSet.read(in), QueueFacts.OwnerSet::queueId);
+            case TTL_RAISES_SET ->
+                () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
             case QUEUE_PURGED ->
                 () -> remains.lanesOf(QueueFacts.Purged.read(in).queueId())
                         .values()
@@ -134,6 +140,12 @@ final class Aftermath implements FactReader {
             deleteQueue(former.id());
         }
         fact.applyTo(state.queues);
+    }
+
+    private <F extends Fact<Queues>> void applyIfDeclared(F fact, ToLongFunction<F> queueId) {
+        if (state.queues.find(queueId.applyAsLong(fact)) != null) {
+            fact.applyTo(state.queues);
+        }
     }
 
     private void deleteQueue(long queueId) {

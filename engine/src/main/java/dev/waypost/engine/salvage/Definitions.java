@@ -50,14 +50,17 @@ final class Definitions {
                 .filter(exchange -> exchange.declaration().durable())
                 .toList();
         exchanges.forEach(exchange -> to.topology.declare(host, exchange.declaration()));
-        from.queues.in(host.name()).stream()
-                .filter(Queue::isDurable)
-                .forEach(queue -> recorder.record(
-                        new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()), to.queues, true));
+        from.queues.in(host.name()).stream().filter(Queue::isDurable).forEach(this::copy);
         exchanges.stream()
                 .flatMap(exchange -> exchange.bindings().stream())
                 .filter(binding -> exists(host, binding.destination()))
                 .forEach(binding -> to.topology.bind(host, binding, true));
+    }
+
+    private void copy(Queue queue) {
+        recorder.record(new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()), to.queues, true);
+        recorder.record(new QueueFacts.OwnerSet(queue.id(), queue.isBrokersOwn()), to.queues, true);
+        recorder.record(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()), to.queues, true);
     }
 
     private boolean exists(VirtualHost host, Destination destination) {

@@ -13,6 +13,7 @@ import dev.waypost.engine.fact.Recorder;
 import dev.waypost.engine.id.Remembered;
 import dev.waypost.engine.limit.Expiry;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Property;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.policy.Governor;
 import dev.waypost.engine.queue.Agenda;
@@ -66,7 +67,8 @@ final class Rebuild {
         var unused = new Governor(state.policies, state.topology, state.queues);
         shelf = new Shelf(store, state.queues, agenda);
         chronicle = new Chronicle(store.journal());
-        expiry = new Expiry(state.queues, agenda, schedule, state.expiryTimers);
+        expiry = new Expiry(
+                state.queues, agenda, schedule, shelf, state.expiryTimers, state.expiriesDue, Long.MAX_VALUE);
         keys = new OrderKeys(state.keyHolds, state.blockedByKey, state.queues, agenda, expiry, Integer.MAX_VALUE);
         retries = new Retries(state.queues, agenda, expiry, schedule, state.retryTimers, state.retriesDue);
         delays = delaysOf(state, store, schedule);
@@ -91,7 +93,7 @@ final class Rebuild {
         Entry entry = (was.deadLetter() ? stored.asDeadLetter() : stored)
                 .entering(was.enteredAtMillis(), was.expiresAtMillis());
         int priority = kept.place().priority();
-        expiry.entering(queue, priority, entry);
+        expiry.entering(queue, priority, entry, parcel.message().properties().text(Property.EXPIRATION) != null);
         long offset = state.queues.enqueue(queue, priority, entry).offset();
         if (queue.name().equals(UndecidedQueue.NAME)) {
             undecidedCopies.put(was.address(), new Preparation.Copy(queueId, priority, offset, entry));

@@ -1,0 +1,122 @@
+package dev.waypost.engine.limit;
+
+import static dev.waypost.engine.queue.TtlRaises.expiryOf;
+
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Property;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.store.index.Entry;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Works out when a message expires. Its index entry has the time that held when it entered, and the queue's TTL may
+ * have been raised or removed since. The entry does not say whether its time came from the queue or from the message's
+ * own {@code expiration}, so in that case the message is read.
+ */
+final class Lifetimes {
+    /** The message is on its way from disk, and its queue will be touched. Earlier than any time. */
+    static final long UNKNOWN = -1;
+
+    private final Queues queues;
+    private final Shelf shelf;
+    private final Schedule schedule;
+    private final long startAddress;
+
+    /** A head is asked about at every turn. By queue, and then by priority, negated for a returned message. */
+    private final Map<Queue, Map<Integer, OwnExpiry>> ofHeads = new HashMap<>();
+
+    Lifetimes(Queues queues, Shelf shelf, Schedule schedule, long startAddress) {
+        this.queues = queues;
+        this.shelf = shelf;
+        this.schedule = schedule;
+        this.startAddress = startAddress;
+        queues.onDeletion(ofHeads::remove);
+        queues.onTtlRaise(queue -> queues.keepForPresentTtl(queue, schedule.nowMillis()));
+    }
+
+    /** The message does not outlive this. Reads nothing. */
+    long atTheLatest(Queue queue, Entry entry) {
+        // Before this engine started, a policy may have changed without a record of the raise.
+        if (queue.ttlRaises().isEmpty() && entry.address() >= startAddress) {
+            return entry.expiresAtMillis();
+        }
+        long ttlMillis =
+                Math.max(queue.settings().messageTtlMillis(), queue.ttlRaises().ttlMillisFor(entry.enteredAtMillis()));
+        return Math.max(entry.expiresAtMillis(), expiryOf(entry.enteredAtMillis(), ttlMillis));
+    }
+
+    /** For the first message in a line, or the first that is returned. A time in the future may prove too early. */
+    long ofHead(Queue queue, Place head) {
+        Entry entry = head.entry();
+        if (entry.expiresAtMillis() > schedule.nowMillis()) {
+            return entry.expiresAtMillis();
+        }
+        if (!dependsOnMessage(queue, entry)) {
+            return atTheLatest(queue, entry);
+        }
+        Map<Integer, OwnExpiry> known = ofHeads.computeIfAbsent(queue, unused -> new HashMap<>());
+        int slot = queue.isInLine(head) ? head.priority() : ~head.priority();
+        OwnExpiry own = known.get(slot);
+        if (own == null || own.offset() != head.offset()) {
+            long millis = readOwnExpiry(
+                    queue,
+                    entry,
+                    () -> Stream.concat(Stream.of(entry), queue.upcoming(head.priority()))
+                            .distinct());
+            if (millis == UNKNOWN) {
+                return UNKNOWN;
+            }
+            own = new OwnExpiry(head.offset(), millis);
+            known.put(slot, own);
+        }
+        return combined(queue, entry, own.millis());
+    }
+
+    /**
+     * For a message whose timer has fired.
+     *
+     * @param upcoming this entry and those that will be asked about after it
+     */
+    long of(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
+        if (!dependsOnMessage(queue, entry)) {
+            return atTheLatest(queue, entry);
+        }
+        long ownMillis = readOwnExpiry(queue, entry, upcoming);
+        return ownMillis == UNKNOWN ? UNKNOWN : combined(queue, entry, ownMillis);
+    }
+
+    private boolean dependsOnMessage(Queue queue, Entry entry) {
+        long latest = atTheLatest(queue, entry);
+        return latest > entry.expiresAtMillis() && latest >= schedule.nowMillis();
+    }
+
+    private long combined(Queue queue, Entry entry, long ownMillis) {
+        long millis = Math.max(entry.expiresAtMillis(), Math.min(ownMillis, atTheLatest(queue, entry)));
+        if (millis > entry.expiresAtMillis()
+                && queue.ttlRaises().ttlMillisFor(entry.enteredAtMillis())
+                        < queue.settings().messageTtlMillis()) {
+            queues.keepForPresentTtl(queue, Math.max(schedule.nowMillis(), entry.enteredAtMillis()));
+        }
+        return millis;
+    }
+
+    private long readOwnExpiry(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
+        Message message = shelf.take(queue, entry, upcoming);
+        if (message == null) {
+            return UNKNOWN;
+        }
+        String expiration = message.properties().text(Property.EXPIRATION);
+        long millis = expiration == null ? Entry.NEVER : entry.enteredAtMillis() + Long.parseLong(expiration);
+        // What the broker sets aside in a queue of its own keeps the property, which does not count there.
+        return queue.isBrokersOwn() && millis != entry.expiresAtMillis() ? Entry.NEVER : millis;
+    }
+
+    private record OwnExpiry(long offset, long millis) {}
+}

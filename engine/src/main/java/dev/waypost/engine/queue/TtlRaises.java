@@ -1,0 +1,70 @@
+package dev.waypost.engine.queue;
+
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.index.Entry;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * When a queue's time to live was raised or removed. A message keeps the longest that the queue has had since it
+ * entered, so a TTL that is shortened again does not reach it.
+ *
+ * @param oldestFirst each with a shorter TTL than the one before
+ */
+public record TtlRaises(List<Raise> oldestFirst) {
+    public static final TtlRaises NONE = new TtlRaises(List.of());
+
+    private static final int MAX_RAISES = 8;
+
+    static TtlRaises read(Decoder in) {
+        return new TtlRaises(in.list(raise -> new Raise(raise.number(), raise.number())));
+    }
+
+    void writeTo(Encoder out) {
+        out.list(oldestFirst, (raise, list) -> list.number(raise.atMillis()).number(raise.ttlMillis()));
+    }
+
+    public boolean isEmpty() {
+        return oldestFirst.isEmpty();
+    }
+
+    /** Beyond the limit the latest two raises become one, which errs on the side of keeping messages. */
+    TtlRaises with(long atMillis, long ttlMillis) {
+        List<Raise> kept = new ArrayList<>(oldestFirst);
+        kept.removeIf(raise -> raise.ttlMillis() <= ttlMillis);
+        long latest = oldestFirst.stream().mapToLong(Raise::atMillis).reduce(atMillis, Math::max);
+        kept.add(new Raise(
+                latest,
+                kept.size() < MAX_RAISES
+                        ? ttlMillis
+                        : kept.remove(MAX_RAISES - 1).ttlMillis()));
+        return new TtlRaises(List.copyOf(kept));
+    }
+
+    /** The longest TTL that a raise has given to a message that entered then; 0 if none has. */
+    public long ttlMillisFor(long enteredAtMillis) {
+        for (Raise raise : oldestFirst) {
+            if (enteredAtMillis <= raise.atMillis()) {
+                return raise.ttlMillis();
+            }
+        }
+        return 0;
+    }
+
+    /** No raise keeps a message beyond this. */
+    long latestExpiryMillis() {
+        long latest = 0;
+        for (Raise raise : oldestFirst) {
+            latest = Math.max(latest, expiryOf(raise.atMillis(), raise.ttlMillis()));
+        }
+        return latest;
+    }
+
+    public static long expiryOf(long enteredAtMillis, long ttlMillis) {
+        return ttlMillis == QueueSettings.NONE ? Entry.NEVER : enteredAtMillis + ttlMillis;
+    }
+
+    /** The messages that had entered by then live at least this long. */
+    public record Raise(long atMillis, long ttlMillis) {}
+}
