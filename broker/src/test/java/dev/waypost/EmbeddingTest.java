@@ -12,6 +12,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.fixture.Closure;
+import dev.waypost.fixture.ThreadTracker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -22,7 +23,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -30,6 +30,8 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class EmbeddingTest {
+    private final ThreadTracker threads = new ThreadTracker();
+
     @TempDir
     Path folder;
 
@@ -55,14 +57,13 @@ class EmbeddingTest {
 
     @Test
     void closingLeavesNoThreadAndFreesThePortAndTheFolder() throws Exception {
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
-        Waypost broker = in("data").start();
+        Waypost broker = threads.call(in("data")::start);
         useAndLeaveConnected(broker);
-        assertThat(threadsBeyond(before)).isNotEmpty();
+        assertThat(threads.alive()).isNotEmpty();
 
-        broker.close();
+        threads.run(broker::close);
 
-        assertThat(threadsBeyond(before)).isEmpty();
+        assertThat(threads.alive()).isEmpty();
         in("data").amqpPort(broker.amqpAddress().getPort()).start().close();
         broker.close();
     }
@@ -84,14 +85,13 @@ class EmbeddingTest {
 
     @Test
     void aPortInUseIsOneLineAndLeavesNothingBehind() throws Exception {
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            assertThatThrownBy(in("data").amqpPort(taken.getLocalPort())::start)
+            assertThatThrownBy(() -> threads.call(in("data").amqpPort(taken.getLocalPort())::start))
                     .isInstanceOf(WaypostException.class)
                     .hasMessage("cannot listen on 127.0.0.1:%d: Address already in use", taken.getLocalPort());
         }
 
-        assertThat(threadsBeyond(before)).isEmpty();
+        assertThat(threads.alive()).isEmpty();
         try (Waypost broker = in("data").administrator("first", "secret").start()) {
             ConnectionFactory factory = new ConnectionFactory();
             factory.setUri(broker.amqpUri());
@@ -115,18 +115,17 @@ class EmbeddingTest {
 
     @Test
     void aDamagedFolderIsOneLineAndLeavesNoThread() throws Exception {
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
-        in("data").start().close();
+        threads.run(() -> in("data").start().close());
         try (Stream<Path> files = Files.list(folder.resolve("data"))) {
             for (Path file : files.toList()) {
                 Files.write(file, randomBytes(4096));
             }
         }
 
-        assertThatThrownBy(in("data")::start)
+        assertThatThrownBy(() -> threads.call(in("data")::start))
                 .isInstanceOf(WaypostException.class)
                 .hasMessageNotContaining("\n");
-        assertThat(threadsBeyond(before)).isEmpty();
+        assertThat(threads.alive()).isEmpty();
     }
 
     @Test
@@ -151,15 +150,6 @@ class EmbeddingTest {
         declare(channel, "q", Map.of());
         channel.basicPublish("", "q", null, randomBytes(1 << 20));
         assertThat(channel.basicGet("q", false).getBody()).hasSize(1 << 20);
-    }
-
-    /** Without those of the client library, which end in their own time. */
-    private static List<String> threadsBeyond(Set<Thread> before) {
-        return Thread.getAllStackTraces().keySet().stream()
-                .filter(thread -> !before.contains(thread))
-                .map(Thread::getName)
-                .filter(name -> !name.startsWith("AMQP Connection") && !name.startsWith("pool-"))
-                .toList();
     }
 
     /** The files in the test's folder, and the descriptors that event loops use. */

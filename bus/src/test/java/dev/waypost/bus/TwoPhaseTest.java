@@ -88,7 +88,7 @@ class TwoPhaseTest {
         var cutOff = rig.bus(rig.builder().broker(cable.uri())).start();
         cutOff.checker("shop", SOON, question -> Verdict.UNKNOWN);
         var prepared = cutOff.prepare("shop", "order-1", order("saved"));
-        cable.close();
+        cable.cut();
 
         assertThat(prepared.commit()).isFalse();
 
