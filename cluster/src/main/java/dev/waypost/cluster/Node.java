@@ -1,6 +1,7 @@
 package dev.waypost.cluster;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.BrokerSettings;
@@ -89,7 +90,14 @@ public final class Node implements Running {
         this.premises =
                 new Premises(cluster, folder, new Raft.Wiring(switchboard, addresses, complaints), network.helpers());
         this.broughtData = folder.hasJournal();
-        this.forecourt = new Forecourt(cluster.node(), wanted, network, switchboard, addresses, usher);
+        this.forecourt = new Forecourt(
+                cluster.node(),
+                wanted.amqp().loginTimeout(),
+                wanted.maxConnections(),
+                network,
+                switchboard,
+                addresses,
+                usher);
         this.settings = openPorts(wanted, forecourt);
         readIdentity();
         switchboard.serve(Purpose.STATUS, this::tellStatus);
@@ -184,12 +192,13 @@ public final class Node implements Running {
         Tenure current = new Tenure(premises, settings, member, usher.visitors(), this::fail);
         tenure = current;
         Mark copy = null;
+        Future<?> trial = completedFuture(null);
         try {
             while (copy == null && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
                 copy = current.tend();
                 forecourt.forwardTo(current.leader());
-                if (current.isReady()) {
-                    ready.complete(true);
+                if (!ready.isDone() && trial.isDone()) {
+                    trial = forecourt.reachLeader().thenRun(() -> ready.complete(true));
                 }
             }
         } finally {

@@ -112,12 +112,6 @@ final class Tenure implements Raft.Listener {
         return raft.leader();
     }
 
-    /** Whether a client of this node would be served. */
-    boolean isReady() {
-        String leader = leader();
-        return identity.node().equals(leader) ? privatePort(Port.AMQP) != null : leader != null;
-    }
-
     /** A founder takes no clients while a confirm would mean its disk alone. */
     @Nullable
     InetSocketAddress privatePort(Port port) {

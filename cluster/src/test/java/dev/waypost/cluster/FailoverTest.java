@@ -50,6 +50,17 @@ class FailoverTest extends SharedCluster {
     }
 
     @Test
+    void aNodeThatIsReadyReachesTheLeaderWithoutWaiting() throws Exception {
+        cluster.stopAll();
+        cluster.nodes().forEach(TestNode::start);
+
+        for (TestNode node : cluster.nodes()) {
+            assertThat(node.running().awaitReady()).isTrue();
+            assertThat(node.readiness()).isEqualTo(200);
+        }
+    }
+
+    @Test
     void aRollingRestartUnderLoadLosesNothing() throws Exception {
         try (Load load = new Load(cluster)) {
             for (TestNode node : cluster.nodes()) {

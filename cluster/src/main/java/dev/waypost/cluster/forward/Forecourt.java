@@ -1,11 +1,11 @@
 package dev.waypost.cluster.forward;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.amqp.connection.Visitor;
-import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.cluster.Address;
 import dev.waypost.broker.tls.Tls;
 import dev.waypost.cluster.wire.AddressBook;
@@ -15,8 +15,7 @@ import dev.waypost.cluster.wire.Switchboard;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +27,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.security.auth.x500.X500Principal;
 import org.apache.ratis.thirdparty.io.netty.channel.Channel;
+import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
 import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
 import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpServerCodec;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslHandler;
@@ -55,7 +55,7 @@ public final class Forecourt {
     private final Usher usher;
     private final Duration loginTimeout;
     private final Semaphore places;
-    private final List<Channel> listeners = new ArrayList<>();
+    private final Map<Port, Channel> listeners = new EnumMap<>(Port.class);
 
     /** With the leader that each is forwarded to. */
     private final Map<SocketChannel, String> forwarded = new ConcurrentHashMap<>();
@@ -64,7 +64,8 @@ public final class Forecourt {
 
     public Forecourt(
             String name,
-            BrokerSettings settings,
+            Duration loginTimeout,
+            int maxConnections,
             Network network,
             Switchboard switchboard,
             AddressBook addresses,
@@ -74,16 +75,15 @@ public final class Forecourt {
         this.switchboard = switchboard;
         this.addresses = addresses;
         this.usher = usher;
-        this.loginTimeout = settings.amqp().loginTimeout();
-        this.places =
-                new Semaphore((int) Math.min(Integer.MAX_VALUE, (long) settings.maxConnections() + SPARE_CONNECTIONS));
+        this.loginTimeout = loginTimeout;
+        this.places = new Semaphore((int) Math.min(Integer.MAX_VALUE, (long) maxConnections + SPARE_CONNECTIONS));
     }
 
     /** Returns the address with the port that was picked. */
     public InetSocketAddress listen(Port port, InetSocketAddress address, @Nullable Tls tls) throws IOException {
         Supplier<SSLEngine> engines = tls == null ? null : tls.engines();
         Channel listener = network.listen(address, socket -> welcome(port, socket, engines));
-        listeners.add(listener);
+        listeners.put(port, listener);
         return new InetSocketAddress(address.getAddress(), ((InetSocketAddress) listener.localAddress()).getPort());
     }
 
@@ -105,8 +105,27 @@ public final class Forecourt {
         });
     }
 
+    /**
+     * Goes the way of a client from each port to the leader's broker, and fails if one would be kept waiting. Knowing
+     * the leader does not tell, since its broker opens its ports one by one after the election.
+     */
+    public CompletableFuture<Void> reachLeader() {
+        String current = leader;
+        EventLoop loop = network.nextLoop();
+        return CompletableFuture.allOf(listeners.entrySet().stream()
+                .filter(listener -> listener.getKey() != Port.METRICS || name.equals(current))
+                .map(listener -> {
+                    var own = (InetSocketAddress) listener.getValue().localAddress();
+                    return new Pass(listener.getKey(), new Visitor(own, own, false, null));
+                })
+                .map(pass -> completedFuture(pass)
+                        .thenComposeAsync(same -> connectTo(current, loop, pass), loop)
+                        .thenAccept(Channel::close))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
     public void stopAccepting() {
-        listeners.forEach(listener -> listener.close().awaitUninterruptibly());
+        listeners.values().forEach(listener -> listener.close().awaitUninterruptibly());
     }
 
     private void welcome(Port port, SocketChannel client, @Nullable Supplier<SSLEngine> engines) {
@@ -132,6 +151,19 @@ public final class Forecourt {
                 client.eventLoop().execute(() -> new Guest(port, client, lobby, tls.engine()).seekLeader());
             }
         });
+    }
+
+    /** Call it on the loop's thread. */
+    private CompletableFuture<SocketChannel> connectTo(@Nullable String node, EventLoop loop, Pass pass) {
+        if (name.equals(node)) {
+            return usher.connect(loop, pass);
+        }
+        Address address = node == null ? null : addresses.find(node);
+        return node == null || address == null
+                ? failedFuture(new IOException("no leader"))
+                : switchboard
+                        .callOn(loop, node, address, Purpose.CLIENT, pass.write())
+                        .thenApply(answer -> answer.link().detach());
     }
 
     private static @Nullable X500Principal subjectOf(SSLEngine tls) {
@@ -167,7 +199,7 @@ public final class Forecourt {
             // A probe must not wait for an election, and each node has metrics of its own.
             boolean isForThisNode = switch (pass.port()) {
                 case AMQP -> false;
-                case HTTP -> current == null;
+                case HTTP -> current == null && lobby.hasHealthProbe();
                 case METRICS -> !name.equals(current);
             };
             if (!client.isOpen()) {
@@ -177,7 +209,7 @@ public final class Forecourt {
                 turnAway(current);
                 return;
             }
-            connectTo(current).whenComplete((broker, failure) -> {
+            connectTo(current, client.eventLoop(), pass).whenComplete((broker, failure) -> {
                 if (failure == null) {
                     if (!name.equals(current) && client.isOpen()) {
                         forwarded.put(client, requireNonNull(current));
@@ -191,18 +223,6 @@ public final class Forecourt {
                     client.eventLoop().schedule(this::seekLeader, RETRY_MILLIS, MILLISECONDS);
                 }
             });
-        }
-
-        private CompletableFuture<SocketChannel> connectTo(@Nullable String node) {
-            if (name.equals(node)) {
-                return usher.connect(client.eventLoop(), pass);
-            }
-            Address address = node == null ? null : addresses.find(node);
-            return node == null || address == null
-                    ? failedFuture(new IOException("no leader"))
-                    : switchboard
-                            .callOn(client.eventLoop(), node, address, Purpose.CLIENT, pass.write())
-                            .thenApply(answer -> answer.link().detach());
         }
 
         private void turnAway(@Nullable String current) {

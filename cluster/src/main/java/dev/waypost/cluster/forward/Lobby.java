@@ -1,7 +1,10 @@
 package dev.waypost.cluster.forward;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
@@ -9,7 +12,19 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter
 /** Keeps a client's first bytes, and reads no more of them, until the handler that is to have them is there. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done for that socket.
 final class Lobby extends ChannelInboundHandlerAdapter {
+    private static final Pattern HEALTH_PROBE = Pattern.compile("(GET|HEAD) (/api)?/health");
+    private static final int PEEK_BYTES = 32;
+
     private final List<ByteBuf> early = new ArrayList<>();
+
+    boolean hasHealthProbe() {
+        if (early.isEmpty()) {
+            return false;
+        }
+        ByteBuf first = early.get(0);
+        String start = first.toString(first.readerIndex(), Math.min(first.readableBytes(), PEEK_BYTES), US_ASCII);
+        return HEALTH_PROBE.matcher(start).lookingAt();
+    }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {

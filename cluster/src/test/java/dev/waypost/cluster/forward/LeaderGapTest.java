@@ -1,0 +1,97 @@
+package dev.waypost.cluster.forward;
+
+import static dev.waypost.cluster.fixture.TestCluster.PATIENCE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.cluster.wire.Network;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A node has won the election, and the test opens its broker's ports. */
+class LeaderGapTest {
+    private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+    @AutoClose
+    private final Network network = new Network("gap");
+
+    @AutoClose
+    private ServerSocket broker;
+
+    private final Map<Port, InetSocketAddress> opened = new ConcurrentHashMap<>();
+    private final Semaphore looks = new Semaphore(0);
+    private final Forecourt forecourt = new Forecourt("a", PATIENCE, 1, network, null, null, new Usher(port -> {
+        looks.release();
+        return opened.get(port);
+    }));
+    private InetSocketAddress http;
+
+    @BeforeEach
+    void lead() throws IOException {
+        broker = new ServerSocket(0, 0, LOOPBACK);
+        broker.setSoTimeout((int) PATIENCE.toMillis());
+        forecourt.listen(Port.AMQP, new InetSocketAddress(LOOPBACK, 0), null);
+        http = forecourt.listen(Port.HTTP, new InetSocketAddress(LOOPBACK, 0), null);
+        forecourt.forwardTo("a");
+    }
+
+    @Test
+    void theNodeIsReadyOnlyOnceEveryPortIsServed() {
+        open(Port.AMQP);
+        assertThat(forecourt.reachLeader()).failsWithin(PATIENCE);
+
+        open(Port.HTTP);
+        assertThat(forecourt.reachLeader()).succeedsWithin(PATIENCE);
+    }
+
+    @Test
+    void aRequestWaitsForTheBroker() throws Exception {
+        try (Socket client = ask("/api/queues")) {
+            looks.acquire(2);
+            open(Port.HTTP);
+
+            try (Socket forwarded = broker.accept()) {
+                assertThat(firstLine(forwarded)).isEqualTo("GET /api/queues HTTP/1.1");
+                forwarded.getOutputStream().write("HTTP/1.1 204\r\n".getBytes(UTF_8));
+                assertThat(firstLine(client)).isEqualTo("HTTP/1.1 204");
+            }
+        }
+    }
+
+    @Test
+    void theNodeAnswersHealthProbesItself() throws IOException {
+        try (Socket live = ask("/health/live");
+                Socket ready = ask("/health/ready")) {
+            assertThat(firstLine(live)).contains(" 200 ");
+            assertThat(firstLine(ready)).contains(" 503 ");
+        }
+        assertThat(looks.availablePermits())
+                .as("tries, where waiting makes 200 each")
+                .isLessThan(200);
+    }
+
+    private void open(Port port) {
+        opened.put(port, (InetSocketAddress) broker.getLocalSocketAddress());
+    }
+
+    private Socket ask(String path) throws IOException {
+        Socket socket = new Socket(LOOPBACK, http.getPort());
+        socket.getOutputStream().write(("GET " + path + " HTTP/1.1\r\nHost: a\r\n\r\n").getBytes(UTF_8));
+        return socket;
+    }
+
+    private static String firstLine(Socket socket) throws IOException {
+        return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
+    }
+}
