@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
 /**
@@ -32,14 +31,7 @@ final class FormatOneFolder {
     private FormatOneFolder() {}
 
     static SimulatedDisk unpack() throws IOException {
-        SimulatedDisk disk = new SimulatedDisk(1);
-        try (ZipInputStream zip = new ZipInputStream(FormatOneFolder.class.getResourceAsStream("/format-1.zip"))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                ByteBuffer content = ByteBuffer.wrap(zip.readAllBytes());
-                disk.install(entry.getName(), file -> file.write(0, content));
-            }
-        }
-        return disk;
+        return KeptFolders.unpack("format-1.zip", "");
     }
 
     /** Starts it a minute after the folder was made. */

@@ -9,11 +9,7 @@ import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.salvage.Salvage;
 import dev.waypost.history.Archive;
-import dev.waypost.history.search.Cursor;
-import dev.waypost.history.search.Filter;
-import dev.waypost.history.search.Search;
 import dev.waypost.history.story.Event;
-import dev.waypost.history.story.Story;
 import dev.waypost.store.check.DamagedFolder;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.DiskFile;
@@ -165,16 +161,7 @@ class FormatOneTest {
     }
 
     private static List<Event.Type> eventsOf(Archive archive, String host, String id) {
-        Filter filter = new Filter(null, id, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null);
-        List<Story> found = new ArrayList<>();
-        archive.history()
-                .read(
-                        "user of " + host,
-                        host,
-                        reading -> Search.run(reading, filter, Cursor.START, found::add, () -> true))
-                .join();
-        assertThat(found).as("the stories of %s", id).isNotEmpty();
-        return found.get(found.size() - 1).events().stream().map(Event::type).toList();
+        return KeptFolders.eventsOf(archive, "user of " + host, host, id);
     }
 
     /** Most of an index file is unused, and zeros. */
