@@ -59,6 +59,8 @@ final class Draft {
     int maxBindings = TopologyLimits.DEFAULT.maxBindings();
     int maxConsumers = TopologyLimits.DEFAULT.maxConsumers();
     int maxUnacked = EngineLimits.DEFAULT.maxUnacked();
+    long maxStateMemory = Runtime.getRuntime().maxMemory() / 100 * 35;
+    int maxTransactionOperations = EngineLimits.DEFAULT.maxTransactionOperations();
     long maxTransactionSize = EngineLimits.DEFAULT.maxTransactionBytes();
     Duration maxDelay = Duration.ofMillis(EngineLimits.DEFAULT.maxDelayMillis());
     int maxOrderKeys = EngineLimits.DEFAULT.maxOrderKeys();
@@ -79,7 +81,9 @@ final class Draft {
                 minFreeDisk,
                 StoreSettings.keeping(new Retention(historySize, historyAge.toMillis())),
                 new EngineLimits(
+                        maxStateMemory,
                         maxTransactionSize,
+                        maxTransactionOperations,
                         maxUnacked,
                         maxQueues,
                         maxDelay.toMillis(),

@@ -306,6 +306,22 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
+        /** How many times one transaction may put a message into a queue, or settle one. */
+        public Builder maxTransactionOperations(int count) {
+            draft.maxTransactionOperations = Bounds.positive("max-transaction-operations", count);
+            return this;
+        }
+
+        /** The heap for queues, exchanges, bindings, order keys and remembered ids. By default 35% of the JVM's. */
+        public Builder maxStateMemory(long bytes) {
+            draft.maxStateMemory = Bounds.within(
+                    "max-state-memory",
+                    bytes,
+                    Draft.MEBIBYTE,
+                    Runtime.getRuntime().maxMemory());
+            return this;
+        }
+
         /** How far ahead a message may be delayed. */
         public Builder maxDelay(Duration delay) {
             draft.maxDelay = Bounds.within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));

@@ -102,6 +102,16 @@ enum Setting {
             "256MiB",
             "The most that one transaction publishes.",
             (to, text) -> to.maxTransactionSize(size(text))),
+    MAX_TRANSACTION_OPERATIONS(
+            "N",
+            "50000",
+            "The most messages that one transaction puts into queues or settles.",
+            (to, text) -> to.maxTransactionOperations(count(text))),
+    MAX_STATE_MEMORY(
+            "SIZE",
+            null,
+            "The heap for queues, exchanges, bindings, keys and ids; 35%% of it unless given.",
+            (to, text) -> to.maxStateMemory(size(text))),
     MAX_DELAY("TIME", "3653d", "How far ahead a message may be delayed.", (to, text) -> to.maxDelay(time(text))),
     MAX_ORDER_KEYS("N", "200000", "The most order keys held at once.", (to, text) -> to.maxOrderKeys(count(text))),
     MAX_DEDUP_IDS("N", "6000000", "The most ids in de-duplication windows.", (to, text) -> to.maxDedupIds(count(text))),

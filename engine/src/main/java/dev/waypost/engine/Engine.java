@@ -77,7 +77,8 @@ public final class Engine implements Rounds {
 
     /** A host that has to be created is opened to every administrator. */
     public void ensureVirtualHost(String name) {
-        if (office.hosts().create(name)) {
+        if (!office.hosts().exists(name)) {
+            state.topology.createHost(name);
             state.users.all().stream()
                     .filter(User::isAdministrator)
                     .forEach(user -> state.permissions.grant(Permission.full(user.name(), name)));

@@ -7,6 +7,8 @@ import java.time.Duration;
 /**
  * The limits that the engine holds clients to.
  *
+ * @param maxStateBytes the heap for topology, priority levels, keys and ids
+ * @param maxTransactionOperations how many messages one commit may put into queues or settle
  * @param maxUnacked beyond this many unacknowledged and returned messages in all, large prefetches are cut back
  * @param maxOrderKeys how many order keys may be held at once
  * @param maxDedupIds how many ids all de-duplication windows may hold
@@ -14,7 +16,9 @@ import java.time.Duration;
  * @param consumerTimeoutMillis how long a delivery may stay unsettled, unless its queue or consumer says otherwise
  */
 public record EngineLimits(
+        long maxStateBytes,
         long maxTransactionBytes,
+        int maxTransactionOperations,
         int maxUnacked,
         int maxQueues,
         long maxDelayMillis,
@@ -36,7 +40,9 @@ public record EngineLimits(
             int maxDedupIds,
             int maxCancellations) {
         this(
+                Long.MAX_VALUE,
                 maxTransactionBytes,
+                50_000,
                 maxUnacked,
                 maxQueues,
                 maxDelayMillis,
@@ -50,7 +56,9 @@ public record EngineLimits(
 
     public EngineLimits with(TopologyLimits changed) {
         return new EngineLimits(
+                maxStateBytes,
                 maxTransactionBytes,
+                maxTransactionOperations,
                 maxUnacked,
                 maxQueues,
                 maxDelayMillis,

@@ -1,5 +1,6 @@
 package dev.waypost.engine;
 
+import dev.waypost.engine.declare.BindingRemoval;
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.queue.Agenda;
 import dev.waypost.engine.queue.Queue;
@@ -10,12 +11,14 @@ import dev.waypost.engine.topology.VirtualHost;
 final class Restart {
     private final State state;
     private final QueueLife life;
+    private final BindingRemoval bindingRemoval;
     private final Retries retries;
     private final Agenda agenda;
 
-    Restart(State state, QueueLife life, Retries retries, Agenda agenda) {
+    Restart(State state, QueueLife life, BindingRemoval bindingRemoval, Retries retries, Agenda agenda) {
         this.state = state;
         this.life = life;
+        this.bindingRemoval = bindingRemoval;
         this.retries = retries;
         this.agenda = agenda;
     }
@@ -29,13 +32,14 @@ final class Restart {
                 life.renewLease(queue);
                 agenda.touch(queue);
             } else {
-                life.deleteAlone(queue);
+                state.queues.delete(queue);
             }
         }
         for (VirtualHost host : state.topology.hosts()) {
             host.exchanges().stream()
                     .filter(exchange -> !exchange.declaration().durable())
                     .forEach(exchange -> state.topology.delete(host, exchange));
+            bindingRemoval.removeAllDangling(host);
         }
     }
 }

@@ -4,11 +4,13 @@ import dev.waypost.engine.admin.Accounts;
 import dev.waypost.engine.admin.Hosts;
 import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.alarm.Alarms;
+import dev.waypost.engine.alarm.MemoryAlarm;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.control.Control;
 import dev.waypost.engine.deadletter.DeadLetters;
 import dev.waypost.engine.deadletter.Redrives;
+import dev.waypost.engine.declare.BindingRemoval;
 import dev.waypost.engine.declare.Bindings;
 import dev.waypost.engine.declare.Exchanges;
 import dev.waypost.engine.declare.QueueAccess;
@@ -111,12 +113,16 @@ final class Rules {
         PrivacyNotes.watch(queues, chronicle);
         Governor governor = new Governor(state.policies, topology, queues);
 
+        state.memory.limitTo(limits.maxStateBytes(), new MemoryAlarm(alarms));
+
         // Declaring.
         QueueAccess access = new QueueAccess(queues);
-        exchanges = new Exchanges(topology, limits.topology().maxExchanges());
-        QueueLife life = new QueueLife(topology, queues, exchanges, audiences, schedule);
+        BindingRemoval bindingRemoval = new BindingRemoval(topology, queues, time.jobs());
+        exchanges = new Exchanges(topology, bindingRemoval, limits.topology().maxExchanges());
+        QueueLife life = new QueueLife(topology, queues, bindingRemoval, audiences, schedule);
         bindings = new Bindings(topology, exchanges, access, limits.topology().maxBindings());
-        queueRequests = new QueueRequests(queues, access, life, audiences, replies, names, limits.maxQueues());
+        queueRequests =
+                new QueueRequests(topology, queues, access, life, audiences, replies, names, limits.maxQueues());
 
         // Entering a queue, waiting in it, and dying.
         Router router = new Router(queues, time.budget(), limits.topology().maxBindings());
@@ -201,12 +207,12 @@ final class Rules {
         sessions = new Sessions(state, subscriptions, settlements, transactions, life, schedule);
         sessions.onClose(timeouts::forget);
         sessions.onClose(receipts::forget);
-        restart = new Restart(state, life, retries, agenda);
+        restart = new Restart(state, life, bindingRemoval, retries, agenda);
 
         // Operating.
         office = new Office(
                 new Accounts(state.users, state.permissions, topology, sessions),
-                new Hosts(topology, queues, sessions),
+                new Hosts(topology, queues, sessions, state.memory, time.jobs()),
                 governor,
                 state.webhooks,
                 alarms,

@@ -2,6 +2,7 @@ package dev.waypost.engine;
 
 import dev.waypost.engine.access.Permissions;
 import dev.waypost.engine.access.Users;
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.delay.DelayedCounts;
 import dev.waypost.engine.delay.DelayedIds;
 import dev.waypost.engine.fact.FactKind;
@@ -35,6 +36,7 @@ import dev.waypost.store.codec.Decoder;
 /** Everything durable, and the one way in which it is rebuilt from facts. */
 public final class State {
     public final Tallies tallies = new Tallies();
+    public final StateMemory memory = new StateMemory();
     public final Users users;
     public final Permissions permissions;
     public final Policies policies;
@@ -62,9 +64,9 @@ public final class State {
         users = new Users(recorder);
         permissions = new Permissions(recorder);
         policies = new Policies(recorder);
-        topology = new Topology(recorder, tallies);
+        topology = new Topology(recorder, tallies, memory);
         webhooks = new Webhooks(recorder, topology);
-        queues = new Queues(recorder, store.pages(), agenda, tallies);
+        queues = new Queues(recorder, store.pages(), agenda, tallies, memory);
         staging = new Staging(recorder);
         keyHolds = new KeyHolds(recorder);
         delayedIds = new DelayedIds(recorder);

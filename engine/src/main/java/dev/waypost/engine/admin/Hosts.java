@@ -1,11 +1,16 @@
 package dev.waypost.engine.admin;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.round.Jobs;
+import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.Connections;
 import dev.waypost.engine.topology.HostProfile;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
+import java.util.ArrayDeque;
 import java.util.List;
 
 /** Creates and deletes virtual hosts. */
@@ -13,11 +18,15 @@ public final class Hosts {
     private final Topology topology;
     private final Queues queues;
     private final Connections connections;
+    private final StateMemory memory;
+    private final Jobs jobs;
 
-    public Hosts(Topology topology, Queues queues, Connections connections) {
+    public Hosts(Topology topology, Queues queues, Connections connections, StateMemory memory, Jobs jobs) {
         this.topology = topology;
         this.queues = queues;
         this.connections = connections;
+        this.memory = memory;
+        this.jobs = jobs;
     }
 
     public List<String> names() {
@@ -38,26 +47,73 @@ public final class Hosts {
         Wire.checkName("a vhost", name);
         boolean isNew = topology.findHost(name) == null;
         if (isNew) {
+            memory.of(StateMemory.NO_HOST).require(VirtualHost.NEW_HOST_BYTES, () -> "create vhost '" + name + "'");
             topology.createHost(name);
         }
         return isNew;
     }
 
     public void setProfile(String name, HostProfile profile) {
-        topology.setProfile(topology.requireHost(name), profile);
+        VirtualHost host = topology.requireHost(name);
+        host.memory()
+                .require(profile.memoryBytes() - host.profile().memoryBytes(), () -> "describe vhost '" + name + "'");
+        topology.setProfile(host, profile);
     }
 
     /** Ends everything in the host. Returns whether there was one. */
     public boolean delete(String name) {
         VirtualHost host = topology.findHost(name);
-        if (host == null) {
-            return false;
+        if (host != null) {
+            jobs.run(name, new Deletion(host));
         }
-        connections.all().stream()
-                .filter(connection -> connection.login().host() == host)
-                .forEach(connection -> connections.force(connection, "vhost '" + name + "' is deleted"));
-        queues.in(name).forEach(queues::delete);
-        topology.deleteHost(name);
-        return true;
+        return host != null;
+    }
+
+    /** Clients may come and declare while it runs, so it looks again until it finds the host empty. */
+    private final class Deletion implements Jobs.Job {
+        private final VirtualHost host;
+        private final ArrayDeque<Connection> clients = new ArrayDeque<>();
+        private final ArrayDeque<Queue> doomed = new ArrayDeque<>();
+
+        Deletion(VirtualHost host) {
+            this.host = host;
+        }
+
+        @Override
+        public boolean step() {
+            if (topology.findHost(host.id()) == null) {
+                return false;
+            }
+            if (!clients.isEmpty()) {
+                close(clients.removeFirst());
+            } else if (!doomed.isEmpty()) {
+                delete(doomed.removeFirst());
+            } else if (queues.countIn(host.name()) > 0) {
+                clients.addAll(clientsOfHost());
+                doomed.addAll(queues.in(host.name()));
+            } else {
+                clientsOfHost().forEach(this::close);
+                topology.deleteHost(host.name());
+            }
+            return true;
+        }
+
+        private List<Connection> clientsOfHost() {
+            return connections.all().stream()
+                    .filter(connection -> connection.login().host() == host)
+                    .toList();
+        }
+
+        private void close(Connection connection) {
+            if (connection.isLoggedIn()) {
+                connections.force(connection, "vhost '" + host.name() + "' is deleted");
+            }
+        }
+
+        private void delete(Queue queue) {
+            if (!queue.isDeleted()) {
+                queues.delete(queue);
+            }
+        }
     }
 }

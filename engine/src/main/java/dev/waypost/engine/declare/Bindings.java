@@ -1,6 +1,7 @@
 package dev.waypost.engine.declare;
 
 import dev.waypost.engine.access.Right;
+import dev.waypost.engine.budget.FairShare;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.match.Binding;
@@ -12,7 +13,6 @@ import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
-import java.util.List;
 
 /** Binds and unbinds. Doing either twice is harmless. */
 public final class Bindings {
@@ -36,10 +36,7 @@ public final class Bindings {
                 isDestinationDurable(channel, binding) && source.declaration().durable();
         Soundness.check(binding, source.declaration(), host.name());
         if (!source.bindings().contains(binding)) {
-            if (topology.bindingCount() >= maxBindings) {
-                throw Refusal.preconditionFailed("cannot bind to %s: max-bindings %d is reached"
-                        .formatted(Resource.exchange(source.name(), host.name()), maxBindings));
-            }
+            requireRoom(host, source, binding);
             topology.bind(host, binding, durable);
         }
         return Event.DONE;
@@ -55,9 +52,21 @@ public final class Bindings {
                     binding,
                     isDestinationDurable(channel, binding)
                             && source.declaration().durable());
-            exchanges.deleteAbandoned(host, List.of(binding));
+            if (source.isAbandoned()) {
+                exchanges.delete(host, source);
+            }
         }
         return Event.DONE;
+    }
+
+    private void requireRoom(VirtualHost host, Exchange source, Binding binding) {
+        Resource resource = Resource.exchange(source.name(), host.name());
+        int count = topology.bindingCount();
+        if (!FairShare.allowsOneMore(maxBindings, count, host.bindingCount(), topology.hostCount())) {
+            throw Refusal.preconditionFailed(
+                    "cannot bind to %s: %s".formatted(resource, FairShare.reached("max-bindings", maxBindings, count)));
+        }
+        host.memory().require(source.memoryBytes(binding), () -> "bind to " + resource);
     }
 
     /** Refuses a destination that is missing, or exclusive to another connection. */

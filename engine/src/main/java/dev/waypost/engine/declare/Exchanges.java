@@ -1,12 +1,12 @@
 package dev.waypost.engine.declare;
 
 import dev.waypost.engine.access.Right;
+import dev.waypost.engine.budget.FairShare;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldType;
 import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.refusal.Refusal;
@@ -17,22 +17,25 @@ import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.ExchangeDeclaration;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
-import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Declares and deletes exchanges. */
 public final class Exchanges {
     static final String RESERVED_PREFIX = "amq.";
 
     private final Topology topology;
+    private final BindingRemoval bindingRemoval;
     private final int maxExchanges;
 
-    public Exchanges(Topology topology, int maxExchanges) {
+    public Exchanges(Topology topology, BindingRemoval bindingRemoval, int maxExchanges) {
         this.topology = topology;
+        this.bindingRemoval = bindingRemoval;
         this.maxExchanges = maxExchanges;
     }
 
-    public Event declare(Channel channel, Request.DeclareExchange request) {
+    /** Null while the bindings to a former exchange of this name are being removed. */
+    public @Nullable Event declare(Channel channel, Request.DeclareExchange request) {
         VirtualHost host = channel.host();
         ExchangeDeclaration wanted = request.exchange();
         Resource resource = Resource.exchange(notDefault(wanted.name()), host.name());
@@ -46,10 +49,10 @@ public final class Exchanges {
                 channel.permission().requireOnExchange(Right.READ, wanted.name());
                 channel.permission().requireOnExchange(Right.WRITE, alternate);
             }
-            if (topology.declaredExchangeCount() >= maxExchanges) {
-                throw Refusal.preconditionFailed(
-                        "cannot declare %s: max-exchanges %d is reached".formatted(resource, maxExchanges));
+            if (bindingRemoval.postpones(host, Destination.exchange(wanted.name()))) {
+                return null;
             }
+            requireRoom(host, wanted, resource);
             topology.declare(host, wanted);
             return Event.DONE;
         }
@@ -86,21 +89,14 @@ public final class Exchanges {
             if (request.ifUnused() && !exchange.bindings().isEmpty()) {
                 throw Refusal.preconditionFailed(resource + " in use");
             }
-            deleteAbandoned(host, deleteOne(host, exchange));
+            delete(host, exchange);
         }
         return Event.DONE;
     }
 
-    /** Deletes the auto-delete exchanges for which these were the last bindings, and so on up the chain. */
-    void deleteAbandoned(VirtualHost host, List<Binding> removed) {
-        for (ArrayDeque<Binding> work = new ArrayDeque<>(removed); !work.isEmpty(); ) {
-            Exchange source = host.findExchange(work.removeFirst().source());
-            if (source != null
-                    && source.declaration().autoDelete()
-                    && source.bindings().isEmpty()) {
-                work.addAll(deleteOne(host, source));
-            }
-        }
+    void delete(VirtualHost host, Exchange exchange) {
+        topology.delete(host, exchange);
+        bindingRemoval.afterDeletion(host, Destination.exchange(exchange.name()));
     }
 
     static String notDefault(String name) {
@@ -125,10 +121,12 @@ public final class Exchanges {
         }
     }
 
-    /** Returns the bindings that led to it. */
-    private List<Binding> deleteOne(VirtualHost host, Exchange exchange) {
-        List<Binding> incoming = host.bindingsTo(Destination.exchange(exchange.name()));
-        topology.delete(host, exchange);
-        return incoming;
+    private void requireRoom(VirtualHost host, ExchangeDeclaration wanted, Resource resource) {
+        int count = topology.declaredExchangeCount();
+        if (!FairShare.allowsOneMore(maxExchanges, count, host.declaredExchangeCount(), topology.hostCount())) {
+            throw Refusal.preconditionFailed("cannot declare %s: %s"
+                    .formatted(resource, FairShare.reached("max-exchanges", maxExchanges, count)));
+        }
+        host.memory().require(Exchange.memoryBytes(wanted), () -> "declare " + resource);
     }
 }

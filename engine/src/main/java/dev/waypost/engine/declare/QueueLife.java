@@ -2,7 +2,6 @@ package dev.waypost.engine.declare;
 
 import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
-import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
@@ -10,21 +9,21 @@ import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
-import java.util.List;
 
 /** Ends queues: on request, with their last consumer, or when they have gone unused for their {@code x-expires}. */
 public final class QueueLife {
     private final Topology topology;
     private final Queues queues;
-    private final Exchanges exchanges;
+    private final BindingRemoval bindingRemoval;
     private final Audiences audiences;
     private final Schedule schedule;
     private final Deadlines<Queue> leases;
 
-    public QueueLife(Topology topology, Queues queues, Exchanges exchanges, Audiences audiences, Schedule schedule) {
+    public QueueLife(
+            Topology topology, Queues queues, BindingRemoval bindingRemoval, Audiences audiences, Schedule schedule) {
         this.topology = topology;
         this.queues = queues;
-        this.exchanges = exchanges;
+        this.bindingRemoval = bindingRemoval;
         this.audiences = audiences;
         this.schedule = schedule;
         this.leases = schedule.deadlines(this::leaseEnded);
@@ -51,17 +50,13 @@ public final class QueueLife {
     }
 
     public void delete(Queue queue) {
-        exchanges.deleteAbandoned(topology.host(queue.host()), deleteAlone(queue));
+        queues.delete(queue);
+        bindingRemoval.afterDeletion(topology.host(queue.host()), Destination.queue(queue.name()));
     }
 
-    /** Deletes a queue and its bindings, which it returns, but no exchange. */
-    public List<Binding> deleteAlone(Queue queue) {
-        VirtualHost host = topology.host(queue.host());
-        List<Binding> bindings = host.bindingsTo(Destination.queue(queue.name()));
-        bindings.forEach(
-                binding -> topology.unbind(host, binding, queue.declaration().durable()));
-        queues.delete(queue);
-        return bindings;
+    /** See {@link BindingRemoval#postpones}. */
+    boolean postponesDeclaring(VirtualHost host, String name) {
+        return bindingRemoval.postpones(host, Destination.queue(name));
     }
 
     private void leaseEnded(Queue queue) {

@@ -1,6 +1,7 @@
 package dev.waypost.engine.declare;
 
 import dev.waypost.engine.access.Right;
+import dev.waypost.engine.budget.FairShare;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.queue.Queue;
@@ -13,9 +14,13 @@ import dev.waypost.engine.reply.DirectReplies;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Names;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.topology.VirtualHost;
+import org.jspecify.annotations.Nullable;
 
 /** Declares, inspects, purges and deletes queues for clients. */
 public final class QueueRequests {
+    private final Topology topology;
     private final Queues queues;
     private final QueueAccess access;
     private final QueueLife life;
@@ -25,6 +30,7 @@ public final class QueueRequests {
     private final int maxQueues;
 
     public QueueRequests(
+            Topology topology,
             Queues queues,
             QueueAccess access,
             QueueLife life,
@@ -32,6 +38,7 @@ public final class QueueRequests {
             DirectReplies replies,
             Names names,
             int maxQueues) {
+        this.topology = topology;
         this.queues = queues;
         this.access = access;
         this.life = life;
@@ -41,7 +48,8 @@ public final class QueueRequests {
         this.maxQueues = maxQueues;
     }
 
-    public Event declare(Channel channel, Request.DeclareQueue request) {
+    /** Null while the bindings to a former queue of this name are being removed. */
+    public @Nullable Event declare(Channel channel, Request.DeclareQueue request) {
         QueueDeclaration wanted =
                 QueueTypes.withDefault(request.queue(), channel.host().profile());
         if (wanted.name().startsWith(DirectReplies.QUEUE)) {
@@ -56,7 +64,9 @@ public final class QueueRequests {
         Exchanges.checkNotReserved(Resource.queue(wanted.name(), channel.host().name()));
         Queue existing = access.find(channel, wanted.name());
         if (existing == null) {
-            return status(channel, create(channel, wanted));
+            return life.postponesDeclaring(channel.host(), wanted.name())
+                    ? null
+                    : status(channel, create(channel, wanted));
         }
         checkSame(wanted, existing);
         Soundness.check(wanted, channel.host().name());
@@ -101,15 +111,21 @@ public final class QueueRequests {
             channel.permission().requireOnQueue(Right.READ, wanted.name());
             channel.permission().requireOnExchange(Right.WRITE, deadLetterExchange);
         }
-        if (queues.count() >= maxQueues) {
-            throw Refusal.preconditionFailed(
-                    "cannot declare %s: max-queues %d is reached".formatted(resource, maxQueues));
-        }
+        requireRoom(channel.host(), wanted, resource);
         Queue queue = queues.declare(channel.host().name(), wanted);
         if (wanted.exclusive()) {
             access.own(queue, channel.connection());
         }
         return queue;
+    }
+
+    private void requireRoom(VirtualHost host, QueueDeclaration wanted, Resource resource) {
+        int count = queues.count();
+        if (!FairShare.allowsOneMore(maxQueues, count, queues.countIn(host.name()), topology.hostCount())) {
+            throw Refusal.preconditionFailed(
+                    "cannot declare %s: %s".formatted(resource, FairShare.reached("max-queues", maxQueues, count)));
+        }
+        host.memory().require(Queue.memoryBytes(host.name(), wanted), () -> "declare " + resource);
     }
 
     private static void checkSame(QueueDeclaration wanted, Queue existing) {

@@ -7,7 +7,14 @@ import java.util.Set;
 
 /** Matches the bindings whose key is a routing key of the message. */
 final class DirectMatcher implements Matcher {
+    private static final int KEY_BYTES = 250;
+
     private final Map<String, Set<Binding>> byKey = new HashMap<>();
+
+    @Override
+    public long memoryBytes(Binding binding) {
+        return KEY_BYTES;
+    }
 
     @Override
     public void add(Binding binding) {

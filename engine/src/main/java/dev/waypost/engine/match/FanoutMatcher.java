@@ -5,7 +5,14 @@ import java.util.Set;
 
 /** Matches every binding. */
 final class FanoutMatcher implements Matcher {
+    private static final int ENTRY_BYTES = 50;
+
     private final Set<Binding> bindings = new LinkedHashSet<>();
+
+    @Override
+    public long memoryBytes(Binding binding) {
+        return ENTRY_BYTES;
+    }
 
     @Override
     public void add(Binding binding) {

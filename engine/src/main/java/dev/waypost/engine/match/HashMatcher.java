@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * that it must. Changing the arithmetic here would reorder users' messages on upgrade.
  */
 final class HashMatcher implements Matcher {
+    private static final int CONTENDER_BYTES = 130;
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
     private static final Map<String, Function<Message, @Nullable Object>> BY_PROPERTY = Map.of(
             "correlation_id", message -> message.properties().text(Property.CORRELATION_ID),
@@ -48,6 +49,11 @@ final class HashMatcher implements Matcher {
         if (Long.parseLong(binding.key()) < 1) {
             throw Refusal.preconditionFailed("The binding key must be greater than 0");
         }
+    }
+
+    @Override
+    public long memoryBytes(Binding binding) {
+        return CONTENDER_BYTES;
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 
 /** Matches the bindings whose arguments, all or any of them, are among the message's headers. */
 final class HeadersMatcher implements Matcher {
+    private static final int FIELD_BYTES = 140;
     private static final String MODE = "x-match";
     private static final Set<String> NOT_HEADERS = Set.of(MODE, TagFilter.TAGS, TagFilter.MATCH);
     private static final Set<String> MODES = Set.of("all", "any", "all-with-x", "any-with-x");
@@ -29,6 +30,12 @@ final class HeadersMatcher implements Matcher {
                     "Invalid x-match field value <<\"%s\">>; expected all, any, all-with-x, or any-with-x"
                             .formatted(mode));
         }
+    }
+
+    @Override
+    public long memoryBytes(Binding binding) {
+        return FIELD_BYTES * (1L + binding.arguments().toMap().size())
+                + 2L * binding.arguments().bytes().length;
     }
 
     @Override

@@ -7,6 +7,9 @@ public interface Matcher {
     /** Refuses a binding that this type of exchange could not use. */
     default void check(Binding binding) {}
 
+    /** The most heap that this matcher takes for the binding, beyond the binding itself. */
+    long memoryBytes(Binding binding);
+
     void add(Binding binding);
 
     void remove(Binding binding);

@@ -14,11 +14,20 @@ import org.jspecify.annotations.Nullable;
  * share a trie, and all its paths are followed at once, so no pattern makes a match take exponential time.
  */
 final class TopicMatcher implements Matcher {
+    /** As if the key shared no node with another. */
+    private static final int NODE_BYTES = 120;
+
     private static final String ONE_WORD = "*";
     private static final String ANY_WORDS = "#";
 
     private final Node root = new Node(null, "");
     private long step;
+
+    @Override
+    public long memoryBytes(Binding binding) {
+        return (long) NODE_BYTES * words(binding.key()).length
+                + 2L * binding.key().length();
+    }
 
     @Override
     public void add(Binding binding) {

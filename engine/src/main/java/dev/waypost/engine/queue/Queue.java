@@ -1,5 +1,6 @@
 package dev.waypost.engine.queue;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.refusal.Resource;
@@ -20,12 +21,19 @@ import org.jspecify.annotations.Nullable;
  * <em>queued</em> if it is ready or parked.
  */
 public final class Queue {
+    /** The heap of each priority level above the lowest, from its first message on. */
+    public static final int LEVEL_BYTES = 800;
+
+    /** With its lowest level, its timers and its counts. */
+    private static final int QUEUE_BYTES = 1850;
+
     private static final QueueSettings PLAIN = QueueSettings.of(Arguments.accepted(FieldTable.EMPTY));
 
     private final long id;
     private final String host;
     private final QueueDeclaration declaration;
     private final Tally tally;
+    private final StateMemory.Account memory;
     private final BiFunction<Queue, Integer, Index<Entry>> newIndex;
     /** Highest priority first, each made when its first message arrives. */
     private final List<Lane> lanes = new ArrayList<>(1);
@@ -51,6 +59,7 @@ public final class Queue {
             String host,
             QueueDeclaration declaration,
             Tally tally,
+            StateMemory.Account memory,
             BiFunction<Queue, Integer, Index<Entry>> newIndex) {
         this.tally = tally;
         this.id = id;
@@ -62,6 +71,15 @@ public final class Queue {
         this.declaredTtlMillis = settings.messageTtlMillis();
         this.brokersOwn = OwnQueues.looksLikeOne(declaration);
         this.newIndex = newIndex;
+        this.memory = memory;
+        memory.add(memoryBytes(host, declaration));
+    }
+
+    /** The heap that such a queue takes while it has one priority level. Its settings copy some of its arguments. */
+    public static long memoryBytes(String host, QueueDeclaration declaration) {
+        return QUEUE_BYTES
+                + 2L * (host.length() + declaration.name().length())
+                + 3L * declaration.arguments().bytes().length;
     }
 
     public long id() {
@@ -117,6 +135,21 @@ public final class Queue {
 
     public Tally tally() {
         return tally;
+    }
+
+    /** That of its virtual host. */
+    public StateMemory.Account memory() {
+        return memory;
+    }
+
+    /** The highest level up to this one that takes no further memory. */
+    public int openLevelUpTo(int priority) {
+        for (Lane lane : lanes) {
+            if (lane.priority() <= priority) {
+                return lane.priority();
+            }
+        }
+        return 0;
     }
 
     /** How many of the queued messages came here by dying in a queue. */
@@ -272,6 +305,8 @@ public final class Queue {
 
     void delete() {
         purge();
+        long levels = lanes.stream().filter(lane -> lane.priority() > 0).count();
+        memory.add(-memoryBytes(host, declaration) - levels * LEVEL_BYTES);
         lanes.clear();
         dying.clear();
         ledgerSize = 0;
@@ -322,6 +357,7 @@ public final class Queue {
         }
         if (at == lanes.size() || lanes.get(at).priority() != priority) {
             lanes.add(at, new Lane(priority, newIndex.apply(this, priority)));
+            memory.add(priority > 0 ? LEVEL_BYTES : 0);
         }
         return lanes.get(at);
     }

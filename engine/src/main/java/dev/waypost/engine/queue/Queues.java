@@ -2,6 +2,7 @@ package dev.waypost.engine.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.Recorder;
 import dev.waypost.engine.field.FieldTable;
@@ -33,6 +34,7 @@ public final class Queues {
     private final Pages pages;
     private final Agenda agenda;
     private final Tallies tallies;
+    private final StateMemory memory;
     private final Long2ObjectHashMap<Queue> byId = new Long2ObjectHashMap<>();
     private final Map<String, Map<String, Queue>> byHostAndName = new HashMap<>();
     private final NavigableMap<Long, Queue> inOrderOfId = new TreeMap<>();
@@ -47,11 +49,12 @@ public final class Queues {
     private long nextId;
     private long ledgerSize;
 
-    public Queues(Recorder recorder, Pages pages, Agenda agenda, Tallies tallies) {
+    public Queues(Recorder recorder, Pages pages, Agenda agenda, Tallies tallies, StateMemory memory) {
         this.recorder = recorder;
         this.pages = pages;
         this.agenda = agenda;
         this.tallies = tallies;
+        this.memory = memory;
     }
 
     public @Nullable Queue find(String host, String name) {
@@ -236,7 +239,7 @@ public final class Queues {
     }
 
     void add(long id, String host, QueueDeclaration declaration) {
-        Queue queue = new Queue(id, host, declaration, tallies.within(host), this::newIndex);
+        Queue queue = new Queue(id, host, declaration, tallies.within(host), memory.of(host), this::newIndex);
         byId.put(id, queue);
         inOrderOfId.put(id, queue);
         byHostAndName.computeIfAbsent(host, unused -> new HashMap<>()).put(queue.name(), queue);

@@ -1,5 +1,6 @@
 package dev.waypost.engine.topology;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.ExchangeType;
@@ -19,6 +20,10 @@ public final class Exchange {
     public static final String ALTERNATE = "alternate-exchange";
     public static final String CONTROL = "waypost.control";
 
+    private static final int EXCHANGE_BYTES = 900;
+    private static final int BINDING_BYTES = 300;
+    private static final int TAG_BYTES = 100;
+
     private final ExchangeDeclaration declaration;
     private final Tally tally;
     private final Matcher matcher;
@@ -26,12 +31,31 @@ public final class Exchange {
     private final Map<Binding, TagFilter> tagFilters = new HashMap<>();
 
     private @Nullable String alternate;
+    private long bindingBytes;
 
     Exchange(ExchangeDeclaration declaration, Tally tally) {
         this.tally = tally;
         this.declaration = declaration;
         this.alternate = declaration.arguments().text(ALTERNATE);
         this.matcher = declaration.type().newMatcher(Arguments.accepted(declaration.arguments()));
+    }
+
+    /** The heap that such an exchange takes, without its bindings. A matcher may keep a copy of an argument. */
+    public static long memoryBytes(ExchangeDeclaration declaration) {
+        return EXCHANGE_BYTES
+                + StateMemory.bytesOf(declaration.name())
+                + 2L * declaration.arguments().bytes().length;
+    }
+
+    /** The most heap that a binding of this exchange takes. */
+    public long memoryBytes(Binding binding) {
+        int argumentBytes = binding.arguments().bytes().length;
+        TagFilter filter = TagFilter.of(Arguments.accepted(binding.arguments()));
+        return BINDING_BYTES
+                + 2L * (binding.key().length() + binding.destination().name().length())
+                + argumentBytes
+                + (filter == null ? 0 : TAG_BYTES * (2L + filter.tags().size()) + 2L * argumentBytes)
+                + matcher.memoryBytes(binding);
     }
 
     public ExchangeDeclaration declaration() {
@@ -70,6 +94,11 @@ public final class Exchange {
         return Collections.unmodifiableSet(bindings);
     }
 
+    /** Whether an exchange that has just lost a binding is to be deleted for that. */
+    public boolean isAbandoned() {
+        return declaration.autoDelete() && bindings.isEmpty();
+    }
+
     /** Replaces the matches with this exchange's. */
     public void match(Matching matching) {
         matching.matches().clear();
@@ -86,7 +115,13 @@ public final class Exchange {
         return filter == null || filter.passes(matching.tags());
     }
 
+    /** With its bindings. */
+    long memoryBytes() {
+        return memoryBytes(declaration) + bindingBytes;
+    }
+
     void add(Binding binding) {
+        bindingBytes += memoryBytes(binding);
         bindings.add(binding);
         matcher.add(binding);
         TagFilter filter = TagFilter.of(Arguments.accepted(binding.arguments()));
@@ -96,6 +131,7 @@ public final class Exchange {
     }
 
     void remove(Binding binding) {
+        bindingBytes -= memoryBytes(binding);
         bindings.remove(binding);
         matcher.remove(binding);
         tagFilters.remove(binding);

@@ -1,5 +1,6 @@
 package dev.waypost.engine.topology;
 
+import dev.waypost.engine.budget.StateMemory;
 import java.util.List;
 
 /**
@@ -9,4 +10,9 @@ import java.util.List;
  */
 public record HostProfile(String description, List<String> tags, boolean quorumByDefault) {
     public static final HostProfile PLAIN = new HostProfile("", List.of(), false);
+
+    public long memoryBytes() {
+        return StateMemory.bytesOf(description)
+                + tags.stream().mapToLong(StateMemory::bytesOf).sum();
+    }
 }

@@ -2,10 +2,10 @@ package dev.waypost.engine.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Recorder;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.match.Binding;
-import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.tally.Tallies;
@@ -19,7 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** All virtual hosts. An exchange is deleted only after the bindings from and to it, so none ever dangles. */
+/** All virtual hosts. A binding always has its source, but may outlive its destination for a moment. */
 public final class Topology {
     public static final List<ExchangeDeclaration> STANDARD_EXCHANGES = List.of(
             standard("", ExchangeType.DIRECT, false),
@@ -33,6 +33,7 @@ public final class Topology {
 
     private final Recorder recorder;
     private final Tallies tallies;
+    private final StateMemory memory;
     private final Map<String, VirtualHost> hosts = new LinkedHashMap<>();
     private final Map<Long, VirtualHost> hostsById = new HashMap<>();
     private final List<BiConsumer<VirtualHost, Exchange>> declarationListeners = new ArrayList<>();
@@ -41,9 +42,10 @@ public final class Topology {
     private int exchangeCount;
     private int bindingCount;
 
-    public Topology(Recorder recorder, Tallies tallies) {
+    public Topology(Recorder recorder, Tallies tallies, StateMemory memory) {
         this.recorder = recorder;
         this.tallies = tallies;
+        this.memory = memory;
     }
 
     public @Nullable VirtualHost findHost(String name) {
@@ -70,6 +72,10 @@ public final class Topology {
 
     public List<VirtualHost> hosts() {
         return List.copyOf(hosts.values());
+    }
+
+    public int hostCount() {
+        return hosts.size();
     }
 
     /** Over all hosts, and without their standard ones. */
@@ -116,12 +122,12 @@ public final class Topology {
         declarationListeners.forEach(listener -> listener.accept(host, host.exchange(exchange.name())));
     }
 
-    /** Deletes an exchange with the bindings from and to it. */
+    /** Deletes an exchange with the bindings from it. The caller removes those to it. */
     public void delete(VirtualHost host, Exchange exchange) {
-        boolean durable = exchange.declaration().durable();
-        List.copyOf(exchange.bindings()).forEach(binding -> unbind(host, binding, durable));
-        host.bindingsTo(Destination.exchange(exchange.name())).forEach(binding -> unbind(host, binding, durable));
-        recorder.record(new TopologyFacts.ExchangeDeleted(host.name(), exchange.name()), this, durable);
+        recorder.record(
+                new TopologyFacts.ExchangeDeleted(host.name(), exchange.name()),
+                this,
+                exchange.declaration().durable());
     }
 
     public void bind(VirtualHost host, Binding binding, boolean durable) {
@@ -144,7 +150,7 @@ public final class Topology {
     }
 
     void add(long id, String name) {
-        VirtualHost host = new VirtualHost(id, name, tallies);
+        VirtualHost host = new VirtualHost(id, name, tallies, memory.of(name));
         hosts.put(name, host);
         hostsById.put(id, host);
     }
@@ -159,6 +165,8 @@ public final class Topology {
 
     void remove(String name) {
         count(-1, host(name));
+        host(name).delete();
+        memory.forget(name);
         hostsById.remove(host(name).id());
         hosts.remove(name);
         tallies.forget(name);

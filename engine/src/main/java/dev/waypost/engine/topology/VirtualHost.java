@@ -2,6 +2,7 @@ package dev.waypost.engine.topology;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.refusal.Refusal;
@@ -13,23 +14,33 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The exchanges and bindings of one name space. */
 public final class VirtualHost {
+    /** With its standard exchanges, and its entries in tables by host. */
+    public static final int NEW_HOST_BYTES = 12_000;
+
+    private static final int HOST_BYTES = 3000;
+
     private final long id;
     private final String name;
     private final Tallies tallies;
+    private final StateMemory.Account memory;
     private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     private final Map<Destination, Set<Binding>> bindingsByDestination = new HashMap<>();
 
     private HostProfile profile = HostProfile.PLAIN;
     private int bindingCount;
+    private long memoryBytes;
 
-    VirtualHost(long id, String name, Tallies tallies) {
+    VirtualHost(long id, String name, Tallies tallies, StateMemory.Account memory) {
         this.id = id;
         this.name = name;
         this.tallies = tallies;
+        this.memory = memory;
+        charge(HOST_BYTES + profile.memoryBytes());
     }
 
     /** Keeps the history and the delayed messages of a deleted host from a later one of the same name. */
@@ -43,6 +54,10 @@ public final class VirtualHost {
 
     public HostProfile profile() {
         return profile;
+    }
+
+    public StateMemory.Account memory() {
+        return memory;
     }
 
     public @Nullable Exchange findExchange(String exchange) {
@@ -62,28 +77,55 @@ public final class VirtualHost {
         return List.copyOf(exchanges.values());
     }
 
+    public Stream<String> exchangeNames() {
+        return exchanges.keySet().stream();
+    }
+
     public List<Binding> bindingsTo(Destination destination) {
         return List.copyOf(bindingsByDestination.getOrDefault(destination, Set.of()));
     }
 
-    int exchangeCount() {
+    public @Nullable Binding firstBindingTo(Destination destination) {
+        Set<Binding> bindings = bindingsByDestination.get(destination);
+        return bindings == null ? null : bindings.iterator().next();
+    }
+
+    public List<Destination> boundDestinations() {
+        return List.copyOf(bindingsByDestination.keySet());
+    }
+
+    public int exchangeCount() {
         return exchanges.size();
     }
 
-    int bindingCount() {
+    /** Without the standard ones. */
+    public int declaredExchangeCount() {
+        return exchanges.size() - Topology.STANDARD_EXCHANGES.size();
+    }
+
+    public int bindingCount() {
         return bindingCount;
     }
 
     void setProfile(HostProfile changed) {
+        charge(changed.memoryBytes() - profile.memoryBytes());
         profile = changed;
     }
 
     void add(ExchangeDeclaration declaration) {
         exchanges.put(declaration.name(), new Exchange(declaration, tallies.within(name)));
+        charge(Exchange.memoryBytes(declaration));
     }
 
+    /** With the bindings from it. */
     void remove(String exchange) {
-        exchanges.remove(exchange);
+        Exchange removed = requireNonNull(exchanges.remove(exchange));
+        removed.bindings().forEach(this::forget);
+        charge(-removed.memoryBytes());
+    }
+
+    void delete() {
+        charge(-memoryBytes);
     }
 
     void bind(Binding asked) {
@@ -97,12 +139,24 @@ public final class VirtualHost {
         Binding binding = new Binding(source.name(), destination, asked.key(), asked.arguments());
         bindingCount++;
         source.add(binding);
+        charge(source.memoryBytes(binding));
         siblings.add(binding);
     }
 
     void unbind(Binding binding) {
+        Exchange source = requireNonNull(exchanges.get(binding.source()));
+        source.remove(binding);
+        charge(-source.memoryBytes(binding));
+        forget(binding);
+    }
+
+    private void charge(long bytes) {
+        memoryBytes += bytes;
+        memory.add(bytes);
+    }
+
+    private void forget(Binding binding) {
         bindingCount--;
-        requireNonNull(exchanges.get(binding.source())).remove(binding);
         bindingsByDestination.computeIfPresent(
                 binding.destination(), (unused, bound) -> bound.remove(binding) && bound.isEmpty() ? null : bound);
     }

@@ -79,7 +79,9 @@ abstract class TwoPhaseFixture {
 
     void limitTo(long preparedBytes, int decisions) {
         broker.restartWith(new EngineLimits(
+                Long.MAX_VALUE,
                 1 << 20,
+                1000,
                 1000,
                 100,
                 1000,

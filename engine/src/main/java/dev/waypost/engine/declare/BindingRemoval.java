@@ -1,0 +1,103 @@
+package dev.waypost.engine.declare;
+
+import dev.waypost.engine.match.Binding;
+import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.round.Jobs;
+import dev.waypost.engine.topology.Exchange;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.topology.VirtualHost;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Removes the bindings to a queue or an exchange that has been deleted. There may be a hundred thousand, so they go as a
+ * job, after their destination: a crash on the way must not leave a queue with half of its bindings.
+ */
+public final class BindingRemoval {
+    private final Topology topology;
+    private final Queues queues;
+    private final Jobs jobs;
+    private final Map<Target, Removal> unfinished = new HashMap<>();
+
+    public BindingRemoval(Topology topology, Queues queues, Jobs jobs) {
+        this.topology = topology;
+        this.queues = queues;
+        this.jobs = jobs;
+    }
+
+    /** Also deletes each auto-delete exchange that loses its last binding by this, and so on up the chain. */
+    void afterDeletion(VirtualHost host, Destination deleted) {
+        start(new Target(host, deleted), true);
+    }
+
+    /** For a restart, which deletes no auto-delete exchange, and may find a removal that a crash cut short. */
+    public void removeAllDangling(VirtualHost host) {
+        host.boundDestinations().stream()
+                .filter(destination -> !exists(host, destination))
+                .forEach(destination -> start(new Target(host, destination), false));
+    }
+
+    /** Whether a declaration has to wait, lest it inherit bindings. If so, the request is passed again when it may. */
+    boolean postpones(VirtualHost host, Destination wanted) {
+        Removal removal = unfinished.isEmpty() ? null : unfinished.get(new Target(host, wanted));
+        if (removal != null) {
+            jobs.runLater(host.name(), removal);
+        }
+        return removal != null;
+    }
+
+    private void start(Target target, boolean cascades) {
+        if (target.host().firstBindingTo(target.destination()) != null) {
+            Removal removal = new Removal(target, cascades);
+            unfinished.put(target, removal);
+            jobs.run(target.host().name(), removal);
+        }
+    }
+
+    private boolean exists(VirtualHost host, Destination destination) {
+        return destination.isQueue()
+                ? queues.find(host.name(), destination.name()) != null
+                : host.findExchange(destination.name()) != null;
+    }
+
+    private record Target(VirtualHost host, Destination destination) {}
+
+    private final class Removal implements Jobs.Job {
+        /** The first destination, and then the exchanges that are deleted on the way. */
+        private final ArrayDeque<Target> targets = new ArrayDeque<>(1);
+
+        private final boolean cascades;
+
+        Removal(Target first, boolean cascades) {
+            this.cascades = cascades;
+            targets.add(first);
+        }
+
+        @Override
+        public boolean step() {
+            Target target = targets.peekFirst();
+            if (target != null && !unbindOne(target.host(), target.destination())) {
+                unfinished.remove(targets.removeFirst(), this);
+            }
+            return !targets.isEmpty();
+        }
+
+        private boolean unbindOne(VirtualHost host, Destination destination) {
+            Binding binding = host.firstBindingTo(destination);
+            if (binding == null || topology.findHost(host.id()) == null || exists(host, destination)) {
+                return false;
+            }
+            Exchange source = host.exchange(binding.source());
+            // A restart removes what is left, so these facts need no sync of their own.
+            topology.unbind(host, binding, false);
+            if (cascades && source.isAbandoned()) {
+                topology.delete(host, source);
+                targets.addLast(new Target(host, Destination.exchange(source.name())));
+                unfinished.put(targets.getLast(), this);
+            }
+            return true;
+        }
+    }
+}
