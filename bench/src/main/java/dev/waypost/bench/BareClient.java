@@ -56,14 +56,20 @@ public final class BareClient implements AutoCloseable {
 
     /** The frames of a persistent message. Its body is followed by one byte, which ends the last frame. */
     public static byte[] publishing(String exchange, String routingKey, byte[] body) throws IOException {
+        return publishing(CHANNEL, exchange, routingKey, body.length, body);
+    }
+
+    /** The frames that announce a body of this size, and bring its first part. */
+    public static byte[] publishing(int channel, String exchange, String routingKey, int bodyBytes, byte[] part)
+            throws IOException {
         Method publish = new AMQP.Basic.Publish.Builder()
                 .exchange(exchange)
                 .routingKey(routingKey)
                 .build();
         return encode(
-                frameOf(CHANNEL, publish),
-                MessageProperties.MINIMAL_PERSISTENT_BASIC.toFrame(CHANNEL, body.length),
-                Frame.fromBodyFragment(CHANNEL, ByteBuffer.wrap(body), 0, body.length));
+                frameOf(channel, publish),
+                MessageProperties.MINIMAL_PERSISTENT_BASIC.toFrame(channel, bodyBytes),
+                Frame.fromBodyFragment(channel, ByteBuffer.wrap(part), 0, part.length));
     }
 
     public void write(byte[] frames, int length) throws IOException {

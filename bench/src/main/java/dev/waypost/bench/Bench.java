@@ -3,6 +3,7 @@ package dev.waypost.bench;
 import dev.waypost.bench.bus.CommitLatency;
 import dev.waypost.bench.bus.KillRun;
 import dev.waypost.bench.bus.OutboxRate;
+import dev.waypost.bench.careless.Careless;
 import dev.waypost.bench.cluster.Failover;
 import dev.waypost.bench.cluster.FaultRun;
 import dev.waypost.bench.scale.Bindings;
@@ -42,6 +43,7 @@ import picocli.CommandLine.ScopeType;
             LargeMessages.class,
             Churn.class,
             Pauses.class,
+            Careless.class,
             Soak.class,
             EmbeddedStart.class,
             KillRun.class,

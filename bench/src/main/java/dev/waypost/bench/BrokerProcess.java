@@ -47,6 +47,11 @@ public final class BrokerProcess implements AutoCloseable {
         launcher.environment().merge("JAVA_OPTS", " -XX:NativeMemoryTracking=summary", String::concat);
     }
 
+    /** From the next start on. */
+    public void limitOpenFiles(int count) {
+        launcher.command().addAll(0, List.of("sh", "-c", "ulimit -n " + count + " && exec \"$@\"", "sh"));
+    }
+
     /** Returns once clients can connect. */
     public void start() throws IOException {
         Process started = launcher.start();
@@ -77,7 +82,7 @@ public final class BrokerProcess implements AutoCloseable {
         return URI.create("amqp://" + clients.getHost() + ":" + clients.getPort());
     }
 
-    String httpAddress() {
+    public String httpAddress() {
         return httpAddress;
     }
 
@@ -87,6 +92,23 @@ public final class BrokerProcess implements AutoCloseable {
 
     public Path dataFolder() {
         return data.path();
+    }
+
+    public boolean isRunning() {
+        Process running = process;
+        return running != null && running.isAlive();
+    }
+
+    /** Waits for the process to end. */
+    public int exitStatus() {
+        return requireNonNull(process, "not started").onExit().join().exitValue();
+    }
+
+    /** A copy, for the caller to change. */
+    public ConnectionFactory newFactory(String virtualHost) {
+        ConnectionFactory factory = clients.clone();
+        factory.setVirtualHost(virtualHost);
+        return factory;
     }
 
     /** On a connection of its own. */
@@ -103,6 +125,14 @@ public final class BrokerProcess implements AutoCloseable {
         Channel channel = newChannel();
         channel.queueDeclare(queue, true, false, false, queueArguments);
         return channel;
+    }
+
+    /** As SIGTERM, after which the broker writes a checkpoint. */
+    public void stop() throws IOException {
+        requireNonNull(process, "not started").toHandle().destroy();
+        if (exitStatus() != 0) {
+            throw new IOException("the broker stopped with status " + exitStatus());
+        }
     }
 
     /** As {@code kill -9}. */

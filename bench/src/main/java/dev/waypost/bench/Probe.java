@@ -27,7 +27,13 @@ public final class Probe {
     private volatile boolean stopped;
 
     public Probe(BrokerProcess broker) throws IOException, TimeoutException {
-        channel = broker.channelTo(QUEUE);
+        this(broker.newChannel());
+    }
+
+    /** Takes over the channel and its connection. */
+    public Probe(Channel channel) throws IOException {
+        this.channel = channel;
+        channel.queueDeclare(QUEUE, true, false, false, null);
         channel.basicConsume(QUEUE, true, (tag, delivery) -> add(NumberBody.read(delivery.getBody())), tag -> {});
         sending = new FutureTask<>(this::send);
         new Thread(sending, "probe").start();

@@ -1,0 +1,63 @@
+package dev.waypost.bench.careless;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import dev.waypost.bench.BrokerProcess;
+import dev.waypost.bench.Probe;
+import dev.waypost.bench.Publisher;
+import dev.waypost.bench.Stopwatch;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeoutException;
+
+/** A client that behaves, in a virtual host of its own. */
+final class Bystander {
+    static final String VIRTUAL_HOST = "bystander";
+
+    private static final int PATIENCE_SECONDS = 60;
+    private static final long WARM_UP_MILLIS = 500;
+
+    private final Probe probe;
+    private final long warmAtNanos;
+
+    Bystander(BrokerProcess broker) throws Exception {
+        Channel channel = broker.newFactory(VIRTUAL_HOST).newConnection().createChannel();
+        channel.confirmSelect();
+        probe = new Probe(channel);
+        Thread.sleep(WARM_UP_MILLIS);
+        warmAtNanos = System.nanoTime();
+    }
+
+    /** Returns its waits, and fails if a message did not arrive. */
+    String leave() throws Exception {
+        probe.stop();
+        return probe.describe(warmAtNanos, System.nanoTime());
+    }
+
+    /** Needs a little of all that virtual hosts share: a connection, queues, a binding, an id and an expiry timer. */
+    static String visit(BrokerProcess broker) throws Exception {
+        Stopwatch visiting = new Stopwatch();
+        try (Connection connection = broker.newFactory(VIRTUAL_HOST).newConnection()) {
+            Channel channel = connection.createChannel();
+            channel.confirmSelect();
+            Map<String, Object> arguments = Map.of("x-dedup-window", 60_000, "x-dead-letter-exchange", "amq.fanout");
+            String first =
+                    channel.queueDeclare("", false, true, false, arguments).getQueue();
+            String second = channel.queueDeclare().getQueue();
+            channel.queueBind(second, "amq.fanout", "");
+            CountDownLatch expired = new CountDownLatch(1);
+            channel.basicConsume(second, true, (tag, delivery) -> expired.countDown(), tag -> {});
+            var properties = Publisher.persistent().messageId(UUID.randomUUID().toString());
+            channel.basicPublish("", first, null, Session.SMALL_BODY);
+            channel.basicPublish("", first, properties.expiration("1").build(), Session.SMALL_BODY);
+            channel.waitForConfirmsOrDie(SECONDS.toMillis(PATIENCE_SECONDS));
+            if (!expired.await(PATIENCE_SECONDS, SECONDS)) {
+                throw new TimeoutException("its message did not expire");
+            }
+            return "served in %.0f ms".formatted(visiting.seconds() * 1000);
+        }
+    }
+}

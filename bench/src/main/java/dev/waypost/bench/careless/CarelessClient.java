@@ -1,0 +1,17 @@
+package dev.waypost.bench.careless;
+
+import dev.waypost.bench.BrokerProcess;
+import java.util.Locale;
+
+/** One way of asking too much. It need not handle a refusal or close anything: its {@link Session} does both. */
+interface CarelessClient {
+    /** Before the bystander comes. The broker is running, and must be left so. */
+    default void prepare(BrokerProcess broker, Session session) throws Exception {}
+
+    void run(Session session) throws Exception;
+
+    /** {@code wide-fanout} for the class {@code WideFanout}. */
+    default String name() {
+        return getClass().getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
+    }
+}

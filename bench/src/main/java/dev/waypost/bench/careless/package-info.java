@@ -1,0 +1,5 @@
+/** Clients that ask too much of a broker, and what each costs a client that behaves. */
+@NullMarked
+package dev.waypost.bench.careless;
+
+import org.jspecify.annotations.NullMarked;
