@@ -53,12 +53,13 @@ final class Draft {
     int maxRequestSize = 16 * MEBIBYTE;
     int maxHeaderNesting = 64;
     int maxChannels = 2047;
-    int maxConnections = 10_000;
+    int maxConnections = TopologyLimits.DEFAULT.maxConnections();
     int maxQueues = EngineLimits.DEFAULT.maxQueues();
     int maxExchanges = TopologyLimits.DEFAULT.maxExchanges();
     int maxBindings = TopologyLimits.DEFAULT.maxBindings();
     int maxConsumers = TopologyLimits.DEFAULT.maxConsumers();
     int maxUnacked = EngineLimits.DEFAULT.maxUnacked();
+    long maxWorkMemory = Runtime.getRuntime().maxMemory() / 4;
     long maxStateMemory = Runtime.getRuntime().maxMemory() / 100 * 35;
     int maxTransactionOperations = EngineLimits.DEFAULT.maxTransactionOperations();
     long maxTransactionSize = EngineLimits.DEFAULT.maxTransactionBytes();
@@ -79,6 +80,7 @@ final class Draft {
                 List.copyOf(virtualHosts),
                 firstUser,
                 minFreeDisk,
+                maxWorkMemory,
                 StoreSettings.keeping(new Retention(historySize, historyAge.toMillis())),
                 new EngineLimits(
                         maxStateMemory,
@@ -92,8 +94,8 @@ final class Draft {
                         maxCancellations,
                         consumerTimeout.toMillis(),
                         TwoPhaseLimits.DEFAULT,
-                        new TopologyLimits(maxExchanges, maxBindings, maxConsumers)),
-                new AmqpLimits(maxMessageSize, maxHeaderNesting, maxChannels, maxConnections, loginTimeout),
+                        new TopologyLimits(maxExchanges, maxBindings, maxConsumers, maxConnections)),
+                new AmqpLimits(maxMessageSize, maxHeaderNesting, maxChannels, loginTimeout),
                 new HttpSettings(
                         addressOf(httpPort),
                         addressOf(metricsPort),

@@ -322,6 +322,19 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
+        /**
+         * The memory for clients' work in progress, such as connections, messages on their way and answers that have not
+         * been read. A quarter of the heap unless given.
+         */
+        public Builder maxWorkMemory(long bytes) {
+            draft.maxWorkMemory = Bounds.within(
+                    "max-work-memory",
+                    bytes,
+                    Draft.MEBIBYTE,
+                    Runtime.getRuntime().maxMemory());
+            return this;
+        }
+
         /** How far ahead a message may be delayed. */
         public Builder maxDelay(Duration delay) {
             draft.maxDelay = Bounds.within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));

@@ -5,13 +5,13 @@ import dev.waypost.amqp.connection.AmqpLimits;
 import dev.waypost.amqp.connection.Backend;
 import dev.waypost.amqp.connection.Encryption;
 import dev.waypost.amqp.connection.Handover;
-import dev.waypost.amqp.connection.Pressure;
+import dev.waypost.amqp.connection.PublisherBlock;
 import dev.waypost.amqp.connection.SocketHandler;
 import dev.waypost.amqp.connection.Transport;
 import dev.waypost.amqp.connection.Visitor;
 import dev.waypost.amqp.connection.Visitors;
+import dev.waypost.engine.budget.Descriptors;
 import dev.waypost.engine.refusal.Refusal;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -26,7 +26,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,10 +36,8 @@ import org.slf4j.LoggerFactory;
 public final class AmqpServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpServer.class);
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(1);
-    /** Above the most that deliveries can queue up, so that a consumer's acks are always read. */
-    private static final WriteBufferWaterMark UNREAD_ANSWERS = new WriteBufferWaterMark(4 << 20, 8 << 20);
-    /** A client beyond max-connections is let as far as its open, to be told why. Beyond these too, it is not. */
-    private static final int MAX_BEING_REFUSED = 32;
+    /** How much a socket is given beyond what the operating system has taken. */
+    private static final WriteBufferWaterMark UNWRITTEN = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
     private final @Nullable Encryption encryption;
     private final @Nullable Visitors visitors;
@@ -48,11 +45,9 @@ public final class AmqpServer implements AutoCloseable {
     private final NetworkThreads threads;
     private final ServerSocketChannel listener;
     private final InetSocketAddress address;
-    private final Pressure pressure = new Pressure();
+    private final PublisherBlock publisherBlock = new PublisherBlock();
     private final Set<AmqpConnection> connections = ConcurrentHashMap.newKeySet();
     private final Map<EventLoop, Handover> handovers = new ConcurrentHashMap<>();
-    private final Semaphore places;
-    private final Semaphore placesForRefusal = new Semaphore(MAX_BEING_REFUSED);
 
     /**
      * Takes the port.
@@ -70,7 +65,6 @@ public final class AmqpServer implements AutoCloseable {
         this.encryption = encryption;
         this.visitors = visitors;
         this.limits = limits;
-        this.places = new Semaphore(limits.maxConnections());
         this.threads = new NetworkThreads(threadName);
         this.listener = threads.newListener();
         listener.config().setAutoRead(false);
@@ -95,11 +89,11 @@ public final class AmqpServer implements AutoCloseable {
 
     /** Each connection stops being read at its next publish. */
     public void blockPublishers(String reason) {
-        pressure.blockPublishers(reason);
+        publisherBlock.set(reason);
     }
 
     public void unblockPublishers() {
-        pressure.blockPublishers(null);
+        publisherBlock.set(null);
         connections.forEach(AmqpConnection::unblock);
     }
 
@@ -129,29 +123,29 @@ public final class AmqpServer implements AutoCloseable {
             socket.unsafe().closeForcibly();
             return;
         }
-        boolean admitted = places.tryAcquire();
-        if (!admitted && !placesForRefusal.tryAcquire()) {
-            LOG.warn("refusing a connection from {}: max-connections {} is reached", client, limits.maxConnections());
+        // Through the listener's thread, so that the socket has been registered by then.
+        Runnable giveWay = () -> listener.eventLoop().execute(() -> Transport.abort(socket));
+        Descriptors.Lease lease = backend.budgets().descriptors().take(1, giveWay);
+        if (lease == null) {
+            LOG.warn("refusing a connection from {}: {}", client, Descriptors.REFUSAL);
             socket.unsafe().closeForcibly();
             return;
         }
         socket.config()
-                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, 256 << 10))
-                .setWriteBufferWaterMark(UNREAD_ANSWERS)
+                .setWriteBufferWaterMark(UNWRITTEN)
                 // Finds the dead among clients that have turned heartbeats off.
                 .setKeepAlive(true);
         socket.pipeline().addLast(new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel registered) {
-                Transport transport = new Transport(socket, encryption, visitor, limits.loginTimeout());
+                Transport transport = new Transport(socket, lease, encryption, visitor, limits.loginTimeout());
                 Handover handover =
                         handovers.computeIfAbsent(socket.eventLoop(), loop -> new Handover(loop, backend.engine()));
-                AmqpConnection connection =
-                        new AmqpConnection(transport, limits, backend, handover, pressure, admitted);
+                AmqpConnection connection = new AmqpConnection(transport, limits, backend, handover, publisherBlock);
                 connections.add(connection);
                 socket.closeFuture().addListener(closed -> {
                     connections.remove(connection);
-                    (admitted ? places : placesForRefusal).release();
+                    lease.close();
                 });
                 socket.pipeline().addLast(new SocketHandler(connection));
             }

@@ -3,6 +3,7 @@ package dev.waypost.broker;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.engine.access.Logins;
 import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.client.Submission;
@@ -27,6 +28,7 @@ public final class Backstage {
     private final BrokerSettings settings;
     private final InetSocketAddress amqpAddress;
     private final Membership membership;
+    private final ClientBudgets budgets;
     private final EngineThread engineThread;
     private final Store store;
     private final Logins logins;
@@ -40,6 +42,7 @@ public final class Backstage {
             BrokerSettings settings,
             InetSocketAddress amqpAddress,
             Membership membership,
+            ClientBudgets budgets,
             EngineThread engineThread,
             Store store,
             DiskWatch diskWatch,
@@ -47,6 +50,7 @@ public final class Backstage {
         this.settings = settings;
         this.amqpAddress = amqpAddress;
         this.membership = membership;
+        this.budgets = budgets;
         this.engineThread = engineThread;
         this.store = store;
         this.logins = new Logins(threads.newPool("logins", 1), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
@@ -91,6 +95,10 @@ public final class Backstage {
 
     public Membership membership() {
         return membership;
+    }
+
+    public ClientBudgets budgets() {
+        return budgets;
     }
 
     public Logins logins() {

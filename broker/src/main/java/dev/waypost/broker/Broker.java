@@ -64,6 +64,7 @@ public final class Broker implements Running {
     private final Standby standby;
     private final DiskWatch diskWatch;
     private final Backstage backstage;
+    private final MemoryWatch memoryWatch;
     private volatile boolean abandoned;
 
     private enum Order {
@@ -96,11 +97,14 @@ public final class Broker implements Running {
                     settings,
                     cluster == null ? doors.amqp.address() : settings.amqpAddress(),
                     cluster == null ? new Alone() : cluster.membership(),
+                    cluster == null ? ProcessLimits.clientBudgets(settings) : cluster.budgets(),
                     engineThread,
                     store,
                     diskWatch,
                     threads);
             closers.push(backstage::end);
+            memoryWatch = new MemoryWatch(backstage);
+            closers.push(memoryWatch::close);
             if (cluster == null) {
                 lead(engine, false);
             } else {
@@ -252,8 +256,12 @@ public final class Broker implements Running {
         }
         settings.virtualHosts().forEach(engine::ensureVirtualHost);
         engineThread.start(engine, threads);
+        memoryWatch.start();
         SplitBodies bodies = new SplitBodies(store.blobs(), store.workers().reads());
-        doors.open(backstage, new Backend(backstage::submit, bodies, backstage.logins(), Version.CURRENT), isFailover);
+        doors.open(
+                backstage,
+                new Backend(backstage::submit, bodies, backstage.logins(), backstage.budgets(), Version.CURRENT),
+                isFailover);
     }
 
     private void keep() {
@@ -264,6 +272,7 @@ public final class Broker implements Running {
                     lead(takeOver(), true);
                 }
                 diskWatch.check();
+                memoryWatch.check();
                 clockWatch.check();
                 store.markSynced();
                 backstage.indexHistory();

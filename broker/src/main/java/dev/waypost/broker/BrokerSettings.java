@@ -24,6 +24,7 @@ public record BrokerSettings(
         List<String> virtualHosts,
         Function<RandomGenerator, User> firstUser,
         long minFreeDiskBytes,
+        long maxWorkBytes,
         StoreSettings store,
         EngineLimits engine,
         AmqpLimits amqp,
@@ -38,6 +39,7 @@ public record BrokerSettings(
                 virtualHosts,
                 firstUser,
                 minFreeDiskBytes,
+                maxWorkBytes,
                 store,
                 engine,
                 amqp,
@@ -53,6 +55,6 @@ public record BrokerSettings(
     }
 
     public int maxConnections() {
-        return amqp.maxConnections();
+        return engine.topology().maxConnections();
     }
 }

@@ -48,9 +48,10 @@ class DiskTroubleTest {
                 List.of("/"),
                 User::guest,
                 minFreeBytes,
+                64 << 20,
                 store,
                 EngineLimits.DEFAULT,
-                new AmqpLimits(1 << 20, 64, 16, 16, TestBroker.PATIENCE),
+                new AmqpLimits(1 << 20, 64, 16, TestBroker.PATIENCE),
                 HttpSettings.OFF);
     }
 

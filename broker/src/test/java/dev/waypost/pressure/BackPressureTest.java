@@ -57,12 +57,14 @@ class BackPressureTest {
         fill(channel, "deep", 5000, 1);
 
         Inbox greedy = new Inbox(channel, "deep");
-        greedy.awaitDeliveries(3000);
+        greedy.awaitDeliveries(2250);
         send(channel, "other", "served");
 
         assertThat(new Inbox(broker.channel(), "other").awaitBodies(1)).containsExactly("served");
-        assertThat(readyCount(channel, "deep")).isEqualTo(2000);
-        channel.basicAck(3000, true);
+        assertThat(readyCount(channel, "deep")).isEqualTo(2750);
+        channel.basicAck(2250, true);
+        greedy.awaitDeliveries(4000);
+        channel.basicAck(4000, true);
         assertThat(greedy.awaitDeliveries(5000)).hasSize(5000);
     }
 

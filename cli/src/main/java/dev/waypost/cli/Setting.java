@@ -95,7 +95,7 @@ enum Setting {
     MAX_UNACKED(
             "N",
             "250000",
-            "With this many messages unacknowledged in all, no consumer is given more than 2,000.",
+            "The most messages that are unacknowledged or returned, in all.",
             (to, text) -> to.maxUnacked(count(text))),
     MAX_TRANSACTION_SIZE(
             "SIZE",
@@ -112,6 +112,11 @@ enum Setting {
             null,
             "The heap for queues, exchanges, bindings, keys and ids; 35%% of it unless given.",
             (to, text) -> to.maxStateMemory(size(text))),
+    MAX_WORK_MEMORY(
+            "SIZE",
+            null,
+            "The memory for connections and their messages on the way; 25%% of the heap unless given.",
+            (to, text) -> to.maxWorkMemory(size(text))),
     MAX_DELAY("TIME", "3653d", "How far ahead a message may be delayed.", (to, text) -> to.maxDelay(time(text))),
     MAX_ORDER_KEYS("N", "200000", "The most order keys held at once.", (to, text) -> to.maxOrderKeys(count(text))),
     MAX_DEDUP_IDS("N", "6000000", "The most ids in de-duplication windows.", (to, text) -> to.maxDedupIds(count(text))),

@@ -64,6 +64,7 @@ class ConfigurationTest {
                 max-bindings = 18
                 max-consumers = 19
                 max-unacked = 11_000
+                max-work-memory = "20MiB"
                 max-transaction-size = 12
                 login-timeout = 13
                 metrics-port = 14
@@ -95,6 +96,7 @@ class ConfigurationTest {
                 .maxBindings(18)
                 .maxConsumers(19)
                 .maxUnacked(11_000)
+                .maxWorkMemory(20 << 20)
                 .maxTransactionSize(12)
                 .loginTimeout(Duration.ofMillis(13))
                 .httpPort(2)

@@ -35,9 +35,10 @@ final class SmallBroker implements AutoCloseable {
                 List.of(),
                 User::guest,
                 0,
+                64 << 20,
                 new StoreSettings(retention, 256 << 10, 256 << 10, 64 << 10, 256 << 10, 1000, 1, 0),
                 EngineLimits.DEFAULT,
-                new AmqpLimits(1 << 20, 64, 16, 16, BrokerProcess.PATIENCE),
+                new AmqpLimits(1 << 20, 64, 16, BrokerProcess.PATIENCE),
                 new HttpSettings(anyPort, null, null, null, List.of(), BrokerProcess.PATIENCE, 1 << 20)));
     }
 

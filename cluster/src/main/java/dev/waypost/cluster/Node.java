@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpSettings;
+import dev.waypost.broker.ProcessLimits;
 import dev.waypost.broker.Running;
 import dev.waypost.broker.cluster.Address;
 import dev.waypost.broker.cluster.ClusterSettings;
@@ -22,6 +23,7 @@ import dev.waypost.cluster.wire.Complaints;
 import dev.waypost.cluster.wire.Network;
 import dev.waypost.cluster.wire.Purpose;
 import dev.waypost.cluster.wire.Switchboard;
+import dev.waypost.engine.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -86,9 +88,10 @@ public final class Node implements Running {
         Complaints complaints = new Complaints();
         Switchboard switchboard = new Switchboard(cluster, network, complaints);
         AddressBook addresses = new AddressBook(cluster.peers());
+        ClientBudgets budgets = ProcessLimits.clientBudgets(wanted);
         this.network = network;
-        this.premises =
-                new Premises(cluster, folder, new Raft.Wiring(switchboard, addresses, complaints), network.helpers());
+        this.premises = new Premises(
+                cluster, folder, new Raft.Wiring(switchboard, addresses, complaints), network.helpers(), budgets);
         this.broughtData = folder.hasJournal();
         this.forecourt = new Forecourt(
                 cluster.node(),

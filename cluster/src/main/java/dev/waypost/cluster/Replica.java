@@ -12,6 +12,7 @@ import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.log.Epoch;
 import dev.waypost.cluster.log.Parcel;
 import dev.waypost.cluster.log.ReplicatedLog;
+import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Batch;
@@ -34,6 +35,7 @@ final class Replica implements Replication {
     private final NodeFolder folder;
     private final Supplier<Membership> membership;
     private final Visitors visitors;
+    private final ClientBudgets budgets;
 
     private @Nullable ReplicatedLog opened;
     private volatile @Nullable Current current;
@@ -42,11 +44,17 @@ final class Replica implements Replication {
 
     private record Current(Broker broker, ReplicatedLog log) {}
 
-    Replica(BrokerSettings settings, NodeFolder folder, Supplier<Membership> membership, Visitors visitors) {
+    Replica(
+            BrokerSettings settings,
+            NodeFolder folder,
+            Supplier<Membership> membership,
+            Visitors visitors,
+            ClientBudgets budgets) {
         this.settings = settings;
         this.folder = folder;
         this.membership = membership;
         this.visitors = visitors;
+        this.budgets = budgets;
     }
 
     /** Null between one and the next. */
@@ -146,6 +154,11 @@ final class Replica implements Replication {
     @Override
     public Visitors visitors() {
         return visitors;
+    }
+
+    @Override
+    public ClientBudgets budgets() {
+        return budgets;
     }
 
     private synchronized @Nullable Broker take() {

@@ -69,7 +69,7 @@ final class Tenure implements Raft.Listener {
         this.identity = identity;
         this.whenFailed = whenFailed;
         NodeFolder folder = premises.folder();
-        replica = new Replica(settings, folder, this::membership, visitors);
+        replica = new Replica(settings, folder, this::membership, visitors, premises.budgets());
         raft = new Raft(
                 identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), premises.wiring(), this);
         loans = new Loans(raft, replica, this::isWelcome, premises.helpers());

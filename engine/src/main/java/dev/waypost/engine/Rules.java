@@ -18,6 +18,7 @@ import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.declare.QueueRequests;
 import dev.waypost.engine.dedup.Deduplication;
 import dev.waypost.engine.delay.Delays;
+import dev.waypost.engine.dispatch.DeliveryLimits;
 import dev.waypost.engine.dispatch.Dispatcher;
 import dev.waypost.engine.dispatch.Gets;
 import dev.waypost.engine.dispatch.HandOver;
@@ -51,6 +52,7 @@ import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.route.Router;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.ConnectionLimit;
 import dev.waypost.engine.session.Names;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.staging.Staging;
@@ -151,6 +153,7 @@ final class Rules {
                 prefetches,
                 replies,
                 names,
+                topology,
                 limits.topology().maxConsumers());
         Isolation isolation = new Isolation(queues, schedule, prefetches::drained);
         settlements = new Settlements(queues, agenda, prefetches, retries, isolation);
@@ -160,8 +163,9 @@ final class Rules {
         Receipts receipts = new Receipts(names);
         Rates rates = new Rates(queues, agenda, schedule);
         HandOver handOver = new HandOver(queues, keys, rates, isolation, timeouts, receipts, schedule, chronicle);
+        DeliveryLimits deliveryLimits = new DeliveryLimits(topology, queues, schedule, limits.maxUnacked());
         Dispatcher dispatcher =
-                new Dispatcher(queues, audiences, shelf, expiry, keys, rates, isolation, handOver, limits.maxUnacked());
+                new Dispatcher(audiences, shelf, expiry, keys, rates, isolation, handOver, deliveryLimits);
         turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
         gets = new Gets(access, life, turns, dispatcher, agenda);
 
@@ -204,7 +208,9 @@ final class Rules {
                 new Control(receipts, settlements, retries, delays, twoPhase, schedule, limits.maxDelayMillis());
         transactions = new Transactions(intake, publisher, held, control, settlements, staging, lengthLimit);
 
-        sessions = new Sessions(state, subscriptions, settlements, transactions, life, schedule);
+        ConnectionLimit connectionLimit =
+                new ConnectionLimit(topology, limits.topology().maxConnections());
+        sessions = new Sessions(state, subscriptions, settlements, transactions, life, connectionLimit, schedule);
         sessions.onClose(timeouts::forget);
         sessions.onClose(receipts::forget);
         restart = new Restart(state, life, bindingRemoval, retries, agenda);

@@ -13,6 +13,7 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.ConnectionLimit;
 import dev.waypost.engine.session.Connections;
 import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.engine.transaction.Transactions;
@@ -30,6 +31,7 @@ final class Sessions implements Connections {
     private final Settlements settlements;
     private final Transactions transactions;
     private final QueueLife life;
+    private final ConnectionLimit limit;
     private final Schedule schedule;
     private final List<Consumer<Channel>> closeListeners = new ArrayList<>();
     private final Set<Connection> loggedIn = new LinkedHashSet<>();
@@ -41,12 +43,14 @@ final class Sessions implements Connections {
             Settlements settlements,
             Transactions transactions,
             QueueLife life,
+            ConnectionLimit limit,
             Schedule schedule) {
         this.state = state;
         this.subscriptions = subscriptions;
         this.settlements = settlements;
         this.transactions = transactions;
         this.life = life;
+        this.limit = limit;
         this.schedule = schedule;
     }
 
@@ -72,7 +76,7 @@ final class Sessions implements Connections {
                     "access to vhost '%s' refused for user '%s'".formatted(host.name(), request.user()));
         }
         User user = state.users.find(request.user());
-        connection.logIn(new Connection.Login(
+        Connection.Login login = new Connection.Login(
                 ++loginCount,
                 request.user(),
                 host,
@@ -80,7 +84,9 @@ final class Sessions implements Connections {
                 schedule.nowMillis(),
                 request.wantsCancelNotice(),
                 request.trusted(),
-                user != null && user.tags().contains("impersonator")));
+                user != null && user.tags().contains("impersonator"));
+        limit.admit(login, connection.account());
+        connection.logIn(login);
         connection.permit(permission);
         loggedIn.add(connection);
         return Event.DONE;
@@ -128,8 +134,10 @@ final class Sessions implements Connections {
     private void end(Connection connection, Consumer<Channel> returnDeliveries) {
         connection.channels().forEach(channel -> end(channel, returnDeliveries));
         List.copyOf(connection.exclusiveQueues()).forEach(life::delete);
+        if (loggedIn.remove(connection)) {
+            limit.release(connection.login());
+        }
         connection.logOut();
-        loggedIn.remove(connection);
     }
 
     private void end(Channel channel, Consumer<Channel> returnDeliveries) {

@@ -7,6 +7,8 @@ import dev.waypost.amqp.wire.Fields;
 import dev.waypost.amqp.wire.Frame;
 import dev.waypost.amqp.wire.Method;
 import dev.waypost.engine.access.User;
+import dev.waypost.engine.budget.Account;
+import dev.waypost.engine.budget.Charge;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
 import dev.waypost.engine.client.Request;
@@ -15,12 +17,13 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.Exchange;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.socket.SocketChannel;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One connection from its protocol header to its close. Whatever its client sends can end this connection only. */
@@ -30,11 +33,19 @@ public final class AmqpConnection implements Outflow.Listener {
     /** Clients of AMQP 0-9 differ in nothing that they use. */
     private static final ByteBuffer FORMER_PROTOCOL = header(1, 1, 0, 9);
 
-    private final Channel socket;
+    private static final long MEMORY_RETRY_MILLIS = 10;
+
+    private final SocketChannel socket;
 
     private final AmqpLimits limits;
     private final Backend backend;
-    private final Pressure pressure;
+    private final PublisherBlock publisherBlock;
+    private final Account account;
+
+    /** For the connection itself, and its unfinished frames and messages. */
+    private final Charge input;
+
+    private final int idleBytes;
     private final ConnectionLog log;
     private final Watchdog watchdog;
     private final Outflow outflow;
@@ -45,25 +56,27 @@ public final class AmqpConnection implements Outflow.Listener {
     private Runnable readAgain = () -> {};
 
     private boolean blocked;
+    private boolean awaitsMemory;
 
     public AmqpConnection(
-            Transport transport,
-            AmqpLimits limits,
-            Backend backend,
-            Handover handover,
-            Pressure pressure,
-            boolean admitted) {
+            Transport transport, AmqpLimits limits, Backend backend, Handover handover, PublisherBlock publisherBlock) {
         this.socket = transport.socket();
         this.limits = limits;
         this.backend = backend;
-        this.pressure = pressure;
+        this.publisherBlock = publisherBlock;
+        this.account =
+                backend.budgets().memory().open(reason -> socket.eventLoop().execute(() -> refuse(reason)));
+        this.input = new Charge(account);
+        this.idleBytes = transport.idleBytes();
         this.log = new ConnectionLog(transport.client());
         this.watchdog = new Watchdog(socket.eventLoop());
-        this.outflow = new Outflow(socket, backend, pressure, this);
+        this.outflow = new Outflow(socket, backend, account, this);
         this.inflow =
-                new Inflow(outflow, handover, pressure, () -> socket.eventLoop().execute(this::backlogChanged));
-        this.handshake = new Handshake(limits, outflow.frames(), inflow, transport, admitted);
+                new Inflow(outflow, handover, account, () -> socket.eventLoop().execute(this::backlogChanged));
+        this.handshake = new Handshake(limits, outflow.frames(), inflow, transport);
         this.life = new Lifecycle(transport, inflow, outflow, watchdog);
+        socket.config().setRecvByteBufAllocator(new ReadSizes(account));
+        socket.closeFuture().addListener(closed -> account.close());
     }
 
     /** Ends the connection for a reason of the broker's own. Callable from any thread. */
@@ -89,6 +102,7 @@ public final class AmqpConnection implements Outflow.Listener {
      */
     void opened(Runnable rereader) {
         readAgain = rereader;
+        input.set(idleBytes);
         watchdog.expect(
                 limits.loginTimeout(),
                 () -> refuse(ReplyCode.CONNECTION_FORCED.because(
@@ -102,24 +116,34 @@ public final class AmqpConnection implements Outflow.Listener {
             acceptHeader(Wire.take(in, PROTOCOL.limit()));
         }
         try {
-            while (life.phase().readsFrames() && !isBlocked() && readFrame(in)) {}
+            while (life.phase().readsFrames() && !isBlocked() && !awaitsMemory && readFrame(in)) {}
         } catch (Refusal unframed) {
             refuse(unframed);
-            life.stopTalking();
+            life.hangUp();
         }
         if (life.is(Phase.DEAF)) {
             in.position(in.limit());
         }
     }
 
-    void readCompleted() {
+    /** Ends a read, after which the socket's handler keeps so much memory for the bytes that were left. */
+    void readCompleted(int unreadBytes) {
         inflow.flush();
+        long unfinishedBytes =
+                channels == null ? unreadBytes : channels.heldBytes() + Math.max(unreadBytes, channels.expectedBytes());
+        input.set(idleBytes + handshake.heldBytes() + unfinishedBytes);
         backlogChanged();
+    }
+
+    void writabilityChanged() {
+        if (socket.isWritable()) {
+            outflow.resume();
+        }
     }
 
     void failed(Throwable cause) {
         log.failed(cause);
-        socket.close();
+        life.hangUp();
     }
 
     void socketClosed() {
@@ -145,7 +169,8 @@ public final class AmqpConnection implements Outflow.Listener {
 
     @Override
     public void backlogChanged() {
-        boolean wanted = !life.is(Phase.OPEN) || (!blocked && !outflow.isBacklogged() && inflow.hasRoom());
+        boolean wanted =
+                !life.is(Phase.OPEN) || (!blocked && !awaitsMemory && !outflow.isBacklogged() && inflow.hasRoom());
         if (wanted != socket.config().isAutoRead()) {
             socket.config().setAutoRead(wanted);
         }
@@ -156,6 +181,11 @@ public final class AmqpConnection implements Outflow.Listener {
         refuse(refusal, Method.NO_ID);
     }
 
+    @Override
+    public void hangUp() {
+        life.hangUp();
+    }
+
     private void acceptHeader(ByteBuffer header) {
         if (header.equals(PROTOCOL) || header.equals(FORMER_PROTOCOL)) {
             life.enter(Phase.OPENING);
@@ -164,7 +194,7 @@ public final class AmqpConnection implements Outflow.Listener {
         } else {
             log.wrongHeader(Wire.copy(header));
             socket.write(Unpooled.wrappedBuffer(PROTOCOL), socket.voidPromise());
-            life.stopTalking();
+            life.hangUp();
         }
     }
 
@@ -175,10 +205,15 @@ public final class AmqpConnection implements Outflow.Listener {
         if (frame == null) {
             return false;
         }
-        String blockedReason = pressure.blockedReason();
+        String blockedReason = publisherBlock.reason();
         if (blockedReason != null && life.is(Phase.OPEN) && frame.isPublish() && !frame.isPublishTo(Exchange.CONTROL)) {
             in.position(start);
             setBlocked(blockedReason);
+            return false;
+        }
+        if (!hasMemoryFor(frame.announcedBodyBytes(), in)) {
+            in.position(start);
+            awaitMemory();
             return false;
         }
         try {
@@ -189,6 +224,22 @@ public final class AmqpConnection implements Outflow.Listener {
             refuse(ReplyCode.FRAME_ERROR.because("a field runs past the end of its frame"), originOf(frame));
         }
         return true;
+    }
+
+    /** A body that has been read already takes no more by being handled. */
+    private boolean hasMemoryFor(long bodyBytes, ByteBuffer in) {
+        return bodyBytes <= in.remaining()
+                || !life.is(Phase.OPEN)
+                || account.mayTake(Content.bytesToReceive(bodyBytes));
+    }
+
+    private void awaitMemory() {
+        awaitsMemory = true;
+        Runnable retry = () -> {
+            awaitsMemory = false;
+            readAgain.run();
+        };
+        socket.eventLoop().schedule(retry, MEMORY_RETRY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private int originOf(Frame frame) {
@@ -252,7 +303,7 @@ public final class AmqpConnection implements Outflow.Listener {
             watchdog.heartbeat(
                     handshake.heartbeatSeconds(), outflow::heartbeatIfIdle, socket.config()::isAutoRead, () -> {
                         log.closing("missed heartbeats from client, timeout: " + handshake.heartbeatSeconds() + "s");
-                        socket.close();
+                        Transport.abort(socket);
                     });
         } else if (output.origin() == Method.CONNECTION_CLOSE.id()) {
             life.hangUp();

@@ -1,6 +1,7 @@
 package dev.waypost.amqp.connection;
 
 import dev.waypost.engine.access.Logins;
+import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.engine.client.SplitBodies;
 import dev.waypost.engine.client.Submission;
 import java.util.List;
@@ -11,4 +12,5 @@ import java.util.function.Consumer;
  *
  * @param engine takes submissions, from any thread
  */
-public record Backend(Consumer<List<Submission>> engine, SplitBodies bodies, Logins logins, String version) {}
+public record Backend(
+        Consumer<List<Submission>> engine, SplitBodies bodies, Logins logins, ClientBudgets budgets, String version) {}

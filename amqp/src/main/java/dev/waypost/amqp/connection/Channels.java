@@ -14,17 +14,29 @@ import org.jspecify.annotations.Nullable;
 /** Follows the frames of each channel of an open connection, and turns them into commands. */
 final class Channels {
     private static final int MAX_HELD_BYTES = 32 << 20;
+    private static final int STATE_BYTES = 64;
 
     private final AmqpLimits limits;
     private final int channelMax;
     private final Inflow inflow;
     private final Int2ObjectHashMap<State> states = new Int2ObjectHashMap<>();
     private long heldBytes;
+    private int expectedBytes;
 
     Channels(AmqpLimits limits, int channelMax, Inflow inflow) {
         this.limits = limits;
         this.channelMax = channelMax;
         this.inflow = inflow;
+    }
+
+    /** What the channels and their unfinished messages take in memory. */
+    long heldBytes() {
+        return heldBytes + (long) states.size() * STATE_BYTES;
+    }
+
+    /** What the message that was last heard of needs in order to be finished. */
+    int expectedBytes() {
+        return expectedBytes;
     }
 
     /** The method that an error in this frame is blamed on. */
@@ -60,6 +72,7 @@ final class Channels {
             heldBytes -= state.heldBytes;
             state.heldBytes = 0;
             state.content = null;
+            expectedBytes = 0;
         }
     }
 
@@ -74,6 +87,7 @@ final class Channels {
         if (state.content != null) {
             boolean complete = state.content.accept(frame, limits, inflow);
             hold(state, complete ? 0 : state.content.heldBytes());
+            expectedBytes = state.content.expectedBytes();
             state.content = complete ? null : state.content;
             return;
         }

@@ -10,7 +10,6 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Properties;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +20,17 @@ import org.jspecify.annotations.Nullable;
 final class Content {
     private static final int PUBLISH = Method.BASIC_PUBLISH.id();
 
+    /** What the engine keeps of a part that it has stored. */
+    private static final int STORED_PART_BYTES = 64;
+
     private final int channel;
     private final byte[] destination;
     private final boolean mandatory;
     private @Nullable Properties properties;
     private long missingBytes;
     private boolean split;
-    private @Nullable ByteArrayOutputStream collected;
+    private int partCount;
+    private @Nullable ByteBuffer collected;
 
     Content(int channel, Fields publish) {
         this.channel = channel;
@@ -40,8 +43,21 @@ final class Content {
         }
     }
 
+    /** The most that a body takes while it arrives: a part, and a frame that does not fit into that part. */
+    static int bytesToReceive(long bodyBytes) {
+        return (int) Math.min(bodyBytes, 2 * Message.MAX_PART_BYTES);
+    }
+
+    /** What it has been let in to take. */
+    int expectedBytes() {
+        return bytesToReceive(missingBytes);
+    }
+
     int heldBytes() {
-        return (properties == null ? 0 : properties.sizeBytes()) + (collected == null ? 0 : collected.size());
+        return destination.length
+                + partCount * STORED_PART_BYTES
+                + (properties == null ? 0 : properties.sizeBytes())
+                + (collected == null ? 0 : collected.capacity());
     }
 
     /** Takes the channel's next frame, and returns whether it completed the publish. */
@@ -92,19 +108,31 @@ final class Content {
     /** Returns the body that goes inside the message, once the last of it has been collected. */
     private ByteBuffer collect(ByteBuffer payload, Inflow inflow) {
         while (payload.hasRemaining()) {
-            if (collected == null) {
-                collected = new ByteArrayOutputStream(payload.remaining());
-            }
-            int fitting = Math.min(payload.remaining(), Message.MAX_PART_BYTES - collected.size());
-            collected.writeBytes(Wire.copy(Wire.take(payload, fitting)));
+            int fitting = Math.min(
+                    payload.remaining(), Message.MAX_PART_BYTES - (collected == null ? 0 : collected.position()));
+            collected = withRoomFor(fitting, payload.remaining() + missingBytes).put(Wire.take(payload, fitting));
             boolean last = missingBytes == 0 && !payload.hasRemaining();
-            if (split && (last || collected.size() == Message.MAX_PART_BYTES)) {
-                Request part = new Request.BodyPart(ByteBuffer.wrap(collected.toByteArray()));
-                inflow.add(new Command(channel, PUBLISH, false, part), collected.size());
-                // An emptied buffer would keep its capacity, which no limit counts.
+            if (split && (last || collected.position() == Message.MAX_PART_BYTES)) {
+                Request part = new Request.BodyPart(collected.flip());
+                inflow.add(new Command(channel, PUBLISH, false, part), collected.capacity());
+                partCount++;
                 collected = null;
             }
         }
-        return missingBytes == 0 && collected != null ? ByteBuffer.wrap(collected.toByteArray()) : payload;
+        return missingBytes == 0 && collected != null ? collected.flip() : payload;
+    }
+
+    /** The buffer doubles, but never beyond a part or what is still to come. */
+    private ByteBuffer withRoomFor(int bytes, long bytesToCome) {
+        if (collected == null) {
+            return ByteBuffer.allocate(bytes);
+        }
+        if (collected.remaining() >= bytes) {
+            return collected;
+        }
+        int size = collected.position();
+        long capacity = size + Math.min(Math.max(bytes, size), bytesToCome);
+        return ByteBuffer.allocate((int) Math.min(capacity, Message.MAX_PART_BYTES))
+                .put(collected.flip());
     }
 }

@@ -8,6 +8,7 @@ import dev.waypost.amqp.wire.FrameWriter;
 import dev.waypost.amqp.wire.Method;
 import dev.waypost.engine.access.Logins;
 import dev.waypost.engine.access.User;
+import dev.waypost.engine.budget.Descriptors;
 import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
@@ -46,8 +47,6 @@ final class Handshake {
     private final FrameWriter out;
     private final Inflow inflow;
     private final Transport transport;
-    /** False for a connection beyond max-connections. */
-    private final boolean admitted;
     /** Null while it is the broker's turn. */
     private @Nullable Method expected;
 
@@ -58,12 +57,11 @@ final class Handshake {
     private int channelMax;
     private int heartbeatSeconds;
 
-    Handshake(AmqpLimits limits, FrameWriter out, Inflow inflow, Transport transport, boolean admitted) {
+    Handshake(AmqpLimits limits, FrameWriter out, Inflow inflow, Transport transport) {
         this.transport = transport;
         this.limits = limits;
         this.out = out;
         this.inflow = inflow;
-        this.admitted = admitted;
     }
 
     void start(String version) {
@@ -128,6 +126,11 @@ final class Handshake {
         return clientCapabilities.isTrue(capability);
     }
 
+    /** What the client has said of itself, which is kept. */
+    int heldBytes() {
+        return clientProperties.bytes().length + clientCapabilities.bytes().length;
+    }
+
     int frameMax() {
         return frameMax;
     }
@@ -161,14 +164,13 @@ final class Handshake {
     }
 
     private void open(Fields in) {
-        if (!admitted) {
-            throw ReplyCode.NOT_ALLOWED.because(
-                    "connection refused: node connection limit (%d) is reached (max-connections)"
-                            .formatted(limits.maxConnections()));
+        String virtualHost = in.text();
+        if (!transport.lease().use("vhost " + virtualHost)) {
+            throw ReplyCode.NOT_ALLOWED.because("connection refused: " + Descriptors.REFUSAL);
         }
         inflow.submit(
                 new Request.Connect(
-                        credentials().user(), in.text(), clientCan("consumer_cancel_notify"), origin(), false),
+                        credentials().user(), virtualHost, clientCan("consumer_cancel_notify"), origin(), false),
                 in.method().id());
     }
 

@@ -1,6 +1,7 @@
 package dev.waypost.amqp.connection;
 
 import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.client.Command;
 import dev.waypost.engine.client.Peer;
 import dev.waypost.engine.client.Request;
@@ -23,7 +24,7 @@ final class Inflow {
 
     private final Peer peer;
     private final Consumer<Submission> engine;
-    private final Pressure pressure;
+    private final Account account;
     private final Runnable whenCaughtUp;
     private final AtomicLong unhandledBytes = new AtomicLong();
     private final AtomicBoolean waiting = new AtomicBoolean();
@@ -36,10 +37,10 @@ final class Inflow {
      *
      * @param whenCaughtUp runs on the engine's thread, some time after {@link #hasRoom} has said no
      */
-    Inflow(Peer peer, Consumer<Submission> engine, Pressure pressure, Runnable whenCaughtUp) {
+    Inflow(Peer peer, Consumer<Submission> engine, Account account, Runnable whenCaughtUp) {
         this.peer = peer;
         this.engine = engine;
-        this.pressure = pressure;
+        this.account = account;
         this.whenCaughtUp = whenCaughtUp;
     }
 
@@ -89,11 +90,11 @@ final class Inflow {
     }
 
     private boolean isWithinLimit() {
-        return unhandledBytes.get() <= (pressure.isInputHigh() ? 0 : MAX_UNHANDLED_BYTES);
+        return unhandledBytes.get() <= account.windowBytes(MAX_UNHANDLED_BYTES);
     }
 
     private void count(int bytes) {
         unhandledBytes.addAndGet(bytes);
-        pressure.unhandledBytes.addAndGet(bytes);
+        account.add(bytes);
     }
 }

@@ -59,19 +59,13 @@ final class Lifecycle {
     void acceptWhileClosing(Frame frame) {
         if (frame.methodId() == Method.CONNECTION_CLOSE.id()) {
             outflow.frames().method(0, Method.CONNECTION_CLOSE_OK).end();
-            stopTalking();
+            hangUp();
         } else if (frame.methodId() == Method.CONNECTION_CLOSE_OK.id()) {
             hangUp();
         }
     }
 
-    /** Closing a socket with unread input resets it, and the client might never see what was last sent. */
-    void stopTalking() {
-        phase = Phase.DEAF;
-        outflow.flush().addListener(written -> transport.endOutput());
-        awaitGoodbye();
-    }
-
+    /** Sends what has been written, and then closes. */
     void hangUp() {
         phase = Phase.DEAF;
         outflow.flush().addListener(ChannelFutureListener.CLOSE);
@@ -86,8 +80,9 @@ final class Lifecycle {
 
     private void awaitGoodbye() {
         leaveEngine();
+        transport.lease().idle();
         transport.socket().config().setAutoRead(true);
-        watchdog.expect(GOODBYE_TIMEOUT, () -> transport.socket().close());
+        watchdog.expect(GOODBYE_TIMEOUT, () -> Transport.abort(transport.socket()));
     }
 
     private void leaveEngine() {

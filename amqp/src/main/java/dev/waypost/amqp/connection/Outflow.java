@@ -2,6 +2,8 @@ package dev.waypost.amqp.connection;
 
 import dev.waypost.amqp.wire.Events;
 import dev.waypost.amqp.wire.FrameWriter;
+import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
 import dev.waypost.engine.client.Peer;
@@ -9,6 +11,8 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.store.index.Entry;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import java.nio.ByteBuffer;
@@ -16,51 +20,62 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Writes the engine's outputs to the socket in order, with one flush for all that have arrived. The body of a split
+ * Writes the engine's outputs to the socket in order, with one flush for all that have arrived, as far as the socket takes them. The body of a split
  * message is read from the journal as the socket takes it, and later outputs wait behind it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
 final class Outflow implements Peer {
     private static final int PARTS_PER_READ = 2;
-    private static final int MAX_WAITING_OUTPUTS = 20_000;
+
+    /** Roughly what an output, or a write that the socket has not taken, costs beyond its bytes. */
+    private static final int OVERHEAD_BYTES = SendWindow.MESSAGE_OVERHEAD_BYTES;
+
     /** Above the most that deliveries can take, so that a consumer's acks are always read. */
-    private static final int BACKLOG_BYTES = 8 << 20;
+    private static final int BACKLOG_BYTES = 4 << 20;
 
     private static final int MAX_HELD_BYTES = 64 << 20;
 
     private final Channel socket;
     private final Backend backend;
+    private final Account account;
     private final Listener listener;
     private final SendWindow window;
     private final FrameWriter frames;
     private final ConcurrentLinkedQueue<List<Output>> arrived = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean drainIsDue = new AtomicBoolean();
     private final ArrayDeque<Output> waiting = new ArrayDeque<>();
-    /** What unsent messages take in memory, from when they are decided. The parts of a split body take none. */
-    private final AtomicLong heldBytes = new AtomicLong();
+    /** What the outputs that have arrived take in memory, until the socket has taken them. */
+    private long heldBytes;
 
     private ChannelFuture lastWrite;
     private long unflushedWeight;
     private long unflushedHeldBytes;
+    private long unflushedBufferBytes;
     private boolean streaming;
+    private boolean ending;
     private boolean stopped;
     private boolean wroteSinceAsked;
 
-    Outflow(Channel socket, Backend backend, Pressure pressure, Listener listener) {
+    Outflow(Channel socket, Backend backend, Account account, Listener listener) {
         this.socket = socket;
         this.backend = backend;
+        this.account = account;
         this.listener = listener;
         this.lastWrite = socket.newSucceededFuture();
-        this.window = new SendWindow(pressure);
-        this.frames = new FrameWriter(socket.alloc(), full -> socket.write(full, socket.voidPromise()));
+        this.window = new SendWindow(account);
+        this.frames = new FrameWriter(socket.alloc(), full -> socket.write(counted(full), socket.voidPromise()));
     }
 
     @Override
     public void send(List<Output> outputs) {
         arrived.add(outputs);
+        resume();
+    }
+
+    /** Call from any thread when more can be written. */
+    void resume() {
         if (drainIsDue.compareAndSet(false, true)) {
             socket.eventLoop().execute(this::drain);
         }
@@ -74,7 +89,17 @@ final class Outflow implements Peer {
     @Override
     public void reserve(Message message) {
         window.reserve(message);
-        heldBytes.addAndGet(heldBytesOf(message));
+        account.add(heldBytesOf(message));
+    }
+
+    @Override
+    public boolean hasMemoryFor(Entry message) {
+        return account.mayTake(message.sizeBytes() + (message.split() ? bytesInTransit(message.bodyBytes()) : 0));
+    }
+
+    @Override
+    public Account account() {
+        return account;
     }
 
     /** For frames that do not come from the engine. Follow them with a {@link #flush}. */
@@ -84,13 +109,20 @@ final class Outflow implements Peer {
 
     ChannelFuture flush() {
         wroteSinceAsked = true;
-        ChannelFuture written = socket.writeAndFlush(lastWrite.isDone() ? frames.take() : frames.takeCompact());
-        lastWrite = written;
+        lastWrite = socket.writeAndFlush(counted(lastWrite.isDone() ? frames.take() : frames.takeCompact()));
+        if (!lastWrite.isDone() && !streaming && unflushedBufferBytes > 0) {
+            // Frames that no output stands for, such as heartbeats, pile up too.
+            long uncounted = Math.max(0, unflushedBufferBytes + OVERHEAD_BYTES - unflushedHeldBytes);
+            account.add(uncounted);
+            heldBytes += uncounted;
+            unflushedHeldBytes += uncounted;
+        }
         long weight = unflushedWeight;
         long bytes = unflushedHeldBytes;
         unflushedWeight = 0;
         unflushedHeldBytes = 0;
-        return weight == 0 ? written : written.addListener(done -> release(weight, bytes));
+        unflushedBufferBytes = 0;
+        return bytes == 0 ? lastWrite : lastWrite.addListener(done -> release(weight, bytes));
     }
 
     void heartbeatIfIdle() {
@@ -103,7 +135,7 @@ final class Outflow implements Peer {
 
     /** Whether the client lets so many answers pile up that it should not be allowed to ask for more. */
     boolean isBacklogged() {
-        return !socket.isWritable() || waiting.size() > MAX_WAITING_OUTPUTS || heldBytes.get() > BACKLOG_BYTES;
+        return heldBytes > BACKLOG_BYTES;
     }
 
     /** The client has said goodbye, and the engine need not wait for it to read. */
@@ -122,28 +154,51 @@ final class Outflow implements Peer {
         drainIsDue.set(false);
         for (List<Output> outputs = arrived.poll(); outputs != null; outputs = arrived.poll()) {
             if (!stopped) {
-                waiting.addAll(outputs);
+                enqueue(outputs);
                 limitDirectReplies(outputs);
             }
         }
         writeWaiting();
     }
 
+    private void enqueue(List<Output> outputs) {
+        long answerBytes = 0;
+        for (Output output : outputs) {
+            waiting.addLast(output);
+            if (output.event() instanceof Event.WithMessage carrier) {
+                heldBytes += heldBytesOf(carrier.message());
+            } else {
+                answerBytes += OVERHEAD_BYTES;
+                ending |= endsConnection(output);
+            }
+        }
+        heldBytes += answerBytes;
+        account.add(answerBytes);
+    }
+
+    private static boolean endsConnection(Output output) {
+        return output.origin() == Method.CONNECTION_CLOSE.id()
+                || (output.event() instanceof Event.Refused refused
+                        && refused.refusal().code().endsConnection());
+    }
+
     /** They wait in no queue and come from other connections, so neither the window nor a pause in reading helps. */
     private void limitDirectReplies(List<Output> outputs) {
-        if (heldBytes.get() > MAX_HELD_BYTES
+        if (heldBytes > MAX_HELD_BYTES
                 && outputs.stream().anyMatch(output -> output.event() instanceof Event.Delivered)) {
             listener.refuse(ReplyCode.RESOURCE_ERROR.because(
                     "more than " + MAX_HELD_BYTES + " bytes of direct replies are unread"));
         }
     }
 
+    /** What waits here can be dropped, which cannot be said of what the socket has been given. */
     private void writeWaiting() {
-        while (!streaming && !waiting.isEmpty()) {
+        while (!streaming && !waiting.isEmpty() && (ending || socket.isWritable())) {
             Output output = waiting.removeFirst();
             if (output.event() instanceof Event.WithMessage carrier) {
                 writeMessage(output, carrier.message());
             } else {
+                unflushedHeldBytes += OVERHEAD_BYTES;
                 listener.write(output);
             }
         }
@@ -167,7 +222,17 @@ final class Outflow implements Peer {
     }
 
     private static int heldBytesOf(Message message) {
-        return message.stored().length + SendWindow.MESSAGE_OVERHEAD_BYTES;
+        return message.stored().length + OVERHEAD_BYTES + (message.isSplit() ? bytesInTransit(message.bodyBytes()) : 0);
+    }
+
+    /** How much of a split body is in memory at a time. */
+    private static int bytesInTransit(int bodyBytes) {
+        return Math.min(bodyBytes, PARTS_PER_READ * Message.MAX_PART_BYTES);
+    }
+
+    private ByteBuf counted(ByteBuf buffer) {
+        unflushedBufferBytes += buffer.capacity();
+        return buffer;
     }
 
     private void stream(int channel, Message message, int firstPart) {
@@ -186,7 +251,7 @@ final class Outflow implements Peer {
                         end,
                         parts -> socket.eventLoop().execute(() -> {
                             if (parts.size() < end - firstPart) {
-                                socket.close();
+                                listener.hangUp();
                             } else if (!stopped) {
                                 parts.forEach(part -> frames.body(channel, ByteBuffer.wrap(part)));
                                 flush().addListener(done -> stream(channel, message, end));
@@ -195,10 +260,13 @@ final class Outflow implements Peer {
     }
 
     private void release(long weight, long bytes) {
-        if (heldBytes.getAndAdd(-bytes) > BACKLOG_BYTES) {
+        boolean wasBacklogged = isBacklogged();
+        heldBytes -= bytes;
+        account.add(-bytes);
+        if (wasBacklogged) {
             listener.backlogChanged();
         }
-        if (window.release(weight)) {
+        if (weight > 0 && window.release(weight)) {
             listener.tellEngine(new Request.Drained());
         }
     }
@@ -210,6 +278,9 @@ final class Outflow implements Peer {
         void tellEngine(Request request);
 
         void backlogChanged();
+
+        /** Ends the connection in the middle of a message, where no reason can be sent. */
+        void hangUp();
 
         /** Ends the connection. */
         void refuse(Refusal refusal);

@@ -1,5 +1,6 @@
 package dev.waypost.amqp.connection;
 
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.message.Message;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,16 +12,15 @@ import java.util.concurrent.atomic.AtomicLong;
 final class SendWindow {
     static final int MESSAGE_OVERHEAD_BYTES = 256;
 
-    private static final int WIDE_BYTES = 2 << 20;
-    private static final int NARROW_BYTES = 16 << 10;
+    private static final int MAX_BYTES = 2 << 20;
 
-    private final Pressure pressure;
+    private final Account account;
     private final AtomicLong unsentBytes = new AtomicLong();
     private final AtomicBoolean refused = new AtomicBoolean();
     private volatile boolean closed;
 
-    SendWindow(Pressure pressure) {
-        this.pressure = pressure;
+    SendWindow(Account account) {
+        this.account = account;
     }
 
     static int weightOf(Message message) {
@@ -28,7 +28,7 @@ final class SendWindow {
     }
 
     boolean hasRoom() {
-        if (unsentBytes.get() < sizeBytes()) {
+        if (unsentBytes.get() < sizeBytes() || closed) {
             return true;
         }
         refused.set(true);
@@ -37,33 +37,21 @@ final class SendWindow {
     }
 
     void reserve(Message message) {
-        count(weightOf(message));
-        if (closed) {
-            close();
-        }
+        unsentBytes.addAndGet(weightOf(message));
     }
 
     /** Returns whether the engine is waiting to hear of this. */
     boolean release(long bytes) {
-        if (closed) {
-            return false;
-        }
-        count(-bytes);
-        return refused.get() && unsentBytes.get() <= sizeBytes() / 2 && refused.getAndSet(false);
+        long unsent = unsentBytes.addAndGet(-bytes);
+        return !closed && refused.get() && unsent <= sizeBytes() / 2 && refused.getAndSet(false);
     }
 
     /** From now on there is always room, so that nothing in the engine waits for this connection. */
     void close() {
         closed = true;
-        pressure.unsentBytes.addAndGet(-unsentBytes.getAndSet(0));
     }
 
     private int sizeBytes() {
-        return pressure.isOutputHigh() ? NARROW_BYTES : WIDE_BYTES;
-    }
-
-    private void count(long bytes) {
-        unsentBytes.addAndGet(bytes);
-        pressure.unsentBytes.addAndGet(bytes);
+        return account.windowBytes(MAX_BYTES);
     }
 }

@@ -19,7 +19,7 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
     public void channelActive(ChannelHandlerContext context) {
         connection.opened(() -> {
             consume(context);
-            connection.readCompleted();
+            channelReadComplete(context);
         });
     }
 
@@ -37,12 +37,12 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        connection.readCompleted();
+        connection.readCompleted(unread.capacity());
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
-        connection.backlogChanged();
+        connection.writabilityChanged();
     }
 
     @Override
@@ -60,7 +60,7 @@ public final class SocketHandler extends ChannelInboundHandlerAdapter {
     private void consume(ChannelHandlerContext context) {
         ByteBuffer view = unread.nioBuffer();
         connection.read(view);
-        if (view.position() > 0) {
+        if (view.position() > 0 || unread.capacity() > 2 * view.remaining()) {
             // A copy, so that a connection that pauses in mid-frame does not keep a large read buffer.
             ByteBuf used = unread;
             unread = view.hasRemaining()

@@ -1,5 +1,6 @@
 package dev.waypost.amqp.connection;
 
+import dev.waypost.engine.budget.Descriptors;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
@@ -27,7 +28,14 @@ public final class Transport {
             "2.5.4.44", "GENERATIONQUALIFIER",
             "2.5.4.65", "PSEUDONYM");
 
+    /** Measured: the socket with its pipeline, and the connection's own objects here and in the engine. */
+    private static final int PLAIN_BYTES = 3 << 10;
+
+    /** The session, and a record that has not arrived in full. */
+    private static final int TLS_BYTES = 16 << 10;
+
     private final SocketChannel socket;
+    private final Descriptors.Lease lease;
     private final InetSocketAddress client;
     private final InetSocketAddress server;
     private final @Nullable Encryption encryption;
@@ -36,8 +44,13 @@ public final class Transport {
 
     /** Call on the socket's thread, before any other handler is added. */
     public Transport(
-            SocketChannel socket, @Nullable Encryption encryption, @Nullable Visitor visitor, Duration loginTimeout) {
+            SocketChannel socket,
+            Descriptors.Lease lease,
+            @Nullable Encryption encryption,
+            @Nullable Visitor visitor,
+            Duration loginTimeout) {
         this.socket = socket;
+        this.lease = lease;
         this.client = visitor == null ? socket.remoteAddress() : visitor.client();
         this.server = visitor == null ? socket.localAddress() : visitor.server();
         this.encryption = encryption;
@@ -45,10 +58,25 @@ public final class Transport {
         this.tls = encryption == null || visitor != null
                 ? null
                 : new SslHandler(encryption.engines().get());
+        socket.pipeline().addLast(new LingeringClose(socket, lease::closing));
         if (tls != null) {
             tls.setHandshakeTimeoutMillis(loginTimeout.toMillis());
             socket.pipeline().addLast(tls);
         }
+    }
+
+    /** Closes at once, where an ordinary close would wait for the client. Callable from any thread. */
+    public static void abort(SocketChannel socket) {
+        socket.eventLoop().execute(() -> socket.unsafe().close(socket.voidPromise()));
+    }
+
+    Descriptors.Lease lease() {
+        return lease;
+    }
+
+    /** What a connection takes in memory while it does nothing. */
+    int idleBytes() {
+        return PLAIN_BYTES + (tls == null ? 0 : TLS_BYTES);
     }
 
     SocketChannel socket() {
@@ -80,15 +108,6 @@ public final class Transport {
                     : null;
         } catch (SSLPeerUnverifiedException | InvalidNameException none) {
             return null;
-        }
-    }
-
-    /** Tells the client that nothing more will come. */
-    void endOutput() {
-        if (tls == null) {
-            socket.shutdownOutput();
-        } else {
-            tls.closeOutbound().addListener(told -> socket.shutdownOutput());
         }
     }
 

@@ -60,6 +60,12 @@ public record Frame(int type, int channel, ByteBuffer payload) {
                 && payload.slice(nameAt, name.limit()).equals(name);
     }
 
+    /** The size of the body that this frame announces; 0 unless it is a content header. */
+    public long announcedBodyBytes() {
+        int sizeAt = 2 * Short.BYTES;
+        return type == HEADER && payload.limit() >= sizeAt + Long.BYTES ? payload.getLong(sizeAt) : 0;
+    }
+
     /** The id of the method in this frame; {@link Method#NO_ID} if it holds none. */
     public int methodId() {
         return type == METHOD && payload.limit() >= Integer.BYTES ? payload.getInt(0) : Method.NO_ID;

@@ -6,6 +6,7 @@ import dev.waypost.amqp.wire.Events;
 import dev.waypost.amqp.wire.Frame;
 import dev.waypost.amqp.wire.FrameWriter;
 import dev.waypost.amqp.wire.Method;
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
 import dev.waypost.engine.client.Peer;
@@ -27,10 +28,10 @@ import java.util.List;
 /** The channels of one open connection in front of a real engine, with no socket. It checks what is sent back. */
 final class Conversation implements Peer {
     private static final int FRAME_MAX = 4096;
-    private static final AmqpLimits LIMITS = new AmqpLimits(1 << 20, 8, 4, 1, Duration.ZERO);
+    private static final AmqpLimits LIMITS = new AmqpLimits(1 << 20, 8, 4, Duration.ZERO);
 
     private final TestBroker broker = TestBroker.started();
-    private final Inflow inflow = new Inflow(this, broker::submit, new Pressure(), () -> {});
+    private final Inflow inflow = new Inflow(this, broker::submit, Account.unlimited(), () -> {});
     private final Channels channels = new Channels(LIMITS, LIMITS.maxChannels(), inflow);
     private final FrameWriter out = new FrameWriter(new UnpooledByteBufAllocator(false), this::readBack);
     private final List<Event> events = new ArrayList<>();

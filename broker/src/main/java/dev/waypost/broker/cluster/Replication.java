@@ -1,6 +1,7 @@
 package dev.waypost.broker.cluster;
 
 import dev.waypost.amqp.connection.Visitors;
+import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.journal.Log;
 import dev.waypost.store.journal.SegmentWriter;
@@ -16,4 +17,7 @@ public interface Replication {
     Membership membership();
 
     Visitors visitors();
+
+    /** The node's own sockets count against them too. */
+    ClientBudgets budgets();
 }

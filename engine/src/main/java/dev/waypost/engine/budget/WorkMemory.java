@@ -69,6 +69,16 @@ public final class WorkMemory {
         return usedBytes.get();
     }
 
+    /** Whether windows are as narrow as they get. */
+    public boolean isTight() {
+        return usedBytes() > limitBytes - limitBytes / 4;
+    }
+
+    /** What any client may take at once. */
+    public long smallBytes() {
+        return Math.max(MIN_SMALL_BYTES, (limitBytes - usedBytes()) / 512);
+    }
+
     /** The most that a client could ever wait for. */
     public long maxTakeBytes() {
         return limitBytes - limitBytes / 8;
@@ -113,11 +123,6 @@ public final class WorkMemory {
 
     synchronized void remove(Account account) {
         accounts.remove(account);
-    }
-
-    /** What any client may take at once. */
-    long smallBytes() {
-        return Math.max(MIN_SMALL_BYTES, (limitBytes - usedBytes()) / 512);
     }
 
     long windowBytes() {

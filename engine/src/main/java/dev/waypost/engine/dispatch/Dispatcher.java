@@ -6,9 +6,7 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.rate.Rates;
-import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.retry.Isolation;
 import dev.waypost.engine.session.Audience;
 import dev.waypost.engine.session.Audiences;
@@ -19,10 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether the head of a queue may go out now, and to whom. */
 public final class Dispatcher {
-    /** However full the ledgers are, a consumer or a channel's gets may hold this many messages. */
-    private static final int ALWAYS_ALLOWED = 2000;
-
-    private final Queues queues;
     private final Audiences audiences;
     private final Shelf shelf;
     private final Expiry expiry;
@@ -30,10 +24,9 @@ public final class Dispatcher {
     private final Rates rates;
     private final Isolation isolation;
     private final HandOver handOver;
-    private final int maxUnacked;
+    private final DeliveryLimits limits;
 
     public Dispatcher(
-            Queues queues,
             Audiences audiences,
             Shelf shelf,
             Expiry expiry,
@@ -41,8 +34,7 @@ public final class Dispatcher {
             Rates rates,
             Isolation isolation,
             HandOver handOver,
-            int maxUnacked) {
-        this.queues = queues;
+            DeliveryLimits limits) {
         this.audiences = audiences;
         this.shelf = shelf;
         this.expiry = expiry;
@@ -50,7 +42,7 @@ public final class Dispatcher {
         this.rates = rates;
         this.isolation = isolation;
         this.handOver = handOver;
-        this.maxUnacked = maxUnacked;
+        this.limits = limits;
     }
 
     /** Delivers one message, or takes a step toward that. False if there is nothing to be done now. */
@@ -66,6 +58,10 @@ public final class Dispatcher {
         }
         if (isHeldByLimit(queue, head)) {
             return false;
+        }
+        if (!limits.allows(subscription, head)) {
+            // Those that are turned down leave the rotation, and the next move finds one that is not.
+            return subscription.audience().next(other -> hasRoom(other) && limits.allows(other, head)) != null;
         }
         if (!subscription.options().autoAck()
                 && isolation.holdsBack(queue, head, subscription.channel().connection())) {
@@ -93,16 +89,15 @@ public final class Dispatcher {
     /** For a queue that has a ready message, which is not blocked. Null while the head cannot be told or read. */
     @Nullable
     Event get(Channel channel, Queue queue, boolean autoAck) {
-        if (!autoAck && !mayHoldMore(channel.unsettled().size())) {
-            throw Refusal.preconditionFailed(
-                    "cannot get another message before acknowledging some: max-unacked " + maxUnacked + " is reached");
-        }
         Place head = queue.head();
         if (head == null || expiry.forbidsDelivery(queue, head)) {
             return null;
         }
         if (isHeldByLimit(queue, head)) {
             return new Event.NothingToGet();
+        }
+        if (!limits.allowsGet(channel, head, autoAck)) {
+            return null;
         }
         Message message = read(queue, head);
         return message == null ? null : handOver.toGet(channel, queue, head, message, autoAck);
@@ -113,12 +108,7 @@ public final class Dispatcher {
     }
 
     private boolean hasRoom(Subscription subscription) {
-        return subscription.hasRoom() && mayHoldMore(subscription.unsettledCount()) && isolation.allows(subscription);
-    }
-
-    /** Each message that is out takes memory, so "no limit" has one. */
-    private boolean mayHoldMore(int held) {
-        return held < ALWAYS_ALLOWED || queues.ledgerSize() < maxUnacked;
+        return subscription.hasRoom() && isolation.allows(subscription);
     }
 
     private @Nullable Message read(Queue queue, Place head) {

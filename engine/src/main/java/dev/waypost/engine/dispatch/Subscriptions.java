@@ -1,6 +1,7 @@
 package dev.waypost.engine.dispatch;
 
 import dev.waypost.engine.access.Right;
+import dev.waypost.engine.budget.FairShare;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.declare.QueueAccess;
@@ -17,6 +18,7 @@ import dev.waypost.engine.session.Names;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.setting.ConsumerTimeout;
 import dev.waypost.engine.setting.ForeignArguments;
+import dev.waypost.engine.topology.Topology;
 import java.util.List;
 
 /** Starts and ends consumers. */
@@ -27,6 +29,7 @@ public final class Subscriptions {
     private final Prefetches prefetches;
     private final DirectReplies replies;
     private final Names names;
+    private final Topology topology;
     private final int maxConsumers;
 
     public Subscriptions(
@@ -36,6 +39,7 @@ public final class Subscriptions {
             Prefetches prefetches,
             DirectReplies replies,
             Names names,
+            Topology topology,
             int maxConsumers) {
         this.audiences = audiences;
         this.access = access;
@@ -43,6 +47,7 @@ public final class Subscriptions {
         this.prefetches = prefetches;
         this.replies = replies;
         this.names = names;
+        this.topology = topology;
         this.maxConsumers = maxConsumers;
     }
 
@@ -95,12 +100,23 @@ public final class Subscriptions {
         if (audience.isHeldExclusively() || (request.exclusive() && shared)) {
             throw ReplyCode.ACCESS_REFUSED.because(queue.resource() + " in exclusive use");
         }
-        if (audiences.consumerCount() >= maxConsumers) {
-            throw Refusal.preconditionFailed(
-                    "cannot consume from %s: max-consumers %d is reached".formatted(queue.resource(), maxConsumers));
-        }
+        requireRoom(channel, queue);
         prefetches.consumerStarted(channel);
         audiences.add(new Subscription(channel, tag, audience, options));
+    }
+
+    private void requireRoom(Channel channel, Queue queue) {
+        int count = audiences.consumerCount();
+        String cannot = "cannot consume from " + queue.resource() + ": ";
+        if (!FairShare.allowsOneMore(
+                maxConsumers, count, audiences.consumerCount(queue.host()), topology.hostCount())) {
+            throw Refusal.preconditionFailed(cannot + FairShare.reached("max-consumers", maxConsumers, count));
+        }
+        if (!FairShare.allows(maxConsumers, count, channel.connection().consumerCount(), 0)) {
+            throw Refusal.preconditionFailed(cannot
+                    + "max-consumers %d is reached, but for what is kept for other connections"
+                            .formatted(maxConsumers));
+        }
     }
 
     private void end(Subscription subscription) {

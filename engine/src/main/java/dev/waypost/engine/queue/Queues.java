@@ -26,6 +26,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.Object2LongCounterMap;
 import org.jspecify.annotations.Nullable;
 
 /** All queues, and the recording of what happens to them. A queue's id is never used again. */
@@ -46,6 +47,7 @@ public final class Queues {
     private final List<Consumer<Queue>> purgeListeners = new ArrayList<>();
     private final List<BiConsumer<Queue, Place>> goneListeners = new ArrayList<>();
     private final Sweep<Queue> sweep = new Sweep<>(QueueDescription::addTo);
+    private final Object2LongCounterMap<String> ledgerSizesByHost = new Object2LongCounterMap<>(0);
     private long nextId;
     private long ledgerSize;
 
@@ -100,6 +102,10 @@ public final class Queues {
     /** How many messages, over all queues, are out, returned or dying. */
     public long ledgerSize() {
         return ledgerSize;
+    }
+
+    public long ledgerSize(String host) {
+        return ledgerSizesByHost.get(host);
     }
 
     /** Listeners hear of decisions, not of replay: what they record in turn is replayed by itself. */
@@ -262,7 +268,11 @@ public final class Queues {
         sweep.beforeChanging(queue);
         int before = queue.ledgerSize();
         change.accept(queue);
-        ledgerSize += queue.ledgerSize() - before;
+        int growth = queue.ledgerSize() - before;
+        if (growth != 0) {
+            ledgerSize += growth;
+            ledgerSizesByHost.addAndGet(queue.host(), growth);
+        }
     }
 
     public static long indexId(long queueId, int priority) {

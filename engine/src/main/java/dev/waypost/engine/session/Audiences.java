@@ -7,6 +7,7 @@ import dev.waypost.engine.queue.Queues;
 import java.util.List;
 import java.util.Optional;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.Object2IntCounterMap;
 import org.jspecify.annotations.Nullable;
 
 /** Each queue's consumers. */
@@ -14,6 +15,7 @@ public final class Audiences {
     private final Agenda agenda;
     private final Long2ObjectHashMap<Audience> byQueueId = new Long2ObjectHashMap<>();
 
+    private final Object2IntCounterMap<String> consumerCountsByHost = new Object2IntCounterMap<>(0);
     private int consumerCount;
 
     public Audiences(Queues queues, Agenda agenda) {
@@ -41,14 +43,26 @@ public final class Audiences {
         return consumerCount;
     }
 
+    public int consumerCount(String host) {
+        return consumerCountsByHost.get(host);
+    }
+
     public void add(Subscription subscription) {
         subscription.audience().add(subscription);
-        consumerCount++;
+        count(subscription, 1);
     }
 
     public void remove(Subscription subscription) {
-        consumerCount -= subscription.isCancelled() ? 0 : 1;
+        if (!subscription.isCancelled()) {
+            count(subscription, -1);
+        }
         subscription.audience().remove(subscription);
+    }
+
+    private void count(Subscription subscription, int change) {
+        consumerCount += change;
+        consumerCountsByHost.addAndGet(subscription.channel().host().name(), change);
+        subscription.channel().connection().count(subscription, change);
     }
 
     private void dismiss(Queue queue) {

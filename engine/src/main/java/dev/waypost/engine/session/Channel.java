@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One open channel. */
 public final class Channel {
+    /** What a channel takes on the heap, with a consumer of direct replies. */
+    static final int BYTES = 900;
+
     private final Connection connection;
     private final int number;
     private final Connection.Login login;
@@ -19,7 +22,7 @@ public final class Channel {
     private final long uploadStage;
     private final Signature signature;
     private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
-    private final Unsettled unsettled = new Unsettled();
+    private final Unsettled unsettled;
     private final Prefetch prefetch = new Prefetch();
     private boolean confirming;
     private long publishedCount;
@@ -30,6 +33,7 @@ public final class Channel {
     Channel(Connection connection, int number, Connection.Login login, Outgoing outgoing, long uploadStage) {
         this.connection = connection;
         this.number = number;
+        this.unsettled = new Unsettled(connection.account());
         this.login = login;
         this.outgoing = outgoing;
         this.uploadStage = uploadStage;

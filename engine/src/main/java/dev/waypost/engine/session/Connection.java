@@ -34,6 +34,7 @@ public final class Connection {
     private final ArrayDeque<Long> bodiesBeingSent = new ArrayDeque<>(0);
 
     private List<Output> outputs = new ArrayList<>();
+    private int consumerCount;
     private @Nullable Login login;
     private Permission permission = Permission.none("", "");
 
@@ -86,6 +87,7 @@ public final class Connection {
     public boolean openChannel(int number) {
         if (login != null) {
             channels.put(number, new Channel(this, number, login, outgoing, staging.newStage()));
+            account.add(Channel.BYTES);
         }
         return login != null;
     }
@@ -105,6 +107,18 @@ public final class Connection {
 
     public void remove(Channel channel) {
         channels.remove(channel.number());
+        channel.unsettled().close();
+        account.add(-Channel.BYTES);
+    }
+
+    public int consumerCount() {
+        return consumerCount;
+    }
+
+    /** Counts a consumer that has started, or with -1, ended. */
+    void count(Subscription consumer, int change) {
+        consumerCount += change;
+        account.add((long) change * consumer.heapBytes());
     }
 
     public Set<Queue> exclusiveQueues() {

@@ -5,6 +5,9 @@ import dev.waypost.engine.setting.ConsumerTimeout;
 
 /** One consumer: a channel's standing request for a queue's messages. */
 public final class Subscription {
+    /** What a consumer takes on the heap, beside its tag and its signature. Its arguments are not kept. */
+    static final int BYTES = 300;
+
     private final Channel channel;
     private final String tag;
     private final Audience audience;
@@ -22,6 +25,11 @@ public final class Subscription {
         this.options = options;
         this.signature = channel.login().signature(tag);
         this.prefetch = channel.prefetch().perConsumer();
+    }
+
+    /** Its tag is kept once more, with its connection's name, in its signature. */
+    int heapBytes() {
+        return BYTES + 2 * tag.length() + channel.login().origin().label().length();
     }
 
     public Channel channel() {

@@ -1,5 +1,7 @@
 package dev.waypost.engine.session;
 
+import dev.waypost.engine.budget.Account;
+import dev.waypost.engine.budget.Charge;
 import dev.waypost.engine.queue.Numbers;
 import dev.waypost.engine.refusal.Refusal;
 import java.util.ArrayList;
@@ -14,13 +16,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel's delivery tags, and the deliveries that still wait for a verdict. */
 public final class Unsettled {
+    /** For each delivery that the table has ever had room for, since it never shrinks. */
+    private static final int SLOT_BYTES = 8;
+
+    private static final int REVOKED_BYTES = 2;
+
+    private final Charge charge;
     private final Map<Long, Delivery> byTag = new HashMap<>();
     /** Settled without the client's verdict, which may still come and is then harmless. */
     private final Numbers revoked = new Numbers();
 
+    private int slotCount = 16;
     private long lastTag;
     /** No unsettled delivery has this tag or a lower one. */
     private long settledUpTo;
+
+    Unsettled(Account account) {
+        this.charge = new Charge(account);
+    }
 
     public long nextTag() {
         return ++lastTag;
@@ -41,6 +54,10 @@ public final class Unsettled {
     public void add(Delivery delivery) {
         byTag.put(delivery.tag(), delivery);
         settledUpTo = Math.min(settledUpTo, delivery.tag() - 1);
+        if (byTag.size() > slotCount) {
+            slotCount *= 2;
+            recharge();
+        }
     }
 
     public void restartTimeout(Delivery delivery, long nowMillis) {
@@ -50,6 +67,7 @@ public final class Unsettled {
     public void revoke(Delivery delivery) {
         byTag.remove(delivery.tag());
         revoked.add(delivery.tag());
+        recharge();
     }
 
     /** Removes the deliveries that a verdict names, oldest first. */
@@ -79,6 +97,15 @@ public final class Unsettled {
 
     public List<Delivery> takeAll() {
         return takeUpTo(lastTag);
+    }
+
+    /** The channel has ended. */
+    void close() {
+        charge.set(0);
+    }
+
+    private void recharge() {
+        charge.set((long) slotCount * SLOT_BYTES + revoked.size() * REVOKED_BYTES);
     }
 
     private List<Delivery> takeUpTo(long tag) {

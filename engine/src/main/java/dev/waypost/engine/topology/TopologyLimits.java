@@ -5,6 +5,6 @@ package dev.waypost.engine.topology;
  *
  * @param maxExchanges not counting those that every host has
  */
-public record TopologyLimits(int maxExchanges, int maxBindings, int maxConsumers) {
-    public static final TopologyLimits DEFAULT = new TopologyLimits(100_000, 200_000, 200_000);
+public record TopologyLimits(int maxExchanges, int maxBindings, int maxConsumers, int maxConnections) {
+    public static final TopologyLimits DEFAULT = new TopologyLimits(100_000, 200_000, 200_000, 10_000);
 }

@@ -26,7 +26,7 @@ class TopologyLimitsTest {
 
     @BeforeEach
     void allowTwoOfEach() {
-        broker.restartWith(EngineLimits.DEFAULT.with(new TopologyLimits(2, 2, 2)));
+        broker.restartWith(EngineLimits.DEFAULT.with(new TopologyLimits(2, 2, 2, 2)));
         client = broker.connect();
         client.declare("q");
     }

@@ -2,6 +2,7 @@ package dev.waypost.engine.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.budget.Account;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -10,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UnsettledTest {
-    private final Unsettled unsettled = new Unsettled();
+    private final Unsettled unsettled = new Unsettled(Account.unlimited());
     private final TreeSet<Long> expected = new TreeSet<>();
 
     @ParameterizedTest

@@ -1,0 +1,145 @@
+package dev.waypost.engine.budget;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file descriptors that sockets may have, which are those that the store does not need. Usable from any thread.
+ *
+ * <p>A socket starts idle, and an idle socket is closed when a newer one needs its descriptor. It is safe from that while
+ * it is in use. Some descriptors are never put to use, so that a newcomer always gets far enough to be told no.
+ */
+public final class Descriptors {
+    /** How many sockets may be open beyond the limit because those that give way have not closed yet. */
+    public static final int MAX_GIVING_WAY = 32;
+
+    public static final String REFUSAL = "no file descriptor is left for it (ulimit -n)";
+
+    private final int limit;
+    private final Set<Lease> closing = new LinkedHashSet<>();
+    private final Set<Lease> idle = new LinkedHashSet<>();
+    private final Map<String, Integer> inUseByHolder = new HashMap<>();
+    private int open;
+    private int inUse;
+    private int givingWay;
+
+    public Descriptors(int limit) {
+        this.limit = limit;
+    }
+
+    /**
+     * Takes descriptors for a new socket, or returns null if the socket must be closed at once.
+     *
+     * @param giveWay starts to close the socket; it runs at most once, on any thread
+     */
+    public @Nullable Lease take(int count, Runnable giveWay) {
+        List<Lease> displaced = new ArrayList<>();
+        Lease lease = null;
+        synchronized (this) {
+            while (open - givingWay + count > limit && !(closing.isEmpty() && idle.isEmpty())) {
+                Lease oldest = (closing.isEmpty() ? idle : closing).iterator().next();
+                oldest.enter(State.GIVING_WAY);
+                displaced.add(oldest);
+            }
+            if (open + count <= limit + Math.min(givingWay, MAX_GIVING_WAY)) {
+                lease = new Lease(count, giveWay);
+            }
+        }
+        displaced.forEach(oldest -> oldest.giveWay.run());
+        return lease;
+    }
+
+    private enum State {
+        IDLE,
+        IN_USE,
+        CLOSING,
+        GIVING_WAY,
+        CLOSED
+    }
+
+    /** The descriptors of one client. */
+    public final class Lease implements AutoCloseable {
+        private final int count;
+        private final Runnable giveWay;
+        private State state = State.CLOSED;
+        private String holder = "";
+
+        private Lease(int count, Runnable giveWay) {
+            this.count = count;
+            this.giveWay = giveWay;
+            enter(State.IDLE);
+        }
+
+        /**
+         * Puts an idle socket to use, unless its holder has had its {@link FairShare}.
+         *
+         * @param wantedBy a virtual host, or a kind of client
+         */
+        public boolean use(String wantedBy) {
+            synchronized (Descriptors.this) {
+                int usable = limit - Math.max(2, limit / 16);
+                if (state == State.IDLE
+                        && FairShare.allows(usable, inUse, inUseByHolder.getOrDefault(wantedBy, 0), count)) {
+                    holder = wantedBy;
+                    enter(State.IN_USE);
+                }
+                return state == State.IN_USE;
+            }
+        }
+
+        /** Puts a socket to use that only forwards another, whose own lease decides whether the client may stay. */
+        public void useToForward() {
+            change(State.IDLE, State.IN_USE);
+        }
+
+        public void idle() {
+            change(State.IN_USE, State.IDLE);
+        }
+
+        /** The socket only waits for its client to hang up, so it is the first to give way. */
+        public void closing() {
+            change(State.IN_USE, State.CLOSING);
+            change(State.IDLE, State.CLOSING);
+        }
+
+        @Override
+        public void close() {
+            synchronized (Descriptors.this) {
+                enter(State.CLOSED);
+            }
+        }
+
+        private void change(State from, State to) {
+            synchronized (Descriptors.this) {
+                if (state == from) {
+                    enter(to);
+                }
+            }
+        }
+
+        private void enter(State next) {
+            idle.remove(this);
+            closing.remove(this);
+            tally(-count);
+            state = next;
+            tally(count);
+            if (next == State.IDLE || next == State.CLOSING) {
+                (next == State.IDLE ? idle : closing).add(this);
+            }
+        }
+
+        private void tally(int change) {
+            open += state == State.CLOSED ? 0 : change;
+            givingWay += state == State.GIVING_WAY ? change : 0;
+            if (state == State.IN_USE) {
+                inUse += change;
+                inUseByHolder.merge(holder, change, (held, more) -> held + more == 0 ? null : held + more);
+            }
+        }
+    }
+}

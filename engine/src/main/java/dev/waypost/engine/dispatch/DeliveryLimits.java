@@ -1,0 +1,114 @@
+package dev.waypost.engine.dispatch;
+
+import dev.waypost.engine.budget.FairShare;
+import dev.waypost.engine.budget.WorkMemory;
+import dev.waypost.engine.clock.Deadlines;
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Subscription;
+import dev.waypost.engine.topology.Topology;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Keeps deliveries within the two totals that all consumers share: {@code max-unacked}, which also counts the messages
+ * that have been returned, and {@code max-work-memory}. Room can come from anywhere, so a consumer that is held back is
+ * tried again shortly.
+ */
+public final class DeliveryLimits {
+    /** What a message takes on the heap, in its channel and its queue, while it is unacknowledged. */
+    public static final int UNACKED_BYTES = 200;
+
+    /** In the last quarter of the limit, a consumer may hold what is left divided by this, so that thousands fit in. */
+    private static final int LAST_QUARTER_SHARES = 1024;
+
+    private static final long RETRY_MILLIS = 20;
+    private static final int WOKEN_PER_RETRY = 256;
+
+    private final Topology topology;
+    private final Queues queues;
+    private final Schedule schedule;
+    private final int maxUnacked;
+    private final Set<Subscription> heldBack = new LinkedHashSet<>();
+    private final Deadlines<DeliveryLimits> retry;
+
+    public DeliveryLimits(Topology topology, Queues queues, Schedule schedule, int maxUnacked) {
+        this.topology = topology;
+        this.queues = queues;
+        this.schedule = schedule;
+        this.maxUnacked = maxUnacked;
+        this.retry = schedule.deadlines(DeliveryLimits::wakeSome);
+    }
+
+    boolean allows(Subscription consumer, Place head) {
+        Channel channel = consumer.channel();
+        boolean allowed = (consumer.options().autoAck() || mayHold(channel, consumer.unsettledCount(), head))
+                && channel.connection().peer().hasMemoryFor(head.entry());
+        if (!allowed) {
+            heldBack.add(consumer);
+            retryShortly();
+        }
+        return allowed;
+    }
+
+    /** False if the get has to be tried again in a later round. */
+    boolean allowsGet(Channel channel, Place head, boolean autoAck) {
+        if (!autoAck && !mayHold(channel, channel.unsettled().size(), head)) {
+            WorkMemory memory = channel.connection().account().memory();
+            throw Refusal.preconditionFailed("cannot get another message before acknowledging some: "
+                    + (limitWithin(memory) < maxUnacked || memory.isTight()
+                            ? "max-work-memory " + memory.limitBytes()
+                            : "max-unacked " + maxUnacked)
+                    + " is reached");
+        }
+        boolean allowed = channel.connection().peer().hasMemoryFor(head.entry());
+        if (!allowed) {
+            retryShortly();
+        }
+        return allowed;
+    }
+
+    private boolean mayHold(Channel channel, int held, Place head) {
+        // A message that has been returned is counted already.
+        if (head.wasDelivered()) {
+            return true;
+        }
+        WorkMemory memory = channel.connection().account().memory();
+        if (memory.isTight() && (long) held * UNACKED_BYTES > memory.smallBytes()) {
+            return false;
+        }
+        long limit = limitWithin(memory);
+        long left = limit - queues.ledgerSize();
+        if (left > limit / 4) {
+            return true;
+        }
+        long ofHost = queues.ledgerSize(channel.host().name());
+        return FairShare.allowsOneMore(limit, queues.ledgerSize(), ofHost, topology.hostCount())
+                && (held <= left / LAST_QUARTER_SHARES || ofHost < left);
+    }
+
+    /** Closing a consumer would only return its messages, so they are never let fill the memory. */
+    private long limitWithin(WorkMemory memory) {
+        return Math.min(maxUnacked, memory.limitBytes() / 2 / UNACKED_BYTES);
+    }
+
+    private void wakeSome() {
+        List<Subscription> longestHeld =
+                heldBack.stream().limit(WOKEN_PER_RETRY).toList();
+        for (Subscription consumer : longestHeld) {
+            heldBack.remove(consumer);
+            consumer.audience().wake(consumer);
+        }
+        if (!heldBack.isEmpty()) {
+            retryShortly();
+        }
+    }
+
+    private void retryShortly() {
+        retry.bringForward(this, schedule.nowMillis() + RETRY_MILLIS);
+    }
+}
