@@ -71,7 +71,7 @@ class ClockJumpTest {
 
         jump(YEAR, false);
 
-        assertThat(client.queuedCount("plain")).isEqualTo(100);
+        assertThat(broker.connect().queuedCount("plain")).isEqualTo(100);
     }
 
     private void jump(Duration by, boolean whileDown) {

@@ -44,7 +44,7 @@ public final class Exchanges {
         if (existing == null) {
             checkNotReserved(resource);
             Soundness.check(wanted, host.name());
-            String alternate = wanted.arguments().text(Exchange.ALTERNATE);
+            String alternate = Exchange.alternateIn(wanted.arguments());
             if (alternate != null) {
                 channel.permission().requireOnExchange(Right.READ, wanted.name());
                 channel.permission().requireOnExchange(Right.WRITE, alternate);
@@ -62,12 +62,7 @@ public final class Exchanges {
                 .field("durable", wanted.durable(), current.durable())
                 .field("auto_delete", wanted.autoDelete(), current.autoDelete())
                 .field("internal", wanted.internal(), current.internal())
-                .arguments(
-                        current.type() == ExchangeType.DELAYED
-                                ? List.of(Exchange.ALTERNATE, ExchangeType.DELAYED_TYPE)
-                                : List.of(Exchange.ALTERNATE),
-                        wanted.arguments(),
-                        current.arguments());
+                .arguments(repeatedArguments(current.type()), wanted.arguments(), current.arguments());
         Soundness.check(wanted, host.name());
         return Event.DONE;
     }
@@ -119,6 +114,14 @@ public final class Exchanges {
             throw Refusal.preconditionFailed(
                     "invalid type '%s' for arg '%s' in %s".formatted(value.type(), name, subject));
         }
+    }
+
+    /** The arguments that a second declaration must repeat. */
+    private static List<String> repeatedArguments(ExchangeType type) {
+        return List.of(
+                Exchange.ALTERNATE,
+                Exchange.X_ALTERNATE,
+                type == ExchangeType.DELAYED ? ExchangeType.DELAYED_TYPE : Exchange.DELAYED);
     }
 
     private void requireRoom(VirtualHost host, ExchangeDeclaration wanted, Resource resource) {

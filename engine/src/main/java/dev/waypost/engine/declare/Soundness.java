@@ -27,7 +27,9 @@ public final class Soundness {
     public static void check(ExchangeDeclaration exchange, String host) {
         Resource resource = Resource.exchange(exchange.name(), host);
         Exchanges.checkNamesExchange(exchange.arguments(), Exchange.ALTERNATE, resource);
+        Exchanges.checkNamesExchange(exchange.arguments(), Exchange.X_ALTERNATE, resource);
         Arguments arguments = Arguments.checked(exchange.arguments(), resource);
+        arguments.flag(Exchange.DELAYED);
         exchange.type().newMatcher(arguments);
         ForeignArguments.checkExchange(arguments);
     }

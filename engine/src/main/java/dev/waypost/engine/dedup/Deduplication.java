@@ -47,8 +47,10 @@ public final class Deduplication {
         }
     }
 
-    public static void checkHeader(Arguments headers) {
-        headers.identifier(HEADER);
+    public static void checkHeader(Arguments headers, List<Queue> targets) {
+        if (headers.has(HEADER) && targets.stream().anyMatch(Deduplication::checksIds)) {
+            headers.identifier(HEADER);
+        }
     }
 
     /** The message's id, if it has one and any of these queues cares. */

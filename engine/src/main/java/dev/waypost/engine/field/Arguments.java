@@ -22,9 +22,16 @@ public final class Arguments {
     /** Names a field for a refusal. Null if nothing is refused. */
     private final @Nullable UnaryOperator<String> describe;
 
+    private final boolean nullIsAbsent;
+
     private Arguments(FieldTable table, @Nullable UnaryOperator<String> describe) {
+        this(table, describe, false);
+    }
+
+    private Arguments(FieldTable table, @Nullable UnaryOperator<String> describe, boolean nullIsAbsent) {
         this.table = table;
         this.describe = describe;
+        this.nullIsAbsent = nullIsAbsent;
     }
 
     /** A wrong value is refused by name. */
@@ -37,9 +44,9 @@ public final class Arguments {
         return new Arguments(table, name -> "key '%s' for %s".formatted(name.replaceFirst("^x-", ""), policy));
     }
 
-    /** A message's headers, of which a wrong value is refused by name. */
+    /** A message's headers, of which a wrong value is refused by name. Clients send null for a value that is not set. */
     public static Arguments ofHeaders(FieldTable headers) {
-        return new Arguments(headers, name -> "header '" + name + "'");
+        return new Arguments(headers, name -> "header '" + name + "'", true);
     }
 
     /** A wrong value reads as an absent one. */
@@ -48,7 +55,7 @@ public final class Arguments {
     }
 
     public boolean has(String name) {
-        return table.get(name) != null;
+        return get(name) != null;
     }
 
     /** Says that one argument is missing, without which these others would mean nothing. */
@@ -57,7 +64,7 @@ public final class Arguments {
     }
 
     public long number(String name, long min, long max, long whenAbsent) {
-        FieldValue value = table.get(name);
+        FieldValue value = get(name);
         if (value == null) {
             return whenAbsent;
         }
@@ -75,7 +82,7 @@ public final class Arguments {
     }
 
     public double fraction(String name, double min, double whenAbsent) {
-        FieldValue value = table.get(name);
+        FieldValue value = get(name);
         BigDecimal number = value == null ? null : value.numberOrDigits();
         if (number != null && number.doubleValue() >= min) {
             return number.doubleValue();
@@ -92,7 +99,7 @@ public final class Arguments {
      * @param limit the name of the setting that {@code max} comes from
      */
     public long time(String name, long max, String limit) {
-        FieldValue value = table.get(name);
+        FieldValue value = get(name);
         if (value == null) {
             return 0;
         }
@@ -111,7 +118,7 @@ public final class Arguments {
 
     /** Something that names a thing: a string, bytes, or a number, which stands for its digits. */
     public byte @Nullable [] identifier(String name) {
-        FieldValue value = table.get(name);
+        FieldValue value = get(name);
         byte[] identifier = value == null ? null : value.identifier();
         if (value != null && identifier == null) {
             invalid(name, "expected a string or a number, got " + value.type());
@@ -121,7 +128,7 @@ public final class Arguments {
 
     /** An array of strings, or one string with commas between the words. Empty if absent. */
     public List<String> words(String name) {
-        FieldValue value = table.get(name);
+        FieldValue value = get(name);
         if (value == null) {
             return List.of();
         }
@@ -168,8 +175,13 @@ public final class Arguments {
         }
     }
 
-    private @Nullable FieldValue typed(String name, FieldType type) {
+    private @Nullable FieldValue get(String name) {
         FieldValue value = table.get(name);
+        return value != null && nullIsAbsent && value.type() == FieldType.VOID ? null : value;
+    }
+
+    private @Nullable FieldValue typed(String name, FieldType type) {
+        FieldValue value = get(name);
         if (value == null || value.type() == type) {
             return value;
         }

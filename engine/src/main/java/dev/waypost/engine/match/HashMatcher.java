@@ -31,7 +31,8 @@ final class HashMatcher implements Matcher {
     private final Map<Destination, List<Contender>> contenders = new LinkedHashMap<>();
 
     HashMatcher(Arguments arguments) {
-        String header = arguments.text("hash-header");
+        // The second is LavinMQ's name for it.
+        String header = arguments.text(arguments.has("hash-header") ? "hash-header" : "x-hash-on");
         if (header != null && arguments.text("hash-property") != null) {
             arguments.invalid("hash-property", "hash-header and hash-property are mutually exclusive");
         }

@@ -1,6 +1,7 @@
 package dev.waypost.engine.match;
 
 import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
@@ -10,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One message on its way through exchanges: what matchers read from it, what they find, and how much work that takes. */
@@ -17,16 +19,18 @@ public final class Matching {
     private final Message message;
     private final List<String> routingKeys;
     private final long maxSteps;
+    private final Function<FieldTable, Arguments> readHeaders;
     private final List<Binding> matches = new ArrayList<>(1);
     private @Nullable Map<String, FieldValue> headers;
     private @Nullable Set<String> tags;
     private long steps;
 
-    public Matching(Message message, long maxSteps) {
+    public Matching(Message message, long maxSteps, Function<FieldTable, Arguments> readHeaders) {
         List<String> keys = message.routingKeys();
         this.message = message;
         this.routingKeys = keys.size() == 1 ? keys : List.copyOf(new LinkedHashSet<>(keys));
         this.maxSteps = maxSteps;
+        this.readHeaders = readHeaders;
     }
 
     /** Each once, however often {@code CC} and {@code BCC} name it. */
@@ -41,7 +45,7 @@ public final class Matching {
 
     public Set<String> tags() {
         if (tags == null) {
-            tags = TagFilter.tagsIn(Arguments.accepted(message.headers()));
+            tags = TagFilter.tagsIn(readHeaders.apply(message.headers()));
         }
         return tags;
     }

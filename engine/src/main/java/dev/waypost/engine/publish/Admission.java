@@ -4,10 +4,10 @@ import dev.waypost.engine.dedup.Deduplication;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldType;
 import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.match.TagFilter;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Properties;
 import dev.waypost.engine.message.Property;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.reply.DirectReplies;
@@ -35,14 +35,16 @@ final class Admission {
         if (DirectReplies.QUEUE.equals(message.properties().text(Property.REPLY_TO))) {
             message = message.with(message.properties().with(Property.REPLY_TO, replies.addressOf(channel)));
         }
-        if (message.headers().isEmpty()) {
-            return message;
+        return message.headers().isEmpty() ? message : withFurtherKeys(message);
+    }
+
+    /** Refuses a wrong value only in a header that one of these queues would act on. */
+    static void checkHeaders(Message message, List<Queue> targets) {
+        if (!message.headers().isEmpty() && !targets.isEmpty()) {
+            Arguments headers = Arguments.ofHeaders(message.headers());
+            headers.identifier(Shelf.ORDER_KEY);
+            Deduplication.checkHeader(headers, targets);
         }
-        Arguments headers = Arguments.ofHeaders(message.headers());
-        headers.identifier(Shelf.ORDER_KEY);
-        Deduplication.checkHeader(headers);
-        TagFilter.tagsIn(headers);
-        return withFurtherKeys(message);
     }
 
     static long ttlMillis(Message message) {

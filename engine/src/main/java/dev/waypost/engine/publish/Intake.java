@@ -79,10 +79,10 @@ public final class Intake {
         long ttlMillis = Admission.ttlMillis(message);
         Delay delay = Delay.NONE;
         Prepare prepare = null;
-        if (!message.headers().isEmpty()) {
+        if (!message.headers().isEmpty() && !name.equals(Exchange.CONTROL)) {
             Arguments headers = Arguments.ofHeaders(message.headers());
             delay = Delay.of(headers, exchange.delays(), schedule.nowMillis(), maxDelayMillis);
-            prepare = name.equals(Exchange.CONTROL) ? null : Prepare.of(headers);
+            prepare = Prepare.of(headers);
             FieldTable kept = Delay.spent(message.headers(), exchange.delays());
             message = message.withHeaders(prepare == null ? kept : Prepare.spent(kept));
         }
@@ -90,7 +90,8 @@ public final class Intake {
         if (!parts.isEmpty()) {
             message = message.splitInto(parts);
         }
-        List<Queue> targets = router.route(host, exchange, message);
+        List<Queue> targets = router.routePublished(host, exchange, message);
+        Admission.checkHeaders(message, targets);
         for (int i = 0; i < targets.size(); i++) {
             if (lengthLimit.postpones(targets.get(i), 1, message.bodyBytes())) {
                 return null;

@@ -1,5 +1,6 @@
 package dev.waypost.engine.route;
 
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.match.Matching;
@@ -36,7 +37,15 @@ public final class Router {
 
     /** Refuses a message that would take too many steps. */
     public List<Queue> route(VirtualHost host, Exchange first, Message message) {
-        Matching matching = new Matching(message, maxSteps);
+        return route(host, first, new Matching(message, maxSteps, Arguments::accepted));
+    }
+
+    /** For a message whose publisher can still be told: also refuses a wrong value in a header that a binding reads. */
+    public List<Queue> routePublished(VirtualHost host, Exchange first, Message message) {
+        return route(host, first, new Matching(message, maxSteps, Arguments::ofHeaders));
+    }
+
+    private List<Queue> route(VirtualHost host, Exchange first, Matching matching) {
         try {
             List<Queue> reached = follow(host, first, matching);
             return reached.size() < 2 ? reached : new ArrayList<>(new LinkedHashSet<>(reached));

@@ -2,6 +2,7 @@ package dev.waypost.engine.topology;
 
 import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.field.Arguments;
+import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.match.Matcher;
@@ -18,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 /** An exchange and the bindings that it is the source of. */
 public final class Exchange {
     public static final String ALTERNATE = "alternate-exchange";
+    /** LavinMQ's other name for {@link #ALTERNATE}. */
+    public static final String X_ALTERNATE = "x-alternate-exchange";
+
+    /** LavinMQ's way to make an exchange of any type honour {@code x-delay}. */
+    public static final String DELAYED = "x-delayed-exchange";
+
     public static final String CONTROL = "waypost.control";
 
     private static final int EXCHANGE_BYTES = 900;
@@ -27,6 +34,7 @@ public final class Exchange {
     private final ExchangeDeclaration declaration;
     private final Tally tally;
     private final Matcher matcher;
+    private final boolean delays;
     private final Set<Binding> bindings = new LinkedHashSet<>();
     private final Map<Binding, TagFilter> tagFilters = new HashMap<>();
 
@@ -36,8 +44,16 @@ public final class Exchange {
     Exchange(ExchangeDeclaration declaration, Tally tally) {
         this.tally = tally;
         this.declaration = declaration;
-        this.alternate = declaration.arguments().text(ALTERNATE);
+        this.delays = declaration.type() == ExchangeType.DELAYED
+                || Arguments.accepted(declaration.arguments()).flag(DELAYED);
         this.matcher = declaration.type().newMatcher(Arguments.accepted(declaration.arguments()));
+        setDefaultAlternate(null);
+    }
+
+    /** The alternate exchange that these arguments name. */
+    public static @Nullable String alternateIn(FieldTable arguments) {
+        String name = arguments.text(ALTERNATE);
+        return name != null ? name : arguments.text(X_ALTERNATE);
     }
 
     /** The heap that such an exchange takes, without its bindings. A matcher may keep a copy of an argument. */
@@ -72,7 +88,7 @@ public final class Exchange {
     }
 
     public boolean delays() {
-        return declaration.type() == ExchangeType.DELAYED;
+        return delays;
     }
 
     /** Where a message goes that matches no binding. */
@@ -82,8 +98,10 @@ public final class Exchange {
 
     /** For a policy. The exchange's own argument comes first. */
     public void setDefaultAlternate(@Nullable String name) {
-        String own = declaration.arguments().text(ALTERNATE);
-        alternate = own != null ? own : name;
+        String own = alternateIn(declaration.arguments());
+        String chosen = own != null ? own : name;
+        // As in RabbitMQ, the nameless exchange routes nothing when it is an alternate.
+        alternate = "".equals(chosen) ? null : chosen;
     }
 
     public Tally tally() {

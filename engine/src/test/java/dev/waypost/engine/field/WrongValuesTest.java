@@ -4,6 +4,7 @@ import static dev.waypost.engine.harness.Samples.message;
 import static dev.waypost.engine.harness.Samples.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
@@ -15,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -66,8 +68,55 @@ class WrongValuesTest {
             strings = {"x-deliver-in", "x-deliver-at", "x-delay", "x-order-key", "x-deduplication-header", "x-tags"})
     void aHeaderOfTheWrongTypeIsRefusedByName(String name) {
         client.declareExchange("later", ExchangeType.DELAYED, table("x-delayed-type", "direct"));
+        client.declare("q", table("x-dedup-window", 1000));
+        client.bind("later", "q", "", table());
+        client.bind("later", "q", "", table("x-tags", "a"));
 
         expectRefusal(new Request.Publish(message("later", "", "m", table(name, true)), false), name);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"x-delay", "x-deduplication-header", "x-tags", "x-cache-ttl", "x-receipt"})
+    void aHeaderThatItsTargetDoesNotReadMayHoldAnything(String name) {
+        client.declare("q");
+        client.bind("amq.direct", "q", "", table());
+
+        client.publish(message("amq.direct", "", "m", table(name, true)));
+
+        assertThat(client.get("q").message().headers().get(name)).isEqualTo(FieldValue.of(true));
+    }
+
+    @Test
+    void anOrderKeyIsOfNoConcernWhereNoQueueIsReached() {
+        client.call(new Request.Publish(message("", "nowhere", "m", table("x-order-key", true)), true));
+
+        assertThat(client.take(Event.Returned.class)).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "x-deliver-in",
+                "x-deliver-at",
+                "x-delay",
+                "x-order-key",
+                "x-deduplication-header",
+                "x-tags",
+                "x-prepare",
+                "x-prepare-check",
+                "x-prepare-timeout"
+            })
+    void aNullHeaderIsAnAbsentOne(String name) {
+        client.declareExchange("later", ExchangeType.DELAYED, table("x-delayed-type", "direct"));
+        client.declare("q", table("x-dedup-window", 1000));
+        client.bind("later", "q", "", table());
+        client.bind("later", "q", "", table("x-tags", "a"));
+        FieldValue nothing = FieldValue.read(ByteBuffer.wrap(new byte[] {'V'}));
+
+        client.publish(message("later", "", "first", table(name, nothing)));
+        client.publish(message("later", "", "second", table(name, nothing)));
+
+        assertThat(client.drain("q")).containsExactly("first", "second");
     }
 
     @ParameterizedTest

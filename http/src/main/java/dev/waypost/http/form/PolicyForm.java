@@ -1,9 +1,12 @@
 package dev.waypost.http.form;
 
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.pattern.NamePattern;
 import dev.waypost.engine.policy.Policy;
 import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.setting.ForeignArguments;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Field;
@@ -23,10 +26,14 @@ public final class PolicyForm {
     private static final Field<FieldTable> DEFINITION = Field.table(
                     "definition", "Queue arguments without their x-, and alternate-exchange")
             .required();
-    /** Keys of RabbitMQ and its plugins that mean nothing here. */
-    private static final Pattern WITHOUT_EFFECT = Pattern.compile(
-            "(ha|federation|stream)-.*|queue-(mode|version|(master|leader)-locator)|dead-letter-strategy|max-age"
-                    + "|max-in-memory-(length|bytes)|(initial-cluster|target-group)-size|shards-per-node|routing-key");
+    /** Keys of RabbitMQ and its plugins that change nothing about which message goes where. */
+    private static final Pattern WITHOUT_EFFECT =
+            Pattern.compile("(ha|stream)-.*|queue-(mode|version|(master|leader)-locator)|dead-letter-strategy|max-age"
+                    + "|max-in-memory-(length|bytes)|(initial-cluster|target-group)-size|x-cache-(size|ttl|persistence)"
+                    + "|x-message-deduplication|delayed-message");
+
+    /** Keys of RabbitMQ's federation and sharding plugins. An import keeps them, and reports that they do nothing. */
+    private static final Pattern UNSUPPORTED = Pattern.compile("federation-.*|shards-per-node|routing-key");
 
     public static final List<Field<?>> FIELDS = List.of(PATTERN, APPLY_TO, PRIORITY, DEFINITION);
     public static final Shape<Policy> SHAPE = new Shape<Policy>()
@@ -43,6 +50,7 @@ public final class PolicyForm {
         Policy policy = new Policy(
                 host, name, given.get(PATTERN), given.get(APPLY_TO), given.get(PRIORITY), given.get(DEFINITION));
         policy.check();
+        ForeignArguments.checkPolicy(Arguments.checked(policy.definition(), new Resource("policy", name, host)));
         return policy;
     }
 
@@ -55,6 +63,9 @@ public final class PolicyForm {
     /** As in RabbitMQ, since a misspelt limit would otherwise be no limit. */
     public static void refuseUnknownKeys(Policy policy) {
         for (String key : keysWithoutEffect(policy)) {
+            if (UNSUPPORTED.matcher(key).matches()) {
+                throw BadInput.at("definition." + key, "is for federation or sharding, which are not supported");
+            }
             if (!WITHOUT_EFFECT.matcher(key).matches()) {
                 throw BadInput.at(
                         "definition." + key,
