@@ -113,7 +113,7 @@ final class Rules {
         Shelf shelf = new Shelf(store, queues, agenda);
         Chronicle chronicle = new Chronicle(store.journal());
         PrivacyNotes.watch(queues, chronicle);
-        Governor governor = new Governor(state.policies, topology, queues);
+        Governor governor = new Governor(state.policies, topology, queues, time.jobs());
 
         state.memory.limitTo(limits.maxStateBytes(), new MemoryAlarm(alarms));
 

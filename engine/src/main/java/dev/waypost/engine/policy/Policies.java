@@ -8,6 +8,8 @@ import dev.waypost.engine.pattern.NamePattern;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,7 @@ import java.util.TreeMap;
 public final class Policies {
     private final Recorder recorder;
     private final Map<String, Map<String, Policy>> byHostAndName = new LinkedHashMap<>();
+    private final Map<String, Ranking> rankings = new HashMap<>();
 
     public Policies(Recorder recorder) {
         this.recorder = recorder;
@@ -37,12 +40,30 @@ public final class Policies {
         return byHostAndName.getOrDefault(host, Map.of());
     }
 
+    /** The same object until a policy of the host changes. */
+    Ranking ranking(String host) {
+        return byHostAndName.containsKey(host)
+                ? rankings.computeIfAbsent(host, unused -> new Ranking(in(host).values()))
+                : Ranking.EMPTY;
+    }
+
     void save(Policy policy) {
         recorder.record(new Saved(policy), this, true);
     }
 
     void delete(String host, String name) {
         recorder.record(new Deleted(host, name), this, true);
+    }
+
+    /** The policies of one virtual host at one moment. */
+    static final class Ranking {
+        private static final Ranking EMPTY = new Ranking(List.of());
+
+        final List<Policy> highestFirst;
+
+        private Ranking(Collection<Policy> policies) {
+            highestFirst = policies.stream().sorted(Policy.BY_RANK).toList();
+        }
     }
 
     public record Saved(Policy policy) implements Fact<Policies> {
@@ -72,6 +93,7 @@ public final class Policies {
 
         @Override
         public void applyTo(Policies policies) {
+            policies.rankings.remove(policy.host());
             policies.byHostAndName
                     .computeIfAbsent(policy.host(), unused -> new TreeMap<>())
                     .put(policy.name(), policy);
@@ -95,6 +117,7 @@ public final class Policies {
 
         @Override
         public void applyTo(Policies policies) {
+            policies.rankings.remove(host);
             policies.byHostAndName.computeIfPresent(
                     host, (unused, byName) -> byName.remove(name) != null && byName.isEmpty() ? null : byName);
         }

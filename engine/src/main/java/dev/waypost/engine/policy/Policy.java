@@ -11,6 +11,7 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.topology.Exchange;
 import java.math.BigDecimal;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,10 @@ public record Policy(
 
     public static final List<String> TARGETS =
             List.of("all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams", DEAD_QUEUES);
+
+    /** The highest priority first, and of equals the first by name. */
+    static final Comparator<Policy> BY_RANK =
+            Comparator.comparingInt(Policy::priority).reversed().thenComparing(Policy::name);
 
     /** Where a queue's own argument and a policy both set one of these, the lower counts. Otherwise the argument does. */
     private static final Set<String> LIMITS =
@@ -68,7 +73,7 @@ public record Policy(
     }
 
     boolean covers(Exchange exchange) {
-        return List.of("all", "exchanges").contains(applyTo)
+        return (applyTo.equals("all") || applyTo.equals("exchanges"))
                 && !exchange.isDefault()
                 && pattern.matches(exchange.name());
     }

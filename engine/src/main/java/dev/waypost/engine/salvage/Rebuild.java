@@ -15,7 +15,7 @@ import dev.waypost.engine.limit.Expiry;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
 import dev.waypost.engine.order.OrderKeys;
-import dev.waypost.engine.policy.Governor;
+import dev.waypost.engine.policy.PolicyApplier;
 import dev.waypost.engine.queue.Agenda;
 import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Place;
@@ -64,7 +64,7 @@ final class Rebuild {
         schedule.setTime(nowMillis);
         Definitions.copy(former, state, new Recorder(store.journal()));
         // Policies decide whether a message that has expired meanwhile is dead-lettered.
-        var unused = new Governor(state.policies, state.topology, state.queues);
+        var unused = new PolicyApplier(state.policies, state.topology, state.queues);
         shelf = new Shelf(store, state.queues, agenda);
         chronicle = new Chronicle(store.journal());
         expiry = new Expiry(

@@ -156,7 +156,7 @@ public final class Views {
         return new ExchangeView(
                 host.name(),
                 exchange.declaration(),
-                governor.policyOf(host, exchange),
+                governor.policyOf(exchange),
                 delayed.inHost(host.id()).getOrDefault(exchange.name(), 0L),
                 exchange.tally().copy());
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.field.Printable;
+import dev.waypost.engine.policy.Policy;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.PolicyForm;
 import dev.waypost.http.form.UserForm;
@@ -76,8 +77,9 @@ public final class Importer {
                 file, access, present, desk.backstage().settings().engine(), omissions);
         omissions.addForeignSections(file);
 
-        apply(access, present, importer);
+        apply(access, importer);
         topology.stepsByHost.forEach((host, steps) -> apply(host, steps, requireNonNullElse(importer, "")));
+        applyPolicies(access, present);
         ObjectNode imported = Json.object()
                 .put("users", access.users.size())
                 .put("vhosts", access.hosts.size())
@@ -89,7 +91,7 @@ public final class Importer {
         return new Report(imported, omissions.sentences());
     }
 
-    private void apply(AccessPlan plan, Inventory present, @Nullable String importer) {
+    private void apply(AccessPlan plan, @Nullable String importer) {
         List<UserForm> users = plan.users.stream().map(UserForm::hashed).toList();
         inBatches(plan.hosts, host -> "vhosts", host -> desk.ask(office -> host.saveIn(office, importer)));
         inBatches(users, user -> "users", user -> desk.ask(office -> user.saveIn(office.accounts())));
@@ -97,13 +99,17 @@ public final class Importer {
                 plan.permissions,
                 permission -> "permissions",
                 permission -> desk.ask(office -> office.accounts().grant(permission)));
-        // Saving a policy matches it against every queue of its host, so they go singly, and only if they are news.
+    }
+
+    /** They come last, so that the dead-letter exchanges that they name exist before their limits act. */
+    private void applyPolicies(AccessPlan plan, Inventory present) {
         Set<JsonNode> unchanged =
                 present.policies().stream().map(PolicyForm.SHAPE::render).collect(Collectors.toSet());
         plan.policies.stream()
                 .filter(policy -> !unchanged.contains(PolicyForm.SHAPE.render(policy)))
-                .forEach(policy ->
-                        finish("policies", desk.ask(office -> office.policies().save(policy))));
+                .collect(Collectors.groupingBy(Policy::host))
+                .forEach((host, policies) ->
+                        finish("policies", desk.ask(office -> office.policies().saveAll(host, policies))));
     }
 
     private void apply(String host, List<TopologyPlan.Step> steps, String user) {

@@ -1,0 +1,115 @@
+package dev.waypost.engine.policy;
+
+import dev.waypost.engine.round.Jobs;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which policy each queue has, or each exchange. A subject goes from its old policy to its new one in one step.
+ *
+ * @param <T> a queue or an exchange
+ */
+final class Assignments<T> {
+    private final Policies policies;
+    private final BiPredicate<Policy, T> covers;
+    private final BiConsumer<T, @Nullable Policy> whenChanged;
+    private final Map<T, Policy> assigned = new WeakHashMap<>();
+
+    Assignments(Policies policies, BiPredicate<Policy, T> covers, BiConsumer<T, @Nullable Policy> whenChanged) {
+        this.policies = policies;
+        this.covers = covers;
+        this.whenChanged = whenChanged;
+    }
+
+    @Nullable
+    Policy of(T subject) {
+        return assigned.get(subject);
+    }
+
+    void choose(String host, T subject) {
+        for (Policy policy : policies.ranking(host).highestFirst) {
+            if (covers.test(policy, subject)) {
+                assign(subject, policy);
+                return;
+            }
+        }
+        assign(subject, null);
+    }
+
+    /** The job that follows the saving or deletion of these policies. Any number of them may run at once. */
+    Jobs.Job afterChange(String host, Set<String> policyNames, List<T> subjects) {
+        return new Reassignment(host, policyNames, subjects.iterator());
+    }
+
+    private void assign(T subject, @Nullable Policy policy) {
+        Policy former = policy == null ? assigned.remove(subject) : assigned.put(subject, policy);
+        if (policy != null ? !policy.equals(former) : former != null) {
+            whenChanged.accept(subject, policy);
+        }
+    }
+
+    /**
+     * Matches one pattern a step. A subject whose policy still stands is matched only against the changed ones, so the
+     * cost of a change does not grow with the number of policies.
+     */
+    private final class Reassignment implements Jobs.Job {
+        private final String host;
+        private final Set<String> policyNames;
+        private final Iterator<T> subjects;
+
+        private @Nullable T subject;
+        private Policies.@Nullable Ranking ranking;
+        private List<Policy> changed = List.of();
+        private Iterator<Policy> candidates = Collections.emptyIterator();
+
+        Reassignment(String host, Set<String> policyNames, Iterator<T> subjects) {
+            this.host = host;
+            this.policyNames = policyNames;
+            this.subjects = subjects;
+        }
+
+        @Override
+        public boolean step() {
+            T current = subject;
+            if (current == null && !subjects.hasNext()) {
+                return false;
+            }
+            Policies.Ranking latest = policies.ranking(host);
+            if (latest != ranking) {
+                changed = latest.highestFirst.stream()
+                        .filter(policy -> policyNames.contains(policy.name()))
+                        .toList();
+            }
+            if (current == null || latest != ranking) {
+                current = current == null ? subjects.next() : current;
+                subject = current;
+                ranking = latest;
+                candidates = (isOutdated(of(current)) ? latest.highestFirst : changed).iterator();
+            }
+            Policy candidate = candidates.hasNext() ? candidates.next() : null;
+            if (candidate == null || covers.test(candidate, current)) {
+                Policy present = of(current);
+                if (isOutdated(present) || outranks(candidate, present)) {
+                    assign(current, candidate);
+                }
+                subject = null;
+            }
+            return true;
+        }
+
+        private static boolean outranks(@Nullable Policy one, @Nullable Policy other) {
+            return one != null && (other == null || Policy.BY_RANK.compare(one, other) < 0);
+        }
+
+        private boolean isOutdated(@Nullable Policy policy) {
+            return policy != null && !policy.equals(policies.in(host).get(policy.name()));
+        }
+    }
+}

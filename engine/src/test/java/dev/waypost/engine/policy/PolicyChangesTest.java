@@ -1,0 +1,116 @@
+package dev.waypost.engine.policy;
+
+import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestBroker.HOST;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.State;
+import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TestClient;
+import dev.waypost.engine.pattern.NamePattern;
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.round.Jobs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PolicyChangesTest {
+    private final TestBroker broker = TestBroker.started();
+
+    @Test
+    void aChangeIsAppliedInLaterTurnsAndAnsweredOnceItIs() {
+        broker.connectSending(IntStream.range(0, 300)
+                .<Request>mapToObj(i ->
+                        new Request.DeclareQueue(new QueueDeclaration("q" + i, true, false, false, FieldTable.EMPTY)))
+                .toList());
+
+        long governedInTheSameTurn = broker.ask(office -> {
+            office.policies().save(policy("p", "^q", 0));
+            return governed(office);
+        });
+
+        assertThat(governedInTheSameTurn).isZero();
+        assertThat(broker.<Long>ask(PolicyChangesTest::governed)).isEqualTo(300);
+    }
+
+    @Test
+    void aStepMatchesOnePatternAndANewPolicyIsMatchedOnceForEachSubject() {
+        Policies policies = new State(broker.store(), new Agenda()).policies;
+        int[] matches = {0};
+        Assignments<String> assignments =
+                new Assignments<>(policies, (policy, name) -> ++matches[0] < 0, (name, policy) -> {});
+        IntStream.range(0, 100).forEach(i -> policies.save(policy("p" + i, "", i)));
+
+        Jobs.Job job = assignments.afterChange(HOST, Set.of("p99"), List.of("a", "b", "c"));
+        for (int steps = 1; job.step(); steps++) {
+            assertThat(matches[0]).isLessThanOrEqualTo(steps);
+        }
+
+        assertThat(matches[0]).isEqualTo(3);
+    }
+
+    @Test
+    void changesThatOverlapEndWithEverySubjectUnderItsHighestPolicy() {
+        List<String> names = List.of("a", "ab", "abc", "b", "bc", "c");
+        Policies policies = new State(broker.store(), new Agenda()).policies;
+        Assignments<String> sliced = byName(policies);
+        Random random = new Random(1);
+        for (int burst = 0; burst < 500; burst++) {
+            List<Jobs.Job> jobs = new ArrayList<>();
+            for (int changes = 4; changes > 0 || !jobs.isEmpty(); ) {
+                if (changes > 0 && (jobs.isEmpty() || random.nextInt(4) == 0)) {
+                    String name = "p" + random.nextInt(5);
+                    if (random.nextInt(3) == 0) {
+                        policies.delete(HOST, name);
+                    } else {
+                        policies.save(policy(name, names.get(random.nextInt(names.size())), random.nextInt(3)));
+                    }
+                    jobs.add(sliced.afterChange(HOST, Set.of(name), names));
+                    changes--;
+                } else {
+                    Jobs.Job job = jobs.remove(random.nextInt(jobs.size()));
+                    if (job.step()) {
+                        jobs.add(job);
+                    }
+                }
+            }
+            Assignments<String> whole = byName(policies);
+            names.forEach(name -> whole.choose(HOST, name));
+            assertThat(names).allSatisfy(name -> assertThat(sliced.of(name)).isEqualTo(whole.of(name)));
+        }
+    }
+
+    @Test
+    void policiesSavedTogetherDropNothingThatTheHighestKeeps() {
+        TestClient client = broker.connect();
+        client.declare("q");
+        IntStream.range(0, 7).forEach(i -> client.publish("q", "m" + i));
+        Policy tight = new Policy(HOST, "tight", NamePattern.EVERYTHING, "all", 0, table("max-length", 1));
+
+        broker.ask(office -> office.policies().saveAll(HOST, List.of(tight, policy("wide", "^q", 1))));
+        broker.restart();
+
+        assertThat(broker.connect().queuedCount("q")).isEqualTo(7);
+    }
+
+    private static Assignments<String> byName(Policies policies) {
+        return new Assignments<>(policies, (policy, name) -> policy.pattern().matches(name), (name, policy) -> {});
+    }
+
+    private static long governed(Office office) {
+        return office.queues().in(HOST).stream()
+                .filter(queue -> queue.settings().maxLength() == 7)
+                .count();
+    }
+
+    private static Policy policy(String name, String pattern, int priority) {
+        return new Policy(HOST, name, NamePattern.of("pattern", pattern), "all", priority, table("max-length", 7));
+    }
+}
