@@ -3,10 +3,13 @@ package dev.waypost.bus;
 import static dev.waypost.bus.Rig.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.waypost.bus.fixture.DatabaseServer;
 import dev.waypost.bus.fixture.TestDatabase;
+import dev.waypost.bus.jdbc.Dialect;
+import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.junit.WaypostExtension;
 import java.io.IOException;
 import java.util.List;
@@ -66,6 +69,23 @@ class SchemaOneTest {
         assertThat(received)
                 .extracting(Delivery::id, Delivery::key, Delivery::tags, Delivery::headers)
                 .contains(tuple("first", "k", List.of("eu"), Map.of("tenant", "acme")));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aMigrationToolUpgradesTheTablesAndVersionOneCanStillWriteThem(DatabaseServer server) throws Exception {
+        var database = rig.database(server);
+        run(server.name().toLowerCase(Locale.ROOT), database);
+        var settings = rig.builder(database).prefix("v1").createSchema(false);
+        assertThatThrownBy(settings::build).hasMessageContaining("Apply Schema.script(1)");
+
+        Stream.of(new Schema(Dialect.of(server.name()), "waypost_").script(1).split(";\n", 0))
+                .forEach(database::execute);
+        run("rows", database);
+
+        assertThat(rig.bus(settings).monitor().backlog())
+                .extracting("waiting", "failed")
+                .containsExactly(6L, 1L);
     }
 
     private static void run(String script, TestDatabase database) throws IOException {

@@ -66,7 +66,7 @@ class TablesTest {
             built.get().close();
         }
 
-        assertThat(database.column("select version from waypost_schema")).containsExactly("1");
+        assertThat(database.column("select version from waypost_schema")).containsExactlyInAnyOrder("1", "2");
     }
 
     @ParameterizedTest
@@ -83,7 +83,7 @@ class TablesTest {
         database.execute("update waypost_history set recorded_at = 0 where kind = 'sent'");
         String hundreds =
                 IntStream.range(0, 2100).mapToObj(i -> "('m" + i + "', 1)").collect(Collectors.joining(","));
-        database.execute("insert into waypost_inbox values " + hundreds);
+        database.execute("insert into waypost_inbox (marker, expires_at) values " + hundreds);
 
         rig.bus(database);
 

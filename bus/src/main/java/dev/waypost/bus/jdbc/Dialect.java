@@ -55,6 +55,16 @@ public interface Dialect {
         return statements;
     }
 
+    /** A statement that adds a column. Where that exists, it does nothing or fails with the SQL state 42S21. */
+    default String addColumn(String table, String column) {
+        return "alter table %s add column if not exists %s".formatted(table, column);
+    }
+
+    /** Whether adding a column rewrites no row, so that a slow change can only be waiting for a lock. */
+    default boolean addsColumnsAtOnce() {
+        return false;
+    }
+
     /** An expression for the database's time, in milliseconds since 1970. */
     String nowMillis();
 

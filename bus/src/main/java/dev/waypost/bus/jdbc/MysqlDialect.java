@@ -42,6 +42,11 @@ final class MysqlDialect implements Dialect {
     }
 
     @Override
+    public boolean addsColumnsAtOnce() {
+        return true;
+    }
+
+    @Override
     public String identityType() {
         return "bigint auto_increment";
     }
@@ -53,6 +58,12 @@ final class MysqlDialect implements Dialect {
         indexedColumnsByName.forEach((name, indexed) -> body.append(",\n  index %s (%s)".formatted(name, indexed)));
         return List.of("create table if not exists %s (\n%s\n) engine InnoDB character set utf8mb4 collate utf8mb4_bin"
                 .formatted(table, body));
+    }
+
+    /** MySQL has no {@code add column if not exists}. */
+    @Override
+    public String addColumn(String table, String column) {
+        return "alter table %s add column %s".formatted(table, column);
     }
 
     /** Not {@code unix_timestamp(now(3))}, which is an hour off once a year where clocks are set back. */

@@ -5,7 +5,11 @@ import java.sql.SQLException;
 
 /** Brings the tables to this release's version, or checks that they are. */
 public final class Migration {
-    private static final int TRIES = 10;
+    private static final int TRIES = 30;
+    private static final String COLUMN_EXISTS = "42S21";
+
+    /** While a change waits for a table's lock, the running instances' statements wait behind it. */
+    private static final int LOCK_WAIT_SECONDS = 2;
 
     private Migration() {}
 
@@ -23,7 +27,7 @@ public final class Migration {
             }
             try {
                 for (String statement : schema.statements(version)) {
-                    database.withConnection(connection -> database.update(connection, statement));
+                    execute(database, statement);
                 }
                 return;
             } catch (SQLException e) {
@@ -31,6 +35,25 @@ public final class Migration {
                 if (tries == TRIES) {
                     throw e;
                 }
+            }
+        }
+    }
+
+    /** One at a time in a process: H2 adds a column by copying the table, which two threads cannot do at once. */
+    private static synchronized void execute(Database database, String sql) throws SQLException {
+        int seconds = sql.startsWith("alter") && database.dialect().addsColumnsAtOnce() ? LOCK_WAIT_SECONDS : 0;
+        try {
+            database.withConnection(connection -> {
+                try (var statement = connection.createStatement()) {
+                    if (seconds > 0) {
+                        statement.setQueryTimeout(seconds);
+                    }
+                    return statement.executeUpdate(sql);
+                }
+            });
+        } catch (SQLException e) {
+            if (!COLUMN_EXISTS.equals(e.getSQLState())) {
+                throw e;
             }
         }
     }
