@@ -1,5 +1,6 @@
 package dev.waypost.broker;
 
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.client.Command;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
@@ -11,11 +12,12 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.Exchange;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -24,29 +26,52 @@ import org.jspecify.annotations.Nullable;
 /**
  * A client inside the broker's process, with one channel. It makes the same requests as one over AMQP, so the same rules
  * and permissions hold. The first refusal ends it, and fails every call from then on. Its messages come with their whole
- * bodies, as many as its prefetch allows.
+ * bodies, as many as its prefetch allows, and count as work memory until they are released or the connection ends.
  */
 public final class LocalConnection implements AutoCloseable {
     private static final int CHANNEL = 1;
     private static final int ANSWERED = 1;
 
+    /** Its own objects, here and in the engine, and those of a pull or a webhook. */
+    private static final int IDLE_BYTES = 2 << 10;
+
     private final Backstage backstage;
     private final Consumer<Event> news;
     private final Peer peer = new Inlet();
-    private final LocalWindow window = new LocalWindow();
+    private final Account account;
+    private final LocalWindow window;
+    private final CompletableFuture<Void> ended;
     private final ArrayDeque<CompletableFuture<Event>> calls = new ArrayDeque<>();
     private @Nullable Refusal refusal;
     private boolean closed;
+    /** A return only carries the body that its publisher has counted already. */
+    private volatile boolean expectsReturns;
     /** Of the publish whose answer comes next. */
     private Outcome outcome = Outcome.ROUTED;
 
     LocalConnection(Backstage backstage, Request.Connect login, Consumer<Event> news) {
         this.backstage = backstage;
         this.news = news;
+        this.account =
+                backstage.budgets().memory().open(reason -> backstage.answers().execute(() -> fail(reason)));
+        this.window = new LocalWindow(account);
+        this.ended = backstage.promise();
+        whenEnded(account::close);
         submit(List.of(
                 new Command(0, 0, false, login),
                 new Command(CHANNEL, 0, false, new Request.OpenChannel()),
                 new Command(CHANNEL, 0, false, new Request.SelectConfirms())));
+        account.add(IDLE_BYTES);
+    }
+
+    /** Runs the action once the connection is closed, or the broker has stopped. */
+    public void whenEnded(Runnable action) {
+        var unused = ended.whenComplete((nothing, stopped) -> action.run());
+    }
+
+    /** How many bytes of messages it should hold at a time, which is less the fuller the work memory is. */
+    public int windowBytes(int maxBytes) {
+        return account.windowBytes(maxBytes);
     }
 
     /** Completes with the answer once it is durable, or fails with a {@link Refusal}. */
@@ -68,6 +93,7 @@ public final class LocalConnection implements AutoCloseable {
             return CompletableFuture.failedFuture(
                     ReplyCode.RESOURCE_ERROR.because("publishers are blocked: low on disk"));
         }
+        expectsReturns |= mandatory;
         List<Request> parts = new ArrayList<>();
         for (ByteBuffer body = message.inlineBody();
                 message.bodyBytes() > Message.MAX_PART_BYTES && body.hasRemaining(); ) {
@@ -81,8 +107,8 @@ public final class LocalConnection implements AutoCloseable {
         return published;
     }
 
-    /** While its messages that are not {@linkplain #release released} have this many bytes, it is given no more. */
-    public void limitTo(long bytes) {
+    /** While its messages that are not {@linkplain #release released} fill a window of at most this size, it is given no more. */
+    public void limitTo(int bytes) {
         window.limitTo(bytes);
     }
 
@@ -103,13 +129,13 @@ public final class LocalConnection implements AutoCloseable {
         if (!closed) {
             closed = true;
             submit(List.of(new Command(0, 0, false, new Request.Disconnect(lost))));
+            ended.complete(null);
         }
     }
 
     private synchronized void send(List<Request> before, Request request, CompletableFuture<Event> answer) {
         if (closed) {
-            answer.completeExceptionally(
-                    refusal != null ? refusal : ReplyCode.CHANNEL_ERROR.because("the connection is closed"));
+            answer.completeExceptionally(reasonForEnd());
             return;
         }
         calls.addLast(answer);
@@ -124,13 +150,15 @@ public final class LocalConnection implements AutoCloseable {
     private void receive(Output output) {
         Event event = output.event();
         if (event instanceof Event.Refused refused) {
-            refuse(refused.refusal()).forEach(call -> call.completeExceptionally(refused.refusal()));
-            news.accept(event);
+            fail(refused.refusal());
         } else if (event instanceof Event.Returned returned) {
             outcome = Outcome.UNROUTABLE;
             releaseBody(returned.message());
         } else if (event instanceof Event.Nacked) {
             outcome = Outcome.REFUSED;
+        } else if (event instanceof Event.Got && !account.isOpen()) {
+            // There is no memory for its body, and it returns to its queue as the connection ends.
+            nextCall().ifPresent(call -> call.completeExceptionally(reasonForEnd()));
         } else if (output.origin() == ANSWERED) {
             Event whole = withWholeBody(event);
             nextCall().ifPresent(call -> call.complete(whole));
@@ -138,6 +166,15 @@ public final class LocalConnection implements AutoCloseable {
         } else if (!(event instanceof Event.Confirmed) && isOpen()) {
             news.accept(withWholeBody(event));
         }
+    }
+
+    private void fail(Refusal reason) {
+        refuse(reason).forEach(call -> call.completeExceptionally(reason));
+        news.accept(new Event.Refused(reason));
+    }
+
+    private synchronized Refusal reasonForEnd() {
+        return refusal != null ? refusal : ReplyCode.CHANNEL_ERROR.because("the connection is closed");
     }
 
     private synchronized boolean isOpen() {
@@ -172,10 +209,11 @@ public final class LocalConnection implements AutoCloseable {
         if (!message.isSplit()) {
             return message;
         }
-        Map<Long, byte[]> parts =
-                backstage.store().blobs().readPresent(message.notes().parts());
         ByteBuffer body = ByteBuffer.allocate(message.bodyBytes());
-        message.notes().parts().forEach(part -> body.put(parts.getOrDefault(part.address(), new byte[0])));
+        // One at a time, so that the body is not in memory twice.
+        for (Extent part : message.notes().parts()) {
+            backstage.store().blobs().readPresent(List.of(part)).values().forEach(body::put);
+        }
         releaseBody(message);
         return Message.of(message.exchange(), message.routingKey(), message.properties(), body.array());
     }
@@ -207,7 +245,19 @@ public final class LocalConnection implements AutoCloseable {
 
         @Override
         public void reserve(Message message) {
-            window.reserve(message);
+            if (!expectsReturns) {
+                window.reserve(message);
+            }
+        }
+
+        @Override
+        public boolean hasMemoryFor(Entry message) {
+            return window.hasMemoryFor(message);
+        }
+
+        @Override
+        public Account account() {
+            return account;
         }
     }
 }

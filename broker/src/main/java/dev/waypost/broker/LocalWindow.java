@@ -1,32 +1,61 @@
 package dev.waypost.broker;
 
+import dev.waypost.engine.budget.Account;
+import dev.waypost.engine.budget.Charge;
 import dev.waypost.engine.message.Message;
+import dev.waypost.store.index.Entry;
 
-/** Bounds the bytes of the messages that a {@link LocalConnection} has been given and has not released. */
+/** Counts and bounds the bytes of the messages that a {@link LocalConnection} has been given and has not released. */
 final class LocalWindow {
-    private long limitBytes = Long.MAX_VALUE;
+    private final Account account;
+    private final Charge charge;
+    private int maxBytes;
     private long heldBytes;
     private boolean refused;
 
-    synchronized void limitTo(long bytes) {
-        limitBytes = bytes;
+    LocalWindow(Account account) {
+        this.account = account;
+        this.charge = new Charge(account);
+    }
+
+    synchronized void limitTo(int bytes) {
+        maxBytes = bytes;
     }
 
     synchronized boolean hasRoom() {
-        refused |= heldBytes >= limitBytes;
-        return heldBytes < limitBytes;
+        boolean full = isFull();
+        refused |= full;
+        return !full;
+    }
+
+    synchronized boolean hasMemoryFor(Entry message) {
+        long weight = (long) message.sizeBytes() + (message.split() ? message.bodyBytes() : 0);
+        return account.mayTake(costOf(heldBytes + weight) - costOf(heldBytes));
     }
 
     synchronized void reserve(Message message) {
-        heldBytes += weightOf(message);
+        hold(weightOf(message));
     }
 
     /** Returns whether the engine is waiting to hear of this. */
     synchronized boolean release(Message message) {
-        heldBytes -= weightOf(message);
-        boolean awaited = refused && heldBytes < limitBytes;
+        hold(-weightOf(message));
+        boolean awaited = refused && !isFull();
         refused &= !awaited;
         return awaited;
+    }
+
+    private boolean isFull() {
+        return maxBytes > 0 && heldBytes >= account.windowBytes(maxBytes);
+    }
+
+    private void hold(long bytes) {
+        heldBytes = Math.max(0, heldBytes + bytes);
+        charge.set(costOf(heldBytes));
+    }
+
+    private long costOf(long bytes) {
+        return account.memory().bytesToHandleWhole(bytes);
     }
 
     /** The same for a split message and for its reassembled copy. */

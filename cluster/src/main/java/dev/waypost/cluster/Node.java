@@ -54,7 +54,7 @@ public final class Node implements Running {
     private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    private final Usher usher = new Usher(this::privatePort);
+    private final Usher usher;
     private final Network network;
     private final Premises premises;
     private final Forecourt forecourt;
@@ -86,21 +86,16 @@ public final class Node implements Running {
     private Node(BrokerSettings wanted, ClusterSettings cluster, NodeFolder folder, Network network)
             throws IOException {
         Complaints complaints = new Complaints();
-        Switchboard switchboard = new Switchboard(cluster, network, complaints);
-        AddressBook addresses = new AddressBook(cluster.peers());
         ClientBudgets budgets = ProcessLimits.clientBudgets(wanted);
+        Switchboard switchboard = new Switchboard(cluster, network, complaints, budgets.descriptors());
+        AddressBook addresses = new AddressBook(cluster.peers());
+        this.usher = new Usher(this::privatePort, budgets);
         this.network = network;
         this.premises = new Premises(
                 cluster, folder, new Raft.Wiring(switchboard, addresses, complaints), network.helpers(), budgets);
         this.broughtData = folder.hasJournal();
         this.forecourt = new Forecourt(
-                cluster.node(),
-                wanted.amqp().loginTimeout(),
-                wanted.maxConnections(),
-                network,
-                switchboard,
-                addresses,
-                usher);
+                cluster.node(), wanted.amqp().loginTimeout(), budgets, network, switchboard, addresses, usher);
         this.settings = openPorts(wanted, forecourt);
         readIdentity();
         switchboard.serve(Purpose.STATUS, this::tellStatus);

@@ -50,6 +50,7 @@ public final class HttpFrontend implements Frontend {
 
     @Override
     public void serve(Backstage backstage) throws IOException {
+        threads.acceptWithin(backstage.budgets());
         Desk desk = new Desk(backstage, threads.workers(), threads.chores());
         if (settings.definitions() != null) {
             new Importer(desk).load(settings.definitions());

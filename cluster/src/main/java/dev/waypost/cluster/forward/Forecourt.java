@@ -12,6 +12,8 @@ import dev.waypost.cluster.wire.AddressBook;
 import dev.waypost.cluster.wire.Network;
 import dev.waypost.cluster.wire.Purpose;
 import dev.waypost.cluster.wire.Switchboard;
+import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.Descriptors;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -20,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
@@ -45,16 +46,13 @@ public final class Forecourt {
     private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long RETRY_MILLIS = 25;
 
-    /** Beyond the broker's own limit, which it explains to the client. This one is only a closed socket. */
-    private static final int SPARE_CONNECTIONS = 2048;
-
     private final String name;
     private final Network network;
     private final Switchboard switchboard;
     private final AddressBook addresses;
     private final Usher usher;
     private final Duration loginTimeout;
-    private final Semaphore places;
+    private final ClientBudgets budgets;
     private final Map<Port, Channel> listeners = new EnumMap<>(Port.class);
 
     /** With the leader that each is forwarded to. */
@@ -65,7 +63,7 @@ public final class Forecourt {
     public Forecourt(
             String name,
             Duration loginTimeout,
-            int maxConnections,
+            ClientBudgets budgets,
             Network network,
             Switchboard switchboard,
             AddressBook addresses,
@@ -76,7 +74,7 @@ public final class Forecourt {
         this.addresses = addresses;
         this.usher = usher;
         this.loginTimeout = loginTimeout;
-        this.places = new Semaphore((int) Math.min(Integer.MAX_VALUE, (long) maxConnections + SPARE_CONNECTIONS));
+        this.budgets = budgets;
     }
 
     /** Returns the address with the port that was picked. */
@@ -129,23 +127,21 @@ public final class Forecourt {
     }
 
     private void welcome(Port port, SocketChannel client, @Nullable Supplier<SSLEngine> engines) {
-        if (!places.tryAcquire()) {
+        Descriptors.Lease lease = Pipe.lease(client, budgets.descriptors());
+        if (lease == null) {
             client.close();
             return;
         }
-        client.closeFuture().addListener(closed -> {
-            places.release();
-            forwarded.remove(client);
-        });
+        client.closeFuture().addListener(closed -> forwarded.remove(client));
         Lobby lobby = new Lobby();
         if (engines == null) {
-            client.pipeline().addLast(lobby);
+            client.pipeline().addLast(new FirstBytes(lease), lobby);
             client.eventLoop().execute(() -> new Guest(port, client, lobby, null).seekLeader());
             return;
         }
         SslHandler tls = new SslHandler(engines.get());
         tls.setHandshakeTimeoutMillis(loginTimeout.toMillis());
-        client.pipeline().addLast(tls, lobby);
+        client.pipeline().addLast(tls, new FirstBytes(lease), lobby);
         tls.handshakeFuture().addListener(done -> {
             if (done.isSuccess()) {
                 client.eventLoop().execute(() -> new Guest(port, client, lobby, tls.engine()).seekLeader());
@@ -217,7 +213,7 @@ public final class Forecourt {
                             client.close();
                         }
                     }
-                    Pipe.join(client, broker);
+                    Pipe.join(client, broker, budgets.memory());
                     client.pipeline().remove(lobby);
                 } else {
                     client.eventLoop().schedule(this::seekLeader, RETRY_MILLIS, MILLISECONDS);

@@ -2,43 +2,94 @@ package dev.waypost.cluster.forward;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.waypost.cluster.wire.WindowedReads;
+import dev.waypost.engine.budget.Account;
+import dev.waypost.engine.budget.Descriptors;
+import dev.waypost.engine.budget.WorkMemory;
 import java.util.concurrent.Future;
+import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
 import org.apache.ratis.thirdparty.io.netty.buffer.Unpooled;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
 import org.apache.ratis.thirdparty.io.netty.channel.socket.ChannelInputShutdownEvent;
 import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
 import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslHandler;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Passes one socket's bytes to another, no faster than that one takes them. Both are on the same thread. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes its socket, and then the other is closed.
 final class Pipe extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(Pipe.class);
+
     /** How long one direction may go on after the other has ended. */
     private static final long LINGER_MILLIS = 5000;
 
+    private static final int MAX_UNWRITTEN_BYTES = 64 << 10;
+
+    /** Two sockets with their pipelines. */
+    private static final int IDLE_BYTES = 2 << 10;
+
+    private static final int TLS_BYTES = 16 << 10;
+
     private final SocketChannel source;
     private final SocketChannel target;
+    private final Account account;
+    private int unwrittenBytes;
 
-    private Pipe(SocketChannel source, SocketChannel target) {
+    private Pipe(SocketChannel source, SocketChannel target, Account account) {
         this.source = source;
         this.target = target;
+        this.account = account;
     }
 
-    static void join(SocketChannel one, SocketChannel other) {
-        one.pipeline().addLast(new Pipe(one, other));
-        other.pipeline().addLast(new Pipe(other, one));
+    /** Takes the descriptors of a client's socket and of the one that it will be joined to. Null if there are none. */
+    static Descriptors.@Nullable Lease lease(SocketChannel client, Descriptors descriptors) {
+        Descriptors.Lease lease = descriptors.take(2, client::close);
+        if (lease != null) {
+            client.closeFuture().addListener(closed -> lease.close());
+        }
+        return lease;
+    }
+
+    static void join(SocketChannel client, SocketChannel broker, WorkMemory memory) {
+        // The bytes are not understood here, so the client cannot be told.
+        Account account = memory.open(reason -> {
+            LOG.warn("closing the forwarded connection of {}: {}", client.remoteAddress(), reason.getMessage());
+            client.close();
+            broker.close();
+        });
+        client.closeFuture().addListener(first -> broker.closeFuture().addListener(second -> account.close()));
+        client.pipeline().addLast(new Pipe(client, broker, account));
+        broker.pipeline().addLast(new Pipe(broker, client, account));
+        account.add(IDLE_BYTES + (client.pipeline().get(SslHandler.class) == null ? 0 : TLS_BYTES));
     }
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
         source.closeFuture().addListener(closed -> whenWritten(target::close));
+        source.config().<WindowedReads>getRecvByteBufAllocator().stayWithin(account);
         source.config().setAllowHalfClosure(true).setAutoRead(true);
     }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
-        target.write(bytes, target.voidPromise());
-        if (!target.isWritable()) {
+        ByteBuf buffer = (ByteBuf) bytes;
+        int size = buffer.readableBytes();
+        int capacity = buffer.capacity();
+        unwrittenBytes += size;
+        account.add(capacity);
+        target.write(buffer).addListener(written -> {
+            unwrittenBytes -= size;
+            account.add(-capacity);
+            if (!written.isSuccess()) {
+                target.close();
+            } else if (!source.config().isAutoRead() && hasRoom()) {
+                source.config().setAutoRead(true);
+            }
+        });
+        if (!hasRoom()) {
             channelReadComplete(context);
         }
     }
@@ -46,12 +97,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         target.flush();
-        source.config().setAutoRead(target.isWritable());
-    }
-
-    @Override
-    public void channelWritabilityChanged(ChannelHandlerContext context) {
-        target.config().setAutoRead(source.isWritable());
+        source.config().setAutoRead(hasRoom());
     }
 
     /** Closing the target at once could reset it, and lose the broker's last words. */
@@ -65,6 +111,10 @@ final class Pipe extends ChannelInboundHandlerAdapter {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         source.close();
+    }
+
+    private boolean hasRoom() {
+        return unwrittenBytes < account.windowBytes(MAX_UNWRITTEN_BYTES);
     }
 
     private void endOutput() {

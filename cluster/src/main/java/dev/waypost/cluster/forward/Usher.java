@@ -5,6 +5,8 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.waypost.amqp.connection.Visitors;
 import dev.waypost.cluster.wire.Call;
 import dev.waypost.cluster.wire.Network;
+import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.Descriptors;
 import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -23,10 +25,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed socket.
 public final class Usher {
     private final Function<Port, @Nullable InetSocketAddress> privatePorts;
+    private final ClientBudgets budgets;
     private final GuestBook guests = new GuestBook();
 
     /** The function gives null while the broker takes no clients there. */
-    public Usher(Function<Port, @Nullable InetSocketAddress> privatePorts) {
+    public Usher(Function<Port, @Nullable InetSocketAddress> privatePorts, ClientBudgets budgets) {
+        this.budgets = budgets;
         this.privatePorts = privatePorts;
     }
 
@@ -36,13 +40,18 @@ public final class Usher {
 
     /** Takes a client from a follower. */
     public void admit(Call call) {
+        Descriptors.Lease lease = Pipe.lease(call.link().channel(), budgets.descriptors());
+        if (lease == null || !lease.useToForward()) {
+            call.refuse(Descriptors.REFUSAL);
+            return;
+        }
         connect(call.link().loop(), Pass.read(call.request())).whenComplete((broker, failure) -> {
             if (failure != null || !call.isFromMember() || !call.link().isOpen()) {
                 call.refuse("it does not lead");
                 Optional.ofNullable(broker).ifPresent(Channel::close);
             } else {
                 call.answer(new Encoder());
-                Pipe.join(call.link().detach(), broker);
+                Pipe.join(call.link().detach(), broker, budgets.memory());
             }
         });
     }

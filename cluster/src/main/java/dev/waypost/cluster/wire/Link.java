@@ -127,7 +127,7 @@ public final class Link extends ByteToMessageDecoder implements AutoCloseable {
         }
     }
 
-    SocketChannel channel() {
+    public SocketChannel channel() {
         return channel;
     }
 

@@ -10,7 +10,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.ratis.thirdparty.io.netty.bootstrap.ServerBootstrap;
-import org.apache.ratis.thirdparty.io.netty.channel.AdaptiveRecvByteBufAllocator;
 import org.apache.ratis.thirdparty.io.netty.channel.Channel;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelFuture;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInitializer;
@@ -81,9 +80,7 @@ public final class Network implements AutoCloseable {
     }
 
     private static void configure(SocketChannel socket) {
-        socket.config()
-                .setKeepAlive(true)
-                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, 256 << 10));
+        socket.config().setKeepAlive(true).setRecvByteBufAllocator(new WindowedReads());
     }
 
     private static ChannelInitializer<SocketChannel> initializer(Consumer<SocketChannel> setUp) {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.Address;
 import dev.waypost.broker.cluster.ClusterSettings;
+import dev.waypost.engine.budget.Descriptors;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
@@ -39,12 +40,14 @@ public final class Switchboard {
     private final String name;
     private final Network network;
     private final Complaints complaints;
+    private final Descriptors descriptors;
     private final Secret secret;
     private final @Nullable SSLContext tls;
     private final Map<String, Consumer<Call>> services = new ConcurrentHashMap<>();
     private volatile String cluster = "";
 
-    public Switchboard(ClusterSettings settings, Network network, Complaints complaints) {
+    public Switchboard(ClusterSettings settings, Network network, Complaints complaints, Descriptors descriptors) {
+        this.descriptors = descriptors;
         this.name = settings.node();
         this.network = network;
         this.complaints = complaints;
@@ -138,6 +141,12 @@ public final class Switchboard {
     }
 
     private void greet(SocketChannel socket) {
+        Descriptors.Lease stranger = descriptors.take(1, socket::close);
+        if (stranger == null) {
+            socket.close();
+            return;
+        }
+        socket.closeFuture().addListener(closed -> stranger.close());
         Link link = linkOver(socket, null);
         String host = socket.remoteAddress().getHostString();
         whenTlsFails(socket, reason -> complaints.warn("refusing a node at " + host + ": " + reason));
@@ -153,6 +162,8 @@ public final class Switchboard {
             }
             Hello hello = Hello.read(in);
             deadline.cancel(false);
+            // Links between nodes are part of the reserve.
+            stranger.close();
             link.trust();
             dispatch(hello, new Call(hello, in.nested(), link, out -> secret.seal(Secret.Side.CALLED, frame, out)));
         });

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.cluster.wire.Network;
+import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.Descriptors;
+import dev.waypost.engine.budget.WorkMemory;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -31,10 +34,20 @@ class LeaderGapTest {
 
     private final Map<Port, InetSocketAddress> opened = new ConcurrentHashMap<>();
     private final Semaphore looks = new Semaphore(0);
-    private final Forecourt forecourt = new Forecourt("a", PATIENCE, 1, network, null, null, new Usher(port -> {
-        looks.release();
-        return opened.get(port);
-    }));
+    private final ClientBudgets budgets = new ClientBudgets(new WorkMemory(1 << 20), new Descriptors(20));
+    private final Forecourt forecourt = new Forecourt(
+            "a",
+            PATIENCE,
+            budgets,
+            network,
+            null,
+            null,
+            new Usher(
+                    port -> {
+                        looks.release();
+                        return opened.get(port);
+                    },
+                    budgets));
     private InetSocketAddress http;
 
     @BeforeEach

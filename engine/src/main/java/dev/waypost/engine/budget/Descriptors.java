@@ -54,6 +54,33 @@ public final class Descriptors {
         return lease;
     }
 
+    /** Takes descriptors that are in use from the start, or returns null if their holder has had its share. */
+    public @Nullable Lease takeInUse(int count, String holder) {
+        Lease lease = mayUse(count, holder) ? take(count, () -> {}) : null;
+        if (lease != null && !lease.use(holder)) {
+            lease.close();
+            return null;
+        }
+        return lease;
+    }
+
+    /** The holder of the sockets that serve one virtual host. */
+    public static String holderOf(String virtualHost) {
+        return "vhost " + virtualHost;
+    }
+
+    public int limit() {
+        return limit;
+    }
+
+    public synchronized int openCount() {
+        return open;
+    }
+
+    private synchronized boolean mayUse(int count, String holder) {
+        return FairShare.allows(limit - Math.max(2, limit / 16), inUse, inUseByHolder.getOrDefault(holder, 0), count);
+    }
+
     private enum State {
         IDLE,
         IN_USE,
@@ -82,9 +109,7 @@ public final class Descriptors {
          */
         public boolean use(String wantedBy) {
             synchronized (Descriptors.this) {
-                int usable = limit - Math.max(2, limit / 16);
-                if (state == State.IDLE
-                        && FairShare.allows(usable, inUse, inUseByHolder.getOrDefault(wantedBy, 0), count)) {
+                if (state == State.IDLE && mayUse(count, wantedBy)) {
                     holder = wantedBy;
                     enter(State.IN_USE);
                 }
@@ -92,9 +117,14 @@ public final class Descriptors {
             }
         }
 
-        /** Puts a socket to use that only forwards another, whose own lease decides whether the client may stay. */
-        public void useToForward() {
-            change(State.IDLE, State.IN_USE);
+        /** Puts a socket to use that only forwards a client. The broker's own lease decides whether that may stay. */
+        public boolean useToForward() {
+            synchronized (Descriptors.this) {
+                if (inUse + count <= limit - Math.max(1, limit / 32)) {
+                    change(State.IDLE, State.IN_USE);
+                }
+                return state == State.IN_USE;
+            }
         }
 
         public void idle() {

@@ -38,6 +38,7 @@ public final class WorkMemory {
 
     private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
+    private final AtomicLong closedCount = new AtomicLong();
     private final Set<Account> accounts = new LinkedHashSet<>();
 
     public WorkMemory(long limitBytes) {
@@ -82,6 +83,19 @@ public final class WorkMemory {
     /** The most that a client could ever wait for. */
     public long maxTakeBytes() {
         return limitBytes - limitBytes / 8;
+    }
+
+    /**
+     * What to count for a body that is handled in one piece, as over HTTP. Its encodings take several copies, but a
+     * body so large that only one fits at a time leaves room on the heap for those that are brief.
+     */
+    public long bytesToHandleWhole(long bodyBytes) {
+        return Math.min(4 * bodyBytes, Math.max(2 * bodyBytes, limitBytes / 2));
+    }
+
+    /** How many clients have been closed for memory. */
+    public long closedCount() {
+        return closedCount.get();
     }
 
     /**
@@ -149,6 +163,7 @@ public final class WorkMemory {
                 "max-work-memory %d is reached, and this client holds or waits for %d bytes of it"
                         .formatted(limitBytes, holder.claimBytes()));
         ranking.remove(holder);
+        closedCount.incrementAndGet();
         return holder.account().closeFor(reason);
     }
 

@@ -65,7 +65,9 @@ public final class DeliveryLimits {
                             : "max-unacked " + maxUnacked)
                     + " is reached");
         }
-        boolean allowed = channel.connection().peer().hasMemoryFor(head.entry());
+        // The end of a connection that is being closed waits behind its get.
+        boolean allowed = !channel.connection().account().isOpen()
+                || channel.connection().peer().hasMemoryFor(head.entry());
         if (!allowed) {
             retryShortly();
         }

@@ -44,7 +44,7 @@ public final class LocalConsumer implements AutoCloseable {
      * @param holdMillis the longest that the owner means to hold a delivery
      */
     @SuppressWarnings("FutureReturnValueIgnored") // A refusal fails the later call too.
-    public CompletableFuture<?> start(String queue, int maxCount, long maxBytes, long holdMillis) {
+    public CompletableFuture<?> start(String queue, int maxCount, int maxBytes, long holdMillis) {
         FieldTable arguments = FieldTable.EMPTY
                 .with("x-receipts", FieldValue.of(true))
                 .with("x-consumer-timeout", FieldValue.of(holdMillis + TIMEOUT_MARGIN_MILLIS));
@@ -78,6 +78,11 @@ public final class LocalConsumer implements AutoCloseable {
         }
         return connection.publish(
                 Message.of(Exchange.CONTROL, "retry", Properties.NONE.withHeaders(headers), new byte[0]), false);
+    }
+
+    /** Runs the action once the consumer is closed, or the broker has stopped. */
+    public void whenEnded(Runnable action) {
+        connection.whenEnded(action);
     }
 
     public void release(Message message) {

@@ -96,10 +96,15 @@ public final class Gateway {
                             new Pull.Terms(max, waitMillis, leaseMillis, expiryWaits, originOf(call)),
                             call.gone());
                 })
-                .thenApplyAsync(
-                        lease -> Reply.json(Json.object()
-                                .set("messages", Json.array(lease.deliveries(), delivery -> json(delivery, lease)))),
-                        desk.workers());
+                .thenApplyAsync(Gateway::replyOf, desk.workers());
+    }
+
+    private static Reply replyOf(Pull.Lease lease) {
+        Reply reply = Reply.json(Json.object()
+                        .set("messages", Json.array(lease.deliveries(), delivery -> json(delivery, lease))))
+                .serialized();
+        lease.deliveries().forEach(delivery -> lease.release().accept(delivery.message()));
+        return reply;
     }
 
     private CompletableFuture<Reply> nack(Call call) {

@@ -6,6 +6,7 @@ import dev.waypost.broker.Backstage;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.client.Request;
+import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.http.consumer.LocalConsumer;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * arrives, and then cancels: its connection goes on holding what came. Owned by the gateway's thread.
  */
 final class Pull {
-    private static final long MAX_BYTES = 4 << 20;
+    private static final int MAX_BYTES = 4 << 20;
     /** Lets a queue read its head from disk, and paces clients that ask again at once. */
     private static final long MIN_WAIT_MILLIS = 100;
 
@@ -51,7 +53,12 @@ final class Pull {
      */
     record Terms(int max, long waitMillis, long leaseMillis, boolean expiryWaits, Origin origin) {}
 
-    record Lease(List<Event.Delivered> deliveries, long endsAtMillis) {}
+    /**
+     * What a pull got.
+     *
+     * @param release call it for each message once the reply has been made, from any thread
+     */
+    record Lease(List<Event.Delivered> deliveries, long endsAtMillis, Consumer<Message> release) {}
 
     Pull(
             Claimant claimant,
@@ -86,7 +93,7 @@ final class Pull {
 
     /** What it still holds returns to the queue without blame. */
     void end() {
-        give(new Lease(List.of(), 0));
+        give(new Lease(List.of(), 0, consumer::release));
         waiting = false;
         cancelTimer.run();
         tagsByReceipt.keySet().forEach(leases::forget);
@@ -151,7 +158,7 @@ final class Pull {
             tagsByReceipt.put(receipt, delivery.deliveryTag());
             leases.remember(receipt, this);
         }
-        give(new Lease(List.copyOf(arrived), System.currentTimeMillis() + terms.leaseMillis()));
+        give(new Lease(List.copyOf(arrived), System.currentTimeMillis() + terms.leaseMillis(), consumer::release));
         cancelTimer = thread.after(terms.leaseMillis(), this::expire);
     }
 

@@ -30,7 +30,7 @@ import java.util.concurrent.CompletableFuture;
 /** Publishing and getting by hand, as in RabbitMQ. Programs are better served by the gateway. */
 final class MessageRoutes {
     private static final int MAX_COUNT = 1000;
-    private static final long MAX_BYTES_IN_A_GET = 16 << 20;
+    private static final int MAX_BYTES_IN_A_GET = 16 << 20;
 
     private static final Field<String> ROUTING_KEY =
             Field.shortText("routing_key", "The routing key").required();
@@ -110,20 +110,29 @@ final class MessageRoutes {
         int truncate = given.get(TRUNCATE);
         boolean base64 = given.get(ENCODING).equals("base64");
         Request request = new Request.Get(call.path("name"), false);
+        // The messages count as the connection's memory, so the reply is made before that ends.
         return desk.asCaller(
-                        call,
-                        connection -> take(connection, request, count, MAX_BYTES_IN_A_GET, new ArrayList<>())
-                                .thenCompose(taken -> connection
-                                        .call(
-                                                taken.isEmpty() || call.gone().isDone()
-                                                        ? new Request.Recover()
-                                                        : settlement(mode))
-                                        .thenApply(done -> taken)))
-                .thenApply(taken -> {
-                    call.audit(
-                            "%d taken, %s".formatted(taken.size(), mode.name().toLowerCase(Locale.ROOT)));
-                    return Reply.json(Json.array(taken, got -> json(got, truncate, base64)));
-                });
+                call,
+                connection -> take(
+                                connection,
+                                request,
+                                count,
+                                connection.windowBytes(MAX_BYTES_IN_A_GET),
+                                new ArrayList<>())
+                        .thenCompose(taken -> connection
+                                .call(
+                                        taken.isEmpty() || call.gone().isDone()
+                                                ? new Request.Recover()
+                                                : settlement(mode))
+                                .thenApply(done -> taken))
+                        .thenApplyAsync(
+                                taken -> {
+                                    call.audit("%d taken, %s"
+                                            .formatted(taken.size(), mode.name().toLowerCase(Locale.ROOT)));
+                                    return Reply.json(Json.array(taken, got -> json(got, truncate, base64)))
+                                            .serialized();
+                                },
+                                desk.workers()));
     }
 
     private CompletableFuture<List<Event.Got>> take(

@@ -3,6 +3,7 @@ package dev.waypost.http.route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.http.json.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URLEncoder;
@@ -54,6 +55,13 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     /** Percent-encodes one segment of a path. */
     public static String encode(String segment) {
         return URLEncoder.encode(segment, UTF_8).replace("+", "%20").replace("*", "%2A");
+    }
+
+    /** With a JSON tree turned into bytes, so that what the tree refers to can be let go of. */
+    public Reply serialized() {
+        return body instanceof Tree tree
+                ? new Reply(status, headers, new Bytes(ByteBuffer.wrap(Json.bytes(tree.json()))))
+                : this;
     }
 
     public Reply withStatus(int other) {

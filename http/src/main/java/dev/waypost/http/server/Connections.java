@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Bounds the number of connections, and closes one whose client keeps the server waiting. Owned by the event loop. */
+/** Knows who is behind each connection, and closes one whose client keeps the server waiting. Owned by the event loop. */
 final class Connections {
     private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
     private static final long NO_TIMER = -1;
@@ -38,7 +38,7 @@ final class Connections {
         InetSocketAddress client = forwarded == null
                 ? from
                 : forwarded.clientOf(from, connection.localAddress().port());
-        if (client == null || timers.size() >= limits.maxConnections()) {
+        if (client == null) {
             connection.close();
             return;
         }

@@ -1,30 +1,43 @@
 package dev.waypost.http.server;
 
+import dev.waypost.engine.budget.Account;
 import dev.waypost.http.route.HttpError;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
-/** Collects a request's body, within its route's limit and the server's. Owned by the event loop. */
+/**
+ * Collects a request's body, within its route's limit. The memory to handle it is taken before it is read, so that bodies
+ * wait their turn and do not each get halfway. Owned by the event loop.
+ */
 final class RequestBody {
-    /** Logins and acks go on while large bodies take all the room. */
-    private static final int SMALL_BYTES = 8192;
+    private static final long MEMORY_RETRY_MILLIS = 10;
 
     private final HttpServerRequest request;
     private final int maxBytes;
     private final WebServer.Shared shared;
-    private final CompletableFuture<byte[]> whole = new CompletableFuture<>();
-    private final List<Buffer> parts = new ArrayList<>();
-    private int heldBytes;
+    private final Executor eventLoop;
+    private final CompletableFuture<Void> whole = new CompletableFuture<>();
+    private volatile @Nullable Account account;
+    private byte[] bytes = new byte[0];
+    private int size;
 
     /** Nothing is read until {@link #read}, so that a stranger cannot make the broker hold a body. */
     @SuppressWarnings("FutureReturnValueIgnored") // It only passes the news on.
-    RequestBody(HttpServerRequest request, int maxBytes, WebServer.Shared shared, CompletableFuture<Void> gone) {
+    RequestBody(
+            HttpServerRequest request,
+            int maxBytes,
+            WebServer.Shared shared,
+            Executor eventLoop,
+            CompletableFuture<Void> gone) {
         this.request = request;
         this.maxBytes = maxBytes;
         this.shared = shared;
+        this.eventLoop = eventLoop;
         request.pause()
                 .handler(this::take)
                 .exceptionHandler(cause -> cutShort())
@@ -35,25 +48,27 @@ final class RequestBody {
 
     CompletableFuture<byte[]> read() {
         String length = request.getHeader("Content-Length");
-        if (length != null && Long.parseLong(length.strip()) > maxBytes) {
+        long announcedBytes = length == null ? 0 : Long.parseLong(length.strip());
+        if (announcedBytes > maxBytes) {
             throw tooLarge();
         }
-        if (!whole.isDone()) {
+        growTo((int) announcedBytes, () -> {
             if ("100-continue".equalsIgnoreCase(request.getHeader("Expect"))) {
                 request.response().writeContinue();
             }
-            shared.connections().clientsTurn(request.connection());
-            request.resume();
-        }
-        return whole;
+        });
+        return whole.thenApply(complete -> handOver());
+    }
+
+    /** Call from any thread, once the body has been handled. */
+    void closeAccount() {
+        Optional.ofNullable(account).ifPresent(Account::close);
     }
 
     /** What is left of the body is read and dropped, since a client may not look for the reply until it has sent all. */
     void release() {
         cutShort();
-        parts.clear();
-        shared.bufferedBytes().addAndGet(-heldBytes);
-        heldBytes = 0;
+        bytes = new byte[0];
         if (!request.isEnded()) {
             request.resume();
         }
@@ -64,32 +79,57 @@ final class RequestBody {
             return;
         }
         shared.connections().clientsTurn(request.connection());
-        long othersBytes = shared.bufferedBytes().get() - heldBytes;
-        if (part.length() > maxBytes - heldBytes) {
+        if (part.length() > maxBytes - size) {
             whole.completeExceptionally(tooLarge());
-        } else if (heldBytes + part.length() > SMALL_BYTES
-                && othersBytes > shared.limits().maxBufferedBytes()) {
-            whole.completeExceptionally(HttpError.unavailable("too many large requests are under way; try again"));
+        } else if (part.length() > bytes.length - size) {
+            request.pause();
+            growTo((int) Math.min(maxBytes, Math.max(2L * bytes.length, size + part.length())), () -> take(part));
         } else {
-            parts.add(part);
-            heldBytes += part.length();
-            shared.bufferedBytes().addAndGet(part.length());
+            part.getBytes(bytes, size);
+            size += part.length();
         }
     }
 
-    private void finish() {
+    /** Waits for the memory, runs the action, and reads on. */
+    private void growTo(int capacity, Runnable then) {
         if (whole.isDone()) {
             return;
         }
-        shared.connections().serversTurn(request.connection());
-        byte[] bytes = new byte[heldBytes];
-        int position = 0;
-        for (Buffer part : parts) {
-            part.getBytes(bytes, position);
-            position += part.length();
+        if (capacity > 0 && !takeMemoryFor(capacity)) {
+            shared.connections().serversTurn(request.connection());
+            shared.threads().vertx().setTimer(MEMORY_RETRY_MILLIS, timer -> growTo(capacity, then));
+            return;
         }
-        parts.clear();
-        whole.complete(bytes);
+        bytes = Arrays.copyOf(bytes, capacity);
+        shared.connections().clientsTurn(request.connection());
+        then.run();
+        request.resume();
+    }
+
+    private boolean takeMemoryFor(int capacity) {
+        if (account == null) {
+            account = HttpSocket.of(request.connection())
+                    .openAccount(reason -> eventLoop.execute(() -> whole.completeExceptionally(reason)));
+        }
+        long moreBytes = account.memory().bytesToHandleWhole(capacity) - account.heldBytes();
+        boolean allowed = account.isOpen() && account.mayTake(moreBytes);
+        if (allowed) {
+            account.add(moreBytes);
+        }
+        return allowed;
+    }
+
+    private void finish() {
+        if (!whole.isDone()) {
+            shared.connections().serversTurn(request.connection());
+            whole.complete(null);
+        }
+    }
+
+    private byte[] handOver() {
+        byte[] body = size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+        bytes = new byte[0];
+        return body;
     }
 
     private void cutShort() {

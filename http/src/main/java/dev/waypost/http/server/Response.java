@@ -4,7 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.field.Wire;
-import dev.waypost.http.json.Json;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.Reply;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
@@ -40,21 +39,17 @@ final class Response {
     private final HttpServerRequest request;
     private final HttpServerResponse response;
     private final WebServer.Shared shared;
+    private final HttpSocket socket;
     private final Context loop;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
     Response(HttpServerRequest request, WebServer.Shared shared) {
         this.request = request;
         this.shared = shared;
+        socket = HttpSocket.of(request.connection());
         loop = shared.threads().vertx().getOrCreateContext();
         response =
                 request.response().closeHandler(closed -> gone.complete(null)).exceptionHandler(Connections::lost);
-    }
-
-    static Reply serialized(Reply reply) {
-        return reply.body() instanceof Reply.Tree tree
-                ? new Reply(reply.status(), reply.headers(), new Reply.Bytes(ByteBuffer.wrap(Json.bytes(tree.json()))))
-                : reply;
     }
 
     CompletableFuture<Void> gone() {
@@ -78,11 +73,22 @@ final class Response {
         shared.connections().clientsTurn(request.connection());
         if (reply.body() instanceof Reply.Streamed streamed) {
             stream(reply, streamed);
-        } else if (serialized(reply).body() instanceof Reply.Bytes bytes) {
-            writeHead(reply);
-            response.putHeader("Content-Length", String.valueOf(bytes.content().remaining()));
-            writeRest(bytes.content().duplicate());
+        } else if (reply.serialized().body() instanceof Reply.Bytes bytes) {
+            send(reply, bytes.content());
         }
+    }
+
+    private void send(Reply reply, ByteBuffer content) {
+        if (content.remaining() > socket.memory().maxTakeBytes()) {
+            send(HttpError.unavailable("the answer has %d bytes, too many for max-work-memory %d"
+                            .formatted(content.remaining(), socket.memory().limitBytes()))
+                    .reply());
+            return;
+        }
+        socket.holdReply(content.remaining());
+        writeHead(reply);
+        response.putHeader("Content-Length", String.valueOf(content.remaining()));
+        writeRest(content.duplicate());
     }
 
     private void writeHead(Reply reply) {
@@ -111,6 +117,7 @@ final class Response {
     /** Only once the socket has taken all, or a client that pipelines requests and reads nothing would fill the heap. */
     private void end() {
         shared.connections().clientsTurn(request.connection());
+        socket.answered();
         response.end().onFailure(cause -> gone.complete(null));
     }
 
@@ -121,6 +128,7 @@ final class Response {
                     .reply());
             return;
         }
+        socket.holdReply(2 * PART_BYTES);
         writeHead(reply);
         response.setChunked(true);
         shared.connections().serversTurn(request.connection());

@@ -45,6 +45,7 @@ final class ServedCall implements Call {
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final List<String> details = new CopyOnWriteArrayList<>();
     private final Executor eventLoop;
+    private final HttpSocket socket;
     private final RequestBody requestBody;
     private final Response response;
     private @Nullable Caller caller;
@@ -63,9 +64,10 @@ final class ServedCall implements Call {
         queryValues = context.queryParams().entries();
         request.headers().forEach((name, value) -> headers.merge(name, value, (first, next) -> first + ", " + next));
         eventLoop = task -> loop.runOnContext(nothing -> task.run());
+        socket = HttpSocket.of(request.connection());
         response = new Response(request, shared);
-        requestBody =
-                new RequestBody(request, route.bodyLimit(shared.limits().maxRequestBytes()), shared, response.gone());
+        requestBody = new RequestBody(
+                request, route.bodyLimit(shared.limits().maxRequestBytes()), shared, eventLoop, response.gone());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends in a reply.
@@ -76,6 +78,7 @@ final class ServedCall implements Call {
                 .thenComposeAsync(admitted -> requestBody.read(), eventLoop)
                 .thenComposeAsync(this::handle, workers)
                 .handleAsync(this::conclude, workers)
+                .whenComplete((reply, stopped) -> forgetBody())
                 .thenAcceptAsync(
                         reply -> {
                             requestBody.release();
@@ -145,7 +148,20 @@ final class ServedCall implements Call {
         CrossSite.check(route, headers);
         return route.access() == Access.ANYONE
                 ? completedFuture(this)
-                : shared.gate().admit(route, this).thenAccept(admitted -> caller = admitted);
+                : shared.gate().admit(route, this).thenAccept(this::serve);
+    }
+
+    private void serve(Caller admitted) {
+        caller = admitted;
+        String host = pathValues.get("vhost");
+        socket.use(host != null && admitted.mayUse(host) ? host : null);
+    }
+
+    /** The call itself lasts until its client has read the reply. */
+    private synchronized void forgetBody() {
+        body = new byte[0];
+        json = null;
+        requestBody.closeAccount();
     }
 
     private CompletableFuture<Reply> handle(byte[] received) {
@@ -162,7 +178,7 @@ final class ServedCall implements Call {
 
     private Reply conclude(Reply reply, @Nullable Throwable failure) {
         if (failure != null) {
-            return Response.serialized(replyTo(failure));
+            return replyTo(failure).serialized();
         }
         if (route.isAudited() && caller != null && reply.status() < 400) {
             AUDIT.info(
@@ -174,9 +190,9 @@ final class ServedCall implements Call {
                     details.isEmpty() ? "" : " " + Printable.quote(String.join("; ", details)));
         }
         try {
-            return Response.serialized(reply);
+            return reply.serialized();
         } catch (RuntimeException | StackOverflowError unwritable) {
-            return Response.serialized(replyTo(unwritable));
+            return replyTo(unwritable).serialized();
         }
     }
 

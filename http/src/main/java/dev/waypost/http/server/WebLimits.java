@@ -7,13 +7,11 @@ import java.time.Duration;
  *
  * @param maxRequestBytes of a body, unless its route has a limit of its own
  * @param patience how long a client may take over a request's head, or pause in a body or in reading a reply
- * @param maxBufferedBytes of all request bodies together, beside the one that is being read
  */
-public record WebLimits(
-        int maxRequestBytes, int maxConnections, Duration patience, long maxBufferedBytes, int maxStreams) {
+public record WebLimits(int maxRequestBytes, Duration patience, int maxStreams) {
     public static final WebLimits DEFAULT = forRequestsOf(16 << 20);
 
     public static WebLimits forRequestsOf(int maxRequestBytes) {
-        return new WebLimits(maxRequestBytes, 2000, Duration.ofSeconds(60), 32 << 20, 32);
+        return new WebLimits(maxRequestBytes, Duration.ofSeconds(60), 32);
     }
 }

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Serves a route table on one port, until its threads are closed. */
@@ -38,18 +37,11 @@ public final class WebServer {
                 limits,
                 gate,
                 new Connections(threads.vertx(), limits, forwarded),
-                new AtomicLong(),
                 new Semaphore(limits.maxStreams()));
     }
 
     /** What the requests of one server have in common. */
-    record Shared(
-            WebThreads threads,
-            WebLimits limits,
-            Gate gate,
-            Connections connections,
-            AtomicLong bufferedBytes,
-            Semaphore streams) {}
+    record Shared(WebThreads threads, WebLimits limits, Gate gate, Connections connections, Semaphore streams) {}
 
     /** Returns the address with the port that was picked, if 0 was asked for. */
     public InetSocketAddress listen(InetSocketAddress address, List<Route> routes) throws IOException {

@@ -1,5 +1,6 @@
 package dev.waypost.http.server;
 
+import dev.waypost.engine.budget.ClientBudgets;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -19,12 +20,17 @@ public final class WebThreads implements AutoCloseable {
     private static final int WORKERS = 4;
     private static final int STOP_SECONDS = 10;
 
-    private final Vertx vertx = Vertx.vertx(new VertxOptions()
-            .setEventLoopPoolSize(1)
-            .setWorkerPoolSize(1)
-            .setInternalBlockingPoolSize(2)
-            .setFileSystemOptions(
-                    new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false)));
+    private final AcceptingTransport transport = new AcceptingTransport();
+    private final Vertx vertx = Vertx.builder()
+            .withTransport(transport)
+            .with(new VertxOptions()
+                    .setEventLoopPoolSize(1)
+                    .setWorkerPoolSize(1)
+                    .setInternalBlockingPoolSize(2)
+                    .setFileSystemOptions(new FileSystemOptions()
+                            .setClassPathResolvingEnabled(false)
+                            .setFileCachingEnabled(false)))
+            .build();
     private final ExecutorService workers;
     private final ExecutorService streams;
     private final ExecutorService chores;
@@ -33,6 +39,11 @@ public final class WebThreads implements AutoCloseable {
         workers = Executors.newFixedThreadPool(WORKERS, named(name + "-http"));
         streams = Executors.newCachedThreadPool(named(name + "-http-stream"));
         chores = Executors.newSingleThreadExecutor(named(name + "-http-chores"));
+    }
+
+    /** No socket is accepted before this has been called. */
+    public void acceptWithin(ClientBudgets budgets) {
+        transport.admitBy(socket -> HttpSocket.admit(socket, budgets));
     }
 
     public Vertx vertx() {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One webhook's consumer, for as long as its queue and its definition last. Owned by the webhooks' thread. */
 final class Courier {
-    private static final long MAX_HELD_BYTES = 16 << 20;
+    private static final int MAX_HELD_BYTES = 16 << 20;
     /** In a queue that has no retry wait of its own. */
     private static final long DEFAULT_RETRY_MILLIS = 5000;
     /** Before each request while the receiver seems down: running the backlog past it would only use up attempts. */
@@ -44,6 +44,10 @@ final class Courier {
         long timeoutMillis = backstage.settings().http().webhookTimeout().toMillis();
         consumer.start(webhook.queue(), webhook.concurrency(), MAX_HELD_BYTES, timeoutMillis)
                 .thenRun(report::started);
+    }
+
+    void whenEnded(Runnable action) {
+        consumer.whenEnded(action);
     }
 
     boolean serves(Webhook definition) {

@@ -4,6 +4,7 @@ import dev.waypost.broker.Backstage;
 import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.destination.Destination;
 import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.budget.Descriptors;
 import dev.waypost.engine.view.QueueView;
 import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.consumer.SerialThread;
@@ -106,11 +107,25 @@ public final class Couriers {
                 : wanted.obstacle() == null ? null : "its queue " + wanted.obstacle();
         Report report = reports.computeIfAbsent(name, absent -> new Report(webhook));
         if (problem == null) {
-            Endpoint endpoint = new Endpoint(vertx, destination, webhook.concurrency(), settings.webhookTimeout());
-            running.put(name, new Courier(webhook, endpoint, report, backstage, thread));
+            start(webhook, destination, report);
         } else {
             report.stopped(problem);
         }
+    }
+
+    private void start(Webhook webhook, Destination destination, Report report) {
+        Descriptors.Lease sockets = backstage
+                .budgets()
+                .descriptors()
+                .takeInUse(webhook.concurrency(), Descriptors.holderOf(webhook.host()));
+        if (sockets == null) {
+            report.stopped(Descriptors.REFUSAL);
+            return;
+        }
+        Endpoint endpoint = new Endpoint(vertx, destination, webhook.concurrency(), settings.webhookTimeout());
+        Courier courier = new Courier(webhook, endpoint, report, backstage, thread);
+        courier.whenEnded(sockets::close);
+        running.put(Name.of(webhook), courier);
     }
 
     private void stop(Name name) {

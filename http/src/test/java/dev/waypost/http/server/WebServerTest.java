@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.Descriptors;
+import dev.waypost.engine.budget.WorkMemory;
 import dev.waypost.http.fixture.Api;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Json;
@@ -35,7 +38,7 @@ class WebServerTest {
             Field.integer("limit", 1, 500, "How many").orElse(50);
     private static final Field<List<String>> NAMES =
             Field.shortText("names", "Which").list(2).required();
-    private static final WebLimits LIMITS = new WebLimits(1 << 20, 100, Duration.ofSeconds(30), 1000, 1);
+    private static final WebLimits LIMITS = new WebLimits(1 << 20, Duration.ofSeconds(30), 1);
 
     private final WebThreads threads = new WebThreads("test");
     private final CompletableFuture<Call> waiting = new CompletableFuture<>();
@@ -74,6 +77,8 @@ class WebServerTest {
                         out.write(new byte[300_000]);
                         throw new IOException("the disk failed");
                     }))));
+    private WorkMemory memory = new WorkMemory(64 << 20);
+    private Descriptors descriptors = new Descriptors(100);
     private int port;
 
     @AfterEach
@@ -133,16 +138,70 @@ class WebServerTest {
     }
 
     @Test
-    void bodiesTogetherAreBoundedToo() throws IOException {
+    void aLargeBodyWaitsForMemoryWhileASmallOneGoesOn() throws IOException {
+        memory = new WorkMemory(1 << 20);
         Api api = serve(LIMITS);
+        CompletableFuture<Api.Answer> large;
         try (Socket holder =
-                send("POST /hold HTTP/1.1\r\nHost: h\r\nContent-Length: 2000\r\n\r\n" + "x".repeat(2000))) {
+                send("POST /hold HTTP/1.1\r\nHost: h\r\nContent-Length: 200000\r\n\r\n" + "x".repeat(200_000))) {
             waiting.join();
-            assertThat(api.post("/echo/fixed", new byte[10_000]).reason(503)).contains("too many large requests");
+            large = api.begin("POST", "/echo/fixed", new byte[200_000]);
             assertThat(api.post("/echo/fixed", "small").status()).isEqualTo(200);
+            assertThat(large).isNotDone();
             holder.shutdownOutput();
         }
-        await().until(() -> api.post("/echo/fixed", new byte[10_000]).status() == 200);
+        assertThat(large.join().ok().bytes()).hasSize(200_000);
+    }
+
+    @Test
+    void aStalledUploadIsToldWhyItGivesWay() throws IOException {
+        memory = new WorkMemory(1 << 20);
+        Api api = serve(LIMITS);
+        try (Socket stalled =
+                send("POST /hold HTTP/1.1\r\nHost: h\r\nConnection: close\r\nContent-Length: 200000\r\n\r\nx")) {
+            await().until(() -> memory.usedBytes() > 200_000);
+            CompletableFuture<Api.Answer> next = api.begin("POST", "/echo/fixed", new byte[120_000]);
+            await().until(() -> {
+                memory.closeStalled();
+                return memory.closedCount() > 0;
+            });
+
+            assertThat(next.join().ok().bytes()).hasSize(120_000);
+            assertThat(new String(stalled.getInputStream().readNBytes(12), UTF_8))
+                    .isEqualTo("HTTP/1.1 503");
+        }
+    }
+
+    @Test
+    void aBodyWithoutALengthComesBackWholeAndLeavesNothingCounted() throws IOException {
+        serve(LIMITS);
+        String chunk = "1000\r\n" + "x".repeat(4096) + "\r\n";
+
+        assertThat(raw("POST /echo/fixed HTTP/1.1\r\nHost: h\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n"
+                        + chunk.repeat(25) + "0\r\n\r\n"))
+                .endsWith("\n" + "x".repeat(25 * 4096));
+        await().until(() -> memory.usedBytes() == 0 && descriptors.openCount() == 0);
+    }
+
+    @Test
+    void anAnswerThatCannotFitIsRefusedByName() throws IOException {
+        memory = new WorkMemory(100_000);
+
+        assertThat(serve(LIMITS).get("/page").reason(503)).contains("max-work-memory 100000");
+    }
+
+    @Test
+    void theOldestIdleSocketGivesWay() throws IOException {
+        descriptors = new Descriptors(2);
+        Api api = serve(LIMITS);
+        try (Socket oldest = send("");
+                Socket newer = send("POST /echo/fixed HTTP/1.1\r\n")) {
+            api.post("/echo/fixed", "served").ok();
+
+            assertThat(oldest.getInputStream().read()).isEqualTo(-1);
+            newer.getOutputStream().write("Host: h\r\n\r\n".getBytes(UTF_8));
+            assertThat(newer.getInputStream().read()).isEqualTo('H');
+        }
     }
 
     @Test
@@ -176,7 +235,7 @@ class WebServerTest {
 
     @Test
     void aStreamArrivesWholeOrVisiblyBroken() throws IOException {
-        Api api = serve(new WebLimits(1 << 20, 100, Duration.ofSeconds(30), 1000, 2));
+        Api api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 2));
 
         assertThat(api.get("/stream").ok().bytes()).hasSize(3_000_000);
         assertThatThrownBy(() -> api.get("/broken")).hasCauseInstanceOf(IOException.class);
@@ -184,7 +243,7 @@ class WebServerTest {
 
     @Test
     void aClientThatStallsIsCutOff() throws IOException {
-        serve(new WebLimits(1 << 20, 100, Duration.ofMillis(300), 1000, 1));
+        serve(new WebLimits(1 << 20, Duration.ofMillis(300), 1));
 
         assertThat(raw("GET /wait HTTP/1.1\r\nHo")).isEmpty();
         assertThat(raw("POST /echo/x HTTP/1.1\r\nHost: h\r\nContent-Length: 10\r\n\r\n{"))
@@ -196,7 +255,7 @@ class WebServerTest {
 
     @Test
     void repliesDoNotPileUpForAClientThatPipelinesAndReadsNothing() throws IOException {
-        serve(new WebLimits(1 << 20, 100, Duration.ofSeconds(1), 1000, 1));
+        serve(new WebLimits(1 << 20, Duration.ofSeconds(1), 1));
         try (Socket deaf = send("GET /page HTTP/1.1\r\nHost: h\r\n\r\n".repeat(120))) {
             await().until(() -> pages.stream().anyMatch(call -> call.gone().isDone()));
 
@@ -222,17 +281,17 @@ class WebServerTest {
     }
 
     @Test
-    void connectionsAndStreamsBeyondTheirLimitsAreRefused() throws IOException {
-        Api api = serve(new WebLimits(1 << 20, 2, Duration.ofSeconds(30), 1000, 1));
+    void streamsBeyondTheirLimitAreRefused() throws IOException {
+        Api api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 1));
         try (Socket reader = send("GET /endless HTTP/1.1\r\nHost: h\r\n\r\n")) {
             assertThat(reader.getInputStream().read()).isEqualTo('H');
 
             assertThat(api.get("/stream").reason(503)).contains("1 downloads");
-            assertThat(raw("")).isEmpty();
         }
     }
 
     private Api serve(WebLimits limits) throws IOException {
+        threads.acceptWithin(new ClientBudgets(memory, descriptors));
         port = new WebServer(threads, limits, Gate.NO_LOGIN, null)
                 .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), routes)
                 .getPort();

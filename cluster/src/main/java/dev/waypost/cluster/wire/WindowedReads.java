@@ -1,0 +1,47 @@
+package dev.waypost.cluster.wire;
+
+import dev.waypost.engine.budget.Account;
+import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
+import org.apache.ratis.thirdparty.io.netty.buffer.ByteBufAllocator;
+import org.apache.ratis.thirdparty.io.netty.channel.AdaptiveRecvByteBufAllocator;
+import org.apache.ratis.thirdparty.io.netty.util.UncheckedBooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads as much at a time as has been coming, but for a forwarded client no more than its window. */
+@SuppressWarnings("deprecation") // Netty's own interface still returns the deprecated type.
+public final class WindowedReads extends AdaptiveRecvByteBufAllocator {
+    private @Nullable Account account;
+
+    WindowedReads() {
+        super(512, 2048, 256 << 10);
+    }
+
+    /** Netty keeps the allocator with which a socket first reads, so the account comes later. */
+    public void stayWithin(Account windows) {
+        account = windows;
+    }
+
+    @Override
+    public Handle newHandle() {
+        return new WithinWindow((ExtendedHandle) super.newHandle());
+    }
+
+    private final class WithinWindow extends DelegatingHandle implements ExtendedHandle {
+        private final ExtendedHandle adaptive;
+
+        WithinWindow(ExtendedHandle adaptive) {
+            super(adaptive);
+            this.adaptive = adaptive;
+        }
+
+        @Override
+        public ByteBuf allocate(ByteBufAllocator allocator) {
+            return allocator.ioBuffer(account == null ? guess() : account.windowBytes(guess()));
+        }
+
+        @Override
+        public boolean continueReading(UncheckedBooleanSupplier mayHaveMore) {
+            return adaptive.continueReading(mayHaveMore);
+        }
+    }
+}
