@@ -47,6 +47,10 @@ public final class QueueReport {
         this.goOn = goOn;
     }
 
+    public String queue() {
+        return queue;
+    }
+
     /** The messages that have been in the queue longest, and for how long. */
     public List<Timed> oldest(int limit) {
         Longest longest = new Longest(limit);
@@ -150,7 +154,8 @@ public final class QueueReport {
                 && (move.reason().cause() == Cause.ACKED || move.reason().cause() == Cause.DELIVERED);
     }
 
-    public record Timed(Story story, long millis) {}
+    /** The entry is that of the copy that the queue holds, or held. */
+    public record Timed(Story story, Entry entry, long millis) {}
 
     /** If time ran out, only the acks since {@code sinceMillis} were looked at. */
     public record Slowest(List<Timed> messages, long sinceMillis) {}
@@ -196,7 +201,7 @@ public final class QueueReport {
                     .toList();
             reading.contents().forEach(longestFirst, span -> span.entry().extent(), (span, stored) -> {
                 Story story = reading.storyOf(stored, span.residents());
-                return story == null || stories.add(new Timed(story, span.millis()));
+                return story == null || stories.add(new Timed(story, span.entry(), span.millis()));
             });
             return stories;
         }

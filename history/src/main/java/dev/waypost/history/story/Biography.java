@@ -243,11 +243,19 @@ final class Biography {
                 events.isEmpty() ? traces.get(0).atMillis() : events.get(0).atMillis(),
                 states(latest.values()),
                 queues,
+                deadLetters(),
                 dueAtMillis,
                 delay,
                 events,
                 omitted,
                 traces);
+    }
+
+    private List<Story.DeadLetter> deadLetters() {
+        return stays.values().stream()
+                .flatMap(stay ->
+                        Stream.ofNullable(stay.deadLetter()).map(blob -> new Story.DeadLetter(stay.queue(), blob)))
+                .toList();
     }
 
     private Set<State> states(Collection<Stay> latest) {

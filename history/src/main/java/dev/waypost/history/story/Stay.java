@@ -35,6 +35,7 @@ final class Stay {
     private long dueAtMillis;
     private long lastPosition = Long.MAX_VALUE;
     private Extent holder = Party.NOBODY;
+    private @Nullable Entry entry;
 
     Stay(String queue, Privacy privacy) {
         this.queue = queue;
@@ -78,8 +79,15 @@ final class Stay {
         return state == State.RETRYING ? dueAtMillis : 0;
     }
 
+    /** Where the dead letter is stored that the queue holds; null if the stay is no dead letter's, or has ended. */
+    @Nullable
+    Extent deadLetter() {
+        return !ended && entry != null && entry.deadLetter() ? entry.extent() : null;
+    }
+
     /** For a message whose facts have left history. */
     void found(Resident resident) {
+        entry = resident.entry();
         state = resident.spot() == Resident.Spot.READY ? waiting(resident.entry()) : State.of(resident.spot());
         dueAtMillis = resident.dueAtMillis();
         events.add(new Event(
@@ -94,6 +102,7 @@ final class Stay {
 
     /** The note is that of the copy that entered, if it was one. */
     void entered(Trace trace, Entry entry, Note.@Nullable Copied copied) {
+        this.entry = entry;
         state = waiting(entry);
         lastPosition = trace.position();
         if (state == State.UNDECIDED) {
@@ -118,6 +127,7 @@ final class Stay {
     /** The flag says that a dead letter was made just before. */
     void moved(Trace trace, MessageFacts.Moved move, boolean afterDeadLetter) {
         Reason reason = move.reason();
+        entry = move.place().entry();
         lastPosition = trace.position();
         ended = move.to() == Standing.GONE;
         dying = move.to() == Standing.DYING;

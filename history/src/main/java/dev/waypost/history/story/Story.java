@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param bodyAccess unless it is {@code ALLOWED}, nothing may show, match or copy the body of {@code message}
  * @param states where it stands now, but for the queues that a copy has taken it out of. Never empty
  * @param queues its latest state in each queue that the user may read
+ * @param deadLetters those that wait in these queues. One queue may hold several, of deaths in different queues
  * @param dueAtMillis when its delay or its wait for a retry ends; otherwise 0
  * @param delay null unless it is still delayed
  * @param omittedEvents about how many are left out of the middle of a very long life
@@ -32,6 +34,7 @@ public record Story(
         long publishedAtMillis,
         Set<State> states,
         Map<String, State> queues,
+        List<DeadLetter> deadLetters,
         long dueAtMillis,
         Delays.@Nullable Pending delay,
         List<Event> events,
@@ -41,6 +44,19 @@ public record Story(
         return Collections.min(states);
     }
 
+    /** Of its latest failure in a queue, or else of its latest dead letter there; otherwise empty. */
+    public String errorIn(String queue, Contents contents) {
+        Stream<String> ofLetters = deadLetters.stream()
+                .filter(letter -> letter.queue().equals(queue))
+                .flatMap(letter -> Stream.ofNullable(letter.death(contents)))
+                .map(Death::error);
+        Stream<String> ofFailures =
+                events.stream().filter(event -> event.queue().equals(queue)).map(Event::error);
+        return Stream.concat(ofLetters, ofFailures)
+                .filter(error -> !error.isEmpty())
+                .reduce("", (earlier, later) -> later);
+    }
+
     /** Of its latest failure that had one; otherwise empty. */
     public String error() {
         Death death = Death.of(message);
@@ -48,5 +64,14 @@ public record Story(
                 .map(Event::error)
                 .filter(error -> !error.isEmpty())
                 .reduce(death == null ? "" : death.error(), (earlier, later) -> later);
+    }
+
+    /** A copy of the message that a queue holds as a dead letter. Its address is a ref that names it alone. */
+    public record DeadLetter(String queue, Extent blob) {
+        /** Null if the letter has left the journal since. */
+        public @Nullable Death death(Contents contents) {
+            Stored stored = contents.read(blob);
+            return stored == null ? null : Death.of(stored.message());
+        }
     }
 }

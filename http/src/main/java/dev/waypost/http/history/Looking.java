@@ -95,7 +95,9 @@ public final class Looking {
                     reading,
                     filter,
                     from,
-                    story -> items.add(Stories.item(story, reading.contents())).size() < limit,
+                    story -> items.add(Stories.item(story, reading.contents(), filter.queue()))
+                                    .size()
+                            < limit,
                     inTime());
             return Reply.json(page.put("next", next == null ? null : next.toString()));
         });
@@ -125,14 +127,14 @@ public final class Looking {
     }
 
     private static ObjectNode oldest(QueueReport report, Input query, Reading reading) {
-        return timed(report.oldest(query.get(LIMIT)), "age_ms", reading);
+        return timed(report.oldest(query.get(LIMIT)), "age_ms", report, reading);
     }
 
     private static ObjectNode slowest(QueueReport report, Input query, Reading reading) {
         long fromMillis = Objects.requireNonNullElse(
                 query.find(Filters.FROM), reading.desk().nowMillis() - SLOWEST_SINCE.toMillis());
         QueueReport.Slowest slowest = report.slowest(query.get(LIMIT), fromMillis);
-        return timed(slowest.messages(), "took_ms", reading).put("since", Json.time(slowest.sinceMillis()));
+        return timed(slowest.messages(), "took_ms", report, reading).put("since", Json.time(slowest.sinceMillis()));
     }
 
     private static ObjectNode keys(QueueReport report, Input query, Reading unused) {
@@ -171,13 +173,14 @@ public final class Looking {
                                         .put("example", String.valueOf(group.exampleRef()))));
     }
 
-    private static ObjectNode timed(List<QueueReport.Timed> messages, String field, Reading reading) {
+    private static ObjectNode timed(
+            List<QueueReport.Timed> messages, String field, QueueReport report, Reading reading) {
         return Json.object()
                 .set(
                         "items",
                         Json.array(
                                 messages,
-                                timed -> Stories.item(timed.story(), reading.contents())
+                                timed -> Stories.item(timed.story(), reading.contents(), report.queue(), timed.entry())
                                         .put(field, timed.millis())));
     }
 

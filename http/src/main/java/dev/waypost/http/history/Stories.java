@@ -3,6 +3,7 @@ package dev.waypost.http.history;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.chronicle.Party;
+import dev.waypost.engine.deadletter.Death;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
 import dev.waypost.engine.shelf.Shelf;
@@ -12,6 +13,7 @@ import dev.waypost.history.story.Event;
 import dev.waypost.history.story.Story;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.Messages;
+import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -34,7 +36,19 @@ final class Stories {
 
     private Stories() {}
 
-    static ObjectNode item(Story story, Contents contents) {
+    /** As a row of one queue's list: with the error that it has there, and if it is a dead letter, that letter's fields. */
+    static ObjectNode item(Story story, Contents contents, String queue, Entry copy) {
+        ObjectNode item = item(story, contents, queue);
+        return copy.deadLetter() ? item.setAll(letter(new Story.DeadLetter(queue, copy.extent()), contents)) : item;
+    }
+
+    /** With the error that it has in this queue. */
+    static ObjectNode item(Story story, Contents contents, @Nullable String queue) {
+        ObjectNode item = item(story, contents);
+        return queue == null ? item : item.put("error", orNull(story.errorIn(queue, contents)));
+    }
+
+    private static ObjectNode item(Story story, Contents contents) {
         Message message = story.message();
         Messages.Payload start = startOf(story, contents, PREVIEW_BYTES);
         ObjectNode item = Json.object()
@@ -66,6 +80,11 @@ final class Stories {
                 .put("body_encoding", body == null ? null : body.encoding())
                 .put("body_truncated", body != null && story.message().bodyBytes() > MAX_BODY_BYTES);
         page.set("properties", Messages.json(story.message().properties()));
+        page.set(
+                "dead_letters",
+                Json.array(
+                        story.deadLetters().stream().limit(MAX_QUEUES).toList(),
+                        letter -> letter(letter, contents).put("queue", letter.queue())));
         List<Event> events = new ArrayList<>(story.events());
         if (events.size() > MAX_EVENTS) {
             events.subList(MAX_EVENTS / 2, events.size() - MAX_EVENTS / 2).clear();
@@ -76,6 +95,14 @@ final class Stories {
 
     static String word(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static ObjectNode letter(Story.DeadLetter letter, Contents contents) {
+        Death death = letter.death(contents);
+        return Json.object()
+                .put("letter", String.valueOf(letter.blob().address()))
+                .put("died_in", death == null ? null : death.queue())
+                .put("error", death == null ? null : orNull(death.error()));
     }
 
     private static ArrayNode events(List<Event> events, Contents contents) {
