@@ -9,6 +9,7 @@ import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.control.Control;
 import dev.waypost.engine.deadletter.DeadLetters;
+import dev.waypost.engine.deadletter.DeadQueues;
 import dev.waypost.engine.deadletter.Redrives;
 import dev.waypost.engine.declare.BindingRemoval;
 import dev.waypost.engine.declare.Bindings;
@@ -48,8 +49,10 @@ import dev.waypost.engine.retry.Isolation;
 import dev.waypost.engine.retry.Retries;
 import dev.waypost.engine.roster.Rosters;
 import dev.waypost.engine.round.TimeSharing;
+import dev.waypost.engine.route.Detours;
 import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.route.Router;
+import dev.waypost.engine.route.Routing;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.ConnectionLimit;
@@ -126,7 +129,7 @@ final class Rules {
         queueRequests =
                 new QueueRequests(topology, queues, access, life, audiences, replies, names, limits.maxQueues());
 
-        // Entering a queue, waiting in it, and dying.
+        // Entering a queue, and waiting in it.
         Router router = new Router(queues, time.budget(), limits.topology().maxBindings());
         Expiry expiry = new Expiry(
                 queues,
@@ -142,7 +145,6 @@ final class Rules {
                 new OrderKeys(state.keyHolds, state.blockedByKey, queues, agenda, expiry, limits.maxOrderKeys());
         LengthLimit lengthLimit = new LengthLimit(queues, expiry, keys::oldestBlocked);
         Retries retries = new Retries(queues, agenda, expiry, schedule, state.retryTimers, state.retriesDue);
-        DeadLetters deadLetters = new DeadLetters(topology, queues, router, enqueuer, shelf, keys, schedule, chronicle);
 
         // Consuming.
         prefetches = new Prefetches(schedule);
@@ -166,12 +168,8 @@ final class Rules {
         DeliveryLimits deliveryLimits = new DeliveryLimits(topology, queues, schedule, limits.maxUnacked());
         Dispatcher dispatcher =
                 new Dispatcher(audiences, shelf, expiry, keys, rates, isolation, handOver, deliveryLimits);
-        turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
-        gets = new Gets(access, life, turns, dispatcher, agenda);
 
-        // Publishing.
-        Records records = new Records(chronicle);
-        dueMessages = new DueMessages(topology, queues, router, enqueuer, replies, records);
+        // Passing on what is due or dead. Deadlines run in the order in which they are made, so timeouts come first.
         delays = new Delays(
                 new Delays.Stored(state.delayedIds, state.delayedCounts, state.delayTimers, state.cancelledIds),
                 shelf,
@@ -179,6 +177,16 @@ final class Rules {
                 schedule,
                 limits.maxCancellations(),
                 this::fallDue);
+        Routing routing = new Routing(
+                topology, queues, router, enqueuer, delays, new Detours(delays, limits.maxDelayMillis()), alarms);
+        DeadQueues deadQueues = new DeadQueues(queues, access, life, alarms);
+        DeadLetters deadLetters = new DeadLetters(routing, shelf, keys, schedule, chronicle, audiences, deadQueues);
+        turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
+        gets = new Gets(access, life, turns, dispatcher, agenda);
+
+        // Publishing.
+        Records records = new Records(chronicle);
+        dueMessages = new DueMessages(routing, deduplication, replies, records);
         Preparations preparations = state.preparations;
         Courier courier = new Courier(topology, queues, enqueuer, shelf, chronicle);
         UndecidedQueue undecided = new UndecidedQueue(preparations, courier, shelf, chronicle, schedule);

@@ -57,6 +57,12 @@ public final class Alarms {
         LOG.warn("alarm {}: {}", kind.label(), Printable.of(cut));
     }
 
+    /** Also true if the queue's alarm may have been counted in the one that names no queue. */
+    public boolean isRaised(AlarmKind kind, String host, String queue) {
+        Map<@Nullable String, Alarm> group = byGroupAndQueue.get(new Group(kind, host));
+        return group != null && (group.containsKey(queue) || group.containsKey(null));
+    }
+
     public void clear(AlarmKind kind, @Nullable String host, @Nullable String queue) {
         byGroupAndQueue.computeIfPresent(new Group(kind, host), (unused, group) -> {
             count -= group.remove(queue) == null ? 0 : 1;

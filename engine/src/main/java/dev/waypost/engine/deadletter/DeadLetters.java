@@ -1,12 +1,14 @@
 package dev.waypost.engine.deadletter;
 
+import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.alarm.Alarms;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.chronicle.Note;
 import dev.waypost.engine.chronicle.Party;
 import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.message.Message;
-import dev.waypost.engine.message.Properties;
-import dev.waypost.engine.message.Property;
+import dev.waypost.engine.message.Notes;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Place;
@@ -15,16 +17,23 @@ import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.queue.Reason;
 import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.route.Arrival;
+import dev.waypost.engine.route.Detours;
 import dev.waypost.engine.route.Enqueuer;
+import dev.waypost.engine.route.Route;
 import dev.waypost.engine.route.Router;
+import dev.waypost.engine.route.Routing;
+import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.store.index.Entry;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends dying messages to their queue's dead-letter exchange, or to its dead queue. */
@@ -38,24 +47,35 @@ public final class DeadLetters {
     private final OrderKeys keys;
     private final Schedule schedule;
     private final Chronicle chronicle;
+    private final Audiences audiences;
+    private final Alarms alarms;
+    private final DeadQueues deadQueues;
+    private final Delays delays;
+    private final Detours detours;
+    private final LoopGuard loopGuard;
 
     public DeadLetters(
-            Topology topology,
-            Queues queues,
-            Router router,
-            Enqueuer enqueuer,
+            Routing routing,
             Shelf shelf,
             OrderKeys keys,
             Schedule schedule,
-            Chronicle chronicle) {
-        this.topology = topology;
-        this.queues = queues;
-        this.router = router;
-        this.enqueuer = enqueuer;
+            Chronicle chronicle,
+            Audiences audiences,
+            DeadQueues deadQueues) {
+        this.topology = routing.topology();
+        this.queues = routing.queues();
+        this.router = routing.router();
+        this.enqueuer = routing.enqueuer();
+        this.delays = routing.delays();
+        this.detours = routing.detours();
+        this.alarms = routing.alarms();
         this.shelf = shelf;
         this.keys = keys;
         this.schedule = schedule;
         this.chronicle = chronicle;
+        this.audiences = audiences;
+        this.deadQueues = deadQueues;
+        this.loopGuard = new LoopGuard(alarms);
     }
 
     /** Sends the message that has been dying longest, if there is one and it is in memory. */
@@ -71,12 +91,11 @@ public final class DeadLetters {
         if (message == null) {
             return false;
         }
-        Letter letter = address(queue, message, place.entry(), reason);
-        if (!letter.targets().isEmpty()) {
-            Entry copy = post(letter);
-            if (reason.cause() == Cause.EXHAUSTED || reason.cause() == Cause.REJECTED) {
-                keys.deadLettered(queue, place, letter.targets(), copy);
-            }
+        boolean onlyWaited = reason.cause() == Cause.EXPIRED && place.failures() == 0 && !isConsumedFrom(queue);
+        Letter letter = Letter.of(queue, message, place.entry().address(), reason, onlyWaited, schedule.nowMillis());
+        Posted posted = send(letter);
+        if (posted != null && letter.hasFailed()) {
+            keys.deadLettered(queue, place, posted.targets(), posted.entry());
         }
         queues.move(queue, place, Standing.GONE, Cause.DEAD_LETTERED);
         return true;
@@ -84,58 +103,98 @@ public final class DeadLetters {
 
     /** For a message that a full queue has turned away. */
     public void sendRefused(Queue from, Message message, Entry stored) {
-        Letter letter = address(from, message, stored, new Reason(Cause.OVERFLOWED));
-        if (!letter.targets().isEmpty()) {
-            post(letter);
-        }
+        send(Letter.of(from, message, stored.address(), new Reason(Cause.OVERFLOWED), false, schedule.nowMillis()));
     }
 
-    private Letter address(Queue from, Message message, Entry stored, Reason reason) {
-        Deaths deaths = Deaths.of(message).after(from, message, reason, schedule.nowMillis());
-        Properties properties =
-                message.properties().without(Property.EXPIRATION).withHeaders(deaths.writeTo(message.headers()));
-        Message dead = message.with(
-                properties, message.notes().copiedFrom(stored.address()).afterDeadLettering());
-        VirtualHost host = topology.host(from.host());
+    private boolean isConsumedFrom(Queue queue) {
+        return audiences.consumerCount(queue) > 0 || queue.tally().of(Count.ACKED) > 0;
+    }
+
+    /** Null if the letter has entered no queue: it waits, or is dropped. */
+    private @Nullable Posted send(Letter letter) {
+        Queue from = letter.from();
         String exchangeName = from.settings().deadLetterExchange();
-        Exchange exchange = exchangeName == null ? null : host.findExchange(exchangeName);
-        if (exchange != null) {
-            Message redirected = redirect(dead, exchange.name(), from.settings().deadLetterRoutingKey());
-            List<Queue> targets = router.route(host, exchange, redirected).stream()
-                    .filter(target -> !deaths.wouldCycle(target))
-                    .toList();
-            if (!targets.isEmpty()) {
-                return new Letter(redirected, targets);
-            }
+        if (exchangeName == null) {
+            return letter.cause() == Cause.EXHAUSTED ? setAside(letter) : null;
         }
-        // It keeps its exchange and routing key, so that it can be sent again as it was.
-        return new Letter(dead, reason.cause() == Cause.EXHAUSTED ? List.of(deadQueueOf(from)) : List.of());
+        VirtualHost host = topology.host(from.host());
+        Exchange exchange = host.findExchange(exchangeName);
+        Message message = letter.sentTo(exchangeName);
+        Route reached;
+        try {
+            reached = exchange == null ? Route.NONE : router.route(host, exchange, message);
+        } catch (Refusal refusal) {
+            raiseAlarm(from, "was set aside: " + refusal.getMessage());
+            return setAside(letter);
+        }
+        Route route = new Route(
+                reached.queues().stream()
+                        .filter(target -> !letter.deaths().wouldCycle(target))
+                        .toList(),
+                reached.detours());
+        if (route.isEmpty()) {
+            return keepIfPromised(host, letter, message, reached.isEmpty());
+        }
+        Notes.Lineage lineage = loopGuard.admit(letter, reached.allQueues(), route.allQueues());
+        if (lineage == null) {
+            return setAside(letter);
+        }
+        if (!lineage.equals(message.notes().lineage())) {
+            message = message.with(message.properties(), message.notes().withLineage(lineage));
+        }
+        detours.start(host, route, message, letter.address());
+        return route.queues().isEmpty() ? null : post(message, route.queues());
+    }
+
+    /**
+     * For a letter with no route.
+     *
+     * @param mayGetRoute false if it has one, but only round a cycle
+     */
+    private @Nullable Posted keepIfPromised(VirtualHost host, Letter letter, Message message, boolean mayGetRoute) {
+        Queue from = letter.from();
+        if (!from.settings().deadLettersAtLeastOnce()) {
+            return letter.cause() == Cause.EXHAUSTED ? setAside(letter) : null;
+        }
+        // Only a letter in a queue can hold its key.
+        if (!mayGetRoute || (letter.hasFailed() && from.settings().deadBlocksKey())) {
+            raiseAlarm(from, "had no route, and was set aside");
+            return setAside(letter);
+        }
+        raiseAlarm(from, "waits until the exchange '%s' has a route for it".formatted(message.exchange()));
+        delays.holdCopy(message, letter.address(), new Notes.Hold(host.id(), List.of()), Delays.FIRST_POSTPONEMENT);
+        return null;
+    }
+
+    /** What a limit on a dead queue removes is dropped, since it would only meet that limit again in the next. */
+    private @Nullable Posted setAside(Letter letter) {
+        return letter.from().isBrokersOwn() && !letter.hasFailed()
+                ? null
+                : post(letter.message(), List.of(deadQueues.of(letter.from())));
     }
 
     /** A dead letter enters even a queue that rejects publishes: no publisher is left to be told, so it would be lost. */
-    private Entry post(Letter letter) {
-        Message message = letter.message();
+    private Posted post(Message message, List<Queue> targets) {
         Entry stored = shelf.put(message);
-        Deaths deaths = Deaths.of(message);
-        long hostId = topology.host(letter.targets().get(0).host()).id();
+        long hostId = topology.host(targets.get(0).host()).id();
         chronicle.note(new Note.Copied(hostId, stored.extent(), message.notes().origin(), true, Party.NOBODY));
-        for (Queue target : letter.targets()) {
-            // One that comes round to a queue that it has died in is being retried, and is work like any other.
-            Entry entry = deaths.wasIn(target) ? stored : stored.asDeadLetter();
-            enqueuer.enter(target, new Arrival(entry, message.properties().priority(), QueueSettings.NONE, null));
+        Function<Queue, Entry> entries = DeadLetterMarks.entriesOf(message, stored);
+        for (Queue target : targets) {
+            enqueuer.enter(
+                    target,
+                    new Arrival(entries.apply(target), message.properties().priority(), QueueSettings.NONE, null));
         }
-        return stored;
+        return new Posted(stored, targets);
     }
 
-    private Queue deadQueueOf(Queue queue) {
-        return queues.findOrDeclare(queue.host(), queue.deadQueueName(), queue.isDurable());
+    private void raiseAlarm(Queue from, String fate) {
+        alarms.raise(
+                AlarmKind.UNROUTABLE_DEAD_LETTER,
+                from.host(),
+                from.name(),
+                "A dead letter of %s %s. Check the bindings of the queue's dead-letter exchange."
+                        .formatted(from.resource(), fate));
     }
 
-    private static Message redirect(Message message, String exchange, @Nullable String routingKey) {
-        return routingKey == null
-                ? message.redirected(exchange, message.routingKey(), message.notes())
-                : message.redirected(exchange, routingKey, message.notes().withFurtherKeys(List.of()));
-    }
-
-    private record Letter(Message message, List<Queue> targets) {}
+    private record Posted(Entry entry, List<Queue> targets) {}
 }

@@ -9,8 +9,10 @@ import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Reason;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +25,29 @@ final class Deaths {
     private static final String REJECTED = "rejected";
     private static final String EXHAUSTED = "delivery_limit";
 
+    /** Each death repeats them, so a long {@code CC} would swell the header. */
+    private static final int MAX_ROUTING_KEYS = 100;
+
     private final List<FieldTable> latestFirst;
     private final FieldTable summary;
+    private final Set<String> queues = new HashSet<>();
+
+    /** Those that it has died in since a client last had a hand in a death. */
+    private final Set<String> queuesSinceClient = new HashSet<>();
 
     private Deaths(List<FieldTable> latestFirst, FieldTable summary) {
         this.latestFirst = latestFirst;
         this.summary = summary;
+        boolean sinceClient = true;
+        for (FieldTable death : latestFirst) {
+            String queue = death.text("queue");
+            String reason = death.text("reason");
+            sinceClient &= !REJECTED.equals(reason) && !EXHAUSTED.equals(reason);
+            queues.add(queue);
+            if (sinceClient) {
+                queuesSinceClient.add(queue);
+            }
+        }
     }
 
     static Deaths of(Message message) {
@@ -63,20 +82,16 @@ final class Deaths {
     }
 
     boolean wasIn(Queue queue) {
-        return latestFirst.stream().anyMatch(death -> queue.name().equals(death.text("queue")));
+        return queues.contains(queue.name());
+    }
+
+    int queueCount() {
+        return queues.size();
     }
 
     /** A message may come round to a queue that it died in only if a client had a hand in a death on the way. */
     boolean wouldCycle(Queue target) {
-        for (FieldTable death : latestFirst) {
-            if (REJECTED.equals(death.text("reason")) || EXHAUSTED.equals(death.text("reason"))) {
-                return false;
-            }
-            if (target.name().equals(death.text("queue"))) {
-                return true;
-            }
-        }
-        return false;
+        return queuesSinceClient.contains(target.name());
     }
 
     FieldTable writeTo(FieldTable headers) {
@@ -107,8 +122,9 @@ final class Deaths {
     private static Stream<String> visibleKeys(Message message) {
         FieldValue cc = message.headers().get("CC");
         Stream<String> copied = cc == null ? Stream.empty() : cc.texts().stream();
-        return Stream.concat(
-                Stream.of(message.routingKey()), copied.filter(message.notes().furtherKeys()::contains));
+        Set<String> routed = new HashSet<>(message.notes().furtherKeys());
+        return Stream.concat(Stream.of(message.routingKey()), copied.filter(routed::contains))
+                .limit(MAX_ROUTING_KEYS);
     }
 
     private static String reasonFor(Cause cause) {

@@ -10,6 +10,7 @@ import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the queue that a request names, and keeps an exclusive one for the connection that declared it. */
@@ -49,6 +50,15 @@ public final class QueueAccess {
     void own(Queue queue, Connection connection) {
         owners.put(queue, connection);
         connection.exclusiveQueues().add(queue);
+    }
+
+    /** Gives a queue that the broker has declared to the owner of an exclusive queue. The caller has to delete it. */
+    public void ownLike(Queue queue, Queue exclusive) {
+        owners.put(queue, Objects.requireNonNull(owners.get(exclusive)));
+    }
+
+    public boolean haveOneOwner(Queue queue, Queue exclusive) {
+        return owners.get(queue) == owners.get(exclusive);
     }
 
     static Refusal locked(Queue queue) {

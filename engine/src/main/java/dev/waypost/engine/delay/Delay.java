@@ -21,10 +21,20 @@ public record Delay(long afterMillis, long atMillis) {
         return new Delay(Math.max(in, plugin), at);
     }
 
+    /** Whether a message with these headers has to wait at any exchange of the delayed type that it reaches. */
+    public static boolean awaitsDelayedExchange(FieldTable headers) {
+        return !headers.isEmpty() && pluginMillis(headers) > 0;
+    }
+
+    /** That wait, for a message whose publisher cannot be refused any more. */
+    public static Delay atDelayedExchange(FieldTable headers, long maxMillis) {
+        return new Delay(Math.min(pluginMillis(headers), maxMillis), 0);
+    }
+
     /** The headers to deliver, with which the message would not be delayed again if it were published as it is. */
     public static FieldTable spent(FieldTable headers, boolean onDelayedExchange) {
         FieldTable kept = headers.get(IN) == null ? headers : headers.without(IN);
-        long plugin = onDelayedExchange ? Arguments.accepted(headers).time(PLUGIN_HEADER, Long.MAX_VALUE, "") : 0;
+        long plugin = onDelayedExchange ? pluginMillis(headers) : 0;
         return plugin > 0 ? kept.with(PLUGIN_HEADER, FieldValue.of(-plugin)) : kept;
     }
 
@@ -34,5 +44,9 @@ public record Delay(long afterMillis, long atMillis) {
 
     public long dueAtMillis(Schedule schedule) {
         return Math.max(schedule.after(afterMillis), atMillis);
+    }
+
+    private static long pluginMillis(FieldTable headers) {
+        return Arguments.accepted(headers).time(PLUGIN_HEADER, Long.MAX_VALUE, "");
     }
 }

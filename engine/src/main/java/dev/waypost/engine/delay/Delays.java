@@ -27,6 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds delayed messages, and passes each on when it is due. */
 public final class Delays {
+    /** How long a message that cannot be routed yet waits at first. The waits grow, so that many cause little work. */
+    public static final Delay FIRST_POSTPONEMENT = new Delay(1000, 0);
+
+    private static final long MAX_POSTPONEMENT_MILLIS = 180_000;
     private static final long NO_QUEUE = -1;
 
     private final DelayedIds ids;
@@ -85,6 +89,29 @@ public final class Delays {
                 ids.add(id, dueAtMillis);
             }
         });
+    }
+
+    /** Stores and delays a copy of the message at this address. */
+    public void holdCopy(Message message, long address, Notes.Hold hold, Delay delay) {
+        Notes notes =
+                message.notes().copiedFrom(address).withLineage(message.notes().lineage());
+        Held held = store(message.with(message.properties(), notes), hold, delay);
+        chronicle.note(new Note.Copied(
+                hold.hostId(), held.entry().extent(), notes.origin(), notes.deadLettered(), Party.NOBODY));
+        held.start().run();
+    }
+
+    /** Has a message that is due wait again, half as long again as it has just waited. */
+    public void postpone(Message message, Entry entry) {
+        long waitedMillis = entry.enteredAtMillis() == 0 ? 0 : schedule.nowMillis() - entry.enteredAtMillis();
+        long millis = Math.min(waitedMillis + waitedMillis / 2, MAX_POSTPONEMENT_MILLIS);
+        Delay delay = new Delay(Math.max(millis, FIRST_POSTPONEMENT.afterMillis()), 0);
+        // It was released by hand, so any timer for its address would do nothing.
+        if (cancellations.hasEnded(entry.address())) {
+            holdCopy(message, entry.address(), holdOf(message), delay);
+        } else {
+            hold(message, entry, delay).start().run();
+        }
     }
 
     /** Returns the action that cancels every message with this id that is delayed by then on one of these exchanges. */

@@ -13,7 +13,7 @@ public final class OwnQueues {
 
     private OwnQueues() {}
 
-    static String deadQueueOf(String name) {
+    public static String deadQueueOf(String name) {
         return Wire.cut(name, Wire.MAX_SHORT_BYTES - DEAD_SUFFIX.length()) + DEAD_SUFFIX;
     }
 

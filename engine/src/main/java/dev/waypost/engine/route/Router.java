@@ -1,5 +1,6 @@
 package dev.waypost.engine.route;
 
+import dev.waypost.engine.delay.Delay;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the queues that a message reaches from an exchange: each once, however many ways lead to it. */
@@ -36,31 +38,44 @@ public final class Router {
     }
 
     /** Refuses a message that would take too many steps. */
-    public List<Queue> route(VirtualHost host, Exchange first, Message message) {
-        return route(host, first, new Matching(message, maxSteps, Arguments::accepted));
+    public Route route(VirtualHost host, Exchange first, Message message) {
+        return route(host, first, message, new Matching(message, maxSteps, Arguments::accepted));
     }
 
     /** For a message whose publisher can still be told: also refuses a wrong value in a header that a binding reads. */
     public List<Queue> routePublished(VirtualHost host, Exchange first, Message message) {
-        return route(host, first, new Matching(message, maxSteps, Arguments::ofHeaders));
+        return route(host, first, message, new Matching(message, maxSteps, Arguments::ofHeaders))
+                .allQueues();
     }
 
-    private List<Queue> route(VirtualHost host, Exchange first, Matching matching) {
+    private Route route(VirtualHost host, Exchange first, Message message, Matching matching) {
         try {
-            List<Queue> reached = follow(host, first, matching);
-            return reached.size() < 2 ? reached : new ArrayList<>(new LinkedHashSet<>(reached));
+            if (!Delay.awaitsDelayedExchange(message.headers())) {
+                return new Route(follow(host, first, matching, exchange -> false), List.of());
+            }
+            List<Exchange> delayed = new ArrayList<>();
+            List<Queue> reached = follow(host, first, matching, exchange -> exchange.delays() && delayed.add(exchange));
+            return new Route(
+                    reached,
+                    delayed.stream()
+                            .map(exchange ->
+                                    new Route.Detour(exchange, follow(host, exchange, matching, next -> false)))
+                            .toList());
         } finally {
             budget.spend(matching.steps());
         }
     }
 
-    private List<Queue> follow(VirtualHost host, Exchange first, Matching matching) {
+    private List<Queue> follow(VirtualHost host, Exchange first, Matching matching, Predicate<Exchange> stopsAt) {
         List<Queue> reached = new ArrayList<>(1);
         Itinerary itinerary = new Itinerary(first);
         for (Exchange exchange = first; exchange != null; exchange = itinerary.next()) {
             if (exchange.isDefault()) {
                 matching.count(matching.routingKeys().size());
                 matching.routingKeys().forEach(name -> addQueue(host, name, reached));
+                continue;
+            }
+            if (stopsAt.test(exchange)) {
                 continue;
             }
             exchange.match(matching);
@@ -77,7 +92,7 @@ public final class Router {
                 itinerary.add(host.findExchange(alternate));
             }
         }
-        return reached;
+        return reached.size() < 2 ? reached : new ArrayList<>(new LinkedHashSet<>(reached));
     }
 
     private boolean addQueue(VirtualHost host, String name, List<Queue> reached) {

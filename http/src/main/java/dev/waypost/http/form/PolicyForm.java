@@ -28,7 +28,7 @@ public final class PolicyForm {
             .required();
     /** Keys of RabbitMQ and its plugins that change nothing about which message goes where. */
     private static final Pattern WITHOUT_EFFECT =
-            Pattern.compile("(ha|stream)-.*|queue-(mode|version|(master|leader)-locator)|dead-letter-strategy|max-age"
+            Pattern.compile("(ha|stream)-.*|queue-(mode|version|(master|leader)-locator)|max-age"
                     + "|max-in-memory-(length|bytes)|(initial-cluster|target-group)-size|x-cache-(size|ttl|persistence)"
                     + "|x-message-deduplication|delayed-message");
 

@@ -89,7 +89,6 @@ class DefinitionsTest {
                 .containsExactly(
                         "Vhost 'shop' is not protected from deletion.",
                         "The limits of user 'billing' are left out.",
-                        "The key 'dead-letter-strategy' of policy 'short' in vhost 'shop' has no effect.",
                         "The exchange 'nearby' in vhost 'shop' is left out: the type x-local-random is not supported.",
                         "The queue 'log' in vhost 'shop' is left out: the type stream is not supported.",
                         "The queue 'amq.gen-0' in vhost '/' is left out: its name is reserved.",

@@ -1,0 +1,68 @@
+package dev.waypost.engine.deadletter;
+
+import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.alarm.Alarms;
+import dev.waypost.engine.message.Notes;
+import dev.waypost.engine.queue.Queue;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bounds how far dead-lettering multiplies a message, whatever the causes of death and the exchanges on the way. Each
+ * letter carries the product of the fan-outs that led to it, so the bound needs no memory and survives a restart.
+ *
+ * <p>Only queues that can pass a letter on count. A letter that returns to a queue is charged only for the other
+ * returns, so a retry loop that also feeds an audit queue can go round for ever.
+ */
+final class LoopGuard {
+    static final int MAX_COPIES = 100;
+    static final int MAX_QUEUES = 100;
+
+    /** A first fan-out that is no loop is a broadcast, which may be as wide as a publish and leaves room for retries. */
+    private static final int BROADCAST_COPIES = 10;
+
+    private final Alarms alarms;
+
+    LoopGuard(Alarms alarms) {
+        this.alarms = alarms;
+    }
+
+    /**
+     * The lineage of the dead letter; null, with an alarm, if it must go no further.
+     *
+     * @param reached the queues that its exchange leads to
+     * @param targets those of them that it would enter
+     */
+    Notes.@Nullable Lineage admit(Letter letter, List<Queue> reached, List<Queue> targets) {
+        Queue from = letter.from();
+        Deaths deaths = letter.deaths();
+        if (deaths.queueCount() > MAX_QUEUES) {
+            raiseAlarm(from, "has died in more than %d queues".formatted(MAX_QUEUES));
+            return null;
+        }
+        List<Queue> branches = targets.stream()
+                .filter(queue -> queue.settings().deadLetterExchange() != null)
+                .toList();
+        long copies = letter.copies();
+        boolean isBroadcast = copies == 1 && reached.stream().noneMatch(deaths::wasIn);
+        long factor = Math.max(1, isBroadcast ? Math.min(branches.size(), BROADCAST_COPIES) : branches.size());
+        if (copies * factor > MAX_COPIES) {
+            raiseAlarm(from, "would have become more than %d copies".formatted(MAX_COPIES));
+            return null;
+        }
+        // Once the other branches have proved to multiply, the letter that keeps feeding them has to end too.
+        long returns = alarms.isRaised(AlarmKind.DEAD_LETTER_LOOP, from.host(), from.name())
+                ? factor
+                : branches.stream().filter(deaths::wasIn).count();
+        return new Notes.Lineage(copies * Math.max(1, returns), copies * factor, letter.onlyWaited());
+    }
+
+    private void raiseAlarm(Queue from, String problem) {
+        alarms.raise(
+                AlarmKind.DEAD_LETTER_LOOP,
+                from.host(),
+                from.name(),
+                "A dead letter of %s %s, and was set aside. Check where the queue's dead-letter exchange leads."
+                        .formatted(from.resource(), problem));
+    }
+}

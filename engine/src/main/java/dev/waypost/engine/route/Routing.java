@@ -1,0 +1,16 @@
+package dev.waypost.engine.route;
+
+import dev.waypost.engine.alarm.Alarms;
+import dev.waypost.engine.delay.Delays;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.topology.Topology;
+
+/** What it takes to pass on a message that has no publisher to refuse: a dead letter, or one that is due. */
+public record Routing(
+        Topology topology,
+        Queues queues,
+        Router router,
+        Enqueuer enqueuer,
+        Delays delays,
+        Detours detours,
+        Alarms alarms) {}
