@@ -44,30 +44,26 @@
         <artifactId>waypost-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
-      <!-- Internal. The scope keeps their classes from an application's compiler, and from its editor's completion. -->
+      <!-- Internal. They have no scope here: it would override the test scope of the artifact that brings them. -->
       <dependency>
         <groupId>dev.waypost</groupId>
         <artifactId>waypost-store</artifactId>
         <version>${project.version}</version>
-        <scope>runtime</scope>
       </dependency>
       <dependency>
         <groupId>dev.waypost</groupId>
         <artifactId>waypost-engine</artifactId>
         <version>${project.version}</version>
-        <scope>runtime</scope>
       </dependency>
       <dependency>
         <groupId>dev.waypost</groupId>
         <artifactId>waypost-history</artifactId>
         <version>${project.version}</version>
-        <scope>runtime</scope>
       </dependency>
       <dependency>
         <groupId>dev.waypost</groupId>
         <artifactId>waypost-amqp</artifactId>
         <version>${project.version}</version>
-        <scope>runtime</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>

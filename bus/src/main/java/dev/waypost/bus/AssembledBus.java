@@ -63,7 +63,8 @@ final class AssembledBus implements Bus {
         settings.zoning.check(brokerGroups());
         var storage =
                 settings.dataSource == null ? null : Storage.open(settings, settings.dataSource, transport, events);
-        var publisher = new Publisher(convention, packer, interceptors, transport, events, storage);
+        var publisher = new Publisher(
+                convention, packer, interceptors, transport, events, storage, settings.mayPublishDirectly);
 
         parts = new Parts(
                 convention,
@@ -72,6 +73,7 @@ final class AssembledBus implements Bus {
                 events,
                 interceptors,
                 storage,
+                settings.handlerThreads,
                 settings.onDead,
                 settings.inboxRetention,
                 settings.deliveryTimeout,

@@ -141,7 +141,8 @@ final class Attempt<T> {
             mark("key", requireNonNull(subscription.businessKey.apply(delivery), "The business key is null"));
         }
         try {
-            storage.transactions().inNew(transaction -> transact(storage, transaction, delivery));
+            requireNonNullElse(subscription.transactions, storage.transactions())
+                    .inNew(transaction -> transact(storage, transaction, delivery));
         } catch (Exception e) {
             if (progress == Progress.NOT_BEGUN) {
                 // The message is not to blame, and an outage must not use up its attempts.

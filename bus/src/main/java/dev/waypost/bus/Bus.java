@@ -29,7 +29,8 @@ public interface Bus extends AutoCloseable {
 
     /**
      * Sends the message if and only if this thread's transaction commits; outside one, it takes a transaction of its
-     * own. With no database, it returns once the broker has confirmed and routed the message, or else throws.
+     * own. {@linkplain BusBuilder#allowDirectPublish Without an outbox}, it returns once the broker has confirmed and
+     * routed the message, or else throws.
      *
      * @return the message's id
      */

@@ -13,6 +13,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -45,6 +47,8 @@ public final class BusBuilder {
 
     String tablePrefix = Schema.DEFAULT_TABLE_PREFIX;
     boolean createSchema = true;
+    boolean mayPublishDirectly;
+    ThreadFactory handlerThreads = Executors.defaultThreadFactory();
 
     @Nullable
     Serializer serializer;
@@ -128,6 +132,18 @@ public final class BusBuilder {
     /** The application's database, preferably pooled. Without one there is no outbox and no inbox. */
     public BusBuilder dataSource(DataSource dataSource) {
         this.dataSource = dataSource;
+        return this;
+    }
+
+    /** Lets a bus with no database publish straight to the broker, where no rollback can take a message back. */
+    public BusBuilder allowDirectPublish() {
+        this.mayPublishDirectly = true;
+        return this;
+    }
+
+    /** Makes the threads that handlers run on, such as virtual ones. */
+    public BusBuilder handlerThreads(ThreadFactory threads) {
+        this.handlerThreads = threads;
         return this;
     }
 

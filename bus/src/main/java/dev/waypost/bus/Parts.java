@@ -2,6 +2,7 @@ package dev.waypost.bus;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ record Parts(
         Events events,
         List<Interceptor> interceptors,
         @Nullable Storage storage,
+        ThreadFactory handlerThreads,
         Consumer<DeadLetter> onDead,
         Duration inboxRetention,
         Duration deliveryTimeout,

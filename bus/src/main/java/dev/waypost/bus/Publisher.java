@@ -32,6 +32,7 @@ final class Publisher {
     private final Events events;
     private final @Nullable Storage storage;
     private final @Nullable Placements placements;
+    private final boolean mayPublishDirectly;
 
     Publisher(
             Convention convention,
@@ -39,7 +40,9 @@ final class Publisher {
             List<Interceptor> interceptors,
             BrokerGroups transport,
             Events events,
-            @Nullable Storage storage) {
+            @Nullable Storage storage,
+            boolean mayPublishDirectly) {
+        this.mayPublishDirectly = mayPublishDirectly;
         this.convention = convention;
         this.packer = packer;
         this.interceptors = interceptors;
@@ -50,6 +53,7 @@ final class Publisher {
     }
 
     String publish(Message message) {
+        checkMayPublish();
         return intercept(message, null, this::submit);
     }
 
@@ -62,6 +66,7 @@ final class Publisher {
     }
 
     void cancel(String id) {
+        checkMayPublish();
         submit(packer.cancellation(id));
     }
 
@@ -105,6 +110,15 @@ final class Publisher {
                     : placements.place(List.of(envelope)).get(0);
         } catch (SQLException e) {
             throw new BusException("Cannot read the broker groups of " + convention.topic(envelope.topic()), e);
+        }
+    }
+
+    /** A reply needs no such consent: it is sent only after its handler has succeeded. */
+    private void checkMayPublish() {
+        if (storage == null && !mayPublishDirectly) {
+            throw new IllegalStateException("The bus has no database for an outbox, so a rollback could not take this"
+                    + " back. Give it a DataSource, use two-phase publish, or ask for direct publishing with"
+                    + " allowDirectPublish() or waypost.bus.database.enabled=false");
         }
     }
 

@@ -77,8 +77,14 @@ record Storage(
         var current = transactions.current();
         if (current != null) {
             pending(current).add(row);
-        } else {
-            this.<RuntimeException>inTransaction(own -> pending(own).addLast(row));
+            return;
+        }
+        try {
+            transactions.forMessageAlone(own -> pending(own).addLast(row));
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new BusException("The transaction failed", e);
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +27,7 @@ final class Subscriber<T> {
     private final Subscription<T> subscription;
     private final ExecutorService workers;
     private final AtomicInteger running = new AtomicInteger();
-    private final Object permitLine = new Object();
+    private final ReentrantLock permitLine = new ReentrantLock();
     private volatile boolean paused;
     private volatile boolean abandoned;
 
@@ -37,7 +38,8 @@ final class Subscriber<T> {
         var threads = new AtomicInteger();
         var application = Thread.currentThread().getContextClassLoader();
         this.workers = Executors.newFixedThreadPool(subscription.concurrency, work -> {
-            var thread = new Thread(work, "waypost-" + subscription.group + "-" + threads.incrementAndGet());
+            var thread = parts.handlerThreads().newThread(work);
+            thread.setName("waypost-" + subscription.group + "-" + threads.incrementAndGet());
             thread.setContextClassLoader(application);
             return thread;
         });
@@ -87,10 +89,13 @@ final class Subscriber<T> {
             return mayStart(arrival);
         }
         long pauseMillis = Math.max(1, Math.min(rate.period().toMillis() / rate.limit(), 50));
-        synchronized (permitLine) {
+        permitLine.lock();
+        try {
             while (mayStart(arrival) && !feed.tryPermit(subscription.topics.get(0), rate.limit(), rate.period())) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
             }
+        } finally {
+            permitLine.unlock();
         }
         return mayStart(arrival);
     }

@@ -2,6 +2,7 @@ package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.jdbc.Transactions;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ public final class Subscription<T> {
     final @Nullable Function<Delivery<T>, String> businessKey;
     final @Nullable Duration inboxRetention;
     final Consumer<DeadLetter> onDead;
+    final @Nullable Transactions transactions;
     final Responder<T> responder;
 
     record Rate(int limit, Duration period) {}
@@ -60,6 +62,7 @@ public final class Subscription<T> {
         this.businessKey = builder.businessKey;
         this.inboxRetention = builder.inboxRetention;
         this.onDead = builder.onDead;
+        this.transactions = builder.transactions;
         this.responder = responder;
     }
 
@@ -94,6 +97,7 @@ public final class Subscription<T> {
         private Retry retry = Retry.DEFAULT;
         private @Nullable Function<Delivery<T>, String> businessKey;
         private @Nullable Duration inboxRetention;
+        private @Nullable Transactions transactions;
         private Consumer<DeadLetter> onDead = letter -> {};
 
         private Builder(Type type) {
@@ -185,6 +189,12 @@ public final class Subscription<T> {
         /** Called once a message is in the dead queue, outside any transaction. */
         public Builder<T> onDead(Consumer<DeadLetter> callback) {
             this.onDead = callback;
+            return this;
+        }
+
+        /** The bus's own kind of transactions with other settings, such as an isolation level, for this handler. */
+        public Builder<T> transactions(Transactions transactions) {
+            this.transactions = transactions;
             return this;
         }
 

@@ -57,7 +57,11 @@ final class Rig implements AfterEachCallback {
     }
 
     BusBuilder builder() {
-        return Bus.builder().broker(broker.get()).prefix(prefix).pollInterval(Duration.ofMillis(50));
+        return Bus.builder()
+                .broker(broker.get())
+                .prefix(prefix)
+                .allowDirectPublish()
+                .pollInterval(Duration.ofMillis(50));
     }
 
     BusBuilder builder(TestDatabase database) {

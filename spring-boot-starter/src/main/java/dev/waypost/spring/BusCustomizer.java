@@ -6,4 +6,9 @@ import dev.waypost.bus.BusBuilder;
 @FunctionalInterface
 public interface BusCustomizer {
     void customize(BusBuilder builder);
+
+    /** Asked for each of {@code waypost.buses} by its name, and for the main bus with an empty one. */
+    default boolean appliesTo(String bus) {
+        return true;
+    }
 }

@@ -22,6 +22,9 @@ public @interface CheckPrepared {
     /** The name by which a prepare refers to it. It may hold {@code ${placeholders}}, as may the timeout. */
     String value();
 
+    /** One of {@code waypost.buses}. By default the main bus. */
+    String bus() default "";
+
     /** The wait before each check. */
     String timeout() default "1m";
 }

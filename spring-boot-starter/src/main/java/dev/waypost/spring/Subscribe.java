@@ -30,6 +30,9 @@ public @interface Subscribe {
     /** Each group gets a copy, for which its instances compete. By default {@code spring.application.name}. */
     String group() default "";
 
+    /** One of {@code waypost.buses}. By default the main bus. */
+    String bus() default "";
+
     /** Every running instance of the group gets a copy. */
     boolean broadcast() default false;
 

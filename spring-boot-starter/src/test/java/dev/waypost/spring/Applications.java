@@ -2,18 +2,26 @@ package dev.waypost.spring;
 
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import dev.waypost.bus.fixture.DatabaseServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 
 /** Starts real applications, with Boot's auto-configuration but for the parts that a test does not need. */
@@ -51,6 +59,37 @@ final class Applications {
         return new SpringApplicationBuilder(Root.class)
                 .web(wanted.contains(Part.WEB) ? WebApplicationType.SERVLET : WebApplicationType.NONE)
                 .properties("spring.autoconfigure.exclude=" + excluded, "spring.application.name=shop");
+    }
+
+    /** With an embedded broker, on an empty PostgreSQL database. */
+    static SpringApplicationBuilder onPostgres(Path brokerData, Part... parts) {
+        return with(parts)
+                .properties(
+                        "spring.datasource.url=" + newPostgres(), "waypost.bus.embedded.data-directory=" + brokerData);
+    }
+
+    static String newPostgres() {
+        try (var database = DatabaseServer.POSTGRESQL.newDatabase()) {
+            return database.url();
+        }
+    }
+
+    /** From the moment that the application has set its logging up. */
+    static ApplicationContextInitializer<?> warningsTo(ListAppender<ILoggingEvent> log) {
+        return context -> {
+            var logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("dev.waypost.spring.autoconfigure");
+            logger.setLevel(ch.qos.logback.classic.Level.WARN);
+            logger.addAppender(log);
+            log.start();
+        };
+    }
+
+    /** The indicator's type differs between Boot 3 and 4. */
+    static String health(ApplicationContext context) {
+        Object indicator = context.getBean("waypostHealthIndicator");
+        var method = ReflectionUtils.findMethod(indicator.getClass(), "health");
+        ReflectionUtils.makeAccessible(method);
+        return String.valueOf(ReflectionUtils.invokeMethod(method, indicator));
     }
 
     static int freePort() throws IOException {

@@ -11,24 +11,33 @@ import dev.waypost.bus.Bus;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.json.Serializer;
 import dev.waypost.spring.autoconfigure.WaypostAutoConfiguration;
+import jakarta.validation.Valid;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.context.annotation.Profile;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.servlet.function.RouterFunction;
 
 /** Mistakes stop the start and name their cause. */
@@ -85,6 +94,61 @@ class ConfigurationTest {
         void handle(String payload) {}
     }
 
+    static class PeriodAlone {
+        @Subscribe(topic = "t", group = "g", ratePeriod = "1m")
+        void handle() {}
+    }
+
+    static class RetriesWithoutAcks {
+        @Subscribe(topic = "t", group = "g", ackMode = AckMode.NONE, attempts = "3")
+        void handle() {}
+    }
+
+    static class OnlyInAProfile {
+        @Profile("worker")
+        @Subscribe(topic = "t", group = "g")
+        void handle() {}
+    }
+
+    static class HeaderParameter {
+        @Subscribe(topic = "t", group = "g")
+        void handle(@RequestHeader String tenant) {}
+    }
+
+    static class ValidDelivery {
+        @Subscribe(topic = "t", group = "g")
+        void handle(Delivery<@Valid Object> delivery) {}
+    }
+
+    static class UnknownBus {
+        @Subscribe(topic = "t", group = "g", bus = "audit")
+        void handle() {}
+    }
+
+    static class OwnTransaction {
+        @Transactional(propagation = Propagation.REQUIRES_NEW)
+        @Subscribe(topic = "t", group = "g")
+        void handle() {}
+    }
+
+    @Transactional(readOnly = true)
+    static class ReadOnly {
+        @Subscribe(topic = "t", group = "g")
+        void handle() {}
+    }
+
+    static class CommitsAfterAnException {
+        @jakarta.transaction.Transactional(dontRollbackOn = IOException.class)
+        @Subscribe(topic = "t", group = "g")
+        void handle() {}
+    }
+
+    static class OtherManager {
+        @Transactional("other")
+        @Subscribe(topic = "t", group = "g")
+        void handle() {}
+    }
+
     static class FromProperties {
         @Subscribe(
                 topic = "${topic:t}",
@@ -98,6 +162,17 @@ class ConfigurationTest {
     static Stream<Arguments> mistakes() {
         return Stream.of(
                 arguments(NoGroup.class, "", "It has no group"),
+                arguments(PeriodAlone.class, "", "but no rateLimit"),
+                arguments(RetriesWithoutAcks.class, "", "nothing is retried"),
+                arguments(OnlyInAProfile.class, "", "@Profile does not work on a handler"),
+                arguments(HeaderParameter.class, "", "@RequestHeader does not work on a handler"),
+                arguments(ValidDelivery.class, "", "A Delivery is not validated"),
+                arguments(UnknownBus.class, "", "There is no bus 'audit'"),
+                arguments(OwnTransaction.class, "", "has a propagation"),
+                arguments(ReadOnly.class, "", "is readOnly"),
+                arguments(CommitsAfterAnException.class, "", "has noRollbackFor"),
+                arguments(OtherManager.class, "", "another transaction manager"),
+                arguments(FromProperties.class, "waypost.bus.database.enabled=false,key=id", "need a database"),
                 arguments(TwoPayloads.class, "", "It has two payloads"),
                 arguments(MismatchedDelivery.class, "", "does not fit"),
                 arguments(Asynchronous.class, "", "It is asynchronous"),
@@ -115,8 +190,14 @@ class ConfigurationTest {
     @ParameterizedTest(name = "{2}")
     @MethodSource("mistakes")
     void aFaultyHandlerIsNamed(Class<?> bean, String property, String cause) {
+        var pool = h2("mistakes");
         runner.withBean(bean)
-                .withPropertyValues(property)
+                .withBean(DataSource.class, () -> pool)
+                .withBean("own", PlatformTransactionManager.class, () -> new DataSourceTransactionManager(pool))
+                .withBean(
+                        "other", PlatformTransactionManager.class, () -> new DataSourceTransactionManager(h2("other")))
+                .withPropertyValues("waypost.bus.database.transaction-manager=own")
+                .withPropertyValues(property.split(",", -1))
                 .run(context -> assertThat(context)
                         .getFailure()
                         .cause()
@@ -135,6 +216,44 @@ class ConfigurationTest {
                 .withClassLoader(new FilteredClassLoader(Waypost.class))
                 .run(context ->
                         assertThat(context).getFailure().rootCause().hasMessageContaining("Set waypost.bus.broker"));
+    }
+
+    @Test
+    void outsideATestABrokerIsEmbeddedOnlyOnRequest(@TempDir Path data) {
+        // Neither JUnit nor Boot's runner may be among the callers.
+        Function<String, Void> start = property -> CompletableFuture.<Void>supplyAsync(
+                        () -> {
+                            Applications.with()
+                                    .properties("waypost.bus.embedded.data-directory=" + data, property)
+                                    .run()
+                                    .close();
+                            return null;
+                        },
+                        work -> new Thread(work).start())
+                .join();
+
+        assertThatThrownBy(() -> start.apply("logging.level.root=off"))
+                .hasStackTraceContaining("waypost.bus.embedded.enabled=true");
+        assertThat(data).isEmptyDirectory();
+
+        assertThat(start.apply("waypost.bus.embedded.enabled=true")).isNull();
+        assertThat(data).isNotEmptyDirectory();
+    }
+
+    @Test
+    void withNoDataSourcePublishingHasToBeAskedFor() {
+        runner.run(
+                context -> assertThatThrownBy(() -> context.getBean(Bus.class).publish("t", ""))
+                        .hasMessageContaining("waypost.bus.database.enabled=false"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"waypost.buses.audit.prefx", "waypost.buses.audit.prefix", "waypost.buses.audit.cap.version"})
+    void aNamedBusRefusesWhatItWouldIgnore(String property) {
+        runner.withPropertyValues(property + "=x")
+                .run(context ->
+                        assertThat(context).getFailure().hasStackTraceContaining(property.replace(".version", "")));
     }
 
     @Test

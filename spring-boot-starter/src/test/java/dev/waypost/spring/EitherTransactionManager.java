@@ -219,6 +219,20 @@ abstract class EitherTransactionManager {
     }
 
     @Test
+    void theCallerHearsOfAMessageThatAListenerCouldNotWrite() {
+        jdbc.execute("alter table waypost_outbox add constraint too_long check (octet_length(payload) < 5000)");
+
+        assertThatThrownBy(() -> transaction(status -> {
+                    writeAndPublish("committed");
+                    context.publishEvent(new Afterwards("x".repeat(5000)));
+                }))
+                .hasMessageContaining("has committed, but a message published after it is lost");
+
+        assertThat(notes()).containsExactly("committed");
+        assertThat(allNews()).containsExactly("committed");
+    }
+
+    @Test
     void aReadOnlyTransactionRefusesToPublish() {
         var template = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
         template.setReadOnly(true);

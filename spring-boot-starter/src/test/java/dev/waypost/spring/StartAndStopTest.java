@@ -1,12 +1,11 @@
 package dev.waypost.spring;
 
+import static dev.waypost.spring.Applications.health;
 import static dev.waypost.spring.Applications.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import ch.qos.logback.classic.Level;
-import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import com.rabbitmq.client.ConnectionFactory;
@@ -28,12 +27,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.DisposableBean;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.util.ReflectionUtils;
 
 class StartAndStopTest {
     record Order(long orderId) {}
@@ -138,7 +134,8 @@ class StartAndStopTest {
         var log = new ListAppender<ILoggingEvent>();
         try (var context = Applications.with()
                 .sources(Reader.class)
-                .initializers(unused -> listenToTheLog(log))
+                .initializers(Applications.warningsTo(log))
+                .properties("waypost.bus.database.enabled=false")
                 .properties("waypost.bus.broker=", "waypost.bus.embedded.data-directory=" + data)
                 .run()) {
             assertThat(log.list.toString())
@@ -153,13 +150,6 @@ class StartAndStopTest {
             // With no database there is no outbox to wait in.
             assertThatThrownBy(() -> bus.publish("unheard", "")).isInstanceOf(BusException.class);
         }
-    }
-
-    private static void listenToTheLog(ListAppender<ILoggingEvent> log) {
-        var logger = (Logger) LoggerFactory.getLogger("dev.waypost.spring.autoconfigure");
-        logger.setLevel(Level.WARN);
-        logger.addAppender(log);
-        log.start();
     }
 
     @Test
@@ -192,13 +182,5 @@ class StartAndStopTest {
                 soon().until(() -> context.getBean(Reader.class).received.equals(List.of(new Order(7))));
             }
         }
-    }
-
-    /** The indicator's type differs between Boot 3 and 4. */
-    private static String health(ApplicationContext context) {
-        Object indicator = context.getBean("waypostHealthIndicator");
-        var method = ReflectionUtils.findMethod(indicator.getClass(), "health");
-        ReflectionUtils.makeAccessible(method);
-        return String.valueOf(ReflectionUtils.invokeMethod(method, indicator));
     }
 }

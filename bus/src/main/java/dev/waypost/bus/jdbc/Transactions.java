@@ -14,6 +14,14 @@ public interface Transactions {
      */
     void inNew(Work work) throws Exception;
 
+    /**
+     * As {@link #inNew}, for a message that is published outside any transaction. The work runs only the bus's own
+     * statements and may be repeated, so it can use a connection that the thread still holds.
+     */
+    default void forMessageAlone(Work work) throws Exception {
+        inNew(work);
+    }
+
     @FunctionalInterface
     interface Work {
         void run(Transaction transaction) throws Exception;

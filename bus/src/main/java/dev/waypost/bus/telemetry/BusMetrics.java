@@ -6,6 +6,7 @@ import dev.waypost.bus.Monitor;
 import dev.waypost.bus.internal.thread.Deadline;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -26,11 +27,18 @@ public final class BusMetrics implements MeterBinder {
     private static final int MAX_TOPICS = 1000;
 
     private final Monitor monitor;
+    private final Tags common;
     private final Set<String> topics = ConcurrentHashMap.newKeySet();
     private Monitor.@Nullable Backlog backlog;
     private Deadline backlogExpiry = Deadline.in(Duration.ZERO);
 
     public BusMetrics(Bus bus) {
+        this(bus, Tags.empty());
+    }
+
+    /** The tags tell the buses of one application apart. */
+    public BusMetrics(Bus bus, Iterable<Tag> tags) {
+        this.common = Tags.of(tags);
         this.monitor = bus.monitor();
     }
 
@@ -76,12 +84,16 @@ public final class BusMetrics implements MeterBinder {
         TimeGauge.builder("waypost.bus.outbox.oldest", this, TimeUnit.MILLISECONDS, it ->
                         (double) it.backlog().oldest().toMillis())
                 .description("The age of the oldest message in the outbox")
+                .tags(common)
                 .strongReference(true)
                 .register(registry);
     }
 
-    private static void gauge(MeterRegistry registry, String name, String description, Supplier<Number> value) {
-        Gauge.builder("waypost.bus." + name, value).description(description).register(registry);
+    private void gauge(MeterRegistry registry, String name, String description, Supplier<Number> value) {
+        Gauge.builder("waypost.bus." + name, value)
+                .description(description)
+                .tags(common)
+                .register(registry);
     }
 
     private void groups(MeterRegistry registry, String state, Predicate<Monitor.BrokerGroupState> isIn) {
@@ -89,7 +101,7 @@ public final class BusMetrics implements MeterBinder {
                         "waypost.bus.broker.groups",
                         () -> monitor.brokerGroups().stream().filter(isIn).count())
                 .description("Broker groups in each state")
-                .tag("state", state)
+                .tags(common.and("state", state))
                 .register(registry);
     }
 
@@ -97,7 +109,7 @@ public final class BusMetrics implements MeterBinder {
         if (topics.size() < MAX_TOPICS) {
             topics.add(event.topic());
         }
-        var tags = Tags.of(
+        var tags = common.and(
                 "topic",
                 topics.contains(event.topic()) ? event.topic() : "(other)",
                 "outcome",

@@ -34,6 +34,7 @@ final class Services implements AutoCloseable {
                         "spring.application.name=" + name,
                         "spring.datasource.url=jdbc:h2:mem:" + name,
                         "waypost.bus.broker=" + broker,
+                        "waypost.bus.embedded.enabled=true",
                         "waypost.bus.prefix=example")
                 .run();
         running.push(context);

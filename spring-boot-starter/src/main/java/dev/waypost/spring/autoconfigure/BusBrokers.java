@@ -20,14 +20,14 @@ import org.springframework.util.StringUtils;
 /** Which brokers the bus uses, and where it stands among their zones. */
 record BusBrokers(BusProperties properties, BeanFactory beans) {
     /** Whether the properties give brokers in any of the three ways. */
-    static boolean areConfigured(Environment environment) {
+    static boolean areConfigured(Environment environment, String path) {
         var binder = Binder.get(environment);
-        return !binder.bind("waypost.bus.broker", Bindable.listOf(String.class))
+        return !binder.bind(path + ".broker", Bindable.listOf(String.class))
                         .orElseGet(List::of)
                         .isEmpty()
-                || binder.bind("waypost.bus.broker-groups", Bindable.mapOf(String.class, Object.class))
+                || binder.bind(path + ".broker-groups", Bindable.mapOf(String.class, Object.class))
                         .isBound()
-                || !binder.bind("waypost.bus.broker-groups-file", String.class)
+                || !binder.bind(path + ".broker-groups-file", String.class)
                         .orElseGet(() -> "")
                         .isBlank();
     }
@@ -76,7 +76,8 @@ record BusBrokers(BusProperties properties, BeanFactory beans) {
         var embedded = beans.getBeanProvider(EmbeddedAddress.class).getIfAvailable();
         if (embedded == null) {
             throw new BusException("The bus has no broker. Set waypost.bus.broker to an address such as"
-                    + " amqp://localhost, or add dev.waypost:waypost-broker to run one embedded");
+                    + " amqp://localhost, or run one embedded with dev.waypost:waypost-broker and"
+                    + " waypost.bus.embedded.enabled=true");
         }
         return embedded.uri();
     }

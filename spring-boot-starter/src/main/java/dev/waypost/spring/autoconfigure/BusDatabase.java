@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.bus.BusBuilder;
 import dev.waypost.bus.BusException;
-import dev.waypost.bus.jdbc.Transactions;
 import dev.waypost.spring.internal.transaction.SpringTransactions;
 import dev.waypost.spring.internal.transaction.TransactionTracker;
 import java.sql.SQLException;
@@ -25,13 +24,16 @@ import org.springframework.transaction.PlatformTransactionManager;
 final class BusDatabase {
     private static final Logger LOG = LoggerFactory.getLogger(BusDatabase.class);
 
+    private final String path;
     private final BusProperties.Database settings;
     private final ListableBeanFactory beans;
     private final @Nullable Chosen chosen;
 
-    private record Chosen(DataSource pool, Transactions transactions) {}
+    private record Chosen(DataSource pool, SpringTransactions transactions) {}
 
-    BusDatabase(BusProperties.Database settings, ListableBeanFactory beans, TransactionTracker tracker) {
+    /** The path is that of the bus's properties. */
+    BusDatabase(String path, BusProperties.Database settings, ListableBeanFactory beans, TransactionTracker tracker) {
+        this.path = path;
         this.settings = settings;
         this.beans = beans;
         var found = settings.enabled()
@@ -59,15 +61,22 @@ final class BusDatabase {
                 .map(it -> beans.getBean(it, type))
                 .or(() -> Optional.ofNullable(beans.getBeanProvider(type).getIfUnique()));
         if (found.isEmpty() && beans.getBeanProvider(type).stream().findAny().isPresent()) {
-            throw new BusException("There are several %s beans, %s. Name the bus's in waypost.bus.database.%s"
-                    .formatted(type.getSimpleName(), List.of(beans.getBeanNamesForType(type)), property));
+            throw new BusException("There are several %s beans, %s. Name the bus's in %s.database.%s"
+                    .formatted(type.getSimpleName(), List.of(beans.getBeanNamesForType(type)), path, property));
         }
         return found;
     }
 
     void configure(BusBuilder builder) {
+        if (!settings.enabled()) {
+            builder.allowDirectPublish();
+            return;
+        }
         if (chosen == null) {
-            LOG.info("The bus has no database: it publishes directly, and does not recognise duplicates");
+            LOG.warn(
+                    "There is no DataSource, so the bus does not recognise duplicates, and refuses to publish unless"
+                            + " {}.database.enabled=false",
+                    path);
             return;
         }
         if (chosen.pool() instanceof AbstractRoutingDataSource) {
@@ -84,6 +93,15 @@ final class BusDatabase {
                 .historyRetention(settings.historyRetention());
     }
 
+    @Nullable
+    SpringTransactions transactions() {
+        return chosen == null ? null : chosen.transactions();
+    }
+
+    List<DataSource> pools() {
+        return chosen == null ? List.of() : List.of(chosen.pool());
+    }
+
     /** A manager that does not fit is better found at the start than by every message. */
     void tryTransaction() {
         try {
@@ -96,11 +114,13 @@ final class BusDatabase {
     }
 
     boolean isInMemory() throws SQLException {
-        if (chosen == null) {
-            return false;
+        for (var pool : pools()) {
+            try (var connection = pool.getConnection()) {
+                if (!connection.getMetaData().getURL().startsWith("jdbc:h2:mem:")) {
+                    return false;
+                }
+            }
         }
-        try (var connection = chosen.pool().getConnection()) {
-            return connection.getMetaData().getURL().startsWith("jdbc:h2:mem:");
-        }
+        return chosen != null;
     }
 }

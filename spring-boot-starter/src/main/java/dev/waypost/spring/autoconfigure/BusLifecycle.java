@@ -1,42 +1,43 @@
 package dev.waypost.spring.autoconfigure;
 
-import dev.waypost.bus.Bus;
-import dev.waypost.spring.internal.subscription.Subscriptions;
+import java.util.List;
 import org.springframework.context.SmartLifecycle;
 
-/** Starts the bus once every bean is ready, and stops it while they all still are. */
+/** Starts the buses once every bean is ready, and stops them while they all still are. */
 final class BusLifecycle implements SmartLifecycle {
     /** Just below Spring's executors, and so below the web server: what they are finishing may publish. */
     private static final int PHASE = Integer.MAX_VALUE / 2 - 1;
 
-    private final Bus bus;
-    private final BusDatabase database;
-    private final Subscriptions subscriptions;
-    private volatile boolean running;
+    private final Buses buses;
+    private volatile List<Buses.Made> started = List.of();
 
-    BusLifecycle(Bus bus, BusDatabase database, Subscriptions subscriptions) {
-        this.bus = bus;
-        this.database = database;
-        this.subscriptions = subscriptions;
+    BusLifecycle(Buses buses) {
+        this.buses = buses;
     }
 
     @Override
     public void start() {
-        database.tryTransaction();
-        subscriptions.addTo(bus);
-        bus.start();
-        running = true;
+        var all = buses.all();
+        for (var made : all) {
+            made.database().tryTransaction();
+            buses.subscriptionsOf(made).addTo(made.bus());
+        }
+        PoolSizes.warnIfTooSmall(all);
+        all.forEach(made -> made.bus().start());
+        started = all;
     }
 
+    /** A handler may publish on a bus that has closed before its own. That message waits in its outbox. */
     @Override
     public void stop() {
-        running = false;
-        bus.close();
+        var stopping = started;
+        started = List.of();
+        stopping.forEach(made -> made.bus().close());
     }
 
     @Override
     public boolean isRunning() {
-        return running;
+        return !started.isEmpty();
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.springframework.util.unit.DataSize;
  * The settings of the bus.
  *
  * @param enabled Whether the application has a bus.
- * @param broker Address of the broker, amqp[s]://[USER:PASSWORD@]HOST[:PORT][/VHOST]; for a cluster, one for each node. With none, an embedded broker runs if waypost-broker is on the class path.
+ * @param broker Address of the broker, amqp[s]://[USER:PASSWORD@]HOST[:PORT][/VHOST]; for a cluster, one for each node.
  * @param brokerGroups Several brokers or clusters by name, in place of one broker.
  * @param brokerGroupsFile File that lists the broker groups, in place of the properties. Changes to it take effect while the application runs.
  * @param zone Zone whose broker groups the application publishes to. With none, it publishes to all.
@@ -68,7 +68,7 @@ record BusProperties(
     /**
      * The outbox and the inbox.
      *
-     * @param enabled Whether to use the application's database. Without it, messages are published directly, and there is no inbox.
+     * @param enabled Whether to use the application's database. False asks for publishing straight to the broker, which no rollback undoes, and for no inbox.
      * @param dataSource Name of the DataSource bean. By default the only or primary one.
      * @param transactionManager Name of the transaction manager bean for handlers. By default the only or primary one.
      * @param tablePrefix Start of the names of the bus's tables.
@@ -124,10 +124,12 @@ record BusProperties(
     /**
      * The broker that runs when none is configured.
      *
+     * @param enabled Whether to run it, which needs waypost-broker on the class path. By default only in tests.
      * @param dataDirectory Where the embedded broker keeps its messages. By default waypost-data, or a temporary folder if the database is in memory.
      * @param port Port of the embedded broker, on loopback. Zero picks a free one.
      */
     record Embedded(
+            @Nullable Boolean enabled,
             @Nullable String dataDirectory,
             @DefaultValue("0") int port) {}
 

@@ -5,14 +5,20 @@ import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.given;
 import dev.waypost.Waypost;
 import dev.waypost.WaypostException;
 import dev.waypost.bus.BusException;
+import dev.waypost.spring.internal.transaction.TransactionTracker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
@@ -21,7 +27,10 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.FileSystemUtils;
 
-/** Runs a broker in the application when none is configured. A {@link Waypost} bean of its own takes that place. */
+/**
+ * Runs a broker in the application when none is configured, in a test or on request. Otherwise a forgotten property
+ * would keep every message from the other services. A {@link Waypost} bean of its own takes that place.
+ */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(Waypost.class)
 @Conditional(EmbeddedBrokerConfiguration.NoBrokerConfigured.class)
@@ -31,7 +40,10 @@ final class EmbeddedBrokerConfiguration {
     /** The outbox forgets what the broker has confirmed, so the broker's data must last as long as the database's. */
     @Bean
     @ConditionalOnMissingBean(Waypost.class)
-    DataFolder waypostDataFolder(BusProperties properties, BusDatabase database) throws IOException, SQLException {
+    @Conditional(Wanted.class)
+    DataFolder waypostDataFolder(BusProperties properties, ListableBeanFactory beans, TransactionTracker tracker)
+            throws IOException, SQLException {
+        var database = new BusDatabase("waypost.bus", properties.database(), beans, tracker);
         var named = given(properties.embedded().dataDirectory());
         return named.isEmpty() && database.isInMemory()
                 ? new DataFolder(Files.createTempDirectory("waypost-"), true)
@@ -40,6 +52,7 @@ final class EmbeddedBrokerConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
+    @Conditional(Wanted.class)
     Waypost waypostBroker(BusProperties properties, DataFolder folder) {
         try {
             var broker = Waypost.builder()
@@ -59,8 +72,10 @@ final class EmbeddedBrokerConfiguration {
     }
 
     @Bean
-    EmbeddedAddress waypostEmbeddedAddress(Waypost broker) {
-        return new EmbeddedAddress(broker.amqpUri());
+    @Nullable
+    EmbeddedAddress waypostEmbeddedAddress(ObjectProvider<Waypost> brokers) {
+        var broker = brokers.getIfAvailable();
+        return broker == null ? null : new EmbeddedAddress(broker.amqpUri());
     }
 
     record DataFolder(Path path, boolean temporary) implements AutoCloseable {
@@ -72,10 +87,25 @@ final class EmbeddedBrokerConfiguration {
         }
     }
 
+    /** A test is known by its caller, since a test library may be on the class path of an application too. */
+    static final class Wanted implements Condition {
+        private static final List<String> TEST_RUNNERS =
+                List.of("org.junit.", "org.testng.", "org.springframework.test.", "org.springframework.boot.test.");
+
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            return Binder.get(context.getEnvironment())
+                    .bind("waypost.bus.embedded.enabled", Boolean.class)
+                    .orElseGet(() -> StackWalker.getInstance()
+                            .walk(frames -> frames.anyMatch(
+                                    frame -> TEST_RUNNERS.stream().anyMatch(frame.getClassName()::startsWith))));
+        }
+    }
+
     static final class NoBrokerConfigured implements Condition {
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return !BusBrokers.areConfigured(context.getEnvironment());
+            return !BusBrokers.areConfigured(context.getEnvironment(), "waypost.bus");
         }
     }
 }

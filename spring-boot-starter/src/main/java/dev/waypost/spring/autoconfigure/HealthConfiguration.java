@@ -2,11 +2,11 @@ package dev.waypost.spring.autoconfigure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waypost.bus.Bus;
 import dev.waypost.bus.BusException;
 import dev.waypost.bus.Monitor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -18,6 +18,24 @@ final class HealthConfiguration {
     private HealthConfiguration() {}
 
     record Report(String status, Map<String, Object> details) {
+        /** Each named bus has its details under its name, and is part of the status. */
+        static Report of(List<Buses.Made> buses) {
+            var details = new LinkedHashMap<String, Object>();
+            var named = new LinkedHashMap<String, Object>();
+            boolean up = true;
+            for (var made : buses) {
+                var report = of(made.bus().monitor());
+                up &= report.status().equals("UP");
+                if (made.name().equals(Buses.MAIN)) {
+                    details.putAll(report.details());
+                } else {
+                    named.put(made.name(), report.details());
+                    details.put("buses", named);
+                }
+            }
+            return new Report(up ? "UP" : "DOWN", details);
+        }
+
         /** Waiting and failed messages are the application's to deal with, and do not make it unhealthy. */
         static Report of(Monitor monitor) {
             var broker = monitor.broker();
@@ -69,9 +87,10 @@ final class HealthConfiguration {
     static final class Boot3 {
         @Bean
         @ConditionalOnMissingBean(name = "waypostHealthIndicator")
-        org.springframework.boot.actuate.health.HealthIndicator waypostHealthIndicator(Bus bus) {
+        org.springframework.boot.actuate.health.HealthIndicator waypostHealthIndicator(Buses buses) {
+            var all = buses.all();
             return () -> {
-                var report = Report.of(bus.monitor());
+                var report = Report.of(all);
                 return org.springframework.boot.actuate.health.Health.status(report.status())
                         .withDetails(report.details())
                         .build();
@@ -85,9 +104,10 @@ final class HealthConfiguration {
     static final class Boot4 {
         @Bean
         @ConditionalOnMissingBean(name = "waypostHealthIndicator")
-        org.springframework.boot.health.contributor.HealthIndicator waypostHealthIndicator(Bus bus) {
+        org.springframework.boot.health.contributor.HealthIndicator waypostHealthIndicator(Buses buses) {
+            var all = buses.all();
             return () -> {
-                var report = Report.of(bus.monitor());
+                var report = Report.of(all);
                 return org.springframework.boot.health.contributor.Health.status(report.status())
                         .withDetails(report.details())
                         .build();

@@ -4,6 +4,7 @@ import dev.waypost.bus.Bus;
 import dev.waypost.bus.Interceptor;
 import dev.waypost.bus.telemetry.BusMetrics;
 import dev.waypost.bus.telemetry.BusTracing;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.opentelemetry.api.OpenTelemetry;
 import org.springframework.beans.factory.ObjectProvider;
@@ -21,8 +22,16 @@ final class TelemetryConfiguration {
     @ConditionalOnClass(MeterBinder.class)
     static final class Metrics {
         @Bean
-        BusMetrics waypostMetrics(Bus bus) {
-            return new BusMetrics(bus);
+        BusMetrics waypostMetrics(Bus bus, Buses buses) {
+            // A registry wants the same tags on all meters of a name.
+            return new BusMetrics(bus, buses.named().isEmpty() ? Tags.empty() : Tags.of("bus", "main"));
+        }
+
+        @Bean
+        MeterBinder waypostNamedBusMetrics(Buses buses) {
+            var named = buses.named();
+            return registry ->
+                    named.forEach(it -> new BusMetrics(it.bus(), Tags.of("bus", it.name())).bindTo(registry));
         }
     }
 

@@ -1,30 +1,19 @@
 package dev.waypost.spring.autoconfigure;
 
 import dev.waypost.bus.Bus;
-import dev.waypost.bus.BusBuilder;
-import dev.waypost.bus.Cap;
 import dev.waypost.bus.Initiator;
-import dev.waypost.bus.Interceptor;
-import dev.waypost.bus.Retry;
-import dev.waypost.bus.json.Serializer;
-import dev.waypost.spring.BusCustomizer;
 import dev.waypost.spring.TwoPhasePublisher;
-import dev.waypost.spring.internal.subscription.Subscriptions;
 import dev.waypost.spring.internal.transaction.TransactionTracker;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.BeanFactory;
-import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
-import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
 /** Gives the application a {@link Bus}, and subscribes its handlers. */
@@ -32,6 +21,7 @@ import org.springframework.util.StringUtils;
 @ConditionalOnBooleanProperty(name = "waypost.bus.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(BusProperties.class)
 @Import({
+    NamedBuses.class,
     EmbeddedBrokerConfiguration.class,
     MapperConfiguration.Jackson3.class,
     MapperConfiguration.Jackson2.class,
@@ -50,26 +40,14 @@ public final class WaypostAutoConfiguration {
     }
 
     @Bean
-    BusDatabase waypostDatabase(BusProperties properties, ListableBeanFactory beans, TransactionTracker tracker) {
-        return new BusDatabase(properties.database(), beans, tracker);
+    @DependsOnDatabaseInitialization
+    Buses waypostBuses(BusProperties properties, ConfigurableApplicationContext context, TransactionTracker tracker) {
+        return new Buses(properties, context, tracker);
     }
 
     @Bean
-    @DependsOnDatabaseInitialization
-    Bus waypostBus(BusProperties properties, BusDatabase database, ApplicationContext context) {
-        var builder = Bus.builder().onDead(context::publishEvent);
-        String application = context.getEnvironment().getProperty("spring.application.name");
-        given(application).ifPresent(builder::name);
-        new BusBrokers(properties, context).configure(builder);
-        translate(builder, properties, context);
-        database.configure(builder);
-        properties.require().forEach(builder::require);
-        builder.maxPayloadBytes((int) Math.min(properties.maxPayloadSize().toBytes(), Integer.MAX_VALUE))
-                .deliveryTimeout(properties.deliveryTimeout())
-                .shutdownTimeout(properties.shutdownTimeout());
-        context.getBeanProvider(Interceptor.class).orderedStream().forEach(builder::interceptor);
-        context.getBeanProvider(BusCustomizer.class).orderedStream().forEach(it -> it.customize(builder));
-        return builder.build();
+    Bus waypostBus(Buses buses) {
+        return buses.create(Buses.MAIN);
     }
 
     /** Lazy, since it keeps a connection, which only an application that injects it should pay for. */
@@ -80,41 +58,13 @@ public final class WaypostAutoConfiguration {
     }
 
     @Bean
-    BusLifecycle waypostLifecycle(
-            Bus bus,
-            BusDatabase database,
-            BusProperties properties,
-            ConfigurableListableBeanFactory beans,
-            Environment environment) {
-        var retry = properties.retry();
-        var defaultRetry = new Retry(retry.attempts(), retry.firstWait(), retry.multiplier(), retry.longestWait());
-        return new BusLifecycle(bus, database, new Subscriptions(beans, environment, defaultRetry));
+    BusLifecycle waypostLifecycle(Buses buses) {
+        return new BusLifecycle(buses);
     }
 
     @Bean
     TwoPhasePublisher waypostTwoPhasePublisher(Bus bus) {
         return new TwoPhasePublisher(bus);
-    }
-
-    /** The names on the broker, and the form of payloads. */
-    private static void translate(BusBuilder builder, BusProperties properties, BeanFactory beans) {
-        given(properties.prefix()).ifPresent(builder::prefix);
-        var cap = properties.cap();
-        if (cap.enabled()) {
-            builder.cap(new Cap(
-                    cap.exchange().strip(),
-                    cap.version().strip(),
-                    given(cap.topicPrefix()).orElse(null),
-                    given(cap.groupPrefix()).orElse(null),
-                    cap.messageTtl()));
-        } else {
-            beans.getBeanProvider(MapperConfiguration.ApplicationMapper.class)
-                    .orderedStream()
-                    .flatMap(mapper -> mapper.serializer().stream())
-                    .findFirst()
-                    .ifPresent(builder::serializer);
-        }
-        beans.getBeanProvider(Serializer.class).ifAvailable(builder::serializer);
     }
 
     /** An empty value is how a placeholder says "not set", and a properties file keeps spaces at a line's end. */

@@ -2,6 +2,7 @@ package dev.waypost.spring.internal.subscription;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.bus.AckMode;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Retry;
 import dev.waypost.bus.Subscription;
@@ -34,6 +35,7 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
         if (annotation.broadcast()) {
             builder.broadcast();
         }
+        refuseUnused();
         filterByTags(builder);
         number("concurrency", annotation.concurrency()).ifPresent(builder::concurrency);
         number("prefetch", annotation.prefetch()).ifPresent(builder::prefetch);
@@ -43,6 +45,17 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
         read("businessKey", annotation.businessKey(), "an expression", Options::businessKey)
                 .ifPresent(builder::businessKey);
         return builder;
+    }
+
+    private void refuseUnused() {
+        if (annotation.rateLimit().isEmpty() && !annotation.ratePeriod().equals("1s")) {
+            throw new IllegalArgumentException("It has a ratePeriod, but no rateLimit");
+        }
+        String backOff =
+                annotation.attempts() + annotation.firstWait() + annotation.multiplier() + annotation.longestWait();
+        if (annotation.ackMode() == AckMode.NONE && (!text(backOff).isEmpty() || annotation.skipRetryOn().length > 0)) {
+            throw new IllegalArgumentException("With AckMode.NONE nothing is retried, so leave the retry settings out");
+        }
     }
 
     private String group() {

@@ -6,9 +6,11 @@ import dev.waypost.bus.BusException;
 import dev.waypost.bus.Retry;
 import dev.waypost.spring.CheckPrepared;
 import dev.waypost.spring.Subscribe;
+import dev.waypost.spring.internal.transaction.SpringTransactions;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
@@ -20,14 +22,24 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
-/** Finds the application's handlers and checkers. */
+/** Finds the application's handlers and checkers that belong to one bus. */
 public final class Subscriptions {
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
     private final Retry defaultRetry;
+    private final Predicate<String> isThisBus;
+    private final @Nullable SpringTransactions transactions;
     private @Nullable String keyedInDefaultGroup;
 
-    public Subscriptions(ConfigurableListableBeanFactory beans, Environment environment, Retry defaultRetry) {
+    /** The predicate throws for a name that no bus has. */
+    public Subscriptions(
+            ConfigurableListableBeanFactory beans,
+            Environment environment,
+            Retry defaultRetry,
+            Predicate<String> isThisBus,
+            @Nullable SpringTransactions transactions) {
+        this.isThisBus = isThisBus;
+        this.transactions = transactions;
         this.beans = beans;
         this.environment = environment;
         this.defaultRetry = defaultRetry;
@@ -73,20 +85,40 @@ public final class Subscriptions {
     private void add(Bus bus, String bean, Class<?> type, Method method, Subscribe annotation) {
         String name = type.getSimpleName() + "." + method.getName();
         try {
-            var handler = new HandlerMethod(beans.getBean(bean), type, method);
+            if (!belongsHere(annotation.bus())) {
+                return;
+            }
+            var handler = new HandlerMethod(beans.getBean(bean), type, method, beans);
             if (annotation.ackMode() == AckMode.MANUAL && !handler.takesDelivery()) {
                 throw new IllegalArgumentException("With AckMode.MANUAL it needs a Delivery parameter, to ack with");
             }
             claimBusinessKeys(name, annotation);
             var options = new Options(annotation, environment, defaultRetry);
-            bus.subscribe(options.builderFor(handler.payloadType()).name(name).respond(handler));
+            var builder = options.builderFor(handler.payloadType()).name(name).skipRetryOn(InvalidPayload.class);
+            if (transactions != null) {
+                new HandlerTransaction(transactions, beans, environment)
+                        .of(type, method)
+                        .ifPresent(builder::transactions);
+            } else if (!environment
+                    .resolvePlaceholders(annotation.businessKey() + annotation.inboxRetention())
+                    .isBlank()) {
+                throw new IllegalArgumentException("businessKey and inboxRetention need a database for the inbox");
+            }
+            bus.subscribe(builder.respond(handler));
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new BusException("@Subscribe on " + name, e);
         }
     }
 
+    private boolean belongsHere(String bus) {
+        return isThisBus.test(environment.resolveRequiredPlaceholders(bus).strip());
+    }
+
     private void addChecker(Bus bus, String bean, Class<?> type, Method method, CheckPrepared annotation) {
         try {
+            if (!belongsHere(annotation.bus())) {
+                return;
+            }
             bus.checker(
                     environment.resolveRequiredPlaceholders(annotation.value()),
                     DurationStyle.detectAndParse(environment.resolveRequiredPlaceholders(annotation.timeout())),

@@ -1,5 +1,6 @@
 package dev.waypost.spring.internal.transaction;
 
+import dev.waypost.bus.BusException;
 import dev.waypost.bus.jdbc.Transaction;
 import java.sql.Connection;
 import java.util.LinkedHashMap;
@@ -20,6 +21,8 @@ final class OpenTransaction implements Transaction {
     private final AtomicBoolean flushesPublish;
     private final Map<Object, Participant> participants = new LinkedHashMap<>();
     private Stage stage = Stage.WORKING;
+    private boolean inDoubt;
+    private @Nullable Exception laterFailure;
 
     private enum Stage {
         WORKING,
@@ -66,6 +69,30 @@ final class OpenTransaction implements Transaction {
         return stage == Stage.OVER;
     }
 
+    /** After a failed commit or rollback, another commit on the connection might save this transaction's work. */
+    boolean hasEndedCleanly() {
+        return isOver() && !inDoubt;
+    }
+
+    /** Throws if the transaction has a timeout, and that has passed. */
+    void checkTimeout() {
+        if (holder.hasTimeout()) {
+            var unused = holder.getTimeToLiveInMillis();
+        }
+    }
+
+    void failedAfterwards(Exception failure) {
+        laterFailure = failure;
+    }
+
+    /** Spring only logs what an after-commit listener throws, so the caller would take its message for sent. */
+    void reportLaterFailure() {
+        if (laterFailure != null) {
+            throw new BusException(
+                    "The transaction has committed, but a message published after it is lost", laterFailure);
+        }
+    }
+
     /** JPA is flushed first: its entity listeners may publish, and its row locks must come before the order keys'. */
     void prepareCommit() {
         // A rollback-only mark is no reason not to write: if it was set this late, Spring commits all the same.
@@ -104,6 +131,7 @@ final class OpenTransaction implements Transaction {
             @Override
             public void afterCompletion(int outcome) {
                 stage = Stage.OVER;
+                inDoubt = outcome == STATUS_UNKNOWN;
                 if (outcome != STATUS_COMMITTED) {
                     participants.values().forEach(Participant::afterRollback);
                 }

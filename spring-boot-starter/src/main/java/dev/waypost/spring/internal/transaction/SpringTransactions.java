@@ -1,13 +1,18 @@
 package dev.waypost.spring.internal.transaction;
 
 import dev.waypost.bus.BusException;
+import dev.waypost.bus.internal.sql.JdbcTransactions;
 import dev.waypost.bus.jdbc.Transaction;
 import dev.waypost.bus.jdbc.Transactions;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.interceptor.DelegatingTransactionAttribute;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.function.SingletonSupplier;
@@ -18,12 +23,16 @@ public final class SpringTransactions implements Transactions {
             new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
 
     private final TransactionTracker tracker;
+    private final DataSource dataSource;
     private final SingletonSupplier<PlatformTransactionManager> manager;
+    private final TransactionDefinition definition;
 
     /** The manager is asked for on first use. */
     public SpringTransactions(
             TransactionTracker tracker, DataSource dataSource, Supplier<PlatformTransactionManager> lookUp) {
         this.tracker = tracker;
+        this.dataSource = dataSource;
+        this.definition = NEW;
         this.manager = SingletonSupplier.of(() -> {
             var found = lookUp.get();
             // One from a parent context has not passed the tracker.
@@ -33,10 +42,34 @@ public final class SpringTransactions implements Transactions {
         tracker.track(dataSource);
     }
 
+    private SpringTransactions(SpringTransactions others, TransactionDefinition definition) {
+        this.tracker = others.tracker;
+        this.dataSource = others.dataSource;
+        this.manager = others.manager;
+        this.definition = definition;
+    }
+
+    /** The same transactions, with a handler's isolation, timeout and labels. */
+    public Transactions with(TransactionAttribute attribute) {
+        return new SpringTransactions(this, new DelegatingTransactionAttribute(attribute) {
+            @Override
+            public int getPropagationBehavior() {
+                return PROPAGATION_REQUIRES_NEW;
+            }
+        });
+    }
+
+    public PlatformTransactionManager manager() {
+        return manager.obtain();
+    }
+
     @Override
     public @Nullable Transaction current() {
-        var transaction = tracker.bound();
-        if (transaction == null && TransactionSynchronizationManager.isActualTransactionActive()) {
+        var transaction = tracker.bound(dataSource);
+        // While its after-completion callbacks run, a transaction is still called active, but has no synchronization.
+        if (transaction == null
+                && TransactionSynchronizationManager.isActualTransactionActive()
+                && TransactionSynchronizationManager.isSynchronizationActive()) {
             throw new IllegalStateException(
                     "The transaction '" + TransactionSynchronizationManager.getCurrentTransactionName()
                             + "' is not on the bus's database, so a message could not roll back with it."
@@ -48,15 +81,16 @@ public final class SpringTransactions implements Transactions {
     @Override
     public void inNew(Work work) throws Exception {
         var transactions = manager.obtain();
-        var status = transactions.getTransaction(NEW);
+        var status = transactions.getTransaction(definition);
         try {
-            var transaction = tracker.bound();
+            var transaction = tracker.bound(dataSource);
             if (transaction == null || !transaction.is(status)) {
                 throw new BusException("The " + transactions.getClass().getSimpleName()
                         + " does not run JDBC transactions on the bus's database."
                         + " Name a matching pair of beans in waypost.bus.database.data-source and transaction-manager");
             }
             work.run(transaction);
+            transaction.checkTimeout();
         } catch (Throwable failure) {
             try {
                 transactions.rollback(status);
@@ -67,5 +101,49 @@ public final class SpringTransactions implements Transactions {
         }
         // This throws if a method inside has marked the transaction for rollback.
         transactions.commit(status);
+    }
+
+    /**
+     * Spring keeps a transaction's connection until its listeners have run. If each asked the pool for a second, as
+     * many of them as the pool has connections would wait for each other.
+     */
+    @Override
+    public void forMessageAlone(Work work) throws Exception {
+        var ended = tracker.bound(dataSource);
+        try {
+            if (!ranOnHeldConnection(ended, work)) {
+                inNew(work);
+            }
+        } catch (Exception e) {
+            if (ended != null) {
+                ended.failedAfterwards(e);
+            }
+            throw e;
+        }
+    }
+
+    /** The connection may be broken, or a replica's. A message that is thus written twice keeps its id. */
+    private boolean ranOnHeldConnection(@Nullable OpenTransaction ended, Work work) {
+        var holder = TransactionTracker.boundHolder(dataSource);
+        if (holder == null || holder.getConnectionHandle() == null) {
+            return false;
+        }
+        try {
+            var connection = holder.getConnection();
+            if (ended == null ? !connection.getAutoCommit() : !ended.hasEndedCleanly()) {
+                return false;
+            }
+            boolean readOnly = connection.isReadOnly();
+            connection.setReadOnly(false);
+            try {
+                new JdbcTransactions(new SingleConnectionDataSource(connection, true)).inNew(work);
+            } finally {
+                connection.setReadOnly(readOnly);
+            }
+            return true;
+        } catch (Exception e) {
+            LoggerFactory.getLogger(SpringTransactions.class).debug("The thread's connection took no message", e);
+            return false;
+        }
     }
 }

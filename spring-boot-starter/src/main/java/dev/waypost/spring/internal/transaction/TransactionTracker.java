@@ -2,6 +2,9 @@ package dev.waypost.spring.internal.transaction;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +17,7 @@ import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Knows, for each thread, the open transactions on the bus's database. It meets the transaction managers as they are
+ * Knows, for each thread, the open transactions on the buses' databases. It meets the transaction managers as they are
  * created, so the bus depends on none of them, and a JPA entity listener can have the bus injected.
  */
 public final class TransactionTracker implements BeanPostProcessor {
@@ -28,7 +31,7 @@ public final class TransactionTracker implements BeanPostProcessor {
     private final AtomicBoolean flushesPublish = new AtomicBoolean();
 
     private final Listener listener = new Listener();
-    private volatile @Nullable DataSource dataSource;
+    private final Set<DataSource> dataSources = new CopyOnWriteArraySet<>();
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
@@ -44,13 +47,13 @@ public final class TransactionTracker implements BeanPostProcessor {
     }
 
     void track(DataSource dataSource) {
-        this.dataSource = dataSource;
+        dataSources.add(dataSource);
     }
 
     /** The transaction whose connection the application's statements use now. A suspended one's is not bound. */
     @Nullable
-    OpenTransaction bound() {
-        var holder = boundHolder();
+    OpenTransaction bound(DataSource dataSource) {
+        var holder = boundHolder(dataSource);
         for (var transaction : open.get()) {
             if (transaction.runsOn(holder)) {
                 return transaction;
@@ -59,9 +62,8 @@ public final class TransactionTracker implements BeanPostProcessor {
         return null;
     }
 
-    private @Nullable ConnectionHolder boundHolder() {
-        var key = dataSource;
-        return key != null && TransactionSynchronizationManager.getResource(key) instanceof ConnectionHolder holder
+    static @Nullable ConnectionHolder boundHolder(DataSource dataSource) {
+        return TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder
                 ? holder
                 : null;
     }
@@ -70,14 +72,18 @@ public final class TransactionTracker implements BeanPostProcessor {
     private final class Listener implements TransactionExecutionListener {
         @Override
         public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {
-            var holder = boundHolder();
-            // With a holder that is known already, this is a savepoint, or a transaction on another database.
             if (failure == null
-                    && holder != null
-                    && bound() == null
                     && execution instanceof TransactionStatus status
                     && status.isNewTransaction()
                     && TransactionSynchronizationManager.isSynchronizationActive()) {
+                dataSources.forEach(dataSource -> begin(status, dataSource));
+            }
+        }
+
+        private void begin(TransactionStatus status, DataSource dataSource) {
+            var holder = boundHolder(dataSource);
+            // With a holder that is known already, this is a transaction on another database.
+            if (holder != null && bound(dataSource) == null) {
                 var transaction = new OpenTransaction(status, holder, flushesPublish);
                 TransactionSynchronizationManager.registerSynchronization(transaction.synchronization());
                 open.get().add(transaction);
@@ -86,10 +92,7 @@ public final class TransactionTracker implements BeanPostProcessor {
 
         @Override
         public void beforeCommit(TransactionExecution execution) {
-            var transaction = bound();
-            if (transaction != null && transaction.is(execution)) {
-                transaction.prepareCommit();
-            }
+            find(execution).ifPresent(OpenTransaction::prepareCommit);
             if (execution.isNewTransaction() && TransactionSynchronizationManager.isSynchronizationActive()) {
                 PendingDecision.commitBegins();
             }
@@ -97,12 +100,20 @@ public final class TransactionTracker implements BeanPostProcessor {
 
         @Override
         public void afterCommit(TransactionExecution execution, @Nullable Throwable failure) {
+            var transaction = find(execution);
             forget(execution);
+            if (failure == null) {
+                transaction.ifPresent(OpenTransaction::reportLaterFailure);
+            }
         }
 
         @Override
         public void afterRollback(TransactionExecution execution, @Nullable Throwable failure) {
             forget(execution);
+        }
+
+        private Optional<OpenTransaction> find(TransactionExecution execution) {
+            return open.get().stream().filter(it -> it.is(execution)).findFirst();
         }
 
         private void forget(TransactionExecution execution) {

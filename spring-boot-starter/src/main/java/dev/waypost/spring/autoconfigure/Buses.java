@@ -1,0 +1,123 @@
+package dev.waypost.spring.autoconfigure;
+
+import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.given;
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.bus.Bus;
+import dev.waypost.bus.BusBuilder;
+import dev.waypost.bus.Cap;
+import dev.waypost.bus.Interceptor;
+import dev.waypost.bus.Retry;
+import dev.waypost.bus.json.Serializer;
+import dev.waypost.spring.BusCustomizer;
+import dev.waypost.spring.internal.subscription.Subscriptions;
+import dev.waypost.spring.internal.transaction.TransactionTracker;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.system.JavaVersion;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+
+/** Makes the application's buses from their properties: the main one, and one for each of {@code waypost.buses}. */
+final class Buses {
+    static final String MAIN = "";
+
+    private final ConfigurableApplicationContext context;
+    private final TransactionTracker tracker;
+    private final BusProperties main;
+    private final Map<String, BusProperties> settings;
+    private final Map<String, Made> made = new ConcurrentSkipListMap<>();
+
+    record Made(String name, Bus bus, BusProperties properties, BusDatabase database) {}
+
+    Buses(BusProperties main, ConfigurableApplicationContext context, TransactionTracker tracker) {
+        this.context = context;
+        this.tracker = tracker;
+        this.main = main;
+        this.settings = new TreeMap<>(NamedBuses.bind(context.getEnvironment()));
+        settings.put(MAIN, main);
+    }
+
+    /** The factory method of the buses' beans. */
+    Bus create(String name) {
+        var properties = requireNonNull(settings.get(name));
+        String path = name.equals(MAIN) ? "waypost.bus" : NamedBuses.PREFIX + "." + name;
+        var environment = context.getEnvironment();
+        var builder = Bus.builder().onDead(context::publishEvent);
+        given(environment.getProperty("spring.application.name"))
+                .ifPresent(application -> builder.name(name.equals(MAIN) ? application : application + "/" + name));
+        boolean sharesBroker = !name.equals(MAIN) && !BusBrokers.areConfigured(environment, path);
+        new BusBrokers(sharesBroker ? main : properties, context).configure(builder);
+        translate(builder, sharesBroker ? main : properties, context);
+        var database = new BusDatabase(path, properties.database(), context, tracker);
+        database.configure(builder);
+        properties.require().forEach(builder::require);
+        builder.maxPayloadBytes((int) Math.min(properties.maxPayloadSize().toBytes(), Integer.MAX_VALUE))
+                .deliveryTimeout(properties.deliveryTimeout())
+                .shutdownTimeout(properties.shutdownTimeout());
+        if (environment.getProperty("spring.threads.virtual.enabled", boolean.class, false)
+                && JavaVersion.getJavaVersion().isEqualOrNewerThan(JavaVersion.TWENTY_ONE)) {
+            builder.handlerThreads(new VirtualThreadTaskExecutor().getVirtualThreadFactory());
+        }
+        context.getBeanProvider(Interceptor.class).orderedStream().forEach(builder::interceptor);
+        context.getBeanProvider(BusCustomizer.class)
+                .orderedStream()
+                .filter(it -> it.appliesTo(name))
+                .forEach(it -> it.customize(builder));
+        var bus = builder.build();
+        made.put(name, new Made(name, bus, properties, database));
+        return bus;
+    }
+
+    /** The main one first. A bus whose bean a test has replaced with a mock is left out. */
+    List<Made> all() {
+        Stream.of(context.getBeanNamesForType(Bus.class)).forEach(context::getBean);
+        return List.copyOf(made.values());
+    }
+
+    List<Made> named() {
+        return all().stream().filter(it -> !it.name().equals(MAIN)).toList();
+    }
+
+    Subscriptions subscriptionsOf(Made bus) {
+        var retry = bus.properties().retry();
+        return new Subscriptions(
+                context.getBeanFactory(),
+                context.getEnvironment(),
+                new Retry(retry.attempts(), retry.firstWait(), retry.multiplier(), retry.longestWait()),
+                name -> checkKnown(name).equals(bus.name()),
+                bus.database().transactions());
+    }
+
+    private String checkKnown(String name) {
+        if (!settings.containsKey(name)) {
+            throw new IllegalArgumentException("There is no bus '" + name + "' in " + NamedBuses.PREFIX);
+        }
+        return name;
+    }
+
+    /** The names on the broker, and the form of payloads. */
+    private static void translate(BusBuilder builder, BusProperties properties, BeanFactory beans) {
+        given(properties.prefix()).ifPresent(builder::prefix);
+        var cap = properties.cap();
+        if (cap.enabled()) {
+            builder.cap(new Cap(
+                    cap.exchange().strip(),
+                    cap.version().strip(),
+                    given(cap.topicPrefix()).orElse(null),
+                    given(cap.groupPrefix()).orElse(null),
+                    cap.messageTtl()));
+        } else {
+            beans.getBeanProvider(MapperConfiguration.ApplicationMapper.class)
+                    .orderedStream()
+                    .flatMap(mapper -> mapper.serializer().stream())
+                    .findFirst()
+                    .ifPresent(builder::serializer);
+        }
+        beans.getBeanProvider(Serializer.class).ifAvailable(builder::serializer);
+    }
+}
