@@ -20,7 +20,7 @@ final class ChannelFile implements DiskFile {
     }
 
     static ChannelFile open(Path path, OpenOption... options) {
-        return new ChannelFile(path, Io.get("open", path, () -> FileChannel.open(path, options)));
+        return new ChannelFile(path, Io.get("open", path, () -> OwnerOnly.open(path, options)));
     }
 
     @Override

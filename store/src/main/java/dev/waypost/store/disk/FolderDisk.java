@@ -35,10 +35,13 @@ public final class FolderDisk implements Disk, AutoCloseable {
         this.access = access;
     }
 
-    /** Creates the folder if it is missing. */
+    /** Creates the folder if it is missing, and makes it its owner's alone. */
     public static FolderDisk lock(Path path) {
         Path folder = Io.get("use the data folder", path, () -> createDurably(path.toAbsolutePath()));
-        return lock(folder, () -> new FolderDisk(folder, lockFile(folder, false, WRITE, CREATE), READ, WRITE));
+        return lock(folder, () -> {
+            OwnerOnly.restrict(folder, namesIn(folder));
+            return new FolderDisk(folder, lockFile(folder, false, WRITE, CREATE), READ, WRITE);
+        });
     }
 
     /** Keeps brokers out, and needs no right to write. A folder that has never had a broker has no lock to take. */
@@ -71,11 +74,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
 
     @Override
     public List<String> list() {
-        return Io.get("list", folder, () -> {
-            try (Stream<Path> files = Files.list(folder)) {
-                return files.map(file -> file.getFileName().toString()).sorted().toList();
-            }
-        });
+        return Io.get("list", folder, () -> namesIn(folder));
     }
 
     @Override
@@ -119,6 +118,12 @@ public final class FolderDisk implements Disk, AutoCloseable {
         return folder.toString();
     }
 
+    private static List<String> namesIn(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        }
+    }
+
     /** A new folder's own name is only as durable as its parent. */
     private static Path createDurably(Path folder) throws IOException {
         if (Files.isRegularFile(folder)) {
@@ -127,7 +132,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createDurably(parent);
-            Files.createDirectories(folder);
+            OwnerOnly.createFolder(folder);
             sync(parent);
         }
         return folder.toRealPath();
@@ -136,7 +141,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
     /** Makes the names in a folder durable. */
     public static void sync(Path folder) throws IOException {
         // Windows cannot open a folder as a file.
-        if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        if (OwnerOnly.hasModes(folder)) {
             try (FileChannel channel = FileChannel.open(folder, READ)) {
                 channel.force(true);
             }
@@ -144,7 +149,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
     }
 
     private static FileChannel lockFile(Path folder, boolean shared, OpenOption... options) throws IOException {
-        FileChannel channel = FileChannel.open(folder.resolve(LOCK), options);
+        FileChannel channel = OwnerOnly.open(folder.resolve(LOCK), options);
         if (channel.tryLock(0, Long.MAX_VALUE, shared) == null) {
             channel.close();
             throw inUse(folder);

@@ -1,5 +1,12 @@
 package dev.waypost.store.disk;
 
+import org.junit.jupiter.api.condition.OS;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.io.IOException;
+import java.nio.file.Files;
+import org.junit.jupiter.api.condition.DisabledOnOs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -40,5 +47,51 @@ class FolderDiskTest {
                         .hasMessageEndingWith("file is damaged at offset 3000000: the file ends too soon");
             }
         }
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aNewFolderAndItsFilesAreForTheirOwnerAlone() throws IOException {
+        try (FolderDisk disk = FolderDisk.lock(folder.resolve("data"))) {
+            disk.install("checkpoint", file -> {});
+        }
+
+        assertThat(modesOf("data", "data/checkpoint", "data/lock"))
+                .containsExactly("rwx------", "rw-------", "rw-------");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aFolderThatOthersCouldReadIsClosedToThemButForeignFilesKeepTheirModes() throws IOException {
+        Files.createDirectories(folder.resolve("cluster/raft"));
+        for (String name : List.of("journal-0.log", "cluster/raft/log_0-1", "notes.txt")) {
+            Files.createFile(folder.resolve(name));
+        }
+        for (String name : List.of("", "cluster", "journal-0.log", "cluster/raft/log_0-1", "notes.txt")) {
+            Files.setPosixFilePermissions(folder.resolve(name), PosixFilePermissions.fromString("rwxr-xr-x"));
+        }
+
+        FolderDisk.lock(folder).close();
+
+        assertThat(modesOf("", "cluster", "journal-0.log", "cluster/raft/log_0-1")).containsOnly("rwx------");
+        assertThat(modesOf("notes.txt")).containsExactly("rwxr-xr-x");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aStickyFolderStaysSharedWhileTheFilesInItArePrivate() throws IOException {
+        Files.setAttribute(folder, "unix:mode", 01777);
+
+        FolderDisk.lock(folder).close();
+
+        assertThat(modesOf("", "lock")).containsExactly("rwxrwxrwx", "rw-------");
+    }
+
+    private List<String> modesOf(String... names) throws IOException {
+        List<String> modes = new ArrayList<>();
+        for (String name : names) {
+            modes.add(PosixFilePermissions.toString(Files.getPosixFilePermissions(folder.resolve(name))));
+        }
+        return modes;
     }
 }
