@@ -9,6 +9,7 @@ import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
 import dev.waypost.engine.id.Remembered;
 import dev.waypost.engine.list.Family;
+import dev.waypost.engine.list.IndexAppends;
 import dev.waypost.engine.list.ListFacts;
 import dev.waypost.engine.list.Lists;
 import dev.waypost.engine.list.PagedLists;
@@ -132,7 +133,7 @@ public final class State {
 
     public Snapshot snapshot() {
         Snapshot snapshot =
-                new Snapshot(stored -> Message.ofStored(stored).notes().parts());
+                new Snapshot(stored -> Message.ofStored(stored).notes().parts(), IndexAppends::new);
         users.describe(snapshot);
         permissions.describe(snapshot);
         policies.describe(snapshot);

@@ -3,6 +3,8 @@ package dev.waypost.store;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.checkpoint.Checkpoints;
 import dev.waypost.store.checkpoint.Housekeeping;
+import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.index.Pages;
@@ -24,6 +26,7 @@ import java.util.random.RandomGenerator;
 public final class Store implements AutoCloseable {
     private final Disk disk;
     private final Workers workers;
+    private final DamageLog damage = new DamageLog();
     private final Segments segments;
     private final JournalRecovery recovery;
     private final SegmentWriter writer;
@@ -54,24 +57,32 @@ public final class Store implements AutoCloseable {
                 .filter(name -> name.endsWith(Disk.UNFINISHED_SUFFIX))
                 .forEach(disk::delete);
 
-        CheckpointFile checkpoint = CheckpointFile.read(disk);
-        segments = Segments.find(disk);
-        checkpoint.requireSegments(disk, segments);
+        CheckpointFile checkpoint = CheckpointFile.readOrSpare(disk, damage);
+        segments = Segments.find(disk, checkpoint.replayedBase(), damage);
+        checkpoint.requireSegments(disk, segments, damage);
         long syncedAddress = SyncedMark.read(disk);
         if (segments.all().isEmpty() && syncedAddress == 0) {
             SegmentWriter.begin(disk, segments, new SegmentHeader(0, nowMillis, random.nextLong()));
         }
-        recovery = new JournalRecovery(disk, segments, checkpoint.position());
+        recovery = new JournalRecovery(disk, segments, checkpoint.position(), damage);
         Position end = recovery.repair(syncedAddress);
 
-        writer = new SegmentWriter(disk, segments, end.address(), settings.segmentBytes(), random);
+        Retention retention = settings.retention();
+        writer = new SegmentWriter(
+                disk,
+                segments,
+                settings.segmentBytes(),
+                retention::endOfStep,
+                recovery.lastBatchMillis().orElse(nowMillis),
+                random);
         log = logOver.apply(writer);
         syncedMark = new SyncedMark(disk);
-        journal = new Journal(log, end, settings.batchBytes(), settings.tailBytes(), settings.holdMillis());
-        blobs = new BlobReader(segments);
-        pageFiles = new PageFiles(disk);
+        journal = new Journal(
+                log, end, settings.batchBytes(), settings.tailBytes(), settings.holdMillis(), retention::endOfStep);
+        blobs = new BlobReader(segments, damage);
+        pageFiles = new PageFiles(disk, damage);
         pages = new Pages(pageFiles, workers.engine(), workers.index(), settings.residentEntries());
-        Housekeeping housekeeping = new Housekeeping(disk, segments, pageFiles, settings.retention());
+        Housekeeping housekeeping = new Housekeeping(disk, segments, pageFiles, damage, retention);
         checkpoints = new Checkpoints(
                 journal,
                 pages,
@@ -85,7 +96,7 @@ public final class Store implements AutoCloseable {
 
     /** Reads the checkpoint's facts and then the journal's. Call it once, before anything is appended. */
     public void replay(FactReader reader) {
-        CheckpointFile.read(disk).replay(reader);
+        CheckpointFile.readOrSpare(disk, damage).replay(reader);
         pages.openFiles();
         recovery.replay(reader, pages::trim);
         pages.recovered();
@@ -119,6 +130,10 @@ public final class Store implements AutoCloseable {
 
     public BlobReader blobs() {
         return blobs;
+    }
+
+    public DamageLog damage() {
+        return damage;
     }
 
     public Checkpoints checkpoints() {

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.Fault;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -19,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Damage to what had been synced is refused by name, never passed over. */
+/** Damage to what a start has to replay is refused by name. Other damage is reported, and costs only what it hit. */
 class DamageTest {
     private static final int HEADER = FileFormat.HEADER_BYTES;
 
@@ -40,14 +43,37 @@ class DamageTest {
     }
 
     @Test
-    void damageToTheLastBatchBeforeACleanStopRefusesTheStartAndChangesNothing() {
+    void damageBelowTheCheckpointIsReportedAndChangesNothing() {
         store.write("only");
         store.stopCleanly();
         store.flipBit(segment(0), HEADER + 50);
         byte[] damaged = store.contentOf(segment(0));
 
-        assertRefused(segment(0) + " is damaged at offset 64");
+        assertThat(store.open()).containsExactly("only");
+        assertReported(segment(0) + " is damaged at offset 64");
         assertThat(store.contentOf(segment(0))).isEqualTo(damaged);
+    }
+
+    @Test
+    void aDamagedMessageDoesNotCostTheFactsOfItsBatch() {
+        store.append("before");
+        Extent blob = store.store().journal().appendBlob(new byte[100]);
+        store.write("after");
+        store.write("later");
+        store.flipBit(segment(0), HEADER + blob.address() + 20);
+
+        assertThat(store.open()).containsExactly("before", "after", "later");
+        assertThat(store.store().blobs().read(blob)).isNull();
+    }
+
+    @Test
+    void aFlippedBitInASegmentsHeaderIsCorrected() {
+        List<String> facts = store.fillSegments(2);
+        byte[] intact = store.contentOf(segment(0));
+        store.flipBit(segment(0), 27);
+
+        assertThat(store.open()).isEqualTo(facts);
+        assertThat(store.contentOf(segment(0))).isEqualTo(intact);
     }
 
     @Test
@@ -67,24 +93,32 @@ class DamageTest {
         assertRefused("a journal file or the checkpoint is missing");
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {0, 1, 2})
-    void aMissingSegmentThatTheCheckpointNeedsIsNamed(int number) {
+    @Test
+    void theSegmentInWhichReplayBeginsMustExist() {
         store.fillSegments(3);
         store.stopCleanly();
-        String missing = segment(number);
+        String missing = segment(2);
         store.disk().delete(missing);
 
         assertRefused(missing + " is missing");
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aTruncatedSegmentRefusesTheStart(boolean checkpointed) {
+    @Test
+    void olderSegmentsThatAreMissingOrShortAreReported() {
+        List<String> facts = store.fillSegments(3);
+        store.stopCleanly();
+        List<String> names = store.files(".log");
+        store.disk().delete(names.get(0));
+        store.truncate(names.get(1), 1000);
+
+        assertThat(store.open()).isEqualTo(facts);
+        assertReported(names.get(0) + " is damaged at offset 0: the file is missing");
+        assertReported(names.get(1) + " is damaged at offset 1000");
+    }
+
+    @Test
+    void aTruncatedSegmentAfterTheCheckpointRefusesTheStart() {
         store.fillSegments(2);
-        if (checkpointed) {
-            store.stopCleanly();
-        }
         store.truncate(segment(0), 1000);
 
         assertRefused(segment(0), "is damaged at offset");
@@ -143,24 +177,29 @@ class DamageTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 10, HEADER, HEADER + 5})
-    void aDamagedCheckpointRefusesTheStart(int position) {
+    void theSpareStandsInForADamagedCheckpoint(int position) {
         store.write("fact");
         store.stopCleanly();
         store.flipBit("checkpoint", position);
 
-        assertRefused("checkpoint is damaged at offset");
+        assertThat(store.open()).containsExactly("fact");
+        assertReported("checkpoint is damaged at offset");
+
+        store.flipBit("checkpoint.spare", position);
+        assertRefused("checkpoint.spare is damaged at offset");
     }
 
     @Test
-    void aDamagedIndexEntryFailsWhenItIsRead() {
+    void aFlippedBitInAnIndexEntryIsCorrected() {
         appendEnoughForAPage();
         store.stopCleanly();
         store.flipBit("index-000000.pages", HEADER + 3);
         store.open();
 
         assertThat(store.index().peek()).isNull();
-
-        assertThatThrownBy(store::settle).hasMessageStartingWith("index-000000.pages is damaged at offset 64");
+        store.settle();
+        assertThat(store.index().peek().address()).isEqualTo(1);
+        assertReported("index-000000.pages is damaged at offset 64");
     }
 
     @Test
@@ -173,29 +212,30 @@ class DamageTest {
     }
 
     @Test
-    void aDamagedOldMessageFailsWhenItIsRead() {
+    void aDamagedOldMessageIsReportedWhenItIsRead() {
         Extent blob = store.writeBlob(new byte[100]);
         store.fillSegments(2);
         store.stopCleanly();
         store.flipBit(segment(0), HEADER + blob.address() + 20);
         store.open();
 
-        assertThatThrownBy(() -> store.store().blobs().read(blob))
-                .hasMessageStartingWith(segment(0) + " is damaged at offset " + (HEADER + blob.address()));
+        assertThat(store.store().blobs().read(blob)).isNull();
+        assertReported(segment(0) + " is damaged at offset " + (HEADER + blob.address()));
     }
 
     @Test
-    void aDamagedTableOfAPackedSegmentIsNamedWhenItsMessageIsRead() {
+    void aDamagedRowOfAPackedSegmentsTableCostsOnlyItsMessage() {
         TestStore compacted = new TestStore(TestStore.NO_HISTORY, 1);
-        Extent blob = compacted.writeBlob(new byte[100]);
+        List<Extent> blobs = IntStream.range(0, 5)
+                .mapToObj(i -> compacted.writeBlob(new byte[100]))
+                .toList();
         compacted.fillSegments(2);
-        compacted.checkpoint(List.of(blob));
-        String packed = compacted.files(".packed").get(0);
+        compacted.checkpoint(blobs);
+        compacted.flipBit(compacted.files(".packed").get(0), HEADER + 2 * (Long.BYTES + Integer.BYTES));
 
-        compacted.flipBit(packed, HEADER + 7);
-
-        assertThatThrownBy(() -> compacted.store().blobs().read(blob))
-                .hasMessageStartingWith(packed + " is damaged at offset 64");
+        assertThat(blobs)
+                .filteredOn(blob -> compacted.store().blobs().read(blob) == null)
+                .containsExactly(blobs.get(2));
     }
 
     @ParameterizedTest
@@ -215,6 +255,20 @@ class DamageTest {
 
     private String segment(int number) {
         return store.files(".log").get(number);
+    }
+
+    private void assertReported(String start) {
+        List<String> faults = new ArrayList<>();
+        store.store().damage().listen(new DamageLog.Listener() {
+            @Override
+            public void fileDamaged(Fault fault) {
+                faults.add(fault.sentence());
+            }
+
+            @Override
+            public void messageDamaged(long indexId, long address) {}
+        });
+        assertThat(faults).anyMatch(fault -> fault.startsWith(start));
     }
 
     private void assertRefused(String... findings) {

@@ -6,6 +6,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.waypost.store.check.DamagedFolder;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.index.Entry;
@@ -82,12 +83,13 @@ class JournalFuzzTest {
         SimulatedDisk disk = new SimulatedDisk(1);
         Segments segments = Segments.find(disk);
         Segment segment = SegmentWriter.begin(disk, segments, new SegmentHeader(0, 0, 1));
-        try (SegmentWriter writer = new SegmentWriter(disk, segments, 0, Long.MAX_VALUE, new SplittableRandom(1))) {
+        try (SegmentWriter writer = new SegmentWriter(
+                disk, segments, Long.MAX_VALUE, millis -> Long.MAX_VALUE, 0, new SplittableRandom(1))) {
             writer.write(List.of(new Batch(Position.START, ByteBuffer.wrap(items), 0, false, false, () -> {})), 0);
         }
 
         List<Runnable> readers = List.of(
-                () -> new SegmentScan(disk, 0)
+                () -> new SegmentScan(disk, 0, new DamageLog())
                         .advance(Segments.find(disk).all().get(0), JournalFuzzTest::read, stretch -> {}),
                 () -> new Store(disk, OfflineStore.SETTINGS, OfflineStore.WORKERS, new SplittableRandom(1), 0)
                         .replay(JournalFuzzTest::read));

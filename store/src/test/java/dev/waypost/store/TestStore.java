@@ -169,7 +169,7 @@ public final class TestStore {
 
     private Snapshot snapshot(Consumer<Snapshot> roots) {
         // The blob of a split entry is here just the list of its parts.
-        Snapshot snapshot = new Snapshot(blob -> new Decoder(blob).list(Extent::read));
+        Snapshot snapshot = new Snapshot(blob -> new Decoder(blob).list(Extent::read), appends -> (kind, fact) -> {});
         facts.forEach(fact -> snapshot.add(new Item(TEXT, out -> out.text(fact))));
         snapshot.add(new Item(INDEX, index.state()::writeTo));
         snapshot.keep(index.state(), Entry.LAYOUT, entry -> entry);

@@ -36,7 +36,13 @@ final class Canon {
     Canon(World world) {
         this.world = world;
         SegmentWriter.begin(disk, segments, new SegmentHeader(0, world.nowMillis, 0));
-        this.files = new SegmentWriter(disk, segments, 0, world.settings.segmentBytes(), new SplittableRandom(0));
+        this.files = new SegmentWriter(
+                disk,
+                segments,
+                world.settings.segmentBytes(),
+                world.settings.retention()::endOfStep,
+                world.nowMillis,
+                new SplittableRandom(0));
     }
 
     long endAddress() {

@@ -9,6 +9,7 @@ import dev.waypost.store.index.Layout;
 import dev.waypost.store.index.Pages;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,11 @@ public final class Lists {
                 family, layout, keepsLive, pages, (fact, durable) -> recorder.record(fact, this, durable));
         families.put(family, lists);
         return lists;
+    }
+
+    /** Told whenever a reader asks for a first element that is damaged beyond repair. */
+    public void whenLost(Consumer<PagedLists.Lost> listener) {
+        families.values().forEach(lists -> lists.whenLost(listener));
     }
 
     public void describe(Snapshot snapshot) {

@@ -37,6 +37,7 @@ public final class PagedLists<E> {
     private final Long2ObjectHashMap<Owned<E>> byOwner = new Long2ObjectHashMap<>();
     private final Sweep<ListName> sweep = new Sweep<>(this::describe);
     private LoadListener whenLoaded = (owner, key) -> {};
+    private Consumer<Lost> whenLost = element -> {};
     private long elementCount;
 
     PagedLists(
@@ -62,6 +63,11 @@ public final class PagedLists<E> {
         return elementCount;
     }
 
+    /** Those that have a list. A view, which the caller must not change. */
+    public Set<Long> owners() {
+        return byOwner.keySet();
+    }
+
     public boolean exists(long owner, long key) {
         return find(owner, key) != null;
     }
@@ -81,7 +87,11 @@ public final class PagedLists<E> {
     /** The first element. Null if there is no such list, or while the element is on its way from disk. */
     public @Nullable E peek(long owner, long key) {
         Index<E> list = find(owner, key);
-        return list == null ? null : list.peek();
+        E first = list == null ? null : list.peek();
+        if (first == null && list != null && list.isHeadLost()) {
+            whenLost.accept(new Lost(this, owner, key));
+        }
+        return first;
     }
 
     /** The elements from the first on, as far as they are in memory. */
@@ -138,6 +148,10 @@ public final class PagedLists<E> {
         }
     }
 
+    void whenLost(Consumer<Lost> listener) {
+        whenLost = listener;
+    }
+
     void applyAppend(ListName name, ByteBuffer element) {
         sweep.beforeChanging(name);
         open(name).append(layout.read(element.duplicate()));
@@ -178,6 +192,8 @@ public final class PagedLists<E> {
         snapshot.add(new ListFacts.Restored(name, state));
         if (keepsLive != null) {
             snapshot.keep(state, layout, keepsLive);
+        } else {
+            snapshot.keep(state, layout);
         }
     }
 
@@ -197,6 +213,24 @@ public final class PagedLists<E> {
 
     public interface LoadListener {
         void loaded(long owner, long key);
+    }
+
+    /** The first element of a list, which is damaged beyond repair. */
+    public record Lost(PagedLists<?> lists, long owner, long key) {
+        public Family family() {
+            return lists.family;
+        }
+
+        /** Returns false if it has left the list meanwhile. */
+        public boolean drop() {
+            Index<?> list = lists.find(owner, key);
+            if (list == null || !list.isHeadLost()) {
+                return false;
+            }
+            lists.advanceDurably(owner, key);
+            lists.whenLoaded.loaded(owner, key);
+            return true;
+        }
     }
 
     private static final class Owned<E> {

@@ -3,11 +3,9 @@ package dev.waypost.engine.salvage;
 import dev.waypost.engine.State;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.fact.FactKind;
-import dev.waypost.engine.list.ListFacts;
+import dev.waypost.engine.list.IndexAppends;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Agenda;
-import dev.waypost.engine.queue.MessageFacts;
-import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.staging.Staging;
 import dev.waypost.engine.timer.Timer;
@@ -18,11 +16,8 @@ import dev.waypost.store.check.DamagedJournal;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.Entry;
-import dev.waypost.store.index.PageRescue;
-import dev.waypost.store.journal.FactReader;
 import dev.waypost.store.segment.Extent;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +47,7 @@ public final class Salvage implements AutoCloseable {
         state = new State(scratch, new Agenda());
         substitutes = new Substitutes(state, caveats);
         long gap = journal.unbrokenEnd(folder.checkpointAddress());
-        folder.restoreCheckpoint(this::replay, scratch.pages(), Salvage::appendsIn);
+        folder.restoreCheckpoint(this::replay, scratch.pages(), IndexAppends::new);
         journal.replay(folder.checkpointAddress(), gap, this::replay);
         remains = new Remains(state);
         if (gap < journal.end()) {
@@ -132,20 +127,5 @@ public final class Salvage implements AutoCloseable {
                         .append(Shelf.entryOf(message, blob).entering(nowMillis, Entry.NEVER));
             }
         }
-    }
-
-    private static FactReader appendsIn(PageRescue.Appends appends) {
-        return (kind, in) -> {
-            if (kind == FactKind.ENQUEUED.code()) {
-                MessageFacts.Enqueued fact = MessageFacts.Enqueued.read(in);
-                appends.appended(
-                        Queues.indexId(fact.queueId(), fact.priority()),
-                        fact.offset(),
-                        Entry.LAYOUT.writeAll(List.of(fact.entry())));
-            } else if (kind == FactKind.LIST_APPENDED.code()) {
-                ListFacts.Appended fact = ListFacts.Appended.read(in);
-                appends.appended(fact.indexId(), PageRescue.Appends.NO_OFFSET, fact.element());
-            }
-        };
     }
 }

@@ -3,11 +3,13 @@ package dev.waypost.engine.shelf;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -33,18 +35,31 @@ final class ColdReads {
 
     byte @Nullable [] take(Shelf.Reader reader, Entry entry, Supplier<Stream<Entry>> upcoming) {
         ReadAhead window = windows.computeIfAbsent(reader, unused -> new ReadAhead());
-        byte[] stored = window.take(entry.address(), store.blobs());
+        byte[] stored = window.take(entry.address());
         if (stored != null) {
             heldBytes -= stored.length;
             if (window.isHalfUsed() && mayRead(window)) {
                 read(reader, window, upcoming.get().skip(1));
             }
+        } else if (window.unreadable(entry.address()) != null) {
+            return null;
         } else if (mayRead(window)) {
             read(reader, window, upcoming.get());
         } else if (!window.reading) {
             waitingForTurn.add(reader);
         }
         return stored;
+    }
+
+    @Nullable
+    Unreadable unreadable(Shelf.Reader reader, Entry entry) {
+        ReadAhead window = windows.get(reader);
+        return window == null ? null : window.unreadable(entry.address());
+    }
+
+    /** A message that comes back to its queue has to be read afresh. */
+    void forgetUnreadable(Shelf.Reader reader, Entry entry) {
+        Optional.ofNullable(windows.get(reader)).ifPresent(window -> window.forgetUnreadable(entry.address()));
     }
 
     void forget(Shelf.Reader reader) {
@@ -68,17 +83,21 @@ final class ColdReads {
         readsUnderWay++;
         store.workers().reads().execute(() -> {
             Long2ObjectHashMap<byte[]> contents = store.blobs().readPresent(wanted);
-            store.workers().engine().execute(() -> arrived(reader, window, wanted, contents));
+            Map<Long, Unreadable> missing = new HashMap<>();
+            wanted.stream()
+                    .filter(blob -> !contents.containsKey(blob.address()))
+                    .forEach(blob -> missing.put(blob.address(), Unreadable.read(blob, store.blobs())));
+            store.workers().engine().execute(() -> arrived(reader, window, contents, missing));
         });
     }
 
     private void arrived(
-            Shelf.Reader reader, ReadAhead window, List<Extent> wanted, Long2ObjectHashMap<byte[]> contents) {
+            Shelf.Reader reader, ReadAhead window, Long2ObjectHashMap<byte[]> contents, Map<Long, Unreadable> missing) {
         window.reading = false;
         readsUnderWay--;
         makeRoom();
         if (windows.get(reader) == window) {
-            heldBytes += window.fill(wanted, contents);
+            heldBytes += window.fill(contents, missing);
         }
         // Those that have waited go first, so that a few busy queues cannot keep every turn.
         waitingForTurn.forEach(Shelf.Reader::wake);

@@ -1,10 +1,11 @@
 package dev.waypost.engine.shelf;
 
 import dev.waypost.store.index.Entry;
-import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -18,23 +19,28 @@ final class ReadAhead {
     private static final int FIRST_READ_BYTES = 16 << 10;
     private static final int MAX_READ_BYTES = 1 << 20;
     private static final int MAX_LOOK_AHEAD = 1024;
-    private static final long NO_ADDRESS = -1;
 
     boolean reading;
     private Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
     private long heldBytes;
     private int readBytes = FIRST_READ_BYTES;
     private int countAfterFill;
-    private long missingAddress = NO_ADDRESS;
+    /** A message may die, and its file go, while it is being read. One that is asked for again had not died. */
+    private Map<Long, Unreadable> missing = new HashMap<>();
 
-    byte @Nullable [] take(long address, BlobReader blobs) {
-        // A message may die, and its file go, while it is being read. One that is asked for again had not died.
-        if (address == missingAddress) {
-            throw blobs.missing(address);
-        }
+    byte @Nullable [] take(long address) {
         byte[] stored = contents.remove(address);
         heldBytes -= stored == null ? 0 : stored.length;
         return stored;
+    }
+
+    @Nullable
+    Unreadable unreadable(long address) {
+        return missing.get(address);
+    }
+
+    void forgetUnreadable(long address) {
+        missing.remove(address);
     }
 
     /** True once between two fills. */
@@ -59,10 +65,9 @@ final class ReadAhead {
     }
 
     /** Returns by how many bytes the window grew. */
-    long fill(List<Extent> wanted, Long2ObjectHashMap<byte[]> read) {
+    long fill(Long2ObjectHashMap<byte[]> read, Map<Long, Unreadable> notRead) {
         long before = heldBytes;
-        long first = wanted.get(0).address();
-        missingAddress = read.containsKey(first) ? NO_ADDRESS : first;
+        missing = notRead;
         read.values().forEach(stored -> heldBytes += stored.length);
         contents.putAll(read);
         countAfterFill = contents.size();

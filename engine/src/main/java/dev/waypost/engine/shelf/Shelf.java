@@ -7,6 +7,7 @@ import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.store.Store;
@@ -25,6 +26,8 @@ public final class Shelf {
     private final Journal journal;
     private final Agenda agenda;
     private final ColdReads coldReads;
+    private final PartChecks partChecks;
+    private DamageListener whenDamaged = (queue, place, message) -> false;
     // A message is usually delivered straight after its publish, to every queue that it entered.
     private @Nullable Message latest;
     private long latestAddress = -1;
@@ -32,8 +35,13 @@ public final class Shelf {
     public Shelf(Store store, Queues queues, Agenda agenda) {
         this.journal = store.journal();
         this.coldReads = new ColdReads(store);
+        this.partChecks = new PartChecks(store);
         this.agenda = agenda;
-        queues.onDeletion(queue -> coldReads.forget(new QueueReader(queue, agenda)));
+        queues.onDeletion(this::forget);
+    }
+
+    public void whenDamaged(DamageListener listener) {
+        whenDamaged = listener;
     }
 
     /** Appends a message to the journal. The entry does not expire. */
@@ -62,7 +70,8 @@ public final class Shelf {
     }
 
     /**
-     * The message, or null while it is on its way from disk; the queue is touched when it has arrived.
+     * The message, or null while it is on its way from disk; the queue is touched when it has arrived. It
+     * stays null for a message that is {@link #unreadable}.
      *
      * @param upcoming this entry and those that will be asked for after it
      */
@@ -83,6 +92,46 @@ public final class Shelf {
         return latest;
     }
 
+    /** Call when {@link #take} has given null. Null unless the message will never come. */
+    public @Nullable Unreadable unreadable(Reader reader, Entry entry) {
+        return coldReads.unreadable(reader, entry);
+    }
+
+    public @Nullable Unreadable unreadable(Queue queue, Entry entry) {
+        return unreadable(new QueueReader(queue, agenda), entry);
+    }
+
+    /** As {@link #take}, for a message that is ready or dying. If it is damaged, the listener is told to set it aside. */
+    public @Nullable Message takeIntact(Queue queue, Place place, Supplier<Stream<Entry>> upcoming) {
+        Entry entry = place.entry();
+        Message message = take(queue, entry, upcoming);
+        if (message != null && !entry.split()) {
+            return message;
+        }
+        Reader reader = new QueueReader(queue, agenda);
+        Unreadable damaged = message == null ? unreadable(reader, entry) : null;
+        if (message != null) {
+            PartChecks.Result parts =
+                    partChecks.of(reader, entry, message.notes().parts());
+            if (parts == PartChecks.Result.INTACT) {
+                return message;
+            }
+            damaged = parts == PartChecks.Result.DAMAGED ? new Unreadable(entry.extent(), message) : null;
+        }
+        if (damaged != null && whenDamaged.setAside(queue, place, damaged)) {
+            coldReads.forgetUnreadable(reader, entry);
+            agenda.touch(queue);
+            // A get is tried again only in a later round.
+            agenda.defer(queue);
+        }
+        return null;
+    }
+
+    private void forget(Queue queue) {
+        coldReads.forget(new QueueReader(queue, agenda));
+        partChecks.forget(new QueueReader(queue, agenda));
+    }
+
     /** Two keys with one hash would only be kept in order together. */
     private static long orderKeyOf(Message message) {
         byte[] key = orderKeyIn(message);
@@ -93,6 +142,11 @@ public final class Shelf {
     public interface Reader {
         /** Called when messages have arrived from disk. */
         void wake();
+    }
+
+    public interface DamageListener {
+        /** Returns whether the message has left the queue. */
+        boolean setAside(Queue queue, Place place, Unreadable message);
     }
 
     private record QueueReader(Queue queue, Agenda agenda) implements Reader {

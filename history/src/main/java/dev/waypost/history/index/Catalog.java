@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -70,7 +71,14 @@ public final class Catalog {
                 released,
                 older,
                 List.copyOf(files.headMap(start).values()),
-                isRunning);
+                isRunning,
+                this::forget);
+    }
+
+    /** A segment that was damaged after it had been indexed is indexed again, around the damage. */
+    private synchronized void forget(Segment segment) {
+        Optional.ofNullable(files.remove(segment.base())).ifPresent(SearchFile::delete);
+        draft = draft != null && draft.base() == segment.base() ? null : draft;
     }
 
     private void openFiles() {
@@ -115,8 +123,7 @@ public final class Catalog {
         if (files.containsKey(segment.base()) || damagedSegments.contains(segment.base())) {
             return files.get(segment.base());
         }
-        Draft current =
-                draft != null && draft.base() == segment.base() ? draft : new Draft(disk, store.blobs(), segment);
+        Draft current = draft != null && draft.base() == segment.base() ? draft : new Draft(store, segment);
         Draft.Contents contents;
         try {
             contents = current.advance(segment);

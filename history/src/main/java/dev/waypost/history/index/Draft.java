@@ -10,8 +10,8 @@ import dev.waypost.engine.queue.Gist;
 import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.topology.TopologyFacts;
+import dev.waypost.store.Store;
 import dev.waypost.store.codec.Decoder;
-import dev.waypost.store.disk.Disk;
 import dev.waypost.store.journal.SegmentScan;
 import dev.waypost.store.journal.Stretch;
 import dev.waypost.store.segment.BlobReader;
@@ -42,9 +42,9 @@ final class Draft {
     private long lastQueue = Trace.NONE;
     private Notes.@Nullable Hold lastHold;
 
-    Draft(Disk disk, BlobReader blobs, Segment segment) {
-        this.blobs = blobs;
-        this.scan = new SegmentScan(disk, segment.base());
+    Draft(Store store, Segment segment) {
+        this.blobs = store.blobs();
+        this.scan = new SegmentScan(store.disk(), segment.base(), store.damage());
         this.segment = segment;
     }
 

@@ -33,6 +33,7 @@ public final class Edition {
     private final List<Segment> olderSegments;
     private final List<Volume> olderVolumes;
     private final BooleanSupplier isRunning;
+    private final Consumer<Segment> whenDamaged;
     private final Map<Chapter, List<Trace>> chapters = new Recent<>(CACHED_CHAPTERS);
 
     Edition(
@@ -41,7 +42,9 @@ public final class Edition {
             long end,
             List<Segment> olderSegments,
             List<Volume> olderVolumes,
-            BooleanSupplier isRunning) {
+            BooleanSupplier isRunning,
+            Consumer<Segment> whenDamaged) {
+        this.whenDamaged = whenDamaged;
         this.store = store;
         this.volumes = volumes;
         this.end = end;
@@ -132,7 +135,8 @@ public final class Edition {
         } catch (StoreException failure) {
             // The oldest history is given up while it is being read. What it told is then simply not known.
             if (store.segments().isWhole(segment.base())) {
-                throw failure;
+                whenDamaged.accept(segment);
+                throw new Outdated(failure);
             }
         }
         return traces;

@@ -3,6 +3,7 @@ package dev.waypost.store.check;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.index.PageRepair;
 import dev.waypost.store.index.PageRescue;
 import dev.waypost.store.index.Pages;
 import dev.waypost.store.journal.FactReader;
@@ -56,15 +57,17 @@ public final class DamagedFolder implements AutoCloseable {
      *
      * @param appendsIn finds the facts that append to an index
      */
-    public void restoreCheckpoint(FactReader state, Pages pages, Function<PageRescue.Appends, FactReader> appendsIn) {
+    public void restoreCheckpoint(FactReader state, Pages pages, Function<PageRepair.Appends, FactReader> appendsIn) {
         if (checkpoint != null) {
             try (PageRescue rescue = new PageRescue(disk, pages, findings::add)) {
                 checkpoint.replay(state);
                 long end = checkpointAddress();
                 long lastGap = journal.unbrokenStart(end);
-                rescue.mend(
-                        appends -> journal.replay(0, lastGap, appendsIn.apply(appends)),
-                        appends -> journal.replay(lastGap, end, appendsIn.apply(appends)));
+                PageRepair repair = rescue.repair();
+                if (!repair.isDone()) {
+                    repair.byOffset(appends -> journal.replay(0, lastGap, appendsIn.apply(appends)));
+                    repair.countBack(appends -> journal.replay(lastGap, end, appendsIn.apply(appends)));
+                }
             }
         }
     }

@@ -3,29 +3,40 @@ package dev.waypost.store.checkpoint;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.Segment;
 import java.util.BitSet;
+import java.util.SplittableRandom;
 
 /** How much of one segment is live, from above: references to one blob by many queues count little more than once. */
 final class Census {
     private static final int GRANULE_BYTES = 1024;
 
     private final Segment segment;
-    private final boolean expired;
+    private final Reason reason;
     private final BitSet liveGranules = new BitSet();
     private long referencedBytes;
     private long references;
+    private long fingerprint;
 
-    Census(Segment segment, boolean expired) {
+    /** Why a segment is looked at. */
+    enum Reason {
+        /** No dead message may stay in it. */
+        AGE,
+        /** It is packed when that frees enough. */
+        SIZE,
+        /** The same, but only until the disk has room. */
+        SHORTFALL
+    }
+
+    Census(Segment segment, Reason reason) {
         this.segment = segment;
-        this.expired = expired;
+        this.reason = reason;
     }
 
     Segment segment() {
         return segment;
     }
 
-    /** Whether the segment is beyond the history's retention. */
-    boolean isExpired() {
-        return expired;
+    Reason reason() {
+        return reason;
     }
 
     void count(Extent blob) {
@@ -33,10 +44,16 @@ final class Census {
         liveGranules.set((int) (start / GRANULE_BYTES), (int) ((start + blob.storedBytes()) / GRANULE_BYTES) + 1);
         referencedBytes += blob.storedBytes();
         references++;
+        fingerprint += scramble(blob.address());
     }
 
     long references() {
         return references;
+    }
+
+    /** Changes when any reference comes or goes, and does not depend on their order. */
+    long fingerprint() {
+        return fingerprint;
     }
 
     long liveBytes() {
@@ -45,5 +62,9 @@ final class Census {
 
     boolean isMostlyDead() {
         return liveBytes() < segment.heldBytes() / 2;
+    }
+
+    private static long scramble(long address) {
+        return new SplittableRandom(address).nextLong();
     }
 }

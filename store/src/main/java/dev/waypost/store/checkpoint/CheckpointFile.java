@@ -3,8 +3,10 @@ package dev.waypost.store.checkpoint;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.Fault;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.FactReader;
@@ -20,7 +22,7 @@ import java.util.stream.Stream;
 /** The one checkpoint of a data folder: a journal position, the segments needed below it, and the state at it. */
 public final class CheckpointFile {
     public static final String NAME = "checkpoint";
-    /** A second copy, only for a salvage: after compaction, nothing else holds the users and the topology. */
+    /** A second copy, for when the first is damaged: after compaction, nothing else holds the users and the topology. */
     public static final String SPARE_NAME = "checkpoint.spare";
 
     private final Position position;
@@ -38,6 +40,14 @@ public final class CheckpointFile {
         return disk.list().contains(NAME)
                 ? read(disk, NAME)
                 : new CheckpointFile(Position.START, List.of(), new byte[0]);
+    }
+
+    /** The spare serves as well: nothing that it needs is given up until both have been replaced. */
+    public static CheckpointFile readOrSpare(Disk disk, DamageLog damage) {
+        CheckpointFile checkpoint = disk.list().contains(SPARE_NAME)
+                ? StoreException.unlessDamaged(() -> read(disk), damage::report)
+                : read(disk);
+        return checkpoint != null ? checkpoint : read(disk, SPARE_NAME);
     }
 
     public static CheckpointFile read(Disk disk, String name) {
@@ -113,18 +123,27 @@ public final class CheckpointFile {
                 .toList();
     }
 
-    /** Fails unless every segment that the checkpoint relies on is there at its full length. */
-    public void requireSegments(Disk disk, Segments segments) {
+    /** The base of the segment in which replay begins. */
+    public long replayedBase() {
+        return neededSegments.isEmpty()
+                ? 0
+                : neededSegments.get(neededSegments.size() - 1).base();
+    }
+
+    /** Fails if the segment in which replay begins is missing or short. An older one costs only its messages. */
+    public void requireSegments(Disk disk, Segments segments, DamageLog damage) {
         Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
         for (Range range : neededSegments) {
-            Segment needed = Segment.whole(range.base(), range.end(), 0);
             Segment segment = found.get(range.base());
-            if (segment == null) {
-                throw new StoreException(needed.fileName() + " is missing from " + disk);
-            }
-            if (segment.end() < needed.end()) {
-                throw new StoreException("%s in %s is damaged at offset %d: the file ends too soon"
-                        .formatted(segment.fileName(), disk, segment.filePosition(segment.end())));
+            if (segment == null || segment.end() < range.end()) {
+                Fault fault = segment == null
+                        ? new Fault(Segment.whole(range.base(), range.end(), 0).fileName(), 0, "the file is missing")
+                        : new Fault(segment.fileName(), segment.filePosition(segment.end()), "the file ends too soon");
+                if (range.base() == replayedBase()) {
+                    throw new StoreException(
+                            segment == null ? fault.file() + " is missing from " + disk : fault.sentence());
+                }
+                damage.report(fault);
             }
         }
     }

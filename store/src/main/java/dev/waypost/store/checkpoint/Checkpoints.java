@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Checkpoints {
     private static final long BUSY_INTERVAL_MILLIS = 10_000;
-    private static final long LOW_DISK_INTERVAL_MILLIS = 2_000;
-    /** History ages even when nothing happens. */
+    private static final long MIN_INTERVAL_MILLIS = 2_000;
     private static final long IDLE_INTERVAL_MILLIS = 600_000;
 
     private final Journal journal;
@@ -32,7 +31,8 @@ public final class Checkpoints {
     private long lastAddress;
     private long lastMillis;
     private long shortfallBytes;
-    private boolean compactionHasWorkLeft = true;
+    private long housekeepingDueAtMillis;
+    private boolean wasPinned;
     private boolean running;
     private @Nullable Draft draft;
 
@@ -56,6 +56,7 @@ public final class Checkpoints {
     public void resumeFrom(Position last, long nowMillis) {
         lastAddress = last.address();
         lastMillis = nowMillis;
+        housekeepingDueAtMillis = nowMillis + BUSY_INTERVAL_MILLIS;
     }
 
     /** How much disk space is lacking. While any is, history is given up for it, oldest first. */
@@ -83,13 +84,18 @@ public final class Checkpoints {
         if (running) {
             return draft != null ? nowMillis : Long.MAX_VALUE;
         }
-        if (newBytes >= intervalBytes || nowMillis < lastMillis || !awaitingCheckpoint.isEmpty()) {
+        if (newBytes >= intervalBytes
+                || nowMillis < lastMillis
+                || !awaitingCheckpoint.isEmpty()
+                || pages.awaitsRepair()) {
             return nowMillis;
         }
         if (shortfallBytes > 0) {
-            return lastMillis + LOW_DISK_INTERVAL_MILLIS;
+            return lastMillis + MIN_INTERVAL_MILLIS;
         }
-        return lastMillis + (newBytes > 0 || compactionHasWorkLeft ? BUSY_INTERVAL_MILLIS : IDLE_INTERVAL_MILLIS);
+        return Math.min(
+                lastMillis + (newBytes > 0 || wasPinned ? BUSY_INTERVAL_MILLIS : IDLE_INTERVAL_MILLIS),
+                Math.max(lastMillis + MIN_INTERVAL_MILLIS, housekeepingDueAtMillis));
     }
 
     /** Call right after a seal. It begins a checkpoint if one is due, or goes on with its snapshot. */
@@ -114,14 +120,17 @@ public final class Checkpoints {
         lastMillis = nowMillis;
         List<Pin> fresh = List.copyOf(awaitingCheckpoint);
         awaitingCheckpoint.clear();
-        pins.addAll(fresh);
+        // A fresh pin takes the files as this compaction leaves them, so frequent backups cannot put it off.
         long pinnedAddress = pins.stream().mapToLong(Pin::copiedAddress).min().orElse(Long.MAX_VALUE);
+        pins.addAll(fresh);
+        wasPinned = !pins.isEmpty();
         start(state, (position, snapshot) -> {
-            boolean workLeft =
+            long dueAtMillis =
                     housekeeping.checkpointAndCompact(position, snapshot, pinnedAddress, shortfall, nowMillis);
             fresh.forEach(pin -> pin.take(housekeeping.contentsAt(position)));
             engineThread.execute(() -> {
-                compactionHasWorkLeft = workLeft || pinnedAddress < Long.MAX_VALUE;
+                housekeepingDueAtMillis = dueAtMillis;
+                pages.resumeAfterRepair();
                 running = false;
                 if (pins.isEmpty()) {
                     pages.checkpointIsDurable();

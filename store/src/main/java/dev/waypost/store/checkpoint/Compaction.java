@@ -2,6 +2,7 @@ package dev.waypost.store.checkpoint;
 
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.journal.JournalRecovery;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.LiveBlobs;
@@ -9,6 +10,7 @@ import dev.waypost.store.segment.PackedFile;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.Segments;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,117 +19,184 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 
 /**
- * Reclaims the journal below one checkpoint, on the housekeeping thread. It finds what is live by walking that
+ * Reclaims the journal below each checkpoint, on the housekeeping thread. It finds what is live by walking that
  * checkpoint's indexes, so publishing and acking keep no reference counts.
  */
 final class Compaction {
     // The next checkpoint waits for this one's packing, and the references to pack are held in memory.
     private static final long MAX_PACKED_BYTES = 128 << 20;
     private static final long MAX_PACKED_REFERENCES = 250_000;
+    /** Spaces the walks of a deep backlog so that they take a few percent of one core. */
+    private static final long REFERENCES_PER_MILLI_OF_REST = 500;
 
     private final Disk disk;
     private final Segments segments;
     private final PageFiles pages;
     private final BlobReader blobs;
-    private final Snapshot snapshot;
-    private final Set<Segment> dead = new LinkedHashSet<>();
-    private final NavigableMap<Long, Segment> sparse = new TreeMap<>();
-    private long referencesWalked;
-    private boolean workLeft;
+    private final Retention retention;
+    /** By base: when a packed segment last held nothing dead. */
+    private final Map<Long, Packing> packings = new HashMap<>();
 
-    Compaction(Disk disk, Segments segments, PageFiles pages, Snapshot snapshot) {
+    private long walkedAtMillis;
+    private long restMillis;
+
+    Compaction(Disk disk, Segments segments, PageFiles pages, BlobReader blobs, Retention retention) {
         this.disk = disk;
         this.segments = segments;
         this.pages = pages;
-        this.blobs = new BlobReader(segments);
-        this.snapshot = snapshot;
+        this.blobs = blobs;
+        this.retention = retention;
     }
 
     /**
      * Decides what to delete and what to pack, and changes nothing yet.
      *
+     * @param limitAddress no segment that reaches beyond it may change
      * @param shortfallBytes how much more to free, at the cost of history that would otherwise be kept
      */
-    void plan(long checkpointAddress, long pinnedAddress, Retention retention, long shortfallBytes, long nowMillis) {
+    Plan plan(Snapshot snapshot, long checkpointAddress, long limitAddress, long shortfallBytes, long nowMillis) {
+        Plan plan = new Plan(snapshot, nowMillis);
+        if (shortfallBytes == 0 && nowMillis >= walkedAtMillis && nowMillis < walkedAtMillis + restMillis) {
+            plan.dueBy(walkedAtMillis + restMillis);
+            return plan;
+        }
         NavigableMap<Long, Census> candidates = new TreeMap<>();
         List<Segment> all = segments.all();
-        for (int i = 0;
-                i + 1 < all.size() && all.get(i + 1).base() <= Math.min(checkpointAddress, pinnedAddress);
-                i++) {
+        for (int i = 0; i + 1 < all.size() && all.get(i + 1).base() <= limitAddress; i++) {
             Segment segment = all.get(i);
-            boolean expired =
-                    retention.hasPassed(segment, all.get(i + 1).createdAtMillis(), checkpointAddress, nowMillis);
-            if (expired || shortfallBytes > 0) {
-                candidates.put(segment.base(), new Census(segment, expired));
-            }
-        }
-        if (!candidates.isEmpty()) {
-            forEachLiveIn(candidates, Census::segment, Census::count);
-            choose(candidates.values(), shortfallBytes);
-        }
-    }
-
-    boolean deletes(Segment segment) {
-        return dead.contains(segment);
-    }
-
-    /** Call only once the checkpoint is durable. */
-    void carryOut() {
-        dead.forEach(segments::delete);
-        if (sparse.isEmpty()) {
-            return;
-        }
-        Map<Segment, LiveBlobs> liveByQueue = new LinkedHashMap<>();
-        forEachLiveIn(
-                sparse,
-                segment -> segment,
-                (segment, blob) ->
-                        liveByQueue.computeIfAbsent(segment, LiveBlobs::new).mention(blob));
-        liveByQueue.forEach((segment, live) -> segments.put(PackedFile.write(disk, segment, live, blobs)));
-    }
-
-    long referencesWalked() {
-        return referencesWalked;
-    }
-
-    boolean hasWorkLeft() {
-        return workLeft;
-    }
-
-    private void choose(Collection<Census> oldestFirst, long shortfallBytes) {
-        long freedBytes = 0;
-        long packedBytes = 0;
-        long packedReferences = 0;
-        for (Census census : oldestFirst) {
-            Segment segment = census.segment();
-            if (!census.isMostlyDead() || (!census.isExpired() && freedBytes >= shortfallBytes)) {
+            Segment next = all.get(i + 1);
+            // A packed segment, or one before a gap, is no history any more, so it may age from its beginning.
+            boolean isHistory = !segment.packed() && segment.end() == next.base();
+            long expiresAtMillis = retention.expiryOf((isHistory ? next : segment).createdAtMillis());
+            if (expiresAtMillis <= nowMillis) {
+                candidates.put(segment.base(), new Census(segment, Census.Reason.AGE));
                 continue;
             }
-            if (census.references() == 0) {
-                dead.add(segment);
-            } else if (packedBytes < MAX_PACKED_BYTES && packedReferences < MAX_PACKED_REFERENCES) {
-                sparse.put(segment.base(), segment);
-                packedBytes += census.liveBytes();
-                packedReferences += census.references();
-            } else {
-                workLeft = true;
+            plan.dueBy(expiresAtMillis);
+            if (segment.packed() || checkpointAddress - segment.base() > retention.sizeBytes()) {
+                candidates.put(segment.base(), new Census(segment, Census.Reason.SIZE));
+            } else if (shortfallBytes > 0) {
+                candidates.put(segment.base(), new Census(segment, Census.Reason.SHORTFALL));
             }
-            freedBytes += segment.heldBytes() - census.liveBytes();
+        }
+        walkedAtMillis = nowMillis;
+        restMillis = 0;
+        plan.forEachLiveIn(candidates, Census::count);
+        plan.choose(candidates.values(), shortfallBytes);
+        return plan;
+    }
+
+    /** What to reclaim below one checkpoint. */
+    final class Plan {
+        private final Snapshot snapshot;
+        private final long nowMillis;
+        private final Set<Segment> dead = new LinkedHashSet<>();
+        private final NavigableMap<Long, Census> toPack = new TreeMap<>();
+        private long referencesWalked;
+        private long agedAddress;
+        private long dueAtMillis = Long.MAX_VALUE;
+
+        private Plan(Snapshot snapshot, long nowMillis) {
+            this.snapshot = snapshot;
+            this.nowMillis = nowMillis;
+        }
+
+        boolean deletes(Segment segment) {
+            return dead.contains(segment);
+        }
+
+        /** Call only once the checkpoint is durable. Returns when there is more to do, even if nothing happens. */
+        long carryOut() {
+            dead.forEach(segment -> {
+                segments.delete(segment);
+                packings.remove(segment.base());
+            });
+            if (agedAddress > 0) {
+                JournalRecovery.deleteTornEnds(disk, agedAddress);
+            }
+            Map<Census, LiveBlobs> liveByQueue = new LinkedHashMap<>();
+            forEachLiveIn(
+                    toPack,
+                    (census, blob) -> liveByQueue
+                            .computeIfAbsent(
+                                    census,
+                                    unused -> new LiveBlobs(census.segment().base()))
+                            .mention(blob));
+            liveByQueue.forEach(this::pack);
+            return dueAtMillis;
+        }
+
+        private void pack(Census census, LiveBlobs live) {
+            Segment segment = census.segment();
+            if (!segment.packed() || live.storedBytes() < segment.heldBytes()) {
+                segments.put(PackedFile.write(disk, segment, live, blobs));
+            }
+            packings.put(segment.base(), new Packing(census.fingerprint(), nowMillis));
+        }
+
+        private void choose(Collection<Census> oldestFirst, long shortfallBytes) {
+            long freedBytes = 0;
+            long packedBytes = 0;
+            long packedReferences = 0;
+            for (Census census : oldestFirst) {
+                Segment segment = census.segment();
+                boolean isAged = census.reason() == Census.Reason.AGE;
+                agedAddress = isAged ? segment.end() : agedAddress;
+                boolean isWanted = census.reason() != Census.Reason.SHORTFALL || freedBytes < shortfallBytes;
+                if (!isWanted || !(census.isMostlyDead() || (isAged && mayHoldDead(census)))) {
+                    continue;
+                }
+                if (census.references() == 0) {
+                    dead.add(segment);
+                } else if (packedBytes < MAX_PACKED_BYTES && packedReferences < MAX_PACKED_REFERENCES) {
+                    toPack.put(segment.base(), census);
+                    packedBytes += census.liveBytes();
+                    packedReferences += census.references();
+                } else {
+                    dueBy(nowMillis);
+                }
+                freedBytes += segment.heldBytes() - census.liveBytes();
+            }
+        }
+
+        /** A segment that is being consumed is packed again only once in each step of the retention. */
+        private boolean mayHoldDead(Census census) {
+            Packing last = packings.get(census.segment().base());
+            if (last == null || last.fingerprint() == census.fingerprint()) {
+                return last == null;
+            }
+            long againAtMillis = last.atMillis() + retention.stepMillis();
+            boolean isDue = againAtMillis <= nowMillis || nowMillis < last.atMillis();
+            dueBy(isDue ? Long.MAX_VALUE : againAtMillis);
+            return isDue;
+        }
+
+        private void dueBy(long millis) {
+            dueAtMillis = Math.min(dueAtMillis, millis);
+        }
+
+        private void forEachLiveIn(NavigableMap<Long, Census> byBase, BiConsumer<Census, Extent> action) {
+            if (byBase.isEmpty()) {
+                return;
+            }
+            snapshot.forEachLive(pages, blobs, (indexId, message, blob) -> {
+                referencesWalked++;
+                Map.Entry<Long, Census> floor = byBase.floorEntry(blob.address());
+                if (floor != null && blob.address() < floor.getValue().segment().end()) {
+                    action.accept(floor.getValue(), blob);
+                }
+            });
+            restMillis = Math.min(referencesWalked / REFERENCES_PER_MILLI_OF_REST, retention.stepMillis());
+            if (pages.needsRepair()) {
+                throw new IncompleteWalk();
+            }
         }
     }
 
-    private <T> void forEachLiveIn(
-            NavigableMap<Long, T> byBase, Function<T, Segment> segmentOf, BiConsumer<T, Extent> action) {
-        snapshot.forEachLive(pages, blobs, blob -> {
-            referencesWalked++;
-            Map.Entry<Long, T> floor = byBase.floorEntry(blob.address());
-            if (floor != null
-                    && blob.address() < segmentOf.apply(floor.getValue()).end()) {
-                action.accept(floor.getValue(), blob);
-            }
-        });
-    }
+    /** A walk passed over damaged index entries, which may yet be repaired and then need their messages. */
+    static final class IncompleteWalk extends RuntimeException {}
+
+    private record Packing(long fingerprint, long atMillis) {}
 }

@@ -1,52 +1,60 @@
 package dev.waypost.store.checkpoint;
 
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.journal.Position;
+import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.ReadFailure;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.Segments;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
-/** Puts checkpoints on disk and compacts behind them, one at a time, on the housekeeping thread. */
+/** Puts checkpoints on disk, and repairs, compacts and verifies behind them, on the housekeeping thread. */
 public final class Housekeeping {
-    /** Spaces the walks of a deep backlog so that they take a few percent of one core. */
-    private static final long REFERENCES_PER_MILLI_OF_REST = 500;
+    private static final long RETRY_MILLIS = 10_000;
 
     private final Disk disk;
     private final Segments segments;
     private final PageFiles pages;
-    private final Retention retention;
-    private long walkedAtMillis;
-    private long restMillis;
+    private final DamageLog damage;
+    private final Compaction compaction;
+    private final Scrubber scrubber;
 
-    public Housekeeping(Disk disk, Segments segments, PageFiles pages, Retention retention) {
+    public Housekeeping(Disk disk, Segments segments, PageFiles pages, DamageLog damage, Retention retention) {
+        BlobReader blobs = new BlobReader(segments, damage);
         this.disk = disk;
         this.segments = segments;
         this.pages = pages;
-        this.retention = retention;
+        this.damage = damage;
+        this.compaction = new Compaction(disk, segments, pages, blobs, retention);
+        this.scrubber = new Scrubber(segments, pages, blobs, damage);
     }
 
     /**
      * The journal must be synced up to the position, and the snapshot's pages written.
      *
      * @param pinnedAddress no segment that reaches beyond it may change
-     * @return whether compaction has more to do
+     * @return when there is more to do, even if nothing happens
      */
-    boolean checkpointAndCompact(
+    long checkpointAndCompact(
             Position position, Snapshot snapshot, long pinnedAddress, long shortfallBytes, long nowMillis) {
-        if (shortfallBytes == 0 && nowMillis >= walkedAtMillis && nowMillis < walkedAtMillis + restMillis) {
-            checkpoint(position, snapshot);
-            return true;
+        if (pages.needsRepair()) {
+            IndexRebuild.run(disk, segments, pages, snapshot, position.address());
         }
-        Compaction compaction = new Compaction(disk, segments, pages, snapshot);
-        compaction.plan(position.address(), pinnedAddress, retention, shortfallBytes, nowMillis);
-        checkpoint(position, snapshot, compaction::deletes);
-        compaction.carryOut();
-        walkedAtMillis = nowMillis;
-        restMillis = compaction.referencesWalked() / REFERENCES_PER_MILLI_OF_REST;
-        return compaction.hasWorkLeft();
+        long limitAddress = Math.min(position.address(), pinnedAddress);
+        Optional<Compaction.Plan> plan = unlessUnreadable(
+                () -> compaction.plan(snapshot, position.address(), limitAddress, shortfallBytes, nowMillis));
+        checkpoint(position, snapshot, segment -> plan.isPresent() && plan.get().deletes(segment));
+        long compactAtMillis =
+                plan.flatMap(it -> unlessUnreadable(it::carryOut)).orElse(nowMillis + RETRY_MILLIS);
+        long scrubAtMillis =
+                unlessUnreadable(() -> scrubber.stepIfDue(snapshot, nowMillis)).orElse(nowMillis + RETRY_MILLIS);
+        return pages.needsRepair() ? nowMillis : Math.min(compactAtMillis, scrubAtMillis);
     }
 
     /** Call right after the checkpoint at this position. */
@@ -65,6 +73,17 @@ public final class Housekeeping {
 
     void checkpoint(Position position, Snapshot snapshot) {
         checkpoint(position, snapshot, segment -> false);
+    }
+
+    private <T> Optional<T> unlessUnreadable(Supplier<T> walk) {
+        try {
+            return Optional.of(walk.get());
+        } catch (ReadFailure failure) {
+            damage.report(failure.fault());
+            return Optional.empty();
+        } catch (Compaction.IncompleteWalk damagedPage) {
+            return Optional.empty();
+        }
     }
 
     private void checkpoint(Position position, Snapshot snapshot, Predicate<Segment> dead) {

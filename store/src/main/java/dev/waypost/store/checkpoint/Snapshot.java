@@ -5,6 +5,8 @@ import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.IndexState;
 import dev.waypost.store.index.Layout;
 import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.index.PageRepair;
+import dev.waypost.store.journal.FactReader;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayDeque;
@@ -12,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
@@ -20,18 +22,24 @@ import java.util.function.Function;
  * The engine's thread fills it, over several rounds if it has {@link Sweep}s, and then hands it over for good.
  */
 public final class Snapshot {
+    private static final long NO_INDEX = -1;
+
     private final Queue<Item> facts = new ConcurrentLinkedQueue<>();
     private final EncodedFacts encoded = new EncodedFacts();
     private final Queue<Sweep<?>> sweeps = new ArrayDeque<>();
     private final List<Root> roots = new ArrayList<>();
+    private final List<Paged> indexes = new ArrayList<>();
     private final Function<byte[], List<Extent>> partsOf;
+    private final Function<PageRepair.Appends, FactReader> appendsIn;
 
     /**
      * Starts an empty snapshot.
      *
      * @param partsOf the blobs that the blob of a split entry refers to
+     * @param appendsIn finds the facts that append to an index
      */
-    public Snapshot(Function<byte[], List<Extent>> partsOf) {
+    public Snapshot(Function<byte[], List<Extent>> partsOf, Function<PageRepair.Appends, FactReader> appendsIn) {
+        this.appendsIn = appendsIn;
         this.partsOf = partsOf;
     }
 
@@ -41,16 +49,24 @@ public final class Snapshot {
     }
 
     public void keep(Extent blob) {
-        roots.add((pages, blobs, live) -> live.accept(blob));
+        roots.add((pages, blobs, live) -> live.visit(NO_INDEX, blob.address(), blob));
     }
 
     public void keep(Entry entry) {
-        roots.add((pages, blobs, live) -> reach(entry, blobs, live));
+        roots.add((pages, blobs, live) -> reach(NO_INDEX, entry, blobs, live));
     }
 
     public <E> void keep(IndexState index, Layout<E> layout, Function<E, Entry> entryOf) {
+        keep(index, layout);
         roots.add((pages, blobs, live) ->
-                pages.forEach(index, layout, element -> reach(entryOf.apply(element), blobs, live)));
+                pages.forEach(index, layout, element -> reach(index.id(), entryOf.apply(element), blobs, live)));
+    }
+
+    /** For an index whose elements keep no message live. */
+    public void keep(IndexState index, Layout<?> layout) {
+        if (!index.slots().isEmpty()) {
+            indexes.add(new Paged(index, layout));
+        }
     }
 
     void await(Sweep<?> sweep) {
@@ -72,16 +88,34 @@ public final class Snapshot {
     }
 
     /** Visits a blob once for each reference to it, in the order in which the roots were added. */
-    void forEachLive(PageFiles pages, BlobReader blobs, Consumer<Extent> live) {
+    void forEachLive(PageFiles pages, BlobReader blobs, LiveVisitor live) {
         roots.forEach(root -> root.visit(pages, blobs, live));
     }
 
-    private void reach(Entry entry, BlobReader blobs, Consumer<Extent> live) {
-        live.accept(entry.extent());
-        if (entry.split()) {
-            partsOf.apply(blobs.read(entry.extent())).forEach(live);
+    /** Those that have pages. */
+    void forEachIndex(BiConsumer<IndexState, Layout<?>> action) {
+        indexes.forEach(paged -> action.accept(paged.index(), paged.layout()));
+    }
+
+    FactReader readerOf(PageRepair.Appends appends) {
+        return appendsIn.apply(appends);
+    }
+
+    /** The parts of a damaged message are not known, and are of no use. */
+    private void reach(long indexId, Entry entry, BlobReader blobs, LiveVisitor live) {
+        live.visit(indexId, entry.address(), entry.extent());
+        byte[] head = entry.split() ? blobs.read(entry.extent()) : null;
+        if (head != null) {
+            partsOf.apply(head).forEach(part -> live.visit(indexId, entry.address(), part));
         }
     }
+
+    interface LiveVisitor {
+        /** The blob is the message at that address, or a part of its body. */
+        void visit(long indexId, long message, Extent blob);
+    }
+
+    private record Paged(IndexState index, Layout<?> layout) {}
 
     /** A fact, as far as the store knows one. */
     public interface Item {
@@ -91,6 +125,6 @@ public final class Snapshot {
     }
 
     private interface Root {
-        void visit(PageFiles pages, BlobReader blobs, Consumer<Extent> live);
+        void visit(PageFiles pages, BlobReader blobs, LiveVisitor live);
     }
 }

@@ -7,6 +7,7 @@ import java.util.zip.CRC32C;
 /** CRC-32C mixed with a seed that says where the bytes belong, so that good bytes in the wrong place fail too. */
 public final class Checksum {
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
+    private static final int REFLECTED_POLYNOMIAL = 0x82F63B78;
 
     private Checksum() {}
 
@@ -27,6 +28,39 @@ public final class Checksum {
         CRC32C crc = new CRC32C();
         crc.update(bytes);
         return seeded(seed, crc);
+    }
+
+    /** Whether the buffer, which ends with the checksum of the rest, is intact. */
+    public static boolean holds(long seed, ByteBuffer sealed) {
+        int end = sealed.limit() - Integer.BYTES;
+        return sealed.getInt(end) == of(seed, sealed.slice(0, end));
+    }
+
+    /**
+     * Finds the one flipped bit in such a buffer, and flips it back. It is only for a few dozen bytes: there, other
+     * damage passes for one bit's once in millions of times.
+     */
+    public static boolean correct(long seed, ByteBuffer sealed) {
+        for (int at = 0; at < sealed.limit(); at++) {
+            byte stored = sealed.get(at);
+            for (int bit = 0; bit < Byte.SIZE; bit++) {
+                if (holds(seed, sealed.put(at, (byte) (stored ^ (1 << bit))))) {
+                    return true;
+                }
+            }
+            sealed.put(at, stored);
+        }
+        return false;
+    }
+
+    /** Changes the last four bytes of the content, if need be, so that it has this checksum. */
+    public static void force(int checksum, long seed, ByteBuffer content) {
+        int change = checksum ^ of(seed, content.duplicate());
+        for (int i = 0; i < Integer.SIZE; i++) {
+            change = change < 0 ? ((change ^ REFLECTED_POLYNOMIAL) << 1) | 1 : change << 1;
+        }
+        int at = content.limit() - Integer.BYTES;
+        content.putInt(at, content.getInt(at) ^ Integer.reverseBytes(change));
     }
 
     private static int seeded(long seed, CRC32C crc) {

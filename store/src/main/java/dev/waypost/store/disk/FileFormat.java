@@ -46,6 +46,15 @@ public enum FileFormat {
         return fields;
     }
 
+    /** Puts right a header with one flipped bit. Other damage is left for {@link #readHeader} to find. */
+    public static void correctHeader(DiskFile file, DamageLog damage) {
+        ByteBuffer header = file.read(0, HEADER_BYTES);
+        if (!Checksum.holds(0, header) && Checksum.correct(0, header)) {
+            file.write(0, header);
+            damage.report(new Fault(file.name(), 0, "a bit of its header was flipped, and has been corrected"));
+        }
+    }
+
     private static int checksum(ByteBuffer header) {
         return Checksum.of(0, header.slice(0, CHECKSUM_AT));
     }

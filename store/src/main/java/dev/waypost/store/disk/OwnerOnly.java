@@ -1,20 +1,21 @@
 package dev.waypost.store.disk;
 
-import org.slf4j.LoggerFactory;
-import java.io.UncheckedIOException;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.OpenOption;
-import java.util.regex.Pattern;
 import java.io.IOException;
-import java.util.List;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.Files;
-import java.util.Set;
-import org.slf4j.Logger;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * Keeps a data folder from the machine's other users, whatever the umask: it holds bodies, password hashes and webhooks'
  * secrets. A file system without POSIX modes is left to its own access rules.

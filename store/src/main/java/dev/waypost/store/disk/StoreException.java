@@ -17,10 +17,15 @@ public final class StoreException extends RuntimeException {
     }
 
     public static StoreException damaged(DiskFile file, long offset, String finding) {
-        StoreException damage =
-                new StoreException("%s is damaged at offset %d: %s".formatted(file.name(), offset, finding));
-        damage.fault = new Fault(file.name(), offset, finding);
+        Fault fault = new Fault(file.name(), offset, finding);
+        StoreException damage = new StoreException(fault.sentence());
+        damage.fault = fault;
         return damage;
+    }
+
+    /** Null unless the failure is damage to a file's content. */
+    public @Nullable Fault fault() {
+        return fault;
     }
 
     /** Decodes what has passed its checksum, and names the place if it is not as its reader expects all the same. */

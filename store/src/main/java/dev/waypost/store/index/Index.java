@@ -34,6 +34,9 @@ public final class Index<E> {
     private ArrayDeque<E> back = new ArrayDeque<>(0);
     private long head;
     private long tail;
+    /** The offset of an entry that is damaged beyond repair. */
+    private long lost = -1;
+
     private boolean resident;
     private boolean loading;
     private boolean readerIsWaiting;
@@ -75,12 +78,20 @@ public final class Index<E> {
         if (head == writtenEnd()) {
             return back.peekFirst();
         }
-        if (front.size() < perPage / 2 && frontEnd() < writtenEnd() && !loading) {
+        if (front.size() < perPage / 2 && frontEnd() < writtenEnd() && !loading && frontEnd() != lost) {
             loadAfterFront();
         }
         E first = front.isEmpty() ? evictedFirst : front.peekFirst();
         readerIsWaiting |= first == null;
+        if (first == null && isHeadLost()) {
+            pages.reportLost(id);
+        }
         return first;
+    }
+
+    /** Whether the first entry will never arrive. */
+    public boolean isHeadLost() {
+        return head == lost && head < tail;
     }
 
     /** The entries from the first on, as far as they are in memory. */
@@ -194,18 +205,29 @@ public final class Index<E> {
     private void loadAfterFront() {
         Run<E> run = runAt(frontEnd(), writtenEnd());
         loading = true;
-        pages.read(run, entries -> {
-            loading = false;
+        pages.read(run, (entries, isFinal) -> {
             // The index may have been evicted or cleared meanwhile.
-            if (run.firstOffset() == frontEnd()) {
+            boolean isWanted = run.firstOffset() == frontEnd();
+            boolean isDamaged = isWanted && entries.size() < run.count();
+            if (isWanted) {
                 front.addAll(entries);
                 keep(entries.size());
             }
-            if (readerIsWaiting) {
-                readerIsWaiting = false;
-                whenLoaded.run();
+            if (isDamaged && !isFinal) {
+                pages.afterRepair(this::loaded);
+                return;
             }
+            lost = isDamaged ? frontEnd() : lost;
+            loaded();
         });
+    }
+
+    private void loaded() {
+        loading = false;
+        if (readerIsWaiting) {
+            readerIsWaiting = false;
+            whenLoaded.run();
+        }
     }
 
     private void keep(int entries) {

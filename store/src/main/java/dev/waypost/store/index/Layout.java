@@ -30,6 +30,11 @@ public interface Layout<E> {
         return elements;
     }
 
+    /** For elements that are only copied. */
+    static Layout<ByteBuffer> raw(int sizeBytes) {
+        return of(sizeBytes, (element, out) -> out.put(element.duplicate()), in -> in.slice(in.position(), sizeBytes));
+    }
+
     static <E> Layout<E> of(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
         return new Layout<>() {
             @Override

@@ -35,15 +35,12 @@ public final class Listing<E> {
      *     left the index since, so that its slot was used again
      */
     public boolean forEach(Visitor<E> visitor, Consumer<StoreException> unreadable) {
-        long offset = pages.head();
-        for (int slot : pages.slots()) {
-            Run<E> run = Run.within(pages.id(), layout, offset, pages.writtenEnd(), slot);
-            if (!visit(read(run, unreadable), offset, visitor)) {
+        for (Run<E> run : Run.allOf(pages, layout)) {
+            if (!visit(read(run, unreadable), run.firstOffset(), visitor)) {
                 return false;
             }
-            offset = run.endOffset();
         }
-        return visit(unwritten, offset, visitor);
+        return visit(unwritten, pages.writtenEnd(), visitor);
     }
 
     private List<E> read(Run<E> run, Consumer<StoreException> unreadable) {

@@ -3,8 +3,10 @@ package dev.waypost.store.index;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.Fault;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
@@ -17,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that all indexes' pages share. One thread writes and reads them in order; the housekeeping thread syncs
@@ -30,8 +33,12 @@ public final class PageFiles implements AutoCloseable {
     private final Disk disk;
     private final Map<Integer, DiskFile> files = new ConcurrentHashMap<>();
     private final Set<Integer> unsynced = ConcurrentHashMap.newKeySet();
+    private final DamageLog damage;
+    private final Set<Page> beyondRepair = ConcurrentHashMap.newKeySet();
+    private volatile boolean needsRepair;
 
-    public PageFiles(Disk disk) {
+    public PageFiles(Disk disk, DamageLog damage) {
+        this.damage = damage;
         this.disk = disk;
     }
 
@@ -46,7 +53,9 @@ public final class PageFiles implements AutoCloseable {
         numbers.stream().forEach(number -> {
             DiskFile file = disk.open(fileName(number));
             files.put(number, file);
-            FileFormat.PAGES.readHeader(file);
+            FileFormat.correctHeader(file, damage);
+            // The header says nothing but the version, and each element has its own checksum.
+            StoreException.unlessDamaged(() -> FileFormat.PAGES.readHeader(file), damage::report);
         });
     }
 
@@ -63,17 +72,15 @@ public final class PageFiles implements AutoCloseable {
         unsynced.add(number);
     }
 
+    /** For a page whose slot may have been used again, which is no damage. Throws unless every element is intact. */
     <E> List<E> read(Run<E> run) {
-        DiskFile file = files.get(run.slot() / SLOTS_PER_FILE);
-        if (file == null) {
-            throw new StoreException(fileName(run.slot() / SLOTS_PER_FILE) + " is missing from " + disk);
-        }
+        DiskFile file = fileOf(run);
         int storedBytes = Run.storedBytes(run.layout());
         ByteBuffer bytes = file.read(position(run), run.count() * storedBytes);
         List<E> elements = new ArrayList<>(run.count());
         for (int i = 0; i < run.count(); i++) {
             int at = i * storedBytes;
-            if (!isIntact(bytes, run, i)) {
+            if (!isIntact(bytes, run, i) && !correct(bytes, run, i)) {
                 throw StoreException.damaged(file, position(run) + at, "an index entry fails its checksum");
             }
             elements.add(run.layout().read(bytes.position(at)));
@@ -81,15 +88,52 @@ public final class PageFiles implements AutoCloseable {
         return elements;
     }
 
-    /** Reads every element of an index whose pages have been written. */
+    /** For a page that is in use. It corrects a flipped bit, and gives null for an element that is damaged worse. */
+    <E> List<@Nullable E> readIntact(Run<E> run) {
+        DiskFile file = fileOf(run);
+        int storedBytes = Run.storedBytes(run.layout());
+        ByteBuffer bytes = ByteBuffer.allocate(run.count() * storedBytes);
+        try {
+            file.read(position(run), bytes);
+        } catch (StoreException unreadable) {
+            damage.report(new Fault(file.name(), position(run), String.valueOf(unreadable.getMessage())));
+        }
+        bytes.clear();
+        List<@Nullable E> elements = new ArrayList<>(run.count());
+        for (int i = 0; i < run.count(); i++) {
+            boolean intact = isIntact(bytes, run, i) || recover(file, bytes, run, i);
+            elements.add(intact ? run.layout().read(bytes.position(i * storedBytes)) : null);
+        }
+        return elements;
+    }
+
+    /** Reads every intact element of an index whose pages have been written. */
     public <E> void forEach(IndexState index, Layout<E> layout, Consumer<E> action) {
-        long offset = index.head();
-        for (int slot : index.slots()) {
-            Run<E> run = Run.within(index.id(), layout, offset, index.writtenEnd(), slot);
-            read(run).forEach(action);
-            offset = run.endOffset();
+        for (Run<E> run : Run.allOf(index, layout)) {
+            for (E element : readIntact(run)) {
+                if (element != null) {
+                    action.accept(element);
+                }
+            }
         }
         layout.readAll(index.unwritten()).forEach(action);
+    }
+
+    /** Whether a read has met damage that no {@link PageRepair} has seen. */
+    public boolean needsRepair() {
+        return needsRepair;
+    }
+
+    void repairEnded() {
+        needsRepair = false;
+    }
+
+    void giveUp(Run<?> run) {
+        beyondRepair.add(new Page(run));
+    }
+
+    boolean isBeyondRepair(Run<?> run) {
+        return beyondRepair.contains(new Page(run));
     }
 
     public List<String> fileNames() {
@@ -117,6 +161,35 @@ public final class PageFiles implements AutoCloseable {
         files.values().forEach(DiskFile::close);
     }
 
+    private DiskFile fileOf(Run<?> run) {
+        DiskFile file = files.get(run.slot() / SLOTS_PER_FILE);
+        if (file == null) {
+            throw new StoreException(fileName(run.slot() / SLOTS_PER_FILE) + " is missing from " + disk);
+        }
+        return file;
+    }
+
+    private boolean recover(DiskFile file, ByteBuffer bytes, Run<?> run, int i) {
+        int storedBytes = Run.storedBytes(run.layout());
+        long position = position(run) + (long) i * storedBytes;
+        if (correct(bytes, run, i)) {
+            file.write(position, bytes.slice(i * storedBytes, storedBytes));
+            damage.report(
+                    new Fault(file.name(), position, "a bit of an index entry was flipped, and has been corrected"));
+            return true;
+        }
+        damage.report(new Fault(file.name(), position, "an index entry fails its checksum"));
+        if (!isBeyondRepair(run)) {
+            needsRepair = true;
+        }
+        return false;
+    }
+
+    private static boolean correct(ByteBuffer bytes, Run<?> run, int i) {
+        int storedBytes = Run.storedBytes(run.layout());
+        return Checksum.correct(seed(run, run.firstOffset() + i), bytes.slice(i * storedBytes, storedBytes));
+    }
+
     private DiskFile create(int number) {
         disk.install(fileName(number), FileFormat.PAGES::writeHeader);
         return disk.open(fileName(number));
@@ -136,10 +209,18 @@ public final class PageFiles implements AutoCloseable {
         return bytes.getInt(at + run.layout().sizeBytes()) == checksum(bytes, at, run, run.firstOffset() + i);
     }
 
-    /** Seeded with the entry's identity, so that what an earlier owner left in the slot cannot pass. */
     private static int checksum(ByteBuffer bytes, int at, Run<?> run, long offset) {
-        return Checksum.of(
-                Long.rotateLeft(run.indexId(), 32) ^ offset,
-                bytes.slice(at, run.layout().sizeBytes()));
+        return Checksum.of(seed(run, offset), bytes.slice(at, run.layout().sizeBytes()));
+    }
+
+    /** The entry's identity, so that what an earlier owner left in the slot cannot pass. */
+    private static long seed(Run<?> run, long offset) {
+        return Long.rotateLeft(run.indexId(), 32) ^ offset;
+    }
+
+    private record Page(long indexId, long number, int slot) {
+        Page(Run<?> run) {
+            this(run.indexId(), run.firstOffset() / Run.perPage(run.layout()), run.slot());
+        }
     }
 }

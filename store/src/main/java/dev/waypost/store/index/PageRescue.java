@@ -13,18 +13,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.agrona.collections.Long2ObjectHashMap;
 
 /**
  * Copies the pages of a checkpoint's indexes from a folder that may be damaged into the files of another store. A bad
- * element is copied as zeros, until {@link #mend} finds it again in the journal.
+ * element is copied as zeros, until {@link #repair} finds it again in the journal.
  */
 public final class PageRescue implements AutoCloseable {
     private final Disk source;
     private final PageFiles target;
     private final Consumer<Fault> faults;
     private final Map<Integer, Optional<DiskFile>> files = new HashMap<>();
-    private final Long2ObjectHashMap<Damage> damageByIndex = new Long2ObjectHashMap<>();
+    private final PageRepair repair;
 
     /**
      * Copies each index as the target restores it.
@@ -35,25 +34,12 @@ public final class PageRescue implements AutoCloseable {
         this.source = source;
         this.target = target.files();
         this.faults = faults;
+        this.repair = new PageRepair(target.files());
         target.onRestore(this::copy);
     }
 
-    /**
-     * An index is derived from the journal. Where an append does not name its offset, that is counted back from the
-     * index's tail, for as long as no fact is missing.
-     *
-     * @param earlier lists the appends before the last gap
-     * @param unbroken lists, each time that it is called, those from there to the checkpoint
-     */
-    public void mend(Consumer<Appends> earlier, Consumer<Appends> unbroken) {
-        if (damageByIndex.isEmpty()) {
-            return;
-        }
-        earlier.accept(
-                (indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> mend(damage, offset, element)));
-        unbroken.accept((indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> damage.nextOffset--));
-        unbroken.accept((indexId, offset, element) ->
-                damageOf(indexId).ifPresent(damage -> mend(damage, damage.nextOffset++, element)));
+    public PageRepair repair() {
+        return repair;
     }
 
     @Override
@@ -61,27 +47,8 @@ public final class PageRescue implements AutoCloseable {
         files.values().forEach(file -> file.ifPresent(DiskFile::close));
     }
 
-    private Optional<Damage> damageOf(long indexId) {
-        return Optional.ofNullable(damageByIndex.get(indexId));
-    }
-
-    private void mend(Damage damage, long offset, ByteBuffer element) {
-        if (damage.includes(offset)) {
-            target.write(damage.runOf(offset), List.of(element));
-        }
-    }
-
     private void copy(IndexState index, int elementBytes) {
-        Layout<ByteBuffer> raw = Layout.of(
-                elementBytes,
-                (element, out) -> out.put(element.duplicate()),
-                in -> in.slice(in.position(), elementBytes));
-        long offset = index.head();
-        for (int slot : index.slots()) {
-            Run<ByteBuffer> run = Run.within(index.id(), raw, offset, index.writtenEnd(), slot);
-            target.write(run, read(run, index));
-            offset = run.endOffset();
-        }
+        Run.allOf(index, Layout.raw(elementBytes)).forEach(run -> target.write(run, read(run, index)));
     }
 
     private List<ByteBuffer> read(Run<ByteBuffer> run, IndexState index) {
@@ -99,9 +66,7 @@ public final class PageRescue implements AutoCloseable {
         }
         for (int first = bad.nextSetBit(0); first >= 0; first = bad.nextSetBit(bad.nextClearBit(first))) {
             int count = bad.nextClearBit(first) - first;
-            damageByIndex
-                    .computeIfAbsent(index.id(), unused -> new Damage(index, run.layout()))
-                    .add(run.firstOffset() + first, count);
+            repair.add(index, elementBytes, run.firstOffset() + first, count);
             if (file.isPresent()) {
                 faults.accept(new Fault(
                         PageFiles.fileName(number),
@@ -123,41 +88,5 @@ public final class PageRescue implements AutoCloseable {
         DiskFile file = source.open(name);
         StoreException.unlessDamaged(() -> FileFormat.PAGES.readHeader(file), faults);
         return Optional.of(file);
-    }
-
-    public interface Appends {
-        long NO_OFFSET = -1;
-
-        void appended(long indexId, long offset, ByteBuffer element);
-    }
-
-    private static final class Damage {
-        private final IndexState index;
-        private final Layout<ByteBuffer> layout;
-        /** Counted from the index's head. */
-        private final BitSet bad = new BitSet();
-
-        long nextOffset;
-
-        Damage(IndexState index, Layout<ByteBuffer> layout) {
-            this.index = index;
-            this.layout = layout;
-            this.nextOffset = index.writtenEnd() + index.unwritten().remaining() / layout.sizeBytes();
-        }
-
-        void add(long offset, int count) {
-            int first = Math.toIntExact(offset - index.head());
-            bad.set(first, first + count);
-        }
-
-        boolean includes(long offset) {
-            return offset >= index.head() && bad.get(Math.toIntExact(offset - index.head()));
-        }
-
-        Run<ByteBuffer> runOf(long offset) {
-            int perPage = Run.perPage(layout);
-            int slot = index.slots().get((int) (offset / perPage - index.head() / perPage));
-            return new Run<>(index.id(), layout, offset, 1, slot);
-        }
     }
 }

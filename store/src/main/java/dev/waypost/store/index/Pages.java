@@ -1,13 +1,15 @@
 package dev.waypost.store.index;
 
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,8 @@ public final class Pages {
     private final int residentBudget;
     private final Slots slots = new Slots();
     private final Set<Index<?>> resident = new LinkedHashSet<>();
+    private final List<Runnable> awaitingRepair = new ArrayList<>();
+    private LongConsumer whenLost = indexId -> {};
     private @Nullable CompletableFuture<Void> writesSoFar;
     private int residentEntries;
     private int unwrittenEntries;
@@ -84,6 +88,30 @@ public final class Pages {
         emptied.stream().forEach(number -> indexThread.execute(() -> files.delete(number)));
     }
 
+    /** Told an index's id whenever a reader asks for a first element that is {@link Index#isHeadLost lost}. */
+    public void whenLost(LongConsumer listener) {
+        whenLost = listener;
+    }
+
+    /** Whether a reader waits for a damaged page, which the next checkpoint repairs if it can. */
+    public boolean awaitsRepair() {
+        return !awaitingRepair.isEmpty();
+    }
+
+    public void resumeAfterRepair() {
+        List<Runnable> readers = List.copyOf(awaitingRepair);
+        awaitingRepair.clear();
+        readers.forEach(Runnable::run);
+    }
+
+    void afterRepair(Runnable reader) {
+        awaitingRepair.add(reader);
+    }
+
+    void reportLost(long indexId) {
+        whenLost.accept(indexId);
+    }
+
     PageFiles files() {
         return files;
     }
@@ -129,10 +157,13 @@ public final class Pages {
         });
     }
 
-    <E> void read(Run<E> run, Consumer<List<E>> then) {
+    /** Passes on the elements up to the first damaged one, and whether that one is beyond repair. */
+    <E> void read(Run<E> run, BiConsumer<List<E>, Boolean> then) {
         indexThread.execute(() -> {
-            List<E> entries = files.read(run);
-            engineThread.execute(() -> then.accept(entries));
+            boolean isFinal = files.isBeyondRepair(run);
+            List<E> entries =
+                    files.readIntact(run).stream().takeWhile(Objects::nonNull).toList();
+            engineThread.execute(() -> then.accept(entries, isFinal));
         });
     }
 

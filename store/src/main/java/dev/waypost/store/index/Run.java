@@ -1,5 +1,8 @@
 package dev.waypost.store.index;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** Consecutive elements of one index within one page, and the slot that the page has in the page files. */
 record Run<E>(long indexId, Layout<E> layout, long firstOffset, int count, int slot) {
     static final int PAGE_BYTES = 18 << 10;
@@ -17,6 +20,18 @@ record Run<E>(long indexId, Layout<E> layout, long firstOffset, int count, int s
     static <E> Run<E> within(long indexId, Layout<E> layout, long from, long limit, int slot) {
         long pageEnd = (from / perPage(layout) + 1) * perPage(layout);
         return new Run<>(indexId, layout, from, (int) (Math.min(limit, pageEnd) - from), slot);
+    }
+
+    /** One for each page of the index. */
+    static <E> List<Run<E>> allOf(IndexState index, Layout<E> layout) {
+        List<Run<E>> runs = new ArrayList<>();
+        long offset = index.head();
+        for (int slot : index.slots()) {
+            Run<E> run = within(index.id(), layout, offset, index.writtenEnd(), slot);
+            runs.add(run);
+            offset = run.endOffset();
+        }
+        return runs;
     }
 
     long endOffset() {

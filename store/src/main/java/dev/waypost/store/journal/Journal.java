@@ -6,6 +6,7 @@ import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private static final int MAX_UNRELEASED_BYTES = 8 << 20;
     private static final int NO_OPEN_BATCH = -1;
+    private static final long THIS_STEP = Long.MIN_VALUE;
 
     private final Log log;
     private final Tail tail;
     private final long holdMillis;
+    private final LongUnaryOperator endOfStep;
     private final Encoder prefix = new Encoder();
     private List<Batch> held = new ArrayList<>();
     private Tail.Block block;
@@ -26,8 +29,12 @@ public final class Journal {
     private long batchNumber;
     private long nowMillis;
     private boolean needsSync;
+    /** When the last segment has to be completed, so that it can age although nothing more happens. */
+    private long rollAtMillis;
 
-    public Journal(Log log, Position end, int batchBytes, int tailBytes, long holdMillis) {
+    public Journal(Log log, Position end, int batchBytes, int tailBytes, long holdMillis, LongUnaryOperator endOfStep) {
+        this.endOfStep = endOfStep;
+        this.rollAtMillis = end.address() == 0 ? Long.MAX_VALUE : THIS_STEP;
         this.holdMillis = holdMillis;
         this.log = log;
         this.tail = new Tail(log, batchBytes, tailBytes);
@@ -38,6 +45,9 @@ public final class Journal {
     /** Sets the time that batches are stamped with. */
     public void setTime(long nowMillis) {
         this.nowMillis = nowMillis;
+        if (rollAtMillis == THIS_STEP) {
+            rollAtMillis = endOfStep.applyAsLong(nowMillis);
+        }
     }
 
     public void appendFact(int kind, Encoder fact) {
@@ -75,6 +85,11 @@ public final class Journal {
     public void sealUnawaited() {
         if (hasUnsealedItems()) {
             close(false, () -> {});
+        } else if (nowMillis >= rollAtMillis) {
+            // The next step's first batch begins a new segment, on every node of a cluster.
+            appendBlob(new byte[0]);
+            close(false, () -> {});
+            rollAtMillis = Long.MAX_VALUE;
         }
         if (heldUntilMillis() <= nowMillis) {
             submit();
@@ -83,7 +98,7 @@ public final class Journal {
 
     public long heldUntilMillis() {
         if (held.isEmpty()) {
-            return Long.MAX_VALUE;
+            return rollAtMillis;
         }
         long sinceMillis = held.get(0).timeMillis();
         boolean clockWasSetBack = nowMillis < sinceMillis;
@@ -94,6 +109,7 @@ public final class Journal {
     public void skipTo(Position end) {
         block = new Tail.Block(end.address(), block.bytes);
         batchNumber = end.batchNumber();
+        rollAtMillis = THIS_STEP;
     }
 
     /** See {@link Log#syncFiles}. Callable from any thread. */
@@ -155,6 +171,7 @@ public final class Journal {
             position = new Position(block.address + batchStart, batchNumber++);
             items.limit(block.used).position(batchStart + BatchHeader.BYTES);
             batchStart = NO_OPEN_BATCH;
+            rollAtMillis = endOfStep.applyAsLong(nowMillis);
         }
         held.add(new Batch(position, items, nowMillis, continued, needsSync && !continued, whenDurable));
         needsSync &= continued;

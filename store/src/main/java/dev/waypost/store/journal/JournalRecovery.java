@@ -1,5 +1,6 @@
 package dev.waypost.store.journal;
 
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
@@ -8,13 +9,14 @@ import dev.waypost.store.segment.Segments;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds where the journal ends after a stop of any kind, and replays it. What was known to be synced must be intact;
- * what follows may be torn, and is set aside.
+ * Finds where the journal ends after a stop of any kind, and replays it. The facts to replay that were known to be
+ * synced must be intact; what follows may be torn, and is set aside.
  */
 public final class JournalRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(JournalRecovery.class);
@@ -22,8 +24,11 @@ public final class JournalRecovery {
     private final Disk disk;
     private final Segments segments;
     private final Position checkpointed;
+    private final DamageLog damage;
+    private OptionalLong lastBatchMillis = OptionalLong.empty();
 
-    public JournalRecovery(Disk disk, Segments segments, Position checkpointed) {
+    public JournalRecovery(Disk disk, Segments segments, Position checkpointed, DamageLog damage) {
+        this.damage = damage;
         this.disk = disk;
         this.segments = segments;
         this.checkpointed = checkpointed;
@@ -55,12 +60,25 @@ public final class JournalRecovery {
         return end;
     }
 
+    /** The time of the journal's last batch, if {@link #repair} has seen it. */
+    public OptionalLong lastBatchMillis() {
+        return lastBatchMillis;
+    }
+
+    /** The copies of torn ends hold bodies, so they go when the history around them has passed its age. */
+    public static void deleteTornEnds(Disk disk, long upToAddress) {
+        disk.list().stream()
+                .filter(name -> name.matches("torn-\\d{19}\\.bin") && name.compareTo(tornName(upToAddress)) <= 0)
+                .forEach(disk::delete);
+    }
+
     /** Reads every fact after the checkpoint. Call it after {@link #repair}. */
     public void replay(FactReader reader, Runnable afterEachBatch) {
         for (Segment segment : recentSegments()) {
             try (SegmentReader batches = new SegmentReader(disk, segment)) {
                 for (long address = Math.max(segment.base(), checkpointed.address()); address < segment.end(); ) {
                     BatchHeader header = batches.batchAt(address);
+                    header = header != null ? header : batches.intactFactsAt(address);
                     if (header == null) {
                         throw batches.damagedAt(address, "a batch changed while it was being read");
                     }
@@ -89,20 +107,35 @@ public final class JournalRecovery {
     private Position verify(Segment segment, Position endSoFar, boolean last, long syncedAddress) {
         try (SegmentReader batches = new SegmentReader(disk, segment)) {
             Position end = endSoFar;
-            long address = segment.base();
-            for (BatchHeader header = batches.batchAt(address); header != null; header = batches.batchAt(address)) {
+            for (long address = segment.base(); address < segment.end(); ) {
+                BatchHeader header = batches.batchAt(address);
+                if (header == null && address < checkpointed.address()) {
+                    damage.report(batches.faultAt(address));
+                    address = checkpointed.address();
+                    lastBatchMillis = OptionalLong.empty();
+                    continue;
+                }
+                if (header == null && last && address >= syncedAddress && !batches.isMarkedSynced(address)) {
+                    break;
+                }
+                header = header != null ? header : requireIntactFacts(batches, address);
                 address += header.storedBytes();
+                lastBatchMillis = OptionalLong.of(header.timeMillis());
                 if (!header.continued() && address > end.address()) {
                     end = new Position(address, header.number() + 1);
                 }
             }
-            boolean lacksSynced =
-                    address < segment.end() && (!last || address < syncedAddress || batches.isMarkedSynced(address));
-            if (address < checkpointed.address() || lacksSynced) {
-                throw batches.damagedAt(address, "a batch that had been synced is incomplete or fails its checksum");
-            }
             return end;
         }
+    }
+
+    private BatchHeader requireIntactFacts(SegmentReader batches, long address) {
+        BatchHeader header = batches.intactFactsAt(address);
+        if (header == null) {
+            throw batches.damagedAt(address, "a batch that had been synced is incomplete or fails its checksum");
+        }
+        damage.report(batches.faultAt(address));
+        return header;
     }
 
     /** Works from the last file back, so that a crash on the way leaves no gap. */
@@ -128,11 +161,15 @@ public final class JournalRecovery {
             long position = segment.filePosition(address);
             ByteBuffer torn = file.read(position, Math.toIntExact(segment.end() - address));
             if (IntStream.range(0, torn.limit()).anyMatch(i -> torn.get(i) != 0)) {
-                String name = String.format(Locale.ROOT, "torn-%019d.bin", address);
+                String name = tornName(address);
                 disk.install(name, copy -> copy.write(0, torn));
                 LOG.warn("{} has a torn end at offset {}, which was set aside as {}", file.name(), position, name);
             }
         }
+    }
+
+    private static String tornName(long address) {
+        return String.format(Locale.ROOT, "torn-%019d.bin", address);
     }
 
     private StoreException missingFrom(long address) {

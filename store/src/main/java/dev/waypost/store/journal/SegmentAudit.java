@@ -61,10 +61,6 @@ public final class SegmentAudit implements AutoCloseable {
     }
 
     private BatchRun damagedFrom(long from) {
-        long address = from;
-        while (address < segment.end() && batches.batchAt(address) == null) {
-            address++;
-        }
-        return new BatchRun(from, address, false, from);
+        return new BatchRun(from, batches.skipDamage(from), false, from);
     }
 }

@@ -3,6 +3,7 @@ package dev.waypost.store.journal;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.Fault;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
@@ -35,17 +36,28 @@ final class SegmentReader implements AutoCloseable {
     /** The header of the intact batch at this address, if there is one. */
     @Nullable
     BatchHeader batchAt(long address) {
-        long leftBytes = Math.min(segment.end() - address, MAX_BATCH_BYTES);
-        if (leftBytes < BatchHeader.BYTES) {
+        BatchHeader header = uncheckedAt(address);
+        if (header == null) {
             return null;
         }
-        int at = bringIntoWindow(address, BatchHeader.BYTES);
-        BatchHeader header = BatchHeader.peek(window, at);
-        if (header == null || header.itemBytes() > leftBytes - BatchHeader.BYTES) {
-            return null;
-        }
-        at = bringIntoWindow(address, header.storedBytes());
+        int at = bringIntoWindow(address, header.storedBytes());
         return header.isIntact(window, at, salt, address) ? header : null;
+    }
+
+    /** The same for a batch of which only messages are damaged. */
+    @Nullable
+    BatchHeader intactFactsAt(long address) {
+        BatchHeader header = uncheckedAt(address);
+        return header != null && BlobDamage.explains(header, bytes(address, header), salt, address) ? header : null;
+    }
+
+    /** The address of the next intact batch, or the segment's end. */
+    long skipDamage(long address) {
+        long next = address;
+        while (next < segment.end() && batchAt(next) == null) {
+            next++;
+        }
+        return next;
     }
 
     void readFacts(long address, BatchHeader header, FactReader reader) {
@@ -75,6 +87,10 @@ final class SegmentReader implements AutoCloseable {
         return false;
     }
 
+    Fault faultAt(long address) {
+        return new Fault(file.name(), segment.filePosition(address), "a batch fails its checksum");
+    }
+
     StoreException damagedAt(long address, String finding) {
         return StoreException.damaged(file, segment.filePosition(address), finding);
     }
@@ -82,6 +98,16 @@ final class SegmentReader implements AutoCloseable {
     @Override
     public void close() {
         file.close();
+    }
+
+    private @Nullable BatchHeader uncheckedAt(long address) {
+        long leftBytes = Math.min(segment.end() - address, MAX_BATCH_BYTES);
+        if (leftBytes < BatchHeader.BYTES) {
+            return null;
+        }
+        int at = bringIntoWindow(address, BatchHeader.BYTES);
+        BatchHeader header = BatchHeader.peek(window, at);
+        return header == null || header.itemBytes() > leftBytes - BatchHeader.BYTES ? null : header;
     }
 
     private int bringIntoWindow(long address, int length) {

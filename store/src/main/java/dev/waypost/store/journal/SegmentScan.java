@@ -1,6 +1,7 @@
 package dev.waypost.store.journal;
 
 import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.Segment;
@@ -14,8 +15,10 @@ public final class SegmentScan {
     private static final int STRETCH_BYTES = 64 << 10;
 
     private final Disk disk;
+    private final DamageLog damage;
     private final CRC32C crc = new CRC32C();
     private ByteBuffer batch = ByteBuffer.allocate(0);
+    private boolean hasDamagedBlob;
     private long batchAddress;
     private long address;
     private long start;
@@ -24,14 +27,15 @@ public final class SegmentScan {
     private long earliestMillis = Long.MAX_VALUE;
     private long latestMillis;
 
-    public SegmentScan(Disk disk, long base) {
+    public SegmentScan(Disk disk, long base, DamageLog damage) {
+        this.damage = damage;
         this.disk = disk;
         this.address = base;
         this.start = base;
     }
 
     /**
-     * Reads on to the segment's end, which must lie between two batches.
+     * Reads on to the segment's end, which must lie between two batches. It passes over a batch with damaged facts.
      *
      * @param whenComplete hears of each stretch after its last fact
      */
@@ -41,13 +45,21 @@ public final class SegmentScan {
         }
         try (SegmentReader batches = new SegmentReader(disk, segment)) {
             while (address < segment.end()) {
-                BatchHeader header = batches.batchAt(address);
-                if (header == null) {
-                    throw batches.damagedAt(address, "a batch is incomplete or fails its checksum");
+                BatchHeader intact = batches.batchAt(address);
+                hasDamagedBlob = intact == null;
+                if (hasDamagedBlob) {
+                    damage.report(batches.faultAt(address));
                 }
-                batch = batches.bytes(address, header);
-                batchAddress = address;
-                batches.decode(address, () -> readBatch(header.timeMillis(), reader, whenComplete));
+                BatchHeader header = intact != null ? intact : batches.intactFactsAt(address);
+                if (header == null) {
+                    whenComplete.accept(rest());
+                    address = batches.skipDamage(address);
+                    begin(0, latestMillis);
+                } else {
+                    batch = batches.bytes(address, header);
+                    batchAddress = address;
+                    batches.decode(address, () -> readBatch(header.timeMillis(), reader, whenComplete));
+                }
             }
         }
         batch = ByteBuffer.allocate(0);
@@ -59,9 +71,9 @@ public final class SegmentScan {
                 crc.getValue());
     }
 
-    /** While a fact is being read: a blob's content, if it is in the same batch. */
+    /** While a fact is being read: a blob's content, if it is in the same batch and known to be intact. */
     public @Nullable ByteBuffer blobAtHand(Extent blob) {
-        return blob.address() < batchAddress
+        return blob.address() < batchAddress || hasDamagedBlob
                 ? null
                 : batch.slice((int) (blob.address() - batchAddress) + Extent.CHECKSUM_BYTES, blob.sizeBytes());
     }

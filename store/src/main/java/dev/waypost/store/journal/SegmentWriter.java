@@ -7,8 +7,8 @@ import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
 import dev.waypost.store.segment.Segments;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 import java.util.random.RandomGenerator;
 
 /**
@@ -16,7 +16,6 @@ import java.util.random.RandomGenerator;
  * only the last can have a torn end.
  */
 public final class SegmentWriter implements AutoCloseable {
-    private static final long MAX_SEGMENT_AGE_MILLIS = Duration.ofDays(1).toMillis();
     private static final int SMALL_SYNC_BYTES = 32 << 10;
     private static final int SMALL_SYNCS_BEFORE_PADDING = 64;
     private static final int PADDING_BYTES = 512 << 10;
@@ -25,6 +24,7 @@ public final class SegmentWriter implements AutoCloseable {
     private final Segments segments;
     private final RandomGenerator random;
     private final long segmentBytes;
+    private final LongUnaryOperator endOfStep;
     private ByteBuffer pending = ByteBuffer.allocate(0);
     private DiskFile file;
     private SegmentHeader header;
@@ -32,9 +32,20 @@ public final class SegmentWriter implements AutoCloseable {
     private long syncedAddress;
     private long smallSyncs;
     private long paddedEnd;
+    private long lastBatchMillis;
 
-    /** Continues the last segment, which recovery has cut to {@code address} and synced. */
-    public SegmentWriter(Disk disk, Segments segments, long address, long segmentBytes, RandomGenerator random) {
+    /**
+     * Continues the last segment, which recovery has cut to its end and synced.
+     *
+     * @param endOfStep from when on a batch may no longer share a segment with one of the given time
+     */
+    public SegmentWriter(
+            Disk disk,
+            Segments segments,
+            long segmentBytes,
+            LongUnaryOperator endOfStep,
+            long lastBatchMillis,
+            RandomGenerator random) {
         List<Segment> all = segments.all();
         this.disk = disk;
         this.segments = segments;
@@ -42,7 +53,9 @@ public final class SegmentWriter implements AutoCloseable {
         this.segmentBytes = segmentBytes;
         this.file = disk.open(all.get(all.size() - 1).fileName());
         this.header = SegmentHeader.read(file);
-        this.address = address;
+        this.endOfStep = endOfStep;
+        this.lastBatchMillis = lastBatchMillis;
+        this.address = all.get(all.size() - 1).end();
         this.syncedAddress = address;
     }
 
@@ -93,8 +106,9 @@ public final class SegmentWriter implements AutoCloseable {
             throw new IllegalStateException("batch for " + batch.position() + " arrived at address " + address);
         }
         if (isComplete(batch.timeMillis())) {
-            roll(batch.timeMillis());
+            roll();
         }
+        lastBatchMillis = batch.timeMillis();
         if (pending.remaining() < batch.storedBytes()) {
             flush();
             if (pending.capacity() < batch.storedBytes()) {
@@ -112,11 +126,10 @@ public final class SegmentWriter implements AutoCloseable {
         address += batchHeader.storedBytes();
     }
 
-    /** History expires a segment at a time, so a quiet broker must not write one for ever. */
+    /** History expires a segment at a time, so a segment must span little time. */
     private boolean isComplete(long nowMillis) {
         long sizeBytes = address - header.base();
-        return sizeBytes >= segmentBytes
-                || (sizeBytes > 0 && nowMillis - header.createdAtMillis() >= MAX_SEGMENT_AGE_MILLIS);
+        return sizeBytes >= segmentBytes || (sizeBytes > 0 && nowMillis >= endOfStep.applyAsLong(lastBatchMillis));
     }
 
     private void flush() {
@@ -138,7 +151,7 @@ public final class SegmentWriter implements AutoCloseable {
         return FileFormat.HEADER_BYTES + address - header.base();
     }
 
-    private void roll(long nowMillis) {
+    private void roll() {
         flush();
         // A sealed segment's length says where it ends.
         file.truncate(fileEnd());
@@ -147,7 +160,7 @@ public final class SegmentWriter implements AutoCloseable {
         paddedEnd = 0;
         file.close();
         segments.put(Segment.whole(header.base(), address, header.createdAtMillis()));
-        header = new SegmentHeader(address, nowMillis, random.nextLong());
+        header = new SegmentHeader(address, lastBatchMillis, random.nextLong());
         file = disk.open(begin(disk, segments, header).fileName());
     }
 }

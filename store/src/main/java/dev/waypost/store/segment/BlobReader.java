@@ -1,13 +1,17 @@
 package dev.waypost.store.segment;
 
 import dev.waypost.store.disk.Checksum;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
-import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.disk.Fault;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads blobs from the journal's files and checks them. It blocks, so any thread but the engine's may use it. */
 public final class BlobReader {
@@ -17,68 +21,86 @@ public final class BlobReader {
     private static final int MAX_SPAN_BYTES = 256 << 10;
 
     private final Segments segments;
+    private final DamageLog damage;
 
-    public BlobReader(Segments segments) {
+    public BlobReader(Segments segments, DamageLog damage) {
         this.segments = segments;
+        this.damage = damage;
     }
 
-    /** Reads a blob that is live. */
-    public byte[] read(Extent extent) {
-        return required(readPresent(List.of(extent)), extent);
+    /** Null if the blob is gone or damaged. Throws {@link ReadFailure} if the disk does not say. */
+    public byte @Nullable [] read(Extent extent) {
+        Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
+        scan(List.of(extent), checkingInto(contents), BlobReader::rethrow);
+        return contents.get(extent.address());
     }
 
-    /** Contents by address. A blob that has died since it was asked for may be gone, and is then left out. */
+    /** Contents by address. A blob that has died since it was asked for, or that cannot be read intact, is left out. */
     public Long2ObjectHashMap<byte[]> readPresent(List<Extent> extents) {
         Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
-        for (int next = 0; next < extents.size(); ) {
-            try (OpenSegment segment = segments.open(extents.get(next).address())) {
-                next = segment == null ? next + 1 : readSpans(segment, extents, next, contents);
-            }
-        }
+        scan(extents, checkingInto(contents), failure -> damage.report(failure.fault()));
         return contents;
     }
 
-    /** For a live blob that was not found. A packed file's table has no checksum, so damage there shows this way. */
-    public StoreException missing(long address) {
-        try (OpenSegment segment = segments.open(address)) {
-            return segment == null
-                    ? new StoreException("no journal file holds the live message at address " + address)
-                    : StoreException.damaged(
-                            segment.file(),
-                            FileFormat.HEADER_BYTES,
-                            "its table lacks the live message at address " + address);
+    /** Whatever is in a blob's place, to name a damaged message by. Empty if nothing is. */
+    public ByteBuffer readUnchecked(Extent extent) {
+        ByteBuffer content = ByteBuffer.allocate(extent.sizeBytes());
+        scan(List.of(extent), (blob, stored) -> content.put(stored.position(Extent.CHECKSUM_BYTES)), failure -> {});
+        return content.flip();
+    }
+
+    /** Hands over blobs with their checksums, so a damaged blob stays recognisable. Throws {@link ReadFailure}. */
+    void copy(List<Extent> extents, BiConsumer<Extent, ByteBuffer> target) {
+        scan(extents, (blob, stored) -> target.accept(blob.extent(), stored), BlobReader::rethrow);
+    }
+
+    private BiConsumer<Located, ByteBuffer> checkingInto(Long2ObjectHashMap<byte[]> contents) {
+        return (blob, stored) -> {
+            long address = blob.extent().address();
+            byte[] content = new byte[blob.extent().sizeBytes()];
+            int checksum = stored.getInt();
+            stored.get(content);
+            if (checksum == Checksum.of(address, content, 0, content.length)) {
+                contents.put(address, content);
+            } else {
+                damage.report(new Fault(blob.file().name(), blob.position(), "a message fails its checksum"));
+            }
+        };
+    }
+
+    private void scan(List<Extent> extents, BiConsumer<Located, ByteBuffer> visitor, Consumer<ReadFailure> failures) {
+        for (int first = 0; first < extents.size(); ) {
+            int end = first + 1;
+            long address = extents.get(first).address();
+            try (OpenSegment segment = segments.open(address)) {
+                if (segment != null) {
+                    while (end < extents.size()
+                            && segment.covers(extents.get(end).address())) {
+                        end++;
+                    }
+                    for (List<Located> span : spans(segment, extents.subList(first, end))) {
+                        readSpan(span, visitor, failures);
+                    }
+                }
+            } catch (StoreException failed) {
+                handle(failed, segments.fileNameAt(address), 0, failures);
+            }
+            first = end;
         }
     }
 
-    byte[] required(Long2ObjectHashMap<byte[]> contents, Extent extent) {
-        byte[] content = contents.get(extent.address());
-        if (content == null) {
-            throw missing(extent.address());
-        }
-        return content;
-    }
-
-    /** Reads from the first extent on for as long as they lie in this segment, and returns where it stopped. */
-    private static int readSpans(
-            OpenSegment segment, List<Extent> extents, int first, Long2ObjectHashMap<byte[]> contents) {
-        List<Located> span = new ArrayList<>();
-        int next = first;
-        for (; next < extents.size() && segment.covers(extents.get(next).address()); next++) {
-            Extent extent = extents.get(next);
-            Located blob = new Located(extent, segment.positionOf(extent.address()));
-            if (blob.position() == OpenSegment.ABSENT) {
-                continue;
+    private List<List<Located>> spans(OpenSegment segment, List<Extent> extents) {
+        List<List<Located>> spans = new ArrayList<>();
+        for (Extent extent : extents) {
+            Located blob = new Located(extent, segment.file(), segment.positionOf(extent.address(), damage));
+            if (blob.position() != OpenSegment.ABSENT) {
+                if (spans.isEmpty() || !continues(spans.get(spans.size() - 1), blob)) {
+                    spans.add(new ArrayList<>());
+                }
+                spans.get(spans.size() - 1).add(blob);
             }
-            if (!span.isEmpty() && !continues(span, blob)) {
-                readSpan(segment.file(), span, contents);
-                span.clear();
-            }
-            span.add(blob);
         }
-        if (!span.isEmpty()) {
-            readSpan(segment.file(), span, contents);
-        }
-        return next;
+        return spans;
     }
 
     private static boolean continues(List<Located> span, Located blob) {
@@ -86,22 +108,42 @@ public final class BlobReader {
         return gap >= 0 && gap <= MAX_GAP_BYTES && blob.end() - span.get(0).position() <= MAX_SPAN_BYTES;
     }
 
-    private static void readSpan(DiskFile file, List<Located> span, Long2ObjectHashMap<byte[]> contents) {
+    private void readSpan(List<Located> span, BiConsumer<Located, ByteBuffer> visitor, Consumer<ReadFailure> failures) {
+        DiskFile file = span.get(0).file();
         long start = span.get(0).position();
-        ByteBuffer stored = file.read(start, (int) (span.get(span.size() - 1).end() - start));
-        for (Located blob : span) {
-            long address = blob.extent().address();
-            byte[] content = new byte[blob.extent().sizeBytes()];
-            int checksum = stored.position((int) (blob.position() - start)).getInt();
-            stored.get(content);
-            if (checksum != Checksum.of(address, content, 0, content.length)) {
-                throw StoreException.damaged(file, blob.position(), "a message fails its checksum");
+        ByteBuffer stored;
+        try {
+            stored = file.read(start, (int) (span.get(span.size() - 1).end() - start));
+        } catch (StoreException failed) {
+            if (span.size() == 1) {
+                handle(failed, file.name(), start, failures);
+            } else {
+                // One bad sector must not cost the whole span.
+                span.forEach(blob -> readSpan(List.of(blob), visitor, failures));
             }
-            contents.put(address, content);
+            return;
+        }
+        for (Located blob : span) {
+            visitor.accept(
+                    blob,
+                    stored.slice((int) (blob.position() - start), blob.extent().storedBytes()));
         }
     }
 
-    private record Located(Extent extent, long position) {
+    private void handle(StoreException failed, String file, long position, Consumer<ReadFailure> failures) {
+        Fault fault = failed.fault();
+        if (fault != null) {
+            damage.report(fault);
+        } else {
+            failures.accept(new ReadFailure(new Fault(file, position, String.valueOf(failed.getMessage()))));
+        }
+    }
+
+    private static void rethrow(ReadFailure failure) {
+        throw failure;
+    }
+
+    private record Located(Extent extent, DiskFile file, long position) {
         long end() {
             return position + extent.storedBytes();
         }

@@ -1,6 +1,8 @@
 package dev.waypost.store.segment;
 
 import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.RandomAccess;
 import org.agrona.collections.IntArrayList;
 import org.agrona.collections.IntHashSet;
@@ -12,8 +14,8 @@ public final class LiveBlobs extends AbstractList<Extent> implements RandomAcces
     private final IntArrayList offsets = new IntArrayList();
     private final IntArrayList sizes = new IntArrayList();
 
-    public LiveBlobs(Segment segment) {
-        this.base = segment.base();
+    public LiveBlobs(long base) {
+        this.base = base;
     }
 
     public void mention(Extent blob) {
@@ -22,6 +24,22 @@ public final class LiveBlobs extends AbstractList<Extent> implements RandomAcces
             offsets.addInt(offset);
             sizes.addInt(blob.sizeBytes());
         }
+    }
+
+    public long storedBytes() {
+        return stream().mapToLong(Extent::storedBytes).sum();
+    }
+
+    /** In order, each run as long as it takes to reach that many bytes. */
+    public List<List<Extent>> inRunsOf(int bytes) {
+        List<List<Extent>> runs = new ArrayList<>();
+        for (int first = 0, end = 0; first < size(); first = end) {
+            for (int runBytes = 0; end < size() && runBytes < bytes; end++) {
+                runBytes += get(end).storedBytes();
+            }
+            runs.add(subList(first, end));
+        }
+        return runs;
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.waypost.store.segment;
 
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFormat;
 import org.jspecify.annotations.Nullable;
 
 /** A segment that one thread has open for a run of reads. */
@@ -27,11 +29,12 @@ final class OpenSegment implements AutoCloseable {
     }
 
     /** The blob's position in the file, or {@link #ABSENT} if packing dropped it. */
-    long positionOf(long address) {
+    long positionOf(long address, DamageLog damage) {
         if (!segment.packed()) {
             return segment.filePosition(address);
         }
         if (packed == null) {
+            FileFormat.correctHeader(file, damage);
             packed = new PackedFile(file);
         }
         return packed.positionOf(address);

@@ -1,15 +1,15 @@
 package dev.waypost.store.segment;
 
-import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntToLongFunction;
-import org.agrona.collections.Long2ObjectHashMap;
 
 /**
  * What is left of a segment after compaction: a table of addresses in ascending order, each with a position, and then
@@ -30,8 +30,8 @@ public final class PackedFile {
     }
 
     /** Writes the packed form of a segment beside it. */
-    public static Segment write(Disk disk, Segment source, List<Extent> live, BlobReader blobs) {
-        long heldBytes = live.stream().mapToLong(Extent::storedBytes).sum();
+    public static Segment write(Disk disk, Segment source, LiveBlobs live, BlobReader blobs) {
+        long heldBytes = live.storedBytes();
         Segment packed = new Segment(source.base(), source.end(), true, heldBytes, source.createdAtMillis());
         disk.install(packed.fileName(), file -> {
             FileFormat.PACKED_SEGMENT.writeHeader(
@@ -47,6 +47,11 @@ public final class PackedFile {
         if (file.size() != rowPosition(fields[4]) + fields[2]) {
             throw StoreException.damaged(file, file.size(), "its length is not the one in its header");
         }
+        return describeHeader(file);
+    }
+
+    static Segment describeHeader(DiskFile file) {
+        long[] fields = FileFormat.PACKED_SEGMENT.readHeader(file);
         return new Segment(fields[0], fields[1], true, fields[2], fields[3]);
     }
 
@@ -58,9 +63,25 @@ public final class PackedFile {
             block = file.read(rowPosition(first), rows * ROW_BYTES);
         }
         int row = firstAtOrAbove(address, rows, this::addressInBlock);
-        return row < rows && addressInBlock(row) == address
-                ? Integer.toUnsignedLong(block.getInt(row * ROW_BYTES + Long.BYTES))
-                : OpenSegment.ABSENT;
+        return row < rows && addressInBlock(row) == address ? positionInBlock(row) : searchEveryRow(address);
+    }
+
+    /** The table has no checksum, and a damaged row would lead a binary search past the intact ones. */
+    private long searchEveryRow(long address) {
+        for (int first = 0; first < rowCount; first += ROWS_PER_BLOCK) {
+            int rows = Math.min(ROWS_PER_BLOCK, rowCount - first);
+            block = file.read(rowPosition(first), rows * ROW_BYTES);
+            for (int row = 0; row < rows; row++) {
+                if (addressInBlock(row) == address) {
+                    return positionInBlock(row);
+                }
+            }
+        }
+        return OpenSegment.ABSENT;
+    }
+
+    private long positionInBlock(int row) {
+        return Integer.toUnsignedLong(block.getInt(row * ROW_BYTES + Long.BYTES));
     }
 
     private long addressInBlock(int row) {
@@ -105,24 +126,19 @@ public final class PackedFile {
         return table.flip();
     }
 
-    private static void copy(List<Extent> live, BlobReader blobs, DiskFile target) {
+    /** A blob that is lost leaves zeros, which fail its checksum. */
+    private static void copy(LiveBlobs live, BlobReader blobs, DiskFile target) {
         long position = rowPosition(live.size());
-        for (int next = 0; next < live.size(); ) {
-            int first = next;
-            int runBytes = 0;
-            while (next < live.size() && runBytes < BYTES_PER_COPY) {
-                runBytes += live.get(next++).storedBytes();
-            }
-            List<Extent> run = live.subList(first, next);
-            Long2ObjectHashMap<byte[]> contents = blobs.readPresent(run);
-            ByteBuffer stored = ByteBuffer.allocate(runBytes);
-            for (Extent extent : run) {
-                byte[] content = blobs.required(contents, extent);
-                stored.putInt(Checksum.of(extent.address(), content, 0, content.length))
-                        .put(content);
+        for (List<Extent> run : live.inRunsOf(BYTES_PER_COPY)) {
+            Map<Extent, ByteBuffer> found = new HashMap<>();
+            blobs.copy(run, found::put);
+            ByteBuffer stored = ByteBuffer.allocate(
+                    run.stream().mapToInt(Extent::storedBytes).sum());
+            for (Extent blob : run) {
+                stored.put(found.computeIfAbsent(blob, lost -> ByteBuffer.allocate(lost.storedBytes())));
             }
             target.write(position, stored.flip());
-            position += runBytes;
+            position += stored.limit();
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.waypost.store.segment;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FileFormat;
@@ -32,9 +33,23 @@ public final class Segments {
     }
 
     public static Segments find(Disk disk) {
+        return find(disk, 0, new DamageLog());
+    }
+
+    /** A file below {@code replayedBase} that cannot be made out is reported, left where it is, and taken as missing. */
+    public static Segments find(Disk disk, long replayedBase, DamageLog damage) {
         Segments segments = new Segments(disk);
+        String firstReplayed = Segment.whole(replayedBase, replayedBase, 0).fileName();
         // By name, so that a packed file replaces the whole one that a crash left beside it.
-        disk.list().stream().filter(Segments::isFileName).sorted().forEach(name -> segments.put(describe(disk, name)));
+        for (String name :
+                disk.list().stream().filter(Segments::isFileName).sorted().toList()) {
+            Segment segment = name.compareTo(firstReplayed) < 0
+                    ? StoreException.unlessDamaged(() -> describe(disk, name, damage), damage::report)
+                    : describe(disk, name, damage);
+            if (segment != null) {
+                segments.put(segment);
+            }
+        }
         return segments;
     }
 
@@ -73,6 +88,11 @@ public final class Segments {
         }
     }
 
+    synchronized String fileNameAt(long address) {
+        Map.Entry<Long, Segment> floor = byBase.floorEntry(address);
+        return floor == null ? "the journal" : floor.getValue().fileName();
+    }
+
     /** Opens the segment that covers an address, if it has not been deleted. */
     synchronized @Nullable OpenSegment open(long address) {
         Map.Entry<Long, Segment> floor = byBase.floorEntry(address);
@@ -84,9 +104,10 @@ public final class Segments {
         return address < end ? new OpenSegment(segment, end, disk.open(segment.fileName())) : null;
     }
 
-    private static Segment describe(Disk disk, String name) {
+    private static Segment describe(Disk disk, String name, DamageLog damage) {
         try (DiskFile file = disk.open(name)) {
-            Segment segment = name.endsWith(".packed") ? PackedFile.describe(file) : describeWhole(file);
+            FileFormat.correctHeader(file, damage);
+            Segment segment = name.endsWith(".packed") ? PackedFile.describeHeader(file) : describeWhole(file);
             if (!segment.fileName().equals(name)) {
                 throw StoreException.damaged(file, 0, "its header belongs to " + segment.fileName());
             }

@@ -1,6 +1,5 @@
 package dev.waypost.store.checkpoint;
 
-import static dev.waypost.store.TestStore.NO_HISTORY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -15,15 +14,17 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class PinTest {
+    private static final Retention SIZE_ONLY = new Retention(0, Long.MAX_VALUE);
+
     private static final int BACKLOG = 1500;
 
-    private final TestStore live = new TestStore(NO_HISTORY, 1);
+    private final TestStore live = new TestStore(SIZE_ONLY, 1);
     private int published;
 
     @Test
     void aCopyHasThePinnedBacklogAlthoughItIsConsumedAndCompactedMeanwhile() throws IOException {
         publish();
-        TestStore copy = new TestStore(NO_HISTORY, 2);
+        TestStore copy = new TestStore(SIZE_ONLY, 2);
         copy.disk().list().forEach(copy.disk()::delete);
         List<Integer> segmentsLeft = new ArrayList<>();
         List<String> pinnedSegments = live.files(".log");

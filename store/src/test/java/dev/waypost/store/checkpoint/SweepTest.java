@@ -48,7 +48,7 @@ class SweepTest {
     }
 
     private Snapshot begin() {
-        var snapshot = new Snapshot(blob -> List.of());
+        var snapshot = new Snapshot(blob -> List.of(), appends -> (kind, fact) -> {});
         sweep.begin(counters.keySet(), snapshot);
         return snapshot;
     }

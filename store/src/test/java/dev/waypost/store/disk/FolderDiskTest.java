@@ -1,19 +1,19 @@
 package dev.waypost.store.disk;
 
-import org.junit.jupiter.api.condition.OS;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.ArrayList;
-import java.util.List;
-import java.io.IOException;
-import java.nio.file.Files;
-import org.junit.jupiter.api.condition.DisabledOnOs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class FolderDiskTest {
@@ -73,7 +73,8 @@ class FolderDiskTest {
 
         FolderDisk.lock(folder).close();
 
-        assertThat(modesOf("", "cluster", "journal-0.log", "cluster/raft/log_0-1")).containsOnly("rwx------");
+        assertThat(modesOf("", "cluster", "journal-0.log", "cluster/raft/log_0-1"))
+                .containsOnly("rwx------");
         assertThat(modesOf("notes.txt")).containsExactly("rwxr-xr-x");
     }
 

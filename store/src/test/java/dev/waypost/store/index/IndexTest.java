@@ -104,7 +104,7 @@ class IndexTest {
         TestStore store = new TestStore(TestStore.ALL_HISTORY, 1);
         int entriesPerFile = PageFiles.SLOTS_PER_FILE * Run.perPage(Entry.LAYOUT);
         IntStream.rangeClosed(0, entriesPerFile)
-                .forEach(i -> store.index().append(new Entry(i, 1, 1, false, false, 0, 0, Entry.NO_KEY)));
+                .forEach(i -> store.index().append(new Entry(1, 1, 1, false, false, 0, 0, Entry.NO_KEY)));
         store.checkpoint(List.of());
 
         IntStream.range(0, entriesPerFile).forEach(i -> store.index().advance());
@@ -132,7 +132,7 @@ class IndexTest {
     private static Entry entry(RandomGenerator random) {
         return new Entry(
                 random.nextLong(Long.MAX_VALUE),
-                random.nextInt(Integer.MAX_VALUE),
+                random.nextInt(1000),
                 random.nextInt(Integer.MAX_VALUE),
                 random.nextBoolean(),
                 random.nextBoolean(),

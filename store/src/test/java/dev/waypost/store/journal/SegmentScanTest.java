@@ -28,7 +28,7 @@ class SegmentScanTest {
                 random,
                 0);
         Journal journal = store.journal();
-        SegmentScan scan = new SegmentScan(disk, 0);
+        SegmentScan scan = new SegmentScan(disk, 0, store.damage());
         List<Long> times = new ArrayList<>();
         List<Stretch> stretches = new ArrayList<>();
         for (long millis = 1; times.size() < 10_000; millis++) {

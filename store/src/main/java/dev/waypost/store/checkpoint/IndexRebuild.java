@@ -1,0 +1,77 @@
+package dev.waypost.store.checkpoint;
+
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.index.PageRepair;
+import dev.waypost.store.journal.BatchRun;
+import dev.waypost.store.journal.SegmentAudit;
+import dev.waypost.store.segment.Segment;
+import dev.waypost.store.segment.SegmentHeader;
+import dev.waypost.store.segment.Segments;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Rebuilds the damaged elements of a checkpoint's indexes, reading the journal backwards for as long as it takes. */
+final class IndexRebuild {
+    private final Disk disk;
+    private final Snapshot snapshot;
+    private final PageRepair repair;
+    /** From here up to the checkpoint, every fact has been read. */
+    private long unbrokenFrom;
+
+    private IndexRebuild(Disk disk, Snapshot snapshot, PageRepair repair, long checkpointAddress) {
+        this.disk = disk;
+        this.snapshot = snapshot;
+        this.repair = repair;
+        this.unbrokenFrom = checkpointAddress;
+    }
+
+    static void run(Disk disk, Segments segments, PageFiles pages, Snapshot snapshot, long checkpointAddress) {
+        PageRepair repair = new PageRepair(pages);
+        snapshot.forEachIndex(repair::verify);
+        IndexRebuild rebuild = new IndexRebuild(disk, snapshot, repair, checkpointAddress);
+        List<Segment> all = segments.all();
+        for (int i = all.size() - 1; i >= 0 && !repair.isDone(); i--) {
+            Segment segment = all.get(i);
+            long end = i == all.size() - 1 ? checkpointAddress : Math.min(segment.end(), checkpointAddress);
+            if (!segment.packed() && segment.base() < end) {
+                rebuild.readFrom(Segment.whole(segment.base(), end, 0));
+            }
+        }
+        repair.finish();
+    }
+
+    private void readFrom(Segment segment) {
+        List<BatchRun> runs;
+        long salt;
+        try (DiskFile file = disk.open(segment.fileName())) {
+            salt = SegmentHeader.read(file).salt();
+            try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {
+                runs = audit.runs();
+            }
+        } catch (StoreException unreadable) {
+            // It is a gap in the journal like any other.
+            return;
+        }
+        try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {
+            for (int i = runs.size() - 1; i >= 0; i--) {
+                if (runs.get(i).intact()) {
+                    readFrom(audit, runs.get(i));
+                }
+            }
+        }
+    }
+
+    private void readFrom(SegmentAudit audit, BatchRun run) {
+        Consumer<PageRepair.Appends> appends =
+                found -> audit.replay(run.from(), run.to(), snapshot.readerOf(found), bytes -> {});
+        if (run.to() == unbrokenFrom) {
+            repair.countBack(appends);
+            unbrokenFrom = run.from();
+        } else {
+            repair.byOffset(appends);
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package dev.waypost.store.disk;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hears of the damage that a running store meets and goes on from. It logs each file once. Usable from any thread. */
+public final class DamageLog {
+    private static final Logger LOG = LoggerFactory.getLogger(DamageLog.class);
+
+    private final Map<String, Fault> firstByFile = new ConcurrentHashMap<>();
+    private volatile @Nullable Listener listener;
+
+    /** The listener hears of earlier faults too. */
+    public void listen(Listener newListener) {
+        listener = newListener;
+        firstByFile.values().forEach(newListener::fileDamaged);
+    }
+
+    public void report(Fault fault) {
+        if (firstByFile.putIfAbsent(fault.file(), fault) == null) {
+            LOG.warn("{}", fault.sentence());
+            Optional.ofNullable(listener).ifPresent(it -> it.fileDamaged(fault));
+        }
+    }
+
+    /** For a live message that nobody has asked for yet. */
+    public void reportMessage(long indexId, long address) {
+        Optional.ofNullable(listener).ifPresent(it -> it.messageDamaged(indexId, address));
+    }
+
+    public boolean isEmpty() {
+        return firstByFile.isEmpty();
+    }
+
+    /** Called on the thread that found the damage. */
+    public interface Listener {
+        void fileDamaged(Fault fault);
+
+        /** The index id is negative unless the message is in a queue's line. */
+        void messageDamaged(long indexId, long address);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.waypost.store.index;
+
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.agrona.collections.Long2ObjectHashMap;
+
+/** Writes damaged elements of a checkpoint's indexes again, from the facts of the journal that appended them. */
+public final class PageRepair {
+    private final PageFiles target;
+    private final Long2ObjectHashMap<Damage> damageByIndex = new Long2ObjectHashMap<>();
+
+    public PageRepair(PageFiles target) {
+        this.target = target;
+    }
+
+    /** Reads an index from the target, and notes the elements that need repair. */
+    public void verify(IndexState index, Layout<?> layout) {
+        for (Run<?> run : Run.allOf(index, layout)) {
+            if (!target.isBeyondRepair(run)) {
+                List<?> elements = target.readIntact(run);
+                IntStream.range(0, run.count())
+                        .filter(i -> elements.get(i) == null)
+                        .forEach(i -> add(index, layout.sizeBytes(), run.firstOffset() + i, 1));
+            }
+        }
+    }
+
+    public boolean isDone() {
+        return damageByIndex.values().stream().allMatch(damage -> damage.bad.isEmpty());
+    }
+
+    /**
+     * Most appends do not name their offset, so it is counted back from the index's tail.
+     *
+     * @param appends lists, each time that it is called, those that end at the checkpoint or where the last call's began
+     */
+    public void countBack(Consumer<Appends> appends) {
+        damageByIndex.values().forEach(damage -> damage.counted = 0);
+        appends.accept((indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> damage.reached--));
+        appends.accept((indexId, offset, element) ->
+                damageOf(indexId).ifPresent(damage -> mend(damage, damage.reached + damage.counted++, element)));
+    }
+
+    /** For appends before a gap in the journal. Only those that name their offset are of use. */
+    public void byOffset(Consumer<Appends> appends) {
+        appends.accept(
+                (indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> mend(damage, offset, element)));
+    }
+
+    /** Marks the pages that are still damaged, so that their readers stop waiting. */
+    public void finish() {
+        for (Damage damage : damageByIndex.values()) {
+            Run.allOf(damage.index, damage.layout).stream()
+                    .filter(run -> target.readIntact(run).contains(null))
+                    .forEach(target::giveUp);
+        }
+        target.repairEnded();
+    }
+
+    void add(IndexState index, int elementBytes, long offset, int count) {
+        int first = Math.toIntExact(offset - index.head());
+        damageByIndex
+                .computeIfAbsent(index.id(), unused -> new Damage(index, Layout.raw(elementBytes)))
+                .bad
+                .set(first, first + count);
+    }
+
+    private Optional<Damage> damageOf(long indexId) {
+        return Optional.ofNullable(damageByIndex.get(indexId));
+    }
+
+    private void mend(Damage damage, long offset, ByteBuffer element) {
+        long fromHead = offset - damage.index.head();
+        if (fromHead >= 0 && fromHead < damage.bad.length() && damage.bad.get((int) fromHead)) {
+            target.write(damage.runOf(offset), List.of(element));
+            damage.bad.clear((int) fromHead);
+        }
+    }
+
+    public interface Appends {
+        long NO_OFFSET = -1;
+
+        void appended(long indexId, long offset, ByteBuffer element);
+    }
+
+    private static final class Damage {
+        final IndexState index;
+        final Layout<ByteBuffer> layout;
+        /** Counted from the index's head. */
+        final BitSet bad = new BitSet();
+        /** The offset to which appends have been counted back. */
+        long reached;
+
+        long counted;
+
+        Damage(IndexState index, Layout<ByteBuffer> layout) {
+            this.index = index;
+            this.layout = layout;
+            this.reached = index.writtenEnd() + index.unwritten().remaining() / layout.sizeBytes();
+        }
+
+        Run<ByteBuffer> runOf(long offset) {
+            int perPage = Run.perPage(layout);
+            int slot = index.slots().get((int) (offset / perPage - index.head() / perPage));
+            return new Run<>(index.id(), layout, offset, 1, slot);
+        }
+    }
+}
