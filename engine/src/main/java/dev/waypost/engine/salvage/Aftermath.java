@@ -211,6 +211,8 @@ final class Aftermath implements FactReader {
         if (note instanceof Note.DelayEnded ended) {
             strays.accountFor(ended.address());
             remains.endDelay(ended.address());
+        } else if (note instanceof Note.Delayed again) {
+            remains.resumeDelay(again.address());
         } else if (note instanceof Note.Decided decided) {
             strays.accountFor(decided.address());
         }

@@ -90,6 +90,11 @@ final class Remains {
         endedDelays.add(address);
     }
 
+    /** A message that could not be routed when it was due is delayed again. */
+    void resumeDelay(long address) {
+        endedDelays.remove(address);
+    }
+
     /** Hands over every delayed message, once; those of one due time in the order in which they were published. */
     void drainDelayed(Consumer<Timer> action) {
         Consumer<Timer> unlessEnded = timer -> {

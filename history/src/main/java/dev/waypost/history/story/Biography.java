@@ -60,11 +60,12 @@ final class Biography {
         });
         stays.values().removeIf(stay -> stay.privacy().hidesMessage(stay.hasEnded()));
         Stored original = original();
+        Stored held = delayedCopy(traces).orElse(original);
         if (original.blob().address() == found.origin()) {
-            prologue.lookForCancellation(reading, original);
+            prologue.lookForCancellation(reading, held);
         }
-        BodyAccess access = access(original.message());
-        return access == null ? null : tell(original, access, traces);
+        BodyAccess access = access(held.message());
+        return access == null ? null : tell(original, held, access, traces);
     }
 
     private List<Trace> gather() {
@@ -131,6 +132,17 @@ final class Biography {
         inherited = inherited.orStricter(own.inherited());
         return Optional.ofNullable(reading.queues().nameOf(seat.queueId()))
                 .map(name -> stays.computeIfAbsent(seat, unused -> new Stay(name, privacy)));
+    }
+
+    /** A dead letter waits as a copy, and so does a message that the broker has routed to a delayed exchange. */
+    private Optional<Stored> delayedCopy(List<Trace> traces) {
+        return traces.stream()
+                .map(Trace::fact)
+                .filter(Note.Copied.class::isInstance)
+                .map(fact -> ((Note.Copied) fact).copy())
+                .filter(copy -> copy.address() == prologue.delayedAddress())
+                .findFirst()
+                .map(reading.contents()::read);
     }
 
     private Stored original() {
@@ -206,11 +218,11 @@ final class Biography {
                         .toList();
     }
 
-    private Story tell(Stored original, BodyAccess access, List<Trace> traces) {
+    private Story tell(Stored original, Stored held, BodyAccess access, List<Trace> traces) {
         Map<String, State> queues = new LinkedHashMap<>();
         State before = prologue.state();
         if (before == State.DELAYED || before == State.CANCELLED || isUncommitted()) {
-            awaitingQueues(original.message()).forEach(queue -> queues.put(queue, before));
+            awaitingQueues(held.message()).forEach(queue -> queues.put(queue, before));
         }
         Map<String, Stay> latest = new LinkedHashMap<>();
         stays.values()
@@ -225,7 +237,7 @@ final class Biography {
                         prologue.events().stream(), stays.values().stream().flatMap(stay -> stay.events().stream()))
                 .sorted(Comparator.comparingLong(Event::position))
                 .toList();
-        Delays.Pending delay = prologue.pending(original);
+        Delays.Pending delay = prologue.pending(held);
         long dueAtMillis = delay != null
                 ? delay.dueAtMillis()
                 : stays.values().stream()

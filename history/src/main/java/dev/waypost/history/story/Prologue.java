@@ -22,6 +22,7 @@ final class Prologue {
     private @Nullable State state;
     private long dueAtMillis;
     private long number;
+    private long delayedAddress;
     /** Of the fact that began its delay; 0 if that has left history. */
     private long delayedAtPosition;
 
@@ -40,6 +41,11 @@ final class Prologue {
     @Nullable
     State state() {
         return state;
+    }
+
+    /** Of the message or of its copy, whichever was delayed last; 0 if history does not tell. */
+    long delayedAddress() {
+        return delayedAddress;
     }
 
     Delays.@Nullable Pending pending(Stored stored) {
@@ -63,6 +69,7 @@ final class Prologue {
         } else if (note instanceof Note.Delayed it) {
             delay(it.dueAtMillis(), it.number());
             delayedAtPosition = trace.position();
+            delayedAddress = it.address();
             tell(trace, Event.Type.DELAYED, Party.NOBODY, "until " + Instant.ofEpochMilli(it.dueAtMillis()));
         } else if (note instanceof Note.DelayEnded it) {
             boolean byHand = !it.by().equals(Party.NOBODY);

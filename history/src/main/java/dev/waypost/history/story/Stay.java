@@ -107,10 +107,10 @@ final class Stay {
         lastPosition = trace.position();
         if (state == State.UNDECIDED) {
             tell(trace, Event.Type.QUEUED, Party.NOBODY, "as a copy");
-        } else if (copied != null && !copied.deadLetter()) {
+        } else if (copied != null && !copied.deadLetter() && !copied.by().equals(Party.NOBODY)) {
             tell(trace, Event.Type.RESENT, copied.by(), "");
         } else {
-            tell(trace, Event.Type.QUEUED, Party.NOBODY, copied == null ? "" : "as a dead letter");
+            tell(trace, Event.Type.QUEUED, Party.NOBODY, entry.deadLetter() ? "as a dead letter" : "");
         }
     }
 
