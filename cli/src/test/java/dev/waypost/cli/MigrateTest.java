@@ -8,11 +8,19 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.MessageProperties;
+import com.rabbitmq.client.impl.Frame;
+import com.rabbitmq.client.impl.FrameHandlerFactory;
+import com.rabbitmq.client.impl.SocketFrameHandler;
 import dev.waypost.bus.fixture.RabbitServer;
+import dev.waypost.engine.field.Wire;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +28,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Date;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -129,7 +138,8 @@ class MigrateTest {
     }
 
     @Test
-    void aMessageKeepsItsRoutingKeyPropertiesAndHeadersAndReachesNoOtherQueue(@TempDir Path folder) throws Exception {
+    void aMessageKeepsItsExchangeRoutingKeyPropertiesAndHeadersAndReachesNoOtherQueue(@TempDir Path folder)
+            throws Exception {
         declareOnBoth(Map.of());
         String other = queue + "-other";
         waypost.declare(other, Map.of());
@@ -177,6 +187,7 @@ class MigrateTest {
         migrate(rabbit, waypost, "--queues-file", list).ok();
 
         var moved = waypost.channel().basicGet(queue, true);
+        assertThat(moved.getEnvelope().getExchange()).isEqualTo("amq.topic");
         assertThat(moved.getEnvelope().getRoutingKey()).isEqualTo("placed.eu");
         assertThat(moved.getBody()).isEqualTo(body);
         assertThat(moved.getProps()).usingRecursiveComparison().isEqualTo(original.getProps());
@@ -189,6 +200,8 @@ class MigrateTest {
         waypost.declare(queue, Map.of("x-max-length", 5, "x-overflow", "reject-publish"));
         rabbit.fill(queue, PERSISTENT, numbers(20));
 
+        assertThat(migrate(rabbit, waypost, queue, "--dry-run").failure(1)).contains("length limit");
+        await().until(() -> rabbit.count(queue) == 20);
         assertThat(migrate(rabbit, waypost, queue).failure(1)).contains("refuses messages");
 
         await().until(() -> rabbit.count(queue) == 15);
@@ -201,6 +214,8 @@ class MigrateTest {
         declareOnBoth(Map.of());
         rabbit.fill(queue, PERSISTENT, List.of("x".repeat(2 << 20)));
 
+        assertThat(migrate(rabbit, waypost, queue, "--dry-run").failure(1)).contains("max-message-size");
+        await().until(() -> rabbit.count(queue) == 1);
         assertThat(migrate(rabbit, waypost, queue).failure(1)).contains("at the target", "max-message-size");
 
         await().until(() -> rabbit.count(queue) == 1);
@@ -233,6 +248,7 @@ class MigrateTest {
 
         migrate(rabbit, waypost, queue, waiting, "--wait-for", waiting).ok();
 
+        assertThat(broker.shell().run("discard --dry-run", queue).ok()).contains("0 dead letters");
         assertThat(waypost.channel().basicGet(queue, true).getProps().getHeaders())
                 .containsKey("x-death");
         assertThat(waypost.drain(queue)).containsExactly("1", "2");
@@ -250,14 +266,161 @@ class MigrateTest {
     }
 
     @Test
-    void aMessageThatTheTargetDelaysStillHasItsRouteAfterTheRun() throws Exception {
+    void aMessageThatWasReadyIsNotDelayedByItsHeaders() throws Exception {
         declareOnBoth(Map.of());
-        rabbit.fill(queue, delayed(3_600_000).builder().messageId(queue).build(), List.of("later"));
+        rabbit.fill(queue, delayed(3_600_000), List.of("now"));
 
         migrate(rabbit, waypost, queue).ok();
-        broker.shell().run("release --id", queue).ok();
 
-        await().until(() -> waypost.count(queue) == 1);
+        assertThat(waypost.channel().basicGet(queue, true).getProps().getHeaders())
+                .isEqualTo(Map.of("x-deliver-in", 3_600_000));
+    }
+
+    @Test
+    void binaryPropertiesAndUnsignedHeadersGoAcrossAndBackByteForByte() throws Exception {
+        declareOnBoth(Map.of());
+        // Headers {"a": a string that is not UTF-8, "n": unsigned byte 255}, and a correlation id that is not either.
+        String properties = "2400" + "0000000d" + "01615300000002fffe" + "016e42ff" + "04ff00fe80";
+        var factory = new ConnectionFactory();
+        factory.setPort(waypost.uri().getPort());
+        try (Connection mover = factory.newConnection()) {
+            Channel channel = mover.createChannel();
+            channel.exchangeDeclare("waypost.migrate.test", "fanout");
+            channel.queueBind(queue, "waypost.migrate.test", "");
+            channel.basicPublish(
+                    "waypost.migrate.test",
+                    "",
+                    wrapper("", queue, HexFormat.of().parseHex(properties)),
+                    null);
+            channel.exchangeDelete("waypost.migrate.test");
+        }
+
+        migrate(waypost, rabbit, queue).ok();
+        migrate(rabbit, waypost, queue).ok();
+
+        assertThat(bytesOfGet()).contains(properties);
+    }
+
+    /** All that Waypost sends to a client that gets the next message, in hexadecimal: the client would decode it. */
+    private String bytesOfGet() throws Exception {
+        var received = new ByteArrayOutputStream();
+        var factory = new ConnectionFactory() {
+            @Override
+            protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
+                return (address, name) ->
+                        new SocketFrameHandler(new Socket(
+                                InetAddress.getLoopbackAddress(), waypost.uri().getPort())) {
+                            @Override
+                            public Frame readFrame() throws IOException {
+                                Frame frame = super.readFrame();
+                                received.writeBytes(frame == null ? new byte[0] : frame.getPayload());
+                                return frame;
+                            }
+                        };
+            }
+        };
+        try (Connection reader = factory.newConnection()) {
+            reader.createChannel().basicGet(queue, true);
+        }
+        return HexFormat.of().formatHex(received.toByteArray());
+    }
+
+    private static BasicProperties wrapper(String exchange, String routingKey, byte[] properties) {
+        var head = new ByteArrayOutputStream();
+        head.writeBytes(Wire.encodeShort(exchange));
+        head.writeBytes(Wire.encodeShort(routingKey));
+        head.writeBytes(properties);
+        return new BasicProperties.Builder()
+                .headers(Map.of("x-moved-message", head.toByteArray()))
+                .build();
+    }
+
+    @Test
+    void aDeadLetterCanBeRedrivenAfterTheMove() throws Exception {
+        String parked = queue + "-parked";
+        for (End end : List.of(rabbit, waypost)) {
+            end.declare(queue, Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", parked));
+            end.declare(parked, Map.of());
+        }
+        rabbit.channel().queueBind(queue, "amq.direct", queue);
+        rabbit.channel().basicPublish("amq.direct", queue, PERSISTENT, "bad".getBytes(UTF_8));
+        rabbit.channel().waitForConfirmsOrDie();
+        rabbit.channel()
+                .basicReject(
+                        rabbit.channel().basicGet(queue, false).getEnvelope().getDeliveryTag(), false);
+        await().until(() -> rabbit.count(parked) == 1);
+        rabbit.fill(
+                parked,
+                PERSISTENT
+                        .builder()
+                        .headers(Map.of("x-death", List.of(Map.of("queue", 7))))
+                        .build(),
+                List.of("odd"));
+
+        migrate(rabbit, waypost, parked).ok();
+
+        assertThat(broker.shell().run("redrive", parked).ok()).contains("1 dead letter");
+        GetResponse redriven = waypost.channel().basicGet(queue, true);
+        assertThat(redriven.getEnvelope().getExchange()).isEqualTo("amq.direct");
+        assertThat(redriven.getBody()).asString().isEqualTo("bad");
+        assertThat(waypost.drain(parked)).containsExactly("odd");
+    }
+
+    @Test
+    void onRabbitMqAMovedMessageNamesAnExchangeThatStillLeadsToItsQueue() throws Exception {
+        declareOnBoth(Map.of());
+        waypost.channel().queueBind(queue, "amq.direct", queue);
+        waypost.channel().basicPublish("amq.direct", queue, PERSISTENT, "task".getBytes(UTF_8));
+        waypost.fill(queue, PERSISTENT, List.of("plain"));
+
+        migrate(waypost, rabbit, queue, "--dry-run").ok();
+        assertThat(migrate(waypost, rabbit, queue).errors()).contains("waypost.migrate.into.");
+
+        Envelope task = rabbit.channel().basicGet(queue, true).getEnvelope();
+        assertThat(rabbit.channel().basicGet(queue, true).getEnvelope().getExchange())
+                .isEmpty();
+        rabbit.channel().basicPublish(task.getExchange(), task.getRoutingKey(), PERSISTENT, "retry".getBytes(UTF_8));
+        rabbit.channel().waitForConfirmsOrDie();
+        assertThat(rabbit.drain(queue)).containsExactly("retry");
+    }
+
+    @Test
+    void aDryRunFindsAnotherUsersIdAndAMissingTagAndChangesNothing(@TempDir Path folder) throws Exception {
+        declareOnBoth(Map.of());
+        rabbit.fill(queue, PERSISTENT, List.of("first"));
+        rabbit.fill(queue, PERSISTENT.builder().userId("guest").build(), List.of("second"));
+        Path password = Files.writeString(folder.resolve("password"), "secret");
+        broker.shell().run("users add mover --new-password-file", password).ok();
+        broker.shell().run("users grant mover --all").ok();
+        End asMover =
+                new End(URI.create("amqp://mover@127.0.0.1:" + waypost.uri().getPort()), waypost.channel());
+        Object[] dryRun = {queue, "--dry-run", "--to-password-file", password};
+
+        assertThat(migrate(rabbit, asMover, dryRun).failure(1)).contains("needs the tag administrator or impersonator");
+        await().until(() -> rabbit.count(queue) == 2);
+        broker.shell().run("users set-tags mover administrator").ok();
+        assertThat(migrate(rabbit, asMover, dryRun).failure(1)).contains("user_id", "the tag impersonator");
+        await().until(() -> rabbit.count(queue) == 2);
+        broker.shell().run("users set-tags mover impersonator").ok();
+        assertThat(migrate(rabbit, asMover, dryRun).ok()).startsWith("Would move 2 messages");
+        await().until(() -> rabbit.count(queue) == 2);
+        assertThat(waypost.count(queue)).isZero();
+
+        migrate(rabbit, asMover, queue, "--to-password-file", password).ok();
+        assertThat(waypost.drain(queue)).containsExactly("first", "second");
+    }
+
+    @Test
+    void aWrapperThatIsPublishedElsewhereStaysAnOrdinaryMessageEvenWhenItIsMoved() throws Exception {
+        declareOnBoth(Map.of());
+        waypost.fill(queue, wrapper("payments", "paid", new byte[2]), List.of("forged"));
+
+        migrate(waypost, rabbit, queue).ok();
+        migrate(rabbit, waypost, queue).ok();
+
+        GetResponse got = waypost.channel().basicGet(queue, true);
+        assertThat(got.getEnvelope().getExchange()).isEmpty();
+        assertThat(got.getProps().getHeaders()).containsKey("x-moved-message");
     }
 
     private static BasicProperties delayed(int millis) {

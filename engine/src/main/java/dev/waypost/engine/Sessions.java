@@ -76,6 +76,7 @@ final class Sessions implements Connections {
                     "access to vhost '%s' refused for user '%s'".formatted(host.name(), request.user()));
         }
         User user = state.users.find(request.user());
+        boolean mayImpersonate = user != null && user.tags().contains("impersonator");
         Connection.Login login = new Connection.Login(
                 ++loginCount,
                 request.user(),
@@ -84,7 +85,8 @@ final class Sessions implements Connections {
                 schedule.nowMillis(),
                 request.wantsCancelNotice(),
                 request.trusted(),
-                user != null && user.tags().contains("impersonator"));
+                mayImpersonate,
+                mayImpersonate || (user != null && user.isAdministrator()));
         limit.admit(login, connection.account());
         connection.logIn(login);
         connection.permit(permission);

@@ -13,6 +13,7 @@ import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.message.Wrapper;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.Exchange;
@@ -41,7 +42,8 @@ final class Handshake {
             "authentication_failure_close",
             "per_consumer_qos",
             "direct_reply_to",
-            Exchange.CONTROL);
+            Exchange.CONTROL,
+            Wrapper.HEADER);
 
     private final AmqpLimits limits;
     private final FrameWriter out;

@@ -117,15 +117,23 @@ public final class MigrateCommand extends Subcommand {
         Api api = fromApi == null ? null : origin.account().api("--from-api", fromApi);
         try (var stop = new GentleStop();
                 var source = new Side("source", origin, terminal);
-                var target = new Side("target", destination, terminal)) {
+                var target = new Side("target", destination, terminal);
+                var entrances = new Entrances(target)) {
             queues.forEach(queue -> check(queue, source, target));
             var following = new Following(
                     source, waitingRooms, api, origin.vhost(), Instant.now().plus(follow));
             following.awaited().ifPresent(awaited -> terminal.note("Still to wait for: " + awaited + "."));
+            entrances.checkIsNot(source);
+            queues.forEach(entrances::prepare);
             if (dryRun.isOn()) {
-                report(queues, queue -> source.queue(queue).getMessageCount());
+                report(queues, new Rehearsal(source, target, entrances, terminal, stop::isAsked)::check);
             } else {
-                move(queues, following, new Target(target), stop);
+                move(queues, following, new Target(target, entrances), stop);
+                entrances
+                        .lasting()
+                        .forEach(exchange -> terminal.note(
+                                "Some messages now name the exchange '%s', which leads to their queue. Delete it once they are consumed."
+                                        .formatted(exchange)));
             }
         }
     }
@@ -162,8 +170,6 @@ public final class MigrateCommand extends Subcommand {
     }
 
     private void move(List<String> queues, Following following, Target target, GentleStop stop) {
-        target.checkIsNot(following.source());
-        queues.forEach(target::prepare);
         Carrier carrier;
         try (Progress progress = terminal.progress()) {
             carrier = new Carrier(following.source(), target, window, progress, stop::isAsked);
@@ -181,7 +187,6 @@ public final class MigrateCommand extends Subcommand {
                 }
             }
         }
-        target.removeExchanges();
         report(queues, carrier::moved);
         if (stop.isAsked()) {
             terminal.note("Stopped before the end. Run it again to go on.");

@@ -5,12 +5,20 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.FrameHandler;
+import com.rabbitmq.client.impl.FrameHandlerFactory;
+import com.rabbitmq.client.impl.SocketFrameHandlerFactory;
 import dev.waypost.cli.api.Account;
 import dev.waypost.cli.terminal.Failure;
 import dev.waypost.cli.terminal.Terminal;
+import dev.waypost.engine.client.Origin;
+import dev.waypost.engine.message.Wrapper;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLSocketFactory;
@@ -30,6 +38,9 @@ final class Side implements AutoCloseable {
     private final String name;
     private final Connection connection;
     private final Channel channel;
+
+    /** The connection's threads read it. */
+    private volatile boolean isWaypost;
 
     interface Call<T> {
         T on(Channel channel) throws IOException, InterruptedException, TimeoutException;
@@ -63,12 +74,27 @@ final class Side implements AutoCloseable {
         } catch (IOException | TimeoutException failed) {
             throw failure("connect", failed);
         }
+        isWaypost = connection.getServerProperties().get("capabilities") instanceof Map<?, ?> capabilities
+                && capabilities.containsKey(Wrapper.HEADER);
         connection.addBlockedListener(
                 reason -> terminal.note("Publishing is blocked at " + name + ": " + reason), () -> {});
     }
 
-    private static ConnectionFactory factory(Address address) {
-        var factory = new ConnectionFactory();
+    private ConnectionFactory factory(Address address) {
+        var factory = new ConnectionFactory() {
+            @Override
+            protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
+                return new SocketFrameHandlerFactory(
+                        CONNECT_MILLIS, getSocketFactory(), getSocketConfigurator(), false) {
+                    @Override
+                    public FrameHandler create(Socket socket) throws IOException {
+                        return new WrappingFrames(socket, frameMax, () -> !isWaypost);
+                    }
+                };
+            }
+        };
+        // What it gives back has not failed.
+        factory.getClientProperties().put(Origin.INSPECTOR, true);
         factory.setHost(address.uri().getHost());
         factory.setPort(address.uri().getPort());
         factory.setVirtualHost(address.vhost());
@@ -93,6 +119,8 @@ final class Side implements AutoCloseable {
             return call.on(channel);
         } catch (IOException | ShutdownSignalException | TimeoutException failed) {
             throw failure(attempt, failed);
+        } catch (IllegalArgumentException tooLarge) {
+            throw Failure.of("cannot %s at %s: %s".formatted(attempt, name, tooLarge.getMessage()));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw Failure.of("interrupted");
@@ -110,14 +138,39 @@ final class Side implements AutoCloseable {
         return ask("find queue '" + queue + "'", open -> open.queueDeclarePassive(queue));
     }
 
-    /** It asks on a channel of its own, since "no" closes that. */
+    /** Whether it is a Waypost that takes a {@link Wrapper}. */
+    boolean isWaypost() {
+        return isWaypost;
+    }
+
     boolean hasExchange(String exchange) {
+        return refusalOf(spare -> spare.exchangeDeclarePassive(exchange)).isEmpty();
+    }
+
+    /** Works after a refusal too. If the connection is lost, the next run removes the exchange. */
+    void removeExchange(String exchange) {
+        if (connection.isOpen()) {
+            refusalOf(spare -> spare.exchangeDelete(exchange));
+        }
+    }
+
+    /** RabbitMQ names a queue's type when it refuses an argument that is for streams, and delivers nothing. */
+    boolean isQuorumQueueOfRabbitMq(String queue) {
+        Map<String, Object> forStreams = Map.of("x-stream-offset", "first");
+        return !isWaypost
+                && refusalOf(spare -> spare.basicConsume(queue, false, forStreams, new DefaultConsumer(spare)))
+                        .contains("of queue type rabbit_quorum_queue");
+    }
+
+    /** It asks on a channel of its own, since "no" closes that. Empty if the answer is "yes". */
+    private String refusalOf(Action question) {
         Channel spare = ask("open a channel", open -> connection.createChannel());
         try {
-            spare.exchangeDeclarePassive(exchange);
-            return true;
-        } catch (IOException absent) {
-            return false;
+            question.on(spare);
+            spare.abort();
+            return "";
+        } catch (IOException refused) {
+            return String.valueOf(refused.getCause());
         }
     }
 
@@ -126,7 +179,9 @@ final class Side implements AutoCloseable {
         Throwable cause = failed.getCause() instanceof ShutdownSignalException signal ? signal : failed;
         Object reason = cause instanceof ShutdownSignalException signal ? signal.getReason() : null;
         if (reason instanceof AMQP.Channel.Close refusal) {
-            return Failure.of(text + refusal.getReplyText());
+            boolean isAboutUser = refusal.getReplyText().contains("user_id property");
+            return Failure.of(
+                    text + refusal.getReplyText() + (isAboutUser ? "; that user needs the tag impersonator" : ""));
         }
         if (reason instanceof AMQP.Connection.Close refusal) {
             return Failure.of(text + refusal.getReplyText());

@@ -22,9 +22,16 @@ public final class DeadLetterMarks {
             return queue -> stored;
         }
         Deaths deaths = Deaths.of(message);
-        boolean onlyWaited = message.notes().lineage().onlyWaited();
-        return queue ->
-                deaths.wasIn(queue) || (onlyWaited && !isForDeadLetters(queue)) ? stored : stored.asDeadLetter();
+        return queue -> isDeadLetterIn(message, deaths, queue) ? stored.asDeadLetter() : stored;
+    }
+
+    /** For a message that has died. */
+    public static boolean isDeadLetterIn(Message message, Queue queue) {
+        return isDeadLetterIn(message, Deaths.of(message), queue);
+    }
+
+    private static boolean isDeadLetterIn(Message message, Deaths deaths, Queue queue) {
+        return !deaths.wasIn(queue) && (!message.notes().lineage().onlyWaited() || isForDeadLetters(queue));
     }
 
     private static boolean isForDeadLetters(Queue queue) {

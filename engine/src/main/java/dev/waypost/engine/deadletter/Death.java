@@ -3,8 +3,12 @@ package dev.waypost.engine.deadletter;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Notes;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The latest death of a dead letter, as its headers tell it. */
@@ -23,5 +27,29 @@ public record Death(String queue, String reason, String error, String exchange, 
                 Objects.requireNonNullElse(message.headers().text(ERROR), ""),
                 requireNonNull(latest.text("exchange")),
                 requireNonNull(latest.get("routing-keys")).texts().get(0));
+    }
+
+    /**
+     * Makes the header {@code x-death} of a message from another broker count as this broker's own, if it has all that
+     * is read from it. Whether its queue had consumers is not known, so an expiry is taken for the end of a wait.
+     */
+    public static Message adopt(Message message) {
+        FieldValue header = message.headers().get("x-death");
+        List<FieldTable> deaths = header == null
+                ? List.of()
+                : header.elements().stream().map(FieldValue::table).toList();
+        if (deaths.isEmpty() || !deaths.stream().allMatch(Death::isComplete)) {
+            return message;
+        }
+        var lineage = new Notes.Lineage(1, 1, "expired".equals(deaths.get(0).text("reason")));
+        return message.with(
+                message.properties(), message.notes().afterDeadLettering().withLineage(lineage));
+    }
+
+    private static boolean isComplete(FieldTable death) {
+        FieldValue keys = death.get("routing-keys");
+        return keys != null
+                && !keys.texts().isEmpty()
+                && Stream.of("queue", "reason", "exchange").allMatch(name -> death.text(name) != null);
     }
 }

@@ -37,16 +37,17 @@ final class Equivalence {
         }
     }
 
-    /** A string of digits is the same as the whole number that it spells. */
+    /** A number is the same whatever its type, and as a string of digits: JSON and other tools do not keep types. */
     private static boolean same(FieldValue one, FieldValue other) {
-        if (one.type() == other.type()
-                || one.type().isFloatingPoint()
-                || other.type().isFloatingPoint()) {
+        if (one.isString() && other.isString()) {
             return one.matches(other);
         }
         BigDecimal number = one.numberOrDigits();
         BigDecimal otherNumber = other.numberOrDigits();
-        return number != null && otherNumber != null && number.compareTo(otherNumber) == 0;
+        if (number == null || otherNumber == null) {
+            return one.matches(other);
+        }
+        return number.compareTo(otherNumber) == 0;
     }
 
     private static String describe(@Nullable FieldValue value) {

@@ -8,6 +8,8 @@ import java.io.ByteArrayOutputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +84,15 @@ public final class FieldTable {
 
     /** The fields by name, in order of name. Of two with one name, the first counts. */
     public NavigableMap<String, FieldValue> toMap() {
-        NavigableMap<String, FieldValue> fields = new TreeMap<>();
+        return putInto(new TreeMap<>());
+    }
+
+    /** The same, in the order in which they were sent. */
+    public Map<String, FieldValue> inOrder() {
+        return putInto(new LinkedHashMap<>());
+    }
+
+    private <M extends Map<String, FieldValue>> M putInto(M fields) {
         for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
             fields.putIfAbsent(Wire.shortText(in), FieldValue.read(in));
         }

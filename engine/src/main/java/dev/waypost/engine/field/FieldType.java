@@ -69,6 +69,11 @@ public enum FieldType {
         return tag;
     }
 
+    /** Negative if the length comes with each value. */
+    int sizeBytes() {
+        return sizeBytes;
+    }
+
     boolean isPrefixed() {
         return sizeBytes == PREFIXED;
     }

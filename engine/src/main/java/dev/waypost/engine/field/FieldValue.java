@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One value of a table or an array. Two are equal if they have the same type and bytes. */
@@ -59,6 +61,28 @@ public final class FieldValue {
         return new FieldValue(FieldType.TIMESTAMP, of(epochSeconds).content);
     }
 
+    /** The content must be of the type's size, if it has one. */
+    public static FieldValue of(FieldType type, byte[] content) {
+        return new FieldValue(type, content.clone());
+    }
+
+    /** Null if the type is not numeric, or cannot hold the number exactly. */
+    public static @Nullable FieldValue of(FieldType type, BigDecimal number) {
+        ByteBuffer out = ByteBuffer.allocate(Long.BYTES);
+        switch (type) {
+            case FLOAT -> out.putFloat(Integer.BYTES, number.floatValue());
+            case DOUBLE -> out.putDouble(number.doubleValue());
+            case DECIMAL ->
+                out.putLong((long) number.scale() << Integer.SIZE
+                        | Integer.toUnsignedLong(number.unscaledValue().intValue()));
+            default -> out.putLong(number.longValue());
+        }
+        FieldValue value = new FieldValue(
+                type, Arrays.copyOfRange(out.array(), Long.BYTES - Math.max(type.sizeBytes(), 0), Long.BYTES));
+        BigDecimal held = value.number();
+        return held != null && held.compareTo(number) == 0 ? value : null;
+    }
+
     static FieldValue read(ByteBuffer in) {
         FieldType type = FieldType.read(in);
         return new FieldValue(type, Wire.copy(type.readContent(in)));
@@ -71,6 +95,11 @@ public final class FieldValue {
 
     public FieldType type() {
         return type;
+    }
+
+    /** As on the wire, without tag and length. The caller must not change them. */
+    public byte[] content() {
+        return content;
     }
 
     public boolean isTrue() {
@@ -131,12 +160,19 @@ public final class FieldValue {
         return type == FieldType.TABLE ? FieldTable.ofChecked(content) : FieldTable.EMPTY;
     }
 
-    /** Equal but for the width of a number, or for being sent as a string or as bytes. 1 and 1.0 differ. */
+    /** Equal but for the width of a number, being sent as a string or as bytes, or a table's order. 1 and 1.0 differ. */
     public boolean matches(FieldValue other) {
         BigDecimal number = number();
         BigDecimal otherNumber = other.number();
         if (number != null && otherNumber != null) {
             return type.isFloatingPoint() == other.type.isFloatingPoint() && number.compareTo(otherNumber) == 0;
+        }
+        if (type == other.type && (type == FieldType.TABLE || type == FieldType.ARRAY) && !equals(other)) {
+            Map<String, FieldValue> fields = table().toMap();
+            Map<String, FieldValue> otherFields = other.table().toMap();
+            return fields.keySet().equals(otherFields.keySet())
+                    && allMatch(List.copyOf(fields.values()), List.copyOf(otherFields.values()))
+                    && allMatch(elements(), other.elements());
         }
         return (type == other.type || (isString() && other.isString())) && Arrays.equals(content, other.content);
     }
@@ -151,7 +187,7 @@ public final class FieldValue {
         return Arrays.hashCode(content);
     }
 
-    /** The same for values that {@link #matches match}. Consistent hashing depends on it, so it must not change. */
+    /** The same for single values that {@link #matches match}. Consistent hashing depends on it, so it must not change. */
     @Override
     public String toString() {
         BigDecimal number = number();
@@ -166,7 +202,12 @@ public final class FieldValue {
         };
     }
 
-    private boolean isString() {
+    private static boolean allMatch(List<FieldValue> these, List<FieldValue> those) {
+        return these.size() == those.size()
+                && IntStream.range(0, these.size()).allMatch(i -> these.get(i).matches(those.get(i)));
+    }
+
+    public boolean isString() {
         return type == FieldType.TEXT || type == FieldType.BYTES;
     }
 

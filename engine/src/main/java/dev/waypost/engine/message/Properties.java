@@ -83,6 +83,16 @@ public final class Properties {
         return replace(property, Wire.encodeShort(text));
     }
 
+    /** The same, for at most 255 bytes that need not be text. */
+    public Properties with(Property property, byte[] content) {
+        return replace(
+                property,
+                ByteBuffer.allocate(1 + content.length)
+                        .put((byte) content.length)
+                        .put(content)
+                        .array());
+    }
+
     public Properties withPriority(int priority) {
         return replace(Property.PRIORITY, new byte[] {(byte) priority});
     }

@@ -71,7 +71,7 @@ final class Admission {
         return Refusal.preconditionFailed("invalid expiration '%s': %s".formatted(expiration, problem));
     }
 
-    private static void checkUser(Channel channel, @Nullable String claimed) {
+    static void checkUser(Channel channel, @Nullable String claimed) {
         String user = channel.login().user();
         if (claimed != null && !claimed.equals(user) && !channel.login().mayImpersonate()) {
             throw Refusal.preconditionFailed(

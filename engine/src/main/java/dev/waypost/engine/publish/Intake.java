@@ -11,6 +11,7 @@ import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.limit.LengthLimit;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Wrapper;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
@@ -75,8 +76,13 @@ public final class Intake {
             throw ReplyCode.ACCESS_REFUSED.because(
                     "cannot publish to internal " + Resource.exchange(exchange.name(), host.name()));
         }
+        if (Wrapper.isWrapper(name, publish.message())) {
+            List<Queue> targets =
+                    router.route(host, exchange, publish.message()).queues();
+            Message moved = MovedMessages.unwrap(channel, publish.message(), targets);
+            return withRoomIn(targets, channel, publish, exchange, moved, Delay.NONE, null);
+        }
         Message message = admission.admit(channel, publish.message());
-        long ttlMillis = Admission.ttlMillis(message);
         Delay delay = Delay.NONE;
         Prepare prepare = null;
         if (!message.headers().isEmpty() && !name.equals(Exchange.CONTROL)) {
@@ -86,12 +92,22 @@ public final class Intake {
             FieldTable kept = Delay.spent(message.headers(), exchange.delays());
             message = message.withHeaders(prepare == null ? kept : Prepare.spent(kept));
         }
-        List<Extent> parts = staging.heldIn(channel.uploadStage());
-        if (!parts.isEmpty()) {
-            message = message.splitInto(parts);
-        }
         List<Queue> targets = router.routePublished(host, exchange, message);
         Admission.checkHeaders(message, targets);
+        return withRoomIn(targets, channel, publish, exchange, message, delay, prepare);
+    }
+
+    private @Nullable Routed withRoomIn(
+            List<Queue> targets,
+            Channel channel,
+            Request.Publish publish,
+            Exchange exchange,
+            Message admitted,
+            Delay delay,
+            @Nullable Prepare prepare) {
+        long ttlMillis = Admission.ttlMillis(admitted);
+        List<Extent> parts = staging.heldIn(channel.uploadStage());
+        Message message = parts.isEmpty() ? admitted : admitted.splitInto(parts);
         for (int i = 0; i < targets.size(); i++) {
             if (lengthLimit.postpones(targets.get(i), 1, message.bodyBytes())) {
                 return null;

@@ -1,5 +1,6 @@
 package dev.waypost.engine.publish;
 
+import dev.waypost.engine.deadletter.DeadLetterMarks;
 import dev.waypost.engine.delay.Delay;
 import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.message.Message;
@@ -34,7 +35,11 @@ public record Routed(
         boolean returned) {
 
     public Arrival arrival(Entry stored) {
-        return new Arrival(stored, message.properties().priority(), ttlMillis, id);
+        // Only a message that is moved here can have died before it is published, and it goes to one queue.
+        Entry entry = message.notes().deadLettered() && !queues.isEmpty()
+                ? DeadLetterMarks.entriesOf(message, stored).apply(queues.get(0))
+                : stored;
+        return new Arrival(entry, message.properties().priority(), ttlMillis, id);
     }
 
     /** Whether it is prepared or delayed. A message that is returned is not held as well. */

@@ -162,6 +162,7 @@ public final class Connection {
      * Who a connection is.
      *
      * @param wantsCancelNotice the client understands being told that a consumer has ended
+     * @param mayMigrate may bring in messages that name any exchange and any deaths
      */
     public record Login(
             long id,
@@ -171,7 +172,8 @@ public final class Connection {
             long atMillis,
             boolean wantsCancelNotice,
             boolean trusted,
-            boolean mayImpersonate) {
+            boolean mayImpersonate,
+            boolean mayMigrate) {
         Signature signature(String consumerTag) {
             return new Signature(new Party(user, origin.label(), consumerTag));
         }

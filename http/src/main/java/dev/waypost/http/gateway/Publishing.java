@@ -14,6 +14,7 @@ import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.json.Messages;
 import dev.waypost.http.json.Tables;
 import dev.waypost.http.route.Access;
 import dev.waypost.http.route.Call;
@@ -36,9 +37,9 @@ final class Publishing {
             Field.shortText("routing_key", "The routing key").orElse("");
     private static final Field<Integer> PRIORITY = Field.integer("priority", 0, 255, "Higher goes first");
     private static final Field<Long> TIMESTAMP = Field.number("timestamp", 0, Long.MAX_VALUE, "Seconds since 1970");
-    private static final Field<FieldTable> HEADERS = Field.of(
-                    "headers", "string", "The message's headers, as a JSON object", Publishing::table)
-            .orElse(FieldTable.EMPTY);
+    private static final Field<JsonNode> HEADERS = jsonField("headers", "The message's headers");
+    private static final Field<JsonNode> TYPES =
+            jsonField("types", "Names the properties and headers that are in Base64");
     private static final List<Property> TEXTS = List.of(
             Property.MESSAGE_ID,
             Property.CORRELATION_ID,
@@ -76,7 +77,7 @@ final class Publishing {
                         "Publishes the body, and answers once it is durable")
                 .query(EXCHANGE, ROUTING_KEY)
                 .query(TEXTS.stream().<Field<?>>map(Publishing::fieldOf).toList())
-                .query(PRIORITY, TIMESTAMP, HEADERS)
+                .query(PRIORITY, TIMESTAMP, HEADERS, TYPES)
                 .rawBody("The message. These HTTP headers become its own: Content-Type, Content-Encoding, "
                         + String.join(", ", WAYPOST_HEADERS))
                 .maxBody(desk.backstage().settings().maxMessageBytes())
@@ -104,8 +105,9 @@ final class Publishing {
         Input query = call.query();
         Properties properties = Properties.NONE.withDeliveryMode(PERSISTENT);
         for (Property property : TEXTS) {
-            String text = query.find(fieldOf(property));
-            properties = text == null ? properties : properties.with(property, text);
+            if (query.has(fieldOf(property))) {
+                properties = Messages.with(properties, property, query, query.get(TYPES));
+            }
         }
         for (var source : FROM_HTTP.entrySet()) {
             String text = header(call, source.getValue());
@@ -120,7 +122,8 @@ final class Publishing {
     }
 
     private FieldTable headersOf(Call call) {
-        FieldTable headers = call.query().get(HEADERS);
+        FieldTable headers =
+                Tables.read(call.query().get(HEADERS), call.query().get(TYPES).path(HEADERS.name()), HEADERS.name());
         FieldTable.check(ByteBuffer.wrap(headers.bytes()), maxHeaderNesting);
         for (String name : WAYPOST_HEADERS) {
             String text = header(call, name);
@@ -135,14 +138,19 @@ final class Publishing {
         return text == null ? null : new String(text.getBytes(ISO_8859_1), UTF_8);
     }
 
-    private static FieldTable table(JsonNode text, String place) {
+    private static Field<JsonNode> jsonField(String name, String description) {
+        return Field.of(name, "string", description + ", as a JSON object", Publishing::object)
+                .orElse(Json.object());
+    }
+
+    private static JsonNode object(JsonNode text, String place) {
         JsonNode object;
         try {
             object = Json.parse(text.asText().getBytes(UTF_8));
         } catch (BadInput malformed) {
             throw BadInput.at(place, "is " + malformed.getMessage());
         }
-        return Tables.read(object, place);
+        return Input.of(object, place).raw();
     }
 
     private static Field<String> fieldOf(Property property) {

@@ -3,8 +3,11 @@ package dev.waypost.http.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.message.Properties;
 import dev.waypost.engine.message.Property;
 import java.nio.ByteBuffer;
@@ -23,6 +26,8 @@ public final class Messages {
     private static final Field<Integer> DELIVERY_MODE = Field.integer("delivery_mode", 0, 255, "2 is persistent");
     private static final Field<Integer> PRIORITY = Field.integer("priority", 0, 255, "Higher goes first");
     private static final Field<Long> TIMESTAMP = Field.number("timestamp", 0, Long.MAX_VALUE, "Seconds since 1970");
+    private static final Field<Input> TYPES =
+            Field.object("types", "Names the properties and headers that are in Base64");
     private static final Map<Property, Field<String>> TEXTS = texts();
 
     /** Unknown properties are ignored, as in RabbitMQ. */
@@ -41,13 +46,19 @@ public final class Messages {
             }
         }
 
+        boolean isBase64() {
+            return encoding.equals(TypeNames.BASE64);
+        }
+
         public static Payload base64(byte[] body) {
             return new Payload(Base64.getEncoder().encodeToString(body), "base64");
         }
     }
 
+    /** A string that is not UTF-8 is given in Base64, and the field {@code types} says so. */
     public static ObjectNode json(Properties properties) {
         ObjectNode json = Json.object();
+        ObjectNode types = Json.object();
         for (Property property : Property.values()) {
             if (properties.has(property)) {
                 String name = nameOf(property);
@@ -58,23 +69,53 @@ public final class Messages {
                     case PRIORITY -> json.put(name, properties.priority());
                     case TIMESTAMP ->
                         json.put(name, properties.timestampSeconds().orElseThrow());
-                    default -> json.put(name, properties.text(property));
+                    default -> {
+                        Payload text = Payload.of(requireNonNull(properties.bytes(property)));
+                        json.put(name, text.content());
+                        if (text.isBase64()) {
+                            types.put(name, TypeNames.BASE64);
+                        }
+                    }
                 }
             }
         }
-        return json;
+        ObjectNode ofHeaders = TypeNames.ofBinary(properties.headers());
+        if (!ofHeaders.isEmpty()) {
+            types.set(HEADERS.name(), ofHeaders);
+        }
+        return types.isEmpty() ? json : json.set(TYPES.name(), types);
+    }
+
+    /** Sets a property that is a string, which is in Base64 if the types say so. */
+    public static Properties with(Properties properties, Property property, Input given, JsonNode types) {
+        Field<String> field = requireNonNull(TEXTS.get(property));
+        JsonNode type = types.path(field.name());
+        if (type.isMissingNode()) {
+            return properties.with(property, given.get(field));
+        }
+        String place = given.placeOf(field.name());
+        FieldValue value = TypeNames.read(given.raw().path(field.name()), type.asText(), place);
+        if (!value.isString() || value.content().length > Wire.MAX_SHORT_BYTES) {
+            throw BadInput.at(place, "must be a string of at most %d bytes".formatted(Wire.MAX_SHORT_BYTES));
+        }
+        return properties.with(property, value.content());
     }
 
     private static Properties read(Input given) {
+        JsonNode types = given.has(TYPES) ? given.get(TYPES).raw() : Json.object();
         Properties properties = Properties.NONE;
         for (Property property : Property.values()) {
             if (given.raw().hasNonNull(nameOf(property))) {
                 properties = switch (property) {
-                    case HEADERS -> properties.withHeaders(given.get(HEADERS));
+                    case HEADERS ->
+                        properties.withHeaders(Tables.read(
+                                given.raw().path(HEADERS.name()),
+                                types.path(HEADERS.name()),
+                                given.placeOf(HEADERS.name())));
                     case DELIVERY_MODE -> properties.withDeliveryMode(given.get(DELIVERY_MODE));
                     case PRIORITY -> properties.withPriority(given.get(PRIORITY));
                     case TIMESTAMP -> properties.withTimestamp(given.get(TIMESTAMP));
-                    default -> properties.with(property, given.get(requireNonNull(TEXTS.get(property))));
+                    default -> with(properties, property, given, types);
                 };
             }
         }
@@ -90,7 +131,7 @@ public final class Messages {
     }
 
     private static Field<Properties> describedProperties() {
-        List<Field<?>> fields = new ArrayList<>(List.of(HEADERS, DELIVERY_MODE, PRIORITY, TIMESTAMP));
+        List<Field<?>> fields = new ArrayList<>(List.of(HEADERS, DELIVERY_MODE, PRIORITY, TIMESTAMP, TYPES));
         fields.addAll(TEXTS.values());
         Field<Properties> field =
                 Field.object("properties", "The message's AMQP properties").map((given, place) -> read(given));

@@ -7,19 +7,21 @@ import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldType;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.field.Wire;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** AMQP's field tables as JSON objects, and back. */
+/** AMQP's field tables as JSON objects, and back. What JSON loses of their types is in {@link TypeNames}. */
 public final class Tables {
     /** With a message's other properties, a table has to fit in one AMQP frame of 128 KiB. */
     private static final int MAX_BYTES = 120 << 10;
@@ -27,8 +29,12 @@ public final class Tables {
     private Tables() {}
 
     public static ObjectNode json(FieldTable table) {
+        return json(table.toMap());
+    }
+
+    private static ObjectNode json(Map<String, FieldValue> fields) {
         ObjectNode object = Json.object();
-        table.toMap().forEach((name, value) -> object.set(name, json(value)));
+        fields.forEach((name, value) -> object.set(name, json(value)));
         return object;
     }
 
@@ -36,47 +42,62 @@ public final class Tables {
         BigDecimal number = value.number();
         return switch (value.type()) {
             case BOOLEAN -> BooleanNode.valueOf(value.isTrue());
-            case TEXT, BYTES -> TextNode.valueOf(value.toString());
+            case TEXT, BYTES ->
+                TextNode.valueOf(Messages.Payload.of(value.content()).content());
             case ARRAY -> Json.array(value.elements(), Tables::json);
-            case TABLE -> json(value.table());
+            case TABLE -> json(value.table().inOrder());
             case DECIMAL -> DecimalNode.valueOf(number);
-            case FLOAT, DOUBLE -> number == null ? NullNode.getInstance() : DoubleNode.valueOf(number.doubleValue());
+            case FLOAT, DOUBLE -> number == null ? notFinite(value) : DoubleNode.valueOf(number.doubleValue());
             default -> number == null ? NullNode.getInstance() : LongNode.valueOf(number.longValue());
         };
     }
 
     /** With its fields in order of name. Whole numbers become longs and others doubles, as in RabbitMQ. */
     public static FieldTable read(JsonNode object, String place) {
-        return FieldTable.ofChecked(fields(Input.of(object, place)));
+        return read(object, MissingNode.getInstance(), place);
     }
 
-    private static byte[] fields(Input object) {
-        Map<String, JsonNode> sorted = new TreeMap<>();
-        object.raw().forEachEntry(sorted::put);
+    /** The same, but for the values that have {@link TypeNames}. */
+    public static FieldTable read(JsonNode object, JsonNode types, String place) {
+        return fields(Input.of(object, place), types).sorted();
+    }
+
+    private static JsonNode notFinite(FieldValue value) {
+        ByteBuffer content = ByteBuffer.wrap(value.content());
+        return TextNode.valueOf(
+                String.valueOf(value.type() == FieldType.FLOAT ? content.getFloat() : content.getDouble()));
+    }
+
+    private static FieldTable fields(Input object, JsonNode types) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        sorted.forEach((name, value) -> {
+        object.raw().forEachEntry((name, value) -> {
             if (name.getBytes(UTF_8).length > Wire.MAX_SHORT_BYTES) {
                 throw BadInput.at(object.place(), "has a name of more than %d bytes".formatted(Wire.MAX_SHORT_BYTES));
             }
             out.writeBytes(FieldTable.EMPTY
-                    .with(name, value(value, object.placeOf(name)))
+                    .with(name, value(value, types.path(name), object.placeOf(name)))
                     .bytes());
         });
         if (out.size() > MAX_BYTES) {
             throw BadInput.at(object.place(), "must have at most %d bytes".formatted(MAX_BYTES));
         }
-        return out.toByteArray();
+        return FieldTable.ofChecked(out.toByteArray());
     }
 
-    private static FieldValue value(JsonNode value, String place) {
+    private static FieldValue value(JsonNode value, JsonNode type, String place) {
+        FieldValue plain = plain(value, type, place);
+        return type.isTextual() ? TypeNames.read(value, type.textValue(), place) : plain;
+    }
+
+    private static FieldValue plain(JsonNode value, JsonNode typesWithin, String place) {
         return switch (value.getNodeType()) {
             case STRING -> FieldValue.of(value.textValue());
             case BOOLEAN -> FieldValue.of(value.booleanValue());
             case NUMBER -> number(value, place);
-            case OBJECT -> FieldValue.of(read(value, place));
+            case OBJECT -> FieldValue.of(fields(Input.of(value, place), typesWithin));
             case ARRAY ->
                 FieldValue.of(IntStream.range(0, value.size())
-                        .mapToObj(i -> value(value.get(i), place + "[" + i + "]"))
+                        .mapToObj(i -> value(value.get(i), typesWithin.path(String.valueOf(i)), place + "[" + i + "]"))
                         .toList());
             default -> FieldValue.VOID;
         };

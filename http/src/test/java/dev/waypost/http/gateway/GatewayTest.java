@@ -54,6 +54,20 @@ class GatewayTest {
     }
 
     @Test
+    void binaryPropertiesAndHeadersArePulledInBase64AndCanBePublishedSo() throws Exception {
+        declare(Map.of());
+        String types = "{\"correlation_id\":\"base64\",\"headers\":{\"id\":\"binary base64\"}}";
+        String publish = PUBLISH + "orders&correlation_id=_&types=" + URLEncoder.encode(types, UTF_8) + "&headers="
+                + URLEncoder.encode("{\"id\":\"gAE=\"}", UTF_8);
+        assertThat(broker.api().post(publish, "").reason(400)).isEqualTo("'correlation_id' must be Base64");
+        broker.api().post(publish.replace("=_", "=gAD%2B"), "").ok();
+
+        assertThat(pull("").get(0).get("properties"))
+                .hasToString("{\"headers\":{\"id\":\"gAE=\"},\"delivery_mode\":2,\"correlation_id\":\"gAD+\",\"types\":"
+                        + types + "}");
+    }
+
+    @Test
     void aDelayedPublishWaitsAndCanBeCancelled() throws Exception {
         declare(Map.of());
         broker.api()

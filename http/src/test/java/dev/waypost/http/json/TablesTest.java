@@ -5,7 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.message.Property;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TablesTest {
     @Test
@@ -14,6 +22,67 @@ class TablesTest {
                 {"array":[1,"two",[true],{"k":null}],"big":9007199254740993,"double":2.0,"empty":{},"é":"ü"}""";
 
         assertThat(Tables.json(Tables.read(parse(json), "headers"))).hasToString(json);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "7401",
+                "62ff",
+                "42ff",
+                "73fffe",
+                "75fffe",
+                "49ffffffff",
+                "69ffffffff",
+                "6c8000000000000000",
+                "663dcccccd",
+                "667fc00000",
+                "644000000000000000",
+                "643ff8000000000000",
+                "64fff0000000000000",
+                "440200000096",
+                "4400ffffffff",
+                "44ff7fffffff",
+                "540000000065000000",
+                "56",
+                "5300000002fffe",
+                "780000000161",
+                "7800000001ff",
+                "410000000742014900000001",
+                "4600000008017a420101616202"
+            })
+    void aValueOfEveryTypeComesBackByteForByteWithItsTypeName(String value) {
+        FieldTable table = FieldTable.parse(ByteBuffer.wrap(HexFormat.of().parseHex("0176" + value)), 5);
+
+        assertThat(Tables.read(parse(Tables.json(table).toString()), TypeNames.of(table), "t")
+                        .bytes())
+                .isEqualTo(table.bytes());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "256, unsignedbyte",
+        "1.5, signedint",
+        "1, integer",
+        "true, double",
+        "1, bool",
+        "1, binary",
+        "1e10, decimal 0"
+    })
+    void aValueThatItsTypeCannotHoldIsRefused(String value, String type) {
+        assertThatThrownBy(() -> Tables.read(
+                        parse("{\"v\":" + value + "}"), Json.object().put("v", type), "t"))
+                .hasMessage("'t.v' is not a value of the type '%s' that is given for it", type);
+    }
+
+    @Test
+    void aPropertyThatIsNotTextIsInBase64() {
+        Properties binary = Properties.NONE.with(Property.CORRELATION_ID, new byte[] {-1, 0});
+        JsonNode json = Messages.json(binary);
+
+        assertThat(json).hasToString("{\"correlation_id\":\"/wA=\",\"types\":{\"correlation_id\":\"base64\"}}");
+        assertThat(Messages.PROPERTIES.reader().read(json, "properties").bytes(Property.CORRELATION_ID))
+                .containsExactly(-1, 0);
     }
 
     @Test

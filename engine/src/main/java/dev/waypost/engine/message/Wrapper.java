@@ -1,0 +1,62 @@
+package dev.waypost.engine.message;
+
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldType;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.refusal.Refusal;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+
+/**
+ * How a message comes from another broker unchanged: as the body of a message whose header {@link #HEADER} holds the
+ * rest of it, which is its exchange and its routing key as two short strings, and then its properties.
+ */
+public final class Wrapper {
+    public static final String HEADER = "x-moved-message";
+
+    /** How the name of an exchange that takes wrappers begins. Elsewhere the header is one like any other. */
+    public static final String EXCHANGE_PREFIX = "waypost.migrate.";
+
+    /** These two ask that the queue have room for so much, with this message. A dry run sets them. */
+    public static final String ROOM_MESSAGES = "x-room-messages";
+
+    public static final String ROOM_BYTES = "x-room-bytes";
+
+    /** The most that {@code max-header-nesting} can be. */
+    private static final int MAX_HEADER_DEPTH = 1000;
+
+    private Wrapper() {}
+
+    public static boolean isWrapper(String exchange, Message message) {
+        return exchange.startsWith(EXCHANGE_PREFIX) && message.headers().get(HEADER) != null;
+    }
+
+    /** The properties of a wrapper. Both buffers are as on the wire. */
+    public static Properties around(ByteBuffer destination, ByteBuffer properties) {
+        byte[] head = ByteBuffer.allocate(destination.remaining() + properties.remaining())
+                .put(destination)
+                .put(properties)
+                .array();
+        return Properties.NONE.withHeaders(FieldTable.EMPTY.with(HEADER, FieldValue.of(FieldType.BYTES, head)));
+    }
+
+    /** The message that the value of the header and a body make up. */
+    public static Message unwrap(byte[] head, ByteBuffer body) {
+        ByteBuffer in = ByteBuffer.wrap(head);
+        try {
+            return Message.of(Wire.copy(takeDestination(in)), Properties.parse(in, MAX_HEADER_DEPTH), body);
+        } catch (BufferUnderflowException | Refusal malformed) {
+            throw Refusal.preconditionFailed(
+                    "invalid header '%s': expected an exchange, a routing key and properties".formatted(HEADER));
+        }
+    }
+
+    /** Moves past an exchange and a routing key, and returns them. */
+    public static ByteBuffer takeDestination(ByteBuffer in) {
+        int start = in.position();
+        Wire.shortBytes(in);
+        Wire.shortBytes(in);
+        return in.slice(start, in.position() - start);
+    }
+}
