@@ -346,6 +346,8 @@ public final class AmqpConnection implements Outflow.Listener {
             log.closing(refusal.replyText());
         }
         life.close(refusal, methodId);
+        // Unfinished messages must not stay in memory while the client takes its time to answer.
+        channels = null;
     }
 
     private static ByteBuffer header(int... version) {

@@ -3,6 +3,7 @@ package dev.waypost.cluster.forward;
 import static dev.waypost.cluster.fixture.TestCluster.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.waypost.cluster.wire.Network;
 import dev.waypost.engine.budget.ClientBudgets;
@@ -17,6 +18,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -92,6 +94,38 @@ class LeaderGapTest {
         assertThat(looks.availablePermits())
                 .as("tries, where waiting makes 200 each")
                 .isLessThan(200);
+    }
+
+    @Test
+    void aSilentSocketGivesWayToANewcomer() throws IOException {
+        try (Socket silent = new Socket(LOOPBACK, http.getPort())) {
+            await().until(() -> budgets.descriptors().openCount() == 2);
+            budgets.descriptors().take(17, () -> {}).useToForward();
+
+            try (Socket newcomer = ask("/health/live")) {
+                assertThat(firstLine(newcomer)).contains(" 200 ");
+                assertThat(firstLine(silent)).isNull();
+            }
+        }
+    }
+
+    @Test
+    void whatTheBrokerDoesNotReadIsCountedAndHoldsTheClientBack() throws Exception {
+        open(Port.HTTP);
+        try (Socket client = ask("/");
+                Socket forwarded = broker.accept()) {
+            byte[] flood = new byte[32 << 20];
+            Future<?> written = network.helpers().submit(() -> {
+                client.getOutputStream().write(flood);
+                return null;
+            });
+
+            await().until(() -> budgets.memory().usedBytes() > 10_000);
+            assertThat(forwarded.getInputStream().readNBytes(flood.length)).hasSameSizeAs(flood);
+            assertThat(written).succeedsWithin(PATIENCE);
+            assertThat(budgets.memory().closedCount()).isZero();
+        }
+        await().until(() -> budgets.memory().usedBytes() == 0);
     }
 
     private void open(Port port) {

@@ -77,6 +77,7 @@ public final class Metrics {
                 whole.totals(),
                 whole.hosts(),
                 new Scrape.Disk(broker.freeDiskBytes(), broker.settings().minFreeDiskBytes(), broker.hasDiskAlarm()),
+                broker.budgets(),
                 broker.membership().view());
     }
 

@@ -1,6 +1,7 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.cluster.ClusterView;
+import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.view.ConnectionView;
 import dev.waypost.engine.view.ExchangeView;
@@ -26,6 +27,7 @@ record Scrape(
         Map<Count, Long> totals,
         List<HostView> hosts,
         Disk disk,
+        ClientBudgets budgets,
         ClusterView cluster) {
     record Disk(long freeBytes, long minFreeBytes, boolean hasAlarm) {}
 

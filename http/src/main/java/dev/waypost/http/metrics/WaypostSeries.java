@@ -1,6 +1,8 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.Version;
+import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.WorkMemory;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.tally.Tally;
 import dev.waypost.engine.view.HostView;
@@ -29,6 +31,7 @@ final class WaypostSeries {
 
     static void write(Scrape scrape, Exposition out) throws IOException {
         writeBroker(scrape, out);
+        writeBudgets(scrape.budgets(), out);
         writeDepths(scrape, out);
         writeTraffic(
                 scrape.queues().stream()
@@ -92,6 +95,24 @@ final class WaypostSeries {
                 "waypost_messages_unroutable",
                 "Those that reached no queue",
                 scrape.total(Count.DROPPED) + scrape.total(Count.RETURNED));
+    }
+
+    private static void writeBudgets(ClientBudgets budgets, Exposition out) throws IOException {
+        WorkMemory memory = budgets.memory();
+        out.gauge("waypost_work_memory_used_bytes", "Memory for clients' work in progress", memory.usedBytes());
+        out.gauge("waypost_work_memory_limit_bytes", "The setting max-work-memory", memory.limitBytes());
+        out.counter(
+                "waypost_work_memory_closed_clients",
+                "Connections and requests that were ended for it",
+                memory.closedCount());
+        out.gauge(
+                "waypost_client_descriptors_used",
+                "File descriptors of clients and webhooks",
+                budgets.descriptors().openCount());
+        out.gauge(
+                "waypost_client_descriptors_limit",
+                "How many they may have",
+                budgets.descriptors().limit());
     }
 
     private static void writeDepths(Scrape scrape, Exposition out) throws IOException {
