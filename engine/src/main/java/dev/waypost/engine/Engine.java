@@ -2,6 +2,7 @@ package dev.waypost.engine;
 
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
+import dev.waypost.engine.admin.ChangedPatterns;
 import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.client.Submission;
 import dev.waypost.engine.clock.Schedule;
@@ -68,6 +69,7 @@ public final class Engine implements Rounds {
                 time);
         time.budget().beginRound();
         rules.restart.record();
+        ChangedPatterns.report(office);
     }
 
     /** Whether the data folder held nothing when the engine started. */

@@ -51,6 +51,7 @@ final class Conversation implements Peer {
         Conversation conversation = new Conversation();
         conversation.read(ByteBuffer.wrap(frames));
         conversation.inflow.submit(new Request.Disconnect(true), Method.NO_ID);
+        conversation.broker.settle();
         conversation.broker.advance(Duration.ofDays(1));
         conversation.broker.crash();
         conversation.broker.settle();

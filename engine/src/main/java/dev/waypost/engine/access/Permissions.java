@@ -57,9 +57,9 @@ public final class Permissions {
         public void writeTo(Encoder out) {
             out.text(permission.user())
                     .text(permission.host())
-                    .text(permission.configure().text())
-                    .text(permission.write().text())
-                    .text(permission.read().text());
+                    .text(permission.configure().storedText())
+                    .text(permission.write().storedText())
+                    .text(permission.read().storedText());
         }
 
         @Override

@@ -1,65 +1,107 @@
 package dev.waypost.engine.pattern;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.store.codec.Decoder;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
+import org.joni.Matcher;
+import org.joni.Option;
+import org.joni.Regex;
 import org.jspecify.annotations.Nullable;
 
-/** Matches a name if it is found anywhere in it, as in RabbitMQ. Usable from any thread. */
+/** A PCRE pattern that matches a name if it is found anywhere in it, as in RabbitMQ. Usable from any thread. */
 public final class NamePattern {
     private static final int MAX_LENGTH = 4096;
-    /** A pattern that backtracks for longer than this does not match. */
-    private static final int MAX_STEPS = 200_000;
+    private static final long MAX_SEARCH_NANOS = 4_000_000;
 
-    /** What is skipped: a quotation, a class, an escaped character. Then, as group 1, what can match without reading. */
-    private static final Pattern PIECE = Pattern.compile(
-            "\\\\Q.*?(?:\\\\E|$)|\\[\\^?]?(?:\\\\.|[^]\\\\])*+]|\\\\[^bBAzZGk1-9]|([(^$]|\\\\.)", Pattern.DOTALL);
+    /**
+     * What release 0.1 read otherwise, in Java's dialect: a bracket or {@code &&} in a class, a Unicode property or
+     * flag, and a character beyond ASCII that is counted, in a class or written as a number.
+     */
+    private static final Pattern DIFFERS_IN_JAVA =
+            Pattern.compile("(?<!\\\\)\\[\\^?]?[^]]*?(?:(?<!\\\\)\\[|&&|\\P{ASCII})"
+                    + "|\\P{ASCII}[?*+{]|\\\\[pP]|\\\\x[{89a-fA-F]|\\\\0\\d{3}|\\(\\?[a-z]*[ud]");
+
+    /** Stored before such a pattern, to say that it is meant as PCRE. No pattern of release 0.1 can begin so. */
+    private static final String MEANT_AS_PCRE = "(?#PCRE)";
 
     public static final NamePattern EVERYTHING = of("pattern", ".*");
     public static final NamePattern NOTHING = of("pattern", "^$");
 
     private final String text;
-    private final Pattern pattern;
+    private final Regex regex;
     private final boolean matchesEverything;
+    private final @Nullable String doubt;
 
-    private NamePattern(String text, Pattern pattern) {
+    private NamePattern(String text, Regex regex, @Nullable String doubt) {
         this.text = text;
-        this.pattern = pattern;
+        this.regex = regex;
         this.matchesEverything = text.equals(".*");
+        this.doubt = doubt;
     }
 
     /** Refuses, under the name of its field, a text that is no regular expression. */
     public static NamePattern of(String field, String text) {
-        if (text.length() > MAX_LENGTH) {
-            throw Refusal.preconditionFailed("%s is longer than %d characters".formatted(field, MAX_LENGTH));
-        }
+        return compile(field, text, false);
+    }
+
+    /** For a search. It cannot be stored. */
+    public static NamePattern ignoringCase(String field, String text) {
+        return compile(field, text, true);
+    }
+
+    /** Never refuses, so that every data folder opens. See {@link #doubt}. */
+    public static NamePattern read(Decoder in) {
+        String stored = in.text();
+        boolean isMarked = stored.startsWith(MEANT_AS_PCRE);
+        String text = isMarked ? stored.substring(MEANT_AS_PCRE.length()) : stored;
         try {
+            boolean differs = !isMarked && DIFFERS_IN_JAVA.matcher(text).find();
             return new NamePattern(
-                    text, Pattern.compile(withSteps(Pattern.compile(text).pattern())));
-        } catch (PatternSyntaxException invalid) {
-            throw Refusal.preconditionFailed(
-                    "%s is not a regular expression: %s".formatted(field, invalid.getDescription()));
+                    text, PcreDialect.compile(text, false), differs ? "may match other names than before" : null);
+        } catch (IllegalArgumentException invalid) {
+            return new NamePattern(
+                    text, PcreDialect.compile("(?!)", false), "matches nothing (" + invalid.getMessage() + ")");
         }
     }
 
-    public static NamePattern read(Decoder in) {
-        return of("pattern", in.text());
+    /** What {@link #read} takes. */
+    public String storedText() {
+        boolean needsMark = doubt == null
+                && (text.startsWith(MEANT_AS_PCRE)
+                        || DIFFERS_IN_JAVA.matcher(text).find());
+        return needsMark ? MEANT_AS_PCRE + text : text;
     }
 
     public String text() {
         return text;
     }
 
+    /** For a pattern that was stored in Java's dialect and that PCRE reads otherwise: what it does now. */
+    public @Nullable String doubt() {
+        return doubt;
+    }
+
+    /** A pattern that backtracks for too long does not match. */
     public boolean matches(String name) {
-        try {
-            return matchesEverything
-                    || pattern.matcher(new Rationed(name))
-                            .useTransparentBounds(true)
-                            .find();
-        } catch (OutOfSteps | StackOverflowError tooHard) {
-            return false;
+        return matchesEverything || search(name) == Outcome.FOUND;
+    }
+
+    public Outcome search(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        Outcome outcome = searchOnce(bytes);
+        // Joni's limit is by the clock. A pause of the thread must not decide a permission, so only CPU time counts.
+        for (long spentNanos = 0; outcome == Outcome.TOO_SLOW && spentNanos < MAX_SEARCH_NANOS / 2; ) {
+            ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+            long startNanos = threads.getCurrentThreadCpuTime();
+            outcome = searchOnce(bytes);
+            // A virtual thread has no such time.
+            spentNanos += startNanos < 0 ? MAX_SEARCH_NANOS / 8 : threads.getCurrentThreadCpuTime() - startNanos;
         }
+        return outcome;
     }
 
     @Override
@@ -77,51 +119,30 @@ public final class NamePattern {
         return text;
     }
 
-    /** A pattern can backtrack without reading a character. An empty look-ahead asks for the length, which is counted. */
-    private static String withSteps(String text) {
-        return PIECE.matcher(text).replaceAll(piece -> piece.group(1) == null ? "$0" : "(?=)$0");
-    }
-
-    private static final class Rationed implements CharSequence {
-        private final String name;
-        private int steps;
-
-        Rationed(String name) {
-            this.name = name;
+    private static NamePattern compile(String field, String text, boolean ignoreCase) {
+        if (text.length() > MAX_LENGTH) {
+            throw Refusal.preconditionFailed("%s is longer than %d characters".formatted(field, MAX_LENGTH));
         }
-
-        @Override
-        public char charAt(int index) {
-            step();
-            return name.charAt(index);
-        }
-
-        @Override
-        public int length() {
-            step();
-            return name.length();
-        }
-
-        @Override
-        public CharSequence subSequence(int start, int end) {
-            return name.substring(start, end);
-        }
-
-        @Override
-        public String toString() {
-            return name;
-        }
-
-        private void step() {
-            if (++steps > MAX_STEPS) {
-                throw new OutOfSteps();
-            }
+        try {
+            return new NamePattern(text, PcreDialect.compile(text, ignoreCase), null);
+        } catch (IllegalArgumentException invalid) {
+            throw Refusal.preconditionFailed(
+                    "%s is not a regular expression: %s".formatted(field, invalid.getMessage()));
         }
     }
 
-    private static final class OutOfSteps extends RuntimeException {
-        OutOfSteps() {
-            super(null, null, false, false);
-        }
+    private Outcome searchOnce(byte[] name) {
+        int at = regex.matcherNoRegion(name, 0, name.length, MAX_SEARCH_NANOS).search(0, name.length, Option.NONE);
+        return switch (at) {
+            case Matcher.FAILED -> Outcome.NOT_FOUND;
+            case Matcher.INTERRUPTED -> Outcome.TOO_SLOW;
+            default -> Outcome.FOUND;
+        };
+    }
+
+    public enum Outcome {
+        FOUND,
+        NOT_FOUND,
+        TOO_SLOW
     }
 }

@@ -86,7 +86,7 @@ public final class Policies {
         public void writeTo(Encoder out) {
             out.text(policy.host())
                     .text(policy.name())
-                    .text(policy.pattern().text())
+                    .text(policy.pattern().storedText())
                     .text(policy.applyTo());
             out.number(policy.priority()).bytes(policy.definition().bytes());
         }

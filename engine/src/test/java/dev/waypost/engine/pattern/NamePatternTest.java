@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class NamePatternTest {
     @Test
@@ -28,25 +30,48 @@ class NamePatternTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiterString = " ~ ", textBlock = """
+            ^posix[[:digit:]]+$   ~ posix12 ~ posixd
+            ^[[:^alpha:]]$        ~ 1       ~ a
+            ^(?!amq\\.).*         ~ orders  ~ amq.gen
+            ^[\\w-.]+$            ~ a-b.c   ~ a/b
+            ^[\\d-a]+$            ~ 1-a     ~ A
+            ^[a&&b]$              ~ &       ~ c
+            ^[a[b]]$              ~ b]      ~ b
+            ^[]a]$                ~ ]       ~ b
+            ^a{$                  ~ a{      ~ a
+            a{,2}                 ~ a{,2}   ~ aa
+            ^(?P<n_1>a)(?P=n_1)   ~ aa      ~ ab
+            (a)\\g{-1}            ~ aa      ~ ab
+            a(?i)b|c              ~ C       ~ Ab
+            (?#note)a             ~ a       ~ note
+            (?x) a b #(|[         ~ ab      ~ a b
+            a\\hb                 ~ a b     ~ ahb
+            ^\\p{Lu}              ~ A       ~ a
+            \\Qa.b\\E             ~ a.b     ~ a-b
+            ^(a)?(?(1)b|c)$       ~ ab      ~ ac
+            ^..$                  ~ é       ~ éé
+            ^\\w+$                ~ a_1     ~ ü
+            """)
+    void aPatternIsReadAsPcre(String text, String matching, String other) {
+        NamePattern pattern = NamePattern.of("read", text);
+
+        assertThat(pattern.matches(matching)).isTrue();
+        assertThat(pattern.matches(other)).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"(?R", "(?|", "(*UTF8", "\\u", "\\p{Greek}", "[:digit:]"})
+    void whatCannotBeReadAsPcreIsRefusedByName(String construct) {
+        assertThatThrownBy(() -> NamePattern.of("read", construct + ")"))
+                .hasMessageEndingWith(construct + " is not supported");
+    }
+
     @Test
-    void countingStepsChangesNoMeaning() {
-        List<String> names = List.of("amq.gen", "orders", "ORDERS", "(", "?", "=", "a$", "a^b", "]", "aa", "a b");
-        for (String text : List.of(
-                "^(?!amq\\.).*",
-                "(?i)^orders$",
-                "[(^$]",
-                "[^(]",
-                "[]($]",
-                "\\(",
-                "\\Qa^b\\E",
-                "a\\$",
-                "(a)\\1",
-                "\\bb",
-                "(?<=a)b|^$")) {
-            names.forEach(name -> assertThat(NamePattern.of("read", text).matches(name))
-                    .as("%s in %s", text, name)
-                    .isEqualTo(Pattern.compile(text).matcher(name).find()));
-        }
+    void aPatternCannotSwellWhenItIsRead() {
+        assertThatThrownBy(() -> NamePattern.of("read", "(?i)".repeat(500) + "|".repeat(2000)))
+                .hasMessageEndingWith("too complex");
     }
 
     @Test

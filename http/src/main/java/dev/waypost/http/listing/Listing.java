@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -88,9 +89,12 @@ public final class Listing {
         if (name == null) {
             return items;
         }
-        NameFilter filter = new NameFilter(query.get(USE_REGEX) ? name : Pattern.quote(name));
+        Predicate<String> filter = query.get(USE_REGEX)
+                ? new NameFilter(name)::accepts
+                : Pattern.compile(name, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
+                        .asPredicate();
         return items.stream()
-                .filter(item -> filter.accepts(shape.valueAt(item, NAME_PATH).asText()))
+                .filter(item -> filter.test(shape.valueAt(item, NAME_PATH).asText()))
                 .toList();
     }
 

@@ -102,8 +102,8 @@ class LivePoliciesTest {
         publish("a");
         apply(Map.of("consumer-timeout", 1));
 
-        await().until(() -> channel.consumerCount("orders") == 0);
-        assertThat(drain("orders")).containsExactly("a");
+        await().until(() -> !channel.isOpen());
+        assertThat(channel.getCloseReason()).hasMessageContaining("Timeout value used: 1 ms");
     }
 
     @Test
