@@ -1,0 +1,49 @@
+package dev.waypost.http.management;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.http.fixture.Api;
+import dev.waypost.http.fixture.TestBroker;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** What other brokers would act on is refused alike by its own route and in a definitions file. */
+class ForeignArgumentsTest {
+    @RegisterExtension
+    final TestBroker broker = new TestBroker();
+
+    @Test
+    void eachIsRefusedByName() {
+        String table = """
+                queues    | x-message-deduplication | "arguments":{"x-message-deduplication":true}
+                queues    | x-max-age               | "arguments":{"x-max-age":"7D"}
+                exchanges | x-message-deduplication | "type":"fanout","arguments":{"x-message-deduplication":true}
+                policies  | x-message-deduplication | "pattern":"","definition":{"x-message-deduplication":true}
+                policies  | delayed-message         | "pattern":"","definition":{"delayed-message":true}
+                """;
+        for (String row : table.lines().toList()) {
+            String[] cells = row.split("\\s*\\|\\s*", -1);
+            String file = "{\"%s\":[{\"vhost\":\"/\",\"name\":\"n\",%s}]}".formatted(cells[0], cells[2]);
+
+            expectRefusal(broker.api().send("PUT", "/api/" + cells[0] + "/%2F/n", "{" + cells[2] + "}"), cells[1]);
+            expectRefusal(broker.api().send("POST", "/api/definitions", file), cells[1]);
+        }
+    }
+
+    @Test
+    void federationIsRefusedInAPolicyAndReportedInAnImport() {
+        String policy = """
+                {"vhost":"/","name":"n","pattern":"","definition":{"federation-upstream":"east"}}""";
+
+        expectRefusal(broker.api().send("PUT", "/api/policies/%2F/n", policy), "federation-upstream");
+        assertThat(broker.api()
+                        .send("POST", "/api/definitions", "{\"policies\":[" + policy + "]}")
+                        .text())
+                .contains("The key 'federation-upstream' of policy 'n' in vhost '/' has no effect.");
+    }
+
+    private static void expectRefusal(Api.Answer answer, String name) {
+        assertThat(answer.status()).as(answer.text()).isEqualTo(400);
+        assertThat(answer.text()).contains(name);
+    }
+}
