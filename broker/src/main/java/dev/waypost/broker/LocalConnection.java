@@ -154,6 +154,8 @@ public final class LocalConnection implements AutoCloseable {
         } else if (event instanceof Event.Returned returned) {
             outcome = Outcome.UNROUTABLE;
             releaseBody(returned.message());
+        } else if (event instanceof Event.Repeated) {
+            outcome = Outcome.DUPLICATE;
         } else if (event instanceof Event.Nacked) {
             outcome = Outcome.REFUSED;
         } else if (event instanceof Event.Got && !account.isOpen()) {
@@ -226,6 +228,8 @@ public final class LocalConnection implements AutoCloseable {
 
     public enum Outcome {
         ROUTED,
+        /** Each of its queues has seen its id, and left it out. */
+        DUPLICATE,
         /** Told only of a mandatory message. */
         UNROUTABLE,
         /** By a full queue. */
@@ -236,6 +240,11 @@ public final class LocalConnection implements AutoCloseable {
         @Override
         public void send(List<Output> outputs) {
             backstage.answers().execute(() -> outputs.forEach(LocalConnection.this::receive));
+        }
+
+        @Override
+        public boolean wantsRepeatNotice() {
+            return true;
         }
 
         @Override

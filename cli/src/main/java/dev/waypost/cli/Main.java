@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.Waypost;
 import dev.waypost.WaypostException;
+import dev.waypost.cli.history.Until;
 import dev.waypost.cli.terminal.Failure;
 import dev.waypost.cli.terminal.Terminal;
 import java.io.PrintWriter;
@@ -49,7 +50,8 @@ public final class Main {
                     .registerConverter(int.class, checking(Quantities::count))
                     .registerConverter(long.class, checking(text -> (long) Quantities.count(text)))
                     .registerConverter(Duration.class, checking(Quantities::time))
-                    .registerConverter(Instant.class, checking(text -> Quantities.moment(text, Instant.now())));
+                    .registerConverter(Instant.class, checking(text -> Quantities.moment(text, Instant.now())))
+                    .registerConverter(Until.class, checking(text -> Quantities.until(text, Instant.now())));
         }
         return line.setExpandAtFiles(false).setUsageHelpLongOptionsMaxWidth(32).setUsageHelpWidth(100);
     }

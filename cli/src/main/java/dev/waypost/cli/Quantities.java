@@ -2,6 +2,7 @@ package dev.waypost.cli;
 
 import static java.util.Map.entry;
 
+import dev.waypost.cli.history.Until;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +35,8 @@ final class Quantities {
     private static final Map<String, Long> MILLIS =
             Map.of("", 1L, "ms", 1L, "s", 1_000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
 
+    private static final String DATE = "\\d{4}-\\d\\d-\\d\\d";
+
     private Quantities() {}
 
     static int count(String text) {
@@ -61,7 +64,7 @@ final class Quantities {
     static Instant moment(String text, Instant now) {
         String given = text.strip();
         try {
-            if (given.matches("\\d{4}-\\d\\d-\\d\\d")) {
+            if (given.matches(DATE)) {
                 return LocalDate.parse(given).atStartOfDay(ZoneOffset.UTC).toInstant();
             }
             if (given.matches("[\\d.]+\\h*[a-zA-Z]+")) {
@@ -72,6 +75,16 @@ final class Quantities {
             throw new IllegalArgumentException(
                     "must be like 2026-03-01T12:00Z (with its zone), 2026-03-01, or 15m for that long ago", wrong);
         }
+    }
+
+    /** A {@link #moment} that ends a span: a date includes its whole day. */
+    static Until until(String text, Instant now) {
+        Instant start = moment(text, now);
+        String given = text.strip();
+        if (given.matches(DATE)) {
+            return new Until(given + "T23:59Z");
+        }
+        return new Until(given.contains(":") ? given.replace(' ', 'T') : String.valueOf(start.toEpochMilli()));
     }
 
     private static long parse(String text, Map<String, Long> units, long max, String expected) {

@@ -78,7 +78,7 @@ public final class UsersCommand extends HostCommand {
             throw Failure.of("user '" + name + "' exists; set-password and set-tags change a user");
         }
         JsonNode tagList = tagList(tags);
-        api().put(
+        api().create(
                         user(name),
                         Json.object()
                                 .put("password", password.read(name, terminal))
@@ -89,7 +89,7 @@ public final class UsersCommand extends HostCommand {
     @Command(name = "set-password", description = "Changes a user's password.")
     void setPassword(@Parameters(paramLabel = "USER") String name, @Mixin NewPassword password) {
         JsonNode tags = api().get(user(name)).path("tags");
-        api().put(
+        api().update(
                         user(name),
                         Json.object()
                                 .put("password", password.read(name, terminal))
@@ -108,9 +108,7 @@ public final class UsersCommand extends HostCommand {
                             description = "Any of " + TAGS + ".")
                     @Nullable
                     List<String> tags) {
-        // Refuses an unknown user, whom the change would create.
-        api().get(user(name));
-        api().put(user(name), Json.object().set("tags", tagList(tags)));
+        api().update(user(name), Json.object().set("tags", tagList(tags)));
         done(name, "Changed the tags of user '%s'.");
     }
 

@@ -87,6 +87,16 @@ public final class Api {
         return json(call("PUT", route, JSON, Json.text(body).getBytes(UTF_8)));
     }
 
+    /** A PUT that is refused if the thing exists. */
+    public void create(Route route, JsonNode body) {
+        putIf("If-None-Match", route, body);
+    }
+
+    /** A PUT that is refused unless the thing exists. */
+    public void update(Route route, JsonNode body) {
+        putIf("If-Match", route, body);
+    }
+
     public JsonNode post(Route route, JsonNode body) {
         return post(route, JSON, Json.text(body).getBytes(UTF_8));
     }
@@ -106,6 +116,14 @@ public final class Api {
         } catch (IOException failed) {
             throw unreachable(failed);
         }
+    }
+
+    private void putIf(String condition, Route route, JsonNode body) {
+        json(call(
+                "PUT",
+                route,
+                Map.of("Content-Type", "application/json", condition, "*"),
+                Json.text(body).getBytes(UTF_8)));
     }
 
     private InputStream call(String method, Route route, Map<String, String> headers, byte @Nullable [] body) {

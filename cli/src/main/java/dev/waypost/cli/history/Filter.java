@@ -50,8 +50,12 @@ final class Filter {
             description = "Published since: 2026-03-01T12:00Z, 2026-03-01, or 15m for that long ago.")
     private @Nullable Instant from;
 
-    @Option(names = "--to", paramLabel = "WHEN", order = 17, description = "Published up to.")
-    private @Nullable Instant to;
+    @Option(
+            names = "--to",
+            paramLabel = "WHEN",
+            order = 17,
+            description = "Published up to, with all of the second, minute or day named.")
+    private @Nullable Until to;
 
     @Option(names = "--text", paramLabel = "TEXT", order = 18, description = "A text in the body.")
     private @Nullable String text;
@@ -72,7 +76,7 @@ final class Filter {
         add.accept("queue", queue);
         add.accept("state", state == null ? null : state.toLowerCase(Locale.ROOT));
         add.accept("from", from);
-        add.accept("to", to);
+        add.accept("to", to == null ? null : to.text());
         add.accept("text", text);
         return parameters;
     }

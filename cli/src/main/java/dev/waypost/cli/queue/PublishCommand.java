@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -86,13 +87,26 @@ public final class PublishCommand extends HostCommand {
                 contentType, lines || body != null ? "text/plain" : "application/octet-stream");
         Api api = api();
         Route route = route();
-        Consumer<byte[]> publish = bytes -> api.post(route, Map.of("Content-Type", type), bytes);
+        AtomicLong duplicates = new AtomicLong();
+        Consumer<byte[]> publish = bytes -> {
+            if (api.post(route, Map.of("Content-Type", type), bytes)
+                    .path("duplicate")
+                    .asBoolean()) {
+                duplicates.incrementAndGet();
+            }
+        };
         if (body == null && terminal.console() != null) {
             terminal.note("Reading standard input, up to Ctrl-D.");
         }
         try {
-            long count = lines ? publishLines(publish) : publishOne(publish);
-            answer(Json.object().put("published", count), "Published " + Words.count(count, "message") + ".");
+            long count = (lines ? publishLines(publish) : publishOne(publish)) - duplicates.get();
+            ObjectNode result = Json.object().put("published", count);
+            String dropped = "";
+            if (duplicates.get() > 0) {
+                result.put("duplicates", duplicates.get());
+                dropped = "; dropped " + Words.count(duplicates.get(), "duplicate");
+            }
+            answer(result, "Published " + Words.count(count, "message") + dropped + ".");
         } catch (IOException failed) {
             throw Failure.of("cannot read standard input", failed);
         }

@@ -124,9 +124,12 @@ public final class QueuesCommand extends HostCommand {
         long count = queue.path("messages").asLong()
                 - queue.path("messages_unacknowledged").asLong();
         if (!dryRun.isOn()) {
-            api().delete(Route.of("queues/{}/{}/contents", vhost, name));
+            count = api().delete(Route.of("queues/{}/{}/contents", vhost, name).with("report", true))
+                    .path("messages")
+                    .asLong();
         }
-        reportDropped(name, count, dryRun, dryRun.verb("purge", "Purged"));
+        reportDropped(
+                queue, count, dryRun, dryRun.verb("purge", "Purged"), "will still arrive; 'waypost cancel' drops them");
     }
 
     @Command(description = "Deletes an empty queue.")
@@ -134,21 +137,43 @@ public final class QueuesCommand extends HostCommand {
             @Parameters(paramLabel = "QUEUE") String name,
             @Option(names = "--force", description = "Delete it with its messages.") boolean force,
             @Mixin DryRun dryRun) {
-        long count = api().get(queue(name)).path("messages").asLong();
-        if (count > 0 && !force) {
-            throw Failure.of("queue '%s' holds %s; --force deletes it all the same"
-                    .formatted(name, Words.count(count, "message")));
+        JsonNode queue = api().get(queue(name));
+        long count = queue.path("messages").asLong();
+        long delayed = queue.path("messages_delayed").asLong();
+        if (count + delayed > 0 && !force) {
+            throw Failure.of("queue '%s' holds %s%s; --force deletes it all the same"
+                    .formatted(
+                            name,
+                            Words.count(count, "message"),
+                            delayed == 0 ? "" : " and awaits " + Words.count(delayed, "delayed message")));
         }
         if (!dryRun.isOn()) {
-            api().delete(queue(name).with("if-empty", !force));
+            JsonNode dropped = api().delete(
+                            queue(name).with("if-at-most", force ? null : 0).with("report", true));
+            count = dropped.path("messages").asLong()
+                    + queue.path("messages_unacknowledged").asLong();
         }
-        reportDropped(name, count, dryRun, dryRun.verb("delete", "Deleted"));
+        reportDropped(
+                queue,
+                count,
+                dryRun,
+                dryRun.verb("delete", "Deleted"),
+                "will go to waypost.unroutable, unless another queue takes them");
     }
 
-    private void reportDropped(String name, long count, DryRun dryRun, String verb) {
+    private void reportDropped(JsonNode queue, long count, DryRun dryRun, String verb, String fateOfDelayed) {
+        String name = field(queue, "name");
+        long delayed = queue.path("messages_delayed").asLong();
         answer(
-                Json.object().put("name", name).put("messages", count).put("dry_run", dryRun.isOn()),
-                "%s queue '%s', with %s.".formatted(verb, name, Words.count(count, "message")));
+                Json.object()
+                        .put("name", name)
+                        .put("messages", count)
+                        .put("messages_delayed", delayed)
+                        .put("dry_run", dryRun.isOn()),
+                "%s queue '%s', with %s.".formatted(verb, name, Words.count(count, "message"))
+                        + (delayed == 0
+                                ? ""
+                                : " Its delayed messages (%s) %s.".formatted(Words.number(delayed), fateOfDelayed)));
     }
 
     private void ranking(Route route, Limit limit, String heading, String measure, String ifEmpty) {
@@ -156,7 +181,8 @@ public final class QueuesCommand extends HostCommand {
         Table table = new Table(heading, "REF", "STATE", "ID", "KEY");
         items.forEach(item -> table.row(
                 duration(item, measure),
-                field(item, "ref"),
+                // The ref of a message would also choose its letters from other queues.
+                field(item, item.has("letter") ? "letter" : "ref"),
                 field(item, "state"),
                 field(item, "message_id"),
                 field(item, "order_key")));

@@ -37,6 +37,9 @@ public sealed interface Event {
     /** A full queue turned this publish away. */
     record Nacked(long sequence) implements Event {}
 
+    /** Every queue took the next publish to be confirmed for a repeat. Only for a peer that wants to know. */
+    record Repeated() implements Event {}
+
     record NothingToGet() implements Event {}
 
     /** An event that carries a message. */

@@ -21,6 +21,11 @@ public interface Peer {
         return true;
     }
 
+    /** AMQP has no word for {@link Event.Repeated}. */
+    default boolean wantsRepeatNotice() {
+        return false;
+    }
+
     /** Where the engine counts what it holds for this peer. Asked once. */
     default Account account() {
         return Account.unlimited();

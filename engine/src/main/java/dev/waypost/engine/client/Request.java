@@ -54,9 +54,19 @@ public sealed interface Request {
 
     record InspectQueue(String name) implements Request {}
 
-    record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) implements Request {}
+    /** It is refused if it would drop more than {@code maxMessages}, which AMQP cannot ask. */
+    record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty, long maxMessages) implements Request {
+        public DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
+            this(name, ifUnused, ifEmpty, Long.MAX_VALUE);
+        }
+    }
 
-    record PurgeQueue(String name) implements Request {}
+    /** With a limit as for {@link DeleteQueue}. */
+    record PurgeQueue(String name, long maxMessages) implements Request {
+        public PurgeQueue(String name) {
+            this(name, Long.MAX_VALUE);
+        }
+    }
 
     record Bind(Binding binding) implements Request {}
 

@@ -81,6 +81,8 @@ public final class QueueRequests {
 
     public Event purge(Channel channel, Request.PurgeQueue request) {
         Queue queue = access.require(channel, request.name(), Right.READ);
+        requireAtMost(
+                request.maxMessages(), queue.queuedCount(), queue.resource().toString());
         Event answer = new Event.Removed(queue.queuedCount());
         queues.purge(queue);
         return answer;
@@ -98,9 +100,22 @@ public final class QueueRequests {
         if (request.ifUnused() && audiences.consumerCount(queue) > 0) {
             throw Refusal.preconditionFailed(queue.resource() + " in use");
         }
+        requireAtMost(request.maxMessages(), messagesIn(queue), queue.resource().toString());
         Event answer = new Event.Removed(queue.queuedCount());
         life.delete(queue);
         return answer;
+    }
+
+    /** What deleting the queue would drop. */
+    public static long messagesIn(Queue queue) {
+        return queue.queuedCount() + queue.out().size();
+    }
+
+    public static void requireAtMost(long maxMessages, long messages, String holder) {
+        if (messages > maxMessages) {
+            throw Refusal.preconditionFailed("%s would lose %d messages, and not at most %d, so it was left as it is"
+                    .formatted(holder, messages, maxMessages));
+        }
     }
 
     private Queue create(Channel channel, QueueDeclaration wanted) {

@@ -108,10 +108,11 @@ public final class Publisher {
             records.unrouted(routed.exchange(), arrival.entry(), routed.returned());
         }
         boolean accepted = true;
+        boolean repeated = !routed.queues().isEmpty();
         for (Queue queue : routed.queues()) {
             if (!LengthLimit.rejects(queue, 1, routed.message().bodyBytes())
                     || deduplication.isRepeat(queue, routed.id())) {
-                enqueuer.enter(queue, arrival);
+                repeated &= enqueuer.enter(queue, arrival) == null;
                 continue;
             }
             accepted = false;
@@ -119,6 +120,9 @@ public final class Publisher {
             if (queue.settings().overflow() == QueueSettings.Overflow.REJECT_PUBLISH_AND_DEAD_LETTER) {
                 deadLetters.sendRefused(queue, routed.message(), arrival.entry());
             }
+        }
+        if (repeated && accepted && channel.connection().peer().wantsRepeatNotice()) {
+            channel.send(new Event.Repeated());
         }
         return accepted;
     }

@@ -91,6 +91,8 @@ final class Publishing {
         return desk.asCaller(call, connection -> connection.publish(message, true))
                 .thenApply(outcome -> switch (outcome) {
                     case ROUTED -> Reply.json(Json.object().put("routed", true));
+                    case DUPLICATE ->
+                        Reply.json(Json.object().put("routed", true).put("duplicate", true));
                     case UNROUTABLE ->
                         throw new HttpError(
                                 404,

@@ -25,7 +25,7 @@ final class Filters {
     private static final Field<State> STATE =
             Field.choice("state", State.class, "Its state; with a queue, in that queue");
     static final Field<Long> FROM = Field.time("from", "Not before this time");
-    private static final Field<Long> TO = Field.time("to", "Not after this time");
+    private static final Field<Long> TO = Field.endTime("to", "Not after this time");
     private static final Field<String> TEXT =
             Field.text("text", MAX_TEXT_BYTES, "A part of the body, in any letter case");
 

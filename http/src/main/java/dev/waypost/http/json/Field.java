@@ -10,6 +10,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,6 +29,7 @@ public record Field<T>(
         boolean isRequired,
         @Nullable T fallback,
         Reader<T> reader) {
+    private static final Pattern WHOLE_SECONDS = Pattern.compile("[Tt]\\d\\d:\\d\\d(:\\d\\d)?(?![:.\\d])");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,18}");
 
     /** Turns a value that is present and not null into a T, or throws {@link BadInput} naming the place. */
@@ -120,6 +122,16 @@ public record Field<T>(
         });
         field.schema.put("format", "date-time");
         return field;
+    }
+
+    /** A {@link #time} that ends a span. It includes all of the second that it names, or of the minute if it names none. */
+    public static Field<Long> endTime(String name, String description) {
+        Field<Long> start = time(name, description);
+        return new Field<>(name, start.schema, false, null, (value, place) -> {
+            long millis = start.reader.read(value, place);
+            Matcher clock = WHOLE_SECONDS.matcher(value.asText());
+            return !clock.find() ? millis : millis + (clock.group(1) == null ? 59_999 : 999);
+        });
     }
 
     /** An object with these fields and no others. If none are given, it may have any. */

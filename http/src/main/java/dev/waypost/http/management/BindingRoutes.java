@@ -17,6 +17,7 @@ import dev.waypost.http.form.HostBinding;
 import dev.waypost.http.listing.Listing;
 import dev.waypost.http.listing.Shape;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.ArrayList;
@@ -75,9 +76,14 @@ final class BindingRoutes {
         HostBinding wanted =
                 HostBinding.read(call.virtualHost(), ExchangeRoutes.named(call, "source"), destination, call.json());
         call.audit("key " + wanted.binding().key());
-        return desk.request(call, new Request.Bind(wanted.binding()))
-                .thenApply(done -> Reply.CREATED.withHeader(
-                        "Location", Reply.encode(destination.name()) + "/" + Reply.encode(wanted.propertiesKey())));
+        Reply created = Reply.CREATED.withHeader(
+                "Location", Reply.encode(destination.name()) + "/" + Reply.encode(wanted.propertiesKey()));
+        return between(call, destination)
+                .thenCompose(bindings -> Precondition.of(call, "that binding to", destination.name())
+                        .request(
+                                bindings.contains(wanted),
+                                () -> desk.request(call, new Request.Bind(wanted.binding()))
+                                        .thenApply(done -> created)));
     }
 
     /** RabbitMQ's Java client sends the plain routing key for a binding without arguments. */

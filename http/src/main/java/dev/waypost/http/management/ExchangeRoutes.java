@@ -18,6 +18,7 @@ import dev.waypost.http.listing.Shape;
 import dev.waypost.http.rates.MessageStats;
 import dev.waypost.http.rates.Rates;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;
@@ -75,9 +76,12 @@ final class ExchangeRoutes {
 
     private CompletableFuture<Reply> declare(Call call) {
         ExchangeDeclaration exchange = Declarations.exchange(named(call, "name"), call.json());
-        return desk.ask(office -> office.views().findExchange(call.virtualHost(), exchange.name()) == null)
-                .thenCompose(isNew -> desk.request(call, new Request.DeclareExchange(exchange))
-                        .thenApply(done -> Reply.saved(isNew)));
+        return desk.ask(office -> office.views().findExchange(call.virtualHost(), exchange.name()) != null)
+                .thenCompose(exists -> Precondition.of(call, "exchange", exchange.name())
+                        .request(
+                                exists,
+                                () -> desk.request(call, new Request.DeclareExchange(exchange))
+                                        .thenApply(done -> Reply.saved(!exists))));
     }
 
     private CompletableFuture<Reply> remove(Call call) {

@@ -10,6 +10,9 @@ import static dev.waypost.http.management.Management.put;
 import static dev.waypost.http.route.Access.ADMINISTRATOR;
 import static dev.waypost.http.route.Access.MANAGEMENT;
 
+import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.declare.QueueRequests;
+import dev.waypost.engine.view.HostView;
 import dev.waypost.engine.view.QueueView;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.HostForm;
@@ -20,6 +23,7 @@ import dev.waypost.http.listing.Shape;
 import dev.waypost.http.rates.MessageStats;
 import dev.waypost.http.rates.Rates;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;
@@ -70,11 +74,8 @@ final class HostRoutes {
                         .with(Route.Trait.MISSING_VHOST)
                         .to(this::create),
                 delete("/api/vhosts/{vhost}", ADMINISTRATOR, "Deletes a virtual host and all that it holds")
-                        .to(call -> {
-                            String name = call.virtualHost();
-                            return desk.ask(office -> office.hosts().delete(name))
-                                    .thenApply(existed -> deleted(existed, "vhost", name));
-                        }));
+                        .query(Management.IF_AT_MOST)
+                        .to(this::remove));
     }
 
     private CompletableFuture<List<Totals>> totals(Predicate<String> which) {
@@ -91,6 +92,32 @@ final class HostRoutes {
         if (host.asksForStreams()) {
             throw BadInput.at("default_queue_type", "cannot be stream: streams are not supported");
         }
-        return desk.ask(office -> host.saveIn(office, call.caller().name())).thenApply(Reply::saved);
+        return desk.ask(office -> Precondition.of(call, "vhost", call.virtualHost())
+                .save(
+                        office.hosts().exists(call.virtualHost()),
+                        () -> host.saveIn(office, call.caller().name())));
+    }
+
+    private CompletableFuture<Reply> remove(Call call) {
+        String name = call.virtualHost();
+        long maxMessages = call.query().get(Management.IF_AT_MOST);
+        return desk.ask(office -> {
+                    if (call.query().has(Management.IF_AT_MOST)
+                            && office.hosts().exists(name)) {
+                        QueueRequests.requireAtMost(maxMessages, messagesIn(name, office), "vhost '" + name + "'");
+                    }
+                    return office.hosts().delete(name);
+                })
+                .thenApply(existed -> deleted(existed, "vhost", name));
+    }
+
+    private static long messagesIn(String name, Office office) {
+        HostView host = office.views().host(name);
+        return host.delayed()
+                + host.prepared()
+                + host.undecided()
+                + office.queues().in(name).stream()
+                        .mapToLong(QueueRequests::messagesIn)
+                        .sum();
     }
 }

@@ -3,6 +3,7 @@ package dev.waypost.http.management;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.http.desk.Desk;
+import dev.waypost.http.json.Field;
 import dev.waypost.http.listing.Listing;
 import dev.waypost.http.rates.Rates;
 import dev.waypost.http.route.Access;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 public final class Management {
     /** What RabbitMQ's tools show as the cluster's name. */
     public static final String CLUSTER = "waypost";
+
+    static final Field<Long> IF_AT_MOST = Field.number(
+                    "if-at-most", 0, Long.MAX_VALUE, "Only if no more messages than this would be dropped")
+            .orElse(Long.MAX_VALUE);
 
     private Management() {}
 

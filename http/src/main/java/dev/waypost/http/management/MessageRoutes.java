@@ -99,7 +99,9 @@ final class MessageRoutes {
                     if (outcome == LocalConnection.Outcome.REFUSED) {
                         throw HttpError.badRequest("a full queue refused the message");
                     }
-                    return Reply.json(Json.object().put("routed", outcome == LocalConnection.Outcome.ROUTED));
+                    ObjectNode answer = Json.object().put("routed", outcome != LocalConnection.Outcome.UNROUTABLE);
+                    return Reply.json(
+                            outcome == LocalConnection.Outcome.DUPLICATE ? answer.put("duplicate", true) : answer);
                 });
     }
 

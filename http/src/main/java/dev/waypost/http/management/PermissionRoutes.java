@@ -14,6 +14,7 @@ import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.PermissionForm;
 import dev.waypost.http.listing.Listing;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.Comparator;
@@ -82,7 +83,10 @@ final class PermissionRoutes {
             if (!office.hosts().exists(permission.host()) || office.accounts().findUser(permission.user()) == null) {
                 throw Refusal.preconditionFailed("vhost_or_user_not_found");
             }
-            return Reply.saved(office.accounts().grant(permission));
+            return Precondition.of(call, "a permission in that vhost for user", permission.user())
+                    .save(
+                            office.accounts().findPermission(permission.user(), permission.host()) != null,
+                            () -> office.accounts().grant(permission));
         });
     }
 

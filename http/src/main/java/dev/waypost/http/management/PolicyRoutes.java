@@ -14,6 +14,7 @@ import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.PolicyForm;
 import dev.waypost.http.listing.Listing;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;
@@ -71,6 +72,11 @@ final class PolicyRoutes {
         // Only the keys of the definition: one that is left over from federation may hold a password.
         call.audit("pattern %s, keys %s"
                 .formatted(policy.pattern(), policy.definition().toMap().keySet()));
-        return desk.ask(office -> office.policies().save(policy)).thenApply(Reply::saved);
+        return desk.ask(office -> Precondition.of(call, "policy", policy.name())
+                .save(
+                        office.policies().all().stream()
+                                .anyMatch(other -> other.host().equals(policy.host())
+                                        && other.name().equals(policy.name())),
+                        () -> office.policies().save(policy)));
     }
 }

@@ -25,6 +25,7 @@ import dev.waypost.http.listing.Shape;
 import dev.waypost.http.rates.MessageStats;
 import dev.waypost.http.rates.Rates;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;
@@ -39,6 +40,10 @@ final class QueueRoutes {
             Field.flag("if-unused", "Only if it has no consumers").orElse(false);
     private static final Field<Boolean> IF_EMPTY =
             Field.flag("if-empty", "Only if it has no messages").orElse(false);
+
+    private static final Field<Boolean> REPORT = Field.flag(
+                    "report", "Answer with how many waiting messages were dropped")
+            .orElse(false);
 
     private final Desk desk;
     private final Shape<QueueView> shape;
@@ -88,15 +93,20 @@ final class QueueRoutes {
                         .json(Declarations.QUEUE_FIELDS)
                         .to(this::declare),
                 delete(ONE, MANAGEMENT, "Deletes a queue")
-                        .query(IF_UNUSED, IF_EMPTY)
+                        .query(IF_UNUSED, IF_EMPTY, Management.IF_AT_MOST, REPORT)
                         .to(call -> remove(
                                 call,
                                 new Request.DeleteQueue(
                                         call.path("name"),
                                         call.query().get(IF_UNUSED),
-                                        call.query().get(IF_EMPTY)))),
+                                        call.query().get(IF_EMPTY),
+                                        call.query().get(Management.IF_AT_MOST)))),
                 delete(ONE + "/contents", MANAGEMENT, "Purges a queue")
-                        .to(call -> remove(call, new Request.PurgeQueue(call.path("name")))));
+                        .query(Management.IF_AT_MOST, REPORT)
+                        .to(call -> remove(
+                                call,
+                                new Request.PurgeQueue(
+                                        call.path("name"), call.query().get(Management.IF_AT_MOST)))));
     }
 
     private CompletableFuture<Reply> listed(Call call, Predicate<String> hosts) {
@@ -119,19 +129,22 @@ final class QueueRoutes {
 
     private CompletableFuture<Reply> declare(Call call) {
         QueueDeclaration queue = Declarations.queue(call.path("name"), call.json());
-        return desk.ask(office -> office.views().findQueue(call.virtualHost(), queue.name()) == null)
-                .thenCompose(isNew ->
-                        desk.request(call, new Request.DeclareQueue(queue)).thenApply(done -> Reply.saved(isNew)));
+        return desk.ask(office -> office.views().findQueue(call.virtualHost(), queue.name()) != null)
+                .thenCompose(exists -> Precondition.of(call, "queue", queue.name())
+                        .request(
+                                exists,
+                                () -> desk.request(call, new Request.DeclareQueue(queue))
+                                        .thenApply(done -> Reply.saved(!exists))));
     }
 
     private CompletableFuture<Reply> remove(Call call, Request request) {
+        boolean report = call.query().get(REPORT);
         return require(desk, call)
                 .thenCompose(queue -> desk.request(call, request))
                 .thenApply(answer -> {
-                    if (answer instanceof Event.Removed removed) {
-                        call.audit(removed.count() + " messages removed");
-                    }
-                    return Reply.NO_CONTENT;
+                    long removed = ((Event.Removed) answer).count();
+                    call.audit(removed + " messages removed");
+                    return report ? Reply.json(Json.object().put("messages", removed)) : Reply.NO_CONTENT;
                 });
     }
 

@@ -17,6 +17,7 @@ import dev.waypost.http.form.UserForm;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.listing.Listing;
 import dev.waypost.http.route.Call;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.Comparator;
@@ -79,9 +80,10 @@ final class UserRoutes {
     private CompletableFuture<Reply> save(Call call) {
         UserForm form = UserForm.read(call.path("name"), call.json());
         call.audit(form.toString());
+        Precondition precondition = Precondition.of(call, "user", form.name());
         return desk.slowly(form::hashed)
-                .thenCompose(hashed -> desk.ask(office -> hashed.saveIn(office.accounts())))
-                .thenApply(Reply::saved);
+                .thenCompose(hashed -> desk.ask(office -> precondition.save(
+                        office.accounts().findUser(form.name()) != null, () -> hashed.saveIn(office.accounts()))));
     }
 
     private CompletableFuture<Reply> deleteAll(Call call) {

@@ -16,6 +16,7 @@ import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.route.Call;
 import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.Comparator;
@@ -86,11 +87,16 @@ public final class WebhookRoutes {
             throw given.bad(URL, "is not allowed by any webhook-destination in the broker's configuration");
         }
         call.audit("queue '%s' to %s".formatted(webhook.queue(), destination));
-        return desk.ask(office -> save(webhook, office))
-                .thenCompose(isNew -> couriers.review().thenApply(matched -> Reply.saved(isNew)));
+        return desk.ask(office -> Precondition.of(call, "webhook", webhook.name())
+                        .save(
+                                office.webhooks().all().stream()
+                                        .map(Couriers.Name::of)
+                                        .anyMatch(nameIn(call)::equals),
+                                () -> save(webhook, office)))
+                .thenCompose(reply -> couriers.review().thenApply(matched -> reply));
     }
 
-    private static boolean save(Webhook webhook, Office office) {
+    private static void save(Webhook webhook, Office office) {
         String obstacle = Couriers.obstacleTo(webhook, office);
         if (obstacle != null) {
             throw Refusal.preconditionFailed(Resource.queue(webhook.queue(), webhook.host()) + " " + obstacle);
@@ -102,7 +108,7 @@ public final class WebhookRoutes {
                 >= MAX_WEBHOOKS) {
             throw Refusal.preconditionFailed("a broker has at most %d webhooks".formatted(MAX_WEBHOOKS));
         }
-        return office.webhooks().save(webhook);
+        office.webhooks().save(webhook);
     }
 
     private CompletableFuture<Reply> delete(Call call) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what an {@link Encoder} wrote. Its input has passed a checksum, so running past the end is a bug of its writer. */
 public final class Decoder {
@@ -83,6 +84,10 @@ public final class Decoder {
             values.add(reader.apply(this));
         }
         return values;
+    }
+
+    public <T> @Nullable T optional(Function<Decoder, T> reader) {
+        return flag() ? reader.apply(this) : null;
     }
 
     /** In the array. */

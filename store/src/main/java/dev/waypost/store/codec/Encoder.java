@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** A growing buffer that facts are written to. {@link Decoder} reads them back. */
 public final class Encoder {
@@ -73,6 +74,18 @@ public final class Encoder {
         number(values.size());
         values.forEach(value -> writer.accept(value, this));
         return this;
+    }
+
+    public <T> Encoder optional(@Nullable T value, BiConsumer<T, Encoder> writer) {
+        flag(value != null);
+        if (value != null) {
+            writer.accept(value, this);
+        }
+        return this;
+    }
+
+    public Encoder optionalText(@Nullable String value) {
+        return optional(value, (text, out) -> out.text(text));
     }
 
     public Encoder clear() {

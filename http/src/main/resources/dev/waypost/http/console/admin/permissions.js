@@ -48,7 +48,9 @@ function grant(user, vhosts, present) {
       ${RIGHTS.map(({ right, label, hint }) => textField(label, right, { value: present[right] ?? ".*", hint }))}`,
     confirm: "Save permissions",
     async act({ vhost, ...patterns }) {
-      await api.put(path`permissions/${vhost}/${user}`, patterns);
+      const route = path`permissions/${vhost}/${user}`;
+      if (present.vhost) await api.update(route, patterns, "This access has been revoked meanwhile.");
+      else await api.create(route, patterns, `User ${user} has been given access to ${vhost} meanwhile.`);
       await reloadSession();
       return `Saved the permissions of ${user} in ${vhost}.`;
     },

@@ -67,8 +67,9 @@ function edit(policy) {
     confirm: "Save policy",
     async act({ vhost = policy.vhost, name = policy.name, pattern, target: applyTo, priority }, form) {
       const route = path`policies/${vhost}/${name}`;
-      if (!exists) await api.requireAbsent(route, `A policy named ${name} exists already.`);
-      await api.put(route, { pattern, "apply-to": applyTo, priority: Number(priority), definition: pairsOf(form) });
+      const body = { pattern, "apply-to": applyTo, priority: Number(priority), definition: pairsOf(form) };
+      if (exists) await api.update(route, body, `Policy ${name} has been deleted meanwhile.`);
+      else await api.create(route, body, `A policy named ${name} exists already.`);
       return `Saved policy ${name}.`;
     },
   });

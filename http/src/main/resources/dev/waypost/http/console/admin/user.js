@@ -38,7 +38,8 @@ function edit({ name, tags }) {
       ${tagsField(tags)}`,
     confirm: "Save user",
     async act({ password }, form) {
-      await api.put(path`users/${name}`, { ...(password && { password }), tags: tagsOf(form) });
+      const user = { ...(password && { password }), tags: tagsOf(form) };
+      await api.update(path`users/${name}`, user, `User ${name} has been deleted meanwhile.`);
       await reloadSession();
       return `Saved user ${name}.`;
     },

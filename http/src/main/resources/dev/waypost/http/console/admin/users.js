@@ -43,8 +43,7 @@ function create() {
       ${tagsField([])}`,
     confirm: "Create user",
     async act({ name, password }, form) {
-      await api.requireAbsent(path`users/${name}`, `A user named ${name} exists already.`);
-      await api.put(path`users/${name}`, { password, tags: tagsOf(form) });
+      await api.create(path`users/${name}`, { password, tags: tagsOf(form) }, `A user named ${name} exists already.`);
       go(hrefs.user(name));
       return `Created user ${name}.`;
     },

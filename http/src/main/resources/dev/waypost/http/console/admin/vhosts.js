@@ -4,8 +4,9 @@ import { reloadSession } from "../app/session.js";
 import { html, join } from "../lit.js";
 import { addButton, button } from "../ui/buttons.js";
 import { formDialog } from "../ui/dialog.js";
+import { dropDialog } from "../ui/drop.js";
 import { textField } from "../ui/fields.js";
-import { plural } from "../ui/format.js";
+import { count, plural } from "../ui/format.js";
 import { amount, emptyState, pageHeader } from "../ui/layout.js";
 import { link } from "../ui/links.js";
 import { actionsColumn, table } from "../ui/table.js";
@@ -42,25 +43,31 @@ function create() {
     body: textField("Name", "name", { required: true, hint: "You get every permission in it." }),
     confirm: "Create virtual host",
     async act({ name }) {
-      await api.requireAbsent(path`vhosts/${name}`, `A virtual host named ${name} exists already.`);
-      await api.put(path`vhosts/${name}`);
+      await api.create(path`vhosts/${name}`, {}, `A virtual host named ${name} exists already.`);
       await reloadSession();
       return `Created virtual host ${name}.`;
     },
   });
 }
 
-function remove({ name, messages = 0 }) {
-  formDialog({
+function remove({ name }) {
+  dropDialog({
     title: `Delete ${name}?`,
-    body: html`
-      <p>This deletes all that is in it, with ${plural(messages, "message")}, and closes its connections.</p>
-      ${textField("Type its name to confirm", "typed", { required: true })}`,
     confirm: "Delete virtual host",
-    danger: true,
-    async act({ typed }) {
+    async look() {
+      const vhost = await api.get(path`vhosts/${name}`);
+      const held = { delayed: vhost.messages_delayed, prepared: vhost.messages_prepared + vhost.messages_undecided };
+      const messages = vhost.messages + held.delayed + held.prepared;
+      const parts = Object.entries(held).flatMap(([kind, amount]) => (amount ? `${count(amount)} ${kind}` : []));
+      const all = `${plural(messages, "message")}${parts.length ? ` (${parts.join(", ")})` : ""}`;
+      const body = html`
+        <p>This deletes all that is in it, with <strong>${all}</strong>, and closes its connections.</p>
+        ${textField("Type its name to confirm", "typed", { required: true })}`;
+      return { messages, body };
+    },
+    async drop(guard, { typed }) {
       if (typed !== name) throw new Error("That is not its name.");
-      await api.delete(path`vhosts/${name}`);
+      await api.delete(path`vhosts/${name}`, guard);
       await reloadSession();
       return `Deleted virtual host ${name}.`;
     },

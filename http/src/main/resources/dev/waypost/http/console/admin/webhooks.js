@@ -64,8 +64,9 @@ function edit(webhook) {
     confirm: "Save webhook",
     async act({ vhost, name = webhook.name, concurrency, ...definition }) {
       const route = path`webhooks/${vhost}/${name}`;
-      if (!exists) await api.requireAbsent(route, `A webhook named ${name} exists already.`);
-      await api.put(route, { ...definition, concurrency: Number(concurrency) });
+      const body = { ...definition, concurrency: Number(concurrency) };
+      if (exists) await api.update(route, body, `Webhook ${name} has been deleted meanwhile.`);
+      else await api.create(route, body, `A webhook named ${name} exists already.`);
       return `Saved webhook ${name}.`;
     },
   });

@@ -20,9 +20,11 @@ export const api = {
   get: (route, query) => json("GET", route, { query }),
   post: (route, body) => json("POST", route, { body }),
   put: (route, body) => json("PUT", route, { body }),
+  // A plain PUT would replace what has that name, or bring back what was deleted meanwhile.
+  create: (route, body, complaint, method = "PUT") => saveIf("If-None-Match", method, route, body, complaint),
+  update: (route, body, complaint) => saveIf("If-Match", "PUT", route, body, complaint),
   delete: (route, query) => json("DELETE", route, { query }),
   download,
-  requireAbsent,
 };
 
 /** A template tag that percent-encodes each name: path`queues/${vhost}/${name}`. */
@@ -44,19 +46,21 @@ export function parseJson(text) {
 }
 
 async function json(method, route, options) {
-  const text = await (await send(method, route, options)).text();
+  const text = await (await send(method, route, options)).text().catch(() => {
+    throw noAnswer(method, route);
+  });
   return text ? parseJson(text) : null;
 }
 
-// A PUT would silently replace what has that name.
-async function requireAbsent(route, complaint) {
-  try {
-    await api.get(route);
-  } catch (error) {
-    if (error.status === 404) return;
-    throw error;
-  }
-  throw new ApiError(409, complaint);
+function noAnswer(method, route) {
+  const changes = method !== "GET" && route !== "session";
+  return new ApiError(0, `The broker does not answer${changes ? ", so this may or may not have been done" : ""}.`);
+}
+
+function saveIf(condition, method, route, body, complaint) {
+  return json(method, route, { body, headers: { [condition]: "*" } }).catch((error) => {
+    throw error.status === 412 ? new ApiError(412, complaint) : error;
+  });
 }
 
 // A plain link cannot carry the console's header.
@@ -66,18 +70,18 @@ async function download(route, filename) {
   setTimeout(() => URL.revokeObjectURL(href), PATIENCE_MS);
 }
 
-async function send(method, route, { query, body }) {
+async function send(method, route, { query, body, headers }) {
   // A browser resolves these even when they are encoded, and the request would reach something else.
   if (route.split("/").some((segment) => segment === "." || segment === "..")) {
     throw new ApiError(400, "A browser cannot address a name that is “.” or “..”.");
   }
   const response = await fetch(`api/${route}${queryString(query)}`, {
     method,
-    headers: { "X-Waypost-Console": "1", ...(body && { "Content-Type": "application/json" }) },
+    headers: { "X-Waypost-Console": "1", ...headers, ...(body && { "Content-Type": "application/json" }) },
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(PATIENCE_MS),
   }).catch(() => {
-    throw new ApiError(0, "The broker does not answer.");
+    throw noAnswer(method, route);
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));

@@ -2,8 +2,10 @@ import { api, path } from "../app/api.js";
 import { go, hrefs } from "../app/router.js";
 import { vhostsTo } from "../app/session.js";
 import { html } from "../lit.js";
-import { confirmDialog, formDialog } from "../ui/dialog.js";
+import { formDialog } from "../ui/dialog.js";
 import { checkField, selectField, textField, vhostField } from "../ui/fields.js";
+import { plural } from "../ui/format.js";
+import { notice, when } from "../ui/layout.js";
 import { pairsField, pairsOf } from "../ui/pairs.js";
 
 const TYPES = ["topic", "direct", "fanout", "headers", "x-consistent-hash", "x-delayed-message"];
@@ -25,17 +27,22 @@ export function declareExchange(chosenVhost) {
     confirm: "Create exchange",
     async act({ vhost, name, type, durable, internal }, form) {
       const declaration = { type, durable: Boolean(durable), internal: Boolean(internal), arguments: pairsOf(form) };
-      await api.put(path`exchanges/${vhost}/${name}`, declaration);
+      await api.create(path`exchanges/${vhost}/${name}`, declaration, `An exchange named ${name} exists already.`);
       go(hrefs.exchange(vhost, name));
       return `Created exchange ${name}.`;
     },
   });
 }
 
-export function deleteExchange({ vhost, name }) {
-  confirmDialog({
+export async function deleteExchange(shown) {
+  const { vhost, name } = shown;
+  const { messages_delayed: delayed } = await api.get(path`exchanges/${vhost}/${name}`).catch(() => shown);
+  formDialog({
     title: `Delete ${name}?`,
-    consequence: "This deletes the exchange and its bindings. Clients that publish to it will get an error.",
+    body: html`
+      <p>This deletes the exchange and its bindings. Clients that publish to it will get an error.</p>
+      ${when(delayed, notice("warn", `${plural(delayed, "delayed message")} will go to waypost.unroutable when due.`))}`,
+    danger: true,
     confirm: "Delete exchange",
     async act() {
       await api.delete(path`exchanges/${vhost}/${name}`);

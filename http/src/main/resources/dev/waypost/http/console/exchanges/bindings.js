@@ -82,7 +82,8 @@ function bind({ vhost, queue, exchange }) {
     confirm: "Bind",
     async act(values, form) {
       const binding = { source: exchange, destination: queue, destination_type: "queue", ...values };
-      await api.post(routeBetween(binding), { routing_key: binding.routing_key, arguments: pairsOf(form) });
+      const body = { routing_key: binding.routing_key, arguments: pairsOf(form) };
+      await api.create(routeBetween(binding), body, "This binding exists already.", "POST");
       return `Bound ${binding.destination} to ${binding.source}.`;
     },
   });

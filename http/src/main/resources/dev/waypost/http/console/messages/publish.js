@@ -59,8 +59,16 @@ async function publish(form) {
     ...(content_type && { content_type }),
   };
   const route = path`exchanges/${vhost}/${exchange || "amq.default"}/publish`;
-  const { routed } = await api.post(route, { routing_key, properties, payload: body, payload_encoding: "string" });
   const follow = link(hrefs.search({ vhost, id }), "See what happened to it");
+  const { routed, duplicate, unanswered } = await api
+    .post(route, { routing_key, properties, payload: body, payload_encoding: "string" })
+    .catch((error) => (error.status === 0 ? { unanswered: true } : Promise.reject(error)));
+  if (unanswered) {
+    return notice("bad", html`No answer came, so <bdi>${id}</bdi> may have been published. Before you try again: ${follow}`);
+  }
+  if (duplicate) {
+    return notice("warn", html`Dropped <bdi>${id}</bdi> as a duplicate: its id was seen within the window. ${follow}`);
+  }
   return routed
     ? notice("good", html`Published <bdi>${id}</bdi>. ${follow}`)
     : notice("warn", html`Published <bdi>${id}</bdi>, but it reached no queue: check the routing key. ${follow}`);

@@ -54,6 +54,7 @@ function timeField(label, name, utc) {
 function search(event) {
   event.preventDefault();
   const { q, from, to, ...others } = valuesOf(event.target);
-  const utc = (local) => local && new Date(local).toISOString();
+  // Without a fraction, the broker takes `to` for the whole of its second.
+  const utc = (local) => local && new Date(local).toISOString().replace(".000", "");
   refine({ q: q.trim(), ...others, from: utc(from), to: utc(to) });
 }

@@ -29,7 +29,7 @@ async function findAcross(vhosts, filter) {
 export function closedFilter({ filter, items, next, askedAt }) {
   // The broker's own times are to be trusted over this machine's clock, but an unread page may hold a later one.
   const newest = items.reduce((latest, item) => Math.max(latest, Date.parse(item.published_at)), next ? askedAt : 0);
-  return { to: new Date(newest).toISOString(), ...filter };
+  return Date.parse(filter.to) <= newest ? filter : { ...filter, to: new Date(newest).toISOString() };
 }
 
 /** The same results with older ones added. */

@@ -44,9 +44,9 @@ export class Dialog {
 
   /**
    * Shows a form until act(values, form) has succeeded, and resolves to its result; a failure is shown in the form.
-   * Resolves to null if the dialog is closed first.
+   * Resolves to null if the dialog is closed first. The `note` is shown until an attempt has been made.
    */
-  ask({ body, confirm, dismiss = "Cancel", danger, act }) {
+  ask({ body, note, confirm, dismiss = "Cancel", danger, act }) {
     return new Promise((resolve) => {
       let acting = false;
       const submit = async (event) => {
@@ -68,7 +68,8 @@ export class Dialog {
           <button class="primary ${danger ? "danger" : ""}" aria-disabled=${acting} @click=${ignoreSecondClick}>
             ${confirm}
           </button>`;
-        const content = html`${body} ${error ? notice("bad", error.message) : nothing}`;
+        const untried = note && !acting && !error ? html`<p class="muted">${note}</p>` : nothing;
+        const content = html`${body} ${error ? notice("bad", error.message) : untried}`;
         // New elements for each question, so that the focus does not stay on a button whose meaning has changed.
         this.show(content, keyed(submit, buttons), submit);
       };
@@ -79,7 +80,7 @@ export class Dialog {
 }
 
 // The second half of a double click would answer a question that nobody has read yet.
-function ignoreSecondClick(event) {
+export function ignoreSecondClick(event) {
   if (event.detail > 1) event.preventDefault();
 }
 

@@ -1,6 +1,12 @@
 import { redraw } from "../app/screen.js";
 import { html } from "../lit.js";
+import { ignoreSecondClick } from "./dialog.js";
 import { notice } from "./layout.js";
+
+// A key that is held down would send a form again as soon as it has been answered.
+addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && event.target.matches("form :is(input, button)")) event.preventDefault();
+});
 
 /** Sends a form of a page, once at a time. Its act(form) resolves to what is then shown, or fails with the reason. */
 export class Submission {
@@ -23,7 +29,9 @@ export class Submission {
   footer(label) {
     return html`
       ${this.#outcome}
-      <div class="submit"><button class="primary" aria-disabled=${this.#running}>${label}</button></div>`;
+      <div class="submit">
+        <button class="primary" aria-disabled=${this.#running} @click=${ignoreSecondClick}>${label}</button>
+      </div>`;
   }
 
   #show(running, outcome) {

@@ -1,0 +1,42 @@
+package dev.waypost.http.route;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * What a request says about whether its resource exists: {@code If-None-Match: *} only creates, and {@code If-Match: *}
+ * only changes. Resources have no entity tags, so no other value matches.
+ *
+ * @param what the resource, such as "user 'ann'"
+ */
+public record Precondition(boolean mayCreate, boolean mayChange, String what) {
+    public static Precondition of(Call call, String kind, String name) {
+        String ifMatch = call.headers().get("If-Match");
+        boolean mayChange = (ifMatch == null || ifMatch.equals("*"))
+                && !"*".equals(call.headers().get("If-None-Match"));
+        return new Precondition(ifMatch == null, mayChange, "%s '%s'".formatted(kind, name));
+    }
+
+    /** Throws nothing of its own, so that the look and the change can share one turn of the engine. */
+    public Reply save(boolean exists, Runnable save) {
+        if (!holds(exists)) {
+            return failure(exists);
+        }
+        save.run();
+        return Reply.saved(!exists);
+    }
+
+    /** For a change that is a request of its own. */
+    public CompletableFuture<Reply> request(boolean exists, Supplier<CompletableFuture<Reply>> request) {
+        return holds(exists) ? request.get() : CompletableFuture.completedFuture(failure(exists));
+    }
+
+    private boolean holds(boolean exists) {
+        return exists ? mayChange : mayCreate;
+    }
+
+    private Reply failure(boolean exists) {
+        return new HttpError(412, "precondition_failed", what + (exists ? " exists already" : " does not exist"))
+                .reply();
+    }
+}

@@ -1,0 +1,47 @@
+// Asks before messages are dropped, with the count of that moment, and drops no more than that unless told to.
+import { refresh } from "../app/visit.js";
+import { html, nothing } from "../lit.js";
+import { Dialog } from "./dialog.js";
+import { checkField } from "./fields.js";
+import { notice } from "./layout.js";
+import { toast } from "./toast.js";
+
+/**
+ * look() resolves to { messages, body }: how many would be dropped now, and what to say. drop(guard, values) adds the
+ * guard to its request's query, and resolves to a sentence that says what was done.
+ */
+export async function dropDialog({ title, confirm, look, drop }) {
+  const dialog = new Dialog(title);
+  try {
+    let outcome = {};
+    while (outcome && !outcome.done) outcome = await ask(dialog, confirm, await look(), drop, outcome.askAgain);
+    if (!outcome) return;
+    dialog.close();
+    toast(outcome.done);
+  } catch (error) {
+    dialog.show(notice("bad", error.status === 404 ? "It no longer exists." : error.message), dialog.closeButton("Close"));
+  }
+  refresh();
+}
+
+function ask(dialog, confirm, { messages, body }, drop, why) {
+  const grown = why?.status === 400;
+  return dialog.ask({
+    body: html`
+      ${why ? notice("warn", grown ? "More messages have arrived, so nothing was dropped." : why.message) : nothing}
+      ${body}
+      ${grown ? checkField("Also drop any that arrive meanwhile", "regardless") : nothing}`,
+    confirm,
+    danger: true,
+    act: (values) =>
+      drop(values.regardless ? {} : { "if-at-most": messages }, values).then(
+        (done) => ({ done }),
+        (error) => {
+          if (error.status === 0 || (error.status === 400 && error.message.includes("not at most"))) {
+            return { askAgain: error };
+          }
+          throw error;
+        },
+      ),
+  });
+}
