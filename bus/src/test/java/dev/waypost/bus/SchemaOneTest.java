@@ -36,7 +36,7 @@ class SchemaOneTest {
     @EnumSource
     void aBusGoesOnFromEveryKindOfRow(DatabaseServer server) throws Exception {
         var database = rig.database(server);
-        run(server.name().toLowerCase(Locale.ROOT), database);
+        run(script(server), database);
         run("rows", database);
         var bus = rig.bus(rig.builder(database).prefix("v1"));
         var received = new CopyOnWriteArrayList<Delivery<String>>();
@@ -75,7 +75,7 @@ class SchemaOneTest {
     @EnumSource
     void aMigrationToolUpgradesTheTablesAndVersionOneCanStillWriteThem(DatabaseServer server) throws Exception {
         var database = rig.database(server);
-        run(server.name().toLowerCase(Locale.ROOT), database);
+        run(script(server), database);
         var settings = rig.builder(database).prefix("v1").createSchema(false);
         assertThatThrownBy(settings::build).hasMessageContaining("Apply Schema.script(1)");
 
@@ -92,5 +92,9 @@ class SchemaOneTest {
         try (var in = SchemaOneTest.class.getResourceAsStream("/schema-1/" + script + ".sql")) {
             Stream.of(new String(in.readAllBytes(), UTF_8).split(";\n", 0)).forEach(database::execute);
         }
+    }
+
+    private static String script(DatabaseServer server) {
+        return server == DatabaseServer.MYSQL ? "mariadb" : server.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -30,8 +30,9 @@ class ZonesTest {
     private Waypost east;
     private Waypost west;
 
-    private final ApplicationContextRunner runner =
-            new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(WaypostAutoConfiguration.class));
+    private final ApplicationContextRunner runner = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(WaypostAutoConfiguration.class))
+            .withPropertyValues("waypost.bus.database.enabled=false");
 
     static class Reader {
         final List<String> received = new CopyOnWriteArrayList<>();
