@@ -167,7 +167,7 @@ final class Handshake {
 
     private void open(Fields in) {
         String virtualHost = in.text();
-        if (!transport.lease().use("vhost " + virtualHost)) {
+        if (!transport.lease().use(Descriptors.holderOf(virtualHost))) {
             throw ReplyCode.NOT_ALLOWED.because("connection refused: " + Descriptors.REFUSAL);
         }
         inflow.submit(

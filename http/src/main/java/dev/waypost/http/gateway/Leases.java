@@ -3,13 +3,14 @@ package dev.waypost.http.gateway;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.Backstage;
+import dev.waypost.engine.budget.Slots;
 import dev.waypost.http.consumer.SerialThread;
 import dev.waypost.http.route.HttpError;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -19,26 +20,28 @@ final class Leases {
     private final Backstage backstage;
     private final SerialThread thread;
     private final int maxPulls;
-    private final Set<Pull> pulls = new HashSet<>();
+    private final Slots slots;
+    private final Map<Pull, String> hostsByPull = new HashMap<>();
     private final Map<String, Pull> byReceipt = new HashMap<>();
 
     Leases(Backstage backstage, SerialThread thread) {
         this.backstage = backstage;
         this.thread = thread;
         this.maxPulls = backstage.settings().maxConnections();
+        this.slots = new Slots(maxPulls);
     }
 
     /** Callable from any thread. If the client goes before it has the answer, it takes nothing. */
     CompletableFuture<Pull.Lease> pull(Pull.Claimant claimant, Pull.Terms terms, CompletableFuture<Void> gone) {
         CompletableFuture<Pull.Lease> answer = new CompletableFuture<>();
         thread.execute(() -> {
-            if (pulls.size() >= maxPulls) {
+            if (!slots.tryTake(claimant.virtualHost())) {
                 answer.completeExceptionally(HttpError.unavailable(
                         "%d pulls are waiting or hold leases already (max-connections)".formatted(maxPulls)));
                 return;
             }
             Pull pull = new Pull(claimant, terms, answer, this, backstage, thread);
-            pulls.add(pull);
+            hostsByPull.put(pull, claimant.virtualHost());
             thread.whenDone(gone, pull::end);
         });
         return answer;
@@ -75,6 +78,6 @@ final class Leases {
     }
 
     void ended(Pull pull) {
-        pulls.remove(pull);
+        Optional.ofNullable(hostsByPull.remove(pull)).ifPresent(slots::release);
     }
 }

@@ -100,6 +100,11 @@ final class HttpSocket extends ChannelInboundHandlerAdapter {
         return another;
     }
 
+    /** Of the last request; empty if that was to none. */
+    String virtualHost() {
+        return virtualHost;
+    }
+
     WorkMemory memory() {
         return account.memory();
     }

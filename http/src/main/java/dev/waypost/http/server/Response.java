@@ -122,7 +122,8 @@ final class Response {
     }
 
     private void stream(Reply reply, Reply.Streamed body) {
-        if (!shared.streams().tryAcquire()) {
+        String host = socket.virtualHost();
+        if (!shared.streams().tryTake(host)) {
             send(HttpError.unavailable("%d downloads are under way; try again"
                             .formatted(shared.limits().maxStreams()))
                     .reply());
@@ -144,7 +145,7 @@ final class Response {
                     loop.runOnContext(nothing -> Connections.cut(request.connection()));
                 }
             } finally {
-                shared.streams().release();
+                shared.streams().release(host);
             }
         });
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.broker.Frontend;
 import dev.waypost.broker.tls.Tls;
+import dev.waypost.engine.budget.Slots;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.Route;
 import io.vertx.core.http.ClientAuth;
@@ -19,7 +20,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /** Serves a route table on one port, until its threads are closed. */
@@ -37,11 +37,11 @@ public final class WebServer {
                 limits,
                 gate,
                 new Connections(threads.vertx(), limits, forwarded),
-                new Semaphore(limits.maxStreams()));
+                new Slots(limits.maxStreams()));
     }
 
     /** What the requests of one server have in common. */
-    record Shared(WebThreads threads, WebLimits limits, Gate gate, Connections connections, Semaphore streams) {}
+    record Shared(WebThreads threads, WebLimits limits, Gate gate, Connections connections, Slots streams) {}
 
     /** Returns the address with the port that was picked, if 0 was asked for. */
     public InetSocketAddress listen(InetSocketAddress address, List<Route> routes) throws IOException {
