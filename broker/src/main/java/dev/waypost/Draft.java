@@ -9,7 +9,6 @@ import dev.waypost.broker.tls.Tls;
 import dev.waypost.engine.EngineLimits;
 import dev.waypost.engine.access.User;
 import dev.waypost.engine.topology.TopologyLimits;
-import dev.waypost.engine.twophase.TwoPhaseLimits;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import java.net.InetSocketAddress;
@@ -67,6 +66,7 @@ final class Draft {
     int maxOrderKeys = EngineLimits.DEFAULT.maxOrderKeys();
     int maxDedupIds = EngineLimits.DEFAULT.maxDedupIds();
     int maxCancellations = EngineLimits.DEFAULT.maxCancellations();
+    int maxDecisions = EngineLimits.DEFAULT.maxDecisions();
     Duration consumerTimeout = Duration.ofMillis(EngineLimits.DEFAULT.consumerTimeoutMillis());
     Duration loginTimeout = Duration.ofSeconds(10);
     Duration webhookTimeout = Duration.ofSeconds(30);
@@ -93,7 +93,7 @@ final class Draft {
                         maxDedupIds,
                         maxCancellations,
                         consumerTimeout.toMillis(),
-                        TwoPhaseLimits.DEFAULT,
+                        maxDecisions,
                         new TopologyLimits(maxExchanges, maxBindings, maxConsumers, maxConnections)),
                 new AmqpLimits(maxMessageSize, maxHeaderNesting, maxChannels, loginTimeout),
                 new HttpSettings(

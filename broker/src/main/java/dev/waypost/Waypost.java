@@ -366,6 +366,12 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
+        /** How many two-phase decisions are remembered. */
+        public Builder maxDecisions(int count) {
+            draft.maxDecisions = Bounds.positive("max-decisions", count);
+            return this;
+        }
+
         /** How long a client has from connecting to having opened its connection. */
         public Builder loginTimeout(Duration timeout) {
             draft.loginTimeout = Bounds.within("login-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));

@@ -125,6 +125,8 @@ enum Setting {
             "2000000",
             "The most cancelled messages that are not yet due.",
             (to, text) -> to.maxCancellations(count(text))),
+    MAX_DECISIONS(
+            "N", "4000000", "The most two-phase decisions remembered.", (to, text) -> to.maxDecisions(count(text))),
     CONSUMER_TIMEOUT(
             "TIME",
             "30m",

@@ -1,7 +1,6 @@
 package dev.waypost.engine;
 
 import dev.waypost.engine.topology.TopologyLimits;
-import dev.waypost.engine.twophase.TwoPhaseLimits;
 import java.time.Duration;
 
 /**
@@ -14,6 +13,7 @@ import java.time.Duration;
  * @param maxDedupIds how many ids all de-duplication windows may hold
  * @param maxCancellations how many cancellations may wait for their delayed messages to fall due
  * @param consumerTimeoutMillis how long a delivery may stay unsettled, unless its queue or consumer says otherwise
+ * @param maxDecisions how many two-phase decisions are remembered
  */
 public record EngineLimits(
         long maxStateBytes,
@@ -26,7 +26,7 @@ public record EngineLimits(
         int maxDedupIds,
         int maxCancellations,
         long consumerTimeoutMillis,
-        TwoPhaseLimits twoPhase,
+        int maxDecisions,
         TopologyLimits topology) {
     public static final EngineLimits DEFAULT = new EngineLimits(
             256 << 20, 250_000, 100_000, Duration.ofDays(3653).toMillis(), 200_000, 6_000_000, 2_000_000);
@@ -50,7 +50,7 @@ public record EngineLimits(
                 maxDedupIds,
                 maxCancellations,
                 Duration.ofMinutes(30).toMillis(),
-                TwoPhaseLimits.DEFAULT,
+                4_000_000,
                 TopologyLimits.DEFAULT);
     }
 
@@ -66,7 +66,7 @@ public record EngineLimits(
                 maxDedupIds,
                 maxCancellations,
                 consumerTimeoutMillis,
-                twoPhase,
+                maxDecisions,
                 changed);
     }
 }

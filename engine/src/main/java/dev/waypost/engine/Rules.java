@@ -29,9 +29,12 @@ import dev.waypost.engine.dispatch.Settlements;
 import dev.waypost.engine.dispatch.Subscriptions;
 import dev.waypost.engine.dispatch.Timeouts;
 import dev.waypost.engine.dispatch.Turns;
+import dev.waypost.engine.id.HostIds;
+import dev.waypost.engine.id.IdQuota;
 import dev.waypost.engine.limit.Expiry;
 import dev.waypost.engine.limit.LengthLimit;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.order.KeyLimit;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.policy.Governor;
 import dev.waypost.engine.privacy.PrivacyNotes;
@@ -57,12 +60,14 @@ import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.ConnectionLimit;
 import dev.waypost.engine.session.Names;
+import dev.waypost.engine.session.TransactionLimits;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.staging.Staging;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.transaction.HeldPublishes;
 import dev.waypost.engine.transaction.Transactions;
 import dev.waypost.engine.twophase.Checks;
+import dev.waypost.engine.twophase.CommitCost;
 import dev.waypost.engine.twophase.Courier;
 import dev.waypost.engine.twophase.Decisions;
 import dev.waypost.engine.twophase.Guard;
@@ -124,7 +129,7 @@ final class Rules {
         QueueAccess access = new QueueAccess(queues);
         BindingRemoval bindingRemoval = new BindingRemoval(topology, queues, time.jobs());
         exchanges = new Exchanges(topology, bindingRemoval, limits.topology().maxExchanges());
-        QueueLife life = new QueueLife(topology, queues, bindingRemoval, audiences, schedule);
+        QueueLife life = new QueueLife(topology, queues, bindingRemoval, audiences, schedule, time.jobs());
         bindings = new Bindings(topology, exchanges, access, limits.topology().maxBindings());
         queueRequests =
                 new QueueRequests(topology, queues, access, life, audiences, replies, names, limits.maxQueues());
@@ -139,10 +144,12 @@ final class Rules {
                 state.expiryTimers,
                 state.expiriesDue,
                 store.journal().endAddress());
-        Deduplication deduplication = new Deduplication(state.seenIds, queues, schedule, limits.maxDedupIds());
+        IdQuota dedupQuota = new IdQuota(Deduplication.SETTING, limits.maxDedupIds(), topology::hostCount);
+        Deduplication deduplication = new Deduplication(state.seenIds, queues, schedule, dedupQuota);
         Enqueuer enqueuer = new Enqueuer(queues, expiry, deduplication, schedule, chronicle);
+        KeyLimit keyLimit = new KeyLimit(state.keyHolds, queues, agenda, schedule, limits.maxOrderKeys());
         OrderKeys keys =
-                new OrderKeys(state.keyHolds, state.blockedByKey, queues, agenda, expiry, limits.maxOrderKeys());
+                new OrderKeys(state.keyHolds, keyLimit, state.blockedByKey, queues, agenda, expiry, time.jobs());
         LengthLimit lengthLimit = new LengthLimit(queues, expiry, keys::oldestBlocked);
         Retries retries = new Retries(queues, agenda, expiry, schedule, state.retryTimers, state.retriesDue);
 
@@ -158,7 +165,7 @@ final class Rules {
                 topology,
                 limits.topology().maxConsumers());
         Isolation isolation = new Isolation(queues, schedule, prefetches::drained);
-        settlements = new Settlements(queues, agenda, prefetches, retries, isolation);
+        settlements = new Settlements(queues, agenda, prefetches, retries, isolation, time.jobs());
         Timeouts timeouts = new Timeouts(
                 subscriptions, settlements, retries, schedule, limits.consumerTimeoutMillis(), this::refuse);
         queues.onReconfiguration(queue -> timeouts.reconsider(audiences.find(queue)));
@@ -170,12 +177,12 @@ final class Rules {
                 new Dispatcher(audiences, shelf, expiry, keys, rates, isolation, handOver, deliveryLimits);
 
         // Passing on what is due or dead. Deadlines run in the order in which they are made, so timeouts come first.
+        HostIds cancelled = new HostIds(state.cancelledIds, "max-cancellations", limits.maxCancellations(), topology);
         delays = new Delays(
-                new Delays.Stored(state.delayedIds, state.delayedCounts, state.delayTimers, state.cancelledIds),
+                new Delays.Stored(state.delayedIds, state.delayedCounts, state.delayTimers, cancelled),
                 shelf,
                 chronicle,
                 schedule,
-                limits.maxCancellations(),
                 this::fallDue);
         Routing routing = new Routing(
                 topology, queues, router, enqueuer, delays, new Detours(delays, limits.maxDelayMillis()), alarms);
@@ -191,14 +198,12 @@ final class Rules {
         Courier courier = new Courier(topology, queues, enqueuer, shelf, chronicle);
         UndecidedQueue undecided = new UndecidedQueue(preparations, courier, shelf, chronicle, schedule);
         Checks checks = new Checks(preparations, courier, undecided, chronicle, schedule);
-        Decisions decisions =
-                new Decisions(state.decisions, schedule, limits.twoPhase().maxDecisions());
-        Guard guard = new Guard(
-                preparations,
-                decisions,
-                queues,
-                state.permissions,
-                limits.twoPhase().maxPreparedBytes());
+        Decisions decisions = new Decisions(
+                new HostIds(state.decisions, Decisions.SETTING, limits.maxDecisions(), topology), schedule);
+        TransactionLimits transactionLimits =
+                new TransactionLimits(limits.maxTransactionBytes(), limits.maxTransactionOperations());
+        CommitCost commitCost = new CommitCost(topology, router, time.budget(), transactionLimits);
+        Guard guard = new Guard(preparations, decisions, queues, state.permissions, commitCost);
         TwoPhase twoPhase = new TwoPhase(
                 new TwoPhase.Parts(preparations, decisions, guard, checks),
                 topology,
@@ -210,11 +215,11 @@ final class Rules {
                 router, shelf, staging, replies, deduplication, lengthLimit, schedule, limits.maxDelayMillis());
         publisher = new Publisher(
                 enqueuer, shelf, replies, deadLetters, deduplication, delays, twoPhase, schedule, records);
-        HeldPublishes held = new HeldPublishes(
-                publisher, enqueuer, deduplication, shelf, staging, schedule, limits.maxTransactionBytes(), records);
+        HeldPublishes held = new HeldPublishes(publisher, enqueuer, deduplication, shelf, staging, schedule, records);
         Control control =
                 new Control(receipts, settlements, retries, delays, twoPhase, schedule, limits.maxDelayMillis());
-        transactions = new Transactions(intake, publisher, held, control, settlements, staging, lengthLimit);
+        transactions = new Transactions(
+                intake, publisher, held, control, settlements, staging, lengthLimit, transactionLimits);
 
         ConnectionLimit connectionLimit =
                 new ConnectionLimit(topology, limits.topology().maxConnections());

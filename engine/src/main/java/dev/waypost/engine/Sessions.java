@@ -135,7 +135,7 @@ final class Sessions implements Connections {
 
     private void end(Connection connection, Consumer<Channel> returnDeliveries) {
         connection.channels().forEach(channel -> end(channel, returnDeliveries));
-        List.copyOf(connection.exclusiveQueues()).forEach(life::delete);
+        life.deleteAll(List.copyOf(connection.exclusiveQueues()));
         if (loggedIn.remove(connection)) {
             limit.release(connection.login());
         }

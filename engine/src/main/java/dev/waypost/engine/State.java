@@ -62,17 +62,17 @@ public final class State {
 
     public State(Store store, Agenda agenda) {
         Recorder recorder = new Recorder(store.journal());
-        users = new Users(recorder);
-        permissions = new Permissions(recorder);
-        policies = new Policies(recorder);
+        users = new Users(recorder, memory);
+        permissions = new Permissions(recorder, memory);
+        policies = new Policies(recorder, memory);
         topology = new Topology(recorder, tallies, memory);
-        webhooks = new Webhooks(recorder, topology);
+        webhooks = new Webhooks(recorder, topology, memory);
         queues = new Queues(recorder, store.pages(), agenda, tallies, memory);
         staging = new Staging(recorder);
         keyHolds = new KeyHolds(recorder);
         delayedIds = new DelayedIds(recorder);
-        delayedCounts = new DelayedCounts(recorder);
-        preparations = new Preparations(recorder);
+        delayedCounts = new DelayedCounts(recorder, topology, queues);
+        preparations = new Preparations(recorder, topology);
         lists = new Lists(recorder, store.pages());
         delayTimers = lists.add(Family.DELAY_TIMERS, Timer.LAYOUT, Timer::entry);
         retryTimers = lists.add(Family.RETRY_TIMERS, Timer.LAYOUT, Timer::entry);

@@ -105,7 +105,7 @@ public final class TestStore {
     }
 
     public void checkpoint(List<Extent> live) {
-        beginCheckpoint(snapshot -> live.forEach(snapshot::keep));
+        beginCheckpoint(snapshot -> snapshot.keepBlobs(List.copyOf(live)));
         settle();
     }
 

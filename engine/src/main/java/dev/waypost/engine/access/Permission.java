@@ -1,5 +1,6 @@
 package dev.waypost.engine.access;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.pattern.NamePattern;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
@@ -8,7 +9,8 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** What one user may do in one virtual host. An empty pattern allows nothing. */
-public record Permission(String user, String host, NamePattern configure, NamePattern write, NamePattern read) {
+public record Permission(String user, String host, NamePattern configure, NamePattern write, NamePattern read)
+        implements StateMemory.Sized {
     /** The name by which patterns know the nameless exchange. */
     private static final String DEFAULT_EXCHANGE = "amq.default";
 
@@ -18,6 +20,11 @@ public record Permission(String user, String host, NamePattern configure, NamePa
 
     public static Permission none(String user, String host) {
         return new Permission(user, host, NamePattern.NOTHING, NamePattern.NOTHING, NamePattern.NOTHING);
+    }
+
+    @Override
+    public long memoryBytes() {
+        return 200 + StateMemory.bytesOf(user) + configure.memoryBytes() + write.memoryBytes() + read.memoryBytes();
     }
 
     public boolean allows(Right right, String name) {

@@ -1,5 +1,6 @@
 package dev.waypost.engine.access;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
@@ -15,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Every user's permission in each virtual host. A user without one cannot enter that host. */
 public final class Permissions {
     private final Recorder recorder;
+    /** Not the hosts' own, so that an operator can be let into a host that is full. */
+    private final StateMemory.Account memory;
     /** Keyed by a list, since the first hash of a record takes a cold JVM 20 ms. */
     private final Map<List<String>, Permission> byUserAndHost = new LinkedHashMap<>();
 
-    public Permissions(Recorder recorder) {
+    public Permissions(Recorder recorder, StateMemory memory) {
+        this.memory = memory.of(StateMemory.NO_HOST);
         this.recorder = recorder;
     }
 
@@ -30,6 +34,13 @@ public final class Permissions {
         return List.copyOf(byUserAndHost.values());
     }
 
+    /** Refuses what does not fit into the memory for state. */
+    public void checkRoom(Permission permission) {
+        memory.require(
+                StateMemory.growth(find(permission.user(), permission.host()), permission),
+                () -> "save a permission of user '" + permission.user() + "'");
+    }
+
     public void grant(Permission permission) {
         recorder.record(new Granted(permission), this, true);
     }
@@ -39,7 +50,7 @@ public final class Permissions {
     }
 
     public void describe(Snapshot snapshot) {
-        byUserAndHost.values().forEach(permission -> snapshot.add(new Granted(permission)));
+        snapshot.addAll(all(), Granted::new);
     }
 
     public record Granted(Permission permission) implements Fact<Permissions> {
@@ -64,7 +75,9 @@ public final class Permissions {
 
         @Override
         public void applyTo(Permissions permissions) {
-            permissions.byUserAndHost.put(List.of(permission.user(), permission.host()), permission);
+            Permission former =
+                    permissions.byUserAndHost.put(List.of(permission.user(), permission.host()), permission);
+            permissions.memory.add(StateMemory.growth(former, permission));
         }
     }
 
@@ -85,7 +98,7 @@ public final class Permissions {
 
         @Override
         public void applyTo(Permissions permissions) {
-            permissions.byUserAndHost.remove(List.of(user, host));
+            permissions.memory.add(StateMemory.growth(permissions.byUserAndHost.remove(List.of(user, host)), null));
         }
     }
 }

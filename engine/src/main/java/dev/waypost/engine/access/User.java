@@ -1,5 +1,6 @@
 package dev.waypost.engine.access;
 
+import dev.waypost.engine.budget.StateMemory;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -8,7 +9,7 @@ import java.util.random.RandomGenerator;
  *
  * @param tags as in RabbitMQ, such as {@code administrator}
  */
-public record User(String name, PasswordHash password, List<String> tags) {
+public record User(String name, PasswordHash password, List<String> tags) implements StateMemory.Sized {
     private static final String GUEST = "guest";
     private static final List<String> ADMINISTRATOR = List.of("administrator");
 
@@ -18,6 +19,13 @@ public record User(String name, PasswordHash password, List<String> tags) {
 
     public static User guest(RandomGenerator random) {
         return new User(GUEST, PasswordHash.ofWellKnown(GUEST, random), ADMINISTRATOR);
+    }
+
+    @Override
+    public long memoryBytes() {
+        return 300
+                + StateMemory.bytesOf(name)
+                + tags.stream().mapToLong(StateMemory::bytesOf).sum();
     }
 
     public boolean isAdministrator() {

@@ -1,5 +1,6 @@
 package dev.waypost.engine.access;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
@@ -14,9 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** The broker's users, by name. */
 public final class Users {
     private final Recorder recorder;
+    private final StateMemory.Account memory;
     private final Map<String, User> byName = new LinkedHashMap<>();
 
-    public Users(Recorder recorder) {
+    public Users(Recorder recorder, StateMemory memory) {
+        this.memory = memory.of(StateMemory.NO_HOST);
         this.recorder = recorder;
     }
 
@@ -32,12 +35,17 @@ public final class Users {
         recorder.record(new Deleted(name), this, true);
     }
 
+    /** Refuses what does not fit into the memory for state. */
+    public void checkRoom(User user) {
+        memory.require(StateMemory.growth(find(user.name()), user), () -> "save user '" + user.name() + "'");
+    }
+
     public void save(User user) {
         recorder.record(new Saved(user), this, true);
     }
 
     public void describe(Snapshot snapshot) {
-        byName.values().forEach(user -> snapshot.add(new Saved(user)));
+        snapshot.addAll(all(), Saved::new);
     }
 
     public record Saved(User user) implements Fact<Users> {
@@ -58,7 +66,7 @@ public final class Users {
 
         @Override
         public void applyTo(Users users) {
-            users.byName.put(user.name(), user);
+            users.memory.add(StateMemory.growth(users.byName.put(user.name(), user), user));
         }
     }
 
@@ -79,7 +87,7 @@ public final class Users {
 
         @Override
         public void applyTo(Users users) {
-            users.byName.remove(name);
+            users.memory.add(StateMemory.growth(users.byName.remove(name), null));
         }
     }
 }

@@ -63,6 +63,7 @@ public final class Accounts {
             keepAnAdministratorBeside(user.name());
         }
         boolean isNew = users.find(user.name()) == null;
+        users.checkRoom(user);
         users.save(user);
         return isNew;
     }
@@ -86,6 +87,7 @@ public final class Accounts {
             throw ReplyCode.NOT_FOUND.because("no user '" + permission.user() + "'");
         }
         boolean isNew = permissions.find(permission.user(), permission.host()) == null;
+        permissions.checkRoom(permission);
         permissions.grant(permission);
         enforce(permission);
         return isNew;

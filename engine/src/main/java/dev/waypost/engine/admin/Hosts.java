@@ -33,6 +33,10 @@ public final class Hosts {
         return topology.hosts().stream().map(VirtualHost::name).toList();
     }
 
+    public StateMemory memory() {
+        return memory;
+    }
+
     /** Refuses a name that no host has. */
     public long idOf(String name) {
         return topology.requireHost(name).id();

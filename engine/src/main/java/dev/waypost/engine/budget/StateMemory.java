@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.engine.refusal.Refusal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ public final class StateMemory {
     private static final int RELIEF_DIVISOR = 64;
 
     private final Map<String, Account> byHost = new HashMap<>();
+    private final Account ofNoHost = new Account(NO_HOST);
     private long limitBytes = Long.MAX_VALUE;
     private long usedBytes;
     private @Nullable Listener listener;
@@ -29,6 +32,11 @@ public final class StateMemory {
     /** About the heap that a text takes. */
     public static long bytesOf(String text) {
         return 48 + 2L * text.length();
+    }
+
+    /** Of a thing that replaces another, either of which may be missing. */
+    public static long growth(@Nullable Sized before, @Nullable Sized after) {
+        return (after == null ? 0 : after.memoryBytes()) - (before == null ? 0 : before.memoryBytes());
     }
 
     /** Until this is called, everything has room. */
@@ -45,13 +53,21 @@ public final class StateMemory {
         return usedBytes;
     }
 
-    public Account of(String host) {
-        return byHost.computeIfAbsent(host, Account::new);
+    /** In order of name. */
+    public SortedMap<String, Long> usedBytesByHost() {
+        SortedMap<String, Long> used = new TreeMap<>(Map.of(NO_HOST, ofNoHost.hostBytes));
+        byHost.forEach((host, account) -> used.put(host, account.hostBytes));
+        return used;
     }
 
-    /** What is still charged to a deleted host counts in the total until it is given back. */
-    public void forget(String host) {
-        byHost.remove(host);
+    /** A deleted host's account lasts until all that it was charged has been given back. */
+    public Account of(String host) {
+        return host.equals(NO_HOST) ? ofNoHost : byHost.computeIfAbsent(host, Account::new);
+    }
+
+    public interface Sized {
+        /** About the heap that it takes, with its entry in a table. */
+        long memoryBytes();
     }
 
     public interface Listener {
@@ -79,6 +95,9 @@ public final class StateMemory {
         public void add(long bytes) {
             hostBytes += bytes;
             usedBytes += bytes;
+            if (hostBytes == 0) {
+                byHost.remove(host, this);
+            }
             if (wasRefused && bytes < 0 && hasRoom(limitBytes / RELIEF_DIVISOR)) {
                 wasRefused = false;
                 requireNonNull(listener).relieved(host);
@@ -96,12 +115,16 @@ public final class StateMemory {
          */
         public void require(long bytes, Supplier<String> action) {
             if (!hasRoom(bytes)) {
-                throw refuse(action.get());
+                throw report(action.get());
             }
         }
 
-        /** Reports that there was no room, also where there is no client to throw the refusal at. */
-        public Refusal refuse(String action) {
+        /** Raises the alarm, where work is slowed or diverted and there is no client to refuse. */
+        public void reportFull(String action) {
+            var unused = report(action);
+        }
+
+        private Refusal report(String action) {
             String share = host.equals(NO_HOST) ? "" : " (vhost '%s' has %d bytes of it)".formatted(host, hostBytes);
             Refusal refusal = Refusal.preconditionFailed(
                     "cannot %s: %s %d is reached%s".formatted(action, SETTING, limitBytes, share));

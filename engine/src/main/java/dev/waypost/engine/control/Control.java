@@ -20,6 +20,7 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.retry.Retries;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
+import dev.waypost.engine.session.Transaction;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.twophase.Outcome;
 import dev.waypost.engine.twophase.Prepare;
@@ -83,9 +84,19 @@ public final class Control {
     /** It reaches the exchanges that the sender may publish to. */
     private Runnable cancel(Channel sender, byte[] messageId) {
         Permission permission = sender.permission();
-        permission.requireWriteOnAny(sender.host().exchanges().stream().map(Exchange::name), Exchange.CONTROL);
+        permission.requireWriteOnAny(sender.host().exchangeNames(), Exchange.CONTROL);
+        long hostId = sender.host().id();
+        delays.checkRoomToCancel(hostId, delays.idsPerCancellation(hostId));
+        Transaction transaction = sender.transaction();
+        if (transaction != null) {
+            transaction.conditions().add(() -> {
+                int idCount = delays.idsPerCancellation(hostId);
+                transaction.countOperations(idCount - 1L);
+                delays.checkRoomToCancel(hostId, transaction.growRemembered(idCount));
+            });
+        }
         Predicate<String> writable = exchange -> permission.allows(Right.WRITE, exchange);
-        return delays.cancellation(sender.host().id(), messageId, writable, sender.signature());
+        return () -> delays.cancel(hostId, messageId, writable, sender.signature());
     }
 
     private Runnable decide(Channel sender, Arguments headers, Outcome outcome) {

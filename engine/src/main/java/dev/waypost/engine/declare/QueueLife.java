@@ -6,9 +6,12 @@ import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.round.Jobs;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Ends queues: on request, with their last consumer, or when they have gone unused for their {@code x-expires}. */
 public final class QueueLife {
@@ -17,15 +20,22 @@ public final class QueueLife {
     private final BindingRemoval bindingRemoval;
     private final Audiences audiences;
     private final Schedule schedule;
+    private final Jobs jobs;
     private final Deadlines<Queue> leases;
 
     public QueueLife(
-            Topology topology, Queues queues, BindingRemoval bindingRemoval, Audiences audiences, Schedule schedule) {
+            Topology topology,
+            Queues queues,
+            BindingRemoval bindingRemoval,
+            Audiences audiences,
+            Schedule schedule,
+            Jobs jobs) {
         this.topology = topology;
         this.queues = queues;
         this.bindingRemoval = bindingRemoval;
         this.audiences = audiences;
         this.schedule = schedule;
+        this.jobs = jobs;
         this.leases = schedule.deadlines(this::leaseEnded);
         queues.onDeletion(leases::clear);
         queues.onDeclaration(this::renewLease);
@@ -49,6 +59,16 @@ public final class QueueLife {
         }
     }
 
+    /** For the queues of a channel that has ended. */
+    public void consumersLeft(List<Queue> left) {
+        forEachThatExists(left, this::consumerLeft);
+    }
+
+    /** For the exclusive queues of a connection that has ended. */
+    public void deleteAll(List<Queue> doomed) {
+        forEachThatExists(doomed, this::delete);
+    }
+
     public void delete(Queue queue) {
         queues.delete(queue);
         bindingRemoval.afterDeletion(topology.host(queue.host()), Destination.queue(queue.name()));
@@ -57,6 +77,16 @@ public final class QueueLife {
     /** See {@link BindingRemoval#postpones}. */
     boolean postponesDeclaring(VirtualHost host, String name) {
         return bindingRemoval.postpones(host, Destination.queue(name));
+    }
+
+    private void forEachThatExists(List<Queue> ofOneHost, Consumer<Queue> action) {
+        if (!ofOneHost.isEmpty()) {
+            jobs.forEach(ofOneHost.get(0).host(), ofOneHost.iterator(), queue -> {
+                if (!queue.isDeleted()) {
+                    action.accept(queue);
+                }
+            });
+        }
     }
 
     private void leaseEnded(Queue queue) {

@@ -1,11 +1,11 @@
 package dev.waypost.engine.dedup;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.id.Fingerprint;
+import dev.waypost.engine.id.IdQuota;
 import dev.waypost.engine.id.IdTable;
 import dev.waypost.engine.id.Remembered;
 import dev.waypost.engine.list.PagedLists;
@@ -14,35 +14,44 @@ import dev.waypost.engine.message.Property;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.queue.Queues;
-import dev.waypost.engine.refusal.Refusal;
 import java.util.List;
+import java.util.Optional;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each queue's recent ids: durably in a list in order of time, and for look-up in a table built from that. */
 public final class Deduplication {
+    public static final String SETTING = "max-dedup-ids";
+
     private static final String HEADER = "x-deduplication-header";
     private static final long ONLY_LIST = 0;
     /** Forgetting frees memory and nothing waits for it, so it is done for many ids at a time. */
     private static final long FORGET_LAG_MILLIS = 100;
 
+    /** The heap of a queue's table and list, without their ids. */
+    private static final int WINDOW_BYTES = 600;
+
+    private static final String ACTION = "remember another id";
+
     private final PagedLists<Remembered> seen;
     private final Schedule schedule;
-    private final int maxIds;
+    private final IdQuota quota;
     private final Long2ObjectHashMap<IdTable> tables = new Long2ObjectHashMap<>();
-    private final Deadlines<Long> nextForgetting;
+    private final Deadlines<Queue> nextForgetting;
 
-    public Deduplication(PagedLists<Remembered> seen, Queues queues, Schedule schedule, int maxIds) {
+    public Deduplication(PagedLists<Remembered> seen, Queues queues, Schedule schedule, IdQuota quota) {
         this.seen = seen;
         this.schedule = schedule;
-        this.maxIds = maxIds;
+        this.quota = quota;
         this.nextForgetting = schedule.deadlines(this::forgetOld);
-        seen.whenLoaded((queueId, list) -> nextForgetting.set(queueId, schedule.nowMillis()));
+        seen.whenLoaded(
+                (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(nextForgetting::makeDue));
         queues.onDeletion(this::forgetAll);
         for (Queue queue : queues.all()) {
             if (seen.exists(queue.id(), ONLY_LIST)) {
                 seen.readAll(queue.id(), ONLY_LIST, tableOf(queue)::put);
-                nextForgetting.set(queue.id(), schedule.nowMillis());
+                quota.add(queue.memory(), seen.size(queue.id(), ONLY_LIST));
+                nextForgetting.makeDue(queue);
             }
         }
     }
@@ -67,11 +76,25 @@ public final class Deduplication {
 
     /** Refuses a publish whose id could not be remembered, rather than let its repeats through. */
     public void checkRoom(@Nullable Fingerprint id, List<Queue> targets) {
-        if (id != null
-                && seen.elementCount() >= maxIds
-                && targets.stream().anyMatch(queue -> checksIds(queue) && !isRepeat(queue, id))) {
-            throw Refusal.preconditionFailed("cannot remember another id: max-dedup-ids " + maxIds + " is reached");
+        if (id != null) {
+            checkRoom(targets.stream()
+                    .filter(queue -> checksIds(queue) && !isRepeat(queue, id))
+                    .toList());
         }
+    }
+
+    /** The same for several messages. The queues are of one host, and each stands once for each new id. */
+    public void checkRoom(List<Queue> takers) {
+        if (takers.isEmpty()) {
+            return;
+        }
+        StateMemory.Account memory = takers.get(0).memory();
+        quota.require(memory, takers.size(), ACTION);
+        long newWindows = takers.stream()
+                .filter(queue -> !tables.containsKey(queue.id()))
+                .distinct()
+                .count();
+        memory.require(newWindows * WINDOW_BYTES + (long) takers.size() * IdQuota.ID_BYTES, () -> ACTION);
     }
 
     public boolean isRepeat(Queue queue, @Nullable Fingerprint id) {
@@ -85,7 +108,8 @@ public final class Deduplication {
             Remembered remembered = new Remembered(id, untilMillis, untilMillis);
             seen.append(queue.id(), ONLY_LIST, remembered, queue.isDurable());
             tableOf(queue).put(remembered);
-            nextForgetting.bringForward(queue.id(), untilMillis + FORGET_LAG_MILLIS);
+            quota.add(queue.memory(), 1);
+            nextForgetting.bringForward(queue, untilMillis + FORGET_LAG_MILLIS);
         }
     }
 
@@ -94,29 +118,39 @@ public final class Deduplication {
     }
 
     private IdTable tableOf(Queue queue) {
-        return tables.computeIfAbsent(queue.id(), unused -> new IdTable());
+        IdTable table = tables.get(queue.id());
+        if (table == null) {
+            table = new IdTable();
+            tables.put(queue.id(), table);
+            queue.memory().add(WINDOW_BYTES);
+        }
+        return table;
     }
 
-    private void forgetOld(long queueId) {
+    private void forgetOld(Queue queue) {
         long nowMillis = schedule.nowMillis();
-        List<Remembered> old = seen.upcoming(queueId, ONLY_LIST)
+        List<Remembered> old = seen.upcoming(queue.id(), ONLY_LIST)
                 .takeWhile(remembered -> remembered.untilMillis() <= nowMillis)
                 .toList();
         if (!old.isEmpty()) {
-            old.forEach(requireNonNull(tables.get(queueId))::remove);
-            seen.advance(queueId, ONLY_LIST, old.size());
+            old.forEach(tableOf(queue)::remove);
+            seen.advance(queue.id(), ONLY_LIST, old.size());
+            quota.add(queue.memory(), -old.size());
         }
-        Remembered next = seen.peek(queueId, ONLY_LIST);
+        Remembered next = seen.peek(queue.id(), ONLY_LIST);
         if (next != null) {
-            nextForgetting.set(queueId, next.untilMillis() + FORGET_LAG_MILLIS);
-        } else if (!seen.exists(queueId, ONLY_LIST)) {
-            tables.remove(queueId);
+            nextForgetting.set(queue, next.untilMillis() + FORGET_LAG_MILLIS);
+        } else if (!seen.exists(queue.id(), ONLY_LIST)) {
+            forgetAll(queue);
         }
     }
 
     private void forgetAll(Queue queue) {
-        seen.dropAll(queue.id());
-        tables.remove(queue.id());
-        nextForgetting.clear(queue.id());
+        if (tables.remove(queue.id()) != null) {
+            queue.memory().add(-WINDOW_BYTES);
+            quota.add(queue.memory(), -seen.size(queue.id(), ONLY_LIST));
+            seen.dropAll(queue.id());
+            nextForgetting.clear(queue);
+        }
     }
 }

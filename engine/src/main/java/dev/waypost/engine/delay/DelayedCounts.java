@@ -1,9 +1,12 @@
 package dev.waypost.engine.delay;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
 import dev.waypost.engine.message.Notes;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.topology.Topology;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
@@ -11,43 +14,126 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.agrona.collections.Long2LongHashMap;
 
-/** How many messages are delayed, by exchange and by queue. One cancelled by its id counts until it is due. */
+/**
+ * How many messages are delayed, by exchange and by queue. One cancelled by its id counts until it is due. A deleted
+ * exchange keeps its count, since its messages can still be cancelled.
+ */
 public final class DelayedCounts {
     private static final long NO_HOST = 0;
+    private static final int COUNT_BYTES = 100;
 
     private final Recorder recorder;
-    private final Map<Long, Map<String, Long>> byHostAndExchange = new HashMap<>();
-    private final Map<Long, Long> byQueue = new HashMap<>();
+    private final Topology topology;
+    private final Queues queues;
+    private final Map<Long, HostCounts> byHost = new HashMap<>();
+    private final Long2LongHashMap byQueue = new Long2LongHashMap(0);
 
-    public DelayedCounts(Recorder recorder) {
+    public DelayedCounts(Recorder recorder, Topology topology, Queues queues) {
         this.recorder = recorder;
+        this.topology = topology;
+        this.queues = queues;
+        queues.onDeletion(queue -> forgetQueue(queue.id()));
+        topology.onHostDeletion(name -> forgetDeletedHosts());
     }
 
     /** By exchange. The caller must not change the map. */
     public Map<String, Long> inHost(long hostId) {
-        return byHostAndExchange.getOrDefault(hostId, Map.of());
+        HostCounts counts = byHost.get(hostId);
+        return counts == null ? Map.of() : counts.byExchange();
     }
 
     public long forQueue(long queueId) {
-        return byQueue.getOrDefault(queueId, 0L);
+        return byQueue.get(queueId);
     }
 
     public void describe(Snapshot snapshot) {
-        byHostAndExchange.forEach((hostId, counts) -> counts.forEach((exchange, count) ->
-                snapshot.add(new Changed(new Notes.Hold(hostId, List.of()), exchange, true, count))));
-        byQueue.forEach((queueId, count) ->
-                snapshot.add(new Changed(new Notes.Hold(NO_HOST, List.of(queueId)), "", true, count)));
+        byHost.forEach((hostId, counts) -> snapshot.addAll(
+                new LinkedHashMap<>(counts.byExchange()).entrySet(),
+                count -> Changed.ofExchange(hostId, count.getKey(), true, count.getValue())));
+        Long2LongHashMap copy = new Long2LongHashMap(byQueue);
+        snapshot.addAll(copy.keySet(), queueId -> Changed.ofQueue(queueId, true, copy.get(queueId.longValue())));
     }
 
-    void change(Notes.Hold hold, String exchange, boolean up) {
-        recorder.record(new Changed(hold, exchange, up, 1), this, false);
+    /** Refuses the first delayed message of an exchange, if there is no memory for its count. */
+    void checkRoom(long hostId, String exchange) {
+        if (!inHost(hostId).containsKey(exchange)) {
+            topology.memoryOf(hostId).require(bytesOf(exchange), () -> "delay messages on another exchange");
+        }
     }
+
+    void increase(Notes.Hold hold, String exchange) {
+        List<Long> existing =
+                hold.queueIds().stream().filter(id -> queues.find(id) != null).toList();
+        record(new Changed(new Notes.Hold(hold.hostId(), existing), exchange, true, 1));
+    }
+
+    void decrease(Notes.Hold hold, String exchange) {
+        record(new Changed(hold, exchange, false, 1));
+    }
+
+    private void forgetQueue(long queueId) {
+        if (forQueue(queueId) != 0) {
+            record(Changed.ofQueue(queueId, false, forQueue(queueId)));
+        }
+    }
+
+    private void forgetDeletedHosts() {
+        for (long hostId : List.copyOf(byHost.keySet())) {
+            if (topology.findHost(hostId) == null) {
+                Map.copyOf(inHost(hostId))
+                        .forEach((exchange, count) -> record(Changed.ofExchange(hostId, exchange, false, count)));
+            }
+        }
+    }
+
+    private void record(Changed change) {
+        recorder.record(change, this, false);
+    }
+
+    // A count that has been forgotten stays at 0 when its messages fall due.
+
+    private void addToQueue(long queueId, long change) {
+        long count = byQueue.get(queueId) + change;
+        if (count > 0) {
+            byQueue.put(queueId, count);
+        } else {
+            byQueue.remove(queueId);
+        }
+    }
+
+    private void addToExchange(long hostId, String exchange, long change) {
+        HostCounts counts =
+                byHost.computeIfAbsent(hostId, id -> new HostCounts(topology.memoryOf(id), new LinkedHashMap<>()));
+        Map<String, Long> byExchange = counts.byExchange();
+        int sizeBefore = byExchange.size();
+        long count = byExchange.getOrDefault(exchange, 0L) + change;
+        byExchange.compute(exchange, (unused, former) -> count > 0 ? count : null);
+        counts.memory().add((byExchange.size() - sizeBefore) * bytesOf(exchange));
+        if (byExchange.isEmpty()) {
+            byHost.remove(hostId);
+        }
+    }
+
+    private static long bytesOf(String exchange) {
+        return COUNT_BYTES + StateMemory.bytesOf(exchange);
+    }
+
+    private record HostCounts(StateMemory.Account memory, Map<String, Long> byExchange) {}
 
     public record Changed(Notes.Hold hold, String exchange, boolean up, long count) implements Fact<DelayedCounts> {
         public static Changed read(Decoder in) {
             return new Changed(
                     new Notes.Hold(in.number(), in.list(Decoder::number)), in.text(), in.flag(), in.number());
+        }
+
+        static Changed ofExchange(long hostId, String exchange, boolean up, long count) {
+            return new Changed(new Notes.Hold(hostId, List.of()), exchange, up, count);
+        }
+
+        static Changed ofQueue(long queueId, boolean up, long count) {
+            return new Changed(new Notes.Hold(NO_HOST, List.of(queueId)), "", up, count);
         }
 
         @Override
@@ -63,16 +149,11 @@ public final class DelayedCounts {
 
         @Override
         public void applyTo(DelayedCounts counts) {
+            long change = up ? count : -count;
             if (hold.hostId() != NO_HOST) {
-                addTo(
-                        counts.byHostAndExchange.computeIfAbsent(hold.hostId(), unused -> new LinkedHashMap<>()),
-                        exchange);
+                counts.addToExchange(hold.hostId(), exchange, change);
             }
-            hold.queueIds().forEach(queueId -> addTo(counts.byQueue, queueId));
-        }
-
-        private <K> void addTo(Map<K, Long> counts, K key) {
-            counts.merge(key, up ? count : -count, (before, change) -> before + change == 0 ? null : before + change);
+            hold.queueIds().forEach(queueId -> counts.addToQueue(queueId, change));
         }
     }
 }

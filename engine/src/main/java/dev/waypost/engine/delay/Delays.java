@@ -8,7 +8,7 @@ import dev.waypost.engine.chronicle.Party;
 import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.id.Fingerprint;
-import dev.waypost.engine.id.Remembered;
+import dev.waypost.engine.id.HostIds;
 import dev.waypost.engine.list.PagedLists;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Notes;
@@ -45,12 +45,7 @@ public final class Delays {
     private long latestFiredMillis;
 
     public Delays(
-            Stored stored,
-            Shelf shelf,
-            Chronicle chronicle,
-            Schedule schedule,
-            int maxCancellations,
-            BiConsumer<Message, Entry> whenDue) {
+            Stored stored, Shelf shelf, Chronicle chronicle, Schedule schedule, BiConsumer<Message, Entry> whenDue) {
         this.ids = stored.ids();
         this.counts = stored.counts();
         this.shelf = shelf;
@@ -59,7 +54,7 @@ public final class Delays {
         this.whenDue = whenDue;
         this.timers = new Wheel(stored.timers(), schedule, this::fire);
         this.reader = timers::wake;
-        this.cancellations = new Cancellations(ids, stored.cancelled(), timers::firedUpToMillis, maxCancellations);
+        this.cancellations = new Cancellations(ids, stored.cancelled(), timers::firedUpToMillis);
     }
 
     /** The id under which a stored, delayed message can be cancelled, if it has one. */
@@ -84,7 +79,7 @@ public final class Delays {
             Entry entry = stored.entering(schedule.nowMillis(), Entry.NEVER);
             timers.set(new Timer(dueAtMillis, NO_QUEUE, new Place(0, ids.nextNumber(), entry)), true);
             chronicle.note(new Note.Delayed(entry.address(), dueAtMillis, ids.nextNumber()));
-            counts.change(hold, exchange, true);
+            counts.increase(hold, exchange);
             if (id != null) {
                 ids.add(id, dueAtMillis);
             }
@@ -114,12 +109,25 @@ public final class Delays {
         }
     }
 
-    /** Returns the action that cancels every message with this id that is delayed by then on one of these exchanges. */
-    public Runnable cancellation(long hostId, byte[] messageId, Predicate<String> onExchange, Signature by) {
-        cancellations.checkRoom();
-        return () -> counts.inHost(hostId).keySet().stream().filter(onExchange).forEach(exchange -> {
+    /** Refuses a client's delayed message for which there is no memory. */
+    public void checkRoom(long hostId, String exchange) {
+        counts.checkRoom(hostId, exchange);
+    }
+
+    /** The most ids that one {@link #cancel} has to remember: one for each exchange that has delayed messages. */
+    public int idsPerCancellation(long hostId) {
+        return Math.max(1, counts.inHost(hostId).size());
+    }
+
+    public void checkRoomToCancel(long hostId, long idCount) {
+        cancellations.checkRoom(hostId, idCount);
+    }
+
+    /** Cancels every message with this id that is delayed on one of these exchanges. */
+    public void cancel(long hostId, byte[] messageId, Predicate<String> onExchange, Signature by) {
+        counts.inHost(hostId).keySet().stream().filter(onExchange).forEach(exchange -> {
             Fingerprint id = idOf(hostId, exchange, messageId);
-            if (cancellations.cancel(id)) {
+            if (cancellations.cancel(hostId, id)) {
                 chronicle.note(new Note.CancelAsked(id.high(), chronicle.sign(by)));
             }
         });
@@ -139,8 +147,9 @@ public final class Delays {
         if (pending.dueAtMillis() <= Math.max(schedule.nowMillis(), latestFiredMillis) || isWithdrawn(pending)) {
             return false;
         }
-        cancellations.checkRoom();
-        cancellations.end(pending.entry().address(), pending.dueAtMillis(), cancel);
+        long hostId = holdOf(pending.message()).hostId();
+        cancellations.checkRoom(hostId, 1);
+        cancellations.end(hostId, pending.entry().address(), pending.dueAtMillis(), cancel);
         end(pending.message(), pending.entry(), cancel, chronicle.sign(by));
         return true;
     }
@@ -160,7 +169,7 @@ public final class Delays {
 
     private void end(Message message, Entry entry, boolean cancelled, Extent by) {
         chronicle.note(new Note.DelayEnded(entry.address(), cancelled, by));
-        counts.change(holdOf(message), message.exchange(), false);
+        counts.decrease(holdOf(message), message.exchange());
         if (!cancelled) {
             whenDue.accept(message, entry);
         }
@@ -182,8 +191,7 @@ public final class Delays {
     }
 
     /** The durable state of delays. */
-    public record Stored(
-            DelayedIds ids, DelayedCounts counts, PagedLists<Timer> timers, PagedLists<Remembered> cancelled) {}
+    public record Stored(DelayedIds ids, DelayedCounts counts, PagedLists<Timer> timers, HostIds cancelled) {}
 
     /** A delayed message as someone found it, with what its timer holds. */
     public record Pending(Message message, Entry entry, long dueAtMillis, long number) {}

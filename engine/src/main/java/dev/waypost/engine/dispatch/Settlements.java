@@ -10,45 +10,52 @@ import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.queue.Standing;
 import dev.waypost.engine.retry.Isolation;
 import dev.waypost.engine.retry.Retries;
+import dev.waypost.engine.round.Jobs;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Subscription;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** Carries out what becomes of delivered messages, and gives their consumers the room back. */
 public final class Settlements {
+    private static final int DELIVERIES_PER_STEP = 256;
+
     private final Queues queues;
     private final Agenda agenda;
     private final Prefetches prefetches;
     private final Retries retries;
     private final Isolation isolation;
+    private final Jobs jobs;
 
-    public Settlements(Queues queues, Agenda agenda, Prefetches prefetches, Retries retries, Isolation isolation) {
+    public Settlements(
+            Queues queues, Agenda agenda, Prefetches prefetches, Retries retries, Isolation isolation, Jobs jobs) {
         this.queues = queues;
         this.agenda = agenda;
         this.prefetches = prefetches;
         this.retries = retries;
         this.isolation = isolation;
+        this.jobs = jobs;
     }
 
+    /** All in this round, as a transaction needs. */
     public void settle(Channel channel, List<Delivery> deliveries, Request.Verdict verdict) {
-        end(channel, deliveries, (queue, place) -> {
-            switch (verdict) {
-                case ACK -> queues.move(queue, place, Standing.GONE, Cause.ACKED);
-                case REQUEUE -> retries.fail(queue, place, Cause.NACKED);
-                case BOUNCE -> retries.fail(queue, place, Cause.BOUNCED);
-                case REJECT -> {
-                    queues.kill(queue, place, Cause.REJECTED);
-                    agenda.touch(queue);
-                }
-            }
-        });
+        end(channel, deliveries, outcomeOf(verdict));
+    }
+
+    public void settleInTurns(Channel channel, List<Delivery> deliveries, Request.Verdict verdict) {
+        if (deliveries.size() <= DELIVERIES_PER_STEP) {
+            settle(channel, deliveries, verdict);
+        } else {
+            endInTurns(channel, deliveries, outcomeOf(verdict));
+        }
     }
 
     /** Returns everything that the channel holds, with no blame. */
     public void release(Channel channel) {
-        end(channel, channel.unsettled().takeAll(), retries::release);
+        endInTurns(channel, channel.unsettled().takeAll(), retries::release);
     }
 
     /**
@@ -73,7 +80,7 @@ public final class Settlements {
 
     /** Counts a failure against everything that the channel holds. */
     public void lose(Channel channel) {
-        end(channel, channel.unsettled().takeAll(), (queue, place) -> retries.fail(queue, place, Cause.LOST));
+        endInTurns(channel, channel.unsettled().takeAll(), (queue, place) -> retries.fail(queue, place, Cause.LOST));
     }
 
     /** Ends deliveries that have been taken from the channel's unsettled ones. */
@@ -96,5 +103,28 @@ public final class Settlements {
             prefetches.wakeInTurn(channel);
         }
         isolation.settled(channel.connection(), deliveries);
+    }
+
+    /** Until its step, a message stays out, and so keeps its key and holds back a standby consumer. */
+    private void endInTurns(Channel channel, List<Delivery> deliveries, BiConsumer<Queue, Place> outcome) {
+        Iterator<List<Delivery>> steps = IntStream.iterate(
+                        0, at -> at < deliveries.size(), at -> at + DELIVERIES_PER_STEP)
+                .mapToObj(at -> deliveries.subList(at, Math.min(at + DELIVERIES_PER_STEP, deliveries.size())))
+                .iterator();
+        jobs.forEach(channel.host().name(), steps, some -> end(channel, some, outcome));
+    }
+
+    private BiConsumer<Queue, Place> outcomeOf(Request.Verdict verdict) {
+        return (queue, place) -> {
+            switch (verdict) {
+                case ACK -> queues.move(queue, place, Standing.GONE, Cause.ACKED);
+                case REQUEUE -> retries.fail(queue, place, Cause.NACKED);
+                case BOUNCE -> retries.fail(queue, place, Cause.BOUNCED);
+                case REJECT -> {
+                    queues.kill(queue, place, Cause.REJECTED);
+                    agenda.touch(queue);
+                }
+            }
+        };
     }
 }

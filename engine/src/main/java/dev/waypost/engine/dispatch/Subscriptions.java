@@ -76,7 +76,11 @@ public final class Subscriptions {
     }
 
     public void cancelAll(Channel channel) {
-        List.copyOf(channel.subscriptions().values()).forEach(this::end);
+        List<Subscription> ending = List.copyOf(channel.subscriptions().values());
+        ending.forEach(audiences::remove);
+        life.consumersLeft(ending.stream()
+                .map(subscription -> subscription.audience().queue())
+                .toList());
         replies.unsubscribe(channel);
     }
 

@@ -3,7 +3,7 @@ package dev.waypost.engine.id;
 import java.util.stream.Stream;
 
 /**
- * A map from ids to numbers below 2^42, at about 22 bytes an id. It is not durable: it is rebuilt from a list of {@link
+ * A map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: it is rebuilt from a list of {@link
  * Remembered}. A large one is many small ones, so that growing never copies much at once.
  */
 public final class IdTable {
@@ -14,6 +14,7 @@ public final class IdTable {
     private static final int MAX_UNSHARDED_IDS = 16_384;
 
     private Shard[] shards = {new Shard()};
+    private int size;
 
     public long get(Fingerprint id) {
         return shardOf(id.high()).get(id.high(), id.low() & ~VALUE_MASK);
@@ -21,17 +22,27 @@ public final class IdTable {
 
     /** An id that is there already keeps the larger of its two values. */
     public void put(Remembered remembered) {
-        if (shards.length == 1 && shards[0].size == MAX_UNSHARDED_IDS) {
-            Shard whole = shards[0];
-            shards = Stream.generate(Shard::new).limit(SHARDS).toArray(Shard[]::new);
-            Shard.forEach(whole.slots, (high, rest) -> shardOf(high).put(high, rest));
+        if (shards.length == 1 && size == MAX_UNSHARDED_IDS) {
+            reshard(SHARDS);
         }
-        shardOf(remembered.id().high()).put(remembered.id().high(), restOf(remembered));
+        size += shardOf(remembered.id().high()).put(remembered.id().high(), restOf(remembered)) ? 1 : 0;
     }
 
     /** Does nothing if the id has been given another value since. */
     public void remove(Remembered remembered) {
-        shardOf(remembered.id().high()).remove(remembered.id().high(), restOf(remembered));
+        size -= shardOf(remembered.id().high()).remove(remembered.id().high(), restOf(remembered)) ? 1 : 0;
+        // Empty shards take memory too.
+        if (shards.length > 1 && size == MAX_UNSHARDED_IDS / 2) {
+            reshard(1);
+        }
+    }
+
+    private void reshard(int count) {
+        Shard[] former = shards;
+        shards = Stream.generate(Shard::new).limit(count).toArray(Shard[]::new);
+        for (Shard shard : former) {
+            Shard.forEach(shard.slots, (high, rest) -> shardOf(high).put(high, rest));
+        }
     }
 
     private Shard shardOf(long high) {
@@ -54,23 +65,26 @@ public final class IdTable {
             return slots[at] == 0 ? ABSENT : slots[at + 1] & VALUE_MASK;
         }
 
-        void put(long high, long rest) {
+        /** Returns whether the id is new. */
+        boolean put(long high, long rest) {
             int at = find(high, rest);
             if (slots[at] != 0) {
                 slots[at + 1] = Math.max(slots[at + 1], rest);
-                return;
+                return false;
             }
             slots[at] = high;
             slots[at + 1] = rest;
             if (++size > capacity() * 0.85) {
                 resize();
             }
+            return true;
         }
 
-        void remove(long high, long rest) {
+        /** Returns whether the id was there. */
+        boolean remove(long high, long rest) {
             int hole = find(high, rest);
             if (slots[hole] == 0 || slots[hole + 1] != rest) {
-                return;
+                return false;
             }
             // Later ids of the same run move up, so that none is cut off from its home slot.
             for (int at = next(hole); slots[at] != 0; at = next(at)) {
@@ -81,9 +95,10 @@ public final class IdTable {
                 }
             }
             slots[hole] = 0;
-            if (--size < capacity() / 4 && capacity() > MIN_CAPACITY) {
+            if (--size < capacity() / 2 && capacity() > MIN_CAPACITY) {
                 resize();
             }
+            return true;
         }
 
         static void forEach(long[] slots, SlotReader reader) {

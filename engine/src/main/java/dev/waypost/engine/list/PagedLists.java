@@ -12,7 +12,6 @@ import dev.waypost.store.index.Layout;
 import dev.waypost.store.index.Listing;
 import dev.waypost.store.index.Pages;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
@@ -34,8 +33,8 @@ public final class PagedLists<E> {
     private final @Nullable Function<E, Entry> keepsLive;
     private final Pages pages;
     private final BiConsumer<Fact<Lists>, Boolean> record;
-    private final Long2ObjectHashMap<Owned<E>> byOwner = new Long2ObjectHashMap<>();
-    private final Sweep<ListName> sweep = new Sweep<>(this::describe);
+    private final Long2ObjectHashMap<Owned> byOwner = new Long2ObjectHashMap<>();
+    private final Sweep<PagedList> sweep = new Sweep<>(this::describe);
     private LoadListener whenLoaded = (owner, key) -> {};
     private Consumer<Lost> whenLost = element -> {};
     private long elementCount;
@@ -74,13 +73,13 @@ public final class PagedLists<E> {
 
     /** The keys of an owner's lists. A view, which the caller must not change. */
     public Set<Long> keys(long owner) {
-        Owned<E> lists = byOwner.get(owner);
+        Owned lists = byOwner.get(owner);
         return lists == null ? Set.of() : lists.byKey.keySet();
     }
 
     /** The same in ascending order, which is kept up only for an owner that asks. */
     public NavigableSet<Long> sortedKeys(long owner) {
-        Owned<E> lists = byOwner.get(owner);
+        Owned lists = byOwner.get(owner);
         return lists == null ? Collections.emptyNavigableSet() : lists.sortedKeys();
     }
 
@@ -115,7 +114,7 @@ public final class PagedLists<E> {
         return new TreeMap<>(byOwner)
                 .values().stream()
                         .flatMap(lists -> lists.byKey.values().stream())
-                        .map(Index::listing)
+                        .map(list -> list.index.listing())
                         .toList();
     }
 
@@ -153,20 +152,21 @@ public final class PagedLists<E> {
     }
 
     void applyAppend(ListName name, ByteBuffer element) {
-        sweep.beforeChanging(name);
         open(name).append(layout.read(element.duplicate()));
         elementCount++;
     }
 
     void applyAdvance(ListName name, long count) {
-        sweep.beforeChanging(name);
-        Owned<E> lists = requireNonNull(byOwner.get(name.owner()));
-        Index<E> list = requireNonNull(lists.byKey.get(name.key()));
+        Owned lists = requireNonNull(byOwner.get(name.owner()));
+        PagedList changing = requireNonNull(lists.byKey.get(name.key()));
+        changing.checkpointed.beforeChange();
+        Index<E> list = changing.index;
         elementCount -= count;
         if (count != list.size()) {
             LongStream.range(0, count).forEach(unused -> list.advance());
             return;
         }
+        changing.checkpointed.remove();
         list.clear();
         lists.remove(name.key());
         if (lists.byKey.isEmpty()) {
@@ -181,15 +181,12 @@ public final class PagedLists<E> {
     }
 
     void describe(Snapshot snapshot) {
-        List<ListName> names = new ArrayList<>();
-        byOwner.forEach(
-                (owner, lists) -> lists.byKey.forEach((key, list) -> names.add(new ListName(family, owner, key))));
-        sweep.begin(names, snapshot);
+        sweep.begin(snapshot);
     }
 
-    private void describe(ListName name, Snapshot snapshot) {
-        IndexState state = requireNonNull(find(name.owner(), name.key())).state();
-        snapshot.add(new ListFacts.Restored(name, state));
+    private void describe(PagedList list, Snapshot snapshot) {
+        IndexState state = list.index.state();
+        snapshot.add(new ListFacts.Restored(list.name, state));
         if (keepsLive != null) {
             snapshot.keep(state, layout, keepsLive);
         } else {
@@ -198,17 +195,24 @@ public final class PagedLists<E> {
     }
 
     private @Nullable Index<E> find(long owner, long key) {
-        Owned<E> lists = byOwner.get(owner);
+        PagedList list = findList(owner, key);
+        return list == null ? null : list.index;
+    }
+
+    private @Nullable PagedList findList(long owner, long key) {
+        Owned lists = byOwner.get(owner);
         return lists == null ? null : lists.byKey.get(key);
     }
 
+    /** For a change. */
     private Index<E> open(ListName name) {
-        Index<E> list = find(name.owner(), name.key());
+        PagedList list = findList(name.owner(), name.key());
         if (list == null) {
-            list = pages.newIndex(name.indexId(), layout, () -> whenLoaded.loaded(name.owner(), name.key()));
-            byOwner.computeIfAbsent(name.owner(), unused -> new Owned<>()).add(name.key(), list);
+            list = new PagedList(name);
+            byOwner.computeIfAbsent(name.owner(), unused -> new Owned()).add(name.key(), list);
         }
-        return list;
+        list.checkpointed.beforeChange();
+        return list.index;
     }
 
     public interface LoadListener {
@@ -233,11 +237,23 @@ public final class PagedLists<E> {
         }
     }
 
-    private static final class Owned<E> {
-        final Long2ObjectHashMap<Index<E>> byKey = new Long2ObjectHashMap<>();
+    private final class PagedList {
+        final ListName name;
+        final Index<E> index;
+        final Sweep<PagedList>.Member checkpointed;
+
+        PagedList(ListName name) {
+            this.name = name;
+            this.index = pages.newIndex(name.indexId(), layout, () -> whenLoaded.loaded(name.owner(), name.key()));
+            this.checkpointed = sweep.add(this);
+        }
+    }
+
+    private final class Owned {
+        final Long2ObjectHashMap<PagedList> byKey = new Long2ObjectHashMap<>();
         private @Nullable NavigableSet<Long> sorted;
 
-        void add(long key, Index<E> list) {
+        void add(long key, PagedList list) {
             byKey.put(key, list);
             if (sorted != null) {
                 sorted.add(key);

@@ -140,6 +140,14 @@ public final class Message {
         return bodyAt + bodyBytes();
     }
 
+    /** About the heap that it takes without its body, counting what is kept both encoded and decoded. */
+    public long headMemoryBytes() {
+        Notes.Hold hold = notes.hold();
+        return 2L * bodyAt
+                + 56L * notes.furtherKeys().size()
+                + (hold == null ? 0 : 24L * hold.queueIds().size());
+    }
+
     public Message with(Properties changed) {
         return assemble(destinationBytes(), changed, notes, inlineBody());
     }

@@ -4,12 +4,14 @@ import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
 import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.checkpoint.Sweep;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 
@@ -20,10 +22,8 @@ public final class KeyHolds {
     private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
 
     private final Recorder recorder;
-    private final Long2ObjectHashMap<Long2LongHashMap> holdersByQueue = new Long2ObjectHashMap<>();
-    /** By the queue that the copy is in, and then by its address. */
-    private final Long2ObjectHashMap<Map<Long, QueueKey>> deadCopies = new Long2ObjectHashMap<>();
-
+    private final Long2ObjectHashMap<InQueue> byQueue = new Long2ObjectHashMap<>();
+    private final Sweep<InQueue> sweep = new Sweep<>(InQueue::describe);
     private final Map<QueueKey, Integer> deadCopyCounts = new HashMap<>();
     private int heldCount;
 
@@ -32,16 +32,13 @@ public final class KeyHolds {
     }
 
     public void describe(Snapshot snapshot) {
-        holdersByQueue.forEach((queueId, holders) ->
-                holders.forEachLong((key, offset) -> snapshot.add(new HolderSet(new QueueKey(queueId, key), offset))));
-        deadCopies.forEach((queueId, copies) ->
-                copies.forEach((address, key) -> snapshot.add(new DeadCopyNoted(queueId, address, key, true))));
+        sweep.begin(snapshot);
     }
 
     /** The offset of the message that holds the key, or {@link #FREE}. */
     long holder(QueueKey key) {
-        Long2LongHashMap holders = holdersByQueue.get(key.queueId());
-        return holders == null ? FREE : holders.get(key.hash());
+        InQueue queue = byQueue.get(key.queueId());
+        return queue == null ? FREE : queue.holders.get(key.hash());
     }
 
     /** The same; negative if the key is free. */
@@ -60,7 +57,7 @@ public final class KeyHolds {
 
     /** The queues that hold a dead copy with this address. */
     List<Long> queuesWithDeadCopy(long address) {
-        return deadCopies.keySet().stream()
+        return byQueue.keySet().stream()
                 .filter(queueId -> deadCopiesIn(queueId).containsKey(address))
                 .toList();
     }
@@ -70,17 +67,18 @@ public final class KeyHolds {
     }
 
     int heldCount(long queueId) {
-        Long2LongHashMap holders = holdersByQueue.get(queueId);
-        return holders == null ? 0 : holders.size();
+        InQueue queue = byQueue.get(queueId);
+        return queue == null ? 0 : queue.holders.size();
     }
 
-    List<QueueKey> heldIn(long queueId) {
-        Long2LongHashMap holders = holdersByQueue.get(queueId);
-        return holders == null
-                ? List.of()
-                : holders.keySet().stream()
-                        .map(hash -> new QueueKey(queueId, hash))
-                        .toList();
+    Set<Long> queueIds() {
+        return byQueue.keySet();
+    }
+
+    /** The hashes of the keys that are held in a queue. A view, which the caller must not change. */
+    Set<Long> heldIn(long queueId) {
+        InQueue queue = byQueue.get(queueId);
+        return queue == null ? Set.of() : queue.holders.keySet();
     }
 
     boolean hasDeadCopy(QueueKey key) {
@@ -89,7 +87,8 @@ public final class KeyHolds {
 
     /** By address. A view, which the caller must not change. */
     Map<Long, QueueKey> deadCopiesIn(long queueId) {
-        return deadCopies.getOrDefault(queueId, Map.of());
+        InQueue queue = byQueue.get(queueId);
+        return queue == null ? Map.of() : queue.deadCopies;
     }
 
     // Neither of these asks for a sync: each goes with a move of the message, in one atomic unit.
@@ -100,6 +99,48 @@ public final class KeyHolds {
 
     void noteDeadCopy(long queueId, long address, QueueKey key, boolean exists) {
         recorder.record(new DeadCopyNoted(queueId, address, key, exists), this, false);
+    }
+
+    private InQueue beforeChange(long queueId) {
+        InQueue queue = byQueue.get(queueId);
+        if (queue == null) {
+            queue = new InQueue(queueId, sweep);
+            byQueue.put(queueId, queue);
+        }
+        queue.checkpointed.beforeChange();
+        return queue;
+    }
+
+    private void forgetIfEmpty(InQueue queue) {
+        if (queue.holders.isEmpty() && queue.deadCopies.isEmpty()) {
+            queue.checkpointed.remove();
+            byQueue.remove(queue.id);
+        }
+    }
+
+    private static final class InQueue {
+        final long id;
+        /** Offsets, by the hashes of their keys. */
+        final Long2LongHashMap holders = new Long2LongHashMap(FREE);
+        /** The dead copies that are in this queue, by address. Their keys are held in other queues. */
+        final Map<Long, QueueKey> deadCopies = new LinkedHashMap<>();
+
+        final Sweep<InQueue>.Member checkpointed;
+
+        InQueue(long id, Sweep<InQueue> sweep) {
+            this.id = id;
+            this.checkpointed = sweep.add(this);
+        }
+
+        void describe(Snapshot snapshot) {
+            // A hash table keeps the size of its busiest moment unless it is told otherwise.
+            if (holders.size() < holders.resizeThreshold() / 4) {
+                holders.compact();
+            }
+            Long2LongHashMap copy = new Long2LongHashMap(holders);
+            snapshot.addAll(copy.keySet(), hash -> new HolderSet(new QueueKey(id, hash), copy.get(hash.longValue())));
+            deadCopies.forEach((address, key) -> snapshot.add(new DeadCopyNoted(id, address, key, true)));
+        }
     }
 
     public record HolderSet(QueueKey key, long offset) implements Fact<KeyHolds> {
@@ -119,8 +160,8 @@ public final class KeyHolds {
 
         @Override
         public void applyTo(KeyHolds holds) {
-            Long2LongHashMap holders =
-                    holds.holdersByQueue.computeIfAbsent(key.queueId(), unused -> new Long2LongHashMap(FREE));
+            InQueue queue = holds.beforeChange(key.queueId());
+            Long2LongHashMap holders = queue.holders;
             int before = holders.size();
             if (offset == FREE) {
                 holders.remove(key.hash());
@@ -128,9 +169,7 @@ public final class KeyHolds {
                 holders.put(key.hash(), offset);
             }
             holds.heldCount += holders.size() - before;
-            if (holders.isEmpty()) {
-                holds.holdersByQueue.remove(key.queueId());
-            }
+            holds.forgetIfEmpty(queue);
         }
     }
 
@@ -151,13 +190,11 @@ public final class KeyHolds {
 
         @Override
         public void applyTo(KeyHolds holds) {
-            Map<Long, QueueKey> copies = holds.deadCopies.computeIfAbsent(queueId, unused -> new LinkedHashMap<>());
-            copies.compute(address, (unused, former) -> exists ? key : null);
+            InQueue queue = holds.beforeChange(queueId);
+            queue.deadCopies.compute(address, (unused, former) -> exists ? key : null);
             holds.deadCopyCounts.merge(
                     key, exists ? 1 : -1, (count, change) -> count + change == 0 ? null : count + change);
-            if (copies.isEmpty()) {
-                holds.deadCopies.remove(queueId);
-            }
+            holds.forgetIfEmpty(queue);
         }
     }
 }

@@ -9,13 +9,13 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.queue.Reason;
 import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.round.Jobs;
 import dev.waypost.store.index.Entry;
-import java.util.LinkedHashSet;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,33 +23,44 @@ import org.jspecify.annotations.Nullable;
  * retry, until it is gone from the queue.
  */
 public final class OrderKeys {
-    /** However many keys other queues hold, a queue may hold this many. */
-    private static final int ALWAYS_ALLOWED = 2000;
-
     private final KeyHolds holds;
+    private final KeyLimit limit;
     private final PagedLists<Place> blocked;
     private final Queues queues;
     private final Agenda agenda;
     private final Expiry expiry;
-    private final int maxHeldKeys;
+    private final Jobs jobs;
     private final OldestBlocked oldestBlocked;
-    /** By queue: the keys that are free and have a list. */
-    private final Long2ObjectHashMap<Set<Long>> awaitingHolder = new Long2ObjectHashMap<>();
+    /** The keys that are free and have a list. */
+    private final KeysByQueue awaitingHolder = new KeysByQueue();
+    /** The same, while the list's first message is on its way from disk. */
+    private final KeysByQueue awaitingDisk = new KeysByQueue();
 
     public OrderKeys(
-            KeyHolds holds, PagedLists<Place> blocked, Queues queues, Agenda agenda, Expiry expiry, int maxHeldKeys) {
+            KeyHolds holds,
+            KeyLimit limit,
+            PagedLists<Place> blocked,
+            Queues queues,
+            Agenda agenda,
+            Expiry expiry,
+            Jobs jobs) {
         this.holds = holds;
+        this.limit = limit;
         this.blocked = blocked;
         this.queues = queues;
         this.agenda = agenda;
         this.expiry = expiry;
-        this.maxHeldKeys = maxHeldKeys;
+        this.jobs = jobs;
         this.oldestBlocked = new OldestBlocked(blocked);
         blocked.whenLoaded((queueId, hash) -> passOn(new QueueKey(queueId, hash)));
         queues.onGone(this::gone);
         queues.onPurge(this::emptied);
         queues.onDeletion(this::emptied);
-        queues.all().forEach(queue -> blocked.keys(queue.id()).forEach(hash -> passOn(new QueueKey(queue.id(), hash))));
+        // The broker may have stopped in the middle of a purge or a deletion.
+        for (long queueId : concat(holds.queueIds(), blocked.owners())) {
+            Survivors survivors = new Survivors(queues.find(queueId));
+            keysIn(queueId).forEachRemaining(key -> tidy(key, survivors));
+        }
     }
 
     /** Whether an earlier message of this one's key is still in the queue. */
@@ -74,49 +85,43 @@ public final class OrderKeys {
         return oldestBlocked.find(queue);
     }
 
-    /** Each key that is held takes memory. At the limit, a message with a new key waits for another to be freed. */
     public boolean hasRoomFor(Queue queue, Place head) {
-        return !head.entry().isKeyed()
-                || holds.heldCount() < maxHeldKeys
-                || holds.heldCount(queue.id()) < ALWAYS_ALLOWED
-                || !queue.isInLine(head);
+        return !head.entry().isKeyed() || !queue.isInLine(head) || limit.allowsAnotherKey(queue);
     }
 
     /** Call when a message goes out to wait for a verdict. */
     public void take(Queue queue, Place place) {
         if (place.entry().isKeyed() && holds.holder(keyOf(queue, place)) == KeyHolds.FREE) {
-            holds.setHolder(keyOf(queue, place), place.offset());
+            limit.setHolder(keyOf(queue, place), place.offset());
         }
     }
 
     /** Gives one free key to the first message in its list, which is then ready. */
     public boolean unblockOne(Queue queue) {
-        Set<Long> hashes = awaitingHolder.get(queue.id());
-        if (hashes == null) {
+        QueueKey key = awaitingHolder.removeFirst(queue.id());
+        if (key == null) {
             return false;
         }
-        long hash = hashes.iterator().next();
-        hashes.remove(hash);
-        if (hashes.isEmpty()) {
-            awaitingHolder.remove(queue.id());
-        }
-        Place next = blocked.peek(queue.id(), hash);
-        if (next != null) {
-            blocked.advance(queue.id(), hash, 1);
-            if (queue.isParked(next)) {
-                take(queue, next);
-                queues.move(queue, next, Standing.RETURNED, Cause.RESUMED);
-            } else {
-                passOn(new QueueKey(queue.id(), hash));
+        Place next = blocked.peek(queue.id(), key.hash());
+        if (next == null) {
+            if (blocked.exists(queue.id(), key.hash())) {
+                awaitingDisk.add(key);
             }
+            return true;
+        }
+        blocked.advance(queue.id(), key.hash(), 1);
+        if (queue.isParked(next)) {
+            take(queue, next);
+            queues.move(queue, next, Standing.RETURNED, Cause.RESUMED);
+        } else {
+            passOn(key);
         }
         return true;
     }
 
-    /** Whether a key's next message is on its way from disk. */
+    /** Whether a free key has yet to reach its next message. */
     public boolean isUnblocking(Queue queue) {
-        return blocked.keys(queue.id()).stream()
-                .anyMatch(hash -> holds.holder(new QueueKey(queue.id(), hash)) == KeyHolds.FREE);
+        return awaitingHolder.hasAny(queue.id()) || awaitingDisk.hasAny(queue.id());
     }
 
     /** Call before a message that failed leaves its queue as these dead letters. */
@@ -125,7 +130,7 @@ public final class OrderKeys {
             // A copy that comes straight back would wait for itself.
             targets.stream()
                     .filter(target -> target != queue)
-                    .forEach(target -> holds.noteDeadCopy(target.id(), copy.address(), keyOf(queue, place), true));
+                    .forEach(target -> limit.noteDeadCopy(target.id(), copy.address(), keyOf(queue, place), true));
         }
     }
 
@@ -134,8 +139,8 @@ public final class OrderKeys {
         long address = letter.entry().address();
         QueueKey key = holds.deadCopiesIn(from.id()).get(address);
         if (key != null && key.queueId() == target.id()) {
-            holds.queuesWithDeadCopy(address).forEach(queueId -> holds.noteDeadCopy(queueId, address, key, false));
-            holds.setHolder(key, entered.offset());
+            holds.queuesWithDeadCopy(address).forEach(queueId -> limit.noteDeadCopy(queueId, address, key, false));
+            limit.setHolder(key, entered.offset());
             expiry.moveOrExpire(target, entered, Standing.RETURNED, new Reason(Cause.RESUMED));
         }
     }
@@ -153,36 +158,57 @@ public final class OrderKeys {
 
     /** After a purge or a deletion. Only messages that are out or dying are left, if any. */
     private void emptied(Queue queue) {
-        blocked.dropAll(queue.id());
         oldestBlocked.forget(queue);
-        awaitingHolder.remove(queue.id());
-        List<Place> left = Stream.concat(queue.out().stream(), queue.dying().keySet().stream())
-                .filter(place -> place.entry().isKeyed())
-                .toList();
-        Set<Long> offsets = left.stream().map(Place::offset).collect(Collectors.toSet());
-        Set<Long> addresses =
-                left.stream().map(place -> place.entry().address()).collect(Collectors.toSet());
-        holds.heldIn(queue.id()).stream()
-                .filter(key -> !offsets.contains(holds.holder(key)))
-                .forEach(this::freeUnlessDead);
+        awaitingHolder.clear(queue.id());
+        awaitingDisk.clear(queue.id());
+        Survivors survivors = new Survivors(queues.find(queue.id()));
+        jobs.forEach(queue.host(), keysIn(queue.id()), key -> tidy(key, survivors));
         for (long address : List.copyOf(holds.deadCopiesIn(queue.id()).keySet())) {
-            if (!addresses.contains(address)) {
+            if (!survivors.hasAddress(address)) {
                 deadCopyGone(queue, address);
             }
         }
     }
 
+    /** Drops what a key has of messages that are gone. A list that newer messages have joined sheds those by itself. */
+    private void tidy(QueueKey key, Survivors survivors) {
+        Queue queue = queues.find(key.queueId());
+        long waiting = blocked.size(key.queueId(), key.hash());
+        if (waiting > 0 && (queue == null || queue.blockedCount() == 0)) {
+            blocked.advance(key.queueId(), key.hash(), waiting);
+        }
+        long holder = holds.holder(key);
+        if (holder == KeyHolds.FREE) {
+            passOn(key);
+        } else if (survivors.isGone(holder)) {
+            freeUnlessDead(key);
+        }
+    }
+
+    /** Those that are held or have a list now. A key that has both comes twice. */
+    private Iterator<QueueKey> keysIn(long queueId) {
+        return Arrays.stream(concat(holds.heldIn(queueId), blocked.keys(queueId)))
+                .mapToObj(hash -> new QueueKey(queueId, hash))
+                .iterator();
+    }
+
+    private static long[] concat(Set<Long> some, Set<Long> others) {
+        return Stream.concat(some.stream(), others.stream())
+                .mapToLong(Long::longValue)
+                .toArray();
+    }
+
     private void deadCopyGone(Queue queue, long address) {
         QueueKey key = holds.deadCopiesIn(queue.id()).get(address);
         if (key != null) {
-            holds.noteDeadCopy(queue.id(), address, key, false);
+            limit.noteDeadCopy(queue.id(), address, key, false);
             freeUnlessDead(key);
         }
     }
 
     private void freeUnlessDead(QueueKey key) {
         if (!holds.hasDeadCopy(key)) {
-            holds.setHolder(key, KeyHolds.FREE);
+            limit.setHolder(key, KeyHolds.FREE);
             passOn(key);
         }
     }
@@ -192,10 +218,9 @@ public final class OrderKeys {
         if (queue == null) {
             return;
         }
+        awaitingDisk.remove(key);
         if (holds.holder(key) == KeyHolds.FREE && blocked.exists(key.queueId(), key.hash())) {
-            awaitingHolder
-                    .computeIfAbsent(key.queueId(), unused -> new LinkedHashSet<>())
-                    .add(key.hash());
+            awaitingHolder.add(key);
         }
         agenda.touch(queue);
     }

@@ -76,6 +76,11 @@ public final class NamePattern {
         return needsMark ? MEANT_AS_PCRE + text : text;
     }
 
+    /** Compiled, a character of a class takes most. */
+    public long memoryBytes() {
+        return 500 + 24L * text.length();
+    }
+
     public String text() {
         return text;
     }

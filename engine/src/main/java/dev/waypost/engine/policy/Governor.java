@@ -1,5 +1,6 @@
 package dev.waypost.engine.policy;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.refusal.Refusal;
@@ -56,6 +57,10 @@ public final class Governor {
         if (added > 0 && present.size() + added > MAX_POLICIES_IN_A_HOST) {
             throw Refusal.preconditionFailed("a vhost has at most " + MAX_POLICIES_IN_A_HOST + " policies");
         }
+        long growth = changed.stream()
+                .mapToLong(policy -> StateMemory.growth(present.get(policy.name()), policy))
+                .sum();
+        host.memory().require(growth, () -> "save policies in vhost '" + hostName + "'");
         changed.forEach(policies::save);
         applyLater(host, names);
         return added;

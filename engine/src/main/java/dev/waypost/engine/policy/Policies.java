@@ -1,5 +1,6 @@
 package dev.waypost.engine.policy;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
@@ -18,15 +19,17 @@ import java.util.TreeMap;
 /** The stored policies of all virtual hosts. */
 public final class Policies {
     private final Recorder recorder;
+    private final StateMemory memory;
     private final Map<String, Map<String, Policy>> byHostAndName = new LinkedHashMap<>();
     private final Map<String, Ranking> rankings = new HashMap<>();
 
-    public Policies(Recorder recorder) {
+    public Policies(Recorder recorder, StateMemory memory) {
+        this.memory = memory;
         this.recorder = recorder;
     }
 
     public void describe(Snapshot snapshot) {
-        all().forEach(policy -> snapshot.add(new Saved(policy)));
+        snapshot.addAll(all(), Saved::new);
     }
 
     public List<Policy> all() {
@@ -94,9 +97,10 @@ public final class Policies {
         @Override
         public void applyTo(Policies policies) {
             policies.rankings.remove(policy.host());
-            policies.byHostAndName
+            Policy former = policies.byHostAndName
                     .computeIfAbsent(policy.host(), unused -> new TreeMap<>())
                     .put(policy.name(), policy);
+            policies.memory.of(policy.host()).add(StateMemory.growth(former, policy));
         }
     }
 
@@ -118,6 +122,7 @@ public final class Policies {
         @Override
         public void applyTo(Policies policies) {
             policies.rankings.remove(host);
+            policies.memory.of(host).add(StateMemory.growth(policies.in(host).get(name), null));
             policies.byHostAndName.computeIfPresent(
                     host, (unused, byName) -> byName.remove(name) != null && byName.isEmpty() ? null : byName);
         }

@@ -1,5 +1,6 @@
 package dev.waypost.engine.policy;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
@@ -22,8 +23,8 @@ import java.util.Set;
  * @param applyTo one of {@link #TARGETS}
  * @param definition queue arguments without their {@code x-}, and {@code alternate-exchange}
  */
-public record Policy(
-        String host, String name, NamePattern pattern, String applyTo, int priority, FieldTable definition) {
+public record Policy(String host, String name, NamePattern pattern, String applyTo, int priority, FieldTable definition)
+        implements StateMemory.Sized {
     /** The only policies that cover the {@link OwnQueues}. */
     private static final String DEAD_QUEUES = "dead_queues";
 
@@ -37,6 +38,11 @@ public record Policy(
     /** Where a queue's own argument and a policy both set one of these, the lower counts. Otherwise the argument does. */
     private static final Set<String> LIMITS =
             Set.of("x-expires", "x-message-ttl", "x-max-length", "x-max-length-bytes", "x-delivery-limit");
+
+    @Override
+    public long memoryBytes() {
+        return 300 + StateMemory.bytesOf(name) + pattern.memoryBytes() + 3L * definition.bytes().length;
+    }
 
     /** Refuses a policy that is wrong, naming the key. Usable from any thread. */
     public void check() {

@@ -17,6 +17,7 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.reply.DirectReplies;
+import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.route.Router;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.shelf.Shelf;
@@ -118,6 +119,7 @@ public final class Intake {
         }
         Fingerprint id = Deduplication.idOf(message, targets);
         deduplication.checkRoom(id, targets);
+        Enqueuer.checkRoomForLevels(targets, message.properties().priority());
         List<String> replyAddresses = DirectReplies.addressesOf(exchange, message);
         if (prepare != null && !replyAddresses.isEmpty()) {
             throw Refusal.preconditionFailed("a direct reply cannot have the header '%s'".formatted(Prepare.ID));

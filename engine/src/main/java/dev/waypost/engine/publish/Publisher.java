@@ -86,6 +86,9 @@ public final class Publisher {
     public Held hold(Channel channel, Routed routed) {
         Prepare prepare = routed.prepare();
         Notes.Hold hold = routed.holdIn(channel.host());
+        if (routed.delay().holdsAt(schedule.nowMillis())) {
+            delays.checkRoom(hold.hostId(), routed.message().exchange());
+        }
         return prepare == null
                 ? delays.store(routed.message(), hold, routed.delay())
                 : twoPhase.store(channel, prepare, routed.message(), hold, routed.delay());

@@ -5,6 +5,7 @@ import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.tally.Tally;
+import dev.waypost.store.checkpoint.Sweep;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.Index;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ public final class Queue {
 
     private final Map<Place, Reason> dying = new LinkedHashMap<>();
     private final long declaredTtlMillis;
+    private final Sweep<Queue>.Member checkpointed;
 
     private QueueSettings settings;
     private TtlRaises ttlRaises = TtlRaises.NONE;
@@ -60,7 +62,8 @@ public final class Queue {
             QueueDeclaration declaration,
             Tally tally,
             StateMemory.Account memory,
-            BiFunction<Queue, Integer, Index<Entry>> newIndex) {
+            BiFunction<Queue, Integer, Index<Entry>> newIndex,
+            Sweep<Queue> sweep) {
         this.tally = tally;
         this.id = id;
         this.host = host;
@@ -73,6 +76,7 @@ public final class Queue {
         this.newIndex = newIndex;
         this.memory = memory;
         memory.add(memoryBytes(host, declaration));
+        this.checkpointed = sweep.add(this);
     }
 
     /** The heap that such a queue takes while it has one priority level. Its settings copy some of its arguments. */
@@ -256,6 +260,10 @@ public final class Queue {
         return ledgerSize;
     }
 
+    void beforeChange() {
+        checkpointed.beforeChange();
+    }
+
     void append(int priority, Entry entry) {
         lane(priority).line().append(entry);
         countQueued(1, entry);
@@ -304,6 +312,7 @@ public final class Queue {
     }
 
     void delete() {
+        checkpointed.remove();
         purge();
         long levels = lanes.stream().filter(lane -> lane.priority() > 0).count();
         memory.add(-memoryBytes(host, declaration) - levels * LEVEL_BYTES);

@@ -1,9 +1,14 @@
 package dev.waypost.engine.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.index.Entry;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** One queue as a checkpoint holds it: its declaration, its ledger, and then the rest. */
 final class QueueDescription {
@@ -20,11 +25,19 @@ final class QueueDescription {
         if (!queue.ttlRaises().isEmpty()) {
             snapshot.add(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()));
         }
-        queue.dying().forEach((place, reason) -> add(queue, place, Standing.DYING, reason, snapshot));
+        if (!queue.dying().isEmpty()) {
+            Map<Place, Reason> dying = new HashMap<>(queue.dying());
+            add(
+                    queue.id(),
+                    List.copyOf(queue.dying().keySet()),
+                    Standing.DYING,
+                    place -> requireNonNull(dying.get(place)),
+                    snapshot);
+        }
         List<Lane.State> lanes = new ArrayList<>(queue.lanes().size());
         for (Lane lane : queue.lanes()) {
-            lane.out().forEach(place -> add(queue, place, Standing.OUT, DELIVERED, snapshot));
-            lane.returned().forEach(place -> add(queue, place, Standing.RETURNED, RELEASED, snapshot));
+            add(queue.id(), lane.out(), Standing.OUT, place -> DELIVERED, snapshot);
+            add(queue.id(), List.copyOf(lane.returned()), Standing.RETURNED, place -> RELEASED, snapshot);
             lanes.add(lane.state());
         }
         snapshot.add(new MessageFacts.LanesRestored(
@@ -32,8 +45,12 @@ final class QueueDescription {
         lanes.forEach(lane -> snapshot.keep(lane.line().index(), Entry.LAYOUT, entry -> entry));
     }
 
-    private static void add(Queue queue, Place place, Standing standing, Reason reason, Snapshot snapshot) {
-        snapshot.add(new MessageFacts.PlaceRestored(new MessageFacts.Moved(queue.id(), place, standing, reason)));
-        snapshot.keep(place.entry());
+    private static void add(
+            long queueId, List<Place> places, Standing standing, Function<Place, Reason> reasonOf, Snapshot snapshot) {
+        snapshot.addAll(
+                places,
+                place -> new MessageFacts.PlaceRestored(
+                        new MessageFacts.Moved(queueId, place, standing, reasonOf.apply(place))));
+        snapshot.keepAll(places, Place::entry);
     }
 }

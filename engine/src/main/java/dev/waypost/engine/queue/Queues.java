@@ -237,7 +237,7 @@ public final class Queues {
 
     public void describe(Snapshot snapshot) {
         snapshot.add(new QueueFacts.IdsUsed(nextId));
-        sweep.begin(byId.values(), snapshot);
+        sweep.begin(snapshot);
     }
 
     Queue get(long id) {
@@ -245,7 +245,7 @@ public final class Queues {
     }
 
     void add(long id, String host, QueueDeclaration declaration) {
-        Queue queue = new Queue(id, host, declaration, tallies.within(host), memory.of(host), this::newIndex);
+        Queue queue = new Queue(id, host, declaration, tallies.within(host), memory.of(host), this::newIndex, sweep);
         byId.put(id, queue);
         inOrderOfId.put(id, queue);
         byHostAndName.computeIfAbsent(host, unused -> new HashMap<>()).put(queue.name(), queue);
@@ -265,7 +265,7 @@ public final class Queues {
     /** The one way in which a fact changes a queue. It keeps a checkpoint, and the total of the ledgers, in step. */
     void change(long id, Consumer<Queue> change) {
         Queue queue = get(id);
-        sweep.beforeChanging(queue);
+        queue.beforeChange();
         int before = queue.ledgerSize();
         change.accept(queue);
         int growth = queue.ledgerSize() - before;

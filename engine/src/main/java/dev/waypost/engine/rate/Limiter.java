@@ -1,11 +1,12 @@
 package dev.waypost.engine.rate;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.setting.RateLimit;
 import java.util.ArrayDeque;
 
 /** One queue's allowance. Time never goes back for it. */
 interface Limiter {
-    static Limiter of(RateLimit limit, long nowMillis) {
+    static Limiter of(RateLimit limit, StateMemory.Account memory, long nowMillis) {
         double perMilli = (double) limit.deliveries() / (double) limit.periodMillis();
         return switch (limit.algorithm()) {
             case TOKEN_BUCKET -> new Bucket((double) limit.deliveries(), perMilli, nowMillis);
@@ -13,7 +14,7 @@ interface Limiter {
             case LEAKY_BUCKET ->
                 new Bucket(Math.min(1 + 2 * perMilli, (double) limit.deliveries()), perMilli, nowMillis);
             case FIXED_WINDOW -> new FixedWindow(limit);
-            case SLIDING_WINDOW -> new SlidingWindow(limit);
+            case SLIDING_WINDOW -> new SlidingWindow(limit, memory);
         };
     }
 
@@ -22,6 +23,9 @@ interface Limiter {
 
     /** Counts a delivery that {@link #nextAllowedAt} has just allowed. */
     void count(long nowMillis);
+
+    /** Gives back the memory that it has grown by. */
+    default void close() {}
 
     /** Fills at a steady rate up to a capacity, which is the largest burst. */
     final class Bucket implements Limiter {
@@ -77,16 +81,22 @@ interface Limiter {
         }
     }
 
-    /** No stretch of one period holds more than the limit. Deliveries are counted by slice, as if at its end. */
+    /**
+     * No stretch of one period holds more than the limit. Deliveries are counted by slice, as if at its end. When there
+     * is no memory for another slice, the last one is made longer.
+     */
     final class SlidingWindow implements Limiter {
         private static final int MAX_SLICES = 1000;
+        private static final int SLICE_BYTES = 40;
 
         private final RateLimit limit;
+        private final StateMemory.Account memory;
         private final long sliceMillis;
         private final ArrayDeque<Slice> slices = new ArrayDeque<>();
         private long used;
 
-        SlidingWindow(RateLimit limit) {
+        SlidingWindow(RateLimit limit, StateMemory.Account memory) {
+            this.memory = memory;
             this.limit = limit;
             this.sliceMillis = (limit.periodMillis() + MAX_SLICES - 1) / MAX_SLICES;
         }
@@ -95,6 +105,7 @@ interface Limiter {
         public long nextAllowedAt(long nowMillis) {
             while (!slices.isEmpty() && slices.getFirst().leavesAtMillis() <= nowMillis) {
                 used -= slices.removeFirst().deliveries();
+                memory.add(slices.isEmpty() ? 0 : -SLICE_BYTES);
             }
             return used < limit.deliveries() ? nowMillis : slices.getFirst().leavesAtMillis();
         }
@@ -102,10 +113,17 @@ interface Limiter {
         @Override
         public void count(long nowMillis) {
             long leavesAtMillis = (nowMillis / sliceMillis + 1) * sliceMillis + limit.periodMillis();
-            boolean sameSlice = !slices.isEmpty() && slices.getLast().leavesAtMillis() == leavesAtMillis;
+            boolean sameSlice = !slices.isEmpty()
+                    && (slices.getLast().leavesAtMillis() == leavesAtMillis || !memory.hasRoom(SLICE_BYTES));
+            memory.add(sameSlice || slices.isEmpty() ? 0 : SLICE_BYTES);
             slices.addLast(
                     new Slice(leavesAtMillis, sameSlice ? slices.removeLast().deliveries() + 1 : 1));
             used++;
+        }
+
+        @Override
+        public void close() {
+            memory.add(-Math.max(0, slices.size() - 1L) * SLICE_BYTES);
         }
 
         private record Slice(long leavesAtMillis, long deliveries) {}

@@ -23,9 +23,9 @@ public final class Rates {
         this.schedule = schedule;
         this.nextAllowed = schedule.deadlines(agenda::touch);
         schedule.onSetBack(this::startAfresh);
-        queues.onReconfiguration(limiters::remove);
+        queues.onReconfiguration(this::forget);
         queues.onDeletion(queue -> {
-            limiters.remove(queue);
+            forget(queue);
             nextAllowed.clear(queue);
         });
     }
@@ -37,7 +37,7 @@ public final class Rates {
             return true;
         }
         long nowMillis = schedule.nowMillis();
-        long allowedAt = limiters.computeIfAbsent(queue, unused -> Limiter.of(limit, nowMillis))
+        long allowedAt = limiters.computeIfAbsent(queue, unused -> Limiter.of(limit, queue.memory(), nowMillis))
                 .nextAllowedAt(nowMillis);
         if (allowedAt > nowMillis) {
             nextAllowed.bringForward(queue, allowedAt);
@@ -51,8 +51,16 @@ public final class Rates {
         }
     }
 
+    private void forget(Queue queue) {
+        Limiter limiter = limiters.remove(queue);
+        if (limiter != null) {
+            limiter.close();
+        }
+    }
+
     private void startAfresh() {
         limiters.keySet().forEach(agenda::touch);
+        limiters.values().forEach(Limiter::close);
         limiters.clear();
     }
 }

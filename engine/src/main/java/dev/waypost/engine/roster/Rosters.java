@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -84,9 +85,18 @@ public final class Rosters {
 
     /** The keys of a queue with the most messages waiting. */
     public List<StuckKey> stuckKeys(Queue queue, int limit) {
-        return blockedByKey.keys(queue.id()).stream()
-                .sorted(Comparator.comparingLong(key -> -blockedByKey.size(queue.id(), key)))
-                .limit(limit)
+        Comparator<Long> shortestFirst = Comparator.comparingLong(key -> blockedByKey.size(queue.id(), key));
+        PriorityQueue<Long> longest = new PriorityQueue<>(shortestFirst);
+        for (Long key : blockedByKey.keys(queue.id())) {
+            if (longest.size() < limit) {
+                longest.add(key);
+            } else if (limit > 0 && shortestFirst.compare(key, longest.element()) > 0) {
+                longest.remove();
+                longest.add(key);
+            }
+        }
+        return longest.stream()
+                .sorted(shortestFirst.reversed())
                 .map(key -> new StuckKey(
                         blockedByKey.listing(queue.id(), key),
                         spotOf(queue.lanes().get(queue.lanes().size() - 1), holds.holder(queue.id(), key))))

@@ -12,8 +12,6 @@ import org.jspecify.annotations.Nullable;
  * which a restart can go on.
  */
 public final class Jobs {
-    private static final int STEP_BYTES = 32;
-
     private final WorkBudget budget;
     private final Scheduler scheduler;
     /** Of the request that is being handled, or whose job is running. Null until one of its jobs has to wait. */
@@ -74,7 +72,7 @@ public final class Jobs {
     }
 
     private boolean step(Job job) {
-        budget.spend(STEP_BYTES);
+        budget.spend(WorkBudget.FACT_BYTES);
         return job.step();
     }
 

@@ -12,6 +12,9 @@ import java.util.function.LongSupplier;
  * small request sets off is complete before the next request, however busy the machine is.
  */
 public final class WorkBudget {
+    /** About the size of a fact. */
+    public static final int FACT_BYTES = 32;
+
     private static final int ROUND_BYTES = 512 << 10;
     private static final int TURN_BYTES = 128 << 10;
     private static final int SLICE_BYTES = 128 << 10;
@@ -48,9 +51,14 @@ public final class WorkBudget {
         sliceEnd = workDone() + SLICE_BYTES;
     }
 
-    /** Counts work as if it had recorded so many bytes. A fact has about 32. */
+    /** Counts work as if it had recorded so many bytes. */
     public void spend(long bytes) {
         spentBytes += bytes;
+    }
+
+    /** All that has been {@linkplain #spend spent}. */
+    public long spentBytes() {
+        return spentBytes;
     }
 
     public boolean isRoundOver() {

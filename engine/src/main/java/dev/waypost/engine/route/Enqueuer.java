@@ -12,6 +12,7 @@ import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.queue.TtlRaises;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.store.index.Entry;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a stored message in line. */
@@ -47,7 +48,7 @@ public final class Enqueuer {
         long ttl = Math.min(arrival.ttlMillis(), settings.messageTtlMillis());
         Entry entry = arrival.entry().entering(schedule.nowMillis(), TtlRaises.expiryOf(schedule.nowMillis(), ttl));
         // All of a key's messages have to be in one lane to stay in order.
-        int priority = entry.isKeyed() ? 0 : settings.priorities().laneFor(arrival.priority());
+        int priority = entry.isKeyed() ? 0 : levelFor(queue, arrival.priority());
         deduplication.remember(queue, arrival.id());
         if (!queue.ttlRaises().isEmpty() && queue.isEmpty()) {
             queues.forgetTtlRaises(queue);
@@ -56,9 +57,36 @@ public final class Enqueuer {
         return queues.enqueue(queue, priority, entry);
     }
 
+    /** Refuses a publish whose priority needs new levels for which there is no memory. The queues are of one host. */
+    public static void checkRoomForLevels(List<Queue> targets, int priority) {
+        long newLevels = priority == 0
+                ? 0
+                : targets.stream().filter(queue -> needsLevel(queue, priority)).count();
+        if (newLevels > 0) {
+            targets.get(0)
+                    .memory()
+                    .require(newLevels * Queue.LEVEL_BYTES, () -> "take messages of priority " + priority);
+        }
+    }
+
     /** Puts on record that a queue did not take a message. */
     public void turnAway(Queue queue, Entry stored, Count why) {
         queue.tally().count(why);
         chronicle.note(new Note.TurnedAway(stored.address(), queue.id(), why == Count.DUPLICATE));
+    }
+
+    /** A message that was confirmed long ago cannot be refused, so at the limit it takes the next level down. */
+    private static int levelFor(Queue queue, int priority) {
+        int level = queue.settings().priorities().laneFor(priority);
+        if (level == 0 || !needsLevel(queue, priority) || queue.memory().hasRoom(Queue.LEVEL_BYTES)) {
+            return level;
+        }
+        queue.memory().reportFull("keep priority %d apart in %s".formatted(level, queue.resource()));
+        return queue.openLevelUpTo(level);
+    }
+
+    private static boolean needsLevel(Queue queue, int priority) {
+        int level = queue.settings().priorities().laneFor(priority);
+        return queue.openLevelUpTo(level) != level;
     }
 }

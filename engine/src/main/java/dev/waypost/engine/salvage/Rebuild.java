@@ -10,10 +10,12 @@ import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.delay.Delay;
 import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.id.HostIds;
 import dev.waypost.engine.id.Remembered;
 import dev.waypost.engine.limit.Expiry;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Property;
+import dev.waypost.engine.order.KeyLimit;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.policy.PolicyApplier;
 import dev.waypost.engine.queue.Agenda;
@@ -23,9 +25,10 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Reason;
 import dev.waypost.engine.queue.Standing;
 import dev.waypost.engine.retry.Retries;
+import dev.waypost.engine.round.Jobs;
+import dev.waypost.engine.round.TimeSharing;
 import dev.waypost.engine.shelf.Held;
 import dev.waypost.engine.shelf.Shelf;
-import dev.waypost.engine.twophase.Decisions;
 import dev.waypost.engine.twophase.Preparation;
 import dev.waypost.engine.twophase.PreparedMessage;
 import dev.waypost.engine.twophase.UndecidedQueue;
@@ -69,7 +72,9 @@ final class Rebuild {
         chronicle = new Chronicle(store.journal());
         expiry = new Expiry(
                 state.queues, agenda, schedule, shelf, state.expiryTimers, state.expiriesDue, Long.MAX_VALUE);
-        keys = new OrderKeys(state.keyHolds, state.blockedByKey, state.queues, agenda, expiry, Integer.MAX_VALUE);
+        KeyLimit keyLimit = new KeyLimit(state.keyHolds, state.queues, agenda, schedule, Integer.MAX_VALUE);
+        Jobs jobs = TimeSharing.of(store.journal(), () -> 0).jobs();
+        keys = new OrderKeys(state.keyHolds, keyLimit, state.blockedByKey, state.queues, agenda, expiry, jobs);
         retries = new Retries(state.queues, agenda, expiry, schedule, state.retryTimers, state.retriesDue);
         delays = delaysOf(state, store, schedule);
     }
@@ -77,11 +82,14 @@ final class Rebuild {
     /** Delays whose timers never fire, as nothing runs the schedule. */
     static Delays delaysOf(State state, Store store, Schedule schedule) {
         return new Delays(
-                new Delays.Stored(state.delayedIds, state.delayedCounts, state.delayTimers, state.cancelledIds),
+                new Delays.Stored(
+                        state.delayedIds,
+                        state.delayedCounts,
+                        state.delayTimers,
+                        new HostIds(state.cancelledIds, "", Long.MAX_VALUE, state.topology)),
                 new Shelf(store, state.queues, new Agenda()),
                 new Chronicle(store.journal()),
                 schedule,
-                Integer.MAX_VALUE,
                 (message, entry) -> {});
     }
 
@@ -141,8 +149,8 @@ final class Rebuild {
         }
     }
 
-    void rememberDecision(Remembered decision) {
-        state.decisions.append(Decisions.OWNER, Decisions.ONLY_LIST, decision, false);
+    void rememberDecision(long hostId, Remembered decision) {
+        state.decisions.append(HostIds.OWNER, hostId, decision, false);
         sealIfDue();
     }
 

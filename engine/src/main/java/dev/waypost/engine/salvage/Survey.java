@@ -2,11 +2,11 @@ package dev.waypost.engine.salvage;
 
 import dev.waypost.engine.State;
 import dev.waypost.engine.delay.Delays;
+import dev.waypost.engine.id.HostIds;
 import dev.waypost.engine.id.Remembered;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.timer.Timer;
-import dev.waypost.engine.twophase.Decisions;
 import dev.waypost.engine.twophase.Preparation;
 import dev.waypost.engine.twophase.PreparedMessage;
 import dev.waypost.store.check.DamagedJournal;
@@ -49,8 +49,8 @@ final class Survey {
         losses.end();
         visitDecisions();
         state.cancelledIds
-                .keys(0)
-                .forEach(list -> state.cancelledIds.readAll(0, list, id -> {
+                .keys(HostIds.OWNER)
+                .forEach(list -> state.cancelledIds.readAll(HostIds.OWNER, list, id -> {
                     if (isLost(id)) {
                         caveats.add(
                                 "Some cancellations are lost, so delayed messages that were cancelled may be delivered.");
@@ -128,13 +128,15 @@ final class Survey {
     }
 
     private void visitDecisions() {
-        state.decisions.readAll(Decisions.OWNER, Decisions.ONLY_LIST, decision -> {
-            if (isLost(decision)) {
-                caveats.add("Some two-phase decisions are forgotten, so their opposite will not be refused.");
-            } else if (rebuild != null) {
-                rebuild.rememberDecision(decision);
-            }
-        });
+        state.decisions
+                .keys(HostIds.OWNER)
+                .forEach(hostId -> state.decisions.readAll(HostIds.OWNER, hostId, decision -> {
+                    if (isLost(decision)) {
+                        caveats.add("Some two-phase decisions are forgotten, so their opposite will not be refused.");
+                    } else if (rebuild != null) {
+                        rebuild.rememberDecision(hostId, decision);
+                    }
+                }));
     }
 
     private void visitIds(Queue queue) {

@@ -1,6 +1,9 @@
 package dev.waypost.engine.session;
 
+import dev.waypost.engine.budget.Account;
+import dev.waypost.engine.budget.Charge;
 import dev.waypost.engine.id.Fingerprint;
+import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Queue;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** What a transactional channel has done since it last committed or rolled back. Its messages are already stored. */
 public final class Transaction {
+    /** What a publish is counted as beyond its own bytes, toward the transaction's size. */
+    private static final int PUBLISH_SIZE_BYTES = 512;
+    // The heap that is taken until the commit.
+    private static final int PUBLISH_BYTES = 250;
+    private static final int OPERATION_BYTES = 120;
+
     private final long stage;
+    private final TransactionLimits limits;
+    private final Charge memory;
     private final List<Runnable> conditions = new ArrayList<>();
     private final List<Runnable> steps = new ArrayList<>();
     private final List<Delivery> held = new ArrayList<>();
@@ -22,10 +33,15 @@ public final class Transaction {
     private final Map<String, String> checkQueues = new HashMap<>();
     private final Map<String, Boolean> decisions = new HashMap<>();
     private long sizeBytes;
+    private long operations;
+    private long memoryBytes;
     private long preparedBytes;
+    private long newIds;
 
-    public Transaction(long stage) {
+    public Transaction(long stage, TransactionLimits limits, Account account) {
         this.stage = stage;
+        this.limits = limits;
+        this.memory = new Charge(account);
     }
 
     /** Keeps the transaction's blobs live. */
@@ -67,10 +83,40 @@ public final class Transaction {
         }
     }
 
-    /** Returns the new size. */
-    public long grow(long bytes) {
-        sizeBytes += bytes;
-        return sizeBytes;
+    /** The queues that a commit gives an id to remember, once for each id. */
+    public List<Queue> queuesTakingIds() {
+        return ids.stream().map(QueuedId::queue).toList();
+    }
+
+    /**
+     * Counts a publish, or refuses it.
+     *
+     * @param keepsHead whether its properties and headers stay in memory until the commit
+     */
+    public void countPublish(Message message, int queueCount, boolean keepsHead) {
+        sizeBytes += message.totalBytes() + (long) PUBLISH_SIZE_BYTES;
+        limits.checkSize(sizeBytes);
+        memoryBytes += PUBLISH_BYTES + (keepsHead ? message.headMemoryBytes() : 0);
+        countOperations(Math.max(1, queueCount));
+    }
+
+    /** Counts work that its commit will do, or refuses it. */
+    public void countOperations(long count) {
+        operations += count;
+        limits.checkOperations(operations);
+        memoryBytes += count * OPERATION_BYTES;
+        memory.set(memoryBytes);
+    }
+
+    /** Call once it is committed or rolled back. */
+    public void end() {
+        memory.set(0);
+    }
+
+    /** Returns how many cancellations and decisions its commit may have the broker remember. */
+    public long growRemembered(long count) {
+        newIds += count;
+        return newIds;
     }
 
     /** Returns the memory that all of its prepared messages will take. */
@@ -87,6 +133,11 @@ public final class Transaction {
     /** Whether its first decision on a two-phase id, which may be this one, was to commit. */
     public boolean firstDecision(String id, boolean commits) {
         return decisions.computeIfAbsent(id, unused -> commits);
+    }
+
+    /** Whether it has committed a two-phase id. */
+    public boolean commits(String id) {
+        return decisions.getOrDefault(id, false);
     }
 
     public record Load(long messages, long bytes) {}

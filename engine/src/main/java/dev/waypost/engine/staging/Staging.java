@@ -45,10 +45,11 @@ public final class Staging {
     }
 
     public void describe(Snapshot snapshot) {
-        stages.forEach((stage, blobs) -> blobs.forEach(blob -> {
-            snapshot.add(new Staged(stage, blob));
-            snapshot.keep(blob);
-        }));
+        stages.forEach((stage, blobs) -> {
+            List<Extent> copy = List.copyOf(blobs);
+            snapshot.addAll(copy, blob -> new Staged(stage, blob));
+            snapshot.keepBlobs(copy);
+        });
     }
 
     public record Staged(long stage, Extent blob) implements Fact<Staging> {

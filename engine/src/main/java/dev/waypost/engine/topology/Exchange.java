@@ -9,6 +9,7 @@ import dev.waypost.engine.match.Matcher;
 import dev.waypost.engine.match.Matching;
 import dev.waypost.engine.match.TagFilter;
 import dev.waypost.engine.tally.Tally;
+import dev.waypost.store.checkpoint.Sweep;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -37,17 +38,19 @@ public final class Exchange {
     private final boolean delays;
     private final Set<Binding> bindings = new LinkedHashSet<>();
     private final Map<Binding, TagFilter> tagFilters = new HashMap<>();
+    private final Sweep<Exchange>.Member checkpointed;
 
     private @Nullable String alternate;
     private long bindingBytes;
 
-    Exchange(ExchangeDeclaration declaration, Tally tally) {
+    Exchange(ExchangeDeclaration declaration, Tally tally, Sweep<Exchange> sweep) {
         this.tally = tally;
         this.declaration = declaration;
         this.delays = declaration.type() == ExchangeType.DELAYED
                 || Arguments.accepted(declaration.arguments()).flag(DELAYED);
         this.matcher = declaration.type().newMatcher(Arguments.accepted(declaration.arguments()));
         setDefaultAlternate(null);
+        this.checkpointed = sweep.add(this);
     }
 
     /** The alternate exchange that these arguments name. */
@@ -138,7 +141,12 @@ public final class Exchange {
         return memoryBytes(declaration) + bindingBytes;
     }
 
+    void delete() {
+        checkpointed.remove();
+    }
+
     void add(Binding binding) {
+        checkpointed.beforeChange();
         bindingBytes += memoryBytes(binding);
         bindings.add(binding);
         matcher.add(binding);
@@ -149,6 +157,7 @@ public final class Exchange {
     }
 
     void remove(Binding binding) {
+        checkpointed.beforeChange();
         bindingBytes -= memoryBytes(binding);
         bindings.remove(binding);
         matcher.remove(binding);

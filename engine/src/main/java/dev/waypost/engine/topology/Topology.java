@@ -70,6 +70,12 @@ public final class Topology {
         return requireNonNull(hosts.get(name), name);
     }
 
+    /** What outlives its host is charged to no host. */
+    public StateMemory.Account memoryOf(long hostId) {
+        VirtualHost host = findHost(hostId);
+        return host == null ? memory.of(StateMemory.NO_HOST) : host.memory();
+    }
+
     public List<VirtualHost> hosts() {
         return List.copyOf(hosts.values());
     }
@@ -139,14 +145,7 @@ public final class Topology {
     }
 
     public void describe(Snapshot snapshot) {
-        for (VirtualHost host : hosts.values()) {
-            snapshot.add(new TopologyFacts.HostCreated(host.name(), host.id()));
-            snapshot.add(new TopologyFacts.HostDescribed(host.name(), host.profile()));
-            for (Exchange exchange : host.exchanges()) {
-                snapshot.add(new TopologyFacts.ExchangeDeclared(host.name(), exchange.declaration()));
-                exchange.bindings().forEach(binding -> snapshot.add(new TopologyFacts.Bound(host.name(), binding)));
-            }
-        }
+        hosts.values().forEach(host -> host.describe(snapshot));
     }
 
     void add(long id, String name) {
@@ -166,7 +165,6 @@ public final class Topology {
     void remove(String name) {
         count(-1, host(name));
         host(name).delete();
-        memory.forget(name);
         hostsById.remove(host(name).id());
         hosts.remove(name);
         tallies.forget(name);

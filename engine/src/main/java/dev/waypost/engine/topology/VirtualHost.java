@@ -8,6 +8,8 @@ import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.tally.Tallies;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.checkpoint.Sweep;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,6 +32,7 @@ public final class VirtualHost {
     private final StateMemory.Account memory;
     private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     private final Map<Destination, Set<Binding>> bindingsByDestination = new HashMap<>();
+    private final Sweep<Exchange> sweep = new Sweep<>(this::describe);
 
     private HostProfile profile = HostProfile.PLAIN;
     private int bindingCount;
@@ -107,19 +110,26 @@ public final class VirtualHost {
         return bindingCount;
     }
 
+    void describe(Snapshot snapshot) {
+        snapshot.add(new TopologyFacts.HostCreated(name, id));
+        snapshot.add(new TopologyFacts.HostDescribed(name, profile));
+        sweep.begin(snapshot);
+    }
+
     void setProfile(HostProfile changed) {
         charge(changed.memoryBytes() - profile.memoryBytes());
         profile = changed;
     }
 
     void add(ExchangeDeclaration declaration) {
-        exchanges.put(declaration.name(), new Exchange(declaration, tallies.within(name)));
+        exchanges.put(declaration.name(), new Exchange(declaration, tallies.within(name), sweep));
         charge(Exchange.memoryBytes(declaration));
     }
 
     /** With the bindings from it. */
     void remove(String exchange) {
         Exchange removed = requireNonNull(exchanges.remove(exchange));
+        removed.delete();
         removed.bindings().forEach(this::forget);
         charge(-removed.memoryBytes());
     }
@@ -148,6 +158,11 @@ public final class VirtualHost {
         source.remove(binding);
         charge(-source.memoryBytes(binding));
         forget(binding);
+    }
+
+    private void describe(Exchange exchange, Snapshot snapshot) {
+        snapshot.add(new TopologyFacts.ExchangeDeclared(name, exchange.declaration()));
+        snapshot.addAll(List.copyOf(exchange.bindings()), binding -> new TopologyFacts.Bound(name, binding));
     }
 
     private void charge(long bytes) {

@@ -7,7 +7,6 @@ import dev.waypost.engine.publish.Publisher;
 import dev.waypost.engine.publish.Records;
 import dev.waypost.engine.publish.Routed;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.route.Arrival;
 import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.session.Channel;
@@ -21,16 +20,12 @@ import java.util.List;
 
 /** Stores what a transaction publishes, and adds the steps that its commit will take. */
 public final class HeldPublishes {
-    /** What a held publish is counted as beyond its own bytes, for the memory that it takes until the commit. */
-    private static final int OVERHEAD_BYTES = 512;
-
     private final Publisher publisher;
     private final Enqueuer enqueuer;
     private final Deduplication deduplication;
     private final Shelf shelf;
     private final Staging staging;
     private final Schedule schedule;
-    private final long maxBytes;
     private final Records records;
 
     public HeldPublishes(
@@ -40,7 +35,6 @@ public final class HeldPublishes {
             Shelf shelf,
             Staging staging,
             Schedule schedule,
-            long maxBytes,
             Records records) {
         this.publisher = publisher;
         this.enqueuer = enqueuer;
@@ -48,22 +42,22 @@ public final class HeldPublishes {
         this.shelf = shelf;
         this.staging = staging;
         this.schedule = schedule;
-        this.maxBytes = maxBytes;
         this.records = records;
     }
 
-    void count(Transaction transaction, Message message) {
-        if (transaction.grow(message.totalBytes() + (long) OVERHEAD_BYTES) > maxBytes) {
-            throw Refusal.preconditionFailed("open transaction is larger than max-transaction-size " + maxBytes);
-        }
+    /** Others have gone on publishing since, so the room for ids is checked again. */
+    void checkRoom(Transaction transaction) {
+        deduplication.checkRoom(transaction.queuesTakingIds());
     }
 
     void hold(Channel channel, Transaction transaction, Routed routed) {
         Message message = routed.message();
-        count(transaction, message);
+        boolean isHeld = routed.isHeldAt(schedule.nowMillis());
+        transaction.countPublish(
+                message, routed.queues().size() + routed.replyAddresses().size(), isHeld || routed.hasNotices());
         Exchange exchange = routed.exchange();
         message.notes().parts().forEach(part -> staging.add(transaction.stage(), part));
-        if (routed.isHeldAt(schedule.nowMillis())) {
+        if (isHeld) {
             Held held = publisher.hold(channel, routed);
             staging.add(transaction.stage(), held.entry().extent());
             transaction.steps().add(() -> {

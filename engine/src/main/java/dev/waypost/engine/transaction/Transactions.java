@@ -14,6 +14,7 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Transaction;
+import dev.waypost.engine.session.TransactionLimits;
 import dev.waypost.engine.staging.Staging;
 import dev.waypost.engine.topology.Exchange;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Transactions {
     private final Settlements settlements;
     private final Staging staging;
     private final LengthLimit lengthLimit;
+    private final TransactionLimits limits;
 
     public Transactions(
             Intake intake,
@@ -36,7 +38,8 @@ public final class Transactions {
             Control control,
             Settlements settlements,
             Staging staging,
-            LengthLimit lengthLimit) {
+            LengthLimit lengthLimit,
+            TransactionLimits limits) {
         this.intake = intake;
         this.publisher = publisher;
         this.heldPublishes = heldPublishes;
@@ -44,6 +47,7 @@ public final class Transactions {
         this.settlements = settlements;
         this.staging = staging;
         this.lengthLimit = lengthLimit;
+        this.limits = limits;
     }
 
     public Event select(Channel channel) {
@@ -51,7 +55,7 @@ public final class Transactions {
             throw Refusal.preconditionFailed("cannot switch from confirm to tx mode");
         }
         if (channel.transaction() == null) {
-            channel.setTransaction(new Transaction(staging.newStage()));
+            begin(channel, staging.newStage());
         }
         return Event.DONE;
     }
@@ -77,9 +81,10 @@ public final class Transactions {
         List<Delivery> deliveries = channel.unsettled().take(settle.deliveryTag(), settle.multiple());
         Transaction transaction = channel.transaction();
         if (transaction == null) {
-            settlements.settle(channel, deliveries, settle.verdict());
+            settlements.settleInTurns(channel, deliveries, settle.verdict());
         } else if (!deliveries.isEmpty()) {
             transaction.held().addAll(deliveries);
+            transaction.countOperations(deliveries.size());
             transaction
                     .steps()
                     .add(() -> settlements.settle(
@@ -95,6 +100,7 @@ public final class Transactions {
             return null;
         }
         transaction.loads().forEach(Transactions::refuseIfFull);
+        heldPublishes.checkRoom(transaction);
         transaction.conditions().forEach(Runnable::run);
         // A receipt that was used before the verdict has to find its delivery unsettled.
         transaction.held().forEach(channel.unsettled()::add);
@@ -116,7 +122,7 @@ public final class Transactions {
             action.run();
             channel.confirm(true);
         } else {
-            heldPublishes.count(transaction, message);
+            transaction.countPublish(message, 1, true);
             transaction.steps().add(action);
         }
     }
@@ -135,8 +141,14 @@ public final class Transactions {
 
     private Event restart(Channel channel, Transaction transaction) {
         staging.release(transaction.stage());
-        channel.setTransaction(new Transaction(transaction.stage()));
+        transaction.end();
+        begin(channel, transaction.stage());
         return Event.DONE;
+    }
+
+    private void begin(Channel channel, long stage) {
+        channel.setTransaction(
+                new Transaction(stage, limits, channel.connection().account()));
     }
 
     private static Transaction require(Channel channel) {

@@ -1,14 +1,20 @@
 package dev.waypost.engine.twophase;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.Permissions;
 import dev.waypost.engine.access.Right;
+import dev.waypost.engine.message.Message;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Transaction;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.VirtualHost;
+import java.util.List;
 
 /**
  * Refuses what may not be prepared or decided. Whoever may publish to all of a transaction's exchanges may decide it, or
@@ -19,22 +25,20 @@ public final class Guard {
     private final Decisions decisions;
     private final Queues queues;
     private final Permissions permissions;
-    private final long maxPreparedBytes;
+    private final CommitCost cost;
 
     public Guard(
-            Preparations preparations,
-            Decisions decisions,
-            Queues queues,
-            Permissions permissions,
-            long maxPreparedBytes) {
+            Preparations preparations, Decisions decisions, Queues queues, Permissions permissions, CommitCost cost) {
         this.preparations = preparations;
         this.decisions = decisions;
         this.queues = queues;
         this.permissions = permissions;
-        this.maxPreparedBytes = maxPreparedBytes;
+        this.cost = cost;
     }
 
-    void checkPrepare(Permission permission, TransactionId id, String checkQueue, String exchange, long weightBytes) {
+    /** The weight is the memory of this message, and of those before it in its AMQP transaction. */
+    void checkPrepare(Channel channel, TransactionId id, String checkQueue, Message message, long weightBytes) {
+        Permission permission = channel.permission();
         // The broker will publish there on this user's behalf.
         if (!permission.allows(Right.WRITE, "")) {
             permission.requireOnQueue(Right.WRITE, checkQueue);
@@ -47,31 +51,58 @@ public final class Guard {
         if (open != null) {
             requireWrite(permission, open);
             checkSameQueue(id, open.asking().queue(), checkQueue);
+            cost.checkAdding(open, requireNonNull(message.notes().hold()));
         } else if (decision != null) {
-            checkDecider(decision, permission, id, exchange);
+            checkDecider(decision, permission, id, message.exchange());
         } else {
-            decisions.checkRoom();
+            decisions.checkRoom(id.hostId(), 1);
         }
-        if (preparations.weightBytes() + weightBytes > maxPreparedBytes) {
-            throw Refusal.preconditionFailed(
-                    "cannot hold another message with '%s': undecided messages are at their limit of %d bytes"
-                            .formatted(Prepare.ID, maxPreparedBytes));
-        }
+        channel.host().memory().require(weightBytes, () -> "hold another message with '" + Prepare.ID + "'");
     }
 
-    void checkDecision(Permission permission, VirtualHost host, TransactionId id, Outcome outcome) {
+    /** The count is of this decision, and of those before it in its AMQP transaction. */
+    void checkDecision(Permission permission, VirtualHost host, TransactionId id, Outcome outcome, long count) {
         Preparation open = preparations.find(id);
         if (open != null) {
             requireWrite(permission, open);
             return;
         }
-        permission.requireWriteOnAny(host.exchanges().stream().map(Exchange::name), Exchange.CONTROL);
+        permission.requireWriteOnAny(host.exchangeNames(), Exchange.CONTROL);
         Decisions.Decision earlier = decisions.find(id);
         if (earlier == null) {
-            decisions.checkRoom();
+            decisions.checkRoom(id.hostId(), count);
         } else {
             checkSameOutcome(id, earlier.outcome(), outcome);
         }
+    }
+
+    /** Refuses a decision that is too much work for one round. One message never is, like any publish. */
+    void checkCost(TransactionId id, Outcome outcome) {
+        List<PreparedMessage> messages = messagesOf(id);
+        if (outcome == Outcome.COMMITTED && messages.size() > 1) {
+            cost.of(id.hostId(), messages);
+        }
+    }
+
+    /** Counts a decision toward the AMQP transaction that is about to commit it. */
+    void countDecision(Transaction transaction, TransactionId id, Outcome outcome) {
+        List<PreparedMessage> messages = messagesOf(id);
+        transaction.countOperations(outcome == Outcome.COMMITTED ? cost.of(id.hostId(), messages) : messages.size());
+    }
+
+    /** The same for a message whose id is committed already, or by the same AMQP transaction. */
+    void countIfCommitted(Transaction transaction, TransactionId id, PreparedMessage message) {
+        Decisions.Decision earlier = decisions.find(id);
+        if (transaction.commits(id.text()) || (earlier != null && earlier.outcome() == Outcome.COMMITTED)) {
+            int counted = Preparation.operationsOf(
+                    requireNonNull(message.head().notes().hold()));
+            transaction.countOperations(cost.of(id.hostId(), List.of(message)) - counted);
+        }
+    }
+
+    private List<PreparedMessage> messagesOf(TransactionId id) {
+        Preparation open = preparations.find(id);
+        return open == null ? List.of() : open.messages();
     }
 
     static void checkSameOutcome(TransactionId id, Outcome earlier, Outcome asked) {

@@ -1,26 +1,33 @@
 package dev.waypost.engine.twophase;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.message.Notes;
 import dev.waypost.engine.queue.Place;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.checkpoint.Sweep;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.Entry;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** An open transaction: the messages under one id, and how far the asking has got. Only facts change it. */
 public final class Preparation {
     private final TransactionId id;
     private final List<PreparedMessage> messages = new ArrayList<>(1);
     private final List<Copy> copies = new ArrayList<>(0);
-    private Set<String> exchanges = Set.of();
+    private final Set<String> exchanges = new HashSet<>(2);
+    private final Sweep<Preparation>.Member checkpointed;
     private Asking asking;
+    private long operations;
 
-    Preparation(TransactionId id, Asking asking) {
+    Preparation(TransactionId id, Asking asking, Sweep<Preparation> sweep) {
         this.id = id;
         this.asking = asking;
+        this.checkpointed = sweep.add(this);
     }
 
     public TransactionId id() {
@@ -41,7 +48,7 @@ public final class Preparation {
         return copies;
     }
 
-    /** Those that its messages were published to. */
+    /** Those that its messages were published to. The caller must not change the set. */
     Set<String> exchanges() {
         return exchanges;
     }
@@ -50,16 +57,47 @@ public final class Preparation {
         return copies.size() == messages.size();
     }
 
+    /** What a commit would take, had the bindings stayed as they were at each prepare. */
+    long operations() {
+        return operations;
+    }
+
+    static int operationsOf(Notes.Hold hold) {
+        return Math.max(1, hold.queueIds().size());
+    }
+
+    /** Its first message's, which tells its age. */
+    long address() {
+        return messages.get(0).entry().address();
+    }
+
     void add(PreparedMessage message) {
+        checkpointed.beforeChange();
         messages.add(message);
-        String exchange = message.head().exchange();
-        if (!exchanges.contains(exchange)) {
-            exchanges = Stream.concat(exchanges.stream(), Stream.of(exchange)).collect(Collectors.toUnmodifiableSet());
-        }
+        operations += operationsOf(requireNonNull(message.head().notes().hold()));
+        exchanges.add(message.head().exchange());
     }
 
     void setAsking(Asking changed) {
+        checkpointed.beforeChange();
         asking = changed;
+    }
+
+    void addCopy(Copy copy) {
+        checkpointed.beforeChange();
+        copies.add(copy);
+    }
+
+    void close() {
+        checkpointed.remove();
+    }
+
+    void describe(Snapshot snapshot) {
+        Asking askingNow = asking;
+        List<PreparedMessage> messagesNow = List.copyOf(messages);
+        snapshot.addAll(messagesNow, message -> new PreparationFacts.Prepared(id, askingNow, message));
+        snapshot.keepAll(messagesNow, PreparedMessage::entry);
+        snapshot.addAll(List.copyOf(copies), copy -> new PreparationFacts.SetAside(id, copy));
     }
 
     /**

@@ -2,45 +2,56 @@ package dev.waypost.engine.twophase;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.topology.Topology;
 import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.checkpoint.Sweep;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.agrona.collections.Long2LongCounterMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** All open transactions. They are on the heap, within {@link TwoPhaseLimits#maxPreparedBytes}; their bodies are not. */
+/** All open transactions. They are on the heap, and count as memory for state; their messages' bodies do not. */
 public final class Preparations {
     private final Recorder recorder;
-    /** The oldest first. */
-    private final Map<TransactionId, Preparation> open = new LinkedHashMap<>();
+    private final Topology topology;
+    private final Map<TransactionId, Preparation> open = new HashMap<>();
+    private final Map<Long, OfHost> byHost = new TreeMap<>();
+    private final Sweep<Preparation> sweep = new Sweep<>(Preparation::describe);
 
-    private final Long2LongCounterMap messagesByHost = new Long2LongCounterMap(0);
-    private final Long2LongCounterMap setAsideByHost = new Long2LongCounterMap(0);
-    private long weightBytes;
-
-    public Preparations(Recorder recorder) {
+    public Preparations(Recorder recorder, Topology topology) {
         this.recorder = recorder;
+        this.topology = topology;
     }
 
     public @Nullable Preparation find(TransactionId id) {
         return open.get(id);
     }
 
+    /** By host, and the oldest first. */
+    public List<Preparation> all() {
+        return byHost.keySet().stream().flatMap(hostId -> in(hostId).stream()).toList();
+    }
+
     /** The oldest first. A view, which the caller must not change. */
-    public Collection<Preparation> all() {
-        return open.values();
+    public Collection<Preparation> in(long hostId) {
+        OfHost host = byHost.get(hostId);
+        return host == null ? List.of() : host.byAddress.values();
     }
 
     /** How many messages of a host wait for a decision and have not been set aside. */
     public long preparedIn(long hostId) {
-        return messagesByHost.get(hostId) - undecidedIn(hostId);
+        OfHost host = byHost.get(hostId);
+        return host == null ? 0 : host.messageCount - host.setAsideCount;
     }
 
     /** How many wait for one and have been. */
     public long undecidedIn(long hostId) {
-        return setAsideByHost.get(hostId);
+        OfHost host = byHost.get(hostId);
+        return host == null ? 0 : host.setAsideCount;
     }
 
     public Preparation add(TransactionId id, Preparation.Asking asking, PreparedMessage message) {
@@ -53,17 +64,12 @@ public final class Preparations {
     }
 
     public void describe(Snapshot snapshot) {
-        open.forEach((id, preparation) -> {
-            for (PreparedMessage message : preparation.messages()) {
-                snapshot.add(new PreparationFacts.Prepared(id, preparation.asking(), message));
-                snapshot.keep(message.entry());
-            }
-            preparation.copies().forEach(copy -> snapshot.add(new PreparationFacts.SetAside(id, copy)));
-        });
+        sweep.begin(snapshot);
     }
 
-    long weightBytes() {
-        return weightBytes;
+    /** The hosts that have open transactions. */
+    List<Long> hostIds() {
+        return List.copyOf(byHost.keySet());
     }
 
     void checked(TransactionId id, Preparation.Asking asking) {
@@ -79,23 +85,46 @@ public final class Preparations {
     }
 
     void applyPrepared(TransactionId id, Preparation.Asking asking, PreparedMessage message) {
-        Preparation preparation = open.computeIfAbsent(id, unused -> new Preparation(id, asking));
+        Preparation preparation = open.computeIfAbsent(id, unused -> new Preparation(id, asking, sweep));
         preparation.setAsking(asking);
         preparation.add(message);
-        messagesByHost.incrementAndGet(id.hostId());
-        weightBytes += PreparedMessage.weightOf(message.head());
+        OfHost host = byHost.computeIfAbsent(id.hostId(), hostId -> new OfHost(topology.memoryOf(hostId)));
+        host.byAddress.put(preparation.address(), preparation);
+        host.messageCount++;
+        host.memory.add(PreparedMessage.weightOf(message.head()));
     }
 
     void applySetAside(TransactionId id, Preparation.Copy copy) {
-        get(id).copies().add(copy);
-        setAsideByHost.incrementAndGet(id.hostId());
+        get(id).addCopy(copy);
+        hostOf(id).setAsideCount++;
     }
 
     void applyClosed(TransactionId id) {
         Preparation preparation = get(id);
+        preparation.close();
         open.remove(id);
-        messagesByHost.addAndGet(id.hostId(), -preparation.messages().size());
-        setAsideByHost.addAndGet(id.hostId(), -preparation.copies().size());
-        preparation.messages().forEach(message -> weightBytes -= PreparedMessage.weightOf(message.head()));
+        OfHost host = hostOf(id);
+        host.byAddress.remove(preparation.address());
+        host.messageCount -= preparation.messages().size();
+        host.setAsideCount -= preparation.copies().size();
+        preparation.messages().forEach(message -> host.memory.add(-PreparedMessage.weightOf(message.head())));
+        if (host.byAddress.isEmpty()) {
+            byHost.remove(id.hostId());
+        }
+    }
+
+    private OfHost hostOf(TransactionId id) {
+        return requireNonNull(byHost.get(id.hostId()));
+    }
+
+    private static final class OfHost {
+        final StateMemory.Account memory;
+        final Map<Long, Preparation> byAddress = new TreeMap<>();
+        long messageCount;
+        long setAsideCount;
+
+        OfHost(StateMemory.Account memory) {
+            this.memory = memory;
+        }
     }
 }

@@ -22,7 +22,7 @@ public record PreparedMessage(Entry entry, Message head, Delay delay) {
 
     /** About the memory that a message takes until it is decided. */
     public static long weightOf(Message message) {
-        return OVERHEAD_BYTES + (long) message.totalBytes() - message.bodyBytes();
+        return OVERHEAD_BYTES + message.headMemoryBytes();
     }
 
     static PreparedMessage read(Decoder in) {

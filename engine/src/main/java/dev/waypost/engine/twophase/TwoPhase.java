@@ -18,11 +18,15 @@ import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Holds prepared messages, and passes them on or drops them when their transaction is decided. */
+/**
+ * Holds prepared messages, and passes them on or drops them when their transaction is decided. Others go on preparing and
+ * deciding while an AMQP transaction is open, so its commit makes each check again.
+ */
 public final class TwoPhase {
     private final Preparations preparations;
     private final Decisions decisions;
@@ -58,29 +62,36 @@ public final class TwoPhase {
         TransactionId id = new TransactionId(hold.hostId(), prepare.id());
         Message message =
                 published.with(published.properties(), published.notes().prepared(hold, prepare.id()));
-        String exchange = message.exchange();
         Transaction transaction = channel.transaction();
         long weight = PreparedMessage.weightOf(message);
         long weightSoFar = transaction == null ? weight : transaction.growPrepared(weight);
-        require(
-                channel,
-                () -> guard.checkPrepare(channel.permission(), id, prepare.checkQueue(), exchange, weightSoFar));
+        guard.checkPrepare(channel, id, prepare.checkQueue(), message, weightSoFar);
+        PreparedMessage prepared = PreparedMessage.of(message, shelf.put(message), delay);
         if (transaction != null) {
             Guard.checkSameQueue(
                     id, transaction.firstCheckQueue(id.text(), prepare.checkQueue()), prepare.checkQueue());
+            transaction.conditions().add(() -> {
+                guard.checkPrepare(channel, id, prepare.checkQueue(), prepared.head(), weightSoFar);
+                guard.countIfCommitted(transaction, id, prepared);
+            });
         }
-        PreparedMessage prepared = PreparedMessage.of(message, shelf.put(message), delay);
         return new Held(prepared.entry(), () -> start(id, prepare, prepared));
     }
 
     /** Refuses a client's decision, or returns the action that carries it out. */
     public Runnable decision(Channel channel, String text, Outcome outcome) {
         TransactionId id = new TransactionId(channel.host().id(), text);
-        require(channel, () -> guard.checkDecision(channel.permission(), channel.host(), id, outcome));
+        guard.checkDecision(channel.permission(), channel.host(), id, outcome, 1);
         Transaction transaction = channel.transaction();
-        if (transaction != null) {
+        if (transaction == null) {
+            guard.checkCost(id, outcome);
+        } else {
             boolean commits = transaction.firstDecision(text, outcome == Outcome.COMMITTED);
             Guard.checkSameOutcome(id, commits ? Outcome.COMMITTED : Outcome.ROLLED_BACK, outcome);
+            transaction.conditions().add(() -> {
+                guard.checkDecision(channel.permission(), channel.host(), id, outcome, transaction.growRemembered(1));
+                guard.countDecision(transaction, id, outcome);
+            });
         }
         return () -> carryOut(id, outcome, channel.login().user(), channel.signature());
     }
@@ -89,7 +100,8 @@ public final class TwoPhase {
     public int decide(Permission permission, String text, Outcome outcome, Signature by) {
         VirtualHost host = topology.requireHost(permission.host());
         TransactionId id = new TransactionId(host.id(), text);
-        guard.checkDecision(permission, host, id, outcome);
+        guard.checkDecision(permission, host, id, outcome, 1);
+        guard.checkCost(id, outcome);
         return carryOut(id, outcome, permission.user(), by);
     }
 
@@ -97,21 +109,11 @@ public final class TwoPhase {
     public Stream<PreparationView> decidableBy(Permission permission) {
         long hostId = topology.requireHost(permission.host()).id();
         Map<String, Boolean> writable = new HashMap<>();
-        return preparations.all().stream()
-                .filter(open -> open.id().hostId() == hostId)
+        return preparations.in(hostId).stream()
                 .filter(open -> open.exchanges().stream()
                         .allMatch(exchange ->
                                 writable.computeIfAbsent(exchange, name -> permission.allows(Right.WRITE, name))))
                 .map(open -> PreparationView.of(permission.host(), open));
-    }
-
-    /** Others go on preparing and deciding while an AMQP transaction is open, so its commit checks again. */
-    private static void require(Channel channel, Runnable condition) {
-        condition.run();
-        Transaction transaction = channel.transaction();
-        if (transaction != null) {
-            transaction.conditions().add(condition);
-        }
     }
 
     /** A further message shows that the publisher is alive, so the asking starts over. */
@@ -154,10 +156,9 @@ public final class TwoPhase {
     }
 
     private void dropThoseWithoutHost() {
-        preparations.all().stream()
-                .filter(open -> topology.findHost(open.id().hostId()) == null)
-                .toList()
-                .forEach(open -> close(open, Party.NOBODY));
+        preparations.hostIds().stream()
+                .filter(hostId -> topology.findHost(hostId) == null)
+                .forEach(hostId -> List.copyOf(preparations.in(hostId)).forEach(open -> close(open, Party.NOBODY)));
     }
 
     public record Parts(Preparations preparations, Decisions decisions, Guard guard, Checks checks) {}

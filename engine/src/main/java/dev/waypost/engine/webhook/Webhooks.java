@@ -1,5 +1,6 @@
 package dev.waypost.engine.webhook;
 
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.fact.Fact;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.fact.Recorder;
@@ -15,9 +16,11 @@ import java.util.Map;
 public final class Webhooks {
     private final Recorder recorder;
     private final Topology topology;
+    private final StateMemory memory;
     private final Map<Key, Webhook> byKey = new LinkedHashMap<>();
 
-    public Webhooks(Recorder recorder, Topology topology) {
+    public Webhooks(Recorder recorder, Topology topology, StateMemory memory) {
+        this.memory = memory;
         this.recorder = recorder;
         this.topology = topology;
         topology.onHostDeletion(host -> all().stream()
@@ -31,10 +34,12 @@ public final class Webhooks {
 
     /** Returns whether the webhook is new. */
     public boolean save(Webhook webhook) {
-        topology.requireHost(webhook.host());
-        boolean isNew = !byKey.containsKey(new Key(webhook.host(), webhook.name()));
+        Webhook former = byKey.get(new Key(webhook.host(), webhook.name()));
+        topology.requireHost(webhook.host())
+                .memory()
+                .require(StateMemory.growth(former, webhook), () -> "save webhook '" + webhook.name() + "'");
         recorder.record(new Saved(webhook), this, true);
-        return isNew;
+        return former == null;
     }
 
     /** Returns whether there was such a webhook. */
@@ -47,7 +52,7 @@ public final class Webhooks {
     }
 
     public void describe(Snapshot snapshot) {
-        byKey.values().forEach(webhook -> snapshot.add(new Saved(webhook)));
+        snapshot.addAll(all(), Saved::new);
     }
 
     private record Key(String host, String name) {}
@@ -70,7 +75,8 @@ public final class Webhooks {
 
         @Override
         public void applyTo(Webhooks webhooks) {
-            webhooks.byKey.put(new Key(webhook.host(), webhook.name()), webhook);
+            Webhook former = webhooks.byKey.put(new Key(webhook.host(), webhook.name()), webhook);
+            webhooks.memory.of(webhook.host()).add(StateMemory.growth(former, webhook));
         }
     }
 
@@ -91,7 +97,7 @@ public final class Webhooks {
 
         @Override
         public void applyTo(Webhooks webhooks) {
-            webhooks.byKey.remove(new Key(host, name));
+            webhooks.memory.of(host).add(StateMemory.growth(webhooks.byKey.remove(new Key(host, name)), null));
         }
     }
 }

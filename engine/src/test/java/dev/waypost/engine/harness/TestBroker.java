@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.Engine;
 import dev.waypost.engine.EngineLimits;
+import dev.waypost.engine.Rounds;
 import dev.waypost.engine.Standby;
 import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.client.Origin;
@@ -46,6 +47,7 @@ public final class TestBroker implements Deployment {
     private SimulatedThreads threads;
     private Store store;
     private Engine engine;
+    private long largestRoundBytes;
 
     /** A broker that has yet to {@link #start}. */
     public TestBroker(SimulatedDisk disk, StoreSettings settings, long seed, long nowMillis) {
@@ -80,7 +82,7 @@ public final class TestBroker implements Deployment {
         store = new Store(disk, settings, threads.workers(), random, nowMillis);
         engine = new Engine(new Standby(store), limits, random, busyClock(random.nextLong()), nowMillis);
         engine.ensureVirtualHost(HOST);
-        threads.start(engine);
+        threads.start(new MeasuredRounds());
         disk.whileBusy(threads::interleave);
     }
 
@@ -109,6 +111,19 @@ public final class TestBroker implements Deployment {
     public void restartWith(EngineLimits changed) {
         limits = changed;
         restart();
+    }
+
+    /** The most that one round has added to the journal since this was last asked. */
+    public long takeLargestRoundBytes() {
+        long largest = largestRoundBytes;
+        largestRoundBytes = 0;
+        return largest;
+    }
+
+    /** Connects to a virtual host, which is created if need be. */
+    public TestClient connectTo(String host) {
+        ask(office -> office.hosts().create(host));
+        return connect(new Request.Connect(LOGIN.user(), host, true, LOGIN.origin(), true));
     }
 
     /** Cuts the power, which loses everything that was not synced, and starts again. */
@@ -210,5 +225,20 @@ public final class TestBroker implements Deployment {
     @Override
     public void observe(BiConsumer<SimulatedDisk.Access, String> observer) {
         disk.observe(observer);
+    }
+
+    private final class MeasuredRounds implements Rounds {
+        @Override
+        public long runRound(long nowMillis) {
+            long before = store.journal().endAddress();
+            long nextMillis = engine.runRound(nowMillis);
+            largestRoundBytes = Math.max(largestRoundBytes, store.journal().endAddress() - before);
+            return nextMillis;
+        }
+
+        @Override
+        public void stop(Runnable whenDurable) {
+            engine.stop(whenDurable);
+        }
     }
 }

@@ -74,6 +74,14 @@ public final class TestClient {
         broker.settle();
     }
 
+    /** Sends the requests in one piece, asks for no answers, and returns before the broker has done anything. */
+    public void send(List<? extends Request> requests) {
+        List<Command> commands = requests.stream()
+                .map(request -> new Command(CHANNEL, 0, false, request))
+                .toList();
+        broker.submit(new Submission(peer, commands, () -> {}));
+    }
+
     /** Fails unless the answer is of this type. */
     public <E extends Event> E call(Request request, Class<E> expected) {
         Event answer = call(request);

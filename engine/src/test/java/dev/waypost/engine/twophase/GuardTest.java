@@ -12,6 +12,7 @@ import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.harness.Limits;
 import dev.waypost.engine.harness.Samples;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
@@ -96,14 +97,14 @@ class GuardTest extends TwoPhaseFixture {
 
     @Test
     void undecidedMessagesAreLimitedByTheirMemoryWhateverTheirBodies() {
-        limitTo(2200, 100);
+        leaveRoomFor(2);
         prepare("a", "x".repeat(5000), "y");
 
-        assertThat(refusalOf(publishing("", headers("b")))).contains("406", "limit of 2200 bytes");
+        assertThat(refusalOf(publishing("", headers("b")))).contains("406", "max-state-memory");
         rollBack("a");
         client.call(new Request.SelectTransactions());
         prepare("b", "1", "2");
-        assertThat(client.refusalOf(publishing("", headers("b")))).contains("limit of 2200 bytes");
+        assertThat(client.refusalOf(publishing("", headers("b")))).contains("max-state-memory");
     }
 
     @Test
@@ -120,12 +121,12 @@ class GuardTest extends TwoPhaseFixture {
 
     @Test
     void atTheLimitOfDecisionsOnlyOpenTransactionsAreDecidedAndTheOldestGoAfterAnHour() {
-        limitTo(1 << 20, 1000);
+        limitTo(new Limits().decisions(1000));
         prepare("open", "body");
         IntStream.range(0, 1000).forEach(i -> commit("t" + i));
         broker.advance(Duration.ofMinutes(59));
-        assertThat(refusalOf(deciding("commit", "new"))).contains("406", "1000 decisions");
-        assertThat(refusalOf(publishing("", headers("new")))).contains("406", "1000 decisions");
+        assertThat(refusalOf(deciding("commit", "new"))).contains("406", "max-decisions 1000");
+        assertThat(refusalOf(publishing("", headers("new")))).contains("406", "max-decisions 1000");
         commit("t0");
         commit("open");
 

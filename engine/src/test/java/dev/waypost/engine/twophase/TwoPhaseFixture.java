@@ -3,13 +3,12 @@ package dev.waypost.engine.twophase;
 import static dev.waypost.engine.harness.Samples.message;
 import static dev.waypost.engine.harness.Samples.table;
 
-import dev.waypost.engine.EngineLimits;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.harness.Limits;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.topology.TopologyLimits;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -77,20 +76,14 @@ abstract class TwoPhaseFixture {
         client = broker.connect();
     }
 
-    void limitTo(long preparedBytes, int decisions) {
-        broker.restartWith(new EngineLimits(
-                Long.MAX_VALUE,
-                1 << 20,
-                1000,
-                1000,
-                100,
-                1000,
-                100,
-                100,
-                100,
-                EngineLimits.DEFAULT.consumerTimeoutMillis(),
-                new TwoPhaseLimits(preparedBytes, decisions),
-                TopologyLimits.DEFAULT));
+    void limitTo(Limits limits) {
+        broker.restartWith(limits.build());
         client = broker.connect();
+    }
+
+    /** Leaves the memory for so many small prepared messages, and no more. */
+    void leaveRoomFor(int messages) {
+        long used = broker.ask(office -> office.hosts().memory().usedBytes());
+        limitTo(new Limits().stateBytes((used + messages * 1100L + 500) * 16 / 15));
     }
 }

@@ -226,7 +226,7 @@ class TwoPhaseTest extends TwoPhaseFixture {
 
     @Test
     void aVirtualHostTakesItsTransactionsAndDecisionsWithIt() {
-        limitTo(1100, 100);
+        leaveRoomFor(1);
         commit("decided");
         prepare("open", "old");
         broker.ask(office -> office.hosts().delete(TestBroker.HOST));

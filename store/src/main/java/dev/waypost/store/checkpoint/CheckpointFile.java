@@ -1,6 +1,5 @@
 package dev.waypost.store.checkpoint;
 
-import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.DamageLog;
@@ -14,10 +13,12 @@ import dev.waypost.store.journal.Position;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.Segments;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 
 /** The one checkpoint of a data folder: a journal position, the segments needed below it, and the state at it. */
 public final class CheckpointFile {
@@ -27,9 +28,9 @@ public final class CheckpointFile {
 
     private final Position position;
     private final List<Range> neededSegments;
-    private final byte[] facts;
+    private final Consumer<FactReader> facts;
 
-    private CheckpointFile(Position position, List<Range> neededSegments, byte[] facts) {
+    private CheckpointFile(Position position, List<Range> neededSegments, Consumer<FactReader> facts) {
         this.position = position;
         this.neededSegments = neededSegments;
         this.facts = facts;
@@ -39,7 +40,7 @@ public final class CheckpointFile {
     public static CheckpointFile read(Disk disk) {
         return disk.list().contains(NAME)
                 ? read(disk, NAME)
-                : new CheckpointFile(Position.START, List.of(), new byte[0]);
+                : new CheckpointFile(Position.START, List.of(), reader -> {});
     }
 
     /** The spare serves as well: nothing that it needs is given up until both have been replaced. */
@@ -54,56 +55,70 @@ public final class CheckpointFile {
         try (DiskFile file = disk.open(name)) {
             long[] header = FileFormat.CHECKPOINT.readHeader(file);
             Position position = new Position(header[0], header[1]);
-            byte[] body = file.read(FileFormat.HEADER_BYTES, Math.toIntExact(header[2]))
-                    .array();
-            if (header[3] != Checksum.of(position.address(), List.of(body))) {
+            long end = FileFormat.HEADER_BYTES + header[2];
+            CRC32C crc = new CRC32C();
+            file.forEachPiece(FileFormat.HEADER_BYTES, header[2], crc::update);
+            if (header[3] != Checksum.of(position.address(), crc)) {
                 throw StoreException.damaged(file, FileFormat.HEADER_BYTES, "its content fails the checksum");
             }
-            Decoder in = new Decoder(body);
-            return new CheckpointFile(
-                    position, in.list(range -> new Range(range.number(), range.number())), in.bytes());
+            CheckpointBody body = new CheckpointBody(file, FileFormat.HEADER_BYTES, end);
+            List<Range> needed = new ArrayList<>();
+            for (long left = body.number(); left > 0; left--) {
+                needed.add(new Range(body.number(), body.number()));
+            }
+            long factsStart = end - body.number();
+            return new CheckpointFile(position, needed, reader -> replay(disk, name, factsStart, end, reader));
+        }
+    }
+
+    private static void replay(Disk disk, String name, long start, long end, FactReader reader) {
+        try (DiskFile file = disk.open(name)) {
+            for (CheckpointBody facts = new CheckpointBody(file, start, end); facts.hasMore(); ) {
+                reader.read(Math.toIntExact(facts.number()), facts.nested());
+            }
         }
     }
 
     /** For a journal that is to begin with this segment, and not at address 0. */
     public static void writeEmpty(Disk disk, Segment first) {
         Position position = new Position(first.base(), 0);
-        install(disk, NAME, position, body(position, List.of(first), List.of()));
+        EncodedFacts none = new EncodedFacts();
+        install(disk, NAME, position, head(position, List.of(first), none), none);
     }
 
     static void write(Disk disk, Position position, List<Segment> needed, Snapshot snapshot) {
-        List<byte[]> body = body(position, needed, snapshot.encodeSoFar().pieces());
-        install(disk, NAME, position, body);
-        install(disk, SPARE_NAME, position, body);
+        EncodedFacts facts = snapshot.encodeSoFar();
+        byte[] head = head(position, needed, facts);
+        install(disk, NAME, position, head, facts);
+        install(disk, SPARE_NAME, position, head, facts);
     }
 
-    private static List<byte[]> body(Position position, List<Segment> needed, List<byte[]> facts) {
-        Encoder head = new Encoder()
+    /** Of the body: all that comes before the facts. */
+    private static byte[] head(Position position, List<Segment> needed, EncodedFacts facts) {
+        return new Encoder()
                 .list(
                         needed,
                         (segment, out) ->
                                 out.number(segment.base()).number(Math.min(segment.end(), position.address())))
-                .number(sizeOf(facts));
-        return Stream.concat(Stream.of(head.toByteArray()), facts.stream()).toList();
+                .number(facts.sizeBytes())
+                .toByteArray();
     }
 
-    private static long sizeOf(List<byte[]> pieces) {
-        return pieces.stream().mapToLong(piece -> piece.length).sum();
-    }
-
-    private static void install(Disk disk, String name, Position position, List<byte[]> body) {
+    private static void install(Disk disk, String name, Position position, byte[] head, EncodedFacts facts) {
         disk.install(name, file -> {
+            CRC32C crc = new CRC32C();
+            Consumer<byte[]> append = piece -> {
+                crc.update(piece);
+                file.write(Math.max(FileFormat.HEADER_BYTES, file.size()), ByteBuffer.wrap(piece));
+            };
+            append.accept(head);
+            facts.forEachPiece(append);
             FileFormat.CHECKPOINT.writeHeader(
                     file,
                     position.address(),
                     position.batchNumber(),
-                    sizeOf(body),
-                    Checksum.of(position.address(), body));
-            long at = FileFormat.HEADER_BYTES;
-            for (byte[] piece : body) {
-                file.write(at, ByteBuffer.wrap(piece));
-                at += piece.length;
-            }
+                    file.size() - FileFormat.HEADER_BYTES,
+                    Checksum.of(position.address(), crc));
         });
     }
 
@@ -111,8 +126,9 @@ public final class CheckpointFile {
         return position;
     }
 
+    /** Reads the file again, which must not have been replaced. */
     public void replay(FactReader reader) {
-        reader.readAll(new Decoder(facts));
+        facts.accept(reader);
     }
 
     /** The segments that must exist, whole or packed, each with the address that it must reach. */

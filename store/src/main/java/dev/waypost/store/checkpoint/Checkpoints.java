@@ -69,6 +69,7 @@ public final class Checkpoints {
         Pin pin = new Pin(closed -> engineThread.execute(() -> {
             awaitingCheckpoint.remove(closed);
             pins.remove(closed);
+            closed.deleteCopy(housekeepingThread);
         }));
         engineThread.execute(() -> awaitingCheckpoint.add(pin));
         return pin;

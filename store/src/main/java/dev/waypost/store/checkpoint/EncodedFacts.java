@@ -3,29 +3,66 @@ package dev.waypost.store.checkpoint;
 import dev.waypost.store.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.function.Consumer;
 
 /** A checkpoint's facts as its file holds them, in pieces, because a crowded heap has no room for one long array. */
 final class EncodedFacts {
     private static final int PIECE_BYTES = 128 << 10;
 
-    private final List<byte[]> pieces = new ArrayList<>();
+    /** Each hands over some pieces. */
+    private final List<Consumer<Consumer<byte[]>>> parts = new ArrayList<>();
+
     private final Encoder open = new Encoder();
     private final Encoder one = new Encoder();
 
     void add(Snapshot.Item fact) {
+        encode(fact, this::keep);
+    }
+
+    /** These are encoded anew at each reading, and take no memory in between. */
+    void addUnencoded(Iterable<Snapshot.Item> facts) {
+        closePiece(this::keep);
+        parts.add(reader -> facts.forEach(fact -> encode(fact, reader)));
+    }
+
+    long sizeBytes() {
+        LongSummaryStatistics pieces = new LongSummaryStatistics();
+        forEachPiece(piece -> pieces.accept(piece.length));
+        return pieces.getSum();
+    }
+
+    void forEachPiece(Consumer<byte[]> reader) {
+        closePiece(this::keep);
+        parts.forEach(part -> part.accept(reader));
+        closePiece(reader);
+    }
+
+    /** Small parts are joined, so that each is not a write of its own. */
+    private void keep(byte[] piece) {
+        parts.add(reader -> {
+            open.raw(piece);
+            closePieceIfFull(reader);
+        });
+    }
+
+    private void encode(Snapshot.Item fact, Consumer<byte[]> whenFull) {
         fact.writeTo(one.clear());
-        if (open.number(fact.code()).nested(one).size() >= PIECE_BYTES) {
-            closePiece();
+        open.number(fact.code()).nested(one);
+        closePieceIfFull(whenFull);
+    }
+
+    private void closePieceIfFull(Consumer<byte[]> reader) {
+        if (open.size() >= PIECE_BYTES) {
+            closePiece(reader);
         }
     }
 
-    List<byte[]> pieces() {
-        closePiece();
-        return pieces;
-    }
-
-    private void closePiece() {
-        pieces.add(open.toByteArray());
-        open.clear();
+    private void closePiece(Consumer<byte[]> reader) {
+        if (open.size() > 0) {
+            byte[] piece = open.toByteArray();
+            open.clear();
+            reader.accept(piece);
+        }
     }
 }

@@ -24,6 +24,7 @@ public final class Housekeeping {
     private final DamageLog damage;
     private final Compaction compaction;
     private final Scrubber scrubber;
+    private long pinCount;
 
     public Housekeeping(Disk disk, Segments segments, PageFiles pages, DamageLog damage, Retention retention) {
         BlobReader blobs = new BlobReader(segments, damage);
@@ -57,18 +58,21 @@ public final class Housekeeping {
         return pages.needsRepair() ? nowMillis : Math.min(compactAtMillis, scrubAtMillis);
     }
 
-    /** Call right after the checkpoint at this position. */
+    /** Call right after the checkpoint at this position. Its file is copied, since the next checkpoint replaces it. */
     Pin.Contents contentsAt(Position position) {
-        try (DiskFile checkpoint = disk.open(CheckpointFile.NAME)) {
-            return new Pin.Contents(
-                    disk,
-                    checkpoint.read(0, Math.toIntExact(checkpoint.size())).array(),
-                    position.address(),
-                    pages.fileNames(),
-                    segments.all().stream()
-                            .filter(segment -> segment.base() <= position.address())
-                            .toList());
+        String copyName = CheckpointFile.NAME + ".pinned-" + ++pinCount + Disk.UNFINISHED_SUFFIX;
+        try (DiskFile checkpoint = disk.open(CheckpointFile.NAME);
+                DiskFile copy = disk.create(copyName)) {
+            checkpoint.forEachPiece(0, checkpoint.size(), piece -> copy.write(copy.size(), piece));
         }
+        return new Pin.Contents(
+                disk,
+                copyName,
+                position.address(),
+                pages.fileNames(),
+                segments.all().stream()
+                        .filter(segment -> segment.base() <= position.address())
+                        .toList());
     }
 
     void checkpoint(Position position, Snapshot snapshot) {

@@ -3,13 +3,13 @@ package dev.waypost.store.checkpoint;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.segment.Segment;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -31,13 +31,9 @@ public final class Pin implements AutoCloseable {
      */
     public void copyTo(Copier copier) throws IOException {
         Contents pinned = awaitContents();
-        byte[] checkpoint = pinned.checkpoint();
-        copier.copy(CheckpointFile.NAME, checkpoint.length, new ByteArrayInputStream(checkpoint));
+        copyWhole(pinned.disk(), pinned.checkpointCopy(), CheckpointFile.NAME, copier);
         for (String name : pinned.indexFiles()) {
-            try (DiskFile file = pinned.disk().open(name)) {
-                long length = file.size();
-                copier.copy(name, length, file.stream(length));
-            }
+            copyWhole(pinned.disk(), name, name, copier);
         }
         List<Segment> segments = pinned.segments();
         for (int i = 0; i < segments.size(); i++) {
@@ -64,6 +60,19 @@ public final class Pin implements AutoCloseable {
         contents.complete(pinned);
     }
 
+    /** Deletes the copy of the checkpoint, if there is one yet, and else as soon as there is. */
+    void deleteCopy(Executor housekeepingThread) {
+        var unused = contents.thenAccept(
+                pinned -> housekeepingThread.execute(() -> pinned.disk().delete(pinned.checkpointCopy())));
+    }
+
+    private static void copyWhole(Disk disk, String source, String name, Copier copier) throws IOException {
+        try (DiskFile file = disk.open(source)) {
+            long length = file.size();
+            copier.copy(name, length, file.stream(length));
+        }
+    }
+
     private Contents awaitContents() throws IOException {
         try {
             return contents.get();
@@ -79,6 +88,5 @@ public final class Pin implements AutoCloseable {
         void copy(String name, long sizeBytes, InputStream content) throws IOException;
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    record Contents(Disk disk, byte[] checkpoint, long address, List<String> indexFiles, List<Segment> segments) {}
+    record Contents(Disk disk, String checkpointCopy, long address, List<String> indexFiles, List<Segment> segments) {}
 }

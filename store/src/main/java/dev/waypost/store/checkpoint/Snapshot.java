@@ -11,10 +11,12 @@ import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -23,14 +25,17 @@ import java.util.function.Function;
  */
 public final class Snapshot {
     private static final long NO_INDEX = -1;
+    /** Copying so many references takes about as long as describing one small member. */
+    private static final int REFERENCES_PER_MEMBER = 100;
 
-    private final Queue<Item> facts = new ConcurrentLinkedQueue<>();
+    private final Queue<Consumer<EncodedFacts>> facts = new ConcurrentLinkedQueue<>();
     private final EncodedFacts encoded = new EncodedFacts();
     private final Queue<Sweep<?>> sweeps = new ArrayDeque<>();
     private final List<Root> roots = new ArrayList<>();
     private final List<Paged> indexes = new ArrayList<>();
     private final Function<byte[], List<Extent>> partsOf;
     private final Function<PageRepair.Appends, FactReader> appendsIn;
+    private long copiedReferences;
 
     /**
      * Starts an empty snapshot.
@@ -45,15 +50,33 @@ public final class Snapshot {
 
     /** It must not change afterwards: another thread encodes it, so that traffic does not wait for that. */
     public void add(Item fact) {
-        facts.add(fact);
+        facts.add(encoded -> encoded.add(fact));
     }
 
-    public void keep(Extent blob) {
-        roots.add((pages, blobs, live) -> live.visit(NO_INDEX, blob.address(), blob));
+    /**
+     * Adds a fact for each of many things that are on the heap anyway. The facts are made only as the file is written, so
+     * they take neither the engine's time nor memory.
+     *
+     * @param copy must not change afterwards, nor must what it holds
+     */
+    public <T> void addAll(Collection<T> copy, Function<T, Item> factOf) {
+        if (!copy.isEmpty()) {
+            copiedReferences += copy.size();
+            facts.add(encoded ->
+                    encoded.addUnencoded(() -> copy.stream().map(factOf).iterator()));
+        }
     }
 
-    public void keep(Entry entry) {
-        roots.add((pages, blobs, live) -> reach(NO_INDEX, entry, blobs, live));
+    /** The list must not change afterwards. */
+    public void keepBlobs(List<Extent> copy) {
+        roots.add((pages, blobs, live) -> copy.forEach(blob -> live.visit(NO_INDEX, blob.address(), blob)));
+    }
+
+    /** The list must not change afterwards. */
+    public <T> void keepAll(List<T> copy, Function<T, Entry> entryOf) {
+        if (!copy.isEmpty()) {
+            roots.add((pages, blobs, live) -> copy.forEach(item -> reach(NO_INDEX, entryOf.apply(item), blobs, live)));
+        }
     }
 
     public <E> void keep(IndexState index, Layout<E> layout, Function<E, Entry> entryOf) {
@@ -73,16 +96,23 @@ public final class Snapshot {
         sweeps.add(sweep);
     }
 
-    /** Describes up to this many members of each sweep, and returns whether the snapshot is complete. */
+    /** Describes up to this many members of its sweeps, and returns whether the snapshot is complete. */
     boolean advance(int count) {
-        sweeps.removeIf(sweep -> sweep.advance(count));
+        copiedReferences = 0;
+        for (long members = 0; !sweeps.isEmpty() && members + copiedReferences / REFERENCES_PER_MEMBER < count; ) {
+            if (sweeps.element().describeNext()) {
+                members++;
+            } else {
+                sweeps.remove();
+            }
+        }
         return sweeps.isEmpty();
     }
 
     /** Encodes the facts that have been added, and lets go of them. Only the housekeeping thread may call it. */
     EncodedFacts encodeSoFar() {
-        for (Item fact = facts.poll(); fact != null; fact = facts.poll()) {
-            encoded.add(fact);
+        for (Consumer<EncodedFacts> some = facts.poll(); some != null; some = facts.poll()) {
+            some.accept(encoded);
         }
         return encoded;
     }

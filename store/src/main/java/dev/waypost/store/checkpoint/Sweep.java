@@ -1,52 +1,96 @@
 package dev.waypost.store.checkpoint;
 
-import java.util.Collection;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Describes the members of a large collection over several rounds, so that traffic does not wait for all of them. A
- * member that is about to change goes out of turn, so the snapshot has each as it was when the sweep began.
+ * member that is about to change goes out of turn, so the snapshot has each as it was when the sweep began. The members
+ * are linked to each other, so beginning a sweep copies nothing.
  */
 public final class Sweep<T> {
     private final BiConsumer<T, Snapshot> describe;
-    private Set<T> waiting = Set.of();
+    private @Nullable Member first;
+    private @Nullable Member last;
+    private @Nullable Member cursor;
     private @Nullable Snapshot target;
+    private int sweepCount;
 
     public Sweep(BiConsumer<T, Snapshot> describe) {
         this.describe = describe;
     }
 
-    public void begin(Collection<T> members, Snapshot snapshot) {
-        advance(Integer.MAX_VALUE);
-        waiting = new LinkedHashSet<>(members);
+    /** A sweep that has begun leaves it out. */
+    public Member add(T value) {
+        Member member = new Member(value);
+        member.previous = last;
+        if (last == null) {
+            first = member;
+        } else {
+            last.next = member;
+        }
+        last = member;
+        return member;
+    }
+
+    public void begin(Snapshot snapshot) {
+        boolean hasMore;
+        do {
+            hasMore = describeNext();
+        } while (hasMore);
+        sweepCount++;
+        cursor = first;
         target = snapshot;
         snapshot.await(this);
     }
 
-    public void beforeChanging(T member) {
-        if (target != null && waiting.remove(member)) {
-            describe.accept(member, target);
+    /** Returns false, and does nothing, once all are described. */
+    boolean describeNext() {
+        Member member = cursor;
+        if (member == null) {
+            target = null;
+            return false;
         }
+        cursor = member.next;
+        member.beforeChange();
+        return true;
     }
 
-    /** Returns whether all are described. */
-    boolean advance(int count) {
-        if (target == null) {
-            return true;
+    public final class Member {
+        private final T value;
+        private @Nullable Member previous;
+        private @Nullable Member next;
+        private int describedInSweep = sweepCount;
+
+        private Member(T value) {
+            this.value = value;
         }
-        Iterator<T> members = waiting.iterator();
-        for (int i = 0; i < count && members.hasNext(); i++) {
-            describe.accept(members.next(), target);
-            members.remove();
+
+        public void beforeChange() {
+            if (describedInSweep != sweepCount) {
+                describedInSweep = sweepCount;
+                describe.accept(value, requireNonNull(target));
+            }
         }
-        if (waiting.isEmpty()) {
-            waiting = Set.of();
-            target = null;
+
+        /** Call before the value is changed for its removal. */
+        public void remove() {
+            beforeChange();
+            cursor = cursor == this ? next : cursor;
+            if (previous == null) {
+                first = next;
+            } else {
+                previous.next = next;
+            }
+            if (next == null) {
+                last = previous;
+            } else {
+                next.previous = previous;
+            }
+            previous = null;
+            next = null;
         }
-        return target == null;
     }
 }

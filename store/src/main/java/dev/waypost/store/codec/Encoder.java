@@ -65,6 +65,11 @@ public final class Encoder {
         return this;
     }
 
+    /** Appends what is encoded already. */
+    public Encoder raw(byte[] encoded) {
+        return raw(encoded, encoded.length);
+    }
+
     /** Writes what another encoder holds, with its length. */
     public Encoder nested(Encoder inner) {
         return number(inner.size).raw(inner.bytes, inner.size);

@@ -1,7 +1,6 @@
 package dev.waypost.store.disk;
 
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.zip.CRC32C;
 
 /** CRC-32C mixed with a seed that says where the bytes belong, so that good bytes in the wrong place fail too. */
@@ -14,20 +13,14 @@ public final class Checksum {
     public static int of(long seed, byte[] bytes, int position, int length) {
         CRC32C crc = new CRC32C();
         crc.update(bytes, position, length);
-        return seeded(seed, crc);
-    }
-
-    public static int of(long seed, List<byte[]> pieces) {
-        CRC32C crc = new CRC32C();
-        pieces.forEach(crc::update);
-        return seeded(seed, crc);
+        return of(seed, crc);
     }
 
     /** Consumes the buffer. */
     public static int of(long seed, ByteBuffer bytes) {
         CRC32C crc = new CRC32C();
         crc.update(bytes);
-        return seeded(seed, crc);
+        return of(seed, crc);
     }
 
     /** Whether the buffer, which ends with the checksum of the rest, is intact. */
@@ -63,7 +56,8 @@ public final class Checksum {
         content.putInt(at, content.getInt(at) ^ Integer.reverseBytes(change));
     }
 
-    private static int seeded(long seed, CRC32C crc) {
+    /** For content that has passed through the CRC in pieces. */
+    public static int of(long seed, CRC32C crc) {
         return (int) crc.getValue() ^ (int) ((seed * GOLDEN_RATIO) >>> Integer.SIZE);
     }
 }

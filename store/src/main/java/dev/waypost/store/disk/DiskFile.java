@@ -2,9 +2,12 @@ package dev.waypost.store.disk;
 
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 
 /** An open file, read and written by position from any thread. */
 public interface DiskFile extends AutoCloseable {
+    int PIECE_BYTES = 128 << 10;
+
     /** The name to show in a message. */
     String name();
 
@@ -25,6 +28,13 @@ public interface DiskFile extends AutoCloseable {
     /** The first bytes of the file, for as long as it is open. */
     default InputStream stream(long length) {
         return new FileStream(this, length);
+    }
+
+    /** Hands over a part of the file in order, and never has much of it in memory. */
+    default void forEachPiece(long position, long length, Consumer<ByteBuffer> reader) {
+        for (long done = 0; done < length; done += PIECE_BYTES) {
+            reader.accept(read(position + done, (int) Math.min(PIECE_BYTES, length - done)));
+        }
     }
 
     default ByteBuffer read(long position, int length) {

@@ -148,10 +148,21 @@ public final class Index<E> {
         keep(unwritten.size());
     }
 
-    void spillUnlessFew() {
+    /** A deque keeps the size of its busiest moment, so those that hold little are made anew. */
+    void checkpointBegan() {
         if (back.size() > MAX_ENTRIES_IN_CHECKPOINT) {
             spill();
         }
+        back = new ArrayDeque<>(back);
+        if (front.size() <= MAX_ENTRIES_IN_CHECKPOINT) {
+            front = new ArrayDeque<>(front);
+        }
+    }
+
+    /** Returns whether it has no entry in memory, and so no longer counts as resident. */
+    boolean leaveIfUnused() {
+        resident = !front.isEmpty() || !back.isEmpty();
+        return !resident;
     }
 
     /** Writes the back to pages. If the reader is about to need those entries, they stay in memory as well. */

@@ -72,7 +72,8 @@ public final class Pages {
 
     /** Starts writing the entries that are only in memory. {@link #afterWrites} tells when that is done. */
     public void checkpointBegan() {
-        resident.forEach(Index::spillUnlessFew);
+        resident.forEach(Index::checkpointBegan);
+        resident.removeIf(Index::leaveIfUnused);
         slots.checkpointBegan();
     }
 

@@ -11,7 +11,7 @@ public final class Snapshots {
     public static Decoder complete(Snapshot snapshot) {
         snapshot.advance(Integer.MAX_VALUE);
         var facts = new ByteArrayOutputStream();
-        snapshot.encodeSoFar().pieces().forEach(facts::writeBytes);
+        snapshot.encodeSoFar().forEachPiece(facts::writeBytes);
         return new Decoder(facts.toByteArray());
     }
 }

@@ -5,15 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class SweepTest {
     private final Map<String, Integer> counters = new TreeMap<>(Map.of("a", 1, "b", 2, "c", 3));
     private final Sweep<String> sweep =
             new Sweep<>((name, snapshot) -> snapshot.add(new Text(name + counters.get(name))));
+    private final Map<String, Sweep<String>.Member> members = new HashMap<>();
+
+    @BeforeEach
+    void addMembers() {
+        counters.keySet().forEach(name -> members.put(name, sweep.add(name)));
+    }
 
     @Test
     void aRoundDescribesNoMoreThanItsSlice() {
@@ -30,7 +38,7 @@ class SweepTest {
         snapshot.advance(1);
 
         List.of("a", "c", "c", "new").forEach(this::increment);
-        sweep.beforeChanging("b");
+        members.remove("b").remove();
         counters.remove("b");
 
         assertThat(factsOf(snapshot)).containsExactly("a1", "c3", "b2");
@@ -49,12 +57,12 @@ class SweepTest {
 
     private Snapshot begin() {
         var snapshot = new Snapshot(blob -> List.of(), appends -> (kind, fact) -> {});
-        sweep.begin(counters.keySet(), snapshot);
+        sweep.begin(snapshot);
         return snapshot;
     }
 
     private void increment(String name) {
-        sweep.beforeChanging(name);
+        members.computeIfAbsent(name, sweep::add).beforeChange();
         counters.merge(name, 1, Integer::sum);
     }
 
