@@ -265,7 +265,6 @@ public final class Broker implements Running {
     }
 
     private void keep() {
-        ClockWatch clockWatch = new ClockWatch(System::currentTimeMillis, System::nanoTime);
         try {
             for (Order order = null; order != Order.STOP; order = orders.poll(DISK_CHECK_MILLIS, MILLISECONDS)) {
                 if (order == Order.LEAD) {
@@ -273,7 +272,6 @@ public final class Broker implements Running {
                 }
                 diskWatch.check();
                 memoryWatch.check();
-                clockWatch.check();
                 store.markSynced();
                 backstage.indexHistory();
             }

@@ -5,31 +5,24 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the operator when the wall clock jumps, since delays and times to live follow it. */
+/** Notices when the wall clock jumps, and tells the operator, since delays and times to live follow it. */
 final class ClockWatch {
     private static final Logger LOG = LoggerFactory.getLogger(ClockWatch.class);
     private static final long TOLERANCE_MILLIS = 2000;
 
-    private final LongSupplier wallMillis;
     private final LongSupplier steadyNanos;
     private long leadMillis;
 
-    ClockWatch(LongSupplier wallMillis, LongSupplier steadyNanos) {
-        this.wallMillis = wallMillis;
+    ClockWatch(long wallMillis, LongSupplier steadyNanos) {
         this.steadyNanos = steadyNanos;
-        check(Long.MAX_VALUE);
+        this.leadMillis = leadOf(wallMillis);
     }
 
     /** Returns how far the clock has jumped since the last call, or 0. */
-    long check() {
-        return check(TOLERANCE_MILLIS);
-    }
-
-    private long check(long toleranceMillis) {
-        long lead = wallMillis.getAsLong() - TimeUnit.NANOSECONDS.toMillis(steadyNanos.getAsLong());
-        long jumpMillis = lead - leadMillis;
-        leadMillis = lead;
-        if (Math.abs(jumpMillis) <= toleranceMillis) {
+    long check(long wallMillis) {
+        long jumpMillis = leadOf(wallMillis) - leadMillis;
+        leadMillis += jumpMillis;
+        if (Math.abs(jumpMillis) <= TOLERANCE_MILLIS) {
             return 0;
         }
         LOG.warn(
@@ -38,5 +31,9 @@ final class ClockWatch {
                 Math.abs(jumpMillis) / 1000,
                 jumpMillis > 0 ? "sooner" : "later");
         return jumpMillis;
+    }
+
+    private long leadOf(long wallMillis) {
+        return wallMillis - TimeUnit.NANOSECONDS.toMillis(steadyNanos.getAsLong());
     }
 }

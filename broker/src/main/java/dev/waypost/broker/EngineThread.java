@@ -63,6 +63,7 @@ final class EngineThread implements Executor {
     }
 
     private void run() {
+        ClockWatch clockWatch = new ClockWatch(System.currentTimeMillis(), System::nanoTime);
         while (!ended) {
             for (int i = 0; i < MAX_TASKS_PER_ROUND && !tasks.isEmpty(); i++) {
                 tasks.remove().run();
@@ -71,6 +72,10 @@ final class EngineThread implements Executor {
                 return;
             }
             long nowMillis = System.currentTimeMillis();
+            long jumpMillis = clockWatch.check(nowMillis);
+            if (jumpMillis != 0) {
+                rounds.clockJumped(jumpMillis);
+            }
             long sleepMillis = Math.min(rounds.runRound(nowMillis) - nowMillis, MAX_SLEEP_MILLIS);
             if (sleepMillis > 0 && tasks.isEmpty() && !ended) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(sleepMillis));

@@ -9,7 +9,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClockWatchTest {
     private long wallMillis = 1_800_000_000_000L;
     private long steadyNanos;
-    private final ClockWatch watch = new ClockWatch(() -> wallMillis, () -> steadyNanos);
+    private final ClockWatch watch = new ClockWatch(wallMillis, () -> steadyNanos);
 
     @ParameterizedTest
     @CsvSource({"60000, 0", "61000, 0", "3660000, 3600000", "0, -60000"})
@@ -17,7 +17,7 @@ class ClockWatchTest {
         wallMillis += wallMillisInAMinute;
         steadyNanos += TimeUnit.MINUTES.toNanos(1);
 
-        assertThat(watch.check()).isEqualTo(jumpMillis);
-        assertThat(watch.check()).isZero();
+        assertThat(watch.check(wallMillis)).isEqualTo(jumpMillis);
+        assertThat(watch.check(wallMillis)).isZero();
     }
 }

@@ -113,6 +113,11 @@ public final class Engine implements Rounds {
     }
 
     @Override
+    public void clockJumped(long byMillis) {
+        schedule.clockJumped(byMillis);
+    }
+
+    @Override
     public long runRound(long nowMillis) {
         setTime(nowMillis);
         if (!standby.isStopping() && store.hasRoom()) {

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -65,12 +64,17 @@ class ClockJumpTest {
         assertThat(lengths()).containsExactly(100L, 1L, 1L, 0L, 1L);
     }
 
-    @Test
-    void aJumpAheadTakesADeliveryBackFromItsConsumerAndKeepsIt() {
+    @ParameterizedTest
+    @ValueSource(ints = {1, -1})
+    void aConsumerTimeoutIsNeitherShortenedNorLengthened(int years) {
         client.get("plain");
+        broker.advance(Duration.ofMinutes(20));
 
-        jump(YEAR, false);
+        jump(YEAR.multipliedBy(years), false);
 
+        broker.advance(Duration.ofMinutes(9));
+        assertThat(client.queuedCount("plain")).isEqualTo(99);
+        broker.advance(Duration.ofMinutes(1));
         assertThat(broker.connect().queuedCount("plain")).isEqualTo(100);
     }
 
@@ -81,7 +85,7 @@ class ClockJumpTest {
             broker.start();
             client = broker.connect();
         } else {
-            broker.advance(by);
+            broker.jumpClock(by);
         }
     }
 

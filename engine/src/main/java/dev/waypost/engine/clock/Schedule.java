@@ -8,9 +8,11 @@ import java.util.function.Consumer;
 /** The present moment, and everything that is waiting for a later one. */
 public final class Schedule {
     private final List<Deadlines<?>> all = new ArrayList<>();
+    private final List<Deadlines<?>> steady = new ArrayList<>();
     private final List<Runnable> setBackListeners = new ArrayList<>();
     private final BooleanSupplier turnIsOver;
     private long nowMillis;
+    private long jumpedMillis;
 
     public Schedule(BooleanSupplier turnIsOver) {
         this.turnIsOver = turnIsOver;
@@ -28,6 +30,16 @@ public final class Schedule {
 
     public long nowMillis() {
         return nowMillis;
+    }
+
+    /** The present moment by a clock that never jumps. It means nothing to another engine, so it is never stored. */
+    public long steadyMillis() {
+        return nowMillis - jumpedMillis;
+    }
+
+    /** So much of the difference to the next time that is set has not really passed. */
+    public void clockJumped(long byMillis) {
+        jumpedMillis += byMillis;
     }
 
     /** The first moment at which so much time has surely passed: the present one may be nearly over. */
@@ -53,10 +65,20 @@ public final class Schedule {
         return deadlines;
     }
 
+    /** Deadlines in {@link #steadyMillis}. */
+    public <K> Deadlines<K> steadyDeadlines(Consumer<K> whenDue) {
+        Deadlines<K> deadlines = new Deadlines<>(whenDue);
+        steady.add(deadlines);
+        return deadlines;
+    }
+
     /** Each purpose gets at least one deadline run. */
     public void runDue() {
         for (Deadlines<?> deadlines : all) {
             deadlines.runDue(nowMillis, turnIsOver);
+        }
+        for (Deadlines<?> deadlines : steady) {
+            deadlines.runDue(steadyMillis(), turnIsOver);
         }
     }
 
@@ -65,6 +87,12 @@ public final class Schedule {
         long next = Long.MAX_VALUE;
         for (Deadlines<?> deadlines : all) {
             next = Math.min(next, deadlines.nextDueAtMillis());
+        }
+        for (Deadlines<?> deadlines : steady) {
+            long dueAtMillis = deadlines.nextDueAtMillis();
+            if (dueAtMillis != Long.MAX_VALUE) {
+                next = Math.min(next, dueAtMillis + jumpedMillis);
+            }
         }
         return next;
     }

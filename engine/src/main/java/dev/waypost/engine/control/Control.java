@@ -70,7 +70,7 @@ public final class Control {
                 onReceipt(
                         sender,
                         headers,
-                        (channel, delivery) -> channel.unsettled().restartTimeout(delivery, schedule.nowMillis()));
+                        (channel, delivery) -> channel.unsettled().restartTimeout(delivery, schedule.steadyMillis()));
             case "cancel" -> cancel(sender, required(headers, "x-message-id"));
             case "commit" -> decide(sender, headers, Outcome.COMMITTED);
             case "rollback" -> decide(sender, headers, Outcome.ROLLED_BACK);

@@ -59,7 +59,7 @@ public final class HandOver {
         long tag = channel.unsettled().nextTag();
         Delivery delivery = record(
                 channel,
-                new Delivery(tag, queue, place.delivered(), subscription, schedule.nowMillis()),
+                new Delivery(tag, queue, place.delivered(), subscription, schedule.steadyMillis()),
                 subscription.options().autoAck());
         count(queue, place);
         if (!subscription.options().autoAck()) {
@@ -80,7 +80,7 @@ public final class HandOver {
 
     Event toGet(Channel channel, Queue queue, Place place, Message stored, boolean autoAck) {
         long tag = channel.unsettled().nextTag();
-        record(channel, new Delivery(tag, queue, place.delivered(), null, schedule.nowMillis()), autoAck);
+        record(channel, new Delivery(tag, queue, place.delivered(), null, schedule.steadyMillis()), autoAck);
         count(queue, place);
         return new Event.Got(tag, place.wasDelivered(), queue.queuedCount(), withCount(queue, place, stored));
     }

@@ -50,7 +50,7 @@ public final class Timeouts {
         this.schedule = schedule;
         this.brokerTimeoutMillis = brokerTimeoutMillis;
         this.closeChannel = closeChannel;
-        this.nextCheck = schedule.deadlines(this::check);
+        this.nextCheck = schedule.steadyDeadlines(this::check);
     }
 
     public void forget(Channel channel) {
@@ -69,7 +69,7 @@ public final class Timeouts {
     }
 
     private void check(Channel channel) {
-        List<Delivery> overdue = revoke(channel, delivery -> timesOutAtMillis(delivery) <= schedule.nowMillis());
+        List<Delivery> overdue = revoke(channel, delivery -> timesOutAtMillis(delivery) <= schedule.steadyMillis());
         settlements.end(channel, overdue, (queue, place) -> retries.fail(queue, place, Cause.TIMED_OUT));
         for (Delivery delivery : overdue) {
             if (closesChannel(channel, delivery)) {
@@ -97,7 +97,7 @@ public final class Timeouts {
         Transaction transaction = channel.transaction();
         if (transaction != null && !transaction.held().isEmpty()) {
             // A rollback would make these unsettled again.
-            nextCheck.bringForward(channel, schedule.nowMillis() + RECHECK_TRANSACTION_MILLIS);
+            nextCheck.bringForward(channel, schedule.steadyMillis() + RECHECK_TRANSACTION_MILLIS);
         }
     }
 

@@ -197,6 +197,13 @@ public final class TestBroker implements Deployment {
         settle();
     }
 
+    /** Sets the wall clock while no time passes. */
+    public void jumpClock(Duration by) {
+        settle();
+        engine.clockJumped(by.toMillis());
+        advance(by);
+    }
+
     public void advanceMillis(long millis) {
         advance(Duration.ofMillis(millis));
     }
