@@ -1,5 +1,7 @@
 package dev.waypost.engine;
 
+import dev.waypost.engine.damage.DamagedMessages;
+import dev.waypost.engine.damage.DamagedIndexes;
 import dev.waypost.engine.admin.Accounts;
 import dev.waypost.engine.admin.Hosts;
 import dev.waypost.engine.admin.Office;
@@ -189,11 +191,13 @@ final class Rules {
         DeadQueues deadQueues = new DeadQueues(queues, access, life, alarms);
         DeadLetters deadLetters = new DeadLetters(routing, shelf, keys, schedule, chronicle, audiences, deadQueues);
         turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
-        gets = new Gets(access, life, turns, dispatcher, agenda);
+        gets = new Gets(access, life, turns, dispatcher, agenda,
+                new DamagedIndexes(store.pages(), state.lists, queues, agenda, alarms, schedule));
 
         // Publishing.
         Records records = new Records(chronicle);
         dueMessages = new DueMessages(routing, deduplication, replies, records);
+        shelf.whenDamaged(new DamagedMessages(store, routing, life, access, keys, schedule, dueMessages::route));
         Preparations preparations = state.preparations;
         Courier courier = new Courier(topology, queues, enqueuer, shelf, chronicle);
         UndecidedQueue undecided = new UndecidedQueue(preparations, courier, shelf, chronicle, schedule);

@@ -11,8 +11,7 @@ public enum AlarmKind {
     UNROUTABLE_DEAD_LETTER,
     UNROUTABLE_DUE_MESSAGE,
     MEMORY_BUDGET,
-    CHANGED_PATTERN,
-    INTERNAL_ERROR;
+    CHANGED_PATTERN;
 
     /** The name in the HTTP API and in metrics. */
     public String label() {

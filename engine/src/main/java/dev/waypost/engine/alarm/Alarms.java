@@ -70,6 +70,11 @@ public final class Alarms {
         });
     }
 
+    /** For an operator who has seen it. If its cause recurs, it is raised anew. */
+    public void dismiss(Alarm alarm) {
+        clear(alarm.kind(), alarm.host(), alarm.queue());
+    }
+
     public void clearQueue(String host, String queue) {
         for (AlarmKind kind : AlarmKind.values()) {
             clear(kind, host, queue);

@@ -86,8 +86,8 @@ public final class DeadLetters {
         Map.Entry<Place, Reason> oldest = queue.dying().entrySet().iterator().next();
         Place place = oldest.getKey();
         Reason reason = oldest.getValue();
-        Message message = shelf.take(
-                queue, place.entry(), () -> queue.dying().keySet().stream().map(Place::entry));
+        Message message = shelf.takeIntact(
+                queue, place, () -> queue.dying().keySet().stream().map(Place::entry));
         if (message == null) {
             return false;
         }

@@ -1,5 +1,6 @@
 package dev.waypost.engine.delay;
 
+import dev.waypost.engine.shelf.Unreadable;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.chronicle.Chronicle;
@@ -158,12 +159,29 @@ public final class Delays {
         Message message =
                 shelf.take(reader, timer.entry(), () -> timers.upcoming().map(Timer::entry));
         if (message == null) {
-            return false;
+            return setAsideIfDamaged(timer);
         }
         latestFiredMillis = Math.max(latestFiredMillis, timer.dueAtMillis());
         if (!cancellations.hasEnded(timer.entry().address())) {
             end(message, timer.entry(), isCancelled(message, timer.place().offset()), Party.NOBODY);
         }
+        return true;
+    }
+
+    private boolean setAsideIfDamaged(Timer timer) {
+        Unreadable damaged = shelf.unreadable(reader, timer.entry());
+        if (damaged == null || cancellations.hasEnded(timer.entry().address())) {
+            return damaged != null;
+        }
+        Message head = damaged.head();
+        Notes.Hold hold = damaged.hold();
+        if (head != null && hold != null && counts.inHost(hold.hostId()).containsKey(head.exchange())) {
+            counts.decrease(hold, head.exchange());
+            if (isCancelled(head, timer.place().offset())) {
+                return true;
+            }
+        }
+        shelf.setAsideDelayed(timer.entry(), damaged);
         return true;
     }
 

@@ -112,6 +112,6 @@ public final class Dispatcher {
     }
 
     private @Nullable Message read(Queue queue, Place head) {
-        return shelf.take(queue, head.entry(), () -> queue.upcoming(head.priority()));
+        return shelf.takeIntact(queue, head, () -> queue.upcoming(head.priority()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.waypost.engine.dispatch;
 
+import dev.waypost.engine.damage.DamagedIndexes;
 import dev.waypost.engine.access.Right;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
@@ -19,13 +20,15 @@ public final class Gets {
     private final Turns turns;
     private final Dispatcher dispatcher;
     private final Agenda agenda;
+    private final DamagedIndexes damage;
 
-    public Gets(QueueAccess access, QueueLife life, Turns turns, Dispatcher dispatcher, Agenda agenda) {
+    public Gets(QueueAccess access, QueueLife life, Turns turns, Dispatcher dispatcher, Agenda agenda, DamagedIndexes damage) {
         this.access = access;
         this.life = life;
         this.turns = turns;
         this.dispatcher = dispatcher;
         this.agenda = agenda;
+        this.damage = damage;
     }
 
     /** Null while the socket is full or the answer depends on the disk. Ask again in a later round. */
@@ -45,6 +48,7 @@ public final class Gets {
                 return null;
             }
         } while (dispatcher.parkBlockedHead(queue));
+        damage.requireReadable(queue);
         if (queue.hasReady()) {
             return dispatcher.get(channel, queue, request.autoAck());
         }

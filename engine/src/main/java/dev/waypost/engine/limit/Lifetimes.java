@@ -110,7 +110,7 @@ final class Lifetimes {
     private long readOwnExpiry(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
         Message message = shelf.take(queue, entry, upcoming);
         if (message == null) {
-            return UNKNOWN;
+            return shelf.unreadable(queue, entry) == null ? UNKNOWN : Entry.NEVER;
         }
         String expiration = message.properties().text(Property.EXPIRATION);
         long millis = expiration == null ? Entry.NEVER : entry.enteredAtMillis() + Long.parseLong(expiration);

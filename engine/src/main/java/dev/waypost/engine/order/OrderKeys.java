@@ -134,6 +134,24 @@ public final class OrderKeys {
         }
     }
 
+    /**
+     * Call before a message leaves its queue for {@code aside}. Returns whether it keeps its key there, which it does
+     * unless another message has the key.
+     */
+    public boolean holdFor(Queue queue, Place place, Queue aside) {
+        if (!place.entry().isKeyed() || isBlocked(queue, place)) {
+            return false;
+        }
+        take(queue, place);
+        limit.noteDeadCopy(aside.id(), place.entry().address(), keyOf(queue, place), true);
+        return true;
+    }
+
+    /** Whether a message in this queue keeps its key in another. */
+    public boolean holdsKeys(Queue aside) {
+        return !holds.deadCopiesIn(aside.id()).isEmpty();
+    }
+
     /** Call when a dead letter's copy has entered the queue that it died in. If it keeps its key there, it goes first. */
     public void redriven(Queue from, Place letter, Queue target, Place entered) {
         long address = letter.entry().address();

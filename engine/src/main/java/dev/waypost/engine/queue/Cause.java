@@ -39,7 +39,11 @@ public enum Cause {
     /** It was the copy of an undecided message, which has been decided. */
     DECIDED(18),
     /** Its consumer closed or recovered the channel while working on it, and not for the first time. */
-    ABANDONED(19);
+    ABANDONED(19),
+    /** It could not be read from disk, and was set aside. */
+    DAMAGED(30),
+    /** It had been set aside as damaged, and went back. */
+    READABLE_AGAIN(31);
 
     private static final IntFunction<Cause> BY_CODE = Codes.lookUp(values(), cause -> cause.code);
 
@@ -67,7 +71,7 @@ public enum Cause {
             case REJECTED, EXHAUSTED -> Count.DIED;
             case EXPIRED -> Count.EXPIRED;
             case OVERFLOWED -> Count.OVERFLOWED;
-            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED -> null;
+            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED, DAMAGED, READABLE_AGAIN -> null;
         };
     }
 }

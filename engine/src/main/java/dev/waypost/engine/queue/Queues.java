@@ -67,6 +67,11 @@ public final class Queues {
         return byId.get(id);
     }
 
+    /** The queue whose line has this {@link #indexId}. */
+    public @Nullable Queue findByIndex(long indexId) {
+        return indexId < 0 ? null : find(indexId >>> Byte.SIZE);
+    }
+
     public List<Queue> all() {
         return List.copyOf(byId.values());
     }

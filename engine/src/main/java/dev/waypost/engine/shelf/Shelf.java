@@ -1,6 +1,7 @@
 package dev.waypost.engine.shelf;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.Wire;
@@ -27,7 +28,7 @@ public final class Shelf {
     private final Agenda agenda;
     private final ColdReads coldReads;
     private final PartChecks partChecks;
-    private DamageListener whenDamaged = (queue, place, message) -> false;
+    private @Nullable DamageListener whenDamaged;
     // A message is usually delivered straight after its publish, to every queue that it entered.
     private @Nullable Message latest;
     private long latestAddress = -1;
@@ -118,13 +119,18 @@ public final class Shelf {
             }
             damaged = parts == PartChecks.Result.DAMAGED ? new Unreadable(entry.extent(), message) : null;
         }
-        if (damaged != null && whenDamaged.setAside(queue, place, damaged)) {
+        if (damaged != null && requireNonNull(whenDamaged).setAside(queue, place, damaged)) {
             coldReads.forgetUnreadable(reader, entry);
             agenda.touch(queue);
             // A get is tried again only in a later round.
             agenda.defer(queue);
         }
         return null;
+    }
+
+    /** For a message that is due, and {@link #unreadable}. */
+    public void setAsideDelayed(Entry entry, Unreadable message) {
+        requireNonNull(whenDamaged).setAsideDelayed(entry, message);
     }
 
     private void forget(Queue queue) {
@@ -147,6 +153,8 @@ public final class Shelf {
     public interface DamageListener {
         /** Returns whether the message has left the queue. */
         boolean setAside(Queue queue, Place place, Unreadable message);
+
+        void setAsideDelayed(Entry entry, Unreadable message);
     }
 
     private record QueueReader(Queue queue, Agenda agenda) implements Reader {

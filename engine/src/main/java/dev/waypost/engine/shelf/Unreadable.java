@@ -1,5 +1,7 @@
 package dev.waypost.engine.shelf;
 
+import dev.waypost.engine.message.Notes;
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.engine.message.Message;
@@ -18,11 +20,17 @@ public record Unreadable(Extent blob, @Nullable Message head) {
     public static Unreadable read(Extent blob, BlobReader blobs) {
         try {
             Message head = Message.withoutBody(blobs.readUnchecked(blob));
-            var unused = head.properties().bytes(Property.MESSAGE_ID);
+            // These are decoded lazily, and must not fail later.
+            var unused = Arrays.asList(head.properties().bytes(Property.MESSAGE_ID), head.notes(), head.exchange());
             return new Unreadable(blob, head);
         } catch (RuntimeException garbled) {
             return new Unreadable(blob, null);
         }
+    }
+
+    /** Where it seems to be held, if it is a delayed message. */
+    public Notes.@Nullable Hold hold() {
+        return head == null ? null : head.notes().hold();
     }
 
     /** Its ref, and its id if it seems to have one. */

@@ -1,5 +1,6 @@
 package dev.waypost.engine.twophase;
 
+import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.chronicle.Note;
 import dev.waypost.engine.clock.Deadlines;
@@ -20,6 +21,7 @@ import java.util.stream.Stream;
 public final class UndecidedQueue {
     public static final String NAME = "waypost.undecided";
 
+    private static final String BODY_DAMAGED = "x-body-damaged";
     private static final int COPIES_PER_ROUND = 32;
 
     private final Preparations preparations;
@@ -68,8 +70,13 @@ public final class UndecidedQueue {
 
     /** Returns false while the message is on its way from disk. */
     private boolean copyOne(Preparation preparation) {
-        Entry entry = uncopied(preparation).get(0).entry();
+        PreparedMessage prepared = uncopied(preparation).get(0);
+        Entry entry = prepared.entry();
         Message message = shelf.take(reader, entry, this::upcoming);
+        if (message == null && shelf.unreadable(reader, entry) != null) {
+            // The copy only shows that a decision is needed, which it does without the body too.
+            message = prepared.head().withHeaders(prepared.head().headers().with(BODY_DAMAGED, FieldValue.of(true)));
+        }
         if (message == null) {
             return false;
         }

@@ -161,6 +161,11 @@ final class Stay {
             case OVERFLOWED ->
                 tell(trace, Event.Type.DISCARDED, reason, "the queue was over its length", State.DISCARDED);
             case DISCARDED -> tell(trace, Event.Type.DISCARDED, reason, "by hand", State.DISCARDED);
+            case DAMAGED, READABLE_AGAIN -> {
+                succeeded = true;
+                String why = reason.cause() == Cause.DAMAGED ? "it is damaged on disk" : "it can be read again";
+                yield tell(trace, Event.Type.DISCARDED, reason, "moved, since " + why, State.DISCARDED);
+            }
             case DECIDED -> {
                 withdrawn = true;
                 yield State.DISCARDED;

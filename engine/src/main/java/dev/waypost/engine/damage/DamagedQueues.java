@@ -1,0 +1,63 @@
+package dev.waypost.engine.damage;
+
+import dev.waypost.engine.declare.QueueAccess;
+import org.jspecify.annotations.Nullable;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.field.FieldValue;
+import java.util.Locale;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.field.Wire;
+/** The queues in which damaged messages are set aside. No client can declare such a name. */
+final class DamagedQueues {
+    /** For delayed messages, which are in no queue yet. */
+    static final String OF_DELAYS = "amq.damaged";
+
+    private static final String ORIGIN = "x-damaged-in";
+
+    private final Queues queues;
+    private final QueueAccess access;
+
+    DamagedQueues(Queues queues, QueueAccess access) {
+        this.access = access;
+        this.queues = queues;
+    }
+
+    static boolean isOne(Queue queue) {
+        return queue.name().startsWith(OF_DELAYS);
+    }
+
+    /** Null for the queue of delayed messages. */
+    static @Nullable String originOf(Queue damaged) {
+        return damaged.declaration().arguments().text(ORIGIN);
+    }
+
+    @Nullable
+    Queue find(Queue origin) {
+        return queues.find(origin.host(), nameFor(origin));
+    }
+
+    /** It is as durable and as private as its origin. */
+    Queue declare(Queue origin) {
+        FieldTable arguments = FieldTable.EMPTY
+                .with(ORIGIN, FieldValue.of(origin.name()))
+                .with("x-history", FieldValue.of(origin.settings().history().name().toLowerCase(Locale.ROOT)));
+        Queue damaged = queues.findOrDeclare(
+                origin.host(),
+                new QueueDeclaration(nameFor(origin), origin.isDurable(), origin.declaration().exclusive(), false, arguments));
+        if (origin.declaration().exclusive()) {
+            access.ownLike(damaged, origin);
+        }
+        return damaged;
+    }
+
+    Queue declareForDelays(String host) {
+        return queues.findOrDeclare(host, OF_DELAYS, true);
+    }
+
+    private static String nameFor(Queue origin) {
+        String name = OF_DELAYS + "." + origin.name();
+        return name.equals(Wire.cut(name, Wire.MAX_SHORT_BYTES)) ? name : OF_DELAYS + "-" + origin.id();
+    }
+}

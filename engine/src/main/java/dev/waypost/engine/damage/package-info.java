@@ -1,0 +1,5 @@
+/** Keeps the cost of damage on disk to the message or the queue that it struck, and tells the operator. */
+@NullMarked
+package dev.waypost.engine.damage;
+
+import org.jspecify.annotations.NullMarked;

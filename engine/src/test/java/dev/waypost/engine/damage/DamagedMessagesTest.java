@@ -1,0 +1,102 @@
+package dev.waypost.engine.damage;
+
+import dev.waypost.engine.client.Request;
+import dev.waypost.engine.alarm.Alarm;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.waypost.engine.alarm.AlarmKind.DAMAGED_MESSAGE;
+import static dev.waypost.engine.harness.Samples.identified;
+import static dev.waypost.engine.harness.Samples.table;
+
+class DamagedMessagesTest extends DamageFixture {
+    private static final String ASIDE = "amq.damaged.orders";
+
+    @Test
+    void itsNeighboursAreDeliveredAndItsKeyIsHeldAcrossRestartsUntilItIsPurged() {
+        publishAroundADamagedMessage();
+
+        assertThat(consumeAll("orders")).containsExactly("before", "other key");
+        for (Runnable again : List.<Runnable>of(() -> {}, broker::restart, broker::crash)) {
+            again.run();
+            broker.settle();
+            assertThat(alarms(DAMAGED_MESSAGE)).singleElement().satisfies(alarm -> {
+                assertThat(alarm.queue()).isEqualTo("orders");
+                assertThat(alarm.text()).contains("id 'm2'", ASIDE, "order key");
+            });
+        }
+        client = broker.connect();
+        assertThat(consumeAll("orders")).isEmpty();
+
+        client.call(new Request.PurgeQueue(ASIDE));
+        assertThat(client.received()).containsExactly("same key");
+        assertThat(alarms(DAMAGED_MESSAGE)).isEmpty();
+    }
+
+    @Test
+    void itGoesBackAheadOfItsKeyOnceItCanBeReadAgain() {
+        publishAroundADamagedMessage();
+        consumeAll("orders");
+
+        restartAfter(() -> flip("the victim"));
+
+        assertThat(consumeAll("orders")).containsExactly("the victim", "same key");
+        assertThat(alarms(DAMAGED_MESSAGE)).isEmpty();
+    }
+
+    @Test
+    void aGetPassesOverItAndCannotTakeItFromWhereItIsSetAside() {
+        client.publish("orders", "the victim");
+        client.publish("orders", "after");
+        restartAfter(() -> flip("the victim"));
+
+        assertThat(client.textOf(client.get("orders"))).isEqualTo("after");
+        assertThat(client.refusalOf(new Request.Get(ASIDE, true))).contains("406", "holds damaged messages");
+    }
+
+    @Test
+    void itIsFoundBeforeAnybodyAsksForIt() {
+        client.publish("orders", "the victim");
+        passSeconds(30);
+        flip("the victim");
+
+        passSeconds(180);
+
+        assertThat(alarms(DAMAGED_MESSAGE)).map(Alarm::queue).containsExactly("orders");
+    }
+
+    @Test
+    void itHoldsUpNoOtherDeadLetter() {
+        client.declare("ttl", table("x-message-ttl", 1000, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "orders"));
+        client.publish("ttl", "the victim");
+        client.publish("ttl", "after");
+        restartAfter(() -> flip("the victim"));
+
+        passSeconds(2);
+
+        assertThat(client.drain("orders")).containsExactly("after");
+        assertThat(client.queuedCount("amq.damaged.ttl")).isOne();
+    }
+
+    @Test
+    void itHoldsUpNoOtherDelayedMessageAndIsRoutedOnceItCanBeRead() {
+        client.publish("orders", "the victim", table("x-deliver-in", 1000));
+        client.publish("orders", "after", table("x-deliver-in", 1500));
+        restartAfter(() -> flip("the victim"));
+
+        passSeconds(2);
+        assertThat(client.drain("orders")).containsExactly("after");
+        assertThat(client.queuedCount("amq.damaged")).isOne();
+
+        restartAfter(() -> flip("the victim"));
+        assertThat(client.drain("orders")).containsExactly("the victim");
+    }
+
+    private void publishAroundADamagedMessage() {
+        client.publish(identified("m1", "orders", "before", table("x-order-key", "a")));
+        client.publish(identified("m2", "orders", "the victim", table("x-order-key", "a")));
+        client.publish(identified("m3", "orders", "same key", table("x-order-key", "a")));
+        client.publish(identified("m4", "orders", "other key", table("x-order-key", "b")));
+        restartAfter(() -> flip("the victim"));
+    }
+}

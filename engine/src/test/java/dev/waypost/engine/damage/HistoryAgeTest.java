@@ -1,0 +1,29 @@
+package dev.waypost.engine.damage;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.waypost.engine.client.Request;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.waypost.store.checkpoint.Retention;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class HistoryAgeTest extends DamageFixture {
+    @ParameterizedTest
+    @CsvSource({"5, 60", "1200, 120"})
+    void anAckedBodyLeavesTheDiskOfAnIdleBrokerInTimeBesideLiveOnes(int ageSeconds, int graceSeconds) {
+        start(new Retention(Long.MAX_VALUE, ageSeconds * 1000L));
+        client.publish("orders", "first secret");
+        client.publish("orders", "later a secret too");
+        client.publish("orders", "x".repeat(500));
+        client.settle(client.get("orders").deliveryTag(), Request.Verdict.ACK);
+        passSeconds(ageSeconds - 1);
+        assertThat(fileWith("first secret")).isPresent();
+
+        passSeconds(1 + graceSeconds);
+        assertThat(fileWith("first secret")).isEmpty();
+
+        client.settle(client.get("orders").deliveryTag(), Request.Verdict.ACK);
+        passSeconds(graceSeconds);
+        assertThat(fileWith("secret")).isEmpty();
+        assertThat(client.drain("orders")).containsExactly("x".repeat(500));
+    }
+}
