@@ -1,5 +1,7 @@
 package dev.waypost.cluster;
 
+import java.util.function.Predicate;
+import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.broker.Broker;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.log.Mark;
@@ -9,6 +11,7 @@ import java.util.ArrayDeque;
 /**
  * Syncs the journal behind the replicated log, saves a mark there, and lets the log before it go, on the node's thread.
  * The log is kept for a member that lacks it, but only so far: beyond that, the member has to fetch a copy.
+ * The log holds bodies, so it is kept no longer than history is, either.
  */
 final class Marks {
     /** Small, since the journal's files are synced in one go, and a long sync holds up those of the log. */
@@ -23,42 +26,58 @@ final class Marks {
     private final Raft raft;
     private final NodeFolder folder;
     private final long keptBytes;
-    private final ArrayDeque<Mark> kept = new ArrayDeque<>();
+    private final Retention retention;
+    private final ArrayDeque<Saved> kept = new ArrayDeque<>();
+    private Saved latest;
 
-    Marks(Raft raft, NodeFolder folder, long keptBytes) {
+    Marks(Raft raft, NodeFolder folder, long keptBytes, Retention retention) {
         this.raft = raft;
         this.folder = folder;
         this.keptBytes = keptBytes;
-        kept.add(folder.mark());
+        this.retention = retention;
+        this.latest = new Saved(folder.mark(), System.currentTimeMillis());
+        kept.add(latest);
     }
 
     /** While a copy is being lent, the log has to last until the borrower has it, so more is kept. */
-    void tend(Broker broker, boolean isLending) {
+    void tend(Broker broker, boolean isLending, long nowMillis) {
         Mark mark = raft.applied();
-        Mark saved = kept.getLast();
-        boolean isDue = bytesBetween(saved, mark) >= Math.min(INTERVAL_BYTES, keptBytes)
-                || !mark.members().equals(saved.members());
-        if (!isDue) {
-            return;
+        if (isDue(mark, nowMillis)) {
+            broker.store().journal().syncFiles();
+            folder.save(mark);
+            raft.markIsSaved(mark);
+            latest = new Saved(mark, nowMillis);
+            kept.addLast(latest);
+            long allHave = isLending ? -1 : raft.indexThatAllHave();
+            long limit = isLending ? 8 * keptBytes : keptBytes;
+            forgetWhile(oldest -> kept.size() > 1 && (oldest.mark().index() <= allHave || isTooFar(oldest.mark(), mark, limit)));
         }
-        broker.store().journal().syncFiles();
-        folder.save(mark);
-        raft.markIsSaved(mark);
-        kept.addLast(mark);
-        long allHave = isLending ? -1 : raft.indexThatAllHave();
-        long limit = isLending ? 8 * keptBytes : keptBytes;
-        Mark passed = null;
-        while (kept.size() > 1 && (kept.getFirst().index() <= allHave || isTooFar(kept.getFirst(), mark, limit))) {
+        long keptMillis = Math.max(retention.ageMillis(), retention.stepMillis());
+        forgetWhile(oldest -> !isLending && nowMillis - oldest.atMillis() >= keptMillis);
+    }
+
+    private boolean isDue(Mark mark, long nowMillis) {
+        Mark saved = latest.mark();
+        return bytesBetween(saved, mark) >= Math.min(INTERVAL_BYTES, keptBytes)
+                || !mark.members().equals(saved.members())
+                || (mark.index() > saved.index() && Math.abs(nowMillis - latest.atMillis()) >= retention.stepMillis() / 2);
+    }
+
+    private void forgetWhile(Predicate<Saved> isPassed) {
+        Saved passed = null;
+        while (!kept.isEmpty() && isPassed.test(kept.getFirst())) {
             passed = kept.removeFirst();
         }
         if (passed != null) {
-            raft.forgetBefore(passed.index());
+            raft.forgetBefore(passed.mark().index());
         }
     }
 
     private static boolean isTooFar(Mark from, Mark to, long limitBytes) {
         return bytesBetween(from, to) > limitBytes || to.index() - from.index() > MAX_KEPT_ENTRIES;
     }
+
+    private record Saved(Mark mark, long atMillis) {}
 
     private static long bytesBetween(Mark from, Mark to) {
         return to.point().address() - from.point().address() + ENTRY_BYTES * (to.index() - from.index());

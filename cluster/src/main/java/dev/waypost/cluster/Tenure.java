@@ -1,5 +1,6 @@
 package dev.waypost.cluster;
 
+import dev.waypost.store.checkpoint.Retention;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -49,6 +50,7 @@ final class Tenure implements Raft.Listener {
     private final Raft raft;
     private final Seat seat;
     private final Marks marks;
+    private final LogPadding padding;
     private final Loans loans;
     private final Council council;
     private volatile Identity identity;
@@ -74,7 +76,9 @@ final class Tenure implements Raft.Listener {
                 identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), premises.wiring(), this);
         loans = new Loans(raft, replica, this::isWelcome, premises.helpers());
         seat = new Seat(raft, replica, premises.helpers(), loans::callOff);
-        marks = new Marks(raft, folder, premises.cluster().keptLogBytes());
+        Retention retention = settings.store().retention();
+        marks = new Marks(raft, folder, premises.cluster().keptLogBytes(), retention);
+        padding = new LogPadding(raft, retention);
         council = new Council(
                 identity.node(), raft, premises.wiring(), premises.helpers(), loans::isLendingTo, this::handOverSoon);
         Switchboard switchboard = premises.wiring().switchboard();
@@ -93,7 +97,9 @@ final class Tenure implements Raft.Listener {
         if (!raft.isRunning()) {
             throw new IOException("this node has been removed from the cluster, unless its log gives another reason");
         }
-        marks.tend(broker, loans.isLending());
+        long nowMillis = System.currentTimeMillis();
+        marks.tend(broker, loans.isLending(), nowMillis);
+        padding.tend(nowMillis);
         String target = successor;
         successor = null;
         if (target != null && seat.isTaken()) {

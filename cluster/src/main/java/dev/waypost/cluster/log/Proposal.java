@@ -19,6 +19,11 @@ public record Proposal(Kind kind, long epoch, long sequence, ByteBuffer piece) {
     /** Changes nothing: its commit shows that a majority follows this leader now. */
     public static final Proposal BARRIER = new Proposal(Kind.BARRIER, 0, 0, ByteBuffer.allocate(0));
 
+    /** Changes nothing, and takes room in the log. */
+    public static Proposal padding(int bytes) {
+        return new Proposal(Kind.BARRIER, 0, 0, ByteBuffer.allocate(bytes));
+    }
+
     public enum Kind {
         OPENING(1),
         BARRIER(2),

@@ -44,6 +44,9 @@ public final class Raft implements AutoCloseable {
     /** Half of what Ratis sends to a follower at once. */
     public static final int MAX_PIECE_BYTES = Tuning.MAX_REQUEST.getSizeInt() / 2;
 
+    /** The log is let go a whole file at a time, and a file is completed only when it has this size. */
+    public static final int FILE_BYTES = 8 << 20;
+
     private static final long UNREACHABLE_AFTER_MILLIS = 3000;
     private static final long TRANSFER_TIMEOUT_MILLIS = 3000;
 

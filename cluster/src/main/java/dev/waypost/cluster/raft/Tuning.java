@@ -33,7 +33,7 @@ final class Tuning {
 
         // The journal has the data, so Ratis needs to keep little of it in the heap.
         RaftServerConfigKeys.Log.Appender.setBufferByteLimit(properties, MAX_REQUEST);
-        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf("8MB"));
+        RaftServerConfigKeys.Log.setSegmentSizeMax(properties, SizeInBytes.valueOf(Raft.FILE_BYTES));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(properties, 1);
         RaftServerConfigKeys.Log.setSegmentCacheSizeMax(properties, SizeInBytes.valueOf("32MB"));
         RaftServerConfigKeys.Log.setPurgeGap(properties, 1);
