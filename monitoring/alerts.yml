@@ -46,6 +46,14 @@ groups:
           summary: "{{ $labels.instance }} is short of disk and takes no messages"
           description: Free some space or drain the deepest queues. Consumers go on meanwhile.
 
+      - alert: WaypostAlarm
+        expr: waypost_alarm == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} has raised the alarm {{ $labels.kind }} {{ $labels.vhost }} {{ $labels.queue }}"
+          description: The console's overview and `waypost alarms` say what happened and what to do.
+
       - alert: WaypostDiskFilling
         expr: predict_linear(waypost_disk_free_bytes[1h], 4 * 3600) < waypost_disk_free_limit_bytes
         for: 30m

@@ -1,12 +1,12 @@
 package dev.waypost.cluster;
 
-import java.util.function.Predicate;
-import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.broker.Broker;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.log.Mark;
 import dev.waypost.cluster.raft.Raft;
+import dev.waypost.store.checkpoint.Retention;
 import java.util.ArrayDeque;
+import java.util.function.Predicate;
 
 /**
  * Syncs the journal behind the replicated log, saves a mark there, and lets the log before it go, on the node's thread.
@@ -50,7 +50,8 @@ final class Marks {
             kept.addLast(latest);
             long allHave = isLending ? -1 : raft.indexThatAllHave();
             long limit = isLending ? 8 * keptBytes : keptBytes;
-            forgetWhile(oldest -> kept.size() > 1 && (oldest.mark().index() <= allHave || isTooFar(oldest.mark(), mark, limit)));
+            forgetWhile(oldest ->
+                    kept.size() > 1 && (oldest.mark().index() <= allHave || isTooFar(oldest.mark(), mark, limit)));
         }
         long keptMillis = Math.max(retention.ageMillis(), retention.stepMillis());
         forgetWhile(oldest -> !isLending && nowMillis - oldest.atMillis() >= keptMillis);
@@ -60,7 +61,8 @@ final class Marks {
         Mark saved = latest.mark();
         return bytesBetween(saved, mark) >= Math.min(INTERVAL_BYTES, keptBytes)
                 || !mark.members().equals(saved.members())
-                || (mark.index() > saved.index() && Math.abs(nowMillis - latest.atMillis()) >= retention.stepMillis() / 2);
+                || (mark.index() > saved.index()
+                        && Math.abs(nowMillis - latest.atMillis()) >= retention.stepMillis() / 2);
     }
 
     private void forgetWhile(Predicate<Saved> isPassed) {

@@ -1,6 +1,5 @@
 package dev.waypost.cluster;
 
-import dev.waypost.store.checkpoint.Retention;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -19,6 +18,7 @@ import dev.waypost.cluster.raft.Raft;
 import dev.waypost.cluster.wire.Link;
 import dev.waypost.cluster.wire.Purpose;
 import dev.waypost.cluster.wire.Switchboard;
+import dev.waypost.store.checkpoint.Retention;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;

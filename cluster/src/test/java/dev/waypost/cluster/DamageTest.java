@@ -1,22 +1,23 @@
 package dev.waypost.cluster;
 
-import dev.waypost.cluster.fixture.TestNode;
-import org.junit.jupiter.api.Test;
-import java.util.Objects;
-import java.util.List;
-import java.nio.file.StandardOpenOption;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.channels.FileChannel;
-import java.util.stream.Stream;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import dev.waypost.cluster.fixture.SharedCluster;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static dev.waypost.cluster.fixture.TestCluster.patiently;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.rabbitmq.client.Channel;
+import dev.waypost.cluster.fixture.SharedCluster;
+import dev.waypost.cluster.fixture.TestNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class DamageTest extends SharedCluster {
     @Test
@@ -31,7 +32,8 @@ class DamageTest extends SharedCluster {
         TestNode damaged = cluster.follower();
         patiently().until(() -> {
             try (Stream<Path> files = Files.list(damaged.folder)) {
-                return files.filter(file -> file.toString().endsWith(".log")).anyMatch(file -> flip(file, "the victim"));
+                return files.filter(file -> file.toString().endsWith(".log"))
+                        .anyMatch(file -> flip(file, "the victim"));
             }
         });
 
@@ -45,7 +47,11 @@ class DamageTest extends SharedCluster {
 
     private static String takeFrom(TestNode node) throws Exception {
         Channel channel = node.channel();
-        return new String(patiently().until(() -> channel.basicGet("orders", true), Objects::nonNull).getBody(), ISO_8859_1);
+        return new String(
+                patiently()
+                        .until(() -> channel.basicGet("orders", true), Objects::nonNull)
+                        .getBody(),
+                ISO_8859_1);
     }
 
     /** Returns false while the file does not hold the text. */

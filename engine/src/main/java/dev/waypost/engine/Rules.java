@@ -1,7 +1,5 @@
 package dev.waypost.engine;
 
-import dev.waypost.engine.damage.DamagedMessages;
-import dev.waypost.engine.damage.DamagedIndexes;
 import dev.waypost.engine.admin.Accounts;
 import dev.waypost.engine.admin.Hosts;
 import dev.waypost.engine.admin.Office;
@@ -10,6 +8,8 @@ import dev.waypost.engine.alarm.MemoryAlarm;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.control.Control;
+import dev.waypost.engine.damage.DamagedIndexes;
+import dev.waypost.engine.damage.DamagedMessages;
 import dev.waypost.engine.deadletter.DeadLetters;
 import dev.waypost.engine.deadletter.DeadQueues;
 import dev.waypost.engine.deadletter.Redrives;
@@ -191,7 +191,12 @@ final class Rules {
         DeadQueues deadQueues = new DeadQueues(queues, access, life, alarms);
         DeadLetters deadLetters = new DeadLetters(routing, shelf, keys, schedule, chronicle, audiences, deadQueues);
         turns = new Turns(agenda, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
-        gets = new Gets(access, life, turns, dispatcher, agenda,
+        gets = new Gets(
+                access,
+                life,
+                turns,
+                dispatcher,
+                agenda,
                 new DamagedIndexes(store.pages(), state.lists, queues, agenda, alarms, schedule));
 
         // Publishing.

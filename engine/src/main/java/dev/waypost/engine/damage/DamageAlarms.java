@@ -1,12 +1,13 @@
 package dev.waypost.engine.damage;
 
+import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.alarm.Alarms;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Queues;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Fault;
-import dev.waypost.engine.alarm.Alarms;
 import java.util.concurrent.Executor;
-import dev.waypost.engine.queue.Queues;
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.engine.queue.Queue;
+
 /** Raises alarms for the damage that the store's threads find. */
 record DamageAlarms(Executor engineThread, Queues queues, DamagedMessages messages, Alarms alarms)
         implements DamageLog.Listener {

@@ -1,20 +1,21 @@
 package dev.waypost.engine.damage;
 
-import org.jspecify.annotations.Nullable;
-import dev.waypost.engine.list.PagedLists;
-import dev.waypost.store.index.Pages;
-import dev.waypost.engine.queue.Agenda;
-import dev.waypost.engine.alarm.Alarms;
-import dev.waypost.engine.list.Family;
-import dev.waypost.engine.queue.Queues;
-import java.util.Set;
-import java.util.HashSet;
 import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.alarm.Alarms;
 import dev.waypost.engine.clock.Deadlines;
-import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.list.Lists;
 import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.list.Family;
+import dev.waypost.engine.list.Lists;
+import dev.waypost.engine.list.PagedLists;
+import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.store.index.Pages;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Deals with an index element that the store could not rebuild. If it stands for a queue's message, that queue stops
  * there: going on could break a key's order, and another node may still have the element. Timers and ids are shared or

@@ -1,40 +1,41 @@
 package dev.waypost.engine.damage;
 
-import dev.waypost.engine.topology.VirtualHost;
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.alarm.Alarms;
+import dev.waypost.engine.clock.Deadlines;
+import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.declare.QueueAccess;
+import dev.waypost.engine.declare.QueueLife;
+import dev.waypost.engine.message.Message;
+import dev.waypost.engine.order.OrderKeys;
+import dev.waypost.engine.queue.Cause;
+import dev.waypost.engine.queue.Lane;
+import dev.waypost.engine.queue.Numbers;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
+import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.queue.Standing;
+import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.route.Arrival;
+import dev.waypost.engine.route.Enqueuer;
 import dev.waypost.engine.route.Routing;
 import dev.waypost.engine.shelf.Shelf;
-import dev.waypost.engine.declare.QueueAccess;
+import dev.waypost.engine.shelf.Unreadable;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.topology.VirtualHost;
+import dev.waypost.store.Store;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.Listing;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
-import dev.waypost.engine.topology.Topology;
-import dev.waypost.store.index.Entry;
 import java.util.Optional;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.shelf.Unreadable;
-import dev.waypost.engine.queue.Standing;
-import dev.waypost.engine.queue.Lane;
-import java.util.function.BiConsumer;
-import dev.waypost.engine.queue.Place;
-import org.jspecify.annotations.Nullable;
-import dev.waypost.engine.alarm.Alarms;
 import java.util.Set;
-import java.util.HashSet;
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.store.Store;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.engine.queue.Numbers;
-import dev.waypost.engine.route.Enqueuer;
-import dev.waypost.engine.order.OrderKeys;
-import dev.waypost.engine.queue.Queues;
-import dev.waypost.engine.clock.Deadlines;
-import dev.waypost.store.index.Listing;
-import dev.waypost.engine.route.Arrival;
-import dev.waypost.engine.declare.QueueLife;
-import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.Cause;
-import dev.waypost.engine.clock.Schedule;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Sets aside a message that cannot be read, so that its neighbours go on. It moves to a {@link DamagedQueues queue of
  * its own} and keeps its order key, as a dead letter can, until an operator purges that queue.
@@ -87,7 +88,8 @@ public final class DamagedMessages implements Shelf.DamageListener {
             Queue damaged = damagedQueues.find(origin);
             if (damaged != null) {
                 // Later, as whoever deletes the origin may be about to delete this queue too.
-                inNextRound.makeDue(() -> Optional.of(damaged).filter(it -> !it.isDeleted()).ifPresent(life::delete));
+                inNextRound.makeDue(
+                        () -> Optional.of(damaged).filter(it -> !it.isDeleted()).ifPresent(life::delete));
             }
         });
     }
@@ -126,7 +128,8 @@ public final class DamagedMessages implements Shelf.DamageListener {
             alarms.raise(AlarmKind.DAMAGED_MESSAGE, null, null, text.formatted(address));
         } else if (!DamagedQueues.isOne(queue) && !hasSetAside(queue)) {
             String text = "message %d in %s is damaged on disk, and will be set aside when its turn comes";
-            alarms.raise(AlarmKind.DAMAGED_MESSAGE, queue.host(), queue.name(), text.formatted(address, queue.resource()));
+            alarms.raise(
+                    AlarmKind.DAMAGED_MESSAGE, queue.host(), queue.name(), text.formatted(address, queue.resource()));
         }
     }
 
@@ -172,10 +175,11 @@ public final class DamagedMessages implements Shelf.DamageListener {
         Listing<Entry> line = lane.listing();
         Numbers holes = lane.holes().copy();
         // The listing waits for pages that are being written, which the reading thread should not.
-        store.pages().afterWrites(() -> store.workers().reads().execute(() -> {
-            Recheck found = Recheck.of(line, holes, store.blobs());
-            store.workers().engine().execute(() -> inNextRound.makeDue(() -> rechecked(damaged, found)));
-        }));
+        store.pages()
+                .afterWrites(() -> store.workers().reads().execute(() -> {
+                    Recheck found = Recheck.of(line, holes, store.blobs());
+                    store.workers().engine().execute(() -> inNextRound.makeDue(() -> rechecked(damaged, found)));
+                }));
     }
 
     private void rechecked(Queue damaged, Recheck found) {

@@ -1,14 +1,15 @@
 package dev.waypost.engine.damage;
 
 import dev.waypost.engine.declare.QueueAccess;
-import org.jspecify.annotations.Nullable;
 import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.queue.QueueDeclaration;
 import dev.waypost.engine.field.FieldValue;
-import java.util.Locale;
-import dev.waypost.engine.queue.Queues;
-import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueDeclaration;
+import dev.waypost.engine.queue.Queues;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
 /** The queues in which damaged messages are set aside. No client can declare such a name. */
 final class DamagedQueues {
     /** For delayed messages, which are in no queue yet. */
@@ -42,10 +43,17 @@ final class DamagedQueues {
     Queue declare(Queue origin) {
         FieldTable arguments = FieldTable.EMPTY
                 .with(ORIGIN, FieldValue.of(origin.name()))
-                .with("x-history", FieldValue.of(origin.settings().history().name().toLowerCase(Locale.ROOT)));
+                .with(
+                        "x-history",
+                        FieldValue.of(origin.settings().history().name().toLowerCase(Locale.ROOT)));
         Queue damaged = queues.findOrDeclare(
                 origin.host(),
-                new QueueDeclaration(nameFor(origin), origin.isDurable(), origin.declaration().exclusive(), false, arguments));
+                new QueueDeclaration(
+                        nameFor(origin),
+                        origin.isDurable(),
+                        origin.declaration().exclusive(),
+                        false,
+                        arguments));
         if (origin.declaration().exclusive()) {
             access.ownLike(damaged, origin);
         }

@@ -1,19 +1,20 @@
 package dev.waypost.engine.damage;
 
-import dev.waypost.store.index.Entry;
-import org.jspecify.annotations.Nullable;
-import dev.waypost.engine.queue.Place;
-import java.util.ArrayList;
-import java.util.List;
-import dev.waypost.store.segment.BlobReader;
-import dev.waypost.store.index.Listing;
 import dev.waypost.engine.message.Message;
-import dev.waypost.engine.shelf.Unreadable;
-import java.nio.ByteBuffer;
-import java.util.Map;
-import dev.waypost.store.segment.Extent;
 import dev.waypost.engine.queue.Numbers;
+import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.shelf.Unreadable;
+import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.Listing;
+import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.Extent;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What came of reading the first messages that are set aside in a queue once more.
  *
@@ -53,7 +54,10 @@ record Recheck(Map<Place, Message> intact, @Nullable Unreadable damaged) {
     private static @Nullable Message headIfIntact(Extent blob, BlobReader blobs) {
         byte[] stored = blobs.readPresent(List.of(blob)).get(blob.address());
         Message head = stored == null ? null : Message.withoutBody(ByteBuffer.wrap(stored));
-        return head != null && head.notes().parts().stream().noneMatch(part -> blobs.readPresent(List.of(part)).isEmpty())
+        return head != null
+                        && head.notes().parts().stream()
+                                .noneMatch(
+                                        part -> blobs.readPresent(List.of(part)).isEmpty())
                 ? head
                 : null;
     }

@@ -1,6 +1,5 @@
 package dev.waypost.engine.delay;
 
-import dev.waypost.engine.shelf.Unreadable;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.chronicle.Chronicle;
@@ -17,6 +16,7 @@ import dev.waypost.engine.message.Property;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.shelf.Held;
 import dev.waypost.engine.shelf.Shelf;
+import dev.waypost.engine.shelf.Unreadable;
 import dev.waypost.engine.timer.Timer;
 import dev.waypost.engine.timer.Wheel;
 import dev.waypost.store.codec.Encoder;

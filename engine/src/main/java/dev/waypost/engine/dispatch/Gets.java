@@ -1,9 +1,9 @@
 package dev.waypost.engine.dispatch;
 
-import dev.waypost.engine.damage.DamagedIndexes;
 import dev.waypost.engine.access.Right;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
+import dev.waypost.engine.damage.DamagedIndexes;
 import dev.waypost.engine.declare.QueueAccess;
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.queue.Agenda;
@@ -22,7 +22,13 @@ public final class Gets {
     private final Agenda agenda;
     private final DamagedIndexes damage;
 
-    public Gets(QueueAccess access, QueueLife life, Turns turns, Dispatcher dispatcher, Agenda agenda, DamagedIndexes damage) {
+    public Gets(
+            QueueAccess access,
+            QueueLife life,
+            Turns turns,
+            Dispatcher dispatcher,
+            Agenda agenda,
+            DamagedIndexes damage) {
         this.access = access;
         this.life = life;
         this.turns = turns;

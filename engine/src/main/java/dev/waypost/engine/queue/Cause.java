@@ -71,7 +71,8 @@ public enum Cause {
             case REJECTED, EXHAUSTED -> Count.DIED;
             case EXPIRED -> Count.EXPIRED;
             case OVERFLOWED -> Count.OVERFLOWED;
-            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED, DAMAGED, READABLE_AGAIN -> null;
+            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED, DAMAGED, READABLE_AGAIN ->
+                null;
         };
     }
 }

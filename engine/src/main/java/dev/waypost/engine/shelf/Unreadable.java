@@ -1,13 +1,13 @@
 package dev.waypost.engine.shelf;
 
-import dev.waypost.engine.message.Notes;
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Notes;
 import dev.waypost.engine.message.Property;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.waypost.engine.twophase;
 
-import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.chronicle.Note;
 import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
+import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.store.index.Entry;

@@ -1,21 +1,21 @@
 package dev.waypost.engine.damage;
 
-import dev.waypost.store.disk.DiskFile;
-import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.alarm.Alarm;
-import java.util.List;
+import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.harness.TestBroker;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.ByteBuffer;
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.engine.client.Request;
+import dev.waypost.engine.harness.TestClient;
 import dev.waypost.store.StoreSettings;
-import java.util.Optional;
 import dev.waypost.store.checkpoint.Retention;
-import java.util.stream.IntStream;
-import dev.waypost.engine.client.Event;
+import dev.waypost.store.disk.DiskFile;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 
 /** A broker whose files a test can damage. It keeps its history, from which index pages are rebuilt. */
 abstract class DamageFixture {
@@ -50,7 +50,9 @@ abstract class DamageFixture {
     }
 
     Optional<String> fileWith(String text) {
-        return broker.disk().list().stream().filter(name -> contentOf(name).contains(text)).findFirst();
+        return broker.disk().list().stream()
+                .filter(name -> contentOf(name).contains(text))
+                .findFirst();
     }
 
     void overwrite(String name, long position, byte[] bytes) {
@@ -61,7 +63,9 @@ abstract class DamageFixture {
     }
 
     List<Alarm> alarms(AlarmKind kind) {
-        return broker.ask(office -> office.alarms().all()).stream().filter(alarm -> alarm.kind() == kind).toList();
+        return broker.ask(office -> office.alarms().all()).stream()
+                .filter(alarm -> alarm.kind() == kind)
+                .toList();
     }
 
     List<String> consumeAll(String queue) {

@@ -1,17 +1,19 @@
 package dev.waypost.engine.damage;
 
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.engine.client.Request;
-import dev.waypost.store.disk.FileFormat;
-import dev.waypost.engine.alarm.Alarm;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import dev.waypost.store.checkpoint.Retention;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.alarm.Alarm;
+import dev.waypost.engine.alarm.AlarmKind;
+import dev.waypost.engine.client.Request;
+import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.disk.FileFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 class DamagedIndexesTest extends DamageFixture {
-    private static final List<String> BODIES = IntStream.range(0, 100).mapToObj(i -> "message " + i).toList();
+    private static final List<String> BODIES =
+            IntStream.range(0, 100).mapToObj(i -> "message " + i).toList();
     private static final int ENTRY_BYTES = 44;
 
     @Test

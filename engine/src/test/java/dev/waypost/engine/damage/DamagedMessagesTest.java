@@ -1,13 +1,14 @@
 package dev.waypost.engine.damage;
 
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.alarm.Alarm;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.waypost.engine.alarm.AlarmKind.DAMAGED_MESSAGE;
 import static dev.waypost.engine.harness.Samples.identified;
 import static dev.waypost.engine.harness.Samples.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.alarm.Alarm;
+import dev.waypost.engine.client.Request;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class DamagedMessagesTest extends DamageFixture {
     private static final String ASIDE = "amq.damaged.orders";
@@ -67,7 +68,9 @@ class DamagedMessagesTest extends DamageFixture {
 
     @Test
     void itHoldsUpNoOtherDeadLetter() {
-        client.declare("ttl", table("x-message-ttl", 1000, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "orders"));
+        client.declare(
+                "ttl",
+                table("x-message-ttl", 1000, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "orders"));
         client.publish("ttl", "the victim");
         client.publish("ttl", "after");
         restartAfter(() -> flip("the victim"));

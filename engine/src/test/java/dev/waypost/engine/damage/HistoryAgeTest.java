@@ -1,10 +1,11 @@
 package dev.waypost.engine.damage;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.waypost.engine.client.Request;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.waypost.store.checkpoint.Retention;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.client.Request;
+import dev.waypost.store.checkpoint.Retention;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HistoryAgeTest extends DamageFixture {
     @ParameterizedTest

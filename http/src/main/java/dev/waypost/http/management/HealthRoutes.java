@@ -53,8 +53,9 @@ final class HealthRoutes {
                         .to(call -> completedFuture(verdict(desk.backstage().isRunning(), "the broker has stopped"))),
                 probe("/health/ready", "The engine and its disk answer within " + PATIENCE_SECONDS + " s")
                         .to(this::ready),
-                check("alarms", "Publishers are not blocked").to(this::alarms),
-                check("local-alarms", "Publishers are not blocked on this node").to(this::alarms),
+                check("alarms", "Publishers are not blocked, and the caller sees no alarm")
+                        .to(this::alarms),
+                check("local-alarms", "Publishers are not blocked on this node").to(this::diskAlarm),
                 check("is-in-service", "As /health/ready").to(this::ready),
                 check("ready-to-serve-clients", "As /health/ready").to(this::ready),
                 check("virtual-hosts", "As /health/ready").to(this::ready),
@@ -109,6 +110,15 @@ final class HealthRoutes {
     }
 
     private CompletableFuture<Reply> alarms(Call call) {
+        if (desk.backstage().hasDiskAlarm()) {
+            return diskAlarm(call);
+        }
+        return desk.ask(office -> AlarmRoutes.visible(office, call.caller()))
+                .thenApply(alarms -> verdict(
+                        alarms.isEmpty(), alarms.isEmpty() ? "" : alarms.get(0).text()));
+    }
+
+    private CompletableFuture<Reply> diskAlarm(Call call) {
         return completedFuture(
                 verdict(!desk.backstage().hasDiskAlarm(), "publishers are blocked: free disk is below min-free-disk"));
     }

@@ -31,6 +31,7 @@ public final class Management {
                         new ClusterRoutes(desk.backstage().membership()).routes(),
                         new NodeRoutes(desk.backstage()).routes(),
                         new HealthRoutes(desk, listeners).routes(),
+                        new AlarmRoutes(desk).routes(),
                         new HostRoutes(desk, rates).routes(),
                         new UserRoutes(desk).routes(),
                         new PermissionRoutes(desk).routes(),

@@ -1,6 +1,7 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.Backstage;
+import dev.waypost.engine.alarm.Alarm;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.view.ConnectionView;
 import dev.waypost.engine.view.ExchangeView;
@@ -44,7 +45,11 @@ public final class Metrics {
         CompletableFuture<List<ExchangeView>> exchanges = desk.exchanges(host -> true);
         CompletableFuture<Whole> whole = desk.ask(office -> {
             List<HostView> hosts = office.views().hosts();
-            return new Whole(office.views().connections(), totals.including(hosts), hosts);
+            return new Whole(
+                    office.views().connections(),
+                    totals.including(hosts),
+                    hosts,
+                    office.alarms().all());
         });
         return CompletableFuture.allOf(queues, exchanges, whole)
                 .thenApply(all -> assemble(queues.join(), exchanges.join(), whole.join()));
@@ -76,10 +81,12 @@ public final class Metrics {
                 whole.connections(),
                 whole.totals(),
                 whole.hosts(),
+                whole.alarms(),
                 new Scrape.Disk(broker.freeDiskBytes(), broker.settings().minFreeDiskBytes(), broker.hasDiskAlarm()),
                 broker.budgets(),
                 broker.membership().view());
     }
 
-    private record Whole(List<ConnectionView> connections, Map<Count, Long> totals, List<HostView> hosts) {}
+    private record Whole(
+            List<ConnectionView> connections, Map<Count, Long> totals, List<HostView> hosts, List<Alarm> alarms) {}
 }

@@ -1,6 +1,7 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.cluster.ClusterView;
+import dev.waypost.engine.alarm.Alarm;
 import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.view.ConnectionView;
@@ -26,6 +27,7 @@ record Scrape(
         List<ConnectionView> connections,
         Map<Count, Long> totals,
         List<HostView> hosts,
+        List<Alarm> alarms,
         Disk disk,
         ClientBudgets budgets,
         ClusterView cluster) {

@@ -13,6 +13,7 @@ import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.DoubleStream;
 
@@ -72,6 +73,22 @@ final class WaypostSeries {
                 "waypost_disk_alarm",
                 "1 while publishers are blocked",
                 scrape.disk().hasAlarm() ? 1 : 0);
+        out.gauge(
+                "waypost_alarms", "How many alarms are raised", scrape.alarms().size());
+        out.gauge(
+                "waypost_alarm",
+                "1 for each alarm that is raised",
+                scrape.alarms().stream()
+                        .map(alarm -> Labelled.of(
+                                alarm,
+                                "kind",
+                                alarm.kind().label(),
+                                "vhost",
+                                Objects.toString(alarm.host(), ""),
+                                "queue",
+                                Objects.toString(alarm.queue(), "")))
+                        .toList(),
+                alarm -> 1);
         out.gauge(
                 "waypost_heap_used_bytes",
                 "The JVM's heap in use, garbage included",

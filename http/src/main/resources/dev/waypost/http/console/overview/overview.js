@@ -10,6 +10,7 @@ import { link, queueLink } from "../ui/links.js";
 import { vhostAndName, vhostColumn } from "../ui/listing.js";
 import { rateColumn, rateField } from "../ui/rates.js";
 import { table } from "../ui/table.js";
+import { alarmsCard } from "./alarms.js";
 import { attentionCard, loadConcerns } from "./attention.js";
 import { chart } from "./chart.js";
 
@@ -56,20 +57,22 @@ export function overviewPage() {
 
 async function load() {
   const overview = api.get("overview");
-  const [totals, { samples }, concerns, busiest] = await Promise.all([
+  const [totals, { samples }, concerns, busiest, alarms] = await Promise.all([
     overview,
     api.get("samples"),
     overview.then(loadConcerns),
     topQueues(PUBLISH_RATE, 6),
+    api.get("alarms"),
   ]);
-  return { overview: totals, samples, concerns, busiest };
+  return { overview: totals, samples, concerns, busiest, alarms };
 }
 
-function view({ overview, samples, concerns, busiest }) {
+function view({ overview, samples, concerns, busiest, alarms }) {
   const tileHref = ({ field, state }) =>
     state === "delayed" ? hrefs.search({ state }) : hrefs.queues({ sort: field, order: "desc" });
   return html`
     ${pageHeader({ title: "Overview", about: summary(overview) })}
+    ${alarmsCard(alarms)}
     ${countTiles(overview.queue_totals, tileHref)}
     <div class="charts">${CHARTS.map((settings) => card(settings, chart({ ...settings, samples })))}</div>
     ${unlistedNotice()}
