@@ -18,6 +18,7 @@ import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.reply.DirectReplies;
 import dev.waypost.engine.route.Enqueuer;
+import dev.waypost.engine.route.Route;
 import dev.waypost.engine.route.Router;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.shelf.Shelf;
@@ -93,9 +94,19 @@ public final class Intake {
             FieldTable kept = Delay.spent(message.headers(), exchange.delays());
             message = message.withHeaders(prepare == null ? kept : Prepare.spent(kept));
         }
-        List<Queue> targets = router.routePublished(host, exchange, message);
+        Route route = router.routePublished(host, exchange, message);
+        List<Queue> targets = route.allQueues();
         Admission.checkHeaders(message, targets);
-        return withRoomIn(targets, channel, publish, exchange, message, delay, prepare);
+        // A message that is held takes its detours when it is routed again.
+        if (route.detours().isEmpty()
+                || prepare != null
+                || delay.holdsAt(schedule.nowMillis())
+                || (publish.mandatory() && targets.isEmpty())) {
+            return withRoomIn(targets, channel, publish, exchange, message, delay, prepare);
+        }
+        Delay wait = Delay.of(Arguments.ofHeaders(message.headers()), true, schedule.nowMillis(), maxDelayMillis);
+        Routed direct = withRoomIn(route.queues(), channel, publish, exchange, message, delay, null);
+        return direct == null ? null : direct.withDetours(route.detours(), wait);
     }
 
     private @Nullable Routed withRoomIn(
@@ -125,6 +136,7 @@ public final class Intake {
             throw Refusal.preconditionFailed("a direct reply cannot have the header '%s'".formatted(Prepare.ID));
         }
         boolean returned = publish.mandatory() && targets.isEmpty() && replyAddresses.isEmpty();
-        return new Routed(exchange, message, ttlMillis, delay, prepare, id, targets, replyAddresses, returned);
+        return new Routed(
+                exchange, message, ttlMillis, delay, prepare, id, targets, replyAddresses, returned, "", List.of());
     }
 }

@@ -63,11 +63,12 @@ public final class Publisher {
 
     public void publish(Channel channel, Routed routed) {
         if (routed.isHeldAt(schedule.nowMillis())) {
-            Held held = hold(channel, routed);
-            records.published(channel, routed.exchange(), held.entry());
-            held.start().run();
+            publishHeld(channel, routed);
             channel.confirm(true);
             return;
+        }
+        for (int i = 0; i < routed.detours().size(); i++) {
+            publishHeld(channel, routed.detours().get(i));
         }
         boolean accepted = !routed.isStored() || enqueue(channel, routed);
         if (routed.queues().isEmpty() && routed.replyAddresses().isEmpty()) {
@@ -101,6 +102,12 @@ public final class Publisher {
         if (routed.returned()) {
             channel.send(new Event.Returned(routed.message()));
         }
+    }
+
+    private void publishHeld(Channel channel, Routed routed) {
+        Held held = hold(channel, routed);
+        records.published(channel, routed.exchange(), held.entry());
+        held.start().run();
     }
 
     /** If one full queue turns the message away, the others still take it. A repeat needs no room. */

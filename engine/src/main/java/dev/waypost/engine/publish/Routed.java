@@ -7,6 +7,7 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.message.Notes;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.route.Arrival;
+import dev.waypost.engine.route.Route;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.engine.twophase.Prepare;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * @param id null unless one of the queues de-duplicates
  * @param replyAddresses the direct reply-to addresses among its routing keys
  * @param returned it is mandatory and goes nowhere
+ * @param heldAt see {@link Notes.Hold#exchange}
+ * @param detours the copies that wait at the delayed exchanges on its way
  */
 public record Routed(
         Exchange exchange,
@@ -32,7 +35,9 @@ public record Routed(
         @Nullable Fingerprint id,
         List<Queue> queues,
         List<String> replyAddresses,
-        boolean returned) {
+        boolean returned,
+        String heldAt,
+        List<Routed> detours) {
 
     public Arrival arrival(Entry stored) {
         // Only a message that is moved here can have died before it is published, and it goes to one queue.
@@ -48,12 +53,12 @@ public record Routed(
     }
 
     public Notes.Hold holdIn(VirtualHost host) {
-        return new Notes.Hold(host.id(), queues.stream().map(Queue::id).toList());
+        return new Notes.Hold(host.id(), queues.stream().map(Queue::id).toList(), heldAt);
     }
 
-    /** Every message is, if only for history, but a direct reply. */
+    /** Every message is, if only for history, but a direct reply, and one that only its detours take. */
     public boolean isStored() {
-        return !queues.isEmpty() || replyAddresses.isEmpty();
+        return !queues.isEmpty() || (replyAddresses.isEmpty() && detours.isEmpty());
     }
 
     /** Whether it goes to some client without passing through a queue. */
@@ -62,6 +67,27 @@ public record Routed(
     }
 
     public Routed carrying(Message other) {
-        return new Routed(exchange, other, ttlMillis, delay, prepare, id, queues, replyAddresses, returned);
+        return new Routed(
+                exchange, other, ttlMillis, delay, prepare, id, queues, replyAddresses, returned, heldAt, List.of());
+    }
+
+    Routed withDetours(List<Route.Detour> ways, Delay wait) {
+        Message spent = message.withHeaders(Delay.spent(message.headers(), true));
+        List<Routed> copies = ways.stream()
+                .map(way -> new Routed(
+                        exchange,
+                        spent,
+                        ttlMillis,
+                        wait,
+                        null,
+                        null,
+                        way.queues(),
+                        List.of(),
+                        false,
+                        way.exchange().name(),
+                        List.of()))
+                .toList();
+        return new Routed(
+                exchange, message, ttlMillis, delay, prepare, id, queues, replyAddresses, false, heldAt, copies);
     }
 }

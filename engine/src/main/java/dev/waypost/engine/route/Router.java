@@ -43,9 +43,8 @@ public final class Router {
     }
 
     /** For a message whose publisher can still be told: also refuses a wrong value in a header that a binding reads. */
-    public List<Queue> routePublished(VirtualHost host, Exchange first, Message message) {
-        return route(host, first, message, new Matching(message, maxSteps, Arguments::ofHeaders))
-                .allQueues();
+    public Route routePublished(VirtualHost host, Exchange first, Message message) {
+        return route(host, first, message, new Matching(message, maxSteps, Arguments::ofHeaders));
     }
 
     private Route route(VirtualHost host, Exchange first, Message message, Matching matching) {

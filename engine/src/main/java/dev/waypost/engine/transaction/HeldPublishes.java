@@ -66,6 +66,7 @@ public final class HeldPublishes {
             });
             return;
         }
+        routed.detours().forEach(detour -> hold(channel, transaction, detour));
         List<Queue> queues = routed.queues();
         if (routed.isStored()) {
             boolean returned = routed.returned();
