@@ -152,6 +152,10 @@ final class Draft {
         }
         Message message = Message.withoutBody(stored);
         lastHold = message.notes().hold();
+        // A dead letter that was moved here died at another broker, so no fact of this journal marks its death.
+        if (message.notes().deadLettered()) {
+            terms.add(Mark.DIED.term());
+        }
         terms.add(Term.EXCHANGE.of(message.exchange()));
         add(Term.ID, message.properties().bytes(Property.MESSAGE_ID));
         add(Term.CORRELATION, message.properties().bytes(Property.CORRELATION_ID));

@@ -1,5 +1,6 @@
 package dev.waypost.http.route;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -54,7 +55,11 @@ public record Reply(int status, Map<String, String> headers, Body body) {
 
     /** Percent-encodes one segment of a path. */
     public static String encode(String segment) {
-        return URLEncoder.encode(segment, UTF_8).replace("+", "%20").replace("*", "%2A");
+        return encode(segment.getBytes(UTF_8));
+    }
+
+    public static String encode(byte[] bytes) {
+        return URLEncoder.encode(new String(bytes, ISO_8859_1), ISO_8859_1).replace("+", "%20").replace("*", "%2A");
     }
 
     /** With a JSON tree turned into bytes, so that what the tree refers to can be let go of. */

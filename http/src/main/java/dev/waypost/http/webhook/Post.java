@@ -41,11 +41,11 @@ record Post(Map<String, String> headers, ByteBuffer body) {
         headers.put("webhook-id", id);
         headers.put("webhook-timestamp", String.valueOf(epochSeconds));
         headers.put("webhook-signature", signer.sign(id, epochSeconds, body));
-        putEncoded(headers, "waypost-exchange", message.exchange());
-        putEncoded(headers, "waypost-routing-key", message.routingKey());
-        putEncoded(headers, "waypost-message-id", properties.text(Property.MESSAGE_ID));
-        putEncoded(headers, "waypost-correlation-id", properties.text(Property.CORRELATION_ID));
-        putEncoded(headers, "waypost-type", properties.text(Property.TYPE));
+        putEncoded(headers, "waypost-exchange", message.exchange().getBytes(UTF_8));
+        putEncoded(headers, "waypost-routing-key", message.routingKey().getBytes(UTF_8));
+        putEncoded(headers, "waypost-message-id", properties.bytes(Property.MESSAGE_ID));
+        putEncoded(headers, "waypost-correlation-id", properties.bytes(Property.CORRELATION_ID));
+        putEncoded(headers, "waypost-type", properties.bytes(Property.TYPE));
         return new Post(headers, ByteBuffer.wrap(body));
     }
 
@@ -75,9 +75,9 @@ record Post(Map<String, String> headers, ByteBuffer body) {
         return Optional.ofNullable(text).filter(pattern.asMatchPredicate());
     }
 
-    private static void putEncoded(Map<String, String> headers, String name, @Nullable String text) {
-        if (text != null && !text.isEmpty()) {
-            headers.put(name, Reply.encode(text));
+    private static void putEncoded(Map<String, String> headers, String name, byte @Nullable [] value) {
+        if (value != null && value.length > 0) {
+            headers.put(name, Reply.encode(value));
         }
     }
 }
