@@ -39,7 +39,7 @@ final class RouteTable {
         routes.addAll(BackupRoutes.routes(desk.backstage().store().checkpoints()));
         routes.addAll(doorman.routes());
         routes.addAll(Management.routes(desk, sampler::rates, listeners));
-        routes.addAll(new DefinitionRoutes(desk).routes());
+        routes.addAll(new DefinitionRoutes(desk, doorman).routes());
         routes.addAll(sampler.routes());
         routes.addAll(new Looking(desk).routes());
         routes.addAll(new Acting(desk).routes());

@@ -20,14 +20,14 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
 /** {@code waypost definitions} and its subcommands. */
-@Command(description = "Exports and imports users, policies, queues, exchanges and bindings.")
+@Command(description = "Exports and imports users, policies, queues, exchanges, bindings and webhooks.")
 public final class DefinitionsCommand extends RemoteCommand {
     @Option(
             names = "--vhost",
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
             order = 80,
-            description = "Only this virtual host, without users. Default: the whole broker")
+            description = "Only this virtual host, without users. Default: the whole broker, or the one that a file is of")
     private @Nullable String vhost;
 
     public DefinitionsCommand(Terminal terminal) {
@@ -42,8 +42,13 @@ public final class DefinitionsCommand extends RemoteCommand {
     @Command(description = "Writes the definitions in RabbitMQ's format, password hashes included.")
     void export(
             @Parameters(paramLabel = "FILE", arity = "0..1", description = "Default: standard output") @Nullable
-                    Path file) {
-        byte[] text = (Json.indented(api().get(route())) + "\n").getBytes(UTF_8);
+                    Path file,
+            @Option(names = "--secrets", description = "Include the webhooks' secrets.") boolean secrets) {
+        JsonNode definitions = api().get(route().with("secrets", secrets));
+        if (!secrets && !definitions.path("webhooks").isEmpty()) {
+            terminal.note("The webhooks have no secrets in this export, so another broker would leave them out. Give --secrets to include those.");
+        }
+        byte[] text = (Json.indented(definitions) + "\n").getBytes(UTF_8);
         if (file == null) {
             terminal.write(text);
             return;

@@ -1,8 +1,14 @@
 package dev.waypost.http.definitions;
 
+import java.util.Optional;
+import dev.waypost.engine.refusal.Refusal;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.http.json.Json;
+import com.fasterxml.jackson.databind.node.TextNode;
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import static dev.waypost.http.definitions.DefinitionsFile.nameOf;
+import dev.waypost.http.definitions.DefinitionsFile.Precedence;
+import com.fasterxml.jackson.databind.node.IntNode;
 import static dev.waypost.http.definitions.DefinitionsFile.names;
 
 import dev.waypost.engine.access.Permission;
@@ -28,6 +34,7 @@ import java.util.stream.Stream;
 
 /** A file's virtual hosts, users, permissions and policies, checked against what the broker has. */
 final class AccessPlan {
+    private static final Set<String> STRICT_POLICY_KEYS = Set.of("max-length", "max-length-bytes", "overflow");
     private static final Field<String> USER_NAME = Field.shortText("user", "").required();
 
     final List<HostForm> hosts = new ArrayList<>();
@@ -35,8 +42,12 @@ final class AccessPlan {
     final List<Permission> permissions = new ArrayList<>();
     final List<Policy> policies = new ArrayList<>();
 
+    /** The users who are to have no permission in a virtual host, not even one that they have now. */
+    final Set<InHost<String>> barred = new HashSet<>();
+
     private final DefinitionsFile file;
     private final Omissions omissions;
+    private final OptionalSettings optional;
     private final Set<String> knownHosts;
     private final Map<String, Boolean> isAdministratorByUser = new HashMap<>();
     private final Map<String, Set<String>> policyNamesByHost = new HashMap<>();
@@ -44,19 +55,21 @@ final class AccessPlan {
     AccessPlan(DefinitionsFile file, Inventory present, Omissions omissions) {
         this.file = file;
         this.omissions = omissions;
+        optional = new OptionalSettings(omissions);
         knownHosts = present.hosts().stream().map(HostView::name).collect(Collectors.toCollection(HashSet::new));
         present.users().forEach(user -> isAdministratorByUser.put(user.name(), user.isAdministrator()));
         present.policies().forEach(this::countPolicy);
-        if (file.isOfOneHost()) {
-            addHost(hostOf(file.root()), file.root());
-            Stream.of("users", "vhosts", "permissions")
+        String onlyHost = file.onlyHost();
+        if (onlyHost != null) {
+            addHost(onlyHost, file.root());
+            Stream.of("users", "vhosts", "permissions", "topic_permissions")
                     .filter(section -> !file.entries(section).isEmpty())
                     .forEach(section ->
                             omissions.add("The section '%s' is left out of an import into one vhost.", section));
         } else {
             file.read(
                     "vhosts",
-                    List.of(NAME),
+List.of(NAME), Precedence.LAST,
                     Stream.of(
                             "description",
                             "tags",
@@ -65,11 +78,12 @@ final class AccessPlan {
                             "default_queue_type",
                             "protected_from_deletion",
                             "tracing"),
-                    entry -> addHost(nameOf(entry), entry));
-            file.read("users", List.of(NAME), names(UserForm.FIELDS, "limits"), this::addUser);
-            file.read("permissions", List.of(USER_NAME, VHOST), names(PermissionForm.FIELDS), this::addPermission);
+                    entry -> addHost(entry.get(NAME), entry));
+            file.read("users", List.of(NAME), Precedence.LAST, names(UserForm.FIELDS, "limits", "administrator"), this::addUser);
+barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
+            file.read("permissions", List.of(USER_NAME, VHOST), Precedence.LAST, names(PermissionForm.FIELDS), this::addPermission);
         }
-        file.read("policies", List.of(NAME, VHOST), names(PolicyForm.FIELDS), this::addPolicy);
+        file.read("policies", List.of(NAME, VHOST), Precedence.LAST, names(PolicyForm.FIELDS), this::addPolicy);
         if (!isAdministratorByUser.containsValue(true)) {
             throw BadInput.at("users", "would leave the broker without an administrator");
         }
@@ -86,7 +100,7 @@ final class AccessPlan {
     }
 
     private void addHost(String name, Input entry) {
-        HostForm host = HostForm.read(name, entry);
+        HostForm host = optional.read(entry, Set.of(), usable -> HostForm.read(name, usable));
         if (host.asksForStreams()) {
             omissions.add("The default queue type of vhost '%s' is classic instead of stream.", name);
         }
@@ -96,7 +110,7 @@ final class AccessPlan {
     }
 
     private void addUser(Input entry) {
-        UserForm user = UserForm.read(nameOf(entry), entry);
+        UserForm user = readUser(entry.get(NAME), withTags(entry));
         if (!entry.raw().path("limits").isEmpty()) {
             omissions.add("The limits of user '%s' are left out.", user.name());
         }
@@ -104,16 +118,58 @@ final class AccessPlan {
         users.add(user);
     }
 
+    /** RabbitMQ takes any hash, and no password then matches it. */
+    private UserForm readUser(String name, Input entry) {
+        try {
+            return UserForm.read(name, entry);
+        } catch (Refusal unusableHash) {
+            omissions.add("The password of user '%s' is left out: %s.", name, String.valueOf(unusableHash.getMessage()));
+            return UserForm.read(name, entry.with("password_hash", null));
+        }
+    }
+
+    /** The oldest files have a flag instead. */
+    private static Input withTags(Input user) {
+        JsonNode flag = user.raw().path("administrator");
+        return user.has(UserForm.TAGS) || flag.isMissingNode() ? user : user.with("tags", TextNode.valueOf(flag.asBoolean() ? "administrator" : ""));
+    }
+
     private void addPermission(Input entry) {
         String user = entry.get(USER_NAME);
         if (!isAdministratorByUser.containsKey(user)) {
+            if (file.entries("users").stream().anyMatch(listed -> user.equals(listed.raw().path("name").textValue()))) {
+                omissions.leaveOut(entry.place(), "its user is");
+                return;
+            }
             throw entry.bad(USER_NAME, "is '%s', who is neither in the file nor in the broker".formatted(user));
         }
-        permissions.add(PermissionForm.read(user, hostOf(entry), entry));
+        InHost<String> holder = new InHost<>(hostOf(entry), user);
+        if (!barred.contains(holder)) {
+            permissions.add(PermissionForm.read(user, holder.host(), entry));
+        }
     }
 
     private void addPolicy(Input entry) {
-        Policy policy = PolicyForm.read(hostOf(entry), nameOf(entry), entry);
+        String host = hostOf(entry);
+        String name = entry.get(NAME);
+        entry.get(PolicyForm.PATTERN);
+        Optional<Policy> usable = optional.read(withWholePriority(entry), "definition", STRICT_POLICY_KEYS,
+                given -> Json.object().equals(given.raw().get("definition")) ? Optional.empty() : Optional.of(PolicyForm.read(host, name, given)));
+        usable.ifPresentOrElse(policy -> addPolicy(policy, entry), () -> omissions.leaveOut(entry.place(), "it has no key that can be used"));
+    }
+
+    /** RabbitMQ takes any number. */
+    private Input withWholePriority(Input policy) {
+        JsonNode priority = policy.raw().path("priority");
+        if (!priority.isNumber() || (priority.canConvertToExactIntegral() && priority.canConvertToInt())) {
+            return policy;
+        }
+        int whole = (int) Math.ceil(priority.doubleValue());
+        omissions.add("'%s' is taken as %d.", policy.placeOf("priority"), whole);
+        return policy.with("priority", IntNode.valueOf(whole));
+    }
+
+    private void addPolicy(Policy policy, Input entry) {
         if (countPolicy(policy) > Governor.MAX_POLICIES_IN_A_HOST) {
             throw BadInput.at(
                     entry.place(),

@@ -1,5 +1,8 @@
 package dev.waypost.http.definitions;
 
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.http.json.BadInput;
@@ -21,7 +24,7 @@ final class DefinitionsFile {
     static final Field<String> VHOST = Field.shortText("vhost", "").required();
 
     private static final List<String> SECTIONS =
-            List.of("users", "vhosts", "permissions", "policies", "queues", "exchanges", "bindings");
+            List.of("users", "vhosts", "permissions", "policies", "queues", "exchanges", "bindings", "webhooks");
     private static final List<String> FOREIGN_SECTIONS =
             List.of("topic_permissions", "parameters", "global_parameters");
     /** What exports say about themselves, or about the one virtual host that they are of. */
@@ -31,32 +34,41 @@ final class DefinitionsFile {
     static final List<Field<?>> FIELDS =
             SECTIONS.stream().<Field<?>>map(DefinitionsFile::section).toList();
 
+    static final String HOST_NAME = "original_vhost_name";
+
+    /** Which of two entries about one thing counts. RabbitMQ saves over a user, and leaves a queue that exists. */
+    enum Precedence { FIRST, LAST }
+
     private final Input root;
     private final @Nullable String onlyHost;
     private final Omissions omissions;
+    private final Set<String> namedHosts = new HashSet<>();
 
     DefinitionsFile(JsonNode json, @Nullable String onlyHost, Omissions omissions) {
         this.root = Input.of(json, "");
-        this.onlyHost = onlyHost;
+        this.onlyHost = onlyHost != null ? onlyHost : root.find(Field.shortText(HOST_NAME, ""));
         this.omissions = omissions;
-        if (SECTIONS.stream().noneMatch(json::has)) {
+        if (json.isMissingNode() || (!json.isEmpty() && json.propertyStream().noneMatch(field -> isKnown(field.getKey())))) {
             throw new BadInput("these are not definitions: they have none of " + String.join(", ", SECTIONS));
         }
         json.fieldNames().forEachRemaining(name -> {
-            if (!SECTIONS.contains(name)
-                    && !FOREIGN_SECTIONS.contains(name)
-                    && !PREAMBLE.matcher(name).matches()) {
+            if (!isKnown(name)) {
                 omissions.add("The section '%s' is not known, and is left out.", name);
             }
         });
+    }
+
+    private static boolean isKnown(String section) {
+        return SECTIONS.contains(section) || FOREIGN_SECTIONS.contains(section) || PREAMBLE.matcher(section).matches();
     }
 
     Input root() {
         return root;
     }
 
-    boolean isOfOneHost() {
-        return onlyHost != null;
+    /** Null unless the file is imported into one virtual host. */
+    @Nullable String onlyHost() {
+        return onlyHost;
     }
 
     List<Input> entries(String section) {
@@ -69,24 +81,25 @@ final class DefinitionsFile {
      * @param identity the fields that say which thing an entry is about
      * @param others the names of the other fields that an entry may have
      */
-    void read(String section, List<Field<?>> identity, Stream<String> others, Consumer<Input> reader) {
+    void read(String section, List<Field<?>> identity, Precedence precedence, Stream<String> others, Consumer<Input> reader) {
         Set<String> known =
                 Stream.concat(identity.stream().map(Field::name), others).collect(Collectors.toSet());
-        Map<List<JsonNode>, Input> seen = new HashMap<>();
-        for (Input entry : entries(section)) {
-            Input first = seen.putIfAbsent(
-                    identity.stream()
-                            .map(field -> entry.raw().path(field.name()))
-                            .toList(),
-                    entry);
+        for (Input entry : distinct(section, identity, precedence)) {
             try {
-                if (first == null) {
+                if (Stream.of("name", "user", "vhost").anyMatch(field -> "".equals(entry.raw().path(field).textValue()))) {
+                    omissions.leaveOut(entry.place(), "a name in it is empty");
+                } else {
                     reader.accept(entry);
-                } else if (!first.raw().equals(entry.raw())) {
-                    throw BadInput.at(entry.place(), "contradicts '%s'".formatted(first.place()));
                 }
+            } catch (BadInput.TooLarge beyondLimit) {
+                omissions.leaveOut(entry.place(), beyondLimit.getMessage());
             } catch (Refusal refusal) {
-                throw BadInput.at(entry.place(), "is wrong: " + refusal.getMessage());
+                String reason = String.valueOf(refusal.getMessage());
+                // As of a pattern that is good PCRE, but uses recursion or the like.
+                if (!reason.endsWith(" is not supported")) {
+                    throw BadInput.at(entry.place(), "is wrong: " + reason);
+                }
+                omissions.leaveOut(entry.place(), reason);
             }
             entry.raw().fieldNames().forEachRemaining(name -> {
                 if (!known.contains(name)) {
@@ -97,6 +110,22 @@ final class DefinitionsFile {
         }
     }
 
+    private Collection<Input> distinct(String section, List<Field<?>> identity, Precedence precedence) {
+        Map<List<JsonNode>, Input> chosen = new LinkedHashMap<>();
+        for (Input entry : entries(section)) {
+            List<JsonNode> key = identity.stream().map(field -> entry.raw().path(field.name())).toList();
+            chosen.merge(key, entry, (first, later) -> precedence == Precedence.FIRST ? prefer(first, later) : prefer(later, first));
+        }
+        return chosen.values();
+    }
+
+    private Input prefer(Input entry, Input other) {
+        if (!entry.raw().equals(other.raw())) {
+            omissions.leaveOut(other.place(), "'%s' defines the same thing".formatted(entry.place()));
+        }
+        return entry;
+    }
+
     String hostOf(Input entry) {
         if (onlyHost == null) {
             if (!entry.has(VHOST)) {
@@ -104,18 +133,14 @@ final class DefinitionsFile {
             }
             return entry.get(VHOST);
         }
-        if (entry.has(VHOST) && !entry.get(VHOST).equals(onlyHost)) {
-            throw entry.bad(VHOST, "is not '%s', which the file is imported into".formatted(onlyHost));
+        // Older exports of one virtual host name it in their policies, and may be imported under another name.
+        if (entry.has(VHOST)) {
+            namedHosts.add(entry.get(VHOST));
+        }
+        if (namedHosts.size() > 1) {
+            throw entry.bad(VHOST, "is a second virtual host, so the file cannot be imported into one");
         }
         return onlyHost;
-    }
-
-    static String nameOf(Input entry) {
-        String name = entry.get(NAME);
-        if (name.isEmpty()) {
-            throw entry.bad(NAME, "must not be empty");
-        }
-        return name;
     }
 
     static Stream<String> names(List<Field<?>> fields, String... more) {

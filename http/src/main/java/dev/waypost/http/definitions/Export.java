@@ -1,5 +1,10 @@
 package dev.waypost.http.definitions;
 
+import dev.waypost.http.webhook.WebhookForm;
+import dev.waypost.http.json.TypeNames;
+import dev.waypost.engine.webhook.Webhook;
+import dev.waypost.http.json.Tables;
+import dev.waypost.engine.field.FieldTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -25,14 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Writes definitions with one entry on each line, so that two exports can be compared. */
-record Export(Inventory inventory, boolean isOneHost) implements Reply.Streamed {
-    /** The type is always given, or the default of the host that it is imported into would decide it. */
-    private static final Shape<QueueView> TYPED_QUEUE = Declarations.QUEUE.table(
-            "arguments",
-            queue -> queue.declaration()
-                    .arguments()
-                    .with(Declarations.QUEUE_TYPE, Declarations.typeOf(queue.declaration())));
-
+record Export(Inventory inventory, boolean isOneHost, boolean withSecrets) implements Reply.Streamed {
     @Override
     public void writeTo(OutputStream out) throws IOException {
         ObjectNode head = Json.object()
@@ -42,7 +40,7 @@ record Export(Inventory inventory, boolean isOneHost) implements Reply.Streamed 
                 .put("product_version", Version.CURRENT)
                 .put("rabbitmq_definition_format", isOneHost ? "single_virtual_host" : "cluster");
         if (isOneHost) {
-            inventory.hosts().forEach(host -> head.set("metadata", HostForm.metadata(host)));
+            inventory.hosts().forEach(host -> head.put(DefinitionsFile.HOST_NAME, host.name()).set("metadata", HostForm.metadata(host)));
         }
         byte[] closed = Json.bytes(head);
         out.write(closed, 0, closed.length - 1);
@@ -64,18 +62,21 @@ record Export(Inventory inventory, boolean isOneHost) implements Reply.Streamed 
         write(
                 out,
                 "queues",
-                inventory.queues().stream().filter(queue -> !isPassing(queue)).map(TYPED_QUEUE::render));
+                inventory.queues().stream().filter(queue -> !isPassing(queue)).map(Export::queueEntry));
         write(
                 out,
                 "exchanges",
-                inventory.exchanges().stream().filter(Export::isDeclared).map(Declarations.EXCHANGE::render));
+                inventory.exchanges().stream().filter(Export::isDeclared).map(exchange -> withTypes(Declarations.EXCHANGE.render(exchange), exchange.declaration().arguments())));
         write(
                 out,
                 "bindings",
                 inventory.bindings().stream()
                         .filter(each -> !passing.contains(
                                 new InHost<>(each.host(), each.binding().destination())))
-                        .map(HostBinding.SHAPE::render));
+                        .map(each -> withTypes(HostBinding.SHAPE.render(each), each.binding().arguments())));
+        if (!inventory.webhooks().isEmpty()) {
+            write(out, "webhooks", inventory.webhooks().stream().map(this::webhookEntry));
+        }
         out.write("}\n".getBytes(UTF_8));
     }
 
@@ -87,6 +88,22 @@ record Export(Inventory inventory, boolean isOneHost) implements Reply.Streamed 
             out.write(rest.hasNext() ? ',' : '\n');
         }
         out.write(']');
+    }
+
+    /** The queue's type is always given, or the default of the host that it is imported into would decide it. */
+    private static ObjectNode queueEntry(QueueView queue) {
+        FieldTable arguments = queue.declaration().arguments().with(Declarations.QUEUE_TYPE, Declarations.typeOf(queue.declaration()));
+        return withTypes(Declarations.QUEUE.render(queue).set("arguments", Tables.json(arguments)), arguments);
+    }
+
+    private ObjectNode webhookEntry(Webhook webhook) {
+        ObjectNode entry = WebhookForm.json(webhook);
+        return withSecrets ? entry.put(WebhookForm.SECRET.name(), webhook.secret()) : entry;
+    }
+
+    private static ObjectNode withTypes(ObjectNode entry, FieldTable arguments) {
+        ObjectNode types = TypeNames.of(arguments);
+        return types.isEmpty() ? entry : entry.set(Declarations.ARGUMENT_TYPES.name(), types);
     }
 
     private static boolean isPassing(QueueView queue) {

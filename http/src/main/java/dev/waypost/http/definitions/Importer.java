@@ -1,5 +1,7 @@
 package dev.waypost.http.definitions;
 
+import java.util.Optional;
+import dev.waypost.http.webhook.WebhookForm;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -36,7 +38,12 @@ public final class Importer {
 
     private final Desk desk;
 
-    record Report(ObjectNode imported, List<String> unsupported) {}
+    /**
+     * What an import did.
+     *
+     * @param ownUser the importer's own user, if the file replaced it
+     */
+    record Report(ObjectNode imported, List<String> unsupported, Optional<UserForm> ownUser) {}
 
     public Importer(Desk desk) {
         this.desk = desk;
@@ -70,16 +77,20 @@ public final class Importer {
      */
     Report run(byte[] json, @Nullable String onlyHost, @Nullable String importer) {
         Omissions omissions = new Omissions();
-        DefinitionsFile file = new DefinitionsFile(Json.parseFile(json), onlyHost, omissions);
+        JsonNode tree = Json.parseFile(json, (name, line) -> omissions.addRepeated(
+                "The field '%s' is there twice, and the first counts".formatted(name), "line " + line));
+        DefinitionsFile file = new DefinitionsFile(tree, onlyHost, omissions);
         Inventory present = Inventory.take(desk, host -> true);
         AccessPlan access = new AccessPlan(file, present, omissions);
         TopologyPlan topology = new TopologyPlan(
                 file, access, present, desk.backstage().settings().engine(), omissions);
+        WebhookPlan webhooks = new WebhookPlan(file, access, topology, present, desk.backstage().settings().http(), omissions);
         omissions.addForeignSections(file);
 
         apply(access, importer);
         topology.stepsByHost.forEach((host, steps) -> apply(host, steps, requireNonNullElse(importer, "")));
         applyPolicies(access, present);
+        inBatches(webhooks.webhooks, webhook -> "webhooks", webhook -> desk.ask(office -> WebhookForm.save(webhook, office)));
         ObjectNode imported = Json.object()
                 .put("users", access.users.size())
                 .put("vhosts", access.hosts.size())
@@ -87,8 +98,9 @@ public final class Importer {
                 .put("policies", access.policies.size())
                 .put("exchanges", topology.exchangeCount)
                 .put("queues", topology.queueCount)
-                .put("bindings", topology.bindingCount);
-        return new Report(imported, omissions.sentences());
+                .put("bindings", topology.bindingCount)
+.put("webhooks", webhooks.webhooks.size());
+        return new Report(imported, omissions.sentences(), access.users.stream().filter(user -> user.name().equals(importer)).findFirst());
     }
 
     private void apply(AccessPlan plan, @Nullable String importer) {
@@ -99,6 +111,7 @@ public final class Importer {
                 plan.permissions,
                 permission -> "permissions",
                 permission -> desk.ask(office -> office.accounts().grant(permission)));
+        inBatches(List.copyOf(plan.barred), user -> "topic_permissions", user -> desk.ask(office -> office.accounts().revoke(user.thing(), user.host())));
     }
 
     /** They come last, so that the dead-letter exchanges that they name exist before their limits act. */

@@ -1,5 +1,7 @@
 package dev.waypost.http.definitions;
 
+import java.util.Comparator;
+import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
 import dev.waypost.engine.policy.Policy;
@@ -19,7 +21,8 @@ record Inventory(
         List<Policy> policies,
         List<ExchangeView> exchanges,
         List<QueueView> queues,
-        List<HostBinding> bindings) {
+        List<HostBinding> bindings,
+List<Webhook> webhooks) {
     /** Waits for the engine. */
     static Inventory take(Desk desk, Predicate<String> hosts) {
         return new Inventory(
@@ -29,7 +32,8 @@ record Inventory(
                 desk.policies(hosts).join(),
                 desk.exchanges(hosts).join(),
                 desk.queues(hosts).join(),
-                desk.bindings(hosts).join());
+                desk.bindings(hosts).join(),
+desk.ask(office -> office.webhooks().all()).join().stream().filter(webhook -> hosts.test(webhook.host())).sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name)).toList());
     }
 
     /** No client can declare these: the broker makes them, or they end with their connection. */

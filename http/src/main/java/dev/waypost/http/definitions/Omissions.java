@@ -1,5 +1,6 @@
 package dev.waypost.http.definitions;
 
+import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.http.json.Input;
 import java.util.ArrayList;
@@ -9,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What an import leaves out, a sentence each. No value is quoted, since a shovel's or an upstream's holds a password. */
+/** What an import leaves out, a sentence each. No parameter's value is quoted, since a shovel's holds a password. */
 final class Omissions {
     private final Set<String> sentences = new LinkedHashSet<>();
     private final Map<String, List<String>> placesBySentence = new LinkedHashMap<>();
@@ -17,6 +18,10 @@ final class Omissions {
     @SuppressWarnings("AnnotateFormatMethod") // Its annotation would be a dependency.
     void add(String format, Object... names) {
         sentences.add(format.formatted(names));
+    }
+
+    void leaveOut(String place, @Nullable String reason) {
+        add("'%s' is left out: %s.", place, String.valueOf(reason));
     }
 
     /** For what may be true of thousands of entries. */
@@ -35,23 +40,17 @@ final class Omissions {
     }
 
     void addForeignSections(DefinitionsFile file) {
-        for (Input entry : file.entries("topic_permissions")) {
-            add(
-                    "The topic permissions of user '%s' on exchange '%s' in vhost '%s' are left out, so routing keys are not restricted.",
-                    entry.raw().path("user").asText(),
-                    entry.raw().path("exchange").asText(),
-                    file.hostOf(entry));
-        }
         for (Input entry : file.entries("parameters")) {
             add(
                     "The %s parameter '%s' in vhost '%s' is left out.",
-                    entry.raw().path("component").asText(), entry.get(DefinitionsFile.NAME), file.hostOf(entry));
+                    entry.raw().path("component").asText(), entry.raw().path("name").asText(), file.hostOf(entry));
         }
         for (Input entry : file.entries("global_parameters")) {
             JsonNode value = entry.raw().path("value");
-            if (!entry.get(DefinitionsFile.NAME).equals("internal_cluster_id")
+            String name = entry.raw().path("name").asText();
+            if (!name.equals("internal_cluster_id")
                     && !(value.isContainerNode() && value.isEmpty())) {
-                add("The global parameter '%s' is left out.", entry.get(DefinitionsFile.NAME));
+                add("The global parameter '%s' is left out.", name);
             }
         }
     }

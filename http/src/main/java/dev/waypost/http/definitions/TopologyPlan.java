@@ -1,8 +1,11 @@
 package dev.waypost.http.definitions;
 
+import java.util.function.Function;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import org.jspecify.annotations.Nullable;
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import static dev.waypost.http.definitions.DefinitionsFile.nameOf;
+import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import static dev.waypost.http.definitions.DefinitionsFile.names;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -42,6 +45,11 @@ final class TopologyPlan {
     private static final Field<String> DESTINATION_TYPE =
             Field.choice("destination_type", List.of("queue", "exchange"), "").required();
 
+    /** The arguments that RabbitMQ checks too. */
+    private static final Set<String> STRICT = Set.of("x-queue-type", "x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes", "x-overflow",
+        "x-max-priority", "x-dead-letter-exchange", "x-dead-letter-routing-key", "x-delivery-limit", "x-single-active-consumer",
+        "x-delayed-type", "hash-header", "hash-property", "x-match");
+
     record Step(String place, Request request) {}
 
     final Map<String, List<Step>> stepsByHost = new LinkedHashMap<>();
@@ -53,6 +61,7 @@ final class TopologyPlan {
 
     private final AccessPlan access;
     private final Omissions omissions;
+    private final OptionalSettings optional;
     private final EngineLimits limits;
     private final Map<InHost<String>, ExchangeDeclaration> exchanges = new HashMap<>();
     private final Map<InHost<String>, QueueDeclaration> queues = new HashMap<>();
@@ -63,6 +72,7 @@ final class TopologyPlan {
     TopologyPlan(DefinitionsFile file, AccessPlan access, Inventory present, EngineLimits limits, Omissions omissions) {
         this.access = access;
         this.omissions = omissions;
+        optional = new OptionalSettings(omissions);
         this.limits = limits;
         bindings = new HashSet<>(present.bindings());
         access.hosts.forEach(host -> Topology.STANDARD_EXCHANGES.forEach(
@@ -74,12 +84,12 @@ final class TopologyPlan {
                 .filter(exchange -> !Topology.STANDARD_EXCHANGES.contains(exchange))
                 .count();
         present.queues().forEach(view -> queues.put(new InHost<>(view.host(), view.name()), view.declaration()));
-        file.read("exchanges", List.of(NAME, VHOST), names(Declarations.EXCHANGE_FIELDS), this::addExchange);
-        file.read("queues", List.of(NAME, VHOST), names(Declarations.QUEUE_FIELDS, "type"), this::addQueue);
+        file.read("exchanges", List.of(NAME, VHOST), Precedence.FIRST, names(Declarations.EXCHANGE_FIELDS), this::addExchange);
+        file.read("queues", List.of(NAME, VHOST), Precedence.FIRST, names(Declarations.QUEUE_FIELDS, "type"), this::addQueue);
         List<Field<?>> identity = Stream.concat(
                         Stream.of(VHOST, SOURCE, DESTINATION, DESTINATION_TYPE), HostBinding.FIELDS.stream())
                 .toList();
-        file.read("bindings", identity, Stream.of("properties_key"), this::addBinding);
+        file.read("bindings", identity, Precedence.FIRST, Stream.of("properties_key"), this::addBinding);
     }
 
     private void addExchange(Input entry) {
@@ -98,8 +108,11 @@ final class TopologyPlan {
         } else if (present == null && Inventory.isReserved(key.thing())) {
             leaveOut(key.host(), Destination.exchange(key.thing()), resource, "its name is reserved");
         } else {
-            ExchangeDeclaration wanted = Declarations.exchange(key.thing(), durableUnlessSaid(entry));
-            Soundness.check(wanted, key.host());
+            ExchangeDeclaration wanted = withUsableArguments(durableUnlessSaid(entry), usable -> {
+                ExchangeDeclaration exchange = Declarations.exchange(key.thing(), usable);
+                Soundness.check(exchange, key.host());
+                return exchange;
+            });
             exchangeCount++;
             if (present == null) {
                 exchanges.put(key, wanted);
@@ -116,20 +129,18 @@ final class TopologyPlan {
     }
 
     private void addQueue(Input entry) {
-        InHost<String> key = new InHost<>(access.hostOf(entry), nameOf(entry));
+        InHost<String> key = new InHost<>(access.hostOf(entry), entry.get(NAME));
         Resource resource = Resource.queue(key.thing(), key.host());
-        QueueDeclaration wanted = Declarations.queue(key.thing(), durableUnlessSaid(entry));
-        String type = Declarations.typeOf(wanted);
-        if (type.equals("stream") || type.startsWith("rabbit_")) {
-            leaveOut(
-                    key.host(),
-                    Destination.queue(key.thing()),
-                    resource,
-                    "the type %s is not supported".formatted(type));
-        } else if (Inventory.isReserved(key.thing())) {
-            leaveOut(key.host(), Destination.queue(key.thing()), resource, "its name is reserved");
+        Input given = withoutUndefinedType(durableUnlessSaid(entry));
+        String obstacle = obstacleToQueue(key.thing(), given);
+        if (obstacle != null) {
+            leaveOut(key.host(), Destination.queue(key.thing()), resource, obstacle);
         } else {
-            Soundness.check(wanted, key.host());
+            QueueDeclaration wanted = withUsableArguments(given, usable -> {
+                QueueDeclaration queue = Declarations.queue(key.thing(), usable);
+                Soundness.check(queue, key.host());
+                return queue;
+            });
             wanted.arguments().toMap().keySet().stream()
                     .filter(name -> !QueueSettings.ARGUMENTS.contains(name) && !name.equals(Declarations.QUEUE_TYPE))
                     .forEach(name -> omissions.addRepeated(
@@ -148,13 +159,47 @@ final class TopologyPlan {
         }
     }
 
+    private static @Nullable String obstacleToQueue(String name, Input entry) {
+        String type = typeIn(entry);
+        QueueDeclaration flags = Declarations.queue(name, entry.with(Declarations.ARGUMENTS.name(), null));
+        if (type.equals("stream") || type.startsWith("rabbit_")) {
+            return "the type %s is not supported".formatted(type);
+        }
+        if (type.equals("quorum") && (!flags.durable() || flags.autoDelete())) {
+            return "a quorum queue is durable and not auto-delete";
+        }
+        return Inventory.isReserved(name) ? "its name is reserved" : null;
+    }
+
+    /** Some versions of RabbitMQ export this for a queue that was declared without a type. */
+    private static Input withoutUndefinedType(Input queue) {
+        return typeIn(queue).equals("undefined")
+                ? queue.with("arguments", queue.raw().withObjectProperty("arguments").deepCopy().without(Declarations.QUEUE_TYPE))
+                : queue;
+    }
+
+    private static String typeIn(Input queue) {
+        return queue.raw().path("arguments").path(Declarations.QUEUE_TYPE).asText();
+    }
+
+    private <T> T withUsableArguments(Input entry, Function<Input, T> reader) {
+        return optional.read(entry, Declarations.ARGUMENTS.name(), STRICT, reader);
+    }
+
+    boolean hasQueue(String host, String name) {
+        QueueDeclaration queue = queues.get(new InHost<>(host, name));
+        return queue != null && !queue.exclusive();
+    }
+
     private void addBinding(Input entry) {
         String host = access.hostOf(entry);
         Destination source = Destination.exchange(entry.get(SOURCE));
         Destination destination = new Destination(entry.get(DESTINATION_TYPE).equals("queue"), entry.get(DESTINATION));
-        HostBinding wanted = HostBinding.read(host, source.name(), destination, entry);
-        if (source.name().isEmpty()
-                && destination.equals(Destination.queue(wanted.binding().key()))) {
+        if (source.name().isEmpty() || destination.name().isEmpty()) {
+            // Each queue is bound to the nameless exchange by its own name.
+            if (!destination.equals(Destination.queue(entry.raw().path("routing_key").asText()))) {
+                omissions.leaveOut(entry.place(), "the nameless exchange takes no bindings");
+            }
             return;
         }
         if (!isAvailable(host, source, entry, SOURCE) || !isAvailable(host, destination, entry, DESTINATION)) {
@@ -163,7 +208,12 @@ final class TopologyPlan {
                     source.name(), destination.name(), host);
             return;
         }
-        Soundness.check(wanted.binding(), requireNonNull(exchanges.get(new InHost<>(host, source.name()))), host);
+        ExchangeDeclaration exchange = requireNonNull(exchanges.get(new InHost<>(host, source.name())));
+        HostBinding wanted = withUsableArguments(entry, usable -> {
+            HostBinding read = HostBinding.read(host, source.name(), destination, usable);
+            Soundness.check(read.binding(), exchange, host);
+            return read;
+        });
         bindingCount++;
         if (bindings.add(wanted)) {
             requireRoom(
@@ -235,6 +285,6 @@ final class TopologyPlan {
     private static Input durableUnlessSaid(Input entry) {
         return entry.has(Declarations.DURABLE)
                 ? entry
-                : Input.of(entry.raw().deepCopy().put(Declarations.DURABLE.name(), true), entry.place());
+                : entry.with(Declarations.DURABLE.name(), BooleanNode.TRUE);
     }
 }

@@ -17,7 +17,7 @@ public record HostBinding(String host, Binding binding) {
     private static final Field<String> ROUTING_KEY =
             Field.shortText("routing_key", "The binding's key").orElse("");
 
-    public static final List<Field<?>> FIELDS = List.of(ROUTING_KEY, Declarations.ARGUMENTS);
+    public static final List<Field<?>> FIELDS = List.of(ROUTING_KEY, Declarations.ARGUMENTS, Declarations.ARGUMENT_TYPES);
     public static final Shape<HostBinding> SHAPE = new Shape<HostBinding>()
             .text("source", each -> each.binding.source())
             .text("vhost", HostBinding::host)
@@ -28,7 +28,7 @@ public record HostBinding(String host, Binding binding) {
 
     public static HostBinding read(String host, String source, Destination destination, Input given) {
         return new HostBinding(
-                host, new Binding(source, destination, given.get(ROUTING_KEY), given.get(Declarations.ARGUMENTS)));
+                host, new Binding(source, destination, given.get(ROUTING_KEY), Declarations.arguments(given)));
     }
 
     public static List<HostBinding> all(String host, List<Binding> bindings) {

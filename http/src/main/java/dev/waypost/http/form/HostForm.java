@@ -24,7 +24,7 @@ public record HostForm(
             Field.of("tags", "string", "Separated by commas, or an array", UserForm::readTags);
     private static final Field<String> QUEUE_TYPE = Field.choice(
             "default_queue_type",
-            List.of("classic", "quorum", "stream", "undefined", ""),
+            List.of("classic", "quorum", "stream", "undefined", "", "rabbit_classic_queue", "rabbit_quorum_queue"),
             "Of durable queues that are declared without x-queue-type: classic or quorum");
     private static final Field<Input> METADATA = Field.object("metadata", "May hold the other fields instead");
 
@@ -56,7 +56,7 @@ public record HostForm(
         HostProfile wanted = new HostProfile(
                 requireNonNullElse(description, present.description()),
                 requireNonNullElse(tags, present.tags()),
-                queueType == null ? present.quorumByDefault() : queueType.equals("quorum"));
+                queueType == null ? present.quorumByDefault() : queueType.contains("quorum"));
         if (!wanted.equals(present)) {
             office.hosts().setProfile(name, wanted);
         }

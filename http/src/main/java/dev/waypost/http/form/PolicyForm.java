@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 
 /** Settings for the queues or exchanges whose names match. */
 public final class PolicyForm {
-    private static final Field<NamePattern> PATTERN = PermissionForm.pattern("pattern", "The names that it applies to");
+    public static final Field<NamePattern> PATTERN = PermissionForm.pattern("pattern", "The names that it applies to");
     private static final Field<String> APPLY_TO =
             Field.choice("apply-to", Policy.TARGETS, "What it applies to").orElse("all");
     private static final Field<Integer> PRIORITY = Field.integer(

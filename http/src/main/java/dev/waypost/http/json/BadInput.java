@@ -1,13 +1,24 @@
 package dev.waypost.http.json;
 
 /** A request or a file that cannot be used. The message names the place and the cause. */
-public final class BadInput extends RuntimeException {
+public sealed class BadInput extends RuntimeException {
     public BadInput(String message) {
         super(message, null, false, false);
     }
 
     /** Such as {@code 'limit' must be a whole number}. The value is never repeated, since it may be a secret. */
     public static BadInput at(String place, String complaint) {
-        return new BadInput("'" + place + "' " + complaint);
+        return new BadInput(describe(place, complaint));
+    }
+
+    /** A value that is well formed, and only more than this broker takes. */
+    public static final class TooLarge extends BadInput {
+        TooLarge(String place, String complaint) {
+            super(describe(place, complaint));
+        }
+    }
+
+    private static String describe(String place, String complaint) {
+        return "'" + place + "' " + complaint;
     }
 }

@@ -175,7 +175,8 @@ public record Field<T>(
     public Field<List<T>> list(int maxCount) {
         Field<List<T>> list = of(name, "array", schema.path("description").asText(), (value, place) -> {
             if (!value.isArray() || value.size() > maxCount) {
-                throw BadInput.at(place, "must be an array of at most %d items".formatted(maxCount));
+                String complaint = "must be an array of at most %d items".formatted(maxCount);
+                throw value.isArray() ? new BadInput.TooLarge(place, complaint) : BadInput.at(place, complaint);
             }
             return IntStream.range(0, value.size())
                     .mapToObj(i -> reader.read(value.get(i), place + "[" + i + "]"))

@@ -70,6 +70,12 @@ public final class Input {
         return place;
     }
 
+    /** A copy in which one field has another value; null takes the field out. */
+    public Input with(String name, @Nullable JsonNode value) {
+        ObjectNode changed = Json.object().setAll(values);
+        return new Input(changed.set(name, value), place);
+    }
+
     /** The object as it was given. */
     public ObjectNode raw() {
         return values;
@@ -77,12 +83,12 @@ public final class Input {
 
     public static String within(String text, int maxBytes, String place) {
         if (text.length() > maxBytes / 3 && text.getBytes(UTF_8).length > maxBytes) {
-            throw BadInput.at(place, "must have at most %d bytes".formatted(maxBytes));
+            throw new BadInput.TooLarge(place, "must have at most %d bytes".formatted(maxBytes));
         }
         return text;
     }
 
-    String placeOf(String name) {
+    public String placeOf(String name) {
         return place.isEmpty() ? name : place + "." + name;
     }
 }

@@ -11,6 +11,10 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.deser.std.JsonNodeDeserializer;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import java.util.function.ObjIntConsumer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -29,7 +33,7 @@ public final class Json {
     /** A tree takes many times the memory of its text, so its size needs a limit of its own. */
     private static final ObjectMapper MAPPER = mapper(200_000);
 
-    private static final ObjectMapper FOR_FILES = mapper(3_000_000);
+    private static final int MAX_FILE_TOKENS = 3_000_000;
     private static final String DUPLICATE = "Duplicate field";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -64,9 +68,22 @@ public final class Json {
         return parse(MAPPER, bytes);
     }
 
-    /** For an administrator's file, which may hold far more than a request. */
-    public static JsonNode parseFile(byte[] bytes) {
-        return parse(FOR_FILES, bytes);
+    /**
+     * For an administrator's file, which may hold far more than a request. Of two fields with one name the first counts,
+     * as in RabbitMQ.
+     *
+     * @param onRepeat hears of each later one, by its name and its line
+     */
+    public static JsonNode parseFile(byte[] bytes, ObjIntConsumer<String> onRepeat) {
+        JsonNodeDeserializer keepingFirst = new JsonNodeDeserializer() {
+            @Override
+            protected void _handleDuplicateField(JsonParser parser, DeserializationContext context, JsonNodeFactory nodes, String name, ObjectNode object, JsonNode first, JsonNode later) {
+                object.set(name, first);
+                onRepeat.accept(name, parser.currentLocation().getLineNr());
+            }
+        };
+        ObjectMapper mapper = mapper(MAX_FILE_TOKENS).disable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+        return parse(mapper.registerModule(new SimpleModule().addDeserializer(JsonNode.class, keepingFirst)), bytes);
     }
 
     private static JsonNode parse(ObjectMapper mapper, byte[] bytes) {

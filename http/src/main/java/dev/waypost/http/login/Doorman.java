@@ -1,5 +1,7 @@
 package dev.waypost.http.login;
 
+import java.util.function.Supplier;
+import java.util.Optional;
 import static dev.waypost.http.route.Access.ADMINISTRATOR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -70,6 +72,23 @@ public final class Doorman implements Gate {
             }
             return caller;
         });
+    }
+
+    /** Does work that may replace the caller's own password hash, which ends all their sessions but this call's. */
+    public <T> CompletableFuture<T> keepingSession(Call call, Supplier<CompletableFuture<T>> work) {
+        if (!call.headers().containsKey(CrossSite.CONSOLE_HEADER)) {
+            return work.get();
+        }
+        String token = cookie.token(call);
+        sessions.expectNewPassword(token);
+        CompletableFuture<T> outcome = CompletableFuture.completedFuture(token).thenCompose(begun -> work.get());
+        return outcome.handle((result, failure) -> call.caller().name())
+                .thenCompose(name -> desk.ask(office -> Optional.ofNullable(office.accounts().findUser(name))))
+                .exceptionally(unknown -> Optional.empty())
+                .thenCompose(user -> {
+                    sessions.rebind(token, user.orElse(null));
+                    return outcome;
+                });
     }
 
     CompletableFuture<User> logIn(Call call, String name, String password) {

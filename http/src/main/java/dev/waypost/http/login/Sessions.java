@@ -24,10 +24,15 @@ final class Sessions {
     /** Oldest first. */
     private final Map<String, Session> byToken = new LinkedHashMap<>();
 
-    record Session(User user, Instant end) {
+    /**
+     * One login.
+     *
+     * @param mayChangePassword it is doing something that may give its own user a new password
+     */
+    record Session(User user, Instant end, boolean mayChangePassword) {
         /** A new password ends the sessions of the old one. */
         boolean isStillOf(User current) {
-            return Arrays.equals(user.password().bytes(), current.password().bytes());
+            return mayChangePassword || Arrays.equals(user.password().bytes(), current.password().bytes());
         }
     }
 
@@ -48,13 +53,23 @@ final class Sessions {
         byte[] bytes = new byte[TOKEN_BYTES];
         random.nextBytes(bytes);
         String token = HexFormat.of().formatHex(bytes);
-        byToken.put(token, new Session(user, clock.instant().plus(LIFETIME)));
+        byToken.put(token, new Session(user, clock.instant().plus(LIFETIME), false));
         return token;
     }
 
     synchronized @Nullable Session find(String token) {
         Session session = byToken.get(token);
         return session == null || hasEnded(session) ? null : session;
+    }
+
+    /** Until {@link #rebind}, the session goes on whatever its user's password becomes. */
+    synchronized void expectNewPassword(String token) {
+        byToken.computeIfPresent(token, (same, session) -> new Session(session.user(), session.end(), true));
+    }
+
+    /** Ties the session to the password that its user has now; with no user, ends it. */
+    synchronized void rebind(String token, @Nullable User user) {
+        byToken.computeIfPresent(token, (same, session) -> user == null ? null : new Session(user, session.end(), false));
     }
 
     synchronized void close(String token) {

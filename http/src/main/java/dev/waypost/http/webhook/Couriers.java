@@ -71,7 +71,7 @@ public final class Couriers {
     }
 
     boolean allows(Destination destination) {
-        return settings.webhookDestinations().stream().anyMatch(allowance -> allowance.allows(destination));
+        return WebhookForm.isAllowed(destination, settings);
     }
 
     static @Nullable String obstacleTo(Webhook webhook, Office office) {

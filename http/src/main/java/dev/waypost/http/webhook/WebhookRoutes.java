@@ -26,19 +26,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Administrators' routes for webhooks. A secret goes in, and never comes out. */
+/** Administrators' routes for webhooks. A secret goes in, and none of them shows it. */
 public final class WebhookRoutes {
     private static final String ONE = "/api/webhooks/{vhost}/{name}";
-    private static final int MAX_WEBHOOKS = 1000;
-
-    private static final Field<String> QUEUE =
-            Field.shortText("queue", "Whose messages are posted").required();
-    private static final Field<String> URL =
-            checked(Field.text("url", 2048, "Where to; a webhook-destination must allow it"), Destination::parse);
-    private static final Field<String> SECRET =
-            checked(Field.shortText("secret", "whsec_ and then 24 to 64 bytes in Base64"), Signer::new);
-    private static final Field<Integer> CONCURRENCY =
-            Field.integer("concurrency", 1, 100, "The most requests at once").orElse(1);
 
     private final Desk desk;
     private final Couriers couriers;
@@ -58,7 +48,7 @@ public final class WebhookRoutes {
                 Route.get(ONE, ADMINISTRATOR, "Shows a webhook, without its secret")
                         .to(this::show),
                 Route.put(ONE, ADMINISTRATOR, "Defines or replaces a webhook")
-                        .json(QUEUE, URL, SECRET, CONCURRENCY)
+                        .json(WebhookForm.FIELDS)
                         .to(this::save),
                 Route.delete(ONE, ADMINISTRATOR, "Deletes a webhook").to(this::delete));
     }
@@ -75,16 +65,10 @@ public final class WebhookRoutes {
 
     private CompletableFuture<Reply> save(Call call) {
         Input given = call.json();
-        Webhook webhook = new Webhook(
-                call.virtualHost(),
-                call.path("name"),
-                given.get(QUEUE),
-                given.get(URL),
-                given.get(SECRET),
-                given.get(CONCURRENCY));
+        Webhook webhook = WebhookForm.read(call.virtualHost(), call.path("name"), given, given.get(WebhookForm.SECRET));
         Destination destination = Destination.parse(webhook.url());
         if (!couriers.allows(destination)) {
-            throw given.bad(URL, "is not allowed by any webhook-destination in the broker's configuration");
+            throw given.bad(WebhookForm.URL, "is not allowed by any webhook-destination in the broker's configuration");
         }
         call.audit("queue '%s' to %s".formatted(webhook.queue(), destination));
         return desk.ask(office -> Precondition.of(call, "webhook", webhook.name())
@@ -92,23 +76,8 @@ public final class WebhookRoutes {
                                 office.webhooks().all().stream()
                                         .map(Couriers.Name::of)
                                         .anyMatch(nameIn(call)::equals),
-                                () -> save(webhook, office)))
+                                () -> WebhookForm.save(webhook, office)))
                 .thenCompose(reply -> couriers.review().thenApply(matched -> reply));
-    }
-
-    private static void save(Webhook webhook, Office office) {
-        String obstacle = Couriers.obstacleTo(webhook, office);
-        if (obstacle != null) {
-            throw Refusal.preconditionFailed(Resource.queue(webhook.queue(), webhook.host()) + " " + obstacle);
-        }
-        Couriers.Name name = Couriers.Name.of(webhook);
-        if (office.webhooks().all().stream()
-                        .filter(other -> !Couriers.Name.of(other).equals(name))
-                        .count()
-                >= MAX_WEBHOOKS) {
-            throw Refusal.preconditionFailed("a broker has at most %d webhooks".formatted(MAX_WEBHOOKS));
-        }
-        office.webhooks().save(webhook);
     }
 
     private CompletableFuture<Reply> delete(Call call) {
@@ -136,12 +105,7 @@ public final class WebhookRoutes {
     }
 
     private static ObjectNode json(Webhook webhook, Report report) {
-        return Json.object()
-                .put("vhost", webhook.host())
-                .put("name", webhook.name())
-                .put("queue", webhook.queue())
-                .put("url", webhook.url())
-                .put("concurrency", webhook.concurrency())
+        return WebhookForm.json(webhook)
                 .put("state", report.state())
                 .put("problem", report.problem())
                 .put("requests", report.requests())
@@ -155,16 +119,5 @@ public final class WebhookRoutes {
 
     private static HttpError missing(Couriers.Name name) {
         return HttpError.notFound("no webhook '%s' in vhost '%s'".formatted(name.name(), name.host()));
-    }
-
-    private static Field<String> checked(Field<String> field, Consumer<String> check) {
-        return field.required().map((text, place) -> {
-            try {
-                check.accept(text);
-                return text;
-            } catch (IllegalArgumentException malformed) {
-                throw BadInput.at(place, String.valueOf(malformed.getMessage()));
-            }
-        });
     }
 }

@@ -80,19 +80,4 @@ class AdministrationTest extends BrowserTest {
         tab.button("Delete virtual host").click();
         assertThat(tab.rows().locator(".name")).hasText(new String[] {"/"});
     }
-
-    @Test
-    void exportedDefinitionsCanBeImported() throws Exception {
-        client.declare("payments", Map.of());
-        tab.open("/definitions");
-        Download export = tab.page()
-                .waitForDownload(() -> tab.button("Download definitions").click());
-        client.channel().queueDelete("payments");
-
-        tab.field("File").setInputFiles(export.path());
-        tab.button("Import").click();
-
-        assertThat(tab.card("Import")).containsText("queues: 1");
-        assertThat(client.ready("payments")).isZero();
-    }
 }

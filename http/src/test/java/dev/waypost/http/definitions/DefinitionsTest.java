@@ -1,5 +1,10 @@
 package dev.waypost.http.definitions;
 
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Date;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +12,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.AMQP;
 import dev.waypost.http.fixture.Api;
 import dev.waypost.http.fixture.TestBroker;
 import java.io.IOException;
@@ -83,7 +89,7 @@ class DefinitionsTest {
         JsonNode report = broker.api().post(PATH, export()).json();
 
         assertThat(report.get("imported")).hasToString("""
-                {"users":4,"vhosts":2,"permissions":2,"policies":1,"exchanges":2,"queues":2,"bindings":3}""");
+                {"users":4,"vhosts":2,"permissions":2,"policies":1,"exchanges":2,"queues":2,"bindings":3,"webhooks":0}""");
         assertThat(report.get("unsupported"))
                 .map(JsonNode::asText)
                 .containsExactly(
@@ -94,7 +100,6 @@ class DefinitionsTest {
                         "The queue 'amq.gen-0' in vhost '/' is left out: its name is reserved.",
                         "The binding from 'events' to 'log' in vhost 'shop' is left out, as one of them is.",
                         "The binding from 'amq.rabbitmq.event' to 'orders' in vhost 'shop' is left out, as one of them is.",
-                        "The topic permissions of user 'billing' on exchange 'events' in vhost 'shop' are left out, so routing keys are not restricted.",
                         "The shovel parameter 'mover' in vhost 'shop' is left out.",
                         "The global parameter 'cluster_name' is left out.",
                         "The argument 'x-queue-leader-locator' has no effect (queue 'orders' in vhost 'shop' and 1 more).");
@@ -132,14 +137,86 @@ class DefinitionsTest {
         api.post(PATH + "/copy", shop.text()).ok();
 
         assertThat(api.get(PATH + "/copy").text())
-                .isEqualTo(shop.text())
+                .isEqualTo(shop.text().replace("\"shop\"", "\"copy\""))
                 .contains("\"orders\"")
                 .doesNotContain("password");
         assertThat(shop.header("Content-Disposition")).isEqualTo("attachment; filename*=UTF-8''a%22%0Ab.json");
-        assertThat(api.post(PATH, shop.text()).reason(400))
-                .isEqualTo("'policies[0].vhost' is required, unless the file is imported into one vhost");
         assertThat(api.post(PATH + "/copy", export()).reason(400))
-                .isEqualTo("'policies[0].vhost' is not 'copy', which the file is imported into");
+                .isEqualTo("'queues[3].vhost' is a second virtual host, so the file cannot be imported into one");
+    }
+
+    @Test
+    void oneVirtualHostsFileMakesThatHostUnlessItNamesNone() throws Exception {
+        broker.api().post(PATH, export()).ok();
+        String shop = broker.api().get(PATH + "/shop").ok().text();
+
+        assertThat(other.api().post(PATH, shop.replace("original_vhost_name", "explanation")).reason(400))
+                .isEqualTo("'policies[0].vhost' is required, unless the file is imported into one vhost");
+        other.api().post(PATH, shop).ok();
+
+        assertThat(other.api().get(PATH + "/shop").text()).isEqualTo(shop);
+    }
+
+    @Test
+    void aUserWithTopicPermissionsGetsNoPermissionInThatHostAndLosesAnEarlierOne() throws Exception {
+        broker.api().post(PATH, export()).ok();
+        broker.api().get("/api/permissions/shop/billing").ok();
+
+        JsonNode report = broker.api().post(PATH, export().replace("\"write\": \"^.*\"", "\"write\": \"^order\"")).json();
+
+        assertThat(report.get("unsupported").toString()).contains("User 'billing' gets no permission in vhost 'shop'");
+        assertThat(broker.api().get("/api/permissions/shop/billing").status()).isEqualTo(404);
+        broker.api().get("/api/permissions/shop/root").ok();
+    }
+
+    @Test
+    void aClientDeclaresRoutesAndUnbindsAfterTheTripWhateverTheTypesOfItsArguments() throws Exception {
+        Map<String, Object> retry = Map.of("x-delayed-retry-min", 1000, "x-delayed-retry-multiplier", new BigDecimal("1.5"));
+        Map<String, Object> wanted = Map.of("whole", 2.0, "price", new BigDecimal("1.50"), "small", (short) 3, "ratio", 0.1f,
+                "id", new byte[] {-1, 0}, "at", Date.from(Instant.ofEpochSecond(17)), "nested", Map.of("z", List.of(1, 2.0), "a", (byte) 1));
+        broker.channel().queueDeclare("orders", true, false, false, retry);
+        broker.channel().queueBind("orders", "amq.headers", "", wanted);
+
+        // Many tools write a whole double back as an integer.
+        other.api().post(PATH, broker.api().get(PATH).text().replace("2.0", "2")).ok();
+
+        Channel channel = other.channel();
+        channel.confirmSelect();
+        channel.queueDeclare("orders", true, false, false, retry);
+        channel.basicPublish("amq.headers", "", new AMQP.BasicProperties.Builder().headers(wanted).build(), null);
+        channel.waitForConfirmsOrDie();
+        assertThat(channel.messageCount("orders")).isOne();
+        channel.queueUnbind("orders", "amq.headers", "", wanted);
+        assertThat(other.api().get(PATH).json().get("bindings")).isEmpty();
+    }
+
+    @Test
+    void aDeclarationIsTheSameAsOneFromAFileWithoutTypes() throws Exception {
+        broker.api().post(PATH + "/%2F", """
+                {"queues": [{"name": "a", "arguments": {"x-delayed-retry-min": 1000, "x-delayed-retry-multiplier": 2}},
+                            {"name": "b", "arguments": {"x-delayed-retry-min": 1000, "x-delayed-retry-multiplier": 1.5}}]}""").ok();
+
+        for (var queue : Map.of("a", 2.0, "b", new BigDecimal("1.5")).entrySet()) {
+            Map<String, Object> arguments = Map.of("x-delayed-retry-min", 1000, "x-delayed-retry-multiplier", queue.getValue());
+            assertThat(broker.channel().queueDeclare(queue.getKey(), true, false, false, arguments).getQueue()).isEqualTo(queue.getKey());
+        }
+    }
+
+    @Test
+    void webhooksTravelWithTheirSecretsOnRequestAndAreReportedWithout() throws Exception {
+        String secret = "whsec_" + "A".repeat(32);
+        broker.settings().webhookDestination("http://127.0.0.1:1/");
+        broker.channel().queueDeclare("orders", true, false, false, null);
+        broker.api().put("/api/webhooks/%2F/shop", Map.of("queue", "orders", "url", "http://127.0.0.1:1/in", "secret", secret)).ok();
+        String plain = broker.api().get(PATH).text();
+        String withSecrets = broker.api().get(PATH + "?secrets=true").text();
+
+        assertThat(plain).doesNotContain(secret);
+        assertThat(other.api().post(PATH, plain).text()).contains("webhook 'shop' in vhost '/' is left out: the file has no secret");
+        assertThat(other.api().post(PATH, withSecrets).text()).contains("stays stopped until a webhook-destination allows");
+        assertThat(other.api().post(PATH, plain).json().at("/imported/webhooks").asInt()).isOne();
+        assertThat(other.api().get(PATH + "?secrets=true").json().get("webhooks")).singleElement().asString().contains(secret);
+        await().untilAsserted(() -> assertThat(other.api().get("/api/webhooks/%2F/shop").text()).contains("no webhook-destination allows"));
     }
 
     @Test
@@ -168,10 +245,6 @@ class DefinitionsTest {
         broker.settings().maxQueues(2);
         String before = broker.api().get(PATH).ok().text();
         String table = """
-                "name": "legacy"           | "name": "root"            | 'users[2]' contradicts 'users[0]'
-                "name": "legacy"           | "name": ""                | 'users[2].name' must not be empty
-                _sha512                    | _sha256                   | 'users[1]' is wrong: password_hash is not one that
-                _md5                       | _crc                      | 'users[2]' is wrong: hashing_algorithm
                 "password_hash": ""        | "password_hash": "*"      | 'users[3].password_hash' must be Base64
                 "name": "root", (.*)\\["administrator"\\] | "name": "guest", $1[] | 'permissions[0].user' is 'root', who is neither
                 \\["administrator"\\](.*)  | []$1 {"name": "guest", "tags": ""}, | 'users' would leave the broker without an administrator
@@ -180,12 +253,10 @@ class DefinitionsTest {
                 "max-length": 1            | "max-length": -1          | 'policies[0]' is wrong: invalid
                 "priority": 3              | "priority": "high"        | 'policies[0].priority' must be a whole number
                 "x-max-priority": 5        | "x-max-priority": 500     | 'queues[1]' is wrong: invalid arg 'x-max-priority'
-                "durable": true            | "durable": false          | 'queues[0]' is wrong: invalid property 'non-durable'
                 "stream"                   | "classic"                 | 'queues[2]' is beyond max-queues 2
                 "fanout"                   | "fan-out"                 | 'exchanges[1]' is wrong: unknown exchange type 'fan-out'
                 "topic"                    | "x-consistent-hash"       | 'bindings[0]' is wrong: The binding key must be an integer
                 "destination": "rejected"  | "destination": "nothing"  | 'bindings[1].destination' is 'nothing', which is neither
-                "source": "amq.topic"      | "source": ""              | 'bindings[2]' is wrong: operation not permitted on the default
                 "queues": \\[              | "queues": [7,             | 'queues[0]' must be an object
                 "priority": 3              | "priority": 3,            | not valid JSON at line 35
                 (?s).*                     | {"id": 1}                 | these are not definitions

@@ -1,6 +1,7 @@
 // The broker's HTTP API. Routes are relative, so that the console also works below a proxy's prefix.
 
 const PATIENCE_MS = 30_000;
+const UPLOAD_PATIENCE_MS = 600_000;
 
 /** The API's refusal. Status 0 means that no answer came. */
 export class ApiError extends Error {
@@ -24,6 +25,8 @@ export const api = {
   create: (route, body, complaint, method = "PUT") => saveIf("If-None-Match", method, route, body, complaint),
   update: (route, body, complaint) => saveIf("If-Match", "PUT", route, body, complaint),
   delete: (route, query) => json("DELETE", route, { query }),
+  // The file goes as it is: parsed and written again, its 2.0 would become 2.
+  upload: (route, file) => json("POST", route, { body: file, patience: UPLOAD_PATIENCE_MS }),
   download,
 };
 
@@ -70,7 +73,7 @@ async function download(route, filename) {
   setTimeout(() => URL.revokeObjectURL(href), PATIENCE_MS);
 }
 
-async function send(method, route, { query, body, headers }) {
+async function send(method, route, { query, body, headers, patience = PATIENCE_MS }) {
   // A browser resolves these even when they are encoded, and the request would reach something else.
   if (route.split("/").some((segment) => segment === "." || segment === "..")) {
     throw new ApiError(400, "A browser cannot address a name that is “.” or “..”.");
@@ -78,8 +81,8 @@ async function send(method, route, { query, body, headers }) {
   const response = await fetch(`api/${route}${queryString(query)}`, {
     method,
     headers: { "X-Waypost-Console": "1", ...headers, ...(body && { "Content-Type": "application/json" }) },
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    body: body instanceof Blob ? body : body && JSON.stringify(body),
+    signal: AbortSignal.timeout(patience),
   }).catch(() => {
     throw noAnswer(method, route);
   });

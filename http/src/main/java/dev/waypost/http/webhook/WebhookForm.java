@@ -1,0 +1,71 @@
+package dev.waypost.http.webhook;
+
+import dev.waypost.broker.HttpSettings;
+import dev.waypost.engine.admin.Office;
+import java.util.List;
+import dev.waypost.engine.webhook.Webhook;
+import java.util.function.Consumer;
+import dev.waypost.http.json.Field;
+import dev.waypost.http.json.BadInput;
+import dev.waypost.engine.refusal.Resource;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.http.json.Json;
+import dev.waypost.http.json.Input;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.broker.destination.Destination;
+
+/** A webhook as a request or a definitions file gives it. */
+public final class WebhookForm {
+    public static final int MAX_WEBHOOKS = 1000;
+
+    private static final Field<String> QUEUE = Field.shortText("queue", "Whose messages are posted").required();
+    static final Field<String> URL = checked(Field.text("url", 2048, "Where to; a webhook-destination must allow it"), Destination::parse);
+    public static final Field<String> SECRET = checked(Field.shortText("secret", "whsec_ and then 24 to 64 bytes in Base64"), Signer::new);
+    private static final Field<Integer> CONCURRENCY = Field.integer("concurrency", 1, 100, "The most requests at once").orElse(1);
+
+    public static final List<Field<?>> FIELDS = List.of(QUEUE, URL, SECRET, CONCURRENCY);
+
+    private WebhookForm() {}
+
+    public static Webhook read(String host, String name, Input given, String secret) {
+        return new Webhook(host, name, given.get(QUEUE), given.get(URL), secret, given.get(CONCURRENCY));
+    }
+
+    /** Without the secret. */
+    public static ObjectNode json(Webhook webhook) {
+        return Json.object()
+                .put("vhost", webhook.host())
+                .put("name", webhook.name())
+                .put("queue", webhook.queue())
+                .put("url", webhook.url())
+                .put("concurrency", webhook.concurrency());
+    }
+
+    public static boolean isAllowed(Destination destination, HttpSettings settings) {
+        return settings.webhookDestinations().stream().anyMatch(allowance -> allowance.allows(destination));
+    }
+
+    /** Returns whether the webhook is new. */
+    public static boolean save(Webhook webhook, Office office) {
+        String obstacle = Couriers.obstacleTo(webhook, office);
+        if (obstacle != null) {
+            throw Refusal.preconditionFailed(Resource.queue(webhook.queue(), webhook.host()) + " " + obstacle);
+        }
+        Couriers.Name name = Couriers.Name.of(webhook);
+        if (office.webhooks().all().stream().filter(other -> !Couriers.Name.of(other).equals(name)).count() >= MAX_WEBHOOKS) {
+            throw Refusal.preconditionFailed("a broker has at most %d webhooks".formatted(MAX_WEBHOOKS));
+        }
+        return office.webhooks().save(webhook);
+    }
+
+    private static Field<String> checked(Field<String> field, Consumer<String> check) {
+        return field.required().map((text, place) -> {
+            try {
+                check.accept(text);
+                return text;
+            } catch (IllegalArgumentException malformed) {
+                throw BadInput.at(place, String.valueOf(malformed.getMessage()));
+            }
+        });
+    }
+}
