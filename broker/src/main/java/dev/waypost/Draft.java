@@ -48,6 +48,7 @@ final class Draft {
     Duration historyAge = Duration.ofDays(3);
     long minFreeDisk = 512 * MEBIBYTE;
     Function<RandomGenerator, User> firstUser = User::guest;
+    String firstHost = "/";
     int maxMessageSize = 16 * MEBIBYTE;
     int maxRequestSize = 16 * MEBIBYTE;
     int maxHeaderNesting = 64;
@@ -79,6 +80,7 @@ final class Draft {
                 loaded,
                 List.copyOf(virtualHosts),
                 firstUser,
+                firstHost,
                 minFreeDisk,
                 maxWorkMemory,
                 StoreSettings.keeping(new Retention(historySize, historyAge.toMillis())),

@@ -238,6 +238,12 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
+        /** A virtual host beside {@code /} that only a new data folder gets. */
+        public Builder firstVirtualHost(String name) {
+            draft.firstHost = Bounds.name("first-vhost", name);
+            return this;
+        }
+
         /** Adds a virtual host beside {@code /}, unless the data folder has it already. */
         public Builder virtualHost(String name) {
             draft.virtualHosts.add(Bounds.name("vhost", name));

@@ -253,6 +253,7 @@ public final class Broker implements Running {
         if (engine.isNew()) {
             engine.saveUser(settings.firstUser().apply(random));
             engine.ensureVirtualHost("/");
+            engine.ensureVirtualHost(settings.firstHost());
         }
         settings.virtualHosts().forEach(engine::ensureVirtualHost);
         engineThread.start(engine, threads);

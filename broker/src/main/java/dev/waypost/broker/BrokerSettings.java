@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that a broker is started with.
  *
  * @param firstUser called only for a new data folder, since hashing a password takes a while
+ * @param firstHost a virtual host that a new data folder gets, beside {@code /}
  */
 public record BrokerSettings(
         Path dataDirectory,
@@ -23,6 +24,7 @@ public record BrokerSettings(
         @Nullable Tls tls,
         List<String> virtualHosts,
         Function<RandomGenerator, User> firstUser,
+        String firstHost,
         long minFreeDiskBytes,
         long maxWorkBytes,
         StoreSettings store,
@@ -38,6 +40,7 @@ public record BrokerSettings(
                 tls,
                 virtualHosts,
                 firstUser,
+                firstHost,
                 minFreeDiskBytes,
                 maxWorkBytes,
                 store,

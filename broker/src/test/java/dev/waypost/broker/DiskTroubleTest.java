@@ -47,6 +47,7 @@ class DiskTroubleTest {
                 null,
                 List.of("/"),
                 User::guest,
+                "/",
                 minFreeBytes,
                 64 << 20,
                 store,

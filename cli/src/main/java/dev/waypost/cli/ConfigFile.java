@@ -15,7 +15,9 @@ final class ConfigFile {
     private ConfigFile() {}
 
     static List<Given> read(Given path) {
-        TomlParseResult toml = Toml.parse(path.readFile(TextFile::read));
+        String text = path.readFile(TextFile::read);
+        RabbitMqConf.refuse(path.text(), text);
+        TomlParseResult toml = Toml.parse(text);
         if (toml.hasErrors()) {
             TomlParseError error = toml.errors().get(0);
             throw new ConfigurationException("%s line %d is not valid TOML: %s. A line is like: history-age = \"72h\""

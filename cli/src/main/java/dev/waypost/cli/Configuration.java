@@ -8,15 +8,25 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The settings in force. Each is taken whole from the first source that has it: flags, variables, the file. */
+/** The settings in force. Each is taken whole from the first source that has it: flags, variables, the file, RabbitMQ's variables. */
 final class Configuration {
+    private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
+
+    /** What the JVM puts into a flag or variable for bytes that the locale cannot decode. */
+    private static final String UNDECODED = "\uFFFD";
+
+    private final RabbitMqVariables ofRabbitMq;
     private final Map<Setting, List<Given>> chosen = new EnumMap<>(Setting.class);
 
-    Configuration(List<Given> flags, List<Given> variables) {
+    Configuration(List<Given> flags, Variables variables) {
+        ofRabbitMq = variables.ofRabbitMq();
         addMissing(flags);
-        addMissing(variables);
+        addMissing(variables.given());
         single(Setting.CONFIG).map(ConfigFile::read).ifPresent(this::addMissing);
+        addMissing(ofRabbitMq.given());
     }
 
     Waypost.Builder toBuilder() {
@@ -44,12 +54,35 @@ final class Configuration {
     }
 
     private void addAdministrator(Waypost.Builder builder) {
+        Optional<String> rabbitMqPassword = ofRabbitMq.value(RabbitMqVariables.PASSWORD);
+        if (rabbitMqPassword.isPresent() && single(Setting.ADMIN_PASSWORD_FILE).isEmpty()) {
+            addAdministrator(builder, rabbitMqPassword.get());
+            return;
+        }
+        rabbitMqPassword.ifPresent(
+                unused -> LOG.warn("ignoring {}, since admin-password-file is given", RabbitMqVariables.PASSWORD));
         requireWith(Setting.ADMIN_USER, Setting.ADMIN_PASSWORD_FILE);
         requireWith(Setting.ADMIN_PASSWORD_FILE, Setting.ADMIN_USER);
         single(Setting.ADMIN_USER).ifPresent(user -> {
             String password = readPassword(single(Setting.ADMIN_PASSWORD_FILE).orElseThrow());
             blame(user, () -> builder.administrator(user.text(), password));
         });
+    }
+
+    private void addAdministrator(Waypost.Builder builder, String rabbitMqPassword) {
+        String origin = "variable " + RabbitMqVariables.PASSWORD;
+        if (rabbitMqPassword.contains(UNDECODED)) {
+            throw new ConfigurationException("the locale cannot decode the %s; set LC_ALL=C.UTF-8".formatted(origin));
+        }
+        Given user = single(Setting.ADMIN_USER).orElse(new Given(Setting.ADMIN_USER, "guest", origin));
+        blame(user, () -> builder.administrator(user.text(), rabbitMqPassword));
+        LOG.info(
+                "if the data folder is new, its administrator is {}, with the password in the {}", user.text(), origin);
+        if (user.text().equals("guest")) {
+            LOG.warn(
+                    "guest can log in from loopback only; for other clients, set {} to another name",
+                    RabbitMqVariables.USER);
+        }
     }
 
     private void requireWith(Setting setting, Setting companion) {
@@ -68,8 +101,7 @@ final class Configuration {
         if (given.text().isBlank()) {
             throw given.invalid("must not be empty");
         }
-        // What the JVM puts into a flag or variable for bytes that the locale cannot decode.
-        if (given.text().contains("\uFFFD")) {
+        if (given.text().contains(UNDECODED)) {
             throw given.invalid("the locale cannot decode it; set LC_ALL=C.UTF-8, or use the TOML file");
         }
         try {

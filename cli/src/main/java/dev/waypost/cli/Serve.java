@@ -51,7 +51,7 @@ final class Serve implements Callable<Integer> {
         Security.setProperty("networkaddress.cache.negative.ttl", "1");
         Variables variables = new Variables(environment);
         variables.warnings().forEach(LOG::warn);
-        Waypost.Builder builder = new Configuration(flags(), variables.given()).toBuilder();
+        Waypost.Builder builder = new Configuration(flags(), variables).toBuilder();
         try (Waypost broker = builder.start()) {
             StopSignals.handle(() -> stop(broker));
             if (broker.awaitReady()) {

@@ -71,6 +71,7 @@ enum Setting {
             (to, text) -> to.clusterTlsCa(Path.of(text))),
     ADMIN_USER("NAME", "The first user of a new data folder, in place of guest."),
     ADMIN_PASSWORD_FILE("FILE", "A file that holds that user's password."),
+    FIRST_VHOST("NAME", null, "A virtual host that only a new data folder gets.", Waypost.Builder::firstVirtualHost),
     VHOST("NAME", null, "A virtual host to create beside /. Repeatable.", Waypost.Builder::virtualHost),
     DEFINITIONS("FILE", null, "Definitions to import at each start.", (to, text) -> to.definitions(Path.of(text))),
     WEBHOOK_DESTINATION(

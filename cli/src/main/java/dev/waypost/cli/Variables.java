@@ -18,7 +18,11 @@ final class Variables {
     private final List<Given> given = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
+    private final RabbitMqVariables ofRabbitMq;
+
     Variables(Map<String, String> environment) {
+        ofRabbitMq = new RabbitMqVariables(environment);
+        warnings.addAll(ofRabbitMq.warnings());
         new TreeMap<>(environment).forEach((name, text) -> {
             if (name.startsWith(Setting.VARIABLE_PREFIX) && !isServiceLink(name, text)) {
                 Setting.find(Setting::variable, name).ifPresentOrElse(setting -> add(setting, text), () -> warn(name));
@@ -28,6 +32,10 @@ final class Variables {
 
     List<Given> given() {
         return given;
+    }
+
+    RabbitMqVariables ofRabbitMq() {
+        return ofRabbitMq;
     }
 
     List<String> warnings() {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.CertificateName;
 import dev.waypost.ClientCertificates;
 import dev.waypost.Waypost;
@@ -197,6 +199,61 @@ class ConfigurationTest {
                         "ignoring unknown variable 'WAYPOST_DATA_DIR'; the nearest known one is 'WAYPOST_DATA'");
     }
 
+    @Test
+    void rabbitMqsVariablesSetUpANewFolderOnly() throws Exception {
+        environment.putAll(Map.of(
+                "WAYPOST_DATA",
+                folder.toString(),
+                "WAYPOST_AMQP_PORT",
+                "0",
+                "WAYPOST_HTTP_PORT",
+                "0",
+                "RABBITMQ_DEFAULT_USER",
+                "ada",
+                "RABBITMQ_DEFAULT_PASS",
+                " pass word",
+                "RABBITMQ_DEFAULT_VHOST",
+                "shop"));
+        configure().start().close();
+        environment.putAll(Map.of("RABBITMQ_DEFAULT_PASS", "later", "RABBITMQ_DEFAULT_VHOST", "later"));
+
+        try (Waypost broker = configure().start()) {
+            var factory = new ConnectionFactory();
+            factory.setPort(broker.amqpAddress().getPort());
+            assertThatThrownBy(factory::newConnection).isInstanceOf(AuthenticationFailureException.class);
+            factory.setUsername("ada");
+            factory.setPassword(" pass word");
+            factory.setVirtualHost("shop");
+            factory.newConnection().close();
+            factory.setVirtualHost("later");
+            assertThatThrownBy(factory::newConnection).rootCause().hasMessageContaining("vhost later not found");
+        }
+    }
+
+    @Test
+    void rabbitMqsUserGetsNoWellKnownPasswordAndItsOtherVariablesAreNamed() {
+        environment.putAll(Map.of(
+                "RABBITMQ_DEFAULT_USER", "ada", "RABBITMQ_NODE_PORT", "5673", "RABBITMQ_HOST", "an application's"));
+
+        assertThatThrownBy(this::configure)
+                .hasMessage("admin-user (variable RABBITMQ_DEFAULT_USER) needs admin-password-file as well");
+        assertThat(new Variables(environment).warnings())
+                .containsExactly("ignoring RabbitMQ's variable RABBITMQ_NODE_PORT; use WAYPOST_AMQP_PORT");
+    }
+
+    @Test
+    void aRabbitMqConfIsNamedWithTheSettingForEachKeyAndNoValue() throws IOException {
+        useFile(
+                "# channel_max = 1\r\nlisteners.tcp.default = 5672\r\n  default_pass=hunter2\r\nraft.wal_max_size_bytes = 1\r\n");
+        assertThatThrownBy(this::configure)
+                .hasMessageContaining("waypost.toml is a rabbitmq.conf")
+                .hasMessageEndingWith(
+                        "use: listeners.tcp.default -> amqp-port and bind; default_pass -> admin-password-file; raft.wal_max_size_bytes -> no setting");
+
+        useFile("[\n  {rabbit, [{tcp_listeners, [5672]}]}\n].");
+        assertThatThrownBy(this::configure).hasMessageContaining("in Erlang terms");
+    }
+
     private static Waypost.Builder defaults() {
         return Waypost.builder().httpPort(15672);
     }
@@ -208,7 +265,7 @@ class ConfigurationTest {
     }
 
     private Waypost.Builder configure(Given... flags) {
-        return new Configuration(List.of(flags), new Variables(environment).given()).toBuilder();
+        return new Configuration(List.of(flags), new Variables(environment)).toBuilder();
     }
 
     private void assertGives(Waypost.Builder expected, Given... flags) {

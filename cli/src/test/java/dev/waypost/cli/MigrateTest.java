@@ -359,7 +359,10 @@ class MigrateTest {
 
         migrate(rabbit, waypost, parked).ok();
 
-        await().untilAsserted(() -> assertThat(broker.shell().run("search --state dead --json --queue", parked).json()).hasSize(1));
+        await().untilAsserted(() -> assertThat(broker.shell()
+                        .run("search --state dead --json --queue", parked)
+                        .json())
+                .hasSize(1));
         assertThat(broker.shell().run("redrive", parked).ok()).contains("1 dead letter");
         GetResponse redriven = waypost.channel().basicGet(queue, true);
         assertThat(redriven.getEnvelope().getExchange()).isEqualTo("amq.direct");

@@ -90,6 +90,15 @@ class PackagingTest {
         assertThat(folder.resolve("admin-password")).doesNotExist();
     }
 
+    @Test
+    void aContainerLeavesTheAdministratorToRabbitMqsVariables() throws Exception {
+        variables.putAll(Map.of("RABBITMQ_DEFAULT_USER", "ada", "RABBITMQ_DEFAULT_PASS", "secret"));
+
+        assertThat(enter("serve"))
+                .filteredOn(line -> line.startsWith("WAYPOST_"))
+                .containsExactly("WAYPOST_ADMIN_USER=ada");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"docker/Dockerfile", "docker/entrypoint", "kubernetes/waypost.yaml"})
     void everyVariableIsASetting(String file) throws IOException {

@@ -36,7 +36,8 @@ class SettingsInStepTest {
         String example = Files.readString(MANUAL).split("```toml", 2)[1].split("```", 2)[0];
         Path file = Files.writeString(folder.resolve("example.toml"), example);
         List<Given> flags = List.of(new Given(Setting.CONFIG, file.toString(), "flag"));
-        assertThat(new Configuration(flags, List.of()).toBuilder()).hasFieldOrPropertyWithValue("draft.amqpPort", 5673);
+        assertThat(new Configuration(flags, new Variables(Map.of())).toBuilder())
+                .hasFieldOrPropertyWithValue("draft.amqpPort", 5673);
     }
 
     @Test
@@ -44,6 +45,7 @@ class SettingsInStepTest {
         Map<String, String> renamed = Map.ofEntries(
                 Map.entry("dataDirectory", "data"),
                 Map.entry("administrator", "admin-user"),
+                Map.entry("firstVirtualHost", "first-vhost"),
                 Map.entry("virtualHost", "vhost"),
                 Map.entry("tlsKeyPassword", "tls-key-password-file"),
                 Map.entry("peer", "peers"),

@@ -34,6 +34,7 @@ final class SmallBroker implements AutoCloseable {
                 null,
                 List.of(),
                 User::guest,
+                "/",
                 0,
                 64 << 20,
                 new StoreSettings(retention, 256 << 10, 256 << 10, 64 << 10, 256 << 10, 1000, 1, 0),

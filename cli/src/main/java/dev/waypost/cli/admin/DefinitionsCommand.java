@@ -27,7 +27,8 @@ public final class DefinitionsCommand extends RemoteCommand {
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
             order = 80,
-            description = "Only this virtual host, without users. Default: the whole broker, or the one that a file is of")
+            description =
+                    "Only this virtual host, without users. Default: the whole broker, or the one that a file is of")
     private @Nullable String vhost;
 
     public DefinitionsCommand(Terminal terminal) {
@@ -46,7 +47,8 @@ public final class DefinitionsCommand extends RemoteCommand {
             @Option(names = "--secrets", description = "Include the webhooks' secrets.") boolean secrets) {
         JsonNode definitions = api().get(route().with("secrets", secrets));
         if (!secrets && !definitions.path("webhooks").isEmpty()) {
-            terminal.note("The webhooks have no secrets in this export, so another broker would leave them out. Give --secrets to include those.");
+            terminal.note(
+                    "The webhooks have no secrets in this export, so another broker would leave them out. Give --secrets to include those.");
         }
         byte[] text = (Json.indented(definitions) + "\n").getBytes(UTF_8);
         if (file == null) {

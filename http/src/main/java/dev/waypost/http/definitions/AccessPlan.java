@@ -1,20 +1,18 @@
 package dev.waypost.http.definitions;
 
-import java.util.Optional;
-import dev.waypost.engine.refusal.Refusal;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.http.json.Json;
-import com.fasterxml.jackson.databind.node.TextNode;
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import dev.waypost.http.definitions.DefinitionsFile.Precedence;
-import com.fasterxml.jackson.databind.node.IntNode;
 import static dev.waypost.http.definitions.DefinitionsFile.names;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.policy.Governor;
 import dev.waypost.engine.policy.Policy;
+import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.view.HostView;
+import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.form.HostForm;
 import dev.waypost.http.form.PermissionForm;
 import dev.waypost.http.form.PolicyForm;
@@ -22,12 +20,14 @@ import dev.waypost.http.form.UserForm;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
+import dev.waypost.http.json.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -69,7 +69,8 @@ final class AccessPlan {
         } else {
             file.read(
                     "vhosts",
-List.of(NAME), Precedence.LAST,
+                    List.of(NAME),
+                    Precedence.LAST,
                     Stream.of(
                             "description",
                             "tags",
@@ -79,9 +80,19 @@ List.of(NAME), Precedence.LAST,
                             "protected_from_deletion",
                             "tracing"),
                     entry -> addHost(entry.get(NAME), entry));
-            file.read("users", List.of(NAME), Precedence.LAST, names(UserForm.FIELDS, "limits", "administrator"), this::addUser);
-barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
-            file.read("permissions", List.of(USER_NAME, VHOST), Precedence.LAST, names(PermissionForm.FIELDS), this::addPermission);
+            file.read(
+                    "users",
+                    List.of(NAME),
+                    Precedence.LAST,
+                    names(UserForm.FIELDS, "limits", "administrator"),
+                    this::addUser);
+            barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
+            file.read(
+                    "permissions",
+                    List.of(USER_NAME, VHOST),
+                    Precedence.LAST,
+                    names(PermissionForm.FIELDS),
+                    this::addPermission);
         }
         file.read("policies", List.of(NAME, VHOST), Precedence.LAST, names(PolicyForm.FIELDS), this::addPolicy);
         if (!isAdministratorByUser.containsValue(true)) {
@@ -123,7 +134,8 @@ barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
         try {
             return UserForm.read(name, entry);
         } catch (Refusal unusableHash) {
-            omissions.add("The password of user '%s' is left out: %s.", name, String.valueOf(unusableHash.getMessage()));
+            omissions.add(
+                    "The password of user '%s' is left out: %s.", name, String.valueOf(unusableHash.getMessage()));
             return UserForm.read(name, entry.with("password_hash", null));
         }
     }
@@ -131,13 +143,16 @@ barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
     /** The oldest files have a flag instead. */
     private static Input withTags(Input user) {
         JsonNode flag = user.raw().path("administrator");
-        return user.has(UserForm.TAGS) || flag.isMissingNode() ? user : user.with("tags", TextNode.valueOf(flag.asBoolean() ? "administrator" : ""));
+        return user.has(UserForm.TAGS) || flag.isMissingNode()
+                ? user
+                : user.with("tags", TextNode.valueOf(flag.asBoolean() ? "administrator" : ""));
     }
 
     private void addPermission(Input entry) {
         String user = entry.get(USER_NAME);
         if (!isAdministratorByUser.containsKey(user)) {
-            if (file.entries("users").stream().anyMatch(listed -> user.equals(listed.raw().path("name").textValue()))) {
+            if (file.entries("users").stream()
+                    .anyMatch(listed -> user.equals(listed.raw().path("name").textValue()))) {
                 omissions.leaveOut(entry.place(), "its user is");
                 return;
             }
@@ -153,9 +168,16 @@ barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
         String host = hostOf(entry);
         String name = entry.get(NAME);
         entry.get(PolicyForm.PATTERN);
-        Optional<Policy> usable = optional.read(withWholePriority(entry), "definition", STRICT_POLICY_KEYS,
-                given -> Json.object().equals(given.raw().get("definition")) ? Optional.empty() : Optional.of(PolicyForm.read(host, name, given)));
-        usable.ifPresentOrElse(policy -> addPolicy(policy, entry), () -> omissions.leaveOut(entry.place(), "it has no key that can be used"));
+        Optional<Policy> usable = optional.read(
+                withWholePriority(entry),
+                "definition",
+                STRICT_POLICY_KEYS,
+                given -> Json.object().equals(given.raw().get("definition"))
+                        ? Optional.empty()
+                        : Optional.of(PolicyForm.read(host, name, given)));
+        usable.ifPresentOrElse(
+                policy -> addPolicy(policy, entry),
+                () -> omissions.leaveOut(entry.place(), "it has no key that can be used"));
     }
 
     /** RabbitMQ takes any number. */

@@ -1,14 +1,13 @@
 package dev.waypost.http.definitions;
 
-import java.util.Collection;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +36,10 @@ final class DefinitionsFile {
     static final String HOST_NAME = "original_vhost_name";
 
     /** Which of two entries about one thing counts. RabbitMQ saves over a user, and leaves a queue that exists. */
-    enum Precedence { FIRST, LAST }
+    enum Precedence {
+        FIRST,
+        LAST
+    }
 
     private final Input root;
     private final @Nullable String onlyHost;
@@ -48,7 +50,8 @@ final class DefinitionsFile {
         this.root = Input.of(json, "");
         this.onlyHost = onlyHost != null ? onlyHost : root.find(Field.shortText(HOST_NAME, ""));
         this.omissions = omissions;
-        if (json.isMissingNode() || (!json.isEmpty() && json.propertyStream().noneMatch(field -> isKnown(field.getKey())))) {
+        if (json.isMissingNode()
+                || (!json.isEmpty() && json.propertyStream().noneMatch(field -> isKnown(field.getKey())))) {
             throw new BadInput("these are not definitions: they have none of " + String.join(", ", SECTIONS));
         }
         json.fieldNames().forEachRemaining(name -> {
@@ -59,7 +62,9 @@ final class DefinitionsFile {
     }
 
     private static boolean isKnown(String section) {
-        return SECTIONS.contains(section) || FOREIGN_SECTIONS.contains(section) || PREAMBLE.matcher(section).matches();
+        return SECTIONS.contains(section)
+                || FOREIGN_SECTIONS.contains(section)
+                || PREAMBLE.matcher(section).matches();
     }
 
     Input root() {
@@ -67,7 +72,8 @@ final class DefinitionsFile {
     }
 
     /** Null unless the file is imported into one virtual host. */
-    @Nullable String onlyHost() {
+    @Nullable
+    String onlyHost() {
         return onlyHost;
     }
 
@@ -81,12 +87,18 @@ final class DefinitionsFile {
      * @param identity the fields that say which thing an entry is about
      * @param others the names of the other fields that an entry may have
      */
-    void read(String section, List<Field<?>> identity, Precedence precedence, Stream<String> others, Consumer<Input> reader) {
+    void read(
+            String section,
+            List<Field<?>> identity,
+            Precedence precedence,
+            Stream<String> others,
+            Consumer<Input> reader) {
         Set<String> known =
                 Stream.concat(identity.stream().map(Field::name), others).collect(Collectors.toSet());
         for (Input entry : distinct(section, identity, precedence)) {
             try {
-                if (Stream.of("name", "user", "vhost").anyMatch(field -> "".equals(entry.raw().path(field).textValue()))) {
+                if (Stream.of("name", "user", "vhost")
+                        .anyMatch(field -> "".equals(entry.raw().path(field).textValue()))) {
                     omissions.leaveOut(entry.place(), "a name in it is empty");
                 } else {
                     reader.accept(entry);
@@ -113,8 +125,13 @@ final class DefinitionsFile {
     private Collection<Input> distinct(String section, List<Field<?>> identity, Precedence precedence) {
         Map<List<JsonNode>, Input> chosen = new LinkedHashMap<>();
         for (Input entry : entries(section)) {
-            List<JsonNode> key = identity.stream().map(field -> entry.raw().path(field.name())).toList();
-            chosen.merge(key, entry, (first, later) -> precedence == Precedence.FIRST ? prefer(first, later) : prefer(later, first));
+            List<JsonNode> key = identity.stream()
+                    .map(field -> entry.raw().path(field.name()))
+                    .toList();
+            chosen.merge(
+                    key,
+                    entry,
+                    (first, later) -> precedence == Precedence.FIRST ? prefer(first, later) : prefer(later, first));
         }
         return chosen.values();
     }

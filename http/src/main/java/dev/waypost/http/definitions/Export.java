@@ -1,18 +1,15 @@
 package dev.waypost.http.definitions;
 
-import dev.waypost.http.webhook.WebhookForm;
-import dev.waypost.http.json.TypeNames;
-import dev.waypost.engine.webhook.Webhook;
-import dev.waypost.http.json.Tables;
-import dev.waypost.engine.field.FieldTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.Version;
+import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.view.ExchangeView;
 import dev.waypost.engine.view.QueueView;
+import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.form.Declarations;
 import dev.waypost.http.form.HostBinding;
 import dev.waypost.http.form.HostForm;
@@ -20,8 +17,10 @@ import dev.waypost.http.form.PermissionForm;
 import dev.waypost.http.form.PolicyForm;
 import dev.waypost.http.form.UserForm;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.listing.Shape;
+import dev.waypost.http.json.Tables;
+import dev.waypost.http.json.TypeNames;
 import dev.waypost.http.route.Reply;
+import dev.waypost.http.webhook.WebhookForm;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Iterator;
@@ -40,7 +39,10 @@ record Export(Inventory inventory, boolean isOneHost, boolean withSecrets) imple
                 .put("product_version", Version.CURRENT)
                 .put("rabbitmq_definition_format", isOneHost ? "single_virtual_host" : "cluster");
         if (isOneHost) {
-            inventory.hosts().forEach(host -> head.put(DefinitionsFile.HOST_NAME, host.name()).set("metadata", HostForm.metadata(host)));
+            inventory
+                    .hosts()
+                    .forEach(host ->
+                            head.put(DefinitionsFile.HOST_NAME, host.name()).set("metadata", HostForm.metadata(host)));
         }
         byte[] closed = Json.bytes(head);
         out.write(closed, 0, closed.length - 1);
@@ -66,14 +68,19 @@ record Export(Inventory inventory, boolean isOneHost, boolean withSecrets) imple
         write(
                 out,
                 "exchanges",
-                inventory.exchanges().stream().filter(Export::isDeclared).map(exchange -> withTypes(Declarations.EXCHANGE.render(exchange), exchange.declaration().arguments())));
+                inventory.exchanges().stream()
+                        .filter(Export::isDeclared)
+                        .map(exchange -> withTypes(
+                                Declarations.EXCHANGE.render(exchange),
+                                exchange.declaration().arguments())));
         write(
                 out,
                 "bindings",
                 inventory.bindings().stream()
                         .filter(each -> !passing.contains(
                                 new InHost<>(each.host(), each.binding().destination())))
-                        .map(each -> withTypes(HostBinding.SHAPE.render(each), each.binding().arguments())));
+                        .map(each -> withTypes(
+                                HostBinding.SHAPE.render(each), each.binding().arguments())));
         if (!inventory.webhooks().isEmpty()) {
             write(out, "webhooks", inventory.webhooks().stream().map(this::webhookEntry));
         }
@@ -92,7 +99,8 @@ record Export(Inventory inventory, boolean isOneHost, boolean withSecrets) imple
 
     /** The queue's type is always given, or the default of the host that it is imported into would decide it. */
     private static ObjectNode queueEntry(QueueView queue) {
-        FieldTable arguments = queue.declaration().arguments().with(Declarations.QUEUE_TYPE, Declarations.typeOf(queue.declaration()));
+        FieldTable arguments =
+                queue.declaration().arguments().with(Declarations.QUEUE_TYPE, Declarations.typeOf(queue.declaration()));
         return withTypes(Declarations.QUEUE.render(queue).set("arguments", Tables.json(arguments)), arguments);
     }
 

@@ -1,7 +1,5 @@
 package dev.waypost.http.definitions;
 
-import java.util.Optional;
-import dev.waypost.http.webhook.WebhookForm;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -14,12 +12,14 @@ import dev.waypost.http.form.PolicyForm;
 import dev.waypost.http.form.UserForm;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.webhook.WebhookForm;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -77,20 +77,26 @@ public final class Importer {
      */
     Report run(byte[] json, @Nullable String onlyHost, @Nullable String importer) {
         Omissions omissions = new Omissions();
-        JsonNode tree = Json.parseFile(json, (name, line) -> omissions.addRepeated(
-                "The field '%s' is there twice, and the first counts".formatted(name), "line " + line));
+        JsonNode tree = Json.parseFile(
+                json,
+                (name, line) -> omissions.addRepeated(
+                        "The field '%s' is there twice, and the first counts".formatted(name), "line " + line));
         DefinitionsFile file = new DefinitionsFile(tree, onlyHost, omissions);
         Inventory present = Inventory.take(desk, host -> true);
         AccessPlan access = new AccessPlan(file, present, omissions);
         TopologyPlan topology = new TopologyPlan(
                 file, access, present, desk.backstage().settings().engine(), omissions);
-        WebhookPlan webhooks = new WebhookPlan(file, access, topology, present, desk.backstage().settings().http(), omissions);
+        WebhookPlan webhooks = new WebhookPlan(
+                file, access, topology, present, desk.backstage().settings().http(), omissions);
         omissions.addForeignSections(file);
 
         apply(access, importer);
         topology.stepsByHost.forEach((host, steps) -> apply(host, steps, requireNonNullElse(importer, "")));
         applyPolicies(access, present);
-        inBatches(webhooks.webhooks, webhook -> "webhooks", webhook -> desk.ask(office -> WebhookForm.save(webhook, office)));
+        inBatches(
+                webhooks.webhooks,
+                webhook -> "webhooks",
+                webhook -> desk.ask(office -> WebhookForm.save(webhook, office)));
         ObjectNode imported = Json.object()
                 .put("users", access.users.size())
                 .put("vhosts", access.hosts.size())
@@ -99,8 +105,13 @@ public final class Importer {
                 .put("exchanges", topology.exchangeCount)
                 .put("queues", topology.queueCount)
                 .put("bindings", topology.bindingCount)
-.put("webhooks", webhooks.webhooks.size());
-        return new Report(imported, omissions.sentences(), access.users.stream().filter(user -> user.name().equals(importer)).findFirst());
+                .put("webhooks", webhooks.webhooks.size());
+        return new Report(
+                imported,
+                omissions.sentences(),
+                access.users.stream()
+                        .filter(user -> user.name().equals(importer))
+                        .findFirst());
     }
 
     private void apply(AccessPlan plan, @Nullable String importer) {
@@ -111,7 +122,10 @@ public final class Importer {
                 plan.permissions,
                 permission -> "permissions",
                 permission -> desk.ask(office -> office.accounts().grant(permission)));
-        inBatches(List.copyOf(plan.barred), user -> "topic_permissions", user -> desk.ask(office -> office.accounts().revoke(user.thing(), user.host())));
+        inBatches(
+                List.copyOf(plan.barred),
+                user -> "topic_permissions",
+                user -> desk.ask(office -> office.accounts().revoke(user.thing(), user.host())));
     }
 
     /** They come last, so that the dead-letter exchanges that they name exist before their limits act. */

@@ -1,15 +1,15 @@
 package dev.waypost.http.definitions;
 
-import java.util.Comparator;
-import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
 import dev.waypost.engine.policy.Policy;
 import dev.waypost.engine.view.ExchangeView;
 import dev.waypost.engine.view.HostView;
 import dev.waypost.engine.view.QueueView;
+import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.HostBinding;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -22,7 +22,7 @@ record Inventory(
         List<ExchangeView> exchanges,
         List<QueueView> queues,
         List<HostBinding> bindings,
-List<Webhook> webhooks) {
+        List<Webhook> webhooks) {
     /** Waits for the engine. */
     static Inventory take(Desk desk, Predicate<String> hosts) {
         return new Inventory(
@@ -33,7 +33,10 @@ List<Webhook> webhooks) {
                 desk.exchanges(hosts).join(),
                 desk.queues(hosts).join(),
                 desk.bindings(hosts).join(),
-desk.ask(office -> office.webhooks().all()).join().stream().filter(webhook -> hosts.test(webhook.host())).sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name)).toList());
+                desk.ask(office -> office.webhooks().all()).join().stream()
+                        .filter(webhook -> hosts.test(webhook.host()))
+                        .sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name))
+                        .toList());
     }
 
     /** No client can declare these: the broker makes them, or they end with their connection. */

@@ -1,6 +1,5 @@
 package dev.waypost.http.definitions;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.http.json.Input;
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What an import leaves out, a sentence each. No parameter's value is quoted, since a shovel's holds a password. */
 final class Omissions {
@@ -43,13 +43,14 @@ final class Omissions {
         for (Input entry : file.entries("parameters")) {
             add(
                     "The %s parameter '%s' in vhost '%s' is left out.",
-                    entry.raw().path("component").asText(), entry.raw().path("name").asText(), file.hostOf(entry));
+                    entry.raw().path("component").asText(),
+                    entry.raw().path("name").asText(),
+                    file.hostOf(entry));
         }
         for (Input entry : file.entries("global_parameters")) {
             JsonNode value = entry.raw().path("value");
             String name = entry.raw().path("name").asText();
-            if (!name.equals("internal_cluster_id")
-                    && !(value.isContainerNode() && value.isEmpty())) {
+            if (!name.equals("internal_cluster_id") && !(value.isContainerNode() && value.isEmpty())) {
                 add("The global parameter '%s' is left out.", name);
             }
         }

@@ -1,14 +1,14 @@
 package dev.waypost.http.definitions;
 
-import dev.waypost.http.json.Input;
-import java.util.function.Function;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.http.json.BadInput;
 import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.http.json.BadInput;
+import dev.waypost.http.json.Input;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Reads an entry without the settings that this broker would refuse and RabbitMQ would not, and reports those. The thing
@@ -31,7 +31,10 @@ final class OptionalSettings {
      */
     <T> T read(Input entry, String table, Set<String> strict, Function<Input, T> reader) {
         if (entry.raw().get(table) instanceof ObjectNode settings) {
-            return read(Input.of(settings, entry.placeOf(table)), strict, usable -> reader.apply(entry.with(table, usable.raw())));
+            return read(
+                    Input.of(settings, entry.placeOf(table)),
+                    strict,
+                    usable -> reader.apply(entry.with(table, usable.raw())));
         }
         return reader.apply(entry);
     }

@@ -18,10 +18,15 @@ final class TopicRestrictions {
     static Set<InHost<String>> restrictedUsers(DefinitionsFile file, Omissions omissions) {
         Set<InHost<String>> users = new LinkedHashSet<>();
         for (Input entry : file.entries("topic_permissions")) {
-            if (!Stream.of("write", "read").allMatch(right -> EVERY_KEY.contains(entry.raw().path(right).asText()))) {
-                InHost<String> user = new InHost<>(file.hostOf(entry), entry.raw().path("user").asText());
+            if (!Stream.of("write", "read")
+                    .allMatch(
+                            right -> EVERY_KEY.contains(entry.raw().path(right).asText()))) {
+                InHost<String> user = new InHost<>(
+                        file.hostOf(entry), entry.raw().path("user").asText());
                 users.add(user);
-                omissions.add("User '%s' gets no permission in vhost '%s': the file limits their routing keys by topic permissions, which are not supported. Grant one yourself if they may use any key.", user.thing(), user.host());
+                omissions.add(
+                        "User '%s' gets no permission in vhost '%s': the file limits their routing keys by topic permissions, which are not supported. Grant one yourself if they may use any key.",
+                        user.thing(), user.host());
             }
         }
         return users;

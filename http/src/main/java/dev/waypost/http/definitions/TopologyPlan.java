@@ -1,15 +1,12 @@
 package dev.waypost.http.definitions;
 
-import java.util.function.Function;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import org.jspecify.annotations.Nullable;
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import static dev.waypost.http.definitions.DefinitionsFile.names;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.BooleanNode;
 import dev.waypost.engine.EngineLimits;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.declare.Soundness;
@@ -21,6 +18,7 @@ import dev.waypost.engine.queue.QueueSettings;
 import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.topology.ExchangeDeclaration;
 import dev.waypost.engine.topology.Topology;
+import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.form.Declarations;
 import dev.waypost.http.form.HostBinding;
 import dev.waypost.http.json.BadInput;
@@ -35,7 +33,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The requests that would add a file's exchanges, queues and bindings to what the broker has. */
 final class TopologyPlan {
@@ -46,9 +46,22 @@ final class TopologyPlan {
             Field.choice("destination_type", List.of("queue", "exchange"), "").required();
 
     /** The arguments that RabbitMQ checks too. */
-    private static final Set<String> STRICT = Set.of("x-queue-type", "x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes", "x-overflow",
-        "x-max-priority", "x-dead-letter-exchange", "x-dead-letter-routing-key", "x-delivery-limit", "x-single-active-consumer",
-        "x-delayed-type", "hash-header", "hash-property", "x-match");
+    private static final Set<String> STRICT = Set.of(
+            "x-queue-type",
+            "x-message-ttl",
+            "x-expires",
+            "x-max-length",
+            "x-max-length-bytes",
+            "x-overflow",
+            "x-max-priority",
+            "x-dead-letter-exchange",
+            "x-dead-letter-routing-key",
+            "x-delivery-limit",
+            "x-single-active-consumer",
+            "x-delayed-type",
+            "hash-header",
+            "hash-property",
+            "x-match");
 
     record Step(String place, Request request) {}
 
@@ -84,8 +97,18 @@ final class TopologyPlan {
                 .filter(exchange -> !Topology.STANDARD_EXCHANGES.contains(exchange))
                 .count();
         present.queues().forEach(view -> queues.put(new InHost<>(view.host(), view.name()), view.declaration()));
-        file.read("exchanges", List.of(NAME, VHOST), Precedence.FIRST, names(Declarations.EXCHANGE_FIELDS), this::addExchange);
-        file.read("queues", List.of(NAME, VHOST), Precedence.FIRST, names(Declarations.QUEUE_FIELDS, "type"), this::addQueue);
+        file.read(
+                "exchanges",
+                List.of(NAME, VHOST),
+                Precedence.FIRST,
+                names(Declarations.EXCHANGE_FIELDS),
+                this::addExchange);
+        file.read(
+                "queues",
+                List.of(NAME, VHOST),
+                Precedence.FIRST,
+                names(Declarations.QUEUE_FIELDS, "type"),
+                this::addQueue);
         List<Field<?>> identity = Stream.concat(
                         Stream.of(VHOST, SOURCE, DESTINATION, DESTINATION_TYPE), HostBinding.FIELDS.stream())
                 .toList();
@@ -174,7 +197,9 @@ final class TopologyPlan {
     /** Some versions of RabbitMQ export this for a queue that was declared without a type. */
     private static Input withoutUndefinedType(Input queue) {
         return typeIn(queue).equals("undefined")
-                ? queue.with("arguments", queue.raw().withObjectProperty("arguments").deepCopy().without(Declarations.QUEUE_TYPE))
+                ? queue.with(
+                        "arguments",
+                        queue.raw().withObjectProperty("arguments").deepCopy().without(Declarations.QUEUE_TYPE))
                 : queue;
     }
 
@@ -197,7 +222,8 @@ final class TopologyPlan {
         Destination destination = new Destination(entry.get(DESTINATION_TYPE).equals("queue"), entry.get(DESTINATION));
         if (source.name().isEmpty() || destination.name().isEmpty()) {
             // Each queue is bound to the nameless exchange by its own name.
-            if (!destination.equals(Destination.queue(entry.raw().path("routing_key").asText()))) {
+            if (!destination.equals(
+                    Destination.queue(entry.raw().path("routing_key").asText()))) {
                 omissions.leaveOut(entry.place(), "the nameless exchange takes no bindings");
             }
             return;
@@ -283,8 +309,6 @@ final class TopologyPlan {
 
     /** Whoever writes a queue into a file expects it to keep its messages. */
     private static Input durableUnlessSaid(Input entry) {
-        return entry.has(Declarations.DURABLE)
-                ? entry
-                : entry.with(Declarations.DURABLE.name(), BooleanNode.TRUE);
+        return entry.has(Declarations.DURABLE) ? entry : entry.with(Declarations.DURABLE.name(), BooleanNode.TRUE);
     }
 }

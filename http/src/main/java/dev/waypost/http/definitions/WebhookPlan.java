@@ -1,20 +1,21 @@
 package dev.waypost.http.definitions;
 
-import dev.waypost.http.webhook.WebhookForm;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.http.json.Input;
-import dev.waypost.http.json.BadInput;
-import dev.waypost.broker.HttpSettings;
-import dev.waypost.engine.webhook.Webhook;
-import java.util.HashMap;
-import dev.waypost.broker.destination.Destination;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
 import static dev.waypost.http.definitions.DefinitionsFile.names;
+
+import dev.waypost.broker.HttpSettings;
+import dev.waypost.broker.destination.Destination;
+import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.definitions.DefinitionsFile.Precedence;
+import dev.waypost.http.json.BadInput;
+import dev.waypost.http.json.Input;
+import dev.waypost.http.webhook.WebhookForm;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** A file's webhooks, checked against its queues and the broker's. */
 final class WebhookPlan {
@@ -26,12 +27,19 @@ final class WebhookPlan {
     private final Omissions omissions;
     private final Map<InHost<String>, String> secrets = new HashMap<>();
 
-    WebhookPlan(DefinitionsFile file, AccessPlan access, TopologyPlan topology, Inventory present, HttpSettings settings, Omissions omissions) {
+    WebhookPlan(
+            DefinitionsFile file,
+            AccessPlan access,
+            TopologyPlan topology,
+            Inventory present,
+            HttpSettings settings,
+            Omissions omissions) {
         this.access = access;
         this.topology = topology;
         this.settings = settings;
         this.omissions = omissions;
-        present.webhooks().forEach(webhook -> secrets.put(new InHost<>(webhook.host(), webhook.name()), webhook.secret()));
+        present.webhooks()
+                .forEach(webhook -> secrets.put(new InHost<>(webhook.host(), webhook.name()), webhook.secret()));
         file.read("webhooks", List.of(NAME, VHOST), Precedence.LAST, names(WebhookForm.FIELDS), this::add);
     }
 
@@ -40,7 +48,9 @@ final class WebhookPlan {
         Resource resource = new Resource("webhook", key.thing(), key.host());
         String secret = entry.has(WebhookForm.SECRET) ? entry.get(WebhookForm.SECRET) : secrets.get(key);
         if (secret == null) {
-            omissions.add("The %s is left out: the file has no secret for it. Export with the secrets, or add its 'secret'.", resource);
+            omissions.add(
+                    "The %s is left out: the file has no secret for it. Export with the secrets, or add its 'secret'.",
+                    resource);
             return;
         }
         Webhook webhook = WebhookForm.read(key.host(), key.thing(), entry, secret);
@@ -53,7 +63,9 @@ final class WebhookPlan {
         }
         secrets.put(key, secret);
         if (secrets.size() > WebhookForm.MAX_WEBHOOKS) {
-            throw BadInput.at(entry.place(), "is beyond the %d webhooks that a broker may have".formatted(WebhookForm.MAX_WEBHOOKS));
+            throw BadInput.at(
+                    entry.place(),
+                    "is beyond the %d webhooks that a broker may have".formatted(WebhookForm.MAX_WEBHOOKS));
         }
         webhooks.add(webhook);
     }

@@ -1,6 +1,5 @@
 package dev.waypost.http.form;
 
-import dev.waypost.http.json.Tables;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.engine.field.FieldTable;
@@ -11,6 +10,7 @@ import dev.waypost.engine.view.ExchangeView;
 import dev.waypost.engine.view.QueueView;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
+import dev.waypost.http.json.Tables;
 import dev.waypost.http.listing.Shape;
 import java.util.List;
 
@@ -23,14 +23,16 @@ public final class Declarations {
             Field.shortText("type", "Such as direct, fanout, topic or headers").orElse("direct");
     public static final Field<FieldTable> ARGUMENTS = Field.table("arguments", "As in AMQP");
 
-    public static final Field<Input> ARGUMENT_TYPES = Field.object("argument_types", "The AMQP types that JSON cannot show, as an export gives them");
+    public static final Field<Input> ARGUMENT_TYPES =
+            Field.object("argument_types", "The AMQP types that JSON cannot show, as an export gives them");
     private static final Field<Boolean> AUTO_DELETE =
             Field.flag("auto_delete", "Ends when it is no longer used").orElse(false);
     private static final Field<Boolean> INTERNAL =
             Field.flag("internal", "Clients cannot publish to it").orElse(false);
 
     public static final List<Field<?>> QUEUE_FIELDS = List.of(DURABLE, AUTO_DELETE, ARGUMENTS, ARGUMENT_TYPES);
-    public static final List<Field<?>> EXCHANGE_FIELDS = List.of(TYPE, DURABLE, AUTO_DELETE, INTERNAL, ARGUMENTS, ARGUMENT_TYPES);
+    public static final List<Field<?>> EXCHANGE_FIELDS =
+            List.of(TYPE, DURABLE, AUTO_DELETE, INTERNAL, ARGUMENTS, ARGUMENT_TYPES);
 
     public static final Shape<QueueView> QUEUE = new Shape<QueueView>()
             .text("name", QueueView::name)
@@ -61,14 +63,15 @@ public final class Declarations {
                 given.get(DURABLE),
                 given.get(AUTO_DELETE),
                 given.get(INTERNAL),
-arguments(given));
+                arguments(given));
     }
 
     static FieldTable arguments(Input given) {
         if (!given.has(ARGUMENTS) || !given.has(ARGUMENT_TYPES)) {
             return given.get(ARGUMENTS);
         }
-        return Tables.read(given.raw().get(ARGUMENTS.name()), given.get(ARGUMENT_TYPES).raw(), given.placeOf(ARGUMENTS.name()));
+        return Tables.read(
+                given.raw().get(ARGUMENTS.name()), given.get(ARGUMENT_TYPES).raw(), given.placeOf(ARGUMENTS.name()));
     }
 
     public static String typeOf(QueueDeclaration queue) {

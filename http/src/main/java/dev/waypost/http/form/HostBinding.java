@@ -17,7 +17,8 @@ public record HostBinding(String host, Binding binding) {
     private static final Field<String> ROUTING_KEY =
             Field.shortText("routing_key", "The binding's key").orElse("");
 
-    public static final List<Field<?>> FIELDS = List.of(ROUTING_KEY, Declarations.ARGUMENTS, Declarations.ARGUMENT_TYPES);
+    public static final List<Field<?>> FIELDS =
+            List.of(ROUTING_KEY, Declarations.ARGUMENTS, Declarations.ARGUMENT_TYPES);
     public static final Shape<HostBinding> SHAPE = new Shape<HostBinding>()
             .text("source", each -> each.binding.source())
             .text("vhost", HostBinding::host)

@@ -9,13 +9,12 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.deser.std.JsonNodeDeserializer;
 import com.fasterxml.jackson.databind.module.SimpleModule;
-import java.util.function.ObjIntConsumer;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -26,6 +25,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 
 /** Makes, reads and writes JSON trees. */
 public final class Json {
@@ -77,7 +77,14 @@ public final class Json {
     public static JsonNode parseFile(byte[] bytes, ObjIntConsumer<String> onRepeat) {
         JsonNodeDeserializer keepingFirst = new JsonNodeDeserializer() {
             @Override
-            protected void _handleDuplicateField(JsonParser parser, DeserializationContext context, JsonNodeFactory nodes, String name, ObjectNode object, JsonNode first, JsonNode later) {
+            protected void _handleDuplicateField(
+                    JsonParser parser,
+                    DeserializationContext context,
+                    JsonNodeFactory nodes,
+                    String name,
+                    ObjectNode object,
+                    JsonNode first,
+                    JsonNode later) {
                 object.set(name, first);
                 onRepeat.accept(name, parser.currentLocation().getLineNr());
             }

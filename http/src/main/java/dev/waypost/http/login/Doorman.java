@@ -1,7 +1,5 @@
 package dev.waypost.http.login;
 
-import java.util.function.Supplier;
-import java.util.Optional;
 import static dev.waypost.http.route.Access.ADMINISTRATOR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -22,7 +20,9 @@ import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +83,8 @@ public final class Doorman implements Gate {
         sessions.expectNewPassword(token);
         CompletableFuture<T> outcome = CompletableFuture.completedFuture(token).thenCompose(begun -> work.get());
         return outcome.handle((result, failure) -> call.caller().name())
-                .thenCompose(name -> desk.ask(office -> Optional.ofNullable(office.accounts().findUser(name))))
+                .thenCompose(name ->
+                        desk.ask(office -> Optional.ofNullable(office.accounts().findUser(name))))
                 .exceptionally(unknown -> Optional.empty())
                 .thenCompose(user -> {
                     sessions.rebind(token, user.orElse(null));

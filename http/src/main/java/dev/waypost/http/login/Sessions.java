@@ -32,7 +32,8 @@ final class Sessions {
     record Session(User user, Instant end, boolean mayChangePassword) {
         /** A new password ends the sessions of the old one. */
         boolean isStillOf(User current) {
-            return mayChangePassword || Arrays.equals(user.password().bytes(), current.password().bytes());
+            return mayChangePassword
+                    || Arrays.equals(user.password().bytes(), current.password().bytes());
         }
     }
 
@@ -69,7 +70,8 @@ final class Sessions {
 
     /** Ties the session to the password that its user has now; with no user, ends it. */
     synchronized void rebind(String token, @Nullable User user) {
-        byToken.computeIfPresent(token, (same, session) -> user == null ? null : new Session(user, session.end(), false));
+        byToken.computeIfPresent(
+                token, (same, session) -> user == null ? null : new Session(user, session.end(), false));
     }
 
     synchronized void close(String token) {

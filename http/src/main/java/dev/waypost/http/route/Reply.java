@@ -59,7 +59,9 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     }
 
     public static String encode(byte[] bytes) {
-        return URLEncoder.encode(new String(bytes, ISO_8859_1), ISO_8859_1).replace("+", "%20").replace("*", "%2A");
+        return URLEncoder.encode(new String(bytes, ISO_8859_1), ISO_8859_1)
+                .replace("+", "%20")
+                .replace("*", "%2A");
     }
 
     /** With a JSON tree turned into bytes, so that what the tree refers to can be let go of. */

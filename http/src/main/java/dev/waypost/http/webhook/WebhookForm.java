@@ -1,27 +1,31 @@
 package dev.waypost.http.webhook;
 
-import dev.waypost.broker.HttpSettings;
-import dev.waypost.engine.admin.Office;
-import java.util.List;
-import dev.waypost.engine.webhook.Webhook;
-import java.util.function.Consumer;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.json.BadInput;
-import dev.waypost.engine.refusal.Resource;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.http.json.Json;
-import dev.waypost.http.json.Input;
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.destination.Destination;
+import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.webhook.Webhook;
+import dev.waypost.http.json.BadInput;
+import dev.waypost.http.json.Field;
+import dev.waypost.http.json.Input;
+import dev.waypost.http.json.Json;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** A webhook as a request or a definitions file gives it. */
 public final class WebhookForm {
     public static final int MAX_WEBHOOKS = 1000;
 
-    private static final Field<String> QUEUE = Field.shortText("queue", "Whose messages are posted").required();
-    static final Field<String> URL = checked(Field.text("url", 2048, "Where to; a webhook-destination must allow it"), Destination::parse);
-    public static final Field<String> SECRET = checked(Field.shortText("secret", "whsec_ and then 24 to 64 bytes in Base64"), Signer::new);
-    private static final Field<Integer> CONCURRENCY = Field.integer("concurrency", 1, 100, "The most requests at once").orElse(1);
+    private static final Field<String> QUEUE =
+            Field.shortText("queue", "Whose messages are posted").required();
+    static final Field<String> URL =
+            checked(Field.text("url", 2048, "Where to; a webhook-destination must allow it"), Destination::parse);
+    public static final Field<String> SECRET =
+            checked(Field.shortText("secret", "whsec_ and then 24 to 64 bytes in Base64"), Signer::new);
+    private static final Field<Integer> CONCURRENCY =
+            Field.integer("concurrency", 1, 100, "The most requests at once").orElse(1);
 
     public static final List<Field<?>> FIELDS = List.of(QUEUE, URL, SECRET, CONCURRENCY);
 
@@ -52,7 +56,10 @@ public final class WebhookForm {
             throw Refusal.preconditionFailed(Resource.queue(webhook.queue(), webhook.host()) + " " + obstacle);
         }
         Couriers.Name name = Couriers.Name.of(webhook);
-        if (office.webhooks().all().stream().filter(other -> !Couriers.Name.of(other).equals(name)).count() >= MAX_WEBHOOKS) {
+        if (office.webhooks().all().stream()
+                        .filter(other -> !Couriers.Name.of(other).equals(name))
+                        .count()
+                >= MAX_WEBHOOKS) {
             throw Refusal.preconditionFailed("a broker has at most %d webhooks".formatted(MAX_WEBHOOKS));
         }
         return office.webhooks().save(webhook);

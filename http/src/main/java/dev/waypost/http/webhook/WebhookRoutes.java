@@ -5,13 +5,8 @@ import static dev.waypost.http.route.Access.ADMINISTRATOR;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.destination.Destination;
-import dev.waypost.engine.admin.Office;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.Resource;
 import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.desk.Desk;
-import dev.waypost.http.json.BadInput;
-import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.route.Call;
@@ -23,7 +18,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Administrators' routes for webhooks. A secret goes in, and none of them shows it. */

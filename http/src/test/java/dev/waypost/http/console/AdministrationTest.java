@@ -3,7 +3,6 @@ package dev.waypost.http.console;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.microsoft.playwright.Download;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

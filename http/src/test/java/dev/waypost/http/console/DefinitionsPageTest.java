@@ -1,17 +1,18 @@
 package dev.waypost.http.console;
 
-import java.math.BigDecimal;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Map;
-import com.microsoft.playwright.Download;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import dev.waypost.http.fixture.TestBroker;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Download;
+import dev.waypost.http.fixture.TestBroker;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 class DefinitionsPageTest extends BrowserTest {
     @RegisterExtension
@@ -27,7 +28,11 @@ class DefinitionsPageTest extends BrowserTest {
         other.settings().webhookDestination("http://127.0.0.1:1/");
         other.channel().queueDeclare("orders", true, false, false, retry);
         other.channel().queueBind("orders", "amq.headers", "", wanted);
-        other.api().put("/api/webhooks/%2F/shop", Map.of("queue", "orders", "url", "http://127.0.0.1:1/", "secret", "whsec_" + "A".repeat(32))).ok();
+        other.api()
+                .put(
+                        "/api/webhooks/%2F/shop",
+                        Map.of("queue", "orders", "url", "http://127.0.0.1:1/", "secret", "whsec_" + "A".repeat(32)))
+                .ok();
         tab.open("/definitions");
 
         importText(other.api().get("/api/definitions").text());
@@ -48,7 +53,8 @@ class DefinitionsPageTest extends BrowserTest {
         broker.api().put("/api/vhosts/copy", "").ok();
         tab.open("/definitions");
         tab.field("Of").selectOption("/");
-        Download export = tab.page().waitForDownload(() -> tab.button("Download definitions").click());
+        Download export = tab.page()
+                .waitForDownload(() -> tab.button("Download definitions").click());
 
         tab.field("Into").selectOption("copy");
         importText(Files.readString(export.path()));

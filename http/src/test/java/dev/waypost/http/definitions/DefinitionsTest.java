@@ -1,25 +1,24 @@
 package dev.waypost.http.definitions;
 
-import java.math.BigDecimal;
-import java.time.Instant;
-import java.util.Base64;
-import java.util.Date;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
 import dev.waypost.http.fixture.Api;
 import dev.waypost.http.fixture.TestBroker;
 import java.io.IOException;
 import java.io.InputStream;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Date;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -150,7 +149,9 @@ class DefinitionsTest {
         broker.api().post(PATH, export()).ok();
         String shop = broker.api().get(PATH + "/shop").ok().text();
 
-        assertThat(other.api().post(PATH, shop.replace("original_vhost_name", "explanation")).reason(400))
+        assertThat(other.api()
+                        .post(PATH, shop.replace("original_vhost_name", "explanation"))
+                        .reason(400))
                 .isEqualTo("'policies[0].vhost' is required, unless the file is imported into one vhost");
         other.api().post(PATH, shop).ok();
 
@@ -162,7 +163,9 @@ class DefinitionsTest {
         broker.api().post(PATH, export()).ok();
         broker.api().get("/api/permissions/shop/billing").ok();
 
-        JsonNode report = broker.api().post(PATH, export().replace("\"write\": \"^.*\"", "\"write\": \"^order\"")).json();
+        JsonNode report = broker.api()
+                .post(PATH, export().replace("\"write\": \"^.*\"", "\"write\": \"^order\""))
+                .json();
 
         assertThat(report.get("unsupported").toString()).contains("User 'billing' gets no permission in vhost 'shop'");
         assertThat(broker.api().get("/api/permissions/shop/billing").status()).isEqualTo(404);
@@ -171,19 +174,39 @@ class DefinitionsTest {
 
     @Test
     void aClientDeclaresRoutesAndUnbindsAfterTheTripWhateverTheTypesOfItsArguments() throws Exception {
-        Map<String, Object> retry = Map.of("x-delayed-retry-min", 1000, "x-delayed-retry-multiplier", new BigDecimal("1.5"));
-        Map<String, Object> wanted = Map.of("whole", 2.0, "price", new BigDecimal("1.50"), "small", (short) 3, "ratio", 0.1f,
-                "id", new byte[] {-1, 0}, "at", Date.from(Instant.ofEpochSecond(17)), "nested", Map.of("z", List.of(1, 2.0), "a", (byte) 1));
+        Map<String, Object> retry =
+                Map.of("x-delayed-retry-min", 1000, "x-delayed-retry-multiplier", new BigDecimal("1.5"));
+        Map<String, Object> wanted = Map.of(
+                "whole",
+                2.0,
+                "price",
+                new BigDecimal("1.50"),
+                "small",
+                (short) 3,
+                "ratio",
+                0.1f,
+                "id",
+                new byte[] {-1, 0},
+                "at",
+                Date.from(Instant.ofEpochSecond(17)),
+                "nested",
+                Map.of("z", List.of(1, 2.0), "a", (byte) 1));
         broker.channel().queueDeclare("orders", true, false, false, retry);
         broker.channel().queueBind("orders", "amq.headers", "", wanted);
 
         // Many tools write a whole double back as an integer.
-        other.api().post(PATH, broker.api().get(PATH).text().replace("2.0", "2")).ok();
+        other.api()
+                .post(PATH, broker.api().get(PATH).text().replace("2.0", "2"))
+                .ok();
 
         Channel channel = other.channel();
         channel.confirmSelect();
         channel.queueDeclare("orders", true, false, false, retry);
-        channel.basicPublish("amq.headers", "", new AMQP.BasicProperties.Builder().headers(wanted).build(), null);
+        channel.basicPublish(
+                "amq.headers",
+                "",
+                new AMQP.BasicProperties.Builder().headers(wanted).build(),
+                null);
         channel.waitForConfirmsOrDie();
         assertThat(channel.messageCount("orders")).isOne();
         channel.queueUnbind("orders", "amq.headers", "", wanted);
@@ -197,8 +220,12 @@ class DefinitionsTest {
                             {"name": "b", "arguments": {"x-delayed-retry-min": 1000, "x-delayed-retry-multiplier": 1.5}}]}""").ok();
 
         for (var queue : Map.of("a", 2.0, "b", new BigDecimal("1.5")).entrySet()) {
-            Map<String, Object> arguments = Map.of("x-delayed-retry-min", 1000, "x-delayed-retry-multiplier", queue.getValue());
-            assertThat(broker.channel().queueDeclare(queue.getKey(), true, false, false, arguments).getQueue()).isEqualTo(queue.getKey());
+            Map<String, Object> arguments =
+                    Map.of("x-delayed-retry-min", 1000, "x-delayed-retry-multiplier", queue.getValue());
+            assertThat(broker.channel()
+                            .queueDeclare(queue.getKey(), true, false, false, arguments)
+                            .getQueue())
+                    .isEqualTo(queue.getKey());
         }
     }
 
@@ -207,16 +234,27 @@ class DefinitionsTest {
         String secret = "whsec_" + "A".repeat(32);
         broker.settings().webhookDestination("http://127.0.0.1:1/");
         broker.channel().queueDeclare("orders", true, false, false, null);
-        broker.api().put("/api/webhooks/%2F/shop", Map.of("queue", "orders", "url", "http://127.0.0.1:1/in", "secret", secret)).ok();
+        broker.api()
+                .put(
+                        "/api/webhooks/%2F/shop",
+                        Map.of("queue", "orders", "url", "http://127.0.0.1:1/in", "secret", secret))
+                .ok();
         String plain = broker.api().get(PATH).text();
         String withSecrets = broker.api().get(PATH + "?secrets=true").text();
 
         assertThat(plain).doesNotContain(secret);
-        assertThat(other.api().post(PATH, plain).text()).contains("webhook 'shop' in vhost '/' is left out: the file has no secret");
-        assertThat(other.api().post(PATH, withSecrets).text()).contains("stays stopped until a webhook-destination allows");
-        assertThat(other.api().post(PATH, plain).json().at("/imported/webhooks").asInt()).isOne();
-        assertThat(other.api().get(PATH + "?secrets=true").json().get("webhooks")).singleElement().asString().contains(secret);
-        await().untilAsserted(() -> assertThat(other.api().get("/api/webhooks/%2F/shop").text()).contains("no webhook-destination allows"));
+        assertThat(other.api().post(PATH, plain).text())
+                .contains("webhook 'shop' in vhost '/' is left out: the file has no secret");
+        assertThat(other.api().post(PATH, withSecrets).text())
+                .contains("stays stopped until a webhook-destination allows");
+        assertThat(other.api().post(PATH, plain).json().at("/imported/webhooks").asInt())
+                .isOne();
+        assertThat(other.api().get(PATH + "?secrets=true").json().get("webhooks"))
+                .singleElement()
+                .asString()
+                .contains(secret);
+        await().untilAsserted(() ->
+                assertThat(other.api().get("/api/webhooks/%2F/shop").text()).contains("no webhook-destination allows"));
     }
 
     @Test

@@ -1,10 +1,11 @@
 package dev.waypost.http.definitions;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.http.fixture.TestBroker;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import com.fasterxml.jackson.databind.JsonNode;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** RabbitMQ 4.2 imports each of these files. */
 class OddEntriesTest {
@@ -39,9 +40,14 @@ class OddEntriesTest {
     void whatIsOfNoUseIsReportedAndTheRestIsImported() throws Exception {
         for (String row : ODD.lines().toList()) {
             String[] cells = row.split(" ?\\| ?", -1);
-            String sections = cells[0].replace("HERE", "\"vhost\": \"/\", \"name\":").replace("LONG", "n".repeat(5000));
+            String sections =
+                    cells[0].replace("HERE", "\"vhost\": \"/\", \"name\":").replace("LONG", "n".repeat(5000));
 
-            JsonNode unsupported = broker.api().post("/api/definitions", "{" + sections + "}").ok().json().get("unsupported");
+            JsonNode unsupported = broker.api()
+                    .post("/api/definitions", "{" + sections + "}")
+                    .ok()
+                    .json()
+                    .get("unsupported");
 
             assertThat(unsupported.isEmpty()).as(row).isEqualTo(cells[1].isEmpty());
             assertThat(unsupported.toString()).as(row).contains(cells[1]);
@@ -57,6 +63,7 @@ class OddEntriesTest {
                 {"policies": [{"name": "p", "pattern": "", "definition": {"max-length": 1}},
                               {"name": "p", "pattern": "", "definition": {"x-message-deduplication": true, "expires": 9}}]}""").ok();
 
-        assertThat(broker.api().get("/api/policies/%2F/p").json().get("definition")).hasToString("{\"expires\":9}");
+        assertThat(broker.api().get("/api/policies/%2F/p").json().get("definition"))
+                .hasToString("{\"expires\":9}");
     }
 }
