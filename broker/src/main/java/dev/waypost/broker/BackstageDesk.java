@@ -1,6 +1,7 @@
 package dev.waypost.broker;
 
 import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.budget.WorkMemory;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.history.story.Desk;
 import java.util.concurrent.CompletionException;
@@ -21,6 +22,11 @@ final class BackstageDesk implements Desk {
         } catch (CompletionException failure) {
             throw failure.getCause() instanceof Refusal refusal ? refusal : failure;
         }
+    }
+
+    @Override
+    public WorkMemory memory() {
+        return backstage.budgets().memory();
     }
 
     @Override

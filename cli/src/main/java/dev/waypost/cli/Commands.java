@@ -6,6 +6,7 @@ import dev.waypost.cli.cluster.ClusterCommands;
 import dev.waypost.cli.folder.BackupCommand;
 import dev.waypost.cli.folder.CheckCommand;
 import dev.waypost.cli.folder.RestoreCommand;
+import dev.waypost.cli.history.ConfirmCommand;
 import dev.waypost.cli.history.DeadLetterJob;
 import dev.waypost.cli.history.MessageJob;
 import dev.waypost.cli.history.SearchCommand;
@@ -34,6 +35,7 @@ final class Commands {
                 "discard",
                 "cancel",
                 "release",
+                "confirm",
                 "users",
                 "definitions",
                 "cluster",
@@ -57,6 +59,7 @@ final class Commands {
             case "discard" -> new DeadLetterJob.Discard(terminal);
             case "cancel" -> new MessageJob.Cancel(terminal);
             case "release" -> new MessageJob.Release(terminal);
+            case "confirm" -> new ConfirmCommand(terminal);
             case "users" -> new UsersCommand(terminal);
             case "definitions" -> new DefinitionsCommand(terminal);
             case "cluster" -> ClusterCommands.of(terminal, Main.class);

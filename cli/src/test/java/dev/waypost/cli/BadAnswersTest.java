@@ -50,17 +50,31 @@ class BadAnswersTest {
 
     @Test
     void aLongJobIsFollowedToItsEnd() {
-        answer(202, "{`id`:`7`,`state`:`running`,`count`:10,`done`:5}");
-        answer(200, "{`id`:`7`,`state`:`running`,`count`:900,`done`:800}");
-        answer(200, "{`id`:`7`,`state`:`done`,`count`:2002,`done`:2000,`skipped`:2}");
-        assertThat(shell.run("redrive orders").rows()).containsExactly("Redrove 2,000 dead letters; skipped 2.");
+        answer(200, "{`id`:`7`,`state`:`done`,`dry_run`:true,`count`:2002}");
+        answer(202, "{`id`:`7`,`state`:`running`,`count`:2002,`done`:5}");
+        answer(200, "{`id`:`7`,`state`:`running`,`count`:2002,`done`:800}");
+        answer(200, "{`id`:`7`,`action`:`redrive`,`state`:`done`,`done`:2000,`skipped_because`:{`gone`:2}}");
+        assertThat(shell.run("redrive orders").rows())
+                .containsExactly("Redrove 2,000 dead letters; skipped 2 no longer there.");
         assertThat(requests)
-                .containsExactly("POST /api/queues/%2F/orders/redrive", "GET /api/jobs/7", "GET /api/jobs/7");
+                .containsExactly(
+                        "POST /api/queues/%2F/orders/redrive",
+                        "POST /api/jobs/7/confirm", "GET /api/jobs/7", "GET /api/jobs/7");
+    }
+
+    @Test
+    void aJobThatIsLostSightOfIsNamedSoThatItIsNotStartedAgain() {
+        answer(200, "{`id`:`7`,`state`:`done`,`dry_run`:true,`count`:9}");
+        answer(503, "{`reason`:`the broker has stopped`}");
+        assertThat(shell.run("resend --all --into orders").failure(1)).contains("'waypost confirm 7'");
     }
 
     @Test
     void aJobThatFailsSaysHowFarItCameAndWhy() {
-        answer(200, "{`id`:`7`,`state`:`failed`,`count`:9,`done`:4,`error`:`the queue\\u001b[2J is full`}");
+        answer(200, "{`id`:`7`,`state`:`done`,`dry_run`:true,`count`:9}");
+        answer(
+                200,
+                "{`id`:`7`,`action`:`resend`,`state`:`failed`,`count`:9,`done`:4,`error`:`the queue\\u001b[2J is full`}");
         Shell.Result result = shell.run("resend --all --into orders");
         assertThat(result.failure(1)).isEqualTo("waypost: the job failed: the queue\\u001b[2J is full");
         assertThat(result.output()).isEqualTo("Resent 4 messages.\n");

@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -143,12 +145,19 @@ class OperatingTest {
     }
 
     @Test
-    void delayedMessagesAreCancelledAndReleased() {
+    void delayedMessagesAreCancelledAndReleased() throws Exception {
         shell.run("queues create later").ok();
         shell.run("publish later unwanted --id unwanted --delay 2h").ok();
         shell.run("publish later wanted --delay 2h").ok();
 
-        assertThat(shell.run("cancel --id unwanted").rows()).containsExactly("Cancelled 1 delayed message.");
+        String today = LocalDate.now(ZoneOffset.UTC).toString();
+        String job = shell.run("cancel --id unwanted --dry-run --json --to", today)
+                .json()
+                .get("id")
+                .asText();
+        for (int press = 0; press < 2; press++) {
+            assertThat(shell.run("confirm", job).rows()).containsExactly("Cancelled 1 delayed message.");
+        }
         assertThat(shell.run("release --all").rows()).containsExactly("Released 1 delayed message.");
         assertThat(shell.run("consume later --wait 0").rows()).containsExactly("wanted");
     }
@@ -162,7 +171,11 @@ class OperatingTest {
         assertThat(shell.run("queues purge doomed --dry-run").rows())
                 .containsExactly("Would purge queue 'doomed', with 1 message.");
         assertThat(counted("doomed", "messages")).isOne();
-        shell.run("queues purge doomed").ok();
+        shell.run("publish doomed later --delay 1h").ok();
+        assertThat(shell.run("queues purge doomed").ok())
+                .contains("with 1 message. Its delayed messages (1) will still");
+        assertThat(shell.run("queues delete doomed").failure(1)).contains("awaits 1 delayed message; --force");
+        shell.run("cancel --queue doomed").ok();
         shell.run("queues delete doomed").ok();
         assertThat(shell.run("publish doomed x").failure(1)).contains("to no queue");
     }

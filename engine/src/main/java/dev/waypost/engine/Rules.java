@@ -5,6 +5,7 @@ import dev.waypost.engine.admin.Hosts;
 import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.alarm.Alarms;
 import dev.waypost.engine.alarm.MemoryAlarm;
+import dev.waypost.engine.bulk.BulkJobs;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.control.Control;
@@ -263,6 +264,7 @@ final class Rules {
                         state.retryTimers,
                         state.delayTimers,
                         preparations),
+                new BulkJobs(state.jobs, topology, shelf, schedule),
                 new Resends(topology, shelf, enqueuer, chronicle),
                 new Redrives(topology, queues, enqueuer, shelf, keys, chronicle),
                 delays,

@@ -3,6 +3,7 @@ package dev.waypost.engine;
 import dev.waypost.engine.access.Permissions;
 import dev.waypost.engine.access.Users;
 import dev.waypost.engine.budget.StateMemory;
+import dev.waypost.engine.bulk.StoredJobs;
 import dev.waypost.engine.delay.DelayedCounts;
 import dev.waypost.engine.delay.DelayedIds;
 import dev.waypost.engine.fact.FactKind;
@@ -42,6 +43,7 @@ public final class State {
     public final Permissions permissions;
     public final Policies policies;
     public final Webhooks webhooks;
+    public final StoredJobs jobs;
     public final Topology topology;
     public final Queues queues;
     public final Staging staging;
@@ -68,6 +70,7 @@ public final class State {
         topology = new Topology(recorder, tallies, memory);
         webhooks = new Webhooks(recorder, topology, memory);
         queues = new Queues(recorder, store.pages(), agenda, tallies, memory);
+        jobs = new StoredJobs(recorder, topology, memory);
         staging = new Staging(recorder);
         keyHolds = new KeyHolds(recorder);
         delayedIds = new DelayedIds(recorder);
@@ -127,6 +130,9 @@ public final class State {
             case PREPARATION_CHECKED -> PreparationFacts.Checked.read(in).applyTo(preparations);
             case PREPARED_SET_ASIDE -> PreparationFacts.SetAside.read(in).applyTo(preparations);
             case PREPARATION_CLOSED -> PreparationFacts.Closed.read(in).applyTo(preparations);
+            case JOB_SAVED -> StoredJobs.Saved.read(in).applyTo(jobs);
+            case JOB_SET_CHANGED -> StoredJobs.SetChanged.read(in).applyTo(jobs);
+            case JOB_FORGOTTEN -> StoredJobs.Forgotten.read(in).applyTo(jobs);
             case NOTED -> {}
         }
     }
@@ -145,6 +151,7 @@ public final class State {
         delayedIds.describe(snapshot, Wheel.firedUpToMillis(delayTimers));
         delayedCounts.describe(snapshot);
         preparations.describe(snapshot);
+        jobs.describe(snapshot);
         lists.describe(snapshot);
         return snapshot;
     }

@@ -37,7 +37,7 @@ public final class History {
         this.catalog = new Catalog(store);
         this.indexThread = indexThread;
         this.readThreads = readThreads;
-        this.jobs = new Jobs(jobThreads, this::open);
+        this.jobs = new Jobs(desk, jobThreads, this::open);
     }
 
     /** Has the index catch up, so that the next search need not wait for that. Returns at once. */

@@ -6,12 +6,16 @@ import dev.waypost.engine.access.PasswordHash;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
 import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.budget.WorkMemory;
+import dev.waypost.engine.bulk.BulkJob;
+import dev.waypost.engine.bulk.JobCounts;
 import dev.waypost.engine.chronicle.Party;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.message.Property;
+import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.history.job.Action;
-import dev.waypost.history.job.Job;
+import dev.waypost.history.job.Jobs;
 import dev.waypost.history.search.Cursor;
 import dev.waypost.history.search.Filter;
 import dev.waypost.history.search.Search;
@@ -24,6 +28,7 @@ import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** History over an engine with tiny segments, so that a few messages seal, index and compact them. */
@@ -31,7 +36,9 @@ public final class Archive implements Desk {
     static final FieldTable NO_HEADERS = FieldTable.EMPTY;
 
     final TestBroker broker;
+    private final WorkMemory memory = new WorkMemory(1 << 20);
     private History history;
+    private long questionsLeft = Long.MAX_VALUE;
 
     Archive(long historyBytes) {
         StoreSettings settings =
@@ -89,10 +96,29 @@ public final class Archive implements Desk {
                 .toList();
     }
 
-    Job run(Action action) {
-        Job job = history.jobs().start(new Party("ann", "a test", ""), TestBroker.HOST, action, false);
-        assertThat(job.failure()).isNull();
-        return job;
+    JobCounts run(Action<?> action) {
+        BulkJob job = run(create(action, false));
+        assertThat(job.phase()).as(job.error()).isEqualTo(BulkJob.Phase.DONE);
+        return job.counts();
+    }
+
+    String create(Action<?> action, boolean dryRun) {
+        return ask(office -> Jobs.create(office, new Party("ann", "a test", ""), TestBroker.HOST, action, dryRun))
+                .id();
+    }
+
+    BulkJob run(String id) {
+        history.jobs().run(id).join();
+        return job(id);
+    }
+
+    BulkJob job(String id) {
+        return broker.ask(office -> Optional.ofNullable(office.jobs().find(id))).orElse(null);
+    }
+
+    /** After so many more questions to the engine, the broker counts as stopped until it is started again. */
+    void stopAfter(int questions) {
+        questionsLeft = questions;
     }
 
     public List<String> files(String suffix) {
@@ -103,7 +129,15 @@ public final class Archive implements Desk {
 
     @Override
     public <T> T ask(Function<Office, T> work) {
+        if (questionsLeft-- <= 0) {
+            throw ReplyCode.INTERNAL_ERROR.because("the broker has stopped");
+        }
         return broker.ask(work);
+    }
+
+    @Override
+    public WorkMemory memory() {
+        return memory;
     }
 
     @Override
@@ -118,11 +152,12 @@ public final class Archive implements Desk {
 
     @Override
     public boolean isRunning() {
-        return true;
+        return questionsLeft > 0;
     }
 
     /** Reading happens on the test's thread here, which the engine must not overtake in mid-access. */
     private void open() {
+        questionsLeft = Long.MAX_VALUE;
         broker.disk().whileBusy(() -> {});
         history = new History(broker.store(), this, Runnable::run, Runnable::run, Runnable::run);
     }

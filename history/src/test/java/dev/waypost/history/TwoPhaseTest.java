@@ -4,9 +4,9 @@ import static dev.waypost.engine.harness.Samples.identified;
 import static dev.waypost.engine.harness.Samples.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.bulk.JobCounts;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.history.job.Job;
 import dev.waypost.history.job.Resend;
 import dev.waypost.history.job.Selection;
 import dev.waypost.history.search.Filter;
@@ -102,10 +102,10 @@ class TwoPhaseTest {
         decide("rollback", "dropped");
         Filter ofQueue = new Filter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null);
 
-        Job job = archive.run(new Resend(new Selection(null, ofQueue), "again"));
+        JobCounts job = archive.run(new Resend(new Selection(null, ofQueue), "again"));
 
         assertThat(client.drain("again")).containsExactly("committed");
-        assertThat(job.skipped()).isEqualTo(3);
+        assertThat(job.skippedInAll()).isEqualTo(3);
     }
 
     private void start(long historyBytes) {

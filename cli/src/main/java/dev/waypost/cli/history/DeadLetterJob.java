@@ -39,8 +39,8 @@ public abstract class DeadLetterJob extends JobCommand {
     @Option(names = "--all", order = 4, description = "Every dead letter. Discard needs it, or else a choice.")
     private boolean all;
 
-    DeadLetterJob(Terminal terminal, String action, String past) {
-        super(terminal, action, past, "dead letter");
+    DeadLetterJob(Terminal terminal, String action) {
+        super(terminal, action);
     }
 
     @Override
@@ -66,7 +66,7 @@ public abstract class DeadLetterJob extends JobCommand {
     @Command(description = "Sends dead letters back to the queues that they died in.")
     public static final class Redrive extends DeadLetterJob {
         public Redrive(Terminal terminal) {
-            super(terminal, "redrive", "Redrove");
+            super(terminal, "redrive");
         }
     }
 
@@ -74,7 +74,7 @@ public abstract class DeadLetterJob extends JobCommand {
     @Command(description = "Drops dead letters.")
     public static final class Discard extends DeadLetterJob {
         public Discard(Terminal terminal) {
-            super(terminal, "discard", "Discarded");
+            super(terminal, "discard");
         }
     }
 }

@@ -7,30 +7,19 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.api.HostCommand;
 import dev.waypost.cli.api.Route;
 import dev.waypost.cli.terminal.DryRun;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Progress;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import picocli.CommandLine.Mixin;
 
-/** A command that starts a job in the broker and follows it to its end. Ctrl-C stops the job. */
+/** A bulk action. It always begins as a dry run, so that the job has a name before it changes anything. */
 abstract class JobCommand extends HostCommand {
-    private static final long POLL_MILLIS = 250;
-
     @Mixin
     private final DryRun dryRun = new DryRun();
 
     private final String action;
-    private final String past;
-    private final String noun;
 
-    JobCommand(Terminal terminal, String action, String past, String noun) {
+    JobCommand(Terminal terminal, String action) {
         super(terminal);
         this.action = action;
-        this.past = past;
-        this.noun = noun;
     }
 
     final String action() {
@@ -42,66 +31,16 @@ abstract class JobCommand extends HostCommand {
     }
 
     final void runJob(Route route, ObjectNode request) {
-        JsonNode job = api().post(route, request.put("dry_run", dryRun.isOn()));
-        if (isRunning(job)) {
-            job = follow(Route.of("jobs/{}", field(job, "id")));
+        JobClient client = new JobClient(api(), terminal);
+        JsonNode job = client.dryRun(route, request);
+        boolean isCounted = field(job, "state").equals("done");
+        if (isCounted && !dryRun.isOn()) {
+            job = client.confirm(field(job, "id"));
         }
-        answer(job, summary(job));
-        if (!field(job, "state").equals("done")) {
-            throw Failure.of(
-                    job.hasNonNull("error") ? "the job failed: " + field(job, "error") : "the job was stopped");
+        answer(job, JobReport.summary(job));
+        JobClient.requireSuccess(job);
+        if (dryRun.isOn() && JobReport.affected(job) > 0) {
+            terminal.note("To %s exactly these: waypost confirm %s".formatted(action, field(job, "id")));
         }
-    }
-
-    private JsonNode follow(Route route) {
-        Thread stopper = new Thread(() -> stop(route));
-        Runtime.getRuntime().addShutdownHook(stopper);
-        try (Progress progress = terminal.progress()) {
-            while (true) {
-                JsonNode job = api().get(route);
-                if (!isRunning(job)) {
-                    return job;
-                }
-                progress.update(() -> "Found %s so far, and done %s"
-                        .formatted(
-                                Words.count(job.path("count").asLong(), noun),
-                                Words.number(job.path("done").asLong())));
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
-            }
-        } finally {
-            forget(stopper);
-        }
-    }
-
-    private void stop(Route route) {
-        try {
-            terminal.note("Stopped the job. " + summary(api().delete(route)));
-        } catch (Failure failed) {
-            terminal.note("waypost: the job may still be running: " + failed.getMessage());
-        }
-    }
-
-    private static void forget(Thread stopper) {
-        try {
-            Runtime.getRuntime().removeShutdownHook(stopper);
-        } catch (IllegalStateException exiting) {
-            // The stopper is at work, and has the last word. The JVM ends when it has.
-            while (true) {
-                LockSupport.park();
-            }
-        }
-    }
-
-    private String summary(JsonNode job) {
-        long skipped = job.path("skipped").asLong();
-        long affected = dryRun.isOn()
-                ? job.path("count").asLong() - skipped
-                : job.path("done").asLong();
-        return dryRun.verb(action, past) + " " + Words.count(affected, noun)
-                + (skipped == 0 ? "." : "; skipped " + Words.number(skipped) + ".");
-    }
-
-    private static boolean isRunning(JsonNode job) {
-        return field(job, "state").equals("running");
     }
 }

@@ -26,8 +26,8 @@ public abstract class MessageJob extends JobCommand {
     @Option(names = "--all", order = 20, description = "Choose every message.")
     private boolean all;
 
-    MessageJob(Terminal terminal, String action, String past, String noun) {
-        super(terminal, action, past, noun);
+    MessageJob(Terminal terminal, String action) {
+        super(terminal, action);
     }
 
     @Override
@@ -64,7 +64,7 @@ public abstract class MessageJob extends JobCommand {
         private String target = "";
 
         public Resend(Terminal terminal) {
-            super(terminal, "resend", "Resent", "message");
+            super(terminal, "resend");
         }
 
         @Override
@@ -77,7 +77,7 @@ public abstract class MessageJob extends JobCommand {
     @Command(description = "Drops delayed messages before they are due.")
     public static final class Cancel extends MessageJob {
         public Cancel(Terminal terminal) {
-            super(terminal, "cancel", "Cancelled", "delayed message");
+            super(terminal, "cancel");
         }
     }
 
@@ -85,7 +85,7 @@ public abstract class MessageJob extends JobCommand {
     @Command(description = "Delivers delayed messages now.")
     public static final class Release extends MessageJob {
         public Release(Terminal terminal) {
-            super(terminal, "release", "Released", "delayed message");
+            super(terminal, "release");
         }
     }
 }

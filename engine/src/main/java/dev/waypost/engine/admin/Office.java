@@ -1,6 +1,7 @@
 package dev.waypost.engine.admin;
 
 import dev.waypost.engine.alarm.Alarms;
+import dev.waypost.engine.bulk.BulkJobs;
 import dev.waypost.engine.deadletter.Redrives;
 import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.policy.Governor;
@@ -25,6 +26,7 @@ public record Office(
         Connections connections,
         Queues queues,
         Rosters rosters,
+        BulkJobs jobs,
         Resends resends,
         Redrives redrives,
         Delays delays,

@@ -43,7 +43,10 @@ public enum FactKind {
     PREPARED_SET_ASIDE(37),
     PREPARATION_CLOSED(38),
     QUEUE_OWNER_SET(39),
-    TTL_RAISES_SET(40);
+    TTL_RAISES_SET(40),
+    JOB_SAVED(41),
+    JOB_SET_CHANGED(42),
+    JOB_FORGOTTEN(43);
 
     private static final IntFunction<FactKind> BY_CODE = Codes.lookUp(values(), FactKind::code);
 

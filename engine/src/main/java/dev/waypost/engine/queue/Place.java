@@ -26,11 +26,11 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
         this(priority, offset, entry, 0, 0);
     }
 
-    static Place read(Decoder in) {
+    public static Place read(Decoder in) {
         return new Place(in.smallNumber(), in.number(), Entry.read(in), in.smallNumber(), in.smallNumber());
     }
 
-    void writeTo(Encoder out) {
+    public void writeTo(Encoder out) {
         entry.writeTo(out.number(priority).number(offset));
         out.number(failures).number(marks);
     }

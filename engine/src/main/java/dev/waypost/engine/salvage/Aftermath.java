@@ -75,6 +75,8 @@ final class Aftermath implements FactReader {
             case PREPARED_SET_ASIDE -> () -> setAside(PreparationFacts.SetAside.read(in));
             case PREPARATION_CLOSED -> () -> close(PreparationFacts.Closed.read(in));
             case NOTED -> () -> note(Note.read(in));
+            // A salvaged folder has no jobs: their sets may name messages that are lost.
+            case JOB_SAVED, JOB_SET_CHANGED, JOB_FORGOTTEN -> () -> {};
             // These count from what is lost, are worked out anew, or are only in checkpoints.
             case LIST_ADVANCED,
                     STAGED,

@@ -1,19 +1,30 @@
 package dev.waypost.history.job;
 
 import dev.waypost.engine.access.Right;
-import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.history.search.DeadLetters;
+import dev.waypost.history.story.Reading;
+import dev.waypost.history.story.Stored;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.Extent;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Takes dead letters out of a queue, in its order: back to the queues that they died in, or for good. */
-public final class Clear extends Action {
+/**
+ * Takes dead letters out of a queue, in its order: back to the queues that they died in, or for good. Its groups are
+ * those queues.
+ */
+public final class Clear extends Action<Clear.Letter> {
+    static final String REDRIVE = "redrive";
+    static final String DISCARD = "discard";
+
     private final String queue;
     private final Choice choice;
     private final boolean redrive;
@@ -24,14 +35,24 @@ public final class Clear extends Action {
         this.redrive = redrive;
     }
 
-    @Override
-    String name() {
-        return redrive ? "redrive" : "discard";
+    static Clear read(Decoder in, boolean redrive) {
+        return new Clear(in.text(), Choice.read(in), redrive);
     }
 
     @Override
-    void carryOut(Steps steps) {
-        DeadLetters letters = new DeadLetters(steps.reading(), queue);
+    String name() {
+        return redrive ? REDRIVE : DISCARD;
+    }
+
+    @Override
+    void writeTo(Encoder out) {
+        choice.writeTo(out.text(queue));
+    }
+
+    @Override
+    void find(SetBuilder<Letter> set) {
+        Reading reading = set.reading();
+        DeadLetters letters = new DeadLetters(reading, queue);
         if (letters.isExclusive()) {
             throw ReplyCode.ACCESS_REFUSED.because(
                     "queue '%s' is exclusive, so its messages are for its owner alone".formatted(letters.queue()));
@@ -41,37 +62,58 @@ public final class Clear extends Action {
             throw Refusal.preconditionFailed("queue '%s' holds no dead letters; to discard those of '%s', name that"
                     .formatted(queue, letters.queue()));
         }
-        // A first pass counts them, and finds a missing permission before anything has moved.
+        Map<String, Boolean> mayReturnTo = new HashMap<>();
         letters.forEach(letter -> {
-            if (choice.takes(letter)) {
-                if (redrive) {
-                    steps.reading()
-                            .permission()
-                            .requireOnQueue(Right.WRITE, letter.kind().diedIn());
+            if (set.predates(letter.stored().blob().address()) && choice.takes(letter)) {
+                String diedIn = letter.kind().diedIn();
+                if (redrive && !mayReturnTo.computeIfAbsent(diedIn, name -> mayReturnTo(name, reading))) {
+                    set.skip(Skip.QUEUE_DELETED);
+                } else {
+                    set.count(diedIn);
+                    set.add(new Letter(letters.queueId(), letter.resident().place()));
                 }
-                steps.job().found();
             }
-            return steps.mayGoOn();
+            return set.report();
         });
-        if (!steps.job().isDryRun() && steps.mayGoOn()) {
-            letters.forEach(letter -> !choice.takes(letter)
-                    || steps.add(
-                            redrive ? letter.stored().blob().sizeBytes() : 0,
-                            step(letters.queueId(), letter, steps.signature())));
-        }
     }
 
-    private Predicate<Office> step(long queueId, DeadLetters.Letter letter, Signature by) {
-        return office -> {
-            Queue from = office.queues().find(queueId);
-            Place place = letter.resident().place();
-            return from != null
-                    && (redrive
-                            ? office.redrives()
-                                    .redrive(from, place, letter.stored().message(), by)
-                            : office.redrives().discard(from, place, by));
-        };
+    /** Refuses a user who may not write to the queue. False if there is no such queue. */
+    private static boolean mayReturnTo(String queue, Reading reading) {
+        reading.permission().requireOnQueue(Right.WRITE, queue);
+        return reading.desk().ask(office -> office.queues().find(reading.host(), queue) != null);
     }
+
+    @Override
+    void writeTarget(Letter letter, Encoder out) {
+        letter.place().writeTo(out.number(letter.queueId()));
+    }
+
+    @Override
+    Letter readTarget(Decoder in) {
+        return new Letter(in.number(), Place.read(in));
+    }
+
+    @Override
+    Extent blobOf(Letter letter) {
+        return letter.place().entry().extent();
+    }
+
+    @Override
+    Step stepFor(Letter letter, Stored stored, Reading reading, Signature by) {
+        Place place = letter.place();
+        return new Step(redrive ? stored.blob().sizeBytes() : 0, office -> {
+            Queue from = office.queues().find(letter.queueId());
+            if (from == null || !from.isQueued(place)) {
+                return Skip.GONE;
+            }
+            if (!redrive) {
+                return office.redrives().discard(from, place, by) ? null : Skip.GONE;
+            }
+            return office.redrives().redrive(from, place, stored.message(), by) ? null : Skip.QUEUE_DELETED;
+        });
+    }
+
+    record Letter(long queueId, Place place) {}
 
     /** Which letters. A part that is null takes all. */
     public record Choice(
@@ -80,6 +122,20 @@ public final class Clear extends Action {
             @Nullable String reason,
             @Nullable String error,
             long toMillis) {
+        static Choice read(Decoder in) {
+            return new Choice(
+                    in.optional(refs -> Set.copyOf(refs.list(Decoder::number))),
+                    in.optional(Decoder::text),
+                    in.optional(Decoder::text),
+                    in.optional(Decoder::text),
+                    in.number());
+        }
+
+        void writeTo(Encoder out) {
+            out.optional(refs, (given, list) -> list.list(given, (ref, item) -> item.number(ref)));
+            out.optionalText(diedIn).optionalText(reason).optionalText(error).number(toMillis);
+        }
+
         public boolean takesAll() {
             return equals(new Choice(null, null, null, null, Long.MAX_VALUE));
         }

@@ -1,69 +1,106 @@
 package dev.waypost.history.job;
 
+import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.bulk.BulkJob;
+import dev.waypost.engine.bulk.BulkJob.Phase;
+import dev.waypost.engine.bulk.JobOrder;
 import dev.waypost.engine.chronicle.Party;
-import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.history.story.Desk;
 import dev.waypost.history.story.Reading;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs jobs, and remembers the latest. */
+/** Does the work of the jobs that the engine keeps. */
 public final class Jobs {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
-    private static final int MAX_RUNNING = 16;
-    private static final int MAX_REMEMBERED = 256;
 
+    private final Desk desk;
     private final Executor threads;
     private final BiFunction<String, String, Reading> readings;
-    private final Map<String, Job> byId = new LinkedHashMap<>();
 
     /** A reading is made from the names of a user and a virtual host. */
-    public Jobs(Executor threads, BiFunction<String, String, Reading> readings) {
+    public Jobs(Desk desk, Executor threads, BiFunction<String, String, Reading> readings) {
+        this.desk = desk;
         this.threads = threads;
         this.readings = readings;
     }
 
-    /** The party is the user who asks, and where from. */
-    public synchronized Job start(Party by, String host, Action action, boolean dryRun) {
-        if (byId.values().stream()
-                        .filter(job -> job.phase() == Job.Phase.RUNNING)
-                        .count()
-                >= MAX_RUNNING) {
-            throw ReplyCode.RESOURCE_ERROR.because(MAX_RUNNING + " jobs are running or waiting already");
-        }
-        if (byId.size() == MAX_REMEMBERED) {
-            byId.values().stream()
-                    .filter(job -> job.phase() != Job.Phase.RUNNING)
-                    .findFirst()
-                    .ifPresent(job -> byId.remove(job.id()));
-        }
-        Job job = new Job(action.name(), by.user(), dryRun);
-        byId.put(job.id(), job);
-        threads.execute(() -> run(job, action, by, host));
-        return job;
+    /** For the engine's thread; {@link #run} has to follow. The party is the user who asks, and where from. */
+    public static BulkJob create(Office office, Party by, String host, Action<?> action, boolean dryRun) {
+        long rights = Reading.hashOfRights(office, office.accounts().requirePermission(by.user(), host));
+        Encoder request = new Encoder();
+        action.writeTo(request);
+        String id = UUID.randomUUID().toString();
+        return office.jobs()
+                .create(
+                        host,
+                        request.toByteArray(),
+                        blob -> new JobOrder(id, host, by, action.name(), blob, rights),
+                        dryRun);
     }
 
-    public synchronized @Nullable Job find(String id) {
-        return byId.get(id);
+    /**
+     * Call it once when a job has been created, and once when it has been confirmed.
+     *
+     * @return completes when the job is no longer active, with the refusal that ended it, if one did
+     */
+    public CompletableFuture<Optional<Refusal>> run(String id) {
+        return CompletableFuture.supplyAsync(() -> work(id), threads);
     }
 
-    private void run(Job job, Action action, Party by, String host) {
+    /** Goes on with the jobs that a restart or a change of leader has interrupted. Returns at once. */
+    public void resume() {
+        var unused = CompletableFuture.runAsync(
+                () -> desk.ask(office -> office.jobs().interrupted()).forEach(id -> threads.execute(() -> work(id))),
+                threads);
+    }
+
+    private Optional<Refusal> work(String id) {
         try {
-            Steps steps = new Steps(readings.apply(by.user(), host), job, new Signature(by));
-            action.carryOut(steps);
-            steps.flush();
-            job.end(null);
+            desk.ask(office -> Optional.ofNullable(office.jobs().find(id)))
+                    .filter(job -> job.phase().isActive())
+                    .ifPresent(this::carryOut);
+            return Optional.empty();
+        } catch (Progress.Halted halted) {
+            return Optional.empty();
         } catch (RuntimeException failure) {
-            if (!(failure instanceof Refusal)) {
-                LOG.warn("a job to {} failed", action.name(), failure);
+            // What fails because the broker is stopping is left for the next start.
+            if (desk.isRunning()) {
+                fail(id, failure);
             }
-            job.end(failure);
+            return failure instanceof Refusal refusal ? Optional.of(refusal) : Optional.empty();
         }
+    }
+
+    private void carryOut(BulkJob job) {
+        JobOrder order = job.order();
+        Reading reading = readings.apply(order.by().user(), order.host());
+        Action<?> action =
+                Action.read(order.action(), new Decoder(reading.contents().require(order.request())));
+        Progress progress = new Progress(desk, job);
+        if (job.phase() == Phase.COUNTING) {
+            new SetBuilder<>(action, reading, progress).build();
+        }
+        if (progress.job().phase() == Phase.RUNNING) {
+            new Execution<>(action, reading, progress).run();
+        }
+    }
+
+    private void fail(String id, RuntimeException failure) {
+        if (!(failure instanceof Refusal)) {
+            LOG.warn("job {} failed", id, failure);
+        }
+        String error = Objects.requireNonNullElse(failure.getMessage(), "the broker's log has the cause");
+        desk.ask(office -> Optional.ofNullable(office.jobs().find(id))
+                .map(job -> office.jobs().fail(job, error)));
     }
 }

@@ -1,16 +1,21 @@
 package dev.waypost.history.job;
 
+import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.history.search.Cursor;
 import dev.waypost.history.search.Filter;
 import dev.waypost.history.search.Refs;
 import dev.waypost.history.search.Search;
 import dev.waypost.history.story.Story;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -19,40 +24,70 @@ import org.jspecify.annotations.Nullable;
 public record Selection(@Nullable List<Long> refs, Filter filter) {
     private static final int MAX_MESSAGES = 1_000_000;
 
-    /** Finds and counts them all before any is acted on, and returns what is to be kept of each, oldest first. */
-    <T> List<T> find(Steps steps, Function<Story, @Nullable T> keep) {
-        List<T> kept = new ArrayList<>();
-        Consumer<Story> take = story -> {
-            T part = keep.apply(story);
-            steps.job().found();
-            if (steps.job().count() > MAX_MESSAGES) {
-                throw Refusal.preconditionFailed(
-                        "more than %d messages match; narrow the filter".formatted(MAX_MESSAGES));
-            }
-            if (part == null) {
-                steps.job().finished(false);
-            } else if (!steps.job().isDryRun()) {
-                kept.add(part);
-            }
-        };
+    static Selection read(Decoder in) {
+        return new Selection(in.optional(refs -> refs.list(Decoder::number)), Filter.read(in));
+    }
+
+    void writeTo(Encoder out) {
+        filter.writeTo(out.optional(refs, (given, list) -> list.list(given, (ref, item) -> item.number(ref))));
+    }
+
+    /**
+     * Adds the targets to the set, oldest first. They are found in another order, so they wait in memory to be sorted.
+     *
+     * @param targetBytes the heap that each takes meanwhile
+     * @param choose counts the message in the set, and returns its target; or skips it there, and returns null
+     */
+    <T> void addTo(SetBuilder<T> set, Action<T> action, int targetBytes, Function<Story, @Nullable T> choose) {
+        List<T> targets = new ArrayList<>();
+        AtomicReference<Refusal> outOfMemory = new AtomicReference<>();
+        try (Account memory = set.reading().desk().memory().open(outOfMemory::set)) {
+            memory.belongTo(set.reading().host());
+            forEach(set, story -> {
+                T target = choose.apply(story);
+                if (target != null) {
+                    targets.add(target);
+                    memory.add(targetBytes);
+                }
+                Refusal refusal = outOfMemory.get();
+                if (refusal != null) {
+                    throw refusal;
+                }
+                if (set.found() > MAX_MESSAGES) {
+                    throw Refusal.preconditionFailed(
+                            "more than %d messages match; narrow the filter".formatted(MAX_MESSAGES));
+                }
+            });
+            targets.sort(
+                    Comparator.comparingLong(target -> action.blobOf(target).address()));
+            targets.forEach(set::add);
+        }
+    }
+
+    private void forEach(SetBuilder<?> set, Consumer<Story> visitor) {
         if (refs == null) {
             Search.run(
-                    steps.reading(),
+                    set.reading(),
                     filter,
                     Cursor.START,
                     story -> {
-                        take.accept(story);
+                        if (set.predates(story.ref())) {
+                            visitor.accept(story);
+                        }
                         return true;
                     },
-                    steps::mayGoOn);
-        } else {
-            Refs found = new Refs(steps.reading(), Set.copyOf(refs));
-            new TreeSet<>(refs)
-                    .descendingSet().stream()
-                            .takeWhile(ref -> steps.mayGoOn())
-                            .forEach(ref -> take.accept(found.storyOf(ref)));
+                    set::report);
+            return;
         }
-        Collections.reverse(kept);
-        return steps.mayGoOn() ? kept : List.of();
+        Refs found = new Refs(set.reading(), Set.copyOf(refs));
+        // A message is also known by the addresses of its copies.
+        Set<Long> seen = new HashSet<>();
+        for (long ref : new TreeSet<>(refs)) {
+            Story story = found.storyOf(ref);
+            if (seen.add(story.ref())) {
+                visitor.accept(story);
+            }
+            set.report();
+        }
     }
 }

@@ -10,6 +10,8 @@ import dev.waypost.history.story.BodyAccess;
 import dev.waypost.history.story.Contents;
 import dev.waypost.history.story.State;
 import dev.waypost.history.story.Story;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -39,6 +41,26 @@ public record Filter(
         @Nullable String text) {
     public static final Filter ALL =
             new Filter(null, null, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null);
+
+    public static Filter read(Decoder in) {
+        return new Filter(
+                in.optional(Decoder::text),
+                in.optional(Decoder::text),
+                in.optional(Decoder::text),
+                in.optional(Decoder::text),
+                in.optional(Decoder::text),
+                in.optional(Decoder::text),
+                in.optional(state -> State.valueOf(state.text())),
+                in.number(),
+                in.number(),
+                in.optional(Decoder::text));
+    }
+
+    public void writeTo(Encoder out) {
+        out.optionalText(any).optionalText(id).optionalText(key).optionalText(correlation);
+        out.optionalText(exchange).optionalText(queue).optionalText(state == null ? null : state.name());
+        out.number(fromMillis).number(toMillis).optionalText(text);
+    }
 
     public Filter inState(State other) {
         return new Filter(any, id, key, correlation, exchange, queue, other, fromMillis, toMillis, text);

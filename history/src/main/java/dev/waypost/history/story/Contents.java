@@ -3,6 +3,7 @@ package dev.waypost.history.story;
 import dev.waypost.engine.chronicle.Party;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import java.util.Comparator;
@@ -28,6 +29,15 @@ public final class Contents {
     public @Nullable Stored read(Extent blob) {
         byte[] bytes = blobs.readPresent(List.of(blob)).get(blob.address());
         return bytes == null ? null : new Stored(blob, Message.ofStored(bytes));
+    }
+
+    /** A blob that something keeps live. */
+    public byte[] require(Extent blob) {
+        byte[] bytes = blobs.read(blob);
+        if (bytes == null) {
+            throw ReplyCode.INTERNAL_ERROR.because("the journal is damaged at address " + blob.address());
+        }
+        return bytes;
     }
 
     /** Reads the messages of many things a few at a time, for as long as the visitor returns true. */

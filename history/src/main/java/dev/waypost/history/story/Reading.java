@@ -3,10 +3,12 @@ package dev.waypost.history.story;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
 import dev.waypost.engine.admin.Office;
+import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.roster.Resident;
 import dev.waypost.engine.roster.Roster;
 import dev.waypost.history.index.Edition;
+import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.BlobReader;
 import java.util.HashSet;
 import java.util.List;
@@ -50,10 +52,12 @@ public final class Reading {
         return rights.permission();
     }
 
-    /** Whether the user's permission and tags still give what they gave when the reading began. */
-    public boolean isStillAllowed(Office office) {
-        Permission present = office.accounts().findPermission(permission().user(), host());
-        return present != null && rights.equals(Rights.of(office, present));
+    /** Changes when the permission does, or the part of its user's tags that matters to history. */
+    public static long hashOfRights(Office office, Permission permission) {
+        Encoder rights = new Encoder().flag(Rights.of(office, permission).hasTag());
+        Stream.of(permission.configure(), permission.write(), permission.read())
+                .forEach(pattern -> rights.text(pattern.toString()));
+        return Fingerprint.of(rights.toByteArray()).high();
     }
 
     public String host() {

@@ -1,63 +1,61 @@
 package dev.waypost.http.history;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.history.job.Action;
 import dev.waypost.history.job.Clear;
 import dev.waypost.history.job.EndDelay;
-import dev.waypost.history.job.Job;
-import dev.waypost.history.job.Jobs;
 import dev.waypost.history.job.Resend;
 import dev.waypost.history.job.Selection;
 import dev.waypost.history.search.Filter;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
-import dev.waypost.http.json.Json;
 import dev.waypost.http.route.Access;
 import dev.waypost.http.route.Call;
-import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
-/** The routes of bulk actions and their jobs. */
+/** The routes that start bulk actions. */
 public final class Acting {
-    /** A job that ends within this time is answered with its outcome, and needs no following. */
-    private static final long WAIT_MILLIS = 2000;
-
     private static final int MAX_REFS = 10_000;
     private static final Field<List<Long>> REFS = Field.number(
-                    "refs", 0, Long.MAX_VALUE, "The messages, by the 'ref' that a search gave")
+                    "refs",
+                    0,
+                    Long.MAX_VALUE,
+                    "The messages, by their 'ref'; or single dead letters, by their 'letter'")
             .list(MAX_REFS);
     private static final Field<Input> FILTER =
             Field.object("filter", "All messages that this search finds", Filters.FIELDS.toArray(Field<?>[]::new));
     private static final Field<String> TARGET =
             Field.shortText("queue", "The queue to put them into").required();
-    private static final Field<Boolean> DRY_RUN =
-            Field.flag("dry_run", "Only count").orElse(false);
+    private static final Field<Boolean> DRY_RUN = Field.flag(
+                    "dry_run", "Only count, and fix the set for a confirmation")
+            .orElse(false);
     private static final Field<Boolean> ALL = Field.flag(
                     "all", "Every dead letter. A discard needs it, or else a choice")
             .orElse(false);
     private static final Field<String> DIED_IN = Field.shortText("died_in", "Only those that died in this queue");
     private static final Field<String> REASON = Field.shortText("reason", "Only those that died for this reason");
     private static final Field<String> ERROR = Field.text("error", 8192, "Only those whose error has this first line");
-    private static final Field<Long> DIED_BY = Field.time("to", "Only those that died no later than this");
+    private static final Field<Long> DIED_BY = Field.endTime("to", "Only those that died no later than this");
     private static final String MESSAGES = "/api/messages/{vhost}";
     private static final String QUEUE = "/api/queues/{vhost}/{name}";
-    private static final String JOB = "/api/jobs/{id}";
 
-    private final Jobs jobs;
+    private final JobRoutes jobs;
 
     public Acting(Desk desk) {
-        this.jobs = desk.backstage().history().jobs();
+        this.jobs = new JobRoutes(desk);
     }
 
     public List<Route> routes() {
+        return Stream.concat(actions().stream(), jobs.routes().stream()).toList();
+    }
+
+    private List<Route> actions() {
         return List.of(
                 Route.post(
                                 MESSAGES + "/resend",
@@ -80,11 +78,7 @@ public final class Acting {
                         .to(call -> clear(call, true)),
                 Route.post(QUEUE + "/discard", Access.MANAGEMENT, "Removes dead letters")
                         .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, ALL, DRY_RUN)
-                        .to(call -> clear(call, false)),
-                Route.get(JOB, Access.MANAGEMENT, "The progress of a bulk action")
-                        .to(call -> CompletableFuture.completedFuture(Reply.json(json(jobOf(call))))),
-                Route.delete(JOB, Access.MANAGEMENT, "Stops a bulk action. What it has done stays done")
-                        .to(this::stop));
+                        .to(call -> clear(call, false)));
     }
 
     private static Selection selection(Call call) {
@@ -116,53 +110,7 @@ public final class Acting {
         return start(call, new Clear(call.path("name"), choice, redrive));
     }
 
-    private CompletableFuture<Reply> start(Call call, Action action) {
-        Job job =
-                jobs.start(call.party(), call.virtualHost(), action, call.json().get(DRY_RUN));
-        call.audit("job " + job.id() + " " + call.json().raw());
-        return job.whenEnded()
-                .completeOnTimeout(job, WAIT_MILLIS, TimeUnit.MILLISECONDS)
-                .thenApply(Acting::firstAnswer);
-    }
-
-    /** A job that was refused before it changed anything is a request that was refused. */
-    private static Reply firstAnswer(Job job) {
-        if (job.failure() instanceof Refusal refusal && job.done() == 0) {
-            throw refusal;
-        }
-        return job.phase() == Job.Phase.RUNNING
-                ? Reply.json(202, json(job)).withHeader("Location", "/api/jobs/" + job.id())
-                : Reply.json(json(job));
-    }
-
-    private CompletableFuture<Reply> stop(Call call) {
-        Job job = jobOf(call);
-        job.stop();
-        return job.whenEnded()
-                .completeOnTimeout(job, WAIT_MILLIS, TimeUnit.MILLISECONDS)
-                .thenApply(stopped -> Reply.json(json(stopped)));
-    }
-
-    private Job jobOf(Call call) {
-        Job job = jobs.find(call.path("id"));
-        if (job == null
-                || !(job.user().equals(call.caller().name()) || call.caller().is(Access.ADMINISTRATOR))) {
-            throw HttpError.notFound("no such job; a restart ends jobs and forgets them");
-        }
-        return job;
-    }
-
-    private static ObjectNode json(Job job) {
-        // The phase is read first, so that the counts of a job that has ended are its last.
-        ObjectNode json = Json.object()
-                .put("id", job.id())
-                .put("action", job.action())
-                .put("dry_run", job.isDryRun())
-                .put("state", Stories.word(job.phase()));
-        RuntimeException failure = job.failure();
-        return json.put("count", job.count())
-                .put("done", job.done())
-                .put("skipped", job.skipped())
-                .put("error", failure == null ? null : failure.getMessage());
+    private CompletableFuture<Reply> start(Call call, Action<?> action) {
+        return jobs.start(call, action, call.json().get(DRY_RUN));
     }
 }

@@ -124,10 +124,8 @@ class BulkActionsTest extends BrowserTest {
         client.send("payments", "a");
         client.kill("payments", "bank is down");
         AtomicBoolean stopped = new AtomicBoolean();
-        tab.page().route("**/redrive", route -> {
-            boolean dryRun = route.request().postData().contains("dry_run");
-            route.fulfill(dryRun ? job("done", 0) : job("running", 100));
-        });
+        tab.page().route("**/redrive", route -> route.fulfill(job("done", 0)));
+        tab.page().route("**/api/jobs/7/confirm", route -> route.fulfill(job("running", 100)));
         tab.page().route("**/api/jobs/7", route -> {
             stopped.compareAndSet(false, route.request().method().equals("DELETE"));
             route.fulfill(job(stopped.get() ? "stopped" : "running", 400));
@@ -145,6 +143,6 @@ class BulkActionsTest extends BrowserTest {
 
     private static Route.FulfillOptions job(String state, int done) {
         return new Route.FulfillOptions().setBody("""
-                {"id": "7", "state": "%s", "count": 1000, "done": %d, "skipped": 0}""".formatted(state, done));
+                {"id": "7", "state": "%s", "count": 1000, "done": %d, "skipped": 0, "groups": {}}""".formatted(state, done));
     }
 }

@@ -64,6 +64,24 @@ class BulkActionsTest extends Scene {
     }
 
     @Test
+    void aConfirmationActsOnItsDryRunsSetOnceAlsoAcrossRestarts() throws Exception {
+        declare("q", Map.of());
+        publish("nowhere", "counted", Map.of());
+        JsonNode dry = act(RESEND, Map.of("filter", Map.of("state", "unroutable"), "queue", "q", "dry_run", true));
+        String confirm = "/api/jobs/" + dry.get("id").asText() + "/confirm";
+        publish("nowhere", "later", Map.of());
+
+        assertThat(broker.user("other", "administrator").post(confirm, "").reason(401))
+                .contains("only the user who");
+        for (int press = 0; press < 2; press++) {
+            broker.restart();
+            assertThat(act(confirm, "").get("done").asInt()).isOne();
+        }
+
+        assertThat(drain("q")).containsExactly("counted");
+    }
+
+    @Test
     void aResendStopsAtAFullQueueAndPushesNothingOut() throws Exception {
         declare("small", Map.of("x-max-length", 2));
         for (String id : List.of("a", "b", "c")) {

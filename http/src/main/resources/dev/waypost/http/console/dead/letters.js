@@ -3,7 +3,7 @@ import { api, path } from "../app/api.js";
 import { hrefs } from "../app/router.js";
 import { may } from "../app/session.js";
 import { html } from "../lit.js";
-import { discard, redrive, refsOf } from "../messages/actions.js";
+import { discard, lettersOf, redrive } from "../messages/actions.js";
 import { messagesTable } from "../messages/list.js";
 import { Selection } from "../messages/selection.js";
 import { button } from "../ui/buttons.js";
@@ -31,7 +31,7 @@ export function deadLettersPage({ names: [vhost, name] }) {
 async function load(vhost, name) {
   const route = path`queues/${vhost}/${name}`;
   const [dead, oldest] = await Promise.all([api.get(`${route}/dead`), api.get(`${route}/oldest`, { limit: 25 })]);
-  return { dead, oldest: oldest.items, selection: new Selection() };
+  return { dead, oldest: oldest.items.filter((item) => item.letter), selection: new Selection() };
 }
 
 function view(vhost, name, { dead, oldest, selection }) {
@@ -56,11 +56,11 @@ function view(vhost, name, { dead, oldest, selection }) {
   const selected = selection.among(oldest);
   const actions = when(
     selected.length,
-    html`<span class="muted">${count(selected.length)} selected:</span> ${buttons(refsOf(selected))}`,
+    html`<span class="muted">${count(selected.length)} selected:</span> ${buttons(lettersOf(selected))}`,
   );
   return html`
     ${header}
-    ${groupsCard(vhost, dead, buttons)}
+    ${groupsCard(vhost, name, dead, buttons)}
     ${card({ title: "Oldest first", actions }, messagesTable({ vhost, messages: oldest, inQueue: name, selection }))}`;
 }
 
@@ -74,11 +74,12 @@ function latestDeath({ groups, examined, total }) {
         .at(-1);
 }
 
-function groupsCard(vhost, { groups, examined, total }, buttons) {
+function groupsCard(vhost, queue, { groups, examined, total }, buttons) {
   const selector = ({ died_in, reason, error }) => ({ died_in, reason, error });
-  const cause = ({ error, reason, example }) => html`
+  const example = (group) => hrefs.message(vhost, group.example, { queue, died_in: group.died_in });
+  const cause = ({ error, reason, ...group }) => html`
     <div class=${error ? "error clamped" : "muted"} title=${error}>${error || "No error was reported"}</div>
-    <div class="muted">${REASONS[reason] ?? reason} · ${link(hrefs.message(vhost, example), "See an example")}</div>`;
+    <div class="muted">${REASONS[reason] ?? reason} · ${link(example(group), "See an example")}</div>`;
   const columns = [
     { label: "Error", kind: "wide", cell: cause },
     { label: "Died in", kind: "short", cell: (group) => queueLink(vhost, group.died_in) },

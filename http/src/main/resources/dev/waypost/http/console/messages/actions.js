@@ -1,10 +1,15 @@
 // What can be done to messages. `which` is { refs }, { filter }, or for dead letters a group's fields.
 import { path } from "../app/api.js";
-import { html } from "../lit.js";
+import { html, join } from "../lit.js";
 import { nameField } from "../ui/fields.js";
+import { count } from "../ui/format.js";
 import { runBulk } from "./bulk.js";
+import { STATES } from "./states.js";
 
 export const refsOf = (messages) => ({ refs: messages.map((message) => message.ref) });
+
+/** A message's ref would name each of its dead letters in a queue. */
+export const lettersOf = (letters) => ({ refs: letters.map((each) => each.letter) });
 
 export function resend(vhost, which, suggestedQueue) {
   const hint = "Only this queue gets a copy. The originals stay as they are.";
@@ -15,8 +20,8 @@ export function resend(vhost, which, suggestedQueue) {
     route: path`messages/${vhost}/resend`,
     request: which,
     fields: nameField("To queue", "queue", "queues", { value: suggestedQueue, required: true, hint, vhost }),
-    consequence: (amount, { queue }) =>
-      html`${amount} will be copied to the end of <strong><bdi>${queue}</bdi></strong>.`,
+    consequence: (amount, plan) =>
+      html`${amount} will be copied to the end of ${named(plan.values.queue)}: ${parts(plan, inState)}.`,
   });
 }
 
@@ -50,12 +55,11 @@ export function redrive(vhost, queue, which) {
     noun: "dead letter",
     route: path`queues/${vhost}/${queue}/redrive`,
     request: which,
-    consequence: (amount) => html`${amount} will go back, in order, each to the queue that it died in.`,
+    consequence: (amount, plan) => html`${amount} will go back, in order: ${parts(plan, (name) => html`to ${named(name)}`)}.`,
   });
 }
 
 export function discard(vhost, queue, which) {
-  const newcomers = which.refs || which.to ? "" : ", with any that join them meanwhile";
   return runBulk({
     verb: "Discard",
     past: "Discarded",
@@ -63,6 +67,17 @@ export function discard(vhost, queue, which) {
     route: path`queues/${vhost}/${queue}/discard`,
     request: which,
     danger: true,
-    consequence: (amount) => html`${amount} will be dropped${newcomers}.`,
+    consequence: (amount, plan) =>
+      html`${amount} will be dropped from ${named(queue)}: ${parts(plan, (name) => html`that died in ${named(name)}`)}.`,
   });
+}
+
+const named = (queue) => html`<strong><bdi>${queue}</bdi></strong>`;
+const inState = (state) => STATES[state].label.toLowerCase();
+
+// What the set consists of. The broker names only the first few groups.
+function parts({ groups, amount }, describe) {
+  const others = Object.values(groups).reduce((rest, size) => rest - size, amount);
+  const listed = Object.entries(groups).map(([name, size]) => html`${count(size)} ${describe(name)}`);
+  return join(others ? [...listed, `${count(others)} more`] : listed, ", ");
 }

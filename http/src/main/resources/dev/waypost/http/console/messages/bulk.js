@@ -1,4 +1,4 @@
-// The course of every bulk action: a dry run that counts, the user's yes, and then the job with its progress.
+// The course of every bulk action: a dry run that fixes the set, the user's yes to that set, and the job's progress.
 import { api, path } from "../app/api.js";
 import { refresh } from "../app/visit.js";
 import { html, nothing } from "../lit.js";
@@ -9,10 +9,20 @@ import { notice } from "../ui/layout.js";
 import { toast, toastFailure } from "../ui/toast.js";
 
 const POLL_MS = 400;
+const SKIPPED = {
+  gone: "no longer there",
+  uncommitted: "not committed",
+  body_withheld: "whose body is not kept for you",
+  delayed: "not due yet",
+  cancelled: "cancelled",
+  duplicate: "dropped as a duplicate",
+  not_delayed: "no longer delayed",
+  queue_deleted: "whose queue is deleted",
+};
 
 /**
- * An action is { verb, past, noun, route, request, fields?, danger?, consequence(amount, values) }.
- * The values of its `fields` join the request.
+ * An action is { verb, past, noun, route, request, fields?, danger?, consequence(amount, plan) }.
+ * The values of its `fields` join the request. The plan has those values, and the groups of the dry run's set.
  */
 export async function runBulk(action) {
   const dialog = new Dialog(`${action.verb} ${action.noun}s`);
@@ -39,13 +49,12 @@ async function dryRun(dialog, { route, request, fields }) {
   if (!started) return null;
   const job = await follow(started.job, (running) => (dialog.closed ? stop(running) : showCounting(running)));
   if (job.state === "failed") throw new Error(job.error);
-  return dialog.closed ? null : { values: started.values, amount: job.count - job.skipped, skipped: job.skipped };
+  return dialog.closed ? null : { values: started.values, job, groups: job.groups, amount: job.count - job.skipped };
 }
 
-function confirm(dialog, { verb, noun, route, request, danger, consequence }, { values, amount, skipped }) {
-  const leftAlone = skipped
-    ? html`<p class="muted">It does not apply to ${count(skipped)} more, which will be left alone.</p>`
-    : nothing;
+function confirm(dialog, { verb, noun, danger, consequence }, plan) {
+  const { job, amount } = plan;
+  const leftAlone = job.skipped ? notice("warn", `Left alone: ${skippedOf(job)}.`) : nothing;
   if (amount === 0) {
     dialog.show(
       html`<p>The dry run found nothing to ${verb.toLowerCase()}.</p> ${leftAlone}`,
@@ -54,41 +63,69 @@ function confirm(dialog, { verb, noun, route, request, danger, consequence }, { 
     return null;
   }
   return dialog.ask({
-    body: html`
-      <p>${consequence(html`<strong>${plural(amount, noun)}</strong>`, values)}</p>
-      ${leftAlone}
-      <p class="muted">That is the count of a dry run. Nothing has changed yet.</p>`,
+    body: html`<p>${consequence(html`<strong>${plural(amount, noun)}</strong>`, plan)}</p> ${leftAlone}`,
+    note: "Nothing has changed yet. Only these will be touched, whatever arrives meanwhile.",
     dismiss: "Not now",
     confirm: `${verb} ${count(amount)}`,
     danger,
-    act: () => api.post(route, { ...request, ...values }),
+    act: () =>
+      api.post(path`jobs/${job.id}/confirm`).catch((error) => {
+        if (!isPassing(error)) throw error;
+        const cause = error.status === 0 ? "No answer came" : `The broker cannot say (${error.message})`;
+        throw new Error(`${cause}, so it may have begun. Press again to find out: nothing is done twice.`);
+      }),
   });
 }
 
+function skippedOf(job) {
+  return Object.entries(job.skipped_because)
+    .map(([reason, amount]) => `${count(amount)} ${SKIPPED[reason] ?? reason}`)
+    .join(", ");
+}
+
 async function carryOut(dialog, { past, noun }, started, expected) {
-  const showProgress = (job) => {
+  const showProgress = (job, silent) => {
     const total = Math.max(expected, job.done);
     dialog.show(
-      html`<p>${past} ${count(job.done)} of ${count(total)}…</p> <progress max=${total} value=${job.done}></progress>`,
+      html`<p>${past} ${count(job.done)} of ${count(total)}…</p> <progress max=${total} value=${job.done}></progress>
+        ${silent ? notice("warn", "The broker does not answer. The job goes on when it is back.") : nothing}`,
       html`${dialog.closeButton("Go on in the background")}
         ${button("Stop", () => stop(job).catch(toastFailure), "danger")}`,
     );
   };
-  const job = await follow(started, showProgress).finally(refresh);
-  const outcome = `${past} ${plural(job.done, noun)}${job.skipped ? `, and skipped ${count(job.skipped)}` : ""}.`;
+  const job = await follow(started, showProgress)
+    .catch((error) => {
+      throw new Error(`The job goes on, but cannot be followed from here: ${error.message}`);
+    })
+    .finally(refresh);
+  const outcome = `${past} ${plural(job.done, noun)}${job.skipped ? `, and skipped ${skippedOf(job)}` : ""}.`;
   if (job.state === "failed") throw new Error(`${outcome} Then it failed: ${job.error}`);
+  if (job.state === "done" && job.done < expected && !dialog.closed) {
+    dialog.show(notice("warn", outcome), dialog.closeButton("Close"));
+    return;
+  }
   dialog.close();
-  toast(job.state === "stopped" ? `Stopped. ${outcome}` : outcome);
+  toast(job.state === "stopped" ? `Stopped. ${outcome}` : outcome, job.done < expected ? "warn" : "good");
 }
 
+// A job outlives a restart and a change of leader, so a broker that does not answer is waited for.
 async function follow(started, whileRunning) {
   let job = started;
+  let silent = false;
   while (job.state === "running") {
-    await whileRunning(job);
+    await whileRunning(job, silent);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    job = await api.get(path`jobs/${job.id}`);
+    const latest = await api.get(path`jobs/${job.id}`).catch((error) => {
+      if (!isPassing(error)) throw error;
+    });
+    silent = !latest;
+    job = latest ?? job;
   }
   return job;
+}
+
+function isPassing(error) {
+  return error.status === 0 || error.status >= 500;
 }
 
 function stop(job) {

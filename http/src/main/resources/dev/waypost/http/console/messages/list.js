@@ -12,25 +12,35 @@ export function messageName(message) {
   return message.message_id || `Message ${message.ref}`;
 }
 
+/** What tells a row from the others: one queue can hold several dead letters of a message. */
+export const rowKey = (message) => message.letter ?? message.ref;
+
 /** With `inQueue`, the state is the one in that queue. `last` replaces the column of the time. */
 export function messagesTable({ vhost, messages, inQueue, selection, last, empty }) {
   const stateOf = (message) => message.queues.find((queue) => queue.name === inQueue)?.state ?? message.state;
   const columns = [
     ...(selection ? [selection.column(messages, messageName)] : []),
-    { label: "Message", kind: "wide", cell: (message) => summary(vhost, message) },
+    { label: "Message", kind: "wide", cell: (message) => summary(vhost, message, inQueue, stateOf(message)) },
     { label: "State", cell: (message) => stateBadge(stateOf(message)) },
+    {
+      label: "Died in",
+      kind: "short",
+      hidden: !messages.some((message) => message.died_in),
+      cell: ({ died_in: queue }) => (queue ? queueLink(vhost, queue) : NONE),
+    },
     { label: "Order key", kind: "short", cell: ({ order_key: key }) => (key == null ? NONE : code(key)) },
     { label: "Queue", kind: "short", hidden: inQueue !== undefined, cell: (message) => whereabouts(vhost, message) },
     last ?? { label: "Published", kind: "number", cell: (message) => time(message.published_at) },
   ];
-  return table({ columns, rows: messages, key: (message) => message.ref, empty });
+  return table({ columns, rows: messages, key: rowKey, empty });
 }
 
 // Why it failed matters more than how it begins, until it has succeeded after all.
-function summary(vhost, message) {
-  const failing = message.error && message.state !== "acked";
+function summary(vhost, message, queue, state) {
+  const failing = message.error && state !== "acked";
+  const href = hrefs.message(vhost, message.ref, { queue, died_in: message.died_in });
   return html`
-    <div class="line">${link(hrefs.message(vhost, message.ref), messageName(message))}</div>
+    <div class="line">${link(href, messageName(message))}</div>
     <div class="line ${failing ? "error" : "preview"}">${failing ? message.error : message.preview}</div>`;
 }
 

@@ -8,21 +8,23 @@ import { bytes, moment, plural } from "../ui/format.js";
 import { card, code, facts, pageHeader, tableFacts, time, when } from "../ui/layout.js";
 import { exchangeLink, link, queueLink } from "../ui/links.js";
 import { decisionButtons } from "../undecided/actions.js";
-import { cancel, discard, redrive, refsOf, release, resend } from "./actions.js";
+import { cancel, refsOf, release, resend } from "./actions.js";
 import { bodyCard } from "./body.js";
+import { letterButtons, letterMeant, otherLettersCard } from "./letters.js";
 import { messageName } from "./list.js";
 import { STATES, stateBadge } from "./states.js";
 import { timeline } from "./timeline.js";
 
-export function messagePage({ names: [vhost, ref] }) {
+/** The query may say from which row the user came: { queue, died_in }. The functions below call that `from`. */
+export function messagePage({ names: [vhost, ref], query }) {
   return {
     title: "Message",
     missing: "The history does not hold this message, or no longer does.",
     live: true,
     load: () => loadMessage(vhost, ref),
     view: (message) => html`
-      ${pageHeader({ ...headline(vhost, message), parent: ["Search", hrefs.search({ vhost })] })}
-      ${messageDetails(vhost, message)}`,
+      ${pageHeader({ ...headline(vhost, message, query), parent: ["Search", hrefs.search({ vhost })] })}
+      ${messageDetails(vhost, message, query)}`,
   };
 }
 
@@ -30,10 +32,12 @@ export function loadMessage(vhost, ref) {
   return api.get(path`messages/${vhost}/${ref}`);
 }
 
-export function headline(vhost, message) {
+export function headline(vhost, message, from) {
+  const letter = letterMeant(message, from);
   const failures = message.events.filter((event) => event.type === "failed").length;
   const sentences = [
     STATES[message.state]?.meaning,
+    letter && `Its letter in ${letter.queue} died in ${letter.died_in}.`,
     message.due_at && `It is due at ${moment(message.due_at)}.`,
     failures && `Its timeline has ${plural(failures, "failure")}.`,
   ];
@@ -41,27 +45,19 @@ export function headline(vhost, message) {
     title: messageName(message),
     badges: stateBadge(message.state),
     about: sentences.filter(Boolean).join(" "),
-    actions: actions(vhost, message),
+    actions: actions(vhost, message, letter, from),
   };
 }
 
-function actions(vhost, message) {
+function actions(vhost, message, letter, from) {
   if (message.state === "rolled_back") return null;
   if (message.state === "prepared" || message.state === "undecided") {
     return when(may.publish(vhost, message.exchange), decisionButtons(vhost, message.transaction_id));
   }
   const which = refsOf([message]);
-  const deadIn = holderOfDeadLetter(message);
   const mayResend = may.writeSomething(vhost);
   return html`
-    ${when(
-      deadIn && mayResend,
-      button("Redrive…", () => redrive(vhost, deadIn, which), "primary"),
-    )}
-    ${when(
-      deadIn,
-      button("Discard…", () => discard(vhost, deadIn, which), "danger"),
-    )}
+    ${letter && letterButtons(vhost, letter)}
     ${when(
       message.state === "delayed" && may.publish(vhost, message.exchange),
       html`
@@ -70,20 +66,15 @@ function actions(vhost, message) {
     )}
     ${when(
       mayResend && !message.body_withheld,
-      button("Resend…", () => resend(vhost, which, message.queues[0]?.name)),
+      button("Resend…", () => resend(vhost, which, letter?.died_in ?? from.queue ?? message.queues[0]?.name)),
     )}`;
 }
 
-// It also counts as dead in the queue that it died in, but that one no longer holds it.
-function holderOfDeadLetter({ queues, events }) {
-  const diedIn = (queue) => events.findLast((event) => event.queue === queue.name)?.type === "dead";
-  return queues.find((queue) => queue.state === "dead" && !diedIn(queue))?.name;
-}
-
-export function messageDetails(vhost, message) {
+export function messageDetails(vhost, message, from) {
   const { headers = {}, message_id: _id, correlation_id: _correlation, ...properties } = message.properties;
   const tableCard = (title, table) => when(Object.keys(table).length, card({ title }, tableFacts(table)));
   return html`
+    ${otherLettersCard(vhost, message, from)}
     <div class="halves story">
       ${card({ title: "Timeline" }, timeline(vhost, message))}
       <div class="stack">

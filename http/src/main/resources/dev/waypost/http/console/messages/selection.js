@@ -1,12 +1,13 @@
 import { redraw } from "../app/screen.js";
 import { html, live } from "../lit.js";
+import { rowKey } from "./list.js";
 
 /** The messages that are ticked in a table. */
 export class Selection {
-  #refs = new Set();
+  #keys = new Set();
 
   among(messages) {
-    return messages.filter((message) => this.#refs.has(message.ref));
+    return messages.filter((message) => this.#keys.has(rowKey(message)));
   }
 
   column(messages, nameOf) {
@@ -25,7 +26,7 @@ export class Selection {
   }
 
   #set(messages, ticked) {
-    messages.forEach(({ ref }) => (ticked ? this.#refs.add(ref) : this.#refs.delete(ref)));
+    messages.map(rowKey).forEach((key) => (ticked ? this.#keys.add(key) : this.#keys.delete(key)));
     redraw();
   }
 }

@@ -45,21 +45,21 @@ function findings(data) {
     ${when(inBodies && items.length, notice("info", byText))}
     ${otherHosts("More are in virtual host", alsoIn)}
     ${otherHosts("The search stopped short of the oldest messages in virtual host", unfinishedIn)}
-    ${data.only ? onlyResult(data.results.vhost, data.only) : resultsCard(data)}`;
+    ${data.only ? onlyResult(data.results.vhost, data.only, { queue: filter.queue }) : resultsCard(data)}`;
 }
 
 // With one result, the question has its answer at once.
-function onlyResult(vhost, message) {
-  const { title, badges, about, actions } = headline(vhost, message);
+function onlyResult(vhost, message, from) {
+  const { title, badges, about, actions } = headline(vhost, message, from);
   return html`
     <section class="page-header found" aria-label="The only match">
       <div>
-        <div class="title"><h2>${link(hrefs.message(vhost, message.ref), title)}</h2> ${badges}</div>
+        <div class="title"><h2>${link(hrefs.message(vhost, message.ref, from), title)}</h2> ${badges}</div>
         <p class="muted">${about}</p>
       </div>
       <div class="actions">${actions}</div>
     </section>
-    ${messageDetails(vhost, message)}`;
+    ${messageDetails(vhost, message, from)}`;
 }
 
 function resultsCard(data) {

@@ -1,0 +1,104 @@
+package dev.waypost.cli.history;
+
+import static dev.waypost.cli.terminal.Json.field;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.cli.api.Api;
+import dev.waypost.cli.api.Refused;
+import dev.waypost.cli.api.Route;
+import dev.waypost.cli.terminal.Failure;
+import dev.waypost.cli.terminal.Json;
+import dev.waypost.cli.terminal.Progress;
+import dev.waypost.cli.terminal.Terminal;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Starts jobs in the broker and follows them to their end. Ctrl-C stops the job. */
+final class JobClient {
+    private static final long POLL_MILLIS = 250;
+
+    private final Api api;
+    private final Terminal terminal;
+
+    JobClient(Api api, Terminal terminal) {
+        this.api = api;
+        this.terminal = terminal;
+    }
+
+    JsonNode dryRun(Route route, ObjectNode request) {
+        return follow(api.post(route, request.put("dry_run", true)));
+    }
+
+    JsonNode confirm(String id) {
+        try {
+            return follow(api.post(Route.of("jobs/{}/confirm", id), Json.object()));
+        } catch (Failure failed) {
+            if (failed instanceof Refused refused && !refused.isUnavailable()) {
+                throw failed;
+            }
+            throw new Failure(
+                    failed.status(),
+                    "%s. The job may be going on: 'waypost confirm %s' sees it through, and does nothing twice"
+                            .formatted(failed.getMessage(), id));
+        }
+    }
+
+    /** Fails unless the job has run to its end, and has not left behind what it was meant for. */
+    static void requireSuccess(JsonNode job) {
+        if (!field(job, "state").equals("done")) {
+            throw Failure.of(
+                    job.hasNonNull("error") ? "the job failed: " + field(job, "error") : "the job was stopped");
+        }
+        if (job.path("skipped_because").has("queue_deleted")) {
+            throw Failure.of("dead letters cannot go back to a deleted queue; create it, or resend them to another");
+        }
+        if (JobReport.affected(job) == 0 && job.path("skipped").asLong() > 0) {
+            throw Failure.of("every message was skipped");
+        }
+    }
+
+    private JsonNode follow(JsonNode started) {
+        if (!isRunning(started)) {
+            return started;
+        }
+        Route route = Route.of("jobs/{}", field(started, "id"));
+        Thread stopper = new Thread(() -> stop(route));
+        Runtime.getRuntime().addShutdownHook(stopper);
+        try (Progress progress = terminal.progress()) {
+            while (true) {
+                JsonNode job = api.get(route);
+                if (!isRunning(job)) {
+                    return job;
+                }
+                progress.update(() -> JobReport.progress(job));
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+            }
+        } finally {
+            forget(stopper);
+        }
+    }
+
+    private void stop(Route route) {
+        try {
+            terminal.note("Stopped the job. " + JobReport.summary(api.delete(route)));
+        } catch (Failure failed) {
+            terminal.note("waypost: the job may still be running: " + failed.getMessage());
+        }
+    }
+
+    private static void forget(Thread stopper) {
+        try {
+            Runtime.getRuntime().removeShutdownHook(stopper);
+        } catch (IllegalStateException exiting) {
+            // The stopper is at work, and has the last word. The JVM ends when it has.
+            while (true) {
+                LockSupport.park();
+            }
+        }
+    }
+
+    private static boolean isRunning(JsonNode job) {
+        return field(job, "state").equals("running");
+    }
+}

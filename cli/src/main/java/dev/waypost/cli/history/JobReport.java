@@ -1,0 +1,62 @@
+package dev.waypost.cli.history;
+
+import static dev.waypost.cli.terminal.Json.field;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.cli.terminal.Words;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Puts a job, as the API gives it, into words. */
+final class JobReport {
+    private static final Map<String, Wording> WORDINGS = Map.of(
+            "resend", new Wording("Resent", "message"),
+            "cancel", new Wording("Cancelled", "delayed message"),
+            "release", new Wording("Released", "delayed message"),
+            "redrive", new Wording("Redrove", "dead letter"),
+            "discard", new Wording("Discarded", "dead letter"));
+
+    private static final Map<String, String> REASONS = Map.of(
+            "gone", "no longer there",
+            "uncommitted", "not committed",
+            "body_withheld", "whose body is not kept for you",
+            "delayed", "not due yet",
+            "cancelled", "cancelled",
+            "duplicate", "dropped as a duplicate",
+            "not_delayed", "no longer delayed",
+            "queue_deleted", "whose queue is deleted");
+
+    private JobReport() {}
+
+    static String progress(JsonNode job) {
+        return "Found %s so far, and done %s"
+                .formatted(
+                        Words.count(job.path("count").asLong(), wordingOf(job).noun()),
+                        Words.number(job.path("done").asLong()));
+    }
+
+    static String summary(JsonNode job) {
+        Wording wording = wordingOf(job);
+        String verb = job.path("dry_run").asBoolean() ? "Would " + field(job, "action") : wording.past();
+        String reasons = job.path("skipped_because")
+                .propertyStream()
+                .map(count -> Words.number(count.getValue().asLong()) + " "
+                        + REASONS.getOrDefault(count.getKey(), count.getKey()))
+                .collect(Collectors.joining(", "));
+        return verb + " " + Words.count(affected(job), wording.noun())
+                + (reasons.isEmpty() ? "" : "; skipped " + reasons) + ".";
+    }
+
+    /** How many messages it has acted on, or as a dry run would. */
+    static long affected(JsonNode job) {
+        return job.path("dry_run").asBoolean()
+                ? job.path("count").asLong() - job.path("skipped").asLong()
+                : job.path("done").asLong();
+    }
+
+    private static Wording wordingOf(JsonNode job) {
+        return WORDINGS.getOrDefault(field(job, "action"), new Wording("Done", "message"));
+    }
+
+    private record Wording(String past, String noun) {}
+}

@@ -1,0 +1,64 @@
+package dev.waypost.engine.bulk;
+
+import dev.waypost.engine.fact.Codes;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.function.IntFunction;
+
+/**
+ * A bulk action at one moment.
+ *
+ * @param dryRun it has not been confirmed
+ * @param error why it failed; otherwise empty
+ */
+public record BulkJob(
+        JobOrder order, Phase phase, boolean dryRun, JobCounts counts, String error, long changedAtMillis) {
+    public String id() {
+        return order.id();
+    }
+
+    static BulkJob read(Decoder in) {
+        return new BulkJob(
+                JobOrder.read(in),
+                Phase.BY_CODE.apply(in.smallNumber()),
+                in.flag(),
+                JobCounts.read(in),
+                in.text(),
+                in.number());
+    }
+
+    void writeTo(Encoder out) {
+        order.writeTo(out);
+        counts.writeTo(out.number(phase.code).flag(dryRun));
+        out.text(error).number(changedAtMillis);
+    }
+
+    /** With the code that each is stored under. */
+    public enum Phase {
+        /** Its messages are being found. */
+        COUNTING(1),
+        /** A dry run whose set is fixed, and waits for a confirmation. */
+        COUNTED(2),
+        RUNNING(3),
+        DONE(4),
+        FAILED(5),
+        STOPPED(6);
+
+        private static final IntFunction<Phase> BY_CODE = Codes.lookUp(values(), phase -> phase.code);
+
+        private final int code;
+
+        Phase(int code) {
+            this.code = code;
+        }
+
+        /** Whether a thread has work to do for it. */
+        public boolean isActive() {
+            return this == COUNTING || this == RUNNING;
+        }
+
+        public boolean hasEnded() {
+            return !isActive() && this != COUNTED;
+        }
+    }
+}

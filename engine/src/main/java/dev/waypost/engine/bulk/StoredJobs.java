@@ -1,0 +1,198 @@
+package dev.waypost.engine.bulk;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.budget.StateMemory;
+import dev.waypost.engine.fact.Fact;
+import dev.waypost.engine.fact.FactKind;
+import dev.waypost.engine.fact.Recorder;
+import dev.waypost.engine.topology.Topology;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The jobs that are remembered. A job's set lies in the journal, as blobs that stay live until the job ends. */
+public final class StoredJobs {
+    private static final int JOB_BYTES = 1024;
+    private static final int COUNT_BYTES = 80;
+    private static final int CHUNK_BYTES = 64;
+
+    private final Recorder recorder;
+    private final StateMemory memory;
+    private final Map<String, Stored> byId = new LinkedHashMap<>();
+
+    public StoredJobs(Recorder recorder, Topology topology, StateMemory memory) {
+        this.recorder = recorder;
+        this.memory = memory;
+        topology.onHostDeletion(host ->
+                all().stream().filter(job -> job.order().host().equals(host)).forEach(job -> forget(job.id())));
+    }
+
+    /** Oldest first. */
+    public List<BulkJob> all() {
+        return byId.values().stream().map(stored -> stored.job).toList();
+    }
+
+    public void describe(Snapshot snapshot) {
+        byId.forEach((id, stored) -> {
+            snapshot.add(new Saved(stored.job));
+            if (!stored.job.phase().hasEnded()) {
+                List<Extent> chunks = List.copyOf(stored.chunks);
+                snapshot.add(new SetChanged(id, false, chunks));
+                snapshot.keepBlobs(List.of(stored.job.order().request()));
+                snapshot.keepBlobs(chunks);
+            }
+        });
+    }
+
+    @Nullable
+    BulkJob find(String id) {
+        Stored stored = byId.get(id);
+        return stored == null ? null : stored.job;
+    }
+
+    List<Extent> chunksOf(String id) {
+        return List.copyOf(stored(id).chunks);
+    }
+
+    long setBytesOf(BulkJob job) {
+        return stored(job.id()).setBytes;
+    }
+
+    void save(BulkJob job) {
+        recorder.record(new Saved(job), this, true);
+    }
+
+    void addChunk(String id, Extent chunk) {
+        recorder.record(new SetChanged(id, true, List.of(chunk)), this, true);
+    }
+
+    void clearSet(String id) {
+        recorder.record(new SetChanged(id, false, List.of()), this, true);
+    }
+
+    void forget(String id) {
+        recorder.record(new Forgotten(id), this, true);
+    }
+
+    private Stored stored(String id) {
+        return requireNonNull(byId.get(id));
+    }
+
+    private static final class Stored {
+        final StateMemory.Account account;
+        final ArrayList<Extent> chunks = new ArrayList<>();
+        BulkJob job;
+        long setBytes;
+        long chargedBytes;
+
+        Stored(BulkJob job, StateMemory.Account account) {
+            this.job = job;
+            this.account = account;
+        }
+
+        void clearSet() {
+            chunks.clear();
+            chunks.trimToSize();
+            setBytes = 0;
+        }
+
+        void recharge() {
+            JobOrder order = job.order();
+            long counts = Stream.of(job.counts().skipped(), job.counts().groups())
+                    .flatMap(each -> each.keySet().stream())
+                    .mapToLong(name -> COUNT_BYTES + StateMemory.bytesOf(name))
+                    .sum();
+            long texts = StateMemory.bytesOf(order.host() + order.by().user() + job.error());
+            charge(JOB_BYTES + texts + counts + (long) CHUNK_BYTES * chunks.size());
+        }
+
+        void charge(long bytes) {
+            account.add(bytes - chargedBytes);
+            chargedBytes = bytes;
+        }
+    }
+
+    public record Saved(BulkJob job) implements Fact<StoredJobs> {
+        public static Saved read(Decoder in) {
+            return new Saved(BulkJob.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.JOB_SAVED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            job.writeTo(out);
+        }
+
+        @Override
+        public void applyTo(StoredJobs jobs) {
+            Stored stored = jobs.byId.computeIfAbsent(
+                    job.id(), id -> new Stored(job, jobs.memory.of(job.order().host())));
+            stored.job = job;
+            if (job.phase().hasEnded()) {
+                stored.clearSet();
+            }
+            stored.recharge();
+        }
+    }
+
+    /** The chunks are appended to the job's set, or replace it. */
+    public record SetChanged(String id, boolean appended, List<Extent> chunks) implements Fact<StoredJobs> {
+        public static SetChanged read(Decoder in) {
+            return new SetChanged(in.text(), in.flag(), in.list(Extent::read));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.JOB_SET_CHANGED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(id).flag(appended).list(chunks, Extent::writeTo);
+        }
+
+        @Override
+        public void applyTo(StoredJobs jobs) {
+            Stored stored = jobs.stored(id);
+            if (!appended) {
+                stored.clearSet();
+            }
+            stored.chunks.addAll(chunks);
+            stored.setBytes += chunks.stream().mapToLong(Extent::sizeBytes).sum();
+            stored.recharge();
+        }
+    }
+
+    public record Forgotten(String id) implements Fact<StoredJobs> {
+        public static Forgotten read(Decoder in) {
+            return new Forgotten(in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.JOB_FORGOTTEN;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(id);
+        }
+
+        @Override
+        public void applyTo(StoredJobs jobs) {
+            requireNonNull(jobs.byId.remove(id)).charge(0);
+        }
+    }
+}

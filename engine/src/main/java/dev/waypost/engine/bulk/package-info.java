@@ -1,0 +1,5 @@
+/** The durable side of operators' bulk actions: each job, its fixed set of messages, and how far it has come. */
+@NullMarked
+package dev.waypost.engine.bulk;
+
+import org.jspecify.annotations.NullMarked;
