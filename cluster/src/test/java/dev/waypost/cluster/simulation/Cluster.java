@@ -6,6 +6,7 @@ import static dev.waypost.engine.simulation.Invariant.THE_BROKER_KEEPS_RUNNING;
 import dev.waypost.engine.client.Submission;
 import dev.waypost.engine.harness.Deployment;
 import dev.waypost.engine.harness.Failover;
+import dev.waypost.engine.harness.TurnClock;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.simulation.Coverage;
 import dev.waypost.store.Store;
@@ -106,6 +107,11 @@ final class Cluster implements Deployment {
         for (int steps = 0; step(); steps++) {
             THE_BROKER_KEEPS_RUNNING.check(steps < MAX_MOVES_TO_REST, "no rest after steps", steps);
         }
+    }
+
+    @Override
+    public TurnClock turnClock() {
+        return world.turnClock;
     }
 
     @Override

@@ -76,12 +76,7 @@ final class SimulatedBroker {
     }
 
     void promote() {
-        engine = new Engine(
-                standby,
-                EngineLimits.DEFAULT,
-                world.random,
-                TestBroker.busyClock(world.random.nextLong()),
-                world.nowMillis);
+        engine = new Engine(standby, EngineLimits.DEFAULT, world.random, world.turnClock, world.nowMillis);
         engine.ensureVirtualHost(TestBroker.HOST);
         threads.start(engine);
     }

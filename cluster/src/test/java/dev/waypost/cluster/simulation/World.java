@@ -1,6 +1,7 @@
 package dev.waypost.cluster.simulation;
 
 import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.TurnClock;
 import dev.waypost.engine.simulation.Coverage;
 import dev.waypost.store.StoreSettings;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.random.RandomGenerator;
 /** What all parts of one run share: chance, the clock and the sizes. */
 final class World {
     final RandomGenerator random;
+    final TurnClock turnClock;
     final StoreSettings settings;
     final Coverage coverage;
     final int pieceBytes;
@@ -19,6 +21,7 @@ final class World {
 
     World(StoreSettings settings, long seed, Coverage coverage) {
         this.random = new SplittableRandom(seed);
+        this.turnClock = new TurnClock(random.nextLong());
         this.settings = settings;
         this.coverage = coverage;
         this.pieceBytes = 128 << random.nextInt(6);

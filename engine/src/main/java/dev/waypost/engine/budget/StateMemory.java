@@ -45,25 +45,23 @@ public final class StateMemory {
         listener = newListener;
     }
 
-    public long limitBytes() {
-        return limitBytes;
-    }
-
     public long usedBytes() {
         return usedBytes;
     }
 
-    /** In order of name. */
-    public SortedMap<String, Long> usedBytesByHost() {
+    public Usage usage() {
         SortedMap<String, Long> used = new TreeMap<>(Map.of(NO_HOST, ofNoHost.hostBytes));
         byHost.forEach((host, account) -> used.put(host, account.hostBytes));
-        return used;
+        return new Usage(limitBytes, used);
     }
 
     /** A deleted host's account lasts until all that it was charged has been given back. */
     public Account of(String host) {
         return host.equals(NO_HOST) ? ofNoHost : byHost.computeIfAbsent(host, Account::new);
     }
+
+    /** A copy, for another thread. */
+    public record Usage(long limitBytes, SortedMap<String, Long> bytesByHost) {}
 
     public interface Sized {
         /** About the heap that it takes, with its entry in a table. */

@@ -29,7 +29,7 @@ public final class Deduplication {
     private static final long FORGET_LAG_MILLIS = 100;
 
     /** The heap of a queue's table and list, without their ids. */
-    private static final int WINDOW_BYTES = 600;
+    private static final int WINDOW_BYTES = 900;
 
     private static final String ACTION = "remember another id";
 

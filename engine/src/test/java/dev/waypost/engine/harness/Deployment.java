@@ -44,6 +44,8 @@ public interface Deployment {
 
     void setClock(long millis);
 
+    TurnClock turnClock();
+
     void setDiskShortfall(long bytes);
 
     /** Of the serving broker. */

@@ -23,7 +23,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /** A broker on its own, which runs only when a test lets it. */
@@ -41,6 +40,7 @@ public final class TestBroker implements Deployment {
     private final SimulatedDisk disk;
     private final StoreSettings settings;
     private final RandomGenerator random;
+    private final TurnClock turnClock;
     private EngineLimits limits = EngineLimits.DEFAULT;
     private boolean marksSynced = true;
     private long nowMillis;
@@ -54,6 +54,7 @@ public final class TestBroker implements Deployment {
         this.disk = disk;
         this.settings = settings;
         this.random = new SplittableRandom(seed);
+        this.turnClock = new TurnClock(random.nextLong());
         this.nowMillis = nowMillis;
     }
 
@@ -80,17 +81,15 @@ public final class TestBroker implements Deployment {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.workers(), random, nowMillis);
-        engine = new Engine(new Standby(store), limits, random, busyClock(random.nextLong()), nowMillis);
+        engine = new Engine(new Standby(store), limits, random, turnClock, nowMillis);
         engine.ensureVirtualHost(HOST);
         threads.start(new MeasuredRounds());
         disk.whileBusy(threads::interleave);
     }
 
-    /** Time for turns: some end after a request or two, as on a busy machine, and most do not. */
-    public static LongSupplier busyClock(long seed) {
-        RandomGenerator pauses = new SplittableRandom(seed);
-        long[] nanos = {0};
-        return () -> nanos[0] += pauses.nextInt(16) == 0 ? pauses.nextInt(10_000_000) : 1000;
+    @Override
+    public TurnClock turnClock() {
+        return turnClock;
     }
 
     /** Stops cleanly, with a last checkpoint. */

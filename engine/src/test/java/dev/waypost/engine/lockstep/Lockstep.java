@@ -148,8 +148,12 @@ public final class Lockstep {
             commands.add(0, Worker.on(Worker.MAIN, new Request.Publish(witness, false)));
             witnessed++;
         }
+        // The witness tells of the step only if one round handles both.
+        broker.turnClock().setBusy(!risky);
         broker.submit(step.worker().submission(commands));
-        if (settles(risky)) {
+        boolean settled = settles(risky);
+        broker.turnClock().setBusy(true);
+        if (settled) {
             step.effect().run();
             referee.hear(step.worker());
         } else {

@@ -2,6 +2,7 @@ package dev.waypost.http.metrics;
 
 import dev.waypost.broker.Backstage;
 import dev.waypost.engine.alarm.Alarm;
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.view.ConnectionView;
 import dev.waypost.engine.view.ExchangeView;
@@ -49,7 +50,8 @@ public final class Metrics {
                     office.views().connections(),
                     totals.including(hosts),
                     hosts,
-                    office.alarms().all());
+                    office.alarms().all(),
+                    office.hosts().memory().usage());
         });
         return CompletableFuture.allOf(queues, exchanges, whole)
                 .thenApply(all -> assemble(queues.join(), exchanges.join(), whole.join()));
@@ -84,9 +86,14 @@ public final class Metrics {
                 whole.alarms(),
                 new Scrape.Disk(broker.freeDiskBytes(), broker.settings().minFreeDiskBytes(), broker.hasDiskAlarm()),
                 broker.budgets(),
+                whole.stateMemory(),
                 broker.membership().view());
     }
 
     private record Whole(
-            List<ConnectionView> connections, Map<Count, Long> totals, List<HostView> hosts, List<Alarm> alarms) {}
+            List<ConnectionView> connections,
+            Map<Count, Long> totals,
+            List<HostView> hosts,
+            List<Alarm> alarms,
+            StateMemory.Usage stateMemory) {}
 }

@@ -3,6 +3,7 @@ package dev.waypost.http.metrics;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.engine.alarm.Alarm;
 import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.view.ConnectionView;
 import dev.waypost.engine.view.ExchangeView;
@@ -30,6 +31,7 @@ record Scrape(
         List<Alarm> alarms,
         Disk disk,
         ClientBudgets budgets,
+        StateMemory.Usage stateMemory,
         ClusterView cluster) {
     record Disk(long freeBytes, long minFreeBytes, boolean hasAlarm) {}
 

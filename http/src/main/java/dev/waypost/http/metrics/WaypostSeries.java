@@ -2,6 +2,7 @@ package dev.waypost.http.metrics;
 
 import dev.waypost.broker.Version;
 import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.budget.WorkMemory;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.tally.Tally;
@@ -33,6 +34,7 @@ final class WaypostSeries {
     static void write(Scrape scrape, Exposition out) throws IOException {
         writeBroker(scrape, out);
         writeBudgets(scrape.budgets(), out);
+        writeStateMemory(scrape.stateMemory(), out);
         writeDepths(scrape, out);
         writeTraffic(
                 scrape.queues().stream()
@@ -112,6 +114,14 @@ final class WaypostSeries {
                 "waypost_messages_unroutable",
                 "Those that reached no queue",
                 scrape.total(Count.DROPPED) + scrape.total(Count.RETURNED));
+    }
+
+    private static void writeStateMemory(StateMemory.Usage usage, Exposition out) throws IOException {
+        List<Labelled<Long>> hosts = usage.bytesByHost().entrySet().stream()
+                .map(host -> Labelled.of(host.getValue(), "vhost", host.getKey()))
+                .toList();
+        out.gauge("waypost_state_memory_used_bytes", "Memory for topology, keys and ids", hosts, Long::longValue);
+        out.gauge("waypost_state_memory_limit_bytes", "The setting max-state-memory", usage.limitBytes());
     }
 
     private static void writeBudgets(ClientBudgets budgets, Exposition out) throws IOException {

@@ -81,6 +81,17 @@ class MetricsTest {
     }
 
     @Test
+    void theMemoryForStateIsServedByVirtualHost() throws Exception {
+        String used = "waypost_state_memory_used_bytes{vhost=\"/\"}";
+        double before = scrape().get(used);
+
+        broker.channel().queueDeclare("orders", true, false, false, Map.of("note", "n".repeat(10_000)));
+
+        Map<String, Double> series = scrape();
+        assertThat(series.get(used)).isBetween(before + 10_000, series.get("waypost_state_memory_limit_bytes"));
+    }
+
+    @Test
     void theDiskAlarmIsServed() throws Exception {
         assertThat(scrape()).containsEntry("waypost_disk_alarm", 0.0);
         broker.restart();

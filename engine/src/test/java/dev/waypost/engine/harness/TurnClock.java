@@ -1,0 +1,27 @@
+package dev.waypost.engine.harness;
+
+import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+
+/** Time for the engine's turns: some end after a request or two, as on a busy machine, and most do not. */
+public final class TurnClock implements LongSupplier {
+    private final RandomGenerator pauses;
+    private long nanos;
+    private boolean isBusy = true;
+
+    public TurnClock(long seed) {
+        this.pauses = new SplittableRandom(seed);
+    }
+
+    /** While it is not, a small submission is handled in one round, and so is durable whole or not at all. */
+    public void setBusy(boolean busy) {
+        isBusy = busy;
+    }
+
+    @Override
+    public long getAsLong() {
+        nanos += isBusy && pauses.nextInt(16) == 0 ? pauses.nextInt(10_000_000) : 1000;
+        return nanos;
+    }
+}
