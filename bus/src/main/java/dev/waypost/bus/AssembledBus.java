@@ -3,7 +3,6 @@ package dev.waypost.bus;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bus.internal.amqp.AmqpTransport;
 import dev.waypost.bus.internal.thread.Deadline;
-import dev.waypost.bus.internal.thread.Loop;
 import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.zone.BrokerGroups;
@@ -31,7 +30,7 @@ final class AssembledBus implements Bus {
     private final Duration shutdownTimeout;
     private final Map<String, Group> groups = new ConcurrentSkipListMap<>();
 
-    private final Loop keepAlive = new Loop("bus", () -> Duration.ofDays(1));
+    private final Housekeeping housekeeping;
 
     private final Map<String, CheckDesk> checkDesks = new ConcurrentSkipListMap<>();
 
@@ -77,7 +76,10 @@ final class AssembledBus implements Bus {
                 settings.onDead,
                 settings.inboxRetention,
                 settings.deliveryTimeout,
+                settings.handlerTimeout,
+                !settings.singleBroker,
                 settings.zoning.consumedZone());
+        housekeeping = new Housekeeping(parts, transport, groups.values());
         monitor = new BusMonitor(parts, transport, origin, groups.values());
         required = settings.required.stream().map(Feature::title).toList();
         shutdownTimeout = settings.shutdownTimeout;
@@ -159,6 +161,18 @@ final class AssembledBus implements Bus {
             storage().ifPresent(storage -> storage.outbox().retryAll());
         }
         groups.put(subscription.group, group);
+        housekeeping.wake();
+    }
+
+    @Override
+    public synchronized void unbind(Binding binding) {
+        checkOpen();
+        var group = groups.get(binding.group());
+        if (group == null) {
+            throw new IllegalArgumentException("This bus has no subscription in the group '" + binding.group()
+                    + "'. To retire a whole group, delete its queue");
+        }
+        group.unbind(binding);
     }
 
     /** Not under the bus's own lock, which closing holds while it waits for handlers. */
@@ -199,13 +213,10 @@ final class AssembledBus implements Bus {
             throw e;
         }
         state = State.STARTED;
-        // An application that only subscribes must outlive an outage, when the client has no thread.
-
-        keepAlive.startInForeground();
-
         checkDesks.values().forEach(CheckDesk::start);
 
         groups.values().forEach(group -> group.start(transport));
+        housekeeping.start();
         storage().ifPresent(storage -> {
             storage.start();
             storage.outbox().retryAll();
@@ -248,7 +259,8 @@ final class AssembledBus implements Bus {
         }
         state = State.CLOSED;
         var handlersEnd = Deadline.in(shutdownTimeout);
-        groups.values().forEach(Group::pause);
+        groups.values().forEach(Group::stop);
+        housekeeping.stop(Deadline.in(Duration.ofSeconds(1)));
         groups.values().forEach(group -> group.close(handlersEnd));
         checkDesks.values().forEach(desk -> desk.close(handlersEnd));
         synchronized (initiatorLock) {
@@ -256,7 +268,6 @@ final class AssembledBus implements Bus {
         }
         storage().ifPresent(storage -> storage.stop(Deadline.in(TO_SEND_THE_REST)));
         transport.close();
-        keepAlive.stop(Deadline.in(Duration.ofSeconds(1)));
     }
 
     private Optional<Storage> storage() {

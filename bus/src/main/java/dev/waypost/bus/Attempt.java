@@ -3,14 +3,17 @@ package dev.waypost.bus;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.internal.ledger.Marker;
 import dev.waypost.bus.internal.transport.Arrival;
-import dev.waypost.bus.internal.transport.Digest;
+import dev.waypost.bus.internal.transport.Printable;
 import dev.waypost.bus.internal.transport.Transport;
 import dev.waypost.bus.jdbc.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -28,7 +31,8 @@ final class Attempt<T> {
     private final BooleanSupplier abandoned;
     private final Duration retention;
     private final long startNanos = System.nanoTime();
-    private @Nullable String marker;
+    private final TimeLimit limit;
+    private volatile @Nullable Marker marker;
     private @Nullable Throwable failure;
     private Progress progress = Progress.NOT_BEGUN;
     private boolean committed;
@@ -53,6 +57,16 @@ final class Attempt<T> {
         this.arrival = arrival;
         this.abandoned = abandoned;
         this.retention = requireNonNullElse(subscription.inboxRetention, parts.inboxRetention());
+        this.limit = new TimeLimit(requireNonNullElse(subscription.timeout, parts.handlerTimeout()));
+    }
+
+    TimeLimit limit() {
+        return limit;
+    }
+
+    /** Called from another thread, which settles the message if the time is up. */
+    void enforceTimeout() {
+        limit.expire().ifPresent(timeout -> destination.settling(arrival, () -> failed(timeout)));
     }
 
     void run() {
@@ -60,10 +74,13 @@ final class Attempt<T> {
         try {
             delivery = read();
         } catch (RuntimeException | Error e) {
+            if (!limit.meet()) {
+                return;
+            }
             if (isFaultOfThisProcess(e)) {
                 failed(e);
             } else {
-                destination.kill(arrival, marker, e, subscription.onDead, took());
+                destination.kill(arrival, subscription, marker, e, took());
             }
             return;
         }
@@ -75,6 +92,7 @@ final class Attempt<T> {
         } catch (Throwable e) {
             failure = e;
         }
+        limit.leaveThread();
         // An interrupt has done its work by now, and would only keep the broker from being told.
         Thread.interrupted();
         if (failure != null && committed) {
@@ -82,16 +100,19 @@ final class Attempt<T> {
                     "{} has handled message {}, but something failed after the commit",
                     subscription,
                     arrival.envelope().id(),
-                    failure);
+                    Printable.error(failure));
             failure = null;
         }
-        if (failure != null) {
-            failed(failure);
-        } else if (subscription.ackMode == AckMode.MANUAL && progress.compareTo(Progress.BEGUN) >= 0) {
-            delivery.whenDecided(
-                    error -> destination.settling(arrival, () -> error.ifPresentOrElse(this::failed, this::succeeded)));
+        if (failure == null && subscription.ackMode == AckMode.MANUAL && progress.compareTo(Progress.BEGUN) >= 0) {
+            delivery.whenDecided(error -> destination.settling(arrival, () -> settle(error)));
         } else {
-            succeeded();
+            settle(Optional.ofNullable(failure));
+        }
+    }
+
+    private void settle(Optional<Throwable> error) {
+        if (limit.meet()) {
+            error.ifPresentOrElse(this::failed, this::succeeded);
         }
     }
 
@@ -102,7 +123,7 @@ final class Attempt<T> {
     }
 
     private Received<T> read() {
-        mark("id", arrival.envelope().id());
+        mark(Marker.ofId(destination.queue(), arrival.envelope()));
         if (arrival.failures() >= Transport.MAX_FAILURES) {
             throw new BusException("It was delivered " + arrival.failures() + " times, and no handler finished it");
         }
@@ -111,9 +132,8 @@ final class Attempt<T> {
         return new Received<>(parts.convention(), subscription, arrival, payload);
     }
 
-    /** A queue stands for its group, for its environment, and with broadcast for its instance. */
-    private void mark(String kind, String value) {
-        marker = parts.storage() == null || retention.isZero() ? null : Digest.hex(destination.queue(), kind, value);
+    private void mark(Marker wanted) {
+        marker = parts.storage() == null || retention.isZero() ? null : wanted;
     }
 
     private void intercept(int index, Received<T> delivery) throws Exception {
@@ -138,16 +158,52 @@ final class Attempt<T> {
             return;
         }
         if (subscription.businessKey != null) {
-            mark("key", requireNonNull(subscription.businessKey.apply(delivery), "The business key is null"));
+            String key = subscription.businessKey.apply(delivery);
+            if (key == null || key.isBlank()) {
+                throw new BusException("The business key is missing, so the message cannot be told from others");
+            }
+            mark(Marker.ofBusinessKey(destination.queue(), key));
         }
+        runTransaction(storage, delivery);
+        var taken = marker;
+        if (progress == Progress.DUPLICATE && taken != null) {
+            var alternative = alternativeTo(storage, taken);
+            if (alternative.isPresent()) {
+                marker = alternative.get();
+                runTransaction(storage, delivery);
+            }
+        }
+    }
+
+    private Optional<Marker> alternativeTo(Storage storage, Marker taken) {
+        try {
+            return storage.inbox().alternativeTo(taken, retention);
+        } catch (SQLException e) {
+            throw databaseUnavailable(e);
+        }
+    }
+
+    /** The message is not to blame, and an outage must not use up its attempts. */
+    private RetryLater databaseUnavailable(Exception cause) {
+        LOG.warn("{} cannot begin a transaction: {}", subscription, Destination.describe(cause));
+        return new RetryLater(FOR_THE_DATABASE, "The database is unavailable: " + Destination.describe(cause));
+    }
+
+    private void runTransaction(Storage storage, Received<T> delivery) throws Exception {
+        progress = Progress.NOT_BEGUN;
         try {
             requireNonNullElse(subscription.transactions, storage.transactions())
-                    .inNew(transaction -> transact(storage, transaction, delivery));
+                    .inNew(transaction -> {
+                        limit.setConnection(transaction.connection());
+                        try {
+                            transact(storage, transaction, delivery);
+                        } finally {
+                            limit.setConnection(null);
+                        }
+                    });
         } catch (Exception e) {
             if (progress == Progress.NOT_BEGUN) {
-                // The message is not to blame, and an outage must not use up its attempts.
-                LOG.warn("{} cannot begin a transaction: {}", subscription, Destination.describe(e));
-                throw new RetryLater(FOR_THE_DATABASE, "The database is unavailable: " + Destination.describe(e));
+                throw databaseUnavailable(e);
             }
             if (progress != Progress.DUPLICATE) {
                 throw e;
@@ -156,7 +212,7 @@ final class Attempt<T> {
     }
 
     private void transact(Storage storage, Transaction transaction, Received<T> delivery) throws Exception {
-        String mark = marker;
+        var mark = marker;
         if (mark != null && !storage.inbox().mark(transaction.connection(), mark, retention)) {
             progress = Progress.DUPLICATE;
             throw new BusException("A duplicate, whose transaction is rolled back");
@@ -166,14 +222,18 @@ final class Attempt<T> {
             progress = Progress.UNMARKED;
         }
         var check = new CommitCheck(
-                storage.inbox(), transaction.connection(), mark, progress != Progress.UNMARKED, () -> committed = true);
+                storage.inbox(),
+                transaction.connection(),
+                mark == null ? null : mark.row(),
+                progress != Progress.UNMARKED,
+                () -> committed = true);
         transaction.participant(check, () -> check);
     }
 
     private void callHandler(Received<T> delivery, @Nullable Connection connection) throws Exception {
         progress = Progress.BEGUN;
         Object result = delivery.handOver(connection);
-        if (Thread.interrupted() || abandoned.getAsBoolean()) {
+        if (Thread.interrupted() || abandoned.getAsBoolean() || limit.hasExpired()) {
             throw new InterruptedException("The handler was interrupted");
         }
         if (result != null) {
@@ -198,8 +258,15 @@ final class Attempt<T> {
     private void markNow() {
         var storage = requireNonNull(parts.storage());
         try {
-            storage.database()
-                    .withConnection(connection -> storage.inbox().mark(connection, requireNonNull(marker), retention));
+            var inbox = storage.inbox();
+            var wanted = requireNonNull(marker);
+            if (!storage.database().withConnection(connection -> inbox.mark(connection, wanted, retention))) {
+                var alternative = inbox.alternativeTo(wanted, retention);
+                if (alternative.isPresent()) {
+                    storage.database()
+                            .withConnection(connection -> inbox.mark(connection, alternative.get(), retention));
+                }
+            }
         } catch (SQLException e) {
             LOG.warn(
                     "Message {} is acked without a marker, so a duplicate would run",
@@ -222,7 +289,7 @@ final class Attempt<T> {
         boolean hopeless =
                 subscription.skipRetry.stream().anyMatch(type -> causes.stream().anyMatch(type::isInstance));
         if (subscription.ackMode == AckMode.NONE) {
-            LOG.error("{} failed on message {}, which is dropped", subscription, id, error);
+            LOG.error("{} failed on message {}, which is dropped", subscription, id, Printable.error(error));
             tell(Event.Kind.FAILED);
         } else if (later.isPresent()) {
             // The broker counts whole milliseconds, and must not be early.
@@ -230,16 +297,16 @@ final class Attempt<T> {
             arrival.retry(wait.isNegative() ? Duration.ZERO : wait, Destination.describe(later.get()), false);
             tell(Event.Kind.POSTPONED);
         } else if (hopeless || attempt >= subscription.retry.attempts()) {
-            destination.kill(arrival, marker, error, subscription.onDead, took());
+            destination.kill(arrival, subscription, marker, error, took());
         } else {
-            var wait = subscription.retry.waitAfter(attempt);
+            var wait = subscription.retry.waitAfter(attempt, ThreadLocalRandom.current());
             LOG.warn(
                     "{} failed on message {} in attempt {}; the next is in {} ms",
                     subscription,
                     id,
                     attempt,
                     wait.toMillis(),
-                    error);
+                    Printable.error(error));
             arrival.retry(wait, Destination.describe(error), true);
             tell(Event.Kind.FAILED);
         }

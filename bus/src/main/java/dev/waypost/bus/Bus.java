@@ -73,6 +73,13 @@ public interface Bus extends AutoCloseable {
     /** Subscriptions that share a group are added before {@link #start()}; a new group can be added at any time. */
     void subscribe(Subscription<?> subscription);
 
+    /**
+     * Takes a topic from a group that this bus subscribes in, for all of its instances. The bus removes no binding by
+     * itself, since an instance with other handlers may only be restarting. Messages that are left in the group's queue
+     * move to its dead queue once no instance handles them.
+     */
+    void unbind(Binding binding);
+
     /** For try, confirm, cancel. From the first call on, the bus keeps one of the pool's connections for it. */
     Initiator initiator();
 

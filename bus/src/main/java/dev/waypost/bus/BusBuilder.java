@@ -1,6 +1,7 @@
 package dev.waypost.bus;
 
 import com.rabbitmq.client.ConnectionFactory;
+import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.bus.jdbc.Transactions;
@@ -65,6 +66,9 @@ public final class BusBuilder {
     Duration pollInterval = POLL_INTERVAL;
     Duration inboxRetention = Duration.ofDays(7);
     Duration historyRetention = Duration.ofDays(1);
+    boolean historyPayloads;
+    Duration unroutedTimeout = Duration.ofDays(1);
+    Duration handlerTimeout = Duration.ofMinutes(30);
     Duration deliveryTimeout = Duration.ofMinutes(1);
     Duration shutdownTimeout = Duration.ofSeconds(30);
 
@@ -232,6 +236,31 @@ public final class BusBuilder {
     public BusBuilder historyRetention(Duration retention) {
         this.historyRetention = Checks.duration("history retention", retention, 0);
         return this;
+    }
+
+    /** Whether the lists of sent, handled and dead messages keep payloads for the history retention. By default not. */
+    public BusBuilder historyPayloads(boolean kept) {
+        this.historyPayloads = kept;
+        return this;
+    }
+
+    /** How long a message waits in the outbox for a subscriber before it is listed as failed; a day by default. */
+    public BusBuilder unroutedTimeout(Duration timeout) {
+        this.unroutedTimeout = Checks.duration("unrouted timeout", timeout, 0);
+        return this;
+    }
+
+    /** After how long an attempt is interrupted and fails, unless its subscription says; 30 minutes by default. */
+    public BusBuilder handlerTimeout(Duration timeout) {
+        this.handlerTimeout = Checks.duration("handler timeout", timeout, 1);
+        return this;
+    }
+
+    HistoryLevel historyLevel() {
+        if (historyRetention.isZero()) {
+            return HistoryLevel.NONE;
+        }
+        return historyPayloads ? HistoryLevel.PAYLOADS : HistoryLevel.HEADERS;
     }
 
     /** After how long the broker takes messages back from a frozen process. It does not limit a handler. */

@@ -1,35 +1,27 @@
 package dev.waypost.bus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import dev.waypost.bus.internal.ledger.Cleaner;
-import dev.waypost.bus.internal.sql.Columns;
-import dev.waypost.bus.internal.sql.Database;
-import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.ledger.MessageLists;
 import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.zone.BrokerGroups;
 import dev.waypost.bus.internal.zone.Member;
-import java.sql.Connection;
-import java.sql.ResultSet;
+import java.io.IOException;
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Answers from the transport, the groups and the tables. */
 final class BusMonitor implements Monitor {
-    private static final String MESSAGE =
-            "id, message_id, topic, attributes, substring(payload from 1 for 65536) as payload, octet_length(payload) as payload_bytes, last_error";
-    private static final String FAILED = "kind = 'failed' and not " + Cleaner.HANDLED_SINCE;
-    private static final Pattern REF = Pattern.compile("(outbox|history)-([0-9]{1,19})");
+    private static final int MAX_MESSAGES = 1000;
 
     private final Parts parts;
     private final BrokerGroups transport;
@@ -77,107 +69,119 @@ final class BusMonitor implements Monitor {
     }
 
     @Override
+    public void pause(String name) {
+        setPaused(name, true);
+    }
+
+    @Override
+    public void resume(String name) {
+        setPaused(name, false);
+    }
+
+    private void setPaused(String name, boolean paused) {
+        boolean found = false;
+        for (var group : groups) {
+            found |= group.setPaused(name, paused);
+        }
+        if (!found) {
+            throw new IllegalArgumentException("This instance has no subscription or group '" + name + "'");
+        }
+    }
+
+    @Override
+    public List<Binding> unhandledBindings() {
+        var stored = withStorage(
+                "Cannot read the bindings",
+                List.<Binding>of(),
+                storage -> storage.bindings().all().entrySet().stream()
+                        .filter(row -> !row.getValue())
+                        .map(row -> GroupBindings.binding(row.getKey()))
+                        .toList());
+        return Stream.concat(
+                        stored.stream(), groups.stream().flatMap(group -> group.bindings().unclaimedTopics().stream()))
+                .distinct()
+                .toList();
+    }
+
+    @Override
     public Backlog backlog() {
-        var found = query(
-                "select count(*), count(last_error), :now - min(created_at), (select count(*) from #history where "
-                        + FAILED + ") from #outbox",
-                row -> new Backlog(
-                        row.getLong(1),
-                        row.getLong(2),
-                        Duration.ofMillis(Math.max(0, row.getLong(3))),
-                        row.getLong(4)));
-        return found.isEmpty() ? new Backlog(0, 0, Duration.ZERO, 0) : found.get(0);
+        return withStorage("Cannot read the bus's tables", new Backlog(0, 0, Duration.ZERO, 0, 0), storage -> {
+            var it = new MessageLists(storage.database()).counts();
+            return new Backlog(it.waiting(), it.stuck(), it.oldest(), it.failed(), it.heldKeys());
+        });
     }
 
     @Override
-    public List<Entry> waiting(int limit) {
-        return query(
-                "select " + MESSAGE + ", created_at, attempts from #outbox order by created_at, key_sequence, id"
-                        + limit(limit),
-                row -> entry(row, "outbox", null, row.getLong("created_at"), row.getInt("attempts")));
+    public List<Entry> search(Search search, int limit) {
+        Checks.range("limit", limit, 1, MAX_MESSAGES);
+        return withStorage(
+                "Cannot read the bus's tables",
+                List.of(),
+                storage -> new MessageLists(storage.database())
+                        .list(search.list, search.criteria(parts.convention()), limit).stream()
+                                .map(listed -> entry(search.list, listed))
+                                .toList());
     }
 
-    @Override
-    public List<Entry> failed(int limit) {
-        return history(FAILED, limit);
-    }
-
-    @Override
-    public List<Entry> sent(int limit) {
-        return history("kind = 'sent'", limit);
-    }
-
-    @Override
-    public List<Entry> handled(int limit) {
-        return history("kind = 'handled'", limit);
-    }
-
-    private List<Entry> history(String condition, int limit) {
-        return query(
-                "select " + MESSAGE + ", group_name, recorded_at from #history where " + condition
-                        + " order by recorded_at desc, id desc" + limit(limit),
-                row -> entry(row, "history", row.getString("group_name"), row.getLong("recorded_at"), 0));
-    }
-
-    private static String limit(int limit) {
-        return " limit " + Checks.range("limit", limit, 1, 1000);
-    }
-
-    private Entry entry(ResultSet row, String table, @Nullable String group, long timeMillis, int attempts)
-            throws SQLException {
-        var envelope = Columns.read(row);
+    private Entry entry(MessageLists.Kind list, MessageLists.Listed it) {
+        var envelope = it.envelope();
         return new Entry(
-                table + "-" + row.getLong("id"),
+                refPrefix(list) + it.id(),
                 envelope.id(),
                 parts.convention().topic(envelope.topic()),
-                group,
+                it.group(),
                 envelope.header(Headers.ORDER_KEY),
                 envelope.ownHeaders(),
                 new String(envelope.body(), UTF_8),
-                row.getInt("payload_bytes"),
-                Instant.ofEpochMilli(timeMillis),
-                attempts,
-                row.getString("last_error"));
+                it.payloadBytes(),
+                it.time(),
+                it.attempts(),
+                it.error(),
+                it.holdsKey());
     }
 
     @Override
-    public boolean retry(String ref) {
-        var storage = parts.storage();
-        var match = REF.matcher(ref);
-        if (storage == null || !match.matches()) {
-            return false;
-        }
-        try {
-            long id = Long.parseLong(match.group(2));
-            return match.group(1).equals("outbox")
-                    ? storage.outbox().retry(id)
-                    : storage.database().inTransaction(connection -> revive(storage.database(), connection, id));
-        } catch (NumberFormatException e) {
-            return false;
-        } catch (SQLException e) {
-            throw new BusException("Cannot retry " + ref, e);
-        }
+    public int retryAll(Collection<String> refs) {
+        Checks.range("number of messages", refs.size(), 0, MAX_MESSAGES);
+        return withStorage("Cannot retry", 0, storage -> {
+            int count = 0;
+            for (long id : ids(MessageLists.Kind.WAITING, refs)) {
+                count += storage.outbox().retry(id) ? 1 : 0;
+            }
+            return count + failures(storage).retry(ids(MessageLists.Kind.FAILED, refs));
+        });
     }
 
-    private boolean revive(Database database, Connection connection, long id) throws SQLException {
-        var found = database.query(
-                connection,
-                "select * from #history where kind = 'failed' and id = " + id + " for update",
-                Columns::read);
-        for (var envelope : found) {
-            String queue = requireNonNull(envelope.header(Destination.QUEUE));
-            var outcome = transport.revive(
-                    envelope,
-                    queue,
-                    requireNonNull(envelope.header(Destination.DEAD_QUEUE)),
-                    Deadline.in(Duration.ofSeconds(10)));
-            if (!outcome.isSent()) {
-                throw new BusException(
-                        "Cannot give message " + envelope.id() + " back to " + queue + ": " + outcome.reason());
+    @Override
+    public int discardAll(Collection<String> refs) {
+        Checks.range("number of messages", refs.size(), 0, MAX_MESSAGES);
+        return withStorage("Cannot discard", 0, storage -> {
+            int count = 0;
+            for (long id : ids(MessageLists.Kind.WAITING, refs)) {
+                count += storage.outbox().discard(id) ? 1 : 0;
             }
-            database.update(connection, "delete from #history where id = " + id);
-        }
-        return !found.isEmpty();
+            return count + failures(storage).discard(ids(MessageLists.Kind.FAILED, refs));
+        });
+    }
+
+    private FailedMessages failures(Storage storage) {
+        return new FailedMessages(storage, transport, parts.convention());
+    }
+
+    private static String refPrefix(MessageLists.Kind list) {
+        return list.name().toLowerCase(Locale.ROOT) + "-";
+    }
+
+    /** It passes over what is no ref into that list. */
+    private static List<Long> ids(MessageLists.Kind list, Collection<String> refs) {
+        String prefix = refPrefix(list);
+        return refs.stream()
+                .filter(ref -> ref.matches(prefix + "[0-9]{1,19}"))
+                .map(ref -> new BigInteger(ref.substring(prefix.length())))
+                .filter(id -> id.bitLength() < Long.SIZE)
+                .map(BigInteger::longValue)
+                .distinct()
+                .toList();
     }
 
     @Override
@@ -185,13 +189,15 @@ final class BusMonitor implements Monitor {
         parts.events().listen(listener);
     }
 
-    private <T> List<T> query(String sql, Database.RowReader<T> reader) {
+    private interface Query<T> {
+        T ask(Storage storage) throws SQLException, IOException;
+    }
+
+    private <T> T withStorage(String failure, T without, Query<T> query) {
         try {
-            return parts.storage() == null
-                    ? List.of()
-                    : parts.storage().database().query(sql, reader);
-        } catch (SQLException e) {
-            throw new BusException("Cannot read the bus's tables", e);
+            return parts.storage() == null ? without : query.ask(parts.storage());
+        } catch (SQLException | IOException e) {
+            throw new BusException(failure, e);
         }
     }
 }

@@ -66,12 +66,14 @@ final class CheckDesk {
                 queue,
                 queue + ".dead",
                 List.of(),
+                Set.of(),
                 false,
                 null,
                 PREFETCH,
                 parts.deliveryTimeout(),
                 needs(),
-                System.currentTimeMillis(),
+                null,
+                false,
                 parts.consumedZone());
         feed = transport.consume(plan, (from, arrival) -> accept(arrival));
     }
@@ -100,7 +102,7 @@ final class CheckDesk {
 
     /** A check that is cut short comes again. */
     void close(Deadline deadline) {
-        Optional.ofNullable(feed).ifPresent(Feed::pause);
+        Optional.ofNullable(feed).ifPresent(Feed::stop);
         worker.shutdown();
         try {
             if (!worker.awaitTermination(deadline.left().toMillis(), TimeUnit.MILLISECONDS)) {

@@ -2,11 +2,17 @@ package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.internal.ledger.FailedTable;
+import dev.waypost.bus.internal.ledger.Failure;
+import dev.waypost.bus.internal.ledger.Marker;
 import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Printable;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +20,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A group's queues, and what is recorded when one of its messages comes to an end. */
-record Destination(Parts parts, String group, String queue, String deadQueue) {
-    /** In the history, where a failed message goes when it is retried, and where its dead copy is. */
-    static final String QUEUE = ":queue";
-
-    static final String DEAD_QUEUE = ":dead-queue";
-
+final class Destination {
     private static final Logger LOG = LoggerFactory.getLogger(Destination.class);
     private static final int MAX_ERROR_LENGTH = 2000;
     private static final Duration AFTER_A_MISHAP = Duration.ofSeconds(1);
+
+    private final Parts parts;
+    private final String group;
+    private final String queue;
+    private final String deadQueue;
+    private final AtomicBoolean unlistedDeath = new AtomicBoolean();
+
+    Destination(Parts parts, String group, String queue, String deadQueue) {
+        this.parts = parts;
+        this.group = group;
+        this.queue = queue;
+        this.deadQueue = deadQueue;
+    }
+
+    Parts parts() {
+        return parts;
+    }
+
+    String group() {
+        return group;
+    }
+
+    String queue() {
+        return queue;
+    }
+
+    String deadQueue() {
+        return deadQueue;
+    }
+
+    /** Whether, since the last call, a dead letter could not be listed. */
+    boolean takeUnlistedDeath() {
+        return unlistedDeath.getAndSet(false);
+    }
 
     void handled(Envelope envelope, Duration took) {
         if (parts.storage() != null) {
@@ -31,20 +66,45 @@ record Destination(Parts parts, String group, String queue, String deadQueue) {
         parts.events().tell(Event.Kind.HANDLED, envelope, group, took);
     }
 
-    void kill(Arrival arrival, @Nullable String marker, Throwable cause, Consumer<DeadLetter> callback, Duration took) {
-        arrival.kill(describe(cause), () -> died(arrival, marker, cause, callback, took));
+    /** With no subscription, the message is one that nobody handles, and holds no key. */
+    void kill(
+            Arrival arrival,
+            @Nullable Subscription<?> subscription,
+            @Nullable Marker marker,
+            Throwable cause,
+            Duration took) {
+        var letter = new FailedTable.Letter(
+                arrival.envelope().with(Failure.QUEUE, queue),
+                group,
+                deadQueue,
+                marker,
+                subscription != null && subscription.holdsKeyOf(arrival.envelope()),
+                describe(cause));
+        Consumer<DeadLetter> callback = subscription == null ? dead -> {} : subscription.onDead;
+        arrival.kill(letter.error(), letter.holdsKey(), () -> {
+            list(letter);
+            died(arrival, cause, callback, took);
+        });
     }
 
-    private void died(
-            Arrival arrival, @Nullable String marker, Throwable cause, Consumer<DeadLetter> callback, Duration took) {
-        var envelope = arrival.envelope();
-        String error = describe(cause);
-        LOG.error("Message {} on {} has moved to {}", envelope.id(), envelope.topic(), deadQueue, cause);
-        if (parts.storage() != null) {
-            parts.storage()
-                    .history()
-                    .failed(envelope.with(QUEUE, queue).with(DEAD_QUEUE, deadQueue), group, marker, error);
+    private void list(FailedTable.Letter letter) {
+        try {
+            if (parts.storage() != null) {
+                parts.storage().failed().add(letter);
+            }
+        } catch (SQLException e) {
+            LOG.warn(
+                    "Message {} is in the dead queue, and will be listed as failed later",
+                    letter.envelope().id(),
+                    e);
+            unlistedDeath.set(true);
         }
+    }
+
+    private void died(Arrival arrival, Throwable cause, Consumer<DeadLetter> callback, Duration took) {
+        var envelope = arrival.envelope();
+        LOG.error(
+                "Message {} on {} has moved to {}", envelope.id(), envelope.topic(), deadQueue, Printable.error(cause));
         parts.events().tell(Event.Kind.DEAD, envelope, group, took);
         var letter = new DeadLetter(
                 envelope.id(),

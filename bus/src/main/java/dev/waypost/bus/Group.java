@@ -2,18 +2,23 @@ package dev.waypost.bus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waypost.bus.internal.ledger.BindingTable;
+import dev.waypost.bus.internal.ledger.FailedTable;
+import dev.waypost.bus.internal.ledger.Failure;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Arrival;
+import dev.waypost.bus.internal.transport.DeadQueue;
+import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Feed;
 import dev.waypost.bus.internal.transport.QueuePlan;
 import dev.waypost.bus.internal.transport.Transport;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +31,10 @@ final class Group {
     private final String name;
     private final boolean broadcast;
     private final Destination destination;
+    private final GroupBindings bindings;
     private final List<Subscriber<?>> subscribers = new CopyOnWriteArrayList<>();
     private volatile @Nullable Feed feed;
+    private volatile boolean feedPaused;
 
     Group(Parts parts, String name, boolean broadcast) {
         this.parts = parts;
@@ -42,6 +49,15 @@ final class Group {
                 MAX_QUEUE_NAME_BYTES - (broadcast ? 13 : 0));
         String queue = broadcast ? shared + "." + UUID.randomUUID().toString().substring(24) : shared;
         this.destination = new Destination(parts, name, queue, shared + ".dead");
+        this.bindings = new GroupBindings(destination);
+    }
+
+    Destination destination() {
+        return destination;
+    }
+
+    GroupBindings bindings() {
+        return bindings;
     }
 
     void add(Subscription<?> added) {
@@ -57,7 +73,20 @@ final class Group {
                         + other.topics + " and " + added.topics + " can match one. Give each a group of its own");
             }
         }
+        added.bindings.stream().filter(bindings::isUnbound).findAny().ifPresent(Group::refuseAsHandled);
         subscribers.add(new Subscriber<>(parts, destination, added));
+    }
+
+    void unbind(Binding binding) {
+        if (subscriptions().anyMatch(it -> it.bindings.contains(binding))) {
+            refuseAsHandled(binding);
+        }
+        bindings.unbind(binding);
+    }
+
+    private static void refuseAsHandled(Binding binding) {
+        throw new IllegalArgumentException(
+                "The binding '" + binding + "' cannot be removed while a subscription has it");
     }
 
     static List<String> needs(Subscription<?> subscription) {
@@ -83,55 +112,106 @@ final class Group {
 
     void start(Transport transport) {
         var convention = parts.convention();
-        var bindings = subscriptions()
-                .flatMap(it -> it.topics.stream()
-                        .map(topic -> new QueuePlan.Binding(
-                                convention.exchange(), convention.routingKey(topic), it.tags, it.allTags)))
-                .toList();
         var plan = new QueuePlan(
                 destination.queue(),
                 destination.deadQueue(),
-                bindings,
+                subscriptions()
+                        .flatMap(it -> it.bindings.stream())
+                        .map(bindings::onBroker)
+                        .toList(),
+                bindings.unboundOnBroker(),
                 broadcast,
                 convention instanceof Convention.OfCap names ? names.cap().messageTtl() : null,
                 Math.min(subscriptions().mapToInt(it -> it.prefetch).sum(), MAX_PREFETCH),
                 parts.deliveryTimeout(),
                 needs(),
-                System.currentTimeMillis(),
+                convention.topicPrefix(),
+                parts.hasBrokerGroups() && !broadcast,
                 parts.consumedZone());
         feed = transport.consume(plan, this::dispatch);
     }
 
     private void dispatch(Feed from, Arrival arrival) {
         var envelope = arrival.envelope();
+        var subscriber = subscriberOf(envelope);
+        if (subscriber != null && subscriber.isTaking()) {
+            subscriber.accept(from, arrival);
+        } else if (subscriber == null && (broadcast || bindings.isLeftOver(envelope))) {
+            var reason = new BusException(
+                    "The group '" + name + "' does not subscribe to this message on " + envelope.topic());
+            destination.kill(arrival, null, null, reason, Duration.ZERO);
+        } else {
+            putBack(arrival);
+        }
+    }
+
+    private @Nullable Subscriber<?> subscriberOf(Envelope envelope) {
         String topic = parts.convention().topic(envelope.topic());
         for (var subscriber : subscribers) {
-            if (subscriber.takesTopic(topic) && subscriber.takesTags(envelope.tags())) {
-                subscriber.accept(from, arrival);
-                return;
+            if (subscriber.takes(topic, envelope.tags())) {
+                return subscriber;
             }
         }
-        String reason = "No subscription of the group '" + name + "' takes this message on " + topic;
-        var wait = arrival.waitForAnotherVersion();
-        if (wait.isPresent()) {
-            // A broker serves consumers in turn, so messages that waited equally long could reach the wrong one for
-            // ever.
-            arrival.retry(
-                    Duration.ofMillis(
-                            ThreadLocalRandom.current().nextLong(wait.get().toMillis() + 1)),
-                    reason,
-                    false);
-        } else {
-            destination.kill(arrival, null, new BusException(reason), letter -> {}, Duration.ZERO);
+        return null;
+    }
+
+    /** It keeps its key meanwhile. With the consumer cancelled it cannot come back here, so it need not wait. */
+    private void putBack(Arrival arrival) {
+        var wait = feedPaused ? Duration.ZERO : bindings.waitForAnotherInstance(arrival.envelope());
+        arrival.retry(wait, "This instance of the group '" + name + "' has no handler free for it", false);
+    }
+
+    /** How a letter that was found in the dead queue is listed. */
+    FailedTable.Letter describe(DeadQueue.Letter letter) {
+        var envelope = letter.envelope().with(Failure.QUEUE, letter.origin().orElse(destination.queue()));
+        var subscriber = subscriberOf(envelope);
+        boolean holdsKey = subscriber != null && subscriber.subscription().holdsKeyOf(envelope);
+        return new FailedTable.Letter(envelope, name, destination.deadQueue(), null, holdsKey, letter.error());
+    }
+
+    /** Says which bindings this instance handles now. An instance's own queue needs no such record. */
+    void reportBindings(BindingTable table) throws SQLException {
+        for (var subscriber : subscribers) {
+            if (!broadcast && !subscriber.isPaused()) {
+                for (var binding : subscriber.subscription().bindings) {
+                    bindings.report(table, binding);
+                }
+            }
         }
+    }
+
+    /** Returns whether the name is the group's or that of one of its subscriptions. */
+    boolean setPaused(String subscriptionOrGroup, boolean paused) {
+        var named = subscribers.stream()
+                .filter(it -> name.equals(subscriptionOrGroup)
+                        || it.subscription().name.equals(subscriptionOrGroup))
+                .toList();
+        named.forEach(it -> it.setPaused(paused));
+        supervise();
+        return !named.isEmpty();
+    }
+
+    /** Ends attempts whose time is up, and leaves to other instances what this one cannot start. */
+    synchronized void supervise() {
+        subscribers.forEach(Subscriber::enforceTimeouts);
+        var current = feed;
+        boolean noneTakes = subscribers.stream().noneMatch(Subscriber::isTaking);
+        if (current != null && noneTakes != feedPaused) {
+            current.setPaused(noneTakes);
+            feedPaused = noneTakes;
+        }
+        subscribers.stream()
+                .filter(it -> !it.isTaking())
+                .forEach(it -> it.takeWaiting().forEach(this::putBack));
     }
 
     List<Monitor.SubscriptionState> states() {
         var current = feed;
-        var problem = current == null ? Optional.of("The bus is not started") : current.problem();
+        var ofFeed = current == null ? Optional.of("The bus is not started") : current.problem();
         return subscribers.stream()
                 .map(subscriber -> {
                     Subscription<?> it = subscriber.subscription();
+                    var problem = ofFeed.or(subscriber::problem);
                     return new Monitor.SubscriptionState(
                             it.name,
                             name,
@@ -141,7 +221,8 @@ final class Group {
                             broadcast,
                             it.concurrency,
                             it.ackMode,
-                            problem.isEmpty(),
+                            problem.isEmpty() && !subscriber.isPaused(),
+                            subscriber.isPaused(),
                             subscriber.running(),
                             problem.orElse(null));
                 })
@@ -149,9 +230,9 @@ final class Group {
     }
 
     /** Starts no more handlers. */
-    void pause() {
-        subscribers.forEach(Subscriber::pause);
-        Optional.ofNullable(feed).ifPresent(Feed::pause);
+    void stop() {
+        subscribers.forEach(Subscriber::stop);
+        Optional.ofNullable(feed).ifPresent(Feed::stop);
     }
 
     void close(Deadline deadline) {

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.internal.outbox.OutboxTable;
 import dev.waypost.bus.internal.sql.Database;
 import dev.waypost.bus.internal.transport.Digest;
@@ -93,7 +94,7 @@ public final class KeyedTopics {
                 throw new BusException("The topic " + topic
                         + " is not held. Hold it and let it drain, or its keys would lose their order");
             }
-            new OutboxTable(database, false).wakeTopic(name);
+            new OutboxTable(database, HistoryLevel.NONE).wakeTopic(name);
         } catch (SQLException e) {
             throw new BusException("Cannot move " + topic, e);
         }

@@ -2,6 +2,7 @@ package dev.waypost.bus;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,27 +21,63 @@ public interface Monitor {
     /** This instance's subscriptions. */
     List<SubscriptionState> subscriptions();
 
+    /**
+     * Starts no more of these handlers in this instance, and gives their waiting messages back to the broker.
+     *
+     * @param name that of a subscription, or of a group for all of its subscriptions
+     * @throws IllegalArgumentException if there is neither
+     */
+    void pause(String name);
+
+    void resume(String name);
+
+    /** The bindings whose messages pile up, since no running instance has taken them for ten seconds. */
+    List<Binding> unhandledBindings();
+
     Backlog backlog();
 
+    List<Entry> search(Search search, int limit);
+
     /** What is in the outbox, oldest first. */
-    List<Entry> waiting(int limit);
+    default List<Entry> waiting(int limit) {
+        return search(Search.waiting(), limit);
+    }
 
-    /** What went to a dead queue and has not been retried or handled since, newest first. */
-    List<Entry> failed(int limit);
+    /** Dead letters, and messages that no subscriber came for, newest first. */
+    default List<Entry> failed(int limit) {
+        return search(Search.failed(), limit);
+    }
 
     /** Newest first. */
-    List<Entry> sent(int limit);
+    default List<Entry> sent(int limit) {
+        return search(Search.sent(), limit);
+    }
 
     /** Newest first. */
-    List<Entry> handled(int limit);
+    default List<Entry> handled(int limit) {
+        return search(Search.handled(), limit);
+    }
 
     /**
-     * Offers a waiting message to the broker now, or gives a failed one back to its group with new attempts.
+     * Offers a waiting message to the broker now, gives a dead letter back to its group with new attempts, or publishes
+     * again what no subscriber came for.
      *
      * @param ref an {@link Entry#ref()}
      * @return false if no such message is waiting or failed
      */
-    boolean retry(String ref);
+    default boolean retry(String ref) {
+        return retryAll(List.of(ref)) == 1;
+    }
+
+    /** Retries up to 1,000 in the order in which they failed, however they are listed. Returns how many there were. */
+    int retryAll(Collection<String> refs);
+
+    /** Drops a waiting or failed message for good, and lets its key go on. Returns false if there is no such message. */
+    default boolean discard(String ref) {
+        return discardAll(List.of(ref)) == 1;
+    }
+
+    int discardAll(Collection<String> refs);
 
     /** From now on, tells the listener what becomes of each message. It runs on the bus's threads. */
     void listen(Consumer<Event> listener);
@@ -70,18 +107,25 @@ public interface Monitor {
             int concurrency,
             AckMode ackMode,
             boolean consuming,
+            boolean paused,
             int running,
             @Nullable String problem) {}
 
-    /** Of the waiting messages, the stuck ones were tried and had no subscriber or no broker group, or were refused. */
-    record Backlog(long waiting, long stuck, Duration oldest, long failed) {}
+    /**
+     * How many messages wait and have failed.
+     *
+     * @param stuck the waiting messages that were tried, and had no subscriber or no broker group, or were refused
+     * @param heldKeys the failed messages that their keys' later messages wait for
+     */
+    record Backlog(long waiting, long stuck, Duration oldest, long failed, long heldKeys) {}
 
     /**
      * A message in one of the lists.
      *
-     * @param payload the first 64 KiB of the body, read as UTF-8
+     * @param payload the first 64 KiB of the body, read as UTF-8; empty if it was not {@linkplain BusBuilder#historyPayloads recorded}
      * @param attempts for a waiting message, how often it was offered to the broker
      * @param error why it waits or failed
+     * @param holdsKey whether later messages of its key wait until this failed one is retried or discarded
      */
     record Entry(
             String ref,
@@ -94,5 +138,6 @@ public interface Monitor {
             int payloadBytes,
             Instant time,
             int attempts,
-            @Nullable String error) {}
+            @Nullable String error,
+            boolean holdsKey) {}
 }

@@ -18,4 +18,6 @@ record Parts(
         Consumer<DeadLetter> onDead,
         Duration inboxRetention,
         Duration deliveryTimeout,
+        Duration handlerTimeout,
+        boolean hasBrokerGroups,
         String consumedZone) {}

@@ -1,6 +1,8 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.ledger.BindingTable;
 import dev.waypost.bus.internal.ledger.Cleaner;
+import dev.waypost.bus.internal.ledger.FailedTable;
 import dev.waypost.bus.internal.ledger.History;
 import dev.waypost.bus.internal.ledger.Inbox;
 import dev.waypost.bus.internal.outbox.Outbox;
@@ -31,6 +33,8 @@ record Storage(
         Outbox outbox,
         Inbox inbox,
         History history,
+        FailedTable failed,
+        BindingTable bindings,
         Cleaner cleaner,
         Canceller canceller) {
     interface Work<E extends Exception> {
@@ -47,15 +51,26 @@ record Storage(
             var schema = new Schema(dialect, settings.tablePrefix);
             var database = new Database(connections, dialect, settings.tablePrefix);
             Migration.run(database, schema, settings.createSchema);
-            boolean recordsHistory = !settings.historyRetention.isZero();
-            var outbox = new Outbox(database, recordsHistory, transport, settings.lease, settings.pollInterval, events);
+            var level = settings.historyLevel();
+            var failed = new FailedTable(database, level, settings.historyRetention);
+            failed.migrate();
+            var outbox = new Outbox(
+                    database,
+                    level,
+                    transport,
+                    settings.lease,
+                    settings.pollInterval,
+                    settings.unroutedTimeout,
+                    events);
             return new Storage(
                     pool,
                     database,
                     settings.transactions != null ? settings.transactions : new JdbcTransactions(pool),
                     outbox,
                     new Inbox(database),
-                    new History(database, recordsHistory),
+                    new History(database, level),
+                    failed,
+                    new BindingTable(database),
                     new Cleaner(database, settings.historyRetention),
                     new Canceller(database, outbox, settings.pollInterval));
         } catch (SQLException e) {

@@ -5,11 +5,15 @@ import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.Feed;
 import dev.waypost.bus.internal.transport.Topics;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -22,27 +26,45 @@ final class Subscriber<T> {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
     private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(2);
 
+    /** With every thread busy and no handler started for this long, other instances get what waits here. */
+    private static final Duration STALLED_AFTER = Duration.ofSeconds(10);
+
+    /** How many threads are added in place of those that ignore the interrupt at their timeout. */
+    private static final int MAX_SPARE_THREADS = 16;
+
     private final Parts parts;
     private final Destination destination;
     private final Subscription<T> subscription;
-    private final ExecutorService workers;
+    private final ThreadPoolExecutor workers;
+    private final Duration stalledAfter;
+    private final Set<Attempt<T>> attempts = ConcurrentHashMap.newKeySet();
     private final AtomicInteger running = new AtomicInteger();
     private final ReentrantLock permitLine = new ReentrantLock();
+    private volatile Deadline stallsAt;
     private volatile boolean paused;
+    private volatile boolean stopping;
     private volatile boolean abandoned;
 
     Subscriber(Parts parts, Destination destination, Subscription<T> subscription) {
         this.parts = parts;
         this.destination = destination;
         this.subscription = subscription;
+        this.stalledAfter = Collections.min(List.of(STALLED_AFTER, parts.deliveryTimeout()));
+        this.stallsAt = Deadline.in(stalledAfter);
         var threads = new AtomicInteger();
         var application = Thread.currentThread().getContextClassLoader();
-        this.workers = Executors.newFixedThreadPool(subscription.concurrency, work -> {
-            var thread = parts.handlerThreads().newThread(work);
-            thread.setName("waypost-" + subscription.group + "-" + threads.incrementAndGet());
-            thread.setContextClassLoader(application);
-            return thread;
-        });
+        this.workers = new ThreadPoolExecutor(
+                subscription.concurrency,
+                subscription.concurrency,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                work -> {
+                    var thread = parts.handlerThreads().newThread(work);
+                    thread.setName("waypost-" + subscription.group + "-" + threads.incrementAndGet());
+                    thread.setContextClassLoader(application);
+                    return thread;
+                });
     }
 
     Subscription<T> subscription() {
@@ -57,29 +79,101 @@ final class Subscriber<T> {
         return subscription.topics.stream().anyMatch(pattern -> Topics.overlap(pattern, topic));
     }
 
-    /** The broker filters too, but by the bindings of every version that is running. */
-    boolean takesTags(List<String> tags) {
-        return (subscription.allTags || subscription.tags.isEmpty())
-                ? tags.containsAll(subscription.tags)
-                : !Collections.disjoint(tags, subscription.tags);
+    /** The broker filters too, but by the bindings of every instance. */
+    boolean takes(String topic, List<String> tags) {
+        return subscription.bindings.stream().anyMatch(binding -> binding.takes(topic, tags));
+    }
+
+    boolean isPaused() {
+        return paused;
+    }
+
+    void setPaused(boolean paused) {
+        this.paused = paused;
+    }
+
+    /** False while it is paused or stalled. */
+    boolean isTaking() {
+        return !paused && !(running.get() >= workers.getCorePoolSize() && stallsAt.hasPassed());
+    }
+
+    Optional<String> problem() {
+        return hungCount() >= subscription.concurrency + MAX_SPARE_THREADS
+                ? Optional.of("All of its threads are hung in handlers that have timed out")
+                : Optional.empty();
     }
 
     void accept(Feed feed, Arrival arrival) {
         try {
-            workers.execute(() -> destination.settling(arrival, () -> work(feed, arrival)));
+            workers.execute(new Task(arrival, () -> destination.settling(arrival, () -> work(feed, arrival))));
         } catch (RejectedExecutionException e) {
             LOG.trace("Closing gives the message back", e);
         }
     }
 
+    private record Task(Arrival arrival, Runnable work) implements Runnable {
+        @Override
+        public void run() {
+            work.run();
+        }
+    }
+
+    /** Takes away the messages that wait for a thread. */
+    List<Arrival> takeWaiting() {
+        var waiting = new ArrayList<Runnable>();
+        workers.getQueue().drainTo(waiting);
+        return waiting.stream().map(task -> ((Task) task).arrival()).toList();
+    }
+
     private void work(Feed feed, Arrival arrival) {
-        if (awaitTurn(feed, arrival)) {
-            running.incrementAndGet();
-            try {
-                new Attempt<>(parts, destination, subscription, arrival, () -> abandoned).run();
-            } finally {
-                running.decrementAndGet();
+        if (!awaitTurn(feed, arrival)) {
+            if (!stopping) {
+                // Unless the broker has taken it back, the subscription has just been paused.
+                arrival.retry(Duration.ZERO, "Its subscription was paused in this instance", false);
             }
+            return;
+        }
+        var attempt = new Attempt<>(parts, destination, subscription, arrival, () -> abandoned);
+        attempts.add(attempt);
+        stallsAt = Deadline.in(stalledAfter);
+        running.incrementAndGet();
+        try {
+            attempt.run();
+        } catch (RuntimeException | Error e) {
+            // The caller settles the message now, so the timeout must not.
+            attempt.limit().meet();
+            throw e;
+        } finally {
+            running.decrementAndGet();
+            attempt.limit().leaveThread();
+            if (attempt.limit().isOver()) {
+                attempts.remove(attempt);
+            }
+            if (attempt.limit().hasExpired()) {
+                replaceHungThreads();
+            }
+        }
+    }
+
+    void enforceTimeouts() {
+        attempts.forEach(Attempt::enforceTimeout);
+        attempts.removeIf(attempt -> attempt.limit().isOver());
+        replaceHungThreads();
+    }
+
+    private int hungCount() {
+        return (int)
+                attempts.stream().filter(attempt -> attempt.limit().isHung()).count();
+    }
+
+    private synchronized void replaceHungThreads() {
+        int size = subscription.concurrency + Math.min(hungCount(), MAX_SPARE_THREADS);
+        if (size > workers.getCorePoolSize()) {
+            workers.setMaximumPoolSize(size);
+            workers.setCorePoolSize(size);
+        } else if (size < workers.getCorePoolSize()) {
+            workers.setCorePoolSize(size);
+            workers.setMaximumPoolSize(size);
         }
     }
 
@@ -102,11 +196,11 @@ final class Subscriber<T> {
 
     /** A message that the broker has taken back may be overtaken by its key's next one by now. */
     private boolean mayStart(Arrival arrival) {
-        return !paused && arrival.isHeld();
+        return !paused && !stopping && arrival.isHeld();
     }
 
-    void pause() {
-        paused = true;
+    void stop() {
+        stopping = true;
         workers.shutdown();
     }
 

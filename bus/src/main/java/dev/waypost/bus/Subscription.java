@@ -2,6 +2,8 @@ package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.jdbc.Transactions;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -28,6 +30,9 @@ public final class Subscription<T> {
     final boolean broadcast;
     final List<String> tags;
     final boolean allTags;
+    final List<Binding> bindings;
+    final boolean deadHoldsKey;
+    final @Nullable Duration timeout;
     final int concurrency;
     final int prefetch;
     final @Nullable Rate rate;
@@ -53,6 +58,11 @@ public final class Subscription<T> {
         this.broadcast = builder.broadcast;
         this.tags = builder.tags;
         this.allTags = builder.allTags;
+        this.bindings = topics.stream()
+                .map(topic -> new Binding(group, topic, tags, allTags))
+                .toList();
+        this.deadHoldsKey = builder.deadHoldsKey;
+        this.timeout = builder.timeout;
         this.concurrency = builder.concurrency;
         this.prefetch = Math.max(concurrency, builder.prefetch == 0 ? 8 * concurrency : builder.prefetch);
         this.rate = builder.rate;
@@ -76,6 +86,11 @@ public final class Subscription<T> {
         return new Builder<T>(payloadType).alsoTo(topic);
     }
 
+    /** Whether the message keeps its key if it dies. An instance's own queue goes with the instance, so it holds none. */
+    boolean holdsKeyOf(Envelope envelope) {
+        return deadHoldsKey && !broadcast && envelope.has(Headers.ORDER_KEY);
+    }
+
     @Override
     public String toString() {
         return name;
@@ -92,6 +107,8 @@ public final class Subscription<T> {
         private boolean allTags;
         private int concurrency = 1;
         private int prefetch;
+        private boolean deadHoldsKey = true;
+        private @Nullable Duration timeout;
         private @Nullable Rate rate;
         private AckMode ackMode = AckMode.AUTO;
         private Retry retry = Retry.DEFAULT;
@@ -168,13 +185,28 @@ public final class Subscription<T> {
             return this;
         }
 
+        /** After how long an attempt is interrupted and fails, in place of the bus's handler timeout. */
+        public Builder<T> timeout(Duration timeout) {
+            this.timeout = Checks.duration("handler timeout", timeout, 1);
+            return this;
+        }
+
+        /**
+         * Whether the later messages of a dead one's key wait until it is retried or discarded, as they do by default.
+         * If not, a retried message runs after them.
+         */
+        public Builder<T> deadHoldsKey(boolean holds) {
+            this.deadHoldsKey = holds;
+            return this;
+        }
+
         /** This exception or a subclass, also as a cause, sends the message to the dead queue at once. */
         public Builder<T> skipRetryOn(Class<? extends Throwable> type) {
             skipRetry.add(type);
             return this;
         }
 
-        /** What the group does once, in place of the message's id. */
+        /** What the group does once, in place of the message's id and topic. A null or blank key fails the attempt. */
         public Builder<T> businessKey(Function<Delivery<T>, String> key) {
             this.businessKey = key;
             return this;

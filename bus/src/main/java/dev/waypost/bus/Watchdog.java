@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.internal.outbox.OutboxTable;
 import dev.waypost.bus.internal.outbox.Relay;
 import dev.waypost.bus.internal.sql.Database;
@@ -71,10 +72,12 @@ public final class Watchdog implements AutoCloseable {
             relays.add(new Relay(
                     "relay for " + watched,
                     database,
-                    new OutboxTable(database, true),
+                    new OutboxTable(database, HistoryLevel.NONE),
                     transport,
                     BusBuilder.LEASE,
                     BusBuilder.POLL_INTERVAL,
+                    // How long to wait for a subscriber is for the application to say.
+                    Checks.LONGEST,
                     (envelope, outcome, took) -> {}));
         }
         relays.forEach(Relay::start);

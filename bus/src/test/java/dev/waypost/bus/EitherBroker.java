@@ -16,13 +16,13 @@ import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -214,26 +214,62 @@ abstract class EitherBroker {
         var newOne = rig.bus();
         var byNew = collect(newOne, "orders.new", "billing");
         var publisher = rig.bus();
-
         for (int i = 0; i < 4; i++) {
             publisher.publish(i < 2 ? "orders.old" : "orders.new", "m" + i);
         }
         await().until(() -> byOld.size() == 2 && byNew.size() == 2);
         assertThat(byOld).containsExactlyInAnyOrder("m0", "m1");
         oldOne.close();
+        publisher.publish("orders.old", "left over");
+        var events = Rig.events(newOne);
 
-        var leftOver = new AtomicInteger();
-        await().pollInterval(Duration.ofMillis(500))
-                .untilAsserted(() -> assertThatThrownBy(() -> {
-                            publisher.publish("orders.old", "left over");
-                            leftOver.incrementAndGet();
-                        })
-                        .hasMessageContaining("No subscriber"));
-        var channel = rig.channel();
-        channel.queueDeclare(rig.prefix + ".billing.dead", true, false, false, null);
-        await().until(() -> channel.messageCount(rig.prefix + ".billing.dead") == leftOver.get());
+        newOne.unbind(Binding.of("billing", "orders.old"));
+
+        await().until(() -> events.contains(Event.Kind.DEAD));
+        await().untilAsserted(() ->
+                assertThatThrownBy(() -> publisher.publish("orders.old", "m")).hasMessageContaining("No subscriber"));
         publisher.publish("orders.new", "still");
         await().until(() -> byNew.contains("still"));
+    }
+
+    @Test
+    void aDiscardedMessageLeavesTheDeadQueueAndTheCountWithAllItsCopies() throws Exception {
+        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var events = Rig.events(bus);
+        bus.subscribe("orders", "billing", Integer.class, it -> {});
+        Stream.of("kept", "resent", "resent")
+                .forEach(id -> bus.publish(Message.of("orders", "no number").id(id)));
+        await().until(() -> Collections.frequency(events, Event.Kind.DEAD) == 3);
+        assertThat(bus.monitor().backlog().failed()).isEqualTo(2);
+
+        var resent = bus.monitor().search(Search.failed().id("resent"), 10).get(0);
+        assertThat(bus.monitor().discard(resent.ref())).isTrue();
+
+        assertThat(bus.monitor().backlog().failed()).isEqualTo(1);
+        var channel = rig.channel();
+        await().until(() -> channel.messageCount(rig.prefix + ".billing.dead") == 1);
+        assertThat(bus.monitor().discard(resent.ref())).isFalse();
+    }
+
+    @Test
+    void aPausedGroupLeavesItsMessagesOnTheBrokerAndAPausedSubscriptionHoldsUpNoOther() throws Exception {
+        var bus = rig.bus(rig.builder());
+        var orders = collect(bus, "orders", "billing");
+        var refunds = collect(bus, "refunds", "billing");
+        bus.monitor().pause("billing");
+        bus.start();
+        Stream.of("orders", "refunds").forEach(topic -> bus.publish(topic, "m"));
+        var channel = rig.channel();
+        await().until(() -> channel.messageCount(rig.prefix + ".billing") == 2);
+        assertThat(channel.consumerCount(rig.prefix + ".billing")).isZero();
+
+        bus.monitor().resume("billing:refunds");
+
+        assertThat(next(refunds)).isEqualTo("m");
+        assertThat(orders).isEmpty();
+        assertThat(bus.monitor().subscriptions()).extracting("paused").containsExactly(true, false);
+        bus.monitor().resume("billing");
+        assertThat(next(orders)).isEqualTo("m");
     }
 
     @Test

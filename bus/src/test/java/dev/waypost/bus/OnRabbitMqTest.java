@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +54,51 @@ class OnRabbitMqTest extends EitherBroker {
         Rig.await()
                 .untilAsserted(() ->
                         assertThat(bus.monitor().waiting(1).get(0).error()).startsWith("Order by key needs Waypost"));
+    }
+
+    @Test
+    void aQuorumQueueDropsNoMessageHoweverOftenItsInstancesEnd() throws Exception {
+        var settings = rig.builder().broker(RabbitServer.quorumHost()).shutdownTimeout(Duration.ZERO);
+        var begun = new LinkedBlockingQueue<String>();
+
+        for (int i = 0; i < 25; i++) {
+            try (var bus = rig.bus(settings).start()) {
+                bus.subscribe(orders().handle(it -> {
+                    begun.add(it.payload());
+                    new CountDownLatch(1).await();
+                }));
+                if (i == 0) {
+                    bus.publish("orders", "m");
+                }
+                assertThat(next(begun)).isEqualTo("m");
+            }
+        }
+    }
+
+    @Test
+    void aQuorumQueueDropsNoDeadLetterHoweverOftenItIsLookedThrough() throws Exception {
+        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.POSTGRESQL)).broker(RabbitServer.quorumHost()))
+                .start();
+        var dead = new LinkedBlockingQueue<DeadLetter>();
+        bus.subscribe(
+                orders().retry(Retry.fixed(2, Duration.ZERO)).onDead(dead::add).handle(it -> {
+                    throw new IOException("no");
+                }));
+        for (String id : List.of("passed over", "retried")) {
+            bus.publish(Message.of("orders", "m").id(id));
+            next(dead);
+        }
+
+        for (int i = 0; i <= 25; i++) {
+            String id = i < 25 ? "retried" : "passed over";
+            assertThat(bus.monitor()
+                            .retry(bus.monitor()
+                                    .search(Search.failed().id(id), 1)
+                                    .get(0)
+                                    .ref()))
+                    .isTrue();
+            assertThat(next(dead).id()).isEqualTo(id);
+        }
     }
 
     @Test

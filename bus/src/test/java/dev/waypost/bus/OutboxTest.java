@@ -40,8 +40,11 @@ class OutboxTest {
     @EnumSource
     void sendsStraightAfterACommitAndNeverAfterARollback(DatabaseServer server) throws Exception {
         var database = rig.database(server);
-        var bus =
-                rig.bus(rig.builder(database).pollInterval(NEVER).lease(NEVER)).start();
+        var bus = rig.bus(rig.builder(database)
+                        .historyPayloads(true)
+                        .pollInterval(NEVER)
+                        .lease(NEVER))
+                .start();
         var received = collect(bus, "orders", "billing");
 
         assertThatThrownBy(() -> bus.inTransaction(connection -> {

@@ -209,29 +209,6 @@ class SubscriptionTest {
         assertThat(next(received)).isEqualTo("m");
     }
 
-    @Test
-    void anOldVersionKeepsTheTopicsOfANewerOneThatIsAway() throws Exception {
-        var old = rig.bus();
-        var events = Rig.events(old);
-        collect(old, "orders.old", "billing");
-        try (var newer = rig.bus()) {
-            collect(newer, "orders.new", "billing");
-        }
-        var sent = new AtomicInteger();
-
-        await().pollInterval(Duration.ofMillis(500))
-                .during(Duration.ofMillis(6500))
-                .untilAsserted(() -> {
-                    old.publish("orders.new", "m");
-                    sent.incrementAndGet();
-                });
-
-        old.close();
-        var received = collect(rig.bus(), "orders.new", "billing");
-        await().until(() -> received.size() == sent.get());
-        assertThat(events).doesNotContain(Event.Kind.DEAD);
-    }
-
     record Fragile(String item) {
         static final AtomicInteger READINGS = new AtomicInteger();
 

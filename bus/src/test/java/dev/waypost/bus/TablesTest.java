@@ -102,7 +102,7 @@ class TablesTest {
         var broken = new AtomicBoolean(true);
         bus.publish(Message.of("orders", "ü").id("7").header("tenant", "acme"));
         await().until(() -> database.count("waypost_outbox where attempts > 0") == 1);
-        var subscriber = rig.bus(rig.builder(database).pollInterval(Duration.ofHours(1)));
+        var subscriber = rig.bus(rig.builder(database).historyPayloads(true).pollInterval(Duration.ofHours(1)));
         subscriber.subscribe(Subscription.to("orders", String.class)
                 .group("billing")
                 .retry(Retry.NEVER)
@@ -137,7 +137,7 @@ class TablesTest {
                 .orElseThrow();
         assertThat(monitor.retry(waiting.ref())).isTrue();
         await().until(() -> monitor.handled(10).size() == 2);
-        assertThat(Stream.of("", "outbox-1", "history-9999999999999999999", "outbox-1 or 1=1"))
+        assertThat(Stream.of("", "waiting-1", "failed-9999999999999999999", "waiting-1 or 1=1"))
                 .noneMatch(monitor::retry);
     }
 

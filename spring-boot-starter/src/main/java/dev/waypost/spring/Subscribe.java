@@ -67,13 +67,22 @@ public @interface Subscribe {
     /** By default {@code waypost.bus.retry.longest-wait}, or the first wait if that is longer. */
     String longestWait() default "";
 
+    /** By up to which fraction, 0 to 1, a wait is lengthened at random. By default {@code waypost.bus.retry.jitter}. */
+    String jitter() default "";
+
+    /** After how long an attempt is interrupted and fails. By default {@code waypost.bus.handler-timeout}. */
+    String timeout() default "";
+
+    /** Whether the later messages of a dead one's key wait until it is retried or discarded. */
+    boolean deadHoldsKey() default true;
+
     /** These exceptions and their subclasses, also as causes, send the message to the dead queue at once. */
     Class<? extends Throwable>[] skipRetryOn() default {};
 
     /**
      * What the group does once, in place of the message's id: an expression on the payload, such as
      * {@code #topic + orderId} or
-     * {@code #headers['tenant'] + '/' + orderId}.
+     * {@code #headers['tenant'] + '/' + orderId}. If a part of it is null or blank, the attempt fails.
      */
     String businessKey() default "";
 

@@ -86,6 +86,7 @@ class WebTest {
                 .sources(Shop.class)
                 .properties(
                         "waypost.bus.page.enabled=true",
+                        "waypost.bus.database.history-payloads=true",
                         "waypost.bus.page.path=" + PAGE,
                         "server.servlet.context-path=/shop")
                 .properties("spring.security.user.password=secret", "spring.security.user.roles=ADMIN")
@@ -157,6 +158,35 @@ class WebTest {
     }
 
     @Test
+    void aFailedMessageIsFoundAndDiscarded() throws Exception {
+        String form = retryFormOfAFailedMessage("unwanted");
+        retryFormOfAFailedMessage("bystander");
+        assertThat(get(PAGE + "?list=failed&q=UNWANT").body())
+                .contains("Refused unwanted")
+                .doesNotContain("bystander");
+
+        var answer = post(form + "&discard=", "Origin", origin);
+
+        assertThat(answer.headers().firstValue("Location")).hasValue("?list=failed&discarded=1");
+        assertThat(get(PAGE + "?list=failed&q=unwanted").body()).contains("Nothing matches");
+    }
+
+    @Test
+    void aPausedSubscriptionIsShownAndLeavesTheApplicationUp() throws Exception {
+        String token = retryFormOfAFailedMessage("token").replaceAll("&ref=.*", "");
+
+        post(token + "&pause=Shop.bill", "Origin", origin);
+        String page = get(PAGE).body();
+        String health = get("/actuator/health/waypost").body();
+        post(token + "&resume=Shop.bill", "Origin", origin);
+
+        assertThat(page).contains("Paused", "Resume");
+        assertThat(health).contains("\"status\":\"UP\"", "Shop.bill is paused");
+        assertThat(get(PAGE).body()).doesNotContain("Paused");
+        assertThat(post(token + "&pause=nobody", "Origin", origin).statusCode()).isEqualTo(404);
+    }
+
+    @Test
     void aRetryFromAnotherSiteIsRefusedEvenWithTheToken() throws Exception {
         String form = retryFormOfAFailedMessage("forged");
 
@@ -173,7 +203,7 @@ class WebTest {
         assertThat(get(PAGE + "?list=other").statusCode()).isEqualTo(404);
         assertThat(post(retryFormOfAFailedMessage("unnamed").replace("ref=", "other="), "Origin", origin)
                         .body())
-                .contains("A retry names 1 to 500 messages");
+                .contains("A retry or a discard names 1 to 500 messages");
     }
 
     @Test

@@ -90,7 +90,9 @@ final class BusDatabase {
                 .lease(settings.lease())
                 .pollInterval(settings.pollInterval())
                 .inboxRetention(settings.inboxRetention())
-                .historyRetention(settings.historyRetention());
+                .historyRetention(settings.historyRetention())
+                .historyPayloads(settings.historyPayloads())
+                .unroutedTimeout(settings.unroutedTimeout());
     }
 
     @Nullable

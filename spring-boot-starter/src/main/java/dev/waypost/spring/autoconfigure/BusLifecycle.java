@@ -21,6 +21,7 @@ final class BusLifecycle implements SmartLifecycle {
         for (var made : all) {
             made.database().tryTransaction();
             buses.subscriptionsOf(made).addTo(made.bus());
+            buses.unbind(made);
         }
         PoolSizes.warnIfTooSmall(all);
         all.forEach(made -> made.bus().start());

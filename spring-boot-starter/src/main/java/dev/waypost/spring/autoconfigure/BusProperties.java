@@ -28,6 +28,8 @@ import org.springframework.util.unit.DataSize;
  * @param require Features without which the broker stops the start. What subscriptions need is checked anyway.
  * @param maxPayloadSize Largest payload that can be published.
  * @param deliveryTimeout After how long the broker takes messages back from a frozen process. It does not limit a handler.
+ * @param handlerTimeout After how long an attempt is interrupted and fails.
+ * @param unbind Topics that groups no longer subscribe to. The bus removes no binding by itself.
  * @param shutdownTimeout How long shutdown waits for running handlers before it interrupts them.
  */
 @ConfigurationProperties(prefix = "waypost.bus", ignoreUnknownFields = false)
@@ -46,6 +48,8 @@ record BusProperties(
         @DefaultValue Set<Feature> require,
         @DefaultValue("16MB") DataSize maxPayloadSize,
         @DefaultValue("1m") Duration deliveryTimeout,
+        @DefaultValue("30m") Duration handlerTimeout,
+        @DefaultValue List<Unbind> unbind,
         @DefaultValue("30s") Duration shutdownTimeout,
         @DefaultValue Database database,
         @DefaultValue Retries retry,
@@ -66,6 +70,20 @@ record BusProperties(
             @DefaultValue("false") boolean draining) {}
 
     /**
+     * A binding to remove, as the subscription had it.
+     *
+     * @param topic Its topic, with any wildcards.
+     * @param group Its group. By default spring.application.name.
+     * @param anyTag Its filter for any of these tags.
+     * @param allTags Its filter for all of these tags.
+     */
+    record Unbind(
+            @DefaultValue("") String topic,
+            @Nullable String group,
+            @DefaultValue List<String> anyTag,
+            @DefaultValue List<String> allTags) {}
+
+    /**
      * The outbox and the inbox.
      *
      * @param enabled Whether to use the application's database. False asks for publishing straight to the broker, which no rollback undoes, and for no inbox.
@@ -77,6 +95,8 @@ record BusProperties(
      * @param pollInterval How often the relay looks for rows that nobody is sending.
      * @param inboxRetention How long a duplicate is recognised.
      * @param historyRetention How long sent and handled messages are listed. Zero records none.
+     * @param historyPayloads Whether the lists of sent, handled and dead messages keep their payloads.
+     * @param unroutedTimeout How long a message waits for a subscriber before it is listed as failed.
      */
     record Database(
             @DefaultValue("true") boolean enabled,
@@ -87,7 +107,9 @@ record BusProperties(
             @DefaultValue("15s") Duration lease,
             @DefaultValue("500ms") Duration pollInterval,
             @DefaultValue("7d") Duration inboxRetention,
-            @DefaultValue("1d") Duration historyRetention) {}
+            @DefaultValue("1d") Duration historyRetention,
+            @DefaultValue("false") boolean historyPayloads,
+            @DefaultValue("1d") Duration unroutedTimeout) {}
 
     /**
      * For the handlers that state none of their own.
@@ -96,12 +118,14 @@ record BusProperties(
      * @param firstWait Wait after the first failure.
      * @param multiplier By how much each wait is longer than the one before.
      * @param longestWait Longest wait between two attempts.
+     * @param jitter By up to which fraction, 0 to 1, a wait is lengthened at random.
      */
     record Retries(
             @DefaultValue("10") int attempts,
             @DefaultValue("1s") Duration firstWait,
             @DefaultValue("2") double multiplier,
-            @DefaultValue("5m") Duration longestWait) {}
+            @DefaultValue("5m") Duration longestWait,
+            @DefaultValue("0.2") double jitter) {}
 
     /**
      * Sharing events with .NET.

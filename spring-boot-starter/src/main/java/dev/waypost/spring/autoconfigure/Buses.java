@@ -3,8 +3,10 @@ package dev.waypost.spring.autoconfigure;
 import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.given;
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.bus.Binding;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.BusBuilder;
+import dev.waypost.bus.BusException;
 import dev.waypost.bus.Cap;
 import dev.waypost.bus.Interceptor;
 import dev.waypost.bus.Retry;
@@ -58,6 +60,7 @@ final class Buses {
         properties.require().forEach(builder::require);
         builder.maxPayloadBytes((int) Math.min(properties.maxPayloadSize().toBytes(), Integer.MAX_VALUE))
                 .deliveryTimeout(properties.deliveryTimeout())
+                .handlerTimeout(properties.handlerTimeout())
                 .shutdownTimeout(properties.shutdownTimeout());
         if (environment.getProperty("spring.threads.virtual.enabled", boolean.class, false)
                 && JavaVersion.getJavaVersion().isEqualOrNewerThan(JavaVersion.TWENTY_ONE)) {
@@ -88,9 +91,32 @@ final class Buses {
         return new Subscriptions(
                 context.getBeanFactory(),
                 context.getEnvironment(),
-                new Retry(retry.attempts(), retry.firstWait(), retry.multiplier(), retry.longestWait()),
+                new Retry(retry.attempts(), retry.firstWait(), retry.multiplier(), retry.longestWait(), retry.jitter()),
                 name -> checkKnown(name).equals(bus.name()),
                 bus.database().transactions());
+    }
+
+    /** Called once the bus has its subscriptions. */
+    void unbind(Made made) {
+        String application = context.getEnvironment()
+                .getProperty("spring.application.name", "")
+                .strip();
+        for (var it : made.properties().unbind()) {
+            try {
+                if (!it.anyTag().isEmpty() && !it.allTags().isEmpty()) {
+                    throw new IllegalArgumentException("It can have any-tag or all-tags, but not both");
+                }
+                boolean all = !it.allTags().isEmpty();
+                made.bus()
+                        .unbind(new Binding(
+                                given(it.group()).orElse(application),
+                                it.topic().strip(),
+                                all ? it.allTags() : it.anyTag(),
+                                all));
+            } catch (IllegalArgumentException e) {
+                throw new BusException("The property unbind for the topic '" + it.topic() + "'", e);
+            }
+        }
     }
 
     private String checkKnown(String name) {

@@ -50,9 +50,8 @@ final class HealthConfiguration {
             }
             if (broker.connected()) {
                 monitor.subscriptions().stream()
-                        .filter(subscription -> !subscription.consuming())
-                        .forEach(it ->
-                                problems.add(it.name() + ": " + requireNonNullElse(it.problem(), "Not consuming")));
+                        .filter(subscription -> subscription.problem() != null)
+                        .forEach(it -> problems.add(it.name() + ": " + it.problem()));
             } else {
                 problems.add(requireNonNullElse(broker.problem(), "Not connected"));
             }
@@ -62,11 +61,29 @@ final class HealthConfiguration {
                 details.put("stuck", backlog.stuck());
                 details.put("oldestSeconds", backlog.oldest().toSeconds());
                 details.put("failed", backlog.failed());
+                details.put("heldKeys", backlog.heldKeys());
+                details.put("warnings", warnings(monitor, backlog));
             } catch (BusException e) {
                 problems.add(e.getMessage());
             }
             details.put("problems", problems);
             return new Report(problems.isEmpty() ? "UP" : "DOWN", details);
+        }
+
+        /** Where messages pile up until a person acts. Restarting this instance would not help, so it stays up. */
+        private static List<String> warnings(Monitor monitor, Monitor.Backlog backlog) {
+            var warnings = new ArrayList<String>();
+            if (backlog.heldKeys() > 0) {
+                warnings.add(backlog.heldKeys() + " key(s) wait for a dead message to be retried or discarded");
+            }
+            if (backlog.stuck() > 0) {
+                warnings.add(backlog.stuck() + " message(s) have no subscriber, or were refused");
+            }
+            monitor.unhandledBindings().forEach(binding -> warnings.add("No running instance handles " + binding));
+            monitor.subscriptions().stream()
+                    .filter(Monitor.SubscriptionState::paused)
+                    .forEach(it -> warnings.add(it.name() + " is paused"));
+            return warnings;
         }
 
         private static String describe(Monitor.BrokerGroupState group) {

@@ -6,9 +6,9 @@ import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 final class AmqpArrival implements Arrival {
     private final Session session;
@@ -19,12 +19,12 @@ final class AmqpArrival implements Arrival {
     private final int failures;
     private final AtomicBoolean decided = new AtomicBoolean();
 
-    AmqpArrival(Session session, Settler settler, com.rabbitmq.client.Delivery delivery) {
+    AmqpArrival(Session session, Settler settler, com.rabbitmq.client.Delivery delivery, @Nullable String idScope) {
         this.session = session;
         this.settler = settler;
         this.tag = delivery.getEnvelope().getDeliveryTag();
         this.properties = delivery.getProperties();
-        this.envelope = Wire.read(delivery.getEnvelope().getRoutingKey(), properties, delivery.getBody())
+        this.envelope = Wire.read(delivery.getEnvelope(), properties, delivery.getBody(), idScope)
                 .with(Headers.BROKER_GROUP, session.brokerGroup());
         String count = Wire.header(properties, session.isWaypost() ? Wire.DELIVERY_COUNT : Wire.FAILURES);
         this.failures = !count.isEmpty() && count.matches("[0-9]{1,9}")
@@ -51,11 +51,6 @@ final class AmqpArrival implements Arrival {
     }
 
     @Override
-    public Optional<Duration> waitForAnotherVersion() {
-        return session.waitForAnotherVersion();
-    }
-
-    @Override
     public boolean isHeld() {
         return session.isAlive();
     }
@@ -79,9 +74,9 @@ final class AmqpArrival implements Arrival {
     }
 
     @Override
-    public void kill(String error, Runnable onceDead) {
+    public void kill(String error, boolean holdsKey, Runnable onceDead) {
         settler.forget(envelope.id());
-        settle(() -> settler.kill(this, error, session.isWaypost()), onceDead);
+        settle(() -> settler.kill(this, error, holdsKey, session.isWaypost()), onceDead);
     }
 
     @Override

@@ -35,6 +35,7 @@ final class AmqpFeed implements Feed {
     private volatile @Nullable Session session;
     private volatile String problem = "Not connected yet";
     private volatile boolean paused;
+    private volatile boolean stopped;
     private volatile boolean everBound;
 
     AmqpFeed(Link link, Sender controls, Sender messages, QueuePlan plan, BiConsumer<Feed, Arrival> receiver) {
@@ -43,7 +44,7 @@ final class AmqpFeed implements Feed {
         this.plan = plan;
         this.receiver = receiver;
         this.settler = new Settler(link, controls, messages, plan);
-        this.permits = new Permits(messages.link());
+        this.permits = new Permits(messages.link(), DirectExchange.beside(plan.deadQueue()));
         this.loop = new Loop("feed-" + plan.queue(), this::tend);
     }
 
@@ -59,8 +60,9 @@ final class AmqpFeed implements Feed {
         try {
             var current = session;
             if (current != null && current.isOpen()) {
+                current.consume(!paused && !stopped);
                 current.maintain();
-            } else if (!paused) {
+            } else if (!stopped) {
                 endSession();
                 open();
             }
@@ -87,6 +89,7 @@ final class AmqpFeed implements Feed {
         var opened = new Session(link, messages, plan, settler, arrival -> receiver.accept(this, arrival));
         session = opened;
         opened.open();
+        opened.consume(!paused);
         everBound = true;
         problem = "The connection was lost";
     }
@@ -111,7 +114,7 @@ final class AmqpFeed implements Feed {
 
     /** Why a message, or the checks for it, would pass this queue by. */
     Optional<String> wouldMiss(Envelope envelope) {
-        return everBound || paused || !isConcernedWith(envelope)
+        return everBound || stopped || !isConcernedWith(envelope)
                 ? Optional.empty()
                 : Optional.of("The queue " + plan.queue() + " is not bound yet: " + problem);
     }
@@ -127,8 +130,16 @@ final class AmqpFeed implements Feed {
     }
 
     @Override
-    public void pause() {
-        paused = true;
+    public void setPaused(boolean paused) {
+        this.paused = paused;
+        if (problem().isEmpty()) {
+            tend();
+        }
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
         sayGoodbye(Session::cancel);
         problem = "The bus is closed";
     }

@@ -1,10 +1,10 @@
 package dev.waypost.bus.internal.amqp;
 
 import com.rabbitmq.client.ConnectionFactory;
-import com.rabbitmq.client.ShutdownSignalException;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.BrokerStatus;
+import dev.waypost.bus.internal.transport.DeadQueue;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Feed;
 import dev.waypost.bus.internal.transport.GroupTransport;
@@ -14,27 +14,31 @@ import dev.waypost.bus.internal.transport.Outcome;
 import dev.waypost.bus.internal.transport.QueuePlan;
 import java.io.IOException;
 import java.net.URI;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Publishes on one connection and consumes on another, so that a broker that blocks publishers still gets acks. */
 public final class AmqpTransport implements GroupTransport {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpTransport.class);
-    private static final int DEAD_QUEUE_SEARCH_DEPTH = 1000;
 
     private final Link publishing;
     private final Link consuming;
     private final Sender messages;
     private final Sender controls;
+
+    /** It connects only when a dead queue is looked through. */
+    private final Sender inspector;
+
     private final Roster roster;
     private final LackNotes lacks;
     private final List<AmqpFeed> feeds = new CopyOnWriteArrayList<>();
@@ -44,14 +48,23 @@ public final class AmqpTransport implements GroupTransport {
         consuming = new Link(brokerGroup, nodes, settings, name + " (consuming)");
         messages = new Sender(publishing);
         controls = new Sender(consuming);
+        inspector = new Sender(
+                new Link(brokerGroup, nodes, settings.andThen(AmqpTransport::asInspector), name + " (dead letters)"));
         roster = new Roster(consuming, Roster.SUBSCRIBERS);
         lacks = new LackNotes(consuming, messages);
+    }
+
+    private static void asInspector(ConnectionFactory factory) {
+        var properties = new HashMap<>(factory.getClientProperties());
+        properties.put("waypost.inspector", true);
+        factory.setClientProperties(properties);
     }
 
     @Override
     public void useNodes(List<URI> nodes) {
         publishing.useNodes(nodes);
         consuming.useNodes(nodes);
+        inspector.link().useNodes(nodes);
     }
 
     @Override
@@ -126,35 +139,23 @@ public final class AmqpTransport implements GroupTransport {
     }
 
     @Override
-    public Outcome revive(Envelope envelope, String queue, String deadQueue, Deadline deadline) {
-        var copy = Wire.write(envelope.with(Wire.TOPIC, envelope.topic()));
-        var outcome = messages.send(new Publication("", queue, true, copy.properties(), copy.body()), deadline);
-        if (outcome.isSent()) {
-            remove(envelope.id(), deadQueue, deadline);
-        }
-        return outcome;
+    public List<Outcome> probe(List<Envelope> envelopes, Deadline deadline) {
+        return send(envelopes.stream().map(it -> it.with(Headers.PROBES, "")).toList(), deadline);
     }
 
-    /** AMQP can only look through a queue from its head. A copy that stays behind is a duplicate, and harmless. */
-    private void remove(String id, String deadQueue, Deadline deadline) {
-        try (var channel = consuming.openChannel()) {
-            for (int i = 0; i < DEAD_QUEUE_SEARCH_DEPTH && !deadline.hasPassed(); i++) {
-                var dead = channel.basicGet(deadQueue, false);
-                if (dead == null) {
-                    return;
-                }
-                if (Wire.read("", dead.getProps(), dead.getBody()).id().equals(id)) {
-                    channel.basicAck(dead.getEnvelope().getDeliveryTag(), false);
-                    return;
-                }
-            }
-        } catch (IOException | TimeoutException | ShutdownSignalException e) {
-            LOG.warn("Message {} was retried, but its copy stays in {}: {}", id, deadQueue, Link.reason(e));
-        }
+    @Override
+    public boolean isQueueGone(String queue) {
+        return consuming.isQueueGone(queue);
+    }
+
+    @Override
+    public DeadQueue deadQueue(String name, @Nullable String idScope) {
+        return new AmqpDeadQueue(consuming, inspector, messages, name, idScope);
     }
 
     @Override
     public void close() {
+        inspector.link().close();
         consuming.close();
         publishing.close();
     }

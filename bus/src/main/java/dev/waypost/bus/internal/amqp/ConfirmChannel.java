@@ -53,8 +53,8 @@ final class ConfirmChannel {
                 next.refuse(index, lack.get());
                 continue;
             }
-            if (declared.add(it.exchange())) {
-                declare(it.exchange());
+            if (!it.isCopy() && declared.add(it.exchange())) {
+                channel.exchangeDeclare(it.exchange(), BuiltinExchangeType.TOPIC, true);
             }
             next.expect(channel.getNextPublishSeqNo(), index);
             channel.basicPublish(it.exchange(), it.routingKey(), it.mandatory(), it.properties(), it.body());
@@ -64,12 +64,6 @@ final class ConfirmChannel {
     void awaitAnswers(Deadline deadline) throws InterruptedException, TimeoutException {
         channel.waitForConfirms(Math.max(1, deadline.left().toMillis()));
         batch = Batch.NONE;
-    }
-
-    private void declare(String exchange) throws IOException {
-        if (!WaitingRooms.isOne(exchange)) {
-            channel.exchangeDeclare(exchange, BuiltinExchangeType.TOPIC, true);
-        }
     }
 
     /** The answers to one batch, which come in on the connection's thread. */
@@ -122,13 +116,16 @@ final class ConfirmChannel {
         private synchronized void answered(long tag, boolean multiple, boolean accepted) {
             var answered = unanswered.subMap(multiple ? 0 : tag, true, tag, true);
             for (int index : answered.values()) {
-                answers.put(
-                        index,
-                        accepted
-                                ? routing(publications.get(index))
-                                : Outcome.refused("The broker did not accept the message; a queue may be full"));
+                var publication = publications.get(index);
+                answers.put(index, accepted ? routing(publication) : rejection(publication));
             }
             answered.clear();
+        }
+
+        private static Outcome rejection(Publication it) {
+            return it.isProbe()
+                    ? Outcome.UNROUTED
+                    : Outcome.refused("The broker did not accept the message; a queue may be full");
         }
 
         private Outcome routing(Publication it) {

@@ -18,6 +18,7 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
@@ -133,6 +134,30 @@ final class Link {
         return connection().openChannel().orElseThrow(() -> new IOException("The broker allows no more channels"));
     }
 
+    /** How many messages are ready in a queue; empty if there is no such queue. */
+    OptionalLong queueSize(String queue) throws IOException {
+        var channel = openChannel();
+        try {
+            return OptionalLong.of(channel.messageCount(queue));
+        } catch (IOException | ShutdownSignalException e) {
+            if (reason(e).startsWith("NOT_FOUND")) {
+                return OptionalLong.empty();
+            }
+            throw new IOException(reason(e), e);
+        } finally {
+            channel.abort();
+        }
+    }
+
+    /** False unless the broker says that there is no such queue. */
+    boolean isQueueGone(String queue) {
+        try {
+            return queueSize(queue).isEmpty();
+        } catch (IOException | ShutdownSignalException e) {
+            return false;
+        }
+    }
+
     synchronized Connection connection() throws IOException {
         var current = connection;
         if (closed) {
@@ -190,6 +215,12 @@ final class Link {
         var channel = made.createChannel();
         channel.confirmSelect();
         channel.addConfirmListener((tag, multiple) -> blockedBy = null, (tag, multiple) -> blockedBy = null);
+        // A refusal for lack of permission also shows that the broker reads the connection.
+        channel.addShutdownListener(end -> {
+            if (!end.isHardError()) {
+                blockedBy = null;
+            }
+        });
         channel.basicPublish("", "", null, new byte[0]);
     }
 

@@ -21,10 +21,12 @@ final class Permits {
     private static final int STOCK = 100;
 
     private final Link link;
+    private final DirectExchange direct;
     private final Set<String> declared = new HashSet<>();
     private @Nullable Channel channel;
 
-    Permits(Link link) {
+    Permits(Link link, DirectExchange direct) {
+        this.direct = direct;
         this.link = link;
     }
 
@@ -53,8 +55,9 @@ final class Permits {
                                 STOCK,
                                 "x-expires",
                                 period.toMillis() + Session.UNUSED_QUEUE_MILLIS));
+                direct.bind(open, queue);
             }
-            open.basicPublish("", queue, null, new byte[0]);
+            open.basicPublish(direct.name(), queue, null, new byte[0]);
             return open.basicGet(queue, true) != null;
         } catch (IOException | ShutdownSignalException e) {
             LOG.debug("No permit from {}", queue, e);

@@ -14,16 +14,26 @@ record Publication(
         return new Publication(Wire.CONTROL_EXCHANGE, action, false, properties, new byte[0]);
     }
 
+    /** Whether it has been published before, and goes to one queue by an exchange that its sender has declared. */
+    boolean isCopy() {
+        return Wire.hasHeader(properties, Wire.TOPIC);
+    }
+
+    /** The broker answers a probe with a nack if there is no route. */
+    boolean isProbe() {
+        return exchange.equals(Wire.CONTROL_EXCHANGE) && routingKey.equals(Wire.PROBE);
+    }
+
     /** The feature of Waypost's that it cannot do without. */
     Optional<String> need() {
         if (Wire.hasHeader(properties, Headers.PREPARE)) {
             return Optional.of("Two-phase publish");
         }
         if (exchange.equals(Wire.CONTROL_EXCHANGE)) {
-            return Optional.of("Cancelling without a database");
+            return Optional.of(isProbe() ? "Asking for a route" : "Cancelling without a database");
         }
-        // A copy that goes straight to a queue has been published before.
-        boolean isNew = !Wire.hasHeader(properties, Wire.TOPIC);
-        return isNew && Wire.hasHeader(properties, Headers.ORDER_KEY) ? Optional.of("Order by key") : Optional.empty();
+        return !isCopy() && Wire.hasHeader(properties, Headers.ORDER_KEY)
+                ? Optional.of("Order by key")
+                : Optional.empty();
     }
 }

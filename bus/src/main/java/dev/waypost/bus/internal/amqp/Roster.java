@@ -4,17 +4,17 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Interest;
-import dev.waypost.bus.internal.transport.QueuePlan.Binding;
+import dev.waypost.bus.internal.transport.QueuePlan;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +45,26 @@ final class Roster {
         this.link = link;
     }
 
-    /** Says that these are all of the queue's bindings now. */
-    static boolean enrol(Channel channel, Sender messages, String queue, String zone, Set<Binding> bindings)
-            throws IOException {
-        Register.declare(channel, SUBSCRIBERS);
-        return Register.append(messages, SUBSCRIBERS, new BindingRecord(zone, queue, bindings).text());
+    /**
+     * Adds the plan's bindings to those listed for its queue, which instances with other handlers may have bound, and
+     * takes out the unbound ones. Returns false if that cannot be done just now.
+     */
+    static boolean enrol(Link link, Sender messages, QueuePlan plan) throws IOException {
+        var turn = messages.link().isBlocked() ? Optional.<Register>empty() : Register.tryOpen(link, SUBSCRIBERS);
+        if (turn.isEmpty()) {
+            return false;
+        }
+        try (var register = turn.get()) {
+            var listed = register.read().stream()
+                    .map(entry -> BindingRecord.parse(entry.text()))
+                    .filter(record -> record.label().equals(plan.queue()))
+                    .reduce(new BindingRecord("", plan.queue(), Set.of()), (earlier, later) -> later);
+            var bindings = new HashSet<>(listed.bindings());
+            bindings.addAll(plan.bindings());
+            bindings.removeAll(plan.unbound());
+            var wanted = new BindingRecord(plan.zone(), plan.queue(), bindings);
+            return wanted.equals(listed) || Register.append(messages, SUBSCRIBERS, wanted.text());
+        }
     }
 
     Optional<Set<Interest>> interests() {
@@ -123,15 +138,6 @@ final class Roster {
             queuesThere.clear();
             answersExpire = Deadline.in(ANSWER_FRESH_FOR);
         }
-        return queuesThere.computeIfAbsent(queue, this::ask);
-    }
-
-    private boolean ask(String queue) {
-        try (var asking = link.openChannel()) {
-            asking.queueDeclarePassive(queue);
-            return true;
-        } catch (IOException | TimeoutException | ShutdownSignalException e) {
-            return !Link.reason(e).startsWith("NOT_FOUND");
-        }
+        return queuesThere.computeIfAbsent(queue, unknown -> !link.isQueueGone(unknown));
     }
 }

@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,6 +38,7 @@ final class Session {
     private final Set<AmqpArrival> held = ConcurrentHashMap.newKeySet();
     private final Queue<BooleanSupplier> unsettled = new ConcurrentLinkedQueue<>();
     private volatile @Nullable String consumerTag;
+    private volatile boolean opened;
     private volatile boolean ended;
     private Deadline nextTouch = Deadline.in(Duration.ZERO);
 
@@ -56,16 +56,27 @@ final class Session {
     void open() throws IOException {
         channel.queueDeclare(plan.queue(), true, false, false, queueArguments());
         channel.basicQos(plan.prefetch());
-        Map<String, Object> arguments = waypost
-                ? Map.of(
-                        "x-receipts",
-                        true,
-                        "x-consumer-timeout",
-                        plan.deliveryTimeout().toMillis())
-                : Map.of();
-        String tag = channel.basicConsume(plan.queue(), false, arguments, this::deliver, cancelled -> ended = true);
         bindings.establish();
-        consumerTag = tag;
+        opened = true;
+    }
+
+    /** Starts or cancels the consumer, unless it is as wanted. */
+    void consume(boolean wanted) throws IOException {
+        String tag = consumerTag;
+        if (wanted && tag == null) {
+            Map<String, Object> arguments = waypost
+                    ? Map.of(
+                            "x-receipts",
+                            true,
+                            "x-consumer-timeout",
+                            plan.deliveryTimeout().toMillis())
+                    : Map.of();
+            consumerTag =
+                    channel.basicConsume(plan.queue(), false, arguments, this::deliver, cancelled -> ended = true);
+        } else if (!wanted && tag != null) {
+            consumerTag = null;
+            channel.basicCancel(tag);
+        }
     }
 
     /** No setting of a subscription is among them, since a broker refuses to change a queue's arguments. */
@@ -84,10 +95,10 @@ final class Session {
     }
 
     private void deliver(String tag, com.rabbitmq.client.Delivery delivery) {
-        var arrival = new AmqpArrival(this, settler, delivery);
+        var arrival = new AmqpArrival(this, settler, delivery, plan.idScope());
         held.add(arrival);
         var early = waypost ? Duration.ZERO : arrival.envelope().delayLeft();
-        if (early.isZero()) {
+        if (early.isZero() && (waypost || !Wire.isWornByReturns(delivery.getProperties()))) {
             receiver.accept(arrival);
         } else {
             arrival.retry(early, "", false);
@@ -103,15 +114,11 @@ final class Session {
     }
 
     boolean isOpen() {
-        return consumerTag != null && isAlive();
+        return opened && isAlive();
     }
 
     boolean isAlive() {
         return !ended && channel.isOpen();
-    }
-
-    Optional<Duration> waitForAnotherVersion() {
-        return bindings.waitForAnotherVersion();
     }
 
     void maintain() throws IOException {
@@ -161,11 +168,7 @@ final class Session {
     }
 
     void cancel() {
-        String tag = consumerTag;
-        quietly(bindings::withdraw);
-        if (tag != null) {
-            quietly(() -> channel.basicCancel(tag));
-        }
+        quietly(() -> consume(false));
     }
 
     void deleteQueue() {

@@ -25,6 +25,7 @@ final class Settler {
     private final Sender controls;
     private final Sender messages;
     private final QueuePlan plan;
+    private final DirectExchange direct;
     private volatile boolean failing;
 
     /** A queue that is declared as CAP's has no delivery limit, and so Waypost tells no count. */
@@ -40,6 +41,7 @@ final class Settler {
         this.controls = controls;
         this.messages = messages;
         this.plan = plan;
+        this.direct = DirectExchange.beside(plan.deadQueue());
     }
 
     int countedHere(String id) {
@@ -76,23 +78,26 @@ final class Settler {
                 Wire.FAILURES,
                 arrival.failures() + (counts ? 1 : 0));
         try {
-            return send(messages, copy(arrival, WaitingRooms.declare(link, wait), plan.queue(), headers));
+            return send(
+                    messages,
+                    copy(arrival, WaitingRooms.declare(link, direct, plan.queue(), wait), plan.queue(), headers));
         } catch (IOException | TimeoutException | ShutdownSignalException e) {
             return failed(Link.reason(e));
         }
     }
 
     /** Waypost would give an instance's own queue a dead queue of its own, which nobody would ever look at. */
-    boolean kill(AmqpArrival arrival, String error, boolean waypost) {
+    boolean kill(AmqpArrival arrival, String error, boolean holdsKey, boolean waypost) {
         if (waypost && !plan.temporary()) {
-            return send(controls, control("dead", arrival, Map.of(Wire.ERROR, error)));
+            return send(controls, control("dead", arrival, Map.of(Wire.ERROR, error, "x-hold-key", holdsKey)));
         }
         try (var channel = link.openChannel()) {
             channel.queueDeclare(plan.deadQueue(), true, false, false, Map.of());
+            direct.bind(channel, plan.deadQueue());
         } catch (IOException | TimeoutException | ShutdownSignalException e) {
             return failed(Link.reason(e));
         }
-        return send(messages, copy(arrival, "", plan.deadQueue(), Map.of(Wire.ERROR, error)));
+        return send(messages, copy(arrival, direct.name(), plan.deadQueue(), Map.of(Wire.ERROR, error)));
     }
 
     private static Publication control(String action, AmqpArrival arrival, Map<String, Object> more) {

@@ -7,29 +7,29 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Delay on plain RabbitMQ, which expires messages only at the head of a queue. So there is a queue for each power of
+ * Delay on plain RabbitMQ, which expires messages only at the head of a queue. So a group has a queue for each power of
  * two of milliseconds, whose messages expire to the queue that their routing key names. A message that comes out too
  * early goes into a smaller room.
  */
 final class WaitingRooms {
-    private static final String PREFIX = "waypost.wait.";
     private static final long SHORTEST_MILLIS = 1 << 4;
     private static final long LONGEST_MILLIS = 1 << 30;
 
     private WaitingRooms() {}
 
-    static boolean isOne(String exchange) {
-        return exchange.startsWith(PREFIX);
-    }
-
     /** Declares the room for this wait, and returns its exchange. */
-    static String declare(Link link, Duration wait) throws IOException, TimeoutException {
+    static String declare(Link link, DirectExchange direct, String queue, Duration wait)
+            throws IOException, TimeoutException {
         long millis = stayMillis(wait.toMillis());
-        String name = PREFIX + millis;
+        String name = direct.group() + ".wait." + millis;
         try (var channel = link.openChannel()) {
             channel.exchangeDeclare(name, BuiltinExchangeType.FANOUT, true);
             channel.queueDeclare(
-                    name, true, false, false, Map.of("x-message-ttl", millis, "x-dead-letter-exchange", ""));
+                    name,
+                    true,
+                    false,
+                    false,
+                    Map.of("x-message-ttl", millis, "x-dead-letter-exchange", direct.bind(channel, queue)));
             channel.queueBind(name, name, "");
         }
         return name;

@@ -6,18 +6,20 @@ import static java.util.Objects.requireNonNullElse;
 import com.rabbitmq.client.AMQP;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
+import dev.waypost.bus.internal.transport.Printable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between envelopes and AMQP's messages. */
 final class Wire {
     static final String CONTROL_EXCHANGE = "waypost.control";
+    static final String PROBE = "route";
     static final String RECEIPT = "x-receipt";
     static final String ERROR = "x-error";
     static final String DELIVERY_COUNT = "x-delivery-count";
@@ -28,10 +30,11 @@ final class Wire {
     /** The failures so far, where the broker does not count them. */
     static final String FAILURES = "waypost-failures";
 
-    /** The id, since {@code message_id} may also hold a scope, and a header passed on from CAP is another message's. */
+    /** The id without the scope that {@code message_id} may begin with. */
     private static final String ID = "waypost-id";
 
     private static final int PERSISTENT = 2;
+    private static final int RETURNS_BEFORE_A_COPY = 2;
     private static final Pattern OF_ONE_DELIVERY = Pattern.compile(
             "x-receipt|x-delivery-count|x-error|x-death|x-(first|last)-death-.*|waypost-failures|CC|BCC");
 
@@ -42,6 +45,9 @@ final class Wire {
         String messageId = scope == null ? envelope.id() : scope + "." + envelope.id();
         if (envelope.has(Headers.CANCELS)) {
             return Publication.control("cancel", Map.of("x-message-id", messageId));
+        }
+        if (envelope.has(Headers.PROBES)) {
+            return probe(envelope);
         }
         String decision = envelope.header(Headers.DECIDES);
         if (decision != null) {
@@ -62,7 +68,16 @@ final class Wire {
                 exchange, envelope.topic(), !envelope.has(Headers.UNROUTED_ALLOWED), properties, envelope.body());
     }
 
-    static Envelope read(String routingKey, AMQP.BasicProperties properties, byte[] body) {
+    private static Publication probe(Envelope envelope) {
+        var headers = new HashMap<String, Object>();
+        headers.put("x-exchange", envelope.headers().getOrDefault(Headers.EXCHANGE, ""));
+        headers.put("x-routing-key", envelope.topic());
+        Optional.ofNullable(envelope.header(Headers.TAGS)).ifPresent(tags -> headers.put(Headers.TAGS, tags));
+        return Publication.control(PROBE, headers);
+    }
+
+    static Envelope read(
+            com.rabbitmq.client.Envelope route, AMQP.BasicProperties properties, byte[] body, @Nullable String scope) {
         var headers = new HashMap<String, String>();
         lastingHeaders(properties).forEach((name, value) -> {
             if (value != null && !name.startsWith(":")) {
@@ -75,11 +90,24 @@ final class Wire {
         if (properties.getCorrelationId() != null) {
             headers.put(Headers.CORRELATION_ID, properties.getCorrelationId());
         }
-        String id = Stream.of(headers.remove(ID), headers.get("cap-msg-id"), properties.getMessageId())
-                .filter(candidate -> candidate != null && !candidate.isEmpty())
-                .findFirst()
-                .orElseGet(() -> UUID.randomUUID().toString());
-        return new Envelope(id, requireNonNullElse(headers.remove(TOPIC), routingKey), headers, body);
+        String id = id(properties.getMessageId(), headers.remove(ID), headers.get("cap-msg-id"), scope);
+        if (id == null || id.isEmpty()) {
+            id = UUID.randomUUID().toString();
+            headers.put(Headers.NO_ID, "");
+        }
+        String copiedTopic = headers.remove(TOPIC);
+        boolean isCopy = route.getExchange().isEmpty() || DirectExchange.isOne(route.getExchange());
+        String topic = isCopy && copiedTopic != null ? copiedTopic : route.getRoutingKey();
+        return new Envelope(Printable.text(id), Printable.text(topic), headers, body);
+    }
+
+    /** The property decides, since a service that passes headers on has those of another message. */
+    private static @Nullable String id(
+            @Nullable String messageId, @Nullable String unscoped, @Nullable String capId, @Nullable String scope) {
+        if (messageId == null || messageId.isEmpty()) {
+            return capId;
+        }
+        return scope != null && unscoped != null && messageId.equals(scope + "." + unscoped) ? unscoped : messageId;
     }
 
     /** The properties for a copy of a delivered message, with more headers. */
@@ -87,7 +115,6 @@ final class Wire {
         var headers = lastingHeaders(original);
         headers.remove(Headers.DELIVER_AT);
         headers.put(TOPIC, envelope.topic());
-        headers.put(ID, envelope.id());
         headers.putAll(more);
         // The broker would refuse another user's name, and a time to live would cut the wait short.
         return original.builder()
@@ -96,6 +123,16 @@ final class Wire {
                 .expiration(null)
                 .deliveryMode(PERSISTENT)
                 .build();
+    }
+
+    /**
+     * Whether a quorum queue of RabbitMQ has had the message back so often that it should be replaced by a copy. Such
+     * a queue drops a message at its delivery limit, and counts every channel that closed while holding it.
+     */
+    static boolean isWornByReturns(AMQP.BasicProperties properties) {
+        return properties.getHeaders() != null
+                && properties.getHeaders().get(DELIVERY_COUNT) instanceof Number returns
+                && returns.longValue() >= RETURNS_BEFORE_A_COPY;
     }
 
     static boolean hasHeader(AMQP.BasicProperties properties, String name) {

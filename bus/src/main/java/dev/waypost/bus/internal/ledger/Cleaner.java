@@ -11,11 +11,8 @@ import java.util.List;
 
 /** Deletes old rows in small transactions. It never waits for a lock, so it cannot deadlock with the application. */
 public final class Cleaner {
-    /** Says of a row of the history that its message has been handled after all. */
-    public static final String HANDLED_SINCE = "exists (select 1 from #inbox i where i.marker = #history.marker)";
-
     private static final int BATCH_ROWS = 1000;
-    private static final Duration FAILED_RETENTION = Duration.ofDays(30);
+    private static final Duration UNSENT_RETENTION = Duration.ofDays(30);
     private static final Duration IDLE_KEY_RETENTION = Duration.ofMinutes(1);
 
     private final Database database;
@@ -28,10 +25,7 @@ public final class Cleaner {
         this.database = database;
         this.sweeps = List.of(
                 new Sweep(
-                        "#history",
-                        "id",
-                        "kind = 'failed' and (recorded_at < :now - " + FAILED_RETENTION.toMillis() + " or "
-                                + HANDLED_SINCE + ")"),
+                        "#failed", "id", "dead_queue is null and recorded_at < :now - " + UNSENT_RETENTION.toMillis()),
                 new Sweep(
                         "#history",
                         "id",

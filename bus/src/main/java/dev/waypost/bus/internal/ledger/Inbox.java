@@ -6,9 +6,10 @@ import dev.waypost.bus.internal.sql.Database;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The markers of what each group has done. Every method runs in the caller's transaction. */
+/** The markers of what each group has done. A method that takes a connection runs in the caller's transaction. */
 public final class Inbox {
     private final Database database;
     private final String insert;
@@ -16,7 +17,7 @@ public final class Inbox {
 
     public Inbox(Database database) {
         this.database = database;
-        this.insert = database.sql("insert into #inbox (marker, expires_at) values (?, :now + ?)");
+        this.insert = database.sql("insert into #inbox (marker, expires_at, topic_marker) values (?, :now + ?, ?)");
         this.select = database.sql("select 1 from #inbox where marker = ?");
     }
 
@@ -24,10 +25,11 @@ public final class Inbox {
      * Returns false if the marker is there, and the transaction must then be rolled back. If another transaction has
      * just written it, this waits to see how that ends, so two copies of a message never run at once.
      */
-    public boolean mark(Connection connection, String marker, Duration retention) throws SQLException {
+    public boolean mark(Connection connection, Marker marker, Duration retention) throws SQLException {
         try (var statement = connection.prepareStatement(insert)) {
-            statement.setString(1, marker);
+            statement.setString(1, marker.row());
             statement.setLong(2, retention.toMillis());
+            statement.setString(3, marker.topic());
             statement.executeUpdate();
             return true;
         } catch (SQLException e) {
@@ -37,6 +39,28 @@ public final class Inbox {
             }
             throw e;
         }
+    }
+
+    public boolean mark(Connection connection, String row, Duration retention) throws SQLException {
+        return mark(connection, new Marker(row, null), retention);
+    }
+
+    /**
+     * For a marker that was found to be there: the one to write in its place, if another topic's message has the row.
+     * That row is made to last as long, since a duplicate finds its way to the second one only through it.
+     */
+    public Optional<Marker> alternativeTo(Marker taken, Duration retention) throws SQLException {
+        String own = taken.topic();
+        if (own == null) {
+            return Optional.empty();
+        }
+        int rows = database.withConnection(connection -> database.update(
+                connection,
+                "update #inbox set expires_at = greatest(expires_at, :now + ?) where marker = ? and topic_marker <> ?",
+                retention.toMillis(),
+                taken.row(),
+                own));
+        return rows == 0 ? Optional.empty() : Optional.of(new Marker(own, null));
     }
 
     /**

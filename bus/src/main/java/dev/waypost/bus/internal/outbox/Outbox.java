@@ -1,5 +1,6 @@
 package dev.waypost.bus.internal.outbox;
 
+import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.internal.sql.Database;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Transport;
@@ -9,12 +10,15 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An instance's outbox: the writing of rows, the fast path and the relay. */
 public final class Outbox {
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+    private static final Duration TO_END_A_SEND = Duration.ofSeconds(3);
 
     private final RowWriter writer;
     private final OutboxTable table;
@@ -25,16 +29,17 @@ public final class Outbox {
 
     public Outbox(
             Database database,
-            boolean recordsHistory,
+            HistoryLevel history,
             BrokerGroups transport,
             Duration lease,
             Duration pollInterval,
+            Duration unroutedWait,
             SendListener listener) {
         this.writer = new RowWriter(database);
-        this.table = new OutboxTable(database, recordsHistory);
+        this.table = new OutboxTable(database, history);
         this.transport = transport;
         this.lease = Lease.forNewOwner(lease);
-        this.relay = new Relay("relay", database, table, transport, lease, pollInterval, listener);
+        this.relay = new Relay("relay", database, table, transport, lease, pollInterval, unroutedWait, listener);
         this.fastPath = new FastPath(
                 new Courier(table, new Placements(database, transport), transport, this.lease, listener), relay::nudge);
     }
@@ -66,6 +71,20 @@ public final class Outbox {
         boolean there = table.wakeRow(id);
         relay.nudge();
         return there;
+    }
+
+    /** Returns whether the row was there. It waits a moment for one that is being offered to the broker. */
+    public boolean discard(long id) throws SQLException {
+        var deadline = Deadline.in(TO_END_A_SEND);
+        do {
+            var discarded = table.discard(id);
+            if (discarded.isPresent()) {
+                relay.nudge();
+                return discarded.get();
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+        } while (!deadline.hasPassed());
+        throw new SQLException("It is being sent");
     }
 
     public void retryAll() {

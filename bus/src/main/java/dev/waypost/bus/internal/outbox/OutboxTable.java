@@ -2,8 +2,10 @@ package dev.waypost.bus.internal.outbox;
 
 import static dev.waypost.bus.internal.sql.Database.list;
 
+import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.internal.sql.Columns;
 import dev.waypost.bus.internal.sql.Database;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -23,16 +25,16 @@ public final class OutboxTable {
             "select p.id from #outbox p where p.key_hash = o.key_hash and p.key_sequence = o.key_sequence - 1";
 
     private final Database database;
-    private final boolean recordsHistory;
+    private final HistoryLevel history;
 
     /** How a row is given back. An error makes it an attempt. */
     record Release(Duration pause, @Nullable String error) {
         static final Release NOW = new Release(Duration.ZERO, null);
     }
 
-    public OutboxTable(Database database, boolean recordsHistory) {
+    public OutboxTable(Database database, HistoryLevel history) {
         this.database = database;
-        this.recordsHistory = recordsHistory;
+        this.history = history;
     }
 
     /** For each of these rows that is still this owner's, the row before it in its line, if that is unfinished. */
@@ -56,13 +58,49 @@ public final class OutboxTable {
     /** Deletes finished rows, and moves those that were sent to the history. */
     void finish(Collection<Long> finished, Collection<Long> sent) throws SQLException {
         database.inTransaction(connection -> {
-            if (recordsHistory && !sent.isEmpty()) {
+            if (history != HistoryLevel.NONE && !sent.isEmpty()) {
+                String payload = history == HistoryLevel.PAYLOADS ? "payload" : "substring(payload from 1 for 0)";
                 database.update(connection, """
-                        insert into #history (kind, message_id, topic, attributes, payload, recorded_at) \
-                        select 'sent', message_id, topic, attributes, payload, :now from #outbox where id in %s""".formatted(list(sent)));
+                        insert into #history (kind, message_id, topic, attributes, payload, payload_bytes, recorded_at) \
+                        select 'sent', message_id, topic, attributes, %s, octet_length(payload), :now from #outbox \
+                        where id in %s""".formatted(payload, list(sent)));
             }
-            var ids = finished.stream().map(String::valueOf).toList();
-            return database.update(connection, database.dialect().deleteRows("#outbox", "id", ids));
+            return delete(connection, finished);
+        });
+    }
+
+    int delete(Connection connection, Collection<Long> ids) throws SQLException {
+        return database.update(
+                connection,
+                database.dialect()
+                        .deleteRows(
+                                "#outbox",
+                                "id",
+                                ids.stream().map(String::valueOf).toList()));
+    }
+
+    /**
+     * Deletes a row, and closes the gap in its line, which would let the later rows pass the earlier ones.
+     *
+     * @return whether it was there; empty while it is being sent
+     */
+    Optional<Boolean> discard(long id) throws SQLException {
+        record Place(boolean leased, long keyHash, long sequence) {}
+        return database.inTransaction(connection -> {
+            var found = database.query(
+                    connection,
+                    "select lease_owner, due_at - :now, key_hash, key_sequence from #outbox where id = " + id
+                            + " for update",
+                    row -> new Place(row.getObject(1) != null && row.getLong(2) > 0, row.getLong(3), row.getLong(4)));
+            if (found.isEmpty() || found.get(0).leased()) {
+                return found.isEmpty() ? Optional.of(false) : Optional.empty();
+            }
+            delete(connection, List.of(id));
+            database.update(
+                    connection,
+                    "update #outbox set key_sequence = key_sequence + 1 where key_hash = %s and key_sequence < %s"
+                            .formatted(found.get(0).keyHash(), found.get(0).sequence()));
+            return Optional.of(true);
         });
     }
 

@@ -23,6 +23,7 @@ public final class Relay {
     private final Courier courier;
     private final Duration pollInterval;
     private final Loop loop;
+    private final Loop unrouted;
     private final AtomicBoolean nudged = new AtomicBoolean();
     private final AtomicBoolean subscribersChanged = new AtomicBoolean();
     private Duration rest = EAGER;
@@ -35,6 +36,7 @@ public final class Relay {
             BrokerGroups transport,
             Duration lease,
             Duration pollInterval,
+            Duration unroutedWait,
             SendListener listener) {
         this.table = table;
         this.transport = transport;
@@ -43,11 +45,14 @@ public final class Relay {
         this.courier = new Courier(table, new Placements(database, transport), transport, this.lease, listener);
         this.pollInterval = pollInterval;
         this.loop = new Loop(name, this::step);
+        this.unrouted = new Loop(
+                name + "-unrouted", new UnroutedRows(database, table, transport, unroutedWait, pollInterval)::step);
         transport.onChange(this::retryAll);
     }
 
     public void start() {
         loop.start();
+        unrouted.start();
     }
 
     /** Rows are about to be ready: it looks now, and then ever less often. */
@@ -94,5 +99,6 @@ public final class Relay {
 
     public void stop(Deadline deadline) {
         loop.stop(deadline);
+        unrouted.stop(deadline);
     }
 }

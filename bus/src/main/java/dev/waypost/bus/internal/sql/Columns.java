@@ -26,6 +26,15 @@ public final class Columns {
     }
 
     public static Envelope read(ResultSet row) throws SQLException {
+        return read(row, row.getBytes("payload"));
+    }
+
+    /** For a query that leaves the payload out. */
+    public static Envelope readHeaders(ResultSet row) throws SQLException {
+        return read(row, new byte[0]);
+    }
+
+    private static Envelope read(ResultSet row, byte[] body) throws SQLException {
         var headers = new HashMap<String, String>();
         for (String pair : row.getString("attributes").split("&", -1)) {
             int equals = pair.indexOf('=');
@@ -35,7 +44,7 @@ public final class Columns {
                         URLDecoder.decode(pair.substring(equals + 1), UTF_8));
             }
         }
-        return new Envelope(row.getString("message_id"), row.getString("topic"), headers, row.getBytes("payload"));
+        return new Envelope(row.getString("message_id"), row.getString("topic"), headers, body);
     }
 
     /** PostgreSQL takes no NUL in text, and another publisher's message may hold one anywhere. */
@@ -43,11 +52,11 @@ public final class Columns {
         return text.replace('\0', '\uFFFD');
     }
 
-    private static String name(String name) {
+    public static String name(String name) {
         return text(name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH)));
     }
 
-    private static String encode(Map<String, String> headers) {
+    public static String encode(Map<String, String> headers) {
         var encoded = new java.util.StringJoiner("&");
         headers.forEach(
                 (name, value) -> encoded.add(URLEncoder.encode(name, UTF_8) + "=" + URLEncoder.encode(value, UTF_8)));

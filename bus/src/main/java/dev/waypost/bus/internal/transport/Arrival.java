@@ -3,7 +3,6 @@ package dev.waypost.bus.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.Optional;
 
 /** One delivery. Only its first settling counts. One that the broker cannot take now is tried again while it is held. */
 public interface Arrival {
@@ -15,9 +14,6 @@ public interface Arrival {
 
     int failures();
 
-    /** If an instance with other bindings may take a message that this one cannot, how long to put it back at most. */
-    Optional<Duration> waitForAnotherVersion();
-
     /** False once the broker has taken it back. */
     boolean isHeld();
 
@@ -25,7 +21,8 @@ public interface Arrival {
 
     void retry(Duration wait, String error, boolean countsAsFailure);
 
-    void kill(String error, Runnable onceDead);
+    /** Moves it to the dead queue. If it holds its key, the key's later messages wait until it has left there. */
+    void kill(String error, boolean holdsKey, Runnable onceDead);
 
     /** The last resort: has the broker deliver it again, along with whatever else is held. */
     void giveUp();

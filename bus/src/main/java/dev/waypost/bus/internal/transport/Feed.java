@@ -11,8 +11,11 @@ public interface Feed extends AutoCloseable {
     /** Takes one of a limited number of permits in each period, which all instances share under that name. */
     boolean tryPermit(String name, int limit, Duration period);
 
-    /** Asks for no more arrivals. Those that are here can still be settled. */
-    void pause();
+    /** While it is paused it asks for no arrivals, but keeps its queue bound. Those that are here can be settled. */
+    void setPaused(boolean paused);
+
+    /** Asks for no more arrivals, and does not connect again. Those that are here can still be settled. */
+    void stop();
 
     /** Gives unsettled arrivals back, without counting a failure. */
     @Override

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The transport to one broker group, with what is needed to choose among several. */
 public interface GroupTransport extends Transport {
@@ -22,6 +23,9 @@ public interface GroupTransport extends Transport {
 
     /** Notes on this group what it lacks of another's, for instances that start while the other is down. */
     void noteLack(String otherGroup, Set<Interest> lack);
+
+    /** The dead queue of that name, whether or not it exists. */
+    DeadQueue deadQueue(String name, @Nullable String idScope);
 
     /** False only if the queue is known to be gone. */
     boolean mayHaveQueue(String queue);

@@ -25,6 +25,12 @@ public final class Headers {
     /** The envelope is no message, but says "commit" or "rollback" of the transaction with its id. */
     public static final String DECIDES = ":decides";
 
+    /** The envelope is no message, but asks whether a message with its topic and tags would reach a queue. */
+    public static final String PROBES = ":probes";
+
+    /** The message came without an id, so it has a new one at each delivery. */
+    public static final String NO_ID = ":no-id";
+
     /** The environment of a delayed message or a cancellation, which keeps equal ids apart. */
     public static final String SCOPE = ":scope";
 

@@ -2,27 +2,32 @@ package dev.waypost.bus.internal.transport;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A group's queue, as this instance wants it.
  *
+ * @param unbound the bindings to remove; a live view, which can grow while the queue is consumed
  * @param temporary it is this instance's alone, and goes when the instance does
  * @param capTtl if set, the queue is declared just as CAP declares it
  * @param needs the features in use that only Waypost has
- * @param startedAtMillis by which versions of a group tell which is the newer
+ * @param idScope the environment, which the id of a delayed message begins with on the broker
+ * @param listed whether publishers compare its bindings among broker groups
  * @param zone the only zone that it is consumed from; empty for all
  */
 public record QueuePlan(
         String queue,
         String deadQueue,
         List<Binding> bindings,
+        Set<Binding> unbound,
         boolean temporary,
         @Nullable Duration capTtl,
         int prefetch,
         Duration deliveryTimeout,
         List<String> needs,
-        long startedAtMillis,
+        @Nullable String idScope,
+        boolean listed,
         String zone) {
 
     public record Binding(String exchange, String pattern, List<String> tags, boolean allTags) {

@@ -21,8 +21,11 @@ public interface Transport extends AutoCloseable {
     /** Sets the queue up if the broker is there, and from then on keeps consuming through any outage. */
     Feed consume(QueuePlan plan, BiConsumer<Feed, Arrival> receiver);
 
-    /** Puts a copy of a dead message into a queue, and takes the message out of the dead queue. */
-    Outcome revive(Envelope envelope, String queue, String deadQueue, Deadline deadline);
+    /** Asks for each whether some queue would take it, and sends nothing: {@code SENT} is yes, and {@code UNROUTED} no. */
+    List<Outcome> probe(List<Envelope> envelopes, Deadline deadline);
+
+    /** False unless the broker has said that there is no such queue. */
+    boolean isQueueGone(String queue);
 
     @Override
     void close();

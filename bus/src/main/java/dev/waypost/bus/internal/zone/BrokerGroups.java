@@ -4,6 +4,7 @@ import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.thread.Loop;
 import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.BrokerStatus;
+import dev.waypost.bus.internal.transport.DeadQueue;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Feed;
 import dev.waypost.bus.internal.transport.GroupTransport;
@@ -13,12 +14,17 @@ import dev.waypost.bus.internal.transport.QueuePlan;
 import dev.waypost.bus.internal.transport.Transport;
 import dev.waypost.bus.zone.BrokerGroup;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** All broker groups as one transport. A single broker is a list of one. */
 public final class BrokerGroups implements Transport {
@@ -139,20 +145,37 @@ public final class BrokerGroups implements Transport {
         return feed;
     }
 
-    /** In the group where it died; if that has been removed, in any that has the queue. */
+    /** Yes if any group says so, and no only if all do. */
     @Override
-    public Outcome revive(Envelope envelope, String queue, String deadQueue, Deadline deadline) {
-        var all = members();
-        var home = all.stream()
-                .filter(member -> member.group().name().equals(envelope.header(Headers.BROKER_GROUP)))
-                .toList();
-        var outcome = Outcome.UNROUTED;
-        for (var member : home.isEmpty() ? all : home) {
-            if (outcome.kind() == Outcome.Kind.UNROUTED) {
-                outcome = member.transport().revive(envelope, queue, deadQueue, deadline);
+    public List<Outcome> probe(List<Envelope> envelopes, Deadline deadline) {
+        var outcomes = new ArrayList<>(Collections.nCopies(envelopes.size(), Outcome.UNROUTED));
+        for (var member : members()) {
+            var answers = member.outage()
+                    .map(reason -> Collections.nCopies(envelopes.size(), Outcome.unknown(reason)))
+                    .orElseGet(() -> member.transport().probe(envelopes, deadline));
+            for (int i = 0; i < outcomes.size(); i++) {
+                if (!outcomes.get(i).isSent() && answers.get(i).kind() != Outcome.Kind.UNROUTED) {
+                    outcomes.set(i, answers.get(i));
+                }
             }
         }
-        return outcome;
+        return outcomes;
+    }
+
+    @Override
+    public boolean isQueueGone(String queue) {
+        return members().stream()
+                .allMatch(member ->
+                        member.outage().isEmpty() && member.transport().isQueueGone(queue));
+    }
+
+    /** The dead queue of that name in each broker group, by the group's name. */
+    public Map<String, DeadQueue> deadQueues(String name, @Nullable String idScope) {
+        var queues = new LinkedHashMap<String, DeadQueue>();
+        members()
+                .forEach(member ->
+                        queues.put(member.group().name(), member.transport().deadQueue(name, idScope)));
+        return queues;
     }
 
     @Override

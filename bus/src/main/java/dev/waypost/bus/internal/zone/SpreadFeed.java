@@ -16,6 +16,7 @@ final class SpreadFeed implements Feed {
     private final BiConsumer<Feed, Arrival> receiver;
     private final Map<Member, Feed> feeds = new ConcurrentHashMap<>();
     private boolean paused;
+    private boolean stopped;
 
     SpreadFeed(QueuePlan plan, BiConsumer<Feed, Arrival> receiver) {
         this.plan = plan;
@@ -23,16 +24,20 @@ final class SpreadFeed implements Feed {
     }
 
     synchronized void add(Member member) {
-        if (!paused
+        if (!stopped
                 && (plan.zone().isEmpty() || plan.zone().equals(member.group().zone()))) {
-            feeds.put(member, member.transport().consume(plan, (from, arrival) -> receiver.accept(this, arrival)));
+            var feed = member.transport().consume(plan, (from, arrival) -> receiver.accept(this, arrival));
+            feeds.put(member, feed);
+            if (paused) {
+                feed.setPaused(true);
+            }
         }
     }
 
     void remove(Member member) {
         var feed = feeds.remove(member);
         if (feed != null) {
-            feed.pause();
+            feed.stop();
             feed.close();
         }
     }
@@ -63,9 +68,15 @@ final class SpreadFeed implements Feed {
     }
 
     @Override
-    public synchronized void pause() {
-        paused = true;
-        feeds.values().forEach(Feed::pause);
+    public synchronized void setPaused(boolean paused) {
+        this.paused = paused;
+        feeds.values().forEach(feed -> feed.setPaused(paused));
+    }
+
+    @Override
+    public synchronized void stop() {
+        stopped = true;
+        feeds.values().forEach(Feed::stop);
     }
 
     @Override

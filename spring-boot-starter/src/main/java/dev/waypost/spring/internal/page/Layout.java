@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.StringUtils;
 
 /** What is around every list. */
 final class Layout {
@@ -39,10 +40,11 @@ final class Layout {
                 Html.of("<p class='notice bad' role='alert'>{}</p><p><a href='?'>Back to the lists</a></p>", text));
     }
 
-    static Html retried(int count) {
+    /** The deed is "retried" or "discarded". */
+    static Html done(String deed, int count) {
         String text = count == 0
-                ? "Nothing was retried: it is no longer in this list."
-                : "Retried " + count + (count == 1 ? " message." : " messages.");
+                ? "Nothing was " + deed + ": it is no longer in this list."
+                : StringUtils.capitalize(deed) + " " + count + (count == 1 ? " message." : " messages.");
         return Html.of("<p class='notice' role='status'>{}</p>", text);
     }
 

@@ -18,7 +18,7 @@ import org.springframework.web.servlet.function.ServerRequest;
 import org.springframework.web.servlet.function.ServerResponse;
 import org.springframework.web.servlet.support.RequestDataValueProcessor;
 
-/** Answers the page's requests: GET lists, and POST retries. */
+/** Answers the page's requests: GET lists, and POST retries, discards, pauses or resumes. */
 public final class PageRoutes {
     private static final int FEW = 50;
     private static final int MANY = 500;
@@ -40,7 +40,7 @@ public final class PageRoutes {
                 .info("The bus's page is at {}, for whoever the application's security lets through", path);
         return RouterFunctions.route()
                 .GET(path, this::list)
-                .POST(path, this::retry)
+                .POST(path, this::act)
                 .onError(
                         BusException.class,
                         (failure, request) -> problem(HttpStatus.SERVICE_UNAVAILABLE, failure.getMessage()))
@@ -52,31 +52,51 @@ public final class PageRoutes {
         if (tab.isEmpty()) {
             return problem(HttpStatus.NOT_FOUND, "There is no such list.");
         }
-        var view = new Lists(monitor, tab.get(), hiddenFields(request));
+        var view = new Lists(monitor, tab.get(), text(request), hiddenFields(request));
         var content = request.param("more").isPresent() ? view.render(MANY, false) : view.render(FEW, true);
-        var notice = request.param("retried")
-                .filter(count -> count.matches("[0-9]{1,9}"))
-                .map(count -> Layout.retried(Integer.parseInt(count)))
-                .orElse(Html.NOTHING);
+        var notice = Html.each(
+                List.of("retried", "discarded"),
+                deed -> request.param(deed)
+                        .filter(count -> count.matches("[0-9]{1,9}"))
+                        .map(count -> Layout.done(deed, Integer.parseInt(count)))
+                        .orElse(Html.NOTHING));
         return respond(HttpStatus.OK, Layout.page(monitor, tab.get(), notice, content));
     }
 
-    private ServerResponse retry(ServerRequest request) {
+    private static String text(ServerRequest request) {
+        return request.param("q").orElse("").strip();
+    }
+
+    private ServerResponse act(ServerRequest request) {
         if (isCrossSite(request)) {
             return problem(
                     HttpStatus.FORBIDDEN,
                     "Refused: the request came from another site, or a proxy has changed its Host header.");
         }
+        var toPause = request.param("pause");
+        var toResume = request.param("resume");
+        if (toPause.isEmpty() && toResume.isEmpty()) {
+            return actOnMessages(request);
+        }
+        try {
+            toPause.ifPresent(monitor::pause);
+            toResume.ifPresent(monitor::resume);
+        } catch (IllegalArgumentException unknown) {
+            return problem(HttpStatus.NOT_FOUND, unknown.getMessage());
+        }
+        return ServerResponse.seeOther(URI.create(Tab.SUBSCRIPTIONS.link())).build();
+    }
+
+    private ServerResponse actOnMessages(ServerRequest request) {
         var refs = request.params().getOrDefault("ref", List.of());
         if (refs.isEmpty() || refs.size() > MANY) {
-            return problem(HttpStatus.BAD_REQUEST, "A retry names 1 to " + MANY + " messages in 'ref'.");
+            return problem(HttpStatus.BAD_REQUEST, "A retry or a discard names 1 to " + MANY + " messages in 'ref'.");
         }
-        int retried = 0;
-        for (String ref : refs) {
-            retried += monitor.retry(ref) ? 1 : 0;
-        }
+        String result = request.param("discard").isPresent()
+                ? "&discarded=" + monitor.discardAll(refs)
+                : "&retried=" + monitor.retryAll(refs);
         var tab = request.param("list").flatMap(Tab::named).orElse(Tab.FAILED);
-        return ServerResponse.seeOther(URI.create(tab.link() + "&retried=" + retried))
+        return ServerResponse.seeOther(URI.create(tab.link(text(request)) + result))
                 .build();
     }
 

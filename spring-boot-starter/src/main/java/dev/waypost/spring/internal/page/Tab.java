@@ -1,5 +1,7 @@
 package dev.waypost.spring.internal.page;
 
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -30,6 +32,11 @@ enum Tab {
     /** Relative, so that it holds behind any proxy. */
     String link() {
         return "?list=" + name().toLowerCase(Locale.ROOT);
+    }
+
+    /** The same, with what is being searched for. */
+    String link(String text) {
+        return text.isEmpty() ? link() : link() + "&q=" + URLEncoder.encode(text, StandardCharsets.UTF_8);
     }
 
     boolean offersRetry() {

@@ -1,9 +1,6 @@
 package dev.waypost.spring.internal.subscription;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.waypost.bus.AckMode;
-import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Retry;
 import dev.waypost.bus.Subscription;
 import dev.waypost.spring.Subscribe;
@@ -16,8 +13,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.env.Environment;
-import org.springframework.expression.spel.standard.SpelExpressionParser;
-import org.springframework.expression.spel.support.SimpleEvaluationContext;
 
 /** Reads the attributes of one annotation. The bus checks their limits. */
 record Options(Subscribe annotation, Environment environment, Retry defaultRetry) {
@@ -29,6 +24,7 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
         var builder = Subscription.<Object>to(topics[0], payloadType)
                 .group(group())
                 .ackMode(annotation.ackMode())
+                .deadHoldsKey(annotation.deadHoldsKey())
                 .retry(retry());
         Stream.of(topics).forEach(builder::alsoTo);
         Stream.of(annotation.skipRetryOn()).forEach(builder::skipRetryOn);
@@ -41,8 +37,9 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
         number("prefetch", annotation.prefetch()).ifPresent(builder::prefetch);
         var ratePeriod = time("ratePeriod", annotation.ratePeriod()).orElse(Duration.ofSeconds(1));
         number("rateLimit", annotation.rateLimit()).ifPresent(limit -> builder.rateLimit(limit, ratePeriod));
+        time("timeout", annotation.timeout()).ifPresent(builder::timeout);
         time("inboxRetention", annotation.inboxRetention()).ifPresent(builder::inboxRetention);
-        read("businessKey", annotation.businessKey(), "an expression", Options::businessKey)
+        read("businessKey", annotation.businessKey(), "an expression", BusinessKey::new)
                 .ifPresent(builder::businessKey);
         return builder;
     }
@@ -51,8 +48,11 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
         if (annotation.rateLimit().isEmpty() && !annotation.ratePeriod().equals("1s")) {
             throw new IllegalArgumentException("It has a ratePeriod, but no rateLimit");
         }
-        String backOff =
-                annotation.attempts() + annotation.firstWait() + annotation.multiplier() + annotation.longestWait();
+        String backOff = annotation.attempts()
+                + annotation.firstWait()
+                + annotation.jitter()
+                + annotation.multiplier()
+                + annotation.longestWait();
         if (annotation.ackMode() == AckMode.NONE && (!text(backOff).isEmpty() || annotation.skipRetryOn().length > 0)) {
             throw new IllegalArgumentException("With AckMode.NONE nothing is retried, so leave the retry settings out");
         }
@@ -88,21 +88,8 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
                 first.orElse(Collections.min(List.of(defaultRetry.firstWait(), longest))),
                 read("multiplier", annotation.multiplier(), "a number", Double::valueOf)
                         .orElse(defaultRetry.multiplier()),
-                longest);
-    }
-
-    private static Function<Delivery<Object>, String> businessKey(String source) {
-        var expression = new SpelExpressionParser().parseExpression(source);
-        return delivery -> {
-            var scope = SimpleEvaluationContext.forReadOnlyDataBinding()
-                    .withInstanceMethods()
-                    .build();
-            scope.setVariable("headers", delivery.headers());
-            scope.setVariable("topic", delivery.topic());
-            Object key = expression.getValue(scope, delivery.payload());
-            return requireNonNull(key, () -> "The business key " + source + " is null")
-                    .toString();
-        };
+                longest,
+                read("jitter", annotation.jitter(), "a number", Double::valueOf).orElse(defaultRetry.jitter()));
     }
 
     private Optional<Integer> number(String attribute, String value) {

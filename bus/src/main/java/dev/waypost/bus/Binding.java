@@ -1,0 +1,45 @@
+package dev.waypost.bus;
+
+import dev.waypost.bus.internal.transport.Topics;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * What brings a topic's messages into a group's queue. A subscription makes one for each of its topics, and it stays on
+ * the broker until it is {@linkplain Bus#unbind removed}.
+ *
+ * @param topic as the subscription had it, with any wildcards
+ * @param tags the subscription's tag filter, in its order
+ */
+public record Binding(String group, String topic, List<String> tags, boolean allTags) {
+    public Binding {
+        Checks.name("group", group);
+        Checks.pattern(topic);
+        tags = Checks.tags(tags.toArray(String[]::new));
+        allTags &= !tags.isEmpty();
+    }
+
+    public static Binding of(String group, String topic) {
+        return new Binding(group, topic, List.of(), false);
+    }
+
+    public Binding anyTag(String... tags) {
+        return new Binding(group, topic, List.of(tags), false);
+    }
+
+    public Binding allTags(String... tags) {
+        return new Binding(group, topic, List.of(tags), true);
+    }
+
+    boolean takes(String messageTopic, List<String> messageTags) {
+        return Topics.overlap(topic, messageTopic)
+                && ((allTags || tags.isEmpty())
+                        ? messageTags.containsAll(tags)
+                        : !Collections.disjoint(messageTags, tags));
+    }
+
+    @Override
+    public String toString() {
+        return group + ": " + topic + (tags.isEmpty() ? "" : (allTags ? " with all of " : " with any of ") + tags);
+    }
+}

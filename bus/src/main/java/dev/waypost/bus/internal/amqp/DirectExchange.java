@@ -1,0 +1,33 @@
+package dev.waypost.bus.internal.amqp;
+
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import java.io.IOException;
+
+/**
+ * A group's own way to each of its queues, by name. The nameless exchange would do the same, but the right to write to
+ * that is the right to write to every queue.
+ */
+record DirectExchange(String group) {
+    private static final String SUFFIX = ".direct";
+    private static final String DEAD = ".dead";
+
+    static DirectExchange beside(String deadQueue) {
+        return new DirectExchange(deadQueue.substring(0, deadQueue.length() - DEAD.length()));
+    }
+
+    static boolean isOne(String exchange) {
+        return exchange.endsWith(SUFFIX);
+    }
+
+    String name() {
+        return group + SUFFIX;
+    }
+
+    /** Returns the exchange's name. */
+    String bind(Channel channel, String queue) throws IOException {
+        channel.exchangeDeclare(name(), BuiltinExchangeType.DIRECT, true);
+        channel.queueBind(queue, name(), queue);
+        return name();
+    }
+}

@@ -1,0 +1,232 @@
+package dev.waypost.bus.internal.ledger;
+
+import static dev.waypost.bus.internal.sql.Database.list;
+
+import dev.waypost.bus.internal.sql.Columns;
+import dev.waypost.bus.internal.sql.Database;
+import dev.waypost.bus.internal.transport.Digest;
+import dev.waypost.bus.internal.transport.Envelope;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The failed messages: an index of the dead queues, and the messages that no subscriber came for. */
+public final class FailedTable {
+    private static final String HAS_MARKER = """
+            (exists (select 1 from #inbox i where i.marker = #failed.marker and (#failed.topic_marker is null \
+            or i.topic_marker = #failed.topic_marker)) \
+            or exists (select 1 from #inbox i where i.marker = #failed.topic_marker))""";
+
+    /** A failure is closed once another copy of its message has been handled, unless it holds a key. */
+    static final String IS_OPEN = "(holds_key = 1 or (handled = 0 and not " + HAS_MARKER + "))";
+
+    private static final String SELECT =
+            "select id, message_id, topic, attributes, group_name, dead_queue, copies from #failed where ";
+    private static final String OLDEST_FIRST = " order by recorded_at, key_sequence, id";
+    private static final int BATCH_ROWS = 100;
+
+    private final Database database;
+    private final HistoryLevel level;
+    private final Duration payloadRetention;
+
+    /** Orders the failures of one millisecond. */
+    private final AtomicLong sequence = new AtomicLong();
+
+    /** A letter in a dead queue, whose envelope names its {@link Failure#QUEUE}. */
+    public record Letter(
+            Envelope envelope,
+            String group,
+            String deadQueue,
+            @Nullable Marker marker,
+            boolean holdsKey,
+            String error) {}
+
+    public FailedTable(Database database, HistoryLevel level, Duration payloadRetention) {
+        this.database = database;
+        this.level = level;
+        this.payloadRetention = payloadRetention;
+    }
+
+    public void add(Letter letter) throws SQLException {
+        database.inTransaction(connection -> add(connection, letter));
+    }
+
+    public long add(Connection connection, Letter letter) throws SQLException {
+        return add(connection, letter, level.recorded(letter.envelope()));
+    }
+
+    /** Another copy of a listed message adds to its row. */
+    private long add(Connection connection, Letter letter, Envelope recorded) throws SQLException {
+        long id = Failure.idOf(letter.envelope(), letter.deadQueue());
+        String error = Columns.text(letter.error());
+        int holdsKey = letter.holdsKey() ? 1 : 0;
+        if (database.update(connection, """
+                        update #failed set copies = copies + 1, holds_key = greatest(holds_key, ?), handled = 0, \
+                        last_error = ?, recorded_at = :now where id = ?""", holdsKey, error, id) > 0) {
+            return id;
+        }
+        try (var statement = connection.prepareStatement(database.sql("""
+                insert into #failed (message_id, topic, attributes, payload, id, payload_bytes, group_name, dead_queue, \
+                broker_group, marker, topic_marker, holds_key, last_error, key_sequence, recorded_at) \
+                values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :now)"""))) {
+            var marker = letter.marker();
+            Columns.bind(statement, 1, recorded);
+            statement.setLong(5, id);
+            statement.setInt(6, letter.envelope().body().length);
+            statement.setString(7, letter.group());
+            statement.setString(8, letter.deadQueue());
+            statement.setString(9, Failure.brokerGroupOf(recorded));
+            statement.setString(10, marker == null ? null : marker.row());
+            statement.setString(11, marker == null ? null : marker.topic());
+            statement.setInt(12, holdsKey);
+            statement.setString(13, error);
+            statement.setLong(14, sequence.incrementAndGet());
+            statement.executeUpdate();
+        }
+        return id;
+    }
+
+    /** Oldest first. */
+    public List<Failure> find(Collection<Long> ids) throws SQLException {
+        return ids.isEmpty()
+                ? List.of()
+                : database.query(SELECT + "id in " + list(ids) + OLDEST_FIRST, FailedTable::read);
+    }
+
+    private static Failure read(ResultSet row) throws SQLException {
+        return new Failure(
+                row.getLong("id"),
+                Columns.readHeaders(row),
+                row.getString("group_name"),
+                row.getString("dead_queue"),
+                row.getInt("copies"));
+    }
+
+    /** Those of the failures that are still there, locked until the transaction ends. */
+    public Set<Long> lock(Connection connection, Collection<Long> ids) throws SQLException {
+        return Set.copyOf(database.query(
+                connection,
+                "select id from #failed where id in " + list(ids) + " order by id for update",
+                row -> row.getLong(1)));
+    }
+
+    /** Until the transaction ends, no other instance looks through that dead queue. */
+    public void takeTurnAt(Connection connection, String deadQueue) throws SQLException {
+        for (String statement : database.dialect().advanceKey(database.sql("#keys"))) {
+            database.update(connection, statement, Digest.number("dead queue", deadQueue));
+        }
+    }
+
+    /** The whole message, if its payload was recorded. */
+    public Optional<Envelope> message(Connection connection, long id) throws SQLException {
+        return database
+                .query(
+                        connection,
+                        "select message_id, topic, attributes, payload from #failed"
+                                + " where octet_length(payload) = payload_bytes and id = " + id,
+                        Columns::read)
+                .stream()
+                .findFirst();
+    }
+
+    public void remove(Connection connection, long id) throws SQLException {
+        database.update(connection, "delete from #failed where id = " + id);
+    }
+
+    /** How many letters the table takes a dead queue to have. */
+    public long letterCount(String deadQueue, String brokerGroup) throws SQLException {
+        return database.query(
+                        "select sum(copies) from #failed where dead_queue = ? and broker_group = ?",
+                        row -> row.getLong(1),
+                        deadQueue,
+                        brokerGroup)
+                .get(0);
+    }
+
+    /** By id, how many letters each of a dead queue's failures is. */
+    public Map<Long, Integer> copies(Connection connection, String deadQueue, String brokerGroup) throws SQLException {
+        return database
+                .query(
+                        connection,
+                        "select id, copies from #failed where dead_queue = ? and broker_group = ?",
+                        row -> Map.entry(row.getLong(1), row.getInt(2)),
+                        deadQueue,
+                        brokerGroup)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** With none, the row goes. */
+    public void setCopies(Connection connection, long id, int copies) throws SQLException {
+        if (copies == 0) {
+            remove(connection, id);
+        } else {
+            database.update(connection, "update #failed set copies = " + copies + " where id = " + id);
+        }
+    }
+
+    /** Notes what has been handled before its marker expires, and forgets dead letters' old payloads. */
+    public void age() throws SQLException {
+        updateSome("handled = 1", "handled = 0 and " + HAS_MARKER);
+        updateSome(
+                "payload = substring(payload from 1 for 0)",
+                "dead_queue is not null and octet_length(payload) > 0 and recorded_at < :now - "
+                        + payloadRetention.toMillis());
+    }
+
+    private void updateSome(String assignment, String condition) throws SQLException {
+        var ids = database.query("select id from #failed where " + condition + " limit 1000", row -> row.getLong(1));
+        for (long id : ids) {
+            database.withConnection(connection ->
+                    database.update(connection, "update #failed set " + assignment + " where id = " + id));
+        }
+    }
+
+    /** Takes over the failures that version 1 of the tables keeps in the history, with their payloads. */
+    public void migrate() throws SQLException {
+        int moved;
+        do {
+            moved = database.inTransaction(this::migrateSome);
+        } while (moved == BATCH_ROWS);
+    }
+
+    private int migrateSome(Connection connection) throws SQLException {
+        var ids = database.query(
+                connection,
+                "select id from #history where kind = 'failed' order by recorded_at, id limit " + BATCH_ROWS
+                        + " for update skip locked",
+                row -> row.getLong(1));
+        for (long id : ids) {
+            var former = database.query(connection, "select * from #history where id = " + id, FailedTable::readFormer)
+                    .get(0);
+            long added = add(connection, former, former.envelope());
+            database.update(
+                    connection,
+                    "update #failed set recorded_at = (select recorded_at from #history where id = %s) where id = %s"
+                            .formatted(id, added));
+            database.update(connection, "delete from #history where id = " + id);
+        }
+        return ids.size();
+    }
+
+    private static Letter readFormer(ResultSet row) throws SQLException {
+        var envelope = Columns.read(row);
+        String marker = row.getString("marker");
+        return new Letter(
+                envelope,
+                row.getString("group_name"),
+                envelope.headers().getOrDefault(":dead-queue", ""),
+                marker == null ? null : new Marker(marker, null),
+                false,
+                row.getString("last_error"));
+    }
+}

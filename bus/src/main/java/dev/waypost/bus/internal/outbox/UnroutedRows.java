@@ -1,0 +1,206 @@
+package dev.waypost.bus.internal.outbox;
+
+import static dev.waypost.bus.internal.sql.Database.list;
+
+import dev.waypost.bus.internal.sql.Columns;
+import dev.waypost.bus.internal.sql.Database;
+import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.transport.Digest;
+import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Headers;
+import dev.waypost.bus.internal.transport.Outcome;
+import dev.waypost.bus.internal.transport.Transport;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives up on rows that no subscriber has come for, by moving them to the failed messages, which only a person sends
+ * again. That happens when their time is up, or when a later row of their key has a subscriber.
+ *
+ * <p>A row's <em>route</em> is its exchange, topic and tags. The broker is asked about routes without sending anything,
+ * and rows leave their line only from its head. So the rows that stay are still sent in order, by the ordinary means.
+ */
+final class UnroutedRows {
+    private static final Logger LOG = LoggerFactory.getLogger(UnroutedRows.class);
+    private static final String NO_SUBSCRIBER = Outcome.UNROUTED.reason();
+    private static final String IS_FREE_HEAD = "o.lease_owner is null and not exists (" + OutboxTable.ROW_BEFORE + ")";
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration ANSWERS_FRESH_FOR = Duration.ofMillis(200);
+
+    /** A subscriber binds its topics one by one, so the first of them must not count against the others at once. */
+    private static final Duration TO_BIND_THE_REST = Duration.ofMillis(400);
+
+    private final Database database;
+    private final OutboxTable table;
+    private final Transport transport;
+    private final Duration wait;
+    private final Duration pollInterval;
+
+    /** The routes that have a subscriber, with the time from which their rows may overtake. */
+    private final Map<Long, Deadline> routed = new HashMap<>();
+
+    private record Waiting(long id, Envelope envelope) {
+        long route() {
+            var headers = envelope.headers();
+            return Digest.number(
+                    headers.getOrDefault(Headers.EXCHANGE, ""),
+                    envelope.topic(),
+                    headers.getOrDefault(Headers.TAGS, ""));
+        }
+    }
+
+    UnroutedRows(Database database, OutboxTable table, Transport transport, Duration wait, Duration pollInterval) {
+        this.database = database;
+        this.table = table;
+        this.transport = transport;
+        this.wait = wait;
+        this.pollInterval = pollInterval;
+    }
+
+    /** Returns how long to rest. Unless it gets somewhere, it takes at most a tenth of the time. */
+    Duration step() throws SQLException {
+        long start = System.nanoTime();
+        boolean more = transport.status().connected() && !ids("attempts > 0", 1).isEmpty() && work();
+        return more
+                ? Duration.ZERO
+                : Collections.max(List.of(pollInterval, Duration.ofNanos(9 * (System.nanoTime() - start))));
+    }
+
+    private boolean work() throws SQLException {
+        String unlabelled = "route_hash is null and cancels = 0 and ";
+        int labelled = label(ids(unlabelled + "last_error = ?", Lease.BATCH_ROWS, NO_SUBSCRIBER))
+                + label(ids(
+                        unlabelled + "key_hash in (select key_hash from #outbox where last_error = ?)",
+                        Lease.BATCH_ROWS,
+                        NO_SUBSCRIBER));
+
+        String timeIsUp = "o.unrouted_at < :now - " + wait.toMillis();
+        String expired = "No subscriber came for this message within " + wait;
+        // Only a row that is sitting out a pause has been tried lately.
+        int givenUp = giveUp(timeIsUp + " and o.due_at > :now and o.last_error = '" + NO_SUBSCRIBER + "'", expired);
+
+        var unrouted = probe();
+        var overtaking = routed.entrySet().stream()
+                .filter(it -> it.getValue().hasPassed())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!unrouted.isEmpty()) {
+            String hasNoRoute = "o.route_hash in " + list(unrouted) + " and ";
+            givenUp += giveUp(hasNoRoute + timeIsUp, expired);
+            if (!overtaking.isEmpty()) {
+                givenUp += giveUp(
+                        hasNoRoute
+                                + "exists (select 1 from #outbox n where n.key_hash = o.key_hash and n.route_hash in "
+                                + list(overtaking) + ")",
+                        "It had no subscriber when a later message of its key had one");
+            }
+        }
+        return labelled >= Lease.BATCH_ROWS || givenUp > 0;
+    }
+
+    private List<Long> ids(String condition, int limit, Object... parameters) throws SQLException {
+        return database.query(
+                "select id from #outbox o where " + condition + " limit " + limit, row -> row.getLong(1), parameters);
+    }
+
+    private List<Waiting> read(Connection connection, List<Long> ids, String rest) throws SQLException {
+        return database.query(
+                connection,
+                "select id, message_id, topic, attributes from #outbox where id in " + list(ids) + rest,
+                row -> new Waiting(row.getLong("id"), Columns.readHeaders(row)));
+    }
+
+    /** Gives rows their route, and the time from which they wait: for a delayed one, when it is due. */
+    private int label(List<Long> ids) throws SQLException {
+        return ids.isEmpty()
+                ? 0
+                : database.inTransaction(connection -> {
+                    var rows = read(connection, ids, " for update skip locked");
+                    try (var statement = connection.prepareStatement(
+                            database.sql("update #outbox set route_hash = ?, unrouted_at = :now + ? where id = ?"))) {
+                        for (var row : rows) {
+                            statement.setLong(1, row.route());
+                            statement.setLong(2, row.envelope().delayLeft().toMillis());
+                            statement.setLong(3, row.id());
+                            statement.addBatch();
+                        }
+                        statement.executeBatch();
+                    }
+                    return rows.size();
+                });
+    }
+
+    /** Asks about the routes of rows that stand in lines, and returns those without a subscriber. */
+    private List<Long> probe() throws SQLException {
+        var ids = database.query(
+                "select min(id) from #outbox where route_hash is not null and key_hash is not null group by route_hash"
+                        + " order by max(unrouted_at) desc limit " + Lease.BATCH_ROWS,
+                row -> row.getLong(1));
+        if (ids.isEmpty()) {
+            return List.of();
+        }
+        var samples = database.withConnection(connection -> read(connection, ids, ""));
+        var answers = transport.probe(samples.stream().map(Waiting::envelope).toList(), Deadline.in(PATIENCE));
+        var before = Map.copyOf(routed);
+        var unrouted = new ArrayList<Long>();
+        routed.clear();
+        for (int i = 0; i < samples.size(); i++) {
+            long route = samples.get(i).route();
+            if (answers.get(i).isSent()) {
+                routed.put(route, before.getOrDefault(route, Deadline.in(TO_BIND_THE_REST)));
+                if (!before.containsKey(route)) {
+                    table.wakeTopic(samples.get(i).envelope().topic());
+                }
+            } else if (answers.get(i).kind() == Outcome.Kind.UNROUTED) {
+                unrouted.add(route);
+            }
+        }
+        return unrouted;
+    }
+
+    /** Moves the heads that meet the condition, then the new heads, and so on. Returns how many there were. */
+    private int giveUp(String condition, String reason) throws SQLException {
+        int count = 0;
+        var deadline = Deadline.in(ANSWERS_FRESH_FOR);
+        for (int moved = 1; moved > 0 && !deadline.hasPassed(); count += moved) {
+            var ids = ids(condition + " and " + IS_FREE_HEAD, Lease.BATCH_ROWS);
+            moved = ids.isEmpty() ? 0 : database.inTransaction(connection -> move(connection, ids, reason));
+        }
+        return count;
+    }
+
+    private int move(Connection connection, List<Long> ids, String reason) throws SQLException {
+        var rows = read(connection, ids, " and lease_owner is null for update skip locked");
+        var kept = rows.stream()
+                .filter(row -> !row.envelope().has(Headers.UNROUTED_ALLOWED))
+                .toList();
+        if (!kept.isEmpty()) {
+            database.update(
+                    connection,
+                    """
+                    insert into #failed (id, message_id, topic, attributes, payload, payload_bytes, key_sequence, \
+                    last_error, recorded_at) select id, message_id, topic, attributes, payload, octet_length(payload), \
+                    key_sequence, ?, :now from #outbox where id in %s""".formatted(list(kept.stream().map(Waiting::id).toList())),
+                    reason);
+            var first = kept.get(0).envelope();
+            LOG.warn(
+                    "{} message(s), such as {} on {}, are not sent, and are listed as failed: {}",
+                    kept.size(),
+                    first.id(),
+                    first.topic(),
+                    reason);
+        }
+        if (!rows.isEmpty()) {
+            table.delete(connection, rows.stream().map(Waiting::id).toList());
+        }
+        return rows.size();
+    }
+}
