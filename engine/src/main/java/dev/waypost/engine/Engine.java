@@ -55,7 +55,7 @@ public final class Engine implements Rounds {
         this.agenda = standby.agenda;
         this.state = standby.state;
         this.time = TimeSharing.of(journal, nanoClock);
-        this.schedule = new Schedule(time.budget()::isTurnOver);
+        this.schedule = new Schedule(time.budget()::beginTurn, time.budget()::isTurnOver);
 
         setTime(nowMillis);
         Rules rules = new Rules(state, store, agenda, schedule, time, limits, random);

@@ -11,16 +11,18 @@ public final class Schedule {
     private final List<Deadlines<?>> steady = new ArrayList<>();
     private final List<Runnable> setBackListeners = new ArrayList<>();
     private final BooleanSupplier turnIsOver;
+    private final Runnable beginTurn;
     private long nowMillis;
     private long jumpedMillis;
 
-    public Schedule(BooleanSupplier turnIsOver) {
+    public Schedule(Runnable beginTurn, BooleanSupplier turnIsOver) {
+        this.beginTurn = beginTurn;
         this.turnIsOver = turnIsOver;
     }
 
     /** For work that keeps nobody waiting, and may take as long as it needs. */
     public Schedule() {
-        this(() -> false);
+        this(() -> {}, () -> false);
     }
 
     /** Whether work that has fallen due should leave its rest for the next round. */
@@ -72,13 +74,14 @@ public final class Schedule {
         return deadlines;
     }
 
-    /** Each purpose gets at least one deadline run. */
+    /** Each purpose has a turn of its own, so a burst of expiries does not hold up the delays. */
     public void runDue() {
-        for (Deadlines<?> deadlines : all) {
-            deadlines.runDue(nowMillis, turnIsOver);
-        }
+        // Timeouts come first, so that a message that falls due does not go to a consumer whose time is up.
         for (Deadlines<?> deadlines : steady) {
-            deadlines.runDue(steadyMillis(), turnIsOver);
+            runTurn(deadlines, steadyMillis());
+        }
+        for (Deadlines<?> deadlines : all) {
+            runTurn(deadlines, nowMillis);
         }
     }
 
@@ -95,5 +98,12 @@ public final class Schedule {
             }
         }
         return next;
+    }
+
+    private void runTurn(Deadlines<?> deadlines, long millis) {
+        if (deadlines.nextDueAtMillis() <= millis) {
+            beginTurn.run();
+            deadlines.runDue(millis, turnIsOver);
+        }
     }
 }

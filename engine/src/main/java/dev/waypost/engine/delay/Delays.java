@@ -18,7 +18,7 @@ import dev.waypost.engine.shelf.Held;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.shelf.Unreadable;
 import dev.waypost.engine.timer.Timer;
-import dev.waypost.engine.timer.Wheel;
+import dev.waypost.engine.timer.Wheels;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
@@ -40,8 +40,7 @@ public final class Delays {
     private final Chronicle chronicle;
     private final Schedule schedule;
     private final BiConsumer<Message, Entry> whenDue;
-    private final Wheel timers;
-    private final Shelf.Reader reader;
+    private final Wheels timers;
     private final Cancellations cancellations;
     private long latestFiredMillis;
 
@@ -53,8 +52,7 @@ public final class Delays {
         this.chronicle = chronicle;
         this.schedule = schedule;
         this.whenDue = whenDue;
-        this.timers = new Wheel(stored.timers(), schedule, this::fire);
-        this.reader = timers::wake;
+        this.timers = new Wheels(stored.timers(), schedule, this::fire);
         this.cancellations = new Cancellations(ids, stored.cancelled(), timers::firedUpToMillis);
     }
 
@@ -78,7 +76,7 @@ public final class Delays {
         return new Held(stored, () -> {
             long dueAtMillis = delay.dueAtMillis(schedule);
             Entry entry = stored.entering(schedule.nowMillis(), Entry.NEVER);
-            timers.set(new Timer(dueAtMillis, NO_QUEUE, new Place(0, ids.nextNumber(), entry)), true);
+            timers.set(hold.hostId(), new Timer(dueAtMillis, NO_QUEUE, new Place(0, ids.nextNumber(), entry)), true);
             chronicle.note(new Note.Delayed(entry.address(), dueAtMillis, ids.nextNumber()));
             counts.increase(hold, exchange);
             if (id != null) {
@@ -155,11 +153,12 @@ public final class Delays {
         return true;
     }
 
-    private boolean fire(Timer timer) {
+    private boolean fire(long wheelId, Timer timer) {
+        Shelf.Reader reader = new WheelReader(timers, wheelId);
         Message message =
-                shelf.take(reader, timer.entry(), () -> timers.upcoming().map(Timer::entry));
+                shelf.take(reader, timer.entry(), () -> timers.upcoming(wheelId).map(Timer::entry));
         if (message == null) {
-            return setAsideIfDamaged(timer);
+            return setAsideIfDamaged(reader, timer);
         }
         latestFiredMillis = Math.max(latestFiredMillis, timer.dueAtMillis());
         if (!cancellations.hasEnded(timer.entry().address())) {
@@ -168,7 +167,7 @@ public final class Delays {
         return true;
     }
 
-    private boolean setAsideIfDamaged(Timer timer) {
+    private boolean setAsideIfDamaged(Shelf.Reader reader, Timer timer) {
         Unreadable damaged = shelf.unreadable(reader, timer.entry());
         if (damaged == null || cancellations.hasEnded(timer.entry().address())) {
             return damaged != null;
@@ -206,6 +205,13 @@ public final class Delays {
     private static Fingerprint idOf(long hostId, String exchange, byte[] messageId) {
         return Fingerprint.of(
                 new Encoder().number(hostId).text(exchange).bytes(messageId).toByteArray());
+    }
+
+    private record WheelReader(Wheels timers, long wheelId) implements Shelf.Reader {
+        @Override
+        public void wake() {
+            timers.wake(wheelId);
+        }
     }
 
     /** The durable state of delays. */

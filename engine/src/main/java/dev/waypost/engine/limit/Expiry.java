@@ -1,5 +1,7 @@
 package dev.waypost.engine.limit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.list.PagedLists;
@@ -13,9 +15,12 @@ import dev.waypost.engine.queue.Reason;
 import dev.waypost.engine.queue.Standing;
 import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.timer.Timer;
-import dev.waypost.engine.timer.Wheel;
+import dev.waypost.engine.timer.Wheels;
 import dev.waypost.store.index.Entry;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -37,9 +42,11 @@ public final class Expiry {
     private final Schedule schedule;
     private final Lifetimes lifetimes;
     private final Deadlines<Queue> nextAtHead;
-    private final Wheel timers;
+    private final Wheels timers;
     private final PagedLists<Place> due;
-    private final Set<Queue> awaitingTimers = new LinkedHashSet<>();
+    /** By wheel. */
+    private final Map<Long, Set<Queue>> awaitingTimers = new HashMap<>();
+
     private long latestFiredMillis;
 
     /**
@@ -60,7 +67,7 @@ public final class Expiry {
         this.schedule = schedule;
         this.lifetimes = new Lifetimes(queues, shelf, schedule, startAddress);
         this.nextAtHead = schedule.deadlines(agenda::touch);
-        this.timers = new Wheel(buckets, schedule, this::fire);
+        this.timers = new Wheels(buckets, schedule, (wheelId, timer) -> fire(timer));
         this.due = due;
         timers.afterEachRun(this::touchIfCaughtUp);
         due.whenLoaded(
@@ -131,8 +138,11 @@ public final class Expiry {
                 return true;
             }
         }
-        if (timers.isBehind() && mayHaveTimers(queue)) {
-            awaitingTimers.add(queue);
+        long wheelId = Wheels.idOf(queue.host());
+        if (timers.isBehind(wheelId) && mayHaveTimers(queue)) {
+            awaitingTimers
+                    .computeIfAbsent(wheelId, unused -> new LinkedHashSet<>())
+                    .add(queue);
             return true;
         }
         return false;
@@ -155,9 +165,10 @@ public final class Expiry {
     }
 
     private void touchIfCaughtUp() {
-        if (!awaitingTimers.isEmpty() && !timers.isBehind()) {
-            awaitingTimers.forEach(agenda::touch);
-            awaitingTimers.clear();
+        for (long wheelId : List.copyOf(awaitingTimers.keySet())) {
+            if (!timers.isBehind(wheelId)) {
+                requireNonNull(awaitingTimers.remove(wheelId)).forEach(agenda::touch);
+            }
         }
     }
 
@@ -204,7 +215,7 @@ public final class Expiry {
     }
 
     private void setTimer(Queue queue, Place place, long atMillis) {
-        timers.set(new Timer(atMillis, queue.id(), place), false);
+        timers.set(Wheels.idOf(queue.host()), new Timer(atMillis, queue.id(), place), false);
     }
 
     /** A message that is out does not expire now, but when it comes back. */

@@ -12,7 +12,7 @@ import dev.waypost.engine.queue.Reason;
 import dev.waypost.engine.queue.Standing;
 import dev.waypost.engine.setting.RetryPolicy;
 import dev.waypost.engine.timer.Timer;
-import dev.waypost.engine.timer.Wheel;
+import dev.waypost.engine.timer.Wheels;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -26,7 +26,7 @@ public final class Retries {
     private final Agenda agenda;
     private final Expiry expiry;
     private final Schedule schedule;
-    private final Wheel timers;
+    private final Wheels timers;
     private final PagedLists<Place> due;
 
     public Retries(
@@ -40,7 +40,7 @@ public final class Retries {
         this.agenda = agenda;
         this.expiry = expiry;
         this.schedule = schedule;
-        this.timers = new Wheel(buckets, schedule, this::fire);
+        this.timers = new Wheels(buckets, schedule, (wheelId, timer) -> fire(timer));
         this.due = due;
         due.whenLoaded(
                 (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(agenda::touch));
@@ -115,7 +115,7 @@ public final class Retries {
         Place moved = expiry.moveOrExpire(
                 queue, place, waits ? Standing.PARKED : Standing.RETURNED, waits ? reason.until(atMillis) : reason);
         if (waits && moved != null) {
-            timers.set(new Timer(atMillis, queue.id(), moved), false);
+            timers.set(Wheels.idOf(queue.host()), new Timer(atMillis, queue.id(), moved), false);
         }
     }
 

@@ -1,10 +1,8 @@
 package dev.waypost.engine.timer;
 
-import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.list.PagedLists;
 import java.util.NavigableSet;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -19,100 +17,81 @@ public final class Wheel {
     /** After a long stop everything is due for spreading. It is done as firing makes room. */
     private static final int MAX_BUCKETS_PER_LEVEL = 1024;
 
-    private static final long NONE = Long.MAX_VALUE;
+    /** The owner of a bucket is its wheel's id, with the level in the lowest bits. */
+    private static final int LEVEL_BITS = 3;
+
+    static final long NONE = Long.MAX_VALUE;
 
     private final PagedLists<Timer> buckets;
+    private final long id;
     private final Schedule schedule;
-    private final Predicate<Timer> fire;
-    private final Deadlines<Wheel> nextRun;
-    private Runnable afterRun = () -> {};
 
-    /**
-     * Takes up the timers that the buckets hold.
-     *
-     * @param fire returns false if it cannot act yet, and then has to {@link #wake} the wheel
-     */
-    public Wheel(PagedLists<Timer> buckets, Schedule schedule, Predicate<Timer> fire) {
+    /** A view of the buckets, with no state of its own. */
+    Wheel(PagedLists<Timer> buckets, long id, Schedule schedule) {
         this.buckets = buckets;
+        this.id = id;
         this.schedule = schedule;
-        this.fire = fire;
-        this.nextRun = schedule.deadlines(Wheel::run);
-        buckets.whenLoaded((level, start) -> wake());
-        // Work that is left over would otherwise wait until the clock is there again.
-        schedule.onSetBack(this::wake);
-        wake();
     }
 
-    public void set(Timer timer, boolean durable) {
+    /** The start of the earliest bucket of any wheel. */
+    public static long firedUpToMillis(PagedLists<Timer> buckets) {
+        return buckets.owners().stream()
+                .mapToLong(owner -> buckets.sortedKeys(owner).first())
+                .min()
+                .orElse(NONE);
+    }
+
+    static long idOf(long owner) {
+        return owner >> LEVEL_BITS;
+    }
+
+    /** Returns when the wheel has to run for this timer. */
+    long set(Timer timer, boolean durable) {
         int level = LEVELS - 1;
         // Joining a bucket that is still being spread keeps this timer behind those that were set before it.
         while (level > 0
                 && workStartsAt(level, startOf(timer, level)) <= schedule.nowMillis()
-                && !buckets.exists(level, startOf(timer, level))) {
+                && !buckets.exists(owner(level), startOf(timer, level))) {
             level--;
         }
-        buckets.append(level, startOf(timer, level), timer, durable);
-        nextRun.bringForward(this, workStartsAt(level, startOf(timer, level)));
+        buckets.append(owner(level), startOf(timer, level), timer, durable);
+        return workStartsAt(level, startOf(timer, level));
     }
 
-    public void wake() {
-        wakeAt(schedule.nowMillis());
-    }
-
-    public void wakeAt(long millis) {
-        nextRun.bringForward(this, millis);
-    }
-
-    /** Every timer that is due before this has fired. */
-    public long firedUpToMillis() {
-        return firedUpToMillis(buckets);
-    }
-
-    public static long firedUpToMillis(PagedLists<Timer> buckets) {
-        long earliest = NONE;
+    boolean isBehind() {
         for (int level = 0; level < LEVELS; level++) {
-            earliest = Math.min(earliest, first(buckets, level));
+            if (first(level) < schedule.nowMillis()) {
+                return true;
+            }
         }
-        return earliest;
+        return false;
     }
 
-    /** Whether a timer whose time has passed is still to fire. */
-    public boolean isBehind() {
-        return firedUpToMillis() < schedule.nowMillis();
+    Stream<Timer> upcoming() {
+        return buckets.sortedKeys(owner(0)).stream().flatMap(start -> buckets.upcoming(owner(0), start));
     }
 
-    /** Told each time that the wheel has done as much as it could. */
-    public void afterEachRun(Runnable listener) {
-        afterRun = listener;
-    }
-
-    /** The timers of the near future in order, as far as they are in memory. */
-    public Stream<Timer> upcoming() {
-        return buckets.sortedKeys(0).stream().flatMap(start -> buckets.upcoming(0, start));
-    }
-
-    private void run() {
+    /** Works for one turn, and returns when it has to run again. */
+    long run(Action action) {
         long nowMillis = schedule.nowMillis();
-        int steps = 0;
         boolean firing = true;
-        while (steps < STEPS_PER_ROUND) {
+        for (int steps = 1; ; steps++) {
             if (firing && isFirstBucketDue()) {
-                firing = fireOne();
+                firing = fireOne(action);
             } else if (!spreadOne()) {
                 break;
             }
-            steps++;
+            if (steps == STEPS_PER_ROUND || schedule.isTurnOver()) {
+                return nowMillis;
+            }
         }
         // What is due and was not done waits for the disk, which wakes the wheel.
-        long next = steps == STEPS_PER_ROUND ? nowMillis : NONE;
+        long next = NONE;
         for (int level = 0; level < LEVELS; level++) {
             long startsAt = first(level) == NONE ? NONE : workStartsAt(level, first(level));
             next = startsAt > nowMillis ? Math.min(next, startsAt) : next;
         }
-        if (next != NONE) {
-            wakeAt(next);
-        }
-        afterRun.run();
+        return next;
     }
 
     private boolean isFirstBucketDue() {
@@ -125,13 +104,13 @@ public final class Wheel {
         return start <= schedule.nowMillis();
     }
 
-    private boolean fireOne() {
+    private boolean fireOne(Action action) {
         long start = first(0);
-        Timer timer = buckets.peek(0, start);
-        if (timer == null || !fire.test(timer)) {
+        Timer timer = buckets.peek(owner(0), start);
+        if (timer == null || !action.fire(id, timer)) {
             return false;
         }
-        buckets.advanceDurably(0, start);
+        buckets.advanceDurably(owner(0), start);
         return true;
     }
 
@@ -146,26 +125,26 @@ public final class Wheel {
                 earliest = start;
             }
         }
-        Timer timer = chosen == 0 ? null : buckets.peek(chosen, earliest);
+        Timer timer = chosen == 0 ? null : buckets.peek(owner(chosen), earliest);
         if (timer == null) {
             return false;
         }
-        buckets.append(chosen - 1, startOf(timer, chosen - 1), timer, false);
-        buckets.advance(chosen, earliest, 1);
+        buckets.append(owner(chosen - 1), startOf(timer, chosen - 1), timer, false);
+        buckets.advance(owner(chosen), earliest, 1);
         return true;
     }
 
     private boolean hasRoomBelow(int level, long start) {
-        return start <= first(level - 1) || buckets.sortedKeys(level - 1).size() < MAX_BUCKETS_PER_LEVEL;
+        return start <= first(level - 1) || buckets.sortedKeys(owner(level - 1)).size() < MAX_BUCKETS_PER_LEVEL;
     }
 
     private long first(int level) {
-        return first(buckets, level);
+        NavigableSet<Long> starts = buckets.sortedKeys(owner(level));
+        return starts.isEmpty() ? NONE : starts.first();
     }
 
-    private static long first(PagedLists<Timer> buckets, int level) {
-        NavigableSet<Long> starts = buckets.sortedKeys(level);
-        return starts.isEmpty() ? NONE : starts.first();
+    private long owner(int level) {
+        return id << LEVEL_BITS | level;
     }
 
     private static long workStartsAt(int level, long start) {
@@ -174,5 +153,10 @@ public final class Wheel {
 
     private static long startOf(Timer timer, int level) {
         return timer.dueAtMillis() & -(1L << (level * BITS_PER_LEVEL));
+    }
+
+    public interface Action {
+        /** Returns false if it cannot act yet, and then has to {@linkplain Wheels#wake wake} the wheel. */
+        boolean fire(long wheelId, Timer timer);
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -53,6 +54,24 @@ class WheelTest {
         }
     }
 
+    @Example
+    void aWheelWithABurstOrAStuckTimerHoldsUpNoOther() {
+        Schedule schedule = new Schedule(() -> {}, () -> true);
+        List<Long> fired = new ArrayList<>();
+        schedule.setTime(1000);
+        State state = new State(TestBroker.started().store(), new Agenda());
+        Wheels wheels = new Wheels(state.delayTimers, schedule, (wheelId, timer) -> wheelId != 1 && fired.add(wheelId));
+        Timer timer = new Timer(1010, 1, new Place(0, 0, new Entry(1, 1, 1, false, false, 1000, 1010, 0)));
+        wheels.set(1, timer, false);
+        Collections.nCopies(100, timer).forEach(each -> wheels.set(2, each, false));
+        wheels.set(3, timer, false);
+
+        schedule.setTime(1010);
+        IntStream.range(0, 3).forEach(round -> schedule.runDue());
+
+        assertThat(fired).containsExactly(2L, 3L);
+    }
+
     /** From milliseconds to eight years, with each order of magnitude equally likely. */
     private static long span(Random random) {
         return random.nextLong(1L << random.nextInt(1, 39));
@@ -64,10 +83,10 @@ class WheelTest {
         List<Timer> fired = new ArrayList<>();
         schedule.setTime(1000);
         State state = new State(TestBroker.started().store(), new Agenda());
-        Wheel wheel = new Wheel(state.expiryTimers, schedule, fired::add);
+        Wheels wheels = new Wheels(state.expiryTimers, schedule, (wheelId, timer) -> fired.add(timer));
         Timer timer = new Timer(1010, 1, new Place(0, 0, new Entry(1, 1, 1, false, false, 1000, 1010, 0)));
         int moreThanOneRoundFires = 1100;
-        Collections.nCopies(moreThanOneRoundFires, timer).forEach(each -> wheel.set(each, false));
+        Collections.nCopies(moreThanOneRoundFires, timer).forEach(each -> wheels.set(1, each, false));
         schedule.setTime(3_600_000);
         schedule.runDue();
         assertThat(fired).hasSizeBetween(1, moreThanOneRoundFires - 1);
