@@ -110,6 +110,7 @@ public final class State {
             case QUEUE_DELETED -> QueueFacts.Deleted.read(in).applyTo(queues);
             case QUEUE_PURGED -> QueueFacts.Purged.read(in).applyTo(queues);
             case QUEUE_OWNER_SET -> QueueFacts.OwnerSet.read(in).applyTo(queues);
+            case QUEUE_POLICY_SET -> QueueFacts.PolicySet.read(in).applyTo(queues);
             case TTL_RAISES_SET -> QueueFacts.TtlRaisesSet.read(in).applyTo(queues);
             case QUEUE_IDS_USED -> QueueFacts.IdsUsed.read(in).applyTo(queues);
             case ENQUEUED -> MessageFacts.Enqueued.read(in).applyTo(queues);

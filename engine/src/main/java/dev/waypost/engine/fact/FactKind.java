@@ -46,7 +46,8 @@ public enum FactKind {
     TTL_RAISES_SET(40),
     JOB_SAVED(41),
     JOB_SET_CHANGED(42),
-    JOB_FORGOTTEN(43);
+    JOB_FORGOTTEN(43),
+    QUEUE_POLICY_SET(44);
 
     private static final IntFunction<FactKind> BY_CODE = Codes.lookUp(values(), FactKind::code);
 

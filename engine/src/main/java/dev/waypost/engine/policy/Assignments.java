@@ -48,7 +48,7 @@ final class Assignments<T> {
         return new Reassignment(host, policyNames, subjects.iterator());
     }
 
-    private void assign(T subject, @Nullable Policy policy) {
+    void assign(T subject, @Nullable Policy policy) {
         Policy former = policy == null ? assigned.remove(subject) : assigned.put(subject, policy);
         if (policy != null ? !policy.equals(former) : former != null) {
             whenChanged.accept(subject, policy);

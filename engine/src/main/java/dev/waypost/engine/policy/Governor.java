@@ -30,6 +30,12 @@ public final class Governor {
         this.applier = new PolicyApplier(policies, topology, queues);
         topology.onHostDeletion(
                 host -> List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name)));
+        // A stop may have cut a change short.
+        topology.hosts().stream()
+                .filter(host -> !policies.in(host.name()).isEmpty())
+                .forEach(host ->
+                        applyLater(host, Set.copyOf(policies.in(host.name()).keySet())));
+        jobs.separate();
     }
 
     public List<Policy> all() {

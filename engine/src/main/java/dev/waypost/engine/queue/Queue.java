@@ -46,6 +46,7 @@ public final class Queue {
     private QueueSettings settings;
     private TtlRaises ttlRaises = TtlRaises.NONE;
     private boolean brokersOwn;
+    private long policyHash;
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
@@ -121,6 +122,11 @@ public final class Queue {
     /** Whether its time to live comes from a policy, and so may be raised or removed. */
     public boolean hasPolicyTtl() {
         return settings.messageTtlMillis() < declaredTtlMillis;
+    }
+
+    /** Tells which policy it had last, so that a start need not match every pattern again. 0 if that is not known. */
+    public long policyHash() {
+        return policyHash;
     }
 
     public TtlRaises ttlRaises() {
@@ -328,6 +334,10 @@ public final class Queue {
 
     void setTtlRaises(TtlRaises raises) {
         ttlRaises = raises;
+    }
+
+    void setPolicyHash(long hash) {
+        policyHash = hash;
     }
 
     void setBrokersOwn(boolean isOwn) {

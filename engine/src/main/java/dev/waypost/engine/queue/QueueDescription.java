@@ -22,6 +22,9 @@ final class QueueDescription {
         if (queue.isBrokersOwn() != OwnQueues.looksLikeOne(queue.declaration())) {
             snapshot.add(new QueueFacts.OwnerSet(queue.id(), queue.isBrokersOwn()));
         }
+        if (queue.policyHash() != 0) {
+            snapshot.add(new QueueFacts.PolicySet(queue.id(), queue.policyHash()));
+        }
         if (!queue.ttlRaises().isEmpty()) {
             snapshot.add(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()));
         }

@@ -97,6 +97,28 @@ public final class QueueFacts {
         }
     }
 
+    /** See {@link Queue#policyHash}. */
+    public record PolicySet(long queueId, long policyHash) implements Fact<Queues> {
+        public static PolicySet read(Decoder in) {
+            return new PolicySet(in.number(), in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.QUEUE_POLICY_SET;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId).number(policyHash);
+        }
+
+        @Override
+        public void applyTo(Queues queues) {
+            queues.change(queueId, queue -> queue.setPolicyHash(policyHash));
+        }
+    }
+
     public record TtlRaisesSet(long queueId, TtlRaises raises) implements Fact<Queues> {
         public static TtlRaisesSet read(Decoder in) {
             return new TtlRaisesSet(in.number(), TtlRaises.read(in));

@@ -190,6 +190,12 @@ public final class Queues {
         }
     }
 
+    public void notePolicy(Queue queue, long policyHash) {
+        if (queue.policyHash() != policyHash) {
+            record(new QueueFacts.PolicySet(queue.id(), policyHash), queue);
+        }
+    }
+
     /** The messages that have entered by then live for the queue's present TTL at least, whatever it becomes. */
     public void keepForPresentTtl(Queue queue, long enteredByMillis) {
         TtlRaises raises =

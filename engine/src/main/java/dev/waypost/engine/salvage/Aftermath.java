@@ -61,6 +61,8 @@ final class Aftermath implements FactReader {
             case QUEUE_DECLARED -> () -> declare(QueueFacts.Declared.read(in));
             case QUEUE_DELETED -> () -> deleteQueue(QueueFacts.Deleted.read(in).queueId());
             case QUEUE_OWNER_SET -> () -> applyIfDeclared(QueueFacts.OwnerSet.read(in), QueueFacts.OwnerSet::queueId);
+            case QUEUE_POLICY_SET ->
+                () -> applyIfDeclared(QueueFacts.PolicySet.read(in), QueueFacts.PolicySet::queueId);
             case TTL_RAISES_SET ->
                 () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
             case QUEUE_PURGED ->

@@ -12,8 +12,10 @@ import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.pattern.NamePattern;
 import dev.waypost.engine.queue.Agenda;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueDeclaration;
 import dev.waypost.engine.round.Jobs;
+import dev.waypost.engine.round.TimeSharing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -98,6 +100,29 @@ class PolicyChangesTest {
         broker.restart();
 
         assertThat(broker.connect().queuedCount("q")).isEqualTo(7);
+    }
+
+    @Test
+    void aStartTakesEachQueuesLastPolicyAndThenFinishesAChangeThatWasCutShort() {
+        State state = new State(broker.store(), new Agenda());
+        state.topology.createHost(HOST);
+        Queue kept = state.queues.declare(HOST, new QueueDeclaration("kept", true, false, false, FieldTable.EMPTY));
+        Queue moved = state.queues.declare(HOST, new QueueDeclaration("moved", true, false, false, FieldTable.EMPTY));
+        state.policies.save(policy("first", "kept", 0));
+        state.policies.save(policy("narrowed", "moved", 0));
+        var unused = new PolicyApplier(state.policies, state.topology, state.queues);
+        state.policies.save(policy("higher", "kept", 1));
+        state.policies.save(policy("narrowed", "other", 0));
+        TimeSharing time = TimeSharing.of(broker.store().journal(), () -> 0);
+
+        Governor governor = new Governor(state.policies, state.topology, state.queues, time.jobs());
+        assertThat(governor.policyOf(kept).name()).isEqualTo("first");
+        assertThat(governor.policyOf(moved)).isNull();
+        while (time.scheduler().hasWork()) {
+            time.scheduler().runNextTurn();
+        }
+
+        assertThat(governor.policyOf(kept).name()).isEqualTo("higher");
     }
 
     private static Assignments<String> byName(Policies policies) {
