@@ -9,6 +9,7 @@ import dev.waypost.engine.bulk.BulkJobs;
 import dev.waypost.engine.chronicle.Chronicle;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.control.Control;
+import dev.waypost.engine.control.ImmediateControl;
 import dev.waypost.engine.damage.DamagedIndexes;
 import dev.waypost.engine.damage.DamagedMessages;
 import dev.waypost.engine.deadletter.DeadLetters;
@@ -226,10 +227,20 @@ final class Rules {
         publisher = new Publisher(
                 enqueuer, shelf, replies, deadLetters, deduplication, delays, twoPhase, schedule, records);
         HeldPublishes held = new HeldPublishes(publisher, enqueuer, deduplication, shelf, staging, schedule, records);
+        Redrives redrives = new Redrives(topology, queues, enqueuer, shelf, keys, chronicle);
+        ImmediateControl immediateControl = new ImmediateControl(router, receipts, settlements, shelf, redrives);
         Control control =
-                new Control(receipts, settlements, retries, delays, twoPhase, schedule, limits.maxDelayMillis());
+                new Control(receipts, settlements, retries, keys, delays, twoPhase, schedule, limits.maxDelayMillis());
         transactions = new Transactions(
-                intake, publisher, held, control, settlements, staging, lengthLimit, transactionLimits);
+                intake,
+                publisher,
+                held,
+                control,
+                immediateControl,
+                settlements,
+                staging,
+                lengthLimit,
+                transactionLimits);
 
         ConnectionLimit connectionLimit =
                 new ConnectionLimit(topology, limits.topology().maxConnections());
@@ -266,7 +277,7 @@ final class Rules {
                         preparations),
                 new BulkJobs(state.jobs, topology, shelf, schedule),
                 new Resends(topology, shelf, enqueuer, chronicle),
-                new Redrives(topology, queues, enqueuer, shelf, keys, chronicle),
+                redrives,
                 delays,
                 twoPhase);
     }

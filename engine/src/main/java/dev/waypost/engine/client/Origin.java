@@ -38,7 +38,12 @@ public record Origin(
 
     /** Whether a message could be why it closes. The broker's own clients report each failure themselves. */
     public boolean isWorker() {
-        return !peerHost.isEmpty() && !Arguments.accepted(properties).flag(INSPECTOR);
+        return !peerHost.isEmpty() && !isInspector();
+    }
+
+    /** Whether it is a tool that looks at messages, and does not work on them. */
+    public boolean isInspector() {
+        return Arguments.accepted(properties).flag(INSPECTOR);
     }
 
     /** How a message's history names the connection. */

@@ -12,6 +12,7 @@ import dev.waypost.engine.dispatch.Settlements;
 import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
@@ -39,6 +40,7 @@ public final class Control {
     private final Receipts receipts;
     private final Settlements settlements;
     private final Retries retries;
+    private final OrderKeys keys;
     private final Delays delays;
     private final TwoPhase twoPhase;
     private final Schedule schedule;
@@ -48,6 +50,7 @@ public final class Control {
             Receipts receipts,
             Settlements settlements,
             Retries retries,
+            OrderKeys keys,
             Delays delays,
             TwoPhase twoPhase,
             Schedule schedule,
@@ -55,6 +58,7 @@ public final class Control {
         this.receipts = receipts;
         this.settlements = settlements;
         this.retries = retries;
+        this.keys = keys;
         this.delays = delays;
         this.twoPhase = twoPhase;
         this.schedule = schedule;
@@ -76,7 +80,7 @@ public final class Control {
             case "rollback" -> decide(sender, headers, Outcome.ROLLED_BACK);
             default ->
                 throw Refusal.preconditionFailed(
-                        "%s has no routing key '%s': it takes retry, dead, touch, cancel, commit and rollback"
+                        "%s has no routing key '%s': it takes retry, dead, touch, redrive, route, cancel, commit and rollback"
                                 .formatted(Exchange.CONTROL, message.routingKey()));
         };
     }
@@ -121,7 +125,13 @@ public final class Control {
 
     private BiConsumer<Channel, Delivery> dead(Arguments headers) {
         String error = error(headers);
-        return settle((queue, place) -> retries.exhaust(queue, place, error));
+        boolean holdsKey = headers.flag("x-hold-key");
+        return settle((queue, place) -> {
+            if (holdsKey) {
+                keys.holdWhenDead(queue, place);
+            }
+            retries.exhaust(queue, place, error);
+        });
     }
 
     private BiConsumer<Channel, Delivery> settle(BiConsumer<Queue, Place> outcome) {
@@ -154,7 +164,7 @@ public final class Control {
         return value;
     }
 
-    private static Refusal missing(String header) {
+    static Refusal missing(String header) {
         return Refusal.preconditionFailed(
                 "this message to %s needs the header '%s'".formatted(Exchange.CONTROL, header));
     }

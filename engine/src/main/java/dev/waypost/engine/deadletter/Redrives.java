@@ -21,6 +21,7 @@ import dev.waypost.engine.shelf.Shelf;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
+import org.jspecify.annotations.Nullable;
 
 /** Takes dead letters out of their queue by hand. Each was found a moment ago, and may have left since. */
 public final class Redrives {
@@ -46,12 +47,25 @@ public final class Redrives {
      * Returns false, and leaves it, if that queue is gone or the letter is no longer queued.
      */
     public boolean redrive(Queue from, Place place, Message letter, Signature by) {
-        Death death = requireNonNull(Death.of(letter));
-        Queue target = queues.find(from.host(), death.queue());
-        if (target == null || !from.isQueued(place)) {
-            return false;
+        Queue target = from.isQueued(place) ? targetWithRoom(from, letter) : null;
+        if (target != null) {
+            move(from, place, letter, target, by);
         }
-        LengthLimit.requireRoom(target, letter.bodyBytes());
+        return target != null;
+    }
+
+    /** The queue that the letter died in, which must have room for it; null if that is gone. */
+    public @Nullable Queue targetWithRoom(Queue from, Message letter) {
+        Queue target = queues.find(from.host(), requireNonNull(Death.of(letter)).queue());
+        if (target != null) {
+            LengthLimit.requireRoom(target, letter.bodyBytes());
+        }
+        return target;
+    }
+
+    /** For a letter that is queued, or whose delivery has just ended. */
+    public void move(Queue from, Place place, Message letter, Queue target, Signature by) {
+        Death death = requireNonNull(Death.of(letter));
         Message copy = letter.withHeaders(letter.headers().without(Death.ERROR))
                 .redirected(
                         death.exchange(),
@@ -65,7 +79,6 @@ public final class Redrives {
                 enqueuer.enter(target, new Arrival(stored, copy.properties().priority(), QueueSettings.NONE, null));
         keys.redriven(from, place, target, requireNonNull(entered));
         queues.move(from, place, Standing.GONE, new Reason(Cause.REDRIVEN, party));
-        return true;
     }
 
     /** Returns false if the message is no longer queued. */

@@ -82,7 +82,16 @@ public final class HandOver {
         long tag = channel.unsettled().nextTag();
         record(channel, new Delivery(tag, queue, place.delivered(), null, schedule.steadyMillis()), autoAck);
         count(queue, place);
-        return new Event.Got(tag, place.wasDelivered(), queue.queuedCount(), withCount(queue, place, stored));
+        Message message = withCount(queue, place, stored);
+        if (!autoAck && inspectsDeadLetter(channel, place)) {
+            message = message.withHeaders(message.headers().with(Receipts.HEADER, receipts.issue(channel, tag)));
+        }
+        return new Event.Got(tag, place.wasDelivered(), queue.queuedCount(), message);
+    }
+
+    /** An inspector does no work on a dead letter, so it need not wait for one of a key before it sees the next. */
+    private static boolean inspectsDeadLetter(Channel channel, Place place) {
+        return place.entry().deadLetter() && channel.login().origin().isInspector();
     }
 
     private Delivery record(Channel channel, Delivery delivery, boolean autoAck) {
@@ -92,7 +101,9 @@ public final class HandOver {
         Extent to = chronicle.sign(consumer == null ? channel.signature() : consumer.signature());
         queues.move(queue, delivery.place(), autoAck ? Standing.GONE : Standing.OUT, new Reason(Cause.DELIVERED, to));
         if (!autoAck) {
-            keys.take(queue, delivery.place());
+            if (consumer != null || !inspectsDeadLetter(channel, delivery.place())) {
+                keys.take(queue, delivery.place());
+            }
             channel.unsettled().add(delivery);
             timeouts.watch(channel, delivery);
         }

@@ -124,9 +124,22 @@ public final class OrderKeys {
         return awaitingHolder.hasAny(queue.id()) || awaitingDisk.hasAny(queue.id());
     }
 
+    /**
+     * Has a message that is about to die keep its key, whatever its queue says. It is noted as its own dead copy, which
+     * outlasts a restart and ends when it leaves the queue.
+     */
+    public void holdWhenDead(Queue queue, Place place) {
+        long address = place.entry().address();
+        if (place.entry().isKeyed() && !holds.deadCopiesIn(queue.id()).containsKey(address)) {
+            limit.noteDeadCopy(queue.id(), address, keyOf(queue, place), true);
+        }
+    }
+
     /** Call before a message that failed leaves its queue as these dead letters. */
     public void deadLettered(Queue queue, Place place, List<Queue> targets, Entry copy) {
-        if (queue.settings().deadBlocksKey() && place.entry().isKeyed()) {
+        boolean asked = keyOf(queue, place)
+                .equals(holds.deadCopiesIn(queue.id()).get(place.entry().address()));
+        if ((asked || queue.settings().deadBlocksKey()) && place.entry().isKeyed()) {
             // A copy that comes straight back would wait for itself.
             targets.stream()
                     .filter(target -> target != queue)

@@ -3,6 +3,7 @@ package dev.waypost.engine.transaction;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.control.Control;
+import dev.waypost.engine.control.ImmediateControl;
 import dev.waypost.engine.dispatch.Settlements;
 import dev.waypost.engine.limit.LengthLimit;
 import dev.waypost.engine.message.Message;
@@ -26,6 +27,7 @@ public final class Transactions {
     private final Publisher publisher;
     private final HeldPublishes heldPublishes;
     private final Control control;
+    private final ImmediateControl immediateControl;
     private final Settlements settlements;
     private final Staging staging;
     private final LengthLimit lengthLimit;
@@ -36,6 +38,7 @@ public final class Transactions {
             Publisher publisher,
             HeldPublishes heldPublishes,
             Control control,
+            ImmediateControl immediateControl,
             Settlements settlements,
             Staging staging,
             LengthLimit lengthLimit,
@@ -44,6 +47,7 @@ public final class Transactions {
         this.publisher = publisher;
         this.heldPublishes = heldPublishes;
         this.control = control;
+        this.immediateControl = immediateControl;
         this.settlements = settlements;
         this.staging = staging;
         this.lengthLimit = lengthLimit;
@@ -68,6 +72,9 @@ public final class Transactions {
         }
         Transaction transaction = channel.transaction();
         if (publish.message().exchange().equals(Exchange.CONTROL)) {
+            if (ImmediateControl.takes(publish.message())) {
+                return immediateControl.run(channel, publish.message());
+            }
             control(channel, publish.message());
         } else if (transaction == null) {
             publisher.publish(channel, routed);

@@ -5,6 +5,7 @@ import static dev.waypost.engine.harness.Samples.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.client.Event;
+import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.client.Request.Verdict;
 import dev.waypost.engine.field.FieldTable;
@@ -12,10 +13,12 @@ import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ControlTest {
     private final TestBroker broker = TestBroker.started();
@@ -66,6 +69,66 @@ class ControlTest {
         FieldTable headers = other.get("q.dead").message().headers();
         assertThat(headers.text("x-error")).isEqualTo("no such account");
         assertThat(headers.text("x-first-death-reason")).isEqualTo("delivery_limit");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDeadMessageHoldsItsKeyIfAskedAndIsRedrivenAheadOfIt(boolean afterARestart) {
+        worker.declare("keyed");
+        Stream.of("grant", "revoke").forEach(body -> worker.publish("keyed", body, table("x-order-key", "k")));
+        other.call(new Request.SelectConfirms());
+        other.consume("keyed", table("x-receipts", true));
+        other.control("dead", receiptOf(other.receive("grant")).with("x-hold-key", FieldValue.of(true)));
+        assertThat(other.received()).isEmpty();
+        other.disconnect();
+        if (afterARestart) {
+            broker.restart();
+        }
+        TestClient inspector = inspector();
+        assertThat(inspector.call(new Request.Get("keyed", true))).isInstanceOf(Event.NothingToGet.class);
+
+        inspector.control("redrive", receiptOf(inspector.get("keyed.dead")));
+
+        assertThat(inspector.drain("keyed")).containsExactly("grant", "revoke");
+        inspector.disconnect();
+        assertThat(broker.connect().queuedCount("keyed.dead")).isZero();
+    }
+
+    @Test
+    void anInspectorSeesEveryDeadLetterOfAKey() {
+        worker.declare("keyed");
+        other.consume("keyed", table("x-receipts", true));
+        for (String body : List.of("v1", "v2")) {
+            worker.publish("keyed", body, table("x-order-key", "k"));
+            other.control("dead", receiptOf(other.receive(body)));
+        }
+        TestClient inspector = inspector();
+
+        assertThat(Stream.generate(() -> inspector.get("keyed.dead")).limit(2).map(inspector::textOf))
+                .containsExactly("v1", "v2");
+    }
+
+    @Test
+    void routeIsConfirmedIfSomeQueueWouldTakeTheMessageAndSendsNothing() {
+        other.call(new Request.SelectConfirms());
+        other.declare("empty");
+
+        other.control("route", table("x-exchange", "", "x-routing-key", "empty"));
+        assertThat(other.take(Event.Confirmed.class)).hasSize(1);
+        other.control("route", table("x-exchange", "", "x-routing-key", "nowhere"));
+        assertThat(other.take(Event.Nacked.class)).hasSize(1);
+
+        assertThat(other.queuedCount("empty")).isZero();
+    }
+
+    private TestClient inspector() {
+        Origin socket = new Origin(
+                "AMQP 0-9-1", "127.0.0.1", 1, "127.0.0.1", 2, false, "PLAIN", 0, table(Origin.INSPECTOR, true));
+        return broker.connect(new Request.Connect("guest", TestBroker.HOST, true, socket, true));
+    }
+
+    private static FieldTable receiptOf(Event.WithMessage delivery) {
+        return table("x-receipt", delivery.message().headers().text("x-receipt"));
     }
 
     @Test
