@@ -258,6 +258,7 @@ public final class Broker implements Running {
         settings.virtualHosts().forEach(engine::ensureVirtualHost);
         engineThread.start(engine, threads);
         memoryWatch.start();
+        backstage.history().jobs().resume();
         SplitBodies bodies = new SplitBodies(store.blobs(), store.workers().reads());
         doors.open(
                 backstage,

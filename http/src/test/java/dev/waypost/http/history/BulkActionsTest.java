@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.GetResponse;
 import dev.waypost.http.fixture.Api;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
 class BulkActionsTest extends Scene {
@@ -79,6 +81,28 @@ class BulkActionsTest extends Scene {
         }
 
         assertThat(drain("q")).containsExactly("counted");
+    }
+
+    @Test
+    void aJobThatARestartInterruptsGoesOn() throws Exception {
+        declare("q", Map.of());
+        int count = 10_000;
+        for (int i = 0; i < count; i++) {
+            channel().basicPublish("", "nowhere", null, new byte[0]);
+        }
+        channel().waitForConfirms(30_000);
+        JsonNode dry = act(RESEND, Map.of("filter", Map.of("state", "unroutable"), "queue", "q", "dry_run", true));
+        String job = "/api/jobs/" + dry.get("id").asText();
+
+        var unused = broker.api().begin("POST", job + "/confirm", "");
+        Awaitility.await()
+                .pollInterval(Duration.ofMillis(1))
+                .until(() -> channel().messageCount("q") > 0);
+        broker.restart();
+
+        Awaitility.await()
+                .until(() -> broker.api().get(job).json().get("state").asText().equals("done"));
+        assertThat(channel().messageCount("q")).isEqualTo(count);
     }
 
     @Test
