@@ -5,13 +5,15 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
 import org.apache.ratis.thirdparty.io.netty.util.ReferenceCountUtil;
 
-/** Puts a client's descriptors to use once it has sent something. Until then it gives way to a newcomer. */
+/** Waits for a client to send something. Until then it costs the leader nothing, and gives way to a newcomer. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done for that socket.
 final class FirstBytes extends ChannelInboundHandlerAdapter {
     private final Descriptors.Lease lease;
+    private final Runnable whenHeard;
 
-    FirstBytes(Descriptors.Lease lease) {
+    FirstBytes(Descriptors.Lease lease, Runnable whenHeard) {
         this.lease = lease;
+        this.whenHeard = whenHeard;
     }
 
     @Override
@@ -19,6 +21,7 @@ final class FirstBytes extends ChannelInboundHandlerAdapter {
         if (lease.useToForward()) {
             context.fireChannelRead(bytes);
             context.pipeline().remove(this);
+            whenHeard.run();
         } else {
             ReferenceCountUtil.release(bytes);
             context.close();

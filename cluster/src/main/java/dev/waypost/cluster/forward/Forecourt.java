@@ -19,6 +19,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -134,19 +135,19 @@ public final class Forecourt {
         }
         client.closeFuture().addListener(closed -> forwarded.remove(client));
         Lobby lobby = new Lobby();
-        if (engines == null) {
-            client.pipeline().addLast(new FirstBytes(lease), lobby);
-            client.eventLoop().execute(() -> new Guest(port, client, lobby, null).seekLeader());
-            return;
+        SSLEngine engine = engines == null ? null : engines.get();
+        if (engine != null) {
+            SslHandler tls = new SslHandler(engine);
+            tls.setHandshakeTimeoutMillis(loginTimeout.toMillis());
+            client.pipeline().addLast(tls);
         }
-        SslHandler tls = new SslHandler(engines.get());
-        tls.setHandshakeTimeoutMillis(loginTimeout.toMillis());
-        client.pipeline().addLast(tls, new FirstBytes(lease), lobby);
-        tls.handshakeFuture().addListener(done -> {
-            if (done.isSuccess()) {
-                client.eventLoop().execute(() -> new Guest(port, client, lobby, tls.engine()).seekLeader());
-            }
-        });
+        Future<?> silence = client.eventLoop().schedule(() -> client.close(), loginTimeout.toMillis(), MILLISECONDS);
+        client.closeFuture().addListener(closed -> silence.cancel(false));
+        Runnable whenHeard = () -> {
+            silence.cancel(false);
+            client.eventLoop().execute(() -> new Guest(port, client, lobby, engine).seekLeader());
+        };
+        client.pipeline().addLast(new FirstBytes(lease, whenHeard), lobby);
     }
 
     /** Call it on the loop's thread. */
