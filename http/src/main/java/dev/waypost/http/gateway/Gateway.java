@@ -17,6 +17,7 @@ import dev.waypost.http.consumer.SerialThread;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.json.JsonBody;
 import dev.waypost.http.json.Messages;
 import dev.waypost.http.route.Access;
 import dev.waypost.http.route.Call;
@@ -149,14 +150,14 @@ public final class Gateway {
 
     private static ObjectNode json(Event.Delivered delivery, Pull.Lease lease) {
         Message message = delivery.message();
-        Messages.Payload body = Messages.Payload.of(Wire.copy(message.inlineBody()));
+        JsonBody body = JsonBody.of(message.inlineBody());
         return Json.object()
                 .put("receipt", LocalConsumer.receiptOf(delivery))
                 .put("lease_ends_at", Json.time(lease.endsAtMillis()))
                 .put("exchange", message.exchange())
                 .put("routing_key", message.routingKey())
                 .put("redelivered", delivery.redelivered())
-                .put("body", body.content())
+                .putPOJO("body", body)
                 .put("body_encoding", body.encoding())
                 .set(
                         "properties",

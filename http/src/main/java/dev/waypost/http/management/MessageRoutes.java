@@ -16,6 +16,7 @@ import dev.waypost.http.desk.Desk;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.json.JsonBody;
 import dev.waypost.http.json.Messages;
 import dev.waypost.http.route.Call;
 import dev.waypost.http.route.HttpError;
@@ -171,15 +172,15 @@ final class MessageRoutes {
 
     private static ObjectNode json(Event.Got got, int truncate, boolean base64) {
         Message message = got.message();
-        byte[] body = Wire.copy(Wire.take(message.inlineBody(), Math.min(truncate, message.bodyBytes())));
-        Messages.Payload payload = base64 ? Messages.Payload.base64(body) : Messages.Payload.of(body);
+        ByteBuffer body = Wire.take(message.inlineBody(), Math.min(truncate, message.bodyBytes()));
+        JsonBody payload = base64 ? JsonBody.base64(body) : JsonBody.of(body);
         return Json.object()
                 .put("payload_bytes", message.bodyBytes())
                 .put("redelivered", got.redelivered())
                 .put("exchange", message.exchange())
                 .put("routing_key", message.routingKey())
                 .put("message_count", got.queuedCount())
-                .put("payload", payload.content())
+                .putPOJO("payload", payload)
                 .put("payload_encoding", payload.encoding())
                 .set("properties", Messages.json(message.properties()));
     }

@@ -2,6 +2,7 @@ package dev.waypost.http.server;
 
 import dev.waypost.engine.budget.Account;
 import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.Route;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Arrays;
@@ -17,8 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class RequestBody {
     private static final long MEMORY_RETRY_MILLIS = 10;
 
+    /** While a long string is parsed it is there as bytes, as characters, in a builder and as itself. */
+    private static final int JSON_COPIES = 6;
+
     private final HttpServerRequest request;
     private final int maxBytes;
+    private final boolean isJson;
+    private final HttpSocket socket;
     private final WebServer.Shared shared;
     private final Executor eventLoop;
     private final CompletableFuture<Void> whole = new CompletableFuture<>();
@@ -30,12 +36,14 @@ final class RequestBody {
     @SuppressWarnings("FutureReturnValueIgnored") // It only passes the news on.
     RequestBody(
             HttpServerRequest request,
-            int maxBytes,
+            Route route,
             WebServer.Shared shared,
             Executor eventLoop,
             CompletableFuture<Void> gone) {
         this.request = request;
-        this.maxBytes = maxBytes;
+        this.maxBytes = route.bodyLimit(shared.limits().maxRequestBytes());
+        this.isJson = !route.json().isEmpty();
+        this.socket = HttpSocket.of(request.connection());
         this.shared = shared;
         this.eventLoop = eventLoop;
         request.pause()
@@ -95,6 +103,14 @@ final class RequestBody {
         if (whole.isDone()) {
             return;
         }
+        if (costOf(capacity) > socket.memory().maxTakeBytes()) {
+            whole.completeExceptionally(new HttpError(
+                    413,
+                    "too_large",
+                    "the body is too large for max-work-memory "
+                            + socket.memory().limitBytes()));
+            return;
+        }
         if (capacity > 0 && !takeMemoryFor(capacity)) {
             shared.connections().serversTurn(request.connection());
             shared.threads().vertx().setTimer(MEMORY_RETRY_MILLIS, timer -> growTo(capacity, then));
@@ -108,15 +124,18 @@ final class RequestBody {
 
     private boolean takeMemoryFor(int capacity) {
         if (account == null) {
-            account = HttpSocket.of(request.connection())
-                    .openAccount(reason -> eventLoop.execute(() -> whole.completeExceptionally(reason)));
+            account = socket.openAccount(reason -> eventLoop.execute(() -> whole.completeExceptionally(reason)));
         }
-        long moreBytes = account.memory().bytesToHandleWhole(capacity) - account.heldBytes();
+        long moreBytes = costOf(capacity) - account.heldBytes();
         boolean allowed = account.isOpen() && account.mayTake(moreBytes);
         if (allowed) {
             account.add(moreBytes);
         }
         return allowed;
+    }
+
+    private long costOf(long bodyBytes) {
+        return isJson ? JSON_COPIES * bodyBytes : socket.memory().bytesToHandleWhole(bodyBytes);
     }
 
     private void finish() {

@@ -66,8 +66,7 @@ final class ServedCall implements Call {
         eventLoop = task -> loop.runOnContext(nothing -> task.run());
         socket = HttpSocket.of(request.connection());
         response = new Response(request, shared);
-        requestBody = new RequestBody(
-                request, route.bodyLimit(shared.limits().maxRequestBytes()), shared, eventLoop, response.gone());
+        requestBody = new RequestBody(request, route, shared, eventLoop, response.gone());
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends in a reply.

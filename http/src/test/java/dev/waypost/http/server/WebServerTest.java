@@ -184,10 +184,12 @@ class WebServerTest {
     }
 
     @Test
-    void anAnswerThatCannotFitIsRefusedByName() throws IOException {
+    void aBodyOrAnAnswerThatCannotFitIsRefusedByName() throws IOException {
         memory = new WorkMemory(100_000);
+        Api api = serve(LIMITS);
 
-        assertThat(serve(LIMITS).get("/page").reason(503)).contains("max-work-memory 100000");
+        assertThat(api.get("/page").reason(503)).contains("max-work-memory 100000");
+        assertThat(api.post("/echo/fixed", new byte[50_000]).reason(413)).contains("max-work-memory 100000");
     }
 
     @Test
