@@ -265,7 +265,8 @@ final class Rules {
                         state.delayedCounts,
                         preparations,
                         state.blockedByKey,
-                        state.tallies),
+                        state.tallies,
+                        time.jobs()),
                 sessions,
                 queues,
                 new Rosters(
@@ -279,7 +280,8 @@ final class Rules {
                 new Resends(topology, shelf, enqueuer, chronicle),
                 redrives,
                 delays,
-                twoPhase);
+                twoPhase,
+                time.jobs());
     }
 
     private void refuse(Channel channel, Refusal refusal) {

@@ -6,6 +6,7 @@ import dev.waypost.engine.queue.Lane;
 import dev.waypost.engine.queue.Numbers;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.round.Jobs;
 import dev.waypost.engine.timer.Timer;
 import dev.waypost.engine.twophase.Preparation;
 import dev.waypost.engine.twophase.Preparations;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Draws up rosters. */
@@ -49,27 +51,49 @@ public final class Rosters {
     public Roster of(List<Queue> queues, Set<Resident.Spot> spots) {
         List<Roster.Section> sections = new ArrayList<>();
         Map<LaneId, Numbers> retrying = new HashMap<>();
-        for (Queue queue : queues) {
-            add(sections, spots, queue, Resident.Spot.DYING, queue.dying().keySet());
-            add(sections, spots, queue, Resident.Spot.UNACKED, queue.out());
-            for (Lane lane : queue.lanes()) {
-                add(sections, spots, queue, Resident.Spot.READY, lane.returned());
-                if (spots.contains(Resident.Spot.RETRYING)
-                        && lane.parking().retrying().size() > 0) {
-                    retrying.put(
-                            new LaneId(queue.id(), lane.priority()),
-                            lane.parking().retrying().copy());
-                }
-                // Keyed messages are all in the lowest lane.
-                if (spots.contains(Resident.Spot.BLOCKED)
-                        && lane.parking().blocked().size() > 0) {
-                    addBlocked(sections, queue.id(), lane.parking().blocked().copy());
-                }
-                if (spots.contains(Resident.Spot.READY) && lane.hasLine()) {
-                    sections.add(line(queue.id(), lane));
-                }
+        queues.forEach(queue -> addQueue(sections, retrying, queue, spots));
+        addShared(sections, retrying, spots);
+        return new Roster(sections);
+    }
+
+    /**
+     * The same over several turns, for any number of queues of one host. Each queue is as it was at its own moment.
+     *
+     * @return the roster, for whoever has the request's answer
+     */
+    public Supplier<Roster> inTurns(String host, List<Queue> queues, Set<Resident.Spot> spots, Jobs jobs) {
+        List<Roster.Section> sections = new ArrayList<>();
+        Map<LaneId, Numbers> retrying = new HashMap<>();
+        jobs.forEach(host, queues.iterator(), queue -> addQueue(sections, retrying, queue, spots));
+        jobs.whenEnded(() -> addShared(sections, retrying, spots));
+        return () -> new Roster(sections);
+    }
+
+    private void addQueue(
+            List<Roster.Section> sections, Map<LaneId, Numbers> retrying, Queue queue, Set<Resident.Spot> spots) {
+        add(sections, spots, queue, Resident.Spot.DYING, queue.dying().keySet());
+        add(sections, spots, queue, Resident.Spot.UNACKED, queue.out());
+        for (Lane lane : queue.lanes()) {
+            add(sections, spots, queue, Resident.Spot.READY, lane.returned());
+            if (spots.contains(Resident.Spot.RETRYING)
+                    && lane.parking().retrying().size() > 0) {
+                retrying.put(
+                        new LaneId(queue.id(), lane.priority()),
+                        lane.parking().retrying().copy());
+            }
+            // Keyed messages are all in the lowest lane.
+            if (spots.contains(Resident.Spot.BLOCKED)
+                    && lane.parking().blocked().size() > 0) {
+                addBlocked(sections, queue.id(), lane.parking().blocked().copy());
+            }
+            if (spots.contains(Resident.Spot.READY) && lane.hasLine()) {
+                sections.add(line(queue.id(), lane));
             }
         }
+    }
+
+    /** What is in lists that all queues share. */
+    private void addShared(List<Roster.Section> sections, Map<LaneId, Numbers> retrying, Set<Resident.Spot> spots) {
         addRetrying(sections, retrying);
         if (spots.contains(Resident.Spot.DELAYED)) {
             delayTimers
@@ -80,7 +104,6 @@ public final class Rosters {
         if (spots.contains(Resident.Spot.PREPARED) || spots.contains(Resident.Spot.UNDECIDED)) {
             sections.add(prepared(spots));
         }
-        return new Roster(sections);
     }
 
     /** The keys of a queue with the most messages waiting. */

@@ -3,7 +3,9 @@ package dev.waypost.engine.round;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,23 @@ public final class Jobs {
                 return items.hasNext();
             });
         }
+    }
+
+    /**
+     * As {@link #forEach}, where each step may pass on some results.
+     *
+     * @return all the results, for whoever has the request's answer, since that waits for the job
+     */
+    public <T, R> Supplier<List<R>> collect(String host, List<T> items, BiConsumer<T, Consumer<R>> step) {
+        List<R> results = new ArrayList<>();
+        Iterator<T> remaining = items.iterator();
+        forEach(host, remaining, item -> step.accept(item, results::add));
+        return () -> {
+            if (remaining.hasNext()) {
+                throw new IllegalStateException("the results of a job were asked for before it had ended");
+            }
+            return results;
+        };
     }
 
     /** For a job whose steps may be slow, since only a turn ends by time. */

@@ -9,6 +9,8 @@ import dev.waypost.engine.queue.Lane;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
+import dev.waypost.engine.round.Jobs;
+import dev.waypost.engine.round.Task;
 import dev.waypost.engine.session.Audiences;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
@@ -20,9 +22,10 @@ import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.engine.twophase.Preparations;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the pictures. */
+/** Copies the engine's state for other threads. A long list is made over several turns, and comes as a {@link Jobs#collect supplier}. */
 public final class Views {
     /** So many queues take about a millisecond, after which clients get their turn. */
     private static final int QUEUES_IN_A_SLICE = 2000;
@@ -36,6 +39,7 @@ public final class Views {
     private final Preparations preparations;
     private final PagedLists<Place> blockedByKey;
     private final Tallies tallies;
+    private final Jobs jobs;
 
     public Views(
             Topology topology,
@@ -46,7 +50,8 @@ public final class Views {
             DelayedCounts delayed,
             Preparations preparations,
             PagedLists<Place> blockedByKey,
-            Tallies tallies) {
+            Tallies tallies,
+            Jobs jobs) {
         this.topology = topology;
         this.queues = queues;
         this.audiences = audiences;
@@ -56,6 +61,7 @@ public final class Views {
         this.preparations = preparations;
         this.blockedByKey = blockedByKey;
         this.tallies = tallies;
+        this.jobs = jobs;
     }
 
     public List<HostView> hosts() {
@@ -72,7 +78,7 @@ public final class Views {
                 host.id(),
                 name,
                 host.profile(),
-                host.exchanges().size(),
+                host.exchangeCount(),
                 queues.countIn(name),
                 delayedCount,
                 preparations.preparedIn(host.id()),
@@ -90,9 +96,9 @@ public final class Views {
         return queue == null ? null : of(queue);
     }
 
-    public List<ExchangeView> exchanges(String hostName) {
+    public Supplier<List<ExchangeView>> exchanges(String hostName) {
         VirtualHost host = topology.requireHost(hostName);
-        return host.exchanges().stream().map(exchange -> of(host, exchange)).toList();
+        return jobs.collect(hostName, host.exchanges(), (exchange, views) -> views.accept(of(host, exchange)));
     }
 
     public @Nullable ExchangeView findExchange(String hostName, String name) {
@@ -102,10 +108,11 @@ public final class Views {
     }
 
     /** Without the default exchange's, which are implied. */
-    public List<Binding> bindings(String host) {
-        return topology.requireHost(host).exchanges().stream()
-                .flatMap(exchange -> exchange.bindings().stream())
-                .toList();
+    public Supplier<List<Binding>> bindings(String host) {
+        return jobs.collect(
+                host,
+                topology.requireHost(host).exchanges(),
+                (exchange, all) -> exchange.bindings().forEach(all));
     }
 
     public List<Binding> bindingsFrom(String host, String exchange) {
@@ -116,8 +123,12 @@ public final class Views {
         return topology.requireHost(host).bindingsTo(destination);
     }
 
-    public List<ConnectionView> connections() {
-        return connections.all().stream().map(Views::of).toList();
+    public Supplier<List<ConnectionView>> connections() {
+        return jobs.collect(Task.NO_HOST, connections.all(), (connection, views) -> {
+            if (connection.isLoggedIn()) {
+                views.accept(of(connection));
+            }
+        });
     }
 
     private QueueView of(Queue queue) {

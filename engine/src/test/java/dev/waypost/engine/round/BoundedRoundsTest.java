@@ -12,12 +12,18 @@ import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
+import dev.waypost.engine.match.ExchangeType;
 import dev.waypost.engine.queue.QueueDeclaration;
 import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.roster.Resident;
+import dev.waypost.engine.topology.ExchangeDeclaration;
+import dev.waypost.engine.topology.Topology;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -178,6 +184,26 @@ class BoundedRoundsTest {
 
         assertThat(broker.<Integer>ask(office -> office.queues().count())).isZero();
         assertThat(broker.takeLargestRoundBytes()).isLessThan(ROUND_BYTES);
+    }
+
+    @Test
+    void longListsForOperatorsAreWholeThoughTheyTakeSeveralTurns() {
+        declareFanOut(10_000);
+        client.send(requests(
+                10_000,
+                i -> new Request.DeclareExchange(
+                        new ExchangeDeclaration("x" + i, ExchangeType.DIRECT, true, false, false, table()))));
+        client.publish(message("amq.fanout", "", "to all", table()));
+
+        List<Resident> ready = new ArrayList<>();
+        broker.ask(office -> office.rosterOfHost(TestBroker.HOST, Set.of(Resident.Spot.READY)))
+                .get()
+                .forEach(ready::add);
+
+        assertThat(ready).hasSize(10_000);
+        assertThat(broker.ask(office -> office.views().exchanges(TestBroker.HOST))
+                        .get())
+                .hasSize(10_000 + Topology.STANDARD_EXCHANGES.size());
     }
 
     @Test

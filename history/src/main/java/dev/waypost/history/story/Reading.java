@@ -91,13 +91,11 @@ public final class Reading {
 
     /** The live messages of one queue, or with null of all. Delayed ones are those of every queue and host. */
     public Roster roster(@Nullable String queue, Set<Resident.Spot> spots) {
+        if (queue == null) {
+            return desk.ask(office -> office.rosterOfHost(host(), spots)).get();
+        }
         return desk.ask(office -> office.rosters()
-                .of(
-                        queue == null
-                                ? office.queues().in(host())
-                                : Stream.ofNullable(office.queues().find(host(), queue))
-                                        .toList(),
-                        spots));
+                .of(Stream.ofNullable(office.queues().find(host(), queue)).toList(), spots));
     }
 
     /**

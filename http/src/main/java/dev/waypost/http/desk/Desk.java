@@ -13,6 +13,7 @@ import dev.waypost.engine.view.ConnectionView;
 import dev.waypost.engine.view.ExchangeView;
 import dev.waypost.engine.view.HostView;
 import dev.waypost.engine.view.QueueView;
+import dev.waypost.engine.view.Views;
 import dev.waypost.http.form.HostBinding;
 import dev.waypost.http.route.Call;
 import java.util.ArrayList;
@@ -34,10 +35,10 @@ public final class Desk {
     private final Executor chores;
     private final SharedScan<List<QueueView>> queues = new SharedScan<>(() -> scanQueues(0, new ArrayList<>()));
     private final SharedScan<List<ExchangeView>> exchanges = new SharedScan<>(this::scanExchanges);
-    private final SharedScan<List<HostBinding>> bindings = new SharedScan<>(() ->
-            inEachHost((office, host) -> HostBinding.all(host, office.views().bindings(host))));
+    private final SharedScan<List<HostBinding>> bindings =
+            new SharedScan<>(() -> inEachHost(Views::bindings, HostBinding::all));
     private final SharedScan<List<ConnectionView>> connections =
-            new SharedScan<>(() -> ask(office -> office.views().connections()));
+            new SharedScan<>(() -> ask(office -> office.views().connections()).thenApply(Supplier::get));
 
     public Desk(Backstage backstage, Executor workers, Executor chores) {
         this.backstage = backstage;
@@ -134,7 +135,7 @@ public final class Desk {
     }
 
     private CompletableFuture<List<ExchangeView>> scanExchanges() {
-        return inEachHost((office, host) -> office.views().exchanges(host))
+        return inEachHost(Views::exchanges, (host, views) -> views)
                 .thenApply(all -> all.stream()
                         .sorted(Comparator.comparing(ExchangeView::host)
                                 .thenComparing(
@@ -143,14 +144,16 @@ public final class Desk {
     }
 
     /** Asks once for each host. One that has been deleted meanwhile holds nothing. */
-    private <T> CompletableFuture<List<T>> inEachHost(BiFunction<Office, String, List<T>> view) {
+    private <V, T> CompletableFuture<List<T>> inEachHost(
+            BiFunction<Views, String, Supplier<List<V>>> view, BiFunction<String, List<V>, List<T>> convert) {
         return ask(office -> office.hosts().names()).thenCompose(names -> {
             List<CompletableFuture<List<T>>> parts = names.stream()
                     .sorted()
-                    .map(host -> backstage.ask(
-                            office -> office.hosts().exists(host) ? view.apply(office, host) : List.<T>of()))
+                    .map(host -> this.<Supplier<List<V>>>ask(
+                                    office -> office.hosts().exists(host) ? view.apply(office.views(), host) : List::of)
+                            .thenApply(views -> convert.apply(host, views.get())))
                     .toList();
-            return onWorker(CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new)))
+            return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
                     .thenApply(all ->
                             parts.stream().flatMap(part -> part.join().stream()).toList());
         });

@@ -17,6 +17,7 @@ import dev.waypost.http.webhook.Couriers;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Answers scrapes. The engine only copies its counts, in slices; the text is made on another thread. */
 public final class Metrics {
@@ -80,7 +81,7 @@ public final class Metrics {
                                 "webhook",
                                 entry.getKey().name()))
                         .toList(),
-                whole.connections(),
+                whole.connections().get(),
                 whole.totals(),
                 whole.hosts(),
                 whole.alarms(),
@@ -91,7 +92,7 @@ public final class Metrics {
     }
 
     private record Whole(
-            List<ConnectionView> connections,
+            Supplier<List<ConnectionView>> connections,
             Map<Count, Long> totals,
             List<HostView> hosts,
             List<Alarm> alarms,
