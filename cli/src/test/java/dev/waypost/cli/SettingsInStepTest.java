@@ -25,6 +25,8 @@ class SettingsInStepTest {
                 .matcher(Files.readString(MANUAL))
                 .results()
                 .map(row -> row.group(1) + " = " + row.group(2))
+                // A default that follows from the heap is no fixed value.
+                .map(row -> row.replaceFirst("\\d+% of the heap", "none"))
                 .toList();
         assertThat(rows)
                 .containsExactlyInAnyOrderElementsOf(Setting.names(
