@@ -56,13 +56,21 @@ class HttpsTest {
     @Test
     void migrateSpeaksTlsAndChecksTheCertificate() throws Exception {
         Path server = selfSigned("server");
-        try (Waypost broker = Waypost.builder().dataDirectory(folder.resolve("data")).minFreeDisk(0).amqpPort(0).httpPort(0)
-                .virtualHost("new").tlsCertificate(server).tlsKey(server).start()) {
+        try (Waypost broker = Waypost.builder()
+                .dataDirectory(folder.resolve("data"))
+                .minFreeDisk(0)
+                .amqpPort(0)
+                .httpPort(0)
+                .virtualHost("new")
+                .tlsCertificate(server)
+                .tlsKey(server)
+                .start()) {
             Shell shell = new Shell().set("WAYPOST_URL", broker.httpUri());
             shell.run("queues create orders --ca-file", server).ok();
             shell.run("queues create orders --vhost new --ca-file", server).ok();
             shell.feed(new byte[] {1}).run("publish orders --ca-file", server).ok();
-            String migrate = "migrate orders --from amqps://127.0.0.1:%d --to amqps://127.0.0.1:%<d/new --ca-file".formatted(broker.amqpAddress().getPort());
+            String migrate = "migrate orders --from amqps://127.0.0.1:%d --to amqps://127.0.0.1:%<d/new --ca-file"
+                    .formatted(broker.amqpAddress().getPort());
 
             assertThat(shell.run(migrate, selfSigned("other")).failure(3)).contains("cannot connect at the source");
             assertThat(shell.run(migrate, server).ok()).startsWith("Moved 1 message");

@@ -68,8 +68,13 @@ class PrivacyTest extends Scene {
                 .contains("waiting")
                 .doesNotContain("body of waiting");
         Map<String, Object> peek = Map.of("count", 1, "ackmode", "ack_requeue_true", "encoding", "auto");
-        assertThat(broker.api().post("/api/queues/%2F/" + queue + "/get", peek).text()).contains("exclusive").doesNotContain("body of");
-        assertThat(broker.api().post("/api/gateway/%2F/queues/" + queue + "/pull", "").status()).isBetween(400, 499);
+        assertThat(broker.api().post("/api/queues/%2F/" + queue + "/get", peek).text())
+                .contains("exclusive")
+                .doesNotContain("body of");
+        assertThat(broker.api()
+                        .post("/api/gateway/%2F/queues/" + queue + "/pull", "")
+                        .status())
+                .isBetween(400, 499);
 
         broker.restart();
         publish(queue, "late", Map.of());
