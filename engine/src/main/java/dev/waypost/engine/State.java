@@ -1,5 +1,6 @@
 package dev.waypost.engine;
 
+import dev.waypost.engine.access.ConsoleSessions;
 import dev.waypost.engine.access.Permissions;
 import dev.waypost.engine.access.Users;
 import dev.waypost.engine.budget.StateMemory;
@@ -93,6 +94,8 @@ public final class State {
         switch (FactKind.of(kind)) {
             case USER_SAVED -> Users.Saved.read(in).applyTo(users);
             case USER_DELETED -> Users.Deleted.read(in).applyTo(users);
+            case SESSION_OPENED -> ConsoleSessions.Opened.read(in).applyTo(users.sessions());
+            case SESSION_CLOSED -> ConsoleSessions.Closed.read(in).applyTo(users.sessions());
             case PERMISSION_GRANTED -> Permissions.Granted.read(in).applyTo(permissions);
             case PERMISSION_REVOKED -> Permissions.Revoked.read(in).applyTo(permissions);
             case POLICY_SAVED -> Policies.Saved.read(in).applyTo(policies);

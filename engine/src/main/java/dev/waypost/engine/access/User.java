@@ -1,6 +1,7 @@
 package dev.waypost.engine.access;
 
 import dev.waypost.engine.budget.StateMemory;
+import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
@@ -26,6 +27,10 @@ public record User(String name, PasswordHash password, List<String> tags) implem
         return 300
                 + StateMemory.bytesOf(name)
                 + tags.stream().mapToLong(StateMemory::bytesOf).sum();
+    }
+
+    public boolean hasPasswordOf(User other) {
+        return Arrays.equals(password.bytes(), other.password.bytes());
     }
 
     public boolean isAdministrator() {

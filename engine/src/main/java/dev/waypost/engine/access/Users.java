@@ -12,15 +12,21 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's users, by name. */
+/** The broker's users, by name. A user's sessions end with the user, or with the password. */
 public final class Users {
     private final Recorder recorder;
     private final StateMemory.Account memory;
+    private final ConsoleSessions sessions;
     private final Map<String, User> byName = new LinkedHashMap<>();
 
     public Users(Recorder recorder, StateMemory memory) {
         this.memory = memory.of(StateMemory.NO_HOST);
         this.recorder = recorder;
+        this.sessions = new ConsoleSessions(recorder, this.memory);
+    }
+
+    public ConsoleSessions sessions() {
+        return sessions;
     }
 
     public @Nullable User find(String name) {
@@ -32,6 +38,7 @@ public final class Users {
     }
 
     public void delete(String name) {
+        sessions.userDeleted(name);
         recorder.record(new Deleted(name), this, true);
     }
 
@@ -41,11 +48,16 @@ public final class Users {
     }
 
     public void save(User user) {
+        User former = find(user.name());
+        if (former != null && !former.hasPasswordOf(user)) {
+            sessions.passwordChanged(user.name());
+        }
         recorder.record(new Saved(user), this, true);
     }
 
     public void describe(Snapshot snapshot) {
         snapshot.addAll(all(), Saved::new);
+        sessions.describe(snapshot);
     }
 
     public record Saved(User user) implements Fact<Users> {

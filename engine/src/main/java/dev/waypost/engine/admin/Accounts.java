@@ -1,5 +1,6 @@
 package dev.waypost.engine.admin;
 
+import dev.waypost.engine.access.ConsoleSessions;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.Permissions;
 import dev.waypost.engine.access.Right;
@@ -38,6 +39,10 @@ public final class Accounts {
 
     public @Nullable User findUser(String name) {
         return users.find(name);
+    }
+
+    public ConsoleSessions sessions() {
+        return users.sessions();
     }
 
     public List<Permission> permissions() {

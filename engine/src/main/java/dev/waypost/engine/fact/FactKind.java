@@ -47,7 +47,9 @@ public enum FactKind {
     JOB_SAVED(41),
     JOB_SET_CHANGED(42),
     JOB_FORGOTTEN(43),
-    QUEUE_POLICY_SET(44);
+    QUEUE_POLICY_SET(44),
+    SESSION_OPENED(45),
+    SESSION_CLOSED(46);
 
     private static final IntFunction<FactKind> BY_CODE = Codes.lookUp(values(), FactKind::code);
 

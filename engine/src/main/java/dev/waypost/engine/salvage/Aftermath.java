@@ -79,6 +79,8 @@ final class Aftermath implements FactReader {
             case NOTED -> () -> note(Note.read(in));
             // A salvaged folder has no jobs: their sets may name messages that are lost.
             case JOB_SAVED, JOB_SET_CHANGED, JOB_FORGOTTEN -> () -> {};
+            // Nor has it sessions: a logout may be among what is lost.
+            case SESSION_OPENED, SESSION_CLOSED -> () -> {};
             // These count from what is lost, are worked out anew, or are only in checkpoints.
             case LIST_ADVANCED,
                     STAGED,

@@ -4,9 +4,11 @@ import static dev.waypost.http.route.Access.ADMINISTRATOR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.access.ConsoleSessions;
 import dev.waypost.engine.access.Logins;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
+import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.field.Printable;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.route.Access;
@@ -17,11 +19,10 @@ import dev.waypost.http.route.Route;
 import dev.waypost.http.server.CrossSite;
 import dev.waypost.http.server.Gate;
 import java.net.InetAddress;
-import java.time.InstantSource;
 import java.util.Base64;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -37,7 +38,6 @@ public final class Doorman implements Gate {
             Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|0\\.0\\.0\\.0|\\[[0:]+1?])(:\\d+)?");
 
     private final Desk desk;
-    private final Sessions sessions = new Sessions(InstantSource.system());
     private final SessionCookie cookie;
 
     /** What the engine knows that bears on one request. */
@@ -49,7 +49,7 @@ public final class Doorman implements Gate {
     }
 
     public List<Route> routes() {
-        return new SessionRoutes(desk, this, sessions, cookie).routes();
+        return new SessionRoutes(desk, this, cookie).routes();
     }
 
     @Override
@@ -79,17 +79,19 @@ public final class Doorman implements Gate {
         if (!call.headers().containsKey(CrossSite.CONSOLE_HEADER)) {
             return work.get();
         }
-        String token = cookie.token(call);
-        sessions.expectNewPassword(token);
-        CompletableFuture<T> outcome = CompletableFuture.completedFuture(token).thenCompose(begun -> work.get());
-        return outcome.handle((result, failure) -> call.caller().name())
-                .thenCompose(name ->
-                        desk.ask(office -> Optional.ofNullable(office.accounts().findUser(name))))
-                .exceptionally(unknown -> Optional.empty())
-                .thenCompose(user -> {
-                    sessions.rebind(token, user.orElse(null));
-                    return outcome;
-                });
+        String id = cookie.token(call).sessionId();
+        CompletableFuture<T> outcome =
+                withSessions(sessions -> sessions.spare(id)).thenCompose(spared -> work.get());
+        return outcome.handle((result, failure) -> id)
+                .thenCompose(ended -> withSessions(sessions -> sessions.stopSparing(id)))
+                .thenCompose(stopped -> outcome);
+    }
+
+    CompletableFuture<Boolean> withSessions(Consumer<ConsoleSessions> change) {
+        return desk.ask(office -> {
+            change.accept(office.accounts().sessions());
+            return true;
+        });
     }
 
     CompletableFuture<User> logIn(Call call, String name, String password) {
@@ -116,16 +118,15 @@ public final class Doorman implements Gate {
     }
 
     private CompletableFuture<Standing> bySession(Call call) {
-        Sessions.Session session = sessions.find(cookie.token(call));
-        if (session == null) {
-            throw notLoggedIn("there is no session, or it has ended");
-        }
-        return standingOf(session.user().name()).thenApply(standing -> {
-            if (standing.user() == null || !session.isStillOf(standing.user())) {
-                throw notLoggedIn("the session has ended");
-            }
-            return standing;
-        });
+        String id = cookie.token(call).sessionId();
+        long nowMillis = System.currentTimeMillis();
+        return desk.ask(office -> standingOf(office.accounts().sessions().userOf(id, nowMillis), office))
+                .thenApply(standing -> {
+                    if (standing.user() == null) {
+                        throw notLoggedIn("there is no session, or it has ended");
+                    }
+                    return standing;
+                });
     }
 
     private CompletableFuture<Standing> byBasic(Call call) {
@@ -153,7 +154,7 @@ public final class Doorman implements Gate {
                 && LOOPBACK_HOST
                         .matcher(call.headers().getOrDefault("Host", "localhost"))
                         .matches();
-        return standingOf(name)
+        return desk.ask(office -> standingOf(name, office))
                 .thenCompose(standing -> desk.backstage()
                         .logins()
                         .check(name, standing.user(), password, from.getHostAddress(), isLoopback)
@@ -176,14 +177,14 @@ public final class Doorman implements Gate {
                         }));
     }
 
-    private CompletableFuture<Standing> standingOf(String name) {
-        return desk.ask(office -> new Standing(
-                office.accounts().findUser(name),
+    private static Standing standingOf(@Nullable String name, Office office) {
+        return new Standing(
+                name == null ? null : office.accounts().findUser(name),
                 office.accounts().permissions(),
-                office.hosts().names()));
+                office.hosts().names());
     }
 
-    private static HttpError notLoggedIn(String reason) {
+    static HttpError notLoggedIn(String reason) {
         return new HttpError(401, "not_authorized", reason);
     }
 }

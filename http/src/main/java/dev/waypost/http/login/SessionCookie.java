@@ -11,23 +11,23 @@ import java.util.stream.Stream;
 record SessionCookie(boolean isSecure) {
     private static final Pattern PORT = Pattern.compile(":(\\d{1,5})$");
 
-    /** Empty if there is none. */
-    String token(Call call) {
+    SessionToken token(Call call) {
         String prefix = name(call) + "=";
         return Stream.of(call.headers().getOrDefault("Cookie", "").split("[;,]\\s*", -1))
                 .filter(cookie -> cookie.startsWith(prefix))
                 .map(cookie -> cookie.substring(prefix.length()))
                 .findFirst()
-                .orElse("");
+                .map(SessionToken::new)
+                .orElse(SessionToken.NONE);
     }
 
     /** With no Path, it goes to /api alone, under whatever prefix a proxy gives that. */
-    Reply set(Call call, String token, Reply reply) {
+    Reply set(Call call, SessionToken token, Reply reply) {
         boolean overTls = isSecure || call.headers().getOrDefault("Origin", "").startsWith("https:");
         return reply.withHeader(
                 "Set-Cookie",
-                name(call) + "=" + token + "; HttpOnly; SameSite=Strict" + (overTls ? "; Secure" : "")
-                        + (token.isEmpty() ? "; Max-Age=0" : ""));
+                name(call) + "=" + token.text() + "; HttpOnly; SameSite=Strict" + (overTls ? "; Secure" : "")
+                        + (token.equals(SessionToken.NONE) ? "; Max-Age=0" : ""));
     }
 
     private static String name(Call call) {

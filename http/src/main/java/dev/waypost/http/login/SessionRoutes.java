@@ -2,9 +2,9 @@ package dev.waypost.http.login;
 
 import static dev.waypost.http.route.Access.ANYONE;
 import static dev.waypost.http.route.Access.MANAGEMENT;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.engine.access.User;
 import dev.waypost.engine.field.Printable;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.form.PermissionForm;
@@ -28,13 +28,11 @@ final class SessionRoutes {
 
     private final Desk desk;
     private final Doorman doorman;
-    private final Sessions sessions;
     private final SessionCookie cookie;
 
-    SessionRoutes(Desk desk, Doorman doorman, Sessions sessions, SessionCookie cookie) {
+    SessionRoutes(Desk desk, Doorman doorman, SessionCookie cookie) {
         this.desk = desk;
         this.doorman = doorman;
-        this.sessions = sessions;
         this.cookie = cookie;
     }
 
@@ -54,19 +52,42 @@ final class SessionRoutes {
         return doorman.logIn(call, call.json().get(USERNAME), call.json().get(PASSWORD))
                 .thenCompose(user -> {
                     Doorman.requireTag(MANAGEMENT, user);
-                    AUDIT.info(
-                            "User {} from {} logged in to the console",
-                            Printable.quote(user.name()),
-                            call.remoteAddress().getHostString());
-                    sessions.close(cookie.token(call));
-                    return describe(user.name(), user.tags())
-                            .thenApply(reply -> cookie.set(call, sessions.open(user), reply));
+                    SessionToken token = SessionToken.random();
+                    return replaceSession(call, token, user)
+                            .thenCompose(opened -> {
+                                if (!opened) {
+                                    throw Doorman.notLoggedIn("the user has just been changed or deleted");
+                                }
+                                AUDIT.info(
+                                        "User {} from {} logged in to the console",
+                                        Printable.quote(user.name()),
+                                        call.remoteAddress().getHostString());
+                                return describe(user.name(), user.tags());
+                            })
+                            .thenApply(reply -> cookie.set(call, token, reply));
                 });
     }
 
+    /** False if the password has changed while it was being checked. */
+    private CompletableFuture<Boolean> replaceSession(Call call, SessionToken token, User checked) {
+        String formerId = cookie.token(call).sessionId();
+        String id = token.sessionId();
+        long nowMillis = System.currentTimeMillis();
+        return desk.ask(office -> {
+            User user = office.accounts().findUser(checked.name());
+            if (user == null || !user.hasPasswordOf(checked)) {
+                return false;
+            }
+            office.accounts().sessions().close(formerId);
+            office.accounts().sessions().open(id, user.name(), nowMillis);
+            return true;
+        });
+    }
+
     private CompletableFuture<Reply> close(Call call) {
-        sessions.close(cookie.token(call));
-        return completedFuture(cookie.set(call, "", Reply.NO_CONTENT));
+        String id = cookie.token(call).sessionId();
+        return doorman.withSessions(sessions -> sessions.close(id))
+                .thenApply(closed -> cookie.set(call, SessionToken.NONE, Reply.NO_CONTENT));
     }
 
     private CompletableFuture<Reply> describe(String name, List<String> tags) {

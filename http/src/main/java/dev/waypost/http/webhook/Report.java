@@ -36,11 +36,11 @@ public final class Report {
         return failures;
     }
 
-    synchronized @Nullable String lastError() {
+    public synchronized @Nullable String lastError() {
         return lastError;
     }
 
-    synchronized String state() {
+    public synchronized String state() {
         if (problem != null) {
             return "stopped";
         }

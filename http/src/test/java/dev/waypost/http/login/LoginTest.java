@@ -11,6 +11,7 @@ import java.net.Socket;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,6 +118,33 @@ class LoginTest {
                 .put("/api/users/ann", Map.of("tags", "management", "password", ""))
                 .ok();
         assertThat(session.get("/api/whoami").status()).isEqualTo(401);
+    }
+
+    @Test
+    void aRestartKeepsSessionsAndBringsBackNoneThatEnded() throws Exception {
+        List.of("ann", "bob", "cy").forEach(name -> broker.user(name, "management"));
+        String kept = cookieOf(logIn("ann"));
+        List<String> ended =
+                Stream.of("ann", "bob", "cy").map(name -> cookieOf(logIn(name))).toList();
+        console().with("Cookie", ended.get(0)).delete("/api/session").ok();
+        broker.api().delete("/api/users/bob").ok();
+        broker.api()
+                .put("/api/users/cy", Map.of("tags", "management", "password", ""))
+                .ok();
+        // Both come back with the very hash that they had.
+        List.of("bob", "cy").forEach(name -> broker.user(name, "management"));
+
+        broker.restart();
+
+        assertThat(whoAmI(kept).status()).isEqualTo(200);
+        assertThat(ended).extracting(cookie -> whoAmI(cookie).status()).containsOnly(401);
+    }
+
+    /** The cookie is named for the port, which a restart changes. */
+    private Api.Answer whoAmI(String cookie) {
+        String renamed =
+                cookie.replaceFirst("_\\d+=", "_" + broker.running().httpUri().getPort() + "=");
+        return console().with("Cookie", renamed).get("/api/whoami");
     }
 
     @Test
