@@ -42,6 +42,13 @@ class FailedMessagesTest {
         @Subscribe(topic = "listed", businessKey = "{#topic, orderId}")
         void listed(Order order) {}
 
+        @Subscribe(
+                topic = "optional",
+                businessKey = "#topic + (orderId == null ? 'none' : '/' + orderId) + (orderId ?: '-')")
+        void optional(Order order) {
+            handled.add("optional");
+        }
+
         @Subscribe(topic = "access")
         void access(String change) {
             if (change.equals("fails")) {
@@ -83,6 +90,13 @@ class FailedMessagesTest {
                         bus.monitor().search(Search.failed().id(id), 1))
                 .singleElement()
                 .matches(entry -> entry.error().contains("is missing")));
+    }
+
+    @Test
+    void aBusinessKeyMayProvideForAMissingPart() {
+        bus.publish("optional", new Order(null));
+
+        soon().until(() -> handled.contains("optional"));
     }
 
     @Test
