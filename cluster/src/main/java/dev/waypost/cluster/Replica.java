@@ -146,6 +146,12 @@ final class Replica implements Replication {
         return opened;
     }
 
+    /** What a former broker of this process wrote has met no crash. */
+    @Override
+    public long writtenAddress() {
+        return Math.max(folder.mark().point().address(), opened == null ? 0 : opened.releasedAddress());
+    }
+
     @Override
     public Membership membership() {
         return membership.get();

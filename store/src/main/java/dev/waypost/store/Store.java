@@ -39,14 +39,20 @@ public final class Store implements AutoCloseable {
     private final Checkpoints checkpoints;
 
     public Store(Disk disk, StoreSettings settings, Workers workers, RandomGenerator random, long nowMillis) {
-        this(disk, settings, workers, files -> new LocalLog(files, workers.journal()), random, nowMillis);
+        this(disk, settings, workers, files -> new LocalLog(files, workers.journal()), 0, random, nowMillis);
     }
 
+    /**
+     * Opens a store whose log is kept elsewhere.
+     *
+     * @param writtenAddress below it the journal cannot be torn, so a batch that fails its checksum is damaged
+     */
     public Store(
             Disk disk,
             StoreSettings settings,
             Workers workers,
             Function<SegmentWriter, Log> logOver,
+            long writtenAddress,
             RandomGenerator random,
             long nowMillis) {
         this.disk = disk;
@@ -65,7 +71,7 @@ public final class Store implements AutoCloseable {
             SegmentWriter.begin(disk, segments, new SegmentHeader(0, nowMillis, random.nextLong()));
         }
         recovery = new JournalRecovery(disk, segments, checkpoint.position(), damage);
-        Position end = recovery.repair(syncedAddress);
+        Position end = recovery.repair(syncedAddress, writtenAddress);
 
         Retention retention = settings.retention();
         writer = new SegmentWriter(

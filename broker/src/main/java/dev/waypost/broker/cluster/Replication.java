@@ -14,6 +14,9 @@ public interface Replication {
     /** The log that takes the place of a local one. */
     Log logOver(SegmentWriter files);
 
+    /** How far the journal is known to have been written whole, although it is seldom synced. */
+    long writtenAddress();
+
     Membership membership();
 
     Visitors visitors();

@@ -50,6 +50,7 @@ public final class Recovery {
                     OfflineStore.SETTINGS,
                     OfflineStore.WORKERS,
                     log,
+                    folder.mark().point().address(),
                     new SecureRandom(),
                     System.currentTimeMillis())) {
                 folder.requireJournalUpToMark(store);

@@ -38,14 +38,15 @@ public final class JournalRecovery {
      * Checks the journal from the checkpoint's segment on, cuts it after the last complete unit, and syncs it.
      *
      * @param syncedAddress how far it is known to have reached
+     * @param writtenAddress how far it is known not to be torn, if that is further
      */
-    public Position repair(long syncedAddress) {
+    public Position repair(long syncedAddress, long writtenAddress) {
         List<Segment> recent = recentSegments();
         Position end = checkpointed;
         for (int i = 0; i < recent.size(); i++) {
             Segment segment = recent.get(i);
             boolean last = i == recent.size() - 1;
-            end = verify(segment, end, last, syncedAddress);
+            end = verify(segment, end, last, Math.max(syncedAddress, writtenAddress));
             if (!last && segment.end() != recent.get(i + 1).base()) {
                 throw missingFrom(segment.end());
             }
