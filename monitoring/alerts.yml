@@ -47,11 +47,11 @@ groups:
           description: Free some space or drain the deepest queues. Consumers go on meanwhile.
 
       - alert: WaypostAlarm
-        expr: waypost_alarm == 1
+        expr: waypost_alarms > 0
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.instance }} has raised the alarm {{ $labels.kind }} {{ $labels.vhost }} {{ $labels.queue }}"
+          summary: "{{ $labels.instance }} has raised the alarm {{ $labels.kind }}"
           description: The console's overview and `waypost alarms` say what happened and what to do.
 
       - alert: WaypostDiskFilling

@@ -234,7 +234,8 @@ public final class Broker implements Running {
         long nowMillis = System.currentTimeMillis();
         return cluster == null
                 ? new Store(disk, settings.store(), workers, random, nowMillis)
-                : new Store(disk, settings.store(), workers, cluster::logOver, cluster.writtenAddress(), random, nowMillis);
+                : new Store(
+                        disk, settings.store(), workers, cluster::logOver, cluster.writtenAddress(), random, nowMillis);
     }
 
     /** Null if the broker has failed meanwhile. */

@@ -1,5 +1,6 @@
 package dev.waypost.cli;
 
+import dev.waypost.cli.admin.AlarmsCommand;
 import dev.waypost.cli.admin.DefinitionsCommand;
 import dev.waypost.cli.admin.UsersCommand;
 import dev.waypost.cli.cluster.ClusterCommands;
@@ -36,6 +37,7 @@ final class Commands {
                 "cancel",
                 "release",
                 "confirm",
+                "alarms",
                 "users",
                 "definitions",
                 "cluster",
@@ -60,6 +62,7 @@ final class Commands {
             case "cancel" -> new MessageJob.Cancel(terminal);
             case "release" -> new MessageJob.Release(terminal);
             case "confirm" -> new ConfirmCommand(terminal);
+            case "alarms" -> new AlarmsCommand(terminal);
             case "users" -> new UsersCommand(terminal);
             case "definitions" -> new DefinitionsCommand(terminal);
             case "cluster" -> ClusterCommands.of(terminal, Main.class);

@@ -2,7 +2,6 @@ package dev.waypost.history;
 
 import static dev.waypost.engine.harness.Samples.identified;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.store.disk.DiskFile;
@@ -52,21 +51,21 @@ class DamageTest {
     }
 
     @Test
-    void historyBeginsAfterASegmentThatCannotBeRead() {
+    void aSegmentIsIndexedAroundItsDamage() {
         archive.files(".search").forEach(archive.broker.disk()::delete);
         archive.broker.disk().syncFolder();
         flip(archive.files(".log").get(1), 500);
         archive.crash();
 
-        assertThat(archive.ids(null, null)).contains("m" + (COUNT - 1)).doesNotContain("m0");
+        assertThat(archive.ids(null, null)).hasSize(COUNT - 1).doesNotContain("m3");
     }
 
     @Test
-    void damageThatASearchMeetsIsNamedAndNotTakenForFacts() {
+    void damageThatASearchMeetsCostsOnlyTheMessageThatItHit() {
         String name = archive.files(".log").get(1);
         flip(name, 500);
 
-        assertThatThrownBy(() -> archive.ids(null, null)).hasMessageContaining(name + " is damaged at offset");
+        assertThat(archive.ids(null, null)).hasSize(COUNT - 1).doesNotContain("m3");
     }
 
     private long sizeOf(String name) {

@@ -37,7 +37,8 @@ final class SimulatedBroker {
     SimulatedBroker(World world, SimulatedDisk disk) {
         this.world = world;
         this.threads = new SimulatedThreads(world.random.nextLong(), () -> world.nowMillis);
-        this.store = new Store(disk, world.settings, threads.workers(), this::logOver, 0, world.random, world.nowMillis);
+        this.store =
+                new Store(disk, world.settings, threads.workers(), this::logOver, 0, world.random, world.nowMillis);
         this.standby = new Standby(store);
         threads.start(standby);
     }

@@ -8,6 +8,7 @@ import dev.waypost.engine.clock.Deadlines;
 import dev.waypost.engine.clock.Schedule;
 import dev.waypost.engine.declare.QueueAccess;
 import dev.waypost.engine.declare.QueueLife;
+import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.order.OrderKeys;
 import dev.waypost.engine.queue.Cause;
@@ -35,6 +36,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Sets aside a message that cannot be read, so that its neighbours go on. It moves to a {@link DamagedQueues queue of
@@ -44,7 +47,10 @@ import org.jspecify.annotations.Nullable;
  * with an intact copy leads.
  */
 public final class DamagedMessages implements Shelf.DamageListener {
+    private static final Logger LOG = LoggerFactory.getLogger(DamagedMessages.class);
     private static final long RECHECK_MILLIS = 60_000;
+    /** For each queue. A lost file can cost a million messages. */
+    private static final int MAX_LOGGED = 100;
 
     private final Store store;
     private final Topology topology;
@@ -102,7 +108,7 @@ public final class DamagedMessages implements Shelf.DamageListener {
         }
         Queue damaged = damagedQueues.declare(queue);
         boolean holdsKey = keys.holdFor(queue, place, damaged);
-        enter(damaged, place.entry());
+        enter(damaged, place.entry(), message);
         queues.move(queue, place, Standing.GONE, Cause.DAMAGED);
         announce(damaged, message, holdsKey);
         return true;
@@ -116,7 +122,7 @@ public final class DamagedMessages implements Shelf.DamageListener {
                 .or(() -> topology.hosts().stream().min(Comparator.comparingLong(VirtualHost::id)))
                 .map(host -> damagedQueues.declareForDelays(host.name()))
                 .ifPresent(damaged -> {
-                    enter(damaged, entry);
+                    enter(damaged, entry, message);
                     announce(damaged, message, false);
                 });
     }
@@ -133,7 +139,10 @@ public final class DamagedMessages implements Shelf.DamageListener {
         }
     }
 
-    private void enter(Queue damaged, Entry entry) {
+    private void enter(Queue damaged, Entry entry, Unreadable message) {
+        if (damaged.queuedCount() < MAX_LOGGED) {
+            LOG.warn("{}", Printable.of(message.name() + " is damaged, and moves to " + damaged.resource()));
+        }
         queues.enqueue(damaged, 0, entry.entering(schedule.nowMillis(), Entry.NEVER));
         rechecks.bringForward(damaged, schedule.after(RECHECK_MILLIS));
     }

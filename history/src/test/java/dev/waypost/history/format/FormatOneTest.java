@@ -3,8 +3,9 @@ package dev.waypost.history.format;
 import static dev.waypost.history.format.FormatOneFolder.CHECKPOINTED;
 import static dev.waypost.history.format.FormatOneFolder.REPLAYED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waypost.engine.alarm.Alarm;
+import dev.waypost.engine.alarm.AlarmKind;
 import dev.waypost.engine.fact.FactKind;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.salvage.Salvage;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,12 +34,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** For more bits, set {@code -Dflips}: how many are tried in each kind of file. */
 class FormatOneTest {
     private static final int FLIPS = Integer.getInteger("flips", 2);
-    private static final int MAX_FLIPS_TO_MEET_LIVE_DATA = 30;
 
     private SimulatedDisk disk;
 
@@ -71,7 +72,7 @@ class FormatOneTest {
 
     @Test
     void aBrokerFindsAllOfIt() {
-        assertThatAllIsThere(disk);
+        assertThatAllIsThere(FormatOneFolder.brokerOn(disk));
     }
 
     @Test
@@ -84,7 +85,7 @@ class FormatOneTest {
             assertThat(folder.findings().faults()).isEmpty();
         }
 
-        assertThatAllIsThere(salvaged);
+        assertThatAllIsThere(FormatOneFolder.brokerOn(salvaged));
     }
 
     @Test
@@ -108,52 +109,64 @@ class FormatOneTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        ".log, true",
-        ".packed, true",
-        ".pages, true",
-        "checkpoint, true",
-        ".spare, false",
-        ".search, false",
-        "synced, false"
-    })
+    @ValueSource(strings = {".pages", "checkpoint", ".spare", ".search", "synced"})
     @Timeout(value = 1, unit = TimeUnit.DAYS)
-    void aFlippedBitStopsTheBrokerByNameOrDoesNoHarm(String suffix, boolean isNeeded) {
-        RandomGenerator random = new SplittableRandom(1);
-        List<String> names =
-                disk.list().stream().filter(name -> name.endsWith(suffix)).toList();
-        int refusals = 0;
-        for (int i = 0; i < FLIPS || (isNeeded && refusals == 0 && i < MAX_FLIPS_TO_MEET_LIVE_DATA); i++) {
-            String name = names.get(random.nextInt(names.size()));
-            SimulatedDisk damaged = disk.copy();
-            flipABit(damaged, name, random);
-            try {
-                assertThatAllIsThere(damaged);
-            } catch (StoreException refusal) {
-                assertThat(refusal).hasMessageStartingWith(name + " is damaged at offset");
-                refusals++;
-            }
-        }
+    void aFlippedBitOutsideTheJournalDoesNoHarm(String suffix) {
+        withFlippedBits(suffix, (damaged, name) -> assertThatAllIsThere(FormatOneFolder.brokerOn(damaged)));
+    }
 
-        assertThat(refusals > 0).isEqualTo(isNeeded);
+    @ParameterizedTest
+    @ValueSource(strings = {".log", ".packed"})
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void aFlippedBitInTheJournalDoesNoHarmOrRaisesAnAlarmOrRefusesTheStartByName(String suffix) {
+        withFlippedBits(suffix, (damaged, name) -> {
+            TestBroker broker;
+            try {
+                broker = FormatOneFolder.brokerOn(damaged);
+            } catch (StoreException refusal) {
+                assertThat(name).endsWith(".log");
+                assertThat(refusal).hasMessageStartingWith(name + " is damaged at offset");
+                return;
+            }
+            try {
+                assertThatAllIsThere(broker);
+            } catch (AssertionError somethingIsMissing) {
+                List<Alarm> alarms = broker.ask(office -> office.alarms().all());
+                assertThat(alarms).as(name).map(Alarm::kind).contains(AlarmKind.DAMAGED_MESSAGE);
+            }
+        });
     }
 
     @Test
-    void withoutAnyOneFileThatItNeedsTheBrokerRefusesToStart() {
+    void aMissingFileRefusesTheStartOrRaisesAnAlarm() {
         for (String name : disk.list()) {
             if (!name.matches(".*(spare|search|synced)")) {
                 SimulatedDisk damaged = disk.copy();
                 damaged.delete(name);
-
-                assertThatThrownBy(() -> FormatOneFolder.brokerOn(damaged), name)
-                        .isInstanceOf(StoreException.class)
-                        .hasMessageFindingMatch("missing|no such file");
+                try {
+                    List<Alarm> alarms = FormatOneFolder.brokerOn(damaged)
+                            .ask(office -> office.alarms().all());
+                    assertThat(alarms).map(Alarm::text).anyMatch(text -> text.contains("is missing"));
+                } catch (StoreException refusal) {
+                    assertThat(refusal).hasMessageFindingMatch("missing|no such file");
+                }
             }
         }
     }
 
-    private static void assertThatAllIsThere(SimulatedDisk disk) {
-        TestBroker broker = FormatOneFolder.brokerOn(disk);
+    private void withFlippedBits(String suffix, BiConsumer<SimulatedDisk, String> check) {
+        RandomGenerator random = new SplittableRandom(1);
+        List<String> names =
+                disk.list().stream().filter(name -> name.endsWith(suffix)).toList();
+        for (int i = 0; i < FLIPS; i++) {
+            String name = names.get(random.nextInt(names.size()));
+            SimulatedDisk damaged = disk.copy();
+            flipABit(damaged, name, random);
+            check.accept(damaged, name);
+        }
+    }
+
+    private static void assertThatAllIsThere(TestBroker broker) {
         List<Exhibits> both = List.of(new Exhibits(broker, CHECKPOINTED), new Exhibits(broker, REPLAYED));
         both.forEach(Exhibits::checkAtOnce);
         broker.advance(Duration.ofDays(1));

@@ -1,6 +1,7 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.Version;
+import dev.waypost.engine.alarm.AlarmKind;
 import dev.waypost.engine.budget.ClientBudgets;
 import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.budget.WorkMemory;
@@ -14,9 +15,9 @@ import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.ToLongFunction;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** The series under Waypost's own names. */
 final class WaypostSeries {
@@ -76,21 +77,14 @@ final class WaypostSeries {
                 "1 while publishers are blocked",
                 scrape.disk().hasAlarm() ? 1 : 0);
         out.gauge(
-                "waypost_alarms", "How many alarms are raised", scrape.alarms().size());
-        out.gauge(
-                "waypost_alarm",
-                "1 for each alarm that is raised",
-                scrape.alarms().stream()
-                        .map(alarm -> Labelled.of(
-                                alarm,
-                                "kind",
-                                alarm.kind().label(),
-                                "vhost",
-                                Objects.toString(alarm.host(), ""),
-                                "queue",
-                                Objects.toString(alarm.queue(), "")))
+                "waypost_alarms",
+                "How many alarms of this kind are raised",
+                Stream.of(AlarmKind.values())
+                        .map(kind -> Labelled.of(kind, "kind", kind.label()))
                         .toList(),
-                alarm -> 1);
+                kind -> scrape.alarms().stream()
+                        .filter(alarm -> alarm.kind() == kind)
+                        .count());
         out.gauge(
                 "waypost_heap_used_bytes",
                 "The JVM's heap in use, garbage included",

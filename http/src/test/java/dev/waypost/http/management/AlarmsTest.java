@@ -38,11 +38,9 @@ class AlarmsTest {
         JsonNode alarm = await().until(() -> api.get("/api/alarms").json(), all -> !all.isEmpty())
                 .get(0);
         assertThat(alarm.get("queue").asText()).isEqualTo("orders");
-        assertThat(api.get("/api/health/checks/alarms").reason(503))
-                .isEqualTo(alarm.get("text").asText());
+        assertThat(api.get("/api/health/checks/alarms").reason(503)).contains("A dead letter of queue 'orders'");
         api.get("/api/health/checks/local-alarms").ok();
-        assertThat(api.get("/metrics").text())
-                .contains("waypost_alarm{kind=\"unroutable_dead_letter\",queue=\"orders\",vhost=\"/\"} 1");
+        assertThat(api.get("/metrics").text()).contains("waypost_alarms{kind=\"unroutable_dead_letter\"} 1");
 
         broker.user("stranger", "management");
         api.delete("/api/permissions/%2F/stranger");
