@@ -1,7 +1,10 @@
 package dev.waypost.bus;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bus.internal.amqp.AmqpTransport;
+import dev.waypost.bus.internal.sql.JdbcTransactions;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Headers;
@@ -17,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Puts the parts together, and starts and stops them in order. */
@@ -58,10 +62,11 @@ final class AssembledBus implements Bus {
         var interceptors = List.copyOf(settings.interceptors);
         var events = new Events(convention);
         interceptors.forEach(interceptor -> events.listen(interceptor::observe));
-        transport = connecting(brokerGroups, settings.connectionSettings, settings.name);
+        transport =
+                connecting(brokerGroups, settings.connectionSettings, requireNonNullElse(settings.name, "waypost-bus"));
         settings.zoning.check(brokerGroups());
         var storage =
-                settings.dataSource == null ? null : Storage.open(settings, settings.dataSource, transport, events);
+                settings.dataSource == null ? null : openStorage(settings, settings.dataSource, transport, events);
         var publisher = new Publisher(
                 convention, packer, interceptors, transport, events, storage, settings.mayPublishDirectly);
 
@@ -83,6 +88,12 @@ final class AssembledBus implements Bus {
         monitor = new BusMonitor(parts, transport, origin, groups.values());
         required = settings.required.stream().map(Feature::title).toList();
         shutdownTimeout = settings.shutdownTimeout;
+    }
+
+    private static Storage openStorage(BusBuilder settings, DataSource pool, BrokerGroups transport, Events events) {
+        var transactions = settings.transactions != null ? settings.transactions : new JdbcTransactions(pool);
+        return Databases.open(
+                settings, pool, (own, all) -> Storage.open(settings, own, all, transactions, transport, events));
     }
 
     static BrokerGroups connecting(
@@ -158,7 +169,9 @@ final class AssembledBus implements Bus {
         if (state == State.STARTED) {
             check(transport.status(), group.needs());
             group.start(transport);
-            storage().ifPresent(storage -> storage.outbox().retryAll());
+            storage()
+                    .ifPresent(main ->
+                            main.databases().opened().forEach(it -> it.outbox().retryAll()));
         }
         groups.put(subscription.group, group);
         housekeeping.wake();
@@ -217,10 +230,7 @@ final class AssembledBus implements Bus {
 
         groups.values().forEach(group -> group.start(transport));
         housekeeping.start();
-        storage().ifPresent(storage -> {
-            storage.start();
-            storage.outbox().retryAll();
-        });
+        storage().ifPresent(main -> main.databases().start());
         return this;
     }
 
@@ -240,10 +250,13 @@ final class AssembledBus implements Bus {
 
     @Override
     public KeyedTopics keyedTopics() {
+        var storage = storage().orElseThrow(Storage::missing);
+        if (storage.databases().opened().size() > 1) {
+            throw new IllegalStateException(
+                    "Each tenant's database has its own keyed topics: use the topics command on each");
+        }
         return new KeyedTopics(
-                storage().orElseThrow(Storage::missing).database(),
-                parts.convention(),
-                name -> Zoning.checkListed(name, brokerGroups()));
+                storage.database(), parts.convention(), name -> Zoning.checkListed(name, brokerGroups()));
     }
 
     @Override
@@ -266,7 +279,7 @@ final class AssembledBus implements Bus {
         synchronized (initiatorLock) {
             Optional.ofNullable(initiator).ifPresent(RecordingInitiator::close);
         }
-        storage().ifPresent(storage -> storage.stop(Deadline.in(TO_SEND_THE_REST)));
+        storage().ifPresent(main -> main.databases().stop(Deadline.in(TO_SEND_THE_REST)));
         transport.close();
     }
 

@@ -36,6 +36,7 @@ final class Attempt<T> {
     private @Nullable Throwable failure;
     private Progress progress = Progress.NOT_BEGUN;
     private boolean committed;
+    private volatile @Nullable Storage markedIn;
 
     private enum Progress {
         NOT_BEGUN,
@@ -167,7 +168,7 @@ final class Attempt<T> {
         runTransaction(storage, delivery);
         var taken = marker;
         if (progress == Progress.DUPLICATE && taken != null) {
-            var alternative = alternativeTo(storage, taken);
+            var alternative = alternativeTo(requireNonNull(markedIn), taken);
             if (alternative.isPresent()) {
                 marker = alternative.get();
                 runTransaction(storage, delivery);
@@ -212,6 +213,7 @@ final class Attempt<T> {
     }
 
     private void transact(Storage storage, Transaction transaction, Received<T> delivery) throws Exception {
+        markedIn = storage.databases().ofHandler(transaction.connection());
         var mark = marker;
         if (mark != null && !storage.inbox().mark(transaction.connection(), mark, retention)) {
             progress = Progress.DUPLICATE;
@@ -256,7 +258,7 @@ final class Attempt<T> {
     }
 
     private void markNow() {
-        var storage = requireNonNull(parts.storage());
+        var storage = requireNonNull(markedIn);
         try {
             var inbox = storage.inbox();
             var wanted = requireNonNull(marker);

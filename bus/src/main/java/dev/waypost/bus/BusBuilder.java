@@ -9,9 +9,12 @@ import dev.waypost.bus.json.Serializer;
 import dev.waypost.bus.zone.BrokerGroup;
 import dev.waypost.bus.zone.GroupFile;
 import java.net.URI;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executors;
@@ -35,7 +38,15 @@ public final class BusBuilder {
 
     boolean singleBroker;
     Consumer<ConnectionFactory> connectionSettings = factory -> {};
-    String name = "waypost-bus";
+
+    @Nullable
+    String name;
+
+    @Nullable
+    String schema;
+
+    @Nullable
+    Supplier<Map<String, DataSource>> tenants;
 
     @Nullable
     DataSource dataSource;
@@ -127,7 +138,7 @@ public final class BusBuilder {
         return this;
     }
 
-    /** What the broker calls this application's connections. */
+    /** The application's name: for its connections, and to know its outbox rows when its broker's address changes. */
     public BusBuilder name(String name) {
         this.name = Checks.name("name", name);
         return this;
@@ -136,6 +147,21 @@ public final class BusBuilder {
     /** The application's database, preferably pooled. Without one there is no outbox and no inbox. */
     public BusBuilder dataSource(DataSource dataSource) {
         this.dataSource = dataSource;
+        return this;
+    }
+
+    /**
+     * The pools, by name, among which the {@link #dataSource} routes. Each gets tables and a relay. The first is the
+     * main one. The bus asks every second, so tenants can come and go.
+     */
+    public BusBuilder tenants(Supplier<Map<String, DataSource>> pools) {
+        this.tenants = pools;
+        return this;
+    }
+
+    /** Puts the tables into a schema of their own, which on MySQL is a database. */
+    public BusBuilder schema(String schema) {
+        this.schema = schema;
         return this;
     }
 
@@ -275,13 +301,18 @@ public final class BusBuilder {
         return this;
     }
 
+    Dialect dialectFor(Connection connection) throws SQLException {
+        return dialect != null ? dialect : Dialect.of(connection.getMetaData().getDatabaseProductName());
+    }
+
     /** Creates or checks the tables. It does not connect to the broker. */
     public Bus build() {
         if (brokerGroups == null) {
             throw new IllegalArgumentException("The bus has no broker: call broker(uri)");
         }
-        if (transactions != null && dataSource == null) {
-            throw new IllegalArgumentException("The bus has transactions but no database: call dataSource(pool)");
+        if ((transactions != null || tenants != null) && dataSource == null) {
+            throw new IllegalArgumentException(
+                    "The bus has transactions or tenants but no database: call dataSource(pool)");
         }
         return new AssembledBus(this, brokerGroups);
     }

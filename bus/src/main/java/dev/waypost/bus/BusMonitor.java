@@ -2,6 +2,7 @@ package dev.waypost.bus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waypost.bus.Monitor.SubscriptionState;
 import dev.waypost.bus.internal.ledger.MessageLists;
 import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Envelope;
@@ -12,7 +13,9 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -105,22 +108,35 @@ final class BusMonitor implements Monitor {
 
     @Override
     public Backlog backlog() {
-        return withStorage("Cannot read the bus's tables", new Backlog(0, 0, Duration.ZERO, 0, 0), storage -> {
-            var it = new MessageLists(storage.database()).counts();
-            return new Backlog(it.waiting(), it.stuck(), it.oldest(), it.failed(), it.heldKeys());
-        });
+        var all = inEach("Cannot read the bus's tables", storage -> new MessageLists(storage.database()).counts());
+        return new Backlog(
+                all.stream().mapToLong(MessageLists.Counts::waiting).sum(),
+                all.stream().mapToLong(MessageLists.Counts::stuck).sum(),
+                all.stream()
+                        .map(MessageLists.Counts::oldest)
+                        .max(Duration::compareTo)
+                        .orElse(Duration.ZERO),
+                all.stream().mapToLong(MessageLists.Counts::failed).sum(),
+                all.stream().mapToLong(MessageLists.Counts::heldKeys).sum());
     }
 
     @Override
     public List<Entry> search(Search search, int limit) {
         Checks.range("limit", limit, 1, MAX_MESSAGES);
-        return withStorage(
-                "Cannot read the bus's tables",
-                List.of(),
-                storage -> new MessageLists(storage.database())
-                        .list(search.list, search.criteria(parts.convention()), limit).stream()
-                                .map(listed -> entry(search.list, listed))
-                                .toList());
+        var criteria = search.criteria(parts.convention());
+        var oldestFirst = Comparator.comparing(Entry::time);
+        var order = search.list == MessageLists.Kind.WAITING ? oldestFirst : oldestFirst.reversed();
+        // Cut back after each database, so that memory does not grow with the number of tenants.
+        var found = new ArrayList<Entry>();
+        inEach("Cannot read the bus's tables", storage -> {
+            new MessageLists(storage.database())
+                    .list(search.list, criteria, limit)
+                    .forEach(it -> found.add(entry(search.list, it)));
+            found.sort(order);
+            found.subList(Math.min(limit, found.size()), found.size()).clear();
+            return found;
+        });
+        return List.copyOf(found);
     }
 
     private Entry entry(MessageLists.Kind list, MessageLists.Listed it) {
@@ -143,7 +159,7 @@ final class BusMonitor implements Monitor {
     @Override
     public int retryAll(Collection<String> refs) {
         Checks.range("number of messages", refs.size(), 0, MAX_MESSAGES);
-        return withStorage("Cannot retry", 0, storage -> {
+        return sumOverDatabases("Cannot retry", storage -> {
             int count = 0;
             for (long id : ids(MessageLists.Kind.WAITING, refs)) {
                 count += storage.outbox().retry(id) ? 1 : 0;
@@ -155,7 +171,7 @@ final class BusMonitor implements Monitor {
     @Override
     public int discardAll(Collection<String> refs) {
         Checks.range("number of messages", refs.size(), 0, MAX_MESSAGES);
-        return withStorage("Cannot discard", 0, storage -> {
+        return sumOverDatabases("Cannot discard", storage -> {
             int count = 0;
             for (long id : ids(MessageLists.Kind.WAITING, refs)) {
                 count += storage.outbox().discard(id) ? 1 : 0;
@@ -191,6 +207,21 @@ final class BusMonitor implements Monitor {
 
     private interface Query<T> {
         T ask(Storage storage) throws SQLException, IOException;
+    }
+
+    /** The ids in refs are random, so a ref finds its message in whichever database has it. */
+    private int sumOverDatabases(String failure, Query<Integer> query) {
+        return inEach(failure, query).stream().mapToInt(Integer::intValue).sum();
+    }
+
+    private <T> List<T> inEach(String failure, Query<T> query) {
+        return withStorage(failure, List.of(), main -> {
+            var answers = new ArrayList<T>();
+            for (var storage : main.databases().all()) {
+                answers.add(query.ask(storage));
+            }
+            return answers;
+        });
     }
 
     private <T> T withStorage(String failure, T without, Query<T> query) {

@@ -2,7 +2,6 @@ package dev.waypost.bus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.waypost.bus.internal.sql.Database;
 import dev.waypost.bus.internal.tcc.BranchId;
 import dev.waypost.bus.internal.tcc.Branches;
 import dev.waypost.bus.internal.tcc.SpareConnection;
@@ -12,6 +11,8 @@ import dev.waypost.bus.internal.transport.Headers;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Stores a branch's cancel outside the caller's transaction, makes the call, and publishes the confirm inside. */
@@ -20,21 +21,23 @@ final class RecordingInitiator implements Initiator {
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
     private final Publisher publisher;
-    private final Storage storage;
-    private final Branches branches;
-    private final SpareConnection spare;
-    private final Database outside;
+    private final Storage main;
+    private final Map<Storage, SpareConnection> spares = new HashMap<>();
 
-    RecordingInitiator(Publisher publisher, Storage storage) {
+    RecordingInitiator(Publisher publisher, Storage main) {
         this.publisher = publisher;
-        this.storage = storage;
-        this.branches = new Branches(storage.database(), storage.inbox());
-        try {
-            this.spare = new SpareConnection(storage.pool());
-        } catch (SQLException e) {
-            throw new BusException("The initiator cannot set a connection aside", e);
-        }
-        this.outside = storage.database().on(spare);
+        this.main = main;
+        main.databases().opened().forEach(this::spareOf);
+    }
+
+    private synchronized SpareConnection spareOf(Storage storage) {
+        return spares.computeIfAbsent(storage, absent -> {
+            try {
+                return new SpareConnection(storage.pool());
+            } catch (SQLException e) {
+                throw new BusException("The initiator cannot set a connection aside", e);
+            }
+        });
     }
 
     @Override
@@ -44,14 +47,16 @@ final class RecordingInitiator implements Initiator {
             throw new IllegalArgumentException("A branch's time-out must be 1 s to 1 day, not " + timeout);
         }
         var id = BranchId.create(participant, timeout);
-        var transaction = storage.transactions().current();
+        var transaction = main.transactions().current();
         if (transaction == null) {
             throw new IllegalStateException("A branch needs a transaction, whose commit confirms it");
         }
+        var storage = main.databases().at(transaction.connection());
+        var branches = new Branches(storage.database(), storage.inbox());
         var branch = new OpenBranch(id, Deadline.in(timeout), transaction, branches, storage);
         var confirm = pack(id.confirmTopic(), id);
         branch.enlist();
-        record(id, timeout);
+        record(storage, branches, id, timeout);
         R result;
         try {
             result = call.call(id.toString());
@@ -63,10 +68,12 @@ final class RecordingInitiator implements Initiator {
         return result;
     }
 
-    private void record(BranchId id, Duration timeout) {
+    private void record(Storage storage, Branches branches, BranchId id, Duration timeout) {
         var cancel = pack(id.cancelTopic(), id);
         try {
-            outside.withConnection(connection -> branches.record(connection, id, cancel, timeout));
+            storage.database()
+                    .on(spareOf(storage))
+                    .withConnection(connection -> branches.record(connection, id, cancel, timeout));
         } catch (SQLException e) {
             throw new BusException("Cannot record a branch for " + id.participant(), e);
         }
@@ -82,7 +89,7 @@ final class RecordingInitiator implements Initiator {
         return packed.get(0).without(Headers.FAIL_OVER);
     }
 
-    void close() {
-        spare.close();
+    synchronized void close() {
+        spares.values().forEach(SpareConnection::close);
     }
 }

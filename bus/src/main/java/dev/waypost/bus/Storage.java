@@ -5,17 +5,16 @@ import dev.waypost.bus.internal.ledger.Cleaner;
 import dev.waypost.bus.internal.ledger.FailedTable;
 import dev.waypost.bus.internal.ledger.History;
 import dev.waypost.bus.internal.ledger.Inbox;
+import dev.waypost.bus.internal.outbox.Application;
 import dev.waypost.bus.internal.outbox.Outbox;
 import dev.waypost.bus.internal.outbox.Row;
 import dev.waypost.bus.internal.sql.Connections;
 import dev.waypost.bus.internal.sql.Database;
 import dev.waypost.bus.internal.sql.GuardedConnection;
-import dev.waypost.bus.internal.sql.JdbcTransactions;
 import dev.waypost.bus.internal.sql.Migration;
 import dev.waypost.bus.internal.tcc.Canceller;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.zone.BrokerGroups;
-import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.bus.jdbc.Transaction;
 import dev.waypost.bus.jdbc.Transactions;
@@ -25,8 +24,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that a bus has only if it has a database. */
+/** What a bus has for each of its databases. Publishing finds the one that the transaction is on. */
 record Storage(
+        Databases databases,
+        Application application,
         DataSource pool,
         Database database,
         Transactions transactions,
@@ -41,41 +42,49 @@ record Storage(
         void run(Transaction transaction) throws E;
     }
 
-    static Storage open(BusBuilder settings, DataSource pool, BrokerGroups transport, Events events) {
-        try {
-            var connections = Connections.from(pool);
-            var dialect = connections.use(connection -> (settings.dialect != null
-                            ? settings.dialect
-                            : Dialect.of(connection.getMetaData().getDatabaseProductName()))
-                    .fittedTo(connection));
-            var schema = new Schema(dialect, settings.tablePrefix);
-            var database = new Database(connections, dialect, settings.tablePrefix);
-            Migration.run(database, schema, settings.createSchema);
-            var level = settings.historyLevel();
-            var failed = new FailedTable(database, level, settings.historyRetention);
-            failed.migrate();
-            var outbox = new Outbox(
-                    database,
-                    level,
-                    transport,
-                    settings.lease,
-                    settings.pollInterval,
-                    settings.unroutedTimeout,
-                    events);
-            return new Storage(
-                    pool,
-                    database,
-                    settings.transactions != null ? settings.transactions : new JdbcTransactions(pool),
-                    outbox,
-                    new Inbox(database),
-                    new History(database, level),
-                    failed,
-                    new BindingTable(database),
-                    new Cleaner(database, settings.historyRetention),
-                    new Canceller(database, outbox, settings.pollInterval));
-        } catch (SQLException e) {
-            throw new BusException("The bus's tables are not ready", e);
-        }
+    static Storage open(
+            BusBuilder settings,
+            DataSource pool,
+            Databases all,
+            Transactions transactions,
+            BrokerGroups transport,
+            Events events)
+            throws SQLException {
+        var connections = Connections.from(pool);
+        var dialect =
+                connections.use(connection -> settings.dialectFor(connection).fittedTo(connection));
+        String prefix = settings.schema == null ? settings.tablePrefix : settings.schema + "." + settings.tablePrefix;
+        var schema = new Schema(dialect, prefix);
+        var database = new Database(connections, dialect, prefix);
+        Migration.run(database, schema, settings.createSchema);
+        var level = settings.historyLevel();
+        var failed = new FailedTable(database, level, settings.historyRetention);
+        failed.migrate();
+        // An application may switch a connection's schema for each tenant. Its rows still go where the relay reads.
+        var pinned = settings.schema == null ? database.qualified() : database;
+        var application = Application.register(pinned, settings.name, transport.nodes());
+        var outbox = new Outbox(
+                pinned,
+                application,
+                level,
+                transport,
+                settings.lease,
+                settings.pollInterval,
+                settings.unroutedTimeout,
+                events);
+        return new Storage(
+                all,
+                application,
+                pool,
+                database,
+                transactions,
+                outbox,
+                new Inbox(database),
+                new History(database, level),
+                failed,
+                new BindingTable(database),
+                new Cleaner(database, settings.historyRetention),
+                new Canceller(database, outbox, settings.pollInterval));
     }
 
     static IllegalStateException missing() {
@@ -83,8 +92,10 @@ record Storage(
     }
 
     PendingRows pending(Transaction transaction) {
-        return (PendingRows) transaction.participant(
-                outbox, () -> new PendingRows(outbox, new Witness(inbox, database.dialect()), transaction));
+        return (PendingRows) transaction.participant(databases, () -> {
+            var target = databases.at(transaction.connection());
+            return new PendingRows(target.outbox, new Witness(target.inbox, target.database.dialect()), transaction);
+        });
     }
 
     /** Sends it when this thread's transaction commits, or else in a transaction of its own. */
@@ -109,7 +120,7 @@ record Storage(
         if (current != null && !pending(current).isEmpty()) {
             pending(current).add(row);
         } else {
-            outbox.writeForRelay(connection, row);
+            databases.at(connection).outbox.writeForRelay(connection, row);
         }
     }
 
@@ -163,6 +174,7 @@ record Storage(
 
     void start() {
         outbox.start();
+        outbox.retryAll();
         history.start();
         cleaner.start();
         canceller.start();

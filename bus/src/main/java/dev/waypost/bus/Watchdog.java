@@ -1,6 +1,7 @@
 package dev.waypost.bus;
 
 import dev.waypost.bus.internal.ledger.HistoryLevel;
+import dev.waypost.bus.internal.outbox.Application;
 import dev.waypost.bus.internal.outbox.OutboxTable;
 import dev.waypost.bus.internal.outbox.Relay;
 import dev.waypost.bus.internal.sql.Database;
@@ -72,6 +73,7 @@ public final class Watchdog implements AutoCloseable {
             relays.add(new Relay(
                     "relay for " + watched,
                     database,
+                    Application.watchdog(database, transport.nodes()),
                     new OutboxTable(database, HistoryLevel.NONE),
                     transport,
                     BusBuilder.LEASE,

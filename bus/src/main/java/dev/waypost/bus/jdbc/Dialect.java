@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The SQL that differs between databases. The rest is common, and needs {@code limit} and {@code for update skip
@@ -35,6 +36,16 @@ public interface Dialect {
      */
     default boolean goesOnAfterRollback() {
         return true;
+    }
+
+    /** Whether nothing can be written through this connection, as on a replica. */
+    default boolean isReadOnly(Connection connection) throws SQLException {
+        return connection.isReadOnly();
+    }
+
+    /** The schema in which the connection finds this table, quoted for SQL. */
+    default Optional<String> schemaOf(Connection connection, String table) throws SQLException {
+        return Optional.ofNullable(connection.getSchema()).map(name -> '"' + name.replace("\"", "\"\"") + '"');
     }
 
     /** The column type for up to 1 GiB of bytes. */

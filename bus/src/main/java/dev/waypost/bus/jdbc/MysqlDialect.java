@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 final class MysqlDialect implements Dialect {
     /** Goes before a statement that locks a row which may be newer than the transaction's snapshot. */
@@ -23,6 +24,24 @@ final class MysqlDialect implements Dialect {
         try (var statement = connection.createStatement();
                 var found = statement.executeQuery("show variables like 'innodb_snapshot_isolation'")) {
             return found.next() ? new MysqlDialect("set statement innodb_snapshot_isolation = off for ") : this;
+        }
+    }
+
+    @Override
+    public boolean isReadOnly(Connection connection) throws SQLException {
+        try (var statement = connection.createStatement();
+                var row =
+                        statement.executeQuery("show variables where variable_name = 'read_only' and value <> 'OFF'")) {
+            return connection.isReadOnly() || row.next();
+        }
+    }
+
+    @Override
+    public Optional<String> schemaOf(Connection connection, String table) throws SQLException {
+        try (var statement = connection.createStatement();
+                var row = statement.executeQuery("select database()")) {
+            return Optional.ofNullable(row.next() ? row.getString(1) : null)
+                    .map(name -> '`' + name.replace("`", "``") + '`');
         }
     }
 

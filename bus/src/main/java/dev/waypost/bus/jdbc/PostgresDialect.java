@@ -1,8 +1,31 @@
 package dev.waypost.bus.jdbc;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 
 final class PostgresDialect implements Dialect {
+    @Override
+    public boolean isReadOnly(Connection connection) throws SQLException {
+        try (var statement = connection.createStatement();
+                var row = statement.executeQuery("select current_setting('transaction_read_only') = 'on'")) {
+            return connection.isReadOnly() || (row.next() && row.getBoolean(1));
+        }
+    }
+
+    /** It may be any on the search path. */
+    @Override
+    public Optional<String> schemaOf(Connection connection, String table) throws SQLException {
+        try (var statement = connection.prepareStatement(
+                "select relnamespace::regnamespace::text from pg_class where oid = to_regclass(?)")) {
+            statement.setString(1, table);
+            try (var row = statement.executeQuery()) {
+                return row.next() ? Optional.of(row.getString(1)) : Optional.empty();
+            }
+        }
+    }
+
     @Override
     public String bytesType() {
         return "bytea";

@@ -3,6 +3,7 @@ package dev.waypost.bus.jdbc;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,10 +18,12 @@ public final class Schema {
     private final Dialect dialect;
     private final String prefix;
 
+    /** A prefix such as {@code bus.waypost_} puts the tables into that schema. */
     public Schema(Dialect dialect, String tablePrefix) {
-        if (!tablePrefix.matches("[A-Za-z][A-Za-z0-9_]{0,39}")) {
+        if (!tablePrefix.matches("([A-Za-z][A-Za-z0-9_]{0,62}\\.)?[A-Za-z][A-Za-z0-9_]{0,39}")) {
             throw new IllegalArgumentException(
-                    "The table prefix '" + tablePrefix + "' must be a letter and up to 39 letters, digits or _");
+                    "The table prefix '" + tablePrefix
+                            + "' must be a letter and up to 39 letters, digits or _, after a schema's name and a dot if it has one");
         }
         this.dialect = dialect;
         this.prefix = tablePrefix;
@@ -45,6 +48,12 @@ public final class Schema {
                     .formatted(prefix, version));
         }
         return statements;
+    }
+
+    /** Not part of the script: it needs a right that the owner of an existing schema may lack. */
+    public Optional<String> createSchemaStatement() {
+        int dot = prefix.indexOf('.');
+        return dot < 0 ? Optional.empty() : Optional.of("create schema if not exists " + prefix.substring(0, dot));
     }
 
     private List<String> version1() {
@@ -146,7 +155,8 @@ public final class Schema {
 
     private List<String> table(String name, String columns, Map<String, String> indexes) {
         var named = new TreeMap<String, String>();
-        indexes.forEach((suffix, indexed) -> named.put(prefix + name + "_" + suffix, indexed));
+        indexes.forEach((suffix, indexed) ->
+                named.put(prefix.substring(prefix.indexOf('.') + 1) + name + "_" + suffix, indexed));
         return dialect.createTable(prefix + name, columns.indent(2).stripTrailing(), named);
     }
 }

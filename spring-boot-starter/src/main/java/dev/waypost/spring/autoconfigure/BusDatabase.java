@@ -9,6 +9,7 @@ import dev.waypost.spring.internal.transaction.SpringTransactions;
 import dev.waypost.spring.internal.transaction.TransactionTracker;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
-import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Which of the application's databases the bus uses, if any. It never guesses between several. */
@@ -79,10 +79,10 @@ final class BusDatabase {
                     path);
             return;
         }
-        if (chosen.pool() instanceof AbstractRoutingDataSource) {
-            LOG.warn("The bus's DataSource routes, but its relay reads only the default target."
-                    + " A message that is published in another target's transaction may never be sent");
+        if (!targets().isEmpty()) {
+            builder.tenants(this::targets);
         }
+        given(settings.schema()).ifPresent(builder::schema);
         builder.dataSource(chosen.pool())
                 .transactions(chosen.transactions())
                 .tablePrefix(settings.tablePrefix().strip())
@@ -101,13 +101,24 @@ final class BusDatabase {
     }
 
     List<DataSource> pools() {
-        return chosen == null ? List.of() : List.of(chosen.pool());
+        if (chosen == null) {
+            return List.of();
+        }
+        var targets = targets();
+        return targets.isEmpty()
+                ? List.of(chosen.pool())
+                : targets.values().stream().distinct().toList();
+    }
+
+    /** Those of a routing {@code DataSource}, the default first; otherwise none. */
+    private Map<String, DataSource> targets() {
+        return chosen == null ? Map.of() : RoutingTargets.of(chosen.pool());
     }
 
     /** A manager that does not fit is better found at the start than by every message. */
     void tryTransaction() {
         try {
-            if (chosen != null) {
+            if (chosen != null && !RoutingTargets.lacksDefault(chosen.pool())) {
                 chosen.transactions().inNew(transaction -> {});
             }
         } catch (Exception e) {

@@ -89,6 +89,7 @@ record BusProperties(
      * @param enabled Whether to use the application's database. False asks for publishing straight to the broker, which no rollback undoes, and for no inbox.
      * @param dataSource Name of the DataSource bean. By default the only or primary one.
      * @param transactionManager Name of the transaction manager bean for handlers. By default the only or primary one.
+     * @param schema Schema of the bus's tables. By default the connection's.
      * @param tablePrefix Start of the names of the bus's tables.
      * @param createSchema Whether to create the tables. If not, their version is checked.
      * @param lease How long an outbox row belongs to the instance that took it, so also how long a crash delays it.
@@ -102,6 +103,7 @@ record BusProperties(
             @DefaultValue("true") boolean enabled,
             @Nullable String dataSource,
             @Nullable String transactionManager,
+            @Nullable String schema,
             @DefaultValue("waypost_") String tablePrefix,
             @DefaultValue("true") boolean createSchema,
             @DefaultValue("15s") Duration lease,

@@ -27,6 +27,7 @@ final class Claims {
     private static final String MAY_GO = "(o.cancels = 1 or not exists (" + OutboxTable.ROW_BEFORE + "))";
 
     private final Database database;
+    private final Application application;
     private final Lease lease;
     private long fromMillis;
     private List<Long> nextInLine = List.of();
@@ -34,7 +35,8 @@ final class Claims {
 
     private record Candidate(long id, long sizeBytes, boolean mayLead, long dueAtMillis) {}
 
-    Claims(Database database, Lease lease) {
+    Claims(Database database, Application application, Lease lease) {
+        this.application = application;
         this.database = database;
         this.lease = lease;
     }
@@ -105,7 +107,7 @@ final class Claims {
         return database.query(
                 """
                 select %1$s.id, octet_length(%1$s.payload) + octet_length(%1$s.attributes), %1$s.key_hash, \
-                %1$s.attempts, %1$s.due_at from %2$s where %1$s.due_at <= :now and %3$s limit %4$s""".formatted(alias, tables, condition, Lease.BATCH_ROWS),
+                %1$s.attempts, %1$s.due_at from %2$s where %1$s.due_at <= :now and %5$s and %3$s limit %4$s""".formatted(alias, tables, condition, Lease.BATCH_ROWS, application.maySend(alias)),
                 row -> new Candidate(
                         row.getLong(1),
                         row.getLong(2),

@@ -29,17 +29,19 @@ public final class Outbox {
 
     public Outbox(
             Database database,
+            Application application,
             HistoryLevel history,
             BrokerGroups transport,
             Duration lease,
             Duration pollInterval,
             Duration unroutedWait,
             SendListener listener) {
-        this.writer = new RowWriter(database);
+        this.writer = new RowWriter(database, application);
         this.table = new OutboxTable(database, history);
         this.transport = transport;
         this.lease = Lease.forNewOwner(lease);
-        this.relay = new Relay("relay", database, table, transport, lease, pollInterval, unroutedWait, listener);
+        this.relay = new Relay(
+                "relay", database, application, table, transport, lease, pollInterval, unroutedWait, listener);
         this.fastPath = new FastPath(
                 new Courier(table, new Placements(database, transport), transport, this.lease, listener), relay::nudge);
     }

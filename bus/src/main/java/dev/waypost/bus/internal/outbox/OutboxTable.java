@@ -123,10 +123,6 @@ public final class OutboxTable {
         });
     }
 
-    Claims claims(Lease lease) {
-        return new Claims(database, lease);
-    }
-
     /** Ends the wait of the rows that were tried on this topic. */
     public void wakeTopic(String topic) throws SQLException {
         wake("attempts > 0 and topic = ?", topic);

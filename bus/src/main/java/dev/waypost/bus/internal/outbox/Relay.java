@@ -32,6 +32,7 @@ public final class Relay {
     public Relay(
             String name,
             Database database,
+            Application application,
             OutboxTable table,
             BrokerGroups transport,
             Duration lease,
@@ -41,12 +42,13 @@ public final class Relay {
         this.table = table;
         this.transport = transport;
         this.lease = Lease.forNewOwner(lease);
-        this.claims = table.claims(this.lease);
+        this.claims = new Claims(database, application, this.lease);
         this.courier = new Courier(table, new Placements(database, transport), transport, this.lease, listener);
         this.pollInterval = pollInterval;
         this.loop = new Loop(name, this::step);
         this.unrouted = new Loop(
-                name + "-unrouted", new UnroutedRows(database, table, transport, unroutedWait, pollInterval)::step);
+                name + "-unrouted",
+                new UnroutedRows(database, application, table, transport, unroutedWait, pollInterval)::step);
         transport.onChange(this::retryAll);
     }
 

@@ -15,16 +15,18 @@ import org.jspecify.annotations.Nullable;
 final class RowWriter {
     private static final String INSERT = """
             insert into #outbox (id, message_id, topic, attributes, payload, cancels, attempts, lease_owner, \
-            created_at, due_at, key_hash, key_sequence) values (?, ?, ?, ?, ?, ?, 0, ?, :now, :now + ?, %s)""";
+            created_at, due_at, application, key_hash, key_sequence) \
+            values (?, ?, ?, ?, ?, ?, 0, ?, :now, :now + ?, %s, %s)""";
 
     private final String plainInsert;
     private final String keyedInsert;
     private final List<String> statementsBefore;
     private final int keysBefore;
 
-    RowWriter(Database database) {
-        plainInsert = database.sql(INSERT.formatted("null, null"));
-        String insert = database.sql(INSERT.formatted("?, (select last_sequence from #keys where key_hash = ?)"));
+    RowWriter(Database database, Application application) {
+        plainInsert = database.sql(INSERT.formatted(application.id(), "null, null"));
+        String insert = database.sql(
+                INSERT.formatted(application.id(), "?, (select last_sequence from #keys where key_hash = ?)"));
         var advance = database.dialect().advanceKey(database.sql("#keys"));
         boolean joined = database.dialect().joinsStatements();
         keyedInsert = joined ? String.join("; ", advance) + "; " + insert : insert;

@@ -39,6 +39,7 @@ final class UnroutedRows {
     private static final Duration TO_BIND_THE_REST = Duration.ofMillis(400);
 
     private final Database database;
+    private final Application application;
     private final OutboxTable table;
     private final Transport transport;
     private final Duration wait;
@@ -57,8 +58,15 @@ final class UnroutedRows {
         }
     }
 
-    UnroutedRows(Database database, OutboxTable table, Transport transport, Duration wait, Duration pollInterval) {
+    UnroutedRows(
+            Database database,
+            Application application,
+            OutboxTable table,
+            Transport transport,
+            Duration wait,
+            Duration pollInterval) {
         this.database = database;
+        this.application = application;
         this.table = table;
         this.transport = transport;
         this.wait = wait;
@@ -108,7 +116,9 @@ final class UnroutedRows {
 
     private List<Long> ids(String condition, int limit, Object... parameters) throws SQLException {
         return database.query(
-                "select id from #outbox o where " + condition + " limit " + limit, row -> row.getLong(1), parameters);
+                "select id from #outbox o where " + application.maySend("o") + " and " + condition + " limit " + limit,
+                row -> row.getLong(1),
+                parameters);
     }
 
     private List<Waiting> read(Connection connection, List<Long> ids, String rest) throws SQLException {
@@ -141,7 +151,8 @@ final class UnroutedRows {
     /** Asks about the routes of rows that stand in lines, and returns those without a subscriber. */
     private List<Long> probe() throws SQLException {
         var ids = database.query(
-                "select min(id) from #outbox where route_hash is not null and key_hash is not null group by route_hash"
+                "select min(id) from #outbox o where " + application.maySend("o")
+                        + " and route_hash is not null and key_hash is not null group by route_hash"
                         + " order by max(unrouted_at) desc limit " + Lease.BATCH_ROWS,
                 row -> row.getLong(1));
         if (ids.isEmpty()) {

@@ -44,6 +44,14 @@ public final class Database {
         return new Database(others, dialect, prefix);
     }
 
+    /** The same tables, under names that hold whichever schema a connection is switched to. */
+    public Database qualified() throws SQLException {
+        var schema = withConnection(connection -> dialect.schemaOf(connection, prefix + "schema"));
+        return schema.isEmpty() || prefix.contains(".")
+                ? this
+                : new Database(connections, dialect, schema.get() + "." + prefix);
+    }
+
     public Dialect dialect() {
         return dialect;
     }

@@ -2,6 +2,7 @@ package dev.waypost.bus.internal.sql;
 
 import dev.waypost.bus.jdbc.Schema;
 import java.sql.SQLException;
+import org.slf4j.LoggerFactory;
 
 /** Brings the tables to this release's version, or checks that they are. */
 public final class Migration {
@@ -10,6 +11,8 @@ public final class Migration {
 
     /** While a change waits for a table's lock, the running instances' statements wait behind it. */
     private static final int LOCK_WAIT_SECONDS = 2;
+
+    private static final String NO_SUCH_SCHEMA_IN_H2 = "90079";
 
     private Migration() {}
 
@@ -26,6 +29,9 @@ public final class Migration {
                         + "), or let the bus create its tables"));
             }
             try {
+                if (tries == 2) {
+                    schema.createSchemaStatement().ifPresent(statement -> tryToExecute(database, statement));
+                }
                 for (String statement : schema.statements(version)) {
                     execute(database, statement);
                 }
@@ -36,6 +42,15 @@ public final class Migration {
                     throw e;
                 }
             }
+        }
+    }
+
+    /** Only once the tables have failed, since a user who owns the schema may have no right to create one. */
+    private static void tryToExecute(Database database, String sql) {
+        try {
+            execute(database, sql);
+        } catch (SQLException e) {
+            LoggerFactory.getLogger(Migration.class).warn("Cannot {}: {}", sql, e.getMessage());
         }
     }
 
@@ -64,7 +79,7 @@ public final class Migration {
                     .get(0);
         } catch (SQLException e) {
             // Class 42 holds every database's "no such table".
-            if (String.valueOf(e.getSQLState()).startsWith("42")) {
+            if (String.valueOf(e.getSQLState()).startsWith("42") || NO_SUCH_SCHEMA_IN_H2.equals(e.getSQLState())) {
                 return 0;
             }
             throw e;

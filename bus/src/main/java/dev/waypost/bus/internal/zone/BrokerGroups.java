@@ -13,6 +13,7 @@ import dev.waypost.bus.internal.transport.Outcome;
 import dev.waypost.bus.internal.transport.QueuePlan;
 import dev.waypost.bus.internal.transport.Transport;
 import dev.waypost.bus.zone.BrokerGroup;
+import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,6 +43,10 @@ public final class BrokerGroups implements Transport {
 
     public List<Member> members() {
         return membership.members();
+    }
+
+    public List<URI> nodes() {
+        return members().stream().flatMap(it -> it.group().nodes().stream()).toList();
     }
 
     /** It is run when messages that had to wait may be able to go. */

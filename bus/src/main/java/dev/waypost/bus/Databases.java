@@ -1,0 +1,269 @@
+package dev.waypost.bus;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.thread.Loop;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The databases that a bus serves: one, or one for each tenant. A transaction's connection tells which it is on, so no
+ * row is written where no relay reads.
+ */
+final class Databases {
+    private static final Logger LOG = LoggerFactory.getLogger(Databases.class);
+    private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
+    private static final Duration BEFORE_ANOTHER_TRY = Duration.ofSeconds(5);
+    private static final Duration TO_STOP = Duration.ofSeconds(10);
+    private static final int MAX_ADDRESSES = 10_000;
+
+    private final BusBuilder settings;
+    private final Opener opener;
+    private final Map<DataSource, Tenant> tenants = new ConcurrentHashMap<>();
+    private final Map<String, Storage> byAddress = new ConcurrentHashMap<>();
+    private final List<Storage> open = new CopyOnWriteArrayList<>();
+    private final Loop following = new Loop("tenants", this::follow);
+    private @Nullable String catalog;
+    private boolean started;
+
+    interface Opener {
+        Storage open(DataSource pool, Databases all) throws SQLException;
+    }
+
+    private Databases(BusBuilder settings, Opener opener) {
+        this.settings = settings;
+        this.opener = opener;
+    }
+
+    /** Returns the main storage, which also has what belongs to no tenant, such as the list of dead letters. */
+    static Storage open(BusBuilder settings, DataSource pool, Opener opener) {
+        var databases = new Databases(settings, opener);
+        try {
+            if (settings.tenants == null) {
+                databases.openOnly(pool);
+            } else {
+                databases.openTenants();
+            }
+        } catch (SQLException e) {
+            throw new BusException("The bus's tables are not ready", e);
+        }
+        return databases.main();
+    }
+
+    private void openOnly(DataSource pool) throws SQLException {
+        open.add(opener.open(pool, this));
+        try (var connection = pool.getConnection()) {
+            byAddress.put(address(connection), main());
+            catalog = connection.getCatalog();
+        }
+    }
+
+    /** The main database has to be there. Another one that is down is tried again later. */
+    private void openTenants() throws SQLException {
+        for (var tenant : listed()) {
+            if (open.isEmpty()) {
+                tenant.open();
+            } else {
+                tenant.tryToOpen();
+            }
+        }
+        if (open.isEmpty()) {
+            throw new SQLException("None of the tenants' databases can be written to");
+        }
+    }
+
+    private Storage main() {
+        return open.get(0);
+    }
+
+    List<Storage> opened() {
+        return open;
+    }
+
+    /** Throws if a tenant's tables are not ready, since a count that left them out would look healthy. */
+    List<Storage> all() throws SQLException {
+        for (var tenant : tenants.values()) {
+            var failure = tenant.failure;
+            if (failure != null) {
+                throw new SQLException("Those of " + tenant.name + " are not ready: " + failure.getMessage(), failure);
+            }
+        }
+        return open;
+    }
+
+    /** Where a handler's marker is. With one database that needs no look at the connection. */
+    Storage ofHandler(Connection connection) {
+        return settings.tenants == null ? main() : at(connection);
+    }
+
+    Storage at(Connection connection) {
+        try {
+            String address = address(connection);
+            var known = byAddress.get(address);
+            return known != null ? known : find(address, connection);
+        } catch (SQLException e) {
+            throw new BusException("The transaction is on a database whose outbox the bus cannot read", e);
+        }
+    }
+
+    /** A tenant may be new, and a driver may name another host after a failover. */
+    private Storage find(String address, Connection connection) throws SQLException {
+        if (settings.tenants == null) {
+            if (Objects.equals(catalog, connection.getCatalog())
+                    && main().application().isKnownAt(connection)) {
+                if (byAddress.size() < MAX_ADDRESSES) {
+                    byAddress.put(address, main());
+                }
+                return main();
+            }
+        } else {
+            var likeliestFirst = listed().stream()
+                    .sorted(Comparator.comparing(Tenant::wasTried))
+                    .toList();
+            for (var tenant : likeliestFirst) {
+                tenant.tryToOpen();
+                var found = byAddress.get(address);
+                if (found != null) {
+                    return found;
+                }
+            }
+        }
+        throw new SQLException("It is on " + connection.getCatalog() + ", which is not among the bus's databases."
+                + " List each tenant's with BusBuilder.tenants");
+    }
+
+    /** Asking for the schema can cost a round trip, so only tenants are told apart by it. */
+    private String address(Connection connection) throws SQLException {
+        String url = String.valueOf(connection.getMetaData().getURL());
+        if (settings.tenants == null) {
+            return url;
+        }
+        return settings.schema == null ? url + " " + connection.getCatalog() + " " + connection.getSchema() : url;
+    }
+
+    private List<Tenant> listed() {
+        return requireNonNull(settings.tenants).get().entrySet().stream()
+                .map(it -> tenants.computeIfAbsent(it.getValue(), pool -> new Tenant(it.getKey(), pool)))
+                .distinct()
+                .toList();
+    }
+
+    private Duration follow() {
+        var known = List.copyOf(tenants.values());
+        var listed = listed();
+        for (var tenant : known) {
+            if (!listed.contains(tenant)) {
+                tenants.remove(tenant.pool);
+                tenant.close();
+            }
+        }
+        for (var tenant : listed) {
+            if (!tenant.isServed() && tenant.nextTry.hasPassed()) {
+                tenant.tryToOpen();
+            }
+        }
+        return BETWEEN_LOOKS;
+    }
+
+    synchronized void start() {
+        started = true;
+        open.forEach(Storage::start);
+        if (settings.tenants != null) {
+            following.start();
+        }
+    }
+
+    /** Of two pools that lead to one database, the first serves it. */
+    private synchronized Storage adopt(String address, Storage storage) {
+        var first = byAddress.putIfAbsent(address, storage);
+        if (first != null) {
+            return first;
+        }
+        open.add(storage);
+        if (started) {
+            storage.start();
+        }
+        return storage;
+    }
+
+    void stop(Deadline deadline) {
+        following.stop(Deadline.in(BETWEEN_LOOKS));
+        synchronized (this) {
+            started = false;
+        }
+        open.forEach(storage -> storage.stop(deadline));
+    }
+
+    /** One of the listed pools. A read-only one is a replica, and has no outbox of its own. */
+    private final class Tenant {
+        final String name;
+        final DataSource pool;
+        volatile @Nullable Storage storage;
+        volatile @Nullable Exception failure;
+        volatile Deadline nextTry = Deadline.in(Duration.ZERO);
+
+        Tenant(String name, DataSource pool) {
+            this.name = name;
+            this.pool = pool;
+        }
+
+        boolean isServed() {
+            return storage != null && open.contains(storage);
+        }
+
+        boolean wasTried() {
+            return isServed() || failure != null;
+        }
+
+        void tryToOpen() {
+            try {
+                open();
+                failure = null;
+            } catch (SQLException | RuntimeException e) {
+                if (failure == null) {
+                    LOG.warn("The bus's tables for {} are not ready, and it keeps trying", name, e);
+                }
+                failure = isServed() ? null : e;
+            }
+        }
+
+        synchronized void open() throws SQLException {
+            nextTry = Deadline.in(BEFORE_ANOTHER_TRY);
+            String address;
+            try (var connection = pool.getConnection()) {
+                if (settings.dialectFor(connection).isReadOnly(connection)) {
+                    return;
+                }
+                address = address(connection);
+            }
+            var serving = isServed() ? storage : byAddress.get(address);
+            if (serving == null) {
+                storage = adopt(address, opener.open(pool, Databases.this));
+            } else {
+                storage = serving;
+                byAddress.put(address, serving);
+            }
+        }
+
+        void close() {
+            var closing = storage;
+            if (closing != null && closing.pool().equals(pool) && open.indexOf(closing) > 0) {
+                byAddress.values().removeIf(closing::equals);
+                open.remove(closing);
+                closing.stop(Deadline.in(TO_STOP));
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package dev.waypost.bus;
+
+import static dev.waypost.bus.Rig.await;
+import static dev.waypost.bus.Rig.collect;
+import static dev.waypost.bus.Rig.next;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.bus.fixture.TestDatabase;
+import dev.waypost.junit.WaypostExtension;
+import java.net.URI;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Every row reaches the broker that it was written for, wherever the tables are and whoever else uses them. */
+class SharedTablesTest {
+    @RegisterExtension
+    final WaypostExtension waypost = WaypostExtension.create();
+
+    @RegisterExtension
+    final Rig rig = new Rig(waypost::amqpUri);
+
+    private static final URI GONE = URI.create("amqp://127.0.0.1:1");
+
+    /** The bus is never started, so the row is left for a relay. */
+    private void leaveRow(BusBuilder builder, String text) {
+        try (var bus = builder.build()) {
+            bus.publish("orders", text);
+        }
+    }
+
+    @Test
+    void aRelayLeavesTheRowsOfAnApplicationWithAnotherBroker() throws Exception {
+        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var received = collect(rig.bus(), "orders", "billing");
+        leaveRow(rig.builder(database).name("crm").broker(GONE), "for another broker");
+        leaveRow(rig.builder(database).broker(GONE), "unnamed, for another broker");
+        leaveRow(rig.builder(database).name("hr"), "for the same broker");
+        leaveRow(rig.builder(database).name("shop").broker(GONE), "from before the broker moved");
+
+        var shop = rig.bus(rig.builder(database).name("shop")).start();
+        rig.bus(database);
+        rig.closeLater(Watchdog.start(List.of(waypost.amqpUri()), List.of(Watchdog.Watched.of(database.url()))));
+
+        assertThat(List.of(next(received), next(received)))
+                .containsExactlyInAnyOrder("for the same broker", "from before the broker moved");
+        await().untilAsserted(() -> assertThat(shop.monitor().waiting(10))
+                .extracting(Monitor.Entry::payload)
+                .containsExactly("\"for another broker\"", "\"unnamed, for another broker\""));
+        assertThat(received).isEmpty();
+    }
+
+    @Test
+    void aWatchdogServesTheOnlyApplicationWhateverItCallsTheBroker() throws Exception {
+        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var received = collect(rig.bus(), "orders", "billing");
+        leaveRow(rig.builder(database).broker(GONE), "left");
+
+        rig.closeLater(Watchdog.start(List.of(waypost.amqpUri()), List.of(Watchdog.Watched.of(database.url()))));
+
+        assertThat(next(received)).isEqualTo("left");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theTablesCanHaveASchemaOfTheirOwn(DatabaseServer server) throws Exception {
+        var database = rig.database(server);
+        String schema = "bus_" + rig.prefix;
+        var bus = rig.bus(rig.builder(database).schema(schema)).start();
+        var received = collect(bus, "orders", "billing");
+
+        bus.publish(Message.of("orders", "a").key("k"));
+
+        assertThat(next(received)).isEqualTo("a");
+        await().until(() ->
+                database.count(schema + ".waypost_inbox") == 1 && database.count(schema + ".waypost_outbox") == 0);
+        assertThatThrownBy(() -> database.count("waypost_outbox")).hasCauseInstanceOf(SQLException.class);
+    }
+
+    @Test
+    void aConnectionThatIsSwitchedToAnotherSchemaStillWritesWhereTheRelayReads() throws Exception {
+        var tenant = rig.database(DatabaseServer.POSTGRESQL);
+        rig.builder(tenant).build().close();
+        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var received = collect(bus, "orders", "billing");
+
+        try (var connection = tenant.dataSource().getConnection()) {
+            connection.setAutoCommit(false);
+            bus.publish(connection, Message.of("orders", "a").key("k"));
+            connection.commit();
+        }
+
+        assertThat(next(received)).isEqualTo("a");
+    }
+
+    @Test
+    void aDatabaseThatNoRelayReadsTakesNoMessage() throws Exception {
+        var main = rig.database(DatabaseServer.POSTGRESQL);
+        main.execute("create database other_" + rig.prefix);
+        var other = rig.closeLater(new TestDatabase(
+                main.url().replace("/postgres?", "/other_" + rig.prefix + "?").replaceFirst("&currentSchema.*", "")));
+        rig.builder(other).build().close();
+        var bus = rig.bus(main);
+
+        try (var connection = other.dataSource().getConnection()) {
+            connection.setAutoCommit(false);
+            assertThatThrownBy(() -> bus.publish(connection, Message.of("orders", "a")))
+                    .hasMessageContaining("not among the bus's databases");
+        }
+    }
+}
