@@ -44,20 +44,25 @@ final class ConfirmChannel {
         channel.abort();
     }
 
+    @SuppressWarnings("try") // The write batch is only there to be closed.
     void write(Batch next, BrokerStatus broker) throws IOException {
         batch = next;
-        for (int index = 0; index < next.publications.size(); index++) {
-            var it = next.publications.get(index);
-            var lack = it.need().flatMap(broker::lack);
-            if (lack.isPresent()) {
-                next.refuse(index, lack.get());
-                continue;
-            }
+        for (var it : next.publications) {
             if (!it.isCopy() && declared.add(it.exchange())) {
                 channel.exchangeDeclare(it.exchange(), BuiltinExchangeType.TOPIC, true);
             }
-            next.expect(channel.getNextPublishSeqNo(), index);
-            channel.basicPublish(it.exchange(), it.routingKey(), it.mandatory(), it.properties(), it.body());
+        }
+        try (var unused = new WriteBatch()) {
+            for (int index = 0; index < next.publications.size(); index++) {
+                var it = next.publications.get(index);
+                var lack = it.need().flatMap(broker::lack);
+                if (lack.isPresent()) {
+                    next.refuse(index, lack.get());
+                } else {
+                    next.expect(channel.getNextPublishSeqNo(), index);
+                    channel.basicPublish(it.exchange(), it.routingKey(), it.mandatory(), it.properties(), it.body());
+                }
+            }
         }
     }
 

@@ -76,6 +76,9 @@ final class Link {
         var factories = uris.stream().map(Link::factory).toList();
         for (var factory : factories) {
             settings.accept(factory);
+            if (factory.getSocketFactory() == null && !factory.isSSL()) {
+                factory.setSocketFactory(WriteBatch.SOCKETS);
+            }
             factory.setAutomaticRecoveryEnabled(false);
             factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(opened -> socket = opened));
         }

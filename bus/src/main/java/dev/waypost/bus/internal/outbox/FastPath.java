@@ -18,6 +18,11 @@ final class FastPath {
     /** A message after a lull goes at once. Under load this makes batches, and each costs a query and a sync. */
     private static final Duration BETWEEN_BATCHES = Duration.ofMillis(4);
 
+    /** Above this many rows in each pause, the pause grows with the rate, up to three times its length. */
+    private static final int BUSY_ROWS = 4;
+
+    private static final int LONGEST_PAUSE_FACTOR = 3;
+
     /** Under load, deleting finished rows less often than sending them saves most of the statements. */
     private static final Duration BETWEEN_FLUSHES = Duration.ofMillis(20);
 
@@ -28,6 +33,7 @@ final class FastPath {
     private final AtomicLong queuedBytes = new AtomicLong();
     private volatile boolean running;
     private Deadline nextBatch = Deadline.in(Duration.ZERO);
+    private long lastBatchNanos = System.nanoTime();
     private Deadline nextFlush = Deadline.in(Duration.ZERO);
 
     private record Committed(Row row, Deadline sendBy) {}
@@ -57,7 +63,6 @@ final class FastPath {
     private Duration step() throws SQLException {
         if (!queue.isEmpty()) {
             LockSupport.parkNanos(nextBatch.left().toNanos());
-            nextBatch = Deadline.in(BETWEEN_BATCHES);
             sendBatch();
         }
         if (courier.hasFinishedRows() && nextFlush.hasPassed()) {
@@ -87,10 +92,21 @@ final class FastPath {
             }
         }
         queuedBytes.addAndGet(-bytes);
+        nextBatch = Deadline.in(pauseAfter(rows.size()));
         if (!courier.deliver(rows, sendBy)) {
             courier.flush();
             leftForRelay.run();
         }
+    }
+
+    /** A full batch means that rows are queuing up, which a longer pause would only add to. */
+    private Duration pauseAfter(int rows) {
+        long now = System.nanoTime();
+        long shortest = BETWEEN_BATCHES.toNanos();
+        double rowsInPause = (double) rows * shortest / Math.max(shortest, now - lastBatchNanos);
+        lastBatchNanos = now;
+        double factor = Math.max(1, Math.min(rowsInPause / BUSY_ROWS, LONGEST_PAUSE_FACTOR));
+        return rows == Lease.BATCH_ROWS ? BETWEEN_BATCHES : Duration.ofNanos((long) (factor * shortest));
     }
 
     /** Sends or releases what is queued. Whatever remains is taken by a relay once its lease ends. */
