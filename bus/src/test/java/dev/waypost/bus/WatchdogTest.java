@@ -61,7 +61,7 @@ class WatchdogTest {
         await().until(() -> postgres.count("waypost_outbox") + mariadb.count("waypost_outbox") == 0);
         relay.toHandle().destroy();
         assertThat(new String(relay.getInputStream().readAllBytes(), UTF_8))
-                .contains("Waypost relay is watching", "waypost_outbox")
+                .contains("Waypost relay is watching", "relation \"waypost_")
                 .doesNotContain("user=test");
     }
 
