@@ -21,7 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** A broker in this JVM whose segments and checkpoints are so small that a test soon has many. */
 final class SmallBroker implements AutoCloseable {
     static final Retention ALL_HISTORY = new Retention(Long.MAX_VALUE, Long.MAX_VALUE);
-    static final Retention NO_HISTORY = new Retention(0, 0);
+    static final Retention NO_HISTORY = new Retention(0, Long.MAX_VALUE);
 
     private final Broker broker;
     private final List<Connection> connections = new CopyOnWriteArrayList<>();
