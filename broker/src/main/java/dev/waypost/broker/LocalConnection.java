@@ -12,7 +12,6 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.Exchange;
-import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -260,8 +259,8 @@ public final class LocalConnection implements AutoCloseable {
         }
 
         @Override
-        public boolean hasMemoryFor(Entry message) {
-            return window.hasMemoryFor(message);
+        public boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
+            return window.hasMemoryFor(storedBytes, splitBodyBytes);
         }
 
         @Override

@@ -3,7 +3,6 @@ package dev.waypost.broker;
 import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.budget.Charge;
 import dev.waypost.engine.message.Message;
-import dev.waypost.store.index.Entry;
 
 /** Counts and bounds the bytes of the messages that a {@link LocalConnection} has been given and has not released. */
 final class LocalWindow {
@@ -28,8 +27,8 @@ final class LocalWindow {
         return !full;
     }
 
-    synchronized boolean hasMemoryFor(Entry message) {
-        long weight = (long) message.sizeBytes() + (message.split() ? message.bodyBytes() : 0);
+    synchronized boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
+        long weight = (long) storedBytes + splitBodyBytes;
         return account.mayTake(costOf(heldBytes + weight) - costOf(heldBytes));
     }
 

@@ -11,7 +11,6 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.store.index.Entry;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -93,8 +92,8 @@ final class Outflow implements Peer {
     }
 
     @Override
-    public boolean hasMemoryFor(Entry message) {
-        return account.mayTake(message.sizeBytes() + (message.split() ? bytesInTransit(message.bodyBytes()) : 0));
+    public boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
+        return account.mayTake(storedBytes + (splitBodyBytes > 0 ? bytesInTransit(splitBodyBytes) : 0));
     }
 
     @Override

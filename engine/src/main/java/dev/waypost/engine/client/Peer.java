@@ -2,7 +2,6 @@ package dev.waypost.engine.client;
 
 import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.message.Message;
-import dev.waypost.store.index.Entry;
 import java.util.List;
 
 /** The far end of one connection, as the engine sees it. */
@@ -17,7 +16,7 @@ public interface Peer {
     void reserve(Message message);
 
     /** Whether the memory that all clients share can spare what sending this message takes. After a no, ask again. */
-    default boolean hasMemoryFor(Entry message) {
+    default boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
         return true;
     }
 

@@ -10,6 +10,7 @@ import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.topology.Topology;
+import dev.waypost.store.index.Entry;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +48,7 @@ public final class DeliveryLimits {
     boolean allows(Subscription consumer, Place head) {
         Channel channel = consumer.channel();
         boolean allowed = (consumer.options().autoAck() || mayHold(channel, consumer.unsettledCount(), head))
-                && channel.connection().peer().hasMemoryFor(head.entry());
+                && hasMemoryFor(channel, head.entry());
         if (!allowed) {
             heldBack.add(consumer);
             retryShortly();
@@ -66,8 +67,7 @@ public final class DeliveryLimits {
                     + " is reached");
         }
         // The end of a connection that is being closed waits behind its get.
-        boolean allowed = !channel.connection().account().isOpen()
-                || channel.connection().peer().hasMemoryFor(head.entry());
+        boolean allowed = !channel.connection().account().isOpen() || hasMemoryFor(channel, head.entry());
         if (!allowed) {
             retryShortly();
         }
@@ -112,5 +112,9 @@ public final class DeliveryLimits {
 
     private void retryShortly() {
         retry.bringForward(this, schedule.nowMillis() + RETRY_MILLIS);
+    }
+
+    private static boolean hasMemoryFor(Channel channel, Entry message) {
+        return channel.connection().peer().hasMemoryFor(message.sizeBytes(), message.split() ? message.bodyBytes() : 0);
     }
 }

@@ -2,7 +2,6 @@ package dev.waypost.http.server;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.amqp.connection.Transport;
 import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.budget.Charge;
 import dev.waypost.engine.budget.ClientBudgets;
@@ -124,8 +123,10 @@ final class HttpSocket extends ChannelInboundHandlerAdapter {
         charge.set((long) IDLE_BYTES + requestBytes + replyBytes);
     }
 
-    /** Through the listener's thread, so that the socket has been registered by then. */
+    /** Closes at once. It goes through the listener's thread, so that the socket has been registered by then. */
     private static void abort(SocketChannel socket) {
-        socket.parent().eventLoop().execute(() -> Transport.abort(socket));
+        socket.parent()
+                .eventLoop()
+                .execute(() -> socket.eventLoop().execute(() -> socket.unsafe().close(socket.voidPromise())));
     }
 }
