@@ -73,13 +73,13 @@ final class UnroutedRows {
         this.pollInterval = pollInterval;
     }
 
-    /** Returns how long to rest. Unless it gets somewhere, it takes at most a tenth of the time. */
+    /** Returns how long to rest. Unless it gets somewhere, it takes at most a quarter of the time. */
     Duration step() throws SQLException {
         long start = System.nanoTime();
         boolean more = transport.status().connected() && !ids("attempts > 0", 1).isEmpty() && work();
         return more
                 ? Duration.ZERO
-                : Collections.max(List.of(pollInterval, Duration.ofNanos(9 * (System.nanoTime() - start))));
+                : Collections.max(List.of(pollInterval, Duration.ofNanos(3 * (System.nanoTime() - start))));
     }
 
     private boolean work() throws SQLException {
