@@ -82,13 +82,27 @@ groups:
           summary: "A message has been in {{ $labels.queue }} in {{ $labels.vhost }} for {{ $value | humanizeDuration }}"
           description: The queue's page in the console lists its oldest messages and its stuck keys.
 
+      - alert: WaypostBacklogGrowing
+        expr: >-
+          deriv(rabbitmq_queue_messages[1m]) - deriv(waypost_queue_messages_dead[1m]) > 1
+          and waypost_queue_oldest_message_age_seconds > 5
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.queue }} in {{ $labels.vhost }} grows by {{ $value | humanize }} messages a second"
+          description: Its consumers are gone, stuck or too slow.
+
       - alert: WaypostSlowDelivery
-        expr: histogram_quantile(0.99, rate(waypost_queue_latency_seconds_bucket[5m])) > 30
+        # The share beyond a bucket's bound is exact, where a quantile of a queue's few buckets would be a guess.
+        expr: >-
+          1 - rate(waypost_queue_latency_seconds_bucket{le="15.0"}[5m])
+          / ignoring (le) rate(waypost_queue_latency_seconds_count[5m]) > 0.01
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: "Messages wait {{ $value | humanizeDuration }} in {{ $labels.queue }} in {{ $labels.vhost }}"
+          summary: "{{ $value | humanizePercentage }} of messages wait over 15 s in {{ $labels.queue }} in {{ $labels.vhost }}"
           description: Its consumers do not keep up, or its rate limit is too low.
 
       - alert: WaypostUndecidedMessages
@@ -110,11 +124,16 @@ groups:
           description: The console groups them by error, and redrives or discards them.
 
       - alert: WaypostUnroutableMessages
-        expr: increase(waypost_messages_unroutable_total[5m]) > 0
+        # Celery broadcasts events and control messages whether or not anyone listens.
+        # The second part is for an exchange that is new, and has lost messages before its first scrape.
+        expr: >-
+          increase(waypost_exchange_messages_unroutable_total{exchange!~".*celeryev.*|.*[.]pidbox"}[5m]) > 0
+          or (waypost_exchange_messages_unroutable_total{exchange!~".*celeryev.*|.*[.]pidbox"} > 0
+          unless last_over_time(waypost_exchange_messages_unroutable_total[1h] offset 5m))
         labels:
           severity: warning
         annotations:
-          summary: "Messages on {{ $labels.instance }} reach no queue"
+          summary: 'Messages to exchange {{ or $labels.exchange "amq.default" }} in {{ $labels.vhost }} reach no queue'
           description: Search for the state "unroutable", add the missing binding, and resend them.
 
       - alert: WaypostWebhookFailing

@@ -1,6 +1,7 @@
 package dev.waypost.cli;
 
 import dev.waypost.cli.admin.AlarmsCommand;
+import dev.waypost.cli.admin.AttentionCommand;
 import dev.waypost.cli.admin.DefinitionsCommand;
 import dev.waypost.cli.admin.UsersCommand;
 import dev.waypost.cli.cluster.ClusterCommands;
@@ -37,6 +38,7 @@ final class Commands {
                 "cancel",
                 "release",
                 "confirm",
+                "attention",
                 "alarms",
                 "users",
                 "definitions",
@@ -62,6 +64,7 @@ final class Commands {
             case "cancel" -> new MessageJob.Cancel(terminal);
             case "release" -> new MessageJob.Release(terminal);
             case "confirm" -> new ConfirmCommand(terminal);
+            case "attention" -> new AttentionCommand(terminal);
             case "alarms" -> new AlarmsCommand(terminal);
             case "users" -> new UsersCommand(terminal);
             case "definitions" -> new DefinitionsCommand(terminal);

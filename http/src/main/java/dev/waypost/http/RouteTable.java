@@ -1,5 +1,6 @@
 package dev.waypost.http;
 
+import dev.waypost.http.attention.AttentionRoutes;
 import dev.waypost.http.backup.BackupRoutes;
 import dev.waypost.http.console.ConsoleFiles;
 import dev.waypost.http.definitions.DefinitionRoutes;
@@ -41,6 +42,7 @@ final class RouteTable {
         routes.addAll(Management.routes(desk, sampler::rates, listeners));
         routes.addAll(new DefinitionRoutes(desk, doorman).routes());
         routes.addAll(sampler.routes());
+        routes.addAll(new AttentionRoutes(desk, sampler::rates, couriers).routes());
         routes.addAll(new Looking(desk).routes());
         routes.addAll(new Acting(desk).routes());
         routes.addAll(new PreparedRoutes(desk).routes());

@@ -1,61 +1,48 @@
 package dev.waypost.engine.tally;
 
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The counts of one queue, exchange or virtual host. One that has seen no message takes almost no memory. */
 public final class Tally {
-    /** The upper bounds of the buckets of waits. One more bucket takes the rest. */
-    public static final List<Long> WAIT_BOUNDS_MILLIS = List.of(
-            1L,
-            2L,
-            5L,
-            10L,
-            25L,
-            50L,
-            100L,
-            250L,
-            500L,
-            1_000L,
-            2_500L,
-            5_000L,
-            15_000L,
-            60_000L,
-            300_000L,
-            3_600_000L);
-
     private static final int WAIT_SUM = Count.values().length;
     private static final int FIRST_BUCKET = WAIT_SUM + 1;
-    private static final int CELLS = FIRST_BUCKET + WAIT_BOUNDS_MILLIS.size() + 1;
     private static final long[] NO_CELLS = new long[0];
 
     private final @Nullable Tally whole;
+    private final WaitBuckets buckets;
     private long[] cells = NO_CELLS;
     /** So an idle queue and all its samples have one array between them. */
     private boolean cellsAreShared = true;
 
     Tally(@Nullable Tally whole) {
+        this(whole, whole == null ? WaitBuckets.FINE : WaitBuckets.COARSE);
+    }
+
+    private Tally(@Nullable Tally whole, WaitBuckets buckets) {
         this.whole = whole;
+        this.buckets = buckets;
     }
 
     public void count(Count count) {
         add(cellOf(count), 1);
+        if (whole != null) {
+            whole.count(count);
+        }
     }
 
     /** Notes how long a message was in its queue before its first delivery. */
     public void waited(long millis) {
-        int bucket = 0;
-        while (bucket < WAIT_BOUNDS_MILLIS.size() && millis > WAIT_BOUNDS_MILLIS.get(bucket)) {
-            bucket++;
-        }
-        add(FIRST_BUCKET + bucket, 1);
+        add(FIRST_BUCKET + buckets.bucketOf(millis), 1);
         add(WAIT_SUM, Math.max(0, millis));
+        if (whole != null) {
+            whole.waited(millis);
+        }
     }
 
     /** A copy that no longer changes, for another thread. */
     public Tally copy() {
-        Tally copy = new Tally(null);
+        Tally copy = new Tally(null, buckets);
         copy.cells = cells;
         cellsAreShared = true;
         return copy;
@@ -63,6 +50,15 @@ public final class Tally {
 
     public long of(Count count) {
         return cell(cellOf(count));
+    }
+
+    /** The messages that reached no queue, whether or not their publishers were told. */
+    public long unroutable() {
+        return of(Count.DROPPED) + of(Count.RETURNED);
+    }
+
+    public WaitBuckets buckets() {
+        return buckets;
     }
 
     /** How many waits fell in this bucket, and not in an earlier one. */
@@ -85,12 +81,9 @@ public final class Tally {
 
     private void add(int cell, long amount) {
         if (cellsAreShared) {
-            cells = Arrays.copyOf(cells, CELLS);
+            cells = Arrays.copyOf(cells, FIRST_BUCKET + buckets.count());
             cellsAreShared = false;
         }
         cells[cell] += amount;
-        if (whole != null) {
-            whole.add(cell, amount);
-        }
     }
 }

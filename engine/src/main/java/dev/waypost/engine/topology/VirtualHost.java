@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** The exchanges and bindings of one name space. */
 public final class VirtualHost {
     /** With its standard exchanges, and its entries in tables by host. */
-    public static final int NEW_HOST_BYTES = 12_000;
+    public static final int NEW_HOST_BYTES = 14_000;
 
-    private static final int HOST_BYTES = 3000;
+    private static final int HOST_BYTES = 5000;
 
     private final long id;
     private final String name;

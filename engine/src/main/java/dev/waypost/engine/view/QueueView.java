@@ -40,5 +40,10 @@ public record QueueView(
         return ready + unacked + retrying + blocked;
     }
 
+    /** The messages that are still to be handled, which dead letters are not. */
+    public long backlog() {
+        return Math.max(0, messages() - deadLetters);
+    }
+
     public record DeadQueue(String name, long messages) {}
 }

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Lists the engine's alarms, and dismisses them. */
-final class AlarmRoutes {
+public final class AlarmRoutes {
     private static final Shape<Alarm> SHAPE = new Shape<Alarm>()
             .text("id", alarm -> String.valueOf(alarm.id()))
             .text("kind", alarm -> alarm.kind().label())
@@ -45,7 +45,7 @@ final class AlarmRoutes {
     }
 
     /** Those of the whole broker may name its files, so they are for monitoring users. */
-    static List<Alarm> visible(Office office, Caller caller) {
+    public static List<Alarm> visible(Office office, Caller caller) {
         return office.alarms().all().stream()
                 .filter(alarm -> alarm.host() == null ? caller.is(MONITORING) : caller.maySee(alarm.host()))
                 .toList();

@@ -4,7 +4,7 @@ import static dev.waypost.http.route.Access.ANYONE;
 import static dev.waypost.http.route.Access.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.broker.cluster.Member;
+import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.tls.Tls;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.json.Field;
@@ -18,7 +18,6 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -99,12 +98,8 @@ final class HealthRoutes {
 
     /** Not of the node that was called, since only the leader answers. A node on its own has no quorum to lose. */
     private CompletableFuture<Reply> canSpareANode(Call call) {
-        List<Member.Role> voters = desk.backstage().membership().view().members().stream()
-                .map(Member::role)
-                .filter(role -> role != Member.Role.JOINING)
-                .toList();
-        int reachable = voters.size() - Collections.frequency(voters, Member.Role.UNREACHABLE);
-        return voters.size() == 1 || reachable - 1 > voters.size() / 2
+        ClusterView cluster = desk.backstage().membership().view();
+        return cluster.voters() == 1 || cluster.spareNodes() > 0
                 ? ready(call)
                 : completedFuture(verdict(false, "the cluster would stop if one more node did"));
     }

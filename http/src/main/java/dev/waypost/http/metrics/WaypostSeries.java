@@ -7,6 +7,7 @@ import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.budget.WorkMemory;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.tally.Tally;
+import dev.waypost.engine.tally.WaitBuckets;
 import dev.waypost.engine.view.HostView;
 import dev.waypost.engine.view.QueueView;
 import dev.waypost.http.metrics.Exposition.Labelled;
@@ -16,20 +17,11 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The series under Waypost's own names. */
 final class WaypostSeries {
-    /** Some of the engine's bounds: each is one more series for every queue. */
-    private static final List<Long> LATENCY_BOUNDS_MILLIS =
-            List.of(5L, 25L, 100L, 500L, 2500L, 15_000L, 60_000L, 300_000L, 3_600_000L);
-
-    private static final double[] LATENCY_BOUNDS_SECONDS = DoubleStream.concat(
-                    LATENCY_BOUNDS_MILLIS.stream().mapToDouble(WaypostSeries::seconds),
-                    DoubleStream.of(Double.POSITIVE_INFINITY))
-            .toArray();
-
     private WaypostSeries() {}
 
     static void write(Scrape scrape, Exposition out) throws IOException {
@@ -51,8 +43,16 @@ final class WaypostSeries {
                 "waypost_exchange_messages_unroutable",
                 "Those that reached no queue",
                 scrape.exchanges(),
-                exchange ->
-                        exchange.tally().of(Count.DROPPED) + exchange.tally().of(Count.RETURNED));
+                exchange -> exchange.tally().unroutable());
+        out.histogram(
+                "waypost_latency_seconds",
+                "From entering a queue to the first delivery, in buckets that are 10% apart",
+                scrape.hosts().stream()
+                        .filter(host -> host.tally().of(Count.DELIVERED) > 0)
+                        .map(host -> Labelled.of(host.tally(), "vhost", host.name()))
+                        .toList(),
+                WaypostSeries::buckets,
+                tally -> seconds(tally.waitSumMillis()));
         out.gauge(
                 "waypost_webhook_up",
                 "1 if the webhook is consuming",
@@ -211,14 +211,12 @@ final class WaypostSeries {
     }
 
     private static ClassicHistogramBuckets buckets(Tally tally) {
-        long[] counts = new long[LATENCY_BOUNDS_SECONDS.length];
-        int bucket = 0;
-        for (int fine = 0; fine < Tally.WAIT_BOUNDS_MILLIS.size(); fine++) {
-            counts[bucket] += tally.waitsIn(fine);
-            bucket += LATENCY_BOUNDS_MILLIS.contains(Tally.WAIT_BOUNDS_MILLIS.get(fine)) ? 1 : 0;
-        }
-        counts[bucket] += tally.waitsIn(Tally.WAIT_BOUNDS_MILLIS.size());
-        return ClassicHistogramBuckets.of(LATENCY_BOUNDS_SECONDS, counts);
+        WaitBuckets buckets = tally.buckets();
+        return ClassicHistogramBuckets.of(
+                IntStream.range(0, buckets.count())
+                        .mapToDouble(bucket -> buckets.boundMillis(bucket) / 1000)
+                        .toArray(),
+                IntStream.range(0, buckets.count()).mapToLong(tally::waitsIn).toArray());
     }
 
     private static ToLongFunction<QueueView> counted(Count count) {

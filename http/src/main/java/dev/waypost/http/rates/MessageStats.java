@@ -13,16 +13,16 @@ import java.util.List;
 public final class MessageStats {
     private static final Stat DROPPED = new Stat("drop_unroutable", Count.DROPPED);
     private static final Stat RETURNED = new Stat("return_unroutable", Count.RETURNED);
+    private static final Stat UNROUTABLE = new Stat("unroutable", List.of(Count.DROPPED, Count.RETURNED));
     private static final Stat DELIVERED = new Stat("deliver_get", Count.DELIVERED);
     private static final Stat ACKED = new Stat("ack", Count.ACKED);
     private static final Stat REDELIVERED = new Stat("redeliver", Count.REDELIVERED);
 
     private static final List<Stat> OF_QUEUE =
             List.of(new Stat("publish", Count.ENQUEUED), DELIVERED, ACKED, REDELIVERED);
-    private static final List<Stat> OF_EXCHANGE = List.of(
-            new Stat("publish_in", Count.PUBLISHED), new Stat("unroutable", List.of(Count.DROPPED, Count.RETURNED)));
+    private static final List<Stat> OF_EXCHANGE = List.of(new Stat("publish_in", Count.PUBLISHED), UNROUTABLE);
     private static final List<Stat> OF_HOST =
-            List.of(new Stat("publish", Count.PUBLISHED), DELIVERED, ACKED, REDELIVERED, DROPPED, RETURNED);
+            List.of(new Stat("publish", Count.PUBLISHED), DELIVERED, ACKED, REDELIVERED, DROPPED, RETURNED, UNROUTABLE);
 
     private record Stat(String name, List<Count> counts) {
         Stat(String name, Count count) {

@@ -49,6 +49,8 @@ class MetricsTest {
                 .containsEntry("waypost_queue_messages_failed_total" + ORDERS, 1.0)
                 .containsEntry("waypost_queue_latency_seconds_count" + ORDERS, 4.0)
                 .containsEntry("waypost_queue_latency_seconds_bucket{queue=\"orders\",vhost=\"/\",le=\"300.0\"}", 4.0)
+                .containsEntry("waypost_latency_seconds_count{vhost=\"/\"}", 4.0)
+                .containsKey("waypost_latency_seconds_bucket{vhost=\"/\",le=\"0.022\"}")
                 .containsEntry("rabbitmq_queue_messages" + ORDERS, 7.0)
                 .containsEntry("rabbitmq_queue_messages_ready" + ORDERS, 4.0)
                 .containsEntry("rabbitmq_queue_messages_unacked" + ORDERS, 2.0)
@@ -134,6 +136,7 @@ class MetricsTest {
         channel.queueDeclare("idle", true, false, false, Map.of());
         channel.queueDeclare("orders", true, false, false, Map.of());
         broker.api().post("/api/gateway/%2F/publish?routing_key=orders", "a").ok();
+        channel.basicGet("orders", true);
         broker.api()
                 .put(
                         "/api/webhooks/%2F/hook",
