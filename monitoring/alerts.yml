@@ -64,8 +64,8 @@ groups:
           description: It then gives up history, and blocks publishers until there is room.
 
       - alert: WaypostQueueWithoutConsumers
-        # A queue of dead letters is meant to have none.
-        expr: waypost_queue_messages_ready > waypost_queue_messages_dead and waypost_queue_consumers == 0
+        # A queue of dead letters is meant to have none, and so are the bus's lists of subscribers and its rate permits.
+        expr: waypost_queue_messages_ready > waypost_queue_messages_dead and waypost_queue_consumers{queue!~"waypost[.]bus[.].*|.*[.]rate[.][0-9a-f]+"} == 0
         for: 10m
         labels:
           severity: warning

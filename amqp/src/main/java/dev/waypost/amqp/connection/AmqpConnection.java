@@ -316,7 +316,10 @@ public final class AmqpConnection implements Outflow.Listener {
         if (channels == null || refusal.code().endsConnection()) {
             refuse(refusal, output.origin());
         } else {
-            log.closingChannel(output.channel(), refusal);
+            // A passive declaration is how a client asks whether a queue exists, so "no" is nothing to warn of.
+            if (output.origin() != Method.QUEUE_DECLARE.id() || refusal.code() != ReplyCode.NOT_FOUND) {
+                log.closingChannel(output.channel(), refusal);
+            }
             outflow.frames().close(output.channel(), refusal, output.origin());
             channels.closing(output.channel());
         }
