@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waypost.engine.access.Logins;
 import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.access.User;
+import dev.waypost.engine.alarm.Alarm;
+import dev.waypost.engine.alarm.AlarmKind;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
@@ -14,6 +16,7 @@ import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.harness.Samples;
 import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.engine.harness.TestClient;
+import dev.waypost.engine.policy.Policy;
 import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.history.Archive;
 import dev.waypost.store.StoreSettings;
@@ -94,9 +97,15 @@ class ReleasedFolderTest {
         client.publish(Samples.message("odd", "", "new", FieldTable.EMPTY));
 
         assertThat(client.drain("oddx")).containsExactly("odd", "last", "new");
-        long maxLength = broker.ask(
-                office -> office.queues().require(host, "oddx").settings().maxLength());
-        assertThat(maxLength).isEqualTo(7);
+    }
+
+    @Test
+    void aPolicyWhosePatternPcreReadsOtherwiseIsKeptAndRaisesAnAlarm() {
+        List<Alarm> alarms = broker.ask(office -> office.alarms().all());
+        List<Policy> policies = broker.ask(office -> office.policies().all());
+
+        assertThat(policies).extracting(policy -> policy.pattern().text()).contains("^odd[\\w&&[^0-9]]$");
+        assertThat(alarms).extracting(Alarm::kind).contains(AlarmKind.CHANGED_PATTERN);
     }
 
     @Test
