@@ -40,6 +40,7 @@ final class Courier {
     private final Set<Long> finished = new HashSet<>();
 
     private final List<Long> sent = new ArrayList<>();
+    private boolean sentInALine;
     private final StuckTopics stuck = new StuckTopics();
 
     Courier(OutboxTable table, Placements placements, Transport transport, Lease lease, SendListener listener) {
@@ -53,6 +54,7 @@ final class Courier {
     /** Returns whether all of the rows are finished. */
     boolean deliver(List<Row> rows, Deadline sendBy) throws SQLException {
         var lined = rows.stream().filter(row -> row.keyHash() != null).toList();
+        sentInALine |= !lined.isEmpty();
         var delayed = rows.stream().filter(Row::isDelayed).toList();
         Map<Long, Optional<Long>> predecessors = lined.isEmpty() ? Map.of() : table.predecessors(lined, lease);
         Set<Long> cancelled = delayed.isEmpty() ? Set.of() : table.cancelled(delayed);
@@ -157,12 +159,18 @@ final class Courier {
         return !finished.isEmpty();
     }
 
+    /** Whether another sender's rows may be waiting for the next {@link #flush}. */
+    boolean mayHoldUpOthers() {
+        return sentInALine;
+    }
+
     /** Deletes what is finished, in one transaction. Until then, other senders take those rows for unfinished. */
     void flush() throws SQLException {
         if (!finished.isEmpty()) {
             table.finish(finished, sent);
             finished.clear();
             sent.clear();
+            sentInALine = false;
         }
         for (String topic : stuck.takeRecovered()) {
             table.wakeTopic(topic);

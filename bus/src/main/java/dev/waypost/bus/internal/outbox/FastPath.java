@@ -26,6 +26,9 @@ final class FastPath {
     /** Under load, deleting finished rows less often than sending them saves most of the statements. */
     private static final Duration BETWEEN_FLUSHES = Duration.ofMillis(20);
 
+    /** Nothing waits for a row without a key to be deleted. */
+    private static final Duration BETWEEN_UNKEYED_FLUSHES = Duration.ofMillis(100);
+
     private final Courier courier;
     private final Runnable leftForRelay;
     private final Loop loop = new Loop("outbox", this::step);
@@ -34,7 +37,8 @@ final class FastPath {
     private volatile boolean running;
     private Deadline nextBatch = Deadline.in(Duration.ZERO);
     private long lastBatchNanos = System.nanoTime();
-    private Deadline nextFlush = Deadline.in(Duration.ZERO);
+    private Deadline nextKeyedFlush = Deadline.in(Duration.ZERO);
+    private Deadline nextUnkeyedFlush = Deadline.in(Duration.ZERO);
 
     private record Committed(Row row, Deadline sendBy) {}
 
@@ -65,14 +69,19 @@ final class FastPath {
             LockSupport.parkNanos(nextBatch.left().toNanos());
             sendBatch();
         }
-        if (courier.hasFinishedRows() && nextFlush.hasPassed()) {
+        if (courier.hasFinishedRows() && nextFlush().hasPassed()) {
             courier.flush();
-            nextFlush = Deadline.in(BETWEEN_FLUSHES);
+            nextKeyedFlush = Deadline.in(BETWEEN_FLUSHES);
+            nextUnkeyedFlush = Deadline.in(BETWEEN_UNKEYED_FLUSHES);
         }
         if (!queue.isEmpty()) {
             return Duration.ZERO;
         }
-        return courier.hasFinishedRows() ? nextFlush.left().plusMillis(1) : Duration.ofMinutes(1);
+        return courier.hasFinishedRows() ? nextFlush().left().plusMillis(1) : Duration.ofMinutes(1);
+    }
+
+    private Deadline nextFlush() {
+        return courier.mayHoldUpOthers() ? nextKeyedFlush : nextUnkeyedFlush;
     }
 
     private void sendBatch() throws SQLException {

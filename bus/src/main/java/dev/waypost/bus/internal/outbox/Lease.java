@@ -20,10 +20,10 @@ record Lease(long owner, Duration length) {
 
     /** Called before the statement that takes the lease, so that it errs on the short side. */
     Deadline sendBy() {
-        return Deadline.in(length.dividedBy(2));
+        return Deadline.in(Duration.ofNanos(length.toNanos() / 2));
     }
 
     Deadline answerBy() {
-        return Deadline.in(length.multipliedBy(2).dividedBy(5));
+        return Deadline.in(Duration.ofNanos(length.toNanos() / 5 * 2));
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class OutboxTable {
 
     private final Database database;
     private final HistoryLevel history;
+    private final AtomicBoolean attemptFailed = new AtomicBoolean();
 
     /** How a row is given back. An error makes it an attempt. */
     record Release(Duration pause, @Nullable String error) {
@@ -121,6 +123,14 @@ public final class OutboxTable {
             }
             return releases;
         });
+        if (releases.keySet().stream().anyMatch(release -> release.error() != null)) {
+            attemptFailed.set(true);
+        }
+    }
+
+    /** Whether this instance has recorded a failed attempt since the last call. */
+    boolean takeFailedAttempt() {
+        return attemptFailed.getAndSet(false);
     }
 
     /** Ends the wait of the rows that were tried on this topic. */

@@ -32,6 +32,7 @@ final class UnroutedRows {
     private static final Logger LOG = LoggerFactory.getLogger(UnroutedRows.class);
     private static final String NO_SUBSCRIBER = Outcome.UNROUTED.reason();
     private static final String IS_FREE_HEAD = "o.lease_owner is null and not exists (" + OutboxTable.ROW_BEFORE + ")";
+    private static final Duration BETWEEN_IDLE_LOOKS = Duration.ofSeconds(10);
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration ANSWERS_FRESH_FOR = Duration.ofMillis(200);
 
@@ -47,6 +48,8 @@ final class UnroutedRows {
 
     /** The routes that have a subscriber, with the time from which their rows may overtake. */
     private final Map<Long, Deadline> routed = new HashMap<>();
+
+    private Deadline nextLook = Deadline.in(Duration.ZERO);
 
     private record Waiting(long id, Envelope envelope) {
         long route() {
@@ -76,10 +79,25 @@ final class UnroutedRows {
     /** Returns how long to rest. Unless it gets somewhere, it takes at most a quarter of the time. */
     Duration step() throws SQLException {
         long start = System.nanoTime();
-        boolean more = transport.status().connected() && !ids("attempts > 0", 1).isEmpty() && work();
+        boolean more = transport.status().connected() && hasTriedRows() && work();
         return more
                 ? Duration.ZERO
                 : Collections.max(List.of(pollInterval, Duration.ofNanos(3 * (System.nanoTime() - start))));
+    }
+
+    /** Looking scans the table, deleted rows and all, so without a reason of its own it looks only now and then. */
+    private boolean hasTriedRows() throws SQLException {
+        if (table.takeFailedAttempt()) {
+            nextLook = Deadline.in(Duration.ZERO);
+        }
+        if (!nextLook.hasPassed()) {
+            return false;
+        }
+        boolean found = !ids("attempts > 0", 1).isEmpty();
+        if (!found) {
+            nextLook = Deadline.in(BETWEEN_IDLE_LOOKS);
+        }
+        return found;
     }
 
     private boolean work() throws SQLException {

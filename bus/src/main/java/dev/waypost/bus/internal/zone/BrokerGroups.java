@@ -84,7 +84,11 @@ public final class BrokerGroups implements Transport {
     /** Connected if any group is, and Waypost only if all that are known are. */
     @Override
     public BrokerStatus status() {
-        var statuses = members().stream().map(Member::status).toList();
+        var members = members();
+        if (members.size() == 1) {
+            return members.get(0).status();
+        }
+        var statuses = members.stream().map(Member::status).toList();
         var best = best(statuses);
         return statuses.stream()
                 .filter(it -> it.product() != null && !it.waypost())
