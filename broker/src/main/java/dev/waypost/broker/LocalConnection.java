@@ -198,7 +198,7 @@ public final class LocalConnection implements AutoCloseable {
     private Event withWholeBody(Event event) {
         if (event instanceof Event.Delivered it) {
             return new Event.Delivered(
-                    it.consumerTag(), it.deliveryTag(), it.redelivered(), whole(it.message()), it.ref());
+                    it.consumerTag(), it.deliveryTag(), it.redelivered(), whole(it.message()), it.ref(), it.failures());
         }
         return event instanceof Event.Got it
                 ? new Event.Got(it.deliveryTag(), it.redelivered(), it.queuedCount(), whole(it.message()))

@@ -136,6 +136,9 @@ class OperatingTest {
                 .asText();
 
         assertThat(shell.run("queues dead failing.dead").rows().get(1).strip()).startsWith("3 failing ");
+        assertThat(shell.run("queues letters failing --limit 2").rows()).hasSize(3);
+        assertThat(shell.run("queues letters failing --limit 2 --page 2").rows())
+                .hasSize(2);
         assertThat(shell.run("redrive failing --died-in elsewhere").rows()).containsExactly("Redrove 0 dead letters.");
         assertThat(shell.run("discard failing.dead --dry-run").rows()).containsExactly("Would discard 3 dead letters.");
         assertThat(shell.run("discard failing.dead").failure(2)).contains("give --all");

@@ -35,13 +35,23 @@ class QuantitiesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"250, PT0.25S", "5MS, PT0.005S", "10 S, PT10S", "3m, PT3M", "3Min, PT3M", "72h, P3D", "0.5d, PT12H"})
+    @CsvSource({
+        "250, PT0.25S",
+        "5MS, PT0.005S",
+        "10 S, PT10S",
+        "3m, PT3M",
+        "3Min, PT3M",
+        "72h, P3D",
+        "0.5d, PT12H",
+        "1h30m, PT90M",
+        "2 days 1 second, P2DT1S"
+    })
     void readsTimes(String text, Duration time) {
         assertThat(Quantities.time(text)).isEqualTo(time);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"3M", "1h30m", "1.5", "-1s", "10MB"})
+    @ValueSource(strings = {"3M", "1h30", "30m1h", "1.5", "-1s", "10MB"})
     void refusesWhatIsNotPlainlyATime(String text) {
         assertThatIllegalArgumentException().isThrownBy(() -> Quantities.time(text));
     }

@@ -84,13 +84,14 @@ public final class Archive implements Desk {
 
     Story story(String id) {
         List<Story> found =
-                search(new Filter(null, id, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null));
+                search(new Filter(null, id, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null));
         assertThat(found).as("the stories of %s", id).hasSize(1);
         return found.get(0);
     }
 
     List<String> ids(String queue, State state) {
-        return search(new Filter(null, null, null, null, null, queue, state, Long.MIN_VALUE, Long.MAX_VALUE, null))
+        return search(new Filter(
+                        null, null, null, null, null, queue, state, Long.MIN_VALUE, Long.MAX_VALUE, null, null))
                 .stream()
                 .map(story -> story.message().properties().text(Property.MESSAGE_ID))
                 .toList();

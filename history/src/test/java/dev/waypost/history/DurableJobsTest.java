@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DurableJobsTest {
     private static final Filter IN_Q =
-            new Filter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null);
+            new Filter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
     private static final Clear.Choice ALL = new Clear.Choice(null, null, null, null, Long.MAX_VALUE);
 
     private final Archive archive = new Archive(8192);

@@ -78,10 +78,11 @@ class OldMessagesTest {
                         Filter.ALL),
                 "busy"));
 
-        assertThat(archive.search(
-                        new Filter(null, "waiting", null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null)))
+        assertThat(archive.search(new Filter(
+                        null, "waiting", null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null, null)))
                 .hasSize(1);
-        Filter later = new Filter(null, "later", null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null);
+        Filter later =
+                new Filter(null, "later", null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
         assertThat(archive.run(new EndDelay(new Selection(null, later), true)).done())
                 .isEqualTo(1);
     }

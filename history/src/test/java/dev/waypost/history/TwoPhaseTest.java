@@ -44,7 +44,7 @@ class TwoPhaseTest {
         assertThat(archive.story("rescued").states()).containsExactly(State.QUEUED);
         assertThat(archive.story("rescued").queues()).isEqualTo(Map.of("q", State.QUEUED));
         assertThat(archive.search(new Filter(
-                        "of dropped", null, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null)))
+                        "of dropped", null, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null)))
                 .map(Story::state)
                 .containsExactly(State.ROLLED_BACK);
     }
@@ -100,7 +100,8 @@ class TwoPhaseTest {
         Stream.of("waiting", "committed", "dropped").forEach(id -> prepare(id, 1_000_000));
         decide("commit", "committed");
         decide("rollback", "dropped");
-        Filter ofQueue = new Filter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null);
+        Filter ofQueue =
+                new Filter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
 
         JobCounts job = archive.run(new Resend(new Selection(null, ofQueue), "again"));
 

@@ -33,7 +33,11 @@ public abstract class DeadLetterJob extends JobCommand {
             description = "Only those with this reason, as 'waypost queues dead' shows it.")
     private @Nullable String reason;
 
-    @Option(names = "--error", paramLabel = "TEXT", order = 3, description = "Only those with this error.")
+    @Option(
+            names = "--error",
+            paramLabel = "TEXT",
+            order = 3,
+            description = "Only those with this error, or in this group of 'waypost queues dead'.")
     private @Nullable String error;
 
     @Option(names = "--all", order = 4, description = "Every dead letter. Discard needs it, or else a choice.")

@@ -29,6 +29,13 @@ final class Filter {
     @Option(names = "--correlation", paramLabel = "ID", order = 12, description = "The correlation_id.")
     private @Nullable String correlation;
 
+    @Option(
+            names = "--transaction",
+            paramLabel = "ID",
+            order = 12,
+            description = "The two-phase transaction it was prepared in.")
+    private @Nullable String transaction;
+
     @Option(names = "--exchange", paramLabel = "NAME", order = 13, description = "The exchange it was published to.")
     private @Nullable String exchange;
 
@@ -72,6 +79,7 @@ final class Filter {
         add.accept("id", id);
         add.accept("key", key);
         add.accept("correlation", correlation);
+        add.accept("transaction", transaction);
         add.accept("exchange", exchange);
         add.accept("queue", queue);
         add.accept("state", state == null ? null : state.toLowerCase(Locale.ROOT));

@@ -68,13 +68,14 @@ public final class SearchCommand extends HostCommand {
     }
 
     private void show(Search found, String ifEmpty) {
-        Table table = new Table("GROUP", "REF", "PUBLISHED", "STATE", "QUEUES", "ID", "KEY", "BODY", "ERROR");
+        Table table = new Table("GROUP", "REF", "PUBLISHED", "STATE", "DUE", "QUEUES", "ID", "KEY", "BODY", "ERROR");
         found.items()
                 .forEach(item -> table.row(
                         field(item, "group"),
                         field(item, "ref"),
                         field(item, "published_at"),
                         field(item, "state"),
+                        field(item, "state").equals("delayed") ? field(item, "due_at") : "",
                         Words.clipped(String.join(",", item.path("queues").findValuesAsText("name")), CELL_WIDTH),
                         field(item, "message_id"),
                         field(item, "order_key"),

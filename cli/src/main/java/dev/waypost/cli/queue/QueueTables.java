@@ -51,12 +51,36 @@ final class QueueTables {
     }
 
     static Table consumers(JsonNode consumers) {
-        Table table = new Table("CONSUMER", "USER", "CONNECTION", "PREFETCH");
+        Table table = new Table("CONSUMER", "USER", "CONNECTION", "PREFETCH", "UNACKED");
         consumers.forEach(consumer -> table.row(
                 field(consumer, "consumer_tag"),
                 field(consumer.path("channel_details"), "user"),
                 field(consumer.path("channel_details"), "connection_name"),
-                consumer.path("prefetch_count").asLong()));
+                consumer.path("prefetch_count").asLong(),
+                consumer.path("messages_unacknowledged").asLong()));
+        return table;
+    }
+
+    static Table holders(JsonNode holders) {
+        Table table = new Table("ALSO HELD BY", "USER", "CONNECTION", "CLIENT", "UNACKED");
+        holders.forEach(holder -> table.row(
+                field(holder, "kind").replace('_', ' '),
+                field(holder.path("channel_details"), "user"),
+                field(holder.path("channel_details"), "connection_name"),
+                field(holder.path("channel_details"), "user_provided_name"),
+                holder.path("messages_unacknowledged").asLong()));
+        return table;
+    }
+
+    static Table letters(JsonNode letters) {
+        Table table = new Table("REF", "DIED", "DIED IN", "ID", "KEY", "ERROR");
+        letters.forEach(letter -> table.row(
+                field(letter, "letter"),
+                field(letter, "died_at"),
+                field(letter, "died_in"),
+                field(letter, "message_id"),
+                field(letter, "order_key"),
+                field(letter, "error").lines().findFirst().orElse("")));
         return table;
     }
 

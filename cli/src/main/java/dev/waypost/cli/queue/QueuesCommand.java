@@ -58,7 +58,7 @@ public final class QueuesCommand extends HostCommand {
         answer(queues, QueueTables.overview(queues), none);
     }
 
-    @Command(description = "Shows a queue with its consumers and stuck keys.")
+    @Command(description = "Shows a queue with its consumers, who else holds its messages, and its stuck keys.")
     void show(@Parameters(paramLabel = "QUEUE") String name) {
         ObjectNode queue = (ObjectNode) api().get(queue(name));
         if (queue.path("blocked_keys").asLong() > 0) {
@@ -69,6 +69,7 @@ public final class QueuesCommand extends HostCommand {
         answer(queue, () -> {
             terminal.print(QueueTables.details(queue));
             section(QueueTables.consumers(queue.path("consumer_details")));
+            section(QueueTables.holders(queue.path("holder_details")));
             section(QueueTables.stuckKeys(queue.path("stuck_keys")));
         });
     }
@@ -100,13 +101,33 @@ public final class QueuesCommand extends HostCommand {
         }
     }
 
+    @Command(description = "Lists the dead letters that a queue holds, a page at a time.")
+    void letters(
+            @Parameters(paramLabel = "QUEUE") String name,
+            @Option(names = "--error", paramLabel = "TEXT", description = "Only this group of 'waypost queues dead'.")
+                    @Nullable
+                    String error,
+            @Option(names = "--page", paramLabel = "N", defaultValue = "1", description = "Which page. Default: 1")
+                    int number,
+            @Mixin Limit limit) {
+        JsonNode page = api().get(Route.of("queues/{}/{}/dead/letters", vhost, name)
+                .with("error", error)
+                .with("page", number)
+                .with("page_size", limit.rows));
+        answer(page, QueueTables.letters(page.path("items")), "The queue holds no such dead letters.");
+        if (number < page.path("page_count").asLong()) {
+            terminal.note("This is page %d of %s; --page %d shows the next."
+                    .formatted(number, field(page, "page_count"), number + 1));
+        }
+    }
+
     @Command(description = "Creates a durable queue, unless it exists with the same arguments.")
     void create(
             @Parameters(paramLabel = "QUEUE") String name,
             @Option(
                             names = "--argument",
                             paramLabel = "NAME=VALUE",
-                            description = "Such as x-delivery-limit=5. Repeatable.")
+                            description = "Such as x-delivery-limit=5 or x-message-ttl=60s. Repeatable.")
                     @Nullable
                     Map<String, String> arguments) {
         ObjectNode queue = Json.object().put("durable", true);

@@ -48,7 +48,7 @@ public sealed interface Event {
     }
 
     /** The ref is the message's name in history, and 0 for a direct reply. */
-    record Delivered(String consumerTag, long deliveryTag, boolean redelivered, Message message, long ref)
+    record Delivered(String consumerTag, long deliveryTag, boolean redelivered, Message message, long ref, int failures)
             implements WithMessage {}
 
     record Got(long deliveryTag, boolean redelivered, long queuedCount, Message message) implements WithMessage {}

@@ -23,7 +23,7 @@ final class QueueTypes {
         Arguments arguments = Arguments.checked(queue.arguments(), resource);
         String mode = arguments.text(MODE);
         if (mode != null && !Set.of("default", "lazy").contains(mode)) {
-            arguments.invalid(MODE, "\"unsupported queue mode '" + mode + "'\"");
+            arguments.invalid(MODE, "\"unsupported queue mode '" + mode + "'\"", "it must be default or lazy");
         }
         String type = Objects.requireNonNullElse(arguments.text(TYPE), CLASSIC);
         if (type.equals(QUORUM)) {
@@ -31,7 +31,7 @@ final class QueueTypes {
             refuseIf(queue.exclusive(), "exclusive-owner", resource);
             refuseIf(!queue.durable(), "non-durable", resource);
         } else if (!type.equals(CLASSIC)) {
-            arguments.invalid(TYPE, "\"unsupported queue type '" + type + "'\"");
+            arguments.invalid(TYPE, "\"unsupported queue type '" + type + "'\"", "it must be classic or quorum");
         }
     }
 
@@ -57,7 +57,10 @@ final class QueueTypes {
 
     private static void refuseIf(boolean wrong, String property, Resource resource) {
         if (wrong) {
-            throw Refusal.preconditionFailed("invalid property '%s' for %s".formatted(property, resource));
+            throw Refusal.preconditionFailed(
+                    "invalid property '%s' for %s".formatted(property, resource),
+                    "%s is a quorum queue, so it must be durable, and neither exclusive nor auto-delete"
+                            .formatted(resource));
         }
     }
 }

@@ -75,12 +75,16 @@ public final class HandOver {
                 tag,
                 place.wasDelivered(),
                 message,
-                stored.notes().originOr(place.entry().address())));
+                stored.notes().originOr(place.entry().address()),
+                place.failures()));
     }
 
     Event toGet(Channel channel, Queue queue, Place place, Message stored, boolean autoAck) {
         long tag = channel.unsettled().nextTag();
         record(channel, new Delivery(tag, queue, place.delivered(), null, schedule.steadyMillis()), autoAck);
+        if (!autoAck) {
+            channel.countHeld(new Channel.Holder(queue, null), 1);
+        }
         count(queue, place);
         Message message = withCount(queue, place, stored);
         if (!autoAck && inspectsDeadLetter(channel, place)) {

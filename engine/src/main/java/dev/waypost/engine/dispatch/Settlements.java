@@ -91,7 +91,9 @@ public final class Settlements {
                 outcome.accept(delivery.queue(), delivery.place());
             }
             Subscription subscription = delivery.subscription();
-            if (subscription != null) {
+            if (subscription == null) {
+                channel.countHeld(new Channel.Holder(delivery.queue(), null), -1);
+            } else {
                 subscription.countUnsettled(-1);
                 // A cancelled consumer may have been keeping a standby waiting.
                 if (!channelWasFull || subscription.isCancelled()) {

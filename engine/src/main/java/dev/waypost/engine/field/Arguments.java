@@ -7,6 +7,7 @@ import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -70,11 +71,17 @@ public final class Arguments {
         }
         BigDecimal number = value.numberOrDigits();
         if (number == null || number.stripTrailingZeros().scale() > 0) {
-            invalid(name, "\"expected integer, got " + value.type() + "\"");
+            invalid(
+                    name,
+                    "\"expected integer, got " + value.type() + "\"",
+                    "it must be a whole number, not " + quote(value));
         } else if (number.compareTo(BigDecimal.valueOf(max)) > 0) {
-            invalid(name, "{value_too_large," + value + "}");
+            invalid(name, "{value_too_large," + value + "}", "it must be at most %d, not %s".formatted(max, value));
         } else if (number.compareTo(BigDecimal.valueOf(min)) < 0) {
-            invalid(name, (number.signum() < 0 ? "{value_negative," : "{value_zero,") + value + "}");
+            invalid(
+                    name,
+                    (number.signum() < 0 ? "{value_negative," : "{value_zero,") + value + "}",
+                    "it must be %d or more, not %s".formatted(min, value));
         } else {
             return number.longValueExact();
         }
@@ -105,7 +112,7 @@ public final class Arguments {
         }
         BigDecimal number = value.numberOrDigits();
         if (number == null) {
-            invalid(name, "expected a number, got " + value.type());
+            invalid(name, "expected a number, got " + value.type(), "it must be a number, not " + quote(value));
             return 0;
         }
         BigDecimal millis = value.type() == FieldType.TIMESTAMP ? number.movePointRight(3) : number;
@@ -121,7 +128,10 @@ public final class Arguments {
         FieldValue value = get(name);
         byte[] identifier = value == null ? null : value.identifier();
         if (value != null && identifier == null) {
-            invalid(name, "expected a string or a number, got " + value.type());
+            invalid(
+                    name,
+                    "expected a string or a number, got " + value.type(),
+                    "it must be text or a number, not " + quote(value));
         }
         return identifier;
     }
@@ -144,12 +154,12 @@ public final class Arguments {
     }
 
     public @Nullable String text(String name) {
-        FieldValue value = typed(name, FieldType.TEXT);
+        FieldValue value = typed(name, FieldType.TEXT, "text in quotes");
         return value == null ? null : value.text();
     }
 
     public boolean flag(String name) {
-        FieldValue value = typed(name, FieldType.BOOLEAN);
+        FieldValue value = typed(name, FieldType.BOOLEAN, "true or false");
         return value != null && value.isTrue();
     }
 
@@ -164,14 +174,21 @@ public final class Arguments {
             return whenAbsent;
         }
         if (!choices.containsKey(word)) {
-            invalid(name, problem.apply(word));
+            String known = String.join(", ", new TreeSet<>(choices.keySet()));
+            invalid(name, problem.apply(word), "it must be one of %s, not \"%s\"".formatted(known, word));
         }
         return choices.getOrDefault(word, whenAbsent);
     }
 
     public void invalid(String name, String problem) {
+        invalid(name, problem, problem);
+    }
+
+    /** AMQP's clients get the problem in RabbitMQ's terms, and operators the plain one. */
+    public void invalid(String name, String problem, String plainProblem) {
         if (describe != null) {
-            throw Refusal.preconditionFailed("invalid " + describe.apply(name) + ": " + problem);
+            String subject = "invalid " + describe.apply(name) + ": ";
+            throw Refusal.preconditionFailed(subject + problem, subject + plainProblem);
         }
     }
 
@@ -180,12 +197,20 @@ public final class Arguments {
         return value != null && nullIsAbsent && value.type() == FieldType.VOID ? null : value;
     }
 
-    private @Nullable FieldValue typed(String name, FieldType type) {
+    private @Nullable FieldValue typed(String name, FieldType type, String expected) {
         FieldValue value = get(name);
         if (value == null || value.type() == type) {
             return value;
         }
-        invalid(name, "{unacceptable_type," + value.type() + "}");
+        invalid(
+                name,
+                "{unacceptable_type," + value.type() + "}",
+                "it must be %s, not %s".formatted(expected, quote(value)));
         return null;
+    }
+
+    private static String quote(FieldValue value) {
+        String text = Wire.cut(value.toString(), Wire.MAX_SHORT_BYTES);
+        return value.isString() ? "\"" + text + "\"" : text;
     }
 }

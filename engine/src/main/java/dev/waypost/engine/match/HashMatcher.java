@@ -45,7 +45,9 @@ final class HashMatcher implements Matcher {
     @Override
     public void check(Binding binding) {
         if (!INTEGER.matcher(binding.key()).matches()) {
-            throw Refusal.preconditionFailed("The binding key must be an integer: <<\"" + binding.key() + "\">>");
+            throw Refusal.preconditionFailed(
+                    "The binding key must be an integer: <<\"" + binding.key() + "\">>",
+                    "the routing key must be a whole number: on this exchange it is the queue's weight");
         }
         if (Long.parseLong(binding.key()) < 1) {
             throw Refusal.preconditionFailed("The binding key must be greater than 0");

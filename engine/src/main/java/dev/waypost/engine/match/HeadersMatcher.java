@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 final class HeadersMatcher implements Matcher {
     private static final int FIELD_BYTES = 140;
     private static final String MODE = "x-match";
+    private static final String WRONG_MODE = "x-match must be all, any, all-with-x or any-with-x";
     private static final Set<String> NOT_HEADERS = Set.of(MODE, TagFilter.TAGS, TagFilter.MATCH);
     private static final Set<String> MODES = Set.of("all", "any", "all-with-x", "any-with-x");
 
@@ -23,12 +24,14 @@ final class HeadersMatcher implements Matcher {
         FieldValue mode = binding.arguments().get(MODE);
         if (mode != null && mode.type() != FieldType.TEXT) {
             throw Refusal.preconditionFailed(
-                    "Invalid x-match field type %s (value %s); expected longstr".formatted(mode.type(), mode));
+                    "Invalid x-match field type %s (value %s); expected longstr".formatted(mode.type(), mode),
+                    WRONG_MODE);
         }
         if (mode != null && !MODES.contains(mode.toString())) {
             throw Refusal.preconditionFailed(
                     "Invalid x-match field value <<\"%s\">>; expected all, any, all-with-x, or any-with-x"
-                            .formatted(mode));
+                            .formatted(mode),
+                    WRONG_MODE);
         }
     }
 

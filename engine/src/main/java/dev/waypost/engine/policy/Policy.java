@@ -5,6 +5,7 @@ import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.pattern.NamePattern;
+import dev.waypost.engine.policy.PolicyTarget.Kind;
 import dev.waypost.engine.queue.OwnQueues;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueSettings;
@@ -32,7 +33,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
             List.of("all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams", DEAD_QUEUES);
 
     /** The highest priority first, and of equals the first by name. */
-    static final Comparator<Policy> BY_RANK =
+    public static final Comparator<Policy> BY_RANK =
             Comparator.comparingInt(Policy::priority).reversed().thenComparing(Policy::name);
 
     /** Where a queue's own argument and a policy both set one of these, the lower counts. Otherwise the argument does. */
@@ -63,25 +64,27 @@ public record Policy(String host, String name, NamePattern pattern, String apply
         Arguments.ofPolicy(definition, resource).text(Exchange.ALTERNATE);
     }
 
-    boolean covers(Queue queue) {
+    /** Usable from any thread. */
+    public boolean covers(Kind kind, String targetName) {
         boolean applies = switch (applyTo) {
-            case "all", "queues" -> !queue.isBrokersOwn();
-            case "classic_queues" -> !queue.isBrokersOwn() && !isQuorum(queue);
-            case "quorum_queues" -> !queue.isBrokersOwn() && isQuorum(queue);
-            case DEAD_QUEUES -> queue.isBrokersOwn();
+            case "all" -> kind != Kind.DEAD_QUEUE;
+            case "queues" -> kind == Kind.CLASSIC_QUEUE || kind == Kind.QUORUM_QUEUE;
+            case "classic_queues" -> kind == Kind.CLASSIC_QUEUE;
+            case "quorum_queues" -> kind == Kind.QUORUM_QUEUE;
+            case "exchanges" -> kind == Kind.EXCHANGE;
+            case DEAD_QUEUES -> kind == Kind.DEAD_QUEUE;
             default -> false;
         };
-        return applies && pattern.matches(queue.name());
+        // The default exchange, which has no name, takes no policy.
+        return applies && !targetName.isEmpty() && pattern.matches(targetName);
     }
 
-    private static boolean isQuorum(Queue queue) {
-        return "quorum".equals(queue.declaration().arguments().text("x-queue-type"));
+    boolean covers(Queue queue) {
+        return covers(Kind.of(queue), queue.name());
     }
 
     boolean covers(Exchange exchange) {
-        return (applyTo.equals("all") || applyTo.equals("exchanges"))
-                && !exchange.isDefault()
-                && pattern.matches(exchange.name());
+        return covers(Kind.EXCHANGE, exchange.name());
     }
 
     /** A queue's arguments together with this policy's. */

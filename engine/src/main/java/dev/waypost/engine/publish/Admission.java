@@ -68,7 +68,10 @@ final class Admission {
     }
 
     private static Refusal invalidExpiration(String expiration, String problem) {
-        return Refusal.preconditionFailed("invalid expiration '%s': %s".formatted(expiration, problem));
+        return Refusal.preconditionFailed(
+                "invalid expiration '%s': %s".formatted(expiration, problem),
+                "invalid expiration '%s': it must be milliseconds in digits, from 0 to %d"
+                        .formatted(expiration, Arguments.MAX_MILLIS));
     }
 
     static void checkUser(Channel channel, @Nullable String claimed) {
@@ -93,7 +96,8 @@ final class Admission {
     private static Stream<String> keysIn(String header, @Nullable FieldValue value) {
         if (value != null && value.type() != FieldType.ARRAY) {
             throw Refusal.preconditionFailed(
-                    "invalid message: {unacceptable_type_in_header,\"%s\",%s}".formatted(header, value.type()));
+                    "invalid message: {unacceptable_type_in_header,\"%s\",%s}".formatted(header, value.type()),
+                    "header '%s' must be a list of routing keys, such as [\"a\", \"b\"]".formatted(header));
         }
         return value == null ? Stream.empty() : value.texts().stream();
     }

@@ -20,7 +20,10 @@ public record Priorities(int highest, boolean twoLevels) {
         }
         long highest = arguments.number(MAX, 0, Long.MAX_VALUE, 0);
         if (highest > MAX_HIGHEST) {
-            arguments.invalid(MAX, "{max_value_exceeded," + highest + "}");
+            arguments.invalid(
+                    MAX,
+                    "{max_value_exceeded," + highest + "}",
+                    "it must be at most %d, not %d".formatted(MAX_HIGHEST, highest));
         }
         return new Priorities((int) Math.min(highest, MAX_HIGHEST), false);
     }

@@ -73,7 +73,10 @@ public record QueueSettings(
         String deadLetterExchange = arguments.text("x-dead-letter-exchange");
         String deadLetterRoutingKey = arguments.text("x-dead-letter-routing-key");
         if (deadLetterRoutingKey != null && deadLetterExchange == null) {
-            arguments.invalid("x-dead-letter-routing-key", "routing_key_but_no_dlx_defined");
+            arguments.invalid(
+                    "x-dead-letter-routing-key",
+                    "routing_key_but_no_dlx_defined",
+                    "it has no effect without x-dead-letter-exchange");
         }
         if (deadLetterRoutingKey != null && deadLetterRoutingKey.getBytes(UTF_8).length > Wire.MAX_SHORT_BYTES) {
             arguments.invalid("x-dead-letter-routing-key", "a routing key has at most 255 bytes");

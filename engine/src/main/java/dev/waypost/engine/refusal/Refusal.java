@@ -7,9 +7,21 @@ package dev.waypost.engine.refusal;
 public final class Refusal extends RuntimeException {
     private final ReplyCode code;
 
+    private final String plainText;
+
     Refusal(ReplyCode code, String reason) {
+        this(code, reason, reason);
+    }
+
+    private Refusal(ReplyCode code, String reason, String plainText) {
         super(reason, null, false, false);
         this.code = code;
+        this.plainText = plainText;
+    }
+
+    /** For a reason that is in RabbitMQ's Erlang terms, and so needs another wording for people. */
+    public static Refusal preconditionFailed(String reason, String plainText) {
+        return new Refusal(ReplyCode.PRECONDITION_FAILED, reason, plainText);
     }
 
     public static Refusal preconditionFailed(String reason) {
@@ -22,6 +34,11 @@ public final class Refusal extends RuntimeException {
 
     public ReplyCode code() {
         return code;
+    }
+
+    /** The reason as an operator is told it. */
+    public String plainText() {
+        return plainText;
     }
 
     public String replyText() {

@@ -78,7 +78,7 @@ public final class DirectReplies {
         if (requester != null) {
             Channel channel = requester.channel();
             channel.send(
-                    new Event.Delivered(requester.tag(), channel.unsettled().nextTag(), false, reply, 0));
+                    new Event.Delivered(requester.tag(), channel.unsettled().nextTag(), false, reply, 0, 0));
         }
     }
 

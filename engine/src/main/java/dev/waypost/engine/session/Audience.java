@@ -62,7 +62,7 @@ public final class Audience {
     void remove(Subscription subscription) {
         members.remove(subscription);
         subscription.channel().subscriptions().remove(subscription.tag());
-        subscription.cancelled = true;
+        subscription.cancel();
         activeIsOutranked = activeIsOutranked && members.stream().anyMatch(this::outranksActive);
         rotations.computeIfPresent(
                 subscription.options().priority(),
@@ -73,7 +73,7 @@ public final class Audience {
     /** Call when a consumer may have gained room, or has settled a delivery. */
     public void wake(Subscription subscription) {
         Subscription willing = queue.settings().singleActiveConsumer() ? elect() : subscription;
-        if (willing == null || willing.cancelled) {
+        if (willing == null || willing.isCancelled()) {
             return;
         }
         if (!willing.inRotation) {
@@ -115,7 +115,7 @@ public final class Audience {
 
     /** Null while no consumer may be given a message. */
     private @Nullable Subscription elect() {
-        if (active != null && !active.cancelled && !activeIsOutranked) {
+        if (active != null && !active.isCancelled() && !activeIsOutranked) {
             return active;
         }
         clearRotations();

@@ -4,6 +4,7 @@ import dev.waypost.engine.access.Permission;
 import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.VirtualHost;
 import java.util.LinkedHashMap;
@@ -22,6 +23,7 @@ public final class Channel {
     private final long uploadStage;
     private final Signature signature;
     private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
+    private final Map<Holder, Integer> heldCounts = new LinkedHashMap<>();
     private final Unsettled unsettled;
     private final Prefetch prefetch = new Prefetch();
     private boolean confirming;
@@ -76,6 +78,17 @@ public final class Channel {
 
     public Unsettled unsettled() {
         return unsettled;
+    }
+
+    /** How many deliveries are out on this channel that none of its consumers accounts for. */
+    public Map<Holder, Integer> heldCounts() {
+        return heldCounts;
+    }
+
+    public void countHeld(Holder holder, int deliveries) {
+        if (heldCounts.merge(holder, deliveries, Integer::sum) == 0) {
+            heldCounts.remove(holder);
+        }
     }
 
     boolean holdsDeliveries() {
@@ -142,4 +155,7 @@ public final class Channel {
             announcedCount = publishedCount;
         }
     }
+
+    /** A consumer that has been cancelled, or without a tag, the gets from one queue. */
+    public record Holder(Queue queue, @Nullable String consumerTag) {}
 }

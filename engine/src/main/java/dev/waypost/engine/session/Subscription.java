@@ -16,7 +16,7 @@ public final class Subscription {
     private int prefetch;
     private int unsettledCount;
     boolean inRotation;
-    boolean cancelled;
+    private boolean cancelled;
 
     public Subscription(Channel channel, String tag, Audience audience, Options options) {
         this.channel = channel;
@@ -71,6 +71,21 @@ public final class Subscription {
     public void countUnsettled(int deliveries) {
         unsettledCount += deliveries;
         channel.prefetch().count(deliveries);
+        if (cancelled) {
+            countAsHeld(deliveries);
+        }
+    }
+
+    /** What it holds stays with its channel. */
+    void cancel() {
+        if (!cancelled) {
+            cancelled = true;
+            countAsHeld(unsettledCount);
+        }
+    }
+
+    private void countAsHeld(int deliveries) {
+        channel.countHeld(new Channel.Holder(audience.queue(), tag), deliveries);
     }
 
     /** Whether its own limit, its channel's and its socket all allow another message. */

@@ -5,6 +5,7 @@ import dev.waypost.engine.list.PagedLists;
 import dev.waypost.engine.match.Binding;
 import dev.waypost.engine.match.Destination;
 import dev.waypost.engine.policy.Governor;
+import dev.waypost.engine.policy.PolicyTarget;
 import dev.waypost.engine.queue.Lane;
 import dev.waypost.engine.queue.Place;
 import dev.waypost.engine.queue.Queue;
@@ -123,6 +124,14 @@ public final class Views {
         return topology.requireHost(host).bindingsTo(destination);
     }
 
+    public Supplier<List<PolicyTarget>> policyQueues(String host) {
+        return jobs.collect(topology.requireHost(host).name(), queues.in(host), (queue, targets) -> {
+            if (!queue.isDeleted()) {
+                targets.accept(new PolicyTarget(PolicyTarget.Kind.of(queue), queue.name(), governor.policyOf(queue)));
+            }
+        });
+    }
+
     public Supplier<List<ConnectionView>> connections() {
         return jobs.collect(Task.NO_HOST, connections.all(), (connection, views) -> {
             if (connection.isLoggedIn()) {
@@ -190,7 +199,12 @@ public final class Views {
                 channel.transaction() != null,
                 channel.prefetch().perConsumer(),
                 channel.unsettled().size(),
-                channel.subscriptions().values().stream().map(Views::of).toList());
+                channel.subscriptions().values().stream().map(Views::of).toList(),
+                channel.heldCounts().entrySet().stream()
+                        .filter(held -> !held.getKey().queue().isDeleted())
+                        .map(held -> new ChannelView.Holder(
+                                held.getKey().queue().name(), held.getKey().consumerTag(), held.getValue()))
+                        .toList());
     }
 
     private static ConsumerView of(Subscription consumer) {

@@ -11,6 +11,7 @@ import dev.waypost.store.codec.Encoder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The stored webhooks of all virtual hosts. */
 public final class Webhooks {
@@ -32,9 +33,21 @@ public final class Webhooks {
         return List.copyOf(byKey.values());
     }
 
+    public @Nullable Webhook find(String host, String name) {
+        return byKey.get(new Key(host, name));
+    }
+
+    /** Does nothing if the webhook has been given another URL meanwhile. */
+    public void disable(Webhook refused) {
+        Webhook present = find(refused.host(), refused.name());
+        if (present != null && !present.disabled() && present.url().equals(refused.url())) {
+            recorder.record(new Saved(present.asDisabled()), this, true);
+        }
+    }
+
     /** Returns whether the webhook is new. */
     public boolean save(Webhook webhook) {
-        Webhook former = byKey.get(new Key(webhook.host(), webhook.name()));
+        Webhook former = find(webhook.host(), webhook.name());
         topology.requireHost(webhook.host())
                 .memory()
                 .require(StateMemory.growth(former, webhook), () -> "save webhook '" + webhook.name() + "'");
@@ -58,8 +71,19 @@ public final class Webhooks {
     private record Key(String host, String name) {}
 
     public record Saved(Webhook webhook) implements Fact<Webhooks> {
+        /** Release 0.1 wrote nothing after the concurrency. */
         public static Saved read(Decoder in) {
-            return new Saved(new Webhook(in.text(), in.text(), in.text(), in.text(), in.text(), in.smallNumber()));
+            return new Saved(new Webhook(
+                    in.text(),
+                    in.text(),
+                    in.text(),
+                    in.text(),
+                    in.text(),
+                    in.smallNumber(),
+                    in.hasMore()
+                            ? in.list(former -> new Webhook.FormerSecret(former.text(), former.number()))
+                            : List.of(),
+                    in.hasMore() && in.flag()));
         }
 
         @Override
@@ -71,6 +95,10 @@ public final class Webhooks {
         public void writeTo(Encoder out) {
             out.text(webhook.host()).text(webhook.name()).text(webhook.queue());
             out.text(webhook.url()).text(webhook.secret()).number(webhook.concurrency());
+            out.list(
+                    webhook.formerSecrets(),
+                    (former, item) -> item.text(former.secret()).number(former.untilMillis()));
+            out.flag(webhook.disabled());
         }
 
         @Override

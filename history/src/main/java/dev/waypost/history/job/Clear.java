@@ -145,9 +145,7 @@ public final class Clear extends Action<Clear.Letter> {
                             || refs.contains(letter.stored().origin())
                             || refs.contains(letter.stored().blob().address()))
                     && letter.resident().entry().enteredAtMillis() <= toMillis
-                    && (diedIn == null || diedIn.equals(letter.kind().diedIn()))
-                    && (reason == null || reason.equals(letter.kind().reason()))
-                    && (error == null || error.equals(letter.kind().error()));
+                    && letter.kind().is(diedIn, reason, error);
         }
     }
 }

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The dead letters that wait in a queue. A queue that holds none stands for its dead queue, if it has one. */
 public final class DeadLetters {
@@ -60,8 +61,15 @@ public final class DeadLetters {
 
     /** In the queue's order, for as long as the visitor returns true. */
     public void forEach(Predicate<Letter> visitor) {
+        forEach(0, visitor);
+    }
+
+    /** Passes over the first letters without reading them. */
+    void forEach(long skipCount, Predicate<Letter> visitor) {
         List<Resident> unread = new ArrayList<>();
+        long[] passed = {0};
         Predicate<Resident> collect = resident -> !resident.entry().deadLetter()
+                || ++passed[0] <= skipCount
                 || (unread.add(resident) && (unread.size() < LETTERS_PER_READ || read(unread, visitor)));
         if (holder.count() > 0 && holder.rosters().stream().allMatch(roster -> roster.forEach(collect))) {
             read(unread, visitor);
@@ -87,7 +95,19 @@ public final class DeadLetters {
     public record Letter(Resident resident, Stored stored, Kind kind) {}
 
     /** What letters are grouped and picked by. Of the error it has the first line, since a stack trace may follow. */
-    public record Kind(String diedIn, String reason, String error) {}
+    public record Kind(String diedIn, String reason, String error) {
+        /** Without the error's numbers and ids. */
+        Kind generalized() {
+            return new Kind(diedIn, reason, ErrorPattern.of(error));
+        }
+
+        /** A part that is null asks nothing. The error is the line itself, or its group's, with stars. */
+        public boolean is(@Nullable String wantedQueue, @Nullable String wantedReason, @Nullable String wantedError) {
+            return (wantedQueue == null || wantedQueue.equals(diedIn))
+                    && (wantedReason == null || wantedReason.equals(reason))
+                    && (wantedError == null || wantedError.equals(error) || wantedError.equals(ErrorPattern.of(error)));
+        }
+    }
 
     private record Holder(long id, String name, boolean exclusive, long count, List<Roster> rosters) {}
 }

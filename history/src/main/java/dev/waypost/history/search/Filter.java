@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param state if there is a queue too, the message's state in that one
  * @param fromMillis with {@code toMillis}, when it was published; both are included
  * @param text a part of the body, in any letter case
+ * @param transaction the id of the two-phase transaction that it was prepared in
  */
 public record Filter(
         @Nullable String any,
@@ -38,9 +39,10 @@ public record Filter(
         @Nullable State state,
         long fromMillis,
         long toMillis,
-        @Nullable String text) {
+        @Nullable String text,
+        @Nullable String transaction) {
     public static final Filter ALL =
-            new Filter(null, null, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null);
+            new Filter(null, null, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
 
     public static Filter read(Decoder in) {
         return new Filter(
@@ -53,23 +55,27 @@ public record Filter(
                 in.optional(state -> State.valueOf(state.text())),
                 in.number(),
                 in.number(),
+                in.optional(Decoder::text),
                 in.optional(Decoder::text));
     }
 
     public void writeTo(Encoder out) {
         out.optionalText(any).optionalText(id).optionalText(key).optionalText(correlation);
         out.optionalText(exchange).optionalText(queue).optionalText(state == null ? null : state.name());
-        out.number(fromMillis).number(toMillis).optionalText(text);
+        out.number(fromMillis).number(toMillis).optionalText(text).optionalText(transaction);
     }
 
     public Filter inState(State other) {
-        return new Filter(any, id, key, correlation, exchange, queue, other, fromMillis, toMillis, text);
+        return new Filter(any, id, key, correlation, exchange, queue, other, fromMillis, toMillis, text, transaction);
     }
 
     /** The terms of which a match must have one, if it is asked for by name; otherwise none. */
     List<Long> namingTerms() {
         if (id != null) {
             return List.of(Term.ID.of(id));
+        }
+        if (transaction != null) {
+            return List.of(Term.TRANSACTION.of(transaction));
         }
         if (correlation != null) {
             return List.of(Term.CORRELATION.of(correlation));
@@ -90,6 +96,7 @@ public record Filter(
         String orderKey = key == null && any == null ? null : Shelf.orderKeyText(message);
         return is(id, messageId)
                 && is(correlation, correlationId)
+                && is(transaction, transactionId)
                 && is(key, orderKey)
                 && (is(any, messageId)
                         || is(any, correlationId)

@@ -26,6 +26,8 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What is worth knowing about one queue's messages. The user must be allowed to read it. */
 public final class QueueReport {
@@ -124,13 +126,15 @@ public final class QueueReport {
         DeadLetters letters = new DeadLetters(reading, queue);
         letters.forEach(letter -> {
             long atMillis = letter.resident().entry().enteredAtMillis();
-            if (groups.size() == MAX_GROUPS && !groups.containsKey(letter.kind())) {
+            DeadLetters.Kind general = letter.kind().generalized();
+            if (groups.size() == MAX_GROUPS && !groups.containsKey(general)) {
                 return false;
             }
             groups.merge(
-                    letter.kind(),
+                    general,
                     new Group(
                             letter.kind(),
+                            letter.kind().error(),
                             1,
                             atMillis,
                             atMillis,
@@ -141,12 +145,39 @@ public final class QueueReport {
             return goOn.getAsBoolean();
         });
         return new Deaths(
+                letters.queue(),
                 groups.values().stream()
                         .sorted(Comparator.comparingLong(Group::count)
                                 .reversed()
                                 .thenComparingLong(Group::firstAtMillis))
                         .toList(),
                 letters.count());
+    }
+
+    /** Some of the dead letters, in the queue's order. With a choice, they are counted for as long as there is time. */
+    public Letters letters(@Nullable Predicate<DeadLetters.Kind> choice, long offset, int limit) {
+        DeadLetters letters = new DeadLetters(reading, queue);
+        long nowMillis = reading.desk().nowMillis();
+        List<Span> shown = new ArrayList<>();
+        long[] count = {choice == null ? offset : 0};
+        letters.forEach(count[0], letter -> {
+            if ((choice == null || choice.test(letter.kind())) && ++count[0] > offset && shown.size() < limit) {
+                Entry entry = letter.resident().entry();
+                shown.add(new Span(entry, nowMillis - entry.enteredAtMillis(), List.of(letter.resident())));
+            }
+            return choice == null ? shown.size() < limit : goOn.getAsBoolean();
+        });
+        return new Letters(
+                letters.queue(), storiesOf(shown), choice == null ? letters.count() : count[0], letters.count());
+    }
+
+    private List<Timed> storiesOf(List<Span> spans) {
+        List<Timed> stories = new ArrayList<>();
+        reading.contents().forEach(spans, span -> span.entry().extent(), (span, stored) -> {
+            Story story = reading.storyOf(stored, span.residents());
+            return story == null || stories.add(new Timed(story, span.entry(), span.millis()));
+        });
+        return stories;
     }
 
     private static boolean isAck(MessageFacts.Moved move) {
@@ -163,12 +194,23 @@ public final class QueueReport {
     public record Key(String key, long waiting, long sinceMillis, State holder) {}
 
     /** The groups may count fewer than the total, if time ran out or there are very many. */
-    public record Deaths(List<Group> groups, long total) {}
+    public record Deaths(String queue, List<Group> groups, long total) {}
 
-    public record Group(DeadLetters.Kind kind, long count, long firstAtMillis, long lastAtMillis, long exampleRef) {
+    /** The queue is the one that holds them. */
+    public record Letters(String queue, List<Timed> shown, long chosenCount, long total) {}
+
+    /** Its error has stars for numbers and ids only if its letters differ in them. */
+    public record Group(
+            DeadLetters.Kind kind,
+            String exampleError,
+            long count,
+            long firstAtMillis,
+            long lastAtMillis,
+            long exampleRef) {
         Group plus(Group later) {
             return new Group(
-                    kind,
+                    kind.equals(later.kind) ? kind : later.kind.generalized(),
+                    later.exampleError,
                     count + later.count,
                     Math.min(firstAtMillis, later.firstAtMillis),
                     Math.max(lastAtMillis, later.lastAtMillis),
@@ -195,15 +237,9 @@ public final class QueueReport {
         }
 
         List<Timed> stories() {
-            List<Timed> stories = new ArrayList<>();
-            List<Span> longestFirst = spans.stream()
+            return storiesOf(spans.stream()
                     .sorted(Collections.reverseOrder(spans.comparator()))
-                    .toList();
-            reading.contents().forEach(longestFirst, span -> span.entry().extent(), (span, stored) -> {
-                Story story = reading.storyOf(stored, span.residents());
-                return story == null || stories.add(new Timed(story, span.entry(), span.millis()));
-            });
-            return stories;
+                    .toList());
         }
     }
 }

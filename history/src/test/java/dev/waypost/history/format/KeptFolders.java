@@ -35,7 +35,7 @@ final class KeptFolders {
     }
 
     static List<Event.Type> eventsOf(Archive archive, String user, String host, String id) {
-        Filter filter = new Filter(null, id, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null);
+        Filter filter = new Filter(null, id, null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
         List<Story> found = new ArrayList<>();
         archive.history()
                 .read(user, host, reading -> Search.run(reading, filter, Cursor.START, found::add, () -> true))

@@ -106,7 +106,7 @@ final class DefinitionsFile {
             } catch (BadInput.TooLarge beyondLimit) {
                 omissions.leaveOut(entry.place(), beyondLimit.getMessage());
             } catch (Refusal refusal) {
-                String reason = String.valueOf(refusal.getMessage());
+                String reason = refusal.plainText();
                 // As of a pattern that is good PCRE, but uses recursion or the like.
                 if (!reason.endsWith(" is not supported")) {
                     throw BadInput.at(entry.place(), "is wrong: " + reason);

@@ -53,7 +53,8 @@ public final class Declarations {
     private Declarations() {}
 
     public static QueueDeclaration queue(String name, Input given) {
-        return new QueueDeclaration(name, given.get(DURABLE), false, given.get(AUTO_DELETE), arguments(given));
+        FieldTable arguments = TypedQuantities.inArguments(arguments(given), given.placeOf(ARGUMENTS.name()));
+        return new QueueDeclaration(name, given.get(DURABLE), false, given.get(AUTO_DELETE), arguments);
     }
 
     public static ExchangeDeclaration exchange(String name, Input given) {

@@ -18,13 +18,14 @@ import java.util.regex.Pattern;
 /** Settings for the queues or exchanges whose names match. */
 public final class PolicyForm {
     public static final Field<NamePattern> PATTERN = PermissionForm.pattern("pattern", "The names that it applies to");
-    private static final Field<String> APPLY_TO =
+    public static final Field<String> APPLY_TO =
             Field.choice("apply-to", Policy.TARGETS, "What it applies to").orElse("all");
-    private static final Field<Integer> PRIORITY = Field.integer(
+    public static final Field<Integer> PRIORITY = Field.integer(
                     "priority", Integer.MIN_VALUE, Integer.MAX_VALUE, "Of several that match, only the highest counts")
             .orElse(0);
     private static final Field<FieldTable> DEFINITION = Field.table(
                     "definition", "Queue arguments without their x-, and alternate-exchange")
+            .map(TypedQuantities::inPolicy)
             .required();
     /** Keys of RabbitMQ and its plugins that change nothing about which message goes where. */
     private static final Pattern WITHOUT_EFFECT =

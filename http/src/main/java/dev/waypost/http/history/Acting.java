@@ -1,5 +1,9 @@
 package dev.waypost.http.history;
 
+import static dev.waypost.http.history.Filters.DIED_IN;
+import static dev.waypost.http.history.Filters.ERROR;
+import static dev.waypost.http.history.Filters.REASON;
+
 import dev.waypost.history.job.Action;
 import dev.waypost.history.job.Clear;
 import dev.waypost.history.job.EndDelay;
@@ -38,9 +42,6 @@ public final class Acting {
     private static final Field<Boolean> ALL = Field.flag(
                     "all", "Every dead letter. A discard needs it, or else a choice")
             .orElse(false);
-    private static final Field<String> DIED_IN = Field.shortText("died_in", "Only those that died in this queue");
-    private static final Field<String> REASON = Field.shortText("reason", "Only those that died for this reason");
-    private static final Field<String> ERROR = Field.text("error", 8192, "Only those whose error has this first line");
     private static final Field<Long> DIED_BY = Field.endTime("to", "Only those that died no later than this");
     private static final String MESSAGES = "/api/messages/{vhost}";
     private static final String QUEUE = "/api/queues/{vhost}/{name}";

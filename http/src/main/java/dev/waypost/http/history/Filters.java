@@ -29,7 +29,17 @@ final class Filters {
     private static final Field<String> TEXT =
             Field.text("text", MAX_TEXT_BYTES, "A part of the body, in any letter case");
 
-    static final List<Field<?>> FIELDS = List.of(ANY, ID, KEY, CORRELATION, EXCHANGE, QUEUE, STATE, FROM, TO, TEXT);
+    private static final Field<String> TRANSACTION =
+            Field.shortText("transaction", "The two-phase transaction that it was prepared in");
+
+    // These choose among a queue's dead letters.
+    static final Field<String> DIED_IN = Field.shortText("died_in", "Only those that died in this queue");
+    static final Field<String> REASON = Field.shortText("reason", "Only those that died for this reason");
+    static final Field<String> ERROR =
+            Field.text("error", 8192, "Only those whose error has this first line, or is in the group of this name");
+
+    static final List<Field<?>> FIELDS =
+            List.of(ANY, ID, KEY, CORRELATION, TRANSACTION, EXCHANGE, QUEUE, STATE, FROM, TO, TEXT);
 
     private Filters() {}
 
@@ -50,6 +60,7 @@ final class Filters {
                 given.find(STATE),
                 fromMillis,
                 toMillis,
-                text == null || text.isEmpty() ? null : text);
+                text == null || text.isEmpty() ? null : text,
+                given.find(TRANSACTION));
     }
 }

@@ -16,6 +16,7 @@ import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.listing.Page;
 import dev.waypost.http.route.Access;
 import dev.waypost.http.route.Call;
 import dev.waypost.http.route.HttpError;
@@ -44,6 +45,11 @@ public final class Looking {
     private static final Field<Cursor> CURSOR = Field.shortText("cursor", "The 'next' of the page before")
             .map((text, place) -> Optional.ofNullable(Cursor.parse(text))
                     .orElseThrow(() -> BadInput.at(place, "must be the 'next' of a search")));
+    /** An empty parameter counts as none, so it could not name that group. */
+    private static final Field<Boolean> WITHOUT_ERROR = Field.flag(
+                    "without_error", "Only those for which no error was reported")
+            .orElse(false);
+
     private static final String MESSAGE = "/api/messages/{vhost}/{ref}";
     private static final String QUEUE = "/api/queues/{vhost}/{name}";
 
@@ -81,7 +87,14 @@ public final class Looking {
                         .query(LIMIT)
                         .to(call -> report(call, Looking::keys)),
                 Route.get(QUEUE + "/dead", Access.MANAGEMENT, "A queue's dead letters, grouped by what killed them")
-                        .to(call -> report(call, Looking::dead)));
+                        .to(call -> report(call, Looking::dead)),
+                Route.get(
+                                QUEUE + "/dead/letters",
+                                Access.MANAGEMENT,
+                                "A page of a queue's dead letters, in the queue's order")
+                        .query(Page.PARAMETERS)
+                        .query(Filters.DIED_IN, Filters.REASON, Filters.ERROR, WITHOUT_ERROR)
+                        .to(call -> report(call, Looking::letters)));
     }
 
     private CompletableFuture<Reply> search(Call call) {
@@ -153,6 +166,7 @@ public final class Looking {
     private static ObjectNode dead(QueueReport report, Input unusedQuery, Reading unused) {
         QueueReport.Deaths deaths = report.deaths();
         return Json.object()
+                .put("queue", deaths.queue())
                 .put(
                         "examined",
                         deaths.groups().stream()
@@ -167,10 +181,27 @@ public final class Looking {
                                         .put("died_in", group.kind().diedIn())
                                         .put("reason", group.kind().reason())
                                         .put("error", group.kind().error())
+                                        .put("example_error", group.exampleError())
                                         .put("count", group.count())
                                         .put("first_at", Json.time(group.firstAtMillis()))
                                         .put("last_at", Json.time(group.lastAtMillis()))
                                         .put("example", String.valueOf(group.exampleRef()))));
+    }
+
+    private static ObjectNode letters(QueueReport report, Input query, Reading reading) {
+        Page page = Page.of(query);
+        String diedIn = query.find(Filters.DIED_IN);
+        String reason = query.find(Filters.REASON);
+        String error = query.find(Filters.ERROR);
+        String wanted = query.get(WITHOUT_ERROR) ? "" : error;
+        boolean takesAll = diedIn == null && reason == null && wanted == null;
+        QueueReport.Letters letters =
+                report.letters(takesAll ? null : kind -> kind.is(diedIn, reason, wanted), page.offset(), page.size());
+        ArrayNode items = Json.array(
+                letters.shown(),
+                letter -> Stories.item(letter.story(), reading.contents(), letters.queue(), letter.entry())
+                        .put("died_at", Json.time(letter.entry().enteredAtMillis())));
+        return page.json(items, letters.chosenCount(), letters.total()).put("queue", letters.queue());
     }
 
     private static ObjectNode timed(

@@ -2,8 +2,10 @@ package dev.waypost.http.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.setting.Units;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Base64;
@@ -72,6 +74,17 @@ public record Field<T>(
 
     public static Field<Integer> integer(String name, int min, int max, String description) {
         return number(name, min, max, description).map((number, place) -> number.intValue());
+    }
+
+    /** A span of time: milliseconds, or as people type it, such as 90s. */
+    public static Field<Long> millis(String name, String description) {
+        return of(name, "string", description + ". Milliseconds, or a time such as 90s", (value, place) -> {
+            try {
+                return Math.min(Units.millis(value.asText()), Arguments.MAX_MILLIS);
+            } catch (IllegalArgumentException malformed) {
+                throw BadInput.at(place, String.valueOf(malformed.getMessage()));
+            }
+        });
     }
 
     public static Field<Boolean> flag(String name, String description) {
@@ -188,6 +201,10 @@ public record Field<T>(
 
     public Field<T> required() {
         return new Field<>(name, schema, true, null, reader);
+    }
+
+    public Field<T> optional() {
+        return new Field<>(name, schema, false, null, reader);
     }
 
     public Field<T> orElse(T value) {

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,12 +20,6 @@ import java.util.stream.Stream;
 
 /** Answers a request for a list, or for one thing, as its query asks. */
 public final class Listing {
-    private static final int MAX_PAGE_SIZE = 500;
-    private static final List<String> NAME_PATH = List.of("name");
-    private static final Field<Integer> PAGE =
-            Field.integer("page", 1, Integer.MAX_VALUE, "Asks for one page, from 1, instead of an array of all");
-    private static final Field<Integer> PAGE_SIZE =
-            Field.integer("page_size", 1, MAX_PAGE_SIZE, "Items on a page").orElse(100);
     private static final Field<String> NAME = Field.shortText("name", "Only names that hold this, in any letter case");
     private static final Field<Boolean> USE_REGEX =
             Field.flag("use_regex", "Takes 'name' as a regular expression").orElse(false);
@@ -40,7 +33,8 @@ public final class Listing {
                     "columns", 2000, "Only these fields, separated by commas")
             .map((text, place) ->
                     Stream.of(text.split(",", -1)).map(Listing::path).toList());
-    public static final List<Field<?>> PARAMETERS = List.of(PAGE, PAGE_SIZE, NAME, USE_REGEX, SORT, REVERSE, COLUMNS);
+    public static final List<Field<?>> PARAMETERS =
+            List.of(Page.NUMBER, Page.SIZE, NAME, USE_REGEX, SORT, REVERSE, COLUMNS);
 
     /** What is absent or null comes first, then numbers, then the rest as text. */
     private static final Comparator<JsonNode> BY_VALUE = Comparator.<JsonNode>comparingInt(
@@ -56,27 +50,18 @@ public final class Listing {
 
     /** The items come in the order to use where the query names none, or among equals. */
     public static <T> Reply of(Input query, Shape<T> shape, List<T> items) {
-        List<T> found = sorted(query, shape, filtered(query, shape, items));
+        return of(query, shape, items, List.of("name"));
+    }
+
+    /** The query's name may be found in any of these fields. Without a page, the answer is an array of all. */
+    public static <T> Reply of(Input query, Shape<T> shape, List<T> items, List<String> nameFields) {
+        List<T> found = sorted(query, shape, filtered(query, shape, items, nameFields));
         Function<T, ObjectNode> render = renderer(query, shape);
-        Integer page = query.find(PAGE);
-        if (page == null) {
-            return found.size() <= MAX_PAGE_SIZE ? Reply.json(Json.array(found, render)) : streamed(found, render);
+        if (!query.has(Page.NUMBER)) {
+            return found.size() <= Page.MAX_SIZE ? Reply.json(Json.array(found, render)) : streamed(found, render);
         }
-        int pageSize = query.get(PAGE_SIZE);
-        int pageCount = (found.size() + pageSize - 1) / pageSize;
-        if (page > Math.max(1, pageCount)) {
-            throw new HttpError(
-                    400, "page_out_of_range", "'page' is beyond the last, which is " + Math.max(1, pageCount));
-        }
-        List<T> shown = found.subList((page - 1) * pageSize, Math.min(found.size(), page * pageSize));
-        return Reply.json(Json.object()
-                .put("page", page)
-                .put("page_count", pageCount)
-                .put("page_size", pageSize)
-                .put("item_count", shown.size())
-                .put("filtered_count", found.size())
-                .put("total_count", items.size())
-                .set("items", Json.array(shown, render)));
+        Page page = Page.of(query);
+        return Reply.json(page.json(Json.array(page.among(found), render), found.size(), items.size()));
     }
 
     private static <T> Function<T, ObjectNode> renderer(Input query, Shape<T> shape) {
@@ -84,7 +69,7 @@ public final class Listing {
         return columns == null ? shape::render : item -> shape.render(item, columns);
     }
 
-    private static <T> List<T> filtered(Input query, Shape<T> shape, List<T> items) {
+    private static <T> List<T> filtered(Input query, Shape<T> shape, List<T> items, List<String> nameFields) {
         String name = query.find(NAME);
         if (name == null) {
             return items;
@@ -93,8 +78,10 @@ public final class Listing {
                 ? new NameFilter(name)::accepts
                 : Pattern.compile(name, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
                         .asPredicate();
+        List<List<String>> paths = nameFields.stream().map(Listing::path).toList();
         return items.stream()
-                .filter(item -> filter.test(shape.valueAt(item, NAME_PATH).asText()))
+                .filter(item -> paths.stream()
+                        .anyMatch(path -> filter.test(shape.valueAt(item, path).asText(""))))
                 .toList();
     }
 

@@ -68,7 +68,10 @@ final class ClientRoutes {
     }
 
     private Route.Handler connections(Choice choice) {
-        return with(choice, (call, found) -> Listing.of(call.query(), Clients.connectionOn(leader(desk)), found));
+        return with(
+                choice,
+                (call, found) ->
+                        Listing.of(call.query(), Clients.connectionOn(leader(desk)), found, Clients.CONNECTION_NAMES));
     }
 
     private Route.Handler channels(Choice choice) {

@@ -2,6 +2,7 @@ package dev.waypost.http.management;
 
 import static dev.waypost.http.route.Access.MONITORING;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.client.Origin;
 import dev.waypost.engine.view.ChannelView;
@@ -15,6 +16,10 @@ import java.util.List;
 
 /** How connections, channels and consumers look. */
 final class Clients {
+    /** What an operator may know a connection by. */
+    static final List<String> CONNECTION_NAMES =
+            List.of("name", "user_provided_name", "client_properties.product", "user");
+
     private static final Shape<ConnectionView> CONNECTION = new Shape<ConnectionView>()
             .text("name", Clients::nameOf)
             .text("user", ConnectionView::user)
@@ -31,6 +36,11 @@ final class Clients {
             .number("timeout", connection -> connection.origin().heartbeatSeconds())
             .number("connected_at", ConnectionView::connectedAtMillis)
             .number("channels", connection -> connection.channels().size())
+            .number(
+                    "messages_unacknowledged",
+                    connection -> connection.channels().stream()
+                            .mapToLong(ChannelView::unacked)
+                            .sum())
             .text("user_provided_name", connection -> connection.origin().givenName())
             .table("client_properties", connection -> connection.origin().properties());
 
@@ -45,6 +55,7 @@ final class Clients {
             .number("prefetch_count", channel -> channel.view.prefetch())
             .number("consumer_count", channel -> channel.view.consumers().size())
             .number("messages_unacknowledged", channel -> channel.view.unacked())
+            .json("holder_details", channel -> Json.array(channel.view.holders(), channel::json))
             .json("connection_details", channel -> peer(channel.connection).put("name", nameOf(channel.connection)));
 
     private static final Shape<Consumer> CONSUMER = new Shape<Consumer>()
@@ -78,11 +89,23 @@ final class Clients {
                     .toList();
         }
 
+        ObjectNode json(ChannelView.Holder holder) {
+            // A pull through the gateway is a consumer that is cancelled as soon as it has its messages.
+            String taker = connection.origin().protocol().equals("HTTP") ? "pull" : "cancelled_consumer";
+            ObjectNode json = Json.object()
+                    .put("kind", holder.consumerTag() == null ? "get" : taker)
+                    .put("consumer_tag", holder.consumerTag())
+                    .put("messages_unacknowledged", holder.unacked());
+            json.putObject("queue").put("name", holder.queue()).put("vhost", connection.host());
+            return json.set("channel_details", details());
+        }
+
         ObjectNode details() {
             return peer(connection)
                     .put("name", name())
                     .put("number", view.number())
                     .put("connection_name", nameOf(connection))
+                    .put("user_provided_name", connection.origin().givenName())
                     .put("user", connection.user());
         }
     }
@@ -119,6 +142,17 @@ final class Clients {
         return channels(connections).stream()
                 .flatMap(channel -> channel.consumers().stream())
                 .toList();
+    }
+
+    /** Those that hold unacked messages of the queue and are not among its consumers. */
+    static ArrayNode holdersOf(QueueView queue, List<ConnectionView> connections) {
+        return Json.array()
+                .addAll(channels(connections).stream()
+                        .filter(channel -> channel.connection.host().equals(queue.host()))
+                        .flatMap(channel -> channel.view.holders().stream()
+                                .filter(holder -> holder.queue().equals(queue.name()))
+                                .map(channel::json))
+                        .toList());
     }
 
     /** Those who do not monitor see only their own. */

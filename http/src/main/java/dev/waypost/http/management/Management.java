@@ -36,6 +36,7 @@ public final class Management {
                         new UserRoutes(desk).routes(),
                         new PermissionRoutes(desk).routes(),
                         new PolicyRoutes(desk).routes(),
+                        new PolicyMatchRoutes(desk).routes(),
                         new ExchangeRoutes(desk, rates).routes(),
                         new QueueRoutes(desk, rates).routes(),
                         new BindingRoutes(desk).routes(),

@@ -12,7 +12,9 @@ import dev.waypost.engine.client.Request;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.Wire;
 import dev.waypost.engine.message.Message;
+import dev.waypost.engine.message.Properties;
 import dev.waypost.http.desk.Desk;
+import dev.waypost.http.form.TypedQuantities;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
@@ -91,7 +93,8 @@ final class MessageRoutes {
         byte[] body = given.get(PAYLOAD_ENCODING).equals("base64")
                 ? Field.base64(payload, PAYLOAD.name())
                 : payload.getBytes(UTF_8);
-        Message message = Message.of(exchange, given.get(ROUTING_KEY), given.get(Messages.PROPERTIES), body);
+        Properties properties = TypedQuantities.inHeaders(given.get(Messages.PROPERTIES), Messages.PROPERTIES.name());
+        Message message = Message.of(exchange, given.get(ROUTING_KEY), properties, body);
         FieldTable.check(
                 ByteBuffer.wrap(message.headers().bytes()),
                 desk.backstage().settings().maxHeaderNesting());

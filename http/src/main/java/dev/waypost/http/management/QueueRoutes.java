@@ -88,7 +88,8 @@ final class QueueRoutes {
                 list("/api/queues", MANAGEMENT, "All queues").to(call -> listed(call, call.caller()::mayList)),
                 list("/api/queues/{vhost}", MANAGEMENT, "The queues of a virtual host")
                         .to(call -> listed(call, call.virtualHost()::equals)),
-                one(ONE, MANAGEMENT, "A queue and its consumers").to(this::show),
+                one(ONE, MANAGEMENT, "A queue, its consumers, and who else holds its messages")
+                        .to(this::show),
                 put(ONE, MANAGEMENT, "Declares a queue")
                         .json(Declarations.QUEUE_FIELDS)
                         .to(this::declare),
@@ -121,8 +122,9 @@ final class QueueRoutes {
             return Listing.one(
                     call.query(),
                     shape.json(
-                            "consumer_details",
-                            same -> Json.array(consumers, Clients.consumerOn(leader(desk))::render)),
+                                    "consumer_details",
+                                    same -> Json.array(consumers, Clients.consumerOn(leader(desk))::render))
+                            .json("holder_details", same -> Clients.holdersOf(queue, connections)),
                     queue);
         });
     }

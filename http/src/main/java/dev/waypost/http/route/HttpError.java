@@ -51,7 +51,7 @@ public final class HttpError extends RuntimeException {
     }
 
     private static HttpError of(Refusal refusal) {
-        String reason = String.valueOf(refusal.getMessage());
+        String reason = refusal.plainText();
         return switch (refusal.code()) {
             case ACCESS_REFUSED -> refused(reason);
             case NOT_FOUND -> notFound(reason);

@@ -8,25 +8,27 @@ import dev.waypost.engine.view.QueueView;
 import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.consumer.LocalConsumer;
 import dev.waypost.http.consumer.SerialThread;
-import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One webhook's consumer, for as long as its queue and its definition last. Owned by the webhooks' thread. */
 final class Courier {
     private static final int MAX_HELD_BYTES = 16 << 20;
-    /** In a queue that has no retry wait of its own. */
-    private static final long DEFAULT_RETRY_MILLIS = 5000;
-    /** Before each request while the receiver seems down: running the backlog past it would only use up attempts. */
-    private static final long SLOW_PAUSE_MILLIS = 1000;
 
     private final Webhook webhook;
     private final Backstage backstage;
     private final SerialThread thread;
     private final Endpoint endpoint;
-    private final Signer signer;
     private final Report report;
     private final LocalConsumer consumer;
+    /** Held while the receiver is given a pause. Cancelling the consumer instead would end an auto-delete queue. */
+    private final Deque<Event.Delivered> waiting = new ArrayDeque<>();
+
+    private Runnable cancelWakeUp = () -> {};
     private int heldCount;
     private boolean stopped;
 
@@ -36,13 +38,12 @@ final class Courier {
         this.backstage = backstage;
         this.thread = thread;
         this.endpoint = endpoint;
-        this.signer = new Signer(webhook.secret());
         this.report = report;
         Request.Connect login = new Request.Connect(
                 "(webhook)", webhook.host(), true, Origin.inProcess("webhook", webhook.name()), true);
         consumer = new LocalConsumer(backstage, login, webhook.name(), event -> thread.execute(() -> hear(event)));
-        long timeoutMillis = backstage.settings().http().webhookTimeout().toMillis();
-        consumer.start(webhook.queue(), webhook.concurrency(), MAX_HELD_BYTES, timeoutMillis)
+        long holdMillis = backstage.settings().http().webhookTimeout().toMillis() + Failure.MAX_RETRY_AFTER_MILLIS;
+        consumer.start(webhook.queue(), webhook.concurrency(), MAX_HELD_BYTES, holdMillis)
                 .thenRun(report::started);
     }
 
@@ -58,7 +59,10 @@ final class Courier {
     void stop() {
         if (!stopped) {
             stopped = true;
-            thread.whenDone(consumer.cancel(), this::closeIfIdle);
+            thread.whenDone(consumer.cancel(), () -> {
+                postWaiting();
+                closeIfIdle();
+            });
         }
     }
 
@@ -75,7 +79,20 @@ final class Courier {
 
     private void take(Event.Delivered delivery) {
         heldCount++;
-        thread.after(report.seemsDown() ? SLOW_PAUSE_MILLIS : 0, () -> post(delivery));
+        waiting.add(delivery);
+        postWaiting();
+    }
+
+    private void postWaiting() {
+        cancelWakeUp.run();
+        long pauseMillis = stopped ? 0 : report.pauseMillis();
+        if (pauseMillis > 0) {
+            cancelWakeUp = thread.after(pauseMillis, this::postWaiting);
+            return;
+        }
+        while (!waiting.isEmpty()) {
+            post(waiting.remove());
+        }
     }
 
     private void post(Event.Delivered delivery) {
@@ -83,10 +100,12 @@ final class Courier {
             done(delivery);
             return;
         }
-        CompletableFuture<?> settled = endpoint.send(
-                        Post.of(delivery, signer, Instant.now().getEpochSecond()))
+        long nowMillis = System.currentTimeMillis();
+        List<Signer> signers =
+                webhook.secretsAt(nowMillis).stream().map(Signer::new).toList();
+        CompletableFuture<?> settled = endpoint.send(Post.of(delivery, signers, nowMillis / 1000))
                 .thenComposeAsync(
-                        error -> error.isEmpty() ? succeeded(delivery) : failed(delivery, error.get()), thread);
+                        failure -> failure.isEmpty() ? succeeded(delivery) : failed(delivery, failure.get()), thread);
         thread.whenDone(settled, () -> done(delivery));
     }
 
@@ -95,18 +114,34 @@ final class Courier {
         return consumer.ack(delivery.deliveryTag()).thenRun(() -> {});
     }
 
-    private CompletableFuture<Void> failed(Event.Delivered delivery, String error) {
-        report.failed(error);
+    private CompletableFuture<Void> failed(Event.Delivered delivery, Failure failure) {
+        report.failed(failure);
+        if (failure.isGone()) {
+            // The message is not to blame, and returns to its queue when the consumer closes.
+            return backstage
+                    .ask(office -> {
+                        office.webhooks().disable(webhook);
+                        return true;
+                    })
+                    .thenRunAsync(this::stop, thread);
+        }
         // Asked each time, because a policy can change it.
         return backstage
-                .ask(office -> hasRetryWait(office.views().findQueue(webhook.host(), webhook.queue())))
-                .thenCompose(hasWait -> consumer.fail(
-                        LocalConsumer.receiptOf(delivery), error, hasWait ? null : Long.valueOf(DEFAULT_RETRY_MILLIS)))
+                .ask(office -> Optional.ofNullable(office.views().findQueue(webhook.host(), webhook.queue())))
+                .thenCompose(queue -> consumer.fail(
+                        LocalConsumer.receiptOf(delivery),
+                        failure.text(),
+                        delayMillis(queue.orElse(null), delivery.failures(), failure)))
                 .thenRun(() -> {});
     }
 
-    private static boolean hasRetryWait(@Nullable QueueView queue) {
-        return queue != null && queue.settings().retry().waitMillis(1) > 0;
+    /** Null if the queue's own wait will do. */
+    private @Nullable Long delayMillis(@Nullable QueueView queue, int earlierFailures, Failure failure) {
+        long ofQueue = queue == null ? 0 : queue.settings().retry().waitMillis(earlierFailures + 1);
+        long wanted = Math.max(
+                failure.retryAfterMillis(), ofQueue > 0 ? 0 : Backoff.retryMillis(earlierFailures, Math.random()));
+        long allowed = Math.min(wanted, backstage.settings().engine().maxDelayMillis());
+        return allowed > ofQueue ? allowed : null;
     }
 
     private void done(Event.Delivered delivery) {

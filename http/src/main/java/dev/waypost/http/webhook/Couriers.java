@@ -105,8 +105,11 @@ public final class Couriers {
         String problem = !allows(destination)
                 ? "no webhook-destination allows its URL"
                 : wanted.obstacle() == null ? null : "its queue " + wanted.obstacle();
-        Report report = reports.computeIfAbsent(name, absent -> new Report(webhook));
-        if (problem == null) {
+        Report report =
+                reports.merge(name, new Report(webhook), (known, fresh) -> known.isAbout(webhook) ? known : fresh);
+        if (webhook.disabled()) {
+            report.disabled();
+        } else if (problem == null) {
             start(webhook, destination, report);
         } else {
             report.stopped(problem);

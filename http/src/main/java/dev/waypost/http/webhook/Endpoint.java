@@ -45,7 +45,7 @@ final class Endpoint implements AutoCloseable {
     }
 
     /** Completes within the timeout: with what went wrong, or with nothing if the answer was 2xx. */
-    CompletableFuture<Optional<String>> send(Post post) {
+    CompletableFuture<Optional<Failure>> send(Post post) {
         Attempt attempt = new Attempt();
         loop.runOnContext(nothing -> attempt.begin(post));
         return attempt.outcome;
@@ -58,10 +58,11 @@ final class Endpoint implements AutoCloseable {
 
     /** Owned by the event loop. */
     private final class Attempt {
-        final CompletableFuture<Optional<String>> outcome = new CompletableFuture<>();
+        final CompletableFuture<Optional<Failure>> outcome = new CompletableFuture<>();
         private final Buffer quoted = Buffer.buffer();
         private @Nullable HttpClientRequest request;
-        private int status;
+        private int status = Failure.NO_ANSWER;
+        private long retryAfterMillis;
         private long answerBytes;
         private long timer;
 
@@ -91,6 +92,7 @@ final class Endpoint implements AutoCloseable {
 
         private void read(HttpClientResponse response) {
             status = response.statusCode();
+            retryAfterMillis = Failure.retryAfterMillis(response.getHeader("Retry-After"), System.currentTimeMillis());
             response.exceptionHandler(this::failed)
                     .endHandler(ended -> conclude(""))
                     .handler(part -> {
@@ -121,7 +123,9 @@ final class Endpoint implements AutoCloseable {
             vertx.cancelTimer(timer);
             String text = quoted.toString(UTF_8).strip();
             String refusal = "HTTP " + status + (text.isEmpty() ? "" : ": " + text);
-            outcome.complete(status / 100 == 2 ? Optional.empty() : Optional.of(status == 0 ? withoutStatus : refusal));
+            Failure failure =
+                    new Failure(status == Failure.NO_ANSWER ? withoutStatus : refusal, status, retryAfterMillis);
+            outcome.complete(status / 100 == 2 ? Optional.empty() : Optional.of(failure));
         }
     }
 }

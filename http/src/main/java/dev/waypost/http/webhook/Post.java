@@ -14,9 +14,11 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The request for one attempt at one message. */
@@ -26,7 +28,7 @@ record Post(Map<String, String> headers, ByteBuffer body) {
 
     private static final Pattern PRINTABLE = Pattern.compile("\\p{Graph}(\\p{Print}*\\p{Graph})?");
 
-    static Post of(Event.Delivered delivery, Signer signer, long epochSeconds) {
+    static Post of(Event.Delivered delivery, List<Signer> signers, long epochSeconds) {
         Message message = delivery.message();
         Properties properties = message.properties();
         byte[] body = Wire.copy(message.inlineBody());
@@ -40,7 +42,11 @@ record Post(Map<String, String> headers, ByteBuffer body) {
                 .ifPresent(text -> headers.put("Content-Encoding", text));
         headers.put("webhook-id", id);
         headers.put("webhook-timestamp", String.valueOf(epochSeconds));
-        headers.put("webhook-signature", signer.sign(id, epochSeconds, body));
+        headers.put(
+                "webhook-signature",
+                signers.stream()
+                        .map(signer -> signer.sign(id, epochSeconds, body))
+                        .collect(Collectors.joining(" ")));
         putEncoded(headers, "waypost-exchange", message.exchange().getBytes(UTF_8));
         putEncoded(headers, "waypost-routing-key", message.routingKey().getBytes(UTF_8));
         putEncoded(headers, "waypost-message-id", properties.bytes(Property.MESSAGE_ID));

@@ -2,24 +2,25 @@ package dev.waypost.http.webhook;
 
 import dev.waypost.engine.field.Printable;
 import dev.waypost.engine.webhook.Webhook;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How a webhook has fared since the broker started. Any thread may read it; the log hears only of changes. */
+/** How a webhook has fared since it was last corrected, or the broker started. Any thread may read it; the log hears only of changes. */
 public final class Report {
     private static final Logger LOG = LoggerFactory.getLogger(Report.class);
-    /** After so many in a row the receiver seems down. */
-    private static final int FAILURES_WHEN_DOWN = 10;
-
+    private final Webhook webhook;
     private final String label;
+    private final Backoff backoff = new Backoff();
+    private boolean disabled;
     private @Nullable String problem;
     private @Nullable String lastError;
     private long requests;
     private long failures;
-    private long failuresInARow;
 
     Report(Webhook webhook) {
+        this.webhook = webhook;
         label = Printable.quote(webhook.toString());
     }
 
@@ -42,13 +43,27 @@ public final class Report {
 
     public synchronized String state() {
         if (problem != null) {
-            return "stopped";
+            return disabled ? "disabled" : "stopped";
         }
-        return failuresInARow > 0 ? "failing" : "running";
+        return backoff.failuresInARow() > 0 ? "failing" : "running";
     }
 
-    synchronized boolean seemsDown() {
-        return failuresInARow >= FAILURES_WHEN_DOWN;
+    /** False once an operator has changed what the failures may have been about, or has enabled the webhook again. */
+    synchronized boolean isAbout(Webhook definition) {
+        return webhook.url().equals(definition.url())
+                && webhook.secret().equals(definition.secret())
+                && webhook.queue().equals(definition.queue())
+                && (!disabled || definition.disabled());
+    }
+
+    /** How long until the next request may start. */
+    synchronized long pauseMillis() {
+        return backoff.remainingMillis(steadyMillis());
+    }
+
+    synchronized void disabled() {
+        disabled = true;
+        stopped("its receiver answered 410 Gone");
     }
 
     synchronized void started() {
@@ -66,20 +81,24 @@ public final class Report {
     }
 
     synchronized void succeeded() {
-        if (seemsDown()) {
+        if (backoff.failuresInARow() >= Backoff.FAILURES_WHEN_DOWN) {
             LOG.info("{} succeeds again", label);
         }
         requests++;
-        failuresInARow = 0;
+        backoff.succeeded();
     }
 
-    synchronized void failed(String error) {
+    synchronized void failed(Failure failure) {
         requests++;
         failures++;
-        failuresInARow++;
-        lastError = error;
-        if (failuresInARow == FAILURES_WHEN_DOWN) {
-            LOG.warn("{} keeps failing, and slows down: {}", label, Printable.quote(error));
+        lastError = failure.text();
+        backoff.failed(failure, steadyMillis());
+        if (backoff.failuresInARow() == Backoff.FAILURES_WHEN_DOWN) {
+            LOG.warn("{} keeps failing, and slows down: {}", label, Printable.quote(failure.text()));
         }
+    }
+
+    private static long steadyMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
     }
 }

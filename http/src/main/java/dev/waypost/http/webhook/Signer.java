@@ -30,7 +30,7 @@ final class Signer {
         key = new SecretKeySpec(bytes, ALGORITHM);
     }
 
-    /** The value of the header {@code webhook-signature}. */
+    /** One of the signatures in the header {@code webhook-signature}. */
     String sign(String id, long epochSeconds, byte[] body) {
         try {
             Mac mac = Mac.getInstance(ALGORITHM);

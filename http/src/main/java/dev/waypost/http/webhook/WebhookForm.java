@@ -11,21 +11,29 @@ import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A webhook as a request or a definitions file gives it. */
 public final class WebhookForm {
     public static final int MAX_WEBHOOKS = 1000;
+    private static final long DEFAULT_OVERLAP_MILLIS = Duration.ofDays(1).toMillis();
 
     private static final Field<String> QUEUE =
             Field.shortText("queue", "Whose messages are posted").required();
-    static final Field<String> URL =
-            checked(Field.text("url", 2048, "Where to; a webhook-destination must allow it"), Destination::parse);
-    public static final Field<String> SECRET =
-            checked(Field.shortText("secret", "whsec_ and then 24 to 64 bytes in Base64"), Signer::new);
+    static final Field<String> URL = checked(
+                    Field.text("url", 2048, "Where to; a webhook-destination must allow it"), Destination::parse)
+            .required();
+    public static final Field<String> SECRET = checked(
+            Field.shortText("secret", "whsec_ and then 24 to 64 bytes in Base64. Without it, the present one stays"),
+            Signer::new);
     private static final Field<Integer> CONCURRENCY =
             Field.integer("concurrency", 1, 100, "The most requests at once").orElse(1);
+
+    static final Field<Long> OVERLAP =
+            Field.millis("secret_overlap", "How much longer former secrets sign too; a day by default");
 
     public static final List<Field<?>> FIELDS = List.of(QUEUE, URL, SECRET, CONCURRENCY);
 
@@ -51,22 +59,27 @@ public final class WebhookForm {
 
     /** Returns whether the webhook is new. */
     public static boolean save(Webhook webhook, Office office) {
+        return save(webhook, null, office);
+    }
+
+    /** Without an overlap, a secret that is replaced signs for a day more, and earlier ones for as long as they were to. */
+    static boolean save(Webhook webhook, @Nullable Long overlapMillis, Office office) {
         String obstacle = Couriers.obstacleTo(webhook, office);
         if (obstacle != null) {
             throw Refusal.preconditionFailed(Resource.queue(webhook.queue(), webhook.host()) + " " + obstacle);
         }
-        Couriers.Name name = Couriers.Name.of(webhook);
-        if (office.webhooks().all().stream()
-                        .filter(other -> !Couriers.Name.of(other).equals(name))
-                        .count()
-                >= MAX_WEBHOOKS) {
+        Webhook former = office.webhooks().find(webhook.host(), webhook.name());
+        if (former == null && office.webhooks().all().size() >= MAX_WEBHOOKS) {
             throw Refusal.preconditionFailed("a broker has at most %d webhooks".formatted(MAX_WEBHOOKS));
         }
-        return office.webhooks().save(webhook);
+        long nowMillis = System.currentTimeMillis();
+        long untilMillis = nowMillis + (overlapMillis == null ? DEFAULT_OVERLAP_MILLIS : overlapMillis);
+        Webhook merged = former == null ? webhook : webhook.replacing(former, nowMillis, untilMillis);
+        return office.webhooks().save(overlapMillis == null ? merged : merged.rotatedBy(untilMillis));
     }
 
     private static Field<String> checked(Field<String> field, Consumer<String> check) {
-        return field.required().map((text, place) -> {
+        return field.map((text, place) -> {
             try {
                 check.accept(text);
                 return text;

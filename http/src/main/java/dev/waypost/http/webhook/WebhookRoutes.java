@@ -5,6 +5,7 @@ import static dev.waypost.http.route.Access.ADMINISTRATOR;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.destination.Destination;
+import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.webhook.Webhook;
 import dev.waypost.http.desk.Desk;
 import dev.waypost.http.json.Input;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Administrators' routes for webhooks. A secret goes in, and none of them shows it. */
 public final class WebhookRoutes {
@@ -41,8 +43,9 @@ public final class WebhookRoutes {
                                 .thenApply(Reply::json)),
                 Route.get(ONE, ADMINISTRATOR, "Shows a webhook, without its secret")
                         .to(this::show),
-                Route.put(ONE, ADMINISTRATOR, "Defines or replaces a webhook")
+                Route.put(ONE, ADMINISTRATOR, "Defines or replaces a webhook, and enables one that was disabled")
                         .json(WebhookForm.FIELDS)
+                        .json(WebhookForm.OVERLAP)
                         .to(this::save),
                 Route.delete(ONE, ADMINISTRATOR, "Deletes a webhook").to(this::delete));
     }
@@ -59,19 +62,37 @@ public final class WebhookRoutes {
 
     private CompletableFuture<Reply> save(Call call) {
         Input given = call.json();
-        Webhook webhook = WebhookForm.read(call.virtualHost(), call.path("name"), given, given.get(WebhookForm.SECRET));
-        Destination destination = Destination.parse(webhook.url());
+        Couriers.Name name = nameIn(call);
+        String secret = given.find(WebhookForm.SECRET);
+        Long overlapMillis = given.find(WebhookForm.OVERLAP);
+        Webhook unsigned = WebhookForm.read(name.host(), name.name(), given, "");
+        Destination destination = Destination.parse(unsigned.url());
         if (!couriers.allows(destination)) {
             throw given.bad(WebhookForm.URL, "is not allowed by any webhook-destination in the broker's configuration");
         }
-        call.audit("queue '%s' to %s".formatted(webhook.queue(), destination));
-        return desk.ask(office -> Precondition.of(call, "webhook", webhook.name())
-                        .save(
-                                office.webhooks().all().stream()
-                                        .map(Couriers.Name::of)
-                                        .anyMatch(nameIn(call)::equals),
-                                () -> WebhookForm.save(webhook, office)))
+        call.audit(
+                "queue '%s' to %s%s".formatted(unsigned.queue(), destination, secret == null ? "" : ", with a secret"));
+        return desk.ask(office -> {
+                    Webhook former = office.webhooks().find(name.host(), name.name());
+                    return Precondition.of(call, "webhook", name.name())
+                            .save(
+                                    former != null,
+                                    () -> WebhookForm.save(
+                                            WebhookForm.read(name.host(), name.name(), given, secretOf(secret, former)),
+                                            overlapMillis,
+                                            office));
+                })
                 .thenCompose(reply -> couriers.review().thenApply(matched -> reply));
+    }
+
+    private static String secretOf(@Nullable String given, @Nullable Webhook former) {
+        if (given != null) {
+            return given;
+        }
+        if (former == null) {
+            throw Refusal.preconditionFailed("'secret' is required for a new webhook");
+        }
+        return former.secret();
     }
 
     private CompletableFuture<Reply> delete(Call call) {
@@ -99,7 +120,15 @@ public final class WebhookRoutes {
     }
 
     private static ObjectNode json(Webhook webhook, Report report) {
+        long nowMillis = System.currentTimeMillis();
+        long pauseMillis = report.problem() == null ? report.pauseMillis() : 0;
+        long overlapEnd = webhook.formerSecrets().stream()
+                .mapToLong(Webhook.FormerSecret::untilMillis)
+                .max()
+                .orElse(0);
         return WebhookForm.json(webhook)
+                .put("former_secret_until", overlapEnd > nowMillis ? Json.time(overlapEnd) : null)
+                .put("paused_until", pauseMillis > 0 ? Json.time(nowMillis + pauseMillis) : null)
                 .put("state", report.state())
                 .put("problem", report.problem())
                 .put("requests", report.requests())

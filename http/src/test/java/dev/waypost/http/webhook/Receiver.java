@@ -17,20 +17,20 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 
 /** A server on loopback that answers each request only when its test says how. */
-final class Receiver implements AutoCloseable {
+public final class Receiver implements AutoCloseable {
     private final BlockingQueue<Received> arrived = new LinkedBlockingQueue<>();
     private final HttpServer server;
 
-    record Received(String target, HttpHeaders headers, String body, HttpExchange exchange) {
-        String header(String name) {
+    public record Received(String target, HttpHeaders headers, String body, HttpExchange exchange) {
+        public String header(String name) {
             return headers.firstValue(name).orElse(null);
         }
 
-        void answer(int status) throws IOException {
+        public void answer(int status) throws IOException {
             answer(status, "");
         }
 
-        void answer(int status, String text) throws IOException {
+        public void answer(int status, String text) throws IOException {
             byte[] bytes = text.getBytes(UTF_8);
             exchange.sendResponseHeaders(status, bytes.length == 0 ? -1 : bytes.length);
             exchange.getResponseBody().write(bytes);
@@ -55,18 +55,18 @@ final class Receiver implements AutoCloseable {
         server.start();
     }
 
-    static Receiver overTls(SSLContext context) throws IOException {
+    public static Receiver overTls(SSLContext context) throws IOException {
         HttpsServer server = HttpsServer.create();
         server.setHttpsConfigurator(new HttpsConfigurator(context));
         return new Receiver(server);
     }
 
-    String url(String path) {
+    public String url(String path) {
         return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:"
                 + server.getAddress().getPort() + path;
     }
 
-    Received next() throws InterruptedException {
+    public Received next() throws InterruptedException {
         return requireNonNull(arrived.poll(30, TimeUnit.SECONDS), "no request came");
     }
 

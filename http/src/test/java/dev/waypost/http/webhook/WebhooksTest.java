@@ -18,6 +18,7 @@ import dev.waypost.http.webhook.Receiver.Received;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -184,6 +185,62 @@ class WebhooksTest {
     }
 
     @Test
+    void goneDisablesTheWebhookThroughARestartUntilItIsSavedAgain() throws Exception {
+        define(Map.of("x-delivery-limit", 0), 1);
+        publish("a", properties());
+        publish("b", properties());
+        receiver.next().answer(410);
+        await().until(() -> status("state").equals("disabled") && count("messages_ready") == 2);
+
+        broker.restart();
+        await().until(() -> status("problem").contains("410"));
+        assertThat(count("consumers") + receiver.unseenCount()).isZero();
+
+        put("concurrency", 1).ok();
+        assertThat(receiver.next().body()).isEqualTo("a");
+    }
+
+    @Test
+    void retryAfterHoldsBackEveryMessageUntilTheUrlIsCorrected() throws Exception {
+        define(Map.of("x-delayed-retry-min", 1), 1);
+        publish("a", properties());
+        publish("b", properties());
+        Received first = receiver.next();
+        first.exchange().getResponseHeaders().add("Retry-After", "7200");
+        first.answer(429);
+
+        await().until(() -> count("messages_retrying") == 1 && count("messages_unacknowledged") == 1);
+        assertThat(Instant.parse(status("paused_until"))).isAfter(Instant.now().plusSeconds(3600));
+
+        put("url", receiver.url("/hooks/new")).ok();
+        assertThat(status("last_error") + status("paused_until")).isEmpty();
+        Received next = receiver.next();
+        assertThat(next.target() + " " + next.body()).isEqualTo("/hooks/new b");
+    }
+
+    @Test
+    void aReplacedSecretSignsTooThroughARestartUntilTheOverlapEnds() throws Exception {
+        String next = "whsec_" + "B".repeat(32);
+        define(Map.of(), 1);
+        put("secret", next).ok();
+        broker.restart();
+        publish("a", properties());
+
+        Received both = receiver.next();
+        new Webhook(SECRET).verify(both.body(), both.headers().map());
+        new Webhook(next).verify(both.body(), both.headers().map());
+        both.answer(200);
+
+        broker.api()
+                .put(HOOK, Map.of("queue", "orders", "url", receiver.url("/hooks"), "secret_overlap", 0))
+                .ok();
+        publish("b", properties());
+        Received one = receiver.next();
+        new Webhook(next).verify(one.body(), one.headers().map());
+        assertThat(one.header("webhook-signature")).doesNotContain(" ");
+    }
+
+    @Test
     void aRedirectIsAFailureAndIsNotFollowed() throws Exception {
         define(Map.of("x-delayed-retry-min", 3_600_000), 1);
         publish("a", properties());
@@ -325,6 +382,7 @@ class WebhooksTest {
         assertThat(put("url", receiver.url("/admin")).reason(400)).contains("url", "not allowed");
         assertThat(put("url", receiver.url("/hooks/%2e%2e/admin")).reason(400)).contains("url", "'..'");
         assertThat(put("secret", "hunter2").reason(400)).contains("secret").doesNotContain("hunter2");
+        assertThat(put("secret", null).reason(400)).isEqualTo("'secret' is required for a new webhook");
         assertThat(put("concurrency", 0).reason(400)).contains("concurrency");
         assertThat(put("queue", "none").reason(400)).isEqualTo("queue 'none' in vhost '/' does not exist");
         assertThat(broker.api().get("/api/webhooks").json()).isEmpty();

@@ -66,7 +66,7 @@ function remove({ name }) {
       return { messages, body };
     },
     async drop(guard, { typed }) {
-      if (typed !== name) throw new Error("That is not its name.");
+      if (typed !== name.trim()) throw new Error("That is not its name.");
       await api.delete(path`vhosts/${name}`, guard);
       await reloadSession();
       return `Deleted virtual host ${name}.`;

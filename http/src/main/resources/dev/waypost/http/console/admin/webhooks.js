@@ -3,11 +3,14 @@ import { session } from "../app/session.js";
 import { html } from "../lit.js";
 import { addButton, button } from "../ui/buttons.js";
 import { confirmDialog, formDialog } from "../ui/dialog.js";
-import { nameField, textField, vhostField } from "../ui/fields.js";
+import { field, nameField, textField, vhostField } from "../ui/fields.js";
+import { moment } from "../ui/format.js";
 import { amount, badge, code, emptyState, pageHeader, when } from "../ui/layout.js";
 import { queueLink } from "../ui/links.js";
 import { vhostAndName, vhostColumn } from "../ui/listing.js";
 import { actionsColumn, table } from "../ui/table.js";
+
+const TONES = { running: "good", failing: "warn", stopped: "bad", disabled: "bad" };
 
 export function webhooksPage() {
   return { title: "Webhooks", live: true, load: () => api.get("webhooks"), view };
@@ -17,13 +20,14 @@ function view(webhooks) {
   const columns = [
     { label: "Name", kind: "name", cell: (webhook) => html`<bdi>${webhook.name}</bdi>` },
     vhostColumn(),
-    { label: "Queue", cell: (webhook) => queueLink(webhook.vhost, webhook.queue) },
-    { label: "URL", cell: (webhook) => code(webhook.url) },
-    { label: "State", cell: stateCell },
+    { label: "Queue", kind: "short", cell: (webhook) => queueLink(webhook.vhost, webhook.queue) },
+    { label: "Posts to", kind: "wide", cell: destinationCell },
+    { label: "State", cell: ({ state }) => badge(state, TONES[state]) },
     { label: "Requests", kind: "number", cell: (webhook) => amount(webhook.requests) },
     { label: "Failures", kind: "number", cell: (webhook) => amount(webhook.failures, "warn") },
     actionsColumn(
       (webhook) => html`
+        ${when(webhook.state === "disabled", button("Enable…", () => enable(webhook), "small"))}
         ${button("Edit", () => edit(webhook), "small")}
         ${button("Delete…", () => remove(webhook), "small danger")}`,
     ),
@@ -41,17 +45,19 @@ function view(webhooks) {
     <div class="card">${table({ columns, rows: webhooks, key: vhostAndName, empty })}</div>`;
 }
 
-function stateCell({ state, problem, last_error: lastError }) {
-  const tones = { running: "good", failing: "warn", stopped: "bad" };
+function destinationCell({ url, state, problem, last_error: lastError, ...webhook }) {
   const trouble = state === "failing" ? lastError : problem;
-  return html`${badge(state, tones[state])} ${when(trouble, html`<div class="error">${trouble}</div>`)}`;
+  const until = (words, at) => at && html`<div class="muted">${words} until ${moment(at)}</div>`;
+  return html`
+    ${code(url)}
+    ${when(trouble, html`<div class="error clamped" title=${trouble}>${trouble}</div>`)}
+    ${until("Paused", webhook.paused_until)}
+    ${until("The former secret signs too", webhook.former_secret_until)}`;
 }
 
 function edit(webhook) {
   const exists = "name" in webhook;
-  const secret = exists
-    ? { type: "password", hint: "The one that the receiver has. The broker never shows it." }
-    : { value: newSecret(), hint: "It signs each request. Copy it for the receiver now: it is not shown again." };
+  const hint = "It signs each request. Copy it for the receiver now: it is not shown again.";
   formDialog({
     title: exists ? `Edit ${webhook.name}` : "New webhook",
     body: html`
@@ -59,15 +65,40 @@ function edit(webhook) {
       ${vhostField(exists ? [webhook.vhost] : session.vhosts)}
       ${nameField("Queue", "queue", "queues", { value: webhook.queue, required: true })}
       ${textField("URL", "url", { value: webhook.url, type: "url", required: true })}
-      ${textField("Secret", "secret", { ...secret, required: true })}
-      ${textField("Requests at a time", "concurrency", { value: webhook.concurrency ?? 1, type: "number" })}`,
+      ${textField("Requests at a time", "concurrency", { value: webhook.concurrency ?? 1, type: "number" })}
+      ${exists ? rotationFields() : textField("Secret", "secret", { value: newSecret(), required: true, hint })}`,
     confirm: "Save webhook",
-    async act({ vhost, name = webhook.name, concurrency, ...definition }) {
-      const route = path`webhooks/${vhost}/${name}`;
-      const body = { ...definition, concurrency: Number(concurrency) };
-      if (exists) await api.update(route, body, `Webhook ${name} has been deleted meanwhile.`);
-      else await api.create(route, body, `A webhook named ${name} exists already.`);
+    async act({ vhost, name = webhook.name, ...values }) {
+      const body = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== ""));
+      if (exists) await update(webhook, body);
+      else await api.create(path`webhooks/${vhost}/${name}`, body, `A webhook named ${name} exists already.`);
       return `Saved webhook ${name}.`;
+    },
+  });
+}
+
+function rotationFields() {
+  const generate = ({ target }) => (target.form.elements.secret.value = newSecret());
+  const input = html`<input name="secret" placeholder="Unchanged" autocomplete="off" spellcheck="false">`;
+  const hint = "Requests carry both signatures meanwhile, so that the receiver can change over. 0 ends that now.";
+  return html`
+    ${field("New secret", input, html`Leave it empty to keep the present one. ${button("Generate", generate, "small")}`)}
+    ${textField("The former secret signs for", "secret_overlap", { placeholder: "24 h", hint })}`;
+}
+
+function update({ vhost, name }, definition) {
+  return api.update(path`webhooks/${vhost}/${name}`, definition, `Webhook ${name} has been deleted meanwhile.`);
+}
+
+function enable(webhook) {
+  const { name, queue, url, concurrency } = webhook;
+  formDialog({
+    title: `Enable ${name}?`,
+    body: html`<p>Its receiver said that it wants no more. The broker will post what waits in ${queue} to ${code(url)}.</p>`,
+    confirm: "Enable",
+    async act() {
+      await update(webhook, { queue, url, concurrency });
+      return `Enabled webhook ${name}.`;
     },
   });
 }

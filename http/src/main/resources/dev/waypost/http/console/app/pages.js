@@ -1,7 +1,7 @@
 // The console's sections: their place in the navigation, who sees them, and their pages by the number of names
 // in the address.
 import { definitionsPage } from "../admin/definitions.js";
-import { policiesPage } from "../admin/policies.js";
+import { policiesPage, policyPage } from "../admin/policies.js";
 import { userPage } from "../admin/user.js";
 import { usersPage } from "../admin/users.js";
 import { vhostsPage } from "../admin/vhosts.js";
@@ -37,7 +37,13 @@ const SECTIONS = [
   { group: "Broker", name: "exchanges", label: "Exchanges", pages: { 0: exchangesPage, 2: exchangePage } },
   { group: "Broker", name: "connections", label: "Connections", pages: { 0: connectionsPage, 1: connectionPage } },
   { group: "Broker", name: "cluster", label: "Cluster", pages: { 0: clusterPage } },
-  { group: "Admin", name: "policies", label: "Policies", allowed: may.setPolicies, pages: { 0: policiesPage } },
+  {
+    group: "Admin",
+    name: "policies",
+    label: "Policies",
+    allowed: may.setPolicies,
+    pages: { 0: policiesPage, 2: policyPage },
+  },
   { group: "Admin", name: "webhooks", label: "Webhooks", allowed: may.administer, pages: { 0: webhooksPage } },
   { group: "Admin", name: "users", label: "Users", allowed: may.administer, pages: { 0: usersPage, 1: userPage } },
   { group: "Admin", name: "vhosts", label: "Virtual hosts", allowed: may.administer, pages: { 0: vhostsPage } },

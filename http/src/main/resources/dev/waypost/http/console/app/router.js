@@ -13,6 +13,7 @@ export const hrefs = {
   message: (vhost, ref, query) => path`#/messages/${vhost}/${ref}` + queryString(query),
   search: (query) => `#/search${queryString(query)}`,
   publish: (query) => `#/publish${queryString(query)}`,
+  policy: (vhost, name) => path`#/policies/${vhost}/${name}`,
   user: (name) => path`#/users/${name}`,
 };
 

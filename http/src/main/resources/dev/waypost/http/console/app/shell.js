@@ -5,17 +5,21 @@ import { icon } from "../ui/icons.js";
 import { toastFailure } from "../ui/toast.js";
 import { navigation } from "./pages.js";
 import { currentRoute, go, hrefs } from "./router.js";
+import { redraw } from "./screen.js";
 import { session, signOut } from "./session.js";
 import { themeButton } from "./theme.js";
 import { pageView, refreshControl } from "./visit.js";
+
+let menuOpen = false; // On a narrow screen, where the sections fold away.
 
 export function shellView() {
   const route = currentRoute();
   return html`
     <div class="shell">
       <button class="skip" @click=${() => document.querySelector("main").focus()}>Skip to the page</button>
-      <nav class="sidebar" aria-label="Sections">
+      <nav class="sidebar" aria-label="Sections" @click=${toggleMenu}>
         <a class="brand" href="#/"><img src="console/logo.svg" alt=""> Waypost</a>
+        <button class="menu" aria-expanded=${menuOpen}>${icon("menu")} Menu</button>
         ${[...navigation(route)].map(([group, entries]) => navigationGroup(group, entries))}
       </nav>
       <header class="topbar">
@@ -27,6 +31,12 @@ export function shellView() {
       </header>
       ${pageView()}
     </div>`;
+}
+
+function toggleMenu({ target }) {
+  if (!target.closest("a, button")) return;
+  menuOpen = !menuOpen && target.closest("button") !== null;
+  redraw();
 }
 
 function navigationGroup(group, entries) {

@@ -8,6 +8,7 @@ import { amount, card, emptyState, facts, pageHeader, tableFacts, time, when } f
 import { table } from "../ui/table.js";
 import { clientName, protocolOf } from "./connections.js";
 import { consumersTable } from "./consumers.js";
+import { holdersCard } from "./holders.js";
 
 export function connectionPage({ names: [name] }) {
   return { title: name, missing: "This connection has closed.", live: true, load: () => load(name), view };
@@ -48,6 +49,7 @@ function view({ connection, channels, consumers }) {
   return html`
     ${header}
     ${card({ title: "Consumers" }, consumersTable(consumers, { show: "queue", empty: noConsumers }))}
+    ${holdersCard(channels.flatMap((channel) => channel.holder_details), "queue")}
     ${card({ title: "Channels" }, channelsTable(channels))}
     <div class="halves">${card({ title: "Details" }, details)} ${card({ title: "Client" }, tableFacts(client))}</div>`;
 }

@@ -32,9 +32,15 @@ function view(page, query) {
     { label: "Protocol", sort: "protocol", cell: protocolOf },
     { label: "Since", sort: "connected_at", cell: (connection) => time(connection.connected_at) },
     { label: "Channels", kind: "number", sort: "channels", cell: (connection) => amount(connection.channels) },
+    {
+      label: "Unacked",
+      kind: "number",
+      sort: "messages_unacknowledged",
+      cell: (connection) => amount(connection.messages_unacknowledged),
+    },
   ];
   const empty = emptyState("No connections", "A client shows here as soon as it connects.");
   return html`
     ${pageHeader({ title: "Connections", about: !may.monitor() && "Only those of your own user." })}
-    ${listing({ noun: "connections", query, page, columns, filterBy: "address", byVhost: false, empty })}`;
+    ${listing({ noun: "connections", query, page, columns, filterBy: "client, user or address", byVhost: false, empty })}`;
 }

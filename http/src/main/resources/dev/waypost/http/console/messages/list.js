@@ -1,6 +1,7 @@
 // Messages as rows, wherever they are listed.
 import { hrefs } from "../app/router.js";
 import { html } from "../lit.js";
+import { duration } from "../ui/format.js";
 import { NONE, code, time, when } from "../ui/layout.js";
 import { exchangeLink, link, queueLink } from "../ui/links.js";
 import { table } from "../ui/table.js";
@@ -23,6 +24,12 @@ export function messagesTable({ vhost, messages, inQueue, selection, last, empty
     { label: "Message", kind: "wide", cell: (message) => summary(vhost, message, inQueue, stateOf(message)) },
     { label: "State", cell: (message) => stateBadge(stateOf(message)) },
     {
+      label: "Due",
+      kind: "number",
+      hidden: !messages.some((message) => stateOf(message) === "delayed"),
+      cell: (message) => (stateOf(message) === "delayed" ? due(message.due_at) : NONE),
+    },
+    {
       label: "Died in",
       kind: "short",
       hidden: !messages.some((message) => message.died_in),
@@ -42,6 +49,10 @@ function summary(vhost, message, queue, state) {
   return html`
     <div class="line">${link(href, messageName(message))}</div>
     <div class="line ${failing ? "error" : "preview"}">${failing ? message.error : message.preview}</div>`;
+}
+
+function due(at) {
+  return html`${time(at)} <div class="muted">in ${duration(Math.max(0, Date.parse(at) - Date.now()))}</div>`;
 }
 
 function whereabouts(vhost, { queues, exchange }) {

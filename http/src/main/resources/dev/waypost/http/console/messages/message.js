@@ -93,7 +93,7 @@ function details(vhost, message) {
     ["Message id", alike("id", message.message_id)],
     ["Order key", alike("key", message.order_key)],
     ["Correlation id", alike("correlation", message.correlation_id)],
-    ["Transaction", alike("q", message.transaction_id)],
+    ["Transaction", alike("transaction", message.transaction_id)],
     ["Virtual host", hasManyVhosts() ? vhost : null],
     ["Exchange", exchangeLink(vhost, message.exchange)],
     ["Routing key", message.routing_key && code(message.routing_key)],

@@ -34,7 +34,7 @@ export function publishPage({ query }) {
       </div>
       <div class="field-row">
         ${textField("Content type", "content_type")}
-        ${field("Delay in seconds", html`<input name="delay" type="number" min="0" step="any">`)}
+        ${textField("Delay", "x-deliver-in", { placeholder: "Such as 30s, 5 min or 2h" })}
       </div>
       ${pairsField("Headers", "header", { known: HEADERS })}
       ${submission.footer("Publish")}
@@ -43,13 +43,13 @@ export function publishPage({ query }) {
 }
 
 async function publish(form) {
-  const { vhost, exchange, routing_key, body, message_id, order_key, correlation_id, content_type, delay } =
-    valuesOf(form);
+  const { "x-deliver-in": delay, ...values } = valuesOf(form);
+  const { vhost, exchange, routing_key, body, message_id, order_key, correlation_id, content_type } = values;
   const id = message_id || `test-${Date.now().toString(36)}`;
   const headers = {
     ...pairsOf(form),
     ...(order_key && { "x-order-key": order_key }),
-    ...(delay && { "x-deliver-in": Math.round(delay * 1000) }),
+    ...(delay && { "x-deliver-in": /^[\d.]+$/.test(delay) ? `${delay}s` : delay }),
   };
   const properties = {
     message_id: id,

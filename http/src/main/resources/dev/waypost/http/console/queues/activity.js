@@ -3,6 +3,7 @@ import { api, path } from "../app/api.js";
 import { hrefs } from "../app/router.js";
 import { may } from "../app/session.js";
 import { consumersTable } from "../connections/consumers.js";
+import { holdersCard } from "../connections/holders.js";
 import { html, nothing } from "../lit.js";
 import { messagesTable } from "../messages/list.js";
 import { stateBadge } from "../messages/states.js";
@@ -31,6 +32,7 @@ function view(queue, contents) {
   const nobody = emptyState("No consumers", "Messages wait here until a client subscribes or gets them.");
   return html`
     ${contents?.keys.length ? stuckKeysCard(queue, contents.keys) : nothing}
+    ${holdersCard(queue.holder_details, "connection")}
     ${card({ title: "Consumers" }, consumersTable(queue.consumer_details ?? [], { show: "connection", empty: nobody }))}
     ${contents ? oldestCard(queue, contents.oldest) : nothing}`;
 }

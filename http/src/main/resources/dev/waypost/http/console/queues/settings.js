@@ -1,21 +1,25 @@
+import { hrefs } from "../app/router.js";
+import { may } from "../app/session.js";
 import { html } from "../lit.js";
 import { plain } from "../ui/format.js";
 import { card, code, emptyState, facts } from "../ui/layout.js";
+import { link } from "../ui/links.js";
 import { table } from "../ui/table.js";
-import { ARGUMENTS } from "./arguments.js";
+import { ARGUMENTS, inUnits } from "./arguments.js";
 
 export const settingsTab = { label: "Settings", view };
 
 function view(queue) {
   const about = queue.policy && "Where both set a limit, the lower counts. Otherwise the argument does.";
   const yesOrNo = (flag) => (flag ? "Yes" : "No");
+  const policy = queue.policy && may.setPolicies() ? link(hrefs.policy(queue.vhost, queue.policy), queue.policy) : queue.policy;
   const declaration = facts([
     ["Virtual host", queue.vhost],
     ["Type", queue.type],
     ["Durable", yesOrNo(queue.durable)],
     ["Exclusive", yesOrNo(queue.exclusive)],
     ["Auto-delete", yesOrNo(queue.auto_delete)],
-    ["Policy", queue.policy ?? "None"],
+    ["Policy", policy ?? "None"],
   ]);
   return html`
     ${card({ title: "Arguments and policy", about }, settingsTable(queue))}
@@ -28,7 +32,7 @@ function settingsTable(queue) {
   return table({
     columns: [
       { label: "Setting", cell: ({ name }) => code(name) },
-      { label: "Value", cell: ({ value }) => code(plain(value)) },
+      { label: "Value", cell: ({ name, value }) => html`${code(plain(value))} <span class="muted">${inUnits(name, value)}</span>` },
       { label: "From", cell: ({ source }) => source },
       { label: "Meaning", kind: "muted", cell: ({ meaning }) => (typeof meaning === "string" ? meaning : "") },
     ],

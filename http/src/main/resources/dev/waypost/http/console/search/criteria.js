@@ -7,7 +7,7 @@ import { field, nameField, selectField, textField, valuesOf } from "../ui/fields
 import { localIso } from "../ui/format.js";
 import { when } from "../ui/layout.js";
 
-const FURTHER = ["id", "key", "correlation", "exchange", "text", "from", "to"];
+const FURTHER = ["id", "key", "correlation", "transaction", "exchange", "text", "from", "to"];
 const PARAMETERS = ["q", "queue", "state", ...FURTHER];
 const ANY = ["", "Any"];
 const STATE_CHOICES = [ANY, ...Object.entries(STATES).map(([state, { label }]) => [state, label])];
@@ -40,6 +40,7 @@ export function criteriaForm(query, shownVhost) {
           ${textField("Only message id", "id", { value: query.id })}
           ${textField("Only order key", "key", { value: query.key })}
           ${textField("Only correlation id", "correlation", { value: query.correlation })}
+          ${textField("Only transaction", "transaction", { value: query.transaction })}
         </div>
       </details>
     </form>`;
@@ -53,8 +54,8 @@ function timeField(label, name, utc) {
 
 function search(event) {
   event.preventDefault();
-  const { q, from, to, ...others } = valuesOf(event.target);
+  const { from, to, ...others } = valuesOf(event.target);
   // Without a fraction, the broker takes `to` for the whole of its second.
   const utc = (local) => local && new Date(local).toISOString().replace(".000", "");
-  refine({ q: q.trim(), ...others, from: utc(from), to: utc(to) });
+  refine({ ...others, from: utc(from), to: utc(to) });
 }

@@ -2,7 +2,7 @@
 import { refresh } from "../app/visit.js";
 import { html, keyed, nothing, render } from "../lit.js";
 import { button } from "./buttons.js";
-import { valuesOf } from "./fields.js";
+import { explain, valuesOf } from "./fields.js";
 import { notice } from "./layout.js";
 import { toast } from "./toast.js";
 
@@ -52,24 +52,25 @@ export class Dialog {
       const submit = async (event) => {
         event.preventDefault();
         if (acting) return;
+        const form = event.target;
         acting = true;
         draw();
         try {
-          resolve(await act(valuesOf(event.target), event.target));
+          resolve(await act(valuesOf(form), form));
         } catch (error) {
           acting = false;
           if (this.closed) toast(error.message, "bad");
-          draw(error);
+          draw(explain(error, form));
         }
       };
-      const draw = (error) => {
+      const draw = (complaint) => {
         const buttons = html`
           ${this.closeButton(dismiss)}
           <button class="primary ${danger ? "danger" : ""}" aria-disabled=${acting} @click=${ignoreSecondClick}>
             ${confirm}
           </button>`;
-        const untried = note && !acting && !error ? html`<p class="muted">${note}</p>` : nothing;
-        const content = html`${body} ${error ? notice("bad", error.message) : untried}`;
+        const untried = note && !acting && !complaint ? html`<p class="muted">${note}</p>` : nothing;
+        const content = html`${body} ${complaint ? notice("bad", complaint) : untried}`;
         // New elements for each question, so that the focus does not stay on a button whose meaning has changed.
         this.show(content, keyed(submit, buttons), submit);
       };

@@ -4,9 +4,30 @@ import { html, nothing, render } from "../lit.js";
 
 let ids = 0;
 
+/** What was typed into a line is trimmed, unless it is a password, or a name that the broker gave. */
 export function valuesOf(form) {
-  return Object.fromEntries(new FormData(form));
+  const values = Object.fromEntries(new FormData(form));
+  for (const input of form.querySelectorAll("input[name]")) {
+    const given = [input.defaultValue, ...[...(input.list?.options ?? [])].map((option) => option.value)];
+    if (input.type === "text" && !given.includes(input.value)) values[input.name] = input.value.trim();
+  }
+  return values;
 }
+
+/** The API names a field by its place in the request, such as 'definition.message-ttl'. A user knows its label. */
+export function explain(error, form) {
+  const [, name, complaint] = error.message.match(/^'(?:[^']*\.)?([^'.]+)' (.*)$/s) ?? [];
+  if (error.status !== 400 || !name) return error.message;
+  const input = form.elements.namedItem(name);
+  input?.focus?.();
+  return `${input?.labels?.[0]?.querySelector("span")?.textContent ?? name} ${complaint}`;
+}
+
+// The browser takes spaces for a value, and trimming would then leave none.
+addEventListener("input", ({ target }) => {
+  if (target.type !== "text" || !target.required) return;
+  target.setCustomValidity(/^\s+$/.test(target.value) ? "Type more than spaces." : "");
+});
 
 export function field(label, control, hint) {
   return html`

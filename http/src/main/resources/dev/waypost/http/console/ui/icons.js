@@ -34,6 +34,7 @@ const PATHS = {
   alert: "M8 2.5l6 10.5H2zM8 6.5v3M8 11.3v.1",
   info: `${RING}M8 7.5V11M8 5.2v.1`,
   copy: "M5.5 5.5h8v8h-8zM10.5 3V2.5h-8v8H3",
+  menu: "M2.5 4h11M2.5 8h11M2.5 12h11",
   download: "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
 };
 

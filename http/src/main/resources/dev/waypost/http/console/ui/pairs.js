@@ -23,7 +23,7 @@ function typed(text) {
   try {
     return parseJson(text);
   } catch {
-    return text;
+    return text.trim();
   }
 }
 

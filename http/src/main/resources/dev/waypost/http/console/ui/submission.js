@@ -1,6 +1,7 @@
 import { redraw } from "../app/screen.js";
 import { html } from "../lit.js";
 import { ignoreSecondClick } from "./dialog.js";
+import { explain } from "./fields.js";
 import { notice } from "./layout.js";
 
 // A key that is held down would send a form again as soon as it has been answered.
@@ -21,8 +22,9 @@ export class Submission {
   submit = async (event) => {
     event.preventDefault();
     if (this.#running) return;
+    const form = event.target;
     this.#show(true, null);
-    this.#show(false, await this.#act(event.target).catch((error) => notice("bad", error.message)));
+    this.#show(false, await this.#act(form).catch((error) => notice("bad", explain(error, form))));
   };
 
   /** The last outcome, and the button. */

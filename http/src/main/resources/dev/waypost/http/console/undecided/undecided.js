@@ -36,7 +36,7 @@ function view(query, page) {
 
 function transaction({ vhost, id, ref, messages, exchange, routing_key: key }) {
   return html`
-    ${link(messages === 1 ? hrefs.message(vhost, ref) : hrefs.search({ vhost, q: id }), id)}
+    ${link(messages === 1 ? hrefs.message(vhost, ref) : hrefs.search({ vhost, transaction: id }), id)}
     <div class="muted">${exchangeLink(vhost, exchange)} ${when(key, code(key))}</div>`;
 }
 

@@ -1,0 +1,22 @@
+package dev.waypost.engine.policy;
+
+import dev.waypost.engine.queue.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A queue or an exchange as a policy sees it, with the policy that it has now. */
+public record PolicyTarget(Kind kind, String name, @Nullable Policy policy) {
+    public enum Kind {
+        CLASSIC_QUEUE,
+        QUORUM_QUEUE,
+        /** One of the broker's own. */
+        DEAD_QUEUE,
+        EXCHANGE;
+
+        public static Kind of(Queue queue) {
+            if (queue.isBrokersOwn()) {
+                return DEAD_QUEUE;
+            }
+            return "quorum".equals(queue.declaration().arguments().text("x-queue-type")) ? QUORUM_QUEUE : CLASSIC_QUEUE;
+        }
+    }
+}

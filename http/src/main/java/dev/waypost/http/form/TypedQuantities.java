@@ -1,0 +1,61 @@
+package dev.waypost.http.form;
+
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.field.FieldValue;
+import dev.waypost.engine.message.Properties;
+import dev.waypost.engine.setting.Units;
+import dev.waypost.http.json.BadInput;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/** Turns the times and sizes that people type, such as 60s or 10 MB, into the numbers that AMQP has for them. */
+public final class TypedQuantities {
+    private static final Set<String> TIMES = Set.of(
+            "message-ttl",
+            "expires",
+            "delayed-retry-min",
+            "delayed-retry-max",
+            "dedup-window",
+            "rate-period",
+            "consumer-timeout");
+    private static final String SIZE = "max-length-bytes";
+    private static final List<String> TIME_HEADERS = List.of("x-deliver-in", "x-prepare-timeout");
+
+    private TypedQuantities() {}
+
+    static FieldTable inArguments(FieldTable arguments, String place) {
+        return inSettings(arguments, "x-", place);
+    }
+
+    static FieldTable inPolicy(FieldTable definition, String place) {
+        return inSettings(definition, "", place);
+    }
+
+    public static Properties inHeaders(Properties properties, String place) {
+        FieldTable headers = properties.headers();
+        for (String name : TIME_HEADERS) {
+            headers = converted(headers, name, Units::millis, place + ".headers");
+        }
+        return headers.equals(properties.headers()) ? properties : properties.withHeaders(headers);
+    }
+
+    private static FieldTable inSettings(FieldTable given, String prefix, String place) {
+        FieldTable settings = converted(given, prefix + SIZE, Units::bytes, place);
+        for (String name : TIMES) {
+            settings = converted(settings, prefix + name, Units::millis, place);
+        }
+        return settings;
+    }
+
+    /** Digits in a string stay as they are: the engine takes them, and an export has to come back unchanged. */
+    private static FieldTable converted(FieldTable table, String name, ToLongFunction<String> reader, String place) {
+        FieldValue value = table.get(name);
+        String text = value == null || value.numberOrDigits() != null ? null : value.text();
+        try {
+            return text == null ? table : table.with(name, FieldValue.of(reader.applyAsLong(text)));
+        } catch (IllegalArgumentException malformed) {
+            throw BadInput.at(place + "." + name, String.valueOf(malformed.getMessage()));
+        }
+    }
+}

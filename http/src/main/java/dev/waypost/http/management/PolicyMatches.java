@@ -1,0 +1,110 @@
+package dev.waypost.http.management;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.engine.policy.Policy;
+import dev.waypost.engine.policy.PolicyTarget;
+import dev.waypost.http.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a policy governs, or would if it were saved. It is worked out from a copy, away from the engine's thread.
+ *
+ * @param complete false if time ran out before every name was tried
+ */
+record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
+    enum Outcome {
+        APPLIES,
+        /** The name matches, and another policy outranks this one. */
+        SHADOWED,
+        /** It has the saved policy now, and no longer matches. */
+        RELEASED
+    }
+
+    /** The winner is the policy that the target has afterwards. */
+    record Match(
+            PolicyTarget target, Outcome outcome, @Nullable Policy winner) {
+        ObjectNode json() {
+            return Json.object()
+                    .put("name", target.name())
+                    .put("kind", target.kind() == PolicyTarget.Kind.EXCHANGE ? "exchange" : "queue")
+                    .put("outcome", outcome.name().toLowerCase(Locale.ROOT))
+                    .put("policy", winner == null ? null : winner.name())
+                    .put(
+                            "present_policy",
+                            target.policy() == null ? null : target.policy().name());
+        }
+    }
+
+    /** The saved policies are those of its virtual host. One of its name is taken to be replaced. */
+    static PolicyMatches of(Policy policy, List<Policy> saved, List<PolicyTarget> targets, BooleanSupplier goOn) {
+        List<Policy> others = saved.stream()
+                .filter(other -> !other.name().equals(policy.name()))
+                .sorted(Policy.BY_RANK)
+                .toList();
+        List<Match> matches = new ArrayList<>();
+        for (PolicyTarget target : targets) {
+            if (!goOn.getAsBoolean()) {
+                return new PolicyMatches(policy, matches, false);
+            }
+            Policy present = target.policy();
+            boolean hasIt = present != null && present.name().equals(policy.name());
+            if (!policy.covers(target.kind(), target.name())) {
+                if (hasIt) {
+                    matches.add(new Match(target, Outcome.RELEASED, firstCovering(others, target)));
+                }
+                continue;
+            }
+            // A policy that has won already can lose only by a lower priority.
+            Policy rival = !hasIt
+                    ? present
+                    : policy.priority() < requireNonNull(present).priority() ? firstCovering(others, target) : null;
+            boolean shadowed = rival != null && Policy.BY_RANK.compare(rival, policy) < 0;
+            matches.add(
+                    shadowed ? new Match(target, Outcome.SHADOWED, rival) : new Match(target, Outcome.APPLIES, policy));
+        }
+        return new PolicyMatches(policy, matches, true);
+    }
+
+    ObjectNode summary() {
+        ObjectNode summary = Json.object()
+                .put("vhost", policy.host())
+                .put("name", policy.name())
+                .put("complete", complete);
+        for (Outcome outcome : Outcome.values()) {
+            summary.put(outcome.name().toLowerCase(Locale.ROOT), with(outcome).count());
+        }
+        summary.set("shadowed_by", namesOf(with(Outcome.SHADOWED).map(Match::winner)));
+        return summary.set(
+                "takes_from",
+                namesOf(with(Outcome.APPLIES).map(match -> match.target().policy())));
+    }
+
+    private Stream<Match> with(Outcome outcome) {
+        return matches.stream().filter(match -> match.outcome() == outcome);
+    }
+
+    private JsonNode namesOf(Stream<@Nullable Policy> policies) {
+        return Json.texts(policies.filter(Objects::nonNull)
+                .map(Policy::name)
+                .filter(name -> !name.equals(policy.name()))
+                .distinct()
+                .sorted()
+                .toList());
+    }
+
+    private static @Nullable Policy firstCovering(List<Policy> ranked, PolicyTarget target) {
+        return ranked.stream()
+                .filter(other -> other.covers(target.kind(), target.name()))
+                .findFirst()
+                .orElse(null);
+    }
+}
