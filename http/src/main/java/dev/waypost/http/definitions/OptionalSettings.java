@@ -59,8 +59,10 @@ final class OptionalSettings {
                 try {
                     read = reader.apply(more);
                     usable = more;
-                } catch (BadInput | Refusal wrong) {
+                } catch (BadInput wrong) {
                     reasons.put(setting.getKey(), wrong.getMessage());
+                } catch (Refusal wrong) {
+                    reasons.put(setting.getKey(), wrong.plainText());
                 }
             }
         }

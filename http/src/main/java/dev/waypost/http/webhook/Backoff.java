@@ -11,7 +11,9 @@ final class Backoff {
     private static final long FIRST_PAUSE_MILLIS = 1000;
     private static final long MAX_PAUSE_MILLIS = 60_000;
     private static final long FIRST_RETRY_MILLIS = 5000;
-    private static final long MAX_RETRY_MILLIS = 3_600_000;
+    /** A message cannot be called back from its wait, and it keeps its order key from others meanwhile. */
+    private static final long MAX_RETRY_MILLIS = 600_000;
+
     private static final double MAX_JITTER = 0.2;
 
     private long failuresInARow;

@@ -86,7 +86,7 @@ class WebhookPageTest extends BrowserTest {
         String newSecret = tab.field("New secret").inputValue();
         tab.field("The former secret signs for").fill("a while");
         tab.button("Save webhook").click();
-        assertThat(tab.alert()).containsText("The former secret signs for must be a time such as");
+        assertThat(tab.alert()).containsText("“The former secret signs for” must be a time such as");
         tab.field("The former secret signs for").fill("2 hours");
         tab.button("Save webhook").click();
         assertThat(tab.row("warehouse")).containsText("The former secret signs too until");

@@ -33,8 +33,8 @@ class BackoffTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0, 0, 5000", "0, 1, 6000", "3, 0, 40000", "100000, 0, 3600000"})
-    void aMessagesWaitDoublesUpToAnHour(int failures, double random, long millis) {
+    @CsvSource({"0, 0, 5000", "0, 1, 6000", "3, 0, 40000", "100000, 0, 600000"})
+    void aMessagesWaitDoublesUpToTenMinutes(int failures, double random, long millis) {
         assertThat(Backoff.retryMillis(failures, random)).isEqualTo(millis);
     }
 

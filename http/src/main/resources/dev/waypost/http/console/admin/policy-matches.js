@@ -3,7 +3,7 @@ import { api, path } from "../app/api.js";
 import { hrefs } from "../app/router.js";
 import { html, join, nothing, render } from "../lit.js";
 import { valuesOf } from "../ui/fields.js";
-import { count } from "../ui/format.js";
+import { count, plural } from "../ui/format.js";
 import { badge, emptyState, notice, when } from "../ui/layout.js";
 import { exchangeLink, link, queueLink } from "../ui/links.js";
 import { table } from "../ui/table.js";
@@ -18,20 +18,24 @@ const names = (list) => join(list.map((name) => html`<strong><bdi>${name}</bdi><
 export function reach({ vhost, name, applies, shadowed, shadowed_by: rivals, complete }) {
   if (!complete) return link(hrefs.policy(vhost, name), "Open to see");
   if (applies + shadowed === 0) return badge("Matches nothing", "warn");
+  const warning = badge(applies ? "Partly shadowed" : "Shadowed", "warn");
   return html`
     ${link(hrefs.policy(vhost, name), `${count(applies)} of ${count(applies + shadowed)} matched`)}
-    ${when(shadowed, html`<div>${badge(applies ? "Partly shadowed" : "Shadowed", "warn")} by ${policyLinks(vhost, rivals)}</div>`)}`;
+    ${when(shadowed, html`<div>${warning} by ${policyLinks(vhost, rivals)}</div>`)}`;
 }
 
 export function verdict({ applies, shadowed, released, shadowed_by: rivals, takes_from: losers, complete }) {
   const sentences = [
-    applies + shadowed === 0 ? "It matches nothing now." : `It matches ${count(applies + shadowed)}, and applies to ${count(applies)}.`,
+    applies + shadowed === 0
+      ? "It matches nothing now."
+      : `It matches ${plural(applies + shadowed, "name")}, and applies to ${count(applies)}.`,
     shadowed && html`On ${count(shadowed)} it is shadowed by ${names(rivals)}: only the highest priority counts.`,
     losers.length && html`It takes over from ${names(losers)}, whose settings then end there.`,
     released && `It no longer applies to ${count(released)}.`,
     !complete && "There are too many names to try them all, so there may be more.",
   ];
-  return notice(applies && sentences.slice(1).every((each) => !each) ? "info" : "warn", join(sentences.filter(Boolean), " "));
+  const said = sentences.filter(Boolean);
+  return notice(applies && said.length === 1 ? "info" : "warn", join(said, " "));
 }
 
 export function matchesTable({ vhost, items }) {

@@ -5,7 +5,7 @@ import { NONE, amount } from "../ui/layout.js";
 
 export const COUNTS = [
   { label: "Ready", field: "messages_ready", state: "queued", hint: "Waiting for a consumer" },
-  { label: "Unacked", field: "messages_unacknowledged", state: "unacked", hint: "With a consumer now" },
+  { label: "Unacked", field: "messages_unacknowledged", state: "unacked", hint: "With a client now" },
   { label: "Delayed", field: "messages_delayed", state: "delayed", hint: "Not due yet" },
   { label: "Retrying", field: "messages_retrying", state: "retrying", tone: "warn", hint: "Waiting after a failure" },
   { label: "Blocked", field: "messages_blocked", state: "blocked", tone: "warn", hint: "Behind their order key" },

@@ -73,6 +73,7 @@ export class Dialog {
         const content = html`${body} ${complaint ? notice("bad", complaint) : untried}`;
         // New elements for each question, so that the focus does not stay on a button whose meaning has changed.
         this.show(content, keyed(submit, buttons), submit);
+        if (complaint) this.#element.scrollTop = this.#element.scrollHeight;
       };
       this.#element.addEventListener("close", () => acting || resolve(null));
       draw();

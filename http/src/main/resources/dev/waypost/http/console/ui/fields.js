@@ -20,7 +20,8 @@ export function explain(error, form) {
   if (error.status !== 400 || !name) return error.message;
   const input = form.elements.namedItem(name);
   input?.focus?.();
-  return `${input?.labels?.[0]?.querySelector("span")?.textContent ?? name} ${complaint}`;
+  const label = input?.labels?.[0]?.querySelector("span")?.textContent;
+  return `${label ? `“${label}”` : name} ${complaint}`;
 }
 
 // The browser takes spaces for a value, and trimming would then leave none.
