@@ -1,5 +1,8 @@
 package dev.waypost.bus;
 
+import java.util.LinkedHashMap;
+import java.lang.reflect.Type;
+import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.ConnectionFactory;
@@ -35,6 +38,7 @@ final class AssembledBus implements Bus {
     private final Map<String, Group> groups = new ConcurrentSkipListMap<>();
 
     private final Housekeeping housekeeping;
+    private final Requests requests;
 
     private final Map<String, CheckDesk> checkDesks = new ConcurrentSkipListMap<>();
 
@@ -50,20 +54,18 @@ final class AssembledBus implements Bus {
 
     AssembledBus(BusBuilder settings, Supplier<List<BrokerGroup>> brokerGroups) {
         var convention = Convention.of(settings.prefix, settings.cap);
-        var serializer = settings.serializer;
-        if (serializer == null) {
-            serializer = settings.cap == null ? Serializer.json() : Serializer.pascalCaseJson();
-        }
+        var serializers = settings.serializers();
+        String name = requireNonNullElse(settings.name, "waypost-bus");
         var origin = settings.zoning.headers();
         if (settings.singleBroker && settings.dataSource == null) {
             origin.put(Headers.KEYED_GROUPS, BrokerGroup.DEFAULT);
         }
-        var packer = new Packer(convention, serializer, settings.maxPayloadBytes, origin);
+        var packer = new Packer(convention, serializers, new LinkedHashMap<>(settings.cloudEventsByTopic), settings.maxPayloadBytes, origin);
         var interceptors = List.copyOf(settings.interceptors);
         var events = new Events(convention);
         interceptors.forEach(interceptor -> events.listen(interceptor::observe));
         transport =
-                connecting(brokerGroups, settings.connectionSettings, requireNonNullElse(settings.name, "waypost-bus"));
+                connecting(brokerGroups, settings.connectionSettings, name);
         settings.zoning.check(brokerGroups());
         var storage =
                 settings.dataSource == null ? null : openStorage(settings, settings.dataSource, transport, events);
@@ -73,6 +75,7 @@ final class AssembledBus implements Bus {
         parts = new Parts(
                 convention,
                 packer,
+                new Unpacker(convention, serializers),
                 publisher,
                 events,
                 interceptors,
@@ -84,6 +87,7 @@ final class AssembledBus implements Bus {
                 settings.handlerTimeout,
                 !settings.singleBroker,
                 settings.zoning.consumedZone());
+        requests = new Requests(parts, transport, name);
         housekeeping = new Housekeeping(parts, transport, groups.values());
         monitor = new BusMonitor(parts, transport, origin, groups.values());
         required = settings.required.stream().map(Feature::title).toList();
@@ -113,6 +117,11 @@ final class AssembledBus implements Bus {
     @Override
     public String publish(Connection connection, Message message) {
         return parts.publisher().publish(connection, message);
+    }
+
+    @Override
+    public <R> CompletableFuture<R> request(Message message, Type replyType, Duration timeout) {
+        return requests.send(message, replyType, timeout);
     }
 
     @Override
@@ -226,6 +235,7 @@ final class AssembledBus implements Bus {
             throw e;
         }
         state = State.STARTED;
+        requests.start();
         checkDesks.values().forEach(CheckDesk::start);
 
         groups.values().forEach(group -> group.start(transport));
@@ -276,6 +286,7 @@ final class AssembledBus implements Bus {
         housekeeping.stop(Deadline.in(Duration.ofSeconds(1)));
         groups.values().forEach(group -> group.close(handlersEnd));
         checkDesks.values().forEach(desk -> desk.close(handlersEnd));
+        requests.close();
         synchronized (initiatorLock) {
             Optional.ofNullable(initiator).ifPresent(RecordingInitiator::close);
         }

@@ -20,9 +20,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One run of a handler on one message: its transaction, its inbox marker, and the answer to the broker. */
-final class Attempt<T> {
+final class Attempt<T> implements TimedWork {
     private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
-    private static final Duration FOR_THE_DATABASE = Duration.ofSeconds(1);
+    static final Duration FOR_THE_DATABASE = Duration.ofSeconds(1);
 
     private final Parts parts;
     private final Destination destination;
@@ -61,16 +61,18 @@ final class Attempt<T> {
         this.limit = new TimeLimit(requireNonNullElse(subscription.timeout, parts.handlerTimeout()));
     }
 
-    TimeLimit limit() {
+    @Override
+    public TimeLimit limit() {
         return limit;
     }
 
-    /** Called from another thread, which settles the message if the time is up. */
-    void enforceTimeout() {
+    @Override
+    public void enforceTimeout() {
         limit.expire().ifPresent(timeout -> destination.settling(arrival, () -> failed(timeout)));
     }
 
-    void run() {
+    @Override
+    public void run() {
         Received<T> delivery;
         try {
             delivery = read();
@@ -78,7 +80,7 @@ final class Attempt<T> {
             if (!limit.meet()) {
                 return;
             }
-            if (isFaultOfThisProcess(e)) {
+            if (e instanceof UnknownVersion || isFaultOfThisProcess(e)) {
                 failed(e);
             } else {
                 destination.kill(arrival, subscription, marker, e, took());
@@ -89,7 +91,7 @@ final class Attempt<T> {
             arrival.ack();
         }
         try {
-            intercept(0, delivery);
+            delivery.intercept(parts.interceptors(), () -> proceed(delivery));
         } catch (Throwable e) {
             failure = e;
         }
@@ -124,24 +126,19 @@ final class Attempt<T> {
     }
 
     private Received<T> read() {
-        mark(Marker.ofId(destination.queue(), arrival.envelope()));
+        var opened = parts.unpacker().open(arrival.envelope());
+        mark(Marker.ofId(destination.queue(), opened));
         if (arrival.failures() >= Transport.MAX_FAILURES) {
             throw new BusException("It was delivered " + arrival.failures() + " times, and no handler finished it");
         }
-        @SuppressWarnings("unchecked") // It was read as the subscription's type.
-        T payload = (T) parts.packer().unpack(arrival.envelope(), subscription.type);
-        return new Received<>(parts.convention(), subscription, arrival, payload);
+        return new Received<>(parts, subscription, arrival, opened);
     }
 
     private void mark(Marker wanted) {
         marker = parts.storage() == null || retention.isZero() ? null : wanted;
     }
 
-    private void intercept(int index, Received<T> delivery) throws Exception {
-        if (index < parts.interceptors().size()) {
-            parts.interceptors().get(index).handle(delivery, () -> intercept(index + 1, delivery));
-            return;
-        }
+    private void proceed(Received<T> delivery) throws Exception {
         try {
             failure = null;
             handle(delivery);
@@ -159,11 +156,7 @@ final class Attempt<T> {
             return;
         }
         if (subscription.businessKey != null) {
-            String key = subscription.businessKey.apply(delivery);
-            if (key == null || key.isBlank()) {
-                throw new BusException("The business key is missing, so the message cannot be told from others");
-            }
-            mark(Marker.ofBusinessKey(destination.queue(), key));
+            mark(delivery.marker(destination.queue()));
         }
         runTransaction(storage, delivery);
         var taken = marker;
@@ -238,7 +231,7 @@ final class Attempt<T> {
         if (Thread.interrupted() || abandoned.getAsBoolean() || limit.hasExpired()) {
             throw new InterruptedException("The handler was interrupted");
         }
-        if (result != null) {
+        if (subscription.responds) {
             parts.publisher().reply(arrival.envelope(), result);
         }
     }
@@ -292,6 +285,7 @@ final class Attempt<T> {
                 subscription.skipRetry.stream().anyMatch(type -> causes.stream().anyMatch(type::isInstance));
         if (subscription.ackMode == AckMode.NONE) {
             LOG.error("{} failed on message {}, which is dropped", subscription, id, Printable.error(error));
+            destination.failRequest(arrival.envelope(), subscription, error);
             tell(Event.Kind.FAILED);
         } else if (later.isPresent()) {
             // The broker counts whole milliseconds, and must not be early.

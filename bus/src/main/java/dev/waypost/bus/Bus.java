@@ -1,5 +1,7 @@
 package dev.waypost.bus;
 
+import java.lang.reflect.Type;
+import java.util.concurrent.CompletableFuture;
 import java.sql.Connection;
 import java.time.Duration;
 
@@ -23,6 +25,11 @@ public interface Bus extends AutoCloseable {
         return new BusBuilder();
     }
 
+    /** On the topic of its class's {@link EventType}. */
+    default String publish(Object event) {
+        return publish(event instanceof Message message ? message : Message.of(event));
+    }
+
     default String publish(String topic, Object payload) {
         return publish(Message.of(topic, payload));
     }
@@ -42,6 +49,24 @@ public interface Bus extends AutoCloseable {
      * same transaction. The relay finds it soon after the commit.
      */
     String publish(Connection connection, Message message);
+
+    default <R> CompletableFuture<R> request(String topic, Object payload, Class<R> replyType, Duration timeout) {
+        return request(Message.of(topic, payload), replyType, timeout);
+    }
+
+    default <R> CompletableFuture<R> request(Message message, Class<R> replyType, Duration timeout) {
+        return request(message, (Type) replyType, timeout);
+    }
+
+    /**
+     * Publishes the message, and returns what the first {@link Responder} to commit returns for it. Inside a
+     * transaction the message is sent at the commit, so waiting for the future before that throws.
+     *
+     * <p>The future fails with {@link RequestFailed} if the message dies at a responder, with a {@code TimeoutException}
+     * once the timeout has passed since this call, and with a {@link BusException} if the transaction does not commit or
+     * the bus closes. Neither a timeout nor cancelling takes the message back.
+     */
+    <R> CompletableFuture<R> request(Message message, Type replyType, Duration timeout);
 
     /** Drops the delayed messages with this id that are not yet due. It belongs to the transaction as a publish does. */
     void cancel(String messageId);
@@ -68,6 +93,11 @@ public interface Bus extends AutoCloseable {
 
     default <T> void subscribe(String topic, String group, Class<T> payloadType, Handler<T> handler) {
         subscribe(Subscription.to(topic, payloadType).group(group).handle(handler));
+    }
+
+    /** To the topic of the class's {@link EventType}. */
+    default <T> void subscribe(String group, Class<T> eventType, Handler<T> handler) {
+        subscribe(Subscription.to(eventType).group(group).handle(handler));
     }
 
     /** Subscriptions that share a group are added before {@link #start()}; a new group can be added at any time. */

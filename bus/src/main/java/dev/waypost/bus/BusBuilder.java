@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import java.util.LinkedHashMap;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.jdbc.Dialect;
@@ -32,6 +33,9 @@ public final class BusBuilder {
     final List<Interceptor> interceptors = new ArrayList<>();
     final Set<Feature> required = new TreeSet<>();
     final Zoning zoning = new Zoning();
+    final Map<String, Serializer> serializersByTopic = new LinkedHashMap<>();
+    final List<Serializer> serializersForReading = new ArrayList<>();
+    final Map<String, CloudEvents> cloudEventsByTopic = new LinkedHashMap<>();
 
     @Nullable
     Supplier<List<BrokerGroup>> brokerGroups;
@@ -203,6 +207,32 @@ public final class BusBuilder {
     public BusBuilder serializer(Serializer serializer) {
         this.serializer = serializer;
         return this;
+    }
+
+    /** For the topics of this pattern, and for reading whatever has its content type. The first that matches counts. */
+    public BusBuilder serializer(String topics, Serializer serializer) {
+        serializersByTopic.put(Checks.pattern(topics), serializer);
+        return this;
+    }
+
+    /** Reads the messages that have this serializer's content type, on any topic, and writes none. */
+    public BusBuilder alsoRead(Serializer serializer) {
+        serializersForReading.add(serializer);
+        return this;
+    }
+
+    /** Publishes CloudEvents. It can be called again for other topics, and the first pattern that matches counts. */
+    public BusBuilder cloudEvents(CloudEvents format) {
+        format.topics().forEach(topics -> cloudEventsByTopic.put(topics, format));
+        return this;
+    }
+
+    Serializers serializers() {
+        var standard = serializer;
+        if (standard == null) {
+            standard = cap == null ? Serializer.json() : Serializer.pascalCaseJson();
+        }
+        return new Serializers(standard, new LinkedHashMap<>(serializersByTopic), List.copyOf(serializersForReading));
     }
 
     /** Goes, with a dot, before every topic and group, so that environments can share a broker. */

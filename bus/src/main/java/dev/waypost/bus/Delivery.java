@@ -32,6 +32,11 @@ public interface Delivery<T> {
     @Nullable
     String correlationId();
 
+    /** The {@linkplain EventType#version version} that it was published in; 1 if it states none. */
+    default int version() {
+        return 1;
+    }
+
     /** 1 at first, and one more after each failure. */
     int attempt();
 

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.ledger.FailedTable;
@@ -84,7 +85,19 @@ final class Destination {
         arrival.kill(letter.error(), letter.holdsKey(), () -> {
             list(letter);
             died(arrival, cause, callback, took);
+            failRequest(arrival.envelope(), subscription, cause);
         });
+    }
+
+    /** A group that merely listens to requests does not speak for the one that answers them. */
+    void failRequest(Envelope request, @Nullable Subscription<?> subscription, Throwable cause) {
+        try {
+            if (subscription != null && subscription.responds) {
+                parts.publisher().replyWithError(request, "in the group '" + group + "': " + describe(cause));
+            }
+        } catch (RuntimeException e) {
+            LOG.warn("The sender of request {} cannot be told that it failed, and will time out", request.id(), e);
+        }
     }
 
     private void list(FailedTable.Letter letter) {
@@ -125,21 +138,21 @@ final class Destination {
 
     /** Runs work that has to settle the arrival. If it breaks off, the message would be held, and its key, for ever. */
     void settling(Arrival arrival, Runnable work) {
+        settling(List.of(arrival), work);
+    }
+
+    void settling(List<Arrival> arrivals, Runnable work) {
         try {
             work.run();
         } catch (RuntimeException | Error e) {
-            try {
-                arrival.retry(
-                        AFTER_A_MISHAP,
-                        "Its outcome could not be settled: " + e.getClass().getName(),
-                        true);
-            } catch (RuntimeException | Error again) {
-                arrival.giveUp();
+            for (var arrival : arrivals) {
+                try {
+                    arrival.retry(AFTER_A_MISHAP, "Its outcome could not be settled: " + e.getClass().getName(), true);
+                } catch (RuntimeException | Error again) {
+                    arrival.giveUp();
+                }
             }
-            LOG.error(
-                    "The outcome of message {} could not be settled",
-                    arrival.envelope().id(),
-                    e);
+            LOG.error("The outcome of message {} could not be settled", arrivals.stream().map(it -> it.envelope().id()).collect(Collectors.joining(", ")), e);
         }
     }
 

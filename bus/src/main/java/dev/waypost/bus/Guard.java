@@ -142,13 +142,12 @@ public final class Guard<T> {
     }
 
     private byte[] write(T reservation) {
-        var message = Message.of(BranchId.group(name), reservation);
-        return parts.packer().pack(message, parts.convention().newId(), null).body();
+        return parts.packer().body(BranchId.group(name), reservation);
     }
 
     private T read(byte[] stored) {
         @SuppressWarnings("unchecked") // It was read as that type.
-        T reservation = (T) parts.packer().unpack(new Envelope("", name, Map.of(), stored), type);
+        T reservation = (T) parts.unpacker().asWritten(new Envelope("", parts.convention().routingKey(BranchId.group(name)), Map.of(), stored), type);
         return reservation;
     }
 }

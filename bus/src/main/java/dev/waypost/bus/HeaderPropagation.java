@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,11 @@ public record HeaderPropagation(String header, Supplier<@Nullable String> getter
     public void publish(Message message, Consumer<Message> next) {
         String value = getter.get();
         next.accept(value == null || message.headers().containsKey(header) ? message : message.header(header, value));
+    }
+
+    @Override
+    public Object batchContext(Delivery<?> delivery) {
+        return Optional.ofNullable(delivery.header(header));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import java.util.HashMap;
 import java.util.function.Consumer;
 
 /** Wraps publishing and handling. The first one added is the outermost. */
@@ -12,6 +13,17 @@ public interface Interceptor {
     /** Runs around the handler's transaction. It can skip the message by not proceeding, but cannot hide a failure. */
     default void handle(Delivery<?> delivery, Next next) throws Exception {
         next.proceed();
+    }
+
+    /**
+     * What messages must have in common to share a batch, around whose transaction {@link #handle} runs for each of
+     * them. By default it is their headers, since those may select a tenant or a user, without the ones that tracing,
+     * CloudEvents and CAP make anew for each message. Return a constant if any messages may share a batch.
+     */
+    default Object batchContext(Delivery<?> delivery) {
+        var headers = new HashMap<>(delivery.headers());
+        headers.keySet().removeIf(name -> name.matches("traceparent|tracestate|cloudEvents_(id|time|traceparent|tracestate|partitionkey)|cap-(msg-id|senttime|corr-.*)"));
+        return headers;
     }
 
     /** Is told what became of a message, on the bus's threads, so it must be quick. */

@@ -38,6 +38,11 @@ public final class Message {
         return new Message(Checks.literal("topic", topic), requireNonNull(payload, "The payload is null"));
     }
 
+    /** On the topic of its class's {@link EventType}. */
+    public static Message of(Object event) {
+        return of(EventSchema.topicOf(requireNonNull(event, "The event is null").getClass()), event);
+    }
+
     /** Its own id in place of a generated one. A group handles an id once, whatever the topic. */
     public Message id(String id) {
         return with(copy -> copy.id = Checks.name("message id", id));

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.transport.Topics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,30 +13,36 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Turns messages into envelopes and bodies into payloads, and refuses what a broker would. */
+/** Turns messages into envelopes, and refuses what a broker would. */
 final class Packer {
     private static final int MAX_HEADER_BYTES = 64 << 10;
     private static final int BYTES_AROUND_A_HEADER = 6;
 
     private final Convention convention;
-    private final Serializer serializer;
+    private final Serializers serializers;
+    private final Map<String, CloudEvents> cloudEventsByTopic;
     private final int maxPayloadBytes;
     private final Map<String, String> origin;
 
-    Packer(Convention convention, Serializer serializer, int maxPayloadBytes, Map<String, String> origin) {
+    Packer(Convention convention, Serializers serializers, Map<String, CloudEvents> cloudEventsByTopic, int maxPayloadBytes, Map<String, String> origin) {
         this.convention = convention;
-        this.serializer = serializer;
+        this.serializers = serializers;
+        this.cloudEventsByTopic = cloudEventsByTopic;
         this.maxPayloadBytes = maxPayloadBytes;
         this.origin = origin;
     }
 
     Envelope pack(Message message, String id, @Nullable Envelope request) {
+        // The topic of a reply to a future is the bus's own, so the request's topic decides its format.
+        boolean awaited = request != null && Requests.isAwaited(message.topic());
+        String formatTopic = awaited ? convention.topic(requireNonNull(request).topic()) : message.topic();
         var headers = new HashMap<>(message.headers());
         headers.putAll(origin);
         headers.put(Headers.EXCHANGE, convention.exchange());
         headers.put(
                 Headers.CONTENT_TYPE,
-                message.payload() instanceof byte[] ? "application/octet-stream" : serializer.contentType());
+                message.payload() instanceof byte[] ? "application/octet-stream" : serializers.of(formatTopic).contentType());
+        EventSchema.of(message.payload().getClass()).ifPresent(it -> headers.put(Headers.VERSION, String.valueOf(it.version())));
         if (message.key() != null) {
             headers.put(Headers.ORDER_KEY, message.key());
         }
@@ -56,8 +63,25 @@ final class Packer {
             headers.put(Headers.CORRELATION_ID, Checks.name("id of the request", request.id()));
         }
         convention.describe(message, id, request, headers);
-        checkSize(message, headers);
-        return new Envelope(id, convention.routingKey(message.topic()), headers, body(message));
+        var envelope = new Envelope(id, convention.routingKey(message.topic()), headers, body(formatTopic, message.payload()));
+        envelope = awaited ? envelope : asCloudEventIfAsked(envelope, message.topic());
+        checkSize(message, envelope.headers());
+        return envelope;
+    }
+
+    private Envelope asCloudEventIfAsked(Envelope plain, String topic) {
+        for (var format : cloudEventsByTopic.entrySet()) {
+            if (Topics.overlap(format.getKey(), topic)) {
+                try {
+                    var event = CloudEventCodec.encode(plain, topic, format.getValue());
+                    checkSize(topic, event.body());
+                    return event;
+                } catch (IOException | RuntimeException e) {
+                    throw new BusException("The message for " + topic + " cannot be a CloudEvent", e);
+                }
+            }
+        }
+        return plain;
     }
 
     Envelope cancellation(String id) {
@@ -87,27 +111,21 @@ final class Packer {
         }
     }
 
-    private byte[] body(Message message) {
+    byte[] body(String topic, Object payload) {
         byte[] body;
         try {
-            body = message.payload() instanceof byte[] raw ? raw.clone() : serializer.serialize(message.payload());
+            body = payload instanceof byte[] raw ? raw.clone() : serializers.of(topic).serialize(payload);
         } catch (IOException | RuntimeException e) {
-            throw new BusException("The payload for " + message.topic() + " cannot be serialized", e);
+            throw new BusException("The payload for " + topic + " cannot be serialized", e);
         }
-        if (body.length > maxPayloadBytes) {
-            throw new IllegalArgumentException("The payload for " + message.topic() + " has " + body.length
-                    + " bytes, and the limit is " + maxPayloadBytes);
-        }
+        checkSize(topic, body);
         return body;
     }
 
-    Object unpack(Envelope envelope, Type type) {
-        try {
-            return type.equals(byte[].class)
-                    ? envelope.body().clone()
-                    : requireNonNull(serializer.deserialize(envelope.body(), type), "it is null");
-        } catch (IOException | RuntimeException | StackOverflowError e) {
-            throw new BusException("The payload cannot be read as " + type.getTypeName(), e);
+    private void checkSize(String topic, byte[] body) {
+        if (body.length > maxPayloadBytes) {
+            throw new IllegalArgumentException("The payload for " + topic + " has " + body.length
+                    + " bytes, and the limit is " + maxPayloadBytes);
         }
     }
 }

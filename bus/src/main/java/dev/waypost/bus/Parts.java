@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 record Parts(
         Convention convention,
         Packer packer,
+        Unpacker unpacker,
         Publisher publisher,
         Events events,
         List<Interceptor> interceptors,

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.outbox.Row;
@@ -57,12 +58,36 @@ final class Publisher {
         return intercept(message, null, this::submit);
     }
 
+    /** The envelope passes through the function, which thus learns the id that the interceptors have left it. */
+    void publish(Message message, UnaryOperator<Envelope> beforeSending) {
+        checkMayPublish();
+        intercept(message, null, envelope -> submit(beforeSending.apply(envelope)));
+    }
+
     String publish(Connection connection, Message message) {
         return intercept(message, null, envelope -> write(connection, envelope));
     }
 
-    void reply(Envelope request, Object result) {
-        convention.replyTopic(request).ifPresent(topic -> intercept(Message.of(topic, result), request, this::submit));
+    /** A future is told of a null too. Its instance may be gone, so a reply to it waits for no subscriber. */
+    void reply(Envelope request, @Nullable Object result) {
+        convention.replyTopic(request).ifPresent(topic -> {
+            if (result != null) {
+                var reply = Message.of(topic, result);
+                intercept(Requests.isAwaited(topic) ? reply.allowUnrouted() : reply, request, this::submit);
+            } else if (Requests.isAwaited(topic)) {
+                submit(emptyReply(request, topic).with(Headers.NO_RESULT, "true"));
+            }
+        });
+    }
+
+    /** Past the outbox: there is no transaction, and the database may be why the request died. */
+    void replyWithError(Envelope request, String error) {
+        convention.replyTopic(request).filter(Requests::isAwaited)
+                .ifPresent(topic -> sendDirectly(emptyReply(request, topic).with(Headers.REQUEST_ERROR, error)));
+    }
+
+    private Envelope emptyReply(Envelope request, String topic) {
+        return packer.pack(Message.of(topic, new byte[0]).allowUnrouted(), convention.newId(), request);
     }
 
     void cancel(String id) {

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.ledger.Marker;
 import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Received<T> implements Delivery<T> {
     private final Convention convention;
     private final Subscription<T> subscription;
+    private final Arrival arrival;
     private final Envelope envelope;
     private final int attempt;
     private final T payload;
@@ -24,12 +26,43 @@ final class Received<T> implements Delivery<T> {
 
     private volatile @Nullable Connection connection;
 
-    Received(Convention convention, Subscription<T> subscription, Arrival arrival, T payload) {
-        this.convention = convention;
+    /** Reads the payload from the arrival's envelope as the {@link Unpacker} has opened it. */
+    @SuppressWarnings("unchecked") // It is read as the subscription's type.
+    Received(Parts parts, Subscription<T> subscription, Arrival arrival, Envelope opened) {
+        this.convention = parts.convention();
         this.subscription = subscription;
-        this.envelope = arrival.envelope();
+        this.arrival = arrival;
+        this.envelope = opened;
         this.attempt = arrival.failures() + 1;
-        this.payload = payload;
+        this.payload = (T) parts.unpacker().payload(opened, subscription.type);
+    }
+
+    Arrival arrival() {
+        return arrival;
+    }
+
+    Marker marker(String queue) {
+        if (subscription.businessKey == null) {
+            return Marker.ofId(queue, envelope);
+        }
+        String key = subscription.businessKey.apply(this);
+        if (key == null || key.isBlank()) {
+            throw new BusException("The business key is missing, so the message cannot be told from others");
+        }
+        return Marker.ofBusinessKey(queue, key);
+    }
+
+    /** Runs the work inside the interceptors, of which the first is the outermost. */
+    void intercept(List<Interceptor> interceptors, Interceptor.Next work) throws Exception {
+        if (interceptors.isEmpty()) {
+            work.proceed();
+        } else {
+            interceptors.get(0).handle(this, () -> intercept(interceptors.subList(1, interceptors.size()), work));
+        }
+    }
+
+    void setConnection(@Nullable Connection transaction) {
+        connection = transaction;
     }
 
     /** Runs the handler. If it has called {@link #fail} by the time it returns, that is thrown. */
@@ -125,6 +158,11 @@ final class Received<T> implements Delivery<T> {
     @Override
     public @Nullable String correlationId() {
         return convention.correlationId(envelope);
+    }
+
+    @Override
+    public int version() {
+        return Unpacker.version(envelope);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import static java.util.Objects.requireNonNull;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.Feed;
@@ -37,7 +38,8 @@ final class Subscriber<T> {
     private final Subscription<T> subscription;
     private final ThreadPoolExecutor workers;
     private final Duration stalledAfter;
-    private final Set<Attempt<T>> attempts = ConcurrentHashMap.newKeySet();
+    private final Set<TimedWork> attempts = ConcurrentHashMap.newKeySet();
+    private final Batches batches = new Batches();
     private final AtomicInteger running = new AtomicInteger();
     private final ReentrantLock permitLine = new ReentrantLock();
     private volatile Deadline stallsAt;
@@ -104,8 +106,17 @@ final class Subscriber<T> {
     }
 
     void accept(Feed feed, Arrival arrival) {
+        if (subscription.batch == null) {
+            submit(new Task(arrival, () -> destination.settling(arrival, () -> work(feed, arrival))));
+        } else {
+            batches.add(arrival);
+            submit(this::workOnNextBatch);
+        }
+    }
+
+    private void submit(Runnable task) {
         try {
-            workers.execute(new Task(arrival, () -> destination.settling(arrival, () -> work(feed, arrival))));
+            workers.execute(task);
         } catch (RejectedExecutionException e) {
             LOG.trace("Closing gives the message back", e);
         }
@@ -122,18 +133,61 @@ final class Subscriber<T> {
     List<Arrival> takeWaiting() {
         var waiting = new ArrayList<Runnable>();
         workers.getQueue().drainTo(waiting);
-        return waiting.stream().map(task -> ((Task) task).arrival()).toList();
+        return subscription.batch == null ? waiting.stream().map(task -> ((Task) task).arrival()).toList() : batches.takeAll();
     }
 
     private void work(Feed feed, Arrival arrival) {
-        if (!awaitTurn(feed, arrival)) {
-            if (!stopping) {
-                // Unless the broker has taken it back, the subscription has just been paused.
-                arrival.retry(Duration.ZERO, "Its subscription was paused in this instance", false);
+        if (awaitTurn(feed, arrival)) {
+            runAlone(arrival);
+        } else {
+            giveBack(arrival);
+        }
+    }
+
+    /** A task is submitted for each message, and all are alike, so a batch removes those that it has made needless. */
+    private void workOnNextBatch() {
+        var batch = requireNonNull(subscription.batch);
+        var arrivals = batches.takeFormed().orElseGet(() -> {
+            var gathered = batches.gather(batch.maxSize(), batch.maxWait(), () -> !paused && !stopping);
+            workers.getQueue().drainTo(new ArrayList<>(), gathered.size() - 1);
+            return gathered;
+        });
+        destination.settling(arrivals, () -> runBatch(arrivals));
+    }
+
+    private void runBatch(List<Arrival> arrivals) {
+        var ready = new ArrayList<Arrival>();
+        for (var arrival : arrivals) {
+            if (mayStart(arrival)) {
+                ready.add(arrival);
+            } else {
+                giveBack(arrival);
             }
+        }
+        if (ready.size() <= 1) {
+            ready.forEach(this::runAlone);
             return;
         }
-        var attempt = new Attempt<>(parts, destination, subscription, arrival, () -> abandoned);
+        var attempt = new BatchAttempt<>(parts, destination, subscription, ready, () -> abandoned);
+        run(attempt);
+        for (var part : attempt.remainder()) {
+            batches.addFormed(part);
+            submit(this::workOnNextBatch);
+        }
+    }
+
+    private void giveBack(Arrival arrival) {
+        if (!stopping) {
+            // Unless the broker has taken it back, the subscription has just been paused.
+            arrival.retry(Duration.ZERO, "Its subscription was paused in this instance", false);
+        }
+    }
+
+    private void runAlone(Arrival arrival) {
+        run(new Attempt<>(parts, destination, subscription, arrival, () -> abandoned));
+    }
+
+    private void run(TimedWork attempt) {
         attempts.add(attempt);
         stallsAt = Deadline.in(stalledAfter);
         running.incrementAndGet();
@@ -156,7 +210,7 @@ final class Subscriber<T> {
     }
 
     void enforceTimeouts() {
-        attempts.forEach(Attempt::enforceTimeout);
+        attempts.forEach(TimedWork::enforceTimeout);
         attempts.removeIf(attempt -> attempt.limit().isOver());
         replaceHungThreads();
     }

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Subscription<T> {
+    private static final int MAX_PREFETCH = 10_000;
+    private static final int MAX_BATCH_SIZE = 1000;
+    private static final Duration MAX_BATCH_WAIT = Duration.ofMinutes(1);
+
     final Type type;
     final List<String> topics;
     final String group;
@@ -45,9 +49,16 @@ public final class Subscription<T> {
     final @Nullable Transactions transactions;
     final Responder<T> responder;
 
+    /** False for a handler that has no result. */
+    final boolean responds;
+
+    final @Nullable Batch<T> batch;
+
     record Rate(int limit, Duration period) {}
 
-    private Subscription(Builder<T> builder, Responder<T> responder) {
+    record Batch<T>(int maxSize, Duration maxWait, BatchHandler<T> handler) {}
+
+    private Subscription(Builder<T> builder, Responder<T> responder, boolean responds, @Nullable Batch<T> batch) {
         if (builder.group == null) {
             throw new IllegalArgumentException("The subscription to " + builder.topics + " has no group");
         }
@@ -64,7 +75,8 @@ public final class Subscription<T> {
         this.deadHoldsKey = builder.deadHoldsKey;
         this.timeout = builder.timeout;
         this.concurrency = builder.concurrency;
-        this.prefetch = Math.max(concurrency, builder.prefetch == 0 ? 8 * concurrency : builder.prefetch);
+        int perThread = batch == null ? 8 : Math.max(8, 2 * batch.maxSize());
+        this.prefetch = Math.max(concurrency, builder.prefetch == 0 ? Math.min(perThread * concurrency, MAX_PREFETCH) : builder.prefetch);
         this.rate = builder.rate;
         this.ackMode = builder.ackMode;
         this.retry = builder.retry;
@@ -74,6 +86,17 @@ public final class Subscription<T> {
         this.onDead = builder.onDead;
         this.transactions = builder.transactions;
         this.responder = responder;
+        this.responds = responds;
+        this.batch = batch;
+    }
+
+    /** To the topic of the class's {@link EventType}. */
+    public static <T> Builder<T> to(Class<T> eventType) {
+        return to((Type) eventType);
+    }
+
+    public static <T> Builder<T> to(Type eventType) {
+        return to(EventSchema.topicOf(eventType), eventType);
     }
 
     /** In a topic, {@code *} stands for one word between dots, and {@code #} for any number. */
@@ -118,6 +141,8 @@ public final class Subscription<T> {
         private Consumer<DeadLetter> onDead = letter -> {};
 
         private Builder(Type type) {
+            // Wrong annotations are refused now, and not at the first message.
+            EventSchema.of(type);
             this.type = type;
         }
 
@@ -162,9 +187,9 @@ public final class Subscription<T> {
             return this;
         }
 
-        /** Messages that this instance holds, running or waiting to; 8 times the concurrency by default. */
+        /** Messages that this instance holds, running or waiting to; by default 8, or two batches, for each thread. */
         public Builder<T> prefetch(int prefetch) {
-            this.prefetch = Checks.range("prefetch", prefetch, 1, 10_000);
+            this.prefetch = Checks.range("prefetch", prefetch, 1, MAX_PREFETCH);
             return this;
         }
 
@@ -231,14 +256,34 @@ public final class Subscription<T> {
         }
 
         public Subscription<T> handle(Handler<T> handler) {
-            return respond(delivery -> {
-                handler.handle(delivery);
-                return null;
-            });
+            return new Subscription<>(this, withoutResult(handler), false, null);
         }
 
         public Subscription<T> respond(Responder<T> responder) {
-            return new Subscription<>(this, responder);
+            return new Subscription<>(this, responder, true, null);
+        }
+
+        /** Handles up to that many messages in one transaction, and lets a message wait that long for others. */
+        public Subscription<T> handleBatch(int maxSize, Duration maxWait, BatchHandler<T> handler) {
+            Checks.range("batch size", maxSize, 1, MAX_BATCH_SIZE);
+            if (maxWait.isNegative() || maxWait.compareTo(MAX_BATCH_WAIT) > 0) {
+                throw new IllegalArgumentException("The wait for a batch must be 0 to a minute, not " + maxWait);
+            }
+            if (prefetch != 0 && prefetch < maxSize) {
+                throw new IllegalArgumentException("A prefetch of " + prefetch + " cannot fill a batch of " + maxSize);
+            }
+            if (ackMode != AckMode.AUTO || rate != null) {
+                throw new IllegalArgumentException("A batch runs at once and is acked at its commit, so it takes no rate limit or ack mode");
+            }
+            var alone = withoutResult(delivery -> handler.handle(List.of(delivery)));
+            return new Subscription<>(this, alone, false, new Batch<>(maxSize, maxWait, handler));
+        }
+
+        private Responder<T> withoutResult(Handler<T> handler) {
+            return delivery -> {
+                handler.handle(delivery);
+                return null;
+            };
         }
     }
 }

@@ -23,8 +23,8 @@ class PackagesTest {
         "com.rabbitmq.., .*\\.(amqp\\..*|BusBuilder|AssembledBus|Watchdog)",
         "io.micrometer.., .*\\.BusMetrics.*",
         "io.opentelemetry.., .*\\.BusTracing.*",
-        "tools.jackson.., .*\\.Jackson3Serializer",
-        "com.fasterxml.., .*\\.Jackson2Serializer"
+        "tools.jackson.., .*\\.Jackson3.*",
+        "com.fasterxml.jackson.databind.., .*\\.Jackson2.*"
     })
     void aLibraryIsUsedOnlyInItsPlace(String library, String place) {
         noClasses()

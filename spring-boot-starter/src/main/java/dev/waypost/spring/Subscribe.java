@@ -17,15 +17,18 @@ import java.lang.annotation.Target;
  * </pre>
  *
  * <p>The method takes the payload, a {@link dev.waypost.bus.Delivery}, both or neither. What it returns is
- * published to the message's reply topic, if there is one. Any text here may hold {@code ${placeholders}}, and times
+ * the reply to a request, or is published to the message's reply topic. Any text here may hold {@code ${placeholders}}, and times
  * are written as in properties: {@code 500ms}, {@code 7d}.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface Subscribe {
-    /** One or more. {@code *} stands for one word between dots, and {@code #} for any number. */
-    String[] topic();
+    /**
+     * One or more. {@code *} stands for one word between dots, and {@code #} for any number. By default that of the
+     * payload's {@link dev.waypost.bus.EventType}.
+     */
+    String[] topic() default {};
 
     /** Each group gets a copy, for which its instances compete. By default {@code spring.application.name}. */
     String group() default "";
@@ -45,8 +48,17 @@ public @interface Subscribe {
     /** Handlers at once in this instance. */
     String concurrency() default "1";
 
-    /** Messages that this instance holds, running or waiting to; by default 8 times the concurrency. */
+    /** Messages that this instance holds, running or waiting to; by default 8, or two batches, for each thread. */
     String prefetch() default "";
+
+    /**
+     * Makes it a {@linkplain dev.waypost.bus.BatchHandler batch handler} for up to this many messages. The method then
+     * takes a {@code List} of payloads, a {@code List} of deliveries, or both.
+     */
+    String batchSize() default "";
+
+    /** How long a message waits for its batch to fill; by default 50ms. */
+    String batchWait() default "";
 
     /** Attempts in each {@link #ratePeriod}, over all instances of the group together. */
     String rateLimit() default "";

@@ -14,15 +14,24 @@ import org.jspecify.annotations.Nullable;
 public final class Jackson2Serializer implements Serializer {
     private final ObjectMapper mapper;
 
+    /** With the mapper just as it is set up. */
     public Jackson2Serializer(ObjectMapper mapper) {
         this.mapper = mapper;
+    }
+
+    /** With a copy of the mapper that reads older and newer events as {@link Serializer#json()} does. */
+    public static Serializer tolerant(ObjectMapper mapper) {
+        return new Jackson2Serializer(Jackson2Rules.addedToCopyOf(mapper));
+    }
+
+    static Serializer exact() {
+        return new Jackson2Serializer(JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build());
     }
 
     static Serializer standard(boolean pascalCase) {
         var builder = JsonMapper.builder()
                 .findAndAddModules()
                 .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
                 .disable(SerializationFeature.WRITE_DATES_AS_TIMESTAMPS)
                 .disable(SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS);
@@ -30,7 +39,7 @@ public final class Jackson2Serializer implements Serializer {
             builder.propertyNamingStrategy(PropertyNamingStrategies.UPPER_CAMEL_CASE)
                     .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES);
         }
-        return new Jackson2Serializer(builder.build());
+        return tolerant(builder.build());
     }
 
     @Override

@@ -12,19 +12,27 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Jackson3Serializer implements Serializer {
     private final ObjectMapper mapper;
 
+    /** With the mapper just as it is set up. */
     public Jackson3Serializer(ObjectMapper mapper) {
         this.mapper = mapper;
     }
 
+    /** With a copy of the mapper that reads older and newer events as {@link Serializer#json()} does. */
+    public static Serializer tolerant(ObjectMapper mapper) {
+        return new Jackson3Serializer(Jackson3Rules.addedToCopyOf(mapper));
+    }
+
+    static Serializer exact() {
+        return new Jackson3Serializer(JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build());
+    }
+
     static Serializer standard(boolean pascalCase) {
-        // A number that an older publisher leaves out reads as 0, as it does with Jackson 2.
-        var builder =
-                JsonMapper.builder().findAndAddModules().disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+        var builder = JsonMapper.builder().findAndAddModules();
         if (pascalCase) {
             builder.propertyNamingStrategy(PropertyNamingStrategies.UPPER_CAMEL_CASE)
                     .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES);
         }
-        return new Jackson3Serializer(builder.build());
+        return tolerant(builder.build());
     }
 
     @Override

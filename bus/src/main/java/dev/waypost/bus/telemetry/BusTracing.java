@@ -83,6 +83,12 @@ public final class BusTracing implements Interceptor {
         }
     }
 
+    /** Messages of any traces share a batch, each with a span of its own. */
+    @Override
+    public Object batchContext(Delivery<?> delivery) {
+        return this;
+    }
+
     @Override
     public void handle(Delivery<?> delivery, Next next) throws Exception {
         var creation = propagator.extract(Context.root(), delivery.headers(), HEADERS);

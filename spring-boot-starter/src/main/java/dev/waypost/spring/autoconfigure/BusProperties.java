@@ -1,5 +1,6 @@
 package dev.waypost.spring.autoconfigure;
 
+import dev.waypost.bus.CloudEvents;
 import dev.waypost.bus.Feature;
 import java.net.URI;
 import java.time.Duration;
@@ -54,6 +55,7 @@ record BusProperties(
         @DefaultValue Database database,
         @DefaultValue Retries retry,
         @DefaultValue CapMode cap,
+        @DefaultValue CloudEventsOut cloudEvents,
         @DefaultValue Embedded embedded,
         @DefaultValue Page page) {
 
@@ -146,6 +148,15 @@ record BusProperties(
             @Nullable String topicPrefix,
             @Nullable String groupPrefix,
             @DefaultValue("10d") Duration messageTtl) {}
+
+    /**
+     * Publishing as CloudEvents. Reading them needs no setting.
+     *
+     * @param source The events' source, such as /shop/orders. Setting it turns CloudEvents on.
+     * @param mode Whether the attributes are headers (binary, the default) or in the body (structured).
+     * @param topics Patterns of the topics that it applies to. By default all.
+     */
+    record CloudEventsOut(@Nullable String source, CloudEvents.@Nullable Mode mode, @DefaultValue List<String> topics) {}
 
     /**
      * The broker that runs when none is configured.

@@ -1,5 +1,9 @@
 package dev.waypost.spring.autoconfigure;
 
+import java.net.URI;
+import java.util.Optional;
+import dev.waypost.bus.CloudEvents;
+import java.util.Objects;
 import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.given;
 import static java.util.Objects.requireNonNull;
 
@@ -57,6 +61,7 @@ final class Buses {
         translate(builder, sharesBroker ? main : properties, context);
         var database = new BusDatabase(path, properties.database(), context, tracker);
         database.configure(builder);
+        cloudEvents(path, properties.cloudEvents()).ifPresent(builder::cloudEvents);
         properties.require().forEach(builder::require);
         builder.maxPayloadBytes((int) Math.min(properties.maxPayloadSize().toBytes(), Integer.MAX_VALUE))
                 .deliveryTimeout(properties.deliveryTimeout())
@@ -126,6 +131,17 @@ final class Buses {
         return name;
     }
 
+    private static Optional<CloudEvents> cloudEvents(String path, BusProperties.CloudEventsOut out) {
+        var source = given(out.source());
+        if (source.isEmpty() && (out.mode() != null || !out.topics().isEmpty())) {
+            throw new BusException(path + ".cloud-events needs a source, such as /shop/orders");
+        }
+        return source.map(it -> new CloudEvents(
+                Objects.requireNonNullElse(out.mode(), CloudEvents.Mode.BINARY),
+                URI.create(it),
+                out.topics().isEmpty() ? List.of("#") : out.topics()));
+    }
+
     /** The names on the broker, and the form of payloads. */
     private static void translate(BusBuilder builder, BusProperties properties, BeanFactory beans) {
         given(properties.prefix()).ifPresent(builder::prefix);
@@ -145,5 +161,6 @@ final class Buses {
                     .ifPresent(builder::serializer);
         }
         beans.getBeanProvider(Serializer.class).ifAvailable(builder::serializer);
+        beans.getBeanProvider(Serializer.class).orderedStream().forEach(builder::alsoRead);
     }
 }

@@ -24,7 +24,7 @@ final class MapperConfiguration {
         @Bean
         @Order(1)
         ApplicationMapper waypostJackson3(ObjectProvider<tools.jackson.databind.json.JsonMapper> mapper) {
-            return () -> Optional.ofNullable(mapper.getIfUnique()).map(Jackson3Serializer::new);
+            return () -> Optional.ofNullable(mapper.getIfUnique()).map(Jackson3Serializer::tolerant);
         }
     }
 
@@ -34,7 +34,7 @@ final class MapperConfiguration {
         @Bean
         @Order(2)
         ApplicationMapper waypostJackson2(ObjectProvider<com.fasterxml.jackson.databind.ObjectMapper> mapper) {
-            return () -> Optional.ofNullable(mapper.getIfUnique()).map(Jackson2Serializer::new);
+            return () -> Optional.ofNullable(mapper.getIfUnique()).map(Jackson2Serializer::tolerant);
         }
     }
 }

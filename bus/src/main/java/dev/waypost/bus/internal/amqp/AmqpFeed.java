@@ -112,7 +112,7 @@ final class AmqpFeed implements Feed {
         return plan.queue();
     }
 
-    /** Why a message, or the checks for it, would pass this queue by. */
+    /** Why a message, its reply or the checks for it would pass this queue by. */
     Optional<String> wouldMiss(Envelope envelope) {
         return everBound || stopped || !isConcernedWith(envelope)
                 ? Optional.empty()
@@ -121,6 +121,7 @@ final class AmqpFeed implements Feed {
 
     private boolean isConcernedWith(Envelope envelope) {
         return plan.queue().equals(envelope.header(Headers.PREPARE_CHECK))
+                || plan.queue().equals(envelope.header(Headers.REPLY_QUEUE))
                 || plan.bindings().stream().anyMatch(binding -> binding.matches(envelope));
     }
 

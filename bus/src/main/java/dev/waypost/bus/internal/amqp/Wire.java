@@ -1,5 +1,7 @@
 package dev.waypost.bus.internal.amqp;
 
+import java.util.Date;
+import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,6 +35,7 @@ final class Wire {
     /** The id without the scope that {@code message_id} may begin with. */
     private static final String ID = "waypost-id";
 
+    private static final String CLOUD_EVENT_ID = "cloudEvents_id";
     private static final int PERSISTENT = 2;
     private static final int RETURNS_BEFORE_A_COPY = 2;
     private static final Pattern OF_ONE_DELIVERY = Pattern.compile(
@@ -90,7 +93,12 @@ final class Wire {
         if (properties.getCorrelationId() != null) {
             headers.put(Headers.CORRELATION_ID, properties.getCorrelationId());
         }
-        String id = id(properties.getMessageId(), headers.remove(ID), headers.get("cap-msg-id"), scope);
+        String idFromBus = headers.remove(ID);
+        String id = id(properties.getMessageId(), idFromBus, headers.get("cap-msg-id"), scope);
+        if (idFromBus != null && !Objects.equals(id, headers.get(CLOUD_EVENT_ID))) {
+            // The bus gives a CloudEvent its message's id, so these are another message's attributes, passed on.
+            headers.remove(CLOUD_EVENT_ID);
+        }
         if (id == null || id.isEmpty()) {
             id = UUID.randomUUID().toString();
             headers.put(Headers.NO_ID, "");
@@ -155,6 +163,9 @@ final class Wire {
     private static String text(@Nullable Object value) {
         if (value instanceof byte[] bytes) {
             return new String(bytes, UTF_8);
+        }
+        if (value instanceof Date timestamp) {
+            return timestamp.toInstant().toString();
         }
         if (value instanceof List<?> values) {
             return values.stream().map(Wire::text).collect(Collectors.joining(","));

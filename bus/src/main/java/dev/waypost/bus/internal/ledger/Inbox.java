@@ -1,5 +1,8 @@
 package dev.waypost.bus.internal.ledger;
 
+import java.util.List;
+import java.util.Comparator;
+import java.sql.PreparedStatement;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.sql.Database;
@@ -27,9 +30,7 @@ public final class Inbox {
      */
     public boolean mark(Connection connection, Marker marker, Duration retention) throws SQLException {
         try (var statement = connection.prepareStatement(insert)) {
-            statement.setString(1, marker.row());
-            statement.setLong(2, retention.toMillis());
-            statement.setString(3, marker.topic());
+            bind(statement, marker, retention);
             statement.executeUpdate();
             return true;
         } catch (SQLException e) {
@@ -39,6 +40,23 @@ public final class Inbox {
             }
             throw e;
         }
+    }
+
+    /** Throws if any is there. They are written in order, so that two batches cannot wait for each other. */
+    public void markAll(Connection connection, List<Marker> markers, Duration retention) throws SQLException {
+        try (var statement = connection.prepareStatement(insert)) {
+            for (var marker : markers.stream().sorted(Comparator.comparing(Marker::row)).toList()) {
+                bind(statement, marker, retention);
+                statement.addBatch();
+            }
+            statement.executeBatch();
+        }
+    }
+
+    private static void bind(PreparedStatement statement, Marker marker, Duration retention) throws SQLException {
+        statement.setString(1, marker.row());
+        statement.setLong(2, retention.toMillis());
+        statement.setString(3, marker.topic());
     }
 
     public boolean mark(Connection connection, String row, Duration retention) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.waypost.bus.internal.ledger;
 
+import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.transport.Digest;
 import dev.waypost.bus.internal.transport.Envelope;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,9 @@ import org.jspecify.annotations.Nullable;
 public record Marker(String row, @Nullable String topic) {
     /** A queue stands for its group, for its environment, and with broadcast for its instance. */
     public static Marker ofId(String queue, Envelope envelope) {
-        return new Marker(
-                Digest.hex(queue, "id", envelope.id()), Digest.hex(queue, "id", envelope.id(), envelope.topic()));
+        String source = envelope.header(Headers.SOURCE);
+        String kind = source == null ? "id" : "id from " + source;
+        return new Marker(Digest.hex(queue, kind, envelope.id()), Digest.hex(queue, kind, envelope.id(), envelope.topic()));
     }
 
     public static Marker ofBusinessKey(String queue, String key) {

@@ -13,6 +13,19 @@ public final class Headers {
     public static final String PREPARE_TIMEOUT = "x-prepare-timeout";
     public static final String CHECK_COUNT = "x-check-count";
     public static final String REPLY_TOPIC = "waypost-reply-topic";
+    public static final String VERSION = "waypost-version";
+
+    /** In a reply: why the request has died. */
+    public static final String REQUEST_ERROR = "waypost-request-error";
+
+    /** In a reply: the responder returned null. */
+    public static final String NO_RESULT = "waypost-no-result";
+
+    /** The queue for a request's reply, which has to be bound before the request is sent. */
+    public static final String REPLY_QUEUE = ":reply-queue";
+
+    /** The source of a CloudEvent, within which its id is unique. */
+    public static final String SOURCE = ":source";
 
     public static final String EXCHANGE = ":exchange";
     public static final String CONTENT_TYPE = ":content-type";

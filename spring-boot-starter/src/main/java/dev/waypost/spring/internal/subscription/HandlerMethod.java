@@ -1,5 +1,6 @@
 package dev.waypost.spring.internal.subscription;
 
+import java.lang.reflect.WildcardType;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Responder;
 import java.lang.reflect.InvocationTargetException;
@@ -33,11 +34,11 @@ final class HandlerMethod implements Responder<Object> {
     private final Consumer<Object[]> validation;
     private final Object bean;
     private final Method method;
-    private final List<Function<Delivery<Object>, Object>> arguments = new ArrayList<>();
+    private final List<Function<List<Delivery<Object>>, Object>> arguments = new ArrayList<>();
     private @Nullable ResolvableType payload;
     private @Nullable ResolvableType delivery;
 
-    HandlerMethod(Object bean, Class<?> type, Method marked, BeanFactory beans) {
+    HandlerMethod(Object bean, Class<?> type, Method marked, boolean batch, BeanFactory beans) {
         if (endsLater(type, marked)) {
             throw new IllegalArgumentException(
                     "It is asynchronous, so its work would be outside the transaction. Raise the concurrency instead");
@@ -47,7 +48,10 @@ final class HandlerMethod implements Responder<Object> {
         this.bean = bean;
         this.method = invocable(bean, marked);
         for (Type parameter : marked.getGenericParameterTypes()) {
-            addParameter(ResolvableType.forType(GenericTypeResolver.resolveType(parameter, type)));
+            addParameter(ResolvableType.forType(GenericTypeResolver.resolveType(parameter, type)), batch);
+        }
+        if (batch && (arguments.isEmpty() || hasResult())) {
+            throw new IllegalArgumentException("With a batchSize it takes a List and returns nothing");
         }
         if (payload != null
                 && delivery != null
@@ -88,17 +92,38 @@ final class HandlerMethod implements Responder<Object> {
                 || AnnotatedElementUtils.hasAnnotation(type, Async.class);
     }
 
-    private void addParameter(ResolvableType type) {
+    private void addParameter(ResolvableType declared, boolean batch) {
+        boolean isList = declared.toClass() == List.class;
+        if (batch && !isList) {
+            throw new IllegalArgumentException("With a batchSize it takes a List of payloads or of deliveries, not " + declared);
+        }
+        if (!batch && isList && declared.getGeneric().toClass() == Delivery.class) {
+            throw new IllegalArgumentException("It takes a List of deliveries, but has no batchSize");
+        }
+        var type = batch ? elementOf(declared) : declared;
         if (type.toClass() == Delivery.class) {
             delivery = type;
-            arguments.add(it -> it);
+            arguments.add(all -> batch ? all : all.get(0));
         } else if (payload == null) {
             payload = type;
-            arguments.add(Delivery::payload);
+            arguments.add(all -> batch ? all.stream().map(Delivery::payload).toList() : all.get(0).payload());
         } else {
             throw new IllegalArgumentException(
                     "It has two payloads, " + payload + " and " + type + ". For headers, take a Delivery");
         }
+    }
+
+    /** Kotlin declares a list of an open class as {@code List<? extends Order>}. */
+    private static ResolvableType elementOf(ResolvableType list) {
+        var element = list.getGeneric();
+        if (element.resolve() == null) {
+            throw new IllegalArgumentException("Its List does not say what it holds");
+        }
+        return element.getType() instanceof WildcardType wildcard ? ResolvableType.forType(wildcard.getUpperBounds()[0]) : element;
+    }
+
+    boolean hasResult() {
+        return method.getReturnType() != void.class;
     }
 
     /** Bytes if the method names no type, since they need no reading. */
@@ -117,6 +142,11 @@ final class HandlerMethod implements Responder<Object> {
 
     @Override
     public @Nullable Object respond(Delivery<Object> received) throws Exception {
+        return call(List.of(received));
+    }
+
+    @Nullable
+    Object call(List<Delivery<Object>> received) throws Exception {
         Object[] values =
                 arguments.stream().map(argument -> argument.apply(received)).toArray();
         validation.accept(values);

@@ -18,11 +18,8 @@ import org.springframework.core.env.Environment;
 record Options(Subscribe annotation, Environment environment, Retry defaultRetry) {
     Subscription.Builder<Object> builderFor(Type payloadType) {
         String[] topics = texts(annotation.topic());
-        if (topics.length == 0) {
-            throw new IllegalArgumentException("It has no topic");
-        }
-        var builder = Subscription.<Object>to(topics[0], payloadType)
-                .group(group())
+        var builder = topics.length == 0 ? Subscription.<Object>to(payloadType) : Subscription.<Object>to(topics[0], payloadType);
+        builder.group(group())
                 .ackMode(annotation.ackMode())
                 .deadHoldsKey(annotation.deadHoldsKey())
                 .retry(retry());
@@ -44,7 +41,18 @@ record Options(Subscribe annotation, Environment environment, Retry defaultRetry
         return builder;
     }
 
+    Optional<Integer> batchSize() {
+        return number("batchSize", annotation.batchSize());
+    }
+
+    Duration batchWait() {
+        return time("batchWait", annotation.batchWait()).orElse(Duration.ofMillis(50));
+    }
+
     private void refuseUnused() {
+        if (batchSize().isEmpty() && !text(annotation.batchWait()).isEmpty()) {
+            throw new IllegalArgumentException("It has a batchWait, but no batchSize");
+        }
         if (annotation.rateLimit().isEmpty() && !annotation.ratePeriod().equals("1s")) {
             throw new IllegalArgumentException("It has a ratePeriod, but no rateLimit");
         }

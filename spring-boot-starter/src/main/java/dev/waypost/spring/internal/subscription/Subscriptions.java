@@ -88,12 +88,13 @@ public final class Subscriptions {
             if (!belongsHere(annotation.bus())) {
                 return;
             }
-            var handler = new HandlerMethod(beans.getBean(bean), type, method, beans);
+            var options = new Options(annotation, environment, defaultRetry);
+            var batchSize = options.batchSize();
+            var handler = new HandlerMethod(beans.getBean(bean), type, method, batchSize.isPresent(), beans);
             if (annotation.ackMode() == AckMode.MANUAL && !handler.takesDelivery()) {
                 throw new IllegalArgumentException("With AckMode.MANUAL it needs a Delivery parameter, to ack with");
             }
             claimBusinessKeys(name, annotation);
-            var options = new Options(annotation, environment, defaultRetry);
             var builder = options.builderFor(handler.payloadType()).name(name).skipRetryOn(InvalidPayload.class);
             if (transactions != null) {
                 new HandlerTransaction(transactions, beans, environment)
@@ -104,7 +105,11 @@ public final class Subscriptions {
                     .isBlank()) {
                 throw new IllegalArgumentException("businessKey and inboxRetention need a database for the inbox");
             }
-            bus.subscribe(builder.respond(handler));
+            if (batchSize.isPresent()) {
+                bus.subscribe(builder.handleBatch(batchSize.get(), options.batchWait(), handler::call));
+            } else {
+                bus.subscribe(handler.hasResult() ? builder.respond(handler) : builder.handle(handler::respond));
+            }
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new BusException("@Subscribe on " + name, e);
         }

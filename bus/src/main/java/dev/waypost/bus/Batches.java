@@ -1,0 +1,72 @@
+package dev.waypost.bus;
+
+import java.time.Duration;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import dev.waypost.bus.internal.transport.Arrival;
+import java.util.ArrayList;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.Queue;
+
+/** The messages that wait for the threads of a batch handler. */
+final class Batches {
+    private static final long BETWEEN_LOOKS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final BlockingQueue<Waiting> loose = new LinkedBlockingQueue<>();
+    private final Queue<List<Arrival>> formed = new ConcurrentLinkedQueue<>();
+
+    /** One thread gathers at a time, or each would get a part of what could be one batch. */
+    private final ReentrantLock gathering = new ReentrantLock();
+
+    private record Waiting(Arrival arrival, long sinceNanos) {}
+
+    void add(Arrival arrival) {
+        loose.add(new Waiting(arrival, System.nanoTime()));
+    }
+
+    /** A part of a batch, which runs as it is. */
+    void addFormed(List<Arrival> batch) {
+        formed.add(batch);
+    }
+
+    Optional<List<Arrival>> takeFormed() {
+        return Optional.ofNullable(formed.poll());
+    }
+
+    /** Waits for a full batch until its first message has waited that long, or until the batch is no longer wanted. */
+    List<Arrival> gather(int size, Duration maxWait, BooleanSupplier wanted) {
+        var batch = new ArrayList<Waiting>();
+        gathering.lock();
+        try {
+            loose.drainTo(batch, size);
+            while (!batch.isEmpty() && batch.size() < size && wanted.getAsBoolean()) {
+                long leftNanos = batch.get(0).sinceNanos() + maxWait.toNanos() - System.nanoTime();
+                var next = loose.poll(Math.min(leftNanos, BETWEEN_LOOKS_NANOS), TimeUnit.NANOSECONDS);
+                if (next != null) {
+                    batch.add(next);
+                } else if (leftNanos <= 0) {
+                    break;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            gathering.unlock();
+        }
+        return batch.stream().map(Waiting::arrival).toList();
+    }
+
+    List<Arrival> takeAll() {
+        var all = new ArrayList<Arrival>();
+        Stream.generate(formed::poll).takeWhile(Objects::nonNull).forEach(all::addAll);
+        Stream.generate(loose::poll).takeWhile(Objects::nonNull).forEach(it -> all.add(it.arrival()));
+        return all;
+    }
+}

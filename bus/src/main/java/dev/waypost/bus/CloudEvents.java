@@ -1,0 +1,43 @@
+package dev.waypost.bus;
+
+import java.net.URI;
+import java.util.List;
+
+/**
+ * How messages are published as CloudEvents 1.0. Reading them needs no setting.
+ *
+ * @param source the events' {@code source}, such as {@code /shop/orders}
+ * @param topics the patterns of the topics that it applies to
+ */
+public record CloudEvents(Mode mode, URI source, List<String> topics) {
+    /** With an attribute's name after it, the header that holds the attribute. It does so in either mode. */
+    public static final String HEADER_PREFIX = "cloudEvents_";
+
+    public enum Mode {
+        /** The attributes are headers and the body is the payload, so a subscriber need not know CloudEvents. */
+        BINARY,
+        /** The body is one JSON object with the attributes and the payload. */
+        STRUCTURED
+    }
+
+    public CloudEvents {
+        Checks.name("source of CloudEvents", source.toString());
+        topics = topics.stream().map(Checks::pattern).toList();
+        if (topics.isEmpty()) {
+            throw new IllegalArgumentException("CloudEvents are set for no topic");
+        }
+    }
+
+    public static CloudEvents binary(String source) {
+        return new CloudEvents(Mode.BINARY, URI.create(source), List.of("#"));
+    }
+
+    public static CloudEvents structured(String source) {
+        return new CloudEvents(Mode.STRUCTURED, URI.create(source), List.of("#"));
+    }
+
+    /** For these topics alone, and not for all. */
+    public CloudEvents on(String... topics) {
+        return new CloudEvents(mode, source, List.of(topics));
+    }
+}

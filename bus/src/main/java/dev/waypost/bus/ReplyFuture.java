@@ -1,0 +1,45 @@
+package dev.waypost.bus;
+
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+
+/** Refuses a wait inside the transaction that holds the request back, as do the stages that follow from it. */
+final class ReplyFuture<T> extends CompletableFuture<T> {
+    private final BooleanSupplier heldByThisThread;
+
+    ReplyFuture(BooleanSupplier heldByThisThread) {
+        this.heldByThisThread = heldByThisThread;
+    }
+
+    @Override
+    public <U> CompletableFuture<U> newIncompleteFuture() {
+        return new ReplyFuture<>(heldByThisThread);
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        checkMayWait();
+        return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        checkMayWait();
+        return super.get(timeout, unit);
+    }
+
+    @Override
+    public T join() {
+        checkMayWait();
+        return super.join();
+    }
+
+    private void checkMayWait() {
+        if (!isDone() && heldByThisThread.getAsBoolean()) {
+            throw new IllegalStateException("The request is sent when this transaction commits, so no reply can come before that. Wait after the commit");
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.waypost.bus;
+
+import dev.waypost.bus.internal.transport.Printable;
+
+/** The request's message has died at its responder. It can still be retried from there, but nobody awaits that reply. */
+public final class RequestFailed extends RuntimeException {
+    private final String requestId;
+
+    RequestFailed(String requestId, String topic, String error) {
+        super("Request " + requestId + " on " + topic + " failed " + Printable.text(error));
+        this.requestId = requestId;
+    }
+
+    /** The id by which it is listed among the responder's failed messages. */
+    public String requestId() {
+        return requestId;
+    }
+}

@@ -1,0 +1,237 @@
+package dev.waypost.bus;
+
+import java.util.UUID;
+import java.util.concurrent.TimeoutException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.util.List;
+import dev.waypost.bus.internal.transport.Headers;
+import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Transport;
+import java.util.concurrent.ThreadFactory;
+import dev.waypost.bus.internal.transport.Arrival;
+import java.util.concurrent.TimeUnit;
+import java.util.Set;
+import dev.waypost.bus.internal.transport.QueuePlan;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.waypost.bus.internal.transport.Feed;
+import java.util.concurrent.CompletableFuture;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+import java.lang.reflect.Type;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
+import dev.waypost.bus.jdbc.Transaction;
+
+/**
+ * The requests that this instance awaits replies to. From its first request on it has a topic and a queue of its own
+ * for them, so a reply reaches the instance that has the future.
+ */
+final class Requests {
+    private static final String REPLY_TOPICS = "waypost.reply.";
+    private static final int MAX_OPEN = 10_000;
+    private static final int PREFETCH = 100;
+
+    private final Parts parts;
+    private final Transport transport;
+    private final String topic;
+    private final String queue;
+    private final Map<String, Request<?>> open = new ConcurrentHashMap<>();
+    private final Semaphore room = new Semaphore(MAX_OPEN);
+    private final ScheduledThreadPoolExecutor timer;
+
+    /** What is chained to a future runs here, where it holds up no other reply or timeout. Idle threads end. */
+    private final ExecutorService callbacks;
+
+    private @Nullable Feed feed;
+    private boolean running;
+
+    Requests(Parts parts, Transport transport, String application) {
+        this.parts = parts;
+        this.transport = transport;
+        String instance = UUID.randomUUID().toString();
+        this.topic = REPLY_TOPICS + instance;
+        this.queue = parts.convention().queue(application + ".replies." + instance);
+        var classLoader = Thread.currentThread().getContextClassLoader();
+        ThreadFactory threads = work -> {
+            var thread = parts.handlerThreads().newThread(work);
+            thread.setName("waypost-replies");
+            thread.setContextClassLoader(classLoader);
+            thread.setDaemon(true);
+            return thread;
+        };
+        this.callbacks = Executors.newCachedThreadPool(threads);
+        this.timer = new ScheduledThreadPoolExecutor(1, threads);
+        timer.setRemoveOnCancelPolicy(true);
+    }
+
+    /** Whether a future waits behind this reply topic. */
+    static boolean isAwaited(String replyTopic) {
+        return replyTopic.startsWith(REPLY_TOPICS);
+    }
+
+    synchronized void start() {
+        running = true;
+    }
+
+    <R> CompletableFuture<R> send(Message message, Type replyType, Duration timeout) {
+        Checks.duration("request's timeout", timeout, 1);
+        EventSchema.of(replyType);
+        if (message.replyTopic() != null) {
+            throw new IllegalArgumentException("A request's reply goes to its future, so it takes no replyTo");
+        }
+        var request = new Request<R>(message.topic(), replyType);
+        begin(request, timeout);
+        try {
+            parts.publisher().publish(message.replyTo(topic), envelope -> {
+                request.register(envelope.id());
+                return envelope.with(Headers.REPLY_QUEUE, queue);
+            });
+            var transaction = parts.storage() == null ? null : parts.storage().transactions().current();
+            if (transaction != null) {
+                request.holder = Thread.currentThread();
+                transaction.participant(request, () -> request);
+            }
+        } catch (RuntimeException | Error e) {
+            request.future.completeExceptionally(e);
+            throw e;
+        }
+        return request.future;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller has the future, and with it the outcome.
+    private synchronized void begin(Request<?> request, Duration timeout) {
+        if (!running) {
+            throw new IllegalStateException("The bus is not running, so no reply could reach it");
+        }
+        if (feed == null) {
+            feed = transport.consume(plan(), (from, arrival) -> receive(arrival));
+        }
+        if (!room.tryAcquire()) {
+            throw new BusException(MAX_OPEN + " requests await their replies, which is the limit");
+        }
+        var expiry = timer.schedule(
+                () -> request.fail(new TimeoutException("No reply to the request on " + request.topic + " came within " + timeout)),
+                timeout.toMillis(),
+                TimeUnit.MILLISECONDS);
+        request.future.whenComplete((reply, error) -> {
+            expiry.cancel(false);
+            request.unregister();
+            room.release();
+        });
+    }
+
+    private QueuePlan plan() {
+        var convention = parts.convention();
+        var binding = new QueuePlan.Binding(convention.exchange(), convention.routingKey(topic), List.of(), false);
+        return new QueuePlan(
+                Checks.name("name of the reply queue", queue),
+                queue + ".dead",
+                List.of(binding),
+                Set.of(),
+                true,
+                null,
+                PREFETCH,
+                parts.deliveryTimeout(),
+                List.of(),
+                null,
+                false,
+                parts.consumedZone());
+    }
+
+    /** A reply that is late, or not the first, is dropped. */
+    private void receive(Arrival arrival) {
+        arrival.ack();
+        String id = parts.convention().correlationId(arrival.envelope());
+        var request = id == null ? null : open.remove(id);
+        if (request != null) {
+            callbacks.execute(() -> request.complete(arrival.envelope()));
+        }
+    }
+
+    synchronized void close() {
+        running = false;
+        Optional.ofNullable(feed).ifPresent(Feed::stop);
+        Optional.ofNullable(feed).ifPresent(Feed::close);
+        timer.shutdown();
+        open.values().forEach(it -> it.fail(new BusException("The bus was closed before the reply came")));
+    }
+
+    private final class Request<R> implements Transaction.Participant {
+        private final String topic;
+        private final Type replyType;
+        private final CompletableFuture<R> future = new ReplyFuture<>(this::isHeldByThisThread);
+        private volatile String id = "";
+
+        /** The thread whose open transaction has the request. */
+        private volatile @Nullable Thread holder;
+
+        Request(String topic, Type replyType) {
+            this.topic = topic;
+            this.replyType = replyType;
+        }
+
+        private boolean isHeldByThisThread() {
+            return Thread.currentThread().equals(holder);
+        }
+
+        void register(String id) {
+            this.id = id;
+            if (open.putIfAbsent(id, this) != null) {
+                throw new IllegalArgumentException("A request with the id '" + id + "' awaits its reply already");
+            }
+            if (future.isDone()) {
+                unregister();
+            }
+        }
+
+        void unregister() {
+            open.remove(id, this);
+        }
+
+        void complete(Envelope reply) {
+            try {
+                future.complete(read(reply));
+            } catch (RuntimeException | Error e) {
+                future.completeExceptionally(e);
+            }
+        }
+
+        /** The reply is in the format of the request's topic. */
+        @SuppressWarnings("unchecked") // It is read as that type.
+        private @Nullable R read(Envelope reply) {
+            String error = reply.header(Headers.REQUEST_ERROR);
+            if (error != null) {
+                throw new RequestFailed(id, topic, error);
+            }
+            if (reply.has(Headers.NO_RESULT)) {
+                return null;
+            }
+            var onTopic = new Envelope(reply.id(), parts.convention().routingKey(topic), reply.headers(), reply.body());
+            return (R) parts.unpacker().payload(parts.unpacker().open(onTopic), replyType);
+        }
+
+        void fail(Exception error) {
+            callbacks.execute(() -> future.completeExceptionally(error));
+        }
+
+        @Override
+        public void beforeCommit() {}
+
+        @Override
+        public void afterCommit() {
+            holder = null;
+        }
+
+        @Override
+        public void afterRollback() {
+            holder = null;
+            fail(new BusException("The transaction of the request on " + topic + " did not commit"));
+        }
+    }
+}

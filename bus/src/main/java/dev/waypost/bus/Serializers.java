@@ -1,0 +1,45 @@
+package dev.waypost.bus;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.util.List;
+import dev.waypost.bus.json.Serializer;
+import java.util.Locale;
+import dev.waypost.bus.internal.transport.Topics;
+import java.util.Collection;
+import java.util.Map;
+
+/** Chooses a serializer: by the topic to write, and by the content type and then the topic to read. */
+record Serializers(Serializer standard, Map<String, Serializer> byTopic, List<Serializer> forReading) {
+    /** The first pattern that matches counts. */
+    Serializer of(String topic) {
+        for (var entry : byTopic.entrySet()) {
+            if (Topics.overlap(entry.getKey(), topic)) {
+                return entry.getValue();
+            }
+        }
+        return standard;
+    }
+
+    /** Empty if none has that content type. Other publishers often state none, or a wrong one. */
+    Optional<Serializer> of(String topic, @Nullable String contentType) {
+        String wanted = mediaType(contentType);
+        var own = of(topic);
+        return mediaType(own.contentType()).equals(wanted)
+                ? Optional.of(own)
+                : Stream.of(forReading, List.of(standard), byTopic.values())
+                        .flatMap(Collection::stream)
+                        .filter(it -> mediaType(it.contentType()).equals(wanted))
+                        .findFirst();
+    }
+
+    /** Without parameters, in lower case, and empty for none. */
+    static String mediaType(@Nullable String contentType) {
+        if (contentType == null) {
+            return "";
+        }
+        int end = contentType.indexOf(';');
+        return (end < 0 ? contentType : contentType.substring(0, end)).strip().toLowerCase(Locale.ROOT);
+    }
+}

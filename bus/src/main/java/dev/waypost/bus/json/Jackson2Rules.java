@@ -1,0 +1,81 @@
+package dev.waypost.bus.json;
+
+import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.BeanDescription;
+import com.fasterxml.jackson.databind.DeserializationConfig;
+import com.fasterxml.jackson.databind.DeserializationContext;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
+import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
+import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+
+/** Fits the {@link ReadingRules} into Jackson 2. */
+@SuppressWarnings("serial") // Mappers are not serialized.
+final class Jackson2Rules {
+    private Jackson2Rules() {}
+
+    static ObjectMapper addedToCopyOf(ObjectMapper mapper) {
+        // The copying constructor, since copy() refuses an application's subclass.
+        return new ObjectMapper(mapper) {}.registerModule(new SimpleModule("waypost").setDeserializerModifier(new Scalars())).addHandler(new NewConstants()).enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .disable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
+    }
+
+    private static final class NewConstants extends DeserializationProblemHandler {
+        private final ReadingRules rules = new ReadingRules();
+
+        @Override
+        public @Nullable Object handleWeirdStringValue(DeserializationContext context, Class<?> type, String value, String problem) {
+            return ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
+        }
+
+        /** An enum's own creator refuses a value by throwing. */
+        @Override
+        public @Nullable Object handleInstantiationProblem(DeserializationContext context, Class<?> type, Object value, Throwable problem) {
+            return problem instanceof IllegalArgumentException && ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
+        }
+    }
+
+    private static final class Scalars extends BeanDeserializerModifier {
+        @Override
+        public JsonDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription description, JsonDeserializer<?> standard) {
+            // The description of Long is that of long.
+            Class<?> type = standard.handledType();
+            return type.isPrimitive() || ReadingRules.isWholeNumber(type) ? new Scalar(type, standard) : standard;
+        }
+    }
+
+    /** Tells an absent value from a null, and 12.0 from 12.7. Jackson's features treat each pair alike. */
+    private static final class Scalar extends DelegatingDeserializer {
+        private final Class<?> type;
+
+        Scalar(Class<?> type, JsonDeserializer<?> standard) {
+            super(standard);
+            this.type = type;
+        }
+
+        @Override
+        protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> standard) {
+            return new Scalar(type, standard);
+        }
+
+        @Override
+        public @Nullable Object getAbsentValue(DeserializationContext context) {
+            return ReadingRules.absentValue(type);
+        }
+
+        @Override
+        public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            return parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT) && ReadingRules.isWholeNumber(type)
+                    ? ReadingRules.wholeNumber(type, parser.getDecimalValue())
+                    : super.deserialize(parser, context);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.waypost.bus.json;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.BeanDescription;
+import tools.jackson.databind.DeserializationConfig;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.ObjectMapper;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.deser.DeserializationProblemHandler;
+import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.module.SimpleModule;
+
+/** Fits the {@link ReadingRules} into Jackson 3. */
+@SuppressWarnings("serial") // Mappers are not serialized.
+final class Jackson3Rules {
+    private Jackson3Rules() {}
+
+    static ObjectMapper addedToCopyOf(ObjectMapper mapper) {
+        return mapper.rebuild().addModule(new SimpleModule("waypost").setDeserializerModifier(new Scalars())).addHandler(new NewConstants()).enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+                .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                .disable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT).build();
+    }
+
+    private static final class NewConstants extends DeserializationProblemHandler {
+        private final ReadingRules rules = new ReadingRules();
+
+        @Override
+        public @Nullable Object handleWeirdStringValue(DeserializationContext context, Class<?> type, String value, String problem) {
+            return ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
+        }
+
+        /** An enum's own creator refuses a value by throwing. */
+        @Override
+        public @Nullable Object handleInstantiationProblem(DeserializationContext context, Class<?> type, Object value, Throwable problem) {
+            return problem instanceof IllegalArgumentException && ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
+        }
+    }
+
+    private static final class Scalars extends ValueDeserializerModifier {
+        @Override
+        public ValueDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription.Supplier description, ValueDeserializer<?> standard) {
+            Class<?> type = standard.handledType();
+            return type.isPrimitive() || ReadingRules.isWholeNumber(type) ? new Scalar(type, standard) : standard;
+        }
+    }
+
+    /** Tells an absent value from a null, and 12.0 from 12.7. Jackson's features treat each pair alike. */
+    private static final class Scalar extends DelegatingDeserializer {
+        private final Class<?> type;
+
+        Scalar(Class<?> type, ValueDeserializer<?> standard) {
+            super(standard);
+            this.type = type;
+        }
+
+        @Override
+        protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
+            return new Scalar(type, standard);
+        }
+
+        @Override
+        public @Nullable Object getAbsentValue(DeserializationContext context) {
+            return ReadingRules.absentValue(type);
+        }
+
+        @Override
+        public Object deserialize(JsonParser parser, DeserializationContext context) {
+            return parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT) && ReadingRules.isWholeNumber(type)
+                    ? ReadingRules.wholeNumber(type, parser.getDecimalValue())
+                    : super.deserialize(parser, context);
+        }
+    }
+}

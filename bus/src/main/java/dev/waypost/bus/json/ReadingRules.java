@@ -1,0 +1,85 @@
+package dev.waypost.bus.json;
+
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import dev.waypost.bus.internal.transport.Printable;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.math.BigDecimal;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+
+/** How both Jacksons read what another version of an event has written. */
+final class ReadingRules {
+    private static final Logger LOG = LoggerFactory.getLogger(ReadingRules.class);
+    private static final int MAX_LOGGED_VALUES = 1000;
+    private static final int MAX_LOGGED_LENGTH = 100;
+
+    private static final Map<Class<?>, Function<BigDecimal, Object>> WHOLE_NUMBERS = Map.of(
+            byte.class, BigDecimal::byteValueExact,
+            Byte.class, BigDecimal::byteValueExact,
+            short.class, BigDecimal::shortValueExact,
+            Short.class, BigDecimal::shortValueExact,
+            int.class, BigDecimal::intValueExact,
+            Integer.class, BigDecimal::intValueExact,
+            long.class, BigDecimal::longValueExact,
+            Long.class, BigDecimal::longValueExact);
+
+    private final Set<String> logged = ConcurrentHashMap.newKeySet();
+
+    static boolean isWholeNumber(Class<?> type) {
+        return WHOLE_NUMBERS.containsKey(type);
+    }
+
+    /** 12.0 is 12, but 12.7 is no whole number. */
+    static Object wholeNumber(Class<?> type, BigDecimal value) {
+        try {
+            return requireNonNull(WHOLE_NUMBERS.get(type)).apply(value);
+        } catch (ArithmeticException e) {
+            throw new IllegalArgumentException(value + " does not fit the type " + type.getSimpleName(), e);
+        }
+    }
+
+    /** Zero or false for a primitive, and otherwise null. */
+    static @Nullable Object absentValue(Class<?> type) {
+        return Array.get(Array.newInstance(type, 1), 0);
+    }
+
+    /** A known constant in another case, or with spaces around it, is a mistake and not a new constant. */
+    static boolean isNewConstant(Class<?> type, @Nullable Object value) {
+        return type.isEnum()
+                && value instanceof String name
+                && !name.isBlank()
+                && constants(type).noneMatch(it -> it.getName().equalsIgnoreCase(name.strip()));
+    }
+
+    /** The constant that the enum has for values it does not know, or else null. */
+    @Nullable
+    Object inPlaceOf(Class<?> type, Object unknown) {
+        String name = constants(type)
+                .filter(it -> it.isAnnotationPresent(JsonEnumDefaultValue.class))
+                .map(Field::getName)
+                .findFirst()
+                .orElse("UNKNOWN");
+        Object fallback = Stream.of(type.getEnumConstants())
+                .filter(it -> ((Enum<?>) it).name().equals(name))
+                .findFirst()
+                .orElse(null);
+        String text = unknown.toString();
+        String shown = Printable.text(text.substring(0, Math.min(text.length(), MAX_LOGGED_LENGTH)));
+        if (logged.size() < MAX_LOGGED_VALUES && logged.add(type.getName() + " " + shown)) {
+            LOG.warn("{} has no constant '{}', so it is read as {}", type.getName(), shown, fallback);
+        }
+        return fallback;
+    }
+
+    private static Stream<Field> constants(Class<?> type) {
+        return Stream.of(type.getDeclaredFields()).filter(Field::isEnumConstant);
+    }
+}

@@ -1,0 +1,75 @@
+package dev.waypost.bus.json;
+
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.List;
+import java.util.Map;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class ReadingRulesTest {
+    enum Plain { PAID }
+
+    enum Named { PAID, UNKNOWN }
+
+    enum Marked { PAID, UNKNOWN, @JsonEnumDefaultValue OTHER }
+
+    enum Created {
+        PAID, UNKNOWN;
+
+        @JsonCreator
+        static Created of(String name) {
+            return valueOf(name);
+        }
+    }
+
+    record Order(int amount, boolean gift, Long weight, Plain plain, Named named, Marked marked, Created created) {}
+
+    record Strict(@JsonProperty(required = true) int amount, Map<Named, Integer> counts, int[] sizes) {}
+
+    @SuppressWarnings("serial")
+    static final class OwnMapper extends com.fasterxml.jackson.databind.ObjectMapper {}
+
+    static List<Serializer> serializers() {
+        return List.of(
+                Jackson2Serializer.standard(false),
+                Jackson3Serializer.standard(false),
+                Jackson2Serializer.tolerant(new OwnMapper()),
+                Jackson3Serializer.tolerant(new tools.jackson.databind.ObjectMapper()));
+    }
+
+    private static Object read(Serializer serializer, String json, Class<?> type) throws IOException {
+        return serializer.deserialize(json.replace('\'', '"').getBytes(UTF_8), type);
+    }
+
+    @ParameterizedTest
+    @MethodSource("serializers")
+    void addedAndRemovedFieldsAreRead(Serializer serializer) throws IOException {
+        assertThat(read(serializer, "{'weight':12.0,'more':{'a':[1]}}", Order.class))
+                .isEqualTo(new Order(0, false, 12L, null, null, null, null));
+    }
+
+    @ParameterizedTest
+    @MethodSource("serializers")
+    void anUnknownConstantIsTheEnumsDefaultOrNull(Serializer serializer) throws IOException {
+        assertThat(read(serializer, "{'plain':'NEW','named':'NEW','marked':'NEW','created':'NEW'}", Order.class))
+                .isEqualTo(new Order(0, false, null, null, Named.UNKNOWN, Marked.OTHER, Created.UNKNOWN));
+    }
+
+    @ParameterizedTest
+    @MethodSource("serializers")
+    void aValueThatDoesNotFitIsRefused(Serializer serializer) {
+        for (String json : List.of("{'amount':null}", "{'amount':''}", "{'amount':12.7}", "{'weight':12.7}", "{'amount':3000000000}",
+                "{'amount':1e999999999}", "{'amount':'many'}", "{'gift':null}", "{'named':'paid'}", "{'named':7}", "{'named':{}}")) {
+            assertThat(catchThrowable(() -> read(serializer, json, Order.class))).as(json).isNotNull();
+        }
+        for (String json : List.of("{}", "{'amount':1,'counts':{'NEW':1}}", "{'amount':1,'sizes':[1.5]}")) {
+            assertThat(catchThrowable(() -> read(serializer, json, Strict.class))).as(json).isNotNull();
+        }
+    }
+}
