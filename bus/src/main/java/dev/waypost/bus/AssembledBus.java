@@ -1,8 +1,5 @@
 package dev.waypost.bus;
 
-import java.util.LinkedHashMap;
-import java.lang.reflect.Type;
-import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.ConnectionFactory;
@@ -13,13 +10,15 @@ import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.zone.BrokerGroups;
 import dev.waypost.bus.internal.zone.Member;
-import dev.waypost.bus.json.Serializer;
 import dev.waypost.bus.zone.BrokerGroup;
+import java.lang.reflect.Type;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -60,12 +59,16 @@ final class AssembledBus implements Bus {
         if (settings.singleBroker && settings.dataSource == null) {
             origin.put(Headers.KEYED_GROUPS, BrokerGroup.DEFAULT);
         }
-        var packer = new Packer(convention, serializers, new LinkedHashMap<>(settings.cloudEventsByTopic), settings.maxPayloadBytes, origin);
+        var packer = new Packer(
+                convention,
+                serializers,
+                new LinkedHashMap<>(settings.cloudEventsByTopic),
+                settings.maxPayloadBytes,
+                origin);
         var interceptors = List.copyOf(settings.interceptors);
         var events = new Events(convention);
         interceptors.forEach(interceptor -> events.listen(interceptor::observe));
-        transport =
-                connecting(brokerGroups, settings.connectionSettings, name);
+        transport = connecting(brokerGroups, settings.connectionSettings, name);
         settings.zoning.check(brokerGroups());
         var storage =
                 settings.dataSource == null ? null : openStorage(settings, settings.dataSource, transport, events);

@@ -1,19 +1,20 @@
 package dev.waypost.bus;
 
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.sql.Connection;
-import java.util.List;
-import dev.waypost.bus.internal.transport.Arrival;
-import dev.waypost.bus.internal.transport.Printable;
-import java.util.LinkedHashMap;
-import dev.waypost.bus.internal.ledger.Marker;
-import java.util.ArrayList;
-import org.slf4j.LoggerFactory;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.waypost.bus.internal.ledger.Marker;
+import dev.waypost.bus.internal.transport.Arrival;
+import dev.waypost.bus.internal.transport.Printable;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One run of a batch handler: one transaction, with a marker for each message. It settles only a batch that commits or
@@ -36,7 +37,12 @@ final class BatchAttempt<T> implements TimedWork {
     private boolean databaseUnavailable;
     private boolean committed;
 
-    BatchAttempt(Parts parts, Destination destination, Subscription<T> subscription, List<Arrival> arrivals, BooleanSupplier abandoned) {
+    BatchAttempt(
+            Parts parts,
+            Destination destination,
+            Subscription<T> subscription,
+            List<Arrival> arrivals,
+            BooleanSupplier abandoned) {
         this.parts = parts;
         this.destination = destination;
         this.subscription = subscription;
@@ -70,7 +76,8 @@ final class BatchAttempt<T> implements TimedWork {
         var deliveries = new ArrayList<Received<T>>();
         var batches = new LinkedHashMap<Object, List<Arrival>>();
         for (var arrival : arrivals) {
-            batches.computeIfAbsent(read(arrival, deliveries), absent -> new ArrayList<>()).add(arrival);
+            batches.computeIfAbsent(read(arrival, deliveries), absent -> new ArrayList<>())
+                    .add(arrival);
         }
         if (batches.size() > 1) {
             if (limit.meet()) {
@@ -97,8 +104,11 @@ final class BatchAttempt<T> implements TimedWork {
             return arrival;
         }
         try {
-            var delivery = new Received<>(parts, subscription, arrival, parts.unpacker().open(arrival.envelope()));
-            var contexts = parts.interceptors().stream().map(it -> it.batchContext(delivery)).toList();
+            var delivery = new Received<>(
+                    parts, subscription, arrival, parts.unpacker().open(arrival.envelope()));
+            var contexts = parts.interceptors().stream()
+                    .map(it -> it.batchContext(delivery))
+                    .toList();
             deliveries.add(delivery);
             return contexts;
         } catch (RuntimeException | Error e) {
@@ -139,7 +149,9 @@ final class BatchAttempt<T> implements TimedWork {
             callHandler(deliveries, null);
             return;
         }
-        List<Marker> markers = retention.isZero() ? List.of() : deliveries.stream().map(it -> it.marker(destination.queue())).toList();
+        List<Marker> markers = retention.isZero()
+                ? List.of()
+                : deliveries.stream().map(it -> it.marker(destination.queue())).toList();
         databaseUnavailable = true;
         requireNonNullElse(subscription.transactions, storage.transactions()).inNew(transaction -> {
             var connection = transaction.connection();
@@ -173,7 +185,10 @@ final class BatchAttempt<T> implements TimedWork {
     private void settle(List<Received<T>> handled) {
         if (failure == null || committed) {
             if (failure != null) {
-                LOG.error("{} has handled a batch, but something failed after the commit", subscription, Printable.error(failure));
+                LOG.error(
+                        "{} has handled a batch, but something failed after the commit",
+                        subscription,
+                        Printable.error(failure));
             }
             arrivals.forEach(Arrival::ack);
             var took = Duration.ofNanos(System.nanoTime() - startNanos);
@@ -183,7 +198,11 @@ final class BatchAttempt<T> implements TimedWork {
             LOG.warn("{} cannot begin a transaction: {}", subscription, reason);
             retryAll(Attempt.FOR_THE_DATABASE, "The database is unavailable: " + reason, false);
         } else {
-            LOG.info("{} halves a batch of {} after {}", subscription, arrivals.size(), Printable.text(Destination.describe(failure)));
+            LOG.info(
+                    "{} halves a batch of {} after {}",
+                    subscription,
+                    arrivals.size(),
+                    Printable.text(Destination.describe(failure)));
             int half = arrivals.size() / 2;
             remainder = List.of(arrivals.subList(0, half), arrivals.subList(half, arrivals.size()));
         }

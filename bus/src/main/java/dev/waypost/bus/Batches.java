@@ -1,19 +1,19 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.transport.Arrival;
 import java.time.Duration;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import dev.waypost.bus.internal.transport.Arrival;
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Objects;
 import java.util.function.BooleanSupplier;
-import java.util.Queue;
+import java.util.stream.Stream;
 
 /** The messages that wait for the threads of a batch handler. */
 final class Batches {

@@ -1,9 +1,9 @@
 package dev.waypost.bus;
 
 import java.lang.reflect.Type;
-import java.util.concurrent.CompletableFuture;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Publishes and consumes inside the application's database transaction. One serves a whole application, from any

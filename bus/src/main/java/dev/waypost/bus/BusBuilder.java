@@ -1,6 +1,5 @@
 package dev.waypost.bus;
 
-import java.util.LinkedHashMap;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bus.internal.ledger.HistoryLevel;
 import dev.waypost.bus.jdbc.Dialect;
@@ -14,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

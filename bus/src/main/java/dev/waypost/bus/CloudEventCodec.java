@@ -1,26 +1,27 @@
 package dev.waypost.bus;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.List;
-import java.util.Base64;
-import dev.waypost.bus.internal.transport.Printable;
-import dev.waypost.bus.internal.transport.Headers;
-import dev.waypost.bus.json.Serializer;
-import java.time.Instant;
-import dev.waypost.bus.internal.transport.Envelope;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.HashMap;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.Map;
+import static dev.waypost.bus.CloudEvents.HEADER_PREFIX;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static dev.waypost.bus.CloudEvents.HEADER_PREFIX;
+
+import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Headers;
+import dev.waypost.bus.internal.transport.Printable;
+import dev.waypost.bus.json.Serializer;
+import java.io.IOException;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Translates between plain envelopes and CloudEvents, in binary mode and in the structured JSON format. */
 final class CloudEventCodec {
@@ -34,8 +35,8 @@ final class CloudEventCodec {
     private static final Pattern NAME = Pattern.compile("[a-z0-9]+");
 
     /** The extension attributes that repeat a header of the bus. */
-    private static final Map<String, String> HEADER_BY_EXTENSION = Map.of(
-            "dataversion", Headers.VERSION, "traceparent", "traceparent", "tracestate", "tracestate");
+    private static final Map<String, String> HEADER_BY_EXTENSION =
+            Map.of("dataversion", Headers.VERSION, "traceparent", "traceparent", "tracestate", "tracestate");
 
     /** A holder, so that a bus without structured events builds no second mapper. */
     private static final class Json {
@@ -77,7 +78,8 @@ final class CloudEventCodec {
 
     private static void checkName(String name) {
         if (!NAME.matcher(name).matches() || name.equals(DATA)) {
-            throw new IllegalArgumentException("An attribute's name has lower-case letters and digits and is not 'data', unlike '" + name + "'");
+            throw new IllegalArgumentException(
+                    "An attribute's name has lower-case letters and digits and is not 'data', unlike '" + name + "'");
         }
     }
 
@@ -85,7 +87,8 @@ final class CloudEventCodec {
         try {
             return OffsetDateTime.parse(text).toInstant();
         } catch (DateTimeParseException e) {
-            throw new IllegalArgumentException("The attribute 'time' must be like 2026-01-31T12:00:00Z, not '" + text + "'", e);
+            throw new IllegalArgumentException(
+                    "The attribute 'time' must be like 2026-01-31T12:00:00Z, not '" + text + "'", e);
         }
     }
 
@@ -100,7 +103,9 @@ final class CloudEventCodec {
         }
         var headers = new HashMap<>(envelope.headers());
         var attributes = takeAttributes(headers);
-        return missing(attributes).isPresent() ? envelope : plain(envelope.topic(), headers, attributes, envelope.body());
+        return missing(attributes).isPresent()
+                ? envelope
+                : plain(envelope.topic(), headers, attributes, envelope.body());
     }
 
     /** The same, with its data as the body. */
@@ -141,7 +146,8 @@ final class CloudEventCodec {
         return !isJson(contentType) && data instanceof String text ? text.getBytes(UTF_8) : Json.EXACT.serialize(data);
     }
 
-    private static Envelope plain(String topic, Map<String, String> headers, Map<String, String> attributes, byte[] data) {
+    private static Envelope plain(
+            String topic, Map<String, String> headers, Map<String, String> attributes, byte[] data) {
         attributes.forEach((name, value) -> {
             headers.put(HEADER_PREFIX + name, value);
             if (HEADER_BY_EXTENSION.containsKey(name)) {
@@ -164,7 +170,9 @@ final class CloudEventCodec {
     }
 
     private static Optional<String> missing(Map<String, String> attributes) {
-        return REQUIRED.stream().filter(name -> attributes.getOrDefault(name, "").isEmpty()).findFirst();
+        return REQUIRED.stream()
+                .filter(name -> attributes.getOrDefault(name, "").isEmpty())
+                .findFirst();
     }
 
     private static boolean isJson(@Nullable String contentType) {

@@ -1,6 +1,5 @@
 package dev.waypost.bus;
 
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.ledger.FailedTable;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -147,12 +147,18 @@ final class Destination {
         } catch (RuntimeException | Error e) {
             for (var arrival : arrivals) {
                 try {
-                    arrival.retry(AFTER_A_MISHAP, "Its outcome could not be settled: " + e.getClass().getName(), true);
+                    arrival.retry(
+                            AFTER_A_MISHAP,
+                            "Its outcome could not be settled: " + e.getClass().getName(),
+                            true);
                 } catch (RuntimeException | Error again) {
                     arrival.giveUp();
                 }
             }
-            LOG.error("The outcome of message {} could not be settled", arrivals.stream().map(it -> it.envelope().id()).collect(Collectors.joining(", ")), e);
+            LOG.error(
+                    "The outcome of message {} could not be settled",
+                    arrivals.stream().map(it -> it.envelope().id()).collect(Collectors.joining(", ")),
+                    e);
         }
     }
 

@@ -1,17 +1,18 @@
 package dev.waypost.bus;
 
-import java.util.Optional;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.HashMap;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.Map;
 import static java.util.Objects.requireNonNull;
+
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -22,11 +23,12 @@ record EventSchema(Class<?> type, String topic, int version, Map<Integer, Conver
     private static final ClassValue<Optional<EventSchema>> SCHEMAS = new ClassValue<>() {
         @Override
         protected Optional<EventSchema> computeValue(Class<?> type) {
-            return annotation(type).map(it -> new EventSchema(
-                    type,
-                    Checks.literal("topic of " + type.getName(), it.topic()),
-                    Checks.range("version of " + type.getName(), it.version(), 1, MAX_VERSION),
-                    conversions(type, new HashSet<>())));
+            return annotation(type)
+                    .map(it -> new EventSchema(
+                            type,
+                            Checks.literal("topic of " + type.getName(), it.topic()),
+                            Checks.range("version of " + type.getName(), it.version(), 1, MAX_VERSION),
+                            conversions(type, new HashSet<>())));
         }
     };
 
@@ -48,25 +50,31 @@ record EventSchema(Class<?> type, String topic, int version, Map<Integer, Conver
     }
 
     static String topicOf(Type type) {
-        return of(type).orElseThrow(() -> new IllegalArgumentException("No topic is given, and " + type.getTypeName() + " has no @EventType")).topic;
+        return of(type).orElseThrow(() -> new IllegalArgumentException(
+                        "No topic is given, and " + type.getTypeName() + " has no @EventType"))
+                .topic;
     }
 
     /** A type that states no version reads every one. */
     static Conversion reading(Type type, int version) {
-        return of(type).filter(it -> it.version != version).map(it -> it.from(version)).orElseGet(() -> Conversion.none(type));
+        return of(type).filter(it -> it.version != version)
+                .map(it -> it.from(version))
+                .orElseGet(() -> Conversion.none(type));
     }
 
     private Conversion from(int other) {
         var conversion = conversions.get(other);
         if (conversion == null) {
-            throw new UnknownVersion("The message has version " + other + ", but " + type.getName() + " is version " + version + " and has no method with @FromVersion(" + other + ")");
+            throw new UnknownVersion("The message has version " + other + ", but " + type.getName() + " is version "
+                    + version + " and has no method with @FromVersion(" + other + ")");
         }
         return conversion;
     }
 
     private static Optional<EventType> annotation(Class<?> type) {
         return Optional.ofNullable(type.getAnnotation(EventType.class))
-                .or(() -> Stream.concat(Stream.<Class<?>>ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
+                .or(() -> Stream.concat(
+                                Stream.<Class<?>>ofNullable(type.getSuperclass()), Stream.of(type.getInterfaces()))
                         .flatMap(parent -> annotation(parent).stream())
                         .findFirst());
     }
@@ -80,7 +88,8 @@ record EventSchema(Class<?> type, String topic, int version, Map<Integer, Conver
         for (var method : type.getDeclaredMethods()) {
             var from = method.getAnnotation(FromVersion.class);
             if (from != null && own.put(from.value(), conversion(type, method)) != null) {
-                throw new IllegalArgumentException(type.getName() + " has two methods with @FromVersion(" + from.value() + ")");
+                throw new IllegalArgumentException(
+                        type.getName() + " has two methods with @FromVersion(" + from.value() + ")");
             }
         }
         var all = new HashMap<>(own);
@@ -94,8 +103,11 @@ record EventSchema(Class<?> type, String topic, int version, Map<Integer, Conver
 
     private static Conversion conversion(Class<?> type, Method method) {
         String name = type.getName() + "." + method.getName();
-        if (!Modifier.isStatic(method.getModifiers()) || method.getParameterCount() != 1 || !type.isAssignableFrom(method.getReturnType())) {
-            throw new IllegalArgumentException("With @FromVersion, " + name + " must be static, take the other version and return its own class");
+        if (!Modifier.isStatic(method.getModifiers())
+                || method.getParameterCount() != 1
+                || !type.isAssignableFrom(method.getReturnType())) {
+            throw new IllegalArgumentException(
+                    "With @FromVersion, " + name + " must be static, take the other version and return its own class");
         }
         method.setAccessible(true);
         return new Conversion(method.getGenericParameterTypes()[0], other -> {

@@ -147,7 +147,9 @@ public final class Guard<T> {
 
     private T read(byte[] stored) {
         @SuppressWarnings("unchecked") // It was read as that type.
-        T reservation = (T) parts.unpacker().asWritten(new Envelope("", parts.convention().routingKey(BranchId.group(name)), Map.of(), stored), type);
+        T reservation = (T) parts.unpacker()
+                .asWritten(
+                        new Envelope("", parts.convention().routingKey(BranchId.group(name)), Map.of(), stored), type);
         return reservation;
     }
 }

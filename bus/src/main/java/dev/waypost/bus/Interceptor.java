@@ -22,7 +22,10 @@ public interface Interceptor {
      */
     default Object batchContext(Delivery<?> delivery) {
         var headers = new HashMap<>(delivery.headers());
-        headers.keySet().removeIf(name -> name.matches("traceparent|tracestate|cloudEvents_(id|time|traceparent|tracestate|partitionkey)|cap-(msg-id|senttime|corr-.*)"));
+        headers.keySet()
+                .removeIf(
+                        name -> name.matches(
+                                "traceparent|tracestate|cloudEvents_(id|time|traceparent|tracestate|partitionkey)|cap-(msg-id|senttime|corr-.*)"));
         return headers;
     }
 

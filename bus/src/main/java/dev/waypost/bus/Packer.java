@@ -1,14 +1,12 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.transport.Topics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
-import dev.waypost.bus.json.Serializer;
+import dev.waypost.bus.internal.transport.Topics;
 import java.io.IOException;
-import java.lang.reflect.Type;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +22,12 @@ final class Packer {
     private final int maxPayloadBytes;
     private final Map<String, String> origin;
 
-    Packer(Convention convention, Serializers serializers, Map<String, CloudEvents> cloudEventsByTopic, int maxPayloadBytes, Map<String, String> origin) {
+    Packer(
+            Convention convention,
+            Serializers serializers,
+            Map<String, CloudEvents> cloudEventsByTopic,
+            int maxPayloadBytes,
+            Map<String, String> origin) {
         this.convention = convention;
         this.serializers = serializers;
         this.cloudEventsByTopic = cloudEventsByTopic;
@@ -41,8 +44,11 @@ final class Packer {
         headers.put(Headers.EXCHANGE, convention.exchange());
         headers.put(
                 Headers.CONTENT_TYPE,
-                message.payload() instanceof byte[] ? "application/octet-stream" : serializers.of(formatTopic).contentType());
-        EventSchema.of(message.payload().getClass()).ifPresent(it -> headers.put(Headers.VERSION, String.valueOf(it.version())));
+                message.payload() instanceof byte[]
+                        ? "application/octet-stream"
+                        : serializers.of(formatTopic).contentType());
+        EventSchema.of(message.payload().getClass())
+                .ifPresent(it -> headers.put(Headers.VERSION, String.valueOf(it.version())));
         if (message.key() != null) {
             headers.put(Headers.ORDER_KEY, message.key());
         }
@@ -63,7 +69,8 @@ final class Packer {
             headers.put(Headers.CORRELATION_ID, Checks.name("id of the request", request.id()));
         }
         convention.describe(message, id, request, headers);
-        var envelope = new Envelope(id, convention.routingKey(message.topic()), headers, body(formatTopic, message.payload()));
+        var envelope =
+                new Envelope(id, convention.routingKey(message.topic()), headers, body(formatTopic, message.payload()));
         envelope = awaited ? envelope : asCloudEventIfAsked(envelope, message.topic());
         checkSize(message, envelope.headers());
         return envelope;
@@ -114,7 +121,9 @@ final class Packer {
     byte[] body(String topic, Object payload) {
         byte[] body;
         try {
-            body = payload instanceof byte[] raw ? raw.clone() : serializers.of(topic).serialize(payload);
+            body = payload instanceof byte[] raw
+                    ? raw.clone()
+                    : serializers.of(topic).serialize(payload);
         } catch (IOException | RuntimeException e) {
             throw new BusException("The payload for " + topic + " cannot be serialized", e);
         }
@@ -124,8 +133,8 @@ final class Packer {
 
     private void checkSize(String topic, byte[] body) {
         if (body.length > maxPayloadBytes) {
-            throw new IllegalArgumentException("The payload for " + topic + " has " + body.length
-                    + " bytes, and the limit is " + maxPayloadBytes);
+            throw new IllegalArgumentException(
+                    "The payload for " + topic + " has " + body.length + " bytes, and the limit is " + maxPayloadBytes);
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-import java.util.function.UnaryOperator;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.outbox.Row;
@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a message through the interceptors, and then to the outbox or, with no database, to the broker. */
@@ -82,12 +83,15 @@ final class Publisher {
 
     /** Past the outbox: there is no transaction, and the database may be why the request died. */
     void replyWithError(Envelope request, String error) {
-        convention.replyTopic(request).filter(Requests::isAwaited)
+        convention
+                .replyTopic(request)
+                .filter(Requests::isAwaited)
                 .ifPresent(topic -> sendDirectly(emptyReply(request, topic).with(Headers.REQUEST_ERROR, error)));
     }
 
+    /** Its body is an object, since a subscriber to {@code #} gets replies too. */
     private Envelope emptyReply(Envelope request, String topic) {
-        return packer.pack(Message.of(topic, new byte[0]).allowUnrouted(), convention.newId(), request);
+        return packer.pack(Message.of(topic, "{}".getBytes(UTF_8)).allowUnrouted(), convention.newId(), request);
     }
 
     void cancel(String id) {

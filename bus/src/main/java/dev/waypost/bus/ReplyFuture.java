@@ -1,9 +1,9 @@
 package dev.waypost.bus;
 
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /** Refuses a wait inside the transaction that holds the request back, as do the stages that follow from it. */
@@ -39,7 +39,8 @@ final class ReplyFuture<T> extends CompletableFuture<T> {
 
     private void checkMayWait() {
         if (!isDone() && heldByThisThread.getAsBoolean()) {
-            throw new IllegalStateException("The request is sent when this transaction commits, so no reply can come before that. Wait after the commit");
+            throw new IllegalStateException(
+                    "The request is sent when this transaction commits, so no reply can come before that. Wait after the commit");
         }
     }
 }

@@ -1,32 +1,29 @@
 package dev.waypost.bus;
 
-import java.util.UUID;
-import java.util.concurrent.TimeoutException;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import dev.waypost.bus.internal.transport.Arrival;
+import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Feed;
+import dev.waypost.bus.internal.transport.Headers;
+import dev.waypost.bus.internal.transport.QueuePlan;
+import dev.waypost.bus.internal.transport.Transport;
+import dev.waypost.bus.jdbc.Transaction;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
-import dev.waypost.bus.internal.transport.Headers;
-import dev.waypost.bus.internal.transport.Envelope;
-import dev.waypost.bus.internal.transport.Transport;
-import java.util.concurrent.ThreadFactory;
-import dev.waypost.bus.internal.transport.Arrival;
-import java.util.concurrent.TimeUnit;
-import java.util.Set;
-import dev.waypost.bus.internal.transport.QueuePlan;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.waypost.bus.internal.transport.Feed;
-import java.util.concurrent.CompletableFuture;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
-import java.lang.reflect.Type;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
-import dev.waypost.bus.jdbc.Transaction;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests that this instance awaits replies to. From its first request on it has a topic and a queue of its own
@@ -92,7 +89,9 @@ final class Requests {
                 request.register(envelope.id());
                 return envelope.with(Headers.REPLY_QUEUE, queue);
             });
-            var transaction = parts.storage() == null ? null : parts.storage().transactions().current();
+            var transaction = parts.storage() == null
+                    ? null
+                    : parts.storage().transactions().current();
             if (transaction != null) {
                 request.holder = Thread.currentThread();
                 transaction.participant(request, () -> request);
@@ -116,7 +115,8 @@ final class Requests {
             throw new BusException(MAX_OPEN + " requests await their replies, which is the limit");
         }
         var expiry = timer.schedule(
-                () -> request.fail(new TimeoutException("No reply to the request on " + request.topic + " came within " + timeout)),
+                () -> request.fail(new TimeoutException(
+                        "No reply to the request on " + request.topic + " came within " + timeout)),
                 timeout.toMillis(),
                 TimeUnit.MILLISECONDS);
         request.future.whenComplete((reply, error) -> {

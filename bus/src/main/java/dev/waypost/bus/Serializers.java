@@ -1,14 +1,14 @@
 package dev.waypost.bus;
 
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.waypost.bus.json.Serializer;
-import java.util.Locale;
 import dev.waypost.bus.internal.transport.Topics;
+import dev.waypost.bus.json.Serializer;
 import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses a serializer: by the topic to write, and by the content type and then the topic to read. */
 record Serializers(Serializer standard, Map<String, Serializer> byTopic, List<Serializer> forReading) {

@@ -1,6 +1,7 @@
 package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Arrival;
 import dev.waypost.bus.internal.transport.Feed;
@@ -133,7 +134,9 @@ final class Subscriber<T> {
     List<Arrival> takeWaiting() {
         var waiting = new ArrayList<Runnable>();
         workers.getQueue().drainTo(waiting);
-        return subscription.batch == null ? waiting.stream().map(task -> ((Task) task).arrival()).toList() : batches.takeAll();
+        return subscription.batch == null
+                ? waiting.stream().map(task -> ((Task) task).arrival()).toList()
+                : batches.takeAll();
     }
 
     private void work(Feed feed, Arrival arrival) {

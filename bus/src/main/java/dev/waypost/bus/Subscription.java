@@ -76,7 +76,9 @@ public final class Subscription<T> {
         this.timeout = builder.timeout;
         this.concurrency = builder.concurrency;
         int perThread = batch == null ? 8 : Math.max(8, 2 * batch.maxSize());
-        this.prefetch = Math.max(concurrency, builder.prefetch == 0 ? Math.min(perThread * concurrency, MAX_PREFETCH) : builder.prefetch);
+        this.prefetch = Math.max(
+                concurrency,
+                builder.prefetch == 0 ? Math.min(perThread * concurrency, MAX_PREFETCH) : builder.prefetch);
         this.rate = builder.rate;
         this.ackMode = builder.ackMode;
         this.retry = builder.retry;
@@ -273,7 +275,8 @@ public final class Subscription<T> {
                 throw new IllegalArgumentException("A prefetch of " + prefetch + " cannot fill a batch of " + maxSize);
             }
             if (ackMode != AckMode.AUTO || rate != null) {
-                throw new IllegalArgumentException("A batch runs at once and is acked at its commit, so it takes no rate limit or ack mode");
+                throw new IllegalArgumentException(
+                        "A batch runs at once and is acked at its commit, so it takes no rate limit or ack mode");
             }
             var alone = withoutResult(delivery -> handler.handle(List.of(delivery)));
             return new Subscription<>(this, alone, false, new Batch<>(maxSize, maxWait, handler));

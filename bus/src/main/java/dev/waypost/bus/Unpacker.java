@@ -1,14 +1,15 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.transport.Envelope;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.io.IOException;
-import dev.waypost.bus.json.Serializer;
-import dev.waypost.bus.internal.transport.Headers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Headers;
+import dev.waypost.bus.json.Serializer;
+import java.io.IOException;
 import java.lang.reflect.Type;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Turns envelopes into payloads, whatever their format and version. */
 record Unpacker(Convention convention, Serializers serializers) {
@@ -66,6 +67,8 @@ record Unpacker(Convention convention, Serializers serializers) {
     /** A CloudEvent's content type can be trusted. */
     private static boolean isTextEvent(Envelope opened) {
         String type = Serializers.mediaType(opened.header(Headers.CONTENT_TYPE));
-        return opened.has(Headers.SOURCE) && !type.endsWith("json") && (type.startsWith("text/") || type.endsWith("xml"));
+        return opened.has(Headers.SOURCE)
+                && !type.endsWith("json")
+                && (type.startsWith("text/") || type.endsWith("xml"));
     }
 }

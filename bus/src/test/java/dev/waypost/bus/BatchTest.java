@@ -1,29 +1,27 @@
 package dev.waypost.bus;
 
-import java.sql.SQLException;
-import java.util.concurrent.CountDownLatch;
+import static dev.waypost.bus.Rig.await;
+import static dev.waypost.bus.Rig.next;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.waypost.bus.fixture.DatabaseServer;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.waypost.junit.WaypostExtension;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Test;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
-import dev.waypost.junit.WaypostExtension;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.next;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.rabbitmq.client.AMQP;
-import java.lang.reflect.Type;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 class BatchTest {
     @RegisterExtension
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
     final Rig rig = new Rig(WAYPOST::amqpUri);
-
 
     private static final Duration UNTIL_FULL = Duration.ofMinutes(1);
 
@@ -61,17 +59,21 @@ class BatchTest {
         var bus = rig.bus(database);
         var events = Rig.events(bus);
         var dead = new CopyOnWriteArrayList<String>();
-        bus.subscribe(orders().retry(Retry.NEVER).onDead(it -> dead.add(it.id())).handleBatch(8, UNTIL_FULL, this::write));
+        bus.subscribe(
+                orders().retry(Retry.NEVER).onDead(it -> dead.add(it.id())).handleBatch(8, UNTIL_FULL, this::write));
         var publisher = rig.bus();
 
-        List.of("a", "b", "bad", "a", "c", "d", "e").forEach(it -> publisher.publish(Message.of("orders", it).id(it)));
+        List.of("a", "b", "bad", "a", "c", "d", "e")
+                .forEach(it -> publisher.publish(Message.of("orders", it).id(it)));
         publisher.publish(Message.of("orders", new byte[] {'{'}).id("unreadable"));
         await().until(() -> events.size() == 8 && dead.size() == 2);
-        List.of("a", "b", "c", "d", "e", "f", "g", "h").forEach(it -> publisher.publish(Message.of("orders", it).id(it)));
+        List.of("a", "b", "c", "d", "e", "f", "g", "h")
+                .forEach(it -> publisher.publish(Message.of("orders", it).id(it)));
         await().until(() -> events.size() == 16);
 
         assertThat(dead).containsExactlyInAnyOrder("bad", "unreadable");
-        assertThat(database.column("select what from effects order by 1")).containsExactly("a", "b", "c", "d", "e", "f", "g", "h");
+        assertThat(database.column("select what from effects order by 1"))
+                .containsExactly("a", "b", "c", "d", "e", "f", "g", "h");
     }
 
     @Test
@@ -80,37 +82,53 @@ class BatchTest {
         database.execute("alter table effects add column position serial");
         var publisher = rig.bus();
         for (int instance = 0; instance < 2; instance++) {
-            rig.bus(database).subscribe(orders().concurrency(2).retry(Retry.fixed(5, Duration.ZERO)).handleBatch(4, Duration.ofMillis(5), batch -> {
-                write(batch);
-                if (batch.stream().anyMatch(it -> it.payload().endsWith("2") && it.attempt() == 1)) {
-                    throw new IllegalStateException("once");
-                }
-            }));
+            rig.bus(database)
+                    .subscribe(orders().concurrency(2)
+                            .retry(Retry.fixed(5, Duration.ZERO))
+                            .handleBatch(4, Duration.ofMillis(5), batch -> {
+                                write(batch);
+                                if (batch.stream().anyMatch(it -> it.payload().endsWith("2") && it.attempt() == 1)) {
+                                    throw new IllegalStateException("once");
+                                }
+                            }));
         }
         var keys = List.of("a", "b", "c", "d", "e", "f");
 
-        IntStream.range(0, 5).forEach(i -> keys.forEach(key -> publisher.publish(Message.of("orders", key + i).key(key))));
+        IntStream.range(0, 5)
+                .forEach(i -> keys.forEach(
+                        key -> publisher.publish(Message.of("orders", key + i).key(key))));
 
         await().until(() -> database.count("effects") >= 30);
         for (String key : keys) {
-            assertThat(database.column("select substr(what, 2) from effects where what like '" + key + "%' order by position")).containsExactly("0", "1", "2", "3", "4");
+            assertThat(database.column(
+                            "select substr(what, 2) from effects where what like '" + key + "%' order by position"))
+                    .containsExactly("0", "1", "2", "3", "4");
         }
     }
 
     @Test
     void aBatchHasOneTenantAndLeavesOutWhatAnInterceptorSkips() {
         var tenant = new ThreadLocal<String>();
-        var bus = rig.bus(rig.builder().interceptor(new HeaderPropagation("tenant", tenant::get, tenant::set)).interceptor(new Interceptor() {
-            @Override
-            public void handle(Delivery<?> delivery, Next next) throws Exception {
-                if (!delivery.payload().equals("a-skipped")) {
-                    next.proceed();
-                }
-            }
-        })).start();
-        bus.subscribe(orders().handleBatch(5, UNTIL_FULL, batch -> calls.add(batch.stream().map(it -> tenant.get() + ":" + it.payload()).toList())));
+        var bus = rig.bus(rig.builder()
+                        .interceptor(new HeaderPropagation("tenant", tenant::get, tenant::set))
+                        .interceptor(new Interceptor() {
+                            @Override
+                            public void handle(Delivery<?> delivery, Next next) throws Exception {
+                                if (!delivery.payload().equals("a-skipped")) {
+                                    next.proceed();
+                                }
+                            }
+                        }))
+                .start();
+        bus.subscribe(orders().handleBatch(
+                        5,
+                        UNTIL_FULL,
+                        batch -> calls.add(batch.stream()
+                                .map(it -> tenant.get() + ":" + it.payload())
+                                .toList())));
 
-        List.of("a1", "b1", "a-skipped", "a2", "b2").forEach(it -> bus.publish(Message.of("orders", it).header("tenant", it.substring(0, 1))));
+        List.of("a1", "b1", "a-skipped", "a2", "b2")
+                .forEach(it -> bus.publish(Message.of("orders", it).header("tenant", it.substring(0, 1))));
 
         await().until(() -> calls.size() == 2);
         assertThat(calls).containsExactly(List.of("a:a1", "a:a2"), List.of("b:b1", "b:b2"));
@@ -135,8 +153,11 @@ class BatchTest {
 
     @Test
     void optionsThatABatchCannotHonourAreRefused() {
-        assertThatThrownBy(() -> orders().ackMode(AckMode.MANUAL).handleBatch(2, UNTIL_FULL, this::write)).hasMessageContaining("ack mode");
-        assertThatThrownBy(() -> orders().prefetch(1).handleBatch(2, UNTIL_FULL, this::write)).hasMessageContaining("cannot fill");
-        assertThatThrownBy(() -> orders().handleBatch(1001, UNTIL_FULL, this::write)).hasMessageContaining("1 to 1000");
+        assertThatThrownBy(() -> orders().ackMode(AckMode.MANUAL).handleBatch(2, UNTIL_FULL, this::write))
+                .hasMessageContaining("ack mode");
+        assertThatThrownBy(() -> orders().prefetch(1).handleBatch(2, UNTIL_FULL, this::write))
+                .hasMessageContaining("cannot fill");
+        assertThatThrownBy(() -> orders().handleBatch(1001, UNTIL_FULL, this::write))
+                .hasMessageContaining("1 to 1000");
     }
 }

@@ -59,6 +59,39 @@ abstract class EitherBroker {
     }
 
     @Test
+    void aRequestEndsWithItsReplyOrItsDeathAlsoInCapMode() throws Exception {
+        for (var builder : List.of(rig.builder(), rig.builder().cap(Cap.DEFAULT))) {
+            var bus = rig.bus(builder).start();
+            bus.subscribe(orders().retry(Retry.NEVER).respond(it -> Integer.valueOf(it.payload())));
+            var patience = Duration.ofMinutes(1);
+
+            assertThat(bus.request("orders", "7", Integer.class, patience).get())
+                    .isEqualTo(7);
+            assertThatThrownBy(bus.request("orders", "x", Integer.class, patience)::get)
+                    .hasCauseInstanceOf(RequestFailed.class);
+        }
+    }
+
+    @Test
+    void aBadMessageLeavesItsBatch() throws Exception {
+        var database = rig.database(DatabaseServer.H2);
+        var bus = rig.bus(database);
+        var dead = new LinkedBlockingQueue<DeadLetter>();
+        bus.subscribe(orders().retry(Retry.NEVER).onDead(dead::add).handleBatch(4, Duration.ofMinutes(1), batch -> {
+            for (var it : batch) {
+                effect(it.connection(), Integer.valueOf(it.payload()).toString());
+            }
+        }));
+
+        Stream.of("1", "2", "3", "x")
+                .forEach(it -> bus.publish(Message.of("orders", it).id(it)));
+
+        assertThat(next(dead).id()).isEqualTo("x");
+        await().untilAsserted(() -> assertThat(database.column("select what from effects order by 1"))
+                .containsExactly("1", "2", "3"));
+    }
+
+    @Test
     void groupsEachGetACopyForWhichTheirInstancesCompete() {
         var first = collect(rig.bus(), "orders.*", "billing");
         var second = collect(rig.bus(), "orders.*", "billing");

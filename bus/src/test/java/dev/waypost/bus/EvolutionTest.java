@@ -1,28 +1,27 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.fixture.DatabaseServer;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.time.Duration;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import dev.waypost.bus.json.Serializer;
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import dev.waypost.junit.WaypostExtension;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.waypost.bus.Rig.await;
 import static dev.waypost.bus.Rig.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import com.rabbitmq.client.AMQP;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.bus.json.Serializer;
+import dev.waypost.junit.WaypostExtension;
 import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 class EvolutionTest {
     @RegisterExtension
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
     final Rig rig = new Rig(WAYPOST::amqpUri);
-
 
     @EventType(topic = "orders.placed")
     record InEuros(int euros) {}
@@ -86,7 +85,11 @@ class EvolutionTest {
     void aVersionWithNoConversionIsRetriedAndNeverMisread() throws Exception {
         var bus = rig.bus();
         var dead = new LinkedBlockingQueue<DeadLetter>();
-        bus.subscribe(Subscription.to(InEuros.class).group("old").retry(Retry.fixed(2, Duration.ZERO)).onDead(dead::add).handle(it -> {}));
+        bus.subscribe(Subscription.to(InEuros.class)
+                .group("old")
+                .retry(Retry.fixed(2, Duration.ZERO))
+                .onDead(dead::add)
+                .handle(it -> {}));
 
         bus.publish(new InCents(5));
 

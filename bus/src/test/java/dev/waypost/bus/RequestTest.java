@@ -1,24 +1,22 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.fixture.DatabaseServer;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.concurrent.TimeoutException;
-import java.time.Duration;
-import java.util.List;
-import java.util.Collections;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import dev.waypost.junit.WaypostExtension;
-import java.util.concurrent.CompletableFuture;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.next;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.rabbitmq.client.AMQP;
-import java.lang.reflect.Type;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.junit.WaypostExtension;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 class RequestTest {
     @RegisterExtension
     static final WaypostExtension WAYPOST = WaypostExtension.create();
@@ -26,11 +24,13 @@ class RequestTest {
     @RegisterExtension
     final Rig rig = new Rig(WAYPOST::amqpUri);
 
-
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private static void respond(Bus bus, Responder<String> responder) {
-        bus.subscribe(Subscription.to("quotes", String.class).group("pricing").retry(Retry.fixed(2, Duration.ZERO)).respond(responder));
+        bus.subscribe(Subscription.to("quotes", String.class)
+                .group("pricing")
+                .retry(Retry.fixed(2, Duration.ZERO))
+                .respond(responder));
     }
 
     @Test
@@ -38,14 +38,23 @@ class RequestTest {
         var database = rig.database(DatabaseServer.POSTGRESQL);
         var responder = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
         respond(responder, it -> it.payload().equals("none") ? null : it.payload() + "!");
-        responder.subscribe(Subscription.to("quotes", Integer.class).group("dying").handle(it -> {}));
+        responder.subscribe(
+                Subscription.to("quotes", Integer.class).group("dying").handle(it -> {}));
         Rig.collect(responder, "quotes", "audit");
         var instances = List.of(rig.bus(database), rig.bus(database));
 
-        var replies = IntStream.range(0, 6).mapToObj(i -> instances.get(i % 2).request("quotes", "q" + i, String.class, PATIENCE)).toList();
+        var replies = IntStream.range(0, 6)
+                .mapToObj(i -> instances.get(i % 2).request("quotes", "q" + i, String.class, PATIENCE))
+                .toList();
 
-        assertThat(replies).extracting(CompletableFuture::join).containsExactly("q0!", "q1!", "q2!", "q3!", "q4!", "q5!");
-        assertThat(instances.get(0).request("quotes", "none", String.class, PATIENCE).get()).isNull();
+        assertThat(replies)
+                .extracting(CompletableFuture::join)
+                .containsExactly("q0!", "q1!", "q2!", "q3!", "q4!", "q5!");
+        assertThat(instances
+                        .get(0)
+                        .request("quotes", "none", String.class, PATIENCE)
+                        .get())
+                .isNull();
     }
 
     @Test
@@ -60,8 +69,11 @@ class RequestTest {
 
         assertThat(bus.request("quotes", "good", String.class, PATIENCE).get()).isEqualTo("second time");
         assertThatThrownBy(bus.request(Message.of("quotes", "bad").id("r1"), String.class, PATIENCE)::get)
-                .cause().isInstanceOf(RequestFailed.class).hasMessageContainingAll("r1", "pricing", "no price");
-        assertThatThrownBy(bus.request("quotes", "good", Integer.class, PATIENCE)::get).hasMessageContaining("cannot be read as");
+                .cause()
+                .isInstanceOf(RequestFailed.class)
+                .hasMessageContainingAll("r1", "pricing", "no price");
+        assertThatThrownBy(bus.request("quotes", "good", Integer.class, PATIENCE)::get)
+                .hasMessageContaining("cannot be read as");
     }
 
     @Test
@@ -72,9 +84,10 @@ class RequestTest {
         var replies = new ArrayList<CompletableFuture<Boolean>>();
 
         assertThatThrownBy(() -> bus.inTransaction(connection -> {
-            replies.add(bus.request("quotes", "undone", Boolean.class, PATIENCE));
-            replies.get(0).thenApply(it -> it).join();
-        })).hasMessageContaining("Wait after the commit");
+                    replies.add(bus.request("quotes", "undone", Boolean.class, PATIENCE));
+                    replies.get(0).thenApply(it -> it).join();
+                }))
+                .hasMessageContaining("Wait after the commit");
         bus.inTransaction(connection -> replies.add(bus.request("quotes", "committed", Boolean.class, PATIENCE)));
 
         assertThatThrownBy(replies.get(0)::get).hasMessageContaining("did not commit");
@@ -92,12 +105,15 @@ class RequestTest {
         var bus = rig.bus();
 
         var open = bus.request(Message.of("quotes", "a").id("r1"), String.class, PATIENCE);
-        assertThatThrownBy(() -> bus.request(Message.of("quotes", "a").id("r1"), String.class, PATIENCE)).hasMessageContaining("awaits its reply already");
-        assertThatThrownBy(bus.request("quotes", "b", String.class, Duration.ofMillis(20))::get).hasCauseInstanceOf(TimeoutException.class);
+        assertThatThrownBy(() -> bus.request(Message.of("quotes", "a").id("r1"), String.class, PATIENCE))
+                .hasMessageContaining("awaits its reply already");
+        assertThatThrownBy(bus.request("quotes", "b", String.class, Duration.ofMillis(20))::get)
+                .hasCauseInstanceOf(TimeoutException.class);
         bus.close();
         answer.complete("late");
 
         assertThatThrownBy(open::get).hasMessageContaining("closed before the reply");
-        await().until(() -> Collections.frequency(events, Event.Kind.HANDLED) == 2 && database.count("waypost_outbox") == 0);
+        await().until(() ->
+                Collections.frequency(events, Event.Kind.HANDLED) == 2 && database.count("waypost_outbox") == 0);
     }
 }

@@ -1,33 +1,33 @@
 package dev.waypost.spring;
 
-import org.springframework.jdbc.core.JdbcTemplate;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.BeforeAll;
-import dev.waypost.bus.RequestFailed;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.List;
-import dev.waypost.bus.EventType;
-import java.nio.file.Path;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.Test;
-import org.springframework.context.ConfigurableApplicationContext;
-import java.util.Map;
-import dev.waypost.bus.Bus;
-import org.junit.jupiter.api.AfterAll;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.waypost.spring.Applications.soon;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.waypost.spring.Applications.Part;
-import dev.waypost.bus.Message;
-import dev.waypost.bus.Delivery;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waypost.bus.Bus;
 import dev.waypost.bus.DeadLetter;
-import org.springframework.context.event.EventListener;
-import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.support.TransactionTemplate;
+import dev.waypost.bus.Delivery;
+import dev.waypost.bus.EventType;
+import dev.waypost.bus.Message;
+import dev.waypost.bus.RequestFailed;
+import dev.waypost.spring.Applications.Part;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Positive;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Evolving events, batches and requests, with Boot's own mapper and transactions. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -38,7 +38,10 @@ class EventsTest {
     private Bus bus;
     private Handlers handlers;
 
-    enum Status { PAID, UNKNOWN }
+    enum Status {
+        PAID,
+        UNKNOWN
+    }
 
     @EventType(topic = "orders.placed")
     record Placed(String id, int added, Status status) {}
@@ -83,7 +86,10 @@ class EventsTest {
     void start(@TempDir Path data) {
         context = Applications.onPostgres(data, Part.DATABASE)
                 .sources(Handlers.class)
-                .properties("waypost.bus.cloud-events.source=/shop", "waypost.bus.cloud-events.mode=structured", "waypost.bus.cloud-events.topics=orders.*,quotes")
+                .properties(
+                        "waypost.bus.cloud-events.source=/shop",
+                        "waypost.bus.cloud-events.mode=structured",
+                        "waypost.bus.cloud-events.topics=orders.*,quotes")
                 .run();
         bus = context.getBean(Bus.class);
         handlers = context.getBean(Handlers.class);
@@ -96,7 +102,8 @@ class EventsTest {
 
     @Test
     void anEventOfAnotherShapeIsReadAndAWrongValueIsNot() {
-        bus.publish(Message.of("orders.placed", Map.of("id", "o1", "status", "REFUNDED", "gone", 1)).id("other"));
+        bus.publish(Message.of("orders.placed", Map.of("id", "o1", "status", "REFUNDED", "gone", 1))
+                .id("other"));
         bus.publish(Message.of("orders.placed", Map.of("added", 1.5)).id("wrong"));
 
         soon().until(() -> handlers.seen.keySet().containsAll(List.of("other", "wrong")));
@@ -111,8 +118,10 @@ class EventsTest {
         List.of(1, 2, -3, 4).forEach(it -> bus.publish(Message.of(new Line(it)).id("line" + it)));
 
         soon().until(() -> handlers.seen.containsKey("line-3"));
-        soon().untilAsserted(() -> assertThat(jdbc.queryForList("select amount from lines order by 1", Integer.class)).containsExactly(1, 2, 4));
-        assertThat(jdbc.queryForObject("select max(batch) from lines", Integer.class)).isEqualTo(2);
+        soon().untilAsserted(() -> assertThat(jdbc.queryForList("select amount from lines order by 1", Integer.class))
+                .containsExactly(1, 2, 4));
+        assertThat(jdbc.queryForObject("select max(batch) from lines", Integer.class))
+                .isEqualTo(2);
     }
 
     @Test

@@ -1,19 +1,19 @@
 package dev.waypost.bus.json;
 
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.JsonDeserializer;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Fits the {@link ReadingRules} into Jackson 2. */
 @SuppressWarnings("serial") // Mappers are not serialized.
@@ -22,7 +22,10 @@ final class Jackson2Rules {
 
     static ObjectMapper addedToCopyOf(ObjectMapper mapper) {
         // The copying constructor, since copy() refuses an application's subclass.
-        return new ObjectMapper(mapper) {}.registerModule(new SimpleModule("waypost").setDeserializerModifier(new Scalars())).addHandler(new NewConstants()).enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+        return new ObjectMapper(mapper) {}.registerModule(
+                        new SimpleModule("waypost").setDeserializerModifier(new Scalars()))
+                .addHandler(new NewConstants())
+                .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .disable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT);
@@ -32,20 +35,25 @@ final class Jackson2Rules {
         private final ReadingRules rules = new ReadingRules();
 
         @Override
-        public @Nullable Object handleWeirdStringValue(DeserializationContext context, Class<?> type, String value, String problem) {
+        public @Nullable Object handleWeirdStringValue(
+                DeserializationContext context, Class<?> type, String value, String problem) {
             return ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
         }
 
         /** An enum's own creator refuses a value by throwing. */
         @Override
-        public @Nullable Object handleInstantiationProblem(DeserializationContext context, Class<?> type, Object value, Throwable problem) {
-            return problem instanceof IllegalArgumentException && ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
+        public @Nullable Object handleInstantiationProblem(
+                DeserializationContext context, Class<?> type, Object value, Throwable problem) {
+            return problem instanceof IllegalArgumentException && ReadingRules.isNewConstant(type, value)
+                    ? rules.inPlaceOf(type, value)
+                    : NOT_HANDLED;
         }
     }
 
     private static final class Scalars extends BeanDeserializerModifier {
         @Override
-        public JsonDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription description, JsonDeserializer<?> standard) {
+        public JsonDeserializer<?> modifyDeserializer(
+                DeserializationConfig config, BeanDescription description, JsonDeserializer<?> standard) {
             // The description of Long is that of long.
             Class<?> type = standard.handledType();
             return type.isPrimitive() || ReadingRules.isWholeNumber(type) ? new Scalar(type, standard) : standard;

@@ -9,8 +9,8 @@ import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ValueDeserializer;
-import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.DeserializationProblemHandler;
+import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
 import tools.jackson.databind.module.SimpleModule;
 
@@ -20,30 +20,39 @@ final class Jackson3Rules {
     private Jackson3Rules() {}
 
     static ObjectMapper addedToCopyOf(ObjectMapper mapper) {
-        return mapper.rebuild().addModule(new SimpleModule("waypost").setDeserializerModifier(new Scalars())).addHandler(new NewConstants()).enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+        return mapper.rebuild()
+                .addModule(new SimpleModule("waypost").setDeserializerModifier(new Scalars()))
+                .addHandler(new NewConstants())
+                .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .disable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
-                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT).build();
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                .build();
     }
 
     private static final class NewConstants extends DeserializationProblemHandler {
         private final ReadingRules rules = new ReadingRules();
 
         @Override
-        public @Nullable Object handleWeirdStringValue(DeserializationContext context, Class<?> type, String value, String problem) {
+        public @Nullable Object handleWeirdStringValue(
+                DeserializationContext context, Class<?> type, String value, String problem) {
             return ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
         }
 
         /** An enum's own creator refuses a value by throwing. */
         @Override
-        public @Nullable Object handleInstantiationProblem(DeserializationContext context, Class<?> type, Object value, Throwable problem) {
-            return problem instanceof IllegalArgumentException && ReadingRules.isNewConstant(type, value) ? rules.inPlaceOf(type, value) : NOT_HANDLED;
+        public @Nullable Object handleInstantiationProblem(
+                DeserializationContext context, Class<?> type, Object value, Throwable problem) {
+            return problem instanceof IllegalArgumentException && ReadingRules.isNewConstant(type, value)
+                    ? rules.inPlaceOf(type, value)
+                    : NOT_HANDLED;
         }
     }
 
     private static final class Scalars extends ValueDeserializerModifier {
         @Override
-        public ValueDeserializer<?> modifyDeserializer(DeserializationConfig config, BeanDescription.Supplier description, ValueDeserializer<?> standard) {
+        public ValueDeserializer<?> modifyDeserializer(
+                DeserializationConfig config, BeanDescription.Supplier description, ValueDeserializer<?> standard) {
             Class<?> type = standard.handledType();
             return type.isPrimitive() || ReadingRules.isWholeNumber(type) ? new Scalar(type, standard) : standard;
         }

@@ -23,7 +23,11 @@ public final class Jackson3Serializer implements Serializer {
     }
 
     static Serializer exact() {
-        return new Jackson3Serializer(JsonMapper.builder().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build());
+        return new Jackson3Serializer(JsonMapper.builder()
+                .enable(
+                        DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+                        DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .build());
     }
 
     static Serializer standard(boolean pascalCase) {

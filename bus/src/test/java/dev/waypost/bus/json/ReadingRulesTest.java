@@ -1,26 +1,38 @@
 package dev.waypost.bus.json;
 
-import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import java.util.Map;
-import static org.assertj.core.api.Assertions.catchThrowable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ReadingRulesTest {
-    enum Plain { PAID }
+    enum Plain {
+        PAID
+    }
 
-    enum Named { PAID, UNKNOWN }
+    enum Named {
+        PAID,
+        UNKNOWN
+    }
 
-    enum Marked { PAID, UNKNOWN, @JsonEnumDefaultValue OTHER }
+    enum Marked {
+        PAID,
+        UNKNOWN,
+        @JsonEnumDefaultValue
+        OTHER
+    }
 
     enum Created {
-        PAID, UNKNOWN;
+        PAID,
+        UNKNOWN;
 
         @JsonCreator
         static Created of(String name) {
@@ -64,12 +76,26 @@ class ReadingRulesTest {
     @ParameterizedTest
     @MethodSource("serializers")
     void aValueThatDoesNotFitIsRefused(Serializer serializer) {
-        for (String json : List.of("{'amount':null}", "{'amount':''}", "{'amount':12.7}", "{'weight':12.7}", "{'amount':3000000000}",
-                "{'amount':1e999999999}", "{'amount':'many'}", "{'gift':null}", "{'named':'paid'}", "{'named':7}", "{'named':{}}")) {
-            assertThat(catchThrowable(() -> read(serializer, json, Order.class))).as(json).isNotNull();
+        for (String json : List.of(
+                "{'amount':null}",
+                "{'amount':''}",
+                "{'amount':12.7}",
+                "{'weight':12.7}",
+                "{'amount':3000000000}",
+                "{'amount':1e999999999}",
+                "{'amount':'many'}",
+                "{'gift':null}",
+                "{'named':'paid'}",
+                "{'named':7}",
+                "{'named':{}}")) {
+            assertThat(catchThrowable(() -> read(serializer, json, Order.class)))
+                    .as(json)
+                    .isNotNull();
         }
         for (String json : List.of("{}", "{'amount':1,'counts':{'NEW':1}}", "{'amount':1,'sizes':[1.5]}")) {
-            assertThat(catchThrowable(() -> read(serializer, json, Strict.class))).as(json).isNotNull();
+            assertThat(catchThrowable(() -> read(serializer, json, Strict.class)))
+                    .as(json)
+                    .isNotNull();
         }
     }
 }

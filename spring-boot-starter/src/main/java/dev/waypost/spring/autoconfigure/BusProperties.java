@@ -156,7 +156,10 @@ record BusProperties(
      * @param mode Whether the attributes are headers (binary, the default) or in the body (structured).
      * @param topics Patterns of the topics that it applies to. By default all.
      */
-    record CloudEventsOut(@Nullable String source, CloudEvents.@Nullable Mode mode, @DefaultValue List<String> topics) {}
+    record CloudEventsOut(
+            @Nullable String source,
+            CloudEvents.@Nullable Mode mode,
+            @DefaultValue List<String> topics) {}
 
     /**
      * The broker that runs when none is configured.

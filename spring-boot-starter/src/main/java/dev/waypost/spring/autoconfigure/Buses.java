@@ -1,9 +1,5 @@
 package dev.waypost.spring.autoconfigure;
 
-import java.net.URI;
-import java.util.Optional;
-import dev.waypost.bus.CloudEvents;
-import java.util.Objects;
 import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.given;
 import static java.util.Objects.requireNonNull;
 
@@ -12,14 +8,18 @@ import dev.waypost.bus.Bus;
 import dev.waypost.bus.BusBuilder;
 import dev.waypost.bus.BusException;
 import dev.waypost.bus.Cap;
+import dev.waypost.bus.CloudEvents;
 import dev.waypost.bus.Interceptor;
 import dev.waypost.bus.Retry;
 import dev.waypost.bus.json.Serializer;
 import dev.waypost.spring.BusCustomizer;
 import dev.waypost.spring.internal.subscription.Subscriptions;
 import dev.waypost.spring.internal.transaction.TransactionTracker;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;

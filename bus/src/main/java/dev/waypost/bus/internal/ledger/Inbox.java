@@ -1,14 +1,14 @@
 package dev.waypost.bus.internal.ledger;
 
-import java.util.List;
-import java.util.Comparator;
-import java.sql.PreparedStatement;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.sql.Database;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,8 @@ public final class Inbox {
     /** Throws if any is there. They are written in order, so that two batches cannot wait for each other. */
     public void markAll(Connection connection, List<Marker> markers, Duration retention) throws SQLException {
         try (var statement = connection.prepareStatement(insert)) {
-            for (var marker : markers.stream().sorted(Comparator.comparing(Marker::row)).toList()) {
+            for (var marker :
+                    markers.stream().sorted(Comparator.comparing(Marker::row)).toList()) {
                 bind(statement, marker, retention);
                 statement.addBatch();
             }

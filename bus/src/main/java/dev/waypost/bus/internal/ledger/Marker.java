@@ -1,8 +1,8 @@
 package dev.waypost.bus.internal.ledger;
 
-import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.transport.Digest;
 import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,8 @@ public record Marker(String row, @Nullable String topic) {
     public static Marker ofId(String queue, Envelope envelope) {
         String source = envelope.header(Headers.SOURCE);
         String kind = source == null ? "id" : "id from " + source;
-        return new Marker(Digest.hex(queue, kind, envelope.id()), Digest.hex(queue, kind, envelope.id(), envelope.topic()));
+        return new Marker(
+                Digest.hex(queue, kind, envelope.id()), Digest.hex(queue, kind, envelope.id(), envelope.topic()));
     }
 
     public static Marker ofBusinessKey(String queue, String key) {

@@ -1,12 +1,12 @@
 package dev.waypost.spring.internal.subscription;
 
-import java.lang.reflect.WildcardType;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Responder;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
@@ -95,7 +95,8 @@ final class HandlerMethod implements Responder<Object> {
     private void addParameter(ResolvableType declared, boolean batch) {
         boolean isList = declared.toClass() == List.class;
         if (batch && !isList) {
-            throw new IllegalArgumentException("With a batchSize it takes a List of payloads or of deliveries, not " + declared);
+            throw new IllegalArgumentException(
+                    "With a batchSize it takes a List of payloads or of deliveries, not " + declared);
         }
         if (!batch && isList && declared.getGeneric().toClass() == Delivery.class) {
             throw new IllegalArgumentException("It takes a List of deliveries, but has no batchSize");
@@ -106,7 +107,9 @@ final class HandlerMethod implements Responder<Object> {
             arguments.add(all -> batch ? all : all.get(0));
         } else if (payload == null) {
             payload = type;
-            arguments.add(all -> batch ? all.stream().map(Delivery::payload).toList() : all.get(0).payload());
+            arguments.add(all -> batch
+                    ? all.stream().map(Delivery::payload).toList()
+                    : all.get(0).payload());
         } else {
             throw new IllegalArgumentException(
                     "It has two payloads, " + payload + " and " + type + ". For headers, take a Delivery");
@@ -119,7 +122,9 @@ final class HandlerMethod implements Responder<Object> {
         if (element.resolve() == null) {
             throw new IllegalArgumentException("Its List does not say what it holds");
         }
-        return element.getType() instanceof WildcardType wildcard ? ResolvableType.forType(wildcard.getUpperBounds()[0]) : element;
+        return element.getType() instanceof WildcardType wildcard
+                ? ResolvableType.forType(wildcard.getUpperBounds()[0])
+                : element;
     }
 
     boolean hasResult() {

@@ -18,7 +18,9 @@ import org.springframework.core.env.Environment;
 record Options(Subscribe annotation, Environment environment, Retry defaultRetry) {
     Subscription.Builder<Object> builderFor(Type payloadType) {
         String[] topics = texts(annotation.topic());
-        var builder = topics.length == 0 ? Subscription.<Object>to(payloadType) : Subscription.<Object>to(topics[0], payloadType);
+        var builder = topics.length == 0
+                ? Subscription.<Object>to(payloadType)
+                : Subscription.<Object>to(topics[0], payloadType);
         builder.group(group())
                 .ackMode(annotation.ackMode())
                 .deadHoldsKey(annotation.deadHoldsKey())
