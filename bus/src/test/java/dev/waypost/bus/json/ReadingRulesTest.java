@@ -42,6 +42,7 @@ class ReadingRulesTest {
 
     record Order(int amount, boolean gift, Long weight, Plain plain, Named named, Marked marked, Created created) {}
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Strict(@JsonProperty(required = true) int amount, Map<Named, Integer> counts, int[] sizes) {}
 
     @SuppressWarnings("serial")

@@ -106,9 +106,10 @@ public final class Subscriptions {
                 throw new IllegalArgumentException("businessKey and inboxRetention need a database for the inbox");
             }
             if (batchSize.isPresent()) {
-                bus.subscribe(builder.handleBatch(batchSize.get(), options.batchWait(), handler::call));
+                bus.subscribe(builder.handleBatch(batchSize.get(), options.batchWait(), all -> handler.call(all)));
             } else {
-                bus.subscribe(handler.hasResult() ? builder.respond(handler) : builder.handle(handler::respond));
+                bus.subscribe(
+                        handler.hasResult() ? builder.respond(handler) : builder.handle(one -> handler.respond(one)));
             }
         } catch (IllegalArgumentException | IllegalStateException e) {
             throw new BusException("@Subscribe on " + name, e);
