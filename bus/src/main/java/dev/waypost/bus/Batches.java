@@ -36,6 +36,10 @@ final class Batches {
         formed.add(batch);
     }
 
+    boolean isEmpty() {
+        return loose.isEmpty() && formed.isEmpty();
+    }
+
     Optional<List<Arrival>> takeFormed() {
         return Optional.ofNullable(formed.poll());
     }

@@ -147,14 +147,15 @@ final class Subscriber<T> {
         }
     }
 
-    /** A task is submitted for each message, and all are alike, so a batch removes those that it has made needless. */
+    /** Each message submits this task, and one takes many. So it drops the rest, and leaves one if more messages wait. */
     private void workOnNextBatch() {
         var batch = requireNonNull(subscription.batch);
-        var arrivals = batches.takeFormed().orElseGet(() -> {
-            var gathered = batches.gather(batch.maxSize(), batch.maxWait(), () -> !paused && !stopping);
-            workers.getQueue().drainTo(new ArrayList<>(), gathered.size() - 1);
-            return gathered;
-        });
+        var arrivals = batches.takeFormed()
+                .orElseGet(() -> batches.gather(batch.maxSize(), batch.maxWait(), () -> !paused && !stopping));
+        workers.getQueue().clear();
+        if (!batches.isEmpty()) {
+            submit(this::workOnNextBatch);
+        }
         destination.settling(arrivals, () -> runBatch(arrivals));
     }
 
