@@ -67,7 +67,6 @@
     <dependency>
       <groupId>com.microsoft.playwright</groupId>
       <artifactId>playwright</artifactId>
-      <version>1.64.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -90,7 +89,7 @@
           <forceCreation>true</forceCreation>
         </configuration>
         <executions>
-          <!-- The cluster's tests make certificates too. -->
+          <!-- The cluster's tests make certificates and drive a browser too. -->
           <execution>
             <goals>
               <goal>test-jar</goal>
@@ -100,6 +99,9 @@
               <skip>false</skip>
               <includes>
                 <include>dev/waypost/http/tls/Identity.class</include>
+                <include>dev/waypost/http/console/Chromium.class</include>
+                <include>dev/waypost/http/console/Programs.class</include>
+                <include>dev/waypost/http/console/Tab.class</include>
               </includes>
             </configuration>
           </execution>

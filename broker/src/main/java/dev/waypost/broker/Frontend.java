@@ -3,17 +3,27 @@ package dev.waypost.broker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's HTTP side. It is an artifact of its own, found on the class path. */
 public interface Frontend extends AutoCloseable {
     static Frontend open(HttpSettings settings, @Nullable Forwarded forwarded, String threadName) throws IOException {
+        return provider().open(settings, forwarded, threadName);
+    }
+
+    /** For a node that serves the console while it has no broker to ask. Null if the path is not a file of it. */
+    static @Nullable StaticFile consoleFile(String path) throws IOException {
+        return provider().consoleFile(path);
+    }
+
+    private static Provider provider() throws IOException {
         return ServiceLoader.load(Provider.class, Frontend.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(
-                        () -> new IOException("HTTP and definitions need dev.waypost:waypost-http on the class path"))
-                .open(settings, forwarded, threadName);
+                        () -> new IOException("HTTP and definitions need dev.waypost:waypost-http on the class path"));
     }
 
     static IOException cannotListen(InetSocketAddress address, Throwable cause) {
@@ -50,7 +60,12 @@ public interface Frontend extends AutoCloseable {
         InetSocketAddress clientOf(InetSocketAddress from, int toPort);
     }
 
+    record StaticFile(String type, Map<String, String> headers, ByteBuffer content) {}
+
     interface Provider {
+        @Nullable
+        StaticFile consoleFile(String path) throws IOException;
+
         Frontend open(HttpSettings settings, @Nullable Forwarded forwarded, String threadName) throws IOException;
     }
 }

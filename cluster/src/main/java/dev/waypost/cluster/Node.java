@@ -27,7 +27,9 @@ import dev.waypost.engine.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -94,8 +96,16 @@ public final class Node implements Running {
         this.premises = new Premises(
                 cluster, folder, new Raft.Wiring(switchboard, addresses, complaints), network.helpers(), budgets);
         this.broughtData = folder.hasJournal();
+        PeerProbe probe = new PeerProbe(premises.wiring(), network.nextLoop());
         this.forecourt = new Forecourt(
-                cluster.node(), wanted.amqp().loginTimeout(), budgets, network, switchboard, addresses, usher);
+                cluster.node(),
+                wanted.amqp().loginTimeout(),
+                budgets,
+                network,
+                switchboard,
+                addresses,
+                usher,
+                probe::reachability);
         this.settings = openPorts(wanted, forecourt);
         readIdentity();
         switchboard.serve(Purpose.STATUS, this::tellStatus);
@@ -104,6 +114,7 @@ public final class Node implements Running {
         Address own = addresses.require(cluster.node());
         InetAddress bound = settings.amqpAddress().getAddress();
         switchboard.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
+        probe.start(this::nodesToProbe);
     }
 
     @Override
@@ -241,6 +252,19 @@ public final class Node implements Running {
                         String.valueOf(address))
                 .write());
         call.link().close();
+    }
+
+    /** None while there is a leader. A node that is not a member yet knows only its setting. */
+    private Set<String> nodesToProbe() {
+        Tenure current = tenure;
+        if (current != null && current.leader() != null) {
+            return Set.of();
+        }
+        Set<String> members = current == null ? Set.of() : current.members();
+        Set<String> others =
+                new HashSet<>(members.isEmpty() ? premises.cluster().peers().keySet() : members);
+        others.remove(premises.cluster().node());
+        return others;
     }
 
     private @Nullable InetSocketAddress privatePort(Port port) {

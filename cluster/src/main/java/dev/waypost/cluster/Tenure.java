@@ -22,6 +22,7 @@ import dev.waypost.store.checkpoint.Retention;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -116,6 +117,10 @@ final class Tenure implements Raft.Listener {
     @Nullable
     String leader() {
         return raft.leader();
+    }
+
+    Set<String> members() {
+        return raft.members().keySet();
     }
 
     /** A founder takes no clients while a confirm would mean its disk alone. */

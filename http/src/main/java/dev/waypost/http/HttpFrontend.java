@@ -3,6 +3,7 @@ package dev.waypost.http;
 import dev.waypost.broker.Backstage;
 import dev.waypost.broker.Frontend;
 import dev.waypost.broker.HttpSettings;
+import dev.waypost.http.console.ConsoleFiles;
 import dev.waypost.http.consumer.SerialThread;
 import dev.waypost.http.definitions.Importer;
 import dev.waypost.http.desk.Desk;
@@ -33,6 +34,11 @@ public final class HttpFrontend implements Frontend {
 
     /** Found by the broker on the class path. */
     public static final class Provider implements Frontend.Provider {
+        @Override
+        public @Nullable StaticFile consoleFile(String path) throws IOException {
+            return ConsoleFiles.find(path);
+        }
+
         @Override
         public Frontend open(HttpSettings settings, @Nullable Forwarded forwarded, String threadName) {
             return new HttpFrontend(

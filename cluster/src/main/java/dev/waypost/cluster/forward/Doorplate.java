@@ -3,6 +3,11 @@ package dev.waypost.cluster.forward;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.waypost.broker.Frontend;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
 import org.apache.ratis.thirdparty.io.netty.buffer.Unpooled;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelFutureListener;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
@@ -18,7 +23,7 @@ import org.apache.ratis.thirdparty.io.netty.handler.codec.http.LastHttpContent;
 import org.apache.ratis.thirdparty.io.netty.handler.codec.http.QueryStringDecoder;
 import org.jspecify.annotations.Nullable;
 
-/** What a node answers over HTTP by itself: that it lives, that it has no leader, and a follower's metrics. */
+/** What a node answers over HTTP by itself: that it lives, that it has no leader and whom it cannot reach, the console's files, and a follower's metrics. */
 @SuppressWarnings("FutureReturnValueIgnored") // The socket is closed either way.
 final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
     private static final long PATIENCE_SECONDS = 10;
@@ -36,12 +41,14 @@ final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
 
     private final String node;
     private final @Nullable String leader;
+    private final Reachability peers;
     private final Port port;
     private String path = "";
 
-    Doorplate(String node, @Nullable String leader, Port port) {
+    Doorplate(String node, @Nullable String leader, Reachability peers, Port port) {
         this.node = node;
         this.leader = leader;
+        this.peers = peers;
         this.port = port;
     }
 
@@ -51,7 +58,7 @@ final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
     }
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
+    protected void channelRead0(ChannelHandlerContext context, HttpObject part) throws IOException {
         if (part instanceof HttpRequest request) {
             path = new QueryStringDecoder(request.uri()).rawPath();
         }
@@ -66,7 +73,7 @@ final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
         context.close();
     }
 
-    private FullHttpResponse response() {
+    private FullHttpResponse response() throws IOException {
         if (port == Port.METRICS) {
             return path.equals("/metrics")
                     ? of(
@@ -75,16 +82,41 @@ final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
                             METRICS.formatted(node, leader == null ? 0 : 1))
                     : of(404, JSON, "{\"error\":\"not_found\",\"reason\":\"this port serves only /metrics\"}");
         }
+        Frontend.StaticFile file = Frontend.consoleFile(path);
+        if (file != null) {
+            FullHttpResponse response = of(200, file.type(), Unpooled.wrappedBuffer(file.content()));
+            file.headers().forEach(response.headers()::set);
+            return response;
+        }
         return switch (path) {
             case "/health/live" -> of(200, JSON, "{\"status\":\"ok\"}");
-            case "/health/ready" -> of(503, JSON, "{\"status\":\"failed\",\"reason\":\"" + NO_LEADER + "\"}");
-            default -> of(503, JSON, "{\"error\":\"no_leader\",\"reason\":\"" + NO_LEADER + "\"}");
+            case "/health/ready" -> noLeader("status", "failed");
+            default -> noLeader("error", "no_leader");
         };
     }
 
+    /** Nobody can log in without a leader, so anyone may read this: it has the nodes' names, and not their addresses. */
+    private FullHttpResponse noLeader(String field, String value) {
+        String reason = peers.unreachable().isEmpty()
+                ? NO_LEADER
+                : "%s. Node %s cannot reach %s".formatted(NO_LEADER, node, String.join(", ", peers.unreachable()));
+        return of(503, JSON, """
+                {"%s":"%s","reason":"%s","node":"%s","reachable":%s,"unreachable":%s}""".formatted(
+                        field, value, reason, node, array(peers.reachable()), array(peers.unreachable())));
+    }
+
+    /** A node's name has no character that JSON escapes. */
+    private static String array(List<String> names) {
+        return names.stream().map(name -> "\"" + name + "\"").collect(Collectors.joining(",", "[", "]"));
+    }
+
     private static FullHttpResponse of(int status, String type, String body) {
-        FullHttpResponse response = new DefaultFullHttpResponse(
-                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), Unpooled.copiedBuffer(body, UTF_8));
+        return of(status, type, Unpooled.copiedBuffer(body, UTF_8));
+    }
+
+    private static FullHttpResponse of(int status, String type, ByteBuf body) {
+        FullHttpResponse response =
+                new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), body);
         response.headers()
                 .set(HttpHeaderNames.CONTENT_TYPE, type)
                 .set(HttpHeaderNames.CONTENT_LENGTH, response.content().readableBytes())

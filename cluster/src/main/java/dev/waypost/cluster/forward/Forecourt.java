@@ -52,6 +52,7 @@ public final class Forecourt {
     private final Switchboard switchboard;
     private final AddressBook addresses;
     private final Usher usher;
+    private final Supplier<Reachability> peers;
     private final Duration loginTimeout;
     private final ClientBudgets budgets;
     private final Map<Port, Channel> listeners = new EnumMap<>(Port.class);
@@ -68,12 +69,14 @@ public final class Forecourt {
             Network network,
             Switchboard switchboard,
             AddressBook addresses,
-            Usher usher) {
+            Usher usher,
+            Supplier<Reachability> peers) {
         this.name = name;
         this.network = network;
         this.switchboard = switchboard;
         this.addresses = addresses;
         this.usher = usher;
+        this.peers = peers;
         this.loginTimeout = loginTimeout;
         this.budgets = budgets;
     }
@@ -193,10 +196,10 @@ public final class Forecourt {
         void seekLeader() {
             String known = leader;
             String current = name.equals(known) && !usher.takesClients(pass.port()) ? null : known;
-            // A probe must not wait for an election, and each node has metrics of its own.
+            // A probe or the console's files must not wait for an election, and each node has metrics of its own.
             boolean isForThisNode = switch (pass.port()) {
                 case AMQP -> false;
-                case HTTP -> current == null && lobby.hasHealthProbe();
+                case HTTP -> current == null && lobby.needsNoLeader();
                 case METRICS -> !name.equals(current);
             };
             if (!client.isOpen()) {
@@ -226,7 +229,8 @@ public final class Forecourt {
             if (pass.port() == Port.AMQP) {
                 client.close();
             } else {
-                client.pipeline().addLast(new HttpServerCodec(), new Doorplate(name, current, pass.port()));
+                client.pipeline()
+                        .addLast(new HttpServerCodec(), new Doorplate(name, current, peers.get(), pass.port()));
                 client.pipeline().remove(lobby);
             }
         }

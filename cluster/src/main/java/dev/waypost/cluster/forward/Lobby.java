@@ -12,18 +12,18 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter
 /** Keeps a client's first bytes, and reads no more of them, until the handler that is to have them is there. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done for that socket.
 final class Lobby extends ChannelInboundHandlerAdapter {
-    private static final Pattern HEALTH_PROBE = Pattern.compile("(GET|HEAD) (/api)?/health");
+    private static final Pattern PROBE_OR_CONSOLE = Pattern.compile("(GET|HEAD) /((api/)?health|console/|[ ?])");
     private static final int PEEK_BYTES = 32;
 
     private final List<ByteBuf> early = new ArrayList<>();
 
-    boolean hasHealthProbe() {
+    boolean needsNoLeader() {
         if (early.isEmpty()) {
             return false;
         }
         ByteBuf first = early.get(0);
         String start = first.toString(first.readerIndex(), Math.min(first.readableBytes(), PEEK_BYTES), US_ASCII);
-        return HEALTH_PROBE.matcher(start).lookingAt();
+        return PROBE_OR_CONSOLE.matcher(start).lookingAt();
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -49,7 +50,8 @@ class LeaderGapTest {
                         looks.release();
                         return opened.get(port);
                     },
-                    budgets));
+                    budgets),
+            () -> new Reachability(List.of(), List.of()));
     private InetSocketAddress http;
 
     @BeforeEach

@@ -4,18 +4,24 @@ import static dev.waypost.http.route.Access.ANYONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.waypost.broker.Frontend.StaticFile;
+import dev.waypost.engine.field.Wire;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
+import dev.waypost.http.server.StandardHeaders;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The files in this package's resource folder, and under {@code lit/} those of the library that renders them. */
 public final class ConsoleFiles {
+    private static final String FOLDER = "/console/";
     private static final String LIBRARY = "/META-INF/resources/webjars/lit-html/3.3.1/";
     private static final Pattern NAME = Pattern.compile("([\\w-]+/)*[\\w-]+(\\.\\w+)+");
     private static final Map<String, String> TYPES = Map.of(
@@ -28,25 +34,43 @@ public final class ConsoleFiles {
 
     public static List<Route> routes() {
         return List.of(
-                route("/", "The console", "text/html").to(call -> serve("index.html")),
-                route("/console/{rest}", "A file of the console", "*/*").to(call -> serve(call.path(Route.REST))));
+                route("/", "The console", "text/html").to(call -> serve("/")),
+                route(FOLDER + "{rest}", "A file of the console", "*/*")
+                        .to(call -> serve(FOLDER + call.path(Route.REST))));
+    }
+
+    /** Null if the path is not a file of the console. */
+    public static @Nullable StaticFile find(String path) throws IOException {
+        if (path.equals("/")) {
+            return read("index.html");
+        }
+        return path.startsWith(FOLDER) ? read(path.substring(FOLDER.length())) : null;
     }
 
     private static Route.Builder route(String path, String summary, String type) {
         return Route.get(path, ANYONE, summary).produces(type).with(Route.Trait.LENIENT);
     }
 
-    private static CompletableFuture<Reply> serve(String name) {
+    private static CompletableFuture<Reply> serve(String path) {
+        try {
+            StaticFile file = find(path);
+            if (file == null) {
+                throw HttpError.notFound("the console has no such file");
+            }
+            return completedFuture(Reply.bytes(file.type(), Wire.copy(file.content())));
+        } catch (IOException unreadable) {
+            return failedFuture(unreadable);
+        }
+    }
+
+    private static @Nullable StaticFile read(String name) throws IOException {
         String type = TYPES.get(name.substring(name.lastIndexOf('.') + 1));
         String resource = name.replaceFirst("^lit/", LIBRARY);
         try (InputStream file =
                 NAME.matcher(name).matches() ? ConsoleFiles.class.getResourceAsStream(resource) : null) {
-            if (file == null || type == null) {
-                throw HttpError.notFound("the console has no such file");
-            }
-            return completedFuture(Reply.bytes(type, file.readAllBytes()));
-        } catch (IOException unreadable) {
-            return failedFuture(unreadable);
+            return file == null || type == null
+                    ? null
+                    : new StaticFile(type, StandardHeaders.ALL, ByteBuffer.wrap(file.readAllBytes()));
         }
     }
 }

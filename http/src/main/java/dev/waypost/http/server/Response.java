@@ -17,7 +17,6 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,15 +25,6 @@ import org.slf4j.LoggerFactory;
 final class Response {
     private static final Logger LOG = LoggerFactory.getLogger(Response.class);
     private static final int PART_BYTES = 128 * 1024;
-    private static final Map<String, String> STANDARD_HEADERS = Map.of(
-            "Content-Security-Policy",
-                    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'; "
-                            + "require-trusted-types-for 'script'; trusted-types lit-html",
-            "X-Content-Type-Options", "nosniff",
-            "X-Frame-Options", "DENY",
-            "Referrer-Policy", "same-origin",
-            "Cross-Origin-Resource-Policy", "same-origin",
-            "Cache-Control", "no-store");
 
     private final HttpServerRequest request;
     private final HttpServerResponse response;
@@ -93,7 +83,7 @@ final class Response {
 
     private void writeHead(Reply reply) {
         response.setStatusCode(reply.status());
-        STANDARD_HEADERS.forEach(response::putHeader);
+        StandardHeaders.ALL.forEach(response::putHeader);
         reply.headers().forEach(response::putHeader);
     }
 

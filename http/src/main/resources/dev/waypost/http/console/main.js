@@ -1,11 +1,13 @@
 // Ties the session, the address and the screen together.
+import { connectingView } from "./app/connecting.js";
+import { onContactChange } from "./app/contact.js";
 import { loginView } from "./app/login.js";
 import { pageFor } from "./app/pages.js";
 import { currentRoute, onRouteChange } from "./app/router.js";
 import { draw, redraw } from "./app/screen.js";
 import { onSessionChange, reloadSession, session } from "./app/session.js";
 import { shellView } from "./app/shell.js";
-import { endVisit, visit } from "./app/visit.js";
+import { contactChanged, endVisit, visit } from "./app/visit.js";
 import { closeDialogs } from "./ui/dialog.js";
 
 function openCurrentPage(options) {
@@ -35,4 +37,7 @@ onRouteChange(({ fresh }) => {
   }
 });
 
+onContactChange(contactChanged);
+
+draw(connectingView);
 reloadSession();

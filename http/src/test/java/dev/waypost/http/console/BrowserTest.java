@@ -10,7 +10,7 @@ abstract class BrowserTest {
     final TestBroker broker = new TestBroker();
 
     @RegisterExtension
-    final Tab tab = new Tab(broker);
+    final Tab tab = new Tab(() -> broker.running().httpUri());
 
     Client client;
 

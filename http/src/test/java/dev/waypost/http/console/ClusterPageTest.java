@@ -24,9 +24,6 @@ class ClusterPageTest extends BrowserTest {
 
         showRoles("leader", "follower", "unreachable", "joining");
         assertThat(tab.alert()).containsText("If one more node fails, the cluster stops");
-
-        tab.go("/");
-        assertThat(tab.card("Needs attention")).containsText("Node <b>2");
     }
 
     private void showRoles(String... roles) {

@@ -2,14 +2,16 @@ package dev.waypost.http.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
-import dev.waypost.http.fixture.TestBroker;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -19,7 +21,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * a script throws, the content security policy is violated, a word like "undefined" slips into a page, or anything is
  * asked of another origin.
  */
-final class Tab implements BeforeEachCallback, AfterEachCallback {
+public final class Tab implements BeforeEachCallback, AfterEachCallback {
     private static final int PATIENCE_MILLIS = 30_000;
     private static final int REFRESH_MILLIS = 3_000;
     private static final String WATCH = """
@@ -30,19 +32,23 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
             }).observe(document, { subtree: true, childList: true, characterData: true });
             """;
 
-    private final TestBroker broker;
+    private final Supplier<URI> address;
     private final List<String> faults = new ArrayList<>();
     private final List<String> requests = new ArrayList<>();
     private String origin;
     private Page page;
 
-    Tab(TestBroker broker) {
-        this.broker = broker;
+    /** The address is asked for at each load. */
+    public Tab(Supplier<URI> address) {
+        this.address = address;
     }
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        BrowserContext profile = Chromium.browser(context).newContext();
+        faults.clear();
+        requests.clear();
+        BrowserContext profile =
+                Chromium.browser(context).newContext(new Browser.NewContextOptions().setIgnoreHTTPSErrors(true));
         profile.setDefaultTimeout(PATIENCE_MILLIS);
         PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
         profile.clock().install();
@@ -52,7 +58,7 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
         page.onRequest(request -> requests.add(request.url()));
         page.onConsoleMessage(message -> {
             // The browser also logs each refusal by the API, which some tests ask for.
-            if (message.type().equals("error") && !message.location().contains("/api/")) {
+            if (message.type().equals("error") && !message.location().matches(".*/(api|health)/.*")) {
                 faults.add(message.text() + " at " + message.location());
             }
         });
@@ -68,18 +74,18 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
         assertThat(requests).allSatisfy(url -> assertThat(url).startsWith(origin));
     }
 
-    Page page() {
+    public Page page() {
         return page;
     }
 
     /** Loads the console at a place such as "/queues", without signing in. */
     void load(String place) {
-        origin = broker.api().base() + "/";
+        origin = address.get().resolve("/").toString();
         page.navigate(origin + "#" + place);
     }
 
     /** Loads it and signs in as the administrator. */
-    void open(String place) {
+    public void open(String place) {
         openAs("guest", "guest", place);
     }
 
@@ -96,7 +102,7 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** Follows a link to a place, once signed in. */
-    void go(String place) {
+    public void go(String place) {
         page.evaluate(
                 "(place) => new Promise((arrived) => { addEventListener('hashchange', () => arrived()); location.hash = place; })",
                 place);
@@ -123,7 +129,7 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
     }
 
     /** In the open dialog, if there is one. */
-    Locator button(String name) {
+    public Locator button(String name) {
         return button(scope(), name);
     }
 
@@ -132,20 +138,20 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
                 AriaRole.BUTTON, new Locator.GetByRoleOptions().setName(name).setExact(true));
     }
 
-    Locator link(String name) {
+    public Locator link(String name) {
         return page.getByRole(
                 AriaRole.LINK, new Page.GetByRoleOptions().setName(name).setExact(true));
     }
 
     /** In the open dialog, if there is one. */
-    Locator field(String label) {
+    public Locator field(String label) {
         var named = new Locator.GetByRoleOptions().setName(label).setExact(true);
         return scope().getByLabel(label, new Locator.GetByLabelOptions().setExact(true))
                 .or(scope().getByRole(AriaRole.COMBOBOX, named))
                 .and(page.locator("input, select, textarea"));
     }
 
-    Locator card(String title) {
+    public Locator card(String title) {
         return page.getByRole(
                 AriaRole.REGION, new Page.GetByRoleOptions().setName(title).setExact(true));
     }
@@ -154,7 +160,7 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
         return page.locator("tbody tr");
     }
 
-    Locator row(String text) {
+    public Locator row(String text) {
         return rows().filter(new Locator.FilterOptions().setHasText(text));
     }
 
@@ -168,11 +174,11 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
         return page.locator(".timeline strong");
     }
 
-    Locator content() {
+    public Locator content() {
         return page.locator("main");
     }
 
-    Locator heading() {
+    public Locator heading() {
         return page.locator("h1");
     }
 
@@ -180,7 +186,7 @@ final class Tab implements BeforeEachCallback, AfterEachCallback {
         return page.getByRole(AriaRole.DIALOG);
     }
 
-    Locator alert() {
+    public Locator alert() {
         return page.getByRole(AriaRole.ALERT);
     }
 

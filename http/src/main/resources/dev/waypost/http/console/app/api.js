@@ -1,4 +1,5 @@
 // The broker's HTTP API. Routes are relative, so that the console also works below a proxy's prefix.
+import { watched } from "./contact.js";
 
 const PATIENCE_MS = 30_000;
 const UPLOAD_PATIENCE_MS = 600_000;
@@ -8,6 +9,8 @@ export class ApiError extends Error {
   constructor(status, reason) {
     super(reason);
     this.status = status;
+    // The broker may be restarting, or changing its leader.
+    this.mayPass = status === 0 || status >= 500;
   }
 }
 
@@ -78,12 +81,13 @@ async function send(method, route, { query, body, headers, patience = PATIENCE_M
   if (route.split("/").some((segment) => segment === "." || segment === "..")) {
     throw new ApiError(400, "A browser cannot address a name that is “.” or “..”.");
   }
-  const response = await fetch(`api/${route}${queryString(query)}`, {
+  const fetching = fetch(`api/${route}${queryString(query)}`, {
     method,
     headers: { "X-Waypost-Console": "1", ...headers, ...(body && { "Content-Type": "application/json" }) },
     body: body instanceof Blob ? body : body && JSON.stringify(body),
     signal: AbortSignal.timeout(patience),
-  }).catch(() => {
+  });
+  const response = await watched(fetching).catch(() => {
     throw noAnswer(method, route);
   });
   if (response.ok) return response;

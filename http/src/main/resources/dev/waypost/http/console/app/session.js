@@ -1,6 +1,8 @@
 // Who is signed in, and what they may do. The broker decides; this only keeps useless controls out of sight.
 import { api, onUnauthorized } from "./api.js";
 
+const RETRY_MS = 1000;
+
 /**
  * `user` is undefined until the broker has been asked, and null when nobody is signed in. `vhosts` are those whose
  * queues the user may list; one who monitors knows of others too.
@@ -30,9 +32,12 @@ export async function signOut() {
   setUser(null);
 }
 
-/** Keeps what is known if the broker does not answer: the page's own request reports that. */
+/** A broker that does not answer has signed nobody out: what is known is kept, or else it is asked again. */
 export function reloadSession() {
-  return loadUser().catch(() => setUser(session.user ?? null));
+  return loadUser().catch((error) => {
+    if (!error.mayPass) setUser(session.user ?? null);
+    else if (session.user === undefined) setTimeout(reloadSession, RETRY_MS);
+  });
 }
 
 async function loadUser() {

@@ -1,12 +1,14 @@
 // The life of the page on screen: it loads, is drawn, and is loaded again while it is live.
 //
-// A page is { title, view, load?, live?, missing? }. What load() resolves to is given to view(), and `missing`
-// explains a 404.
+// A page is { title, view, load?, live?, missing?, leaderless? }. What load() resolves to is given to view(), with
+// whether it is outdated. `missing` explains a 404, and leaderless() is the view while the node has no leader.
+import { leaderlessInWords } from "../cluster/leaderless.js";
 import { html, keyed, nothing } from "../lit.js";
 import { button } from "../ui/buttons.js";
 import { clock } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { emptyState, notice } from "../ui/layout.js";
+import { contact, hasContact } from "./contact.js";
 import { redraw } from "./screen.js";
 
 const REFRESH_MS = 3000;
@@ -17,6 +19,7 @@ let visits = 0;
 let loads = 0;
 let busy = false;
 let paused = false;
+let heldStill = false; // For a selection.
 let timer;
 
 /** A fresh visit starts from a clean page; otherwise the present one stays until the new data has come. */
@@ -56,6 +59,7 @@ async function load(mayShow) {
   if (page.live) timer = setTimeout(tick, REFRESH_MS);
   if (!mayShow()) return;
   shown = outcome;
+  heldStill = false;
   redraw();
 }
 
@@ -64,14 +68,21 @@ async function outcomeOf(loading) {
     return { page: loading, data: await loading.load?.(), at: Date.now() };
   } catch (error) {
     // Old figures are better than none while the broker restarts, but not once the thing itself is gone.
-    const passing = error.status === 0 || error.status >= 500;
-    return passing && shown.page === loading ? { ...shown, error } : { error };
+    return error.mayPass && shown.page === loading ? { ...shown, error } : { error };
   }
 }
 
 function tick() {
-  if (undisturbing()) load(undisturbing);
-  else timer = setTimeout(tick, REFRESH_MS);
+  if (undisturbing()) return load(undisturbing);
+  timer = setTimeout(tick, REFRESH_MS);
+  if (heldStill || document.hidden) return;
+  heldStill = true;
+  redraw();
+}
+
+export function contactChanged() {
+  if (hasContact() && shown.error?.mayPass && !paused) refresh();
+  else redraw();
 }
 
 // Changing text that is selected would drop the selection before it could be copied.
@@ -86,26 +97,35 @@ document.addEventListener("visibilitychange", () => {
 });
 
 export function pageView() {
+  const replacement = contact.leaderless && page?.leaderless?.(contact.leaderless);
+  const outdated = !replacement && (!hasContact() || Boolean(shown.page && shown.error));
   return html`
-    <main tabindex="-1" aria-label=${page?.title} aria-busy=${busy}>
-      ${shown.page && shown.error ? staleNotice() : nothing}
-      ${keyed(visits, content())}
+    <main tabindex="-1" class=${outdated && shown.at && page?.load ? "outdated" : nothing} aria-label=${page?.title}
+      aria-busy=${busy}>
+      ${outdated ? outdatedNotice() : nothing}
+      ${replacement || keyed(visits, content(outdated))}
     </main>`;
 }
 
-function content() {
-  if (shown.page) return shown.page.view(shown.data);
+function content(outdated) {
+  if (shown.page) return shown.page.view(shown.data, { outdated });
   return shown.error ? failure(shown.error) : html`<p class="loading muted">Loading…</p>`;
 }
 
 export function refreshControl() {
   if (!page?.load) return nothing;
   if (!page.live) return html`<button class="quiet" @click=${refresh}>${icon("refresh")} Refresh</button>`;
-  const [tone, label] = paused ? ["muted", "Paused"] : shown.error ? ["bad", "Not updating"] : ["good", "Live"];
+  const [tone, label] = liveness();
   return html`
     <button class="quiet" title=${paused ? "Resume updates" : "Pause updates"} @click=${togglePause}>
       <span class="dot ${tone}"></span> ${label}
     </button>`;
+}
+
+function liveness() {
+  if (paused) return ["muted", "Paused"];
+  if (shown.error || !hasContact()) return ["bad", "Not updating"];
+  return heldStill ? ["muted", "Held for your selection"] : ["good", "Live"];
 }
 
 function togglePause() {
@@ -114,8 +134,15 @@ function togglePause() {
   else refresh();
 }
 
-function staleNotice() {
-  return notice("warn", `${shown.error.message} This is how things stood at ${clock(shown.at)}.`);
+function outdatedNotice() {
+  const since = shown.at && page?.load ? `This is how things stood at ${clock(shown.at)}.` : "";
+  if (contact.leaderless) {
+    return notice("bad", html`${leaderlessInWords(contact.leaderless)} ${since} <a href="#/cluster">See the cluster</a>`);
+  }
+  // Silence may be a hiccup, so a screen reader is not interrupted until a request has failed.
+  return shown.error && !contact.silent
+    ? notice("warn", `${shown.error.message} ${since}`)
+    : notice("warn", `The broker does not answer. ${since}`, { urgent: Boolean(shown.error) });
 }
 
 function failure(error) {

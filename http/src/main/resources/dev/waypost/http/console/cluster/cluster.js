@@ -1,7 +1,8 @@
 import { api } from "../app/api.js";
 import { html } from "../lit.js";
-import { NONE, amount, badge, code, notice, pageHeader } from "../ui/layout.js";
+import { NONE, amount, badge, code, notice, pageHeader, when } from "../ui/layout.js";
 import { table } from "../ui/table.js";
+import { leaderlessView } from "./leaderless.js";
 import { marginInWords, spareNodes } from "./margin.js";
 
 const TONES = { leader: "good", follower: "info", joining: "later", unreachable: "bad" };
@@ -19,16 +20,16 @@ const COLUMNS = [
 ];
 
 export function clusterPage() {
-  return { title: "Cluster", live: true, load: () => api.get("cluster"), view };
+  return { title: "Cluster", live: true, load: () => api.get("cluster"), view, leaderless: leaderlessView };
 }
 
-function view({ nodes }) {
+function view({ nodes }, { outdated }) {
   return html`
     ${pageHeader({
       title: "Cluster",
       about: "Every node holds everything. A message is confirmed once most of them have it on disk.",
     })}
-    ${margin(nodes)}
+    ${when(!outdated, margin(nodes))}
     <div class="card">${table({ columns: COLUMNS, rows: nodes, key: (node) => node.name })}</div>`;
 }
 

@@ -12,15 +12,3 @@ export function marginInWords(nodes) {
   if (spare < 1) return "If one more node fails, the cluster stops.";
   return `The cluster goes on if ${spare === 1 ? "any one node fails" : `any ${spare} nodes fail`}.`;
 }
-
-/** For the overview's list of what needs attention. */
-export function clusterConcerns({ nodes }) {
-  return nodes
-    .filter((node) => node.role === "unreachable")
-    .map((node) => ({
-      tone: spareNodes(nodes) < 1 ? "bad" : "warn",
-      subject: `Node ${node.name}`,
-      problem: `Unreachable. ${marginInWords(nodes)}`,
-      href: "#/cluster",
-    }));
-}

@@ -68,9 +68,10 @@ function header(exchange) {
 }
 
 function unroutableNotice({ vhost, name, message_stats: stats }) {
-  const find = link(hrefs.search({ vhost, exchange: name, state: "unroutable" }), "Find and resend them");
+  const exchange = name || "amq.default";
+  const find = link(hrefs.search({ vhost, exchange, state: "unroutable" }), "Find and resend them");
   return when(
     stats?.unroutable,
-    notice("warn", html`${plural(stats?.unroutable, "message")} matched no binding. ${find}`),
+    notice("warn", html`${plural(stats?.unroutable, "message")} reached no queue since the broker started. ${find}`),
   );
 }

@@ -26,7 +26,13 @@ function view(page, query) {
     { label: "Type", sort: "type", cell: (exchange) => exchange.type },
     { label: "Arguments", cell: (exchange) => inlineTable(exchange.arguments) },
     rateColumn("In", "publish_in"),
-    { label: "Unroutable", kind: "number", sort: "message_stats.unroutable", cell: unroutableCell },
+    {
+      label: "Unroutable",
+      hint: "Messages that reached no queue since the broker started",
+      kind: "number",
+      sort: "message_stats.unroutable",
+      cell: unroutableCell,
+    },
   ];
   const empty = emptyState("No exchanges", "Your user has no virtual host to see.");
   return html`
@@ -37,5 +43,5 @@ function view(page, query) {
 
 function unroutableCell({ vhost, name, message_stats: stats }) {
   if (!stats?.unroutable) return amount(0);
-  return link(hrefs.search({ vhost, exchange: name, state: "unroutable" }), amount(stats.unroutable, "warn"));
+  return link(hrefs.search({ vhost, exchange: name || "amq.default", state: "unroutable" }), amount(stats.unroutable, "warn"));
 }

@@ -1,100 +1,98 @@
-// What an engineer on call should look at first, worst first, each with the way to its cause.
+// What an engineer on call should look at first, as the broker ranks it, each with the way to its cause.
 import { api } from "../app/api.js";
-import { hrefs } from "../app/router.js";
-import { hasManyVhosts } from "../app/session.js";
-import { clusterConcerns } from "../cluster/margin.js";
-import { html } from "../lit.js";
-import { topQueues } from "../queues/top.js";
-import { count, duration, plural } from "../ui/format.js";
+import { hrefs, refine } from "../app/router.js";
+import { may, session } from "../app/session.js";
+import { html, nothing } from "../lit.js";
+import { button } from "../ui/buttons.js";
+import { count } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
-import { badge, card, emptyState, when } from "../ui/layout.js";
+import { badge, card, when } from "../ui/layout.js";
+import { dismissButton } from "./alarms.js";
 
-const EACH_KIND = 4;
-const CANDIDATES = 50;
-const STUCK_TOO_LONG_MS = 30_000;
-const UNCONSUMED_TOO_LONG_MS = 60_000;
-const BEHIND_TOO_LONG_MS = 5 * 60_000;
+const FIRST_SHOWN = 6;
+const MORE_SHOWN = 50;
+const MOST_SHOWN = 1000;
+const TONES = { critical: "bad", warning: "warn", info: "muted" };
 
-const LOW_DISK = {
-  tone: "bad",
-  subject: "Low disk space",
-  problem: "Publishers are blocked until there is room again",
-  href: hrefs.queues({ sort: "messages", order: "desc" }),
+const toQueue = ({ vhost, name }) => hrefs.queue(vhost, name);
+const exchangeName = ({ name }) => (name === "" ? "amq.default" : name);
+const queue = (tally) => ({ tally, subject: ({ name }) => name, href: toQueue });
+const NODE = { tally: "Nodes", subject: ({ name }) => `Node ${name}`, href: () => "#/cluster" };
+const UNROUTABLE = {
+  subject: (concern) => (concern.name === null ? "Unroutable" : `Exchange ${exchangeName(concern)}`),
+  href: (concern) => hrefs.search({ vhost: concern.vhost, exchange: exchangeName(concern), state: "unroutable" }),
 };
 
-/** A concern is { tone, subject, vhost?, problem, href }. */
-export async function loadConcerns(overview) {
-  const { messages, messages_dead: dead, messages_blocked: blocked } = overview.queue_totals;
-  const kinds = await Promise.all([
-    overview.disk_free_alarm ? [LOW_DISK] : [],
-    api.get("cluster").then(clusterConcerns),
-    undecided(overview.queue_totals),
-    dead ? deadLetters() : [],
-    blocked ? stuckKeys() : [],
-    messages ? oldMessages() : [],
-    unroutable(overview.message_stats),
-  ]);
-  return kinds.flatMap((concerns) => concerns.slice(0, EACH_KIND));
+/** `tally` names the kind where those that are not shown are counted. */
+const KINDS = {
+  low_disk: {
+    tally: "Low disk",
+    subject: () => "Low disk space",
+    href: () => hrefs.queues({ sort: "messages", order: "desc" }),
+  },
+  quorum_critical: NODE,
+  node_unreachable: NODE,
+  alarm: {
+    tally: "Alarms",
+    subject: ({ name }) => (name ? `Alarm in ${name}` : "Alarm"),
+    href: (concern) => (concern.name ? toQueue(concern) : null),
+  },
+  webhook: {
+    tally: "Webhooks",
+    subject: ({ name }) => `Webhook ${name}`,
+    href: () => (may.administer() ? "#/webhooks" : null),
+  },
+  no_consumer: queue("No consumer"),
+  stuck_keys: queue("Stuck keys"),
+  growing: queue("Growing"),
+  behind: queue("Behind"),
+  undecided: { tally: "Undecided", subject: () => "Undecided", href: hrefs.undecided },
+  dead_letters: { ...queue("Dead letters"), href: ({ vhost, name }) => hrefs.dead(vhost, name) },
+  unroutable: { ...UNROUTABLE, tally: "Unroutable" },
+  unroutable_earlier: { ...UNROUTABLE, tally: "Unroutable earlier" },
+};
+
+export function loadAttention({ attention }) {
+  return api.get("attention", { limit: attention ?? FIRST_SHOWN });
 }
 
-function undecided({ messages_undecided: messages }) {
-  const problem = `${plural(messages, "prepared message")} got no answer to any check`;
-  return messages ? [{ tone: "bad", subject: "Undecided", problem, href: hrefs.undecided() }] : [];
+export function attentionCard({ total, items, more }) {
+  const title = "Needs attention";
+  if (total === 0) {
+    const about = "Nothing found: no alarm, backlog, dead letter, failing webhook or unroutable message.";
+    return card({ title, about }, nothing);
+  }
+  return card(
+    { title, about: "The most harmful first" },
+    html`<ul class="concerns">${items.map(row)}</ul> ${when(total > items.length, rest(total, items.length, more))}`,
+  );
 }
 
-async function deadLetters() {
-  const queues = await topQueues("messages_dead", EACH_KIND);
-  return queues
-    .filter((queue) => queue.messages_dead > 0)
-    .map((queue) => about(queue, "bad", plural(queue.messages_dead, "dead letter"), hrefs.dead));
-}
-
-async function stuckKeys() {
-  const queues = await topQueues("blocked_keys", CANDIDATES);
-  const problem = (queue) =>
-    `${plural(queue.messages_blocked, "message")} behind ${plural(queue.blocked_keys, "order key")}`;
-  // In a busy queue some keys always wait for a moment.
-  return queues
-    .filter((queue) => queue.blocked_keys > 0 && queue.oldest_message_age_ms > STUCK_TOO_LONG_MS)
-    .map((queue) => about(queue, "warn", problem(queue)));
-}
-
-async function oldMessages() {
-  const queues = await topQueues("oldest_message_age_ms", CANDIDATES);
-  const patience = (queue) => (queue.consumers ? BEHIND_TOO_LONG_MS : UNCONSUMED_TOO_LONG_MS);
-  const problem = (queue) => {
-    const waiting = `${count(queue.messages)} waiting, the oldest for ${duration(queue.oldest_message_age_ms)}`;
-    return queue.consumers ? waiting : `No consumer; ${waiting}`;
-  };
-  return queues
-    .filter((queue) => queue.messages > queue.messages_dead + queue.messages_blocked)
-    .filter((queue) => queue.oldest_message_age_ms > patience(queue))
-    .map((queue) => about(queue, "warn", problem(queue)));
-}
-
-function unroutable({ drop_unroutable: dropped = 0 } = {}) {
-  const problem = `${plural(dropped, "message")} reached no queue since the broker started`;
-  return dropped ? [{ tone: "warn", subject: "Unroutable", problem, href: hrefs.search({ state: "unroutable" }) }] : [];
-}
-
-function about({ vhost, name }, tone, problem, href = hrefs.queue) {
-  return { tone, subject: name, vhost, problem, href: href(vhost, name) };
-}
-
-export function attentionCard(concerns) {
-  const item = ({ tone, subject, vhost, problem, href }) => html`
+function row(concern) {
+  const { kind, severity, vhost, text, alarm } = concern;
+  const href = KINDS[kind].href(concern);
+  return html`
     <li>
-      <a href=${href}>
-        <span class="dot ${tone}"></span>
+      <a href=${href ?? nothing}>
+        <span class="dot ${TONES[severity]}"></span>
         <span>
-          <strong><bdi>${subject}</bdi> ${when(vhost && hasManyVhosts(), badge(vhost))}</strong>
-          <span class="muted">${problem}</span>
+          <strong>
+            <bdi>${KINDS[kind].subject(concern)}</bdi> ${when(vhost && session.knownVhosts.length > 1, badge(vhost))}
+          </strong>
+          <span class="muted">${text}</span>
         </span>
-        ${icon("chevron")}
+        ${when(href, icon("chevron"))}
       </a>
+      ${when(alarm && may.administer(), dismissButton(alarm, text))}
     </li>`;
-  const content = concerns.length
-    ? html`<ul class="concerns">${concerns.map(item)}</ul>`
-    : emptyState("Nothing found", "No dead letters, stuck keys, unroutable messages or long waits.");
-  return card({ title: "Needs attention" }, content);
+}
+
+function rest(total, shown, more) {
+  const tallies = Object.entries(more).map(([kind, number]) => `${KINDS[kind].tally}: ${count(number)}`);
+  const showMore = () => refine({ attention: Math.min(shown + MORE_SHOWN, MOST_SHOWN) });
+  return html`
+    <div class="more-concerns">
+      <span><strong>${count(total - shown)} more</strong> <span class="muted">${tallies.join(" · ")}</span></span>
+      ${when(shown < MOST_SHOWN, button("Show more", showMore, "small"))}
+    </div>`;
 }

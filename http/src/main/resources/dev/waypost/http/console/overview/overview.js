@@ -10,8 +10,7 @@ import { link, queueLink } from "../ui/links.js";
 import { vhostAndName, vhostColumn } from "../ui/listing.js";
 import { rateColumn, rateField } from "../ui/rates.js";
 import { table } from "../ui/table.js";
-import { alarmsCard } from "./alarms.js";
-import { attentionCard, loadConcerns } from "./attention.js";
+import { attentionCard, loadAttention } from "./attention.js";
 import { chart } from "./chart.js";
 
 const PUBLISH_RATE = rateField("publish");
@@ -51,32 +50,30 @@ const CHARTS = [
   },
 ];
 
-export function overviewPage() {
-  return { title: "Overview", live: true, load, view };
+export function overviewPage({ query }) {
+  return { title: "Overview", live: true, load: () => load(query), view };
 }
 
-async function load() {
-  const overview = api.get("overview");
-  const [totals, { samples }, concerns, busiest, alarms] = await Promise.all([
-    overview,
+async function load(query) {
+  const [overview, { samples }, attention, busiest] = await Promise.all([
+    api.get("overview"),
     api.get("samples"),
-    overview.then(loadConcerns),
+    loadAttention(query),
     topQueues(PUBLISH_RATE, 6),
-    api.get("alarms"),
   ]);
-  return { overview: totals, samples, concerns, busiest, alarms };
+  return { overview, samples, attention, busiest };
 }
 
-function view({ overview, samples, concerns, busiest, alarms }) {
+function view({ overview, samples, attention, busiest }) {
   const tileHref = ({ field, state }) =>
     state === "delayed" ? hrefs.search({ state }) : hrefs.queues({ sort: field, order: "desc" });
   return html`
     ${pageHeader({ title: "Overview", about: summary(overview) })}
-    ${alarmsCard(alarms)}
+    ${unlistedNotice()}
+    ${attentionCard(attention)}
     ${countTiles(overview.queue_totals, tileHref)}
     <div class="charts">${CHARTS.map((settings) => card(settings, chart({ ...settings, samples })))}</div>
-    ${unlistedNotice()}
-    <div class="halves">${attentionCard(concerns)} ${busiestCard(busiest)}</div>`;
+    ${busiestCard(busiest)}`;
 }
 
 function summary({ product_version: version, object_totals: totals }) {

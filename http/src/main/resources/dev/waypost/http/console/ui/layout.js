@@ -33,10 +33,10 @@ export function emptyState(title, explanation, action) {
 }
 
 /** A tone is "good", "info", "later", "warn", "bad" or "muted". */
-export function notice(tone, content) {
+export function notice(tone, content, { urgent = true } = {}) {
   const alarming = tone === "bad" || tone === "warn";
   return html`
-    <div class="notice ${tone}" role=${alarming ? "alert" : "status"}>
+    <div class="notice ${tone}" role=${alarming && urgent ? "alert" : "status"}>
       ${icon(alarming ? "alert" : tone === "good" ? "check" : "info")} <div>${content}</div>
     </div>`;
 }
