@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * The submissions that wait for the engine. A connection's turn ends with a submission, or sooner if its commands are a
- * lot of work. A connection whose command has to wait holds up only itself.
+ * The submissions that wait for the engine. A connection's turn may end between any two commands. A
+ * connection whose command has to wait holds up only itself.
  */
 final class Inbox {
     private final Function<Peer, Connection> newConnection;
@@ -67,15 +67,20 @@ final class Inbox {
 
         @Override
         public boolean takeTurn() {
-            List<Command> commands = submissions.getFirst().commands();
-            while (handledCount < commands.size()) {
-                if (!handle(commands.get(handledCount))) {
+            do {
+                List<Command> commands = submissions.getFirst().commands();
+                if (handledCount < commands.size() && !handle(commands.get(handledCount))) {
                     return false;
                 }
-                if (handledCount < commands.size() && time.budget().isTurnOver()) {
-                    return true;
+                if (handledCount == commands.size() && !endSubmission()) {
+                    return false;
                 }
-            }
+            } while (!time.budget().isTurnOver());
+            return true;
+        }
+
+        /** Returns whether another one waits. */
+        private boolean endSubmission() {
             handledCount = 0;
             Submission handled = submissions.removeFirst();
             boolean hasMore = !submissions.isEmpty();

@@ -66,6 +66,28 @@ class BoundedRoundsTest {
     }
 
     @Test
+    void aClientsManySmallSubmissionsDoNotEachWaitForAnothersLongTurn() {
+        TestClient bystander = broker.connectTo("other");
+        bystander.declare("q");
+        bystander.consume("q");
+        declareFanOut(1000);
+        broker.turnClock().setBusy(false);
+        long start = endAddress();
+
+        client.send(Collections.nCopies(1000, publishing("amq.fanout", "", table())));
+        IntStream.range(0, 200).forEach(i -> bystander.send(List.of(publishing("", "q", table()))));
+        for (int delivered = 0;
+                delivered < 200;
+                delivered += bystander.take(Event.Delivered.class).size()) {
+            assertThat(broker.step()).isTrue();
+        }
+        long whenServed = endAddress() - start;
+        broker.settle();
+
+        assertThat(whenServed).isLessThan((endAddress() - start) / 2);
+    }
+
+    @Test
     void oneKeyManyTimesInCcIsRoutedOnce() {
         client.declare("q");
         client.send(requests(
