@@ -130,9 +130,9 @@ class FindingTest extends BrowserTest {
         tab.field("Name").fill("  orders ");
         tab.button("Add argument").click();
         tab.field("Name of argument").fill("x-message-ttl");
-        for (String[] wrong :
-                new String[][] {{"-1", "it must be 0 or more, not -1"}, {"soon", "x-message-ttl must be a time such as"}
-                }) {
+        for (String[] wrong : new String[][] {
+            {"-1", "x-message-ttl must be 0 or more, not -1"}, {"soon", "x-message-ttl must be a time such as"}
+        }) {
             tab.field("Value of x-message-ttl").fill(wrong[0]);
             tab.button("Create queue").click();
             assertThat(tab.alert()).containsText(wrong[1]);

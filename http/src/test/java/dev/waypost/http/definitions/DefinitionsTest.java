@@ -293,7 +293,7 @@ class DefinitionsTest {
                 "x-max-priority": 5        | "x-max-priority": 500     | 'queues[1]' is wrong: invalid arg 'x-max-priority'
                 "stream"                   | "classic"                 | 'queues[2]' is beyond max-queues 2
                 "fanout"                   | "fan-out"                 | 'exchanges[1]' is wrong: unknown exchange type 'fan-out'
-                "topic"                    | "x-consistent-hash"       | 'bindings[0]' is wrong: The binding key must be an integer
+                "topic"                    | "x-consistent-hash"       | 'bindings[0]' is wrong: the routing key must be a whole number
                 "destination": "rejected"  | "destination": "nothing"  | 'bindings[1].destination' is 'nothing', which is neither
                 "queues": \\[              | "queues": [7,             | 'queues[0]' must be an object
                 "priority": 3              | "priority": 3,            | not valid JSON at line 35

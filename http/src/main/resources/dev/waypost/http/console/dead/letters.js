@@ -77,7 +77,7 @@ function view(vhost, query, { dead, letters, selection }) {
 
 function show({ died_in, reason, error }) {
   refine({ died_in, reason, error, page: null });
-  document.querySelector("main > .card:last-of-type").scrollIntoView({ block: "center" });
+  document.querySelector("main > .card:last-of-type > header").scrollIntoView({ block: "center" });
 }
 
 // An action leaves out what dies after the page was read. Where only some were examined, that time is not known.
