@@ -9,9 +9,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param group null on the publishing side
  * @param took the time of the send or of the attempt
+ * @param server for a send, the {@code HOST:PORT} of the broker, if one was reached
+ * @param error why a send failed
  */
 public record Event(
-        Kind kind, String id, String topic, @Nullable String group, Map<String, String> headers, Duration took) {
+        Kind kind,
+        String id,
+        String topic,
+        @Nullable String group,
+        Map<String, String> headers,
+        Duration took,
+        @Nullable String server,
+        @Nullable String error) {
     public enum Kind {
         /** The broker has confirmed it. */
         SENT,

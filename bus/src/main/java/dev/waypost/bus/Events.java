@@ -33,15 +33,32 @@ final class Events implements SendListener {
             case UNROUTED -> Event.Kind.UNROUTED;
             case REFUSED, UNKNOWN -> Event.Kind.UNSENT;
         };
-        tell(kind, envelope, null, took);
+        tell(kind, envelope, null, took, outcome.server(), outcome.isSent() ? null : outcome.reason());
     }
 
     void tell(Event.Kind kind, Envelope envelope, @Nullable String group, Duration took) {
+        tell(kind, envelope, group, took, null, null);
+    }
+
+    private void tell(
+            Event.Kind kind,
+            Envelope envelope,
+            @Nullable String group,
+            Duration took,
+            @Nullable String server,
+            @Nullable String error) {
         if (listeners.isEmpty()) {
             return;
         }
-        var event =
-                new Event(kind, envelope.id(), convention.topic(envelope.topic()), group, envelope.ownHeaders(), took);
+        var event = new Event(
+                kind,
+                envelope.id(),
+                convention.topic(envelope.topic()),
+                group,
+                envelope.ownHeaders(),
+                took,
+                server,
+                error);
         for (var listener : listeners) {
             try {
                 listener.accept(event);

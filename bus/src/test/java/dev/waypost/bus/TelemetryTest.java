@@ -4,18 +4,21 @@ import static dev.waypost.bus.Rig.await;
 import static dev.waypost.bus.Rig.collect;
 import static io.opentelemetry.api.common.AttributeKey.stringKey;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.bus.fixture.DatabaseServer;
 import dev.waypost.bus.telemetry.BusMetrics;
 import dev.waypost.bus.telemetry.BusTracing;
 import dev.waypost.junit.WaypostExtension;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.sdk.testing.junit5.OpenTelemetryExtension;
 import io.opentelemetry.sdk.trace.data.SpanData;
 import java.io.IOException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -70,6 +73,45 @@ class TelemetryTest {
                         + (span.getStatus().getStatusCode() == StatusCode.ERROR))
                 .containsExactlyInAnyOrder(
                         "send orders null false", "process orders billing false", "process orders broken true");
+    }
+
+    @Test
+    void aSendNamesItsBrokerAndLinksToTheCreationAndARepeatedFailureHasOneSpan() {
+        var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
+                .start();
+        var message = Message.of("late", "m").id("7");
+        assertThatThrownBy(() -> bus.publish(message)).isInstanceOf(BusException.class);
+        assertThatThrownBy(() -> bus.publish(message)).isInstanceOf(BusException.class);
+        collect(bus, "late", "billing");
+        bus.publish(message);
+
+        var spans = OTEL.getSpans().stream().collect(Collectors.groupingBy(SpanData::getName));
+        assertThat(spans.get("send late"))
+                .allSatisfy(span -> {
+                    assertThat(span.getLinks())
+                            .extracting(link -> link.getSpanContext().getSpanId())
+                            .containsExactly(span.getParentSpanId());
+                    assertThat(attribute(span, "server.address") + ":"
+                                    + span.getAttributes().get(AttributeKey.longKey("server.port")))
+                            .isEqualTo(WAYPOST.amqpUri().getAuthority());
+                })
+                .map(span -> span.getStatus().getStatusCode() + " " + attribute(span, "error.type"))
+                .containsExactly("ERROR unrouted", "UNSET null");
+    }
+
+    @Test
+    void aCreationContextOfTheApplicationsOwnIsKept() {
+        String traceId = "ab".repeat(16);
+        var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
+                .start();
+
+        bus.publish(Message.of("imported", "m")
+                .allowUnrouted()
+                .header("traceparent", "00-" + traceId + "-" + "cd".repeat(8) + "-01"));
+
+        assertThat(OTEL.getSpans())
+                .map(span -> span.getName() + " " + span.getTraceId())
+                .containsExactly("send imported " + traceId);
     }
 
     private static String attribute(SpanData span, String name) {

@@ -16,7 +16,11 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.propagation.TextMapGetter;
 import io.opentelemetry.context.propagation.TextMapPropagator;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +44,17 @@ public final class BusTracing implements Interceptor {
         }
     };
 
+    private static final int MAX_FAILING_MESSAGES = 10_000;
+
+    /** The last failure of each message that is still to be sent, the longest untried first. */
+    private final Map<List<String>, String> sendFailures =
+            Collections.synchronizedMap(new LinkedHashMap<>(16, 0.75f, true) {
+                @Override
+                protected boolean removeEldestEntry(Map.Entry<List<String>, String> eldest) {
+                    return size() > MAX_FAILING_MESSAGES;
+                }
+            });
+
     private final Tracer tracer;
     private final TextMapPropagator propagator;
 
@@ -53,6 +68,11 @@ public final class BusTracing implements Interceptor {
 
     @Override
     public void publish(Message message, Consumer<Message> next) {
+        if (Span.fromContext(creationOf(message.headers())).getSpanContext().isValid()) {
+            // The conventions leave a creation context of the application's own as it is.
+            next.accept(message);
+            return;
+        }
         var span = span("create", SpanKind.PRODUCER, message.topic(), String.valueOf(message.id()))
                 .startSpan();
         try (var unused = span.makeCurrent()) {
@@ -71,16 +91,35 @@ public final class BusTracing implements Interceptor {
         }
     }
 
-    /** Tries that fail have no span, since a message that waits for days would have thousands. */
+    /** A failure that repeats the message's last one has no span, since a message that waits for days would have thousands. */
     @Override
     public void observe(Event event) {
-        if (event.kind() == Event.Kind.SENT) {
-            span("send", SpanKind.CLIENT, event.topic(), event.id())
-                    .setParent(propagator.extract(Context.root(), event.headers(), HEADERS))
-                    .setStartTimestamp(Instant.now().minus(event.took()))
-                    .startSpan()
-                    .end();
+        if (event.group() != null) {
+            return;
         }
+        var message = List.of(event.id(), event.topic());
+        String error = event.error();
+        if (error == null) {
+            sendFailures.remove(message);
+        } else if (error.equals(sendFailures.put(message, error))) {
+            return;
+        }
+        var span = linkedTo(creationOf(event.headers()), span("send", SpanKind.CLIENT, event.topic(), event.id()))
+                .setStartTimestamp(Instant.now().minus(event.took()));
+        String server = event.server();
+        if (server != null) {
+            int colon = server.lastIndexOf(':');
+            span.setAttribute(
+                            "server.address",
+                            server.substring(0, colon).replace("[", "").replace("]", ""))
+                    .setAttribute("server.port", Long.parseLong(server.substring(colon + 1)));
+        }
+        var send = span.startSpan();
+        if (error != null) {
+            send.setStatus(StatusCode.ERROR, error)
+                    .setAttribute("error.type", event.kind().name().toLowerCase(Locale.ROOT));
+        }
+        send.end();
     }
 
     /** Messages of any traces share a batch, each with a span of its own. */
@@ -91,10 +130,9 @@ public final class BusTracing implements Interceptor {
 
     @Override
     public void handle(Delivery<?> delivery, Next next) throws Exception {
-        var creation = propagator.extract(Context.root(), delivery.headers(), HEADERS);
-        var span = span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id())
-                .setParent(creation)
-                .addLink(Span.fromContext(creation).getSpanContext())
+        var creation = creationOf(delivery.headers());
+        var span = linkedTo(creation, span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id()))
+                .setAttribute("messaging.message.conversation_id", delivery.correlationId())
                 .setAttribute("messaging.consumer.group.name", delivery.group())
                 .startSpan();
         try (var unused = creation.with(span).makeCurrent()) {
@@ -108,6 +146,14 @@ public final class BusTracing implements Interceptor {
         } finally {
             span.end();
         }
+    }
+
+    private Context creationOf(Map<String, String> headers) {
+        return propagator.extract(Context.root(), headers, HEADERS);
+    }
+
+    private static SpanBuilder linkedTo(Context creation, SpanBuilder span) {
+        return span.setParent(creation).addLink(Span.fromContext(creation).getSpanContext());
     }
 
     private SpanBuilder span(String operation, SpanKind kind, String topic, String id) {

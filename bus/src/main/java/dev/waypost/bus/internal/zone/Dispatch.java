@@ -75,19 +75,20 @@ final class Dispatch {
         legsByMember.forEach((member, legs) -> {
             var batch = legs.stream().map(leg -> envelopes.get(leg.index())).toList();
             var answer = CompletableFuture.supplyAsync(() -> member.transport().send(batch, deadline), executor);
-            waits.add(() -> note(legs, answer.join()));
+            waits.add(() -> note(legs, answer.join(), member.status().address()));
         });
         waits.forEach(Runnable::run);
     }
 
-    private void note(List<Leg> legs, List<Outcome> answers) {
+    private void note(List<Leg> legs, List<Outcome> answers, String server) {
         for (int i = 0; i < legs.size(); i++) {
             var leg = legs.get(i);
             var outcome = answers.get(i);
             if (outcome.kind() == Outcome.Kind.UNROUTED && !leg.others().isEmpty()) {
                 plan(leg.index(), new Route(leg.others(), ""));
-            } else if (!outcome.isSent()) {
-                outcomes.set(leg.index(), outcome);
+            } else if (outcomes.get(leg.index()).isSent()) {
+                // A cancellation goes to every group, and one failure counts for all.
+                outcomes.set(leg.index(), outcome.at(server));
             }
         }
     }
