@@ -29,6 +29,7 @@ import org.springframework.util.StringUtils;
     TelemetryConfiguration.Tracing.class,
     HealthConfiguration.Boot3.class,
     HealthConfiguration.Boot4.class,
+    BusEndpoint.Registration.class,
     PageConfiguration.class
 })
 public final class WaypostAutoConfiguration {
