@@ -30,6 +30,8 @@
     <module>bus</module>
     <module>spring-boot-starter</module>
     <module>spring-boot-4-test</module>
+    <module>bus-test</module>
+    <module>tutorial</module>
     <module>bom</module>
     <module>packaging</module>
     <module>bench</module>

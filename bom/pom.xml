@@ -44,6 +44,11 @@
         <artifactId>waypost-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.waypost</groupId>
+        <artifactId>waypost-bus-test</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <!-- Internal. They have no scope here: it would override the test scope of the artifact that brings them. -->
       <dependency>
         <groupId>dev.waypost</groupId>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>waypost-examples</artifactId>
-  <description>One short program for each delivery feature, and four for the bus, run with bin/example</description>
+  <description>One short program for each delivery feature, and five for the bus, run with bin/example</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -56,6 +56,24 @@
       <groupId>dev.waypost</groupId>
       <artifactId>waypost-junit</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.waypost</groupId>
+      <artifactId>waypost-bus-test</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <version>${spring-boot-3.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>1.15.12</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.Running;
+import dev.waypost.broker.TestControl;
 import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.destination.Allowance;
@@ -111,6 +112,14 @@ public final class Waypost implements AutoCloseable {
         if (failure != null) {
             throw new WaypostException("the broker stopped: " + Broker.describe(failure), failure);
         }
+    }
+
+    /** For {@code waypost-bus-test}; it is not API. */
+    public TestControl testControl() {
+        if (broker instanceof Broker alone) {
+            return alone.testControl();
+        }
+        throw new IllegalStateException("a cluster's node cannot be controlled by a test");
     }
 
     /** Stops the broker, and returns once its threads have ended and its port and data folder are free. */

@@ -171,6 +171,10 @@ public final class Broker implements Running {
         return store;
     }
 
+    public TestControl testControl() {
+        return new TestControl(engineThread, backstage);
+    }
+
     public @Nullable Throwable failure() {
         return failure.get();
     }

@@ -7,6 +7,7 @@ import dev.waypost.engine.Rounds;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ final class EngineThread implements Executor {
 
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Thread thread;
+    private final AtomicLong clockLeadMillis = new AtomicLong();
     private volatile boolean ended;
     private @Nullable Rounds rounds;
 
@@ -42,6 +44,16 @@ final class EngineThread implements Executor {
     /** Only for a broker that leads. */
     void withEngine(Consumer<Engine> task) {
         execute(() -> task.accept((Engine) requireNonNull(rounds)));
+    }
+
+    /** For tests: to the engine, this much more time has passed. */
+    void advanceClock(long millis) {
+        clockLeadMillis.addAndGet(millis);
+        LockSupport.unpark(thread);
+    }
+
+    long clockLeadMillis() {
+        return clockLeadMillis.get();
     }
 
     void stopRounds(Runnable whenDurable) {
@@ -71,8 +83,9 @@ final class EngineThread implements Executor {
             if (rounds == null) {
                 return;
             }
-            long nowMillis = System.currentTimeMillis();
-            long jumpMillis = clockWatch.check(nowMillis);
+            long wallMillis = System.currentTimeMillis();
+            long nowMillis = wallMillis + clockLeadMillis.get();
+            long jumpMillis = clockWatch.check(wallMillis);
             if (jumpMillis != 0) {
                 rounds.clockJumped(jumpMillis);
             }

@@ -24,6 +24,7 @@ public final class Message {
     private @Nullable String id;
     private @Nullable String key;
     private @Nullable Instant time;
+    private @Nullable Duration delay;
     private @Nullable String replyTopic;
     private List<String> tags = List.of();
     private Map<String, String> headers = Map.of();
@@ -63,12 +64,23 @@ public final class Message {
 
     /** Delivers it no earlier than this long from now. */
     public Message delay(Duration delay) {
-        return with(copy -> copy.time = Checks.after(delay));
+        return with(copy -> {
+            copy.time = Checks.after(delay);
+            copy.delay = delay;
+        });
+    }
+
+    /** Null if it has no time, or was given one with {@link #at}. */
+    public @Nullable Duration delay() {
+        return delay;
     }
 
     /** Delivers it no earlier than this. */
     public Message at(Instant time) {
-        return with(copy -> copy.time = Checks.ahead(time));
+        return with(copy -> {
+            copy.time = Checks.ahead(time);
+            copy.delay = null;
+        });
     }
 
     public @Nullable Instant time() {
@@ -127,6 +139,7 @@ public final class Message {
         copy.id = id;
         copy.key = key;
         copy.time = time;
+        copy.delay = delay;
         copy.replyTopic = replyTopic;
         copy.tags = tags;
         copy.headers = headers;

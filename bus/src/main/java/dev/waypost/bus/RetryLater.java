@@ -2,17 +2,19 @@ package dev.waypost.bus;
 
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Thrown by a handler for "not ready yet". It rolls back, uses up no attempt, and the message keeps its key. */
 public final class RetryLater extends RuntimeException {
     private final Instant time;
+    private final @Nullable Duration delay;
 
     public RetryLater(Duration delay) {
         this(delay, "not ready yet");
     }
 
     public RetryLater(Duration delay, String reason) {
-        this(Checks.after(delay), reason);
+        this(Checks.after(delay), delay, reason);
     }
 
     public RetryLater(Instant time) {
@@ -20,8 +22,18 @@ public final class RetryLater extends RuntimeException {
     }
 
     public RetryLater(Instant time, String reason) {
+        this(time, null, reason);
+    }
+
+    private RetryLater(Instant time, @Nullable Duration delay, String reason) {
         super(reason, null, false, false);
+        this.delay = delay;
         this.time = Checks.ahead(time);
+    }
+
+    /** Null if it was given a time instead. */
+    public @Nullable Duration delay() {
+        return delay;
     }
 
     public Instant time() {

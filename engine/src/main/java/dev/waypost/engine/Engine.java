@@ -87,6 +87,11 @@ public final class Engine implements Rounds {
         }
     }
 
+    /** No timer that is due before this is still to fire; {@code Long.MAX_VALUE} if there is none. */
+    public long nextTimerAtMillis() {
+        return schedule.doneUpToMillis();
+    }
+
     public void saveUser(User user) {
         state.users.save(user);
     }

@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.waypost.Waypost;
 import dev.waypost.examples.bus.Checkout;
+import dev.waypost.examples.bus.OrderSaga;
 import dev.waypost.examples.bus.Permissions;
 import dev.waypost.examples.bus.Resignation;
 import dev.waypost.examples.bus.UnpaidOrder;
@@ -138,6 +139,12 @@ class ExamplesTest {
                         No order for 3 kettles: payment cannot reserve 90
                           orders [2], stock {FREE=3, RESERVED=0, SPENT=2}, payment {FREE=40, RESERVED=0, SPENT=60}
                         """),
+                arguments(OrderSaga.class, """
+                A kettle for 30: CONFIRMED
+                A kettle for 500: DECLINED
+                A kettle for 40, while payments are down: TIMED_OUT
+                Charges: [30 paid, 40 refunded], free kettles: 2
+                """),
                 arguments(Permissions.class, """
                 auditor: [grant read, grant write, revoke write, grant approve]
                 buyer: [grant read, grant write, revoke write, grant approve]

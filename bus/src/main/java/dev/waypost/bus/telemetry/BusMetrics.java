@@ -62,6 +62,23 @@ public final class BusMetrics implements MeterBinder {
                 () -> backlog().failed());
         gauge(
                 registry,
+                "keys.held",
+                "Keys that wait for a dead message",
+                () -> backlog().heldKeys());
+        gauge(
+                registry,
+                "bindings.unhandled",
+                "Bindings that no running instance handles",
+                () -> monitor.unhandledBindings().size());
+        gauge(
+                registry,
+                "subscriptions.paused",
+                "Subscriptions that are paused in this instance",
+                () -> monitor.subscriptions().stream()
+                        .filter(Monitor.SubscriptionState::paused)
+                        .count());
+        gauge(
+                registry,
                 "connected",
                 "1 while the broker is connected",
                 () -> monitor.broker().connected() ? 1 : 0);

@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** The present moment, and everything that is waiting for a later one. */
 public final class Schedule {
     private final List<Deadlines<?>> all = new ArrayList<>();
     private final List<Deadlines<?>> steady = new ArrayList<>();
     private final List<Runnable> setBackListeners = new ArrayList<>();
+    private final List<LongSupplier> pagedTimers = new ArrayList<>();
     private final BooleanSupplier turnIsOver;
     private final Runnable beginTurn;
     private long nowMillis;
@@ -98,6 +100,16 @@ public final class Schedule {
             }
         }
         return next;
+    }
+
+    /** Adds timers that may wait for the disk, and have no deadline here meanwhile. The supplier gives the earliest. */
+    public void addPagedTimers(LongSupplier earliestMillis) {
+        pagedTimers.add(earliestMillis);
+    }
+
+    /** Everything that is due before this has been done. It takes longer than {@link #nextDueAtMillis}. */
+    public long doneUpToMillis() {
+        return pagedTimers.stream().mapToLong(LongSupplier::getAsLong).reduce(nextDueAtMillis(), Math::min);
     }
 
     private void runTurn(Deadlines<?> deadlines, long millis) {

@@ -28,6 +28,7 @@ public final class Wheels {
         buckets.whenLoaded((owner, start) -> wake(Wheel.idOf(owner)));
         // Work that is left over would otherwise wait until the clock is there again.
         schedule.onSetBack(this::wakeAll);
+        schedule.addPagedTimers(this::firedUpToMillis);
         wakeAll();
     }
 

@@ -1,0 +1,4 @@
+<configuration>
+  <!-- Handlers fail on purpose here. -->
+  <root level="off"/>
+</configuration>
