@@ -95,7 +95,8 @@ final class Tables implements AutoCloseable {
 
     private void drop() throws SQLException {
         execute(
-                "drop table if exists #outbox, #keys, #inbox, #history, #schema, #accounts, #commits, #effects, #orders, #plain");
+                "drop table if exists #outbox, #keys, #inbox, #history, #failed, #bindings, #applications, #branches, #guards,"
+                        + " #topics, #schema, #accounts, #commits, #effects, #orders, #plain");
     }
 
     @Override
