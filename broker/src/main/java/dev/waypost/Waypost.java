@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.Running;
-import dev.waypost.broker.TestControl;
 import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.destination.Allowance;
@@ -114,10 +113,14 @@ public final class Waypost implements AutoCloseable {
         }
     }
 
-    /** For {@code waypost-bus-test}; it is not API. */
+    /**
+     * For tests only.
+     *
+     * @throws IllegalStateException for a node of a cluster
+     */
     public TestControl testControl() {
         if (broker instanceof Broker alone) {
-            return alone.testControl();
+            return new TestControl(alone);
         }
         throw new IllegalStateException("a cluster's node cannot be controlled by a test");
     }

@@ -8,6 +8,7 @@ import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.Replication;
 import dev.waypost.engine.Engine;
 import dev.waypost.engine.Standby;
+import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.client.SplitBodies;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.ReplyCode;
@@ -30,6 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -171,8 +173,19 @@ public final class Broker implements Running {
         return store;
     }
 
-    public TestControl testControl() {
-        return new TestControl(engineThread, backstage);
+    public void advanceClock(long millis) {
+        engineThread.advanceClock(millis);
+    }
+
+    public long clockLeadMillis() {
+        return engineThread.clockLeadMillis();
+    }
+
+    /** As {@link Backstage#ask}, for a caller that also needs the engine, and may wait. */
+    public <T> T ask(BiFunction<Engine, Office, T> work) {
+        CompletableFuture<T> answer = backstage.promise();
+        engineThread.withEngine(engine -> engine.ask(office -> work.apply(engine, office), answer));
+        return answer.join();
     }
 
     public @Nullable Throwable failure() {

@@ -1,6 +1,6 @@
 package dev.waypost.bus.test;
 
-import dev.waypost.broker.TestControl;
+import dev.waypost.TestControl;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Monitor;
 import java.time.Duration;

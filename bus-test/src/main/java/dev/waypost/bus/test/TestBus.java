@@ -1,7 +1,7 @@
 package dev.waypost.bus.test;
 
+import dev.waypost.TestControl;
 import dev.waypost.Waypost;
-import dev.waypost.broker.TestControl;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.BusBuilder;
 import dev.waypost.bus.Event;
@@ -102,7 +102,7 @@ public final class TestBus implements AutoCloseable {
         return broker;
     }
 
-    /** How long each wait for idleness may take, in real time; 30 seconds by default. */
+    /** How long a wait or an advance may take, in real time; 30 seconds by default. */
     public TestBus timeout(Duration timeout) {
         this.timeout = timeout;
         return this;
@@ -165,9 +165,16 @@ public final class TestBus implements AutoCloseable {
         if (time.isNegative() || time.compareTo(LONGEST_ADVANCE) > 0) {
             throw new IllegalArgumentException("The clock moves forward by up to ten years, not by " + time);
         }
+        long startNanos = System.nanoTime();
         long leftMillis = time.toMillis();
         long nextTimerAtMillis = idle.await(timeout);
         while (leftMillis > 0) {
+            if (Duration.ofNanos(System.nanoTime() - startNanos).compareTo(timeout) > 0) {
+                throw new AssertionError("The clock has moved only " + time.minusMillis(leftMillis) + " of " + time
+                        + " in "
+                        + timeout.toMillis() + " ms, since messages keep falling due. A handler may postpone without"
+                        + " end, or a subscription is paused while the rest of its group runs");
+            }
             long stepMillis = Math.min(leftMillis, Math.max(1, nextTimerAtMillis - clock.millis()));
             control.advanceClock(stepMillis);
             leftMillis -= stepMillis;

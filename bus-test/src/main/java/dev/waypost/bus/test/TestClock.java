@@ -1,6 +1,6 @@
 package dev.waypost.bus.test;
 
-import dev.waypost.broker.TestControl;
+import dev.waypost.TestControl;
 import dev.waypost.bus.Message;
 import dev.waypost.bus.RetryLater;
 import java.time.Clock;

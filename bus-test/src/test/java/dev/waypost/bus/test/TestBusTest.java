@@ -4,6 +4,7 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.waypost.bus.Bus;
@@ -157,6 +158,18 @@ class TestBusTest {
         testBus.advance(ofDays(1));
         assertThat(handled).hasSize(3);
         assertThat(bus.monitor().failed(10)).isEmpty();
+    }
+
+    @Test
+    void anAdvanceThatMeetsEndlessWorkFails() {
+        subscribe("never", Retry.NEVER, it -> {
+            throw new RetryLater(ofMinutes(1));
+        });
+        bus.publish("never", "m");
+        testBus.awaitIdle();
+
+        assertThatThrownBy(() -> testBus.timeout(Duration.ofMillis(200)).advance(ofDays(3000)))
+                .isInstanceOf(AssertionError.class);
     }
 
     @Test

@@ -1,21 +1,17 @@
-package dev.waypost.broker;
+package dev.waypost;
 
-import dev.waypost.engine.Engine;
+import dev.waypost.broker.Broker;
 import dev.waypost.engine.admin.Office;
 import dev.waypost.engine.view.QueueView;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** What {@code waypost-bus-test} needs of a broker: to move its clock, to see whether it has work, and to empty it. */
+/** Lets a test move a broker's clock, see whether the broker has work, and empty its queues. */
 public final class TestControl {
-    private final EngineThread engineThread;
-    private final Backstage backstage;
+    private final Broker broker;
 
-    TestControl(EngineThread engineThread, Backstage backstage) {
-        this.engineThread = engineThread;
-        this.backstage = backstage;
+    TestControl(Broker broker) {
+        this.broker = broker;
     }
 
     /**
@@ -29,15 +25,19 @@ public final class TestControl {
 
     /** How far the broker's clock is ahead of the system's. */
     public long clockLeadMillis() {
-        return engineThread.clockLeadMillis();
+        return broker.clockLeadMillis();
     }
 
+    /** Delays, retries, times to live and consumer timeouts end that much sooner. A restart sets the clock back. */
     public void advanceClock(long millis) {
-        engineThread.advanceClock(millis);
+        if (millis < 0) {
+            throw new IllegalArgumentException("the clock only moves forward, not by " + millis + " ms");
+        }
+        broker.advanceClock(millis);
     }
 
     public Activity activity() {
-        return ask((engine, office) -> new Activity(
+        return broker.ask((engine, office) -> new Activity(
                 queuesOf(office)
                         .filter(TestControl::isBusy)
                         .map(QueueView::name)
@@ -50,7 +50,7 @@ public final class TestControl {
     }
 
     public void purgeQueues() {
-        var unused = ask((engine, office) -> {
+        var unused = broker.ask((engine, office) -> {
             office.queues().from(0).toList().forEach(office.queues()::purge);
             return true;
         });
@@ -67,11 +67,5 @@ public final class TestControl {
                         slice -> office.views()
                                 .queuesFrom(slice.get(slice.size() - 1).id() + 1))
                 .flatMap(List::stream);
-    }
-
-    private <T> T ask(BiFunction<Engine, Office, T> work) {
-        CompletableFuture<T> answer = backstage.promise();
-        engineThread.withEngine(engine -> engine.ask(office -> work.apply(engine, office), answer));
-        return answer.join();
     }
 }
