@@ -59,7 +59,7 @@ public final class BusEndpoint {
             @Nullable String group,
             @Nullable String key,
             String time,
-            int attempts,
+            int sendAttempts,
             @Nullable String error,
             boolean holdsKey) {
         ListedMessage(Monitor.Entry it) {
