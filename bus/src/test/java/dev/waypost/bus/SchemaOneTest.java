@@ -12,12 +12,17 @@ import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.junit.WaypostExtension;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -84,6 +89,28 @@ class SchemaOneTest {
         run("rows", database);
 
         assertThat(rig.bus(settings).monitor().backlog())
+                .extracting("waiting", "failed")
+                .containsExactly(6L, 1L);
+    }
+
+    @Test
+    void flywayUpgradesTheTablesThatItCreatedForVersionOne(@TempDir Path migrations) throws Exception {
+        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var flyway = Flyway.configure()
+                .dataSource(database.dataSource())
+                .locations("filesystem:" + migrations)
+                .baselineOnMigrate(true);
+        Files.copy(Path.of("src/test/resources/schema-1/postgresql.sql"), migrations.resolve("V2__waypost.sql"));
+        flyway.load().migrate();
+        run("rows", database);
+
+        Files.writeString(
+                migrations.resolve("V3__waypost.sql"), new Schema(Dialect.of("postgresql"), "waypost_").script(1));
+        assertThat(flyway.load().migrate().migrationsExecuted).isOne();
+
+        assertThat(rig.bus(rig.builder(database).prefix("v1").createSchema(false))
+                        .monitor()
+                        .backlog())
                 .extracting("waiting", "failed")
                 .containsExactly(6L, 1L);
     }

@@ -35,6 +35,7 @@ final class BrokerProcess implements AutoCloseable {
                 "serve",
                 "--min-free-disk=0",
                 "--http-port=0",
+                "--login-timeout=" + PATIENCE.toSeconds() + "s",
                 "--amqp-port=" + port));
         command.addAll(List.of(flags));
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -60,6 +61,8 @@ final class BrokerProcess implements AutoCloseable {
         ConnectionFactory factory = new ConnectionFactory();
         factory.setHost("127.0.0.1");
         factory.setPort(awaitReady());
+        // Checking a password is slow by design, and slower on a busy machine.
+        factory.setHandshakeTimeout((int) PATIENCE.multipliedBy(2).toMillis());
         factory.setAutomaticRecoveryEnabled(false);
         return factory;
     }

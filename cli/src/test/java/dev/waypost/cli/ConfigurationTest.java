@@ -208,6 +208,8 @@ class ConfigurationTest {
                 "0",
                 "WAYPOST_HTTP_PORT",
                 "0",
+                "WAYPOST_LOGIN_TIMEOUT",
+                "60s",
                 "RABBITMQ_DEFAULT_USER",
                 "ada",
                 "RABBITMQ_DEFAULT_PASS",
@@ -220,6 +222,7 @@ class ConfigurationTest {
         try (Waypost broker = configure().start()) {
             var factory = new ConnectionFactory();
             factory.setPort(broker.amqpAddress().getPort());
+            factory.setHandshakeTimeout(120_000);
             assertThatThrownBy(factory::newConnection).isInstanceOf(AuthenticationFailureException.class);
             factory.setUsername("ada");
             factory.setPassword(" pass word");

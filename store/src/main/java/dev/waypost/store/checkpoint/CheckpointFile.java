@@ -45,10 +45,15 @@ public final class CheckpointFile {
 
     /** The spare serves as well: nothing that it needs is given up until both have been replaced. */
     public static CheckpointFile readOrSpare(Disk disk, DamageLog damage) {
-        CheckpointFile checkpoint = disk.list().contains(SPARE_NAME)
-                ? StoreException.unlessDamaged(() -> read(disk), damage::report)
-                : read(disk);
-        return checkpoint != null ? checkpoint : read(disk, SPARE_NAME);
+        if (!disk.list().contains(SPARE_NAME)) {
+            return read(disk);
+        }
+        List<Fault> faults = new ArrayList<>();
+        CheckpointFile checkpoint = StoreException.unlessDamaged(() -> read(disk), faults::add);
+        CheckpointFile sound = checkpoint != null ? checkpoint : read(disk, SPARE_NAME);
+        // Only now, since a start that fails says why in one line.
+        faults.forEach(damage::report);
+        return sound;
     }
 
     public static CheckpointFile read(Disk disk, String name) {
