@@ -66,6 +66,7 @@ public final class Broker implements Running {
     private final Standby standby;
     private final DiskWatch diskWatch;
     private final Backstage backstage;
+    private Runnable failRequests = () -> {};
     private final MemoryWatch memoryWatch;
     private volatile boolean abandoned;
 
@@ -104,7 +105,7 @@ public final class Broker implements Running {
                     store,
                     diskWatch,
                     threads);
-            closers.push(backstage::end);
+            failRequests = backstage::end;
             memoryWatch = new MemoryWatch(backstage);
             closers.push(memoryWatch::close);
             if (cluster == null) {
@@ -336,6 +337,8 @@ public final class Broker implements Running {
 
     private void closeAll() {
         engineThread.end();
+        // A thread that waits for the engine's answer could not be joined.
+        failRequests.run();
         threads.stopAll();
         for (Runnable closer : closers) {
             try {
