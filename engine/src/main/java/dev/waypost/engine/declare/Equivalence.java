@@ -4,6 +4,7 @@ import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 import dev.waypost.engine.refusal.Refusal;
 import dev.waypost.engine.refusal.Resource;
+import dev.waypost.engine.setting.RetryPolicy;
 import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ final class Equivalence {
             FieldValue now = received.get(name);
             FieldValue before = current.get(name);
             if (now != null && before != null) {
-                if (!same(now, before)) {
+                if (!same(name, now, before)) {
                     throw differs(name, "'" + now + "'", "'" + before + "'");
                 }
             } else if (now != null || before != null) {
@@ -37,9 +38,13 @@ final class Equivalence {
         }
     }
 
-    /** A number is the same whatever its type, and as a string of digits: JSON and other tools do not keep types. */
-    private static boolean same(FieldValue one, FieldValue other) {
-        if (one.isString() && other.isString()) {
+    /**
+     * A number is the same in any width, and as a string of digits. As in RabbitMQ, 10.0 is not 10, unless the argument
+     * takes fractions: JSON tools write 2.0 back as 2.
+     */
+    private static boolean same(String name, FieldValue one, FieldValue other) {
+        boolean differInKind = one.type().isFloatingPoint() != other.type().isFloatingPoint();
+        if ((one.isString() && other.isString()) || (differInKind && !name.equals(RetryPolicy.MULTIPLIER))) {
             return one.matches(other);
         }
         BigDecimal number = one.numberOrDigits();

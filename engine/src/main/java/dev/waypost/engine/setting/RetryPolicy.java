@@ -15,7 +15,7 @@ public record RetryPolicy(long minMillis, long maxMillis, double multiplier, Wai
 
     private static final String MIN = "x-delayed-retry-min";
     private static final String MAX = "x-delayed-retry-max";
-    private static final String MULTIPLIER = "x-delayed-retry-multiplier";
+    public static final String MULTIPLIER = "x-delayed-retry-multiplier";
     private static final String TYPE = "x-delayed-retry-type";
     private static final String LIMIT = "x-delivery-limit";
     public static final List<String> ARGUMENTS = List.of(MIN, MAX, MULTIPLIER, TYPE, LIMIT);

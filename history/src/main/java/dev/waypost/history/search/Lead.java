@@ -32,7 +32,11 @@ record Lead(Collection<Long> terms, Predicate<Fact<?>> follows, boolean isAtPubl
         }
         Mark mark = markOf(filter.state());
         if (mark != null) {
-            return new Lead(List.of(mark.term()), fact -> Mark.of(fact) == mark, false, Set.of());
+            return new Lead(
+                    List.of(mark.term()),
+                    fact -> Mark.of(fact) == mark || (mark == Mark.DIED && bringsDeadLetter(fact)),
+                    false,
+                    Set.of());
         }
         String queue = filter.queue();
         if (queue != null && filter.toMillis() == Long.MAX_VALUE) {
@@ -56,6 +60,12 @@ record Lead(Collection<Long> terms, Predicate<Fact<?>> follows, boolean isAtPubl
                 && beginsHold(fact)
                 && (hold == null || Collections.disjoint(hold.queueIds(), queueIds));
         return follows.test(fact) && !isMeantForOthers;
+    }
+
+    /** All that shows of a death at another broker, from which the message was moved. */
+    private static boolean bringsDeadLetter(Fact<?> fact) {
+        return fact instanceof MessageFacts.Enqueued enqueued
+                && enqueued.entry().deadLetter();
     }
 
     private static boolean beginsHold(Fact<?> fact) {

@@ -13,7 +13,7 @@ class ForeignArgumentsTest {
     final TestBroker broker = new TestBroker();
 
     @Test
-    void eachIsRefusedByName() {
+    void eachIsRefusedByNameOrLeftOutOfAnImportAndReported() {
         String table = """
                 queues    | x-message-deduplication | "arguments":{"x-message-deduplication":true}
                 queues    | x-max-age               | "arguments":{"x-max-age":"7D"}
@@ -23,10 +23,13 @@ class ForeignArgumentsTest {
                 """;
         for (String row : table.lines().toList()) {
             String[] cells = row.split("\\s*\\|\\s*", -1);
-            String file = "{\"%s\":[{\"vhost\":\"/\",\"name\":\"n\",%s}]}".formatted(cells[0], cells[2]);
+            String file = "{\"%s\":[{\"vhost\":\"/\",\"name\":\"%s\",%s}]}"
+                    .formatted(cells[0], "imported " + row.hashCode(), cells[2]);
 
             expectRefusal(broker.api().send("PUT", "/api/" + cells[0] + "/%2F/n", "{" + cells[2] + "}"), cells[1]);
-            expectRefusal(broker.api().send("POST", "/api/definitions", file), cells[1]);
+            assertThat(broker.api().send("POST", "/api/definitions", file).text())
+                    .contains(cells[1], "left out");
+            assertThat(broker.api().get("/api/definitions").text()).doesNotContain('"' + cells[1] + '"');
         }
     }
 
