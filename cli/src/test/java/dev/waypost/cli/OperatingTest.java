@@ -41,6 +41,29 @@ class OperatingTest {
     }
 
     @Test
+    void attentionNamesTheWorstQueueAndSaysThatThereAreMore() throws Exception {
+        Channel channel = broker.channel();
+        channel.confirmSelect();
+        for (Map.Entry<String, Integer> backlog :
+                Map.of("neglected", 1500, "forgotten", 1000).entrySet()) {
+            channel.queueDeclare(backlog.getKey(), true, false, false, Map.of());
+            for (int i = 0; i < backlog.getValue(); i++) {
+                channel.basicPublish("", backlog.getKey(), null, new byte[0]);
+            }
+        }
+        channel.waitForConfirmsOrDie();
+
+        Shell.Result worst = shell.run("attention --limit 1");
+
+        assertThat(worst.rows())
+                .hasSize(2)
+                .last()
+                .asString()
+                .startsWith("warning no_consumer / neglected No consumer; 1,500 waiting");
+        assertThat(worst.errors()).contains("more; --limit lists them");
+    }
+
+    @Test
     void whatIsPublishedIsCountedAndConsumedInOrder() throws IOException {
         shell.run("queues create plain").ok();
         assertThat(shell.feed("\uFEFFeins\r\n\r\nzwei ✓\r\ndrei".getBytes(UTF_8))
