@@ -18,7 +18,7 @@ final class Dedup implements Callable<Integer> {
             Map.of("x-dedup-window", Duration.ofDays(1).toMillis());
 
     @Mixin
-    BrokerOptions options = new BrokerOptions();
+    BrokerOptions options = new BrokerOptions("-Xmx384m");
 
     @Option(names = "--ids", description = "How many distinct ids to publish.")
     long ids = 5_000_000;

@@ -13,6 +13,7 @@ import dev.waypost.cluster.wire.Call;
 import dev.waypost.cluster.wire.Complaints;
 import dev.waypost.cluster.wire.Switchboard;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -35,8 +36,10 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+import org.apache.ratis.util.AwaitToRun;
 import org.jspecify.annotations.Nullable;
 
 /** This node's Raft server, in the cluster's own terms. Usable from any thread. */
@@ -219,7 +222,28 @@ public final class Raft implements AutoCloseable {
     @Override
     public void close() throws IOException {
         reception.close();
-        server.close();
+        try {
+            stopCacheEviction();
+        } finally {
+            server.close();
+        }
+    }
+
+    /**
+     * Ratis 3.3 waits for this thread while it holds the log's lock, which the thread may be waiting for. So it is stopped
+     * first. No public call does that.
+     */
+    private void stopCacheEviction() throws IOException {
+        if (division.getInfo().getLifeCycleState().isClosingOrClosed()) {
+            return;
+        }
+        try {
+            Field eviction = SegmentedRaftLog.class.getDeclaredField("cacheEviction");
+            eviction.setAccessible(true);
+            ((AwaitToRun) eviction.get(division.getRaftLog())).close();
+        } catch (ReflectiveOperationException changed) {
+            throw new IOException("this version of Ratis has no cacheEviction to stop", changed);
+        }
     }
 
     private static CompletableFuture<Long> submit(Callable<CompletableFuture<RaftClientReply>> request) {
