@@ -64,6 +64,41 @@ class OperatingTest {
     }
 
     @Test
+    void aQueueNamesWhoHoldsAMessageWithoutConsuming() throws Exception {
+        shell.run("queues create held").ok();
+        shell.run("publish held one").ok();
+        broker.channel().basicGet("held", false);
+
+        assertThat(shell.run("queues show held").rows())
+                .anyMatch(row -> row.startsWith("ALSO HELD BY USER CONNECTION"))
+                .last()
+                .asString()
+                .contains("get guest ")
+                .endsWith(" 1");
+    }
+
+    @Test
+    void aSearchShowsWhenAMessageIsDueAndFindsThoseOfATransaction() throws Exception {
+        shell.run("queues create awaited").ok();
+        shell.run("queues create awaited.checks").ok();
+        shell.run("publish awaited x --id awaited-due --header x-deliver-in=3600000")
+                .ok();
+        shell.run("publish awaited x --id awaited-prepared --header x-prepare=tx --header x-prepare-check=awaited.checks")
+                .ok();
+
+        String due = shell.run("search --id awaited-due --json")
+                .json()
+                .findPath("due_at")
+                .asText();
+        assertThat(shell.run("search --id awaited-due").rows().get(1)).contains(" delayed " + due + " ");
+        assertThat(shell.run("search --transaction tx").rows())
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains("awaited-prepared");
+    }
+
+    @Test
     void whatIsPublishedIsCountedAndConsumedInOrder() throws IOException {
         shell.run("queues create plain").ok();
         assertThat(shell.feed("\uFEFFeins\r\n\r\nzwei ✓\r\ndrei".getBytes(UTF_8))

@@ -15,6 +15,7 @@ import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,7 +133,8 @@ public final class Clear extends Action<Clear.Letter> {
         }
 
         void writeTo(Encoder out) {
-            out.optional(refs, (given, list) -> list.list(given, (ref, item) -> item.number(ref)));
+            // Sorted, since a job's id can depend on these bytes and a set's order differs from one JVM to the next.
+            out.optional(refs, (given, list) -> list.list(new TreeSet<>(given), (ref, item) -> item.number(ref)));
             out.optionalText(diedIn).optionalText(reason).optionalText(error).number(toMillis);
         }
 

@@ -36,16 +36,27 @@ public final class Jobs {
 
     /** For the engine's thread; {@link #run} has to follow. The party is the user who asks, and where from. */
     public static BulkJob create(Office office, Party by, String host, Action<?> action, boolean dryRun) {
+        return create(office, UUID.randomUUID().toString(), by, host, action, dryRun);
+    }
+
+    /** Under an id that no job has. */
+    public static BulkJob create(Office office, String id, Party by, String host, Action<?> action, boolean dryRun) {
         long rights = Reading.hashOfRights(office, office.accounts().requirePermission(by.user(), host));
         Encoder request = new Encoder();
         action.writeTo(request);
-        String id = UUID.randomUUID().toString();
         return office.jobs()
                 .create(
                         host,
                         request.toByteArray(),
                         blob -> new JobOrder(id, host, by, action.name(), blob, rights),
                         dryRun);
+    }
+
+    /** The same id whenever a user makes the same request with the same key. */
+    public static String idFor(String key, Party by, String host, Action<?> action, boolean dryRun) {
+        Encoder request = new Encoder().text(key).text(by.user()).text(host).flag(dryRun);
+        action.writeTo(request.text(action.name()));
+        return UUID.nameUUIDFromBytes(request.toByteArray()).toString();
     }
 
     /**

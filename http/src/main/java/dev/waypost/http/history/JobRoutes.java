@@ -18,6 +18,7 @@ import dev.waypost.http.route.Reply;
 import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -53,11 +54,27 @@ final class JobRoutes {
     CompletableFuture<Reply> start(Call call, Action<?> action, boolean dryRun) {
         Party by = call.party();
         String host = call.virtualHost();
-        return desk.ask(office -> Jobs.create(office, by, host, action, dryRun)).thenCompose(job -> {
-            CompletableFuture<Reply> answer = run(call, job.id());
-            call.audit("job " + job.id() + " " + call.json().raw());
-            return answer;
-        });
+        String key = call.headers().getOrDefault("Idempotency-Key", "");
+        String id = key.isBlank() ? UUID.randomUUID().toString() : Jobs.idFor(key, by, host, action, dryRun);
+        return desk.ask(office -> {
+                    Optional<BulkJob> earlier = Optional.ofNullable(office.jobs().find(id));
+                    if (earlier.isEmpty()) {
+                        Jobs.create(office, id, by, host, action, dryRun);
+                    }
+                    return earlier;
+                })
+                .thenCompose(earlier -> {
+                    call.audit("job " + id + " " + call.json().raw());
+                    return earlier.isEmpty() ? run(call, id) : answer(call, id, failureOf(earlier.get()));
+                });
+    }
+
+    /** So that repeating a request that was refused does not look like success. */
+    private static Optional<Refusal> failureOf(BulkJob job) {
+        return job.phase() == BulkJob.Phase.FAILED
+                ? Optional.of(Refusal.preconditionFailed(
+                        "the job of this Idempotency-Key has failed, and another try needs a new key: " + job.error()))
+                : Optional.empty();
     }
 
     private CompletableFuture<Reply> confirm(Call call) {

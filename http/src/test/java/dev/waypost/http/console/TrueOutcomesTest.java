@@ -4,8 +4,11 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Mouse;
+import com.microsoft.playwright.Page;
+import com.microsoft.playwright.Route;
 import java.io.IOException;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -72,6 +75,30 @@ class TrueOutcomesTest extends BrowserTest {
 
         assertThat(tab.alert()).containsText("Dropped seen as a duplicate");
         assertThat(client.ready("payments")).isEqualTo(2);
+    }
+
+    @Test
+    void aPublishThatGotNoAnswerIsSentAgainOnlyIfItDidNotArrive() throws Exception {
+        tab.open("/publish?routing_key=payments");
+        pressPublishUnanswered(route -> {
+            route.fetch();
+            route.abort();
+        });
+        tab.button("Publish").click();
+        assertThat(tab.alert()).containsText("was not sent again");
+        assertThat(client.ready("payments")).isOne();
+
+        tab.field("Body").fill("another");
+        pressPublishUnanswered(Route::abort);
+        tab.button("Publish").click();
+        assertThat(tab.content()).containsText("Published test-");
+        assertThat(client.ready("payments")).isEqualTo(2);
+    }
+
+    private void pressPublishUnanswered(Consumer<Route> loss) {
+        tab.page().route("**/api/exchanges/**/publish", loss, new Page.RouteOptions().setTimes(1));
+        tab.button("Publish").click();
+        assertThat(tab.alert()).containsText("may have been published");
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.waypost.http.fixture.Api;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -81,6 +82,25 @@ class BulkActionsTest extends Scene {
         }
 
         assertThat(drain("q")).containsExactly("counted");
+    }
+
+    @Test
+    void aRequestThatIsRepeatedWithItsKeyIsOneJobAlsoAcrossARestart() throws Exception {
+        publish("nowhere", "lost", Map.of());
+        Map<String, Object> request = Map.of("filter", Map.of("state", "unroutable"), "queue", "q");
+        Function<String, Api.Answer> post =
+                key -> broker.api().with("Idempotency-Key", key).post(RESEND, request);
+        post.apply("too early").reason(404);
+        declare("q", Map.of());
+        assertThat(post.apply("too early").reason(400)).contains("needs a new key");
+
+        String id = post.apply("first").json().get("id").asText();
+        broker.restart();
+
+        Awaitility.await().until(() -> post.apply("first").status() == 200);
+        assertThat(post.apply("first").json().get("id").asText()).isEqualTo(id);
+        assertThat(drain("q")).containsExactly("lost");
+        assertThat(post.apply("second").json().get("id").asText()).isNotEqualTo(id);
     }
 
     @Test

@@ -16,7 +16,9 @@ const HEADERS = {
 };
 
 export function publishPage({ query }) {
-  const submission = new Submission(publish);
+  // The ids of the messages that may have been published, by what the form held.
+  const unanswered = new Map();
+  const submission = new Submission((form) => publish(form, unanswered));
   const hint = "On the default exchange, the queue's name.";
   const view = () => html`
     ${pageHeader({ title: "Publish a message", about: "It is a real message: consumers will get it like any other." })}
@@ -42,10 +44,11 @@ export function publishPage({ query }) {
   return { title: "Publish", view };
 }
 
-async function publish(form) {
+async function publish(form, unanswered) {
   const { "x-deliver-in": delay, ...values } = valuesOf(form);
   const { vhost, exchange, routing_key, body, message_id, order_key, correlation_id, content_type } = values;
-  const id = message_id || `test-${Date.now().toString(36)}`;
+  const content = JSON.stringify([...new FormData(form)]);
+  const id = unanswered.get(content) ?? (message_id || `test-${Date.now().toString(36)}`);
   const headers = {
     ...pairsOf(form),
     ...(order_key && { "x-order-key": order_key }),
@@ -60,16 +63,30 @@ async function publish(form) {
   };
   const route = path`exchanges/${vhost}/${exchange || "amq.default"}/publish`;
   const follow = link(hrefs.search({ vhost, id }), "See what happened to it");
-  const { routed, duplicate, unanswered } = await api
-    .post(route, { routing_key, properties, payload: body, payload_encoding: "string" })
-    .catch((error) => (error.status === 0 ? { unanswered: true } : Promise.reject(error)));
-  if (unanswered) {
-    return notice("bad", html`No answer came, so <bdi>${id}</bdi> may have been published. Before you try again: ${follow}`);
+  if (unanswered.has(content) && (await isKnown(vhost, id))) {
+    unanswered.delete(content);
+    return notice("warn", html`The broker has <bdi>${id}</bdi> already, so it was not sent again. ${follow}`);
   }
+  const answer = await api
+    .post(route, { routing_key, properties, payload: body, payload_encoding: "string" })
+    .catch((error) => (error.mayPass ? { error } : Promise.reject(error)));
+  const { routed, duplicate, error } = answer;
+  if (error) {
+    unanswered.set(content, id);
+    const cause = error.status === 0 ? "No answer came" : `The broker cannot say (${error.message})`;
+    return notice("bad", html`${cause}, so <bdi>${id}</bdi> may have been published. Press again: it is sent only if a
+      search does not find it.`);
+  }
+  unanswered.delete(content);
   if (duplicate) {
     return notice("warn", html`Dropped <bdi>${id}</bdi> as a duplicate: its id was seen within the window. ${follow}`);
   }
   return routed
     ? notice("good", html`Published <bdi>${id}</bdi>. ${follow}`)
     : notice("warn", html`Published <bdi>${id}</bdi>, but it reached no queue: check the routing key. ${follow}`);
+}
+
+async function isKnown(vhost, id) {
+  const { items } = await api.get(path`messages/${vhost}`, { id, limit: 1 });
+  return items.length > 0;
 }
