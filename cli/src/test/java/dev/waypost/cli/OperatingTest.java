@@ -83,7 +83,8 @@ class OperatingTest {
         shell.run("queues create awaited.checks").ok();
         shell.run("publish awaited x --id awaited-due --header x-deliver-in=3600000")
                 .ok();
-        shell.run("publish awaited x --id awaited-prepared --header x-prepare=tx --header x-prepare-check=awaited.checks")
+        shell.run(
+                        "publish awaited x --id awaited-prepared --header x-prepare=tx --header x-prepare-check=awaited.checks")
                 .ok();
 
         String due = shell.run("search --id awaited-due --json")

@@ -57,7 +57,8 @@ final class JobRoutes {
         String key = call.headers().getOrDefault("Idempotency-Key", "");
         String id = key.isBlank() ? UUID.randomUUID().toString() : Jobs.idFor(key, by, host, action, dryRun);
         return desk.ask(office -> {
-                    Optional<BulkJob> earlier = Optional.ofNullable(office.jobs().find(id));
+                    Optional<BulkJob> earlier =
+                            Optional.ofNullable(office.jobs().find(id));
                     if (earlier.isEmpty()) {
                         Jobs.create(office, id, by, host, action, dryRun);
                     }

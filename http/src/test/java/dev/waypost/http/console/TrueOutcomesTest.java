@@ -58,6 +58,22 @@ class TrueOutcomesTest extends BrowserTest {
     }
 
     @Test
+    void aPurgeWhoseAnswerAProxyLostCountsAgain() throws Exception {
+        client.send("payments", "a");
+        tab.open("/queues/%2F/payments");
+        tab.button("Purge…").click();
+        assertThat(tab.dialog()).containsText("drops the 1 message waiting");
+        tab.page().route("**/contents?*", route -> {
+            route.fetch();
+            route.fulfill(new Route.FulfillOptions().setStatus(502));
+        });
+
+        tab.button("Purge").click();
+
+        assertThat(tab.dialog()).containsText("drops the 0 messages waiting");
+    }
+
+    @Test
     void aDoubleClickPublishesOnceAndADuplicateIsCalledOne() throws Exception {
         tab.open("/publish?routing_key=payments");
         tab.button("Publish").hover();

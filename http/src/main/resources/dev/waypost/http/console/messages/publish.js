@@ -75,7 +75,7 @@ async function publish(form, unanswered) {
     unanswered.set(content, id);
     const cause = error.status === 0 ? "No answer came" : `The broker cannot say (${error.message})`;
     return notice("bad", html`${cause}, so <bdi>${id}</bdi> may have been published. Press again: it is sent only if a
-      search does not find it.`);
+      search does not find it. ${follow}`);
   }
   unanswered.delete(content);
   if (duplicate) {

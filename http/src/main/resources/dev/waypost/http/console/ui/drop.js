@@ -37,7 +37,8 @@ function ask(dialog, confirm, { messages, body }, drop, why) {
       drop(values.regardless ? {} : { "if-at-most": messages }, values).then(
         (done) => ({ done }),
         (error) => {
-          if (error.status === 0 || (error.status === 400 && error.message.includes("not at most"))) {
+          // After a proxy's 502 it may have been done, and the old count would then admit messages that came since.
+          if (error.mayPass || (error.status === 400 && error.message.includes("not at most"))) {
             return { askAgain: error };
           }
           throw error;
