@@ -94,10 +94,10 @@ final class CheckDesk {
             messages.forEach(message ->
                     parts.publisher().intercept(message, null, envelope -> send(envelope, id, brokerGroups)));
         } catch (RuntimeException failure) {
-            abandon(new Prepared(transport, id, brokerGroups), failure);
+            abandon(new Prepared(transport, parts.interceptors(), id, brokerGroups), failure);
             throw failure;
         }
-        return new Prepared(transport, id, brokerGroups);
+        return new Prepared(transport, parts.interceptors(), id, brokerGroups);
     }
 
     /** A check that is cut short comes again. */
@@ -151,7 +151,7 @@ final class CheckDesk {
         try {
             if (id != null) {
                 decide(
-                        new Prepared(transport, id, List.of(arrival.brokerGroup())),
+                        new Prepared(transport, parts.interceptors(), id, List.of(arrival.brokerGroup())),
                         checker.check(questionIn(id, arrival.envelope())));
             }
         } catch (Exception | Error e) {

@@ -37,6 +37,11 @@ public interface Delivery<T> {
         return 1;
     }
 
+    /** The {@code HOST:PORT} of the broker that delivered it, if one did. */
+    default @Nullable String server() {
+        return null;
+    }
+
     /** 1 at first, and one more after each failure. */
     int attempt();
 

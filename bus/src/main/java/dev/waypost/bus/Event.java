@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param took the time of the send or of the attempt
  * @param server for a send, the {@code HOST:PORT} of the broker, if one was reached
  * @param error why a send failed
+ * @param prepared for the send of a prepared message, its {@link Prepared#id}
  */
 public record Event(
         Kind kind,
@@ -20,7 +21,8 @@ public record Event(
         Map<String, String> headers,
         Duration took,
         @Nullable String server,
-        @Nullable String error) {
+        @Nullable String error,
+        @Nullable String prepared) {
     public enum Kind {
         /** The broker has confirmed it. */
         SENT,

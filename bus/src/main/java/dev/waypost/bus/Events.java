@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.outbox.SendListener;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Outcome;
@@ -58,7 +59,8 @@ final class Events implements SendListener {
                 envelope.ownHeaders(),
                 took,
                 server,
-                error);
+                error,
+                group == null ? envelope.header(Headers.PREPARE) : null);
         for (var listener : listeners) {
             try {
                 listener.accept(event);

@@ -1,5 +1,7 @@
 package dev.waypost.bus;
 
+import java.util.Set;
+import java.util.HashSet;
 import dev.waypost.bus.internal.ledger.Failure;
 import dev.waypost.bus.internal.outbox.Row;
 import dev.waypost.bus.internal.transport.DeadQueue;
@@ -46,16 +48,15 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
         return count;
     }
 
-    /** A retried one joins the outbox behind what its key has there now. */
+    /** A retried one joins the outbox behind what its key has there now, and is still its own application's to send. */
     private int settleUnsent(Connection connection, long id, boolean retry) throws SQLException {
         if (storage.failed().lock(connection, List.of(id)).isEmpty()) {
             return 0;
         }
         if (retry) {
-            storage.outbox()
-                    .writeForRelay(
-                            connection,
-                            Row.of(storage.failed().message(connection, id).orElseThrow()));
+            var row = Row.of(storage.failed().message(connection, id).orElseThrow());
+            storage.outbox().writeForRelay(connection, row);
+            storage.failed().passOwnerOn(connection, id, row.id());
         }
         storage.failed().remove(connection, id);
         return 1;
@@ -68,6 +69,7 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
         private final boolean retry;
         private final Map<String, DeadQueue> deadQueues;
         private final Map<Long, Integer> copiesSeen = new HashMap<>();
+        private final Set<Long> ofOtherBrokers = new HashSet<>();
         private int count;
         private @Nullable IOException trouble;
 
@@ -80,6 +82,11 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
 
         /** If the broker fails halfway, what it has done so far is committed all the same. */
         int run() throws SQLException, IOException {
+            for (var failure : wanted.values()) {
+                if (!storage.application().maySendFor(failure.application())) {
+                    ofOtherBrokers.add(failure.id());
+                }
+            }
             storage.database().inTransaction(connection -> {
                 storage.failed().takeTurnAt(connection, place.deadQueue());
                 wanted.keySet().retainAll(storage.failed().lock(connection, wanted.keySet()));
@@ -105,6 +112,10 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
             for (var failure : wanted.values()) {
                 if (copiesSeen.containsKey(failure.id())) {
                     continue;
+                }
+                if (ofOtherBrokers.contains(failure.id())) {
+                    throw new IOException("Message " + failure.envelope().id() + " is on the broker of another application ("
+                            + failure.application() + "), so retry or discard it from there");
                 }
                 // Its letter has been dealt with on the broker, or a policy has sent it elsewhere.
                 var recorded = retry ? storage.failed().message(connection, failure.id()) : Optional.<Envelope>empty();

@@ -32,6 +32,9 @@ public interface Interceptor {
     /** Is told what became of a message, on the bus's threads, so it must be quick. */
     default void observe(Event event) {}
 
+    /** Is told that the broker has confirmed a decision on prepared messages, perhaps more than once. */
+    default void decided(Prepared prepared, boolean committed) {}
+
     @FunctionalInterface
     interface Next {
         void proceed() throws Exception;

@@ -18,12 +18,14 @@ public final class Prepared {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Transport transport;
+    private final List<Interceptor> interceptors;
     private final String id;
     private final List<String> brokerGroups;
 
     /** Each broker group that has some of the messages is told, and would ask the checker by itself. */
-    Prepared(Transport transport, String id, Collection<String> brokerGroups) {
+    Prepared(Transport transport, List<Interceptor> interceptors, String id, Collection<String> brokerGroups) {
         this.transport = transport;
+        this.interceptors = interceptors;
         this.id = id;
         this.brokerGroups = List.copyOf(brokerGroups);
     }
@@ -40,15 +42,16 @@ public final class Prepared {
      * @throws BusException if the broker refuses, as it does after a rollback
      */
     public boolean commit() {
-        return decide("commit");
+        return decide(true);
     }
 
     /** Drops the messages. The rest is as for {@link #commit}. */
     public boolean rollBack() {
-        return decide("rollback");
+        return decide(false);
     }
 
-    private boolean decide(String decision) {
+    private boolean decide(boolean commit) {
+        String decision = commit ? "commit" : "rollback";
         var envelope = new Envelope(id, "(" + decision + ")", Map.of(Headers.DECIDES, decision), new byte[0]);
         var envelopes = brokerGroups.stream()
                 .map(group -> envelope.with(Headers.BROKER_GROUP, group))
@@ -62,7 +65,19 @@ public final class Prepared {
                 LOG.warn("The {} of {} is left to its checker: {}", decision, id, outcome.reason());
             }
         }
-        return outcomes.stream().allMatch(Outcome::isSent);
+        boolean confirmed = outcomes.stream().allMatch(Outcome::isSent);
+        if (confirmed) {
+            interceptors.forEach(interceptor -> tell(interceptor, commit));
+        }
+        return confirmed;
+    }
+
+    private void tell(Interceptor interceptor, boolean committed) {
+        try {
+            interceptor.decided(this, committed);
+        } catch (RuntimeException e) {
+            LOG.warn("An interceptor failed on the decision of {}", id, e);
+        }
     }
 
     @Override

@@ -166,6 +166,11 @@ final class Received<T> implements Delivery<T> {
     }
 
     @Override
+    public String server() {
+        return arrival.server();
+    }
+
+    @Override
     public int attempt() {
         return attempt;
     }

@@ -58,11 +58,11 @@ record Storage(
         var database = new Database(connections, dialect, prefix);
         Migration.run(database, schema, settings.createSchema);
         var level = settings.historyLevel();
-        var failed = new FailedTable(database, level, settings.historyRetention);
-        failed.migrate();
         // An application may switch a connection's schema for each tenant. Its rows still go where the relay reads.
         var pinned = settings.schema == null ? database.qualified() : database;
         var application = Application.register(pinned, settings.name, transport.nodes());
+        var failed = new FailedTable(database, application.id(), level, settings.historyRetention);
+        failed.migrate();
         var outbox = new Outbox(
                 pinned,
                 application,

@@ -1,5 +1,9 @@
 package dev.waypost.bus;
 
+import java.nio.file.Path;
+import java.time.Duration;
+import dev.waypost.Waypost;
+import org.junit.jupiter.api.io.TempDir;
 import static dev.waypost.bus.Rig.await;
 import static dev.waypost.bus.Rig.collect;
 import static dev.waypost.bus.Rig.next;
@@ -53,6 +57,41 @@ class SharedTablesTest {
                 .extracting(Monitor.Entry::payload)
                 .containsExactly("\"for another broker\"", "\"unnamed, for another broker\""));
         assertThat(received).isEmpty();
+    }
+
+    @Test
+    void anotherApplicationsUnsentMessageIsRetriedToItsOwnBroker() throws Exception {
+        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var crm = rig.bus(rig.builder(database).name("crm").unroutedTimeout(Duration.ofSeconds(1)))
+                .start();
+        crm.publish("orders", "unsent");
+        await().until(() -> crm.monitor().failed(10).size() == 1);
+        var received = collect(crm, "orders", "billing");
+        // Never started, so that only a row that is still the first application's can arrive.
+        var shop = rig.bus(rig.builder(database).name("shop").broker(GONE));
+
+        assertThat(shop.monitor().retryAll(List.of(shop.monitor().failed(10).get(0).ref())))
+                .isEqualTo(1);
+
+        assertThat(next(received)).isEqualTo("unsent");
+    }
+
+    @Test
+    void anotherApplicationsDeadLetterIsLeftToIt(@TempDir Path folder) throws Exception {
+        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var crm = rig.bus(rig.builder(database).name("crm")).start();
+        crm.subscribe("orders", "billing", Integer.class, it -> {});
+        crm.publish("orders", "no number");
+        await().until(() -> crm.monitor().failed(10).size() == 1);
+        var refs = List.of(crm.monitor().failed(10).get(0).ref());
+
+        try (var other = Waypost.builder().dataDirectory(folder).amqpPort(0).minFreeDisk(0).start();
+                var shop = rig.builder(database).name("shop").broker(other.amqpUri()).build().start()) {
+            assertThatThrownBy(() -> shop.monitor().retryAll(refs)).hasStackTraceContaining("another application");
+            assertThatThrownBy(() -> shop.monitor().discardAll(refs)).hasStackTraceContaining("another application");
+        }
+
+        assertThat(crm.monitor().discardAll(refs)).isEqualTo(1);
     }
 
     @Test

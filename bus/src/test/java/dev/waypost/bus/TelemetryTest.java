@@ -76,6 +76,21 @@ class TelemetryTest {
     }
 
     @Test
+    void aProcessSpanNamesItsBroker() {
+        var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
+                .start();
+        collect(bus, "placed", "billing");
+
+        bus.publish("placed", "m");
+
+        await().untilAsserted(() -> assertThat(OTEL.getSpans())
+                .filteredOn(span -> span.getName().equals("process placed"))
+                .map(span -> attribute(span, "server.address") + ":"
+                        + span.getAttributes().get(AttributeKey.longKey("server.port")))
+                .containsExactly(WAYPOST.amqpUri().getAuthority()));
+    }
+
+    @Test
     void aSendNamesItsBrokerAndLinksToTheCreationAndARepeatedFailureHasOneSpan() {
         var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
                 .start();

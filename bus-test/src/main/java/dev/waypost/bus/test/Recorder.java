@@ -1,5 +1,6 @@
 package dev.waypost.bus.test;
 
+import dev.waypost.bus.Prepared;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Event;
 import dev.waypost.bus.Interceptor;
@@ -17,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The innermost interceptor. It takes a message for committed once the broker has it, which no rollback can fake. */
+/** The innermost interceptor. It takes a message for committed once the broker has it and, if prepared, its commit. */
 final class Recorder implements Interceptor {
     /** Tells apart messages of one id and topic, of which some may roll back. The first of them has no such header. */
     private static final String REPEAT = "bus-test-repeat";
@@ -29,6 +30,7 @@ final class Recorder implements Interceptor {
     private final Map<Key, Message> ofThisTest = new LinkedHashMap<>();
     private final Set<Key> ofEarlierTests = new HashSet<>();
     private final Set<Key> sent = new HashSet<>();
+    private final Map<String, List<Key>> undecided = new HashMap<>();
     private final List<Event> attempts = new ArrayList<>();
 
     private record Key(
@@ -85,9 +87,24 @@ final class Recorder implements Interceptor {
     public synchronized void observe(Event event) {
         progress.incrementAndGet();
         if (event.kind() == Event.Kind.SENT) {
-            sent.add(new Key(event.id(), event.topic(), event.headers().get(REPEAT)));
+            var key = new Key(event.id(), event.topic(), event.headers().get(REPEAT));
+            String prepared = event.prepared();
+            if (prepared == null) {
+                sent.add(key);
+            } else {
+                undecided.computeIfAbsent(prepared, id -> new ArrayList<>()).add(key);
+            }
         } else if (event.group() != null) {
             attempts.add(event);
+        }
+    }
+
+    @Override
+    public synchronized void decided(Prepared prepared, boolean committed) {
+        progress.incrementAndGet();
+        var keys = undecided.remove(prepared.id());
+        if (committed && keys != null) {
+            sent.addAll(keys);
         }
     }
 
@@ -113,6 +130,7 @@ final class Recorder implements Interceptor {
         ofEarlierTests.addAll(ofThisTest.keySet());
         ofThisTest.clear();
         sent.clear();
+        undecided.clear();
         attempts.clear();
     }
 }

@@ -1,5 +1,6 @@
 package dev.waypost.bus.test;
 
+import dev.waypost.bus.Checker;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -61,6 +62,22 @@ class TestBusTest {
         assertThat(testBus.published()).extracting(Message::payload).containsExactly("kept", 3);
         assertThat(testBus.published(Integer.class)).containsExactly(3);
         assertThat(testBus.published("orders", String.class)).containsExactly("kept");
+    }
+
+    @Test
+    void aPreparedMessageIsPublishedOnlyByItsCommit() {
+        bus.checker("orders", question -> Checker.Verdict.COMMIT);
+        var dropped = bus.prepare("orders", "1", Message.of("orders", "rolled back").id("7"));
+        var kept = bus.prepare("orders", "2", Message.of("orders", "committed").id("7"));
+        var unused = bus.prepare("orders", "3", Message.of("orders", "checked"));
+        assertThat(testBus.published()).isEmpty();
+
+        dropped.rollBack();
+        kept.commit();
+        assertThat(testBus.published(String.class)).containsExactly("committed");
+
+        testBus.advance(Checker.DEFAULT_TIMEOUT.plusSeconds(1));
+        assertThat(testBus.published(String.class)).containsExactly("committed", "checked");
     }
 
     @Test

@@ -112,6 +112,7 @@ public final class Schema {
         statements.addAll(
                 table("failed", "id bigint primary key,\n" + messageColumns() + """
                 payload_bytes int not null,
+                application bigint,
                 group_name varchar(255),
                 dead_queue varchar(255),
                 broker_group varchar(64),

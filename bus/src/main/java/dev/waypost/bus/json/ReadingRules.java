@@ -74,7 +74,11 @@ final class ReadingRules {
                 .orElse(null);
         String text = unknown.toString();
         String shown = Printable.text(text.substring(0, Math.min(text.length(), MAX_LOGGED_LENGTH)));
-        if (logged.size() < MAX_LOGGED_VALUES && logged.add(type.getName() + " " + shown)) {
+        if (logged.size() >= MAX_LOGGED_VALUES) {
+            // Better to log a value again than a new one never.
+            logged.clear();
+        }
+        if (logged.add(type.getName() + " " + shown)) {
             LOG.warn("{} has no constant '{}', so it is read as {}", type.getName(), shown, fallback);
         }
         return fallback;

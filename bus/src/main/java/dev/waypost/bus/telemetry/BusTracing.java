@@ -106,15 +106,7 @@ public final class BusTracing implements Interceptor {
         }
         var span = linkedTo(creationOf(event.headers()), span("send", SpanKind.CLIENT, event.topic(), event.id()))
                 .setStartTimestamp(Instant.now().minus(event.took()));
-        String server = event.server();
-        if (server != null) {
-            int colon = server.lastIndexOf(':');
-            span.setAttribute(
-                            "server.address",
-                            server.substring(0, colon).replace("[", "").replace("]", ""))
-                    .setAttribute("server.port", Long.parseLong(server.substring(colon + 1)));
-        }
-        var send = span.startSpan();
+        var send = at(event.server(), span).startSpan();
         if (error != null) {
             send.setStatus(StatusCode.ERROR, error)
                     .setAttribute("error.type", event.kind().name().toLowerCase(Locale.ROOT));
@@ -131,7 +123,7 @@ public final class BusTracing implements Interceptor {
     @Override
     public void handle(Delivery<?> delivery, Next next) throws Exception {
         var creation = creationOf(delivery.headers());
-        var span = linkedTo(creation, span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id()))
+        var span = at(delivery.server(), linkedTo(creation, span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id())))
                 .setAttribute("messaging.message.conversation_id", delivery.correlationId())
                 .setAttribute("messaging.consumer.group.name", delivery.group())
                 .startSpan();
@@ -154,6 +146,15 @@ public final class BusTracing implements Interceptor {
 
     private static SpanBuilder linkedTo(Context creation, SpanBuilder span) {
         return span.setParent(creation).addLink(Span.fromContext(creation).getSpanContext());
+    }
+
+    private static SpanBuilder at(@Nullable String server, SpanBuilder span) {
+        if (server == null) {
+            return span;
+        }
+        int colon = server.lastIndexOf(':');
+        return span.setAttribute("server.address", server.substring(0, colon).replace("[", "").replace("]", ""))
+                .setAttribute("server.port", Long.parseLong(server.substring(colon + 1)));
     }
 
     private SpanBuilder span(String operation, SpanKind kind, String topic, String id) {

@@ -1,5 +1,9 @@
 package dev.waypost.bus.json;
 
+import java.util.Set;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Collections;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -45,6 +49,8 @@ class ReadingRulesTest {
     @SuppressWarnings("ArrayRecordComponent")
     record Strict(@JsonProperty(required = true) int amount, Map<Named, Integer> counts, int[] sizes) {}
 
+    record Many(List<Plain> list, EnumSet<Plain> flags, Set<Named> named, Map<String, Plain> values) {}
+
     @SuppressWarnings("serial")
     static final class OwnMapper extends com.fasterxml.jackson.databind.ObjectMapper {}
 
@@ -72,6 +78,19 @@ class ReadingRulesTest {
     void anUnknownConstantIsTheEnumsDefaultOrNull(Serializer serializer) throws IOException {
         assertThat(read(serializer, "{'plain':'NEW','named':'NEW','marked':'NEW','created':'NEW'}", Order.class))
                 .isEqualTo(new Order(0, false, null, null, Named.UNKNOWN, Marked.OTHER, Created.UNKNOWN));
+    }
+
+    @ParameterizedTest
+    @MethodSource("serializers")
+    void anUnknownConstantLeavesTheRestOfACollection(Serializer serializer) throws IOException {
+        String json = "{'list':['NEW','PAID'],'flags':['NEW','PAID'],'named':['NEW','PAID'],'values':{'a':'NEW'}}";
+
+        assertThat(read(serializer, json, Many.class))
+                .isEqualTo(new Many(
+                        Arrays.asList(null, Plain.PAID),
+                        EnumSet.of(Plain.PAID),
+                        Set.of(Named.UNKNOWN, Named.PAID),
+                        Collections.singletonMap("a", null)));
     }
 
     @ParameterizedTest

@@ -46,6 +46,11 @@ final class AmqpArrival implements Arrival {
     }
 
     @Override
+    public String server() {
+        return session.server();
+    }
+
+    @Override
     public int failures() {
         return failures;
     }

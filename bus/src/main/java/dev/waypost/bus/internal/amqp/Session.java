@@ -33,6 +33,7 @@ final class Session {
     private final Consumer<Arrival> receiver;
     private final Channel channel;
     private final String brokerGroup;
+    private final String server;
     private final boolean waypost;
     private final Bindings bindings;
     private final Set<AmqpArrival> held = ConcurrentHashMap.newKeySet();
@@ -49,6 +50,7 @@ final class Session {
         this.receiver = receiver;
         this.channel = link.openChannel();
         this.brokerGroup = link.brokerGroup();
+        this.server = link.status().address();
         this.waypost = link.status().waypost();
         this.bindings = new Bindings(link, channel, messages, plan);
     }
@@ -107,6 +109,10 @@ final class Session {
 
     String brokerGroup() {
         return brokerGroup;
+    }
+
+    String server() {
+        return server;
     }
 
     boolean isWaypost() {

@@ -30,11 +30,12 @@ public final class FailedTable {
     static final String IS_OPEN = "(holds_key = 1 or (handled = 0 and not " + HAS_MARKER + "))";
 
     private static final String SELECT =
-            "select id, message_id, topic, attributes, group_name, dead_queue, copies from #failed where ";
+            "select id, message_id, topic, attributes, group_name, dead_queue, copies, application from #failed where ";
     private static final String OLDEST_FIRST = " order by recorded_at, key_sequence, id";
     private static final int BATCH_ROWS = 100;
 
     private final Database database;
+    private final long application;
     private final HistoryLevel level;
     private final Duration payloadRetention;
 
@@ -50,8 +51,9 @@ public final class FailedTable {
             boolean holdsKey,
             String error) {}
 
-    public FailedTable(Database database, HistoryLevel level, Duration payloadRetention) {
+    public FailedTable(Database database, long application, HistoryLevel level, Duration payloadRetention) {
         this.database = database;
+        this.application = application;
         this.level = level;
         this.payloadRetention = payloadRetention;
     }
@@ -76,8 +78,8 @@ public final class FailedTable {
         }
         try (var statement = connection.prepareStatement(database.sql("""
                 insert into #failed (message_id, topic, attributes, payload, id, payload_bytes, group_name, dead_queue, \
-                broker_group, marker, topic_marker, holds_key, last_error, key_sequence, recorded_at) \
-                values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :now)"""))) {
+                broker_group, marker, topic_marker, holds_key, last_error, key_sequence, application, recorded_at) \
+                values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, :now)"""))) {
             var marker = letter.marker();
             Columns.bind(statement, 1, recorded);
             statement.setLong(5, id);
@@ -90,6 +92,7 @@ public final class FailedTable {
             statement.setInt(12, holdsKey);
             statement.setString(13, error);
             statement.setLong(14, sequence.incrementAndGet());
+            statement.setLong(15, application);
             statement.executeUpdate();
         }
         return id;
@@ -108,7 +111,8 @@ public final class FailedTable {
                 Columns.readHeaders(row),
                 row.getString("group_name"),
                 row.getString("dead_queue"),
-                row.getInt("copies"));
+                row.getInt("copies"),
+ row.getObject("application", Long.class));
     }
 
     /** Those of the failures that are still there, locked until the transaction ends. */
@@ -136,6 +140,14 @@ public final class FailedTable {
                         Columns::read)
                 .stream()
                 .findFirst();
+    }
+
+    /** Gives an outbox row that is not committed yet to the application whose failure it repeats. */
+    public void passOwnerOn(Connection connection, long id, long outboxId) throws SQLException {
+        database.update(
+                connection,
+                "update #outbox set application = (select application from #failed where id = %s) where id = %s"
+                        .formatted(id, outboxId));
     }
 
     public void remove(Connection connection, long id) throws SQLException {
@@ -211,7 +223,9 @@ public final class FailedTable {
             long added = add(connection, former, former.envelope());
             database.update(
                     connection,
-                    "update #failed set recorded_at = (select recorded_at from #history where id = %s) where id = %s"
+                    """
+                    update #failed set application = null, \
+                    recorded_at = (select recorded_at from #history where id = %s) where id = %s"""
                             .formatted(id, added));
             database.update(connection, "delete from #history where id = " + id);
         }

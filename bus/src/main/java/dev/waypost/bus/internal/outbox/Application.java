@@ -92,17 +92,26 @@ public final class Application {
                 .isEmpty();
     }
 
-    long id() {
+    public long id() {
         return own.id();
     }
 
     /** A condition on the outbox under this alias. Rows from version 1 of the tables name no application. */
-    synchronized String maySend(String alias) throws SQLException {
+    String maySend(String alias) throws SQLException {
+        return "(%1$s.application is null or %1$s.application in %2$s)".formatted(alias, list(accepted()));
+    }
+
+    /** The same condition, for an application's id. */
+    public boolean maySendFor(@Nullable Long application) throws SQLException {
+        return application == null || accepted().contains(application);
+    }
+
+    private synchronized List<Long> accepted() throws SQLException {
         if (expiry.hasPassed()) {
             accepted = readAccepted();
             expiry = Deadline.in(FRESH_FOR);
         }
-        return "(%1$s.application is null or %1$s.application in %2$s)".formatted(alias, list(accepted));
+        return accepted;
     }
 
     private List<Long> readAccepted() throws SQLException {

@@ -216,8 +216,8 @@ final class UnroutedRows {
                     connection,
                     """
                     insert into #failed (id, message_id, topic, attributes, payload, payload_bytes, key_sequence, \
-                    last_error, recorded_at) select id, message_id, topic, attributes, payload, octet_length(payload), \
-                    key_sequence, ?, :now from #outbox where id in %s""".formatted(list(kept.stream().map(Waiting::id).toList())),
+                    application, last_error, recorded_at) select id, message_id, topic, attributes, payload, octet_length(payload), \
+                    key_sequence, application, ?, :now from #outbox where id in %s""".formatted(list(kept.stream().map(Waiting::id).toList())),
                     reason);
             var first = kept.get(0).envelope();
             LOG.warn(

@@ -12,6 +12,9 @@ public interface Arrival {
         return requireNonNull(envelope().header(Headers.BROKER_GROUP));
     }
 
+    /** The broker's {@code HOST:PORT}. */
+    String server();
+
     int failures();
 
     /** False once the broker has taken it back. */
