@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.outbox.SendListener;
 import dev.waypost.bus.internal.transport.Envelope;
+import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.transport.Outcome;
 import java.time.Duration;
 import java.util.List;

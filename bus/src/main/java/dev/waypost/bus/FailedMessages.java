@@ -1,7 +1,5 @@
 package dev.waypost.bus;
 
-import java.util.Set;
-import java.util.HashSet;
 import dev.waypost.bus.internal.ledger.Failure;
 import dev.waypost.bus.internal.outbox.Row;
 import dev.waypost.bus.internal.transport.DeadQueue;
@@ -12,10 +10,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Retries and discards failed messages, in the table that lists them and in the dead queues that hold them. */
@@ -114,8 +114,9 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
                     continue;
                 }
                 if (ofOtherBrokers.contains(failure.id())) {
-                    throw new IOException("Message " + failure.envelope().id() + " is on the broker of another application ("
-                            + failure.application() + "), so retry or discard it from there");
+                    throw new IOException(
+                            "Message " + failure.envelope().id() + " is on the broker of another application ("
+                                    + failure.application() + "), so retry or discard it from there");
                 }
                 // Its letter has been dealt with on the broker, or a policy has sent it elsewhere.
                 var recorded = retry ? storage.failed().message(connection, failure.id()) : Optional.<Envelope>empty();

@@ -1,23 +1,23 @@
 package dev.waypost.bus;
 
-import java.nio.file.Path;
-import java.time.Duration;
-import dev.waypost.Waypost;
-import org.junit.jupiter.api.io.TempDir;
 import static dev.waypost.bus.Rig.await;
 import static dev.waypost.bus.Rig.collect;
 import static dev.waypost.bus.Rig.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waypost.Waypost;
 import dev.waypost.bus.fixture.DatabaseServer;
 import dev.waypost.bus.fixture.TestDatabase;
 import dev.waypost.junit.WaypostExtension;
 import java.net.URI;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -70,7 +70,8 @@ class SharedTablesTest {
         // Never started, so that only a row that is still the first application's can arrive.
         var shop = rig.bus(rig.builder(database).name("shop").broker(GONE));
 
-        assertThat(shop.monitor().retryAll(List.of(shop.monitor().failed(10).get(0).ref())))
+        assertThat(shop.monitor()
+                        .retryAll(List.of(shop.monitor().failed(10).get(0).ref())))
                 .isEqualTo(1);
 
         assertThat(next(received)).isEqualTo("unsent");
@@ -85,8 +86,16 @@ class SharedTablesTest {
         await().until(() -> crm.monitor().failed(10).size() == 1);
         var refs = List.of(crm.monitor().failed(10).get(0).ref());
 
-        try (var other = Waypost.builder().dataDirectory(folder).amqpPort(0).minFreeDisk(0).start();
-                var shop = rig.builder(database).name("shop").broker(other.amqpUri()).build().start()) {
+        try (var other = Waypost.builder()
+                        .dataDirectory(folder)
+                        .amqpPort(0)
+                        .minFreeDisk(0)
+                        .start();
+                var shop = rig.builder(database)
+                        .name("shop")
+                        .broker(other.amqpUri())
+                        .build()
+                        .start()) {
             assertThatThrownBy(() -> shop.monitor().retryAll(refs)).hasStackTraceContaining("another application");
             assertThatThrownBy(() -> shop.monitor().discardAll(refs)).hasStackTraceContaining("another application");
         }

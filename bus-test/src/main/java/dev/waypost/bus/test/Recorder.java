@@ -1,10 +1,10 @@
 package dev.waypost.bus.test;
 
-import dev.waypost.bus.Prepared;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Event;
 import dev.waypost.bus.Interceptor;
 import dev.waypost.bus.Message;
+import dev.waypost.bus.Prepared;
 import dev.waypost.bus.RetryLater;
 import java.util.ArrayList;
 import java.util.HashMap;

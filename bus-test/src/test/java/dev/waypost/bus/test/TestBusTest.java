@@ -1,6 +1,5 @@
 package dev.waypost.bus.test;
 
-import dev.waypost.bus.Checker;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.waypost.bus.Bus;
+import dev.waypost.bus.Checker;
 import dev.waypost.bus.Event;
 import dev.waypost.bus.Handler;
 import dev.waypost.bus.Message;
@@ -67,7 +67,8 @@ class TestBusTest {
     @Test
     void aPreparedMessageIsPublishedOnlyByItsCommit() {
         bus.checker("orders", question -> Checker.Verdict.COMMIT);
-        var dropped = bus.prepare("orders", "1", Message.of("orders", "rolled back").id("7"));
+        var dropped =
+                bus.prepare("orders", "1", Message.of("orders", "rolled back").id("7"));
         var kept = bus.prepare("orders", "2", Message.of("orders", "committed").id("7"));
         var unused = bus.prepare("orders", "3", Message.of("orders", "checked"));
         assertThat(testBus.published()).isEmpty();

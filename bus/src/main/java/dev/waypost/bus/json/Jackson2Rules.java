@@ -6,12 +6,15 @@ import com.fasterxml.jackson.databind.BeanDescription;
 import com.fasterxml.jackson.databind.DeserializationConfig;
 import com.fasterxml.jackson.databind.DeserializationContext;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerModifier;
 import com.fasterxml.jackson.databind.deser.DeserializationProblemHandler;
 import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
+import com.fasterxml.jackson.databind.exc.InvalidFormatException;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.type.MapType;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,7 @@ final class Jackson2Rules {
         // The copying constructor, since copy() refuses an application's subclass.
         return new ObjectMapper(mapper) {}.registerModule(
                         new SimpleModule("waypost").setDeserializerModifier(new Scalars()))
+                .registerModule(new SimpleModule("waypost-maps").setDeserializerModifier(new Maps()))
                 .addHandler(new NewConstants())
                 .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -84,6 +88,64 @@ final class Jackson2Rules {
             return parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT) && ReadingRules.isWholeNumber(type)
                     ? ReadingRules.wholeNumber(type, parser.getDecimalValue())
                     : super.deserialize(parser, context);
+        }
+    }
+
+    private static final class Maps extends BeanDeserializerModifier {
+        private final ReadingRules rules = new ReadingRules();
+
+        @Override
+        public JsonDeserializer<?> modifyMapDeserializer(
+                DeserializationConfig config, MapType type, BeanDescription description, JsonDeserializer<?> standard) {
+            // A value handler is the field's own way to read its keys.
+            var key = type.getKeyType();
+            return key.isEnumType() && key.getValueHandler() == null ? new KnownKeys(key, rules, standard) : standard;
+        }
+    }
+
+    /** Reads a map without the entries whose keys are new constants. */
+    private static final class KnownKeys extends DelegatingDeserializer {
+        private final JavaType keyType;
+        private final ReadingRules rules;
+
+        KnownKeys(JavaType keyType, ReadingRules rules, JsonDeserializer<?> standard) {
+            super(standard);
+            this.keyType = keyType;
+            this.rules = rules;
+        }
+
+        @Override
+        protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> standard) {
+            return new KnownKeys(keyType, rules, standard);
+        }
+
+        @Override
+        public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+            if (!parser.isExpectedStartObjectToken()) {
+                return super.deserialize(parser, context);
+            }
+            var known = context.bufferForInputBuffering(parser);
+            known.writeStartObject();
+            while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                if (isNew(parser.currentName(), context)) {
+                    rules.leftOut(keyType.getRawClass(), parser.currentName());
+                    parser.nextToken();
+                    parser.skipChildren();
+                } else {
+                    known.copyCurrentStructure(parser);
+                }
+            }
+            known.writeEndObject();
+            return super.deserialize(known.asParserOnFirstToken(), context);
+        }
+
+        private boolean isNew(String key, DeserializationContext context) throws IOException {
+            try {
+                context.findKeyDeserializer(keyType, null).deserializeKey(key, context);
+                return false;
+            } catch (InvalidFormatException e) {
+                return ReadingRules.isNewConstant(keyType.getRawClass(), key);
+            }
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.waypost.bus.json;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -7,12 +10,15 @@ import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.ObjectMapper;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.DeserializationProblemHandler;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.exc.InvalidFormatException;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.type.MapType;
 
 /** Fits the {@link ReadingRules} into Jackson 3. */
 @SuppressWarnings("serial") // Mappers are not serialized.
@@ -22,6 +28,9 @@ final class Jackson3Rules {
     static ObjectMapper addedToCopyOf(ObjectMapper mapper) {
         return mapper.rebuild()
                 .addModule(new SimpleModule("waypost").setDeserializerModifier(new Scalars()))
+                .addModule(new SimpleModule("waypost-maps").setDeserializerModifier(new Maps()))
+                .withConfigOverride(
+                        EnumSet.class, it -> it.setNullHandling(JsonSetter.Value.forContentNulls(Nulls.SKIP)))
                 .addHandler(new NewConstants())
                 .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                 .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
@@ -82,6 +91,67 @@ final class Jackson3Rules {
             return parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT) && ReadingRules.isWholeNumber(type)
                     ? ReadingRules.wholeNumber(type, parser.getDecimalValue())
                     : super.deserialize(parser, context);
+        }
+    }
+
+    private static final class Maps extends ValueDeserializerModifier {
+        private final ReadingRules rules = new ReadingRules();
+
+        @Override
+        public ValueDeserializer<?> modifyMapDeserializer(
+                DeserializationConfig config,
+                MapType type,
+                BeanDescription.Supplier description,
+                ValueDeserializer<?> standard) {
+            // A value handler is the field's own way to read its keys.
+            var key = type.getKeyType();
+            return key.isEnumType() && key.getValueHandler() == null ? new KnownKeys(key, rules, standard) : standard;
+        }
+    }
+
+    /** Reads a map without the entries whose keys are new constants. */
+    private static final class KnownKeys extends DelegatingDeserializer {
+        private final JavaType keyType;
+        private final ReadingRules rules;
+
+        KnownKeys(JavaType keyType, ReadingRules rules, ValueDeserializer<?> standard) {
+            super(standard);
+            this.keyType = keyType;
+            this.rules = rules;
+        }
+
+        @Override
+        protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
+            return new KnownKeys(keyType, rules, standard);
+        }
+
+        @Override
+        public Object deserialize(JsonParser parser, DeserializationContext context) {
+            if (!parser.isExpectedStartObjectToken()) {
+                return super.deserialize(parser, context);
+            }
+            var known = context.bufferForInputBuffering(parser);
+            known.writeStartObject();
+            while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
+                if (isNew(parser.currentName(), context)) {
+                    rules.leftOut(keyType.getRawClass(), parser.currentName());
+                    parser.nextToken();
+                    parser.skipChildren();
+                } else {
+                    known.copyCurrentStructure(parser);
+                }
+            }
+            known.writeEndObject();
+            return super.deserialize(known.asParserOnFirstToken(context), context);
+        }
+
+        private boolean isNew(String key, DeserializationContext context) {
+            try {
+                context.findKeyDeserializer(keyType, null).deserializeKey(key, context);
+                return false;
+            } catch (InvalidFormatException e) {
+                return ReadingRules.isNewConstant(keyType.getRawClass(), key);
+            }
         }
     }
 }

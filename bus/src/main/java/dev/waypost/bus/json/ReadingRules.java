@@ -72,16 +72,24 @@ final class ReadingRules {
                 .filter(it -> ((Enum<?>) it).name().equals(name))
                 .findFirst()
                 .orElse(null);
-        String text = unknown.toString();
-        String shown = Printable.text(text.substring(0, Math.min(text.length(), MAX_LOGGED_LENGTH)));
+        log(type, unknown.toString(), "it is read as " + fallback);
+        return fallback;
+    }
+
+    /** No constant stands in for a map's key, since two new ones would overwrite each other's values. */
+    void leftOut(Class<?> type, String key) {
+        log(type, key, "a map's entry with that key is left out");
+    }
+
+    private void log(Class<?> type, String unknown, String result) {
+        String shown = Printable.text(unknown.substring(0, Math.min(unknown.length(), MAX_LOGGED_LENGTH)));
         if (logged.size() >= MAX_LOGGED_VALUES) {
             // Better to log a value again than a new one never.
             logged.clear();
         }
         if (logged.add(type.getName() + " " + shown)) {
-            LOG.warn("{} has no constant '{}', so it is read as {}", type.getName(), shown, fallback);
+            LOG.warn("{} has no constant '{}', so {}", type.getName(), shown, result);
         }
-        return fallback;
     }
 
     private static Stream<Field> constants(Class<?> type) {

@@ -123,7 +123,9 @@ public final class BusTracing implements Interceptor {
     @Override
     public void handle(Delivery<?> delivery, Next next) throws Exception {
         var creation = creationOf(delivery.headers());
-        var span = at(delivery.server(), linkedTo(creation, span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id())))
+        var span = at(
+                        delivery.server(),
+                        linkedTo(creation, span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id())))
                 .setAttribute("messaging.message.conversation_id", delivery.correlationId())
                 .setAttribute("messaging.consumer.group.name", delivery.group())
                 .startSpan();
@@ -153,7 +155,9 @@ public final class BusTracing implements Interceptor {
             return span;
         }
         int colon = server.lastIndexOf(':');
-        return span.setAttribute("server.address", server.substring(0, colon).replace("[", "").replace("]", ""))
+        return span.setAttribute(
+                        "server.address",
+                        server.substring(0, colon).replace("[", "").replace("]", ""))
                 .setAttribute("server.port", Long.parseLong(server.substring(colon + 1)));
     }
 

@@ -1,9 +1,5 @@
 package dev.waypost.bus.json;
 
-import java.util.Set;
-import java.util.Arrays;
-import java.util.EnumSet;
-import java.util.Collections;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -12,8 +8,14 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonEnumDefaultValue;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -50,6 +52,9 @@ class ReadingRulesTest {
     record Strict(@JsonProperty(required = true) int amount, Map<Named, Integer> counts, int[] sizes) {}
 
     record Many(List<Plain> list, EnumSet<Plain> flags, Set<Named> named, Map<String, Plain> values) {}
+
+    record Keyed(
+            Map<Named, BigDecimal> sums, EnumMap<Plain, List<Integer>> lists, Map<Created, Long> made, int after) {}
 
     @SuppressWarnings("serial")
     static final class OwnMapper extends com.fasterxml.jackson.databind.ObjectMapper {}
@@ -95,6 +100,20 @@ class ReadingRulesTest {
 
     @ParameterizedTest
     @MethodSource("serializers")
+    void anEntryWithAnUnknownKeyIsLeftOut(Serializer serializer) throws IOException {
+        String json = "{'sums':{'NEW':1,'PAID':0.12345678901234567890,'NEWER':2},'lists':{'NEW':[{}],'PAID':[1]},"
+                + "'made':{'NEW':1,'PAID':2.0},'after':7}";
+
+        assertThat(read(serializer, json, Keyed.class))
+                .isEqualTo(new Keyed(
+                        Map.of(Named.PAID, new BigDecimal("0.12345678901234567890")),
+                        new EnumMap<>(Map.of(Plain.PAID, List.of(1))),
+                        Map.of(Created.PAID, 2L),
+                        7));
+    }
+
+    @ParameterizedTest
+    @MethodSource("serializers")
     void aValueThatDoesNotFitIsRefused(Serializer serializer) {
         for (String json : List.of(
                 "{'amount':null}",
@@ -112,7 +131,7 @@ class ReadingRulesTest {
                     .as(json)
                     .isNotNull();
         }
-        for (String json : List.of("{}", "{'amount':1,'counts':{'NEW':1}}", "{'amount':1,'sizes':[1.5]}")) {
+        for (String json : List.of("{}", "{'amount':1,'counts':{'paid':1}}", "{'amount':1,'sizes':[1.5]}")) {
             assertThat(catchThrowable(() -> read(serializer, json, Strict.class)))
                     .as(json)
                     .isNotNull();

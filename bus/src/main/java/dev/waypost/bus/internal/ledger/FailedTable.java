@@ -112,7 +112,7 @@ public final class FailedTable {
                 row.getString("group_name"),
                 row.getString("dead_queue"),
                 row.getInt("copies"),
- row.getObject("application", Long.class));
+                row.getObject("application", Long.class));
     }
 
     /** Those of the failures that are still there, locked until the transaction ends. */
@@ -221,12 +221,9 @@ public final class FailedTable {
             var former = database.query(connection, "select * from #history where id = " + id, FailedTable::readFormer)
                     .get(0);
             long added = add(connection, former, former.envelope());
-            database.update(
-                    connection,
-                    """
+            database.update(connection, """
                     update #failed set application = null, \
-                    recorded_at = (select recorded_at from #history where id = %s) where id = %s"""
-                            .formatted(id, added));
+                    recorded_at = (select recorded_at from #history where id = %s) where id = %s""".formatted(id, added));
             database.update(connection, "delete from #history where id = " + id);
         }
         return ids.size();
