@@ -107,6 +107,8 @@ public final class Engine implements Rounds {
     public <T> void ask(Function<Office, T> work, CompletableFuture<T> answer) {
         errands.addLast(() -> {
             Runnable reply = replyTo(work, answer);
+            // Of two replies, the future keeps the first.
+            time.jobs().whenFailed(failure -> outgoing.add(refusalOf(failure, answer)));
             time.jobs().whenEnded(() -> outgoing.add(reply));
         });
     }
@@ -149,9 +151,13 @@ public final class Engine implements Rounds {
             T result = work.apply(office);
             return () -> answer.complete(result);
         } catch (RuntimeException failure) {
-            Refusal refusal = Faults.contain(failure);
-            return () -> answer.completeExceptionally(refusal);
+            return refusalOf(failure, answer);
         }
+    }
+
+    private static Runnable refusalOf(RuntimeException failure, CompletableFuture<?> answer) {
+        Refusal refusal = Faults.contain(failure);
+        return () -> answer.completeExceptionally(refusal);
     }
 
     /** Timers, operators and tasks each get at least one turn, so that none of them can shut the others out. */

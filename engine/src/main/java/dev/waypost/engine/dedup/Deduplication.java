@@ -76,10 +76,19 @@ public final class Deduplication {
 
     /** Refuses a publish whose id could not be remembered, rather than let its repeats through. */
     public void checkRoom(@Nullable Fingerprint id, List<Queue> targets) {
-        if (id != null) {
-            checkRoom(targets.stream()
-                    .filter(queue -> checksIds(queue) && !isRepeat(queue, id))
-                    .toList());
+        if (id == null) {
+            return;
+        }
+        int newIds = 0;
+        int newWindows = 0;
+        for (Queue queue : targets) {
+            if (checksIds(queue) && !isRepeat(queue, id)) {
+                newIds++;
+                newWindows += tables.containsKey(queue.id()) ? 0 : 1;
+            }
+        }
+        if (newIds > 0) {
+            requireRoom(targets.get(0).memory(), newIds, newWindows);
         }
     }
 
@@ -88,13 +97,11 @@ public final class Deduplication {
         if (takers.isEmpty()) {
             return;
         }
-        StateMemory.Account memory = takers.get(0).memory();
-        quota.require(memory, takers.size(), ACTION);
         long newWindows = takers.stream()
                 .filter(queue -> !tables.containsKey(queue.id()))
                 .distinct()
                 .count();
-        memory.require(newWindows * WINDOW_BYTES + (long) takers.size() * IdQuota.ID_BYTES, () -> ACTION);
+        requireRoom(takers.get(0).memory(), takers.size(), newWindows);
     }
 
     public boolean isRepeat(Queue queue, @Nullable Fingerprint id) {
@@ -115,6 +122,11 @@ public final class Deduplication {
 
     public static boolean checksIds(Queue queue) {
         return queue.settings().dedupWindowMillis() != QueueSettings.NONE;
+    }
+
+    private void requireRoom(StateMemory.Account memory, long newIds, long newWindows) {
+        quota.require(memory, newIds, ACTION);
+        memory.require(newWindows * WINDOW_BYTES + newIds * IdQuota.ID_BYTES, () -> ACTION);
     }
 
     private IdTable tableOf(Queue queue) {

@@ -90,6 +90,13 @@ public final class Jobs {
         }
     }
 
+    /** From now on an exception in one of the request's jobs ends only that job, unless the handler throws it. */
+    public void whenFailed(Consumer<RuntimeException> handler) {
+        if (current != null) {
+            current.whenFailed = handler;
+        }
+    }
+
     private boolean step(Job job) {
         budget.spend(WorkBudget.FACT_BYTES);
         return job.step();
@@ -102,7 +109,20 @@ public final class Jobs {
 
     private static final class Group {
         final List<Runnable> whenEnded = new ArrayList<>();
+        Consumer<RuntimeException> whenFailed = failure -> {
+            throw failure;
+        };
         int running;
+
+        void end() {
+            for (Runnable action : whenEnded) {
+                try {
+                    action.run();
+                } catch (RuntimeException failure) {
+                    whenFailed.accept(failure);
+                }
+            }
+        }
     }
 
     private final class RunningJob implements Task {
@@ -125,12 +145,17 @@ public final class Jobs {
         public boolean takeTurn() {
             current = group;
             boolean hasMore;
-            do {
-                hasMore = step(job);
-            } while (hasMore && !budget.isTurnOver());
+            try {
+                do {
+                    hasMore = step(job);
+                } while (hasMore && !budget.isTurnOver());
+            } catch (RuntimeException failure) {
+                group.whenFailed.accept(failure);
+                hasMore = false;
+            }
             current = null;
             if (!hasMore && --group.running == 0) {
-                group.whenEnded.forEach(Runnable::run);
+                group.end();
             }
             return hasMore;
         }

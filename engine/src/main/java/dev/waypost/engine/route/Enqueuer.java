@@ -59,9 +59,10 @@ public final class Enqueuer {
 
     /** Refuses a publish whose priority needs new levels for which there is no memory. The queues are of one host. */
     public static void checkRoomForLevels(List<Queue> targets, int priority) {
-        long newLevels = priority == 0
-                ? 0
-                : targets.stream().filter(queue -> needsLevel(queue, priority)).count();
+        long newLevels = 0;
+        for (int i = 0; priority != 0 && i < targets.size(); i++) {
+            newLevels += needsLevel(targets.get(i), priority) ? 1 : 0;
+        }
         if (newLevels > 0) {
             targets.get(0)
                     .memory()

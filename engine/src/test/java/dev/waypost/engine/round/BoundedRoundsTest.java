@@ -238,6 +238,30 @@ class BoundedRoundsTest {
         assertThat(client.drain("q")).containsExactly("still running");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void soDoesOneInALaterTurnOfThatRequest(boolean atTheEnd) {
+        client.declare("q");
+
+        assertThatThrownBy(() -> broker.ask(office -> {
+                    office.engineJobs().runLater(TestBroker.HOST, () -> !atTheEnd && fail());
+                    office.engineJobs().whenEnded(() -> {
+                        if (atTheEnd) {
+                            fail();
+                        }
+                    });
+                    return "done";
+                }))
+                .isInstanceOf(Refusal.class);
+
+        client.publish("q", "still running");
+        assertThat(client.drain("q")).containsExactly("still running");
+    }
+
+    private static boolean fail() {
+        throw new IllegalStateException("a bug");
+    }
+
     /** Stops in the middle of the work, once it has recorded so much, and starts again. */
     private void stopAfter(long bytes) {
         long end = endAddress() + bytes;
