@@ -3,10 +3,12 @@ package dev.waypost.engine.shelf;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Verifies the parts of an old split message before it is delivered. They are streamed to the socket, where damage could
@@ -15,8 +17,13 @@ import java.util.function.Consumer;
 final class PartChecks {
     private static final int PARTS_PER_READ = 8;
 
+    /** A queue asks about its next dead letter and its next delivery in turn, and neither may restart the other. */
+    private static final int CHECKS_PER_READER = 2;
+
     private final Store store;
-    private final Map<Shelf.Reader, Check> latest = new HashMap<>();
+
+    /** For each reader, the check that it asked about least recently is first. */
+    private final Map<Shelf.Reader, ArrayDeque<Check>> byReader = new HashMap<>();
 
     enum Result {
         PENDING,
@@ -30,10 +37,10 @@ final class PartChecks {
 
     /** The reader is woken when a result is no longer pending. */
     Result of(Shelf.Reader reader, Entry entry, List<Extent> parts) {
-        Check check = latest.get(reader);
-        if (check != null && check.address == entry.address()) {
-            if (check.result != Result.PENDING) {
-                forget(reader);
+        Check check = remove(reader, entry.address());
+        if (check != null) {
+            if (check.result == Result.PENDING) {
+                keep(reader, check);
             }
             return check.result;
         }
@@ -43,7 +50,7 @@ final class PartChecks {
         }
         long writtenAddress = store.journal().releasedAddress();
         Check begun = new Check(entry.address());
-        latest.put(reader, begun);
+        keep(reader, begun);
         verify(parts.stream().filter(part -> part.address() < writtenAddress).toList(), intact -> {
             begun.result = intact ? Result.INTACT : Result.DAMAGED;
             reader.wake();
@@ -52,7 +59,30 @@ final class PartChecks {
     }
 
     void forget(Shelf.Reader reader) {
-        latest.remove(reader);
+        byReader.remove(reader);
+    }
+
+    private void keep(Shelf.Reader reader, Check check) {
+        ArrayDeque<Check> checks = byReader.computeIfAbsent(reader, unused -> new ArrayDeque<>(CHECKS_PER_READER));
+        if (checks.size() == CHECKS_PER_READER) {
+            checks.removeFirst();
+        }
+        checks.addLast(check);
+    }
+
+    private @Nullable Check remove(Shelf.Reader reader, long address) {
+        ArrayDeque<Check> checks = byReader.get(reader);
+        if (checks == null) {
+            return null;
+        }
+        Check found = checks.stream()
+                .filter(check -> check.address == address)
+                .findFirst()
+                .orElse(null);
+        if (checks.remove(found) && checks.isEmpty()) {
+            forget(reader);
+        }
+        return found;
     }
 
     /** A few parts at a time, so that other queues' reads come in between. */

@@ -6,7 +6,9 @@ import static dev.waypost.engine.harness.Samples.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.alarm.Alarm;
+import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -93,6 +95,27 @@ class DamagedMessagesTest extends DamageFixture {
 
         restartAfter(() -> flip("the victim"));
         assertThat(client.drain("orders")).containsExactly("the victim");
+    }
+
+    @Test
+    void afterwardsALargeDeadLetterAndALargeNextMessageAreBothVerifiedAndGoOn() {
+        publishAroundADamagedMessage();
+        consumeAll("orders");
+        client.declare("dead");
+        client.declare("large", table("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "dead"));
+        for (int i = 0; i < 2; i++) {
+            client.tell(new Request.BodyPart(ByteBuffer.wrap(new byte[10])));
+            client.publish("large", "");
+        }
+        client = broker.connect();
+        client.call(new Request.SetPrefetch(1, false));
+        client.consume("large");
+        long tag = client.take(Event.Delivered.class).get(0).deliveryTag();
+
+        client.settle(tag, Request.Verdict.REJECT);
+
+        assertThat(client.take(Event.Delivered.class)).hasSize(1);
+        assertThat(client.queuedCount("dead")).isOne();
     }
 
     private void publishAroundADamagedMessage() {
