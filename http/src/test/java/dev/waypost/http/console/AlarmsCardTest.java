@@ -1,6 +1,7 @@
 package dev.waypost.http.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -20,10 +21,11 @@ class AlarmsCardTest extends BrowserTest {
                         "x-overflow",
                         "reject-publish"));
         client.send("<b>orders</b>", Client.message("order-1"), "order-1");
+        await().until(() -> !broker.api().get("/api/alarms").json().isEmpty());
         tab.open("/");
 
-        assertThat(tab.card("Alarms")).containsText("A dead letter of queue '<b>orders</b>'");
-        tab.button(tab.card("Alarms"), "Dismiss…").click();
+        assertThat(tab.card("Needs attention")).containsText("A dead letter of queue '<b>orders</b>'");
+        tab.button(tab.card("Needs attention"), "Dismiss…").click();
         tab.button("Dismiss").click();
 
         assertThat(tab.toast()).hasText("Dismissed the alarm.");

@@ -171,7 +171,7 @@ class PrivacyTest extends Scene {
         assertThat(broker.api()
                         .put("/api/queues/%2F/q", Map.of("arguments", Map.of("x-history", "off")))
                         .reason(400))
-                .contains("x-history", "full, events or none");
+                .contains("x-history", "events, full, none");
         assertThat(broker.api()
                         .put(POLICY, Map.of("pattern", "q", "definition", Map.of("history", "off")))
                         .reason(400))
