@@ -22,6 +22,7 @@ import dev.waypost.engine.declare.QueueAccess;
 import dev.waypost.engine.declare.QueueLife;
 import dev.waypost.engine.declare.QueueRequests;
 import dev.waypost.engine.dedup.Deduplication;
+import dev.waypost.engine.delay.Delay;
 import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.dispatch.DeliveryLimits;
 import dev.waypost.engine.dispatch.Dispatcher;
@@ -204,7 +205,7 @@ final class Rules {
         // Publishing.
         Records records = new Records(chronicle);
         dueMessages = new DueMessages(routing, deduplication, replies, records);
-        shelf.whenDamaged(new DamagedMessages(store, routing, life, access, keys, schedule, dueMessages::route));
+        shelf.whenDamaged(new DamagedMessages(store, routing, life, access, keys, schedule, this::fallDueAgain));
         Preparations preparations = state.preparations;
         Courier courier = new Courier(topology, queues, enqueuer, shelf, chronicle);
         UndecidedQueue undecided = new UndecidedQueue(preparations, courier, shelf, chronicle, schedule);
@@ -296,6 +297,11 @@ final class Rules {
         } else {
             dueMessages.route(committed.head(), committed.entry());
         }
+    }
+
+    /** By way of a timer, which reads the body. */
+    private void fallDueAgain(Message head, Entry stored) {
+        delays.hold(head, stored, Delay.NONE).start().run();
     }
 
     /** A waiting consumer gets the message while it is still in memory. */

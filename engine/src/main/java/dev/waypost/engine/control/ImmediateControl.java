@@ -94,6 +94,9 @@ public final class ImmediateControl {
         Message letter = shelf.take(
                 from, delivery.place().entry(), () -> Stream.of(delivery.place().entry()));
         if (letter == null) {
+            if (shelf.unreadable(from, delivery.place().entry()) != null) {
+                throw Refusal.preconditionFailed("the message of this receipt is damaged on disk");
+            }
             return false;
         }
         Death death = Death.of(letter);

@@ -8,8 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waypost.engine.alarm.Alarm;
 import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
+import dev.waypost.engine.field.FieldTable;
+import dev.waypost.engine.harness.Samples;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class DamagedMessagesTest extends DamageFixture {
@@ -95,6 +98,23 @@ class DamagedMessagesTest extends DamageFixture {
 
         restartAfter(() -> flip("the victim"));
         assertThat(client.drain("orders")).containsExactly("the victim");
+    }
+
+    @Test
+    void aRedriveOfALetterThatIsDamagedWhileItIsOutIsRefused() {
+        client.declare("work", table("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "orders"));
+        client.publish("work", "rejected");
+        client.settle(client.get("work").deliveryTag(), Request.Verdict.REJECT);
+        client.consume("orders", table("x-receipts", true));
+        Event.Delivered letter = client.receive("rejected");
+        IntStream.range(0, 10).forEach(i -> client.publish("work", "n".repeat(1000)));
+        flip("x-first-death-queue");
+
+        FieldTable receipt = table("x-receipt", letter.message().headers().text("x-receipt"));
+        assertThat(broker.connect()
+                        .refusalOf(
+                                new Request.Publish(Samples.message("waypost.control", "redrive", "", receipt), false)))
+                .contains("406", "damaged");
     }
 
     @Test
