@@ -20,7 +20,8 @@ final class Chromium implements AutoCloseable {
                 .chromium()
                 .launch(new BrowserType.LaunchOptions()
                         .setExecutablePath(program)
-                        .setArgs(List.of("--disable-gpu")));
+                        // A context's own setting for certificates has each request restarted, and at times too often.
+                        .setArgs(List.of("--disable-gpu", "--ignore-certificate-errors")));
     }
 
     static Browser browser(ExtensionContext context) {

@@ -2,7 +2,6 @@ package dev.waypost.http.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserContext;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
@@ -47,8 +46,7 @@ public final class Tab implements BeforeEachCallback, AfterEachCallback {
     public void beforeEach(ExtensionContext context) {
         faults.clear();
         requests.clear();
-        BrowserContext profile =
-                Chromium.browser(context).newContext(new Browser.NewContextOptions().setIgnoreHTTPSErrors(true));
+        BrowserContext profile = Chromium.browser(context).newContext();
         profile.setDefaultTimeout(PATIENCE_MILLIS);
         PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MILLIS);
         profile.clock().install();
