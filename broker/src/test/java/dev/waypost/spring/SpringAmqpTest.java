@@ -85,13 +85,17 @@ class SpringAmqpTest {
     }
 
     @Test
-    void aMissingExchangeFailsTheConfirmWithTheReason() throws Exception {
+    void aMissingExchangeFailsTheConfirmWithTheReason() {
         CorrelationData sent = new CorrelationData();
 
-        template.convertAndSend("missing", "", "lost", sent);
+        // Spring gives a reason of its own if it puts the channel away while the broker's close is arriving.
+        CorrelationData.Confirm confirm = template.invoke(onOneChannel -> {
+            onOneChannel.convertAndSend("missing", "", "lost", sent);
+            return sent.getFuture().join();
+        });
 
-        assertThat(sent.getFuture().get().isAck()).isFalse();
-        assertThat(sent.getFuture().get().getReason()).contains("no exchange 'missing'");
+        assertThat(confirm.isAck()).isFalse();
+        assertThat(confirm.getReason()).contains("no exchange 'missing'");
     }
 
     @ParameterizedTest(name = "temporary reply queue: {0}")

@@ -220,7 +220,7 @@ class OperatingTest {
         for (int press = 0; press < 2; press++) {
             assertThat(shell.run("confirm", job).rows()).containsExactly("Cancelled 1 delayed message.");
         }
-        assertThat(shell.run("release --all").rows()).containsExactly("Released 1 delayed message.");
+        assertThat(shell.run("release --queue later").rows()).containsExactly("Released 1 delayed message.");
         assertThat(shell.run("consume later --wait 0").rows()).containsExactly("wanted");
     }
 
