@@ -53,6 +53,8 @@ final class SmallBroker implements AutoCloseable {
 
     Channel channel() throws Exception {
         ConnectionFactory factory = new ConnectionFactory();
+        // Checking a password is slow by design, and slower on a busy machine.
+        factory.setHandshakeTimeout(120_000);
         factory.setHost("127.0.0.1");
         factory.setPort(broker.amqpAddress().getPort());
         factory.setAutomaticRecoveryEnabled(false);
