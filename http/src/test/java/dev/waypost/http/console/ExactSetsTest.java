@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -71,6 +72,35 @@ class ExactSetsTest extends BrowserTest {
             traffic.get();
         }
         assertThat(client.ready("audit")).isEqualTo(counted);
+    }
+
+    @Test
+    void aResendThatMeetsARestartEndsWithEachMessageOnce() throws Exception {
+        for (int i = 0; i < 600; i++) {
+            client.send("payments", String.valueOf(i));
+        }
+        tab.open("/search?queue=payments&to=2999-01-01T23:59:00Z");
+        dryRunResend();
+        tab.page()
+                .route(
+                        "**/confirm",
+                        route -> {
+                            route.fetch();
+                            route.abort();
+                        },
+                        new Page.RouteOptions().setTimes(1));
+        Locator confirm = tab.button("Resend 600");
+        confirm.click();
+        assertThat(tab.alert()).containsText("may have begun");
+
+        int port = URI.create(tab.page().url()).getPort();
+        broker.restart();
+        broker.settings().httpPort(port);
+        client = new Client(broker.channel());
+        confirm.click();
+
+        assertThat(tab.toast()).hasText("Resent 600 messages.");
+        assertThat(client.ready("audit")).isEqualTo(600);
     }
 
     @Test

@@ -12,6 +12,7 @@ import com.rabbitmq.client.Channel;
 import com.sun.net.httpserver.HttpServer;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.assertj.core.data.Percentage;
@@ -51,6 +52,26 @@ class OverviewTest extends BrowserTest {
         tab.button("Dismiss…").click();
         tab.button("Dismiss").click();
         assertThat(tab.toast()).hasText("Dismissed the alarm.");
+    }
+
+    @Test
+    void aBacklogThatItsConsumerDoesNotKeepUpWithIsNamed() throws Exception {
+        client.declare("swamped", Map.of());
+        Channel channel = broker.channel();
+        channel.basicQos(1);
+        channel.basicConsume("swamped", false, (tag, delivery) -> {}, tag -> {});
+        tab.open("/");
+
+        await().atMost(Duration.ofSeconds(90))
+                .pollInterval(Duration.ofMillis(500))
+                .pollInSameThread()
+                .until(() -> {
+                    publish(channel, "", "swamped", false, 20);
+                    return tab.card("Needs attention").innerText().contains("growing by");
+                });
+
+        assertThat(concerns().first()).containsText("swamped");
+        assertThat(concerns().first()).containsText("Consumers do not keep up");
     }
 
     @Test
