@@ -18,21 +18,21 @@
   </licenses>
 
   <modules>
-    <module>store</module>
-    <module>engine</module>
-    <module>history</module>
-    <module>amqp</module>
-    <module>broker</module>
-    <module>http</module>
-    <module>cluster</module>
-    <module>cli</module>
-    <module>junit</module>
-    <module>bus</module>
-    <module>spring-boot-starter</module>
-    <module>spring-boot-4-test</module>
-    <module>bus-test</module>
-    <module>tutorial</module>
-    <module>bom</module>
+    <module>server/store</module>
+    <module>server/engine</module>
+    <module>server/history</module>
+    <module>server/amqp</module>
+    <module>server/broker</module>
+    <module>server/http</module>
+    <module>server/cluster</module>
+    <module>server/cli</module>
+    <module>server/junit</module>
+    <module>bus/core</module>
+    <module>bus/spring-boot-starter</module>
+    <module>bus/spring-boot-4-test</module>
+    <module>bus/test-kit</module>
+    <module>examples/tutorial</module>
+    <module>packaging/bom</module>
     <module>packaging</module>
     <module>bench</module>
     <module>examples</module>

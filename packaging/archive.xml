@@ -7,7 +7,7 @@
   </formats>
   <files>
     <file>
-      <source>../cli/target/waypost.jar</source>
+      <source>../server/cli/target/waypost.jar</source>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
