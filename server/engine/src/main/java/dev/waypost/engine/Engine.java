@@ -22,10 +22,12 @@ import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /**
- * The broker's state machine. One thread owns it, and calls {@link #runRound} whenever it has been given a submission
- * or has run a task of the store, or when the time that the last round returned has come.
+ * The broker's state machine. One thread owns it, and calls {@link #runRound} after a submission has
+ * arrived, after a callback of the store has run, and when the time that the last round returned has come.
  *
- * <p>A round decides, records the facts, and seals them with its outputs, which leave once those facts are durable.
+ * <p>A round handles requests and timers, records their facts, and seals the facts into a journal batch
+ * together with the round's outputs: confirms, deliveries and replies. The outputs are sent once that batch
+ * is durable.
  */
 public final class Engine implements Rounds {
     private final Store store;
@@ -43,9 +45,9 @@ public final class Engine implements Rounds {
     private final boolean isNew;
 
     /**
-     * Takes over where a standby has got to. No index page may be on its way to disk.
+     * Takes over the state of a standby. No write of an index page may be in progress.
      *
-     * @param nanoClock only measures how long a turn has taken
+     * @param nanoClock used only to measure how long a turn has taken
      */
     public Engine(
             Standby standby, EngineLimits limits, RandomGenerator random, LongSupplier nanoClock, long nowMillis) {
@@ -77,7 +79,7 @@ public final class Engine implements Rounds {
         return isNew;
     }
 
-    /** A host that has to be created is opened to every administrator. */
+    /** Creates the virtual host if it is missing, and then gives every administrator full permissions on it. */
     public void ensureVirtualHost(String name) {
         if (!office.hosts().exists(name)) {
             state.topology.createHost(name);
@@ -87,7 +89,7 @@ public final class Engine implements Rounds {
         }
     }
 
-    /** No timer that is due before this is still to fire; {@code Long.MAX_VALUE} if there is none. */
+    /** Every timer that is due before this time has fired. {@code Long.MAX_VALUE} if no timer is pending. */
     public long nextTimerAtMillis() {
         return schedule.doneUpToMillis();
     }
@@ -101,13 +103,13 @@ public final class Engine implements Rounds {
     }
 
     /**
-     * Does an operator's work in a coming round. The answer, or the {@link Refusal}, waits until the jobs that the work
-     * starts have ended, and all their facts are durable.
+     * Runs an administrative operation in a later round. The answer, or the {@link Refusal}, is given once
+     * the jobs that the operation started have ended and all their facts are durable.
      */
     public <T> void ask(Function<Office, T> work, CompletableFuture<T> answer) {
         errands.addLast(() -> {
             Runnable reply = replyTo(work, answer);
-            // Of two replies, the future keeps the first.
+            // If a job fails, its refusal is queued before the reply, and the future keeps the first of the two.
             time.jobs().whenFailed(failure -> outgoing.add(refusalOf(failure, answer)));
             time.jobs().whenEnded(() -> outgoing.add(reply));
         });
@@ -160,7 +162,7 @@ public final class Engine implements Rounds {
         return () -> answer.completeExceptionally(refusal);
     }
 
-    /** Timers, operators and tasks each get at least one turn, so that none of them can shut the others out. */
+    /** Timers, admin requests and tasks each get at least one turn a round, so that none can starve the others. */
     private void decide() {
         WorkBudget budget = time.budget();
         budget.beginRound();
@@ -187,7 +189,10 @@ public final class Engine implements Rounds {
         } while (!errands.isEmpty() && !time.budget().isTurnOver());
     }
 
-    /** Returns whether the journal has room. If not, the engine's thread is woken when it has. */
+    /**
+     * Hands the round's facts and outputs to the journal, which sends the outputs once the facts are durable. Returns
+     * whether the journal has room for more. If not, the engine's thread is woken when it has.
+     */
     private boolean seal() {
         boolean hasRoom = journal.hasRoom();
         if (outgoing.isEmpty()) {

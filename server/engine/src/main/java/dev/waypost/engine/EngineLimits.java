@@ -8,11 +8,11 @@ import java.time.Duration;
  *
  * @param maxStateBytes the heap for topology, priority levels, keys and ids
  * @param maxTransactionOperations how many messages one commit may put into queues or settle
- * @param maxUnacked beyond this many unacknowledged and returned messages in all, large prefetches are cut back
+ * @param maxUnacked beyond this many unacked and requeued messages in all, large prefetches are cut back
  * @param maxOrderKeys how many order keys may be held at once
  * @param maxDedupIds how many ids all de-duplication windows may hold
  * @param maxCancellations how many cancellations may wait for their delayed messages to fall due
- * @param consumerTimeoutMillis how long a delivery may stay unsettled, unless its queue or consumer says otherwise
+ * @param consumerTimeoutMillis how long a delivery may stay unacked, unless its queue or consumer says otherwise
  * @param maxDecisions how many two-phase decisions are remembered
  */
 public record EngineLimits(

@@ -7,13 +7,13 @@ import dev.waypost.store.disk.StoreException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a bug that one request meets from stopping the engine, where the state is still sound. */
+/** Keeps a bug in the handling of one request from stopping the engine, as long as the state is still consistent. */
 final class Faults {
     private static final Logger LOG = LoggerFactory.getLogger(Faults.class);
 
     private Faults() {}
 
-    /** Returns the refusal to answer with. Throws the failure if the store or the state itself has failed. */
+    /** Returns the refusal to answer with. Rethrows a failure of the store, or a broken invariant. */
     static Refusal contain(RuntimeException failure) {
         if (failure instanceof Refusal refusal) {
             return refusal;

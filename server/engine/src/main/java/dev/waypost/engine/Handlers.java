@@ -39,7 +39,7 @@ final class Handlers {
         return this;
     }
 
-    /** Returns false if the command cannot be answered yet, and has to be passed again. */
+    /** Returns false if the command cannot be answered yet, and has to be retried in a later round. */
     boolean handle(Connection connection, Command command) {
         Request request = command.request();
         Channel channel = connection.channel(command.channel());
@@ -55,7 +55,7 @@ final class Handlers {
             } else if (request instanceof Request.OpenChannel && connection.openChannel(command.channel())) {
                 answer = Event.DONE;
             } else {
-                // The channel has been refused, and the client did not know yet.
+                // The broker has closed the channel, and the client sent this before it knew.
                 return true;
             }
             if (answer != null && command.wantsAnswer()) {

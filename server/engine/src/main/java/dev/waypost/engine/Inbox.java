@@ -17,8 +17,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * The submissions that wait for the engine. A connection's turn may end between any two commands. A
- * connection whose command has to wait holds up only itself.
+ * The submissions that wait for the engine, in a FIFO for each connection. A connection's turn may end between any two
+ * commands. A command that has to wait, for the disk or for a job, holds up only its own connection.
  */
 final class Inbox {
     private final Function<Peer, Connection> newConnection;
@@ -43,17 +43,20 @@ final class Inbox {
         requests.submissions.addLast(submission);
     }
 
-    /** What a held command waits for arrives between rounds, so each round tries them once more. */
+    /** Call once a round: what a command waits for, such as a disk read, arrives between rounds. */
     void retryHeld() {
         held.forEach(time.scheduler()::requeue);
         held.clear();
     }
 
-    /** One connection's submissions. While it has any, it is scheduled, held, or waiting for its jobs. */
+    /**
+     * One connection's submissions. While there are any, this task is scheduled, is in the waiting list, or waits for
+     * its jobs.
+     */
     private final class Requests implements Task {
         final Connection connection;
         final ArrayDeque<Submission> submissions = new ArrayDeque<>(2);
-        /** Of the first submission's commands. */
+        /** How many commands of the first submission have been handled. */
         private int handledCount;
 
         Requests(Connection connection) {
@@ -79,7 +82,7 @@ final class Inbox {
             return true;
         }
 
-        /** Returns whether another one waits. */
+        /** Returns whether another submission is waiting. */
         private boolean endSubmission() {
             handledCount = 0;
             Submission handled = submissions.removeFirst();

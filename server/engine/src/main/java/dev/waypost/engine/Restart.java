@@ -7,7 +7,10 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.retry.Retries;
 import dev.waypost.engine.topology.VirtualHost;
 
-/** The last step of recovery: it records that every client has gone, and with them all that was not durable. */
+/**
+ * The last step of recovery. It records that every client has gone: unacked messages are requeued, and transient queues
+ * and exchanges are deleted.
+ */
 final class Restart {
     private final State state;
     private final QueueLife life;
@@ -27,7 +30,7 @@ final class Restart {
         state.staging.releaseAll();
         for (Queue queue : state.queues.all()) {
             if (queue.declaration().durable()) {
-                // Which timers have fired is not known any more, and a second one is harmless.
+                // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
                 queue.out().forEach(place -> retries.release(queue, place.withoutExpiryTimer()));
                 life.renewLease(queue);
                 agenda.touch(queue);

@@ -5,9 +5,9 @@ public interface Rounds {
     /** Returns when the next round is due if nothing arrives before then; {@code Long.MAX_VALUE} for never. */
     long runRound(long nowMillis);
 
-    /** The wall clock has been set by this much since the last round. */
+    /** The wall clock has been stepped by this much since the last round. */
     default void clockJumped(long byMillis) {}
 
-    /** Takes no more work, and has the coming rounds write a last checkpoint. */
+    /** Stops taking work. The following rounds write a last checkpoint, and then run the callback. */
     void stop(Runnable whenDurable);
 }

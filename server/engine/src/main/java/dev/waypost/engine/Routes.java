@@ -4,7 +4,7 @@ import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Request;
 import dev.waypost.engine.refusal.ReplyCode;
 
-/** Which of the rules takes which request. */
+/** Which handler takes which request. Start here to follow a request through the engine. */
 final class Routes {
     private Routes() {}
 

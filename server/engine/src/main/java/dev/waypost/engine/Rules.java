@@ -85,7 +85,7 @@ import dev.waypost.store.Store;
 import dev.waypost.store.index.Entry;
 import java.util.random.RandomGenerator;
 
-/** Puts the deciding parts of the engine together, each after those that it uses. */
+/** Constructs the parts of the engine that make decisions, each after the parts that it uses. */
 final class Rules {
     final Exchanges exchanges;
     final Bindings bindings;
@@ -181,7 +181,7 @@ final class Rules {
         Dispatcher dispatcher =
                 new Dispatcher(audiences, shelf, expiry, keys, rates, isolation, handOver, deliveryLimits);
 
-        // Passing on what is due or dead. Deadlines run in the order in which they are made, so timeouts come first.
+        // Due messages and dead letters. Deadlines run in the order in which they are created, so timeouts come first.
         HostIds cancelled = new HostIds(state.cancelledIds, "max-cancellations", limits.maxCancellations(), topology);
         delays = new Delays(
                 new Delays.Stored(state.delayedIds, state.delayedCounts, state.delayTimers, cancelled),
@@ -299,12 +299,12 @@ final class Rules {
         }
     }
 
-    /** By way of a timer, which reads the body. */
+    /** Only the head of the message is in memory, so this goes through a timer, which reads the body. */
     private void fallDueAgain(Message head, Entry stored) {
         delays.hold(head, stored, Delay.NONE).start().run();
     }
 
-    /** A waiting consumer gets the message while it is still in memory. */
+    /** Runs the queues at once, so that a waiting consumer gets the message while it is still in memory. */
     private void fallDue(Message message, Entry stored) {
         dueMessages.route(message, stored);
         turns.takeAll();

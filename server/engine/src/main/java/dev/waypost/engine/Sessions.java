@@ -24,7 +24,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Begins connections, and ends them and their channels with everything that they hold. */
+/**
+ * Logs connections in, and closes connections and channels together with their consumers, transactions, unacked
+ * deliveries and exclusive queues.
+ */
 final class Sessions implements Connections {
     private final State state;
     private final Subscriptions subscriptions;
@@ -54,7 +57,7 @@ final class Sessions implements Connections {
         this.schedule = schedule;
     }
 
-    /** For whoever keeps something about a channel in memory. */
+    /** The listener is called for each channel that closes, so that it can drop its state for that channel. */
     void onClose(Consumer<Channel> listener) {
         closeListeners.add(listener);
     }
@@ -100,9 +103,9 @@ final class Sessions implements Connections {
     }
 
     /**
-     * Ends a channel.
+     * Closes a channel.
      *
-     * @param channel null if it has been refused already; the client's close is answered all the same
+     * @param channel null if the broker has closed it already; the client's close is answered all the same
      */
     Event close(@Nullable Channel channel) {
         if (channel != null) {

@@ -12,8 +12,9 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The durable state with no rules around it: recovery that need not end. A follower stays in it, applying the facts
- * that its leader decided and taking checkpoints of its own, until it becomes an {@link Engine}.
+ * Applies facts to the durable state without making decisions. Used for recovery, and on followers. A
+ * follower stays a standby, applying its leader's facts and taking its own checkpoints, until it becomes an
+ * {@link Engine}.
  */
 public final class Standby implements Rounds {
     final Store store;
@@ -30,9 +31,9 @@ public final class Standby implements Rounds {
     }
 
     /**
-     * Applies whole units that are in the journal's files already.
+     * Applies replicated batches, which must be whole atomic units and must already be in the journal's files.
      *
-     * @return done once there is room for more
+     * @return completes once there is room for more batches
      */
     public CompletableFuture<Void> follow(List<Batch> batches) {
         FactReader reader = state::replay;
@@ -41,12 +42,12 @@ public final class Standby implements Rounds {
             store.journal().skipTo(batch.end());
             store.pages().trim();
         }
-        // Nothing takes turns here, and a deleted queue would be kept for its turn.
+        // A standby never runs its queues, and the run queue would keep a deleted queue from being collected.
         while (agenda.next() != null) {}
         return store.pages().hasRoom() ? completedFuture(null) : store.pages().writesSoFar();
     }
 
-    /** All that a round does here is see to checkpoints. */
+    /** A standby's round only drives checkpoints. */
     @Override
     public long runRound(long nowMillis) {
         Checkpoints checkpoints = store.checkpoints();

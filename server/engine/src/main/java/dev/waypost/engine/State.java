@@ -36,7 +36,10 @@ import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 
-/** Everything durable, and the one way in which it is rebuilt from facts. */
+/**
+ * All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists the facts for a
+ * checkpoint.
+ */
 public final class State {
     public final Tallies tallies = new Tallies();
     public final StateMemory memory = new StateMemory();
@@ -80,7 +83,8 @@ public final class State {
         lists = new Lists(recorder, store.pages());
         delayTimers = lists.add(Family.DELAY_TIMERS, Timer.LAYOUT, Timer::entry);
         retryTimers = lists.add(Family.RETRY_TIMERS, Timer.LAYOUT, Timer::entry);
-        // A message with an expiry timer is kept live by where it stands, for as long as it stands there.
+        // An expiry timer need not keep its message live: the message's queue does, for as long as it holds the
+        // message.
         expiryTimers = lists.add(Family.EXPIRY_TIMERS, Timer.LAYOUT, null);
         expiriesDue = lists.add(Family.EXPIRIES_DUE, Place.LAYOUT, null);
         retriesDue = lists.add(Family.RETRIES_DUE, Place.LAYOUT, Place::entry);

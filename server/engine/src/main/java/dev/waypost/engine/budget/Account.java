@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * What one client holds of the {@link WorkMemory}. Usable from any thread. Closing it gives everything back, and later
- * changes count for nothing, so the parts of a connection can end in any order.
+ * One client's part of the {@link WorkMemory}. Usable from any thread. Closing the account releases all of
+ * it, and later changes are ignored, so the parts of a connection can shut down in any order.
  */
 public final class Account implements AutoCloseable {
     /** So far below zero that no later change brings a closed account back. */
@@ -20,7 +20,7 @@ public final class Account implements AutoCloseable {
     /** The least that it has held in this interval. */
     private volatile long lowestBytes;
 
-    /** What it waits for; 0 if nothing. */
+    /** The bytes that the client is waiting to take; 0 if it is not waiting. */
     private volatile long wantedBytes;
 
     Account(WorkMemory memory, Consumer<Refusal> closeClient) {
@@ -28,7 +28,7 @@ public final class Account implements AutoCloseable {
         this.closeClient = closeClient;
     }
 
-    /** An account of a total of its own, which has no limit. */
+    /** An account in a work memory of its own, which has no limit. */
     public static Account unlimited() {
         return new WorkMemory(Long.MAX_VALUE).openUnclosable();
     }
@@ -37,7 +37,7 @@ public final class Account implements AutoCloseable {
         return memory;
     }
 
-    /** Until this is called, it counts with all the others that are in no virtual host. */
+    /** Until this is called, the account is grouped with all others that have no virtual host. */
     public void belongTo(String virtualHost) {
         host = virtualHost;
     }
@@ -56,8 +56,9 @@ public final class Account implements AutoCloseable {
     }
 
     /**
-     * Whether the client should take so much more now. It may if as much as it would then hold is free, so that some is
-     * always left for those that hold less. After a no, ask again soon: the client counts as waiting while it asks.
+     * Whether the client may take so many more bytes now. It may if the free memory is at least what it would then
+     * hold, so that some is always left for smaller clients. After false, poll: the client counts as waiting while it
+     * polls.
      */
     public boolean mayTake(long bytes) {
         if (bytes <= memory.smallBytes()) {
@@ -70,7 +71,7 @@ public final class Account implements AutoCloseable {
         return fits;
     }
 
-    /** How much the client should have on its way in one direction, which is less the fuller the total is. */
+    /** How many bytes the client may have in transit in one direction. The window shrinks as the work memory fills. */
     public int windowBytes(int maxBytes) {
         return (int) Math.min(maxBytes, memory.windowBytes());
     }
@@ -88,7 +89,10 @@ public final class Account implements AutoCloseable {
         giveAllBack();
     }
 
-    /** Returns what closes the client, unless it has gone already. */
+    /**
+     * Closes the account, and returns the action that closes its client. The action does nothing if the client has
+     * gone.
+     */
     Runnable closeFor(Refusal reason) {
         return giveAllBack() ? () -> closeClient.accept(reason) : () -> {};
     }

@@ -1,6 +1,9 @@
 package dev.waypost.engine.budget;
 
-/** One part of an {@link Account}, whose owner knows how large the part is and not how it has changed. For one thread. */
+/**
+ * A part of an {@link Account} that is set to its new size, and charges the account the difference. For one
+ * thread.
+ */
 public final class Charge {
     private final Account account;
     private long bytes;

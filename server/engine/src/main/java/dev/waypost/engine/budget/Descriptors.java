@@ -9,13 +9,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file descriptors that sockets may have, which are those that the store does not need. Usable from any thread.
+ * The file descriptors that sockets may use, which are those that the store does not need. Usable from any thread.
  *
- * <p>A socket starts idle, and an idle socket is closed when a newer one needs its descriptor. It is safe from that while
- * it is in use. Some descriptors are never put to use, so that a newcomer always gets far enough to be told no.
+ * <p>A socket starts idle, and an idle socket is evicted when a newer one needs its descriptor. A socket in use is
+ * never evicted. Some descriptors are never put to use, so that a new client always gets far enough to receive a
+ * refusal.
  */
 public final class Descriptors {
-    /** How many sockets may be open beyond the limit because those that give way have not closed yet. */
+    /** How many sockets may be open beyond the limit because evicted sockets have not closed yet. */
     public static final int MAX_GIVING_WAY = 32;
 
     public static final String REFUSAL = "no file descriptor is left for it (ulimit -n)";
@@ -35,7 +36,7 @@ public final class Descriptors {
     /**
      * Takes descriptors for a new socket, or returns null if the socket must be closed at once.
      *
-     * @param giveWay starts to close the socket; it runs at most once, on any thread
+     * @param evict starts to close the socket; it runs at most once, on any thread
      */
     public @Nullable Lease take(int count, Runnable giveWay) {
         List<Lease> displaced = new ArrayList<>();
@@ -117,7 +118,10 @@ public final class Descriptors {
             }
         }
 
-        /** Puts a socket to use that only forwards a client. The broker's own lease decides whether that may stay. */
+        /**
+         * Puts to use a socket that only forwards a client to the leader. The broker's own lease decides whether that
+         * client may stay.
+         */
         public boolean useToForward() {
             synchronized (Descriptors.this) {
                 if (inUse + count <= limit - Math.max(1, limit / 32)) {
@@ -131,7 +135,7 @@ public final class Descriptors {
             change(State.IN_USE, State.IDLE);
         }
 
-        /** The socket only waits for its client to hang up, so it is the first to give way. */
+        /** The socket only waits for its client to hang up, so it is the first to be evicted. */
         public void closing() {
             change(State.IN_USE, State.CLOSING);
             change(State.IDLE, State.CLOSING);

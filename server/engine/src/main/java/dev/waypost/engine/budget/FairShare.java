@@ -18,12 +18,12 @@ public final class FairShare {
         return usedInAll < limit && (hostCount == 1 || allows(limit, usedInAll, usedByHost, 0));
     }
 
-    /** What each host may hold in any case, though another filled the limit while it was the only one. */
+    /** What each host may always hold, even if another host filled the limit while it was the only one. */
     public static long guaranteed(long limit, int hostCount) {
         return Math.max(1, limit / (HELD_PER_FREE + 1) / hostCount);
     }
 
-    /** The end of a refusal's text, for when {@link #allowsOneMore} has said no. */
+    /** The end of a refusal's text, for when {@link #allowsOneMore} has returned false. */
     public static String reached(String setting, long limit, long usedInAll) {
         return "%s %d is reached%s"
                 .formatted(setting, limit, usedInAll < limit ? ", but for what is kept for other vhosts" : "");

@@ -2,7 +2,10 @@ package dev.waypost.engine.budget;
 
 import org.agrona.collections.Object2IntCounterMap;
 
-/** A number of places of which no one virtual host gets more than its {@link FairShare}. Usable from any thread. */
+/**
+ * A counting semaphore of which no virtual host gets more than its {@link FairShare}. Usable from any
+ * thread.
+ */
 public final class Slots {
     private final int limit;
     private final Object2IntCounterMap<String> takenByHost = new Object2IntCounterMap<>(0);

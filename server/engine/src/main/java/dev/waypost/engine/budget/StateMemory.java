@@ -12,15 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the heap that outlasts a request: topology, priority levels, keys, ids and the like, by virtual host. Each
- * part of the state adds what it takes, a checkpoint's share included, whether it was decided or replayed. Only a
- * decision is ever refused, so a folder that is over the limit still opens, and can shrink. Owned by the engine's thread.
+ * part of the state adds what it takes, a checkpoint's share included, whether it was decided or replayed. Replay is
+ * never refused, so a data folder that is over the limit still opens, and can shrink. Owned by the engine's thread.
  */
 public final class StateMemory {
     public static final String SETTING = "max-state-memory";
     /** The account of users, and of whatever else belongs to no virtual host. No host has this name. */
     public static final String NO_HOST = "";
 
-    /** A host that was refused has room again once this part of the limit is open to it. */
+    /** A host's alarm is cleared once it has room for 1/64 of the limit. */
     private static final int RELIEF_DIVISOR = 64;
 
     private final Map<String, Account> byHost = new HashMap<>();
@@ -34,7 +34,7 @@ public final class StateMemory {
         return 48 + 2L * text.length();
     }
 
-    /** Of a thing that replaces another, either of which may be missing. */
+    /** The change in memory when one object replaces another. Either may be null. */
     public static long growth(@Nullable Sized before, @Nullable Sized after) {
         return (after == null ? 0 : after.memoryBytes()) - (before == null ? 0 : before.memoryBytes());
     }

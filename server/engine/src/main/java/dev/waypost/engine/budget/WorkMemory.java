@@ -33,7 +33,7 @@ public final class WorkMemory {
     /** So much may always be taken, so that requests and short messages never wait. */
     private static final int MIN_SMALL_BYTES = 1024;
 
-    /** A client that waits for more than this many times what another holds gives way itself. */
+    /** A client that waits for more than this many times what another holds is closed itself. */
     private static final int MAX_CLOSED_FOR_ONE = 64;
 
     private final long limitBytes;
@@ -80,14 +80,14 @@ public final class WorkMemory {
         return Math.max(MIN_SMALL_BYTES, (limitBytes - usedBytes()) / 512);
     }
 
-    /** The most that a client could ever wait for. */
+    /** The largest amount that waiting can ever get a client. */
     public long maxTakeBytes() {
         return limitBytes - limitBytes / 8;
     }
 
     /**
-     * What to count for a body that is handled in one piece, as over HTTP. Its encodings take several copies, but a
-     * body so large that only one fits at a time leaves room on the heap for those that are brief.
+     * What to charge for a body that is handled in one piece, as over HTTP. Encoding it takes several copies. A body so
+     * large that only one fits at a time is charged less, since the heap then has room for the short-lived copies.
      */
     public long bytesToHandleWhole(long bodyBytes) {
         return Math.min(4 * bodyBytes, Math.max(2 * bodyBytes, limitBytes / 2));
@@ -99,8 +99,9 @@ public final class WorkMemory {
     }
 
     /**
-     * Closes clients until every client that has waited since the last call could go on, if all the memory that has
-     * been moving were given back. Call it at intervals in which a healthy client finishes a message.
+     * Closes stalled clients until every client that has waited since the last call could go on, assuming that the
+     * clients that make progress release their memory. Call it at intervals in which a healthy client finishes a
+     * message.
      */
     public void closeStalled() {
         List<Runnable> closings = new ArrayList<>();
@@ -157,7 +158,7 @@ public final class WorkMemory {
         closings.forEach(Runnable::run);
     }
 
-    /** Closes the account, and returns what closes its client. */
+    /** Closes the account, and returns the action that closes its client. */
     private Runnable close(Holder holder, Ranking ranking) {
         Refusal reason = ReplyCode.RESOURCE_ERROR.because(
                 "max-work-memory %d is reached, and this client holds or waits for %d bytes of it"
@@ -180,7 +181,7 @@ public final class WorkMemory {
         }
     }
 
-    /** The order in which clients are closed. Of equals, the oldest is first. */
+    /** The order in which clients are closed. Among clients of equal size, the oldest is first. */
     private static final class Ranking {
         private final List<Host> hosts = new ArrayList<>();
 

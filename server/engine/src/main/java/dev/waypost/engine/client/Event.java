@@ -5,7 +5,7 @@ import dev.waypost.engine.message.Message;
 import dev.waypost.engine.refusal.Refusal;
 import org.jspecify.annotations.Nullable;
 
-/** What the engine tells a client: the answer to a request, or news. */
+/** What the engine tells a client: the answer to a request, or something unasked, such as a delivery or a confirm. */
 public sealed interface Event {
     Event DONE = new Done();
 
@@ -34,10 +34,10 @@ public sealed interface Event {
      */
     record Confirmed(long sequence, boolean multiple) implements Event {}
 
-    /** A full queue turned this publish away. */
+    /** A full queue rejected this publish. */
     record Nacked(long sequence) implements Event {}
 
-    /** Every queue took the next publish to be confirmed for a repeat. Only for a peer that wants to know. */
+    /** Every queue dropped the next publish to be confirmed as a duplicate. Sent only to a peer that asks for it. */
     record Repeated() implements Event {}
 
     record NothingToGet() implements Event {}
@@ -47,7 +47,7 @@ public sealed interface Event {
         Message message();
     }
 
-    /** The ref is the message's name in history, and 0 for a direct reply. */
+    /** The ref identifies the message in history, and is 0 for a direct reply. */
     record Delivered(String consumerTag, long deliveryTag, boolean redelivered, Message message, long ref, int failures)
             implements WithMessage {}
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Where a connection comes from, for operators to see.
  *
  * @param mechanism how it logged in
- * @param properties what the client says of itself
+ * @param properties the client properties that it sent
  */
 public record Origin(
         String protocol,
@@ -36,7 +36,10 @@ public record Origin(
         return properties.text(NAME);
     }
 
-    /** Whether a message could be why it closes. The broker's own clients report each failure themselves. */
+    /**
+     * Whether this is an application that processes messages, so that a message could be the reason why it closes. The
+     * broker's in-process clients report each failure explicitly.
+     */
     public boolean isWorker() {
         return !peerHost.isEmpty() && !isInspector();
     }

@@ -4,28 +4,31 @@ import dev.waypost.engine.budget.Account;
 import dev.waypost.engine.message.Message;
 import java.util.List;
 
-/** The far end of one connection, as the engine sees it. */
+/** The client's side of one connection, as the engine sees it: an AMQP socket or an in-process client. */
 public interface Peer {
-    /** Takes outputs whose facts are durable. Called from the log's thread, in order. */
+    /** Sends outputs whose facts are durable. Called from the log's thread, in order. */
     void send(List<Output> outputs);
 
-    /** Whether another message may be sent. After saying no, the peer submits {@link Request.Drained} when it may. */
+    /**
+     * Whether another message may be sent. After returning false, the peer submits {@link Request.Drained}
+     * once it has room again.
+     */
     boolean hasRoom();
 
-    /** Counts a message against the peer's room from now, when it is decided, until it has been written. */
+    /** Counts a message against the peer's send window, from now until it has been written to the socket. */
     void reserve(Message message);
 
-    /** Whether the memory that all clients share can spare what sending this message takes. After a no, ask again. */
+    /** Whether the shared work memory has room to send this message. After false, the caller has to poll. */
     default boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
         return true;
     }
 
-    /** AMQP has no word for {@link Event.Repeated}. */
+    /** Whether to send {@link Event.Repeated}, which AMQP cannot express. */
     default boolean wantsRepeatNotice() {
         return false;
     }
 
-    /** Where the engine counts what it holds for this peer. Asked once. */
+    /** The account that the engine charges for this peer's channels and deliveries. Called once. */
     default Account account() {
         return Account.unlimited();
     }

@@ -24,7 +24,7 @@ public sealed interface Request {
     /**
      * The last request of every peer.
      *
-     * @param lost the client did not close the connection, which counts as a failure of all that it held
+     * @param lost the client did not close the connection, which counts as a failure of each unacked delivery
      */
     record Disconnect(boolean lost) implements Request {}
 
@@ -38,7 +38,10 @@ public sealed interface Request {
 
     record CloseChannel() implements Request {}
 
-    /** Takes a refusal that was made on the way in through the engine, so that it keeps its place in order. */
+    /**
+     * Passes a refusal that the protocol layer made through the engine, so that it stays in order with earlier
+     * requests.
+     */
     record Refuse(Refusal refusal) implements Request {}
 
     /** Does nothing, and is answered in order. */
@@ -80,7 +83,7 @@ public sealed interface Request {
     record SelectConfirms() implements Request {}
 
     /**
-     * Limits the deliveries that are not settled.
+     * Limits the unacked deliveries.
      *
      * @param count 0 for no limit
      */
@@ -89,7 +92,7 @@ public sealed interface Request {
     /**
      * Starts a consumer.
      *
-     * @param tag empty to have one made up
+     * @param tag empty to have the broker generate one
      */
     record Consume(String queue, String tag, boolean autoAck, boolean exclusive, FieldTable arguments)
             implements Request {}
@@ -99,13 +102,13 @@ public sealed interface Request {
     record Get(String queue, boolean autoAck) implements Request {}
 
     /**
-     * A verdict on a delivery.
+     * An ack, a nack or a reject.
      *
      * @param multiple also every earlier delivery; with tag 0, all of them
      */
     record Settle(long deliveryTag, boolean multiple, Verdict verdict) implements Request {}
 
-    /** Returns all of the channel's deliveries to their queues. */
+    /** Requeues all of the channel's unacked deliveries. */
     record Recover() implements Request {}
 
     record SelectTransactions() implements Request {}
@@ -116,11 +119,11 @@ public sealed interface Request {
 
     enum Verdict {
         ACK,
-        /** A nack that asks for the message to be requeued. */
+        /** A {@code basic.nack} with requeue. */
         REQUEUE,
-        /** A reject that asks for the same. A retry policy can tell the two apart. */
+        /** A {@code basic.reject} with requeue. A retry policy can treat it differently from a nack. */
         BOUNCE,
-        /** A nack or a reject that does not. */
+        /** A nack or a reject without requeue. */
         REJECT
     }
 }

@@ -20,8 +20,8 @@ public final class SplitBodies {
     }
 
     /**
-     * Reads the parts from {@code first} up to {@code end}, and passes them on from a reading thread. They are kept
-     * until the peer says that they are sent, or is disconnected; only after that can some be missing.
+     * Reads the parts from {@code first} up to {@code end}, and passes them to the callback on a read thread. The parts
+     * stay live until the peer reports the body as sent, or disconnects; only after that can some be missing.
      */
     public void read(Message message, int first, int end, Consumer<List<byte[]>> then) {
         List<Extent> parts = message.notes().parts().subList(first, end);

@@ -3,7 +3,7 @@ package dev.waypost.engine.client;
 import java.util.List;
 
 /**
- * What one read of a socket yielded.
+ * The commands that one read of a socket yielded.
  *
  * @param whenHandled runs on the engine's thread, and lets the peer read more
  */

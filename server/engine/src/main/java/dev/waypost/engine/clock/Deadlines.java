@@ -8,7 +8,7 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** At most one deadline for each key, all of one purpose. */
+/** In-memory deadlines of one purpose, at most one for each key, with the callback that runs when one is due. */
 public final class Deadlines<K> {
     private final Consumer<K> whenDue;
     private final Map<K, Deadline<K>> byKey = new HashMap<>();
@@ -35,7 +35,7 @@ public final class Deadlines<K> {
         }
     }
 
-    /** For the next round, even if the clock is set back before it. */
+    /** Makes the key due in the next round, even if the clock is set back before then. */
     public void makeDue(K key) {
         bringForward(key, 0);
     }

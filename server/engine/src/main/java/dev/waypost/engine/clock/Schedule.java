@@ -6,7 +6,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** The present moment, and everything that is waiting for a later one. */
+/** The engine's time, which is set at the start of each round, and the in-memory deadlines that it drives. */
 public final class Schedule {
     private final List<Deadlines<?>> all = new ArrayList<>();
     private final List<Deadlines<?>> steady = new ArrayList<>();
@@ -22,7 +22,7 @@ public final class Schedule {
         this.turnIsOver = turnIsOver;
     }
 
-    /** For work that keeps nobody waiting, and may take as long as it needs. */
+    /** A clock whose turns never end, for offline work that keeps no client waiting. */
     public Schedule() {
         this(() -> {}, () -> false);
     }
@@ -36,17 +36,19 @@ public final class Schedule {
         return nowMillis;
     }
 
-    /** The present moment by a clock that never jumps. It means nothing to another engine, so it is never stored. */
+    /**
+     * Monotonic time, which ignores steps of the wall clock. It means nothing to another engine, so it is never stored.
+     */
     public long steadyMillis() {
         return nowMillis - jumpedMillis;
     }
 
-    /** So much of the difference to the next time that is set has not really passed. */
+    /** Reports a step of the wall clock: this much of the next change of time has not really passed. */
     public void clockJumped(long byMillis) {
         jumpedMillis += byMillis;
     }
 
-    /** The first moment at which so much time has surely passed: the present one may be nearly over. */
+    /** The first time at which so many milliseconds have surely passed: the current millisecond may be nearly over. */
     public long after(long millis) {
         return millis > 0 ? nowMillis + millis + 1 : nowMillis;
     }
@@ -102,12 +104,18 @@ public final class Schedule {
         return next;
     }
 
-    /** Adds timers that may wait for the disk, and have no deadline here meanwhile. The supplier gives the earliest. */
+    /**
+     * Registers durable timers, which have no deadline here while they wait for the disk. The supplier gives their
+     * earliest due time.
+     */
     public void addPagedTimers(LongSupplier earliestMillis) {
         pagedTimers.add(earliestMillis);
     }
 
-    /** Everything that is due before this has been done. It takes longer than {@link #nextDueAtMillis}. */
+    /**
+     * Everything that is due before this time has been done. Slower to compute than
+     * {@link #nextDueAtMillis}.
+     */
     public long doneUpToMillis() {
         return pagedTimers.stream().mapToLong(LongSupplier::getAsLong).reduce(nextDueAtMillis(), Math::min);
     }

@@ -1,6 +1,6 @@
 /**
- * Time as the engine knows it: a number that it is handed at the start of each round.
- * Deadlines kept here are not durable; whoever sets one sets it again after a restart.
+ * Time as the engine knows it: a number that it is handed at the start of each round. Deadlines kept here are not
+ * durable; their owners set them again after a restart.
  */
 @NullMarked
 package dev.waypost.engine.clock;

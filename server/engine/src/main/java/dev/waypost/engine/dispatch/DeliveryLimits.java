@@ -16,15 +16,15 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Keeps deliveries within the two totals that all consumers share: {@code max-unacked}, which also counts the messages
- * that have been returned, and {@code max-work-memory}. Room can come from anywhere, so a consumer that is held back is
- * tried again shortly.
+ * Keeps deliveries within the two totals that all consumers share: {@code max-unacked}, which also counts requeued
+ * messages, and {@code max-work-memory}. Any client can free room, so a consumer that is held back is not woken by an
+ * event but retried shortly.
  */
 public final class DeliveryLimits {
     /** What a message takes on the heap, in its channel and its queue, while it is unacknowledged. */
     public static final int UNACKED_BYTES = 200;
 
-    /** In the last quarter of the limit, a consumer may hold what is left divided by this, so that thousands fit in. */
+    /** In the last quarter of the limit, a consumer may hold 1/1024 of what is left, so that thousands still fit. */
     private static final int LAST_QUARTER_SHARES = 1024;
 
     private static final long RETRY_MILLIS = 20;
@@ -66,7 +66,7 @@ public final class DeliveryLimits {
                             : "max-unacked " + maxUnacked)
                     + " is reached");
         }
-        // The end of a connection that is being closed waits behind its get.
+        // A closing connection's disconnect is queued behind this get, so the get must not wait for memory.
         boolean allowed = !channel.connection().account().isOpen() || hasMemoryFor(channel, head.entry());
         if (!allowed) {
             retryShortly();
@@ -75,7 +75,7 @@ public final class DeliveryLimits {
     }
 
     private boolean mayHold(Channel channel, int held, Place head) {
-        // A message that has been returned is counted already.
+        // A requeued message is counted already.
         if (head.wasDelivered()) {
             return true;
         }
@@ -93,7 +93,10 @@ public final class DeliveryLimits {
                 && (held <= left / LAST_QUARTER_SHARES || ofHost < left);
     }
 
-    /** Closing a consumer would only return its messages, so they are never let fill the memory. */
+    /**
+     * Unacked messages get at most half of the work memory: closing a consumer would only requeue them, and free
+     * nothing.
+     */
     private long limitWithin(WorkMemory memory) {
         return Math.min(maxUnacked, memory.limitBytes() / 2 / UNACKED_BYTES);
     }

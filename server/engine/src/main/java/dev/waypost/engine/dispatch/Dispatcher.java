@@ -15,7 +15,7 @@ import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.shelf.Shelf;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether the head of a queue may go out now, and to whom. */
+/** Decides whether the head of a queue may be delivered now, and to which consumer. */
 public final class Dispatcher {
     private final Audiences audiences;
     private final Shelf shelf;
@@ -60,7 +60,8 @@ public final class Dispatcher {
             return false;
         }
         if (!limits.allows(subscription, head)) {
-            // Those that are turned down leave the rotation, and the next move finds one that is not.
+            // Consumers that the limits hold back leave the rotation, and the next call delivers to one that they
+            // allow.
             return subscription.audience().next(other -> hasRoom(other) && limits.allows(other, head)) != null;
         }
         if (!subscription.options().autoAck()
@@ -76,7 +77,7 @@ public final class Dispatcher {
         return true;
     }
 
-    /** Parks the head if its key is taken, as a get needs before it can look further. */
+    /** Parks the head if another message holds its order key, so that the message behind it can be delivered. */
     boolean parkBlockedHead(Queue queue) {
         Place head = queue.head();
         boolean isBlocked = head != null && !expiry.forbidsDelivery(queue, head) && keys.isBlocked(queue, head);
@@ -86,7 +87,10 @@ public final class Dispatcher {
         return isBlocked;
     }
 
-    /** For a queue that has a ready message, which is not blocked. Null while the head cannot be told or read. */
+    /**
+     * Answers a get from a queue whose head is ready and not blocked. Null if the get has to be retried, for example
+     * while the message is being read from disk.
+     */
     @Nullable
     Event get(Channel channel, Queue queue, boolean autoAck) {
         Place head = queue.head();

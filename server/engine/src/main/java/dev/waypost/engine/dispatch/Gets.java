@@ -37,14 +37,14 @@ public final class Gets {
         this.damage = damage;
     }
 
-    /** Null while the socket is full or the answer depends on the disk. Ask again in a later round. */
+    /** Returns null while the socket is full or a disk read is pending. The get is then retried in a later round. */
     public @Nullable Event get(Channel channel, Request.Get request) {
         Queue queue = access.require(channel, request.queue(), Right.READ);
         if (!channel.connection().peer().hasRoom()) {
             return null;
         }
         life.renewLease(queue);
-        // Whatever happens here may let more move.
+        // A get can unblock other messages, so the queue runs again afterwards.
         agenda.touch(queue);
         int parked = 0;
         do {

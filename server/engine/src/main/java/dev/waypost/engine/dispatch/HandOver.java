@@ -21,7 +21,7 @@ import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.tally.Count;
 import dev.waypost.store.segment.Extent;
 
-/** Records that a message goes to a client, and gives it the headers that tell of this delivery. */
+/** Records a delivery, adds the headers {@code x-delivery-count} and {@code x-receipt}, and sends it to the client. */
 public final class HandOver {
     private static final String DELIVERY_COUNT = "x-delivery-count";
 
@@ -93,7 +93,10 @@ public final class HandOver {
         return new Event.Got(tag, place.wasDelivered(), queue.queuedCount(), message);
     }
 
-    /** An inspector does no work on a dead letter, so it need not wait for one of a key before it sees the next. */
+    /**
+     * An inspector only looks at a dead letter, so it takes no order key and can fetch the key's next dead letter at
+     * once.
+     */
     private static boolean inspectsDeadLetter(Channel channel, Place place) {
         return place.entry().deadLetter() && channel.login().origin().isInspector();
     }
@@ -122,7 +125,7 @@ public final class HandOver {
         }
     }
 
-    /** A message that has not failed has no count, even if its publisher sent one along from an earlier life. */
+    /** A message that has not failed has no count, even if its publisher copied the header from an earlier delivery. */
     private static Message withCount(Queue queue, Place place, Message message) {
         if (!queue.settings().retry().countsFailures()) {
             return message;

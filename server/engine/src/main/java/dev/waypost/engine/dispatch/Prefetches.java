@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Applies {@code basic.qos}, of which clients expect two things. Those written for RabbitMQ send it just before a
- * consume, and mean that consumer only. Those that follow the specification, such as Celery, send it later and mean
- * the consumers that are running. So it reaches running consumers unless a consume follows at once.
+ * Handles {@code basic.qos}, which clients use in two ways. Clients written for RabbitMQ send it just before a consume,
+ * and mean that consumer only. Clients that follow the specification, such as Celery, send it later and mean the
+ * running consumers. So it applies to running consumers unless a consume follows at once.
  */
 public final class Prefetches {
     private static final long CONSUME_FOLLOWS_WITHIN_MILLIS = 250;
@@ -46,6 +46,7 @@ public final class Prefetches {
         return Event.DONE;
     }
 
+    /** Wakes the consumers of a connection that can take deliveries again. */
     public Event drained(Connection connection) {
         inTurn(connection.channels()).forEach(this::wakeInTurn);
         return Event.DONE;

@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 
-/** Names deliveries by a secret of their channel and their tag. A receipt is good until its delivery is settled. */
+/**
+ * Issues the receipts by which a control message names a delivery: a secret of the channel, and the delivery tag. A
+ * receipt is valid until its delivery is settled.
+ */
 public final class Receipts {
     public static final String HEADER = "x-receipt";
 
@@ -23,7 +26,7 @@ public final class Receipts {
         this.names = names;
     }
 
-    /** Does nothing with a stale receipt. */
+    /** Runs the action on the delivery that the receipt names. Does nothing if the receipt is stale. */
     public void redeem(VirtualHost host, String receipt, BiConsumer<Channel, Delivery> action) {
         var parts = RECEIPT.matcher(receipt);
         Channel channel = parts.matches() ? channels.get(parts.group(1)) : null;

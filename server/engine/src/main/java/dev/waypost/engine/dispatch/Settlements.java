@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
-/** Carries out what becomes of delivered messages, and gives their consumers the room back. */
+/** Applies acks, nacks and rejects, requeues the deliveries of closed channels, and frees the consumers' prefetch. */
 public final class Settlements {
     private static final int DELIVERIES_PER_STEP = 256;
 
@@ -40,7 +40,7 @@ public final class Settlements {
         this.jobs = jobs;
     }
 
-    /** All in this round, as a transaction needs. */
+    /** Settles all the deliveries in this round, as a transaction's commit needs. */
     public void settle(Channel channel, List<Delivery> deliveries, Request.Verdict verdict) {
         end(channel, deliveries, outcomeOf(verdict));
     }
@@ -53,14 +53,15 @@ public final class Settlements {
         }
     }
 
-    /** Returns everything that the channel holds, with no blame. */
+    /** Requeues all of the channel's unacked deliveries, and counts no failure. */
     public void release(Channel channel) {
         endInTurns(channel, channel.unsettled().takeAll(), retries::release);
     }
 
     /**
-     * Returns everything that the channel holds, because its client closed it, broke it or asked to recover. A worker
-     * takes its messages in order, so only the oldest can be the cause; the others were prefetched.
+     * Requeues all of the channel's unacked deliveries, because its client closed the channel, caused a channel error
+     * or asked to recover. A consumer works through its messages in order, so only the oldest can be the cause and may
+     * count as failed; the others were prefetched.
      */
     public Event abandon(Channel channel) {
         if (channel.login().origin().isWorker()) {
@@ -78,12 +79,12 @@ public final class Settlements {
         return Event.DONE;
     }
 
-    /** Counts a failure against everything that the channel holds. */
+    /** Counts a failure for each of the channel's unacked deliveries, because its connection was lost. */
     public void lose(Channel channel) {
         endInTurns(channel, channel.unsettled().takeAll(), (queue, place) -> retries.fail(queue, place, Cause.LOST));
     }
 
-    /** Ends deliveries that have been taken from the channel's unsettled ones. */
+    /** Applies an outcome to deliveries that have already been removed from the channel's unacked ones. */
     public void end(Channel channel, List<Delivery> deliveries, BiConsumer<Queue, Place> outcome) {
         boolean channelWasFull = channel.prefetch().isChannelFull();
         for (Delivery delivery : deliveries) {
@@ -95,7 +96,7 @@ public final class Settlements {
                 channel.countHeld(new Channel.Holder(delivery.queue(), null), -1);
             } else {
                 subscription.countUnsettled(-1);
-                // A cancelled consumer may have been keeping a standby waiting.
+                // A cancelled consumer may have been keeping the next single-active consumer waiting.
                 if (!channelWasFull || subscription.isCancelled()) {
                     subscription.audience().wake(subscription);
                 }
@@ -107,7 +108,7 @@ public final class Settlements {
         isolation.settled(channel.connection(), deliveries);
     }
 
-    /** Until its step, a message stays out, and so keeps its key and holds back a standby consumer. */
+    /** Until its step runs, a message stays unacked, so it keeps its order key and holds back a standby consumer. */
     private void endInTurns(Channel channel, List<Delivery> deliveries, BiConsumer<Queue, Place> outcome) {
         Iterator<List<Delivery>> steps = IntStream.iterate(
                         0, at -> at < deliveries.size(), at -> at + DELIVERIES_PER_STEP)

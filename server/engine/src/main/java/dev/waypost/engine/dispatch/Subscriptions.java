@@ -21,7 +21,7 @@ import dev.waypost.engine.setting.ForeignArguments;
 import dev.waypost.engine.topology.Topology;
 import java.util.List;
 
-/** Starts and ends consumers. */
+/** Handles {@code basic.consume} and {@code basic.cancel}. */
 public final class Subscriptions {
     private final Audiences audiences;
     private final QueueAccess access;
@@ -64,7 +64,7 @@ public final class Subscriptions {
         return new Event.ConsumerTag(tag);
     }
 
-    /** What the consumer holds stays with its channel, which can still settle it. */
+    /** The consumer's unacked deliveries stay with its channel, which can still ack them. */
     public Event cancel(Channel channel, Request.Cancel request) {
         Subscription subscription = channel.subscriptions().get(request.tag());
         if (subscription != null) {

@@ -22,8 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes deliveries back from a client that has held one for too long, and closes its channel or cancels its consumer. A
- * channel has one deadline, its earliest, so a delivery that is settled in time costs nothing.
+ * Enforces the consumer timeout: takes deliveries back from a client that has left one unacked for too long, and closes
+ * its channel or cancels its consumer. A channel has only one deadline, its earliest, so a delivery that is acked in
+ * time costs nothing.
  */
 public final class Timeouts {
     private static final long RECHECK_TRANSACTION_MILLIS = 1000;
@@ -61,7 +62,10 @@ public final class Timeouts {
         nextCheck.bringForward(channel, timesOutAtMillis(delivery));
     }
 
-    /** Call when the queue's timeout may have changed, which then counts for what its consumers hold already. */
+    /**
+     * Call when the queue's timeout may have changed. The new timeout also applies to deliveries that are already
+     * unacked.
+     */
     public void reconsider(@Nullable Audience audience) {
         if (audience != null) {
             audience.members().forEach(member -> nextCheck.makeDue(member.channel()));
@@ -79,7 +83,7 @@ public final class Timeouts {
             }
         }
 
-        // The first overdue delivery of each consumer. That of the channel's gets is under null.
+        // The first overdue delivery of each consumer. The key null stands for the channel's gets.
         Map<@Nullable Subscription, Delivery> slow = new LinkedHashMap<>();
         overdue.forEach(delivery -> slow.putIfAbsent(delivery.subscription(), delivery));
         List<Delivery> rest =
@@ -96,7 +100,7 @@ public final class Timeouts {
         channel.unsettled().all().forEach(delivery -> watch(channel, delivery));
         Transaction transaction = channel.transaction();
         if (transaction != null && !transaction.held().isEmpty()) {
-            // A rollback would make these unsettled again.
+            // A rollback would make the deliveries that the transaction has acked unacked again.
             nextCheck.bringForward(channel, schedule.steadyMillis() + RECHECK_TRANSACTION_MILLIS);
         }
     }

@@ -14,12 +14,13 @@ import dev.waypost.engine.round.WorkBudget;
 import dev.waypost.store.journal.Journal;
 
 /**
- * Lets each queue on the agenda make every move that it can. What does not fit into the present slice is deferred, and
- * then takes turns with the other work of the queue's virtual host.
+ * Runs the queues of the run queue. Each makes every move that it can: deliver, dead-letter, expire, drop, or resume a
+ * parked message. Work that does not fit into the current slice is deferred, and then takes turns with the other work
+ * of the queue's virtual host.
  */
 public final class Turns {
     private static final int MOVES_PER_TURN = 256;
-    /** What looking at a queue costs, if it makes no move. */
+    /** The work that is charged for running a queue, even if it makes no move. */
     private static final int VISIT_BYTES = 8;
 
     private final Agenda agenda;
@@ -61,8 +62,8 @@ public final class Turns {
     }
 
     /**
-     * Empties the agenda. Each queue that is on it now makes a move even if the slice is over, so a message to a wide
-     * fan-out still finds the consumers that wait for it. The queues that those moves touch have no such claim.
+     * Runs every woken queue. A queue that is already woken makes one move even if the slice is over, so a message to a
+     * wide fan-out still reaches the consumers that wait for it. The queues that those moves wake are only deferred.
      */
     public void takeAll() {
         int owed = agenda.touchedCount();
@@ -88,14 +89,14 @@ public final class Turns {
         agenda.defer(queue);
     }
 
-    /** Whether a message will become ready as soon as the disk has answered. */
+    /** Whether a parked message will become ready as soon as a pending disk read completes. */
     boolean awaitsDisk(Queue queue) {
         return keys.isUnblocking(queue) || retries.isResuming(queue);
     }
 
     /**
-     * Makes a move that touches no other queue. Consumers come before the limits, so a queue with no room or no time to
-     * live still serves one that waits.
+     * Makes one move that affects no other queue. Delivery comes before the limits, so a queue with a maximum length or
+     * a TTL of 0 still serves a waiting consumer.
      */
     private boolean moveWithin(Queue queue) {
         return keys.unblockOne(queue)

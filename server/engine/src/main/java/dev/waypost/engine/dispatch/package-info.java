@@ -1,6 +1,6 @@
 /**
- * Messages out to consumers, and their verdicts back: who gets the next one, and how many each may hold.
- * Each turn of a queue is bounded, so that a deep one cannot stall the others.
+ * Deliveries to consumers, and their acks: who gets the next message, and how many each consumer may leave unacked.
+ * Each turn of a queue is bounded, so that a deep queue cannot stall the others.
  */
 @NullMarked
 package dev.waypost.engine.dispatch;

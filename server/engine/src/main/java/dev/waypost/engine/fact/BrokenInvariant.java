@@ -1,6 +1,9 @@
 package dev.waypost.engine.fact;
 
-/** A fact was recorded that the state could not apply. The two disagree from then on, so the engine has to stop. */
+/**
+ * A fact was recorded that the state could not apply. The journal and the state disagree from then on, so the engine
+ * has to stop.
+ */
 public final class BrokenInvariant extends IllegalStateException {
     BrokenInvariant(FactKind kind, RuntimeException cause) {
         super("cannot apply a fact of kind " + kind + ": " + cause, cause);

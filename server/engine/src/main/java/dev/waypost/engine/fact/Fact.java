@@ -3,7 +3,8 @@ package dev.waypost.engine.fact;
 import dev.waypost.store.checkpoint.Snapshot;
 
 /**
- * Something that happened to a subject. Applying it decides nothing: it neither routes nor reads a clock or a file.
+ * A change to the durable state, as the journal stores it. Applying it decides nothing: it neither routes nor reads a
+ * clock or a file.
  *
  * @param <S> the part of the state that it changes
  */

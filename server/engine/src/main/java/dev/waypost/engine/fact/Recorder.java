@@ -4,7 +4,9 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Journal;
 
-/** Makes a fact so: appends it to the journal and applies it. Outputs then wait until its batch is durable. */
+/**
+ * Appends a fact to the journal and applies it to the state. The round's outputs then wait until the fact is durable.
+ */
 public final class Recorder {
     private final Journal journal;
     private final Encoder scratch = new Encoder();
@@ -16,7 +18,7 @@ public final class Recorder {
     /**
      * Records a fact about a subject.
      *
-     * @param durable false if a restart would undo the fact anyway, so that it is worth no sync
+     * @param durable false if a restart would undo the fact anyway, so that it needs no fsync
      */
     public <S> void record(Fact<S> fact, S subject, boolean durable) {
         fact.writeTo(scratch.clear());
@@ -31,7 +33,7 @@ public final class Recorder {
         }
     }
 
-    /** A number above 0 that no earlier fact can have been given. */
+    /** A positive number that differs from every number returned before the latest fact. */
     public long uniqueNumber() {
         return journal.endAddress() + 1;
     }

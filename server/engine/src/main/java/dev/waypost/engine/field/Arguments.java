@@ -12,8 +12,9 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads typed values from arguments and headers. A client's are {@link #checked}. Those in the journal are
- * {@link #accepted}, so that a rule made stricter later cannot stop an old declaration from being replayed.
+ * Reads typed values from arguments and headers. A client's values are read with {@link #checked}. Values
+ * from the journal are read with {@link #accepted}, so that a rule made stricter later cannot stop an old
+ * declaration from being replayed.
  */
 public final class Arguments {
     /** The longest time that an argument or a property may name: ten years. */
@@ -59,7 +60,7 @@ public final class Arguments {
         return get(name) != null;
     }
 
-    /** Says that one argument is missing, without which these others would mean nothing. */
+    /** Call when an argument is missing: refuses any of the others, which have no effect without it. */
     public void needs(String missing, String... others) {
         Arrays.stream(others).filter(this::has).forEach(name -> invalid(name, "it has no effect without " + missing));
     }
@@ -123,7 +124,7 @@ public final class Arguments {
         return millis.max(BigDecimal.ZERO).setScale(0, RoundingMode.CEILING).longValueExact();
     }
 
-    /** Something that names a thing: a string, bytes, or a number, which stands for its digits. */
+    /** An id or a key: a string, bytes, or a number, which stands for its digits. */
     public byte @Nullable [] identifier(String name) {
         FieldValue value = get(name);
         byte[] identifier = value == null ? null : value.identifier();

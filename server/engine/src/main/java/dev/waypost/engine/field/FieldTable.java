@@ -14,7 +14,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable table. It is checked once, when it arrives, and only the fields that are asked for are decoded. */
+/**
+ * An immutable AMQP field table. It is validated once, on arrival, and only the fields that are asked for are decoded.
+ */
 public final class FieldTable {
     public static final FieldTable EMPTY = new FieldTable(new byte[0]);
 
@@ -44,7 +46,7 @@ public final class FieldTable {
         }
     }
 
-    /** Without the table's length. The caller must not change them. */
+    /** The encoded fields, without the table's length. The caller must not change the array. */
     public byte[] bytes() {
         return bytes;
     }

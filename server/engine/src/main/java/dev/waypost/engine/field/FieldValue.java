@@ -97,7 +97,7 @@ public final class FieldValue {
         return type;
     }
 
-    /** As on the wire, without tag and length. The caller must not change them. */
+    /** The value as on the wire, without tag and length. The caller must not change the array. */
     public byte[] content() {
         return content;
     }
@@ -160,7 +160,10 @@ public final class FieldValue {
         return type == FieldType.TABLE ? FieldTable.ofChecked(content) : FieldTable.EMPTY;
     }
 
-    /** Equal but for the width of a number, being sent as a string or as bytes, or a table's order. 1 and 1.0 differ. */
+    /**
+     * Equality that ignores the width of a number, whether a string is text or bytes, and a table's order. 1 and 1.0
+     * differ.
+     */
     public boolean matches(FieldValue other) {
         BigDecimal number = number();
         BigDecimal otherNumber = other.number();

@@ -3,7 +3,7 @@ package dev.waypost.engine.list;
 import dev.waypost.engine.fact.Codes;
 import java.util.function.IntFunction;
 
-/** The kinds of list, by the codes that they are stored under. */
+/** The kinds of paged list, with the codes that they are stored under. */
 public enum Family {
     DELAY_TIMERS(1),
     RETRY_TIMERS(2),

@@ -7,7 +7,7 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.IndexState;
 import java.nio.ByteBuffer;
 
-/** What can happen to a list. */
+/** The facts about a paged list. */
 public final class ListFacts {
     private ListFacts() {}
 

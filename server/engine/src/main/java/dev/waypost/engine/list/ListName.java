@@ -3,7 +3,7 @@ package dev.waypost.engine.list;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
-/** One list of a family. What owner and key stand for is the family's affair. */
+/** Identifies one paged list. Each family gives owner and key its own meaning, such as a queue id and an order key. */
 record ListName(Family family, long owner, long key) {
     static ListName read(Decoder in) {
         return new ListName(Family.of(in.smallNumber()), in.number(), in.number());

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Every family of lists. */
+/** The paged lists of every family, so that facts can be applied to them and checkpoints can include them. */
 public final class Lists {
     private final Recorder recorder;
     private final Pages pages;
@@ -36,7 +36,7 @@ public final class Lists {
         return lists;
     }
 
-    /** Told whenever a reader asks for a first element that is damaged beyond repair. */
+    /** The listener is called whenever a reader asks for a first element that is damaged beyond repair. */
     public void whenLost(Consumer<PagedLists.Lost> listener) {
         families.values().forEach(lists -> lists.whenLost(listener));
     }

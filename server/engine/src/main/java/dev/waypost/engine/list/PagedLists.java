@@ -52,7 +52,9 @@ public final class PagedLists<E> {
         this.record = record;
     }
 
-    /** Told when elements that {@link #peek} was missing have arrived. */
+    /**
+     * The listener is called when elements for which {@link #peek} returned null have been read from disk.
+     */
     public void whenLoaded(LoadListener listener) {
         whenLoaded = listener;
     }
@@ -62,7 +64,7 @@ public final class PagedLists<E> {
         return elementCount;
     }
 
-    /** Those that have a list. A view, which the caller must not change. */
+    /** The owners that have a list. A view, which the caller must not change. */
     public Set<Long> owners() {
         return byOwner.keySet();
     }
@@ -77,13 +79,13 @@ public final class PagedLists<E> {
         return lists == null ? Set.of() : lists.byKey.keySet();
     }
 
-    /** The same in ascending order, which is kept up only for an owner that asks. */
+    /** The same keys in ascending order. The order is maintained only for an owner for which this has been called. */
     public NavigableSet<Long> sortedKeys(long owner) {
         Owned lists = byOwner.get(owner);
         return lists == null ? Collections.emptyNavigableSet() : lists.sortedKeys();
     }
 
-    /** The first element. Null if there is no such list, or while the element is on its way from disk. */
+    /** The first element. Null if there is no such list, or while the element is being read from disk. */
     public @Nullable E peek(long owner, long key) {
         Index<E> list = find(owner, key);
         E first = list == null ? null : list.peek();
@@ -104,12 +106,15 @@ public final class PagedLists<E> {
         return list == null ? 0 : list.size();
     }
 
-    /** Of a list that exists. */
+    /** The list must exist. */
     public Listing<E> listing(long owner, long key) {
         return requireNonNull(find(owner, key)).listing();
     }
 
-    /** By owner, so a wheel's finer buckets come first, with the timers that were set first. */
+    /**
+     * All lists, in order of owner. So a timing wheel's finer buckets come first, which hold the timers that were set
+     * first.
+     */
     public List<Listing<E>> listings() {
         return new TreeMap<>(byOwner)
                 .values().stream()
@@ -131,12 +136,15 @@ public final class PagedLists<E> {
                 new ListFacts.Appended(new ListName(family, owner, key), layout.writeAll(List.of(element))), durable);
     }
 
-    /** Removes the first elements. It asks for no sync: whatever follows from them is in the same atomic unit. */
+    /**
+     * Removes the first elements. This requests no fsync: the facts that result from the elements are in the same
+     * atomic unit.
+     */
     public void advance(long owner, long key, long count) {
         record.accept(new ListFacts.Advanced(new ListName(family, owner, key), count), false);
     }
 
-    /** Removes the first element, for when nothing else in the unit may be durable. */
+    /** Removes the first element and requests an fsync, for when no other fact of the atomic unit may request one. */
     public void advanceDurably(long owner, long key) {
         record.accept(new ListFacts.Advanced(new ListName(family, owner, key), 1), true);
     }
@@ -204,7 +212,7 @@ public final class PagedLists<E> {
         return lists == null ? null : lists.byKey.get(key);
     }
 
-    /** For a change. */
+    /** Finds or creates a list that is about to change. */
     private Index<E> open(ListName name) {
         PagedList list = findList(name.owner(), name.key());
         if (list == null) {
@@ -225,7 +233,7 @@ public final class PagedLists<E> {
             return lists.family;
         }
 
-        /** Returns false if it has left the list meanwhile. */
+        /** Removes the damaged element. Returns false if it has left the list meanwhile. */
         public boolean drop() {
             Index<?> list = lists.find(owner, key);
             if (list == null || !list.isHeadLost()) {

@@ -1,6 +1,6 @@
 package dev.waypost.engine.match;
 
-/** What a binding leads to, within its source's virtual host. */
+/** The queue or exchange that a binding leads to, within its source's virtual host. */
 public record Destination(boolean isQueue, String name) {
     public static Destination queue(String name) {
         return new Destination(true, name);

@@ -31,7 +31,7 @@ final class HashMatcher implements Matcher {
     private final Map<Destination, List<Contender>> contenders = new LinkedHashMap<>();
 
     HashMatcher(Arguments arguments) {
-        // The second is LavinMQ's name for it.
+        // x-hash-on is LavinMQ's name for the argument.
         String header = arguments.text(arguments.has("hash-header") ? "hash-header" : "x-hash-on");
         if (header != null && arguments.text("hash-property") != null) {
             arguments.invalid("hash-property", "hash-header and hash-property are mutually exclusive");
@@ -121,7 +121,7 @@ final class HashMatcher implements Matcher {
     }
 
     private record Contender(Binding binding, long nameHash, long weight) {
-        /** Of several contenders, each has the highest score for a share of values in proportion to its weight. */
+        /** Of several candidates, each has the highest score for a share of values in proportion to its weight. */
         double score(long value) {
             double uniform = ((mix(mix(value) ^ nameHash) >>> 12) + 0.5) * 0x1p-52;
             return StrictMath.log(uniform) / weight;

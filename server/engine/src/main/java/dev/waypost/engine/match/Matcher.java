@@ -2,7 +2,10 @@ package dev.waypost.engine.match;
 
 import java.util.function.Predicate;
 
-/** The bindings of one exchange. A binding is added at most once, and removed only if it was added. */
+/**
+ * Finds the bindings of one exchange that match a message. A binding is added at most once, and removed only if it was
+ * added.
+ */
 public interface Matcher {
     /** Refuses a binding that this type of exchange could not use. */
     default void check(Binding binding) {}

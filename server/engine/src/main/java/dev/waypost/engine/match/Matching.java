@@ -14,7 +14,9 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One message on its way through exchanges: what matchers read from it, what they find, and how much work that takes. */
+/**
+ * The state of routing one message: what matchers read from it, the bindings that match, and the steps taken so far.
+ */
 public final class Matching {
     private final Message message;
     private final List<String> routingKeys;
@@ -38,7 +40,7 @@ public final class Matching {
         return routingKeys;
     }
 
-    /** The bindings of the present exchange that the message matches, each once. */
+    /** The bindings of the current exchange that the message matches, each once. */
     public List<Binding> matches() {
         return matches;
     }

@@ -7,12 +7,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A binding's demand on a message's tags, on an exchange of any type. */
+/** The tags that a binding requires of a message, on an exchange of any type. */
 public record TagFilter(Set<String> tags, boolean all) {
     public static final String TAGS = "x-tags";
     public static final String MATCH = "x-tags-match";
 
-    /** Null if the binding makes none. */
+    /** Null if the binding has no tag filter. */
     public static @Nullable TagFilter of(Arguments binding) {
         boolean all = binding.choice(MATCH, Map.of("any", false, "all", true), false, word -> "expected any or all");
         if (!binding.has(TAGS)) {

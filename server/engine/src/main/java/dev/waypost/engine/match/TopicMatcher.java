@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * share a trie, and all its paths are followed at once, so no pattern makes a match take exponential time.
  */
 final class TopicMatcher implements Matcher {
-    /** As if the key shared no node with another. */
+    /** The heap of one trie node. A key is charged as if it shared no node with another. */
     private static final int NODE_BYTES = 120;
 
     private static final String ONE_WORD = "*";

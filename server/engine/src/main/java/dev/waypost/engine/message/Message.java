@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * An immutable message, held in the form that the journal stores:
  *
  * <pre>
- * exchange, routing key (short strings) | length, properties | length, notes | body
+ * exchange, routing key (short strings) | length, properties | length, annotations | body
  * </pre>
  *
  * The first three are the bytes that arrived, and leave again by copying.
@@ -43,7 +43,7 @@ public final class Message {
         this.notes = bodyAt == notesAt ? Notes.NONE : Notes.read(new Decoder(bytes, notesAt, bodyAt - notesAt));
     }
 
-    /** Takes over the content of a message's blob. */
+    /** Wraps the content of a message's blob, without copying it. */
     public static Message ofStored(byte[] bytes) {
         return new Message(bytes);
     }
@@ -52,7 +52,7 @@ public final class Message {
     public static Message withoutBody(ByteBuffer stored) {
         int keyAt = 1 + Byte.toUnsignedInt(stored.get(0));
         int end = keyAt + 1 + Byte.toUnsignedInt(stored.get(keyAt));
-        // The properties, and the notes.
+        // Skips the properties and the annotations.
         end += Integer.BYTES + stored.getInt(end);
         end += Integer.BYTES + stored.getInt(end);
         return new Message(Wire.copy(stored.slice(0, end)));
@@ -71,7 +71,7 @@ public final class Message {
         return assemble(destination(exchange, routingKey), properties, Notes.NONE, ByteBuffer.wrap(body));
     }
 
-    /** The caller must not change them. */
+    /** The message as the journal stores it. The caller must not change the array. */
     public byte[] stored() {
         return bytes;
     }

@@ -7,15 +7,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the broker keeps with a message that no client sees. Most messages have none.
+ * What the broker stores with a message and no client sees. Most messages have no annotations.
  *
  * @param parts the blobs that hold a split body, in order
- * @param furtherKeys the routing keys from CC and BCC, which dead-lettering uses again
+ * @param extraRoutingKeys the routing keys from CC and BCC, which dead-lettering uses again
  * @param deadLettered the header {@code x-death} is the broker's own, not one that a client sent back
  * @param origin for a copy, the address at which the message was first published; otherwise 0
- * @param hold null unless the message was delayed or prepared
- * @param transactionId empty unless it was prepared
- * @param lineage for a dead letter, what its deaths so far imply
+ * @param pendingRoute null unless the message was delayed or prepared
+ * @param transactionId empty unless the message was prepared
+ * @param lineage for a dead letter, how far dead-lettering has multiplied it
  */
 public record Notes(
         List<Extent> parts,
@@ -41,7 +41,7 @@ public record Notes(
         return new Notes(parts, furtherKeys, deadLettered, origin, hold, transactionId, lineage);
     }
 
-    /** The address at which the message that is stored at this one was first published. */
+    /** The address at which the message was first published, given the address at which this copy is stored. */
     public long originOr(long address) {
         return origin == 0 ? address : origin;
     }
@@ -50,7 +50,7 @@ public record Notes(
         return new Notes(parts, keys, deadLettered, origin, hold, transactionId, lineage);
     }
 
-    /** For a copy of the message that is stored at this address. */
+    /** The annotations for a copy of the message that is stored at this address. */
     public Notes copiedFrom(long address) {
         return new Notes(parts, furtherKeys, deadLettered, originOr(address), null, transactionId, Lineage.NONE);
     }
@@ -111,8 +111,9 @@ public record Notes(
     /**
      * Where a delayed or prepared message is to be routed.
      *
-     * @param queueIds those that it would have reached when it was published, which count it as theirs meanwhile
-     * @param exchange the delayed exchange that it has got to; empty for the exchange that the message names
+     * @param queueIds the queues that it would have reached when it was published, whose statistics include it
+     *     meanwhile
+     * @param exchange the delayed exchange at which it waits; empty for the exchange that the message names
      */
     public record Hold(long hostId, List<Long> queueIds, String exchange) {
         public Hold(long hostId, List<Long> queueIds) {
@@ -121,11 +122,12 @@ public record Notes(
     }
 
     /**
-     * The queues that a dead letter enters share one stored message, so it has both counts of copies.
+     * What protects against dead-letter loops. All target queues of a dead letter share one stored message, so it
+     * carries both counts of copies.
      *
-     * @param copiesIfReturned how far dead-lettering has multiplied it, in a queue that it has died in before
-     * @param copiesIfNew the same in any other queue
-     * @param onlyWaited its latest death was the end of a wait, in a queue that nobody consumes from
+     * @param copiesIfReturned how far dead-lettering has multiplied it, for a queue that has dead-lettered it before
+     * @param copiesIfNew the same for any other queue
+     * @param onlyWaited it last expired in a queue that nobody consumes from, which clients use as a delay
      */
     public record Lineage(long copiesIfReturned, long copiesIfNew, boolean onlyWaited) {
         public static final Lineage NONE = new Lineage(1, 1, false);

@@ -9,16 +9,17 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 
 /**
- * How a message comes from another broker unchanged: as the body of a message whose header {@link #HEADER} holds the
- * rest of it, which is its exchange and its routing key as two short strings, and then its properties.
+ * The format in which a message is migrated unchanged from another broker. The wrapper's body is the
+ * message's body. Its header {@link #HEADER} holds the message's exchange and routing key as two short
+ * strings, and then its properties.
  */
 public final class Wrapper {
     public static final String HEADER = "x-moved-message";
 
-    /** How the name of an exchange that takes wrappers begins. Elsewhere the header is one like any other. */
+    /** The prefix of the exchanges that unwrap messages. On other exchanges the header has no special meaning. */
     public static final String EXCHANGE_PREFIX = "waypost.migrate.";
 
-    /** These two ask that the queue have room for so much, with this message. A dry run sets them. */
+    /** These two headers require the queue to have room for so many messages and bytes. A dry run sets them. */
     public static final String ROOM_MESSAGES = "x-room-messages";
 
     public static final String ROOM_BYTES = "x-room-bytes";

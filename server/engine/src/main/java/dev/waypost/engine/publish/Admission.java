@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The checks on a client's message, and the few changes that it undergoes before it is routed. */
+/** Validates a client's message, and rewrites its direct reply-to address and its CC and BCC headers before routing. */
 final class Admission {
     private static final Pattern EXPIRATION = Pattern.compile("([+-]?\\d+)(.*)", Pattern.DOTALL);
 

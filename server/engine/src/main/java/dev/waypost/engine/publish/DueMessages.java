@@ -33,8 +33,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Routes a message that is due or committed. Its publisher was confirmed long ago, so nothing may turn it away: it waits
- * again if time can help, and otherwise goes to {@link #UNROUTABLE}.
+ * Routes a delayed message that is due, or a prepared message that is committed. Its publisher got the
+ * confirm long ago, so the message cannot be refused: it is delayed again if waiting can help, and
+ * otherwise goes to {@link #UNROUTABLE}.
  */
 public final class DueMessages {
     public static final String UNROUTABLE = OwnQueues.UNROUTABLE;
@@ -103,7 +104,7 @@ public final class DueMessages {
 
     private void pass(VirtualHost host, Route route, List<String> replyAddresses, Message message, Entry stored) {
         if (!route.detours().isEmpty() && message.stored().length < stored.sizeBytes()) {
-            // A copy needs the body, which a timer reads.
+            // A delayed hop stores a copy and so needs the body. Going through a timer reads it.
             delays.hold(message, stored, Delay.NONE).start().run();
             return;
         }
@@ -124,7 +125,7 @@ public final class DueMessages {
                 .forEach(queue -> enqueuer.enter(queue, new Arrival(entries.apply(queue), priority, ttlMillis, id)));
     }
 
-    /** For a dead letter: the queue that it died in, if that still promises to get it through this exchange. */
+    /** The queue that a dead letter came from, if that still dead-letters at least once through the same exchange. */
     private @Nullable Queue queueThatKeeps(VirtualHost host, Message message) {
         Death death = Death.of(message);
         Queue queue = death == null ? null : queues.find(host.name(), death.queue());

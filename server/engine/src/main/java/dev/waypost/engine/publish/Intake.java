@@ -30,7 +30,7 @@ import dev.waypost.store.segment.Extent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a client's message and finds its way. Nothing has entered a queue when it has done. */
+/** The first half of a publish: checks permissions, headers and limits, and routes the message. It enqueues nothing. */
 public final class Intake {
     private final Router router;
     private final Shelf shelf;
@@ -65,11 +65,11 @@ public final class Intake {
         return Event.DONE;
     }
 
-    /** Null, with nothing changed, if the message has to be passed again in a later round. */
+    /** Returns null, with nothing changed, if the publish has to be retried in a later round. */
     public @Nullable Routed route(Channel channel, Request.Publish publish) {
         VirtualHost host = channel.host();
         String name = publish.message().exchange();
-        // What a control message may do is checked by what it asks for.
+        // A control message's permissions depend on its command, and are checked with it.
         if (!name.equals(Exchange.CONTROL)) {
             channel.permission().requireOnExchange(Right.WRITE, name);
         }
@@ -97,7 +97,7 @@ public final class Intake {
         Route route = router.routePublished(host, exchange, message);
         List<Queue> targets = route.allQueues();
         Admission.checkHeaders(message, targets);
-        // A message that is held takes its detours when it is routed again.
+        // A delayed or prepared message makes its delayed hops later, when it is routed again.
         if (route.detours().isEmpty()
                 || prepare != null
                 || delay.holdsAt(schedule.nowMillis())

@@ -17,15 +17,19 @@ import dev.waypost.engine.session.Channel;
 import java.util.List;
 import java.util.Objects;
 
-/** Takes a message that comes from another broker out of its {@link Wrapper}. It enters its queue as it was. */
+/**
+ * Takes a message that is migrated from another broker out of its {@link Wrapper}, so that it is enqueued
+ * unchanged.
+ */
 final class MovedMessages {
     private MovedMessages() {}
 
     /**
-     * The wrapped message. It can claim any exchange and any deaths, so its sender needs a tag. The sender must also be
-     * one who may write to the queue itself; and for a dead letter, to the queue that a redrive would take it to.
+     * Returns the wrapped message. It can claim any exchange and any {@code x-death} header, so its sender needs the
+     * tag administrator or impersonator. The sender also needs write permission on the queue; and for a dead letter, on
+     * the queue that a redrive would move it to.
      *
-     * @param queues those that the wrapper was routed to
+     * @param queues the queues that the wrapper was routed to
      */
     static Message unwrap(Channel sender, Message wrapper, List<Queue> queues) {
         if (!sender.login().mayMigrate()) {

@@ -20,7 +20,7 @@ import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.twophase.Prepare;
 import dev.waypost.engine.twophase.TwoPhase;
 
-/** Carries out a publish outside a transaction, and confirms it. */
+/** The second half of a publish outside a transaction: stores the routed message, enqueues it, and confirms it. */
 public final class Publisher {
     private final Enqueuer enqueuer;
     private final Shelf shelf;
@@ -110,7 +110,7 @@ public final class Publisher {
         held.start().run();
     }
 
-    /** If one full queue turns the message away, the others still take it. A repeat needs no room. */
+    /** Returns false if a full queue rejects the message; the other queues still take it. A duplicate needs no room. */
     private boolean enqueue(Channel channel, Routed routed) {
         Arrival arrival = routed.arrival(shelf.put(routed.message()));
         records.published(channel, routed.exchange(), arrival.entry());

@@ -7,7 +7,7 @@ import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.store.index.Entry;
 
-/** Puts on record that a client published a message, and that it reached no queue if so. */
+/** Records in history and in the exchange's counters that a message was published, or was unroutable. */
 public final class Records {
     private final Chronicle chronicle;
 

@@ -14,7 +14,10 @@ import dev.waypost.store.index.Entry;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** Puts a message from history into one queue again. Facts refer only to what is live, so all of it is stored anew. */
+/**
+ * Sends a message from history to one queue again. Facts may refer only to live blobs, so the whole message is stored
+ * anew.
+ */
 public final class Resends {
     private final Topology topology;
     private final Shelf shelf;
@@ -29,7 +32,7 @@ public final class Resends {
     }
 
     /**
-     * Sends the message that was stored at an address. It is no repeat, whatever its id.
+     * Sends a copy of the message that was stored at an address. The copy bypasses de-duplication.
      *
      * @param parts the content of its body's parts, if it is split
      */

@@ -16,15 +16,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's message, checked and routed.
+ * A client's message, validated and routed.
  *
- * @param delay if it holds the message back, the queues are only those that it would reach now
- * @param prepare null unless it is to wait for a commit; then the same goes for the queues
+ * @param delay if it holds the message back, the queues are only those that the message would reach now
+ * @param prepare null unless the message waits for a two-phase commit; the queues are then provisional too
  * @param id null unless one of the queues de-duplicates
  * @param replyAddresses the direct reply-to addresses among its routing keys
- * @param returned it is mandatory and goes nowhere
- * @param heldAt see {@link Notes.Hold#exchange}
- * @param detours the copies that wait at the delayed exchanges on its way
+ * @param returned it is mandatory and unroutable, so it goes back to the publisher
+ * @param delayedExchange see {@link Notes.Hold#exchange}
+ * @param delayedHops the copies that wait at the delayed exchanges on its route
  */
 public record Routed(
         Exchange exchange,
@@ -40,7 +40,7 @@ public record Routed(
         List<Routed> detours) {
 
     public Arrival arrival(Entry stored) {
-        // Only a message that is moved here can have died before it is published, and it goes to one queue.
+        // Only a migrated message can already be a dead letter when it is published, and it goes to one queue.
         Entry entry = message.notes().deadLettered() && !queues.isEmpty()
                 ? DeadLetterMarks.entriesOf(message, stored).apply(queues.get(0))
                 : stored;
@@ -56,7 +56,10 @@ public record Routed(
         return new Notes.Hold(host.id(), queues.stream().map(Queue::id).toList(), heldAt);
     }
 
-    /** Every message is, if only for history, but a direct reply, and one that only its detours take. */
+    /**
+     * Whether the message itself is stored. Even an unroutable message is, for history. The exceptions are a direct
+     * reply, and a message that travels only as the copies of its delayed hops.
+     */
     public boolean isStored() {
         return !queues.isEmpty() || (replyAddresses.isEmpty() && detours.isEmpty());
     }

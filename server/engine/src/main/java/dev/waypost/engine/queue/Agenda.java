@@ -10,14 +10,14 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The queues in which something may be able to move: a message has arrived, a consumer has room, or a time has come. */
+/** The queues that may have work to do, because a message has arrived, a consumer has room, or a timer has fired. */
 public final class Agenda {
     private final ArrayDeque<Queue> touched = new ArrayDeque<>();
     private final Map<String, ArrayDeque<Queue>> deferredByHost = new HashMap<>();
     private final List<String> newlyBusyHosts = new ArrayList<>();
     private boolean wantsRound;
 
-    /** Has the queue looked at before the next request. */
+    /** Schedules the queue to run before the next request. */
     public void touch(Queue queue) {
         if (!queue.touched) {
             queue.touched = true;
@@ -25,7 +25,7 @@ public final class Agenda {
         }
     }
 
-    /** Has the queue looked at when its virtual host next has time, and makes sure that another round follows. */
+    /** Schedules the queue for its virtual host's next turn, and makes sure that another round follows. */
     public void defer(Queue queue) {
         wantsRound = true;
         if (!queue.deferred) {
@@ -42,14 +42,17 @@ public final class Agenda {
         return touched.size();
     }
 
-    /** Call as a round begins. Names each host that has got deferred queues since {@link #nextDeferred} found none. */
+    /**
+     * Call as a round begins. Reports each host that has gained deferred queues since {@link #nextDeferred}
+     * last returned null for it.
+     */
     public void beginRound(Consumer<String> busyHost) {
         wantsRound = false;
         newlyBusyHosts.forEach(busyHost);
         newlyBusyHosts.clear();
     }
 
-    /** For a host that {@link #beginRound} has named. */
+    /** The next deferred queue of a host that {@link #beginRound} has reported, or null. */
     public @Nullable Queue nextDeferred(String host) {
         Queue queue = requireNonNull(deferredByHost.get(host)).pollFirst();
         if (queue == null) {

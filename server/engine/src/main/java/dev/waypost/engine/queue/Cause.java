@@ -7,11 +7,11 @@ import dev.waypost.store.codec.Encoder;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Why a message moved. With the move, it is that message's history. */
+/** Why a message changed its delivery state. A message's history is made of these moves and their causes. */
 public enum Cause {
     DELIVERED(1),
     ACKED(2),
-    /** A nack that asked for the message to be requeued. */
+    /** A {@code basic.nack} with requeue. */
     NACKED(3),
     /** Its channel closed or recovered, or the broker restarted. */
     RELEASED(4),
@@ -19,7 +19,7 @@ public enum Cause {
     EXPIRED(6),
     OVERFLOWED(7),
     DEAD_LETTERED(8),
-    /** A reject that asked for the message to be requeued. */
+    /** A {@code basic.reject} with requeue. */
     BOUNCED(9),
     /** Its consumer's connection ended without a close. */
     LOST(10),
@@ -28,21 +28,21 @@ public enum Cause {
     RETRY_ASKED(12),
     /** It reached its delivery limit, or its consumer declared it dead. */
     EXHAUSTED(13),
-    /** An earlier message has its key. */
+    /** An earlier message holds its order key. */
     BLOCKED(14),
     /** Its wait for a retry or for its key is over. */
     RESUMED(15),
-    /** Someone removed it by hand. */
+    /** An operator removed it. */
     DISCARDED(16),
-    /** Someone sent this dead letter back. */
+    /** An operator sent this dead letter back to its source queue. */
     REDRIVEN(17),
-    /** It was the copy of an undecided message, which has been decided. */
+    /** It was the copy of an undecided two-phase message, which has now been committed or rolled back. */
     DECIDED(18),
     /** Its consumer closed or recovered the channel while working on it, and not for the first time. */
     ABANDONED(19),
     /** It could not be read from disk, and was set aside. */
     DAMAGED(30),
-    /** It had been set aside as damaged, and went back. */
+    /** It had been set aside as damaged, and went back to its queue because it can be read again. */
     READABLE_AGAIN(31);
 
     private static final IntFunction<Cause> BY_CODE = Codes.lookUp(values(), cause -> cause.code);
@@ -61,7 +61,7 @@ public enum Cause {
         out.number(code);
     }
 
-    /** What a move for this cause counts as, if anything. */
+    /** The statistic that a move with this cause increments, or null. */
     @Nullable
     Count count() {
         return switch (this) {

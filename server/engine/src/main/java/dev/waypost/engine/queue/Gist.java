@@ -5,10 +5,10 @@ import dev.waypost.store.index.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which message a {@link MessageFacts fact} is about, in which queue. These are most of a journal, and skimming them is
- * several times quicker than reading them whole.
+ * The queue and the message that a {@link MessageFacts fact} is about. Such facts are most of a journal,
+ * and reading only these fields is several times quicker than decoding the whole fact.
  *
- * @param cause null if the message has entered the queue
+ * @param cause null if the fact is an enqueue
  */
 public record Gist(long queueId, long address, @Nullable Cause cause) {
     private static final int PRIORITY_AND_OFFSET = 2;

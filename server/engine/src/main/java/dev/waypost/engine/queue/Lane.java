@@ -14,8 +14,9 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages of one priority in one queue. The head of the line is the cursor. Behind it only the exceptions are
- * kept, so any number of consumers can settle in any order. Of a parked message only the offset is here.
+ * The messages of one priority in one queue. Those not yet reached are in the ready index, whose head is the cursor.
+ * Behind the cursor, only messages that are unacked, requeued or parked are tracked, so any number of consumers can ack
+ * in any order. Of a parked message only the offset is kept here.
  */
 public final class Lane {
     private static final int SMALL_CAPACITY = 16;
@@ -31,12 +32,15 @@ public final class Lane {
         this.line = new Line(index);
     }
 
-    /** The first message in line, unless none there can expire or its entry is on its way from disk. */
+    /**
+     * The head of the ready index. Null if no message in the index can expire, or while the head is being read from
+     * disk.
+     */
     public @Nullable Place expiringHead() {
         return line.mayExpire() ? headOfLine() : null;
     }
 
-    /** Whether the line's head may have expired unseen, because its entry is on its way from disk. */
+    /** Whether the head of the ready index may have expired, but cannot be checked until it has been read from disk. */
     public boolean hidesExpiringHead() {
         return line.mayExpire() && headOfLine() == null;
     }
@@ -71,17 +75,17 @@ public final class Lane {
         return !line.isEmpty();
     }
 
-    /** The line, with its {@link #holes}. */
+    /** The entries of the ready index, including its {@link #holes}. */
     public Listing<Entry> listing() {
         return line.listing();
     }
 
-    /** The offsets of the messages that have left from the middle of the line. */
+    /** The offsets of the messages that have been removed from the middle of the ready index. */
     public Numbers holes() {
         return line.holes();
     }
 
-    /** {@code Long.MAX_VALUE} for none. The line's head counts only once its entry is in memory. */
+    /** {@code Long.MAX_VALUE} if there is no message. The head of the ready index counts only once it is in memory. */
     public long oldestEnteredAtMillis() {
         long oldest = parked.oldestEnteredAtMillis();
         for (Place place : out.values()) {
@@ -155,7 +159,7 @@ public final class Lane {
     }
 
     State state() {
-        // A hash table keeps the size of its busiest moment unless it is told otherwise.
+        // A hash table stays as large as it was at its fullest, unless it is compacted.
         if (out.capacity() > SMALL_CAPACITY) {
             out.compact();
         }
@@ -172,7 +176,7 @@ public final class Lane {
         return entry == null ? null : new Place(priority, line.head(), entry);
     }
 
-    /** What a checkpoint holds of a lane, but for its ledger. */
+    /** What a checkpoint holds of a priority level, apart from its in-flight messages. */
     record State(int priority, Line.State line, Parking parked) {
         static State read(Decoder in) {
             return new State(in.smallNumber(), Line.State.read(in), Parking.read(in));

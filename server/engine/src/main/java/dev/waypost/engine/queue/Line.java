@@ -9,10 +9,13 @@ import dev.waypost.store.index.Listing;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The messages of a lane that have not been reached yet: an index, less those that have expired in the middle of it. */
+/**
+ * The messages of a priority level that the cursor has not reached yet: a paged index, less the messages that have been
+ * removed from its middle, for example by expiry.
+ */
 final class Line {
     private final Index<Entry> index;
-    /** Never the head. */
+    /** The offsets of the removed messages. The head is never among them. */
     private Numbers holes = new Numbers();
 
     private boolean mayExpire;
@@ -42,7 +45,7 @@ final class Line {
         return mayExpire;
     }
 
-    /** No message in line expires later. */
+    /** No message in the index expires later than this. */
     long latestExpiryMillis() {
         return latestExpiryMillis;
     }

@@ -7,11 +7,11 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.Entry;
 import java.util.List;
 
-/** What can happen to the messages in a queue. A fact carries the index entry, so applying it reads no page. */
+/** The facts about the messages in a queue. Each carries the message's index entry, so applying it reads no page. */
 public final class MessageFacts {
     private MessageFacts() {}
 
-    /** Applying it needs no offset, but history does. */
+    /** The offset is not needed to apply the fact; it is recorded for history. */
     public record Enqueued(long queueId, int priority, long offset, Entry entry) implements Fact<Queues> {
         public static Enqueued read(Decoder in) {
             return new Enqueued(in.number(), in.smallNumber(), in.number(), Entry.read(in));
@@ -59,7 +59,7 @@ public final class MessageFacts {
         }
     }
 
-    /** Only in checkpoints: the rest of a queue, after its ledger. */
+    /** Only in checkpoints: a queue's priority levels and counts. It follows the queue's in-flight messages. */
     public record LanesRestored(
             long queueId, List<Lane.State> lanes, long queuedCount, long queuedBytes, long deadLetters)
             implements Fact<Queues> {
@@ -87,7 +87,7 @@ public final class MessageFacts {
         }
     }
 
-    /** Only in checkpoints: one message of the ledger, by the move that put it there. */
+    /** Only in checkpoints: one in-flight message, described by the move that put it into its delivery state. */
     public record PlaceRestored(Moved move) implements Fact<Queues> {
         public static PlaceRestored read(Decoder in) {
             return new PlaceRestored(Moved.read(in));

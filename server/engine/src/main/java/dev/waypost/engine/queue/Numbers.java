@@ -11,7 +11,7 @@ import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** A set of numbers that are mostly close together, at a few bits each. An empty one takes almost no memory. */
+/** A set of longs that are mostly close together, at a few bits each. An empty set takes almost no memory. */
 public final class Numbers {
     private @Nullable Roaring64NavigableMap bitmap;
     private long size;

@@ -3,8 +3,8 @@ package dev.waypost.engine.queue;
 import dev.waypost.engine.field.Wire;
 
 /**
- * The queues in which the broker keeps messages that have nowhere else to go. Ordinary policies pass them by. A queue
- * is one if the broker has declared it or has put such a message into it.
+ * The queues in which the broker keeps messages that have nowhere else to go. Ordinary policies do not apply to them. A
+ * queue is a system queue if the broker has declared it, or has put such a message into it.
  */
 public final class OwnQueues {
     public static final String UNROUTABLE = "waypost.unroutable";
@@ -17,7 +17,7 @@ public final class OwnQueues {
         return Wire.cut(name, Wire.MAX_SHORT_BYTES - DEAD_SUFFIX.length()) + DEAD_SUFFIX;
     }
 
-    /** What a queue counts as until a {@link QueueFacts.OwnerSet} says otherwise. */
+    /** Whether a queue counts as a system queue until a {@link QueueFacts.OwnerSet} says otherwise. */
     static boolean looksLikeOne(QueueDeclaration queue) {
         String name = queue.name();
         return (name.endsWith(DEAD_SUFFIX) || name.equals(UNROUTABLE) || name.equals(UNDECIDED))

@@ -6,9 +6,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The parked messages of a lane: their offsets, why they wait, and roughly since when. The rest is in lists on disk. */
+/**
+ * The messages of a priority level that wait for a retry or for their order key: their offsets, and roughly when they
+ * were enqueued. Their index entries are in paged lists.
+ */
 public final class Parking {
-    /** Beyond this many, a message is counted under an earlier second. */
+    /** Once this many distinct seconds are tracked, a message is counted under an earlier second. */
     private static final int MAX_SECONDS = 1024;
 
     private final Numbers retrying;
@@ -58,7 +61,7 @@ public final class Parking {
         return blocked;
     }
 
-    /** The sum of their bodies. */
+    /** The total body size of the messages that wait for a retry. */
     long retryingBytes() {
         return retryingBytes;
     }

@@ -7,10 +7,10 @@ import dev.waypost.store.index.Layout;
 import java.nio.ByteBuffer;
 
 /**
- * One message in one queue: the lane of its priority, its offset in that lane, its index entry, and what it has been
- * through there.
+ * One message in one queue: its priority level, its offset in that level, its index entry, and its delivery history in
+ * this queue.
  *
- * @param marks a set of the bits below
+ * @param flags a set of the bits below
  */
 public record Place(int priority, long offset, Entry entry, int failures, int marks) {
     public static final Layout<Place> LAYOUT =
@@ -21,7 +21,7 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
     private static final int HAS_EXPIRY_TIMER = 4;
     private static final int ABANDONED_UNCOUNTED = 8;
 
-    /** A message that is still in line. */
+    /** A message that is still in the ready index. */
     public Place(int priority, long offset, Entry entry) {
         this(priority, offset, entry, 0, 0);
     }
@@ -39,12 +39,12 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
         return (marks & DELIVERED) != 0;
     }
 
-    /** Whether its latest failure was the end of its consumer: a lost connection, or a close. */
+    /** Whether its latest failure was that its consumer went away, by a lost connection or a close. */
     public boolean wasLost() {
         return (marks & LOST_LAST_TIME) != 0;
     }
 
-    /** Whether a client has abandoned it once without that being counted as a failure. */
+    /** Whether a client has once closed its channel on this message without that being counted as a failure. */
     public boolean wasAbandoned() {
         return (marks & ABANDONED_UNCOUNTED) != 0;
     }
@@ -66,7 +66,7 @@ public record Place(int priority, long offset, Entry entry, int failures, int ma
         return new Place(priority, offset, entry, failures, marks | ABANDONED_UNCOUNTED);
     }
 
-    /** Counts the time that it {@link #wasAbandoned} as a failure after all. */
+    /** Counts the earlier close that {@link #wasAbandoned} remembers as a failure after all. */
     public Place withAbandonmentCounted() {
         return new Place(priority, offset, entry, failures, marks & ~ABANDONED_UNCOUNTED).failed(true);
     }

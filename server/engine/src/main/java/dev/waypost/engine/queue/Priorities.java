@@ -5,8 +5,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which lane a message enters, and which lane is served next. With {@code x-max-priority}, the highest always is. A
- * quorum queue without that argument has RabbitMQ's two levels, where one turn in three goes to the oldest message.
+ * Which priority level a message enters, and which level is delivered from next. With {@code x-max-priority}, the
+ * highest level always goes first. A quorum queue without that argument has RabbitMQ's two levels, where every third
+ * delivery is the oldest message.
  */
 public record Priorities(int highest, boolean twoLevels) {
     private static final String MAX = "x-max-priority";
@@ -33,10 +34,10 @@ public record Priorities(int highest, boolean twoLevels) {
     }
 
     /**
-     * The next ready message. Null if there is none, or while an entry that it depends on is on its way from disk.
+     * The next ready message. Null if there is none, or while an index entry that decides it is being read from disk.
      *
-     * @param lanes highest priority first
-     * @param turn how many messages have left the lanes' lines
+     * @param levels highest priority first
+     * @param turn how many messages have left the levels' ready indexes so far
      */
     @Nullable
     Place head(List<Lane> lanes, long turn) {

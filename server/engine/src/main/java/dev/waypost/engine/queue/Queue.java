@@ -18,14 +18,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One queue's messages. Only facts change them. A message is <em>ready</em> if it is in line or returned, and
- * <em>queued</em> if it is ready or parked.
+ * One queue's messages. Only facts change them, on the engine's thread.
+ *
+ * <p>A message is <em>ready</em> if it is in a ready index or requeued, and <em>queued</em> if it is ready or parked.
+ * It is <em>in flight</em> if it is unacked, requeued or waiting to be dead-lettered: those are objects on the heap.
  */
 public final class Queue {
     /** The heap of each priority level above the lowest, from its first message on. */
     public static final int LEVEL_BYTES = 800;
 
-    /** With its lowest level, its timers and its counts. */
+    /** The heap of a queue, including its lowest priority level, its timers and its counters. */
     private static final int QUEUE_BYTES = 1850;
 
     private static final QueueSettings PLAIN = QueueSettings.of(Arguments.accepted(FieldTable.EMPTY));
@@ -53,7 +55,7 @@ public final class Queue {
     private long leftLineCount;
     private int ledgerSize;
     private boolean deleted;
-    // The agenda's marks, kept here because it is consulted for every message.
+    // The run queue's flags. They are fields here because they are checked for every message.
     boolean touched;
     boolean deferred;
 
@@ -124,7 +126,9 @@ public final class Queue {
         return settings.messageTtlMillis() < declaredTtlMillis;
     }
 
-    /** Tells which policy it had last, so that a start need not match every pattern again. 0 if that is not known. */
+    /**
+     * Identifies the policy that was last applied, so that a start need not match every pattern again. 0 if unknown.
+     */
     public long policyHash() {
         return policyHash;
     }
@@ -138,7 +142,7 @@ public final class Queue {
         return brokersOwn;
     }
 
-    /** Whether no message is queued, out or dying. */
+    /** Whether no message is queued or in flight. */
     public boolean isEmpty() {
         return queuedCount == 0 && ledgerSize == 0;
     }
@@ -147,12 +151,12 @@ public final class Queue {
         return tally;
     }
 
-    /** That of its virtual host. */
+    /** The memory account of the queue's virtual host. */
     public StateMemory.Account memory() {
         return memory;
     }
 
-    /** The highest level up to this one that takes no further memory. */
+    /** The highest priority level, up to the given one, that exists already and so takes no further memory. */
     public int openLevelUpTo(int priority) {
         for (Lane lane : lanes) {
             if (lane.priority() <= priority) {
@@ -162,7 +166,7 @@ public final class Queue {
         return 0;
     }
 
-    /** How many of the queued messages came here by dying in a queue. */
+    /** How many of the queued messages are dead letters. */
     public long deadLetterCount() {
         return deadLetterCount;
     }
@@ -175,12 +179,12 @@ public final class Queue {
         return queuedCount;
     }
 
-    /** The sum of the queued messages' bodies. */
+    /** The total body size of the queued messages. */
     public long queuedBytes() {
         return queuedBytes;
     }
 
-    /** How many of the queued messages wait for their keys. */
+    /** How many of the queued messages wait for their order keys. */
     public long blockedCount() {
         return sumOverParking(parking -> parking.blocked().size());
     }
@@ -194,7 +198,7 @@ public final class Queue {
         return sumOverParking(Parking::retryingBytes);
     }
 
-    /** The offset at which a lane's line begins. */
+    /** The offset of the first message in a priority level's ready index. */
     public long cursor(int priority) {
         return lane(priority).line().head();
     }
@@ -213,7 +217,7 @@ public final class Queue {
         return false;
     }
 
-    /** The next ready message. Null if there is none, or while its entry is on its way from disk. */
+    /** The next ready message. Null if there is none, or while its index entry is being read from disk. */
     public @Nullable Place head() {
         return settings.priorities().head(lanes, leftLineCount);
     }
@@ -222,7 +226,7 @@ public final class Queue {
         return lane(place.priority()).line().contains(place.offset());
     }
 
-    /** Timers and waiting lists outlive a message that is purged or expires, and have to ask. */
+    /** Timers and paged lists can outlive a message that is purged or expires, so their owners check this first. */
     public boolean isQueued(Place place) {
         return !deleted && lane(place.priority()).isQueued(place.offset());
     }
@@ -231,19 +235,19 @@ public final class Queue {
         return !deleted && lane(place.priority()).isParked(place.offset());
     }
 
-    /** Where a message would stand if it entered now. */
+    /** The message with the offset that it would get if it were enqueued now. */
     public Place nextPlace(int priority, Entry entry) {
         return new Place(priority, lane(priority).line().tail(), entry);
     }
 
-    /** Whether a message that entered now would expire before some message ahead of it. */
+    /** Whether a message that is enqueued now would expire before some message ahead of it. */
     public boolean wouldExpireOutOfTurn(int priority, Entry entry) {
         return entry.expires()
                 && entry.expiresAtMillis()
                         < Math.max(lane(priority).line().latestExpiryMillis(), ttlRaises.latestExpiryMillis());
     }
 
-    /** The ready messages of a lane in order, as far as their entries are in memory. */
+    /** The ready messages of a priority level in order, as far as their entries are in memory. */
     public Stream<Entry> upcoming(int priority) {
         return lane(priority).upcoming();
     }
@@ -256,12 +260,12 @@ public final class Queue {
         return lanes.stream().mapToInt(lane -> lane.returned().size()).sum();
     }
 
-    /** In the order in which they died. The caller must not change the map. */
+    /** The messages that wait to be dead-lettered, oldest first. The caller must not change the map. */
     public Map<Place, Reason> dying() {
         return dying;
     }
 
-    /** How many messages are out, returned or dying. Each is an object on the heap. */
+    /** How many messages are unacked, requeued or waiting to be dead-lettered. */
     int ledgerSize() {
         return ledgerSize;
     }
@@ -275,7 +279,7 @@ public final class Queue {
         countQueued(1, entry);
     }
 
-    /** Removes a message from wherever it stands. */
+    /** Removes a message, whatever its delivery state. */
     void take(Place place) {
         Lane lane = lane(place.priority());
         long offset = place.offset();

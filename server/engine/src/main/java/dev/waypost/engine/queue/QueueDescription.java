@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** One queue as a checkpoint holds it: its declaration, its ledger, and then the rest. */
+/** Adds one queue to a checkpoint: its declaration, its in-flight messages, and then its priority levels. */
 final class QueueDescription {
     private static final Reason DELIVERED = new Reason(Cause.DELIVERED);
     private static final Reason RELEASED = new Reason(Cause.RELEASED);

@@ -5,7 +5,7 @@ import dev.waypost.engine.fact.FactKind;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
-/** What can happen to a queue as a whole. */
+/** The facts about a queue as a whole. */
 public final class QueueFacts {
     private QueueFacts() {}
 
@@ -53,7 +53,7 @@ public final class QueueFacts {
         }
     }
 
-    /** Every ready message is gone. Those that are out may still return. */
+    /** All queued messages are removed. Unacked messages may still be requeued. */
     public record Purged(long queueId) implements Fact<Queues> {
         public static Purged read(Decoder in) {
             return new Purged(in.number());
@@ -75,7 +75,7 @@ public final class QueueFacts {
         }
     }
 
-    /** Whether it is one of the {@link OwnQueues}, or a client's. */
+    /** Whether the queue is one of the {@link OwnQueues}, or belongs to a client. */
     public record OwnerSet(long queueId, boolean broker) implements Fact<Queues> {
         public static OwnerSet read(Decoder in) {
             return new OwnerSet(in.number(), in.flag());
@@ -140,7 +140,7 @@ public final class QueueFacts {
         }
     }
 
-    /** Only in checkpoints, which forget deleted queues but must not forget their ids. */
+    /** Only in checkpoints, which leave out deleted queues but must keep their ids from being used again. */
     public record IdsUsed(long nextId) implements Fact<Queues> {
         public static IdsUsed read(Decoder in) {
             return new IdsUsed(in.number());

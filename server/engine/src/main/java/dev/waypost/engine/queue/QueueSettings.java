@@ -13,7 +13,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a queue's arguments mean. A time or a limit that was not given is {@link #NONE}. */
+/**
+ * A queue's arguments, parsed. A time or a limit that was not given is {@link #NONE}.
+ *
+ * <p>To add a queue argument, add a component here, read it in {@link #of}, and list it in
+ * {@link #ARGUMENTS}.
+ */
 public record QueueSettings(
         boolean quorum,
         Priorities priorities,
@@ -35,7 +40,7 @@ public record QueueSettings(
 
     public static final long NONE = Long.MAX_VALUE;
 
-    /** The arguments that a policy can stand in for. */
+    /** The arguments that a policy can also set. */
     public static final List<String> ARGUMENTS = Stream.of(
                     RetryPolicy.ARGUMENTS,
                     RateLimit.ARGUMENTS,
@@ -109,7 +114,7 @@ public record QueueSettings(
                         word -> "expected free or block"));
     }
 
-    /** What gives way when a queue is at its limit. */
+    /** What happens to a publish when the queue is at its length limit. */
     public enum Overflow {
         DROP_HEAD,
         REJECT_PUBLISH,

@@ -29,7 +29,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.Object2LongCounterMap;
 import org.jspecify.annotations.Nullable;
 
-/** All queues, and the recording of what happens to them. A queue's id is never used again. */
+/** All queues, and the methods that record facts about them and their messages. A queue's id is never used again. */
 public final class Queues {
     private final Recorder recorder;
     private final Pages pages;
@@ -67,7 +67,7 @@ public final class Queues {
         return byId.get(id);
     }
 
-    /** The queue whose line has this {@link #indexId}. */
+    /** The queue that owns the ready index with this {@link #indexId}. */
     public @Nullable Queue findByIndex(long indexId) {
         return indexId < 0 ? null : find(indexId >>> Byte.SIZE);
     }
@@ -87,7 +87,7 @@ public final class Queues {
                 .map(Map.Entry::getValue);
     }
 
-    /** Refuses a name that no queue has. */
+    /** Throws a refusal if there is no such queue. */
     public Queue require(String host, String name) {
         Queue queue = find(host, name);
         if (queue == null) {
@@ -104,7 +104,7 @@ public final class Queues {
         return byId.size();
     }
 
-    /** How many messages, over all queues, are out, returned or dying. */
+    /** How many messages, over all queues, are unacked, requeued or waiting to be dead-lettered. */
     public long ledgerSize() {
         return ledgerSize;
     }
@@ -113,7 +113,7 @@ public final class Queues {
         return ledgerSizesByHost.get(host);
     }
 
-    /** Listeners hear of decisions, not of replay: what they record in turn is replayed by itself. */
+    /** Listeners are not called during replay: the facts that they recorded are in the journal too. */
     public void onDeletion(Consumer<Queue> listener) {
         deletionListeners.add(listener);
     }
@@ -126,12 +126,12 @@ public final class Queues {
         reconfigurationListeners.add(listener);
     }
 
-    /** Told when a queue that a client declared becomes one of the {@link OwnQueues}. */
+    /** Called when a queue that a client declared becomes one of the {@link OwnQueues}. */
     public void onAdoption(Consumer<Queue> listener) {
         adoptionListeners.add(listener);
     }
 
-    /** Told when a queue that holds messages gets a longer time to live, or none. */
+    /** Called when a queue that holds messages gets a longer time to live, or none. */
     public void onTtlRaise(Consumer<Queue> listener) {
         ttlRaiseListeners.add(listener);
     }
@@ -161,7 +161,7 @@ public final class Queues {
         return queue;
     }
 
-    /** For a client. */
+    /** Declares a queue on behalf of a client. */
     public Queue declare(String host, QueueDeclaration declaration) {
         return declare(host, declaration, false);
     }
@@ -177,7 +177,7 @@ public final class Queues {
         return queue;
     }
 
-    /** Settings only guide decisions, so a change of them is no fact. */
+    /** Settings only guide decisions, so a change of settings is not recorded as a fact. */
     public void reconfigure(Queue queue, QueueSettings settings) {
         if (!settings.equals(queue.settings())) {
             boolean raisesTtl = settings.messageTtlMillis() > queue.settings().messageTtlMillis();
@@ -196,14 +196,17 @@ public final class Queues {
         }
     }
 
-    /** The messages that have entered by then live for the queue's present TTL at least, whatever it becomes. */
+    /**
+     * Records that messages enqueued up to this time keep at least the queue's current TTL, even if it is lowered
+     * later.
+     */
     public void keepForPresentTtl(Queue queue, long enteredByMillis) {
         TtlRaises raises =
                 queue.ttlRaises().with(enteredByMillis, queue.settings().messageTtlMillis());
         record(new QueueFacts.TtlRaisesSet(queue.id(), raises), queue);
     }
 
-    /** For a queue that is empty. */
+    /** Call only for an empty queue. */
     public void forgetTtlRaises(Queue queue) {
         record(new QueueFacts.TtlRaisesSet(queue.id(), TtlRaises.NONE), queue);
     }
@@ -241,7 +244,7 @@ public final class Queues {
         }
     }
 
-    /** Ends a message's life in this queue: by way of the dead-letter exchange if it has one, else at once. */
+    /** Marks a message for dead-lettering if its queue has a dead-letter exchange, and otherwise drops it. */
     public void kill(Queue queue, Place place, Cause cause) {
         move(queue, place, queue.settings().deadLetterExchange() == null ? Standing.GONE : Standing.DYING, cause);
     }
@@ -273,7 +276,10 @@ public final class Queues {
         nextId = Math.max(nextId, id);
     }
 
-    /** The one way in which a fact changes a queue. It keeps a checkpoint, and the total of the ledgers, in step. */
+    /**
+     * Every fact changes its queue through this method, which keeps a running checkpoint and the in-flight totals
+     * correct.
+     */
     void change(long id, Consumer<Queue> change) {
         Queue queue = get(id);
         queue.beforeChange();

@@ -6,10 +6,10 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 
 /**
- * Why a message moved.
+ * Why a message changed its delivery state, with the details that history shows.
  *
  * @param error what its consumer said went wrong; usually empty
- * @param by the party that it was delivered to, or that moved it by hand
+ * @param by the blob that names the client it was delivered to, or the operator who moved it
  * @param untilMillis when its wait for a retry ends; otherwise 0
  */
 public record Reason(Cause cause, String error, Extent by, long untilMillis) {

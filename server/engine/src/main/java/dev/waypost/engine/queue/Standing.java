@@ -5,16 +5,16 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.util.function.IntFunction;
 
-/** Where a message stands once it has left the line. */
+/** The state of a message once it has left the ready index. */
 public enum Standing {
-    /** With a client, and not settled. */
+    /** Delivered to a client, and not yet acked, nacked or rejected. */
     OUT(1),
-    /** Ready again, ahead of the line. */
+    /** Ready again, and delivered before the messages in the ready index. */
     RETURNED(2),
     /** Waiting to be read from disk and sent to the dead-letter exchange. */
     DYING(3),
     GONE(4),
-    /** Queued but not ready: waiting for a retry or behind its key, in a list on disk. */
+    /** Queued but not ready: it waits, in a paged list, for a retry or for its order key. */
     PARKED(5);
 
     private static final IntFunction<Standing> BY_CODE = Codes.lookUp(values(), standing -> standing.code);

@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * When a queue's time to live was raised or removed. A message keeps the longest that the queue has had since it
- * entered, so a TTL that is shortened again does not reach it.
+ * The times at which a queue's TTL was raised or removed. A message keeps the longest TTL that the queue has had since
+ * the message was enqueued, so lowering the TTL again does not affect it.
  *
  * @param oldestFirst each with a shorter TTL than the one before
  */
@@ -42,7 +42,7 @@ public record TtlRaises(List<Raise> oldestFirst) {
         return new TtlRaises(List.copyOf(kept));
     }
 
-    /** The longest TTL that a raise has given to a message that entered then; 0 if none has. */
+    /** The longest TTL that a raise has given to a message enqueued at this time; 0 if none has. */
     public long ttlMillisFor(long enteredAtMillis) {
         for (Raise raise : oldestFirst) {
             if (enteredAtMillis <= raise.atMillis()) {
@@ -65,6 +65,6 @@ public record TtlRaises(List<Raise> oldestFirst) {
         return ttlMillis == QueueSettings.NONE ? Entry.NEVER : enteredAtMillis + ttlMillis;
     }
 
-    /** The messages that had entered by then live at least this long. */
+    /** The messages enqueued up to that time live at least this long. */
     public record Raise(long atMillis, long ttlMillis) {}
 }

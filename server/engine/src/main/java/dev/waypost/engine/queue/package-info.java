@@ -1,6 +1,6 @@
 /**
- * Queues as durable state: for each, an index of the messages in line and a ledger of those that have left it.
- * Which message moves where, and when, is decided in other packages.
+ * Queues as durable state. Each has a paged index of its ready messages, and tracks its in-flight messages on the heap.
+ * Other packages decide which message moves where, and when.
  */
 @NullMarked
 package dev.waypost.engine.queue;

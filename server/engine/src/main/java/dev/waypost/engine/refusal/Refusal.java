@@ -1,8 +1,8 @@
 package dev.waypost.engine.refusal;
 
 /**
- * Ends a channel or a connection. It is thrown before a request has changed any queue. Programs match on these texts,
- * so where RabbitMQ has the same error, the text is RabbitMQ's.
+ * An error that is reported to a client, and closes its channel or its connection. It is thrown before the request has
+ * changed any queue. Programs match on these texts, so where RabbitMQ has the same error, the text is RabbitMQ's.
  */
 public final class Refusal extends RuntimeException {
     private final ReplyCode code;
@@ -36,7 +36,7 @@ public final class Refusal extends RuntimeException {
         return code;
     }
 
-    /** The reason as an operator is told it. */
+    /** The reason in plain words, for operators. */
     public String plainText() {
         return plainText;
     }

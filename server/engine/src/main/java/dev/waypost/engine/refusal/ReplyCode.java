@@ -28,7 +28,7 @@ public enum ReplyCode {
         return number;
     }
 
-    /** Otherwise it ends only the channel that it concerns. */
+    /** Whether the error closes the connection, and not only its channel. */
     public boolean endsConnection() {
         return endsConnection;
     }

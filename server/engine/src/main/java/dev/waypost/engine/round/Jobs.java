@@ -16,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 public final class Jobs {
     private final WorkBudget budget;
     private final Scheduler scheduler;
-    /** Of the request that is being handled, or whose job is running. Null until one of its jobs has to wait. */
+    /**
+     * The jobs of the request that is being handled, or whose job is running. Null until one of its jobs has to wait.
+     */
     private @Nullable Group current;
 
     public Jobs(WorkBudget budget, Scheduler scheduler) {
@@ -47,7 +49,8 @@ public final class Jobs {
     /**
      * As {@link #forEach}, where each step may pass on some results.
      *
-     * @return all the results, for whoever has the request's answer, since that waits for the job
+     * @return all the results; ask for them only once the request is answered, which is after the job has
+     *     ended
      */
     public <T, R> Supplier<List<R>> collect(String host, List<T> items, BiConsumer<T, Consumer<R>> step) {
         List<R> results = new ArrayList<>();
@@ -61,7 +64,9 @@ public final class Jobs {
         };
     }
 
-    /** For a job whose steps may be slow, since only a turn ends by time. */
+    /**
+     * Runs the whole job in later turns. Use it where steps may be slow: a turn has a time limit, and a slice has none.
+     */
     public void runLater(String host, Job job) {
         if (current == null) {
             current = new Group();
@@ -70,7 +75,7 @@ public final class Jobs {
         scheduler.requeue(new RunningJob(host, job, current));
     }
 
-    /** Call before and after a request, so that it has a slice of its own and waits for no jobs but its own. */
+    /** Call before and after a request, so that each request gets a new slice and waits only for its own jobs. */
     public void separate() {
         current = null;
         budget.beginSlice();
@@ -90,7 +95,7 @@ public final class Jobs {
         }
     }
 
-    /** From now on an exception in one of the request's jobs ends only that job, unless the handler throws it. */
+    /** From now on an exception in one of the request's jobs ends only that job, unless the handler rethrows it. */
     public void whenFailed(Consumer<RuntimeException> handler) {
         if (current != null) {
             current.whenFailed = handler;

@@ -5,9 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Decides whose turn it is. Virtual hosts take turns, so many busy tasks in one host get no more time than one in
- * another. Within a host, tasks that were idle alternate with those that are busy, so a client that asks little does not
- * wait behind all the others.
+ * Decides which task runs next. Virtual hosts take turns, so many busy tasks in one host get no more time than one in
+ * another. Within a host, tasks that were idle alternate with those that are busy, so a client that asks little does
+ * not wait behind all the others.
  */
 public final class Scheduler {
     private final WorkBudget budget;

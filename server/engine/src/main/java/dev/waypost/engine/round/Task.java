@@ -1,6 +1,8 @@
 package dev.waypost.engine.round;
 
-/** Work that takes turns at the engine: a connection's requests, a virtual host's busy queues, or a job. */
+/**
+ * Work that takes turns on the engine's thread: a connection's requests, a virtual host's deferred queues, or a job.
+ */
 public interface Task {
     /** For work that belongs to no virtual host, such as a login. No host has this name. */
     String NO_HOST = "";

@@ -3,7 +3,7 @@ package dev.waypost.engine.round;
 import dev.waypost.store.journal.Journal;
 import java.util.function.LongSupplier;
 
-/** The three parts that share the engine's time. */
+/** The work budget and the two schedulers, which together share out the time of the engine's thread. */
 public record TimeSharing(WorkBudget budget, Scheduler scheduler, Jobs jobs) {
     /** The clock only has to count nanoseconds from any moment. */
     public static TimeSharing of(Journal journal, LongSupplier nanoClock) {

@@ -4,12 +4,13 @@ import dev.waypost.store.journal.Journal;
 import java.util.function.LongSupplier;
 
 /**
- * How much the engine may do before it lets others go on. A <em>round</em> has several <em>turns</em>, and a turn
- * several <em>slices</em>. Work is measured in bytes of journal, and what records nothing is {@linkplain #spend spent}
- * by hand.
+ * How much the engine may do before it moves on to other work. A <em>round</em> is what the engine does
+ * before it seals its facts and outputs. A <em>turn</em> is one task's share of a round. A <em>slice</em>
+ * is one request's or one queue's share of a turn. Work is measured in bytes of journal; work that records
+ * nothing is charged with {@link #spend}.
  *
- * <p>Rounds and turns also end by time, which bounds the work that nobody has counted. A slice does not, so what one
- * small request sets off is complete before the next request, however busy the machine is.
+ * <p>Rounds and turns also have a time limit, which bounds work that is not counted. A slice has none, so
+ * the effects of a small request are complete before the next request, however busy the machine is.
  */
 public final class WorkBudget {
     /** About the size of a fact. */

@@ -5,7 +5,7 @@ import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.message.Message;
 import dev.waypost.engine.topology.VirtualHost;
 
-/** Has a message that the broker itself routes wait at the delayed exchanges on its way. */
+/** Delays a copy of a dead letter or a due message at each delayed exchange on its route. */
 public final class Detours {
     private final Delays delays;
     private final long maxDelayMillis;
@@ -15,7 +15,7 @@ public final class Detours {
         this.maxDelayMillis = maxDelayMillis;
     }
 
-    /** The message is that which is stored at the address, or its dead letter. */
+    /** The address is where the message is stored; for a dead letter, where the original is. */
     public void start(VirtualHost host, Route route, Message message, long address) {
         for (Route.Detour detour : route.detours()) {
             delays.holdCopy(

@@ -15,7 +15,7 @@ import dev.waypost.store.index.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a stored message in line. */
+/** Appends a stored message to a queue, applying de-duplication, the TTL and the priority. */
 public final class Enqueuer {
     private final Queues queues;
     private final Expiry expiry;
@@ -32,9 +32,9 @@ public final class Enqueuer {
     }
 
     /**
-     * The message's time to live starts now, and the smaller of its own and the queue's counts.
+     * The message's TTL starts now, and is the smaller of its own and the queue's.
      *
-     * @return null for a repeat, which is left out
+     * @return null if the message is a duplicate or the queue is deleted; it is then not enqueued
      */
     public @Nullable Place enter(Queue queue, Arrival arrival) {
         if (queue.isDeleted()) {
@@ -47,7 +47,7 @@ public final class Enqueuer {
         QueueSettings settings = queue.settings();
         long ttl = Math.min(arrival.ttlMillis(), settings.messageTtlMillis());
         Entry entry = arrival.entry().entering(schedule.nowMillis(), TtlRaises.expiryOf(schedule.nowMillis(), ttl));
-        // All of a key's messages have to be in one lane to stay in order.
+        // All messages of an order key have to be in one priority level to stay in order.
         int priority = entry.isKeyed() ? 0 : levelFor(queue, arrival.priority());
         deduplication.remember(queue, arrival.id());
         if (!queue.ttlRaises().isEmpty() && queue.isEmpty()) {
@@ -70,13 +70,16 @@ public final class Enqueuer {
         }
     }
 
-    /** Puts on record that a queue did not take a message. */
+    /** Records in history and in the queue's counters that the queue did not take a message. */
     public void turnAway(Queue queue, Entry stored, Count why) {
         queue.tally().count(why);
         chronicle.note(new Note.TurnedAway(stored.address(), queue.id(), why == Count.DUPLICATE));
     }
 
-    /** A message that was confirmed long ago cannot be refused, so at the limit it takes the next level down. */
+    /**
+     * A message that was confirmed long ago cannot be refused, so without memory for a new level it takes the next
+     * lower one.
+     */
     private static int levelFor(Queue queue, int priority) {
         int level = queue.settings().priorities().laneFor(priority);
         if (level == 0 || !needsLevel(queue, priority) || queue.memory().hasRoom(Queue.LEVEL_BYTES)) {

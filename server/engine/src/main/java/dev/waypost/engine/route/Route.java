@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /**
  * Where a message goes.
  *
- * @param queues those that it enters now
+ * @param queues the queues that it reaches now
  * @param detours the delayed exchanges at which it has to wait, each as a copy of its own
  */
 public record Route(List<Queue> queues, List<Detour> detours) {
@@ -20,7 +20,7 @@ public record Route(List<Queue> queues, List<Detour> detours) {
         return queues.isEmpty() && detours.isEmpty();
     }
 
-    /** With those that it would enter after its waits. */
+    /** The queues that it reaches now, and those that it would reach after its delayed hops. */
     public List<Queue> allQueues() {
         return detours.isEmpty()
                 ? queues

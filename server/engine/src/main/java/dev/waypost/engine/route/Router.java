@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the queues that a message reaches from an exchange: each once, however many ways lead to it. */
+/** Finds the queues that a message reaches from an exchange: each once, however many bindings lead to it. */
 public final class Router {
     /** The steps of one message take a few tens of milliseconds at most. */
     private static final long MIN_STEP_LIMIT = 1_000_000;
@@ -42,7 +42,7 @@ public final class Router {
         return route(host, first, message, new Matching(message, maxSteps, Arguments::accepted));
     }
 
-    /** For a message whose publisher can still be told: also refuses a wrong value in a header that a binding reads. */
+    /** Routes a client's publish. Also refuses a wrong value in a header that a binding reads. */
     public Route routePublished(VirtualHost host, Exchange first, Message message) {
         return route(host, first, message, new Matching(message, maxSteps, Arguments::ofHeaders));
     }

@@ -5,7 +5,7 @@ import dev.waypost.engine.delay.Delays;
 import dev.waypost.engine.queue.Queues;
 import dev.waypost.engine.topology.Topology;
 
-/** What it takes to pass on a message that has no publisher to refuse: a dead letter, or one that is due. */
+/** What is needed to route a message that has no publisher to refuse it to: a dead letter, or a due message. */
 public record Routing(
         Topology topology,
         Queues queues,

@@ -1,6 +1,6 @@
 /**
- * From an exchange to the queues: following bindings, and putting a stored message in line.
- * Clients' publishes and dead letters take the same way.
+ * From an exchange to the queues: following bindings, and enqueuing a stored message. Clients' publishes and dead
+ * letters take the same path.
  */
 @NullMarked
 package dev.waypost.engine.route;

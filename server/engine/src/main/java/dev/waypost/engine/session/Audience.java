@@ -13,18 +13,18 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumers of one queue. Those that may have room take turns, the highest priority first. One that is found full
- * leaves the rotation until it is woken, so a delivery costs the same however many are full.
+ * The consumers of one queue. Those that may have room are served round-robin, the highest priority first. A consumer
+ * that is found full leaves the rotation until it is woken, so a delivery costs the same however many are full.
  */
 public final class Audience {
     private final Queue queue;
     private final Agenda agenda;
     private final Set<Subscription> members = new LinkedHashSet<>();
     private final NavigableMap<Long, ArrayDeque<Subscription>> rotations = new TreeMap<>(Comparator.reverseOrder());
-    /** On a single-active queue. A cancelled one stays here until its deliveries are settled. */
+    /** The active consumer of a single-active queue. If cancelled, it stays here until its deliveries are settled. */
     private @Nullable Subscription active;
 
-    /** On a quorum queue, the active consumer gets nothing new while one of a higher priority stands by. */
+    /** On a quorum queue, the active consumer gets nothing new while a consumer of higher priority is waiting. */
     private boolean activeIsOutranked;
 
     Audience(Queue queue, Agenda agenda) {
@@ -85,7 +85,7 @@ public final class Audience {
         agenda.touch(queue);
     }
 
-    /** Whose turn it is among those that have room. The turn passes only with {@link #served}. */
+    /** The next consumer that has room, or null. It stays the next until {@link #served} is called. */
     public @Nullable Subscription next(Predicate<Subscription> hasRoom) {
         while (!rotations.isEmpty()) {
             ArrayDeque<Subscription> rotation = rotations.firstEntry().getValue();
@@ -122,7 +122,7 @@ public final class Audience {
         if (active != null && active.unsettledCount() > 0) {
             return null;
         }
-        // Of equals, max returns the first, which is the one that has waited longest.
+        // Among equal priorities, max returns the first consumer, which has waited longest.
         active = members.stream()
                 .max(Comparator.comparingLong(member -> member.options().priority()))
                 .orElse(null);

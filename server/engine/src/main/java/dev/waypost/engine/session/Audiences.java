@@ -10,7 +10,7 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.Object2IntCounterMap;
 import org.jspecify.annotations.Nullable;
 
-/** Each queue's consumers. */
+/** The consumers of every queue, and their totals for the limit on consumers. */
 public final class Audiences {
     private final Agenda agenda;
     private final Long2ObjectHashMap<Audience> byQueueId = new Long2ObjectHashMap<>();

@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One open channel. */
+/** One open channel: its consumers, its unacked deliveries, its transaction, and the numbering of its confirms. */
 public final class Channel {
     /** What a channel takes on the heap, with a consumer of direct replies. */
     static final int BYTES = 900;
@@ -80,7 +80,7 @@ public final class Channel {
         return unsettled;
     }
 
-    /** How many deliveries are out on this channel that none of its consumers accounts for. */
+    /** The counts of this channel's unacked deliveries that belong to no running consumer. */
     public Map<Holder, Integer> heldCounts() {
         return heldCounts;
     }
@@ -134,7 +134,10 @@ public final class Channel {
         confirming = true;
     }
 
-    /** Answers a publish, if the channel asked for that. A round's confirms leave as one. */
+    /**
+     * Confirms or nacks a publish, if the channel is in confirm mode. A round's confirms are merged into
+     * one, which {@link Outgoing} holds back until the round's facts are durable.
+     */
     public void confirm(boolean accepted) {
         if (!confirming) {
             return;
@@ -156,6 +159,6 @@ public final class Channel {
         }
     }
 
-    /** A consumer that has been cancelled, or without a tag, the gets from one queue. */
+    /** A cancelled consumer; or, with a null tag, the channel's gets from one queue. */
     public record Holder(Queue queue, @Nullable String consumerTag) {}
 }

@@ -22,7 +22,7 @@ import java.util.Set;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One client, from its first request to its last. */
+/** The engine's state for one client connection, from its first request to its last. */
 public final class Connection {
     private final Peer peer;
     private final Account account;
@@ -62,7 +62,7 @@ public final class Connection {
         return login != null;
     }
 
-    /** Of a connection that is logged in. */
+    /** Call only while the connection is logged in. */
     public Login login() {
         return requireNonNull(login);
     }
@@ -100,7 +100,7 @@ public final class Connection {
         return List.copyOf(channels.values());
     }
 
-    /** Whether it holds no message that would return if it were lost. */
+    /** Whether it has no unacked message, so that losing the connection would requeue nothing. */
     public boolean isIdle() {
         return channels.values().stream().noneMatch(Channel::holdsDeliveries);
     }
@@ -159,10 +159,10 @@ public final class Connection {
     }
 
     /**
-     * Who a connection is.
+     * The identity and rights of a logged-in connection.
      *
-     * @param wantsCancelNotice the client understands being told that a consumer has ended
-     * @param mayMigrate may bring in messages that name any exchange and any deaths
+     * @param wantsCancelNotice the client supports consumer cancel notifications
+     * @param mayMigrate may publish migrated messages, which can claim any exchange and any {@code x-death} header
      */
     public record Login(
             long id,

@@ -6,7 +6,7 @@ import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.Topology;
 import org.agrona.collections.Object2IntCounterMap;
 
-/** Counts the connections that came by a socket against {@code max-connections}, and what the work memory can hold. */
+/** Limits the connections that have a socket to {@code max-connections}, and to as many as the work memory can hold. */
 public final class ConnectionLimit {
     private final Topology topology;
     private final int maxConnections;
@@ -21,7 +21,7 @@ public final class ConnectionLimit {
     /** Counts a login, or refuses it. */
     public void admit(Connection.Login login, Account account) {
         if (hasSocket(login)) {
-            // Turning a newcomer away is kinder than closing a client that is at work.
+            // Refusing a new connection does less harm than closing a working one later for lack of memory.
             long fitting = account.memory().maxTakeBytes() / (account.heldBytes() + Channel.BYTES + Subscription.BYTES);
             long limit = Math.min(maxConnections, fitting);
             if (!FairShare.allowsOneMore(limit, count, byHost.get(login.host().name()), topology.hostCount())) {

@@ -3,13 +3,13 @@ package dev.waypost.engine.session;
 import dev.waypost.engine.refusal.Refusal;
 import java.util.List;
 
-/** The connections that are logged in, and the means to end one from outside. */
+/** The connections that are logged in, and the means for the broker to close a connection or a channel. */
 public interface Connections {
     List<Connection> all();
 
-    /** Ends a connection, and tells its client why. What it holds returns without blame. */
+    /** Closes a connection, and tells its client why. Its unacked messages are requeued without counting a failure. */
     void force(Connection connection, String reason);
 
-    /** Ends a channel for something other than a request. */
+    /** Closes a channel for a reason that no request caused, such as a consumer timeout. */
     void refuse(Channel channel, Refusal refusal);
 }

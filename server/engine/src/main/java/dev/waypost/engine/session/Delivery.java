@@ -5,10 +5,10 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.setting.ConsumerTimeout.Action;
 import org.jspecify.annotations.Nullable;
 
-/** A message that is out on a channel. It has no subscription if it was fetched with a get. */
+/** An unacked message on a channel. It has no subscription if it was fetched with {@code basic.get}. */
 public record Delivery(
         long tag, Queue queue, Place place, @Nullable Subscription subscription, long sinceMillis) {
-    /** Unlike equality, this outlasts a restart of the timeout. */
+    /** Unlike {@code equals}, this still holds after the delivery's timeout has been restarted. */
     public boolean isOfSameMessage(Delivery other) {
         return queue == other.queue && place.equals(other.place);
     }

@@ -3,7 +3,9 @@ package dev.waypost.engine.session;
 import java.util.Base64;
 import java.util.random.RandomGenerator;
 
-/** Makes up the names that a client leaves to the broker. */
+/**
+ * Generates the unguessable names that a client leaves to the broker: queue names, consumer tags and reply addresses.
+ */
 public final class Names {
     private static final int RANDOM_BYTES = 16;
 

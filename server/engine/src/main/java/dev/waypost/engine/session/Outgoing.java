@@ -5,7 +5,10 @@ import dev.waypost.engine.client.Peer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Holds the outputs of the present round, which may leave only once the round's facts are durable. */
+/**
+ * Holds back the confirms, deliveries and replies of the current round. They may be sent only once the round's facts
+ * are durable.
+ */
 public final class Outgoing {
     private final List<Connection> connections = new ArrayList<>();
     private final List<Channel> confirming = new ArrayList<>();
@@ -16,12 +19,14 @@ public final class Outgoing {
         return connections.isEmpty() && confirming.isEmpty() && answers.isEmpty();
     }
 
-    /** Holds an answer to someone who is not a connection. */
+    /** Holds back an answer that goes to no connection, such as that of an admin request. */
     public void add(Runnable answer) {
         answers.add(answer);
     }
 
-    /** Ends the round, and returns the action that sends its outputs. */
+    /**
+     * Takes the round's outputs, and returns the action that sends them. The journal runs it once the round is durable.
+     */
     public Runnable collect() {
         confirming.forEach(Channel::announceConfirms);
         confirming.clear();

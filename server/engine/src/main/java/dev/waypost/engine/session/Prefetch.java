@@ -1,13 +1,13 @@
 package dev.waypost.engine.session;
 
-/** A channel's limits on deliveries that are not settled. 0 is no limit. */
+/** A channel's limits on unacked deliveries, as set by {@code basic.qos}. 0 is no limit. */
 public final class Prefetch {
     private int perConsumer;
     private int perChannel;
     private int unsettledCount;
     private boolean reachesRunningConsumers;
 
-    /** What a consumer that starts now gets. */
+    /** The limit for a consumer that starts now. */
     public int perConsumer() {
         return perConsumer;
     }
@@ -26,7 +26,7 @@ public final class Prefetch {
         return perChannel > 0 && unsettledCount >= perChannel;
     }
 
-    /** Whether this client has shown that it changes the limit of consumers that are running. */
+    /** Whether this client has shown that it means {@code basic.qos} to apply to running consumers too. */
     public boolean reachesRunningConsumers() {
         return reachesRunningConsumers;
     }

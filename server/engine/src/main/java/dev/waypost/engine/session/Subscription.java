@@ -3,7 +3,7 @@ package dev.waypost.engine.session;
 import dev.waypost.engine.chronicle.Signature;
 import dev.waypost.engine.setting.ConsumerTimeout;
 
-/** One consumer: a channel's standing request for a queue's messages. */
+/** One consumer, as started by {@code basic.consume}. */
 public final class Subscription {
     /** What a consumer takes on the heap, beside its tag and its signature. Its arguments are not kept. */
     static final int BYTES = 300;
@@ -27,7 +27,7 @@ public final class Subscription {
         this.prefetch = channel.prefetch().perConsumer();
     }
 
-    /** Its tag is kept once more, with its connection's name, in its signature. */
+    /** The tag counts twice, because the signature holds a copy of it along with the connection's name. */
     int heapBytes() {
         return BYTES + 2 * tag.length() + channel.login().origin().label().length();
     }
@@ -76,7 +76,7 @@ public final class Subscription {
         }
     }
 
-    /** What it holds stays with its channel. */
+    /** The consumer's unacked deliveries stay with its channel. */
     void cancel() {
         if (!cancelled) {
             cancelled = true;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a transactional channel has done since it last committed or rolled back. Its messages are already stored. */
 public final class Transaction {
-    /** What a publish is counted as beyond its own bytes, toward the transaction's size. */
+    /** The overhead that each publish adds to the transaction's size, beyond its own bytes. */
     private static final int PUBLISH_SIZE_BYTES = 512;
     // The heap that is taken until the commit.
     private static final int PUBLISH_BYTES = 250;
@@ -44,12 +44,12 @@ public final class Transaction {
         this.memory = new Charge(account);
     }
 
-    /** Keeps the transaction's blobs live. */
+    /** The stage that keeps the transaction's blobs from being compacted away. */
     public long stage() {
         return stage;
     }
 
-    /** Each may refuse a commit, before it has done anything. */
+    /** Checks that run before the commit has changed anything. Each may refuse the commit. */
     public List<Runnable> conditions() {
         return conditions;
     }
@@ -70,9 +70,9 @@ public final class Transaction {
     }
 
     /**
-     * Counts a message against a queue, unless it repeats one that is counted already.
+     * Counts a message against a queue, unless it is a duplicate of one that is counted already.
      *
-     * @param id null unless the queue is to check it for a repeat
+     * @param id null unless the queue de-duplicates
      */
     public void addLoad(Queue queue, @Nullable Fingerprint id, int bodyBytes) {
         if (id == null || ids.add(new QueuedId(queue, id))) {
@@ -83,7 +83,7 @@ public final class Transaction {
         }
     }
 
-    /** The queues that a commit gives an id to remember, once for each id. */
+    /** The queues for which the commit stores a de-duplication id, each listed once for each id. */
     public List<Queue> queuesTakingIds() {
         return ids.stream().map(QueuedId::queue).toList();
     }
@@ -113,7 +113,7 @@ public final class Transaction {
         memory.set(0);
     }
 
-    /** Returns how many cancellations and decisions its commit may have the broker remember. */
+    /** Returns the new total of cancellation and decision ids that the commit may store. */
     public long growRemembered(long count) {
         newIds += count;
         return newIds;
@@ -125,12 +125,14 @@ public final class Transaction {
         return preparedBytes;
     }
 
-    /** The check queue that it named first for a two-phase id, which may be this one. */
+    /** The first check queue that this transaction named for a two-phase id: the given queue, if there was none yet. */
     public String firstCheckQueue(String id, String queue) {
         return checkQueues.computeIfAbsent(id, unused -> queue);
     }
 
-    /** Whether its first decision on a two-phase id, which may be this one, was to commit. */
+    /**
+     * Whether this transaction's first decision on a two-phase id was to commit. The given decision may be the first.
+     */
     public boolean firstDecision(String id, boolean commits) {
         return decisions.computeIfAbsent(id, unused -> commits);
     }

@@ -14,21 +14,21 @@ import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** A channel's delivery tags, and the deliveries that still wait for a verdict. */
+/** A channel's unacked deliveries by tag, and the counter of its delivery tags. */
 public final class Unsettled {
-    /** For each delivery that the table has ever had room for, since it never shrinks. */
+    /** The heap of one slot of the hash table. The table never shrinks, so its largest size is charged. */
     private static final int SLOT_BYTES = 8;
 
     private static final int REVOKED_BYTES = 2;
 
     private final Charge charge;
     private final Map<Long, Delivery> byTag = new HashMap<>();
-    /** Settled without the client's verdict, which may still come and is then harmless. */
+    /** Tags that the broker has taken back after a timeout. A late ack or nack for such a tag is ignored. */
     private final Numbers revoked = new Numbers();
 
     private int slotCount = 16;
     private long lastTag;
-    /** No unsettled delivery has this tag or a lower one. */
+    /** No unacked delivery has this tag or a lower one. */
     private long settledUpTo;
 
     Unsettled(Account account) {
@@ -70,7 +70,7 @@ public final class Unsettled {
         recharge();
     }
 
-    /** Removes the deliveries that a verdict names, oldest first. */
+    /** Removes the deliveries that an ack or a nack names, oldest first. */
     public List<Delivery> take(long tag, boolean multiple) {
         if (multiple && tag == 0) {
             return takeAll();
@@ -114,7 +114,7 @@ public final class Unsettled {
         return taken;
     }
 
-    /** Oldest first. Counting is quicker than sorting, unless single verdicts have left gaps. */
+    /** Oldest first. Counting through the tags is quicker than sorting them, unless single acks have left gaps. */
     private List<Delivery> upTo(long last, LongFunction<@Nullable Delivery> fetch) {
         List<Delivery> found = new ArrayList<>();
         LongConsumer visit = tag -> {

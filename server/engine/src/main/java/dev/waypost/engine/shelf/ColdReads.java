@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads old messages ahead of those that need them, within one budget of memory for all. */
+/**
+ * Reads messages that are no longer in the journal's memory, ahead of need and on the store's read threads. All readers
+ * share one memory budget.
+ */
 final class ColdReads {
     private static final long BUDGET_BYTES = 24 << 20;
     private static final int MAX_READS_UNDER_WAY = 8;
@@ -57,7 +60,7 @@ final class ColdReads {
         return window == null ? null : window.unreadable(entry.address());
     }
 
-    /** A message that comes back to its queue has to be read afresh. */
+    /** Call when a damaged message is set aside, so that it is read afresh if it comes back to its queue. */
     void forgetUnreadable(Shelf.Reader reader, Entry entry) {
         Optional.ofNullable(windows.get(reader)).ifPresent(window -> window.forgetUnreadable(entry.address()));
     }
@@ -99,7 +102,7 @@ final class ColdReads {
         if (windows.get(reader) == window) {
             heldBytes += window.fill(contents, missing);
         }
-        // Those that have waited go first, so that a few busy queues cannot keep every turn.
+        // Readers that have waited go first, so that a few busy queues cannot take every read.
         waitingForTurn.forEach(Shelf.Reader::wake);
         waitingForTurn.clear();
         reader.wake();

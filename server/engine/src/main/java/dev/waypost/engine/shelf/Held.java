@@ -2,5 +2,8 @@ package dev.waypost.engine.shelf;
 
 import dev.waypost.store.index.Entry;
 
-/** A delayed or prepared message that is stored. Its wait begins with {@code start}, which a transaction runs as it commits. */
+/**
+ * A delayed or prepared message that has been stored. Running {@code start} begins its wait; a transaction does that
+ * when it commits.
+ */
 public record Held(Entry entry, Runnable start) {}

@@ -11,13 +11,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Verifies the parts of an old split message before it is delivered. They are streamed to the socket, where damage could
- * only end the connection.
+ * Verifies the parts of an old split message before it is delivered. The parts are streamed to the socket, and damage
+ * that is found then could only close the connection.
  */
 final class PartChecks {
     private static final int PARTS_PER_READ = 8;
 
-    /** A queue asks about its next dead letter and its next delivery in turn, and neither may restart the other. */
+    /** A queue asks about its next dead letter and its next delivery in turn, and neither check may evict the other. */
     private static final int CHECKS_PER_READER = 2;
 
     private final Store store;

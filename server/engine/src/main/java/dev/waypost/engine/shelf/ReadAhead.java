@@ -12,8 +12,8 @@ import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The messages read for one queue and not yet taken. It reads little at first and twice as much each time, so when
- * many queues compete for memory and windows are evicted, little is read in vain.
+ * The messages read for one queue and not yet taken. It reads little at first and twice as much each time, so when many
+ * queues compete for memory and windows are evicted, few reads are wasted.
  */
 final class ReadAhead {
     private static final int FIRST_READ_BYTES = 16 << 10;
@@ -25,7 +25,10 @@ final class ReadAhead {
     private long heldBytes;
     private int readBytes = FIRST_READ_BYTES;
     private int countAfterFill;
-    /** A message may die, and its file go, while it is being read. One that is asked for again had not died. */
+    /**
+     * The messages that the last read did not find. A message may be removed, and its file deleted, during the read, so
+     * it counts as damaged only if it is asked for again.
+     */
     private Map<Long, Unreadable> missing = new HashMap<>();
 
     byte @Nullable [] take(long address) {

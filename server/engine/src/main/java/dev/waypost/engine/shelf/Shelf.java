@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Stores messages, and finds them by their index entries. */
+/** Appends messages to the journal, and reads them back by their index entries without blocking the engine's thread. */
 public final class Shelf {
     public static final String ORDER_KEY = "x-order-key";
 
@@ -45,7 +45,7 @@ public final class Shelf {
         whenDamaged = listener;
     }
 
-    /** Appends a message to the journal. The entry does not expire. */
+    /** Appends a message to the journal. The returned entry has no expiry time yet. */
     public Entry put(Message message) {
         Extent blob = journal.appendBlob(message.stored());
         latest = message;
@@ -71,10 +71,10 @@ public final class Shelf {
     }
 
     /**
-     * The message, or null while it is on its way from disk; the queue is touched when it has arrived. It
-     * stays null for a message that is {@link #unreadable}.
+     * The message, or null while it is being read from disk; the queue is woken when the read completes.
+     * The result stays null for a message that is {@link #unreadable}.
      *
-     * @param upcoming this entry and those that will be asked for after it
+     * @param upcoming this entry and those that will be asked for after it, which are read ahead
      */
     public @Nullable Message take(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
         return take(new QueueReader(queue, agenda), entry, upcoming);
@@ -93,7 +93,7 @@ public final class Shelf {
         return latest;
     }
 
-    /** Call when {@link #take} has given null. Null unless the message will never come. */
+    /** Call when {@link #take} has returned null. Returns null unless the message is damaged. */
     public @Nullable Unreadable unreadable(Reader reader, Entry entry) {
         return coldReads.unreadable(reader, entry);
     }
@@ -102,7 +102,10 @@ public final class Shelf {
         return unreadable(new QueueReader(queue, agenda), entry);
     }
 
-    /** As {@link #take}, for a message that is ready or dying. If it is damaged, the listener is told to set it aside. */
+    /**
+     * As {@link #take}, for a message that is ready or waits to be dead-lettered. If it is damaged, the
+     * listener is told to set it aside.
+     */
     public @Nullable Message takeIntact(Queue queue, Place place, Supplier<Stream<Entry>> upcoming) {
         Entry entry = place.entry();
         Message message = take(queue, entry, upcoming);
@@ -128,7 +131,7 @@ public final class Shelf {
         return null;
     }
 
-    /** For a message that is due, and {@link #unreadable}. */
+    /** Sets aside a delayed message that is due and {@link #unreadable}. */
     public void setAsideDelayed(Entry entry, Unreadable message) {
         requireNonNull(whenDamaged).setAsideDelayed(entry, message);
     }
@@ -138,13 +141,13 @@ public final class Shelf {
         partChecks.forget(new QueueReader(queue, agenda));
     }
 
-    /** Two keys with one hash would only be kept in order together. */
+    /** A hash collision is harmless: the messages of both keys are then kept in order together. */
     private static long orderKeyOf(Message message) {
         byte[] key = orderKeyIn(message);
         return key == null ? Entry.NO_KEY : Fingerprint.of(key).high();
     }
 
-    /** Someone who takes messages in an order that is known ahead. */
+    /** Reads messages in an order that is known in advance, such as a queue or a timing wheel. */
     public interface Reader {
         /** Called when messages have arrived from disk. */
         void wake();

@@ -13,10 +13,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A live message that cannot be read intact.
  *
- * @param head what can be made of all but its body. It is unchecked, so any of it may be wrong
+ * @param head the message without its body, if that much can be decoded. No checksum covers it, so any of it may be
+ *     wrong
  */
 public record Unreadable(Extent blob, @Nullable Message head) {
-    /** Blocks. */
+    /** Blocks on the disk, so it is not for the engine's thread. */
     public static Unreadable read(Extent blob, BlobReader blobs) {
         try {
             Message head = Message.withoutBody(blobs.readUnchecked(blob));
@@ -28,7 +29,7 @@ public record Unreadable(Extent blob, @Nullable Message head) {
         }
     }
 
-    /** Where it seems to be held, if it is a delayed message. */
+    /** Where it seems to be bound for, if it is a delayed message. */
     public Notes.@Nullable Hold hold() {
         return head == null ? null : head.notes().hold();
     }

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.Long2ObjectHashMap;
 
-/** Stages: numbered lists of blobs, each of which compaction must keep until its stage is released. */
+/**
+ * Keeps blobs live that no queue refers to. A <em>stage</em> is a numbered list of blobs, which compaction must keep
+ * until the stage is released.
+ */
 public final class Staging {
     private final Recorder recorder;
     private final Long2ObjectHashMap<List<Extent>> stages = new Long2ObjectHashMap<>();

@@ -4,7 +4,9 @@ import dev.waypost.engine.queue.Place;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.index.Layout;
 
-/** A time at which something becomes of a message. A delayed message is in no queue yet, and has queue id -1. */
+/**
+ * The time at which a message's delay, retry wait or TTL ends. A delayed message is in no queue, and has queue id -1.
+ */
 public record Timer(long dueAtMillis, long queueId, Place place) {
     public static final Layout<Timer> LAYOUT = Layout.of(
             2 * Long.BYTES + Place.LAYOUT.sizeBytes(),

@@ -6,15 +6,16 @@ import java.util.NavigableSet;
 import java.util.stream.Stream;
 
 /**
- * A hierarchical timing wheel whose buckets are paged lists. A bucket of level 0 spans a millisecond, and each level's
- * span 256 times as much. A bucket is spread over the level below starting one span before its time, so nothing is
- * ever sorted or held in memory. Timers fire in order of time, and those of one time in the order they were set.
+ * A hierarchical timing wheel whose buckets are paged lists. A bucket of level 0 spans a millisecond, and each higher
+ * level's buckets span 256 times as much. A bucket is cascaded into the level below, starting one span before its time,
+ * so timers are never sorted or all held in memory. Timers fire in order of time, and timers with the same time in the
+ * order in which they were set.
  */
 public final class Wheel {
     private static final int LEVELS = 5;
     private static final int BITS_PER_LEVEL = 8;
     private static final int STEPS_PER_ROUND = 1024;
-    /** After a long stop everything is due for spreading. It is done as firing makes room. */
+    /** After a long stop every bucket is due to cascade. This limit makes cascading wait until firing has made room. */
     private static final int MAX_BUCKETS_PER_LEVEL = 1024;
 
     /** The owner of a bucket is its wheel's id, with the level in the lowest bits. */
@@ -48,7 +49,7 @@ public final class Wheel {
     /** Returns when the wheel has to run for this timer. */
     long set(Timer timer, boolean durable) {
         int level = LEVELS - 1;
-        // Joining a bucket that is still being spread keeps this timer behind those that were set before it.
+        // Joining a bucket that is still cascading keeps this timer behind those that were set before it.
         while (level > 0
                 && workStartsAt(level, startOf(timer, level)) <= schedule.nowMillis()
                 && !buckets.exists(owner(level), startOf(timer, level))) {
@@ -85,7 +86,7 @@ public final class Wheel {
                 return nowMillis;
             }
         }
-        // What is due and was not done waits for the disk, which wakes the wheel.
+        // Work that is due and still not done is waiting for a disk read, which will wake the wheel.
         long next = NONE;
         for (int level = 0; level < LEVELS; level++) {
             long startsAt = first(level) == NONE ? NONE : workStartsAt(level, first(level));

@@ -19,20 +19,20 @@ public final class Wheels {
     private final Deadlines<Long> nextRuns;
     private Runnable afterRun = () -> {};
 
-    /** Takes up the timers that the buckets hold. */
+    /** Resumes the timers that the buckets already hold. */
     public Wheels(PagedLists<Timer> buckets, Schedule schedule, Wheel.Action action) {
         this.buckets = buckets;
         this.schedule = schedule;
         this.action = action;
         this.nextRuns = schedule.deadlines(this::run);
         buckets.whenLoaded((owner, start) -> wake(Wheel.idOf(owner)));
-        // Work that is left over would otherwise wait until the clock is there again.
+        // After the clock is set back, overdue timers would otherwise wait until it reaches the old time again.
         schedule.onSetBack(this::wakeAll);
         schedule.addPagedTimers(this::firedUpToMillis);
         wakeAll();
     }
 
-    /** The wheel of a host that is known by its name. */
+    /** The id of a virtual host's wheel, for callers that know the host by name. */
     public static long idOf(String host) {
         return Integer.toUnsignedLong(host.hashCode()) + 1;
     }
@@ -55,7 +55,7 @@ public final class Wheels {
         return wheel(wheelId).isBehind() || wheel(SHARED_WHEEL).isBehind();
     }
 
-    /** Told each time that a wheel has had a turn. */
+    /** The listener is called after each turn of a wheel. */
     public void afterEachRun(Runnable listener) {
         afterRun = listener;
     }
