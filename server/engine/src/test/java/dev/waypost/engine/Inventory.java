@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 
-/** All of a standby's state as items that can be compared, whatever pages it is in and whatever order its maps have. */
+/** A standby's whole state as items that can be compared between nodes, whatever their pages and map orders. */
 public final class Inventory {
     private final Map<List<?>, Integer> countByItem = new HashMap<>();
 
@@ -56,7 +56,7 @@ public final class Inventory {
                     ListFacts.Restored list = ListFacts.Restored.read(new Decoder(fact));
                     add(kind, list.list(), list.state().head());
                 }
-                // Each node forgets spent cells at its own restarts.
+                // Each node drops expired cells at its own restarts.
                 case DELAYED_IDS_RESTORED ->
                     add(kind, DelayedIds.Restored.read(new Decoder(fact)).count());
                 default -> add(kind, HexFormat.of().formatHex(fact));

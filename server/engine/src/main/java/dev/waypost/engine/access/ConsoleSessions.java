@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Logins to the console. They are durable, so that a restart or a change of leader signs nobody out. A session's id is
- * a hash of the token that the browser holds, so the data folder lets nobody in.
+ * Logins to the console. They are durable, so that a restart or a change of leader signs nobody out. A session's id
+ * is a hash of the browser's token, so nobody can log in with what the data folder holds.
  */
 public final class ConsoleSessions {
     public static final long LIFETIME_MILLIS = Duration.ofHours(12).toMillis();
@@ -27,7 +27,7 @@ public final class ConsoleSessions {
     private final StateMemory.Account memory;
     /** Oldest first. */
     private final Map<String, Opened> byId = new LinkedHashMap<>();
-    /** Once for each request under way that may replace its own user's password. */
+    /** Session ids that survive a password change: one entry for each running request that may make one. */
     private final List<String> spared = new ArrayList<>();
 
     ConsoleSessions(Recorder recorder, StateMemory.Account memory) {
@@ -35,13 +35,13 @@ public final class ConsoleSessions {
         this.memory = memory;
     }
 
-    /** Null if there is no such session, or it has ended. */
+    /** The session's user. Null if there is no such session, or it has expired. */
     public @Nullable String userOf(String id, long nowMillis) {
         Opened session = byId.get(id);
         return session == null || session.hasEndedAt(nowMillis) ? null : session.user();
     }
 
-    /** Never refused for memory, which an operator has to log in to free: the user's oldest session makes room. */
+    /** Never refused for memory, since an operator must log in to free some. It closes the user's oldest session. */
     public void open(String id, String user, long nowMillis) {
         closeAll(session -> session.hasEndedAt(nowMillis));
         Opened opened = new Opened(id, user, nowMillis + LIFETIME_MILLIS);

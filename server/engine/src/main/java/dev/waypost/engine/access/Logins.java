@@ -11,8 +11,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks passwords for every protocol, from any thread, and throttles guessing. Only <em>different</em> wrong passwords
- * count, so a client that keeps retrying an outdated one costs one slow hash and locks nobody out.
+ * Checks passwords for every protocol, and throttles guessing. Thread-safe. Only <em>different</em> wrong passwords
+ * count, so a client that keeps retrying an outdated password costs one slow hash and locks nobody out.
  */
 public final class Logins {
     private static final long WINDOW_MILLIS = 60_000;
@@ -23,7 +23,7 @@ public final class Logins {
 
     private final Executor slowThread;
     private final LongSupplier clockMillis;
-    /** By address, the least recently heard first. */
+    /** By client address, the least recently used first. */
     private final Map<String, List<Guess>> guesses = new LinkedHashMap<>(16, 0.75f, true);
 
     private int waitingHashes;
@@ -34,10 +34,10 @@ public final class Logins {
     }
 
     /**
-     * Checks a password, at once if it has been seen before.
+     * Checks a password. The result is immediate if the same password has been checked before.
      *
      * @param known the user of that name, if there is one
-     * @param address the client's, without its port
+     * @param address the client's address, without its port
      */
     public synchronized CompletableFuture<Result> check(
             String name, @Nullable User known, String password, String address, boolean isLoopback) {
@@ -65,7 +65,8 @@ public final class Logins {
         Guess guess = new Guess(userMark, mark, nowMillis, new CompletableFuture<>());
         recent.add(guess);
         if (waitingHashes >= MAX_WAITING_HASHES) {
-            // It counts although it is not judged: the client has learnt that it is not the remembered one.
+            // The guess counts although it is not hashed: the client has learnt that it is not the cached
+            // password.
             guess.result().complete(Result.THROTTLED);
         } else if (known == null) {
             guess.result().complete(Result.NO_SUCH_USER);
@@ -93,7 +94,7 @@ public final class Logins {
         return recent;
     }
 
-    /** The right password is refused too, or refusals would tell it from the wrong ones at full speed. */
+    /** The right password is throttled too, or an attacker could tell it from the wrong ones at full speed. */
     private static boolean isThrottled(List<Guess> recent, String name) {
         return recent.stream().filter(guess -> guess.result().isDone()).count() >= MAX_GUESSES_FOR_ALL_USERS
                 || recent.stream()
@@ -102,7 +103,7 @@ public final class Logins {
                         >= MAX_GUESSES_FOR_A_USER;
     }
 
-    /** Holds marks and not texts, which may be long or secret. */
+    /** Holds hashes, since names may be long and passwords are secret. */
     private record Guess(int userMark, ByteBuffer passwordMark, long atMillis, CompletableFuture<Result> result) {
         boolean isOf(int user, ByteBuffer password) {
             return userMark == user && passwordMark.equals(password);
@@ -122,7 +123,7 @@ public final class Logins {
             this.text = text;
         }
 
-        /** For the log. A client is told no more than that it was refused, or throttled. */
+        /** For the log only. A client is told no more than that it was refused, or throttled. */
         public String describe(String user) {
             return text.formatted(user);
         }

@@ -17,8 +17,8 @@ import javax.crypto.spec.PBEKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A salted hash of a password. Waypost's own is PBKDF2, which is slow on purpose, so neither the engine's nor a network
- * thread makes or checks one. RabbitMQ's are kept as they were imported.
+ * A salted hash of a password. Waypost's own algorithm is PBKDF2, which is slow on purpose, so it never runs on the
+ * engine's thread or a network thread. Hashes imported from RabbitMQ are kept as they are.
  */
 public final class PasswordHash {
     /** The names of algorithms are those in a definitions file. */
@@ -39,9 +39,9 @@ public final class PasswordHash {
     private static final int OWN_BYTES = Integer.BYTES + SALT_BYTES + DIGEST_BYTES;
 
     private final String algorithm;
-    /** Our own: iterations, salt, digest. RabbitMQ's: salt, digest. */
+    /** Waypost's layout: iterations, salt, digest. RabbitMQ's layout: salt, digest. */
     private final byte[] bytes;
-    /** A quick hash of the right password, once it has been seen, so that only the first login pays. */
+    /** A quick hash of the right password once it has matched, so that only the first login pays for PBKDF2. */
     private volatile byte @Nullable [] remembered;
 
     private PasswordHash(String algorithm, byte[] bytes) {
@@ -53,7 +53,7 @@ public final class PasswordHash {
         return new PasswordHash(OWN_ALGORITHM, derive(password, ITERATIONS, salt(SALT_BYTES, random)));
     }
 
-    /** Refuses what is not a hash of that algorithm. */
+    /** Refuses bytes that are not a hash of that algorithm. */
     public static PasswordHash imported(String algorithm, byte[] bytes) {
         if (bytes.length == 0) {
             return NONE;
@@ -89,7 +89,7 @@ public final class PasswordHash {
         return algorithm;
     }
 
-    /** As {@link #imported} takes them. */
+    /** The bytes that {@link #imported} takes. */
     public byte[] bytes() {
         return bytes.clone();
     }
@@ -107,7 +107,7 @@ public final class PasswordHash {
         return right;
     }
 
-    /** Tells passwords apart, in memory only. */
+    /** A cheap hash that tells passwords apart. It is never stored. */
     byte[] quickHash(String password) {
         return salted("SHA-256", bytes, password);
     }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** What one user may do in one virtual host. An empty pattern allows nothing. */
 public record Permission(String user, String host, NamePattern configure, NamePattern write, NamePattern read)
         implements StateMemory.Sized {
-    /** The name by which patterns know the nameless exchange. */
+    /** The name that patterns are matched against for the default exchange. */
     private static final String DEFAULT_EXCHANGE = "amq.default";
 
     public static Permission full(String user, String host) {
@@ -48,7 +48,7 @@ public record Permission(String user, String host, NamePattern configure, NamePa
         }
     }
 
-    /** For a request that names no exchange. It is refused in the name of the exchange that it came through. */
+    /** Requires write access to some exchange, for a request that names none. A refusal names {@code through}. */
     public void requireWriteOnAny(Stream<String> exchanges, String through) {
         if (!allows(Right.WRITE, through) && exchanges.noneMatch(name -> allows(Right.WRITE, name))) {
             requireOnExchange(Right.WRITE, through);

@@ -13,10 +13,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Every user's permission in each virtual host. A user without one cannot enter that host. */
+/** Every user's permission in each virtual host. A user cannot connect to a host without one. */
 public final class Permissions {
     private final Recorder recorder;
-    /** Not the hosts' own, so that an operator can be let into a host that is full. */
+    /** Charged to no host, so that an operator can be given access to a host whose memory is used up. */
     private final StateMemory.Account memory;
     /** Keyed by a list, since the first hash of a record takes a cold JVM 20 ms. */
     private final Map<List<String>, Permission> byUserAndHost = new LinkedHashMap<>();
@@ -34,7 +34,7 @@ public final class Permissions {
         return List.copyOf(byUserAndHost.values());
     }
 
-    /** Refuses what does not fit into the memory for state. */
+    /** Refuses a permission that does not fit into the memory for state. */
     public void checkRoom(Permission permission) {
         memory.require(
                 StateMemory.growth(find(permission.user(), permission.host()), permission),

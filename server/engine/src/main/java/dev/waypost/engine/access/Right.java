@@ -2,7 +2,7 @@ package dev.waypost.engine.access;
 
 /** What a permission can allow on a queue or an exchange. */
 public enum Right {
-    /** Declare or delete it. */
+    /** Declare or delete the queue or exchange. */
     CONFIGURE,
     /** Put messages into it. */
     WRITE,

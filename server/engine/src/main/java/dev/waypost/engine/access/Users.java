@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's users, by name. A user's sessions end with the user, or with the password. */
+/** The broker's users, by name. Deleting a user, or changing the password, closes the user's console sessions. */
 public final class Users {
     private final Recorder recorder;
     private final StateMemory.Account memory;
@@ -42,7 +42,7 @@ public final class Users {
         recorder.record(new Deleted(name), this, true);
     }
 
-    /** Refuses what does not fit into the memory for state. */
+    /** Refuses a user that does not fit into the memory for state. */
     public void checkRoom(User user) {
         memory.require(StateMemory.growth(find(user.name()), user), () -> "save user '" + user.name() + "'");
     }

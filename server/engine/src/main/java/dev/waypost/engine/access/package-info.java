@@ -1,6 +1,6 @@
 /**
- * Who may connect: users and their password hashes.
- * Users are immutable, so that a password can be checked away from the engine's thread.
+ * Who may connect, and what they may do: users, password hashes, permissions and console sessions. Users are
+ * immutable, so that a password can be checked off the engine's thread.
  */
 @NullMarked
 package dev.waypost.engine.access;

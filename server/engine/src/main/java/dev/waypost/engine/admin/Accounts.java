@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Changes users and their permissions, with effect on the connections that are open. */
+/** Changes users and their permissions, and applies each change to the open connections. */
 public final class Accounts {
     private final Users users;
     private final Permissions permissions;
@@ -73,7 +73,7 @@ public final class Accounts {
         return isNew;
     }
 
-    /** Ends the user's connections too. Returns whether there was such a user. */
+    /** Closes the user's connections too. Returns whether there was such a user. */
     public boolean deleteUser(String name) {
         if (users.find(name) == null) {
             return false;
@@ -112,7 +112,7 @@ public final class Accounts {
         permissions.all().stream().filter(which).forEach(permissions::revoke);
     }
 
-    /** Without one, nobody could ever make another. */
+    /** Without an administrator, nobody could ever create another. */
     private void keepAnAdministratorBeside(String name) {
         User leaving = users.find(name);
         if (leaving != null

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the operator of stored patterns that were written for Java's dialect, and that PCRE reads otherwise. */
+/** Raises an alarm for each stored pattern that was written in Java's dialect and means something else in PCRE. */
 public final class ChangedPatterns {
     private static final Logger LOG = LoggerFactory.getLogger(ChangedPatterns.class);
 
@@ -32,7 +32,7 @@ public final class ChangedPatterns {
         if (pattern.doubt() != null) {
             String text = "The pattern of %s in vhost '%s' is now read as PCRE, and %s. Check it, and save it again: %s"
                     .formatted(owner, host, pattern.doubt(), pattern);
-            // A host has one such alarm, which keeps only the latest text.
+            // Each pattern is logged too, since a host has one such alarm, which keeps only the latest text.
             LOG.warn("{}", Printable.of(text));
             alarms.raise(AlarmKind.CHANGED_PATTERN, host, null, text);
         }

@@ -46,7 +46,7 @@ public final class Hosts {
         return topology.findHost(name) != null;
     }
 
-    /** Returns whether the host is new. Nobody has a permission in a new one. */
+    /** Returns whether the host is new. Nobody has a permission in a new host. */
     public boolean create(String name) {
         Wire.checkName("a vhost", name);
         boolean isNew = topology.findHost(name) == null;
@@ -64,7 +64,7 @@ public final class Hosts {
         topology.setProfile(host, profile);
     }
 
-    /** Ends everything in the host. Returns whether there was one. */
+    /** Closes the host's connections and deletes all that it holds. Returns whether the host existed. */
     public boolean delete(String name) {
         VirtualHost host = topology.findHost(name);
         if (host != null) {
@@ -73,7 +73,7 @@ public final class Hosts {
         return host != null;
     }
 
-    /** Clients may come and declare while it runs, so it looks again until it finds the host empty. */
+    /** Clients may connect and declare queues while this job runs, so it repeats until it finds the host empty. */
     private final class Deletion implements Jobs.Job {
         private final VirtualHost host;
         private final ArrayDeque<Connection> clients = new ArrayDeque<>();

@@ -20,7 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** The engine as an operator's request sees it. Only for use on the engine's thread, inside {@code Engine.ask}. */
+/** All that an operator's request can read or change. Only for the engine's thread, inside {@code Engine.ask}. */
 public record Office(
         Accounts accounts,
         Hosts hosts,

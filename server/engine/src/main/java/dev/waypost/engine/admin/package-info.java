@@ -1,6 +1,6 @@
 /**
- * What operators do that AMQP has no method for. {@link dev.waypost.engine.admin.Office} is the way in.
- * Nothing here checks who is asking: the caller has.
+ * Administration that AMQP has no method for. {@link dev.waypost.engine.admin.Office} is the entry point. Nothing
+ * here checks permissions: the caller must.
  */
 @NullMarked
 package dev.waypost.engine.admin;

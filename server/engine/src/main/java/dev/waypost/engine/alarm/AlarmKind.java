@@ -2,7 +2,7 @@ package dev.waypost.engine.alarm;
 
 import java.util.Locale;
 
-/** What an alarm is about. Alarms are not stored, so kinds have no codes. */
+/** What an alarm is about. Alarms are not stored, so the kinds need no stable codes. */
 public enum AlarmKind {
     DAMAGED_MESSAGE,
     DAMAGED_INDEX,

@@ -12,11 +12,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The alarms that are raised: at most one for each kind, virtual host and queue. They are kept in memory only, so a
- * rule whose condition outlasts a restart raises its alarm again. Owned by the engine's thread.
+ * The active alarms: at most one for each kind, virtual host and queue. They are kept in memory only, so code whose
+ * condition outlasts a restart must raise its alarm again. Owned by the engine's thread.
  *
- * <p>Past either limit, a host's further alarms of a kind are counted in the one that names no queue. So every host
- * can always show every kind, whatever the others do.
+ * <p>Past either limit, a host's further alarms of a kind are merged into one alarm that names no queue. So every
+ * host can always show every kind, whatever the other hosts do.
  */
 public final class Alarms {
     static final int MAX_PER_HOST_AND_KIND = 50;
@@ -34,7 +34,7 @@ public final class Alarms {
     }
 
     /**
-     * Logs a new alarm. Raising it again only counts, and replaces its text.
+     * Raises and logs an alarm. Raising the same alarm again only increases its count and replaces its text.
      *
      * @param host null if the alarm concerns the whole broker
      * @param text a sentence that names the queue, and says what happened and what to do
@@ -57,7 +57,7 @@ public final class Alarms {
         LOG.warn("alarm {}: {}", kind.label(), Printable.of(cut));
     }
 
-    /** Also true if the queue's alarm may have been counted in the one that names no queue. */
+    /** Also true if the queue's alarm may have been merged into the alarm that names no queue. */
     public boolean isRaised(AlarmKind kind, String host, String queue) {
         Map<@Nullable String, Alarm> group = byGroupAndQueue.get(new Group(kind, host));
         return group != null && (group.containsKey(queue) || group.containsKey(null));
@@ -70,7 +70,7 @@ public final class Alarms {
         });
     }
 
-    /** For an operator who has seen it. If its cause recurs, it is raised anew. */
+    /** Clears an alarm at an operator's request. It is raised again if its cause recurs. */
     public void dismiss(Alarm alarm) {
         clear(alarm.kind(), alarm.host(), alarm.queue());
     }

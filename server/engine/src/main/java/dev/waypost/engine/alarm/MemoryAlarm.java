@@ -4,7 +4,7 @@ import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.refusal.Refusal;
 import org.jspecify.annotations.Nullable;
 
-/** Tells operators that a virtual host is refused memory, since only its clients would know otherwise. */
+/** Raises an alarm while a virtual host is refused memory, since otherwise only its clients would know. */
 public final class MemoryAlarm implements StateMemory.Listener {
     private final Alarms alarms;
 

@@ -1,4 +1,4 @@
-/** Conditions that the broker survives, and that an operator has to know of. */
+/** Alarms: conditions that the broker survives, and that an operator has to know of. */
 @NullMarked
 package dev.waypost.engine.alarm;
 

@@ -6,10 +6,10 @@ import dev.waypost.store.codec.Encoder;
 import java.util.function.IntFunction;
 
 /**
- * A bulk action at one moment.
+ * An immutable snapshot of a bulk action, such as a redrive of many dead letters.
  *
- * @param dryRun it has not been confirmed
- * @param error why it failed; otherwise empty
+ * @param dryRun the job has not been confirmed
+ * @param error why the job failed; otherwise empty
  */
 public record BulkJob(
         JobOrder order, Phase phase, boolean dryRun, JobCounts counts, String error, long changedAtMillis) {
@@ -33,11 +33,11 @@ public record BulkJob(
         out.text(error).number(changedAtMillis);
     }
 
-    /** With the code that each is stored under. */
+    /** Each phase has the code that it is stored under. */
     public enum Phase {
-        /** Its messages are being found. */
+        /** The job is collecting its set of messages. */
         COUNTING(1),
-        /** A dry run whose set is fixed, and waits for a confirmation. */
+        /** A dry run has its set of messages, and waits for a confirmation. */
         COUNTED(2),
         RUNNING(3),
         DONE(4),
@@ -52,7 +52,7 @@ public record BulkJob(
             this.code = code;
         }
 
-        /** Whether a thread has work to do for it. */
+        /** Whether the job has work left for a background thread. */
         public boolean isActive() {
             return this == COUNTING || this == RUNNING;
         }

@@ -19,10 +19,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides the life of bulk jobs, and keeps them within their limits. Their work is done on other threads, which record
- * each step in the round that takes it, so that a job that is interrupted goes on exactly where it was.
+ * Moves bulk jobs from phase to phase, and keeps them within their limits. Other threads do a job's work. They
+ * record its progress in the same round as each step, so an interrupted job resumes exactly where it was.
  *
- * <p>A job is counted in the state's memory but never refused for it, since a redrive may be what frees that memory.
+ * <p>A job counts toward the memory for state but is never refused for it, since a redrive may be what frees that
+ * memory.
  */
 public final class BulkJobs {
     public static final int MAX_ACTIVE = 16;
@@ -57,12 +58,12 @@ public final class BulkJobs {
         return stored.find(id);
     }
 
-    /** The blobs of the job's set, in order. */
+    /** The blobs that hold the job's set of messages, in order. */
     public List<Extent> chunksOf(BulkJob job) {
         return stored.chunksOf(job.id());
     }
 
-    /** The order is made from where the request has been stored. */
+    /** Stores the request as a blob, and passes the blob's extent to the function that makes the job's spec. */
     public BulkJob create(String host, byte[] request, Function<Extent, JobOrder> order, boolean dryRun) {
         requireRoomToRun(host);
         if (stored.all().size() >= MAX_REMEMBERED) {
@@ -71,7 +72,7 @@ public final class BulkJobs {
         return save(order.apply(shelf.putPart(ByteBuffer.wrap(request))), Phase.COUNTING, dryRun, JobCounts.NONE, "");
     }
 
-    /** Drops what an interrupted count had found. */
+    /** Drops the messages that an interrupted count had found. */
     public BulkJob beginCounting(BulkJob job) {
         stored.clearSet(job.id());
         return advance(job, JobCounts.NONE);
@@ -88,13 +89,13 @@ public final class BulkJobs {
         return save(job.order(), job.phase(), job.dryRun(), counts, "");
     }
 
-    /** Ends the counting, or the running. */
+    /** Finishes the counting or running phase, and moves to the next. */
     public BulkJob complete(BulkJob job, JobCounts counts) {
         Phase next = job.phase() == Phase.RUNNING ? Phase.DONE : job.dryRun() ? Phase.COUNTED : Phase.RUNNING;
         return save(job.order(), next, job.dryRun(), counts, "");
     }
 
-    /** Returns whether this has started the job: confirming it again does nothing. */
+    /** Starts a dry run for real. Returns false, and does nothing, if the job was confirmed before. */
     public boolean confirm(BulkJob job) {
         if (!job.dryRun()) {
             return false;
@@ -108,7 +109,7 @@ public final class BulkJobs {
         return true;
     }
 
-    /** What the job has done stays done, and it takes no further step. */
+    /** Stops the job before its next step. Earlier steps are not undone. */
     public BulkJob stop(BulkJob job) {
         return end(job, Phase.STOPPED, "");
     }
@@ -136,7 +137,7 @@ public final class BulkJobs {
         }
     }
 
-    /** A job may have gone with its virtual host. */
+    /** The job may have been deleted with its virtual host. */
     private void expire(String id) {
         if (stored.find(id) != null) {
             stored.forget(id);
@@ -156,7 +157,7 @@ public final class BulkJobs {
         }
     }
 
-    /** Takes the oldest idle job of the user whose idle jobs weigh most, so that nobody pushes out another's dry run. */
+    /** Evicts the oldest idle job of the user whose idle jobs weigh most, so no user evicts another's dry run. */
     private void forgetOne(ToLongFunction<BulkJob> weight) {
         BulkJob oldest = stored.all().stream()
                 .filter(job -> !job.phase().isActive() && weight.applyAsLong(job) > 0)

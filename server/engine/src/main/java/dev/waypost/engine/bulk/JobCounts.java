@@ -9,12 +9,12 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * How far a job has come.
+ * How far a bulk job has come.
  *
- * @param found the messages in its set, and those that were skipped instead of being put there
- * @param position how many messages of its set it has dealt with
- * @param skipped by reason
- * @param groups what the set consists of, in the action's own terms
+ * @param found the messages in the job's set, plus those that were skipped while counting
+ * @param position how many messages of the set have been handled
+ * @param skipped counts by reason
+ * @param groups counts that describe the set, under names that the action chooses
  */
 public record JobCounts(long found, long position, long done, Map<String, Long> skipped, Map<String, Long> groups) {
     public static final JobCounts NONE = new JobCounts(0, 0, 0, Map.of(), Map.of());

@@ -6,10 +6,10 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 
 /**
- * What an operator asked for.
+ * What an operator asked a bulk job to do.
  *
  * @param request the blob that holds the action's parameters, which the engine does not read
- * @param rights a hash of the user's permission and tags when they asked
+ * @param rights a hash of the user's permission and tags at the time of the request
  */
 public record JobOrder(String id, String host, Party by, String action, Extent request, long rights) {
     static JobOrder read(Decoder in) {

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The jobs that are remembered. A job's set lies in the journal, as blobs that stay live until the job ends. */
+/** The durable state of bulk jobs. A job's set of messages is in journal blobs, which stay live until it ends. */
 public final class StoredJobs {
     private static final int JOB_BYTES = 1024;
     private static final int COUNT_BYTES = 80;

@@ -1,4 +1,4 @@
-/** The durable side of operators' bulk actions: each job, its fixed set of messages, and how far it has come. */
+/** The durable side of operators' bulk actions: each job, its fixed set of messages, and its progress. */
 @NullMarked
 package dev.waypost.engine.bulk;
 

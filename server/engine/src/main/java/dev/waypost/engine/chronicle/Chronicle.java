@@ -4,9 +4,9 @@ import dev.waypost.engine.fact.Recorder;
 import dev.waypost.store.journal.Journal;
 import dev.waypost.store.segment.Extent;
 
-/** Writes notes and parties to the journal. As a rule they ask for no sync, but go with the facts that they explain. */
+/** Writes history notes and actors to the journal. Most ask for no fsync, and share that of the facts they explain. */
 public final class Chronicle {
-    /** A party is written again this often, so that it leaves history at about the same time as what refers to it. */
+    /** An actor is written again this often, so its blob is retained about as long as the facts that use it. */
     private static final long REWRITE_AFTER_BYTES = 1 << 20;
 
     private final Journal journal;
@@ -21,12 +21,12 @@ public final class Chronicle {
         recorder.record(note, this, false);
     }
 
-    /** For a note that is all that there is to show for a confirm. */
+    /** For a note that is the only record of a confirmed publish. */
     public void noteDurably(Note note) {
         recorder.record(note, this, true);
     }
 
-    /** Returns the blob to refer to. */
+    /** Writes the actor to the journal, unless it was written recently. Returns the blob for a fact to refer to. */
     public Extent sign(Signature signature) {
         if (signature.stored.sizeBytes() == 0
                 || journal.endAddress() - signature.stored.address() > REWRITE_AFTER_BYTES) {

@@ -5,10 +5,10 @@ import dev.waypost.engine.field.Arguments;
 import java.util.Map;
 import java.util.function.IntFunction;
 
-/** What history shows of a message that has left a queue: the argument {@code x-history}. Each is stricter than the last. */
+/** The argument {@code x-history}: what history shows of a message that has left its queue. Strictest last. */
 public enum HistoryLevel {
     FULL(1),
-    /** All but the body. */
+    /** Everything except the body. */
     EVENTS(2),
     NONE(3);
 

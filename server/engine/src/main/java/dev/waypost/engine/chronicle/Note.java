@@ -7,7 +7,7 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
 
-/** A fact that changes no state. {@code by} is always the blob of a {@link Party}. */
+/** A fact that only history reads, and that changes no state. {@code by} is always the blob of an {@link Party}. */
 public sealed interface Note extends Fact<Chronicle> {
     /** Null for a kind of note that a later version has added. */
     static @Nullable Note read(Decoder in) {
@@ -55,9 +55,9 @@ public sealed interface Note extends Fact<Chronicle> {
     }
 
     /**
-     * A message was stored again: as a dead letter, or else because it was sent again or set aside.
+     * A message was stored again: as a dead letter, or else as a resend, a redrive or a delayed or undecided copy.
      *
-     * @param address that at which it was first published
+     * @param address where the message was first published
      */
     record Copied(long hostId, Extent copy, long address, boolean deadLetter, Extent by) implements OfMessage {
         @Override
@@ -74,7 +74,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** A queue did not take a message: because it was a repeat, or else because the queue was full. */
+    /** A queue did not take a message: because it was a duplicate, or else because the queue was full. */
     record TurnedAway(long address, long queueId, boolean repeat) implements OfMessage {
         @Override
         public void writeTo(Encoder out) {
@@ -82,7 +82,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** A delay began. The number tells which cancellations came after it. */
+    /** A message was delayed. Its sequence number tells which cancellations came after it. */
     record Delayed(long address, long dueAtMillis, long number) implements OfMessage {
         @Override
         public void writeTo(Encoder out) {
@@ -90,7 +90,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** A delayed message was cancelled, or else went on its way. */
+    /** A delayed message was cancelled, or else routed. */
     record DelayEnded(long address, boolean cancelled, Extent by) implements OfMessage {
         @Override
         public void writeTo(Encoder out) {
@@ -98,7 +98,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** A client cancelled whatever was delayed under an id. */
+    /** A client cancelled all delayed messages with an id. */
     record CancelAsked(long idHash, Extent by) implements Note {
         @Override
         public void writeTo(Encoder out) {
@@ -114,7 +114,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** A check of its transaction was due. It was sent unless its queue was gone or full. */
+    /** A check of the message's transaction was due. It was sent unless the check queue was deleted or full. */
     record Checked(long address, int count, boolean sent) implements OfMessage {
         @Override
         public void writeTo(Encoder out) {
@@ -122,7 +122,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** Its last check went unanswered. */
+    /** The last check of the message's transaction went unanswered. */
     record SetAside(long address) implements OfMessage {
         @Override
         public void writeTo(Encoder out) {
@@ -130,7 +130,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** How private a queue was up to here, where it was deleted or its level was relaxed. */
+    /** A queue was deleted or its history level was relaxed. This level applies to the earlier messages. */
     record PrivacyEnded(long queueId, HistoryLevel level, boolean exclusive) implements Note {
         @Override
         public void writeTo(Encoder out) {
@@ -138,7 +138,7 @@ public sealed interface Note extends Fact<Chronicle> {
         }
     }
 
-    /** It was committed, or else rolled back; by nobody if the decision came before the message. */
+    /** A prepared message was committed, or else rolled back. The actor is the broker if the decision came first. */
     record Decided(long address, boolean committed, Extent by) implements OfMessage {
         @Override
         public void writeTo(Encoder out) {

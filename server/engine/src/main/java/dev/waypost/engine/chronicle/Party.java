@@ -5,12 +5,12 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 
 /**
- * Someone who had a hand in a message's life. It is stored as a blob, which many facts refer to.
+ * The user, connection and consumer that acted on a message. It is stored as a blob, which many facts refer to.
  *
  * @param consumer a consumer's tag, or empty
  */
 public record Party(String user, String connection, String consumer) {
-    /** Where a fact refers to a party: the broker did it by itself. */
+    /** Stands in for the blob of an actor where the broker acted by itself. */
     public static final Extent NOBODY = new Extent(0, 0);
 
     public static Party ofStored(byte[] bytes) {

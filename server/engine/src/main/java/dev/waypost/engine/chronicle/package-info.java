@@ -1,6 +1,6 @@
 /**
- * What the journal records for history's sake alone: who published, what reached no queue, what is a copy of what.
- * Replay passes over it.
+ * What the journal records only for history: who published a message, whether it reached no queue, and what it is a
+ * copy of. Replay skips these notes.
  */
 @NullMarked
 package dev.waypost.engine.chronicle;

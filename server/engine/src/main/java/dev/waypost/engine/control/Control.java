@@ -32,7 +32,10 @@ import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
-/** Reads a message to the control exchange, and returns what to do, at once or when its transaction commits. */
+/**
+ * The commands of the control exchange: retry, dead, touch, cancel, commit and rollback. Parsing a command checks
+ * it and returns its action, which runs at once or when the channel's transaction commits.
+ */
 public final class Control {
     private static final String ERROR = "x-error";
     private static final int MAX_ERROR_BYTES = 2048;
@@ -85,7 +88,7 @@ public final class Control {
         };
     }
 
-    /** It reaches the exchanges that the sender may publish to. */
+    /** Cancels the id on every exchange that the sender may publish to. */
     private Runnable cancel(Channel sender, byte[] messageId) {
         Permission permission = sender.permission();
         permission.requireWriteOnAny(sender.host().exchangeNames(), Exchange.CONTROL);
@@ -151,7 +154,7 @@ public final class Control {
         return () -> receipts.redeem(sender.host(), receipt, action);
     }
 
-    /** A stack trace is cut rather than refused: losing the verdict would be worse than losing its last lines. */
+    /** A long stack trace is truncated, not refused: losing the command would be worse than losing the last lines. */
     private static String error(Arguments headers) {
         return Wire.cut(Objects.requireNonNullElse(headers.text(ERROR), ""), MAX_ERROR_BYTES);
     }

@@ -22,7 +22,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The control messages whose outcome depends on the present moment, and which therefore cannot wait for a commit. */
+/**
+ * The control commands {@code route} and {@code redrive}. Their result depends on the present state, so they cannot
+ * be part of a transaction.
+ */
 public final class ImmediateControl {
     private static final String ROUTE = "route";
     private static final String REDRIVE = "redrive";
@@ -45,7 +48,7 @@ public final class ImmediateControl {
         return message.routingKey().equals(ROUTE) || message.routingKey().equals(REDRIVE);
     }
 
-    /** Null while a dead letter is on its way from disk. Ask again in a later round. */
+    /** Null while the dead letter is being read from disk. Call again in a later round. */
     public @Nullable Event run(Channel sender, Message message) {
         if (sender.transaction() != null) {
             throw Refusal.preconditionFailed("'%s' cannot be part of a transaction".formatted(message.routingKey()));
@@ -61,7 +64,7 @@ public final class ImmediateControl {
         return Event.DONE;
     }
 
-    /** The question's own headers stand for the message's, so its tags count. */
+    /** Routes a message with the command's own headers, so that tag filters and headers exchanges apply. */
     private boolean hasRoute(Channel sender, Arguments headers, Message question) {
         String name = text(headers, "x-exchange");
         String routingKey = text(headers, "x-routing-key");
@@ -78,7 +81,7 @@ public final class ImmediateControl {
                         .isEmpty();
     }
 
-    /** Returns false if it has to be asked again. A stale receipt does nothing. */
+    /** Returns false while the dead letter is being read from disk. A stale receipt does nothing. */
     private boolean redrive(Channel sender, String receipt) {
         var done = new AtomicBoolean(true);
         receipts.redeem(sender.host(), receipt, (holder, delivery) -> done.set(redrive(sender, holder, delivery)));

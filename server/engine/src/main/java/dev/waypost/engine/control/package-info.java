@@ -1,6 +1,6 @@
 /**
- * The control exchange: what AMQP's methods have no room for, asked by publishing an empty message.
- * Deliveries are named by receipt, since clients that recover a connection renumber its delivery tags.
+ * The control exchange: commands that AMQP has no method for, sent by publishing an empty message. They name a
+ * delivery by its receipt, since clients that recover a connection renumber its delivery tags.
  */
 @NullMarked
 package dev.waypost.engine.control;

@@ -17,9 +17,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deals with an index element that the store could not rebuild. If it stands for a queue's message, that queue stops
- * there: going on could break a key's order, and another node may still have the element. Timers and ids are shared or
- * only advise, so the element is dropped.
+ * Handles an index element that the store could not rebuild. If the element is a queue's message, that queue stops
+ * there: skipping it could break a key's order, and another node may still have it. Any other element is dropped,
+ * since timers are shared between queues and ids are only advisory.
  */
 public final class DamagedIndexes {
     private final Queues queues;
@@ -43,7 +43,7 @@ public final class DamagedIndexes {
         });
     }
 
-    /** Refuses a get that would wait for ever. */
+    /** Refuses a {@code basic.get} that would wait for ever. */
     public void requireReadable(Queue queue) {
         if (DamagedQueues.isOne(queue)) {
             throw Refusal.preconditionFailed(queue.resource() + " holds damaged messages, which cannot be delivered");

@@ -40,16 +40,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sets aside a message that cannot be read, so that its neighbours go on. It moves to a {@link DamagedQueues queue of
- * its own} and keeps its order key, as a dead letter can, until an operator purges that queue.
+ * Moves a message that cannot be read to a {@link DamagedQueues quarantine queue}, so that its neighbours are
+ * delivered. The message keeps its order key, as a dead letter can, until an operator purges that queue.
  *
- * <p>It goes back by itself if it can be read again: the disk has recovered, a file has been put back, or another node
- * with an intact copy leads.
+ * <p>The message returns by itself once it can be read again: the disk has recovered, a file has been restored, or
+ * a node with an intact copy has become the leader.
  */
 public final class DamagedMessages implements Shelf.DamageListener {
     private static final Logger LOG = LoggerFactory.getLogger(DamagedMessages.class);
     private static final long RECHECK_MILLIS = 60_000;
-    /** For each queue. A lost file can cost a million messages. */
+    /** Log lines for each queue, since a lost file can damage a million messages. */
     private static final int MAX_LOGGED = 100;
 
     private final Store store;
@@ -63,7 +63,7 @@ public final class DamagedMessages implements Shelf.DamageListener {
     private final BiConsumer<Message, Entry> routeDelayed;
     private final Deadlines<Queue> rechecks;
     private final Deadlines<Runnable> inNextRound;
-    /** Those whose messages were set aside before this engine started, and have no alarm yet. */
+    /** The quarantine queues that were filled before this engine started, and have no alarm yet. */
     private final Set<Queue> unannounced = new LinkedHashSet<>();
 
     public DamagedMessages(
@@ -93,14 +93,14 @@ public final class DamagedMessages implements Shelf.DamageListener {
         queues.onDeletion(origin -> {
             Queue damaged = damagedQueues.find(origin);
             if (damaged != null) {
-                // Later, as whoever deletes the origin may be about to delete this queue too.
+                // Deferred, since the caller may be about to delete the quarantine queue too.
                 inNextRound.makeDue(
                         () -> Optional.of(damaged).filter(it -> !it.isDeleted()).ifPresent(life::delete));
             }
         });
     }
 
-    /** For a message that is ready or dying. One that is set aside already stays. */
+    /** For a message that is ready or being dead-lettered. Returns false if it is in quarantine already. */
     @Override
     public boolean setAside(Queue queue, Place place, Unreadable message) {
         if (DamagedQueues.isOne(queue)) {
@@ -114,7 +114,7 @@ public final class DamagedMessages implements Shelf.DamageListener {
         return true;
     }
 
-    /** Only the message itself names its virtual host. If that part is damaged, the first host keeps it. */
+    /** Only the message names its virtual host. If that part is damaged too, the oldest host keeps the message. */
     @Override
     public void setAsideDelayed(Entry entry, Unreadable message) {
         Optional.ofNullable(message.hold())
@@ -127,7 +127,7 @@ public final class DamagedMessages implements Shelf.DamageListener {
                 });
     }
 
-    /** For damage that is found ahead of need. The queue is null unless the message is in its line. */
+    /** For damage that the background scan finds. The queue is null unless the message is in its ready index. */
     void foresee(@Nullable Queue queue, long address) {
         if (queue == null) {
             String text = "message %d, which is delayed, prepared, parked or out with a consumer, is damaged on disk";

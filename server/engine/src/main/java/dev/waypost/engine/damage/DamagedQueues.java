@@ -10,9 +10,9 @@ import dev.waypost.engine.queue.Queues;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The queues in which damaged messages are set aside. No client can declare such a name. */
+/** Finds and declares the {@code amq.damaged} queues for damaged messages. No client can declare such a name. */
 final class DamagedQueues {
-    /** For delayed messages, which are in no queue yet. */
+    /** The prefix of all quarantine queues, and the whole name of the queue for delayed messages. */
     static final String OF_DELAYS = "amq.damaged";
 
     private static final String ORIGIN = "x-damaged-in";
@@ -29,7 +29,7 @@ final class DamagedQueues {
         return queue.name().startsWith(OF_DELAYS);
     }
 
-    /** Null for the queue of delayed messages. */
+    /** The name of the queue that the damaged messages came from. Null for the quarantine of delayed messages. */
     static @Nullable String originOf(Queue damaged) {
         return damaged.declaration().arguments().text(ORIGIN);
     }
@@ -39,7 +39,7 @@ final class DamagedQueues {
         return queues.find(origin.host(), nameFor(origin));
     }
 
-    /** It is as durable and as private as its origin. */
+    /** A quarantine queue is as durable and as private as its origin. */
     Queue declare(Queue origin) {
         FieldTable arguments = FieldTable.EMPTY
                 .with(ORIGIN, FieldValue.of(origin.name()))

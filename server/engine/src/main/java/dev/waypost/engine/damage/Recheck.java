@@ -16,16 +16,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What came of reading the first messages that are set aside in a queue once more.
+ * The result of reading the first messages of a quarantine queue again.
  *
- * @param intact those that can be read now, each without its body
- * @param damaged the first that cannot
+ * @param intact the messages that can be read now, each without its body
+ * @param damaged the first message that still cannot
  */
 record Recheck(Map<Place, Message> intact, @Nullable Unreadable damaged) {
     private static final int MAX_MESSAGES = 1024;
     private static final int MAX_HEAD_BYTES = 1 << 20;
 
-    /** Blocks. */
+    /** Blocks on the disk, so it runs on a reading thread. */
     static Recheck of(Listing<Entry> line, Numbers holes, BlobReader blobs) {
         List<Place> places = new ArrayList<>();
         line.forEach(

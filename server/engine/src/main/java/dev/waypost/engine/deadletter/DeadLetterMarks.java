@@ -7,8 +7,9 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
- * Tells in which queues a message that has died counts as a dead letter, which operators are alerted to, and may redrive or
- * discard. Dead-lettering is also how clients build retries and delays, and what comes out of those is work.
+ * Decides in which queues a dead-lettered message counts as a dead letter, which operators are alerted to and may
+ * redrive or discard. Clients also build retries and delays from dead-lettering, and those messages are ordinary
+ * work.
  */
 public final class DeadLetterMarks {
     private static final Pattern NAME_FOR_DEAD_LETTERS =
@@ -16,7 +17,7 @@ public final class DeadLetterMarks {
 
     private DeadLetterMarks() {}
 
-    /** The entry that a stored message has in each queue. */
+    /** Gives a stored message's index entry for each target queue, marked where it counts as a dead letter. */
     public static Function<Queue, Entry> entriesOf(Message message, Entry stored) {
         if (!message.notes().deadLettered()) {
             return queue -> stored;
@@ -25,7 +26,7 @@ public final class DeadLetterMarks {
         return queue -> isDeadLetterIn(message, deaths, queue) ? stored.asDeadLetter() : stored;
     }
 
-    /** For a message that has died. */
+    /** Only for a message that has been dead-lettered. */
     public static boolean isDeadLetterIn(Message message, Queue queue) {
         return isDeadLetterIn(message, Deaths.of(message), queue);
     }

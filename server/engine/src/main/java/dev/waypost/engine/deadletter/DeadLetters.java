@@ -36,7 +36,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Sends dying messages to their queue's dead-letter exchange, or to its dead queue. */
+/** Sends rejected, expired, overflowed and exhausted messages to their queue's dead-letter exchange or dead queue. */
 public final class DeadLetters {
 
     private final Topology topology;
@@ -78,7 +78,7 @@ public final class DeadLetters {
         this.loopGuard = new LoopGuard(alarms);
     }
 
-    /** Sends the message that has been dying longest, if there is one and it is in memory. */
+    /** Dead-letters the queue's oldest waiting message. False if there is none, or it is being read from disk. */
     public boolean sendOne(Queue queue) {
         if (queue.dying().isEmpty()) {
             return false;
@@ -101,7 +101,7 @@ public final class DeadLetters {
         return true;
     }
 
-    /** For a message that a full queue has turned away. */
+    /** For a publish that a full queue has rejected under {@code reject-publish-dlx}. */
     public void sendRefused(Queue from, Message message, Entry stored) {
         send(Letter.of(from, message, stored.address(), new Reason(Cause.OVERFLOWED), false, schedule.nowMillis()));
     }
@@ -110,7 +110,7 @@ public final class DeadLetters {
         return audiences.consumerCount(queue) > 0 || queue.tally().of(Count.ACKED) > 0;
     }
 
-    /** Null if the letter has entered no queue: it waits, or is dropped. */
+    /** Null if the dead letter has entered no queue: it is delayed or dropped. */
     private @Nullable Posted send(Letter letter) {
         Queue from = letter.from();
         String exchangeName = from.settings().deadLetterExchange();
@@ -147,16 +147,16 @@ public final class DeadLetters {
     }
 
     /**
-     * For a letter with no route.
+     * Drops, delays or keeps a dead letter with no route, as {@code x-dead-letter-strategy} says.
      *
-     * @param mayGetRoute false if it has one, but only round a cycle
+     * @param mayGetRoute false if the dead letter has a route, but only round a cycle
      */
     private @Nullable Posted keepIfPromised(VirtualHost host, Letter letter, Message message, boolean mayGetRoute) {
         Queue from = letter.from();
         if (!from.settings().deadLettersAtLeastOnce()) {
             return letter.cause() == Cause.EXHAUSTED ? setAside(letter) : null;
         }
-        // Only a letter in a queue can hold its key.
+        // A dead letter can hold its order key only while it is in a queue, so it must not be delayed.
         if (!mayGetRoute || (letter.hasFailed() && from.settings().deadBlocksKey())) {
             raiseAlarm(from, "had no route, and was set aside");
             return setAside(letter);
@@ -166,14 +166,14 @@ public final class DeadLetters {
         return null;
     }
 
-    /** What a limit on a dead queue removes is dropped, since it would only meet that limit again in the next. */
+    /** A message that a dead queue's own limit removes is dropped: a further dead queue would have the same limit. */
     private @Nullable Posted setAside(Letter letter) {
         return letter.from().isBrokersOwn() && !letter.hasFailed()
                 ? null
                 : post(letter.message(), List.of(deadQueues.of(letter.from())));
     }
 
-    /** A dead letter enters even a queue that rejects publishes: no publisher is left to be told, so it would be lost. */
+    /** A dead letter enters even a full queue that rejects publishes, since there is no publisher to nack. */
     private Posted post(Message message, List<Queue> targets) {
         Entry stored = shelf.put(message);
         long hostId = topology.host(targets.get(0).host()).id();

@@ -14,13 +14,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds or declares the queue that keeps a queue's dead letters when they have nowhere else to go. */
+/** Finds or declares {@code NAME.dead}, which keeps a queue's dead letters when they have nowhere else to go. */
 public final class DeadQueues {
     private final Queues queues;
     private final QueueAccess access;
     private final Alarms alarms;
 
-    /** The dead queues that were declared for exclusive queues, and end with them. */
+    /** The dead queue that was declared for each exclusive queue, and is deleted with it. */
     private final Map<Queue, Queue> ofExclusive = new HashMap<>();
 
     public DeadQueues(Queues queues, QueueAccess access, QueueLife life, Alarms alarms) {
@@ -52,7 +52,7 @@ public final class DeadQueues {
         return queues.findOrDeclare(queue.host(), OwnQueues.UNROUTABLE, true);
     }
 
-    /** No shared queue may take these letters, so this one is declared even if the memory's budget is used up. */
+    /** No shared queue may take these dead letters, so this queue is declared even if memory is used up. */
     private Queue privateFor(Queue queue) {
         Queue dead = ofExclusive.get(queue);
         if (dead != null && !dead.isDeleted()) {

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The latest death of a dead letter, as its headers tell it. */
+/** Where and why a message was last dead-lettered, read from its headers. */
 public record Death(String queue, String reason, String error, String exchange, String routingKey) {
     static final String ERROR = "x-error";
 
@@ -30,8 +30,9 @@ public record Death(String queue, String reason, String error, String exchange, 
     }
 
     /**
-     * Makes the header {@code x-death} of a message from another broker count as this broker's own, if it has all that
-     * is read from it. Whether its queue had consumers is not known, so an expiry is taken for the end of a wait.
+     * Trusts the {@code x-death} header of a message migrated from another broker, if it has all the fields that
+     * are read here. Whether its queue had consumers is unknown, so an expiry counts as a deliberate wait in a TTL
+     * queue.
      */
     public static Message adopt(Message message) {
         FieldValue header = message.headers().get("x-death");

@@ -17,22 +17,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The header {@code x-death}: one table for each queue and reason, the latest first. As in RabbitMQ 4, a header that
- * a client publishes counts for nothing, and is replaced at the message's first death.
+ * The header {@code x-death}: one table for each queue and reason, the latest first. As in RabbitMQ 4, a header
+ * that a client publishes is ignored, and is replaced when the message is first dead-lettered.
  */
 final class Deaths {
     private static final String HEADER = "x-death";
     private static final String REJECTED = "rejected";
     private static final String EXHAUSTED = "delivery_limit";
 
-    /** Each death repeats them, so a long {@code CC} would swell the header. */
+    /** Each entry repeats the routing keys, so a long {@code CC} would swell the header. */
     private static final int MAX_ROUTING_KEYS = 100;
 
     private final List<FieldTable> latestFirst;
     private final FieldTable summary;
     private final Set<String> queues = new HashSet<>();
 
-    /** Those that it has died in since a client last had a hand in a death. */
+    /** The queues that the message has died in since a consumer last rejected it or used up its delivery limit. */
     private final Set<String> queuesSinceClient = new HashSet<>();
 
     private Deaths(List<FieldTable> latestFirst, FieldTable summary) {
@@ -89,7 +89,7 @@ final class Deaths {
         return queues.size();
     }
 
-    /** A message may come round to a queue that it died in only if a client had a hand in a death on the way. */
+    /** A message may return to a queue that it died in only if a consumer caused one of the deaths on the way. */
     boolean wouldCycle(Queue target) {
         return queuesSinceClient.contains(target.name());
     }
@@ -118,7 +118,7 @@ final class Deaths {
         return expiration == null ? death : death.with("original-expiration", expiration);
     }
 
-    /** Those from BCC stay secret. */
+    /** The routing keys from {@code BCC} stay secret. */
     private static Stream<String> visibleKeys(Message message) {
         FieldValue cc = message.headers().get("CC");
         Stream<String> copied = cc == null ? Stream.empty() : cc.texts().stream();

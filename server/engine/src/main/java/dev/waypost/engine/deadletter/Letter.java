@@ -9,11 +9,12 @@ import dev.waypost.engine.queue.Reason;
 import java.util.List;
 
 /**
- * A message that has just died.
+ * A message that is being dead-lettered.
  *
- * @param message with its deaths in its headers, and the exchange and routing key that it had, so it can be sent again
- * @param address where the message that died is stored
- * @param copies how far dead-lettering has multiplied it so far
+ * @param message with its {@code x-death} updated, and still with its exchange and routing key, so that it can
+ *     be redriven
+ * @param address where the original is stored
+ * @param copies how many times dead-lettering has multiplied the message so far
  * @param onlyWaited see {@link Notes.Lineage}
  */
 record Letter(Queue from, Cause cause, Message message, long address, Deaths deaths, long copies, boolean onlyWaited) {
@@ -31,7 +32,7 @@ record Letter(Queue from, Cause cause, Message message, long address, Deaths dea
         return new Letter(from, reason.cause(), message, address, deaths, copies, onlyWaited);
     }
 
-    /** Whether a consumer failed on it, rather than a limit ending it. */
+    /** Whether a consumer failed on the message, as opposed to a TTL or a length limit removing it. */
     boolean hasFailed() {
         return cause == Cause.EXHAUSTED || cause == Cause.REJECTED;
     }

@@ -8,17 +8,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds how far dead-lettering multiplies a message, whatever the causes of death and the exchanges on the way. Each
+ * Bounds how far dead-lettering multiplies a message, whatever the reasons and the exchanges on the way. Each dead
  * letter carries the product of the fan-outs that led to it, so the bound needs no memory and survives a restart.
  *
- * <p>Only queues that can pass a letter on count. A letter that returns to a queue is charged only for the other
- * returns, so a retry loop that also feeds an audit queue can go round for ever.
+ * <p>Only target queues that have a dead-letter exchange count. A dead letter that returns to a queue is charged
+ * only for the other copies that return, so a retry loop that also feeds an audit queue can go round for ever.
  */
 final class LoopGuard {
     static final int MAX_COPIES = 100;
     static final int MAX_QUEUES = 100;
 
-    /** A first fan-out that is no loop is a broadcast, which may be as wide as a publish and leaves room for retries. */
+    /** A first fan-out without a loop counts as at most this, so a broadcast of any width leaves room to retry. */
     private static final int BROADCAST_COPIES = 10;
 
     private final Alarms alarms;
@@ -28,10 +28,10 @@ final class LoopGuard {
     }
 
     /**
-     * The lineage of the dead letter; null, with an alarm, if it must go no further.
+     * Returns the dead letter's lineage. Returns null and raises an alarm if it must not be routed.
      *
-     * @param reached the queues that its exchange leads to
-     * @param targets those of them that it would enter
+     * @param reached the queues that the dead-letter exchange leads to
+     * @param targets the reached queues that the dead letter would enter
      */
     Notes.@Nullable Lineage admit(Letter letter, List<Queue> reached, List<Queue> targets) {
         Queue from = letter.from();
@@ -50,7 +50,8 @@ final class LoopGuard {
             raiseAlarm(from, "would have become more than %d copies".formatted(MAX_COPIES));
             return null;
         }
-        // Once the other branches have proved to multiply, the letter that keeps feeding them has to end too.
+        // Once the other branches have been caught multiplying, the dead letter that keeps feeding them has to
+        // stop too.
         long returns = alarms.isRaised(AlarmKind.DEAD_LETTER_LOOP, from.host(), from.name())
                 ? factor
                 : branches.stream().filter(deaths::wasIn).count();

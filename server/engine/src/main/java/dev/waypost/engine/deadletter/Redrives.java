@@ -23,7 +23,7 @@ import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
 
-/** Takes dead letters out of their queue by hand. Each was found a moment ago, and may have left since. */
+/** Redrives and discards dead letters on request. Each may have left its queue since the caller found it. */
 public final class Redrives {
     private final Topology topology;
     private final Queues queues;
@@ -43,8 +43,8 @@ public final class Redrives {
     }
 
     /**
-     * Moves a dead letter back to the queue that it died in, with the exchange and the routing key that it had there.
-     * Returns false, and leaves it, if that queue is gone or the letter is no longer queued.
+     * Moves a dead letter back to the queue that it died in, with the exchange and the routing key that it had
+     * there. Returns false, and changes nothing, if that queue is deleted or the dead letter is no longer queued.
      */
     public boolean redrive(Queue from, Place place, Message letter, Signature by) {
         Queue target = from.isQueued(place) ? targetWithRoom(from, letter) : null;
@@ -54,7 +54,7 @@ public final class Redrives {
         return target != null;
     }
 
-    /** The queue that the letter died in, which must have room for it; null if that is gone. */
+    /** The queue that the dead letter died in, or null if that is deleted. Refuses if that queue is full. */
     public @Nullable Queue targetWithRoom(Queue from, Message letter) {
         Queue target = queues.find(from.host(), requireNonNull(Death.of(letter)).queue());
         if (target != null) {
@@ -63,7 +63,7 @@ public final class Redrives {
         return target;
     }
 
-    /** For a letter that is queued, or whose delivery has just ended. */
+    /** Redrives a dead letter that is queued, or whose delivery has just been revoked. */
     public void move(Queue from, Place place, Message letter, Queue target, Signature by) {
         Death death = requireNonNull(Death.of(letter));
         Message copy = letter.withHeaders(letter.headers().without(Death.ERROR))

@@ -12,8 +12,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Removes the bindings to a queue or an exchange that has been deleted. There may be a hundred thousand, so they go as a
- * job, after their destination: a crash on the way must not leave a queue with half of its bindings.
+ * Removes the bindings to a deleted queue or exchange. There may be a hundred thousand, so a job removes them. The
+ * destination is deleted first, since a crash on the way must not leave a queue with half of its bindings.
  */
 public final class BindingRemoval {
     private final Topology topology;
@@ -39,7 +39,7 @@ public final class BindingRemoval {
                 .forEach(destination -> start(new Target(host, destination), false));
     }
 
-    /** Whether a declaration has to wait, lest it inherit bindings. If so, the request is passed again when it may. */
+    /** Whether a declaration must wait, so as to inherit no old bindings. If so, the request is retried later. */
     boolean postpones(VirtualHost host, Destination wanted) {
         Removal removal = unfinished.isEmpty() ? null : unfinished.get(new Target(host, wanted));
         if (removal != null) {

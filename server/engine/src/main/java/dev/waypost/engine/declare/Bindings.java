@@ -14,7 +14,7 @@ import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
 
-/** Binds and unbinds. Doing either twice is harmless. */
+/** Binds and unbinds for clients. Both are idempotent. */
 public final class Bindings {
     private final Topology topology;
     private final Exchanges exchanges;
@@ -102,7 +102,7 @@ public final class Bindings {
         }
     }
 
-    /** With neither a queue nor a key, both are the name of the queue last declared. */
+    /** An empty queue name means the channel's last declared queue, as does an empty key that comes with it. */
     private static Binding expand(Channel channel, Binding binding) {
         checkEnds(binding);
         if (!binding.destination().name().isEmpty()) {

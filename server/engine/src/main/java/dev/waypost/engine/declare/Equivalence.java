@@ -9,7 +9,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses a second declaration that differs from the first. */
+/** Refuses a redeclaration of a queue or an exchange that differs from the existing one. */
 final class Equivalence {
     private final Resource subject;
 

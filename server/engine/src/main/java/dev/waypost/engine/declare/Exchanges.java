@@ -20,7 +20,7 @@ import dev.waypost.engine.topology.VirtualHost;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Declares and deletes exchanges. */
+/** Declares, inspects and deletes exchanges for clients. */
 public final class Exchanges {
     static final String RESERVED_PREFIX = "amq.";
 
@@ -116,7 +116,7 @@ public final class Exchanges {
         }
     }
 
-    /** The arguments that a second declaration must repeat. */
+    /** The arguments that a redeclaration must repeat. */
     private static List<String> repeatedArguments(ExchangeType type) {
         return List.of(
                 Exchange.ALTERNATE,

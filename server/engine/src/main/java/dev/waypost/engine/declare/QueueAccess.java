@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the queue that a request names, and keeps an exclusive one for the connection that declared it. */
+/** Finds the queue that a request names, and reserves an exclusive queue for the connection that declared it. */
 public final class QueueAccess {
     private final Queues queues;
     private final Map<Queue, Connection> owners = new HashMap<>();
@@ -23,7 +23,7 @@ public final class QueueAccess {
         queues.onDeletion(this::disown);
     }
 
-    /** The permission comes first, so that a refusal does not tell whether the queue exists. */
+    /** The permission is checked first, so that a refusal does not reveal whether the queue exists. */
     public Queue require(Channel channel, String name, Right right) {
         channel.permission().requireOnQueue(right, channel.expandQueueName(name));
         return require(channel, name);

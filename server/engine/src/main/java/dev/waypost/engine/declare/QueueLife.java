@@ -13,7 +13,7 @@ import dev.waypost.engine.topology.VirtualHost;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Ends queues: on request, with their last consumer, or when they have gone unused for their {@code x-expires}. */
+/** Deletes queues: on request, with their connection or last consumer, or when unused for {@code x-expires}. */
 public final class QueueLife {
     private final Topology topology;
     private final Queues queues;
@@ -59,12 +59,12 @@ public final class QueueLife {
         }
     }
 
-    /** For the queues of a channel that has ended. */
+    /** For the queues that a closed channel was consuming from. */
     public void consumersLeft(List<Queue> left) {
         forEachThatExists(left, this::consumerLeft);
     }
 
-    /** For the exclusive queues of a connection that has ended. */
+    /** For the exclusive queues of a closed connection. */
     public void deleteAll(List<Queue> doomed) {
         forEachThatExists(doomed, this::delete);
     }

@@ -106,7 +106,7 @@ public final class QueueRequests {
         return answer;
     }
 
-    /** What deleting the queue would drop. */
+    /** How many messages deleting the queue would drop. */
     public static long messagesIn(Queue queue) {
         return queue.queuedCount() + queue.out().size();
     }
@@ -162,7 +162,7 @@ public final class QueueRequests {
         return new Event.QueueStatus(queue.name(), queue.queuedCount(), audiences.consumerCount(queue));
     }
 
-    /** Lets a server ask whether the client that it would answer is still there. */
+    /** Lets an RPC server ask whether the client that it would reply to is still connected. */
     private Event inspectReplyAddress(Channel channel, String address) {
         if (!replies.exists(channel.host(), address)) {
             throw Refusal.notFound(Resource.queue(address, channel.host().name()));

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 
-/** RabbitMQ's queue types and modes. Every queue here is stored alike, but a declaration is held to their rules. */
+/** RabbitMQ's queue types and modes. Waypost stores all queues alike, but checks declarations by RabbitMQ's rules. */
 final class QueueTypes {
     private static final String TYPE = "x-queue-type";
     private static final String MODE = "x-queue-mode";
@@ -35,7 +35,7 @@ final class QueueTypes {
         }
     }
 
-    /** As in RabbitMQ, the host's default does not reach a queue that could not be of that type. */
+    /** As in RabbitMQ, the host's default type does not apply to a queue that could not be of that type. */
     static QueueDeclaration withDefault(QueueDeclaration queue, HostProfile host) {
         if (!host.quorumByDefault() || queue.arguments().get(TYPE) != null || !queue.durable() || queue.autoDelete()) {
             return queue;

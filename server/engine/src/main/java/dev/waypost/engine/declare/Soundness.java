@@ -11,7 +11,10 @@ import dev.waypost.engine.setting.ForeignArguments;
 import dev.waypost.engine.topology.Exchange;
 import dev.waypost.engine.topology.ExchangeDeclaration;
 
-/** Refuses a declaration that is wrong in itself. Usable from any thread, so a whole file can be checked beforehand. */
+/**
+ * Refuses a queue, exchange or binding whose declaration is invalid whatever the broker's state. Usable from any
+ * thread, so a definitions file can be checked before it is imported.
+ */
 public final class Soundness {
     private Soundness() {}
 

@@ -1,6 +1,6 @@
 /**
- * The rules for declaring, binding and deleting queues and exchanges.
- * They include what deletes itself: exclusive, auto-delete and unused ones.
+ * Declaring, binding and deleting queues and exchanges, including the automatic deletion of exclusive, auto-delete
+ * and unused ones.
  */
 @NullMarked
 package dev.waypost.engine.declare;

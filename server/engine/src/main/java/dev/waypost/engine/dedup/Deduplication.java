@@ -62,7 +62,7 @@ public final class Deduplication {
         }
     }
 
-    /** The message's id, if it has one and any of these queues cares. */
+    /** The message's id. Null if it has none, or none of these queues de-duplicates. */
     public static @Nullable Fingerprint idOf(Message message, List<Queue> targets) {
         for (Queue queue : targets) {
             if (checksIds(queue)) {
@@ -74,7 +74,7 @@ public final class Deduplication {
         return null;
     }
 
-    /** Refuses a publish whose id could not be remembered, rather than let its repeats through. */
+    /** Refuses a publish whose id could not be remembered, rather than let its duplicates through. */
     public void checkRoom(@Nullable Fingerprint id, List<Queue> targets) {
         if (id == null) {
             return;
@@ -92,7 +92,7 @@ public final class Deduplication {
         }
     }
 
-    /** The same for several messages. The queues are of one host, and each stands once for each new id. */
+    /** Refuses a commit whose ids do not fit. The queues are of one host, each listed once for each new id. */
     public void checkRoom(List<Queue> takers) {
         if (takers.isEmpty()) {
             return;

@@ -9,8 +9,9 @@ import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /**
- * Cancels delayed messages without an index of them: a cancelled id is remembered until its messages have fallen due,
- * and they are dropped then. A message that is delayed after the cancellation has a higher number, and is not.
+ * Cancels delayed messages without an index of them: a cancelled id is remembered until its messages fall due, and
+ * they are dropped then. A message that is delayed after the cancellation has a higher sequence number, and is
+ * kept.
  */
 final class Cancellations {
     private static final long RELEASED = 1;
@@ -28,7 +29,7 @@ final class Cancellations {
         this.firedUpToMillis = firedUpToMillis;
     }
 
-    /** Refuses a cancellation, unless the host has room for so many. */
+    /** Refuses a cancellation unless the host has room for this many more ids. */
     void checkRoom(long hostId, long count) {
         tidy(hostId);
         tidyNextHost();
@@ -39,7 +40,7 @@ final class Cancellations {
         return cancelled.isEmpty();
     }
 
-    /** Returns false if nothing can be delayed under this id. */
+    /** Returns false if no delayed message can have this id. */
     boolean cancel(long hostId, Fingerprint id) {
         long untilMillis = ids.allDueByMillis(id);
         boolean mayMatter = untilMillis > firedUpToMillis.getAsLong();
@@ -49,7 +50,7 @@ final class Cancellations {
         return mayMatter;
     }
 
-    /** Has the timer of one message do nothing, because its delay has been ended early. */
+    /** Makes one message's timer do nothing, because an operator has cancelled or released the message. */
     void end(long hostId, long address, long dueAtMillis, boolean cancel) {
         cancelled.add(hostId, new Remembered(idOf(address), cancel ? 0 : RELEASED, dueAtMillis + 1));
     }

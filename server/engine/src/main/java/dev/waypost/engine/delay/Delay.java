@@ -5,7 +5,7 @@ import dev.waypost.engine.field.Arguments;
 import dev.waypost.engine.field.FieldTable;
 import dev.waypost.engine.field.FieldValue;
 
-/** When a client wants its message, by its headers. Where they name more than one time, the latest counts. */
+/** The delay that a message's headers ask for. If they name more than one time, the latest counts. */
 public record Delay(long afterMillis, long atMillis) {
     public static final Delay NONE = new Delay(0, 0);
     public static final String IN = "x-deliver-in";
@@ -26,12 +26,12 @@ public record Delay(long afterMillis, long atMillis) {
         return !headers.isEmpty() && pluginMillis(headers) > 0;
     }
 
-    /** That wait, for a message whose publisher cannot be refused any more. */
+    /** The {@code x-delay} of a message that the broker routes itself: capped, as no publisher can be refused. */
     public static Delay atDelayedExchange(FieldTable headers, long maxMillis) {
         return new Delay(Math.min(pluginMillis(headers), maxMillis), 0);
     }
 
-    /** The headers to deliver, with which the message would not be delayed again if it were published as it is. */
+    /** The headers to deliver. A consumer can republish them without the message being delayed again. */
     public static FieldTable spent(FieldTable headers, boolean onDelayedExchange) {
         FieldTable kept = headers.get(IN) == null ? headers : headers.without(IN);
         long plugin = onDelayedExchange ? pluginMillis(headers) : 0;

@@ -17,8 +17,8 @@ import java.util.Map;
 import org.agrona.collections.Long2LongHashMap;
 
 /**
- * How many messages are delayed, by exchange and by queue. One cancelled by its id counts until it is due. A deleted
- * exchange keeps its count, since its messages can still be cancelled.
+ * How many messages are delayed, by exchange and by queue. A message cancelled by its id is counted until it is
+ * due. A deleted exchange keeps its count, since its messages can still be cancelled.
  */
 public final class DelayedCounts {
     private static final long NO_HOST = 0;
@@ -92,7 +92,7 @@ public final class DelayedCounts {
         recorder.record(change, this, false);
     }
 
-    // A count that has been forgotten stays at 0 when its messages fall due.
+    // The count of a deleted queue was cleared, and stays at 0 when its messages fall due.
 
     private void addToQueue(long queueId, long change) {
         long count = byQueue.get(queueId) + change;

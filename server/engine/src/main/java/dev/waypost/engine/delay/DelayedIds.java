@@ -11,9 +11,9 @@ import dev.waypost.store.codec.Encoder;
 import java.nio.ByteBuffer;
 
 /**
- * What must be known of delayed messages to cancel them, in fixed memory: their count, which numbers them, and for any
- * id a time by which all messages with that id have fallen due. Ids share cells, so that time may be too late but is
- * never too early.
+ * What cancelling needs to know of delayed messages, in fixed memory: the next sequence number, and for any id a
+ * time by which all messages with that id are due. Ids share cells, as in a count-min sketch, so that time may be
+ * too late but is never too early.
  */
 public final class DelayedIds {
     private static final int CELLS = 1 << 19;
@@ -28,7 +28,7 @@ public final class DelayedIds {
         this.recorder = recorder;
     }
 
-    /** Leaves out the cells whose messages have all fallen due, so a checkpoint grows only with those that wait. */
+    /** Leaves out the cells whose messages are all due, so a checkpoint grows only with the messages still delayed. */
     public void describe(Snapshot snapshot, long firedUpToMillis) {
         long base = Math.min(firedUpToMillis >> UNIT_BITS, Integer.MAX_VALUE);
         Encoder kept = new Encoder();
@@ -42,7 +42,7 @@ public final class DelayedIds {
         snapshot.add(new Restored(count, (int) base, ByteBuffer.wrap(kept.toByteArray())));
     }
 
-    /** The number that the next delayed message with an id gets. */
+    /** The sequence number of the next delayed message that has an id. */
     long nextNumber() {
         return count;
     }
@@ -51,7 +51,7 @@ public final class DelayedIds {
         recorder.record(new Added(id.low(), dueAtMillis), this, false);
     }
 
-    /** 0 if no message with this id was ever delayed. */
+    /** A time by which all messages with this id are due. It may be 0 if none was ever delayed. */
     long allDueByMillis(Fingerprint id) {
         return cells.length == 0 ? 0 : (long) Math.min(cells[cell(id.low(), 0)], cells[cell(id.low(), 1)]) << UNIT_BITS;
     }
@@ -91,7 +91,7 @@ public final class DelayedIds {
     /**
      * Only in checkpoints.
      *
-     * @param cells for each, its distance from the one before, and its time above the base
+     * @param cells for each cell in use, its distance from the previous cell and its time above the base
      */
     public record Restored(long count, int base, ByteBuffer cells) implements Fact<DelayedIds> {
         public static Restored read(Decoder in) {

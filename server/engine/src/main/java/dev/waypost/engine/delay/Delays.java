@@ -26,9 +26,9 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Holds delayed messages, and passes each on when it is due. */
+/** Stores delayed messages, sets their timers, and hands each message to the router when it is due. */
 public final class Delays {
-    /** How long a message that cannot be routed yet waits at first. The waits grow, so that many cause little work. */
+    /** The first wait of a message that cannot be routed yet. Waits grow, so many such messages cost little. */
     public static final Delay FIRST_POSTPONEMENT = new Delay(1000, 0);
 
     private static final long MAX_POSTPONEMENT_MILLIS = 180_000;
@@ -68,7 +68,7 @@ public final class Delays {
         return hold(message, shelf.put(message), delay);
     }
 
-    /** For a message that was stored with its {@link Notes.Hold}. Its body is not needed. */
+    /** Delays a message that is already stored with its {@link Notes.Hold}. Its body is not needed. */
     public Held hold(Message message, Entry stored, Delay delay) {
         Notes.Hold hold = holdOf(message);
         Fingerprint id = idOf(message);
@@ -95,12 +95,12 @@ public final class Delays {
         held.start().run();
     }
 
-    /** Has a message that is due wait again, half as long again as it has just waited. */
+    /** Delays a due message again, for one and a half times its last wait. */
     public void postpone(Message message, Entry entry) {
         long waitedMillis = entry.enteredAtMillis() == 0 ? 0 : schedule.nowMillis() - entry.enteredAtMillis();
         long millis = Math.min(waitedMillis + waitedMillis / 2, MAX_POSTPONEMENT_MILLIS);
         Delay delay = new Delay(Math.max(millis, FIRST_POSTPONEMENT.afterMillis()), 0);
-        // It was released by hand, so any timer for its address would do nothing.
+        // An operator released the message, which disabled every timer for its address. A copy has a new address.
         if (cancellations.hasEnded(entry.address())) {
             holdCopy(message, entry.address(), holdOf(message), delay);
         } else {
@@ -132,7 +132,7 @@ public final class Delays {
         });
     }
 
-    /** Whether its timer will not pass it on. */
+    /** Whether the message's timer will do nothing when it fires. */
     public boolean isWithdrawn(Pending pending) {
         return cancellations.hasEnded(pending.entry().address()) || isCancelled(pending.message(), pending.number());
     }
@@ -141,7 +141,7 @@ public final class Delays {
         return cancellations.wasReleased(pending.entry().address());
     }
 
-    /** Cancels one message, or passes it on now. Returns false if it is too late for either. */
+    /** Cancels one message, or routes it now. Returns false if it is too late for either. */
     public boolean endEarly(Pending pending, boolean cancel, Signature by) {
         if (pending.dueAtMillis() <= Math.max(schedule.nowMillis(), latestFiredMillis) || isWithdrawn(pending)) {
             return false;
@@ -217,6 +217,6 @@ public final class Delays {
     /** The durable state of delays. */
     public record Stored(DelayedIds ids, DelayedCounts counts, PagedLists<Timer> timers, HostIds cancelled) {}
 
-    /** A delayed message as someone found it, with what its timer holds. */
+    /** A delayed message that a search has found, with its timer's due time and sequence number. */
     public record Pending(Message message, Entry entry, long dueAtMillis, long number) {}
 }

@@ -1,6 +1,6 @@
 /**
- * Delayed messages: stored at once, held by a timer, and routed when they fall due.
- * One can be cancelled by its id until then.
+ * Delayed messages: stored at once, held by a timer, and routed when they fall due. Until then a message can be
+ * cancelled by its id.
  */
 @NullMarked
 package dev.waypost.engine.delay;

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 
-/** The start of the SHA-256 of an id. */
+/** The first 128 bits of an id's SHA-256. */
 public record Fingerprint(long high, long low) {
     public static Fingerprint of(byte[] id) {
         try {

@@ -6,7 +6,7 @@ import dev.waypost.engine.refusal.Refusal;
 import java.util.function.IntSupplier;
 import org.agrona.collections.Object2LongCounterMap;
 
-/** Keeps one kind of remembered ids within its setting and within the memory for state, with a share for each virtual host. */
+/** Keeps one kind of remembered ids within its setting and the memory for state, with a fair share for each host. */
 public final class IdQuota {
     /** In an {@link IdTable}, whose slots take 16 bytes and are about two thirds full. */
     public static final int ID_BYTES = 24;
@@ -23,7 +23,7 @@ public final class IdQuota {
         this.hostCount = hostCount;
     }
 
-    /** Negative for ids that are forgotten. */
+    /** The count is negative for ids that are removed. */
     public void add(StateMemory.Account host, long ids) {
         count += ids;
         countByHost.addAndGet(host, ids);
@@ -35,7 +35,7 @@ public final class IdQuota {
     }
 
     /**
-     * Refuses ids for which there is no room. It adds nothing.
+     * Refuses ids for which there is no room. It reserves nothing.
      *
      * @param action completes the words "cannot …"
      */

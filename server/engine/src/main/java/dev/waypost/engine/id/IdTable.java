@@ -3,8 +3,8 @@ package dev.waypost.engine.id;
 import java.util.stream.Stream;
 
 /**
- * A map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: it is rebuilt from a list of {@link
- * Remembered}. A large one is many small ones, so that growing never copies much at once.
+ * A hash map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: a start rebuilds it from a
+ * list of {@link Remembered}. A large table is split into shards, so that growing never copies much at once.
  */
 public final class IdTable {
     public static final long ABSENT = -1;
@@ -86,7 +86,8 @@ public final class IdTable {
             if (slots[hole] == 0 || slots[hole + 1] != rest) {
                 return false;
             }
-            // Later ids of the same run move up, so that none is cut off from its home slot.
+            // Later ids of the same probe sequence move back, so that no free slot separates an id from its home
+            // slot.
             for (int at = next(hole); slots[at] != 0; at = next(at)) {
                 if (distance(home(slots[at]), at) >= distance(hole, at)) {
                     slots[hole] = slots[at];
@@ -109,7 +110,7 @@ public final class IdTable {
             }
         }
 
-        /** The id's slot, or the free one that it would take. */
+        /** The id's slot, or the free slot that it would take. */
         private int find(long high, long rest) {
             int at = home(high);
             while (slots[at] != 0 && (slots[at] != high || ((slots[at + 1] ^ rest) & ~VALUE_MASK) != 0)) {

@@ -2,7 +2,7 @@ package dev.waypost.engine.id;
 
 import dev.waypost.store.index.Layout;
 
-/** An id, a number that goes with it, and the time from which both may be forgotten. */
+/** An id, a value that goes with it, and the time from which both may be removed. */
 public record Remembered(Fingerprint id, long value, long untilMillis) {
     public static final Layout<Remembered> LAYOUT = Layout.of(
             4 * Long.BYTES,

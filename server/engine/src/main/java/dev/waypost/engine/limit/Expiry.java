@@ -27,12 +27,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends messages on time, wherever they stand. The head of each line is watched; only a message that could expire before
- * one ahead of it, or that has left the line, needs a timer. A timer that cannot end its message at once leaves it in a
- * list of its queue, so no queue holds up the timers of another.
+ * Expires messages on time, wherever they are in their queue. The head of each ready index is watched. A message
+ * needs a timer only if it could expire before a message ahead of it, or has left the ready index. A timer that
+ * cannot expire its message at once adds it to a list for that queue, so no queue holds up the timers of another.
  */
 public final class Expiry {
-    /** Dying messages are on the heap, so no more are made while this many of a queue wait for the disk. */
+    /** Messages that wait to be dead-lettered are on the heap, so a queue stops expiring while it has this many. */
     public static final int MAX_DYING = 1024;
 
     private static final long ONLY_LIST = 0;
@@ -44,13 +44,13 @@ public final class Expiry {
     private final Deadlines<Queue> nextAtHead;
     private final Wheels timers;
     private final PagedLists<Place> due;
-    /** By wheel. */
+    /** The queues to wake once a timing wheel has caught up, by wheel id. */
     private final Map<Long, Set<Queue>> awaitingTimers = new HashMap<>();
 
     private long latestFiredMillis;
 
     /**
-     * Takes up the timers and the messages that are due.
+     * Resumes the stored timers, and the lists of messages that are due.
      *
      * @param startAddress where the journal ended when this engine started
      */
@@ -79,16 +79,17 @@ public final class Expiry {
 
     /** Call just before a message enters a queue. */
     public void entering(Queue queue, int priority, Entry entry, boolean hasOwnTtl) {
-        // If the policy goes, the messages ahead stay, and this one still has to expire.
+        // If the policy is removed, the messages ahead stop expiring, and this message still has to expire on
+        // time.
         if ((hasOwnTtl && queue.hasPolicyTtl()) || queue.wouldExpireOutOfTurn(priority, entry)) {
             setTimer(queue, queue.nextPlace(priority, entry), entry.expiresAtMillis());
         }
     }
 
     /**
-     * Returns or parks a message, unless its time is known to be up.
+     * Requeues or parks a message, unless it is known to have expired.
      *
-     * @return the message as it now stands; null if it expired instead
+     * @return the message in its new state; null if it expired instead
      */
     public @Nullable Place moveOrExpire(Queue queue, Place place, Standing to, Reason reason) {
         agenda.touch(queue);
@@ -107,13 +108,13 @@ public final class Expiry {
         return moved;
     }
 
-    /** A message with no time to live at all may still go to a consumer that is waiting when it arrives. */
+    /** Whether the head has expired. With a TTL of 0 it may still go to a consumer that is already waiting. */
     public boolean forbidsDelivery(Queue queue, Place head) {
         long earliestMillis = schedule.nowMillis() + (head.hasExpiryTimer() ? 1 : 0);
         return head.entry().expiresAtMillis() < earliestMillis && lifetimes.ofHead(queue, head) < earliestMillis;
     }
 
-    /** Deals with one message that is due; if there is none, has the queue touched when one at a head will be. */
+    /** Handles one message that is due. If there is none, arranges to wake the queue when its next head expires. */
     public boolean expireOne(Queue queue) {
         if (due.elementCount() > 0 && takeDue(queue)) {
             return true;
@@ -126,7 +127,7 @@ public final class Expiry {
         return false;
     }
 
-    /** Whether the queue may still hold a message whose time is up, as after a stop. If so, it will be touched again. */
+    /** Whether the queue may still hold an expired message, as after a restart. If so, it is woken again. */
     boolean isBehind(Queue queue) {
         if (due.exists(queue.id(), ONLY_LIST)) {
             return true;
@@ -185,7 +186,7 @@ public final class Expiry {
         return true;
     }
 
-    /** Ends the first message in the queue's list, or gives it a new timer if its time to live has grown. */
+    /** Expires the first message in the queue's due list, or gives it a new timer if its TTL has been raised. */
     private boolean takeDue(Queue queue) {
         Place place = due.peek(queue.id(), ONLY_LIST);
         if (place == null) {
@@ -209,7 +210,7 @@ public final class Expiry {
         return due.upcoming(queue.id(), ONLY_LIST).filter(queue::isQueued).map(Place::entry);
     }
 
-    /** Its timer may have fired while it was out, before the clock was set back. */
+    /** The message's timer may have fired while it was unacked, before the clock was set back. */
     private boolean hasTimerToCome(Place place) {
         return place.hasExpiryTimer() && place.entry().expiresAtMillis() > latestFiredMillis;
     }
@@ -218,7 +219,7 @@ public final class Expiry {
         timers.set(Wheels.idOf(queue.host()), new Timer(atMillis, queue.id(), place), false);
     }
 
-    /** A message that is out does not expire now, but when it comes back. */
+    /** An unacked message does not expire now, but when it is requeued. */
     private boolean fire(Timer timer) {
         latestFiredMillis = Math.max(latestFiredMillis, timer.dueAtMillis());
         Queue queue = queues.find(timer.queueId());

@@ -10,8 +10,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a queue within its length in messages and in bytes of body, by its overflow mode. Messages whose time is up
- * must not cost a live one its place, so a full queue is judged only once they have gone.
+ * Enforces {@code x-max-length} and {@code x-max-length-bytes} by the queue's overflow mode. Expired messages must
+ * not push out a live one, so a queue counts as full only once expiry has caught up.
  */
 public final class LengthLimit {
     private final Queues queues;
@@ -19,9 +19,10 @@ public final class LengthLimit {
     private final Function<Queue, @Nullable Place> oldestBlocked;
 
     /**
-     * Starts with nothing to do.
+     * Keeps no state of its own.
      *
-     * @param oldestBlocked finds the oldest message that waits for its key, or null until that has come from disk
+     * @param oldestBlocked finds the oldest message that waits for its order key; null while that is being read
+     *     from disk
      */
     public LengthLimit(Queues queues, Expiry expiry, Function<Queue, @Nullable Place> oldestBlocked) {
         this.queues = queues;
@@ -29,19 +30,19 @@ public final class LengthLimit {
         this.oldestBlocked = oldestBlocked;
     }
 
-    /** Whether the queue turns away a publish of this much. */
+    /** Whether the queue is too full for a publish of this size, and rejects publishes when full. */
     public static boolean rejects(Queue queue, long messages, long bodyBytes) {
         return queue.settings().overflow() != QueueSettings.Overflow.DROP_HEAD && exceeds(queue, messages, bodyBytes);
     }
 
-    /** For what is put into a queue by hand, which must not push anything out. */
+    /** For a redrive or a resend, which must not push another message out. */
     public static void requireRoom(Queue queue, long bodyBytes) {
         if (exceeds(queue, 1, bodyBytes)) {
             throw Refusal.preconditionFailed(queue.resource() + " is full");
         }
     }
 
-    /** Whether a publish of this much has to ask again in a later round, as expiry may be about to make room. */
+    /** Whether a publish of this size must be retried in a later round, since expiry may be about to make room. */
     public boolean postpones(Queue queue, long messages, long bodyBytes) {
         return rejects(queue, messages, bodyBytes) && expiry.isBehind(queue);
     }
@@ -60,13 +61,13 @@ public final class LengthLimit {
             return ready;
         }
         Place blocked = oldestBlocked.apply(queue);
-        // Offsets compare only within a lane, and keyed messages are all in the lowest.
+        // Offsets compare only within a priority level, and keyed messages are all in the lowest.
         return blocked != null && ready != null && ready.priority() == 0 && ready.offset() < blocked.offset()
                 ? ready
                 : blocked;
     }
 
-    /** A message that waits for a retry is out of reach, so counting it would drop younger ones in its stead. */
+    /** A message that waits for a retry cannot be dropped, so counting it would drop younger messages instead. */
     private static boolean dropsHead(Queue queue) {
         return exceeds(queue, 0, 0)
                 && queue.settings().overflow() == QueueSettings.Overflow.DROP_HEAD

@@ -16,12 +16,12 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Works out when a message expires. Its index entry has the time that held when it entered, and the queue's TTL may
- * have been raised or removed since. The entry does not say whether its time came from the queue or from the message's
- * own {@code expiration}, so in that case the message is read.
+ * Works out when a message expires. Its index entry has the expiry time from when it was enqueued, but the queue's
+ * TTL may have been raised or removed since. The entry does not say whether that time came from the queue or from
+ * the message's own {@code expiration}, so in that case the message is read from disk.
  */
 final class Lifetimes {
-    /** The message is on its way from disk, and its queue will be touched. Earlier than any time. */
+    /** The message is being read from disk, and its queue will be woken. Earlier than any real time. */
     static final long UNKNOWN = -1;
 
     private final Queues queues;
@@ -29,7 +29,7 @@ final class Lifetimes {
     private final Schedule schedule;
     private final long startAddress;
 
-    /** A head is asked about at every turn. By queue, and then by priority, negated for a returned message. */
+    /** Caches each head's own expiry, which every turn needs. By queue, then by priority (complemented if requeued). */
     private final Map<Queue, Map<Integer, OwnExpiry>> ofHeads = new HashMap<>();
 
     Lifetimes(Queues queues, Shelf shelf, Schedule schedule, long startAddress) {
@@ -41,7 +41,7 @@ final class Lifetimes {
         queues.onTtlRaise(queue -> queues.keepForPresentTtl(queue, schedule.nowMillis()));
     }
 
-    /** The message does not outlive this. Reads nothing. */
+    /** The latest time at which the message can expire. Reads nothing from disk. */
     long atTheLatest(Queue queue, Entry entry) {
         // Before this engine started, a policy may have changed without a record of the raise.
         if (queue.ttlRaises().isEmpty() && entry.address() >= startAddress) {
@@ -52,7 +52,7 @@ final class Lifetimes {
         return Math.max(entry.expiresAtMillis(), expiryOf(entry.enteredAtMillis(), ttlMillis));
     }
 
-    /** For the first message in a line, or the first that is returned. A time in the future may prove too early. */
+    /** For the head of a ready index, or the first requeued message. A time in the future may prove too early. */
     long ofHead(Queue queue, Place head) {
         Entry entry = head.entry();
         if (entry.expiresAtMillis() > schedule.nowMillis()) {
@@ -82,7 +82,7 @@ final class Lifetimes {
     /**
      * For a message whose timer has fired.
      *
-     * @param upcoming this entry and those that will be asked about after it
+     * @param upcoming this entry and the next ones that will be needed, to read ahead
      */
     long of(Queue queue, Entry entry, Supplier<Stream<Entry>> upcoming) {
         if (!dependsOnMessage(queue, entry)) {
@@ -114,7 +114,8 @@ final class Lifetimes {
         }
         String expiration = message.properties().text(Property.EXPIRATION);
         long millis = expiration == null ? Entry.NEVER : entry.enteredAtMillis() + Long.parseLong(expiration);
-        // What the broker sets aside in a queue of its own keeps the property, which does not count there.
+        // A message that the broker moves to a system queue keeps its expiration property, which does not count
+        // there.
         return queue.isBrokersOwn() && millis != entry.expiresAtMillis() ? Entry.NEVER : millis;
     }
 

@@ -1,7 +1,4 @@
-/**
- * The limits that a queue puts on its messages: how long they may wait, and how many may.
- * Unacknowledged messages count toward neither.
- */
+/** The limits that a queue puts on its messages: time to live, and length. Unacked messages count toward neither. */
 @NullMarked
 package dev.waypost.engine.limit;
 

@@ -15,10 +15,13 @@ import java.util.Set;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
 
-/** The durable part: which message holds each key, and which dead copies keep a key from being freed. */
+/**
+ * The durable locks on order keys: which message holds each key, and which <em>dead copies</em> keep a key locked.
+ * A dead copy is a dead letter or a quarantined message that still blocks its key in the queue that it came from.
+ */
 public final class KeyHolds {
     static final long FREE = -1;
-    /** The holder of a key whose message has died, where its offset is no longer known. */
+    /** The holder of a key that only a dead copy keeps locked, after a salvage has lost the original's offset. */
     private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
 
     private final Recorder recorder;
@@ -41,12 +44,12 @@ public final class KeyHolds {
         return queue == null ? FREE : queue.holders.get(key.hash());
     }
 
-    /** The same; negative if the key is free. */
+    /** The offset of the message that holds the key; negative if the key is free. */
     public long holder(long queueId, long hash) {
         return holder(new QueueKey(queueId, hash));
     }
 
-    /** For a salvage: if a message held a key as a dead copy in the former folder, it does so at its new address. */
+    /** For a salvage: a dead copy that held a key in the former folder holds it at its new address. */
     public void adoptDeadCopy(KeyHolds former, long queueId, long formerAddress, long address) {
         QueueKey key = former.deadCopiesIn(queueId).get(formerAddress);
         if (key != null) {
@@ -85,13 +88,13 @@ public final class KeyHolds {
         return !deadCopyCounts.isEmpty() && deadCopyCounts.containsKey(key);
     }
 
-    /** By address. A view, which the caller must not change. */
+    /** The keys that a queue's dead copies hold, by the copy's address. A view, which the caller must not change. */
     Map<Long, QueueKey> deadCopiesIn(long queueId) {
         InQueue queue = byQueue.get(queueId);
         return queue == null ? Map.of() : queue.deadCopies;
     }
 
-    // Neither of these asks for a sync: each goes with a move of the message, in one atomic unit.
+    // Neither of these facts asks for an fsync: each is in the same atomic unit as a move of the message.
 
     void setHolder(QueueKey key, long offset) {
         recorder.record(new HolderSet(key, offset), this, false);
@@ -120,9 +123,9 @@ public final class KeyHolds {
 
     private static final class InQueue {
         final long id;
-        /** Offsets, by the hashes of their keys. */
+        /** The holders' offsets, by the hashes of their keys. */
         final Long2LongHashMap holders = new Long2LongHashMap(FREE);
-        /** The dead copies that are in this queue, by address. Their keys are held in other queues. */
+        /** The dead copies in this queue, by address. Their keys are locked in the queues that they came from. */
         final Map<Long, QueueKey> deadCopies = new LinkedHashMap<>();
 
         final Sweep<InQueue>.Member checkpointed;
@@ -133,7 +136,7 @@ public final class KeyHolds {
         }
 
         void describe(Snapshot snapshot) {
-            // A hash table keeps the size of its busiest moment unless it is told otherwise.
+            // The hash table would otherwise keep its peak size.
             if (holders.size() < holders.resizeThreshold() / 4) {
                 holders.compact();
             }

@@ -7,17 +7,18 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.Queues;
 
 /**
- * Changes which keys are held, and keeps their memory in step. At a limit, a message with a new key waits until another
- * key is freed. A queue can always hold one key, so it never stops for want of memory.
+ * Limits the locked order keys by count and by memory. Every change of a lock goes through here, so that its memory
+ * is counted. At a limit, a message with a new key waits until another key is released. A queue can always lock one
+ * key, so it never stops for lack of memory.
  */
 public final class KeyLimit {
-    /** With the list of the messages that wait for it. */
+    /** Includes the list of the messages that wait for the key. */
     private static final int KEY_BYTES = 450;
 
     private static final int DEAD_COPY_BYTES = 170;
     /** However many keys other queues hold, {@code max-order-keys} lets a queue hold this many. */
     private static final int ALWAYS_ALLOWED = 2000;
-    /** Nothing tells a queue that others have made room. */
+    /** A queue at the limit polls, since it is not told when other queues release keys. */
     private static final long RECHECK_MILLIS = 1000;
 
     private final KeyHolds holds;
@@ -41,7 +42,7 @@ public final class KeyLimit {
         });
     }
 
-    /** If not, the queue is touched again later. */
+    /** If false, the queue is woken again later. */
     boolean allowsAnotherKey(Queue queue) {
         boolean allows =
                 (holds.heldCount() < maxHeldKeys || holds.heldCount(queue.id()) < ALWAYS_ALLOWED) && hasMemory(queue);
@@ -63,7 +64,7 @@ public final class KeyLimit {
         charge(queueId, before);
     }
 
-    /** A queue leaves as much free as it holds, so that some is always left for the others. */
+    /** A queue must leave as much memory free as its keys take, so that some is always left for other queues. */
     private boolean hasMemory(Queue queue) {
         return queue.memory().hasRoom((long) holds.heldCount(queue.id()) * KEY_BYTES);
     }

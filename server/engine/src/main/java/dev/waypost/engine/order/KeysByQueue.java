@@ -5,7 +5,7 @@ import java.util.Set;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A set of order keys for each queue, in order of arrival. It keeps nothing for a queue that has none. */
+/** A set of order keys for each queue, in insertion order. It takes no memory for a queue that has none. */
 final class KeysByQueue {
     private final Long2ObjectHashMap<Set<Long>> hashesByQueue = new Long2ObjectHashMap<>();
 

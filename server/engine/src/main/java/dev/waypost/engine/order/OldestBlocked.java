@@ -8,7 +8,10 @@ import java.util.PriorityQueue;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the oldest of a queue's messages that wait for their keys. It keeps nothing for a queue that never asks. */
+/**
+ * Finds the oldest of a queue's messages that wait for their order keys, which {@code drop-head} has to drop. It
+ * takes no memory for a queue that never overflows.
+ */
 final class OldestBlocked {
     private static final long UNKNOWN = -1;
 
@@ -19,7 +22,7 @@ final class OldestBlocked {
         this.blocked = blocked;
     }
 
-    /** For a queue that has such a message. Null while a list is on its way from disk. */
+    /** Only for a queue that has a blocked message. Null while a key's list is being read from disk. */
     @Nullable
     Place find(Queue queue) {
         Ranking ranking = rankings.get(queue.id());
@@ -62,7 +65,7 @@ final class OldestBlocked {
         return null;
     }
 
-    /** The lists that had messages below an offset. Whatever is parked later is younger than all of those. */
+    /** The lists that had messages below an offset, oldest first. Messages parked later are all younger. */
     private record Ranking(long endOffset, PriorityQueue<Front> fronts) {}
 
     /** A key's list has no message below this offset. */

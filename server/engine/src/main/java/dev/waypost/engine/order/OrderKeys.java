@@ -19,8 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message takes its key when it is delivered or comes to the front of the key's list, and keeps it, through every
- * retry, until it is gone from the queue.
+ * Delivers the messages of each {@code x-order-key} one at a time. A message locks its key when it is delivered, or
+ * reaches the front of the key's waiting list. It keeps the lock through every retry, until it is removed from the
+ * queue.
  */
 public final class OrderKeys {
     private final KeyHolds holds;
@@ -31,9 +32,9 @@ public final class OrderKeys {
     private final Expiry expiry;
     private final Jobs jobs;
     private final OldestBlocked oldestBlocked;
-    /** The keys that are free and have a list. */
+    /** The keys that are free and have messages waiting. */
     private final KeysByQueue awaitingHolder = new KeysByQueue();
-    /** The same, while the list's first message is on its way from disk. */
+    /** Free keys whose first waiting message is being read from disk. */
     private final KeysByQueue awaitingDisk = new KeysByQueue();
 
     public OrderKeys(
@@ -63,7 +64,7 @@ public final class OrderKeys {
         }
     }
 
-    /** Whether an earlier message of this one's key is still in the queue. */
+    /** Whether an earlier message with the same key is still in the queue. */
     public boolean isBlocked(Queue queue, Place head) {
         if (!head.entry().isKeyed()) {
             return false;
@@ -80,7 +81,7 @@ public final class OrderKeys {
         }
     }
 
-    /** For a queue with messages that wait for their keys. While it is null, the queue will be touched again. */
+    /** Only for a queue that has blocked messages. Null while the disk is being read; the queue is woken afterwards. */
     public @Nullable Place oldestBlocked(Queue queue) {
         return oldestBlocked.find(queue);
     }
@@ -89,14 +90,14 @@ public final class OrderKeys {
         return !head.entry().isKeyed() || !queue.isInLine(head) || limit.allowsAnotherKey(queue);
     }
 
-    /** Call when a message goes out to wait for a verdict. */
+    /** Locks the message's key, if it has one. Call when the message is delivered and needs an ack. */
     public void take(Queue queue, Place place) {
         if (place.entry().isKeyed() && holds.holder(keyOf(queue, place)) == KeyHolds.FREE) {
             limit.setHolder(keyOf(queue, place), place.offset());
         }
     }
 
-    /** Gives one free key to the first message in its list, which is then ready. */
+    /** Gives one free key to its first waiting message, which becomes ready. Returns whether there was such a key. */
     public boolean unblockOne(Queue queue) {
         QueueKey key = awaitingHolder.removeFirst(queue.id());
         if (key == null) {
@@ -125,8 +126,8 @@ public final class OrderKeys {
     }
 
     /**
-     * Has a message that is about to die keep its key, whatever its queue says. It is noted as its own dead copy, which
-     * outlasts a restart and ends when it leaves the queue.
+     * Makes a message keep its key as a dead letter, whatever {@code x-order-on-dead} says. The message is recorded
+     * as its own dead copy, so that the request survives a restart and ends when the message leaves the queue.
      */
     public void holdWhenDead(Queue queue, Place place) {
         long address = place.entry().address();
@@ -135,12 +136,12 @@ public final class OrderKeys {
         }
     }
 
-    /** Call before a message that failed leaves its queue as these dead letters. */
+    /** Call before a message that a consumer failed on is removed, once its dead letter has entered the targets. */
     public void deadLettered(Queue queue, Place place, List<Queue> targets, Entry copy) {
         boolean asked = keyOf(queue, place)
                 .equals(holds.deadCopiesIn(queue.id()).get(place.entry().address()));
         if ((asked || queue.settings().deadBlocksKey()) && place.entry().isKeyed()) {
-            // A copy that comes straight back would wait for itself.
+            // A dead letter that returns to the same queue would wait for itself.
             targets.stream()
                     .filter(target -> target != queue)
                     .forEach(target -> limit.noteDeadCopy(target.id(), copy.address(), keyOf(queue, place), true));
@@ -148,8 +149,8 @@ public final class OrderKeys {
     }
 
     /**
-     * Call before a message leaves its queue for {@code aside}. Returns whether it keeps its key there, which it does
-     * unless another message has the key.
+     * Call before a message moves to quarantine. Returns whether it keeps its key there, which it does unless
+     * another message holds the key.
      */
     public boolean holdFor(Queue queue, Place place, Queue aside) {
         if (!place.entry().isKeyed() || isBlocked(queue, place)) {
@@ -160,12 +161,12 @@ public final class OrderKeys {
         return true;
     }
 
-    /** Whether a message in this queue keeps its key in another. */
+    /** Whether a message in this queue holds a key of another queue. */
     public boolean holdsKeys(Queue aside) {
         return !holds.deadCopiesIn(aside.id()).isEmpty();
     }
 
-    /** Call when a dead letter's copy has entered the queue that it died in. If it keeps its key there, it goes first. */
+    /** Call once a redriven copy is back in its queue. If the dead letter held its key, the copy goes first. */
     public void redriven(Queue from, Place letter, Queue target, Place entered) {
         long address = letter.entry().address();
         QueueKey key = holds.deadCopiesIn(from.id()).get(address);
@@ -187,7 +188,7 @@ public final class OrderKeys {
         deadCopyGone(queue, place.entry().address());
     }
 
-    /** After a purge or a deletion. Only messages that are out or dying are left, if any. */
+    /** Only messages that are unacked or being dead-lettered can be left in the queue. */
     private void emptied(Queue queue) {
         oldestBlocked.forget(queue);
         awaitingHolder.clear(queue.id());
@@ -201,7 +202,7 @@ public final class OrderKeys {
         }
     }
 
-    /** Drops what a key has of messages that are gone. A list that newer messages have joined sheds those by itself. */
+    /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
     private void tidy(QueueKey key, Survivors survivors) {
         Queue queue = queues.find(key.queueId());
         long waiting = blocked.size(key.queueId(), key.hash());
@@ -216,7 +217,7 @@ public final class OrderKeys {
         }
     }
 
-    /** Those that are held or have a list now. A key that has both comes twice. */
+    /** The keys that are locked or have a waiting list. A key that has both comes twice. */
     private Iterator<QueueKey> keysIn(long queueId) {
         return Arrays.stream(concat(holds.heldIn(queueId), blocked.keys(queueId)))
                 .mapToObj(hash -> new QueueKey(queueId, hash))

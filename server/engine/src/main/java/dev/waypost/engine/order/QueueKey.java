@@ -3,7 +3,7 @@ package dev.waypost.engine.order;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
-/** An order key within one queue. */
+/** The hash of an {@code x-order-key}, within one queue. */
 record QueueKey(long queueId, long hash) {
     static QueueKey read(Decoder in) {
         return new QueueKey(in.number(), in.hash());

@@ -6,7 +6,7 @@ import dev.waypost.engine.queue.Queue;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** Tells which of the messages that a queue has had so far are still in it, now that it is purged, deleted or recovered. */
+/** Tells which of a queue's messages so far are still in it after a purge, a deletion or a restart. */
 final class Survivors {
     private final @Nullable Lane keyed;
     private final long endOffset;
@@ -15,7 +15,7 @@ final class Survivors {
 
     /** The queue is null if it is deleted. */
     Survivors(@Nullable Queue queue) {
-        // Keyed messages are all in the lowest lane.
+        // Keyed messages are all in the lowest priority level.
         keyed = queue == null || queue.lanes().isEmpty()
                 ? null
                 : queue.lanes().get(queue.lanes().size() - 1);
@@ -26,12 +26,12 @@ final class Survivors {
         }
     }
 
-    /** A message that has entered the queue since is not gone. */
+    /** False for a message that has entered the queue since this object was made. */
     boolean isGone(long offset) {
         return offset < endOffset && !offsets.contains(offset) && (keyed == null || !keyed.isQueued(offset));
     }
 
-    /** Whether a message with this address is out or dying. */
+    /** Whether a message with this address is unacked or being dead-lettered. */
     boolean hasAddress(long address) {
         return addresses.contains(address);
     }

@@ -18,8 +18,8 @@ public final class NamePattern {
     private static final long MAX_SEARCH_NANOS = 4_000_000;
 
     /**
-     * What release 0.1 read otherwise, in Java's dialect: a bracket or {@code &&} in a class, a Unicode property or
-     * flag, and a character beyond ASCII that is counted, in a class or written as a number.
+     * Constructs that release 0.1 read differently, in Java's dialect: a bracket or {@code &&} in a class, a
+     * Unicode property or flag, and a non-ASCII character that is repeated, in a class or written as a number.
      */
     private static final Pattern DIFFERS_IN_JAVA =
             Pattern.compile("(?<!\\\\)\\[\\^?]?[^]]*?(?:(?<!\\\\)\\[|&&|\\P{ASCII})"
@@ -48,7 +48,7 @@ public final class NamePattern {
         return compile(field, text, false);
     }
 
-    /** For a search. It cannot be stored. */
+    /** For searches only: the stored form does not keep the flag. */
     public static NamePattern ignoringCase(String field, String text) {
         return compile(field, text, true);
     }
@@ -68,7 +68,7 @@ public final class NamePattern {
         }
     }
 
-    /** What {@link #read} takes. */
+    /** The form that {@link #read} takes. */
     public String storedText() {
         boolean needsMark = doubt == null
                 && (text.startsWith(MEANT_AS_PCRE)
@@ -76,7 +76,7 @@ public final class NamePattern {
         return needsMark ? MEANT_AS_PCRE + text : text;
     }
 
-    /** Compiled, a character of a class takes most. */
+    /** Assumes the worst case: a character in a class takes the most memory once compiled. */
     public long memoryBytes() {
         return 500 + 24L * text.length();
     }
@@ -85,7 +85,7 @@ public final class NamePattern {
         return text;
     }
 
-    /** For a pattern that was stored in Java's dialect and that PCRE reads otherwise: what it does now. */
+    /** What the pattern does now, if it was stored in Java's dialect and means something else in PCRE. */
     public @Nullable String doubt() {
         return doubt;
     }
@@ -98,12 +98,13 @@ public final class NamePattern {
     public Outcome search(String name) {
         byte[] bytes = name.getBytes(UTF_8);
         Outcome outcome = searchOnce(bytes);
-        // Joni's limit is by the clock. A pause of the thread must not decide a permission, so only CPU time counts.
+        // Joni's limit is in elapsed time. A pause of the thread must not decide a permission, so only CPU time
+        // counts.
         for (long spentNanos = 0; outcome == Outcome.TOO_SLOW && spentNanos < MAX_SEARCH_NANOS / 2; ) {
             ThreadMXBean threads = ManagementFactory.getThreadMXBean();
             long startNanos = threads.getCurrentThreadCpuTime();
             outcome = searchOnce(bytes);
-            // A virtual thread has no such time.
+            // A virtual thread reports no CPU time.
             spentNanos += startNanos < 0 ? MAX_SEARCH_NANOS / 8 : threads.getCurrentThreadCpuTime() - startNanos;
         }
         return outcome;

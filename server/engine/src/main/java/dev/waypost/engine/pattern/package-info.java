@@ -1,6 +1,6 @@
 /**
- * The regular expressions with which permissions and policies pick names.
- * They run on the engine's thread, so the work of a match is bounded.
+ * The regular expressions with which permissions and policies select names. They run on the engine's thread, so the
+ * time for a match is bounded.
  */
 @NullMarked
 package dev.waypost.engine.pattern;

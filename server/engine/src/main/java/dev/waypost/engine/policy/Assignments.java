@@ -12,7 +12,8 @@ import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which policy each queue has, or each exchange. A subject goes from its old policy to its new one in one step.
+ * Which policy each <em>subject</em>, a queue or an exchange, has. A subject goes from its old policy to the new in
+ * one step.
  *
  * @param <T> a queue or an exchange
  */
@@ -43,7 +44,7 @@ final class Assignments<T> {
         assign(subject, null);
     }
 
-    /** The job that follows the saving or deletion of these policies. Any number of them may run at once. */
+    /** The job that reassigns the subjects after these policies were saved or deleted. Jobs may overlap. */
     Jobs.Job afterChange(String host, Set<String> policyNames, List<T> subjects) {
         return new Reassignment(host, policyNames, subjects.iterator());
     }
@@ -56,8 +57,8 @@ final class Assignments<T> {
     }
 
     /**
-     * Matches one pattern a step. A subject whose policy still stands is matched only against the changed ones, so the
-     * cost of a change does not grow with the number of policies.
+     * Matches one pattern a step. A subject whose policy is unchanged is matched only against the changed policies,
+     * so the cost of a change does not grow with the number of policies.
      */
     private final class Reassignment implements Jobs.Job {
         private final String host;

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Changes policies. A change reaches queues and exchanges in later turns, and is answered once it has. */
+/** Saves and deletes policies. A change reaches queues and exchanges in later turns, and is answered once it has. */
 public final class Governor {
     public static final int MAX_POLICIES_IN_A_HOST = 1000;
 
@@ -30,7 +30,7 @@ public final class Governor {
         this.applier = new PolicyApplier(policies, topology, queues);
         topology.onHostDeletion(
                 host -> List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name)));
-        // A stop may have cut a change short.
+        // The broker may have stopped before a change had reached every queue.
         topology.hosts().stream()
                 .filter(host -> !policies.in(host.name()).isEmpty())
                 .forEach(host ->
@@ -48,10 +48,10 @@ public final class Governor {
     }
 
     /**
-     * Saves policies of one host as one change. Saved singly, one with a tight limit could drop messages before the
-     * policy that outranks it has come.
+     * Saves policies of one host as one change. If they were saved one by one, a policy with a tight limit could
+     * drop messages before the policy that outranks it arrives.
      *
-     * @return how many are new
+     * @return how many of the policies are new
      */
     public int saveAll(String hostName, List<Policy> changed) {
         VirtualHost host = topology.requireHost(hostName);

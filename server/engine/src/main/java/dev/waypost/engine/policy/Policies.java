@@ -38,12 +38,12 @@ public final class Policies {
                 .toList();
     }
 
-    /** By name, in order of name. */
+    /** A host's policies, sorted by name. */
     Map<String, Policy> in(String host) {
         return byHostAndName.getOrDefault(host, Map.of());
     }
 
-    /** The same object until a policy of the host changes. */
+    /** Returns the same object until a policy of the host changes. */
     Ranking ranking(String host) {
         return byHostAndName.containsKey(host)
                 ? rankings.computeIfAbsent(host, unused -> new Ranking(in(host).values()))

@@ -19,24 +19,25 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Settings for the queues or exchanges whose names match. Of several that match, the highest priority alone counts.
+ * Settings for the queues or exchanges whose names match. If several policies match, only the highest priority
+ * applies.
  *
  * @param applyTo one of {@link #TARGETS}
  * @param definition queue arguments without their {@code x-}, and {@code alternate-exchange}
  */
 public record Policy(String host, String name, NamePattern pattern, String applyTo, int priority, FieldTable definition)
         implements StateMemory.Sized {
-    /** The only policies that cover the {@link OwnQueues}. */
+    /** The only {@code apply-to} value that matches the {@link OwnQueues}. */
     private static final String DEAD_QUEUES = "dead_queues";
 
     public static final List<String> TARGETS =
             List.of("all", "queues", "exchanges", "classic_queues", "quorum_queues", "streams", DEAD_QUEUES);
 
-    /** The highest priority first, and of equals the first by name. */
+    /** The highest priority first, and then by name. */
     public static final Comparator<Policy> BY_RANK =
             Comparator.comparingInt(Policy::priority).reversed().thenComparing(Policy::name);
 
-    /** Where a queue's own argument and a policy both set one of these, the lower counts. Otherwise the argument does. */
+    /** If a queue's argument and a policy both set one of these, the lower wins. Otherwise the argument wins. */
     private static final Set<String> LIMITS =
             Set.of("x-expires", "x-message-ttl", "x-max-length", "x-max-length-bytes", "x-delivery-limit");
 
@@ -45,7 +46,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
         return 300 + StateMemory.bytesOf(name) + pattern.memoryBytes() + 3L * definition.bytes().length;
     }
 
-    /** Refuses a policy that is wrong, naming the key. Usable from any thread. */
+    /** Refuses an invalid policy, naming the key. Usable from any thread. */
     public void check() {
         if (!TARGETS.contains(applyTo)) {
             throw Refusal.preconditionFailed(
@@ -64,7 +65,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
         Arguments.ofPolicy(definition, resource).text(Exchange.ALTERNATE);
     }
 
-    /** Usable from any thread. */
+    /** Whether the policy matches a queue or an exchange of this kind and name. Usable from any thread. */
     public boolean covers(Kind kind, String targetName) {
         boolean applies = switch (applyTo) {
             case "all" -> kind != Kind.DEAD_QUEUE;
@@ -101,7 +102,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
         return merged;
     }
 
-    /** A negative delivery limit is none, and so the highest. */
+    /** A negative delivery limit means no limit, and so is the highest. */
     private static boolean isLower(FieldValue limit, FieldValue other) {
         BigDecimal one = limit.numberOrDigits();
         BigDecimal two = other.numberOrDigits();

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps every queue and exchange under the policy that it should have. */
+/** Applies to every queue and exchange the policy that it should have. */
 public final class PolicyApplier {
     private static final long NO_POLICY = 1;
 
@@ -26,8 +26,8 @@ public final class PolicyApplier {
     final Assignments<Exchange> ofExchanges;
 
     /**
-     * Applies all policies at once, since no message may move before its queue has its settings. A queue gets the policy
-     * that it had, if that is unchanged, without any matching.
+     * Applies all policies at once, since no message may move before its queue has its settings. A queue whose last
+     * policy is unchanged gets it back without any matching.
      */
     public PolicyApplier(Policies policies, Topology topology, Queues queues) {
         this.queues = queues;

@@ -3,12 +3,12 @@ package dev.waypost.engine.policy;
 import dev.waypost.engine.queue.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A queue or an exchange as a policy sees it, with the policy that it has now. */
+/** What a policy is matched against for a queue or an exchange, with the policy that it has now. */
 public record PolicyTarget(Kind kind, String name, @Nullable Policy policy) {
     public enum Kind {
         CLASSIC_QUEUE,
         QUORUM_QUEUE,
-        /** One of the broker's own. */
+        /** A system queue, such as {@code NAME.dead}. */
         DEAD_QUEUE,
         EXCHANGE;
 

@@ -1,6 +1,6 @@
 /**
- * Policies: settings that reach queues and exchanges by a pattern of names, and change them while they run.
- * Only the policies are stored; what each queue gets from them is worked out again at every start.
+ * Policies: settings that apply to queues and exchanges by a pattern of names, and change them while they run. The
+ * resulting settings are not stored, but worked out again at every start.
  */
 @NullMarked
 package dev.waypost.engine.policy;

@@ -9,20 +9,20 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Notes how private a queue was when it is deleted, or when a policy relaxes its level. The note follows the messages
- * that it covers, so it leaves history after them, and no message needs a note of its own.
+ * Records a queue's history level when the queue is deleted, or when a policy relaxes the level. The note comes
+ * after the messages that it covers, so history keeps it longer than those, and no message needs a note of its own.
  */
 public final class PrivacyNotes {
     private final Chronicle chronicle;
 
-    /** The latest level of each queue that a policy has given one other than {@code FULL}. */
+    /** The present level of each queue that a policy has restricted to less than {@code FULL}. */
     private final Map<Queue, HistoryLevel> restricted = new HashMap<>();
 
     private PrivacyNotes(Chronicle chronicle) {
         this.chronicle = chronicle;
     }
 
-    /** Call it before policies are applied. */
+    /** Call before policies are applied. */
     public static void watch(Queues queues, Chronicle chronicle) {
         PrivacyNotes notes = new PrivacyNotes(chronicle);
         queues.onReconfiguration(notes::reconfigured);

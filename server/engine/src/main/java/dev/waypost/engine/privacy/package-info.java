@@ -1,6 +1,4 @@
-/**
- * Keeps on record what history must not show of a queue, for when the queue or its policy has gone.
- */
+/** Records what history must not show of a queue, for when the queue or its policy has been deleted. */
 @NullMarked
 package dev.waypost.engine.privacy;
 

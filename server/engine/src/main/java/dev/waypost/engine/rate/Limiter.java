@@ -4,13 +4,14 @@ import dev.waypost.engine.budget.StateMemory;
 import dev.waypost.engine.setting.RateLimit;
 import java.util.ArrayDeque;
 
-/** One queue's allowance. Time never goes back for it. */
+/** The state of one queue's rate limit. The times that it is given must never decrease. */
 interface Limiter {
     static Limiter of(RateLimit limit, StateMemory.Account memory, long nowMillis) {
         double perMilli = (double) limit.deliveries() / (double) limit.periodMillis();
         return switch (limit.algorithm()) {
             case TOKEN_BUCKET -> new Bucket((double) limit.deliveries(), perMilli, nowMillis);
-            // Room for one, and for what accrues while a wake-up is a little late, so that the rate is still reached.
+            // Holds one token, plus what accrues while a wake-up is slightly late, so that the full rate is
+            // reached.
             case LEAKY_BUCKET ->
                 new Bucket(Math.min(1 + 2 * perMilli, (double) limit.deliveries()), perMilli, nowMillis);
             case FIXED_WINDOW -> new FixedWindow(limit);
@@ -24,7 +25,7 @@ interface Limiter {
     /** Counts a delivery that {@link #nextAllowedAt} has just allowed. */
     void count(long nowMillis);
 
-    /** Gives back the memory that it has grown by. */
+    /** Gives back the memory for state that the limiter has taken. */
     default void close() {}
 
     /** Fills at a steady rate up to a capacity, which is the largest burst. */
@@ -82,8 +83,8 @@ interface Limiter {
     }
 
     /**
-     * No stretch of one period holds more than the limit. Deliveries are counted by slice, as if at its end. When there
-     * is no memory for another slice, the last one is made longer.
+     * No interval of one period has more deliveries than the limit. Deliveries are counted in slices, each as if at
+     * the end of its slice. When there is no memory for another slice, the last slice is extended.
      */
     final class SlidingWindow implements Limiter {
         private static final int MAX_SLICES = 1000;

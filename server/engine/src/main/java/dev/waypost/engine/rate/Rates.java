@@ -11,7 +11,7 @@ import dev.waypost.engine.setting.RateLimit;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Holds each queue to its rate limit. */
+/** Enforces {@code x-rate-limit} on each queue's deliveries. */
 public final class Rates {
     private final Agenda agenda;
     private final Schedule schedule;
@@ -30,7 +30,7 @@ public final class Rates {
         });
     }
 
-    /** If not, the queue is touched when it may deliver again. */
+    /** If false, the queue is woken when it may deliver again. */
     public boolean allowsDelivery(Queue queue) {
         RateLimit limit = queue.settings().rateLimit();
         if (limit == null) {

@@ -1,6 +1,6 @@
 /**
- * Rate limits on a queue's deliveries; the excess waits in the queue.
- * A limiter is not durable, and starts afresh after a restart or when the clock is set back.
+ * Rate limits on a queue's deliveries; the excess waits in the queue. A limiter is not durable, and is reset by a
+ * restart or when the clock is set back.
  */
 @NullMarked
 package dev.waypost.engine.rate;

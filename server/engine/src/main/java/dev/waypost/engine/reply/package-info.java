@@ -1,6 +1,6 @@
 /**
- * Direct reply-to: answers go straight to the channel that asked, through no queue.
- * They are not stored, and are lost if that channel has gone.
+ * Direct reply-to: replies go straight to the requesting channel, through no queue. They are not stored, and are
+ * lost if that channel has closed.
  */
 @NullMarked
 package dev.waypost.engine.reply;

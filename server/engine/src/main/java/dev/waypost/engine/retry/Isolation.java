@@ -19,13 +19,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers a suspect, a message that may be what keeps killing its consumers, alone on its connection. When that
- * connection is lost again, no message that was only prefetched beside it shares the blame.
+ * Delivers a <em>suspect</em>, a message that may be crashing its consumers, alone on its connection. If that
+ * connection is lost again, no message that was only prefetched beside the suspect is charged a failure.
  */
 public final class Isolation {
-    /** How long a connection gets nothing new while it finishes what it holds. Then the suspect goes out regardless. */
+    /** How long a connection gets nothing new while it settles its deliveries. Then the suspect goes out anyway. */
     private static final long MAX_DRAIN_MILLIS = 5_000;
-    /** How long a connection gets nothing else while it holds a suspect. */
+    /** How long a connection gets no other deliveries while it holds a suspect. */
     private static final long MAX_ALONE_MILLIS = 30_000;
 
     private final Schedule schedule;
@@ -55,7 +55,7 @@ public final class Isolation {
                         && connection.isIdle());
     }
 
-    /** If the message is a suspect and this consumer's connection is busy, reserves that connection and says so. */
+    /** If the head is a suspect and the connection has unacked messages, reserves the connection and returns true. */
     public boolean holdsBack(Queue queue, Place head, Connection connection) {
         if (!isSuspect(queue, head) || connection.isIdle() || tiredOfWaiting.contains(queue)) {
             return false;
@@ -64,7 +64,7 @@ public final class Isolation {
         return true;
     }
 
-    /** Call after each delivery to a consumer that has to settle it. */
+    /** Call after each delivery that needs an ack. */
     public void delivered(Connection connection, Delivery delivery) {
         Queue queue = delivery.queue();
         if (!reservations.isEmpty()) {
@@ -113,6 +113,6 @@ public final class Isolation {
         return place.wasLost() && queue.settings().retry().isHalfExhaustedBy(place.failures());
     }
 
-    /** A connection that is kept for a queue's suspect: one that it is to get, or, if not null, has got. */
+    /** A connection that is reserved for a queue's suspect. The suspect is null until it has been delivered. */
     private record Reservation(Queue queue, @Nullable Delivery suspect) {}
 }

@@ -16,10 +16,13 @@ import dev.waypost.engine.timer.Wheels;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** Decides what follows a failure, and brings waiting messages back when their time has come. */
+/**
+ * Decides whether a failed delivery is requeued at once, retried after a wait, or dead-lettered, and requeues
+ * waiting messages when they are due. {@link RetryPolicy#waitMillis} computes the wait.
+ */
 public final class Retries {
     private static final long ONLY_LIST = 0;
-    /** Returned messages are on the heap, so those that are due stay on disk until consumers get near them. */
+    /** Requeued messages are on the heap, so due retries stay on disk while a queue has this many. */
     private static final int MAX_RETURNED = 256;
 
     private final Queues queues;
@@ -48,16 +51,16 @@ public final class Retries {
         queues.onDeletion(queue -> due.dropAll(queue.id()));
     }
 
-    /** Returns a message that is out without counting that against it. */
+    /** Requeues an unacked message without counting a failure. */
     public void release(Queue queue, Place place) {
         putBack(queue, place, new Reason(Cause.RELEASED), 0);
     }
 
     /**
-     * Returns the message that a client was probably working on when it gave up all that it held. Once, that may be a
-     * deployment, and is only remembered. From then on it is a failure.
+     * Requeues the message that a client was probably working on when it closed or recovered its channel. The first
+     * time may be a deployment, and is only remembered. Each later time counts as a failure.
      *
-     * @param alone the client held nothing else, which leaves no doubt, so the first time is counted too
+     * @param alone the client held no other message, which leaves no doubt, so the first time is counted too
      */
     public void abandon(Queue queue, Place place, boolean alone) {
         if (!place.wasAbandoned() && !place.wasLost()) {
@@ -73,9 +76,9 @@ public final class Retries {
     }
 
     /**
-     * Settles a message as one to deliver again, or, if it has failed too often, as dead.
+     * Schedules a message's next delivery, or dead-letters it if it has passed its delivery limit.
      *
-     * @param atMillis empty to wait as long as the queue's policy says
+     * @param atMillis empty to wait as long as the queue's retry policy says
      */
     public void retry(Queue queue, Place place, Reason reason, OptionalLong atMillis) {
         RetryPolicy policy = queue.settings().retry();
@@ -92,7 +95,7 @@ public final class Retries {
         agenda.touch(queue);
     }
 
-    /** Makes one message ready whose wait is over. */
+    /** Requeues one message whose wait is over. Returns whether it made progress. */
     public boolean resumeOne(Queue queue) {
         Place next = due.peek(queue.id(), ONLY_LIST);
         if (next == null || queue.returnedCount() >= MAX_RETURNED) {

@@ -4,10 +4,11 @@ import dev.waypost.engine.queue.Place;
 import dev.waypost.store.index.Entry;
 
 /**
- * A live message, and where it stood when the roster was drawn up. A delayed one has queue id -1, and its number as its
- * offset; it is listed until it is due, even if it has been cancelled. A prepared one has queue id -1 too.
+ * A live message, with its status when the listing was made. Delayed and prepared messages have queue id -1. A
+ * delayed message has its sequence number as its offset, and is listed until it is due, even if it has been
+ * cancelled.
  *
- * @param dueAtMillis when its delay or its wait for a retry ends; otherwise 0
+ * @param dueAtMillis when the message's delay or wait for a retry ends; otherwise 0
  */
 public record Resident(long queueId, Place place, Spot spot, long dueAtMillis) {
     public Entry entry() {
@@ -18,13 +19,12 @@ public record Resident(long queueId, Place place, Spot spot, long dueAtMillis) {
         READY,
         UNACKED,
         RETRYING,
-        /** Behind an earlier message with its key. */
+        /** Waiting for an earlier message with the same order key. */
         BLOCKED,
-        /** About to be dead-lettered. */
         DYING,
         DELAYED,
         PREPARED,
-        /** Prepared, and set aside after its last check. */
+        /** Prepared, and copied to the undecided queue after its last check. */
         UNDECIDED
     }
 }

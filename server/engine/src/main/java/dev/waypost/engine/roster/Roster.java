@@ -5,15 +5,15 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Live messages in several sections, each in the order in which it will be served. Reading it blocks. */
+/** Live messages in several sections, each in delivery order. Reading a listing blocks on the disk. */
 public record Roster(List<Section> sections) {
-    /** Passes over pages whose messages have all left since. Returns false if the visitor stopped it. */
+    /** Skips pages whose messages have all been removed since. Returns false if the visitor stopped early. */
     public boolean forEach(Predicate<Resident> visitor) {
         return sections.stream().allMatch(section -> section.forEach(visitor, outdated -> {}));
     }
 
     public interface Section {
-        /** Goes on for as long as the visitor returns true, and returns whether it did to the end. */
+        /** Visits messages until the visitor returns false. Returns whether it reached the end. */
         boolean forEach(Predicate<Resident> visitor, Consumer<StoreException> unreadablePage);
     }
 }

@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Draws up rosters. */
+/** Makes listings of live messages. It runs on the engine's thread, and reads no index page. */
 public final class Rosters {
     private final KeyHolds holds;
     private final PagedLists<Place> blockedByKey;
@@ -47,7 +47,7 @@ public final class Rosters {
         this.preparations = preparations;
     }
 
-    /** The messages of these queues that stand in these spots, and the delayed and prepared ones of all hosts if wanted. */
+    /** The messages of these queues that have these statuses. Delayed and prepared messages are those of all hosts. */
     public Roster of(List<Queue> queues, Set<Resident.Spot> spots) {
         List<Roster.Section> sections = new ArrayList<>();
         Map<LaneId, Numbers> retrying = new HashMap<>();
@@ -57,9 +57,9 @@ public final class Rosters {
     }
 
     /**
-     * The same over several turns, for any number of queues of one host. Each queue is as it was at its own moment.
+     * Lists any number of queues of one host over several turns. Each queue is listed as it was in its own turn.
      *
-     * @return the roster, for whoever has the request's answer
+     * @return the listing, which is complete once the request has been answered
      */
     public Supplier<Roster> inTurns(String host, List<Queue> queues, Set<Resident.Spot> spots, Jobs jobs) {
         List<Roster.Section> sections = new ArrayList<>();
@@ -81,7 +81,7 @@ public final class Rosters {
                         new LaneId(queue.id(), lane.priority()),
                         lane.parking().retrying().copy());
             }
-            // Keyed messages are all in the lowest lane.
+            // Keyed messages are all in the lowest priority level.
             if (spots.contains(Resident.Spot.BLOCKED)
                     && lane.parking().blocked().size() > 0) {
                 addBlocked(sections, queue.id(), lane.parking().blocked().copy());
@@ -92,7 +92,7 @@ public final class Rosters {
         }
     }
 
-    /** What is in lists that all queues share. */
+    /** Adds the retrying, delayed and prepared messages, which are in lists that all queues share. */
     private void addShared(List<Roster.Section> sections, Map<LaneId, Numbers> retrying, Set<Resident.Spot> spots) {
         addRetrying(sections, retrying);
         if (spots.contains(Resident.Spot.DELAYED)) {

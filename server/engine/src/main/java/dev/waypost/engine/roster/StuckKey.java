@@ -7,6 +7,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * An order key that messages are waiting for.
  *
- * @param holder where the message that holds it stands; null if that is dead, and its dead letter keeps the key
+ * @param holder the status of the message that holds the key; null if a dead letter holds it
  */
 public record StuckKey(Listing<Place> waiting, Resident.@Nullable Spot holder) {}

@@ -1,6 +1,6 @@
 /**
- * Lists the live messages without touching them. A roster is drawn up on the engine's thread, at a cost that does not
- * grow with the backlog, and read on another.
+ * Lists the live messages without delivering them. A listing is made on the engine's thread, at a cost that does
+ * not grow with the backlog, and is read on another thread.
  */
 @NullMarked
 package dev.waypost.engine.roster;

@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the facts that follow a gap in the journal. Any of them may rest on one that is lost. */
+/** Applies the facts after a gap in the journal, allowing for each that it may depend on a lost fact. */
 final class Aftermath implements FactReader {
     private final State state;
     private final Remains remains;
@@ -39,7 +39,7 @@ final class Aftermath implements FactReader {
 
     @Override
     public void read(int kind, Decoder in) {
-        // An expression, so that a new kind of fact cannot be forgotten here.
+        // A switch expression, so that the compiler demands a case for each new kind of fact.
         Runnable effect = switch (FactKind.of(kind)) {
             case USER_SAVED,
                     USER_DELETED,
@@ -79,9 +79,9 @@ final class Aftermath implements FactReader {
             case NOTED -> () -> note(Note.read(in));
             // A salvaged folder has no jobs: their sets may name messages that are lost.
             case JOB_SAVED, JOB_SET_CHANGED, JOB_FORGOTTEN -> () -> {};
-            // Nor has it sessions: a logout may be among what is lost.
+            // It has no console sessions either: a logout may be among the lost facts.
             case SESSION_OPENED, SESSION_CLOSED -> () -> {};
-            // These count from what is lost, are worked out anew, or are only in checkpoints.
+            // These are relative to lost state, are recomputed, or occur only in checkpoints.
             case LIST_ADVANCED,
                     STAGED,
                     UNSTAGED,

@@ -12,7 +12,7 @@ import dev.waypost.engine.topology.VirtualHost;
 import dev.waypost.engine.webhook.Webhooks;
 import java.util.List;
 
-/** Copies what a restart would keep of users, topology and policies. Hosts and queues keep their ids. */
+/** Copies users, permissions, policies, webhooks and durable topology. Hosts and queues keep their ids. */
 final class Definitions {
     private final State from;
     private final State to;

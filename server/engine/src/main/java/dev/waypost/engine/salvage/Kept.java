@@ -10,10 +10,10 @@ import dev.waypost.store.index.Entry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A live message of a queue, and what it was waiting for.
+ * A live message of a queue that salvage has located, with its delivery state.
  *
  * @param dueAtMillis when its wait for a retry ends; 0 if it has none
- * @param death why it is about to be dead-lettered, if it is
+ * @param death why it is being dead-lettered; null if it is not
  */
 record Kept(
         Place place,

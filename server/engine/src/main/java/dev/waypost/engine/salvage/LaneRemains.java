@@ -12,8 +12,9 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The live messages of one lane, by offset. Those in line when facts went missing stay in their index; all others are
- * in memory. A fact names its message's offset and entry, so it can be applied here whatever was missed before it.
+ * The live messages of one priority level, by offset. Those that were in the ready index at the gap stay there; all
+ * others are in memory. A fact names its message's offset and entry, so it can be applied here whatever was lost
+ * before it.
  */
 final class LaneRemains {
     private final int priority;
@@ -21,7 +22,6 @@ final class LaneRemains {
     private Numbers gone = new Numbers();
     private @Nullable Listing<Entry> line;
     private long parkedCount;
-    /** The offsets from here on were given out after facts went missing. */
     private long firstLate;
 
     private long tail;
@@ -31,7 +31,7 @@ final class LaneRemains {
         this.priority = priority;
     }
 
-    /** The caller adds its parked, out and dying messages. */
+    /** The caller adds the level's parked, unacked and dead-lettering messages. */
     LaneRemains(Lane lane) {
         this(lane.priority());
         this.line = lane.listing();
@@ -73,12 +73,12 @@ final class LaneRemains {
         lateSeen = 0;
     }
 
-    /** Parked messages that no list leads to. */
+    /** How many parked messages no intact list entry leads to. */
     long unlistedCount() {
         return parkedCount;
     }
 
-    /** Offsets that must have been given out, and that no fact names. */
+    /** How many offsets must have been assigned after the gap, although no fact names them. */
     long unseenCount() {
         return tail - firstLate - lateSeen;
     }
@@ -88,8 +88,8 @@ final class LaneRemains {
     }
 
     /**
-     * Hands over every message, once, in the order of entering; but the holder of a key goes before others of its key,
-     * as a redriven message does.
+     * Visits every message once, in the order of enqueueing. The holder of an order key comes before the key's
+     * other messages, as a redriven message does.
      */
     void drain(LongUnaryOperator holderOfKey, Consumer<Kept> action) {
         Consumer<Kept> holderFirst = kept -> {

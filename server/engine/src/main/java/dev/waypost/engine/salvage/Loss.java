@@ -3,10 +3,10 @@ package dev.waypost.engine.salvage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages that followed one another and are lost for one cause.
+ * Consecutive messages that are lost for the same cause.
  *
  * @param host null for delayed and prepared messages, as is {@code queue}
- * @param fromMillis when the first entered its queue or was due; 0 if that is unknown
+ * @param fromMillis when the first of them entered its queue or was due; 0 if that is unknown
  * @param afterId the {@code message_id} of the intact message before them, if it has one
  */
 public record Loss(
@@ -22,9 +22,9 @@ public record Loss(
     public enum Cause {
         /** Their content is damaged, or in a file that is missing. */
         CONTENT,
-        /** The index entries that led to them are damaged, and the journal no longer has the facts behind those. */
+        /** Their index entries are damaged, and the journal no longer has the facts to rebuild those from. */
         INDEX,
-        /** They entered the queue while the journal is unreadable, and may have left it then too. */
+        /** They were enqueued in an unreadable part of the journal, and may have been acked there too. */
         FACTS
     }
 }

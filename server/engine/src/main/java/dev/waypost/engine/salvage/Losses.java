@@ -7,7 +7,7 @@ import dev.waypost.store.index.Entry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the messages of one queue, or those that are held back, in order, and joins those that are lost into runs. */
+/** Is given one queue's messages in order, or the delayed or prepared ones, and groups consecutive losses into runs. */
 final class Losses {
     private final @Nullable Queue queue;
     private final List<Loss> runs;
@@ -27,7 +27,7 @@ final class Losses {
         latestIntact = message;
     }
 
-    /** An element of an index that could not be mended reads as zeros. */
+    /** An index element that could not be rebuilt reads as zeros. */
     void lost(Entry entry, long millis) {
         Loss.Cause itsCause = entry.address() == 0 ? Loss.Cause.INDEX : Loss.Cause.CONTENT;
         if (itsCause != cause) {
@@ -38,7 +38,7 @@ final class Losses {
         toMillis = count == 1 ? millis : Math.max(toMillis, millis);
     }
 
-    /** For messages whose places among the others are unknown. It ends the run before. */
+    /** For lost messages whose position in the queue is unknown. It ends the present run. */
     void lostSomewhere(long more, Loss.Cause itsCause) {
         end();
         cause = itsCause;

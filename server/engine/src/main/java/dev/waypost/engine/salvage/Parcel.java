@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message that has been read whole.
+ * A message that has been read from a damaged journal, with all of its body.
  *
  * @param parts the content of its body's parts, if it is split
  */
@@ -23,7 +23,7 @@ record Parcel(Message message, List<byte[]> parts) {
         return stored == null ? null : withParts(journal, Message.ofStored(stored));
     }
 
-    /** Only for one that was delayed. */
+    /** Only for a delayed message. */
     Notes.Hold hold() {
         return requireNonNull(message.notes().hold());
     }

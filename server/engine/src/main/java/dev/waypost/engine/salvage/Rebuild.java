@@ -39,7 +39,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 
-/** Writes a new data folder, by the engine's own rules, so that timers, keys and counts come out consistent. */
+/** Writes a new data folder with the engine's own code, so that timers, keys and counts are consistent. */
 final class Rebuild {
     private static final int UNIT_BYTES = 8 << 20;
 
@@ -53,12 +53,12 @@ final class Rebuild {
     private final OrderKeys keys;
     private final Retries retries;
     private final Delays delays;
-    /** By their former addresses. */
+    /** The copies in the undecided queue, by their addresses in the former folder. */
     private final Map<Long, Preparation.Copy> undecidedCopies = new HashMap<>();
 
     private long sealedAddress;
 
-    /** Begins with the former state's definitions. */
+    /** Starts by copying the former state's definitions. */
     Rebuild(Store store, State former, long nowMillis) {
         Agenda agenda = new Agenda();
         this.store = store;
@@ -79,7 +79,7 @@ final class Rebuild {
         delays = delaysOf(state, store, schedule);
     }
 
-    /** Delays whose timers never fire, as nothing runs the schedule. */
+    /** The timers never fire, since nothing advances this clock. */
     static Delays delaysOf(State state, Store store, Schedule schedule) {
         return new Delays(
                 new Delays.Stored(
@@ -136,7 +136,7 @@ final class Rebuild {
         sealIfDue();
     }
 
-    /** A message whose copy is no longer queued is set aside again. */
+    /** A message whose copy is no longer in the undecided queue will be copied there again. */
     void relinkCopies(Preparation was) {
         Preparation open = state.preparations.find(was.id());
         for (Preparation.Copy formerCopy : was.copies()) {
@@ -159,13 +159,13 @@ final class Rebuild {
         sealIfDue();
     }
 
-    /** Only now will a broker open the folder. */
+    /** No broker opens the folder before this has run. */
     void finish() {
         store.journal().seal(() -> {});
         store.checkpoints().beginLast(state::snapshot, () -> {});
     }
 
-    /** Takes a message that had been out back out of the line, with its failures and its wait. */
+    /** Restores the order key, failure count and retry wait of a message that had left the ready index. */
     private void resume(Queue queue, Place place, Kept kept) {
         if ((!place.wasDelivered() && kept.death() == null) || keys.isBlocked(queue, place)) {
             return;
@@ -182,7 +182,8 @@ final class Rebuild {
         } else if (kept.dueAtMillis() == 0) {
             retries.release(queue, place);
         } else {
-            // Even a wait that is over goes by way of a timer, since those are on disk.
+            // Even a wait that is over gets a timer, since timers are on disk and requeued messages are on the
+            // heap.
             retries.retry(
                     queue,
                     place,

@@ -20,7 +20,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.agrona.collections.LongHashSet;
 
-/** Where every live message is, taken from a state and then kept up by the facts that the state cannot apply. */
+/** Where every live message is. It starts from the state at the gap, and the facts after the gap then update it. */
 final class Remains {
     private final Rosters rosters;
     /** By queue id, and then by priority. */
@@ -54,7 +54,7 @@ final class Remains {
         });
     }
 
-    /** The pages are copies that were checked as they were made, so this is a failure of the scratch folder. */
+    /** The pages were verified when they were copied, so an unreadable page is a failure of the scratch folder. */
     static void rethrow(StoreException unreadable) {
         throw unreadable;
     }
@@ -76,7 +76,7 @@ final class Remains {
         lanes.remove(queueId);
     }
 
-    /** A timer is set again each time that it moves to a finer bucket. */
+    /** Ignores repeats: a timer is appended again each time that it moves to a finer bucket. */
     void delay(Timer timer) {
         lateDelays.putIfAbsent(timer.entry().address(), timer);
     }
@@ -95,7 +95,7 @@ final class Remains {
         endedDelays.remove(address);
     }
 
-    /** Hands over every delayed message, once; those of one due time in the order in which they were published. */
+    /** Visits every delayed message once. Messages with the same due time come in the order of publishing. */
     void drainDelayed(Consumer<Timer> action) {
         Consumer<Timer> unlessEnded = timer -> {
             if (!endedDelays.contains(timer.entry().address())) {

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the state of a folder that may be damaged. One of its two methods may then be called, once. */
+/** Recovers the state of a folder that may be damaged. Then call {@link #survey} or {@link #writeTo}, once. */
 public final class Salvage implements AutoCloseable {
     private final DamagedJournal journal;
     private final RandomGenerator random;
@@ -37,7 +37,7 @@ public final class Salvage implements AutoCloseable {
     /**
      * Replays the folder.
      *
-     * @param scratchDisk an empty one, for the indexes that replay builds
+     * @param scratchDisk an empty disk, for the indexes that replay builds
      */
     public Salvage(DamagedFolder folder, Disk scratchDisk, RandomGenerator random, long nowMillis) {
         this.journal = folder.journal();
@@ -56,12 +56,12 @@ public final class Salvage implements AutoCloseable {
         substitutes.ensureAdministrator(random);
     }
 
-    /** Reads every live message. */
+    /** Reads every live message, and reports what is intact and what is lost. */
     public Report survey() {
         return visitAll(null);
     }
 
-    /** The same, and writes those that are intact to an empty disk. */
+    /** Checks the folder, and writes its intact messages to an empty disk. */
     public Report writeTo(Disk target) {
         try (Store store = OfflineStore.create(target, scratch.journal().endAddress() + 1, random, nowMillis)) {
             Rebuild rebuild = new Rebuild(store, state, nowMillis);

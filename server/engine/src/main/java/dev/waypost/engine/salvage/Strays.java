@@ -15,7 +15,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Intact blobs of which no fact says where they belong. Some may be confirmed messages whose facts are lost. */
+/** Intact blobs that no surviving fact refers to. Some may be confirmed messages whose facts are lost. */
 final class Strays {
     private static final int MAX_HEADER_NESTING = 256;
 
@@ -35,7 +35,7 @@ final class Strays {
         stages.remove(released.stage());
     }
 
-    /** What was staged when facts went missing may have been committed by those. */
+    /** The lost facts may have committed whatever was staged at the gap. */
     void loosenStaged() {
         stages.values().forEach(blobs -> blobs.forEach(this::add));
         stages.clear();

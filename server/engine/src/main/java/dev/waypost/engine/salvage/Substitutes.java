@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
 
-/** Makes up what messages and operators cannot do without, where its definition is lost, and says that it has. */
+/** Creates and reports stand-ins for the lost hosts, queues and administrator that a salvaged folder needs. */
 final class Substitutes {
     private static final String NAME = "waypost.salvaged";
 
@@ -70,7 +70,7 @@ final class Substitutes {
         }
     }
 
-    /** A host of its own, since the users of no other host may be entitled to these messages. */
+    /** A separate host, since the users of any other host might not be entitled to these messages. */
     private String shelter() {
         ensureHost(NAME);
         return NAME;

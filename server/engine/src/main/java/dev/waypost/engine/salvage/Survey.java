@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over every live message: it reads each, counts it, and passes it on if there is a folder to rebuild. */
+/** One pass over every live message: it reads and counts each, and writes it to the new folder if there is one. */
 final class Survey {
     private final State state;
     private final Remains remains;
@@ -35,7 +35,7 @@ final class Survey {
         this.rebuild = rebuild;
     }
 
-    /** The delays are those of the state, and know what has been cancelled. */
+    /** The delayed messages must be those of the damaged state, since they know what has been cancelled. */
     Report run(Delays delays) {
         List<Queue> queues = state.queues.from(0).filter(Queue::isDurable).toList();
         for (Queue queue : queues) {

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long a delivery may stay unsettled, and what happens then, as far as a queue or a consumer says so.
+ * How long a delivery may stay unacked, and what happens then, as set by a queue's or a consumer's arguments.
  *
  * @param millis {@link #NOT_GIVEN} if the arguments name no time
  * @param action null if the arguments name none
@@ -34,7 +34,7 @@ public record ConsumerTimeout(long millis, @Nullable Action action) {
     public enum Action {
         /** Closes the channel with 406, which every client library notices. */
         CLOSE,
-        /** Cancels the slow consumer alone. */
+        /** Cancels only the slow consumer. */
         CANCEL
     }
 }

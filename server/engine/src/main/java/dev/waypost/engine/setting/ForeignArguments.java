@@ -4,8 +4,9 @@ import dev.waypost.engine.field.Arguments;
 import java.util.List;
 
 /**
- * Refuses, by name, what another broker would act on and this one cannot: arguments of RabbitMQ's streams, of its
- * de-duplication plugin and of LavinMQ. An argument that changes no outcome, or that no broker knows, stays accepted.
+ * Refuses, by name, arguments that another broker would act on and Waypost cannot: those of RabbitMQ's streams, of
+ * its de-duplication plugin and of LavinMQ. An argument that changes no outcome, or that no broker knows, is
+ * accepted.
  */
 public final class ForeignArguments {
     private static final String DEDUPLICATION = "x-message-deduplication";

@@ -58,7 +58,7 @@ public record RetryPolicy(long minMillis, long maxMillis, double multiplier, Wai
         return deliveryLimit != NO_LIMIT && failures > deliveryLimit;
     }
 
-    /** Whether so many failures have used half of the attempts. An odd number of attempts rounds the half down. */
+    /** Whether this many failures have used half of the attempts. Half of an odd number of attempts is rounded down. */
     public boolean isHalfExhaustedBy(int failures) {
         return deliveryLimit != NO_LIMIT && failures >= (deliveryLimit + 1) / 2;
     }
@@ -76,7 +76,7 @@ public record RetryPolicy(long minMillis, long maxMillis, double multiplier, Wai
         return maxMillis != ABSENT;
     }
 
-    /** Which failures wait. */
+    /** Which kinds of failure wait before the next delivery: the argument {@code x-delayed-retry-type}. */
     public enum Waiting {
         ALL,
         /** A reject, or a lost connection. */

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads sizes and times as people type them. Each method throws {@link IllegalArgumentException} with what it expects. */
+/** Parses sizes and times as people type them. An {@link IllegalArgumentException} says what was expected. */
 public final class Units {
     private static final Pattern PART =
             Pattern.compile("\\G[\\h\\s]*+(\\d{1,30}+)(\\.\\d{1,30})?\\h*+([a-zA-Z]*+)[\\h\\s]*+");

@@ -1,6 +1,6 @@
 /**
- * What a queue's arguments say about retries and rates, as plain values.
- * They are checked when a queue is declared; the rules that act on them have packages of their own.
+ * A queue's arguments for retries, rate limits and consumer timeouts, parsed into plain values. They are checked
+ * when a queue is declared; the code that acts on them is in each feature's package.
  */
 @NullMarked
 package dev.waypost.engine.setting;

@@ -1,6 +1,6 @@
 package dev.waypost.engine.tally;
 
-/** What is counted: the first three on exchanges, the rest on queues, and all on virtual hosts. */
+/** The message counters: the first three are kept for exchanges, the rest for queues, and all for virtual hosts. */
 public enum Count {
     PUBLISHED,
     /** Unroutable, and its publisher was not told. */

@@ -3,7 +3,7 @@ package dev.waypost.engine.tally;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Each virtual host's counts, which outlast its queues and exchanges. */
+/** Each virtual host's message counters, which outlast its queues and exchanges. */
 public final class Tallies {
     private final Map<String, Tally> byHost = new HashMap<>();
 
@@ -11,7 +11,7 @@ public final class Tallies {
         return byHost.computeIfAbsent(host, unused -> new Tally(null));
     }
 
-    /** A new tally, whose counts are the host's too. */
+    /** New counters for a queue or an exchange. Whatever they count is added to the host's counters too. */
     public Tally within(String host) {
         return new Tally(of(host));
     }

@@ -3,7 +3,7 @@ package dev.waypost.engine.tally;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The counts of one queue, exchange or virtual host. One that has seen no message takes almost no memory. */
+/** The message counters of one queue, exchange or virtual host. They take almost no memory until the first message. */
 public final class Tally {
     private static final int WAIT_SUM = Count.values().length;
     private static final int FIRST_BUCKET = WAIT_SUM + 1;
@@ -12,7 +12,7 @@ public final class Tally {
     private final @Nullable Tally whole;
     private final WaitBuckets buckets;
     private long[] cells = NO_CELLS;
-    /** So an idle queue and all its samples have one array between them. */
+    /** Copy on write, so that an idle queue and all its samples share one array. */
     private boolean cellsAreShared = true;
 
     Tally(@Nullable Tally whole) {
@@ -31,7 +31,7 @@ public final class Tally {
         }
     }
 
-    /** Notes how long a message was in its queue before its first delivery. */
+    /** Records how long a message was in its queue before its first delivery. */
     public void waited(long millis) {
         add(FIRST_BUCKET + buckets.bucketOf(millis), 1);
         add(WAIT_SUM, Math.max(0, millis));
@@ -61,7 +61,7 @@ public final class Tally {
         return buckets;
     }
 
-    /** How many waits fell in this bucket, and not in an earlier one. */
+    /** How many waits fell in this bucket. The buckets are not cumulative. */
     public long waitsIn(int bucket) {
         return cell(FIRST_BUCKET + bucket);
     }

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** The buckets of a histogram of waits. Each has an upper bound, which it includes, but for the last. */
+/** The buckets of a histogram of wait times. Each bucket except the last has an inclusive upper bound. */
 public final class WaitBuckets {
     /** For a queue, where each bucket costs memory and a series in every scrape. */
     static final WaitBuckets COARSE =
@@ -29,7 +29,7 @@ public final class WaitBuckets {
         return bucket < boundsMillis.length ? (double) boundsMillis[bucket] : Double.POSITIVE_INFINITY;
     }
 
-    /** The middle of the whole milliseconds in a bucket; for the last bucket, the least of them. */
+    /** The middle of the whole milliseconds in a bucket; for the last bucket, its lower bound. */
     public double typicalMillis(int bucket) {
         double least = bucket == 0 ? 0 : boundMillis(bucket - 1) + 1;
         return bucket < boundsMillis.length ? (least + boundMillis(bucket)) / 2 : least;

@@ -1,7 +1,4 @@
-/**
- * Counts of what has happened since the broker started, for rates and metrics.
- * They are not durable, and nothing is decided by them.
- */
+/** Counters of what has happened since the broker started, for rates and metrics. They are not durable. */
 @NullMarked
 package dev.waypost.engine.tally;
 

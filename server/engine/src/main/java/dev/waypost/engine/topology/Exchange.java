@@ -85,7 +85,7 @@ public final class Exchange {
         return declaration.name();
     }
 
-    /** The nameless exchange has no bindings: a routing key names a queue. */
+    /** The default exchange has no bindings: a routing key names a queue. */
     public boolean isDefault() {
         return name().isEmpty();
     }
@@ -99,11 +99,11 @@ public final class Exchange {
         return alternate;
     }
 
-    /** For a policy. The exchange's own argument comes first. */
+    /** Sets the alternate exchange that a policy names. The exchange's own argument takes precedence. */
     public void setDefaultAlternate(@Nullable String name) {
         String own = alternateIn(declaration.arguments());
         String chosen = own != null ? own : name;
-        // As in RabbitMQ, the nameless exchange routes nothing when it is an alternate.
+        // As in RabbitMQ, the default exchange routes nothing when it is an alternate.
         alternate = "".equals(chosen) ? null : chosen;
     }
 
@@ -115,12 +115,12 @@ public final class Exchange {
         return Collections.unmodifiableSet(bindings);
     }
 
-    /** Whether an exchange that has just lost a binding is to be deleted for that. */
+    /** Call when the exchange has just lost a binding. */
     public boolean isAbandoned() {
         return declaration.autoDelete() && bindings.isEmpty();
     }
 
-    /** Replaces the matches with this exchange's. */
+    /** Replaces the context's matches with this exchange's matching bindings. */
     public void match(Matching matching) {
         matching.matches().clear();
         if (tagFilters.isEmpty()) {
@@ -136,7 +136,7 @@ public final class Exchange {
         return filter == null || filter.passes(matching.tags());
     }
 
-    /** With its bindings. */
+    /** Includes the exchange's bindings. */
     long memoryBytes() {
         return memoryBytes(declaration) + bindingBytes;
     }

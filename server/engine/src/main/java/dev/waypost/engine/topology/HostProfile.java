@@ -4,7 +4,7 @@ import dev.waypost.engine.budget.StateMemory;
 import java.util.List;
 
 /**
- * What operators say of a virtual host.
+ * A virtual host's description, tags and default queue type.
  *
  * @param quorumByDefault a durable queue that is declared without a type gets {@code x-queue-type=quorum}
  */

@@ -19,7 +19,10 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** All virtual hosts. A binding always has its source, but may outlive its destination for a moment. */
+/**
+ * All virtual hosts, with their exchanges and bindings. A binding's source always exists, but the binding may
+ * briefly outlive its destination.
+ */
 public final class Topology {
     public static final List<ExchangeDeclaration> STANDARD_EXCHANGES = List.of(
             standard("", ExchangeType.DIRECT, false),
@@ -70,7 +73,7 @@ public final class Topology {
         return requireNonNull(hosts.get(name), name);
     }
 
-    /** What outlives its host is charged to no host. */
+    /** Memory that outlives its host is charged to no host. */
     public StateMemory.Account memoryOf(long hostId) {
         VirtualHost host = findHost(hostId);
         return host == null ? memory.of(StateMemory.NO_HOST) : host.memory();
@@ -84,7 +87,7 @@ public final class Topology {
         return hosts.size();
     }
 
-    /** Over all hosts, and without their standard ones. */
+    /** Over all hosts, not counting the standard exchanges. */
     public int declaredExchangeCount() {
         return exchangeCount - hosts.size() * STANDARD_EXCHANGES.size();
     }
@@ -94,7 +97,7 @@ public final class Topology {
         return bindingCount;
     }
 
-    /** Listeners hear of decisions, not of replay. */
+    /** Listeners are called for live changes, not during replay. */
     public void onDeclaration(BiConsumer<VirtualHost, Exchange> listener) {
         declarationListeners.add(listener);
     }
@@ -107,14 +110,14 @@ public final class Topology {
         recorder.record(new TopologyFacts.HostDescribed(host.name(), profile), this, true);
     }
 
-    /** Its queues must have been deleted. */
+    /** The host's queues must have been deleted. */
     public void deleteHost(String name) {
         recorder.record(new TopologyFacts.HostDeleted(name), this, true);
         hostDeletionListeners.forEach(listener -> listener.accept(name));
     }
 
     public void createHost(String name) {
-        // A salvaged folder has the ids of a longer journal.
+        // The id may be taken: a salvaged folder keeps the ids from its former, longer journal.
         long id = recorder.uniqueNumber();
         while (hostsById.containsKey(id)) {
             id++;
@@ -128,7 +131,7 @@ public final class Topology {
         declarationListeners.forEach(listener -> listener.accept(host, host.exchange(exchange.name())));
     }
 
-    /** Deletes an exchange with the bindings from it. The caller removes those to it. */
+    /** Deletes an exchange and the bindings from it. The caller removes the bindings to it. */
     public void delete(VirtualHost host, Exchange exchange) {
         recorder.record(
                 new TopologyFacts.ExchangeDeleted(host.name(), exchange.name()),

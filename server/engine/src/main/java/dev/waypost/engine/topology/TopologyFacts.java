@@ -6,7 +6,7 @@ import dev.waypost.engine.match.Binding;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
-/** What can happen to the {@link Topology}. */
+/** The facts that change the {@link Topology}. */
 public final class TopologyFacts {
     private TopologyFacts() {}
 

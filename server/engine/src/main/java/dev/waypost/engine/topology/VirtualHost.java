@@ -19,9 +19,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The exchanges and bindings of one name space. */
+/** One virtual host's exchanges and bindings. */
 public final class VirtualHost {
-    /** With its standard exchanges, and its entries in tables by host. */
+    /** The heap that a new host takes, with its standard exchanges and its entries in per-host tables. */
     public static final int NEW_HOST_BYTES = 14_000;
 
     private static final int HOST_BYTES = 5000;
@@ -46,7 +46,7 @@ public final class VirtualHost {
         charge(HOST_BYTES + profile.memoryBytes());
     }
 
-    /** Keeps the history and the delayed messages of a deleted host from a later one of the same name. */
+    /** Never reused, so a new host inherits no history or delayed messages from a deleted host of that name. */
     public long id() {
         return id;
     }
@@ -101,7 +101,7 @@ public final class VirtualHost {
         return exchanges.size();
     }
 
-    /** Without the standard ones. */
+    /** Not counting the standard exchanges. */
     public int declaredExchangeCount() {
         return exchanges.size() - Topology.STANDARD_EXCHANGES.size();
     }
@@ -126,7 +126,7 @@ public final class VirtualHost {
         charge(Exchange.memoryBytes(declaration));
     }
 
-    /** With the bindings from it. */
+    /** Also removes the bindings from the exchange. */
     void remove(String exchange) {
         Exchange removed = requireNonNull(exchanges.remove(exchange));
         removed.delete();

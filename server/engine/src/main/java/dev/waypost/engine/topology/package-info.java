@@ -1,7 +1,4 @@
-/**
- * Virtual hosts, their exchanges and the bindings between those and the queues.
- * This is state and facts; the rules for declaring them are in {@code engine.declare}.
- */
+/** Virtual hosts, exchanges and bindings, as durable state and the facts that change it. */
 @NullMarked
 package dev.waypost.engine.topology;
 

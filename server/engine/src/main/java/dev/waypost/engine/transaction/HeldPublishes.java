@@ -18,7 +18,7 @@ import dev.waypost.engine.topology.Exchange;
 import dev.waypost.store.segment.Extent;
 import java.util.List;
 
-/** Stores what a transaction publishes, and adds the steps that its commit will take. */
+/** Stores a message that is published in a transaction, and adds the steps that will enqueue it at the commit. */
 public final class HeldPublishes {
     private final Publisher publisher;
     private final Enqueuer enqueuer;
@@ -45,7 +45,7 @@ public final class HeldPublishes {
         this.records = records;
     }
 
-    /** Others have gone on publishing since, so the room for ids is checked again. */
+    /** Other clients may have published since, so the room for de-duplication ids is checked again at the commit. */
     void checkRoom(Transaction transaction) {
         deduplication.checkRoom(transaction.queuesTakingIds());
     }

@@ -21,7 +21,7 @@ import dev.waypost.engine.topology.Exchange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Passes publishes and verdicts on at once, or, on a transactional channel, holds them until it commits. */
+/** Handles publishes and acks: at once on a plain channel, and at {@code tx.commit} on a transactional one. */
 public final class Transactions {
     private final Intake intake;
     private final Publisher publisher;
@@ -64,7 +64,7 @@ public final class Transactions {
         return Event.DONE;
     }
 
-    /** Null while it is not known whether a queue has room. Ask again in a later round. */
+    /** Null while it is not known whether a queue has room. Call again in a later round. */
     public @Nullable Event publish(Channel channel, Request.Publish publish) {
         Routed routed = intake.route(channel, publish);
         if (routed == null) {
@@ -100,7 +100,7 @@ public final class Transactions {
         return Event.DONE;
     }
 
-    /** Null as for a publish. */
+    /** Null while it is not known whether a queue has room. Call again in a later round. */
     public @Nullable Event commit(Channel channel) {
         Transaction transaction = require(channel);
         if (transaction.loads().entrySet().stream().anyMatch(load -> postpones(load.getKey(), load.getValue()))) {
@@ -109,13 +109,13 @@ public final class Transactions {
         transaction.loads().forEach(Transactions::refuseIfFull);
         heldPublishes.checkRoom(transaction);
         transaction.conditions().forEach(Runnable::run);
-        // A receipt that was used before the verdict has to find its delivery unsettled.
+        // A control command that came before the ack has to find its delivery still unacked.
         transaction.held().forEach(channel.unsettled()::add);
         transaction.steps().forEach(Runnable::run);
         return restart(channel, transaction);
     }
 
-    /** Deliveries that the transaction had settled are unsettled again, and stay with the client. */
+    /** Deliveries that the transaction had settled are unacked again, and stay with the client. */
     public Event rollBack(Channel channel) {
         Transaction transaction = require(channel);
         transaction.held().forEach(channel.unsettled()::add);
@@ -138,7 +138,7 @@ public final class Transactions {
         return !queue.isDeleted() && lengthLimit.postpones(queue, load.messages(), load.bytes());
     }
 
-    /** RabbitMQ commits the rest here, acks included, which loses the message that was being passed on. */
+    /** RabbitMQ commits the rest here, acks included, which loses a message that the client was forwarding. */
     private static void refuseIfFull(Queue queue, Transaction.Load load) {
         if (!queue.isDeleted() && LengthLimit.rejects(queue, load.messages(), load.bytes())) {
             throw Refusal.preconditionFailed(

@@ -1,6 +1,6 @@
 /**
- * AMQP transactions: publishes and verdicts that take effect together, or not at all.
- * A commit is one atomic unit of the journal, across any number of queues.
+ * AMQP transactions: publishes and acks that take effect together, or not at all. A commit is one atomic unit of
+ * the journal, across any number of queues.
  */
 @NullMarked
 package dev.waypost.engine.transaction;

@@ -13,13 +13,16 @@ import dev.waypost.store.segment.Extent;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** Asks about each open transaction once per timeout, and has it set aside when the last check goes unanswered. */
+/**
+ * Sends a check message for each open transaction once per timeout. When the last check goes unanswered, it has the
+ * transaction's messages copied to the {@link UndecidedQueue}.
+ */
 public final class Checks {
     public static final int MAX_CHECKS = 15;
 
     private static final String COUNT_HEADER = "x-check-count";
     private static final int PERSISTENT = 2;
-    /** After a long stop every check is due. */
+    /** Bounds a round, since every check is due after a long stop. */
     private static final int MESSAGES_PER_ROUND = 1024;
 
     private final Preparations preparations;
@@ -47,14 +50,14 @@ public final class Checks {
         preparations.all().stream().filter(open -> !open.isSetAside()).forEach(this::watch);
     }
 
-    /** Starts waiting, or starts again. */
+    /** Starts or restarts the wait for the transaction's next check. */
     void watch(Preparation preparation) {
         due.remove(preparation);
         undecided.stopCopying(preparation);
         timeouts.set(preparation, preparation.asking().dueAtMillis());
     }
 
-    /** For a transaction that has ended. */
+    /** For a transaction that has been decided or dropped. */
     void forget(Preparation preparation, Extent by) {
         due.remove(preparation);
         timeouts.clear(preparation);
@@ -82,7 +85,7 @@ public final class Checks {
         }
     }
 
-    /** A check that finds its queue gone or full counts too, so that the transaction comes to someone's notice. */
+    /** A check counts even if its queue is deleted or full, so that the transaction still becomes undecided. */
     private void check(Preparation preparation) {
         TransactionId id = preparation.id();
         Preparation.Asking asking = preparation.asking();

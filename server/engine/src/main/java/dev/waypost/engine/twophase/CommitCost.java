@@ -13,7 +13,7 @@ import dev.waypost.engine.topology.Topology;
 import dev.waypost.engine.topology.VirtualHost;
 import java.util.List;
 
-/** Finds out beforehand how much work a commit would be, since bindings may have been added after the prepare. */
+/** Counts a commit's operations before it starts, since bindings may have been added after the prepare. */
 public final class CommitCost {
     private final Topology topology;
     private final Router router;
@@ -32,7 +32,7 @@ public final class CommitCost {
         limits.checkOperations(open.operations() + Preparation.operationsOf(hold));
     }
 
-    /** The operations that these messages would take now. Refuses as soon as they are too many. */
+    /** The operations that committing these messages would take now. Refuses as soon as they pass the limit. */
     long of(long hostId, List<PreparedMessage> messages) {
         VirtualHost host = requireNonNull(topology.findHost(hostId));
         long operations = 0;
@@ -43,7 +43,7 @@ public final class CommitCost {
         return operations;
     }
 
-    /** A search through many bindings counts too, though it finds few queues. */
+    /** Matching many bindings counts too, even if it finds few queues. */
     private long of(VirtualHost host, Message message) {
         Exchange exchange = host.findExchange(message.exchange());
         long spentBefore = budget.spentBytes();

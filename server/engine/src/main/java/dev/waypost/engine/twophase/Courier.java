@@ -21,7 +21,7 @@ import dev.waypost.engine.topology.Topology;
 import dev.waypost.store.index.Entry;
 import dev.waypost.store.segment.Extent;
 
-/** Puts the broker's own messages about transactions into queues. */
+/** Enqueues the broker's own messages about transactions: checks, and copies for the undecided queue. */
 public final class Courier {
     private final Topology topology;
     private final Queues queues;
@@ -37,7 +37,7 @@ public final class Courier {
         this.chronicle = chronicle;
     }
 
-    /** Returns false if the queue that its routing key names is gone or full. */
+    /** Enqueues a check. Returns false if the queue that its routing key names is deleted or full. */
     boolean offer(long hostId, Message message) {
         Queue queue = queues.find(nameOf(hostId), message.routingKey());
         if (queue == null || LengthLimit.rejects(queue, 1, 0)) {
@@ -57,7 +57,7 @@ public final class Courier {
         return Preparation.Copy.at(queue.id(), enter(queue, stored));
     }
 
-    /** Leaves a copy that a consumer has taken. */
+    /** Does nothing if a consumer has taken the copy. */
     void recall(Preparation.Copy copy, Extent by) {
         Queue queue = queues.find(copy.queueId());
         if (queue != null && queue.isQueued(copy.place())) {

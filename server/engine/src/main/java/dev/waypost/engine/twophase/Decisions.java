@@ -11,16 +11,16 @@ import dev.waypost.engine.id.Remembered;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers recent decisions, so that a repeated one is harmless and a contrary one is refused. */
+/** Remembers recent commits and rollbacks, so that repeating a decision is harmless and reversing it is refused. */
 public final class Decisions {
     public static final String SETTING = "max-decisions";
 
     private static final long KEPT_MILLIS = Duration.ofDays(1).toMillis();
-    /** While a host has taken more than three quarters of the room that is open to it. */
+    /** Applies while a host has used more than three quarters of the room that is open to it. */
     private static final long KEPT_WHEN_CROWDED_MILLIS = Duration.ofHours(1).toMillis();
     /** Forgetting frees memory and nothing waits for it, so it is done for many at a time. */
     private static final long FORGET_LAG_MILLIS = 1000;
-    /** With the outcome's bit, the mark of a user fills the value that a table keeps for an id. */
+    /** The user's hash and the outcome's bit together fill the value that the table keeps for an id. */
     private static final int USER_BITS = 41;
 
     private final HostIds decided;
@@ -44,7 +44,7 @@ public final class Decisions {
                 : new Decision((value & 1) == 1 ? Outcome.COMMITTED : Outcome.ROLLED_BACK, value >>> 1);
     }
 
-    /** Refuses a new id, unless the host has room for so many more decisions. */
+    /** Refuses a new transaction id unless the host has room for this many more decisions. */
     void checkRoom(long hostId, long count) {
         forgetSoonIfCrowded(hostId);
         decided.requireRoom(hostId, count, "take another '" + Prepare.ID + "' id");

@@ -17,8 +17,9 @@ import dev.waypost.engine.topology.VirtualHost;
 import java.util.List;
 
 /**
- * Refuses what may not be prepared or decided. Whoever may publish to all of a transaction's exchanges may decide it, or
- * add to it. All refusing is done here and beforehand, so that an AMQP transaction commits whole or not at all.
+ * Refuses invalid or forbidden prepares and decisions. A user who may publish to all of a transaction's exchanges
+ * may decide it or add to it. Every refusal is made here, before any change, so that an AMQP transaction commits
+ * whole or not at all.
  */
 public final class Guard {
     private final Preparations preparations;
@@ -36,7 +37,7 @@ public final class Guard {
         this.cost = cost;
     }
 
-    /** The weight is the memory of this message, and of those before it in its AMQP transaction. */
+    /** The memory is that of this message, plus the prepared messages before it in its AMQP transaction. */
     void checkPrepare(Channel channel, TransactionId id, String checkQueue, Message message, long weightBytes) {
         Permission permission = channel.permission();
         // The broker will publish there on this user's behalf.
@@ -60,7 +61,7 @@ public final class Guard {
         channel.host().memory().require(weightBytes, () -> "hold another message with '" + Prepare.ID + "'");
     }
 
-    /** The count is of this decision, and of those before it in its AMQP transaction. */
+    /** The count is this decision, plus the decisions before it in its AMQP transaction. */
     void checkDecision(Permission permission, VirtualHost host, TransactionId id, Outcome outcome, long count) {
         Preparation open = preparations.find(id);
         if (open != null) {
@@ -76,7 +77,7 @@ public final class Guard {
         }
     }
 
-    /** Refuses a decision that is too much work for one round. One message never is, like any publish. */
+    /** Refuses a commit that is too much work for one round. A single message is always allowed, like any publish. */
     void checkCost(TransactionId id, Outcome outcome) {
         List<PreparedMessage> messages = messagesOf(id);
         if (outcome == Outcome.COMMITTED && messages.size() > 1) {
@@ -90,7 +91,7 @@ public final class Guard {
         transaction.countOperations(outcome == Outcome.COMMITTED ? cost.of(id.hostId(), messages) : messages.size());
     }
 
-    /** The same for a message whose id is committed already, or by the same AMQP transaction. */
+    /** Counts a message toward its AMQP transaction if its id is committed already, or by that same transaction. */
     void countIfCommitted(Transaction transaction, TransactionId id, PreparedMessage message) {
         Decisions.Decision earlier = decisions.find(id);
         if (transaction.commits(id.text()) || (earlier != null && earlier.outcome() == Outcome.COMMITTED)) {
@@ -118,7 +119,7 @@ public final class Guard {
         }
     }
 
-    /** A decision that came first could not be checked against this exchange then. */
+    /** A decision that came before this message could not be checked against the message's exchange then. */
     private void checkDecider(Decisions.Decision decision, Permission publisher, TransactionId id, String exchange) {
         if (!decision.isBy(publisher.user())
                 && permissions.all().stream()

@@ -1,6 +1,6 @@
 package dev.waypost.engine.twophase;
 
-/** How a transaction was decided. */
+/** How a two-phase transaction was decided. */
 public enum Outcome {
     COMMITTED,
     ROLLED_BACK;

@@ -14,7 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** An open transaction: the messages under one id, and how far the asking has got. Only facts change it. */
+/** An open two-phase transaction: the messages under one id, and the schedule of its checks. Only facts change it. */
 public final class Preparation {
     private final TransactionId id;
     private final List<PreparedMessage> messages = new ArrayList<>(1);
@@ -43,12 +43,12 @@ public final class Preparation {
         return messages;
     }
 
-    /** Of the first so many messages, which have been set aside. The caller must not change the list. */
+    /** The first messages' copies in the undecided queue, in the same order. The caller must not change the list. */
     public List<Copy> copies() {
         return copies;
     }
 
-    /** Those that its messages were published to. The caller must not change the set. */
+    /** The exchanges that the messages were published to. The caller must not change the set. */
     Set<String> exchanges() {
         return exchanges;
     }
@@ -57,7 +57,7 @@ public final class Preparation {
         return copies.size() == messages.size();
     }
 
-    /** What a commit would take, had the bindings stayed as they were at each prepare. */
+    /** How many operations a commit would take, had the bindings stayed as they were at each prepare. */
     long operations() {
         return operations;
     }
@@ -66,7 +66,7 @@ public final class Preparation {
         return Math.max(1, hold.queueIds().size());
     }
 
-    /** Its first message's, which tells its age. */
+    /** The address of the first message, which orders transactions by age. */
     long address() {
         return messages.get(0).entry().address();
     }
@@ -101,10 +101,10 @@ public final class Preparation {
     }
 
     /**
-     * Whom to ask, and when.
+     * The queue that checks are sent to, and when.
      *
-     * @param checks how many have been sent
-     * @param dueAtMillis of the next check, or after the last one, of setting the messages aside
+     * @param checks how many checks have been sent
+     * @param dueAtMillis when the next check is due; after the last check, when the messages become undecided
      */
     public record Asking(String queue, long timeoutMillis, int checks, long dueAtMillis) {
         static Asking read(Decoder in) {

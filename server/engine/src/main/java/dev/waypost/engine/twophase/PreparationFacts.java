@@ -5,11 +5,11 @@ import dev.waypost.engine.fact.FactKind;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
-/** What can happen to an open transaction. */
+/** The facts that change an open two-phase transaction. */
 public final class PreparationFacts {
     private PreparationFacts() {}
 
-    /** A message joined it, or opened it. */
+    /** A message was added to the transaction, or opened it. */
     public record Prepared(TransactionId id, Preparation.Asking asking, PreparedMessage message)
             implements Fact<Preparations> {
         public static Prepared read(Decoder in) {
@@ -33,7 +33,7 @@ public final class PreparationFacts {
         }
     }
 
-    /** Its check queue was asked. */
+    /** A check was due, and was counted. */
     public record Checked(TransactionId id, Preparation.Asking asking) implements Fact<Preparations> {
         public static Checked read(Decoder in) {
             return new Checked(TransactionId.read(in), Preparation.Asking.read(in));
@@ -55,7 +55,7 @@ public final class PreparationFacts {
         }
     }
 
-    /** The next of its messages was copied to {@value UndecidedQueue#NAME}. */
+    /** The transaction's next message was copied to {@value UndecidedQueue#NAME}. */
     public record SetAside(TransactionId id, Preparation.Copy copy) implements Fact<Preparations> {
         public static SetAside read(Decoder in) {
             return new SetAside(TransactionId.read(in), Preparation.Copy.read(in));
@@ -77,7 +77,7 @@ public final class PreparationFacts {
         }
     }
 
-    /** It was decided, or its virtual host was deleted. */
+    /** The transaction was decided, or its virtual host was deleted. */
     public record Closed(TransactionId id) implements Fact<Preparations> {
         public static Closed read(Decoder in) {
             return new Closed(TransactionId.read(in));

@@ -1,10 +1,10 @@
 package dev.waypost.engine.twophase;
 
 /**
- * An open transaction at one moment.
+ * An immutable snapshot of an open two-phase transaction.
  *
  * @param first the message that opened it
- * @param setAside its checks have run out
+ * @param setAside its last check went unanswered
  */
 public record PreparationView(
         String host, String id, Preparation.Asking asking, int messages, PreparedMessage first, boolean setAside) {

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** All open transactions. They are on the heap, and count as memory for state; their messages' bodies do not. */
+/** All open two-phase transactions. They count as memory for state; their messages' bodies stay on disk. */
 public final class Preparations {
     private final Recorder recorder;
     private final Topology topology;
@@ -42,13 +42,13 @@ public final class Preparations {
         return host == null ? List.of() : host.byAddress.values();
     }
 
-    /** How many messages of a host wait for a decision and have not been set aside. */
+    /** How many messages of a host wait for a decision and are still being checked. */
     public long preparedIn(long hostId) {
         OfHost host = byHost.get(hostId);
         return host == null ? 0 : host.messageCount - host.setAsideCount;
     }
 
-    /** How many wait for one and have been. */
+    /** How many messages of a host still wait for a decision after their last check. */
     public long undecidedIn(long hostId) {
         OfHost host = byHost.get(hostId);
         return host == null ? 0 : host.setAsideCount;

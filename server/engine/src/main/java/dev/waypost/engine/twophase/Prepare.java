@@ -9,7 +9,7 @@ import dev.waypost.engine.refusal.Refusal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** What a client's headers ask of a two-phase publish. */
+/** The {@code x-prepare} headers of a two-phase publish. */
 public record Prepare(String id, String checkQueue, long timeoutMillis) {
     public static final String ID = "x-prepare";
     static final String CHECK = "x-prepare-check";
@@ -44,7 +44,7 @@ public record Prepare(String id, String checkQueue, long timeoutMillis) {
         return id;
     }
 
-    /** The headers to deliver. */
+    /** Returns the headers to deliver. */
     public static FieldTable spent(FieldTable headers) {
         return headers.without(ID).without(CHECK).without(TIMEOUT);
     }

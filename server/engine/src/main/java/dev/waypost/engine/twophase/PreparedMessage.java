@@ -8,9 +8,10 @@ import dev.waypost.store.index.Entry;
 import java.nio.ByteBuffer;
 
 /**
- * A message that waits for its decision.
+ * A message that waits for its transaction's decision.
  *
- * @param head all of it but the body. With that in memory, a commit routes it without waiting for the disk
+ * @param head the message without its body. It is in memory, so that a commit can route it without waiting for
+ *     the disk
  * @param delay starts at the commit
  */
 public record PreparedMessage(Entry entry, Message head, Delay delay) {

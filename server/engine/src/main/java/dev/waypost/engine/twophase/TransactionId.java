@@ -4,7 +4,7 @@ import dev.waypost.engine.id.Fingerprint;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
-/** A client's name for a transaction, which holds within one virtual host. */
+/** A client's id for a two-phase transaction, which is unique within one virtual host. */
 public record TransactionId(long hostId, String text) {
     static TransactionId read(Decoder in) {
         return new TransactionId(in.number(), in.text());

@@ -24,8 +24,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Holds prepared messages, and passes them on or drops them when their transaction is decided. Others go on preparing and
- * deciding while an AMQP transaction is open, so its commit makes each check again.
+ * Stores prepared messages, and routes or drops them when their transaction is decided. Other clients go on
+ * preparing and deciding while an AMQP transaction is open, so {@code tx.commit} repeats each validation.
  */
 public final class TwoPhase {
     private final Preparations preparations;
@@ -96,7 +96,7 @@ public final class TwoPhase {
         return () -> carryOut(id, outcome, channel.login().user(), channel.signature());
     }
 
-    /** An operator's decision. Returns how many messages were waiting for it. */
+    /** Applies an operator's decision. Returns how many messages were waiting for it. */
     public int decide(Permission permission, String text, Outcome outcome, Signature by) {
         VirtualHost host = topology.requireHost(permission.host());
         TransactionId id = new TransactionId(host.id(), text);
@@ -116,7 +116,7 @@ public final class TwoPhase {
                 .map(open -> PreparationView.of(permission.host(), open));
     }
 
-    /** A further message shows that the publisher is alive, so the asking starts over. */
+    /** A further message shows that the publisher is alive, so the checks start over. */
     private void start(TransactionId id, Prepare prepare, PreparedMessage message) {
         chronicle.noteDurably(new Note.Prepared(message.entry().address()));
         Decisions.Decision earlier = preparations.find(id) == null ? decisions.find(id) : null;

@@ -15,8 +15,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Shows the messages that nobody has answered for in a queue. That holds copies, with their id as a header. The
- * transaction stays open, so nothing that happens to the queue can lose a message that is committed later.
+ * Copies the messages of transactions whose checks went unanswered to {@value #NAME}, with the transaction id as a
+ * header. The transaction stays open, so nothing that happens to that queue can lose a message that is committed
+ * later.
  */
 public final class UndecidedQueue {
     public static final String NAME = "waypost.undecided";
@@ -68,7 +69,7 @@ public final class UndecidedQueue {
         wake();
     }
 
-    /** Returns false while the message is on its way from disk. */
+    /** Returns false while the message is being read from disk. */
     private boolean copyOne(Preparation preparation) {
         PreparedMessage prepared = uncopied(preparation).get(0);
         Entry entry = prepared.entry();

@@ -3,7 +3,7 @@ package dev.waypost.engine.view;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A channel at one moment. */
+/** An immutable snapshot of a channel. */
 public record ChannelView(
         int number,
         boolean confirming,
@@ -12,6 +12,6 @@ public record ChannelView(
         int unacked,
         List<ConsumerView> consumers,
         List<Holder> holders) {
-    /** Unacked messages that no present consumer has: a cancelled one's, or without a tag, those of gets. */
+    /** Unacked messages of a cancelled consumer, or of {@code basic.get} if the tag is null. */
     public record Holder(String queue, @Nullable String consumerTag, int unacked) {}
 }

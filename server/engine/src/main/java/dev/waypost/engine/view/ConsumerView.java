@@ -3,7 +3,7 @@ package dev.waypost.engine.view;
 import dev.waypost.engine.session.Subscription;
 
 /**
- * A consumer at one moment.
+ * An immutable snapshot of a consumer.
  *
  * @param active false for a standby of a single-active queue
  */

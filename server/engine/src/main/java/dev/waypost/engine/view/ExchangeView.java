@@ -5,7 +5,7 @@ import dev.waypost.engine.tally.Tally;
 import dev.waypost.engine.topology.ExchangeDeclaration;
 import org.jspecify.annotations.Nullable;
 
-/** An exchange at one moment. */
+/** An immutable snapshot of an exchange. */
 public record ExchangeView(
         String host,
         ExchangeDeclaration declaration,

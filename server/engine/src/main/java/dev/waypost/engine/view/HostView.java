@@ -4,11 +4,11 @@ import dev.waypost.engine.tally.Tally;
 import dev.waypost.engine.topology.HostProfile;
 
 /**
- * A virtual host at one moment.
+ * An immutable snapshot of a virtual host.
  *
  * @param id never used for another host, even of the same name
- * @param prepared messages that wait for a decision, and are still asked about
- * @param undecided those that wait for one after their last check
+ * @param prepared messages that wait for a two-phase decision, and are still being checked
+ * @param undecided messages that still wait for a decision after their last check
  */
 public record HostView(
         long id,

@@ -7,12 +7,13 @@ import dev.waypost.engine.tally.Tally;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue at one moment.
+ * An immutable snapshot of a queue.
  *
- * @param delayed would have reached this queue when they were published, and are not due yet
- * @param deadLetters how many of the queued messages came from dying in a queue
- * @param deadQueue NAME.dead, if there is such a queue
- * @param oldestEnteredAtMillis over all but delayed messages; null for none, or until the disk has answered
+ * @param delayed messages that are not due yet, and would have reached this queue when they were published
+ * @param deadLetters how many of the queued messages are dead letters
+ * @param deadQueue {@code NAME.dead}, if there is such a queue
+ * @param oldestEnteredAtMillis over all but delayed messages; null if there are none, or while the index is
+ *     being read from disk
  */
 public record QueueView(
         long id,
@@ -40,7 +41,7 @@ public record QueueView(
         return ready + unacked + retrying + blocked;
     }
 
-    /** The messages that are still to be handled, which dead letters are not. */
+    /** The messages that are still to be processed, which excludes dead letters. */
     public long backlog() {
         return Math.max(0, messages() - deadLetters);
     }

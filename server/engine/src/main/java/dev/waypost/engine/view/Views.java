@@ -26,9 +26,12 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Copies the engine's state for other threads. A long list is made over several turns, and comes as a {@link Jobs#collect supplier}. */
+/**
+ * Makes immutable views of the engine's state for other threads. A long list is made over several turns, and is
+ * returned as a {@link Jobs#collect supplier}.
+ */
 public final class Views {
-    /** So many queues take about a millisecond, after which clients get their turn. */
+    /** This many queues take about a millisecond, after which clients get their turn. */
     private static final int QUEUES_IN_A_SLICE = 2000;
 
     private final Topology topology;
@@ -69,7 +72,7 @@ public final class Views {
         return topology.hosts().stream().map(host -> host(host.name())).toList();
     }
 
-    /** Refuses a host that does not exist, as do the others that take one. */
+    /** Refuses a host that does not exist, as do the other methods that take a host. */
     public HostView host(String name) {
         VirtualHost host = topology.requireHost(name);
         long delayedCount = delayed.inHost(host.id()).values().stream()
@@ -108,7 +111,7 @@ public final class Views {
         return exchange == null ? null : of(host, exchange);
     }
 
-    /** Without the default exchange's, which are implied. */
+    /** Without the default exchange's bindings, which are implicit. */
     public Supplier<List<Binding>> bindings(String host) {
         return jobs.collect(
                 host,

@@ -1,6 +1,6 @@
 /**
- * Pictures of the engine's state for operators. They are taken on the engine's thread, and never change afterwards.
- * Taking one changes no queue.
+ * Immutable views of the engine's state for operators. They are made on the engine's thread, and making one changes
+ * no queue.
  */
 @NullMarked
 package dev.waypost.engine.view;

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * An address to which a queue's messages are to be posted.
+ * A URL to which a queue's messages are posted.
  *
- * @param formerSecrets they sign too for a while, so that the receiver can change over; the newest first
- * @param disabled the receiver has said that it wants no more
+ * @param formerSecrets these sign too for a while, so that the receiver can rotate its secret; the newest first
+ * @param disabled the receiver has answered that it wants no more messages
  */
 public record Webhook(
         String host,
@@ -29,9 +29,9 @@ public record Webhook(
     }
 
     /**
-     * This definition in place of another, whose secrets go on signing.
+     * This definition as the replacement of a former one, whose secrets go on signing for a while.
      *
-     * @param untilMillis when the secret that it replaces stops
+     * @param untilMillis when the replaced secret stops signing
      */
     public Webhook replacing(Webhook former, long nowMillis, long untilMillis) {
         List<FormerSecret> kept = Stream.concat(
@@ -43,7 +43,7 @@ public record Webhook(
         return new Webhook(host, name, queue, url, secret, concurrency, kept, disabled);
     }
 
-    /** With no former secret that signs after this time. */
+    /** A copy in which no former secret signs after this time. */
     public Webhook rotatedBy(long untilMillis) {
         List<FormerSecret> cut = formerSecrets.stream()
                 .map(former -> new FormerSecret(former.secret(), Math.min(former.untilMillis(), untilMillis)))
@@ -75,7 +75,7 @@ public record Webhook(
                         .sum();
     }
 
-    /** Leaves out the secrets, and the URL, which may hold one. */
+    /** Leaves out the secrets, and the URL, which may contain a secret. */
     @Override
     public String toString() {
         return "webhook '%s' in vhost '%s'".formatted(name, host);

@@ -1,6 +1,6 @@
 /**
- * The definitions of webhooks. The engine only keeps them: whoever sends is an ordinary consumer.
- * They end with their virtual host.
+ * The definitions of webhooks, which are deleted with their virtual host. The engine only stores them: the sender
+ * is an ordinary consumer.
  */
 @NullMarked
 package dev.waypost.engine.webhook;

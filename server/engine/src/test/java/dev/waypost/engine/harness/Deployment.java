@@ -14,27 +14,27 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 
 /**
- * What a simulation's clients talk to: a broker on its own, or a cluster. It runs only when a test lets it, and throws
- * {@link Outage} or {@link Failover} once the broker that serves them has gone.
+ * What a simulation's clients talk to: a single broker, or a cluster. It runs only when a test steps it, and throws
+ * {@link Outage} or {@link Failover} once the serving broker has failed.
  */
 public interface Deployment {
     int NEVER = Integer.MAX_VALUE;
 
-    /** Brings up a broker that serves. Clients from before are gone. */
+    /** Starts a serving broker. Earlier clients are disconnected. */
     void start();
 
-    /** Ends the serving broker in good order. */
+    /** Stops the serving broker cleanly. */
     void stop();
 
-    /** Ends the serving broker by force, unless it has gone already. */
+    /** Kills the serving broker, or cuts its power, unless it has failed already. */
     void takeDown(boolean cutsPower);
 
-    /** Has the serving broker fail after this many more steps towards durability, or {@link #NEVER}. */
+    /** Makes the serving broker fail after this many more steps towards durability, or {@link #NEVER}. */
     void failAfter(int changes);
 
     void submit(Submission submission);
 
-    /** Runs a little, and returns false if there was nothing to do. */
+    /** Runs one task, and returns false if there was nothing to do. */
     boolean step();
 
     /** Runs until nothing is left to do at this time. */
@@ -54,7 +54,7 @@ public interface Deployment {
     /** Of the serving broker. */
     SimulatedDisk disk();
 
-    /** Tells of each access to the serving broker's disk. */
+    /** Calls the observer for each access to the serving broker's disk. */
     void observe(BiConsumer<SimulatedDisk.Access, String> observer);
 
     /** At the end of a run, checks what no client can see. */
@@ -65,7 +65,7 @@ public interface Deployment {
         return new TestClient(this, TestBroker.LOGIN);
     }
 
-    /** The whole body. That of a split message is read from the journal, and lacks any part that has gone. */
+    /** The whole body. A split body is read from the journal, and lacks any part that has been deleted. */
     default byte[] bodyOf(Message message) {
         ByteBuffer body = ByteBuffer.allocate(message.bodyBytes()).put(message.inlineBody());
         List<Extent> parts = message.notes().parts();
@@ -75,7 +75,7 @@ public interface Deployment {
     }
 
     interface Factory {
-        /** One that has yet to start, with its clock at {@link TestBroker#START_MILLIS}. */
+        /** A deployment that has yet to start, with its clock at {@link TestBroker#START_MILLIS}. */
         Deployment create(StoreSettings settings, long seed);
     }
 }

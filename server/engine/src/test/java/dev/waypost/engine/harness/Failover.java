@@ -1,6 +1,6 @@
 package dev.waypost.engine.harness;
 
-/** The clients have lost their leader. What it had not answered may or may not have taken effect. */
+/** The clients have lost their leader. Requests that it had not answered may or may not have taken effect. */
 public final class Failover extends RuntimeException {
     public Failover() {
         super("the leader has gone", null, false, false);

@@ -2,7 +2,7 @@ package dev.waypost.engine.harness;
 
 import dev.waypost.engine.EngineLimits;
 
-/** The default limits, but for those that a test lowers. */
+/** Builds the default limits, except for those that a test lowers. */
 public final class Limits {
     private static final EngineLimits DEFAULT = EngineLimits.DEFAULT;
 

@@ -13,7 +13,7 @@ import java.util.List;
 public final class Samples {
     private Samples() {}
 
-    /** Names and values in turn. */
+    /** Takes names and values alternately. */
     public static FieldTable table(Object... fields) {
         FieldTable table = FieldTable.EMPTY;
         for (int i = 0; i < fields.length; i += 2) {

@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /**
- * The threads of one broker. As on the real engine thread, a round follows tasks or comes when it is due, and at no
+ * The threads of one broker. As on the real engine thread, a round runs after tasks or when it is due, and at no
  * other time, so a missing wake-up shows as a stall.
  */
 public final class SimulatedThreads {
@@ -35,14 +35,14 @@ public final class SimulatedThreads {
         return new Workers(this::runOnEngine, plain.journal(), plain.index(), plain.reads(), plain.housekeeping());
     }
 
-    /** The engine's tasks that arrived earlier have waited for this. */
+    /** Starts running rounds, and the engine's tasks that were queued while it was paused. */
     public void start(Rounds toRun) {
         rounds = toRun;
         engineTasks.forEach(waiting -> engineThread.execute(this::runNextTask));
         queueRound();
     }
 
-    /** Once the engine's tasks so far have run, no more do until the next {@link #start}. */
+    /** Runs the engine's tasks that are queued, and then no more until the next {@link #start}. */
     public void pause(Runnable whenPaused) {
         runOnEngine(() -> {
             rounds = null;

@@ -25,7 +25,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
-/** A broker on its own, which runs only when a test lets it. */
+/** One broker's real engine and store, on a simulated disk, clock and threads. It runs only when a test steps it. */
 public final class TestBroker implements Deployment {
     public static final String HOST = "/";
     public static final Request.Connect LOGIN =
@@ -75,7 +75,7 @@ public final class TestBroker implements Deployment {
         return broker;
     }
 
-    /** Recovers from the disk. Clients from before are gone. */
+    /** Recovers from the disk. Earlier clients are disconnected. */
     @Override
     public void start() {
         disk.whileBusy(() -> {});
@@ -112,7 +112,7 @@ public final class TestBroker implements Deployment {
         restart();
     }
 
-    /** The most that one round has added to the journal since this was last asked. */
+    /** The most that one round has added to the journal since the last call. */
     public long takeLargestRoundBytes() {
         long largest = largestRoundBytes;
         largestRoundBytes = 0;
@@ -154,12 +154,12 @@ public final class TestBroker implements Deployment {
         return new TestClient(this, login);
     }
 
-    /** The requests arrive in one piece with the login, without waiting for the broker to come to rest. */
+    /** The requests are submitted together with the login, before the broker has gone idle. */
     public TestClient connectSending(List<Request> requests) {
         return new TestClient(this, requests);
     }
 
-    /** Does an operator's work, and returns its answer or throws its refusal. */
+    /** Runs an operator's request, and returns its answer or throws its refusal. */
     public <T> T ask(Function<Office, T> work) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         threads.runOnEngine(() -> engine.ask(work, answer));
@@ -190,7 +190,7 @@ public final class TestBroker implements Deployment {
         threads.runUntilIdle();
     }
 
-    /** Moves the clock, backwards too, and lets all happen that is then due. */
+    /** Moves the clock, backwards too, and runs everything that is then due. */
     public void advance(Duration time) {
         setClock(nowMillis + time.toMillis());
         settle();

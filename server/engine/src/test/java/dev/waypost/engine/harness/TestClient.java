@@ -21,7 +21,7 @@ import dev.waypost.engine.topology.ExchangeDeclaration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One connection with one channel. Each call returns once the broker has come to rest. */
+/** One connection with one channel. Each call returns once the broker is idle. */
 public final class TestClient {
     private static final int CHANNEL = 1;
     private static final int ANSWERED = 1;
@@ -185,7 +185,7 @@ public final class TestClient {
         return refusal.code().number() + " " + refusal.getMessage();
     }
 
-    /** From now on its consumers are given nothing. */
+    /** From now on this connection's consumers get no deliveries. */
     public void stopReading() {
         isReading = false;
     }

@@ -4,7 +4,7 @@ import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
-/** Time for the engine's turns: some end after a request or two, as on a busy machine, and most do not. */
+/** Times the engine's turns. Some turns end after a request or two, as on a busy machine; most do not. */
 public final class TurnClock implements LongSupplier {
     private final RandomGenerator pauses;
     private long nanos;
@@ -14,7 +14,7 @@ public final class TurnClock implements LongSupplier {
         this.pauses = new SplittableRandom(seed);
     }
 
-    /** While it is not, a small submission is handled in one round, and so is durable whole or not at all. */
+    /** While not busy, a small submission is handled in one round, and so is durable whole or not at all. */
     public void setBusy(boolean busy) {
         isBusy = busy;
     }

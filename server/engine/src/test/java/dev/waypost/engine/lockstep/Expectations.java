@@ -20,7 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The promised rules, carried out on plain lists. The broker is at rest between steps, so they leave no doubt. */
+/** An exact model of the delivery rules. The broker is idle between steps, so only one outcome is right. */
 final class Expectations {
     private static final String EXPIRED = "expired";
 

@@ -11,12 +11,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What one queue should hold, in the order of entering, and the invariant that is to blame if it does not. */
+/** What one queue should hold, in the order of enqueueing, and the invariant that is to blame if it does not. */
 final class ExpectedQueue {
     private final Kind kind;
     private final Map<Item.Name, Item> items = new LinkedHashMap<>();
     private final Map<Item.Name, Invariant> absences = new HashMap<>();
-    /** Those that have decided on this queue's contents since its count was last right. */
+    /** The invariants that have affected this queue's contents since its count was last right. */
     private final Set<Invariant> suspects = new LinkedHashSet<>();
 
     ExpectedQueue(Kind kind) {
@@ -70,7 +70,7 @@ final class ExpectedQueue {
         return items.values().stream().anyMatch(other -> other.out && other.sharesKeyWith(item));
     }
 
-    /** Letters that die at one moment enter in no promised order, so a dead queue's order is not known. */
+    /** Messages dead-lettered at the same moment have no promised order, so a dead queue's order is unknown. */
     boolean hasEarlierOfKey(Item item) {
         return !kind.holdsDeadLetters()
                 && items.values().stream().takeWhile(other -> other != item).anyMatch(item::sharesKeyWith);

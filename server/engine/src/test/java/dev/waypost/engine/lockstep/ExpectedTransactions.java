@@ -20,7 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Two-phase publishes, as they should stand. */
+/** The expected state of two-phase transactions. */
 final class ExpectedTransactions {
     static final String CHECK_QUEUE = "checks";
     static final String UNDECIDED_QUEUE = "waypost.undecided";
@@ -38,7 +38,7 @@ final class ExpectedTransactions {
         this.coverage = coverage;
     }
 
-    /** It ends in 5, like every other time. Some are so short that their checks run out. */
+    /** A timeout ends in 5, like every other duration. Some are so short that their checks run out. */
     static long timeoutOf(Parcel parcel) {
         return parcel.serial() % 3 == 0 ? 2005 : 5;
     }
@@ -104,7 +104,7 @@ final class ExpectedTransactions {
         });
     }
 
-    /** Takes the checks that have been sent. */
+    /** Takes the checks that have been sent, and compares them and the undecided queue with the model. */
     void inspect(TestClient inspector) {
         List<String> checks = new ArrayList<>();
         while (inspector.call(new Request.Get(CHECK_QUEUE, true)) instanceof Event.Got got) {

@@ -26,8 +26,8 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
 /**
- * What comes and goes beside the other queues: an {@code x-delay} exchange that is deleted with its last binding, and
- * two queues that end by themselves. So a delayed message often has no route when it is due.
+ * Topology that deletes itself, beside the other queues: an auto-delete {@code x-delay} exchange, an auto-delete
+ * queue and a queue with {@code x-expires}. So a delayed message often has no route when it is due.
  */
 final class Fleeting {
     private static final String EXCHANGE = "later";
@@ -64,13 +64,13 @@ final class Fleeting {
         client.declare(UNROUTABLE);
     }
 
-    /** Something that may meet an outage. */
+    /** The next action, which may meet an outage. */
     Step next(Worker worker) {
         Lodging lodging = someLodging();
         return queues.isEmpty() || random.nextInt(5) == 0 ? declare(worker, lodging) : publish(worker, lodging);
     }
 
-    /** Compares one queue, and then starts or ends its use. */
+    /** Compares one queue with the model, and then starts or stops consuming from it. */
     void visit() {
         Lodging lodging = someLodging();
         TestClient client = broker.connect();

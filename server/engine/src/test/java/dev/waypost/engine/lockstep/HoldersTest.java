@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
-/** Who may hold what at one time, while workers come, go and fail at random and the broker crashes. */
+/** Which consumers may hold which messages at once, while consumers fail at random and the broker crashes. */
 class HoldersTest {
     private static final int STEPS = 400;
     private static final int DELIVERY_LIMIT = 3;

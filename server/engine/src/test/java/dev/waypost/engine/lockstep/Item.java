@@ -2,7 +2,7 @@ package dev.waypost.engine.lockstep;
 
 import dev.waypost.engine.message.Message;
 
-/** One message in one queue, as it should stand. */
+/** The expected state of one message in one queue. */
 final class Item {
     final Kind queue;
     final Name name;
@@ -11,7 +11,7 @@ final class Item {
 
     boolean out;
     int failures;
-    /** 0 once the wait is over, which a clock that goes back does not undo. */
+    /** 0 once the wait is over, even if the clock then goes back. */
     long waitsUntilMillis;
     /** Empty unless it is a dead letter. */
     String deathReason = "";
@@ -32,7 +32,7 @@ final class Item {
         return "%s in %s (key '%s', %d failures)".formatted(name, queue, key, failures);
     }
 
-    /** A copy keeps its name when it dies, and so can be told from the other copies of its message. */
+    /** Identifies one queue's copy of a message, also after that copy has been dead-lettered. */
     record Name(long serial, Kind origin) {
         static Name of(Message message, Kind from) {
             Kind origin =

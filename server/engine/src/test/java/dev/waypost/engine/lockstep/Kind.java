@@ -28,7 +28,7 @@ enum Kind {
             ALL.stream().filter(kind -> !kind.holdsDeadLetters()).toList();
     static final List<String> TAGS = List.of("eu", "paid", "large");
 
-    // Times end in 5 and the clock in 0, so that nothing hangs on one millisecond.
+    // Durations end in 5 and the clock in 0, so that no result depends on a single millisecond.
     static final long TTL_MILLIS = 3005;
     static final long WINDOW_MILLIS = 2505;
     private static final long MIN_BACK_OFF_MILLIS = 105;

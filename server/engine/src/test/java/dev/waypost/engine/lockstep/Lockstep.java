@@ -23,8 +23,8 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
 /**
- * One run. The broker comes to rest after each step, unless it fails first. A step that may meet an outage also
- * publishes to a witness queue in the same atomic unit, whose length then tells whether the step took effect.
+ * One seeded run. The broker goes idle after each step, unless it fails first. A step that may meet an outage also
+ * publishes to a marker queue in the same atomic unit, so that queue's length tells whether the step took effect.
  */
 public final class Lockstep {
     private static final int STEPS = 600;
@@ -148,7 +148,7 @@ public final class Lockstep {
             commands.add(0, Worker.on(Worker.MAIN, new Request.Publish(witness, false)));
             witnessed++;
         }
-        // The witness tells of the step only if one round handles both.
+        // The marker shows the step's fate only if one round handles both.
         broker.turnClock().setBusy(!risky);
         broker.submit(step.worker().submission(commands));
         boolean settled = settles(risky);
@@ -172,7 +172,7 @@ public final class Lockstep {
 
     private void advance(long millis) {
         setClock(broker.nowMillis() + millis);
-        // Whether a timeout was counted before an outage has no witness.
+        // No marker would show whether a timeout was counted before an outage.
         boolean risky = !draining
                 && oneIn(10)
                 && workers.stream()
@@ -247,7 +247,7 @@ public final class Lockstep {
         expected.items().stream().filter(item -> item.out).forEach(item -> expected.release(item, 0));
     }
 
-    /** Workers are judged first, since an inspection wakes the engine and could hide a stall. */
+    /** Clients are checked first, since an inspection wakes the engine and could hide a stall. */
     private void check() {
         workers.forEach(referee::hear);
         workers.forEach(referee::checkServed);

@@ -12,7 +12,7 @@ import java.util.random.RandomGenerator;
 /**
  * A published message. An empty text and a time of 0 mean none.
  *
- * @param serial tells it from every other, which its id need not
+ * @param serial unique, which its id need not be
  * @param queues where it is sent: one queue by name, or all through the fan-out exchange
  * @param transaction the id under which it is prepared
  */

@@ -4,7 +4,7 @@ import dev.waypost.engine.client.Request;
 import java.util.List;
 import java.util.random.RandomGenerator;
 
-/** Makes up messages. */
+/** Generates random messages. */
 final class Parcels {
     private final RandomGenerator random;
     private final int keyCount;
@@ -23,7 +23,7 @@ final class Parcels {
         return !idInHeader;
     }
 
-    /** When the clock goes back into a window that had ended, its id may or may not still be known. */
+    /** Stops using the ids so far: if the clock goes back into an ended window, an id may or may not be known. */
     void retireIds() {
         idSeries++;
     }
@@ -47,7 +47,7 @@ final class Parcels {
                 oneIn(5) ? someTransaction() : "");
     }
 
-    /** A few are in use at a time. */
+    /** A few transaction ids are in use at a time. */
     String someTransaction() {
         return "t" + (lastSerial / 20 + random.nextInt(3));
     }

@@ -24,7 +24,7 @@ final class RateCheck {
         return FieldTable.EMPTY.with("x-rate-limit", FieldValue.of(LIMIT)).with("x-rate-algorithm", algorithm);
     }
 
-    /** An allowance starts afresh at a restart, and when the clock goes back. */
+    /** A rate limiter is reset by a restart, and when the clock goes back. */
     void startAfresh() {
         times.clear();
     }

@@ -19,7 +19,7 @@ import dev.waypost.engine.simulation.Coverage;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** Judges what workers receive, and what they are left waiting for. */
+/** Checks what clients receive, and that no client is left waiting for a deliverable message. */
 final class Referee {
     private final Expectations expected;
     private final RateCheck rate;
@@ -61,7 +61,7 @@ final class Referee {
         A_SLOW_CONSUMER_LOSES_ITS_MESSAGES.check(!worker.awaitsCancelNotice, "not cancelled", worker.revoked);
     }
 
-    /** Call once all workers have been heard. */
+    /** Call once the events of all clients have been checked. */
     void checkServed(Worker worker) {
         if (worker.mustBeServed()) {
             checkNothingIsFree(worker.queue, "a consumer has room");

@@ -4,9 +4,9 @@ import dev.waypost.engine.client.Command;
 import dev.waypost.engine.client.Request;
 import java.util.List;
 
-/** Commands that one worker sends together, and what they do to the expectations if they take effect. */
+/** Commands that one client sends together, and how they change the expected state if they take effect. */
 record Step(Worker worker, List<Command> commands, Runnable effect) {
-    /** An outage may take the answer to a get without ack, which alone tells what it removed. */
+    /** An outage may lose the answer to an auto-ack get, and only that answer tells which message was removed. */
     boolean canBeWitnessed() {
         return commands.stream().noneMatch(command -> command.request() instanceof Request.Get get && get.autoAck());
     }

@@ -5,7 +5,7 @@ import static dev.waypost.engine.simulation.Invariant.A_SLOW_CONSUMER_LOSES_ITS_
 import dev.waypost.engine.lockstep.Worker.Held;
 import java.util.List;
 
-/** What the passing of time does to the deliveries that a worker holds. */
+/** The expected effect of consumer timeouts on a client's unacked deliveries. */
 final class Timeouts {
     private Timeouts() {}
 
@@ -15,7 +15,7 @@ final class Timeouts {
                 .toList();
     }
 
-    /** Overdue deliveries fail. A consumer that had one is cancelled, and its others return without blame. */
+    /** Overdue deliveries fail. Their consumer is cancelled, and its other deliveries are only requeued. */
     static void apply(Worker worker, Expectations expected) {
         List<Held> overdue = overdue(worker, expected.nowMillis());
         boolean cancelled = overdue.stream().anyMatch(Held::consumed);

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** What workers do, at random. */
+/** Generates the clients' random actions. */
 final class Traffic {
     private final RandomGenerator random;
     private final Expectations expected;

@@ -20,7 +20,7 @@ final class Worker implements Peer {
     final Kind queue;
     final int prefetch;
     final List<Held> held = new ArrayList<>();
-    /** Deliveries that the broker has taken back, for which a late verdict must be harmless. */
+    /** Deliveries that the broker has revoked, for which a late ack must be harmless. */
     final List<Held> revoked = new ArrayList<>();
 
     final List<Parcel> uncommitted = new ArrayList<>();
@@ -61,7 +61,7 @@ final class Worker implements Peer {
         return unanswered == 0;
     }
 
-    /** On a queue with a limit, a busy connection may be kept for a suspect message. */
+    /** On a queue with a delivery limit, a busy connection may be reserved for a suspected poison message. */
     boolean mustBeServed() {
         return consuming
                 && (queue.hasLimit()
@@ -85,7 +85,7 @@ final class Worker implements Peer {
     @Override
     public void reserve(Message message) {}
 
-    /** A delivery. Only one that was consumed, rather than got, has a receipt. */
+    /** Only a consumer's delivery has a receipt; that of a get has none. */
     record Held(Item item, long tag, String receipt, long timesOutAtMillis) {
         boolean consumed() {
             return !receipt.isEmpty();

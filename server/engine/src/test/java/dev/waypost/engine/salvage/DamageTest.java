@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each kind of damage: where it is said to be, what is said to be lost, and that the rest is kept. */
+/** For each kind of damage: where it is reported, what is reported lost, and that the rest is kept. */
 class DamageTest {
     private static final String SHELTER = "waypost.salvaged";
 

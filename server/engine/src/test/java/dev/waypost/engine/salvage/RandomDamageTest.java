@@ -114,7 +114,7 @@ class RandomDamageTest {
         }
     }
 
-    /** After a crash nothing vouches for the journal's end, so that is spared. */
+    /** After a crash, damage to the journal's end cannot be told from a torn write, so the last segment is spared. */
     private void damage(int kind, boolean crashed) {
         List<String> candidates =
                 new ArrayList<>(wreck.files(List.of(".log", ".log", ".packed", ".pages", "checkpoint", ".spare")

@@ -53,7 +53,7 @@ final class Wreck {
         return body.substring(1, body.indexOf('>'));
     }
 
-    /** Each has its name as its id. */
+    /** Each message has its name as its id. */
     void publish(String queue, FieldTable headers, String... names) {
         Stream.of(names).forEach(name -> client.publish(Samples.identified(name, queue, body(name), headers)));
     }
@@ -135,7 +135,7 @@ final class Wreck {
         return salvaged;
     }
 
-    /** The names of what is left in each queue of a host, by the queue's name. */
+    /** The names of the messages left in each queue of a host, by the queue's name. */
     static Map<String, List<String>> drain(TestBroker broker, String host) {
         Map<String, List<String>> names = new TreeMap<>();
         if (broker.ask(office -> office.hosts().exists(host))) {

@@ -22,7 +22,7 @@ final class ChannelState {
     final List<Copy> uncommitted = new ArrayList<>();
     final List<Settlement> uncommittedSettlements = new ArrayList<>();
 
-    /** Removes the deliveries that a verdict names. */
+    /** Removes the deliveries that an ack, nack or reject names. */
     List<Settlement> take(Request.Settle settle) {
         long tag = settle.deliveryTag();
         Map<Long, Copy> named = unsettled.subMap(settle.multiple() ? 0 : tag, true, tag, true);

@@ -128,7 +128,7 @@ final class Client implements Peer {
         reserved.addLast(new Reserved(message, model.nextDecision()));
     }
 
-    /** An output, and for one with a message, its place among all of the engine's deliveries. */
+    /** An output. If it carries a message, {@code decidedAt} is its position among all of the engine's deliveries. */
     record Received(Output output, long decidedAt) {}
 
     private record Reserved(Message message, long decidedAt) {}

@@ -10,15 +10,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Every copy that may be in the broker, and the checks on those that come out of it. */
+/** Every copy of a message that may be in the broker, and the checks on each copy that is delivered. */
 final class Copies {
     private final Map<QueueKind, Map<Letter, Copy>> byQueue = new EnumMap<>(QueueKind.class);
     private final Set<Copy> rejected = new LinkedHashSet<>();
-    /** For each lane, the sequence of each first delivery by the moment at which the engine decided on it. */
+    /** For each priority level, the sequence number of each first delivery, by when the engine decided on it. */
     private final Map<Lane, NavigableMap<Long, Long>> firstDeliveries = new HashMap<>();
 
     private long lastSequence;
-    /** Counts the lots in which outputs arrive. Within one, the order between connections is not known. */
+    /** Counts the batches in which outputs arrive. Within a batch, the order between connections is not known. */
     private long release;
 
     void nextRelease() {
@@ -43,7 +43,7 @@ final class Copies {
         return byQueue.values().stream().flatMap(copies -> copies.values().stream());
     }
 
-    /** A rejected copy has left its queue, and its dead letter is owed in its place. */
+    /** A rejected copy has left its queue, and its dead letter must exist instead. */
     void reject(Copy copy) {
         copy.mayBeDead = true;
         rejected.add(copy);
@@ -75,13 +75,13 @@ final class Copies {
         }
         copy.delivered = true;
         if (!copy.mayBeGone) {
-            // It was delivered just ahead of any purge in this release.
+            // It was delivered just ahead of any purge in this batch of outputs.
             copy.leftQueueInRelease = Long.MAX_VALUE;
         }
         return copy;
     }
 
-    /** Finds the copy that was seen, and checks that it could be. */
+    /** Finds the copy that was observed, and checks that it may exist. */
     Copy identify(Sighting sighting) {
         Copy copy = in(sighting.queue()).get(sighting.letter());
         Invariant invented = Invariant.NOTHING_IS_INVENTED;
@@ -104,10 +104,10 @@ final class Copies {
                 .forEach(copy -> Invariant.NOTHING_CONFIRMED_IS_LOST.check(present.contains(copy), "missing", copy));
     }
 
-    /** Ends all doubt after a restart: what is there has to stay, and what is not must never appear. */
+    /** Resolves all doubt after a restart: a present copy has to stay, and an absent copy must never appear. */
     void keepOnly(Set<Copy> present) {
         for (Map<Letter, Copy> copies : byQueue.values()) {
-            // One that had expired when it was looked for may live on if the clock goes back.
+            // A copy that had expired when it was looked for may live on if the clock goes back.
             copies.values().removeIf(copy -> !present.contains(copy) && !copy.mayExpireUnseen());
         }
         all().forEach(copy -> copy.out = false);

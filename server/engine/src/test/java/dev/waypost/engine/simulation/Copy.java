@@ -8,21 +8,20 @@ final class Copy {
     /** Rises in the order in which copies enter queues; 0 while an open transaction holds this one. */
     long sequence;
 
-    /** The broker has promised to keep it. */
+    /** Its publish was confirmed or committed, or it was found after a restart. */
     boolean promised;
 
-    /** Something that it was asked to do may have removed it. */
+    /** A request whose outcome is unknown may have removed it. */
     boolean mayBeGone;
 
     boolean mayBeDead;
 
-    /** The release with which it left its own queue, by a purge, a deletion or a death. */
+    /** The batch of outputs with which it left its own queue, by a purge, a deletion or dead-lettering. */
     long leftQueueInRelease = Long.MAX_VALUE;
 
     /** It has left the broker for good. */
     boolean gone;
 
-    /** A client holds it. */
     boolean out;
 
     boolean delivered;

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What a stop leaves open: each unanswered request may or may not have taken effect. */
+/** The requests that a stop left unanswered, each of which may or may not have taken effect. */
 final class Doubts {
     private final Model model;
     private final List<Commit> commits = new ArrayList<>();
@@ -41,7 +41,7 @@ final class Doubts {
         return commits.size();
     }
 
-    /** Checks what the broker holds after the restart, and makes that the model's knowledge. */
+    /** Checks what the broker holds after the restart, and updates the model to match. */
     void resolve(Survey survey) {
         for (QueueKind queue : model.routes.queues) {
             Invariant.NOTHING_CONFIRMED_IS_LOST.check(
@@ -59,7 +59,7 @@ final class Doubts {
         model.copies.keepOnly(present);
     }
 
-    /** The requests that put queues and bindings beyond doubt again. */
+    /** Requests that delete the queues and bindings whose existence is in doubt. */
     List<Request> cleanUp() {
         return Stream.<Request>concat(
                         queues.stream().map(queue -> new Request.DeleteQueue(queue.name(), false, false)),
@@ -130,7 +130,7 @@ final class Doubts {
         List<Copy> acked = new ArrayList<>();
         for (ChannelState.Settlement settlement : channel.uncommittedSettlements) {
             if (settlement.verdict() == Request.Verdict.ACK && settlement.copy().isOwed()) {
-                // The commit answers for it from here on.
+                // From here on, the check of the commit covers this copy.
                 settlement.copy().promised = false;
                 acked.add(settlement.copy());
             } else {

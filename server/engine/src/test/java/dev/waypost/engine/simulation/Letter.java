@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
-/** A message that a client makes up. Everything about it follows from its id, which travels with it. */
+/** A message that a client generates. Everything about it follows from its id, which is its {@code message_id}. */
 record Letter(long id) {
     static Letter of(Message message) {
         return new Letter(Long.parseLong(message.properties().text(Property.MESSAGE_ID)));

@@ -15,7 +15,7 @@ final class Model {
     final Routes routes = new Routes();
 
     private final Coverage coverage;
-    /** Handled by the engine, in this order, and not yet answered. */
+    /** The commands that the engine has handled, in order, and whose answers have not arrived. */
     private final ArrayDeque<Call> calls = new ArrayDeque<>();
 
     private Client exclusiveOwner;
@@ -37,7 +37,7 @@ final class Model {
         return decisions++;
     }
 
-    /** Takes in the outputs that have reached the clients. */
+    /** Applies the outputs that have reached the clients. */
     void catchUp(List<Client> clients) {
         copies.nextRelease();
         while (!calls.isEmpty() && (isIgnored(calls.getFirst()) || takeAnswer(calls.getFirst()))) {
@@ -50,7 +50,7 @@ final class Model {
         }
     }
 
-    /** Hands over the calls that a stop has left without an answer. */
+    /** Removes and returns the commands that a stop has left without an answer. */
     List<Call> takeUnanswered() {
         List<Call> unanswered = List.copyOf(calls);
         calls.clear();
@@ -75,7 +75,7 @@ final class Model {
         }
     }
 
-    /** The engine says nothing to a command on a channel that it has refused. */
+    /** The engine ignores a command on a channel that it has closed. */
     private static boolean isIgnored(Call call) {
         return call.channel() == null
                 && call.command().channel() != 0

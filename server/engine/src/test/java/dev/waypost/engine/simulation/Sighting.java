@@ -3,10 +3,10 @@ package dev.waypost.engine.simulation;
 import dev.waypost.engine.message.Message;
 
 /**
- * A message coming out of the broker.
+ * A message that the broker has delivered.
  *
- * @param queue the queue that it was published to, even if it has died there since
- * @param dead it came out of the dead-letter queue
+ * @param queue the queue that it was published to, even if it has been dead-lettered since
+ * @param dead it was delivered from the dead-letter queue
  */
 record Sighting(QueueKind queue, Letter letter, boolean dead, boolean redelivered) {
     static Sighting of(QueueKind from, Message message, boolean redelivered) {

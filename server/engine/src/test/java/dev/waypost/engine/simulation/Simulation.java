@@ -16,7 +16,7 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** One run: several lives of a broker, each ended by a crash, a kill or a clean stop. */
+/** One seeded run: the broker is started several times, and each time ended by a crash, a kill or a clean stop. */
 public final class Simulation {
     private static final int LIVES = 12;
     private static final int MAX_ACTIONS_PER_LIFE = 800;
@@ -178,7 +178,7 @@ public final class Simulation {
         broker.failAfter(Deployment.NEVER);
     }
 
-    /** Everything that is still owed has to come out of the running broker, with no restart to help it. */
+    /** Every confirmed message that is left has to come out of the running broker, without a restart. */
     private void drain() {
         actAtRandom(random.nextInt(MAX_ACTIONS_PER_LIFE));
         acting.stream().filter(Client::isConnected).forEach(Client::disconnect);

@@ -22,7 +22,7 @@ record Survey(Map<QueueKind, List<Sighting>> queues) {
     private static final Comparator<Sighting> ANY_ORDER = Comparator.comparing(Sighting::queue)
             .thenComparingLong(sighting -> sighting.letter().id());
 
-    /** Uses up the disk, so give it a copy. */
+    /** Changes the disk, so give it a copy. */
     static Survey of(SimulatedDisk disk, long nowMillis) {
         TestBroker broker = new TestBroker(
                 disk,
@@ -47,12 +47,12 @@ record Survey(Map<QueueKind, List<Sighting>> queues) {
                 queues.put(queue, sightings);
             }
         }
-        // Messages that die during the survey do so in the order in which their queues' reads arrive.
+        // Messages are dead-lettered here in the order in which their queues' reads arrive, which varies.
         queues.getOrDefault(QueueKind.DEAD, new ArrayList<>()).sort(ANY_ORDER);
         return new Survey(queues);
     }
 
-    /** Surveys the disk again from its journal alone, which has to be complete. */
+    /** Recovers the disk again from its journal alone, which has to be complete, and compares the results. */
     void checkSameAsFullReplay(SimulatedDisk disk, long nowMillis) {
         disk.list().stream().filter(name -> !name.startsWith("journal-")).forEach(disk::delete);
         Survey replayed = of(disk, nowMillis);

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
-/** What clients do, at random. A feature adds a row to the table of actions. */
+/** The clients' random actions. A new feature adds a row to the table of actions. */
 final class Workload {
     private static final int MAX_CHANNELS = 3;
     private static final List<QueueKind> ALL_QUEUES = List.of(QueueKind.values());

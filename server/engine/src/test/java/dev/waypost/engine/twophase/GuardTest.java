@@ -136,7 +136,7 @@ class GuardTest extends TwoPhaseFixture {
         rollBack("t250");
     }
 
-    /** A connection of a user who may write to just this. */
+    /** A connection of a user who may write only to these names. */
     private TestClient writing(String names) {
         String user = "writer of " + names;
         NamePattern write = names.isEmpty() ? NamePattern.NOTHING : NamePattern.of("write", "^(" + names + ")$");
