@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** On the leader: shows and changes who the members are. */
+/** On the leader: lists the members, adds and removes them, and transfers leadership. */
 final class Council implements Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Council.class);
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -80,7 +80,7 @@ final class Council implements Membership {
         }
     }
 
-    /** It first fetches a copy, and then Ratis brings it up to date before it gets a vote. */
+    /** Adds a node. It first fetches a snapshot, and Ratis then brings it up to date before it gets a vote. */
     CompletableFuture<Void> add(String name, Address address) {
         return change(members -> {
             if (members.putIfAbsent(name, address) != null) {
@@ -196,7 +196,7 @@ final class Council implements Membership {
         }
     }
 
-    /** For as long as the node answers, since a copy takes as long as the data is large. */
+    /** Waits for the node to install a snapshot: with no timeout while it answers, as the data can be any size. */
     private void awaitCopy(String name, Address recorded) {
         wiring.addresses().learn(name, recorded);
         long heardAtNanos = System.nanoTime();

@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * How a data folder becomes a member's. If no peer is in a cluster, one of them founds it alone; every other node
- * begins as a copy of a leader's folder. A node with an emptied disk is one of those, and so casts no vote before it
- * has all that it may ever have vouched for.
+ * Makes a data folder a member of a cluster. If no peer is in a cluster yet, one of them founds it alone. Every other
+ * node starts from a snapshot of the leader's folder. So does a node with an emptied disk, which therefore casts no
+ * vote until it has every entry that it may have acknowledged before.
  */
 final class Joining {
     private static final Logger LOG = LoggerFactory.getLogger(Joining.class);
@@ -33,7 +33,7 @@ final class Joining {
     private final NodeFolder folder;
     private final Raft.Wiring wiring;
 
-    /** A reason that waiting will not mend. */
+    /** A failure that retrying will not fix. */
     static final class Impossible extends IOException {
         private static final long serialVersionUID = 1;
 
@@ -48,7 +48,7 @@ final class Joining {
         this.wiring = premises.wiring();
     }
 
-    /** Blocks. Returns once the folder has an identity, or fails with what it is waiting for. */
+    /** Tries once, blocking. Returns when the folder has an identity, or throws with what the node is waiting for. */
     void attempt() throws IOException {
         SortedMap<String, Status> others = new TreeMap<>();
         IOException silence = null;
@@ -65,14 +65,14 @@ final class Joining {
         if (others.values().stream().anyMatch(Status::isInCluster)) {
             join(others.values());
         } else if (silence != null) {
-            // The one that is silent may be all that is left of a cluster.
+            // The unreachable peer may be the only survivor of a cluster, so no new cluster may be founded.
             throw silence;
         } else {
             found(others);
         }
     }
 
-    /** Blocks until a whole copy has arrived. */
+    /** Blocks until a whole snapshot has arrived. */
     Mark borrowFrom(String leader, Identity identity) throws IOException {
         Address address = wiring.addresses().require(leader);
         try (Link link = wiring.switchboard()

@@ -20,11 +20,11 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** On the leader: gives copies of the data folder to nodes that are new, emptied or far behind. */
+/** On the leader: sends snapshots of the data folder to nodes that are new, emptied or far behind. */
 final class Loans {
     private static final Logger LOG = LoggerFactory.getLogger(Loans.class);
 
-    /** For the borrower to open its copy, and to be sent the log that follows. */
+    /** Time for the receiver to open its snapshot, and to be sent the log that follows it. */
     private static final long GRACE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private static final Duration BARRIER_PATIENCE = Duration.ofSeconds(10);
@@ -67,15 +67,16 @@ final class Loans {
         return loan != null && !loan.isDone();
     }
 
-    /** A loan would wait for ever for the checkpoint of a broker that has gone. */
+    /** Call it when the broker closes: a transfer would otherwise wait for ever for that broker's checkpoint. */
     void callOff() {
         byBorrower.values().forEach(loan -> loan.cancel(true));
     }
 
     private void lend(Call call) {
         try (Link link = call.link()) {
-            // An emptied node may have vouched for any entry so far, and voted in any term. A commit without it rules
-            // out that either still matters. A node that remembers needs none, and may be needed for any commit.
+            // An emptied node may have acknowledged any entry so far, and voted in any term. A commit without it
+            // ensures that neither still matters. A member that has kept its data needs no such barrier, and the
+            // barrier could even need its acknowledgement.
             long barrier = call.isFromMember() ? -1 : Link.await(raft.propose(Proposal.BARRIER), BARRIER_PATIENCE);
             Mark mark = raft.applied();
             Broker broker = replica.broker();

@@ -6,9 +6,9 @@ import dev.waypost.store.checkpoint.Retention;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Lets bodies leave the replicated log of a quiet cluster, on the node's thread. Ratis deletes only completed files, and
- * has no call to complete one. So after each step of the history's age in which something was written, the leader
- * proposes a file's worth of zeros, which completes the open file on every node.
+ * Lets old message bodies leave the Raft log of a quiet cluster. Ratis deletes only complete files, and has no call to
+ * roll one. So after each retention step in which something was written, the leader proposes a file's worth of zeros,
+ * which rolls the open file on every node. Runs on the node's thread.
  */
 final class LogPadding {
     /** Small, so that confirms hardly wait behind it. */

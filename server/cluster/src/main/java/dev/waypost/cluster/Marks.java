@@ -9,9 +9,9 @@ import java.util.ArrayDeque;
 import java.util.function.Predicate;
 
 /**
- * Syncs the journal behind the replicated log, saves a mark there, and lets the log before it go, on the node's thread.
- * The log is kept for a member that lacks it, but only so far: beyond that, the member has to fetch a copy.
- * The log holds bodies, so it is kept no longer than history is, either.
+ * Keeps the Raft log short, on the node's thread: syncs the journal, saves a snapshot mark, and purges the log before
+ * it. Entries that a member lacks are kept up to a limit, beyond which the member has to fetch a snapshot. The log
+ * holds bodies, so no entry is kept longer than history either.
  */
 final class Marks {
     /** Small, since the journal's files are synced in one go, and a long sync holds up those of the log. */
@@ -39,7 +39,7 @@ final class Marks {
         kept.add(latest);
     }
 
-    /** While a copy is being lent, the log has to last until the borrower has it, so more is kept. */
+    /** While a snapshot is being sent, more is kept, since the receiver needs the log from that snapshot on. */
     void tend(Broker broker, boolean isLending, long nowMillis) {
         Mark mark = raft.applied();
         if (isDue(mark, nowMillis)) {

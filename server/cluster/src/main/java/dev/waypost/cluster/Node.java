@@ -41,15 +41,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One node of a cluster. Its ports stay open while its thread takes it through joining and then one {@link Tenure}
- * after another. A failure stops this node only, never the JVM.
+ * One node of a cluster. Its thread joins the cluster, and then runs a {@link Tenure}, and a new one after each
+ * snapshot that replaces the data folder. Its ports stay open throughout. A failure stops this node only, never the
+ * JVM.
  */
 public final class Node implements Running {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final long TICK_MILLIS = 20;
     private static final long JOIN_RETRY_MILLIS = 250;
 
-    /** Nodes that are started together need not complain of each other. */
+    /** Nodes that are started together should not log warnings about each other. */
     private static final long QUIET_START_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final CountDownLatch stopWanted = new CountDownLatch(1);
@@ -196,7 +197,7 @@ public final class Node implements Running {
         }
     }
 
-    /** Returns when the node is to stop, or its data folder has been replaced with a copy. */
+    /** Returns when the node is to stop, or when a snapshot has replaced its data folder. */
     private void serve(Identity member) throws IOException, InterruptedException {
         Tenure current = new Tenure(premises, settings, member, usher.visitors(), this::fail);
         tenure = current;
@@ -254,7 +255,7 @@ public final class Node implements Running {
         call.link().close();
     }
 
-    /** None while there is a leader. A node that is not a member yet knows only its setting. */
+    /** None while there is a leader. A node that is not a member yet knows only its configured peers. */
     private Set<String> nodesToProbe() {
         Tenure current = tenure;
         if (current != null && current.leader() != null) {

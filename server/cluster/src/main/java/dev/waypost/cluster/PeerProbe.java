@@ -17,8 +17,8 @@ import java.util.function.Supplier;
 import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
 
 /**
- * Finds out which nodes this one reaches while it has no leader, which otherwise keeps track of that. It asks in the
- * background, so that a health check never waits for a node that is frozen.
+ * Finds out which peers this node reaches while there is no leader to track that. It probes in the background, so that
+ * a health check never waits for a frozen node.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failure is the result; the probing ends with the loop.
 final class PeerProbe {

@@ -6,7 +6,7 @@ import dev.waypost.cluster.raft.Raft;
 import dev.waypost.engine.budget.ClientBudgets;
 import java.util.concurrent.ExecutorService;
 
-/** What a node has for as long as it runs. */
+/** The settings and resources that a node keeps for as long as it runs. */
 record Premises(
         ClusterSettings cluster,
         NodeFolder folder,

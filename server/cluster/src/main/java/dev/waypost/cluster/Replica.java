@@ -27,8 +27,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This node's broker. It follows until it is promoted. Once it has led it holds facts that may never commit, so it is
- * abandoned, and another recovers from the files, which have only committed ones. Parcels wait meanwhile.
+ * Holds this node's broker, which follows until it is promoted. A broker that has led has applied facts that may never
+ * commit. So it is abandoned, and a new broker recovers from the files, which hold only committed facts. Committed
+ * batches wait in between.
  */
 final class Replica implements Replication {
     private final BrokerSettings settings;
@@ -57,7 +58,7 @@ final class Replica implements Replication {
         this.budgets = budgets;
     }
 
-    /** Null between one and the next. */
+    /** Null after a broker has been abandoned, until the next is open. */
     @Nullable
     Broker broker() {
         Current now = current;
@@ -79,7 +80,7 @@ final class Replica implements Replication {
         }
     }
 
-    /** Blocks until the broker has room for it. Returns false if the node stopped first. */
+    /** Stores and applies a committed batch, once the broker has room. Returns false if the node stopped first. */
     synchronized boolean commit(Parcel parcel) {
         Current now = current;
         try {
@@ -103,7 +104,7 @@ final class Replica implements Replication {
         return true;
     }
 
-    /** Returns false if a later epoch has been opened, some of which the broker may have followed. */
+    /** Makes the broker lead. Returns false if a later epoch has opened, whose batches it may already have applied. */
     synchronized boolean promote(Epoch epoch, LongSupplier latestEpoch) {
         if (latestEpoch.getAsLong() != epoch.number()) {
             return false;
@@ -121,13 +122,13 @@ final class Replica implements Replication {
         }
     }
 
-    /** No more parcels are taken. */
+    /** Refuses all further commits. */
     synchronized void seal() {
         closed = true;
         notifyAll();
     }
 
-    /** Stops a broker that follows, with a last checkpoint. */
+    /** Stops a following broker, with a last checkpoint. */
     void stop() {
         Broker broker = take();
         if (broker != null) {
@@ -146,7 +147,7 @@ final class Replica implements Replication {
         return opened;
     }
 
-    /** What a former broker of this process wrote has met no crash. */
+    /** What an earlier broker of this process wrote cannot be torn, since there was no crash in between. */
     @Override
     public long writtenAddress() {
         return Math.max(folder.mark().point().address(), opened == null ? 0 : opened.releasedAddress());

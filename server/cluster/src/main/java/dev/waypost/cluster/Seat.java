@@ -13,11 +13,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the broker's role in step with Raft's, on the node's thread: it takes the leader's seat, and leaves it. */
+/**
+ * Keeps the broker's role in step with Raft's, on the node's thread: opens an epoch and promotes the broker when Raft
+ * elects this node, and steps down when the node is deposed.
+ */
 final class Seat {
     private static final Logger LOG = LoggerFactory.getLogger(Seat.class);
 
-    /** A leader can be heard by a majority and yet commit nothing, if one of them is waiting for a copy. */
+    /** A leader can reach a majority and still commit nothing, if one of those nodes is waiting for a snapshot. */
     private static final long MAX_STALL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private static final long MAX_DRAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -45,7 +48,7 @@ final class Seat {
         return own != null && !own.hasEnded();
     }
 
-    /** Leaving the seat leaves the replica without a broker. */
+    /** Promotes the broker or steps down, if either is due. Stepping down leaves the replica without a broker. */
     void tend() {
         Epoch own = epoch;
         if (own == null) {
@@ -63,7 +66,7 @@ final class Seat {
         }
     }
 
-    /** Lets what is under way be confirmed, and asks a follower to take over. The broker is closed when it returns. */
+    /** Waits for the batches in flight, asks a follower to take over, and closes the broker. */
     CompletableFuture<?> handTo(String follower) {
         LOG.info("handing leadership to {}", follower);
         Epoch own = epoch;
@@ -110,7 +113,7 @@ final class Seat {
         }
     }
 
-    /** After one that is refused, none of its epoch will count. */
+    /** Once Raft rejects an entry, every node ignores the later entries of that epoch. */
     private void propose(long number, Proposal proposal) {
         var unused = raft.propose(proposal).whenComplete((index, refusal) -> {
             Epoch own = epoch;

@@ -10,11 +10,11 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * What a node tells another that asks.
+ * A node's answer to a peer that asks for its status.
  *
- * @param cluster empty if it is in none
- * @param peers the names in its setting of that name
- * @param leader empty if it knows none
+ * @param cluster the cluster's id; empty if the node is in no cluster
+ * @param peers the names in its {@code peers} setting
+ * @param leader empty if it knows no leader
  */
 record Status(String cluster, boolean hasData, List<String> peers, String leader, String leaderAddress) {
     static Status ask(Switchboard switchboard, String name, Address address) throws IOException {

@@ -35,14 +35,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A member at work, from opening its data folder until it stops or has fetched a copy to replace that. The node's
- * thread owns it; what answers other nodes is safe on any.
+ * A running member: its Raft server, its broker and their upkeep. It lasts from opening the data folder until the node
+ * stops, or has fetched a snapshot to replace the folder. The node's thread owns it; the methods that answer peers are
+ * thread-safe.
  */
 final class Tenure implements Raft.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Tenure.class);
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** For the answer to leave before the connection is closed under it. */
+    /** Time for the reply to a transfer request to be sent before its connection is closed. */
     private static final long HAND_OVER_DELAY_MILLIS = 100;
 
     private final Premises premises;
@@ -87,7 +88,7 @@ final class Tenure implements Raft.Listener {
         switchboard.serve(Purpose.COPY, loans::grant);
     }
 
-    /** Returns the mark of a copy that has arrived, for which this tenure has to end. */
+    /** Does the periodic work. Returns the mark of a snapshot that has arrived, for which this lifecycle has to end. */
     @Nullable
     Mark tend() throws IOException, InterruptedException {
         if (replica.broker() == null) {
@@ -123,7 +124,7 @@ final class Tenure implements Raft.Listener {
         return raft.members().keySet();
     }
 
-    /** A founder takes no clients while a confirm would mean its disk alone. */
+    /** Null unless the broker takes clients. A founder takes none while a confirm would rest on its own disk alone. */
     @Nullable
     InetSocketAddress privatePort(Port port) {
         Broker broker = replica.broker();
@@ -181,7 +182,7 @@ final class Tenure implements Raft.Listener {
                 .execute(() -> successor = name);
     }
 
-    /** One at a time: newcomers that made up a majority could leave it unable to elect anyone. */
+    /** Adds one peer at a time: a majority of newcomers could leave the cluster unable to elect a leader. */
     private void addTheOthers() {
         SortedMap<String, Address> missing = new TreeMap<>(premises.cluster().peers());
         missing.keySet().removeAll(raft.applied().members().keySet());

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running broker's history. Nothing that fails here stops the broker. */
+/** A running broker's message history: indexing, queries and bulk jobs. No failure here stops the broker. */
 public final class History {
     private static final Logger LOG = LoggerFactory.getLogger(History.class);
     private static final int MAX_WAITING_READS = 64;
@@ -40,14 +40,14 @@ public final class History {
         this.jobs = new Jobs(desk, jobThreads, this::open);
     }
 
-    /** Has the index catch up, so that the next search need not wait for that. Returns at once. */
+    /** Lets the index catch up in the background, so that the next search need not wait for it. */
     public void index() {
         if (indexing.compareAndSet(false, true)) {
             indexThread.execute(this::catchUp);
         }
     }
 
-    /** Looks at a virtual host as a user. All that was durable before the call is seen. */
+    /** Runs a query on a virtual host with a user's permissions. It sees all that was durable before the call. */
     public <T> CompletableFuture<T> read(String user, String host, Function<Reading, T> look) {
         if (!places.tryAcquire()) {
             return CompletableFuture.failedFuture(

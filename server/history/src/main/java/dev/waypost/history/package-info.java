@@ -1,6 +1,7 @@
 /**
- * The journal read as each message's history. {@link dev.waypost.history.History} is the way in.
- * All of it runs beside the engine, on threads that may block. Internal: not part of the public API.
+ * Message history: search, traces and bulk jobs, all read from the journal. Start at
+ * {@link dev.waypost.history.History}. It all runs beside the engine, on threads that may block. Internal: not part of
+ * the public API.
  */
 @NullMarked
 package dev.waypost.history;

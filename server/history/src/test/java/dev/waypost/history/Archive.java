@@ -117,7 +117,7 @@ public final class Archive implements Desk {
         return broker.ask(office -> Optional.ofNullable(office.jobs().find(id))).orElse(null);
     }
 
-    /** After so many more questions to the engine, the broker counts as stopped until it is started again. */
+    /** After this many more calls to the engine, the broker counts as stopped until it is started again. */
     void stopAfter(int questions) {
         questionsLeft = questions;
     }
@@ -156,7 +156,7 @@ public final class Archive implements Desk {
         return questionsLeft > 0;
     }
 
-    /** Reading happens on the test's thread here, which the engine must not overtake in mid-access. */
+    /** Queries run on the test's thread here, so the engine must not run during their disk accesses. */
     private void open() {
         questionsLeft = Long.MAX_VALUE;
         broker.disk().whileBusy(() -> {});

@@ -43,7 +43,9 @@ class DurableJobsTest {
         client.declare("copies");
     }
 
-    /** A start that got nowhere is followed by one with one more question to the engine, so every stage is cut short. */
+    /**
+     * A start that made no progress is followed by one that may call the engine once more, so every stage is cut short.
+     */
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aJobGoesOnAfterEachCrashAndSendsEachMessageOnce(boolean redrive) {

@@ -39,7 +39,7 @@ class RandomLivesTest {
     private Random random;
 
     static LongStream seeds() {
-        // With the further seeds, a message dies or is redriven just as its earlier life leaves history.
+        // With the extra seeds, a message is dead-lettered or redriven just as its earlier facts leave history.
         return LongStream.concat(LongStream.range(0, Long.getLong("simulation.runs", 20)), LongStream.of(75, 107, 113));
     }
 

@@ -9,7 +9,7 @@ import dev.waypost.store.segment.SegmentHeader;
 import dev.waypost.store.segment.Segments;
 import java.util.random.RandomGenerator;
 
-/** A new store for a tool rather than a broker: all its work is done at once, on the caller's thread. */
+/** Creates a store for an offline tool such as salvage. All its work runs at once, on the caller's thread. */
 public final class OfflineStore {
     public static final StoreSettings SETTINGS = StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE));
     public static final Workers WORKERS =
@@ -20,7 +20,7 @@ public final class OfflineStore {
     /**
      * Begins a journal on an empty disk. Until the store has written a checkpoint, a broker refuses that folder.
      *
-     * @param address above 0, and above every address of a former folder, so that none comes to mean something else
+     * @param address above 0 and above every address of the source folder, so that no old address gets a new meaning
      */
     public static Store create(Disk disk, long address, RandomGenerator random, long nowMillis) {
         Segment first = SegmentWriter.begin(

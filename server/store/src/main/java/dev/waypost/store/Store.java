@@ -22,7 +22,7 @@ import dev.waypost.store.segment.Segments;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
-/** One data folder, opened: checked, repaired if its end was torn, and ready to {@link #replay}. */
+/** An open data folder, checked and with any torn end cut off. Call {@link #replay} next. */
 public final class Store implements AutoCloseable {
     private final Disk disk;
     private final Workers workers;
@@ -43,7 +43,7 @@ public final class Store implements AutoCloseable {
     }
 
     /**
-     * Opens a store whose log is kept elsewhere.
+     * Opens a store with another kind of log, such as a cluster's replicated one.
      *
      * @param writtenAddress below it the journal cannot be torn, so a batch that fails its checksum is damaged
      */
@@ -57,7 +57,7 @@ public final class Store implements AutoCloseable {
             long nowMillis) {
         this.disk = disk;
         this.workers = workers;
-        // A killed process may have left names that are not durable yet, and nothing may come to rely on those.
+        // A killed process may have left file names that are not synced yet. Sync them before anything relies on them.
         disk.syncFolder();
         disk.list().stream()
                 .filter(name -> name.endsWith(Disk.UNFINISHED_SUFFIX))
@@ -108,7 +108,7 @@ public final class Store implements AutoCloseable {
         pages.recovered();
     }
 
-    /** Brings the {@link SyncedMark} up to date. Call it now and then, from a thread that no message waits for. */
+    /** Records how far the journal is synced. Call it now and then, from a thread that no message waits for. */
     public void markSynced() {
         syncedMark.raiseTo(log.syncedAddress());
     }
@@ -150,7 +150,7 @@ public final class Store implements AutoCloseable {
         return workers;
     }
 
-    /** Closes the files. The workers must have stopped. */
+    /** Closes the files. The executors must have stopped. */
     @Override
     public void close() {
         try (pageFiles;

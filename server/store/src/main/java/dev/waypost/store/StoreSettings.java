@@ -10,8 +10,8 @@ import dev.waypost.store.checkpoint.Retention;
  * @param batchBytes the largest batch, unless a single item is larger
  * @param tailBytes how much of the journal's end stays in memory
  * @param residentEntries how many entries all indexes together keep in memory
- * @param sliceSize how many queues, or lists of one family, a checkpoint describes in one round
- * @param holdMillis how long a batch that nothing waits for may wait to share a later one's sync
+ * @param sliceSize how many queues, or lists of one family, a checkpoint adds to its snapshot in one round
+ * @param holdMillis how long a batch that nothing waits for may linger, to share a later batch's fsync
  */
 public record StoreSettings(
         Retention retention,
@@ -24,7 +24,7 @@ public record StoreSettings(
         long holdMillis) {
 
     public static StoreSettings keeping(Retention retention) {
-        // With its header, an array of this size still fits one 1 MiB region of a small heap.
+        // With the JVM's array header, a batch of this size still fits one 1 MiB region of a small heap.
         int batchBytes = (1 << 20) - 64;
         return new StoreSettings(retention, 64 << 20, 128 << 20, batchBytes, 24 << 20, 200_000, 500, 5);
     }

@@ -3,8 +3,8 @@ package dev.waypost.store;
 import java.util.concurrent.Executor;
 
 /**
- * Where the store's work runs. Each but {@code reads} runs its tasks one at a time, in order. A task that throws must
- * stop the broker.
+ * The threads on which the store's work runs. All but {@code reads} run their tasks one at a time, in order. A task
+ * that throws must stop the broker.
  *
  * @param engine owns all state, and never blocks
  * @param journal writes and syncs batches

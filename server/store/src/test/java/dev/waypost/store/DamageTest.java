@@ -22,7 +22,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Damage to what a start has to replay is refused by name. Other damage is reported, and costs only what it hit. */
+/**
+ * Damage to what a start must replay refuses the start and names the file. Other damage is reported, and costs only the
+ * damaged data.
+ */
 class DamageTest {
     private static final int HEADER = FileFormat.HEADER_BYTES;
 

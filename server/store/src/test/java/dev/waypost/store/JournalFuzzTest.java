@@ -59,7 +59,10 @@ class JournalFuzzTest {
                 .toByteArray());
     }
 
-    /** The checksums stay as they were. Only the synced mark is spared, without which the journal's end can go. */
+    /**
+     * Edits leave the checksums as they were. Only the file {@code synced} is spared: without it, a lost end goes
+     * unnoticed.
+     */
     @MethodSource("someEdits")
     @FuzzTest
     void aDamagedFolderIsReadWholeOrRefusedAndThenTheCheckFindsAFault(byte[] edits) {
@@ -76,7 +79,7 @@ class JournalFuzzTest {
         }
     }
 
-    /** As a faulty writer would leave it: the batch has the right checksum. */
+    /** The batch has a correct checksum, as if a faulty writer had made it. */
     @MethodSource("someItems")
     @FuzzTest
     void aBatchOfAnyContentIsReadOrRefusedByName(byte[] items) {

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 
-/** A store on a simulated disk, with the least of an engine: its facts are texts, and it has one index. */
+/** A store on a simulated disk, with a minimal stand-in for the engine: its facts are strings, and it has one index. */
 public final class TestStore {
     public static final int SEGMENT_BYTES = 8192;
     public static final int BATCH_BYTES = 1024;

@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The taking end of a copy. It fills a folder of its own, so the node goes on voting meanwhile if it may, and a copy
- * that is broken off is taken up again with the journal files that had arrived.
+ * Receives a snapshot: the files of a checkpoint of the leader. It fills a separate folder, so a member can go on
+ * voting meanwhile. An interrupted transfer resumes with the journal files that had arrived.
  */
 public final class Borrower {
     private static final Logger LOG = LoggerFactory.getLogger(Borrower.class);
@@ -28,7 +28,7 @@ public final class Borrower {
 
     private Borrower() {}
 
-    /** Blocks until the copy is whole and synced, ready for {@link NodeFolder#replaceWithIncoming}. */
+    /** Blocks until the snapshot is complete and synced, ready for {@link NodeFolder#replaceWithIncoming}. */
     public static Mark borrow(Link link, Identity identity, NodeFolder folder) throws IOException {
         try (FolderDisk copy = prepare(identity, folder)) {
             Set<Held> held = journalFiles(copy);
@@ -67,12 +67,13 @@ public final class Borrower {
         List<String> own =
                 folder.data().list().stream().filter(Segments::isFileName).toList();
         Files.createDirectories(folder.incoming());
-        // The last is still being written. The others never change, but compaction may delete them.
+        // Links the node's own segments, to save fetching them. The last is still being written. The others never
+        // change, but compaction may delete them.
         for (String name : own.subList(0, Math.max(0, own.size() - 1))) {
             try {
                 Files.createLink(folder.incoming().resolve(name), folder.path().resolve(name));
             } catch (FileSystemException goneOrThereOrNoLinks) {
-                // Then it is fetched, unless it is there.
+                // Without a link the file is fetched, unless an earlier attempt has left it there.
             }
         }
         FolderDisk copy = FolderDisk.lock(folder.incoming());
@@ -102,7 +103,7 @@ public final class Borrower {
                 byte[] frame = link.receive(Lender.PATIENCE);
                 file.write(size, ByteBuffer.wrap(frame));
                 size += frame.length;
-                // Or one long sync would hold up those of the replicated log.
+                // Synced in steps, since one long fsync would hold up those of the Raft log.
                 if (size % SYNC_EVERY_BYTES == 0) {
                     file.sync();
                 }

@@ -4,8 +4,8 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
 /**
- * A file of a copy. Every node cuts the same journal at the same addresses, so two nodes' files of the journal with one
- * name and size serve alike.
+ * One file of a snapshot. Every node rolls the same journal at the same addresses, so two nodes' segments with the same
+ * name and size are interchangeable.
  */
 record Held(String name, long sizeBytes) {
     static Held read(Decoder in) {

@@ -5,9 +5,9 @@ import dev.waypost.store.codec.Encoder;
 import java.util.UUID;
 
 /**
- * Which node of which cluster a data folder is.
+ * The cluster and the node that a data folder belongs to.
  *
- * @param isFounding it has begun the cluster, and has not yet added the others
+ * @param isFounding the node has founded the cluster, and has not yet added all its peers
  */
 public record Identity(UUID cluster, String node, boolean isFounding) {
     static Identity read(Decoder in) {

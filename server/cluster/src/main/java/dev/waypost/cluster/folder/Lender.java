@@ -12,8 +12,8 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
- * The giving end of a copy. After the borrower's list of what it has, it sends the mark, and for each file of a fresh
- * checkpoint its name and size, and its bytes unless the borrower has them.
+ * Sends a snapshot. The receiver first lists the files that it has. The sender then sends the mark, and for each file
+ * of a fresh checkpoint the name, the size and, unless the receiver has the file, the bytes.
  */
 public final class Lender {
     static final Duration PATIENCE = Duration.ofMinutes(1);
@@ -22,9 +22,9 @@ public final class Lender {
     private Lender() {}
 
     /**
-     * Blocks. The journal of the checkpoints' store must have reached the mark.
+     * Blocks. The journal of the checkpointer's store must have reached the mark.
      *
-     * @param isCurrent whether that store is still the open one, so that no other can have changed the files
+     * @param isCurrent whether that store is still open, so that no later store can have changed the files
      */
     public static void lend(Link link, Mark mark, Checkpoints checkpoints, BooleanSupplier isCurrent)
             throws IOException {
@@ -42,7 +42,7 @@ public final class Lender {
             });
         }
         if (isCurrent.getAsBoolean()) {
-            // An empty frame vouches for all before it.
+            // An empty frame confirms that the snapshot is complete and valid.
             link.sendAndWait(PATIENCE);
         }
     }

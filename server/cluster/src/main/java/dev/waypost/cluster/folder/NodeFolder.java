@@ -16,8 +16,8 @@ import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's data folder, locked. A copy of another node's takes its place in steps, each named by the folder that the
- * copy is in, so that a start after a crash knows how to finish.
+ * A node's data folder, locked. A received snapshot replaces its content in steps. The snapshot's own folder is renamed
+ * at each step, so a start after a crash knows how to finish.
  */
 public final class NodeFolder implements AutoCloseable {
     static final Pattern BROKERS_FILE = Pattern.compile("(checkpoint|journal-|index-)[\\w.-]*");
@@ -57,7 +57,7 @@ public final class NodeFolder implements AutoCloseable {
         return data.list().stream().anyMatch(Segments::isFileName);
     }
 
-    /** Null unless it is a member's. */
+    /** Null unless the folder belongs to a member. */
     public @Nullable Identity identity() {
         return Slip.IDENTITY.read(own);
     }
@@ -86,14 +86,14 @@ public final class NodeFolder implements AutoCloseable {
         return new RaftFolder(ownPath.resolve("raft"), identity.cluster());
     }
 
-    /** Puts a whole copy in place of the broker's files and the log. Neither may be open. */
+    /** Replaces the broker's files and the Raft log with a complete snapshot. Neither may be open. */
     public void replaceWithIncoming() throws IOException {
         own.rename(INCOMING, ARRIVED);
         own.syncFolder();
         finishReplacing();
     }
 
-    /** While it was fetched, a leader with a longer log may have brought this node further. */
+    /** Drops the snapshot instead if a leader with a longer log has brought the node past it meanwhile. */
     public void replaceWithIncomingUnlessPast(Mark ofCopy) throws IOException {
         if (mark().index() < ofCopy.index()) {
             replaceWithIncoming();
@@ -102,7 +102,7 @@ public final class NodeFolder implements AutoCloseable {
         }
     }
 
-    /** The end of the journal may be torn, but not what the log has been let go for. */
+    /** The journal's end may be torn, but only after the mark, since the Raft log before the mark has been purged. */
     public void requireJournalUpToMark(Store store) {
         long needed = mark().point().address();
         if (store.journal().releasedAddress() < needed) {
@@ -132,7 +132,7 @@ public final class NodeFolder implements AutoCloseable {
         return ownPath.resolve(INCOMING);
     }
 
-    /** Makes it the folder of a broker on its own. */
+    /** Turns the folder into that of a standalone broker. */
     void leaveCluster() throws IOException {
         own.delete(Slip.IDENTITY.name);
         own.syncFolder();
@@ -146,7 +146,7 @@ public final class NodeFolder implements AutoCloseable {
                 Mark mark = requireNonNull(Slip.MARK.read(copy));
                 save(identity);
                 save(mark);
-                // A log that has the mark's entry may have later ones, which this node has vouched for.
+                // A log that has the mark's entry is kept: it may have later entries, which this node has acknowledged.
                 if (!raft(identity).holds(mark)) {
                     raft(identity).restartAfter(mark);
                 }

@@ -21,8 +21,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For a cluster that has lost its majority for good: makes a survivor's data folder that of a broker on its own. All of
- * its log goes into the journal, since an entry may have been confirmed without this node having heard so.
+ * For a cluster that has lost its majority for good: turns a survivor's data folder into that of a standalone broker.
+ * The whole Raft log goes into the journal, since an entry may have been committed without this node knowing.
  */
 public final class Recovery {
     private Recovery() {}
@@ -30,7 +30,7 @@ public final class Recovery {
     /** The last entry that a node has. Of several survivors, the one with the highest term, then index, has most. */
     public record Reach(String node, long term, long index) {}
 
-    /** Changes nothing. */
+    /** Returns the node's last entry, and changes nothing. */
     public static Reach inspect(Path path) throws IOException {
         try (NodeFolder folder = open(path)) {
             return read(folder, parcel -> {});

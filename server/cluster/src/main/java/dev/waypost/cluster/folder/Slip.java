@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A small file that is replaced as a whole. */
+/** A small checksummed file that holds one value, and is replaced atomically. */
 final class Slip<T> {
     static final Slip<Identity> IDENTITY = new Slip<>(ClusterSettings.IDENTITY_FILE, Identity::read, Identity::write);
     static final Slip<Mark> MARK = new Slip<>("mark", Mark::read, Mark::write);

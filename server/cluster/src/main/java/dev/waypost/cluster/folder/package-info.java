@@ -1,4 +1,4 @@
-/** What a node keeps in its data folder beside the broker's files, and copies of a whole folder. */
+/** What a node keeps in its data folder beside the broker's files, and snapshots of a whole folder. */
 @NullMarked
 package dev.waypost.cluster.folder;
 

@@ -23,7 +23,10 @@ import org.apache.ratis.thirdparty.io.netty.handler.codec.http.LastHttpContent;
 import org.apache.ratis.thirdparty.io.netty.handler.codec.http.QueryStringDecoder;
 import org.jspecify.annotations.Nullable;
 
-/** What a node answers over HTTP by itself: that it lives, that it has no leader and whom it cannot reach, the console's files, and a follower's metrics. */
+/**
+ * The HTTP requests that a node answers without a leader: health checks, the console's files and a follower's metrics.
+ * All others get 503, with the peers that the node cannot reach.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // The socket is closed either way.
 final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
     private static final long PATIENCE_SECONDS = 10;
@@ -62,7 +65,7 @@ final class Doorplate extends SimpleChannelInboundHandler<HttpObject> {
         if (part instanceof HttpRequest request) {
             path = new QueryStringDecoder(request.uri()).rawPath();
         }
-        // Only now, since closing with the body unread would reset the connection.
+        // Answers only at the end of the request, since closing with the body unread would reset the connection.
         if (part instanceof LastHttpContent) {
             context.writeAndFlush(response()).addListener(ChannelFutureListener.CLOSE);
         }

@@ -5,7 +5,7 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
 import org.apache.ratis.thirdparty.io.netty.util.ReferenceCountUtil;
 
-/** Waits for a client to send something. Until then it costs the leader nothing, and gives way to a newcomer. */
+/** Waits for a client's first bytes. Until then the socket costs the leader nothing, and yields to a new client. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done for that socket.
 final class FirstBytes extends ChannelInboundHandlerAdapter {
     private final Descriptors.Lease lease;

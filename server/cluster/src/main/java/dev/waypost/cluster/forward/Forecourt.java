@@ -38,8 +38,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A node's ports for clients. TLS ends here; after that a client's bytes go to the leader's broker as they are, on the
- * leader itself too. A client that comes during an election waits for its outcome.
+ * Listens on a node's client ports, terminates TLS, and pipes each client's bytes to the leader's broker, even on the
+ * leader itself. A client that connects during an election waits for the result.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed socket.
 public final class Forecourt {
@@ -57,7 +57,7 @@ public final class Forecourt {
     private final ClientBudgets budgets;
     private final Map<Port, Channel> listeners = new EnumMap<>(Port.class);
 
-    /** With the leader that each is forwarded to. */
+    /** The clients that are piped to another node, each with that node's name. */
     private final Map<SocketChannel, String> forwarded = new ConcurrentHashMap<>();
 
     private volatile @Nullable String leader;
@@ -89,7 +89,7 @@ public final class Forecourt {
         return new InetSocketAddress(address.getAddress(), ((InetSocketAddress) listener.localAddress()).getPort());
     }
 
-    /** Closes what is forwarded to any other, which may be too dead or too far to do that itself. */
+    /** Sets the leader, and closes the clients piped to any other node, since that node may be dead or cut off. */
     public void forwardTo(@Nullable String current) {
         if (Objects.equals(leader, current)) {
             return;
@@ -108,8 +108,8 @@ public final class Forecourt {
     }
 
     /**
-     * Goes the way of a client from each port to the leader's broker, and fails if one would be kept waiting. Knowing
-     * the leader does not tell, since its broker opens its ports one by one after the election.
+     * Connects from each port to the leader's broker as a client would, and fails if a client would have to wait.
+     * Knowing the leader is not enough, since its broker opens its ports one by one after the election.
      */
     public CompletableFuture<Void> reachLeader() {
         String current = leader;
@@ -174,7 +174,7 @@ public final class Forecourt {
         }
     }
 
-    /** A client on its way to the leader. It stays on its socket's thread. */
+    /** A client that is not yet connected to the leader. Used only on its socket's thread. */
     private final class Guest {
         private final SocketChannel client;
         private final Lobby lobby;

@@ -10,7 +10,7 @@ import org.apache.ratis.thirdparty.io.netty.channel.ChannelFuture;
 import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
-/** Who is behind each connection to the broker's private ports. */
+/** Records the real client behind each connection to the broker's private ports. */
 final class GuestBook implements Visitors {
     private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -19,7 +19,7 @@ final class GuestBook implements Visitors {
 
     private record Ends(InetSocketAddress from, int toPort) {}
 
-    /** A socket has no address until it has connected, and the broker may hear of that a moment sooner. */
+    /** May wait: a socket has no address until it has connected, and the broker may accept it a moment sooner. */
     @Override
     public synchronized @Nullable Visitor find(InetSocketAddress from, int toPort) {
         Ends ends = new Ends(from, toPort);
@@ -34,7 +34,7 @@ final class GuestBook implements Visitors {
         return visitors.get(ends);
     }
 
-    /** Connects a socket in a visitor's name, which stands for as long as it is open. */
+    /** Connects a socket for a client, and records that client for as long as the socket is open. */
     ChannelFuture connect(SocketChannel socket, InetSocketAddress address, Visitor visitor) {
         synchronized (this) {
             connecting++;

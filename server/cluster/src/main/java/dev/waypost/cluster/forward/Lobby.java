@@ -9,7 +9,7 @@ import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
 import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
 
-/** Keeps a client's first bytes, and reads no more of them, until the handler that is to have them is there. */
+/** Buffers a client's first bytes, and stops reading, until the handler for them has been added. */
 @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done for that socket.
 final class Lobby extends ChannelInboundHandlerAdapter {
     private static final Pattern PROBE_OR_CONSOLE = Pattern.compile("(GET|HEAD) /((api/)?health|console/|[ ?])");

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes one socket's bytes to another, no faster than that one takes them. Both are on the same thread. */
+/** Copies one socket's bytes to another, no faster than the target takes them. Both sockets are on the same thread. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes its socket, and then the other is closed.
 final class Pipe extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Pipe.class);
@@ -100,7 +100,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
         source.config().setAutoRead(hasRoom());
     }
 
-    /** Closing the target at once could reset it, and lose the broker's last words. */
+    /** Passes on the end of input. Closing the target at once could reset it, and lose the broker's last frames. */
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof ChannelInputShutdownEvent) {

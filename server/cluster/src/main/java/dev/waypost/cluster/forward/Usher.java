@@ -38,7 +38,7 @@ public final class Usher {
         return guests;
     }
 
-    /** Takes a client from a follower. */
+    /** Accepts a client that a follower forwards. */
     public void admit(Call call) {
         Descriptors.Lease lease = Pipe.lease(call.link().channel(), budgets.descriptors());
         if (lease == null || !lease.useToForward()) {

@@ -1,4 +1,4 @@
-/** The ports that clients use on every node, and the pipes from them to the leader's broker. */
+/** The byte proxy: every node's client ports, and the pipes from them to the leader's broker. */
 @NullMarked
 package dev.waypost.cluster.forward;
 

@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which committed entries count, in the same way on every node. Raft keeps the order of what it has taken, but
- * may refuse one proposal and take the next, or take a deposed leader's late one. So a piece counts only if it is the
- * next of the latest epoch, and a parcel only once it is whole.
+ * Reassembles replicated batches from committed Raft entries, in the same way on every node. Raft keeps the order of
+ * the entries that it accepts, but may reject one proposal and accept the next, or accept a deposed leader's late
+ * proposal. So a piece counts only if it is the next in the latest epoch, and a batch only once it is complete.
  */
 public final class Chain {
     private final List<ByteBuffer> pieces = new ArrayList<>();
@@ -17,9 +17,9 @@ public final class Chain {
     private long address;
 
     /**
-     * Where a chain stands between two parcels.
+     * The assembler's state between two replicated batches, from which another assembler can resume.
      *
-     * @param address the journal's end after the last parcel
+     * @param address the journal's end after the last batch
      */
     public record Point(long epoch, long sequence, long address) {
         public static final Point START = new Point(-1, 0, 0);
@@ -31,7 +31,7 @@ public final class Chain {
         address = from.address();
     }
 
-    /** Returns the parcel that this entry completes, if it does. */
+    /** Returns the replicated batch that this entry completes, if any. */
     public @Nullable Parcel add(long index, Proposal proposal) {
         switch (proposal.kind()) {
             case OPENING -> {
@@ -55,7 +55,7 @@ public final class Chain {
         return epoch;
     }
 
-    /** Null in the middle of a parcel. */
+    /** Null in the middle of a replicated batch. */
     public @Nullable Point point() {
         return pieces.isEmpty() ? new Point(epoch, sequence, address) : null;
     }

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One leader's run of proposals. It packs the engine's batches into parcels, and releases their outputs as the parcels
- * come back committed. Whatever is sealed while earlier parcels are on their way shares the next.
+ * One leadership, as the leader's log sees it. It groups the engine's batches into replicated batches, proposes those,
+ * and releases their outputs as they commit. All that is sealed while earlier proposals are in flight shares the next.
  */
 public final class Epoch {
     private static final int MAX_PARCELS_UNDER_WAY = 2;
@@ -48,7 +48,7 @@ public final class Epoch {
         return number;
     }
 
-    /** Proposes no more. What is under way may still commit. */
+    /** Stops proposing. What is in flight may still commit. */
     public synchronized void end() {
         ended = true;
     }
@@ -73,7 +73,7 @@ public final class Epoch {
         sendSoon();
     }
 
-    /** The oldest parcel is committed, and in the journal's files. */
+    /** Called when the oldest batch in flight is committed, and is in the journal's files. */
     void committed() {
         List<Batch> batches;
         synchronized (this) {
@@ -90,7 +90,7 @@ public final class Epoch {
         }
     }
 
-    /** A small entry costs every node nearly as much as a large one, so only a large one does not wait its turn. */
+    /** A small entry costs a node nearly as much as a large one, so it waits until nothing is in flight. */
     private boolean maySend() {
         int mostUnderWay = waitingBytes < pieceBytes / 16 ? 1 : MAX_PARCELS_UNDER_WAY;
         return !ended && !waitingUnits.isEmpty() && underWay.size() < mostUnderWay;

@@ -8,8 +8,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * An entry of the replicated log, with all that a node needs to go on after it. Once the journal is synced that far, a
- * mark is what Raft calls a snapshot: no copy of the state is made, since the journal leads to it.
+ * The metadata of a Raft snapshot: an entry of the log, with all that a node needs to resume after it. Saving a mark
+ * copies no state. It only requires that the journal is synced up to that entry.
  */
 public record Mark(long term, long index, Chain.Point point, SortedMap<String, Address> members) {
     /** Before the first entry of a cluster, which begins as its founder alone. */

@@ -10,12 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Whole units of the journal that are replicated together.
+ * Whole units of the journal that are replicated together, in one or more Raft entries.
  *
- * @param batches none if only outputs wait for it
+ * @param batches empty if it has no facts, and only outputs wait for its commit
  */
 public record Parcel(long epoch, List<Batch> batches) {
-    /** The batches share the bytes. */
+    /** The batches are views of the given array. */
     static Parcel read(long epoch, byte[] bytes) {
         List<Batch> batches = new ArrayList<>();
         for (Decoder in = new Decoder(bytes); in.hasMore(); ) {
@@ -39,7 +39,7 @@ public record Parcel(long epoch, List<Batch> batches) {
         }
     }
 
-    /** Writes what the files lack, and returns that. After a restart, the log repeats some that they have. */
+    /** Writes the batches that the journal lacks, and returns them. After a restart, Raft repeats some that it has. */
     public List<Batch> writeTo(SegmentWriter files) {
         long end = files.address();
         List<Batch> lacking = batches.stream()

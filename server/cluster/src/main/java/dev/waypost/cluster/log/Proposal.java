@@ -13,7 +13,7 @@ public record Proposal(Kind kind, long epoch, long sequence, ByteBuffer piece) {
     private static final byte VERSION = 1;
     private static final int HEADER_BYTES = 2 + 2 * Long.BYTES;
 
-    /** Ends the epoch before it. Whatever that one's leader still has on its way is ignored. */
+    /** Opens an epoch. Entries of the previous leader that commit after it are ignored. */
     public static final Proposal OPENING = new Proposal(Kind.OPENING, 0, 0, ByteBuffer.allocate(0));
 
     /** Changes nothing: its commit shows that a majority follows this leader now. */
@@ -47,7 +47,7 @@ public record Proposal(Kind kind, long epoch, long sequence, ByteBuffer piece) {
         }
     }
 
-    /** The piece shares the bytes. */
+    /** The piece is a view of the given buffer. */
     public static Proposal read(ByteBuffer bytes) {
         byte version = bytes.get();
         if (version != VERSION) {

@@ -7,8 +7,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The log of one broker in a cluster. On the leader as on a follower, only what is committed reaches the journal's
- * files, and unsynced: the replicated log has it safely until the files have been synced behind it.
+ * The log of one broker in a cluster. On leader and follower alike, only committed batches reach the journal's files.
+ * They are not synced there at once, since the Raft log keeps them safe until they are.
  */
 public final class ReplicatedLog implements Log {
     private final SegmentWriter files;
@@ -20,7 +20,7 @@ public final class ReplicatedLog implements Log {
         this.releasedAddress = files.address();
     }
 
-    /** From now on the broker decides, and can never follow again: it applies facts that may not commit. */
+    /** From now on the broker leads. It can never follow again, since it applies facts that may not commit. */
     public void lead(Epoch epoch) {
         own = epoch;
     }
@@ -30,7 +30,7 @@ public final class ReplicatedLog implements Log {
         return epoch == null || epoch.number() == parcel.epoch();
     }
 
-    /** Stores a parcel that it {@link #takes}, and returns the batches that the broker has yet to apply. */
+    /** Stores a batch that it {@link #takes}, and returns the journal batches that the broker has yet to apply. */
     public List<Batch> commit(Parcel parcel) {
         List<Batch> written = parcel.writeTo(files);
         releasedAddress = files.address();

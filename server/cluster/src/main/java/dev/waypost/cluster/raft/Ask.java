@@ -7,7 +7,7 @@ enum Ask {
     VOTE(1),
     APPEND(2),
     STAND_FOR_ELECTION(3),
-    /** In place of a snapshot: the leader's log begins after what it takes the follower to have. */
+    /** Sent in place of a snapshot, when the leader's log begins after what it believes the follower to have. */
     HOW_FAR(4);
 
     static final byte DONE = 0;

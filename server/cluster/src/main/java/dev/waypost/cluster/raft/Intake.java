@@ -8,7 +8,7 @@ import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.server.RaftServer;
 
-/** Passes a leader's entries to Ratis, and refuses them where Ratis would vouch too early or hold too many. */
+/** Passes a leader's entries to Ratis, unless Ratis would acknowledge them unsynced or they would fill the heap. */
 final class Intake {
 
     /** Ratis keeps entries in the heap until they are applied, and would take any number. */
@@ -27,8 +27,8 @@ final class Intake {
     }
 
     /**
-     * The leader sends again what fails here. Ratis answers at once for entries that it already has, synced or not, so
-     * a request must not overtake one that the leader has given up waiting for.
+     * The leader resends whatever fails here. Ratis acknowledges at once the entries that it already has, synced or
+     * not, so a resent request must not overtake the original.
      */
     AppendEntriesReplyProto append(AppendEntriesRequestProto request) throws IOException {
         if (!appending.tryLock()) {
@@ -49,7 +49,7 @@ final class Intake {
         }
         AppendEntriesReplyProto reply = server.appendEntries(request);
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS) {
-            // Those that it wrote as a leader came by another way.
+            // Entries that this node wrote as a leader did not pass the lock, and may not be synced yet.
             if (division.getRaftLog().getFlushIndex() < reply.getMatchIndex()) {
                 throw new IOException("its disk is still busy with these entries");
             }
@@ -58,7 +58,7 @@ final class Intake {
         return reply;
     }
 
-    /** The others cannot be applied before more have come, so they are no reason to refuse more. */
+    /** Uncommitted entries do not count: they cannot be applied until more requests have come. */
     private long committedButUnappliedBytes() {
         long applied = division.getInfo().getLastAppliedIndex();
         long committed = division.getRaftLog().getLastCommittedIndex();

@@ -24,7 +24,7 @@ import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.statemachine.impl.SingleFileSnapshotInfo;
 import org.jspecify.annotations.Nullable;
 
-/** Ratis's state machine: it puts committed entries through the {@link Chain}, and hands on the parcels. */
+/** Ratis's state machine: assembles committed entries into batches, and passes those to the listener. */
 final class Machine extends BaseStateMachine {
     private static final CompletableFuture<Message> NO_ANSWER = completedFuture(Message.EMPTY);
 
@@ -41,7 +41,7 @@ final class Machine extends BaseStateMachine {
     private volatile @Nullable SnapshotInfo saved;
 
     /**
-     * Goes on after a mark.
+     * Resumes after a mark.
      *
      * @param anyFile Ratis wants a snapshot to have a file, which is never sent
      */
@@ -62,7 +62,7 @@ final class Machine extends BaseStateMachine {
         return epoch;
     }
 
-    /** The latest entry after which a node could go on. */
+    /** The latest entry after which a node could resume. */
     Mark applied() {
         return applied;
     }

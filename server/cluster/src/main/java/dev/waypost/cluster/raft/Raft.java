@@ -42,12 +42,12 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.AwaitToRun;
 import org.jspecify.annotations.Nullable;
 
-/** This node's Raft server, in the cluster's own terms. Usable from any thread. */
+/** This node's Raft server: a thread-safe wrapper around Apache Ratis. */
 public final class Raft implements AutoCloseable {
     /** Half of what Ratis sends to a follower at once. */
     public static final int MAX_PIECE_BYTES = Tuning.MAX_REQUEST.getSizeInt() / 2;
 
-    /** The log is let go a whole file at a time, and a file is completed only when it has this size. */
+    /** The log is purged a whole file at a time, and Ratis rolls a file only at this size. */
     public static final int FILE_BYTES = 8 << 20;
 
     private static final long UNREACHABLE_AFTER_MILLIS = 3000;
@@ -74,7 +74,7 @@ public final class Raft implements AutoCloseable {
     public record Wiring(Switchboard switchboard, AddressBook addresses, Complaints complaints) {}
 
     /**
-     * Starts the server, which goes on after a mark.
+     * Starts the server, which resumes after a mark.
      *
      * @param anyFile a small file that does not change
      */
@@ -126,7 +126,7 @@ public final class Raft implements AutoCloseable {
         return division.getInfo().isLeaderReady();
     }
 
-    /** This node, or the one that it follows and has caught up with. */
+    /** This node if it leads, or else the leader that it follows and has caught up with. */
     public @Nullable String leader() {
         return isLeader() ? self.toString() : reception.leader();
     }
@@ -136,17 +136,17 @@ public final class Raft implements AutoCloseable {
         return isLeader() ? null : reception.leaderOutOfReach();
     }
 
-    /** The latest that has been opened by a committed entry. */
+    /** The latest epoch that a committed entry has opened. */
     public long epoch() {
         return machine.epoch();
     }
 
-    /** Everything up to it is in the journal's files, though not synced. */
+    /** The last applied entry. Everything up to it is in the journal's files, though not synced. */
     public Mark applied() {
         return machine.applied();
     }
 
-    /** Returns when Ratis has taken it or not. The future gives the entry's index once it has been applied here. */
+    /** Returns once Ratis has accepted or rejected it. The future gives the entry's index when it is applied here. */
     public CompletableFuture<Long> propose(Proposal proposal) {
         RaftClientRequest request = RaftClientRequest.newBuilder()
                 .setClientId(client)
@@ -209,12 +209,12 @@ public final class Raft implements AutoCloseable {
                 .orElse(-1);
     }
 
-    /** The journal is synced up to the mark, and a restart would go on from it. */
+    /** Tells Ratis that the journal is synced up to the mark, and that a restart would resume from it. */
     public void markIsSaved(Mark mark) {
         machine.markIsSaved(mark);
     }
 
-    /** Lets the entries before this one go. It stays, since the next is sent with its term. */
+    /** Purges the entries before this index. That entry itself stays, since the next is sent with its term. */
     public void forgetBefore(long index) {
         var unused = division.getRaftLog().purge(index - 1);
     }

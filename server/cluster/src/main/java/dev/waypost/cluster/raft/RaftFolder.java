@@ -44,7 +44,7 @@ public record RaftFolder(Path parent, UUID cluster) {
         return found.get();
     }
 
-    /** Empties the log, to go on after a mark that it does not hold. A vote that the node has given is kept. */
+    /** Empties the log, to resume after a mark that it does not contain. The node's vote is kept. */
     public void restartAfter(Mark mark) throws IOException {
         try (RaftStorage storage = open()) {
             for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {
@@ -61,7 +61,7 @@ public record RaftFolder(Path parent, UUID cluster) {
         }
     }
 
-    /** Before a server opens it. */
+    /** Cuts off a torn end. Call it before a server opens the folder. */
     void mend() throws IOException {
         try (RaftStorage storage = open()) {
             for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {

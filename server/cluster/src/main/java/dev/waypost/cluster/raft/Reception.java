@@ -36,7 +36,7 @@ final class Reception {
     private record Contact(String leader, long atNanos, Standing standing) {}
 
     private enum Standing {
-        /** Since it started, it has never had all that the leader had committed. */
+        /** Since it started, this node has never had all that the leader had committed. */
         CATCHING_UP,
         IN_STEP,
         NEEDS_COPY
@@ -111,14 +111,14 @@ final class Reception {
         return reply;
     }
 
-    /** A leader goes on calling a node new for a while after it has been added. */
+    /** A leader still marks a node as initializing for a while after it has been added. */
     private boolean hasVote() {
         RaftConfiguration members = division.getRaftConf();
         return members.getPreviousPeers().isEmpty() && members.getPeer(division.getId()) != null;
     }
 
     private byte[] howFar(String from, long leaderTerm, long leastIndex) {
-        // In this order, the term is no lower than that in which the entry was committed.
+        // Read in this order, the term is no lower than the term in which the entry was committed.
         long committedIndex = division.getRaftLog().getLastCommittedIndex();
         long term = division.getInfo().getCurrentTerm();
         if (term <= leaderTerm) {

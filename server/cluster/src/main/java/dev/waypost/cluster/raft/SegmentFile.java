@@ -18,8 +18,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One file of Ratis's log. Ratis fills it with zeros before it writes, and takes an entry that a crash has left partly
- * written for damage. Such an entry was never vouched for, and is told from damage by a sector that is still blank.
+ * One file of Ratis's log. Ratis takes an entry that a crash left half written for damage, and refuses to start. Such
+ * an entry was never acknowledged, and can be cut off. Ratis fills the file with zeros before it writes, so a sector
+ * that is still blank tells a torn entry from damage.
  */
 record SegmentFile(LogSegmentPath segment) {
 

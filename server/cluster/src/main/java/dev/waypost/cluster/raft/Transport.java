@@ -60,7 +60,7 @@ final class Transport implements RaftServerRpc, ServerFactory {
     private final Map<String, Link> latestLinks = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    /** Ratis makes it from its name. */
+    /** Ratis instantiates it by its class name. */
     public static final class Type implements RpcType {
         @Override
         public String name() {
@@ -85,7 +85,7 @@ final class Transport implements RaftServerRpc, ServerFactory {
         return parameters;
     }
 
-    /** What this node has known of a follower, when it last led. */
+    /** What this node knew of a follower when it last led. */
     @Nullable
     FollowerInfo follower(String name) {
         LogAppender appender = appenders.get(name);
@@ -116,8 +116,9 @@ final class Transport implements RaftServerRpc, ServerFactory {
     }
 
     /**
-     * Sends nothing. A follower that is behind fetches a copy by itself, and is asked how far it is until the log can
-     * take over. What it knows to be committed, a leader of its term has too.
+     * Sends no snapshot: a follower that is behind fetches one by itself. This asks for the follower's commit index,
+     * until the log can continue from there. Whatever the follower knows to be committed, the leader of its term has
+     * too.
      */
     @Override
     public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) throws IOException {
@@ -174,7 +175,7 @@ final class Transport implements RaftServerRpc, ServerFactory {
         return new Type();
     }
 
-    /** Ratis only shows it. */
+    /** Ratis uses it only for display. */
     @Override
     public InetSocketAddress getInetSocketAddress() {
         return new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
@@ -183,7 +184,7 @@ final class Transport implements RaftServerRpc, ServerFactory {
     @Override
     public void start() {}
 
-    /** A link that fails is closed where it does. */
+    /** Nothing to do: a link is closed where its failure is caught. */
     @Override
     public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {}
 
@@ -235,7 +236,7 @@ final class Transport implements RaftServerRpc, ServerFactory {
             idle.add(link);
             return reply;
         } catch (IOException failure) {
-            // The others will have gone the same way.
+            // The idle links to this peer have probably failed too.
             link.close();
             idle.forEach(Link::close);
             throw failure;

@@ -11,7 +11,7 @@ import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
-/** Where Ratis's defaults do not fit. Its syncing stays as it is: an entry counts once it is on disk. */
+/** The Ratis settings whose defaults do not fit. Its syncing is unchanged: an entry counts once it is on disk. */
 final class Tuning {
     static final SizeInBytes MAX_REQUEST = SizeInBytes.valueOf("4MB");
 
@@ -45,7 +45,7 @@ final class Tuning {
 
         // Recording each commit would be a second entry, and a second sync, for every one.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(properties, false);
-        // The intake lets one request in at a time, so a follower needs no thread to keep them in order.
+        // FollowerAppender lets one request in at a time, so a follower needs no thread to keep them in order.
         RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(properties, false);
         return properties;
     }

@@ -2,5 +2,5 @@ package dev.waypost.cluster.wire;
 
 import dev.waypost.store.codec.Decoder;
 
-/** What a called node answered, and the link that stays open to it. */
+/** A peer's reply to a call, and the link that stays open to it. */
 public record Answer(Decoder content, Link link) {}

@@ -4,7 +4,7 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.util.function.Function;
 
-/** A call from a node that has proved itself. It is to be answered or refused, once. */
+/** A call from an authenticated peer. It must be answered or refused, once. */
 public final class Call {
     private final Hello hello;
     private final Decoder request;
@@ -22,7 +22,7 @@ public final class Call {
         return hello.from();
     }
 
-    /** Otherwise it has an empty data folder, and is in no cluster yet. */
+    /** False if the caller has an empty data folder, and is in no cluster yet. */
     public boolean isFromMember() {
         return !hello.cluster().isEmpty();
     }

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs troubles that repeat with every retry, each at most once a minute. */
+/** Logs warnings that would repeat with every retry, each at most once a minute. */
 public final class Complaints {
     private static final Logger LOG = LoggerFactory.getLogger("dev.waypost.cluster.Node");
     private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);

@@ -5,7 +5,7 @@ import dev.waypost.store.codec.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a calling node says of itself.
+ * The calling node's part of the handshake.
  *
  * @param cluster empty if it belongs to none yet
  */

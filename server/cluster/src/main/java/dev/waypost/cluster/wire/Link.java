@@ -81,7 +81,7 @@ public final class Link extends ByteToMessageDecoder implements AutoCloseable {
         return channel.isActive();
     }
 
-    /** Gives up framing. Call it on the channel's thread. */
+    /** Stops framing, and returns the raw socket. Call it on the channel's thread. */
     public SocketChannel detach() {
         channel.config().setAutoRead(false);
         channel.pipeline().remove(this);
@@ -162,7 +162,7 @@ public final class Link extends ByteToMessageDecoder implements AutoCloseable {
         waiting.complete(frame);
     }
 
-    /** The first cause is the one that receivers hear. */
+    /** Fails this and every later receive. Later receives report the first cause. */
     void end(IOException cause) {
         CompletableFuture<byte[]> waiting;
         synchronized (this) {

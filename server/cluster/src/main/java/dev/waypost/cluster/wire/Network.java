@@ -21,7 +21,7 @@ import org.apache.ratis.thirdparty.io.netty.channel.socket.nio.NioServerSocketCh
 import org.apache.ratis.thirdparty.io.netty.channel.socket.nio.NioSocketChannel;
 import org.apache.ratis.thirdparty.io.netty.util.concurrent.DefaultThreadFactory;
 
-/** A node's threads for sockets, and those for work that blocks. */
+/** A node's event loops for sockets, and its thread pool for blocking work. */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty logs what fails in these.
 public final class Network implements AutoCloseable {
     private static final int MAX_LOOPS = 4;

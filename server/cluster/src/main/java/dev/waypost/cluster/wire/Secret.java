@@ -12,7 +12,7 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
-/** Seals the frames of a greeting, so that only a holder of the cluster's secret can have made them, and only for it. */
+/** Signs handshake frames with an HMAC of the cluster's secret. A signature covers a nonce, against replay. */
 final class Secret {
     private static final String ALGORITHM = "HmacSHA256";
     private static final int SEAL_BYTES = 32;
@@ -35,14 +35,14 @@ final class Secret {
         return nonce;
     }
 
-    /** The frame that says {@code content} in reply to the frame {@code former}, which holds a fresh nonce. */
+    /** The signed frame with {@code content}, in reply to the frame {@code former}, which holds a fresh nonce. */
     byte[] seal(Side side, byte[] former, Encoder content) {
         byte[] frame = Arrays.copyOf(content.toByteArray(), content.size() + SEAL_BYTES);
         System.arraycopy(sealOf(side, former, frame), 0, frame, content.size(), SEAL_BYTES);
         return frame;
     }
 
-    /** Null if the seal is wrong. */
+    /** The frame's content; null if the signature is wrong. */
     @Nullable
     Decoder open(Side side, byte[] former, byte[] frame) {
         int length = frame.length - SEAL_BYTES;

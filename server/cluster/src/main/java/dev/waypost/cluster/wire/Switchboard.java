@@ -29,8 +29,9 @@ import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslHandler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes and takes calls between nodes. The called node sends a nonce, the caller a sealed hello with a nonce of its
- * own, and the called node a sealed answer. So a stranger who calls is told nothing that depends on the secret.
+ * Opens and accepts authenticated links between nodes. The called node sends a nonce, the caller a signed hello with a
+ * nonce of its own, and the called node a signed reply. So a caller without the secret learns nothing that depends on
+ * it.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed link.
 public final class Switchboard {
@@ -78,7 +79,7 @@ public final class Switchboard {
         }
     }
 
-    /** Completes on the loop's thread, or fails in time. */
+    /** Completes on the loop's thread, or fails after {@link #PATIENCE}. */
     public CompletableFuture<Answer> callOn(
             EventLoop loop, String to, Address address, Purpose purpose, Encoder request) {
         Encoder hello = new Hello(Hello.VERSION, name, to, cluster, purpose.name())
@@ -162,7 +163,7 @@ public final class Switchboard {
             }
             Hello hello = Hello.read(in);
             deadline.cancel(false);
-            // Links between nodes are part of the reserve.
+            // An authenticated link counts against the store's reserve of descriptors, not against the clients' share.
             stranger.close();
             link.trust();
             dispatch(hello, new Call(hello, in.nested(), link, out -> secret.seal(Secret.Side.CALLED, frame, out)));

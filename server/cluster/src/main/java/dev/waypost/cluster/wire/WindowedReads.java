@@ -7,7 +7,7 @@ import org.apache.ratis.thirdparty.io.netty.channel.AdaptiveRecvByteBufAllocator
 import org.apache.ratis.thirdparty.io.netty.util.UncheckedBooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads as much at a time as has been coming, but for a forwarded client no more than its window. */
+/** Sizes read buffers adaptively, but for a forwarded client never beyond its memory window. */
 @SuppressWarnings("deprecation") // Netty's own interface still returns the deprecated type.
 public final class WindowedReads extends AdaptiveRecvByteBufAllocator {
     private @Nullable Account account;

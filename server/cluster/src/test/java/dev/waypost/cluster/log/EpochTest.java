@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class EpochTest {
     private static final long NUMBER = 5;
-    /** A sixteenth of it is less than any batch takes, so every parcel counts as large. */
+    /** A sixteenth of it is less than any batch takes, so every replicated batch counts as large. */
     private static final int PIECE_BYTES = 700;
 
     private final List<Proposal> proposals = new ArrayList<>();

@@ -4,7 +4,7 @@ import dev.waypost.cluster.log.Chain;
 import dev.waypost.cluster.log.Mark;
 import dev.waypost.cluster.log.Parcel;
 
-/** Does the job of {@code raft.Machine}: it goes on from a mark, and outlives the brokers that it hands parcels to. */
+/** Stands in for {@code RaftStateMachine}: resumes from a mark, and outlives the brokers that it passes batches to. */
 final class Applier {
     private final RaftModel raft;
     private final Chain chain;
@@ -24,7 +24,7 @@ final class Applier {
         return chain.epoch();
     }
 
-    /** The latest entry after which a node could go on. */
+    /** The latest entry after which a node could resume. */
     Mark applied() {
         return applied;
     }

@@ -24,7 +24,9 @@ import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 
-/** The journal that every node ought to have. It is given only what counts, and is never compacted or cut. */
+/**
+ * The journal that every node should have. It gets only the entries that count, and is never compacted or truncated.
+ */
 final class Canon {
     private final World world;
     private final SimulatedDisk disk = new SimulatedDisk(0);

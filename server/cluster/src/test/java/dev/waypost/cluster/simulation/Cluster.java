@@ -33,7 +33,7 @@ final class Cluster implements Deployment {
     private final List<Node> nodes;
     private final Faults faults;
 
-    /** Each as often as its speed. */
+    /** What can take a step. Each is listed as many times as its speed. */
     private final List<BooleanSupplier> movers = new ArrayList<>();
 
     private final int patience;
@@ -61,7 +61,7 @@ final class Cluster implements Deployment {
         servingBroker = serving.broker();
     }
 
-    /** Hands over: what is under way is confirmed, and nothing more is proposed. */
+    /** Hands over: the batches in flight are confirmed, and nothing more is proposed. */
     @Override
     public void stop() {
         servingBroker.epoch().end();

@@ -2,7 +2,7 @@ package dev.waypost.cluster.simulation;
 
 import java.util.List;
 
-/** What goes wrong, at random. */
+/** Injects random faults into the nodes. */
 final class Faults {
     private final World world;
     private final List<Node> nodes;

@@ -14,7 +14,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Does the jobs of {@code Lender} and {@code Borrower}: a leader's mark, and then the files of a later checkpoint. */
+/**
+ * Stands in for {@code SnapshotSender} and {@code SnapshotReceiver}: copies a leader's mark, and then the files of a
+ * later checkpoint.
+ */
 final class Loan {
     private final World world;
     private final Node lender;
@@ -43,7 +46,7 @@ final class Loan {
         return isAsked && !checkpoints.isRunning() && checkpoints.dueAtMillis(world.nowMillis) > world.nowMillis;
     }
 
-    /** The lender's threads go on meanwhile. */
+    /** The sender's threads keep running meanwhile. */
     void handTo(Node borrower) {
         boolean isEmptied = world.oneIn(3) || borrower.folder().mark().index() >= mark.index();
         Map<String, ByteBuffer> held = isEmptied ? Map.of() : borrower.inspect(() -> sealedFilesOf(borrower));

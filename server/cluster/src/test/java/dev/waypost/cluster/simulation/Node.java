@@ -12,7 +12,10 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** One machine. It does the jobs of {@code Tenure}, {@code Seat} and {@code Marks}, and starts again when it has failed. */
+/**
+ * One machine, which restarts after a failure. It stands in for {@code MemberLifecycle}, {@code Leadership} and
+ * {@code RaftLogCompaction}.
+ */
 final class Node {
     private final World world;
     private final RaftModel raft;
@@ -43,12 +46,12 @@ final class Node {
         return folder;
     }
 
-    /** Null between one and the next. */
+    /** Null after a broker has been closed, until the next is open. */
     SimulatedBroker broker() {
         return broker;
     }
 
-    /** Null unless it holds the leader's seat or seeks it. */
+    /** Null unless the node leads or is trying to. */
     Reign reign() {
         return reign;
     }

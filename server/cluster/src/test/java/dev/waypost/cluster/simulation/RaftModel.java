@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Raft as no more than it promises: one sequence of committed entries. A proposal takes any time to land there, and
- * one of a leader in trouble may be refused, be lost, or land after the next leader's opening.
+ * A model of only what Raft promises: one sequence of committed entries. A proposal may take any time to commit. That
+ * of a failing leader may be rejected, be lost, or commit after the next leader has opened its epoch.
  */
 final class RaftModel {
     final Canon canon;
@@ -32,12 +32,12 @@ final class RaftModel {
         return Proposal.read(ByteBuffer.wrap(entries.get(Math.toIntExact(index))));
     }
 
-    /** How often a proposal has been made, or has met its fate. */
+    /** How many proposals have been made, plus how many have been resolved. */
     long moves() {
         return moves;
     }
 
-    /** Proposes an opening. The reign before it must be over. */
+    /** Proposes a new epoch. The previous term must be over. */
     Reign beginReign() {
         Reign reign = new Reign(world, () -> moves++);
         reign.propose(Proposal.OPENING);
@@ -45,7 +45,7 @@ final class RaftModel {
         return reign;
     }
 
-    /** Lets one proposal meet its fate, and returns false if none can. */
+    /** Commits or drops one proposal, and returns false if none is due. */
     boolean step() {
         reigns.removeIf(Reign::isForgotten);
         List<Reign> waiting = reigns.stream().filter(Reign::hasProposalDue).toList();

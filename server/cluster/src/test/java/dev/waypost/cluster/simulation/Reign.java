@@ -8,8 +8,8 @@ import java.util.ArrayDeque;
 import java.util.List;
 
 /**
- * One node's attempt to lead, as Raft sees it: its proposals under way, and which of them count. That is known from
- * what befell them, and not from their numbers, so it is a check on the nodes' own reckoning.
+ * One node's attempt to lead, as Raft sees it: its proposals in flight, and which of them count. The model knows that
+ * from the faults it injected, and not from sequence numbers, so it is an independent check on the nodes.
  */
 final class Reign {
     static final long UNOPENED = -1;
@@ -41,7 +41,7 @@ final class Reign {
         this.whenProposed = whenProposed;
     }
 
-    /** The index of its opening. */
+    /** The index of the entry that opened its epoch. */
     long number() {
         return number;
     }
@@ -61,7 +61,7 @@ final class Reign {
         whenProposed.run();
     }
 
-    /** The next leader may hold some of what is under way, and commits that. */
+    /** The next leader may hold some of the proposals in flight, and commits those. */
     void depose() {
         if (!isOver()) {
             fate = world.pick(List.of(Fate.LOST, Fate.LATE));
@@ -82,7 +82,7 @@ final class Reign {
         isLeft = true;
     }
 
-    /** A later opening has landed. */
+    /** A later epoch has been opened. */
     void supersede() {
         if (number == UNOPENED) {
             underWay.clear();
@@ -101,7 +101,7 @@ final class Reign {
         return !underWay.isEmpty() && (takenBeforeFate > 0 || fate != Fate.LATE || isSuperseded);
     }
 
-    /** Null if it does not land. */
+    /** Null if the proposal is lost or rejected. */
     Proposal takeProposal() {
         Proposal proposal = underWay.removeFirst();
         long left = takenBeforeFate--;

@@ -19,7 +19,7 @@ import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Does the job of {@code Replica} and {@code Broker}: it recovers, follows, and may be promoted once. */
+/** Stands in for {@code Replica} and {@code Broker}: it recovers, follows, and may be promoted once. */
 final class SimulatedBroker {
     final SimulatedThreads threads;
     final Store store;

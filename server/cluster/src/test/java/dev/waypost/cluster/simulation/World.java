@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
-/** What all parts of one run share: chance, the clock and the sizes. */
+/** What all parts of one run share: the random generator, the clock and the sizes. */
 final class World {
     final RandomGenerator random;
     final TurnClock turnClock;

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the index in step with the journal, for any thread. */
+/** Keeps the search index up to date with the journal. Thread-safe. */
 public final class Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(Catalog.class);
 
     private final Store store;
     private final Disk disk;
     private final NavigableMap<Long, SearchFile> files = new TreeMap<>();
-    /** By base. History begins after the last of them. */
+    /** The bases of the segments that cannot be read. History begins after the last of them. */
     private final Set<Long> damagedSegments = new HashSet<>();
 
     private @Nullable Draft draft;
@@ -35,10 +35,10 @@ public final class Catalog {
         this.disk = store.disk();
     }
 
-    /** Indexes what the journal has gained, and returns all that is known now. */
+    /** Indexes what has been appended to the journal, and returns a snapshot of the whole history. */
     public synchronized Edition update(BooleanSupplier isRunning) {
         openFiles();
-        // In this order, every segment but the last is complete, and the last holds what has been released.
+        // The address is read first, so all listed segments but the last are complete, and the last reaches it.
         long released = store.journal().releasedAddress();
         List<Segment> segments = store.segments().all().stream()
                 .filter(segment -> segment.base() <= released)
@@ -75,7 +75,7 @@ public final class Catalog {
                 this::forget);
     }
 
-    /** A segment that was damaged after it had been indexed is indexed again, around the damage. */
+    /** Drops the index of a segment that was damaged after indexing. The next update indexes it around the damage. */
     private synchronized void forget(Segment segment) {
         Optional.ofNullable(files.remove(segment.base())).ifPresent(SearchFile::delete);
         draft = draft != null && draft.base() == segment.base() ? null : draft;
@@ -98,7 +98,7 @@ public final class Catalog {
         }
     }
 
-    /** A file outlives its segment's facts for as long as it can lead to a message that is still stored. */
+    /** Deletes outdated search files. A file outlives its segment's facts while it can lead to a stored message. */
     private void dropUseless(List<Segment> segments) {
         NavigableMap<Long, Segment> byBase = new TreeMap<>();
         segments.forEach(segment -> byBase.put(segment.base(), segment));

@@ -5,9 +5,10 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.journal.Stretch;
 
 /**
- * A stretch, as the index knows it.
+ * A block of the journal, as the search index records it.
  *
- * @param firstStored the lowest address of a message that it makes known; a transaction's lie well before it
+ * @param firstStored the lowest address of a message that is published in the block. A transaction's messages are
+ *     stored well before their publish
  */
 public record Chapter(Stretch stretch, long firstStored) {
     static Chapter read(Decoder in) {

@@ -26,12 +26,12 @@ import java.util.stream.IntStream;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** The index of a segment that is being read, in memory. */
+/** Builds one segment's search index in memory, while the segment grows. */
 final class Draft {
     private final BlobReader blobs;
     private final SegmentScan scan;
     private final List<Chapter> chapters = new ArrayList<>();
-    /** For each chapter, sorted. */
+    /** The sorted terms of each block. */
     private final List<long[]> termsOfChapters = new ArrayList<>();
 
     private final LongHashSet terms = new LongHashSet();
@@ -52,7 +52,7 @@ final class Draft {
         return segment.base();
     }
 
-    /** Reads on to the segment's end, and returns the index so far. */
+    /** Reads up to the segment's present end, and returns the index so far. */
     Contents advance(Segment grown) {
         segment = grown;
         scan.advance(grown, this::read, this::complete);
@@ -152,7 +152,7 @@ final class Draft {
         }
         Message message = Message.withoutBody(stored);
         lastHold = message.notes().hold();
-        // A dead letter that was moved here died at another broker, so no fact of this journal marks its death.
+        // A migrated dead letter died at another broker, so this journal has no fact of its dead-lettering.
         if (message.notes().deadLettered()) {
             terms.add(Mark.DIED.term());
         }
@@ -172,9 +172,9 @@ final class Draft {
     }
 
     /**
-     * What a draft has found so far.
+     * The index of what has been read so far.
      *
-     * @param regions the large ranges of addresses that its facts are about
+     * @param regions the 16 MiB address ranges of the messages that the segment's facts are about
      */
     record Contents(Segment segment, List<Chapter> chapters, List<long[]> terms, Set<Long> regions) implements Volume {
         private static final int REGION_BITS = 24;

@@ -21,8 +21,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The journal and its index up to one moment, for one thread. History is the unbroken run of whole segments at the
- * journal's end. Older segments hold live messages, but not their facts.
+ * The journal and its search index as of one moment, for use by one thread. History is the contiguous run of unpacked
+ * segments at the journal's end. Older segments still hold live messages, but not their facts.
  */
 public final class Edition {
     private static final int CACHED_CHAPTERS = 8;
@@ -62,7 +62,7 @@ public final class Edition {
         return end;
     }
 
-    /** The chapters that have any of the terms and begin before a position, newest first, as they are asked for. */
+    /** The blocks that have any of the terms and begin before a position, newest first. The stream is lazy. */
     public Stream<Passage> passagesWith(Collection<Long> terms, long before) {
         return IntStream.range(0, volumes.size())
                 .mapToObj(i -> volumes.get(volumes.size() - 1 - i))
@@ -76,7 +76,7 @@ public final class Edition {
                         .map(chapter -> new Passage(volume, chapter)));
     }
 
-    /** Visits the facts of all chapters with a term, oldest first. */
+    /** Visits the facts of all blocks with a term, oldest first. */
     public void forEachNear(long term, Consumer<Trace> visitor) {
         volumes.forEach(volume -> forEachNear(volume, term, visitor));
     }
@@ -89,7 +89,7 @@ public final class Edition {
                 .forEach(volume -> forEachNear(volume, term, visitor));
     }
 
-    /** Oldest first. */
+    /** A block's facts, oldest first. */
     public List<Trace> read(Passage passage) {
         return chapters.computeIfAbsent(
                 passage.chapter(), chapter -> read(passage.volume().segment(), chapter.stretch()));
@@ -133,7 +133,7 @@ public final class Edition {
                 }
             });
         } catch (StoreException failure) {
-            // The oldest history is given up while it is being read. What it told is then simply not known.
+            // Compaction may have taken the oldest segment during the read. Its facts are then simply unknown.
             if (store.segments().isWhole(segment.base())) {
                 whenDamaged.accept(segment);
                 throw new Outdated(failure);

@@ -6,7 +6,7 @@ import dev.waypost.engine.queue.Cause;
 import dev.waypost.engine.queue.MessageFacts;
 import org.jspecify.annotations.Nullable;
 
-/** The rare turns in a message's life, which a search goes straight to. */
+/** Rare events in a message's life. Each is an index term, so that a search can go straight to them. */
 public enum Mark {
     DIED,
     EXPIRED,

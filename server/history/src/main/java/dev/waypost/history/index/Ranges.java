@@ -8,7 +8,7 @@ import java.util.TreeMap;
 public final class Ranges {
     private final NavigableMap<Long, Long> endsByStart = new TreeMap<>();
 
-    /** The ranges may overlap. With ends that only grow, the nearest start below an address is the one to ask. */
+    /** The ranges may overlap. Each end is raised to the highest so far, so a lookup needs only the nearest start. */
     Ranges(NavigableMap<Long, Long> ranges) {
         long furthest = 0;
         for (Map.Entry<Long, Long> range : ranges.entrySet()) {

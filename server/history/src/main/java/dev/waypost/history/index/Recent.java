@@ -3,7 +3,7 @@ package dev.waypost.history.index;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A map that keeps only the entries that were used last. */
+/** A map that evicts its least recently used entry when it is full. */
 public final class Recent<K, V> extends LinkedHashMap<K, V> {
     private final int capacity;
 

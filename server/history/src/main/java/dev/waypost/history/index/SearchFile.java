@@ -21,8 +21,8 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /**
- * The index of a complete segment, on disk: a table, and then sorted <em>postings</em>, each a
- * term with the number of a chapter. A look-up reads one page of them.
+ * The search index of a complete segment, on disk: a table, and then sorted <em>postings</em>, each a term with the
+ * number of a block. A lookup reads one page of postings.
  */
 final class SearchFile implements Volume {
     static final Pattern NAME = Pattern.compile("journal-\\d{19}\\.search");
@@ -105,7 +105,7 @@ final class SearchFile implements Volume {
             }
             return table.chaptersWith(term, file);
         } catch (StoreException failure) {
-            // History that is given up while a long job reads it is simply no longer there.
+            // Compaction may delete history while a long job reads it. That is not damage.
             if (deleted && !damaged) {
                 return List.of();
             }
@@ -119,7 +119,7 @@ final class SearchFile implements Volume {
         return regions.contains(Draft.Contents.regionOf(address));
     }
 
-    /** The lowest address of a message that it can find. */
+    /** The lowest address of a message that this index can find. */
     long firstStored() {
         return firstStored;
     }

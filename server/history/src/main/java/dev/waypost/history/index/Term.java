@@ -2,7 +2,7 @@ package dev.waypost.history.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** What a stretch is found by. A term is a hash, so a stretch that has it may still hold nothing of interest. */
+/** The kinds of term by which the search index finds blocks. A term is a hash, so a block that has it may not match. */
 public enum Term {
     ID(1),
     KEY(2),
@@ -15,7 +15,7 @@ public enum Term {
     EMPTIED(7),
     /** A queue or a virtual host of this name was deleted. */
     FORMER_NAME(8),
-    /** A fact is about a message in this granule of addresses. */
+    /** A fact is about a message in this <em>granule</em>: a 64 KiB range of addresses. */
     GRANULE(9),
     /** Something unusual happened: see {@link Mark}. */
     MARK(10),
@@ -24,7 +24,7 @@ public enum Term {
     /** This queue was deleted, or its {@code x-history} was relaxed. */
     PRIVACY_ENDED(13);
 
-    /** The low bits of every term are zero, and make room for the number of a stretch. */
+    /** The low bits of every term are zero, which leaves room for the number of a block. */
     static final int SPARE_BITS = 16;
 
     private static final int GRANULE_BITS = 16;

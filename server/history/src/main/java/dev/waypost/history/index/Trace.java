@@ -11,7 +11,7 @@ import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fact that history is made of.
+ * A fact about a message or a queue, with its position and time in the journal.
  *
  * @param position its address in the journal, which orders all facts
  */
@@ -31,7 +31,7 @@ public record Trace(long position, long atMillis, Fact<?> fact) {
         };
     }
 
-    /** The address of the message that a fact is about, or {@link #NONE}. A copy's making is about the original. */
+    /** The address of the message that a fact is about, or {@link #NONE}. For making a copy, it is the original's. */
     public static long subjectOf(Fact<?> fact) {
         if (fact instanceof MessageFacts.Moved moved) {
             return moved.place().entry().address();
@@ -53,7 +53,7 @@ public record Trace(long position, long atMillis, Fact<?> fact) {
         return fact instanceof Note.TurnedAway turned ? turned.queueId() : NONE;
     }
 
-    /** The blob that a fact makes known: a message as it was published, or a copy of one. */
+    /** The blob that a fact introduces: a message as it was published, or a copy of a message. */
     public static @Nullable Extent storedBy(Fact<?> fact) {
         if (fact instanceof Note.Published published) {
             return published.message();

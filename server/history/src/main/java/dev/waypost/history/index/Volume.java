@@ -3,11 +3,11 @@ package dev.waypost.history.index;
 import dev.waypost.store.segment.Segment;
 import java.util.List;
 
-/** The index of one segment. It does not change. */
+/** The search index of one segment. Immutable. */
 public interface Volume {
     Segment segment();
 
-    /** In the order of the journal. */
+    /** The blocks that have the term, in journal order. */
     List<Chapter> chaptersWith(long term);
 
     /** False if no fact in the segment is about the message at this address. It reads nothing. */

@@ -11,10 +11,10 @@ import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job does, in two stages: it finds its targets, which are stored as the job's set, and later acts on exactly
- * those. Each action checks the user's permissions as the operations that it stands for would.
+ * What a bulk job does. The job first finds its targets and stores them as its <em>set</em>, and later acts on exactly
+ * those. Each action checks the same permissions as the AMQP operations that it replaces.
  *
- * @param <T> what is kept of each message
+ * @param <T> a target: what the set stores for each message
  */
 public abstract sealed class Action<T> permits Resend, EndDelay, Clear {
     static Action<?> read(String name, Decoder in) {
@@ -45,7 +45,7 @@ public abstract sealed class Action<T> permits Resend, EndDelay, Clear {
     record Step(long sizeBytes, Effect effect) {}
 
     interface Effect {
-        /** Runs on the engine's thread. Returns null if it has acted. */
+        /** Runs on the engine's thread. Returns why the message was skipped, or null if it was not. */
         @Nullable
         Skip apply(Office office);
     }

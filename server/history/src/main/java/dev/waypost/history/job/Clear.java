@@ -19,8 +19,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes dead letters out of a queue, in its order: back to the queues that they died in, or for good. Its groups are
- * those queues.
+ * Redrives a queue's dead letters to the queues that they came from, or discards them, in queue order. The job's counts
+ * are grouped by those source queues.
  */
 public final class Clear extends Action<Clear.Letter> {
     static final String REDRIVE = "redrive";
@@ -58,7 +58,7 @@ public final class Clear extends Action<Clear.Letter> {
             throw ReplyCode.ACCESS_REFUSED.because(
                     "queue '%s' is exclusive, so its messages are for its owner alone".formatted(letters.queue()));
         }
-        // Which of the two is meant can change after a dry run, so nothing is deleted on a guess.
+        // Whether the name means the queue or its dead queue can change after a dry run. Never discard on a guess.
         if (!redrive && !letters.queue().equals(queue)) {
             throw Refusal.preconditionFailed("queue '%s' holds no dead letters; to discard those of '%s', name that"
                     .formatted(queue, letters.queue()));
@@ -116,7 +116,7 @@ public final class Clear extends Action<Clear.Letter> {
 
     record Letter(long queueId, Place place) {}
 
-    /** Which letters. A part that is null takes all. */
+    /** Selects dead letters. A null component matches all. */
     public record Choice(
             @Nullable Set<Long> refs,
             @Nullable String diedIn,

@@ -12,7 +12,7 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 
-/** Cancels delayed messages, or lets them go on at once. */
+/** Cancels delayed messages, or releases them before they are due. */
 public final class EndDelay extends Action<EndDelay.Timing> {
     static final String CANCEL = "cancel";
     static final String RELEASE = "release";

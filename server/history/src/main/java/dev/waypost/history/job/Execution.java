@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The second stage of a job: goes through its set from where the job stands. The engine takes a few steps at a time
- * and records the new position with them, so none is taken twice.
+ * A job's second stage: acts on the set, from the job's recorded position on. The engine applies a few steps at a time
+ * and records the new position in the same round, so no step is applied twice.
  */
 final class Execution<T> {
     private static final int MAX_STEPS = 256;
@@ -79,7 +79,7 @@ final class Execution<T> {
         progress.update((office, job) -> take(steps, position, office, job));
     }
 
-    /** A target before the position that has no step is one whose message has left the journal. */
+    /** Applies the steps up to a position. A target without a step is gone: its message has left the journal. */
     private static BulkJob take(List<Action.Step> steps, long position, Office office, BulkJob job) {
         JobCounts before = job.counts();
         Map<String, Long> skipped = new HashMap<>(before.skipped());

@@ -19,7 +19,7 @@ import java.util.function.BiFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does the work of the jobs that the engine keeps. */
+/** Runs bulk jobs on threads beside the engine. The engine keeps each job's durable record. */
 public final class Jobs {
     private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
 
@@ -27,19 +27,19 @@ public final class Jobs {
     private final Executor threads;
     private final BiFunction<String, String, Reading> readings;
 
-    /** A reading is made from the names of a user and a virtual host. */
+    /** The function opens a reader for a user and a virtual host. */
     public Jobs(Desk desk, Executor threads, BiFunction<String, String, Reading> readings) {
         this.desk = desk;
         this.threads = threads;
         this.readings = readings;
     }
 
-    /** For the engine's thread; {@link #run} has to follow. The party is the user who asks, and where from. */
+    /** Creates a job, on the engine's thread. Call {@link #run} next. The party is the user and connection that ask. */
     public static BulkJob create(Office office, Party by, String host, Action<?> action, boolean dryRun) {
         return create(office, UUID.randomUUID().toString(), by, host, action, dryRun);
     }
 
-    /** Under an id that no job has. */
+    /** The same, with a given id that no job has yet. */
     public static BulkJob create(Office office, String id, Party by, String host, Action<?> action, boolean dryRun) {
         long rights = Reading.hashOfRights(office, office.accounts().requirePermission(by.user(), host));
         Encoder request = new Encoder();
@@ -68,7 +68,7 @@ public final class Jobs {
         return CompletableFuture.supplyAsync(() -> work(id), threads);
     }
 
-    /** Goes on with the jobs that a restart or a change of leader has interrupted. Returns at once. */
+    /** Resumes, in the background, the jobs that a restart or a change of leader has interrupted. */
     public void resume() {
         var unused = CompletableFuture.runAsync(
                 () -> desk.ask(office -> office.jobs().interrupted()).forEach(id -> threads.execute(() -> work(id))),
@@ -84,7 +84,7 @@ public final class Jobs {
         } catch (Progress.Halted halted) {
             return Optional.empty();
         } catch (RuntimeException failure) {
-            // What fails because the broker is stopping is left for the next start.
+            // A job that fails because the broker is stopping is left for the next start.
             if (desk.isRunning()) {
                 fail(id, failure);
             }

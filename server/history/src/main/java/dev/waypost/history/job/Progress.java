@@ -10,7 +10,7 @@ import dev.waypost.history.story.Reading;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
-/** A job's record in the engine, as the one thread that works on the job sees and changes it. */
+/** Reads and updates a job's record in the engine, for the one thread that runs the job. */
 final class Progress {
     private final Desk desk;
     private BulkJob job;
@@ -30,7 +30,7 @@ final class Progress {
      * @throws Halted if the job has been stopped, or the broker is stopping
      */
     void update(BiFunction<Office, BulkJob, BulkJob> change) {
-        // A stopping broker cuts searches short, and such a result must not be recorded as whole.
+        // A stopping broker cuts searches short, and a partial result must not be recorded as complete.
         if (!desk.isRunning()) {
             throw new Halted();
         }

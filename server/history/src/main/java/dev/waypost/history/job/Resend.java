@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a new copy of each message into one queue, in the order in which they were published. Its groups are states. */
+/** Enqueues a new copy of each message in one queue, in publish order. The job's counts are grouped by state. */
 public final class Resend extends Action<Extent> {
     static final String NAME = "resend";
 
@@ -70,7 +70,7 @@ public final class Resend extends Action<Extent> {
         });
     }
 
-    /** What no consumer was meant to get, or not yet, is resent only if it is asked for by its ref or its state. */
+    /** A delayed, cancelled or duplicate message is resent only if it is selected by its ref or its state. */
     private @Nullable Skip reasonToSkip(Story story) {
         if (story.state().isUncommitted()) {
             return Skip.UNCOMMITTED;
@@ -89,7 +89,7 @@ public final class Resend extends Action<Extent> {
         };
     }
 
-    /** The state by which the filter has found it. */
+    /** The message's state as the filter sees it. */
     private State stateOf(Story story) {
         Filter filter = selection.filter();
         if (filter.state() != null) {

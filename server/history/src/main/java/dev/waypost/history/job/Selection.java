@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that an action is for: those with these refs, or with null all that match the filter. */
+/** The messages that an action applies to: those with these refs or, if that is null, all that match the filter. */
 public record Selection(@Nullable List<Long> refs, Filter filter) {
     private static final int MAX_MESSAGES = 1_000_000;
 
@@ -35,8 +35,8 @@ public record Selection(@Nullable List<Long> refs, Filter filter) {
     /**
      * Adds the targets to the set, oldest first. They are found in another order, so they wait in memory to be sorted.
      *
-     * @param targetBytes the heap that each takes meanwhile
-     * @param choose counts the message in the set, and returns its target; or skips it there, and returns null
+     * @param targetBytes the heap that one target takes until it is stored
+     * @param choose either counts the message in the set and returns its target, or records a skip and returns null
      */
     <T> void addTo(SetBuilder<T> set, Action<T> action, int targetBytes, Function<Story, @Nullable T> choose) {
         List<T> targets = new ArrayList<>();
@@ -80,7 +80,7 @@ public record Selection(@Nullable List<Long> refs, Filter filter) {
             return;
         }
         Refs found = new Refs(set.reading(), Set.copyOf(refs));
-        // A message is also known by the addresses of its copies.
+        // Two refs can name one message, since the addresses of its copies are refs too.
         Set<Long> seen = new HashSet<>();
         for (long ref : new TreeSet<>(refs)) {
             Story story = found.storyOf(ref);

@@ -42,7 +42,7 @@ final class SetBuilder<T> {
         return reading;
     }
 
-    /** Whether a message was stored before the job was asked for. No later one belongs to it, even after a restart. */
+    /** Whether a message was stored before the job was created. Later messages are left out, even after a restart. */
     boolean predates(long address) {
         return address < progress.job().order().request().address();
     }
@@ -71,7 +71,7 @@ final class SetBuilder<T> {
         }
     }
 
-    /** For a scan to call as it goes: it shows the count so far, and ends a job that has been stopped. Always true. */
+    /** Called during a scan. Records the count so far, and throws if the job has been stopped. Always returns true. */
     boolean report() {
         if (Math.abs(reading.desk().nowMillis() - reportedAtMillis) >= REPORT_MILLIS) {
             store(BulkJobs::advance);

@@ -2,7 +2,7 @@ package dev.waypost.history.job;
 
 import java.util.Locale;
 
-/** Why a message is left alone. */
+/** Why a job skips a message. */
 enum Skip {
     /** It has moved on, or left history, since it was found. */
     GONE,
@@ -12,10 +12,10 @@ enum Skip {
     CANCELLED,
     DUPLICATE,
     NOT_DELAYED,
-    /** The queue that it died in. */
+    /** The queue that it was dead-lettered from has been deleted. */
     QUEUE_DELETED;
 
-    /** As it is stored and shown. */
+    /** The name that is stored and shown. */
     String word() {
         return name().toLowerCase(Locale.ROOT);
     }

@@ -1,6 +1,6 @@
 /**
  * Bulk actions: resend, redrive, discard, cancel and release. A job finds its messages beside the engine, and has the
- * engine act on a few at a time. It is not durable, but each of its steps is atomic.
+ * engine act on a few at a time. Each step is recorded with the job's position, so a job resumes after a restart.
  */
 @NullMarked
 package dev.waypost.history.job;

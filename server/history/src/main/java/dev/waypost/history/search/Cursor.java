@@ -3,13 +3,13 @@ package dev.waypost.history.search;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where a search goes on: below a position in history, or below an address among the live messages. */
+/** Where a search continues: below a position in history, or below an address among the live messages. */
 public record Cursor(boolean amongLive, long below) {
     public static final Cursor START = new Cursor(false, Long.MAX_VALUE);
 
     private static final Pattern TEXT = Pattern.compile("[hl]\\d{1,19}");
 
-    /** Null for a text that no search gave. */
+    /** Null if the text is not a cursor. */
     public static @Nullable Cursor parse(String text) {
         boolean wellFormed = TEXT.matcher(text).matches() && Long.parseUnsignedLong(text.substring(1)) >= 0;
         return wellFormed ? new Cursor(text.charAt(0) == 'l', Long.parseLong(text.substring(1))) : null;

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The dead letters that wait in a queue. A queue that holds none stands for its dead queue, if it has one. */
+/** Reads the dead letters in a queue. If that queue holds none, it reads the queue's dead queue instead. */
 public final class DeadLetters {
     private static final int LETTERS_PER_READ = 256;
 
@@ -59,12 +59,12 @@ public final class DeadLetters {
         return holder.count();
     }
 
-    /** In the queue's order, for as long as the visitor returns true. */
+    /** Visits the dead letters in queue order, while the visitor returns true. */
     public void forEach(Predicate<Letter> visitor) {
         forEach(0, visitor);
     }
 
-    /** Passes over the first letters without reading them. */
+    /** Skips the first dead letters without reading them. */
     void forEach(long skipCount, Predicate<Letter> visitor) {
         List<Resident> unread = new ArrayList<>();
         long[] passed = {0};
@@ -94,14 +94,14 @@ public final class DeadLetters {
 
     public record Letter(Resident resident, Stored stored, Kind kind) {}
 
-    /** What letters are grouped and picked by. Of the error it has the first line, since a stack trace may follow. */
+    /** What dead letters are grouped and selected by. It has the error's first line, without any stack trace. */
     public record Kind(String diedIn, String reason, String error) {
-        /** Without the error's numbers and ids. */
+        /** The same cause, with stars for the numbers and ids in its error. */
         Kind generalized() {
             return new Kind(diedIn, reason, ErrorPattern.of(error));
         }
 
-        /** A part that is null asks nothing. The error is the line itself, or its group's, with stars. */
+        /** A null argument matches all. The wanted error is either the exact line, or its pattern with stars. */
         public boolean is(@Nullable String wantedQueue, @Nullable String wantedReason, @Nullable String wantedError) {
             return (wantedQueue == null || wantedQueue.equals(diedIn))
                     && (wantedReason == null || wantedReason.equals(reason))

@@ -3,7 +3,7 @@ package dev.waypost.history.search;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What errors have in common that differ only in numbers and ids: "no order 1234" becomes "no order *". */
+/** Masks the numbers and ids in an error, for grouping: "no order 1234" becomes "no order *". */
 final class ErrorPattern {
     /** A status code with the word that says it is one, or else a word or an e-mail address. */
     private static final Pattern WORD =
@@ -12,7 +12,7 @@ final class ErrorPattern {
 
     private static final Pattern ID = Pattern.compile("\\p{N}|@|^\\p{XDigit}{8,}$");
     private static final Pattern CLASS_NAME = Pattern.compile("(Exception|Error)$");
-    /** Such as a time, an amount with its fraction, or a list of ids of any length. */
+    /** Several stars in a row, as from a time, an amount with its fraction, or a list of ids of any length. */
     private static final Pattern RUN = Pattern.compile("\\*(?:(?:[.,:/]|, )\\*)++");
 
     private ErrorPattern() {}

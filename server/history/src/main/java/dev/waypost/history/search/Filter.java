@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to look for. A part that is null asks nothing.
+ * The conditions of a search. A null component matches all.
  *
  * @param any an id, an order key, a correlation id or the id of a two-phase transaction
  * @param state if there is a queue too, the message's state in that one
@@ -69,7 +69,7 @@ public record Filter(
         return new Filter(any, id, key, correlation, exchange, queue, other, fromMillis, toMillis, text, transaction);
     }
 
-    /** The terms of which a match must have one, if it is asked for by name; otherwise none. */
+    /** For a search by an id or a key: the terms of which a match must have one. Otherwise empty. */
     List<Long> namingTerms() {
         if (id != null) {
             return List.of(Term.ID.of(id));
@@ -88,7 +88,7 @@ public record Filter(
                 : List.of(Term.ID.of(any), Term.KEY.of(any), Term.CORRELATION.of(any), Term.TRANSACTION.of(any));
     }
 
-    /** What can be told without its story. */
+    /** Checks the conditions that need only the message, and not its trace. */
     boolean admits(Message message, Contents contents) {
         String messageId = message.properties().text(Property.MESSAGE_ID);
         String correlationId = message.properties().text(Property.CORRELATION_ID);
@@ -109,7 +109,7 @@ public record Filter(
         boolean inState = queue == null
                 ? state == null || story.states().contains(state)
                 : story.queues().containsKey(queue) && is(state, story.queues().get(queue));
-        // That a text matches would tell what the body holds.
+        // A text match would reveal part of the body, so it counts only if the user may read the body.
         return inState
                 && (text == null || story.bodyAccess() == BodyAccess.ALLOWED)
                 && is(exchange, story.message().exchange())
@@ -121,7 +121,7 @@ public record Filter(
         return wanted == null || wanted.equals(actual);
     }
 
-    /** Each piece is searched together with the end of the one before. */
+    /** Each part of the body is searched together with the end of the previous part. */
     private static boolean holds(Stream<byte[]> pieces, String text) {
         String wanted = text.toLowerCase(Locale.ROOT);
         int overlapBytes = 4 * text.length();

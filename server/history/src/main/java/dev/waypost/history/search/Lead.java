@@ -18,11 +18,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The most selective way into history for a filter.
+ * How a search uses the index for a filter: the most selective terms, and the facts to pick in their blocks.
  *
- * @param terms a chapter is read if it has one of them
- * @param follows picks the facts there that lead to a message. A story counts at the first such fact that it has
- * @param isAtPublish those facts have the time of the publish, and not some later one
+ * @param terms a block is read if it has one of them
+ * @param follows picks the facts that lead to a message. A message is reported at its first such fact
+ * @param isAtPublish whether those facts have the time of the publish, and not a later time
  * @param queueIds the queues whose terms these are, if any
  */
 record Lead(Collection<Long> terms, Predicate<Fact<?>> follows, boolean isAtPublish, Set<Long> queueIds) {
@@ -53,7 +53,10 @@ record Lead(Collection<Long> terms, Predicate<Fact<?>> follows, boolean isAtPubl
                 List.of(exchange == null ? Term.HOST.of(reading.hostId()) : Term.EXCHANGE.of(exchange)), reading);
     }
 
-    /** Whether the search comes by this fact of a story. A hold has the terms of the queues that it was meant for. */
+    /**
+     * Whether the search reaches a message through this fact of its trace. A delay or a prepare is indexed under the
+     * queues that the message is meant for.
+     */
     boolean leadsTo(Fact<?> fact, Story story) {
         Notes.Hold hold = story.message().notes().hold();
         boolean isMeantForOthers = !queueIds.isEmpty()
@@ -62,7 +65,7 @@ record Lead(Collection<Long> terms, Predicate<Fact<?>> follows, boolean isAtPubl
         return follows.test(fact) && !isMeantForOthers;
     }
 
-    /** All that shows of a death at another broker, from which the message was moved. */
+    /** For a migrated dead letter, this is the only sign that it died at another broker. */
     private static boolean bringsDeadLetter(Fact<?> fact) {
         return fact instanceof MessageFacts.Enqueued enqueued
                 && enqueued.entry().deadLetter();

@@ -29,7 +29,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What is worth knowing about one queue's messages. The user must be allowed to read it. */
+/** Reports a queue's oldest and slowest messages, blocked keys and dead letters to a user who may read the queue. */
 public final class QueueReport {
     private static final int MAX_GROUPS = 200;
     private static final Set<Resident.Spot> UNCONSUMED =
@@ -58,7 +58,7 @@ public final class QueueReport {
         Longest longest = new Longest(limit);
         long nowMillis = reading.desk().nowMillis();
         for (Roster.Section section : reading.roster(queue, UNCONSUMED).sections()) {
-            // Only the line is surely in order of age.
+            // Messages that wait for a retry are not in order of age, so all of them are read.
             int[] ready = {0};
             section.forEach(
                     resident -> {
@@ -120,7 +120,7 @@ public final class QueueReport {
         return keys;
     }
 
-    /** The dead letters that the queue holds, by what killed them; the largest group first. */
+    /** The queue's dead letters grouped by cause, the largest group first. */
     public Deaths deaths() {
         Map<DeadLetters.Kind, Group> groups = new HashMap<>();
         DeadLetters letters = new DeadLetters(reading, queue);
@@ -154,7 +154,7 @@ public final class QueueReport {
                 letters.count());
     }
 
-    /** Some of the dead letters, in the queue's order. With a choice, they are counted for as long as there is time. */
+    /** A page of dead letters, in queue order. With a choice, the matches are counted for as long as there is time. */
     public Letters letters(@Nullable Predicate<DeadLetters.Kind> choice, long offset, int limit) {
         DeadLetters letters = new DeadLetters(reading, queue);
         long nowMillis = reading.desk().nowMillis();
@@ -196,10 +196,10 @@ public final class QueueReport {
     /** The groups may count fewer than the total, if time ran out or there are very many. */
     public record Deaths(String queue, List<Group> groups, long total) {}
 
-    /** The queue is the one that holds them. */
+    /** The queue is the one that holds the dead letters. */
     public record Letters(String queue, List<Timed> shown, long chosenCount, long total) {}
 
-    /** Its error has stars for numbers and ids only if its letters differ in them. */
+    /** Dead letters with one cause. The error has stars for numbers and ids only if they differ in those. */
     public record Group(
             DeadLetters.Kind kind,
             String exampleError,

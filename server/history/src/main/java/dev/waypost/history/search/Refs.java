@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds messages by their refs. Those that are older than history are looked for in one walk of the queues. */
+/** Finds messages by their refs. Messages older than history are all looked up in one walk of the queues. */
 public final class Refs {
     private final Reading reading;
     private final Map<Long, List<Resident>> residents = new HashMap<>();

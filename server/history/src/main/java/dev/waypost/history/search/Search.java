@@ -26,11 +26,11 @@ import java.util.function.Predicate;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** One run through the messages that match a filter, newest first. */
+/** One search: visits the messages that match a filter, newest first, in history and then in the queues. */
 public final class Search {
     private static final int FIRST_HANDFUL = 1024;
     private static final int MAX_HANDFUL = 65_536;
-    /** The walk of a deep backlog may use up a search's time, and should not be for nothing. */
+    /** Walking a deep backlog may use up the search's time. At least this many messages are examined after a walk. */
     private static final int MIN_AFTER_A_WALK = 512;
 
     private final Reading reading;
@@ -50,7 +50,7 @@ public final class Search {
         this.cursor = from;
     }
 
-    /** Visits matches while both the visitor and {@code goOn} say so. Returns where to go on, or null at the end. */
+    /** Visits matches while both callbacks return true. Returns the cursor to continue from, or null at the end. */
     public static @Nullable Cursor run(
             Reading reading, Filter filter, Cursor from, Predicate<Story> visitor, BooleanSupplier goOn) {
         Search search = new Search(reading, filter, from, visitor, goOn);
@@ -61,7 +61,7 @@ public final class Search {
         State state = filter.state();
         Resident.Spot spot = state == null ? null : state.spot();
         if (spot != null && filter.namingTerms().isEmpty()) {
-            // A few live messages among very many that have ended are found sooner where they stand.
+            // Live messages are few among the settled ones, so they are found faster in the queues than in history.
             return throughLive(
                     Set.of(spot), address -> address < reading.edition().end(), stored -> true);
         }
@@ -74,7 +74,7 @@ public final class Search {
                         EnumSet.allOf(Resident.Spot.class), older::contains, stored -> !wasFoundInHistory(stored));
     }
 
-    /** History may lead to an old message by a copy of it, and yet not show the queue in which it still waits. */
+    /** History may reach an old message through a copy, and still not show the queue in which the original waits. */
     private boolean wasFoundInHistory(Stored stored) {
         Story story = reading.storyOf(stored, List.of());
         return story != null && anchorOf(story) != Trace.NONE && filter.admits(story);
@@ -117,7 +117,7 @@ public final class Search {
             return own;
         }
         List<Trace> related = reading.evidence().about(Trace.subjectOf(trace.fact()));
-        // What is older than history leaves the disk once a copy has taken its place.
+        // A message that is older than history is compacted away once a copy has replaced it, so prefer the copy.
         return related.stream()
                 .map(other -> Trace.storedBy(other.fact()))
                 .filter(Objects::nonNull)
@@ -129,7 +129,10 @@ public final class Search {
                 .orElse(own);
     }
 
-    /** The facts about an old copy count last, since a story that is reached through another copy lacks them. */
+    /**
+     * The position of the one fact at which the search reports this message. Facts about an old copy rank last, since a
+     * trace that is built from another copy lacks them.
+     */
     private long anchorOf(Story story) {
         long origin = story.message().notes().originOr(story.blob().address());
         LongPredicate isOldCopy = address -> address != origin && isOld(address);
@@ -145,7 +148,7 @@ public final class Search {
         return address < reading.edition().start();
     }
 
-    /** Live messages are in no order of address, so each walk of them picks the next handful. */
+    /** Live messages are not sorted by address, so each walk of the queues picks the next batch of the newest. */
     private boolean throughLive(Set<Resident.Spot> spots, LongPredicate wanted, Predicate<Stored> isNew) {
         cursor = cursor.amongLive() ? cursor : new Cursor(true, Long.MAX_VALUE);
         LongHashSet seen = new LongHashSet();
@@ -172,7 +175,7 @@ public final class Search {
         }
     }
 
-    /** A timer still lists a message that was released early, which is found where it has gone. */
+    /** A timer still lists a message that was released early. That message is found in its queue instead. */
     private static boolean hasLeft(List<Resident> residents, Story story) {
         return residents.stream().allMatch(resident -> resident.spot() == Resident.Spot.DELAYED)
                 && story.state() != State.DELAYED
@@ -197,7 +200,7 @@ public final class Search {
         return byAddress;
     }
 
-    /** Returns whether to go on. */
+    /** Returns whether to continue. */
     private boolean consider(Stored stored, List<Resident> residents, Predicate<Story> isNew) {
         Story story = filter.admits(stored.message(), reading.contents()) ? reading.storyOf(stored, residents) : null;
         return story == null || !filter.admits(story) || !isNew.test(story) || visitor.test(story);

@@ -1,6 +1,6 @@
 /**
- * Finds stories: by the index while they are within history, and in the queues themselves when they are older.
- * Every search is bounded in time, and says where to go on.
+ * Finds messages: through the search index while they are within history, and in the queues when they are older. Every
+ * search has a time limit, and returns a cursor to continue from.
  */
 @NullMarked
 package dev.waypost.history.search;

@@ -29,15 +29,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one {@link Story}. */
+/** Builds one message's {@link Story} from the facts about the message and its copies. */
 final class Biography {
     private final Reading reading;
     private final Stored found;
     private final Prologue prologue = new Prologue();
-    /** In the order of their beginnings. */
+    /** In the order in which the message entered the queues. */
     private final Map<Seat, Stay> stays = new LinkedHashMap<>();
 
-    /** The strictest of the queues so far, readable or not, which a dead letter or a resent copy keeps. */
+    /** The strictest privacy of the queues so far, readable or not. A dead letter or a resent copy inherits it. */
     private Privacy inherited = Privacy.OPEN;
 
     private boolean reachedQueues;
@@ -87,7 +87,7 @@ final class Biography {
     }
 
     private void follow(List<Trace> traces) {
-        // A copy enters its queues straight after it is made, and then what it replaces leaves.
+        // The facts come in this order: a copy is made, it enters its queues, and the message that it replaces leaves.
         Note.Copied copied = null;
         for (Trace trace : traces) {
             if (trace.fact() instanceof Note.Copied it) {
@@ -124,7 +124,10 @@ final class Biography {
         }
     }
 
-    /** Empty if the user may not read that queue. The address is that of the message, or of its copy there. */
+    /**
+     * The message's trace at a position in a queue; empty if the user may not read that queue. The address is that of
+     * the message, or of its copy in that queue.
+     */
     private Optional<Stay> stayAt(Seat seat, long address) {
         reachedQueues = true;
         Privacy own = reading.queues().privacySince(seat.queueId(), address);
@@ -134,7 +137,7 @@ final class Biography {
                 .map(name -> stays.computeIfAbsent(seat, unused -> new Stay(name, privacy)));
     }
 
-    /** A dead letter waits as a copy, and so does a message that the broker has routed to a delayed exchange. */
+    /** The delayed copy, if any: a waiting dead letter, or a message that the broker routed to a delayed exchange. */
     private Optional<Stored> delayedCopy(List<Trace> traces) {
         return traces.stream()
                 .map(Trace::fact)
@@ -154,8 +157,8 @@ final class Biography {
     }
 
     /**
-     * Null if the user may not see the message at all. Whoever may read one of its queues sees it; if it has reached
-     * none, whoever may read one that it is meant for, or else its exchange.
+     * Null if the user may not see the message at all. A user who may read one of its queues sees it. If it has reached
+     * no queue, the user must be able to read a queue that it is meant for, or else its exchange.
      */
     private @Nullable BodyAccess access(Message message) {
         Trace published = prologue.published();
@@ -171,7 +174,7 @@ final class Biography {
                     .toList());
         }
         State before = prologue.state();
-        // A copy that is set aside leaves the message what it was: meant for its own queues.
+        // An undecided message has a copy in waypost.undecided, but access still follows the queues it is meant for.
         if ((reachedQueues && !isUncommitted()) || hostId == 0 || before == null) {
             return null;
         }
@@ -183,7 +186,7 @@ final class Biography {
                 .orElse(null);
     }
 
-    /** For a message that is in no queue: one for each destination that the user may read. */
+    /** For a message that is in no queue: the privacy of each destination that the user may read. */
     private Stream<Privacy> privacyOfDestinations(Message message) {
         KnownQueues queues = reading.queues();
         Notes.Hold hold = message.notes().hold();
@@ -245,7 +248,7 @@ final class Biography {
                         .filter(millis -> millis > 0)
                         .min()
                         .orElse(0);
-        // The ref of a copy that is older than history has to be its own address: nothing leads there from the origin.
+        // A copy that is older than history is its own ref, since no fact leads to it from the original's address.
         boolean isTraced = traces.stream().anyMatch(trace -> Trace.storedBy(trace.fact()) != null);
         return new Story(
                 isTraced ? found.origin() : found.blob().address(),

@@ -2,7 +2,7 @@ package dev.waypost.history.story;
 
 import dev.waypost.engine.refusal.ReplyCode;
 
-/** Whether a user may read a message's body. Where its queues differ, the first in this order counts. */
+/** Whether a user may read a message's body. If the message's queues differ, the earliest constant here applies. */
 public enum BodyAccess {
     ALLOWED(""),
     NEEDS_TAG("the message is in no queue that the user may read, so its body needs the tag '" + Reading.TAG + "'"),

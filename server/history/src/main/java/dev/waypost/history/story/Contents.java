@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads messages and parties from the journal. What has left it since it was listed is passed over. */
+/** Reads messages and parties from the journal. Blobs that have been compacted away are skipped. */
 public final class Contents {
     private static final int BYTES_PER_READ = 1 << 20;
     private static final int BLOBS_PER_READ = 256;
@@ -31,7 +31,7 @@ public final class Contents {
         return bytes == null ? null : new Stored(blob, Message.ofStored(bytes));
     }
 
-    /** A blob that something keeps live. */
+    /** Reads a blob that is known to be live, and fails if it is damaged. */
     public byte[] require(Extent blob) {
         byte[] bytes = blobs.read(blob);
         if (bytes == null) {
@@ -40,7 +40,7 @@ public final class Contents {
         return bytes;
     }
 
-    /** Reads the messages of many things a few at a time, for as long as the visitor returns true. */
+    /** Reads each item's message, a few at a time, while the visitor returns true. */
     public <T> boolean forEach(List<T> things, Function<T, Extent> blobOf, BiPredicate<T, Stored> visitor) {
         for (int first = 0, end = 0; first < things.size(); first = end) {
             for (int bytes = 0; end < things.size() && bytes < BYTES_PER_READ && end - first < BLOBS_PER_READ; end++) {
@@ -63,7 +63,7 @@ public final class Contents {
         return true;
     }
 
-    /** The body in pieces, each read when it is asked for. They end early at a part that has left the journal. */
+    /** The body's parts, read lazily. The stream ends early at a part that has left the journal. */
     public Stream<byte[]> body(Message message) {
         if (!message.isSplit()) {
             return Stream.of(Wire.copy(message.inlineBody()));

@@ -6,7 +6,7 @@ import java.util.function.Function;
 
 /** What history needs of the running broker. */
 public interface Desk {
-    /** Runs work on the engine's thread, and waits until it is durable. Throws its {@link Refusal}. */
+    /** Runs work on the engine's thread, and waits until its facts are durable. Rethrows the work's {@link Refusal}. */
     <T> T ask(Function<Office, T> work);
 
     WorkMemory memory();

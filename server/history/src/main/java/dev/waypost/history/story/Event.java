@@ -4,11 +4,11 @@ import dev.waypost.history.index.Trace;
 import dev.waypost.store.segment.Extent;
 
 /**
- * One line of a timeline.
+ * One event in a message's timeline.
  *
- * @param position orders events, which times cannot when they are equal or the clock was set
- * @param queue empty unless it happened in one, as are the error and the reason unless there is one
- * @param by the blob of the {@link Party} that had a hand in it
+ * @param position its journal position, which orders events even if times are equal or the clock was set back
+ * @param queue empty if it happened outside any queue. The error and the reason are likewise empty if there is none
+ * @param by the blob of the {@link Party} that caused it
  */
 public record Event(long position, long atMillis, Type type, String queue, Extent by, String error, String reason) {
     static Event of(Trace trace, Type type, String queue, Extent by, String reason) {

@@ -20,16 +20,19 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.agrona.collections.Long2ObjectHashMap;
 
-/** Finds the facts about messages. Neighbours in the journal are found together, so a scan reads each fact once. */
+/**
+ * Finds and caches the facts about messages. It reads those of a whole granule of addresses together, so a scan of
+ * neighbouring messages reads each fact once.
+ */
 public final class Evidence {
     private static final int CACHED_GRANULES = 4;
-    /** Of a granule with more than this, only the message that was asked for is kept. */
+    /** If a granule's facts exceed this, only those of the requested message are kept. */
     private static final int MAX_GRANULE_BYTES = 4 << 20;
-    /** About what a decoded fact takes, beside its error. */
+    /** Roughly the heap that a decoded fact takes, without its error text. */
     private static final int TRACE_BYTES = 256;
 
     private static final int CACHED_QUEUES = 4096;
-    /** A message that is requeued in a loop has any number of facts. Of each queue's, so many stay at either end. */
+    /** A message requeued in a loop has any number of facts. For each queue, this many first and last are kept. */
     private static final int KEPT_AT_EACH_END = 100;
 
     private static final int THIN_EVERY = 512;
@@ -45,7 +48,7 @@ public final class Evidence {
         this.edition = edition;
     }
 
-    /** Oldest first, as are the others. */
+    /** The facts about the message at an address. All lists of this class are oldest first. */
     public List<Trace> about(long address) {
         return dossierOf(address).traces;
     }
@@ -79,7 +82,7 @@ public final class Evidence {
                 fact -> fact instanceof Note.CancelAsked asked && asked.idHash() == id.high());
     }
 
-    /** Whether a host of this name was deleted after a position, so that what lies there belonged to a namesake. */
+    /** Whether a virtual host of this name was deleted after a position, so the facts there are an earlier host's. */
     boolean wasHostDeletedAfter(long position, String host) {
         return hostDeletions
                 .computeIfAbsent(
@@ -89,7 +92,7 @@ public final class Evidence {
                 .anyMatch(deletion -> deletion.position() > position);
     }
 
-    /** The ids of the deleted queues that had this name. One reading asks about one host only. */
+    /** The ids of the deleted queues that had this name. The cache ignores the host, since a reader has only one. */
     List<Long> formerQueues(String host, String name) {
         return formerQueues.computeIfAbsent(
                 name,

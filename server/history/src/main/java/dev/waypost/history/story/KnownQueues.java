@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The names and the privacy of the queues that facts name by id, deleted ones included, as one user may know them. */
+/** Resolves queue ids, of deleted queues too, to their privacy and, if the user may read them, to their names. */
 final class KnownQueues {
     private static final int CACHED_QUEUES = 100_000;
     private static final int LEARNT_AT_ONCE = 256;
@@ -33,7 +33,7 @@ final class KnownQueues {
         return known(queueId).name();
     }
 
-    /** The strictest that the queue has been since a position in the journal. */
+    /** The queue's strictest privacy since a position in the journal. */
     Privacy privacySince(long queueId, long position) {
         Privacy present = known(queueId).privacy();
         return Stream.concat(
@@ -53,7 +53,7 @@ final class KnownQueues {
         return byId.computeIfAbsent(queueId, this::deleted);
     }
 
-    /** The queues that follow are learnt too, since a message that reaches many has them side by side. */
+    /** Loads the queues with the following ids too, since the targets of a fan-out tend to have adjacent ids. */
     private void learnFrom(long queueId) {
         record Live(long id, Resource resource, Privacy privacy) {}
         desk.ask(office -> office.queues()

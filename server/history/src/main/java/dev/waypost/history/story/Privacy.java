@@ -13,7 +13,7 @@ record Privacy(HistoryLevel level, boolean exclusive) {
         return new Privacy(level.orStricter(other.level), exclusive || other.exclusive);
     }
 
-    /** For a copy of one of the queue's messages, such as its dead letter, which is not the owner's alone. */
+    /** For a copy, such as a dead letter. It is never exclusive, but then history keeps no body of it. */
     Privacy inherited() {
         return new Privacy(exclusive ? level.orStricter(HistoryLevel.EVENTS) : level, false);
     }

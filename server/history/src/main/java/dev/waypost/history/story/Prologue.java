@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What became of a message before it entered any queue: its publish, its transaction, its delay, its want of a route. */
+/** A message's trace before it entered any queue: its publish, two-phase transaction, delay or lack of a route. */
 final class Prologue {
     private final List<Event> events = new ArrayList<>();
     private @Nullable Trace published;
@@ -23,7 +23,7 @@ final class Prologue {
     private long dueAtMillis;
     private long number;
     private long delayedAddress;
-    /** Of the fact that began its delay; 0 if that has left history. */
+    /** The position of the fact that began the delay; 0 if that has left history. */
     private long delayedAtPosition;
 
     private long endedAtPosition = Long.MAX_VALUE;
@@ -37,13 +37,13 @@ final class Prologue {
         return published;
     }
 
-    /** Null once it has gone on to queues. */
+    /** Null once the message has been routed to queues. */
     @Nullable
     State state() {
         return state;
     }
 
-    /** Of the message or of its copy, whichever was delayed last; 0 if history does not tell. */
+    /** The address of the message or of its copy, whichever was delayed last; 0 if history does not tell. */
     long delayedAddress() {
         return delayedAddress;
     }
@@ -141,7 +141,7 @@ final class Prologue {
         }
     }
 
-    /** A cancellation by id names no message. It takes effect at once, although the message's own facts come later. */
+    /** A cancellation by id names no address. It takes effect at once, although the message's facts come later. */
     void lookForCancellation(Reading reading, Stored stored) {
         Fingerprint id = state == State.DELAYED || state == State.CANCELLED ? Delays.idOf(stored.message()) : null;
         for (Trace asked : id == null ? List.<Trace>of() : reading.evidence().cancellationsOf(id)) {

@@ -17,9 +17,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One user's look at one virtual host, on one thread, as of the moment when it began. */
+/** One user's read access to one virtual host's history, as of the moment it was opened. For one thread. */
 public final class Reading {
-    /** The user tag that opens the bodies of messages that have left their queues. */
+    /** The user tag that allows reading the bodies of messages that have left their queues. */
     static final String TAG = "history";
 
     private final Desk desk;
@@ -52,7 +52,7 @@ public final class Reading {
         return rights.permission();
     }
 
-    /** Changes when the permission does, or the part of its user's tags that matters to history. */
+    /** A hash that changes when the permission changes, or the user's access to the bodies in history. */
     public static long hashOfRights(Office office, Permission permission) {
         Encoder rights = new Encoder().flag(Rights.of(office, permission).hasTag());
         Stream.of(permission.configure(), permission.write(), permission.read())
@@ -80,7 +80,7 @@ public final class Reading {
         return contents;
     }
 
-    /** The queue of this name, and those that had it before. */
+    /** The ids of the queue with this name, and of deleted queues that had it. */
     public Set<Long> queueIds(String name) {
         Set<Long> ids = new HashSet<>(evidence.formerQueues(host(), name));
         ids.addAll(desk.ask(office -> Stream.ofNullable(office.queues().find(host(), name))
@@ -89,7 +89,7 @@ public final class Reading {
         return ids;
     }
 
-    /** The live messages of one queue, or with null of all. Delayed ones are those of every queue and host. */
+    /** The live messages of one queue, or of all if it is null. Delayed ones are listed for every queue and host. */
     public Roster roster(@Nullable String queue, Set<Resident.Spot> spots) {
         if (queue == null) {
             return desk.ask(office -> office.rosterOfHost(host(), spots)).get();
@@ -99,7 +99,7 @@ public final class Reading {
     }
 
     /**
-     * The story of a stored message; null if this user may not see it.
+     * The trace of a stored message; null if this user may not see it.
      *
      * @param residents where it was found in the queues, if it was looked for there
      */

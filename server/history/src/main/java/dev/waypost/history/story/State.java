@@ -3,7 +3,7 @@ package dev.waypost.history.story;
 import dev.waypost.engine.roster.Resident;
 import org.jspecify.annotations.Nullable;
 
-/** Where a message stands, or how it ended. Of a message's several states, the first in this order speaks for it. */
+/** Where a message is, or how it ended. If a message has several states, the earliest constant here is shown. */
 public enum State {
     /** Prepared, and set aside after its last check. */
     UNDECIDED,
@@ -14,7 +14,7 @@ public enum State {
     DELAYED,
     QUEUED,
     DEAD,
-    /** A full queue turned it away. */
+    /** A full queue refused it. */
     REFUSED,
     UNROUTABLE,
     EXPIRED,

@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One message's time in one queue, from entering it to leaving. A message that is sent again has several. */
+/** The part of a message's trace in one queue, from entering to leaving. A resent message has several in one queue. */
 final class Stay {
     private final String queue;
     private final Privacy privacy;
@@ -25,11 +25,11 @@ final class Stay {
     private State state = State.QUEUED;
     private boolean ended;
     private boolean dying;
-    /** A copy took its place. */
+    /** A copy, such as a dead letter, has replaced the message. */
     private boolean succeeded;
 
     private boolean redriven;
-    /** It was the copy of an undecided message, and went with the decision. */
+    /** This was the copy of an undecided message, and the decision removed it. */
     private boolean withdrawn;
 
     private long dueAtMillis;
@@ -79,7 +79,7 @@ final class Stay {
         return state == State.RETRYING ? dueAtMillis : 0;
     }
 
-    /** Where the dead letter is stored that the queue holds; null if the stay is no dead letter's, or has ended. */
+    /** The blob of the dead letter in the queue; null if the message is not a dead letter here, or has left. */
     @Nullable
     Extent deadLetter() {
         return !ended && entry != null && entry.deadLetter() ? entry.extent() : null;
@@ -100,7 +100,7 @@ final class Stay {
                 "older than history"));
     }
 
-    /** The note is that of the copy that entered, if it was one. */
+    /** The message entered the queue. If it entered as a copy, {@code copied} is the note of making that copy. */
     void entered(Trace trace, Entry entry, Note.@Nullable Copied copied) {
         this.entry = entry;
         state = waiting(entry);
@@ -124,7 +124,7 @@ final class Stay {
                 repeat ? "its id was seen within the queue's window" : "the queue was full");
     }
 
-    /** The flag says that a dead letter was made just before. */
+    /** Applies a move. {@code afterDeadLetter} says that a dead letter was made just before it. */
     void moved(Trace trace, MessageFacts.Moved move, boolean afterDeadLetter) {
         Reason reason = move.reason();
         entry = move.place().entry();
@@ -179,7 +179,7 @@ final class Stay {
         holder = state == State.UNACKED ? holder : Party.NOBODY;
     }
 
-    /** Ends it if this purge or deletion of its queue took it. */
+    /** Ends this trace if the purge or deletion of the queue removed the message. */
     void emptied(Trace trace) {
         boolean deleted = trace.fact() instanceof QueueFacts.Deleted;
         if (!ended && trace.position() > lastPosition && (deleted || (state != State.UNACKED && !dying))) {

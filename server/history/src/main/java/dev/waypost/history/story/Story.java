@@ -13,18 +13,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message, with its dead letters and the copies that were sent again.
+ * All that history knows of one message, its dead letters and its resent copies, as one user may see it.
  *
- * @param ref the address that names it
+ * @param ref the address that identifies the message to users
  * @param blob where {@code message} is stored: the original, or a copy if that has gone
  * @param bodyAccess unless it is {@code ALLOWED}, nothing may show, match or copy the body of {@code message}
- * @param states where it stands now, but for the queues that a copy has taken it out of. Never empty
+ * @param states its present states, except in the queues where a copy has replaced it. Never empty
  * @param queues its latest state in each queue that the user may read
- * @param deadLetters those that wait in these queues. One queue may hold several, of deaths in different queues
+ * @param deadLetters its dead letters in these queues. One queue may hold several, from different source queues
  * @param dueAtMillis when its delay or its wait for a retry ends; otherwise 0
  * @param delay null unless it is still delayed
- * @param omittedEvents about how many are left out of the middle of a very long life
- * @param traces the facts that it was made from, oldest first
+ * @param omittedEvents roughly how many events are left out of the middle of a very long timeline
+ * @param traces the facts that it was built from, oldest first
  */
 public record Story(
         long ref,
@@ -44,7 +44,7 @@ public record Story(
         return Collections.min(states);
     }
 
-    /** Of its latest failure in a queue, or else of its latest dead letter there; otherwise empty. */
+    /** The error of its latest failure in a queue, or else of its latest dead letter there; otherwise empty. */
     public String errorIn(String queue, Contents contents) {
         Stream<String> ofLetters = deadLetters.stream()
                 .filter(letter -> letter.queue().equals(queue))
@@ -57,7 +57,7 @@ public record Story(
                 .reduce("", (earlier, later) -> later);
     }
 
-    /** Of its latest failure that had one; otherwise empty. */
+    /** The error of its latest failure that had one; otherwise empty. */
     public String error() {
         Death death = Death.of(message);
         return events.stream()
@@ -68,7 +68,7 @@ public record Story(
 
     /** A copy of the message that a queue holds as a dead letter. Its address is a ref that names it alone. */
     public record DeadLetter(String queue, Extent blob) {
-        /** Null if the letter has left the journal since. */
+        /** Null if the dead letter has left the journal since. */
         public @Nullable Death death(Contents contents) {
             Stored stored = contents.read(blob);
             return stored == null ? null : Death.of(stored.message());

@@ -31,7 +31,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One of every kind of stored thing, in one virtual host: how each was made, and how it must be found. */
+/** A sample of every kind of stored state, in one virtual host: how each is created, and how it is checked. */
 final class Exhibits {
     private static final long HOUR_MILLIS = 3_600_000;
     private static final FieldTable NONE = FieldTable.EMPTY;

@@ -16,7 +16,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
 
-/** A backup, opened. Every failure is a {@link StoreException}. */
+/** A backup's ZIP file, open for verifying or restoring. Every failure is a {@link StoreException}. */
 public final class BackupFile implements AutoCloseable {
     static final String MARK = "Waypost backup";
     static final int BUFFER_BYTES = 256 << 10;
@@ -32,9 +32,9 @@ public final class BackupFile implements AutoCloseable {
     }
 
     /**
-     * Opens a backup, unless it is cut short or is none.
+     * Opens a backup. Refuses a file that is truncated or is not a backup.
      *
-     * @param label what messages call it
+     * @param label the backup's name in error messages
      */
     public static BackupFile open(Path file, String label) throws IOException {
         BackupFile backup;
@@ -51,13 +51,13 @@ public final class BackupFile implements AutoCloseable {
         return backup;
     }
 
-    /** The size of the folder that it holds. */
+    /** The size of the data folder in the backup. */
     public long sizeBytes() {
         return zip.stream().mapToLong(ZipEntry::getSize).sum();
     }
 
     /**
-     * Reads all of it.
+     * Reads every file and verifies its checksum.
      *
      * @param progress told how many more bytes are done
      */
@@ -66,8 +66,8 @@ public final class BackupFile implements AutoCloseable {
     }
 
     /**
-     * Writes its files durably, or after a failure none. The checkpoint comes first and names the others, so a broker
-     * refuses a folder whose unpacking was killed.
+     * Restores all files durably, or none if one fails. The checkpoint comes first and lists the other files, so a
+     * broker refuses a folder whose restore was killed.
      */
     public void unpack(Disk disk, LongConsumer progress) {
         try {

@@ -12,7 +12,7 @@ import java.util.zip.ZipOutputStream;
 public final class BackupWriter {
     private BackupWriter() {}
 
-    /** Everything that was durable before the call is in it. It blocks, and any thread but the store's may call. */
+    /** Backs up all that was durable before the call. Blocks, so do not call it on one of the store's threads. */
     public static void write(Checkpoints checkpoints, OutputStream out) throws IOException {
         Zip zip = new Zip(out);
         byte[] buffer = new byte[BackupFile.BUFFER_BYTES];
@@ -23,7 +23,7 @@ public final class BackupWriter {
                     zip.write(buffer, 0, count);
                 }
             });
-            // Only now, because it is the directory at its end that makes a ZIP file whole.
+            // Only on success, since the ZIP directory at the end is what marks a backup as complete.
             zip.finish();
         } finally {
             zip.release();

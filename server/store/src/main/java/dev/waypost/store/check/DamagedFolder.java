@@ -13,7 +13,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A data folder that is only read. Opening it checks the checkpoint's file and every file of the journal. */
+/** A data folder that may be damaged, opened read-only. Opening it checks the checkpoint and every journal file. */
 public final class DamagedFolder implements AutoCloseable {
     private final Findings findings = new Findings();
     private final Disk disk;
@@ -46,14 +46,14 @@ public final class DamagedFolder implements AutoCloseable {
         return journal;
     }
 
-    /** Where replay goes on after {@link #restoreCheckpoint}: at the journal's start if there is none to restore. */
+    /** Where replay continues after {@link #restoreCheckpoint}: at the journal's start if no checkpoint is intact. */
     public long checkpointAddress() {
         return checkpoint == null ? 0 : checkpoint.position().address();
     }
 
     /**
-     * Reads the checkpoint's facts into a state that is built on other pages, and checks its indexes as it copies them
-     * there.
+     * Replays the checkpoint's facts into a state that uses another store's pages. The indexes are checked as they are
+     * copied there, and repaired from the journal where possible.
      *
      * @param appendsIn finds the facts that append to an index
      */

@@ -25,7 +25,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What is left of a journal: the runs of intact batches, and the blobs that can be read. */
+/** The readable parts of a journal that may be damaged: the ranges of intact batches, and the intact blobs. */
 public final class DamagedJournal implements AutoCloseable {
     private static final Pattern FILE_NAME = Pattern.compile("journal-(0\\d{18})\\.(log|packed)");
     private static final int MAX_OPEN_FILES = 64;
@@ -60,7 +60,7 @@ public final class DamagedJournal implements AutoCloseable {
         }
         if (checkpoint != null) {
             checkpoint.neededSegments().forEach(this::require);
-            // Below the checkpoint, compaction leaves gaps; from there on it leaves none.
+            // Compaction leaves gaps only below the checkpoint.
             beforeGaps().stream()
                     .filter(segment -> segment.end() >= checkpointed)
                     .forEach(segment -> findings.fault(
@@ -121,7 +121,7 @@ public final class DamagedJournal implements AutoCloseable {
         }
     }
 
-    /** Finds the intact blobs that no intact batch holds, from this address on, in the order of their addresses. */
+    /** Visits the intact blobs that lie outside every intact batch, from this address on, in address order. */
     public void forEachLooseBlob(long fromAddress, Consumer<Extent> action) {
         pieces.values().forEach(piece -> piece.forEachLooseBlob(fromAddress, action));
     }
@@ -162,7 +162,7 @@ public final class DamagedJournal implements AutoCloseable {
     }
 
     private void readFiles() {
-        // By name, so that a packed file replaces the whole one that a crash left beside it.
+        // Sorted by name, so that a packed file replaces the unpacked file that a crash left beside it.
         NavigableMap<Long, String> names = new TreeMap<>();
         disk.list().stream()
                 .sorted()
@@ -179,7 +179,7 @@ public final class DamagedJournal implements AutoCloseable {
         });
     }
 
-    /** Recovery reads its header before it deletes it. */
+    /** Recovery reads a replaced file's header before deleting the file, so that header must be intact too. */
     private void checkReplaced(String name) {
         try (DiskFile file = disk.open(name)) {
             StoreException.unlessDamaged(() -> SegmentHeader.read(file), findings::add);
@@ -231,7 +231,7 @@ public final class DamagedJournal implements AutoCloseable {
         }
     }
 
-    /** The segments that the next one does not follow on. */
+    /** The segments that end before the next one begins. */
     private List<Segment> beforeGaps() {
         return pieces.values().stream()
                 .map(Piece::segment)

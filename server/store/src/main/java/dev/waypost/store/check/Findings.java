@@ -7,23 +7,23 @@ import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** What a check has to say about the files. */
+/** The faults that a check has found, and its notes. */
 public final class Findings {
     private final SortedSet<Fault> faults =
             new TreeSet<>(Comparator.comparing(Fault::file).thenComparingLong(Fault::offset));
     private final List<String> notes = new ArrayList<>();
 
-    /** By file and offset. */
+    /** Sorted by file and offset. */
     public List<Fault> faults() {
         return List.copyOf(faults);
     }
 
-    /** What is unusual but no damage, a sentence each. */
+    /** One sentence for each finding that is unusual but is not damage. */
     public List<String> notes() {
         return List.copyOf(notes);
     }
 
-    /** Of several findings about one place, the first is kept. */
+    /** Of several faults at one offset, the first is kept. */
     void add(Fault fault) {
         faults.add(fault);
     }

@@ -6,7 +6,7 @@ import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** A disk on which a sector that cannot be read is a fault and reads as zeros, as does what lies beyond a file's end. */
+/** A read-only disk that reports an unreadable sector and reads it as zeros, like the bytes past a file's end. */
 record ForgivingDisk(Disk disk, Findings findings) implements Disk {
     private static final int SECTOR_BYTES = 4096;
 

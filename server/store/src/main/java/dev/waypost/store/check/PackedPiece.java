@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.agrona.collections.Long2LongHashMap;
 
-/** A packed segment. Its table is taken row by row, so that a bad row hides no other. */
+/** A checked packed segment. Each row of its table is checked alone, so that a bad row hides no other. */
 final class PackedPiece implements Piece {
     private static final int ROW_BYTES = Long.BYTES + Integer.BYTES;
 

@@ -15,10 +15,10 @@ sealed interface Piece permits WholePiece, PackedPiece {
     /** Where in the file a blob would be, or {@link #NOWHERE}. */
     long positionOf(Extent blob);
 
-    /** Finds the intact blobs here that no intact batch holds, from this address on. */
+    /** Visits the intact blobs that lie outside every intact batch, from this address on. */
     void forEachLooseBlob(long fromAddress, Consumer<Extent> action);
 
-    /** Whether these bytes, from their position on, are the checksum and content of that blob. */
+    /** Whether the bytes from {@code at} on are this blob's checksum and content. */
     static boolean holds(ByteBuffer stored, int at, Extent blob) {
         return stored.getInt(at)
                 == Checksum.of(blob.address(), stored.slice(at + Extent.CHECKSUM_BYTES, blob.sizeBytes()));

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A segment that has all its batches, or had. */
+/** A checked segment that compaction has not packed, so that it still consists of batches. */
 final class WholePiece implements Piece {
     private static final int SALT_AT = 24;
     private static final int MAX_LENGTH_BYTES = 4;
@@ -35,7 +35,7 @@ final class WholePiece implements Piece {
                 findings.fault(name, 0, "its header belongs to another segment");
             }
             headerIsIntact = header != null && header.base() == base;
-            // If the damage has spared the salt, the batches will show it.
+            // The header may be damaged and its salt intact. The batches' checksums will tell.
             salt = file.read(SALT_AT, Long.BYTES).getLong();
             segment = Segment.whole(base, base + Math.max(0, file.size() - FileFormat.HEADER_BYTES), 0);
         }
@@ -73,7 +73,7 @@ final class WholePiece implements Piece {
         return runs;
     }
 
-    /** For the last segment: forgets what recovery would take for a torn end, and says so unless it is all zeros. */
+    /** For the last segment: drops what recovery would take for a torn end, with a note unless it is all zeros. */
     void cutTornEnd(long syncedAddress, Findings findings) {
         try (SegmentAudit audit = audit()) {
             for (int i = 0; i < runs.size(); i++) {
@@ -104,7 +104,7 @@ final class WholePiece implements Piece {
         }
     }
 
-    /** A blob's checksum is seeded with its address, so it vouches for itself wherever its kind and length are whole. */
+    /** A blob's checksum is seeded with its address, so any blob with an intact kind and length can be recognised. */
     private static void findBlobs(ByteBuffer bytes, long address, Consumer<Extent> action) {
         for (int at = 0; at < bytes.limit(); ) {
             Extent blob = blobAt(bytes, at, address);

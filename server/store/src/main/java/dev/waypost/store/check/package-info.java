@@ -1,6 +1,6 @@
 /**
- * Reads a data folder that may be damaged anywhere, without changing it: finds each fault, and all that is intact.
- * Recovery stops at the first fault; this goes on past them.
+ * Reads a data folder that may be damaged anywhere, without changing it, and finds every fault and all that is intact.
+ * Recovery stops at the first fault; a check continues.
  */
 @NullMarked
 package dev.waypost.store.check;

@@ -5,7 +5,7 @@ import dev.waypost.store.segment.Segment;
 import java.util.BitSet;
 import java.util.SplittableRandom;
 
-/** How much of one segment is live, from above: references to one blob by many queues count little more than once. */
+/** An upper bound on one segment's live bytes. A blob that many queues refer to counts little more than once. */
 final class Census {
     private static final int GRANULE_BYTES = 1024;
 
@@ -16,13 +16,13 @@ final class Census {
     private long references;
     private long fingerprint;
 
-    /** Why a segment is looked at. */
+    /** Why a segment is a candidate for compaction. */
     enum Reason {
-        /** No dead message may stay in it. */
+        /** It is past the history's age, so no dead message may stay in it. */
         AGE,
-        /** It is packed when that frees enough. */
+        /** It is beyond the history's size, and is packed if that frees enough. */
         SIZE,
-        /** The same, but only until the disk has room. */
+        /** The disk is low. As for {@link #SIZE}, but only until the disk has room. */
         SHORTFALL
     }
 

@@ -4,7 +4,7 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.disk.DiskFile;
 import java.nio.ByteBuffer;
 
-/** Reads the body of a checkpoint's file a piece at a time, since it can be as large as the state that it rebuilds. */
+/** Reads a checkpoint's body a chunk at a time, since it can be as large as the state that it rebuilds. */
 final class CheckpointBody {
     private static final int MAX_NUMBER_BYTES = 10;
 
@@ -19,7 +19,7 @@ final class CheckpointBody {
         this.end = end;
     }
 
-    /** In the file. */
+    /** The offset in the file. */
     long position() {
         return position;
     }

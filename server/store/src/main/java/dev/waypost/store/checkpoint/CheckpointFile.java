@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
-/** The one checkpoint of a data folder: a journal position, the segments needed below it, and the state at it. */
+/** The checkpoint file: a journal position, the segments needed below it, and the state at that position. */
 public final class CheckpointFile {
     public static final String NAME = "checkpoint";
     /** A second copy, for when the first is damaged: after compaction, nothing else holds the users and the topology. */
@@ -43,7 +43,7 @@ public final class CheckpointFile {
                 : new CheckpointFile(Position.START, List.of(), reader -> {});
     }
 
-    /** The spare serves as well: nothing that it needs is given up until both have been replaced. */
+    /** Falls back on the spare copy. Nothing that the spare needs is deleted until both copies are replaced. */
     public static CheckpointFile readOrSpare(Disk disk, DamageLog damage) {
         if (!disk.list().contains(SPARE_NAME)) {
             return read(disk);
@@ -51,7 +51,7 @@ public final class CheckpointFile {
         List<Fault> faults = new ArrayList<>();
         CheckpointFile checkpoint = StoreException.unlessDamaged(() -> read(disk), faults::add);
         CheckpointFile sound = checkpoint != null ? checkpoint : read(disk, SPARE_NAME);
-        // Only now, since a start that fails says why in one line.
+        // Reported only after the spare has been read, so that a start that fails logs a single line.
         faults.forEach(damage::report);
         return sound;
     }
@@ -98,7 +98,7 @@ public final class CheckpointFile {
         install(disk, SPARE_NAME, position, head, facts);
     }
 
-    /** Of the body: all that comes before the facts. */
+    /** The part of the body that comes before the facts. */
     private static byte[] head(Position position, List<Segment> needed, EncodedFacts facts) {
         return new Encoder()
                 .list(
@@ -136,7 +136,7 @@ public final class CheckpointFile {
         facts.accept(reader);
     }
 
-    /** The segments that must exist, whole or packed, each with the address that it must reach. */
+    /** The segments that must exist, packed or not, each with the address that it must reach. */
     public List<Segment> neededSegments() {
         Range last = neededSegments.isEmpty() ? null : neededSegments.get(neededSegments.size() - 1);
         return neededSegments.stream()
@@ -151,7 +151,7 @@ public final class CheckpointFile {
                 : neededSegments.get(neededSegments.size() - 1).base();
     }
 
-    /** Fails if the segment in which replay begins is missing or short. An older one costs only its messages. */
+    /** Fails if the segment in which replay begins is missing or short. An older segment costs only its messages. */
     public void requireSegments(Disk disk, Segments segments, DamageLog damage) {
         Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
         for (Range range : neededSegments) {

@@ -11,8 +11,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides when to checkpoint, on the engine's thread, and sees each one through: the snapshot, a slice each
- * round, then the journal's sync, then the pages' writes, then the checkpoint's own file.
+ * Decides when to take a checkpoint, and drives its steps: the snapshot, a slice each round; the journal's fsync; the
+ * index pages' writes; and last the checkpoint file. Owned by the engine's thread.
  */
 public final class Checkpoints {
     private static final long BUSY_INTERVAL_MILLIS = 10_000;
@@ -59,12 +59,12 @@ public final class Checkpoints {
         housekeepingDueAtMillis = nowMillis + BUSY_INTERVAL_MILLIS;
     }
 
-    /** How much disk space is lacking. While any is, history is given up for it, oldest first. */
+    /** Sets how much free disk space is lacking. While any is, compaction deletes history, oldest first. */
     public void setShortfall(long bytes) {
         shortfallBytes = bytes;
     }
 
-    /** Asks for a checkpoint to copy. Callable from any thread. */
+    /** Requests a checkpoint whose files stay unchanged while they are copied. Callable from any thread. */
     public Pin pin() {
         Pin pin = new Pin(closed -> engineThread.execute(() -> {
             awaitingCheckpoint.remove(closed);
@@ -99,7 +99,7 @@ public final class Checkpoints {
                 Math.max(lastMillis + MIN_INTERVAL_MILLIS, housekeepingDueAtMillis));
     }
 
-    /** Call right after a seal. It begins a checkpoint if one is due, or goes on with its snapshot. */
+    /** Begins a checkpoint if one is due, or continues its snapshot. Call it right after sealing the journal. */
     public void runRound(Supplier<Snapshot> state, long nowMillis) {
         if (draft != null) {
             advance(draft, sliceSize);
@@ -108,20 +108,20 @@ public final class Checkpoints {
         }
     }
 
-    /** For a stop, after which no traffic is left to make way for. */
+    /** Completes the snapshot in one step. For shutdown, when no traffic has to be served in between. */
     public void hurry() {
         if (draft != null) {
             advance(draft, Integer.MAX_VALUE);
         }
     }
 
-    /** Starts a checkpoint of the state right after a seal, and the compaction that it allows. */
+    /** Starts a checkpoint, and the compaction that follows it. The journal must just have been sealed. */
     public void begin(Supplier<Snapshot> state, long nowMillis) {
         long shortfall = shortfallBytes;
         lastMillis = nowMillis;
         List<Pin> fresh = List.copyOf(awaitingCheckpoint);
         awaitingCheckpoint.clear();
-        // A fresh pin takes the files as this compaction leaves them, so frequent backups cannot put it off.
+        // A new pin gets the files as this compaction leaves them, so frequent backups cannot postpone compaction.
         long pinnedAddress = pins.stream().mapToLong(Pin::copiedAddress).min().orElse(Long.MAX_VALUE);
         pins.addAll(fresh);
         wasPinned = !pins.isEmpty();
@@ -164,7 +164,7 @@ public final class Checkpoints {
     private void advance(Draft current, int count) {
         draft = current.snapshot().advance(count) ? null : current;
         if (draft != null) {
-            // Facts that are encoded soon die young, so no collection has to copy them.
+            // Facts that are encoded early become garbage early, so the collector never has to copy them.
             housekeepingThread.execute(current.snapshot()::encodeSoFar);
             return;
         }

@@ -25,7 +25,7 @@ import java.util.function.BiConsumer;
  * checkpoint's indexes, so publishing and acking keep no reference counts.
  */
 final class Compaction {
-    // The next checkpoint waits for this one's packing, and the references to pack are held in memory.
+    // Bounded, since the next checkpoint waits for the packing, and the references to pack are held in memory.
     private static final long MAX_PACKED_BYTES = 128 << 20;
     private static final long MAX_PACKED_REFERENCES = 250_000;
     /** Spaces the walks of a deep backlog so that they take a few percent of one core. */
@@ -36,7 +36,7 @@ final class Compaction {
     private final PageFiles pages;
     private final BlobReader blobs;
     private final Retention retention;
-    /** By base: when a packed segment last held nothing dead. */
+    /** By segment base: the last packing, after which the segment held nothing dead. */
     private final Map<Long, Packing> packings = new HashMap<>();
 
     private long walkedAtMillis;
@@ -67,7 +67,7 @@ final class Compaction {
         for (int i = 0; i + 1 < all.size() && all.get(i + 1).base() <= limitAddress; i++) {
             Segment segment = all.get(i);
             Segment next = all.get(i + 1);
-            // A packed segment, or one before a gap, is no history any more, so it may age from its beginning.
+            // A packed segment, or a segment before a gap, is no longer history, so its age counts from its creation.
             boolean isHistory = !segment.packed() && segment.end() == next.base();
             long expiresAtMillis = retention.expiryOf((isHistory ? next : segment).createdAtMillis());
             if (expiresAtMillis <= nowMillis) {
@@ -107,7 +107,7 @@ final class Compaction {
             return dead.contains(segment);
         }
 
-        /** Call only once the checkpoint is durable. Returns when there is more to do, even if nothing happens. */
+        /** Call it only once the checkpoint is durable. Returns when more work is due, even on an idle broker. */
         long carryOut() {
             dead.forEach(segment -> {
                 segments.delete(segment);
@@ -195,7 +195,7 @@ final class Compaction {
         }
     }
 
-    /** A walk passed over damaged index entries, which may yet be repaired and then need their messages. */
+    /** The walk skipped damaged index entries. They may still be repaired, and would then need their messages. */
     static final class IncompleteWalk extends RuntimeException {}
 
     private record Packing(long fingerprint, long atMillis) {}

@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 
-/** A checkpoint's facts as its file holds them, in pieces, because a crowded heap has no room for one long array. */
+/** A checkpoint's encoded facts, in chunks, because a nearly full heap has no room for one long array. */
 final class EncodedFacts {
     private static final int PIECE_BYTES = 128 << 10;
 
-    /** Each hands over some pieces. */
+    /** Each part passes its chunks to the reader that it is given. */
     private final List<Consumer<Consumer<byte[]>>> parts = new ArrayList<>();
 
     private final Encoder open = new Encoder();
@@ -20,7 +20,7 @@ final class EncodedFacts {
         encode(fact, this::keep);
     }
 
-    /** These are encoded anew at each reading, and take no memory in between. */
+    /** Adds facts that are encoded anew each time they are read, and take no memory in between. */
     void addUnencoded(Iterable<Snapshot.Item> facts) {
         closePiece(this::keep);
         parts.add(reader -> facts.forEach(fact -> encode(fact, reader)));
@@ -38,7 +38,7 @@ final class EncodedFacts {
         closePiece(reader);
     }
 
-    /** Small parts are joined, so that each is not a write of its own. */
+    /** Small chunks are joined, so that each is not a write of its own. */
     private void keep(byte[] piece) {
         parts.add(reader -> {
             open.raw(piece);

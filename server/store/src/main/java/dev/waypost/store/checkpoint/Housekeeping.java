@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Puts checkpoints on disk, and repairs, compacts and verifies behind them, on the housekeeping thread. */
+/** The housekeeping thread's work for each checkpoint: repairs index pages, writes the file, compacts and scrubs. */
 public final class Housekeeping {
     private static final long RETRY_MILLIS = 10_000;
 
@@ -40,7 +40,7 @@ public final class Housekeeping {
      * The journal must be synced up to the position, and the snapshot's pages written.
      *
      * @param pinnedAddress no segment that reaches beyond it may change
-     * @return when there is more to do, even if nothing happens
+     * @return the time at which more work falls due, even on an idle broker
      */
     long checkpointAndCompact(
             Position position, Snapshot snapshot, long pinnedAddress, long shortfallBytes, long nowMillis) {
@@ -58,7 +58,7 @@ public final class Housekeeping {
         return pages.needsRepair() ? nowMillis : Math.min(compactAtMillis, scrubAtMillis);
     }
 
-    /** Call right after the checkpoint at this position. Its file is copied, since the next checkpoint replaces it. */
+    /** Call it right after the checkpoint at this position. Copies its file, which the next checkpoint replaces. */
     Pin.Contents contentsAt(Position position) {
         String copyName = CheckpointFile.NAME + ".pinned-" + ++pinCount + Disk.UNFINISHED_SUFFIX;
         try (DiskFile checkpoint = disk.open(CheckpointFile.NAME);

@@ -13,7 +13,7 @@ import dev.waypost.store.segment.Segments;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Rebuilds the damaged elements of a checkpoint's indexes, reading the journal backwards for as long as it takes. */
+/** Rebuilds the damaged elements of a checkpoint's indexes, reading the journal backwards until all are found. */
 final class IndexRebuild {
     private final Disk disk;
     private final Snapshot snapshot;
@@ -52,7 +52,7 @@ final class IndexRebuild {
                 runs = audit.runs();
             }
         } catch (StoreException unreadable) {
-            // It is a gap in the journal like any other.
+            // An unreadable segment is a gap in the journal like any other.
             return;
         }
         try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {

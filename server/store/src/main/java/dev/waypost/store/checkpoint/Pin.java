@@ -26,8 +26,8 @@ public final class Pin implements AutoCloseable {
     }
 
     /**
-     * Waits for the checkpoint, and hands over what a folder with just that checkpoint would hold: its own file first,
-     * then the index files, then the journal from its oldest segment up to the checkpoint's position.
+     * Waits for the checkpoint, and passes its files to the copier: the checkpoint file first, then the index files,
+     * then the journal from its oldest segment up to the checkpoint's position.
      */
     public void copyTo(Copier copier) throws IOException {
         Contents pinned = awaitContents();
@@ -51,7 +51,7 @@ public final class Pin implements AutoCloseable {
         release.accept(this);
     }
 
-    /** The journal below it may be compacted again. */
+    /** The journal below this address has been copied, and may be compacted again. */
     long copiedAddress() {
         return copiedAddress;
     }
@@ -60,7 +60,7 @@ public final class Pin implements AutoCloseable {
         contents.complete(pinned);
     }
 
-    /** Deletes the copy of the checkpoint, if there is one yet, and else as soon as there is. */
+    /** Deletes the pin's copy of the checkpoint file, now or as soon as it has been made. */
     void deleteCopy(Executor housekeepingThread) {
         var unused = contents.thenAccept(
                 pinned -> housekeepingThread.execute(() -> pinned.disk().delete(pinned.checkpointCopy())));

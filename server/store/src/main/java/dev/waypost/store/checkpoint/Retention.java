@@ -8,14 +8,15 @@ public record Retention(long sizeBytes, long ageMillis) {
     private static final long MAX_STEP_MILLIS = Duration.ofDays(1).toMillis();
 
     /**
-     * What has passed the age is gone within a minute, or a tenth of the age if that is more. Each step toward that may
-     * take a quarter: completing a segment, waiting for a walk of the indexes, and packing a segment again.
+     * The unit of time in which history expires. A message past the age must be gone within a grace of one minute, or a
+     * tenth of the age if that is more. Three waits may each take one step, a quarter of that grace: for the segment to
+     * roll, for the next walk of the indexes, and for the segment to be packed again.
      */
     public long stepMillis() {
         return Math.min(Math.max(MIN_GRACE_MILLIS, ageMillis / 10) / 4, MAX_STEP_MILLIS);
     }
 
-    /** Time is cut into steps that are the same on every node, and no segment holds batches of two. */
+    /** When the step that contains this time ends. Steps are the same on every node, and no segment spans two. */
     public long endOfStep(long millis) {
         return millis - Math.floorMod(millis, stepMillis()) + stepMillis();
     }

@@ -24,7 +24,7 @@ final class Scrubber {
     private static final long MIN_PAUSE_MILLIS = 60_000;
     /** Each step walks every index, so the steps over a deep backlog are further apart. */
     private static final long REFERENCES_PER_MILLI_OF_REST = 100;
-    /** Between two passes, as a multiple of the time that the first took. */
+    /** The pause between two passes, as a multiple of the last pass's duration. */
     private static final int PAUSE_FACTOR = 10;
 
     private static final int BYTES_PER_READ = 1 << 20;
@@ -45,7 +45,10 @@ final class Scrubber {
         this.damage = damage;
     }
 
-    /** Returns when the next step is due. With nothing to verify, no checkpoint is worth taking for it. */
+    /**
+     * Verifies one segment if that is due, and returns the time of the next step. With nothing live that is never, so
+     * that no checkpoint is taken just for scrubbing.
+     */
     long stepIfDue(Snapshot snapshot, long nowMillis) {
         if (nowMillis >= steppedAtMillis && nowMillis < steppedAtMillis + restMillis) {
             return steppedAtMillis + restMillis;
@@ -119,7 +122,7 @@ final class Scrubber {
                     end = Objects.requireNonNullElse(bases.higher(blob.address()), Long.MAX_VALUE);
                     live = new LiveBlobs(base);
                 }
-                // Only what was in a missing file can lie so far from a segment's base.
+                // Only a blob of a missing segment can lie this far from the nearest base.
                 if (blob.address() - base <= Integer.MAX_VALUE) {
                     live.mention(blob);
                 }

@@ -20,12 +20,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * The engine's state at one position: the facts that rebuild it, and the roots from which every live blob is reached.
- * The engine's thread fills it, over several rounds if it has {@link Sweep}s, and then hands it over for good.
+ * The engine's state at one journal position: the facts that rebuild it, and the roots from which every live blob is
+ * reached. The engine's thread fills it, over several rounds if a {@link Sweep} takes part, and then hands it to the
+ * housekeeping thread.
  */
 public final class Snapshot {
     private static final long NO_INDEX = -1;
-    /** Copying so many references takes about as long as describing one small member. */
+    /** Copying this many references takes about as long as adding one small member. */
     private static final int REFERENCES_PER_MEMBER = 100;
 
     private final Queue<Consumer<EncodedFacts>> facts = new ConcurrentLinkedQueue<>();
@@ -48,14 +49,14 @@ public final class Snapshot {
         this.partsOf = partsOf;
     }
 
-    /** It must not change afterwards: another thread encodes it, so that traffic does not wait for that. */
+    /** The fact must not change afterwards: another thread encodes it, so that traffic does not wait. */
     public void add(Item fact) {
         facts.add(encoded -> encoded.add(fact));
     }
 
     /**
-     * Adds a fact for each of many things that are on the heap anyway. The facts are made only as the file is written, so
-     * they take neither the engine's time nor memory.
+     * Adds a fact for each of many objects that are on the heap anyway. The facts are created only while the file is
+     * written, so they cost neither the engine's time nor memory.
      *
      * @param copy must not change afterwards, nor must what it holds
      */
@@ -96,7 +97,7 @@ public final class Snapshot {
         sweeps.add(sweep);
     }
 
-    /** Describes up to this many members of its sweeps, and returns whether the snapshot is complete. */
+    /** Adds up to this many members from its snapshotters, and returns whether the snapshot is complete. */
     boolean advance(int count) {
         copiedReferences = 0;
         for (long members = 0; !sweeps.isEmpty() && members + copiedReferences / REFERENCES_PER_MEMBER < count; ) {
@@ -109,7 +110,7 @@ public final class Snapshot {
         return sweeps.isEmpty();
     }
 
-    /** Encodes the facts that have been added, and lets go of them. Only the housekeeping thread may call it. */
+    /** Encodes the facts added so far, and drops the objects. Only the housekeeping thread may call it. */
     EncodedFacts encodeSoFar() {
         for (Consumer<EncodedFacts> some = facts.poll(); some != null; some = facts.poll()) {
             some.accept(encoded);
@@ -122,7 +123,7 @@ public final class Snapshot {
         roots.forEach(root -> root.visit(pages, blobs, live));
     }
 
-    /** Those that have pages. */
+    /** Visits the indexes that have pages. */
     void forEachIndex(BiConsumer<IndexState, Layout<?>> action) {
         indexes.forEach(paged -> action.accept(paged.index(), paged.layout()));
     }
@@ -141,13 +142,13 @@ public final class Snapshot {
     }
 
     interface LiveVisitor {
-        /** The blob is the message at that address, or a part of its body. */
+        /** The blob is either the message at address {@code message}, or a part of that message's body. */
         void visit(long indexId, long message, Extent blob);
     }
 
     private record Paged(IndexState index, Layout<?> layout) {}
 
-    /** A fact, as far as the store knows one. */
+    /** A fact as the store sees it: a code and some bytes. */
     public interface Item {
         int code();
 

@@ -6,9 +6,9 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Describes the members of a large collection over several rounds, so that traffic does not wait for all of them. A
- * member that is about to change goes out of turn, so the snapshot has each as it was when the sweep began. The members
- * are linked to each other, so beginning a sweep copies nothing.
+ * Adds the members of a large collection to a snapshot over several rounds, so that traffic does not wait for all of
+ * them. A member that is about to change is added out of turn, so the snapshot has each member as it was at the
+ * beginning. The members form a linked list, so beginning copies nothing.
  */
 public final class Sweep<T> {
     private final BiConsumer<T, Snapshot> describe;
@@ -22,7 +22,7 @@ public final class Sweep<T> {
         this.describe = describe;
     }
 
-    /** A sweep that has begun leaves it out. */
+    /** Registers a member. A snapshot that has already begun leaves it out. */
     public Member add(T value) {
         Member member = new Member(value);
         member.previous = last;
@@ -46,7 +46,7 @@ public final class Sweep<T> {
         snapshot.await(this);
     }
 
-    /** Returns false, and does nothing, once all are described. */
+    /** Adds the next member to the snapshot. Returns false if none is left. */
     boolean describeNext() {
         Member member = cursor;
         if (member == null) {

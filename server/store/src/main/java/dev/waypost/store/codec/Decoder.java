@@ -90,7 +90,7 @@ public final class Decoder {
         return flag() ? reader.apply(this) : null;
     }
 
-    /** In the array. */
+    /** The position in the underlying array. */
     public int position() {
         return position;
     }

@@ -57,7 +57,7 @@ public final class Encoder {
         return number(value.length).raw(value, value.length);
     }
 
-    /** Leaves the buffer as it is. */
+    /** Does not move the buffer's position. */
     public Encoder bytes(ByteBuffer value) {
         number(value.remaining()).reserve(value.remaining());
         value.get(value.position(), bytes, size, value.remaining());

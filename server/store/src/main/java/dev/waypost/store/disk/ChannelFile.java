@@ -6,7 +6,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 
-/** A real file. */
+/** A file of the file system, accessed through a {@link FileChannel}. */
 final class ChannelFile implements DiskFile {
     // The JDK copies a heap buffer through a direct one of the same size, which each thread then keeps.
     private static final int MAX_TRANSFER_BYTES = 1 << 20;

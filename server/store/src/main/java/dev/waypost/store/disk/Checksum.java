@@ -30,8 +30,8 @@ public final class Checksum {
     }
 
     /**
-     * Finds the one flipped bit in such a buffer, and flips it back. It is only for a few dozen bytes: there, other
-     * damage passes for one bit's once in millions of times.
+     * Corrects a single flipped bit in a buffer that ends with its checksum, and returns whether it could. Use it only
+     * on a few dozen bytes: at that size, worse damage looks like one flipped bit once in millions of times.
      */
     public static boolean correct(long seed, ByteBuffer sealed) {
         for (int at = 0; at < sealed.limit(); at++) {
@@ -56,7 +56,7 @@ public final class Checksum {
         content.putInt(at, content.getInt(at) ^ Integer.reverseBytes(change));
     }
 
-    /** For content that has passed through the CRC in pieces. */
+    /** For content that has passed through the CRC in chunks. */
     public static int of(long seed, CRC32C crc) {
         return (int) crc.getValue() ^ (int) ((seed * GOLDEN_RATIO) >>> Integer.SIZE);
     }

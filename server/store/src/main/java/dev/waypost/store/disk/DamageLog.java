@@ -7,14 +7,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hears of the damage that a running store meets and goes on from. It logs each file once. Usable from any thread. */
+/** Collects the damage that a running store finds and survives, and logs it once for each file. Thread-safe. */
 public final class DamageLog {
     private static final Logger LOG = LoggerFactory.getLogger(DamageLog.class);
 
     private final Map<String, Fault> firstByFile = new ConcurrentHashMap<>();
     private volatile @Nullable Listener listener;
 
-    /** The listener hears of earlier faults too. */
+    /** Sets the listener, and tells it of the faults found so far. */
     public void listen(Listener newListener) {
         listener = newListener;
         firstByFile.values().forEach(newListener::fileDamaged);
@@ -27,7 +27,7 @@ public final class DamageLog {
         }
     }
 
-    /** For a live message that nobody has asked for yet. */
+    /** Reports a damaged live message that no consumer has asked for yet. */
     public void reportMessage(long indexId, long address) {
         Optional.ofNullable(listener).ifPresent(it -> it.messageDamaged(indexId, address));
     }
@@ -40,7 +40,7 @@ public final class DamageLog {
     public interface Listener {
         void fileDamaged(Fault fault);
 
-        /** The index id is negative unless the message is in a queue's line. */
+        /** The index id is negative unless the message is in a queue's ready index. */
         void messageDamaged(long indexId, long address);
     }
 }

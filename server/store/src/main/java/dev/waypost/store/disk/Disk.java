@@ -16,7 +16,7 @@ public interface Disk {
     /** Opens a file that exists. */
     DiskFile open(String name);
 
-    /** Opens a new, empty file, in place of any of that name. */
+    /** Creates an empty file, replacing any file of that name. */
     DiskFile create(String name);
 
     void rename(String from, String to);
@@ -25,7 +25,7 @@ public interface Disk {
 
     void syncFolder();
 
-    /** Puts a file in place durably, so that a crash leaves either all of it or what was there before. */
+    /** Writes a file durably and atomically: a crash leaves either the whole new file or the previous one. */
     default void install(String name, Consumer<DiskFile> content) {
         try (DiskFile file = create(name + UNFINISHED_SUFFIX)) {
             content.accept(file);

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 public interface DiskFile extends AutoCloseable {
     int PIECE_BYTES = 128 << 10;
 
-    /** The name to show in a message. */
+    /** The file's name for error messages. */
     String name();
 
     long size();
@@ -25,12 +25,12 @@ public interface DiskFile extends AutoCloseable {
     @Override
     void close();
 
-    /** The first bytes of the file, for as long as it is open. */
+    /** A stream of the file's first bytes, valid while the file is open. */
     default InputStream stream(long length) {
         return new FileStream(this, length);
     }
 
-    /** Hands over a part of the file in order, and never has much of it in memory. */
+    /** Reads a range of the file in order, one chunk at a time. */
     default void forEachPiece(long position, long length, Consumer<ByteBuffer> reader) {
         for (long done = 0; done < length; done += PIECE_BYTES) {
             reader.accept(read(position + done, (int) Math.min(PIECE_BYTES, length - done)));

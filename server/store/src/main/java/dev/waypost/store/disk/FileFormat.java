@@ -46,7 +46,7 @@ public enum FileFormat {
         return fields;
     }
 
-    /** Puts right a header with one flipped bit. Other damage is left for {@link #readHeader} to find. */
+    /** Corrects a header with one flipped bit. Other damage is left for {@link #readHeader} to find. */
     public static void correctHeader(DiskFile file, DamageLog damage) {
         ByteBuffer header = file.read(0, HEADER_BYTES);
         if (!Checksum.holds(0, header) && Checksum.correct(0, header)) {

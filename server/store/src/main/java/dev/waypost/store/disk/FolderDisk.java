@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** A real folder, locked against every other broker for as long as it is open. */
+/** A folder of the file system, locked against every other broker while it is open. */
 public final class FolderDisk implements Disk, AutoCloseable {
     private static final String LOCK = "lock";
 
@@ -35,7 +35,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
         this.access = access;
     }
 
-    /** Creates the folder if it is missing, and makes it its owner's alone. */
+    /** Locks the folder, creating it if it is missing, and restricts access to its owner. */
     public static FolderDisk lock(Path path) {
         Path folder = Io.get("use the data folder", path, () -> createDurably(path.toAbsolutePath()));
         return lock(folder, () -> {
@@ -44,7 +44,10 @@ public final class FolderDisk implements Disk, AutoCloseable {
         });
     }
 
-    /** Keeps brokers out, and needs no right to write. A folder that has never had a broker has no lock to take. */
+    /**
+     * Takes a shared lock, which keeps brokers out and needs no write permission. A folder that no broker has used has
+     * no lock file, and is opened without a lock.
+     */
     public static FolderDisk lockForReading(Path path) {
         if (!Files.isDirectory(path)) {
             throw new StoreException("there is no folder " + path);

@@ -38,7 +38,7 @@ final class OwnerOnly {
         Files.createDirectories(folder, attributes(folder, FOLDER));
     }
 
-    /** For a folder that was made by hand or by an earlier version. Files that are not Waypost's are left alone. */
+    /** Restricts a folder that was made by hand or by an earlier version. Foreign files are left alone. */
     static void restrict(Path folder, List<String> names) {
         if (!hasModes(folder)) {
             return;

@@ -28,7 +28,7 @@ public final class StoreException extends RuntimeException {
         return fault;
     }
 
-    /** Decodes what has passed its checksum, and names the place if it is not as its reader expects all the same. */
+    /** Decodes bytes that have passed their checksum. If they are malformed all the same, reports file and offset. */
     public static void decode(DiskFile file, long offset, Runnable decoding) {
         try {
             decoding.run();

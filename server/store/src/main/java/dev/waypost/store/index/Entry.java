@@ -6,10 +6,10 @@ import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 
 /**
- * What a queue knows of a message without reading it.
+ * What a queue's index holds for one message: all that the queue needs without reading the message.
  *
  * @param split the message's blob refers to further blobs, which hold its body
- * @param deadLetter it came from another queue, in which it died
+ * @param deadLetter it was dead-lettered from another queue
  * @param enteredAtMillis when it entered the queue, or began its delay
  * @param orderKey a hash of the message's order key, or {@link #NO_KEY}
  */
@@ -28,7 +28,7 @@ public record Entry(
 
     private static final int TOP_BIT = Integer.MIN_VALUE;
 
-    /** A message that is stored, and has entered nothing yet. */
+    /** For a message that is stored, but is in no queue yet. */
     public Entry(Extent blob, int bodyBytes, boolean split, long orderKey) {
         this(blob.address(), blob.sizeBytes(), bodyBytes, split, false, 0, NEVER, orderKey);
     }
@@ -45,7 +45,7 @@ public record Entry(
                 in.flag() ? in.hash() : NO_KEY);
     }
 
-    /** Passes over the rest. */
+    /** Reads only the address, and skips the other fields. */
     public static long readAddress(Decoder in) {
         long address = in.number();
         boolean expires = in.skipNumbers(5).flag();

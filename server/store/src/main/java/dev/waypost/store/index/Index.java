@@ -41,7 +41,7 @@ public final class Index<E> {
     private boolean loading;
     private boolean readerIsWaiting;
 
-    /** Outlives an eviction, or readers that only watch the heads of many indexes would evict each other for ever. */
+    /** Kept through an eviction, or readers that only peek at many indexes would evict each other for ever. */
     private @Nullable E evictedFirst;
 
     Index(Pages pages, long id, Layout<E> layout, Runnable whenLoaded) {
@@ -73,7 +73,7 @@ public final class Index<E> {
         }
     }
 
-    /** The first entry. Null if there is none, or if it is on disk: then it is on its way. */
+    /** The first entry. Null if there is none, or if it is on disk, in which case this starts loading it. */
     public @Nullable E peek() {
         if (head == writtenEnd()) {
             return back.peekFirst();
@@ -89,7 +89,7 @@ public final class Index<E> {
         return first;
     }
 
-    /** Whether the first entry will never arrive. */
+    /** Whether the first entry is damaged beyond repair. */
     public boolean isHeadLost() {
         return head == lost && head < tail;
     }
@@ -131,7 +131,7 @@ public final class Index<E> {
         return new IndexState(id, head, writtenEnd(), List.copyOf(slots), layout.writeAll(back));
     }
 
-    /** Reads all of the index, and blocks for that: it is for the end of recovery, before any page is on its way. */
+    /** Reads the whole index, blocking. Only for the end of recovery, when no page write is pending. */
     public void readAll(Consumer<E> action) {
         pages.files().forEach(state(), layout, action);
     }
@@ -148,7 +148,7 @@ public final class Index<E> {
         keep(unwritten.size());
     }
 
-    /** A deque keeps the size of its busiest moment, so those that hold little are made anew. */
+    /** Writes a long back to pages. A deque never shrinks, so those that hold little are replaced with small ones. */
     void checkpointBegan() {
         if (back.size() > MAX_ENTRIES_IN_CHECKPOINT) {
             spill();
@@ -159,7 +159,7 @@ public final class Index<E> {
         }
     }
 
-    /** Returns whether it has no entry in memory, and so no longer counts as resident. */
+    /** Marks the index as not resident if it has no entry in memory, and returns whether it did. */
     boolean leaveIfUnused() {
         resident = !front.isEmpty() || !back.isEmpty();
         return !resident;
@@ -194,7 +194,7 @@ public final class Index<E> {
         leaveMemory();
     }
 
-    /** The first entry, as {@link #peek} gives it, but without reading ahead when that one is known. */
+    /** Like {@link #peek}, but starts no read if the first entry is in memory. */
     public @Nullable E glance() {
         E known = head == writtenEnd() ? back.peekFirst() : front.isEmpty() ? evictedFirst : front.peekFirst();
         return known != null ? known : peek();

@@ -8,8 +8,8 @@ import java.util.List;
 /**
  * An index as a checkpoint holds it.
  *
- * @param slots those of the pages that hold the offsets from {@code head} up to {@code writtenEnd}
- * @param unwritten the elements after those, when they are too few to be worth a page
+ * @param slots the slots of the pages that hold the offsets from {@code head} up to {@code writtenEnd}
+ * @param unwritten the elements from {@code writtenEnd} on, when they are too few to be worth a page
  */
 public record IndexState(long id, long head, long writtenEnd, List<Integer> slots, ByteBuffer unwritten) {
     public static IndexState read(Decoder in) {

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
-/** How one kind of element lies in a page: always in the same number of bytes. */
+/** The fixed-size encoding of one kind of index element. */
 public interface Layout<E> {
     int sizeBytes();
 
@@ -21,7 +21,7 @@ public interface Layout<E> {
         return out.flip();
     }
 
-    /** Leaves the buffer as it is. */
+    /** Does not move the buffer's position. */
     default List<E> readAll(ByteBuffer bytes) {
         List<E> elements = new ArrayList<>();
         for (ByteBuffer in = bytes.duplicate(); in.hasRemaining(); ) {

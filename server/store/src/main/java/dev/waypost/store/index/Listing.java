@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** An index as it stood at one moment, to be read at leisure on a thread that may block. */
+/** A view of an index at one moment, which a thread that may block can read later. */
 public final class Listing<E> {
     private static final long MAX_WAIT_SECONDS = 10;
 
@@ -31,8 +31,8 @@ public final class Listing<E> {
     /**
      * Visits the elements in order. Returns false if the visitor stopped it.
      *
-     * @param unreadable hears of a page that is passed over. In a running broker that is one whose elements have all
-     *     left the index since, so that its slot was used again
+     * @param unreadable is told of each page that is skipped. In a running broker, that is a page whose elements have
+     *     all left the index since, so that its slot was reused
      */
     public boolean forEach(Visitor<E> visitor, Consumer<StoreException> unreadable) {
         for (Run<E> run : Run.allOf(pages, layout)) {
@@ -63,7 +63,7 @@ public final class Listing<E> {
     }
 
     public interface Visitor<E> {
-        /** Returns whether to go on. */
+        /** Returns whether to continue. */
         boolean visit(long offset, E element);
     }
 }

@@ -72,7 +72,7 @@ public final class PageFiles implements AutoCloseable {
         unsynced.add(number);
     }
 
-    /** For a page whose slot may have been used again, which is no damage. Throws unless every element is intact. */
+    /** Reads a page whose slot may have been reused, so a bad checksum throws but is not reported as damage. */
     <E> List<E> read(Run<E> run) {
         DiskFile file = fileOf(run);
         int storedBytes = Run.storedBytes(run.layout());
@@ -88,7 +88,7 @@ public final class PageFiles implements AutoCloseable {
         return elements;
     }
 
-    /** For a page that is in use. It corrects a flipped bit, and gives null for an element that is damaged worse. */
+    /** Reads a page in use. Corrects single flipped bits, and returns null for each element with worse damage. */
     <E> List<@Nullable E> readIntact(Run<E> run) {
         DiskFile file = fileOf(run);
         int storedBytes = Run.storedBytes(run.layout());
@@ -213,7 +213,7 @@ public final class PageFiles implements AutoCloseable {
         return Checksum.of(seed(run, offset), bytes.slice(at, run.layout().sizeBytes()));
     }
 
-    /** The entry's identity, so that what an earlier owner left in the slot cannot pass. */
+    /** Seeds an element's checksum with its index and offset, so that stale bytes in a reused slot fail the check. */
     private static long seed(Run<?> run, long offset) {
         return Long.rotateLeft(run.indexId(), 32) ^ offset;
     }

@@ -8,7 +8,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.agrona.collections.Long2ObjectHashMap;
 
-/** Writes damaged elements of a checkpoint's indexes again, from the facts of the journal that appended them. */
+/** Rewrites the damaged elements of a checkpoint's indexes, from the journal's facts that appended them. */
 public final class PageRepair {
     private final PageFiles target;
     private final Long2ObjectHashMap<Damage> damageByIndex = new Long2ObjectHashMap<>();
@@ -34,9 +34,11 @@ public final class PageRepair {
     }
 
     /**
-     * Most appends do not name their offset, so it is counted back from the index's tail.
+     * Repairs from appends that run up to the checkpoint without a gap. Most do not name their offset, so it is counted
+     * back from the index's tail.
      *
-     * @param appends lists, each time that it is called, those that end at the checkpoint or where the last call's began
+     * @param appends replays, each time it is called, the appends that end at the checkpoint, or where those of the
+     *     previous call to this method began
      */
     public void countBack(Consumer<Appends> appends) {
         damageByIndex.values().forEach(damage -> damage.counted = 0);
@@ -45,7 +47,7 @@ public final class PageRepair {
                 damageOf(indexId).ifPresent(damage -> mend(damage, damage.reached + damage.counted++, element)));
     }
 
-    /** For appends before a gap in the journal. Only those that name their offset are of use. */
+    /** Repairs from appends before a gap in the journal. Only those that name their offset can be used. */
     public void byOffset(Consumer<Appends> appends) {
         appends.accept(
                 (indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> mend(damage, offset, element)));
@@ -90,7 +92,7 @@ public final class PageRepair {
     private static final class Damage {
         final IndexState index;
         final Layout<ByteBuffer> layout;
-        /** Counted from the index's head. */
+        /** The damaged elements, counted from the index's head. */
         final BitSet bad = new BitSet();
         /** The offset to which appends have been counted back. */
         long reached;

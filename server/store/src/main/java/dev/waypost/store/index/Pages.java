@@ -13,8 +13,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves all indexes, on the engine's thread: it hands out slots, sends reads and writes to the index thread, whose
- * order makes a read see every earlier write, and keeps the entries in memory within one budget.
+ * Pages all indexes in and out, on the engine's thread. It allocates slots, keeps the entries in memory within one
+ * budget, and sends reads and writes to the index thread, whose order makes a read see every earlier write.
  */
 public final class Pages {
     private static final int MAX_UNWRITTEN_ENTRIES = 200_000;
@@ -54,7 +54,7 @@ public final class Pages {
         files.keepOnly(slots.files());
     }
 
-    /** Until now pages were written by the caller, so that replay could not outrun the disk. */
+    /** Ends recovery. During recovery the caller writes pages itself, so that replay cannot outrun the disk. */
     public void recovered() {
         recovering = false;
     }
@@ -77,7 +77,7 @@ public final class Pages {
         slots.checkpointBegan();
     }
 
-    /** Callable from any thread. */
+    /** Runs the action after every page write requested so far. Callable from any thread. */
     public void afterWrites(Runnable action) {
         indexThread.execute(action);
     }
@@ -89,7 +89,7 @@ public final class Pages {
         emptied.stream().forEach(number -> indexThread.execute(() -> files.delete(number)));
     }
 
-    /** Told an index's id whenever a reader asks for a first element that is {@link Index#isHeadLost lost}. */
+    /** The listener gets an index's id whenever a reader asks for a head that is {@link Index#isHeadLost lost}. */
     public void whenLost(LongConsumer listener) {
         whenLost = listener;
     }
@@ -158,7 +158,7 @@ public final class Pages {
         });
     }
 
-    /** Passes on the elements up to the first damaged one, and whether that one is beyond repair. */
+    /** The callback gets the elements before the first damaged one, and whether that one is beyond repair. */
     <E> void read(Run<E> run, BiConsumer<List<E>, Boolean> then) {
         indexThread.execute(() -> {
             boolean isFinal = files.isBeyondRepair(run);
@@ -168,7 +168,7 @@ public final class Pages {
         });
     }
 
-    /** Done once every page that is on its way has been written. */
+    /** Completes when every page write requested so far is done. */
     public CompletableFuture<Void> writesSoFar() {
         if (writesSoFar == null) {
             writesSoFar = CompletableFuture.runAsync(() -> {}, unwrittenEntries == 0 ? Runnable::run : indexThread);

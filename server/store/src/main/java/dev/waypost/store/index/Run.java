@@ -22,7 +22,7 @@ record Run<E>(long indexId, Layout<E> layout, long firstOffset, int count, int s
         return new Run<>(indexId, layout, from, (int) (Math.min(limit, pageEnd) - from), slot);
     }
 
-    /** One for each page of the index. */
+    /** One range for each page of the index. */
     static <E> List<Run<E>> allOf(IndexState index, Layout<E> layout) {
         List<Run<E>> runs = new ArrayList<>();
         long offset = index.head();

@@ -8,7 +8,7 @@ final class Slots {
     private final BitSet freed = new BitSet();
     private final BitSet freedBeforeCheckpoint = new BitSet();
 
-    /** The lowest, so that the last files empty as a backlog shrinks. */
+    /** Takes the lowest free slot, so that the last files become empty as a backlog shrinks. */
     int take() {
         int slot = taken.nextClearBit(0);
         taken.set(slot);

@@ -4,10 +4,10 @@ import dev.waypost.store.codec.Decoder;
 import java.nio.ByteBuffer;
 
 /**
- * Items on their way to the log, and what waits for them.
+ * Journal items that are written together, and the callback that waits until they are durable.
  *
- * @param items empty if the batch only keeps outputs in line; it then takes no address and is not written
- * @param continued the batch counts only together with the next one
+ * @param items empty if the batch only keeps outputs in order; it then takes no address and is not written
+ * @param continued the batch is atomic with the next one: recovery keeps both or neither
  */
 public record Batch(
         Position position,
@@ -17,7 +17,7 @@ public record Batch(
         boolean needsSync,
         Runnable whenDurable) {
 
-    /** Of a batch that is not empty. */
+    /** The position after this batch, which must not be empty. */
     public Position end() {
         return new Position(position.address() + storedBytes(), position.batchNumber() + 1);
     }

@@ -6,9 +6,9 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The start of a stored batch.
+ * The header of a stored batch.
  *
- * @param epoch which leader of a cluster wrote it; 0 on a node of its own
+ * @param epoch which leader of a cluster wrote it; 0 on a standalone broker
  * @param syncedAddress everything below it was synced before this batch was written
  */
 record BatchHeader(int itemBytes, boolean continued, long epoch, long number, long syncedAddress, long timeMillis) {
@@ -18,7 +18,7 @@ record BatchHeader(int itemBytes, boolean continued, long epoch, long number, lo
     // One journal is one group so far.
     private static final int REPLICATION_GROUP = 0;
 
-    /** The header that starts here, if these bytes could be one. Only the checksum makes it certain. */
+    /** Parses a header, or returns null if these bytes cannot be one. Only {@link #isIntact} makes it certain. */
     static @Nullable BatchHeader peek(ByteBuffer bytes, int at) {
         short flags = bytes.getShort(at + 6);
         int itemBytes = bytes.getInt(at + 8);

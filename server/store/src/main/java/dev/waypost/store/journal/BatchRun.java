@@ -1,8 +1,8 @@
 package dev.waypost.store.journal;
 
 /**
- * Addresses of a segment whose batches are all intact, or that hold no intact batch.
+ * A range of a segment's addresses that holds either only intact batches, or none.
  *
- * @param unitsEnd where the last unit that is completed here ends; {@code from} if none is
+ * @param unitsEnd the end of the last unit that ends in this range; {@code from} if none does
  */
 public record BatchRun(long from, long to, boolean intact, long unitsEnd) {}

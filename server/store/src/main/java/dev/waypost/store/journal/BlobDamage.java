@@ -10,8 +10,8 @@ final class BlobDamage {
     private BlobDamage() {}
 
     /**
-     * A CRC depends on a run of bytes only through that run's own CRC. So once each damaged blob has been given some
-     * content with its stored checksum, the batch has its own checksum again if all else is intact.
+     * A CRC depends on a run of bytes only through that run's own CRC. So this alters a copy of each damaged blob until
+     * it matches its stored checksum. If the batch then matches its checksum too, everything else in it is intact.
      */
     static boolean explains(BatchHeader header, ByteBuffer batch, long salt, long address) {
         byte[] copy = new byte[batch.remaining()];

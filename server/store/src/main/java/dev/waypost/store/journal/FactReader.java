@@ -2,14 +2,14 @@ package dev.waypost.store.journal;
 
 import dev.waypost.store.codec.Decoder;
 
-/** Takes the facts of a checkpoint or of the journal, in order. */
+/** Receives the facts of a checkpoint or of the journal, in order. */
 public interface FactReader {
-    /** The kind of item that is no fact, but bytes that facts refer to by address. */
+    /** The kind of an item that is not a fact but a blob: bytes that facts refer to by address. */
     int BLOB = 0;
 
     void read(int kind, Decoder fact);
 
-    /** Reads a run of items, each a kind and its bytes, and passes over the blobs. */
+    /** Reads a sequence of items, each a kind and its bytes, and skips the blobs. */
     default void readAll(Decoder items) {
         while (items.hasMore()) {
             int kind = items.smallNumber();

@@ -10,8 +10,9 @@ import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects facts and blobs into batches, on the engine's thread. Everything appended between two calls of {@link
- * #seal} survives a crash together or not at all: if it outgrows a batch, that batch is marked as continued.
+ * Collects facts and blobs into batches, on the engine's thread. Everything appended between two calls of {@link #seal}
+ * is one <em>unit</em>, which survives a crash whole or not at all. If a unit outgrows a batch, that batch is marked as
+ * continued.
  */
 public final class Journal {
     private static final int MAX_UNRELEASED_BYTES = 8 << 20;
@@ -29,7 +30,7 @@ public final class Journal {
     private long batchNumber;
     private long nowMillis;
     private boolean needsSync;
-    /** When the last segment has to be completed, so that it can age although nothing more happens. */
+    /** When the last segment has to roll, so that it can expire even on an idle broker. */
     private long rollAtMillis;
 
     public Journal(Log log, Position end, int batchBytes, int tailBytes, long holdMillis, LongUnaryOperator endOfStep) {
@@ -63,7 +64,7 @@ public final class Journal {
         return new Extent(address, content.length);
     }
 
-    /** Makes the next seal wait for a sync, and not just for a write. */
+    /** Makes the next seal wait for an fsync, and not just for a write. */
     public void requireSync() {
         needsSync = true;
     }
@@ -79,7 +80,7 @@ public final class Journal {
     }
 
     /**
-     * Seals what nothing waits for, such as an ack, and holds it for a moment, so that it can share the sync of a later
+     * Seals facts that no output waits for, such as an ack's. They linger for a moment, to share the fsync of a later
      * seal. Call it again at {@link #heldUntilMillis}.
      */
     public void sealUnawaited() {
@@ -105,7 +106,7 @@ public final class Journal {
         return clockWasSetBack ? nowMillis : sinceMillis + holdMillis;
     }
 
-    /** For a follower, whose batches are built elsewhere and reach the files without passing here. */
+    /** Moves the end forward on a follower, whose batches are built by the leader and reach the files directly. */
     public void skipTo(Position end) {
         block = new Tail.Block(end.address(), block.bytes);
         batchNumber = end.batchNumber();
@@ -126,7 +127,7 @@ public final class Journal {
         return block.endAddress();
     }
 
-    /** Everything below it can be read from the journal's files. Callable from any thread. */
+    /** Everything below this address can be read from the journal's files. Callable from any thread. */
     public long releasedAddress() {
         return log.releasedAddress();
     }
@@ -145,7 +146,7 @@ public final class Journal {
         return tail.copy(address + Extent.CHECKSUM_BYTES, sizeBytes);
     }
 
-    /** Returns where in the block the item's bytes go. */
+    /** Appends an item's kind and length, and returns the position in the buffer where its content goes. */
     private int appendItem(int kind, int sizeBytes) {
         int itemBytes = prefix.clear().number(kind).number(sizeBytes).size() + sizeBytes;
         if (block.bytes.length - block.used < BatchHeader.BYTES + itemBytes) {

@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds where the journal ends after a stop of any kind, and replays it. The facts to replay that were known to be
- * synced must be intact; what follows may be torn, and is set aside.
+ * Finds where the journal ends after a stop or a crash, and replays it. Facts that are known to have been synced must
+ * be intact. What follows them may be torn, and is then moved to a file of its own.
  */
 public final class JournalRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(JournalRecovery.class);
@@ -37,8 +37,8 @@ public final class JournalRecovery {
     /**
      * Checks the journal from the checkpoint's segment on, cuts it after the last complete unit, and syncs it.
      *
-     * @param syncedAddress how far it is known to have reached
-     * @param writtenAddress how far it is known not to be torn, if that is further
+     * @param syncedAddress how far the journal is known to have reached
+     * @param writtenAddress how far the journal is known not to be torn, if that is further
      */
     public Position repair(long syncedAddress, long writtenAddress) {
         List<Segment> recent = recentSegments();
@@ -66,7 +66,7 @@ public final class JournalRecovery {
         return lastBatchMillis;
     }
 
-    /** The copies of torn ends hold bodies, so they go when the history around them has passed its age. */
+    /** Deletes saved torn ends. They hold bodies, so they must expire with the history around them. */
     public static void deleteTornEnds(Disk disk, long upToAddress) {
         disk.list().stream()
                 .filter(name -> name.matches("torn-\\d{19}\\.bin") && name.compareTo(tornName(upToAddress)) <= 0)
@@ -139,7 +139,7 @@ public final class JournalRecovery {
         return header;
     }
 
-    /** Works from the last file back, so that a crash on the way leaves no gap. */
+    /** Truncates from the last file backwards, so that a crash meanwhile leaves no gap. */
     private void cutAt(long address, List<Segment> recent) {
         int last = recent.size() - 1;
         for (; recent.get(last).base() > address; last--) {

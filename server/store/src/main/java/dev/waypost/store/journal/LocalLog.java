@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The log of a node on its own. Whatever was appended during one sync shares the next. */
+/** The log of a standalone broker, with group commit: all batches appended during one fsync share the next. */
 public final class LocalLog implements Log {
     private static final long NO_EPOCH = 0;
 

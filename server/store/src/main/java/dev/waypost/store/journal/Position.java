@@ -1,6 +1,6 @@
 package dev.waypost.store.journal;
 
-/** A place between two batches: the address and the number that the next one gets. */
+/** A position between two batches: the address and the number that the next batch gets. */
 public record Position(long address, long batchNumber) {
     public static final Position START = new Position(0, 0);
 }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a segment once, as it grows, and cuts it into {@link Stretch stretches}. It blocks. */
+/** Reads a segment once, as it grows, and cuts it into {@link Stretch blocks} for history's index. */
 public final class SegmentScan {
     private static final int STRETCH_BYTES = 64 << 10;
 
@@ -37,7 +37,7 @@ public final class SegmentScan {
     /**
      * Reads on to the segment's end, which must lie between two batches. It passes over a batch with damaged facts.
      *
-     * @param whenComplete hears of each stretch after its last fact
+     * @param whenComplete gets each block after its last fact
      */
     public void advance(Segment segment, FactReader reader, Consumer<Stretch> whenComplete) {
         if (address >= segment.end()) {
@@ -65,7 +65,7 @@ public final class SegmentScan {
         batch = ByteBuffer.allocate(0);
     }
 
-    /** The stretch that is not complete yet. It may be empty. */
+    /** The block that is not complete yet. It may be empty. */
     public Stretch rest() {
         return new Stretch(start, (int) (address - start), leftOfBatch, startMillis, earliestMillis, latestMillis, (int)
                 crc.getValue());

@@ -37,7 +37,7 @@ public final class SegmentWriter implements AutoCloseable {
     /**
      * Continues the last segment, which recovery has cut to its end and synced.
      *
-     * @param endOfStep from when on a batch may no longer share a segment with one of the given time
+     * @param endOfStep for a batch's time, the time from which later batches go into a new segment
      */
     public SegmentWriter(
             Disk disk,
@@ -91,7 +91,7 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
-    /** Makes all that has been written durable, without holding up the writing thread. Callable from any other. */
+    /** Syncs all that has been written, without blocking the writing thread. Call it from another thread. */
     public void syncBehind() {
         segments.syncLast();
     }
@@ -139,7 +139,7 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
-    /** A sync that does not grow the file is much cheaper, which pays for the zeros when syncs are many and small. */
+    /** An fsync that does not grow the file is much cheaper, which pays for the zeros when fsyncs are small. */
     private void pad() {
         paddedEnd = Math.min(fileEnd() + PADDING_BYTES, FileFormat.HEADER_BYTES + segmentBytes);
         if (paddedEnd > fileEnd()) {
@@ -153,7 +153,7 @@ public final class SegmentWriter implements AutoCloseable {
 
     private void roll() {
         flush();
-        // A sealed segment's length says where it ends.
+        // Cuts off preallocated zeros, since a complete segment's length says where it ends.
         file.truncate(fileEnd());
         file.sync();
         syncedAddress = address;

@@ -12,7 +12,8 @@ import dev.waypost.store.segment.Segment;
 import java.nio.ByteBuffer;
 
 /**
- * A run of the journal's items that can be read and checked by itself, although it may begin and end within batches.
+ * About 64 KiB of the journal's items, with a checksum of its own, so that history can read it alone. It may begin and
+ * end within a batch.
  *
  * @param leftOfBatch how many of its first bytes belong to a batch that began before it
  * @param startMillis the time of its first batch

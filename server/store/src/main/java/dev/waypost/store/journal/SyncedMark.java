@@ -7,8 +7,8 @@ import dev.waypost.store.disk.StoreException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says, outside the journal, how far that has been synced, so that the loss of its end shows after a crash. The file is
- * never synced itself: an old mark, or none, is still true, and only says less.
+ * A file that records how far the journal has been synced, so that recovery notices if the journal's end is lost. It is
+ * never synced itself: an old or missing value is still true, and only proves less.
  */
 public final class SyncedMark implements AutoCloseable {
     public static final String NAME = "synced";
@@ -32,7 +32,7 @@ public final class SyncedMark implements AutoCloseable {
         }
     }
 
-    /** A unit must end at the address, since recovery cuts off one that is unfinished. */
+    /** A unit must end at the address, since recovery cuts off an unfinished unit. */
     public void raiseTo(long address) {
         if (address > writtenAddress) {
             if (file == null) {

@@ -21,7 +21,7 @@ final class Tail {
         this.keptBlocks = Math.max(1, keptBytes / blockBytes);
     }
 
-    /** Starts a block at the end of the journal. */
+    /** Starts a buffer at the end of the journal. */
     Block extend(long address, int neededBytes) {
         byte[] memory = null;
         while (blocks.size() >= keptBlocks && blocks.getFirst().endAddress() <= log.releasedAddress()) {
@@ -51,7 +51,7 @@ final class Tail {
         return Arrays.copyOfRange(block.bytes, start, start + length);
     }
 
-    /** The bytes at consecutive addresses. No batch spans two blocks. */
+    /** The bytes at consecutive addresses. No batch spans two buffers. */
     static final class Block {
         final long address;
         final byte[] bytes;

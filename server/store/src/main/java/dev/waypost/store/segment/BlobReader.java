@@ -28,28 +28,28 @@ public final class BlobReader {
         this.damage = damage;
     }
 
-    /** Null if the blob is gone or damaged. Throws {@link ReadFailure} if the disk does not say. */
+    /** Null if the blob is compacted away or damaged. Throws {@link ReadFailure} if the disk refuses the read. */
     public byte @Nullable [] read(Extent extent) {
         Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
         scan(List.of(extent), checkingInto(contents), BlobReader::rethrow);
         return contents.get(extent.address());
     }
 
-    /** Contents by address. A blob that has died since it was asked for, or that cannot be read intact, is left out. */
+    /** The blobs' contents by address. A blob that has been compacted away, or cannot be read intact, is left out. */
     public Long2ObjectHashMap<byte[]> readPresent(List<Extent> extents) {
         Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
         scan(extents, checkingInto(contents), failure -> damage.report(failure.fault()));
         return contents;
     }
 
-    /** Whatever is in a blob's place, to name a damaged message by. Empty if nothing is. */
+    /** The bytes at a blob's place, unverified, for identifying a damaged message. Empty if there are none. */
     public ByteBuffer readUnchecked(Extent extent) {
         ByteBuffer content = ByteBuffer.allocate(extent.sizeBytes());
         scan(List.of(extent), (blob, stored) -> content.put(stored.position(Extent.CHECKSUM_BYTES)), failure -> {});
         return content.flip();
     }
 
-    /** Hands over blobs with their checksums, so a damaged blob stays recognisable. Throws {@link ReadFailure}. */
+    /** Copies blobs with their stored checksums, so that damage stays recognisable. Throws {@link ReadFailure}. */
     void copy(List<Extent> extents, BiConsumer<Extent, ByteBuffer> target) {
         scan(extents, (blob, stored) -> target.accept(blob.extent(), stored), BlobReader::rethrow);
     }

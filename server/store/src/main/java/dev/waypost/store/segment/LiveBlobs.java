@@ -7,7 +7,7 @@ import java.util.RandomAccess;
 import org.agrona.collections.IntArrayList;
 import org.agrona.collections.IntHashSet;
 
-/** Blobs of one segment, each once, in the order of first mention. There can be a million, so none is an object. */
+/** Distinct blobs of one segment, in the order of adding. There can be a million, so they are kept as primitives. */
 public final class LiveBlobs extends AbstractList<Extent> implements RandomAccess {
     private final long base;
     private final IntHashSet known = new IntHashSet();
@@ -30,7 +30,7 @@ public final class LiveBlobs extends AbstractList<Extent> implements RandomAcces
         return stream().mapToLong(Extent::storedBytes).sum();
     }
 
-    /** In order, each run as long as it takes to reach that many bytes. */
+    /** Splits the list into consecutive groups, each just long enough to reach this many bytes. */
     public List<List<Extent>> inRunsOf(int bytes) {
         List<List<Extent>> runs = new ArrayList<>();
         for (int first = 0, end = 0; first < size(); first = end) {

@@ -111,7 +111,7 @@ public final class PackedFile {
     }
 
     private static ByteBuffer table(long base, List<Extent> live) {
-        // Each is an offset from the base above a position, so they sort by address.
+        // Each long has the offset from the base in its high half and the position in its low, so they sort by address.
         long[] rows = new long[live.size()];
         long position = rowPosition(live.size());
         for (int i = 0; i < rows.length; i++) {

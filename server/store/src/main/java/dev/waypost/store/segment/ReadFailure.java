@@ -2,7 +2,7 @@ package dev.waypost.store.segment;
 
 import dev.waypost.store.disk.Fault;
 
-/** The disk refused a read. Unlike with damage, the bytes may be intact, so nothing may be given up for it. */
+/** The disk refused a read. The bytes may be intact, so unlike damage this is no reason to drop anything. */
 public final class ReadFailure extends RuntimeException {
     private final Fault fault;
 

@@ -17,7 +17,7 @@ public record Segment(long base, long end, boolean packed, long heldBytes, long 
         return String.format(Locale.ROOT, "journal-%019d.%s", base, packed ? "packed" : "log");
     }
 
-    /** Where an address lies in the file of a whole segment. */
+    /** Where an address lies in the file of an unpacked segment. */
     public long filePosition(long address) {
         return FileFormat.HEADER_BYTES + address - base;
     }

@@ -4,7 +4,7 @@ import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FileFormat;
 
 /**
- * The start of a whole segment's file.
+ * The header of an unpacked segment's file.
  *
  * @param createdAtMillis the time of the last batch before this segment, or else when it was made
  * @param salt seeds the checksums of this file's batches, so that no other bytes can pass for one

@@ -36,11 +36,11 @@ public final class Segments {
         return find(disk, 0, new DamageLog());
     }
 
-    /** A file below {@code replayedBase} that cannot be made out is reported, left where it is, and taken as missing. */
+    /** A file below {@code replayedBase} with a damaged header is reported, left in place, and treated as missing. */
     public static Segments find(Disk disk, long replayedBase, DamageLog damage) {
         Segments segments = new Segments(disk);
         String firstReplayed = Segment.whole(replayedBase, replayedBase, 0).fileName();
-        // By name, so that a packed file replaces the whole one that a crash left beside it.
+        // Sorted by name, so that a packed file replaces the unpacked file that a crash left beside it.
         for (String name :
                 disk.list().stream().filter(Segments::isFileName).sorted().toList()) {
             Segment segment = name.compareTo(firstReplayed) < 0
@@ -63,7 +63,7 @@ public final class Segments {
         return segment != null && !segment.packed();
     }
 
-    /** Adds a segment, or takes it for the one with the same base. */
+    /** Adds a segment, or replaces the segment with the same base. */
     public void put(Segment segment) {
         Segment former;
         synchronized (this) {
@@ -81,7 +81,7 @@ public final class Segments {
         disk.delete(segment.fileName());
     }
 
-    /** Each of the others was synced before its successor began. */
+    /** Syncs the last segment. Every other segment was synced before its successor was created. */
     public void syncLast() {
         try (OpenSegment last = requireNonNull(open(Long.MAX_VALUE - 1))) {
             last.file().sync();

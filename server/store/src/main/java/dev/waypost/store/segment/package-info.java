@@ -1,6 +1,6 @@
 /**
- * The journal's files: whole segments, and packed ones that keep only their live blobs.
- * An address finds its blob in either kind.
+ * The journal's files. A segment holds batches until compaction <em>packs</em> it, which keeps only its live blobs. A
+ * blob has the same address in either form.
  */
 @NullMarked
 package dev.waypost.store.segment;

@@ -3,11 +3,11 @@ package dev.waypost.store.checkpoint;
 import dev.waypost.store.codec.Decoder;
 import java.io.ByteArrayOutputStream;
 
-/** Opens a snapshot to tests. Otherwise only the checkpoint's file has reason to read one. */
+/** Lets tests read a snapshot's facts, which otherwise only the checkpoint file does. */
 public final class Snapshots {
     private Snapshots() {}
 
-    /** Returns its facts, each a code and its bytes. */
+    /** Completes the snapshot and returns its facts, each a code and its bytes. */
     public static Decoder complete(Snapshot snapshot) {
         snapshot.advance(Integer.MAX_VALUE);
         var facts = new ByteArrayOutputStream();

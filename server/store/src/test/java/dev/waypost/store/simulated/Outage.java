@@ -1,6 +1,6 @@
 package dev.waypost.store.simulated;
 
-/** Ends the operation during which the power failed or the process died, and every one after it. */
+/** Thrown by the disk operation during which the power failed or the process died, and by every later operation. */
 public final class Outage extends RuntimeException {
     Outage() {
         super("the simulated machine is down", null, false, false);

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
-/** A folder in memory, for one thread, that keeps no more of {@link Disk}'s promises than it has to. */
+/** A single-threaded folder in memory, which loses in a crash whatever {@link Disk} allows it to lose. */
 public final class SimulatedDisk implements Disk {
     private static final double[] SURVIVAL_ODDS = {0, 0.5, 0.9, 0.98, 1};
     private static final long NEVER = Long.MAX_VALUE;
@@ -37,7 +37,7 @@ public final class SimulatedDisk implements Disk {
         observer = newObserver;
     }
 
-    /** Runs before each access, at which a real thread could be overtaken by others. */
+    /** Sets work that runs before each access, since a real thread could be overtaken there. */
     public void whileBusy(Runnable otherWork) {
         pause = otherWork;
     }

@@ -1,0 +1,5 @@
+/** Who is in the cluster: founding and joining it, changing its members, and probing peers. */
+@NullMarked
+package dev.waypost.cluster.membership;
+
+import org.jspecify.annotations.NullMarked;
