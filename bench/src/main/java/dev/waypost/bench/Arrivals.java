@@ -6,7 +6,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Checks that each of a queue's numbered messages arrives exactly once, and times them from its own creation. */
+/**
+ * Checks that each of a queue's numbered messages arrives exactly once, and times the arrivals from its own creation.
+ */
 final class Arrivals {
     private static final long PATIENCE_SECONDS = 90;
 
@@ -23,7 +25,7 @@ final class Arrivals {
         this.expected = expected;
     }
 
-    /** Returns the number, now known to be an expected one. */
+    /** Records an arrival, and returns its number. Throws if that is unexpected or has come before. */
     synchronized int add(long number) {
         if (number < 0 || number >= expected || seen.get((int) number)) {
             throw new IllegalStateException(
@@ -36,7 +38,7 @@ final class Arrivals {
         return (int) number;
     }
 
-    /** Apart from {@link #add}, so that the last message can still fail its checks. */
+    /** Separate from {@link #add}, so that the run does not end before the last message has passed its checks. */
     synchronized void settled(int messages) {
         count += messages;
         if (count == expected) {

@@ -18,8 +18,8 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 
 /**
- * One AMQP channel on a blocking socket. It has no thread, and makes no object for a delivery, so it costs a small part
- * of what the ordinary client does. A body must fit one frame.
+ * One AMQP channel on a blocking socket. It has no thread and allocates nothing for a delivery, so it takes a fraction
+ * of the ordinary client's CPU time. A body must fit one frame.
  */
 public final class BareClient implements AutoCloseable {
     private static final int FRAME_MAX = 128 * 1024;
@@ -59,7 +59,7 @@ public final class BareClient implements AutoCloseable {
         return publishing(CHANNEL, exchange, routingKey, body.length, body);
     }
 
-    /** The frames that announce a body of this size, and bring its first part. */
+    /** The frames of a publish that announces {@code bodyBytes}, and carries only the first part of them. */
     public static byte[] publishing(int channel, String exchange, String routingKey, int bodyBytes, byte[] part)
             throws IOException {
         Method publish = new AMQP.Basic.Publish.Builder()
@@ -108,7 +108,7 @@ public final class BareClient implements AutoCloseable {
         send(CHANNEL, new AMQImpl.Basic.Ack(deliveries, true));
     }
 
-    /** Whether more has been read from the socket than has been asked for. */
+    /** Whether bytes have been read from the socket that no call has consumed yet. */
     public boolean hasInput() {
         return input.hasRemaining();
     }

@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** {@code bin/waypost serve} on a free port. Its port and data folder outlast kills; the folder is deleted on closing. */
+/** {@code bin/waypost serve} on a free port. Its port and data folder outlast kills; closing deletes the folder. */
 public final class BrokerProcess implements AutoCloseable {
     private static final Pattern READY = Pattern.compile("Waypost ready on (\\S+)");
 
@@ -36,18 +36,18 @@ public final class BrokerProcess implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(this::kill));
     }
 
-    /** From the next start on. */
+    /** Sets a flag, from the next start on. */
     public void set(String flag, String value) {
         launcher.command().removeIf(word -> word.startsWith(flag + "="));
         launcher.command().add(flag + "=" + value);
     }
 
-    /** From the next start on. It costs the broker a little. */
+    /** Takes effect from the next start on, and slows the broker a little. */
     public void trackDirectMemory() {
         launcher.environment().merge("JAVA_OPTS", " -XX:NativeMemoryTracking=summary", String::concat);
     }
 
-    /** From the next start on. */
+    /** Takes effect from the next start on. */
     public void limitOpenFiles(int count) {
         launcher.command().addAll(0, List.of("sh", "-c", "ulimit -n " + count + " && exec \"$@\"", "sh"));
     }
@@ -104,14 +104,14 @@ public final class BrokerProcess implements AutoCloseable {
         return requireNonNull(process, "not started").onExit().join().exitValue();
     }
 
-    /** A copy, for the caller to change. */
+    /** Returns a copy of the connection factory, which the caller may change. */
     public ConnectionFactory newFactory(String virtualHost) {
         ConnectionFactory factory = clients.clone();
         factory.setVirtualHost(virtualHost);
         return factory;
     }
 
-    /** On a connection of its own. */
+    /** Opens a channel on a new connection. */
     public Channel newChannel() throws IOException, TimeoutException {
         return clients.newConnection().createChannel();
     }
@@ -127,7 +127,7 @@ public final class BrokerProcess implements AutoCloseable {
         return channel;
     }
 
-    /** As SIGTERM, after which the broker writes a checkpoint. */
+    /** Sends SIGTERM, after which the broker writes a checkpoint. */
     public void stop() throws IOException {
         requireNonNull(process, "not started").toHandle().destroy();
         if (exitStatus() != 0) {
@@ -135,7 +135,7 @@ public final class BrokerProcess implements AutoCloseable {
         }
     }
 
-    /** As {@code kill -9}. */
+    /** Like {@code kill -9}. */
     public void kill() {
         Process running = process;
         if (running != null) {

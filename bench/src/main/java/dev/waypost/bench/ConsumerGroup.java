@@ -49,7 +49,9 @@ record ConsumerGroup(int consumers, int prefetch) {
         }
     }
 
-    /** Acknowledges in batches to stay light, but never waits to fill one: that would hold its keys. */
+    /**
+     * Acks in batches to save CPU, but never waits to fill a batch, since that would block the messages' order keys.
+     */
     private void consume(Channel channel, String queue, Arrivals arrivals, Handler handler)
             throws IOException, InterruptedException {
         BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();

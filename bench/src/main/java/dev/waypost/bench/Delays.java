@@ -24,7 +24,7 @@ final class Delays implements Callable<Integer> {
     private static final int WITNESSES = 1_000;
     private static final int WARM_UP_SECONDS = 5;
     private static final long QUIET_MILLIS = 3_000;
-    /** A probe sent just before the burst waits for it, and does not belong to the quiet time. */
+    /** A probe sent just before the burst is delayed by it, and must not count towards the quiet time. */
     private static final long QUIET_MARGIN_MILLIS = 200;
     /** Publishing ahead may be this much slower than the first fill was. */
     private static final double PUBLISHING_SLACK = 1.6;
@@ -71,7 +71,9 @@ final class Delays implements Callable<Integer> {
         System.out.println("delayed over a year: " + filling.rateOf(messages));
     }
 
-    /** A client cannot count the year's messages, so a few that are due soon stand in for them. */
+    /**
+     * A client cannot count the year's delayed messages, so a few with short delays show that delays survive the kill.
+     */
     private void crash(BrokerProcess broker) throws Exception {
         long firstDueMillis = dueAfterPublishing(WITNESSES);
         DelayedBatch witnesses = new DelayedBatch("witness", WITNESSES, number -> firstDueMillis + number);
@@ -95,7 +97,7 @@ final class Delays implements Callable<Integer> {
     }
 
     private void measureBurst(BrokerProcess broker) throws Exception {
-        // Started first, so that it is warm by the time that it counts.
+        // Started first, so that it has warmed up by the time of the burst.
         Probe probe = new Probe(broker);
         long dueMillis = dueAfterPublishing(burst) + QUIET_MILLIS;
         long dueNanos = System.nanoTime() + MILLISECONDS.toNanos(dueMillis - System.currentTimeMillis());

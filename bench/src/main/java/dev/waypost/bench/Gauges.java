@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a process uses, read from outside it. All but the total CPU time need Linux, or the JDK's {@code jcmd}. */
+/** A process's CPU time, memory and files, read from outside. All but the total CPU time need Linux or {@code jcmd}. */
 public record Gauges(ProcessHandle process) {
     /** Linux counts a thread's time in hundredths of a second. */
     private static final double TICKS_PER_SECOND = 100;
@@ -36,7 +36,7 @@ public record Gauges(ProcessHandle process) {
                 String name = stat.substring(stat.indexOf('(') + 1, stat.lastIndexOf(')'));
                 seconds.merge(name, ticks / TICKS_PER_SECOND, Double::sum);
             } catch (NoSuchFileException ended) {
-                // It was listed a moment ago.
+                // The thread has ended since it was listed.
             }
         }
         return seconds;
@@ -47,7 +47,7 @@ public record Gauges(ProcessHandle process) {
         return number("(?m)^Total +\\d+ +(\\d+)", jcmd("GC.class_histogram")) / 0x1p20;
     }
 
-    /** Also what Netty allocates behind the JVM's back. Needs {@link BrokerProcess#trackDirectMemory}. */
+    /** Includes what Netty allocates outside the JVM's accounting. Needs {@link BrokerProcess#trackDirectMemory}. */
     public double directMebibytes() throws IOException, InterruptedException {
         return number("Other \\(reserved=\\d+KB, committed=(\\d+)KB", jcmd("VM.native_memory")) / 0x1p10;
     }
@@ -65,7 +65,7 @@ public record Gauges(ProcessHandle process) {
         return list("task").size();
     }
 
-    /** Sockets too. */
+    /** Includes sockets. */
     public int openFiles() throws IOException {
         return list("fd").size();
     }

@@ -104,7 +104,7 @@ final class History implements Callable<Integer> {
         }
     }
 
-    /** Fails unless so many acknowledged messages are found. */
+    /** Fails unless exactly {@code expected} acked messages are found. */
     private double millisToFind(BrokerProcess broker, String query, int expected) throws Exception {
         HttpRequest request = HttpRequest.newBuilder(URI.create(broker.httpAddress() + "/api/messages/%2F?" + query))
                 .header("Authorization", "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
@@ -136,7 +136,7 @@ final class History implements Callable<Integer> {
             receiver = new Receiver(broker, QUEUE, bodies);
         }
 
-        /** Returns the rate. */
+        /** Passes this many messages, and returns the rate a second. */
         double pass(long count) throws Exception {
             total += count;
             Stopwatch passing = new Stopwatch();

@@ -15,9 +15,9 @@ import picocli.CommandLine.Option;
         name = "keys",
         description = "Drains backlogs with and without order keys, past a stuck key, and with slow handlers.")
 final class Keys implements Callable<Integer> {
-    /** One in the handler and one at hand; more would hold keys that an idle consumer could take. */
+    /** One message in the handler and one waiting; more would block keys that an idle consumer could take. */
     private static final int SLOW_PREFETCH = 2;
-    /** Stands in for the key, so that the client has as much to decode either way. */
+    /** Stands in for the order key, so that the client has as much to decode with and without keys. */
     private static final String PLAIN_HEADER = "x-other-key";
 
     @Mixin
@@ -101,7 +101,7 @@ final class Keys implements Callable<Integer> {
         return new KeyedBacklog(queue, count, keys).fillAndDrain(broker, new ConsumerGroup(consumers, prefetch), 0);
     }
 
-    /** The other keys stand behind all of the stuck one's messages, so their first delivery marks the passing. */
+    /** The other keys' messages are queued behind all of the stuck key's, so their first delivery times the skip. */
     private void passStuckKey(BrokerProcess broker, Arrivals.Timing unhindered) throws Exception {
         StuckKey stuck = new StuckKey(broker, "stuck", stuckMessages);
         Arrivals.Timing others = drainKeyed(broker, "stuck", messages);

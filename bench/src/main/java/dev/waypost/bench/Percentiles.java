@@ -2,7 +2,7 @@ package dev.waypost.bench;
 
 import java.util.stream.DoubleStream;
 
-/** Puts measured times into words. */
+/** Formats the percentiles of measured times. */
 public final class Percentiles {
     private Percentiles() {}
 

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.DoubleStream;
 
-/** Times a trickle of messages from publish to delivery. It never waits for one, so a stall counts in full. */
+/** Times a trickle of messages from publish to delivery. It never waits for a delivery, so a stall counts in full. */
 public final class Probe {
     private static final String QUEUE = "probe";
     private static final long INTERVAL_MILLIS = 5;
@@ -39,7 +39,7 @@ public final class Probe {
         new Thread(sending, "probe").start();
     }
 
-    /** Returns once all that were sent have arrived. */
+    /** Stops sending, and returns once every message sent has arrived. */
     public void stop() throws InterruptedException, ExecutionException {
         stopped = true;
         if (!arrived.tryAcquire(sending.get(), PATIENCE_SECONDS, TimeUnit.SECONDS)) {
@@ -53,7 +53,9 @@ public final class Probe {
         return Percentiles.ofMillis(latencyMillis(fromNanos, toNanos));
     }
 
-    /** Of the probes that were on their way at any time between these readings of {@link System#nanoTime}. */
+    /**
+     * The latencies of the messages that were in flight at any time between these readings of {@link System#nanoTime}.
+     */
     public synchronized DoubleStream latencyMillis(long fromNanos, long toNanos) {
         return List.copyOf(samples).stream()
                 .filter(sample -> sample.arrivedNanos() >= fromNanos && sample.sentNanos() < toNanos)

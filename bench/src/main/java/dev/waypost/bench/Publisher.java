@@ -56,7 +56,7 @@ public final class Publisher {
         return MessageProperties.MINIMAL_PERSISTENT_BASIC.builder();
     }
 
-    /** Returns once this many, counted from the first call, are confirmed. */
+    /** Returns once {@code total} messages, counted from the first call, are confirmed. */
     public void publishUpTo(long total) throws IOException, InterruptedException, TimeoutException {
         while (published < total) {
             channel.basicPublish(

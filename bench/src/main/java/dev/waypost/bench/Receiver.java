@@ -29,7 +29,7 @@ public final class Receiver {
         channel.basicConsume(queue, false, (tag, delivery) -> arrived.add(delivery), tag -> {});
     }
 
-    /** Returns once this many, counted from the first call, are checked and acknowledged. */
+    /** Returns once {@code total} messages, counted from the first call, are checked and acked. */
     public void receiveUpTo(long total) throws IOException, InterruptedException {
         while (received < total) {
             long tag = next().getEnvelope().getDeliveryTag();

@@ -22,7 +22,7 @@ public record ScratchFolder(Path path) {
         return sizeBytes(path.toFile());
     }
 
-    /** With {@link File}, one that the broker deletes meanwhile counts as empty. */
+    /** Uses {@link File}, for which a file that the broker deletes meanwhile counts as empty. */
     private static long sizeBytes(File file) {
         File[] children = file.listFiles();
         return children == null

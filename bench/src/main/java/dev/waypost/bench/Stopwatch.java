@@ -1,6 +1,6 @@
 package dev.waypost.bench;
 
-/** Runs from its creation. */
+/** Measures the time since its creation. */
 public final class Stopwatch {
     private final long startNanos = System.nanoTime();
 

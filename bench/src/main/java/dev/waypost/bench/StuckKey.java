@@ -9,7 +9,7 @@ import java.util.concurrent.TimeoutException;
 
 /** A key whose first message is delivered and not acknowledged, with many more behind it. */
 final class StuckKey {
-    /** One key moves at one round trip a message, which is too slow to follow to the end. */
+    /** A single key moves one message a round trip, which is too slow to check them all. */
     private static final int CHECKED_AFTER_RELEASE = 1_000;
 
     private final Channel channel;
@@ -25,14 +25,16 @@ final class StuckKey {
         BasicProperties keyed = Publisher.persistent()
                 .headers(Map.of(KeyedBacklog.HEADER, "stuck"))
                 .build();
-        // Numbered below zero, so that another consumer that is given one fails.
+        // The numbers are negative, so that any other consumer that gets one of these messages fails.
         Publisher publisher = new Publisher(channel, queue, number -> keyed, number -> NumberBody.of(~number));
         publisher.publishUpTo(1);
         hold(0);
         publisher.publishUpTo(1L + waiting);
     }
 
-    /** Call when the queue holds nothing else. Checks that all still wait, and that the first ones follow in order. */
+    /**
+     * Call when the queue holds nothing else. Checks that all messages still wait, and that the first come in order.
+     */
     void release() throws IOException {
         QueueLength.expect(channel, queue, waiting);
         for (int number = 1; number <= Math.min(waiting, CHECKED_AFTER_RELEASE); number++) {

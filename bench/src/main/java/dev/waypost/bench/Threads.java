@@ -12,7 +12,7 @@ public final class Threads {
 
     private Threads() {}
 
-    /** Throws as soon as one has failed. */
+    /** Throws as soon as any thread has failed. */
     public static void run(int count, Work work) throws Exception {
         var threads = Executors.newFixedThreadPool(count);
         try {

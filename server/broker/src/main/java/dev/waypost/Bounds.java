@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
 
-/** Refuses a setting's value at once, in words that begin with the setting's name. */
+/** Checks the range of a setting's value. Each error message begins with the setting's name. */
 final class Bounds {
     private static final int MAX_NAME_BYTES = 255;
 

@@ -11,7 +11,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The cluster settings that a builder has been given. They are judged together, when the node starts. */
+/** The cluster settings that a builder has collected. They are validated together, when the node starts. */
 final class ClusterDraft {
     final SortedMap<String, Address> peers = new TreeMap<>();
 
@@ -44,7 +44,7 @@ final class ClusterDraft {
         }
     }
 
-    /** Null for a broker on its own. Half of a configuration is an error, lest a node start alone by mistake. */
+    /** Returns null for a single broker. Incomplete settings are an error, so that no node starts alone by mistake. */
     @Nullable
     ClusterSettings load() {
         Tls tls = loadTls();

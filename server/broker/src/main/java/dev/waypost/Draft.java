@@ -23,7 +23,7 @@ import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that a builder has been given, over their defaults. */
+/** The values that a {@link Waypost.Builder} has collected, and their defaults. */
 final class Draft {
     static final int MEBIBYTE = 1 << 20;
 

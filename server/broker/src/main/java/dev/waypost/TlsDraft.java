@@ -6,7 +6,7 @@ import dev.waypost.broker.tls.Tls;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The TLS settings that a builder has been given. They are judged together, when the broker starts. */
+/** The TLS settings that a builder has collected. They are validated together, when the broker starts. */
 final class TlsDraft {
     @Nullable
     Path certificate;
@@ -23,7 +23,10 @@ final class TlsDraft {
     ClientCertificates clientCertificates = ClientCertificates.NONE;
     CertificateName userFrom = CertificateName.DISTINGUISHED_NAME;
 
-    /** Reads the files. Null for no TLS; half of a configuration is an error, lest the ports be open by mistake. */
+    /**
+     * Reads the files, or returns null for no TLS. Incomplete settings are an error, so that no port is plain by
+     * mistake.
+     */
     @Nullable
     Tls load() {
         boolean asksClients = clientCertificates != ClientCertificates.NONE;

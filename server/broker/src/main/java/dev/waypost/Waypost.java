@@ -137,7 +137,7 @@ public final class Waypost implements AutoCloseable {
 
         private Builder() {}
 
-        /** Created if it is missing. */
+        /** The data folder, which is created if it is missing. */
         public Builder dataDirectory(Path directory) {
             draft.dataDirectory = requireNonNull(directory);
             return this;
@@ -149,7 +149,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** 0 picks a free port. */
+        /** The port for AMQP; 0 picks a free one. */
         public Builder amqpPort(int port) {
             draft.amqpPort = Bounds.port("amqp-port", port);
             return this;
@@ -161,13 +161,18 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** Serves {@code /metrics} apart, without login or TLS, which needs the artifact {@code waypost-http}. */
+        /**
+         * Serves {@code /metrics} on a port of its own, without login or TLS. Needs the artifact {@code waypost-http}.
+         */
         public Builder metricsPort(int port) {
             draft.metricsPort = Bounds.port("metrics-port", port);
             return this;
         }
 
-        /** A PEM file with the broker's certificate and then its issuers'. With it, both ports speak only TLS. */
+        /**
+         * A PEM file with the broker's certificate and then its issuers'. With it, AMQP and HTTP are served only over
+         * TLS.
+         */
         public Builder tlsCertificate(Path file) {
             draft.tls.certificate = requireNonNull(file);
             return this;
@@ -179,7 +184,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** For a key that is encrypted. */
+        /** The password of an encrypted key. */
         public Builder tlsKeyPassword(String password) {
             draft.tls.keyPassword = requireNonNull(password);
             return this;
@@ -201,7 +206,10 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** Lets webhooks post to this URL and below it. Its host may begin with {@code *.}. None is allowed at first. */
+        /**
+         * Lets webhooks post to this URL and below it. Its host may begin with {@code *.}. By default no URL is
+         * allowed.
+         */
         public Builder webhookDestination(String url) {
             try {
                 draft.webhookDestinations.add(Allowance.parse(url));
@@ -262,7 +270,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** The largest body. */
+        /** The size of the largest message body. */
         public Builder maxMessageSize(long bytes) {
             draft.maxMessageSize = (int) Bounds.within("max-message-size", bytes, 1, 512 * Draft.MEBIBYTE);
             return this;
@@ -281,7 +289,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** For each connection. */
+        /** The most channels on one connection. */
         public Builder maxChannels(int count) {
             draft.maxChannels = (int) Bounds.within("max-channels", count, 1, 65_535);
             return this;
@@ -408,7 +416,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** What the nodes prove themselves with. Whoever has it can do anything to the cluster. */
+        /** The secret with which the nodes authenticate each other. Whoever has it can do anything to the cluster. */
         public Builder clusterSecret(String secret) {
             if (secret.length() < ClusterSettings.MIN_SECRET_LENGTH) {
                 throw new IllegalArgumentException(
@@ -418,7 +426,9 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** How much of the replicated log is kept for a node that is away. Beyond it, that node fetches a copy. */
+        /**
+         * How much of the replicated log is kept for a node that is down. A node that misses more fetches a snapshot.
+         */
         public Builder clusterLogSize(long bytes) {
             draft.cluster.keptLogBytes = Bounds.within("cluster-log-size", bytes, Draft.MEBIBYTE, 1L << 40);
             return this;
@@ -430,7 +440,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** A PEM file with that certificate's key, not encrypted, if it is apart. */
+        /** A PEM file with that certificate's unencrypted key, unless the key is in the same file. */
         public Builder clusterTlsKey(Path file) {
             draft.cluster.tlsKey = requireNonNull(file);
             return this;

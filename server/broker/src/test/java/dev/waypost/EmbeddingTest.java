@@ -164,7 +164,7 @@ class EmbeddingTest {
                         open.add(descriptor + " " + target);
                     }
                 } catch (NoSuchFileException closedMeanwhile) {
-                    // So it is not open.
+                    // The descriptor was closed after it was listed.
                 }
             }
         }

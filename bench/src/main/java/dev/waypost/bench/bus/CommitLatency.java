@@ -84,7 +84,7 @@ public final class CommitLatency implements Callable<Integer> {
         var running = new Stopwatch();
         Threads.run(THREADS, thread -> {
             for (int i = thread; i < count; i += THREADS) {
-                // By the clock and not by the last answer, so that slowness does not lower the load.
+                // Paced by the clock and not by the last commit, so that slowness does not lower the load.
                 LockSupport.parkNanos((long) (((double) i / rate - running.seconds()) * 1e9));
                 long number = first + i;
                 publisher.inTransaction(connection ->

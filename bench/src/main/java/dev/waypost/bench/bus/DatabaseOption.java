@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Where a scenario's tables go. */
+/** The option that names the database for a scenario's tables. */
 final class DatabaseOption {
     @Spec(Spec.Target.MIXEE)
     @Nullable
@@ -24,7 +24,7 @@ final class DatabaseOption {
     @Nullable
     String url;
 
-    /** With empty tables, which are dropped again on closing. */
+    /** Opens a pool on empty tables, which are dropped again on closing. */
     Tables open(int connections) throws SQLException {
         return Tables.fresh(url == null ? fromEnvironment() : url, connections);
     }

@@ -59,7 +59,7 @@ public final class KillRun implements Callable<Integer> {
                 var broker = options.newBroker()) {
             createTables(tables);
             broker.start();
-            // It is never started, so it relays nothing: that is left to the processes that are killed.
+            // This bus is never started, so it relays nothing: that is left to the processes that are killed.
             try (var bus = tables.bus(broker.uri()).build()) {
                 return run(tables, broker, bus) ? ExitCode.OK : ExitCode.SOFTWARE;
             } finally {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** Kills processes at random and starts them again. It deals its victims from a deck, so every kind gets its turn. */
+/** Kills processes at random and restarts them. Victims are drawn from a shuffled deck, so every kind gets its turn. */
 final class Killer {
     private static final List<Victim> DECK =
             List.of(Victim.BROKER, Victim.PUBLISHER, Victim.PUBLISHER, Victim.SUBSCRIBER, Victim.SUBSCRIBER);
@@ -53,7 +53,7 @@ final class Killer {
             broker.start();
         } else {
             var service = candidates.get(random.nextInt(candidates.size()));
-            // One that is still starting has nothing to lose.
+            // Killing a process that is still starting would test nothing.
             service.awaitWorking();
             pause();
             service.kill();

@@ -20,7 +20,7 @@ record OrderPlaced(long number, long publishedAtNanos, String note) {
         return new OrderPlaced(number, System.nanoTime(), NOTE);
     }
 
-    /** With no keys, it has no order key. */
+    /** If {@code keys} is 0, the message has no order key. */
     Message message(int keys) {
         var message = Message.of(TOPIC, this);
         return keys == 0 ? message : message.key("customer-" + number % keys);

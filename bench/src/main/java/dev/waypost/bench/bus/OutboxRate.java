@@ -129,7 +129,7 @@ public final class OutboxRate implements Callable<Integer> {
         }
     }
 
-    /** More would be copies, which the inbox is there for. */
+    /** Purges the queue, and fails if it has too few messages. Extra ones are duplicates, which an inbox would drop. */
     private static void purgeExpecting(long published, URI broker) throws Exception {
         var clients = new ConnectionFactory();
         clients.setUri(broker);

@@ -18,7 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
-/** One of the kill run's processes: a publisher or a subscriber, as an application would write it. */
+/** One process of {@code bench bus-kill}: a publisher or a subscriber, as an application would write it. */
 final class Service {
     static final String READY = "ready";
     static final String DUPLICATE = "the inbox stopped a duplicate";
@@ -94,7 +94,10 @@ final class Service {
         }
     }
 
-    /** The transactions are numbered from 1 and dealt to lanes. A lane goes on from its last commit. */
+    /**
+     * The transactions are numbered from 1 and shared among the workers. A restarted worker resumes after its last
+     * commit.
+     */
     private void publish(int index, long transactions, int rate) throws Exception {
         start();
         Threads.run(THREADS, thread -> {
@@ -117,7 +120,8 @@ final class Service {
         try {
             bus.inTransaction(connection -> {
                 record(connection, number, transfer);
-                // One way writes the row at the commit, and the other at once, so that a rollback has a row to undo.
+                // The first form writes the outbox row at the commit, and the second at once, so a rollback has a row
+                // to undo.
                 if (random.nextInt(4) > 0) {
                     bus.publish(transfer.message());
                 } else {
@@ -128,16 +132,19 @@ final class Service {
                 }
             });
         } catch (OnPurpose rolledBack) {
-            // The checker will see whether its event came through all the same.
+            // The audit will see whether the event was delivered all the same.
         } catch (SQLException e) {
-            // The commit of this process's killed forerunner may have landed after the lane looked.
+            // The killed process's commit of this number may have landed after this worker looked for its last.
             if (tables.number("select count(*) from #commits where number = ?", number) == 0) {
                 throw e;
             }
         }
     }
 
-    /** An even account is locked, which makes its count of earlier commits exact. On an odd one, only the bus orders. */
+    /**
+     * An even account is locked, which makes its count of earlier commits exact. An odd one is ordered by the bus
+     * alone.
+     */
     private static void record(Connection connection, long number, Transfer transfer) throws SQLException {
         if (transfer.account() % 2 == 0) {
             Tables.execute(connection, "select id from #accounts where id = ? for update", transfer.account());

@@ -56,7 +56,7 @@ final class ServiceProcess implements AutoCloseable {
                 .start();
     }
 
-    /** Returns once it is at work, and throws if it has ended by itself. */
+    /** Returns once the process is ready, and throws if it has ended by itself. */
     void awaitWorking() {
         if (!ready.orTimeout(2, TimeUnit.MINUTES).join()
                 || !requireNonNull(process).isAlive()) {
@@ -64,7 +64,7 @@ final class ServiceProcess implements AutoCloseable {
         }
     }
 
-    /** As {@code kill -9}. */
+    /** Like {@code kill -9}. */
     void kill() {
         if (process != null) {
             process.toHandle().destroyForcibly();

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A pool on a scenario's database. In its SQL, {@code #} stands for the tables' prefix. */
+/** A connection pool on a scenario's database. In its SQL, {@code #} stands for the tables' prefix. */
 final class Tables implements AutoCloseable {
     private static final String PREFIX = "waypost_bench_";
 

@@ -3,14 +3,16 @@ package dev.waypost.bench.bus;
 import dev.waypost.bus.Message;
 
 /**
- * The kill run's event.
+ * The event of {@code bench bus-kill}.
  *
- * @param token unique to the transaction that published it, even to one that is run again after a kill
+ * @param token unique to the transaction that published it, even if that is run again after a kill
  */
 record Transfer(String token, int account) {
     static final String TOPIC = "bench.transfers";
 
-    /** The token of each account's last message. Once that is handled, no stray copy of an earlier one is on its way. */
+    /**
+     * The token of each account's last message. Once that is handled, no duplicate of an earlier message is in flight.
+     */
     static final String END = "end";
 
     Message message() {

@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntFunction;
 
-/** Many requests on one channel, without waiting for each. Queues are durable, and named {@code q0}, {@code q1}… */
+/**
+ * Sends many requests on one channel without waiting for each. Queues are durable, and named {@code q0}, {@code q1}…
+ */
 record Bulk(Channel channel) {
     static final String FANOUT = "amq.fanout";
     static final String QUEUE = queue(0);
@@ -31,7 +33,7 @@ record Bulk(Channel channel) {
         return Map.of("note", number + "x".repeat(bytes));
     }
 
-    /** Returns once the broker has taken them all. */
+    /** Returns once the broker has handled every step. */
     Bulk repeat(int count, Step step) throws IOException {
         for (int i = 0; i < count; i++) {
             step.take(i);
@@ -63,7 +65,7 @@ record Bulk(Channel channel) {
         return repeat(count, i -> channel.basicPublish(exchange, key, properties.apply(i), Session.SMALL_BODY));
     }
 
-    /** To the fanout. */
+    /** Publishes to {@code amq.fanout}. */
     Bulk publish(int count, IntFunction<BasicProperties> properties) throws IOException {
         return publish(count, FANOUT, "", properties);
     }

@@ -13,7 +13,7 @@ import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeoutException;
 
-/** A client that behaves, in a virtual host of its own. */
+/** A well-behaved client in a virtual host of its own, whose latency shows what a careless client costs others. */
 final class Bystander {
     static final String VIRTUAL_HOST = "bystander";
 
@@ -31,13 +31,16 @@ final class Bystander {
         warmAtNanos = System.nanoTime();
     }
 
-    /** Returns its waits, and fails if a message did not arrive. */
+    /** Returns the latency percentiles, and fails if a message did not arrive. */
     String leave() throws Exception {
         probe.stop();
         return probe.describe(warmAtNanos, System.nanoTime());
     }
 
-    /** Needs a little of all that virtual hosts share: a connection, queues, a binding, an id and an expiry timer. */
+    /**
+     * Connects anew and uses a little of each shared resource: a connection, queues, a binding, an id and an expiry
+     * timer.
+     */
     static String visit(BrokerProcess broker) throws Exception {
         Stopwatch visiting = new Stopwatch();
         try (Connection connection = broker.newFactory(VIRTUAL_HOST).newConnection()) {

@@ -17,7 +17,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
-/** Shows that no client ends the broker or holds up another. Each gets a new broker, whose limits are all unused. */
+/**
+ * Shows that no client crashes the broker or stalls another. Each client gets a new broker, with all its limits unused.
+ */
 @Command(name = "careless", description = "Runs careless clients, one after another, beside a bystander.")
 public final class Careless implements Callable<Integer> {
     private static final List<CarelessClient> ALL = Stream.of(

@@ -3,9 +3,9 @@ package dev.waypost.bench.careless;
 import dev.waypost.bench.BrokerProcess;
 import java.util.Locale;
 
-/** One way of asking too much. It need not handle a refusal or close anything: its {@link Session} does both. */
+/** One way of overloading a broker. It need not handle a refusal or close anything: its {@link Session} does both. */
 interface CarelessClient {
-    /** Before the bystander comes. The broker is running, and must be left so. */
+    /** Runs before the bystander connects. The broker is running, and must be running afterwards. */
     default void prepare(BrokerProcess broker, Session session) throws Exception {}
 
     void run(Session session) throws Exception;

@@ -52,7 +52,10 @@ final class Damage {
         }
     }
 
-    /** A start checks the journal since the checkpoint, so only damage in an older segment is met later. */
+    /**
+     * A start verifies the journal after the checkpoint, so only damage before the checkpoint is first met by a
+     * consumer.
+     */
     private static void fill(Session session, boolean growsOld) throws Exception {
         Channel channel = session.channel();
         Bulk bulk = new Bulk(channel)

@@ -83,7 +83,7 @@ final class LargeState {
         }
     }
 
-    /** No two share a first word. */
+    /** No two binding patterns share a first word. */
     record LongPatterns() implements CarelessClient {
         @Override
         public void run(Session session) throws Exception {

@@ -162,7 +162,7 @@ final class MuchWork {
         }
     }
 
-    /** Closes the connection that owns them. */
+    /** Closes the connection that owns the queues. */
     record ExclusiveQueues() implements CarelessClient {
         @Override
         public void run(Session session) throws Exception {

@@ -33,7 +33,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A careless client's sockets, to the virtual host {@code /}. It keeps them open, and notes how they were refused. */
+/**
+ * A careless client's sockets, to the virtual host {@code /}. It keeps them open, and records the broker's refusals.
+ */
 final class Session implements AutoCloseable {
     static final byte[] SMALL_BODY = new byte[10];
 
@@ -47,7 +49,7 @@ final class Session implements AutoCloseable {
     private final Map<Connection, Socket> socketOf = new ConcurrentHashMap<>();
     private final Queue<ShutdownNotifier> opened = new ConcurrentLinkedQueue<>();
 
-    /** The garbage collector would close their sockets. */
+    /** Referenced only so that the garbage collector does not close their sockets. */
     @SuppressWarnings("ModifiedButNotUsed")
     private final Queue<BareClient> bareClients = new ConcurrentLinkedQueue<>();
 
@@ -82,14 +84,14 @@ final class Session implements AutoCloseable {
         }
     }
 
-    /** It reads only when it is asked to. Its socket ends with the broker. */
+    /** A client that reads only when it is asked to. Its socket closes with the broker. */
     BareClient bareClient() throws IOException {
         BareClient client = new BareClient(broker.uri(), BARE_BUFFER_BYTES);
         bareClients.add(client);
         return client;
     }
 
-    /** On a connection of its own. */
+    /** Opens a channel on a new connection. */
     Channel channel() throws IOException, TimeoutException {
         return channel(connect());
     }
@@ -100,12 +102,12 @@ final class Session implements AutoCloseable {
         return channel;
     }
 
-    /** Past the client library, which would finish each message and write it on its own. */
+    /** Writes raw frames, bypassing the client library, which would complete and flush each message. */
     void write(Connection connection, byte[] frames) throws IOException {
         requireNonNull(socketOf.get(connection)).getOutputStream().write(frames);
     }
 
-    /** All at once, and the others go on when one is refused or cut off. */
+    /** Runs the work on this many threads. The others go on when one is refused or disconnected. */
     void inParallel(int count, Threads.Work work) throws Exception {
         Queue<Exception> failures = new ConcurrentLinkedQueue<>();
         Threads.run(count, thread -> {
@@ -162,7 +164,7 @@ final class Session implements AutoCloseable {
         openSocket(httpUri()).getOutputStream().write((request + start).getBytes(UTF_8));
     }
 
-    /** Adds to the report what "done" does not tell. */
+    /** Adds a detail to the client's line of the report. */
     void setRemark(String text) {
         remark = "; " + text;
     }
@@ -171,7 +173,7 @@ final class Session implements AutoCloseable {
         return remark;
     }
 
-    /** The first that the broker has explained. */
+    /** The first refusal for which the broker gave a reason. */
     Optional<String> refusal() {
         return Stream.concat(
                         refusals.stream(),

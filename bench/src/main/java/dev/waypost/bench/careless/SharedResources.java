@@ -119,7 +119,7 @@ final class SharedResources {
         }
     }
 
-    /** They never log in, and a checkpoint needs files meanwhile. */
+    /** Sockets that never log in, while a checkpoint needs file descriptors. */
     record IdleSockets() implements CarelessClient {
         @Override
         public void prepare(BrokerProcess broker, Session session) throws Exception {

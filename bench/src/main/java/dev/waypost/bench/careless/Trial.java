@@ -15,7 +15,7 @@ import java.util.concurrent.TimeoutException;
 
 /** Takes a broker through one careless client and two restarts, and prints a line for each finding. */
 final class Trial {
-    /** For what the client has set going, such as expiry, to show in the bystander's waits. */
+    /** Time for work that the client has caused, such as expiry, to show in the bystander's latency. */
     private static final Duration AFTERMATH = Duration.ofSeconds(2);
 
     private static final Duration STEP_TIMEOUT = Duration.ofMinutes(2);

@@ -1,4 +1,4 @@
-/** Clients that ask too much of a broker, and what each costs a client that behaves. */
+/** Clients that ask too much of a broker, and what each costs a well-behaved client. */
 @NullMarked
 package dev.waypost.bench.careless;
 

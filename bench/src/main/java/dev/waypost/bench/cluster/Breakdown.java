@@ -1,6 +1,6 @@
 package dev.waypost.bench.cluster;
 
-/** The cluster did not do its part, so the scenario cannot go on. */
+/** The cluster did not reach an expected state, so the scenario cannot go on. */
 final class Breakdown extends RuntimeException {
     Breakdown(String message) {
         super(message);

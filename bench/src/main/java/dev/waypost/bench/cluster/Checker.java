@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a history, and finds where it breaks a {@link Promise}. It knows only what clients did and saw. */
+/** Checks a recorded history against each {@link Promise}. It knows only what clients did and saw. */
 final class Checker {
     private final Verdict verdict = new Verdict();
     private final Map<Long, Life> lives = new LinkedHashMap<>();
@@ -20,7 +20,7 @@ final class Checker {
     private final Set<Long> sentSinceCut = new HashSet<>();
     private Set<String> minority = Set.of();
 
-    /** What has become of one parcel so far. */
+    /** What has happened to one message so far. */
     private static final class Life {
         final Parcel parcel;
         final long sentAtMillis;
@@ -111,7 +111,7 @@ final class Checker {
         expectSilenceOfMinority(delivery.number(), delivery.node(), entry);
     }
 
-    /** News of an older parcel may have been on its way when the cut came. */
+    /** A confirm or delivery of an older message may have been in flight when the partition began. */
     private void expectSilenceOfMinority(long number, String node, Entry entry) {
         verdict.expect(Promise.MINORITY_SILENT, !(minority.contains(node) && sentSinceCut.contains(number)), entry);
     }

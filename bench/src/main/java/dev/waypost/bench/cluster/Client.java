@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 
-/** A thread that keeps a connection to one of its nodes, and takes the next one when that is lost. */
+/** A thread that keeps a connection to one of its nodes, and connects to the next node when that is lost. */
 final class Client implements AutoCloseable {
     private static final int RECONNECT_MILLIS = 20;
     private static final int CLOSE_MILLIS = 500;
@@ -55,7 +55,7 @@ final class Client implements AutoCloseable {
                 connection.abort(CLOSE_MILLIS);
             }
         } catch (IOException | TimeoutException | ShutdownSignalException lost) {
-            // That is what the faults are for.
+            // Expected under the faults. The next node is tried.
         }
     }
 }

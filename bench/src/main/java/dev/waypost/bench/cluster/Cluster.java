@@ -15,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Nodes on loopback. Their data and logs are kept after closing, unless the scenario has {@link #passed}. */
+/** A cluster of broker processes on loopback. Their data and logs are kept unless the scenario has {@link #passed}. */
 final class Cluster implements AutoCloseable {
     private static final int PATIENCE_SECONDS = 90;
     private static final int POLL_MILLIS = 100;
@@ -63,7 +63,7 @@ final class Cluster implements AutoCloseable {
         return folder.path();
     }
 
-    /** Returns the leader. */
+    /** Starts every node, and returns the leader. */
     Node start() throws InterruptedException {
         nodes.forEach(Node::start);
         return awaitWhole();
@@ -77,7 +77,7 @@ final class Cluster implements AutoCloseable {
         return awaitValue("every node has caught up", this::leaderOfAll);
     }
 
-    /** As SIGTERM. Returns once the node has ended. */
+    /** Sends SIGTERM, and returns once the node has ended. */
     void stop(Node node) throws InterruptedException {
         node.terminate();
         await("node " + node + " has stopped", node::hasEnded);

@@ -98,7 +98,7 @@ public final class Failover implements Callable<Integer> {
         for (int round = 0; round < rounds; round++) {
             cluster.awaitWhole();
             awaitNewConfirm(cluster);
-            // The node that has just started should not still be taking the processors.
+            // Lets the restarted node finish its start, so that it does not compete for the CPU.
             Thread.sleep(SETTLE_MILLIS);
             Node leader = cluster.awaitWhole();
             long signalledAtMillis = System.currentTimeMillis();
@@ -116,7 +116,9 @@ public final class Failover implements Callable<Integer> {
         cluster.await("a new message is confirmed", () -> recorder.hasConfirmAbove(mark));
     }
 
-    /** Not the time to the first confirm, which the old leader may still have sent. */
+    /**
+     * The longest gap between confirms. The first confirm would not do, since the old leader may still have sent it.
+     */
     private long longestGapSince(long startMillis) {
         long longest = 0;
         long last = startMillis;

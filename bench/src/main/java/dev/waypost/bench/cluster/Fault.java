@@ -6,32 +6,32 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 
-/** What can be done to a cluster. Of five nodes, one that names a leader or a follower takes another follower too. */
+/** A fault to inject. With five nodes, a fault that names a leader or a follower also hits another follower. */
 enum Fault {
     KILL_LEADER,
     KILL_FOLLOWER,
-    /** The leader is left alone. */
+    /** Only the leader survives. */
     KILL_MAJORITY,
     KILL_ALL,
     PAUSE_LEADER,
     PAUSE_FOLLOWER,
     ISOLATE_LEADER,
     ISOLATE_FOLLOWER,
-    /** It hears the others, and they do not hear it. */
+    /** The node receives from the others, but nothing that it sends arrives. */
     MUTE_LEADER,
     MUTE_FOLLOWER,
-    /** The others hear it, and it does not hear them. */
+    /** The node's bytes reach the others, but it receives nothing. */
     DEAFEN_LEADER,
     DEAFEN_FOLLOWER,
-    /** It can be called, but cannot call. */
+    /** The leader accepts connections, but cannot open any. */
     FIREWALL_LEADER,
     /** The leader and a follower cannot reach each other, but both reach the rest. */
     CUT_ONE_LINK,
     RESET_CONNECTIONS,
-    /** It comes back with an empty disk, and is made the leader, so that clients depend on what it has fetched. */
+    /** The node restarts with an empty disk and is made the leader, so that clients depend on its fetched snapshot. */
     WIPE_LEADER,
     WIPE_FOLLOWER,
-    /** A wiped node, and those that missed the latest messages, are left with each other. They must elect nobody. */
+    /** Only a wiped node and the nodes that missed the latest messages are left running. They must elect no leader. */
     WIPE_WITNESS,
     /** Nodes of any role are killed one after the other, without waiting for the last to recover. */
     KILL_SPREE,
@@ -39,7 +39,7 @@ enum Fault {
     ROLLING_RESTART,
     TRANSFER;
 
-    /** Deals from one shuffled deck after another, so that no kind comes twice before all have come. */
+    /** Draws from one shuffled deck after another, so that no kind comes twice before all have come. */
     static List<Fault> deal(List<Fault> kinds, int count, Random random) {
         List<Fault> dealt = new ArrayList<>();
         while (dealt.size() < count) {

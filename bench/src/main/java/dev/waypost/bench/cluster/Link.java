@@ -11,7 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** A TCP proxy on loopback for the calls that one node makes to another, so that cutting them needs no root rights. */
+/** A TCP proxy on loopback for the connections that one node opens to another, so that cutting them needs no root. */
 final class Link implements AutoCloseable {
     final Valve outward = new Valve();
     final Valve homeward = new Valve();
@@ -30,7 +30,7 @@ final class Link implements AutoCloseable {
         return listener.getLocalPort();
     }
 
-    /** Breaks the connections that it carries, and loses what waits in them. */
+    /** Breaks the proxied connections, and drops the bytes that wait in them. */
     void reset() {
         sockets.forEach(this::hangUp);
     }
@@ -76,11 +76,11 @@ final class Link implements AutoCloseable {
                 valve.awaitOpen();
                 to.getOutputStream().write(buffer, 0, count);
             }
-            // News of the end does not get through a cut either.
+            // The close must not get through a partition either.
             valve.awaitOpen();
             hangUp(to);
         } catch (IOException | InterruptedException gone) {
-            // The other direction meets the same end, and passes it on through its own valve.
+            // The other direction fails too, and passes the close on once it is unblocked.
             hangUp(to);
         }
     }
@@ -98,7 +98,7 @@ final class Link implements AutoCloseable {
         try {
             socket.close();
         } catch (IOException alreadyBroken) {
-            // Closed is all that was wanted.
+            // The socket is closed either way.
         }
     }
 }

@@ -6,26 +6,26 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 
-/** The links between the nodes, one for each node's calls to each other. Clients do not go through them. */
+/** The proxies between the nodes, one for each ordered pair. Clients do not go through them. */
 final class Network implements AutoCloseable {
     private final Map<Call, Link> links = new HashMap<>();
 
     private record Call(Node caller, Node called) {}
 
-    /** Returns the port on which the caller reaches the other. */
+    /** Creates the proxy, and returns the port on which the caller reaches the other node. */
     int connect(Node caller, Node called) throws IOException {
         Link link = new Link(called.peerPort);
         links.put(new Call(caller, called), link);
         return link.port();
     }
 
-    /** No byte of the speaker's reaches the listener, whichever of them called. */
+    /** Blocks all bytes from the first node to the second, whichever of them opened the connection. */
     void silence(Node speaker, Node listener) {
         link(speaker, listener).outward.shut();
         link(listener, speaker).homeward.shut();
     }
 
-    /** As a firewall's rule: calls in the other direction still work, answers and all. */
+    /** Like a firewall's rule: connections opened in the other direction still work both ways. */
     void barCalls(Node caller, Node called) {
         link(caller, called).outward.shut();
         link(caller, called).homeward.shut();
@@ -35,7 +35,7 @@ final class Network implements AutoCloseable {
         links.values().forEach(Link::reset);
     }
 
-    /** What was held up arrives now, however stale it is. */
+    /** Unblocks every link. Bytes that were held up arrive now, however stale they are. */
     void heal() {
         for (Link link : links.values()) {
             link.outward.open();

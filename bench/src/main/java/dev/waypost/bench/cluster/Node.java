@@ -59,7 +59,7 @@ final class Node {
         return clients.newConnection();
     }
 
-    /** Does not wait until it is ready, since that may take other nodes. */
+    /** Does not wait until the node is ready, since that may need other nodes. */
     void start() {
         note("start");
         try {
@@ -70,7 +70,7 @@ final class Node {
         }
     }
 
-    /** Sends the signal and no more, so that several nodes can die at once. */
+    /** Sends SIGKILL without waiting, so that several nodes can die at once. */
     void kill() {
         shouldRun = false;
         Process running = process;
@@ -125,7 +125,7 @@ final class Node {
 
     private void signal(String signal) {
         note("SIG" + signal);
-        // The shell's own kill, since a small image may have no other.
+        // The shell's built-in kill, since a small image may have no other.
         String command =
                 "kill -s %s %d".formatted(signal, requireNonNull(process).pid());
         try {

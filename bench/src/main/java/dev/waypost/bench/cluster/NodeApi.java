@@ -10,7 +10,7 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.Base64;
 
-/** What a node says over HTTP. Silence is an answer like any other here. */
+/** Asks a node over HTTP. A node that does not respond is an ordinary result, and no error. */
 final class NodeApi {
     private static final int SILENCE = 0;
     private static final int PATIENCE_MILLIS = 15_000;
@@ -31,7 +31,7 @@ final class NodeApi {
         return readiness() == HttpURLConnection.HTTP_UNAVAILABLE;
     }
 
-    /** A missing node if there is no answer. */
+    /** The cluster's status, or a {@link MissingNode} if there is no response. */
     JsonNode cluster() {
         try (var body = call("/api/cluster").getInputStream()) {
             return JSON.readTree(body);
@@ -49,7 +49,7 @@ final class NodeApi {
             JSON.writeValue(call.getOutputStream(), JSON.createObjectNode().put("to", name));
             call.getInputStream().close();
         } catch (IOException closedOrRefused) {
-            // The caller looks, and asks again.
+            // The caller checks the outcome, and asks again.
         }
     }
 
@@ -67,7 +67,7 @@ final class NodeApi {
         call.setConnectTimeout(PATIENCE_MILLIS);
         call.setReadTimeout(PATIENCE_MILLIS);
         call.setRequestProperty("Authorization", GUEST);
-        // A kept connection would stay piped to the leader of its day.
+        // A keep-alive connection would stay proxied to a former leader.
         call.setRequestProperty("Connection", "close");
         return call;
     }

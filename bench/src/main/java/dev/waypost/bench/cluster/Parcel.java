@@ -8,9 +8,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message, and how it is meant to be treated.
+ * A message of the fault run, and how consumers are to treat it.
  *
- * @param key used by one sender and in one queue only, so that the order of sending is the order to keep
+ * @param key used by one publisher and in one queue only, so that the order of publishing is the order to keep
  * @param dueAtMillis 0 if it is not delayed
  * @param failures how often consumers nack it before they ack
  */
@@ -20,7 +20,7 @@ record Parcel(long number, String queue, @Nullable String key, long dueAtMillis,
 
     private static final Bodies USUAL = new Bodies(1000);
 
-    /** Stored in parts, which can be on either side of a change of leader. */
+    /** A large body is stored in parts, and a change of leader can fall between them. */
     private static final Bodies LARGE = new Bodies(300_000);
 
     static byte[] body(long number) {

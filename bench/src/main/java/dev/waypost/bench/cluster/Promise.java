@@ -1,6 +1,6 @@
 package dev.waypost.bench.cluster;
 
-/** What the cluster must keep to, whatever is done to it. Each is named by its breach. */
+/** What the cluster guarantees under every fault. Each constant has the words for its violation. */
 enum Promise {
     NONE_LOST("confirmed but never consumed"),
     NONE_INVENTED("never sent, or altered"),

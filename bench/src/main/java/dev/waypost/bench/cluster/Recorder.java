@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Puts the events of all threads into one order. */
+/** Records the events of all threads in one order. */
 final class Recorder {
     private final List<Entry> history = new ArrayList<>();
     private final Set<Long> unacked = new HashSet<>();
@@ -34,7 +34,7 @@ final class Recorder {
         }
     }
 
-    /** For a parcel or a connection. Each is higher than all before it. */
+    /** An id for a message or a connection, higher than all before it. */
     synchronized long newNumber() {
         return nextNumber++;
     }

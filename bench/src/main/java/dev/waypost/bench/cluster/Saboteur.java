@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
 
-/** Inflicts one fault at a time on a whole cluster, sees that a majority carries on, and undoes the fault. */
+/** Injects one fault at a time into a healthy cluster, checks that a majority carries on, and undoes the fault. */
 final class Saboteur {
     /** Time for a node to start, and for several elections. */
     private static final int ELECTIONS_MILLIS = 5000;
@@ -60,14 +60,14 @@ final class Saboteur {
         }
     }
 
-    /** Returns once a message that is sent from now on has been confirmed, and a random while later. */
+    /** Waits until a message sent from now on has been confirmed, and then for a random time. */
     void letTrafficFlow() throws InterruptedException {
         long mark = recorder.newNumber();
         cluster.await("a new message is confirmed", () -> recorder.hasConfirmAbove(mark));
         Thread.sleep(random.nextInt(2 * pauseMillis + 1));
     }
 
-    /** Now and then for long enough that connections time out, and a node misses more than the log keeps. */
+    /** Keeps the fault in place, at times until connections time out and a node misses more than the log keeps. */
     private void hold() throws InterruptedException {
         letTrafficFlow();
         Thread.sleep(random.nextInt(3) == 0 ? 6L * pauseMillis : 0);
@@ -99,7 +99,7 @@ final class Saboteur {
         heal();
     }
 
-    /** For a cut after which every node may still have word from the leader, and pass that on to its clients. */
+    /** For a cut after which every node may still hear from the leader, so that no node is expected to be silent. */
     private void hamper(List<Node> some, List<Node> others, BiConsumer<Node, Node> cut) throws InterruptedException {
         cutBetween(some, others, cut);
         hold();

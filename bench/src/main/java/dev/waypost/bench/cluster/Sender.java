@@ -10,8 +10,8 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Publishes at a steady rate, with many confirms outstanding. As an application should, it starts a new connection by
- * sending again, in order, whatever was not confirmed, and leaves the repeats to the queue's de-duplication.
+ * Publishes at a steady rate, with many confirms outstanding. As an application should, it begins each new connection
+ * by resending, in order, whatever was not confirmed, and leaves the duplicates to the queue's de-duplication.
  */
 final class Sender implements Client.Work {
     private static final int CONFIRM_WINDOW = 200;
@@ -28,7 +28,7 @@ final class Sender implements Client.Work {
         pauseNanos = (long) (1e9 / perSecond);
     }
 
-    /** It makes no more parcels. */
+    /** From now on no new message is published, and only unconfirmed ones are resent. */
     synchronized void finish() {
         isFinishing = true;
     }

@@ -12,9 +12,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Tells whether the broker has gone back on what it showed: to an earlier message of a key, or a lower count of
- * failures. Arriving later proves nothing, since a delivery can sit in a paused node or a cut link while the broker
- * moves on. One was surely made after another only if it came on the same connection, or on one that subscribed later.
+ * Detects a delivery that goes back to an earlier message of its key, or to a lower count of failures. A late arrival
+ * proves nothing, since a delivery can sit in a paused node or a cut link while the broker moves on. A delivery was
+ * surely made after another only if it came on the same connection, or on a connection that subscribed later.
  */
 final class Sightings {
     private static final Comparator<Step> PROGRESS =
@@ -32,7 +32,7 @@ final class Sightings {
         subscribedAt.put(connection, ticks++);
     }
 
-    /** Returns false if the delivery was surely made after one that is further on. */
+    /** Returns false if the delivery was surely made after a delivery that had progressed further. */
     boolean add(Parcel parcel, Event.Delivered delivery) {
         var steps = byKeyOrNumber.computeIfAbsent(
                 requireNonNullElse(parcel.key(), parcel.number()), unused -> new TreeMap<>(PROGRESS));

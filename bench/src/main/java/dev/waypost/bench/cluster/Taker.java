@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 
-/** Consumes a queue. It nacks each parcel until the broker has counted the failures that the parcel asks for. */
+/** Consumes a queue, and nacks each message until the broker has counted the failures that the message asks for. */
 record Taker(Recorder recorder, String queue) implements Client.Work {
     private static final int PREFETCH = 50;
 

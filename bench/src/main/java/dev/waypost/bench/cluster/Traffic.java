@@ -11,15 +11,15 @@ import java.util.Random;
 import java.util.concurrent.TimeoutException;
 
 /**
- * The clients of a fault run. Each node has a sender and a taker that stay with it, so that a minority is always put to
- * the test. Two more of each go from node to node.
+ * The clients of a fault run. Each node has a publisher and a consumer that use only that node, so that a minority is
+ * always tested. Two more of each move from node to node.
  */
 final class Traffic implements AutoCloseable {
     static final int RETRY_MILLIS = 200;
 
     private static final String LIVE = "live";
 
-    /** Not consumed until the end, so every leader has to inherit all of it. */
+    /** Not consumed until the end, so every new leader has to take over the whole backlog. */
     private static final String BACKLOG = "backlog";
 
     private static final int ROAMERS = 2;
@@ -49,13 +49,13 @@ final class Traffic implements AutoCloseable {
         }
     }
 
-    /** Returns once every parcel is confirmed. */
+    /** Returns once every message is confirmed. */
     void finish() throws InterruptedException {
         senders.forEach(Sender::finish);
         cluster.await("all is confirmed", () -> senders.stream().allMatch(Sender::hasAllConfirmed));
     }
 
-    /** Returns once every parcel is acked. */
+    /** Returns once every message is acked. */
     void drain() throws InterruptedException {
         clients.add(new Client(cluster.nodes(), new Taker(recorder, BACKLOG)));
         for (int left = recorder.unacked(); left > 0; left = recorder.unacked()) {
@@ -89,7 +89,7 @@ final class Traffic implements AutoCloseable {
         return lists;
     }
 
-    /** A delayed one has no key, since it would take its place among the others only when it is due. */
+    /** A delayed message has no key, since it would join its key's order only when it is due. */
     private static Parcel parcel(long number, String sender, Random random) {
         String queue = random.nextInt(10) == 0 ? BACKLOG : LIVE;
         int failures = random.nextInt(20) == 0 ? random.nextInt(1, 4) : 0;

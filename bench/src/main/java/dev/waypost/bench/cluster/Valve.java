@@ -1,6 +1,6 @@
 package dev.waypost.bench.cluster;
 
-/** One direction of a {@link Link}. While it is shut, bytes wait, as they do when a network drops packets. */
+/** One direction of a {@link Link}. While it is blocked, bytes wait, as they do when a network drops packets. */
 final class Valve {
     private boolean isShut;
 

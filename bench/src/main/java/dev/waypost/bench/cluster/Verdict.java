@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 
-/** What the {@link Checker} found, and how much it had to go on. */
+/** The violations that the {@link Checker} found, and the counts of the traffic that it checked. */
 final class Verdict {
     long sent;
     long resent;

@@ -1,6 +1,6 @@
 /**
  * A cluster of real processes that is killed, paused and partitioned while clients record what they see.
- * {@link Saboteur} has the faults, and {@link Checker} the promises that must hold through them.
+ * {@link Saboteur} injects the faults, and {@link Checker} checks the guarantees that must hold through them.
  */
 @NullMarked
 package dev.waypost.bench.cluster;

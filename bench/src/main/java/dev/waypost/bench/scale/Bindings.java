@@ -17,7 +17,10 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Shows what routing costs among many patterns. Each message matches one, and the keys take turns, to defeat a cache. */
+/**
+ * Shows what routing costs among many patterns. Each message matches one pattern, and the keys rotate to defeat a
+ * cache.
+ */
 @Command(name = "bindings", description = "Routes messages through a topic exchange that has many bindings.")
 public final class Bindings implements Callable<Integer> {
     private static final String EXCHANGE = "amq.topic";

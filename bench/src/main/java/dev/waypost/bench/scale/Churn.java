@@ -29,7 +29,7 @@ public final class Churn implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         AtomicLong numbers = new AtomicLong();
-        // With so few queues allowed, one that outlived its visit would soon end the run.
+        // With so few queues allowed, a queue that outlived its client would soon fail the run.
         try (BrokerProcess broker = options.newBroker("--max-queues=" + 2L * clients)) {
             broker.trackDirectMemory();
             broker.start();

@@ -62,7 +62,7 @@ public final class Connections implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    /** In each round, every connection has a message on its way at once. */
+    /** In each round, every connection has one message in flight at the same time. */
     private void passMessages(int fromRound, int toRound) throws IOException {
         for (int round = fromRound; round < toRound; round++) {
             for (int i = 0; i < connections; i++) {

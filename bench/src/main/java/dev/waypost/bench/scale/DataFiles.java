@@ -19,7 +19,7 @@ record DataFiles(Path folder) {
         return namesEndingIn(".packed");
     }
 
-    /** In milliseconds, and 0 before the first. */
+    /** The time in milliseconds, or 0 before the first checkpoint. */
     long lastCheckpointAt() {
         return folder.resolve("checkpoint").toFile().lastModified();
     }

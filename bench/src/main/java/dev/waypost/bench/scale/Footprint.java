@@ -4,7 +4,7 @@ import dev.waypost.bench.BrokerProcess;
 import dev.waypost.bench.Gauges;
 import java.io.IOException;
 
-/** What a broker holds at one moment. Memory and disk are in MiB. */
+/** A broker's memory, threads, files and disk at one moment. Memory and disk are in MiB. */
 record Footprint(double heap, double direct, double resident, int threads, int files, long disk) {
     /** Pauses the broker for a full collection. */
     static Footprint of(BrokerProcess broker) throws IOException, InterruptedException {

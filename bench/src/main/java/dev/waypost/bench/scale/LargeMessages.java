@@ -14,7 +14,7 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Shows that large messages need no heap of their size, even when more are on their way than the heap would hold. */
+/** Shows that large messages need no heap of their size, even when more are in flight than the heap would hold. */
 @Command(name = "large", description = "Sends large messages on many connections at once, beside live traffic.")
 public final class LargeMessages implements Callable<Integer> {
     @Mixin

@@ -52,7 +52,7 @@ public final class OldBacklog implements Callable<Integer> {
     public Integer call() throws Exception {
         Bodies bodies = new Bodies(bodyBytes);
         try (BrokerProcess broker = options.newBroker()) {
-            // Until the second start, all is history, and nothing is compacted.
+            // Until the second start, the whole journal is kept as history, and nothing is compacted.
             broker.set("--history-size", "1TiB");
             broker.start();
             DataFiles files = new DataFiles(broker.dataFolder());

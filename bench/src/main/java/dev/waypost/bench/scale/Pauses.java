@@ -115,7 +115,7 @@ public final class Pauses implements Callable<Integer> {
             steps++;
             publisher.publishUpTo(steps * stepMessages);
             receiver.receiveUpTo(steps * stepMessages);
-            // With these in it, a segment has to be packed, and cannot just be deleted.
+            // With these live messages in it, a segment has to be packed, and cannot just be deleted.
             lasting.publishUpTo(messages + steps);
             checkpoints.add(files.lastCheckpointAt());
             segments.addAll(files.segments());

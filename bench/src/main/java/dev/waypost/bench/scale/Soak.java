@@ -77,7 +77,7 @@ public final class Soak implements Callable<Integer> {
         }
     }
 
-    /** The first quarter fills the caches and the history, so it is the second and the last that should agree. */
+    /** Samples the footprint. Caches and history fill in the first quarter, so compare the second with the last. */
     private void watch(BrokerProcess broker) throws IOException, InterruptedException {
         Stopwatch stopwatch = new Stopwatch();
         Map<Integer, Footprint> peaks = new TreeMap<>();

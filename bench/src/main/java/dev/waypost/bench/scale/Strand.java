@@ -97,7 +97,7 @@ final class Strand {
         };
     }
 
-    /** Ids and keys are ever new, so whatever kept them would grow. */
+    /** Ids and keys never repeat, so anything that kept them would grow. */
     private BasicProperties properties(long number) {
         Map<String, Object> headers = switch (kind) {
             case KEYED -> Map.of("x-order-key", "key-" + number / 4);

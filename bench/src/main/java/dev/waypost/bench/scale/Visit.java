@@ -5,7 +5,7 @@ import dev.waypost.bench.BareClient;
 import java.io.IOException;
 import java.net.URI;
 
-/** A client that comes, passes one message through a new queue, and goes. Visits take turns at how the queue ends. */
+/** A client that connects, passes one message through a new queue, and closes. The way the queue is deleted rotates. */
 final class Visit {
     private static final String EXCHANGE = "amq.topic";
     private static final int BUFFER_BYTES = 4096;

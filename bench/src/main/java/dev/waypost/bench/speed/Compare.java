@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Waypost beside RabbitMQ. They take turns within each round, so that the machine's moods reach both. */
+/** Compares Waypost with RabbitMQ. They alternate within each round, so that noise on the machine affects both. */
 @Command(
         name = "compare",
         description = "Runs RabbitMQ's PerfTest against Waypost, and against a RabbitMQ that runs on this machine.")

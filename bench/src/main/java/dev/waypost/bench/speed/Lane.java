@@ -80,7 +80,7 @@ final class Lane {
                 readConfirms(client);
                 continue;
             }
-            // Set before the last batch goes, so that no consumer waits for one more.
+            // Set before the last batch is sent, so that no consumer waits for a further message.
             if (stopWanted) {
                 total = sent + count;
             }

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * RabbitMQ's load tool, aimed at one broker.
+ * Runs RabbitMQ's load tool against one broker.
  *
  * @param queueType null for the broker's default
  */
@@ -85,7 +85,7 @@ record PerfTest(
         if (queueType != null) {
             command.command().addAll(List.of("--queue-args", "x-queue-type=" + queueType));
         }
-        // It reads each option from a variable too. This one may hold a password.
+        // PerfTest also reads each option from a variable. The URI goes that way, since it may hold a password.
         command.environment().put("URI", broker.toString());
         return command.redirectErrorStream(true);
     }

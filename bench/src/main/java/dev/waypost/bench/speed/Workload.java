@@ -28,7 +28,7 @@ enum Workload {
                 .toList();
     }
 
-    /** The name is the exchange's, and begins those of the queues. */
+    /** {@code name} is the exchange's name, and the prefix of the queues' names. */
     List<String> arguments(String name) {
         String where = queues == 1
                 ? "--queue " + queues(name).get(0)

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-/** Each promise has a history that must fail, beside the nearest one that must pass. */
+/** Each guarantee has a history that must fail, beside the nearest history that must pass. */
 class CheckerTest {
     private static final Parcel FIRST = new Parcel(1, "q", "k", 0, 0);
     private static final Parcel SECOND = new Parcel(2, "q", "k", 0, 0);

@@ -31,12 +31,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Listens for AMQP clients. The port is taken at once, but no client is accepted before {@link #serve}. */
-@SuppressWarnings("FutureReturnValueIgnored") // Netty logs what fails in these.
+/** Listens for AMQP clients. The port is bound at once, but no client is accepted before {@link #serve}. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty logs the failures of these futures.
 public final class AmqpServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpServer.class);
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(1);
-    /** How much a socket is given beyond what the operating system has taken. */
+    /** How many bytes may wait in Netty for the operating system to take them. */
     private static final WriteBufferWaterMark UNWRITTEN = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
     private final @Nullable Encryption encryption;
@@ -50,9 +50,9 @@ public final class AmqpServer implements AutoCloseable {
     private final Map<EventLoop, Handover> handovers = new ConcurrentHashMap<>();
 
     /**
-     * Takes the port.
+     * Binds the port.
      *
-     * @param visitors null unless every client is forwarded
+     * @param visitors null unless this port is only for clients that a cluster's nodes proxy
      * @throws IOException if the address cannot be listened on
      */
     public AmqpServer(
@@ -87,7 +87,7 @@ public final class AmqpServer implements AutoCloseable {
         listener.config().setAutoRead(true);
     }
 
-    /** Each connection stops being read at its next publish. */
+    /** The broker stops reading each connection at its next publish. */
     public void blockPublishers(String reason) {
         publisherBlock.set(reason);
     }
@@ -101,7 +101,7 @@ public final class AmqpServer implements AutoCloseable {
         listener.close().awaitUninterruptibly();
     }
 
-    /** Tells every client why it is being closed, and gives them a moment to answer. */
+    /** Sends every client a {@code connection.close} with the reason, and waits a moment for their answers. */
     public void endConnections(Refusal reason) {
         long deadlineNanos = System.nanoTime() + GOODBYE_TIMEOUT.toNanos();
         connections.stream()
@@ -133,7 +133,7 @@ public final class AmqpServer implements AutoCloseable {
         }
         socket.config()
                 .setWriteBufferWaterMark(UNWRITTEN)
-                // Finds the dead among clients that have turned heartbeats off.
+                // Detects dead clients that have turned heartbeats off.
                 .setKeepAlive(true);
         socket.pipeline().addLast(new ChannelInitializer<>() {
             @Override
@@ -160,7 +160,7 @@ public final class AmqpServer implements AutoCloseable {
             this.backend = backend;
         }
 
-        /** Netty would find that out by reflection, which is slow in a cold JVM. */
+        /** Overridden because Netty's own method uses reflection, which is slow in a cold JVM. */
         @Override
         public boolean isSharable() {
             return false;

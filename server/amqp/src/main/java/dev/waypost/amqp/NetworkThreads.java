@@ -17,10 +17,10 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The event loops, on the native transport where there is one. They are not in one of Netty's groups, whose shutdown
- * starts a thread that outlives it.
+ * Netty's event loops, on the native transport where there is one. They are not in an {@code EventLoopGroup}, because a
+ * group's shutdown starts a thread that outlives it.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // Netty logs what fails in these.
+@SuppressWarnings("FutureReturnValueIgnored") // Netty logs the failures of these futures.
 final class NetworkThreads implements AutoCloseable {
     private static final int MAX_THREADS = 8;
 
@@ -36,7 +36,7 @@ final class NetworkThreads implements AutoCloseable {
             return thread;
         };
         IoHandlerFactory transport = Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
-        // The other half is for the engine and the journal.
+        // The other half of the cores is for the engine and the journal.
         int count = Math.max(1, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors() / 2));
         for (int i = 0; i < count; i++) {
             loops.add(new SingleThreadIoEventLoop(null, remembering, transport));

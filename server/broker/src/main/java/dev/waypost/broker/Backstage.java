@@ -21,8 +21,8 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
- * A running broker as its {@link Frontend} sees it. Usable from any thread. Futures complete on one thread that all
- * share, so whatever follows them must be quick, or move to another.
+ * A running broker as the {@link Frontend} sees it: its engine, store, history and settings. Usable from any thread.
+ * Its futures all complete on one shared thread, so their callbacks must be quick or move to another thread.
  */
 public final class Backstage {
     private final BrokerSettings settings;
@@ -84,7 +84,7 @@ public final class Backstage {
         return answer;
     }
 
-    /** Opens a connection with one channel. If it is refused, so is its first call. */
+    /** Opens an in-process connection with one channel. If the login is refused, the connection's first call fails. */
     public LocalConnection connect(Request.Connect login, Consumer<Event> news) {
         return new LocalConnection(this, login, news);
     }
@@ -109,12 +109,12 @@ public final class Backstage {
         return settings;
     }
 
-    /** With the port that was picked. */
+    /** The address that clients connect to, with the port that was picked. */
     public InetSocketAddress amqpAddress() {
         return amqpAddress;
     }
 
-    /** Most of it belongs to the engine's thread. */
+    /** Most of the store may be used on the engine's thread only. */
     public Store store() {
         return store;
     }
@@ -133,7 +133,7 @@ public final class Backstage {
         return !ended;
     }
 
-    /** With no history to keep, a search indexes what little there is when it comes. */
+    /** Indexes the journal's new part. If no history is kept, each search indexes the little that there is itself. */
     void indexHistory() {
         if (settings.store().retention().sizeBytes() > 0) {
             history.index();
@@ -148,7 +148,7 @@ public final class Backstage {
         return answers;
     }
 
-    /** A future that fails if the broker stops first. */
+    /** A future that fails if the broker stops before it is completed. */
     @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
     <T> CompletableFuture<T> promise() {
         CompletableFuture<T> promise = new CompletableFuture<>();

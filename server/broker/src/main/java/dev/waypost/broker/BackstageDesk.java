@@ -7,7 +7,7 @@ import dev.waypost.history.story.Desk;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 
-/** Lets history's threads, which may wait, reach the engine. */
+/** Gives history's threads, which may block, access to the engine. */
 final class BackstageDesk implements Desk {
     private final Backstage backstage;
 

@@ -39,9 +39,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One running broker. On its own it leads from the start; in a cluster it stands by, and may be promoted once. Its
- * keeper thread watches the disk and, when asked to or when any thread fails, takes everything down in order. A failure
- * stops this broker only, never the JVM.
+ * Starts and stops one broker: its store, engine and listeners. A single broker leads from the start; in a cluster it
+ * starts as a follower, and may be promoted once. Its supervisor thread watches disk and memory, and shuts everything
+ * down in order when asked to or when any thread fails. A failure stops this broker only, never the JVM.
  */
 public final class Broker implements Running {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
@@ -54,7 +54,7 @@ public final class Broker implements Running {
     private final Thread keeper = new Thread(this::keep, name + "-keeper");
     private final BlockingQueue<Order> orders = new LinkedBlockingQueue<>();
 
-    /** What has been opened, the latest first. */
+    /** Close what has been opened, the latest first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
     private final CompletableFuture<Void> engineStopped = new CompletableFuture<>();
@@ -81,7 +81,7 @@ public final class Broker implements Running {
         keeper.setDaemon(false);
         try {
             Storage storage = storageOn.apply(cluster == null ? lockAlone() : cluster.folder());
-            // A cold JVM loads the network's classes while it loads the store's and the engine's.
+            // On another thread, so that a cold JVM loads Netty's classes while this one loads the store's.
             OpeningDoors opening = new OpeningDoors(settings, cluster == null ? null : cluster.visitors(), name);
             closers.push(opening::close);
             random = new SecureRandom();
@@ -132,7 +132,7 @@ public final class Broker implements Running {
         return new Broker(settings, null, storageOn).kept();
     }
 
-    /** Starts the broker of a cluster's node, which serves nobody until it is promoted. */
+    /** Starts the broker of a cluster's node as a follower, which serves no client until it is promoted. */
     public static Broker standBy(BrokerSettings settings, Replication cluster) throws IOException {
         return new Broker(settings, cluster, Storage::of).kept();
     }
@@ -144,9 +144,9 @@ public final class Broker implements Running {
     }
 
     /**
-     * While it stands by: applies what a leader decided, which must be in the journal's files.
+     * On a follower, applies the leader's committed batches, which must be in the journal's files already.
      *
-     * @return done once there is room for more, and failed if the broker stops first
+     * @return a future that completes once there is room for more, and fails if the broker stops first
      */
     public CompletableFuture<Void> follow(List<Batch> batches) {
         CompletableFuture<Void> room = backstage.promise();
@@ -156,12 +156,12 @@ public final class Broker implements Running {
         return room;
     }
 
-    /** Has it lead, from the end of what it has followed. Returns at once. */
+    /** Makes a follower the leader, starting from the last batch that it has applied. Returns at once. */
     public void promote() {
         orders.add(Order.LEAD);
     }
 
-    /** Stops with no last checkpoint, as a leader must whose facts may never commit. */
+    /** Stops without a last checkpoint. A deposed leader must, since it has applied facts that may never commit. */
     public void abandon() {
         abandoned = true;
         halt();
@@ -169,7 +169,7 @@ public final class Broker implements Running {
         Threads.join(keeper);
     }
 
-    /** Most of it belongs to the engine's thread. */
+    /** Most of the store may be used on the engine's thread only. */
     public Store store() {
         return store;
     }
@@ -182,7 +182,7 @@ public final class Broker implements Running {
         return engineThread.clockLeadMillis();
     }
 
-    /** As {@link Backstage#ask}, for a caller that also needs the engine, and may wait. */
+    /** Like {@link Backstage#ask}, for a caller that also needs the engine itself and may block. */
     public <T> T ask(BiFunction<Engine, Office, T> work) {
         CompletableFuture<T> answer = backstage.promise();
         engineThread.withEngine(engine -> engine.ask(office -> work.apply(engine, office), answer));
@@ -256,7 +256,7 @@ public final class Broker implements Running {
                         disk, settings.store(), workers, cluster::logOver, cluster.writtenAddress(), random, nowMillis);
     }
 
-    /** Null if the broker has failed meanwhile. */
+    /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */
     private @Nullable Engine takeOver() {
         engineThread.pause();
         CompletableFuture.anyOf(store.pages().writesSoFar(), engineStopped).join();
@@ -297,7 +297,7 @@ public final class Broker implements Running {
                 backstage.indexHistory();
             }
             if (abandoned) {
-                // At once, since the clients are needed at the next leader and a compaction may be under way.
+                // Now, since stopping may wait for a compaction, and the clients should reach the new leader.
                 doors.amqp.endConnections(farewell());
             }
             doors.turnAway();
@@ -322,7 +322,7 @@ public final class Broker implements Running {
     }
 
     private void fail(Throwable cause) {
-        // What is cut off by abandoning fails too. A bad disk will fail again under the next broker.
+        // An abort makes work under way fail, which is ignored. A bad disk will fail the next broker again.
         if (!abandoned && failure.compareAndSet(null, cause)) {
             halt();
             LOG.error("stopping the broker: {}", describe(cause), cause);
@@ -337,7 +337,7 @@ public final class Broker implements Running {
 
     private void closeAll() {
         engineThread.end();
-        // A thread that waits for the engine's answer could not be joined.
+        // First, since a thread that waits for the engine's answer could not be joined.
         failRequests.run();
         threads.stopAll();
         for (Runnable closer : closers) {

@@ -31,7 +31,7 @@ public record BrokerSettings(
         EngineLimits engine,
         AmqpLimits amqp,
         HttpSettings http) {
-    /** The same, with the ports that were picked. */
+    /** These settings with the ports that were picked. */
     public BrokerSettings at(
             InetSocketAddress amqpAt, @Nullable InetSocketAddress httpAt, @Nullable InetSocketAddress metricsAt) {
         return new BrokerSettings(

@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Blocks publishers while the disk is short of space, and has the store give up history to make some. */
+/** The disk alarm: blocks publishers while free space is low, and has the store drop history to make room. */
 final class DiskWatch {
     private static final Logger LOG = LoggerFactory.getLogger(DiskWatch.class);
 
@@ -33,7 +33,7 @@ final class DiskWatch {
 
     void check() {
         long free = freeBytes.getAsLong();
-        // A little more than the minimum lifts the block, so that it does not come and go with every message.
+        // Lifting the block takes a little more than the minimum, so that it does not flap with every message.
         long wanted = low ? minFreeBytes + Math.min(minFreeBytes / 16, 32 << 20) : minFreeBytes;
         if (free < wanted) {
             shortfall.accept(wanted - free);

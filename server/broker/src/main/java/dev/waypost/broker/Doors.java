@@ -10,13 +10,13 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** A broker's ports. In a cluster they are private ones on loopback, to which the nodes forward their clients. */
+/** A broker's AMQP and HTTP listeners. In a cluster they are on private loopback ports, behind the nodes' proxies. */
 final class Doors implements AutoCloseable {
     final AmqpServer amqp;
     private final @Nullable Frontend frontend;
     private final boolean importsDefinitions;
 
-    /** Takes the AMQP port, and accepts nobody yet. */
+    /** Binds the AMQP port, but accepts no client yet. */
     Doors(BrokerSettings settings, @Nullable Visitors visitors, String threadName) throws IOException {
         amqp = listen(settings, visitors, threadName);
         importsDefinitions = settings.http().definitions() != null;
@@ -30,7 +30,7 @@ final class Doors implements AutoCloseable {
         }
     }
 
-    /** HTTP is the slower to start, so after a failover AMQP clients wait for it only if they need its definitions. */
+    /** Starts serving. HTTP is slow to start, so after a failover AMQP waits for it only if it imports definitions. */
     void open(Backstage backstage, Backend backend, boolean isUrgent) throws IOException {
         boolean amqpFirst = isUrgent && !importsDefinitions;
         if (amqpFirst) {
@@ -54,7 +54,7 @@ final class Doors implements AutoCloseable {
         return frontend == null ? null : frontend.metricsAddress();
     }
 
-    /** Leaves only the AMQP connections that are open. */
+    /** Closes the AMQP listener and all of HTTP. AMQP connections that are open stay open. */
     void turnAway() {
         amqp.stopAccepting();
         closeFrontend();

@@ -12,9 +12,11 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that owns the engine. It runs the tasks that have arrived, then a round, then sleeps if it may. */
+/**
+ * The thread that owns the engine. In a loop, it runs the queued tasks, then one round, and sleeps if there is no work.
+ */
 final class EngineThread implements Executor {
-    /** The wall clock can be set while the thread sleeps. */
+    /** A short limit, since the wall clock can be set while the thread sleeps. */
     private static final long MAX_SLEEP_MILLIS = 1000;
 
     private static final int MAX_TASKS_PER_ROUND = 4096;
@@ -25,7 +27,7 @@ final class EngineThread implements Executor {
     private volatile boolean ended;
     private @Nullable Rounds rounds;
 
-    /** Tasks that arrived earlier have waited for this. */
+    /** Starts the thread. Tasks that were queued before now run first. */
     void start(Rounds toRun, Threads threads) {
         rounds = toRun;
         Thread owner = threads.newThread("engine", this::run);
@@ -41,12 +43,12 @@ final class EngineThread implements Executor {
         }
     }
 
-    /** Only for a broker that leads. */
+    /** Queues a task that needs the engine, which only a leader has. */
     void withEngine(Consumer<Engine> task) {
         execute(() -> task.accept((Engine) requireNonNull(rounds)));
     }
 
-    /** For tests: to the engine, this much more time has passed. */
+    /** For tests: moves the engine's clock ahead of the system's. */
     void advanceClock(long millis) {
         clockLeadMillis.addAndGet(millis);
         LockSupport.unpark(thread);
@@ -60,7 +62,7 @@ final class EngineThread implements Executor {
         execute(() -> requireNonNull(rounds).stop(whenDurable));
     }
 
-    /** Once the tasks so far have run, the state is the caller's until the next {@link #start}. */
+    /** Ends the thread after the tasks queued so far. The caller then owns the state until the next {@link #start}. */
     void pause() {
         Thread owner = thread;
         if (owner != null) {

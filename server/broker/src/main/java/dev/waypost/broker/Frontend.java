@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** The broker's HTTP side. It is an artifact of its own, found on the class path. */
+/** The HTTP API, the console and webhooks. They are in the artifact {@code waypost-http}, found on the class path. */
 public interface Frontend extends AutoCloseable {
     static Frontend open(HttpSettings settings, @Nullable Forwarded forwarded, String threadName) throws IOException {
         return provider().open(settings, forwarded, threadName);
     }
 
-    /** For a node that serves the console while it has no broker to ask. Null if the path is not a file of it. */
+    /** A static file of the console, for a node that has no leader to proxy to. Null if the path names no such file. */
     static @Nullable StaticFile consoleFile(String path) throws IOException {
         return provider().consoleFile(path);
     }
@@ -33,9 +33,9 @@ public interface Frontend extends AutoCloseable {
     }
 
     /**
-     * Imports the definitions and starts to listen. The engine is running.
+     * Imports the definitions and starts to listen. The engine is running by then.
      *
-     * @throws IOException with one line for the user, which ends the start
+     * @throws IOException with one line for the user, which fails the broker's start
      */
     void serve(Backstage backstage) throws IOException;
 
@@ -47,15 +47,17 @@ public interface Frontend extends AutoCloseable {
     @Nullable
     InetSocketAddress metricsAddress();
 
-    /** Ends its threads. It may be called more than once, and without {@link #serve}. */
+    /** Stops the plugin's threads. May be called more than once, and without {@link #serve}. */
     @Override
     void close();
 
-    /** In a cluster, each port is a private one without TLS, to which the nodes forward their clients. */
+    /** In a cluster, each HTTP port is private and without TLS, and the nodes proxy their clients to it. */
     interface Forwarded {
         InetSocketAddress PRIVATE_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-        /** The real address of the client behind a connection. Null if there is none, and it must be refused. */
+        /**
+         * The real address of the client behind a connection. Null if no node proxied it, so that it must be refused.
+         */
         @Nullable
         InetSocketAddress clientOf(InetSocketAddress from, int toPort);
     }

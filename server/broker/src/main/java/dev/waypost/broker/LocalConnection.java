@@ -23,15 +23,16 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client inside the broker's process, with one channel. It makes the same requests as one over AMQP, so the same rules
- * and permissions hold. The first refusal ends it, and fails every call from then on. Its messages come with their whole
- * bodies, as many as its prefetch allows, and count as work memory until they are released or the connection ends.
+ * An in-process client with one channel, for the HTTP gateway and webhooks. It sends the engine the same requests as an
+ * AMQP client, so the same rules and permissions hold. The first refusal closes it, and fails every later call.
+ * Messages are delivered with their whole bodies, and count as work memory until they are released or the connection
+ * closes.
  */
 public final class LocalConnection implements AutoCloseable {
     private static final int CHANNEL = 1;
     private static final int ANSWERED = 1;
 
-    /** Its own objects, here and in the engine, and those of a pull or a webhook. */
+    /** The memory of the connection's objects, here and in the engine, and of those of a pull or a webhook. */
     private static final int IDLE_BYTES = 2 << 10;
 
     private final Backstage backstage;
@@ -43,9 +44,9 @@ public final class LocalConnection implements AutoCloseable {
     private final ArrayDeque<CompletableFuture<Event>> calls = new ArrayDeque<>();
     private @Nullable Refusal refusal;
     private boolean closed;
-    /** A return only carries the body that its publisher has counted already. */
+    /** Returned messages are not counted against the window, since their publisher has counted the body already. */
     private volatile boolean expectsReturns;
-    /** Of the publish whose answer comes next. */
+    /** The outcome of the publish whose answer comes next. */
     private Outcome outcome = Outcome.ROUTED;
 
     LocalConnection(Backstage backstage, Request.Connect login, Consumer<Event> news) {
@@ -68,7 +69,7 @@ public final class LocalConnection implements AutoCloseable {
         var unused = ended.whenComplete((nothing, stopped) -> action.run());
     }
 
-    /** How many bytes of messages it should hold at a time, which is less the fuller the work memory is. */
+    /** How many bytes of messages the caller should hold at a time. It shrinks as the work memory fills. */
     public int windowBytes(int maxBytes) {
         return account.windowBytes(maxBytes);
     }
@@ -100,13 +101,13 @@ public final class LocalConnection implements AutoCloseable {
         }
         Message head = parts.isEmpty() ? message : message.splitInto(List.of());
         CompletableFuture<Event> answer = backstage.promise();
-        // Attached before the answer can come, so that it reads the outcome in the answer's turn.
+        // Attached before the answer can come, so that it reads the outcome before the next publish changes it.
         CompletableFuture<Outcome> published = answer.thenApply(done -> outcome);
         send(parts, new Request.Publish(head, mandatory), answer);
         return published;
     }
 
-    /** While its messages that are not {@linkplain #release released} fill a window of at most this size, it is given no more. */
+    /** Sets the send window: no message is delivered while those not yet {@linkplain #release released} fill it. */
     public void limitTo(int bytes) {
         window.limitTo(bytes);
     }
@@ -117,13 +118,13 @@ public final class LocalConnection implements AutoCloseable {
         }
     }
 
-    /** What the connection holds returns to its queues without blame. */
+    /** Unacked messages return to their queues, and do not count as failed deliveries. */
     @Override
     public void close() {
         disconnect(false);
     }
 
-    /** With {@code lost}, what the connection holds has failed. */
+    /** With {@code lost}, the unacked messages count as failed deliveries. */
     public synchronized void disconnect(boolean lost) {
         if (!closed) {
             closed = true;
@@ -158,7 +159,7 @@ public final class LocalConnection implements AutoCloseable {
         } else if (event instanceof Event.Nacked) {
             outcome = Outcome.REFUSED;
         } else if (event instanceof Event.Got && !account.isOpen()) {
-            // There is no memory for its body, and it returns to its queue as the connection ends.
+            // There is no memory for the body. The message returns to its queue as the connection closes.
             nextCall().ifPresent(call -> call.completeExceptionally(reasonForEnd()));
         } else if (output.origin() == ANSWERED) {
             Event whole = withWholeBody(event);
@@ -186,7 +187,7 @@ public final class LocalConnection implements AutoCloseable {
         return Optional.ofNullable(calls.pollFirst());
     }
 
-    /** Returns the calls that will get no answer. */
+    /** Closes the connection, and returns the calls that will get no answer. */
     private synchronized List<CompletableFuture<Event>> refuse(Refusal reason) {
         refusal = reason;
         close();
@@ -205,7 +206,7 @@ public final class LocalConnection implements AutoCloseable {
                 : event;
     }
 
-    /** Parts can be missing only after the connection has ended, when the message has returned to its queue. */
+    /** Reads a split body back. Parts can be missing only if the connection has closed and the message is requeued. */
     private Message whole(Message message) {
         if (!message.isSplit()) {
             return message;
@@ -227,11 +228,11 @@ public final class LocalConnection implements AutoCloseable {
 
     public enum Outcome {
         ROUTED,
-        /** Each of its queues has seen its id, and left it out. */
+        /** Every queue that it was routed to has seen its id, and dropped it. */
         DUPLICATE,
-        /** Told only of a mandatory message. */
+        /** Reported only for a mandatory message. */
         UNROUTABLE,
-        /** By a full queue. */
+        /** A full queue rejected it. */
         REFUSED
     }
 

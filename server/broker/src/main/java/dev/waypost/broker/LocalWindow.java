@@ -36,7 +36,7 @@ final class LocalWindow {
         hold(weightOf(message));
     }
 
-    /** Returns whether the engine is waiting to hear of this. */
+    /** Returns true if the engine found the window full, and must now be told that it has drained. */
     synchronized boolean release(Message message) {
         hold(-weightOf(message));
         boolean awaited = refused && !isFull();

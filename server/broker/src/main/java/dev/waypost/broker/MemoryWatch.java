@@ -8,8 +8,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the unacknowledged messages into the work memory, and has stalled clients closed. Each check goes through the
- * engine and the journal, so that a slow disk, which stalls every client, makes the interval longer.
+ * Counts unacked messages into the work memory, and closes stalled clients. Each check goes through the engine and the
+ * journal, so that a slow disk, which stalls every client, also lengthens the time that a client may stall.
  */
 final class MemoryWatch implements AutoCloseable {
     /** About two seconds. */
@@ -46,7 +46,7 @@ final class MemoryWatch implements AutoCloseable {
     }
 
     private void checked(long unackedCount) {
-        // A folder may have been left with more returned messages than this heap would have allowed.
+        // Capped, since a data folder may hold more requeued messages than this heap would have allowed.
         unacked.set(Math.min(unackedCount * DeliveryLimits.UNACKED_BYTES, memory.limitBytes() / 2));
         if (++checkCount % CHECKS_PER_INTERVAL == 0) {
             memory.closeStalled();

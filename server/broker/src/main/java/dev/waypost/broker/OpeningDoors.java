@@ -6,7 +6,7 @@ import dev.waypost.amqp.connection.Visitors;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Doors that another thread is making. Closing it closes them. */
+/** Creates the {@link Doors} on another thread while the store opens. Closing this closes the listeners. */
 final class OpeningDoors implements AutoCloseable {
     private final Thread thread;
     private @Nullable Doors doors;

@@ -6,11 +6,11 @@ import dev.waypost.engine.budget.Descriptors;
 import dev.waypost.engine.budget.WorkMemory;
 import java.lang.management.ManagementFactory;
 
-/** Divides what this process has between its clients and the broker itself. */
+/** Divides the process's memory and file descriptors between the clients and the broker itself. */
 public final class ProcessLimits {
     /**
-     * The store's index files (24) and a file for each of its threads and of 32 downloads; the event loops; the links and
-     * the log of a cluster; and the jars that are opened late.
+     * The store's index files (24) and a file for each of its threads and of 32 downloads; the event loops; the links
+     * and the log of a cluster; and the jars that are opened late.
      */
     private static final int RESERVED_DESCRIPTORS = 128;
 
@@ -18,7 +18,7 @@ public final class ProcessLimits {
 
     private ProcessLimits() {}
 
-    /** What is open by now, an embedding application's files too, is taken to stay open. */
+    /** Files that are open now, including those of an embedding application, are assumed to stay open. */
     public static ClientBudgets clientBudgets(BrokerSettings settings) {
         long descriptors = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount() - unix.getOpenFileDescriptorCount()

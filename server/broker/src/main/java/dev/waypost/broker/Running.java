@@ -6,7 +6,7 @@ import java.net.InetSocketAddress;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** What an application has started: a broker on its own, or a node of a cluster. */
+/** A handle on what {@code Waypost} has started: a single broker, or a node of a cluster. */
 public interface Running {
     static Running node(BrokerSettings broker, ClusterSettings cluster) throws IOException {
         return ServiceLoader.load(NodeProvider.class, Running.class.getClassLoader())
@@ -23,10 +23,10 @@ public interface Running {
     @Nullable
     InetSocketAddress metricsAddress();
 
-    /** Returns false if it stopped before any client could be served. */
+    /** Returns false if the server stopped before it could serve a client. */
     boolean awaitReady() throws InterruptedException;
 
-    /** Returns the failure that stopped it, if one did. */
+    /** Waits until the server has stopped, and returns the failure that stopped it, or null. */
     @Nullable
     Throwable awaitStop() throws InterruptedException;
 

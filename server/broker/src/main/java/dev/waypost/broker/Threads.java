@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a broker's threads, hears when one of them fails, and can wait for all of them to end. */
+/** Creates a broker's threads and pools, reports the failure of any of them, and joins them all at shutdown. */
 final class Threads {
     private final String prefix;
     private final Consumer<Throwable> whenFailed;
@@ -55,7 +55,9 @@ final class Threads {
         return pool;
     }
 
-    /** Drops the tasks that have not begun. None is interrupted, because that would close the file that it uses. */
+    /**
+     * Drops queued tasks and joins the threads. No task is interrupted, because that would close the file that it uses.
+     */
     void stopAll() {
         pools.forEach(Threads::abandon);
         started.forEach(Threads::join);

@@ -6,7 +6,7 @@ import java.util.ResourceBundle;
 public final class Version {
     public static final String CURRENT =
             ResourceBundle.getBundle("dev.waypost.broker.build").getString("version");
-    /** The release of RabbitMQ whose behaviour is followed. Tools compare it with the ones that they know. */
+    /** The RabbitMQ version that the broker reports. Tools compare it with the releases that they know. */
     public static final String RABBITMQ = "4.2.0";
 
     private Version() {}

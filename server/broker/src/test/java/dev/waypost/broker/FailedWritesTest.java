@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whichever write fails, the broker stops and says why, and has every confirmed message once the disk is well again. */
+/** Whichever write fails, the broker stops and says why, and has every confirmed message after a restart. */
 class FailedWritesTest {
     private static final int MEBIBYTE = 1 << 20;
     private static final String PADDING = "x".repeat(4000);
@@ -109,7 +109,7 @@ class FailedWritesTest {
         }
     }
 
-    /** It may well fail, but must not make things worse. */
+    /** The start may fail, but must not damage the folder. */
     private void startAndStopOnTheFullDisk() throws IOException {
         try {
             Broker.start(settings(0)).stop();

@@ -26,7 +26,7 @@ final class SmallDisk implements AutoCloseable {
         assertThat(problem).isEmpty();
     }
 
-    /** Writes a file that leaves this much, and returns it. */
+    /** Writes a file that leaves this many bytes free, and returns it. */
     Path fillUntilFree(long bytes) throws IOException {
         byte[] content = new byte[Math.toIntExact(folder.toFile().getUsableSpace() - bytes)];
         return Files.write(folder.resolve("ballast"), content);
@@ -41,7 +41,7 @@ final class SmallDisk implements AutoCloseable {
         }
     }
 
-    /** Returns what went wrong, if anything did. */
+    /** Returns the error's text, or the empty string if the command succeeded. */
     private String run(String... words) throws InterruptedException {
         List<String> command = new ArrayList<>(List.of(words));
         command.add(folder.toString());

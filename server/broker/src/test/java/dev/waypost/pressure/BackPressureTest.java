@@ -145,7 +145,7 @@ class BackPressureTest {
         channel.waitForConfirmsOrDie();
     }
 
-    /** Writes the same bytes many times, as fast as the broker reads them. */
+    /** Writes the same bytes many times on another thread, as fast as the broker reads them. */
     private static final class Flood {
         private final AtomicInteger written = new AtomicInteger();
 
@@ -163,7 +163,7 @@ class BackPressureTest {
                     .start();
         }
 
-        /** Returns how many times it has written. */
+        /** Waits until the writes have stalled or finished, and returns how many there were. */
         int awaitStandstill() {
             AtomicInteger seen = new AtomicInteger(-1);
             await().during(Duration.ofSeconds(1)).until(() -> seen.getAndSet(written.get()) == written.get());

@@ -131,7 +131,7 @@ class SharedLimitsTest {
                         .then(body(channel, 119_000)));
             }
         } catch (IOException closed) {
-            // The test reads why.
+            // The broker has closed the connection, and the test reads its reason.
         }
     }
 }

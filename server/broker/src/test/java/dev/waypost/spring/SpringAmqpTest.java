@@ -88,7 +88,7 @@ class SpringAmqpTest {
     void aMissingExchangeFailsTheConfirmWithTheReason() {
         CorrelationData sent = new CorrelationData();
 
-        // Spring gives a reason of its own if it puts the channel away while the broker's close is arriving.
+        // On one channel: Spring reports its own reason if it caches the channel while the broker's close arrives.
         CorrelationData.Confirm confirm = template.invoke(onOneChannel -> {
             onOneChannel.convertAndSend("missing", "", "lost", sent);
             return sent.getFuture().join();

@@ -20,7 +20,7 @@ import dev.waypost.cli.queue.QueuesCommand;
 import dev.waypost.cli.terminal.Terminal;
 import java.util.List;
 
-/** Every subcommand. Setting one up takes reflection, so a run that names one sets up no other. */
+/** Creates each subcommand by name. Picocli sets a command up by reflection, so a run creates only the one it names. */
 final class Commands {
     private Commands() {}
 

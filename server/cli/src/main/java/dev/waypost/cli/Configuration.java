@@ -11,7 +11,10 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The settings in force. Each is taken whole from the first source that has it: flags, variables, the file, RabbitMQ's variables. */
+/**
+ * Merges the settings of {@code waypost serve} into a builder. Each setting is taken whole from the first source that
+ * has it: flags, variables, the TOML file, and last RabbitMQ's variables.
+ */
 final class Configuration {
     private static final Logger LOG = LoggerFactory.getLogger(Configuration.class);
 
@@ -107,7 +110,7 @@ final class Configuration {
         try {
             use.run();
         } catch (IllegalArgumentException refused) {
-            // The builder begins with the setting's name, which the line has already.
+            // The builder's message begins with the setting's name, which the error line has already.
             String name = "^" + given.setting().key() + " ";
             throw given.invalid(String.valueOf(refused.getMessage()).replaceFirst(name, ""));
         }

@@ -4,12 +4,12 @@ import dev.waypost.cli.terminal.TextFile;
 import java.util.function.UnaryOperator;
 
 /**
- * A value as the user wrote it.
+ * A setting's value as the user wrote it.
  *
- * @param origin where, such as {@code flag --data} or {@code waypost.toml line 3}
+ * @param origin where it was written, such as {@code flag --data} or {@code waypost.toml line 3}
  */
 record Given(Setting setting, String text, String origin) {
-    /** Reads the file that it names, with one of {@link TextFile}'s methods. */
+    /** Reads the file that this value names, with one of {@link TextFile}'s methods. */
     String readFile(UnaryOperator<String> reader) {
         try {
             return reader.apply(text);

@@ -20,7 +20,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.TypeConversionException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The entry point. What a user can put right is one line; only a bug gets a stack trace. */
+/** The entry point. An error that the user can correct is printed as one line; only a bug gets a stack trace. */
 public final class Main {
     private Main() {}
 

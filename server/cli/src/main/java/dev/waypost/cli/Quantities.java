@@ -50,7 +50,7 @@ final class Quantities {
         }
     }
 
-    /** A {@link #moment} that ends a span: a date includes its whole day. */
+    /** Like {@link #moment}, for the end of a time range: a date includes its whole day. */
     static Until until(String text, Instant now) {
         Instant start = moment(text, now);
         String given = text.strip();

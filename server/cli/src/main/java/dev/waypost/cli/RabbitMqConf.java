@@ -10,13 +10,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Recognises a {@code rabbitmq.conf}, and says where each of its keys goes. No value is shown: one may be a password. */
+/**
+ * Recognises a {@code rabbitmq.conf}, and names the Waypost setting for each of its keys. No value is shown, since it
+ * may be a password.
+ */
 final class RabbitMqConf {
     private static final Pattern KEY = Pattern.compile("^\\h*([\\w.$-]{1,200})\\h*=", Pattern.MULTILINE);
     private static final Pattern ERLANG_TERMS = Pattern.compile("^[\\h\\[]*\\{\\s*rabbit\\w*\\s*,", Pattern.MULTILINE);
     private static final String NO_SETTING = "no setting";
 
-    /** By a pattern for RabbitMQ's key. The first that matches counts. */
+    /** Waypost's settings, by a pattern for RabbitMQ's key. The first match counts. */
     private static final List<Map.Entry<String, String>> COUNTERPARTS = List.of(
             entry("listeners\\.(tcp|ssl).*", keys(Setting.AMQP_PORT, Setting.BIND)),
             entry("management\\.(tcp|ssl|listener)\\.port", keys(Setting.HTTP_PORT)),

@@ -142,7 +142,7 @@ enum Setting {
     private final String meaning;
     private final BiConsumer<Waypost.Builder, String> effect;
 
-    /** For one that has no effect by itself, and that {@link Configuration} reads. */
+    /** For a setting that is not applied alone, but that {@link Configuration} reads together with others. */
     Setting(String label, String meaning) {
         this(label, null, meaning, (to, text) -> {});
     }
@@ -184,7 +184,9 @@ enum Setting {
         return this == VHOST || this == PEERS || this == WEBHOOK_DESTINATION;
     }
 
-    /** The default that takes effect is the builder's, but for that of {@link #HTTP_PORT}, where it has none. */
+    /**
+     * For the help. The default in force is the builder's, except for {@link #HTTP_PORT}, where the builder has none.
+     */
     Optional<String> defaultText() {
         return Optional.ofNullable(defaultText);
     }

@@ -7,7 +7,7 @@ import java.util.Collections;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Finds what a misspelt name probably meant. */
+/** Suggests the nearest known name for a misspelt one. */
 final class Spelling {
     private Spelling() {}
 
@@ -20,7 +20,7 @@ final class Spelling {
         return name.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** How many letters have to be added or removed. Unlike with replacing too, a part stays near its whole. */
+    /** The edit distance by insertions and deletions only, which keeps "port" near "amqp-port". */
     private static int distance(String from, String to) {
         int[] previous = IntStream.rangeClosed(0, to.length()).toArray();
         for (int i = 1; i <= from.length(); i++) {

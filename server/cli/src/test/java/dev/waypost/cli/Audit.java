@@ -7,7 +7,9 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** What clients sent, were promised and received, and each way in which those disagree. Thread-safe. */
+/**
+ * Records what was published, confirmed and delivered, and finds each lost, altered or reordered message. Thread-safe.
+ */
 final class Audit {
     private static final int HEAD_BYTES = 2 * Integer.BYTES;
 
@@ -37,7 +39,7 @@ final class Audit {
         }
     }
 
-    /** To be asked once the queues are drained. */
+    /** Call once the queues are drained. */
     synchronized List<String> violations() {
         List<String> found = new ArrayList<>(violations);
         for (Series series : all) {

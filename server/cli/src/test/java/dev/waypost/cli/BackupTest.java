@@ -123,7 +123,7 @@ class BackupTest {
         assertThat(shell.run("restore", Files.write(file, whole), target).ok()).startsWith("Restored 1 user");
     }
 
-    /** With more than sockets buffer. */
+    /** Publishes more bytes than sockets can buffer. */
     private static Channel fill(SmallBroker broker) throws Exception {
         Channel channel = broker.channel();
         channel.confirmSelect();

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What a healthy broker cannot be made to do on demand, from a stand-in. */
+/** Responses that a healthy broker cannot be made to give on demand, from a stub HTTP server. */
 class BadAnswersTest {
     private final Deque<Answer> answers = new java.util.concurrent.ConcurrentLinkedDeque<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandLineTest {
-    /** The wrong variable keeps a broker from starting, should a mistake go unnoticed. */
+    /** The invalid variable keeps a broker from starting if a test's mistake goes unnoticed. */
     private final Shell shell = new Shell().set("WAYPOST_LOGIN_TIMEOUT", "never");
 
     @Test

@@ -26,7 +26,7 @@ class KillTest {
     private static final long SEED = Long.getLong("kill.seed", new Random().nextLong());
     private static final int ROUNDS = Integer.getInteger("kill.rounds", 4);
     private static final int PUBLISHERS = 4;
-    /** Each has one consumer, because the order of deliveries cannot be observed across several. */
+    /** Each queue has one consumer, because the order of deliveries cannot be observed across several. */
     private static final List<String> QUEUES = List.of("fast", "slow");
 
     private static final int CONFIRM_WINDOW = 200;

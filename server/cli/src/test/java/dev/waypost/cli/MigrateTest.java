@@ -301,7 +301,9 @@ class MigrateTest {
         assertThat(bytesOfGet()).contains(properties);
     }
 
-    /** All that Waypost sends to a client that gets the next message, in hexadecimal: the client would decode it. */
+    /**
+     * The raw frames of a {@code basic.get} from Waypost, in hexadecimal, since the client would decode the message.
+     */
     private String bytesOfGet() throws Exception {
         var received = new ByteArrayOutputStream();
         var factory = new ConnectionFactory() {

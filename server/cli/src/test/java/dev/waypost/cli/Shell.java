@@ -27,7 +27,7 @@ final class Shell {
         return this;
     }
 
-    /** For the next run only. */
+    /** Sets standard input for the next run only. */
     Shell feed(byte[] bytes) {
         input = bytes;
         return this;
@@ -61,7 +61,7 @@ final class Shell {
             return output();
         }
 
-        /** The same as lines, with the gaps between columns as single spaces. */
+        /** The output as lines, with the gaps between columns as single spaces. */
         List<String> rows() {
             return ok().replaceAll(" +", " ").lines().toList();
         }

@@ -48,7 +48,7 @@ final class TrialProcess implements AutoCloseable {
                 .start();
     }
 
-    /** Returns what it printed. */
+    /** Returns the JSON that the command printed. */
     JsonNode awaitReady() throws IOException {
         await().atMost(BrokerProcess.PATIENCE)
                 .until(() -> Files.readString(output).endsWith("\n") || !process.isAlive());
@@ -62,7 +62,7 @@ final class TrialProcess implements AutoCloseable {
         return Files.readString(errors);
     }
 
-    /** As Ctrl-C. */
+    /** Stops the command as Ctrl-C would. */
     void stop() {
         process.destroy();
         process.onExit().join();

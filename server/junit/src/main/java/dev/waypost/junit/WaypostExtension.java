@@ -25,7 +25,7 @@ public final class WaypostExtension
     private static final ExtensionContext.Namespace BROKERS = ExtensionContext.Namespace.create(WaypostExtension.class);
 
     private final Consumer<Waypost.Builder> settings;
-    /** If not, a broker is started only when a parameter asks for one. */
+    /** If false, a broker is started only when a test's parameter asks for one. */
     private final boolean heldInField;
 
     private volatile @Nullable TemporaryBroker running;
@@ -49,7 +49,7 @@ public final class WaypostExtension
         return new WaypostExtension(settings, true);
     }
 
-    /** After a {@link #restart}, it is another object. */
+    /** The running broker. After a {@link #restart}, it is another object. */
     public Waypost broker() {
         return running().broker();
     }

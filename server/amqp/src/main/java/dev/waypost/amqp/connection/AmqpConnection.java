@@ -26,11 +26,14 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One connection from its protocol header to its close. Whatever its client sends can end this connection only. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
+/**
+ * One AMQP connection from its protocol header to its close. It reads frames, passes them to the handshake or the
+ * channels, and acts on the engine's answers. Bad input ends this connection only.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
 public final class AmqpConnection implements Outflow.Listener {
     private static final ByteBuffer PROTOCOL = header(0, 0, 9, 1);
-    /** Clients of AMQP 0-9 differ in nothing that they use. */
+    /** AMQP 0-9 is accepted too: it differs in nothing that clients use. */
     private static final ByteBuffer FORMER_PROTOCOL = header(1, 1, 0, 9);
 
     private static final long MEMORY_RETRY_MILLIS = 10;
@@ -42,7 +45,7 @@ public final class AmqpConnection implements Outflow.Listener {
     private final PublisherBlock publisherBlock;
     private final Account account;
 
-    /** For the connection itself, and its unfinished frames and messages. */
+    /** The memory of the connection itself, and of its unfinished frames and messages. */
     private final Charge input;
 
     private final int idleBytes;
@@ -79,13 +82,13 @@ public final class AmqpConnection implements Outflow.Listener {
         socket.closeFuture().addListener(closed -> account.close());
     }
 
-    /** Ends the connection for a reason of the broker's own. Callable from any thread. */
+    /** Closes the connection on the broker's initiative, such as at shutdown. Callable from any thread. */
     public ChannelFuture end(Refusal reason) {
         socket.eventLoop().execute(() -> life.close(reason, Method.NO_ID));
         return socket.closeFuture();
     }
 
-    /** Call from any thread once publishers may go on. */
+    /** Resumes reading if this connection is a blocked publisher. Callable from any thread. */
     public void unblock() {
         socket.eventLoop().execute(() -> {
             if (isBlocked()) {
@@ -96,9 +99,9 @@ public final class AmqpConnection implements Outflow.Listener {
     }
 
     /**
-     * Starts the login's time.
+     * Starts the login timeout.
      *
-     * @param rereader passes the bytes that {@link #read} left once more
+     * @param rereader calls {@link #read} again with the bytes that it left unread
      */
     void opened(Runnable rereader) {
         readAgain = rereader;
@@ -109,7 +112,7 @@ public final class AmqpConnection implements Outflow.Listener {
                         "no login within login-timeout " + limits.loginTimeout().toMillis() + " ms")));
     }
 
-    /** Consumes as much as can be used now. */
+    /** Handles every whole frame in the buffer, unless the connection is blocked or has to wait for memory. */
     void read(ByteBuffer in) {
         watchdog.heard();
         if (life.is(Phase.AWAITING_HEADER) && in.remaining() >= PROTOCOL.limit()) {
@@ -126,7 +129,7 @@ public final class AmqpConnection implements Outflow.Listener {
         }
     }
 
-    /** Ends a read, after which the socket's handler keeps so much memory for the bytes that were left. */
+    /** Ends a read: submits its commands, and counts the buffer that is kept for the unread bytes. */
     void readCompleted(int unreadBytes) {
         inflow.flush();
         long unfinishedBytes =
@@ -198,7 +201,7 @@ public final class AmqpConnection implements Outflow.Listener {
         }
     }
 
-    /** Returns false if there is no whole frame, or if it has to wait. */
+    /** Returns false if the buffer has no whole frame, or if the frame has to wait. */
     private boolean readFrame(ByteBuffer in) {
         int start = in.position();
         Frame frame = Frame.read(in, handshake.frameMax());
@@ -226,7 +229,7 @@ public final class AmqpConnection implements Outflow.Listener {
         return true;
     }
 
-    /** A body that has been read already takes no more by being handled. */
+    /** A body that is in the read buffer already needs no more memory. */
     private boolean hasMemoryFor(long bodyBytes, ByteBuffer in) {
         return bodyBytes <= in.remaining()
                 || !life.is(Phase.OPEN)
@@ -349,7 +352,7 @@ public final class AmqpConnection implements Outflow.Listener {
             log.closing(refusal.replyText());
         }
         life.close(refusal, methodId);
-        // Unfinished messages must not stay in memory while the client takes its time to answer.
+        // Frees unfinished messages now, since the client may be slow to answer the close.
         channels = null;
     }
 

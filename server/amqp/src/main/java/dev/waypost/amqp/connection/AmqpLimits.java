@@ -2,5 +2,5 @@ package dev.waypost.amqp.connection;
 
 import java.time.Duration;
 
-/** What a client may ask of the broker before the engine has any say. */
+/** The limits that the AMQP layer enforces itself, before a request reaches the engine. */
 public record AmqpLimits(int maxMessageBytes, int maxHeaderNesting, int maxChannels, Duration loginTimeout) {}

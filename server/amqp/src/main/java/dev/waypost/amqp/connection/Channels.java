@@ -11,7 +11,10 @@ import dev.waypost.engine.refusal.ReplyCode;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the frames of each channel of an open connection, and turns them into commands. */
+/**
+ * Decodes the frames on a connection's channels into commands for the engine. It tracks which channels are open, and
+ * which are in the middle of a publish.
+ */
 final class Channels {
     private static final int MAX_HELD_BYTES = 32 << 20;
     private static final int STATE_BYTES = 64;
@@ -34,18 +37,21 @@ final class Channels {
         return heldBytes + (long) states.size() * STATE_BYTES;
     }
 
-    /** What the message that was last heard of needs in order to be finished. */
+    /** How many more bytes of memory the message of the latest content frame needs to be completed. */
     int expectedBytes() {
         return expectedBytes;
     }
 
-    /** The method that an error in this frame is blamed on. */
+    /** The id of the method that a close names if this frame is refused. */
     int originOf(Frame frame) {
         State state = states.get(frame.channel());
         return state != null && state.content != null ? Method.BASIC_PUBLISH.id() : frame.methodId();
     }
 
-    /** Throws a refusal that ends the connection. One that ends the channel goes through the engine, in order. */
+    /**
+     * A refusal that closes the connection is thrown. A refusal that closes only the channel is sent through the
+     * engine, so that it follows the answers to earlier commands.
+     */
     void accept(Frame frame) {
         int number = frame.channel();
         State state = states.get(number);
@@ -64,7 +70,7 @@ final class Channels {
         }
     }
 
-    /** From now on the channel's frames are ignored, but for those of the closing handshake. */
+    /** From now on the channel's frames are ignored, except for close and close-ok. */
     void closing(int number) {
         State state = states.get(number);
         if (state != null) {

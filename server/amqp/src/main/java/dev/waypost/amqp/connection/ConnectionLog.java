@@ -10,7 +10,10 @@ import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What operators are told of one connection. A client's text cannot start a line of its own. */
+/**
+ * Logs why a connection or its channel is closed. Line breaks in a client's text are replaced, so that it cannot forge
+ * a log line.
+ */
 final class ConnectionLog {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpConnection.class);
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");

@@ -14,13 +14,13 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A publish whose content is arriving. Memory is taken as the bytes come, never for what the header claims, and a
- * large body is passed on in parts, so at most one part is held.
+ * Assembles a publish from its method, header and body frames. Memory is allocated as the bytes arrive, never for the
+ * size that the header claims. A large body goes to the engine in parts, so at most one part is held.
  */
 final class Content {
     private static final int PUBLISH = Method.BASIC_PUBLISH.id();
 
-    /** What the engine keeps of a part that it has stored. */
+    /** The memory that the engine keeps for each part that it has stored. */
     private static final int STORED_PART_BYTES = 64;
 
     private final int channel;
@@ -43,12 +43,12 @@ final class Content {
         }
     }
 
-    /** The most that a body takes while it arrives: a part, and a frame that does not fit into that part. */
+    /** The most memory that a body needs while it arrives: one part, and a frame that does not fit into that part. */
     static int bytesToReceive(long bodyBytes) {
         return (int) Math.min(bodyBytes, 2 * Message.MAX_PART_BYTES);
     }
 
-    /** What it has been let in to take. */
+    /** How much memory the rest of the body needs. */
     int expectedBytes() {
         return bytesToReceive(missingBytes);
     }
@@ -105,7 +105,9 @@ final class Content {
         return Properties.parse(Wire.take(in, in.remaining()), limits.maxHeaderNesting());
     }
 
-    /** Returns the body that goes inside the message, once the last of it has been collected. */
+    /**
+     * Buffers a body frame, and submits each full part of a split body. Returns the inline body once it is complete.
+     */
     private ByteBuffer collect(ByteBuffer payload, Inflow inflow) {
         while (payload.hasRemaining()) {
             int fitting = Math.min(
@@ -122,7 +124,7 @@ final class Content {
         return missingBytes == 0 && collected != null ? collected.flip() : payload;
     }
 
-    /** The buffer doubles, but never beyond a part or what is still to come. */
+    /** Grows the buffer by doubling, but never beyond the size of a part or of the rest of the body. */
     private ByteBuffer withRoomFor(int bytes, long bytesToCome) {
         if (collected == null) {
             return ByteBuffer.allocate(bytes);

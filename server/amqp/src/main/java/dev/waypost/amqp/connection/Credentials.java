@@ -13,13 +13,13 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** What a client answers to the offer of login mechanisms. Not a record, which would print the password. */
+/** The SASL response in a client's {@code connection.start-ok}. Not a record, which would print the password. */
 final class Credentials {
     static final String EXTERNAL = "EXTERNAL";
 
     private final String mechanism;
     private final String user;
-    /** Null if a certificate vouches for the user. */
+    /** Null for EXTERNAL, where a client certificate names the user. */
     private final @Nullable String password;
 
     private Credentials(String mechanism, String user, @Nullable String password) {
@@ -40,7 +40,7 @@ final class Credentials {
     static Credentials read(String mechanism, ByteBuffer response) {
         switch (mechanism) {
             case "PLAIN" -> {
-                // The identity to act as, which is ignored; the user; the password.
+                // The parts are the authorization identity (ignored), the user and the password.
                 String[] parts = UTF_8.decode(response).toString().split("\0", -1);
                 return withPassword(mechanism, parts.length == 3 ? parts[1] : null, parts[parts.length - 1]);
             }

@@ -4,8 +4,8 @@ import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 
 /**
- * How a port speaks TLS.
+ * The TLS settings of the AMQP port.
  *
- * @param namesUsersByCommonName otherwise a client certificate's user is named by its whole subject
+ * @param namesUsersByCommonName if false, the user's name is the whole subject of the client's certificate
  */
 public record Encryption(Supplier<SSLEngine> engines, boolean asksForCertificates, boolean namesUsersByCommonName) {}

@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Collects what one network thread reads in a pass over its sockets. The engine is then woken once, and all of it shares
- * a round and a sync.
+ * Batches the submissions of all connections that one network thread reads in a pass over its sockets. The engine is
+ * then woken once, and the whole batch shares a round and an fsync.
  */
 public final class Handover implements Consumer<Submission> {
-    /** With this many, the engine had better work while the rest is read. */
+    /** A batch of this size is passed on at once, so that the engine works while the remaining sockets are read. */
     private static final int ENOUGH_COMMANDS = 200;
 
     private final EventExecutor thread;
@@ -31,7 +31,7 @@ public final class Handover implements Consumer<Submission> {
         if (commandCount >= ENOUGH_COMMANDS || thread.isShuttingDown()) {
             flush();
         } else if (collected.size() == 1) {
-            // Tasks run once every socket that is ready has been read.
+            // The event loop runs its tasks after it has read every socket that is ready.
             thread.execute(this::flush);
         }
     }

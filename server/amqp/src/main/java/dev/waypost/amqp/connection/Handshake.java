@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The methods that open a connection, in their order, and what the two sides agree on through them. */
+/** Opens a connection (start, tune, open), and keeps the values that were negotiated. */
 final class Handshake {
     /** The version of RabbitMQ whose behaviour clients may expect. They compare it with RabbitMQ's releases. */
     private static final String COMPATIBILITY_LEVEL = "4.2.0";
@@ -49,7 +49,7 @@ final class Handshake {
     private final FrameWriter out;
     private final Inflow inflow;
     private final Transport transport;
-    /** Null while it is the broker's turn. */
+    /** The client's next method, or null while the client has to wait for the broker. */
     private @Nullable Method expected;
 
     private @Nullable Credentials credentials;
@@ -101,7 +101,7 @@ final class Handshake {
         }
     }
 
-    /** Completes with why the login fails, for the log only, or with nothing. */
+    /** Completes with the reason if the login fails. The reason is for the log, and never for the client. */
     CompletableFuture<Optional<String>> authenticate(Logins logins, @Nullable User known) {
         return credentials()
                 .check(logins, known, transport.client().getAddress())
@@ -114,7 +114,7 @@ final class Handshake {
         return credentials().refusal();
     }
 
-    /** Goes on once the user has been authenticated. */
+    /** Sends {@code connection.tune}. Call once the user is authenticated. */
     void tune() {
         out.method(0, Method.CONNECTION_TUNE)
                 .shortNumber(limits.maxChannels())
@@ -128,7 +128,7 @@ final class Handshake {
         return clientCapabilities.isTrue(capability);
     }
 
-    /** What the client has said of itself, which is kept. */
+    /** The memory of the client's properties, which are kept as long as the connection. */
     int heldBytes() {
         return clientProperties.bytes().length + clientCapabilities.bytes().length;
     }
@@ -141,7 +141,7 @@ final class Handshake {
         return channelMax;
     }
 
-    /** 0 for none. */
+    /** 0 if heartbeats are off. */
     int heartbeatSeconds() {
         return heartbeatSeconds;
     }

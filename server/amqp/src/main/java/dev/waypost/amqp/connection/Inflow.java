@@ -13,8 +13,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * Batches a connection's commands for the engine, and says when the engine is too far behind for more to be read. TCP
- * then pushes back on that client alone.
+ * Submits a connection's commands to the engine in batches, and bounds the bytes that the engine has not handled yet.
+ * At the bound the socket is not read, so TCP pushes back on that client alone.
  */
 final class Inflow {
     private static final int MAX_BATCH_BYTES = 256 << 10;
@@ -35,7 +35,7 @@ final class Inflow {
     /**
      * Starts with an empty batch.
      *
-     * @param whenCaughtUp runs on the engine's thread, some time after {@link #hasRoom} has said no
+     * @param whenCaughtUp runs on the engine's thread when there is room again after {@link #hasRoom} returned false
      */
     Inflow(Peer peer, Consumer<Submission> engine, Account account, Runnable whenCaughtUp) {
         this.peer = peer;
@@ -56,7 +56,7 @@ final class Inflow {
         }
     }
 
-    /** Submits a request of the connection itself, at once. Its answer is wanted if it has an origin. */
+    /** Submits a request on channel 0 at once. The engine answers unless the origin is {@link Method#NO_ID}. */
     void submit(Request request, int origin) {
         add(new Command(0, origin, origin != Method.NO_ID, request), 0);
         flush();

@@ -7,8 +7,11 @@ import dev.waypost.engine.refusal.Refusal;
 import io.netty.channel.ChannelFutureListener;
 import java.time.Duration;
 
-/** Keeps a connection's phase, and ends it so that the client learns why and the engine lets go of what it held. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
+/**
+ * Tracks a connection's phase, and closes the connection so that the client learns why and the engine requeues its
+ * unacked messages.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
 final class Lifecycle {
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(3);
 
@@ -37,14 +40,14 @@ final class Lifecycle {
         phase = next;
     }
 
-    /** The client has sent its close. It is answered once the engine has returned what the connection held. */
+    /** The client has sent {@code connection.close}. The close-ok follows once the engine has requeued its messages. */
     void closedByClient() {
         phase = Phase.DEAF;
         outflow.openWindow();
         inflow.submit(new Request.Disconnect(false), Method.CONNECTION_CLOSE.id());
     }
 
-    /** Sends the broker's close. */
+    /** Sends {@code connection.close}, or closes the socket in a phase where that cannot be sent. */
     void close(Refusal refusal, int methodId) {
         if (phase == Phase.OPENING || phase == Phase.OPEN) {
             phase = Phase.CLOSING;
@@ -65,7 +68,7 @@ final class Lifecycle {
         }
     }
 
-    /** Sends what has been written, and then closes. */
+    /** Flushes what has been written, and then closes the socket. */
     void hangUp() {
         phase = Phase.DEAF;
         outflow.flush().addListener(ChannelFutureListener.CLOSE);

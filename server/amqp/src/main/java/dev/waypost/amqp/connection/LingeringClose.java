@@ -11,8 +11,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Closing a socket with unread input resets it, and the client may never see what was last sent. So this handler, which
- * lies beneath TLS, makes every close end the output only, and discards input until the client hangs up.
+ * Closing a socket with unread input resets it, and the client may never see the last bytes sent. So this handler,
+ * which lies beneath TLS, turns every close into a shutdown of the output, and discards input until the client closes.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The socket is closed in time, whatever fails.
 final class LingeringClose extends ChannelDuplexHandler {

@@ -21,17 +21,18 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Writes the engine's outputs to the socket in order, with one flush for all that have arrived, as far as the socket takes them. The body of a split
- * message is read from the journal as the socket takes it, and later outputs wait behind it.
+ * Writes the engine's outputs (confirms, deliveries and replies) to one connection's socket, in order and with one
+ * flush for all that have arrived. The body of a split message is streamed from the journal as fast as the socket takes
+ * it, and later outputs wait behind it. The {@link Peer} methods are called from the engine's and the log's threads.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
 final class Outflow implements Peer {
     private static final int PARTS_PER_READ = 2;
 
     /** Roughly what an output, or a write that the socket has not taken, costs beyond its bytes. */
     private static final int OVERHEAD_BYTES = SendWindow.MESSAGE_OVERHEAD_BYTES;
 
-    /** Above the most that deliveries can take, so that a consumer's acks are always read. */
+    /** More than deliveries alone can hold, so that a consumer's acks are always read. */
     private static final int BACKLOG_BYTES = 4 << 20;
 
     private static final int MAX_HELD_BYTES = 64 << 20;
@@ -45,7 +46,7 @@ final class Outflow implements Peer {
     private final ConcurrentLinkedQueue<List<Output>> arrived = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean drainIsDue = new AtomicBoolean();
     private final ArrayDeque<Output> waiting = new ArrayDeque<>();
-    /** What the outputs that have arrived take in memory, until the socket has taken them. */
+    /** The memory of the outputs that have arrived from the engine and that the socket has not taken yet. */
     private long heldBytes;
 
     private ChannelFuture lastWrite;
@@ -73,7 +74,7 @@ final class Outflow implements Peer {
         resume();
     }
 
-    /** Call from any thread when more can be written. */
+    /** Schedules a write of the waiting outputs. Callable from any thread. */
     void resume() {
         if (drainIsDue.compareAndSet(false, true)) {
             socket.eventLoop().execute(this::drain);
@@ -110,7 +111,7 @@ final class Outflow implements Peer {
         wroteSinceAsked = true;
         lastWrite = socket.writeAndFlush(counted(lastWrite.isDone() ? frames.take() : frames.takeCompact()));
         if (!lastWrite.isDone() && !streaming && unflushedBufferBytes > 0) {
-            // Frames that no output stands for, such as heartbeats, pile up too.
+            // Frames that are no output of the engine, such as heartbeats, pile up too and have to be counted.
             long uncounted = Math.max(0, unflushedBufferBytes + OVERHEAD_BYTES - unflushedHeldBytes);
             account.add(uncounted);
             heldBytes += uncounted;
@@ -132,12 +133,12 @@ final class Outflow implements Peer {
         wroteSinceAsked = false;
     }
 
-    /** Whether the client lets so many answers pile up that it should not be allowed to ask for more. */
+    /** Whether the client has left so many answers unread that the broker should stop reading its requests. */
     boolean isBacklogged() {
         return heldBytes > BACKLOG_BYTES;
     }
 
-    /** The client has said goodbye, and the engine need not wait for it to read. */
+    /** Lifts the send window once the client has sent its close, so that the engine does not wait for it to read. */
     void openWindow() {
         window.close();
     }
@@ -181,7 +182,10 @@ final class Outflow implements Peer {
                         && refused.refusal().code().endsConnection());
     }
 
-    /** They wait in no queue and come from other connections, so neither the window nor a pause in reading helps. */
+    /**
+     * Closes a client that leaves too many direct replies unread. They come from other connections and wait in no
+     * queue, so neither the send window nor a pause in reading would bound them.
+     */
     private void limitDirectReplies(List<Output> outputs) {
         if (heldBytes > MAX_HELD_BYTES
                 && outputs.stream().anyMatch(output -> output.event() instanceof Event.Delivered)) {
@@ -190,7 +194,7 @@ final class Outflow implements Peer {
         }
     }
 
-    /** What waits here can be dropped, which cannot be said of what the socket has been given. */
+    /** Outputs stay in {@code waiting} while the socket is full: there they can still be dropped, but not in Netty. */
     private void writeWaiting() {
         while (!streaming && !waiting.isEmpty() && (ending || socket.isWritable())) {
             Output output = waiting.removeFirst();
@@ -278,10 +282,10 @@ final class Outflow implements Peer {
 
         void backlogChanged();
 
-        /** Ends the connection in the middle of a message, where no reason can be sent. */
+        /** Closes the socket in the middle of a message, where no {@code connection.close} can be sent. */
         void hangUp();
 
-        /** Ends the connection. */
+        /** Closes the connection, and tells the client why. */
         void refuse(Refusal refusal);
     }
 }

@@ -1,13 +1,13 @@
 package dev.waypost.amqp.connection;
 
-/** Where a connection is in its life. It only ever moves down this list. */
+/** The state of a connection. It only ever moves down this list. */
 enum Phase {
     AWAITING_HEADER,
     OPENING,
     OPEN,
-    /** The broker has sent its close, and looks only for the answer. */
+    /** The broker has sent {@code connection.close}, and ignores all but the client's answer. */
     CLOSING,
-    /** Input is discarded. */
+    /** The connection is ending, and no more frames are read. */
     DEAF;
 
     boolean readsFrames() {

@@ -2,11 +2,11 @@ package dev.waypost.amqp.connection;
 
 import org.jspecify.annotations.Nullable;
 
-/** Whether publishers are blocked, for all connections and network threads. */
+/** The broker-wide flag that blocks publishers, with the reason for {@code connection.blocked}. Thread-safe. */
 public final class PublisherBlock {
     private volatile @Nullable String reason;
 
-    /** Null to let publishers go on. Each connection then has to be told to look again. */
+    /** Null lifts the block. Each blocked connection must then be {@linkplain AmqpConnection#unblock unblocked}. */
     public void set(@Nullable String newReason) {
         reason = newReason;
     }

@@ -6,7 +6,7 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.util.UncheckedBooleanSupplier;
 
-/** Reads as much at a time as a client has been sending, but no more than its window. */
+/** Sizes a socket's read buffers by what the client has been sending, but never beyond its memory window. */
 @SuppressWarnings("deprecation") // Netty's own interface still returns the deprecated type.
 final class ReadSizes extends AdaptiveRecvByteBufAllocator {
     private final Account account;

@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Bounds the messages that have been decided for a connection and not yet taken by its socket, so that a consumer that
- * stops reading costs a fixed amount of memory. The engine's thread reserves, and the network thread releases.
+ * Bounds the bytes of the messages that the engine has dispatched to a connection and that its socket has not taken
+ * yet, so that a consumer that stops reading costs a fixed amount of memory. The engine's thread reserves, and the
+ * network thread releases.
  */
 final class SendWindow {
     static final int MESSAGE_OVERHEAD_BYTES = 256;
@@ -40,7 +41,7 @@ final class SendWindow {
         unsentBytes.addAndGet(weightOf(message));
     }
 
-    /** Returns whether the engine is waiting to hear of this. */
+    /** Returns true if the engine found the window full, and must now be told that it has drained. */
     boolean release(long bytes) {
         long unsent = unsentBytes.addAndGet(-bytes);
         return !closed && refused.get() && unsent <= sizeBytes() / 2 && refused.getAndSet(false);

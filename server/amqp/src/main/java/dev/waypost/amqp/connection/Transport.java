@@ -14,8 +14,11 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
-/** What lies beneath a connection: its socket, and on it TLS if the port has that, or the node that forwards it. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, and that is heard of.
+/**
+ * The socket beneath a connection, with its TLS session and the client's address. For a proxied client, those details
+ * come from the cluster's node that has the real socket.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
 public final class Transport {
     /** Beyond those of RFC 4514, the attributes that RabbitMQ spells out in a user's name. */
     private static final Map<String, String> ATTRIBUTE_NAMES = Map.of(
@@ -31,7 +34,7 @@ public final class Transport {
     /** Measured: the socket with its pipeline, and the connection's own objects here and in the engine. */
     private static final int PLAIN_BYTES = 3 << 10;
 
-    /** The session, and a record that has not arrived in full. */
+    /** The TLS session, and a record that has not arrived in full. */
     private static final int TLS_BYTES = 16 << 10;
 
     private final SocketChannel socket;
@@ -74,7 +77,7 @@ public final class Transport {
         return lease;
     }
 
-    /** What a connection takes in memory while it does nothing. */
+    /** The memory of an idle connection. */
     int idleBytes() {
         return PLAIN_BYTES + (tls == null ? 0 : TLS_BYTES);
     }
@@ -99,7 +102,7 @@ public final class Transport {
         return isEncrypted() && encryption != null && encryption.asksForCertificates();
     }
 
-    /** The user that the client's verified certificate names, if there is one and it does. */
+    /** The user that the client's verified certificate names, or null if there is no certificate or no such name. */
     @Nullable
     String certifiedUser() {
         try {

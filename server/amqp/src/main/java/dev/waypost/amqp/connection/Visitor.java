@@ -5,10 +5,10 @@ import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client whose socket ends at a node of the cluster, which passes its bytes on.
+ * A client that has connected to a cluster's node, which proxies its bytes to the leader's broker.
  *
  * @param server the address that the client connected to
- * @param subject of the client's certificate, if it has shown one and that node has verified it
+ * @param subject of the client's certificate, if the client has shown one and the node has verified it
  */
 public record Visitor(
         InetSocketAddress client,

@@ -3,9 +3,9 @@ package dev.waypost.amqp.connection;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** Knows who is behind each connection to a port that is only for forwarded clients. */
+/** Finds the real client behind each connection to a port that is only for proxied clients. */
 public interface Visitors {
-    /** Null for a connection that no node has forwarded, which must be refused. */
+    /** Returns null if no node has proxied this connection, which must then be refused. */
     @Nullable
     Visitor find(InetSocketAddress from, int toPort);
 }

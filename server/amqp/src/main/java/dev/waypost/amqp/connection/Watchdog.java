@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's one timer: the limit on its login, then its heartbeats, then the limit on its goodbye. */
+/** A connection's only timer: first the login timeout, then the heartbeats, and last the close timeout. */
 final class Watchdog {
     /** Heartbeats go out twice an interval, and a client may be silent for two intervals. */
     private static final int SILENT_TICKS_ALLOWED = 4;

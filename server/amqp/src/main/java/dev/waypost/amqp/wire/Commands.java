@@ -11,7 +11,9 @@ import dev.waypost.engine.refusal.ReplyCode;
 import dev.waypost.engine.topology.ExchangeDeclaration;
 import java.util.function.Function;
 
-/** Turns the methods of an open channel into the engine's commands. A publish needs its content, and is not here. */
+/**
+ * Decodes the methods of an open channel into the engine's commands, except for a publish, which has content frames.
+ */
 public final class Commands {
     private final int channel;
     private final Fields in;

@@ -4,7 +4,9 @@ import dev.waypost.engine.client.Event;
 import dev.waypost.engine.client.Output;
 import java.nio.ByteBuffer;
 
-/** Writes the engine's events as methods. Refusals and the steps of a login change state, and are not here. */
+/**
+ * Encodes the engine's events as AMQP methods. Refusals and login steps change a connection's state, and are not here.
+ */
 public final class Events {
     private static final int NO_ROUTE = 312;
 

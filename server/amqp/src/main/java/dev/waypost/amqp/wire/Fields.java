@@ -8,7 +8,7 @@ import dev.waypost.engine.refusal.ReplyCode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
-/** Reads a method's fields in order. One that is not all there ends in a {@link BufferUnderflowException}. */
+/** Reads a method frame's fields in order. A truncated field throws {@link BufferUnderflowException}. */
 public final class Fields {
     private final ByteBuffer in;
     private final int maxTableDepth;
@@ -24,7 +24,7 @@ public final class Fields {
         return method;
     }
 
-    /** Passes over the access ticket, which AMQP 0-9-1 keeps as a reserved field. */
+    /** Skips the access ticket, which AMQP 0-9-1 keeps as a reserved field. */
     public Fields afterTicket() {
         in.getShort();
         return this;
@@ -59,7 +59,7 @@ public final class Fields {
         return text().replace("\r", "").replace("\n", "");
     }
 
-    /** An exchange and a routing key, checked and left as they are. */
+    /** The encoded exchange and routing key of a publish, checked to be UTF-8. */
     public byte[] destination() {
         int start = in.position();
         passText();
@@ -69,7 +69,7 @@ public final class Fields {
         return destination;
     }
 
-    /** Every publish comes this way, and its names are nearly always ASCII, which needs no decoder. */
+    /** On the path of every publish. Names are nearly always ASCII, which can be checked without a decoder. */
     private void passText() {
         int start = in.position();
         for (int left = Byte.toUnsignedInt(in.get()); left > 0; left--) {

@@ -18,8 +18,8 @@ public record Frame(int type, int channel, ByteBuffer payload) {
     static final byte END = (byte) 0xCE;
 
     /**
-     * Takes the next frame from the buffer, or nothing if it has not arrived in full. A frame that cannot be right is
-     * refused as soon as that shows, without waiting for the bytes that it claims.
+     * Takes the next frame from the buffer, or returns null if it has not arrived in full. An invalid frame is refused
+     * as soon as its header shows that, without waiting for the bytes that it claims.
      */
     public static @Nullable Frame read(ByteBuffer in, int frameMax) {
         int at = in.position();
@@ -52,7 +52,7 @@ public record Frame(int type, int channel, ByteBuffer payload) {
         return methodId() == Method.BASIC_PUBLISH.id();
     }
 
-    /** For a frame that {@link #isPublish}, which need not be well formed. */
+    /** Only for a frame that {@link #isPublish}. The frame may be malformed. */
     public boolean isPublishTo(String exchange) {
         ByteBuffer name = ByteBuffer.wrap(Wire.encodeShort(exchange));
         int nameAt = Integer.BYTES + Short.BYTES;

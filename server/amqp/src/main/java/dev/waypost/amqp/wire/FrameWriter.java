@@ -9,7 +9,7 @@ import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** Writes frames, many to a buffer, and passes each buffer on when it is full or when asked. */
+/** Encodes frames, many to a buffer, and passes each buffer on when it is full or is taken. */
 public final class FrameWriter {
     private static final int FIRST_BUFFER_BYTES = 4 << 10;
     private static final int LATER_BUFFER_BYTES = 64 << 10;
@@ -21,7 +21,7 @@ public final class FrameWriter {
     private ByteBuf out = Unpooled.EMPTY_BUFFER;
     private int payloadAt;
     private int maxBodyBytes;
-    /** Every delivery repeats its consumer's tag. */
+    /** The last short string is cached, since every delivery repeats its consumer's tag. */
     private String lastText = "";
 
     private byte[] lastTextBytes = Wire.encodeShort(lastText);
@@ -35,14 +35,14 @@ public final class FrameWriter {
         maxBodyBytes = frameMax - Frame.OVERHEAD_BYTES;
     }
 
-    /** Hands over what has been written since the last full buffer. */
+    /** Returns the frames written since the last full buffer. The caller then owns them. */
     public ByteBuf take() {
         ByteBuf taken = out;
         out = Unpooled.EMPTY_BUFFER;
         return taken;
     }
 
-    /** Like {@link #take}, for frames that will have to wait: a few bytes then keep no large buffer. */
+    /** Like {@link #take}, for frames that will wait for the socket: a few bytes are copied out of a large buffer. */
     public ByteBuf takeCompact() {
         ByteBuf taken = take();
         if (taken.readableBytes() >= taken.writableBytes()) {
@@ -76,7 +76,7 @@ public final class FrameWriter {
         return this;
     }
 
-    /** An unsigned 32-bit number, or the largest that there is. */
+    /** An unsigned 32-bit number. A larger value is written as the maximum. */
     public FrameWriter count(long value) {
         out.writeInt((int) Math.min(value, 0xFFFF_FFFFL));
         return this;
@@ -124,7 +124,7 @@ public final class FrameWriter {
         end();
     }
 
-    /** Writes the content header and the body, as far as the message holds it. */
+    /** Writes the content header and the inline body. The body of a split message follows through {@link #body}. */
     public void content(int channel, Message message) {
         ByteBuffer properties = message.propertyBytes();
         begin(Frame.HEADER, channel, 2 * Short.BYTES + Long.BYTES + properties.remaining());

@@ -71,7 +71,7 @@ public enum Method {
     TX_ROLLBACK(90, 30),
     TX_ROLLBACK_OK(90, 31);
 
-    /** Stands for the method in an error that no method caused. */
+    /** The method id in a close that no method caused. */
     public static final int NO_ID = 0;
 
     public static final int BASIC_CLASS = 60;

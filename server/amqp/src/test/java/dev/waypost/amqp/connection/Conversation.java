@@ -25,7 +25,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The channels of one open connection in front of a real engine, with no socket. It checks what is sent back. */
+/** Feeds frames to one open connection's channels and a real engine, and checks that the answers are well formed. */
 final class Conversation implements Peer {
     private static final int FRAME_MAX = 4096;
     private static final AmqpLimits LIMITS = new AmqpLimits(1 << 20, 8, 4, Duration.ZERO);
@@ -78,7 +78,7 @@ final class Conversation implements Peer {
 
     @Override
     public boolean hasRoom() {
-        // A loop of dead letters that a consumer feeds would never end.
+        // Bounded, because a consumer that feeds a dead-letter loop would never end.
         return events.size() < 1000;
     }
 

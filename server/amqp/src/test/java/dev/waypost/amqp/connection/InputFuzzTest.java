@@ -17,13 +17,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Whatever a client sends is served or refused: nothing else is thrown, the answers are well formed, and the broker can
- * restart. With {@code JAZZER_FUZZ=1} one of these fuzzes; otherwise each runs its seeds and what fuzzing has found.
+ * restart. With {@code JAZZER_FUZZ=1} one test fuzzes; otherwise each runs its seeds and the inputs that fuzzing has
+ * found.
  */
 class InputFuzzTest {
     private static final FieldTable NONE = FieldTable.EMPTY;
     private static final FieldTable TO_DEAD = table("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "dead");
 
-    /** Where a table can stand, each with one that means something there. */
+    /** Each place where a client can send a field table, with a valid table for that place. */
     @SuppressWarnings("ImmutableEnumChecker") // A table is immutable.
     private enum Role {
         QUEUE(table(

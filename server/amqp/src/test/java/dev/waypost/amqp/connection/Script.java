@@ -71,7 +71,7 @@ final class Script {
         return this;
     }
 
-    /** Of all that the channel holds. */
+    /** Nacks every unacked delivery of the channel. */
     Script nack(boolean requeue) {
         method(Method.BASIC_NACK).longNumber(0).octet(requeue ? 3 : 1).end();
         return this;

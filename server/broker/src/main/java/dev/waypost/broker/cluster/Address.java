@@ -20,7 +20,7 @@ public record Address(String host, int port) {
         return new Address(requireNonNullElse(parts.group(1), parts.group(2)), port);
     }
 
-    /** Blocks for the look-up, and is unresolved if that fails. */
+    /** Blocks for the DNS look-up. The result is unresolved if that fails. */
     public InetSocketAddress resolve() {
         return new InetSocketAddress(host, port);
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The membership of a node that is in no cluster. */
+/** The membership of a broker that is in no cluster: it is its own leader, and refuses every change. */
 public final class Alone implements Membership {
     public static final String NAME = "waypost";
 

@@ -20,10 +20,10 @@ public record ClusterSettings(
     public static final int MAX_NODES = 9;
     public static final int MIN_SECRET_LENGTH = 16;
 
-    /** The folder of a data folder in which a node keeps what only a cluster needs. */
+    /** The subfolder of a data folder in which a node keeps the cluster's own files. */
     public static final String FOLDER = "cluster";
 
-    /** The file in it that makes the data folder a member's. */
+    /** The file in that subfolder that marks the data folder as a cluster member's. */
     public static final String IDENTITY_FILE = "identity";
 
     public static String checkName(String name) {

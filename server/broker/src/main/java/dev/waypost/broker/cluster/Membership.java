@@ -18,7 +18,7 @@ public interface Membership {
     CompletableFuture<Void> remove(String name);
 
     /**
-     * Hands leadership over, which closes every client's connection. Completes once the hand-over has begun.
+     * Transfers leadership, which closes every client's connection. Completes once the transfer has begun.
      *
      * @param name null for the follower that lags least
      */

@@ -6,21 +6,21 @@ import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.journal.Log;
 import dev.waypost.store.journal.SegmentWriter;
 
-/** What a node of a cluster gives the broker that it runs. */
+/** What a cluster's node provides to the broker that it runs. */
 public interface Replication {
-    /** The node holds its lock, from one broker to the next. */
+    /** The data folder. The node keeps it locked while one broker replaces another. */
     FolderDisk folder();
 
-    /** The log that takes the place of a local one. */
+    /** The replicated log, which takes the place of the local one. */
     Log logOver(SegmentWriter files);
 
-    /** How far the journal is known to have been written whole, although it is seldom synced. */
+    /** The journal address up to which the files are known to be complete, although a node seldom fsyncs them. */
     long writtenAddress();
 
     Membership membership();
 
     Visitors visitors();
 
-    /** The node's own sockets count against them too. */
+    /** The node's own sockets count against these budgets too. */
     ClientBudgets budgets();
 }

@@ -3,9 +3,9 @@ package dev.waypost.broker.destination;
 import java.util.regex.Pattern;
 
 /**
- * One entry of the allow-list: a URL and everything below its path.
+ * One entry of the webhook allow-list: a URL and everything below its path.
  *
- * @param subdomains the entry's host began with {@code *.}, and stands for the hosts below the rest
+ * @param subdomains whether the host began with {@code *.}, and so stands for its subdomains
  */
 public record Allowance(Destination prefix, boolean subdomains) {
     private static final Pattern WILDCARD = Pattern.compile("^(\\w+://)\\*\\.");

@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An HTTP URL taken apart. Requests are made from these parts, so what was checked is what is called.
+ * A webhook's URL, parsed strictly. Requests are built from these parts, so the URL that is called is the one that was
+ * checked.
  *
  * @param host in lower case; an IPv6 address has its brackets
  * @param path as it is sent, with its escapes, and never empty
@@ -47,7 +48,7 @@ public record Destination(
                 uri.getRawQuery());
     }
 
-    /** What a request's first line names. */
+    /** The request target: the path and the query. */
     public String target() {
         return query == null ? path : path + "?" + query;
     }

@@ -20,7 +20,7 @@ public final class KeyStores {
 
     private KeyStores() {}
 
-    /** What one side presents. The chain begins with the certificate of the key. */
+    /** The certificate chain and key that one side presents. The chain begins with the key's certificate. */
     public static KeyManagerFactory identity(Pem chainFile, Pem keyFile, @Nullable String password) {
         List<X509Certificate> chain = chainFile.certificates();
         PrivateKey key = keyFile.privateKey(password);
@@ -56,7 +56,7 @@ public final class KeyStores {
         }
     }
 
-    /** Nothing else would notice until the first client's handshake failed. */
+    /** Checked at the start, since a mismatch would otherwise show only when the first client's handshake fails. */
     private static boolean belongTogether(PrivateKey key, X509Certificate certificate) throws GeneralSecurityException {
         Signature signature = Signature.getInstance(
                 switch (key.getAlgorithm()) {

@@ -38,9 +38,9 @@ public final class Pem {
     }
 
     /**
-     * Reads a file.
+     * Reads and parses a file.
      *
-     * @param setting what names the file, for errors
+     * @param setting the name of the setting that gave the file, for error messages
      */
     public static Pem read(String setting, Path file) {
         Pem pem = new Pem(setting + " " + file);
@@ -102,7 +102,7 @@ public final class Pem {
 
     private @Nullable PrivateKeyInfo keyIn(Object block, @Nullable String password) {
         try {
-            // The provider is passed, not registered, so that an embedding application's stay as they are.
+            // The provider is passed, not registered, so that an embedding application's providers stay as they are.
             if (block instanceof PKCS8EncryptedPrivateKeyInfo encrypted) {
                 return encrypted.decryptPrivateKeyInfo(new JcePKCSPBEInputDecryptorProviderBuilder()
                         .setProvider(new BouncyCastleProvider())

@@ -10,10 +10,10 @@ import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the broker's ports speak TLS.
+ * The keys and trust with which a port serves TLS.
  *
  * @param clientAuthorities null if clients are not asked for certificates
- * @param namesUsersByCommonName otherwise a certificate's user is named by its whole subject
+ * @param namesUsersByCommonName if false, the user's name is the whole subject of the client's certificate
  */
 public record Tls(
         KeyManagerFactory identity,
@@ -22,7 +22,7 @@ public record Tls(
         boolean namesUsersByCommonName) {
     public static final List<String> PROTOCOLS = List.of("TLSv1.3", "TLSv1.2");
 
-    /** Makes the engines of one port, which share a cache of sessions. */
+    /** Returns a factory for one port's {@code SSLEngine}s, which share a session cache. */
     public Supplier<SSLEngine> engines() {
         SSLContext context = newContext();
         return () -> {

@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The password that a user is to get: from a file, or typed twice. */
+/** Reads a user's new password from a file, or has it typed twice. */
 final class NewPassword {
     @Option(
             names = "--new-password-file",

@@ -11,7 +11,7 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A login at one of several brokers, for a command that cannot take them all from {@link Login}.
+ * The user, password and trust for one broker, for a command that talks to two and so cannot use {@link Login}.
  *
  * @param tls null for Java's own settings
  */
@@ -19,7 +19,7 @@ public record Account(
         String user, String password, @Nullable SSLSocketFactory tls) {
     private static final String GUEST = "guest";
 
-    /** The flag is the one whose address named the user, such as {@code --from}. */
+    /** {@code flag} is the option whose address named the user, such as {@code --from}. */
     public static Account of(
             String flag,
             @Nullable String user,
@@ -38,7 +38,7 @@ public record Account(
         return new Account(name, password, ClientTls.sockets(authorities, Optional.empty(), Optional.empty()));
     }
 
-    /** An address with this scheme, or its secure one. A complaint does not repeat it, as it may hold a password. */
+    /** Parses a URI with this scheme or its TLS variant. Errors do not repeat the text, which may hold a password. */
     public static URI address(String flag, String text, String scheme) {
         try {
             URI uri = new URI(text).parseServerAuthority();

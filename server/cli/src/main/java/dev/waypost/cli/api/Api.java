@@ -25,8 +25,8 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls one broker as one user. It is built on {@link HttpURLConnection}, which starts and ends much sooner than the
- * JDK's newer client, and can time out in the middle of a download.
+ * Calls one broker's HTTP API as one user. It is built on {@link HttpURLConnection}, which starts and ends much sooner
+ * than the JDK's newer client, and can time out in the middle of a download.
  */
 public final class Api {
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
@@ -35,7 +35,7 @@ public final class Api {
     private static final Map<String, String> JSON = Map.of("Content-Type", "application/json");
 
     static {
-        // Or a publish whose answer was lost would be sent again without a word.
+        // Otherwise a publish whose response was lost would silently be sent again.
         System.setProperty("sun.net.http.retryPost", "false");
     }
 
@@ -46,7 +46,7 @@ public final class Api {
     private final @Nullable SSLSocketFactory tls;
     private volatile boolean hasAnswered;
 
-    /** The flag is the one that gives this address. */
+    /** {@code flag} is the option that gave the address, for error messages. */
     Api(String address, String flag, String user, String password, @Nullable SSLSocketFactory tls) {
         this.flag = flag;
         this.address = address;
@@ -59,7 +59,7 @@ public final class Api {
         return json(call("GET", route, Map.of(), null));
     }
 
-    /** Empty if there is no such thing. */
+    /** Empty if the response is 404. */
     public Optional<JsonNode> find(Route route) {
         try {
             return Optional.of(get(route));
@@ -87,12 +87,12 @@ public final class Api {
         return json(call("PUT", route, JSON, Json.text(body).getBytes(UTF_8)));
     }
 
-    /** A PUT that is refused if the thing exists. */
+    /** A PUT that is refused if the resource exists. */
     public void create(Route route, JsonNode body) {
         putIf("If-None-Match", route, body);
     }
 
-    /** A PUT that is refused unless the thing exists. */
+    /** A PUT that is refused unless the resource exists. */
     public void update(Route route, JsonNode body) {
         putIf("If-Match", route, body);
     }
@@ -109,7 +109,7 @@ public final class Api {
         return json(call("DELETE", route, Map.of(), null));
     }
 
-    /** Hands the answer to a reader as it arrives. An {@link IOException} is taken for the connection's. */
+    /** Streams the response to a reader. Any {@link IOException} is reported as a failed connection. */
     public <T> T download(Route route, Download<T> reader) {
         try (InputStream body = call("GET", route, Map.of(), null)) {
             return reader.read(body);
@@ -214,7 +214,7 @@ public final class Api {
                         hasAnswered || cause instanceof SocketTimeoutException ? "" : hint());
     }
 
-    /** A port that speaks something else, or wants a certificate, only hangs up. */
+    /** A port that speaks another protocol, or wants a client certificate, closes the connection without a reason. */
     private String hint() {
         return address.matches("(?i)https:.*")
                 ? "; does that port speak TLS, and does it want a --cert-file?"

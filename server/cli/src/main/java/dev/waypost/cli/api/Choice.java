@@ -7,9 +7,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The value of an option, or else of its variable.
+ * The value of an option, or else of its environment variable.
  *
- * @param origin the name of the one that gave it
+ * @param origin the name of the flag or variable that gave it
  */
 record Choice(String text, String origin) {
     static Optional<Choice> of(ClientVariable setting, @Nullable String option, Terminal terminal) {
@@ -18,7 +18,7 @@ record Choice(String text, String origin) {
                 : terminal.variable(setting.variable()).map(text -> new Choice(text.strip(), setting.variable()));
     }
 
-    /** Reads the file that it names. */
+    /** Reads the file that this value names. */
     <T> T read(Function<String, T> reader) {
         return Failure.reading(origin, text, reader);
     }

@@ -10,7 +10,9 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Whom an https connection trusts, and what it presents. */
+/**
+ * The TLS settings of the command as a client: the authorities that it trusts, and the certificate that it presents.
+ */
 final class ClientTls {
     private ClientTls() {}
 

@@ -13,7 +13,7 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Where the broker is and who calls. No option takes a password, which others could read in the list of processes. */
+/** The options for the broker's address and the login. None takes a password, which would show in the process list. */
 final class Login {
     private static final String DEFAULT_URL = "http://127.0.0.1:15672";
     private static final String GUEST = "guest";
@@ -107,7 +107,7 @@ final class Login {
                         "user '%s' needs a password: give --password-file, or set WAYPOST_PASSWORD".formatted(name)));
     }
 
-    /** The text is not repeated in a complaint, as it may hold a password. */
+    /** Errors do not repeat the text, which may hold a password. */
     private static String address(Choice url) {
         if (url.text().contains("@")) {
             throw Failure.usage(url.origin() + " must hold no user or password; use --user and --password-file");

@@ -3,7 +3,7 @@ package dev.waypost.cli.api;
 import dev.waypost.cli.terminal.Failure;
 import java.net.HttpURLConnection;
 
-/** The broker's answer was an error. */
+/** The HTTP API answered with an error status. */
 public final class Refused extends Failure {
     private final int httpStatus;
 

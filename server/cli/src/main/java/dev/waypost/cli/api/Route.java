@@ -7,7 +7,7 @@ import java.net.URLEncoder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A path and a query. Names go in only through the methods that encode them. */
+/** The path and query of an API request. Names are added only through methods that encode them. */
 public record Route(String path, String query) {
     /** Fills each {@code {}} of a pattern, such as {@code queues/{}/{}}, with a name. */
     public static Route of(String pattern, String... names) {
@@ -23,7 +23,7 @@ public record Route(String path, String query) {
     }
 
     private static String segment(String name) {
-        // A server resolves these, encoded or not, and so would act on another resource.
+        // A server resolves dot segments, encoded or not, and so would act on another resource.
         if (name.matches("\\.{0,2}")) {
             throw Failure.usage("the name '" + name + "' cannot be used over HTTP");
         }

@@ -27,13 +27,13 @@ final class AddCommand extends MembershipCommand {
 
     @Override
     public void run() {
-        // A wrong --url would otherwise pass for a lost answer.
+        // Checks --url first, since a wrong one would otherwise look like a lost response.
         roll();
         request(() -> api().put(node(name), Json.object().put("address", address)));
         answer(awaitVote().json(), "Added node '%s'.".formatted(name));
     }
 
-    /** For as long as the leader keeps at it, since the time depends on how much there is to copy. */
+    /** Waits as long as the leader lists the node as joining, since the time depends on the size of the snapshot. */
     private Roll awaitVote() {
         try (Progress progress = terminal.progress()) {
             while (true) {

@@ -29,7 +29,9 @@ abstract class MembershipCommand extends RemoteCommand {
         return new Roll(api().get(Route.of("cluster")));
     }
 
-    /** A refusal is final. After a lost answer the change may have been made, which only the roll can tell. */
+    /**
+     * Sends a change. A refusal is thrown, but a lost response is not: only the status tells if the change was made.
+     */
     void request(Runnable change) {
         try {
             change.run();
@@ -40,7 +42,7 @@ abstract class MembershipCommand extends RemoteCommand {
         }
     }
 
-    /** Looks after a moment, and waits out a time without a leader. */
+    /** Fetches the status after a short pause, and retries while the cluster has no leader. */
     Roll nextRoll() {
         Instant deadline = Instant.now().plus(PATIENCE);
         while (true) {

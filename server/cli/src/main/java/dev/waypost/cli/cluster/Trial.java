@@ -15,7 +15,10 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Three nodes on loopback, in a temporary folder. It may be closed from another thread at any time. */
+/**
+ * The cluster of {@code waypost cluster try}: three nodes on loopback, in a temporary folder. It may be closed from
+ * another thread at any time.
+ */
 final class Trial implements AutoCloseable {
     static final List<String> NAMES = List.of("a", "b", "c");
 
@@ -38,7 +41,7 @@ final class Trial implements AutoCloseable {
         return folder;
     }
 
-    /** The ports are the first node's; each further one takes the next. */
+    /** The ports are those of the first node; each further node takes the next. */
     synchronized List<TrialNode> start(Class<?> main, int amqpPort, int httpPort, int peerPort) {
         String peers = IntStream.range(0, NAMES.size())
                 .mapToObj(i -> NAMES.get(i) + "=127.0.0.1:" + (peerPort + i))
@@ -56,7 +59,7 @@ final class Trial implements AutoCloseable {
         return !isClosed && nodes.stream().filter(TrialNode::isReady).count() == NAMES.size();
     }
 
-    /** Does nothing once the trial is closed, and holds off the closing meanwhile. */
+    /** Runs the work unless the cluster is closed, and keeps it from closing meanwhile. */
     synchronized void unlessClosed(Runnable work) {
         if (!isClosed) {
             work.run();
@@ -81,7 +84,9 @@ final class Trial implements AutoCloseable {
         }
     }
 
-    /** With this JVM's heap and compiler options, but no agent, whose port only one process can have. */
+    /**
+     * The java command, with this JVM's heap and compiler options but no agent, whose port only one process can have.
+     */
     private static List<String> sameJava() {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** One node of a {@link Trial}, as a child process. Its log starts anew when it does. */
+/** One node of a {@link Trial}, as a child process. Each start overwrites its log. */
 final class TrialNode {
     final String name;
     final int amqpPort;
@@ -19,7 +19,7 @@ final class TrialNode {
     private final ProcessBuilder launcher;
     private Process process;
 
-    /** Starts it. */
+    /** Starts the node's process. */
     TrialNode(String name, int amqpPort, int httpPort, Path folder, List<String> serve) {
         this.name = name;
         this.amqpPort = amqpPort;
@@ -34,7 +34,7 @@ final class TrialNode {
                         "--data=" + folder.resolve(name),
                         "--amqp-port=" + amqpPort,
                         "--http-port=" + httpPort));
-        // They are meant for another broker, and could open these nodes to the network.
+        // These variables are meant for another broker, and could open the nodes to the network.
         launcher.environment().keySet().removeIf(variable -> variable.startsWith("WAYPOST_"));
         process = launch();
     }
@@ -47,7 +47,7 @@ final class TrialNode {
         return process;
     }
 
-    /** Throws if it has ended instead. */
+    /** Throws if the process has ended. */
     boolean isReady() {
         boolean hasEnded = !process.isAlive();
         List<String> lines = lines();

@@ -6,7 +6,7 @@ import dev.waypost.cli.terminal.Words;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
-/** Progress in bytes, for work that reports each step's. */
+/** A progress line that counts bytes. */
 final class ByteProgress implements LongConsumer, AutoCloseable {
     private final Progress progress;
     private final Supplier<String> state;

@@ -81,7 +81,7 @@ record Inspection(List<Fault> faults, List<String> notes, Report report) {
         return json.set("notes", Json.of(remarks()));
     }
 
-    /** Everything but the verdict, each part with an empty line after it. */
+    /** Prints the tables of faults, losses and notes, each with an empty line after it. */
     void printDetails(Terminal terminal) {
         Table faultTable = new Table("FILE", "OFFSET", "FAULT");
         faults.forEach(fault -> faultTable.row(fault.file(), fault.offset(), fault.finding()));

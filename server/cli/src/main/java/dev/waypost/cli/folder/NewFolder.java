@@ -9,9 +9,9 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A data folder that is to be written from nothing. */
+/** Makes sure that the target of a restore or a salvage is a new or empty folder. */
 final class NewFolder {
-    /** What a fresh file system has, and what a failed attempt leaves. */
+    /** What a fresh file system has, and what a failed attempt leaves. A folder with only these counts as empty. */
     private static final Set<String> AS_GOOD_AS_EMPTY = Set.of("lost+found", "lock");
 
     private NewFolder() {}

@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A job on the dead letters that a queue holds. */
+/** The commands that run a bulk job on the dead letters in a queue. */
 public abstract class DeadLetterJob extends JobCommand {
     @Parameters(
             index = "0",

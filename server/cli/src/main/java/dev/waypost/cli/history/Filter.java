@@ -67,7 +67,7 @@ final class Filter {
     @Option(names = "--text", paramLabel = "TEXT", order = 18, description = "A text in the body.")
     private @Nullable String text;
 
-    /** Under the API's names. */
+    /** The options that were given, as the API's query parameters. */
     Map<String, String> parameters() {
         Map<String, String> parameters = new LinkedHashMap<>();
         BiConsumer<String, @Nullable Object> add = (name, value) -> {
@@ -89,7 +89,7 @@ final class Filter {
         return parameters;
     }
 
-    /** The API takes an empty parameter for none, so a script's unset variable would choose everything. */
+    /** The API ignores an empty parameter, so a script's unset variable would choose every message. */
     private static String checked(String name, String value) {
         if (value.isEmpty()) {
             throw Failure.usage("--" + (name.equals("q") ? "any" : name) + " must not be empty");

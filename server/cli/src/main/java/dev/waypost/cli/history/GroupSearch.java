@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** One search in several broker groups. A group that fails takes nothing from what the others found. */
+/** Merges one search over several broker groups. If a group fails, the results of the others are still shown. */
 final class GroupSearch {
     private static final Pattern GROUP = Pattern.compile("([A-Za-z0-9][A-Za-z0-9._-]*)=(.+)");
 
@@ -32,7 +32,7 @@ final class GroupSearch {
         this.limit = limit;
     }
 
-    /** A complaint does not repeat an address, which may hold a password. */
+    /** Errors do not repeat an address, which may hold a password. */
     static Map<String, String> urlsByName(List<String> groups) {
         Map<String, String> urls = new LinkedHashMap<>();
         for (String group : groups) {
@@ -74,7 +74,7 @@ final class GroupSearch {
         return new Search(Json.array().addAll(items), hasMore);
     }
 
-    /** Fails as the first group that did, and names them all. */
+    /** Throws if any group has failed, with the first failure's exit status and every failure's message. */
     void checkComplete() {
         if (!failures.isEmpty()) {
             throw new Failure(

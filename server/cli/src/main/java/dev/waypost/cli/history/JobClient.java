@@ -14,7 +14,7 @@ import dev.waypost.cli.terminal.Terminal;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Starts jobs in the broker and follows them to their end. Ctrl-C stops the job. */
+/** Starts bulk jobs in the broker and polls them until they end. Ctrl-C stops the job. */
 final class JobClient {
     private static final long POLL_MILLIS = 250;
 
@@ -44,7 +44,7 @@ final class JobClient {
         }
     }
 
-    /** Fails unless the job has run to its end, and has not left behind what it was meant for. */
+    /** Throws if the job failed, was stopped, found a dead letter's queue deleted, or skipped every message. */
     static void requireSuccess(JsonNode job) {
         if (!field(job, "state").equals("done")) {
             throw Failure.of(
@@ -91,7 +91,7 @@ final class JobClient {
         try {
             Runtime.getRuntime().removeShutdownHook(stopper);
         } catch (IllegalStateException exiting) {
-            // The stopper is at work, and has the last word. The JVM ends when it has.
+            // The hook is stopping the job and prints the outcome. The JVM exits when it is done.
             while (true) {
                 LockSupport.park();
             }

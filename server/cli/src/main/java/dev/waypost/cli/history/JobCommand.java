@@ -10,7 +10,10 @@ import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Mixin;
 
-/** A bulk action. It always begins as a dry run, so that the job has a name before it changes anything. */
+/**
+ * A command that runs a bulk job. It always begins with a dry run, so that the job has an id before it changes
+ * anything.
+ */
 abstract class JobCommand extends HostCommand {
     @Mixin
     private final DryRun dryRun = new DryRun();

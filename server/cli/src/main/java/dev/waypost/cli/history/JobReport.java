@@ -7,7 +7,7 @@ import dev.waypost.cli.terminal.Words;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Puts a job, as the API gives it, into words. */
+/** Describes a bulk job's progress and result for people. */
 final class JobReport {
     private static final Map<String, Wording> WORDINGS = Map.of(
             "resend", new Wording("Resent", "message"),
@@ -47,7 +47,7 @@ final class JobReport {
                 + (reasons.isEmpty() ? "" : "; skipped " + reasons) + ".";
     }
 
-    /** How many messages it has acted on, or as a dry run would. */
+    /** How many messages the job has acted on or, for a dry run, would act on. */
     static long affected(JsonNode job) {
         return job.path("dry_run").asBoolean()
                 ? job.path("count").asLong() - job.path("skipped").asLong()

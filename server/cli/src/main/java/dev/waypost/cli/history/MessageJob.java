@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A job on messages that are named by their refs or chosen by a filter. */
+/** The commands that run a bulk job on messages that are named by their refs or chosen by a filter. */
 public abstract class MessageJob extends JobCommand {
     @Parameters(paramLabel = "REF", description = "The messages, as search names them. Or choose them by the options.")
     private List<String> refs = new ArrayList<>();

@@ -18,7 +18,7 @@ import java.util.Map;
 record Search(ArrayNode items, boolean hasMore) {
     private static final int MAX_PAGE = 500;
 
-    /** The broker bounds each scan, so this follows its cursor until there are enough. */
+    /** The broker bounds each scan, so this follows its cursor until the limit is reached or the history ends. */
     static Search run(Api api, String vhost, Map<String, String> filter, int limit, Terminal terminal) {
         Route route = Route.of("messages/{}", vhost);
         for (Map.Entry<String, String> parameter : filter.entrySet()) {

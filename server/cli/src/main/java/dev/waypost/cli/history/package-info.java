@@ -1,6 +1,6 @@
 /**
- * The commands that find messages in the history, show their lives, and act on many at once.
- * The broker does the work, as a job; a command starts it and follows it.
+ * The commands that search the history, trace a message, and run bulk jobs. The broker does a job's work; a command
+ * starts the job and polls it.
  */
 @NullMarked
 package dev.waypost.cli.history;

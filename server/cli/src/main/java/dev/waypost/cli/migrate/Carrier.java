@@ -27,7 +27,9 @@ final class Carrier {
         this.stopping = stopping;
     }
 
-    /** Moves about as many as the queue has now, so that a busy one starves no other. Returns whether it had any. */
+    /**
+     * Moves about as many messages as the queue has now, so that a busy queue starves no other. False if it had none.
+     */
     boolean takeTurn(String queue) {
         int waiting = source.queue(queue).getMessageCount();
         if (waiting == 0) {

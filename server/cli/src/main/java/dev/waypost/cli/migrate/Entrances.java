@@ -15,13 +15,13 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * The exchanges by which messages enter the target's queues. Each queue gets a fanout exchange for that, since a
- * message's own exchange would copy it to its other queues again.
+ * The exchanges through which messages are published into the target's queues. Each queue gets a fanout exchange, since
+ * a message's original exchange would route it to its other queues again.
  */
 final class Entrances implements AutoCloseable {
     private static final String PASSING = Wrapper.EXCHANGE_PREFIX;
 
-    /** RabbitMQ names this one in each delivery, and a consumer may publish to it, as Celery does to retry. */
+    /** These are not deleted: RabbitMQ names the exchange in each delivery, and Celery publishes to it to retry. */
     private static final String LASTING = PASSING + "into.";
 
     private final Side side;
@@ -31,7 +31,7 @@ final class Entrances implements AutoCloseable {
         this.side = side;
     }
 
-    /** Two addresses can name one broker, whose messages would go round for ever. */
+    /** Two addresses can name one broker, whose messages would then be moved in a circle for ever. */
     void checkIsNot(Side source) {
         String probe = PASSING + UUID.randomUUID();
         side.tell("declare an exchange", channel -> channel.exchangeDeclare(probe, BuiltinExchangeType.FANOUT));
@@ -42,12 +42,12 @@ final class Entrances implements AutoCloseable {
         }
     }
 
-    /** Fails now, if it must, rather than with messages in hand. */
+    /** Declares and binds the queue's exchange, so that a refusal comes before any message is taken. */
     void prepare(String queue) {
         into(queue, PASSING);
     }
 
-    /** Sends a wrapped message on its way into a queue. A rehearsal leaves no exchange behind. */
+    /** Publishes a wrapped message into a queue. A dry run leaves no exchange behind. */
     void publish(Channel channel, String queue, AMQP.BasicProperties wrapper, byte[] body, boolean rehearsal)
             throws IOException {
         String exchange;
@@ -59,7 +59,7 @@ final class Entrances implements AutoCloseable {
         channel.basicPublish(exchange, "", true, wrapper, body);
     }
 
-    /** Those that stay after the run. */
+    /** The exchanges that remain after the run. */
     List<String> lasting() {
         return declared.stream()
                 .filter(exchange -> exchange.startsWith(LASTING))
@@ -71,7 +71,7 @@ final class Entrances implements AutoCloseable {
         declared.stream().filter(exchange -> !exchange.startsWith(LASTING)).forEach(side::removeExchange);
     }
 
-    /** Without the bindings, only the nameless exchange is known to lead to one queue. */
+    /** The bindings are unknown, so only the default exchange is sure to route to this one queue. */
     private static boolean reachesOnly(String queue, Message head) {
         return head.exchange().isEmpty()
                 && head.routingKey().equals(queue)
@@ -79,7 +79,7 @@ final class Entrances implements AutoCloseable {
                 && head.headers().get("BCC") == null;
     }
 
-    /** The name is the same on each run, so a run that was killed leaves nothing that the next does not remove. */
+    /** The name is the same on each run, so the next run removes what a killed run has left. */
     private String into(String queue, String prefix) {
         String exchange = prefix + UUID.nameUUIDFromBytes(queue.getBytes(UTF_8));
         if (declared.add(exchange)) {

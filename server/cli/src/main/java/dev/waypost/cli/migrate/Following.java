@@ -12,19 +12,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is still to fall due at the source.
+ * The source's messages that are not in a migrated queue yet, because they wait for a delay or a TTL.
  *
- * @param waitingRooms queues whose messages expire into others
+ * @param waitingRooms queues whose messages expire into the migrated ones
  * @param api the source's management API, which alone can count delayed messages
  */
 record Following(
         Side source, List<String> waitingRooms, @Nullable Api api, String vhost, Instant until) {
-    /** A message on its way from one queue to another is in no count, so after a wait, one look is not enough. */
+    /** A message between two queues is counted in neither, so after a wait the queues must be found empty twice. */
     int quietRoundsNeeded() {
         return waitingRooms.isEmpty() && api == null ? 1 : 2;
     }
 
-    /** Empty if there is nothing to wait for. */
+    /** Describes what is still awaited, or is empty if nothing is. */
     Optional<String> awaited() {
         long expiring = waitingRooms.stream()
                 .mapToLong(queue -> source.queue(queue).getMessageCount())
@@ -42,7 +42,7 @@ record Following(
         return leftMillis > 0 ? Optional.of("another " + Words.duration(leftMillis)) : Optional.empty();
     }
 
-    /** RabbitMQ has the count only while it gathers statistics, and no count must not pass for zero. */
+    /** RabbitMQ has the count only while it gathers statistics, and a missing count must not be taken for zero. */
     private static long delayedIn(JsonNode exchange) {
         JsonNode count = exchange.path("messages_delayed");
         if (!count.isNumber() && exchange.path("type").asText().equals("x-delayed-message")) {

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Lets Ctrl-C and SIGTERM wait until the messages in hand are confirmed and acked, so that none is moved twice. */
+/** Makes Ctrl-C and SIGTERM wait until the messages in flight are confirmed and acked, so that none is moved twice. */
 final class GentleStop implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -44,7 +44,7 @@ final class GentleStop implements AutoCloseable {
         try {
             Runtime.getRuntime().removeShutdownHook(hook);
         } catch (IllegalStateException exiting) {
-            // The hook is running, and has just been let go.
+            // The hook is running, and the count-down above lets it finish.
         }
     }
 }

@@ -34,7 +34,7 @@ final class Intake extends DefaultConsumer {
         return intake;
     }
 
-    /** What has arrived, in order; nothing after a short silence. */
+    /** Returns the deliveries that have arrived, in order, or none after a short wait. */
     List<Delivery> next() throws InterruptedException {
         var batch = new ArrayList<Delivery>();
         Delivery first = arrived.poll(SILENCE_MILLIS, TimeUnit.MILLISECONDS);
@@ -45,7 +45,10 @@ final class Intake extends DefaultConsumer {
         return batch;
     }
 
-    /** Returns the rest. Given back instead, they could lose their places and would count as failed deliveries. */
+    /**
+     * Cancels the consumer, and returns the remaining deliveries. If they were requeued instead, they could lose their
+     * order and would count as failed.
+     */
     List<Delivery> stop() throws IOException, InterruptedException, TimeoutException {
         if (ended.getCount() > 0) {
             getChannel().basicCancel(tag);
@@ -73,7 +76,7 @@ final class Intake extends DefaultConsumer {
 
     @Override
     public void handleShutdownSignal(String consumer, ShutdownSignalException signal) {
-        // They have gone back to their queue, so carrying them would only make duplicates.
+        // The source has requeued these messages, so moving them would make duplicates.
         arrived.clear();
         ended.countDown();
     }

@@ -159,7 +159,7 @@ public final class MigrateCommand extends Subcommand {
         return List.copyOf(queues);
     }
 
-    /** What another consumer holds is not counted, and could come back after the end. */
+    /** Refuses a queue with consumers: their unacked messages are not counted, and could be requeued after the run. */
     private static void check(String queue, Side source, Side target) {
         int consumers = source.queue(queue).getConsumerCount();
         if (consumers > 0) {

@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /**
- * A dry run. It borrows each message from the source, and publishes it in a transaction that it rolls back, so the
- * target's own checks find what would stop the run.
+ * A dry run. It gets each message from the source without acking it, and publishes it in a transaction that it rolls
+ * back, so the target's own checks find what would stop the real run.
  */
 final class Rehearsal {
-    /** The source keeps track of each message that is borrowed. */
+    /** A limit, since the source holds each checked message as unacked. */
     private static final int MAX_BORROWED = 100_000;
 
     private static final int BYTES_PER_TRANSACTION = 1 << 20;
@@ -57,7 +57,7 @@ final class Rehearsal {
         return waiting;
     }
 
-    /** Finds what would stop any message, such as a missing tag, and a length limit. */
+    /** Finds what would stop any message, such as a missing user tag or a length limit. */
     private void rehearseEmptyMessage(String queue, int waiting) {
         target.tell(publishingTo(queue), channel -> {
             entrances.publish(
@@ -96,7 +96,7 @@ final class Rehearsal {
             }
             target.tell(attempt, Channel::txRollback);
         } finally {
-            // Unlike a nack or a close, this is no failed attempt at Waypost.
+            // Unlike a nack or a close, a recover does not count as a failed delivery at Waypost.
             source.tell("give back the messages of queue '" + queue + "'", Channel::basicRecover);
         }
         return messages;

@@ -24,7 +24,9 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The source or the target. Whatever goes wrong there is one line that says which. */
+/**
+ * The AMQP connection to the source or the target. Each error becomes one line that says at which of them it happened.
+ */
 final class Side implements AutoCloseable {
     static final int PATIENCE_MILLIS = 60_000;
     private static final int CONNECT_MILLIS = 10_000;
@@ -39,7 +41,7 @@ final class Side implements AutoCloseable {
     private final Connection connection;
     private final Channel channel;
 
-    /** The connection's threads read it. */
+    /** Volatile, since the connection's threads read it. */
     private volatile boolean isWaypost;
 
     interface Call<T> {
@@ -50,7 +52,7 @@ final class Side implements AutoCloseable {
         void on(Channel channel) throws IOException;
     }
 
-    /** Where a side is, and who logs in. */
+    /** The URI of the source or the target, and the login there. */
     record Address(URI uri, Account account) {
         static Address of(
                 String flag, String text, @Nullable String passwordFile, @Nullable String caFile, Terminal terminal) {
@@ -93,7 +95,7 @@ final class Side implements AutoCloseable {
                 };
             }
         };
-        // What it gives back has not failed.
+        // So that the messages that this connection requeues do not count as failed deliveries.
         factory.getClientProperties().put(Origin.INSPECTOR, true);
         factory.setHost(address.uri().getHost());
         factory.setPort(address.uri().getPort());
@@ -113,7 +115,7 @@ final class Side implements AutoCloseable {
         return factory;
     }
 
-    /** The attempt is like "read queue 'orders'". */
+    /** {@code attempt} describes the call for an error message, such as "read queue 'orders'". */
     <T> T ask(String attempt, Call<T> call) {
         try {
             return call.on(channel);
@@ -147,7 +149,9 @@ final class Side implements AutoCloseable {
         return refusalOf(spare -> spare.exchangeDeclarePassive(exchange)).isEmpty();
     }
 
-    /** Works after a refusal too. If the connection is lost, the next run removes the exchange. */
+    /**
+     * Works after the main channel has been closed too. If the connection is lost, the next run removes the exchange.
+     */
     void removeExchange(String exchange) {
         if (connection.isOpen()) {
             refusalOf(spare -> spare.exchangeDelete(exchange));
@@ -162,7 +166,9 @@ final class Side implements AutoCloseable {
                         .contains("of queue type rabbit_quorum_queue");
     }
 
-    /** It asks on a channel of its own, since "no" closes that. Empty if the answer is "yes". */
+    /**
+     * Returns the broker's refusal, or the empty string. It uses a spare channel, since a refusal closes the channel.
+     */
     private String refusalOf(Action question) {
         Channel spare = ask("open a channel", open -> connection.createChannel());
         try {

@@ -35,7 +35,7 @@ final class Target {
         return numbers;
     }
 
-    /** Returns those that the queue has taken for good: all, unless it has refused some. */
+    /** Returns the messages that the target has confirmed, leaving out any that it nacked. */
     List<Delivery> publish(String queue, List<Delivery> messages) {
         String attempt = "publish to queue '" + queue + "'";
         long first = side.ask(attempt, Channel::getNextPublishSeqNo);

@@ -33,10 +33,12 @@ final class WrappingFrames extends SocketFrameHandler {
 
     private final BooleanSupplier unwraps;
 
-    /** Of the message whose content header comes next. Only one channel of a side has messages. */
+    /**
+     * The exchange and routing key for the next content header. Only one channel of the connection carries messages.
+     */
     private @Nullable ByteBuffer destination;
 
-    /** Held back until the content header gives its routing key. */
+    /** The publish method, held back until the content header gives the original routing key. */
     private @Nullable Frame publish;
 
     WrappingFrames(Socket socket, int frameMax, BooleanSupplier unwraps) throws IOException {
@@ -44,13 +46,13 @@ final class WrappingFrames extends SocketFrameHandler {
         this.unwraps = unwraps;
     }
 
-    /** The message, without its body, from the properties that the client has handed over. */
+    /** Unwraps the original message, without its body, from the properties of a delivery. */
     static Message headOf(AMQP.BasicProperties wrapper) {
         return Wrapper.unwrap(
                 (byte[]) requireNonNull(wrapper.getHeaders().get(Wrapper.HEADER)), ByteBuffer.allocate(0));
     }
 
-    /** Around a message with no exchange, routing key or properties. */
+    /** A wrapper around a message with no exchange, routing key or properties. */
     static AMQP.BasicProperties emptyWrapper() {
         return new AMQP.BasicProperties.Builder()
                 .headers(Map.of(Wrapper.HEADER, new byte[2 + Short.BYTES]))

@@ -64,7 +64,7 @@ public final class ConsumeCommand extends HostCommand {
         }
     }
 
-    /** Empty once the wait is over. */
+    /** Returns no messages once {@code --wait} has passed. */
     private JsonNode pull(long max) {
         for (long leftMillis = wait.toMillis(); ; ) {
             long pollMillis = Math.min(leftMillis, MAX_POLL.toMillis());

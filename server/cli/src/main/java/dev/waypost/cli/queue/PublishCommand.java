@@ -141,7 +141,7 @@ public final class PublishCommand extends HostCommand {
         return 1;
     }
 
-    /** Latin-1 gives every byte back as it came. */
+    /** Lines are read as Latin-1, which gives every byte back unchanged. */
     private long publishLines(Consumer<byte[]> publish) throws IOException {
         BufferedReader in = new BufferedReader(new InputStreamReader(terminal.in(), StandardCharsets.ISO_8859_1));
         long count = 0;

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The API's answers about queues, for people. */
+/** Turns the API's responses about queues into tables. */
 final class QueueTables {
     private static final List<String> COUNTS =
             List.of("ready", "unacknowledged", "delayed", "retrying", "blocked", "dead");

@@ -202,7 +202,7 @@ public final class QueuesCommand extends HostCommand {
         Table table = new Table(heading, "REF", "STATE", "ID", "KEY");
         items.forEach(item -> table.row(
                 duration(item, measure),
-                // The ref of a message would also choose its letters from other queues.
+                // A dead letter's own ref, since the message's ref would also match its dead letters from other queues.
                 field(item, item.has("letter") ? "letter" : "ref"),
                 field(item, "state"),
                 field(item, "message_id"),
@@ -214,7 +214,7 @@ public final class QueuesCommand extends HostCommand {
         return Route.of("queues/{}/{}", vhost, name);
     }
 
-    /** A client that declares the queue again has to find numbers and booleans where it sends them. */
+    /** Sends numbers and booleans as such, so that a client's redeclaration of the queue finds equivalent arguments. */
     private static JsonNode typed(String key, String value) {
         boolean isName = key.startsWith("x-dead-letter-");
         if (!isName && value.matches("-?\\d{1,18}")) {

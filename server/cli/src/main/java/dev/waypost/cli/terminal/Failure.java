@@ -6,7 +6,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.function.Function;
 
-/** Something that the user can put right. It ends the command with one line and an exit status. */
+/** An error that the user can correct. It ends the command with one line and an exit status. */
 public class Failure extends RuntimeException {
     private final Status status;
 
@@ -28,7 +28,7 @@ public class Failure extends RuntimeException {
         return of(attempt + ": " + reason(cause));
     }
 
-    /** Reads a file with one of {@link TextFile}'s methods, and blames what is wrong with it on where it was named. */
+    /** Reads a file with one of {@link TextFile}'s methods. An error names the flag or variable that gave the path. */
     public static <T> T reading(String origin, String path, Function<String, T> reader) {
         try {
             return reader.apply(path);

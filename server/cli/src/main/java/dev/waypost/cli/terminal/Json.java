@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
-/** JSON as trees. What is written is ASCII, so that it is safe to show and reads the same in any locale. */
+/** Reads and writes JSON trees. The output is ASCII, so that it is safe to show and reads the same in any locale. */
 public final class Json {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
@@ -30,7 +30,7 @@ public final class Json {
         return MAPPER.valueToTree(value);
     }
 
-    /** No bytes give a missing node. */
+    /** Empty input gives a missing node. */
     public static JsonNode parse(byte[] bytes) throws IOException {
         return MAPPER.readTree(bytes);
     }

@@ -10,7 +10,10 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 
-/** A file that takes its name only once it is whole and synced. Only its owner may read it, as it may hold secrets. */
+/**
+ * A file that is renamed into place only once it is complete and fsynced. Only its owner may read it, as it may hold
+ * secrets.
+ */
 public final class NewFile implements AutoCloseable {
     private final Path target;
     private final Path unfinished;
@@ -44,7 +47,7 @@ public final class NewFile implements AutoCloseable {
         }
     }
 
-    /** Where the content is until it is complete. */
+    /** The temporary file that holds the content until it is complete. */
     public Path unfinished() {
         return unfinished;
     }
@@ -60,7 +63,7 @@ public final class NewFile implements AutoCloseable {
         }
     }
 
-    /** Removes what was not completed. */
+    /** Deletes the temporary file, unless it was completed. */
     @Override
     public void close() {
         try (channel) {

@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/** Says on standard error how far long work has come: in one line that changes for a person, else now and then. */
+/**
+ * Shows progress on standard error: on a terminal as one line that is rewritten, and otherwise as a line every few
+ * seconds.
+ */
 public final class Progress implements AutoCloseable {
     private static final Duration FIRST_AFTER = Duration.ofSeconds(1);
     private static final Duration INTERACTIVE_INTERVAL = Duration.ofMillis(200);

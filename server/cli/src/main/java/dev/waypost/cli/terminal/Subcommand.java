@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** A command that answers a person in words and tables, or a script in JSON. */
+/** A command that prints its result as text and tables, or with {@code --json} as JSON. */
 @Command(sortOptions = false, abbreviateSynopsis = true, scope = ScopeType.INHERIT)
 public abstract class Subcommand implements Runnable {
     protected final Terminal terminal;

@@ -18,7 +18,7 @@ public final class Table {
     private final BitSet filled = new BitSet();
     private final BitSet numeric = new BitSet();
 
-    /** Without headings it suits pairs of a label and a value. */
+    /** A table without headings suits {@linkplain #pair pairs} of a label and a value. */
     public Table(String... headings) {
         this.headings = List.of(headings);
     }

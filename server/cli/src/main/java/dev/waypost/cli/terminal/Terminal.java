@@ -15,8 +15,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The surroundings of one run of the command. Results go to standard output, in UTF-8; all else goes to standard
- * error.
+ * The environment and the standard streams of one run of the command. Results go to standard output, in UTF-8; all else
+ * goes to standard error.
  *
  * @param out unlike {@code System.out}, it reports a failed write
  * @param console null unless a person is at the keyboard
@@ -42,7 +42,7 @@ public record Terminal(
         return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
     }
 
-    /** Prints one line, whatever the text holds. */
+    /** Prints one line. Line breaks and control characters in it are escaped. */
     public void say(String line) {
         write(Printable.line(line) + "\n");
     }
@@ -61,7 +61,7 @@ public record Terminal(
         write(Printable.block(text) + (text.endsWith("\n") ? "" : "\n"));
     }
 
-    /** A remark for the person, which a script that reads the results does not get. */
+    /** Prints a remark on standard error, where a script that reads the results does not see it. */
     public void note(String line) {
         err.println(Printable.line(line));
         err.flush();

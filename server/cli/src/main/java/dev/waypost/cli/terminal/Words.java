@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 
-/** Amounts as people read them. */
+/** Formats counts, sizes and durations for people. */
 public final class Words {
     private static final List<String> SIZE_UNITS = List.of("KiB", "MiB", "GiB", "TiB");
 

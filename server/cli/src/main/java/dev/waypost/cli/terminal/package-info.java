@@ -1,6 +1,6 @@
 /**
- * What a command reads and writes: variables, input files, tables, JSON, progress and failures.
- * Whatever text it is given, nothing leaves here that a terminal would take for an instruction.
+ * What a command reads and writes: variables, input files, tables, JSON, progress and failures. Control characters are
+ * escaped, so that no printed text can instruct the terminal.
  */
 @NullMarked
 package dev.waypost.cli.terminal;
