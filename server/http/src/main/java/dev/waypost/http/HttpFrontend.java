@@ -99,7 +99,7 @@ public final class HttpFrontend implements Frontend {
 
     @Override
     public void close() {
-        // First, so that the requests that the stop cuts off do not count against their messages.
+        // Consumers first, so that webhook requests which the stop cuts off do not count as failed deliveries.
         consumers.close();
         threads.close();
     }

@@ -27,7 +27,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Serves what needs attention. It ranks every queue, so that no limit on the answer can hide the worst. */
+/** Lists the broker's problems for the console. It ranks every queue, so that a limit cannot hide the worst. */
 public final class AttentionRoutes {
     private static final Field<Integer> LIMIT =
             Field.integer("limit", 1, 1000, "How many of the worst to list").orElse(100);

@@ -6,12 +6,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that needs attention.
+ * A problem that needs an operator's attention.
  *
- * @param host null if it concerns the whole broker
- * @param name of the queue, exchange, webhook or node, if it is about one
- * @param messages how many it holds up or has lost
- * @param alarmId if it is an alarm
+ * @param host null if the problem is the whole broker's
+ * @param name of the queue, exchange, webhook or node that has the problem
+ * @param messages how many messages the problem holds up or has lost
+ * @param alarmId null unless the problem is an alarm
  */
 record Concern(
         Kind kind,
@@ -20,7 +20,7 @@ record Concern(
         long messages,
         String text,
         @Nullable Long alarmId) {
-    /** The order of harm. Names only keep it steady from one answer to the next. */
+    /** The names only keep the order stable between two requests. */
     static final Comparator<Concern> WORST_FIRST = Comparator.comparing((Concern concern) -> concern.kind().tier)
             .thenComparing(Concern::messages, Comparator.reverseOrder())
             .thenComparing(Concern::kind)
@@ -31,13 +31,13 @@ record Concern(
         this(kind, host, name, messages, text, null);
     }
 
-    /** What is at stake, the gravest first. */
+    /** What a problem puts at risk, the most serious first. */
     enum Tier {
         SERVICE,
         DATA,
         REDUNDANCY,
         MESSAGES,
-        /** It has stopped, but is still worth a look. */
+        /** The problem is over, but still worth a look. */
         PAST
     }
 

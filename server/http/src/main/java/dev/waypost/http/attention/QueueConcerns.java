@@ -11,13 +11,13 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is wrong with a queue: its dead letters, and the likeliest cause of its backlog. */
+/** Finds a queue's problems: its dead letters, and the likeliest cause of its backlog. */
 final class QueueConcerns {
     /** In a busy queue some keys always wait for a moment, and a consumer may be restarting. */
     private static final Duration BRIEF = Duration.ofSeconds(30);
 
     private static final Duration TOO_LONG = Duration.ofMinutes(5);
-    /** So many without a consumer are named at once. */
+    /** A backlog of this size without a consumer is reported with no grace period. */
     private static final long MANY = 1000;
 
     private final QueueView queue;
@@ -36,7 +36,7 @@ final class QueueConcerns {
     }
 
     private @Nullable Concern backlog() {
-        // What is in the queue of undecided messages is named as that.
+        // Undecided messages are reported as a problem of their own.
         if (queue.backlog() == 0 || queue.name().equals(OwnQueues.UNDECIDED)) {
             return null;
         }

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The broker at about one moment, as far as one user may see it, and what needs attention in it. */
+/** The broker's state at about one moment, as far as one user may see it. Finds the problems in that state. */
 record Survey(
         long atMillis,
         boolean hasDiskAlarm,
@@ -31,9 +31,9 @@ record Survey(
         Rates rates) {
 
     /**
-     * A webhook, and how it fares.
+     * A webhook and its status.
      *
-     * @param reason why it is not running; null for a user who may not see its URL, which the reason can name
+     * @param reason why it is not running; null for a user who may not see its URL, which the reason can contain
      */
     record WebhookState(
             Webhook webhook,

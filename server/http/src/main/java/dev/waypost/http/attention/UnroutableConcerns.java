@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The exchanges whose messages have reached no queue, with the counts that the exchanges themselves show. */
+/** Finds the exchanges with unroutable messages. The counts are the same as on the exchanges' own pages. */
 final class UnroutableConcerns {
     /**
      * Celery broadcasts events and control messages whether or not anyone listens. The shipped alert rule leaves out the
@@ -21,7 +21,7 @@ final class UnroutableConcerns {
 
     private UnroutableConcerns() {}
 
-    /** The host must have been looked at before its exchanges, so that it cannot count more than they do. */
+    /** The host's view must be older than the exchanges' views, or its count could exceed the sum of theirs. */
     static Stream<Concern> of(HostView host, List<ExchangeView> exchanges, Rates rates) {
         List<Concern> concerns = new ArrayList<>();
         long ofDeleted = host.tally().unroutable();

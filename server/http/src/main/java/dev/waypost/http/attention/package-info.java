@@ -1,4 +1,4 @@
-/** Finds what needs an operator's attention, and ranks it by harm. */
+/** Finds the problems that need an operator's attention, and ranks them by harm. */
 @NullMarked
 package dev.waypost.http.attention;
 

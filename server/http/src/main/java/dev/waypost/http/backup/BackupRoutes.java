@@ -8,7 +8,7 @@ import dev.waypost.store.checkpoint.Checkpoints;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Backups. */
+/** Streams a backup of the running broker. The server paces it to the client, and cuts off one that stops reading. */
 public final class BackupRoutes {
     private static final String ZIP = "application/zip";
 

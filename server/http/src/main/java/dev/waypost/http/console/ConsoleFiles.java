@@ -19,7 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The files in this package's resource folder, and under {@code lit/} those of the library that renders them. */
+/** Serves this package's resource folder, and under {@code lit/} the lit-html library. */
 public final class ConsoleFiles {
     private static final String FOLDER = "/console/";
     private static final String LIBRARY = "/META-INF/resources/webjars/lit-html/3.3.1/";

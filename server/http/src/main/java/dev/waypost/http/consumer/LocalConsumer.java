@@ -18,8 +18,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer of one queue, on a connection of its own. It is an ordinary one, so the queue's order, rate limit and retry
- * apply. Its owner times the deliveries; the engine's timeout is only there in case the owner fails to.
+ * An in-process consumer of one queue, for gateway pulls and webhooks. It is an ordinary consumer on its own
+ * connection, so the queue's order, rate limit and retry apply. Its owner times out deliveries; the engine's consumer
+ * timeout is only a fallback.
  */
 public final class LocalConsumer implements AutoCloseable {
     private static final long TIMEOUT_MARGIN_MILLIS = 3_600_000;
@@ -27,21 +28,17 @@ public final class LocalConsumer implements AutoCloseable {
     private final LocalConnection connection;
     private final String tag;
 
-    /**
-     * Connects.
-     *
-     * @param news hears of deliveries, of the broker cancelling the consumer, and of the refusal that ends it
-     */
+    /** The listener gets deliveries, the broker's cancel of the consumer, and the refusal that ends it. */
     public LocalConsumer(Backstage backstage, Request.Connect login, String tag, Consumer<Event> news) {
         this.connection = backstage.connect(login, news);
         this.tag = tag;
     }
 
     /**
-     * Starts to consume. A refusal is also news.
+     * Starts to consume. A refusal also reaches the listener.
      *
-     * @param maxBytes once it holds this much that is not {@linkplain #release released}, it is given no more
-     * @param holdMillis the longest that the owner means to hold a delivery
+     * @param maxBytes deliveries pause while this many bytes are not {@linkplain #release released}
+     * @param holdMillis the longest that the owner means to leave a delivery unacked
      */
     @SuppressWarnings("FutureReturnValueIgnored") // A refusal fails the later call too.
     public CompletableFuture<?> start(String queue, int maxCount, int maxBytes, long holdMillis) {
@@ -57,7 +54,7 @@ public final class LocalConsumer implements AutoCloseable {
         return requireNonNull(delivery.message().headers().text(Receipts.HEADER));
     }
 
-    /** No delivery follows the answer. Those that it holds can still be settled. */
+    /** No delivery arrives after this completes. Unacked deliveries can still be acked or nacked. */
     public CompletableFuture<?> cancel() {
         return connection.call(new Request.Cancel(tag));
     }
@@ -67,9 +64,9 @@ public final class LocalConsumer implements AutoCloseable {
     }
 
     /**
-     * Counts a failure, whose text joins the message's history.
+     * Counts a failed delivery, and adds the error to the message's history.
      *
-     * @param delayMillis null to wait as long as the queue says
+     * @param delayMillis null for the delay of the queue's retry policy
      */
     public CompletableFuture<?> fail(String receipt, String error, @Nullable Long delayMillis) {
         FieldTable headers = FieldTable.EMPTY.with(Receipts.HEADER, receipt).with("x-error", error);
@@ -89,7 +86,7 @@ public final class LocalConsumer implements AutoCloseable {
         connection.release(message);
     }
 
-    /** What it still holds returns to the queue without blame. */
+    /** Unacked messages are requeued, and count no failure. */
     @Override
     public void close() {
         connection.close();

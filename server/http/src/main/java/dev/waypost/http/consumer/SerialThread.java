@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One thread that runs tasks in order, so that what only they touch needs no lock. Once closed, it drops them. */
+/** One thread that runs tasks in order, so that their state needs no lock. Once closed, it drops new tasks. */
 public final class SerialThread implements Executor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SerialThread.class);
 
@@ -26,13 +26,13 @@ public final class SerialThread implements Executor, AutoCloseable {
         pool.execute(logged(task));
     }
 
-    /** Returns what cancels it. */
+    /** Returns an action that cancels the task. */
     public Runnable after(long millis, Runnable task) {
         Future<?> scheduled = pool.schedule(logged(task), millis, TimeUnit.MILLISECONDS);
         return () -> scheduled.cancel(false);
     }
 
-    /** Goes on here once the work has ended, well or not. */
+    /** Runs the task on this thread once the future has completed, normally or not. */
     @SuppressWarnings("FutureReturnValueIgnored") // Whatever the task throws is logged.
     public void whenDone(CompletableFuture<?> work, Runnable task) {
         work.whenComplete((result, failure) -> execute(task));

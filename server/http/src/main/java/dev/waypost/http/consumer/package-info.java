@@ -1,6 +1,5 @@
 /**
- * What the gateway and webhooks share as consumers inside the broker: how they subscribe and report a failure,
- * and a thread to keep their state on.
+ * The bridge from HTTP to the engine: queries and requests for routes, and in-process consumers for pulls and webhooks.
  */
 @NullMarked
 package dev.waypost.http.consumer;

@@ -32,7 +32,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A file's virtual hosts, users, permissions and policies, checked against what the broker has. */
+/** The virtual hosts, users, permissions and policies to import, checked against those that exist. */
 final class AccessPlan {
     private static final Set<String> STRICT_POLICY_KEYS = Set.of("max-length", "max-length-bytes", "overflow");
     private static final Field<String> USER_NAME = Field.shortText("user", "").required();
@@ -42,7 +42,7 @@ final class AccessPlan {
     final List<Permission> permissions = new ArrayList<>();
     final List<Policy> policies = new ArrayList<>();
 
-    /** The users who are to have no permission in a virtual host, not even one that they have now. */
+    /** Users whose permission in a virtual host is skipped, and revoked if they have one now. */
     final Set<InHost<String>> barred = new HashSet<>();
 
     private final DefinitionsFile file;
@@ -129,7 +129,7 @@ final class AccessPlan {
         users.add(user);
     }
 
-    /** RabbitMQ takes any hash, and no password then matches it. */
+    /** RabbitMQ accepts a malformed hash, which then matches no password. So such a user is imported without one. */
     private UserForm readUser(String name, Input entry) {
         try {
             return UserForm.read(name, entry);
@@ -140,7 +140,7 @@ final class AccessPlan {
         }
     }
 
-    /** The oldest files have a flag instead. */
+    /** The oldest exports have an {@code administrator} flag instead of tags. */
     private static Input withTags(Input user) {
         JsonNode flag = user.raw().path("administrator");
         return user.has(UserForm.TAGS) || flag.isMissingNode()
@@ -180,7 +180,7 @@ final class AccessPlan {
                 () -> omissions.leaveOut(entry.place(), "it has no key that can be used"));
     }
 
-    /** RabbitMQ takes any number. */
+    /** RabbitMQ accepts any number as a priority. */
     private Input withWholePriority(Input policy) {
         JsonNode priority = policy.raw().path("priority");
         if (!priority.isNumber() || (priority.canConvertToExactIntegral() && priority.canConvertToInt())) {

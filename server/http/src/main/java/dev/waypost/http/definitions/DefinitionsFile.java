@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a file's sections, so that whatever is wrong is reported with its place. */
+/** Reads the sections of a definitions file, so that each error names the entry that has it. */
 final class DefinitionsFile {
     static final Field<String> NAME = Field.shortText("name", "").required();
     static final Field<String> VHOST = Field.shortText("vhost", "").required();
@@ -26,7 +26,7 @@ final class DefinitionsFile {
             List.of("users", "vhosts", "permissions", "policies", "queues", "exchanges", "bindings", "webhooks");
     private static final List<String> FOREIGN_SECTIONS =
             List.of("topic_permissions", "parameters", "global_parameters");
-    /** What exports say about themselves, or about the one virtual host that they are of. */
+    /** Top-level fields that describe the export itself, or its single virtual host. */
     private static final Pattern PREAMBLE =
             Pattern.compile("(rabbit|rabbitmq|product|original)_.*|explanation|metadata|description|limits");
 
@@ -35,7 +35,7 @@ final class DefinitionsFile {
 
     static final String HOST_NAME = "original_vhost_name";
 
-    /** Which of two entries about one thing counts. RabbitMQ saves over a user, and leaves a queue that exists. */
+    /** Which of two entries for one resource wins. RabbitMQ overwrites a user, but keeps a queue that exists. */
     enum Precedence {
         FIRST,
         LAST
@@ -82,9 +82,9 @@ final class DefinitionsFile {
     }
 
     /**
-     * Reads each entry of a section once.
+     * Passes each entry of a section to the reader, without duplicates.
      *
-     * @param identity the fields that say which thing an entry is about
+     * @param identity the fields that identify an entry's resource
      * @param others the names of the other fields that an entry may have
      */
     void read(
@@ -107,7 +107,7 @@ final class DefinitionsFile {
                 omissions.leaveOut(entry.place(), beyondLimit.getMessage());
             } catch (Refusal refusal) {
                 String reason = refusal.plainText();
-                // As of a pattern that is good PCRE, but uses recursion or the like.
+                // For example a pattern that is valid PCRE, but uses recursion.
                 if (!reason.endsWith(" is not supported")) {
                     throw BadInput.at(entry.place(), "is wrong: " + reason);
                 }

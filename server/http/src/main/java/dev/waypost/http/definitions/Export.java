@@ -97,7 +97,7 @@ record Export(Inventory inventory, boolean isOneHost, boolean withSecrets) imple
         out.write(']');
     }
 
-    /** The queue's type is always given, or the default of the host that it is imported into would decide it. */
+    /** The type is always written, or the importing virtual host's default queue type would decide it. */
     private static ObjectNode queueEntry(QueueView queue) {
         FieldTable arguments =
                 queue.declaration().arguments().with(Declarations.QUEUE_TYPE, Declarations.typeOf(queue.declaration()));

@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Checks a file and then applies it. It only adds and replaces. Every method waits for the engine. */
+/** Validates a definitions file and then applies it. It deletes no resource. Every method blocks on the engine. */
 public final class Importer {
     private static final Logger LOG = LoggerFactory.getLogger(Importer.class);
     private static final long MAX_FILE_BYTES = 64 << 20;
-    /** Enough to share a sync, and few enough for the engine to serve its clients in between. */
+    /** Enough to share an fsync, and few enough for the engine to serve its clients between batches. */
     private static final int REQUESTS_AT_ONCE = 200;
 
     private final Desk desk;
@@ -41,7 +41,7 @@ public final class Importer {
     /**
      * What an import did.
      *
-     * @param ownUser the importer's own user, if the file replaced it
+     * @param ownUser the importing user, if the file replaced that user
      */
     record Report(ObjectNode imported, List<String> unsupported, Optional<UserForm> ownUser) {}
 
@@ -49,7 +49,6 @@ public final class Importer {
         this.desk = desk;
     }
 
-    /** For the start of the broker. */
     public void load(Path file) throws IOException {
         try {
             if (Files.size(file) > MAX_FILE_BYTES) {
@@ -70,10 +69,10 @@ public final class Importer {
     }
 
     /**
-     * Imports a file.
+     * Imports a file's content.
      *
-     * @param onlyHost the virtual host that the file is of, if it is of one
-     * @param importer gets full permissions in new virtual hosts, unless the file says otherwise
+     * @param onlyHost the virtual host to import into; null for those that the file names
+     * @param importer the user who gets full permissions in new virtual hosts, unless the file says otherwise
      */
     Report run(byte[] json, @Nullable String onlyHost, @Nullable String importer) {
         Omissions omissions = new Omissions();
@@ -128,7 +127,7 @@ public final class Importer {
                 user -> desk.ask(office -> office.accounts().revoke(user.thing(), user.host())));
     }
 
-    /** They come last, so that the dead-letter exchanges that they name exist before their limits act. */
+    /** Policies come after the topology, so that their dead-letter exchanges exist before their limits apply. */
     private void applyPolicies(AccessPlan plan, Inventory present) {
         Set<JsonNode> unchanged =
                 present.policies().stream().map(PolicyForm.SHAPE::render).collect(Collectors.toSet());
@@ -157,7 +156,7 @@ public final class Importer {
         }
     }
 
-    /** After the checks, only what someone else changes meanwhile can make this fail. */
+    /** The file has been validated, so only a concurrent change can make this fail. */
     private static void finish(String place, CompletableFuture<?> answer) {
         try {
             answer.join();

@@ -1,4 +1,4 @@
 package dev.waypost.http.definitions;
 
-/** A name or a thing within a virtual host. */
+/** A value, such as a queue's name, together with its virtual host. */
 record InHost<T>(String host, T thing) {}

@@ -13,7 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** What the broker has, in some or all of its virtual hosts. */
+/** The broker's existing definitions, in some or all of its virtual hosts. */
 record Inventory(
         List<HostView> hosts,
         List<User> users,
@@ -23,7 +23,7 @@ record Inventory(
         List<QueueView> queues,
         List<HostBinding> bindings,
         List<Webhook> webhooks) {
-    /** Waits for the engine. */
+    /** Blocks until the engine has answered. */
     static Inventory take(Desk desk, Predicate<String> hosts) {
         return new Inventory(
                 desk.hosts(hosts).join(),
@@ -39,7 +39,7 @@ record Inventory(
                         .toList());
     }
 
-    /** No client can declare these: the broker makes them, or they end with their connection. */
+    /** No client can declare such a name: the broker creates the resource, or generates the name. */
     static boolean isReserved(String name) {
         return name.isEmpty() || name.startsWith("amq.");
     }

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What an import leaves out, a sentence each. No parameter's value is quoted, since a shovel's holds a password. */
+/** Says what an import skips, a sentence each. It quotes no parameter's value, since a shovel's has a password. */
 final class Omissions {
     private final Set<String> sentences = new LinkedHashSet<>();
     private final Map<String, List<String>> placesBySentence = new LinkedHashMap<>();
@@ -24,7 +24,7 @@ final class Omissions {
         add("'%s' is left out: %s.", place, String.valueOf(reason));
     }
 
-    /** For what may be true of thousands of entries. */
+    /** For a warning that may apply to thousands of entries. It is reported once, with a count. */
     void addRepeated(String sentence, String place) {
         placesBySentence.computeIfAbsent(sentence, first -> new ArrayList<>()).add(place);
     }
@@ -56,7 +56,7 @@ final class Omissions {
         }
     }
 
-    /** Versions of RabbitMQ differ in whether these are in the entry or in its metadata. */
+    /** Some versions of RabbitMQ export these settings in the entry, and others in its metadata. */
     void addHostSettings(String host, Input entry) {
         for (JsonNode settings : List.of(entry.raw(), entry.raw().path("metadata"))) {
             if (settings.path("protected_from_deletion").asBoolean()) {

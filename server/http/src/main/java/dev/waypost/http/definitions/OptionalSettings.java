@@ -11,11 +11,11 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Reads an entry without the settings that this broker would refuse and RabbitMQ would not, and reports those. The thing
- * itself is wanted even so: a missing queue would lose its messages.
+ * Reads an entry, but skips and reports the settings that Waypost would refuse and RabbitMQ would not. The resource is
+ * imported all the same, because the messages for a missing queue would be lost.
  */
 final class OptionalSettings {
-    /** One setting may need another that comes after it. */
+    /** A setting may be valid only together with a later one. */
     private static final int PASSES = 2;
 
     private final Omissions omissions;
@@ -25,9 +25,9 @@ final class OptionalSettings {
     }
 
     /**
-     * For the settings in one of the entry's tables.
+     * Is lenient about the settings in one table of the entry, such as its arguments.
      *
-     * @param strict those that RabbitMQ checks too: a wrong one refuses the file
+     * @param strict the settings that RabbitMQ validates too: a wrong one refuses the file
      */
     <T> T read(Input entry, String table, Set<String> strict, Function<Input, T> reader) {
         if (entry.raw().get(table) instanceof ObjectNode settings) {
@@ -39,7 +39,7 @@ final class OptionalSettings {
         return reader.apply(entry);
     }
 
-    /** For the entry's own fields. */
+    /** Is lenient about the entry's own fields. */
     <T> T read(Input settings, Set<String> strict, Function<Input, T> reader) {
         try {
             return reader.apply(settings);

@@ -6,15 +6,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The users whom a file's topic permissions keep to certain routing keys. This broker cannot, so they get no permission
- * in that virtual host: their ordinary one alone would let them do more than the file does.
+ * Finds the users whom a file's topic permissions limit to certain routing keys. Waypost has no topic permissions, so
+ * these users get no permission in that virtual host: the ordinary one alone would allow more than the file does.
  */
 final class TopicRestrictions {
     private static final Set<String> EVERY_KEY = Set.of(".*", "^.*", ".*$", "^.*$");
 
     private TopicRestrictions() {}
 
-    /** Reports each. */
+    /** Adds a warning for each user. */
     static Set<InHost<String>> restrictedUsers(DefinitionsFile file, Omissions omissions) {
         Set<InHost<String>> users = new LinkedHashSet<>();
         for (Input entry : file.entries("topic_permissions")) {

@@ -37,7 +37,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The requests that would add a file's exchanges, queues and bindings to what the broker has. */
+/** The engine requests that add a file's exchanges, queues and bindings to those that exist. */
 final class TopologyPlan {
     private static final Field<String> SOURCE = Field.shortText("source", "").required();
     private static final Field<String> DESTINATION =
@@ -45,7 +45,7 @@ final class TopologyPlan {
     private static final Field<String> DESTINATION_TYPE =
             Field.choice("destination_type", List.of("queue", "exchange"), "").required();
 
-    /** The arguments that RabbitMQ checks too. */
+    /** The arguments that RabbitMQ validates too. */
     private static final Set<String> STRICT = Set.of(
             "x-queue-type",
             "x-message-ttl",
@@ -66,7 +66,7 @@ final class TopologyPlan {
     record Step(String place, Request request) {}
 
     final Map<String, List<Step>> stepsByHost = new LinkedHashMap<>();
-    /** These include what the broker has already. */
+    /** The counts include the file's entries that exist already. */
     int exchangeCount;
 
     int queueCount;
@@ -171,7 +171,7 @@ final class TopologyPlan {
             queueCount++;
             QueueDeclaration present = queues.putIfAbsent(key, wanted);
             if (present != null) {
-                // A queue with no type in the file may have got one from its host.
+                // A queue with no type in the file may have got its virtual host's default type.
                 String meant = requireNonNullElse(
                         wanted.arguments().text(Declarations.QUEUE_TYPE), Declarations.typeOf(present));
                 compare(resource, settingsOf(present, Declarations.typeOf(present)), settingsOf(wanted, meant));
@@ -194,7 +194,7 @@ final class TopologyPlan {
         return Inventory.isReserved(name) ? "its name is reserved" : null;
     }
 
-    /** Some versions of RabbitMQ export this for a queue that was declared without a type. */
+    /** Some versions of RabbitMQ export the type "undefined" for a queue that was declared without one. */
     private static Input withoutUndefinedType(Input queue) {
         return typeIn(queue).equals("undefined")
                 ? queue.with(
@@ -221,7 +221,7 @@ final class TopologyPlan {
         Destination source = Destination.exchange(entry.get(SOURCE));
         Destination destination = new Destination(entry.get(DESTINATION_TYPE).equals("queue"), entry.get(DESTINATION));
         if (source.name().isEmpty() || destination.name().isEmpty()) {
-            // Each queue is bound to the nameless exchange by its own name.
+            // Each queue is implicitly bound to the default exchange by its own name.
             if (!destination.equals(
                     Destination.queue(entry.raw().path("routing_key").asText()))) {
                 omissions.leaveOut(entry.place(), "the nameless exchange takes no bindings");
@@ -297,7 +297,7 @@ final class TopologyPlan {
                 meaningOf(exchange.arguments()));
     }
 
-    /** A number is the same however it is written. */
+    /** Makes equal numbers compare as equal, such as 5, 5.0 and "5". */
     private static Map<String, Object> meaningOf(FieldTable arguments) {
         Map<String, Object> meaning = new HashMap<>();
         arguments.toMap().forEach((name, value) -> {

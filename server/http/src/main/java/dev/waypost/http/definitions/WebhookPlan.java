@@ -17,7 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A file's webhooks, checked against its queues and the broker's. */
+/** The webhooks to import, checked against the file's queues and the broker's. */
 final class WebhookPlan {
     final List<Webhook> webhooks = new ArrayList<>();
 

@@ -26,7 +26,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** The broker as the routes use it. Lists are in order of virtual host, then of name. */
+/**
+ * How routes reach the engine. Futures complete on the HTTP workers, so that sorting and rendering never hold up the
+ * broker's own threads. Lists are sorted by virtual host, then by name.
+ */
 public final class Desk {
     private static final Origin ORIGIN = Origin.inProcess("HTTP", "HTTP API");
 
@@ -59,17 +62,17 @@ public final class Desk {
         return onWorker(backstage.ask(work));
     }
 
-    /** For administrators' work that takes long or waits. It is done one at a time. */
+    /** For administrators' slow or blocking work. Such tasks run one at a time, on their own thread. */
     public <T> CompletableFuture<T> slowly(Supplier<T> work) {
         return CompletableFuture.supplyAsync(work, chores);
     }
 
-    /** Makes one request as the caller, in the route's virtual host. */
+    /** Sends one request to the engine as the caller, in the call's virtual host. */
     public CompletableFuture<Event> request(Call call, Request request) {
         return asCaller(call, connection -> connection.call(request));
     }
 
-    /** Lends a connection as the caller to the route's virtual host, until the work has ended. */
+    /** Opens a connection as the caller to the call's virtual host, and closes it when the work has completed. */
     public <T> CompletableFuture<T> asCaller(Call call, Function<LocalConnection, CompletableFuture<T>> work) {
         call.caller().requireUse(call.virtualHost());
         LocalConnection connection = backstage.connect(
@@ -78,7 +81,7 @@ public final class Desk {
                 completedFuture(connection).thenCompose(work).whenComplete((result, failure) -> connection.close()));
     }
 
-    /** One that no permission restricts. */
+    /** Opens a connection that skips permission checks. */
     public LocalConnection connectTrusted(String user, String host) {
         return backstage.connect(new Request.Connect(user, host, false, ORIGIN, true), news -> {});
     }
@@ -99,7 +102,7 @@ public final class Desk {
         return those(exchanges, exchange -> hosts.test(exchange.host()));
     }
 
-    /** Without the nameless exchange's. */
+    /** Without the default exchange's implicit bindings. */
     public CompletableFuture<List<HostBinding>> bindings(Predicate<String> hosts) {
         return those(bindings, binding -> hosts.test(binding.host()));
     }
@@ -122,7 +125,7 @@ public final class Desk {
                 .thenApply(all -> all.stream().filter(wanted).toList());
     }
 
-    /** In slices, between which the engine serves its clients. */
+    /** Scans in slices, so that the engine serves its clients in between. */
     private CompletableFuture<List<QueueView>> scanQueues(long fromId, List<QueueView> found) {
         return ask(office -> office.views().queuesFrom(fromId)).thenCompose(slice -> {
             if (slice.isEmpty()) {
@@ -143,7 +146,7 @@ public final class Desk {
                         .toList());
     }
 
-    /** Asks once for each host. One that has been deleted meanwhile holds nothing. */
+    /** Queries each virtual host separately. A host that has been deleted meanwhile counts as empty. */
     private <V, T> CompletableFuture<List<T>> inEachHost(
             BiFunction<Views, String, Supplier<List<V>>> view, BiFunction<String, List<V>, List<T>> convert) {
         return ask(office -> office.hosts().names()).thenCompose(names -> {

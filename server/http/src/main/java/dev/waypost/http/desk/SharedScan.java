@@ -7,8 +7,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A long look at the engine that all who ask at about the same time share, so that neither its work nor its memory
- * grows with their number. Nobody gets a scan that began before they asked, and so each sees their own changes.
+ * Lets concurrent callers share one expensive scan of the engine, so that neither work nor memory grows with their
+ * number. A caller never gets a scan that began before the call, and so sees its own changes.
  */
 final class SharedScan<T> {
     private final Supplier<CompletableFuture<T>> scan;

@@ -1,6 +1,5 @@
 /**
- * Where routes put their questions to the broker.
- * Answers are handed to the workers, so that sorting and rendering never hold up the broker's own threads.
+ * The bridge from HTTP to the engine: queries and requests for routes, and in-process consumers for pulls and webhooks.
  */
 @NullMarked
 package dev.waypost.http.desk;

@@ -14,7 +14,7 @@ import dev.waypost.http.json.Tables;
 import dev.waypost.http.listing.Shape;
 import java.util.List;
 
-/** Queues and exchanges as they are declared. */
+/** Reads and renders the declarations of queues and exchanges. */
 public final class Declarations {
     public static final String QUEUE_TYPE = "x-queue-type";
     public static final Field<Boolean> DURABLE =

@@ -36,13 +36,15 @@ public record HostBinding(String host, Binding binding) {
         return bindings.stream().map(binding -> new HostBinding(host, binding)).toList();
     }
 
-    /** Tells the bindings between the same two ends apart. For one without arguments, it is RabbitMQ's. */
+    /**
+     * Identifies a binding among those with the same source and destination. Without arguments, it equals RabbitMQ's.
+     */
     public String propertiesKey() {
         String key = URLEncoder.encode(binding.key(), UTF_8).replace("*", "%2A");
         String whole = binding.arguments().isEmpty() && !key.isEmpty()
                 ? key
                 : key + "~" + digest(binding.arguments().bytes());
-        // It has to fit in a path.
+        // The key has to fit in a path parameter.
         return whole.length() <= Wire.MAX_SHORT_BYTES ? whole : "~~" + digest(whole.getBytes(UTF_8));
     }
 

@@ -13,7 +13,7 @@ import dev.waypost.http.json.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A virtual host as given. What is null was not given, and stays as it is. */
+/** A virtual host as a request or a definitions file gives it. A null field was not given, and stays unchanged. */
 public record HostForm(
         String name,
         @Nullable String description,
@@ -63,7 +63,7 @@ public record HostForm(
         return isNew;
     }
 
-    /** Versions of RabbitMQ differ in where they put these. */
+    /** Some versions of RabbitMQ put a field at the top level, and others in the metadata. */
     private static <T> @Nullable T find(Field<T> field, Input given) {
         return given.has(field) || !given.has(METADATA)
                 ? given.find(field)

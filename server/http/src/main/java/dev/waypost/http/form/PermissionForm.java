@@ -7,7 +7,7 @@ import dev.waypost.http.json.Input;
 import dev.waypost.http.listing.Shape;
 import java.util.List;
 
-/** What a user may do in a virtual host. */
+/** Reads and renders a user's permissions in a virtual host. */
 public final class PermissionForm {
     private static final Field<NamePattern> CONFIGURE = pattern("configure", "Names that may be declared and deleted");
     private static final Field<NamePattern> WRITE = pattern("write", "Names that may be published or bound to");

@@ -15,7 +15,7 @@ import dev.waypost.http.listing.Shape;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Settings for the queues or exchanges whose names match. */
+/** Reads, validates and renders policies. */
 public final class PolicyForm {
     public static final Field<NamePattern> PATTERN = PermissionForm.pattern("pattern", "The names that it applies to");
     public static final Field<String> APPLY_TO =
@@ -61,7 +61,7 @@ public final class PolicyForm {
                 .toList();
     }
 
-    /** As in RabbitMQ, since a misspelt limit would otherwise be no limit. */
+    /** RabbitMQ refuses them too. A misspelt limit would otherwise be no limit. */
     public static void refuseUnknownKeys(Policy policy) {
         for (String key : keysWithoutEffect(policy)) {
             if (UNSUPPORTED.matcher(key).matches()) {

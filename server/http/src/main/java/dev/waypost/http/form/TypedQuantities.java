@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 
-/** Turns the times and sizes that people type, such as 60s or 10 MB, into the numbers that AMQP has for them. */
+/** Converts the durations and sizes that people type, such as 60s or 10 MB, into milliseconds and bytes. */
 public final class TypedQuantities {
     private static final Set<String> TIMES = Set.of(
             "message-ttl",
@@ -48,7 +48,7 @@ public final class TypedQuantities {
         return settings;
     }
 
-    /** Digits in a string stay as they are: the engine takes them, and an export has to come back unchanged. */
+    /** A string of digits stays a string: the engine accepts it, and an export must be imported unchanged. */
     private static FieldTable converted(FieldTable table, String name, ToLongFunction<String> reader, String place) {
         FieldValue value = table.get(name);
         String text = value == null || value.numberOrDigits() != null ? null : value.text();

@@ -16,7 +16,7 @@ import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A user as given. A password in it has not been hashed yet, because that is slow. */
+/** A user as a request or a definitions file gives it. Hashing the password is slow, and so a separate step. */
 public final class UserForm {
     private static final int MAX_TAGS = 32;
     private static final String RABBITMQ_ALGORITHM = "rabbit_password_hashing_sha256";
@@ -82,14 +82,14 @@ public final class UserForm {
                 name, tags, null, password.isEmpty() ? PasswordHash.NONE : PasswordHash.of(password, RANDOM));
     }
 
-    /** Only once it is {@link #hashed}. Returns whether the user is new. */
+    /** Call it only on the result of {@link #hashed}. Returns whether the user is new. */
     public boolean saveIn(Accounts accounts) {
         User former = accounts.findUser(name);
         return accounts.save(
                 new User(name, requireNonNullElse(hash, former == null ? PasswordHash.NONE : former.password()), tags));
     }
 
-    /** For the log: it holds no secret. */
+    /** For the audit log, and so without the password. */
     @Override
     public String toString() {
         return "tags " + tags + (password == null && hash == null ? "" : ", password set");

@@ -1,6 +1,6 @@
 /**
- * Users, permissions, policies, queues, exchanges and bindings in RabbitMQ's JSON, in both directions.
- * The management routes and definitions files share these forms, so they cannot disagree.
+ * Reads and renders users, permissions, policies, queues, exchanges and bindings in RabbitMQ's JSON. The management
+ * routes and definitions files share this code, so they cannot disagree.
  */
 @NullMarked
 package dev.waypost.http.form;

@@ -31,7 +31,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
-/** The gateway's routes. They need permissions, and no tag. */
+/** Pull, ack and nack over HTTP. A user needs permissions on the queue, but no tag. */
 public final class Gateway {
     private static final String QUEUE = "/api/gateway/{vhost}/queues/{name}/";
 
@@ -124,7 +124,7 @@ public final class Gateway {
                         .set("stale", Json.texts(stale))));
     }
 
-    /** The permission comes first, so that a refusal does not tell whether the queue exists. */
+    /** The permission is checked first, so that a refusal does not reveal whether the queue exists. */
     private CompletableFuture<QueueView> readableQueue(Pull.Claimant claimant) {
         String host = claimant.virtualHost();
         return desk.ask(office -> {

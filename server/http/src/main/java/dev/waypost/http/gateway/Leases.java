@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
-/** The pulls that wait or hold messages. They are in memory only: after a restart, their messages are ready again. */
+/**
+ * The pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages. Owned by
+ * the HTTP consumers' thread.
+ */
 final class Leases {
     private final Backstage backstage;
     private final SerialThread thread;
@@ -31,7 +34,7 @@ final class Leases {
         this.slots = new Slots(maxPulls);
     }
 
-    /** Callable from any thread. If the client goes before it has the answer, it takes nothing. */
+    /** Callable from any thread. A client that disconnects before it has the reply takes no message. */
     CompletableFuture<Pull.Lease> pull(Pull.Claimant claimant, Pull.Terms terms, CompletableFuture<Void> gone) {
         CompletableFuture<Pull.Lease> answer = new CompletableFuture<>();
         thread.execute(() -> {
@@ -47,7 +50,7 @@ final class Leases {
         return answer;
     }
 
-    /** Callable from any thread. Completes with the receipts that were stale, once the other verdicts are durable. */
+    /** Callable from any thread. Completes with the stale receipts, once the other acks or nacks are durable. */
     CompletableFuture<List<String>> settle(
             Pull.Claimant claimant, Set<String> receipts, BiFunction<Pull, String, CompletableFuture<?>> verdict) {
         return completedFuture(receipts)

@@ -28,7 +28,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a message of a request: the body as it is, properties from the query, and headers from both. */
+/** Publishes an HTTP request as a message: the body unchanged, properties from the query, and headers from both. */
 final class Publishing {
     private static final Field<String> EXCHANGE = Field.shortText(
                     "exchange", "Without it, the routing key names a queue")
@@ -50,7 +50,7 @@ final class Publishing {
             Property.USER_ID);
     private static final Map<Property, String> FROM_HTTP =
             Map.of(Property.CONTENT_TYPE, "Content-Type", Property.CONTENT_ENCODING, "Content-Encoding");
-    /** Only these: proxies add x- headers of their own, and some of those are secrets. */
+    /** Only these HTTP headers are copied: proxies add x- headers of their own, and some of those are secrets. */
     private static final List<String> WAYPOST_HEADERS = List.of(
             "x-order-key",
             "x-deliver-in",

@@ -20,12 +20,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pull, from its wait until the last of its messages is settled or its lease ends. It consumes until something
- * arrives, and then cancels: its connection goes on holding what came. Owned by the gateway's thread.
+ * One pull request, until its last message is acked or nacked or its lease expires. It consumes until a message arrives
+ * and then cancels; its connection keeps the deliveries unacked. Owned by the HTTP consumers' thread.
  */
 final class Pull {
     private static final int MAX_BYTES = 4 << 20;
-    /** Lets a queue read its head from disk, and paces clients that ask again at once. */
+    /** Gives a queue time to read its head from disk, and slows down clients that poll without waiting. */
     private static final long MIN_WAIT_MILLIS = 100;
 
     private final Claimant claimant;
@@ -37,26 +37,26 @@ final class Pull {
     private final List<Event.Delivered> arrived = new ArrayList<>();
 
     private final Map<String, Long> tagsByReceipt = new LinkedHashMap<>();
-    /** Let go of once it is given, so that a lease holds no bodies. */
+    /** Cleared once completed, so that a lease keeps no message bodies in memory. */
     private @Nullable CompletableFuture<Lease> answer;
 
     private Runnable cancelTimer = () -> {};
     private boolean waiting = true;
 
-    /** Who pulls, and from where. Only they can settle what they got, and only there. */
+    /** The user and the queue of a pull. Only that user can ack or nack its messages, and only through that queue. */
     record Claimant(String user, String virtualHost, String queue) {}
 
     /**
-     * What was asked for.
+     * The pull's parameters.
      *
-     * @param expiryWaits whether the queue's retry policy makes a message wait after a timeout
+     * @param expiryWaits whether the queue's retry policy delays a message whose delivery has timed out
      */
     record Terms(int max, long waitMillis, long leaseMillis, boolean expiryWaits, Origin origin) {}
 
     /**
-     * What a pull got.
+     * The messages that a pull got.
      *
-     * @param release call it for each message once the reply has been made, from any thread
+     * @param release frees a message's memory; call it from any thread once the reply is serialized
      */
     record Lease(List<Event.Delivered> deliveries, long endsAtMillis, Consumer<Message> release) {}
 
@@ -91,7 +91,7 @@ final class Pull {
         return settled(receipt, consumer.fail(receipt, error, delayMillis));
     }
 
-    /** What it still holds returns to the queue without blame. */
+    /** Unacked messages are requeued, and count no failure. */
     void end() {
         give(new Lease(List.of(), 0, consumer::release));
         waiting = false;
@@ -140,7 +140,7 @@ final class Pull {
             cancelTimer.run();
             CompletableFuture<?> cancelled = consumer.cancel();
             thread.whenDone(cancelled, () -> {
-                // Otherwise the refusal is about to be heard of, and is the answer.
+                // If the cancel failed, a Refused event follows and fails the pull.
                 if (!cancelled.isCompletedExceptionally()) {
                     lend();
                 }
@@ -162,7 +162,7 @@ final class Pull {
         cancelTimer = thread.after(terms.leaseMillis(), this::expire);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // If this fails, the connection has ended and returned them.
+    @SuppressWarnings("FutureReturnValueIgnored") // If this fails, the connection has closed and requeued the messages.
     private void expire() {
         String error = "the lease of %d ms expired".formatted(terms.leaseMillis());
         for (String receipt : List.copyOf(tagsByReceipt.keySet())) {

@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** The routes that start bulk actions. */
+/** Starts bulk actions: resend, cancel, release, redrive and discard. */
 public final class Acting {
     private static final int MAX_REFS = 10_000;
     private static final Field<List<Long>> REFS = Field.number(

@@ -32,7 +32,7 @@ final class Filters {
     private static final Field<String> TRANSACTION =
             Field.shortText("transaction", "The two-phase transaction that it was prepared in");
 
-    // These choose among a queue's dead letters.
+    // These filter a queue's dead letters.
     static final Field<String> DIED_IN = Field.shortText("died_in", "Only those that died in this queue");
     static final Field<String> REASON = Field.shortText("reason", "Only those that died for this reason");
     static final Field<String> ERROR =

@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Starts, confirms, shows and stops the jobs of bulk actions. */
 final class JobRoutes {
-    /** A job that ends within this time is answered with its outcome, and needs no following. */
+    /** The reply waits this long for the job's outcome, so that a short job needs no polling. */
     private static final long WAIT_MILLIS = 2000;
 
     private static final String JOB = "/api/jobs/{id}";
@@ -70,7 +70,7 @@ final class JobRoutes {
                 });
     }
 
-    /** So that repeating a request that was refused does not look like success. */
+    /** Repeating a request whose job has failed must not look like success. */
     private static Optional<Refusal> failureOf(BulkJob job) {
         return job.phase() == BulkJob.Phase.FAILED
                 ? Optional.of(Refusal.preconditionFailed(
@@ -96,7 +96,7 @@ final class JobRoutes {
                 .thenCompose(refusal -> answer(call, id, refusal));
     }
 
-    /** A job that was refused before it changed anything is a request that was refused. */
+    /** If the job was refused before it changed anything, the request fails with that refusal. */
     private CompletableFuture<Reply> answer(Call call, String id, Optional<Refusal> refusal) {
         return desk.ask(office -> visible(call, office, id)).thenApply(job -> {
             if (refusal.isPresent() && job.counts().done() == 0) {

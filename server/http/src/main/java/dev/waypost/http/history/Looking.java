@@ -33,9 +33,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** The routes that only look. */
+/** The read-only routes of history: search, a message's details and body, and reports on a queue. */
 public final class Looking {
-    /** A scan ends after this long, and says where to go on. */
+    /** A scan stops after this long, and returns a cursor to continue from. */
     private static final Duration SCAN_TIME = Duration.ofSeconds(2);
 
     private static final Duration SLOWEST_SINCE = Duration.ofHours(1);
@@ -45,7 +45,7 @@ public final class Looking {
     private static final Field<Cursor> CURSOR = Field.shortText("cursor", "The 'next' of the page before")
             .map((text, place) -> Optional.ofNullable(Cursor.parse(text))
                     .orElseThrow(() -> BadInput.at(place, "must be the 'next' of a search")));
-    /** An empty parameter counts as none, so it could not name that group. */
+    /** An empty parameter counts as absent, so {@code error=} cannot select the dead letters without an error. */
     private static final Field<Boolean> WITHOUT_ERROR = Field.flag(
                     "without_error", "Only those for which no error was reported")
             .orElse(false);

@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A message's story as JSON. */
+/** Renders a message's trace as JSON. */
 final class Stories {
     private static final int PREVIEW_BYTES = 200;
     private static final int MAX_BODY_BYTES = 256 << 10;
@@ -36,13 +36,15 @@ final class Stories {
 
     private Stories() {}
 
-    /** As a row of one queue's list: with the error that it has there, and if it is a dead letter, that letter's fields. */
+    /**
+     * For a list of one queue's messages. Adds the error in that queue and, for a dead letter, the fields of its death.
+     */
     static ObjectNode item(Story story, Contents contents, String queue, Entry copy) {
         ObjectNode item = item(story, contents, queue);
         return copy.deadLetter() ? item.setAll(letter(new Story.DeadLetter(queue, copy.extent()), contents)) : item;
     }
 
-    /** With the error that it has in this queue. */
+    /** With a queue, the error is the one that the message had in that queue. */
     static ObjectNode item(Story story, Contents contents, @Nullable String queue) {
         ObjectNode item = item(story, contents);
         return queue == null ? item : item.put("error", orNull(story.errorIn(queue, contents)));
@@ -134,7 +136,7 @@ final class Stories {
         return timeline;
     }
 
-    /** Cut between two characters, so that text stays text. Null if the body is withheld. */
+    /** Cuts between two UTF-8 characters, so that text stays valid. Null if the body is withheld. */
     private static Messages.@Nullable Payload startOf(Story story, Contents contents, int maxBytes) {
         if (story.bodyAccess() != BodyAccess.ALLOWED) {
             return null;

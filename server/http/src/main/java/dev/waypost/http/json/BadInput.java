@@ -1,6 +1,6 @@
 package dev.waypost.http.json;
 
-/** A request or a file that cannot be used. The message names the place and the cause. */
+/** Invalid input in a request or a file. The message names the field and the cause. */
 public sealed class BadInput extends RuntimeException {
     public BadInput(String message) {
         super(message, null, false, false);
@@ -11,7 +11,7 @@ public sealed class BadInput extends RuntimeException {
         return new BadInput(describe(place, complaint));
     }
 
-    /** A value that is well formed, and only more than this broker takes. */
+    /** A value that is well formed, but beyond a limit of this broker. */
     public static final class TooLarge extends BadInput {
         TooLarge(String place, String complaint) {
             super(describe(place, complaint));

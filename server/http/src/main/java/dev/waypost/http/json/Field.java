@@ -34,7 +34,7 @@ public record Field<T>(
     private static final Pattern WHOLE_SECONDS = Pattern.compile("[Tt]\\d\\d:\\d\\d(:\\d\\d)?(?![:.\\d])");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,18}");
 
-    /** Turns a value that is present and not null into a T, or throws {@link BadInput} naming the place. */
+    /** Converts a value that is present and not null, or throws {@link BadInput} with the value's place. */
     public interface Reader<T> {
         T read(JsonNode value, String place);
     }
@@ -76,7 +76,7 @@ public record Field<T>(
         return number(name, min, max, description).map((number, place) -> number.intValue());
     }
 
-    /** A span of time: milliseconds, or as people type it, such as 90s. */
+    /** A duration: milliseconds, or with a unit, such as 90s. */
     public static Field<Long> millis(String name, String description) {
         return of(name, "string", description + ". Milliseconds, or a time such as 90s", (value, place) -> {
             try {
@@ -137,7 +137,7 @@ public record Field<T>(
         return field;
     }
 
-    /** A {@link #time} that ends a span. It includes all of the second that it names, or of the minute if it names none. */
+    /** A {@link #time} that ends a range. It includes its whole second, or its whole minute if it has no seconds. */
     public static Field<Long> endTime(String name, String description) {
         Field<Long> start = time(name, description);
         return new Field<>(name, start.schema, false, null, (value, place) -> {
@@ -158,12 +158,12 @@ public record Field<T>(
         return field;
     }
 
-    /** Arguments or headers. */
+    /** An AMQP field table, such as arguments or headers. */
     public static Field<FieldTable> table(String name, String description) {
         return of(name, "object", description, Tables::read).orElse(FieldTable.EMPTY);
     }
 
-    /** For {@link #map}. Line breaks, which tools put into long Base64, are passed over. */
+    /** For {@link #map}. Ignores line breaks, which tools put into long Base64. */
     public static byte[] base64(String text, String place) {
         try {
             return Base64.getDecoder().decode(text.replaceAll("\\s", ""));
@@ -184,7 +184,7 @@ public record Field<T>(
         return schema;
     }
 
-    /** An array of what this field would hold. */
+    /** An array of values of this field's type. */
     public Field<List<T>> list(int maxCount) {
         Field<List<T>> list = of(name, "array", schema.path("description").asText(), (value, place) -> {
             if (!value.isArray() || value.size() > maxCount) {
@@ -215,7 +215,7 @@ public record Field<T>(
         return new Field<>(name, documented, false, value, reader);
     }
 
-    /** Converts or checks further. The function is also given the place, for its {@link BadInput}. */
+    /** Converts or validates the value further. The function also gets the place, for its {@link BadInput}. */
     public <U> Field<U> map(BiFunction<T, String, U> convert) {
         U converted = fallback == null ? null : convert.apply(fallback, name);
         return new Field<>(

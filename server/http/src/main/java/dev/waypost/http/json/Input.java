@@ -19,19 +19,19 @@ public final class Input {
         this.place = place;
     }
 
-    /** The place is where the object lies, such as {@code queues[3]}; empty at the top. */
+    /** The place is the object's path in its document, such as {@code queues[3]}; empty for the root. */
     public static Input of(JsonNode value, String place) {
         if (value instanceof ObjectNode object) {
             return new Input(object, place);
         }
-        // Erlang writes an empty table as an empty list, and so it is in older exports.
+        // Older RabbitMQ exports have an empty list for an empty table, as Erlang writes it.
         if (value.isMissingNode() || (value.isArray() && value.isEmpty() && !place.isEmpty())) {
             return new Input(Json.object(), place);
         }
         throw place.isEmpty() ? new BadInput("the JSON must be an object") : BadInput.at(place, "must be an object");
     }
 
-    /** The value, else the field's fallback; with neither, the input is bad. */
+    /** The value, else the field's fallback. With neither, throws {@link BadInput}. */
     public <T> T get(Field<T> field) {
         T value = find(field);
         if (value == null) {
@@ -49,7 +49,7 @@ public final class Input {
         return values.hasNonNull(field.name());
     }
 
-    /** Refuses any other field, since a misspelt one would otherwise be taken for an absent one. */
+    /** A misspelt field would otherwise be taken for an absent one. */
     public Input only(List<Field<?>> fields) {
         List<String> known = fields.stream().map(Field::name).toList();
         for (Map.Entry<String, JsonNode> given : values.properties()) {
@@ -70,7 +70,7 @@ public final class Input {
         return place;
     }
 
-    /** A copy in which one field has another value; null takes the field out. */
+    /** A copy in which one field has another value; null makes the field absent. */
     public Input with(String name, @Nullable JsonNode value) {
         ObjectNode changed = Json.object().setAll(values);
         return new Input(changed.set(name, value), place);

@@ -63,16 +63,16 @@ public final class Json {
         return TIME.format(Instant.ofEpochMilli(epochMillis));
     }
 
-    /** No bytes give the missing node. */
+    /** Empty input gives the missing node. */
     public static JsonNode parse(byte[] bytes) {
         return parse(MAPPER, bytes);
     }
 
     /**
-     * For an administrator's file, which may hold far more than a request. Of two fields with one name the first counts,
-     * as in RabbitMQ.
+     * Parses a definitions file, which may be far larger than other requests. Of two fields with the same name the
+     * first wins, as in RabbitMQ.
      *
-     * @param onRepeat hears of each later one, by its name and its line
+     * @param onRepeat gets the name and the line of each repeated field
      */
     public static JsonNode parseFile(byte[] bytes, ObjIntConsumer<String> onRepeat) {
         JsonNodeDeserializer keepingFirst = new JsonNodeDeserializer() {

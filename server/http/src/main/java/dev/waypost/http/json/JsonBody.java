@@ -27,7 +27,7 @@ public final class JsonBody extends JsonSerializable.Base {
         this.isText = isText;
     }
 
-    /** As text if it is UTF-8, unless it is large and its escapes would more than double it. */
+    /** As text if the body is UTF-8, unless it is large and escaping would more than double it. */
     public static JsonBody of(ByteBuffer body) {
         boolean swells = body.remaining() > LARGE_BYTES && escapeBytes(body) > body.remaining();
         return new JsonBody(body, !swells && isUtf8(body.duplicate()));
@@ -57,7 +57,7 @@ public final class JsonBody extends JsonSerializable.Base {
         serialize(out, provider);
     }
 
-    /** What JSON's escapes add to the text. */
+    /** How many bytes JSON's escapes add to the text. */
     private static long escapeBytes(ByteBuffer text) {
         long added = 0;
         for (int i = text.position(); i < text.limit(); i++) {

@@ -86,7 +86,7 @@ public final class Messages {
         return types.isEmpty() ? json : json.set(TYPES.name(), types);
     }
 
-    /** Sets a property that is a string, which is in Base64 if the types say so. */
+    /** Sets a string property, which is decoded from Base64 if its type hint says so. */
     public static Properties with(Properties properties, Property property, Input given, JsonNode types) {
         Field<String> field = requireNonNull(TEXTS.get(property));
         JsonNode type = types.path(field.name());

@@ -21,7 +21,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** AMQP's field tables as JSON objects, and back. What JSON loses of their types is in {@link TypeNames}. */
+/** Converts AMQP field tables to and from JSON objects. {@link TypeNames} has the types that JSON loses. */
 public final class Tables {
     /** With a message's other properties, a table has to fit in one AMQP frame of 128 KiB. */
     private static final int MAX_BYTES = 120 << 10;
@@ -52,12 +52,12 @@ public final class Tables {
         };
     }
 
-    /** With its fields in order of name. Whole numbers become longs and others doubles, as in RabbitMQ. */
+    /** Sorts the fields by name. Whole numbers become longs and others doubles, as in RabbitMQ. */
     public static FieldTable read(JsonNode object, String place) {
         return read(object, MissingNode.getInstance(), place);
     }
 
-    /** The same, but for the values that have {@link TypeNames}. */
+    /** A value that has one of the {@link TypeNames} gets that type instead. */
     public static FieldTable read(JsonNode object, JsonNode types, String place) {
         return fields(Input.of(object, place), types).sorted();
     }

@@ -22,8 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The AMQP types that JSON cannot show, in an object beside the values, so that a reader who ignores it still has plain
- * JSON. Beside {@code {"price": 1.5, "ids": ["a", "/w=="]}} goes {@code {"price": "decimal 2", "ids": {"1": "base64"}}}.
+ * Names the AMQP types that JSON cannot show, in a separate object, so that a reader who ignores it still has plain
+ * JSON. The hints for {@code {"price": 1.5, "ids": ["a", "/w=="]}} are {@code {"price": "decimal 2", "ids": {"1":
+ * "base64"}}}.
  */
 public final class TypeNames {
     /** A string that is not UTF-8, and so is given in Base64. */
@@ -36,17 +37,17 @@ public final class TypeNames {
 
     private TypeNames() {}
 
-    /** For all values that would come back from JSON as something else. */
+    /** Hints for all values that would come back from JSON with another type. */
     public static ObjectNode of(FieldTable table) {
         return of(table.toMap(), value -> true);
     }
 
-    /** Only for those in Base64. */
+    /** Hints only for the values that are given in Base64. */
     static ObjectNode ofBinary(FieldTable table) {
         return of(table.toMap(), TypeNames::isInBase64);
     }
 
-    /** The value of that type which the JSON stands for. */
+    /** Converts a JSON value to the AMQP type that the hint names. */
     static FieldValue read(JsonNode value, String name, String place) {
         FieldValue typed = value.isTextual()
                 ? readText(value.textValue(), name, place)
@@ -79,7 +80,7 @@ public final class TypeNames {
         return parts;
     }
 
-    /** A whole double is not, since many tools write 2.0 back as 2. */
+    /** Whether the value needs no hint. A whole double needs one, since many tools write 2.0 back as 2. */
     private static boolean isPlain(FieldValue value) {
         BigDecimal number = value.number();
         return value.type() == FieldType.DOUBLE

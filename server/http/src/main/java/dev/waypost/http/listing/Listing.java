@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Answers a request for a list, or for one thing, as its query asks. */
+/** Applies a request's name filter, sort order, page and columns to a list, or its columns to a single item. */
 public final class Listing {
     private static final Field<String> NAME = Field.shortText("name", "Only names that hold this, in any letter case");
     private static final Field<Boolean> USE_REGEX =
@@ -36,7 +36,7 @@ public final class Listing {
     public static final List<Field<?>> PARAMETERS =
             List.of(Page.NUMBER, Page.SIZE, NAME, USE_REGEX, SORT, REVERSE, COLUMNS);
 
-    /** What is absent or null comes first, then numbers, then the rest as text. */
+    /** Absent and null values come first, then numbers, then the rest as text. */
     private static final Comparator<JsonNode> BY_VALUE = Comparator.<JsonNode>comparingInt(
                     value -> value.isNumber() ? 1 : value.isNull() || value.isMissingNode() ? 0 : 2)
             .thenComparingDouble(JsonNode::doubleValue)
@@ -48,12 +48,12 @@ public final class Listing {
         return Reply.json(renderer(query, shape).apply(item));
     }
 
-    /** The items come in the order to use where the query names none, or among equals. */
+    /** The items' order is kept if the query names no sort field, and among equal values. */
     public static <T> Reply of(Input query, Shape<T> shape, List<T> items) {
         return of(query, shape, items, List.of("name"));
     }
 
-    /** The query's name may be found in any of these fields. Without a page, the answer is an array of all. */
+    /** The name filter matches any of these fields. Without a page number, the reply is an array of all items. */
     public static <T> Reply of(Input query, Shape<T> shape, List<T> items, List<String> nameFields) {
         List<T> found = sorted(query, shape, filtered(query, shape, items, nameFields));
         Function<T, ObjectNode> render = renderer(query, shape);
@@ -101,7 +101,7 @@ public final class Listing {
                 .toList();
     }
 
-    /** A long list is never in memory as JSON. */
+    /** Renders one item at a time, so that a long list is never in memory as JSON. */
     private static <T> Reply streamed(List<T> items, Function<T, ObjectNode> render) {
         return Reply.stream("application/json", out -> {
             for (int i = 0; i < items.size(); i++) {

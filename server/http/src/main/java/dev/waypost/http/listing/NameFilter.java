@@ -4,7 +4,7 @@ import dev.waypost.engine.pattern.NamePattern;
 import dev.waypost.http.json.BadInput;
 import java.util.concurrent.TimeUnit;
 
-/** A user's regular expression, for one request. It gives up rather than keep a worker from other requests. */
+/** Filters names by a user's regular expression. A time limit for the request keeps it from tying up a worker. */
 final class NameFilter {
     private static final long MAX_NANOS = TimeUnit.SECONDS.toNanos(5);
 

@@ -18,7 +18,7 @@ public record Page(int number, int size) {
 
     public static final List<Field<?>> PARAMETERS = List.of(NUMBER, SIZE);
 
-    /** The first, if the query names none. */
+    /** The first page, if the query names none. */
     public static Page of(Input query) {
         return new Page(Objects.requireNonNullElse(query.find(NUMBER), 1), query.get(SIZE));
     }

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** How a kind of thing looks in JSON, field by field, so that one field can be had without the others. Immutable. */
+/** How a type is rendered as JSON, field by field, so that one field can be computed without the others. Immutable. */
 public final class Shape<T> {
     private final Map<String, Function<T, JsonNode>> fields;
 
@@ -61,7 +61,7 @@ public final class Shape<T> {
         return json(name, item -> Tables.json(value.apply(item)));
     }
 
-    /** Adds fields that other items lack altogether. */
+    /** Adds fields that only the matching items have. */
     public Shape<T> onlyFor(Predicate<T> hasThem, Shape<T> added) {
         Map<String, Function<T, JsonNode>> more = new LinkedHashMap<>(fields);
         added.fields.forEach((name, value) ->

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lets a request in, or says why not. */
+/** Authenticates a request by Basic credentials or a console session, then checks the user's tags and virtual host. */
 public final class Doorman implements Gate {
     private static final Logger LOG = LoggerFactory.getLogger(Doorman.class);
     private static final String BASIC = "Basic ";
@@ -40,7 +40,7 @@ public final class Doorman implements Gate {
     private final Desk desk;
     private final SessionCookie cookie;
 
-    /** What the engine knows that bears on one request. */
+    /** What one query of the engine returns, to authorize one request. */
     private record Standing(@Nullable User user, List<Permission> permissions, List<String> hosts) {}
 
     public Doorman(Desk desk, boolean overTls) {
@@ -54,7 +54,8 @@ public final class Doorman implements Gate {
 
     @Override
     public CompletableFuture<Caller> admit(Route route, Call call) {
-        // For the console only its session counts, or credentials that the browser remembers would outlast a logout.
+        // The console is authenticated by its session alone, or Basic credentials cached by the browser would outlast a
+        // logout.
         CompletableFuture<Standing> known =
                 call.headers().containsKey(CrossSite.CONSOLE_HEADER) ? bySession(call) : byBasic(call);
         return known.thenApply(standing -> {
@@ -74,7 +75,9 @@ public final class Doorman implements Gate {
         });
     }
 
-    /** Does work that may replace the caller's own password hash, which ends all their sessions but this call's. */
+    /**
+     * Runs work that may replace the caller's password hash. That ends all of the user's sessions except this call's.
+     */
     public <T> CompletableFuture<T> keepingSession(Call call, Supplier<CompletableFuture<T>> work) {
         if (!call.headers().containsKey(CrossSite.CONSOLE_HEADER)) {
             return work.get();
@@ -149,7 +152,7 @@ public final class Doorman implements Gate {
 
     private CompletableFuture<Standing> byPassword(Call call, String name, String password) {
         InetAddress from = call.remoteAddress().getAddress();
-        // Under another name, the request came through a proxy, or from a page whose name was rebound to this machine.
+        // With another Host header, the request came through a proxy or by DNS rebinding, and so is not local.
         boolean isLoopback = from.isLoopbackAddress()
                 && LOOPBACK_HOST
                         .matcher(call.headers().getOrDefault("Host", "localhost"))

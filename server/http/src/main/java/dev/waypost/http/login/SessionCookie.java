@@ -21,7 +21,7 @@ record SessionCookie(boolean isSecure) {
                 .orElse(SessionToken.NONE);
     }
 
-    /** With no Path, it goes to /api alone, under whatever prefix a proxy gives that. */
+    /** Without a Path, the cookie is sent only to /api, under whatever prefix a proxy adds. */
     Reply set(Call call, SessionToken token, Reply reply) {
         boolean overTls = isSecure || call.headers().getOrDefault("Origin", "").startsWith("https:");
         return reply.withHeader(

@@ -18,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logging in to the console and out of it, and asking who one is. */
+/** The console's login and logout, and {@code /api/whoami}. */
 final class SessionRoutes {
     private static final Logger AUDIT = LoggerFactory.getLogger("dev.waypost.audit");
     private static final Field<String> USERNAME =

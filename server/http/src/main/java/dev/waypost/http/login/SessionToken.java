@@ -6,7 +6,7 @@ import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 
-/** What a browser holds of a session. */
+/** The secret that identifies a console session. Only the browser keeps it. */
 record SessionToken(String text) {
     static final SessionToken NONE = new SessionToken("");
 
@@ -19,7 +19,7 @@ record SessionToken(String text) {
         return new SessionToken(HexFormat.of().formatHex(bytes));
     }
 
-    /** All that the broker stores of the token. */
+    /** The token's hash, which is all that the broker stores. */
     String sessionId() {
         try {
             return HexFormat.of()

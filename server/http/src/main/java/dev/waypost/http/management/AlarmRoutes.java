@@ -44,7 +44,7 @@ public final class AlarmRoutes {
                         .to(this::dismiss));
     }
 
-    /** Those of the whole broker may name its files, so they are for monitoring users. */
+    /** Broker-wide alarms may name the broker's files, so only monitoring users see them. */
     public static List<Alarm> visible(Office office, Caller caller) {
         return office.alarms().all().stream()
                 .filter(alarm -> alarm.host() == null ? caller.is(MONITORING) : caller.maySee(alarm.host()))

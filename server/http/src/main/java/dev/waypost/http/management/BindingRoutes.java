@@ -27,7 +27,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Bindings. Lists have the nameless exchange's too, which are implied by the queues. */
+/** Lists, creates and deletes bindings. Lists include each queue's implicit binding to the default exchange. */
 final class BindingRoutes {
     private static final Shape<HostBinding> SHAPE =
             HostBinding.SHAPE.text("properties_key", HostBinding::propertiesKey);

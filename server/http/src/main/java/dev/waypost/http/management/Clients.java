@@ -14,9 +14,9 @@ import dev.waypost.http.listing.Shape;
 import dev.waypost.http.route.Caller;
 import java.util.List;
 
-/** How connections, channels and consumers look. */
+/** Renders connections, channels and consumers as JSON. */
 final class Clients {
-    /** What an operator may know a connection by. */
+    /** The fields that a list's name filter searches. */
     static final List<String> CONNECTION_NAMES =
             List.of("name", "user_provided_name", "client_properties.product", "user");
 
@@ -144,7 +144,7 @@ final class Clients {
                 .toList();
     }
 
-    /** Those that hold unacked messages of the queue and are not among its consumers. */
+    /** The clients that hold unacked messages of the queue, but have no consumer on it. */
     static ArrayNode holdersOf(QueueView queue, List<ConnectionView> connections) {
         return Json.array()
                 .addAll(channels(connections).stream()
@@ -155,7 +155,7 @@ final class Clients {
                         .toList());
     }
 
-    /** Those who do not monitor see only their own. */
+    /** A user without the monitoring tag sees only their own connections. */
     static boolean isVisible(ConnectionView connection, Caller caller) {
         return caller.is(MONITORING) || connection.user().equals(caller.name());
     }

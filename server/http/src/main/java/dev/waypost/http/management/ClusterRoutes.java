@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Who is in the cluster, and who leads it. */
+/** Shows the cluster's members, adds and removes nodes, and transfers leadership. */
 final class ClusterRoutes {
     static final Shape<Member> MEMBER = new Shape<Member>()
             .text("name", Member::name)
@@ -31,7 +31,7 @@ final class ClusterRoutes {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterRoutes.class);
     private static final Reply UNDER_WAY = Reply.NO_CONTENT.withStatus(202);
 
-    /** Catching up can take longer than a client, or a proxy, would wait. */
+    /** A new node can take longer to catch up than a client or a proxy would wait. */
     private static final int PATIENCE_SECONDS = 20;
 
     private static final Field<String> ADDRESS = Field.shortText("address", "HOST:PORT, where the other nodes reach it")
@@ -72,7 +72,7 @@ final class ClusterRoutes {
 
     private CompletableFuture<Reply> transfer(Call call) {
         String to = call.json().find(TO);
-        // The audit's line comes with the answer, and this server may be closed before that.
+        // The audit log is written with the reply, and the change of leader may close this server before that.
         LOG.info(
                 "User {} asks for a change of leader, to {}",
                 Printable.quote(call.caller().name()),

@@ -26,7 +26,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Exchanges. */
+/** Lists, declares and deletes exchanges. */
 final class ExchangeRoutes {
     private static final String ONE = "/api/exchanges/{vhost}/{name}";
     private static final Field<Boolean> IF_UNUSED =
@@ -47,7 +47,7 @@ final class ExchangeRoutes {
                 .json("message_stats", exchange -> MessageStats.of(exchange, rates.get()));
     }
 
-    /** A path cannot hold the nameless exchange's name. */
+    /** A path segment cannot be empty, so the default exchange is called amq.default there. */
     static String named(Call call, String parameter) {
         return call.path(parameter).equals("amq.default") ? "" : call.path(parameter);
     }

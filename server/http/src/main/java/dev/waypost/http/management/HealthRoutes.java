@@ -96,7 +96,9 @@ final class HealthRoutes {
                 .thenApply(answered -> verdict(answered, "the engine does not answer"));
     }
 
-    /** Not of the node that was called, since only the leader answers. A node on its own has no quorum to lose. */
+    /**
+     * Checks the cluster and not the called node, since only the leader answers. A single node has no quorum to lose.
+     */
     private CompletableFuture<Reply> canSpareANode(Call call) {
         ClusterView cluster = desk.backstage().membership().view();
         return cluster.voters() == 1 || cluster.spareNodes() > 0

@@ -33,7 +33,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Virtual hosts. */
+/** Lists, creates and deletes virtual hosts. */
 final class HostRoutes {
     private final Desk desk;
     private final Shape<Totals> shape;

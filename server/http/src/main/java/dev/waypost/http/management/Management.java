@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The routes of this package, and what they have in common. */
+/** Collects the routes of RabbitMQ's management API, and has the builders and errors that they share. */
 public final class Management {
     /** What RabbitMQ's tools show as the cluster's name. */
     public static final String CLUSTER = "waypost";
@@ -86,7 +86,7 @@ public final class Management {
         return Reply.NO_CONTENT;
     }
 
-    /** A refusal, so that it may be thrown on the engine's thread. */
+    /** A {@link Refusal} and not an HTTP error, so that it may be thrown on the engine's thread. */
     private static Refusal missing(String kind, String name) {
         return ReplyCode.NOT_FOUND.because("no %s '%s'".formatted(kind, name));
     }

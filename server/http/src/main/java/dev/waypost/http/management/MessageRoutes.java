@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
-/** Publishing and getting by hand, as in RabbitMQ. Programs are better served by the gateway. */
+/** RabbitMQ's routes to publish and get messages by hand. Programs are better served by the gateway. */
 final class MessageRoutes {
     private static final int MAX_COUNT = 1000;
     private static final int MAX_BYTES_IN_A_GET = 16 << 20;
@@ -116,7 +116,7 @@ final class MessageRoutes {
         int truncate = given.get(TRUNCATE);
         boolean base64 = given.get(ENCODING).equals("base64");
         Request request = new Request.Get(call.path("name"), false);
-        // The messages count as the connection's memory, so the reply is made before that ends.
+        // The messages are charged to the connection's memory, so the reply is serialized before it closes.
         return desk.asCaller(
                 call,
                 connection -> take(
@@ -164,7 +164,7 @@ final class MessageRoutes {
                         desk.workers());
     }
 
-    /** Putting back is no failure: looking at a message must not bring it nearer to its delivery limit. */
+    /** Requeueing counts no failure: looking at a message must not bring it nearer to its delivery limit. */
     private static Request settlement(AckMode mode) {
         return switch (mode) {
             case ACK_REQUEUE_TRUE, REJECT_REQUEUE_TRUE -> new Request.Recover();

@@ -15,7 +15,7 @@ import dev.waypost.http.route.Route;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 
-/** The cluster's members as RabbitMQ lists them. Only the leader answers, and it knows no other's process or disk. */
+/** Lists the nodes as RabbitMQ does. Only the leader answers, and it knows only its own process and disk. */
 final class NodeRoutes {
     private final Backstage broker;
     private final Shape<Member> shape;

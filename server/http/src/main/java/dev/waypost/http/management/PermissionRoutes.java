@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
-/** Users' permissions in virtual hosts. */
+/** Lists, grants and revokes users' permissions in virtual hosts. */
 final class PermissionRoutes {
     private static final String ONE = "/api/permissions/{vhost}/{user}";
     private static final String KIND = "permissions in that vhost for user";

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a policy governs, or would if it were saved. It is worked out from a copy, away from the engine's thread.
+ * The queues and exchanges that a policy applies to, or would if it were saved. Computed off the engine's thread.
  *
  * @param complete false if time ran out before every name was tried
  */
@@ -25,7 +25,7 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
         APPLIES,
         /** The name matches, and another policy outranks this one. */
         SHADOWED,
-        /** It has the saved policy now, and no longer matches. */
+        /** The target has the saved version of the policy, and the new version does not match it. */
         RELEASED
     }
 
@@ -44,7 +44,7 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
         }
     }
 
-    /** The saved policies are those of its virtual host. One of its name is taken to be replaced. */
+    /** The saved policies are those of the same virtual host. A saved policy with the same name counts as replaced. */
     static PolicyMatches of(Policy policy, List<Policy> saved, List<PolicyTarget> targets, BooleanSupplier goOn) {
         List<Policy> others = saved.stream()
                 .filter(other -> !other.name().equals(policy.name()))
@@ -63,7 +63,7 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
                 }
                 continue;
             }
-            // A policy that has won already can lose only by a lower priority.
+            // A target that has this policy already can switch to another only if the priority is lowered.
             Policy rival = !hasIt
                     ? present
                     : policy.priority() < requireNonNull(present).priority() ? firstCovering(others, target) : null;

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
-/** Policies. */
+/** Lists, saves and deletes policies. */
 final class PolicyRoutes {
     private static final String ONE = "/api/policies/{vhost}/{name}";
 
@@ -69,7 +69,7 @@ final class PolicyRoutes {
     private CompletableFuture<Reply> save(Call call) {
         Policy policy = PolicyForm.read(call.virtualHost(), call.path("name"), call.json());
         PolicyForm.refuseUnknownKeys(policy);
-        // Only the keys of the definition: one that is left over from federation may hold a password.
+        // Only the definition's keys are logged: a value that is left over from federation may hold a password.
         call.audit("pattern %s, keys %s"
                 .formatted(policy.pattern(), policy.definition().toMap().keySet()));
         return desk.ask(office -> Precondition.of(call, "policy", policy.name())

@@ -33,7 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Queues. */
+/** Lists, declares, purges and deletes queues. */
 final class QueueRoutes {
     private static final String ONE = "/api/queues/{vhost}/{name}";
     private static final Field<Boolean> IF_UNUSED =

@@ -6,13 +6,13 @@ import dev.waypost.http.listing.Shape;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** The messages of some virtual hosts, added up. */
+/** The message counts of some virtual hosts, added up. */
 record Totals(List<HostView> hosts, List<QueueView> queues) {
     static final Shape<Totals> SHAPE = new Shape<Totals>()
             .number("messages", totals -> totals.sum(QueueView::messages))
             .number("messages_ready", totals -> totals.sum(QueueView::ready))
             .number("messages_unacknowledged", totals -> totals.sum(QueueView::unacked))
-            // Not the queues' counts: a delayed message may be bound for several queues, or for none.
+            // Summed by host and not by queue: a delayed message may be bound for several queues, or for none.
             .number("messages_delayed", totals -> totals.sumOfHosts(HostView::delayed))
             .number("messages_prepared", totals -> totals.sumOfHosts(HostView::prepared))
             .number("messages_undecided", totals -> totals.sumOfHosts(HostView::undecided))

@@ -27,7 +27,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
-/** Users. */
+/** Lists, saves and deletes users. */
 final class UserRoutes {
     private static final Field<List<String>> USERS =
             Field.shortText("users", "Their names").list(1000).required();

@@ -1,6 +1,6 @@
 /**
- * RabbitMQ's management API, with its paths, shapes, statuses and rules for who sees what.
- * Declaring, binding, publishing and getting go through a connection as the caller, so the engine checks permissions.
+ * RabbitMQ's management API, with its paths, JSON, statuses and rules of visibility, and Waypost's additions to it.
+ * Declare, bind, publish and get use a connection as the caller, so the engine checks the permissions.
  */
 @NullMarked
 package dev.waypost.http.management;

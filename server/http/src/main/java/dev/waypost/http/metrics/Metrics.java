@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Answers scrapes. The engine only copies its counts, in slices; the text is made on another thread. */
+/** Serves {@code /metrics}. The engine only copies its counters, in slices; another thread renders the text. */
 public final class Metrics {
     private final Desk desk;
     private final Couriers couriers;

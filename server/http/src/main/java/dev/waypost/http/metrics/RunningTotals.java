@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Sums the virtual hosts' counts. A deleted host's stay in, since Prometheus would read any drop as a restart. */
+/** Sums the virtual hosts' counters. A deleted host's stay in the sum, since Prometheus reads a drop as a restart. */
 final class RunningTotals {
     private final Map<Count, Long> totals = new EnumMap<>(Count.class);
     private Map<Long, Tally> counted = Map.of();
 
-    /** The pictures must come in the order in which they were taken. */
+    /** Calls must come in the order in which their views were taken. */
     synchronized Map<Count, Long> including(List<HostView> hosts) {
         for (HostView host : hosts) {
             Tally before = counted.get(host.id());

@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /**
- * The broker at about one moment.
+ * The figures for one scrape, taken at about one moment.
  *
- * @param totals since the broker started, over all virtual hosts
+ * @param totals the counters since the broker started, over all virtual hosts
  */
 record Scrape(
         long atMillis,

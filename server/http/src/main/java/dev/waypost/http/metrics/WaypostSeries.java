@@ -201,7 +201,7 @@ final class WaypostSeries {
         return Arrays.stream(Count.values()).anyMatch(count -> tally.of(count) > 0);
     }
 
-    /** Not a number while the engine has yet to read it from disk. */
+    /** NaN until the engine has read the oldest message's time from disk. */
     private static double ageOfOldest(QueueView queue, long nowMillis) {
         Long enteredAtMillis = queue.oldestEnteredAtMillis();
         if (enteredAtMillis == null) {

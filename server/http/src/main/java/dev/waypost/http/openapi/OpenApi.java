@@ -20,7 +20,7 @@ import java.util.Locale;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Describes a route table. */
+/** Generates the OpenAPI 3.1 reference from the route table, so that it lists exactly what is served. */
 public final class OpenApi {
     private static final String JSON = "application/json";
 

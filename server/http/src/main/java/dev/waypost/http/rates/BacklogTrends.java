@@ -8,15 +8,14 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 /**
- * Tells which queues' backlogs grow. The last nine samples make three periods, and a backlog grows if its lowest point
- * has risen from each period to the next, and its peak is in the last.
- * So a burst does not count, nor do bursts that consumers clear. Immutable.
+ * Detects growing backlogs. The last nine samples make three periods. A backlog grows if its minimum has risen from
+ * each period to the next and its peak is in the last, so bursts do not count. Immutable.
  */
 final class BacklogTrends {
     private static final int PERIOD = 3;
     private static final int SAMPLES = 3 * PERIOD;
     private static final int LEAST_RISE = 3;
-    /** What arrives in so short a time is only passing through. */
+    /** Messages that arrived within this time are in transit, and no backlog. */
     private static final double TRANSIT_SECONDS = 0.15;
 
     private static final long[] ZEROS = new long[SAMPLES];
@@ -49,7 +48,7 @@ final class BacklogTrends {
         long laterRise = period(backlogs, 2).getMin() - period(backlogs, 1).getMin();
         boolean peaksLast = period(backlogs, 2).getMax()
                 > Math.max(period(backlogs, 0).getMax(), period(backlogs, 1).getMax());
-        // The number that healthy consumers hold varies by about its square root.
+        // The number of unacked messages of healthy consumers varies by about its square root.
         double noise = arrivalsPerSecond * TRANSIT_SECONDS + 2 * Math.sqrt((double) queue.unacked());
         if (!peaksLast || (double) Math.min(earlierRise, laterRise) < Math.max(LEAST_RISE, noise)) {
             return 0;

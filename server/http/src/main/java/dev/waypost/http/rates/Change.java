@@ -4,7 +4,7 @@ import dev.waypost.engine.tally.Count;
 import dev.waypost.engine.tally.Tallies;
 import dev.waypost.engine.tally.Tally;
 
-/** How a tally grew between two samples. */
+/** How a set of counters grew between two samples. */
 public record Change(Tally before, Tally after, long millis) {
     static final Tally NOTHING = new Tallies().of("");
     static final Change NONE = new Change(NOTHING, NOTHING, 1);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A virtual host's waits between two samples. Many are kept, so each holds only the buckets that are not empty. */
+/** A virtual host's delivery latencies between two samples. Many are kept, so each stores only non-empty buckets. */
 final class Latencies {
     private static final WaitBuckets BUCKETS = WaitBuckets.FINE;
 
@@ -22,7 +22,7 @@ final class Latencies {
                 .toArray();
     }
 
-    /** The wait that this fraction of all the waits does not exceed. Null if there are none. */
+    /** The latency that this fraction of the deliveries did not exceed. Null if there were none. */
     static @Nullable Double percentileMillis(List<Latencies> parts, double fraction) {
         long[] waits = new long[BUCKETS.count()];
         for (Latencies part : parts) {

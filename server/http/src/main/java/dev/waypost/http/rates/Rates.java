@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The latest rates of everything, and the recent past of each virtual host. Immutable. */
+/** The latest rates of virtual hosts, queues and exchanges, and each host's recent samples. Immutable. */
 public final class Rates {
     static final Rates NONE = new Rates(0, Map.of(), Map.of(), List.of(), BacklogTrends.NONE, Map.of());
 
@@ -26,7 +26,7 @@ public final class Rates {
     private final BacklogTrends trends;
     private final Map<Key, UnroutableRun> runs;
 
-    /** Ids keep a deleted thing's counts from a later one of the same name. */
+    /** Ids keep the counters of a deleted host or queue apart from those of a new one with the same name. */
     private sealed interface Key {}
 
     private record HostKey(long id) implements Key {}
@@ -86,7 +86,7 @@ public final class Rates {
         return samples;
     }
 
-    /** The first call only sets the point from which rates are counted. */
+    /** The first call only sets the baseline from which rates are computed. */
     Rates next(long nowMillis, List<HostView> hosts, List<QueueView> queues, List<ExchangeView> exchanges) {
         Map<Key, Tally> now = new HashMap<>();
         hosts.forEach(host -> now.put(new HostKey(host.id()), host.tally()));

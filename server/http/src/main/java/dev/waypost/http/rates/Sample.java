@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 
-/** One point of the charts. Its hosts are by id, without those that were idle and empty. */
+/** One point of the console's charts, with figures by virtual host id. Idle, empty hosts are left out. */
 record Sample(long atMillis, Map<Long, OfHost> hosts) {
-    /** It keeps no tally, since a host's has some 250 buckets. */
+    /** It keeps rates and not the counters themselves, which have some 250 latency buckets. */
     record OfHost(
             double publishRate,
             double deliverRate,

@@ -11,7 +11,7 @@ import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** Reads the engine's counters every few seconds, and serves what it has seen. */
+/** Samples the engine's counters every few seconds, and serves the samples. */
 public final class Sampler {
     private static final long INTERVAL_MILLIS = 5000;
 
@@ -26,7 +26,7 @@ public final class Sampler {
         return rates;
     }
 
-    /** Goes on until the event loop or the broker stops. A slow engine makes samples rarer, and never a queue of them. */
+    /** Repeats until the event loop or the broker stops. A slow engine makes samples rarer; they never pile up. */
     @SuppressWarnings("FutureReturnValueIgnored") // Only a broker that has stopped fails to answer.
     public void sample(Vertx timers) {
         desk.queues(host -> true)

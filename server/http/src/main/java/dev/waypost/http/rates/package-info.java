@@ -1,6 +1,6 @@
 /**
- * Turns the engine's counters into rates, and keeps the last ten minutes for charts.
- * It samples on a timer, so that counting is all that the way of a message pays for.
+ * Turns the engine's counters into rates, and keeps the last ten minutes for charts. It samples on a timer, so that
+ * publish and deliver pay only for counting.
  */
 @NullMarked
 package dev.waypost.http.rates;

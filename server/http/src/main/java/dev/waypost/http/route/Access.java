@@ -21,7 +21,7 @@ public enum Access {
         this.tags = List.of(tags);
     }
 
-    /** Any one of them is enough. */
+    /** Any one of these tags is enough. */
     public List<String> tags() {
         return tags;
     }

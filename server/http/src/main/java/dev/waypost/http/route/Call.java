@@ -6,9 +6,9 @@ import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** One request, once its user has been admitted and its body has arrived. */
+/** An HTTP request as a handler sees it, once its user is authorized and its body has arrived. */
 public interface Call {
-    /** There is none on a route that {@link Access#ANYONE} may call. */
+    /** Throws on a route that {@link Access#ANYONE} may call. */
     Caller caller();
 
     InetSocketAddress remoteAddress();
@@ -22,7 +22,7 @@ public interface Call {
 
     Input query();
 
-    /** The body, which must be a JSON object. No body is an empty one. */
+    /** The body, which must be a JSON object. An empty body counts as an empty object. */
     Input json();
 
     byte[] body();
@@ -30,7 +30,7 @@ public interface Call {
     /** By name, in any letter case. The values of a repeated header are joined by commas. */
     Map<String, String> headers();
 
-    /** Completes if the client goes before the whole reply has been written to it. */
+    /** Completes if the client disconnects before the whole reply has been written. */
     CompletableFuture<Void> gone();
 
     /** Adds to the line that the audit log gets if this call succeeds. Users' text is safe here; secrets are not. */

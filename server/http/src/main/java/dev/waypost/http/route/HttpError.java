@@ -36,7 +36,7 @@ public final class HttpError extends RuntimeException {
         return new HttpError(503, "unavailable", reason);
     }
 
-    /** What a failure means to the client; null if it is no fault of the request. */
+    /** Maps an exception to its HTTP error; null if it is the server's fault and not the request's. */
     public static @Nullable HttpError of(Throwable failure) {
         if (failure instanceof CompletionException && failure.getCause() != null) {
             return of(failure.getCause());

@@ -17,7 +17,7 @@ public record Precondition(boolean mayCreate, boolean mayChange, String what) {
         return new Precondition(ifMatch == null, mayChange, "%s '%s'".formatted(kind, name));
     }
 
-    /** Throws nothing of its own, so that the look and the change can share one turn of the engine. */
+    /** Returns 412 and does not throw it, so that the check and the save can run in one task on the engine's thread. */
     public Reply save(boolean exists, Runnable save) {
         if (!holds(exists)) {
             return failure(exists);
@@ -26,7 +26,7 @@ public record Precondition(boolean mayCreate, boolean mayChange, String what) {
         return Reply.saved(!exists);
     }
 
-    /** For a change that is a request of its own. */
+    /** For a save that is a separate engine request. */
     public CompletableFuture<Reply> request(boolean exists, Supplier<CompletableFuture<Reply>> request) {
         return holds(exists) ? request.get() : CompletableFuture.completedFuture(failure(exists));
     }

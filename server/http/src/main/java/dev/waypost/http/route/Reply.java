@@ -21,12 +21,12 @@ public record Reply(int status, Map<String, String> headers, Body body) {
 
     public record Bytes(ByteBuffer content) implements Body {}
 
-    /** Turned into bytes by a worker, whichever thread made the reply. */
+    /** Serialized by a worker, whichever thread made the reply. */
     public record Tree(JsonNode json) implements Body {}
 
     /**
      * Writes a body of any length, on a thread that it may block. Writes wait for a slow client, and fail once it has
-     * gone. If this throws, the connection is cut, so that a client cannot take a part for the whole.
+     * disconnected. If this throws, the connection is aborted, so that a client cannot take a part for the whole.
      */
     public non-sealed interface Streamed extends Body {
         void writeTo(OutputStream out) throws IOException;
@@ -48,7 +48,7 @@ public record Reply(int status, Map<String, String> headers, Body body) {
         return new Reply(200, Map.of("Content-Type", contentType), writer);
     }
 
-    /** For a PUT: 201 if the thing is new, 204 if it was there. */
+    /** For a PUT: 201 if the resource is new, 204 if it existed. */
     public static Reply saved(boolean isNew) {
         return isNew ? CREATED : NO_CONTENT;
     }
@@ -64,7 +64,7 @@ public record Reply(int status, Map<String, String> headers, Body body) {
                 .replace("*", "%2A");
     }
 
-    /** With a JSON tree turned into bytes, so that what the tree refers to can be let go of. */
+    /** Serializes a JSON tree, so that the memory which the tree refers to can be released. */
     public Reply serialized() {
         return body instanceof Tree tree
                 ? new Reply(status, headers, new Bytes(ByteBuffer.wrap(Json.bytes(tree.json()))))
@@ -81,7 +81,7 @@ public record Reply(int status, Map<String, String> headers, Body body) {
         return new Reply(status, more, body);
     }
 
-    /** A browser saves it rather than shows it. The name may be anyone's text. */
+    /** Makes a browser save the body as a file. The name is escaped, and so may be a user's text. */
     public Reply asDownload(String fileName) {
         return withHeader("Content-Disposition", "attachment; filename*=UTF-8''" + encode(fileName));
     }

@@ -37,12 +37,12 @@ public record Route(
     /** A parameter of this name takes the rest of the path, slashes included. */
     public static final String REST = "rest";
 
-    /** Some clients send a body with everything. */
+    /** Some clients send a body even to routes that take none. */
     private static final int MAX_UNUSED_BODY_BYTES = 8192;
 
     private static final Pattern PARAMETER = Pattern.compile("\\{(\\w+)}");
 
-    /** Runs on one of a few workers, so it must not wait. It may throw or fail with what {@link HttpError#of} knows. */
+    /** Runs on one of a few workers, so it must not block. {@link HttpError#of} maps its exceptions to statuses. */
     public interface Handler {
         CompletableFuture<Reply> handle(Call call);
     }
@@ -50,13 +50,13 @@ public record Route(
     public enum Trait {
         /** Unknown parameters and fields are ignored, because RabbitMQ's clients send many. */
         LENIENT,
-        /** Not logged, although it is not a GET: it moves messages, or changes nothing. */
+        /** Not in the audit log although it is not a GET: it moves messages, or changes nothing. */
         UNAUDITED,
-        /** Logged although it is a GET. */
+        /** In the audit log although it is a GET. */
         AUDITED,
         /** It may be called for a {@code {vhost}} in which the user has no permissions: the handler filters. */
         ANY_VHOST,
-        /** Administrators may. That goes without saying on a route that only they may call. */
+        /** As {@link #ANY_VHOST}, for administrators only. Implied on a route that only they may call. */
         ANY_VHOST_FOR_ADMINISTRATORS,
         /** The {@code {vhost}} need not exist: the handler sees to that. */
         MISSING_VHOST
@@ -144,13 +144,13 @@ public record Route(
             return this;
         }
 
-        /** Instead of max-request-size. */
+        /** Replaces max-request-size for this route. */
         public Builder maxBody(int bytes) {
             maxBodyBytes = bytes;
             return this;
         }
 
-        /** For the reference, if the answer is not JSON. */
+        /** The content type for the OpenAPI reference, if it is not JSON. */
         public Builder produces(String contentType) {
             produces = contentType;
             return this;

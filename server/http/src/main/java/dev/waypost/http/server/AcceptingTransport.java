@@ -10,7 +10,7 @@ import io.vertx.core.transport.Transport;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Shows each socket as it is accepted. Vert.x itself tells of none until its TLS handshake has succeeded. */
+/** A transport that can refuse a socket as it is accepted. Vert.x itself reports none before its TLS handshake. */
 final class AcceptingTransport implements Transport {
     private volatile Predicate<SocketChannel> admission = socket -> false;
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Knows who is behind each connection, and closes one whose client keeps the server waiting. Owned by the event loop. */
+/** Tracks each connection's client address, and closes connections that stay idle. Owned by the event loop. */
 final class Connections {
     private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
     private static final long NO_TIMER = -1;
@@ -56,19 +56,19 @@ final class Connections {
         return clients.containsKey(connection);
     }
 
-    /** Of a connection that is admitted. */
+    /** The connection must be admitted. */
     InetSocketAddress clientOf(HttpConnection connection) {
         return requireNonNull(clients.get(connection));
     }
 
-    /** From now the client has its time to send or to take something. */
+    /** From now the client has the idle timeout to send or to read something. */
     void clientsTurn(HttpConnection connection) {
         serversTurn(connection);
         timers.computeIfPresent(
                 connection, (open, none) -> vertx.setTimer(limits.patience().toMillis(), late -> cut(open)));
     }
 
-    /** A handler may take as long as it needs. */
+    /** While the server is working, there is no timeout. */
     void serversTurn(HttpConnection connection) {
         timers.computeIfPresent(connection, (open, timer) -> {
             vertx.cancelTimer(timer);
@@ -76,7 +76,7 @@ final class Connections {
         });
     }
 
-    /** Vert.x's own ways to close all wait for what has been written to be read, which may be for ever. */
+    /** Closes at once. Vert.x's own close waits until the client has read all output, which may be for ever. */
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done for this connection.
     static void cut(HttpConnection connection) {
         ((ConnectionBase) connection)

@@ -6,8 +6,8 @@ import dev.waypost.http.route.Route;
 import java.util.Map;
 
 /**
- * Refuses requests that another site's page made a browser send. A browser adds the Basic credentials that it remembers
- * to those too, so the session's cookie being SameSite is not enough.
+ * Protects against cross-site request forgery. A SameSite cookie is not enough, because a browser also adds its cached
+ * Basic credentials to requests that another site's page sends.
  */
 public final class CrossSite {
     /** No other site can have a browser send this, since no preflight is ever granted. */

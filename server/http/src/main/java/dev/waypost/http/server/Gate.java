@@ -13,6 +13,6 @@ public interface Gate {
     /** For a server whose routes {@link Access#ANYONE} may call. */
     Gate NO_LOGIN = (route, call) -> failedFuture(HttpError.refused("this port has no login"));
 
-    /** Not asked for a route that anyone may call. Fails with an {@link HttpError} if the answer is no. */
+    /** Not called for a route that anyone may call. Fails with an {@link HttpError} if the request is refused. */
     CompletableFuture<Caller> admit(Route route, Call call);
 }

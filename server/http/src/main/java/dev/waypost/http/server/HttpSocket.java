@@ -22,15 +22,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What one client's socket holds of the descriptors and of the work memory. It is idle, and gives way to a newcomer,
- * except while the request of a user who has logged in is under way.
+ * The file descriptor and the work memory that one client's socket holds. The socket counts as idle, and may be evicted
+ * for a new one, except while it serves the request of an authenticated user.
  */
 final class HttpSocket extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(HttpSocket.class);
     private static final AttributeKey<HttpSocket> KEY = AttributeKey.valueOf(HttpSocket.class, "socket");
     private static final int IDLE_BYTES = 4 << 10;
 
-    /** The longest head of a request, or what is read ahead of a body. A body has an account of its own. */
+    /** The most that is charged for a request's head and read-ahead. A body has an account of its own. */
     private static final int MAX_READ_AHEAD_BYTES = 64 << 10;
 
     private final Descriptors.Lease lease;
@@ -83,7 +83,7 @@ final class HttpSocket extends ChannelInboundHandlerAdapter {
         context.fireChannelRead(bytes);
     }
 
-    /** Keeps the socket until the request has been answered, or refuses the request. Callable from any thread. */
+    /** Prevents eviction until the request is answered, or refuses the request. Callable from any thread. */
     void use(@Nullable String host) {
         if (!lease.use(host == null ? "HTTP" : Descriptors.holderOf(host))) {
             throw HttpError.unavailable("request refused: " + Descriptors.REFUSAL);
@@ -92,14 +92,14 @@ final class HttpSocket extends ChannelInboundHandlerAdapter {
         account.belongTo(virtualHost);
     }
 
-    /** For memory that can be taken from the client without closing its socket. */
+    /** A separate account, whose memory can be reclaimed without closing the socket. */
     Account openAccount(Consumer<Refusal> refuse) {
         Account another = account.memory().open(refuse);
         another.belongTo(virtualHost);
         return another;
     }
 
-    /** Of the last request; empty if that was to none. */
+    /** The virtual host of the last request; empty if it had none. */
     String virtualHost() {
         return virtualHost;
     }

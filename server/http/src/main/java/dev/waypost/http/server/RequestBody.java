@@ -12,13 +12,13 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects a request's body, within its route's limit. The memory to handle it is taken before it is read, so that bodies
- * wait their turn and do not each get halfway. Owned by the event loop.
+ * Reads a request's body, within its route's limit. The memory to handle it is reserved first, so that bodies wait
+ * their turn and do not all stall half read. Owned by the event loop.
  */
 final class RequestBody {
     private static final long MEMORY_RETRY_MILLIS = 10;
 
-    /** While a long string is parsed it is there as bytes, as characters, in a builder and as itself. */
+    /** While a long string is parsed, it exists as bytes, as characters, in a builder and as a String. */
     private static final int JSON_COPIES = 6;
 
     private final HttpServerRequest request;
@@ -32,8 +32,8 @@ final class RequestBody {
     private byte[] bytes = new byte[0];
     private int size;
 
-    /** Nothing is read until {@link #read}, so that a stranger cannot make the broker hold a body. */
-    @SuppressWarnings("FutureReturnValueIgnored") // It only passes the news on.
+    /** Nothing is read until {@link #read}, so that an unauthenticated client cannot make the broker hold a body. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
     RequestBody(
             HttpServerRequest request,
             Route route,
@@ -73,7 +73,7 @@ final class RequestBody {
         Optional.ofNullable(account).ifPresent(Account::close);
     }
 
-    /** What is left of the body is read and dropped, since a client may not look for the reply until it has sent all. */
+    /** The rest is read and dropped, since a client may not read the reply until it has sent its whole body. */
     void release() {
         cutShort();
         bytes = new byte[0];
@@ -98,7 +98,7 @@ final class RequestBody {
         }
     }
 
-    /** Waits for the memory, runs the action, and reads on. */
+    /** Waits for the memory, runs the action, and resumes reading. */
     private void growTo(int capacity, Runnable then) {
         if (whole.isDone()) {
             return;

@@ -87,7 +87,7 @@ final class Response {
         reply.headers().forEach(response::putHeader);
     }
 
-    /** In parts, so that a slow reader of a large reply is told from one that has stopped. */
+    /** Writes in parts, so that the idle timeout tells a slow reader of a large reply from one that has stopped. */
     private void writeRest(ByteBuffer rest) {
         Buffer part = Buffer.buffer(Wire.copy(Wire.take(rest, Math.min(rest.remaining(), PART_BYTES))));
         write(part).onSuccess(written -> {
@@ -104,7 +104,7 @@ final class Response {
         return response.write(part).onFailure(cause -> gone.complete(null));
     }
 
-    /** Only once the socket has taken all, or a client that pipelines requests and reads nothing would fill the heap. */
+    /** Only once all is written, or a client that pipelines requests and reads nothing would fill the heap. */
     private void end() {
         shared.connections().clientsTurn(request.connection());
         socket.answered();

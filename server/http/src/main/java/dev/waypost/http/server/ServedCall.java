@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One request on its way: admitted, read, handled, logged and answered. */
+/** Takes one request through its steps: authorize, read the body, run the handler, audit, reply. */
 final class ServedCall implements Call {
     private static final Logger LOG = LoggerFactory.getLogger(ServedCall.class);
     private static final Logger AUDIT = LoggerFactory.getLogger("dev.waypost.audit");
@@ -106,7 +106,7 @@ final class ServedCall implements Call {
     public Input query() {
         ObjectNode values = Json.object();
         for (Map.Entry<String, String> parameter : queryValues) {
-            // A form sends the fields that were left empty too. But a bare if-empty must not pass for none.
+            // A form also sends its empty fields, so those are dropped. But a bare if-empty on a DELETE must not be.
             if ((!parameter.getValue().isEmpty() || route.method().equals("DELETE"))
                     && values.replace(parameter.getKey(), TextNode.valueOf(parameter.getValue())) != null) {
                 throw BadInput.at(parameter.getKey(), "is given twice");
@@ -156,7 +156,7 @@ final class ServedCall implements Call {
         socket.use(host != null && admitted.mayUse(host) ? host : null);
     }
 
-    /** The call itself lasts until its client has read the reply. */
+    /** Frees the body early, because the call object lives until the client has read the reply. */
     private synchronized void forgetBody() {
         body = new byte[0];
         json = null;
@@ -204,7 +204,7 @@ final class ServedCall implements Call {
         if (error.status() != 401) {
             return error.reply();
         }
-        // The console must tell a refusal from a lost session, and a challenge would open the browser's own dialog.
+        // The console must tell a refusal from an expired session, and a challenge would open the browser's login.
         if (headers.containsKey(CrossSite.CONSOLE_HEADER)) {
             return error.reply().withStatus(error.isRefusal() ? 403 : 401);
         }

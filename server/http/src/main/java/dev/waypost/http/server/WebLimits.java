@@ -3,7 +3,7 @@ package dev.waypost.http.server;
 import java.time.Duration;
 
 /**
- * The bounds of one server.
+ * The limits of one server.
  *
  * @param maxRequestBytes of a body, unless its route has a limit of its own
  * @param patience how long a client may take over a request's head, or pause in a body or in reading a reply

@@ -40,7 +40,7 @@ public final class WebServer {
                 new Slots(limits.maxStreams()));
     }
 
-    /** What the requests of one server have in common. */
+    /** What the requests of one server share. */
     record Shared(WebThreads threads, WebLimits limits, Gate gate, Connections connections, Slots streams) {}
 
     /** Returns the address with the port that was picked, if 0 was asked for. */

@@ -50,12 +50,12 @@ public final class WebThreads implements AutoCloseable {
         return vertx;
     }
 
-    /** For work that takes the processor, but never waits. */
+    /** For CPU work that never blocks. */
     public Executor workers() {
         return workers;
     }
 
-    /** One thread, for work that takes long or waits. */
+    /** One thread, for slow or blocking work. */
     public Executor chores() {
         return chores;
     }
@@ -64,7 +64,7 @@ public final class WebThreads implements AutoCloseable {
         return streams;
     }
 
-    /** No thread is interrupted, because that would close a file that it reads. */
+    /** No thread is interrupted, because an interrupt closes the file channel that the thread is reading. */
     @Override
     public void close() {
         try {

@@ -1,6 +1,6 @@
 /**
- * The HTTP server: it admits a request, reads its body within bounds, runs its route and writes the reply.
- * Sockets belong to one event loop, and handlers run on workers, so neither can hold up the other or the engine.
+ * The HTTP server: it authorizes a request, reads its body within limits, runs its route and writes the reply. Sockets
+ * belong to one event loop, and handlers run on workers, so neither can hold up the other or the engine.
  */
 @NullMarked
 package dev.waypost.http.server;

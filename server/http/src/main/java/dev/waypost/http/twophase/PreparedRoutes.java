@@ -18,17 +18,17 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** Lists open transactions, and commits them or rolls them back. */
+/** Lists the open two-phase transactions that a user may decide, and commits them or rolls them back. */
 public final class PreparedRoutes {
     private static final String PATH = "/api/prepared";
-    /** In the body, because a path cannot carry every id. */
+    /** The id is in the body, because a path cannot carry every id. */
     private static final Field<String> ID =
             Field.shortText("id", "The transaction's id, as in x-prepare").required();
 
     private static final Shape<PreparationView> SHAPE = new Shape<PreparationView>()
             .text("vhost", PreparationView::host)
             .text("id", PreparationView::id)
-            // Lists are filtered by name.
+            // The list's name filter reads this field.
             .text("name", PreparationView::id)
             .text("state", open -> open.setAside() ? "undecided" : "prepared")
             .number("messages", PreparationView::messages)

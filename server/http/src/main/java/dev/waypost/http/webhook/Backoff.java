@@ -1,17 +1,17 @@
 package dev.waypost.http.webhook;
 
 /**
- * When a receiver may be called again. Running the backlog past one that is down would only use up the messages'
- * attempts. Times are those of a steady clock.
+ * Decides when a webhook's receiver may be called again. Posting the backlog to a receiver that is down would only use
+ * up the messages' delivery attempts. Times come from a monotonic clock.
  */
 final class Backoff {
-    /** After so many failures in a row the receiver seems down, whatever it answers. */
+    /** After this many failures in a row the receiver counts as down, whatever its status codes. */
     static final int FAILURES_WHEN_DOWN = 10;
 
     private static final long FIRST_PAUSE_MILLIS = 1000;
     private static final long MAX_PAUSE_MILLIS = 60_000;
     private static final long FIRST_RETRY_MILLIS = 5000;
-    /** A message cannot be called back from its wait, and it keeps its order key from others meanwhile. */
+    /** Short, since a retry's delay cannot be ended early, and the message blocks its order key meanwhile. */
     private static final long MAX_RETRY_MILLIS = 600_000;
 
     private static final double MAX_JITTER = 0.2;
@@ -21,9 +21,9 @@ final class Backoff {
     private long resumeAtMillis = Long.MIN_VALUE;
 
     /**
-     * A message's wait in a queue that has none of its own.
+     * The retry delay for a message whose queue sets none.
      *
-     * @param random from 0 to 1, so that messages which failed together do not come back together
+     * @param random jitter from 0 to 1, so that messages which failed together do not come back together
      */
     static long retryMillis(int earlierFailures, double random) {
         return (long) (doubled(FIRST_RETRY_MILLIS, earlierFailures, MAX_RETRY_MILLIS) * (1 + MAX_JITTER * random));
@@ -38,7 +38,7 @@ final class Backoff {
         return Math.max(nowMillis, resumeAtMillis) - nowMillis;
     }
 
-    /** A pause that has begun goes on: the request may have been under way before the receiver asked for it. */
+    /** A running pause is kept: the successful request may have been sent before the receiver asked for the pause. */
     void succeeded() {
         failuresInARow = 0;
         pausesInARow = 0;
@@ -48,12 +48,12 @@ final class Backoff {
         failuresInARow++;
         long pauseMillis = failuresInARow >= FAILURES_WHEN_DOWN ? FIRST_PAUSE_MILLIS : 0;
         if (failure.isGone()) {
-            // Until the webhook has been disabled.
+            // Long enough for the webhook to be disabled meanwhile.
             pauseMillis = MAX_PAUSE_MILLIS;
         } else if (failure.retryAfterMillis() > 0) {
             pauseMillis = failure.retryAfterMillis();
         } else if (failure.isOverload() && remainingMillis(nowMillis) == 0) {
-            // Requests that were under way together count once.
+            // Requests that were in flight together double the pause only once.
             pauseMillis = doubled(FIRST_PAUSE_MILLIS, pausesInARow++, MAX_PAUSE_MILLIS);
         }
         resumeAtMillis = Math.max(resumeAtMillis, nowMillis + pauseMillis);

@@ -15,7 +15,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One webhook's consumer, for as long as its queue and its definition last. Owned by the webhooks' thread. */
+/**
+ * Consumes a webhook's queue and posts each message. A new definition gets a new consumer. Owned by the HTTP consumers'
+ * thread.
+ */
 final class Courier {
     private static final int MAX_HELD_BYTES = 16 << 20;
 
@@ -25,14 +28,14 @@ final class Courier {
     private final Endpoint endpoint;
     private final Report report;
     private final LocalConsumer consumer;
-    /** Held while the receiver is given a pause. Cancelling the consumer instead would end an auto-delete queue. */
+    /** Deliveries that wait out a pause. Cancelling the consumer instead would delete an auto-delete queue. */
     private final Deque<Event.Delivered> waiting = new ArrayDeque<>();
 
     private Runnable cancelWakeUp = () -> {};
     private int heldCount;
     private boolean stopped;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A refusal is heard of.
+    @SuppressWarnings("FutureReturnValueIgnored") // A refusal also arrives as an event.
     Courier(Webhook webhook, Endpoint endpoint, Report report, Backstage backstage, SerialThread thread) {
         this.webhook = webhook;
         this.backstage = backstage;
@@ -55,7 +58,7 @@ final class Courier {
         return !stopped && webhook.equals(definition);
     }
 
-    /** Starts no further request. Those under way end as usual, so that their messages are not posted twice. */
+    /** Starts no further request. Those in flight finish as usual, so that their messages are not posted twice. */
     void stop() {
         if (!stopped) {
             stopped = true;
@@ -117,7 +120,7 @@ final class Courier {
     private CompletableFuture<Void> failed(Event.Delivered delivery, Failure failure) {
         report.failed(failure);
         if (failure.isGone()) {
-            // The message is not to blame, and returns to its queue when the consumer closes.
+            // The message counts no failure, and is requeued when the consumer closes.
             return backstage
                     .ask(office -> {
                         office.webhooks().disable(webhook);
@@ -125,7 +128,7 @@ final class Courier {
                     })
                     .thenRunAsync(this::stop, thread);
         }
-        // Asked each time, because a policy can change it.
+        // The retry policy is looked up each time, because a policy can change it.
         return backstage
                 .ask(office -> Optional.ofNullable(office.views().findQueue(webhook.host(), webhook.queue())))
                 .thenCompose(queue -> consumer.fail(
@@ -135,7 +138,7 @@ final class Courier {
                 .thenRun(() -> {});
     }
 
-    /** Null if the queue's own wait will do. */
+    /** Null if the queue's own retry delay is long enough. */
     private @Nullable Long delayMillis(@Nullable QueueView queue, int earlierFailures, Failure failure) {
         long ofQueue = queue == null ? 0 : queue.settings().retry().waitMillis(earlierFailures + 1);
         long wanted = Math.max(

@@ -19,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a courier running for each webhook that has its queue and an allowed destination. */
+/** Keeps a consumer running for each webhook whose queue exists and whose destination is allowed. */
 public final class Couriers {
     private static final long REVIEW_MILLIS = 1000;
 
@@ -39,9 +39,9 @@ public final class Couriers {
     }
 
     /**
-     * A definition, as the engine has it.
+     * A webhook as the engine has it.
      *
-     * @param obstacle why its queue cannot be consumed, if it cannot
+     * @param obstacle why its queue cannot be consumed; null if it can
      */
     private record Wanted(Webhook webhook, @Nullable String obstacle) {}
 
@@ -52,7 +52,7 @@ public final class Couriers {
         this.settings = backstage.settings().http();
     }
 
-    /** From now on it looks every second, for queues that have come back. */
+    /** Reconciles every second from now on, to notice queues that have been declared again. */
     public void start() {
         thread.whenDone(review(), () -> thread.after(REVIEW_MILLIS, this::start));
     }
@@ -61,7 +61,7 @@ public final class Couriers {
         return Map.copyOf(reports);
     }
 
-    /** Completes once the couriers match the definitions. */
+    /** Completes once the running consumers match the definitions. */
     CompletableFuture<Void> review() {
         return backstage
                 .ask(office -> office.webhooks().all().stream()

@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Posts to one destination, over connections of its own. It follows no redirect, and checks HTTPS's certificates. */
+/** The HTTP client of one webhook, with its own connections. It follows no redirect, and verifies certificates. */
 final class Endpoint implements AutoCloseable {
     /** Below the five seconds after which several servers drop an idle connection, which would fail a message. */
     private static final int KEEP_ALIVE_SECONDS = 3;
@@ -44,7 +44,7 @@ final class Endpoint implements AutoCloseable {
                 new PoolOptions().setHttp1MaxSize(connections));
     }
 
-    /** Completes within the timeout: with what went wrong, or with nothing if the answer was 2xx. */
+    /** Completes within the timeout: with the failure, or empty if the status was 2xx. */
     CompletableFuture<Optional<Failure>> send(Post post) {
         Attempt attempt = new Attempt();
         loop.runOnContext(nothing -> attempt.begin(post));
@@ -118,7 +118,7 @@ final class Endpoint implements AutoCloseable {
             }
         }
 
-        /** Once there is a status it decides, whatever becomes of the rest of the answer. */
+        /** A status that has arrived decides the outcome, even if reading the response's body then fails. */
         private void conclude(String withoutStatus) {
             vertx.cancelTimer(timer);
             String text = quoted.toString(UTF_8).strip();

@@ -8,10 +8,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a request did not succeed.
+ * Why a webhook's request failed.
  *
- * @param status {@link #NO_ANSWER} if there was none
- * @param retryAfterMillis how long the receiver asks to be left alone; 0 if it does not
+ * @param status {@link #NO_ANSWER} if there was no response
+ * @param retryAfterMillis the pause that the receiver asked for; 0 for none
  */
 record Failure(String text, int status, long retryAfterMillis) {
     static final int NO_ANSWER = 0;
@@ -19,7 +19,7 @@ record Failure(String text, int status, long retryAfterMillis) {
     private static final int GONE = 410;
     private static final Set<Integer> OVERLOADED = Set.of(NO_ANSWER, 429, 502, 503, 504);
 
-    /** Reads the header {@code Retry-After}, which is seconds or a date. One that is neither asks for nothing. */
+    /** Parses the header {@code Retry-After}, which is seconds or a date. Anything else gives 0. */
     static long retryAfterMillis(@Nullable String header, long nowMillis) {
         String given = header == null ? "0" : header.strip();
         try {
@@ -40,7 +40,7 @@ record Failure(String text, int status, long retryAfterMillis) {
         return status == GONE;
     }
 
-    /** Whether it is about the receiver, so that other messages would fare no better. */
+    /** Whether the receiver is overloaded or unreachable, so that other messages would fail too. */
     boolean isOverload() {
         return OVERLOADED.contains(status);
     }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The request for one attempt at one message. */
+/** The signed HTTP request for one delivery attempt of one message. */
 record Post(Map<String, String> headers, ByteBuffer body) {
     /** The specification forbids a full stop, which would make the signed text ambiguous. */
     private static final Pattern PLAIN_ID = Pattern.compile("[\\p{Graph}&&[^.]]+");
@@ -55,7 +55,9 @@ record Post(Map<String, String> headers, ByteBuffer body) {
         return new Post(headers, ByteBuffer.wrap(body));
     }
 
-    /** The same at each attempt, and different for two messages unless their publishers gave them one id. */
+    /**
+     * The id is the same at each attempt, and differs between messages unless their publishers gave them the same id.
+     */
     private static String idOf(Event.Delivered delivery) {
         Message message = delivery.message();
         byte[] given = message.properties().bytes(Property.MESSAGE_ID);
@@ -63,7 +65,7 @@ record Post(Map<String, String> headers, ByteBuffer body) {
             return matching(PLAIN_ID, new String(given, UTF_8))
                     .orElseGet(() -> "msg_" + digest(ByteBuffer.wrap(given)));
         }
-        // With the body, because another data folder uses the same refs again.
+        // The body's digest is included, because a broker with another data folder uses the same refs again.
         return "msg_" + delivery.ref() + "_" + digest(message.inlineBody());
     }
 

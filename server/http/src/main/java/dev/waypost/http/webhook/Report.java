@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How a webhook has fared since it was last corrected, or the broker started. Any thread may read it; the log hears only of changes. */
+/** A webhook's state and counters since it was last corrected or the broker started. Thread-safe. Logs only changes. */
 public final class Report {
     private static final Logger LOG = LoggerFactory.getLogger(Report.class);
     private final Webhook webhook;
@@ -24,7 +24,7 @@ public final class Report {
         label = Printable.quote(webhook.toString());
     }
 
-    /** Why it is not consuming; null if it is. */
+    /** Why the webhook is not consuming; null if it is. */
     public synchronized @Nullable String problem() {
         return problem;
     }
@@ -48,7 +48,7 @@ public final class Report {
         return backoff.failuresInARow() > 0 ? "failing" : "running";
     }
 
-    /** False once an operator has changed what the failures may have been about, or has enabled the webhook again. */
+    /** False once an operator has changed the URL, the secret or the queue, or has enabled the webhook again. */
     synchronized boolean isAbout(Webhook definition) {
         return webhook.url().equals(definition.url())
                 && webhook.secret().equals(definition.secret())

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A webhook as a request or a definitions file gives it. */
+/** Reads, renders and saves webhooks, for the routes and for definitions files. */
 public final class WebhookForm {
     public static final int MAX_WEBHOOKS = 1000;
     private static final long DEFAULT_OVERLAP_MILLIS = Duration.ofDays(1).toMillis();
@@ -62,7 +62,7 @@ public final class WebhookForm {
         return save(webhook, null, office);
     }
 
-    /** Without an overlap, a secret that is replaced signs for a day more, and earlier ones for as long as they were to. */
+    /** With no overlap given, the replaced secret signs for one more day, and older secrets keep their expiry. */
     static boolean save(Webhook webhook, @Nullable Long overlapMillis, Office office) {
         String obstacle = Couriers.obstacleTo(webhook, office);
         if (obstacle != null) {

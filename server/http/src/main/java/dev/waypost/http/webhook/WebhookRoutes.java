@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Administrators' routes for webhooks. A secret goes in, and none of them shows it. */
+/** Administrators' routes for webhooks. None of them returns a secret. */
 public final class WebhookRoutes {
     private static final String ONE = "/api/webhooks/{vhost}/{name}";
 

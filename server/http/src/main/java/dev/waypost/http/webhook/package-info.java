@@ -1,6 +1,6 @@
 /**
- * Webhooks: the broker consumes a queue itself, and posts each message to a URL that the configuration allows.
- * The definitions are the engine's; what runs here is rebuilt from them.
+ * Webhooks: the broker consumes a queue itself, and posts each message to a URL that the configuration allows. The
+ * engine stores the definitions; the consumers here are rebuilt from them.
  */
 @NullMarked
 package dev.waypost.http.webhook;

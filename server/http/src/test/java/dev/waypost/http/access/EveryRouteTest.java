@@ -94,7 +94,7 @@ class EveryRouteTest {
         return answer;
     }
 
-    /** To a user who is let into the route, another's job and a message that may not be read do not exist. */
+    /** For a user who may call the route, another user's job and an unreadable message are simply not found. */
     private static boolean isRefusal(Api.Answer answer, Row row, Visitor visitor) {
         boolean mayBeHidden = visitor.ranksAs(row.tag())
                 && (row.path().startsWith("/api/jobs/")

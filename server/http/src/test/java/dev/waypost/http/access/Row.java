@@ -7,7 +7,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
 
-/** One line of routes.txt, whose head says what the columns mean. */
+/** One line of routes.txt, whose header explains the columns. */
 record Row(String method, String path, String tag, String needs, String body, boolean usesUp) {
     static List<Row> all() throws IOException {
         try (InputStream table = Row.class.getResourceAsStream("routes.txt")) {

@@ -12,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A virtual host "v" with one of everything that a route can be about, all made by user "owner". */
+/** A virtual host "v" with one of each resource that a route can address, all made by user "owner". */
 final class Scene {
     /** The body of every message. */
     static final String SECRET = "for readers only";
@@ -45,7 +45,7 @@ final class Scene {
         owner = broker.user("owner", "administrator");
     }
 
-    /** Puts back whatever a request has used up. */
+    /** Creates again whatever a request has deleted or consumed. */
     void restore() throws Exception {
         owner.post("/api/definitions", DEFINITIONS).ok();
         owner.put("/api/webhooks/v/w", fill("$WEBHOOK")).ok();

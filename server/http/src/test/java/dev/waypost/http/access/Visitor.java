@@ -10,11 +10,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A kind of user.
+ * A user with one combination of tag and permissions.
  *
- * @param tag empty for none; null if the visitor is not logged in
- * @param rights those of configure, write and read that the user has in the scene's virtual host, by their initials;
- *     null for a stranger, who has full permissions elsewhere
+ * @param tag empty for none; null if the user is not logged in
+ * @param rights the initials of configure, write and read, as granted in the fixture's virtual host; null for a user
+ *     who has full permissions only in another host
  */
 record Visitor(String name, Api api, String tag, String rights) {
     static List<Visitor> everyKind(TestBroker broker) {

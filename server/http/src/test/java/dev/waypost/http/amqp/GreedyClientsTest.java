@@ -151,7 +151,7 @@ class GreedyClientsTest {
             try {
                 greed.run(amount);
             } catch (IOException | TimeoutException | ShutdownSignalException closed) {
-                // The broker or the test has had enough.
+                // The broker or the test has closed the connection.
             }
         });
         thread.start();

@@ -4,7 +4,7 @@ import dev.waypost.http.fixture.TestBroker;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Gives each test a broker of its own, a client of it, and a tab. */
+/** Gives each test its own broker, an AMQP client and a browser tab. */
 abstract class BrowserTest {
     @RegisterExtension
     final TestBroker broker = new TestBroker();

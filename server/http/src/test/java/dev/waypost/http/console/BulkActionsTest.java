@@ -118,7 +118,7 @@ class BulkActionsTest extends BrowserTest {
         assertThat(client.drain("payments")).containsExactly("b");
     }
 
-    /** A real job is over too soon to be watched, so the job's answers are stood in for. */
+    /** A real job ends too soon to be watched, so the browser gets mocked replies. */
     @Test
     void aLongJobShowsItsProgressAndCanBeStopped() throws Exception {
         client.send("payments", "a");

@@ -52,12 +52,12 @@ final class Client {
         channel.waitForConfirmsOrDie();
     }
 
-    /** Takes the next message and gives up on it. */
+    /** Consumes the next message and dead-letters it. */
     void kill(String queue, String error) throws Exception {
         settle(queue, "dead", Map.of("x-error", error));
     }
 
-    /** Takes the next message and fails on it, to have it again after this long. */
+    /** Consumes the next message and nacks it, for a retry after this long. */
     void fail(String queue, String error, int retryInMillis) throws Exception {
         settle(queue, "retry", Map.of("x-error", error, "x-deliver-in", retryInMillis));
     }

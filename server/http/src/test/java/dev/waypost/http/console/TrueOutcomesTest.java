@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A dialog's count is that of the moment, and its last word is what happened. */
+/** A dialog shows the current count, and reports what really happened. */
 class TrueOutcomesTest extends BrowserTest {
     private static final Map<String, Object> LATER = Map.of("x-deliver-in", 3_600_000);
 

@@ -11,7 +11,7 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Who gets at a body, by every way that history has to one. */
+/** Who can read a message's body, through each route of history that exposes one. */
 class PrivacyTest extends Scene {
     private static final String MESSAGES = "/api/messages/%2F";
     private static final String POLICY = "/api/policies/%2F/private";

@@ -17,7 +17,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A broker and the few steps that these tests are written in. */
+/** A broker, and the steps that the tests of history share. */
 abstract class Scene {
     @RegisterExtension
     final TestBroker broker = new TestBroker();
@@ -36,7 +36,7 @@ abstract class Scene {
         channel().queueDeclare(queue, true, false, false, arguments);
     }
 
-    /** Its body is "body of " and its id. */
+    /** The body is "body of " and the id. */
     void publish(String queue, String id, Map<String, Object> headers) throws Exception {
         publish(
                 "",

@@ -7,7 +7,7 @@ import dev.waypost.http.fixture.TestBroker;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What other brokers would act on is refused alike by its own route and in a definitions file. */
+/** Arguments that only other brokers support are refused by the resource's route, and skipped by an import. */
 class ForeignArgumentsTest {
     @RegisterExtension
     final TestBroker broker = new TestBroker();

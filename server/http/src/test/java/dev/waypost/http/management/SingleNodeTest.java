@@ -8,7 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The cluster's routes on a broker that is in none. The command's tests have a real cluster. */
+/** The cluster routes on a single broker. The CLI's tests have a real cluster. */
 class SingleNodeTest {
     @RegisterExtension
     final TestBroker broker = new TestBroker();

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** RabbitMQ's Java client prepares; it or an operator decides. */
+/** RabbitMQ's Java client prepares messages, and it or an operator commits them or rolls them back. */
 class TwoPhaseTest {
     private static final String PREPARED = "/api/prepared/%2F";
 
