@@ -3,8 +3,8 @@ package dev.waypost.bus;
 import java.util.List;
 
 /**
- * Acts on several messages in one transaction, whose connection each delivery has. Whatever it throws rolls them all
- * back, and it is then called with fewer of them, until the one that fails is alone.
+ * Handles several messages in one transaction, whose connection every delivery returns. If the handler throws, the
+ * whole batch rolls back and is tried again in halves, until the failing message runs alone.
  */
 @FunctionalInterface
 public interface BatchHandler<T> {

@@ -15,14 +15,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
-/** The messages that wait for the threads of a batch handler. */
+/** Collects a batch subscription's messages into batches. The connection's thread adds, and handler threads take. */
 final class Batches {
     private static final long BETWEEN_LOOKS_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final BlockingQueue<Waiting> loose = new LinkedBlockingQueue<>();
     private final Queue<List<Arrival>> formed = new ConcurrentLinkedQueue<>();
 
-    /** One thread gathers at a time, or each would get a part of what could be one batch. */
+    /** Only one thread gathers at a time. Otherwise each would get a part of what could be one batch. */
     private final ReentrantLock gathering = new ReentrantLock();
 
     private record Waiting(Arrival arrival, long sinceNanos) {}
@@ -31,7 +31,7 @@ final class Batches {
         loose.add(new Waiting(arrival, System.nanoTime()));
     }
 
-    /** A part of a batch, which runs as it is. */
+    /** Queues a part of a split batch. It runs as it is, and no other message joins it. */
     void addFormed(List<Arrival> batch) {
         formed.add(batch);
     }
@@ -44,7 +44,9 @@ final class Batches {
         return Optional.ofNullable(formed.poll());
     }
 
-    /** Waits for a full batch until its first message has waited that long, or until the batch is no longer wanted. */
+    /**
+     * Waits for a full batch, but only until its first message has waited {@code maxWait}, or {@code wanted} is false.
+     */
     List<Arrival> gather(int size, Duration maxWait, BooleanSupplier wanted) {
         var batch = new ArrayList<Waiting>();
         gathering.lock();

@@ -5,8 +5,8 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * What brings a topic's messages into a group's queue. A subscription makes one for each of its topics, and it stays on
- * the broker until it is {@linkplain Bus#unbind removed}.
+ * Routes a topic's messages into a group's queue. A subscription makes one binding for each of its topics, and the
+ * binding stays on the broker until it is {@linkplain Bus#unbind removed}.
  *
  * @param topic as the subscription had it, with any wildcards
  * @param tags the subscription's tag filter, in its order

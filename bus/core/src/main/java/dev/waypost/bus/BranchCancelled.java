@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-/** It is too late for this try, or for this commit. Its transaction is rolled back. */
+/** A branch was cancelled or timed out before its try or its commit. The transaction is rolled back. */
 public final class BranchCancelled extends RuntimeException {
     BranchCancelled(String message) {
         super(message);

@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Publishes and consumes inside the application's database transaction. One serves a whole application, from any
- * thread.
+ * Publishes and consumes inside the application's database transaction. One bus serves a whole application, and is
+ * thread-safe.
  *
  * <pre>{@code
  * var bus = Bus.builder().broker(uri).dataSource(pool).build();
@@ -25,7 +25,7 @@ public interface Bus extends AutoCloseable {
         return new BusBuilder();
     }
 
-    /** On the topic of its class's {@link EventType}. */
+    /** Publishes the event on the topic that its class's {@link EventType} names. */
     default String publish(Object event) {
         return publish(event instanceof Message message ? message : Message.of(event));
     }
@@ -35,18 +35,18 @@ public interface Bus extends AutoCloseable {
     }
 
     /**
-     * Sends the message if and only if this thread's transaction commits; outside one, it takes a transaction of its
-     * own. {@linkplain BusBuilder#allowDirectPublish Without an outbox}, it returns once the broker has confirmed and
-     * routed the message, or else throws.
+     * Sends the message if and only if this thread's transaction commits. Outside a transaction, the bus runs one for
+     * the message alone. {@linkplain BusBuilder#allowDirectPublish Without an outbox}, the call returns once the broker
+     * has confirmed and routed the message, or else throws.
      *
      * @return the message's id
      */
     String publish(Message message);
 
     /**
-     * Writes the message at once in a transaction that the caller runs and the bus cannot see. Its key is locked from
-     * now to the commit, so call this last. It stays behind what {@link #publish(Message)} was given in the
-     * same transaction. The relay finds it soon after the commit.
+     * Writes the message to the outbox at once, in a transaction that the caller runs and the bus cannot see. The
+     * message's key is locked from now to the commit, so call this last. The message is ordered after those that
+     * {@link #publish(Message)} was given in the same transaction. The relay sends it soon after the commit.
      */
     String publish(Connection connection, Message message);
 
@@ -59,16 +59,16 @@ public interface Bus extends AutoCloseable {
     }
 
     /**
-     * Publishes the message, and returns what the first {@link Responder} to commit returns for it. Inside a
-     * transaction the message is sent at the commit, so waiting for the future before that throws.
+     * Publishes the message as a request. The future gets the result of the first {@link Responder} to commit. Inside a
+     * transaction the request is sent at the commit, so waiting for the future before that throws.
      *
-     * <p>The future fails with {@link RequestFailed} if the message dies at a responder, with a {@code TimeoutException}
-     * once the timeout has passed since this call, and with a {@link BusException} if the transaction does not commit or
-     * the bus closes. Neither a timeout nor cancelling takes the message back.
+     * <p>The future fails with {@link RequestFailed} if a responder dead-letters the request, with a
+     * {@code TimeoutException} once the timeout has passed since this call, and with a {@link BusException} if the
+     * transaction does not commit or the bus closes. Neither a timeout nor cancelling takes the request back.
      */
     <R> CompletableFuture<R> request(Message message, Type replyType, Duration timeout);
 
-    /** Drops the delayed messages with this id that are not yet due. It belongs to the transaction as a publish does. */
+    /** Drops the delayed messages with this id that are not yet due. Like a publish, this follows the transaction. */
     void cancel(String messageId);
 
     void cancel(Connection connection, String messageId);
@@ -77,12 +77,15 @@ public interface Bus extends AutoCloseable {
         checker(name, Checker.DEFAULT_TIMEOUT, checker);
     }
 
-    /** Answers for the messages that any instance has prepared under this name, once per timeout until they are decided. */
+    /**
+     * Registers the checker for the messages that any instance prepares under this name. The broker asks it once per
+     * timeout until the messages are committed or rolled back.
+     */
     void checker(String name, Duration timeout, Checker checker);
 
     /**
-     * Has the broker hold messages unseen until they are committed, for work that cannot share a transaction with an
-     * outbox. It returns once they are confirmed, or else rolls them back and throws.
+     * Starts a two-phase publish, for work that cannot share a transaction with an outbox: the broker holds the
+     * messages back until they are committed. Returns once all are confirmed, or else rolls them back and throws.
      *
      * @param reference tells the checker which work to look for, such as an order's number
      */
@@ -95,7 +98,7 @@ public interface Bus extends AutoCloseable {
         subscribe(Subscription.to(topic, payloadType).group(group).handle(handler));
     }
 
-    /** To the topic of the class's {@link EventType}. */
+    /** Subscribes to the topic that the class's {@link EventType} names. */
     default <T> void subscribe(String group, Class<T> eventType, Handler<T> handler) {
         subscribe(Subscription.to(eventType).group(group).handle(handler));
     }
@@ -104,16 +107,16 @@ public interface Bus extends AutoCloseable {
     void subscribe(Subscription<?> subscription);
 
     /**
-     * Takes a topic from a group that this bus subscribes in, for all of its instances. The bus removes no binding by
-     * itself, since an instance with other handlers may only be restarting. Messages that are left in the group's queue
-     * move to its dead queue once no instance handles them.
+     * Removes a binding from a group that this bus subscribes in, for all of the group's instances. The bus removes no
+     * binding by itself, since an instance with other handlers may only be restarting. Messages that are left in the
+     * group's queue move to its dead queue once no instance handles them.
      */
     void unbind(Binding binding);
 
-    /** For try, confirm, cancel. From the first call on, the bus keeps one of the pool's connections for it. */
+    /** Starts try-confirm-cancel branches. From the first call on, the bus reserves one of the pool's connections. */
     Initiator initiator();
 
-    /** Takes part in try, confirm, cancel under this name, and subscribes to its confirms and cancels. */
+    /** Takes part in try-confirm-cancel under this name, and subscribes to the name's confirms and cancels. */
     <T> Guard<T> guard(String name, Class<T> reservationType, Guard.Ending<T> confirm, Guard.Ending<T> cancel);
 
     /**

@@ -109,27 +109,27 @@ public final class BusBuilder {
         return this;
     }
 
-    /** The zone whose groups it publishes to. With none, it publishes to all. */
+    /** The zone whose broker groups the bus publishes to. With no zone, it publishes to all groups. */
     public BusBuilder zone(String zone) {
         zoning.zone = BrokerGroup.checkName("zone", zone);
         return this;
     }
 
-    /** Whether unkeyed messages go to other zones while all groups of its own are down. By default they wait. */
+    /** Whether unkeyed messages go to other zones while all groups of the bus's zone are down. By default they wait. */
     public BusBuilder failOver(boolean allowed) {
         zoning.failOver = allowed;
         return this;
     }
 
-    /** Whether it consumes from its own zone alone, as an isolated unit. By default it consumes from all. */
+    /** Whether the bus consumes only from its own zone, as an isolated unit. By default it consumes from all zones. */
     public BusBuilder ownZoneOnly(boolean isolated) {
         zoning.ownZoneOnly = isolated;
         return this;
     }
 
     /**
-     * The groups of keyed topics that have none on record; by default those of its zone. With no database there is no
-     * record, so keyed messages need this, and it must be the same in every instance.
+     * The broker groups that a topic gets with its first keyed message; by default those of the bus's zone. A bus with
+     * no database cannot record that choice, so it needs this setting for keyed messages, the same in every instance.
      */
     public BusBuilder keyedGroups(String... names) {
         zoning.keyedGroups = BrokerGroup.checkNames(List.of(names));
@@ -142,7 +142,7 @@ public final class BusBuilder {
         return this;
     }
 
-    /** The application's name: for its connections, and to know its outbox rows when its broker's address changes. */
+    /** The application's name. It labels connections, and identifies outbox rows after the broker's address changes. */
     public BusBuilder name(String name) {
         this.name = Checks.name("name", name);
         return this;
@@ -155,8 +155,8 @@ public final class BusBuilder {
     }
 
     /**
-     * The pools, by name, among which the {@link #dataSource} routes. Each gets tables and a relay. The first is the
-     * main one. The bus asks every second, so tenants can come and go.
+     * The pools, by name, among which the {@link #dataSource} routes. Each gets tables and a relay, and the first is
+     * the main database. The bus calls the supplier every second, so tenants can come and go.
      */
     public BusBuilder tenants(Supplier<Map<String, DataSource>> pools) {
         this.tenants = pools;
@@ -187,7 +187,7 @@ public final class BusBuilder {
         return this;
     }
 
-    /** By default it follows from the database's product name. */
+    /** By default the dialect follows from the database's product name. */
     public BusBuilder dialect(Dialect dialect) {
         this.dialect = dialect;
         return this;
@@ -209,7 +209,7 @@ public final class BusBuilder {
         return this;
     }
 
-    /** For the topics of this pattern, and for reading whatever has its content type. The first that matches counts. */
+    /** Writes the topics of this pattern, and reads messages with its content type. The first matching pattern wins. */
     public BusBuilder serializer(String topics, Serializer serializer) {
         serializersByTopic.put(Checks.pattern(topics), serializer);
         return this;
@@ -235,7 +235,7 @@ public final class BusBuilder {
         return new Serializers(standard, new LinkedHashMap<>(serializersByTopic), List.copyOf(serializersForReading));
     }
 
-    /** Goes, with a dot, before every topic and group, so that environments can share a broker. */
+    /** Puts this and a dot before every topic and group, so that environments can share a broker. */
     public BusBuilder prefix(String environment) {
         this.prefix = Checks.literal("prefix", environment);
         return this;

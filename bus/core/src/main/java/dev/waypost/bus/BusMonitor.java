@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Answers from the transport, the groups and the tables. */
+/** Implements {@link Monitor} by asking the transport, this instance's groups, and the tables of every database. */
 final class BusMonitor implements Monitor {
     private static final int MAX_MESSAGES = 1000;
 
@@ -188,7 +188,7 @@ final class BusMonitor implements Monitor {
         return list.name().toLowerCase(Locale.ROOT) + "-";
     }
 
-    /** It passes over what is no ref into that list. */
+    /** The row ids in the refs into that list. Other refs, and malformed ones, are skipped. */
     private static List<Long> ids(MessageLists.Kind list, Collection<String> refs) {
         String prefix = refPrefix(list);
         return refs.stream()

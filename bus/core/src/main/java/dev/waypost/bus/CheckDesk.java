@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One checker: it prepares the messages that it answers for, and takes the broker's questions on a thread of its own. */
+/**
+ * Two-phase publish for one {@link Checker}. It prepares messages on the caller's thread, and answers the broker's
+ * checks about undecided ones on a thread of its own.
+ */
 final class CheckDesk {
     private static final Logger LOG = LoggerFactory.getLogger(CheckDesk.class);
     private static final int MAX_QUEUE_NAME_BYTES = 230;
@@ -78,7 +81,7 @@ final class CheckDesk {
         feed = transport.consume(plan, (from, arrival) -> accept(arrival));
     }
 
-    /** The id is new each time, or a retry of work that was rolled back would be dropped with it. */
+    /** The transaction id is new each time. Otherwise the broker would drop a retry of work that was rolled back. */
     Prepared prepare(String reference, List<Message> messages) {
         int referenceBytes = Checks.name("reference", reference).getBytes(UTF_8).length;
         Checks.range("length in bytes of the reference", referenceBytes, 1, MAX_REFERENCE_BYTES);
@@ -100,7 +103,7 @@ final class CheckDesk {
         return new Prepared(transport, parts.interceptors(), id, brokerGroups);
     }
 
-    /** A check that is cut short comes again. */
+    /** The broker repeats a check that is interrupted here. */
     void close(Deadline deadline) {
         Optional.ofNullable(feed).ifPresent(Feed::stop);
         worker.shutdown();
@@ -115,7 +118,7 @@ final class CheckDesk {
         Optional.ofNullable(feed).ifPresent(Feed::close);
     }
 
-    /** Its broker group is noted first, since that may hold the message even if the send fails. */
+    /** The broker group is recorded before the send, since it may hold the message even if the send fails. */
     private void send(Envelope envelope, String id, Set<String> brokerGroups) {
         var held = envelope.with(Headers.PREPARE, id)
                 .with(Headers.PREPARE_CHECK, queue)
@@ -125,7 +128,7 @@ final class CheckDesk {
         parts.publisher().sendDirectly(held.with(Headers.BROKER_GROUP, group));
     }
 
-    /** Some of its messages may be held, or still on their way. */
+    /** The broker may already hold some of the messages, and others may still be on their way. */
     private static void abandon(Prepared prepared, RuntimeException failure) {
         try {
             prepared.rollBack();
@@ -142,7 +145,7 @@ final class CheckDesk {
         }
     }
 
-    /** It is acked whatever happens, since the broker asks again by itself. */
+    /** A check is acked even if the checker fails, since the broker asks again by itself. */
     private void answer(Arrival arrival) {
         String id = arrival.envelope().header(Headers.CORRELATION_ID);
         if (worker.isShutdown()) {

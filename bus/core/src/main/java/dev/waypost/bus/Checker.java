@@ -2,7 +2,7 @@ package dev.waypost.bus;
 
 import java.time.Duration;
 
-/** Tells the broker what became of the work behind a prepared message, when its publisher has not said in time. */
+/** Tells the broker whether to commit a prepared message, when its publisher has not decided in time. */
 @FunctionalInterface
 public interface Checker {
     Duration DEFAULT_TIMEOUT = Duration.ofMinutes(1);
@@ -13,7 +13,7 @@ public interface Checker {
     /**
      * What the broker asks.
      *
-     * @param id that of {@link Prepared}, which no other attempt has
+     * @param id the {@link Prepared#id}, which no other prepare has
      * @param reference as it was given to {@link Bus#prepare}
      * @param count from 1 to 15; at least so many timeouts have passed since the prepare
      */

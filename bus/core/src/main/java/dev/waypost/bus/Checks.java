@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The limits on what callers pass in. A refusal names the thing and its limit. */
+/** Checks the arguments that applications pass in. Each exception names the argument and its limit. */
 final class Checks {
     static final Duration LONGEST = Duration.ofDays(3650);
 
@@ -77,12 +77,12 @@ final class Checks {
         return value;
     }
 
-    /** The time that far ahead; now, if it is negative. */
+    /** Now plus the delay. A negative delay counts as zero. */
     static Instant after(Duration delay) {
         return Instant.now().plus(delay.isNegative() ? Duration.ZERO : duration("delay", delay, 0));
     }
 
-    /** The time itself; now, if it has passed. */
+    /** The given time, or now if that has passed. */
     static Instant ahead(Instant time) {
         var now = Instant.now();
         if (time.isAfter(now.plus(LONGEST))) {

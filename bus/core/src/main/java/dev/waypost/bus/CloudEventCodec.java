@@ -96,7 +96,7 @@ final class CloudEventCodec {
         return Serializers.mediaType(envelope.header(Headers.CONTENT_TYPE)).startsWith(MEDIA_TYPES);
     }
 
-    /** The event with its own id and its attributes as headers. Any other message stays as it is. */
+    /** Gives a binary-mode event its own id, and normalises its attribute headers. Other messages stay as they are. */
     static Envelope decodeBinary(Envelope envelope) {
         if (!envelope.has(HEADER_PREFIX + "id") && !envelope.has(OLDER_PREFIX + "id")) {
             return envelope;
@@ -108,7 +108,7 @@ final class CloudEventCodec {
                 : plain(envelope.topic(), headers, attributes, envelope.body());
     }
 
-    /** The same, with its data as the body. */
+    /** Unwraps a structured event: its attributes become headers, and its data the body. */
     static Envelope decodeStructured(Envelope envelope) throws IOException {
         var headers = new HashMap<>(envelope.headers());
         String format = Serializers.mediaType(headers.get(Headers.CONTENT_TYPE));

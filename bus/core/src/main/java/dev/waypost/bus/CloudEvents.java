@@ -10,7 +10,7 @@ import java.util.List;
  * @param topics the patterns of the topics that it applies to
  */
 public record CloudEvents(Mode mode, URI source, List<String> topics) {
-    /** With an attribute's name after it, the header that holds the attribute. It does so in either mode. */
+    /** Followed by an attribute's name, this is the header that holds the attribute, in both modes. */
     public static final String HEADER_PREFIX = "cloudEvents_";
 
     public enum Mode {
@@ -36,7 +36,7 @@ public record CloudEvents(Mode mode, URI source, List<String> topics) {
         return new CloudEvents(Mode.STRUCTURED, URI.create(source), List.of("#"));
     }
 
-    /** For these topics alone, and not for all. */
+    /** Applies the format to these topics only. */
     public CloudEvents on(String... topics) {
         return new CloudEvents(mode, source, List.of(topics));
     }

@@ -7,8 +7,9 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sees a handler's transaction to its end. It looks for the marker at the last moment, since a framework runs the
- * application's listeners after the handler, and those too can swallow an error that undoes the transaction.
+ * Checks just before a handler's commit that its inbox marker is still there. The check comes that late because a
+ * framework runs the application's listeners after the handler, and they too can swallow an error that rolls the
+ * transaction back.
  */
 final class CommitCheck implements Transaction.Participant {
     private final Inbox inbox;

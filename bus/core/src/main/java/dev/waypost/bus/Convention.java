@@ -25,7 +25,7 @@ sealed interface Convention {
 
     String newId();
 
-    /** Adds the headers for a message, which answers the request if there is one. */
+    /** Adds this convention's headers to a message. The request is given if the message is its reply. */
     void describe(Message message, String id, @Nullable Envelope request, Map<String, String> headers);
 
     Optional<String> replyTopic(Envelope envelope);
@@ -137,7 +137,7 @@ sealed interface Convention {
             return present(envelope.header("cap-callback-name"));
         }
 
-        /** CAP gives a message that answers nothing its own id. */
+        /** CAP sets the correlation id of a message that is no reply to the message's own id. */
         @Override
         public @Nullable String correlationId(Envelope envelope) {
             return present(envelope.header("cap-corr-id"))

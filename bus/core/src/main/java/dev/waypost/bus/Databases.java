@@ -19,8 +19,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The databases that a bus serves: one, or one for each tenant. A transaction's connection tells which it is on, so no
- * row is written where no relay reads.
+ * The stores of a bus: one, or one for each tenant. It finds the store that a transaction's connection is on, so that
+ * no row is written to a database that no relay reads.
  */
 final class Databases {
     private static final Logger LOG = LoggerFactory.getLogger(Databases.class);
@@ -47,7 +47,7 @@ final class Databases {
         this.opener = opener;
     }
 
-    /** Returns the main storage, which also has what belongs to no tenant, such as the list of dead letters. */
+    /** The main store also holds what belongs to no tenant, such as the list of dead letters. */
     static Storage open(BusBuilder settings, DataSource pool, Opener opener) {
         var databases = new Databases(settings, opener);
         try {
@@ -70,7 +70,7 @@ final class Databases {
         }
     }
 
-    /** The main database has to be there. Another one that is down is tried again later. */
+    /** The main database must be up. A tenant's database that is down is tried again later. */
     private void openTenants() throws SQLException {
         for (var tenant : listed()) {
             if (open.isEmpty()) {
@@ -92,7 +92,7 @@ final class Databases {
         return open;
     }
 
-    /** Throws if a tenant's tables are not ready, since a count that left them out would look healthy. */
+    /** Throws if a tenant's tables are not ready, since a count that left the tenant out would look healthy. */
     List<Storage> all() throws SQLException {
         for (var tenant : tenants.values()) {
             var failure = tenant.failure;
@@ -103,7 +103,7 @@ final class Databases {
         return open;
     }
 
-    /** Where a handler's marker is. With one database that needs no look at the connection. */
+    /** The store that gets a handler's inbox marker. With one database, the connection need not be examined. */
     Storage ofHandler(Connection connection) {
         return settings.tenants == null ? main() : at(connection);
     }
@@ -118,7 +118,7 @@ final class Databases {
         }
     }
 
-    /** A tenant may be new, and a driver may name another host after a failover. */
+    /** Looks up an unknown address: a tenant may be new, and a driver may name another host after a failover. */
     private Storage find(String address, Connection connection) throws SQLException {
         if (settings.tenants == null) {
             if (Objects.equals(catalog, connection.getCatalog())
@@ -185,7 +185,7 @@ final class Databases {
         }
     }
 
-    /** Of two pools that lead to one database, the first serves it. */
+    /** If two pools lead to one database, the store that was opened first serves both. */
     private synchronized Storage adopt(String address, Storage storage) {
         var first = byAddress.putIfAbsent(address, storage);
         if (first != null) {
@@ -206,7 +206,7 @@ final class Databases {
         open.forEach(storage -> storage.stop(deadline));
     }
 
-    /** One of the listed pools. A read-only one is a replica, and has no outbox of its own. */
+    /** One of the listed pools. A read-only pool is a replica, and has no outbox of its own. */
     private final class Tenant {
         final String name;
         final DataSource pool;

@@ -17,13 +17,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps the list of failed messages true to the dead queues of this instance's groups, from a thread of its own. They
- * differ when letters are redriven or discarded on the broker, and when a process dies before it has listed one.
+ * Keeps the table of failed messages in step with the dead queues of this instance's groups, for one thread. The two
+ * differ when dead letters are redriven or discarded on the broker, or when a process dies before it lists one.
  */
 final class DeadQueueWatch {
     private static final Logger LOG = LoggerFactory.getLogger(DeadQueueWatch.class);
 
-    /** Looking takes every letter for a moment, so a longer queue is left alone. */
+    /** A scan holds every dead letter unacked for a moment, so a longer queue is not scanned. */
     private static final int MAX_LETTERS = 10_000;
 
     private final Parts parts;
@@ -31,7 +31,7 @@ final class DeadQueueWatch {
     private final BrokerGroups transport;
     private final Collection<Group> groups;
 
-    /** By broker group and name. Asking again for a queue that is not there would fill the broker's log. */
+    /** Dead queues that do not exist, as broker group and name. Asking for them again would fill the broker's log. */
     private final Set<List<String>> absent = new HashSet<>();
 
     DeadQueueWatch(Parts parts, Storage storage, BrokerGroups transport, Collection<Group> groups) {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A message in the hands of one subscription. */
+/** A message as one subscription's handler receives it. */
 public interface Delivery<T> {
     T payload();
 
@@ -32,7 +32,7 @@ public interface Delivery<T> {
     @Nullable
     String correlationId();
 
-    /** The {@linkplain EventType#version version} that it was published in; 1 if it states none. */
+    /** The {@linkplain EventType#version version} that the message was published in; 1 if it states none. */
     default int version() {
         return 1;
     }
@@ -52,9 +52,11 @@ public interface Delivery<T> {
      */
     Connection connection();
 
-    /** With {@link AckMode#MANUAL}: done. Inside the handler it takes effect once the transaction has committed. */
+    /**
+     * With {@link AckMode#MANUAL}: acks the message. Inside the handler, the ack waits for the transaction's commit.
+     */
     void ack();
 
-    /** With {@link AckMode#MANUAL}: as if the handler had thrown this. */
+    /** With {@link AckMode#MANUAL}: fails the attempt, as if the handler had thrown this error. */
     void fail(Throwable error);
 }

@@ -24,18 +24,18 @@ public record Event(
         @Nullable String error,
         @Nullable String prepared) {
     public enum Kind {
-        /** The broker has confirmed it. */
+        /** The broker has confirmed the message. */
         SENT,
-        /** It has no subscriber yet. */
+        /** The message has no subscriber yet. */
         UNROUTED,
-        /** The broker refused it, or did not answer. */
+        /** The broker refused the message, or did not answer. */
         UNSENT,
         HANDLED,
-        /** The inbox kept it from the handler. */
+        /** The inbox shows that the group has handled the message, so the handler did not run. */
         DUPLICATE,
-        /** The handler failed; unless the ack mode is none, it comes again. */
+        /** The handler failed. The message is retried, unless the ack mode is {@link AckMode#NONE}. */
         FAILED,
-        /** It comes again, with no attempt used. */
+        /** The message is delivered again later, and no attempt is used up. */
         POSTPONED,
         DEAD
     }

@@ -55,7 +55,7 @@ record EventSchema(Class<?> type, String topic, int version, Map<Integer, Conver
                 .topic;
     }
 
-    /** A type that states no version reads every one. */
+    /** How a message of that version is read as this type. A type with no {@link EventType} reads every version. */
     static Conversion reading(Type type, int version) {
         return of(type).filter(it -> it.version != version)
                 .map(it -> it.from(version))

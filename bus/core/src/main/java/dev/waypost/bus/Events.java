@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells listeners what happened. A listener that throws changes nothing for the message. */
+/** Passes each {@link Event} to the listeners, on the caller's thread. A listener's exception is only logged. */
 final class Events implements SendListener {
     private static final Logger LOG = LoggerFactory.getLogger(Events.class);
 

@@ -48,7 +48,7 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
         return count;
     }
 
-    /** A retried one joins the outbox behind what its key has there now, and is still its own application's to send. */
+    /** A retried message joins the outbox behind its key's present rows, and keeps the application that wrote it. */
     private int settleUnsent(Connection connection, long id, boolean retry) throws SQLException {
         if (storage.failed().lock(connection, List.of(id)).isEmpty()) {
             return 0;
@@ -62,7 +62,7 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
         return 1;
     }
 
-    /** One look through a dead queue. Letters are taken as they come, which is the order in which they died. */
+    /** One scan of a dead queue. It handles the wanted letters in queue order, the order in which they failed. */
     private final class Pass {
         private final Place place;
         private final Map<Long, Failure> wanted;
@@ -118,7 +118,7 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
                             "Message " + failure.envelope().id() + " is on the broker of another application ("
                                     + failure.application() + "), so retry or discard it from there");
                 }
-                // Its letter has been dealt with on the broker, or a policy has sent it elsewhere.
+                // The dead letter was removed on the broker, or a policy has sent it elsewhere.
                 var recorded = retry ? storage.failed().message(connection, failure.id()) : Optional.<Envelope>empty();
                 if (recorded.isPresent()) {
                     resend(
@@ -136,7 +136,7 @@ record FailedMessages(Storage storage, BrokerGroups transport, Convention conven
 
         private void lookThrough(Connection connection, DeadQueue deadQueue) throws SQLException, IOException {
             long left = wanted.values().stream().mapToLong(Failure::copies).sum();
-            // Retried messages can die again meanwhile, and must not be taken for further copies.
+            // Retried messages can be dead-lettered again during the scan, and must not be taken for further copies.
             long unread = deadQueue.size().orElse(0);
             try (var reader = deadQueue.read()) {
                 while (left > 0 && unread-- > 0) {

@@ -22,7 +22,10 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** This instance's subscriptions of one group. They share a queue, so that a key's order holds across their topics. */
+/**
+ * This instance's subscriptions of one group. They share a queue, so that a key's order holds across their topics. The
+ * group passes each message from that queue to the subscription that matches it.
+ */
 final class Group {
     private static final int MAX_QUEUE_NAME_BYTES = 230;
     private static final int MAX_PREFETCH = 65_535;
@@ -41,7 +44,7 @@ final class Group {
         this.name = name;
         this.broadcast = broadcast;
         String shared = parts.convention().queue(name);
-        // The names of the group's other queues add to this one.
+        // The group's dead, delay and permit queues add suffixes to this name.
         Checks.range(
                 "length in bytes of the queue name " + shared,
                 shared.getBytes(UTF_8).length,
@@ -155,13 +158,15 @@ final class Group {
         return null;
     }
 
-    /** It keeps its key meanwhile. With the consumer cancelled it cannot come back here, so it need not wait. */
+    /**
+     * The message keeps its key meanwhile. While the consumer is paused it cannot come back here, so it needs no delay.
+     */
     private void putBack(Arrival arrival) {
         var wait = feedPaused ? Duration.ZERO : bindings.waitForAnotherInstance(arrival.envelope());
         arrival.retry(wait, "This instance of the group '" + name + "' has no handler free for it", false);
     }
 
-    /** How a letter that was found in the dead queue is listed. */
+    /** The row that lists a letter which was found in the dead queue. */
     FailedTable.Letter describe(DeadQueue.Letter letter) {
         var envelope = letter.envelope().with(Failure.QUEUE, letter.origin().orElse(destination.queue()));
         var subscriber = subscriberOf(envelope);
@@ -169,7 +174,7 @@ final class Group {
         return new FailedTable.Letter(envelope, name, destination.deadQueue(), null, holdsKey, letter.error());
     }
 
-    /** Says which bindings this instance handles now. An instance's own queue needs no such record. */
+    /** Records which bindings this instance handles now. A broadcast queue has one instance, and needs no record. */
     void reportBindings(BindingTable table) throws SQLException {
         for (var subscriber : subscribers) {
             if (!broadcast && !subscriber.isPaused()) {
@@ -191,7 +196,7 @@ final class Group {
         return !named.isEmpty();
     }
 
-    /** Ends attempts whose time is up, and leaves to other instances what this one cannot start. */
+    /** Times out overdue attempts, and requeues for other instances the messages that this one cannot start. */
     synchronized void supervise() {
         subscribers.forEach(Subscriber::enforceTimeouts);
         var current = feed;

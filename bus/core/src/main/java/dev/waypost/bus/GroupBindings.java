@@ -18,14 +18,14 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What this instance knows of all bindings of one group, its own and those of instances with other handlers, and what
- * follows for a message that it cannot handle itself.
+ * All bindings of one group as this instance knows them, including those of instances with other handlers. They decide
+ * what happens to a message that no subscription here matches: it is requeued with a delay, or dead-lettered.
  */
 final class GroupBindings {
     private static final Duration FOR_A_RUNNING_INSTANCE = Duration.ofMillis(500);
     private static final Duration FOR_AN_ABSENT_INSTANCE = Duration.ofSeconds(3);
 
-    /** However many messages wait for an absent instance, they come round at about 200 a second. */
+    /** However many messages wait for an absent instance, they are redelivered at about 200 a second. */
     private static final Duration PER_MESSAGE = Duration.ofMillis(5);
 
     private static final int MAX_WATCHED_TOPICS = 100;
@@ -36,12 +36,14 @@ final class GroupBindings {
     private final Set<QueuePlan.Binding> unboundOnBroker = ConcurrentHashMap.newKeySet();
     private final Map<Binding, Returning> returning = new HashMap<>();
 
-    /** Whether some instance handles each. Null until the table has been read. */
+    /** For each binding, whether a running instance handles it. Null until the table has been read. */
     private volatile @Nullable Map<Binding, Boolean> known;
 
     private Deadline busyUntil = Deadline.in(Duration.ZERO);
 
-    /** One message of a topic that no table tells of. If it keeps coming back, nobody takes that topic. */
+    /**
+     * A sample message of a topic that is not in the table. If it keeps being redelivered, nobody handles the topic.
+     */
     private record Returning(String id, Deadline unclaimedFrom, Deadline goneFrom) {}
 
     GroupBindings(Destination destination) {
@@ -78,7 +80,7 @@ final class GroupBindings {
                 destination.queue(), handled.group(), handled.topic(), handled.tags(), handled.allTags()));
     }
 
-    /** A binding that was removed stays in the table for as long as an older instance still handles it. */
+    /** Takes in the table's rows. An unbound binding stays in the table while an older instance still handles it. */
     void learn(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
         var own = new HashMap<Binding, Boolean>();
         for (var row : rows.entrySet()) {
@@ -94,12 +96,15 @@ final class GroupBindings {
         known = own;
     }
 
-    /** Whether it is left over from a binding that was removed, and no instance is there to handle it. */
+    /** Whether the message came through a binding that has been removed, and no instance is there to handle it. */
     boolean isLeftOver(Envelope envelope) {
         return known != null && takers(envelope).isEmpty() && unbound.stream().anyMatch(it -> takes(it, envelope));
     }
 
-    /** A broker serves consumers in turn, so messages that waited equally long could reach the wrong one for ever. */
+    /**
+     * The delay is random: a broker serves consumers in turn, so with equal delays a message could reach the wrong
+     * instance for ever.
+     */
     synchronized Duration waitForAnotherInstance(Envelope envelope) {
         var takers = takers(envelope);
         if (takers.isEmpty()) {
@@ -131,7 +136,7 @@ final class GroupBindings {
         }
     }
 
-    /** The topics that keep coming back, as bindings that would take them. */
+    /** The topics whose messages keep being redelivered, as bindings that would match them. */
     synchronized List<Binding> unclaimedTopics() {
         return returning.entrySet().stream()
                 .filter(it -> it.getValue().unclaimedFrom().hasPassed()
@@ -140,7 +145,7 @@ final class GroupBindings {
                 .toList();
     }
 
-    /** For each known binding that takes the message, whether it is handled. */
+    /** For each known binding that matches the message, whether a running instance handles it. */
     private List<Boolean> takers(Envelope envelope) {
         return requireNonNullElse(known, Map.<Binding, Boolean>of()).entrySet().stream()
                 .filter(it -> takes(it.getKey(), envelope))

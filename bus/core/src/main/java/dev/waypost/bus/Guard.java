@@ -92,11 +92,11 @@ public final class Guard<T> {
         } catch (SQLException e) {
             throw new BusException("Cannot store the reservation of branch " + id, e);
         }
-        // What cannot be read back could never be confirmed or cancelled, so it fails the try.
+        // A reservation that cannot be read back could never be confirmed or cancelled, so it fails the try.
         return read(stored);
     }
 
-    /** Half a reservation would never be cancelled, and Spring commits after a checked exception. */
+    /** Spring commits after a checked exception, and a half-made reservation would never be cancelled. */
     private static void forbidCommit(Transaction transaction, BranchId id, Throwable failure) {
         transaction.participant(id, () -> () -> {
             throw new BusException("The try of branch " + id + " failed, so its transaction cannot commit", failure);

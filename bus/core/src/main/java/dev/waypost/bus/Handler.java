@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-/** Acts on a message. Whatever it throws rolls its transaction back. */
+/** Handles a message. Whatever the handler throws rolls its transaction back. */
 @FunctionalInterface
 public interface Handler<T> {
     void handle(Delivery<T> delivery) throws Exception;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record HeaderPropagation(String header, Supplier<@Nullable String> getter, Consumer<@Nullable String> setter)
         implements Interceptor {
-    /** A header that the message has already stays. */
+    /** Does not overwrite a header that the message already has. */
     @Override
     public void publish(Message message, Consumer<Message> next) {
         String value = getter.get();

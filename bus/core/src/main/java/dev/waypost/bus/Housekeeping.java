@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
-/** The background work for this instance's groups: their handlers' time limits, their bindings and their dead queues. */
+/**
+ * The background threads for this instance's groups. They enforce handler timeouts, share bindings with other
+ * instances, and reconcile the dead queues.
+ */
 final class Housekeeping {
     private static final Duration BETWEEN_SUPERVISIONS = Duration.ofMillis(200);
     private static final Duration BETWEEN_REPORTS = BindingTable.HANDLED_FOR.dividedBy(4);
@@ -20,7 +23,7 @@ final class Housekeeping {
     private final Collection<Group> groups;
     private final Loop supervisor = new Loop("bus", this::supervise);
 
-    /** Threads of their own, so that a slow database or a long dead queue holds up nothing else. */
+    /** Separate threads, so that a slow database or a long dead queue does not delay the timeouts. */
     private final List<Loop> onDatabase = new ArrayList<>();
 
     Housekeeping(Parts parts, BrokerGroups transport, Collection<Group> groups) {
@@ -39,12 +42,12 @@ final class Housekeeping {
     }
 
     void start() {
-        // An application that only subscribes must outlive an outage, when the client has no thread.
+        // Not a daemon: during an outage the AMQP client has no thread, and a JVM that only subscribes would exit.
         supervisor.startInForeground();
         onDatabase.forEach(Loop::start);
     }
 
-    /** For a group that has just started. */
+    /** Runs the database work now, for a group that has just started. */
     void wake() {
         onDatabase.forEach(Loop::wake);
     }

@@ -23,8 +23,8 @@ public interface Initiator {
     }
 
     /**
-     * Records a branch durably, and then makes the call. If that throws, this branch is cancelled, whatever becomes of
-     * the transaction.
+     * Records a branch durably, and then makes the call. If the call throws, the branch is cancelled, whether or not
+     * the transaction commits.
      *
      * @param participant the name of the other service's {@link Guard}
      * @param timeout from now to the commit, which fails with {@link BranchCancelled} if it is later: 1 s to 1 day
@@ -33,7 +33,9 @@ public interface Initiator {
     <R extends @Nullable Object, E extends Exception> R branch(String participant, Duration timeout, Call<R, E> call)
             throws E;
 
-    /** Takes the branch's id to {@link Guard#reserve}, by HTTP for instance. It throws unless that has committed. */
+    /**
+     * Passes the branch's id to {@link Guard#reserve}, by HTTP for instance. It must throw unless the try committed.
+     */
     @FunctionalInterface
     interface Call<R extends @Nullable Object, E extends Exception> {
         R call(String branch) throws E;

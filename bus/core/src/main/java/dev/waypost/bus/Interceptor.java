@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 
 /** Wraps publishing and handling. The first one added is the outermost. */
 public interface Interceptor {
-    /** Runs on the publisher's thread. The message has its id by now; pass on it or a copy. */
+    /** Runs on the publisher's thread. The message has its id by now. Pass the message, or a copy, to {@code next}. */
     default void publish(Message message, Consumer<Message> next) {
         next.accept(message);
     }
@@ -16,9 +16,9 @@ public interface Interceptor {
     }
 
     /**
-     * What messages must have in common to share a batch, around whose transaction {@link #handle} runs for each of
-     * them. By default it is their headers, since those may select a tenant or a user, without the ones that tracing,
-     * CloudEvents and CAP make anew for each message. Return a constant if any messages may share a batch.
+     * Messages share a batch only if this value is equal for them. {@link #handle} runs around the batch's transaction
+     * once for each message. The default is the headers, since they may select a tenant or a user, without those that
+     * tracing, CloudEvents and CAP make anew for each message. Return a constant if any messages may share a batch.
      */
     default Object batchContext(Delivery<?> delivery) {
         var headers = new HashMap<>(delivery.headers());
@@ -29,10 +29,10 @@ public interface Interceptor {
         return headers;
     }
 
-    /** Is told what became of a message, on the bus's threads, so it must be quick. */
+    /** Called with what happened to a message. It runs on the bus's threads, so it must be quick. */
     default void observe(Event event) {}
 
-    /** Is told that the broker has confirmed a decision on prepared messages, perhaps more than once. */
+    /** Called once the broker has confirmed a commit or rollback of prepared messages, perhaps more than once. */
     default void decided(Prepared prepared, boolean committed) {}
 
     @FunctionalInterface

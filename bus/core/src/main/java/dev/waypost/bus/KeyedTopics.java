@@ -16,8 +16,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * The broker groups of the topics that have had keyed messages. Moving one takes three steps: {@link #hold} it, wait
- * until its subscribers have handled what the brokers have, and {@link #move} it.
+ * The broker groups of the topics that have had keyed messages. To move a topic, {@link #hold} it, wait until its
+ * subscribers have handled what the brokers have, and then {@link #move} it.
  */
 public final class KeyedTopics {
     private static final long POLL_MILLIS = 20;
@@ -45,8 +45,8 @@ public final class KeyedTopics {
     }
 
     /**
-     * Keeps the topic's keyed messages in the outbox, in every instance. Returns once no sender can still be sending
-     * one, which takes a second, or after a crash up to a lease.
+     * Keeps the topic's keyed messages in the outbox, in every instance. Returns once none of them can still be in
+     * flight, which takes a second, or after a crash up to a lease.
      */
     public void hold(String topic) throws InterruptedException {
         String name = convention.routingKey(topic);
@@ -78,8 +78,8 @@ public final class KeyedTopics {
     }
 
     /**
-     * Gives a held topic these groups, and lets its messages go. A topic that has had no keyed message needs no hold.
-     * Whatever the former groups still have of it can be overtaken from now on.
+     * Assigns a held topic to these broker groups, and releases its messages. A topic that has had no keyed message
+     * needs no hold. From now on, new messages can overtake those that are still on the former groups.
      */
     public void move(String topic, List<String> brokerGroups) {
         String name = convention.routingKey(Checks.literal("topic", topic));

@@ -39,12 +39,12 @@ public final class Message {
         return new Message(Checks.literal("topic", topic), requireNonNull(payload, "The payload is null"));
     }
 
-    /** On the topic of its class's {@link EventType}. */
+    /** A message on the topic that the event's {@link EventType} names. */
     public static Message of(Object event) {
         return of(EventSchema.topicOf(requireNonNull(event, "The event is null").getClass()), event);
     }
 
-    /** Its own id in place of a generated one. A group handles an id once, whatever the topic. */
+    /** Sets the id, in place of a generated one. A group handles an id once on each topic. */
     public Message id(String id) {
         return with(copy -> copy.id = Checks.name("message id", id));
     }
@@ -62,7 +62,7 @@ public final class Message {
         return key;
     }
 
-    /** Delivers it no earlier than this long from now. */
+    /** Delivers the message no earlier than this long from now. */
     public Message delay(Duration delay) {
         return with(copy -> {
             copy.time = Checks.after(delay);
@@ -70,12 +70,12 @@ public final class Message {
         });
     }
 
-    /** Null if it has no time, or was given one with {@link #at}. */
+    /** Null if the message is not delayed, or was given its time with {@link #at}. */
     public @Nullable Duration delay() {
         return delay;
     }
 
-    /** Delivers it no earlier than this. */
+    /** Delivers the message no earlier than this time. */
     public Message at(Instant time) {
         return with(copy -> {
             copy.time = Checks.ahead(time);

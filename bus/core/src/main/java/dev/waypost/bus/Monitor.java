@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  * instance, and are empty without one. A limit is 1 to 1,000.
  */
 public interface Monitor {
-    /** With several broker groups, one that takes this instance's unkeyed messages, or else the reason why none does. */
+    /**
+     * With several broker groups: one that takes this instance's unkeyed messages, or else the reason why none does.
+     */
     BrokerState broker();
 
     List<BrokerGroupState> brokerGroups();
@@ -24,14 +26,14 @@ public interface Monitor {
     /**
      * Starts no more of these handlers in this instance, and gives their waiting messages back to the broker.
      *
-     * @param name that of a subscription, or of a group for all of its subscriptions
+     * @param name a subscription's name, or a group's for all of its subscriptions
      * @throws IllegalArgumentException if there is neither
      */
     void pause(String name);
 
     void resume(String name);
 
-    /** The bindings whose messages pile up, since no running instance has taken them for ten seconds. */
+    /** The bindings whose messages pile up, since no running instance has handled them for ten seconds. */
     List<Binding> unhandledBindings();
 
     Backlog backlog();
@@ -59,8 +61,8 @@ public interface Monitor {
     }
 
     /**
-     * Offers a waiting message to the broker now, gives a dead letter back to its group with new attempts, or publishes
-     * again what no subscriber came for.
+     * Retries one message. A waiting message is offered to the broker now, a dead letter goes back to its group with
+     * new attempts, and a message that no subscriber came for is published again.
      *
      * @param ref an {@link Entry#ref()}
      * @return false if no such message is waiting or failed
@@ -69,10 +71,10 @@ public interface Monitor {
         return retryAll(List.of(ref)) == 1;
     }
 
-    /** Retries up to 1,000 in the order in which they failed, however they are listed. Returns how many there were. */
+    /** Retries up to 1,000 messages, in the order in which they failed. Returns how many of them were found. */
     int retryAll(Collection<String> refs);
 
-    /** Drops a waiting or failed message for good, and lets its key go on. Returns false if there is no such message. */
+    /** Drops a waiting or failed message for good, and releases its key. Returns false if there is no such message. */
     default boolean discard(String ref) {
         return discardAll(List.of(ref)) == 1;
     }
@@ -90,13 +92,13 @@ public interface Monitor {
             @Nullable String problem) {}
 
     /**
-     * The missing queues are subscribers that other groups have, and whose topics it therefore does not get. They are
-     * known only while the broker has no problem.
+     * The missing queues belong to subscribers that are bound on other broker groups but not on this one, which
+     * therefore gets no messages of their topics. They are known only while the broker has no problem.
      */
     record BrokerGroupState(
             String name, String zone, boolean draining, BrokerState broker, List<String> missingQueues) {}
 
-    /** The problem says why it is not consuming. */
+    /** The problem, if any, says why the subscription is not consuming. */
     record SubscriptionState(
             String name,
             String group,
@@ -122,7 +124,8 @@ public interface Monitor {
     /**
      * A message in one of the lists.
      *
-     * @param payload the first 64 KiB of the body, read as UTF-8; empty if it was not {@linkplain BusBuilder#historyPayloads recorded}
+     * @param payload the first 64 KiB of the body, read as UTF-8; empty if it was not
+     *     {@linkplain BusBuilder#historyPayloads recorded}
      * @param attempts for a waiting message, how often it was offered to the broker
      * @param error why it waits or failed
      * @param holdsKey whether later messages of its key wait until this failed one is retried or discarded

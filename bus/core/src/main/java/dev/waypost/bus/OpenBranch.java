@@ -8,7 +8,10 @@ import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.jdbc.Transaction;
 import java.sql.SQLException;
 
-/** A branch in the initiator's transaction. It claims its verdict last, so that a time-out can win until then. */
+/**
+ * A branch in the initiator's transaction. It writes its decision marker just before the commit, so that the branch's
+ * time-out can win until then.
+ */
 final class OpenBranch implements Transaction.Participant {
     private final BranchId id;
     private final Deadline deadline;
@@ -39,7 +42,7 @@ final class OpenBranch implements Transaction.Participant {
             tried = false;
             throw new BusException("Cannot write the confirm of branch " + id, e);
         }
-        // If the commit has begun already, this makes the claim.
+        // If the commit has already begun, enlisting again runs beforeCommit.
         enlist();
     }
 

@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Turns messages into envelopes, and refuses what a broker would. */
+/** Turns messages into envelopes. It refuses at once what a broker would refuse later, such as an oversized payload. */
 final class Packer {
     private static final int MAX_HEADER_BYTES = 64 << 10;
     private static final int BYTES_AROUND_A_HEADER = 6;
@@ -36,7 +36,7 @@ final class Packer {
     }
 
     Envelope pack(Message message, String id, @Nullable Envelope request) {
-        // The topic of a reply to a future is the bus's own, so the request's topic decides its format.
+        // A reply to a future goes to an internal topic, so the request's topic decides its format.
         boolean awaited = request != null && Requests.isAwaited(message.topic());
         String formatTopic = awaited ? convention.topic(requireNonNull(request).topic()) : message.topic();
         var headers = new HashMap<>(message.headers());

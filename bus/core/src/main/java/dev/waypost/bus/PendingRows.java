@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 
-/** What one transaction has published. It is written just before the commit, so keys are locked only for that long. */
+/**
+ * The outbox rows of one transaction, held in memory and inserted just before the commit, so that order keys are locked
+ * only for that long. Only the transaction's thread uses it.
+ */
 final class PendingRows implements Transaction.Participant {
     private static final long MAX_BYTES = 256 << 20;
 
@@ -42,7 +45,7 @@ final class PendingRows implements Transaction.Participant {
         addLast(row);
     }
 
-    /** For a row after which the application runs no statement. */
+    /** Skips the rollback detection, for a row after which the application runs no statement. */
     void addLast(Row row) {
         if (bytes > MAX_BYTES) {
             throw new BusException(

@@ -12,7 +12,10 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Messages that the broker holds unseen. If neither method is called, or its call is lost, the {@link Checker} decides. */
+/**
+ * The messages of a two-phase publish, which the broker holds back. If the application neither commits nor rolls back,
+ * or that call is lost, the {@link Checker} decides.
+ */
 public final class Prepared {
     private static final Logger LOG = LoggerFactory.getLogger(Prepared.class);
     private static final Duration PATIENCE = Duration.ofSeconds(10);
@@ -22,7 +25,9 @@ public final class Prepared {
     private final String id;
     private final List<String> brokerGroups;
 
-    /** Each broker group that has some of the messages is told, and would ask the checker by itself. */
+    /**
+     * A decision goes to each broker group that has some of the messages. Each would also ask the checker by itself.
+     */
     Prepared(Transport transport, List<Interceptor> interceptors, String id, Collection<String> brokerGroups) {
         this.transport = transport;
         this.interceptors = interceptors;
@@ -36,16 +41,17 @@ public final class Prepared {
     }
 
     /**
-     * Has the messages delivered. An outage does not throw, since the work is done whatever happens here.
+     * Releases the messages to their subscribers. An outage does not throw, since the application's work is done
+     * anyway.
      *
-     * @return false if the broker has not confirmed it, and so may have to ask the checker
+     * @return false if the broker has not confirmed the commit, and so may have to ask the checker
      * @throws BusException if the broker refuses, as it does after a rollback
      */
     public boolean commit() {
         return decide(true);
     }
 
-    /** Drops the messages. The rest is as for {@link #commit}. */
+    /** Drops the messages. It returns and throws as {@link #commit} does. */
     public boolean rollBack() {
         return decide(false);
     }

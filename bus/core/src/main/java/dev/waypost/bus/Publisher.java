@@ -23,7 +23,10 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a message through the interceptors, and then to the outbox or, with no database, to the broker. */
+/**
+ * Passes a message through the interceptors, encodes it, and writes it to the outbox or, with no database, sends it to
+ * the broker. It runs on the caller's thread.
+ */
 final class Publisher {
     private static final Duration DIRECT_PATIENCE = Duration.ofSeconds(10);
 
@@ -59,7 +62,7 @@ final class Publisher {
         return intercept(message, null, this::submit);
     }
 
-    /** The envelope passes through the function, which thus learns the id that the interceptors have left it. */
+    /** The function gets the envelope after the interceptors, and so learns the message's final id. */
     void publish(Message message, UnaryOperator<Envelope> beforeSending) {
         checkMayPublish();
         intercept(message, null, envelope -> submit(beforeSending.apply(envelope)));
@@ -69,7 +72,10 @@ final class Publisher {
         return intercept(message, null, envelope -> write(connection, envelope));
     }
 
-    /** A future is told of a null too. Its instance may be gone, so a reply to it waits for no subscriber. */
+    /**
+     * Publishes a responder's result. A null result is sent only to a future. The future's instance may be gone, so a
+     * reply to it does not wait for a subscriber.
+     */
     void reply(Envelope request, @Nullable Object result) {
         convention.replyTopic(request).ifPresent(topic -> {
             if (result != null) {
@@ -81,7 +87,7 @@ final class Publisher {
         });
     }
 
-    /** Past the outbox: there is no transaction, and the database may be why the request died. */
+    /** Bypasses the outbox: there is no transaction, and the database may be why the request failed. */
     void replyWithError(Envelope request, String error) {
         convention
                 .replyTopic(request)
@@ -89,7 +95,7 @@ final class Publisher {
                 .ifPresent(topic -> sendDirectly(emptyReply(request, topic).with(Headers.REQUEST_ERROR, error)));
     }
 
-    /** Its body is an object, since a subscriber to {@code #} gets replies too. */
+    /** The body is an empty JSON object, since a subscriber to {@code #} gets replies too. */
     private Envelope emptyReply(Envelope request, String topic) {
         return packer.pack(Message.of(topic, "{}".getBytes(UTF_8)).allowUnrouted(), convention.newId(), request);
     }
@@ -120,7 +126,10 @@ final class Publisher {
         return requireNonNullElse(changedId.get(), id);
     }
 
-    /** A broker group that would take the message now, for a sender that has to find it again; a preferred one if it can. */
+    /**
+     * Picks a broker group that would take the message now, a preferred one if possible. Two-phase publish has to know
+     * the group, to send the decision there.
+     */
     String chooseGroup(Envelope envelope, Collection<String> preferred) {
         Function<String, RuntimeException> failure = reason -> new BusException(
                 "Message " + envelope.id() + " on " + convention.topic(envelope.topic()) + " was not sent: " + reason);
@@ -142,7 +151,7 @@ final class Publisher {
         }
     }
 
-    /** A reply needs no such consent: it is sent only after its handler has succeeded. */
+    /** Replies skip this check: a reply is sent only after its handler has succeeded. */
     private void checkMayPublish() {
         if (storage == null && !mayPublishDirectly) {
             throw new IllegalStateException("The bus has no database for an outbox, so a rollback could not take this"
@@ -156,7 +165,7 @@ final class Publisher {
         if (message.key() != null) {
             lack = transport.status().lack(Feature.ORDER_BY_KEY.title());
         }
-        // On RabbitMQ it would be for the subscriber to wait, and one of CAP's would not.
+        // On RabbitMQ the subscriber would have to hold the message back, and a CAP subscriber does not.
         if (message.time() != null && storage == null && convention instanceof Convention.OfCap) {
             lack = transport.connect().lack("A delay for CAP without a database");
         }

@@ -12,7 +12,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a handler is given. It also carries a manual verdict, of which the first counts. */
+/**
+ * The {@link Delivery} that a handler gets. With manual acks, the first call of {@link #ack} or {@link #fail} counts.
+ */
 final class Received<T> implements Delivery<T> {
     private final Convention convention;
     private final Subscription<T> subscription;
@@ -21,12 +23,12 @@ final class Received<T> implements Delivery<T> {
     private final int attempt;
     private final T payload;
 
-    /** Empty for an ack. */
+    /** The error that was passed to {@link #fail}; empty for an ack. */
     private final CompletableFuture<Optional<Throwable>> verdict = new CompletableFuture<>();
 
     private volatile @Nullable Connection connection;
 
-    /** Reads the payload from the arrival's envelope as the {@link Unpacker} has opened it. */
+    /** Deserializes the payload, from the envelope that the {@link Unpacker} has unwrapped. */
     @SuppressWarnings("unchecked") // It is read as the subscription's type.
     Received(Parts parts, Subscription<T> subscription, Arrival arrival, Envelope opened) {
         this.convention = parts.convention();
@@ -65,7 +67,7 @@ final class Received<T> implements Delivery<T> {
         connection = transaction;
     }
 
-    /** Runs the handler. If it has called {@link #fail} by the time it returns, that is thrown. */
+    /** Runs the handler. If the handler has called {@link #fail} by the time it returns, that error is thrown. */
     @Nullable
     Object handOver(@Nullable Connection transaction) throws Exception {
         connection = transaction;

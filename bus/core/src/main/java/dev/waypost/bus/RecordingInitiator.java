@@ -15,7 +15,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Stores a branch's cancel outside the caller's transaction, makes the call, and publishes the confirm inside. */
+/**
+ * Runs a branch: stores its cancel message outside the caller's transaction, calls the participant, and then writes its
+ * confirm message to the outbox inside the transaction.
+ */
 final class RecordingInitiator implements Initiator {
     private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(1);
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
@@ -85,7 +88,7 @@ final class RecordingInitiator implements Initiator {
         if (packed.isEmpty()) {
             throw new BusException("An interceptor has dropped the message on " + topic);
         }
-        // Another zone's guard may have a database of its own, and would take a cancel for one with no try.
+        // No fail-over: another zone's guard may have its own database, where it would find no try for the cancel.
         return packed.get(0).without(Headers.FAIL_OVER);
     }
 

@@ -6,7 +6,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
-/** Refuses a wait inside the transaction that holds the request back, as do the stages that follow from it. */
+/**
+ * A reply's future. It refuses to block inside the transaction that has yet to send the request, where the wait could
+ * never end. So do the stages that follow from it.
+ */
 final class ReplyFuture<T> extends CompletableFuture<T> {
     private final BooleanSupplier heldByThisThread;
 

@@ -2,7 +2,7 @@ package dev.waypost.bus;
 
 import dev.waypost.bus.internal.transport.Printable;
 
-/** The request's message has died at its responder. It can still be retried from there, but nobody awaits that reply. */
+/** The responder has dead-lettered the request. It can still be retried from there, but nobody awaits that reply. */
 public final class RequestFailed extends RuntimeException {
     private final String requestId;
 
@@ -11,7 +11,7 @@ public final class RequestFailed extends RuntimeException {
         this.requestId = requestId;
     }
 
-    /** The id by which it is listed among the responder's failed messages. */
+    /** The id by which the request is listed among the responder's failed messages. */
     public String requestId() {
         return requestId;
     }

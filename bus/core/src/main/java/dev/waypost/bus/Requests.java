@@ -26,8 +26,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The requests that this instance awaits replies to. From its first request on it has a topic and a queue of its own
- * for them, so a reply reaches the instance that has the future.
+ * The requests whose replies this instance awaits. With its first request the instance gets a reply topic and a queue
+ * of its own, so that a reply reaches the instance that has the future.
  */
 final class Requests {
     private static final String REPLY_TOPICS = "waypost.reply.";
@@ -42,7 +42,7 @@ final class Requests {
     private final Semaphore room = new Semaphore(MAX_OPEN);
     private final ScheduledThreadPoolExecutor timer;
 
-    /** What is chained to a future runs here, where it holds up no other reply or timeout. Idle threads end. */
+    /** Completes the futures, so that a slow callback delays no other reply or timeout. Idle threads end. */
     private final ExecutorService callbacks;
 
     private @Nullable Feed feed;
@@ -67,7 +67,7 @@ final class Requests {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    /** Whether a future waits behind this reply topic. */
+    /** Whether replies on this topic go to a future, rather than to a subscription. */
     static boolean isAwaited(String replyTopic) {
         return replyTopic.startsWith(REPLY_TOPICS);
     }
@@ -168,7 +168,7 @@ final class Requests {
         private final CompletableFuture<R> future = new ReplyFuture<>(this::isHeldByThisThread);
         private volatile String id = "";
 
-        /** The thread whose open transaction has the request. */
+        /** The thread whose open transaction has yet to send the request. */
         private volatile @Nullable Thread holder;
 
         Request(String topic, Type replyType) {

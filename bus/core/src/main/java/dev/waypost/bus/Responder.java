@@ -2,7 +2,7 @@ package dev.waypost.bus;
 
 import org.jspecify.annotations.Nullable;
 
-/** A handler whose result is published to the message's reply topic, if there are both. */
+/** A handler with a result. If the message has a reply topic, a result other than null is published there. */
 @FunctionalInterface
 public interface Responder<T> {
     @Nullable

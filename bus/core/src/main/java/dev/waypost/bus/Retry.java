@@ -49,7 +49,10 @@ public record Retry(int attempts, Duration firstWait, double multiplier, Duratio
         return new Retry(attempts, firstWait, multiplier, longestWait, jitter);
     }
 
-    /** At the longest wait there is no room above, so the random part lies below it. */
+    /**
+     * The wait after a failed attempt. Jitter lengthens it, except at the longest wait, where jitter can only shorten
+     * it.
+     */
     Duration waitAfter(int attempt, RandomGenerator random) {
         double first = (double) firstWait.toMillis();
         double most =

@@ -31,7 +31,7 @@ public final class RetryLater extends RuntimeException {
         this.time = Checks.ahead(time);
     }
 
-    /** Null if it was given a time instead. */
+    /** Null if the exception was given a time instead. */
     public @Nullable Duration delay() {
         return delay;
     }

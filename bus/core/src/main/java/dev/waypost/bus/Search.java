@@ -65,7 +65,7 @@ public final class Search {
         return and(criteria -> criteria.key(key));
     }
 
-    /** The key, or a part of the id, the topic, the group or the error in any letter case. */
+    /** Matches the whole key, or a part of the id, the topic, the group or the error in any letter case. */
     public Search text(String text) {
         return and(criteria -> criteria.text(text));
     }

@@ -22,7 +22,9 @@ record Serializers(Serializer standard, Map<String, Serializer> byTopic, List<Se
         return standard;
     }
 
-    /** Empty if none has that content type. Other publishers often state none, or a wrong one. */
+    /**
+     * The serializer for a content type. Empty if there is none: other publishers often state no type, or a wrong one.
+     */
     Optional<Serializer> of(String topic, @Nullable String contentType) {
         String wanted = mediaType(contentType);
         var own = of(topic);
@@ -34,7 +36,7 @@ record Serializers(Serializer standard, Map<String, Serializer> byTopic, List<Se
                         .findFirst();
     }
 
-    /** Without parameters, in lower case, and empty for none. */
+    /** A content type without its parameters, in lower case. Empty for null. */
     static String mediaType(@Nullable String contentType) {
         if (contentType == null) {
             return "";

@@ -23,15 +23,15 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The threads of one subscription. What waits for them is bounded by the group's prefetch. */
+/** Runs one subscription's attempts on a pool of handler threads. The group's prefetch bounds the pool's queue. */
 final class Subscriber<T> {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
     private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(2);
 
-    /** With every thread busy and no handler started for this long, other instances get what waits here. */
+    /** With every thread busy and no handler started for this long, waiting messages go to other instances. */
     private static final Duration STALLED_AFTER = Duration.ofSeconds(10);
 
-    /** How many threads are added in place of those that ignore the interrupt at their timeout. */
+    /** How many threads may be added to replace handlers that ignore the interrupt at their timeout. */
     private static final int MAX_SPARE_THREADS = 16;
 
     private final Parts parts;
@@ -95,7 +95,7 @@ final class Subscriber<T> {
         this.paused = paused;
     }
 
-    /** False while it is paused or stalled. */
+    /** False while the subscription is paused or stalled. */
     boolean isTaking() {
         return !paused && !(running.get() >= workers.getCorePoolSize() && stallsAt.hasPassed());
     }
@@ -130,7 +130,7 @@ final class Subscriber<T> {
         }
     }
 
-    /** Takes away the messages that wait for a thread. */
+    /** Removes and returns the messages that wait for a thread. */
     List<Arrival> takeWaiting() {
         var waiting = new ArrayList<Runnable>();
         workers.getQueue().drainTo(waiting);
@@ -147,7 +147,10 @@ final class Subscriber<T> {
         }
     }
 
-    /** Each message submits this task, and one takes many. So it drops the rest, and leaves one if more messages wait. */
+    /**
+     * Every message submits this task, but one run handles many messages. So a run clears the queued tasks, and submits
+     * one again if more messages wait.
+     */
     private void workOnNextBatch() {
         var batch = requireNonNull(subscription.batch);
         var arrivals = batches.takeFormed()
@@ -182,7 +185,8 @@ final class Subscriber<T> {
 
     private void giveBack(Arrival arrival) {
         if (!stopping) {
-            // Unless the broker has taken it back, the subscription has just been paused.
+            // The subscription has just been paused, or else the broker has taken the message back and this does
+            // nothing.
             arrival.retry(Duration.ZERO, "Its subscription was paused in this instance", false);
         }
     }
@@ -252,7 +256,7 @@ final class Subscriber<T> {
         return mayStart(arrival);
     }
 
-    /** A message that the broker has taken back may be overtaken by its key's next one by now. */
+    /** Once the broker has taken a message back, the next message of its key may already be running. */
     private boolean mayStart(Arrival arrival) {
         return !paused && !stopping && arrival.isHeld();
     }

@@ -92,7 +92,7 @@ public final class Subscription<T> {
         this.batch = batch;
     }
 
-    /** To the topic of the class's {@link EventType}. */
+    /** Subscribes to the topic that the class's {@link EventType} names. */
     public static <T> Builder<T> to(Class<T> eventType) {
         return to((Type) eventType);
     }
@@ -111,7 +111,9 @@ public final class Subscription<T> {
         return new Builder<T>(payloadType).alsoTo(topic);
     }
 
-    /** Whether the message keeps its key if it dies. An instance's own queue goes with the instance, so it holds none. */
+    /**
+     * Whether the message keeps its key if it dies. An instance's own queue goes with the instance, so it holds none.
+     */
     boolean holdsKeyOf(Envelope envelope) {
         return deadHoldsKey && !broadcast && envelope.has(Headers.ORDER_KEY);
     }
@@ -159,7 +161,7 @@ public final class Subscription<T> {
             return this;
         }
 
-        /** What logs and the monitor call it. */
+        /** The subscription's name in logs and in the monitor. */
         public Builder<T> name(String name) {
             this.name = name;
             return this;
@@ -183,13 +185,13 @@ public final class Subscription<T> {
             return this;
         }
 
-        /** Handlers at once in this instance; 1 by default. */
+        /** How many handlers run at once in this instance; 1 by default. */
         public Builder<T> concurrency(int concurrency) {
             this.concurrency = Checks.range("concurrency", concurrency, 1, 1000);
             return this;
         }
 
-        /** Messages that this instance holds, running or waiting to; by default 8, or two batches, for each thread. */
+        /** How many unacked messages this instance holds; by default 8, or two batches, for each thread. */
         public Builder<T> prefetch(int prefetch) {
             this.prefetch = Checks.range("prefetch", prefetch, 1, MAX_PREFETCH);
             return this;
@@ -219,8 +221,8 @@ public final class Subscription<T> {
         }
 
         /**
-         * Whether the later messages of a dead one's key wait until it is retried or discarded, as they do by default.
-         * If not, a retried message runs after them.
+         * Whether a dead letter blocks the later messages of its key until it is retried or discarded, as it does by
+         * default. If not, a retried dead letter runs after them.
          */
         public Builder<T> deadHoldsKey(boolean holds) {
             this.deadHoldsKey = holds;
@@ -233,13 +235,13 @@ public final class Subscription<T> {
             return this;
         }
 
-        /** What the group does once, in place of the message's id and topic. A null or blank key fails the attempt. */
+        /** Recognises duplicates by this key, in place of id and topic. A null or blank key fails the attempt. */
         public Builder<T> businessKey(Function<Delivery<T>, String> key) {
             this.businessKey = key;
             return this;
         }
 
-        /** In place of the bus's. Zero writes no marker, so a duplicate runs again. */
+        /** Overrides the bus's inbox retention. Zero writes no marker, so a duplicate runs again. */
         public Builder<T> inboxRetention(Duration retention) {
             this.inboxRetention = Checks.duration("inbox retention", retention, 0);
             return this;
@@ -265,7 +267,9 @@ public final class Subscription<T> {
             return new Subscription<>(this, responder, true, null);
         }
 
-        /** Handles up to that many messages in one transaction, and lets a message wait that long for others. */
+        /**
+         * Handles up to {@code maxSize} messages in one transaction. A message waits up to {@code maxWait} for others.
+         */
         public Subscription<T> handleBatch(int maxSize, Duration maxWait, BatchHandler<T> handler) {
             Checks.range("batch size", maxSize, 1, MAX_BATCH_SIZE);
             if (maxWait.isNegative() || maxWait.compareTo(MAX_BATCH_WAIT) > 0) {

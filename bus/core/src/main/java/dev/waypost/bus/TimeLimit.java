@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The time that one attempt has. Either the attempt ends within it or it expires, and only the first settles the message. */
+/**
+ * The timeout of one attempt. The handler's thread and the supervising thread race: either the attempt finishes or the
+ * timeout expires, and only the winner settles the message.
+ */
 final class TimeLimit {
     private static final Logger LOG = LoggerFactory.getLogger(TimeLimit.class);
 
@@ -26,7 +29,7 @@ final class TimeLimit {
         EXPIRED
     }
 
-    /** Made on the attempt's thread. */
+    /** Must be created on the attempt's thread, which is the one to interrupt. */
     TimeLimit(Duration length) {
         this.length = length;
         this.deadline = Deadline.in(length);
@@ -42,7 +45,7 @@ final class TimeLimit {
         thread = null;
     }
 
-    /** Returns false if it is too late. */
+    /** Stops the timeout. Returns false if it has already expired. */
     synchronized boolean meet() {
         if (state == State.RUNNING) {
             state = State.MET;
@@ -54,7 +57,7 @@ final class TimeLimit {
         return state == State.EXPIRED;
     }
 
-    /** Whether the handler still has its thread although its time has expired. */
+    /** Whether the handler still occupies its thread after the timeout has expired. */
     synchronized boolean isHung() {
         return state == State.EXPIRED && thread != null;
     }
@@ -64,8 +67,8 @@ final class TimeLimit {
     }
 
     /**
-     * If the time is up, interrupts the handler and returns the failure, which shows where it was. Its connection is cut
-     * too, or the next attempt would wait for the locks of a handler that ignores the interrupt.
+     * If the time is up, interrupts the handler and returns an exception with the handler's stack trace. The handler's
+     * connection is aborted too, or the next attempt would wait for the locks of a handler that ignores the interrupt.
      */
     synchronized Optional<Exception> expire() {
         if (state != State.RUNNING || !deadline.hasPassed()) {

@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-/** The message is sound, but this deployment cannot read its version. Another may, so it is retried. */
+/** This deployment cannot read the message's version. Another deployment may, so the message is retried. */
 final class UnknownVersion extends RuntimeException {
     UnknownVersion(String message) {
         super(message);

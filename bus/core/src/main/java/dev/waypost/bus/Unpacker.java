@@ -43,7 +43,7 @@ record Unpacker(Convention convention, Serializers serializers) {
         return conversion.convert().apply(asWritten(opened, conversion.written()));
     }
 
-    /** With no regard to versions. */
+    /** Reads the body as exactly this type, with no conversion between versions. */
     Object asWritten(Envelope opened, Type type) {
         if (type.equals(byte[].class)) {
             return opened.body().clone();

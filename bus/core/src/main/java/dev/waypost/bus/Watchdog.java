@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * The relay alone, over several databases: it sends what applications have left in their outboxes while none of their
- * instances runs. It creates no table, and a database that is down holds up no other.
+ * A standalone relay for several databases. It sends what applications have left in their outboxes while none of their
+ * instances runs. It creates no table, and a database that is down does not delay the others.
  */
 public final class Watchdog implements AutoCloseable {
     private final BrokerGroups transport;

@@ -9,8 +9,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A row that lives only within a transaction, to show at the commit that it is still the same one. After a deadlock
- * that the application swallows, MySQL and H2 go on in a new transaction, where the messages would be all that is left.
+ * Detects that the database has rolled back the transaction in which messages were published. After a deadlock that the
+ * application swallows, MySQL and H2 go on in a new transaction, and would commit the messages without the
+ * application's writes. So the first publish writes an inbox row, which must still be there just before the commit.
  */
 final class Witness {
     private final Inbox inbox;
@@ -30,7 +31,7 @@ final class Witness {
         }
     }
 
-    /** Throws if it is gone. */
+    /** Throws if a rollback has removed the marker. */
     void remove(Connection connection) throws SQLException {
         if (marker != null && !inbox.unmark(connection, marker)) {
             throw new SQLException(
@@ -39,7 +40,7 @@ final class Witness {
         marker = null;
     }
 
-    /** A rollback to a savepoint has taken it, along with every message. */
+    /** Called when a rollback to a savepoint has removed the marker, along with every message. */
     void forget() {
         marker = null;
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Where a bus stands among the zones. */
+/** A bus's zone, and its rules for using the broker groups of other zones. */
 final class Zoning {
     @Nullable
     String zone;
@@ -34,12 +34,14 @@ final class Zoning {
         }
     }
 
-    /** Empty for all. */
+    /** The only zone that the bus consumes from; empty for all zones. */
     String consumedZone() {
         return ownZoneOnly && zone != null ? zone : "";
     }
 
-    /** They travel with each message, so that a relay in another zone sends it where its publisher would have. */
+    /**
+     * These headers are stored with each message, so that a relay in another zone sends it where its publisher would.
+     */
     Map<String, String> headers() {
         var headers = new HashMap<String, String>();
         if (zone != null) {

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Holds one order at each of a party's steps, kills that party's process, and starts it again. */
+/** Holds one order at each of a service's steps, kills that service's process, and starts it again. */
 class TccKillTest {
     private static final List<String> PARTICIPANTS = List.of("stock", "payment");
     private static final List<String> INITIATOR_STEPS = List.of(
@@ -93,7 +93,7 @@ class TccKillTest {
         }
     }
 
-    /** Whether it has handled every confirm and cancel that the initiator has sent it. */
+    /** Whether the participant has handled every confirm and cancel that the initiator has sent it. */
     private boolean isDrained(String participant) {
         var sent = databases.get("order").count("waypost_history where topic like '%." + participant + ".%'");
         return databases.get(participant).count("waypost_inbox") == sent;

@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The order, stock or payment service of {@link TccKillTest}, called over HTTP. An order is named after a step. A party
- * that is about to be killed stops for good when that order comes to that step, and says so in its table {@code held}.
+ * The order, stock or payment service of {@link TccKillTest}, called over HTTP. Each order is named after a step. In a
+ * service that is to be killed, an order blocks for good at its step, and records that in the table {@code held}.
  */
 final class TccParty implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TccParty.class);
@@ -42,7 +42,7 @@ final class TccParty implements AutoCloseable {
         void serve(List<String> words) throws Exception;
     }
 
-    /** Runs a doomed party, and prints its port. */
+    /** Runs a service that is to be killed, and prints its port. */
     public static void main(String[] arguments) throws IOException {
         var party = new TccParty(arguments[0], arguments[1], URI.create(arguments[2]), arguments[3], true);
         System.out.println(party.port());
@@ -68,7 +68,7 @@ final class TccParty implements AutoCloseable {
                 })
                 .build();
         Service service = name.equals("order") ? this::order : participant();
-        // What a doomed initiator has committed or rolled back thus stays unsent until it is killed.
+        // So what the initiator has committed or rolled back stays unsent until it is killed.
         if (!(doomed && name.equals("order"))) {
             bus.start();
         }
@@ -162,7 +162,7 @@ final class TccParty implements AutoCloseable {
         }
     }
 
-    /** Returns whether the party has agreed, and throws if it has died. */
+    /** Returns whether the service has agreed, and throws if its process has died. */
     static boolean call(int port, String... words) throws IOException {
         var request = (HttpURLConnection)
                 URI.create("http://127.0.0.1:" + port).toURL().openConnection();

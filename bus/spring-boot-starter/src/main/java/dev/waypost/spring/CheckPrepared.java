@@ -19,7 +19,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
 public @interface CheckPrepared {
-    /** The name by which a prepare refers to it. It may hold {@code ${placeholders}}, as may the timeout. */
+    /** The checker's name, as given to {@code prepare}. It may hold {@code ${placeholders}}, as may the timeout. */
     String value();
 
     /** One of {@code waypost.buses}. By default the main bus. */

@@ -16,8 +16,8 @@ import java.lang.annotation.Target;
  * public void revoke(Resigned event) { accounts.disable(event.account()); }
  * </pre>
  *
- * <p>The method takes the payload, a {@link dev.waypost.bus.Delivery}, both or neither. What it returns is
- * the reply to a request, or is published to the message's reply topic. Any text here may hold {@code ${placeholders}}, and times
+ * <p>The method takes the payload, a {@link dev.waypost.bus.Delivery}, both or neither. What it returns is the reply to
+ * a request, or is published to the message's reply topic. Any text here may hold {@code ${placeholders}}, and times
  * are written as in properties: {@code 500ms}, {@code 7d}.
  */
 @Documented
@@ -45,10 +45,10 @@ public @interface Subscribe {
     /** Only messages with all of these tags. */
     String[] allTags() default {};
 
-    /** Handlers at once in this instance. */
+    /** How many handlers run at once in this instance. */
     String concurrency() default "1";
 
-    /** Messages that this instance holds, running or waiting to; by default 8, or two batches, for each thread. */
+    /** How many unacked messages this instance holds; by default 8, or two batches, for each thread. */
     String prefetch() default "";
 
     /**
@@ -85,16 +85,16 @@ public @interface Subscribe {
     /** After how long an attempt is interrupted and fails. By default {@code waypost.bus.handler-timeout}. */
     String timeout() default "";
 
-    /** Whether the later messages of a dead one's key wait until it is retried or discarded. */
+    /** Whether a dead letter blocks the later messages of its key until it is retried or discarded. */
     boolean deadHoldsKey() default true;
 
     /** These exceptions and their subclasses, also as causes, send the message to the dead queue at once. */
     Class<? extends Throwable>[] skipRetryOn() default {};
 
     /**
-     * What the group does once, in place of the message's id: an expression on the payload, such as
-     * {@code #topic + orderId} or
-     * {@code #headers['tenant'] + '/' + orderId}. If a part of it is null or blank, the attempt fails.
+     * The key by which duplicates are recognised, in place of the message's id: an expression on the payload, such as
+     * {@code #topic + orderId} or {@code #headers['tenant'] + '/' + orderId}. If a part of it is null or blank, the
+     * attempt fails.
      */
     String businessKey() default "";
 

@@ -10,8 +10,9 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 
 /**
- * A saga over three services: reserve the stock, then take the payment. If the payment is declined or the time runs out,
- * what has been done is compensated. The saga's state is a row, which commits with the messages that each step sends.
+ * A saga over three services: reserve the stock, then take the payment. If the payment is declined or the time runs
+ * out, what has been done is compensated. The saga's state is a row, which commits with the messages that each step
+ * sends.
  */
 public final class OrderSaga {
     /** Every message of an order has the order's id as its key, so a service sees a command before its compensation. */

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 
 final class MysqlDialect implements Dialect {
-    /** Goes before a statement that locks a row which may be newer than the transaction's snapshot. */
+    /** Put before a statement that locks a row which may be newer than the transaction's snapshot. */
     private final String pastTheSnapshot;
 
     MysqlDialect() {

@@ -14,7 +14,7 @@ final class PostgresDialect implements Dialect {
         }
     }
 
-    /** It may be any on the search path. */
+    /** The table may be in any schema on the search path. */
     @Override
     public Optional<String> schemaOf(Connection connection, String table) throws SQLException {
         try (var statement = connection.prepareStatement(

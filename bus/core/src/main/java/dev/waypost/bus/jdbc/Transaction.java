@@ -14,7 +14,7 @@ public interface Transaction {
      */
     Participant participant(Object owner, Supplier<Participant> factory);
 
-    /** Is told how its transaction goes. */
+    /** Callbacks for the stages of a transaction. */
     interface Participant {
         /**
          * Called as late as possible, after an ORM has flushed, since it locks the order keys. An exception must roll
@@ -30,7 +30,7 @@ public interface Transaction {
 
         default void savepoint(Object savepoint) {}
 
-        /** A savepoint that this participant was never told of is taken to be older than it. */
+        /** A savepoint that this participant was never told of counts as older than the participant. */
         default void rolledBackTo(Object savepoint) {}
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How both Jacksons read what another version of an event has written. */
+/** The rules by which Jackson 2 and 3 both read an event that an older or newer class has written. */
 final class ReadingRules {
     private static final Logger LOG = LoggerFactory.getLogger(ReadingRules.class);
     private static final int MAX_LOGGED_VALUES = 1000;

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Turns payloads into bytes and back. A {@code byte[]} payload goes round it, as it is. */
+/** Turns payloads into bytes and back. A {@code byte[]} payload bypasses the serializer. */
 public interface Serializer {
     /**
      * JSON, with Jackson 3 if the application has it and Jackson 2 otherwise. It reads older and newer events: unknown

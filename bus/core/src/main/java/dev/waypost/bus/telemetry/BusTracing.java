@@ -46,7 +46,7 @@ public final class BusTracing implements Interceptor {
 
     private static final int MAX_FAILING_MESSAGES = 10_000;
 
-    /** The last failure of each message that is still to be sent, the longest untried first. */
+    /** The last failure of each message that is still to be sent, least recently tried first. */
     private final Map<List<String>, String> sendFailures =
             Collections.synchronizedMap(new LinkedHashMap<>(16, 0.75f, true) {
                 @Override
@@ -91,7 +91,10 @@ public final class BusTracing implements Interceptor {
         }
     }
 
-    /** A failure that repeats the message's last one has no span, since a message that waits for days would have thousands. */
+    /**
+     * A failure that repeats the message's last one has no span, since a message that waits for days would have
+     * thousands.
+     */
     @Override
     public void observe(Event event) {
         if (event.group() != null) {

@@ -7,9 +7,9 @@ import java.util.List;
 /**
  * A single broker or a cluster, in a zone.
  *
- * @param name by which keyed topics are tied to it, so the same in every instance and for good
+ * @param name ties keyed topics to the group, so it must be the same in every instance, and never change
  * @param nodes {@code amqp://} or {@code amqps://} addresses, which are tried in turn
- * @param draining it is still consumed from, but gets no unkeyed messages and no new topics
+ * @param draining whether the group is only consumed from, and gets no unkeyed messages and no new topics
  */
 public record BrokerGroup(String name, String zone, List<URI> nodes, boolean draining) {
     /** The name and the zone of a broker that is given by its address alone. */
@@ -34,7 +34,7 @@ public record BrokerGroup(String name, String zone, List<URI> nodes, boolean dra
         return new BrokerGroup(name, zone, nodes, true);
     }
 
-    /** The text is not repeated in the complaint, as it may be an address with its password. */
+    /** The exception does not repeat the value, which may be an address with its password. */
     public static String checkName(String what, String value) {
         if (!value.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,63}")) {
             throw new IllegalArgumentException(

@@ -63,7 +63,7 @@ public record GroupFile(Path path) implements Supplier<List<BrokerGroup>> {
         return new BrokerGroup(words[0], words[1], nodes, words.length == 4);
     }
 
-    /** Reads an address. The complaint of {@link URI} itself would show the password. */
+    /** Parses an address. The exception of {@link URI} itself would show the password. */
     public static URI address(String text) {
         try {
             return new URI(text);

@@ -17,7 +17,7 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
-/** Which brokers the bus uses, and where it stands among their zones. */
+/** Applies the properties for brokers, logins and zones to a bus's builder. */
 record BusBrokers(BusProperties properties, BeanFactory beans) {
     /** Whether the properties give brokers in any of the three ways. */
     static boolean areConfigured(Environment environment, String path) {

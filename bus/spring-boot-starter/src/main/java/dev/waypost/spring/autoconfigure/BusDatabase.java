@@ -20,7 +20,7 @@ import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.transaction.PlatformTransactionManager;
 
-/** Which of the application's databases the bus uses, if any. It never guesses between several. */
+/** Selects the bus's {@code DataSource} and transaction manager, if any. It never guesses between several beans. */
 final class BusDatabase {
     private static final Logger LOG = LoggerFactory.getLogger(BusDatabase.class);
 
@@ -31,7 +31,7 @@ final class BusDatabase {
 
     private record Chosen(DataSource pool, SpringTransactions transactions) {}
 
-    /** The path is that of the bus's properties. */
+    /** The path is the prefix of the bus's properties, for error messages. */
     BusDatabase(String path, BusProperties.Database settings, ListableBeanFactory beans, TransactionTracker tracker) {
         this.path = path;
         this.settings = settings;
@@ -110,12 +110,12 @@ final class BusDatabase {
                 : targets.values().stream().distinct().toList();
     }
 
-    /** Those of a routing {@code DataSource}, the default first; otherwise none. */
+    /** The targets of a routing {@code DataSource}, the default first; otherwise none. */
     private Map<String, DataSource> targets() {
         return chosen == null ? Map.of() : RoutingTargets.of(chosen.pool());
     }
 
-    /** A manager that does not fit is better found at the start than by every message. */
+    /** Runs an empty transaction, so that a wrong transaction manager fails the start and not every message. */
     void tryTransaction() {
         try {
             if (chosen != null && !RoutingTargets.lacksDefault(chosen.pool())) {

@@ -3,9 +3,9 @@ package dev.waypost.spring.autoconfigure;
 import java.util.List;
 import org.springframework.context.SmartLifecycle;
 
-/** Starts the buses once every bean is ready, and stops them while they all still are. */
+/** Starts the buses once every bean is ready, and stops them before any bean is destroyed. */
 final class BusLifecycle implements SmartLifecycle {
-    /** Just below Spring's executors, and so below the web server: what they are finishing may publish. */
+    /** The buses stop after Spring's executors and the web server, whose last work may still publish. */
     private static final int PHASE = Integer.MAX_VALUE / 2 - 1;
 
     private final Buses buses;

@@ -28,7 +28,7 @@ import org.springframework.boot.system.JavaVersion;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 
-/** Makes the application's buses from their properties: the main one, and one for each of {@code waypost.buses}. */
+/** Creates and holds the application's buses: the main one, and one for each of {@code waypost.buses}. */
 final class Buses {
     static final String MAIN = "";
 
@@ -142,7 +142,7 @@ final class Buses {
                 out.topics().isEmpty() ? List.of("#") : out.topics()));
     }
 
-    /** The names on the broker, and the form of payloads. */
+    /** Sets the names that are used on the broker, and the format of payloads. */
     private static void translate(BusBuilder builder, BusProperties properties, BeanFactory beans) {
         given(properties.prefix()).ifPresent(builder::prefix);
         var cap = properties.cap();

@@ -28,8 +28,9 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * Runs a broker in the application when none is configured, in a test or on request. Otherwise a forgotten property
- * would keep every message from the other services. A {@link Waypost} bean of its own takes that place.
+ * Runs a broker in the application when none is configured, but only in a test or on request: in production, a
+ * forgotten property would keep every message from the other services. The application's own {@link Waypost} bean
+ * replaces this broker.
  */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnClass(Waypost.class)
@@ -37,7 +38,7 @@ import org.springframework.util.FileSystemUtils;
 final class EmbeddedBrokerConfiguration {
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedBrokerConfiguration.class);
 
-    /** The outbox forgets what the broker has confirmed, so the broker's data must last as long as the database's. */
+    /** The outbox deletes what the broker has confirmed, so the broker's data must last as long as the database's. */
     @Bean
     @ConditionalOnMissingBean(Waypost.class)
     @Conditional(Wanted.class)
@@ -87,7 +88,7 @@ final class EmbeddedBrokerConfiguration {
         }
     }
 
-    /** A test is known by its caller, since a test library may be on the class path of an application too. */
+    /** A test is recognised by the call stack, since a test library may be on an application's class path too. */
     static final class Wanted implements Condition {
         private static final List<String> TEST_RUNNERS =
                 List.of("org.junit.", "org.testng.", "org.springframework.test.", "org.springframework.boot.test.");

@@ -70,7 +70,7 @@ final class HealthConfiguration {
             return new Report(problems.isEmpty() ? "UP" : "DOWN", details);
         }
 
-        /** Where messages pile up until a person acts. Restarting this instance would not help, so it stays up. */
+        /** Cases where messages pile up until a person acts. A restart would not help, so the status stays UP. */
         private static List<String> warnings(Monitor monitor, Monitor.Backlog backlog) {
             var warnings = new ArrayList<String>();
             if (backlog.heldKeys() > 0) {

@@ -12,8 +12,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
- * Waits until no outbox, queue or handler has work. They cannot be read at one moment, so work could move behind the
- * reader's back: a reading counts only if no progress was made during it.
+ * Waits until no outbox, queue or handler has work. They cannot all be read at one moment, and work could move from one
+ * to another in between. So a reading counts only if no progress was made during it.
  */
 final class IdleWait {
     private static final long BETWEEN_READINGS_NANOS = TimeUnit.MILLISECONDS.toNanos(5);

@@ -18,7 +18,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The innermost interceptor. It takes a message for committed once the broker has it and, if prepared, its commit. */
+/**
+ * The innermost interceptor, which records what a test publishes and handles. A message counts as published once the
+ * broker has confirmed it and, if it was prepared, its commit.
+ */
 final class Recorder implements Interceptor {
     /** Tells apart messages of one id and topic, of which some may roll back. The first of them has no such header. */
     private static final String REPEAT = "bus-test-repeat";
@@ -73,7 +76,7 @@ final class Recorder implements Interceptor {
         }
     }
 
-    /** It must not keep apart what would share a batch without it. */
+    /** A constant, so that this interceptor splits no batch. */
     @Override
     public Object batchContext(Delivery<?> delivery) {
         return this;

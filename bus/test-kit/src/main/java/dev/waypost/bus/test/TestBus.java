@@ -84,7 +84,9 @@ public final class TestBus implements AutoCloseable {
         return bus;
     }
 
-    /** The first half of {@link #build}, for a framework that builds the bus itself. Call it after all other settings. */
+    /**
+     * The first half of {@link #build}, for a framework that builds the bus itself. Call it after all other settings.
+     */
     public BusBuilder configure(BusBuilder builder) {
         return builder.broker(broker.amqpUri())
                 .connectionSettings(factory -> {})
@@ -110,7 +112,8 @@ public final class TestBus implements AutoCloseable {
 
     /**
      * Waits until idle, and lists the messages in the order of their publishing: the committed ones, and those of this
-     * thread's open Spring transaction. A delayed message is listed from the start, and stays listed if it is cancelled.
+     * thread's open Spring transaction. A delayed message is listed from the start, and stays listed if it is
+     * cancelled.
      */
     public List<Message> published() {
         awaitIdle();
@@ -148,8 +151,8 @@ public final class TestBus implements AutoCloseable {
     }
 
     /**
-     * Waits until everything that has committed is sent and handled, with all that the handlers publish in turn. Messages
-     * that wait for a delay, a back-off, a dead message or a paused group do not count.
+     * Waits until everything that has committed is sent and handled, with all that the handlers publish in turn.
+     * Messages that wait for a delay, a back-off, a dead message or a paused group do not count.
      *
      * @throws AssertionError after the {@link #timeout}, naming what is still busy
      */
@@ -158,8 +161,8 @@ public final class TestBus implements AutoCloseable {
     }
 
     /**
-     * Lets this much time pass, and waits until idle. The clock stops at each delay and back-off on the way, so handlers
-     * run in the order of their times, and a back-off that begins on the way can also end on it.
+     * Lets this much time pass, and waits until idle. The clock stops at each delay and back-off on the way, so
+     * handlers run in the order of their times, and a back-off that begins on the way can also end on it.
      */
     public void advance(Duration time) {
         if (time.isNegative() || time.compareTo(LONGEST_ADVANCE) > 0) {
@@ -183,14 +186,17 @@ public final class TestBus implements AutoCloseable {
     }
 
     /**
-     * The system's clock plus all that was {@linkplain #advance advanced}, for an application that takes a {@link Clock}.
-     * From this call on, an instant that is given to {@link Message#at} or {@link RetryLater} is read on this clock.
+     * The system's clock plus all that was {@linkplain #advance advanced}, for an application that takes a
+     * {@link Clock}. From this call on, an instant that is given to {@link Message#at} or {@link RetryLater} is read on
+     * this clock.
      */
     public Clock clock() {
         return clock.share();
     }
 
-    /** Readies running buses for another test: forgets what was published, drops what waits or has failed, and resumes. */
+    /**
+     * Readies running buses for another test: forgets what was published, drops what waits or has failed, and resumes.
+     */
     public void reset() {
         recorder.endTest();
         awaitIdle();

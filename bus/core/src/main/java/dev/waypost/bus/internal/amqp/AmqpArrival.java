@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
+/** One AMQP delivery. Waypost retries and dead-letters it by a control message; on RabbitMQ, a copy is published. */
 final class AmqpArrival implements Arrival {
     private final Session session;
     private final Settler settler;
@@ -89,7 +90,7 @@ final class AmqpArrival implements Arrival {
         session.abandon();
     }
 
-    /** A copy needs the original acked, and after a control message an ack is harmless. */
+    /** Acks once the request has succeeded: a copy needs that, and after a control message an ack is harmless. */
     private void settle(BooleanSupplier request, Runnable afterwards) {
         if (isHeld() && decided.compareAndSet(false, true)) {
             session.insist(() -> {

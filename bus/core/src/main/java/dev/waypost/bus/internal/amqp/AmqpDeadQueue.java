@@ -18,8 +18,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * AMQP can look through a queue only by taking its messages from the head. It does so as an inspector, to which Waypost
- * shows every dead letter of a key and not only the first.
+ * Reads a dead queue with {@code basic.get}, as AMQP cannot browse. It connects as an inspector, to which Waypost shows
+ * every dead letter of a key and not only the first.
  */
 record AmqpDeadQueue(
         Link consuming,
@@ -101,7 +101,7 @@ record AmqpDeadQueue(
             return ask(() -> channel.messageCount(name)) == 0;
         }
 
-        /** The broker's answer shows that the acks have taken effect, and that the rest is back for the next reader. */
+        /** The broker's answer shows that the acks have taken effect, and that the other letters are requeued. */
         @Override
         public void close() throws IOException {
             ask(() -> {

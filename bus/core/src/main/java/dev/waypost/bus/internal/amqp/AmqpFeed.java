@@ -17,8 +17,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a session on a queue open, and its deliveries alive, from a thread of its own. */
-@SuppressWarnings("try") // A fuse is only there to be closed.
+/**
+ * Consumes one queue on one broker group. Its own thread reopens the channel after any failure, and keeps unacked
+ * deliveries from timing out.
+ */
+@SuppressWarnings("try") // A socket deadline is only there to be closed.
 final class AmqpFeed implements Feed {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpFeed.class);
     private static final Duration TICK = Duration.ofMillis(200);
@@ -48,7 +51,7 @@ final class AmqpFeed implements Feed {
         this.loop = new Loop("feed-" + plan.queue(), this::tend);
     }
 
-    /** The first try is on the caller's thread, unless the broker has just been found absent. */
+    /** The first try runs on the caller's thread, unless the broker has just been found unreachable. */
     void start(boolean brokerIsThere) {
         if (brokerIsThere) {
             tend();
@@ -112,7 +115,7 @@ final class AmqpFeed implements Feed {
         return plan.queue();
     }
 
-    /** Why a message, its reply or the checks for it would pass this queue by. */
+    /** Why this queue, not being bound yet, would miss the message, its reply or the checks for it. */
     Optional<String> wouldMiss(Envelope envelope) {
         return everBound || stopped || !isConcernedWith(envelope)
                 ? Optional.empty()
@@ -156,7 +159,9 @@ final class AmqpFeed implements Feed {
         });
     }
 
-    /** The fuse also frees the feed's own thread, which may hold the lock while it waits for a frozen broker. */
+    /**
+     * Closing the socket also frees the consumer's thread, which may hold the lock while it waits for a frozen broker.
+     */
     private void sayGoodbye(Consumer<Session> words) {
         try (var unused = link.severAt(Deadline.in(TO_SAY_GOODBYE))) {
             synchronized (this) {

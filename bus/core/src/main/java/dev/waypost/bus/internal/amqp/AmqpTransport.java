@@ -36,7 +36,7 @@ public final class AmqpTransport implements GroupTransport {
     private final Sender messages;
     private final Sender controls;
 
-    /** It connects only when a dead queue is looked through. */
+    /** Connects only when a dead queue is read. */
     private final Sender inspector;
 
     private final Roster roster;
@@ -118,7 +118,7 @@ public final class AmqpTransport implements GroupTransport {
                 .toList();
     }
 
-    /** After a start without the broker, another group's queue could take a message before ours is there. */
+    /** After a start without the broker, another group's queue could take a message before our own queue exists. */
     @Override
     public Optional<String> obstacle(Envelope envelope) {
         String checkQueue = envelope.header(Headers.PREPARE_CHECK);

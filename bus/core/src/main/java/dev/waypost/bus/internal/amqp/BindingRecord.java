@@ -6,12 +6,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Some bindings as text: a heading, and a line for each. No name can hold a tab or a line's end.
+ * A queue's bindings as text: a heading, and a line for each binding. No name can hold a tab or a line break.
  *
- * @param zone the only zone that they are consumed from; empty for all
+ * @param zone the only zone that the queue is consumed from; empty for all
  */
 record BindingRecord(String zone, String label, Set<Binding> bindings) {
-    /** Passes over what it does not understand. */
+    /** Skips lines that it does not understand. */
     static BindingRecord parse(String text) {
         var bindings = text.lines()
                 .skip(1)

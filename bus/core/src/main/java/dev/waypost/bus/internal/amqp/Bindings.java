@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Binds a group's queue for one session. It removes only what the plan names: any other binding may be that of an
- * instance with other handlers, which may be restarting.
+ * Binds a group's queue on one channel. It removes only the bindings that the application has unbound: any other may
+ * belong to an instance with other handlers, which may be restarting.
  */
 final class Bindings {
     private final Link link;
@@ -44,7 +44,7 @@ final class Bindings {
                 enrolled = false;
             }
         }
-        // Publishers send a topic to one of several broker groups only once its roster shows every subscriber of it.
+        // Publishers send a topic to a broker group only once its directory shows all of the topic's subscribers.
         if (plan.listed() && !enrolled) {
             enrolled = Roster.enrol(link, messages, plan);
         }

@@ -21,7 +21,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A channel that sends one batch at a time, and learns what became of each message. */
+/** A channel in confirm mode. It publishes one batch at a time, and collects each message's ack, nack or return. */
 final class ConfirmChannel {
     private final Channel channel;
     private final Set<String> declared = new HashSet<>(Set.of("", Wire.CONTROL_EXCHANGE));
@@ -71,7 +71,7 @@ final class ConfirmChannel {
         batch = Batch.NONE;
     }
 
-    /** The answers to one batch, which come in on the connection's thread. */
+    /** The confirms and returns for one batch, which arrive on the connection's thread. */
     static final class Batch {
         static final Batch NONE = new Batch(List.of());
 
@@ -80,7 +80,9 @@ final class ConfirmChannel {
         private final Map<Integer, Outcome> answers = new HashMap<>();
         private final Set<Identity> returned = new HashSet<>();
 
-        /** A return carries no sequence number. Messages that agree in all of this are routed alike. */
+        /**
+         * Matches a return, which has no sequence number, to its publish. Messages with equal fields are routed alike.
+         */
         private record Identity(
                 String exchange,
                 String routingKey,

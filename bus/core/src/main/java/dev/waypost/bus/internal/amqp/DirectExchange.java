@@ -5,8 +5,8 @@ import com.rabbitmq.client.Channel;
 import java.io.IOException;
 
 /**
- * A group's own way to each of its queues, by name. The nameless exchange would do the same, but the right to write to
- * that is the right to write to every queue.
+ * The exchange through which a group publishes to its own queues by name. The default exchange would do the same, but
+ * permission to write to it is permission to write to every queue.
  */
 record DirectExchange(String group) {
     private static final String SUFFIX = ".direct";

@@ -4,7 +4,10 @@ import dev.waypost.bus.internal.thread.Deadline;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Ends a wait that has no time limit of its own, such as a write to a socket, unless it is closed in time. */
+/**
+ * Runs an action, which closes a socket, unless this object is closed before the deadline. That ends calls that have no
+ * timeout of their own, such as a write to a frozen broker.
+ */
 final class Fuse implements AutoCloseable {
     private final CompletableFuture<Boolean> blown = new CompletableFuture<>();
 

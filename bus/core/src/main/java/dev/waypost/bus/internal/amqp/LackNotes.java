@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a broker group lacks of other groups' subscribers, kept on that group itself, for one thread. It is a roster
- * whose texts are labelled {@code GROUP/QUEUE}.
+ * Records on a broker group which bindings of other broker groups it is missing, for one thread. It has the format of a
+ * {@link Roster}, with records labelled {@code GROUP/QUEUE}.
  */
 final class LackNotes {
     private static final String QUEUE = "waypost.bus.lacking";
@@ -46,7 +46,7 @@ final class LackNotes {
         }
     }
 
-    /** Writes what differs from the last reading. If that fails, it still differs the next time. */
+    /** Appends what has changed since the last read. If that fails, the next call finds the same change. */
     void note(String otherGroup, Set<Interest> lack) {
         var noted = byGroup.getOrDefault(otherGroup, Set.of());
         if (noted.equals(lack)) {
@@ -66,7 +66,7 @@ final class LackNotes {
         return interests.stream().collect(groupingBy(Interest::queue, HashMap::new, toSet()));
     }
 
-    /** A queue has one zone in a group's roster. */
+    /** All bindings of one queue have the same zone. */
     private static String text(String label, Set<Interest> ofOneQueue) {
         String zone = ofOneQueue.stream().map(Interest::zone).findAny().orElse("");
         return new BindingRecord(

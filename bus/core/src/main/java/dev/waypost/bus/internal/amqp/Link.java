@@ -27,10 +27,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One connection, made again whenever it is needed and lost. The client's own recovery is off: it would replay
- * declarations that are out of date, and hide which sends were never confirmed.
+ * One connection to a broker group, opened on demand and again after it is lost. The client's own recovery is off: it
+ * would replay declarations that are out of date, and hide which publishes were never confirmed.
  */
-@SuppressWarnings("try") // A fuse is only there to be closed.
+@SuppressWarnings("try") // A socket deadline is only there to be closed.
 final class Link {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
     private static final int CONNECT_MILLIS = 3000;
@@ -64,7 +64,7 @@ final class Link {
         return brokerGroup;
     }
 
-    /** A connection to a node that is no longer among them ends. */
+    /** Replaces the list of nodes, and closes the connection if its node is not in the new list. */
     void useNodes(List<URI> uris) {
         nodes = factories(uris);
         if (nodes.stream().map(Link::address).noneMatch(status.address()::equals)) {
@@ -101,7 +101,7 @@ final class Link {
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("TLS is not available", e);
         } catch (Exception e) {
-            // Which exception it is differs between the client's versions, and its message can hold the password.
+            // The exception differs between the client's versions, and its message can hold the password.
             throw new IllegalArgumentException("The address of the broker at " + uri.getHost()
                     + " has a wrong login, path or query. Percent-encode any : or / within a name");
         }
@@ -213,7 +213,9 @@ final class Link {
         return made;
     }
 
-    /** A broker tells of its alarm only once it is published to, so the last one counts until a message gets through. */
+    /**
+     * A broker reports an alarm only after a publish, so the old connection's alarm holds until a probe gets through.
+     */
     private void probe(Connection made) throws IOException {
         var channel = made.createChannel();
         channel.confirmSelect();
@@ -240,7 +242,7 @@ final class Link {
         return new BrokerStatus(state, last.address(), last.product(), last.waypost(), problem);
     }
 
-    /** Drops the socket at the deadline, since a write to a frozen broker would otherwise never return. */
+    /** Closes the socket at the deadline, since a write to a frozen broker would otherwise never return. */
     Fuse severAt(Deadline deadline) {
         return new Fuse(deadline, this::sever);
     }
@@ -254,7 +256,7 @@ final class Link {
         }
     }
 
-    /** Drops the socket, which also frees every thread that is stuck writing to it. */
+    /** Closes the socket, which also frees every thread that is stuck writing to it. */
     void sever() {
         sever(socket);
     }
@@ -282,7 +284,7 @@ final class Link {
         sever();
     }
 
-    /** The broker's own words, where it gave any. */
+    /** The broker's reply text if there is one, or else the root cause's message. */
     static String reason(Throwable error) {
         if (error instanceof ShutdownSignalException signal) {
             if (signal.getReason() instanceof AMQP.Channel.Close close) {

@@ -13,8 +13,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A rate limit over all instances, as a rate-limited queue of empty messages. The limit is not on the group's queue,
- * where it could never be changed: a new limit is a new queue of permits, and the old one expires.
+ * A rate limit over all instances: each permit is an empty message from a rate-limited queue. The limit is not set on
+ * the group's queue, whose arguments could never be changed. A new limit gets a new queue, and the old queue expires.
  */
 final class Permits {
     private static final Logger LOG = LoggerFactory.getLogger(Permits.class);

@@ -14,7 +14,7 @@ record Publication(
         return new Publication(Wire.CONTROL_EXCHANGE, action, false, properties, new byte[0]);
     }
 
-    /** Whether it has been published before, and goes to one queue by an exchange that its sender has declared. */
+    /** Whether this republishes a delivered message to one queue, through an exchange that is already declared. */
     boolean isCopy() {
         return Wire.hasHeader(properties, Wire.TOPIC);
     }
@@ -24,7 +24,7 @@ record Publication(
         return exchange.equals(Wire.CONTROL_EXCHANGE) && routingKey.equals(Wire.PROBE);
     }
 
-    /** The feature of Waypost's that it cannot do without. */
+    /** The Waypost feature that this publish needs, if any. */
     Optional<String> need() {
         if (Wire.hasHeader(properties, Headers.PREPARE)) {
             return Optional.of("Two-phase publish");

@@ -17,8 +17,9 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
- * A queue of texts, opened for reading. AMQP can look at a message only by taking it, so readers take turns, by being
- * the exclusive consumer of an empty queue. Closing puts back all that was not removed.
+ * A queue that is used as a list of text records, opened for reading. AMQP can read a message only by taking it, so a
+ * reader holds a lock: it is the exclusive consumer of an empty queue. Closing requeues the records that were not
+ * removed.
  */
 final class Register implements AutoCloseable {
     private static final Duration TO_WRITE = Duration.ofSeconds(2);
@@ -33,13 +34,13 @@ final class Register implements AutoCloseable {
         this.queue = queue;
     }
 
-    /** Classic, since a quorum queue would drop a text that has been read twenty times. */
+    /** The queues are classic, since a quorum queue would drop a record that has been read twenty times. */
     static void declare(Channel channel, String queue) throws IOException {
         channel.queueDeclare(queue, true, false, false, Map.of("x-queue-type", "classic"));
         channel.queueDeclare(lock(queue), true, false, false, Map.of("x-queue-type", "classic"));
     }
 
-    /** Empty while it is another reader's turn. */
+    /** Empty while another reader holds the lock. */
     static Optional<Register> tryOpen(Link link, String queue) throws IOException {
         var channel = link.openChannel();
         declare(channel, queue);
@@ -57,7 +58,7 @@ final class Register implements AutoCloseable {
         return Optional.empty();
     }
 
-    /** How many texts there are, unless a reader has some of them just now. */
+    /** The number of records. Empty while a reader holds the lock, and so may have some of them unacked. */
     static OptionalLong size(Channel channel, String queue) throws IOException {
         long size = channel.messageCount(queue);
         return channel.consumerCount(lock(queue)) == 0 ? OptionalLong.of(size) : OptionalLong.empty();
@@ -67,7 +68,7 @@ final class Register implements AutoCloseable {
         return queue + ".lock";
     }
 
-    /** On the publishing connection, since a broker that is low on disk blocks the one that it is written on. */
+    /** Uses the publishing connection, since a broker that is low on disk blocks any connection that publishes. */
     static boolean append(Sender messages, String queue, String... texts) {
         var publications = Stream.of(texts)
                 .map(text ->
@@ -93,7 +94,7 @@ final class Register implements AutoCloseable {
     public void close() throws IOException {
         try {
             channel.basicRecover();
-            // The answer shows that the texts are back before the next reader's turn.
+            // The answer shows that the records are requeued before the lock is released.
             channel.messageCount(queue);
         } finally {
             channel.abort();

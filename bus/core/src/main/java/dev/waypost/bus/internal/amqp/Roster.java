@@ -22,8 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Which subscribers' queues a broker group has, as one thread last read it. A subscriber adds a text whenever its
- * bindings change, and its last one counts. So a roster that has not changed in length need not be read again.
+ * The subscribers' queues and bindings on one broker group, kept there in a {@link Register} and cached for one thread.
+ * A subscriber appends a record whenever its bindings change, and its last record counts. So the queue is read again
+ * only when its length has changed.
  */
 final class Roster {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
@@ -46,8 +47,8 @@ final class Roster {
     }
 
     /**
-     * Adds the plan's bindings to those listed for its queue, which instances with other handlers may have bound, and
-     * takes out the unbound ones. Returns false if that cannot be done just now.
+     * Adds this instance's bindings to those listed for its queue, which instances with other handlers may have made,
+     * and removes the unbound ones. Returns false if that cannot be done just now.
      */
     static boolean enrol(Link link, Sender messages, QueuePlan plan) throws IOException {
         var turn = messages.link().isBlocked() ? Optional.<Register>empty() : Register.tryOpen(link, SUBSCRIBERS);
@@ -84,7 +85,7 @@ final class Roster {
         }
     }
 
-    /** Returns false if it is another reader's turn. */
+    /** Returns false if another reader holds the lock. */
     private boolean refresh() throws IOException {
         if (channel == null || !channel.isOpen()) {
             channel = link.openChannel();
@@ -92,7 +93,7 @@ final class Roster {
             length = -1;
         }
         var size = Register.size(channel, name);
-        // Queueing for a turn only because someone has one would keep many instances reading for ever.
+        // Waiting to read merely because another instance is reading would keep many instances reading for ever.
         if (size.isEmpty() || size.getAsLong() == length) {
             return size.isPresent();
         }
@@ -119,7 +120,7 @@ final class Roster {
                         record.bindings().stream().map(binding -> new Interest(record.label(), record.zone(), binding)))
                 .collect(Collectors.toSet());
         length = entries.size();
-        // These go last, or a crash could bring back the texts before them.
+        // Empty records are removed last, or a crash could bring the records that they replace back into force.
         latest.values().stream()
                 .filter(entry -> BindingRecord.parse(entry.text()).bindings().isEmpty())
                 .forEach(superseded::add);

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Publishes with confirms. Each caller borrows a channel, so a refused message disturbs no other caller. */
-@SuppressWarnings("try") // A fuse is only there to be closed.
+@SuppressWarnings("try") // A socket deadline is only there to be closed.
 final class Sender {
     private static final int MAX_CHANNELS = 64;
 
@@ -46,7 +46,7 @@ final class Sender {
             if (!closedOnlyTheChannel(e)) {
                 return batch.outcomes(index -> Outcome.unknown(Link.reason(e)));
             }
-            // The broker does not say which message it was, so each of the rest goes alone.
+            // The broker does not say which message closed the channel, so each unconfirmed one is sent alone.
             return batch.outcomes(index -> publications.size() == 1
                     ? Outcome.refused(Link.reason(e))
                     : send(publications.get(index), deadline));
@@ -83,7 +83,7 @@ final class Sender {
         try (var unused = link.severAt(deadline)) {
             var channel = borrow();
             if (deadline.hasPassed()) {
-                // Connecting took the time, and the rows may be another sender's by now.
+                // Connecting used up the time, and another sender may have leased the rows by now.
                 idle.push(channel);
                 throw new TimeoutException();
             }

@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One consumer on one channel, from its declarations to its end. */
+/** One channel with one consumer: it declares and binds the queue, receives deliveries, and tracks the unacked ones. */
 final class Session {
     private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
-    /** How long an instance's own queue outlasts it, so that an outage of the broker loses nothing. */
+    /** How long a temporary queue outlives its consumer, so that an outage of the broker loses nothing. */
     static final int UNUSED_QUEUE_MILLIS = 60_000;
 
     private final QueuePlan plan;
@@ -62,7 +62,7 @@ final class Session {
         opened = true;
     }
 
-    /** Starts or cancels the consumer, unless it is as wanted. */
+    /** Starts or cancels the consumer, unless it is already in that state. */
     void consume(boolean wanted) throws IOException {
         String tag = consumerTag;
         if (wanted && tag == null) {
@@ -81,7 +81,7 @@ final class Session {
         }
     }
 
-    /** No setting of a subscription is among them, since a broker refuses to change a queue's arguments. */
+    /** They include no setting of a subscription, since a broker refuses to change a queue's arguments. */
     private Map<String, Object> queueArguments() {
         var arguments = new HashMap<String, Object>();
         var capTtl = plan.capTtl();
@@ -136,7 +136,7 @@ final class Session {
         bindings.maintain();
     }
 
-    /** Holds on to a delivery that cannot be settled now. Given back, it would return at once and fail for ever. */
+    /** A delivery that cannot be settled now stays unacked. Requeued, it would return at once and fail for ever. */
     void insist(BooleanSupplier settling) {
         if (!tryTo(settling)) {
             unsettled.add(settling);
@@ -168,7 +168,7 @@ final class Session {
         quietly(() -> channel.basicAck(arrival.tag(), false));
     }
 
-    /** The feed then ends the session, which gives back what it holds. */
+    /** Marks the channel as ended. The consumer's thread then closes it, which requeues the unacked deliveries. */
     void abandon() {
         ended = true;
     }
@@ -190,7 +190,7 @@ final class Session {
         void send() throws IOException;
     }
 
-    /** If the channel is gone, the broker has already done all that matters: taken its deliveries back. */
+    /** Ignores a closed channel: the broker has then requeued its deliveries, which is all that matters. */
     private void quietly(Request request) {
         try {
             request.send();

@@ -15,7 +15,7 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Retries and kills deliveries: through Waypost's control exchange, or else by publishing a copy. */
+/** Retries and dead-letters deliveries: through Waypost's control exchange, or else by publishing a copy. */
 final class Settler {
     private static final Logger LOG = LoggerFactory.getLogger(Settler.class);
     private static final Duration PATIENCE = Duration.ofSeconds(15);
@@ -28,7 +28,7 @@ final class Settler {
     private final DirectExchange direct;
     private volatile boolean failing;
 
-    /** A queue that is declared as CAP's has no delivery limit, and so Waypost tells no count. */
+    /** Counted here for a queue that is declared as CAP does: it has no delivery limit, so Waypost sends no count. */
     private final Map<String, Integer> failuresById = Collections.synchronizedMap(new LinkedHashMap<>() {
         @Override
         protected boolean removeEldestEntry(Map.Entry<String, Integer> eldest) {
@@ -86,7 +86,7 @@ final class Settler {
         }
     }
 
-    /** Waypost would give an instance's own queue a dead queue of its own, which nobody would ever look at. */
+    /** A temporary queue uses a copy: Waypost would give it a dead queue of its own, which nobody would ever read. */
     boolean kill(AmqpArrival arrival, String error, boolean holdsKey, boolean waypost) {
         if (waypost && !plan.temporary()) {
             return send(controls, control("dead", arrival, Map.of(Wire.ERROR, error, "x-hold-key", holdsKey)));

@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Delay on plain RabbitMQ, which expires messages only at the head of a queue. So a group has a queue for each power of
- * two of milliseconds, whose messages expire to the queue that their routing key names. A message that comes out too
- * early goes into a smaller room.
+ * Delays messages on plain RabbitMQ, which expires only the message at the head of a queue. So a group has a delay
+ * queue for each power of two of milliseconds, whose messages expire into the queue that their routing key names. A
+ * message that comes out too early goes into a shorter delay queue.
  */
 final class WaitingRooms {
     private static final long SHORTEST_MILLIS = 1 << 4;
@@ -17,7 +17,7 @@ final class WaitingRooms {
 
     private WaitingRooms() {}
 
-    /** Declares the room for this wait, and returns its exchange. */
+    /** Declares the delay queue for this wait, and returns its exchange. */
     static String declare(Link link, DirectExchange direct, String queue, Duration wait)
             throws IOException, TimeoutException {
         long millis = stayMillis(wait.toMillis());
@@ -35,7 +35,7 @@ final class WaitingRooms {
         return name;
     }
 
-    /** Being up to 50 ms late saves the last few moves. */
+    /** Being up to 50 ms late saves the last few hops. */
     static long stayMillis(long waitMillis) {
         long fitting = Long.highestOneBit(waitMillis + 50);
         return Math.max(SHORTEST_MILLIS, Math.min(fitting, LONGEST_MILLIS));

@@ -109,7 +109,7 @@ final class Wire {
         return new Envelope(Printable.text(id), Printable.text(topic), headers, body);
     }
 
-    /** The property decides, since a service that passes headers on has those of another message. */
+    /** {@code message_id} wins over the headers, since a service that passes headers on sends another message's. */
     private static @Nullable String id(
             @Nullable String messageId, @Nullable String unscoped, @Nullable String capId, @Nullable String scope) {
         if (messageId == null || messageId.isEmpty()) {
@@ -134,8 +134,8 @@ final class Wire {
     }
 
     /**
-     * Whether a quorum queue of RabbitMQ has had the message back so often that it should be replaced by a copy. Such
-     * a queue drops a message at its delivery limit, and counts every channel that closed while holding it.
+     * Whether a RabbitMQ quorum queue has redelivered the message so often that it should be replaced by a copy. Such a
+     * queue drops a message at its delivery limit, and counts every channel that closed with the message unacked.
      */
     static boolean isWornByReturns(AMQP.BasicProperties properties) {
         return properties.getHeaders() != null

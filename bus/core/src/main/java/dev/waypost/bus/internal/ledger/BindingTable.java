@@ -10,9 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The bindings that instances have made, and when one last said that it has a handler for each. */
+/** The bindings that instances have made, and when an instance last reported a handler for each. */
 public final class BindingTable {
-    /** Instances report several times within this. */
+    /** A binding counts as handled for this long after a report. Instances report several times within it. */
     public static final Duration HANDLED_FOR = Duration.ofSeconds(10);
 
     private final Database database;
@@ -27,7 +27,7 @@ public final class BindingTable {
         this.database = database;
     }
 
-    /** Says that this instance handles it now. */
+    /** Records that this instance handles the binding now. */
     public void report(Entry entry) throws SQLException {
         database.withConnection(connection -> {
             String renew = "update #bindings set handled_at = :now where binding_hash = ?";
@@ -35,7 +35,7 @@ public final class BindingTable {
         });
     }
 
-    /** Another instance may be first. */
+    /** Ignores a duplicate key, since another instance may have inserted the row first. */
     private int insert(Connection connection, Entry entry) throws SQLException {
         try {
             return database.update(

@@ -64,7 +64,7 @@ public final class Cleaner {
                         row -> row.getObject(1))
                 .toArray();
         if (keys.length > 0) {
-            // The condition is asked again, since it was first asked of a time before the rows were locked.
+            // The delete repeats the condition, since the select may have evaluated it before it locked the rows.
             String delete =
                     database.dialect().deleteRows(sweep.table(), sweep.key(), Collections.nCopies(keys.length, "?"));
             database.update(connection, delete + " and " + sweep.condition(), keys);

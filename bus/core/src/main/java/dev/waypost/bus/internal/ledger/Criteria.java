@@ -30,7 +30,7 @@ public final class Criteria {
         return add(HAS_HEADER, keyPattern(key));
     }
 
-    /** The key, or a part of the id, the topic, the group or the error in any letter case. */
+    /** Matches the whole key, or a part of the id, the topic, the group or the error in any letter case. */
     public Criteria text(String text) {
         return add(
                 "(lower(concat_ws(' ', message_id, topic, group_name, last_error)) like lower(?) escape '!' or "

@@ -66,7 +66,7 @@ public final class FailedTable {
         return add(connection, letter, level.recorded(letter.envelope()));
     }
 
-    /** Another copy of a listed message adds to its row. */
+    /** Another copy of a listed message only raises the count in its row. */
     private long add(Connection connection, Letter letter, Envelope recorded) throws SQLException {
         long id = Failure.idOf(letter.envelope(), letter.deadQueue());
         String error = Columns.text(letter.error());
@@ -115,7 +115,7 @@ public final class FailedTable {
                 row.getObject("application", Long.class));
     }
 
-    /** Those of the failures that are still there, locked until the transaction ends. */
+    /** Locks these rows until the transaction ends, and returns the ids of those that still exist. */
     public Set<Long> lock(Connection connection, Collection<Long> ids) throws SQLException {
         return Set.copyOf(database.query(
                 connection,
@@ -142,7 +142,7 @@ public final class FailedTable {
                 .findFirst();
     }
 
-    /** Gives an outbox row that is not committed yet to the application whose failure it repeats. */
+    /** Gives an uncommitted outbox row the application of the failed message that it retries. */
     public void passOwnerOn(Connection connection, long id, long outboxId) throws SQLException {
         database.update(
                 connection,
@@ -154,7 +154,7 @@ public final class FailedTable {
         database.update(connection, "delete from #failed where id = " + id);
     }
 
-    /** How many letters the table takes a dead queue to have. */
+    /** How many letters the dead queue has, according to this table. */
     public long letterCount(String deadQueue, String brokerGroup) throws SQLException {
         return database.query(
                         "select sum(copies) from #failed where dead_queue = ? and broker_group = ?",
@@ -164,7 +164,7 @@ public final class FailedTable {
                 .get(0);
     }
 
-    /** By id, how many letters each of a dead queue's failures is. */
+    /** For each listed message of a dead queue, by id, how many copies of it the queue has. */
     public Map<Long, Integer> copies(Connection connection, String deadQueue, String brokerGroup) throws SQLException {
         return database
                 .query(
@@ -177,7 +177,7 @@ public final class FailedTable {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** With none, the row goes. */
+    /** Zero copies deletes the row. */
     public void setCopies(Connection connection, long id, int copies) throws SQLException {
         if (copies == 0) {
             remove(connection, id);
@@ -186,7 +186,7 @@ public final class FailedTable {
         }
     }
 
-    /** Notes what has been handled before its marker expires, and forgets dead letters' old payloads. */
+    /** Flags the failures that were handled after all, before their inbox markers expire, and drops old payloads. */
     public void age() throws SQLException {
         updateSome("handled = 1", "handled = 0 and " + HAS_MARKER);
         updateSome(

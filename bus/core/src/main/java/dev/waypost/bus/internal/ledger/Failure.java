@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param envelope without its body
  * @param deadQueue where the message itself is; null if the table has the only copy
  * @param copies how many letters in the dead queue are this message
- * @param application the one whose broker has the message or is to get it; null if that is not known
+ * @param application the application whose broker has the message or is to get it; null if that is not known
  */
 public record Failure(
         long id,

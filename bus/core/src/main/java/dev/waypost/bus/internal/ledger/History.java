@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Records handled messages. They are written in batches and outside their transactions, so the list
- * costs a handler nothing, and may miss some after a crash or under overload.
+ * Records handled messages in the history table. Its own thread writes them in batches, outside the handlers'
+ * transactions. So the list costs a handler nothing, but may miss messages after a crash or under overload.
  */
 public final class History {
     private static final Logger LOG = LoggerFactory.getLogger(History.class);

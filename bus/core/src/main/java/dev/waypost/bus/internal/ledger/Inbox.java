@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The markers of what each group has done. A method that takes a connection runs in the caller's transaction. */
+/**
+ * The inbox table, with a marker for each message that a group has handled. A method that takes a connection runs in
+ * the caller's transaction.
+ */
 public final class Inbox {
     private final Database database;
     private final String insert;
@@ -25,8 +28,8 @@ public final class Inbox {
     }
 
     /**
-     * Returns false if the marker is there, and the transaction must then be rolled back. If another transaction has
-     * just written it, this waits to see how that ends, so two copies of a message never run at once.
+     * Inserts the marker. Returns false if it exists, and the transaction must then be rolled back. If another open
+     * transaction has just inserted it, this waits for that to end, so two copies of a message never run at once.
      */
     public boolean mark(Connection connection, Marker marker, Duration retention) throws SQLException {
         try (var statement = connection.prepareStatement(insert)) {
@@ -42,7 +45,7 @@ public final class Inbox {
         }
     }
 
-    /** Throws if any is there. They are written in order, so that two batches cannot wait for each other. */
+    /** Throws if any marker exists. They are inserted in sorted order, so that two batches cannot deadlock. */
     public void markAll(Connection connection, List<Marker> markers, Duration retention) throws SQLException {
         try (var statement = connection.prepareStatement(insert)) {
             for (var marker :
@@ -65,8 +68,8 @@ public final class Inbox {
     }
 
     /**
-     * For a marker that was found to be there: the one to write in its place, if another topic's message has the row.
-     * That row is made to last as long, since a duplicate finds its way to the second one only through it.
+     * Called when a marker's row exists. If a message of another topic wrote that row, returns the marker to insert
+     * instead. The existing row's expiry is extended, since a duplicate finds the second marker only through the first.
      */
     public Optional<Marker> alternativeTo(Marker taken, Duration retention) throws SQLException {
         String own = taken.topic();
@@ -97,7 +100,7 @@ public final class Inbox {
         }
     }
 
-    /** Returns whether it was there. */
+    /** Returns whether the marker existed. */
     public boolean unmark(Connection connection, String marker) throws SQLException {
         return database.update(connection, "delete from #inbox where marker = ?", marker) > 0;
     }

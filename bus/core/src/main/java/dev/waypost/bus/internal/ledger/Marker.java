@@ -6,16 +6,16 @@ import dev.waypost.bus.internal.transport.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands in the inbox for one message of one group.
+ * The inbox row that shows that one group has handled one message.
  *
- * <p>An id counts for its topic alone. The first topic to come with an id gets the row of the id itself, which is the
- * only one that version 1 of the tables knows, and says there which topic it is. Any other gets a row of its own.
+ * <p>An id is unique only within its topic. The first topic that uses an id gets the row of the bare id, the only row
+ * that version 1 of the tables knows, and is recorded in it. Any other topic gets a row for id and topic together.
  *
  * @param row the primary key
- * @param topic the row that this id has on this topic; null if the marker counts for every topic
+ * @param topic the key of the row for id and topic together; null if the marker counts for every topic
  */
 public record Marker(String row, @Nullable String topic) {
-    /** A queue stands for its group, for its environment, and with broadcast for its instance. */
+    /** The queue's name identifies the group, the environment, and with broadcast the instance. */
     public static Marker ofId(String queue, Envelope envelope) {
         String source = envelope.header(Headers.SOURCE);
         String kind = source == null ? "id" : "id from " + source;

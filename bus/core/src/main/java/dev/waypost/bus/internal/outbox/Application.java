@@ -24,9 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Whose outbox rows a relay may send, in tables that several applications share. Each row names the application that
- * wrote it. A relay takes the row if that application has one of its own brokers, or has its own name: then it is
- * the same application, whose broker has moved.
+ * This application's entry in tables that several applications may share. It decides which outbox rows a relay may
+ * send. Each row names the application that wrote it, and a relay takes the row if that application shares a broker
+ * with its own, or has the same name: then it is the same application, whose broker has moved.
  */
 public final class Application {
     private static final Logger LOG = LoggerFactory.getLogger(Application.class);
@@ -72,7 +72,10 @@ public final class Application {
         return application;
     }
 
-    /** It writes no rows. Where the tables have only one application, it sends those whatever the brokers are called. */
+    /**
+     * A watchdog is not registered. If the tables have only one application, it sends that one's rows whatever the
+     * brokers are called.
+     */
     public static Application watchdog(Database database, List<URI> nodes) {
         return new Application(database, Identity.of(null, nodes), true);
     }
@@ -96,12 +99,12 @@ public final class Application {
         return own.id();
     }
 
-    /** A condition on the outbox under this alias. Rows from version 1 of the tables name no application. */
+    /** SQL for "may send this row", on the outbox under this alias. Rows of schema version 1 name no application. */
     String maySend(String alias) throws SQLException {
         return "(%1$s.application is null or %1$s.application in %2$s)".formatted(alias, list(accepted()));
     }
 
-    /** The same condition, for an application's id. */
+    /** Whether this application may send the rows of the application with that id. */
     public boolean maySendFor(@Nullable Long application) throws SQLException {
         return application == null || accepted().contains(application);
     }
@@ -137,7 +140,7 @@ public final class Application {
         return ids;
     }
 
-    /** Without the login. A loopback address means another broker on each host. */
+    /** A node's address without the login. Loopback gets the host's name, as it means another broker on each host. */
     private static String address(URI node) {
         String authority =
                 String.valueOf(node.getRawAuthority()).replaceFirst(".*@", "").toLowerCase(Locale.ROOT);

@@ -16,14 +16,15 @@ import java.util.Set;
 /**
  * Finds and leases rows for one relay.
  *
- * <p>Rows that stand behind a stuck one are due, yet cannot go, and there may be millions. So a search starts where
- * the last one ended, and follows the lines that it has begun. Searches from the very start take a tenth of the time.
+ * <p>Rows behind a stuck row of their key are due but cannot be sent, and there may be millions. So a search starts
+ * where the last one ended, and also follows the keys that it has begun to send. Searches from the start of the table
+ * are limited to a tenth of the relay's time.
  */
 final class Claims {
-    /** A row can commit a while after the time that it bears. */
+    /** A row can commit a while after its {@code due_at}. */
     private static final long OVERLAP_MILLIS = 1000;
 
-    /** A cancellation is taken wherever it stands, since it has to wake the rows before it. */
+    /** The first row of its sequence, or any cancellation, since that has to wake the rows before it. */
     private static final String MAY_GO = "(o.cancels = 1 or not exists (" + OutboxTable.ROW_BEFORE + "))";
 
     private final Database database;
@@ -41,7 +42,7 @@ final class Claims {
         this.lease = lease;
     }
 
-    /** Leases due rows that are first in their line, and as many of those behind them as fit. */
+    /** Leases due rows that are first in their sequence, and as many of the rows behind them as fit into a batch. */
     List<Row> next() throws SQLException {
         var candidates = new ArrayList<Candidate>();
         if (!nextInLine.isEmpty()) {

@@ -21,11 +21,11 @@ import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
 /**
- * Takes leased rows to the broker, for one thread.
+ * Sends leased outbox rows to the broker, and deletes them once they are confirmed. One thread owns it.
  *
- * <p>It sends in waves. A wave holds every row whose predecessor is finished, so at most one of each key, and is
- * answered before the next goes. A row that is sent twice, after a crash or a lost answer, thus never comes before its
- * first copy could, and the inbox drops it. What cannot go is released for the relay.
+ * <p>It sends in waves, to keep each key's order. A wave holds every row whose predecessor is finished, so at most one
+ * row of each key, and is confirmed before the next wave goes. So if a crash or a lost confirm has a row sent twice,
+ * the repeat overtakes no earlier row, and the inbox drops it. Rows that cannot be sent are released for the relay.
  */
 final class Courier {
     private static final Release SHORT_PAUSE = new Release(StuckTopics.FIRST_PAUSE, null);
@@ -96,7 +96,7 @@ final class Courier {
         return before != null && (before.isEmpty() || finished.contains(before.get()));
     }
 
-    /** Deals with the rows that the broker is not to see. Where it cannot delay, the outbox does. */
+    /** Finishes cancelled rows without sending them. If the broker cannot delay, delayed rows wait in the outbox. */
     private List<Row> withoutLocalCases(
             List<Row> wave, Set<Long> cancelled, BrokerStatus broker, BiConsumer<Release, Row> release) {
         var rest = new ArrayList<Row>();

@@ -11,11 +11,16 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** Sends rows from memory straight after their commit. They were inserted with its lease, so it claims nothing. */
+/**
+ * Sends rows from memory straight after their commit, on a thread of its own. The rows were inserted with its lease, so
+ * it need not claim them.
+ */
 final class FastPath {
     private static final long MAX_QUEUED_BYTES = 32 << 20;
 
-    /** A message after a lull goes at once. Under load this makes batches, and each costs a query and a sync. */
+    /**
+     * A message after an idle time goes at once. Under load the pause forms batches; each costs a query and an fsync.
+     */
     private static final Duration BETWEEN_BATCHES = Duration.ofMillis(4);
 
     /** Above this many rows in each pause, the pause grows with the rate, up to three times its length. */
@@ -118,7 +123,7 @@ final class FastPath {
         return rows == Lease.BATCH_ROWS ? BETWEEN_BATCHES : Duration.ofNanos((long) (factor * shortest));
     }
 
-    /** Sends or releases what is queued. Whatever remains is taken by a relay once its lease ends. */
+    /** Sends or releases the queued rows. A relay takes any that remain once their lease ends. */
     void stop(Deadline deadline) throws SQLException {
         running = false;
         if (loop.stop(deadline)) {

@@ -5,11 +5,11 @@ import java.security.SecureRandom;
 import java.time.Duration;
 
 /**
- * A sender's right to some rows. It works on them for the first half of the lease only, which leaves the second for
- * the broker's answer.
+ * A sender's exclusive right to some outbox rows, for a limited time. It starts sends only in the first half of the
+ * lease, which leaves the second half for the broker's confirm.
  */
 record Lease(long owner, Duration length) {
-    /** The most that is sent at once. One larger message goes alone. */
+    /** The limits of one batch. A message that is larger goes alone. */
     static final int BATCH_ROWS = 1000;
 
     static final long BATCH_BYTES = 8 << 20;

@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An instance's outbox: the writing of rows, the fast path and the relay. */
+/** One database's outbox in this instance. It inserts rows, and owns the fast path and the relay that send them. */
 public final class Outbox {
     private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
     private static final Duration TO_END_A_SEND = Duration.ofSeconds(3);
@@ -62,20 +62,20 @@ public final class Outbox {
         return () -> fastPath.add(rows, sendBy);
     }
 
-    /** Writes a row in a transaction whose end will not be told. */
+    /** Writes a row in a transaction whose commit the bus will not see, so the relay has to find the row. */
     public void writeForRelay(Connection connection, Row row) throws SQLException {
         writer.insert(connection, List.of(row), null);
         relay.nudge();
     }
 
-    /** Returns whether the row is there. */
+    /** Ends the row's pause. Returns whether the row exists. */
     public boolean retry(long id) throws SQLException {
         boolean there = table.wakeRow(id);
         relay.nudge();
         return there;
     }
 
-    /** Returns whether the row was there. It waits a moment for one that is being offered to the broker. */
+    /** Deletes the row, after waiting a moment if it is in flight. Returns whether the row existed. */
     public boolean discard(long id) throws SQLException {
         var deadline = Deadline.in(TO_END_A_SEND);
         do {

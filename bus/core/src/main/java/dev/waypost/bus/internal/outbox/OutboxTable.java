@@ -18,8 +18,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What senders do to the outbox, a batch at a time. It holds only unfinished rows. {@code due_at} is when a row may next
- * be taken: the end of its lease, or of its wait.
+ * The senders' statements on the outbox, which holds only unfinished rows. {@code due_at} is when a row may next be
+ * claimed: the end of its lease, or of its pause. Rows with the same {@code key_hash} form a <em>sequence</em>, which
+ * is sent in the order of {@code key_sequence}.
  */
 public final class OutboxTable {
     static final String ROW_BEFORE =
@@ -29,7 +30,7 @@ public final class OutboxTable {
     private final HistoryLevel history;
     private final AtomicBoolean attemptFailed = new AtomicBoolean();
 
-    /** How a row is given back. An error makes it an attempt. */
+    /** How a row's lease is given up. With an error, it counts as a failed attempt. */
     record Release(Duration pause, @Nullable String error) {
         static final Release NOW = new Release(Duration.ZERO, null);
     }
@@ -39,7 +40,7 @@ public final class OutboxTable {
         this.history = history;
     }
 
-    /** For each of these rows that is still this owner's, the row before it in its line, if that is unfinished. */
+    /** For each of these rows that the lease still covers, the row before it in its sequence, if that is unfinished. */
     Map<Long, Optional<Long>> predecessors(List<Row> rows, Lease lease) throws SQLException {
         return database
                 .query(
@@ -50,7 +51,7 @@ public final class OutboxTable {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** The ids of those with a cancellation behind them. */
+    /** The ids of those rows that have a cancellation behind them. */
     Set<Long> cancelled(List<Row> rows) throws SQLException {
         return Set.copyOf(database.query("""
                 select o.id from #outbox o where o.id in %s and exists (select 1 from #outbox c \
@@ -82,9 +83,9 @@ public final class OutboxTable {
     }
 
     /**
-     * Deletes a row, and closes the gap in its line, which would let the later rows pass the earlier ones.
+     * Deletes a row, and renumbers its sequence: a gap would let the later rows overtake the earlier ones.
      *
-     * @return whether it was there; empty while it is being sent
+     * @return whether the row existed; empty while it is in flight
      */
     Optional<Boolean> discard(long id) throws SQLException {
         record Place(boolean leased, long keyHash, long sequence) {}
@@ -133,7 +134,7 @@ public final class OutboxTable {
         return attemptFailed.getAndSet(false);
     }
 
-    /** Ends the wait of the rows that were tried on this topic. */
+    /** Ends the pause of the topic's rows that have a failed attempt. */
     public void wakeTopic(String topic) throws SQLException {
         wake("attempts > 0 and topic = ?", topic);
     }
@@ -146,7 +147,7 @@ public final class OutboxTable {
         wake("attempts > 0");
     }
 
-    /** Returns whether the row is there. */
+    /** Returns whether the row exists. */
     boolean wakeRow(long id) throws SQLException {
         boolean there = !database.query("select id from #outbox where id = " + id, row -> row.getLong(1))
                 .isEmpty();
@@ -154,7 +155,7 @@ public final class OutboxTable {
         return there;
     }
 
-    /** It reads first: in MySQL an update that searches would wait for each row that is not committed yet. */
+    /** Selects the ids first: in MySQL, an update that searches would wait for each row that is not committed yet. */
     private void wake(String condition, Object... parameters) throws SQLException {
         for (long after = 0; ; ) {
             var ids = database.query(

@@ -12,7 +12,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Sends the rows that nobody else is sending: those of a crashed instance, of an outage, and those that had to wait. */
+/**
+ * Polls the outbox, on a thread of its own, for rows that nobody is sending: those left by a crashed instance or an
+ * outage, and those whose pause has ended.
+ */
 public final class Relay {
     private static final Duration EAGER = Duration.ofMillis(2);
 
@@ -57,14 +60,14 @@ public final class Relay {
         unrouted.start();
     }
 
-    /** Rows are about to be ready: it looks now, and then ever less often. */
+    /** Rows are about to be ready, so the relay polls now, and then at growing intervals. */
     void nudge() {
         if (!nudged.getAndSet(true)) {
             loop.wake();
         }
     }
 
-    /** Also tries the rows that are sitting out a pause. */
+    /** Polls now, and also ends the pause of every row that has a failed attempt. */
     void retryAll() {
         subscribersChanged.set(true);
         loop.wake();
@@ -88,7 +91,7 @@ public final class Relay {
         var sendBy = lease.sendBy();
         var rows = claims.next();
         if (rows.isEmpty()) {
-            // However often it is nudged, searching in vain takes at most a third of the time.
+            // However often the relay is woken, polls that find nothing take at most a third of its time.
             nextSearch = Deadline.in(Duration.ofNanos(2 * (System.nanoTime() - start)));
             rest = Collections.min(List.of(rest.multipliedBy(3).dividedBy(2), pollInterval));
             return rest;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message in the outbox.
  *
- * @param keyHash names the line that it stands in, if it must wait for earlier rows
+ * @param keyHash identifies the row's sequence, if it must wait for earlier rows
  */
 public record Row(long id, Envelope envelope, @Nullable Long keyHash, int attempts) {
     /** Counting up from a random start needs no round trip, and an id need only be unique among the waiting rows. */
@@ -22,7 +22,10 @@ public record Row(long id, Envelope envelope, @Nullable Long keyHash, int attemp
         return new Row(IDS.incrementAndGet(), envelope, line(envelope), 0);
     }
 
-    /** A delayed message takes its place in its key's order when it is due. Until then, it lines up with its cancellations. */
+    /**
+     * A keyed message joins its key's sequence. A delayed message gets its place in the key's order only when it is
+     * due, so in the outbox it shares a sequence with the cancellations of its id.
+     */
     private static @Nullable Long line(Envelope envelope) {
         if (envelope.has(Headers.DELIVER_AT) || envelope.has(Headers.CANCELS)) {
             return Digest.number("id", envelope.headers().getOrDefault(Headers.SCOPE, ""), envelope.id());
@@ -39,7 +42,7 @@ public record Row(long id, Envelope envelope, @Nullable Long keyHash, int attemp
         return envelope.has(Headers.DELIVER_AT);
     }
 
-    /** Roughly what it takes in memory. */
+    /** Roughly the row's size in memory. */
     public long sizeBytes() {
         return envelope.sizeBytes();
     }

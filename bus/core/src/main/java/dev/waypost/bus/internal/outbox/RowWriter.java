@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that run in the application's transaction: one round trip for a message, on PostgreSQL with a key too. */
+/**
+ * Inserts outbox rows in the application's transaction. A message costs one round trip; on PostgreSQL, so does a keyed
+ * message.
+ */
 final class RowWriter {
     private static final String INSERT = """
             insert into #outbox (id, message_id, topic, attributes, payload, cancels, attempts, lease_owner, \

@@ -4,7 +4,7 @@ import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Outcome;
 import java.time.Duration;
 
-/** Is told of each try to send a message. */
+/** Called after each attempt to send a message. */
 @FunctionalInterface
 public interface SendListener {
     void tried(Envelope envelope, Outcome outcome, Duration took);

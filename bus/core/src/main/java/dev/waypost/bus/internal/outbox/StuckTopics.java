@@ -13,8 +13,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The topics whose rows could not be sent lately, for one thread. However many rows a topic has, they are tried again
- * at about 200 a second, which leaves the relay to the others. One that gets through wakes the rest.
+ * Computes the pause of rows that could not be sent, for one thread. However many such rows a topic has, they are
+ * retried at about 200 a second, which leaves the relay time for other topics. A row that gets through ends the pause
+ * of its topic's other rows.
  */
 final class StuckTopics {
     static final Duration FIRST_PAUSE = Duration.ofMillis(250);
@@ -52,7 +53,7 @@ final class StuckTopics {
         }
     }
 
-    /** A subscriber has come for these, so their other rows need not sit out their pauses. */
+    /** The topics on which a retry has succeeded since the last call, so their other rows need not wait. */
     List<String> takeRecovered() {
         Stream.of(busyUntil, quietUntil, awakeUntil)
                 .forEach(times -> times.values().removeIf(Deadline::hasPassed));

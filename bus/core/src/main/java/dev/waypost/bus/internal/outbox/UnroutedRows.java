@@ -22,11 +22,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives up on rows that no subscriber has come for, by moving them to the failed messages, which only a person sends
- * again. That happens when their time is up, or when a later row of their key has a subscriber.
+ * Moves outbox rows that have no subscriber to the failed messages, which are retried only by hand. A row moves when
+ * the unrouted timeout has passed, or when a later row of its key has a subscriber. One thread owns it.
  *
- * <p>A row's <em>route</em> is its exchange, topic and tags. The broker is asked about routes without sending anything,
- * and rows leave their line only from its head. So the rows that stay are still sent in order, by the ordinary means.
+ * <p>A row's <em>route</em> is its exchange, topic and tags. The broker is probed about routes without sending any
+ * message, and only the first row of a sequence is ever moved. So the rows that stay are still sent in order.
  */
 final class UnroutedRows {
     private static final Logger LOG = LoggerFactory.getLogger(UnroutedRows.class);
@@ -36,7 +36,7 @@ final class UnroutedRows {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration ANSWERS_FRESH_FOR = Duration.ofMillis(200);
 
-    /** A subscriber binds its topics one by one, so the first of them must not count against the others at once. */
+    /** A subscriber binds its topics one by one. Rows of its first topic must not push out those of its next. */
     private static final Duration TO_BIND_THE_REST = Duration.ofMillis(400);
 
     private final Database database;
@@ -76,7 +76,7 @@ final class UnroutedRows {
         this.pollInterval = pollInterval;
     }
 
-    /** Returns how long to rest. Unless it gets somewhere, it takes at most a quarter of the time. */
+    /** Returns how long to pause. While it makes no progress, it works for at most a quarter of the time. */
     Duration step() throws SQLException {
         long start = System.nanoTime();
         boolean more = transport.status().connected() && hasTriedRows() && work();
@@ -85,7 +85,7 @@ final class UnroutedRows {
                 : Collections.max(List.of(pollInterval, Duration.ofNanos(3 * (System.nanoTime() - start))));
     }
 
-    /** Looking scans the table, deleted rows and all, so without a reason of its own it looks only now and then. */
+    /** The query scans the table, dead rows included, so it is rare unless this instance has had a send fail. */
     private boolean hasTriedRows() throws SQLException {
         if (table.takeFailedAttempt()) {
             nextLook = Deadline.in(Duration.ZERO);
@@ -110,7 +110,7 @@ final class UnroutedRows {
 
         String timeIsUp = "o.unrouted_at < :now - " + wait.toMillis();
         String expired = "No subscriber came for this message within " + wait;
-        // Only a row that is sitting out a pause has been tried lately.
+        // Only a row that is in a pause has been tried lately.
         int givenUp = giveUp(timeIsUp + " and o.due_at > :now and o.last_error = '" + NO_SUBSCRIBER + "'", expired);
 
         var unrouted = probe();
@@ -146,7 +146,7 @@ final class UnroutedRows {
                 row -> new Waiting(row.getLong("id"), Columns.readHeaders(row)));
     }
 
-    /** Gives rows their route, and the time from which they wait: for a delayed one, when it is due. */
+    /** Stores each row's route, and the time from which it counts as unrouted: for a delayed row, when it is due. */
     private int label(List<Long> ids) throws SQLException {
         return ids.isEmpty()
                 ? 0
@@ -166,7 +166,7 @@ final class UnroutedRows {
                 });
     }
 
-    /** Asks about the routes of rows that stand in lines, and returns those without a subscriber. */
+    /** Probes the routes of rows that are in a sequence, and returns the routes without a subscriber. */
     private List<Long> probe() throws SQLException {
         var ids = database.query(
                 "select min(id) from #outbox o where " + application.maySend("o")
@@ -195,7 +195,7 @@ final class UnroutedRows {
         return unrouted;
     }
 
-    /** Moves the heads that meet the condition, then the new heads, and so on. Returns how many there were. */
+    /** Moves the first row of each sequence while it meets the condition. Returns how many rows were moved. */
     private int giveUp(String condition, String reason) throws SQLException {
         int count = 0;
         var deadline = Deadline.in(ANSWERS_FRESH_FOR);

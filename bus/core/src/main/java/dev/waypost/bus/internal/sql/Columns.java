@@ -17,7 +17,7 @@ public final class Columns {
 
     private Columns() {}
 
-    /** Binds the four from this parameter on. */
+    /** Binds the four columns, from this parameter on. */
     public static void bind(PreparedStatement statement, int first, Envelope envelope) throws SQLException {
         statement.setString(first, name(envelope.id()));
         statement.setString(first + 1, name(envelope.topic()));

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /**
- * The bus's own use of the database. In SQL, {@code #} stands for the table prefix and {@code :now} for the time.
+ * Runs the bus's own SQL, in which {@code #} stands for the table prefix and {@code :now} for the database's time.
  *
  * <p>Row ids are written into statements rather than bound. PostgreSQL then plans each for the table's present size,
  * where a kept plan from when the outbox was empty would scan it when it is full.
@@ -94,7 +94,7 @@ public final class Database {
         }
     }
 
-    /** Returns whether it worked; if not, why is added to the cause. */
+    /** Returns whether the rollback worked. If not, its exception is added to the cause. */
     static boolean rollBack(Connection connection, Throwable cause) {
         try {
             connection.rollback();

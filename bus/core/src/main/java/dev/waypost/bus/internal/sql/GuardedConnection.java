@@ -10,7 +10,7 @@ import java.sql.Savepoint;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A transaction's connection as the application gets it: it tells of savepoints, and cannot end the transaction. */
+/** A transaction's connection as the application gets it. It reports savepoints, and refuses to end the transaction. */
 public final class GuardedConnection implements java.lang.reflect.InvocationHandler {
     private final Connection connection;
     private final Supplier<Transaction.Participant> participant;

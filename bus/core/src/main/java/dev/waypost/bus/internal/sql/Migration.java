@@ -45,7 +45,7 @@ public final class Migration {
         }
     }
 
-    /** Only once the tables have failed, since a user who owns the schema may have no right to create one. */
+    /** Tried only after creating the tables has failed, since a schema's owner may have no right to create schemas. */
     private static void tryToExecute(Database database, String sql) {
         try {
             execute(database, sql);

@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** Names a branch. It holds its own deadline, so a guard can refuse a late try without remembering anything. */
+/** A branch's id. It holds the branch's deadline, so a guard can refuse a late try without remembering anything. */
 public record BranchId(String participant, long deadlineMillis, String random) {
     private static final String NAME = "[A-Za-z0-9_-]{1,100}";
     private static final Pattern FORM = Pattern.compile("(" + NAME + ")\\.([1-9][0-9]{0,14})\\.([0-9a-f-]{36})");
@@ -51,12 +51,12 @@ public record BranchId(String participant, long deadlineMillis, String random) {
         return group(participant) + ".cancel";
     }
 
-    /** The inbox marker for which the commit and the time-out compete. */
+    /** The inbox marker that both the commit and the time-out try to insert. The first to do so decides the branch. */
     String verdictMarker() {
         return Digest.hex("verdict", toString());
     }
 
-    /** The inbox marker that stands in the initiator's transaction from the try until just before the commit. */
+    /** The inbox marker that exists in the initiator's transaction from the try until just before the commit. */
     String triedMarker() {
         return Digest.hex("tried", toString());
     }

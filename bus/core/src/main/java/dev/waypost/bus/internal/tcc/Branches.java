@@ -9,11 +9,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 
 /**
- * The initiator's side of a branch, up to its commit. A row of the table is a cancel that {@link Canceller} sends when
- * it is due, unless the commit has written the branch's verdict marker first.
+ * The initiator's open branches. A row is a cancel message that {@link Canceller} sends when it is due, unless the
+ * commit has inserted the branch's decision marker first.
  *
- * <p>The commit never touches that row, which its snapshot may not show. An insert meets its rival at any isolation
- * level.
+ * <p>The commit never touches that row, which its snapshot may not show. Two inserts of one marker conflict at any
+ * isolation level.
  */
 public final class Branches {
     /** A commit's marker must outlast the branch's row however long the application is down, and goes with it. */
@@ -38,12 +38,12 @@ public final class Branches {
         }
     }
 
-    /** Leaves a note beside the confirm. Whatever undoes the one, such as a savepoint, undoes the other. */
+    /** Writes a marker beside the confirm message, so that a rollback to a savepoint undoes both or neither. */
     public void noteTried(Connection transaction, BranchId branch) throws SQLException {
         inbox.mark(transaction, branch.triedMarker(), Duration.ZERO);
     }
 
-    /** Returns whether the note was still there. */
+    /** Returns whether the marker was still there. */
     public boolean takeNote(Connection transaction, BranchId branch) throws SQLException {
         return database.update(transaction, "delete from #inbox where marker = ?", branch.triedMarker()) == 1;
     }

@@ -16,7 +16,10 @@ import java.util.concurrent.LinkedBlockingQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Ends the branches that are due, whichever instance began them: it forgets the committed, and cancels the rest. */
+/**
+ * Ends the branches that are due, whichever instance began them, on a thread of its own. It deletes the rows of
+ * committed branches, and sends the cancel of the others.
+ */
 public final class Canceller {
     private static final Logger LOG = LoggerFactory.getLogger(Canceller.class);
     private static final int BATCH_ROWS = 500;
@@ -27,7 +30,7 @@ public final class Canceller {
     /** Far longer than the longest time-out, after which an initiator refuses its own commit. */
     private static final Duration MARKER_RETENTION = Duration.ofDays(7);
 
-    /** A cancel's marker comes as its row goes, so a marker beside a row is a commit's. */
+    /** A cancel inserts the marker and deletes the row together, so a marker beside a row comes from a commit. */
     private static final String COMMITTED = "exists (select 1 from #inbox i where i.marker = #branches.marker)";
 
     private final Database database;
@@ -51,8 +54,8 @@ public final class Canceller {
     }
 
     /**
-     * Brings the time-out forward, unless too many wait for that already. It is safe even if a commit's outcome is
-     * unknown, since the marker decides.
+     * Brings the branch's time-out forward to now, unless too many branches wait for that already. This is safe even if
+     * a commit's outcome is unknown, since the marker decides.
      */
     public void giveUp(BranchId branch) {
         if (givenUp.offer(branch)) {
@@ -62,7 +65,7 @@ public final class Canceller {
 
     private Duration step() throws SQLException {
         for (int i = 0; i < BATCH_ROWS && !givenUp.isEmpty(); i++) {
-            // Removed afterwards, so that a failure of the database does not leave it to its time-out.
+            // Removed only afterwards, so that a database failure does not leave the branch waiting for its time-out.
             makeDue(givenUp.element().verdictMarker(), Duration.ZERO);
             givenUp.remove();
         }

@@ -8,7 +8,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What a participant knows of one branch. It is locked, so a branch's try, confirm and cancel take turns. */
+/** A participant's row for one branch. It is locked, so the branch's try, confirm and cancel run one at a time. */
 public final class GuardRow {
     /** Counted from the branch's deadline at the earliest, so it covers every try that is not refused for its age. */
     private static final Duration RETENTION = Duration.ofDays(7);
@@ -30,7 +30,7 @@ public final class GuardRow {
         CANCELLED
     }
 
-    /** Creates the row if need be: there is no locking one that is absent. */
+    /** Locks the row, and first creates it if need be, since an absent row cannot be locked. */
     public GuardRow(Database database, Connection transaction, BranchId branch) throws SQLException {
         this.database = database;
         this.transaction = transaction;

@@ -14,8 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One of the pool's connections, set aside for threads that already hold one. If each asked the pool for its second,
- * as many of them as the pool has connections would wait for each other.
+ * One of the pool's connections, reserved for threads that already hold one. If each asked the pool for a second
+ * connection, enough of them at once would exhaust the pool and deadlock.
  */
 public final class SpareConnection implements Connections {
     private static final Logger LOG = LoggerFactory.getLogger(SpareConnection.class);
@@ -63,7 +63,9 @@ public final class SpareConnection implements Connections {
         }
     }
 
-    /** Lets the pool test and retire its connections. The next is taken first, so there always is one. */
+    /**
+     * Swaps the connection, so that the pool can test and retire it. The new one is borrowed first, to leave no gap.
+     */
     private Duration exchange() throws SQLException {
         var surplus = take();
         turn.lock();

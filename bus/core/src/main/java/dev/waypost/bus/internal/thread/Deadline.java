@@ -2,7 +2,7 @@ package dev.waypost.bus.internal.thread;
 
 import java.time.Duration;
 
-/** A moment on this process's steady clock. */
+/** A point in time on {@link System#nanoTime}. */
 public record Deadline(long nanos) {
     public static Deadline in(Duration time) {
         return new Deadline(System.nanoTime() + time.toNanos());

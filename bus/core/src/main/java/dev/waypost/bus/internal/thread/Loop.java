@@ -18,7 +18,7 @@ public final class Loop {
 
     @FunctionalInterface
     public interface Step {
-        /** Does some work, and returns how long to rest. */
+        /** Does some work, and returns how long to pause. */
         Duration run() throws Exception;
     }
 
@@ -28,7 +28,7 @@ public final class Loop {
         thread.setDaemon(true);
     }
 
-    /** Starts it as a thread that keeps the JVM running. */
+    /** Starts the thread as a non-daemon, which keeps the JVM running. */
     public void startInForeground() {
         thread.setDaemon(false);
         start();
@@ -38,7 +38,7 @@ public final class Loop {
         thread.start();
     }
 
-    /** Cuts the current or the next rest short. */
+    /** Cuts the current or the next pause short. */
     public void wake() {
         if (wakeUps.availablePermits() == 0) {
             wakeUps.release();

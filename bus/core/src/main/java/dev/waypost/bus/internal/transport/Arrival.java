@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 
-/** One delivery. Only its first settling counts. One that the broker cannot take now is tried again while it is held. */
+/**
+ * One delivery from a broker. Only the first ack, retry or dead-lettering counts. If the broker cannot take that now,
+ * the transport keeps trying while the message is in flight.
+ */
 public interface Arrival {
     Envelope envelope();
 
@@ -17,16 +20,18 @@ public interface Arrival {
 
     int failures();
 
-    /** False once the broker has taken it back. */
+    /** False once the broker has taken the message back, as it does when the channel closes. */
     boolean isHeld();
 
     void ack();
 
     void retry(Duration wait, String error, boolean countsAsFailure);
 
-    /** Moves it to the dead queue. If it holds its key, the key's later messages wait until it has left there. */
+    /**
+     * Moves the message to the dead queue. With {@code holdsKey}, its key's later messages wait until it leaves there.
+     */
     void kill(String error, boolean holdsKey, Runnable onceDead);
 
-    /** The last resort: has the broker deliver it again, along with whatever else is held. */
+    /** The last resort: closes the channel, so that the broker redelivers this and all other unacked messages. */
     void giveUp();
 }

@@ -3,7 +3,7 @@ package dev.waypost.bus.internal.transport;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The product is null until the first connection, and then stays through an outage. */
+/** What was last seen of a broker. The product is null until the first connection, and is kept through an outage. */
 public record BrokerStatus(
         State state,
         String address,
@@ -12,7 +12,7 @@ public record BrokerStatus(
         @Nullable String problem) {
     public enum State {
         CONNECTED,
-        /** It takes no publishes, for lack of disk for instance. */
+        /** The broker accepts no publishes, for lack of disk for instance. */
         BLOCKED,
         UNREACHABLE,
         LOGIN_REFUSED

@@ -7,7 +7,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** Stands in for users' text wherever length, letter case or a collation could confuse two values. */
+/** Hashes users' text for use as a key, where length, letter case or a collation could confuse two values. */
 public final class Digest {
     private Digest() {}
 

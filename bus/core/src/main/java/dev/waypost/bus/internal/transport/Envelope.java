@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A message as it travels. It is complete, so a relay needs none of the publisher's settings. */
+/** An encoded message, as the outbox and the transport see it. A relay can send it without the publisher's settings. */
 @SuppressWarnings("ArrayRecordComponent")
 public record Envelope(String id, String topic, Map<String, String> headers, byte[] body) {
     public @Nullable String header(String name) {
@@ -32,7 +32,7 @@ public record Envelope(String id, String topic, Map<String, String> headers, byt
         return new Envelope(id, topic, fewer, body);
     }
 
-    /** Roughly what it takes in memory. */
+    /** Roughly the envelope's size in memory. */
     public long sizeBytes() {
         long size = 512L + body.length;
         for (var header : headers.entrySet()) {
@@ -41,7 +41,7 @@ public record Envelope(String id, String topic, Map<String, String> headers, byt
         return size;
     }
 
-    /** How long its delay still runs. */
+    /** The time until the message is due; zero if it is not delayed. */
     public Duration delayLeft() {
         String at = headers.getOrDefault(Headers.DELIVER_AT, "");
         return at.isEmpty() || !at.matches("[0-9]{1,14}")
@@ -56,7 +56,7 @@ public record Envelope(String id, String topic, Map<String, String> headers, byt
                 .toList();
     }
 
-    /** The headers that are the application's. */
+    /** The headers that are not reserved for the bus and the broker. */
     public Map<String, String> ownHeaders() {
         var own = new TreeMap<>(headers);
         own.keySet().removeIf(Headers::isReserved);

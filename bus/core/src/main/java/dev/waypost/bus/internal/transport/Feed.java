@@ -3,21 +3,21 @@ package dev.waypost.bus.internal.transport;
 import java.time.Duration;
 import java.util.Optional;
 
-/** The consumption of one queue. Unsettled arrivals are kept from timing out. */
+/** Consumes one queue, and keeps its unacked messages from timing out. */
 public interface Feed extends AutoCloseable {
-    /** Why it is not consuming. */
+    /** Why the queue is not being consumed. */
     Optional<String> problem();
 
     /** Takes one of a limited number of permits in each period, which all instances share under that name. */
     boolean tryPermit(String name, int limit, Duration period);
 
-    /** While it is paused it asks for no arrivals, but keeps its queue bound. Those that are here can be settled. */
+    /** While paused, it gets no new messages but keeps the queue bound. Messages in flight can still be settled. */
     void setPaused(boolean paused);
 
-    /** Asks for no more arrivals, and does not connect again. Those that are here can still be settled. */
+    /** Gets no more messages, and does not reconnect. Messages in flight can still be settled. */
     void stop();
 
-    /** Gives unsettled arrivals back, without counting a failure. */
+    /** Requeues the unacked messages, without counting a failure. */
     @Override
     void close();
 }

@@ -9,19 +9,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The transport to one broker group, with what is needed to choose among several. */
 public interface GroupTransport extends Transport {
-    /** For its next connections. */
+    /** Replaces the addresses that it connects to. */
     void useNodes(List<URI> nodes);
 
     /** Why one of this instance's own queues would miss the message. */
     Optional<String> obstacle(Envelope envelope);
 
-    /** What subscribers have bound here. Empty if that cannot be read now. */
+    /** The bindings of all subscribers on this broker group. Empty if they cannot be read now. */
     Optional<Set<Interest>> interests();
 
-    /** What it was last noted to lack, by the name of the group that has it. Empty if that cannot be read now. */
+    /** The bindings last logged as missing here, by the broker group that has them. Empty if unreadable now. */
     Optional<Map<String, Set<Interest>>> notedLacks();
 
-    /** Notes on this group what it lacks of another's, for instances that start while the other is down. */
+    /**
+     * Logs on this broker group which bindings of another it is missing, for instances that start while that is down.
+     */
     void noteLack(String otherGroup, Set<Interest> lack);
 
     /** The dead queue of that name, whether or not it exists. */

@@ -3,7 +3,7 @@ package dev.waypost.bus.internal.transport;
 import java.util.List;
 import java.util.Set;
 
-/** The headers of an envelope. One that starts with a colon is an instruction to the transport, and not sent as such. */
+/** The names of an envelope's headers. A name that starts with a colon instructs the transport, and is not sent. */
 public final class Headers {
     public static final String ORDER_KEY = "x-order-key";
     public static final String TAGS = "x-tags";
@@ -15,7 +15,7 @@ public final class Headers {
     public static final String REPLY_TOPIC = "waypost-reply-topic";
     public static final String VERSION = "waypost-version";
 
-    /** In a reply: why the request has died. */
+    /** In a reply: why the responder has given up on the request. */
     public static final String REQUEST_ERROR = "waypost-request-error";
 
     /** In a reply: the responder returned null. */
@@ -53,10 +53,10 @@ public final class Headers {
     /** The message may go to another zone while the publisher's own is down. */
     public static final String FAIL_OVER = ":fail-over";
 
-    /** The broker groups among which its key is placed, between commas. */
+    /** The broker groups over which the topic's keys are spread, separated by commas. */
     public static final String KEYED_GROUPS = ":keyed-groups";
 
-    /** The one broker group that it must go to, or that it came from. */
+    /** The one broker group that the message must go to, or that it came from. */
     public static final String BROKER_GROUP = ":broker-group";
 
     private static final Set<String> NAMES = Set.of(

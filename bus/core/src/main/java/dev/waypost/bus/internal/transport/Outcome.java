@@ -13,7 +13,7 @@ public record Outcome(Kind kind, String reason, @Nullable String server) {
         UNROUTED,
         /** The broker will not take this message. */
         REFUSED,
-        /** There was no answer, so it may or may not have arrived. */
+        /** There was no confirm, so the message may or may not have arrived. */
         UNKNOWN
     }
 

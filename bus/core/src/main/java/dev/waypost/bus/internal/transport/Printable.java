@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps another publisher's text to one line, so that it cannot pass for a line of the log. */
+/** Escapes control characters in another publisher's text, so that the text cannot forge a line of the log. */
 public final class Printable {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
     private static final int MAX_CAUSES = 20;

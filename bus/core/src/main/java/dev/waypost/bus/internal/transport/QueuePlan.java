@@ -6,14 +6,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A group's queue, as this instance wants it.
+ * How this instance declares, binds and consumes a queue.
  *
  * @param unbound the bindings to remove; a live view, which can grow while the queue is consumed
- * @param temporary it is this instance's alone, and goes when the instance does
+ * @param temporary whether the queue is this instance's alone, and is deleted when the instance ends
  * @param capTtl if set, the queue is declared just as CAP declares it
  * @param needs the features in use that only Waypost has
  * @param idScope the environment, which the id of a delayed message begins with on the broker
- * @param listed whether publishers compare its bindings among broker groups
+ * @param listed whether its bindings go into the directory that publishers compare among broker groups
  * @param zone the only zone that it is consumed from; empty for all
  */
 public record QueuePlan(
@@ -31,7 +31,7 @@ public record QueuePlan(
         String zone) {
 
     public record Binding(String exchange, String pattern, List<String> tags, boolean allTags) {
-        /** By its topic alone. */
+        /** Compares the exchange and the topic, but not the tags. */
         public boolean matches(Envelope envelope) {
             return exchange.equals(envelope.header(Headers.EXCHANGE)) && Topics.overlap(pattern, envelope.topic());
         }

@@ -4,7 +4,7 @@ package dev.waypost.bus.internal.transport;
 public final class Topics {
     private Topics() {}
 
-    /** Whether some topic matches both. A topic is a pattern that matches only itself. */
+    /** Whether some topic matches both patterns. A topic is a pattern that matches only itself. */
     public static boolean overlap(String first, String second) {
         String[] a = first.split("\\.", -1);
         String[] b = second.split("\\.", -1);

@@ -4,24 +4,26 @@ import dev.waypost.bus.internal.thread.Deadline;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** A broker. Every method may be called from any thread, and an outage is an answer, never an exception. */
+/** What the bus needs from a broker. It is thread-safe, and reports an outage in its results, never by an exception. */
 public interface Transport extends AutoCloseable {
-    /** How many failures of a message a group's queue survives. Being fixed, it never needs a queue changed. */
+    /** The delivery limit of every group's queue. It is fixed, since a queue's arguments cannot be changed. */
     int MAX_FAILURES = 50;
 
     /** Connects if need be, which may take seconds. */
     BrokerStatus connect();
 
-    /** What was last seen, at once. */
+    /** The last known status. It does not block. */
     BrokerStatus status();
 
-    /** Sends them all, and returns an outcome for each. One that the broker refuses takes no other with it. */
+    /** Returns an outcome for each envelope. A message that the broker refuses does not fail the others. */
     List<Outcome> send(List<Envelope> envelopes, Deadline deadline);
 
     /** Sets the queue up if the broker is there, and from then on keeps consuming through any outage. */
     Feed consume(QueuePlan plan, BiConsumer<Feed, Arrival> receiver);
 
-    /** Asks for each whether some queue would take it, and sends nothing: {@code SENT} is yes, and {@code UNROUTED} no. */
+    /**
+     * Asks whether some queue would take each envelope, and sends none: {@code SENT} is yes, {@code UNROUTED} is no.
+     */
     List<Outcome> probe(List<Envelope> envelopes, Deadline deadline);
 
     /** False unless the broker has said that there is no such queue. */

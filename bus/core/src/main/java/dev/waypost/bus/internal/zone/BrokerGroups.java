@@ -49,12 +49,12 @@ public final class BrokerGroups implements Transport {
         return members().stream().flatMap(it -> it.group().nodes().stream()).toList();
     }
 
-    /** It is run when messages that had to wait may be able to go. */
+    /** The listener runs when messages that had to wait may have become sendable. */
     public void onChange(Runnable listener) {
         listeners.add(listener);
     }
 
-    /** Only the first call waits for the groups. From then on each connects by itself. */
+    /** Only the first call waits for the broker groups. From then on each group's client reconnects by itself. */
     @Override
     public BrokerStatus connect() {
         if (!started) {
@@ -97,7 +97,7 @@ public final class BrokerGroups implements Transport {
                 .orElse(best);
     }
 
-    /** Of the groups that an unkeyed message of this publisher could go to. */
+    /** The best status among the broker groups that an unkeyed message of this publisher could go to. */
     public BrokerStatus statusFor(Envelope envelope) {
         var statuses = Route.candidates(envelope, members()).stream()
                 .map(Member::status)
@@ -127,7 +127,7 @@ public final class BrokerGroups implements Transport {
         return new Dispatch(envelopes, deadline).to(members());
     }
 
-    /** The names of the groups that it could go to now, in random order. If there is none, the reason is thrown. */
+    /** The broker groups that could take the message now, in random order. If there is none, throws the reason. */
     public List<String> groupsFor(Envelope envelope, Function<String, RuntimeException> failure) {
         connect();
         var route = Route.of(envelope, members());
@@ -137,7 +137,7 @@ public final class BrokerGroups implements Transport {
         return route.choices().stream().map(member -> member.group().name()).toList();
     }
 
-    /** For the first keyed message of a topic. It does not depend on which groups are up, so that topics agree. */
+    /** The broker groups for a topic's first keyed message. Outages are ignored, so that all topics get the same. */
     List<String> groupsForNewTopic(Envelope envelope) {
         String chosen = envelope.header(Headers.KEYED_GROUPS);
         return chosen != null
@@ -154,7 +154,7 @@ public final class BrokerGroups implements Transport {
         return feed;
     }
 
-    /** Yes if any group says so, and no only if all do. */
+    /** A message is routable if any broker group says so, and unrouted only if all do. */
     @Override
     public List<Outcome> probe(List<Envelope> envelopes, Deadline deadline) {
         var outcomes = new ArrayList<>(Collections.nCopies(envelopes.size(), Outcome.UNROUTED));

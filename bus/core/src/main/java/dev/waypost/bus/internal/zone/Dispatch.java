@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
-/** One batch on its way to the broker groups, which are sent to side by side. */
+/** Sends one batch: it picks a broker group for each message, and sends to the groups in parallel. */
 final class Dispatch {
     /** A thread ends after a minute without work. */
     private static final Executor THREADS = Executors.newCachedThreadPool(work -> {
@@ -28,7 +28,7 @@ final class Dispatch {
 
     private Map<Member, List<Leg>> round = new LinkedHashMap<>();
 
-    /** A message's way to one group, with the groups to try if that has no subscriber for it. */
+    /** One message to send, with the broker groups to try next if this one has no subscriber for it. */
     private record Leg(int index, List<Member> others) {}
 
     Dispatch(List<Envelope> envelopes, Deadline deadline) {
@@ -41,7 +41,7 @@ final class Dispatch {
         for (int index = 0; index < envelopes.size(); index++) {
             var envelope = envelopes.get(index);
             if (envelope.has(Headers.CANCELS)) {
-                // Any group may have the message, and after a lost answer two may.
+                // Any group may have the delayed message, and after a lost confirm two may.
                 for (var member : members) {
                     plan(index, Route.to(member, members));
                 }

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What subscribers have bound on other broker groups, but not on this one. */
+/** The bindings that subscribers have on other broker groups, but not on this one. */
 final class Gaps {
     private static final int MAX_REMEMBERED = 100_000;
 
@@ -21,7 +21,9 @@ final class Gaps {
         this.missing = missing;
     }
 
-    /** A subscriber of one zone alone counts for that zone's groups, and for its messages wherever they go. */
+    /**
+     * A subscriber that consumes one zone counts only on that zone's groups, and for messages published in that zone.
+     */
     Optional<String> queueThatMisses(Envelope envelope, String groupZone) {
         if (missing.isEmpty()) {
             return Optional.empty();

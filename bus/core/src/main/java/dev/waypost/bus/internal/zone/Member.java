@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One listed broker group, which a thread of its own keeps connected, so that its outage holds up no other. */
+/** The client of one broker group. Its own thread keeps it connected, so that its outage delays no other group. */
 public final class Member {
     private static final Duration BETWEEN_TRIES = Duration.ofMillis(500);
 
@@ -44,7 +44,7 @@ public final class Member {
         return transport.status();
     }
 
-    /** Why it gets no messages though it is connected, until it has been compared with the other groups. */
+    /** Why the group gets no messages though it is connected: its bindings have not been compared with the others'. */
     public Optional<String> doubt() {
         return gaps == null ? Optional.of(notKnownYet()) : Optional.empty();
     }
@@ -53,7 +53,7 @@ public final class Member {
         return "The subscribers of the broker group " + group.name() + " are not known yet";
     }
 
-    /** The subscribers' queues that other groups have, and that it lacks or has not bound as fully. */
+    /** The subscribers' queues that other broker groups have, and that this one lacks or has not fully bound. */
     public List<String> missingQueues() {
         var known = gaps;
         return known == null ? List.of() : known.queues(group.zone());
@@ -82,7 +82,7 @@ public final class Member {
         group = changed;
     }
 
-    /** Null while it is not known what it lacks. Returns whether that is news. */
+    /** Takes null while the missing bindings are unknown. Returns whether they have changed. */
     boolean surveyed(@Nullable Gaps found) {
         boolean news = !Objects.equals(found, gaps);
         if (news) {

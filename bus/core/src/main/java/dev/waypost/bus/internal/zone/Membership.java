@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps the members, and the feeds on them, in step with a list of broker groups that may change. */
+/** Keeps the clients, and the consumers on them, in step with a list of broker groups that may change. */
 final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
@@ -35,7 +35,7 @@ final class Membership {
         members.forEach(feed::add);
     }
 
-    /** Returns whether the list has changed. One that is faulty changes nothing. */
+    /** Reads the list again, and returns whether it has changed. A faulty list is logged and ignored. */
     boolean follow() {
         try {
             var groups = list.get();
@@ -78,7 +78,7 @@ final class Membership {
 
     private List<Member> membersFor(List<BrokerGroup> groups) {
         BrokerGroup.checkNames(groups.stream().map(BrokerGroup::name).toList());
-        // Making them checks all addresses before any present member is changed. Until started, they hold nothing.
+        // Creating clients checks all addresses before an existing client is changed. Until started, they hold nothing.
         var fresh = groups.stream()
                 .map(group -> new Member(group, connector.apply(group)))
                 .toList();

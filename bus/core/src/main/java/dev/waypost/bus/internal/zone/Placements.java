@@ -14,8 +14,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives keyed messages their topics' broker groups, on which all senders agree through the database. A topic's first
- * message records them, also while there is only one group, so that a second cannot take over half of its keys.
+ * Looks up the broker groups of keyed messages' topics, on which all senders agree through the database. A topic's
+ * first keyed message records them, even while there is only one group, so that a group added later cannot take over
+ * half of the topic's keys.
  */
 public final class Placements {
     /** For how long a sender may miss that a topic is held. */

@@ -12,9 +12,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 
 /**
- * Where a message can go now.
+ * The broker groups that a message can go to now.
  *
- * @param choices the groups to try, in turn; none if it has to wait
+ * @param choices the groups to try, in turn; none if the message has to wait
  * @param problem why there are none
  */
 record Route(List<Member> choices, String problem) {
@@ -39,7 +39,7 @@ record Route(List<Member> choices, String problem) {
                 : toNamed(groupOfKey(key, groups), members, member -> obstacle(member, envelope, members));
     }
 
-    /** Each group draws a number for the key. So the order of the names does not matter, and neither does the topic. */
+    /** Rendezvous hashing, so neither the order of the names nor the topic affects which group a key gets. */
     private static String groupOfKey(String key, String groups) {
         return !groups.contains(",")
                 ? groups
@@ -97,12 +97,12 @@ record Route(List<Member> choices, String problem) {
         return among(List.of(member), it -> outage(it, members));
     }
 
-    /** The only group has none to be compared with. */
+    /** A single broker group is always ready, as there is no other to compare its bindings with. */
     private static Optional<String> obstacle(Member member, Envelope envelope, List<Member> members) {
         return members.size() == 1 ? Optional.empty() : member.outage().or(() -> member.obstacle(envelope));
     }
 
-    /** The only group is worth waiting for while it connects. */
+    /** A single broker group is tried even while it is down, since the send waits for it to connect. */
     private static Optional<String> outage(Member member, List<Member> members) {
         return members.size() == 1 ? Optional.empty() : member.outage();
     }

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 
-/** The consumption of one queue on every broker group, or on those of one zone. */
+/** Consumes one queue on every broker group, or on those of one zone. */
 final class SpreadFeed implements Feed {
     private final QueuePlan plan;
     private final BiConsumer<Feed, Arrival> receiver;

@@ -10,17 +10,18 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Compares the broker groups' subscribers, for one thread. A group that has just connected is used only after that,
- * since a message that reaches one subscriber's queue is done, and would be lost to a subscriber that is not there yet.
+ * Compares the subscribers' bindings among the broker groups, for one thread. A group that has just connected gets
+ * messages only after that: a message that reaches any queue counts as sent, so a subscriber that is not bound there
+ * yet would lose it.
  *
- * <p>What a group lacks is also noted on it. An instance that starts while the other group is down has no other way to
- * know.
+ * <p>The bindings that a group is missing are also logged on that group. An instance that starts while the other group
+ * is down has no other way to learn of them.
  */
 final class Survey {
-    /** A group that is down counts with what it had. */
+    /** Each group's bindings as last read, which still count while the group is down. */
     private final Map<Member, Set<Interest>> lastSeen = new HashMap<>();
 
-    /** What the first of two groups lacks of the second's. It is kept until a roster changes, as they can be long. */
+    /** For a pair of groups, the second's bindings that the first is missing. Cached, as the lists can be long. */
     private final Map<List<Member>, Set<Interest>> differences = new HashMap<>();
 
     /** Returns whether any group's readiness has changed. */
@@ -55,7 +56,7 @@ final class Survey {
         return interests.isPresent();
     }
 
-    /** Empty if that cannot be told now. */
+    /** Empty if the missing bindings cannot be determined now. */
     private Optional<Gaps> gaps(Member member, List<Member> members, List<Member> read) {
         var notes = member.transport().notedLacks();
         if (notes.isEmpty() && !lastSeen.keySet().containsAll(members)) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.StringUtils;
 
-/** What is around every list. */
+/** The HTML around every list: the header, the tabs, notices and the style. */
 final class Layout {
     private static final String STYLE = style();
 
@@ -40,7 +40,7 @@ final class Layout {
                 Html.of("<p class='notice bad' role='alert'>{}</p><p><a href='?'>Back to the lists</a></p>", text));
     }
 
-    /** The deed is "retried" or "discarded". */
+    /** The action is "retried" or "discarded". */
     static Html done(String deed, int count) {
         String text = count == 0
                 ? "Nothing was " + deed + ": it is no longer in this list."

@@ -20,7 +20,7 @@ record Lists(Monitor monitor, Tab tab, String text, Html hiddenFields) {
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
     private static final int PREVIEW_LENGTH = 200;
 
-    /** For all of a list's payloads together, since the page is built in the application's heap. */
+    /** The limit for all of a list's payloads together, since the page is built in the application's heap. */
     private static final int PAYLOADS_LENGTH = 1 << 20;
 
     Html render(int limit, boolean offerMore) {

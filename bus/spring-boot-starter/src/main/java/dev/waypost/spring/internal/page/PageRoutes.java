@@ -100,7 +100,7 @@ public final class PageRoutes {
                 .build();
     }
 
-    /** Holds without Spring Security too. A request with neither header is no browser's, so no site has forged it. */
+    /** Works without Spring Security too. A request with neither header is not from a browser, so it is not forged. */
     private static boolean isCrossSite(ServerRequest request) {
         String site = request.headers().firstHeader("Sec-Fetch-Site");
         if (site != null) {
@@ -123,7 +123,7 @@ public final class PageRoutes {
         return respond(status, Layout.problem(text));
     }
 
-    /** Written directly, past whatever message converters the application has. */
+    /** Writes to the response directly, bypassing the application's message converters. */
     private static ServerResponse respond(HttpStatus status, Html page) {
         return ServerResponse.status(status)
                 .header("Content-Security-Policy", Layout.CONTENT_SECURITY_POLICY)

@@ -25,8 +25,8 @@ import org.springframework.expression.spel.support.SimpleEvaluationContext;
 import org.springframework.util.ObjectUtils;
 
 /**
- * A business key's expression. It fails where a part is missing, since SpEL would write "null" there, and all messages
- * that lack the part would be taken for one.
+ * Evaluates a business key's expression. It fails if a part is missing, since SpEL would write "null" there, and all
+ * messages that lack the part would count as duplicates of each other.
  */
 final class BusinessKey implements Function<Delivery<Object>, String> {
     private final SpelExpression expression;

@@ -7,7 +7,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import org.springframework.util.ReflectionUtils;
 
-/** Calls a method that is marked as a checker, through the bean's proxy if it has one. */
+/** Calls a {@code @CheckPrepared} method, through the bean's proxy if it has one. */
 final class CheckerMethod implements Checker {
     private final Object bean;
     private final Method method;

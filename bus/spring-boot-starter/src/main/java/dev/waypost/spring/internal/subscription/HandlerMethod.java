@@ -27,7 +27,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.validation.annotation.Validated;
 
-/** Calls a marked method, through the bean's proxy if it has one. */
+/** Calls a {@code @Subscribe} method, through the bean's proxy if it has one. */
 final class HandlerMethod implements Responder<Object> {
     static final String NO_VALIDATOR = "It asks for validation, which needs spring-boot-starter-validation";
 

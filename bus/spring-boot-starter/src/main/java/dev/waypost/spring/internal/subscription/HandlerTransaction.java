@@ -55,7 +55,7 @@ record HandlerTransaction(SpringTransactions transactions, ListableBeanFactory b
         }
     }
 
-    /** As the bean's proxy chooses it. */
+    /** The transaction manager that the bean's proxy would choose. */
     private TransactionManager managerOf(TransactionAttribute attribute) {
         String qualifier = attribute.getQualifier();
         if (qualifier != null && !qualifier.isEmpty()) {

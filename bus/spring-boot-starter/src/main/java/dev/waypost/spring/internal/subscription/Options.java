@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.env.Environment;
 
-/** Reads the attributes of one annotation. The bus checks their limits. */
+/** Reads the attributes of one {@link Subscribe} annotation. The bus checks their limits. */
 record Options(Subscribe annotation, Environment environment, Retry defaultRetry) {
     Subscription.Builder<Object> builderFor(Type payloadType) {
         String[] topics = texts(annotation.topic());

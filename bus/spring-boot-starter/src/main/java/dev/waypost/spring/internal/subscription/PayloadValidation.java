@@ -62,7 +62,7 @@ final class PayloadValidation implements Consumer<Object[]> {
         }
     }
 
-    /** Also of type arguments, as in {@code List<@Valid Order>}. */
+    /** Also looks at type arguments, as in {@code List<@Valid Order>}. */
     private static boolean asks(AnnotatedElement element) {
         var annotations = MergedAnnotations.from(element);
         return annotations.isPresent(Valid.class)

@@ -95,7 +95,7 @@ final class OpenTransaction implements Transaction {
 
     /** JPA is flushed first: its entity listeners may publish, and its row locks must come before the order keys'. */
     void prepareCommit() {
-        // A rollback-only mark is no reason not to write: if it was set this late, Spring commits all the same.
+        // The rows are written despite a rollback-only mark: if that was set this late, Spring commits all the same.
         boolean publishes = !participants.isEmpty() || flushesPublish.get();
         if (publishes && !status.isReadOnly() && !status.isRollbackOnly()) {
             status.flush();

@@ -6,7 +6,7 @@ import java.util.Set;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** Decides as a Spring transaction has ended, where that is certain. */
+/** Commits or rolls back prepared messages when a Spring transaction ends, if its outcome is certain. */
 public final class PendingDecision implements TransactionSynchronization {
     private final Prepared prepared;
     private final Set<Object> laterSavepoints = new HashSet<>();
@@ -18,7 +18,7 @@ public final class PendingDecision implements TransactionSynchronization {
         this.prepared = prepared;
     }
 
-    /** For those that joined too late for their {@link #beforeCommit}. */
+    /** Marks the start of the commit for decisions that were registered too late to get {@link #beforeCommit}. */
     static void commitBegins() {
         for (var synchronization : TransactionSynchronizationManager.getSynchronizations()) {
             if (synchronization instanceof PendingDecision pending) {

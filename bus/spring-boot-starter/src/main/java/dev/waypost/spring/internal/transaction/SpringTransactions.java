@@ -35,7 +35,7 @@ public final class SpringTransactions implements Transactions {
         this.definition = NEW;
         this.manager = SingletonSupplier.of(() -> {
             var found = lookUp.get();
-            // One from a parent context has not passed the tracker.
+            // A manager from a parent context has not been post-processed by the tracker.
             tracker.listenTo(found);
             return found;
         });
@@ -104,8 +104,8 @@ public final class SpringTransactions implements Transactions {
     }
 
     /**
-     * Spring keeps a transaction's connection until its listeners have run. If each asked the pool for a second, as
-     * many of them as the pool has connections would wait for each other.
+     * Reuses the thread's connection if it can. Spring keeps a transaction's connection until its listeners have run.
+     * If each listener asked the pool for a second one, enough of them at once would exhaust the pool and deadlock.
      */
     @Override
     public void forMessageAlone(Work work) throws Exception {
@@ -122,7 +122,7 @@ public final class SpringTransactions implements Transactions {
         }
     }
 
-    /** The connection may be broken, or a replica's. A message that is thus written twice keeps its id. */
+    /** Returns false if the connection is broken, or a replica's. A message that is then written twice keeps its id. */
     private boolean ranOnHeldConnection(@Nullable OpenTransaction ended, Work work) {
         var holder = TransactionTracker.boundHolder(dataSource);
         if (holder == null || holder.getConnectionHandle() == null) {

@@ -17,8 +17,8 @@ import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Knows, for each thread, the open transactions on the buses' databases. It meets the transaction managers as they are
- * created, so the bus depends on none of them, and a JPA entity listener can have the bus injected.
+ * Tracks each thread's open transactions on the buses' databases. As a post-processor it attaches to the transaction
+ * managers when they are created. So the bus depends on none of them, and a JPA entity listener can inject the bus.
  */
 public final class TransactionTracker implements BeanPostProcessor {
     @SuppressWarnings("ThreadLocalUsage") // Each application context has transactions of its own.
@@ -68,7 +68,7 @@ public final class TransactionTracker implements BeanPostProcessor {
                 : null;
     }
 
-    /** Not the bean itself, which Boot would add to its managers a second time. */
+    /** A separate object, since Boot would add a bean that is a listener to its managers a second time. */
     private final class Listener implements TransactionExecutionListener {
         @Override
         public void afterBegin(TransactionExecution execution, @Nullable Throwable failure) {

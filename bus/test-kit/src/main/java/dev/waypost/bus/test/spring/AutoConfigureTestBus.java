@@ -13,8 +13,9 @@ import org.springframework.context.annotation.Import;
 import org.springframework.test.context.TestExecutionListeners;
 
 /**
- * Beside {@code @SpringBootTest} or a slice such as {@code @DataJpaTest}: puts the application's buses on the broker of a
- * {@link TestBus} bean, whichever broker the properties name, and {@linkplain TestBus#reset resets} it after each test.
+ * Beside {@code @SpringBootTest} or a slice such as {@code @DataJpaTest}: puts the application's buses on the broker of
+ * a {@link TestBus} bean, whichever broker the properties name, and {@linkplain TestBus#reset resets} it after each
+ * test.
  */
 @Documented
 @Inherited
