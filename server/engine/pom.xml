@@ -56,7 +56,7 @@
                 <include>dev/waypost/engine/harness/*</include>
                 <include>dev/waypost/engine/lockstep/*</include>
                 <include>dev/waypost/engine/simulation/*</include>
-                <include>dev/waypost/engine/Inventory*</include>
+                <include>dev/waypost/engine/ComparableState*</include>
               </includes>
               <excludes>
                 <exclude>**/*Test.class</exclude>

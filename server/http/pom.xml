@@ -99,10 +99,10 @@
               <!-- Maven resolves the jar even when tests are skipped, so it has to exist, if empty. -->
               <skip>false</skip>
               <includes>
-                <include>dev/waypost/http/tls/Identity.class</include>
+                <include>dev/waypost/http/tls/TestCertificate.class</include>
                 <include>dev/waypost/http/console/Chromium.class</include>
-                <include>dev/waypost/http/console/Programs.class</include>
-                <include>dev/waypost/http/console/Tab.class</include>
+                <include>dev/waypost/http/console/RequiredPrograms.class</include>
+                <include>dev/waypost/http/console/ConsoleTab.class</include>
               </includes>
             </configuration>
           </execution>

@@ -40,7 +40,7 @@
               <includes>
                 <include>dev/waypost/store/simulated/Simulated*</include>
                 <include>dev/waypost/store/simulated/Outage*</include>
-                <include>dev/waypost/store/checkpoint/Snapshots*</include>
+                <include>dev/waypost/store/checkpoint/SnapshotsForTests*</include>
               </includes>
               <excludes>
                 <exclude>**/*Test.class</exclude>

@@ -1,22 +1,22 @@
 package dev.waypost.bench;
 
-import dev.waypost.bench.bus.CommitLatency;
-import dev.waypost.bench.bus.KillRun;
-import dev.waypost.bench.bus.OutboxRate;
-import dev.waypost.bench.careless.Careless;
-import dev.waypost.bench.cluster.Failover;
-import dev.waypost.bench.cluster.FaultRun;
-import dev.waypost.bench.scale.Bindings;
-import dev.waypost.bench.scale.Churn;
-import dev.waypost.bench.scale.Connections;
-import dev.waypost.bench.scale.EmbeddedStart;
-import dev.waypost.bench.scale.LargeMessages;
-import dev.waypost.bench.scale.OldBacklog;
-import dev.waypost.bench.scale.Pauses;
-import dev.waypost.bench.scale.Queues;
-import dev.waypost.bench.scale.Soak;
-import dev.waypost.bench.speed.Compare;
-import dev.waypost.bench.speed.Saturate;
+import dev.waypost.bench.bus.BusKillScenario;
+import dev.waypost.bench.bus.BusLatencyScenario;
+import dev.waypost.bench.bus.BusOutboxScenario;
+import dev.waypost.bench.careless.CarelessScenario;
+import dev.waypost.bench.cluster.ClusterFaultsScenario;
+import dev.waypost.bench.cluster.FailoverScenario;
+import dev.waypost.bench.scale.BindingsScenario;
+import dev.waypost.bench.scale.ChurnScenario;
+import dev.waypost.bench.scale.ConnectionsScenario;
+import dev.waypost.bench.scale.EmbeddedStartScenario;
+import dev.waypost.bench.scale.LargeMessagesScenario;
+import dev.waypost.bench.scale.OldBacklogScenario;
+import dev.waypost.bench.scale.PausesScenario;
+import dev.waypost.bench.scale.QueuesScenario;
+import dev.waypost.bench.scale.SoakScenario;
+import dev.waypost.bench.speed.CompareScenario;
+import dev.waypost.bench.speed.SaturateScenario;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -28,29 +28,29 @@ import picocli.CommandLine.ScopeType;
         showDefaultValues = true,
         scope = ScopeType.INHERIT,
         subcommands = {
-            Compare.class,
-            Saturate.class,
-            Backlog.class,
-            OldBacklog.class,
-            Pinning.class,
-            Delays.class,
-            Keys.class,
-            Dedup.class,
-            History.class,
-            Queues.class,
-            Bindings.class,
-            Connections.class,
-            LargeMessages.class,
-            Churn.class,
-            Pauses.class,
-            Careless.class,
-            Soak.class,
-            EmbeddedStart.class,
-            KillRun.class,
-            CommitLatency.class,
-            OutboxRate.class,
-            FaultRun.class,
-            Failover.class
+            CompareScenario.class,
+            SaturateScenario.class,
+            BacklogScenario.class,
+            OldBacklogScenario.class,
+            PinningScenario.class,
+            DelaysScenario.class,
+            KeysScenario.class,
+            DedupScenario.class,
+            HistoryScenario.class,
+            QueuesScenario.class,
+            BindingsScenario.class,
+            ConnectionsScenario.class,
+            LargeMessagesScenario.class,
+            ChurnScenario.class,
+            PausesScenario.class,
+            CarelessScenario.class,
+            SoakScenario.class,
+            EmbeddedStartScenario.class,
+            BusKillScenario.class,
+            BusLatencyScenario.class,
+            BusOutboxScenario.class,
+            ClusterFaultsScenario.class,
+            FailoverScenario.class
         })
 public final class Bench {
     private Bench() {}

@@ -86,8 +86,8 @@ public final class BrokerProcess implements AutoCloseable {
         return httpAddress;
     }
 
-    public Gauges gauges() {
-        return new Gauges(requireNonNull(process, "not started").toHandle());
+    public ProcessGauges gauges() {
+        return new ProcessGauges(requireNonNull(process, "not started").toHandle());
     }
 
     public Path dataFolder() {

@@ -19,7 +19,7 @@ record ConsumerGroup(int consumers, int prefetch) {
     }
 
     /** Returns once the messages numbered from 0 are all handled and acknowledged. Connecting is not timed. */
-    Arrivals.Timing drain(BrokerProcess broker, String queue, int messages, Handler handler)
+    ArrivalTracker.Timing drain(BrokerProcess broker, String queue, int messages, Handler handler)
             throws IOException, TimeoutException, InterruptedException, ExecutionException {
         List<Channel> channels = new ArrayList<>();
         ExecutorService threads = Executors.newFixedThreadPool(consumers);
@@ -29,7 +29,7 @@ record ConsumerGroup(int consumers, int prefetch) {
                 channels.add(channel);
                 channel.basicQos(prefetch);
             }
-            Arrivals arrivals = new Arrivals(queue, messages);
+            ArrivalTracker arrivals = new ArrivalTracker(queue, messages);
             for (Channel channel : channels) {
                 threads.execute(() -> {
                     try {
@@ -39,7 +39,7 @@ record ConsumerGroup(int consumers, int prefetch) {
                     }
                 });
             }
-            Arrivals.Timing timing = arrivals.await();
+            ArrivalTracker.Timing timing = arrivals.await();
             for (Channel channel : channels) {
                 channel.getConnection().close();
             }
@@ -52,7 +52,7 @@ record ConsumerGroup(int consumers, int prefetch) {
     /**
      * Acks in batches to save CPU, but never waits to fill a batch, since that would block the messages' order keys.
      */
-    private void consume(Channel channel, String queue, Arrivals arrivals, Handler handler)
+    private void consume(Channel channel, String queue, ArrivalTracker arrivals, Handler handler)
             throws IOException, InterruptedException {
         BlockingQueue<Delivery> arrived = new LinkedBlockingQueue<>();
         channel.addShutdownListener(arrivals::fail);

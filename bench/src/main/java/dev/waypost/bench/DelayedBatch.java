@@ -13,10 +13,10 @@ record DelayedBatch(String queue, int messages, LongUnaryOperator dueAtMillis) {
     private static final ConsumerGroup CONSUMER = new ConsumerGroup(1, 2_000);
 
     void publish(BrokerProcess broker) throws IOException, TimeoutException, InterruptedException {
-        new Publisher(
+        new NumberedPublisher(
                         broker.channelTo(queue),
                         queue,
-                        number -> Publisher.persistent()
+                        number -> NumberedPublisher.persistent()
                                 .messageId(queue + number)
                                 .headers(Map.of("x-deliver-at", dueAtMillis.applyAsLong(number)))
                                 .build())

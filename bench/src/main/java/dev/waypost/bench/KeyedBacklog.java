@@ -12,12 +12,12 @@ record KeyedBacklog(String queue, int messages, int keys) {
     static final String HEADER = "x-order-key";
 
     /** Fills the queue, and only then drains it. */
-    Arrivals.Timing fillAndDrain(BrokerProcess broker, ConsumerGroup group, long handlerMillis)
+    ArrivalTracker.Timing fillAndDrain(BrokerProcess broker, ConsumerGroup group, long handlerMillis)
             throws IOException, TimeoutException, InterruptedException, ExecutionException {
-        new Publisher(
+        new NumberedPublisher(
                         broker.channelTo(queue),
                         queue,
-                        number -> Publisher.persistent()
+                        number -> NumberedPublisher.persistent()
                                 .headers(Map.of(HEADER, "k" + keyOf(number)))
                                 .build())
                 .publishUpTo(messages);

@@ -22,11 +22,12 @@ final class StuckKey {
         this.channel = broker.channelTo(queue);
         this.queue = queue;
         this.waiting = waiting;
-        BasicProperties keyed = Publisher.persistent()
+        BasicProperties keyed = NumberedPublisher.persistent()
                 .headers(Map.of(KeyedBacklog.HEADER, "stuck"))
                 .build();
         // The numbers are negative, so that any other consumer that gets one of these messages fails.
-        Publisher publisher = new Publisher(channel, queue, number -> keyed, number -> NumberBody.of(~number));
+        NumberedPublisher publisher =
+                new NumberedPublisher(channel, queue, number -> keyed, number -> NumberBody.of(~number));
         publisher.publishUpTo(1);
         hold(0);
         publisher.publishUpTo(1L + waiting);

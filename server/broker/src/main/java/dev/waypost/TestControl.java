@@ -1,8 +1,8 @@
 package dev.waypost;
 
 import dev.waypost.broker.Broker;
-import dev.waypost.engine.admin.Office;
-import dev.waypost.engine.view.QueueView;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.view.QueueView;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -37,12 +37,9 @@ public final class TestControl {
     }
 
     public Activity activity() {
-        return broker.ask((engine, office) -> new Activity(
-                queuesOf(office)
-                        .filter(TestControl::isBusy)
-                        .map(QueueView::name)
-                        .toList(),
-                queuesOf(office)
+        return broker.ask((engine, admin) -> new Activity(
+                queuesOf(admin).filter(TestControl::isBusy).map(QueueView::name).toList(),
+                queuesOf(admin)
                         .filter(queue -> queue.ready() > 0 && queue.consumers() == 0)
                         .map(QueueView::name)
                         .toList(),
@@ -50,8 +47,8 @@ public final class TestControl {
     }
 
     public void purgeQueues() {
-        var unused = broker.ask((engine, office) -> {
-            office.queues().from(0).toList().forEach(office.queues()::purge);
+        var unused = broker.ask((engine, admin) -> {
+            admin.queues().fromId(0).toList().forEach(admin.queues()::purge);
             return true;
         });
     }
@@ -60,11 +57,11 @@ public final class TestControl {
         return queue.unacked() > 0 || (queue.ready() > 0 && queue.consumers() > 0);
     }
 
-    private static Stream<QueueView> queuesOf(Office office) {
+    private static Stream<QueueView> queuesOf(AdminApi admin) {
         return Stream.iterate(
-                        office.views().queuesFrom(0),
+                        admin.views().queuesFrom(0),
                         slice -> !slice.isEmpty(),
-                        slice -> office.views()
+                        slice -> admin.views()
                                 .queuesFrom(slice.get(slice.size() - 1).id() + 1))
                 .flatMap(List::stream);
     }

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
-import dev.waypost.broker.Running;
+import dev.waypost.broker.ServerHandle;
 import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.ClusterSettings;
-import dev.waypost.broker.destination.Allowance;
-import dev.waypost.engine.access.User;
+import dev.waypost.broker.webhook.AllowListEntry;
+import dev.waypost.engine.api.access.User;
 import dev.waypost.store.disk.StoreException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Waypost implements AutoCloseable {
-    private final Running broker;
+    private final ServerHandle broker;
     private final boolean hasTls;
 
-    private Waypost(Running broker, boolean hasTls) {
+    private Waypost(ServerHandle broker, boolean hasTls) {
         this.broker = broker;
         this.hasTls = hasTls;
     }
@@ -133,31 +133,31 @@ public final class Waypost implements AutoCloseable {
 
     /** Each setting is described, with its default, in the manual's page on configuration. */
     public static final class Builder {
-        private final Draft draft = new Draft();
+        private final BrokerOptions options = new BrokerOptions();
 
         private Builder() {}
 
         /** The data folder, which is created if it is missing. */
         public Builder dataDirectory(Path directory) {
-            draft.dataDirectory = requireNonNull(directory);
+            options.dataDirectory = requireNonNull(directory);
             return this;
         }
 
         /** The host name or address to listen on; {@code 0.0.0.0} for all. */
         public Builder bind(String host) {
-            draft.bind = requireNonNull(host);
+            options.bind = requireNonNull(host);
             return this;
         }
 
         /** The port for AMQP; 0 picks a free one. */
         public Builder amqpPort(int port) {
-            draft.amqpPort = Bounds.port("amqp-port", port);
+            options.amqpPort = SettingBounds.port("amqp-port", port);
             return this;
         }
 
         /** Serves the console and the HTTP API, which needs the artifact {@code waypost-http}. 0 picks a free port. */
         public Builder httpPort(int port) {
-            draft.httpPort = Bounds.port("http-port", port);
+            options.httpPort = SettingBounds.port("http-port", port);
             return this;
         }
 
@@ -165,7 +165,7 @@ public final class Waypost implements AutoCloseable {
          * Serves {@code /metrics} on a port of its own, without login or TLS. Needs the artifact {@code waypost-http}.
          */
         public Builder metricsPort(int port) {
-            draft.metricsPort = Bounds.port("metrics-port", port);
+            options.metricsPort = SettingBounds.port("metrics-port", port);
             return this;
         }
 
@@ -174,35 +174,35 @@ public final class Waypost implements AutoCloseable {
          * TLS.
          */
         public Builder tlsCertificate(Path file) {
-            draft.tls.certificate = requireNonNull(file);
+            options.tls.certificate = requireNonNull(file);
             return this;
         }
 
         /** A PEM file with the certificate's key, unless that is in the same file. */
         public Builder tlsKey(Path file) {
-            draft.tls.key = requireNonNull(file);
+            options.tls.key = requireNonNull(file);
             return this;
         }
 
         /** The password of an encrypted key. */
         public Builder tlsKeyPassword(String password) {
-            draft.tls.keyPassword = requireNonNull(password);
+            options.tls.keyPassword = requireNonNull(password);
             return this;
         }
 
         public Builder tlsClientCertificates(ClientCertificates mode) {
-            draft.tls.clientCertificates = requireNonNull(mode);
+            options.tls.clientCertificates = requireNonNull(mode);
             return this;
         }
 
         /** A PEM file with the authorities that may issue clients' certificates. */
         public Builder tlsClientCa(Path file) {
-            draft.tls.clientCa = requireNonNull(file);
+            options.tls.clientCa = requireNonNull(file);
             return this;
         }
 
         public Builder tlsUserFrom(CertificateName name) {
-            draft.tls.userFrom = requireNonNull(name);
+            options.tls.userFrom = requireNonNull(name);
             return this;
         }
 
@@ -212,7 +212,7 @@ public final class Waypost implements AutoCloseable {
          */
         public Builder webhookDestination(String url) {
             try {
-                draft.webhookDestinations.add(Allowance.parse(url));
+                options.webhookDestinations.add(AllowListEntry.parse(url));
             } catch (IllegalArgumentException malformed) {
                 throw new IllegalArgumentException("webhook-destination " + malformed.getMessage(), malformed);
             }
@@ -221,129 +221,132 @@ public final class Waypost implements AutoCloseable {
 
         /** How long a webhook's request may take, from connecting to the end of the answer. */
         public Builder webhookTimeout(Duration timeout) {
-            draft.webhookTimeout = Bounds.within("webhook-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+            options.webhookTimeout =
+                    SettingBounds.within("webhook-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
             return this;
         }
 
         /** A file of definitions to import at each start, which needs the artifact {@code waypost-http}. */
         public Builder definitions(Path file) {
-            draft.definitions = requireNonNull(file);
+            options.definitions = requireNonNull(file);
             return this;
         }
 
         /** How much of the journal is kept for its history. Queued messages are kept regardless. */
         public Builder historySize(long bytes) {
-            draft.historySize = Bounds.within("history-size", bytes, 0, Long.MAX_VALUE);
+            options.historySize = SettingBounds.within("history-size", bytes, 0, Long.MAX_VALUE);
             return this;
         }
 
         public Builder historyAge(Duration age) {
-            draft.historyAge = Bounds.within("history-age", age, Duration.ZERO, Duration.ofDays(36_500));
+            options.historyAge = SettingBounds.within("history-age", age, Duration.ZERO, Duration.ofDays(36_500));
             return this;
         }
 
         /** Publishers are blocked while the data folder's disk has less free space than this. */
         public Builder minFreeDisk(long bytes) {
-            draft.minFreeDisk = Bounds.within("min-free-disk", bytes, 0, Long.MAX_VALUE / 2);
+            options.minFreeDisk = SettingBounds.within("min-free-disk", bytes, 0, Long.MAX_VALUE / 2);
             return this;
         }
 
         /** The first user of a new data folder, in place of {@code guest}. A folder that has users keeps them. */
         public Builder administrator(String name, String password) {
-            Bounds.name("admin-user", name);
+            SettingBounds.name("admin-user", name);
             if (password.isEmpty()) {
                 throw new IllegalArgumentException("the password of admin-user must not be empty");
             }
-            draft.firstUser = random -> User.administrator(name, password, random);
+            options.firstUser = random -> User.administrator(name, password, random);
             return this;
         }
 
         /** A virtual host beside {@code /} that only a new data folder gets. */
         public Builder firstVirtualHost(String name) {
-            draft.firstHost = Bounds.name("first-vhost", name);
+            options.firstHost = SettingBounds.name("first-vhost", name);
             return this;
         }
 
         /** Adds a virtual host beside {@code /}, unless the data folder has it already. */
         public Builder virtualHost(String name) {
-            draft.virtualHosts.add(Bounds.name("vhost", name));
+            options.virtualHosts.add(SettingBounds.name("vhost", name));
             return this;
         }
 
         /** The size of the largest message body. */
         public Builder maxMessageSize(long bytes) {
-            draft.maxMessageSize = (int) Bounds.within("max-message-size", bytes, 1, 512 * Draft.MEBIBYTE);
+            options.maxMessageSize =
+                    (int) SettingBounds.within("max-message-size", bytes, 1, 512 * BrokerOptions.MEBIBYTE);
             return this;
         }
 
         /** The largest body of an HTTP request, other than a publish through the gateway. */
         public Builder maxRequestSize(long bytes) {
-            draft.maxRequestSize = (int) Bounds.within("max-request-size", bytes, 1024, 512 * Draft.MEBIBYTE);
+            options.maxRequestSize =
+                    (int) SettingBounds.within("max-request-size", bytes, 1024, 512 * BrokerOptions.MEBIBYTE);
             return this;
         }
 
         /** How deep tables and arrays may be nested in headers and arguments. */
         public Builder maxHeaderNesting(int depth) {
             // Below 2, a client could not state its capabilities.
-            draft.maxHeaderNesting = (int) Bounds.within("max-header-nesting", depth, 2, 1000);
+            options.maxHeaderNesting = (int) SettingBounds.within("max-header-nesting", depth, 2, 1000);
             return this;
         }
 
         /** The most channels on one connection. */
         public Builder maxChannels(int count) {
-            draft.maxChannels = (int) Bounds.within("max-channels", count, 1, 65_535);
+            options.maxChannels = (int) SettingBounds.within("max-channels", count, 1, 65_535);
             return this;
         }
 
         public Builder maxConnections(int count) {
-            draft.maxConnections = Bounds.positive("max-connections", count);
+            options.maxConnections = SettingBounds.positive("max-connections", count);
             return this;
         }
 
         public Builder maxQueues(int count) {
-            draft.maxQueues = Bounds.positive("max-queues", count);
+            options.maxQueues = SettingBounds.positive("max-queues", count);
             return this;
         }
 
         public Builder maxExchanges(int count) {
-            draft.maxExchanges = Bounds.positive("max-exchanges", count);
+            options.maxExchanges = SettingBounds.positive("max-exchanges", count);
             return this;
         }
 
         public Builder maxBindings(int count) {
-            draft.maxBindings = Bounds.positive("max-bindings", count);
+            options.maxBindings = SettingBounds.positive("max-bindings", count);
             return this;
         }
 
         public Builder maxConsumers(int count) {
-            draft.maxConsumers = Bounds.positive("max-consumers", count);
+            options.maxConsumers = SettingBounds.positive("max-consumers", count);
             return this;
         }
 
         /** With this many messages unacknowledged in all, no consumer is given more than 2,000. */
         public Builder maxUnacked(int count) {
-            draft.maxUnacked = Bounds.positive("max-unacked", count);
+            options.maxUnacked = SettingBounds.positive("max-unacked", count);
             return this;
         }
 
         /** The most that one open transaction may publish. */
         public Builder maxTransactionSize(long bytes) {
-            draft.maxTransactionSize = Bounds.within("max-transaction-size", bytes, 1, Long.MAX_VALUE);
+            options.maxTransactionSize = SettingBounds.within("max-transaction-size", bytes, 1, Long.MAX_VALUE);
             return this;
         }
 
         /** How many times one transaction may put a message into a queue, or settle one. */
         public Builder maxTransactionOperations(int count) {
-            draft.maxTransactionOperations = Bounds.positive("max-transaction-operations", count);
+            options.maxTransactionOperations = SettingBounds.positive("max-transaction-operations", count);
             return this;
         }
 
         /** The heap for queues, exchanges, bindings, order keys and remembered ids. By default 35% of the JVM's. */
         public Builder maxStateMemory(long bytes) {
-            draft.maxStateMemory = Bounds.within(
+            options.maxStateMemory = SettingBounds.within(
                     "max-state-memory",
                     bytes,
-                    Draft.MEBIBYTE,
+                    BrokerOptions.MEBIBYTE,
                     Runtime.getRuntime().maxMemory());
             return this;
         }
@@ -353,66 +356,67 @@ public final class Waypost implements AutoCloseable {
          * been read. A quarter of the heap unless given.
          */
         public Builder maxWorkMemory(long bytes) {
-            draft.maxWorkMemory = Bounds.within(
+            options.maxWorkMemory = SettingBounds.within(
                     "max-work-memory",
                     bytes,
-                    Draft.MEBIBYTE,
+                    BrokerOptions.MEBIBYTE,
                     Runtime.getRuntime().maxMemory());
             return this;
         }
 
         /** How far ahead a message may be delayed. */
         public Builder maxDelay(Duration delay) {
-            draft.maxDelay = Bounds.within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));
+            options.maxDelay = SettingBounds.within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));
             return this;
         }
 
         /** How long a delivery may stay unsettled, unless its queue or its consumer has a timeout of its own. */
         public Builder consumerTimeout(Duration timeout) {
-            draft.consumerTimeout =
-                    Bounds.within("consumer-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(3650));
+            options.consumerTimeout =
+                    SettingBounds.within("consumer-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(3650));
             return this;
         }
 
         /** With this many order keys held in all, no queue takes more than 2,000. */
         public Builder maxOrderKeys(int count) {
-            draft.maxOrderKeys = Bounds.positive("max-order-keys", count);
+            options.maxOrderKeys = SettingBounds.positive("max-order-keys", count);
             return this;
         }
 
         /** How many ids all de-duplication windows may hold. */
         public Builder maxDedupIds(int count) {
-            draft.maxDedupIds = Bounds.positive("max-dedup-ids", count);
+            options.maxDedupIds = SettingBounds.positive("max-dedup-ids", count);
             return this;
         }
 
         /** How many cancellations may wait for their delayed messages to fall due. */
         public Builder maxCancellations(int count) {
-            draft.maxCancellations = Bounds.positive("max-cancellations", count);
+            options.maxCancellations = SettingBounds.positive("max-cancellations", count);
             return this;
         }
 
         /** How many two-phase decisions are remembered. */
         public Builder maxDecisions(int count) {
-            draft.maxDecisions = Bounds.positive("max-decisions", count);
+            options.maxDecisions = SettingBounds.positive("max-decisions", count);
             return this;
         }
 
         /** How long a client has from connecting to having opened its connection. */
         public Builder loginTimeout(Duration timeout) {
-            draft.loginTimeout = Bounds.within("login-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+            options.loginTimeout =
+                    SettingBounds.within("login-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
             return this;
         }
 
         /** Makes this a node of a cluster, which needs {@code dev.waypost:waypost-cluster}, peers and a secret. */
         public Builder node(String name) {
-            draft.cluster.node = ClusterSettings.checkName(name);
+            options.cluster.node = ClusterSettings.checkName(name);
             return this;
         }
 
         /** Adds a node of the cluster, at {@code HOST:PORT}. This one must be among them. */
         public Builder peer(String name, String address) {
-            draft.cluster.addPeer(name, address);
+            options.cluster.addPeer(name, address);
             return this;
         }
 
@@ -422,7 +426,7 @@ public final class Waypost implements AutoCloseable {
                 throw new IllegalArgumentException(
                         "the cluster's secret must have at least " + ClusterSettings.MIN_SECRET_LENGTH + " characters");
             }
-            draft.cluster.secret = secret;
+            options.cluster.secret = secret;
             return this;
         }
 
@@ -430,25 +434,26 @@ public final class Waypost implements AutoCloseable {
          * How much of the replicated log is kept for a node that is down. A node that misses more fetches a snapshot.
          */
         public Builder clusterLogSize(long bytes) {
-            draft.cluster.keptLogBytes = Bounds.within("cluster-log-size", bytes, Draft.MEBIBYTE, 1L << 40);
+            options.cluster.keptLogBytes =
+                    SettingBounds.within("cluster-log-size", bytes, BrokerOptions.MEBIBYTE, 1L << 40);
             return this;
         }
 
         /** Turns TLS on between nodes: a PEM file with a chain that names this node's host among the peers. */
         public Builder clusterTlsCertificate(Path file) {
-            draft.cluster.tlsCertificate = requireNonNull(file);
+            options.cluster.tlsCertificate = requireNonNull(file);
             return this;
         }
 
         /** A PEM file with that certificate's unencrypted key, unless the key is in the same file. */
         public Builder clusterTlsKey(Path file) {
-            draft.cluster.tlsKey = requireNonNull(file);
+            options.cluster.tlsKey = requireNonNull(file);
             return this;
         }
 
         /** A PEM file with the authorities that issue the nodes' certificates. */
         public Builder clusterTlsCa(Path file) {
-            draft.cluster.tlsCa = requireNonNull(file);
+            options.cluster.tlsCa = requireNonNull(file);
             return this;
         }
 
@@ -459,10 +464,10 @@ public final class Waypost implements AutoCloseable {
          */
         public Waypost start() {
             try {
-                BrokerSettings settings = draft.toSettings();
-                ClusterSettings cluster = draft.toClusterSettings();
+                BrokerSettings settings = options.toSettings();
+                ClusterSettings cluster = options.toClusterSettings();
                 return new Waypost(
-                        cluster == null ? Broker.start(settings) : Running.node(settings, cluster),
+                        cluster == null ? Broker.start(settings) : ServerHandle.node(settings, cluster),
                         settings.tls() != null);
             } catch (IOException failure) {
                 throw new WaypostException(String.valueOf(failure.getMessage()), failure);

@@ -1,17 +1,17 @@
 package dev.waypost;
 
-import static dev.waypost.fixture.Closure.closureOf;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.drain;
-import static dev.waypost.fixture.Messages.randomBytes;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.drain;
+import static dev.waypost.fixture.ChannelActions.randomBytes;
+import static dev.waypost.fixture.ChannelActions.send;
+import static dev.waypost.fixture.CloseReason.closeReasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.waypost.fixture.Closure;
+import dev.waypost.fixture.CloseReason;
 import dev.waypost.fixture.ThreadTracker;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -48,8 +48,8 @@ class EmbeddingTest {
                 assertThat(drain(second, "q")).isEmpty();
             }
 
-            assertThat(closureOf(second, () -> {}))
-                    .isEqualTo(Closure.ofConnection(
+            assertThat(closeReasonOf(second, () -> {}))
+                    .isEqualTo(CloseReason.ofConnection(
                             320, "CONNECTION_FORCED - broker forced connection closure with reason 'shutdown'", 0, 0));
             assertThat(drain(first, "q")).containsExactly("only here");
         }

@@ -25,8 +25,8 @@ final class DatabaseOption {
     String url;
 
     /** Opens a pool on empty tables, which are dropped again on closing. */
-    Tables open(int connections) throws SQLException {
-        return Tables.fresh(url == null ? fromEnvironment() : url, connections);
+    BenchTables open(int connections) throws SQLException {
+        return BenchTables.fresh(url == null ? fromEnvironment() : url, connections);
     }
 
     private String fromEnvironment() {

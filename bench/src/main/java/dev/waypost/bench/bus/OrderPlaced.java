@@ -10,13 +10,13 @@ record OrderPlaced(long number, long publishedAtNanos, String note) {
 
     private static final String NOTE = "n".repeat(200);
 
-    static void createTable(Tables tables) throws SQLException {
+    static void createTable(BenchTables tables) throws SQLException {
         tables.execute("create table #orders (number bigint primary key, note varchar(200))");
     }
 
     /** Writes the business row, and returns the event, stamped with the time after that. */
     static OrderPlaced place(Connection connection, long number) throws SQLException {
-        Tables.execute(connection, "insert into #orders values (?, ?)", number, NOTE);
+        BenchTables.execute(connection, "insert into #orders values (?, ?)", number, NOTE);
         return new OrderPlaced(number, System.nanoTime(), NOTE);
     }
 

@@ -5,8 +5,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import dev.waypost.bench.BrokerProcess;
-import dev.waypost.bench.Probe;
-import dev.waypost.bench.Publisher;
+import dev.waypost.bench.LatencyProbe;
+import dev.waypost.bench.NumberedPublisher;
 import dev.waypost.bench.Stopwatch;
 import java.util.Map;
 import java.util.UUID;
@@ -17,22 +17,22 @@ import java.util.concurrent.TimeoutException;
 final class Bystander {
     static final String VIRTUAL_HOST = "bystander";
 
-    private static final int PATIENCE_SECONDS = 60;
+    private static final int TIMEOUT_SECONDS = 60;
     private static final long WARM_UP_MILLIS = 500;
 
-    private final Probe probe;
+    private final LatencyProbe probe;
     private final long warmAtNanos;
 
     Bystander(BrokerProcess broker) throws Exception {
         Channel channel = broker.newFactory(VIRTUAL_HOST).newConnection().createChannel();
         channel.confirmSelect();
-        probe = new Probe(channel);
+        probe = new LatencyProbe(channel);
         Thread.sleep(WARM_UP_MILLIS);
         warmAtNanos = System.nanoTime();
     }
 
     /** Returns the latency percentiles, and fails if a message did not arrive. */
-    String leave() throws Exception {
+    String stop() throws Exception {
         probe.stop();
         return probe.describe(warmAtNanos, System.nanoTime());
     }
@@ -41,7 +41,7 @@ final class Bystander {
      * Connects anew and uses a little of each shared resource: a connection, queues, a binding, an id and an expiry
      * timer.
      */
-    static String visit(BrokerProcess broker) throws Exception {
+    static String serveNewClient(BrokerProcess broker) throws Exception {
         Stopwatch visiting = new Stopwatch();
         try (Connection connection = broker.newFactory(VIRTUAL_HOST).newConnection()) {
             Channel channel = connection.createChannel();
@@ -53,11 +53,12 @@ final class Bystander {
             channel.queueBind(second, "amq.fanout", "");
             CountDownLatch expired = new CountDownLatch(1);
             channel.basicConsume(second, true, (tag, delivery) -> expired.countDown(), tag -> {});
-            var properties = Publisher.persistent().messageId(UUID.randomUUID().toString());
-            channel.basicPublish("", first, null, Session.SMALL_BODY);
-            channel.basicPublish("", first, properties.expiration("1").build(), Session.SMALL_BODY);
-            channel.waitForConfirmsOrDie(SECONDS.toMillis(PATIENCE_SECONDS));
-            if (!expired.await(PATIENCE_SECONDS, SECONDS)) {
+            var properties =
+                    NumberedPublisher.persistent().messageId(UUID.randomUUID().toString());
+            channel.basicPublish("", first, null, ClientSession.SMALL_BODY);
+            channel.basicPublish("", first, properties.expiration("1").build(), ClientSession.SMALL_BODY);
+            channel.waitForConfirmsOrDie(SECONDS.toMillis(TIMEOUT_SECONDS));
+            if (!expired.await(TIMEOUT_SECONDS, SECONDS)) {
                 throw new TimeoutException("its message did not expire");
             }
             return "served in %.0f ms".formatted(visiting.seconds() * 1000);

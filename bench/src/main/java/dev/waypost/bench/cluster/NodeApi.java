@@ -12,8 +12,8 @@ import java.util.Base64;
 
 /** Asks a node over HTTP. A node that does not respond is an ordinary result, and no error. */
 final class NodeApi {
-    private static final int SILENCE = 0;
-    private static final int PATIENCE_MILLIS = 15_000;
+    private static final int NO_RESPONSE = 0;
+    private static final int TIMEOUT_MILLIS = 15_000;
     private static final String GUEST = "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8));
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -41,7 +41,7 @@ final class NodeApi {
     }
 
     /** Only {@link #cluster} tells the outcome, since a change of leader closes the connection. */
-    void askForLeader(String name) {
+    void requestTransferTo(String name) {
         try {
             HttpURLConnection call = call("/api/cluster/transfer");
             call.setRequestProperty("Content-Type", "application/json");
@@ -57,15 +57,15 @@ final class NodeApi {
         try {
             return call("/health/ready").getResponseCode();
         } catch (IOException silence) {
-            return SILENCE;
+            return NO_RESPONSE;
         }
     }
 
     private HttpURLConnection call(String path) throws IOException {
         var call = (HttpURLConnection)
                 URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
-        call.setConnectTimeout(PATIENCE_MILLIS);
-        call.setReadTimeout(PATIENCE_MILLIS);
+        call.setConnectTimeout(TIMEOUT_MILLIS);
+        call.setReadTimeout(TIMEOUT_MILLIS);
         call.setRequestProperty("Authorization", GUEST);
         // A keep-alive connection would stay proxied to a former leader.
         call.setRequestProperty("Connection", "close");

@@ -1,6 +1,6 @@
 /**
  * A cluster of real processes that is killed, paused and partitioned while clients record what they see.
- * {@link Saboteur} injects the faults, and {@link Checker} checks the guarantees that must hold through them.
+ * {@link FaultInjector} injects the faults, and {@link HistoryChecker} checks the guarantees that must hold through them.
  */
 @NullMarked
 package dev.waypost.bench.cluster;

@@ -2,7 +2,7 @@ package dev.waypost.bench.scale;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.bench.Program;
+import dev.waypost.bench.ExternalProgram;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,7 +27,7 @@ record DataFiles(Path folder) {
     /** Needs GNU's {@code dd}, but no privilege, and leaves other programs' files in the cache. */
     void dropFromPageCache() throws IOException, InterruptedException {
         for (String name : namesEndingIn(".log", ".packed", ".pages")) {
-            Program.run(
+            ExternalProgram.run(
                     "dd",
                     "of=" + folder.resolve(name),
                     "oflag=nocache",

@@ -1,14 +1,14 @@
 package dev.waypost.bench.scale;
 
 import dev.waypost.bench.BrokerProcess;
-import dev.waypost.bench.Gauges;
+import dev.waypost.bench.ProcessGauges;
 import java.io.IOException;
 
 /** A broker's memory, threads, files and disk at one moment. Memory and disk are in MiB. */
 record Footprint(double heap, double direct, double resident, int threads, int files, long disk) {
     /** Pauses the broker for a full collection. */
     static Footprint of(BrokerProcess broker) throws IOException, InterruptedException {
-        Gauges gauges = broker.gauges();
+        ProcessGauges gauges = broker.gauges();
         return new Footprint(
                 gauges.liveHeapMebibytes(),
                 gauges.directMebibytes(),

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.waypost.bench.Gauges;
-import dev.waypost.bench.Program;
+import dev.waypost.bench.ExternalProgram;
+import dev.waypost.bench.ProcessGauges;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
  * @param queueType null for the broker's default
  */
 record PerfTest(
-        String title, URI broker, Gauges gauges, @Nullable String queueType) {
+        String title,
+        URI broker,
+        ProcessGauges gauges,
+        @Nullable String queueType) {
     private static final Pattern REPORT =
             Pattern.compile("time (?<seconds>[\\d.]+) s,.* received: (?<rate>[\\d.]+) msg/s"
                     + ".* consumer latency: \\d+/(?<p50>\\d+)/\\d+/\\d+/(?<p99>\\d+)");
@@ -52,7 +55,7 @@ record PerfTest(
     private record Report(double seconds, double rate, double p50Micros, double p99Micros, double cpuSeconds) {}
 
     /** Leaves out the first third of the run, and leaves nothing behind on the broker. */
-    Figures run(Workload workload, int seconds) throws Exception {
+    Figures run(PerfTestWorkload workload, int seconds) throws Exception {
         String name = "bench-" + UUID.randomUUID();
         ConnectionFactory factory = new ConnectionFactory();
         factory.setUri(broker);
@@ -69,11 +72,11 @@ record PerfTest(
         }
     }
 
-    private ProcessBuilder command(Workload workload, String name, int seconds) {
+    private ProcessBuilder command(PerfTestWorkload workload, String name, int seconds) {
         String jars = requireNonNull(System.getProperty("perftest.folder"), "run this with bin/bench") + "/*";
         // The serial collector leaves the most CPU to the broker, and the reports are read in English.
         ProcessBuilder command = new ProcessBuilder(
-                Program.ofJdk("java"),
+                ExternalProgram.ofJdk("java"),
                 "-XX:+UseSerialGC",
                 "-Duser.language=en",
                 "-cp",

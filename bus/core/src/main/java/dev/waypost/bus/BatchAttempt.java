@@ -3,9 +3,11 @@ package dev.waypost.bus;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waypost.bus.internal.ledger.Marker;
-import dev.waypost.bus.internal.transport.Arrival;
-import dev.waypost.bus.internal.transport.Printable;
+import dev.waypost.bus.internal.consume.HandlerTimeout;
+import dev.waypost.bus.internal.input.LogSafe;
+import dev.waypost.bus.internal.store.inbox.InboxMarker;
+import dev.waypost.bus.internal.store.inbox.MarkerCommitCheck;
+import dev.waypost.bus.internal.transport.InboundMessage;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,47 +20,47 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One run of a batch handler: one transaction, with a marker for each message. It settles only a batch that commits or
- * times out. Otherwise it hands back smaller batches, so that each verdict on a message is that of an {@link Attempt}.
+ * times out. Otherwise it hands back smaller batches, so that each verdict on a message is that of an {@link SingleAttempt}.
  */
-final class BatchAttempt<T> implements TimedWork {
+final class BatchAttempt<T> implements HandlerAttempt {
     private static final Logger LOG = LoggerFactory.getLogger(BatchAttempt.class);
 
     private final Parts parts;
-    private final Destination destination;
+    private final DeliverySettler settler;
     private final Subscription<T> subscription;
-    private final List<Arrival> arrivals;
+    private final List<InboundMessage> arrivals;
     private final BooleanSupplier abandoned;
     private final Duration retention;
     private final long startNanos = System.nanoTime();
-    private final TimeLimit limit;
+    private final HandlerTimeout limit;
 
-    private List<List<Arrival>> remainder = List.of();
+    private List<List<InboundMessage>> remainder = List.of();
     private @Nullable Throwable failure;
     private boolean databaseUnavailable;
     private boolean committed;
 
     BatchAttempt(
             Parts parts,
-            Destination destination,
+            DeliverySettler settler,
             Subscription<T> subscription,
-            List<Arrival> arrivals,
+            List<InboundMessage> arrivals,
             BooleanSupplier abandoned) {
         this.parts = parts;
-        this.destination = destination;
+        this.settler = settler;
         this.subscription = subscription;
         this.arrivals = arrivals;
         this.abandoned = abandoned;
         this.retention = requireNonNullElse(subscription.inboxRetention, parts.inboxRetention());
-        this.limit = new TimeLimit(requireNonNullElse(subscription.timeout, parts.handlerTimeout()));
+        this.limit = new HandlerTimeout(requireNonNullElse(subscription.timeout, parts.handlerTimeout()));
     }
 
     @Override
-    public TimeLimit limit() {
+    public HandlerTimeout limit() {
         return limit;
     }
 
     /** What is left to run. */
-    List<List<Arrival>> remainder() {
+    List<List<InboundMessage>> remainder() {
         return remainder;
     }
 
@@ -67,57 +69,58 @@ final class BatchAttempt<T> implements TimedWork {
     public void enforceTimeout() {
         limit.expire().ifPresent(timeout -> {
             LOG.warn("{} timed out on a batch of {}", subscription, arrivals.size(), timeout);
-            retryAll(Duration.ZERO, Destination.describe(timeout), true);
+            retryAll(Duration.ZERO, DeliverySettler.describe(timeout), true);
         });
     }
 
     @Override
     public void run() {
-        var deliveries = new ArrayList<Received<T>>();
-        var batches = new LinkedHashMap<Object, List<Arrival>>();
-        for (var arrival : arrivals) {
-            batches.computeIfAbsent(read(arrival, deliveries), absent -> new ArrayList<>())
-                    .add(arrival);
+        var deliveries = new ArrayList<DefaultDelivery<T>>();
+        var batches = new LinkedHashMap<Object, List<InboundMessage>>();
+        for (var inbound : arrivals) {
+            batches.computeIfAbsent(read(inbound, deliveries), absent -> new ArrayList<>())
+                    .add(inbound);
         }
         if (batches.size() > 1) {
-            if (limit.meet()) {
+            if (limit.finishInTime()) {
                 remainder = List.copyOf(batches.values());
             }
             return;
         }
-        var handled = new ArrayList<Received<T>>();
+        var handled = new ArrayList<DefaultDelivery<T>>();
         try {
             intercept(deliveries, 0, handled);
         } catch (Throwable e) {
             failure = e;
         }
-        limit.leaveThread();
+        limit.detachThread();
         Thread.interrupted();
-        if (limit.meet()) {
+        if (limit.finishInTime()) {
             settle(handled);
         }
     }
 
     /** Returns what the message's batch has in common. One that has failed before, or cannot be read, runs alone. */
-    private Object read(Arrival arrival, List<Received<T>> deliveries) {
-        if (arrival.failures() > 0) {
-            return arrival;
+    private Object read(InboundMessage inbound, List<DefaultDelivery<T>> deliveries) {
+        if (inbound.failures() > 0) {
+            return inbound;
         }
         try {
-            var delivery = new Received<>(
-                    parts, subscription, arrival, parts.unpacker().open(arrival.envelope()));
+            var delivery = new DefaultDelivery<>(
+                    parts, subscription, inbound, parts.decoder().unwrap(inbound.envelope()));
             var contexts = parts.interceptors().stream()
                     .map(it -> it.batchContext(delivery))
                     .toList();
             deliveries.add(delivery);
             return contexts;
         } catch (RuntimeException | Error e) {
-            return arrival;
+            return inbound;
         }
     }
 
     /** Each message's interceptors wrap those of the next, so all are around the transaction. */
-    private void intercept(List<Received<T>> deliveries, int index, List<Received<T>> admitted) throws Exception {
+    private void intercept(List<DefaultDelivery<T>> deliveries, int index, List<DefaultDelivery<T>> admitted)
+            throws Exception {
         for (int i = index; i < deliveries.size(); i++) {
             var delivery = deliveries.get(i);
             int next = i + 1;
@@ -143,26 +146,26 @@ final class BatchAttempt<T> implements TimedWork {
         }
     }
 
-    private void handle(List<Received<T>> deliveries) throws Exception {
-        var storage = parts.storage();
-        if (storage == null) {
+    private void handle(List<DefaultDelivery<T>> deliveries) throws Exception {
+        var store = parts.store();
+        if (store == null) {
             callHandler(deliveries, null);
             return;
         }
-        List<Marker> markers = retention.isZero()
+        List<InboxMarker> markers = retention.isZero()
                 ? List.of()
-                : deliveries.stream().map(it -> it.marker(destination.queue())).toList();
+                : deliveries.stream().map(it -> it.marker(settler.queue())).toList();
         databaseUnavailable = true;
-        requireNonNullElse(subscription.transactions, storage.transactions()).inNew(transaction -> {
+        requireNonNullElse(subscription.transactions, store.transactions()).inNew(transaction -> {
             var connection = transaction.connection();
             limit.setConnection(connection);
             try {
-                storage.databases().ofHandler(connection);
+                store.stores().ofHandler(connection);
                 databaseUnavailable = false;
-                storage.inbox().markAll(connection, markers, retention);
-                callHandler(deliveries, storage.connectionForApplication(transaction));
+                store.inbox().markAll(connection, markers, retention);
+                callHandler(deliveries, store.connectionForApplication(transaction));
                 String first = markers.isEmpty() ? null : markers.get(0).row();
-                var check = new CommitCheck(storage.inbox(), connection, first, true, () -> committed = true);
+                var check = new MarkerCommitCheck(store.inbox(), connection, first, true, () -> committed = true);
                 transaction.participant(check, () -> check);
             } finally {
                 limit.setConnection(null);
@@ -170,7 +173,7 @@ final class BatchAttempt<T> implements TimedWork {
         });
     }
 
-    private void callHandler(List<Received<T>> deliveries, @Nullable Connection connection) throws Exception {
+    private void callHandler(List<DefaultDelivery<T>> deliveries, @Nullable Connection connection) throws Exception {
         deliveries.forEach(it -> it.setConnection(connection));
         try {
             requireNonNull(subscription.batch).handler().handle(List.copyOf(deliveries));
@@ -182,33 +185,33 @@ final class BatchAttempt<T> implements TimedWork {
         }
     }
 
-    private void settle(List<Received<T>> handled) {
+    private void settle(List<DefaultDelivery<T>> handled) {
         if (failure == null || committed) {
             if (failure != null) {
                 LOG.error(
                         "{} has handled a batch, but something failed after the commit",
                         subscription,
-                        Printable.error(failure));
+                        LogSafe.error(failure));
             }
-            arrivals.forEach(Arrival::ack);
+            arrivals.forEach(InboundMessage::ack);
             var took = Duration.ofNanos(System.nanoTime() - startNanos);
-            handled.forEach(it -> destination.handled(it.arrival().envelope(), took));
+            handled.forEach(it -> settler.handled(it.inbound().envelope(), took));
         } else if (databaseUnavailable) {
-            String reason = Destination.describe(failure);
+            String reason = DeliverySettler.describe(failure);
             LOG.warn("{} cannot begin a transaction: {}", subscription, reason);
-            retryAll(Attempt.FOR_THE_DATABASE, "The database is unavailable: " + reason, false);
+            retryAll(SingleAttempt.FOR_THE_DATABASE, "The database is unavailable: " + reason, false);
         } else {
             LOG.info(
                     "{} halves a batch of {} after {}",
                     subscription,
                     arrivals.size(),
-                    Printable.text(Destination.describe(failure)));
+                    LogSafe.text(DeliverySettler.describe(failure)));
             int half = arrivals.size() / 2;
             remainder = List.of(arrivals.subList(0, half), arrivals.subList(half, arrivals.size()));
         }
     }
 
     private void retryAll(Duration wait, String error, boolean countsAsFailure) {
-        arrivals.forEach(it -> destination.settling(it, () -> it.retry(wait, error, countsAsFailure)));
+        arrivals.forEach(it -> settler.settling(it, () -> it.retry(wait, error, countsAsFailure)));
     }
 }

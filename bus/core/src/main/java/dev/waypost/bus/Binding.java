@@ -1,6 +1,7 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.transport.Topics;
+import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.input.TopicPatterns;
 import java.util.Collections;
 import java.util.List;
 
@@ -13,9 +14,9 @@ import java.util.List;
  */
 public record Binding(String group, String topic, List<String> tags, boolean allTags) {
     public Binding {
-        Checks.name("group", group);
-        Checks.pattern(topic);
-        tags = Checks.tags(tags.toArray(String[]::new));
+        ArgumentChecks.name("group", group);
+        ArgumentChecks.pattern(topic);
+        tags = ArgumentChecks.tags(tags.toArray(String[]::new));
         allTags &= !tags.isEmpty();
     }
 
@@ -32,7 +33,7 @@ public record Binding(String group, String topic, List<String> tags, boolean all
     }
 
     boolean takes(String messageTopic, List<String> messageTags) {
-        return Topics.overlap(topic, messageTopic)
+        return TopicPatterns.overlap(topic, messageTopic)
                 && ((allTags || tags.isEmpty())
                         ? messageTags.containsAll(tags)
                         : !Collections.disjoint(messageTags, tags));

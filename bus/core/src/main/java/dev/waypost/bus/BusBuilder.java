@@ -1,7 +1,10 @@
 package dev.waypost.bus;
 
 import com.rabbitmq.client.ConnectionFactory;
-import dev.waypost.bus.internal.ledger.HistoryLevel;
+import dev.waypost.bus.internal.codec.SerializerRegistry;
+import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.store.history.HistoryLevel;
+import dev.waypost.bus.internal.transport.zone.ZoneSettings;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.bus.jdbc.Transactions;
@@ -32,7 +35,7 @@ public final class BusBuilder {
 
     final List<Interceptor> interceptors = new ArrayList<>();
     final Set<Feature> required = new TreeSet<>();
-    final Zoning zoning = new Zoning();
+    final ZoneSettings zones = new ZoneSettings();
     final Map<String, Serializer> serializersByTopic = new LinkedHashMap<>();
     final List<Serializer> serializersForReading = new ArrayList<>();
     final Map<String, CloudEvents> cloudEventsByTopic = new LinkedHashMap<>();
@@ -111,19 +114,19 @@ public final class BusBuilder {
 
     /** The zone whose broker groups the bus publishes to. With no zone, it publishes to all groups. */
     public BusBuilder zone(String zone) {
-        zoning.zone = BrokerGroup.checkName("zone", zone);
+        zones.zone = BrokerGroup.checkName("zone", zone);
         return this;
     }
 
     /** Whether unkeyed messages go to other zones while all groups of the bus's zone are down. By default they wait. */
     public BusBuilder failOver(boolean allowed) {
-        zoning.failOver = allowed;
+        zones.failOver = allowed;
         return this;
     }
 
     /** Whether the bus consumes only from its own zone, as an isolated unit. By default it consumes from all zones. */
     public BusBuilder ownZoneOnly(boolean isolated) {
-        zoning.ownZoneOnly = isolated;
+        zones.ownZoneOnly = isolated;
         return this;
     }
 
@@ -132,7 +135,7 @@ public final class BusBuilder {
      * no database cannot record that choice, so it needs this setting for keyed messages, the same in every instance.
      */
     public BusBuilder keyedGroups(String... names) {
-        zoning.keyedGroups = BrokerGroup.checkNames(List.of(names));
+        zones.keyedGroups = BrokerGroup.checkNames(List.of(names));
         return this;
     }
 
@@ -144,7 +147,7 @@ public final class BusBuilder {
 
     /** The application's name. It labels connections, and identifies outbox rows after the broker's address changes. */
     public BusBuilder name(String name) {
-        this.name = Checks.name("name", name);
+        this.name = ArgumentChecks.name("name", name);
         return this;
     }
 
@@ -211,7 +214,7 @@ public final class BusBuilder {
 
     /** Writes the topics of this pattern, and reads messages with its content type. The first matching pattern wins. */
     public BusBuilder serializer(String topics, Serializer serializer) {
-        serializersByTopic.put(Checks.pattern(topics), serializer);
+        serializersByTopic.put(ArgumentChecks.pattern(topics), serializer);
         return this;
     }
 
@@ -227,17 +230,18 @@ public final class BusBuilder {
         return this;
     }
 
-    Serializers serializers() {
+    SerializerRegistry serializers() {
         var standard = serializer;
         if (standard == null) {
             standard = cap == null ? Serializer.json() : Serializer.pascalCaseJson();
         }
-        return new Serializers(standard, new LinkedHashMap<>(serializersByTopic), List.copyOf(serializersForReading));
+        return new SerializerRegistry(
+                standard, new LinkedHashMap<>(serializersByTopic), List.copyOf(serializersForReading));
     }
 
     /** Puts this and a dot before every topic and group, so that environments can share a broker. */
     public BusBuilder prefix(String environment) {
-        this.prefix = Checks.literal("prefix", environment);
+        this.prefix = ArgumentChecks.literal("prefix", environment);
         return this;
     }
 
@@ -266,31 +270,31 @@ public final class BusBuilder {
 
     /** 16 MiB by default, as on the broker. */
     public BusBuilder maxPayloadBytes(int bytes) {
-        this.maxPayloadBytes = Checks.range("payload limit", bytes, 1, 512 << 20);
+        this.maxPayloadBytes = ArgumentChecks.range("payload limit", bytes, 1, 512 << 20);
         return this;
     }
 
     /** How long an outbox row belongs to the instance that took it, so also how long a crash delays it. */
     public BusBuilder lease(Duration lease) {
-        this.lease = Checks.duration("lease", lease, 1000);
+        this.lease = ArgumentChecks.duration("lease", lease, 1000);
         return this;
     }
 
     /** How often the relay looks for rows that nobody is sending. */
     public BusBuilder pollInterval(Duration interval) {
-        this.pollInterval = Checks.duration("poll interval", interval, 10);
+        this.pollInterval = ArgumentChecks.duration("poll interval", interval, 10);
         return this;
     }
 
     /** How long a duplicate is recognised; 7 days by default. */
     public BusBuilder inboxRetention(Duration retention) {
-        this.inboxRetention = Checks.duration("inbox retention", retention, 0);
+        this.inboxRetention = ArgumentChecks.duration("inbox retention", retention, 0);
         return this;
     }
 
     /** How long sent and handled messages are listed; a day by default. Zero records none. */
     public BusBuilder historyRetention(Duration retention) {
-        this.historyRetention = Checks.duration("history retention", retention, 0);
+        this.historyRetention = ArgumentChecks.duration("history retention", retention, 0);
         return this;
     }
 
@@ -302,13 +306,13 @@ public final class BusBuilder {
 
     /** How long a message waits in the outbox for a subscriber before it is listed as failed; a day by default. */
     public BusBuilder unroutedTimeout(Duration timeout) {
-        this.unroutedTimeout = Checks.duration("unrouted timeout", timeout, 0);
+        this.unroutedTimeout = ArgumentChecks.duration("unrouted timeout", timeout, 0);
         return this;
     }
 
     /** After how long an attempt is interrupted and fails, unless its subscription says; 30 minutes by default. */
     public BusBuilder handlerTimeout(Duration timeout) {
-        this.handlerTimeout = Checks.duration("handler timeout", timeout, 1);
+        this.handlerTimeout = ArgumentChecks.duration("handler timeout", timeout, 1);
         return this;
     }
 
@@ -321,13 +325,13 @@ public final class BusBuilder {
 
     /** After how long the broker takes messages back from a frozen process. It does not limit a handler. */
     public BusBuilder deliveryTimeout(Duration timeout) {
-        this.deliveryTimeout = Checks.duration("delivery timeout", timeout, 1000);
+        this.deliveryTimeout = ArgumentChecks.duration("delivery timeout", timeout, 1000);
         return this;
     }
 
     /** How long closing waits for running handlers before it interrupts them. */
     public BusBuilder shutdownTimeout(Duration timeout) {
-        this.shutdownTimeout = Checks.duration("shutdown timeout", timeout, 0);
+        this.shutdownTimeout = ArgumentChecks.duration("shutdown timeout", timeout, 0);
         return this;
     }
 
@@ -344,6 +348,6 @@ public final class BusBuilder {
             throw new IllegalArgumentException(
                     "The bus has transactions or tenants but no database: call dataSource(pool)");
         }
-        return new AssembledBus(this, brokerGroups);
+        return new DefaultBus(this, brokerGroups);
     }
 }

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.input.ArgumentChecks;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +17,15 @@ public record Cap(
     public static final Cap DEFAULT = new Cap("cap.default.router", "v1", null, null, Duration.ofDays(10));
 
     public Cap {
-        Checks.name("exchange", exchange);
-        Checks.name("version", version);
+        ArgumentChecks.name("exchange", exchange);
+        ArgumentChecks.name("version", version);
         if (topicPrefix != null) {
-            Checks.literal("topic prefix", topicPrefix);
+            ArgumentChecks.literal("topic prefix", topicPrefix);
         }
         if (groupPrefix != null) {
-            Checks.name("group prefix", groupPrefix);
+            ArgumentChecks.name("group prefix", groupPrefix);
         }
-        Checks.duration("message TTL", messageTtl, 1);
+        ArgumentChecks.duration("message TTL", messageTtl, 1);
     }
 
     public Cap withExchange(String exchange) {

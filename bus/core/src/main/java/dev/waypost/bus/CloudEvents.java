@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.input.ArgumentChecks;
 import java.net.URI;
 import java.util.List;
 
@@ -21,8 +22,8 @@ public record CloudEvents(Mode mode, URI source, List<String> topics) {
     }
 
     public CloudEvents {
-        Checks.name("source of CloudEvents", source.toString());
-        topics = topics.stream().map(Checks::pattern).toList();
+        ArgumentChecks.name("source of CloudEvents", source.toString());
+        topics = topics.stream().map(ArgumentChecks::pattern).toList();
         if (topics.isEmpty()) {
             throw new IllegalArgumentException("CloudEvents are set for no topic");
         }

@@ -2,10 +2,11 @@ package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waypost.bus.internal.ledger.BindingTable;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.store.BindingTable;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Envelope;
-import dev.waypost.bus.internal.transport.QueuePlan;
+import dev.waypost.bus.internal.transport.QueueSpec;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -22,19 +23,19 @@ import org.jspecify.annotations.Nullable;
  * what happens to a message that no subscription here matches: it is requeued with a delay, or dead-lettered.
  */
 final class GroupBindings {
-    private static final Duration FOR_A_RUNNING_INSTANCE = Duration.ofMillis(500);
-    private static final Duration FOR_AN_ABSENT_INSTANCE = Duration.ofSeconds(3);
+    private static final Duration MAX_WAIT_FOR_RUNNING_INSTANCE = Duration.ofMillis(500);
+    private static final Duration MAX_WAIT_FOR_ABSENT_INSTANCE = Duration.ofSeconds(3);
 
     /** However many messages wait for an absent instance, they are redelivered at about 200 a second. */
-    private static final Duration PER_MESSAGE = Duration.ofMillis(5);
+    private static final Duration WAIT_PER_MESSAGE = Duration.ofMillis(5);
 
     private static final int MAX_WATCHED_TOPICS = 100;
 
-    private final Destination destination;
-    private final Convention convention;
+    private final DeliverySettler settler;
+    private final WireConvention convention;
     private final Set<Binding> unbound = ConcurrentHashMap.newKeySet();
-    private final Set<QueuePlan.Binding> unboundOnBroker = ConcurrentHashMap.newKeySet();
-    private final Map<Binding, Returning> returning = new HashMap<>();
+    private final Set<QueueSpec.Binding> unboundOnBroker = ConcurrentHashMap.newKeySet();
+    private final Map<Binding, Redelivery> redeliveries = new HashMap<>();
 
     /** For each binding, whether a running instance handles it. Null until the table has been read. */
     private volatile @Nullable Map<Binding, Boolean> known;
@@ -44,20 +45,20 @@ final class GroupBindings {
     /**
      * A sample message of a topic that is not in the table. If it keeps being redelivered, nobody handles the topic.
      */
-    private record Returning(String id, Deadline unclaimedFrom, Deadline goneFrom) {}
+    private record Redelivery(String id, Deadline unclaimedFrom, Deadline goneFrom) {}
 
-    GroupBindings(Destination destination) {
-        this.destination = destination;
-        this.convention = destination.parts().convention();
-        this.known = destination.parts().storage() == null ? Map.of() : null;
+    GroupBindings(DeliverySettler settler) {
+        this.settler = settler;
+        this.convention = settler.parts().convention();
+        this.known = settler.parts().store() == null ? Map.of() : null;
     }
 
     static Binding binding(BindingTable.Entry row) {
         return new Binding(row.group(), row.topic(), row.tags(), row.allTags());
     }
 
-    QueuePlan.Binding onBroker(Binding binding) {
-        return new QueuePlan.Binding(
+    QueueSpec.Binding onBroker(Binding binding) {
+        return new QueueSpec.Binding(
                 convention.exchange(), convention.routingKey(binding.topic()), binding.tags(), binding.allTags());
     }
 
@@ -71,20 +72,20 @@ final class GroupBindings {
     }
 
     /** A live view. */
-    Set<QueuePlan.Binding> unboundOnBroker() {
+    Set<QueueSpec.Binding> unboundOnBroker() {
         return Collections.unmodifiableSet(unboundOnBroker);
     }
 
     void report(BindingTable table, Binding handled) throws SQLException {
         table.report(new BindingTable.Entry(
-                destination.queue(), handled.group(), handled.topic(), handled.tags(), handled.allTags()));
+                settler.queue(), handled.group(), handled.topic(), handled.tags(), handled.allTags()));
     }
 
     /** Takes in the table's rows. An unbound binding stays in the table while an older instance still handles it. */
-    void learn(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
+    void refresh(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
         var own = new HashMap<Binding, Boolean>();
         for (var row : rows.entrySet()) {
-            if (row.getKey().queue().equals(destination.queue())) {
+            if (row.getKey().queue().equals(settler.queue())) {
                 var binding = binding(row.getKey());
                 if (row.getValue() || !unbound.contains(binding)) {
                     own.put(binding, row.getValue());
@@ -98,47 +99,49 @@ final class GroupBindings {
 
     /** Whether the message came through a binding that has been removed, and no instance is there to handle it. */
     boolean isLeftOver(Envelope envelope) {
-        return known != null && takers(envelope).isEmpty() && unbound.stream().anyMatch(it -> takes(it, envelope));
+        return known != null
+                && handledFlags(envelope).isEmpty()
+                && unbound.stream().anyMatch(it -> matches(it, envelope));
     }
 
     /**
      * The delay is random: a broker serves consumers in turn, so with equal delays a message could reach the wrong
      * instance for ever.
      */
-    synchronized Duration waitForAnotherInstance(Envelope envelope) {
-        var takers = takers(envelope);
-        if (takers.isEmpty()) {
+    synchronized Duration requeueDelay(Envelope envelope) {
+        var handledFlags = handledFlags(envelope);
+        if (handledFlags.isEmpty()) {
             watch(envelope);
         }
-        if (takers.isEmpty() || takers.contains(true)) {
-            return upTo(FOR_A_RUNNING_INSTANCE);
+        if (handledFlags.isEmpty() || handledFlags.contains(true)) {
+            return randomUpTo(MAX_WAIT_FOR_RUNNING_INSTANCE);
         }
-        busyUntil = Deadline.in(busyUntil.left().plus(PER_MESSAGE));
-        return busyUntil.left().plus(upTo(FOR_AN_ABSENT_INSTANCE));
+        busyUntil = Deadline.in(busyUntil.left().plus(WAIT_PER_MESSAGE));
+        return busyUntil.left().plus(randomUpTo(MAX_WAIT_FOR_ABSENT_INSTANCE));
     }
 
     private void watch(Envelope envelope) {
         Binding topic;
         try {
-            topic = new Binding(destination.group(), convention.topic(envelope.topic()), envelope.tags(), true);
+            topic = new Binding(settler.group(), convention.topic(envelope.topic()), envelope.tags(), true);
         } catch (IllegalArgumentException noSubscriptionCouldNameIt) {
             return;
         }
-        returning.values().removeIf(it -> it.goneFrom().hasPassed());
-        var watched = returning.get(topic);
+        redeliveries.values().removeIf(it -> it.goneFrom().hasPassed());
+        var watched = redeliveries.get(topic);
         if (watched == null
-                ? returning.size() < MAX_WATCHED_TOPICS
+                ? redeliveries.size() < MAX_WATCHED_TOPICS
                 : watched.id().equals(envelope.id())) {
-            var unclaimedFrom = watched == null ? Deadline.in(BindingTable.HANDLED_FOR) : watched.unclaimedFrom();
-            returning.put(
+            var unclaimedFrom = watched == null ? Deadline.in(BindingTable.REPORT_TTL) : watched.unclaimedFrom();
+            redeliveries.put(
                     topic,
-                    new Returning(envelope.id(), unclaimedFrom, Deadline.in(BindingTable.HANDLED_FOR.dividedBy(2))));
+                    new Redelivery(envelope.id(), unclaimedFrom, Deadline.in(BindingTable.REPORT_TTL.dividedBy(2))));
         }
     }
 
     /** The topics whose messages keep being redelivered, as bindings that would match them. */
     synchronized List<Binding> unclaimedTopics() {
-        return returning.entrySet().stream()
+        return redeliveries.entrySet().stream()
                 .filter(it -> it.getValue().unclaimedFrom().hasPassed()
                         && !it.getValue().goneFrom().hasPassed())
                 .map(Map.Entry::getKey)
@@ -146,18 +149,18 @@ final class GroupBindings {
     }
 
     /** For each known binding that matches the message, whether a running instance handles it. */
-    private List<Boolean> takers(Envelope envelope) {
+    private List<Boolean> handledFlags(Envelope envelope) {
         return requireNonNullElse(known, Map.<Binding, Boolean>of()).entrySet().stream()
-                .filter(it -> takes(it.getKey(), envelope))
+                .filter(it -> matches(it.getKey(), envelope))
                 .map(Map.Entry::getValue)
                 .toList();
     }
 
-    private boolean takes(Binding binding, Envelope envelope) {
+    private boolean matches(Binding binding, Envelope envelope) {
         return binding.takes(convention.topic(envelope.topic()), envelope.tags());
     }
 
-    private static Duration upTo(Duration longest) {
+    private static Duration randomUpTo(Duration longest) {
         return Duration.ofMillis(ThreadLocalRandom.current().nextLong(longest.toMillis() + 1));
     }
 }

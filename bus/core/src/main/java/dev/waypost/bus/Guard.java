@@ -3,9 +3,9 @@ package dev.waypost.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.bus.internal.tcc.BranchId;
-import dev.waypost.bus.internal.tcc.GuardRow;
-import dev.waypost.bus.internal.tcc.GuardRow.State;
+import dev.waypost.bus.internal.store.tcc.BranchId;
+import dev.waypost.bus.internal.store.tcc.GuardRow;
+import dev.waypost.bus.internal.store.tcc.GuardRow.State;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.jdbc.Transaction;
 import java.sql.Connection;
@@ -28,10 +28,10 @@ import java.util.concurrent.atomic.AtomicReference;
  */
 public final class Guard<T> {
     private static final int CONCURRENCY = 4;
-    private static final Retry PERSISTENT = Retry.backOff(50, Duration.ofMillis(250), Duration.ofMinutes(30));
+    private static final Retry ENDING_RETRY = Retry.backOff(50, Duration.ofMillis(250), Duration.ofMinutes(30));
 
     private final Parts parts;
-    private final Storage storage;
+    private final Store store;
     private final String name;
     private final Class<T> type;
 
@@ -47,9 +47,9 @@ public final class Guard<T> {
         void run(Connection connection, T reservation) throws Exception;
     }
 
-    Guard(Parts parts, Storage storage, String name, Class<T> type) {
+    Guard(Parts parts, Store store, String name, Class<T> type) {
         this.parts = parts;
-        this.storage = storage;
+        this.store = store;
         this.name = BranchId.checkName(name);
         this.type = type;
     }
@@ -63,7 +63,7 @@ public final class Guard<T> {
     public <E extends Exception> T reserve(String branch, Try<T, E> work) throws E {
         var id = BranchId.parse(branch, name);
         var reservation = new AtomicReference<T>();
-        storage.<E>inTransaction(transaction -> {
+        store.<E>inTransaction(transaction -> {
             try {
                 reservation.set(reserve(transaction, id, work));
             } catch (Throwable e) {
@@ -85,7 +85,7 @@ public final class Guard<T> {
         if (row.isTooOldToTry()) {
             throw new BranchCancelled("The branch " + id + " timed out more than an hour ago");
         }
-        T reserved = work.run(storage.connectionForApplication(transaction));
+        T reserved = work.run(store.connectionForApplication(transaction));
         byte[] stored = write(requireNonNull(reserved, "A try must return what it has reserved, not null"));
         try {
             row.reserve(stored);
@@ -108,7 +108,7 @@ public final class Guard<T> {
                 .alsoTo(BranchId.group(name) + ".cancel")
                 .group(BranchId.group(name))
                 .concurrency(CONCURRENCY)
-                .retry(PERSISTENT)
+                .retry(ENDING_RETRY)
                 .handle(delivery -> {
                     var id = BranchId.parse(new String(delivery.payload(), UTF_8), name);
                     boolean confirms = delivery.topic().equals(id.confirmTopic());
@@ -135,20 +135,20 @@ public final class Guard<T> {
 
     private GuardRow lock(Connection connection, BranchId id) {
         try {
-            return new GuardRow(storage.database(), connection, id);
+            return new GuardRow(store.database(), connection, id);
         } catch (SQLException e) {
             throw new BusException("Cannot look up the branch " + id, e);
         }
     }
 
     private byte[] write(T reservation) {
-        return parts.packer().body(BranchId.group(name), reservation);
+        return parts.encoder().body(BranchId.group(name), reservation);
     }
 
     private T read(byte[] stored) {
         @SuppressWarnings("unchecked") // It was read as that type.
-        T reservation = (T) parts.unpacker()
-                .asWritten(
+        T reservation = (T) parts.decoder()
+                .deserialize(
                         new Envelope("", parts.convention().routingKey(BranchId.group(name)), Map.of(), stored), type);
         return reservation;
     }

@@ -1,11 +1,13 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.ledger.HistoryLevel;
-import dev.waypost.bus.internal.outbox.OutboxTable;
-import dev.waypost.bus.internal.sql.Database;
-import dev.waypost.bus.internal.transport.Digest;
-import dev.waypost.bus.internal.zone.Placement;
-import dev.waypost.bus.internal.zone.Placements;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.input.Digest;
+import dev.waypost.bus.internal.store.history.HistoryLevel;
+import dev.waypost.bus.internal.store.outbox.KeyedTopicResolver;
+import dev.waypost.bus.internal.store.outbox.KeyedTopicRow;
+import dev.waypost.bus.internal.store.outbox.OutboxTable;
+import dev.waypost.bus.internal.store.sql.Database;
 import dev.waypost.bus.zone.BrokerGroup;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -23,12 +25,12 @@ public final class KeyedTopics {
     private static final long POLL_MILLIS = 20;
 
     private final Database database;
-    private final Convention convention;
+    private final WireConvention convention;
     private final Consumer<String> checkGroup;
 
     public record Topic(String name, List<String> brokerGroups, boolean held) {}
 
-    KeyedTopics(Database database, Convention convention, Consumer<String> checkGroup) {
+    KeyedTopics(Database database, WireConvention convention, Consumer<String> checkGroup) {
         this.database = database;
         this.convention = convention;
         this.checkGroup = checkGroup;
@@ -36,7 +38,7 @@ public final class KeyedTopics {
 
     public List<Topic> list() {
         try {
-            return Placement.all(database).stream()
+            return KeyedTopicRow.all(database).stream()
                     .map(it -> new Topic(convention.topic(it.topic()), it.groups(), it.held()))
                     .toList();
         } catch (SQLException e) {
@@ -52,10 +54,10 @@ public final class KeyedTopics {
         String name = convention.routingKey(topic);
         try {
             if (update("update #topics set held = 1 where topic_hash = ?", Digest.hex(name)) == 0
-                    && Placement.of(database, List.of(name)).isEmpty()) {
+                    && KeyedTopicRow.of(database, List.of(name)).isEmpty()) {
                 throw new BusException("The topic " + topic + " has had no keyed message, so there is nothing to hold");
             }
-            Thread.sleep(Placements.FRESH_FOR.toMillis());
+            Thread.sleep(KeyedTopicResolver.CACHE_TTL.toMillis());
             var underWay = leasedRows(name);
             while (!underWay.isEmpty()) {
                 Thread.sleep(POLL_MILLIS);
@@ -82,10 +84,10 @@ public final class KeyedTopics {
      * needs no hold. From now on, new messages can overtake those that are still on the former groups.
      */
     public void move(String topic, List<String> brokerGroups) {
-        String name = convention.routingKey(Checks.literal("topic", topic));
+        String name = convention.routingKey(ArgumentChecks.literal("topic", topic));
         BrokerGroup.checkNames(brokerGroups).forEach(checkGroup);
         try {
-            new Placement(name, brokerGroups, true).insert(database);
+            new KeyedTopicRow(name, brokerGroups, true).insert(database);
             if (update(
                             "update #topics set broker_groups = ?, held = 0 where topic_hash = ? and held = 1",
                             String.join(",", brokerGroups),

@@ -1,7 +1,8 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.sql.Database;
-import dev.waypost.bus.internal.sql.SingleConnection;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.store.sql.Database;
+import dev.waypost.bus.internal.store.sql.SingleConnection;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.bus.zone.GroupFile;
@@ -77,7 +78,7 @@ public final class Main {
         try (var connection = new SingleConnection(only.jdbcUrl())) {
             var topics = new KeyedTopics(
                     new Database(connection, only.dialect(), only.tablePrefix()),
-                    Convention.of(null, null),
+                    WireConvention.of(null, null),
                     anyGroup -> {});
             for (String topic : options.getOrDefault("--hold", List.of())) {
                 topics.hold(topic);

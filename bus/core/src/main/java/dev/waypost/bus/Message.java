@@ -2,6 +2,8 @@ package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.bus.internal.codec.EventSchema;
+import dev.waypost.bus.internal.input.ArgumentChecks;
 import dev.waypost.bus.internal.transport.Headers;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,7 +38,7 @@ public final class Message {
     }
 
     public static Message of(String topic, Object payload) {
-        return new Message(Checks.literal("topic", topic), requireNonNull(payload, "The payload is null"));
+        return new Message(ArgumentChecks.literal("topic", topic), requireNonNull(payload, "The payload is null"));
     }
 
     /** A message on the topic that the event's {@link EventType} names. */
@@ -46,7 +48,7 @@ public final class Message {
 
     /** Sets the id, in place of a generated one. A group handles an id once on each topic. */
     public Message id(String id) {
-        return with(copy -> copy.id = Checks.name("message id", id));
+        return with(copy -> copy.id = ArgumentChecks.name("message id", id));
     }
 
     public @Nullable String id() {
@@ -55,7 +57,7 @@ public final class Message {
 
     /** Messages of one key, on whichever topics, are handled one at a time and in the order of their commits. */
     public Message key(String key) {
-        return with(copy -> copy.key = Checks.name("order key", key));
+        return with(copy -> copy.key = ArgumentChecks.name("order key", key));
     }
 
     public @Nullable String key() {
@@ -65,7 +67,7 @@ public final class Message {
     /** Delivers the message no earlier than this long from now. */
     public Message delay(Duration delay) {
         return with(copy -> {
-            copy.time = Checks.after(delay);
+            copy.time = ArgumentChecks.timeAfter(delay);
             copy.delay = delay;
         });
     }
@@ -78,7 +80,7 @@ public final class Message {
     /** Delivers the message no earlier than this time. */
     public Message at(Instant time) {
         return with(copy -> {
-            copy.time = Checks.ahead(time);
+            copy.time = ArgumentChecks.futureTime(time);
             copy.delay = null;
         });
     }
@@ -88,7 +90,7 @@ public final class Message {
     }
 
     public Message tags(String... tags) {
-        return with(copy -> copy.tags = Checks.tags(tags));
+        return with(copy -> copy.tags = ArgumentChecks.tags(tags));
     }
 
     public List<String> tags() {
@@ -96,7 +98,7 @@ public final class Message {
     }
 
     public Message header(String name, String value) {
-        if (Headers.isReserved(Checks.name("header name", name))) {
+        if (Headers.isReserved(ArgumentChecks.name("header name", name))) {
             throw new IllegalArgumentException("The header '" + name + "' is reserved for the bus and the broker");
         }
         var more = new HashMap<>(headers);
@@ -110,7 +112,7 @@ public final class Message {
 
     /** What a handler returns is published to this topic, in the handler's transaction. */
     public Message replyTo(String topic) {
-        return with(copy -> copy.replyTopic = Checks.literal("reply topic", topic));
+        return with(copy -> copy.replyTopic = ArgumentChecks.literal("reply topic", topic));
     }
 
     public @Nullable String replyTopic() {

@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.outbox.Row;
-import dev.waypost.bus.internal.tcc.BranchId;
-import dev.waypost.bus.internal.tcc.Branches;
+import dev.waypost.bus.internal.store.outbox.OutboxRow;
+import dev.waypost.bus.internal.store.tcc.BranchId;
+import dev.waypost.bus.internal.store.tcc.BranchTable;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.jdbc.Transaction;
@@ -16,17 +16,17 @@ final class OpenBranch implements Transaction.Participant {
     private final BranchId id;
     private final Deadline deadline;
     private final Transaction transaction;
-    private final Branches branches;
-    private final Storage storage;
+    private final BranchTable branches;
+    private final Store store;
     private boolean tried;
     private boolean claimed;
 
-    OpenBranch(BranchId id, Deadline deadline, Transaction transaction, Branches branches, Storage storage) {
+    OpenBranch(BranchId id, Deadline deadline, Transaction transaction, BranchTable branches, Store store) {
         this.id = id;
         this.deadline = deadline;
         this.transaction = transaction;
         this.branches = branches;
-        this.storage = storage;
+        this.store = store;
     }
 
     void enlist() {
@@ -36,8 +36,8 @@ final class OpenBranch implements Transaction.Participant {
     void tried(Envelope confirm) {
         tried = true;
         try {
-            branches.noteTried(transaction.connection(), id);
-            storage.outbox().writeForRelay(transaction.connection(), Row.of(confirm));
+            branches.markTried(transaction.connection(), id);
+            store.outbox().writeForRelay(transaction.connection(), OutboxRow.of(confirm));
         } catch (SQLException e) {
             tried = false;
             throw new BusException("Cannot write the confirm of branch " + id, e);
@@ -49,7 +49,7 @@ final class OpenBranch implements Transaction.Participant {
     @Override
     public void beforeCommit() {
         try {
-            if (!tried || claimed || !branches.takeNote(transaction.connection(), id)) {
+            if (!tried || claimed || !branches.removeTriedMarker(transaction.connection(), id)) {
                 return;
             }
             if (!branches.claimForCommit(transaction.connection(), id) || deadline.hasPassed()) {
@@ -64,12 +64,12 @@ final class OpenBranch implements Transaction.Participant {
     @Override
     public void afterCommit() {
         if (!claimed) {
-            storage.canceller().giveUp(id);
+            store.canceller().cancelSoon(id);
         }
     }
 
     @Override
     public void afterRollback() {
-        storage.canceller().giveUp(id);
+        store.canceller().cancelSoon(id);
     }
 }

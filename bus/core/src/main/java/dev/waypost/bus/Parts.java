@@ -1,5 +1,9 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.codec.EnvelopeDecoder;
+import dev.waypost.bus.internal.codec.EnvelopeEncoder;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.publish.EventDispatcher;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
@@ -8,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What every group of a bus works with. The consumed zone is empty for all. */
 record Parts(
-        Convention convention,
-        Packer packer,
-        Unpacker unpacker,
+        WireConvention convention,
+        EnvelopeEncoder encoder,
+        EnvelopeDecoder decoder,
         Publisher publisher,
-        Events events,
+        EventDispatcher events,
         List<Interceptor> interceptors,
-        @Nullable Storage storage,
+        @Nullable Store store,
         ThreadFactory handlerThreads,
         Consumer<DeadLetter> onDead,
         Duration inboxRetention,

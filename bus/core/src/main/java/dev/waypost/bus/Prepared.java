@@ -3,7 +3,7 @@ package dev.waypost.bus;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
-import dev.waypost.bus.internal.transport.Outcome;
+import dev.waypost.bus.internal.transport.SendOutcome;
 import dev.waypost.bus.internal.transport.Transport;
 import java.time.Duration;
 import java.util.Collection;
@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Prepared {
     private static final Logger LOG = LoggerFactory.getLogger(Prepared.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(10);
 
     private final Transport transport;
     private final List<Interceptor> interceptors;
@@ -62,23 +62,23 @@ public final class Prepared {
         var envelopes = brokerGroups.stream()
                 .map(group -> envelope.with(Headers.BROKER_GROUP, group))
                 .toList();
-        var outcomes = transport.send(envelopes, Deadline.in(PATIENCE));
+        var outcomes = transport.send(envelopes, Deadline.in(CONFIRM_TIMEOUT));
         for (var outcome : outcomes) {
-            if (outcome.kind() == Outcome.Kind.REFUSED) {
+            if (outcome.kind() == SendOutcome.Kind.REFUSED) {
                 throw new BusException("The " + decision + " of " + id + " was refused: " + outcome.reason());
             }
             if (!outcome.isSent()) {
                 LOG.warn("The {} of {} is left to its checker: {}", decision, id, outcome.reason());
             }
         }
-        boolean confirmed = outcomes.stream().allMatch(Outcome::isSent);
+        boolean confirmed = outcomes.stream().allMatch(SendOutcome::isSent);
         if (confirmed) {
-            interceptors.forEach(interceptor -> tell(interceptor, commit));
+            interceptors.forEach(interceptor -> notifyDecided(interceptor, commit));
         }
         return confirmed;
     }
 
-    private void tell(Interceptor interceptor, boolean committed) {
+    private void notifyDecided(Interceptor interceptor, boolean committed) {
         try {
             interceptor.decided(this, committed);
         } catch (RuntimeException e) {

@@ -3,13 +3,16 @@ package dev.waypost.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waypost.bus.internal.outbox.Row;
+import dev.waypost.bus.internal.codec.EnvelopeEncoder;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.publish.EventDispatcher;
+import dev.waypost.bus.internal.store.outbox.KeyedTopicResolver;
+import dev.waypost.bus.internal.store.outbox.OutboxRow;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
-import dev.waypost.bus.internal.transport.Outcome;
-import dev.waypost.bus.internal.zone.BrokerGroups;
-import dev.waypost.bus.internal.zone.Placements;
+import dev.waypost.bus.internal.transport.SendOutcome;
+import dev.waypost.bus.internal.transport.zone.MultiBrokerTransport;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,33 +31,33 @@ import org.jspecify.annotations.Nullable;
  * the broker. It runs on the caller's thread.
  */
 final class Publisher {
-    private static final Duration DIRECT_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration DIRECT_CONFIRM_TIMEOUT = Duration.ofSeconds(10);
 
-    private final Convention convention;
-    private final Packer packer;
+    private final WireConvention convention;
+    private final EnvelopeEncoder encoder;
     private final List<Interceptor> interceptors;
-    private final BrokerGroups transport;
-    private final Events events;
-    private final @Nullable Storage storage;
-    private final @Nullable Placements placements;
+    private final MultiBrokerTransport transport;
+    private final EventDispatcher events;
+    private final @Nullable Store store;
+    private final @Nullable KeyedTopicResolver keyedTopics;
     private final boolean mayPublishDirectly;
 
     Publisher(
-            Convention convention,
-            Packer packer,
+            WireConvention convention,
+            EnvelopeEncoder encoder,
             List<Interceptor> interceptors,
-            BrokerGroups transport,
-            Events events,
-            @Nullable Storage storage,
+            MultiBrokerTransport transport,
+            EventDispatcher events,
+            @Nullable Store store,
             boolean mayPublishDirectly) {
         this.mayPublishDirectly = mayPublishDirectly;
         this.convention = convention;
-        this.packer = packer;
+        this.encoder = encoder;
         this.interceptors = interceptors;
         this.transport = transport;
         this.events = events;
-        this.storage = storage;
-        this.placements = storage == null ? null : new Placements(storage.database(), transport);
+        this.store = store;
+        this.keyedTopics = store == null ? null : new KeyedTopicResolver(store.database(), transport);
     }
 
     String publish(Message message) {
@@ -80,8 +83,8 @@ final class Publisher {
         convention.replyTopic(request).ifPresent(topic -> {
             if (result != null) {
                 var reply = Message.of(topic, result);
-                intercept(Requests.isAwaited(topic) ? reply.allowUnrouted() : reply, request, this::submit);
-            } else if (Requests.isAwaited(topic)) {
+                intercept(PendingRequests.isAwaited(topic) ? reply.allowUnrouted() : reply, request, this::submit);
+            } else if (PendingRequests.isAwaited(topic)) {
                 submit(emptyReply(request, topic).with(Headers.NO_RESULT, "true"));
             }
         });
@@ -91,22 +94,22 @@ final class Publisher {
     void replyWithError(Envelope request, String error) {
         convention
                 .replyTopic(request)
-                .filter(Requests::isAwaited)
+                .filter(PendingRequests::isAwaited)
                 .ifPresent(topic -> sendDirectly(emptyReply(request, topic).with(Headers.REQUEST_ERROR, error)));
     }
 
     /** The body is an empty JSON object, since a subscriber to {@code #} gets replies too. */
     private Envelope emptyReply(Envelope request, String topic) {
-        return packer.pack(Message.of(topic, "{}".getBytes(UTF_8)).allowUnrouted(), convention.newId(), request);
+        return encoder.encode(Message.of(topic, "{}".getBytes(UTF_8)).allowUnrouted(), convention.newId(), request);
     }
 
     void cancel(String id) {
         checkMayPublish();
-        submit(packer.cancellation(id));
+        submit(encoder.cancellation(id));
     }
 
     void cancel(Connection connection, String id) {
-        write(connection, packer.cancellation(id));
+        write(connection, encoder.cancellation(id));
     }
 
     String intercept(Message message, @Nullable Envelope request, Consumer<Envelope> destination) {
@@ -114,8 +117,8 @@ final class Publisher {
         var changedId = new AtomicReference<String>();
         Consumer<Message> chain = last -> {
             changedId.set(last.id());
-            checkBroker(last);
-            destination.accept(packer.pack(last, requireNonNullElse(last.id(), id), request));
+            checkBrokerFeatures(last);
+            destination.accept(encoder.encode(last, requireNonNullElse(last.id(), id), request));
         };
         for (int i = interceptors.size() - 1; i >= 0; i--) {
             var interceptor = interceptors.get(i);
@@ -130,22 +133,22 @@ final class Publisher {
      * Picks a broker group that would take the message now, a preferred one if possible. Two-phase publish has to know
      * the group, to send the decision there.
      */
-    String chooseGroup(Envelope envelope, Collection<String> preferred) {
+    String chooseBrokerGroup(Envelope envelope, Collection<String> preferred) {
         Function<String, RuntimeException> failure = reason -> new BusException(
                 "Message " + envelope.id() + " on " + convention.topic(envelope.topic()) + " was not sent: " + reason);
-        var placed = place(envelope);
-        if (placed.problem() != null) {
-            throw failure.apply(placed.problem());
+        var resolved = place(envelope);
+        if (resolved.problem() != null) {
+            throw failure.apply(resolved.problem());
         }
-        var groups = transport.groupsFor(placed.envelope(), failure);
+        var groups = transport.groupsFor(resolved.envelope(), failure);
         return preferred.stream().filter(groups::contains).findFirst().orElse(groups.get(0));
     }
 
-    private Placements.Placed place(Envelope envelope) {
+    private KeyedTopicResolver.Resolved place(Envelope envelope) {
         try {
-            return placements == null
-                    ? new Placements.Placed(envelope, null)
-                    : placements.place(List.of(envelope)).get(0);
+            return keyedTopics == null
+                    ? new KeyedTopicResolver.Resolved(envelope, null)
+                    : keyedTopics.resolve(List.of(envelope)).get(0);
         } catch (SQLException e) {
             throw new BusException("Cannot read the broker groups of " + convention.topic(envelope.topic()), e);
         }
@@ -153,44 +156,44 @@ final class Publisher {
 
     /** Replies skip this check: a reply is sent only after its handler has succeeded. */
     private void checkMayPublish() {
-        if (storage == null && !mayPublishDirectly) {
+        if (store == null && !mayPublishDirectly) {
             throw new IllegalStateException("The bus has no database for an outbox, so a rollback could not take this"
                     + " back. Give it a DataSource, use two-phase publish, or ask for direct publishing with"
                     + " allowDirectPublish() or waypost.bus.database.enabled=false");
         }
     }
 
-    private void checkBroker(Message message) {
-        Optional<String> lack = Optional.empty();
+    private void checkBrokerFeatures(Message message) {
+        Optional<String> unsupported = Optional.empty();
         if (message.key() != null) {
-            lack = transport.status().lack(Feature.ORDER_BY_KEY.title());
+            unsupported = transport.status().whyUnsupported(Feature.ORDER_BY_KEY.title());
         }
         // On RabbitMQ the subscriber would have to hold the message back, and a CAP subscriber does not.
-        if (message.time() != null && storage == null && convention instanceof Convention.OfCap) {
-            lack = transport.connect().lack("A delay for CAP without a database");
+        if (message.time() != null && store == null && convention instanceof WireConvention.CapCompatible) {
+            unsupported = transport.connect().whyUnsupported("A delay for CAP without a database");
         }
-        if (lack.isPresent()) {
-            throw new BusException(lack.get());
+        if (unsupported.isPresent()) {
+            throw new BusException(unsupported.get());
         }
     }
 
     private void submit(Envelope envelope) {
-        if (storage == null) {
+        if (store == null) {
             sendDirectly(envelope);
             return;
         }
-        storage.publish(Row.of(envelope));
+        store.publish(OutboxRow.of(envelope));
     }
 
     private void write(Connection connection, Envelope envelope) {
-        if (storage == null) {
-            throw Storage.missing();
+        if (store == null) {
+            throw Store.missing();
         }
         try {
             if (connection.getAutoCommit()) {
                 throw new IllegalStateException("The connection is in no transaction: turn its auto-commit off");
             }
-            storage.publish(connection, Row.of(envelope));
+            store.publish(connection, OutboxRow.of(envelope));
         } catch (SQLException e) {
             throw new BusException("Cannot write to the outbox", e);
         }
@@ -198,13 +201,14 @@ final class Publisher {
 
     void sendDirectly(Envelope envelope) {
         long start = System.nanoTime();
-        var outcome =
-                transport.send(List.of(envelope), Deadline.in(DIRECT_PATIENCE)).get(0);
+        var outcome = transport
+                .send(List.of(envelope), Deadline.in(DIRECT_CONFIRM_TIMEOUT))
+                .get(0);
         if (!envelope.has(Headers.CANCELS)) {
-            events.tried(envelope, outcome, Duration.ofNanos(System.nanoTime() - start));
+            events.sendAttempted(envelope, outcome, Duration.ofNanos(System.nanoTime() - start));
         }
         if (!outcome.isSent()) {
-            String verdict = outcome.kind() == Outcome.Kind.UNKNOWN ? " was not confirmed: " : " was not sent: ";
+            String verdict = outcome.kind() == SendOutcome.Kind.UNKNOWN ? " was not confirmed: " : " was not sent: ";
             throw new BusException("Message " + envelope.id() + " on " + convention.topic(envelope.topic()) + verdict
                     + outcome.reason());
         }

@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.input.ArgumentChecks;
 import dev.waypost.bus.internal.transport.Transport;
 import java.time.Duration;
 import java.util.random.RandomGenerator;
@@ -21,9 +22,9 @@ public record Retry(int attempts, Duration firstWait, double multiplier, Duratio
     public static final Retry NEVER = fixed(1, Duration.ZERO);
 
     public Retry {
-        Checks.range("number of attempts", attempts, 1, Transport.MAX_FAILURES);
-        Checks.duration("first wait", firstWait, 0);
-        Checks.duration("longest wait", longestWait, firstWait.toMillis());
+        ArgumentChecks.range("number of attempts", attempts, 1, Transport.MAX_FAILURES);
+        ArgumentChecks.duration("first wait", firstWait, 0);
+        ArgumentChecks.duration("longest wait", longestWait, firstWait.toMillis());
         if (!(multiplier >= 1)) {
             throw new IllegalArgumentException("The multiplier must be 1 or more, not " + multiplier);
         }

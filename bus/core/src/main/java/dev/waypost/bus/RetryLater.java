@@ -1,5 +1,6 @@
 package dev.waypost.bus;
 
+import dev.waypost.bus.internal.input.ArgumentChecks;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ public final class RetryLater extends RuntimeException {
     }
 
     public RetryLater(Duration delay, String reason) {
-        this(Checks.after(delay), delay, reason);
+        this(ArgumentChecks.timeAfter(delay), delay, reason);
     }
 
     public RetryLater(Instant time) {
@@ -28,7 +29,7 @@ public final class RetryLater extends RuntimeException {
     private RetryLater(Instant time, @Nullable Duration delay, String reason) {
         super(reason, null, false, false);
         this.delay = delay;
-        this.time = Checks.ahead(time);
+        this.time = ArgumentChecks.futureTime(time);
     }
 
     /** Null if the exception was given a time instead. */

@@ -1,7 +1,9 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.ledger.Criteria;
-import dev.waypost.bus.internal.ledger.MessageLists;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.store.history.MessageLists;
+import dev.waypost.bus.internal.store.history.SearchCriteria;
 import java.time.Instant;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -15,9 +17,9 @@ import java.util.function.Consumer;
  */
 public final class Search {
     final MessageLists.Kind list;
-    private final BiConsumer<Criteria, Convention> conditions;
+    private final BiConsumer<SearchCriteria, WireConvention> conditions;
 
-    private Search(MessageLists.Kind list, BiConsumer<Criteria, Convention> conditions) {
+    private Search(MessageLists.Kind list, BiConsumer<SearchCriteria, WireConvention> conditions) {
         this.list = list;
         this.conditions = conditions;
     }
@@ -29,7 +31,7 @@ public final class Search {
 
     /** The waiting messages that were tried, and had no subscriber or no broker group, or were refused. */
     public static Search stuck() {
-        return waiting().and(Criteria::withError);
+        return waiting().and(SearchCriteria::withError);
     }
 
     /** Dead letters, and messages that no subscriber came for, newest first. */
@@ -53,7 +55,7 @@ public final class Search {
 
     /** One topic, with no wildcard. */
     public Search topic(String topic) {
-        Checks.literal("topic", topic);
+        ArgumentChecks.literal("topic", topic);
         return new Search(list, conditions.andThen((criteria, names) -> criteria.topic(names.routingKey(topic))));
     }
 
@@ -79,8 +81,8 @@ public final class Search {
         return and(criteria -> criteria.before(time));
     }
 
-    Criteria criteria(Convention convention) {
-        var criteria = new Criteria();
+    SearchCriteria criteria(WireConvention convention) {
+        var criteria = new SearchCriteria();
         conditions.accept(criteria, convention);
         return criteria;
     }
@@ -89,7 +91,7 @@ public final class Search {
         return new Search(list, (criteria, names) -> {});
     }
 
-    private Search and(Consumer<Criteria> condition) {
+    private Search and(Consumer<SearchCriteria> condition) {
         return new Search(list, conditions.andThen((criteria, names) -> condition.accept(criteria)));
     }
 }

@@ -2,6 +2,8 @@ package dev.waypost.bus;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.internal.codec.EventSchema;
+import dev.waypost.bus.internal.input.ArgumentChecks;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.jdbc.Transactions;
@@ -151,13 +153,13 @@ public final class Subscription<T> {
         }
 
         public Builder<T> alsoTo(String topic) {
-            topics.add(Checks.pattern(topic));
+            topics.add(ArgumentChecks.pattern(topic));
             return this;
         }
 
         /** Each group gets a copy of a message, and its instances compete for it. Required. */
         public Builder<T> group(String group) {
-            this.group = Checks.name("group", group);
+            this.group = ArgumentChecks.name("group", group);
             return this;
         }
 
@@ -174,33 +176,34 @@ public final class Subscription<T> {
         }
 
         public Builder<T> anyTag(String... tags) {
-            this.tags = Checks.tags(tags);
+            this.tags = ArgumentChecks.tags(tags);
             this.allTags = false;
             return this;
         }
 
         public Builder<T> allTags(String... tags) {
-            this.tags = Checks.tags(tags);
+            this.tags = ArgumentChecks.tags(tags);
             this.allTags = true;
             return this;
         }
 
         /** How many handlers run at once in this instance; 1 by default. */
         public Builder<T> concurrency(int concurrency) {
-            this.concurrency = Checks.range("concurrency", concurrency, 1, 1000);
+            this.concurrency = ArgumentChecks.range("concurrency", concurrency, 1, 1000);
             return this;
         }
 
         /** How many unacked messages this instance holds; by default 8, or two batches, for each thread. */
         public Builder<T> prefetch(int prefetch) {
-            this.prefetch = Checks.range("prefetch", prefetch, 1, MAX_PREFETCH);
+            this.prefetch = ArgumentChecks.range("prefetch", prefetch, 1, MAX_PREFETCH);
             return this;
         }
 
         /** Attempts in each period, over all instances of the group together. */
         public Builder<T> rateLimit(int limit, Duration period) {
             this.rate = new Rate(
-                    Checks.range("rate limit", limit, 1, 1_000_000), Checks.duration("rate period", period, 1));
+                    ArgumentChecks.range("rate limit", limit, 1, 1_000_000),
+                    ArgumentChecks.duration("rate period", period, 1));
             return this;
         }
 
@@ -216,7 +219,7 @@ public final class Subscription<T> {
 
         /** After how long an attempt is interrupted and fails, in place of the bus's handler timeout. */
         public Builder<T> timeout(Duration timeout) {
-            this.timeout = Checks.duration("handler timeout", timeout, 1);
+            this.timeout = ArgumentChecks.duration("handler timeout", timeout, 1);
             return this;
         }
 
@@ -243,7 +246,7 @@ public final class Subscription<T> {
 
         /** Overrides the bus's inbox retention. Zero writes no marker, so a duplicate runs again. */
         public Builder<T> inboxRetention(Duration retention) {
-            this.inboxRetention = Checks.duration("inbox retention", retention, 0);
+            this.inboxRetention = ArgumentChecks.duration("inbox retention", retention, 0);
             return this;
         }
 
@@ -271,7 +274,7 @@ public final class Subscription<T> {
          * Handles up to {@code maxSize} messages in one transaction. A message waits up to {@code maxWait} for others.
          */
         public Subscription<T> handleBatch(int maxSize, Duration maxWait, BatchHandler<T> handler) {
-            Checks.range("batch size", maxSize, 1, MAX_BATCH_SIZE);
+            ArgumentChecks.range("batch size", maxSize, 1, MAX_BATCH_SIZE);
             if (maxWait.isNegative() || maxWait.compareTo(MAX_BATCH_WAIT) > 0) {
                 throw new IllegalArgumentException("The wait for a batch must be 0 to a minute, not " + maxWait);
             }

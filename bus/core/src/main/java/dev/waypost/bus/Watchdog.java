@@ -1,13 +1,14 @@
 package dev.waypost.bus;
 
-import dev.waypost.bus.internal.ledger.HistoryLevel;
-import dev.waypost.bus.internal.outbox.Application;
-import dev.waypost.bus.internal.outbox.OutboxTable;
-import dev.waypost.bus.internal.outbox.Relay;
-import dev.waypost.bus.internal.sql.Database;
-import dev.waypost.bus.internal.sql.SingleConnection;
+import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.store.history.HistoryLevel;
+import dev.waypost.bus.internal.store.outbox.OutboxTable;
+import dev.waypost.bus.internal.store.outbox.RegisteredApplication;
+import dev.waypost.bus.internal.store.outbox.Relay;
+import dev.waypost.bus.internal.store.sql.Database;
+import dev.waypost.bus.internal.store.sql.SingleConnection;
 import dev.waypost.bus.internal.thread.Deadline;
-import dev.waypost.bus.internal.zone.BrokerGroups;
+import dev.waypost.bus.internal.transport.zone.MultiBrokerTransport;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.bus.zone.BrokerGroup;
@@ -24,7 +25,7 @@ import java.util.function.Supplier;
  * instances runs. It creates no table, and a database that is down does not delay the others.
  */
 public final class Watchdog implements AutoCloseable {
-    private final BrokerGroups transport;
+    private final MultiBrokerTransport transport;
     private final List<Relay> relays = new ArrayList<>();
     private final List<SingleConnection> connections = new ArrayList<>();
 
@@ -59,9 +60,9 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private Watchdog(Supplier<List<BrokerGroup>> brokerGroups, List<Watched> databases) {
-        transport = AssembledBus.connecting(brokerGroups, factory -> {}, "waypost-watchdog");
+        transport = DefaultBus.connecting(brokerGroups, factory -> {}, "waypost-watchdog");
         transport.connect();
-        var refusal = transport.refusal();
+        var refusal = transport.loginRefusal();
         if (refusal.isPresent()) {
             transport.close();
             throw new BusException(refusal.get());
@@ -73,13 +74,13 @@ public final class Watchdog implements AutoCloseable {
             relays.add(new Relay(
                     "relay for " + watched,
                     database,
-                    Application.watchdog(database, transport.nodes()),
+                    RegisteredApplication.watchdog(database, transport.nodes()),
                     new OutboxTable(database, HistoryLevel.NONE),
                     transport,
                     BusBuilder.LEASE,
                     BusBuilder.POLL_INTERVAL,
                     // How long to wait for a subscriber is for the application to say.
-                    Checks.LONGEST,
+                    ArgumentChecks.MAX_DURATION,
                     (envelope, outcome, took) -> {}));
         }
         relays.forEach(Relay::start);

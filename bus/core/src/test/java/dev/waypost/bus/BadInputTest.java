@@ -17,7 +17,7 @@ class BadInputTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private final Message message = Message.of("orders", "m");
 
@@ -60,7 +60,7 @@ class BadInputTest {
     @Test
     void subscriptionsAndSettingsAreCheckedBeforeAnythingRuns() {
         var bus = rig.bus(rig.builder());
-        Rig.collect(bus, "orders.*", "billing");
+        BusFixture.collect(bus, "orders.*", "billing");
         var returns = Subscription.to("returns", String.class);
 
         refuses("has no group", () -> returns.handle(it -> {}));
@@ -69,7 +69,7 @@ class BadInputTest {
         refuses(
                 "all subscriptions broadcast or none",
                 () -> bus.subscribe(returns.group("billing").broadcast().handle(it -> {})));
-        refuses("Give each a group of its own", () -> Rig.collect(bus, "#.paid", "billing"));
+        refuses("Give each a group of its own", () -> BusFixture.collect(bus, "#.paid", "billing"));
         refuses("attempts must be 1 to 50", () -> Retry.fixed(51, Duration.ZERO));
         refuses("has no database", () -> bus.inTransaction(connection -> {}));
         refuses("has no broker", Bus.builder()::build);

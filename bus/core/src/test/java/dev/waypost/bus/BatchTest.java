@@ -1,7 +1,7 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -21,7 +21,7 @@ class BatchTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private static final Duration UNTIL_FULL = Duration.ofMinutes(1);
 
@@ -34,7 +34,7 @@ class BatchTest {
     private void write(List<Delivery<String>> batch) throws SQLException {
         calls.add(batch.stream().map(Delivery::payload).toList());
         for (var delivery : batch) {
-            Rig.effect(delivery.connection(), delivery.payload());
+            BusFixture.effect(delivery.connection(), delivery.payload());
             if (delivery.payload().equals("bad")) {
                 throw new IllegalStateException("bad");
             }
@@ -57,7 +57,7 @@ class BatchTest {
     void badUnreadableAndDuplicateMessagesTakeNoOtherWithThem() {
         var database = rig.database(DatabaseServer.POSTGRESQL);
         var bus = rig.bus(database);
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         var dead = new CopyOnWriteArrayList<String>();
         bus.subscribe(
                 orders().retry(Retry.NEVER).onDead(it -> dead.add(it.id())).handleBatch(8, UNTIL_FULL, this::write));

@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,7 +26,7 @@ class BindingsTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     @Test
     void anInstanceWithOtherHandlersStaysBoundWhileItIsAwayAndIsShownAsMissing() throws Exception {
@@ -83,7 +83,7 @@ class BindingsTest {
     }
 
     @Test
-    void rightsToItsOwnQueuesAndTheExchangeDo(@TempDir Path folder) throws Exception {
+    void permissionsForItsOwnQueuesAndTheExchangeAreEnough(@TempDir Path folder) throws Exception {
         var definitions = Files.writeString(folder.resolve("definitions.json"), """
                 {"users": [{"name": "billing", "password": "secret", "tags": ""}],
                  "permissions": [{"user": "billing", "vhost": "/", "configure": "%1$s", "write": "%1$s", "read": "%1$s"}]}

@@ -1,7 +1,7 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -28,7 +28,7 @@ class CloudEventsTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     @EventType(topic = "prices.set", version = 2)
     record Price(BigDecimal amount) {}
@@ -148,7 +148,7 @@ class CloudEventsTest {
     @Test
     void attributesThatArePassedOnMakeNoDuplicate() throws Exception {
         var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
-        var seen = Rig.collect(bus, "notes", "reader");
+        var seen = BusFixture.collect(bus, "notes", "reader");
         var passedOn = Map.<String, Object>of(
                 "waypost-id",
                 "1",

@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,7 +21,7 @@ class EvolutionTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     @EventType(topic = "orders.placed")
     record InEuros(int euros) {}
@@ -107,7 +107,7 @@ class EvolutionTest {
     @Test
     void theTopicChoosesTheWriterAndTheContentTypeTheReader() throws Exception {
         var reader = rig.bus(rig.builder().alsoRead(new Reversed())).start();
-        var texts = Rig.collect(reader, "#", "texts");
+        var texts = BusFixture.collect(reader, "#", "texts");
         var bodies = new LinkedBlockingQueue<String>();
         reader.subscribe("#", "bodies", byte[].class, it -> bodies.add(new String(it.payload(), UTF_8)));
         var writer = rig.bus(rig.builder().serializer("odd.*", new Reversed())).start();

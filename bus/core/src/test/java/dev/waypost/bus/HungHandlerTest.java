@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.bus.fixture.DatabaseServer;
@@ -20,7 +20,7 @@ class HungHandlerTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private final CompletableFuture<String> end = new CompletableFuture<>();
 
@@ -55,13 +55,13 @@ class HungHandlerTest {
         var database = rig.database(DatabaseServer.POSTGRESQL);
         var bus = rig.bus(database);
         rig.closeLater(() -> end.complete(""));
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         var hangs = new AtomicBoolean(true);
         bus.subscribe(orders().timeout(Duration.ofSeconds(1))
                 .retry(Retry.fixed(40, Duration.ZERO))
                 .handle(it -> {
                     boolean first = hangs.getAndSet(false);
-                    Rig.effect(it.connection(), first ? "hung" : "repeated");
+                    BusFixture.effect(it.connection(), first ? "hung" : "repeated");
                     if (first) {
                         end.join();
                     }

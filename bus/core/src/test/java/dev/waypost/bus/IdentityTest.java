@@ -1,14 +1,14 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import dev.waypost.bus.fixture.DatabaseServer;
-import dev.waypost.bus.internal.transport.Printable;
+import dev.waypost.bus.internal.input.LogSafe;
 import dev.waypost.junit.WaypostExtension;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -25,7 +25,7 @@ class IdentityTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     @ParameterizedTest
     @EnumSource
@@ -44,7 +44,7 @@ class IdentityTest {
     @Test
     void aFailureStaysListedWhenItsIdIsHandledOnAnotherTopic() {
         var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         bus.subscribe("order.*", "billing", Integer.class, it -> {});
 
         bus.publish(Message.of("order.created", "no number").id("7"));
@@ -95,7 +95,7 @@ class IdentityTest {
 
         var letter = next(dead);
         var trace = new StringWriter();
-        Printable.error(letter.cause()).printStackTrace(new PrintWriter(trace));
+        LogSafe.error(letter.cause()).printStackTrace(new PrintWriter(trace));
         assertThat(letter.id()).doesNotContain("\n").endsWith("u000aERROR forged");
         assertThat(trace.toString()).contains("ERROR forged").doesNotContain("\nERROR");
         assertThat(bus.monitor().discard(bus.monitor().failed(1).get(0).ref())).isTrue();

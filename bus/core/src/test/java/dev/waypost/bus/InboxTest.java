@@ -1,9 +1,9 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.effect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.effect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,7 +31,7 @@ class InboxTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private static Subscription.Builder<String> orders() {
         return Subscription.to("orders", String.class).group("billing").retry(QUICKLY);
@@ -42,7 +42,7 @@ class InboxTest {
     void copiesOfAMessageTakeEffectOnceInEachGroupEvenAtTheSameTime(DatabaseServer server) {
         var database = rig.database(server);
         var bus = rig.bus(database);
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         for (String group : List.of("billing", "shipping")) {
             bus.subscribe(
                     orders().group(group).concurrency(4).handle(it -> effect(it.connection(), group + " " + it.id())));
@@ -151,7 +151,7 @@ class InboxTest {
     void anOutageOfTheDatabaseUsesUpNoAttempt() throws Exception {
         var database = rig.database(DatabaseServer.H2);
         var bus = rig.bus(database);
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         var attempts = new LinkedBlockingQueue<Integer>();
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> attempts.add(it.attempt())));
         database.execute("alter table waypost_inbox rename to away");
@@ -185,10 +185,10 @@ class InboxTest {
     }
 
     @Test
-    void aManualVerdictCanComeLaterAndOnlyAnAckLeavesAMarker() throws Exception {
+    void aManualAckOrFailureCanComeLaterAndOnlyAnAckLeavesAMarker() throws Exception {
         var database = rig.database(DatabaseServer.H2);
         var bus = rig.bus(database);
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         var held = new LinkedBlockingQueue<Delivery<String>>();
         bus.subscribe(orders().ackMode(AckMode.MANUAL).handle(held::add));
 
@@ -207,7 +207,7 @@ class InboxTest {
     }
 
     @Test
-    void aManualVerdictInsideTheHandlerFollowsItsTransaction() {
+    void aManualAckOrFailureInsideTheHandlerFollowsItsTransaction() {
         var database = rig.database(DatabaseServer.H2);
         var bus = rig.bus(database);
         bus.subscribe(orders().ackMode(AckMode.MANUAL).handle(it -> {
@@ -239,7 +239,7 @@ class InboxTest {
                     }
                 }))
                 .start();
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> {}));
 
         rig.bus().publish("orders", "m");

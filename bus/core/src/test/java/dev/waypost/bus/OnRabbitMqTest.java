@@ -1,12 +1,12 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.waypost.bus.fixture.Cable;
 import dev.waypost.bus.fixture.DatabaseServer;
 import dev.waypost.bus.fixture.RabbitServer;
+import dev.waypost.bus.fixture.TcpProxy;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 
-class OnRabbitMqTest extends EitherBroker {
+class OnRabbitMqTest extends BrokerContract {
     @Override
     URI broker() {
         return RabbitServer.uri();
@@ -43,7 +43,7 @@ class OnRabbitMqTest extends EitherBroker {
     void aPublishThatNeedsWaypostFailsByName() {
         var database = rig.database(DatabaseServer.H2);
         var bus = rig.bus(rig.builder(database));
-        Rig.collect(bus, "orders", "billing");
+        BusFixture.collect(bus, "orders", "billing");
         bus.publish(Message.of("orders", "before the broker was known").key("k"));
         bus.start();
 
@@ -51,7 +51,7 @@ class OnRabbitMqTest extends EitherBroker {
                 .hasMessageStartingWith("Order by key needs Waypost");
         assertThatThrownBy(() -> rig.bus().cancel("a"))
                 .hasMessageContaining("Cancelling without a database needs Waypost");
-        Rig.await()
+        BusFixture.await()
                 .untilAsserted(() ->
                         assertThat(bus.monitor().waiting(1).get(0).error()).startsWith("Order by key needs Waypost"));
     }
@@ -103,8 +103,8 @@ class OnRabbitMqTest extends EitherBroker {
 
     @Test
     void aFailedMessageThatCannotBeCopiedIsHeldWhileItsGroupGoesOn() throws Exception {
-        var cable = rig.closeLater(new Cable(broker()));
-        var bus = rig.bus(rig.builder().broker(cable.uri())).start();
+        var proxy = rig.closeLater(new TcpProxy(broker()));
+        var bus = rig.bus(rig.builder().broker(proxy.uri())).start();
         var runs = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().retry(Retry.fixed(2, Duration.ZERO)).handle(it -> {
             runs.add(it.payload() + " " + it.attempt());
@@ -112,8 +112,8 @@ class OnRabbitMqTest extends EitherBroker {
                 throw new IOException("no");
             }
         }));
-        cable.refuseNewConnections(true);
-        cable.cutFirstConnection();
+        proxy.refuseNewConnections(true);
+        proxy.cutFirstConnection();
         var publisher = rig.bus();
 
         for (String payload : List.of("fails", "passes", "passes too")) {
@@ -121,7 +121,7 @@ class OnRabbitMqTest extends EitherBroker {
             assertThat(next(runs)).isEqualTo(payload + " 1");
         }
 
-        cable.refuseNewConnections(false);
+        proxy.refuseNewConnections(false);
         assertThat(next(runs)).isEqualTo("fails 2");
     }
 }

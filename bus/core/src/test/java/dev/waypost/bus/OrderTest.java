@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.bus.fixture.DatabaseServer;
@@ -30,7 +30,7 @@ class OrderTest {
     final WaypostExtension waypost = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(waypost::amqpUri);
+    final BusFixture rig = new BusFixture(waypost::amqpUri);
 
     record Step(int account, int number) {}
 

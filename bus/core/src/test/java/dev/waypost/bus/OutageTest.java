@@ -1,14 +1,14 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.Waypost;
-import dev.waypost.bus.fixture.Cable;
 import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.bus.fixture.TcpProxy;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,7 +28,7 @@ class OutageTest {
     private URI uri;
 
     @RegisterExtension
-    final Rig rig = new Rig(() -> uri);
+    final BusFixture rig = new BusFixture(() -> uri);
 
     private Waypost startBroker(int port) {
         var broker = rig.closeLater(Waypost.builder()
@@ -122,16 +122,16 @@ class OutageTest {
 
     @Test
     void aFrozenBrokerHoldsUpNeitherSendersNorClosing() throws Exception {
-        var cable = rig.closeLater(new Cable(startBroker(0).amqpUri()));
+        var proxy = rig.closeLater(new TcpProxy(startBroker(0).amqpUri()));
         var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(rig.builder(database).broker(cable.uri()).lease(Duration.ofSeconds(2)))
+        var bus = rig.bus(rig.builder(database).broker(proxy.uri()).lease(Duration.ofSeconds(2)))
                 .start();
         var received = collect(bus, "orders", "billing");
         bus.publish("orders", "opens a channel");
         next(received);
-        var events = Rig.events(bus);
+        var events = BusFixture.events(bus);
 
-        cable.freeze();
+        proxy.freeze();
         bus.publish("orders", "more than the sockets hold".repeat(600_000));
 
         await().until(() -> events.contains(Event.Kind.UNSENT));

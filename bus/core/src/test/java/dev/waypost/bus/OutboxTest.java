@@ -1,9 +1,9 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.effect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.effect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -34,7 +34,7 @@ class OutboxTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create(builder -> builder.maxMessageSize(1 << 20));
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     @ParameterizedTest
     @EnumSource
@@ -192,7 +192,8 @@ class OutboxTest {
         var database = rig.database(server);
         var survivor = rig.bus(database);
         var received = collect(survivor, "orders", "billing");
-        var crashing = rig.bus(rig.builder(database).lease(NEVER).transactions(new DyingAtCommit(database)))
+        var crashing = rig.bus(
+                        rig.builder(database).lease(NEVER).transactions(new CrashAfterCommitTransactions(database)))
                 .start();
 
         crashing.publish(Message.of("orders", "left behind").key("k"));
@@ -223,7 +224,7 @@ class OutboxTest {
         var relays = Stream.generate(() -> rig.bus(rig.builder(database).lease(NEVER)))
                 .limit(3)
                 .toList();
-        var events = relays.stream().map(Rig::events).toList();
+        var events = relays.stream().map(BusFixture::events).toList();
         relays.parallelStream().forEach(Bus::start);
 
         await().until(() -> database.count("waypost_outbox") == 0 && received.size() >= 1500);

@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
+import static dev.waypost.bus.BusFixture.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,9 +22,9 @@ class RequestTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
     private static void respond(Bus bus, Responder<String> responder) {
         bus.subscribe(Subscription.to("quotes", String.class)
@@ -40,11 +40,11 @@ class RequestTest {
         respond(responder, it -> it.payload().equals("none") ? null : it.payload() + "!");
         responder.subscribe(
                 Subscription.to("quotes", Integer.class).group("dying").handle(it -> {}));
-        Rig.collect(responder, "quotes", "audit");
+        BusFixture.collect(responder, "quotes", "audit");
         var instances = List.of(rig.bus(database), rig.bus(database));
 
         var replies = IntStream.range(0, 6)
-                .mapToObj(i -> instances.get(i % 2).request("quotes", "q" + i, String.class, PATIENCE))
+                .mapToObj(i -> instances.get(i % 2).request("quotes", "q" + i, String.class, TIMEOUT))
                 .toList();
 
         assertThat(replies)
@@ -52,7 +52,7 @@ class RequestTest {
                 .containsExactly("q0!", "q1!", "q2!", "q3!", "q4!", "q5!");
         assertThat(instances
                         .get(0)
-                        .request("quotes", "none", String.class, PATIENCE)
+                        .request("quotes", "none", String.class, TIMEOUT)
                         .get())
                 .isNull();
     }
@@ -67,12 +67,12 @@ class RequestTest {
             return "second time";
         });
 
-        assertThat(bus.request("quotes", "good", String.class, PATIENCE).get()).isEqualTo("second time");
-        assertThatThrownBy(bus.request(Message.of("quotes", "bad").id("r1"), String.class, PATIENCE)::get)
+        assertThat(bus.request("quotes", "good", String.class, TIMEOUT).get()).isEqualTo("second time");
+        assertThatThrownBy(bus.request(Message.of("quotes", "bad").id("r1"), String.class, TIMEOUT)::get)
                 .cause()
                 .isInstanceOf(RequestFailed.class)
                 .hasMessageContainingAll("r1", "pricing", "no price");
-        assertThatThrownBy(bus.request("quotes", "good", Integer.class, PATIENCE)::get)
+        assertThatThrownBy(bus.request("quotes", "good", Integer.class, TIMEOUT)::get)
                 .hasMessageContaining("cannot be read as");
     }
 
@@ -84,11 +84,11 @@ class RequestTest {
         var replies = new ArrayList<CompletableFuture<Boolean>>();
 
         assertThatThrownBy(() -> bus.inTransaction(connection -> {
-                    replies.add(bus.request("quotes", "undone", Boolean.class, PATIENCE));
+                    replies.add(bus.request("quotes", "undone", Boolean.class, TIMEOUT));
                     replies.get(0).thenApply(it -> it).join();
                 }))
                 .hasMessageContaining("Wait after the commit");
-        bus.inTransaction(connection -> replies.add(bus.request("quotes", "committed", Boolean.class, PATIENCE)));
+        bus.inTransaction(connection -> replies.add(bus.request("quotes", "committed", Boolean.class, TIMEOUT)));
 
         assertThatThrownBy(replies.get(0)::get).hasMessageContaining("did not commit");
         assertThat(replies.get(1).get()).isTrue();
@@ -99,13 +99,13 @@ class RequestTest {
     void aTimeoutAndClosingFailTheFutureAndLateRepliesAreDropped() throws Exception {
         var database = rig.database(DatabaseServer.POSTGRESQL);
         var responder = rig.bus(database);
-        var events = Rig.events(responder);
+        var events = BusFixture.events(responder);
         var answer = new CompletableFuture<String>();
         respond(responder, it -> answer.join());
         var bus = rig.bus();
 
-        var open = bus.request(Message.of("quotes", "a").id("r1"), String.class, PATIENCE);
-        assertThatThrownBy(() -> bus.request(Message.of("quotes", "a").id("r1"), String.class, PATIENCE))
+        var open = bus.request(Message.of("quotes", "a").id("r1"), String.class, TIMEOUT);
+        assertThatThrownBy(() -> bus.request(Message.of("quotes", "a").id("r1"), String.class, TIMEOUT))
                 .hasMessageContaining("awaits its reply already");
         assertThatThrownBy(bus.request("quotes", "b", String.class, Duration.ofMillis(20))::get)
                 .hasCauseInstanceOf(TimeoutException.class);

@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,7 +27,7 @@ class SharedTablesTest {
     final WaypostExtension waypost = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(waypost::amqpUri);
+    final BusFixture rig = new BusFixture(waypost::amqpUri);
 
     private static final URI GONE = URI.create("amqp://127.0.0.1:1");
 

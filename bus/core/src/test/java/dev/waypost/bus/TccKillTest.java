@@ -1,6 +1,6 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
+import static dev.waypost.bus.BusFixture.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,7 +37,7 @@ class TccKillTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private final Map<String, TestDatabase> databases = new HashMap<>();
     private final Map<String, Integer> ports = new HashMap<>();
@@ -57,7 +57,7 @@ class TccKillTest {
                 start(party);
             }
         }
-        var process = startDoomed(victim);
+        var process = startInOwnProcess(victim);
         var steps = victim.equals("order") ? INITIATOR_STEPS : PARTICIPANT_STEPS;
         var customers = Executors.newCachedThreadPool();
         for (String step : steps) {
@@ -108,22 +108,22 @@ class TccKillTest {
     }
 
     private boolean order(String name) throws IOException {
-        return TccParty.call(ports.get("order"), name, "" + ports.get("stock"), "" + ports.get("payment"));
+        return TccService.call(ports.get("order"), name, "" + ports.get("stock"), "" + ports.get("payment"));
     }
 
     private void start(String party) throws IOException {
-        var started = new TccParty(party, databases.get(party).url(), WAYPOST.amqpUri(), rig.prefix, false);
+        var started = new TccService(party, databases.get(party).url(), WAYPOST.amqpUri(), rig.prefix, false);
         ports.put(party, rig.closeLater(started).port());
     }
 
-    private Process startDoomed(String party) throws IOException {
+    private Process startInOwnProcess(String party) throws IOException {
         var process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
                         "-cp",
                         System.getProperty("java.class.path"),
-                        TccParty.class.getName(),
+                        TccService.class.getName(),
                         party,
                         databases.get(party).url(),
                         WAYPOST.amqpUri().toString(),

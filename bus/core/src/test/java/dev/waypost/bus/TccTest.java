@@ -1,7 +1,7 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.effect;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.effect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.waypost.bus.fixture.DatabaseServer;
 import dev.waypost.bus.fixture.TestDatabase;
-import dev.waypost.bus.internal.sql.JdbcTransactions;
-import dev.waypost.bus.internal.tcc.BranchId;
+import dev.waypost.bus.internal.store.sql.JdbcTransactions;
+import dev.waypost.bus.internal.store.tcc.BranchId;
 import dev.waypost.junit.WaypostExtension;
 import java.io.IOException;
 import java.sql.Connection;
@@ -37,7 +37,7 @@ class TccTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private TestDatabase orders;
     private TestDatabase stock;
@@ -258,7 +258,7 @@ class TccTest {
 
     @ParameterizedTest
     @EnumSource
-    void onlyEndedBranchesAreForgottenAndTheirTriesAreTooOldByThen(DatabaseServer server) throws Exception {
+    void onlyEndedBranchesAreDeletedAndTheirTriesAreTooOldByThen(DatabaseServer server) throws Exception {
         start(server);
         long lastMonth = System.currentTimeMillis() - Duration.ofDays(30).toMillis();
         String old = new BranchId("stock", lastMonth, UUID.randomUUID().toString()).toString();
@@ -298,7 +298,7 @@ class TccTest {
     }
 
     @Test
-    void aLostSpareConnectionIsReplaced() throws Exception {
+    void aLostReservedConnectionIsReplaced() throws Exception {
         start(DatabaseServer.POSTGRESQL);
         shop.inTransaction(connection -> order("kettle"));
 
@@ -340,7 +340,7 @@ class TccTest {
     @Test
     void aConfirmWithNoTryFailsInsteadOfPassingForDone() throws Exception {
         start(DatabaseServer.H2);
-        var events = Rig.events(warehouse);
+        var events = BusFixture.events(warehouse);
 
         shop.inTransaction(connection -> shop.initiator().branch("stock", branch -> "the call was never made"));
 

@@ -1,7 +1,7 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
 import static io.opentelemetry.api.common.AttributeKey.stringKey;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -31,7 +31,7 @@ class TelemetryTest {
     static final OpenTelemetryExtension OTEL = OpenTelemetryExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     @Test
     void oneTraceRunsFromTheRequestThroughTheTableToEachHandler() {

@@ -21,7 +21,7 @@ class TimelineTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create(builder -> builder.httpPort(0));
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private final HttpClient http = HttpClient.newHttpClient();
 
@@ -46,7 +46,7 @@ class TimelineTest {
 
         String id = bus.publish("orders", "m");
 
-        Rig.await().untilAsserted(() -> {
+        BusFixture.await().untilAsserted(() -> {
             var errors = new ArrayList<String>();
             for (String ref : get("?id=" + id).findValuesAsText("ref")) {
                 errors.addAll(get("/" + ref).findValuesAsText("error"));

@@ -1,13 +1,13 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
 import dev.waypost.bus.Checker.Question;
 import dev.waypost.bus.Checker.Verdict;
-import dev.waypost.bus.fixture.Cable;
+import dev.waypost.bus.fixture.TcpProxy;
 import dev.waypost.junit.WaypostExtension;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,18 +28,18 @@ class TwoPhaseTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private BlockingQueue<String> received;
 
     @BeforeEach
     void subscribe() {
-        received = Rig.collect(rig.bus(), "orders", "billing");
+        received = BusFixture.collect(rig.bus(), "orders", "billing");
     }
 
     @Test
     void onlyWhatIsCommittedArrives() throws Exception {
-        var bus = checking(NEVER, question -> Verdict.UNKNOWN);
+        var bus = busWithChecker(NEVER, question -> Verdict.UNKNOWN);
         var dropped = bus.prepare("shop", "order-1", order("dropped"));
         var retried = bus.prepare("shop", "order-1", order("first"), order("second"));
         bus.publish(order("plain"));
@@ -54,13 +54,13 @@ class TwoPhaseTest {
 
     @Test
     void anotherInstanceAnswersForOneThatHasGoneAndIsAskedUntilItIsCertain() throws Exception {
-        var gone = checking(SOON, question -> Verdict.UNKNOWN);
+        var gone = busWithChecker(SOON, question -> Verdict.UNKNOWN);
         var failed = gone.prepare("shop", "order:failed", order("failed"));
         var saved = gone.prepare("shop", "order:saved", order("saved"));
         gone.close();
 
         var questions = new CopyOnWriteArrayList<Question>();
-        var heir = checking(SOON, question -> {
+        var successor = busWithChecker(SOON, question -> {
             questions.add(question);
             if (question.id().equals(failed.id())) {
                 return Verdict.ROLL_BACK;
@@ -78,21 +78,21 @@ class TwoPhaseTest {
         assertThat(questions).map(Question::reference).containsOnly("order:saved", "order:failed");
         assertThat(questions).anyMatch(question -> question.count() >= 3);
         assertRolledBack(failed.id());
-        heir.publish(order("last"));
+        successor.publish(order("last"));
         assertThat(next(received)).isEqualTo("last");
     }
 
     @Test
     void aCommitThatMeetsAnOutageIsLeftToTheChecker() throws Exception {
-        var cable = rig.closeLater(new Cable(WAYPOST.amqpUri()));
-        var cutOff = rig.bus(rig.builder().broker(cable.uri())).start();
+        var proxy = rig.closeLater(new TcpProxy(WAYPOST.amqpUri()));
+        var cutOff = rig.bus(rig.builder().broker(proxy.uri())).start();
         cutOff.checker("shop", SOON, question -> Verdict.UNKNOWN);
         var prepared = cutOff.prepare("shop", "order-1", order("saved"));
-        cable.cut();
+        proxy.cut();
 
         assertThat(prepared.commit()).isFalse();
 
-        checking(SOON, question -> Verdict.COMMIT);
+        busWithChecker(SOON, question -> Verdict.COMMIT);
         assertThat(next(received)).isEqualTo("saved");
     }
 
@@ -103,7 +103,7 @@ class TwoPhaseTest {
                     @Override
                     public void publish(Message message, Consumer<Message> next) {
                         next.accept(message);
-                        Rig.await().until(() -> !asked.isEmpty());
+                        BusFixture.await().until(() -> !asked.isEmpty());
                     }
                 }))
                 .start();
@@ -120,7 +120,7 @@ class TwoPhaseTest {
 
     @Test
     void aMistakeIsRefusedByName() {
-        var bus = checking(NEVER, question -> Verdict.UNKNOWN);
+        var bus = busWithChecker(NEVER, question -> Verdict.UNKNOWN);
         var unstarted = rig.bus(rig.builder());
         unstarted.checker("shop", question -> Verdict.UNKNOWN);
 
@@ -133,7 +133,7 @@ class TwoPhaseTest {
         assertThatThrownBy(() -> unstarted.prepare("shop", "a", order("m"))).hasMessageContaining("not running");
     }
 
-    private Bus checking(Duration timeout, Checker checker) {
+    private Bus busWithChecker(Duration timeout, Checker checker) {
         var bus = rig.bus(rig.builder());
         bus.checker("shop", timeout, checker);
         return bus.start();

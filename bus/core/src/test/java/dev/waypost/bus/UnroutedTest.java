@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.bus.fixture.DatabaseServer;
@@ -21,7 +21,7 @@ class UnroutedTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private static void publish(Bus bus, String topic, String... ids) {
         Stream.of(ids).forEach(id -> bus.publish(Message.of(topic, id).id(id).key("ann")));
@@ -29,7 +29,7 @@ class UnroutedTest {
 
     @ParameterizedTest
     @EnumSource
-    void anEventWithNoSubscriberGivesWayAndIsThenSentOnlyByHand(DatabaseServer server) throws Exception {
+    void anUnroutedEventStopsBlockingItsKeyAndIsThenSentOnlyByHand(DatabaseServer server) throws Exception {
         var bus = rig.bus(rig.database(server));
         var received = collect(bus, "user.disabled", "sso");
         publish(bus, "user.created", "created");
@@ -50,7 +50,7 @@ class UnroutedTest {
     }
 
     @Test
-    void anEventThatEveryTagFilterTurnsDownGivesWayToo() throws Exception {
+    void anEventThatNoTagFilterMatchesStopsBlockingItsKeyToo() throws Exception {
         var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe(Subscription.to("users", String.class)

@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,7 +23,7 @@ class WatchdogTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final Rig rig = new Rig(WAYPOST::amqpUri);
+    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
 
     private Process main(Map<String, String> environment, String... arguments) throws IOException {
         var command = new ArrayList<>(List.of(
@@ -41,7 +41,7 @@ class WatchdogTest {
     }
 
     @Test
-    void aloneItEmptiesSeveralOutboxesThoughOneDatabaseIsUnusable() throws Exception {
+    void theRelayCommandEmptiesSeveralOutboxesThoughOneDatabaseIsUnusable() throws Exception {
         var received = collect(rig.bus(), "orders", "billing");
         var withoutTables = rig.database(DatabaseServer.POSTGRESQL);
         var postgres = rig.database(DatabaseServer.POSTGRESQL);

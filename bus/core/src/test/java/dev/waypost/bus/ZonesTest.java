@@ -1,8 +1,8 @@
 package dev.waypost.bus;
 
-import static dev.waypost.bus.Rig.await;
-import static dev.waypost.bus.Rig.collect;
-import static dev.waypost.bus.Rig.next;
+import static dev.waypost.bus.BusFixture.await;
+import static dev.waypost.bus.BusFixture.collect;
+import static dev.waypost.bus.BusFixture.next;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.Channel;
 import dev.waypost.Waypost;
 import dev.waypost.bus.Checker.Verdict;
-import dev.waypost.bus.fixture.Cable;
 import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.bus.fixture.TcpProxy;
 import dev.waypost.bus.zone.BrokerGroup;
 import dev.waypost.bus.zone.GroupFile;
 import java.io.IOException;
@@ -51,7 +51,7 @@ class ZonesTest {
     Path folder;
 
     @RegisterExtension
-    final Rig rig = new Rig(() -> URI.create("amqp://replaced"));
+    final BusFixture rig = new BusFixture(() -> URI.create("amqp://replaced"));
 
     private final Map<String, Waypost> brokers = new HashMap<>();
 
@@ -284,7 +284,7 @@ class ZonesTest {
         var staying = group("east-2");
         var inLeaving = tap(leaving);
         var file = folder.resolve("groups");
-        var down = rig.closeLater(new Cable(staying.nodes().get(0)));
+        var down = rig.closeLater(new TcpProxy(staying.nodes().get(0)));
         down.refuseNewConnections(true);
         String stays = "# A cluster\r\neast-2 east " + down.uri() + ", "
                 + staying.nodes().get(0) + "\r\n";

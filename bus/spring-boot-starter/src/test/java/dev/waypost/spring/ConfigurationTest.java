@@ -48,7 +48,7 @@ class ConfigurationTest {
 
     @BeforeEach
     void pointAtNoBroker() throws IOException {
-        runner = unconfigured.withPropertyValues("waypost.bus.broker=amqp://127.0.0.1:" + Applications.freePort());
+        runner = unconfigured.withPropertyValues("waypost.bus.broker=amqp://127.0.0.1:" + TestApplications.freePort());
     }
 
     static class NoGroup {
@@ -223,7 +223,7 @@ class ConfigurationTest {
         // Neither JUnit nor Boot's runner may be among the callers.
         Function<String, Void> start = property -> CompletableFuture.<Void>supplyAsync(
                         () -> {
-                            Applications.with()
+                            TestApplications.with()
                                     .properties("waypost.bus.embedded.data-directory=" + data, property)
                                     .run()
                                     .close();

@@ -1,13 +1,13 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Message;
 import dev.waypost.bus.Monitor;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -47,7 +47,7 @@ class EndpointTest {
     }
 
     private static ConfigurableApplicationContext start(String... properties) {
-        return Applications.with(Part.DATABASE, Part.WEB)
+        return TestApplications.with(Part.DATABASE, Part.WEB)
                 .sources(Shop.class)
                 .properties("management.endpoints.web.exposure.include=*")
                 .properties(properties)

@@ -1,6 +1,6 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +10,7 @@ import dev.waypost.bus.Delivery;
 import dev.waypost.bus.EventType;
 import dev.waypost.bus.Message;
 import dev.waypost.bus.RequestFailed;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.Positive;
 import java.nio.file.Path;
@@ -84,7 +84,7 @@ class EventsTest {
 
     @BeforeAll
     void start(@TempDir Path data) {
-        context = Applications.onPostgres(data, Part.DATABASE)
+        context = TestApplications.onPostgres(data, Part.DATABASE)
                 .sources(Handlers.class)
                 .properties(
                         "waypost.bus.cloud-events.source=/shop",

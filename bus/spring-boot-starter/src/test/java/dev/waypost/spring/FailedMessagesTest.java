@@ -1,13 +1,13 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Message;
 import dev.waypost.bus.Search;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -68,7 +68,7 @@ class FailedMessagesTest {
 
     @BeforeAll
     void start(@TempDir Path folder) {
-        context = Applications.onPostgres(folder, Part.DATABASE)
+        context = TestApplications.onPostgres(folder, Part.DATABASE)
                 .sources(Handlers.class)
                 .properties("waypost.bus.retry.attempts=1")
                 .run();
@@ -104,13 +104,13 @@ class FailedMessagesTest {
         String id = bus.publish(Message.of("access", "fails").key("ann"));
         bus.publish(Message.of("access", "revoke").key("ann"));
 
-        soon().until(() -> Applications.health(context).contains("1 key(s) wait for a dead message"));
+        soon().until(() -> TestApplications.health(context).contains("1 key(s) wait for a dead message"));
         assertThat(handled).doesNotContain("revoke");
         bus.monitor()
                 .discard(bus.monitor().search(Search.failed().id(id), 1).get(0).ref());
 
         soon().until(() -> handled.contains("revoke"));
-        assertThat(Applications.health(context)).contains("heldKeys=0");
+        assertThat(TestApplications.health(context)).contains("heldKeys=0");
     }
 
     @Test
@@ -127,7 +127,7 @@ class FailedMessagesTest {
 
     @Test
     void aTopicThatAHandlerHasCannotBeUnbound() {
-        var application = Applications.with(Part.DATABASE)
+        var application = TestApplications.with(Part.DATABASE)
                 .sources(Handlers.class)
                 .properties("waypost.bus.unbind[0].topic=access");
 
@@ -139,6 +139,6 @@ class FailedMessagesTest {
         var jdbc = context.getBean(JdbcTemplate.class);
         jdbc.update("insert into waypost_bindings values (md5('reports'), 'shop', 'shop', 'reports', '', 0, 0)");
 
-        assertThat(Applications.health(context)).contains("UP", "No running instance handles shop: reports");
+        assertThat(TestApplications.health(context)).contains("UP", "No running instance handles shop: reports");
     }
 }

@@ -1,12 +1,12 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.DeadLetter;
 import dev.waypost.bus.Delivery;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
 import jakarta.validation.constraints.Positive;
@@ -94,7 +94,7 @@ class HandlerAnnotationsTest {
 
     @BeforeAll
     void start(@TempDir Path data) {
-        context = Applications.onPostgres(data, Part.DATABASE, Part.JPA)
+        context = TestApplications.onPostgres(data, Part.DATABASE, Part.JPA)
                 .sources(Handlers.class, Seen.class)
                 .properties("spring.threads.virtual.enabled=true")
                 .run();

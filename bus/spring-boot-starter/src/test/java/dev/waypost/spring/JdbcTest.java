@@ -3,7 +3,7 @@ package dev.waypost.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -12,7 +12,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.support.TransactionTemplate;
 
-class JdbcTest extends EitherTransactionManager {
+class JdbcTest extends TransactionManagerContract {
     record JdbcNotebook(JdbcTemplate jdbc) implements Notebook {
         @Override
         public void write(String text) {
@@ -22,7 +22,7 @@ class JdbcTest extends EitherTransactionManager {
 
     @Override
     SpringApplicationBuilder application() {
-        return Applications.with(Part.DATABASE).sources(JdbcNotebook.class);
+        return TestApplications.with(Part.DATABASE).sources(JdbcNotebook.class);
     }
 
     @Test

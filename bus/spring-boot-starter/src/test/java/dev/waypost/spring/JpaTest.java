@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.fixture.DatabaseServer;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.EntityManager;
@@ -27,7 +27,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
 
-class JpaTest extends EitherTransactionManager {
+class JpaTest extends TransactionManagerContract {
     @TempDir
     static Path brokerData;
 
@@ -87,7 +87,7 @@ class JpaTest extends EitherTransactionManager {
     @Override
     SpringApplicationBuilder application() {
         try (var database = DatabaseServer.POSTGRESQL.newDatabase()) {
-            return Applications.with(Part.DATABASE, Part.JPA)
+            return TestApplications.with(Part.DATABASE, Part.JPA)
                     .sources(JpaNotebook.class, Careless.class)
                     .properties(
                             "spring.datasource.url=" + database.url(),
@@ -116,7 +116,7 @@ class JpaTest extends EitherTransactionManager {
     void anErrorThatAListenerSwallowsBeforeTheCommitIsNoSuccess() {
         bus.publish("careless", "m");
 
-        Applications.soon().untilAsserted(() -> assertThat(notes()).containsExactly("attempt 2"));
+        TestApplications.soon().untilAsserted(() -> assertThat(notes()).containsExactly("attempt 2"));
     }
 
     @Test

@@ -1,13 +1,13 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Message;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -57,9 +57,9 @@ class OneConnectionTest {
     void aListenerPublishesOnTheConnectionThatSpringStillHolds(Part manager, @TempDir Path data) {
         var log = new ListAppender<ILoggingEvent>();
         var parts = EnumSet.of(Part.DATABASE, manager).toArray(Part[]::new);
-        try (var context = Applications.onPostgres(data, parts)
+        try (var context = TestApplications.onPostgres(data, parts)
                 .sources(Listeners.class)
-                .initializers(Applications.warningsTo(log))
+                .initializers(TestApplications.warningsTo(log))
                 .properties("spring.datasource.hikari.maximum-pool-size=1")
                 .run()) {
             var jdbc = context.getBean(JdbcTemplate.class);

@@ -1,6 +1,6 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,12 +30,12 @@ class SeveralBusesTest {
         @Bean
         @Primary
         DataSource shop() {
-            return new DriverManagerDataSource(Applications.newPostgres());
+            return new DriverManagerDataSource(TestApplications.newPostgres());
         }
 
         @Bean
         DataSource archive() {
-            return new DriverManagerDataSource(Applications.newPostgres());
+            return new DriverManagerDataSource(TestApplications.newPostgres());
         }
 
         @Bean
@@ -65,14 +65,14 @@ class SeveralBusesTest {
 
     @Test
     void eachBusHasItsOwnDatabaseOrBroker(@TempDir Path data) throws IOException {
-        try (var context = Applications.with()
+        try (var context = TestApplications.with()
                 .sources(Databases.class, Publishers.class, Handlers.class)
                 .properties(
                         "waypost.bus.embedded.data-directory=" + data,
                         "waypost.bus.prefix=staging",
                         "waypost.buses.audit.database.data-source=archive",
                         "waypost.buses.audit.database.transaction-manager=archiveTransactions",
-                        "waypost.buses.partner.broker=amqp://127.0.0.1:" + Applications.freePort(),
+                        "waypost.buses.partner.broker=amqp://127.0.0.1:" + TestApplications.freePort(),
                         "waypost.buses.partner.database.table-prefix=partner_")
                 .run()) {
             var buses = context.getBean(Publishers.class);
@@ -97,7 +97,7 @@ class SeveralBusesTest {
 
             soon().untilAsserted(() -> assertThat(archive.queryForList("select text from note", String.class))
                     .containsExactlyInAnyOrder("from the shop", "from the archive"));
-            assertThat(Applications.health(context)).startsWith("DOWN").contains("audit={", "partner={");
+            assertThat(TestApplications.health(context)).startsWith("DOWN").contains("audit={", "partner={");
             assertThat(context.getBean(MeterRegistry.class)
                             .get("waypost.bus.outbox.waiting")
                             .tag("bus", "partner")

@@ -1,7 +1,7 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.health;
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.health;
+import static dev.waypost.spring.TestApplications.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,7 +15,7 @@ import dev.waypost.bus.BusException;
 import dev.waypost.bus.fixture.TestDatabase;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,8 +71,8 @@ class StartAndStopTest {
     @Test
     @SuppressWarnings("try")
     void startsAndPublishesWithoutItsBrokerAndCatchesUpLater(@TempDir Path data) throws IOException {
-        int port = Applications.freePort();
-        try (var context = Applications.with(Part.DATABASE)
+        int port = TestApplications.freePort();
+        try (var context = TestApplications.with(Part.DATABASE)
                 .sources(Reader.class)
                 .properties("waypost.bus.broker=amqp://127.0.0.1:" + port)
                 .properties("waypost.bus.username=shop", "waypost.bus.password=p@ss/w%rd")
@@ -95,7 +95,7 @@ class StartAndStopTest {
     @Test
     void theTablesAreCheckedOnlyAfterTheApplicationsMigrations(@TempDir Path folder) throws IOException {
         var script = Files.writeString(folder.resolve("bus.sql"), new Schema(Dialect.of("h2"), "waypost_").script(0));
-        try (var context = Applications.with(Part.DATABASE)
+        try (var context = TestApplications.with(Part.DATABASE)
                 .sources(Reader.class)
                 .properties(
                         "waypost.bus.database.create-schema=false",
@@ -111,7 +111,7 @@ class StartAndStopTest {
     void shutdownLetsARunningHandlerCommit() throws Exception {
         try (var database = new TestDatabase("jdbc:h2:mem:shutdown;DB_CLOSE_DELAY=-1;USER=sa")) {
             database.execute("create table done (text varchar(20))");
-            var context = Applications.with(Part.DATABASE)
+            var context = TestApplications.with(Part.DATABASE)
                     .sources(SlowWorker.class)
                     .properties("spring.datasource.url=" + database.url())
                     .run();
@@ -134,9 +134,9 @@ class StartAndStopTest {
     @Test
     void runsABrokerWhenNoneIsConfiguredAndSaysSo(@TempDir Path data) {
         var log = new ListAppender<ILoggingEvent>();
-        try (var context = Applications.with()
+        try (var context = TestApplications.with()
                 .sources(Reader.class)
-                .initializers(Applications.warningsTo(log))
+                .initializers(TestApplications.warningsTo(log))
                 .properties("waypost.bus.database.enabled=false")
                 .properties("waypost.bus.broker=", "waypost.bus.embedded.data-directory=" + data)
                 .run()) {
@@ -156,7 +156,7 @@ class StartAndStopTest {
 
     @Test
     void inCapModeNamesHeadersAndJsonAreCaps() throws Exception {
-        try (var context = Applications.with(Part.DATABASE)
+        try (var context = TestApplications.with(Part.DATABASE)
                 .sources(Reader.class)
                 .properties(
                         "waypost.bus.cap.enabled=true",

@@ -1,6 +1,6 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -12,7 +12,7 @@ import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Interceptor;
 import dev.waypost.bus.Message;
 import dev.waypost.bus.RetryLater;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -159,7 +159,7 @@ class SubscribeTest {
 
     @BeforeAll
     static void start() {
-        context = Applications.with(Part.DATABASE)
+        context = TestApplications.with(Part.DATABASE)
                 .sources(Handlers.class, Stamp.class)
                 .properties(
                         "spring.main.lazy-initialization=true", "spring.jackson.property-naming-strategy=SNAKE_CASE")

@@ -1,6 +1,6 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -74,7 +74,7 @@ class TenantsTest {
         var replica = DatabaseServer.POSTGRESQL.newDatabase();
         ((HikariDataSource) replica.dataSource()).setConnectionInitSql("set default_transaction_read_only = on");
         route("a replica", replica);
-        context = Applications.with(Applications.Part.DATABASE)
+        context = TestApplications.with(TestApplications.Part.DATABASE)
                 .sources(Handlers.class)
                 .initializers((GenericApplicationContext beans) -> {
                     var lazy = new LazyConnectionDataSourceProxy();

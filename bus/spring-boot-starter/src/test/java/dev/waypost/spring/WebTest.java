@@ -1,13 +1,13 @@
 package dev.waypost.spring;
 
-import static dev.waypost.spring.Applications.soon;
+import static dev.waypost.spring.TestApplications.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Message;
-import dev.waypost.spring.Applications.Part;
+import dev.waypost.spring.TestApplications.Part;
 import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.opentelemetry.sdk.trace.SpanProcessor;
 import io.opentelemetry.sdk.trace.data.SpanData;
@@ -82,7 +82,7 @@ class WebTest {
 
     @BeforeAll
     static void start() {
-        context = Applications.with(Part.DATABASE, Part.WEB)
+        context = TestApplications.with(Part.DATABASE, Part.WEB)
                 .sources(Shop.class)
                 .properties(
                         "waypost.bus.page.enabled=true",

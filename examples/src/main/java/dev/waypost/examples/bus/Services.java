@@ -13,7 +13,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** Starts an example's Spring Boot applications on one broker, and stops them again. */
 final class Services implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final Deque<ConfigurableApplicationContext> running = new ArrayDeque<>();
     private String broker;
@@ -44,11 +44,11 @@ final class Services implements AutoCloseable {
     }
 
     static void await(BooleanSupplier done) throws InterruptedException {
-        var deadline = Instant.now().plus(PATIENCE);
+        var deadline = Instant.now().plus(TIMEOUT);
         while (!done.getAsBoolean()) {
             if (Instant.now().isAfter(deadline)) {
                 throw new IllegalStateException(
-                        "Still waiting after " + PATIENCE.toSeconds() + " s. Is the broker running?");
+                        "Still waiting after " + TIMEOUT.toSeconds() + " s. Is the broker running?");
             }
             Thread.sleep(20);
         }

@@ -1,17 +1,17 @@
 package dev.waypost.amqp;
 
+import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.amqp.connection.AmqpConnection;
 import dev.waypost.amqp.connection.AmqpLimits;
-import dev.waypost.amqp.connection.Backend;
-import dev.waypost.amqp.connection.Encryption;
-import dev.waypost.amqp.connection.Handover;
+import dev.waypost.amqp.connection.AmqpTls;
+import dev.waypost.amqp.connection.ProxiedClient;
+import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.amqp.connection.PublisherBlock;
 import dev.waypost.amqp.connection.SocketHandler;
-import dev.waypost.amqp.connection.Transport;
-import dev.waypost.amqp.connection.Visitor;
-import dev.waypost.amqp.connection.Visitors;
-import dev.waypost.engine.budget.Descriptors;
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.amqp.connection.SocketTransport;
+import dev.waypost.amqp.connection.SubmissionBatcher;
+import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import dev.waypost.engine.api.refusal.Refusal;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -35,35 +35,35 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // Netty logs the failures of these futures.
 public final class AmqpServer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpServer.class);
-    private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
     /** How many bytes may wait in Netty for the operating system to take them. */
-    private static final WriteBufferWaterMark UNWRITTEN = new WriteBufferWaterMark(128 << 10, 256 << 10);
+    private static final WriteBufferWaterMark WRITE_BUFFER_LIMITS = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
-    private final @Nullable Encryption encryption;
-    private final @Nullable Visitors visitors;
+    private final @Nullable AmqpTls encryption;
+    private final @Nullable ProxiedClientLookup proxiedClients;
     private final AmqpLimits limits;
     private final NetworkThreads threads;
     private final ServerSocketChannel listener;
     private final InetSocketAddress address;
     private final PublisherBlock publisherBlock = new PublisherBlock();
     private final Set<AmqpConnection> connections = ConcurrentHashMap.newKeySet();
-    private final Map<EventLoop, Handover> handovers = new ConcurrentHashMap<>();
+    private final Map<EventLoop, SubmissionBatcher> batchers = new ConcurrentHashMap<>();
 
     /**
      * Binds the port.
      *
-     * @param visitors null unless this port is only for clients that a cluster's nodes proxy
+     * @param proxiedClients null unless this port is only for clients that a cluster's nodes proxy
      * @throws IOException if the address cannot be listened on
      */
     public AmqpServer(
             InetSocketAddress wanted,
-            @Nullable Encryption encryption,
-            @Nullable Visitors visitors,
+            @Nullable AmqpTls encryption,
+            @Nullable ProxiedClientLookup proxiedClients,
             AmqpLimits limits,
             String threadName)
             throws IOException {
         this.encryption = encryption;
-        this.visitors = visitors;
+        this.proxiedClients = proxiedClients;
         this.limits = limits;
         this.threads = new NetworkThreads(threadName);
         this.listener = threads.newListener();
@@ -82,7 +82,7 @@ public final class AmqpServer implements AutoCloseable {
         return address;
     }
 
-    public void serve(Backend backend) {
+    public void serve(AmqpBackend backend) {
         listener.pipeline().addLast(new Acceptor(backend));
         listener.config().setAutoRead(true);
     }
@@ -102,8 +102,8 @@ public final class AmqpServer implements AutoCloseable {
     }
 
     /** Sends every client a {@code connection.close} with the reason, and waits a moment for their answers. */
-    public void endConnections(Refusal reason) {
-        long deadlineNanos = System.nanoTime() + GOODBYE_TIMEOUT.toNanos();
+    public void closeConnections(Refusal reason) {
+        long deadlineNanos = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
         connections.stream()
                 .map(connection -> connection.end(reason))
                 .toList()
@@ -116,32 +116,33 @@ public final class AmqpServer implements AutoCloseable {
         threads.close();
     }
 
-    private void adopt(SocketChannel socket, Backend backend) {
+    private void accept(SocketChannel socket, AmqpBackend backend) {
         InetSocketAddress client = socket.remoteAddress();
-        Visitor visitor = visitors == null ? null : visitors.find(client, address.getPort());
-        if (visitors != null && visitor == null) {
+        ProxiedClient proxied = proxiedClients == null ? null : proxiedClients.find(client, address.getPort());
+        if (proxiedClients != null && proxied == null) {
             socket.unsafe().closeForcibly();
             return;
         }
         // Through the listener's thread, so that the socket has been registered by then.
-        Runnable giveWay = () -> listener.eventLoop().execute(() -> Transport.abort(socket));
-        Descriptors.Lease lease = backend.budgets().descriptors().take(1, giveWay);
+        Runnable evict = () -> listener.eventLoop().execute(() -> SocketTransport.abort(socket));
+        FileDescriptorBudget.Lease lease = backend.budgets().descriptors().take(1, evict);
         if (lease == null) {
-            LOG.warn("refusing a connection from {}: {}", client, Descriptors.REFUSAL);
+            LOG.warn("refusing a connection from {}: {}", client, FileDescriptorBudget.REFUSAL);
             socket.unsafe().closeForcibly();
             return;
         }
         socket.config()
-                .setWriteBufferWaterMark(UNWRITTEN)
+                .setWriteBufferWaterMark(WRITE_BUFFER_LIMITS)
                 // Detects dead clients that have turned heartbeats off.
                 .setKeepAlive(true);
         socket.pipeline().addLast(new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel registered) {
-                Transport transport = new Transport(socket, lease, encryption, visitor, limits.loginTimeout());
-                Handover handover =
-                        handovers.computeIfAbsent(socket.eventLoop(), loop -> new Handover(loop, backend.engine()));
-                AmqpConnection connection = new AmqpConnection(transport, limits, backend, handover, publisherBlock);
+                SocketTransport transport =
+                        new SocketTransport(socket, lease, encryption, proxied, limits.loginTimeout());
+                SubmissionBatcher batcher = batchers.computeIfAbsent(
+                        socket.eventLoop(), loop -> new SubmissionBatcher(loop, backend.engine()));
+                AmqpConnection connection = new AmqpConnection(transport, limits, backend, batcher, publisherBlock);
                 connections.add(connection);
                 socket.closeFuture().addListener(closed -> {
                     connections.remove(connection);
@@ -154,9 +155,9 @@ public final class AmqpServer implements AutoCloseable {
     }
 
     private final class Acceptor extends ChannelInboundHandlerAdapter {
-        private final Backend backend;
+        private final AmqpBackend backend;
 
-        Acceptor(Backend backend) {
+        Acceptor(AmqpBackend backend) {
             this.backend = backend;
         }
 
@@ -168,7 +169,7 @@ public final class AmqpServer implements AutoCloseable {
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object socket) {
-            adopt((SocketChannel) socket, backend);
+            accept((SocketChannel) socket, backend);
         }
 
         /** Usually the process is out of file descriptors, and trying again at once would only spin. */

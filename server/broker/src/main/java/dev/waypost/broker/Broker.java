@@ -2,18 +2,18 @@ package dev.waypost.broker;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.waypost.amqp.connection.Backend;
-import dev.waypost.broker.cluster.Alone;
+import dev.waypost.amqp.connection.AmqpBackend;
+import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.ClusterSettings;
-import dev.waypost.broker.cluster.Replication;
+import dev.waypost.broker.cluster.SingleNodeMembership;
 import dev.waypost.engine.Engine;
-import dev.waypost.engine.Standby;
-import dev.waypost.engine.admin.Office;
-import dev.waypost.engine.client.SplitBodies;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.StandbyEngine;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.client.SplitBodyReader;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.store.Store;
-import dev.waypost.store.Workers;
+import dev.waypost.store.StoreExecutors;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
@@ -43,16 +43,16 @@ import org.slf4j.LoggerFactory;
  * starts as a follower, and may be promoted once. Its supervisor thread watches disk and memory, and shuts everything
  * down in order when asked to or when any thread fails. A failure stops this broker only, never the JVM.
  */
-public final class Broker implements Running {
+public final class Broker implements ServerHandle {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
     private static final AtomicInteger STARTED = new AtomicInteger();
     private static final long DISK_CHECK_MILLIS = 100;
 
     private final String name = "waypost-" + STARTED.incrementAndGet();
-    private final Threads threads = new Threads(name, this::fail);
+    private final BrokerThreads threads = new BrokerThreads(name, this::fail);
     private final EngineThread engineThread = new EngineThread();
-    private final Thread keeper = new Thread(this::keep, name + "-keeper");
-    private final BlockingQueue<Order> orders = new LinkedBlockingQueue<>();
+    private final Thread supervisor = new Thread(this::supervise, name + "-keeper");
+    private final BlockingQueue<Transition> transitions = new LinkedBlockingQueue<>();
 
     /** Close what has been opened, the latest first. */
     private final Deque<Runnable> closers = new ArrayDeque<>();
@@ -61,55 +61,56 @@ public final class Broker implements Running {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final BrokerSettings settings;
     private final SecureRandom random;
-    private final Doors doors;
+    private final Listeners listeners;
     private final Store store;
-    private final Standby standby;
-    private final DiskWatch diskWatch;
-    private final Backstage backstage;
+    private final StandbyEngine standby;
+    private final DiskMonitor diskMonitor;
+    private final BrokerContext context;
     private Runnable failRequests = () -> {};
-    private final MemoryWatch memoryWatch;
-    private volatile boolean abandoned;
+    private final MemoryMonitor memoryMonitor;
+    private volatile boolean aborted;
 
-    private enum Order {
+    private enum Transition {
         LEAD,
         STOP
     }
 
-    private Broker(BrokerSettings settings, @Nullable Replication cluster, Function<FolderDisk, Storage> storageOn)
+    private Broker(BrokerSettings settings, @Nullable ClusterHost cluster, Function<FolderDisk, Storage> storageOn)
             throws IOException {
         this.settings = settings;
-        keeper.setDaemon(false);
+        supervisor.setDaemon(false);
         try {
-            Storage storage = storageOn.apply(cluster == null ? lockAlone() : cluster.folder());
+            Storage storage = storageOn.apply(cluster == null ? lockStandaloneFolder() : cluster.folder());
             // On another thread, so that a cold JVM loads Netty's classes while this one loads the store's.
-            OpeningDoors opening = new OpeningDoors(settings, cluster == null ? null : cluster.visitors(), name);
+            ListenerStartup opening =
+                    new ListenerStartup(settings, cluster == null ? null : cluster.proxiedClients(), name);
             closers.push(opening::close);
             random = new SecureRandom();
             store = openStore(storage.disk(), cluster);
             closers.push(store::close);
-            standby = new Standby(store);
-            Engine engine = cluster == null ? takeOver() : null;
-            doors = opening.await();
-            diskWatch = new DiskWatch(
+            standby = new StandbyEngine(store);
+            Engine engine = cluster == null ? createEngine() : null;
+            listeners = opening.await();
+            diskMonitor = new DiskMonitor(
                     storage.freeBytes(),
                     settings.minFreeDiskBytes(),
-                    doors.amqp,
-                    bytes -> engineThread.execute(() -> store.checkpoints().setShortfall(bytes)));
-            diskWatch.check();
-            backstage = new Backstage(
+                    listeners.amqp,
+                    bytes -> engineThread.execute(() -> store.checkpointer().setShortfall(bytes)));
+            diskMonitor.check();
+            context = new BrokerContext(
                     settings,
-                    cluster == null ? doors.amqp.address() : settings.amqpAddress(),
-                    cluster == null ? new Alone() : cluster.membership(),
+                    cluster == null ? listeners.amqp.address() : settings.amqpAddress(),
+                    cluster == null ? new SingleNodeMembership() : cluster.membership(),
                     cluster == null ? ProcessLimits.clientBudgets(settings) : cluster.budgets(),
                     engineThread,
                     store,
-                    diskWatch,
+                    diskMonitor,
                     threads);
-            failRequests = backstage::end;
-            memoryWatch = new MemoryWatch(backstage);
-            closers.push(memoryWatch::close);
+            failRequests = context::markStopped;
+            memoryMonitor = new MemoryMonitor(context);
+            closers.push(memoryMonitor::close);
             if (cluster == null) {
-                lead(engine, false);
+                startLeading(engine, false);
             } else {
                 engineThread.start(standby, threads);
             }
@@ -129,12 +130,12 @@ public final class Broker implements Running {
      * @param storageOn lets a test put a disk that fails or fills in front of the folder
      */
     static Broker start(BrokerSettings settings, Function<FolderDisk, Storage> storageOn) throws IOException {
-        return new Broker(settings, null, storageOn).kept();
+        return new Broker(settings, null, storageOn).startSupervisor();
     }
 
     /** Starts the broker of a cluster's node as a follower, which serves no client until it is promoted. */
-    public static Broker standBy(BrokerSettings settings, Replication cluster) throws IOException {
-        return new Broker(settings, cluster, Storage::of).kept();
+    public static Broker startFollower(BrokerSettings settings, ClusterHost cluster) throws IOException {
+        return new Broker(settings, cluster, Storage::of).startSupervisor();
     }
 
     public static String describe(Throwable failure) {
@@ -149,24 +150,24 @@ public final class Broker implements Running {
      * @return a future that completes once there is room for more, and fails if the broker stops first
      */
     public CompletableFuture<Void> follow(List<Batch> batches) {
-        CompletableFuture<Void> room = backstage.promise();
+        CompletableFuture<Void> room = context.newPendingFuture();
         engineThread.execute(() -> {
-            var unused = standby.follow(batches).thenAccept(room::complete);
+            var unused = standby.applyBatches(batches).thenAccept(room::complete);
         });
         return room;
     }
 
     /** Makes a follower the leader, starting from the last batch that it has applied. Returns at once. */
     public void promote() {
-        orders.add(Order.LEAD);
+        transitions.add(Transition.LEAD);
     }
 
     /** Stops without a last checkpoint. A deposed leader must, since it has applied facts that may never commit. */
-    public void abandon() {
-        abandoned = true;
+    public void abort() {
+        aborted = true;
         halt();
-        backstage.end();
-        Threads.join(keeper);
+        context.markStopped();
+        BrokerThreads.join(supervisor);
     }
 
     /** Most of the store may be used on the engine's thread only. */
@@ -182,10 +183,10 @@ public final class Broker implements Running {
         return engineThread.clockLeadMillis();
     }
 
-    /** Like {@link Backstage#ask}, for a caller that also needs the engine itself and may block. */
-    public <T> T ask(BiFunction<Engine, Office, T> work) {
-        CompletableFuture<T> answer = backstage.promise();
-        engineThread.withEngine(engine -> engine.ask(office -> work.apply(engine, office), answer));
+    /** Like {@link BrokerContext#ask}, for a caller that also needs the engine itself and may block. */
+    public <T> T ask(BiFunction<Engine, AdminApi, T> work) {
+        CompletableFuture<T> answer = context.newPendingFuture();
+        engineThread.withEngine(engine -> engine.ask(admin -> work.apply(engine, admin), answer));
         return answer.join();
     }
 
@@ -195,17 +196,17 @@ public final class Broker implements Running {
 
     @Override
     public InetSocketAddress amqpAddress() {
-        return doors.amqp.address();
+        return listeners.amqp.address();
     }
 
     @Override
     public @Nullable InetSocketAddress httpAddress() {
-        return doors.httpAddress();
+        return listeners.httpAddress();
     }
 
     @Override
     public @Nullable InetSocketAddress metricsAddress() {
-        return doors.metricsAddress();
+        return listeners.metricsAddress();
     }
 
     @Override
@@ -215,22 +216,22 @@ public final class Broker implements Running {
 
     @Override
     public @Nullable Throwable awaitStop() throws InterruptedException {
-        keeper.join();
+        supervisor.join();
         return failure.get();
     }
 
     @Override
     public void stop() {
-        orders.add(Order.STOP);
-        Threads.join(keeper);
+        transitions.add(Transition.STOP);
+        BrokerThreads.join(supervisor);
     }
 
-    private Broker kept() {
-        keeper.start();
+    private Broker startSupervisor() {
+        supervisor.start();
         return this;
     }
 
-    private FolderDisk lockAlone() throws IOException {
+    private FolderDisk lockStandaloneFolder() throws IOException {
         Path path = settings.dataDirectory();
         FolderDisk folder = FolderDisk.lock(path);
         closers.push(folder::close);
@@ -242,8 +243,8 @@ public final class Broker implements Running {
         return folder;
     }
 
-    private Store openStore(Disk disk, @Nullable Replication cluster) {
-        Workers workers = new Workers(
+    private Store openStore(Disk disk, @Nullable ClusterHost cluster) {
+        StoreExecutors executors = new StoreExecutors(
                 engineThread,
                 threads.newPool("journal", 1),
                 threads.newPool("index", 1),
@@ -251,21 +252,27 @@ public final class Broker implements Running {
                 threads.newPool("housekeeping", 1));
         long nowMillis = System.currentTimeMillis();
         return cluster == null
-                ? new Store(disk, settings.store(), workers, random, nowMillis)
+                ? new Store(disk, settings.store(), executors, random, nowMillis)
                 : new Store(
-                        disk, settings.store(), workers, cluster::logOver, cluster.writtenAddress(), random, nowMillis);
+                        disk,
+                        settings.store(),
+                        executors,
+                        cluster::logOver,
+                        cluster.writtenAddress(),
+                        random,
+                        nowMillis);
     }
 
     /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */
-    private @Nullable Engine takeOver() {
+    private @Nullable Engine createEngine() {
         engineThread.pause();
-        CompletableFuture.anyOf(store.pages().writesSoFar(), engineStopped).join();
+        CompletableFuture.anyOf(store.pager().writesSoFar(), engineStopped).join();
         return engineStopped.isDone()
                 ? null
                 : new Engine(standby, settings.engine(), random, System::nanoTime, System.currentTimeMillis());
     }
 
-    private void lead(@Nullable Engine engine, boolean isFailover) throws IOException {
+    private void startLeading(@Nullable Engine engine, boolean isFailover) throws IOException {
         if (engine == null) {
             return;
         }
@@ -276,54 +283,57 @@ public final class Broker implements Running {
         }
         settings.virtualHosts().forEach(engine::ensureVirtualHost);
         engineThread.start(engine, threads);
-        memoryWatch.start();
-        backstage.history().jobs().resume();
-        SplitBodies bodies = new SplitBodies(store.blobs(), store.workers().reads());
-        doors.open(
-                backstage,
-                new Backend(backstage::submit, bodies, backstage.logins(), backstage.budgets(), Version.CURRENT),
+        memoryMonitor.start();
+        context.history().jobs().resume();
+        SplitBodyReader bodies =
+                new SplitBodyReader(store.blobs(), store.executors().reads());
+        listeners.open(
+                context,
+                new AmqpBackend(context::submit, bodies, context.loginVerifier(), context.budgets(), Version.CURRENT),
                 isFailover);
     }
 
-    private void keep() {
+    private void supervise() {
         try {
-            for (Order order = null; order != Order.STOP; order = orders.poll(DISK_CHECK_MILLIS, MILLISECONDS)) {
-                if (order == Order.LEAD) {
-                    lead(takeOver(), true);
+            for (Transition transition = null;
+                    transition != Transition.STOP;
+                    transition = transitions.poll(DISK_CHECK_MILLIS, MILLISECONDS)) {
+                if (transition == Transition.LEAD) {
+                    startLeading(createEngine(), true);
                 }
-                diskWatch.check();
-                memoryWatch.check();
-                store.markSynced();
-                backstage.indexHistory();
+                diskMonitor.check();
+                memoryMonitor.check();
+                store.saveSyncedAddress();
+                context.indexHistory();
             }
-            if (abandoned) {
+            if (aborted) {
                 // Now, since stopping may wait for a compaction, and the clients should reach the new leader.
-                doors.amqp.endConnections(farewell());
+                listeners.amqp.closeConnections(closeReason());
             }
-            doors.turnAway();
+            listeners.stopAccepting();
             engineThread.stopRounds(() -> engineStopped.complete(null));
             engineStopped.join();
         } catch (IOException | InterruptedException | RuntimeException failed) {
             fail(failed);
         } finally {
             engineThread.end();
-            backstage.end();
+            context.markStopped();
             threads.stopAll();
-            doors.amqp.endConnections(farewell());
+            listeners.amqp.closeConnections(closeReason());
             closeAll();
         }
     }
 
-    private Refusal farewell() {
+    private Refusal closeReason() {
         return failure.get() == null
                 ? ReplyCode.CONNECTION_FORCED.because("broker forced connection closure with reason '%s'"
-                        .formatted(abandoned ? "the leader has changed" : "shutdown"))
+                        .formatted(aborted ? "the leader has changed" : "shutdown"))
                 : ReplyCode.INTERNAL_ERROR.because("the broker has stopped; its log says why");
     }
 
     private void fail(Throwable cause) {
         // An abort makes work under way fail, which is ignored. A bad disk will fail the next broker again.
-        if (!abandoned && failure.compareAndSet(null, cause)) {
+        if (!aborted && failure.compareAndSet(null, cause)) {
             halt();
             LOG.error("stopping the broker: {}", describe(cause), cause);
         }
@@ -332,7 +342,7 @@ public final class Broker implements Running {
     private void halt() {
         engineThread.end();
         engineStopped.complete(null);
-        orders.add(Order.STOP);
+        transitions.add(Transition.STOP);
     }
 
     private void closeAll() {

@@ -1,9 +1,9 @@
 package dev.waypost.broker;
 
 import dev.waypost.amqp.connection.AmqpLimits;
-import dev.waypost.broker.tls.Tls;
-import dev.waypost.engine.EngineLimits;
-import dev.waypost.engine.access.User;
+import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.access.User;
 import dev.waypost.store.StoreSettings;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record BrokerSettings(
         Path dataDirectory,
         InetSocketAddress amqpAddress,
-        @Nullable Tls tls,
+        @Nullable TlsSettings tls,
         List<String> virtualHosts,
         Function<RandomGenerator, User> firstUser,
         String firstHost,

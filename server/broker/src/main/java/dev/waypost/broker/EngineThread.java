@@ -3,7 +3,7 @@ package dev.waypost.broker;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.Engine;
-import dev.waypost.engine.Rounds;
+import dev.waypost.engine.api.RoundRunner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -25,11 +25,11 @@ final class EngineThread implements Executor {
     private volatile @Nullable Thread thread;
     private final AtomicLong clockLeadMillis = new AtomicLong();
     private volatile boolean ended;
-    private @Nullable Rounds rounds;
+    private @Nullable RoundRunner runner;
 
     /** Starts the thread. Tasks that were queued before now run first. */
-    void start(Rounds toRun, Threads threads) {
-        rounds = toRun;
+    void start(RoundRunner toRun, BrokerThreads threads) {
+        runner = toRun;
         Thread owner = threads.newThread("engine", this::run);
         thread = owner;
         owner.start();
@@ -45,7 +45,7 @@ final class EngineThread implements Executor {
 
     /** Queues a task that needs the engine, which only a leader has. */
     void withEngine(Consumer<Engine> task) {
-        execute(() -> task.accept((Engine) requireNonNull(rounds)));
+        execute(() -> task.accept((Engine) requireNonNull(runner)));
     }
 
     /** For tests: moves the engine's clock ahead of the system's. */
@@ -59,15 +59,15 @@ final class EngineThread implements Executor {
     }
 
     void stopRounds(Runnable whenDurable) {
-        execute(() -> requireNonNull(rounds).stop(whenDurable));
+        execute(() -> requireNonNull(runner).stop(whenDurable));
     }
 
     /** Ends the thread after the tasks queued so far. The caller then owns the state until the next {@link #start}. */
     void pause() {
         Thread owner = thread;
         if (owner != null) {
-            execute(() -> rounds = null);
-            Threads.join(owner);
+            execute(() -> runner = null);
+            BrokerThreads.join(owner);
         }
     }
 
@@ -77,21 +77,21 @@ final class EngineThread implements Executor {
     }
 
     private void run() {
-        ClockWatch clockWatch = new ClockWatch(System.currentTimeMillis(), System::nanoTime);
+        ClockJumpDetector jumpDetector = new ClockJumpDetector(System.currentTimeMillis(), System::nanoTime);
         while (!ended) {
             for (int i = 0; i < MAX_TASKS_PER_ROUND && !tasks.isEmpty(); i++) {
                 tasks.remove().run();
             }
-            if (rounds == null) {
+            if (runner == null) {
                 return;
             }
             long wallMillis = System.currentTimeMillis();
             long nowMillis = wallMillis + clockLeadMillis.get();
-            long jumpMillis = clockWatch.check(wallMillis);
+            long jumpMillis = jumpDetector.check(wallMillis);
             if (jumpMillis != 0) {
-                rounds.clockJumped(jumpMillis);
+                runner.clockJumped(jumpMillis);
             }
-            long sleepMillis = Math.min(rounds.runRound(nowMillis) - nowMillis, MAX_SLEEP_MILLIS);
+            long sleepMillis = Math.min(runner.runRound(nowMillis) - nowMillis, MAX_SLEEP_MILLIS);
             if (sleepMillis > 0 && tasks.isEmpty() && !ended) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(sleepMillis));
             }

@@ -1,7 +1,7 @@
 package dev.waypost.broker;
 
-import dev.waypost.broker.destination.Allowance;
-import dev.waypost.broker.tls.Tls;
+import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.broker.webhook.AllowListEntry;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the {@link Frontend} is started with.
+ * What the {@link HttpPlugin} is started with.
  *
  * @param address null to serve no HTTP
  * @param metricsAddress where metrics are served without a login, if anywhere
@@ -20,8 +20,8 @@ public record HttpSettings(
         @Nullable InetSocketAddress address,
         @Nullable InetSocketAddress metricsAddress,
         @Nullable Path definitions,
-        @Nullable Tls tls,
-        List<Allowance> webhookDestinations,
+        @Nullable TlsSettings tls,
+        List<AllowListEntry> webhookDestinations,
         Duration webhookTimeout,
         int maxRequestBytes) {
     public static final HttpSettings OFF = new HttpSettings(null, null, null, null, List.of(), Duration.ZERO, 0);

@@ -1,17 +1,17 @@
 package dev.waypost.broker;
 
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.client.Command;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Output;
-import dev.waypost.engine.client.Peer;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.client.Submission;
-import dev.waypost.engine.field.Wire;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.engine.topology.Exchange;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.client.ClientPeer;
+import dev.waypost.engine.api.client.Command;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -35,10 +35,10 @@ public final class LocalConnection implements AutoCloseable {
     /** The memory of the connection's objects, here and in the engine, and of those of a pull or a webhook. */
     private static final int IDLE_BYTES = 2 << 10;
 
-    private final Backstage backstage;
-    private final Consumer<Event> news;
-    private final Peer peer = new Inlet();
-    private final Account account;
+    private final BrokerContext context;
+    private final Consumer<Event> listener;
+    private final ClientPeer peer = new EnginePeer();
+    private final MemoryAccount account;
     private final LocalWindow window;
     private final CompletableFuture<Void> ended;
     private final ArrayDeque<CompletableFuture<Event>> calls = new ArrayDeque<>();
@@ -47,15 +47,16 @@ public final class LocalConnection implements AutoCloseable {
     /** Returned messages are not counted against the window, since their publisher has counted the body already. */
     private volatile boolean expectsReturns;
     /** The outcome of the publish whose answer comes next. */
-    private Outcome outcome = Outcome.ROUTED;
+    private PublishOutcome outcome = PublishOutcome.ROUTED;
 
-    LocalConnection(Backstage backstage, Request.Connect login, Consumer<Event> news) {
-        this.backstage = backstage;
-        this.news = news;
-        this.account =
-                backstage.budgets().memory().open(reason -> backstage.answers().execute(() -> fail(reason)));
+    LocalConnection(BrokerContext context, Request.Connect login, Consumer<Event> listener) {
+        this.context = context;
+        this.listener = listener;
+        this.account = context.budgets()
+                .memory()
+                .open(reason -> context.callbackExecutor().execute(() -> fail(reason)));
         this.window = new LocalWindow(account);
-        this.ended = backstage.promise();
+        this.ended = context.newPendingFuture();
         whenEnded(account::close);
         submit(List.of(
                 new Command(0, 0, false, login),
@@ -76,20 +77,20 @@ public final class LocalConnection implements AutoCloseable {
 
     /** Completes with the answer once it is durable, or fails with a {@link Refusal}. */
     public CompletableFuture<Event> call(Request request) {
-        CompletableFuture<Event> answer = backstage.promise();
+        CompletableFuture<Event> answer = context.newPendingFuture();
         send(List.of(), request, answer);
         return answer;
     }
 
     /** Publishes a message whose body is all inline, and completes once that is durable. */
-    public CompletableFuture<Outcome> publish(Message message, boolean mandatory) {
-        int maxBytes = backstage.settings().amqp().maxMessageBytes();
+    public CompletableFuture<PublishOutcome> publish(Message message, boolean mandatory) {
+        int maxBytes = context.settings().amqp().maxMessageBytes();
         if (message.bodyBytes() > maxBytes) {
             return CompletableFuture.failedFuture(Refusal.preconditionFailed(
                     "message size %d is larger than configured max size %d (max-message-size)"
                             .formatted(message.bodyBytes(), maxBytes)));
         }
-        if (backstage.hasDiskAlarm() && !message.exchange().equals(Exchange.CONTROL)) {
+        if (context.hasDiskAlarm() && !message.exchange().equals(Exchange.CONTROL)) {
             return CompletableFuture.failedFuture(
                     ReplyCode.RESOURCE_ERROR.because("publishers are blocked: low on disk"));
         }
@@ -97,12 +98,12 @@ public final class LocalConnection implements AutoCloseable {
         List<Request> parts = new ArrayList<>();
         for (ByteBuffer body = message.inlineBody();
                 message.bodyBytes() > Message.MAX_PART_BYTES && body.hasRemaining(); ) {
-            parts.add(new Request.BodyPart(Wire.take(body, Math.min(body.remaining(), Message.MAX_PART_BYTES))));
+            parts.add(new Request.BodyPart(WireStrings.take(body, Math.min(body.remaining(), Message.MAX_PART_BYTES))));
         }
         Message head = parts.isEmpty() ? message : message.splitInto(List.of());
-        CompletableFuture<Event> answer = backstage.promise();
+        CompletableFuture<Event> answer = context.newPendingFuture();
         // Attached before the answer can come, so that it reads the outcome before the next publish changes it.
-        CompletableFuture<Outcome> published = answer.thenApply(done -> outcome);
+        CompletableFuture<PublishOutcome> published = answer.thenApply(done -> outcome);
         send(parts, new Request.Publish(head, mandatory), answer);
         return published;
     }
@@ -135,7 +136,7 @@ public final class LocalConnection implements AutoCloseable {
 
     private synchronized void send(List<Request> before, Request request, CompletableFuture<Event> answer) {
         if (closed) {
-            answer.completeExceptionally(reasonForEnd());
+            answer.completeExceptionally(closeReason());
             return;
         }
         calls.addLast(answer);
@@ -144,7 +145,7 @@ public final class LocalConnection implements AutoCloseable {
     }
 
     private void submit(List<Command> commands) {
-        backstage.submit(List.of(new Submission(peer, commands, () -> {})));
+        context.submit(List.of(new Submission(peer, commands, () -> {})));
     }
 
     private void receive(Output output) {
@@ -152,30 +153,30 @@ public final class LocalConnection implements AutoCloseable {
         if (event instanceof Event.Refused refused) {
             fail(refused.refusal());
         } else if (event instanceof Event.Returned returned) {
-            outcome = Outcome.UNROUTABLE;
+            outcome = PublishOutcome.UNROUTABLE;
             releaseBody(returned.message());
-        } else if (event instanceof Event.Repeated) {
-            outcome = Outcome.DUPLICATE;
+        } else if (event instanceof Event.Duplicate) {
+            outcome = PublishOutcome.DUPLICATE;
         } else if (event instanceof Event.Nacked) {
-            outcome = Outcome.REFUSED;
+            outcome = PublishOutcome.REFUSED;
         } else if (event instanceof Event.Got && !account.isOpen()) {
             // There is no memory for the body. The message returns to its queue as the connection closes.
-            nextCall().ifPresent(call -> call.completeExceptionally(reasonForEnd()));
-        } else if (output.origin() == ANSWERED) {
+            nextCall().ifPresent(call -> call.completeExceptionally(closeReason()));
+        } else if (output.correlation() == ANSWERED) {
             Event whole = withWholeBody(event);
             nextCall().ifPresent(call -> call.complete(whole));
-            outcome = Outcome.ROUTED;
+            outcome = PublishOutcome.ROUTED;
         } else if (!(event instanceof Event.Confirmed) && isOpen()) {
-            news.accept(withWholeBody(event));
+            listener.accept(withWholeBody(event));
         }
     }
 
     private void fail(Refusal reason) {
         refuse(reason).forEach(call -> call.completeExceptionally(reason));
-        news.accept(new Event.Refused(reason));
+        listener.accept(new Event.Refused(reason));
     }
 
-    private synchronized Refusal reasonForEnd() {
+    private synchronized Refusal closeReason() {
         return refusal != null ? refusal : ReplyCode.CHANNEL_ERROR.because("the connection is closed");
     }
 
@@ -213,8 +214,8 @@ public final class LocalConnection implements AutoCloseable {
         }
         ByteBuffer body = ByteBuffer.allocate(message.bodyBytes());
         // One at a time, so that the body is not in memory twice.
-        for (Extent part : message.notes().parts()) {
-            backstage.store().blobs().readPresent(List.of(part)).values().forEach(body::put);
+        for (Extent part : message.annotations().parts()) {
+            context.store().blobs().readPresent(List.of(part)).values().forEach(body::put);
         }
         releaseBody(message);
         return Message.of(message.exchange(), message.routingKey(), message.properties(), body.array());
@@ -226,7 +227,7 @@ public final class LocalConnection implements AutoCloseable {
         }
     }
 
-    public enum Outcome {
+    public enum PublishOutcome {
         ROUTED,
         /** Every queue that it was routed to has seen its id, and dropped it. */
         DUPLICATE,
@@ -236,14 +237,14 @@ public final class LocalConnection implements AutoCloseable {
         REFUSED
     }
 
-    private final class Inlet implements Peer {
+    private final class EnginePeer implements ClientPeer {
         @Override
         public void send(List<Output> outputs) {
-            backstage.answers().execute(() -> outputs.forEach(LocalConnection.this::receive));
+            context.callbackExecutor().execute(() -> outputs.forEach(LocalConnection.this::receive));
         }
 
         @Override
-        public boolean wantsRepeatNotice() {
+        public boolean wantsDuplicateNotice() {
             return true;
         }
 
@@ -265,7 +266,7 @@ public final class LocalConnection implements AutoCloseable {
         }
 
         @Override
-        public Account account() {
+        public MemoryAccount account() {
             return account;
         }
     }

@@ -1,20 +1,20 @@
 package dev.waypost.broker;
 
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.budget.Charge;
-import dev.waypost.engine.message.Message;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.budget.MemoryCharge;
+import dev.waypost.engine.api.message.Message;
 
 /** Counts and bounds the bytes of the messages that a {@link LocalConnection} has been given and has not released. */
 final class LocalWindow {
-    private final Account account;
-    private final Charge charge;
+    private final MemoryAccount account;
+    private final MemoryCharge charge;
     private int maxBytes;
     private long heldBytes;
     private boolean refused;
 
-    LocalWindow(Account account) {
+    LocalWindow(MemoryAccount account) {
         this.account = account;
-        this.charge = new Charge(account);
+        this.charge = new MemoryCharge(account);
     }
 
     synchronized void limitTo(int bytes) {

@@ -1,9 +1,9 @@
 package dev.waypost.broker;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import dev.waypost.engine.budget.ClientBudgets;
-import dev.waypost.engine.budget.Descriptors;
-import dev.waypost.engine.budget.WorkMemory;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import dev.waypost.engine.api.budget.WorkMemory;
 import java.lang.management.ManagementFactory;
 
 /** Divides the process's memory and file descriptors between the clients and the broker itself. */
@@ -23,8 +23,8 @@ public final class ProcessLimits {
         long descriptors = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount() - unix.getOpenFileDescriptorCount()
                 : Integer.MAX_VALUE;
-        long forClients = Math.min(descriptors, 1 << 30) - RESERVED_DESCRIPTORS - Descriptors.MAX_GIVING_WAY;
-        return new ClientBudgets(new WorkMemory(settings.maxWorkBytes()), new Descriptors((int)
+        long forClients = Math.min(descriptors, 1 << 30) - RESERVED_DESCRIPTORS - FileDescriptorBudget.MAX_EVICTING;
+        return new ClientBudgets(new WorkMemory(settings.maxWorkBytes()), new FileDescriptorBudget((int)
                 Math.max(MIN_CLIENT_DESCRIPTORS, forClients)));
     }
 }

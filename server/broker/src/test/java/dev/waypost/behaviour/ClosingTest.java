@@ -1,7 +1,7 @@
 package dev.waypost.behaviour;
 
-import static dev.waypost.fixture.Frames.closeChannel;
-import static dev.waypost.fixture.Frames.closeConnection;
+import static dev.waypost.fixture.RawFrames.closeChannel;
+import static dev.waypost.fixture.RawFrames.closeConnection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

@@ -1,20 +1,20 @@
 package dev.waypost.behaviour;
 
-import static dev.waypost.fixture.Frames.consume;
-import static dev.waypost.fixture.Frames.method;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.drain;
-import static dev.waypost.fixture.Messages.properties;
-import static dev.waypost.fixture.Messages.readyCount;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.drain;
+import static dev.waypost.fixture.ChannelActions.properties;
+import static dev.waypost.fixture.ChannelActions.readyCount;
+import static dev.waypost.fixture.ChannelActions.send;
+import static dev.waypost.fixture.RawFrames.consume;
+import static dev.waypost.fixture.RawFrames.method;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
-import dev.waypost.fixture.Bytes;
-import dev.waypost.fixture.Inbox;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
+import dev.waypost.fixture.WireBytes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -48,9 +48,9 @@ class ConsumingTest {
         channel.basicNack(1, true, true);
         channel.basicRecover();
 
-        Inbox inbox = new Inbox(channel, "q");
-        assertThat(inbox.awaitBodies(4)).containsExactly("a", "c", "d", "e");
-        assertThat(inbox.awaitDeliveries(4))
+        RecordingConsumer consumer = new RecordingConsumer(channel, "q");
+        assertThat(consumer.awaitBodies(4)).containsExactly("a", "c", "d", "e");
+        assertThat(consumer.awaitDeliveries(4))
                 .map(delivery -> delivery.getEnvelope().isRedeliver())
                 .containsExactly(true, true, true, false);
     }
@@ -60,8 +60,8 @@ class ConsumingTest {
     void prefetchLimitsEachConsumerOrTheWholeChannel(boolean wholeChannel, int left) throws Exception {
         fill("q", "a", "b", "c", "d", "e");
         channel.basicQos(2, wholeChannel);
-        new Inbox(channel, "q");
-        new Inbox(channel, "q");
+        new RecordingConsumer(channel, "q");
+        new RecordingConsumer(channel, "q");
 
         assertThat(readyCount(channel, "q")).isEqualTo(left);
         channel.basicAck(1, false);
@@ -72,11 +72,11 @@ class ConsumingTest {
     void aLaterPrefetchReachesARunningConsumer() throws Exception {
         fill("q", "a", "b", "c", "d");
         channel.basicQos(1);
-        Inbox inbox = new Inbox(channel, "q");
+        RecordingConsumer consumer = new RecordingConsumer(channel, "q");
 
         channel.basicQos(3);
 
-        assertThat(inbox.awaitBodies(3)).containsExactly("a", "b", "c");
+        assertThat(consumer.awaitBodies(3)).containsExactly("a", "b", "c");
         assertThat(readyCount(channel, "q")).isOne();
     }
 
@@ -85,7 +85,8 @@ class ConsumingTest {
         fill("first", "a", "b", "c");
         fill("second", "a", "b", "c");
         assertThat(readyCount(channel, "second")).isEqualTo(3);
-        Bytes both = prefetch(1).then(consume("first", false)).then(prefetch(2)).then(consume("second", false));
+        WireBytes both =
+                prefetch(1).then(consume("first", false)).then(prefetch(2)).then(consume("second", false));
 
         broker.raw().open().write(both);
 
@@ -107,8 +108,8 @@ class ConsumingTest {
     void aConsumerOfLowerPriorityGetsOnlyWhatTheHigherHasNoRoomFor() throws Exception {
         declare(channel, "q", Map.of());
         channel.basicQos(2);
-        Inbox low = new Inbox(channel, "q");
-        Inbox high = new Inbox(channel, "q", false, Map.of("x-priority", 1));
+        RecordingConsumer low = new RecordingConsumer(channel, "q");
+        RecordingConsumer high = new RecordingConsumer(channel, "q", false, Map.of("x-priority", 1));
 
         send(channel, "q", "a", "b", "c");
 
@@ -119,8 +120,8 @@ class ConsumingTest {
     @Test
     void theStandbyOfASingleActiveConsumerTakesOverInOrder() throws Exception {
         declare(channel, "q", Map.of("x-single-active-consumer", true));
-        Inbox active = new Inbox(channel, "q");
-        Inbox standby = new Inbox(broker.channel(), "q");
+        RecordingConsumer active = new RecordingConsumer(channel, "q");
+        RecordingConsumer standby = new RecordingConsumer(broker.channel(), "q");
         send(channel, "q", "a", "b", "c");
         assertThat(active.awaitBodies(3)).containsExactly("a", "b", "c");
 
@@ -135,7 +136,7 @@ class ConsumingTest {
         send(channel, queue, bodies);
     }
 
-    private static Bytes prefetch(int count) {
-        return method(1, 60, 10, new Bytes().int32(0).int16(count).octets(0));
+    private static WireBytes prefetch(int count) {
+        return method(1, 60, 10, new WireBytes().int32(0).int16(count).octets(0));
     }
 }

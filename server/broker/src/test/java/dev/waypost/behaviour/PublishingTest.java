@@ -1,22 +1,22 @@
 package dev.waypost.behaviour;
 
-import static dev.waypost.fixture.Closure.closureOf;
-import static dev.waypost.fixture.Frames.consume;
-import static dev.waypost.fixture.Frames.header;
-import static dev.waypost.fixture.Frames.publish;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.drain;
-import static dev.waypost.fixture.Messages.properties;
-import static dev.waypost.fixture.Messages.randomBytes;
-import static dev.waypost.fixture.Messages.readyCount;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.drain;
+import static dev.waypost.fixture.ChannelActions.properties;
+import static dev.waypost.fixture.ChannelActions.randomBytes;
+import static dev.waypost.fixture.ChannelActions.readyCount;
+import static dev.waypost.fixture.ChannelActions.send;
+import static dev.waypost.fixture.CloseReason.closeReasonOf;
+import static dev.waypost.fixture.RawFrames.consume;
+import static dev.waypost.fixture.RawFrames.header;
+import static dev.waypost.fixture.RawFrames.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
-import dev.waypost.fixture.Bytes;
 import dev.waypost.fixture.RawClient;
 import dev.waypost.fixture.TestBroker;
+import dev.waypost.fixture.WireBytes;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +80,7 @@ class PublishingTest {
         send(channel, "in", "sibling");
         send(channel, "full", "output");
 
-        assertThat(closureOf(channel, channel::txCommit).text())
+        assertThat(closeReasonOf(channel, channel::txCommit).text())
                 .startsWith("PRECONDITION_FAILED - partial tx completion");
         assertThat(drain(broker.channel(), "in")).containsExactly("input");
     }
@@ -88,7 +88,7 @@ class PublishingTest {
     @Test
     void everyPropertyAndEveryFieldTypePassesByteForByte() throws Exception {
         declare(channel, "q", Map.of());
-        Bytes table = new Bytes();
+        WireBytes table = new WireBytes();
         Map.of("tbB", 1, "su", 2, "Iif", 4, "D", 5, "ldT", 8, "V", 0)
                 .forEach((tags, size) -> tags.chars()
                         .forEach(tag -> table.shortText("f" + tag).octets(tag).raw(randomBytes(size))));
@@ -99,9 +99,10 @@ class PublishingTest {
                 .octets('x')
                 .int32(2)
                 .octets(0xFF, 0);
-        Bytes headers = new Bytes().then(table).shortText("table").octets('F').sized(table);
-        headers.shortText("array").octets('A').sized(new Bytes().octets('V', 't', 1));
-        Bytes all = new Bytes()
+        WireBytes headers =
+                new WireBytes().then(table).shortText("table").octets('F').sized(table);
+        headers.shortText("array").octets('A').sized(new WireBytes().octets('V', 't', 1));
+        WireBytes all = new WireBytes()
                 .int16(0xFFFC)
                 .shortText("text/plain")
                 .shortText("gzip")

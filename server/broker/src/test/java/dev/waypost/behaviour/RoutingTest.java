@@ -1,10 +1,10 @@
 package dev.waypost.behaviour;
 
-import static dev.waypost.fixture.Closure.closureOf;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.drain;
-import static dev.waypost.fixture.Messages.properties;
-import static dev.waypost.fixture.Messages.readyCount;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.drain;
+import static dev.waypost.fixture.ChannelActions.properties;
+import static dev.waypost.fixture.ChannelActions.readyCount;
+import static dev.waypost.fixture.CloseReason.closeReasonOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -93,7 +93,8 @@ class RoutingTest {
 
         channel.queueUnbind("b", "x", "");
 
-        assertThat(closureOf(channel, () -> channel.exchangeDeclarePassive("x")).code())
+        assertThat(closeReasonOf(channel, () -> channel.exchangeDeclarePassive("x"))
+                        .code())
                 .isEqualTo(404);
     }
 

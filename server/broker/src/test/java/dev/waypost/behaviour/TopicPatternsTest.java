@@ -1,6 +1,6 @@
 package dev.waypost.behaviour;
 
-import static dev.waypost.fixture.Messages.drain;
+import static dev.waypost.fixture.ChannelActions.drain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,7 +20,7 @@ class TopicPatternsTest {
 
     @AfterProperty
     void stop() throws Exception {
-        broker.finish();
+        broker.stop();
     }
 
     @Property(tries = 150)

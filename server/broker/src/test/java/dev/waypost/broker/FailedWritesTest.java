@@ -1,8 +1,8 @@
 package dev.waypost.broker;
 
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.drain;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.drain;
+import static dev.waypost.fixture.ChannelActions.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -57,7 +57,7 @@ class FailedWritesTest {
 
     @Test
     void aDiskThatFillsWithNoReserve() throws Exception {
-        try (SmallDisk disk = new SmallDisk(folder, 8)) {
+        try (TmpfsDisk disk = new TmpfsDisk(folder, 8)) {
             Path ballast = disk.fillUntilFree(MEBIBYTE);
             Broker broker = Broker.start(settings(0));
 
@@ -72,7 +72,7 @@ class FailedWritesTest {
 
     @Test
     void aDiskThatFillsDownToItsReserveBlocksPublishersUntilConsumersHaveMadeRoom() throws Exception {
-        try (SmallDisk disk = new SmallDisk(folder, 8)) {
+        try (TmpfsDisk disk = new TmpfsDisk(folder, 8)) {
             Broker broker = Broker.start(settings(2 * MEBIBYTE));
             try {
                 Channel publisher = publisherTo(broker);
@@ -87,7 +87,7 @@ class FailedWritesTest {
                 });
 
                 assertThat(drain(channelTo(broker), "q")).isEqualTo(confirmed);
-                publisher.waitForConfirmsOrDie(TestBroker.PATIENCE.toMillis());
+                publisher.waitForConfirmsOrDie(TestBroker.TIMEOUT.toMillis());
                 assertThat(notices).containsExactly("low on disk", "lifted");
             } finally {
                 broker.stop();
@@ -133,14 +133,14 @@ class FailedWritesTest {
         for (int i = 0; i < count; i++) {
             String body = confirmed.size() + PADDING;
             send(channel, "q", body);
-            channel.waitForConfirmsOrDie(TestBroker.PATIENCE.toMillis());
+            channel.waitForConfirmsOrDie(TestBroker.TIMEOUT.toMillis());
             confirmed.add(body);
         }
     }
 
     private BrokerSettings settings(long minFreeBytes) {
         Retention allHistory = new Retention(Long.MAX_VALUE, Long.MAX_VALUE);
-        return DiskTroubleTest.settings(
+        return LowAndFailingDiskTest.settings(
                 folder, minFreeBytes, new StoreSettings(allHistory, 64 << 10, 128 << 10, 16 << 10, 64 << 10, 16, 1, 0));
     }
 

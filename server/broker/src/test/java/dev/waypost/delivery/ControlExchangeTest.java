@@ -1,12 +1,12 @@
 package dev.waypost.delivery;
 
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.properties;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.properties;
+import static dev.waypost.fixture.ChannelActions.send;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
-import dev.waypost.fixture.Inbox;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
 import java.util.List;
 import java.util.Map;
@@ -31,14 +31,14 @@ class ControlExchangeTest {
         Channel worker = broker.channel();
         declare(worker, "q", Map.of("x-delivery-limit", 5));
         declare(worker, "q.dead", Map.of());
-        Inbox dead = new Inbox(worker, "q.dead");
-        Inbox inbox = new Inbox(worker, "q", false, Map.of("x-receipts", true));
+        RecordingConsumer dead = new RecordingConsumer(worker, "q.dead");
+        RecordingConsumer consumer = new RecordingConsumer(worker, "q", false, Map.of("x-receipts", true));
         send(worker, "q", "m");
 
-        control("retry", Map.of("x-receipt", header(inbox, 0, "x-receipt"), "x-deliver-in", 20));
-        assertThat(header(inbox, 1, "x-delivery-count")).hasToString("1");
-        control("dead", Map.of("x-receipt", header(inbox, 0, "x-receipt"), "x-error", "stale"));
-        control("dead", Map.of("x-receipt", header(inbox, 1, "x-receipt"), "x-error", "hopeless"));
+        control("retry", Map.of("x-receipt", header(consumer, 0, "x-receipt"), "x-deliver-in", 20));
+        assertThat(header(consumer, 1, "x-delivery-count")).hasToString("1");
+        control("dead", Map.of("x-receipt", header(consumer, 0, "x-receipt"), "x-error", "stale"));
+        control("dead", Map.of("x-receipt", header(consumer, 1, "x-receipt"), "x-error", "hopeless"));
 
         assertThat(header(dead, 0, "x-error")).hasToString("hopeless");
     }
@@ -50,12 +50,12 @@ class ControlExchangeTest {
         channel.confirmSelect();
         channel.basicPublish(
                 "waypost.control", action, true, properties().headers(headers).build(), new byte[0]);
-        channel.waitForConfirmsOrDie(TestBroker.PATIENCE.toMillis());
+        channel.waitForConfirmsOrDie(TestBroker.TIMEOUT.toMillis());
         assertThat(returned).isEmpty();
     }
 
-    private static Object header(Inbox inbox, int index, String name) {
-        return inbox.awaitDeliveries(index + 1)
+    private static Object header(RecordingConsumer consumer, int index, String name) {
+        return consumer.awaitDeliveries(index + 1)
                 .get(index)
                 .getProperties()
                 .getHeaders()

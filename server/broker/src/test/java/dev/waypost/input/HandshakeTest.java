@@ -1,11 +1,11 @@
 package dev.waypost.input;
 
-import static dev.waypost.fixture.Frames.consume;
-import static dev.waypost.fixture.Frames.frame;
-import static dev.waypost.fixture.Frames.method;
-import static dev.waypost.fixture.Frames.openChannel;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.send;
+import static dev.waypost.fixture.RawFrames.consume;
+import static dev.waypost.fixture.RawFrames.frame;
+import static dev.waypost.fixture.RawFrames.method;
+import static dev.waypost.fixture.RawFrames.openChannel;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,11 +15,11 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.waypost.fixture.Bytes;
-import dev.waypost.fixture.Closure;
-import dev.waypost.fixture.Inbox;
+import dev.waypost.fixture.CloseReason;
 import dev.waypost.fixture.RawClient;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
+import dev.waypost.fixture.WireBytes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ class HandshakeTest {
     @ParameterizedTest
     @ValueSource(strings = {"GET / HTTP/1.1\r\n\r\n", "AMQP\0\1\0\0", "AMQP\3\1\0\0"})
     void aWrongProtocolHeaderIsAnsweredWithTheRightOne(String greeting) throws Exception {
-        RawClient client = broker.raw().write(new Bytes().raw(greeting.getBytes(UTF_8)));
+        RawClient client = broker.raw().write(new WireBytes().raw(greeting.getBytes(UTF_8)));
 
         assertThat(client.readToEnd()).containsExactly('A', 'M', 'Q', 'P', 0, 0, 9, 1);
     }
@@ -64,10 +64,10 @@ class HandshakeTest {
             factory.setHandshakeTimeout(240_000);
         };
         broker.connect(asAda);
-        Bytes wantsReason =
-                new Bytes().shortText("authentication_failure_close").octets('t', 1);
-        Bytes client = new Bytes().shortText("capabilities").octets('F').sized(wantsReason);
-        Bytes fields = new Bytes()
+        WireBytes wantsReason =
+                new WireBytes().shortText("authentication_failure_close").octets('t', 1);
+        WireBytes client = new WireBytes().shortText("capabilities").octets('F').sized(wantsReason);
+        WireBytes fields = new WireBytes()
                 .sized(client)
                 .shortText("PLAIN")
                 .longText("\0ada\0stale")
@@ -80,14 +80,15 @@ class HandshakeTest {
         broker.connect(asAda);
 
         assertThat(mistaken.get(30).hasUnreadBytes()).isFalse();
-        assertThat(mistaken.get(0).awaitClosure().code()).isEqualTo(403);
+        assertThat(mistaken.get(0).awaitClose().code()).isEqualTo(403);
     }
 
     @Test
     void amqplainLogsIn() throws Exception {
-        Bytes login = new Bytes().shortText("LOGIN").octets('S').longText("guest");
+        WireBytes login = new WireBytes().shortText("LOGIN").octets('S').longText("guest");
         login.shortText("PASSWORD").octets('S').longText("guest");
-        Bytes fields = new Bytes().int32(0).shortText("AMQPLAIN").sized(login).shortText("en_US");
+        WireBytes fields =
+                new WireBytes().int32(0).shortText("AMQPLAIN").sized(login).shortText("en_US");
 
         assertThat(broker.raw().greet().write(method(0, 10, 11, fields)).read().is(10, 30))
                 .isTrue();
@@ -97,27 +98,28 @@ class HandshakeTest {
     void anUnknownVirtualHostIsNamed() {
         Throwable thrown = catchThrowable(() -> broker.connect(factory -> factory.setVirtualHost("nowhere")));
 
-        assertThat(Closure.of((ShutdownSignalException) thrown.getCause()))
-                .isEqualTo(Closure.ofConnection(530, "NOT_ALLOWED - vhost nowhere not found", 10, 40));
+        assertThat(CloseReason.of((ShutdownSignalException) thrown.getCause()))
+                .isEqualTo(CloseReason.ofConnection(530, "NOT_ALLOWED - vhost nowhere not found", 10, 40));
     }
 
     @Test
     void noStepOfTheLoginCanBeSkipped() throws Exception {
-        Bytes open = method(0, 10, 40, new Bytes().shortText("/").int16(0));
+        WireBytes open = method(0, 10, 40, new WireBytes().shortText("/").int16(0));
 
-        assertThat(broker.raw().greet().write(open).awaitClosure().code()).isEqualTo(504);
-        assertThat(broker.raw().greet().tune(1, 4096, 0).awaitClosure().code()).isEqualTo(504);
-        assertThat(broker.raw().logIn().write(openChannel(1)).awaitClosure().code())
+        assertThat(broker.raw().greet().write(open).awaitClose().code()).isEqualTo(504);
+        assertThat(broker.raw().greet().tune(1, 4096, 0).awaitClose().code()).isEqualTo(504);
+        assertThat(broker.raw().logIn().write(openChannel(1)).awaitClose().code())
                 .isEqualTo(505);
     }
 
     @ParameterizedTest
     @CsvSource({"2048,4096,channel_max = 2048", "1,4095,frame_max = 4095", "1,131073,frame_max = 131073"})
     void tuningBeyondTheOfferIsRefused(int channelMax, int frameMax, String reason) throws Exception {
-        Closure closure = broker.raw().logIn().tune(channelMax, frameMax, 0).awaitClosure();
+        CloseReason closeReason =
+                broker.raw().logIn().tune(channelMax, frameMax, 0).awaitClose();
 
-        assertThat(closure.code()).isEqualTo(530);
-        assertThat(closure.text()).contains(reason);
+        assertThat(closeReason.code()).isEqualTo(530);
+        assertThat(closeReason.text()).contains(reason);
     }
 
     @Test
@@ -125,9 +127,9 @@ class HandshakeTest {
         broker.settings().loginTimeout(Duration.ofSeconds(1));
         RawClient mute = broker.raw();
 
-        assertThat(broker.raw().greet().awaitClosure())
-                .isEqualTo(
-                        Closure.ofConnection(320, "CONNECTION_FORCED - no login within login-timeout 1000 ms", 0, 0));
+        assertThat(broker.raw().greet().awaitClose())
+                .isEqualTo(CloseReason.ofConnection(
+                        320, "CONNECTION_FORCED - no login within login-timeout 1000 ms", 0, 0));
         assertThat(mute.readToEnd()).isEmpty();
     }
 
@@ -139,7 +141,7 @@ class HandshakeTest {
         RawClient client = broker.raw().logIn().tune(1, 4096, 1).openHost();
         client.write(consume("q", false)).skipTo(60, 60);
 
-        assertThat(client.readToEnd()).endsWith(frame(8, 0, new Bytes()).toArray());
-        assertThat(new Inbox(bystander, "q").awaitBodies(1)).containsExactly("held");
+        assertThat(client.readToEnd()).endsWith(frame(8, 0, new WireBytes()).toArray());
+        assertThat(new RecordingConsumer(bystander, "q").awaitBodies(1)).containsExactly("held");
     }
 }

@@ -1,25 +1,25 @@
 package dev.waypost.pressure;
 
-import static dev.waypost.fixture.Frames.body;
-import static dev.waypost.fixture.Frames.consume;
-import static dev.waypost.fixture.Frames.header;
-import static dev.waypost.fixture.Frames.method;
-import static dev.waypost.fixture.Frames.publish;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.drain;
-import static dev.waypost.fixture.Messages.readyCount;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.drain;
+import static dev.waypost.fixture.ChannelActions.readyCount;
+import static dev.waypost.fixture.ChannelActions.send;
+import static dev.waypost.fixture.RawFrames.body;
+import static dev.waypost.fixture.RawFrames.consume;
+import static dev.waypost.fixture.RawFrames.header;
+import static dev.waypost.fixture.RawFrames.method;
+import static dev.waypost.fixture.RawFrames.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
-import dev.waypost.fixture.Bytes;
-import dev.waypost.fixture.Closure;
-import dev.waypost.fixture.Inbox;
-import dev.waypost.fixture.Memory;
+import dev.waypost.fixture.CloseReason;
+import dev.waypost.fixture.JvmMemory;
 import dev.waypost.fixture.RawClient;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
+import dev.waypost.fixture.WireBytes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -45,7 +45,7 @@ class BackPressureTest {
         fill(channel, "q", 400, BODY_BYTES);
 
         assertThat(readyCount(channel, "q")).isGreaterThan(250);
-        new Inbox(channel, "q").awaitDeliveries(250);
+        new RecordingConsumer(channel, "q").awaitDeliveries(250);
     }
 
     @Test
@@ -56,11 +56,12 @@ class BackPressureTest {
         declare(channel, "other", Map.of());
         fill(channel, "deep", 5000, 1);
 
-        Inbox greedy = new Inbox(channel, "deep");
+        RecordingConsumer greedy = new RecordingConsumer(channel, "deep");
         greedy.awaitDeliveries(2250);
         send(channel, "other", "served");
 
-        assertThat(new Inbox(broker.channel(), "other").awaitBodies(1)).containsExactly("served");
+        assertThat(new RecordingConsumer(broker.channel(), "other").awaitBodies(1))
+                .containsExactly("served");
         assertThat(readyCount(channel, "deep")).isEqualTo(2750);
         channel.basicAck(2250, true);
         greedy.awaitDeliveries(4000);
@@ -73,7 +74,7 @@ class BackPressureTest {
         Channel channel = broker.channel();
         declare(channel, "deep", Map.of());
         declare(channel, "other", Map.of());
-        long before = Memory.usedBytes();
+        long before = JvmMemory.usedBytes();
 
         Flood flood = new Flood(broker.raw().open(), message("deep"), 2000);
         send(channel, "other", "served");
@@ -81,7 +82,7 @@ class BackPressureTest {
         assertThat(drain(channel, "other")).containsExactly("served");
         await().until(() -> readyCount(channel, "deep") == 2000);
         assertThat(flood.awaitStandstill()).isEqualTo(2000);
-        assertThat(Memory.usedBytes() - before).isLessThan(MEMORY_BOUND_BYTES);
+        assertThat(JvmMemory.usedBytes() - before).isLessThan(MEMORY_BOUND_BYTES);
     }
 
     @ParameterizedTest(name = "behind a large delivery: {0}")
@@ -104,23 +105,23 @@ class BackPressureTest {
     @Test
     void manySmallUnreadAnswersTakeLittleMemory() throws Exception {
         RawClient client = broker.raw().open();
-        Bytes updateSecret = method(0, 10, 70, new Bytes().longText("").shortText(""));
-        long before = Memory.usedBytes();
+        WireBytes updateSecret = method(0, 10, 70, new WireBytes().longText("").shortText(""));
+        long before = JvmMemory.usedBytes();
 
         Flood flood = new Flood(client, updateSecret.repeated(1000), 5000);
 
         assertThat(flood.awaitStandstill()).isLessThan(5000);
-        assertThat(Memory.usedBytes() - before).isLessThan(MEMORY_BOUND_BYTES);
+        assertThat(JvmMemory.usedBytes() - before).isLessThan(MEMORY_BOUND_BYTES);
     }
 
     @Test
     void aRequesterThatDoesNotReadItsDirectRepliesIsDropped() throws Exception {
         Channel server = broker.channel();
         declare(server, "requests", Map.of());
-        Bytes replyTo = new Bytes().int16(0x0200).shortText("amq.rabbitmq.reply-to");
+        WireBytes replyTo = new WireBytes().int16(0x0200).shortText("amq.rabbitmq.reply-to");
         RawClient requester = broker.raw().open().write(consume("amq.rabbitmq.reply-to", true));
         requester.write(publish(1, "requests").then(header(1, 0, replyTo)));
-        String address = new Inbox(server, "requests")
+        String address = new RecordingConsumer(server, "requests")
                 .awaitDeliveries(1)
                 .get(0)
                 .getProperties()
@@ -129,10 +130,10 @@ class BackPressureTest {
         fill(server, address, 900, BODY_BYTES);
 
         await().until(() -> catchThrowable(() -> server.queueDeclarePassive(address)) != null);
-        assertThat(Closure.of(server.getCloseReason()).code()).isEqualTo(404);
+        assertThat(CloseReason.of(server.getCloseReason()).code()).isEqualTo(404);
     }
 
-    private static Bytes message(String queue) {
+    private static WireBytes message(String queue) {
         return publish(1, queue).then(header(1, BODY_BYTES)).then(body(1, BODY_BYTES));
     }
 
@@ -149,7 +150,7 @@ class BackPressureTest {
     private static final class Flood {
         private final AtomicInteger written = new AtomicInteger();
 
-        Flood(RawClient client, Bytes bytes, int times) {
+        Flood(RawClient client, WireBytes bytes, int times) {
             new Thread(() -> {
                         try {
                             while (written.get() < times) {

@@ -1,15 +1,15 @@
 package dev.waypost.pressure;
 
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.properties;
-import static dev.waypost.fixture.Messages.randomBytes;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.properties;
+import static dev.waypost.fixture.ChannelActions.randomBytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.Return;
-import dev.waypost.fixture.Inbox;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
 import java.util.Arrays;
 import java.util.List;
@@ -47,7 +47,12 @@ class LargeMessagesTest {
 
         assertThat(got.getMessageCount()).isZero();
         assertSame(got.getBody(), content);
-        assertSame(new Inbox(smallFramed(), "dead").awaitDeliveries(1).get(0).getBody(), content);
+        assertSame(
+                new RecordingConsumer(smallFramed(), "dead")
+                        .awaitDeliveries(1)
+                        .get(0)
+                        .getBody(),
+                content);
     }
 
     @ParameterizedTest
@@ -58,7 +63,7 @@ class LargeMessagesTest {
         CompletableFuture<Return> returned = new CompletableFuture<>();
         channel.addReturnListener(returned::complete);
         declare(channel, "requests", Map.of());
-        Inbox replies = new Inbox(channel, "amq.rabbitmq.reply-to", true, Map.of());
+        RecordingConsumer replies = new RecordingConsumer(channel, "amq.rabbitmq.reply-to", true, Map.of());
         channel.basicPublish(
                 "", "requests", properties().replyTo("amq.rabbitmq.reply-to").build(), new byte[0]);
         String address = channel.basicGet("requests", true).getProps().getReplyTo();
@@ -81,7 +86,7 @@ class LargeMessagesTest {
         List<Integer> sizes = List.of(3 * PART, 1, PART + 1, PART, 5 << 20, 2);
         Channel channel = broker.channel();
         declare(channel, "q", Map.of());
-        Inbox inbox = new Inbox(broker.channel(), "q");
+        RecordingConsumer consumer = new RecordingConsumer(broker.channel(), "q");
         AMQP.BasicProperties bulky = properties()
                 .headers(Map.of("BCC", List.of("k".repeat(120_000))))
                 .build();
@@ -90,7 +95,7 @@ class LargeMessagesTest {
             channel.basicPublish("", "q", bulky, randomBytes(size));
         }
 
-        assertThat(inbox.awaitDeliveries(sizes.size()))
+        assertThat(consumer.awaitDeliveries(sizes.size()))
                 .map(delivery -> delivery.getBody().length)
                 .isEqualTo(sizes);
     }

@@ -1,20 +1,20 @@
 package dev.waypost.pressure;
 
-import static dev.waypost.fixture.Frames.body;
-import static dev.waypost.fixture.Frames.header;
-import static dev.waypost.fixture.Frames.openChannel;
-import static dev.waypost.fixture.Frames.publish;
-import static dev.waypost.fixture.Messages.declare;
-import static dev.waypost.fixture.Messages.readyCount;
-import static dev.waypost.fixture.Messages.send;
+import static dev.waypost.fixture.ChannelActions.declare;
+import static dev.waypost.fixture.ChannelActions.readyCount;
+import static dev.waypost.fixture.ChannelActions.send;
+import static dev.waypost.fixture.RawFrames.body;
+import static dev.waypost.fixture.RawFrames.header;
+import static dev.waypost.fixture.RawFrames.openChannel;
+import static dev.waypost.fixture.RawFrames.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
-import dev.waypost.fixture.Closure;
-import dev.waypost.fixture.Inbox;
+import dev.waypost.fixture.CloseReason;
 import dev.waypost.fixture.RawClient;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
 import java.io.IOException;
 import java.util.Collections;
@@ -41,9 +41,9 @@ class SharedLimitsTest {
 
         new Thread(() -> beginMessages(stalling, 200)).start();
 
-        Closure closure = stalling.awaitClosure();
-        assertThat(closure.code()).isEqualTo(506);
-        assertThat(closure.text()).contains("max-work-memory 4194304 is reached");
+        CloseReason closeReason = stalling.awaitClose();
+        assertThat(closeReason.code()).isEqualTo(506);
+        assertThat(closeReason.text()).contains("max-work-memory 4194304 is reached");
         assertOtherHostIsServed();
     }
 
@@ -55,7 +55,7 @@ class SharedLimitsTest {
             greedy.write(openChannel(channel));
         }
 
-        assertThat(greedy.awaitClosure().text()).contains("max-work-memory");
+        assertThat(greedy.awaitClose().text()).contains("max-work-memory");
         assertOtherHostIsServed();
     }
 
@@ -67,7 +67,7 @@ class SharedLimitsTest {
         send(channel, "q", Collections.nCopies(1000, "m").toArray(String[]::new));
 
         for (int i = 0; i < 200; i++) {
-            new Inbox(channel, "q");
+            new RecordingConsumer(channel, "q");
         }
 
         await().until(() -> readyCount(channel, "q") <= 625);
@@ -93,11 +93,11 @@ class SharedLimitsTest {
             Channel channel = broker.channel();
             declare(channel, "q", Map.of());
             for (int i = 0; i < count; i++) {
-                new Inbox(channel, "q");
+                new RecordingConsumer(channel, "q");
             }
         }
 
-        assertThatThrownBy(() -> new Inbox(broker.channel(), "q"))
+        assertThatThrownBy(() -> new RecordingConsumer(broker.channel(), "q"))
                 .rootCause()
                 .hasMessageContaining("kept for other vhosts");
         assertOtherHostIsServed();
@@ -119,7 +119,7 @@ class SharedLimitsTest {
         declare(channel, "q", Map.of());
         String body = "x".repeat(100_000);
         send(channel, "q", body);
-        assertThat(new Inbox(channel, "q").awaitBodies(1)).containsExactly(body);
+        assertThat(new RecordingConsumer(channel, "q").awaitBodies(1)).containsExactly(body);
     }
 
     private static void beginMessages(RawClient client, int count) {

@@ -1,11 +1,11 @@
 package dev.waypost.spring;
 
-import static dev.waypost.fixture.Closure.closureOf;
+import static dev.waypost.fixture.CloseReason.closeReasonOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
-import dev.waypost.fixture.Inbox;
+import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
 import java.io.IOException;
 import java.util.List;
@@ -121,7 +121,7 @@ class SpringAmqpTest {
     void aMessageThatKeepsFailingIsRepublishedWithItsError() {
         template.convertAndSend("payments", "card");
 
-        Message failed = template.receive("failed", TestBroker.PATIENCE.toMillis());
+        Message failed = template.receive("failed", TestBroker.TIMEOUT.toMillis());
 
         assertThat(failed.getMessageProperties().getHeaders()).containsEntry("x-exception-message", "card declined");
         assertThat(context.getBean(Listeners.class).paymentAttempts).hasValue(3);
@@ -141,7 +141,7 @@ class SpringAmqpTest {
             message.getMessageProperties().setDelayLong(500L);
             return message;
         });
-        Message delayed = template.receive("later", TestBroker.PATIENCE.toMillis());
+        Message delayed = template.receive("later", TestBroker.TIMEOUT.toMillis());
         assertThat(delayed.getMessageProperties().getDelayLong())
                 .as("the delay that Spring passes on")
                 .isEqualTo(500);
@@ -159,7 +159,9 @@ class SpringAmqpTest {
     void springRecognisesTheRefusalOfASecondExclusiveConsumer() throws Exception {
         Channel rival = broker.channel();
 
-        assertThat(closureOf(rival, () -> new Inbox(rival, "quotes")).code()).isEqualTo(403);
+        assertThat(closeReasonOf(rival, () -> new RecordingConsumer(rival, "quotes"))
+                        .code())
+                .isEqualTo(403);
         assertThat(RabbitUtils.isExclusiveUseChannelClose(rival.getCloseReason()))
                 .isTrue();
     }
@@ -176,7 +178,7 @@ class SpringAmqpTest {
         RabbitTemplate template(CachingConnectionFactory connections) {
             RabbitTemplate template = new RabbitTemplate(connections);
             template.setMandatory(true);
-            template.setReplyTimeout(TestBroker.PATIENCE.toMillis());
+            template.setReplyTimeout(TestBroker.TIMEOUT.toMillis());
             return template;
         }
 

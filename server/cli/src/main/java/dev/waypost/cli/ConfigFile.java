@@ -14,7 +14,7 @@ import org.tomlj.TomlTable;
 final class ConfigFile {
     private ConfigFile() {}
 
-    static List<Given> read(Given path) {
+    static List<SettingValue> read(SettingValue path) {
         String text = path.readFile(TextFile::read);
         RabbitMqConf.refuse(path.text(), text);
         TomlParseResult toml = Toml.parse(text);
@@ -23,7 +23,7 @@ final class ConfigFile {
             throw new ConfigurationException("%s line %d is not valid TOML: %s. A line is like: history-age = \"72h\""
                     .formatted(path.text(), error.position().line(), error.getMessage()));
         }
-        List<Given> given = new ArrayList<>();
+        List<SettingValue> given = new ArrayList<>();
         for (var entry : toml.entrySet()) {
             TomlPosition position = toml.inputPositionOf(List.of(entry.getKey()));
             String origin = position == null ? path.text() : path.text() + " line " + position.line();
@@ -43,16 +43,16 @@ final class ConfigFile {
     private static Setting settingOf(String key, String origin) {
         Setting setting = Setting.find(Setting::key, key)
                 .orElseThrow(() -> new ConfigurationException(
-                        origin + ": " + Spelling.unknown("key", key, Setting.names(Setting::key))));
+                        origin + ": " + NameSuggestion.describeUnknown("key", key, Setting.names(Setting::key))));
         if (setting == Setting.CONFIG) {
             throw new ConfigurationException(origin + ": config is a flag or a variable; a file cannot name another");
         }
         return setting;
     }
 
-    private static Given scalar(Setting setting, Object value, String origin) {
+    private static SettingValue scalar(Setting setting, Object value, String origin) {
         if (value instanceof String || value instanceof Long) {
-            return new Given(setting, value.toString(), origin);
+            return new SettingValue(setting, value.toString(), origin);
         }
         throw new ConfigurationException(
                 "invalid %s (%s): must be a text in quotes or a whole number".formatted(setting.key(), origin));

@@ -22,37 +22,37 @@ final class Configuration {
     private static final String UNDECODED = "\uFFFD";
 
     private final RabbitMqVariables ofRabbitMq;
-    private final Map<Setting, List<Given>> chosen = new EnumMap<>(Setting.class);
+    private final Map<Setting, List<SettingValue>> chosen = new EnumMap<>(Setting.class);
 
-    Configuration(List<Given> flags, Variables variables) {
+    Configuration(List<SettingValue> flags, EnvironmentSettings variables) {
         ofRabbitMq = variables.ofRabbitMq();
         addMissing(flags);
-        addMissing(variables.given());
+        addMissing(variables.values());
         single(Setting.CONFIG).map(ConfigFile::read).ifPresent(this::addMissing);
-        addMissing(ofRabbitMq.given());
+        addMissing(ofRabbitMq.values());
     }
 
     Waypost.Builder toBuilder() {
         Waypost.Builder builder = Waypost.builder();
         Setting.HTTP_PORT.apply(builder, Setting.HTTP_PORT.defaultText().orElseThrow());
-        for (List<Given> values : chosen.values()) {
-            for (Given given : values) {
-                blame(given, () -> given.setting().apply(builder, given.text()));
+        for (List<SettingValue> values : chosen.values()) {
+            for (SettingValue given : values) {
+                applyChecked(given, () -> given.setting().apply(builder, given.text()));
             }
         }
         addAdministrator(builder);
         single(Setting.TLS_KEY_PASSWORD_FILE).map(Configuration::readPassword).ifPresent(builder::tlsKeyPassword);
         single(Setting.CLUSTER_SECRET_FILE)
-                .ifPresent(file -> blame(
+                .ifPresent(file -> applyChecked(
                         file, () -> builder.clusterSecret(readPassword(file).strip())));
         return builder;
     }
 
-    private void addMissing(List<Given> source) {
-        source.stream().collect(groupingBy(Given::setting)).forEach(chosen::putIfAbsent);
+    private void addMissing(List<SettingValue> source) {
+        source.stream().collect(groupingBy(SettingValue::setting)).forEach(chosen::putIfAbsent);
     }
 
-    private Optional<Given> single(Setting setting) {
+    private Optional<SettingValue> single(Setting setting) {
         return chosen.getOrDefault(setting, List.of()).stream().findFirst();
     }
 
@@ -68,7 +68,7 @@ final class Configuration {
         requireWith(Setting.ADMIN_PASSWORD_FILE, Setting.ADMIN_USER);
         single(Setting.ADMIN_USER).ifPresent(user -> {
             String password = readPassword(single(Setting.ADMIN_PASSWORD_FILE).orElseThrow());
-            blame(user, () -> builder.administrator(user.text(), password));
+            applyChecked(user, () -> builder.administrator(user.text(), password));
         });
     }
 
@@ -77,8 +77,8 @@ final class Configuration {
         if (rabbitMqPassword.contains(UNDECODED)) {
             throw new ConfigurationException("the locale cannot decode the %s; set LC_ALL=C.UTF-8".formatted(origin));
         }
-        Given user = single(Setting.ADMIN_USER).orElse(new Given(Setting.ADMIN_USER, "guest", origin));
-        blame(user, () -> builder.administrator(user.text(), rabbitMqPassword));
+        SettingValue user = single(Setting.ADMIN_USER).orElse(new SettingValue(Setting.ADMIN_USER, "guest", origin));
+        applyChecked(user, () -> builder.administrator(user.text(), rabbitMqPassword));
         LOG.info(
                 "if the data folder is new, its administrator is {}, with the password in the {}", user.text(), origin);
         if (user.text().equals("guest")) {
@@ -89,18 +89,18 @@ final class Configuration {
     }
 
     private void requireWith(Setting setting, Setting companion) {
-        Optional<Given> given = single(setting);
+        Optional<SettingValue> given = single(setting);
         if (given.isPresent() && single(companion).isEmpty()) {
             throw new ConfigurationException("%s (%s) needs %s as well"
                     .formatted(setting.key(), given.get().origin(), companion.key()));
         }
     }
 
-    private static String readPassword(Given file) {
+    private static String readPassword(SettingValue file) {
         return file.readFile(TextFile::readPassword);
     }
 
-    private static void blame(Given given, Runnable use) {
+    private static void applyChecked(SettingValue given, Runnable use) {
         if (given.text().isBlank()) {
             throw given.invalid("must not be empty");
         }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.Waypost;
 import dev.waypost.WaypostException;
-import dev.waypost.cli.history.Until;
-import dev.waypost.cli.terminal.Failure;
+import dev.waypost.cli.history.EndTime;
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Terminal;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -29,8 +29,8 @@ public final class Main {
     }
 
     static int run(Terminal terminal, String... arguments) {
-        boolean named = arguments.length > 0 && Commands.names().contains(arguments[0]);
-        return commandLine(terminal, named ? List.of(arguments[0]) : Commands.names())
+        boolean named = arguments.length > 0 && Subcommands.names().contains(arguments[0]);
+        return commandLine(terminal, named ? List.of(arguments[0]) : Subcommands.names())
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setErr(terminal.err())
                 .setParameterExceptionHandler((mistake, unused) -> reportUsage(mistake, terminal))
@@ -42,16 +42,16 @@ public final class Main {
         CommandSpec waypost = CommandSpec.create().name("waypost");
         waypost.usageMessage().description("A message broker, and the commands that operate it.");
         CommandLine line = new CommandLine(waypost);
-        commands.forEach(name -> line.addSubcommand(name, Commands.create(name, terminal)));
+        commands.forEach(name -> line.addSubcommand(name, Subcommands.create(name, terminal)));
         addHelp(line);
         if (!commands.equals(List.of("serve"))) {
-            line.registerConverter(String.class, checking(Main::decoded))
-                    .registerConverter(Path.class, checking(text -> Path.of(decoded(text))))
-                    .registerConverter(int.class, checking(Quantities::count))
-                    .registerConverter(long.class, checking(text -> (long) Quantities.count(text)))
-                    .registerConverter(Duration.class, checking(Quantities::time))
-                    .registerConverter(Instant.class, checking(text -> Quantities.moment(text, Instant.now())))
-                    .registerConverter(Until.class, checking(text -> Quantities.until(text, Instant.now())));
+            line.registerConverter(String.class, converterOf(Main::decoded))
+                    .registerConverter(Path.class, converterOf(text -> Path.of(decoded(text))))
+                    .registerConverter(int.class, converterOf(QuantityParser::count))
+                    .registerConverter(long.class, converterOf(text -> (long) QuantityParser.count(text)))
+                    .registerConverter(Duration.class, converterOf(QuantityParser::duration))
+                    .registerConverter(Instant.class, converterOf(text -> QuantityParser.instant(text, Instant.now())))
+                    .registerConverter(EndTime.class, converterOf(text -> QuantityParser.endTime(text, Instant.now())));
         }
         return line.setExpandAtFiles(false).setUsageHelpLongOptionsMaxWidth(32).setUsageHelpWidth(100);
     }
@@ -61,7 +61,7 @@ public final class Main {
         line.getSubcommands().values().forEach(Main::addHelp);
     }
 
-    private static <T> CommandLine.ITypeConverter<T> checking(Function<String, T> reader) {
+    private static <T> CommandLine.ITypeConverter<T> converterOf(Function<String, T> reader) {
         return text -> {
             try {
                 return reader.apply(text);
@@ -84,7 +84,7 @@ public final class Main {
         String message = mistake instanceof UnmatchedArgumentException unmatched
                 ? describeUnknown(unmatched.getUnmatched().get(0), command)
                 : mistake.getMessage() + "; see '" + command.qualifiedName() + " --help'";
-        return complain(Failure.usage(message), terminal);
+        return printFailure(CommandFailure.usage(message), terminal);
     }
 
     private static String describeUnknown(String word, CommandSpec command) {
@@ -92,35 +92,36 @@ public final class Main {
         if (!word.startsWith("-")) {
             return commands.isEmpty()
                     ? "unexpected argument '" + word + "'; a value needs its flag before it"
-                    : Spelling.unknown("command", word, commands);
+                    : NameSuggestion.describeUnknown("command", word, commands);
         }
         String flag = word.split("=", 2)[0];
-        List<String> takers = command.subcommands().values().stream()
+        List<String> commandsWithFlag = command.subcommands().values().stream()
                 .map(CommandLine::getCommandSpec)
-                .filter(taker -> taker.optionsMap().containsKey(flag))
+                .filter(subcommand -> subcommand.optionsMap().containsKey(flag))
                 .map(CommandSpec::name)
                 .toList();
-        return takers.isEmpty()
-                ? Spelling.unknown("flag", flag, command.optionsMap().keySet())
-                : "flag '%s' needs a command before it: %s".formatted(flag, String.join(", ", takers));
+        return commandsWithFlag.isEmpty()
+                ? NameSuggestion.describeUnknown(
+                        "flag", flag, command.optionsMap().keySet())
+                : "flag '%s' needs a command before it: %s".formatted(flag, String.join(", ", commandsWithFlag));
     }
 
     private static int reportFailure(Exception failure, Terminal terminal) throws Exception {
         String message = String.valueOf(failure.getMessage());
-        if (failure instanceof Failure known) {
-            return complain(known, terminal);
+        if (failure instanceof CommandFailure known) {
+            return printFailure(known, terminal);
         }
         if (failure instanceof ConfigurationException) {
-            return complain(Failure.usage(message), terminal);
+            return printFailure(CommandFailure.usage(message), terminal);
         }
         if (failure instanceof WaypostException || failure instanceof dev.waypost.store.disk.StoreException) {
-            return complain(Failure.of(message), terminal);
+            return printFailure(CommandFailure.of(message), terminal);
         }
         throw failure;
     }
 
-    private static int complain(Failure failure, Terminal terminal) {
-        terminal.note("waypost: " + String.valueOf(failure.getMessage()).replaceAll("\\R", " "));
+    private static int printFailure(CommandFailure failure, Terminal terminal) {
+        terminal.printNote("waypost: " + String.valueOf(failure.getMessage()).replaceAll("\\R", " "));
         return failure.status().code();
     }
 }

@@ -32,8 +32,8 @@ record RabbitMqVariables(Map<String, String> environment) {
     }
 
     /** Without the password, which has no setting and is never shown. */
-    List<Given> given() {
-        return Stream.concat(given(USER, Setting.ADMIN_USER), given(VHOST, Setting.FIRST_VHOST))
+    List<SettingValue> values() {
+        return Stream.concat(values(USER, Setting.ADMIN_USER), values(VHOST, Setting.FIRST_VHOST))
                 .toList();
     }
 
@@ -45,7 +45,7 @@ record RabbitMqVariables(Map<String, String> environment) {
                 .toList();
     }
 
-    private Stream<Given> given(String name, Setting setting) {
-        return value(name).stream().map(text -> new Given(setting, text.strip(), "variable " + name));
+    private Stream<SettingValue> values(String name, Setting setting) {
+        return value(name).stream().map(text -> new SettingValue(setting, text.strip(), "variable " + name));
     }
 }

@@ -1,9 +1,9 @@
 package dev.waypost.cli;
 
-import static dev.waypost.cli.Quantities.count;
-import static dev.waypost.cli.Quantities.port;
-import static dev.waypost.cli.Quantities.size;
-import static dev.waypost.cli.Quantities.time;
+import static dev.waypost.cli.QuantityParser.count;
+import static dev.waypost.cli.QuantityParser.duration;
+import static dev.waypost.cli.QuantityParser.port;
+import static dev.waypost.cli.QuantityParser.size;
 
 import dev.waypost.CertificateName;
 import dev.waypost.ClientCertificates;
@@ -38,7 +38,7 @@ enum Setting {
             "MODE",
             "none",
             "Clients' certificates: none, accepted or required.",
-            (to, text) -> to.tlsClientCertificates(word(text, ClientCertificates.values()))),
+            (to, text) -> to.tlsClientCertificates(parseEnum(text, ClientCertificates.values()))),
     TLS_CLIENT_CA(
             "FILE",
             null,
@@ -48,7 +48,7 @@ enum Setting {
             "PART",
             "distinguished-name",
             "What names a certificate's user: distinguished-name or common-name.",
-            (to, text) -> to.tlsUserFrom(word(text, CertificateName.values()))),
+            (to, text) -> to.tlsUserFrom(parseEnum(text, CertificateName.values()))),
     NODE("NAME", null, "This node's name among the peers of a cluster.", (to, text) -> to.node(text.strip())),
     PEERS("NAME=HOST:PORT,...", null, "The cluster's nodes, this one too.", Setting::addPeers),
     CLUSTER_SECRET_FILE("FILE", "A file that holds the secret that the nodes share."),
@@ -80,9 +80,9 @@ enum Setting {
             "Lets webhooks post to this URL and below it. Repeatable.",
             (to, text) -> to.webhookDestination(text.strip())),
     WEBHOOK_TIMEOUT(
-            "TIME", "30s", "How long a webhook's request may take.", (to, text) -> to.webhookTimeout(time(text))),
+            "TIME", "30s", "How long a webhook's request may take.", (to, text) -> to.webhookTimeout(duration(text))),
     HISTORY_SIZE("SIZE", "10GiB", "How much history is kept.", (to, text) -> to.historySize(size(text))),
-    HISTORY_AGE("TIME", "72h", "How long history is kept.", (to, text) -> to.historyAge(time(text))),
+    HISTORY_AGE("TIME", "72h", "How long history is kept.", (to, text) -> to.historyAge(duration(text))),
     MIN_FREE_DISK("SIZE", "512MiB", "With less free disk, publishers wait.", (to, text) -> to.minFreeDisk(size(text))),
     MAX_MESSAGE_SIZE("SIZE", "16MiB", "The largest body.", (to, text) -> to.maxMessageSize(size(text))),
     MAX_REQUEST_SIZE("SIZE", "16MiB", "The largest HTTP request.", (to, text) -> to.maxRequestSize(size(text))),
@@ -118,7 +118,7 @@ enum Setting {
             null,
             "The memory for connections and their messages on the way; 25%% of the heap unless given.",
             (to, text) -> to.maxWorkMemory(size(text))),
-    MAX_DELAY("TIME", "3653d", "How far ahead a message may be delayed.", (to, text) -> to.maxDelay(time(text))),
+    MAX_DELAY("TIME", "3653d", "How far ahead a message may be delayed.", (to, text) -> to.maxDelay(duration(text))),
     MAX_ORDER_KEYS("N", "200000", "The most order keys held at once.", (to, text) -> to.maxOrderKeys(count(text))),
     MAX_DEDUP_IDS("N", "6000000", "The most ids in de-duplication windows.", (to, text) -> to.maxDedupIds(count(text))),
     MAX_CANCELLATIONS(
@@ -132,25 +132,29 @@ enum Setting {
             "TIME",
             "30m",
             "How long a delivery may stay unacknowledged.",
-            (to, text) -> to.consumerTimeout(time(text))),
-    LOGIN_TIMEOUT("TIME", "10s", "How long a client has to log in.", (to, text) -> to.loginTimeout(time(text)));
+            (to, text) -> to.consumerTimeout(duration(text))),
+    LOGIN_TIMEOUT("TIME", "10s", "How long a client has to log in.", (to, text) -> to.loginTimeout(duration(text)));
 
     static final String VARIABLE_PREFIX = "WAYPOST_";
 
     private final String label;
     private final @Nullable String defaultText;
-    private final String meaning;
+    private final String description;
     private final BiConsumer<Waypost.Builder, String> effect;
 
     /** For a setting that is not applied alone, but that {@link Configuration} reads together with others. */
-    Setting(String label, String meaning) {
-        this(label, null, meaning, (to, text) -> {});
+    Setting(String label, String description) {
+        this(label, null, description, (to, text) -> {});
     }
 
-    Setting(String label, @Nullable String defaultText, String meaning, BiConsumer<Waypost.Builder, String> effect) {
+    Setting(
+            String label,
+            @Nullable String defaultText,
+            String description,
+            BiConsumer<Waypost.Builder, String> effect) {
         this.label = label;
         this.defaultText = defaultText;
-        this.meaning = meaning;
+        this.description = description;
         this.effect = effect;
     }
 
@@ -165,7 +169,7 @@ enum Setting {
     }
 
     String key() {
-        return spelled(this);
+        return kebabCase(this);
     }
 
     String flag() {
@@ -192,7 +196,7 @@ enum Setting {
     }
 
     String help() {
-        return defaultText == null ? meaning : meaning + " Default: " + defaultText;
+        return defaultText == null ? description : description + " Default: " + defaultText;
     }
 
     /** Throws {@link IllegalArgumentException} if the text is no valid value. */
@@ -210,16 +214,16 @@ enum Setting {
         }
     }
 
-    private static <E extends Enum<E>> E word(String text, E[] choices) {
+    private static <E extends Enum<E>> E parseEnum(String text, E[] choices) {
         String wanted = text.strip().toUpperCase(Locale.ROOT).replace('-', '_');
         return Arrays.stream(choices)
                 .filter(choice -> choice.name().equals(wanted))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("must be one of "
-                        + Arrays.stream(choices).map(Setting::spelled).collect(Collectors.joining(", "))));
+                        + Arrays.stream(choices).map(Setting::kebabCase).collect(Collectors.joining(", "))));
     }
 
-    private static String spelled(Enum<?> constant) {
+    private static String kebabCase(Enum<?> constant) {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

@@ -1,6 +1,6 @@
 package dev.waypost.cli;
 
-import static dev.waypost.cli.SmallBroker.NO_HISTORY;
+import static dev.waypost.cli.SmallSegmentBroker.NO_HISTORY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -34,15 +34,15 @@ class BackupTest {
     @Test
     void aBackupUnderLoadHasEverythingThatWasConfirmedBeforeIt() throws Exception {
         Map<Path, Integer> promised = new LinkedHashMap<>();
-        try (SmallBroker broker = new SmallBroker(folder.resolve("data"), NO_HISTORY)) {
+        try (SmallSegmentBroker broker = new SmallSegmentBroker(folder.resolve("data"), NO_HISTORY)) {
             Future<?> load = startLoad(broker);
-            await().atMost(BrokerProcess.PATIENCE)
+            await().atMost(BrokerProcess.TIMEOUT)
                     .until(() -> !files("data", ".packed").isEmpty());
             for (int i = 0; i < 3; i++) {
                 Path file = folder.resolve(i + ".zip");
                 promised.put(file, confirmed.get());
-                broker.shell().run("backup", file).ok();
-                await().atMost(BrokerProcess.PATIENCE).until(() -> confirmed.get() > promised.get(file) + 200);
+                broker.cli().run("backup", file).ok();
+                await().atMost(BrokerProcess.TIMEOUT).until(() -> confirmed.get() > promised.get(file) + 200);
             }
             loading.set(false);
             load.get();
@@ -50,10 +50,10 @@ class BackupTest {
 
         for (Map.Entry<Path, Integer> backup : promised.entrySet()) {
             Path restored = Path.of(backup.getKey() + ".data");
-            assertThat(new Shell().run("restore", backup.getKey(), restored).ok())
+            assertThat(new CliRunner().run("restore", backup.getKey(), restored).ok())
                     .startsWith("Restored 1 user, 2 queues, ");
-            try (SmallBroker broker = new SmallBroker(restored, NO_HISTORY)) {
-                List<String> kept = broker.shell().run("consume kept --wait 0").rows();
+            try (SmallSegmentBroker broker = new SmallSegmentBroker(restored, NO_HISTORY)) {
+                List<String> kept = broker.cli().run("consume kept --wait 0").rows();
                 assertThat(kept).hasSizeGreaterThanOrEqualTo(backup.getValue());
                 assertThat(kept)
                         .isEqualTo(IntStream.range(0, kept.size())
@@ -65,7 +65,7 @@ class BackupTest {
 
     @Test
     void aDownloadThatStallsHoldsUpNoPublisherAndOnceDroppedHoldsNoFile() throws Exception {
-        try (SmallBroker broker = new SmallBroker(folder.resolve("data"), NO_HISTORY)) {
+        try (SmallSegmentBroker broker = new SmallSegmentBroker(folder.resolve("data"), NO_HISTORY)) {
             Channel channel = fill(broker);
             List<String> segments = files("data", ".log");
             String nearTheEnd = segments.get(segments.size() - 3);
@@ -74,12 +74,12 @@ class BackupTest {
                 beginDownload(stalled, broker);
                 channel.queuePurge("large");
                 load = startLoad(broker);
-                await().atMost(BrokerProcess.PATIENCE)
+                await().atMost(BrokerProcess.TIMEOUT)
                         .until(() ->
                                 confirmed.get() > 1000 && !files("data", ".log").contains(segments.get(0)));
                 assertThat(files("data", ".log")).contains(nearTheEnd);
             }
-            await().atMost(BrokerProcess.PATIENCE)
+            await().atMost(BrokerProcess.TIMEOUT)
                     .until(() -> !files("data", ".log").contains(nearTheEnd));
             loading.set(false);
             load.get();
@@ -89,42 +89,41 @@ class BackupTest {
     @Test
     void aStopWaitsForNoDownloadAndLeavesASoundFolder() throws Exception {
         try (Socket stalled = new Socket();
-                SmallBroker broker = new SmallBroker(folder.resolve("data"), NO_HISTORY)) {
+                SmallSegmentBroker broker = new SmallSegmentBroker(folder.resolve("data"), NO_HISTORY)) {
             fill(broker);
             beginDownload(stalled, broker);
         }
-        assertThat(new Shell().run("check", folder.resolve("data")).ok()).contains("200 queued messages");
+        assertThat(new CliRunner().run("check", folder.resolve("data")).ok()).contains("200 queued messages");
     }
 
     @Test
     void restoreRefusesWhatIsCutShortOrDamagedAndAFolderThatIsNotEmpty() throws Exception {
         Path file = folder.resolve("backup.zip");
         Path target = folder.resolve("restored");
-        try (SmallBroker broker = new SmallBroker(folder.resolve("data"), NO_HISTORY)) {
-            broker.shell().run("backup", file).ok();
+        try (SmallSegmentBroker broker = new SmallSegmentBroker(folder.resolve("data"), NO_HISTORY)) {
+            broker.cli().run("backup", file).ok();
         }
         byte[] whole = Files.readAllBytes(file);
-        Shell shell = new Shell();
+        CliRunner cli = new CliRunner();
 
-        assertThat(shell.run("restore", file, folder.resolve("data")).failure(1))
-                .contains("is not empty");
-        assertThat(shell.run("restore --dry-run", file, target).ok()).contains("is whole");
+        assertThat(cli.run("restore", file, folder.resolve("data")).failure(1)).contains("is not empty");
+        assertThat(cli.run("restore --dry-run", file, target).ok()).contains("is whole");
         for (int length : List.of(0, whole.length / 2, whole.length - 1)) {
             Files.write(file, Arrays.copyOf(whole, length));
-            assertThat(shell.run("restore", file, target).failure(1)).contains("cut short");
+            assertThat(cli.run("restore", file, target).failure(1)).contains("cut short");
         }
         assertThat(target).doesNotExist();
 
         byte[] flipped = whole.clone();
         flipped[new String(whole, java.nio.charset.StandardCharsets.ISO_8859_1).indexOf("WPJS") + 70] ^= 1;
         Files.write(file, flipped);
-        assertThat(shell.run("restore", file, target).failure(1)).contains("is damaged in its file journal-");
+        assertThat(cli.run("restore", file, target).failure(1)).contains("is damaged in its file journal-");
         assertThat(target.toFile().list()).containsExactly("lock");
-        assertThat(shell.run("restore", Files.write(file, whole), target).ok()).startsWith("Restored 1 user");
+        assertThat(cli.run("restore", Files.write(file, whole), target).ok()).startsWith("Restored 1 user");
     }
 
     /** Publishes more bytes than sockets can buffer. */
-    private static Channel fill(SmallBroker broker) throws Exception {
+    private static Channel fill(SmallSegmentBroker broker) throws Exception {
         Channel channel = broker.channel();
         channel.confirmSelect();
         channel.queueDeclare("large", true, false, false, null);
@@ -135,7 +134,7 @@ class BackupTest {
         return channel;
     }
 
-    private static void beginDownload(Socket stalled, SmallBroker broker) throws IOException {
+    private static void beginDownload(Socket stalled, SmallSegmentBroker broker) throws IOException {
         stalled.setReceiveBufferSize(4096);
         stalled.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), broker.httpPort()));
         stalled.getOutputStream()
@@ -145,7 +144,7 @@ class BackupTest {
     }
 
     /** Small messages that stay, between large ones that are consumed, so that segments are packed all the time. */
-    private Future<?> startLoad(SmallBroker broker) throws Exception {
+    private Future<?> startLoad(SmallSegmentBroker broker) throws Exception {
         Channel channel = broker.channel();
         channel.confirmSelect();
         channel.queueDeclare("kept", true, false, false, null);

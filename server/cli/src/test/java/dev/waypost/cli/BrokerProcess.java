@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** {@code waypost serve} in a JVM of its own. */
 final class BrokerProcess implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final Pattern READY = Pattern.compile("Waypost ready on amqp://127\\.0\\.0\\.1:(\\d+) ");
 
     private final Process process;
@@ -35,7 +35,7 @@ final class BrokerProcess implements AutoCloseable {
                 "serve",
                 "--min-free-disk=0",
                 "--http-port=0",
-                "--login-timeout=" + PATIENCE.toSeconds() + "s",
+                "--login-timeout=" + TIMEOUT.toSeconds() + "s",
                 "--amqp-port=" + port));
         command.addAll(List.of(flags));
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -49,7 +49,7 @@ final class BrokerProcess implements AutoCloseable {
 
     /** Returns the port that the ready line names. */
     int awaitReady() throws IOException {
-        await().atMost(PATIENCE).until(() -> READY.matcher(output()).find() || !process.isAlive());
+        await().atMost(TIMEOUT).until(() -> READY.matcher(output()).find() || !process.isAlive());
         Matcher ready = READY.matcher(output());
         if (!ready.find()) {
             throw new AssertionError("the broker did not start: " + errors());
@@ -62,7 +62,7 @@ final class BrokerProcess implements AutoCloseable {
         factory.setHost("127.0.0.1");
         factory.setPort(awaitReady());
         // Checking a password is slow by design, and slower on a busy machine.
-        factory.setHandshakeTimeout((int) PATIENCE.multipliedBy(2).toMillis());
+        factory.setHandshakeTimeout((int) TIMEOUT.multipliedBy(2).toMillis());
         factory.setAutomaticRecoveryEnabled(false);
         return factory;
     }
@@ -77,7 +77,7 @@ final class BrokerProcess implements AutoCloseable {
     }
 
     int awaitExit() {
-        await().atMost(PATIENCE).until(() -> !process.isAlive());
+        await().atMost(TIMEOUT).until(() -> !process.isAlive());
         return process.exitValue();
     }
 

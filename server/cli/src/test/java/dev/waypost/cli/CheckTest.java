@@ -1,6 +1,6 @@
 package dev.waypost.cli;
 
-import static dev.waypost.cli.SmallBroker.ALL_HISTORY;
+import static dev.waypost.cli.SmallSegmentBroker.ALL_HISTORY;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CheckTest {
     private static final String SEGMENT = "journal-0000000000000000000.log";
 
-    private final Shell shell = new Shell();
+    private final CliRunner cli = new CliRunner();
 
     @TempDir
     Path folder;
@@ -28,27 +28,27 @@ class CheckTest {
     @BeforeEach
     void fillAFolder() throws IOException {
         data = folder.resolve("data");
-        try (SmallBroker broker = new SmallBroker(data, ALL_HISTORY)) {
-            broker.shell().run("queues create orders").ok();
+        try (SmallSegmentBroker broker = new SmallSegmentBroker(data, ALL_HISTORY)) {
+            broker.cli().run("queues create orders").ok();
             for (int i = 1; i <= 3; i++) {
-                broker.shell()
+                broker.cli()
                         .run("publish orders body-" + i + " --id order-" + i)
                         .ok();
             }
-            broker.shell().run("publish orders later --delay 1h").ok();
-            assertThat(shell.run("check", data).failure(1)).contains("locked by another running broker");
+            broker.cli().run("publish orders later --delay 1h").ok();
+            assertThat(cli.run("check", data).failure(1)).contains("locked by another running broker");
         }
     }
 
     @Test
     void aSoundFolderIsSaidToBe() {
-        assertThat(shell.run("check", data).ok())
+        assertThat(cli.run("check", data).ok())
                 .endsWith(" is sound, with 1 user, 1 queue, 3 queued messages and 1 delayed message.\n");
-        assertThat(shell.run("check", folder).failure(1)).contains("is no data folder");
-        assertThat(shell.run("check", folder.resolve("typo")).failure(1)).contains("there is no folder");
-        assertThat(shell.run("check", data, "--salvage", data.resolve("inside")).failure(2))
+        assertThat(cli.run("check", folder).failure(1)).contains("is no data folder");
+        assertThat(cli.run("check", folder.resolve("typo")).failure(1)).contains("there is no folder");
+        assertThat(cli.run("check", data, "--salvage", data.resolve("inside")).failure(2))
                 .contains("must lie outside");
-        assertThat(shell.run("check", data, "--salvage", folder).failure(1)).contains("is not empty");
+        assertThat(cli.run("check", data, "--salvage", folder).failure(1)).contains("is not empty");
     }
 
     @Test
@@ -58,8 +58,8 @@ class CheckTest {
         Files.writeString(data.resolve("checkpoint.tmp"), "recovery would delete this");
         Map<String, String> before = contents();
 
-        Shell.Result checked = shell.run("check", data);
-        JsonNode salvaged = shell.run("check --json", data, "--salvage", folder.resolve("new"))
+        CliRunner.Result checked = cli.run("check", data);
+        JsonNode salvaged = cli.run("check --json", data, "--salvage", folder.resolve("new"))
                 .json();
 
         assertThat(checked.failure(4)).contains("is damaged; --salvage");
@@ -72,11 +72,10 @@ class CheckTest {
                         assertThat(segment.indexOf("body-2") - offset.asInt()).isBetween(1, 300));
         assertThat(salvaged.path("lost").toString()).contains("\"queue\":\"orders\",\"count\":1,\"cause\":\"content\"");
         assertThat(contents()).isEqualTo(before);
-        try (SmallBroker broker = new SmallBroker(folder.resolve("new"), ALL_HISTORY)) {
-            assertThat(broker.shell().run("search order-3").ok()).contains("queued");
-            broker.shell().run("release --all").ok();
-            assertThat(broker.shell().run("consume orders --wait 0").rows())
-                    .containsExactly("body-1", "body-3", "later");
+        try (SmallSegmentBroker broker = new SmallSegmentBroker(folder.resolve("new"), ALL_HISTORY)) {
+            assertThat(broker.cli().run("search order-3").ok()).contains("queued");
+            broker.cli().run("release --all").ok();
+            assertThat(broker.cli().run("consume orders --wait 0").rows()).containsExactly("body-1", "body-3", "later");
         }
     }
 

@@ -17,18 +17,18 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Real nodes are slow to start, so one test takes a cluster through all of its life. */
 class ClusterCommandTest {
-    private final Shell shell = new Shell();
+    private final CliRunner cli = new CliRunner();
 
     @TempDir
     Path folder;
 
     @Test
     void aTrialClusterIsChangedUnderLoadAndLosesNothing() throws Exception {
-        try (var trial = new TrialProcess(folder)) {
+        try (var trial = new ClusterTryProcess(folder)) {
             JsonNode started = trial.awaitReady();
             Path home = Path.of(started.get("folder").asText());
-            shell.set("WAYPOST_URL", started.at("/nodes/0/http").asText());
-            shell.run("queues create orders").ok();
+            cli.set("WAYPOST_URL", started.at("/nodes/0/http").asText());
+            cli.run("queues create orders").ok();
             try (var added = startNodeD(trial, home);
                     var publisher = new SteadyPublisher("orders", amqpAddresses(trial))) {
                 publisher.awaitMoreConfirms();
@@ -50,8 +50,8 @@ class ClusterCommandTest {
 
     @Test
     void aBrokerOnItsOwnHasAStatusAndRefusesChanges() throws IOException {
-        try (var broker = new SmallBroker(folder, SmallBroker.NO_HISTORY)) {
-            Shell alone = broker.shell();
+        try (var broker = new SmallSegmentBroker(folder, SmallSegmentBroker.NO_HISTORY)) {
+            CliRunner alone = broker.cli();
 
             assertThat(alone.run("cluster status").rows()).containsExactly("NODE ROLE LAG", "waypost leader 0");
             assertThat(alone.run("cluster add b b.invalid:1").failure(1)).contains("in no cluster");
@@ -62,50 +62,50 @@ class ClusterCommandTest {
 
     @Test
     void recoverMakesANodesFolderThatOfASingleBroker() throws Exception {
-        try (var broker = new SmallBroker(folder, SmallBroker.NO_HISTORY)) {
-            broker.shell().run("queues create orders").ok();
+        try (var broker = new SmallSegmentBroker(folder, SmallSegmentBroker.NO_HISTORY)) {
+            broker.cli().run("queues create orders").ok();
         }
-        assertThat(shell.run("cluster recover", folder).failure(1)).contains("not the data folder of a cluster's node");
+        assertThat(cli.run("cluster recover", folder).failure(1)).contains("not the data folder of a cluster's node");
         try (var node = Waypost.builder()
                 .dataDirectory(folder)
                 .amqpPort(0)
                 .httpPort(0)
                 .minFreeDisk(0)
                 .node("a")
-                .peer("a", "127.0.0.1:" + TrialProcess.freePorts())
+                .peer("a", "127.0.0.1:" + ClusterTryProcess.freePorts())
                 .clusterSecret("what only the nodes know")
                 .start()) {
             assertThat(node.awaitReady()).isTrue();
-            shell.run("publish orders kept --url", node.httpUri()).ok();
-            assertThat(shell.run("cluster recover", folder).failure(1)).contains("is locked");
+            cli.run("publish orders kept --url", node.httpUri()).ok();
+            assertThat(cli.run("cluster recover", folder).failure(1)).contains("is locked");
         }
 
-        JsonNode reach = shell.run("cluster recover --dry-run --json", folder).json();
+        JsonNode reach = cli.run("cluster recover --dry-run --json", folder).json();
 
-        assertThat(shell.run("cluster recover", folder).ok())
+        assertThat(cli.run("cluster recover", folder).ok())
                 .startsWith(
                         "Recovered node 'a' up to term %s, entry %s.".formatted(reach.get("term"), reach.get("entry")));
-        try (var broker = new SmallBroker(folder, SmallBroker.NO_HISTORY)) {
-            assertThat(broker.shell().run("consume orders --count 1").rows()).containsExactly("kept");
+        try (var broker = new SmallSegmentBroker(folder, SmallSegmentBroker.NO_HISTORY)) {
+            assertThat(broker.cli().run("consume orders --count 1").rows()).containsExactly("kept");
         }
     }
 
     @Test
     void aTrialsPortsMustNotOverlap() {
-        assertThat(shell.run("cluster try --amqp-port 7000 --http-port 7002").failure(2))
+        assertThat(cli.run("cluster try --amqp-port 7000 --http-port 7002").failure(2))
                 .contains("3 or more apart");
     }
 
-    private void transferToB(TrialProcess trial) throws IOException {
-        assertThat(shell.run("cluster transfer c").rows()).containsExactly("Node 'c' leads.");
-        assertThat(shell.run("cluster transfer b").rows()).containsExactly("Node 'b' leads.");
-        assertThat(shell.run("cluster status").rows())
+    private void transferToB(ClusterTryProcess trial) throws IOException {
+        assertThat(cli.run("cluster transfer c").rows()).containsExactly("Node 'c' leads.");
+        assertThat(cli.run("cluster transfer b").rows()).containsExactly("Node 'b' leads.");
+        assertThat(cli.run("cluster status").rows())
                 .anyMatch(row -> row.startsWith("b leader 127.0.0.1:" + (trial.peerPort + 1)));
-        assertThat(shell.run("cluster transfer nobody").failure(1)).contains("nobody");
+        assertThat(cli.run("cluster transfer nobody").failure(1)).contains("nobody");
     }
 
-    private void addD(TrialProcess trial, BrokerProcess added) throws IOException {
-        JsonNode status = shell.run("cluster add --json d 127.0.0.1:" + (trial.peerPort + 3))
+    private void addD(ClusterTryProcess trial, BrokerProcess added) throws IOException {
+        JsonNode status = cli.run("cluster add --json d 127.0.0.1:" + (trial.peerPort + 3))
                 .json();
 
         assertThat(status.findValuesAsText("name")).containsExactly("a", "b", "c", "d");
@@ -114,32 +114,32 @@ class ClusterCommandTest {
     }
 
     private void removeTheLeaderB() throws IOException {
-        JsonNode status = shell.run("cluster remove --json b").json();
+        JsonNode status = cli.run("cluster remove --json b").json();
 
         assertThat(status.findValuesAsText("name")).containsExactly("a", "c", "d");
-        assertThat(shell.run("cluster remove b").failure(1)).contains("'b'");
+        assertThat(cli.run("cluster remove b").failure(1)).contains("'b'");
     }
 
-    private void killCAndSeeItReturn(TrialProcess trial, JsonNode started) {
+    private void killCAndSeeItReturn(ClusterTryProcess trial, JsonNode started) {
         process(started, 2).orElseThrow().destroyForcibly();
 
-        await().atMost(BrokerProcess.PATIENCE).until(() -> trial.errors().contains("Node 'c' is starting"));
+        await().atMost(BrokerProcess.TIMEOUT).until(() -> trial.errors().contains("Node 'c' is starting"));
         String url = started.at("/nodes/2/http").asText();
-        await().atMost(BrokerProcess.PATIENCE)
-                .until(() -> shell.run("cluster status --url", url).status() == 0);
+        await().atMost(BrokerProcess.TIMEOUT)
+                .until(() -> cli.run("cluster status --url", url).status() == 0);
     }
 
     private void expectDToHold(int confirmed) {
-        shell.run("cluster transfer d").ok();
+        cli.run("cluster transfer d").ok();
 
-        assertThat(shell.run("consume orders --wait 1s").rows().stream()
+        assertThat(cli.run("consume orders --wait 1s").rows().stream()
                         .distinct()
                         .limit(confirmed))
                 .containsExactlyElementsOf(
                         IntStream.range(0, confirmed).mapToObj(String::valueOf).toList());
     }
 
-    private BrokerProcess startNodeD(TrialProcess trial, Path home) throws IOException {
+    private BrokerProcess startNodeD(ClusterTryProcess trial, Path home) throws IOException {
         String peers = IntStream.range(0, 4)
                 .mapToObj(i -> "abcd".charAt(i) + "=127.0.0.1:" + (trial.peerPort + i))
                 .collect(Collectors.joining(","));
@@ -147,7 +147,7 @@ class ClusterCommandTest {
                 folder, 0, "--node=d", "--peers=" + peers, "--cluster-secret-file=" + home.resolve("secret"));
     }
 
-    private static List<Address> amqpAddresses(TrialProcess trial) {
+    private static List<Address> amqpAddresses(ClusterTryProcess trial) {
         return List.of(new Address("127.0.0.1", trial.amqpPort), new Address("127.0.0.1", trial.amqpPort + 2));
     }
 

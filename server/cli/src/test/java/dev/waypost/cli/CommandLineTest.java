@@ -19,32 +19,32 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandLineTest {
     /** The invalid variable keeps a broker from starting if a test's mistake goes unnoticed. */
-    private final Shell shell = new Shell().set("WAYPOST_LOGIN_TIMEOUT", "never");
+    private final CliRunner cli = new CliRunner().set("WAYPOST_LOGIN_TIMEOUT", "never");
 
     @Test
     void printsItsVersion() {
-        assertThat(shell.run("--version").ok().strip()).isEqualTo("Waypost " + Waypost.version());
+        assertThat(cli.run("--version").ok().strip()).isEqualTo("Waypost " + Waypost.version());
     }
 
     @Test
     void theHelpListsEveryFlag() {
-        assertThat(shell.run("serve --help").ok()).contains(Setting.names(Setting::flag));
+        assertThat(cli.run("serve --help").ok()).contains(Setting.names(Setting::flag));
     }
 
     @Test
     void theHelpAndTheManualListEveryCommand() throws IOException {
-        assertThat(shell.run("--help").ok()).contains(Commands.names());
+        assertThat(cli.run("--help").ok()).contains(Subcommands.names());
         assertThat(Files.readString(Path.of("../..", "docs", "cli.md")))
-                .contains(Commands.names().stream().map(name -> "`" + name).toList());
+                .contains(Subcommands.names().stream().map(name -> "`" + name).toList());
     }
 
     @Test
     void serveLeavesTheOtherCommandsVariablesAlone() {
-        assertThat(new Variables(Arrays.stream(ClientVariable.values())
+        assertThat(new EnvironmentSettings(Arrays.stream(ClientVariable.values())
                         .collect(Collectors.toMap(ClientVariable::variable, unused -> "x"))))
                 .satisfies(variables -> {
                     assertThat(variables.warnings()).isEmpty();
-                    assertThat(variables.given()).isEmpty();
+                    assertThat(variables.values()).isEmpty();
                 });
     }
 
@@ -58,7 +58,7 @@ class CommandLineTest {
     @DisabledOnOs(OS.WINDOWS)
     void bashCompletesCommandsFlagsAndValues(String typed, String completed, @TempDir Path folder) throws IOException {
         Path script = Files.writeString(
-                folder.resolve("completion.bash"), shell.run("completion").ok());
+                folder.resolve("completion.bash"), cli.run("completion").ok());
         Process bash = new ProcessBuilder(
                         "bash",
                         "-c",
@@ -85,6 +85,6 @@ class CommandLineTest {
             serve                       | invalid login-timeout 'never' (variable WAYPOST_LOGIN_TIMEOUT)
             """)
     void aMistakeIsOneLineAndStatusTwo(String arguments, String message) {
-        assertThat(shell.run(arguments).failure(2)).contains(message);
+        assertThat(cli.run(arguments).failure(2)).contains(message);
     }
 }

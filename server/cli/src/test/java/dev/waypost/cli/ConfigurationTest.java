@@ -43,7 +43,7 @@ class ConfigurationTest {
                         .maxUnacked(1)
                         .virtualHost("a")
                         .virtualHost("b"),
-                new Given(Setting.MAX_QUEUES, "3", "flag"));
+                new SettingValue(Setting.MAX_QUEUES, "3", "flag"));
     }
 
     @Test
@@ -118,7 +118,7 @@ class ConfigurationTest {
     @Test
     void theDefaultsThatAreShownAreTheBuilders() {
         for (Setting setting : Setting.values()) {
-            setting.defaultText().ifPresent(text -> assertGives(defaults(), new Given(setting, text, "help")));
+            setting.defaultText().ifPresent(text -> assertGives(defaults(), new SettingValue(setting, text, "help")));
         }
     }
 
@@ -176,7 +176,7 @@ class ConfigurationTest {
 
     @Test
     void aNameThatTheLocaleGarbledIsRefused() {
-        assertThatThrownBy(() -> configure(new Given(Setting.VHOST, "b\uFFFD\uFFFDro", "flag")))
+        assertThatThrownBy(() -> configure(new SettingValue(Setting.VHOST, "b\uFFFD\uFFFDro", "flag")))
                 .hasMessageContaining("set LC_ALL=C.UTF-8");
     }
 
@@ -189,12 +189,12 @@ class ConfigurationTest {
                 "WAYPOST_SERVICE_PORT_AMQP", "5672",
                 "WAYPOST_PORT_5672_TCP_PROTO", "tcp"));
         assertGives(defaults());
-        assertThat(new Variables(environment).warnings()).isEmpty();
+        assertThat(new EnvironmentSettings(environment).warnings()).isEmpty();
     }
 
     @Test
     void anUnknownVariableIsAWarningThatNamesTheNearest() {
-        assertThat(new Variables(Map.of("WAYPOST_DATA_DIR", "x", "HOME", "y")).warnings())
+        assertThat(new EnvironmentSettings(Map.of("WAYPOST_DATA_DIR", "x", "HOME", "y")).warnings())
                 .containsExactly(
                         "ignoring unknown variable 'WAYPOST_DATA_DIR'; the nearest known one is 'WAYPOST_DATA'");
     }
@@ -240,7 +240,7 @@ class ConfigurationTest {
 
         assertThatThrownBy(this::configure)
                 .hasMessage("admin-user (variable RABBITMQ_DEFAULT_USER) needs admin-password-file as well");
-        assertThat(new Variables(environment).warnings())
+        assertThat(new EnvironmentSettings(environment).warnings())
                 .containsExactly("ignoring RabbitMQ's variable RABBITMQ_NODE_PORT; use WAYPOST_AMQP_PORT");
     }
 
@@ -267,11 +267,11 @@ class ConfigurationTest {
         return file;
     }
 
-    private Waypost.Builder configure(Given... flags) {
-        return new Configuration(List.of(flags), new Variables(environment)).toBuilder();
+    private Waypost.Builder configure(SettingValue... flags) {
+        return new Configuration(List.of(flags), new EnvironmentSettings(environment)).toBuilder();
     }
 
-    private void assertGives(Waypost.Builder expected, Given... flags) {
+    private void assertGives(Waypost.Builder expected, SettingValue... flags) {
         assertThat(configure(flags)).usingRecursiveComparison().isEqualTo(expected);
     }
 }

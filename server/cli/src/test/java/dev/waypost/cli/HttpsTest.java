@@ -39,15 +39,15 @@ class HttpsTest {
                 .tlsClientCa(client)
                 .tlsClientCertificates(ClientCertificates.REQUIRED)
                 .start()) {
-            Shell shell = new Shell().set("WAYPOST_URL", broker.httpUri()).set("WAYPOST_CERT_FILE", client);
+            CliRunner cli = new CliRunner().set("WAYPOST_URL", broker.httpUri()).set("WAYPOST_CERT_FILE", client);
 
-            assertThat(shell.run("users --ca-file", server).ok()).contains("guest");
-            assertThat(shell.run("users --ca-file", client).failure(3)).contains("cannot trust https://", "--ca-file");
-            assertThat(shell.set("WAYPOST_CERT_FILE", "")
+            assertThat(cli.run("users --ca-file", server).ok()).contains("guest");
+            assertThat(cli.run("users --ca-file", client).failure(3)).contains("cannot trust https://", "--ca-file");
+            assertThat(cli.set("WAYPOST_CERT_FILE", "")
                             .run("users --ca-file", server)
                             .failure(3))
                     .contains("--cert-file");
-            assertThat(shell.run("users --url", broker.httpUri().toString().replace("https", "http"))
+            assertThat(cli.run("users --url", broker.httpUri().toString().replace("https", "http"))
                             .failure(3))
                     .contains("https://");
         }
@@ -65,15 +65,15 @@ class HttpsTest {
                 .tlsCertificate(server)
                 .tlsKey(server)
                 .start()) {
-            Shell shell = new Shell().set("WAYPOST_URL", broker.httpUri());
-            shell.run("queues create orders --ca-file", server).ok();
-            shell.run("queues create orders --vhost new --ca-file", server).ok();
-            shell.feed(new byte[] {1}).run("publish orders --ca-file", server).ok();
+            CliRunner cli = new CliRunner().set("WAYPOST_URL", broker.httpUri());
+            cli.run("queues create orders --ca-file", server).ok();
+            cli.run("queues create orders --vhost new --ca-file", server).ok();
+            cli.feed(new byte[] {1}).run("publish orders --ca-file", server).ok();
             String migrate = "migrate orders --from amqps://127.0.0.1:%d --to amqps://127.0.0.1:%<d/new --ca-file"
                     .formatted(broker.amqpAddress().getPort());
 
-            assertThat(shell.run(migrate, selfSigned("other")).failure(3)).contains("cannot connect at the source");
-            assertThat(shell.run(migrate, server).ok()).startsWith("Moved 1 message");
+            assertThat(cli.run(migrate, selfSigned("other")).failure(3)).contains("cannot connect at the source");
+            assertThat(cli.run(migrate, server).ok()).startsWith("Moved 1 message");
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.waypost.cli;
 
 import static com.rabbitmq.client.MessageProperties.PERSISTENT_BASIC;
-import static dev.waypost.cli.BrokerProcess.PATIENCE;
+import static dev.waypost.cli.BrokerProcess.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -32,7 +32,7 @@ class KillTest {
     private static final int CONFIRM_WINDOW = 200;
 
     private final Random random = new Random(SEED);
-    private final Audit audit = new Audit();
+    private final DeliveryAudit audit = new DeliveryAudit();
 
     @TempDir
     Path folder;
@@ -60,11 +60,11 @@ class KillTest {
         for (int i = 0; i < PUBLISHERS; i++) {
             Channel channel = clients.newConnection().createChannel();
             String queue = QUEUES.get(i % QUEUES.size());
-            Audit.Series series = audit.newSeries();
+            DeliveryAudit.Series series = audit.newSeries();
             publishers.add(CompletableFuture.runAsync(
                     () -> publishUntilKilled(channel, queue, series), task -> new Thread(task).start()));
         }
-        await().pollInterval(Duration.ofMillis(2)).atMost(PATIENCE).until(() -> audit.confirmedCount() >= killAt);
+        await().pollInterval(Duration.ofMillis(2)).atMost(TIMEOUT).until(() -> audit.confirmedCount() >= killAt);
         assertThat(publishers).noneMatch(CompletableFuture::isDone);
 
         broker.kill();
@@ -78,9 +78,9 @@ class KillTest {
         try (Connection connection = clients.newConnection()) {
             for (String queue : QUEUES) {
                 consumers.add(consume(clients, queue, 500));
-                Audit.Series last = audit.newSeries();
+                DeliveryAudit.Series last = audit.newSeries();
                 connection.createChannel().basicPublish("", queue, PERSISTENT_BASIC, last.nextBody());
-                await().atMost(PATIENCE).until(last::anyDelivered);
+                await().atMost(TIMEOUT).until(last::anyDelivered);
             }
         }
         broker.kill();
@@ -114,10 +114,10 @@ class KillTest {
     }
 
     private static void awaitEnd(List<CountDownLatch> consumers) {
-        await().atMost(PATIENCE).until(() -> consumers.stream().allMatch(ended -> ended.getCount() == 0));
+        await().atMost(TIMEOUT).until(() -> consumers.stream().allMatch(ended -> ended.getCount() == 0));
     }
 
-    private static void publishUntilKilled(Channel channel, String queue, Audit.Series series) {
+    private static void publishUntilKilled(Channel channel, String queue, DeliveryAudit.Series series) {
         try {
             channel.confirmSelect();
             channel.addConfirmListener(series::confirmed, (tag, multiple) -> series.refused(tag));

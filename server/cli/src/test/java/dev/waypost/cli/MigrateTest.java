@@ -15,7 +15,7 @@ import com.rabbitmq.client.impl.Frame;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import com.rabbitmq.client.impl.SocketFrameHandler;
 import dev.waypost.bus.fixture.RabbitServer;
-import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.api.message.WireStrings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -46,14 +46,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MigrateTest {
     private static final BasicProperties PERSISTENT = MessageProperties.MINIMAL_PERSISTENT_BASIC;
 
-    private static SmallBroker broker;
+    private static SmallSegmentBroker broker;
     private static Connection rabbitConnection;
-    private static End rabbit;
-    private static End waypost;
+    private static Endpoint rabbit;
+    private static Endpoint waypost;
 
     private final String queue = "orders-ü-" + UUID.randomUUID();
 
-    private record End(URI uri, Channel channel) {
+    private record Endpoint(URI uri, Channel channel) {
         void declare(String queue, Map<String, Object> arguments) throws IOException {
             channel.queueDeclare(queue, true, false, false, arguments);
         }
@@ -84,13 +84,14 @@ class MigrateTest {
         factory.setUri(RabbitServer.uri());
         rabbitConnection = factory.newConnection();
         rabbit = end(rabbitConnection.createChannel());
-        broker = new SmallBroker(folder, SmallBroker.NO_HISTORY);
+        broker = new SmallSegmentBroker(folder, SmallSegmentBroker.NO_HISTORY);
         waypost = end(broker.channel());
     }
 
-    private static End end(Channel channel) throws IOException {
+    private static Endpoint end(Channel channel) throws IOException {
         channel.confirmSelect();
-        return new End(URI.create("amqp://127.0.0.1:" + channel.getConnection().getPort()), channel);
+        return new Endpoint(
+                URI.create("amqp://127.0.0.1:" + channel.getConnection().getPort()), channel);
     }
 
     @AfterAll
@@ -106,8 +107,8 @@ class MigrateTest {
         waypost.declare(queue, arguments);
     }
 
-    private static Shell.Result migrate(End from, End to, Object... words) {
-        return new Shell().run("migrate --from " + from.uri() + " --to " + to.uri(), words);
+    private static CliRunner.Result migrate(Endpoint from, Endpoint to, Object... words) {
+        return new CliRunner().run("migrate --from " + from.uri() + " --to " + to.uri(), words);
     }
 
     private static List<String> numbers(int count) {
@@ -132,7 +133,7 @@ class MigrateTest {
 
         assertThat(waypost.count(queue)).isZero();
         assertThat(rabbit.drain(queue)).isEqualTo(numbers(300));
-        assertThat(broker.shell().run("definitions export").ok())
+        assertThat(broker.cli().run("definitions export").ok())
                 .contains("orders-")
                 .doesNotContain(UUID.nameUUIDFromBytes(queue.getBytes(UTF_8)).toString());
     }
@@ -226,7 +227,7 @@ class MigrateTest {
         declareOnBoth(Map.of());
         rabbit.fill(queue, PERSISTENT, List.of("first"));
         var run = CompletableFuture.supplyAsync(() -> migrate(rabbit, waypost, queue, "--follow=2m"));
-        await().atMost(BrokerProcess.PATIENCE).until(() -> waypost.count(queue) == 1);
+        await().atMost(BrokerProcess.TIMEOUT).until(() -> waypost.count(queue) == 1);
 
         waypost.channel().queueDelete(queue);
         rabbit.fill(queue, PERSISTENT, List.of("second"));
@@ -248,7 +249,7 @@ class MigrateTest {
 
         migrate(rabbit, waypost, queue, waiting, "--wait-for", waiting).ok();
 
-        assertThat(broker.shell().run("discard --dry-run", queue).ok()).contains("0 dead letters");
+        assertThat(broker.cli().run("discard --dry-run", queue).ok()).contains("0 dead letters");
         assertThat(waypost.channel().basicGet(queue, true).getProps().getHeaders())
                 .containsKey("x-death");
         assertThat(waypost.drain(queue)).containsExactly("1", "2");
@@ -329,8 +330,8 @@ class MigrateTest {
 
     private static BasicProperties wrapper(String exchange, String routingKey, byte[] properties) {
         var head = new ByteArrayOutputStream();
-        head.writeBytes(Wire.encodeShort(exchange));
-        head.writeBytes(Wire.encodeShort(routingKey));
+        head.writeBytes(WireStrings.encodeShort(exchange));
+        head.writeBytes(WireStrings.encodeShort(routingKey));
         head.writeBytes(properties);
         return new BasicProperties.Builder()
                 .headers(Map.of("x-moved-message", head.toByteArray()))
@@ -340,7 +341,7 @@ class MigrateTest {
     @Test
     void aDeadLetterCanBeRedrivenAfterTheMove() throws Exception {
         String parked = queue + "-parked";
-        for (End end : List.of(rabbit, waypost)) {
+        for (Endpoint end : List.of(rabbit, waypost)) {
             end.declare(queue, Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", parked));
             end.declare(parked, Map.of());
         }
@@ -361,11 +362,11 @@ class MigrateTest {
 
         migrate(rabbit, waypost, parked).ok();
 
-        await().untilAsserted(() -> assertThat(broker.shell()
+        await().untilAsserted(() -> assertThat(broker.cli()
                         .run("search --state dead --json --queue", parked)
                         .json())
                 .hasSize(1));
-        assertThat(broker.shell().run("redrive", parked).ok()).contains("1 dead letter");
+        assertThat(broker.cli().run("redrive", parked).ok()).contains("1 dead letter");
         GetResponse redriven = waypost.channel().basicGet(queue, true);
         assertThat(redriven.getEnvelope().getExchange()).isEqualTo("amq.direct");
         assertThat(redriven.getBody()).asString().isEqualTo("bad");
@@ -396,18 +397,18 @@ class MigrateTest {
         rabbit.fill(queue, PERSISTENT, List.of("first"));
         rabbit.fill(queue, PERSISTENT.builder().userId("guest").build(), List.of("second"));
         Path password = Files.writeString(folder.resolve("password"), "secret");
-        broker.shell().run("users add mover --new-password-file", password).ok();
-        broker.shell().run("users grant mover --all").ok();
-        End asMover =
-                new End(URI.create("amqp://mover@127.0.0.1:" + waypost.uri().getPort()), waypost.channel());
+        broker.cli().run("users add mover --new-password-file", password).ok();
+        broker.cli().run("users grant mover --all").ok();
+        Endpoint asMover = new Endpoint(
+                URI.create("amqp://mover@127.0.0.1:" + waypost.uri().getPort()), waypost.channel());
         Object[] dryRun = {queue, "--dry-run", "--to-password-file", password};
 
         assertThat(migrate(rabbit, asMover, dryRun).failure(1)).contains("needs the tag administrator or impersonator");
         await().until(() -> rabbit.count(queue) == 2);
-        broker.shell().run("users set-tags mover administrator").ok();
+        broker.cli().run("users set-tags mover administrator").ok();
         assertThat(migrate(rabbit, asMover, dryRun).failure(1)).contains("user_id", "the tag impersonator");
         await().until(() -> rabbit.count(queue) == 2);
-        broker.shell().run("users set-tags mover impersonator").ok();
+        broker.cli().run("users set-tags mover impersonator").ok();
         assertThat(migrate(rabbit, asMover, dryRun).ok()).startsWith("Would move 2 messages");
         await().until(() -> rabbit.count(queue) == 2);
         assertThat(waypost.count(queue)).isZero();
@@ -476,7 +477,7 @@ class MigrateTest {
                 .replace("WAYPOST", waypost.uri().toString())
                 .replace("PORT", String.valueOf(waypost.uri().getPort()));
 
-        assertThat(new Shell().run("migrate " + line).failure(2))
+        assertThat(new CliRunner().run("migrate " + line).failure(2))
                 .contains(message)
                 .doesNotContain("secret");
     }

@@ -33,7 +33,7 @@ final class SteadyPublisher implements AutoCloseable {
 
     void awaitMoreConfirms() {
         int before = confirmed.get();
-        await().atMost(BrokerProcess.PATIENCE).until(() -> confirmed.get() > before + 20);
+        await().atMost(BrokerProcess.TIMEOUT).until(() -> confirmed.get() > before + 20);
     }
 
     /** Returns how many are confirmed. */
@@ -55,7 +55,7 @@ final class SteadyPublisher implements AutoCloseable {
             while (!isClosed) {
                 byte[] body = confirmed.toString().getBytes(UTF_8);
                 channel.basicPublish("", queue, MessageProperties.MINIMAL_PERSISTENT_BASIC, body);
-                channel.waitForConfirmsOrDie(BrokerProcess.PATIENCE.toMillis());
+                channel.waitForConfirmsOrDie(BrokerProcess.TIMEOUT.toMillis());
                 confirmed.incrementAndGet();
             }
         } catch (IOException | TimeoutException | InterruptedException | ShutdownSignalException cutOff) {

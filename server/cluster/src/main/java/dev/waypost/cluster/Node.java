@@ -7,23 +7,26 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.ProcessLimits;
-import dev.waypost.broker.Running;
-import dev.waypost.broker.cluster.Address;
+import dev.waypost.broker.ServerHandle;
 import dev.waypost.broker.cluster.ClusterSettings;
-import dev.waypost.cluster.folder.Identity;
+import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.folder.NodeFolder;
-import dev.waypost.cluster.forward.Forecourt;
-import dev.waypost.cluster.forward.Port;
-import dev.waypost.cluster.forward.Usher;
-import dev.waypost.cluster.log.Mark;
+import dev.waypost.cluster.folder.NodeIdentity;
+import dev.waypost.cluster.log.SnapshotMark;
+import dev.waypost.cluster.membership.ClusterJoiner;
+import dev.waypost.cluster.membership.NodeStatus;
+import dev.waypost.cluster.membership.PeerProbe;
+import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.peer.NodeNetwork;
+import dev.waypost.cluster.peer.PeerAddresses;
+import dev.waypost.cluster.peer.PeerCall;
+import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.cluster.peer.ThrottledWarnings;
+import dev.waypost.cluster.proxy.ClientPort;
+import dev.waypost.cluster.proxy.ClientProxy;
+import dev.waypost.cluster.proxy.LocalConnector;
 import dev.waypost.cluster.raft.Raft;
-import dev.waypost.cluster.wire.AddressBook;
-import dev.waypost.cluster.wire.Call;
-import dev.waypost.cluster.wire.Complaints;
-import dev.waypost.cluster.wire.Network;
-import dev.waypost.cluster.wire.Purpose;
-import dev.waypost.cluster.wire.Switchboard;
-import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -41,11 +44,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One node of a cluster. Its thread joins the cluster, and then runs a {@link Tenure}, and a new one after each
+ * One node of a cluster. Its thread joins the cluster, and then runs a {@link MemberLifecycle}, and a new one after each
  * snapshot that replaces the data folder. Its ports stay open throughout. A failure stops this node only, never the
  * JVM.
  */
-public final class Node implements Running {
+public final class Node implements ServerHandle {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final long TICK_MILLIS = 20;
     private static final long JOIN_RETRY_MILLIS = 250;
@@ -57,21 +60,21 @@ public final class Node implements Running {
     private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    private final Usher usher;
-    private final Network network;
-    private final Premises premises;
-    private final Forecourt forecourt;
+    private final LocalConnector localConnector;
+    private final NodeNetwork network;
+    private final NodeResources resources;
+    private final ClientProxy proxy;
     private final BrokerSettings settings;
-    private final boolean broughtData;
-    private volatile @Nullable Identity identity;
-    private volatile @Nullable Tenure tenure;
+    private final boolean hadDataAtStart;
+    private volatile @Nullable NodeIdentity identity;
+    private volatile @Nullable MemberLifecycle lifecycle;
 
     /** Found by the broker on the class path. */
     public static final class Provider implements NodeProvider {
         @Override
-        public Running start(BrokerSettings broker, ClusterSettings cluster) throws IOException {
+        public ServerHandle start(BrokerSettings broker, ClusterSettings cluster) throws IOException {
             NodeFolder folder = new NodeFolder(broker.dataDirectory());
-            Network network = new Network("waypost-" + cluster.node());
+            NodeNetwork network = new NodeNetwork("waypost-" + cluster.node());
             try {
                 Node node = new Node(broker, cluster, folder, network);
                 Thread thread = new Thread(node::run, "waypost-" + cluster.node());
@@ -86,35 +89,35 @@ public final class Node implements Running {
         }
     }
 
-    private Node(BrokerSettings wanted, ClusterSettings cluster, NodeFolder folder, Network network)
+    private Node(BrokerSettings wanted, ClusterSettings cluster, NodeFolder folder, NodeNetwork network)
             throws IOException {
-        Complaints complaints = new Complaints();
+        ThrottledWarnings warnings = new ThrottledWarnings();
         ClientBudgets budgets = ProcessLimits.clientBudgets(wanted);
-        Switchboard switchboard = new Switchboard(cluster, network, complaints, budgets.descriptors());
-        AddressBook addresses = new AddressBook(cluster.peers());
-        this.usher = new Usher(this::privatePort, budgets);
+        PeerConnector connector = new PeerConnector(cluster, network, warnings, budgets.descriptors());
+        PeerAddresses addresses = new PeerAddresses(cluster.peers());
+        this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
-        this.premises = new Premises(
-                cluster, folder, new Raft.Wiring(switchboard, addresses, complaints), network.helpers(), budgets);
-        this.broughtData = folder.hasJournal();
-        PeerProbe probe = new PeerProbe(premises.wiring(), network.nextLoop());
-        this.forecourt = new Forecourt(
+        this.resources = new NodeResources(
+                cluster, folder, new Raft.PeerNetwork(connector, addresses, warnings), network.blockingPool(), budgets);
+        this.hadDataAtStart = folder.hasJournal();
+        PeerProbe probe = new PeerProbe(resources.peerNetwork(), network.nextLoop());
+        this.proxy = new ClientProxy(
                 cluster.node(),
                 wanted.amqp().loginTimeout(),
                 budgets,
                 network,
-                switchboard,
+                connector,
                 addresses,
-                usher,
+                localConnector,
                 probe::reachability);
-        this.settings = openPorts(wanted, forecourt);
+        this.settings = openPorts(wanted, proxy);
         readIdentity();
-        switchboard.serve(Purpose.STATUS, this::tellStatus);
-        switchboard.serve(Purpose.CLIENT, usher::admit);
+        connector.serve(LinkPurpose.STATUS, this::answerStatus);
+        connector.serve(LinkPurpose.CLIENT, localConnector::acceptForwarded);
         // With all interfaces open to clients, the node's own name need not resolve yet.
-        Address own = addresses.require(cluster.node());
+        NodeAddress own = addresses.require(cluster.node());
         InetAddress bound = settings.amqpAddress().getAddress();
-        switchboard.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
+        connector.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
         probe.start(this::nodesToProbe);
     }
 
@@ -161,7 +164,7 @@ public final class Node implements Running {
         } finally {
             try {
                 network.close();
-                premises.folder().close();
+                resources.folder().close();
             } finally {
                 ready.complete(false);
                 stopped.complete(null);
@@ -171,10 +174,10 @@ public final class Node implements Running {
 
     private void join() throws IOException, InterruptedException {
         long startedAtNanos = System.nanoTime();
-        Joining joining = new Joining(premises);
+        ClusterJoiner joiner = new ClusterJoiner(resources);
         while (identity == null && stopWanted.getCount() > 0) {
-            Future<?> attempt = premises.helpers().submit(() -> {
-                joining.attempt();
+            Future<?> attempt = resources.blockingPool().submit(() -> {
+                joiner.attempt();
                 return null;
             });
             while (!attempt.isDone()) {
@@ -187,10 +190,10 @@ public final class Node implements Running {
                 readIdentity();
             } catch (ExecutionException unmet) {
                 Throwable reason = requireNonNull(unmet.getCause());
-                if (reason instanceof Joining.Impossible || !(reason instanceof IOException)) {
+                if (reason instanceof ClusterJoiner.PermanentFailure || !(reason instanceof IOException)) {
                     fail(reason);
                 } else if (System.nanoTime() - startedAtNanos > QUIET_START_NANOS) {
-                    premises.wiring().complaints().warn("waiting to join: " + reason.getMessage());
+                    resources.peerNetwork().warnings().warn("waiting to join: " + reason.getMessage());
                 }
                 var unused = stopWanted.await(JOIN_RETRY_MILLIS, MILLISECONDS);
             }
@@ -198,57 +201,59 @@ public final class Node implements Running {
     }
 
     /** Returns when the node is to stop, or when a snapshot has replaced its data folder. */
-    private void serve(Identity member) throws IOException, InterruptedException {
-        Tenure current = new Tenure(premises, settings, member, usher.visitors(), this::fail);
-        tenure = current;
-        Mark copy = null;
-        Future<?> trial = completedFuture(null);
+    private void serve(NodeIdentity member) throws IOException, InterruptedException {
+        MemberLifecycle current =
+                new MemberLifecycle(resources, settings, member, localConnector.proxiedClients(), this::fail);
+        lifecycle = current;
+        SnapshotMark copy = null;
+        Future<?> readinessProbe = completedFuture(null);
         try {
             while (copy == null && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
-                copy = current.tend();
-                forecourt.forwardTo(current.leader());
-                if (!ready.isDone() && trial.isDone()) {
-                    trial = forecourt.reachLeader().thenRun(() -> ready.complete(true));
+                copy = current.maintain();
+                proxy.forwardTo(current.leader());
+                if (!ready.isDone() && readinessProbe.isDone()) {
+                    readinessProbe = proxy.probeLeader().thenRun(() -> ready.complete(true));
                 }
             }
         } finally {
             if (copy == null) {
-                forecourt.stopAccepting();
+                proxy.stopAccepting();
             }
-            current.end();
-            tenure = null;
-            forecourt.forwardTo(null);
+            current.stop();
+            lifecycle = null;
+            proxy.forwardTo(null);
         }
         if (copy != null) {
-            premises.folder().replaceWithIncomingUnlessPast(copy);
+            resources.folder().replaceWithIncomingUnlessPast(copy);
             readIdentity();
         }
     }
 
     private void readIdentity() throws IOException {
-        Identity found = premises.folder().identity();
+        NodeIdentity found = resources.folder().identity();
         if (found != null) {
-            if (!found.node().equals(premises.cluster().node())) {
+            if (!found.node().equals(resources.cluster().node())) {
                 throw new IOException("the data folder %s belongs to node %s, not %s"
                         .formatted(
-                                premises.folder().data(),
+                                resources.folder().data(),
                                 found.node(),
-                                premises.cluster().node()));
+                                resources.cluster().node()));
             }
-            premises.wiring().switchboard().belongTo(found.cluster());
+            resources.peerNetwork().connector().setCluster(found.cluster());
         }
         identity = found;
     }
 
-    private void tellStatus(Call call) {
-        Identity member = identity;
-        Tenure current = tenure;
+    private void answerStatus(PeerCall call) {
+        NodeIdentity member = identity;
+        MemberLifecycle current = lifecycle;
         String leader = current == null ? null : current.leader();
-        Address address = leader == null ? null : premises.wiring().addresses().find(leader);
-        call.answer(new Status(
+        NodeAddress address =
+                leader == null ? null : resources.peerNetwork().addresses().find(leader);
+        call.answer(new NodeStatus(
                         member == null ? "" : member.cluster().toString(),
-                        broughtData,
-                        List.copyOf(premises.cluster().peers().keySet()),
+                        hadDataAtStart,
+                        List.copyOf(resources.cluster().peers().keySet()),
                         leader == null || address == null ? "" : leader,
                         String.valueOf(address))
                 .write());
@@ -257,19 +262,19 @@ public final class Node implements Running {
 
     /** None while there is a leader. A node that is not a member yet knows only its configured peers. */
     private Set<String> nodesToProbe() {
-        Tenure current = tenure;
+        MemberLifecycle current = lifecycle;
         if (current != null && current.leader() != null) {
             return Set.of();
         }
         Set<String> members = current == null ? Set.of() : current.members();
         Set<String> others =
-                new HashSet<>(members.isEmpty() ? premises.cluster().peers().keySet() : members);
-        others.remove(premises.cluster().node());
+                new HashSet<>(members.isEmpty() ? resources.cluster().peers().keySet() : members);
+        others.remove(resources.cluster().node());
         return others;
     }
 
-    private @Nullable InetSocketAddress privatePort(Port port) {
-        Tenure current = tenure;
+    private @Nullable InetSocketAddress privatePort(ClientPort port) {
+        MemberLifecycle current = lifecycle;
         return current == null ? null : current.privatePort(port);
     }
 
@@ -281,12 +286,12 @@ public final class Node implements Running {
     }
 
     /** Returns the settings with the ports that were picked. */
-    private static BrokerSettings openPorts(BrokerSettings wanted, Forecourt forecourt) throws IOException {
+    private static BrokerSettings openPorts(BrokerSettings wanted, ClientProxy proxy) throws IOException {
         HttpSettings http = wanted.http();
         return wanted.at(
-                forecourt.listen(Port.AMQP, wanted.amqpAddress(), wanted.tls()),
-                http.address() == null ? null : forecourt.listen(Port.HTTP, http.address(), http.tls()),
-                http.metricsAddress() == null ? null : forecourt.listen(Port.METRICS, http.metricsAddress(), null));
+                proxy.listen(ClientPort.AMQP, wanted.amqpAddress(), wanted.tls()),
+                http.address() == null ? null : proxy.listen(ClientPort.HTTP, http.address(), http.tls()),
+                http.metricsAddress() == null ? null : proxy.listen(ClientPort.METRICS, http.metricsAddress(), null));
     }
 
     private static <T> T await(Future<T> future) throws InterruptedException {

@@ -1,17 +1,17 @@
 package dev.waypost.cluster;
 
-import static dev.waypost.cluster.fixture.TestCluster.patiently;
+import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
 import dev.waypost.broker.cluster.ClusterSettings;
-import dev.waypost.cluster.fixture.Estate;
-import dev.waypost.cluster.fixture.Load;
+import dev.waypost.cluster.fixture.BackgroundPublisher;
+import dev.waypost.cluster.fixture.SampleBrokerState;
 import dev.waypost.cluster.fixture.SharedCluster;
 import dev.waypost.cluster.fixture.TestCluster;
 import dev.waypost.cluster.fixture.TestNode;
-import dev.waypost.store.segment.Segments;
+import dev.waypost.store.segment.JournalSegments;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -38,24 +38,24 @@ class CatchUpTest extends SharedCluster {
     @Test
     void anEmptiedNodeCatchesUpUnderLoadAndCanLead() throws Exception {
         TestNode emptied = cluster.leader();
-        Estate estate = new Estate(emptied);
-        try (Load load = new Load(cluster)) {
+        SampleBrokerState sample = new SampleBrokerState(emptied);
+        try (BackgroundPublisher publisher = new BackgroundPublisher(cluster)) {
             emptied.wipe();
             cluster.startAll();
             cluster.makeLeader(emptied);
 
-            load.expectAllAt(emptied);
+            publisher.expectAllAt(emptied);
         }
-        estate.expectAt(emptied);
+        sample.expectAt(emptied);
     }
 
     @Test
-    void anEmptiedNodeDoesNotElectOneThatLacksConfirmedMessages() throws Exception {
+    void anEmptiedNodeDoesNotElectANodeThatLacksConfirmedMessages() throws Exception {
         TestNode informed = cluster.leader();
         TestNode behind = cluster.followers().get(0);
         TestNode emptied = cluster.followers().get(1);
         behind.stop();
-        Estate estate = new Estate(informed);
+        SampleBrokerState sample = new SampleBrokerState(informed);
         cluster.stopAll();
         emptied.wipe();
 
@@ -66,7 +66,7 @@ class CatchUpTest extends SharedCluster {
         log.awaitLine("waiting to join: the cluster has no leader");
         assertThat(List.of(behind.readiness(), emptied.readiness())).containsOnly(503);
         cluster.startAll();
-        estate.expectAt(behind);
+        sample.expectAt(behind);
     }
 
     @Test
@@ -76,30 +76,30 @@ class CatchUpTest extends SharedCluster {
         Channel channel = leader.channel();
         channel.queueDeclare("bulk", true, false, false, Map.of());
         publishMebibytes(channel, 0, JOURNAL_FILE_MEBIBYTES);
-        patiently().until(() -> journalFiles(away).size() > 1);
+        eventually().until(() -> journalFiles(away).size() > 1);
         away.stop();
         Path kept = journalFiles(away).get(0);
         Object keptKey = keyOf(kept);
 
         publishMebibytes(channel, JOURNAL_FILE_MEBIBYTES, 2 * JOURNAL_FILE_MEBIBYTES);
-        Estate estate = new Estate(leader);
+        SampleBrokerState sample = new SampleBrokerState(leader);
 
         for (TestNode node : List.of(leader, cluster.follower())) {
             // It goes in files of 8 MiB.
-            patiently().untilAsserted(() -> assertThat(logBytes(node)).isLessThan(40 * MEBIBYTE));
+            eventually().untilAsserted(() -> assertThat(logBytes(node)).isLessThan(40 * MEBIBYTE));
         }
         cluster.startAll();
         log.awaitLine("copied the leader's data");
         assertThat(keyOf(kept)).as("the file that it had").isEqualTo(keptKey);
         cluster.makeLeader(away);
-        estate.expectAt(away);
+        sample.expectAt(away);
         expectMebibytes(away.channel(), 2 * JOURNAL_FILE_MEBIBYTES);
     }
 
     private static void publishMebibytes(Channel channel, int from, int to) throws Exception {
         for (int number = from; number < to; number++) {
             channel.basicPublish("", "bulk", MessageProperties.MINIMAL_PERSISTENT_BASIC, body(number));
-            channel.waitForConfirmsOrDie(TestCluster.PATIENCE.toMillis());
+            channel.waitForConfirmsOrDie(TestCluster.TIMEOUT.toMillis());
         }
     }
 
@@ -119,7 +119,8 @@ class CatchUpTest extends SharedCluster {
 
     private static List<Path> journalFiles(TestNode node) throws IOException {
         try (Stream<Path> files = Files.list(node.folder)) {
-            return files.filter(file -> Segments.isFileName(file.getFileName().toString()))
+            return files.filter(file ->
+                            JournalSegments.isFileName(file.getFileName().toString()))
                     .sorted()
                     .toList();
         }

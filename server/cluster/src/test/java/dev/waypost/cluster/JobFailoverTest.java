@@ -1,10 +1,10 @@
 package dev.waypost.cluster;
 
-import static dev.waypost.cluster.fixture.TestCluster.patiently;
+import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
-import dev.waypost.cluster.fixture.Api;
+import dev.waypost.cluster.fixture.NodeHttpClient;
 import dev.waypost.cluster.fixture.SharedCluster;
 import dev.waypost.cluster.fixture.TestNode;
 import java.time.Duration;
@@ -35,9 +35,10 @@ class JobFailoverTest extends SharedCluster {
                         .asText();
         awaitDone(job);
 
-        FutureTask<Api.Answer> unanswered = new FutureTask<>(() -> leader.api().post(job + "/confirm", Map.of()));
+        FutureTask<NodeHttpClient.Answer> unanswered =
+                new FutureTask<>(() -> leader.api().post(job + "/confirm", Map.of()));
         new Thread(unanswered).start();
-        patiently().pollInterval(Duration.ofMillis(1)).until(() -> channel.messageCount("resent") > 0);
+        eventually().pollInterval(Duration.ofMillis(1)).until(() -> channel.messageCount("resent") > 0);
         leader.stop();
 
         awaitDone(job);
@@ -52,7 +53,7 @@ class JobFailoverTest extends SharedCluster {
     }
 
     private void awaitDone(String job) {
-        patiently()
+        eventually()
                 .until(() -> cluster.leader()
                         .api()
                         .get(job)

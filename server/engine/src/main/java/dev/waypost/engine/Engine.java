@@ -1,18 +1,20 @@
 package dev.waypost.engine;
 
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.admin.ChangedPatterns;
-import dev.waypost.engine.admin.Office;
-import dev.waypost.engine.client.Submission;
-import dev.waypost.engine.clock.Schedule;
-import dev.waypost.engine.dispatch.Turns;
-import dev.waypost.engine.queue.Agenda;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.round.TimeSharing;
-import dev.waypost.engine.round.WorkBudget;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.PatternDialectAlarms;
+import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.delivery.QueueScheduler;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.TimeSharing;
+import dev.waypost.engine.runtime.WorkBudget;
 import dev.waypost.engine.session.Connection;
-import dev.waypost.engine.session.Outgoing;
+import dev.waypost.engine.session.PendingOutputs;
 import dev.waypost.store.Store;
 import dev.waypost.store.journal.Journal;
 import java.util.ArrayDeque;
@@ -29,19 +31,19 @@ import java.util.random.RandomGenerator;
  * together with the round's outputs: confirms, deliveries and replies. The outputs are sent once that batch
  * is durable.
  */
-public final class Engine implements Rounds {
+public final class Engine implements RoundRunner {
     private final Store store;
     private final Journal journal;
-    private final Standby standby;
-    private final Agenda agenda;
+    private final StandbyEngine standby;
+    private final RunQueue runQueue;
     private final TimeSharing time;
-    private final Schedule schedule;
-    private final Outgoing outgoing = new Outgoing();
-    private final State state;
-    private final Turns turns;
-    private final Inbox inbox;
-    private final Office office;
-    private final ArrayDeque<Runnable> errands = new ArrayDeque<>();
+    private final EngineClock clock;
+    private final PendingOutputs pendingOutputs = new PendingOutputs();
+    private final DurableState state;
+    private final QueueScheduler queueScheduler;
+    private final RequestInbox inbox;
+    private final AdminApi admin;
+    private final ArrayDeque<Runnable> adminRequests = new ArrayDeque<>();
     private final boolean isNew;
 
     /**
@@ -50,28 +52,32 @@ public final class Engine implements Rounds {
      * @param nanoClock used only to measure how long a turn has taken
      */
     public Engine(
-            Standby standby, EngineLimits limits, RandomGenerator random, LongSupplier nanoClock, long nowMillis) {
+            StandbyEngine standby,
+            EngineLimits limits,
+            RandomGenerator random,
+            LongSupplier nanoClock,
+            long nowMillis) {
         this.standby = standby;
         this.store = standby.store;
         this.journal = store.journal();
-        this.agenda = standby.agenda;
+        this.runQueue = standby.runQueue;
         this.state = standby.state;
         this.time = TimeSharing.of(journal, nanoClock);
-        this.schedule = new Schedule(time.budget()::beginTurn, time.budget()::isTurnOver);
+        this.clock = new EngineClock(time.budget()::beginTurn, time.budget()::isTurnOver);
 
         setTime(nowMillis);
-        Rules rules = new Rules(state, store, agenda, schedule, time, limits, random);
+        EngineWiring wiring = new EngineWiring(state, store, runQueue, clock, time, limits, random);
         this.isNew = journal.endAddress() == 0;
-        this.turns = rules.turns;
-        this.office = rules.office;
-        this.inbox = new Inbox(
-                peer -> new Connection(peer, outgoing, state.staging),
-                Routes.of(rules, new Handlers(rules.sessions, time.jobs(), journal)),
-                turns,
+        this.queueScheduler = wiring.queueScheduler;
+        this.admin = wiring.admin;
+        this.inbox = new RequestInbox(
+                peer -> new Connection(peer, pendingOutputs, state.staging),
+                RequestTable.of(wiring, new RequestHandlers(wiring.sessions, time.jobs(), journal)),
+                queueScheduler,
                 time);
         time.budget().beginRound();
-        rules.restart.record();
-        ChangedPatterns.report(office);
+        wiring.restartCleanup.run();
+        PatternDialectAlarms.report(admin);
     }
 
     /** Whether the data folder held nothing when the engine started. */
@@ -81,7 +87,7 @@ public final class Engine implements Rounds {
 
     /** Creates the virtual host if it is missing, and then gives every administrator full permissions on it. */
     public void ensureVirtualHost(String name) {
-        if (!office.hosts().exists(name)) {
+        if (!admin.hosts().exists(name)) {
             state.topology.createHost(name);
             state.users.all().stream()
                     .filter(User::isAdministrator)
@@ -91,7 +97,7 @@ public final class Engine implements Rounds {
 
     /** Every timer that is due before this time has fired. {@code Long.MAX_VALUE} if no timer is pending. */
     public long nextTimerAtMillis() {
-        return schedule.doneUpToMillis();
+        return clock.doneUpToMillis();
     }
 
     public void saveUser(User user) {
@@ -106,12 +112,12 @@ public final class Engine implements Rounds {
      * Runs an administrative operation in a later round. The answer, or the {@link Refusal}, is given once
      * the jobs that the operation started have ended and all their facts are durable.
      */
-    public <T> void ask(Function<Office, T> work, CompletableFuture<T> answer) {
-        errands.addLast(() -> {
+    public <T> void ask(Function<AdminApi, T> work, CompletableFuture<T> answer) {
+        adminRequests.addLast(() -> {
             Runnable reply = replyTo(work, answer);
             // If a job fails, its refusal is queued before the reply, and the future keeps the first of the two.
-            time.jobs().whenFailed(failure -> outgoing.add(refusalOf(failure, answer)));
-            time.jobs().whenEnded(() -> outgoing.add(reply));
+            time.jobs().whenFailed(failure -> pendingOutputs.add(refusalOf(failure, answer)));
+            time.jobs().whenEnded(() -> pendingOutputs.add(reply));
         });
     }
 
@@ -123,7 +129,7 @@ public final class Engine implements Rounds {
 
     @Override
     public void clockJumped(long byMillis) {
-        schedule.clockJumped(byMillis);
+        clock.clockJumped(byMillis);
     }
 
     @Override
@@ -133,24 +139,24 @@ public final class Engine implements Rounds {
             decide();
         }
         boolean hasRoom = seal();
-        store.pages().trim();
+        store.pager().evictToBudget();
         long checkpointDueAtMillis = standby.runRound(nowMillis);
-        if (standby.isStopping() || !hasRoom || !store.pages().hasRoom()) {
-            return journal.heldUntilMillis();
+        if (standby.isStopping() || !hasRoom || !store.pager().hasRoom()) {
+            return journal.lingerUntilMillis();
         }
-        return time.scheduler().hasWork() || agenda.hasWork() || !errands.isEmpty()
+        return time.scheduler().hasWork() || runQueue.hasWork() || !adminRequests.isEmpty()
                 ? nowMillis
-                : Math.min(journal.heldUntilMillis(), Math.min(schedule.nextDueAtMillis(), checkpointDueAtMillis));
+                : Math.min(journal.lingerUntilMillis(), Math.min(clock.nextDueAtMillis(), checkpointDueAtMillis));
     }
 
     private void setTime(long nowMillis) {
-        schedule.setTime(nowMillis);
+        clock.setTime(nowMillis);
         journal.setTime(nowMillis);
     }
 
-    private <T> Runnable replyTo(Function<Office, T> work, CompletableFuture<T> answer) {
+    private <T> Runnable replyTo(Function<AdminApi, T> work, CompletableFuture<T> answer) {
         try {
-            T result = work.apply(office);
+            T result = work.apply(admin);
             return () -> answer.complete(result);
         } catch (RuntimeException failure) {
             return refusalOf(failure, answer);
@@ -158,7 +164,7 @@ public final class Engine implements Rounds {
     }
 
     private static Runnable refusalOf(RuntimeException failure, CompletableFuture<?> answer) {
-        Refusal refusal = Faults.contain(failure);
+        Refusal refusal = RequestFailures.toRefusal(failure);
         return () -> answer.completeExceptionally(refusal);
     }
 
@@ -166,27 +172,27 @@ public final class Engine implements Rounds {
     private void decide() {
         WorkBudget budget = time.budget();
         budget.beginRound();
-        turns.resumeDeferred();
-        schedule.runDue();
-        turns.takeAll();
-        if (!errands.isEmpty()) {
-            runErrands();
+        queueScheduler.resumeDeferred();
+        clock.runDue();
+        queueScheduler.runWoken();
+        if (!adminRequests.isEmpty()) {
+            runAdminRequests();
         }
-        inbox.retryHeld();
+        inbox.retryWaiting();
         for (boolean more = true; more && time.scheduler().hasWork(); more = !budget.isRoundOver()) {
             time.scheduler().runNextTurn();
-            turns.takeAll();
+            queueScheduler.runWoken();
         }
     }
 
-    private void runErrands() {
+    private void runAdminRequests() {
         time.budget().beginTurn();
         do {
-            time.jobs().separate();
-            errands.removeFirst().run();
-            time.jobs().separate();
-            turns.takeAll();
-        } while (!errands.isEmpty() && !time.budget().isTurnOver());
+            time.jobs().switchRequest();
+            adminRequests.removeFirst().run();
+            time.jobs().switchRequest();
+            queueScheduler.runWoken();
+        } while (!adminRequests.isEmpty() && !time.budget().isTurnOver());
     }
 
     /**
@@ -195,13 +201,13 @@ public final class Engine implements Rounds {
      */
     private boolean seal() {
         boolean hasRoom = journal.hasRoom();
-        if (outgoing.isEmpty()) {
-            journal.sealUnawaited();
+        if (pendingOutputs.isEmpty()) {
+            journal.sealLingering();
         } else {
-            journal.seal(outgoing.collect());
+            journal.seal(pendingOutputs.drain());
         }
         if (!hasRoom) {
-            journal.seal(() -> store.workers().engine().execute(() -> {}));
+            journal.seal(() -> store.executors().engine().execute(() -> {}));
         }
         return hasRoom;
     }

@@ -4,15 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperties;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.match.Binding;
-import dev.waypost.engine.match.Destination;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.message.Properties;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.simulated.Outage;
@@ -28,7 +28,8 @@ class BacklogTest {
     private static final StoreSettings SETTINGS =
             new StoreSettings(new Retention(0, 0), 2 << 20, 8 << 20, 1 << 18, 1 << 19, 1000, 1, 0);
 
-    private final TestBroker broker = new TestBroker(new SimulatedDisk(1), SETTINGS, 1, TestBroker.START_MILLIS);
+    private final SimulatedEngine broker =
+            new SimulatedEngine(new SimulatedDisk(1), SETTINGS, 1, SimulatedEngine.START_MILLIS);
     private TestClient client;
 
     @BeforeEach
@@ -60,10 +61,12 @@ class BacklogTest {
         List<String> queues = IntStream.range(0, 60).mapToObj(i -> "queue-" + i).toList();
         for (String queue : queues) {
             client.declare(queue);
-            client.call(new Request.Bind(new Binding("amq.fanout", Destination.queue(queue), "", FieldTable.EMPTY)));
+            client.call(
+                    new Request.Bind(new Binding("amq.fanout", BindingDestination.queue(queue), "", FieldTable.EMPTY)));
         }
         List<String> bodies = bodies(40, 100_000);
-        bodies.forEach(body -> client.publish(Message.of("amq.fanout", "", Properties.NONE, body.getBytes(UTF_8))));
+        bodies.forEach(
+                body -> client.publish(Message.of("amq.fanout", "", MessageProperties.NONE, body.getBytes(UTF_8))));
 
         broker.crash();
 

@@ -1,11 +1,11 @@
 package dev.waypost.engine;
 
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import java.time.Duration;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ClockJumpTest {
     private static final Duration YEAR = Duration.ofDays(365);
 
-    private final TestBroker broker = TestBroker.started();
+    private final SimulatedEngine broker = SimulatedEngine.started();
     private TestClient client = broker.connect();
 
     @BeforeEach
@@ -35,12 +35,12 @@ class ClockJumpTest {
         client.publish("delayed", "m", table("x-deliver-in", 1000));
         client.publish("expiring", "m");
         client.publish("retried", "m");
-        client.settle(client.get("retried").deliveryTag(), Request.Verdict.REQUEUE);
+        client.settle(client.get("retried").deliveryTag(), Request.AckType.NACK_REQUEUE);
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aJumpAheadBringsOnWhatWaitsOnceAndLeavesTheRest(boolean whileDown) {
+    void aJumpAheadFiresEachTimerOnceAndLeavesOtherMessagesAlone(boolean whileDown) {
         jump(YEAR, whileDown);
         jump(YEAR.negated(), whileDown);
         broker.advanceMillis(2000);
@@ -52,7 +52,7 @@ class ClockJumpTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aJumpBackPostponesWhatWaitsAndHoldsUpNothingNew(boolean whileDown) {
+    void aJumpBackPostponesExistingTimersAndNoNewOne(boolean whileDown) {
         jump(YEAR.negated(), whileDown);
         client.publish("delayed", "new", table("x-deliver-in", 1000));
         broker.advanceMillis(2000);

@@ -1,11 +1,11 @@
 package dev.waypost.history;
 
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.history.index.Catalog;
-import dev.waypost.history.index.Outdated;
-import dev.waypost.history.job.Jobs;
-import dev.waypost.history.story.Desk;
-import dev.waypost.history.story.Reading;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.history.index.HistoryIndexer;
+import dev.waypost.history.index.StaleSnapshotException;
+import dev.waypost.history.job.BulkJobRunner;
+import dev.waypost.history.trace.BrokerAccess;
+import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.store.Store;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -22,22 +22,22 @@ public final class History {
     private static final int MAX_WAITING_READS = 64;
 
     private final Store store;
-    private final Desk desk;
-    private final Catalog catalog;
+    private final BrokerAccess broker;
+    private final HistoryIndexer indexer;
     private final Executor indexThread;
     private final Executor readThreads;
-    private final Jobs jobs;
-    private final Semaphore places = new Semaphore(MAX_WAITING_READS);
+    private final BulkJobRunner jobs;
+    private final Semaphore readPermits = new Semaphore(MAX_WAITING_READS);
     private final AtomicBoolean indexing = new AtomicBoolean();
-    private @Nullable String lastComplaint;
+    private @Nullable String lastWarning;
 
-    public History(Store store, Desk desk, Executor indexThread, Executor readThreads, Executor jobThreads) {
+    public History(Store store, BrokerAccess broker, Executor indexThread, Executor readThreads, Executor jobThreads) {
         this.store = store;
-        this.desk = desk;
-        this.catalog = new Catalog(store);
+        this.broker = broker;
+        this.indexer = new HistoryIndexer(store);
         this.indexThread = indexThread;
         this.readThreads = readThreads;
-        this.jobs = new Jobs(desk, jobThreads, this::open);
+        this.jobs = new BulkJobRunner(broker, jobThreads, this::open);
     }
 
     /** Lets the index catch up in the background, so that the next search need not wait for it. */
@@ -48,41 +48,41 @@ public final class History {
     }
 
     /** Runs a query on a virtual host with a user's permissions. It sees all that was durable before the call. */
-    public <T> CompletableFuture<T> read(String user, String host, Function<Reading, T> look) {
-        if (!places.tryAcquire()) {
+    public <T> CompletableFuture<T> read(String user, String host, Function<HistoryReader, T> query) {
+        if (!readPermits.tryAcquire()) {
             return CompletableFuture.failedFuture(
                     ReplyCode.RESOURCE_ERROR.because(MAX_WAITING_READS + " searches are waiting already"));
         }
         return CompletableFuture.supplyAsync(
                 () -> {
                     try {
-                        return look.apply(open(user, host));
-                    } catch (Outdated outdated) {
-                        return look.apply(open(user, host));
+                        return query.apply(open(user, host));
+                    } catch (StaleSnapshotException stale) {
+                        return query.apply(open(user, host));
                     } finally {
-                        places.release();
+                        readPermits.release();
                     }
                 },
                 readThreads);
     }
 
-    public Jobs jobs() {
+    public BulkJobRunner jobs() {
         return jobs;
     }
 
-    private Reading open(String user, String host) {
-        return new Reading(desk, store.blobs(), () -> catalog.update(desk::isRunning), user, host);
+    private HistoryReader open(String user, String host) {
+        return new HistoryReader(broker, store.blobs(), () -> indexer.update(broker::isRunning), user, host);
     }
 
     private void catchUp() {
         try {
-            catalog.update(desk::isRunning);
-            lastComplaint = null;
+            indexer.update(broker::isRunning);
+            lastWarning = null;
         } catch (RuntimeException failure) {
-            if (!failure.toString().equals(lastComplaint)) {
+            if (!failure.toString().equals(lastWarning)) {
                 LOG.warn("cannot index history", failure);
             }
-            lastComplaint = failure.toString();
+            lastWarning = failure.toString();
         } finally {
             indexing.set(false);
         }

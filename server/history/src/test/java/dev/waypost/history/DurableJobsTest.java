@@ -1,24 +1,24 @@
 package dev.waypost.history;
 
-import static dev.waypost.engine.harness.Samples.identified;
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.messageWithId;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.access.PasswordHash;
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.bulk.BulkJob;
-import dev.waypost.engine.bulk.BulkJob.Phase;
-import dev.waypost.engine.bulk.BulkJobs;
-import dev.waypost.engine.chronicle.Party;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.admin.BulkJobLifecycle;
+import dev.waypost.engine.api.access.PasswordHash;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.BulkJob;
+import dev.waypost.engine.api.admin.BulkJob.Phase;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.history.job.Clear;
-import dev.waypost.history.job.Jobs;
-import dev.waypost.history.job.Resend;
-import dev.waypost.history.job.Selection;
-import dev.waypost.history.search.Filter;
+import dev.waypost.history.job.BulkJobRunner;
+import dev.waypost.history.job.DeadLetterAction;
+import dev.waypost.history.job.MessageSelection;
+import dev.waypost.history.job.ResendAction;
+import dev.waypost.history.search.SearchFilter;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,12 +30,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DurableJobsTest {
-    private static final Filter IN_Q =
-            new Filter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
-    private static final Clear.Choice ALL = new Clear.Choice(null, null, null, null, Long.MAX_VALUE);
+    private static final SearchFilter IN_Q =
+            new SearchFilter(null, null, null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
+    private static final DeadLetterAction.DeadLetterFilter ALL =
+            new DeadLetterAction.DeadLetterFilter(null, null, null, null, Long.MAX_VALUE);
 
-    private final Archive archive = new Archive(8192);
-    private TestClient client = archive.broker.connect();
+    private final TestHistory fixture = new TestHistory(8192);
+    private TestClient client = fixture.broker.connect();
 
     @BeforeEach
     void declare() {
@@ -50,110 +51,111 @@ class DurableJobsTest {
     @ValueSource(booleans = {true, false})
     void aJobGoesOnAfterEachCrashAndSendsEachMessageOnce(boolean redrive) {
         List<String> ids = IntStream.range(0, 1100).mapToObj(String::valueOf).toList();
-        ids.forEach(redrive ? this::sendAndKill : this::send);
-        String id = archive.create(redrive ? new Clear("q.dead", ALL, true) : resend(), false);
+        ids.forEach(redrive ? this::sendAndDeadLetter : this::send);
+        String id = fixture.create(redrive ? new DeadLetterAction("q.dead", ALL, true) : action(), false);
         if (redrive) {
-            sendAndKill("later");
+            sendAndDeadLetter("later");
         } else {
             send("later");
         }
 
-        archive.crash();
+        fixture.crash();
         Set<Long> doneAtCrashes = new TreeSet<>();
-        for (int questions = 1; archive.job(id).phase().isActive(); questions++) {
-            BulkJob before = archive.job(id);
-            archive.stopAfter(questions);
-            archive.history().jobs().resume();
-            archive.crash();
-            questions = archive.job(id).equals(before) ? questions : 0;
-            doneAtCrashes.add(archive.job(id).counts().done());
+        for (int calls = 1; fixture.job(id).phase().isActive(); calls++) {
+            BulkJob before = fixture.job(id);
+            fixture.stopAfter(calls);
+            fixture.history().jobs().resume();
+            fixture.crash();
+            calls = fixture.job(id).equals(before) ? calls : 0;
+            doneAtCrashes.add(fixture.job(id).counts().done());
         }
 
-        assertThat(archive.job(id).phase()).isEqualTo(Phase.DONE);
+        assertThat(fixture.job(id).phase()).isEqualTo(Phase.DONE);
         assertThat(doneAtCrashes).contains(0L, 256L, 1100L);
-        assertThat(archive.broker.connect().drain(redrive ? "q" : "copies")).isEqualTo(ids);
+        assertThat(fixture.broker.connect().drain(redrive ? "q" : "copies")).isEqualTo(ids);
     }
 
     @Test
     void aSetOutlastsCompactionAndARestartAndIsActedOnOnce() {
-        sendAndKill("counted");
-        String id = archive.run(archive.create(new Clear("q.dead", ALL, true), true))
+        sendAndDeadLetter("counted");
+        String id = fixture.run(fixture.create(new DeadLetterAction("q.dead", ALL, true), true))
                 .id();
-        sendAndKill("later");
+        sendAndDeadLetter("later");
         for (int i = 0; i < 400; i++) {
             client.publish("copies", "x".repeat(200));
             client.drain("copies");
         }
-        assertThat(archive.files(".packed")).isNotEmpty();
-        archive.crash();
-        client = archive.broker.connect();
+        assertThat(fixture.files(".packed")).isNotEmpty();
+        fixture.crash();
+        client = fixture.broker.connect();
 
         assertThat(confirm(id)).isTrue();
-        assertThat(archive.run(id).counts().done()).isOne();
+        assertThat(fixture.run(id).counts().done()).isOne();
         assertThat(confirm(id)).isFalse();
 
         assertThat(client.drain("q")).containsExactly("counted");
     }
 
     @Test
-    void aDryRunIsForgottenAfterAnHour() {
+    void aDryRunExpiresAfterAnHour() {
         send("a");
-        String id = archive.run(archive.create(resend(), true)).id();
+        String id = fixture.run(fixture.create(action(), true)).id();
 
-        archive.broker.advanceMillis(BulkJobs.CONFIRMABLE_MILLIS - 1);
-        assertThat(archive.job(id)).isNotNull();
-        archive.crash();
-        archive.broker.advanceMillis(1);
+        fixture.broker.advanceMillis(BulkJobLifecycle.CONFIRMABLE_MILLIS - 1);
+        assertThat(fixture.job(id)).isNotNull();
+        fixture.crash();
+        fixture.broker.advanceMillis(1);
 
-        assertThat(archive.job(id)).isNull();
+        assertThat(fixture.job(id)).isNull();
     }
 
     @Test
     void oneUsersJobsDoNotPushOutAnothersDryRun() {
         send("a");
-        String first = archive.run(archive.create(resend(), true)).id();
-        archive.ask(office -> {
-            office.accounts().save(new User("bob", PasswordHash.NONE, List.of()));
-            return office.accounts().grant(Permission.full("bob", TestBroker.HOST));
+        String first = fixture.run(fixture.create(action(), true)).id();
+        fixture.callEngine(admin -> {
+            admin.accounts().save(new User("bob", PasswordHash.NONE, List.of()));
+            return admin.accounts().grant(Permission.full("bob", SimulatedEngine.HOST));
         });
 
-        List<String> bobs = Stream.generate(() -> archive.ask(office -> office.jobs()
-                        .stop(Jobs.create(office, new Party("bob", "", ""), TestBroker.HOST, resend(), true))
+        List<String> bobs = Stream.generate(() -> fixture.callEngine(admin -> admin.jobs()
+                        .stop(BulkJobRunner.create(
+                                admin, new Actor("bob", "", ""), SimulatedEngine.HOST, action(), true))
                         .id()))
-                .limit(BulkJobs.MAX_REMEMBERED)
+                .limit(BulkJobLifecycle.MAX_STORED)
                 .toList();
 
-        assertThat(archive.job(bobs.get(0))).isNull();
-        assertThat(archive.job(bobs.get(1))).isNotNull();
+        assertThat(fixture.job(bobs.get(0))).isNull();
+        assertThat(fixture.job(bobs.get(1))).isNotNull();
         assertThat(confirm(first)).isTrue();
     }
 
     @Test
     void aSetIsNotActedOnOnceItsUsersPermissionsHaveChanged() {
         send("a");
-        String id = archive.run(archive.create(resend(), true)).id();
-        archive.ask(office -> office.accounts().grant(Permission.none("ann", TestBroker.HOST)));
+        String id = fixture.run(fixture.create(action(), true)).id();
+        fixture.callEngine(admin -> admin.accounts().grant(Permission.none("ann", SimulatedEngine.HOST)));
 
         confirm(id);
 
-        assertThat(archive.run(id).error()).contains("permissions of user 'ann' have changed");
+        assertThat(fixture.run(id).error()).contains("permissions of user 'ann' have changed");
         assertThat(client.drain("copies")).isEmpty();
     }
 
-    private static Resend resend() {
-        return new Resend(new Selection(null, IN_Q), "copies");
+    private static ResendAction action() {
+        return new ResendAction(new MessageSelection(null, IN_Q), "copies");
     }
 
     private boolean confirm(String id) {
-        return archive.ask(office -> office.jobs().confirm(office.jobs().find(id)));
+        return fixture.callEngine(admin -> admin.jobs().confirm(admin.jobs().find(id)));
     }
 
     private void send(String id) {
-        client.publish(identified(id, "q", id, Archive.NO_HEADERS));
+        client.publish(messageWithId(id, "q", id, TestHistory.NO_HEADERS));
     }
 
-    private void sendAndKill(String id) {
+    private void sendAndDeadLetter(String id) {
         send(id);
-        client.settle(client.get("q").deliveryTag(), Request.Verdict.REQUEUE);
+        client.settle(client.get("q").deliveryTag(), Request.AckType.NACK_REQUEUE);
     }
 }

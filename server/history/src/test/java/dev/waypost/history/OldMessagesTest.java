@@ -1,24 +1,24 @@
 package dev.waypost.history;
 
-import static dev.waypost.engine.harness.Samples.identified;
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.messageWithId;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.message.Property;
-import dev.waypost.history.job.Clear;
-import dev.waypost.history.job.EndDelay;
-import dev.waypost.history.job.Resend;
-import dev.waypost.history.job.Selection;
-import dev.waypost.history.search.Cursor;
-import dev.waypost.history.search.Filter;
-import dev.waypost.history.search.Refs;
-import dev.waypost.history.search.Search;
-import dev.waypost.history.story.Reading;
-import dev.waypost.history.story.State;
-import dev.waypost.history.story.Story;
+import dev.waypost.history.job.DeadLetterAction;
+import dev.waypost.history.job.EndDelayAction;
+import dev.waypost.history.job.MessageSelection;
+import dev.waypost.history.job.ResendAction;
+import dev.waypost.history.search.MessageSearch;
+import dev.waypost.history.search.RefResolver;
+import dev.waypost.history.search.SearchCursor;
+import dev.waypost.history.search.SearchFilter;
+import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.history.trace.MessageState;
+import dev.waypost.history.trace.MessageTrace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,119 +31,130 @@ import org.junit.jupiter.api.Test;
 class OldMessagesTest {
     private static final long MONTH_MILLIS = Duration.ofDays(30).toMillis();
 
-    private final Archive archive = new Archive(8192);
-    private TestClient client = archive.broker.connect();
+    private final TestHistory fixture = new TestHistory(8192);
+    private TestClient client = fixture.broker.connect();
 
     @BeforeEach
     void leaveMessagesBehind() {
         client.declare("q", table("x-delivery-limit", 0));
         client.declare("busy");
-        client.publish(identified("dead", "q", "", Archive.NO_HEADERS));
-        client.settle(client.get("q").deliveryTag(), Request.Verdict.REQUEUE);
+        client.publish(messageWithId("dead", "q", "", TestHistory.NO_HEADERS));
+        client.settle(client.get("q").deliveryTag(), Request.AckType.NACK_REQUEUE);
         for (String id : List.of("later", "never", "withdrawn")) {
-            client.publish(identified(id, "q", id, table("x-deliver-in", MONTH_MILLIS)));
+            client.publish(messageWithId(id, "q", id, table("x-deliver-in", MONTH_MILLIS)));
         }
         client.control("cancel", table("x-message-id", "withdrawn"));
-        client.publish(identified("waiting", "q", "waiting", Archive.NO_HEADERS));
-        client.publish(identified("done", "busy", "", Archive.NO_HEADERS));
+        client.publish(messageWithId("waiting", "q", "waiting", TestHistory.NO_HEADERS));
+        client.publish(messageWithId("done", "busy", "", TestHistory.NO_HEADERS));
         passTraffic();
-        assertThat(archive.files(".packed")).isNotEmpty();
+        assertThat(fixture.files(".packed")).isNotEmpty();
     }
 
     @Test
-    void theyAreFoundByIdByStateAndByRefWhileWhatHasEndedIsForgotten() {
-        Map<String, State> states = Map.of(
-                "dead", State.DEAD, "later", State.DELAYED, "withdrawn", State.CANCELLED, "waiting", State.QUEUED);
+    void theyAreFoundByIdByStateAndByRefWhileSettledMessagesAreGone() {
+        Map<String, MessageState> states = Map.of(
+                "dead",
+                MessageState.DEAD,
+                "later",
+                MessageState.DELAYED,
+                "withdrawn",
+                MessageState.CANCELLED,
+                "waiting",
+                MessageState.QUEUED);
 
         states.forEach((id, state) -> {
-            Story story = archive.story(id);
-            assertThat(story.state()).as(id).isEqualTo(state);
-            assertThat(story.publishedAtMillis()).isEqualTo(TestBroker.START_MILLIS);
-            assertThat(archive.ids(null, state)).containsOnlyOnce(id);
-            assertThat(archive.read(reading -> Refs.storyOf(reading, story.ref()))
+            MessageTrace trace = fixture.traceOf(id);
+            assertThat(trace.state()).as(id).isEqualTo(state);
+            assertThat(trace.publishedAtMillis()).isEqualTo(SimulatedEngine.START_MILLIS);
+            assertThat(fixture.ids(null, state)).containsOnlyOnce(id);
+            assertThat(fixture.read(reader -> RefResolver.traceOf(reader, trace.ref()))
                             .state())
                     .isEqualTo(state);
         });
-        assertThat(archive.ids("q", null)).containsExactly("waiting", "withdrawn", "never", "later");
-        assertThat(archive.ids(null, null)).doesNotContain("done");
+        assertThat(fixture.ids("q", null)).containsExactly("waiting", "withdrawn", "never", "later");
+        assertThat(fixture.ids(null, null)).doesNotContain("done");
     }
 
     @Test
-    void oneWhoseCopyIsInHistoryIsStillFoundWhereItWaits() {
-        archive.run(new Resend(
-                new Selection(
+    void aMessageWhoseCopyIsInHistoryIsStillFoundWhereItWaits() {
+        fixture.run(new ResendAction(
+                new MessageSelection(
                         List.of(
-                                archive.story("waiting").ref(),
-                                archive.story("later").ref()),
-                        Filter.ALL),
+                                fixture.traceOf("waiting").ref(),
+                                fixture.traceOf("later").ref()),
+                        SearchFilter.ALL),
                 "busy"));
 
-        assertThat(archive.search(new Filter(
+        assertThat(fixture.search(new SearchFilter(
                         null, "waiting", null, null, null, "q", null, Long.MIN_VALUE, Long.MAX_VALUE, null, null)))
                 .hasSize(1);
-        Filter later =
-                new Filter(null, "later", null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
-        assertThat(archive.run(new EndDelay(new Selection(null, later), true)).done())
+        SearchFilter later = new SearchFilter(
+                null, "later", null, null, null, null, null, Long.MIN_VALUE, Long.MAX_VALUE, null, null);
+        assertThat(fixture.run(new EndDelayAction(new MessageSelection(null, later), true))
+                        .done())
                 .isEqualTo(1);
     }
 
     @Test
-    void aReadingOutlastsTheHistoryThatItBeganWith() {
-        Reading begun = archive.read(reading -> reading);
+    void aReaderOutlastsTheHistoryThatItBeganWith() {
+        HistoryReader begun = fixture.read(reader -> reader);
         passTraffic();
 
-        List<Story> found = new ArrayList<>();
-        Search.run(begun, Filter.ALL, Cursor.START, found::add, () -> true);
+        List<MessageTrace> found = new ArrayList<>();
+        MessageSearch.run(begun, SearchFilter.ALL, SearchCursor.START, found::add, () -> true);
 
         assertThat(found)
-                .map(story -> story.message().properties().text(Property.MESSAGE_ID))
+                .map(trace -> trace.message().properties().text(MessageProperty.MESSAGE_ID))
                 .contains("waiting");
     }
 
     @Test
     void theyAreFoundWithoutTheirSearchFilesToo() {
-        archive.files(".search").forEach(archive.broker.disk()::delete);
-        archive.broker.disk().syncFolder();
-        archive.crash();
+        fixture.files(".search").forEach(fixture.broker.disk()::delete);
+        fixture.broker.disk().syncFolder();
+        fixture.crash();
 
-        assertThat(archive.story("later").state()).isEqualTo(State.DELAYED);
+        assertThat(fixture.traceOf("later").state()).isEqualTo(MessageState.DELAYED);
     }
 
     @Test
     void theyCanBeReleasedCancelledAndRedriven() {
-        archive.run(new EndDelay(new Selection(List.of(archive.story("later").ref()), Filter.ALL), false));
-        archive.run(new EndDelay(new Selection(List.of(archive.story("never").ref()), Filter.ALL), true));
-        archive.run(new Clear(
+        fixture.run(new EndDelayAction(
+                new MessageSelection(List.of(fixture.traceOf("later").ref()), SearchFilter.ALL), false));
+        fixture.run(new EndDelayAction(
+                new MessageSelection(List.of(fixture.traceOf("never").ref()), SearchFilter.ALL), true));
+        fixture.run(new DeadLetterAction(
                 "q.dead",
-                new Clear.Choice(Set.of(archive.story("dead").ref()), null, null, null, Long.MAX_VALUE),
+                new DeadLetterAction.DeadLetterFilter(
+                        Set.of(fixture.traceOf("dead").ref()), null, null, null, Long.MAX_VALUE),
                 true));
-        archive.crash();
-        client = archive.broker.connect();
+        fixture.crash();
+        client = fixture.broker.connect();
 
-        assertThat(archive.story("never").state()).isEqualTo(State.CANCELLED);
-        assertThat(archive.story("later").state()).isEqualTo(State.QUEUED);
-        assertThat(archive.story("dead").state()).isEqualTo(State.QUEUED);
+        assertThat(fixture.traceOf("never").state()).isEqualTo(MessageState.CANCELLED);
+        assertThat(fixture.traceOf("later").state()).isEqualTo(MessageState.QUEUED);
+        assertThat(fixture.traceOf("dead").state()).isEqualTo(MessageState.QUEUED);
         assertThat(client.drain("q")).containsExactly("waiting", "later", "");
-        archive.broker.advanceMillis(2 * MONTH_MILLIS);
+        fixture.broker.advanceMillis(2 * MONTH_MILLIS);
         assertThat(client.drain("q")).isEmpty();
-        assertThat(archive.broker
-                        .ask(office -> office.views().findQueue("/", "q"))
+        assertThat(fixture.broker
+                        .ask(admin -> admin.views().findQueue("/", "q"))
                         .delayed())
                 .isZero();
     }
 
     @Test
     void searchFilesGoWithTheLastMessageThatTheyLeadTo() {
-        assertThat(archive.files(".search").size())
-                .isLessThanOrEqualTo(archive.files(".log").size()
-                        + 2 * archive.files(".packed").size());
+        assertThat(fixture.files(".search").size())
+                .isLessThanOrEqualTo(fixture.files(".log").size()
+                        + 2 * fixture.files(".packed").size());
     }
 
     private void passTraffic() {
         for (int i = 0; i < 100; i++) {
             client.publish("busy", "x".repeat(1000));
             client.drain("busy");
-            archive.history().index();
+            fixture.history().index();
         }
     }
 }

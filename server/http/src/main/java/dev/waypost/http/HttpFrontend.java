@@ -1,90 +1,101 @@
 package dev.waypost.http;
 
-import dev.waypost.broker.Backstage;
-import dev.waypost.broker.Frontend;
+import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.HttpPlugin;
 import dev.waypost.broker.HttpSettings;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.console.ConsoleFiles;
-import dev.waypost.http.consumer.SerialThread;
-import dev.waypost.http.definitions.Importer;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.gateway.Gateway;
-import dev.waypost.http.login.Doorman;
-import dev.waypost.http.management.Listener;
-import dev.waypost.http.metrics.Metrics;
-import dev.waypost.http.rates.Sampler;
-import dev.waypost.http.route.Access;
-import dev.waypost.http.server.Gate;
+import dev.waypost.http.definitions.DefinitionsImporter;
+import dev.waypost.http.gateway.GatewayRoutes;
+import dev.waypost.http.login.Authenticator;
+import dev.waypost.http.management.ListenerInfo;
+import dev.waypost.http.metrics.MetricsRoute;
+import dev.waypost.http.rates.RateSampler;
+import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.server.Authorizer;
 import dev.waypost.http.server.WebLimits;
 import dev.waypost.http.server.WebServer;
 import dev.waypost.http.server.WebThreads;
-import dev.waypost.http.webhook.Couriers;
+import dev.waypost.http.webhook.WebhookSupervisor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops everything that is served over HTTP. */
-public final class HttpFrontend implements Frontend {
+public final class HttpFrontend implements HttpPlugin {
     private final HttpSettings settings;
-    private final @Nullable Forwarded forwarded;
+    private final @Nullable ProxiedAddressLookup proxiedAddressLookup;
     private final WebThreads threads;
     private final SerialThread consumers;
     private volatile @Nullable InetSocketAddress address;
     private volatile @Nullable InetSocketAddress metricsAddress;
 
     /** Found by the broker on the class path. */
-    public static final class Provider implements Frontend.Provider {
+    public static final class Provider implements HttpPlugin.Provider {
         @Override
         public @Nullable StaticFile consoleFile(String path) throws IOException {
             return ConsoleFiles.find(path);
         }
 
         @Override
-        public Frontend open(HttpSettings settings, @Nullable Forwarded forwarded, String threadName) {
+        public HttpPlugin open(
+                HttpSettings settings, @Nullable ProxiedAddressLookup proxiedAddressLookup, String threadName) {
             return new HttpFrontend(
-                    settings, forwarded, new WebThreads(threadName), new SerialThread(threadName + "-http-consumers"));
+                    settings,
+                    proxiedAddressLookup,
+                    new WebThreads(threadName),
+                    new SerialThread(threadName + "-http-consumers"));
         }
     }
 
     private HttpFrontend(
-            HttpSettings settings, @Nullable Forwarded forwarded, WebThreads threads, SerialThread consumers) {
-        this.forwarded = forwarded;
+            HttpSettings settings,
+            @Nullable ProxiedAddressLookup proxiedAddressLookup,
+            WebThreads threads,
+            SerialThread consumers) {
+        this.proxiedAddressLookup = proxiedAddressLookup;
         this.settings = settings;
         this.consumers = consumers;
         this.threads = threads;
     }
 
     @Override
-    public void serve(Backstage backstage) throws IOException {
-        threads.acceptWithin(backstage.budgets());
-        Desk desk = new Desk(backstage, threads.workers(), threads.chores());
+    public void serve(BrokerContext context) throws IOException {
+        threads.acceptWithin(context.budgets());
+        EngineAccess engine = new EngineAccess(context, threads.workers(), threads.blocking());
         if (settings.definitions() != null) {
-            new Importer(desk).load(settings.definitions());
+            new DefinitionsImporter(engine).importAtStart(settings.definitions());
         }
-        Couriers couriers = new Couriers(backstage, threads.vertx(), consumers);
-        Metrics metrics = new Metrics(desk, couriers);
+        WebhookSupervisor supervisor = new WebhookSupervisor(context, threads.vertx(), consumers);
+        MetricsRoute metrics = new MetricsRoute(engine, supervisor);
         if (settings.metricsAddress() != null) {
-            metricsAddress = new WebServer(threads, WebLimits.DEFAULT, Gate.NO_LOGIN, forwarded)
-                    .listen(settings.metricsAddress(), null, List.of(metrics.route(Access.ANYONE)));
+            metricsAddress = new WebServer(threads, WebLimits.DEFAULT, Authorizer.NO_LOGIN, proxiedAddressLookup)
+                    .listen(settings.metricsAddress(), null, List.of(metrics.route(AccessLevel.ANYONE)));
         }
         if (settings.address() != null) {
-            Doorman doorman = new Doorman(desk, settings.tls() != null);
-            Sampler sampler = new Sampler(desk);
+            Authenticator authenticator = new Authenticator(engine, settings.tls() != null);
+            RateSampler sampler = new RateSampler(engine);
             sampler.sample(threads.vertx());
-            address = new WebServer(threads, WebLimits.forRequestsOf(settings.maxRequestBytes()), doorman, forwarded)
+            address = new WebServer(
+                            threads,
+                            WebLimits.forRequestsOf(settings.maxRequestBytes()),
+                            authenticator,
+                            proxiedAddressLookup)
                     .listen(
                             settings.address(),
                             settings.tls(),
                             RouteTable.of(
-                                    desk,
-                                    doorman,
+                                    engine,
+                                    authenticator,
                                     sampler,
-                                    () -> listeners(backstage),
-                                    new Gateway(desk, consumers),
-                                    couriers,
+                                    () -> listeners(context),
+                                    new GatewayRoutes(engine, consumers),
+                                    supervisor,
                                     metrics));
         }
-        couriers.start();
+        supervisor.start();
     }
 
     @Override
@@ -104,10 +115,10 @@ public final class HttpFrontend implements Frontend {
         threads.close();
     }
 
-    private List<Listener> listeners(Backstage backstage) {
+    private List<ListenerInfo> listeners(BrokerContext context) {
         boolean overTls = settings.tls() != null;
-        Listener amqp = new Listener(overTls ? "amqp/ssl" : "amqp", backstage.amqpAddress());
-        InetSocketAddress http = forwarded == null ? address : settings.address();
-        return http == null ? List.of(amqp) : List.of(amqp, new Listener(overTls ? "https" : "http", http));
+        ListenerInfo amqp = new ListenerInfo(overTls ? "amqp/ssl" : "amqp", context.amqpAddress());
+        InetSocketAddress http = proxiedAddressLookup == null ? address : settings.address();
+        return http == null ? List.of(amqp) : List.of(amqp, new ListenerInfo(overTls ? "https" : "http", http));
     }
 }

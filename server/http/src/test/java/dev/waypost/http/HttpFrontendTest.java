@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.http.fixture.Api;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
+import dev.waypost.http.fixture.TestApiClient;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class HttpFrontendTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     @Test
     void everyKindOfReplyHasTheSecurityHeaders() {
@@ -28,19 +28,19 @@ class HttpFrontendTest {
                 "/api/definitions",
                 "/nothing",
                 "/api/queues?page=0")) {
-            Api.Answer answer = broker.api().get(path);
-            assertThat(answer.header("Content-Security-Policy"))
+            TestApiClient.Response response = broker.api().get(path);
+            assertThat(response.header("Content-Security-Policy"))
                     .as(path)
                     .contains("default-src 'self'", "frame-ancestors 'none'")
                     .doesNotContain("unsafe");
-            assertThat(answer.header("X-Content-Type-Options")).isEqualTo("nosniff");
-            assertThat(answer.header("Cache-Control")).isEqualTo("no-store");
+            assertThat(response.header("X-Content-Type-Options")).isEqualTo("nosniff");
+            assertThat(response.header("Cache-Control")).isEqualTo("no-store");
         }
     }
 
     @Test
     void onlyTheConsolesOwnFilesAreServed() {
-        Api nobody = broker.anonymous();
+        TestApiClient nobody = broker.anonymous();
 
         assertThat(nobody.get("/console/lit/directives/repeat.js").ok().header("Content-Type"))
                 .startsWith("text/javascript");
@@ -74,7 +74,7 @@ class HttpFrontendTest {
     @Test
     void lowDiskIsAnAlarmButTheBrokerStaysReady() {
         broker.settings().minFreeDisk(Long.MAX_VALUE / 2);
-        Api api = broker.api();
+        TestApiClient api = broker.api();
 
         assertThat(api.get("/api/health/checks/alarms").reason(503)).contains("min-free-disk");
         assertThat(api.post("/api/exchanges/%2F/amq.topic/publish", Map.of("routing_key", "", "payload", ""))

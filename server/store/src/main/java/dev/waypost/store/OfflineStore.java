@@ -4,16 +4,17 @@ import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.journal.SegmentWriter;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
-import dev.waypost.store.segment.Segments;
 import java.util.random.RandomGenerator;
 
 /** Creates a store for an offline tool such as salvage. All its work runs at once, on the caller's thread. */
 public final class OfflineStore {
-    public static final StoreSettings SETTINGS = StoreSettings.keeping(new Retention(Long.MAX_VALUE, Long.MAX_VALUE));
-    public static final Workers WORKERS =
-            new Workers(Runnable::run, Runnable::run, Runnable::run, Runnable::run, Runnable::run);
+    public static final StoreSettings SETTINGS =
+            StoreSettings.withRetention(new Retention(Long.MAX_VALUE, Long.MAX_VALUE));
+    public static final StoreExecutors EXECUTORS =
+            new StoreExecutors(Runnable::run, Runnable::run, Runnable::run, Runnable::run, Runnable::run);
 
     private OfflineStore() {}
 
@@ -23,10 +24,10 @@ public final class OfflineStore {
      * @param address above 0 and above every address of the source folder, so that no old address gets a new meaning
      */
     public static Store create(Disk disk, long address, RandomGenerator random, long nowMillis) {
-        Segment first = SegmentWriter.begin(
-                disk, Segments.find(disk), new SegmentHeader(address, nowMillis, random.nextLong()));
+        Segment first = SegmentWriter.createSegment(
+                disk, JournalSegments.find(disk), new SegmentHeader(address, nowMillis, random.nextLong()));
         CheckpointFile.writeEmpty(disk, first);
-        Store store = new Store(disk, SETTINGS, WORKERS, random, nowMillis);
+        Store store = new Store(disk, SETTINGS, EXECUTORS, random, nowMillis);
         store.replay((kind, fact) -> {});
         store.journal().setTime(nowMillis);
         disk.delete(CheckpointFile.NAME);

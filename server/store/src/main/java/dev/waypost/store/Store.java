@@ -1,45 +1,45 @@
 package dev.waypost.store;
 
 import dev.waypost.store.checkpoint.CheckpointFile;
-import dev.waypost.store.checkpoint.Checkpoints;
+import dev.waypost.store.checkpoint.Checkpointer;
 import dev.waypost.store.checkpoint.Housekeeping;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
+import dev.waypost.store.index.IndexPager;
 import dev.waypost.store.index.PageFiles;
-import dev.waypost.store.index.Pages;
+import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.FactReader;
 import dev.waypost.store.journal.Journal;
+import dev.waypost.store.journal.JournalPosition;
 import dev.waypost.store.journal.JournalRecovery;
 import dev.waypost.store.journal.LocalLog;
-import dev.waypost.store.journal.Log;
-import dev.waypost.store.journal.Position;
 import dev.waypost.store.journal.SegmentWriter;
-import dev.waypost.store.journal.SyncedMark;
+import dev.waypost.store.journal.SyncedAddressFile;
 import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.SegmentHeader;
-import dev.waypost.store.segment.Segments;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /** An open data folder, checked and with any torn end cut off. Call {@link #replay} next. */
 public final class Store implements AutoCloseable {
     private final Disk disk;
-    private final Workers workers;
+    private final StoreExecutors executors;
     private final DamageLog damage = new DamageLog();
-    private final Segments segments;
+    private final JournalSegments segments;
     private final JournalRecovery recovery;
     private final SegmentWriter writer;
-    private final Log log;
-    private final SyncedMark syncedMark;
+    private final DurableLog log;
+    private final SyncedAddressFile syncedFile;
     private final Journal journal;
     private final PageFiles pageFiles;
-    private final Pages pages;
+    private final IndexPager pager;
     private final BlobReader blobs;
-    private final Checkpoints checkpoints;
+    private final Checkpointer checkpointer;
 
-    public Store(Disk disk, StoreSettings settings, Workers workers, RandomGenerator random, long nowMillis) {
-        this(disk, settings, workers, files -> new LocalLog(files, workers.journal()), 0, random, nowMillis);
+    public Store(Disk disk, StoreSettings settings, StoreExecutors executors, RandomGenerator random, long nowMillis) {
+        this(disk, settings, executors, files -> new LocalLog(files, executors.journal()), 0, random, nowMillis);
     }
 
     /**
@@ -50,28 +50,26 @@ public final class Store implements AutoCloseable {
     public Store(
             Disk disk,
             StoreSettings settings,
-            Workers workers,
-            Function<SegmentWriter, Log> logOver,
+            StoreExecutors executors,
+            Function<SegmentWriter, DurableLog> logFactory,
             long writtenAddress,
             RandomGenerator random,
             long nowMillis) {
         this.disk = disk;
-        this.workers = workers;
+        this.executors = executors;
         // A killed process may have left file names that are not synced yet. Sync them before anything relies on them.
         disk.syncFolder();
-        disk.list().stream()
-                .filter(name -> name.endsWith(Disk.UNFINISHED_SUFFIX))
-                .forEach(disk::delete);
+        disk.list().stream().filter(name -> name.endsWith(Disk.TEMP_SUFFIX)).forEach(disk::delete);
 
         CheckpointFile checkpoint = CheckpointFile.readOrSpare(disk, damage);
-        segments = Segments.find(disk, checkpoint.replayedBase(), damage);
+        segments = JournalSegments.find(disk, checkpoint.replayedBase(), damage);
         checkpoint.requireSegments(disk, segments, damage);
-        long syncedAddress = SyncedMark.read(disk);
+        long syncedAddress = SyncedAddressFile.read(disk);
         if (segments.all().isEmpty() && syncedAddress == 0) {
-            SegmentWriter.begin(disk, segments, new SegmentHeader(0, nowMillis, random.nextLong()));
+            SegmentWriter.createSegment(disk, segments, new SegmentHeader(0, nowMillis, random.nextLong()));
         }
         recovery = new JournalRecovery(disk, segments, checkpoint.position(), damage);
-        Position end = recovery.repair(syncedAddress, writtenAddress);
+        JournalPosition end = recovery.repair(syncedAddress, writtenAddress);
 
         Retention retention = settings.retention();
         writer = new SegmentWriter(
@@ -81,41 +79,41 @@ public final class Store implements AutoCloseable {
                 retention::endOfStep,
                 recovery.lastBatchMillis().orElse(nowMillis),
                 random);
-        log = logOver.apply(writer);
-        syncedMark = new SyncedMark(disk);
+        log = logFactory.apply(writer);
+        syncedFile = new SyncedAddressFile(disk);
         journal = new Journal(
-                log, end, settings.batchBytes(), settings.tailBytes(), settings.holdMillis(), retention::endOfStep);
+                log, end, settings.batchBytes(), settings.tailBytes(), settings.lingerMillis(), retention::endOfStep);
         blobs = new BlobReader(segments, damage);
         pageFiles = new PageFiles(disk, damage);
-        pages = new Pages(pageFiles, workers.engine(), workers.index(), settings.residentEntries());
+        pager = new IndexPager(pageFiles, executors.engine(), executors.index(), settings.residentEntries());
         Housekeeping housekeeping = new Housekeeping(disk, segments, pageFiles, damage, retention);
-        checkpoints = new Checkpoints(
+        checkpointer = new Checkpointer(
                 journal,
-                pages,
+                pager,
                 housekeeping,
-                workers.engine(),
-                workers.housekeeping(),
+                executors.engine(),
+                executors.housekeeping(),
                 settings.checkpointBytes(),
                 settings.sliceSize());
-        checkpoints.resumeFrom(checkpoint.position(), nowMillis);
+        checkpointer.resumeFrom(checkpoint.position(), nowMillis);
     }
 
     /** Reads the checkpoint's facts and then the journal's. Call it once, before anything is appended. */
     public void replay(FactReader reader) {
         CheckpointFile.readOrSpare(disk, damage).replay(reader);
-        pages.openFiles();
-        recovery.replay(reader, pages::trim);
-        pages.recovered();
+        pager.openFiles();
+        recovery.replay(reader, pager::evictToBudget);
+        pager.recovered();
     }
 
     /** Records how far the journal is synced. Call it now and then, from a thread that no message waits for. */
-    public void markSynced() {
-        syncedMark.raiseTo(log.syncedAddress());
+    public void saveSyncedAddress() {
+        syncedFile.raiseTo(log.syncedAddress());
     }
 
     /** False while the disk is so far behind that no new work should be taken on. */
     public boolean hasRoom() {
-        return journal.hasRoom() && pages.hasRoom();
+        return journal.hasRoom() && pager.hasRoom();
     }
 
     public Journal journal() {
@@ -126,12 +124,12 @@ public final class Store implements AutoCloseable {
         return disk;
     }
 
-    public Segments segments() {
+    public JournalSegments segments() {
         return segments;
     }
 
-    public Pages pages() {
-        return pages;
+    public IndexPager pager() {
+        return pager;
     }
 
     public BlobReader blobs() {
@@ -142,19 +140,19 @@ public final class Store implements AutoCloseable {
         return damage;
     }
 
-    public Checkpoints checkpoints() {
-        return checkpoints;
+    public Checkpointer checkpointer() {
+        return checkpointer;
     }
 
-    public Workers workers() {
-        return workers;
+    public StoreExecutors executors() {
+        return executors;
     }
 
     /** Closes the files. The executors must have stopped. */
     @Override
     public void close() {
         try (pageFiles;
-                syncedMark) {
+                syncedFile) {
             writer.close();
         }
     }

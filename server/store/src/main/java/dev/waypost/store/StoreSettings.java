@@ -11,7 +11,7 @@ import dev.waypost.store.checkpoint.Retention;
  * @param tailBytes how much of the journal's end stays in memory
  * @param residentEntries how many entries all indexes together keep in memory
  * @param sliceSize how many queues, or lists of one family, a checkpoint adds to its snapshot in one round
- * @param holdMillis how long a batch that nothing waits for may linger, to share a later batch's fsync
+ * @param lingerMillis how long a batch that nothing waits for may linger, to share a later batch's fsync
  */
 public record StoreSettings(
         Retention retention,
@@ -21,9 +21,9 @@ public record StoreSettings(
         int tailBytes,
         int residentEntries,
         int sliceSize,
-        long holdMillis) {
+        long lingerMillis) {
 
-    public static StoreSettings keeping(Retention retention) {
+    public static StoreSettings withRetention(Retention retention) {
         // With the JVM's array header, a batch of this size still fits one 1 MiB region of a small heap.
         int batchBytes = (1 << 20) - 64;
         return new StoreSettings(retention, 64 << 20, 128 << 20, batchBytes, 24 << 20, 200_000, 500, 5);

@@ -3,23 +3,23 @@ package dev.waypost.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.waypost.store.check.DamagedFolder;
+import dev.waypost.salvage.check.CheckedFolder;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
-import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.index.IndexState;
 import dev.waypost.store.journal.Batch;
-import dev.waypost.store.journal.Position;
-import dev.waypost.store.journal.SegmentScan;
+import dev.waypost.store.journal.BlockScanner;
+import dev.waypost.store.journal.JournalPosition;
 import dev.waypost.store.journal.SegmentWriter;
-import dev.waypost.store.journal.SyncedMark;
+import dev.waypost.store.journal.SyncedAddressFile;
 import dev.waypost.store.segment.Extent;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
-import dev.waypost.store.segment.Segments;
 import dev.waypost.store.simulated.SimulatedDisk;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -39,7 +39,7 @@ class JournalFuzzTest {
         WRITTEN.checkpoint(List.of());
         WRITTEN.write("a unit", "x".repeat(TestStore.BATCH_BYTES), "of several batches");
         FACTS = WRITTEN.fillSegments(4);
-        WRITTEN.store().markSynced();
+        WRITTEN.store().saveSyncedAddress();
     }
 
     static Stream<byte[]> someEdits() {
@@ -84,17 +84,18 @@ class JournalFuzzTest {
     @FuzzTest
     void aBatchOfAnyContentIsReadOrRefusedByName(byte[] items) {
         SimulatedDisk disk = new SimulatedDisk(1);
-        Segments segments = Segments.find(disk);
-        Segment segment = SegmentWriter.begin(disk, segments, new SegmentHeader(0, 0, 1));
+        JournalSegments segments = JournalSegments.find(disk);
+        Segment segment = SegmentWriter.createSegment(disk, segments, new SegmentHeader(0, 0, 1));
         try (SegmentWriter writer = new SegmentWriter(
                 disk, segments, Long.MAX_VALUE, millis -> Long.MAX_VALUE, 0, new SplittableRandom(1))) {
-            writer.write(List.of(new Batch(Position.START, ByteBuffer.wrap(items), 0, false, false, () -> {})), 0);
+            writer.write(
+                    List.of(new Batch(JournalPosition.START, ByteBuffer.wrap(items), 0, false, false, () -> {})), 0);
         }
 
         List<Runnable> readers = List.of(
-                () -> new SegmentScan(disk, 0, new DamageLog())
-                        .advance(Segments.find(disk).all().get(0), JournalFuzzTest::read, stretch -> {}),
-                () -> new Store(disk, OfflineStore.SETTINGS, OfflineStore.WORKERS, new SplittableRandom(1), 0)
+                () -> new BlockScanner(disk, 0, new DamageLog())
+                        .advance(JournalSegments.find(disk).all().get(0), JournalFuzzTest::read, journalBlock -> {}),
+                () -> new Store(disk, OfflineStore.SETTINGS, OfflineStore.EXECUTORS, new SplittableRandom(1), 0)
                         .replay(JournalFuzzTest::read));
         for (Runnable reader : readers) {
             try {
@@ -110,12 +111,12 @@ class JournalFuzzTest {
             case 1 -> fact.text();
             case 2 -> IndexState.read(fact);
             case 3 -> fact.list(Extent::read);
-            default -> Entry.read(fact);
+            default -> IndexEntry.read(fact);
         }
     }
 
     private static boolean passesTheCheck(SimulatedDisk disk) {
-        try (DamagedFolder folder = new DamagedFolder(disk, bytes -> {})) {
+        try (CheckedFolder folder = new CheckedFolder(disk, bytes -> {})) {
             return folder.findings().faults().isEmpty();
         } catch (StoreException noDataFolder) {
             return false;
@@ -124,7 +125,7 @@ class JournalFuzzTest {
 
     private static void edit(SimulatedDisk disk, int which, int how, int position, byte value) {
         List<String> names = disk.list().stream()
-                .filter(name -> !name.equals(SyncedMark.NAME))
+                .filter(name -> !name.equals(SyncedAddressFile.NAME))
                 .toList();
         if (names.isEmpty()) {
             return;

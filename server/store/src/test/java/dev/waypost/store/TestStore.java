@@ -5,12 +5,12 @@ import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.DiskFile;
-import dev.waypost.store.index.Entry;
-import dev.waypost.store.index.Index;
+import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.index.IndexState;
+import dev.waypost.store.index.PagedIndex;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.simulated.SimulatedDisk;
-import dev.waypost.store.simulated.SimulatedWorkers;
+import dev.waypost.store.simulated.SimulatedExecutors;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,9 +34,9 @@ public final class TestStore {
     private final StoreSettings settings;
     private final RandomGenerator random;
     private final List<String> facts = new ArrayList<>();
-    private SimulatedWorkers workers;
+    private SimulatedExecutors workers;
     private Store store;
-    private Index<Entry> index;
+    private PagedIndex<IndexEntry> index;
     private long nowMillis;
 
     public TestStore(Retention retention, long seed) {
@@ -54,9 +54,9 @@ public final class TestStore {
     /** Recovers, and returns every fact. The index is as it was at the last checkpoint. */
     public List<String> open() {
         facts.clear();
-        workers = new SimulatedWorkers(random.nextLong());
-        store = new Store(disk, settings, workers.workers(), random, nowMillis);
-        index = store.pages().newIndex(1, Entry.LAYOUT, () -> {});
+        workers = new SimulatedExecutors(random.nextLong());
+        store = new Store(disk, settings, workers.executors(), random, nowMillis);
+        index = store.pager().newIndex(1, IndexEntry.LAYOUT, () -> {});
         store.replay((kind, fact) -> {
             if (kind == TEXT) {
                 facts.add(fact.text());
@@ -101,21 +101,21 @@ public final class TestStore {
     public void seal() {
         store.journal().setTime(nowMillis);
         store.journal().seal(() -> {});
-        settle();
+        runUntilIdle();
     }
 
     public void checkpoint(List<Extent> live) {
         beginCheckpoint(snapshot -> snapshot.keepBlobs(List.copyOf(live)));
-        settle();
+        runUntilIdle();
     }
 
     public void beginCheckpoint(Consumer<Snapshot> roots) {
-        store.checkpoints().begin(() -> snapshot(roots), nowMillis);
+        store.checkpointer().begin(() -> snapshot(roots), nowMillis);
     }
 
     public void stopCleanly() {
-        store.checkpoints().beginLast(() -> snapshot(snapshot -> {}), () -> {});
-        settle();
+        store.checkpointer().beginFinal(() -> snapshot(snapshot -> {}), () -> {});
+        runUntilIdle();
         store.close();
     }
 
@@ -123,7 +123,7 @@ public final class TestStore {
         nowMillis += millis;
     }
 
-    public void settle() {
+    public void runUntilIdle() {
         workers.runUntilIdle();
     }
 
@@ -163,7 +163,7 @@ public final class TestStore {
         return store;
     }
 
-    public Index<Entry> index() {
+    public PagedIndex<IndexEntry> index() {
         return index;
     }
 
@@ -172,7 +172,7 @@ public final class TestStore {
         Snapshot snapshot = new Snapshot(blob -> new Decoder(blob).list(Extent::read), appends -> (kind, fact) -> {});
         facts.forEach(fact -> snapshot.add(new Item(TEXT, out -> out.text(fact))));
         snapshot.add(new Item(INDEX, index.state()::writeTo));
-        snapshot.keep(index.state(), Entry.LAYOUT, entry -> entry);
+        snapshot.keep(index.state(), IndexEntry.LAYOUT, entry -> entry);
         roots.accept(snapshot);
         return snapshot;
     }

@@ -8,14 +8,14 @@ import java.util.Optional;
 
 final class MysqlDialect implements Dialect {
     /** Put before a statement that locks a row which may be newer than the transaction's snapshot. */
-    private final String pastTheSnapshot;
+    private final String bypassSnapshotPrefix;
 
     MysqlDialect() {
         this("");
     }
 
-    private MysqlDialect(String pastTheSnapshot) {
-        this.pastTheSnapshot = pastTheSnapshot;
+    private MysqlDialect(String bypassSnapshotPrefix) {
+        this.bypassSnapshotPrefix = bypassSnapshotPrefix;
     }
 
     /** MariaDB's snapshot isolation, the default from 11.6.2, would fail the later of two transactions with one key. */
@@ -93,9 +93,10 @@ final class MysqlDialect implements Dialect {
 
     @Override
     public List<String> advanceKey(String table) {
-        return List.of(pastTheSnapshot + "insert into " + table + " (key_hash, last_sequence, used_at) values (?, 1, "
-                + nowMillis() + ") on duplicate key update last_sequence = last_sequence + 1, used_at = "
-                + nowMillis());
+        return List.of(
+                bypassSnapshotPrefix + "insert into " + table + " (key_hash, last_sequence, used_at) values (?, 1, "
+                        + nowMillis() + ") on duplicate key update last_sequence = last_sequence + 1, used_at = "
+                        + nowMillis());
     }
 
     /** With {@code in}, a small table is scanned whatever the hint, and a scan waits for every uncommitted row. */

@@ -21,7 +21,7 @@ public final class Jackson2Serializer implements Serializer {
 
     /** With a copy of the mapper that reads older and newer events as {@link Serializer#json()} does. */
     public static Serializer tolerant(ObjectMapper mapper) {
-        return new Jackson2Serializer(Jackson2Rules.addedToCopyOf(mapper));
+        return new Jackson2Serializer(Jackson2Compatibility.addedToCopyOf(mapper));
     }
 
     static Serializer exact() {

@@ -19,7 +19,7 @@ public final class Jackson3Serializer implements Serializer {
 
     /** With a copy of the mapper that reads older and newer events as {@link Serializer#json()} does. */
     public static Serializer tolerant(ObjectMapper mapper) {
-        return new Jackson3Serializer(Jackson3Rules.addedToCopyOf(mapper));
+        return new Jackson3Serializer(Jackson3Compatibility.addedToCopyOf(mapper));
     }
 
     static Serializer exact() {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The bus's meters, named {@code waypost.bus.*}. */
 public final class BusMetrics implements MeterBinder {
-    private static final Duration BACKLOG_FRESH_FOR = Duration.ofSeconds(1);
+    private static final Duration BACKLOG_CACHE_TTL = Duration.ofSeconds(1);
 
     /** Topics can hold ids, and a registry keeps every series for ever. */
     private static final int MAX_TOPICS = 1000;
@@ -142,7 +142,7 @@ public final class BusMetrics implements MeterBinder {
     private synchronized Monitor.Backlog backlog() {
         if (backlog == null || backlogExpiry.hasPassed()) {
             backlog = monitor.backlog();
-            backlogExpiry = Deadline.in(BACKLOG_FRESH_FOR);
+            backlogExpiry = Deadline.in(BACKLOG_CACHE_TTL);
         }
         return backlog;
     }

@@ -109,7 +109,7 @@ public final class BusTracing implements Interceptor {
         }
         var span = linkedTo(creationOf(event.headers()), span("send", SpanKind.CLIENT, event.topic(), event.id()))
                 .setStartTimestamp(Instant.now().minus(event.took()));
-        var send = at(event.server(), span).startSpan();
+        var send = withServer(event.server(), span).startSpan();
         if (error != null) {
             send.setStatus(StatusCode.ERROR, error)
                     .setAttribute("error.type", event.kind().name().toLowerCase(Locale.ROOT));
@@ -126,7 +126,7 @@ public final class BusTracing implements Interceptor {
     @Override
     public void handle(Delivery<?> delivery, Next next) throws Exception {
         var creation = creationOf(delivery.headers());
-        var span = at(
+        var span = withServer(
                         delivery.server(),
                         linkedTo(creation, span("process", SpanKind.CONSUMER, delivery.topic(), delivery.id())))
                 .setAttribute("messaging.message.conversation_id", delivery.correlationId())
@@ -153,7 +153,7 @@ public final class BusTracing implements Interceptor {
         return span.setParent(creation).addLink(Span.fromContext(creation).getSpanContext());
     }
 
-    private static SpanBuilder at(@Nullable String server, SpanBuilder span) {
+    private static SpanBuilder withServer(@Nullable String server, SpanBuilder span) {
         if (server == null) {
             return span;
         }

@@ -37,7 +37,7 @@ public final class BusEndpoint {
     static final class Registration {
         @Bean
         @ConditionalOnAvailableEndpoint
-        BusEndpoint waypostEndpoint(Buses buses) {
+        BusEndpoint waypostEndpoint(BusRegistry buses) {
             return new BusEndpoint(buses.all());
         }
     }
@@ -76,14 +76,15 @@ public final class BusEndpoint {
         }
     }
 
-    private BusEndpoint(List<Buses.Made> buses) {
+    private BusEndpoint(List<BusRegistry.ConfiguredBus> buses) {
         buses.forEach(it -> monitors.put(
-                it.name().equals(Buses.MAIN) ? "main" : it.name(), it.bus().monitor()));
+                it.name().equals(BusRegistry.MAIN) ? "main" : it.name(),
+                it.bus().monitor()));
     }
 
     @ReadOperation
     public WebEndpointResponse<Object> overview() {
-        return answer(() -> {
+        return respond(() -> {
             var buses = new LinkedHashMap<String, Overview>();
             monitors.forEach((name, monitor) -> buses.put(name, overviewOf(monitor)));
             return Map.of("buses", buses);
@@ -115,7 +116,7 @@ public final class BusEndpoint {
             @Nullable String from,
             @Nullable String before,
             @Nullable Integer limit) {
-        return answer(() -> {
+        return respond(() -> {
             var search = list(name);
             search = id == null ? search : search.id(id);
             search = topic == null ? search : search.topic(topic);
@@ -155,7 +156,7 @@ public final class BusEndpoint {
     @WriteOperation
     public WebEndpointResponse<Object> act(
             @Selector String name, @Nullable String bus, @Nullable String refs, @Nullable String subscription) {
-        return answer(() -> {
+        return respond(() -> {
             var monitor = monitor(bus);
             var done = switch (name) {
                 case "retry" -> Map.of("retried", monitor.retryAll(split(refs)));
@@ -182,7 +183,7 @@ public final class BusEndpoint {
     }
 
     private static String required(String parameter, @Nullable String value) {
-        return WaypostAutoConfiguration.given(value)
+        return WaypostAutoConfiguration.nonBlank(value)
                 .orElseThrow(() -> new IllegalArgumentException("This action needs '" + parameter + "'"));
     }
 
@@ -195,7 +196,7 @@ public final class BusEndpoint {
     }
 
     /** Boot would leave the reason out of an exception's response. */
-    private static WebEndpointResponse<Object> answer(Supplier<Object> work) {
+    private static WebEndpointResponse<Object> respond(Supplier<Object> work) {
         try {
             return new WebEndpointResponse<>(work.get());
         } catch (IllegalArgumentException e) {

@@ -8,23 +8,23 @@ final class BusLifecycle implements SmartLifecycle {
     /** The buses stop after Spring's executors and the web server, whose last work may still publish. */
     private static final int PHASE = Integer.MAX_VALUE / 2 - 1;
 
-    private final Buses buses;
-    private volatile List<Buses.Made> started = List.of();
+    private final BusRegistry buses;
+    private volatile List<BusRegistry.ConfiguredBus> started = List.of();
 
-    BusLifecycle(Buses buses) {
+    BusLifecycle(BusRegistry buses) {
         this.buses = buses;
     }
 
     @Override
     public void start() {
         var all = buses.all();
-        for (var made : all) {
-            made.database().tryTransaction();
-            buses.subscriptionsOf(made).addTo(made.bus());
-            buses.unbind(made);
+        for (var configured : all) {
+            configured.database().checkTransactionManager();
+            buses.scannerFor(configured).addTo(configured.bus());
+            buses.unbind(configured);
         }
-        PoolSizes.warnIfTooSmall(all);
-        all.forEach(made -> made.bus().start());
+        PoolSizeCheck.warnIfTooSmall(all);
+        all.forEach(configured -> configured.bus().start());
         started = all;
     }
 
@@ -33,7 +33,7 @@ final class BusLifecycle implements SmartLifecycle {
     public void stop() {
         var stopping = started;
         started = List.of();
-        stopping.forEach(made -> made.bus().close());
+        stopping.forEach(configured -> configured.bus().close());
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.waypost.spring.autoconfigure;
 
-import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.given;
+import static dev.waypost.spring.autoconfigure.WaypostAutoConfiguration.nonBlank;
 
 import dev.waypost.Waypost;
 import dev.waypost.WaypostException;
@@ -41,11 +41,11 @@ final class EmbeddedBrokerConfiguration {
     /** The outbox deletes what the broker has confirmed, so the broker's data must last as long as the database's. */
     @Bean
     @ConditionalOnMissingBean(Waypost.class)
-    @Conditional(Wanted.class)
+    @Conditional(EmbeddingEnabled.class)
     DataFolder waypostDataFolder(BusProperties properties, ListableBeanFactory beans, TransactionTracker tracker)
             throws IOException, SQLException {
-        var database = new BusDatabase("waypost.bus", properties.database(), beans, tracker);
-        var named = given(properties.embedded().dataDirectory());
+        var database = new DatabaseConfigurer("waypost.bus", properties.database(), beans, tracker);
+        var named = nonBlank(properties.embedded().dataDirectory());
         return named.isEmpty() && database.isInMemory()
                 ? new DataFolder(Files.createTempDirectory("waypost-"), true)
                 : new DataFolder(Path.of(named.orElse("waypost-data")).toAbsolutePath(), false);
@@ -53,7 +53,7 @@ final class EmbeddedBrokerConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    @Conditional(Wanted.class)
+    @Conditional(EmbeddingEnabled.class)
     Waypost waypostBroker(BusProperties properties, DataFolder folder) {
         try {
             var broker = Waypost.builder()
@@ -89,7 +89,7 @@ final class EmbeddedBrokerConfiguration {
     }
 
     /** A test is recognised by the call stack, since a test library may be on an application's class path too. */
-    static final class Wanted implements Condition {
+    static final class EmbeddingEnabled implements Condition {
         private static final List<String> TEST_RUNNERS =
                 List.of("org.junit.", "org.testng.", "org.springframework.test.", "org.springframework.boot.test.");
 
@@ -106,7 +106,7 @@ final class EmbeddedBrokerConfiguration {
     static final class NoBrokerConfigured implements Condition {
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return !BusBrokers.areConfigured(context.getEnvironment(), "waypost.bus");
+            return !BrokerConfigurer.areConfigured(context.getEnvironment(), "waypost.bus");
         }
     }
 }

@@ -19,17 +19,17 @@ final class HealthConfiguration {
 
     record Report(String status, Map<String, Object> details) {
         /** Each named bus has its details under its name, and is part of the status. */
-        static Report of(List<Buses.Made> buses) {
+        static Report of(List<BusRegistry.ConfiguredBus> buses) {
             var details = new LinkedHashMap<String, Object>();
             var named = new LinkedHashMap<String, Object>();
             boolean up = true;
-            for (var made : buses) {
-                var report = of(made.bus().monitor());
+            for (var configured : buses) {
+                var report = of(configured.bus().monitor());
                 up &= report.status().equals("UP");
-                if (made.name().equals(Buses.MAIN)) {
+                if (configured.name().equals(BusRegistry.MAIN)) {
                     details.putAll(report.details());
                 } else {
-                    named.put(made.name(), report.details());
+                    named.put(configured.name(), report.details());
                     details.put("buses", named);
                 }
             }
@@ -104,7 +104,7 @@ final class HealthConfiguration {
     static final class Boot3 {
         @Bean
         @ConditionalOnMissingBean(name = "waypostHealthIndicator")
-        org.springframework.boot.actuate.health.HealthIndicator waypostHealthIndicator(Buses buses) {
+        org.springframework.boot.actuate.health.HealthIndicator waypostHealthIndicator(BusRegistry buses) {
             var all = buses.all();
             return () -> {
                 var report = Report.of(all);
@@ -121,7 +121,7 @@ final class HealthConfiguration {
     static final class Boot4 {
         @Bean
         @ConditionalOnMissingBean(name = "waypostHealthIndicator")
-        org.springframework.boot.health.contributor.HealthIndicator waypostHealthIndicator(Buses buses) {
+        org.springframework.boot.health.contributor.HealthIndicator waypostHealthIndicator(BusRegistry buses) {
             var all = buses.all();
             return () -> {
                 var report = Report.of(all);

@@ -30,17 +30,17 @@ final class PageConfiguration {
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     static final class Mvc {
         @Bean
-        RouterFunction<ServerResponse> waypostPage(Buses buses, ObjectProvider<RequestDataValueProcessor> forms) {
+        RouterFunction<ServerResponse> waypostPage(BusRegistry buses, ObjectProvider<RequestDataValueProcessor> forms) {
             var paths = new HashSet<String>();
             var routes = RouterFunctions.route();
-            for (var made : buses.all()) {
-                var page = made.properties().page();
+            for (var configured : buses.all()) {
+                var page = configured.properties().page();
                 if (page.enabled()) {
                     if (!paths.add(page.path().strip())) {
                         throw new BusException(
                                 "Two buses have their page at " + page.path() + ". Give each a page.path");
                     }
-                    routes.add(new PageRoutes(made.bus().monitor(), forms.getIfUnique())
+                    routes.add(new PageRoutes(configured.bus().monitor(), forms.getIfUnique())
                             .at(page.path().strip()));
                 }
             }
@@ -53,7 +53,7 @@ final class PageConfiguration {
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
             var environment = context.getEnvironment();
             return environment.getProperty("waypost.bus.page.enabled", boolean.class, false)
-                    || NamedBuses.bind(environment).values().stream()
+                    || NamedBusRegistrar.bind(environment).values().stream()
                             .anyMatch(bus -> bus.page().enabled());
         }
     }

@@ -22,13 +22,13 @@ final class TelemetryConfiguration {
     @ConditionalOnClass(MeterBinder.class)
     static final class Metrics {
         @Bean
-        BusMetrics waypostMetrics(Bus bus, Buses buses) {
+        BusMetrics waypostMetrics(Bus bus, BusRegistry buses) {
             // A registry wants the same tags on all meters of a name.
             return new BusMetrics(bus, buses.named().isEmpty() ? Tags.empty() : Tags.of("bus", "main"));
         }
 
         @Bean
-        MeterBinder waypostNamedBusMetrics(Buses buses) {
+        MeterBinder waypostNamedBusMetrics(BusRegistry buses) {
             var named = buses.named();
             return registry ->
                     named.forEach(it -> new BusMetrics(it.bus(), Tags.of("bus", it.name())).bindTo(registry));

@@ -21,7 +21,7 @@ import org.springframework.util.StringUtils;
 @ConditionalOnBooleanProperty(name = "waypost.bus.enabled", matchIfMissing = true)
 @EnableConfigurationProperties(BusProperties.class)
 @Import({
-    NamedBuses.class,
+    NamedBusRegistrar.class,
     EmbeddedBrokerConfiguration.class,
     MapperConfiguration.Jackson3.class,
     MapperConfiguration.Jackson2.class,
@@ -42,13 +42,14 @@ public final class WaypostAutoConfiguration {
 
     @Bean
     @DependsOnDatabaseInitialization
-    Buses waypostBuses(BusProperties properties, ConfigurableApplicationContext context, TransactionTracker tracker) {
-        return new Buses(properties, context, tracker);
+    BusRegistry waypostBuses(
+            BusProperties properties, ConfigurableApplicationContext context, TransactionTracker tracker) {
+        return new BusRegistry(properties, context, tracker);
     }
 
     @Bean
-    Bus waypostBus(Buses buses) {
-        return buses.create(Buses.MAIN);
+    Bus waypostBus(BusRegistry buses) {
+        return buses.create(BusRegistry.MAIN);
     }
 
     /** Lazy, since it keeps a connection, which only an application that injects it should pay for. */
@@ -59,7 +60,7 @@ public final class WaypostAutoConfiguration {
     }
 
     @Bean
-    BusLifecycle waypostLifecycle(Buses buses) {
+    BusLifecycle waypostLifecycle(BusRegistry buses) {
         return new BusLifecycle(buses);
     }
 
@@ -69,7 +70,7 @@ public final class WaypostAutoConfiguration {
     }
 
     /** An empty value is how a placeholder says "not set", and a properties file keeps spaces at a line's end. */
-    static Optional<String> given(@Nullable String property) {
+    static Optional<String> nonBlank(@Nullable String property) {
         return Optional.ofNullable(property).map(String::strip).filter(StringUtils::hasLength);
     }
 }

@@ -44,8 +44,8 @@ public final class TestBus implements AutoCloseable {
     private final Waypost broker;
     private final TestControl control;
     private final TestClock clock;
-    private final Recorder recorder;
-    private final IdleWait idle;
+    private final RecordingInterceptor recorder;
+    private final IdleWaiter idle;
     private final List<Bus> buses = new CopyOnWriteArrayList<>();
     private volatile Duration timeout = DEFAULT_TIMEOUT;
 
@@ -59,8 +59,8 @@ public final class TestBus implements AutoCloseable {
                 .start();
         control = broker.testControl();
         clock = new TestClock(control);
-        recorder = new Recorder(clock, transactions);
-        idle = new IdleWait(control, clock, buses, recorder::progress);
+        recorder = new RecordingInterceptor(clock, transactions);
+        idle = new IdleWaiter(control, clock, buses, recorder::progress);
     }
 
     /** Starts a broker on a free port of loopback, with a temporary data folder. */

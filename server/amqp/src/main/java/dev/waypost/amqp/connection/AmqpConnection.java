@@ -2,20 +2,20 @@ package dev.waypost.amqp.connection;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.waypost.amqp.wire.Events;
-import dev.waypost.amqp.wire.Fields;
+import dev.waypost.amqp.wire.AmqpMethod;
+import dev.waypost.amqp.wire.EventEncoder;
 import dev.waypost.amqp.wire.Frame;
-import dev.waypost.amqp.wire.Method;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.budget.Charge;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Output;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.Wire;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.engine.topology.Exchange;
+import dev.waypost.amqp.wire.MethodReader;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.budget.MemoryCharge;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.Exchange;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.socket.SocketChannel;
@@ -31,60 +31,64 @@ import org.jspecify.annotations.Nullable;
  * channels, and acts on the engine's answers. Bad input ends this connection only.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
-public final class AmqpConnection implements Outflow.Listener {
+public final class AmqpConnection implements OutputWriter.Listener {
     private static final ByteBuffer PROTOCOL = header(0, 0, 9, 1);
     /** AMQP 0-9 is accepted too: it differs in nothing that clients use. */
-    private static final ByteBuffer FORMER_PROTOCOL = header(1, 1, 0, 9);
+    private static final ByteBuffer PROTOCOL_0_9 = header(1, 1, 0, 9);
 
     private static final long MEMORY_RETRY_MILLIS = 10;
 
     private final SocketChannel socket;
 
     private final AmqpLimits limits;
-    private final Backend backend;
+    private final AmqpBackend backend;
     private final PublisherBlock publisherBlock;
-    private final Account account;
+    private final MemoryAccount account;
 
     /** The memory of the connection itself, and of its unfinished frames and messages. */
-    private final Charge input;
+    private final MemoryCharge input;
 
     private final int idleBytes;
     private final ConnectionLog log;
-    private final Watchdog watchdog;
-    private final Outflow outflow;
-    private final Inflow inflow;
+    private final ConnectionTimer timer;
+    private final OutputWriter writer;
+    private final CommandSubmitter submitter;
     private final Handshake handshake;
-    private final Lifecycle life;
-    private @Nullable Channels channels;
+    private final ConnectionLifecycle lifecycle;
+    private @Nullable ChannelDecoder channels;
     private Runnable readAgain = () -> {};
 
     private boolean blocked;
     private boolean awaitsMemory;
 
     public AmqpConnection(
-            Transport transport, AmqpLimits limits, Backend backend, Handover handover, PublisherBlock publisherBlock) {
+            SocketTransport transport,
+            AmqpLimits limits,
+            AmqpBackend backend,
+            SubmissionBatcher batcher,
+            PublisherBlock publisherBlock) {
         this.socket = transport.socket();
         this.limits = limits;
         this.backend = backend;
         this.publisherBlock = publisherBlock;
         this.account =
                 backend.budgets().memory().open(reason -> socket.eventLoop().execute(() -> refuse(reason)));
-        this.input = new Charge(account);
+        this.input = new MemoryCharge(account);
         this.idleBytes = transport.idleBytes();
         this.log = new ConnectionLog(transport.client());
-        this.watchdog = new Watchdog(socket.eventLoop());
-        this.outflow = new Outflow(socket, backend, account, this);
-        this.inflow =
-                new Inflow(outflow, handover, account, () -> socket.eventLoop().execute(this::backlogChanged));
-        this.handshake = new Handshake(limits, outflow.frames(), inflow, transport);
-        this.life = new Lifecycle(transport, inflow, outflow, watchdog);
-        socket.config().setRecvByteBufAllocator(new ReadSizes(account));
+        this.timer = new ConnectionTimer(socket.eventLoop());
+        this.writer = new OutputWriter(socket, backend, account, this);
+        this.submitter = new CommandSubmitter(
+                writer, batcher, account, () -> socket.eventLoop().execute(this::backlogChanged));
+        this.handshake = new Handshake(limits, writer.frames(), submitter, transport);
+        this.lifecycle = new ConnectionLifecycle(transport, submitter, writer, timer);
+        socket.config().setRecvByteBufAllocator(new ReadBufferAllocator(account));
         socket.closeFuture().addListener(closed -> account.close());
     }
 
     /** Closes the connection on the broker's initiative, such as at shutdown. Callable from any thread. */
     public ChannelFuture end(Refusal reason) {
-        socket.eventLoop().execute(() -> life.close(reason, Method.NO_ID));
+        socket.eventLoop().execute(() -> lifecycle.close(reason, AmqpMethod.NO_ID));
         return socket.closeFuture();
     }
 
@@ -106,7 +110,7 @@ public final class AmqpConnection implements Outflow.Listener {
     void opened(Runnable rereader) {
         readAgain = rereader;
         input.set(idleBytes);
-        watchdog.expect(
+        timer.setDeadline(
                 limits.loginTimeout(),
                 () -> refuse(ReplyCode.CONNECTION_FORCED.because(
                         "no login within login-timeout " + limits.loginTimeout().toMillis() + " ms")));
@@ -114,24 +118,24 @@ public final class AmqpConnection implements Outflow.Listener {
 
     /** Handles every whole frame in the buffer, unless the connection is blocked or has to wait for memory. */
     void read(ByteBuffer in) {
-        watchdog.heard();
-        if (life.is(Phase.AWAITING_HEADER) && in.remaining() >= PROTOCOL.limit()) {
-            acceptHeader(Wire.take(in, PROTOCOL.limit()));
+        timer.inputReceived();
+        if (lifecycle.is(ConnectionPhase.AWAITING_HEADER) && in.remaining() >= PROTOCOL.limit()) {
+            acceptHeader(WireStrings.take(in, PROTOCOL.limit()));
         }
         try {
-            while (life.phase().readsFrames() && !isBlocked() && !awaitsMemory && readFrame(in)) {}
+            while (lifecycle.phase().readsFrames() && !isBlocked() && !awaitsMemory && readFrame(in)) {}
         } catch (Refusal unframed) {
             refuse(unframed);
-            life.hangUp();
+            lifecycle.closeSocket();
         }
-        if (life.is(Phase.DEAF)) {
+        if (lifecycle.is(ConnectionPhase.DISCARDING_INPUT)) {
             in.position(in.limit());
         }
     }
 
     /** Ends a read: submits its commands, and counts the buffer that is kept for the unread bytes. */
     void readCompleted(int unreadBytes) {
-        inflow.flush();
+        submitter.flush();
         long unfinishedBytes =
                 channels == null ? unreadBytes : channels.heldBytes() + Math.max(unreadBytes, channels.expectedBytes());
         input.set(idleBytes + handshake.heldBytes() + unfinishedBytes);
@@ -140,17 +144,17 @@ public final class AmqpConnection implements Outflow.Listener {
 
     void writabilityChanged() {
         if (socket.isWritable()) {
-            outflow.resume();
+            writer.resume();
         }
     }
 
     void failed(Throwable cause) {
         log.failed(cause);
-        life.hangUp();
+        lifecycle.closeSocket();
     }
 
     void socketClosed() {
-        life.socketClosed();
+        lifecycle.socketClosed();
     }
 
     @Override
@@ -160,20 +164,20 @@ public final class AmqpConnection implements Outflow.Listener {
         } else if (output.event() instanceof Event.UserFound found) {
             authenticate(found.user());
         } else {
-            Events.write(output, outflow.frames());
+            EventEncoder.write(output, writer.frames());
             answered(output);
         }
     }
 
     @Override
-    public void tellEngine(Request request) {
-        inflow.submit(request, Method.NO_ID);
+    public void submit(Request request) {
+        submitter.submit(request, AmqpMethod.NO_ID);
     }
 
     @Override
     public void backlogChanged() {
-        boolean wanted =
-                !life.is(Phase.OPEN) || (!blocked && !awaitsMemory && !outflow.isBacklogged() && inflow.hasRoom());
+        boolean wanted = !lifecycle.is(ConnectionPhase.OPEN)
+                || (!blocked && !awaitsMemory && !writer.isBacklogged() && submitter.hasRoom());
         if (wanted != socket.config().isAutoRead()) {
             socket.config().setAutoRead(wanted);
         }
@@ -181,23 +185,23 @@ public final class AmqpConnection implements Outflow.Listener {
 
     @Override
     public void refuse(Refusal refusal) {
-        refuse(refusal, Method.NO_ID);
+        refuse(refusal, AmqpMethod.NO_ID);
     }
 
     @Override
-    public void hangUp() {
-        life.hangUp();
+    public void closeSocket() {
+        lifecycle.closeSocket();
     }
 
     private void acceptHeader(ByteBuffer header) {
-        if (header.equals(PROTOCOL) || header.equals(FORMER_PROTOCOL)) {
-            life.enter(Phase.OPENING);
+        if (header.equals(PROTOCOL) || header.equals(PROTOCOL_0_9)) {
+            lifecycle.enter(ConnectionPhase.OPENING);
             handshake.start(backend.version());
-            outflow.flush();
+            writer.flush();
         } else {
-            log.wrongHeader(Wire.copy(header));
+            log.wrongHeader(WireStrings.copy(header));
             socket.write(Unpooled.wrappedBuffer(PROTOCOL), socket.voidPromise());
-            life.hangUp();
+            lifecycle.closeSocket();
         }
     }
 
@@ -209,7 +213,10 @@ public final class AmqpConnection implements Outflow.Listener {
             return false;
         }
         String blockedReason = publisherBlock.reason();
-        if (blockedReason != null && life.is(Phase.OPEN) && frame.isPublish() && !frame.isPublishTo(Exchange.CONTROL)) {
+        if (blockedReason != null
+                && lifecycle.is(ConnectionPhase.OPEN)
+                && frame.isPublish()
+                && !frame.isPublishTo(Exchange.CONTROL)) {
             in.position(start);
             setBlocked(blockedReason);
             return false;
@@ -232,8 +239,8 @@ public final class AmqpConnection implements Outflow.Listener {
     /** A body that is in the read buffer already needs no more memory. */
     private boolean hasMemoryFor(long bodyBytes, ByteBuffer in) {
         return bodyBytes <= in.remaining()
-                || !life.is(Phase.OPEN)
-                || account.mayTake(Content.bytesToReceive(bodyBytes));
+                || !lifecycle.is(ConnectionPhase.OPEN)
+                || account.mayTake(ContentAssembler.bytesToReceive(bodyBytes));
     }
 
     private void awaitMemory() {
@@ -251,12 +258,12 @@ public final class AmqpConnection implements Outflow.Listener {
 
     private void accept(Frame frame) {
         boolean control = frame.channel() == 0;
-        if (life.is(Phase.CLOSING)) {
-            life.acceptWhileClosing(frame);
+        if (lifecycle.is(ConnectionPhase.CLOSING)) {
+            lifecycle.acceptWhileClosing(frame);
         } else if (frame.type() == Frame.HEARTBEAT ? !control : control && frame.type() != Frame.METHOD) {
             throw ReplyCode.UNEXPECTED_FRAME.because("type %d on channel %d".formatted(frame.type(), frame.channel()));
         } else if (frame.type() == Frame.METHOD && control) {
-            acceptControl(new Fields(frame.payload(), limits.maxHeaderNesting()));
+            acceptControl(new MethodReader(frame.payload(), limits.maxHeaderNesting()));
         } else if (!control) {
             if (channels == null) {
                 throw ReplyCode.UNEXPECTED_FRAME.because(
@@ -266,92 +273,92 @@ public final class AmqpConnection implements Outflow.Listener {
         }
     }
 
-    private void acceptControl(Fields in) {
-        if (in.method() == Method.CONNECTION_CLOSE) {
-            life.closedByClient();
-        } else if (life.is(Phase.OPENING)) {
+    private void acceptControl(MethodReader in) {
+        if (in.method() == AmqpMethod.CONNECTION_CLOSE) {
+            lifecycle.closedByClient();
+        } else if (lifecycle.is(ConnectionPhase.OPENING)) {
             handshake.accept(in);
-        } else if (in.method() == Method.CONNECTION_UPDATE_SECRET) {
+        } else if (in.method() == AmqpMethod.CONNECTION_UPDATE_SECRET) {
             // Only tokens are renewed this way. With a password there is nothing to do, as in RabbitMQ.
-            outflow.frames().method(0, in.method().ok()).end();
-            outflow.flush();
-        } else if (in.method() != Method.CONNECTION_BLOCKED && in.method() != Method.CONNECTION_UNBLOCKED) {
+            writer.frames().method(0, in.method().ok()).end();
+            writer.flush();
+        } else if (in.method() != AmqpMethod.CONNECTION_BLOCKED && in.method() != AmqpMethod.CONNECTION_UNBLOCKED) {
             throw ReplyCode.CHANNEL_ERROR.because("unexpected method in connection state running");
         }
     }
 
     private void authenticate(@Nullable User user) {
-        handshake.authenticate(backend.logins(), user).thenAcceptAsync(this::authenticated, socket.eventLoop());
+        handshake.authenticate(backend.loginVerifier(), user).thenAcceptAsync(this::authenticated, socket.eventLoop());
     }
 
     private void authenticated(Optional<String> problem) {
-        if (!life.is(Phase.OPENING)) {
+        if (!lifecycle.is(ConnectionPhase.OPENING)) {
             return;
         }
         problem.ifPresent(log::closing);
         if (problem.isEmpty()) {
             handshake.tune();
-            outflow.flush();
-        } else if (handshake.clientCan("authentication_failure_close")) {
-            life.close(handshake.loginRefusal(), Method.NO_ID);
+            writer.flush();
+        } else if (handshake.clientSupports("authentication_failure_close")) {
+            lifecycle.close(handshake.loginRefusal(), AmqpMethod.NO_ID);
         } else {
-            life.hangUp();
+            lifecycle.closeSocket();
         }
     }
 
     private void answered(Output output) {
-        if (output.origin() == Method.CONNECTION_OPEN.id() && life.is(Phase.OPENING)) {
-            life.enter(Phase.OPEN);
-            channels = new Channels(limits, handshake.channelMax(), inflow);
-            watchdog.heartbeat(
-                    handshake.heartbeatSeconds(), outflow::heartbeatIfIdle, socket.config()::isAutoRead, () -> {
+        if (output.correlation() == AmqpMethod.CONNECTION_OPEN.id() && lifecycle.is(ConnectionPhase.OPENING)) {
+            lifecycle.enter(ConnectionPhase.OPEN);
+            channels = new ChannelDecoder(limits, handshake.channelMax(), submitter);
+            timer.startHeartbeats(
+                    handshake.heartbeatSeconds(), writer::heartbeatIfIdle, socket.config()::isAutoRead, () -> {
                         log.closing("missed heartbeats from client, timeout: " + handshake.heartbeatSeconds() + "s");
-                        Transport.abort(socket);
+                        SocketTransport.abort(socket);
                     });
-        } else if (output.origin() == Method.CONNECTION_CLOSE.id()) {
-            life.hangUp();
-        } else if (output.origin() == Method.CHANNEL_CLOSE.id() && channels != null) {
+        } else if (output.correlation() == AmqpMethod.CONNECTION_CLOSE.id()) {
+            lifecycle.closeSocket();
+        } else if (output.correlation() == AmqpMethod.CHANNEL_CLOSE.id() && channels != null) {
             channels.closed(output.channel());
         }
     }
 
     private void refused(Output output, Refusal refusal) {
         if (channels == null || refusal.code().endsConnection()) {
-            refuse(refusal, output.origin());
+            refuse(refusal, output.correlation());
         } else {
             // A passive declaration is how a client asks whether a queue exists, so "no" is nothing to warn of.
-            if (output.origin() != Method.QUEUE_DECLARE.id() || refusal.code() != ReplyCode.NOT_FOUND) {
+            if (output.correlation() != AmqpMethod.QUEUE_DECLARE.id() || refusal.code() != ReplyCode.NOT_FOUND) {
                 log.closingChannel(output.channel(), refusal);
             }
-            outflow.frames().close(output.channel(), refusal, output.origin());
+            writer.frames().close(output.channel(), refusal, output.correlation());
             channels.closing(output.channel());
         }
     }
 
     private boolean isBlocked() {
-        return blocked && life.is(Phase.OPEN);
+        return blocked && lifecycle.is(ConnectionPhase.OPEN);
     }
 
     private void setBlocked(@Nullable String reason) {
         blocked = reason != null;
-        if (handshake.clientCan("connection.blocked")) {
+        if (handshake.clientSupports("connection.blocked")) {
             if (reason == null) {
-                outflow.frames().method(0, Method.CONNECTION_UNBLOCKED).end();
+                writer.frames().method(0, AmqpMethod.CONNECTION_UNBLOCKED).end();
             } else {
-                outflow.frames()
-                        .method(0, Method.CONNECTION_BLOCKED)
+                writer.frames()
+                        .method(0, AmqpMethod.CONNECTION_BLOCKED)
                         .text(reason)
                         .end();
             }
-            outflow.flush();
+            writer.flush();
         }
     }
 
     private void refuse(Refusal refusal, int methodId) {
-        if (!life.is(Phase.CLOSING)) {
+        if (!lifecycle.is(ConnectionPhase.CLOSING)) {
             log.closing(refusal.replyText());
         }
-        life.close(refusal, methodId);
+        lifecycle.close(refusal, methodId);
         // Frees unfinished messages now, since the client may be slow to answer the close.
         channels = null;
     }

@@ -1,6 +1,6 @@
 package dev.waypost.amqp.connection;
 
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.api.refusal.Refusal;
 import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -3,20 +3,20 @@ package dev.waypost.amqp.connection;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.amqp.wire.Fields;
+import dev.waypost.amqp.wire.AmqpMethod;
 import dev.waypost.amqp.wire.FrameWriter;
-import dev.waypost.amqp.wire.Method;
-import dev.waypost.engine.access.Logins;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.budget.Descriptors;
-import dev.waypost.engine.client.Origin;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.message.Wrapper;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.engine.topology.Exchange;
+import dev.waypost.amqp.wire.MethodReader;
+import dev.waypost.engine.api.access.LoginVerifier;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import dev.waypost.engine.api.client.ConnectionOrigin;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.message.MigrationWrapper;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.Exchange;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -43,27 +43,27 @@ final class Handshake {
             "per_consumer_qos",
             "direct_reply_to",
             Exchange.CONTROL,
-            Wrapper.HEADER);
+            MigrationWrapper.HEADER);
 
     private final AmqpLimits limits;
     private final FrameWriter out;
-    private final Inflow inflow;
-    private final Transport transport;
+    private final CommandSubmitter submitter;
+    private final SocketTransport transport;
     /** The client's next method, or null while the client has to wait for the broker. */
-    private @Nullable Method expected;
+    private @Nullable AmqpMethod expected;
 
-    private @Nullable Credentials credentials;
+    private @Nullable SaslCredentials credentials;
     private FieldTable clientCapabilities = FieldTable.EMPTY;
     private FieldTable clientProperties = FieldTable.EMPTY;
     private int frameMax = FRAME_MAX_BEFORE_TUNING;
     private int channelMax;
     private int heartbeatSeconds;
 
-    Handshake(AmqpLimits limits, FrameWriter out, Inflow inflow, Transport transport) {
+    Handshake(AmqpLimits limits, FrameWriter out, CommandSubmitter submitter, SocketTransport transport) {
         this.transport = transport;
         this.limits = limits;
         this.out = out;
-        this.inflow = inflow;
+        this.submitter = submitter;
     }
 
     void start(String version) {
@@ -77,18 +77,18 @@ final class Handshake {
                 .with("version", COMPATIBILITY_LEVEL)
                 .with("waypost.version", version)
                 .with("platform", "Java " + Runtime.version().feature());
-        out.method(0, Method.CONNECTION_START)
+        out.method(0, AmqpMethod.CONNECTION_START)
                 .octet(0)
                 .octet(9)
                 .longBytes(properties.bytes())
-                .longBytes(
-                        Credentials.mechanisms(transport.asksForCertificates()).getBytes(UTF_8))
+                .longBytes(SaslCredentials.mechanisms(transport.asksForCertificates())
+                        .getBytes(UTF_8))
                 .longBytes("en_US".getBytes(UTF_8))
                 .end();
-        expected = Method.CONNECTION_START_OK;
+        expected = AmqpMethod.CONNECTION_START_OK;
     }
 
-    void accept(Fields in) {
+    void accept(MethodReader in) {
         if (in.method() != expected) {
             throw ReplyCode.CHANNEL_ERROR.because(
                     "unexpected method " + in.method() + " while the connection is opening");
@@ -102,10 +102,10 @@ final class Handshake {
     }
 
     /** Completes with the reason if the login fails. The reason is for the log, and never for the client. */
-    CompletableFuture<Optional<String>> authenticate(Logins logins, @Nullable User known) {
+    CompletableFuture<Optional<String>> authenticate(LoginVerifier loginVerifier, @Nullable User known) {
         return credentials()
-                .check(logins, known, transport.client().getAddress())
-                .thenApply(result -> result == Logins.Result.ACCEPTED
+                .check(loginVerifier, known, transport.client().getAddress())
+                .thenApply(result -> result == LoginVerifier.Result.ACCEPTED
                         ? Optional.empty()
                         : Optional.of(credentials().describe(result)));
     }
@@ -116,15 +116,15 @@ final class Handshake {
 
     /** Sends {@code connection.tune}. Call once the user is authenticated. */
     void tune() {
-        out.method(0, Method.CONNECTION_TUNE)
+        out.method(0, AmqpMethod.CONNECTION_TUNE)
                 .shortNumber(limits.maxChannels())
                 .count(FRAME_MAX)
                 .shortNumber(HEARTBEAT_SECONDS)
                 .end();
-        expected = Method.CONNECTION_TUNE_OK;
+        expected = AmqpMethod.CONNECTION_TUNE_OK;
     }
 
-    boolean clientCan(String capability) {
+    boolean clientSupports(String capability) {
         return clientCapabilities.isTrue(capability);
     }
 
@@ -146,44 +146,44 @@ final class Handshake {
         return heartbeatSeconds;
     }
 
-    private void startOk(Fields in) {
+    private void startOk(MethodReader in) {
         clientProperties = in.table();
         FieldValue capabilities = clientProperties.get("capabilities");
         clientCapabilities = capabilities == null ? FieldTable.EMPTY : capabilities.table();
         String mechanism = in.text();
-        credentials = mechanism.equals(Credentials.EXTERNAL) && transport.asksForCertificates()
-                ? Credentials.certified(transport.certifiedUser())
-                : Credentials.read(mechanism, in.longBytes());
-        inflow.submit(new Request.FindUser(credentials.user()), in.method().id());
+        credentials = mechanism.equals(SaslCredentials.EXTERNAL) && transport.asksForCertificates()
+                ? SaslCredentials.ofCertificate(transport.certificateUser())
+                : SaslCredentials.read(mechanism, in.longBytes());
+        submitter.submit(new Request.FindUser(credentials.user()), in.method().id());
     }
 
-    private void tuneOk(Fields in) {
+    private void tuneOk(MethodReader in) {
         channelMax = negotiated("channel_max", in.unsignedShort(), 1, limits.maxChannels());
         frameMax = negotiated("frame_max", in.unsignedInt(), MIN_FRAME_MAX, FRAME_MAX);
         heartbeatSeconds = in.unsignedShort();
         out.setFrameMax(frameMax);
-        expected = Method.CONNECTION_OPEN;
+        expected = AmqpMethod.CONNECTION_OPEN;
     }
 
-    private void open(Fields in) {
+    private void open(MethodReader in) {
         String virtualHost = in.text();
-        if (!transport.lease().use(Descriptors.holderOf(virtualHost))) {
-            throw ReplyCode.NOT_ALLOWED.because("connection refused: " + Descriptors.REFUSAL);
+        if (!transport.lease().use(FileDescriptorBudget.holderOf(virtualHost))) {
+            throw ReplyCode.NOT_ALLOWED.because("connection refused: " + FileDescriptorBudget.REFUSAL);
         }
-        inflow.submit(
+        submitter.submit(
                 new Request.Connect(
-                        credentials().user(), virtualHost, clientCan("consumer_cancel_notify"), origin(), false),
+                        credentials().user(), virtualHost, clientSupports("consumer_cancel_notify"), origin(), false),
                 in.method().id());
     }
 
-    private Credentials credentials() {
+    private SaslCredentials credentials() {
         return requireNonNull(credentials);
     }
 
-    private Origin origin() {
+    private ConnectionOrigin origin() {
         InetSocketAddress client = transport.client();
         InetSocketAddress server = transport.server();
-        return new Origin(
+        return new ConnectionOrigin(
                 "AMQP 0-9-1",
                 client.getAddress().getHostAddress(),
                 client.getPort(),

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // The socket is closed in time, whatever fails.
 final class LingeringClose extends ChannelDuplexHandler {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration LINGER_TIMEOUT = Duration.ofSeconds(3);
 
     private final SocketChannel socket;
     private final Runnable whenLingering;
@@ -33,8 +33,8 @@ final class LingeringClose extends ChannelDuplexHandler {
         if (!lingering && socket.isOpen()) {
             lingering = true;
             whenLingering.run();
-            Future<?> limit =
-                    context.executor().schedule(() -> context.close(), PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> limit = context.executor()
+                    .schedule(() -> context.close(), LINGER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
             socket.closeFuture().addListener(closed -> limit.cancel(false));
             socket.config().setAutoRead(true);
             context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(written -> socket.shutdownOutput());

@@ -1,7 +1,7 @@
 package dev.waypost.amqp.connection;
 
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.message.Message;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.message.Message;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -15,12 +15,12 @@ final class SendWindow {
 
     private static final int MAX_BYTES = 2 << 20;
 
-    private final Account account;
+    private final MemoryAccount account;
     private final AtomicLong unsentBytes = new AtomicLong();
     private final AtomicBoolean refused = new AtomicBoolean();
     private volatile boolean closed;
 
-    SendWindow(Account account) {
+    SendWindow(MemoryAccount account) {
         this.account = account;
     }
 

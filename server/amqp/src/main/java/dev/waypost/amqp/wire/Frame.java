@@ -1,7 +1,7 @@
 package dev.waypost.amqp.wire;
 
-import dev.waypost.engine.field.Wire;
-import dev.waypost.engine.refusal.ReplyCode;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.refusal.ReplyCode;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,12 +49,12 @@ public record Frame(int type, int channel, ByteBuffer payload) {
     }
 
     public boolean isPublish() {
-        return methodId() == Method.BASIC_PUBLISH.id();
+        return methodId() == AmqpMethod.BASIC_PUBLISH.id();
     }
 
     /** Only for a frame that {@link #isPublish}. The frame may be malformed. */
     public boolean isPublishTo(String exchange) {
-        ByteBuffer name = ByteBuffer.wrap(Wire.encodeShort(exchange));
+        ByteBuffer name = ByteBuffer.wrap(WireStrings.encodeShort(exchange));
         int nameAt = Integer.BYTES + Short.BYTES;
         return payload.limit() >= nameAt + name.limit()
                 && payload.slice(nameAt, name.limit()).equals(name);
@@ -66,8 +66,8 @@ public record Frame(int type, int channel, ByteBuffer payload) {
         return type == HEADER && payload.limit() >= sizeAt + Long.BYTES ? payload.getLong(sizeAt) : 0;
     }
 
-    /** The id of the method in this frame; {@link Method#NO_ID} if it holds none. */
+    /** The id of the method in this frame; {@link AmqpMethod#NO_ID} if it holds none. */
     public int methodId() {
-        return type == METHOD && payload.limit() >= Integer.BYTES ? payload.getInt(0) : Method.NO_ID;
+        return type == METHOD && payload.limit() >= Integer.BYTES ? payload.getInt(0) : AmqpMethod.NO_ID;
     }
 }

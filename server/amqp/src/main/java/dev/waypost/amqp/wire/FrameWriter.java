@@ -1,8 +1,8 @@
 package dev.waypost.amqp.wire;
 
-import dev.waypost.engine.field.Wire;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.refusal.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -24,7 +24,7 @@ public final class FrameWriter {
     /** The last short string is cached, since every delivery repeats its consumer's tag. */
     private String lastText = "";
 
-    private byte[] lastTextBytes = Wire.encodeShort(lastText);
+    private byte[] lastTextBytes = WireStrings.encodeShort(lastText);
 
     public FrameWriter(ByteBufAllocator allocator, Consumer<ByteBuf> full) {
         this.allocator = allocator;
@@ -56,7 +56,7 @@ public final class FrameWriter {
     }
 
     /** Begins a method's frame. Its fields follow, and then {@link #end}. */
-    public FrameWriter method(int channel, Method method) {
+    public FrameWriter method(int channel, AmqpMethod method) {
         begin(Frame.METHOD, channel, METHOD_BYTES);
         out.writeInt(method.id());
         return this;
@@ -89,7 +89,7 @@ public final class FrameWriter {
 
     public FrameWriter text(String value) {
         if (!value.equals(lastText)) {
-            lastTextBytes = Wire.encodeShort(value);
+            lastTextBytes = WireStrings.encodeShort(value);
             lastText = value;
         }
         out.writeBytes(lastTextBytes);
@@ -112,7 +112,7 @@ public final class FrameWriter {
 
     /** Closes a channel, or, on channel 0, the connection. */
     public void close(int channel, Refusal refusal, int methodId) {
-        method(channel, channel == 0 ? Method.CONNECTION_CLOSE : Method.CHANNEL_CLOSE)
+        method(channel, channel == 0 ? AmqpMethod.CONNECTION_CLOSE : AmqpMethod.CHANNEL_CLOSE)
                 .shortNumber(refusal.code().number())
                 .text(refusal.replyText())
                 .count(Integer.toUnsignedLong(methodId))
@@ -128,7 +128,7 @@ public final class FrameWriter {
     public void content(int channel, Message message) {
         ByteBuffer properties = message.propertyBytes();
         begin(Frame.HEADER, channel, 2 * Short.BYTES + Long.BYTES + properties.remaining());
-        shortNumber(Method.BASIC_CLASS)
+        shortNumber(AmqpMethod.BASIC_CLASS)
                 .shortNumber(0)
                 .longNumber(message.bodyBytes())
                 .raw(properties)
@@ -140,7 +140,7 @@ public final class FrameWriter {
         while (body.hasRemaining()) {
             int size = Math.min(body.remaining(), maxBodyBytes);
             begin(Frame.BODY, channel, size);
-            raw(Wire.take(body, size)).end();
+            raw(WireStrings.take(body, size)).end();
         }
     }
 

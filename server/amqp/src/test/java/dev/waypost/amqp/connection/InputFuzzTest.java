@@ -1,14 +1,14 @@
 package dev.waypost.amqp.connection;
 
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.waypost.amqp.wire.Method;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.amqp.wire.AmqpMethod;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.refusal.Refusal;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Stream;
@@ -152,7 +152,7 @@ class InputFuzzTest {
                 default -> TO_DEAD;
             };
             FieldTable control = this == CONTROL_HEADERS ? table : table("x-prepare", "t", "x-message-id", "other");
-            return new Script()
+            return new ClientFrameScript()
                     .exchange("x", "x-delayed-message", this == EXCHANGE ? table : table("x-delayed-type", "headers"))
                     .queue("dead", NONE)
                     .queue("q", arguments)
@@ -173,39 +173,45 @@ class InputFuzzTest {
     }
 
     static Stream<byte[]> conversations() {
-        Script script =
-                new Script().exchange("x", "topic", NONE).queue("q", NONE).bind("q", "x", "a.#.*", NONE);
-        script.method(Method.EXCHANGE_BIND, "amq.fanout")
+        ClientFrameScript script = new ClientFrameScript()
+                .exchange("x", "topic", NONE)
+                .queue("q", NONE)
+                .bind("q", "x", "a.#.*", NONE);
+        script.method(AmqpMethod.EXCHANGE_BIND, "amq.fanout")
                 .text("x")
                 .text("#")
                 .octet(0)
                 .longBytes(new byte[0])
                 .end();
-        script.method(Method.BASIC_QOS).count(0).shortNumber(1).octet(0).end();
-        script.method(Method.TX_SELECT).end();
+        script.method(AmqpMethod.BASIC_QOS).count(0).shortNumber(1).octet(0).end();
+        script.method(AmqpMethod.TX_SELECT).end();
         script.publish("x", "a.b", NONE)
                 .publish("", "q", NONE)
-                .method(Method.TX_COMMIT)
+                .method(AmqpMethod.TX_COMMIT)
                 .end();
-        script.method(Method.BASIC_GET, "q").octet(0).end();
+        script.method(AmqpMethod.BASIC_GET, "q").octet(0).end();
         script.consume("q", NONE)
-                .method(Method.BASIC_ACK)
+                .method(AmqpMethod.BASIC_ACK)
                 .longNumber(1)
                 .octet(0)
                 .end();
-        script.method(Method.BASIC_REJECT).longNumber(2).octet(1).end();
-        script.method(Method.TX_ROLLBACK).end();
-        script.method(Method.BASIC_RECOVER).octet(1).end();
-        script.method(Method.BASIC_CANCEL).text("q").octet(0).end();
-        script.method(Method.QUEUE_PURGE, "q").octet(0).end();
-        script.method(Method.QUEUE_UNBIND, "q")
+        script.method(AmqpMethod.BASIC_REJECT).longNumber(2).octet(1).end();
+        script.method(AmqpMethod.TX_ROLLBACK).end();
+        script.method(AmqpMethod.BASIC_RECOVER).octet(1).end();
+        script.method(AmqpMethod.BASIC_CANCEL).text("q").octet(0).end();
+        script.method(AmqpMethod.QUEUE_PURGE, "q").octet(0).end();
+        script.method(AmqpMethod.QUEUE_UNBIND, "q")
                 .text("x")
                 .text("a.#.*")
                 .longBytes(new byte[0])
                 .end();
-        script.method(Method.QUEUE_DELETE, "q").octet(0).end();
-        script.method(Method.EXCHANGE_DELETE, "x").octet(0).end();
-        script.method(Method.CHANNEL_CLOSE).shortNumber(200).text("").count(0).end();
+        script.method(AmqpMethod.QUEUE_DELETE, "q").octet(0).end();
+        script.method(AmqpMethod.EXCHANGE_DELETE, "x").octet(0).end();
+        script.method(AmqpMethod.CHANNEL_CLOSE)
+                .shortNumber(200)
+                .text("")
+                .count(0)
+                .end();
         return Stream.concat(
                 Stream.of(script.frames()), Stream.of(Role.values()).map(Role::conversation));
     }
@@ -217,7 +223,7 @@ class InputFuzzTest {
     @Test
     void theSeedsAreServed() {
         conversations()
-                .map(Conversation::of)
+                .map(SocketlessConnection::replay)
                 .forEach(events -> assertThat(events)
                         .hasAtLeastOneElementOfType(Event.Delivered.class)
                         .doesNotHaveAnyElementsOfTypes(Event.Refused.class));
@@ -226,7 +232,7 @@ class InputFuzzTest {
     @MethodSource("conversations")
     @FuzzTest
     void frames(byte[] frames) {
-        Conversation.of(frames);
+        SocketlessConnection.replay(frames);
     }
 
     /** The first byte picks where the table is used. */
@@ -243,7 +249,7 @@ class InputFuzzTest {
             return;
         }
         checkReadsAlike(table);
-        Conversation.of(Role.values()[Math.floorMod(input[0], Role.values().length)].conversation(table));
+        SocketlessConnection.replay(Role.values()[Math.floorMod(input[0], Role.values().length)].conversation(table));
     }
 
     private static void checkReadsAlike(FieldTable table) {

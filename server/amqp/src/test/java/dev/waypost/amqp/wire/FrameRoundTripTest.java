@@ -2,7 +2,7 @@ package dev.waypost.amqp.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.field.Wire;
+import dev.waypost.engine.api.message.WireStrings;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -31,7 +31,7 @@ class FrameRoundTripTest {
         byte[] content = new byte[bodyBytes];
         new Random(number).nextBytes(content);
         byte[] stream = written(out -> {
-            out.method(channel, Method.BASIC_DELIVER)
+            out.method(channel, AmqpMethod.BASIC_DELIVER)
                     .text(text)
                     .longNumber(number)
                     .bit(true)
@@ -42,8 +42,8 @@ class FrameRoundTripTest {
 
         List<Frame> frames = read(stream, bytesPerRead);
 
-        Fields fields = new Fields(frames.get(0).payload(), 1);
-        assertThat(fields.method()).isEqualTo(Method.BASIC_DELIVER);
+        MethodReader fields = new MethodReader(frames.get(0).payload(), 1);
+        assertThat(fields.method()).isEqualTo(AmqpMethod.BASIC_DELIVER);
         assertThat(fields.text()).isEqualTo(text);
         assertThat(fields.longNumber()).isEqualTo(number);
         assertThat(fields.bits().at(0)).isTrue();
@@ -51,7 +51,7 @@ class FrameRoundTripTest {
         for (Frame part : frames.subList(1, frames.size() - 1)) {
             assertThat(part.channel()).isEqualTo(channel);
             assertThat(part.payload().remaining()).isBetween(1, FRAME_MAX - Frame.OVERHEAD_BYTES);
-            joined.writeBytes(Wire.copy(part.payload()));
+            joined.writeBytes(WireStrings.copy(part.payload()));
         }
         assertThat(joined.toByteArray()).isEqualTo(content);
         assertThat(frames.get(frames.size() - 1).type()).isEqualTo(Frame.HEARTBEAT);

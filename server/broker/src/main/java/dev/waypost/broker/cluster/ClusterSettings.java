@@ -1,6 +1,6 @@
 package dev.waypost.broker.cluster;
 
-import dev.waypost.broker.tls.Tls;
+import dev.waypost.broker.tls.TlsSettings;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record ClusterSettings(
         String node,
-        SortedMap<String, Address> peers,
+        SortedMap<String, NodeAddress> peers,
         String secret,
-        @Nullable Tls tls,
+        @Nullable TlsSettings tls,
         long keptLogBytes) {
     public static final int MAX_NODES = 9;
     public static final int MIN_SECRET_LENGTH = 16;

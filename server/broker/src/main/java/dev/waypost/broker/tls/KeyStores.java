@@ -21,7 +21,7 @@ public final class KeyStores {
     private KeyStores() {}
 
     /** The certificate chain and key that one side presents. The chain begins with the key's certificate. */
-    public static KeyManagerFactory identity(Pem chainFile, Pem keyFile, @Nullable String password) {
+    public static KeyManagerFactory identity(PemFile chainFile, PemFile keyFile, @Nullable String password) {
         List<X509Certificate> chain = chainFile.certificates();
         PrivateKey key = keyFile.privateKey(password);
         try {
@@ -42,7 +42,7 @@ public final class KeyStores {
     }
 
     /** Trusts these authorities and no others. */
-    public static TrustManagerFactory trust(Pem authorities) {
+    public static TrustManagerFactory trust(PemFile authorities) {
         try {
             KeyStore store = emptyStore();
             for (X509Certificate authority : authorities.certificates()) {

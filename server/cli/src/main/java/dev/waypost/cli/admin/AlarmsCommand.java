@@ -2,12 +2,12 @@ package dev.waypost.cli.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Table;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
+import dev.waypost.cli.terminal.TextTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -18,8 +18,8 @@ public final class AlarmsCommand extends RemoteCommand {
         super(terminal);
     }
 
-    public static Table table(JsonNode alarms) {
-        Table table = new Table("ALARM", "SINCE", "KIND", "WHAT");
+    public static TextTable table(JsonNode alarms) {
+        TextTable table = new TextTable("ALARM", "SINCE", "KIND", "WHAT");
         alarms.forEach(alarm -> table.row(
                 alarm.path("id").asText(),
                 alarm.path("since").asText(),
@@ -30,16 +30,16 @@ public final class AlarmsCommand extends RemoteCommand {
 
     @Override
     public void run() {
-        ArrayNode alarms = api().list(Route.of("alarms"));
-        answer(alarms, table(alarms), "No alarms.");
+        ArrayNode alarms = api().list(ApiRoute.of("alarms"));
+        printResult(alarms, table(alarms), "No alarms.");
     }
 
     @Command(description = "Dismisses an alarm. It comes back if its cause recurs.")
     void dismiss(@Parameters(paramLabel = "ALARM") String id) {
-        if (!api().list(Route.of("alarms")).findValuesAsText("id").contains(id)) {
-            throw Failure.of("no alarm '" + id + "' is raised");
+        if (!api().list(ApiRoute.of("alarms")).findValuesAsText("id").contains(id)) {
+            throw CommandFailure.of("no alarm '" + id + "' is raised");
         }
-        api().delete(Route.of("alarms/{}", id));
-        answer(Json.object().put("id", id), "Dismissed alarm " + id + ".");
+        api().delete(ApiRoute.of("alarms/{}", id));
+        printResult(JsonTrees.object().put("id", id), "Dismissed alarm " + id + ".");
     }
 }

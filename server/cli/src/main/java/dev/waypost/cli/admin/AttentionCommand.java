@@ -1,10 +1,10 @@
 package dev.waypost.cli.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Table;
 import dev.waypost.cli.terminal.Terminal;
+import dev.waypost.cli.terminal.TextTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,8 +20,8 @@ public final class AttentionCommand extends RemoteCommand {
 
     @Override
     public void run() {
-        JsonNode attention = api().get(Route.of("attention").with("limit", limit));
-        Table table = new Table("SEVERITY", "KIND", "VHOST", "NAME", "WHAT");
+        JsonNode attention = api().get(ApiRoute.of("attention").with("limit", limit));
+        TextTable table = new TextTable("SEVERITY", "KIND", "VHOST", "NAME", "WHAT");
         for (JsonNode item : attention.path("items")) {
             table.row(
                     item.path("severity").asText(),
@@ -30,10 +30,10 @@ public final class AttentionCommand extends RemoteCommand {
                     item.path("name").asText(""),
                     item.path("text").asText());
         }
-        answer(attention, table, "Nothing needs attention.");
+        printResult(attention, table, "Nothing needs attention.");
         int more = attention.path("total").asInt() - attention.path("items").size();
         if (more > 0) {
-            terminal.note("There are %d more; --limit lists them.".formatted(more));
+            terminal.printNote("There are %d more; --limit lists them.".formatted(more));
         }
     }
 }

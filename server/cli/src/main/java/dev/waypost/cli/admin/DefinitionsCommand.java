@@ -3,14 +3,14 @@ package dev.waypost.cli.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.NewFile;
-import dev.waypost.cli.terminal.Table;
+import dev.waypost.cli.terminal.AtomicOutputFile;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
+import dev.waypost.cli.terminal.TextTable;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,8 @@ public final class DefinitionsCommand extends RemoteCommand {
 
     @Override
     public void run() {
-        throw Failure.usage("say 'definitions export' or 'definitions import'; see 'waypost definitions --help'");
+        throw CommandFailure.usage(
+                "say 'definitions export' or 'definitions import'; see 'waypost definitions --help'");
     }
 
     @Command(description = "Writes the definitions in RabbitMQ's format, password hashes included.")
@@ -47,38 +48,39 @@ public final class DefinitionsCommand extends RemoteCommand {
             @Option(names = "--secrets", description = "Include the webhooks' secrets.") boolean secrets) {
         JsonNode definitions = api().get(route().with("secrets", secrets));
         if (!secrets && !definitions.path("webhooks").isEmpty()) {
-            terminal.note(
+            terminal.printNote(
                     "The webhooks have no secrets in this export, so another broker would leave them out. Give --secrets to include those.");
         }
-        byte[] text = (Json.indented(definitions) + "\n").getBytes(UTF_8);
+        byte[] text = (JsonTrees.indented(definitions) + "\n").getBytes(UTF_8);
         if (file == null) {
             terminal.write(text);
             return;
         }
-        try (NewFile written = NewFile.begin(file)) {
+        try (AtomicOutputFile written = AtomicOutputFile.begin(file)) {
             written.write(text, 0, text.length);
             written.complete();
         }
-        answer(Json.object().put("file", file.toString()), "Wrote the definitions to " + file + ".");
+        printResult(JsonTrees.object().put("file", file.toString()), "Wrote the definitions to " + file + ".");
     }
 
     @Command(
             name = "import",
             description = "Adds what a file from Waypost or RabbitMQ defines, and lists what is not supported.")
     void importFrom(@Parameters(paramLabel = "FILE") String file) {
-        byte[] text = Failure.reading("definitions", file, TextFile::read).getBytes(UTF_8);
+        byte[] text =
+                CommandFailure.reading("definitions", file, TextFile::read).getBytes(UTF_8);
         JsonNode result = api().post(route(), Map.of("Content-Type", "application/json"), text);
-        answer(result, () -> {
-            Table imported = new Table("IMPORTED", "COUNT");
+        printResult(result, () -> {
+            TextTable imported = new TextTable("IMPORTED", "COUNT");
             result.path("imported").forEachEntry((kind, count) -> imported.row(kind, count.asLong()));
             terminal.print(imported);
-            Table unsupported = new Table("NOT SUPPORTED");
+            TextTable unsupported = new TextTable("NOT SUPPORTED");
             result.path("unsupported").forEach(sentence -> unsupported.row(sentence.asText()));
-            section(unsupported);
+            printSection(unsupported);
         });
     }
 
-    private Route route() {
-        return vhost == null ? Route.of("definitions") : Route.of("definitions/{}", vhost);
+    private ApiRoute route() {
+        return vhost == null ? ApiRoute.of("definitions") : ApiRoute.of("definitions/{}", vhost);
     }
 }

@@ -1,6 +1,6 @@
 package dev.waypost.cli.admin;
 
-import dev.waypost.cli.terminal.Failure;
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
 import java.util.Optional;
@@ -17,13 +17,13 @@ final class NewPassword {
 
     String read(String user, Terminal terminal) {
         if (file != null) {
-            return Failure.reading("--new-password-file", file, TextFile::readPassword);
+            return CommandFailure.reading("--new-password-file", file, TextFile::readPassword);
         }
         String password = terminal.askSecret("New password of " + user)
                 .filter(typed -> !typed.isBlank())
-                .orElseThrow(() -> Failure.usage("a password is needed: give --new-password-file"));
+                .orElseThrow(() -> CommandFailure.usage("a password is needed: give --new-password-file"));
         if (!terminal.askSecret("Again").equals(Optional.of(password))) {
-            throw Failure.usage("the two passwords differ");
+            throw CommandFailure.usage("the two passwords differ");
         }
         return password;
     }

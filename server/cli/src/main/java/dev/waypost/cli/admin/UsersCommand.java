@@ -1,17 +1,17 @@
 package dev.waypost.cli.admin;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Table;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.api.VirtualHostCommand;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
+import dev.waypost.cli.terminal.TextTable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code waypost users} and its subcommands. */
 @Command(description = "Lists and changes users and their permissions.")
-public final class UsersCommand extends HostCommand {
+public final class UsersCommand extends VirtualHostCommand {
     private static final String TAGS = "administrator, monitoring, policymaker, management, history or impersonator";
 
     public UsersCommand(Terminal terminal) {
@@ -40,16 +40,16 @@ public final class UsersCommand extends HostCommand {
     @Command(description = "Lists the users with their permissions in every virtual host. This is the default.")
     void list() {
         Map<String, ArrayNode> permissions = new HashMap<>();
-        for (JsonNode permission : api().get(Route.of("permissions"))) {
+        for (JsonNode permission : api().get(ApiRoute.of("permissions"))) {
             permissions
-                    .computeIfAbsent(field(permission, "user"), unused -> Json.array())
+                    .computeIfAbsent(field(permission, "user"), unused -> JsonTrees.array())
                     .add(permission);
         }
-        ArrayNode users = Json.array();
-        Table table = new Table("NAME", "TAGS", "VHOST", "CONFIGURE", "WRITE", "READ");
-        for (JsonNode user : api().get(Route.of("users"))) {
+        ArrayNode users = JsonTrees.array();
+        TextTable table = new TextTable("NAME", "TAGS", "VHOST", "CONFIGURE", "WRITE", "READ");
+        for (JsonNode user : api().get(ApiRoute.of("users"))) {
             String name = field(user, "name");
-            ArrayNode granted = permissions.getOrDefault(name, Json.array());
+            ArrayNode granted = permissions.getOrDefault(name, JsonTrees.array());
             users.addObject()
                     .put("name", name)
                     .<ObjectNode>set("tags", user.path("tags"))
@@ -65,7 +65,7 @@ public final class UsersCommand extends HostCommand {
                         field(each, "read"));
             }
         }
-        answer(users, table, "No users.");
+        printResult(users, table, "No users.");
     }
 
     @Command(description = "Adds a user, who may do nothing until granted permissions.")
@@ -75,12 +75,12 @@ public final class UsersCommand extends HostCommand {
                     List<String> tags,
             @Mixin NewPassword password) {
         if (api().find(user(name)).isPresent()) {
-            throw Failure.of("user '" + name + "' exists; set-password and set-tags change a user");
+            throw CommandFailure.of("user '" + name + "' exists; set-password and set-tags change a user");
         }
         JsonNode tagList = tagList(tags);
         api().create(
                         user(name),
-                        Json.object()
+                        JsonTrees.object()
                                 .put("password", password.read(name, terminal))
                                 .set("tags", tagList));
         done(name, "Added user '%s'; 'waypost users grant' gives permissions.");
@@ -91,7 +91,7 @@ public final class UsersCommand extends HostCommand {
         JsonNode tags = api().get(user(name)).path("tags");
         api().update(
                         user(name),
-                        Json.object()
+                        JsonTrees.object()
                                 .put("password", password.read(name, terminal))
                                 .set("tags", tags));
         done(name, "Changed the password of user '%s'.");
@@ -108,7 +108,7 @@ public final class UsersCommand extends HostCommand {
                             description = "Any of " + TAGS + ".")
                     @Nullable
                     List<String> tags) {
-        api().update(user(name), Json.object().set("tags", tagList(tags)));
+        api().update(user(name), JsonTrees.object().set("tags", tagList(tags)));
         done(name, "Changed the tags of user '%s'.");
     }
 
@@ -124,18 +124,18 @@ public final class UsersCommand extends HostCommand {
                 "Each is a regular expression for names of queues and exchanges; one that is left out allows nothing."
             })
     void grant(@Parameters(paramLabel = "USER") String name, @Mixin Permissions permissions) {
-        api().put(Route.of("permissions/{}/{}", vhost, name), permissions.toJson());
+        api().put(ApiRoute.of("permissions/{}/{}", vhost, name), permissions.toJson());
         done(name, "Set the permissions of user '%s' in virtual host '%s'.");
     }
 
     @Command(description = "Takes away a user's permissions in one virtual host.")
     void revoke(@Parameters(paramLabel = "USER") String name) {
-        api().delete(Route.of("permissions/{}/{}", vhost, name));
+        api().delete(ApiRoute.of("permissions/{}/{}", vhost, name));
         done(name, "Revoked the permissions of user '%s' in virtual host '%s'.");
     }
 
     private void done(String name, String sentence) {
-        answer(Json.object().put("name", name), sentence.formatted(name, vhost));
+        printResult(JsonTrees.object().put("name", name), sentence.formatted(name, vhost));
     }
 
     /** The broker takes any tag, as RabbitMQ does, so a misspelt one would go unnoticed. */
@@ -144,12 +144,12 @@ public final class UsersCommand extends HostCommand {
                 tags == null ? List.of() : tags.stream().map(String::strip).toList();
         given.stream()
                 .filter(tag -> !List.of(TAGS.split(", | or ", -1)).contains(tag))
-                .forEach(tag -> terminal.note("Tag '" + tag + "' is none of " + TAGS + "."));
-        return Json.of(given);
+                .forEach(tag -> terminal.printNote("Tag '" + tag + "' is none of " + TAGS + "."));
+        return JsonTrees.of(given);
     }
 
-    private static Route user(String name) {
-        return Route.of("users/{}", name);
+    private static ApiRoute user(String name) {
+        return ApiRoute.of("users/{}", name);
     }
 
     static final class Permissions {
@@ -175,10 +175,10 @@ public final class UsersCommand extends HostCommand {
 
         JsonNode toJson() {
             if (!all && configure == null && write == null && read == null) {
-                throw Failure.usage("say what to grant: --configure, --write, --read or --all");
+                throw CommandFailure.usage("say what to grant: --configure, --write, --read or --all");
             }
             String otherwise = all ? ".*" : "";
-            return Json.object()
+            return JsonTrees.object()
                     .put("configure", Objects.requireNonNullElse(configure, otherwise))
                     .put("write", Objects.requireNonNullElse(write, otherwise))
                     .put("read", Objects.requireNonNullElse(read, otherwise));

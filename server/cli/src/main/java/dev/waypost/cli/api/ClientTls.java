@@ -1,8 +1,8 @@
 package dev.waypost.cli.api;
 
 import dev.waypost.broker.tls.KeyStores;
-import dev.waypost.broker.tls.Pem;
-import dev.waypost.cli.terminal.Failure;
+import dev.waypost.broker.tls.PemFile;
+import dev.waypost.cli.terminal.CommandFailure;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Optional;
@@ -18,9 +18,9 @@ final class ClientTls {
 
     /** Null if nothing is given, for Java's own settings. The key may be in the certificate's file. */
     static @Nullable SSLSocketFactory sockets(
-            Optional<Choice> authorities, Optional<Choice> certificate, Optional<Choice> key) {
+            Optional<OptionValue> authorities, Optional<OptionValue> certificate, Optional<OptionValue> key) {
         if (key.isPresent() && certificate.isEmpty()) {
-            throw Failure.usage(key.get().origin() + " needs --cert-file as well");
+            throw CommandFailure.usage(key.get().origin() + " needs --cert-file as well");
         }
         if (authorities.isEmpty() && certificate.isEmpty()) {
             return null;
@@ -38,11 +38,11 @@ final class ClientTls {
                     null);
             return context.getSocketFactory();
         } catch (IllegalArgumentException | GeneralSecurityException wrong) {
-            throw Failure.usage(String.valueOf(wrong.getMessage()));
+            throw CommandFailure.usage(String.valueOf(wrong.getMessage()));
         }
     }
 
-    private static Pem pem(Choice file) {
-        return Pem.read(file.origin(), Path.of(file.text()));
+    private static PemFile pem(OptionValue file) {
+        return PemFile.read(file.origin(), Path.of(file.text()));
     }
 }

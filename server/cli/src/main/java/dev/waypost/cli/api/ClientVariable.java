@@ -2,7 +2,7 @@ package dev.waypost.cli.api;
 
 import java.util.Locale;
 
-/** The variables that stand in for the options of {@link Login}. */
+/** The variables that stand in for the options of {@link LoginOptions}. */
 public enum ClientVariable {
     URL,
     USER,

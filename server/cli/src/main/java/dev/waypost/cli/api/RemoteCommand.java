@@ -16,15 +16,15 @@ import picocli.CommandLine.Mixin;
         })
 public abstract class RemoteCommand extends Subcommand {
     @Mixin
-    private final Login login = new Login();
+    private final LoginOptions login = new LoginOptions();
 
-    private @Nullable Api api;
+    private @Nullable ApiClient api;
 
     protected RemoteCommand(Terminal terminal) {
         super(terminal);
     }
 
-    protected Api api() {
+    protected ApiClient api() {
         if (api == null) {
             api = login.api(terminal);
         }
@@ -32,7 +32,7 @@ public abstract class RemoteCommand extends Subcommand {
     }
 
     /** For a command that takes several brokers in place of {@code --url}. */
-    protected List<Api> apisAt(String flag, List<String> urls) {
+    protected List<ApiClient> apisAt(String flag, List<String> urls) {
         return login.apisAt(flag, urls, terminal);
     }
 }

@@ -13,11 +13,11 @@ public final class ClusterCommands {
         CommandSpec cluster = CommandSpec.create();
         cluster.usageMessage().description("Shows and changes a cluster, or starts one to try.");
         return new CommandLine(cluster)
-                .addSubcommand("status", new StatusCommand(terminal))
-                .addSubcommand("add", new AddCommand(terminal))
-                .addSubcommand("remove", new RemoveCommand(terminal))
-                .addSubcommand("transfer", new TransferCommand(terminal))
+                .addSubcommand("status", new ClusterStatusCommand(terminal))
+                .addSubcommand("add", new AddNodeCommand(terminal))
+                .addSubcommand("remove", new RemoveNodeCommand(terminal))
+                .addSubcommand("transfer", new TransferLeadershipCommand(terminal))
                 .addSubcommand("recover", new RecoverCommand(terminal))
-                .addSubcommand("try", new TryCommand(terminal, main));
+                .addSubcommand("try", new TryClusterCommand(terminal, main));
     }
 }

@@ -1,10 +1,10 @@
 package dev.waypost.cli.cluster;
 
-import dev.waypost.cli.api.Refused;
+import dev.waypost.cli.api.ApiRefusal;
+import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,19 +14,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A command on a running cluster, whose leader may change under it. */
 abstract class MembershipCommand extends RemoteCommand {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
     MembershipCommand(Terminal terminal) {
         super(terminal);
     }
 
-    static Route node(String name) {
-        return Route.of("cluster/nodes/{}", name);
+    static ApiRoute node(String name) {
+        return ApiRoute.of("cluster/nodes/{}", name);
     }
 
-    Roll roll() {
-        return new Roll(api().get(Route.of("cluster")));
+    ClusterStatus status() {
+        return new ClusterStatus(api().get(ApiRoute.of("cluster")));
     }
 
     /**
@@ -35,51 +35,52 @@ abstract class MembershipCommand extends RemoteCommand {
     void request(Runnable change) {
         try {
             change.run();
-        } catch (Failure failure) {
-            if (failure.status() != Failure.Status.UNREACHABLE) {
+        } catch (CommandFailure failure) {
+            if (failure.status() != CommandFailure.Status.UNREACHABLE) {
                 throw failure;
             }
         }
     }
 
     /** Fetches the status after a short pause, and retries while the cluster has no leader. */
-    Roll nextRoll() {
-        Instant deadline = Instant.now().plus(PATIENCE);
+    ClusterStatus pollStatus() {
+        Instant deadline = Instant.now().plus(TIMEOUT);
         while (true) {
             LockSupport.parkNanos(POLL_INTERVAL.toNanos());
             try {
-                return roll();
-            } catch (Failure failure) {
-                if (!mayPass(failure) || Instant.now().isAfter(deadline)) {
+                return status();
+            } catch (CommandFailure failure) {
+                if (!isTransient(failure) || Instant.now().isAfter(deadline)) {
                     throw failure;
                 }
             }
         }
     }
 
-    Roll await(Predicate<Roll> outcome, String otherwise) {
-        Instant deadline = Instant.now().plus(PATIENCE);
+    ClusterStatus await(Predicate<ClusterStatus> outcome, String otherwise) {
+        Instant deadline = Instant.now().plus(TIMEOUT);
         while (Instant.now().isBefore(deadline)) {
-            Roll roll = nextRoll();
-            if (outcome.test(roll)) {
-                return roll;
+            ClusterStatus status = pollStatus();
+            if (outcome.test(status)) {
+                return status;
             }
         }
-        throw Failure.of("%s after %d s; the leader's log says why".formatted(otherwise, PATIENCE.toSeconds()));
+        throw CommandFailure.of("%s after %d s; the leader's log says why".formatted(otherwise, TIMEOUT.toSeconds()));
     }
 
     /** {@code successor} is null for whichever follower lags least. */
-    Roll handOver(String leader, @Nullable String successor) {
-        request(() -> api().post(Route.of("cluster/transfer"), Json.object().put("to", successor)));
-        Roll roll = await(now -> !now.leader().equals(leader), "node '" + leader + "' still leads");
-        if (successor != null && !roll.leader().equals(successor)) {
-            throw Failure.of("node '%s' has taken the lead, and not '%s'".formatted(roll.leader(), successor));
+    ClusterStatus transferLeadership(String leader, @Nullable String successor) {
+        request(() ->
+                api().post(ApiRoute.of("cluster/transfer"), JsonTrees.object().put("to", successor)));
+        ClusterStatus status = await(now -> !now.leader().equals(leader), "node '" + leader + "' still leads");
+        if (successor != null && !status.leader().equals(successor)) {
+            throw CommandFailure.of("node '%s' has taken the lead, and not '%s'".formatted(status.leader(), successor));
         }
-        return roll;
+        return status;
     }
 
-    private static boolean mayPass(Failure failure) {
-        return failure.status() == Failure.Status.UNREACHABLE
-                || (failure instanceof Refused refused && refused.isUnavailable());
+    private static boolean isTransient(CommandFailure failure) {
+        return failure.status() == CommandFailure.Status.UNREACHABLE
+                || (failure instanceof ApiRefusal refused && refused.isUnavailable());
     }
 }

@@ -1,11 +1,11 @@
 package dev.waypost.cli.cluster;
 
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DryRun;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cluster.folder.Recovery;
+import dev.waypost.cluster.folder.ClusterRecovery;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
@@ -29,28 +29,28 @@ final class RecoverCommand extends Subcommand {
     @Override
     public void run() {
         try {
-            report(dryRun.isOn() ? Recovery.inspect(folder) : Recovery.recover(folder));
+            report(dryRun.isOn() ? ClusterRecovery.inspect(folder) : ClusterRecovery.recover(folder));
         } catch (IOException failed) {
-            throw Failure.of("cannot recover " + folder, failed);
+            throw CommandFailure.of("cannot recover " + folder, failed);
         }
     }
 
-    private void report(Recovery.Reach reach) {
+    private void report(ClusterRecovery.LastEntry lastEntry) {
         String advice = dryRun.isOn()
                 ? "Of several survivors, recover the one with the highest term, then the highest entry."
                 : "Start it alone, or with peers whose folders are empty.";
-        answer(
-                Json.object()
+        printResult(
+                JsonTrees.object()
                         .put("dry_run", dryRun.isOn())
-                        .put("node", reach.node())
-                        .put("term", reach.term())
-                        .put("entry", reach.index()),
+                        .put("node", lastEntry.node())
+                        .put("term", lastEntry.term())
+                        .put("entry", lastEntry.index()),
                 "%s node '%s' up to term %d, entry %d. %s"
                         .formatted(
                                 dryRun.verb("recover", "Recovered"),
-                                reach.node(),
-                                reach.term(),
-                                reach.index(),
+                                lastEntry.node(),
+                                lastEntry.term(),
+                                lastEntry.index(),
                                 advice));
     }
 }

@@ -1,12 +1,12 @@
 package dev.waypost.cli.folder;
 
+import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.NewFile;
+import dev.waypost.cli.terminal.AtomicOutputFile;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
 import dev.waypost.store.backup.BackupFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,17 +30,17 @@ public final class BackupCommand extends RemoteCommand {
 
     @Override
     public void run() {
-        try (NewFile written = NewFile.begin(file)) {
-            long sizeBytes = api().download(Route.of("backup"), body -> save(body, written));
+        try (AtomicOutputFile written = AtomicOutputFile.begin(file)) {
+            long sizeBytes = api().download(ApiRoute.of("backup"), body -> save(body, written));
             verify(written.unfinished());
             written.complete();
-            answer(
-                    Json.object().put("file", file.toString()).put("bytes", sizeBytes),
-                    "Wrote %s to %s.".formatted(Words.size(sizeBytes), file));
+            printResult(
+                    JsonTrees.object().put("file", file.toString()).put("bytes", sizeBytes),
+                    "Wrote %s to %s.".formatted(DisplayFormat.size(sizeBytes), file));
         }
     }
 
-    private long save(InputStream body, NewFile written) throws IOException {
+    private long save(InputStream body, AtomicOutputFile written) throws IOException {
         byte[] buffer = new byte[BUFFER_BYTES];
         try (ByteProgress progress = new ByteProgress(terminal, "Copying")) {
             for (int count = body.read(buffer); count >= 0; count = body.read(buffer)) {
@@ -56,7 +56,7 @@ public final class BackupCommand extends RemoteCommand {
                 ByteProgress progress = new ByteProgress(terminal, "Verifying", backup.sizeBytes())) {
             backup.verify(progress);
         } catch (IOException failed) {
-            throw Failure.of("cannot read " + received, failed);
+            throw CommandFailure.of("cannot read " + received, failed);
         }
     }
 }

@@ -1,25 +1,25 @@
 package dev.waypost.cli.folder;
 
-import dev.waypost.cli.terminal.Progress;
+import dev.waypost.cli.terminal.DisplayFormat;
+import dev.waypost.cli.terminal.ProgressLine;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 
 /** A progress line that counts bytes. */
 final class ByteProgress implements LongConsumer, AutoCloseable {
-    private final Progress progress;
+    private final ProgressLine progress;
     private final Supplier<String> state;
     private long doneBytes;
 
     ByteProgress(Terminal terminal, String activity) {
         progress = terminal.progress();
-        state = () -> activity + ": " + Words.size(doneBytes);
+        state = () -> activity + ": " + DisplayFormat.size(doneBytes);
     }
 
     ByteProgress(Terminal terminal, String activity, long totalBytes) {
         progress = terminal.progress();
-        state = () -> activity + ": " + Words.size(doneBytes) + " of " + Words.size(totalBytes);
+        state = () -> activity + ": " + DisplayFormat.size(doneBytes) + " of " + DisplayFormat.size(totalBytes);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.waypost.cli.folder;
 
-import dev.waypost.cli.terminal.Failure;
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.store.disk.Disk;
@@ -40,11 +40,11 @@ public final class CheckCommand extends Subcommand {
     }
 
     private void check(Disk checked) {
-        Inspection found = Inspection.of(checked, null, terminal);
+        CheckResult found = CheckResult.of(checked, null, terminal);
         report(found, (found.isSound() ? folder + " is sound, with " : "Intact are ") + found.contents() + ".");
         if (!found.isSound()) {
-            throw new Failure(
-                    Failure.Status.DAMAGED,
+            throw new CommandFailure(
+                    CommandFailure.Status.DAMAGED,
                     folder + " is damaged; --salvage NEW writes what is intact into a new folder");
         }
     }
@@ -53,18 +53,18 @@ public final class CheckCommand extends Subcommand {
         if (target.toAbsolutePath()
                 .normalize()
                 .startsWith(folder.toAbsolutePath().normalize())) {
-            throw Failure.usage("the new folder must lie outside " + folder + ", which is not to be changed");
+            throw CommandFailure.usage("the new folder must lie outside " + folder + ", which is not to be changed");
         }
-        try (FolderDisk written = NewFolder.lock(target)) {
-            Inspection found = Inspection.of(checked, written, terminal);
+        try (FolderDisk written = EmptyDataFolder.lock(target)) {
+            CheckResult found = CheckResult.of(checked, written, terminal);
             report(found, "Wrote " + found.contents() + " to " + target + ".");
         }
     }
 
-    private void report(Inspection found, String verdict) {
-        answer(found.toJson(), () -> {
+    private void report(CheckResult found, String verdict) {
+        printResult(found.toJson(), () -> {
             found.printDetails(terminal);
-            terminal.say(verdict);
+            terminal.printLine(verdict);
         });
     }
 }

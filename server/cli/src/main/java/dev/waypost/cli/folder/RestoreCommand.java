@@ -1,11 +1,11 @@
 package dev.waypost.cli.folder;
 
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.DryRun;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
 import dev.waypost.store.backup.BackupFile;
 import dev.waypost.store.disk.FolderDisk;
 import java.io.IOException;
@@ -32,7 +32,7 @@ public final class RestoreCommand extends Subcommand {
 
     @Override
     public void run() {
-        NewFolder.requireEmpty(folder);
+        EmptyDataFolder.requireEmpty(folder);
         try (BackupFile backup = BackupFile.open(file, file.toString())) {
             if (dryRun.isOn()) {
                 verify(backup);
@@ -40,7 +40,7 @@ public final class RestoreCommand extends Subcommand {
                 restore(backup);
             }
         } catch (IOException failed) {
-            throw Failure.of("cannot read " + file, failed);
+            throw CommandFailure.of("cannot read " + file, failed);
         }
     }
 
@@ -48,24 +48,24 @@ public final class RestoreCommand extends Subcommand {
         try (ByteProgress progress = new ByteProgress(terminal, "Verifying", backup.sizeBytes())) {
             backup.verify(progress);
         }
-        answer(
-                Json.object().put("dry_run", true).put("bytes", backup.sizeBytes()),
-                "%s is whole. Would write %s to %s.".formatted(file, Words.size(backup.sizeBytes()), folder));
+        printResult(
+                JsonTrees.object().put("dry_run", true).put("bytes", backup.sizeBytes()),
+                "%s is whole. Would write %s to %s.".formatted(file, DisplayFormat.size(backup.sizeBytes()), folder));
     }
 
     private void restore(BackupFile backup) {
-        try (FolderDisk written = NewFolder.lock(folder)) {
+        try (FolderDisk written = EmptyDataFolder.lock(folder)) {
             try (ByteProgress progress = new ByteProgress(terminal, "Unpacking", backup.sizeBytes())) {
                 backup.unpack(written, progress);
             }
-            Inspection found = Inspection.of(written, null, terminal);
-            answer(found.toJson(), () -> {
+            CheckResult found = CheckResult.of(written, null, terminal);
+            printResult(found.toJson(), () -> {
                 found.printDetails(terminal);
-                terminal.say("Restored " + found.contents() + " to " + folder + ".");
+                terminal.printLine("Restored " + found.contents() + " to " + folder + ".");
             });
             if (!found.isSound()) {
-                throw new Failure(
-                        Failure.Status.DAMAGED,
+                throw new CommandFailure(
+                        CommandFailure.Status.DAMAGED,
                         "the folder was damaged before it was backed up; see 'waypost check " + folder
                                 + " --salvage NEW'");
             }

@@ -19,7 +19,7 @@ public final class ConfirmCommand extends RemoteCommand {
     @Override
     public void run() {
         JsonNode job = new JobClient(api(), terminal).confirm(id);
-        answer(job, JobReport.summary(job));
+        printResult(job, JobReport.summary(job));
         JobClient.requireSuccess(job);
     }
 }

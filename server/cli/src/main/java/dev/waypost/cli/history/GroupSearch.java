@@ -2,8 +2,8 @@ package dev.waypost.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.JsonTrees;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,12 +20,12 @@ final class GroupSearch {
 
     /** Times are in UTC and of one length, so their text sorts as they do. */
     private static final Comparator<JsonNode> NEWEST_FIRST = Comparator.comparing(
-                    (JsonNode item) -> Json.field(item, "published_at"))
+                    (JsonNode item) -> JsonTrees.field(item, "published_at"))
             .reversed();
 
     private final int limit;
     private final List<JsonNode> items = new ArrayList<>();
-    private final Map<String, Failure> failures = new LinkedHashMap<>();
+    private final Map<String, CommandFailure> failures = new LinkedHashMap<>();
     private boolean hasMore;
 
     GroupSearch(int limit) {
@@ -41,7 +41,7 @@ final class GroupSearch {
                 throw malformed();
             }
             if (urls.put(parts.group(1), parts.group(2)) != null) {
-                throw Failure.usage("--group names the group " + parts.group(1) + " twice");
+                throw CommandFailure.usage("--group names the group " + parts.group(1) + " twice");
             }
         }
         if (urls.isEmpty()) {
@@ -50,34 +50,34 @@ final class GroupSearch {
         return urls;
     }
 
-    private static Failure malformed() {
-        return Failure.usage("--group must be like east-1=https://broker.example.com:15672");
+    private static CommandFailure malformed() {
+        return CommandFailure.usage("--group must be like east-1=https://broker.example.com:15672");
     }
 
-    void add(String group, Supplier<Search> search) {
+    void add(String group, Supplier<SearchResult> search) {
         try {
-            Search found = search.get();
+            SearchResult found = search.get();
             for (JsonNode item : found.items()) {
-                ObjectNode named = Json.object().put("group", group);
+                ObjectNode named = JsonTrees.object().put("group", group);
                 item.fieldNames().forEachRemaining(name -> named.set(name, item.get(name)));
                 items.add(named);
             }
             items.sort(NEWEST_FIRST);
             hasMore |= found.hasMore() || items.size() > limit;
             items.subList(Math.min(limit, items.size()), items.size()).clear();
-        } catch (Failure failure) {
+        } catch (CommandFailure failure) {
             failures.put(group, failure);
         }
     }
 
-    Search found() {
-        return new Search(Json.array().addAll(items), hasMore);
+    SearchResult found() {
+        return new SearchResult(JsonTrees.array().addAll(items), hasMore);
     }
 
     /** Throws if any group has failed, with the first failure's exit status and every failure's message. */
     void checkComplete() {
         if (!failures.isEmpty()) {
-            throw new Failure(
+            throw new CommandFailure(
                     failures.values().iterator().next().status(),
                     failures.entrySet().stream()
                             .map(it -> "group " + it.getKey() + ": "

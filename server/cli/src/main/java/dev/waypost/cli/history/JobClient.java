@@ -1,15 +1,15 @@
 package dev.waypost.cli.history;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.Api;
-import dev.waypost.cli.api.Refused;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Progress;
+import dev.waypost.cli.api.ApiClient;
+import dev.waypost.cli.api.ApiRefusal;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.JsonTrees;
+import dev.waypost.cli.terminal.ProgressLine;
 import dev.waypost.cli.terminal.Terminal;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -18,26 +18,26 @@ import java.util.concurrent.locks.LockSupport;
 final class JobClient {
     private static final long POLL_MILLIS = 250;
 
-    private final Api api;
+    private final ApiClient api;
     private final Terminal terminal;
 
-    JobClient(Api api, Terminal terminal) {
+    JobClient(ApiClient api, Terminal terminal) {
         this.api = api;
         this.terminal = terminal;
     }
 
-    JsonNode dryRun(Route route, ObjectNode request) {
+    JsonNode dryRun(ApiRoute route, ObjectNode request) {
         return follow(api.post(route, request.put("dry_run", true)));
     }
 
     JsonNode confirm(String id) {
         try {
-            return follow(api.post(Route.of("jobs/{}/confirm", id), Json.object()));
-        } catch (Failure failed) {
-            if (failed instanceof Refused refused && !refused.isUnavailable()) {
+            return follow(api.post(ApiRoute.of("jobs/{}/confirm", id), JsonTrees.object()));
+        } catch (CommandFailure failed) {
+            if (failed instanceof ApiRefusal refused && !refused.isUnavailable()) {
                 throw failed;
             }
-            throw new Failure(
+            throw new CommandFailure(
                     failed.status(),
                     "%s. The job may be going on: 'waypost confirm %s' sees it through, and does nothing twice"
                             .formatted(failed.getMessage(), id));
@@ -47,14 +47,15 @@ final class JobClient {
     /** Throws if the job failed, was stopped, found a dead letter's queue deleted, or skipped every message. */
     static void requireSuccess(JsonNode job) {
         if (!field(job, "state").equals("done")) {
-            throw Failure.of(
+            throw CommandFailure.of(
                     job.hasNonNull("error") ? "the job failed: " + field(job, "error") : "the job was stopped");
         }
         if (job.path("skipped_because").has("queue_deleted")) {
-            throw Failure.of("dead letters cannot go back to a deleted queue; create it, or resend them to another");
+            throw CommandFailure.of(
+                    "dead letters cannot go back to a deleted queue; create it, or resend them to another");
         }
         if (JobReport.affected(job) == 0 && job.path("skipped").asLong() > 0) {
-            throw Failure.of("every message was skipped");
+            throw CommandFailure.of("every message was skipped");
         }
     }
 
@@ -62,10 +63,10 @@ final class JobClient {
         if (!isRunning(started)) {
             return started;
         }
-        Route route = Route.of("jobs/{}", field(started, "id"));
+        ApiRoute route = ApiRoute.of("jobs/{}", field(started, "id"));
         Thread stopper = new Thread(() -> stop(route));
         Runtime.getRuntime().addShutdownHook(stopper);
-        try (Progress progress = terminal.progress()) {
+        try (ProgressLine progress = terminal.progress()) {
             while (true) {
                 JsonNode job = api.get(route);
                 if (!isRunning(job)) {
@@ -75,19 +76,19 @@ final class JobClient {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
             }
         } finally {
-            forget(stopper);
+            removeShutdownHook(stopper);
         }
     }
 
-    private void stop(Route route) {
+    private void stop(ApiRoute route) {
         try {
-            terminal.note("Stopped the job. " + JobReport.summary(api.delete(route)));
-        } catch (Failure failed) {
-            terminal.note("waypost: the job may still be running: " + failed.getMessage());
+            terminal.printNote("Stopped the job. " + JobReport.summary(api.delete(route)));
+        } catch (CommandFailure failed) {
+            terminal.printNote("waypost: the job may still be running: " + failed.getMessage());
         }
     }
 
-    private static void forget(Thread stopper) {
+    private static void removeShutdownHook(Thread stopper) {
         try {
             Runtime.getRuntime().removeShutdownHook(stopper);
         } catch (IllegalStateException exiting) {

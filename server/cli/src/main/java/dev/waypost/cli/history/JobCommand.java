@@ -1,11 +1,11 @@
 package dev.waypost.cli.history;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.api.Route;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.api.VirtualHostCommand;
 import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Mixin;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Mixin;
  * A command that runs a bulk job. It always begins with a dry run, so that the job has an id before it changes
  * anything.
  */
-abstract class JobCommand extends HostCommand {
+abstract class JobCommand extends VirtualHostCommand {
     @Mixin
     private final DryRun dryRun = new DryRun();
 
@@ -33,17 +33,17 @@ abstract class JobCommand extends HostCommand {
         return dryRun.isOn();
     }
 
-    final void runJob(Route route, ObjectNode request) {
+    final void runJob(ApiRoute route, ObjectNode request) {
         JobClient client = new JobClient(api(), terminal);
         JsonNode job = client.dryRun(route, request);
         boolean isCounted = field(job, "state").equals("done");
         if (isCounted && !dryRun.isOn()) {
             job = client.confirm(field(job, "id"));
         }
-        answer(job, JobReport.summary(job));
+        printResult(job, JobReport.summary(job));
         JobClient.requireSuccess(job);
         if (dryRun.isOn() && JobReport.affected(job) > 0) {
-            terminal.note("To %s exactly these: waypost confirm %s".formatted(action, field(job, "id")));
+            terminal.printNote("To %s exactly these: waypost confirm %s".formatted(action, field(job, "id")));
         }
     }
 }

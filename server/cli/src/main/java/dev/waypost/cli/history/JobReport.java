@@ -1,9 +1,9 @@
 package dev.waypost.cli.history;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.cli.terminal.Words;
+import dev.waypost.cli.terminal.DisplayFormat;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -31,8 +31,9 @@ final class JobReport {
     static String progress(JsonNode job) {
         return "Found %s so far, and done %s"
                 .formatted(
-                        Words.count(job.path("count").asLong(), wordingOf(job).noun()),
-                        Words.number(job.path("done").asLong()));
+                        DisplayFormat.count(
+                                job.path("count").asLong(), wordingOf(job).noun()),
+                        DisplayFormat.number(job.path("done").asLong()));
     }
 
     static String summary(JsonNode job) {
@@ -40,10 +41,10 @@ final class JobReport {
         String verb = job.path("dry_run").asBoolean() ? "Would " + field(job, "action") : wording.past();
         String reasons = job.path("skipped_because")
                 .propertyStream()
-                .map(count -> Words.number(count.getValue().asLong()) + " "
+                .map(count -> DisplayFormat.number(count.getValue().asLong()) + " "
                         + REASONS.getOrDefault(count.getKey(), count.getKey()))
                 .collect(Collectors.joining(", "));
-        return verb + " " + Words.count(affected(job), wording.noun())
+        return verb + " " + DisplayFormat.count(affected(job), wording.noun())
                 + (reasons.isEmpty() ? "" : "; skipped " + reasons) + ".";
     }
 

@@ -1,13 +1,13 @@
 package dev.waypost.cli.history;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
-import dev.waypost.cli.api.Api;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Table;
+import dev.waypost.cli.api.ApiClient;
+import dev.waypost.cli.api.VirtualHostCommand;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
+import dev.waypost.cli.terminal.TextTable;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code waypost search}. */
 @Command(description = "Finds messages, queued or past, newest first.")
-public final class SearchCommand extends HostCommand {
+public final class SearchCommand extends VirtualHostCommand {
     private static final int MAX_LIMIT = 100_000;
     private static final int CELL_WIDTH = 40;
 
@@ -28,7 +28,7 @@ public final class SearchCommand extends HostCommand {
     private @Nullable String any;
 
     @Mixin
-    private final Filter filter = new Filter();
+    private final FilterOptions filter = new FilterOptions();
 
     @Option(names = "--limit", paramLabel = "N", order = 20, description = "The most to show. Default: 50")
     private int limit = 50;
@@ -48,27 +48,28 @@ public final class SearchCommand extends HostCommand {
     @Override
     public void run() {
         if (limit < 1 || limit > MAX_LIMIT) {
-            throw Failure.usage("--limit must be from 1 to " + MAX_LIMIT);
+            throw CommandFailure.usage("--limit must be from 1 to " + MAX_LIMIT);
         }
         Map<String, String> parameters = filter.parameters();
         if (any != null && (any.isEmpty() || parameters.put("q", any) != null)) {
-            throw Failure.usage("give one ID that is not empty, with or without --any");
+            throw CommandFailure.usage("give one ID that is not empty, with or without --any");
         }
-        Function<Api, Search> search = api -> Search.run(api, vhost, parameters, limit, terminal);
+        Function<ApiClient, SearchResult> search = api -> SearchResult.fetch(api, vhost, parameters, limit, terminal);
         if (groups == null) {
             show(search.apply(api()), "No message in the history matches.");
             return;
         }
         Map<String, String> urls = GroupSearch.urlsByName(groups);
         GroupSearch all = new GroupSearch(limit);
-        Iterator<Api> apis = apisAt("--group", List.copyOf(urls.values())).iterator();
+        Iterator<ApiClient> apis = apisAt("--group", List.copyOf(urls.values())).iterator();
         urls.keySet().forEach(name -> all.add(name, () -> search.apply(apis.next())));
         show(all.found(), "No message matches in the groups that answered.");
         all.checkComplete();
     }
 
-    private void show(Search found, String ifEmpty) {
-        Table table = new Table("GROUP", "REF", "PUBLISHED", "STATE", "DUE", "QUEUES", "ID", "KEY", "BODY", "ERROR");
+    private void show(SearchResult found, String ifEmpty) {
+        TextTable table =
+                new TextTable("GROUP", "REF", "PUBLISHED", "STATE", "DUE", "QUEUES", "ID", "KEY", "BODY", "ERROR");
         found.items()
                 .forEach(item -> table.row(
                         field(item, "group"),
@@ -76,14 +77,16 @@ public final class SearchCommand extends HostCommand {
                         field(item, "published_at"),
                         field(item, "state"),
                         field(item, "state").equals("delayed") ? field(item, "due_at") : "",
-                        Words.clipped(String.join(",", item.path("queues").findValuesAsText("name")), CELL_WIDTH),
+                        DisplayFormat.clipped(
+                                String.join(",", item.path("queues").findValuesAsText("name")), CELL_WIDTH),
                         field(item, "message_id"),
                         field(item, "order_key"),
-                        Words.clipped(field(item, "preview"), CELL_WIDTH),
-                        Words.clipped(field(item, "error"), CELL_WIDTH)));
-        answer(found.items(), table, ifEmpty);
+                        DisplayFormat.clipped(field(item, "preview"), CELL_WIDTH),
+                        DisplayFormat.clipped(field(item, "error"), CELL_WIDTH)));
+        printResult(found.items(), table, ifEmpty);
         if (found.hasMore()) {
-            terminal.note("Stopped at " + Words.count(limit, "message") + "; a higher --limit may find more.");
+            terminal.printNote(
+                    "Stopped at " + DisplayFormat.count(limit, "message") + "; a higher --limit may find more.");
         }
     }
 }

@@ -1,15 +1,15 @@
 package dev.waypost.cli.history;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Table;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.api.VirtualHostCommand;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
+import dev.waypost.cli.terminal.TextTable;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code waypost trace}. */
 @Command(description = "Shows a message and everything that happened to it.")
-public final class TraceCommand extends HostCommand {
+public final class TraceCommand extends VirtualHostCommand {
     private static final int MAX_WITH_ONE_ID = 20;
 
     @Parameters(paramLabel = "REF", arity = "0..1", description = "The message, as search names it.")
@@ -45,15 +45,15 @@ public final class TraceCommand extends HostCommand {
         List<String> refs = refs();
         if (bodyOnly) {
             terminal.write(api().download(
-                            Route.of("messages/{}/{}/body", vhost, refs.get(refs.size() - 1)),
+                            ApiRoute.of("messages/{}/{}/body", vhost, refs.get(refs.size() - 1)),
                             InputStream::readAllBytes));
             return;
         }
         for (String each : refs) {
-            JsonNode message = api().get(Route.of("messages/{}/{}", vhost, each));
-            answer(message, () -> {
+            JsonNode message = api().get(ApiRoute.of("messages/{}/{}", vhost, each));
+            printResult(message, () -> {
                 if (!each.equals(refs.get(0))) {
-                    terminal.say("");
+                    terminal.printLine("");
                 }
                 show(message);
             });
@@ -66,14 +66,15 @@ public final class TraceCommand extends HostCommand {
             return List.of(ref);
         }
         if (ref != null || id == null || id.isEmpty()) {
-            throw Failure.usage("name the message either by its REF or with --id");
+            throw CommandFailure.usage("name the message either by its REF or with --id");
         }
-        Search found = Search.run(api(), vhost, Map.of("id", id), MAX_WITH_ONE_ID, terminal);
+        SearchResult found = SearchResult.fetch(api(), vhost, Map.of("id", id), MAX_WITH_ONE_ID, terminal);
         if (found.items().isEmpty()) {
-            throw Failure.of("the history of virtual host '%s' has no message with id '%s'".formatted(vhost, id));
+            throw CommandFailure.of(
+                    "the history of virtual host '%s' has no message with id '%s'".formatted(vhost, id));
         }
         if (found.hasMore()) {
-            terminal.note("These are the newest " + MAX_WITH_ONE_ID + " with this id; search lists all.");
+            terminal.printNote("These are the newest " + MAX_WITH_ONE_ID + " with this id; search lists all.");
         }
         List<String> refs = new ArrayList<>(found.items().findValuesAsText("ref"));
         Collections.reverse(refs);
@@ -81,7 +82,7 @@ public final class TraceCommand extends HostCommand {
     }
 
     private void show(JsonNode message) {
-        Table facts = new Table()
+        TextTable facts = new TextTable()
                 .pair("ref", field(message, "ref"))
                 .pair("state", field(message, "state"))
                 .pair("due", field(message, "due_at"))
@@ -89,15 +90,16 @@ public final class TraceCommand extends HostCommand {
                 .pair("routing key", field(message, "routing_key"));
         JsonNode properties = message.path("properties");
         properties.fieldNames().forEachRemaining(name -> facts.pair(name, field(properties, name)));
-        terminal.print(facts.pair("size", Words.size(message.path("size").asLong())));
-        section(timeline(message.path("events")));
+        terminal.print(
+                facts.pair("size", DisplayFormat.size(message.path("size").asLong())));
+        printSection(timeline(message.path("events")));
         showBody(message);
     }
 
-    private static Table timeline(JsonNode events) {
-        Table table = new Table("TIME", "AFTER", "EVENT", "QUEUE", "WHO", "DETAIL");
+    private static TextTable timeline(JsonNode events) {
+        TextTable table = new TextTable("TIME", "AFTER", "EVENT", "QUEUE", "WHO", "DETAIL");
         for (JsonNode event : events) {
-            String after = Json.duration(event, "after_ms");
+            String after = JsonTrees.duration(event, "after_ms");
             table.row(
                     field(event, "at"),
                     after.isEmpty() || table.isEmpty() ? "" : "+" + after,
@@ -112,14 +114,14 @@ public final class TraceCommand extends HostCommand {
     private void showBody(JsonNode message) {
         String whole = "'waypost trace --body " + field(message, "ref") + "' prints";
         if (message.hasNonNull("body_withheld")) {
-            terminal.note("The body is withheld: " + field(message, "body_withheld") + ".");
+            terminal.printNote("The body is withheld: " + field(message, "body_withheld") + ".");
         } else if (!field(message, "body_encoding").equals("string")) {
-            terminal.note("The body is not text; " + whole + " it.");
+            terminal.printNote("The body is not text; " + whole + " it.");
         } else if (!field(message, "body").isEmpty()) {
-            terminal.say("");
+            terminal.printLine("");
             terminal.printBlock(field(message, "body"));
             if (message.path("body_truncated").asBoolean()) {
-                terminal.note("The body goes on; " + whole + " all of it.");
+                terminal.printNote("The body goes on; " + whole + " all of it.");
             }
         }
     }

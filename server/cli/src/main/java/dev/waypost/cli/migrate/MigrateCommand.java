@@ -1,15 +1,15 @@
 package dev.waypost.cli.migrate;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.Api;
+import dev.waypost.cli.api.ApiClient;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.DryRun;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Progress;
+import dev.waypost.cli.terminal.JsonTrees;
+import dev.waypost.cli.terminal.ProgressLine;
 import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
-import dev.waypost.cli.terminal.Words;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Parameters;
             "Each is acked at the source only once the target has confirmed it."
         })
 public final class MigrateCommand extends Subcommand {
-    private static final Duration REST = Duration.ofSeconds(1);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
     private static final int MAX_WINDOW = 10_000;
     private static final int MAX_NAME_BYTES = 255;
 
@@ -59,7 +59,7 @@ public final class MigrateCommand extends Subcommand {
             order = 4,
             description =
                     "Leave this queue's messages to expire into the others, and go on until it is empty. Can be repeated.")
-    private List<String> waitingRooms = new ArrayList<>();
+    private List<String> waitQueues = new ArrayList<>();
 
     @Option(
             names = "--from-api",
@@ -109,29 +109,29 @@ public final class MigrateCommand extends Subcommand {
     @Override
     public void run() {
         if (window < 1 || window > MAX_WINDOW) {
-            throw Failure.usage("--window must be 1 to " + Words.number(MAX_WINDOW));
+            throw CommandFailure.usage("--window must be 1 to " + DisplayFormat.number(MAX_WINDOW));
         }
         List<String> queues = queues();
-        var origin = Side.Address.of("--from", from, fromPasswordFile, caFile, terminal);
-        var destination = Side.Address.of("--to", to, toPasswordFile, caFile, terminal);
-        Api api = fromApi == null ? null : origin.account().api("--from-api", fromApi);
-        try (var stop = new GentleStop();
-                var source = new Side("source", origin, terminal);
-                var target = new Side("target", destination, terminal);
-                var entrances = new Entrances(target)) {
+        var origin = MigrationEndpoint.Address.of("--from", from, fromPasswordFile, caFile, terminal);
+        var destination = MigrationEndpoint.Address.of("--to", to, toPasswordFile, caFile, terminal);
+        ApiClient api = fromApi == null ? null : origin.credentials().api("--from-api", fromApi);
+        try (var stop = new GracefulStop();
+                var source = new MigrationEndpoint("source", origin, terminal);
+                var target = new MigrationEndpoint("target", destination, terminal);
+                var exchanges = new EntryExchanges(target)) {
             queues.forEach(queue -> check(queue, source, target));
-            var following = new Following(
-                    source, waitingRooms, api, origin.vhost(), Instant.now().plus(follow));
-            following.awaited().ifPresent(awaited -> terminal.note("Still to wait for: " + awaited + "."));
-            entrances.checkIsNot(source);
-            queues.forEach(entrances::prepare);
+            var notYetDue = new NotYetDueMessages(
+                    source, waitQueues, api, origin.vhost(), Instant.now().plus(follow));
+            notYetDue.awaited().ifPresent(awaited -> terminal.printNote("Still to wait for: " + awaited + "."));
+            exchanges.checkDiffersFrom(source);
+            queues.forEach(exchanges::prepare);
             if (dryRun.isOn()) {
-                report(queues, new Rehearsal(source, target, entrances, terminal, stop::isAsked)::check);
+                report(queues, new MigrationDryRun(source, target, exchanges, terminal, stop::isRequested)::check);
             } else {
-                move(queues, following, new Target(target, entrances), stop);
-                entrances
-                        .lasting()
-                        .forEach(exchange -> terminal.note(
+                move(queues, notYetDue, new TargetPublisher(target, exchanges), stop);
+                exchanges
+                        .permanent()
+                        .forEach(exchange -> terminal.printNote(
                                 "Some messages now name the exchange '%s', which leads to their queue. Delete it once they are consumed."
                                         .formatted(exchange)));
             }
@@ -141,67 +141,67 @@ public final class MigrateCommand extends Subcommand {
     private List<String> queues() {
         var queues = new LinkedHashSet<>(named);
         if (queuesFile != null) {
-            Failure.reading("--queues-file", queuesFile, TextFile::read)
+            CommandFailure.reading("--queues-file", queuesFile, TextFile::read)
                     .lines()
                     .filter(line -> !line.isBlank())
                     .forEach(queues::add);
         }
-        waitingRooms.forEach(queues::remove);
+        waitQueues.forEach(queues::remove);
         if (queues.isEmpty()) {
-            throw Failure.usage("name the queues to move, or give --queues-file");
+            throw CommandFailure.usage("name the queues to move, or give --queues-file");
         }
-        for (String name : Stream.concat(queues.stream(), waitingRooms.stream()).toList()) {
+        for (String name : Stream.concat(queues.stream(), waitQueues.stream()).toList()) {
             if (name.isEmpty() || name.getBytes(StandardCharsets.UTF_8).length > MAX_NAME_BYTES) {
-                throw Failure.usage("a queue's name has 1 to %d bytes, unlike '%s'"
-                        .formatted(MAX_NAME_BYTES, Words.clipped(name, 40)));
+                throw CommandFailure.usage("a queue's name has 1 to %d bytes, unlike '%s'"
+                        .formatted(MAX_NAME_BYTES, DisplayFormat.clipped(name, 40)));
             }
         }
         return List.copyOf(queues);
     }
 
     /** Refuses a queue with consumers: their unacked messages are not counted, and could be requeued after the run. */
-    private static void check(String queue, Side source, Side target) {
+    private static void check(String queue, MigrationEndpoint source, MigrationEndpoint target) {
         int consumers = source.queue(queue).getConsumerCount();
         if (consumers > 0) {
-            throw Failure.of("queue '%s' has %s at the source; stop them first"
-                    .formatted(queue, Words.count(consumers, "consumer")));
+            throw CommandFailure.of("queue '%s' has %s at the source; stop them first"
+                    .formatted(queue, DisplayFormat.count(consumers, "consumer")));
         }
         target.queue(queue);
     }
 
-    private void move(List<String> queues, Following following, Target target, GentleStop stop) {
-        Carrier carrier;
-        try (Progress progress = terminal.progress()) {
-            carrier = new Carrier(following.source(), target, window, progress, stop::isAsked);
-            int needed = following.quietRoundsNeeded();
-            for (int quietRounds = 0; quietRounds < needed && !stop.isAsked(); ) {
-                Optional<String> awaited = following.awaited();
+    private void move(List<String> queues, NotYetDueMessages notYetDue, TargetPublisher target, GracefulStop stop) {
+        MessageMover mover;
+        try (ProgressLine progress = terminal.progress()) {
+            mover = new MessageMover(notYetDue.source(), target, window, progress, stop::isRequested);
+            int needed = notYetDue.quietRoundsNeeded();
+            for (int quietRounds = 0; quietRounds < needed && !stop.isRequested(); ) {
+                Optional<String> awaited = notYetDue.awaited();
                 boolean found = false;
                 for (String queue : queues) {
-                    found |= !stop.isAsked() && carrier.takeTurn(queue);
+                    found |= !stop.isRequested() && mover.moveBacklog(queue);
                 }
                 quietRounds = found || awaited.isPresent() ? 0 : quietRounds + 1;
                 if (!found && quietRounds < needed) {
                     awaited.ifPresent(what -> progress.update(() -> "Waiting for " + what));
-                    stop.rest(REST);
+                    stop.sleep(POLL_INTERVAL);
                 }
             }
         }
-        report(queues, carrier::moved);
-        if (stop.isAsked()) {
-            terminal.note("Stopped before the end. Run it again to go on.");
+        report(queues, mover::moved);
+        if (stop.isRequested()) {
+            terminal.printNote("Stopped before the end. Run it again to go on.");
         }
     }
 
     private void report(List<String> queues, ToLongFunction<String> messages) {
-        ObjectNode counts = Json.object();
+        ObjectNode counts = JsonTrees.object();
         queues.forEach(queue -> counts.put(queue, messages.applyAsLong(queue)));
-        answer(
-                Json.object().put("dry_run", dryRun.isOn()).set("queues", counts),
-                () -> queues.forEach(queue -> terminal.say("%s %s of queue '%s'."
+        printResult(
+                JsonTrees.object().put("dry_run", dryRun.isOn()).set("queues", counts),
+                () -> queues.forEach(queue -> terminal.printLine("%s %s of queue '%s'."
                         .formatted(
                                 dryRun.verb("move", "Moved"),
-                                Words.count(counts.path(queue).asLong(), "message"),
+                                DisplayFormat.count(counts.path(queue).asLong(), "message"),
                                 queue))));
     }
 }

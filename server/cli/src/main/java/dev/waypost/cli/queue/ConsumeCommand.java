@@ -1,16 +1,16 @@
 package dev.waypost.cli.queue;
 
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.api.VirtualHostCommand;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Parameters;
             "Takes messages from a queue, prints them, and then acks them.",
             "It goes on until Ctrl-C by default. To look without taking, use search."
         })
-public final class ConsumeCommand extends HostCommand {
+public final class ConsumeCommand extends VirtualHostCommand {
     private static final int MAX_BATCH = 100;
     private static final Duration MAX_POLL = Duration.ofSeconds(30);
 
@@ -51,7 +51,7 @@ public final class ConsumeCommand extends HostCommand {
     @Override
     public void run() {
         if (raw && json) {
-            throw Failure.usage("give either --raw or --json");
+            throw CommandFailure.usage("give either --raw or --json");
         }
         // Batches start small, since each message that is taken and cannot be printed counts as failed.
         for (long taken = 0; taken < count; ) {
@@ -68,7 +68,7 @@ public final class ConsumeCommand extends HostCommand {
     private JsonNode pull(long max) {
         for (long leftMillis = wait.toMillis(); ; ) {
             long pollMillis = Math.min(leftMillis, MAX_POLL.toMillis());
-            JsonNode messages = api().post(route("pull").with("max", max).with("wait", pollMillis), Json.object())
+            JsonNode messages = api().post(route("pull").with("max", max).with("wait", pollMillis), JsonTrees.object())
                     .path("messages");
             leftMillis -= pollMillis;
             if (!messages.isEmpty() || leftMillis == 0) {
@@ -86,11 +86,11 @@ public final class ConsumeCommand extends HostCommand {
                 print((ObjectNode) messages.get(printed));
             }
         } finally {
-            settle("ack", receipts.subList(0, printed), Json.object());
+            settle("ack", receipts.subList(0, printed), JsonTrees.object());
             settle(
                     "nack",
                     receipts.subList(printed, receipts.size()),
-                    Json.object().put("delay_ms", 0).put("error", "waypost consume could not write it out"));
+                    JsonTrees.object().put("delay_ms", 0).put("error", "waypost consume could not write it out"));
         }
     }
 
@@ -100,7 +100,7 @@ public final class ConsumeCommand extends HostCommand {
         if (raw) {
             terminal.write(isText ? body.getBytes(UTF_8) : Base64.getDecoder().decode(body));
         } else {
-            answer(
+            printResult(
                     message.remove(List.of("receipt", "lease_ends_at")),
                     () -> terminal.printBlock(isText ? body : "base64:" + body));
         }
@@ -108,16 +108,16 @@ public final class ConsumeCommand extends HostCommand {
 
     private void settle(String verdict, List<String> receipts, ObjectNode request) {
         if (!receipts.isEmpty()) {
-            JsonNode stale = api().post(route(verdict), request.set("receipts", Json.of(receipts)))
+            JsonNode stale = api().post(route(verdict), request.set("receipts", JsonTrees.of(receipts)))
                     .path("stale");
             if (!stale.isEmpty()) {
-                terminal.note("The output was so slow that " + Words.count(stale.size(), "message")
+                terminal.printNote("The output was so slow that " + DisplayFormat.count(stale.size(), "message")
                         + " went back to the queue.");
             }
         }
     }
 
-    private Route route(String action) {
-        return Route.of("gateway/{}/queues/{}/" + action, vhost, queue);
+    private ApiRoute route(String action) {
+        return ApiRoute.of("gateway/{}/queues/{}/" + action, vhost, queue);
     }
 }

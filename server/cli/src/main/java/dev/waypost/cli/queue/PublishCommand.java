@@ -3,14 +3,14 @@ package dev.waypost.cli.queue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.Api;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.api.Route;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Progress;
+import dev.waypost.cli.api.ApiClient;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.api.VirtualHostCommand;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
+import dev.waypost.cli.terminal.JsonTrees;
+import dev.waypost.cli.terminal.ProgressLine;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code waypost publish}. */
 @Command(description = "Publishes a persistent message, and waits until it is on disk.")
-public final class PublishCommand extends HostCommand {
+public final class PublishCommand extends VirtualHostCommand {
     private static final int MAX_INPUT_BYTES = 512 << 20;
 
     @Parameters(index = "0", paramLabel = "ROUTING_KEY", description = "Without --exchange, the name of a queue.")
@@ -78,15 +78,15 @@ public final class PublishCommand extends HostCommand {
     @Override
     public void run() {
         if (lines && (body != null || id != null)) {
-            throw Failure.usage("--lines publishes many messages, so it takes neither a BODY nor an --id");
+            throw CommandFailure.usage("--lines publishes many messages, so it takes neither a BODY nor an --id");
         }
         if (contentType != null && !contentType.matches("[ -~]+")) {
-            throw Failure.usage("--content-type must be like application/json");
+            throw CommandFailure.usage("--content-type must be like application/json");
         }
         String type = Objects.requireNonNullElse(
                 contentType, lines || body != null ? "text/plain" : "application/octet-stream");
-        Api api = api();
-        Route route = route();
+        ApiClient api = api();
+        ApiRoute route = route();
         AtomicLong duplicates = new AtomicLong();
         Consumer<byte[]> publish = bytes -> {
             if (api.post(route, Map.of("Content-Type", type), bytes)
@@ -96,24 +96,24 @@ public final class PublishCommand extends HostCommand {
             }
         };
         if (body == null && terminal.console() != null) {
-            terminal.note("Reading standard input, up to Ctrl-D.");
+            terminal.printNote("Reading standard input, up to Ctrl-D.");
         }
         try {
             long count = (lines ? publishLines(publish) : publishOne(publish)) - duplicates.get();
-            ObjectNode result = Json.object().put("published", count);
+            ObjectNode result = JsonTrees.object().put("published", count);
             String dropped = "";
             if (duplicates.get() > 0) {
                 result.put("duplicates", duplicates.get());
-                dropped = "; dropped " + Words.count(duplicates.get(), "duplicate");
+                dropped = "; dropped " + DisplayFormat.count(duplicates.get(), "duplicate");
             }
-            answer(result, "Published " + Words.count(count, "message") + dropped + ".");
+            printResult(result, "Published " + DisplayFormat.count(count, "message") + dropped + ".");
         } catch (IOException failed) {
-            throw Failure.of("cannot read standard input", failed);
+            throw CommandFailure.of("cannot read standard input", failed);
         }
     }
 
-    private Route route() {
-        ObjectNode table = Json.object();
+    private ApiRoute route() {
+        ObjectNode table = JsonTrees.object();
         headers.forEach(table::put);
         if (key != null) {
             table.put("x-order-key", key);
@@ -121,21 +121,21 @@ public final class PublishCommand extends HostCommand {
         if (delay != null) {
             table.put("x-deliver-in", delay.toMillis());
         }
-        return Route.of("gateway/{}/publish", vhost)
+        return ApiRoute.of("gateway/{}/publish", vhost)
                 .with("exchange", exchange)
                 .with("routing_key", routingKey)
                 .with("message_id", id)
                 .with("correlation_id", correlation)
                 .with("expiration", ttl == null ? null : ttl.toMillis())
                 .with("priority", priority)
-                .with("headers", table.isEmpty() ? null : Json.text(table));
+                .with("headers", table.isEmpty() ? null : JsonTrees.text(table));
     }
 
     private long publishOne(Consumer<byte[]> publish) throws IOException {
         byte[] bytes = body == null ? terminal.in().readNBytes(MAX_INPUT_BYTES + 1) : body.getBytes(UTF_8);
         if (bytes.length > MAX_INPUT_BYTES) {
-            throw Failure.of(
-                    "standard input has more than " + Words.size(MAX_INPUT_BYTES) + ", too much for one message");
+            throw CommandFailure.of("standard input has more than " + DisplayFormat.size(MAX_INPUT_BYTES)
+                    + ", too much for one message");
         }
         publish.accept(bytes);
         return 1;
@@ -146,22 +146,22 @@ public final class PublishCommand extends HostCommand {
         BufferedReader in = new BufferedReader(new InputStreamReader(terminal.in(), StandardCharsets.ISO_8859_1));
         long count = 0;
         long number = 1;
-        try (Progress progress = terminal.progress()) {
+        try (ProgressLine progress = terminal.progress()) {
             for (String line = in.readLine(); line != null; line = in.readLine(), number++) {
                 // The first line may begin with UTF-8's byte order mark.
                 String content = number == 1 ? line.replaceFirst("^\u00EF\u00BB\u00BF", "") : line;
                 if (!content.isEmpty()) {
                     publish.accept(content.getBytes(StandardCharsets.ISO_8859_1));
                     long published = ++count;
-                    progress.update(() -> "Published " + Words.count(published, "message") + " so far");
+                    progress.update(() -> "Published " + DisplayFormat.count(published, "message") + " so far");
                 }
             }
             return count;
-        } catch (Failure failed) {
-            throw new Failure(
+        } catch (CommandFailure failed) {
+            throw new CommandFailure(
                     failed.status(),
                     "line %d, after %s: %s"
-                            .formatted(number, Words.count(count, "published message"), failed.getMessage()));
+                            .formatted(number, DisplayFormat.count(count, "published message"), failed.getMessage()));
         }
     }
 }

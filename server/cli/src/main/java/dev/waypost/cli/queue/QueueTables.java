@@ -1,11 +1,11 @@
 package dev.waypost.cli.queue;
 
-import static dev.waypost.cli.terminal.Json.duration;
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.duration;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.cli.terminal.Table;
-import dev.waypost.cli.terminal.Words;
+import dev.waypost.cli.terminal.DisplayFormat;
+import dev.waypost.cli.terminal.TextTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -18,9 +18,9 @@ final class QueueTables {
 
     private QueueTables() {}
 
-    static Table overview(JsonNode queues) {
-        Table table =
-                new Table("NAME", "READY", "UNACKED", "DELAYED", "RETRYING", "BLOCKED", "DEAD", "CONSUMERS", "OLDEST");
+    static TextTable overview(JsonNode queues) {
+        TextTable table = new TextTable(
+                "NAME", "READY", "UNACKED", "DELAYED", "RETRYING", "BLOCKED", "DEAD", "CONSUMERS", "OLDEST");
         for (JsonNode queue : queues) {
             List<Object> row = new ArrayList<>(List.of(field(queue, "name")));
             COUNTS.forEach(count -> row.add(queue.path("messages_" + count).asLong()));
@@ -31,8 +31,9 @@ final class QueueTables {
         return table;
     }
 
-    static Table details(JsonNode queue) {
-        Table table = new Table().pair("queue", field(queue, "name")).pair("virtual host", field(queue, "vhost"));
+    static TextTable details(JsonNode queue) {
+        TextTable table =
+                new TextTable().pair("queue", field(queue, "name")).pair("virtual host", field(queue, "vhost"));
         table.pair(
                 "features",
                 Stream.of("durable", "exclusive", "auto_delete")
@@ -45,13 +46,15 @@ final class QueueTables {
         table.pair("oldest", duration(queue, "oldest_message_age_ms"));
         JsonNode dead = queue.path("dead_queue");
         if (dead.isObject()) {
-            table.pair("dead letters", Words.number(dead.path("messages").asLong()) + " in " + field(dead, "name"));
+            table.pair(
+                    "dead letters",
+                    DisplayFormat.number(dead.path("messages").asLong()) + " in " + field(dead, "name"));
         }
         return table.pair("consumers", queue.path("consumers").asLong());
     }
 
-    static Table consumers(JsonNode consumers) {
-        Table table = new Table("CONSUMER", "USER", "CONNECTION", "PREFETCH", "UNACKED");
+    static TextTable consumers(JsonNode consumers) {
+        TextTable table = new TextTable("CONSUMER", "USER", "CONNECTION", "PREFETCH", "UNACKED");
         consumers.forEach(consumer -> table.row(
                 field(consumer, "consumer_tag"),
                 field(consumer.path("channel_details"), "user"),
@@ -61,8 +64,8 @@ final class QueueTables {
         return table;
     }
 
-    static Table holders(JsonNode holders) {
-        Table table = new Table("ALSO HELD BY", "USER", "CONNECTION", "CLIENT", "UNACKED");
+    static TextTable holders(JsonNode holders) {
+        TextTable table = new TextTable("ALSO HELD BY", "USER", "CONNECTION", "CLIENT", "UNACKED");
         holders.forEach(holder -> table.row(
                 field(holder, "kind").replace('_', ' '),
                 field(holder.path("channel_details"), "user"),
@@ -72,8 +75,8 @@ final class QueueTables {
         return table;
     }
 
-    static Table letters(JsonNode letters) {
-        Table table = new Table("REF", "DIED", "DIED IN", "ID", "KEY", "ERROR");
+    static TextTable letters(JsonNode letters) {
+        TextTable table = new TextTable("REF", "DIED", "DIED IN", "ID", "KEY", "ERROR");
         letters.forEach(letter -> table.row(
                 field(letter, "letter"),
                 field(letter, "died_at"),
@@ -84,15 +87,15 @@ final class QueueTables {
         return table;
     }
 
-    static Table stuckKeys(JsonNode keys) {
-        Table table = new Table("STUCK KEY", "WAITING", "SINCE", "HOLDER");
+    static TextTable stuckKeys(JsonNode keys) {
+        TextTable table = new TextTable("STUCK KEY", "WAITING", "SINCE", "HOLDER");
         keys.forEach(key ->
                 table.row(field(key, "key"), key.path("waiting").asLong(), field(key, "since"), field(key, "holder")));
         return table;
     }
 
-    static Table deadLetters(JsonNode groups) {
-        Table table = new Table("COUNT", "DIED IN", "REASON", "LATEST", "EXAMPLE", "ERROR");
+    static TextTable deadLetters(JsonNode groups) {
+        TextTable table = new TextTable("COUNT", "DIED IN", "REASON", "LATEST", "EXAMPLE", "ERROR");
         groups.forEach(group -> table.row(
                 group.path("count").asLong(),
                 field(group, "died_in"),

@@ -1,19 +1,19 @@
 package dev.waypost.cli.queue;
 
-import static dev.waypost.cli.terminal.Json.duration;
-import static dev.waypost.cli.terminal.Json.field;
+import static dev.waypost.cli.terminal.JsonTrees.duration;
+import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.api.HostCommand;
-import dev.waypost.cli.api.Route;
+import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.api.VirtualHostCommand;
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.DryRun;
-import dev.waypost.cli.terminal.Failure;
-import dev.waypost.cli.terminal.Json;
-import dev.waypost.cli.terminal.Table;
+import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
-import dev.waypost.cli.terminal.Words;
+import dev.waypost.cli.terminal.TextTable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code waypost queues} and its subcommands. */
 @Command(description = "Lists, shows, creates, purges and deletes queues.")
-public final class QueuesCommand extends HostCommand {
+public final class QueuesCommand extends VirtualHostCommand {
     public QueuesCommand(Terminal terminal) {
         super(terminal);
     }
@@ -44,18 +44,18 @@ public final class QueuesCommand extends HostCommand {
                             description = "Largest first, by a field of --json, such as messages.")
                     @Nullable
                     String sort) {
-        ArrayNode queues = api().list(Route.of("queues/{}", vhost)
+        ArrayNode queues = api().list(ApiRoute.of("queues/{}", vhost)
                 .with("name", text)
                 .with("sort", sort == null ? "name" : sort)
                 .with("sort_reverse", sort != null && !sort.equals("name")));
         if (sort != null
                 && !queues.isEmpty()
                 && queues.findPath(sort.replaceFirst(".*\\.", "")).isMissingNode()) {
-            throw Failure.usage("queues have no field '" + sort + "' to sort by; --json shows the fields");
+            throw CommandFailure.usage("queues have no field '" + sort + "' to sort by; --json shows the fields");
         }
         String none =
                 text == null ? "No queues in virtual host '" + vhost + "'." : "No queue's name holds '" + text + "'.";
-        answer(queues, QueueTables.overview(queues), none);
+        printResult(queues, QueueTables.overview(queues), none);
     }
 
     @Command(description = "Shows a queue with its consumers, who else holds its messages, and its stuck keys.")
@@ -64,25 +64,25 @@ public final class QueuesCommand extends HostCommand {
         if (queue.path("blocked_keys").asLong() > 0) {
             queue.set(
                     "stuck_keys",
-                    api().get(Route.of("queues/{}/{}/keys", vhost, name)).path("items"));
+                    api().get(ApiRoute.of("queues/{}/{}/keys", vhost, name)).path("items"));
         }
-        answer(queue, () -> {
+        printResult(queue, () -> {
             terminal.print(QueueTables.details(queue));
-            section(QueueTables.consumers(queue.path("consumer_details")));
-            section(QueueTables.holders(queue.path("holder_details")));
-            section(QueueTables.stuckKeys(queue.path("stuck_keys")));
+            printSection(QueueTables.consumers(queue.path("consumer_details")));
+            printSection(QueueTables.holders(queue.path("holder_details")));
+            printSection(QueueTables.stuckKeys(queue.path("stuck_keys")));
         });
     }
 
     @Command(description = "Lists the messages that have waited longest.")
     void oldest(@Parameters(paramLabel = "QUEUE") String name, @Mixin Limit limit) {
-        ranking(Route.of("queues/{}/{}/oldest", vhost, name), limit, "AGE", "age_ms", "The queue is empty.");
+        ranking(ApiRoute.of("queues/{}/{}/oldest", vhost, name), limit, "AGE", "age_ms", "The queue is empty.");
     }
 
     @Command(description = "Lists the messages that took longest from entering to their ack.")
     void slowest(@Parameters(paramLabel = "QUEUE") String name, @Mixin Limit limit) {
         ranking(
-                Route.of("queues/{}/{}/slowest", vhost, name),
+                ApiRoute.of("queues/{}/{}/slowest", vhost, name),
                 limit,
                 "TOOK",
                 "took_ms",
@@ -91,13 +91,13 @@ public final class QueuesCommand extends HostCommand {
 
     @Command(description = "Groups the dead letters that a queue holds by their error.")
     void dead(@Parameters(paramLabel = "QUEUE") String name) {
-        JsonNode dead = api().get(Route.of("queues/{}/{}/dead", vhost, name));
-        answer(dead, QueueTables.deadLetters(dead.path("groups")), "The queue holds no dead letters.");
+        JsonNode dead = api().get(ApiRoute.of("queues/{}/{}/dead", vhost, name));
+        printResult(dead, QueueTables.deadLetters(dead.path("groups")), "The queue holds no dead letters.");
         if (dead.path("examined").asLong() < dead.path("total").asLong()) {
-            terminal.note("These are the first %s of %s."
+            terminal.printNote("These are the first %s of %s."
                     .formatted(
                             field(dead, "examined"),
-                            Words.count(dead.path("total").asLong(), "message")));
+                            DisplayFormat.count(dead.path("total").asLong(), "message")));
         }
     }
 
@@ -110,13 +110,13 @@ public final class QueuesCommand extends HostCommand {
             @Option(names = "--page", paramLabel = "N", defaultValue = "1", description = "Which page. Default: 1")
                     int number,
             @Mixin Limit limit) {
-        JsonNode page = api().get(Route.of("queues/{}/{}/dead/letters", vhost, name)
+        JsonNode page = api().get(ApiRoute.of("queues/{}/{}/dead/letters", vhost, name)
                 .with("error", error)
                 .with("page", number)
                 .with("page_size", limit.rows));
-        answer(page, QueueTables.letters(page.path("items")), "The queue holds no such dead letters.");
+        printResult(page, QueueTables.letters(page.path("items")), "The queue holds no such dead letters.");
         if (number < page.path("page_count").asLong()) {
-            terminal.note("This is page %d of %s; --page %d shows the next."
+            terminal.printNote("This is page %d of %s; --page %d shows the next."
                     .formatted(number, field(page, "page_count"), number + 1));
         }
     }
@@ -130,13 +130,13 @@ public final class QueuesCommand extends HostCommand {
                             description = "Such as x-delivery-limit=5 or x-message-ttl=60s. Repeatable.")
                     @Nullable
                     Map<String, String> arguments) {
-        ObjectNode queue = Json.object().put("durable", true);
+        ObjectNode queue = JsonTrees.object().put("durable", true);
         ObjectNode typed = queue.putObject("arguments");
         if (arguments != null) {
             arguments.forEach((key, value) -> typed.set(key, typed(key, value)));
         }
         api().put(queue(name), queue);
-        answer(queue.put("name", name), "Queue '" + name + "' is ready.");
+        printResult(queue.put("name", name), "Queue '" + name + "' is ready.");
     }
 
     @Command(description = "Drops every message of a queue that is not with a consumer.")
@@ -145,7 +145,8 @@ public final class QueuesCommand extends HostCommand {
         long count = queue.path("messages").asLong()
                 - queue.path("messages_unacknowledged").asLong();
         if (!dryRun.isOn()) {
-            count = api().delete(Route.of("queues/{}/{}/contents", vhost, name).with("report", true))
+            count = api().delete(
+                            ApiRoute.of("queues/{}/{}/contents", vhost, name).with("report", true))
                     .path("messages")
                     .asLong();
         }
@@ -162,11 +163,11 @@ public final class QueuesCommand extends HostCommand {
         long count = queue.path("messages").asLong();
         long delayed = queue.path("messages_delayed").asLong();
         if (count + delayed > 0 && !force) {
-            throw Failure.of("queue '%s' holds %s%s; --force deletes it all the same"
+            throw CommandFailure.of("queue '%s' holds %s%s; --force deletes it all the same"
                     .formatted(
                             name,
-                            Words.count(count, "message"),
-                            delayed == 0 ? "" : " and awaits " + Words.count(delayed, "delayed message")));
+                            DisplayFormat.count(count, "message"),
+                            delayed == 0 ? "" : " and awaits " + DisplayFormat.count(delayed, "delayed message")));
         }
         if (!dryRun.isOn()) {
             JsonNode dropped = api().delete(
@@ -185,21 +186,22 @@ public final class QueuesCommand extends HostCommand {
     private void reportDropped(JsonNode queue, long count, DryRun dryRun, String verb, String fateOfDelayed) {
         String name = field(queue, "name");
         long delayed = queue.path("messages_delayed").asLong();
-        answer(
-                Json.object()
+        printResult(
+                JsonTrees.object()
                         .put("name", name)
                         .put("messages", count)
                         .put("messages_delayed", delayed)
                         .put("dry_run", dryRun.isOn()),
-                "%s queue '%s', with %s.".formatted(verb, name, Words.count(count, "message"))
+                "%s queue '%s', with %s.".formatted(verb, name, DisplayFormat.count(count, "message"))
                         + (delayed == 0
                                 ? ""
-                                : " Its delayed messages (%s) %s.".formatted(Words.number(delayed), fateOfDelayed)));
+                                : " Its delayed messages (%s) %s."
+                                        .formatted(DisplayFormat.number(delayed), fateOfDelayed)));
     }
 
-    private void ranking(Route route, Limit limit, String heading, String measure, String ifEmpty) {
+    private void ranking(ApiRoute route, Limit limit, String heading, String measure, String ifEmpty) {
         JsonNode items = api().get(route.with("limit", limit.rows)).path("items");
-        Table table = new Table(heading, "REF", "STATE", "ID", "KEY");
+        TextTable table = new TextTable(heading, "REF", "STATE", "ID", "KEY");
         items.forEach(item -> table.row(
                 duration(item, measure),
                 // A dead letter's own ref, since the message's ref would also match its dead letters from other queues.
@@ -207,20 +209,20 @@ public final class QueuesCommand extends HostCommand {
                 field(item, "state"),
                 field(item, "message_id"),
                 field(item, "order_key")));
-        answer(items, table, ifEmpty);
+        printResult(items, table, ifEmpty);
     }
 
-    private Route queue(String name) {
-        return Route.of("queues/{}/{}", vhost, name);
+    private ApiRoute queue(String name) {
+        return ApiRoute.of("queues/{}/{}", vhost, name);
     }
 
     /** Sends numbers and booleans as such, so that a client's redeclaration of the queue finds equivalent arguments. */
     private static JsonNode typed(String key, String value) {
         boolean isName = key.startsWith("x-dead-letter-");
         if (!isName && value.matches("-?\\d{1,18}")) {
-            return Json.of(Long.valueOf(value));
+            return JsonTrees.of(Long.valueOf(value));
         }
-        return Json.of(!isName && value.matches("true|false") ? Boolean.valueOf(value) : value);
+        return JsonTrees.of(!isName && value.matches("true|false") ? Boolean.valueOf(value) : value);
     }
 
     static final class Limit {

@@ -17,21 +17,21 @@ public abstract class Subcommand implements Runnable {
         this.terminal = terminal;
     }
 
-    protected void answer(JsonNode forScripts, String forPeople) {
-        answer(forScripts, () -> terminal.say(forPeople));
+    protected void printResult(JsonNode forScripts, String forPeople) {
+        printResult(forScripts, () -> terminal.printLine(forPeople));
     }
 
-    protected void answer(JsonNode forScripts, Table table, String ifEmpty) {
-        answer(forScripts, () -> {
+    protected void printResult(JsonNode forScripts, TextTable table, String ifEmpty) {
+        printResult(forScripts, () -> {
             if (table.isEmpty()) {
-                terminal.note(ifEmpty);
+                terminal.printNote(ifEmpty);
             } else {
                 terminal.print(table);
             }
         });
     }
 
-    protected void answer(JsonNode forScripts, Runnable forPeople) {
+    protected void printResult(JsonNode forScripts, Runnable forPeople) {
         if (json) {
             terminal.print(forScripts);
         } else {
@@ -40,9 +40,9 @@ public abstract class Subcommand implements Runnable {
     }
 
     /** Adds a table below what has been printed, unless it is empty. */
-    protected void section(Table table) {
+    protected void printSection(TextTable table) {
         if (!table.isEmpty()) {
-            terminal.say("");
+            terminal.printLine("");
             terminal.print(table);
         }
     }

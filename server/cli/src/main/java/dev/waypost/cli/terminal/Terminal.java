@@ -43,37 +43,38 @@ public record Terminal(
     }
 
     /** Prints one line. Line breaks and control characters in it are escaped. */
-    public void say(String line) {
-        write(Printable.line(line) + "\n");
+    public void printLine(String line) {
+        write(ControlCharacters.escapeLine(line) + "\n");
     }
 
-    public void print(Table table) {
+    public void print(TextTable table) {
         write(table.render());
     }
 
     /** Prints one line of JSON. */
     public void print(JsonNode json) {
-        write(Json.text(json) + "\n");
+        write(JsonTrees.text(json) + "\n");
     }
 
     /** Prints a text that may have several lines, such as a body. */
     public void printBlock(String text) {
-        write(Printable.block(text) + (text.endsWith("\n") ? "" : "\n"));
+        write(ControlCharacters.escapeBlock(text) + (text.endsWith("\n") ? "" : "\n"));
     }
 
     /** Prints a remark on standard error, where a script that reads the results does not see it. */
-    public void note(String line) {
-        err.println(Printable.line(line));
+    public void printNote(String line) {
+        err.println(ControlCharacters.escapeLine(line));
         err.flush();
     }
 
-    public Progress progress() {
-        return new Progress(err, console != null, System::nanoTime);
+    public ProgressLine progress() {
+        return new ProgressLine(err, console != null, System::nanoTime);
     }
 
     /** Asks for a password without showing it, if there is someone to ask. */
     public Optional<String> askSecret(String prompt) {
-        return Optional.ofNullable(console == null ? null : console.readPassword("%s: ", Printable.line(prompt)))
+        return Optional.ofNullable(
+                        console == null ? null : console.readPassword("%s: ", ControlCharacters.escapeLine(prompt)))
                 .map(String::new);
     }
 
@@ -83,7 +84,7 @@ public record Terminal(
             out.write(bytes);
             out.flush();
         } catch (IOException failed) {
-            throw Failure.of("cannot write to standard output", failed);
+            throw CommandFailure.of("cannot write to standard output", failed);
         }
     }
 

@@ -3,12 +3,12 @@ package dev.waypost.cluster.folder;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.broker.cluster.ClusterSettings;
-import dev.waypost.cluster.log.Mark;
+import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.raft.RaftFolder;
 import dev.waypost.store.Store;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
-import dev.waypost.store.segment.Segments;
+import dev.waypost.store.segment.JournalSegments;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -26,16 +26,16 @@ public final class NodeFolder implements AutoCloseable {
     private static final String MOVING = "moving";
 
     private final Path path;
-    private final Path ownPath;
+    private final Path clusterPath;
     private final FolderDisk data;
-    private final FolderDisk own;
+    private final FolderDisk clusterFiles;
 
     public NodeFolder(Path path) throws IOException {
         this.path = path;
-        this.ownPath = path.resolve(ClusterSettings.FOLDER);
+        this.clusterPath = path.resolve(ClusterSettings.FOLDER);
         this.data = FolderDisk.lock(path);
         try {
-            this.own = FolderDisk.lock(ownPath);
+            this.clusterFiles = FolderDisk.lock(clusterPath);
         } catch (StoreException failed) {
             data.close();
             throw failed;
@@ -54,47 +54,47 @@ public final class NodeFolder implements AutoCloseable {
     }
 
     public boolean hasJournal() {
-        return data.list().stream().anyMatch(Segments::isFileName);
+        return data.list().stream().anyMatch(JournalSegments::isFileName);
     }
 
     /** Null unless the folder belongs to a member. */
-    public @Nullable Identity identity() {
-        return Slip.IDENTITY.read(own);
+    public @Nullable NodeIdentity identity() {
+        return AtomicFile.IDENTITY.read(clusterFiles);
     }
 
-    public Mark mark() {
-        Mark mark = Slip.MARK.read(own);
+    public SnapshotMark mark() {
+        SnapshotMark mark = AtomicFile.MARK.read(clusterFiles);
         if (mark == null) {
-            throw new StoreException(Slip.MARK.name + " is missing from " + own);
+            throw new StoreException(AtomicFile.MARK.name + " is missing from " + clusterFiles);
         }
         return mark;
     }
 
-    public void save(Identity identity) {
-        Slip.IDENTITY.write(own, identity);
+    public void save(NodeIdentity identity) {
+        AtomicFile.IDENTITY.write(clusterFiles, identity);
     }
 
-    public void save(Mark mark) {
-        Slip.MARK.write(own, mark);
+    public void save(SnapshotMark mark) {
+        AtomicFile.MARK.write(clusterFiles, mark);
     }
 
     public Path identityFile() {
-        return ownPath.resolve(Slip.IDENTITY.name).toAbsolutePath();
+        return clusterPath.resolve(AtomicFile.IDENTITY.name).toAbsolutePath();
     }
 
-    public RaftFolder raft(Identity identity) {
-        return new RaftFolder(ownPath.resolve("raft"), identity.cluster());
+    public RaftFolder raft(NodeIdentity identity) {
+        return new RaftFolder(clusterPath.resolve("raft"), identity.cluster());
     }
 
     /** Replaces the broker's files and the Raft log with a complete snapshot. Neither may be open. */
     public void replaceWithIncoming() throws IOException {
-        own.rename(INCOMING, ARRIVED);
-        own.syncFolder();
+        clusterFiles.rename(INCOMING, ARRIVED);
+        clusterFiles.syncFolder();
         finishReplacing();
     }
 
     /** Drops the snapshot instead if a leader with a longer log has brought the node past it meanwhile. */
-    public void replaceWithIncomingUnlessPast(Mark ofCopy) throws IOException {
+    public void replaceWithIncomingUnlessPast(SnapshotMark ofCopy) throws IOException {
         if (mark().index() < ofCopy.index()) {
             replaceWithIncoming();
         } else {
@@ -120,7 +120,7 @@ public final class NodeFolder implements AutoCloseable {
     @Override
     public void close() {
         try (data) {
-            own.close();
+            clusterFiles.close();
         }
     }
 
@@ -129,42 +129,42 @@ public final class NodeFolder implements AutoCloseable {
     }
 
     Path incoming() {
-        return ownPath.resolve(INCOMING);
+        return clusterPath.resolve(INCOMING);
     }
 
     /** Turns the folder into that of a standalone broker. */
     void leaveCluster() throws IOException {
-        own.delete(Slip.IDENTITY.name);
-        own.syncFolder();
-        FileUtils.deleteFully(ownPath);
+        clusterFiles.delete(AtomicFile.IDENTITY.name);
+        clusterFiles.syncFolder();
+        FileUtils.deleteFully(clusterPath);
     }
 
     private void finishReplacing() throws IOException {
-        if (own.list().contains(ARRIVED)) {
-            try (FolderDisk copy = FolderDisk.lock(ownPath.resolve(ARRIVED))) {
-                Identity identity = requireNonNull(Slip.IDENTITY.read(copy));
-                Mark mark = requireNonNull(Slip.MARK.read(copy));
+        if (clusterFiles.list().contains(ARRIVED)) {
+            try (FolderDisk copy = FolderDisk.lock(clusterPath.resolve(ARRIVED))) {
+                NodeIdentity identity = requireNonNull(AtomicFile.IDENTITY.read(copy));
+                SnapshotMark mark = requireNonNull(AtomicFile.MARK.read(copy));
                 save(identity);
                 save(mark);
                 // A log that has the mark's entry is kept: it may have later entries, which this node has acknowledged.
-                if (!raft(identity).holds(mark)) {
+                if (!raft(identity).contains(mark)) {
                     raft(identity).restartAfter(mark);
                 }
             }
             data.list().stream().filter(BROKERS_FILE.asMatchPredicate()).forEach(data::delete);
             data.syncFolder();
-            own.rename(ARRIVED, MOVING);
-            own.syncFolder();
+            clusterFiles.rename(ARRIVED, MOVING);
+            clusterFiles.syncFolder();
         }
-        if (own.list().contains(MOVING)) {
-            try (FolderDisk copy = FolderDisk.lock(ownPath.resolve(MOVING))) {
+        if (clusterFiles.list().contains(MOVING)) {
+            try (FolderDisk copy = FolderDisk.lock(clusterPath.resolve(MOVING))) {
                 copy.list().stream()
                         .filter(BROKERS_FILE.asMatchPredicate())
                         .forEach(name -> data.rename(String.join("/", ClusterSettings.FOLDER, MOVING, name), name));
             }
             data.syncFolder();
-            FileUtils.deleteFully(ownPath.resolve(MOVING));
-            own.syncFolder();
+            FileUtils.deleteFully(clusterPath.resolve(MOVING));
+            clusterFiles.syncFolder();
         }
     }
 }

@@ -14,7 +14,7 @@ public record Proposal(Kind kind, long epoch, long sequence, ByteBuffer piece) {
     private static final int HEADER_BYTES = 2 + 2 * Long.BYTES;
 
     /** Opens an epoch. Entries of the previous leader that commit after it are ignored. */
-    public static final Proposal OPENING = new Proposal(Kind.OPENING, 0, 0, ByteBuffer.allocate(0));
+    public static final Proposal OPEN_EPOCH = new Proposal(Kind.OPEN_EPOCH, 0, 0, ByteBuffer.allocate(0));
 
     /** Changes nothing: its commit shows that a majority follows this leader now. */
     public static final Proposal BARRIER = new Proposal(Kind.BARRIER, 0, 0, ByteBuffer.allocate(0));
@@ -25,9 +25,9 @@ public record Proposal(Kind kind, long epoch, long sequence, ByteBuffer piece) {
     }
 
     public enum Kind {
-        OPENING(1),
+        OPEN_EPOCH(1),
         BARRIER(2),
-        /** A piece of a {@link Parcel} that is not its last. */
+        /** A piece of a {@link ReplicatedBatch} that is not its last. */
         PIECE(3),
         LAST_PIECE(4);
 

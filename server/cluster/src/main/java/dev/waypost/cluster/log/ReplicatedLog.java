@@ -1,7 +1,7 @@
 package dev.waypost.cluster.log;
 
 import dev.waypost.store.journal.Batch;
-import dev.waypost.store.journal.Log;
+import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.SegmentWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * The log of one broker in a cluster. On leader and follower alike, only committed batches reach the journal's files.
  * They are not synced there at once, since the Raft log keeps them safe until they are.
  */
-public final class ReplicatedLog implements Log {
+public final class ReplicatedLog implements DurableLog {
     private final SegmentWriter files;
     private volatile long releasedAddress;
-    private volatile @Nullable Epoch own;
+    private volatile @Nullable LeaderEpoch ownEpoch;
 
     public ReplicatedLog(SegmentWriter files) {
         this.files = files;
@@ -21,20 +21,20 @@ public final class ReplicatedLog implements Log {
     }
 
     /** From now on the broker leads. It can never follow again, since it applies facts that may not commit. */
-    public void lead(Epoch epoch) {
-        own = epoch;
+    public void lead(LeaderEpoch epoch) {
+        ownEpoch = epoch;
     }
 
-    public boolean takes(Parcel parcel) {
-        Epoch epoch = own;
-        return epoch == null || epoch.number() == parcel.epoch();
+    public boolean accepts(ReplicatedBatch replicated) {
+        LeaderEpoch epoch = ownEpoch;
+        return epoch == null || epoch.number() == replicated.epoch();
     }
 
-    /** Stores a batch that it {@link #takes}, and returns the journal batches that the broker has yet to apply. */
-    public List<Batch> commit(Parcel parcel) {
-        List<Batch> written = parcel.writeTo(files);
+    /** Stores a batch that it {@link #accepts}, and returns the journal batches that the broker has yet to apply. */
+    public List<Batch> commit(ReplicatedBatch replicated) {
+        List<Batch> written = replicated.writeTo(files);
         releasedAddress = files.address();
-        Epoch epoch = own;
+        LeaderEpoch epoch = ownEpoch;
         if (epoch == null) {
             return written;
         }
@@ -44,7 +44,7 @@ public final class ReplicatedLog implements Log {
 
     @Override
     public void append(List<Batch> batches) {
-        Epoch epoch = own;
+        LeaderEpoch epoch = ownEpoch;
         if (epoch == null) {
             // A follower seals only for a checkpoint, of facts that are committed already.
             batches.forEach(batch -> batch.whenDurable().run());
@@ -60,6 +60,6 @@ public final class ReplicatedLog implements Log {
 
     @Override
     public void syncFiles() {
-        files.syncBehind();
+        files.syncFromOtherThread();
     }
 }

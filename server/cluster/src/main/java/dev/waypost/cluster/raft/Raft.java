@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.waypost.broker.cluster.Address;
-import dev.waypost.cluster.log.Mark;
-import dev.waypost.cluster.log.Parcel;
+import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.log.Proposal;
-import dev.waypost.cluster.wire.AddressBook;
-import dev.waypost.cluster.wire.Call;
-import dev.waypost.cluster.wire.Complaints;
-import dev.waypost.cluster.wire.Switchboard;
+import dev.waypost.cluster.log.ReplicatedBatch;
+import dev.waypost.cluster.log.SnapshotMark;
+import dev.waypost.cluster.peer.PeerAddresses;
+import dev.waypost.cluster.peer.PeerCall;
+import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.cluster.peer.ThrottledWarnings;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
 /** This node's Raft server: a thread-safe wrapper around Apache Ratis. */
 public final class Raft implements AutoCloseable {
     /** Half of what Ratis sends to a follower at once. */
-    public static final int MAX_PIECE_BYTES = Tuning.MAX_REQUEST.getSizeInt() / 2;
+    public static final int MAX_PIECE_BYTES = RatisSettings.MAX_REQUEST.getSizeInt() / 2;
 
     /** The log is purged a whole file at a time, and Ratis rolls a file only at this size. */
     public static final int FILE_BYTES = 8 << 20;
@@ -55,45 +55,46 @@ public final class Raft implements AutoCloseable {
 
     private final RaftPeerId self;
     private final RaftGroupId group;
-    private final Machine machine;
-    private final Transport transport;
+    private final RaftStateMachine stateMachine;
+    private final RaftTransport transport;
     private final RaftServer server;
     private final RaftServer.Division division;
-    private final Reception reception;
+    private final RaftRpcHandler rpcHandler;
     private final ClientId client = ClientId.randomId();
     private final AtomicLong calls = new AtomicLong();
 
     public interface Listener {
         /** Called in the log's order, and may block. Returns false if the node is stopping, and has not stored it. */
-        boolean commit(Parcel parcel);
+        boolean commit(ReplicatedBatch replicated);
 
         void fail(Throwable cause);
     }
 
     /** How this node reaches the others. */
-    public record Wiring(Switchboard switchboard, AddressBook addresses, Complaints complaints) {}
+    public record PeerNetwork(PeerConnector connector, PeerAddresses addresses, ThrottledWarnings warnings) {}
 
     /**
      * Starts the server, which resumes after a mark.
      *
      * @param anyFile a small file that does not change
      */
-    public Raft(String name, RaftFolder folder, Mark mark, Path anyFile, Wiring wiring, Listener listener)
+    public Raft(
+            String name, RaftFolder folder, SnapshotMark mark, Path anyFile, PeerNetwork peerNetwork, Listener listener)
             throws IOException {
-        folder.mend();
+        folder.repair();
         self = RaftPeerId.valueOf(name);
         group = folder.group();
-        machine = new Machine(mark, anyFile, listener);
-        transport = new Transport(wiring.switchboard(), wiring.addresses(), wiring.complaints());
-        mark.members().forEach(wiring.addresses()::learn);
+        stateMachine = new RaftStateMachine(mark, anyFile, listener);
+        transport = new RaftTransport(peerNetwork.connector(), peerNetwork.addresses(), peerNetwork.warnings());
+        mark.members().forEach(peerNetwork.addresses()::learn);
         // The members in the log, if it has any, replace these. A node that is being added starts with none.
         List<RaftPeer> members = mark.members().containsKey(name) ? peersOf(mark.members()) : List.of();
         server = RaftServer.newBuilder()
                 .setServerId(self)
                 .setGroup(RaftGroup.valueOf(group, members))
                 .setOption(RaftStorage.StartupOption.RECOVER)
-                .setStateMachine(machine)
-                .setProperties(Tuning.properties(folder.parent()))
+                .setStateMachine(stateMachine)
+                .setProperties(RatisSettings.properties(folder.parent()))
                 .setParameters(transport.asParameters())
                 .build();
         try {
@@ -104,12 +105,12 @@ public final class Raft implements AutoCloseable {
             throw new IOException(
                     "cannot open the replicated log in %s: %s".formatted(folder.parent(), rootOf(failed)), failed);
         }
-        reception = new Reception(server, division);
+        rpcHandler = new RaftRpcHandler(server, division);
     }
 
     /** Blocks until the link ends. */
-    public void serve(Call call) {
-        reception.serve(call);
+    public void serve(PeerCall call) {
+        rpcHandler.serve(call);
     }
 
     /** False once Ratis has shut down, as it does when this node has been removed. */
@@ -128,22 +129,22 @@ public final class Raft implements AutoCloseable {
 
     /** This node if it leads, or else the leader that it follows and has caught up with. */
     public @Nullable String leader() {
-        return isLeader() ? self.toString() : reception.leader();
+        return isLeader() ? self.toString() : rpcHandler.leader();
     }
 
     /** The leader, if its log begins after this node's ends. */
-    public @Nullable String leaderOutOfReach() {
-        return isLeader() ? null : reception.leaderOutOfReach();
+    public @Nullable String leaderRequiringSnapshot() {
+        return isLeader() ? null : rpcHandler.leaderRequiringSnapshot();
     }
 
     /** The latest epoch that a committed entry has opened. */
     public long epoch() {
-        return machine.epoch();
+        return stateMachine.epoch();
     }
 
     /** The last applied entry. Everything up to it is in the journal's files, though not synced. */
-    public Mark applied() {
-        return machine.applied();
+    public SnapshotMark applied() {
+        return stateMachine.applied();
     }
 
     /** Returns once Ratis has accepted or rejected it. The future gives the entry's index when it is applied here. */
@@ -160,15 +161,15 @@ public final class Raft implements AutoCloseable {
         return submit(() -> ((RaftClientAsynchronousProtocol) division).submitClientRequestAsync(request));
     }
 
-    public SortedMap<String, Address> members() {
-        SortedMap<String, Address> members = new TreeMap<>();
+    public SortedMap<String, NodeAddress> members() {
+        SortedMap<String, NodeAddress> members = new TreeMap<>();
         division.getRaftConf()
                 .getCurrentPeers()
-                .forEach(peer -> members.put(peer.getId().toString(), Address.parse(peer.getAddress())));
+                .forEach(peer -> members.put(peer.getId().toString(), NodeAddress.parse(peer.getAddress())));
         return members;
     }
 
-    public CompletableFuture<Long> setMembers(Map<String, Address> members) {
+    public CompletableFuture<Long> setMembers(Map<String, NodeAddress> members) {
         return submit(() -> server.setConfigurationAsync(
                 new SetConfigurationRequest(client, self, group, calls.incrementAndGet(), peersOf(members))));
     }
@@ -186,7 +187,7 @@ public final class Raft implements AutoCloseable {
     }
 
     /** On the leader. */
-    public boolean reaches(String name) {
+    public boolean isReachable(String name) {
         return silenceMillisOf(name) < UNREACHABLE_AFTER_MILLIS;
     }
 
@@ -199,7 +200,7 @@ public final class Raft implements AutoCloseable {
     }
 
     /** The last entry that every member is known to have. */
-    public long indexThatAllHave() {
+    public long minCommitIndex() {
         Map<String, Long> committed = new HashMap<>();
         division.getCommitInfos()
                 .forEach(info -> committed.put(info.getServer().getId().toStringUtf8(), info.getCommitIndex()));
@@ -210,18 +211,18 @@ public final class Raft implements AutoCloseable {
     }
 
     /** Tells Ratis that the journal is synced up to the mark, and that a restart would resume from it. */
-    public void markIsSaved(Mark mark) {
-        machine.markIsSaved(mark);
+    public void markIsSaved(SnapshotMark mark) {
+        stateMachine.markIsSaved(mark);
     }
 
     /** Purges the entries before this index. That entry itself stays, since the next is sent with its term. */
-    public void forgetBefore(long index) {
+    public void purgeBefore(long index) {
         var unused = division.getRaftLog().purge(index - 1);
     }
 
     @Override
     public void close() throws IOException {
-        reception.close();
+        rpcHandler.close();
         try {
             stopCacheEviction();
         } finally {
@@ -257,7 +258,7 @@ public final class Raft implements AutoCloseable {
         }
     }
 
-    private static List<RaftPeer> peersOf(Map<String, Address> members) {
+    private static List<RaftPeer> peersOf(Map<String, NodeAddress> members) {
         return members.entrySet().stream()
                 .map(member -> RaftPeer.newBuilder()
                         .setId(member.getKey())

@@ -2,8 +2,8 @@ package dev.waypost.cluster.raft;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.cluster.log.Mark;
 import dev.waypost.cluster.log.Proposal;
+import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.store.disk.FolderDisk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,28 +24,28 @@ public record RaftFolder(Path parent, UUID cluster) {
     private static final String MEMBERS_FILE = "raft-meta.conf";
 
     /** An entry of the log, committed or not. Those that only Ratis reads have no proposal. */
-    public record Stored(long term, long index, @Nullable Proposal proposal) {}
+    public record LogEntry(long term, long index, @Nullable Proposal proposal) {}
 
-    public void forEach(Consumer<Stored> action) throws IOException {
+    public void forEach(Consumer<LogEntry> action) throws IOException {
         try (RaftStorage storage = open()) {
             for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {
-                var unused = new SegmentFile(segment)
-                        .read(entry -> action.accept(new Stored(
+                var unused = new RaftLogFile(segment)
+                        .read(entry -> action.accept(new LogEntry(
                                 entry.getTerm(),
                                 entry.getIndex(),
-                                entry.hasStateMachineLogEntry() ? Machine.proposalOf(entry) : null)));
+                                entry.hasStateMachineLogEntry() ? RaftStateMachine.proposalOf(entry) : null)));
             }
         }
     }
 
-    public boolean holds(Mark mark) throws IOException {
+    public boolean contains(SnapshotMark mark) throws IOException {
         AtomicBoolean found = new AtomicBoolean();
         forEach(entry -> found.compareAndSet(false, entry.index() == mark.index() && entry.term() == mark.term()));
         return found.get();
     }
 
     /** Empties the log, to resume after a mark that it does not contain. The node's vote is kept. */
-    public void restartAfter(Mark mark) throws IOException {
+    public void restartAfter(SnapshotMark mark) throws IOException {
         try (RaftStorage storage = open()) {
             for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {
                 Files.delete(segment.getPath());
@@ -62,12 +62,12 @@ public record RaftFolder(Path parent, UUID cluster) {
     }
 
     /** Cuts off a torn end. Call it before a server opens the folder. */
-    void mend() throws IOException {
+    void repair() throws IOException {
         try (RaftStorage storage = open()) {
             for (LogSegmentPath segment : LogSegmentPath.getLogSegmentPaths(storage)) {
-                SegmentFile file = new SegmentFile(segment);
+                RaftLogFile file = new RaftLogFile(segment);
                 if (file.isOpen()) {
-                    file.mend();
+                    file.repair();
                 }
             }
         }

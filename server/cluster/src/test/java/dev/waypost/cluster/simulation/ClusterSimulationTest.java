@@ -2,10 +2,10 @@ package dev.waypost.cluster.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.harness.Deployment;
-import dev.waypost.engine.lockstep.Lockstep;
-import dev.waypost.engine.simulation.Coverage;
+import dev.waypost.engine.harness.SimulatedDeployment;
+import dev.waypost.engine.lockstep.LockstepRun;
 import dev.waypost.engine.simulation.Simulation;
+import dev.waypost.engine.simulation.SimulationCoverage;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -20,7 +20,7 @@ class ClusterSimulationTest {
     @Test
     @Timeout(value = 30, unit = TimeUnit.DAYS)
     void everyInvariantHoldsThroughFailovers() {
-        Coverage coverage = new Coverage();
+        SimulationCoverage coverage = new SimulationCoverage();
 
         for (int run = 0; run < RUNS; run++) {
             new Simulation(FIRST_SEED + run, coverage, clusters(coverage)).run();
@@ -33,10 +33,10 @@ class ClusterSimulationTest {
     @Test
     @Timeout(value = 30, unit = TimeUnit.DAYS)
     void everyDeliveryPromiseHoldsThroughFailovers() {
-        Coverage coverage = new Coverage();
+        SimulationCoverage coverage = new SimulationCoverage();
 
         for (int run = 0; run < RUNS; run++) {
-            new Lockstep(FIRST_SEED + run, coverage, clusters(coverage)).run();
+            new LockstepRun(FIRST_SEED + run, coverage, clusters(coverage)).run();
         }
 
         System.out.println(RUNS + " runs of a cluster in lockstep: " + coverage.counts());
@@ -45,20 +45,20 @@ class ClusterSimulationTest {
 
     @Test
     void aSeedFixesTheWholeRun() {
-        Coverage first = new Coverage();
-        Coverage second = new Coverage();
+        SimulationCoverage first = new SimulationCoverage();
+        SimulationCoverage second = new SimulationCoverage();
 
-        new Lockstep(7, first, clusters(first)).run();
-        new Lockstep(7, second, clusters(second)).run();
+        new LockstepRun(7, first, clusters(first)).run();
+        new LockstepRun(7, second, clusters(second)).run();
 
         assertThat(second.counts()).isNotEmpty().isEqualTo(first.counts());
     }
 
-    private static Deployment.Factory clusters(Coverage coverage) {
-        return (settings, seed) -> new Cluster(settings, seed, coverage);
+    private static SimulatedDeployment.Factory clusters(SimulationCoverage coverage) {
+        return (settings, seed) -> new SimulatedCluster(settings, seed, coverage);
     }
 
-    private static void assertReached(Coverage coverage, String... ofTheWorkload) {
+    private static void assertReached(SimulationCoverage coverage, String... ofTheWorkload) {
         if (RUNS >= USUAL_RUNS) {
             assertThat(coverage.counts())
                     .containsKeys(ofTheWorkload)

@@ -10,18 +10,18 @@ import java.util.List;
  * of a failing leader may be rejected, be lost, or commit after the next leader has opened its epoch.
  */
 final class RaftModel {
-    final Canon canon;
+    final ReferenceJournal reference;
 
-    private final World world;
+    private final ClusterRunContext context;
     private final List<byte[]> entries = new ArrayList<>();
-    private final List<Reign> reigns = new ArrayList<>();
+    private final List<RaftTermModel> terms = new ArrayList<>();
 
-    private Reign latest;
+    private RaftTermModel latest;
     private long moves;
 
-    RaftModel(World world) {
-        this.world = world;
-        this.canon = new Canon(world);
+    RaftModel(ClusterRunContext context) {
+        this.context = context;
+        this.reference = new ReferenceJournal(context);
     }
 
     long size() {
@@ -38,42 +38,43 @@ final class RaftModel {
     }
 
     /** Proposes a new epoch. The previous term must be over. */
-    Reign beginReign() {
-        Reign reign = new Reign(world, () -> moves++);
-        reign.propose(Proposal.OPENING);
-        reigns.add(reign);
-        return reign;
+    RaftTermModel beginTerm() {
+        RaftTermModel term = new RaftTermModel(context, () -> moves++);
+        term.propose(Proposal.OPEN_EPOCH);
+        terms.add(term);
+        return term;
     }
 
     /** Commits or drops one proposal, and returns false if none is due. */
     boolean step() {
-        reigns.removeIf(Reign::isForgotten);
-        List<Reign> waiting = reigns.stream().filter(Reign::hasProposalDue).toList();
+        terms.removeIf(RaftTermModel::isFinished);
+        List<RaftTermModel> waiting =
+                terms.stream().filter(RaftTermModel::hasProposalDue).toList();
         if (waiting.isEmpty()) {
             return false;
         }
         moves++;
-        Reign reign = world.pick(waiting);
-        Proposal proposal = reign.takeProposal();
+        RaftTermModel term = context.pick(waiting);
+        Proposal proposal = term.takeProposal();
         if (proposal != null) {
-            land(reign, proposal);
+            append(term, proposal);
         }
         return true;
     }
 
-    private void land(Reign reign, Proposal proposal) {
+    private void append(RaftTermModel term, Proposal proposal) {
         long index = entries.size();
         entries.add(proposal.toBytes());
-        if (proposal.kind() == Proposal.Kind.OPENING) {
-            reigns.subList(0, reigns.indexOf(reign)).forEach(Reign::supersede);
+        if (proposal.kind() == Proposal.Kind.OPEN_EPOCH) {
+            terms.subList(0, terms.indexOf(term)).forEach(RaftTermModel::supersede);
             if (latest != null) {
                 latest.supersede();
             }
-            latest = reign;
+            latest = term;
         }
-        if (reign.counts()) {
-            canon.add(index, proposal);
-            reign.counted(index, proposal, canon.endAddress());
+        if (term.counts()) {
+            reference.add(index, proposal);
+            term.counted(index, proposal, reference.endAddress());
         }
     }
 }

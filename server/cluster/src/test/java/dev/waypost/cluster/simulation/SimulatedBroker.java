@@ -2,18 +2,18 @@ package dev.waypost.cluster.simulation;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.cluster.log.Epoch;
-import dev.waypost.cluster.log.Parcel;
+import dev.waypost.cluster.log.LeaderEpoch;
+import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.cluster.log.ReplicatedLog;
 import dev.waypost.engine.Engine;
-import dev.waypost.engine.EngineLimits;
-import dev.waypost.engine.Standby;
-import dev.waypost.engine.client.Submission;
+import dev.waypost.engine.StandbyEngine;
+import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.SimulatedThreads;
-import dev.waypost.engine.harness.TestBroker;
 import dev.waypost.store.Store;
 import dev.waypost.store.journal.Batch;
-import dev.waypost.store.journal.Log;
+import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.SegmentWriter;
 import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.List;
@@ -23,49 +23,50 @@ import java.util.concurrent.CompletableFuture;
 final class SimulatedBroker {
     final SimulatedThreads threads;
     final Store store;
-    final Standby standby;
+    final StandbyEngine standby;
 
-    private final World world;
+    private final ClusterRunContext context;
 
     private ReplicatedLog log;
     private CompletableFuture<Void> roomToFollow = completedFuture(null);
     private CompletableFuture<Void> pagesWritten = new CompletableFuture<>();
-    private Reign reign;
-    private Epoch epoch;
+    private RaftTermModel term;
+    private LeaderEpoch epoch;
     private Engine engine;
 
-    SimulatedBroker(World world, SimulatedDisk disk) {
-        this.world = world;
-        this.threads = new SimulatedThreads(world.random.nextLong(), () -> world.nowMillis);
-        this.store =
-                new Store(disk, world.settings, threads.workers(), this::logOver, 0, world.random, world.nowMillis);
-        this.standby = new Standby(store);
+    SimulatedBroker(ClusterRunContext context, SimulatedDisk disk) {
+        this.context = context;
+        this.threads = new SimulatedThreads(context.random.nextLong(), () -> context.nowMillis);
+        this.store = new Store(
+                disk, context.settings, threads.executors(), this::logOver, 0, context.random, context.nowMillis);
+        this.standby = new StandbyEngine(store);
         threads.start(standby);
     }
 
-    boolean takes(Parcel parcel) {
-        return log.takes(parcel) && roomToFollow.isDone();
+    boolean accepts(ReplicatedBatch replicated) {
+        return log.accepts(replicated) && roomToFollow.isDone();
     }
 
-    void commit(Parcel parcel) {
-        List<Batch> toApply = log.commit(parcel);
-        world.coverage.countIf(
-                epoch == null && toApply.size() < parcel.batches().size(), "parcel repeated");
+    void commit(ReplicatedBatch replicated) {
+        List<Batch> toApply = log.commit(replicated);
+        context.coverage.countIf(
+                epoch == null && toApply.size() < replicated.batches().size(), "parcel repeated");
         if (!toApply.isEmpty()) {
             CompletableFuture<Void> room = new CompletableFuture<>();
             roomToFollow = room;
             threads.runOnEngine(() -> {
-                var unused = standby.follow(toApply).thenAccept(room::complete);
+                var unused = standby.applyBatches(toApply).thenAccept(room::complete);
             });
         }
     }
 
     /** It may still have batches to follow, and pages to write, before it can be promoted. */
-    void lead(Reign own) {
-        reign = own;
-        epoch = new Epoch(own.number(), world.pieceBytes, store.workers().reads(), own::propose);
+    void lead(RaftTermModel own) {
+        term = own;
+        epoch = new LeaderEpoch(
+                own.number(), context.pieceBytes, store.executors().reads(), own::propose);
         log.lead(epoch);
-        threads.pause(() -> pagesWritten = store.pages().writesSoFar());
+        threads.pause(() -> pagesWritten = store.pager().writesSoFar());
     }
 
     boolean leads() {
@@ -77,8 +78,8 @@ final class SimulatedBroker {
     }
 
     void promote() {
-        engine = new Engine(standby, EngineLimits.DEFAULT, world.random, world.turnClock, world.nowMillis);
-        engine.ensureVirtualHost(TestBroker.HOST);
+        engine = new Engine(standby, EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
+        engine.ensureVirtualHost(SimulatedEngine.HOST);
         threads.start(engine);
     }
 
@@ -86,7 +87,7 @@ final class SimulatedBroker {
         return engine != null;
     }
 
-    Epoch epoch() {
+    LeaderEpoch epoch() {
         return epoch;
     }
 
@@ -94,15 +95,15 @@ final class SimulatedBroker {
         threads.runOnEngine(() -> engine.submit(submission));
     }
 
-    private Log logOver(SegmentWriter files) {
+    private DurableLog logOver(SegmentWriter files) {
         log = new ReplicatedLog(files);
-        return new Log() {
+        return new DurableLog() {
             @Override
             public void append(List<Batch> batches) {
                 log.append(
-                        reign == null
+                        term == null
                                 ? batches
-                                : batches.stream().map(reign::watchOutputsOf).toList());
+                                : batches.stream().map(term::watchOutputsOf).toList());
             }
 
             @Override

@@ -1,5 +1,5 @@
 /**
- * Administration that AMQP has no method for. {@link dev.waypost.engine.admin.Office} is the entry point. Nothing
+ * Administration that AMQP has no method for. {@link dev.waypost.engine.admin.AdminApi} is the entry point. Nothing
  * here checks permissions: the caller must.
  */
 @NullMarked

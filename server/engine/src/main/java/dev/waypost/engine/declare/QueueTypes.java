@@ -1,11 +1,11 @@
 package dev.waypost.engine.declare;
 
-import dev.waypost.engine.field.Arguments;
-import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.queue.QueueDeclaration;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.engine.topology.HostProfile;
+import dev.waypost.engine.api.definition.HostMetadata;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.message.ArgumentReader;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ResourceName;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -19,8 +19,8 @@ final class QueueTypes {
 
     private QueueTypes() {}
 
-    static void check(QueueDeclaration queue, Resource resource) {
-        Arguments arguments = Arguments.checked(queue.arguments(), resource);
+    static void check(QueueDeclaration queue, ResourceName resource) {
+        ArgumentReader arguments = ArgumentReader.strict(queue.arguments(), resource);
         String mode = arguments.text(MODE);
         if (mode != null && !Set.of("default", "lazy").contains(mode)) {
             arguments.invalid(MODE, "\"unsupported queue mode '" + mode + "'\"", "it must be default or lazy");
@@ -36,7 +36,7 @@ final class QueueTypes {
     }
 
     /** As in RabbitMQ, the host's default type does not apply to a queue that could not be of that type. */
-    static QueueDeclaration withDefault(QueueDeclaration queue, HostProfile host) {
+    static QueueDeclaration withDefault(QueueDeclaration queue, HostMetadata host) {
         if (!host.quorumByDefault() || queue.arguments().get(TYPE) != null || !queue.durable() || queue.autoDelete()) {
             return queue;
         }
@@ -44,9 +44,8 @@ final class QueueTypes {
                 queue.name(), true, false, false, queue.arguments().with(TYPE, QUORUM));
     }
 
-    static void checkSame(QueueDeclaration wanted, QueueDeclaration current, Equivalence equivalence) {
-        equivalence
-                .field(TYPE, typeOf(wanted), typeOf(current))
+    static void checkSame(QueueDeclaration wanted, QueueDeclaration current, RedeclarationCheck check) {
+        check.field(TYPE, typeOf(wanted), typeOf(current))
                 .arguments(List.of(MODE), wanted.arguments(), current.arguments());
     }
 
@@ -55,7 +54,7 @@ final class QueueTypes {
         return type == null ? CLASSIC : type.toString();
     }
 
-    private static void refuseIf(boolean wrong, String property, Resource resource) {
+    private static void refuseIf(boolean wrong, String property, ResourceName resource) {
         if (wrong) {
             throw Refusal.preconditionFailed(
                     "invalid property '%s' for %s".formatted(property, resource),

@@ -1,13 +1,20 @@
 package dev.waypost.engine.queue;
 
-import dev.waypost.engine.budget.StateMemory;
-import dev.waypost.engine.field.Arguments;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.engine.tally.Tally;
-import dev.waypost.store.checkpoint.Sweep;
-import dev.waypost.store.index.Entry;
-import dev.waypost.store.index.Index;
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.ArgumentReader;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.api.view.MessageCounters;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.store.checkpoint.IncrementalSnapshotter;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.index.PagedIndex;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,56 +37,56 @@ public final class Queue {
     /** The heap of a queue, including its lowest priority level, its timers and its counters. */
     private static final int QUEUE_BYTES = 1850;
 
-    private static final QueueSettings PLAIN = QueueSettings.of(Arguments.accepted(FieldTable.EMPTY));
+    private static final QueueSettings PLAIN = QueueSettings.of(ArgumentReader.lenient(FieldTable.EMPTY));
 
     private final long id;
     private final String host;
     private final QueueDeclaration declaration;
-    private final Tally tally;
-    private final StateMemory.Account memory;
-    private final BiFunction<Queue, Integer, Index<Entry>> newIndex;
+    private final MessageCounters counters;
+    private final StateMemory.HostAccount memory;
+    private final BiFunction<Queue, Integer, PagedIndex<IndexEntry>> newIndex;
     /** Highest priority first, each made when its first message arrives. */
-    private final List<Lane> lanes = new ArrayList<>(1);
+    private final List<PriorityLevel> levels = new ArrayList<>(1);
 
-    private final Map<Place, Reason> dying = new LinkedHashMap<>();
+    private final Map<QueuedMessage, MoveReason> deadLettering = new LinkedHashMap<>();
     private final long declaredTtlMillis;
-    private final Sweep<Queue>.Member checkpointed;
+    private final IncrementalSnapshotter<Queue>.Member checkpointed;
 
     private QueueSettings settings;
     private TtlRaises ttlRaises = TtlRaises.NONE;
-    private boolean brokersOwn;
+    private boolean systemQueue;
     private long policyHash;
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
-    private long leftLineCount;
-    private int ledgerSize;
+    private long dequeuedCount;
+    private int inFlightCount;
     private boolean deleted;
     // The run queue's flags. They are fields here because they are checked for every message.
-    boolean touched;
+    boolean woken;
     boolean deferred;
 
     Queue(
             long id,
             String host,
             QueueDeclaration declaration,
-            Tally tally,
-            StateMemory.Account memory,
-            BiFunction<Queue, Integer, Index<Entry>> newIndex,
-            Sweep<Queue> sweep) {
-        this.tally = tally;
+            MessageCounters counters,
+            StateMemory.HostAccount memory,
+            BiFunction<Queue, Integer, PagedIndex<IndexEntry>> newIndex,
+            IncrementalSnapshotter<Queue> snapshotter) {
+        this.counters = counters;
         this.id = id;
         this.host = host;
         this.declaration = declaration;
         this.settings = declaration.arguments().equals(FieldTable.EMPTY)
                 ? PLAIN
-                : QueueSettings.of(Arguments.accepted(declaration.arguments()));
+                : QueueSettings.of(ArgumentReader.lenient(declaration.arguments()));
         this.declaredTtlMillis = settings.messageTtlMillis();
-        this.brokersOwn = OwnQueues.looksLikeOne(declaration);
+        this.systemQueue = SystemQueues.isSystemByDefault(declaration);
         this.newIndex = newIndex;
         this.memory = memory;
         memory.add(memoryBytes(host, declaration));
-        this.checkpointed = sweep.add(this);
+        this.checkpointed = snapshotter.add(this);
     }
 
     /** The heap that such a queue takes while it has one priority level. Its settings copy some of its arguments. */
@@ -102,11 +109,11 @@ public final class Queue {
     }
 
     public String deadQueueName() {
-        return OwnQueues.deadQueueOf(name());
+        return SystemQueues.deadQueueOf(name());
     }
 
-    public Resource resource() {
-        return Resource.queue(name(), host);
+    public ResourceName resource() {
+        return ResourceName.queue(name(), host);
     }
 
     public QueueDeclaration declaration() {
@@ -137,30 +144,30 @@ public final class Queue {
         return ttlRaises;
     }
 
-    /** Whether it is one of the {@link OwnQueues}. */
-    public boolean isBrokersOwn() {
-        return brokersOwn;
+    /** Whether it is one of the {@link SystemQueues}. */
+    public boolean isSystemQueue() {
+        return systemQueue;
     }
 
     /** Whether no message is queued or in flight. */
     public boolean isEmpty() {
-        return queuedCount == 0 && ledgerSize == 0;
+        return queuedCount == 0 && inFlightCount == 0;
     }
 
-    public Tally tally() {
-        return tally;
+    public MessageCounters counters() {
+        return counters;
     }
 
     /** The memory account of the queue's virtual host. */
-    public StateMemory.Account memory() {
+    public StateMemory.HostAccount memory() {
         return memory;
     }
 
     /** The highest priority level, up to the given one, that exists already and so takes no further memory. */
-    public int openLevelUpTo(int priority) {
-        for (Lane lane : lanes) {
-            if (lane.priority() <= priority) {
-                return lane.priority();
+    public int existingLevelUpTo(int priority) {
+        for (PriorityLevel level : levels) {
+            if (level.priority() <= priority) {
+                return level.priority();
             }
         }
         return 0;
@@ -186,31 +193,31 @@ public final class Queue {
 
     /** How many of the queued messages wait for their order keys. */
     public long blockedCount() {
-        return sumOverParking(parking -> parking.blocked().size());
+        return sumOverParked(parked -> parked.blocked().size());
     }
 
     /** How many of the queued messages wait for a retry. */
     public long retryingCount() {
-        return sumOverParking(parking -> parking.retrying().size());
+        return sumOverParked(parked -> parked.retrying().size());
     }
 
     public long retryingBytes() {
-        return sumOverParking(Parking::retryingBytes);
+        return sumOverParked(ParkedMessages::retryingBytes);
     }
 
     /** The offset of the first message in a priority level's ready index. */
     public long cursor(int priority) {
-        return lane(priority).line().head();
+        return level(priority).readyIndex().head();
     }
 
     /** Highest priority first. The caller must not change the list. */
-    public List<Lane> lanes() {
-        return lanes;
+    public List<PriorityLevel> levels() {
+        return levels;
     }
 
     public boolean hasReady() {
-        for (int i = 0; i < lanes.size(); i++) {
-            if (lanes.get(i).hasReady()) {
+        for (int i = 0; i < levels.size(); i++) {
+            if (levels.get(i).hasReady()) {
                 return true;
             }
         }
@@ -218,117 +225,117 @@ public final class Queue {
     }
 
     /** The next ready message. Null if there is none, or while its index entry is being read from disk. */
-    public @Nullable Place head() {
-        return settings.priorities().head(lanes, leftLineCount);
+    public @Nullable QueuedMessage head() {
+        return settings.priorities().head(levels, dequeuedCount);
     }
 
-    public boolean isInLine(Place place) {
-        return lane(place.priority()).line().contains(place.offset());
+    public boolean isInReadyIndex(QueuedMessage queued) {
+        return level(queued.priority()).readyIndex().contains(queued.offset());
     }
 
     /** Timers and paged lists can outlive a message that is purged or expires, so their owners check this first. */
-    public boolean isQueued(Place place) {
-        return !deleted && lane(place.priority()).isQueued(place.offset());
+    public boolean isQueued(QueuedMessage queued) {
+        return !deleted && level(queued.priority()).isQueued(queued.offset());
     }
 
-    public boolean isParked(Place place) {
-        return !deleted && lane(place.priority()).isParked(place.offset());
+    public boolean isParked(QueuedMessage queued) {
+        return !deleted && level(queued.priority()).isParked(queued.offset());
     }
 
     /** The message with the offset that it would get if it were enqueued now. */
-    public Place nextPlace(int priority, Entry entry) {
-        return new Place(priority, lane(priority).line().tail(), entry);
+    public QueuedMessage atTail(int priority, IndexEntry entry) {
+        return new QueuedMessage(priority, level(priority).readyIndex().tail(), entry);
     }
 
     /** Whether a message that is enqueued now would expire before some message ahead of it. */
-    public boolean wouldExpireOutOfTurn(int priority, Entry entry) {
+    public boolean wouldExpireOutOfOrder(int priority, IndexEntry entry) {
         return entry.expires()
                 && entry.expiresAtMillis()
-                        < Math.max(lane(priority).line().latestExpiryMillis(), ttlRaises.latestExpiryMillis());
+                        < Math.max(level(priority).readyIndex().latestExpiryMillis(), ttlRaises.latestExpiryMillis());
     }
 
     /** The ready messages of a priority level in order, as far as their entries are in memory. */
-    public Stream<Entry> upcoming(int priority) {
-        return lane(priority).upcoming();
+    public Stream<IndexEntry> upcoming(int priority) {
+        return level(priority).upcoming();
     }
 
-    public List<Place> out() {
-        return lanes.stream().flatMap(lane -> lane.out().stream()).toList();
+    public List<QueuedMessage> unacked() {
+        return levels.stream().flatMap(level -> level.unacked().stream()).toList();
     }
 
-    public int returnedCount() {
-        return lanes.stream().mapToInt(lane -> lane.returned().size()).sum();
+    public int requeuedCount() {
+        return levels.stream().mapToInt(level -> level.requeued().size()).sum();
     }
 
     /** The messages that wait to be dead-lettered, oldest first. The caller must not change the map. */
-    public Map<Place, Reason> dying() {
-        return dying;
+    public Map<QueuedMessage, MoveReason> deadLettering() {
+        return deadLettering;
     }
 
     /** How many messages are unacked, requeued or waiting to be dead-lettered. */
-    int ledgerSize() {
-        return ledgerSize;
+    int inFlightCount() {
+        return inFlightCount;
     }
 
     void beforeChange() {
         checkpointed.beforeChange();
     }
 
-    void append(int priority, Entry entry) {
-        lane(priority).line().append(entry);
+    public void append(int priority, IndexEntry entry) {
+        level(priority).readyIndex().append(entry);
         countQueued(1, entry);
     }
 
     /** Removes a message, whatever its delivery state. */
-    void take(Place place) {
-        Lane lane = lane(place.priority());
-        long offset = place.offset();
-        if (lane.line().contains(offset)) {
-            lane.line().remove(offset);
-            leftLineCount++;
-            countQueued(-1, place.entry());
-        } else if (lane.takeFromOut(offset) || (!dying.isEmpty() && dying.remove(place) != null)) {
-            ledgerSize--;
-        } else if (lane.takeFromReturned(offset)) {
-            ledgerSize--;
-            countQueued(-1, place.entry());
-        } else if (lane.takeFromParked(place)) {
-            countQueued(-1, place.entry());
+    public void remove(QueuedMessage queued) {
+        PriorityLevel level = level(queued.priority());
+        long offset = queued.offset();
+        if (level.readyIndex().contains(offset)) {
+            level.readyIndex().remove(offset);
+            dequeuedCount++;
+            countQueued(-1, queued.entry());
+        } else if (level.removeUnacked(offset) || (!deadLettering.isEmpty() && deadLettering.remove(queued) != null)) {
+            inFlightCount--;
+        } else if (level.removeRequeued(offset)) {
+            inFlightCount--;
+            countQueued(-1, queued.entry());
+        } else if (level.removeParked(queued)) {
+            countQueued(-1, queued.entry());
         } else {
-            throw new IllegalStateException(place + " is not in " + resource());
+            throw new IllegalStateException(queued + " is not in " + resource());
         }
     }
 
-    void put(Place place, Standing standing, Reason reason) {
-        switch (standing) {
-            case OUT -> lane(place.priority()).putOut(place);
-            case RETURNED -> lane(place.priority()).putReturned(place);
-            case PARKED -> lane(place.priority()).putParked(place, reason.cause() == Cause.BLOCKED);
-            case DYING -> dying.put(place, reason);
-            case GONE -> {}
+    public void put(QueuedMessage queued, DeliveryState deliveryState, MoveReason reason) {
+        switch (deliveryState) {
+            case UNACKED -> level(queued.priority()).addUnacked(queued);
+            case REQUEUED -> level(queued.priority()).addRequeued(queued);
+            case PARKED -> level(queued.priority()).addParked(queued, reason.cause() == MoveCause.BLOCKED);
+            case DEAD_LETTERING -> deadLettering.put(queued, reason);
+            case REMOVED -> {}
         }
-        if (standing == Standing.RETURNED || standing == Standing.PARKED) {
-            countQueued(1, place.entry());
+        if (deliveryState == DeliveryState.REQUEUED || deliveryState == DeliveryState.PARKED) {
+            countQueued(1, queued.entry());
         }
-        if (standing != Standing.GONE && standing != Standing.PARKED) {
-            ledgerSize++;
+        if (deliveryState != DeliveryState.REMOVED && deliveryState != DeliveryState.PARKED) {
+            inFlightCount++;
         }
     }
 
     void purge() {
-        ledgerSize -= returnedCount();
-        lanes.forEach(Lane::purge);
+        inFlightCount -= requeuedCount();
+        levels.forEach(PriorityLevel::purge);
         restoreCounts(0, 0, 0);
     }
 
     void delete() {
         checkpointed.remove();
         purge();
-        long levels = lanes.stream().filter(lane -> lane.priority() > 0).count();
-        memory.add(-memoryBytes(host, declaration) - levels * LEVEL_BYTES);
-        lanes.clear();
-        dying.clear();
-        ledgerSize = 0;
+        long levelCount = levels.stream().filter(level -> level.priority() > 0).count();
+        memory.add(-memoryBytes(host, declaration) - levelCount * LEVEL_BYTES);
+        levels.clear();
+        deadLettering.clear();
+        inFlightCount = 0;
         deleted = true;
     }
 
@@ -344,12 +351,12 @@ public final class Queue {
         policyHash = hash;
     }
 
-    void setBrokersOwn(boolean isOwn) {
-        brokersOwn = isOwn;
+    void setSystemQueue(boolean isSystem) {
+        systemQueue = isSystem;
     }
 
-    void restore(List<Lane.State> states, long count, long bytes, long deadLetters) {
-        states.forEach(state -> lane(state.priority()).restore(state));
+    public void restore(List<PriorityLevel.State> states, long count, long bytes, long deadLetters) {
+        states.forEach(state -> level(state.priority()).restore(state));
         restoreCounts(count, bytes, deadLetters);
     }
 
@@ -359,29 +366,29 @@ public final class Queue {
         queuedBytes = bytes;
     }
 
-    private void countQueued(int sign, Entry entry) {
+    private void countQueued(int sign, IndexEntry entry) {
         queuedCount += sign;
         deadLetterCount += entry.deadLetter() ? sign : 0;
         queuedBytes += (long) sign * entry.bodyBytes();
     }
 
-    private long sumOverParking(ToLongFunction<Parking> measure) {
+    private long sumOverParked(ToLongFunction<ParkedMessages> measure) {
         long sum = 0;
-        for (Lane lane : lanes) {
-            sum += measure.applyAsLong(lane.parking());
+        for (PriorityLevel level : levels) {
+            sum += measure.applyAsLong(level.parked());
         }
         return sum;
     }
 
-    private Lane lane(int priority) {
+    private PriorityLevel level(int priority) {
         int at = 0;
-        while (at < lanes.size() && lanes.get(at).priority() > priority) {
+        while (at < levels.size() && levels.get(at).priority() > priority) {
             at++;
         }
-        if (at == lanes.size() || lanes.get(at).priority() != priority) {
-            lanes.add(at, new Lane(priority, newIndex.apply(this, priority)));
+        if (at == levels.size() || levels.get(at).priority() != priority) {
+            levels.add(at, new PriorityLevel(priority, newIndex.apply(this, priority)));
             memory.add(priority > 0 ? LEVEL_BYTES : 0);
         }
-        return lanes.get(at);
+        return levels.get(at);
     }
 }

@@ -1,7 +1,9 @@
 package dev.waypost.engine.queue;
 
-import dev.waypost.engine.fact.Fact;
-import dev.waypost.engine.fact.FactKind;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
@@ -9,7 +11,7 @@ import dev.waypost.store.codec.Encoder;
 public final class QueueFacts {
     private QueueFacts() {}
 
-    public record Declared(long queueId, String host, QueueDeclaration declaration) implements Fact<Queues> {
+    public record Declared(long queueId, String host, QueueDeclaration declaration) implements Fact<QueueRegistry> {
         public static Declared read(Decoder in) {
             return new Declared(in.number(), in.text(), QueueDeclaration.read(in));
         }
@@ -25,13 +27,13 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
+        public void applyTo(QueueRegistry queues) {
             queues.add(queueId, host, declaration);
         }
     }
 
     /** The names are for history, which may no longer hold the declaration. */
-    public record Deleted(long queueId, String host, String name) implements Fact<Queues> {
+    public record Deleted(long queueId, String host, String name) implements Fact<QueueRegistry> {
         public static Deleted read(Decoder in) {
             return new Deleted(in.number(), in.text(), in.text());
         }
@@ -47,14 +49,14 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
+        public void applyTo(QueueRegistry queues) {
             queues.change(queueId, Queue::delete);
             queues.remove(queues.get(queueId));
         }
     }
 
     /** All queued messages are removed. Unacked messages may still be requeued. */
-    public record Purged(long queueId) implements Fact<Queues> {
+    public record Purged(long queueId) implements Fact<QueueRegistry> {
         public static Purged read(Decoder in) {
             return new Purged(in.number());
         }
@@ -70,13 +72,13 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
+        public void applyTo(QueueRegistry queues) {
             queues.change(queueId, Queue::purge);
         }
     }
 
-    /** Whether the queue is one of the {@link OwnQueues}, or belongs to a client. */
-    public record OwnerSet(long queueId, boolean broker) implements Fact<Queues> {
+    /** Whether the queue is one of the {@link SystemQueues}, or belongs to a client. */
+    public record OwnerSet(long queueId, boolean broker) implements Fact<QueueRegistry> {
         public static OwnerSet read(Decoder in) {
             return new OwnerSet(in.number(), in.flag());
         }
@@ -92,13 +94,13 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
-            queues.change(queueId, queue -> queue.setBrokersOwn(broker));
+        public void applyTo(QueueRegistry queues) {
+            queues.change(queueId, queue -> queue.setSystemQueue(broker));
         }
     }
 
     /** See {@link Queue#policyHash}. */
-    public record PolicySet(long queueId, long policyHash) implements Fact<Queues> {
+    public record PolicySet(long queueId, long policyHash) implements Fact<QueueRegistry> {
         public static PolicySet read(Decoder in) {
             return new PolicySet(in.number(), in.number());
         }
@@ -114,12 +116,12 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
+        public void applyTo(QueueRegistry queues) {
             queues.change(queueId, queue -> queue.setPolicyHash(policyHash));
         }
     }
 
-    public record TtlRaisesSet(long queueId, TtlRaises raises) implements Fact<Queues> {
+    public record TtlRaisesSet(long queueId, TtlRaises raises) implements Fact<QueueRegistry> {
         public static TtlRaisesSet read(Decoder in) {
             return new TtlRaisesSet(in.number(), TtlRaises.read(in));
         }
@@ -135,13 +137,13 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
+        public void applyTo(QueueRegistry queues) {
             queues.change(queueId, queue -> queue.setTtlRaises(raises));
         }
     }
 
     /** Only in checkpoints, which leave out deleted queues but must keep their ids from being used again. */
-    public record IdsUsed(long nextId) implements Fact<Queues> {
+    public record IdsUsed(long nextId) implements Fact<QueueRegistry> {
         public static IdsUsed read(Decoder in) {
             return new IdsUsed(in.number());
         }
@@ -157,7 +159,7 @@ public final class QueueFacts {
         }
 
         @Override
-        public void applyTo(Queues queues) {
+        public void applyTo(QueueRegistry queues) {
             queues.useIdsBelow(nextId);
         }
     }

@@ -1,8 +1,9 @@
 package dev.waypost.engine.queue;
 
+import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
-import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.IndexEntry;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -62,7 +63,7 @@ public record TtlRaises(List<Raise> oldestFirst) {
     }
 
     public static long expiryOf(long enteredAtMillis, long ttlMillis) {
-        return ttlMillis == QueueSettings.NONE ? Entry.NEVER : enteredAtMillis + ttlMillis;
+        return ttlMillis == QueueSettings.NONE ? IndexEntry.NEVER : enteredAtMillis + ttlMillis;
     }
 
     /** The messages enqueued up to that time live at least this long. */

@@ -1,12 +1,12 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.chronicle.Signature;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Output;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.engine.topology.VirtualHost;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -19,27 +19,32 @@ public final class Channel {
     private final Connection connection;
     private final int number;
     private final Connection.Login login;
-    private final Outgoing outgoing;
+    private final PendingOutputs pendingOutputs;
     private final long uploadStage;
-    private final Signature signature;
+    private final ActorRef actorRef;
     private final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
-    private final Map<Holder, Integer> heldCounts = new LinkedHashMap<>();
-    private final Unsettled unsettled;
-    private final Prefetch prefetch = new Prefetch();
+    private final Map<UnackedSource, Integer> unackedBySource = new LinkedHashMap<>();
+    private final UnackedDeliveries unacked;
+    private final PrefetchLimits prefetch = new PrefetchLimits();
     private boolean confirming;
     private long publishedCount;
-    private long announcedCount;
+    private long confirmedCount;
     private String lastDeclaredQueue = "";
     private @Nullable Transaction transaction;
 
-    Channel(Connection connection, int number, Connection.Login login, Outgoing outgoing, long uploadStage) {
+    Channel(
+            Connection connection,
+            int number,
+            Connection.Login login,
+            PendingOutputs pendingOutputs,
+            long uploadStage) {
         this.connection = connection;
         this.number = number;
-        this.unsettled = new Unsettled(connection.account());
+        this.unacked = new UnackedDeliveries(connection.account());
         this.login = login;
-        this.outgoing = outgoing;
+        this.pendingOutputs = pendingOutputs;
         this.uploadStage = uploadStage;
-        this.signature = login.signature("");
+        this.actorRef = login.signature("");
     }
 
     public Connection connection() {
@@ -58,8 +63,8 @@ public final class Channel {
         return connection.permission();
     }
 
-    public Signature signature() {
-        return signature;
+    public ActorRef actorRef() {
+        return actorRef;
     }
 
     public VirtualHost host() {
@@ -76,27 +81,27 @@ public final class Channel {
         return subscriptions;
     }
 
-    public Unsettled unsettled() {
-        return unsettled;
+    public UnackedDeliveries unacked() {
+        return unacked;
     }
 
     /** The counts of this channel's unacked deliveries that belong to no running consumer. */
-    public Map<Holder, Integer> heldCounts() {
-        return heldCounts;
+    public Map<UnackedSource, Integer> unackedBySource() {
+        return unackedBySource;
     }
 
-    public void countHeld(Holder holder, int deliveries) {
-        if (heldCounts.merge(holder, deliveries, Integer::sum) == 0) {
-            heldCounts.remove(holder);
+    public void countUnackedFrom(UnackedSource source, int deliveries) {
+        if (unackedBySource.merge(source, deliveries, Integer::sum) == 0) {
+            unackedBySource.remove(source);
         }
     }
 
     boolean holdsDeliveries() {
-        return unsettled.size() > 0
-                || (transaction != null && !transaction.held().isEmpty());
+        return unacked.size() > 0
+                || (transaction != null && !transaction.pendingAcks().isEmpty());
     }
 
-    public Prefetch prefetch() {
+    public PrefetchLimits prefetch() {
         return prefetch;
     }
 
@@ -136,29 +141,29 @@ public final class Channel {
 
     /**
      * Confirms or nacks a publish, if the channel is in confirm mode. A round's confirms are merged into
-     * one, which {@link Outgoing} holds back until the round's facts are durable.
+     * one, which {@link PendingOutputs} holds back until the round's facts are durable.
      */
     public void confirm(boolean accepted) {
         if (!confirming) {
             return;
         }
         if (!accepted) {
-            announceConfirms();
-            announcedCount++;
-            send(new Event.Nacked(announcedCount));
-        } else if (publishedCount == announcedCount) {
-            outgoing.hasConfirms(this);
+            flushConfirms();
+            confirmedCount++;
+            send(new Event.Nacked(confirmedCount));
+        } else if (publishedCount == confirmedCount) {
+            pendingOutputs.markHasConfirms(this);
         }
         publishedCount++;
     }
 
-    public void announceConfirms() {
-        if (announcedCount < publishedCount) {
-            send(new Event.Confirmed(publishedCount, publishedCount - announcedCount > 1));
-            announcedCount = publishedCount;
+    public void flushConfirms() {
+        if (confirmedCount < publishedCount) {
+            send(new Event.Confirmed(publishedCount, publishedCount - confirmedCount > 1));
+            confirmedCount = publishedCount;
         }
     }
 
     /** A cancelled consumer; or, with a null tag, the channel's gets from one queue. */
-    public record Holder(Queue queue, @Nullable String consumerTag) {}
+    public record UnackedSource(Queue queue, @Nullable String consumerTag) {}
 }

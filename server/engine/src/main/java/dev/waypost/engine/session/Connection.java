@@ -2,18 +2,18 @@ package dev.waypost.engine.session;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.chronicle.Party;
-import dev.waypost.engine.chronicle.Signature;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Origin;
-import dev.waypost.engine.client.Output;
-import dev.waypost.engine.client.Peer;
-import dev.waypost.engine.message.Message;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.client.ClientPeer;
+import dev.waypost.engine.api.client.ConnectionOrigin;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.staging.Staging;
-import dev.waypost.engine.topology.VirtualHost;
+import dev.waypost.engine.storage.StagingArea;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine's state for one client connection, from its first request to its last. */
 public final class Connection {
-    private final Peer peer;
-    private final Account account;
-    private final Outgoing outgoing;
-    private final Staging staging;
+    private final ClientPeer peer;
+    private final MemoryAccount account;
+    private final PendingOutputs pendingOutputs;
+    private final StagingArea staging;
     private final Int2ObjectHashMap<Channel> channels = new Int2ObjectHashMap<>();
     private final Set<Queue> exclusiveQueues = new LinkedHashSet<>();
     /** A stage for each split message that the peer is still reading from the journal, oldest first. */
@@ -38,23 +38,23 @@ public final class Connection {
     private @Nullable Login login;
     private Permission permission = Permission.none("", "");
 
-    public Connection(Peer peer, Outgoing outgoing, Staging staging) {
+    public Connection(ClientPeer peer, PendingOutputs pendingOutputs, StagingArea staging) {
         this.peer = peer;
         this.account = peer.account();
-        this.outgoing = outgoing;
+        this.pendingOutputs = pendingOutputs;
         this.staging = staging;
     }
 
-    public Peer peer() {
+    public ClientPeer peer() {
         return peer;
     }
 
-    public Account account() {
+    public MemoryAccount account() {
         return account;
     }
 
     public void logIn(Login newLogin) {
-        account.belongTo(newLogin.host().name());
+        account.setHost(newLogin.host().name());
         login = newLogin;
     }
 
@@ -71,7 +71,7 @@ public final class Connection {
         return permission;
     }
 
-    public void permit(Permission changed) {
+    public void setPermission(Permission changed) {
         permission = changed;
     }
 
@@ -86,7 +86,7 @@ public final class Connection {
     /** Does nothing unless the connection is logged in. */
     public boolean openChannel(int number) {
         if (login != null) {
-            channels.put(number, new Channel(this, number, login, outgoing, staging.newStage()));
+            channels.put(number, new Channel(this, number, login, pendingOutputs, staging.newStage()));
             account.add(Channel.BYTES);
         }
         return login != null;
@@ -107,7 +107,7 @@ public final class Connection {
 
     public void remove(Channel channel) {
         channels.remove(channel.number());
-        channel.unsettled().close();
+        channel.unacked().close();
         account.add(-Channel.BYTES);
     }
 
@@ -130,7 +130,7 @@ public final class Connection {
             reserve(carrier.message());
         }
         if (outputs.isEmpty()) {
-            outgoing.hasOutputs(this);
+            pendingOutputs.markHasOutputs(this);
         }
         outputs.add(output);
     }
@@ -153,7 +153,7 @@ public final class Connection {
         if (message.isSplit()) {
             // The message may be gone from its queue long before a slow peer has read its parts.
             long stage = staging.newStage();
-            message.notes().parts().forEach(part -> staging.add(stage, part));
+            message.annotations().parts().forEach(part -> staging.add(stage, part));
             bodiesBeingSent.addLast(stage);
         }
     }
@@ -168,14 +168,14 @@ public final class Connection {
             long id,
             String user,
             VirtualHost host,
-            Origin origin,
+            ConnectionOrigin origin,
             long atMillis,
             boolean wantsCancelNotice,
             boolean trusted,
             boolean mayImpersonate,
             boolean mayMigrate) {
-        Signature signature(String consumerTag) {
-            return new Signature(new Party(user, origin.label(), consumerTag));
+        ActorRef signature(String consumerTag) {
+            return new ActorRef(new Actor(user, origin.label(), consumerTag));
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.budget.FairShare;
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.api.budget.FairShare;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.Topology;
 import org.agrona.collections.Object2IntCounterMap;
 
 /** Limits the connections that have a socket to {@code max-connections}, and to as many as the work memory can hold. */
@@ -19,7 +19,7 @@ public final class ConnectionLimit {
     }
 
     /** Counts a login, or refuses it. */
-    public void admit(Connection.Login login, Account account) {
+    public void admit(Connection.Login login, MemoryAccount account) {
         if (hasSocket(login)) {
             // Refusing a new connection does less harm than closing a working one later for lack of memory.
             long fitting = account.memory().maxTakeBytes() / (account.heldBytes() + Channel.BYTES + Subscription.BYTES);

@@ -1,16 +1,20 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.queue.Place;
+import dev.waypost.engine.api.argument.ConsumerTimeout.Action;
+import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.setting.ConsumerTimeout.Action;
 import org.jspecify.annotations.Nullable;
 
 /** An unacked message on a channel. It has no subscription if it was fetched with {@code basic.get}. */
 public record Delivery(
-        long tag, Queue queue, Place place, @Nullable Subscription subscription, long sinceMillis) {
+        long tag,
+        Queue queue,
+        QueuedMessage queued,
+        @Nullable Subscription subscription,
+        long sinceMillis) {
     /** Unlike {@code equals}, this still holds after the delivery's timeout has been restarted. */
     public boolean isOfSameMessage(Delivery other) {
-        return queue == other.queue && place.equals(other.place);
+        return queue == other.queue && queued.equals(other.queued);
     }
 
     /** The consumer's own timeout, or else the queue's, which a policy may change, or else the broker's. */

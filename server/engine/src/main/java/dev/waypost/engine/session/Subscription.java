@@ -1,7 +1,7 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.chronicle.Signature;
-import dev.waypost.engine.setting.ConsumerTimeout;
+import dev.waypost.engine.api.argument.ConsumerTimeout;
+import dev.waypost.engine.api.fact.ActorRef;
 
 /** One consumer, as started by {@code basic.consume}. */
 public final class Subscription {
@@ -10,20 +10,20 @@ public final class Subscription {
 
     private final Channel channel;
     private final String tag;
-    private final Audience audience;
+    private final QueueConsumers consumers;
     private final Options options;
-    private final Signature signature;
+    private final ActorRef actorRef;
     private int prefetch;
-    private int unsettledCount;
+    private int unackedCount;
     boolean inRotation;
     private boolean cancelled;
 
-    public Subscription(Channel channel, String tag, Audience audience, Options options) {
+    public Subscription(Channel channel, String tag, QueueConsumers consumers, Options options) {
         this.channel = channel;
         this.tag = tag;
-        this.audience = audience;
+        this.consumers = consumers;
         this.options = options;
-        this.signature = channel.login().signature(tag);
+        this.actorRef = channel.login().signature(tag);
         this.prefetch = channel.prefetch().perConsumer();
     }
 
@@ -40,8 +40,8 @@ public final class Subscription {
         return tag;
     }
 
-    public Audience audience() {
-        return audience;
+    public QueueConsumers consumers() {
+        return consumers;
     }
 
     public Options options() {
@@ -52,8 +52,8 @@ public final class Subscription {
         return cancelled;
     }
 
-    public Signature signature() {
-        return signature;
+    public ActorRef actorRef() {
+        return actorRef;
     }
 
     public int prefetch() {
@@ -64,15 +64,15 @@ public final class Subscription {
         prefetch = count;
     }
 
-    public int unsettledCount() {
-        return unsettledCount;
+    public int unackedCount() {
+        return unackedCount;
     }
 
-    public void countUnsettled(int deliveries) {
-        unsettledCount += deliveries;
+    public void countUnacked(int deliveries) {
+        unackedCount += deliveries;
         channel.prefetch().count(deliveries);
         if (cancelled) {
-            countAsHeld(deliveries);
+            countOnChannel(deliveries);
         }
     }
 
@@ -80,17 +80,17 @@ public final class Subscription {
     void cancel() {
         if (!cancelled) {
             cancelled = true;
-            countAsHeld(unsettledCount);
+            countOnChannel(unackedCount);
         }
     }
 
-    private void countAsHeld(int deliveries) {
-        channel.countHeld(new Channel.Holder(audience.queue(), tag), deliveries);
+    private void countOnChannel(int deliveries) {
+        channel.countUnackedFrom(new Channel.UnackedSource(consumers.queue(), tag), deliveries);
     }
 
     /** Whether its own limit, its channel's and its socket all allow another message. */
     public boolean hasRoom() {
-        return (prefetch == 0 || unsettledCount < prefetch)
+        return (prefetch == 0 || unackedCount < prefetch)
                 && !channel.prefetch().isChannelFull()
                 && channel.connection().peer().hasRoom();
     }

@@ -1,9 +1,9 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.budget.Account;
-import dev.waypost.engine.budget.Charge;
-import dev.waypost.engine.id.Fingerprint;
-import dev.waypost.engine.message.Message;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.budget.MemoryCharge;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.queue.Queue;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,10 +24,10 @@ public final class Transaction {
 
     private final long stage;
     private final TransactionLimits limits;
-    private final Charge memory;
-    private final List<Runnable> conditions = new ArrayList<>();
-    private final List<Runnable> steps = new ArrayList<>();
-    private final List<Delivery> held = new ArrayList<>();
+    private final MemoryCharge memory;
+    private final List<Runnable> preconditions = new ArrayList<>();
+    private final List<Runnable> commitSteps = new ArrayList<>();
+    private final List<Delivery> pendingAcks = new ArrayList<>();
     private final Map<Queue, Load> loads = new LinkedHashMap<>();
     private final Set<QueuedId> ids = new HashSet<>();
     private final Map<String, String> checkQueues = new HashMap<>();
@@ -38,10 +38,10 @@ public final class Transaction {
     private long preparedBytes;
     private long newIds;
 
-    public Transaction(long stage, TransactionLimits limits, Account account) {
+    public Transaction(long stage, TransactionLimits limits, MemoryAccount account) {
         this.stage = stage;
         this.limits = limits;
-        this.memory = new Charge(account);
+        this.memory = new MemoryCharge(account);
     }
 
     /** The stage that keeps the transaction's blobs from being compacted away. */
@@ -50,18 +50,18 @@ public final class Transaction {
     }
 
     /** Checks that run before the commit has changed anything. Each may refuse the commit. */
-    public List<Runnable> conditions() {
-        return conditions;
+    public List<Runnable> preconditions() {
+        return preconditions;
     }
 
     /** What a commit does, in order. */
-    public List<Runnable> steps() {
-        return steps;
+    public List<Runnable> commitSteps() {
+        return commitSteps;
     }
 
     /** The deliveries that a commit settles. */
-    public List<Delivery> held() {
-        return held;
+    public List<Delivery> pendingAcks() {
+        return pendingAcks;
     }
 
     /** How much a commit adds to each queue. */
@@ -74,7 +74,7 @@ public final class Transaction {
      *
      * @param id null unless the queue de-duplicates
      */
-    public void addLoad(Queue queue, @Nullable Fingerprint id, int bodyBytes) {
+    public void addLoad(Queue queue, @Nullable IdHash id, int bodyBytes) {
         if (id == null || ids.add(new QueuedId(queue, id))) {
             loads.merge(
                     queue,
@@ -114,13 +114,13 @@ public final class Transaction {
     }
 
     /** Returns the new total of cancellation and decision ids that the commit may store. */
-    public long growRemembered(long count) {
+    public long addNewIds(long count) {
         newIds += count;
         return newIds;
     }
 
     /** Returns the memory that all of its prepared messages will take. */
-    public long growPrepared(long bytes) {
+    public long addPreparedBytes(long bytes) {
         preparedBytes += bytes;
         return preparedBytes;
     }
@@ -144,5 +144,5 @@ public final class Transaction {
 
     public record Load(long messages, long bytes) {}
 
-    private record QueuedId(Queue queue, Fingerprint id) {}
+    private record QueuedId(Queue queue, IdHash id) {}
 }

@@ -1,6 +1,6 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.api.refusal.Refusal;
 
 /**
  * A commit is one atomic unit of the journal, so the engine does nothing else until it is done.

@@ -1,18 +1,18 @@
 package dev.waypost.engine.declare;
 
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.EngineLimits;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.TopologyLimits;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.match.Binding;
-import dev.waypost.engine.match.Destination;
-import dev.waypost.engine.match.ExchangeType;
-import dev.waypost.engine.topology.ExchangeDeclaration;
-import dev.waypost.engine.topology.TopologyLimits;
 import java.util.List;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TopologyLimitsTest {
-    private final TestBroker broker = TestBroker.started();
+    private final SimulatedEngine broker = SimulatedEngine.started();
     private TestClient client;
 
     @BeforeEach
@@ -59,10 +59,12 @@ class TopologyLimitsTest {
     @Test
     void aDeletedHostGivesItsExchangesAndBindingsBack() {
         List.of("a", "b").forEach(name -> client.call(exchange(name), Event.Done.class));
-        client.call(new Request.Bind(new Binding("a", Destination.exchange("b"), "1", table())), Event.Done.class);
-        client.call(new Request.Bind(new Binding("a", Destination.exchange("b"), "2", table())), Event.Done.class);
+        client.call(
+                new Request.Bind(new Binding("a", BindingDestination.exchange("b"), "1", table())), Event.Done.class);
+        client.call(
+                new Request.Bind(new Binding("a", BindingDestination.exchange("b"), "2", table())), Event.Done.class);
 
-        broker.ask(office -> office.hosts().delete(TestBroker.HOST));
+        broker.ask(admin -> admin.hosts().delete(SimulatedEngine.HOST));
         broker.restart();
 
         client = broker.connect();
@@ -104,6 +106,6 @@ class TopologyLimitsTest {
     }
 
     private static Request binding(String queue, String key) {
-        return new Request.Bind(new Binding("amq.direct", Destination.queue(queue), key, table()));
+        return new Request.Bind(new Binding("amq.direct", BindingDestination.queue(queue), key, table()));
     }
 }

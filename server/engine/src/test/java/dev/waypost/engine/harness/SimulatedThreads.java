@@ -1,8 +1,8 @@
 package dev.waypost.engine.harness;
 
-import dev.waypost.engine.Rounds;
-import dev.waypost.store.Workers;
-import dev.waypost.store.simulated.SimulatedWorkers;
+import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.store.StoreExecutors;
+import dev.waypost.store.simulated.SimulatedExecutors;
 import java.util.ArrayDeque;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
@@ -15,29 +15,30 @@ import java.util.random.RandomGenerator;
  */
 public final class SimulatedThreads {
     private final RandomGenerator random;
-    private final SimulatedWorkers all;
+    private final SimulatedExecutors all;
     private final Executor engineThread;
     private final LongSupplier clock;
     private final ArrayDeque<Runnable> engineTasks = new ArrayDeque<>();
-    private Rounds rounds;
+    private RoundRunner runner;
     private long roundDueAtMillis;
     private boolean roundIsQueued;
 
     public SimulatedThreads(long seed, LongSupplier clock) {
         this.random = new SplittableRandom(seed);
-        this.all = new SimulatedWorkers(random.nextLong());
-        this.engineThread = all.workers().engine();
+        this.all = new SimulatedExecutors(random.nextLong());
+        this.engineThread = all.executors().engine();
         this.clock = clock;
     }
 
-    public Workers workers() {
-        Workers plain = all.workers();
-        return new Workers(this::runOnEngine, plain.journal(), plain.index(), plain.reads(), plain.housekeeping());
+    public StoreExecutors executors() {
+        StoreExecutors plain = all.executors();
+        return new StoreExecutors(
+                this::runOnEngine, plain.journal(), plain.index(), plain.reads(), plain.housekeeping());
     }
 
     /** Starts running rounds, and the engine's tasks that were queued while it was paused. */
-    public void start(Rounds toRun) {
-        rounds = toRun;
+    public void start(RoundRunner toRun) {
+        runner = toRun;
         engineTasks.forEach(waiting -> engineThread.execute(this::runNextTask));
         queueRound();
     }
@@ -45,13 +46,13 @@ public final class SimulatedThreads {
     /** Runs the engine's tasks that are queued, and then no more until the next {@link #start}. */
     public void pause(Runnable whenPaused) {
         runOnEngine(() -> {
-            rounds = null;
+            runner = null;
             whenPaused.run();
         });
     }
 
     private boolean isPaused() {
-        return rounds == null;
+        return runner == null;
     }
 
     public void runOnEngine(Runnable task) {
@@ -59,7 +60,7 @@ public final class SimulatedThreads {
         engineThread.execute(this::runNextTask);
     }
 
-    public void noticeClock() {
+    public void runRoundIfDue() {
         if (roundDueAtMillis <= clock.getAsLong()) {
             queueRound();
         }
@@ -98,8 +99,8 @@ public final class SimulatedThreads {
     private void runRound() {
         roundIsQueued = false;
         if (!isPaused()) {
-            roundDueAtMillis = rounds.runRound(clock.getAsLong());
-            noticeClock();
+            roundDueAtMillis = runner.runRound(clock.getAsLong());
+            runRoundIfDue();
         }
     }
 }

@@ -3,21 +3,21 @@ package dev.waypost.engine.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.client.Command;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Output;
-import dev.waypost.engine.client.Peer;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.client.Submission;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.match.Binding;
-import dev.waypost.engine.match.Destination;
-import dev.waypost.engine.match.ExchangeType;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.message.Properties;
-import dev.waypost.engine.queue.QueueDeclaration;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.topology.ExchangeDeclaration;
+import dev.waypost.engine.api.client.ClientPeer;
+import dev.waypost.engine.api.client.Command;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperties;
+import dev.waypost.engine.api.refusal.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,14 +26,14 @@ public final class TestClient {
     private static final int CHANNEL = 1;
     private static final int ANSWERED = 1;
 
-    private final Deployment broker;
+    private final SimulatedDeployment broker;
     private final List<Event> answers = new ArrayList<>();
-    private final List<Event> news = new ArrayList<>();
+    private final List<Event> unsolicited = new ArrayList<>();
     private boolean isReading = true;
-    private final Peer peer = new Peer() {
+    private final ClientPeer peer = new ClientPeer() {
         @Override
         public void send(List<Output> outputs) {
-            outputs.forEach(output -> (output.origin() == ANSWERED ? answers : news).add(output.event()));
+            outputs.forEach(output -> (output.correlation() == ANSWERED ? answers : unsolicited).add(output.event()));
         }
 
         @Override
@@ -46,16 +46,17 @@ public final class TestClient {
     };
 
     /** Sends the requests together with its login, and drops their answers. */
-    TestClient(Deployment broker, List<Request> first) {
+    TestClient(SimulatedDeployment broker, List<Request> first) {
         this.broker = broker;
         List<Command> commands = new ArrayList<>(List.of(
-                new Command(0, 0, false, TestBroker.LOGIN), new Command(CHANNEL, 0, false, new Request.OpenChannel())));
+                new Command(0, 0, false, SimulatedEngine.LOGIN),
+                new Command(CHANNEL, 0, false, new Request.OpenChannel())));
         first.forEach(request -> commands.add(new Command(CHANNEL, 0, false, request)));
         broker.submit(new Submission(peer, commands, () -> {}));
-        broker.settle();
+        broker.runUntilIdle();
     }
 
-    TestClient(Deployment broker, Request.Connect login) {
+    TestClient(SimulatedDeployment broker, Request.Connect login) {
         this.broker = broker;
         if (call(0, login) instanceof Event.Refused refused) {
             throw refused.refusal();
@@ -69,9 +70,9 @@ public final class TestClient {
     }
 
     /** Asks for no answer, as a publish or an ack over AMQP does. */
-    public void tell(Request request) {
+    public void sendAndRun(Request request) {
         broker.submit(new Submission(peer, List.of(new Command(CHANNEL, 0, false, request)), () -> {}));
-        broker.settle();
+        broker.runUntilIdle();
     }
 
     /** Sends the requests in one piece, asks for no answers, and returns before the broker has done anything. */
@@ -101,7 +102,7 @@ public final class TestClient {
     }
 
     public void publish(String queue, String body) {
-        publish(Message.of("", queue, Properties.NONE, body.getBytes(UTF_8)));
+        publish(Message.of("", queue, MessageProperties.NONE, body.getBytes(UTF_8)));
     }
 
     public void publish(Message message) {
@@ -117,8 +118,8 @@ public final class TestClient {
         return call(new Request.Get(queue, false), Event.Got.class);
     }
 
-    public void settle(long deliveryTag, Request.Verdict verdict) {
-        call(new Request.Settle(deliveryTag, false, verdict), Event.Done.class);
+    public void settle(long deliveryTag, Request.AckType ackType) {
+        call(new Request.Settle(deliveryTag, false, ackType), Event.Done.class);
     }
 
     /** Removes every ready message, and returns their bodies. */
@@ -136,8 +137,9 @@ public final class TestClient {
 
     /** Removes and returns the events of one type that answered no request, such as deliveries and confirms. */
     public <E extends Event> List<E> take(Class<E> type) {
-        List<E> taken = news.stream().filter(type::isInstance).map(type::cast).toList();
-        news.removeIf(type::isInstance);
+        List<E> taken =
+                unsolicited.stream().filter(type::isInstance).map(type::cast).toList();
+        unsolicited.removeIf(type::isInstance);
         return taken;
     }
 
@@ -152,15 +154,17 @@ public final class TestClient {
     }
 
     public void bind(String exchange, String queue, String key, FieldTable arguments) {
-        call(new Request.Bind(new Binding(exchange, Destination.queue(queue), key, arguments)), Event.Done.class);
+        call(
+                new Request.Bind(new Binding(exchange, BindingDestination.queue(queue), key, arguments)),
+                Event.Done.class);
     }
 
     public void publish(String queue, String body, FieldTable headers) {
-        publish(Samples.message("", queue, body, headers));
+        publish(TestMessages.message("", queue, body, headers));
     }
 
     public void control(String action, FieldTable headers) {
-        publish(Samples.message("waypost.control", action, "", headers));
+        publish(TestMessages.message("waypost.control", action, "", headers));
     }
 
     public void consume(String queue, FieldTable arguments) {
@@ -200,7 +204,7 @@ public final class TestClient {
 
     private Event call(int channel, Request request) {
         broker.submit(new Submission(peer, List.of(new Command(channel, ANSWERED, true, request)), () -> {}));
-        broker.settle();
+        broker.runUntilIdle();
         assertThat(answers).as("the answers to %s", request).hasSize(1);
         return answers.remove(0);
     }

@@ -13,28 +13,28 @@ import java.util.Set;
 
 /** What one queue should hold, in the order of enqueueing, and the invariant that is to blame if it does not. */
 final class ExpectedQueue {
-    private final Kind kind;
-    private final Map<Item.Name, Item> items = new LinkedHashMap<>();
-    private final Map<Item.Name, Invariant> absences = new HashMap<>();
+    private final LockstepQueue kind;
+    private final Map<ExpectedMessage.Name, ExpectedMessage> messages = new LinkedHashMap<>();
+    private final Map<ExpectedMessage.Name, Invariant> absences = new HashMap<>();
     /** The invariants that have affected this queue's contents since its count was last right. */
     private final Set<Invariant> suspects = new LinkedHashSet<>();
 
-    ExpectedQueue(Kind kind) {
+    ExpectedQueue(LockstepQueue kind) {
         this.kind = kind;
     }
 
-    List<Item> items() {
-        return List.copyOf(items.values());
+    List<ExpectedMessage> messages() {
+        return List.copyOf(messages.values());
     }
 
-    void add(Item item, Invariant why) {
-        items.put(item.name, item);
+    void add(ExpectedMessage item, Invariant why) {
+        messages.put(item.name, item);
         suspects.add(why);
     }
 
     /** Removes a message, or notes why it has not entered. */
-    void exclude(Item.Name name, Invariant why) {
-        items.remove(name);
+    void exclude(ExpectedMessage.Name name, Invariant why) {
+        messages.remove(name);
         absences.put(name, why);
         suspects.add(why);
     }
@@ -43,14 +43,14 @@ final class ExpectedQueue {
         suspects.add(invariant);
     }
 
-    Item require(Item.Name name) {
-        Item item = items.get(name);
+    ExpectedMessage require(ExpectedMessage.Name name) {
+        ExpectedMessage item = messages.get(name);
         absences.getOrDefault(name, NOTHING_IS_INVENTED).check(item != null, "came out of " + kind, name);
         return item;
     }
 
     long queuedCount() {
-        return items.values().stream().filter(item -> !item.out).count();
+        return messages.values().stream().filter(item -> !item.unacked).count();
     }
 
     void checkCount(long queuedCount) {
@@ -66,13 +66,13 @@ final class ExpectedQueue {
         suspects.clear();
     }
 
-    boolean hasKeyOut(Item item) {
-        return items.values().stream().anyMatch(other -> other.out && other.sharesKeyWith(item));
+    boolean hasUnackedWithSameKey(ExpectedMessage item) {
+        return messages.values().stream().anyMatch(other -> other.unacked && other.sharesKeyWith(item));
     }
 
     /** Messages dead-lettered at the same moment have no promised order, so a dead queue's order is unknown. */
-    boolean hasEarlierOfKey(Item item) {
+    boolean hasEarlierOfKey(ExpectedMessage item) {
         return !kind.holdsDeadLetters()
-                && items.values().stream().takeWhile(other -> other != item).anyMatch(item::sharesKeyWith);
+                && messages.values().stream().takeWhile(other -> other != item).anyMatch(item::sharesKeyWith);
     }
 }

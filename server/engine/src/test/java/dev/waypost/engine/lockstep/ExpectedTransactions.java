@@ -6,14 +6,14 @@ import static dev.waypost.engine.simulation.Invariant.A_DECISION_IS_FINAL;
 import static dev.waypost.engine.simulation.Invariant.A_PREPARED_MESSAGE_IS_UNSEEN_UNTIL_COMMITTED;
 import static dev.waypost.engine.simulation.Invariant.A_ROLLED_BACK_MESSAGE_NEVER_ARRIVES;
 
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.harness.Samples;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.message.Property;
-import dev.waypost.engine.simulation.Coverage;
+import dev.waypost.engine.harness.TestMessages;
 import dev.waypost.engine.simulation.Invariant;
+import dev.waypost.engine.simulation.SimulationCoverage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -27,25 +27,26 @@ final class ExpectedTransactions {
 
     private static final int MAX_CHECKS = 15;
 
-    private final Expectations expected;
-    private final Coverage coverage;
+    private final ExpectedState expected;
+    private final SimulationCoverage coverage;
     private final Map<String, Open> open = new LinkedHashMap<>();
     private final Map<String, Boolean> decided = new LinkedHashMap<>();
     private final List<String> unreadChecks = new ArrayList<>();
 
-    ExpectedTransactions(Expectations expected, Coverage coverage) {
+    ExpectedTransactions(ExpectedState expected, SimulationCoverage coverage) {
         this.expected = expected;
         this.coverage = coverage;
     }
 
     /** A timeout ends in 5, like every other duration. Some are so short that their checks run out. */
-    static long timeoutOf(Parcel parcel) {
-        return parcel.serial() % 3 == 0 ? 2005 : 5;
+    static long timeoutOf(PublishedMessage published) {
+        return published.serial() % 3 == 0 ? 2005 : 5;
     }
 
     static Request decision(String id, boolean commit) {
         return new Request.Publish(
-                Samples.message("waypost.control", commit ? "commit" : "rollback", "", Samples.table("x-prepare", id)),
+                TestMessages.message(
+                        "waypost.control", commit ? "commit" : "rollback", "", TestMessages.table("x-prepare", id)),
                 false);
     }
 
@@ -57,36 +58,36 @@ final class ExpectedTransactions {
         return List.copyOf(decided.keySet());
     }
 
-    List<Parcel> parcelsOf(String id) {
-        return open.containsKey(id) ? open.get(id).parcels : List.of();
+    List<PublishedMessage> messagesOf(String id) {
+        return open.containsKey(id) ? open.get(id).messages : List.of();
     }
 
     boolean wasCommitted(String id, boolean ifUndecided) {
         return decided.getOrDefault(id, ifUndecided);
     }
 
-    void prepare(Parcel parcel) {
-        Boolean committed = decided.get(parcel.transaction());
+    void prepare(PublishedMessage published) {
+        Boolean committed = decided.get(published.transaction());
         if (committed != null) {
             coverage.countIf(true, committed ? "prepared after its commit" : "prepared after its rollback");
-            end(parcel, committed);
+            end(published, committed);
             return;
         }
-        Open transaction = open.computeIfAbsent(parcel.transaction(), unused -> new Open());
-        transaction.parcels.add(parcel);
+        Open transaction = open.computeIfAbsent(published.transaction(), unused -> new Open());
+        transaction.messages.add(published);
         transaction.checks = 0;
-        transaction.timeoutMillis = timeoutOf(parcel);
+        transaction.timeoutMillis = timeoutOf(published);
         transaction.dueAtMillis = expected.nowMillis() + transaction.timeoutMillis;
-        expected.keepOut(parcel, A_PREPARED_MESSAGE_IS_UNSEEN_UNTIL_COMMITTED);
+        expected.expectAbsent(published, A_PREPARED_MESSAGE_IS_UNSEEN_UNTIL_COMMITTED);
     }
 
     void decide(String id, boolean commit) {
         coverage.countIf(decided.put(id, commit) != null, "decided again");
         Open transaction = open.remove(id);
         if (transaction != null) {
-            coverage.countIf(commit && transaction.parcels.size() > 1, "several committed");
-            coverage.countIf(commit && transaction.setAside > 0, "committed after being set aside");
-            transaction.parcels.forEach(parcel -> end(parcel, commit));
+            coverage.countIf(commit && transaction.messages.size() > 1, "several committed");
+            coverage.countIf(commit && transaction.undecided > 0, "committed after being set aside");
+            transaction.messages.forEach(published -> end(published, commit));
         }
     }
 
@@ -99,7 +100,7 @@ final class ExpectedTransactions {
                 unreadChecks.add(id + " #" + ++transaction.checks);
                 transaction.dueAtMillis = expected.nowMillis() + transaction.timeoutMillis;
             } else {
-                transaction.setAside = transaction.parcels.size();
+                transaction.undecided = transaction.messages.size();
             }
         });
     }
@@ -109,7 +110,7 @@ final class ExpectedTransactions {
         List<String> checks = new ArrayList<>();
         while (inspector.call(new Request.Get(CHECK_QUEUE, true)) instanceof Event.Got got) {
             Message check = got.message();
-            checks.add(check.properties().text(Property.CORRELATION_ID) + " #"
+            checks.add(check.properties().text(MessageProperty.CORRELATION_ID) + " #"
                     + check.headers().get("x-check-count").number());
         }
         Collections.sort(checks);
@@ -117,10 +118,11 @@ final class ExpectedTransactions {
         AN_OPEN_TRANSACTION_IS_CHECKED_ONCE_PER_TIMEOUT.check(
                 checks.equals(unreadChecks), "expected " + unreadChecks + " and got", checks);
         unreadChecks.clear();
-        long setAside = open.values().stream().mapToLong(each -> each.setAside).sum();
+        long undecided =
+                open.values().stream().mapToLong(each -> each.undecided).sum();
         long queued = inspector.queuedCount(UNDECIDED_QUEUE);
         AN_UNANSWERED_TRANSACTION_IS_SET_ASIDE_UNTIL_DECIDED.check(
-                queued == setAside, "expected " + setAside + " and found", queued);
+                queued == undecided, "expected " + undecided + " and found", queued);
     }
 
     /** Asks for the opposite of a decision, which ends this client's channel. */
@@ -131,19 +133,19 @@ final class ExpectedTransactions {
         client.disconnect();
     }
 
-    private void end(Parcel parcel, boolean committed) {
+    private void end(PublishedMessage published, boolean committed) {
         if (committed) {
-            coverage.countIf(parcel.deliverInMillis() > 0, "delayed from its commit");
-            expected.admit(parcel, Invariant.A_COMMITTED_MESSAGE_ARRIVES_ONCE);
+            coverage.countIf(published.deliverInMillis() > 0, "delayed from its commit");
+            expected.admit(published, Invariant.A_COMMITTED_MESSAGE_ARRIVES_ONCE);
         } else {
-            expected.keepOut(parcel, A_ROLLED_BACK_MESSAGE_NEVER_ARRIVES);
+            expected.expectAbsent(published, A_ROLLED_BACK_MESSAGE_NEVER_ARRIVES);
         }
     }
 
     private static final class Open {
-        final List<Parcel> parcels = new ArrayList<>();
+        final List<PublishedMessage> messages = new ArrayList<>();
         int checks;
-        int setAside;
+        int undecided;
         long timeoutMillis;
         long dueAtMillis;
     }

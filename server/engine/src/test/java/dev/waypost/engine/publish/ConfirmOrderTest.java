@@ -1,19 +1,19 @@
 package dev.waypost.engine.publish;
 
-import static dev.waypost.engine.harness.Samples.message;
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.message;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.message.Message;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConfirmOrderTest {
-    private final TestBroker broker = TestBroker.started();
+    private final SimulatedEngine broker = SimulatedEngine.started();
 
     @Test
     void eachUnroutablePublishIsConfirmedAloneAndAfterItsReturn() {

@@ -1,13 +1,13 @@
 package dev.waypost.engine.queue;
 
-import static dev.waypost.engine.harness.Samples.message;
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.message;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.client.Request.Verdict;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.client.Request.AckType;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.message.Message;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QuorumQueueTest {
-    private final TestBroker broker = TestBroker.started();
+    private final SimulatedEngine broker = SimulatedEngine.started();
     private final TestClient client = broker.connect();
 
     private final TestClient other = broker.connect();
@@ -54,7 +54,7 @@ class QuorumQueueTest {
         long held = outrankActiveConsumer("quorum");
         assertThat(List.of(client, other)).flatMap(TestClient::received).isEmpty();
 
-        client.settle(held, Verdict.ACK);
+        client.settle(held, AckType.ACK);
         other.receive("next");
         other.disconnect();
 

@@ -18,7 +18,7 @@ public enum Invariant {
     A_RETRY_WAITS_ITS_BACK_OFF,
     THE_DELIVERY_COUNT_IS_EXACT,
     A_MESSAGE_DIES_EXACTLY_AT_ITS_LIMIT,
-    ONE_MESSAGE_OF_A_KEY_IS_OUT_AT_A_TIME,
+    ONE_MESSAGE_OF_A_KEY_IS_UNACKED_AT_A_TIME,
     A_KEY_KEEPS_ITS_ORDER,
     A_DEAD_LETTER_BLOCKS_ITS_KEY,
     AN_ID_IS_QUEUED_ONCE_IN_ITS_WINDOW,
@@ -41,7 +41,7 @@ public enum Invariant {
     NOTHING_LEAVES_A_LEADER_UNCOMMITTED,
     /** Every node has the committed batches and no others, at the same addresses, in segments with the same bounds. */
     ALL_JOURNALS_ARE_THE_SAME,
-    THE_JOURNAL_REACHES_THE_SAVED_MARK,
+    THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK,
     A_PROMOTED_FOLLOWER_EQUALS_A_RECOVERY,
     /** It recovers from every crash, throws nothing, and answers every request. */
     THE_BROKER_KEEPS_RUNNING;

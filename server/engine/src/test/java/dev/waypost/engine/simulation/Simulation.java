@@ -1,9 +1,9 @@
 package dev.waypost.engine.simulation;
 
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.harness.Deployment;
-import dev.waypost.engine.harness.Failover;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.harness.LeaderLostException;
+import dev.waypost.engine.harness.SimulatedDeployment;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.simulated.Outage;
@@ -18,31 +18,31 @@ import java.util.stream.Stream;
 
 /** One seeded run: the broker is started several times, and each time ended by a crash, a kill or a clean stop. */
 public final class Simulation {
-    private static final int LIVES = 12;
-    private static final int MAX_ACTIONS_PER_LIFE = 800;
+    private static final int RESTARTS = 12;
+    private static final int MAX_ACTIONS_PER_START = 800;
     private static final int CLIENTS = 3;
 
     private final long seed;
     private final RandomGenerator random;
-    private final Coverage coverage;
+    private final SimulationCoverage coverage;
     private final boolean keepsAllHistory;
-    private final Deployment broker;
-    private final Model model;
-    private final Workload workload;
-    private final List<Client> clients = new ArrayList<>();
-    private final List<Client> acting = new ArrayList<>();
+    private final SimulatedDeployment broker;
+    private final BrokerModel model;
+    private final SimulationWorkload workload;
+    private final List<SimulatedClient> clients = new ArrayList<>();
+    private final List<SimulatedClient> activeClients = new ArrayList<>();
     private boolean recovering;
     /** An outage at a random moment would seldom meet a commit. */
     private boolean failsDuringCommit;
 
-    public Simulation(long seed, Coverage coverage, Deployment.Factory factory) {
+    public Simulation(long seed, SimulationCoverage coverage, SimulatedDeployment.Factory factory) {
         this.seed = seed;
         this.random = new SplittableRandom(seed);
         this.coverage = coverage;
         this.keepsAllHistory = oneIn(3);
         this.broker = factory.create(tinySettings(), random.nextLong());
-        this.model = new Model(coverage);
-        this.workload = new Workload(random);
+        this.model = new BrokerModel(coverage);
+        this.workload = new SimulationWorkload(random);
         broker.observe((access, file) -> coverage.countAccess(access, file, recovering));
     }
 
@@ -51,12 +51,12 @@ public final class Simulation {
         try {
             recover();
             perform(firstRequests());
-            for (int life = 0; life < LIVES; life++) {
-                live();
+            for (int life = 0; life < RESTARTS; life++) {
+                runUntilStopped();
                 restart();
             }
             drain();
-            broker.audit();
+            broker.checkInternalInvariants();
         } catch (Invariant.Violation violation) {
             throw failure(violation);
         } catch (RuntimeException | AssertionError thrown) {
@@ -87,26 +87,27 @@ public final class Simulation {
 
     private static List<Request> firstRequests() {
         List<Request> requests = new ArrayList<>();
-        Stream.of(QueueKind.values()).forEach(queue -> requests.add(new Request.DeclareQueue(queue.declaration())));
-        requests.add(new Request.Bind(QueueKind.DEAD_LETTER_BINDING));
+        Stream.of(SimulationQueue.values())
+                .forEach(queue -> requests.add(new Request.DeclareQueue(queue.declaration())));
+        requests.add(new Request.Bind(SimulationQueue.DEAD_LETTER_BINDING));
         return requests;
     }
 
-    private void live() {
+    private void runUntilStopped() {
         try {
-            actAtRandom(random.nextInt(oneIn(3) ? MAX_ACTIONS_PER_LIFE : MAX_ACTIONS_PER_LIFE / 8));
+            actAtRandom(random.nextInt(oneIn(3) ? MAX_ACTIONS_PER_START : MAX_ACTIONS_PER_START / 8));
             if (oneIn(3)) {
                 failsDuringCommit = true;
-                actAtRandom(MAX_ACTIONS_PER_LIFE);
+                actAtRandom(MAX_ACTIONS_PER_START);
             } else if (oneIn(4)) {
                 broker.failAfter(random.nextInt(100));
                 broker.stop();
                 coverage.countIf(true, "clean stop");
             } else {
                 broker.failAfter(random.nextInt(30));
-                actAtRandom(MAX_ACTIONS_PER_LIFE);
+                actAtRandom(MAX_ACTIONS_PER_START);
             }
-        } catch (Outage | Failover gone) {
+        } catch (Outage | LeaderLostException gone) {
             coverage.countIf(true, "outage");
         }
         failsDuringCommit = false;
@@ -116,12 +117,12 @@ public final class Simulation {
     private void actAtRandom(int actions) {
         int maxSteps = 2 + random.nextInt(20);
         for (int i = 0; i < actions; i++) {
-            acting.removeIf(client -> !client.isConnected());
-            while (acting.size() < CLIENTS) {
-                acting.add(connect());
+            activeClients.removeIf(client -> !client.isConnected());
+            while (activeClients.size() < CLIENTS) {
+                activeClients.add(connect());
             }
-            workload.act(acting.get(random.nextInt(CLIENTS)));
-            disturb();
+            workload.act(activeClients.get(random.nextInt(CLIENTS)));
+            varyClockAndDiskSpace();
             for (int steps = random.nextInt(maxSteps); steps > 0 && broker.step(); steps--) {
                 model.catchUp(clients);
                 if (failsDuringCommit && model.awaitsCommit()) {
@@ -132,7 +133,7 @@ public final class Simulation {
         }
     }
 
-    private void disturb() {
+    private void varyClockAndDiskSpace() {
         if (oneIn(10)) {
             long jumpMillis = oneIn(30) ? random.nextLong(-20_000, 40_000) : random.nextLong(400);
             broker.setClock(
@@ -144,22 +145,22 @@ public final class Simulation {
     }
 
     private void restart() {
-        Doubts doubts = new Doubts(model, clients);
-        coverage.countIf(doubts.commitCount() > 0, "commit in doubt");
+        InDoubtRequests inDoubt = new InDoubtRequests(model, clients);
+        coverage.countIf(inDoubt.commitCount() > 0, "commit in doubt");
         clients.clear();
-        acting.clear();
+        activeClients.clear();
         recover();
         SimulatedDisk disk = broker.disk();
         coverage.countContinuedBatches(disk.copy());
         // Clock and expiry times are even. In its very millisecond a message may be delivered or may expire.
         long surveyMillis = broker.nowMillis() + 1;
-        Survey survey = Survey.of(disk.copy(), surveyMillis);
-        doubts.resolve(survey);
+        RecoveredQueues recovered = RecoveredQueues.of(disk.copy(), surveyMillis);
+        inDoubt.resolve(recovered);
         if (keepsAllHistory && disk.list().contains("checkpoint")) {
-            survey.checkSameAsFullReplay(disk.copy(), surveyMillis);
+            recovered.checkSameAsFullReplay(disk.copy(), surveyMillis);
             coverage.countIf(true, "full replay");
         }
-        perform(doubts.cleanUp());
+        perform(inDoubt.cleanUp());
     }
 
     /** Kills the process or cuts the power, and again during recovery until one gets through. */
@@ -167,48 +168,48 @@ public final class Simulation {
         recovering = true;
         while (recovering) {
             broker.takeDown(!oneIn(3));
-            broker.failAfter(oneIn(2) ? random.nextInt(12) : Deployment.NEVER);
+            broker.failAfter(oneIn(2) ? random.nextInt(12) : SimulatedDeployment.NEVER);
             try {
                 broker.start();
                 recovering = false;
-            } catch (Outage | Failover gone) {
+            } catch (Outage | LeaderLostException gone) {
                 coverage.countIf(true, "outage during recovery");
             }
         }
-        broker.failAfter(Deployment.NEVER);
+        broker.failAfter(SimulatedDeployment.NEVER);
     }
 
     /** Every confirmed message that is left has to come out of the running broker, without a restart. */
     private void drain() {
-        actAtRandom(random.nextInt(MAX_ACTIONS_PER_LIFE));
-        acting.stream().filter(Client::isConnected).forEach(Client::disconnect);
-        settle();
-        perform(model.routes.queues.stream()
+        actAtRandom(random.nextInt(MAX_ACTIONS_PER_START));
+        activeClients.stream().filter(SimulatedClient::isConnected).forEach(SimulatedClient::disconnect);
+        runUntilIdle();
+        perform(model.topology.queues.stream()
                 .<Request>map(queue -> new Request.Consume(queue.name(), queue.name(), true, false, FieldTable.EMPTY))
                 .toList());
-        model.copies.checkOwedAreAmong(Set.of());
+        model.copies.checkRequiredAreAmong(Set.of());
     }
 
     /** Sends requests with no fault in their way, each on a channel of its own. */
     private void perform(List<Request> requests) {
-        Client client = connect();
+        SimulatedClient client = connect();
         requests.forEach(request -> client.submit(client.openChannel(), request));
         do {
-            settle();
+            runUntilIdle();
         } while (client.readSplitBody());
         client.disconnect();
-        settle();
+        runUntilIdle();
     }
 
-    private void settle() {
-        broker.settle();
+    private void runUntilIdle() {
+        broker.runUntilIdle();
         model.catchUp(clients);
         Invariant.THE_BROKER_KEEPS_RUNNING.check(
-                clients.stream().allMatch(Client::hasLastAnswer), "at rest", "a request has no answer");
+                clients.stream().allMatch(SimulatedClient::hasLastAnswer), "at rest", "a request has no answer");
     }
 
-    private Client connect() {
-        Client client = new Client(broker, model);
+    private SimulatedClient connect() {
+        SimulatedClient client = new SimulatedClient(broker, model);
         clients.add(client);
         return client;
     }

@@ -2,7 +2,7 @@ package dev.waypost.engine.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.store.StoreSettings;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
@@ -19,10 +19,10 @@ class SimulationTest {
     void everyInvariantHoldsThroughCrashes() {
         long firstSeed = Long.getLong("simulation.seed", 1);
         int runs = Integer.getInteger("simulation.runs", USUAL_RUNS);
-        Coverage coverage = new Coverage();
+        SimulationCoverage coverage = new SimulationCoverage();
 
         for (int run = 0; run < runs; run++) {
-            new Simulation(firstSeed + run, coverage, TestBroker::onEmptyDisk).run();
+            new Simulation(firstSeed + run, coverage, SimulatedEngine::onEmptyDisk).run();
         }
 
         System.out.println(runs + " simulated runs: " + coverage.counts());
@@ -40,11 +40,11 @@ class SimulationTest {
 
     @Test
     void aSeedFixesTheWholeRun() {
-        Coverage first = new Coverage();
-        Coverage second = new Coverage();
+        SimulationCoverage first = new SimulationCoverage();
+        SimulationCoverage second = new SimulationCoverage();
 
-        new Simulation(7, first, TestBroker::onEmptyDisk).run();
-        new Simulation(7, second, TestBroker::onEmptyDisk).run();
+        new Simulation(7, first, SimulatedEngine::onEmptyDisk).run();
+        new Simulation(7, second, SimulatedEngine::onEmptyDisk).run();
 
         assertThat(second.counts()).isNotEmpty().isEqualTo(first.counts());
     }
@@ -61,9 +61,10 @@ class SimulationTest {
     }
 
     private static String failureWithoutSync(long seed) {
-        Simulation simulation = new Simulation(seed, new Coverage(), (settings, brokerSeed) -> {
+        Simulation simulation = new Simulation(seed, new SimulationCoverage(), (settings, brokerSeed) -> {
             // With a checkpoint, a second segment or a synced mark, recovery would notice, and refuse to start.
-            TestBroker broker = TestBroker.onEmptyDisk(StoreSettings.keeping(settings.retention()), brokerSeed);
+            SimulatedEngine broker =
+                    SimulatedEngine.onEmptyDisk(StoreSettings.withRetention(settings.retention()), brokerSeed);
             broker.neverMarkSynced();
             broker.disk().ignoreSyncOf(file -> file.endsWith(".log"));
             return broker;

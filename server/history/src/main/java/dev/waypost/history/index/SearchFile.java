@@ -24,16 +24,16 @@ import java.util.regex.Pattern;
  * The search index of a complete segment, on disk: a table, and then sorted <em>postings</em>, each a term with the
  * number of a block. A lookup reads one page of postings.
  */
-final class SearchFile implements Volume {
+final class SearchFile implements SegmentIndex {
     static final Pattern NAME = Pattern.compile("journal-\\d{19}\\.search");
 
     private static final int POSTINGS_PER_PAGE = 1024;
-    private static final long CHAPTER_MASK = (1L << Term.SPARE_BITS) - 1;
+    private static final long BLOCK_MASK = (1L << IndexTerm.SPARE_BITS) - 1;
 
     private final Disk disk;
     private final Segment segment;
     private final Set<Long> regions;
-    private final long firstStored;
+    private final long lowestMessageAddress;
 
     /** Held weakly: a search reads it about once, and between searches a long history takes no heap. */
     private volatile WeakReference<Table> lastRead;
@@ -45,8 +45,10 @@ final class SearchFile implements Volume {
         this.disk = disk;
         this.segment = table.segment();
         this.regions = table.regions();
-        this.firstStored =
-                table.chapters().stream().mapToLong(Chapter::firstStored).min().orElseThrow();
+        this.lowestMessageAddress = table.blocks().stream()
+                .mapToLong(IndexBlock::lowestMessageAddress)
+                .min()
+                .orElseThrow();
         this.lastRead = new WeakReference<>(table);
     }
 
@@ -56,23 +58,23 @@ final class SearchFile implements Volume {
         }
     }
 
-    static SearchFile write(Disk disk, Draft.Contents contents) {
-        long[] postings = postingsOf(contents);
+    static SearchFile write(Disk disk, SegmentIndexBuilder.InMemoryIndex inMemory) {
+        long[] postings = postingsOf(inMemory);
         List<Page> pages = new ArrayList<>();
         for (int first = 0; first < postings.length; first += POSTINGS_PER_PAGE) {
             ByteBuffer bytes = bytesOf(postings, first, POSTINGS_PER_PAGE);
             pages.add(new Page(postings[first], bytes.remaining(), Checksum.of(pages.size(), bytes)));
         }
         byte[] table = new Encoder()
-                .list(contents.chapters(), Chapter::writeTo)
-                .list(new TreeSet<>(contents.regions()), (region, out) -> out.number(region))
+                .list(inMemory.blocks(), IndexBlock::writeTo)
+                .list(new TreeSet<>(inMemory.regions()), (region, out) -> out.number(region))
                 .list(
                         pages,
                         (page, out) ->
                                 out.hash(page.first()).number(page.sizeBytes()).number(page.checksum()))
                 .toByteArray();
-        Segment segment = contents.segment();
-        disk.install(nameOf(segment), file -> {
+        Segment segment = inMemory.segment();
+        disk.writeAtomically(nameOf(segment), file -> {
             FileFormat.SEARCH.writeHeader(
                     file,
                     segment.base(),
@@ -96,32 +98,32 @@ final class SearchFile implements Volume {
     }
 
     @Override
-    public List<Chapter> chaptersWith(long term) {
+    public List<IndexBlock> blocksWith(long term) {
         try (DiskFile file = disk.open(nameOf(segment))) {
             Table table = lastRead.get();
             if (table == null) {
                 table = Table.read(file);
                 lastRead = new WeakReference<>(table);
             }
-            return table.chaptersWith(term, file);
+            return table.blocksWith(term, file);
         } catch (StoreException failure) {
             // Compaction may delete history while a long job reads it. That is not damage.
             if (deleted && !damaged) {
                 return List.of();
             }
             damaged = true;
-            throw new Outdated(failure);
+            throw new StaleSnapshotException(failure);
         }
     }
 
     @Override
     public boolean mayMention(long address) {
-        return regions.contains(Draft.Contents.regionOf(address));
+        return regions.contains(SegmentIndexBuilder.InMemoryIndex.regionOf(address));
     }
 
     /** The lowest address of a message that this index can find. */
-    long firstStored() {
-        return firstStored;
+    long lowestMessageAddress() {
+        return lowestMessageAddress;
     }
 
     boolean isDamaged() {
@@ -133,13 +135,13 @@ final class SearchFile implements Volume {
         disk.delete(nameOf(segment));
     }
 
-    private static long[] postingsOf(Draft.Contents contents) {
+    private static long[] postingsOf(SegmentIndexBuilder.InMemoryIndex inMemory) {
         long[] postings = new long
-                [contents.terms().stream().mapToInt(terms -> terms.length).sum()];
+                [inMemory.terms().stream().mapToInt(terms -> terms.length).sum()];
         int next = 0;
-        for (int chapter = 0; chapter < contents.terms().size(); chapter++) {
-            for (long term : contents.terms().get(chapter)) {
-                postings[next++] = term | chapter;
+        for (int block = 0; block < inMemory.terms().size(); block++) {
+            for (long term : inMemory.terms().get(block)) {
+                postings[next++] = term | block;
             }
         }
         Arrays.sort(postings);
@@ -158,7 +160,7 @@ final class SearchFile implements Volume {
     }
 
     private record Table(
-            Segment segment, List<Chapter> chapters, Set<Long> regions, List<Page> pages, long postingsAt) {
+            Segment segment, List<IndexBlock> blocks, Set<Long> regions, List<Page> pages, long postingsAt) {
         static Table read(DiskFile file) {
             long[] header = FileFormat.SEARCH.readHeader(file);
             byte[] table = file.read(FileFormat.HEADER_BYTES, Math.toIntExact(header[2]))
@@ -168,22 +170,22 @@ final class SearchFile implements Volume {
             }
             Decoder in = new Decoder(table);
             return new Table(
-                    Segment.whole(header[0], header[1], 0),
-                    in.list(Chapter::read),
+                    Segment.unpacked(header[0], header[1], 0),
+                    in.list(IndexBlock::read),
                     Set.copyOf(in.list(Decoder::number)),
                     in.list(page -> new Page(page.hash(), page.smallNumber(), page.smallNumber())),
                     FileFormat.HEADER_BYTES + (long) table.length);
         }
 
-        List<Chapter> chaptersWith(long term, DiskFile file) {
-            List<Chapter> found = new ArrayList<>();
+        List<IndexBlock> blocksWith(long term, DiskFile file) {
+            List<IndexBlock> found = new ArrayList<>();
             for (int page = firstPageOf(term);
-                    page < pages.size() && pages.get(page).first() <= (term | CHAPTER_MASK);
+                    page < pages.size() && pages.get(page).first() <= (term | BLOCK_MASK);
                     page++) {
                 for (ByteBuffer postings = readPage(file, page); postings.hasRemaining(); ) {
                     long posting = postings.getLong();
-                    if ((posting & ~CHAPTER_MASK) == term) {
-                        found.add(chapters.get((int) (posting & CHAPTER_MASK)));
+                    if ((posting & ~BLOCK_MASK) == term) {
+                        found.add(blocks.get((int) (posting & BLOCK_MASK)));
                     }
                 }
             }

@@ -2,20 +2,20 @@ package dev.waypost.history.search;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.access.Right;
-import dev.waypost.engine.queue.Cause;
-import dev.waypost.engine.queue.MessageFacts;
-import dev.waypost.engine.queue.Standing;
-import dev.waypost.engine.roster.Resident;
-import dev.waypost.engine.roster.Roster;
-import dev.waypost.engine.roster.StuckKey;
-import dev.waypost.engine.shelf.Shelf;
-import dev.waypost.history.index.Term;
-import dev.waypost.history.story.Reading;
-import dev.waypost.history.story.State;
-import dev.waypost.history.story.Stored;
-import dev.waypost.history.story.Story;
-import dev.waypost.store.index.Entry;
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.view.BlockedKey;
+import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.api.view.MessageListing;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.history.index.IndexTerm;
+import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.history.trace.MessageState;
+import dev.waypost.history.trace.MessageTrace;
+import dev.waypost.history.trace.StoredMessage;
+import dev.waypost.store.index.IndexEntry;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -32,21 +32,25 @@ import org.jspecify.annotations.Nullable;
 /** Reports a queue's oldest and slowest messages, blocked keys and dead letters to a user who may read the queue. */
 public final class QueueReport {
     private static final int MAX_GROUPS = 200;
-    private static final Set<Resident.Spot> UNCONSUMED =
-            EnumSet.of(Resident.Spot.READY, Resident.Spot.UNACKED, Resident.Spot.RETRYING, Resident.Spot.BLOCKED);
+    private static final Set<ListedMessage.Status> UNCONSUMED = EnumSet.of(
+            ListedMessage.Status.READY,
+            ListedMessage.Status.UNACKED,
+            ListedMessage.Status.RETRYING,
+            ListedMessage.Status.BLOCKED);
 
-    private final Reading reading;
+    private final HistoryReader reader;
     private final String queue;
     private final long queueId;
-    private final BooleanSupplier goOn;
+    private final BooleanSupplier hasTimeLeft;
 
-    public QueueReport(Reading reading, String queue, BooleanSupplier goOn) {
-        reading.permission().requireOnQueue(Right.READ, queue);
-        this.reading = reading;
+    public QueueReport(HistoryReader reader, String queue, BooleanSupplier hasTimeLeft) {
+        reader.permission().requireOnQueue(AccessRight.READ, queue);
+        this.reader = reader;
         this.queue = queue;
-        this.queueId = reading.desk()
-                .ask(office -> office.queues().require(reading.host(), queue).id());
-        this.goOn = goOn;
+        this.queueId = reader.broker()
+                .callEngine(
+                        admin -> admin.queues().require(reader.host(), queue).id());
+        this.hasTimeLeft = hasTimeLeft;
     }
 
     public String queue() {
@@ -54,64 +58,67 @@ public final class QueueReport {
     }
 
     /** The messages that have been in the queue longest, and for how long. */
-    public List<Timed> oldest(int limit) {
-        Longest longest = new Longest(limit);
-        long nowMillis = reading.desk().nowMillis();
-        for (Roster.Section section : reading.roster(queue, UNCONSUMED).sections()) {
+    public List<TimedTrace> oldest(int limit) {
+        LongestSpans longest = new LongestSpans(limit);
+        long nowMillis = reader.broker().nowMillis();
+        for (MessageListing.Section section :
+                reader.listMessages(queue, UNCONSUMED).sections()) {
             // Messages that wait for a retry are not in order of age, so all of them are read.
             int[] ready = {0};
             section.forEach(
-                    resident -> {
+                    listed -> {
                         longest.offer(new Span(
-                                resident.entry(), nowMillis - resident.entry().enteredAtMillis(), List.of(resident)));
-                        return (resident.spot() == Resident.Spot.RETRYING && goOn.getAsBoolean()) || ++ready[0] < limit;
+                                listed.entry(), nowMillis - listed.entry().enteredAtMillis(), List.of(listed)));
+                        return (listed.status() == ListedMessage.Status.RETRYING && hasTimeLeft.getAsBoolean())
+                                || ++ready[0] < limit;
                     },
                     outdated -> {});
         }
-        return longest.stories();
+        return longest.traces();
     }
 
     /** The messages that took longest from entering the queue to their ack, of those acked since a time. */
     public Slowest slowest(int limit, long fromMillis) {
-        Longest longest = new Longest(limit);
+        LongestSpans longest = new LongestSpans(limit);
         long[] sinceMillis = {fromMillis};
-        reading.edition()
-                .passagesWith(List.of(Term.QUEUE.of(queueId)), Long.MAX_VALUE)
-                .takeWhile(passage -> passage.chapter().stretch().latestMillis() >= fromMillis)
-                .takeWhile(passage -> {
-                    boolean inTime = goOn.getAsBoolean();
+        reader.snapshot()
+                .blocksWith(List.of(IndexTerm.QUEUE.of(queueId)), Long.MAX_VALUE)
+                .takeWhile(found -> found.block().journalBlock().latestMillis() >= fromMillis)
+                .takeWhile(found -> {
+                    boolean inTime = hasTimeLeft.getAsBoolean();
                     sinceMillis[0] =
-                            inTime ? fromMillis : passage.chapter().stretch().latestMillis();
+                            inTime ? fromMillis : found.block().journalBlock().latestMillis();
                     return inTime;
                 })
-                .flatMap(passage -> reading.edition().read(passage).stream())
-                .filter(trace -> trace.atMillis() >= fromMillis)
-                .forEach(trace -> {
-                    if (trace.fact() instanceof MessageFacts.Moved move && move.queueId() == queueId && isAck(move)) {
-                        Entry entry = move.place().entry();
-                        longest.offer(new Span(entry, trace.atMillis() - entry.enteredAtMillis(), List.of()));
+                .flatMap(found -> reader.snapshot().read(found).stream())
+                .filter(timed -> timed.atMillis() >= fromMillis)
+                .forEach(timed -> {
+                    if (timed.fact() instanceof MessageFacts.Moved move && move.queueId() == queueId && isAck(move)) {
+                        IndexEntry entry = move.queued().entry();
+                        longest.offer(new Span(entry, timed.atMillis() - entry.enteredAtMillis(), List.of()));
                     }
                 });
-        return new Slowest(longest.stories(), sinceMillis[0]);
+        return new Slowest(longest.traces(), sinceMillis[0]);
     }
 
     /** The order keys with the most messages waiting. */
-    public List<Key> stuckKeys(int limit) {
-        List<Key> keys = new ArrayList<>();
-        for (StuckKey stuck : reading.desk()
-                .ask(office -> office.rosters().stuckKeys(office.queues().require(reading.host(), queue), limit))) {
-            Resident.Spot holder = stuck.holder();
+    public List<KeyBacklog> stuckKeys(int limit) {
+        List<KeyBacklog> keys = new ArrayList<>();
+        for (BlockedKey stuck : reader.broker()
+                .callEngine(admin ->
+                        admin.lister().mostBlockedKeys(admin.queues().require(reader.host(), queue), limit))) {
+            ListedMessage.Status holder = stuck.holder();
             stuck.waiting()
                     .forEach(
-                            (offset, place) -> {
-                                Stored first =
-                                        reading.contents().read(place.entry().extent());
+                            (offset, queued) -> {
+                                StoredMessage first =
+                                        reader.messages().read(queued.entry().extent());
                                 if (first != null) {
-                                    keys.add(new Key(
-                                            requireNonNull(Shelf.orderKeyText(first.message())),
+                                    keys.add(new KeyBacklog(
+                                            requireNonNull(MessageStore.orderKeyText(first.message())),
                                             stuck.waiting().size(),
-                                            place.entry().enteredAtMillis(),
-                                            holder == null ? State.DEAD : State.of(holder)));
+                                            queued.entry().enteredAtMillis(),
+                                            holder == null ? MessageState.DEAD : MessageState.of(holder)));
                                 }
                                 return first == null;
                             },
@@ -121,30 +128,30 @@ public final class QueueReport {
     }
 
     /** The queue's dead letters grouped by cause, the largest group first. */
-    public Deaths deaths() {
-        Map<DeadLetters.Kind, Group> groups = new HashMap<>();
-        DeadLetters letters = new DeadLetters(reading, queue);
+    public DeathGroups deaths() {
+        Map<DeadLetterReader.DeathCause, Group> groups = new HashMap<>();
+        DeadLetterReader letters = new DeadLetterReader(reader, queue);
         letters.forEach(letter -> {
-            long atMillis = letter.resident().entry().enteredAtMillis();
-            DeadLetters.Kind general = letter.kind().generalized();
+            long atMillis = letter.listed().entry().enteredAtMillis();
+            DeadLetterReader.DeathCause general = letter.cause().generalized();
             if (groups.size() == MAX_GROUPS && !groups.containsKey(general)) {
                 return false;
             }
             groups.merge(
                     general,
                     new Group(
-                            letter.kind(),
-                            letter.kind().error(),
+                            letter.cause(),
+                            letter.cause().error(),
                             1,
                             atMillis,
                             atMillis,
-                            letter.stored().origin() < reading.edition().start()
+                            letter.stored().origin() < reader.snapshot().start()
                                     ? letter.stored().blob().address()
                                     : letter.stored().origin()),
                     Group::plus);
-            return goOn.getAsBoolean();
+            return hasTimeLeft.getAsBoolean();
         });
-        return new Deaths(
+        return new DeathGroups(
                 letters.queue(),
                 groups.values().stream()
                         .sorted(Comparator.comparingLong(Group::count)
@@ -155,53 +162,53 @@ public final class QueueReport {
     }
 
     /** A page of dead letters, in queue order. With a choice, the matches are counted for as long as there is time. */
-    public Letters letters(@Nullable Predicate<DeadLetters.Kind> choice, long offset, int limit) {
-        DeadLetters letters = new DeadLetters(reading, queue);
-        long nowMillis = reading.desk().nowMillis();
+    public DeadLetterPage letters(@Nullable Predicate<DeadLetterReader.DeathCause> choice, long offset, int limit) {
+        DeadLetterReader letters = new DeadLetterReader(reader, queue);
+        long nowMillis = reader.broker().nowMillis();
         List<Span> shown = new ArrayList<>();
         long[] count = {choice == null ? offset : 0};
         letters.forEach(count[0], letter -> {
-            if ((choice == null || choice.test(letter.kind())) && ++count[0] > offset && shown.size() < limit) {
-                Entry entry = letter.resident().entry();
-                shown.add(new Span(entry, nowMillis - entry.enteredAtMillis(), List.of(letter.resident())));
+            if ((choice == null || choice.test(letter.cause())) && ++count[0] > offset && shown.size() < limit) {
+                IndexEntry entry = letter.listed().entry();
+                shown.add(new Span(entry, nowMillis - entry.enteredAtMillis(), List.of(letter.listed())));
             }
-            return choice == null ? shown.size() < limit : goOn.getAsBoolean();
+            return choice == null ? shown.size() < limit : hasTimeLeft.getAsBoolean();
         });
-        return new Letters(
-                letters.queue(), storiesOf(shown), choice == null ? letters.count() : count[0], letters.count());
+        return new DeadLetterPage(
+                letters.queue(), tracesOf(shown), choice == null ? letters.count() : count[0], letters.count());
     }
 
-    private List<Timed> storiesOf(List<Span> spans) {
-        List<Timed> stories = new ArrayList<>();
-        reading.contents().forEach(spans, span -> span.entry().extent(), (span, stored) -> {
-            Story story = reading.storyOf(stored, span.residents());
-            return story == null || stories.add(new Timed(story, span.entry(), span.millis()));
+    private List<TimedTrace> tracesOf(List<Span> spans) {
+        List<TimedTrace> traces = new ArrayList<>();
+        reader.messages().forEach(spans, span -> span.entry().extent(), (span, stored) -> {
+            MessageTrace trace = reader.traceOf(stored, span.locations());
+            return trace == null || traces.add(new TimedTrace(trace, span.entry(), span.millis()));
         });
-        return stories;
+        return traces;
     }
 
     private static boolean isAck(MessageFacts.Moved move) {
-        return move.to() == Standing.GONE
-                && (move.reason().cause() == Cause.ACKED || move.reason().cause() == Cause.DELIVERED);
+        return move.to() == DeliveryState.REMOVED
+                && (move.reason().cause() == MoveCause.ACKED || move.reason().cause() == MoveCause.DELIVERED);
     }
 
     /** The entry is that of the copy that the queue holds, or held. */
-    public record Timed(Story story, Entry entry, long millis) {}
+    public record TimedTrace(MessageTrace trace, IndexEntry entry, long millis) {}
 
     /** If time ran out, only the acks since {@code sinceMillis} were looked at. */
-    public record Slowest(List<Timed> messages, long sinceMillis) {}
+    public record Slowest(List<TimedTrace> messages, long sinceMillis) {}
 
-    public record Key(String key, long waiting, long sinceMillis, State holder) {}
+    public record KeyBacklog(String key, long waiting, long sinceMillis, MessageState holder) {}
 
     /** The groups may count fewer than the total, if time ran out or there are very many. */
-    public record Deaths(String queue, List<Group> groups, long total) {}
+    public record DeathGroups(String queue, List<Group> groups, long total) {}
 
     /** The queue is the one that holds the dead letters. */
-    public record Letters(String queue, List<Timed> shown, long chosenCount, long total) {}
+    public record DeadLetterPage(String queue, List<TimedTrace> shown, long chosenCount, long total) {}
 
     /** Dead letters with one cause. The error has stars for numbers and ids only if they differ in those. */
     public record Group(
-            DeadLetters.Kind kind,
+            DeadLetterReader.DeathCause cause,
             String exampleError,
             long count,
             long firstAtMillis,
@@ -209,7 +216,7 @@ public final class QueueReport {
             long exampleRef) {
         Group plus(Group later) {
             return new Group(
-                    kind.equals(later.kind) ? kind : later.kind.generalized(),
+                    cause.equals(later.cause) ? cause : later.cause.generalized(),
                     later.exampleError,
                     count + later.count,
                     Math.min(firstAtMillis, later.firstAtMillis),
@@ -218,14 +225,14 @@ public final class QueueReport {
         }
     }
 
-    private record Span(Entry entry, long millis, List<Resident> residents) {}
+    private record Span(IndexEntry entry, long millis, List<ListedMessage> locations) {}
 
-    private final class Longest {
+    private final class LongestSpans {
         private final int limit;
         private final PriorityQueue<Span> spans = new PriorityQueue<>(Comparator.comparingLong(Span::millis)
                 .thenComparingLong(span -> -span.entry().address()));
 
-        Longest(int limit) {
+        LongestSpans(int limit) {
             this.limit = limit;
         }
 
@@ -236,8 +243,8 @@ public final class QueueReport {
             }
         }
 
-        List<Timed> stories() {
-            return storiesOf(spans.stream()
+        List<TimedTrace> traces() {
+            return tracesOf(spans.stream()
                     .sorted(Collections.reverseOrder(spans.comparator()))
                     .toList());
         }

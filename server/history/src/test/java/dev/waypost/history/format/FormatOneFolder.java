@@ -2,8 +2,8 @@ package dev.waypost.history.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.waypost.engine.harness.TestBroker;
-import dev.waypost.history.Archive;
+import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.history.TestHistory;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.disk.DiskFile;
@@ -18,7 +18,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /**
- * A data folder of format version 1, as a crash left it. It has the {@link Exhibits} twice: in its checkpoint, and in
+ * A data folder of format version 1, as a crash left it. It has the {@link FormatSamples} twice: in its checkpoint, and in
  * the journal beyond. {@link #main} made it, and must not be run again: every later version has to open these bytes.
  */
 final class FormatOneFolder {
@@ -31,32 +31,32 @@ final class FormatOneFolder {
     private FormatOneFolder() {}
 
     static SimulatedDisk unpack() throws IOException {
-        return KeptFolders.unpack("format-1.zip", "");
+        return ZippedFolders.unpack("format-1.zip", "");
     }
 
     /** Starts it a minute after the folder was made. */
-    static TestBroker brokerOn(SimulatedDisk disk) {
-        TestBroker broker = new TestBroker(disk, SETTINGS, 1, TestBroker.START_MILLIS + 60_000);
+    static SimulatedEngine brokerOn(SimulatedDisk disk) {
+        SimulatedEngine broker = new SimulatedEngine(disk, SETTINGS, 1, SimulatedEngine.START_MILLIS + 60_000);
         broker.start();
         return broker;
     }
 
     /** Writes the folder to the ZIP file that is named. */
     public static void main(String[] arguments) throws IOException {
-        TestBroker broker = TestBroker.onEmptyDisk(SETTINGS, 1);
+        SimulatedEngine broker = SimulatedEngine.onEmptyDisk(SETTINGS, 1);
         broker.start();
-        broker.ask(office -> office.hosts().create(CHECKPOINTED));
-        Archive archive = new Archive(broker);
-        new Exhibits(broker, CHECKPOINTED).make();
-        archive.history().index();
+        broker.ask(admin -> admin.hosts().create(CHECKPOINTED));
+        TestHistory fixture = new TestHistory(broker);
+        new FormatSamples(broker, CHECKPOINTED).make();
+        fixture.history().index();
         broker.setDiskShortfall(Long.MAX_VALUE);
         broker.advanceMillis(2000);
         broker.setDiskShortfall(0);
-        broker.ask(office -> office.hosts().create(REPLAYED));
-        new Exhibits(broker, REPLAYED).make();
-        archive.history().index();
-        broker.store().markSynced();
-        List<String> segments = archive.files(".log");
+        broker.ask(admin -> admin.hosts().create(REPLAYED));
+        new FormatSamples(broker, REPLAYED).make();
+        fixture.history().index();
+        broker.store().saveSyncedAddress();
+        List<String> segments = fixture.files(".log");
         try (DiskFile last = broker.disk().open(segments.get(segments.size() - 1))) {
             last.write(last.size(), ByteBuffer.wrap("a torn end".getBytes(UTF_8)));
         }

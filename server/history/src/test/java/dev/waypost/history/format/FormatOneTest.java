@@ -4,14 +4,14 @@ import static dev.waypost.history.format.FormatOneFolder.CHECKPOINTED;
 import static dev.waypost.history.format.FormatOneFolder.REPLAYED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.alarm.Alarm;
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.engine.fact.FactKind;
-import dev.waypost.engine.harness.TestBroker;
-import dev.waypost.engine.salvage.Salvage;
-import dev.waypost.history.Archive;
-import dev.waypost.history.story.Event;
-import dev.waypost.store.check.DamagedFolder;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.view.Alarm;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.history.TestHistory;
+import dev.waypost.history.trace.TraceEvent;
+import dev.waypost.salvage.Salvage;
+import dev.waypost.salvage.check.CheckedFolder;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
@@ -51,16 +51,16 @@ class FormatOneTest {
     void theFolderHasEveryKindOfFileFactAndListOfItsVersion() {
         Set<Integer> facts = new TreeSet<>();
         Set<Integer> families = new TreeSet<>();
-        FactReader census = (kind, fact) -> {
+        FactReader collector = (kind, fact) -> {
             facts.add(kind);
             if (FactKind.of(kind) == FactKind.LIST_RESTORED) {
                 families.add(fact.smallNumber());
             }
         };
 
-        try (DamagedFolder folder = new DamagedFolder(disk, bytes -> {})) {
-            CheckpointFile.read(disk).replay(census);
-            folder.journal().replay(folder.checkpointAddress(), folder.journal().end(), census);
+        try (CheckedFolder folder = new CheckedFolder(disk, bytes -> {})) {
+            CheckpointFile.read(disk).replay(collector);
+            folder.journal().replay(folder.checkpointAddress(), folder.journal().end(), collector);
         }
 
         assertThat(facts).isEqualTo(IntStream.rangeClosed(1, 38).boxed().collect(Collectors.toSet()));
@@ -78,9 +78,9 @@ class FormatOneTest {
     @Test
     void itIsSoundAndASalvageKeepsAllOfIt() {
         SimulatedDisk salvaged = new SimulatedDisk(2);
-        try (DamagedFolder folder = new DamagedFolder(disk, bytes -> {});
+        try (CheckedFolder folder = new CheckedFolder(disk, bytes -> {});
                 Salvage salvage = new Salvage(
-                        folder, new SimulatedDisk(3), new SplittableRandom(1), TestBroker.START_MILLIS + 30_000)) {
+                        folder, new SimulatedDisk(3), new SplittableRandom(1), SimulatedEngine.START_MILLIS + 30_000)) {
             assertThat(salvage.writeTo(salvaged).losses()).isEmpty();
             assertThat(folder.findings().faults()).isEmpty();
         }
@@ -89,7 +89,7 @@ class FormatOneTest {
     }
 
     @Test
-    void itsHistoryIsToldFromItsOwnSearchFiles() {
+    void itsHistoryIsReadFromItsOwnSearchFiles() {
         List<String> searchFiles =
                 disk.list().stream().filter(name -> name.endsWith(".search")).toList();
         List<String> rewritten = new ArrayList<>();
@@ -98,13 +98,18 @@ class FormatOneTest {
                 rewritten.add(name);
             }
         });
-        Archive archive = new Archive(FormatOneFolder.brokerOn(disk));
+        TestHistory fixture = new TestHistory(FormatOneFolder.brokerOn(disk));
 
-        assertThat(eventsOf(archive, REPLAYED, "acked"))
-                .containsExactly(Event.Type.PUBLISHED, Event.Type.QUEUED, Event.Type.DELIVERED, Event.Type.ACKED);
-        assertThat(eventsOf(archive, REPLAYED, "rolled back")).endsWith(Event.Type.PREPARED, Event.Type.ROLLED_BACK);
-        assertThat(eventsOf(archive, REPLAYED, "cancelled")).endsWith(Event.Type.CANCELLED);
-        assertThat(eventsOf(archive, CHECKPOINTED, "out")).isNotEmpty();
+        assertThat(eventsOf(fixture, REPLAYED, "acked"))
+                .containsExactly(
+                        TraceEvent.Type.PUBLISHED,
+                        TraceEvent.Type.QUEUED,
+                        TraceEvent.Type.DELIVERED,
+                        TraceEvent.Type.ACKED);
+        assertThat(eventsOf(fixture, REPLAYED, "rolled back"))
+                .endsWith(TraceEvent.Type.PREPARED, TraceEvent.Type.ROLLED_BACK);
+        assertThat(eventsOf(fixture, REPLAYED, "cancelled")).endsWith(TraceEvent.Type.CANCELLED);
+        assertThat(eventsOf(fixture, CHECKPOINTED, "out")).isNotEmpty();
         assertThat(rewritten).isEmpty();
     }
 
@@ -120,7 +125,7 @@ class FormatOneTest {
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void aFlippedBitInTheJournalDoesNoHarmOrRaisesAnAlarmOrRefusesTheStartByName(String suffix) {
         withFlippedBits(suffix, (damaged, name) -> {
-            TestBroker broker;
+            SimulatedEngine broker;
             try {
                 broker = FormatOneFolder.brokerOn(damaged);
             } catch (StoreException refusal) {
@@ -131,7 +136,7 @@ class FormatOneTest {
             try {
                 assertThatAllIsThere(broker);
             } catch (AssertionError somethingIsMissing) {
-                List<Alarm> alarms = broker.ask(office -> office.alarms().all());
+                List<Alarm> alarms = broker.ask(admin -> admin.alarms().all());
                 assertThat(alarms).as(name).map(Alarm::kind).contains(AlarmKind.DAMAGED_MESSAGE);
             }
         });
@@ -145,7 +150,7 @@ class FormatOneTest {
                 damaged.delete(name);
                 try {
                     List<Alarm> alarms = FormatOneFolder.brokerOn(damaged)
-                            .ask(office -> office.alarms().all());
+                            .ask(admin -> admin.alarms().all());
                     assertThat(alarms).map(Alarm::text).anyMatch(text -> text.contains("is missing"));
                 } catch (StoreException refusal) {
                     assertThat(refusal).hasMessageFindingMatch("missing|no such file");
@@ -166,15 +171,16 @@ class FormatOneTest {
         }
     }
 
-    private static void assertThatAllIsThere(TestBroker broker) {
-        List<Exhibits> both = List.of(new Exhibits(broker, CHECKPOINTED), new Exhibits(broker, REPLAYED));
-        both.forEach(Exhibits::checkAtOnce);
+    private static void assertThatAllIsThere(SimulatedEngine broker) {
+        List<FormatSamples> both =
+                List.of(new FormatSamples(broker, CHECKPOINTED), new FormatSamples(broker, REPLAYED));
+        both.forEach(FormatSamples::checkAtOnce);
         broker.advance(Duration.ofDays(1));
-        both.forEach(Exhibits::checkADayLater);
+        both.forEach(FormatSamples::checkADayLater);
     }
 
-    private static List<Event.Type> eventsOf(Archive archive, String host, String id) {
-        return KeptFolders.eventsOf(archive, "user of " + host, host, id);
+    private static List<TraceEvent.Type> eventsOf(TestHistory fixture, String host, String id) {
+        return ZippedFolders.eventsOf(fixture, "user of " + host, host, id);
     }
 
     /** Most of an index file is unused, and zeros. */

@@ -1,24 +1,24 @@
 package dev.waypost.history.format;
 
-import static dev.waypost.engine.harness.Samples.identified;
-import static dev.waypost.engine.harness.Samples.table;
+import static dev.waypost.engine.harness.TestMessages.messageWithId;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.access.Logins;
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.alarm.Alarm;
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.field.FieldValue;
-import dev.waypost.engine.harness.Samples;
-import dev.waypost.engine.harness.TestBroker;
+import dev.waypost.engine.api.access.LoginVerifier;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.Webhook;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.view.Alarm;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.policy.Policy;
-import dev.waypost.engine.webhook.Webhook;
-import dev.waypost.history.Archive;
+import dev.waypost.engine.harness.TestMessages;
+import dev.waypost.history.TestHistory;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import java.io.IOException;
@@ -41,14 +41,14 @@ class ReleasedFolderTest {
     private static final long WRITTEN_AT_MILLIS = 1_798_607_849_304L;
 
     private final String host;
-    private final TestBroker broker;
+    private final SimulatedEngine broker;
     private TestClient client;
 
     ReleasedFolderTest(String folder, String host, boolean restartsAgain) throws IOException {
         this.host = host;
-        broker = new TestBroker(
-                KeptFolders.unpack("release-0.1.zip", folder + "/"),
-                StoreSettings.keeping(
+        broker = new SimulatedEngine(
+                ZippedFolders.unpack("release-0.1.zip", folder + "/"),
+                StoreSettings.withRetention(
                         new Retention(Long.MAX_VALUE, Duration.ofDays(3).toMillis())),
                 1,
                 WRITTEN_AT_MILLIS + 60_000);
@@ -60,16 +60,16 @@ class ReleasedFolderTest {
 
     @BeforeEach
     void connect() {
-        client = broker.connect(new Request.Connect("guest", host, true, TestBroker.LOGIN.origin(), true));
+        client = broker.connect(new Request.Connect("guest", host, true, SimulatedEngine.LOGIN.origin(), true));
     }
 
     @Test
     void aUserLogsInAndTheirPatternsMeanWhatTheyMeant() {
-        User user = broker.ask(office -> office.accounts().findUser(host));
-        Permission permission = broker.ask(office -> office.accounts().findPermission(host, host));
+        User user = broker.ask(admin -> admin.accounts().findUser(host));
+        Permission permission = broker.ask(admin -> admin.accounts().findPermission(host, host));
 
-        assertThat(new Logins(Runnable::run, () -> 0).check(host, user, "secret", "", true))
-                .isCompletedWithValue(Logins.Result.ACCEPTED);
+        assertThat(new LoginVerifier(Runnable::run, () -> 0).check(host, user, "secret", "", true))
+                .isCompletedWithValue(LoginVerifier.Result.ACCEPTED);
         List<String> names = List.of("orders", "Orders", "amq.direct");
         assertThat(names).filteredOn(permission.configure()::matches).containsExactly("orders", "Orders");
         assertThat(names).filteredOn(permission.write()::matches).containsExactly("orders");
@@ -94,15 +94,15 @@ class ReleasedFolderTest {
 
     @Test
     void argumentsAndPolicyKeysThatWereIgnoredDoNotStopTheirQueueOrExchange() {
-        client.publish(Samples.message("odd", "", "new", FieldTable.EMPTY));
+        client.publish(TestMessages.message("odd", "", "new", FieldTable.EMPTY));
 
         assertThat(client.drain("oddx")).containsExactly("odd", "last", "new");
     }
 
     @Test
     void aPolicyWhosePatternPcreReadsOtherwiseIsKeptAndRaisesAnAlarm() {
-        List<Alarm> alarms = broker.ask(office -> office.alarms().all());
-        List<Policy> policies = broker.ask(office -> office.policies().all());
+        List<Alarm> alarms = broker.ask(admin -> admin.alarms().all());
+        List<Policy> policies = broker.ask(admin -> admin.policies().all());
 
         assertThat(policies).extracting(policy -> policy.pattern().text()).contains("^odd[\\w&&[^0-9]]$");
         assertThat(alarms).extracting(Alarm::kind).contains(AlarmKind.CHANGED_PATTERN);
@@ -115,7 +115,7 @@ class ReleasedFolderTest {
 
     @Test
     void aBacklogKeepsItsOrderItsLargeBodyAndItsIds() {
-        client.publish(identified("7", "backlog", "a repeat", FieldTable.EMPTY));
+        client.publish(messageWithId("7", "backlog", "a repeat", FieldTable.EMPTY));
 
         assertThat(client.drain("backlog"))
                 .isEqualTo(Stream.of(
@@ -135,7 +135,7 @@ class ReleasedFolderTest {
         Event.Got retried = client.get("keyed");
         assertThat(client.textOf(retried)).isEqualTo("retries");
         assertThat(retried.message().headers().get("x-delivery-count")).isEqualTo(FieldValue.of(1));
-        client.settle(retried.deliveryTag(), Request.Verdict.ACK);
+        client.settle(retried.deliveryTag(), Request.AckType.ACK);
         assertThat(client.drain("keyed")).containsExactly("waits");
     }
 
@@ -161,7 +161,7 @@ class ReleasedFolderTest {
     @Test
     void aWebhookKeepsItsSecret() {
         List<Webhook> webhooks =
-                broker.ask(office -> List.copyOf(office.webhooks().all()));
+                broker.ask(admin -> List.copyOf(admin.webhooks().all()));
 
         assertThat(webhooks)
                 .contains(new Webhook(host, "shop", "hooked", "http://127.0.0.1:9/in", "whsec_" + "A".repeat(32), 1));
@@ -169,7 +169,7 @@ class ReleasedFolderTest {
 
     @Test
     void historyTellsOfAMessageThatWasAcked() {
-        assertThat(KeptFolders.eventsOf(new Archive(broker), "guest", host, "acked"))
+        assertThat(ZippedFolders.eventsOf(new TestHistory(broker), "guest", host, "acked"))
                 .map(Enum::name)
                 .containsExactly("PUBLISHED", "QUEUED", "DELIVERED", "ACKED");
     }

@@ -1,14 +1,14 @@
 package dev.waypost.http.console;
 
-import static dev.waypost.http.route.Access.ANYONE;
+import static dev.waypost.http.route.AccessLevel.ANYONE;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
-import dev.waypost.broker.Frontend.StaticFile;
-import dev.waypost.engine.field.Wire;
+import dev.waypost.broker.HttpPlugin.StaticFile;
+import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import dev.waypost.http.server.StandardHeaders;
 import java.io.IOException;
 import java.io.InputStream;
@@ -32,11 +32,11 @@ public final class ConsoleFiles {
 
     private ConsoleFiles() {}
 
-    public static List<Route> routes() {
+    public static List<HttpRoute> routes() {
         return List.of(
                 route("/", "The console", "text/html").to(call -> serve("/")),
                 route(FOLDER + "{rest}", "A file of the console", "*/*")
-                        .to(call -> serve(FOLDER + call.path(Route.REST))));
+                        .to(call -> serve(FOLDER + call.path(HttpRoute.REST))));
     }
 
     /** Null if the path is not a file of the console. */
@@ -47,8 +47,8 @@ public final class ConsoleFiles {
         return path.startsWith(FOLDER) ? read(path.substring(FOLDER.length())) : null;
     }
 
-    private static Route.Builder route(String path, String summary, String type) {
-        return Route.get(path, ANYONE, summary).produces(type).with(Route.Trait.LENIENT);
+    private static HttpRoute.Builder route(String path, String summary, String type) {
+        return HttpRoute.get(path, ANYONE, summary).produces(type).with(HttpRoute.Trait.LENIENT);
     }
 
     private static CompletableFuture<Reply> serve(String path) {
@@ -57,7 +57,7 @@ public final class ConsoleFiles {
             if (file == null) {
                 throw HttpError.notFound("the console has no such file");
             }
-            return completedFuture(Reply.bytes(file.type(), Wire.copy(file.content())));
+            return completedFuture(Reply.bytes(file.type(), WireStrings.copy(file.content())));
         } catch (IOException unreadable) {
             return failedFuture(unreadable);
         }

@@ -2,25 +2,25 @@ package dev.waypost.http.definitions;
 
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import static dev.waypost.http.definitions.DefinitionsFile.names;
+import static dev.waypost.http.definitions.DefinitionsFile.fieldNames;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.policy.Governor;
-import dev.waypost.engine.policy.Policy;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.view.HostView;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.http.definitions.DefinitionsFile.Precedence;
-import dev.waypost.http.form.HostForm;
-import dev.waypost.http.form.PermissionForm;
-import dev.waypost.http.form.PolicyForm;
-import dev.waypost.http.form.UserForm;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.json.Input;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.resource.HostDefinition;
+import dev.waypost.http.resource.PermissionJson;
+import dev.waypost.http.resource.PolicyJson;
+import dev.waypost.http.resource.UserDefinition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -35,37 +35,38 @@ import java.util.stream.Stream;
 /** The virtual hosts, users, permissions and policies to import, checked against those that exist. */
 final class AccessPlan {
     private static final Set<String> STRICT_POLICY_KEYS = Set.of("max-length", "max-length-bytes", "overflow");
-    private static final Field<String> USER_NAME = Field.shortText("user", "").required();
+    private static final ApiField<String> USER_NAME =
+            ApiField.shortText("user", "").required();
 
-    final List<HostForm> hosts = new ArrayList<>();
-    final List<UserForm> users = new ArrayList<>();
+    final List<HostDefinition> hosts = new ArrayList<>();
+    final List<UserDefinition> users = new ArrayList<>();
     final List<Permission> permissions = new ArrayList<>();
     final List<Policy> policies = new ArrayList<>();
 
     /** Users whose permission in a virtual host is skipped, and revoked if they have one now. */
-    final Set<InHost<String>> barred = new HashSet<>();
+    final Set<HostScoped<String>> revoked = new HashSet<>();
 
     private final DefinitionsFile file;
-    private final Omissions omissions;
-    private final OptionalSettings optional;
+    private final ImportWarnings warnings;
+    private final LenientReader lenient;
     private final Set<String> knownHosts;
     private final Map<String, Boolean> isAdministratorByUser = new HashMap<>();
     private final Map<String, Set<String>> policyNamesByHost = new HashMap<>();
 
-    AccessPlan(DefinitionsFile file, Inventory present, Omissions omissions) {
+    AccessPlan(DefinitionsFile file, DefinitionsSnapshot existing, ImportWarnings warnings) {
         this.file = file;
-        this.omissions = omissions;
-        optional = new OptionalSettings(omissions);
-        knownHosts = present.hosts().stream().map(HostView::name).collect(Collectors.toCollection(HashSet::new));
-        present.users().forEach(user -> isAdministratorByUser.put(user.name(), user.isAdministrator()));
-        present.policies().forEach(this::countPolicy);
+        this.warnings = warnings;
+        lenient = new LenientReader(warnings);
+        knownHosts = existing.hosts().stream().map(HostView::name).collect(Collectors.toCollection(HashSet::new));
+        existing.users().forEach(user -> isAdministratorByUser.put(user.name(), user.isAdministrator()));
+        existing.policies().forEach(this::countPolicy);
         String onlyHost = file.onlyHost();
         if (onlyHost != null) {
             addHost(onlyHost, file.root());
             Stream.of("users", "vhosts", "permissions", "topic_permissions")
                     .filter(section -> !file.entries(section).isEmpty())
                     .forEach(section ->
-                            omissions.add("The section '%s' is left out of an import into one vhost.", section));
+                            warnings.add("The section '%s' is left out of an import into one vhost.", section));
         } else {
             file.read(
                     "vhosts",
@@ -84,17 +85,17 @@ final class AccessPlan {
                     "users",
                     List.of(NAME),
                     Precedence.LAST,
-                    names(UserForm.FIELDS, "limits", "administrator"),
+                    fieldNames(UserDefinition.FIELDS, "limits", "administrator"),
                     this::addUser);
-            barred.addAll(TopicRestrictions.restrictedUsers(file, omissions));
+            revoked.addAll(TopicRestrictions.restrictedUsers(file, warnings));
             file.read(
                     "permissions",
                     List.of(USER_NAME, VHOST),
                     Precedence.LAST,
-                    names(PermissionForm.FIELDS),
+                    fieldNames(PermissionJson.FIELDS),
                     this::addPermission);
         }
-        file.read("policies", List.of(NAME, VHOST), Precedence.LAST, names(PolicyForm.FIELDS), this::addPolicy);
+        file.read("policies", List.of(NAME, VHOST), Precedence.LAST, fieldNames(PolicyJson.FIELDS), this::addPolicy);
         if (!isAdministratorByUser.containsValue(true)) {
             throw BadInput.at("users", "would leave the broker without an administrator");
         }
@@ -102,103 +103,102 @@ final class AccessPlan {
         users.sort(Comparator.comparing(user -> !user.isAdministrator()));
     }
 
-    String hostOf(Input entry) {
+    String hostOf(JsonInput entry) {
         String host = file.hostOf(entry);
         if (!knownHosts.contains(host)) {
-            throw entry.bad(VHOST, "is '%s', which is neither in the file nor in the broker".formatted(host));
+            throw entry.invalid(VHOST, "is '%s', which is neither in the file nor in the broker".formatted(host));
         }
         return host;
     }
 
-    private void addHost(String name, Input entry) {
-        HostForm host = optional.read(entry, Set.of(), usable -> HostForm.read(name, usable));
+    private void addHost(String name, JsonInput entry) {
+        HostDefinition host = lenient.read(entry, Set.of(), usable -> HostDefinition.read(name, usable));
         if (host.asksForStreams()) {
-            omissions.add("The default queue type of vhost '%s' is classic instead of stream.", name);
+            warnings.add("The default queue type of vhost '%s' is classic instead of stream.", name);
         }
-        omissions.addHostSettings(name, entry);
+        warnings.addHostSettings(name, entry);
         knownHosts.add(name);
         hosts.add(host);
     }
 
-    private void addUser(Input entry) {
-        UserForm user = readUser(entry.get(NAME), withTags(entry));
+    private void addUser(JsonInput entry) {
+        UserDefinition user = readUser(entry.get(NAME), withTags(entry));
         if (!entry.raw().path("limits").isEmpty()) {
-            omissions.add("The limits of user '%s' are left out.", user.name());
+            warnings.add("The limits of user '%s' are left out.", user.name());
         }
         isAdministratorByUser.put(user.name(), user.isAdministrator());
         users.add(user);
     }
 
     /** RabbitMQ accepts a malformed hash, which then matches no password. So such a user is imported without one. */
-    private UserForm readUser(String name, Input entry) {
+    private UserDefinition readUser(String name, JsonInput entry) {
         try {
-            return UserForm.read(name, entry);
+            return UserDefinition.read(name, entry);
         } catch (Refusal unusableHash) {
-            omissions.add(
-                    "The password of user '%s' is left out: %s.", name, String.valueOf(unusableHash.getMessage()));
-            return UserForm.read(name, entry.with("password_hash", null));
+            warnings.add("The password of user '%s' is left out: %s.", name, String.valueOf(unusableHash.getMessage()));
+            return UserDefinition.read(name, entry.with("password_hash", null));
         }
     }
 
     /** The oldest exports have an {@code administrator} flag instead of tags. */
-    private static Input withTags(Input user) {
+    private static JsonInput withTags(JsonInput user) {
         JsonNode flag = user.raw().path("administrator");
-        return user.has(UserForm.TAGS) || flag.isMissingNode()
+        return user.has(UserDefinition.TAGS) || flag.isMissingNode()
                 ? user
                 : user.with("tags", TextNode.valueOf(flag.asBoolean() ? "administrator" : ""));
     }
 
-    private void addPermission(Input entry) {
+    private void addPermission(JsonInput entry) {
         String user = entry.get(USER_NAME);
         if (!isAdministratorByUser.containsKey(user)) {
             if (file.entries("users").stream()
                     .anyMatch(listed -> user.equals(listed.raw().path("name").textValue()))) {
-                omissions.leaveOut(entry.place(), "its user is");
+                warnings.leaveOut(entry.place(), "its user is");
                 return;
             }
-            throw entry.bad(USER_NAME, "is '%s', who is neither in the file nor in the broker".formatted(user));
+            throw entry.invalid(USER_NAME, "is '%s', who is neither in the file nor in the broker".formatted(user));
         }
-        InHost<String> holder = new InHost<>(hostOf(entry), user);
-        if (!barred.contains(holder)) {
-            permissions.add(PermissionForm.read(user, holder.host(), entry));
+        HostScoped<String> holder = new HostScoped<>(hostOf(entry), user);
+        if (!revoked.contains(holder)) {
+            permissions.add(PermissionJson.read(user, holder.host(), entry));
         }
     }
 
-    private void addPolicy(Input entry) {
+    private void addPolicy(JsonInput entry) {
         String host = hostOf(entry);
         String name = entry.get(NAME);
-        entry.get(PolicyForm.PATTERN);
-        Optional<Policy> usable = optional.read(
+        entry.get(PolicyJson.PATTERN);
+        Optional<Policy> usable = lenient.read(
                 withWholePriority(entry),
                 "definition",
                 STRICT_POLICY_KEYS,
                 given -> Json.object().equals(given.raw().get("definition"))
                         ? Optional.empty()
-                        : Optional.of(PolicyForm.read(host, name, given)));
+                        : Optional.of(PolicyJson.read(host, name, given)));
         usable.ifPresentOrElse(
                 policy -> addPolicy(policy, entry),
-                () -> omissions.leaveOut(entry.place(), "it has no key that can be used"));
+                () -> warnings.leaveOut(entry.place(), "it has no key that can be used"));
     }
 
     /** RabbitMQ accepts any number as a priority. */
-    private Input withWholePriority(Input policy) {
+    private JsonInput withWholePriority(JsonInput policy) {
         JsonNode priority = policy.raw().path("priority");
         if (!priority.isNumber() || (priority.canConvertToExactIntegral() && priority.canConvertToInt())) {
             return policy;
         }
         int whole = (int) Math.ceil(priority.doubleValue());
-        omissions.add("'%s' is taken as %d.", policy.placeOf("priority"), whole);
+        warnings.add("'%s' is taken as %d.", policy.placeOf("priority"), whole);
         return policy.with("priority", IntNode.valueOf(whole));
     }
 
-    private void addPolicy(Policy policy, Input entry) {
-        if (countPolicy(policy) > Governor.MAX_POLICIES_IN_A_HOST) {
+    private void addPolicy(Policy policy, JsonInput entry) {
+        if (countPolicy(policy) > PolicyChanges.MAX_POLICIES_PER_HOST) {
             throw BadInput.at(
                     entry.place(),
-                    "is beyond the %d policies that a vhost may have".formatted(Governor.MAX_POLICIES_IN_A_HOST));
+                    "is beyond the %d policies that a vhost may have".formatted(PolicyChanges.MAX_POLICIES_PER_HOST));
         }
-        PolicyForm.keysWithoutEffect(policy)
-                .forEach(key -> omissions.add(
+        PolicyJson.keysWithoutEffect(policy)
+                .forEach(key -> warnings.add(
                         "The key '%s' of policy '%s' in vhost '%s' has no effect.", key, policy.name(), policy.host()));
         policies.add(policy);
     }

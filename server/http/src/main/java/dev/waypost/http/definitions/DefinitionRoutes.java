@@ -1,88 +1,90 @@
 package dev.waypost.http.definitions;
 
-import static dev.waypost.http.route.Access.ADMINISTRATOR;
+import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.http.desk.Desk;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
-import dev.waypost.http.json.Field;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.login.Doorman;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.login.Authenticator;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Export and import over HTTP, for the whole broker or for one virtual host. */
 public final class DefinitionRoutes {
-    private static final Field<String> DOWNLOAD =
-            Field.shortText("download", "A name under which a browser saves the file");
-    private static final Field<Boolean> SECRETS =
-            Field.flag("secrets", "Includes the webhooks' secrets").orElse(false);
+    private static final ApiField<String> DOWNLOAD =
+            ApiField.shortText("download", "A name under which a browser saves the file");
+    private static final ApiField<Boolean> SECRETS =
+            ApiField.flag("secrets", "Includes the webhooks' secrets").orElse(false);
 
-    private final Desk desk;
-    private final Doorman doorman;
+    private final EngineAccess engine;
+    private final Authenticator authenticator;
 
-    public DefinitionRoutes(Desk desk, Doorman doorman) {
-        this.doorman = doorman;
-        this.desk = desk;
+    public DefinitionRoutes(EngineAccess engine, Authenticator authenticator) {
+        this.authenticator = authenticator;
+        this.engine = engine;
     }
 
-    public List<Route> routes() {
+    public List<HttpRoute> routes() {
         return List.of(
-                exporting("/api/definitions", "Exports all definitions, with password hashes")
+                exportRoute("/api/definitions", "Exports all definitions, with password hashes")
                         .to(call -> export(call, null)),
-                exporting("/api/definitions/{vhost}", "Exports a virtual host's policies and topology")
+                exportRoute("/api/definitions/{vhost}", "Exports a virtual host's policies and topology")
                         .to(call -> export(call, call.virtualHost())),
-                importing("/api/definitions", "Imports definitions, and lists what is not supported")
-                        .to(call -> load(call, null)),
-                importing("/api/definitions/{vhost}", "Imports policies and topology into a virtual host")
-                        .to(call -> load(call, call.virtualHost())));
+                importRoute("/api/definitions", "Imports definitions, and lists what is not supported")
+                        .to(call -> importFile(call, null)),
+                importRoute("/api/definitions/{vhost}", "Imports policies and topology into a virtual host")
+                        .to(call -> importFile(call, call.virtualHost())));
     }
 
-    private static Route.Builder exporting(String path, String summary) {
-        return Route.get(path, ADMINISTRATOR, summary)
+    private static HttpRoute.Builder exportRoute(String path, String summary) {
+        return HttpRoute.get(path, ADMINISTRATOR, summary)
                 .query(DOWNLOAD, SECRETS)
-                .with(Route.Trait.LENIENT, Route.Trait.AUDITED);
+                .with(HttpRoute.Trait.LENIENT, HttpRoute.Trait.AUDITED);
     }
 
-    private static Route.Builder importing(String path, String summary) {
-        return Route.post(path, ADMINISTRATOR, summary)
+    private static HttpRoute.Builder importRoute(String path, String summary) {
+        return HttpRoute.post(path, ADMINISTRATOR, summary)
                 .json(DefinitionsFile.FIELDS)
-                .with(Route.Trait.LENIENT);
+                .with(HttpRoute.Trait.LENIENT);
     }
 
-    private CompletableFuture<Reply> export(Call call, @Nullable String onlyHost) {
+    private CompletableFuture<Reply> export(ApiCall call, @Nullable String onlyHost) {
         boolean withSecrets = call.query().get(SECRETS);
         if (withSecrets) {
             call.audit("with the webhooks' secrets");
         }
         String fileName = call.query().find(DOWNLOAD);
-        return desk.slowly(() -> Inventory.take(desk, host -> onlyHost == null || onlyHost.equals(host)))
-                .thenApply(inventory ->
-                        Reply.stream("application/json", new Export(inventory, onlyHost != null, withSecrets)))
+        return engine.runBlocking(
+                        () -> DefinitionsSnapshot.take(engine, host -> onlyHost == null || onlyHost.equals(host)))
+                .thenApply(snapshot -> Reply.stream(
+                        "application/json", new DefinitionsExport(snapshot, onlyHost != null, withSecrets)))
                 .thenApply(reply -> fileName == null ? reply : reply.asDownload(fileName));
     }
 
-    private CompletableFuture<Reply> load(Call call, @Nullable String onlyHost) {
+    private CompletableFuture<Reply> importFile(ApiCall call, @Nullable String onlyHost) {
         if (call.headers().getOrDefault("Content-Type", "").startsWith("multipart/")) {
             throw new BadInput("send the file itself as the body, not as a field of a form");
         }
-        return doorman.keepingSession(
+        return authenticator
+                .keepingSession(
                         call,
-                        () -> desk.slowly(() -> new Importer(desk)
-                                .run(call.body(), onlyHost, call.caller().name())))
-                .thenApply(report -> {
-                    call.audit(report.imported().properties().stream()
+                        () -> engine.runBlocking(() -> new DefinitionsImporter(engine)
+                                .importJson(call.body(), onlyHost, call.caller().name())))
+                .thenApply(result -> {
+                    call.audit(result.imported().properties().stream()
                             .map(count -> count.getValue() + " " + count.getKey())
                             .collect(joining(", ")));
-                    ObjectNode json = Json.object().set("imported", report.imported());
-                    report.ownUser()
+                    ObjectNode json = Json.object().set("imported", result.imported());
+                    result.ownUser()
                             .ifPresent(user -> json.put("own_user", user.isAdministrator() ? "replaced" : "demoted"));
-                    return Reply.json(json.set("unsupported", Json.texts(report.unsupported())));
+                    return Reply.json(json.set("unsupported", Json.texts(result.unsupported())));
                 });
     }
 }

@@ -1,10 +1,10 @@
 package dev.waypost.http.definitions;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.json.Input;
+import dev.waypost.http.json.JsonInput;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,19 +19,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the sections of a definitions file, so that each error names the entry that has it. */
 final class DefinitionsFile {
-    static final Field<String> NAME = Field.shortText("name", "").required();
-    static final Field<String> VHOST = Field.shortText("vhost", "").required();
+    static final ApiField<String> NAME = ApiField.shortText("name", "").required();
+    static final ApiField<String> VHOST = ApiField.shortText("vhost", "").required();
 
     private static final List<String> SECTIONS =
             List.of("users", "vhosts", "permissions", "policies", "queues", "exchanges", "bindings", "webhooks");
-    private static final List<String> FOREIGN_SECTIONS =
+    private static final List<String> UNSUPPORTED_SECTIONS =
             List.of("topic_permissions", "parameters", "global_parameters");
     /** Top-level fields that describe the export itself, or its single virtual host. */
     private static final Pattern PREAMBLE =
             Pattern.compile("(rabbit|rabbitmq|product|original)_.*|explanation|metadata|description|limits");
 
-    static final List<Field<?>> FIELDS =
-            SECTIONS.stream().<Field<?>>map(DefinitionsFile::section).toList();
+    static final List<ApiField<?>> FIELDS =
+            SECTIONS.stream().<ApiField<?>>map(DefinitionsFile::section).toList();
 
     static final String HOST_NAME = "original_vhost_name";
 
@@ -41,33 +41,33 @@ final class DefinitionsFile {
         LAST
     }
 
-    private final Input root;
+    private final JsonInput root;
     private final @Nullable String onlyHost;
-    private final Omissions omissions;
+    private final ImportWarnings warnings;
     private final Set<String> namedHosts = new HashSet<>();
 
-    DefinitionsFile(JsonNode json, @Nullable String onlyHost, Omissions omissions) {
-        this.root = Input.of(json, "");
-        this.onlyHost = onlyHost != null ? onlyHost : root.find(Field.shortText(HOST_NAME, ""));
-        this.omissions = omissions;
+    DefinitionsFile(JsonNode json, @Nullable String onlyHost, ImportWarnings warnings) {
+        this.root = JsonInput.of(json, "");
+        this.onlyHost = onlyHost != null ? onlyHost : root.find(ApiField.shortText(HOST_NAME, ""));
+        this.warnings = warnings;
         if (json.isMissingNode()
                 || (!json.isEmpty() && json.propertyStream().noneMatch(field -> isKnown(field.getKey())))) {
             throw new BadInput("these are not definitions: they have none of " + String.join(", ", SECTIONS));
         }
         json.fieldNames().forEachRemaining(name -> {
             if (!isKnown(name)) {
-                omissions.add("The section '%s' is not known, and is left out.", name);
+                warnings.add("The section '%s' is not known, and is left out.", name);
             }
         });
     }
 
     private static boolean isKnown(String section) {
         return SECTIONS.contains(section)
-                || FOREIGN_SECTIONS.contains(section)
+                || UNSUPPORTED_SECTIONS.contains(section)
                 || PREAMBLE.matcher(section).matches();
     }
 
-    Input root() {
+    JsonInput root() {
         return root;
     }
 
@@ -77,7 +77,7 @@ final class DefinitionsFile {
         return onlyHost;
     }
 
-    List<Input> entries(String section) {
+    List<JsonInput> entries(String section) {
         return root.get(section(section));
     }
 
@@ -89,42 +89,41 @@ final class DefinitionsFile {
      */
     void read(
             String section,
-            List<Field<?>> identity,
+            List<ApiField<?>> identity,
             Precedence precedence,
             Stream<String> others,
-            Consumer<Input> reader) {
+            Consumer<JsonInput> reader) {
         Set<String> known =
-                Stream.concat(identity.stream().map(Field::name), others).collect(Collectors.toSet());
-        for (Input entry : distinct(section, identity, precedence)) {
+                Stream.concat(identity.stream().map(ApiField::name), others).collect(Collectors.toSet());
+        for (JsonInput entry : distinct(section, identity, precedence)) {
             try {
                 if (Stream.of("name", "user", "vhost")
                         .anyMatch(field -> "".equals(entry.raw().path(field).textValue()))) {
-                    omissions.leaveOut(entry.place(), "a name in it is empty");
+                    warnings.leaveOut(entry.place(), "a name in it is empty");
                 } else {
                     reader.accept(entry);
                 }
             } catch (BadInput.TooLarge beyondLimit) {
-                omissions.leaveOut(entry.place(), beyondLimit.getMessage());
+                warnings.leaveOut(entry.place(), beyondLimit.getMessage());
             } catch (Refusal refusal) {
                 String reason = refusal.plainText();
                 // For example a pattern that is valid PCRE, but uses recursion.
                 if (!reason.endsWith(" is not supported")) {
                     throw BadInput.at(entry.place(), "is wrong: " + reason);
                 }
-                omissions.leaveOut(entry.place(), reason);
+                warnings.leaveOut(entry.place(), reason);
             }
             entry.raw().fieldNames().forEachRemaining(name -> {
                 if (!known.contains(name)) {
-                    omissions.addRepeated(
-                            "The field '%s' is not known, and is left out".formatted(name), entry.place());
+                    warnings.addRepeated("The field '%s' is not known, and is left out".formatted(name), entry.place());
                 }
             });
         }
     }
 
-    private Collection<Input> distinct(String section, List<Field<?>> identity, Precedence precedence) {
-        Map<List<JsonNode>, Input> chosen = new LinkedHashMap<>();
-        for (Input entry : entries(section)) {
+    private Collection<JsonInput> distinct(String section, List<ApiField<?>> identity, Precedence precedence) {
+        Map<List<JsonNode>, JsonInput> chosen = new LinkedHashMap<>();
+        for (JsonInput entry : entries(section)) {
             List<JsonNode> key = identity.stream()
                     .map(field -> entry.raw().path(field.name()))
                     .toList();
@@ -136,17 +135,17 @@ final class DefinitionsFile {
         return chosen.values();
     }
 
-    private Input prefer(Input entry, Input other) {
+    private JsonInput prefer(JsonInput entry, JsonInput other) {
         if (!entry.raw().equals(other.raw())) {
-            omissions.leaveOut(other.place(), "'%s' defines the same thing".formatted(entry.place()));
+            warnings.leaveOut(other.place(), "'%s' defines the same thing".formatted(entry.place()));
         }
         return entry;
     }
 
-    String hostOf(Input entry) {
+    String hostOf(JsonInput entry) {
         if (onlyHost == null) {
             if (!entry.has(VHOST)) {
-                throw entry.bad(VHOST, "is required, unless the file is imported into one vhost");
+                throw entry.invalid(VHOST, "is required, unless the file is imported into one vhost");
             }
             return entry.get(VHOST);
         }
@@ -155,17 +154,17 @@ final class DefinitionsFile {
             namedHosts.add(entry.get(VHOST));
         }
         if (namedHosts.size() > 1) {
-            throw entry.bad(VHOST, "is a second virtual host, so the file cannot be imported into one");
+            throw entry.invalid(VHOST, "is a second virtual host, so the file cannot be imported into one");
         }
         return onlyHost;
     }
 
-    static Stream<String> names(List<Field<?>> fields, String... more) {
-        return Stream.concat(fields.stream().map(Field::name), Stream.of(more));
+    static Stream<String> fieldNames(List<ApiField<?>> fields, String... more) {
+        return Stream.concat(fields.stream().map(ApiField::name), Stream.of(more));
     }
 
-    private static Field<List<Input>> section(String name) {
-        return Field.object(name, "As RabbitMQ exports them")
+    private static ApiField<List<JsonInput>> section(String name) {
+        return ApiField.object(name, "As RabbitMQ exports them")
                 .list(Integer.MAX_VALUE)
                 .orElse(List.of());
     }

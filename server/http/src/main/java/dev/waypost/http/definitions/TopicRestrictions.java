@@ -1,6 +1,6 @@
 package dev.waypost.http.definitions;
 
-import dev.waypost.http.json.Input;
+import dev.waypost.http.json.JsonInput;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -15,18 +15,18 @@ final class TopicRestrictions {
     private TopicRestrictions() {}
 
     /** Adds a warning for each user. */
-    static Set<InHost<String>> restrictedUsers(DefinitionsFile file, Omissions omissions) {
-        Set<InHost<String>> users = new LinkedHashSet<>();
-        for (Input entry : file.entries("topic_permissions")) {
+    static Set<HostScoped<String>> restrictedUsers(DefinitionsFile file, ImportWarnings warnings) {
+        Set<HostScoped<String>> users = new LinkedHashSet<>();
+        for (JsonInput entry : file.entries("topic_permissions")) {
             if (!Stream.of("write", "read")
                     .allMatch(
                             right -> EVERY_KEY.contains(entry.raw().path(right).asText()))) {
-                InHost<String> user = new InHost<>(
+                HostScoped<String> user = new HostScoped<>(
                         file.hostOf(entry), entry.raw().path("user").asText());
                 users.add(user);
-                omissions.add(
+                warnings.add(
                         "User '%s' gets no permission in vhost '%s': the file limits their routing keys by topic permissions, which are not supported. Grant one yourself if they may use any key.",
-                        user.thing(), user.host());
+                        user.value(), user.host());
             }
         }
         return users;

@@ -2,29 +2,29 @@ package dev.waypost.http.definitions;
 
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import static dev.waypost.http.definitions.DefinitionsFile.names;
+import static dev.waypost.http.definitions.DefinitionsFile.fieldNames;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.BooleanNode;
-import dev.waypost.engine.EngineLimits;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.declare.Soundness;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.match.Destination;
-import dev.waypost.engine.match.ExchangeType;
-import dev.waypost.engine.queue.QueueDeclaration;
-import dev.waypost.engine.queue.QueueSettings;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.engine.topology.ExchangeDeclaration;
-import dev.waypost.engine.topology.Topology;
+import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.declare.DeclarationValidator;
+import dev.waypost.engine.metadata.Topology;
 import dev.waypost.http.definitions.DefinitionsFile.Precedence;
-import dev.waypost.http.form.Declarations;
-import dev.waypost.http.form.HostBinding;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.json.Input;
-import dev.waypost.http.json.Tables;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.json.TableJson;
+import dev.waypost.http.resource.DeclarationJson;
+import dev.waypost.http.resource.HostBinding;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,11 +39,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine requests that add a file's exchanges, queues and bindings to those that exist. */
 final class TopologyPlan {
-    private static final Field<String> SOURCE = Field.shortText("source", "").required();
-    private static final Field<String> DESTINATION =
-            Field.shortText("destination", "").required();
-    private static final Field<String> DESTINATION_TYPE =
-            Field.choice("destination_type", List.of("queue", "exchange"), "").required();
+    private static final ApiField<String> SOURCE =
+            ApiField.shortText("source", "").required();
+    private static final ApiField<String> DESTINATION =
+            ApiField.shortText("destination", "").required();
+    private static final ApiField<String> DESTINATION_TYPE = ApiField.choice(
+                    "destination_type", List.of("queue", "exchange"), "")
+            .required();
 
     /** The arguments that RabbitMQ validates too. */
     private static final Set<String> STRICT = Set.of(
@@ -73,219 +75,229 @@ final class TopologyPlan {
     int bindingCount;
 
     private final AccessPlan access;
-    private final Omissions omissions;
-    private final OptionalSettings optional;
+    private final ImportWarnings warnings;
+    private final LenientReader lenient;
     private final EngineLimits limits;
-    private final Map<InHost<String>, ExchangeDeclaration> exchanges = new HashMap<>();
-    private final Map<InHost<String>, QueueDeclaration> queues = new HashMap<>();
+    private final Map<HostScoped<String>, ExchangeDeclaration> exchanges = new HashMap<>();
+    private final Map<HostScoped<String>, QueueDeclaration> queues = new HashMap<>();
     private final Set<HostBinding> bindings;
-    private final Set<InHost<Destination>> leftOut = new HashSet<>();
+    private final Set<HostScoped<BindingDestination>> leftOut = new HashSet<>();
     private long declaredExchanges;
 
-    TopologyPlan(DefinitionsFile file, AccessPlan access, Inventory present, EngineLimits limits, Omissions omissions) {
+    TopologyPlan(
+            DefinitionsFile file,
+            AccessPlan access,
+            DefinitionsSnapshot existing,
+            EngineLimits limits,
+            ImportWarnings warnings) {
         this.access = access;
-        this.omissions = omissions;
-        optional = new OptionalSettings(omissions);
+        this.warnings = warnings;
+        lenient = new LenientReader(warnings);
         this.limits = limits;
-        bindings = new HashSet<>(present.bindings());
+        bindings = new HashSet<>(existing.bindings());
         access.hosts.forEach(host -> Topology.STANDARD_EXCHANGES.forEach(
-                exchange -> exchanges.put(new InHost<>(host.name(), exchange.name()), exchange)));
-        present.exchanges()
+                exchange -> exchanges.put(new HostScoped<>(host.name(), exchange.name()), exchange)));
+        existing.exchanges()
                 .forEach(view -> exchanges.put(
-                        new InHost<>(view.host(), view.declaration().name()), view.declaration()));
+                        new HostScoped<>(view.host(), view.declaration().name()), view.declaration()));
         declaredExchanges = exchanges.values().stream()
                 .filter(exchange -> !Topology.STANDARD_EXCHANGES.contains(exchange))
                 .count();
-        present.queues().forEach(view -> queues.put(new InHost<>(view.host(), view.name()), view.declaration()));
+        existing.queues().forEach(view -> queues.put(new HostScoped<>(view.host(), view.name()), view.declaration()));
         file.read(
                 "exchanges",
                 List.of(NAME, VHOST),
                 Precedence.FIRST,
-                names(Declarations.EXCHANGE_FIELDS),
+                fieldNames(DeclarationJson.EXCHANGE_FIELDS),
                 this::addExchange);
         file.read(
                 "queues",
                 List.of(NAME, VHOST),
                 Precedence.FIRST,
-                names(Declarations.QUEUE_FIELDS, "type"),
+                fieldNames(DeclarationJson.QUEUE_FIELDS, "type"),
                 this::addQueue);
-        List<Field<?>> identity = Stream.concat(
+        List<ApiField<?>> identity = Stream.concat(
                         Stream.of(VHOST, SOURCE, DESTINATION, DESTINATION_TYPE), HostBinding.FIELDS.stream())
                 .toList();
         file.read("bindings", identity, Precedence.FIRST, Stream.of("properties_key"), this::addBinding);
     }
 
-    private void addExchange(Input entry) {
-        InHost<String> key = new InHost<>(access.hostOf(entry), entry.get(NAME));
-        Resource resource = Resource.exchange(key.thing(), key.host());
-        ExchangeDeclaration present = exchanges.get(key);
-        String type = entry.get(Declarations.TYPE);
+    private void addExchange(JsonInput entry) {
+        HostScoped<String> key = new HostScoped<>(access.hostOf(entry), entry.get(NAME));
+        ResourceName resource = ResourceName.exchange(key.value(), key.host());
+        ExchangeDeclaration existing = exchanges.get(key);
+        String type = entry.get(DeclarationJson.TYPE);
         if (type.startsWith("x-")
                 && Stream.of(ExchangeType.values())
                         .noneMatch(known -> known.toString().equals(type))) {
             leaveOut(
                     key.host(),
-                    Destination.exchange(key.thing()),
+                    BindingDestination.exchange(key.value()),
                     resource,
                     "the type %s is not supported".formatted(type));
-        } else if (present == null && Inventory.isReserved(key.thing())) {
-            leaveOut(key.host(), Destination.exchange(key.thing()), resource, "its name is reserved");
+        } else if (existing == null && DefinitionsSnapshot.isReserved(key.value())) {
+            leaveOut(key.host(), BindingDestination.exchange(key.value()), resource, "its name is reserved");
         } else {
-            ExchangeDeclaration wanted = withUsableArguments(durableUnlessSaid(entry), usable -> {
-                ExchangeDeclaration exchange = Declarations.exchange(key.thing(), usable);
-                Soundness.check(exchange, key.host());
+            ExchangeDeclaration wanted = withUsableArguments(durableByDefault(entry), usable -> {
+                ExchangeDeclaration exchange = DeclarationJson.exchange(key.value(), usable);
+                DeclarationValidator.check(exchange, key.host());
                 return exchange;
             });
             exchangeCount++;
-            if (present == null) {
+            if (existing == null) {
                 exchanges.put(key, wanted);
-                requireRoom(
+                checkLimit(
                         entry,
                         ++declaredExchanges,
                         "max-exchanges",
                         limits.topology().maxExchanges());
                 addStep(key.host(), entry, new Request.DeclareExchange(wanted));
             } else {
-                compare(resource, settingsOf(present), settingsOf(wanted));
+                warnIfDifferent(resource, settingsOf(existing), settingsOf(wanted));
             }
         }
     }
 
-    private void addQueue(Input entry) {
-        InHost<String> key = new InHost<>(access.hostOf(entry), entry.get(NAME));
-        Resource resource = Resource.queue(key.thing(), key.host());
-        Input given = withoutUndefinedType(durableUnlessSaid(entry));
-        String obstacle = obstacleToQueue(key.thing(), given);
-        if (obstacle != null) {
-            leaveOut(key.host(), Destination.queue(key.thing()), resource, obstacle);
+    private void addQueue(JsonInput entry) {
+        HostScoped<String> key = new HostScoped<>(access.hostOf(entry), entry.get(NAME));
+        ResourceName resource = ResourceName.queue(key.value(), key.host());
+        JsonInput given = withoutUndefinedType(durableByDefault(entry));
+        String reason = whyUnsupported(key.value(), given);
+        if (reason != null) {
+            leaveOut(key.host(), BindingDestination.queue(key.value()), resource, reason);
         } else {
             QueueDeclaration wanted = withUsableArguments(given, usable -> {
-                QueueDeclaration queue = Declarations.queue(key.thing(), usable);
-                Soundness.check(queue, key.host());
+                QueueDeclaration queue = DeclarationJson.queue(key.value(), usable);
+                DeclarationValidator.check(queue, key.host());
                 return queue;
             });
             wanted.arguments().toMap().keySet().stream()
-                    .filter(name -> !QueueSettings.ARGUMENTS.contains(name) && !name.equals(Declarations.QUEUE_TYPE))
-                    .forEach(name -> omissions.addRepeated(
+                    .filter(name -> !QueueSettings.ARGUMENTS.contains(name) && !name.equals(DeclarationJson.QUEUE_TYPE))
+                    .forEach(name -> warnings.addRepeated(
                             "The argument '%s' has no effect".formatted(name), resource.toString()));
             queueCount++;
-            QueueDeclaration present = queues.putIfAbsent(key, wanted);
-            if (present != null) {
+            QueueDeclaration existing = queues.putIfAbsent(key, wanted);
+            if (existing != null) {
                 // A queue with no type in the file may have got its virtual host's default type.
                 String meant = requireNonNullElse(
-                        wanted.arguments().text(Declarations.QUEUE_TYPE), Declarations.typeOf(present));
-                compare(resource, settingsOf(present, Declarations.typeOf(present)), settingsOf(wanted, meant));
+                        wanted.arguments().text(DeclarationJson.QUEUE_TYPE), DeclarationJson.typeOf(existing));
+                warnIfDifferent(
+                        resource, settingsOf(existing, DeclarationJson.typeOf(existing)), settingsOf(wanted, meant));
             } else {
-                requireRoom(entry, queues.size(), "max-queues", limits.maxQueues());
+                checkLimit(entry, queues.size(), "max-queues", limits.maxQueues());
                 addStep(key.host(), entry, new Request.DeclareQueue(wanted));
             }
         }
     }
 
-    private static @Nullable String obstacleToQueue(String name, Input entry) {
+    private static @Nullable String whyUnsupported(String name, JsonInput entry) {
         String type = typeIn(entry);
-        QueueDeclaration flags = Declarations.queue(name, entry.with(Declarations.ARGUMENTS.name(), null));
+        QueueDeclaration flags = DeclarationJson.queue(name, entry.with(DeclarationJson.ARGUMENTS.name(), null));
         if (type.equals("stream") || type.startsWith("rabbit_")) {
             return "the type %s is not supported".formatted(type);
         }
         if (type.equals("quorum") && (!flags.durable() || flags.autoDelete())) {
             return "a quorum queue is durable and not auto-delete";
         }
-        return Inventory.isReserved(name) ? "its name is reserved" : null;
+        return DefinitionsSnapshot.isReserved(name) ? "its name is reserved" : null;
     }
 
     /** Some versions of RabbitMQ export the type "undefined" for a queue that was declared without one. */
-    private static Input withoutUndefinedType(Input queue) {
+    private static JsonInput withoutUndefinedType(JsonInput queue) {
         return typeIn(queue).equals("undefined")
                 ? queue.with(
                         "arguments",
-                        queue.raw().withObjectProperty("arguments").deepCopy().without(Declarations.QUEUE_TYPE))
+                        queue.raw().withObjectProperty("arguments").deepCopy().without(DeclarationJson.QUEUE_TYPE))
                 : queue;
     }
 
-    private static String typeIn(Input queue) {
-        return queue.raw().path("arguments").path(Declarations.QUEUE_TYPE).asText();
+    private static String typeIn(JsonInput queue) {
+        return queue.raw().path("arguments").path(DeclarationJson.QUEUE_TYPE).asText();
     }
 
-    private <T> T withUsableArguments(Input entry, Function<Input, T> reader) {
-        return optional.read(entry, Declarations.ARGUMENTS.name(), STRICT, reader);
+    private <T> T withUsableArguments(JsonInput entry, Function<JsonInput, T> reader) {
+        return lenient.read(entry, DeclarationJson.ARGUMENTS.name(), STRICT, reader);
     }
 
     boolean hasQueue(String host, String name) {
-        QueueDeclaration queue = queues.get(new InHost<>(host, name));
+        QueueDeclaration queue = queues.get(new HostScoped<>(host, name));
         return queue != null && !queue.exclusive();
     }
 
-    private void addBinding(Input entry) {
+    private void addBinding(JsonInput entry) {
         String host = access.hostOf(entry);
-        Destination source = Destination.exchange(entry.get(SOURCE));
-        Destination destination = new Destination(entry.get(DESTINATION_TYPE).equals("queue"), entry.get(DESTINATION));
+        BindingDestination source = BindingDestination.exchange(entry.get(SOURCE));
+        BindingDestination destination =
+                new BindingDestination(entry.get(DESTINATION_TYPE).equals("queue"), entry.get(DESTINATION));
         if (source.name().isEmpty() || destination.name().isEmpty()) {
             // Each queue is implicitly bound to the default exchange by its own name.
             if (!destination.equals(
-                    Destination.queue(entry.raw().path("routing_key").asText()))) {
-                omissions.leaveOut(entry.place(), "the nameless exchange takes no bindings");
+                    BindingDestination.queue(entry.raw().path("routing_key").asText()))) {
+                warnings.leaveOut(entry.place(), "the nameless exchange takes no bindings");
             }
             return;
         }
         if (!isAvailable(host, source, entry, SOURCE) || !isAvailable(host, destination, entry, DESTINATION)) {
-            omissions.add(
+            warnings.add(
                     "The binding from '%s' to '%s' in vhost '%s' is left out, as one of them is.",
                     source.name(), destination.name(), host);
             return;
         }
-        ExchangeDeclaration exchange = requireNonNull(exchanges.get(new InHost<>(host, source.name())));
+        ExchangeDeclaration exchange = requireNonNull(exchanges.get(new HostScoped<>(host, source.name())));
         HostBinding wanted = withUsableArguments(entry, usable -> {
             HostBinding read = HostBinding.read(host, source.name(), destination, usable);
-            Soundness.check(read.binding(), exchange, host);
+            DeclarationValidator.check(read.binding(), exchange, host);
             return read;
         });
         bindingCount++;
         if (bindings.add(wanted)) {
-            requireRoom(
-                    entry, bindings.size(), "max-bindings", limits.topology().maxBindings());
+            checkLimit(entry, bindings.size(), "max-bindings", limits.topology().maxBindings());
             addStep(host, entry, new Request.Bind(wanted.binding()));
         }
     }
 
     /** Exports have bindings to the exchanges of RabbitMQ's plugins, but not those exchanges. */
-    private boolean isAvailable(String host, Destination end, Input entry, Field<String> field) {
-        InHost<String> key = new InHost<>(host, end.name());
+    private boolean isAvailable(String host, BindingDestination end, JsonInput entry, ApiField<String> field) {
+        HostScoped<String> key = new HostScoped<>(host, end.name());
         QueueDeclaration queue = end.isQueue() ? queues.get(key) : null;
         if (queue != null && queue.exclusive()) {
-            throw entry.bad(field, "is '%s', which is exclusive to a connection".formatted(end.name()));
+            throw entry.invalid(field, "is '%s', which is exclusive to a connection".formatted(end.name()));
         }
         boolean exists = end.isQueue() ? queue != null : exchanges.containsKey(key);
-        if (!exists && !leftOut.contains(new InHost<>(host, end)) && !end.name().startsWith("amq.")) {
-            throw entry.bad(field, "is '%s', which is neither in the file nor in the broker".formatted(end.name()));
+        if (!exists
+                && !leftOut.contains(new HostScoped<>(host, end))
+                && !end.name().startsWith("amq.")) {
+            throw entry.invalid(field, "is '%s', which is neither in the file nor in the broker".formatted(end.name()));
         }
         return exists;
     }
 
-    private static void requireRoom(Input entry, long count, String setting, int max) {
+    private static void checkLimit(JsonInput entry, long count, String setting, int max) {
         if (count > max) {
             throw BadInput.at(entry.place(), "is beyond %s %d".formatted(setting, max));
         }
     }
 
-    private void leaveOut(String host, Destination thing, Resource resource, String reason) {
-        leftOut.add(new InHost<>(host, thing));
-        omissions.add("The %s is left out: %s.", resource, reason);
+    private void leaveOut(String host, BindingDestination destination, ResourceName resource, String reason) {
+        leftOut.add(new HostScoped<>(host, destination));
+        warnings.add("The %s is left out: %s.", resource, reason);
     }
 
-    private void compare(Resource resource, Object present, Object wanted) {
-        if (!present.equals(wanted)) {
-            omissions.add("The %s exists with other settings, and keeps them.", resource);
+    private void warnIfDifferent(ResourceName resource, Object existing, Object wanted) {
+        if (!existing.equals(wanted)) {
+            warnings.add("The %s exists with other settings, and keeps them.", resource);
         }
     }
 
-    private void addStep(String host, Input entry, Request request) {
+    private void addStep(String host, JsonInput entry, Request request) {
         stepsByHost.computeIfAbsent(host, first -> new ArrayList<>()).add(new Step(entry.place(), request));
     }
 
     private static List<Object> settingsOf(QueueDeclaration queue, String type) {
         return List.of(
-                queue.durable(), queue.autoDelete(), meaningOf(queue.arguments().with(Declarations.QUEUE_TYPE, type)));
+                queue.durable(),
+                queue.autoDelete(),
+                normalized(queue.arguments().with(DeclarationJson.QUEUE_TYPE, type)));
     }
 
     private static List<Object> settingsOf(ExchangeDeclaration exchange) {
@@ -294,21 +306,23 @@ final class TopologyPlan {
                 exchange.durable(),
                 exchange.autoDelete(),
                 exchange.internal(),
-                meaningOf(exchange.arguments()));
+                normalized(exchange.arguments()));
     }
 
     /** Makes equal numbers compare as equal, such as 5, 5.0 and "5". */
-    private static Map<String, Object> meaningOf(FieldTable arguments) {
-        Map<String, Object> meaning = new HashMap<>();
+    private static Map<String, Object> normalized(FieldTable arguments) {
+        Map<String, Object> values = new HashMap<>();
         arguments.toMap().forEach((name, value) -> {
             BigDecimal number = value.numberOrDigits();
-            meaning.put(name, number == null ? Tables.json(value) : number.stripTrailingZeros());
+            values.put(name, number == null ? TableJson.json(value) : number.stripTrailingZeros());
         });
-        return meaning;
+        return values;
     }
 
     /** Whoever writes a queue into a file expects it to keep its messages. */
-    private static Input durableUnlessSaid(Input entry) {
-        return entry.has(Declarations.DURABLE) ? entry : entry.with(Declarations.DURABLE.name(), BooleanNode.TRUE);
+    private static JsonInput durableByDefault(JsonInput entry) {
+        return entry.has(DeclarationJson.DURABLE)
+                ? entry
+                : entry.with(DeclarationJson.DURABLE.name(), BooleanNode.TRUE);
     }
 }

@@ -2,16 +2,16 @@ package dev.waypost.http.definitions;
 
 import static dev.waypost.http.definitions.DefinitionsFile.NAME;
 import static dev.waypost.http.definitions.DefinitionsFile.VHOST;
-import static dev.waypost.http.definitions.DefinitionsFile.names;
+import static dev.waypost.http.definitions.DefinitionsFile.fieldNames;
 
 import dev.waypost.broker.HttpSettings;
-import dev.waypost.broker.destination.Destination;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.engine.webhook.Webhook;
+import dev.waypost.broker.webhook.WebhookUrl;
+import dev.waypost.engine.api.definition.Webhook;
+import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.json.BadInput;
-import dev.waypost.http.json.Input;
-import dev.waypost.http.webhook.WebhookForm;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.webhook.WebhookJson;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,48 +24,48 @@ final class WebhookPlan {
     private final AccessPlan access;
     private final TopologyPlan topology;
     private final HttpSettings settings;
-    private final Omissions omissions;
-    private final Map<InHost<String>, String> secrets = new HashMap<>();
+    private final ImportWarnings warnings;
+    private final Map<HostScoped<String>, String> secrets = new HashMap<>();
 
     WebhookPlan(
             DefinitionsFile file,
             AccessPlan access,
             TopologyPlan topology,
-            Inventory present,
+            DefinitionsSnapshot existing,
             HttpSettings settings,
-            Omissions omissions) {
+            ImportWarnings warnings) {
         this.access = access;
         this.topology = topology;
         this.settings = settings;
-        this.omissions = omissions;
-        present.webhooks()
-                .forEach(webhook -> secrets.put(new InHost<>(webhook.host(), webhook.name()), webhook.secret()));
-        file.read("webhooks", List.of(NAME, VHOST), Precedence.LAST, names(WebhookForm.FIELDS), this::add);
+        this.warnings = warnings;
+        existing.webhooks()
+                .forEach(webhook -> secrets.put(new HostScoped<>(webhook.host(), webhook.name()), webhook.secret()));
+        file.read("webhooks", List.of(NAME, VHOST), Precedence.LAST, fieldNames(WebhookJson.FIELDS), this::add);
     }
 
-    private void add(Input entry) {
-        InHost<String> key = new InHost<>(access.hostOf(entry), entry.get(NAME));
-        Resource resource = new Resource("webhook", key.thing(), key.host());
-        String secret = entry.has(WebhookForm.SECRET) ? entry.get(WebhookForm.SECRET) : secrets.get(key);
+    private void add(JsonInput entry) {
+        HostScoped<String> key = new HostScoped<>(access.hostOf(entry), entry.get(NAME));
+        ResourceName resource = new ResourceName("webhook", key.value(), key.host());
+        String secret = entry.has(WebhookJson.SECRET) ? entry.get(WebhookJson.SECRET) : secrets.get(key);
         if (secret == null) {
-            omissions.add(
+            warnings.add(
                     "The %s is left out: the file has no secret for it. Export with the secrets, or add its 'secret'.",
                     resource);
             return;
         }
-        Webhook webhook = WebhookForm.read(key.host(), key.thing(), entry, secret);
+        Webhook webhook = WebhookJson.read(key.host(), key.value(), entry, secret);
         if (!topology.hasQueue(webhook.host(), webhook.queue())) {
-            omissions.add("The %s is left out: there is no queue '%s'.", resource, webhook.queue());
+            warnings.add("The %s is left out: there is no queue '%s'.", resource, webhook.queue());
             return;
         }
-        if (!WebhookForm.isAllowed(Destination.parse(webhook.url()), settings)) {
-            omissions.add("The %s stays stopped until a webhook-destination allows its URL.", resource);
+        if (!WebhookJson.isAllowed(WebhookUrl.parse(webhook.url()), settings)) {
+            warnings.add("The %s stays stopped until a webhook-destination allows its URL.", resource);
         }
         secrets.put(key, secret);
-        if (secrets.size() > WebhookForm.MAX_WEBHOOKS) {
+        if (secrets.size() > WebhookJson.MAX_WEBHOOKS) {
             throw BadInput.at(
                     entry.place(),
-                    "is beyond the %d webhooks that a broker may have".formatted(WebhookForm.MAX_WEBHOOKS));
+                    "is beyond the %d webhooks that a broker may have".formatted(WebhookJson.MAX_WEBHOOKS));
         }
         webhooks.add(webhook);
     }

@@ -2,15 +2,15 @@ package dev.waypost.http.gateway;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.broker.Backstage;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Origin;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.Resource;
-import dev.waypost.http.consumer.LocalConsumer;
-import dev.waypost.http.consumer.SerialThread;
+import dev.waypost.broker.BrokerContext;
+import dev.waypost.engine.api.client.ConnectionOrigin;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.http.bridge.LocalConsumer;
+import dev.waypost.http.bridge.SerialThread;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,9 +28,9 @@ final class Pull {
     /** Gives a queue time to read its head from disk, and slows down clients that poll without waiting. */
     private static final long MIN_WAIT_MILLIS = 100;
 
-    private final Claimant claimant;
-    private final Terms terms;
-    private final Leases leases;
+    private final Owner owner;
+    private final Options options;
+    private final PullRegistry pulls;
     private final SerialThread thread;
     private final LocalConsumer consumer;
 
@@ -44,14 +44,14 @@ final class Pull {
     private boolean waiting = true;
 
     /** The user and the queue of a pull. Only that user can ack or nack its messages, and only through that queue. */
-    record Claimant(String user, String virtualHost, String queue) {}
+    record Owner(String user, String virtualHost, String queue) {}
 
     /**
      * The pull's parameters.
      *
      * @param expiryWaits whether the queue's retry policy delays a message whose delivery has timed out
      */
-    record Terms(int max, long waitMillis, long leaseMillis, boolean expiryWaits, Origin origin) {}
+    record Options(int max, long waitMillis, long leaseMillis, boolean expiryWaits, ConnectionOrigin origin) {}
 
     /**
      * The messages that a pull got.
@@ -61,26 +61,25 @@ final class Pull {
     record Lease(List<Event.Delivered> deliveries, long endsAtMillis, Consumer<Message> release) {}
 
     Pull(
-            Claimant claimant,
-            Terms terms,
+            Owner owner,
+            Options options,
             CompletableFuture<Lease> answer,
-            Leases leases,
-            Backstage backstage,
+            PullRegistry pulls,
+            BrokerContext context,
             SerialThread thread) {
-        this.claimant = claimant;
-        this.terms = terms;
+        this.owner = owner;
+        this.options = options;
         this.answer = answer;
-        this.leases = leases;
+        this.pulls = pulls;
         this.thread = thread;
-        Request.Connect login =
-                new Request.Connect(claimant.user(), claimant.virtualHost(), true, terms.origin(), false);
-        consumer = new LocalConsumer(backstage, login, "gateway", event -> thread.execute(() -> hear(event)));
+        Request.Connect login = new Request.Connect(owner.user(), owner.virtualHost(), true, options.origin(), false);
+        consumer = new LocalConsumer(context, login, "gateway", event -> thread.execute(() -> onEvent(event)));
         thread.whenDone(
-                consumer.start(claimant.queue(), terms.max(), MAX_BYTES, terms.leaseMillis()), this::timeTheWait);
+                consumer.start(owner.queue(), options.max(), MAX_BYTES, options.leaseMillis()), this::startWaitTimer);
     }
 
-    boolean isOf(Claimant other) {
-        return claimant.equals(other);
+    boolean isOwnedBy(Owner other) {
+        return owner.equals(other);
     }
 
     CompletableFuture<?> ack(String receipt) {
@@ -88,39 +87,39 @@ final class Pull {
     }
 
     CompletableFuture<?> nack(String receipt, String error, @Nullable Long delayMillis) {
-        return settled(receipt, consumer.fail(receipt, error, delayMillis));
+        return settled(receipt, consumer.nack(receipt, error, delayMillis));
     }
 
     /** Unacked messages are requeued, and count no failure. */
-    void end() {
-        give(new Lease(List.of(), 0, consumer::release));
+    void close() {
+        complete(new Lease(List.of(), 0, consumer::release));
         waiting = false;
         cancelTimer.run();
-        tagsByReceipt.keySet().forEach(leases::forget);
+        tagsByReceipt.keySet().forEach(pulls::removeReceipt);
         tagsByReceipt.clear();
-        leases.ended(this);
+        pulls.remove(this);
         consumer.close();
     }
 
-    private void hear(Event event) {
+    private void onEvent(Event event) {
         if (event instanceof Event.Delivered delivery && answer != null) {
             arrived.add(delivery);
             stopWaiting();
         } else if (event instanceof Event.ConsumerCancelled) {
-            refuse(Refusal.notFound(Resource.queue(claimant.queue(), claimant.virtualHost())));
+            fail(Refusal.notFound(ResourceName.queue(owner.queue(), owner.virtualHost())));
         } else if (event instanceof Event.Refused refused) {
-            refuse(refused.refusal());
+            fail(refused.refusal());
         }
     }
 
-    private void refuse(Refusal refusal) {
+    private void fail(Refusal refusal) {
         if (answer != null) {
             answer.completeExceptionally(refusal);
         }
-        end();
+        close();
     }
 
-    private void give(Lease lease) {
+    private void complete(Lease lease) {
         if (answer != null) {
             answer.complete(lease);
         }
@@ -128,9 +127,9 @@ final class Pull {
         arrived.clear();
     }
 
-    private void timeTheWait() {
+    private void startWaitTimer() {
         if (waiting) {
-            cancelTimer = thread.after(Math.max(terms.waitMillis(), MIN_WAIT_MILLIS), this::stopWaiting);
+            cancelTimer = thread.schedule(Math.max(options.waitMillis(), MIN_WAIT_MILLIS), this::stopWaiting);
         }
     }
 
@@ -142,40 +141,41 @@ final class Pull {
             thread.whenDone(cancelled, () -> {
                 // If the cancel failed, a Refused event follows and fails the pull.
                 if (!cancelled.isCompletedExceptionally()) {
-                    lend();
+                    grantLease();
                 }
             });
         }
     }
 
-    private void lend() {
+    private void grantLease() {
         if (arrived.isEmpty()) {
-            end();
+            close();
             return;
         }
         for (Event.Delivered delivery : arrived) {
             String receipt = LocalConsumer.receiptOf(delivery);
             tagsByReceipt.put(receipt, delivery.deliveryTag());
-            leases.remember(receipt, this);
+            pulls.addReceipt(receipt, this);
         }
-        give(new Lease(List.copyOf(arrived), System.currentTimeMillis() + terms.leaseMillis(), consumer::release));
-        cancelTimer = thread.after(terms.leaseMillis(), this::expire);
+        complete(
+                new Lease(List.copyOf(arrived), System.currentTimeMillis() + options.leaseMillis(), consumer::release));
+        cancelTimer = thread.schedule(options.leaseMillis(), this::expire);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // If this fails, the connection has closed and requeued the messages.
     private void expire() {
-        String error = "the lease of %d ms expired".formatted(terms.leaseMillis());
+        String error = "the lease of %d ms expired".formatted(options.leaseMillis());
         for (String receipt : List.copyOf(tagsByReceipt.keySet())) {
-            nack(receipt, error, terms.expiryWaits() ? null : Long.valueOf(0));
+            nack(receipt, error, options.expiryWaits() ? null : Long.valueOf(0));
         }
     }
 
-    private CompletableFuture<?> settled(String receipt, CompletableFuture<?> verdict) {
+    private CompletableFuture<?> settled(String receipt, CompletableFuture<?> settlement) {
         tagsByReceipt.remove(receipt);
-        leases.forget(receipt);
+        pulls.removeReceipt(receipt);
         if (tagsByReceipt.isEmpty()) {
-            end();
+            close();
         }
-        return verdict;
+        return settlement;
     }
 }

@@ -1,21 +1,21 @@
 package dev.waypost.http.history;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.engine.admin.Office;
-import dev.waypost.engine.bulk.BulkJob;
-import dev.waypost.engine.bulk.BulkJobs;
-import dev.waypost.engine.bulk.JobCounts;
-import dev.waypost.engine.chronicle.Party;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.refusal.ReplyCode;
-import dev.waypost.history.job.Action;
-import dev.waypost.history.job.Jobs;
-import dev.waypost.http.desk.Desk;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.BulkJobLifecycle;
+import dev.waypost.engine.api.admin.BulkJob;
+import dev.waypost.engine.api.admin.BulkJobProgress;
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.history.job.BulkAction;
+import dev.waypost.history.job.BulkJobRunner;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.route.Access;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -29,44 +29,43 @@ final class JobRoutes {
 
     private static final String JOB = "/api/jobs/{id}";
 
-    private final Desk desk;
-    private final Jobs jobs;
+    private final EngineAccess engine;
+    private final BulkJobRunner jobs;
 
-    JobRoutes(Desk desk) {
-        this.desk = desk;
-        this.jobs = desk.backstage().history().jobs();
+    JobRoutes(EngineAccess engine) {
+        this.engine = engine;
+        this.jobs = engine.context().history().jobs();
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
-                Route.get(JOB, Access.MANAGEMENT, "The progress of a bulk action")
-                        .to(call -> desk.ask(office -> jobOf(call, office)).thenApply(job -> Reply.json(json(job)))),
-                Route.post(
+                HttpRoute.get(JOB, AccessLevel.MANAGEMENT, "The progress of a bulk action")
+                        .to(call -> engine.ask(admin -> jobOf(call, admin)).thenApply(job -> Reply.json(json(job)))),
+                HttpRoute.post(
                                 JOB + "/confirm",
-                                Access.MANAGEMENT,
+                                AccessLevel.MANAGEMENT,
                                 "Acts on exactly the messages that a dry run counted. Repeating it does nothing twice")
                         .to(this::confirm),
-                Route.delete(JOB, Access.MANAGEMENT, "Stops a bulk action. What it has done stays done")
-                        .to(call -> desk.ask(office -> office.jobs().stop(jobOf(call, office)))
+                HttpRoute.delete(JOB, AccessLevel.MANAGEMENT, "Stops a bulk action. What it has done stays done")
+                        .to(call -> engine.ask(admin -> admin.jobs().stop(jobOf(call, admin)))
                                 .thenApply(job -> Reply.json(json(job)))));
     }
 
-    CompletableFuture<Reply> start(Call call, Action<?> action, boolean dryRun) {
-        Party by = call.party();
+    CompletableFuture<Reply> start(ApiCall call, BulkAction<?> action, boolean dryRun) {
+        Actor by = call.actor();
         String host = call.virtualHost();
         String key = call.headers().getOrDefault("Idempotency-Key", "");
-        String id = key.isBlank() ? UUID.randomUUID().toString() : Jobs.idFor(key, by, host, action, dryRun);
-        return desk.ask(office -> {
-                    Optional<BulkJob> earlier =
-                            Optional.ofNullable(office.jobs().find(id));
+        String id = key.isBlank() ? UUID.randomUUID().toString() : BulkJobRunner.idFor(key, by, host, action, dryRun);
+        return engine.ask(admin -> {
+                    Optional<BulkJob> earlier = Optional.ofNullable(admin.jobs().find(id));
                     if (earlier.isEmpty()) {
-                        Jobs.create(office, id, by, host, action, dryRun);
+                        BulkJobRunner.create(admin, id, by, host, action, dryRun);
                     }
                     return earlier;
                 })
                 .thenCompose(earlier -> {
                     call.audit("job " + id + " " + call.json().raw());
-                    return earlier.isEmpty() ? run(call, id) : answer(call, id, failureOf(earlier.get()));
+                    return earlier.isEmpty() ? run(call, id) : replyWithJob(call, id, failureOf(earlier.get()));
                 });
     }
 
@@ -78,27 +77,27 @@ final class JobRoutes {
                 : Optional.empty();
     }
 
-    private CompletableFuture<Reply> confirm(Call call) {
+    private CompletableFuture<Reply> confirm(ApiCall call) {
         String id = call.path("id");
-        return desk.ask(office -> {
-                    BulkJob job = jobOf(call, office);
+        return engine.ask(admin -> {
+                    BulkJob job = jobOf(call, admin);
                     if (!isOwn(call, job)) {
                         throw ReplyCode.ACCESS_REFUSED.because("only the user who made a dry run can confirm it");
                     }
-                    return office.jobs().confirm(job);
+                    return admin.jobs().confirm(job);
                 })
-                .thenCompose(started -> started ? run(call, id) : answer(call, id, Optional.empty()));
+                .thenCompose(started -> started ? run(call, id) : replyWithJob(call, id, Optional.empty()));
     }
 
-    private CompletableFuture<Reply> run(Call call, String id) {
+    private CompletableFuture<Reply> run(ApiCall call, String id) {
         return jobs.run(id)
                 .completeOnTimeout(Optional.empty(), WAIT_MILLIS, TimeUnit.MILLISECONDS)
-                .thenCompose(refusal -> answer(call, id, refusal));
+                .thenCompose(refusal -> replyWithJob(call, id, refusal));
     }
 
     /** If the job was refused before it changed anything, the request fails with that refusal. */
-    private CompletableFuture<Reply> answer(Call call, String id, Optional<Refusal> refusal) {
-        return desk.ask(office -> visible(call, office, id)).thenApply(job -> {
+    private CompletableFuture<Reply> replyWithJob(ApiCall call, String id, Optional<Refusal> refusal) {
+        return engine.ask(admin -> visibleJob(call, admin, id)).thenApply(job -> {
             if (refusal.isPresent() && job.counts().done() == 0) {
                 throw refusal.get();
             }
@@ -108,36 +107,36 @@ final class JobRoutes {
         });
     }
 
-    private static BulkJob jobOf(Call call, Office office) {
-        return visible(call, office, call.path("id"));
+    private static BulkJob jobOf(ApiCall call, AdminApi admin) {
+        return visibleJob(call, admin, call.path("id"));
     }
 
-    private static BulkJob visible(Call call, Office office, String id) {
-        BulkJob job = office.jobs().find(id);
-        if (job == null || !(isOwn(call, job) || call.caller().is(Access.ADMINISTRATOR))) {
+    private static BulkJob visibleJob(ApiCall call, AdminApi admin, String id) {
+        BulkJob job = admin.jobs().find(id);
+        if (job == null || !(isOwn(call, job) || call.caller().is(AccessLevel.ADMINISTRATOR))) {
             throw ReplyCode.NOT_FOUND.because(
                     "no such job; a dry run is kept for %d minutes, and only the latest %d jobs are"
                             .formatted(
-                                    TimeUnit.MILLISECONDS.toMinutes(BulkJobs.CONFIRMABLE_MILLIS),
-                                    BulkJobs.MAX_REMEMBERED));
+                                    TimeUnit.MILLISECONDS.toMinutes(BulkJobLifecycle.CONFIRMABLE_MILLIS),
+                                    BulkJobLifecycle.MAX_STORED));
         }
         return job;
     }
 
-    private static boolean isOwn(Call call, BulkJob job) {
-        return job.order().by().user().equals(call.caller().name());
+    private static boolean isOwn(ApiCall call, BulkJob job) {
+        return job.spec().by().user().equals(call.caller().name());
     }
 
     private static ObjectNode json(BulkJob job) {
-        JobCounts counts = job.counts();
+        BulkJobProgress counts = job.counts();
         ObjectNode json = Json.object()
                 .put("id", job.id())
-                .put("action", job.order().action())
+                .put("action", job.spec().action())
                 .put("dry_run", job.dryRun())
                 .put("state", stateOf(job))
                 .put("count", counts.found())
                 .put("done", counts.done())
-                .put("skipped", counts.skippedInAll())
+                .put("skipped", counts.skippedTotal())
                 .put("error", job.error().isEmpty() ? null : job.error());
         counts.skipped().forEach(json.putObject("skipped_because")::put);
         counts.groups().forEach(json.putObject("groups")::put);

@@ -38,7 +38,7 @@ public final class JsonBody extends JsonSerializable.Base {
     }
 
     public String encoding() {
-        return isText ? "string" : TypeNames.BASE64;
+        return isText ? "string" : TypeHints.BASE64;
     }
 
     @Override

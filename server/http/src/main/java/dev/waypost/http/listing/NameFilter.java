@@ -1,6 +1,6 @@
 package dev.waypost.http.listing;
 
-import dev.waypost.engine.pattern.NamePattern;
+import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.http.json.BadInput;
 import java.util.concurrent.TimeUnit;
 

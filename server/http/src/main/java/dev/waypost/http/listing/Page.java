@@ -2,9 +2,9 @@ package dev.waypost.http.listing;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.json.Input;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.json.JsonInput;
 import dev.waypost.http.route.HttpError;
 import java.util.List;
 import java.util.Objects;
@@ -12,14 +12,14 @@ import java.util.Objects;
 /** The part of a list that a query asks for. Its number counts from 1. */
 public record Page(int number, int size) {
     static final int MAX_SIZE = 500;
-    static final Field<Integer> NUMBER = Field.integer("page", 1, Integer.MAX_VALUE, "Asks for one page, from 1");
-    static final Field<Integer> SIZE =
-            Field.integer("page_size", 1, MAX_SIZE, "Items on a page").orElse(100);
+    static final ApiField<Integer> NUMBER = ApiField.integer("page", 1, Integer.MAX_VALUE, "Asks for one page, from 1");
+    static final ApiField<Integer> SIZE =
+            ApiField.integer("page_size", 1, MAX_SIZE, "Items on a page").orElse(100);
 
-    public static final List<Field<?>> PARAMETERS = List.of(NUMBER, SIZE);
+    public static final List<ApiField<?>> PARAMETERS = List.of(NUMBER, SIZE);
 
     /** The first page, if the query names none. */
-    public static Page of(Input query) {
+    public static Page of(JsonInput query) {
         return new Page(Objects.requireNonNullElse(query.find(NUMBER), 1), query.get(SIZE));
     }
 
@@ -28,7 +28,7 @@ public record Page(int number, int size) {
         return (number - 1L) * size;
     }
 
-    public <T> List<T> among(List<T> all) {
+    public <T> List<T> slice(List<T> all) {
         return all.stream().skip(offset()).limit(size).toList();
     }
 

@@ -2,7 +2,7 @@ package dev.waypost.http.login;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.waypost.http.route.Call;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.Reply;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 record SessionCookie(boolean isSecure) {
     private static final Pattern PORT = Pattern.compile(":(\\d{1,5})$");
 
-    SessionToken token(Call call) {
+    SessionToken token(ApiCall call) {
         String prefix = name(call) + "=";
         return Stream.of(call.headers().getOrDefault("Cookie", "").split("[;,]\\s*", -1))
                 .filter(cookie -> cookie.startsWith(prefix))
@@ -22,7 +22,7 @@ record SessionCookie(boolean isSecure) {
     }
 
     /** Without a Path, the cookie is sent only to /api, under whatever prefix a proxy adds. */
-    Reply set(Call call, SessionToken token, Reply reply) {
+    Reply set(ApiCall call, SessionToken token, Reply reply) {
         boolean overTls = isSecure || call.headers().getOrDefault("Origin", "").startsWith("https:");
         return reply.withHeader(
                 "Set-Cookie",
@@ -30,7 +30,7 @@ record SessionCookie(boolean isSecure) {
                         + (token.equals(SessionToken.NONE) ? "; Max-Age=0" : ""));
     }
 
-    private static String name(Call call) {
+    private static String name(ApiCall call) {
         return PORT.matcher(call.headers().getOrDefault("Host", ""))
                 .results()
                 .map(port -> "_" + port.group(1))

@@ -1,25 +1,25 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.route.Access.ADMINISTRATOR;
-import static dev.waypost.http.route.Access.MANAGEMENT;
-import static dev.waypost.http.route.Access.MONITORING;
+import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+import static dev.waypost.http.route.AccessLevel.MONITORING;
 
-import dev.waypost.engine.admin.Office;
-import dev.waypost.engine.alarm.Alarm;
-import dev.waypost.http.desk.Desk;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.view.Alarm;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.listing.Shape;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.listing.JsonShape;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.Caller;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Lists the engine's alarms, and dismisses them. */
 public final class AlarmRoutes {
-    private static final Shape<Alarm> SHAPE = new Shape<Alarm>()
+    private static final JsonShape<Alarm> SHAPE = new JsonShape<Alarm>()
             .text("id", alarm -> String.valueOf(alarm.id()))
             .text("kind", alarm -> alarm.kind().label())
             .text("vhost", Alarm::host)
@@ -28,35 +28,35 @@ public final class AlarmRoutes {
             .text("since", alarm -> Json.time(alarm.sinceMillis()))
             .number("count", Alarm::count);
 
-    private final Desk desk;
+    private final EngineAccess engine;
 
-    AlarmRoutes(Desk desk) {
-        this.desk = desk;
+    AlarmRoutes(EngineAccess engine) {
+        this.engine = engine;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
-                Route.get("/api/alarms", MANAGEMENT, "The alarms that are raised, oldest first")
-                        .query(Listing.PARAMETERS)
-                        .to(call -> desk.ask(office -> visible(office, call.caller()))
-                                .thenApply(alarms -> Listing.of(call.query(), SHAPE, alarms))),
-                Route.delete("/api/alarms/{id}", ADMINISTRATOR, "Dismisses an alarm, if it is still raised")
+                HttpRoute.get("/api/alarms", MANAGEMENT, "The alarms that are raised, oldest first")
+                        .query(ListQuery.PARAMETERS)
+                        .to(call -> engine.ask(admin -> visible(admin, call.caller()))
+                                .thenApply(alarms -> ListQuery.answer(call.query(), SHAPE, alarms))),
+                HttpRoute.delete("/api/alarms/{id}", ADMINISTRATOR, "Dismisses an alarm, if it is still raised")
                         .to(this::dismiss));
     }
 
     /** Broker-wide alarms may name the broker's files, so only monitoring users see them. */
-    public static List<Alarm> visible(Office office, Caller caller) {
-        return office.alarms().all().stream()
+    public static List<Alarm> visible(AdminApi admin, Caller caller) {
+        return admin.alarms().all().stream()
                 .filter(alarm -> alarm.host() == null ? caller.is(MONITORING) : caller.maySee(alarm.host()))
                 .toList();
     }
 
-    private CompletableFuture<Reply> dismiss(Call call) {
+    private CompletableFuture<Reply> dismiss(ApiCall call) {
         String id = call.path("id");
-        return desk.ask(office -> {
-            office.alarms().all().stream()
+        return engine.ask(admin -> {
+            admin.alarms().all().stream()
                     .filter(alarm -> String.valueOf(alarm.id()).equals(id))
-                    .forEach(office.alarms()::dismiss);
+                    .forEach(admin.alarms()::dismiss);
             return Reply.NO_CONTENT;
         });
     }

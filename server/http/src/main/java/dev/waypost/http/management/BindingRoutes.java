@@ -1,25 +1,25 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.delete;
-import static dev.waypost.http.management.Management.found;
-import static dev.waypost.http.management.Management.list;
-import static dev.waypost.http.management.Management.one;
-import static dev.waypost.http.management.Management.post;
-import static dev.waypost.http.route.Access.MANAGEMENT;
+import static dev.waypost.http.management.ManagementApi.delete;
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.post;
+import static dev.waypost.http.management.ManagementApi.single;
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.match.Binding;
-import dev.waypost.engine.match.Destination;
-import dev.waypost.engine.view.QueueView;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.form.HostBinding;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.listing.Shape;
-import dev.waypost.http.route.Call;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.listing.JsonShape;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.resource.HostBinding;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,33 +29,36 @@ import java.util.stream.Stream;
 
 /** Lists, creates and deletes bindings. Lists include each queue's implicit binding to the default exchange. */
 final class BindingRoutes {
-    private static final Shape<HostBinding> SHAPE =
+    private static final JsonShape<HostBinding> SHAPE =
             HostBinding.SHAPE.text("properties_key", HostBinding::propertiesKey);
 
-    private final Desk desk;
+    private final EngineAccess engine;
 
-    BindingRoutes(Desk desk) {
-        this.desk = desk;
+    BindingRoutes(EngineAccess engine) {
+        this.engine = engine;
     }
 
-    List<Route> routes() {
-        List<Route> routes = new ArrayList<>(List.of(
+    List<HttpRoute> routes() {
+        List<HttpRoute> routes = new ArrayList<>(List.of(
                 list("/api/bindings", MANAGEMENT, "All bindings").to(call -> listed(call, all(call.caller()::mayList))),
                 list("/api/bindings/{vhost}", MANAGEMENT, "The bindings of a virtual host")
                         .to(call -> listed(call, all(call.virtualHost()::equals))),
                 list("/api/queues/{vhost}/{name}/bindings", MANAGEMENT, "The bindings to a queue")
-                        .to(call -> listed(call, to(call, Destination.queue(call.path("name"))))),
+                        .to(call -> listed(call, to(call, BindingDestination.queue(call.path("name"))))),
                 list("/api/exchanges/{vhost}/{name}/bindings/source", MANAGEMENT, "The bindings from an exchange")
                         .to(call -> listed(call, from(call))),
                 list("/api/exchanges/{vhost}/{name}/bindings/destination", MANAGEMENT, "The bindings to an exchange")
-                        .to(call -> listed(call, to(call, Destination.exchange(ExchangeRoutes.named(call, "name")))))));
-        routes.addAll(routesTo("q", "a queue", call -> Destination.queue(call.path("destination"))));
+                        .to(call -> listed(
+                                call, to(call, BindingDestination.exchange(ExchangeRoutes.nameIn(call, "name")))))));
+        routes.addAll(routesTo("q", "a queue", call -> BindingDestination.queue(call.path("destination"))));
         routes.addAll(routesTo(
-                "e", "another exchange", call -> Destination.exchange(ExchangeRoutes.named(call, "destination"))));
+                "e",
+                "another exchange",
+                call -> BindingDestination.exchange(ExchangeRoutes.nameIn(call, "destination"))));
         return routes;
     }
 
-    private List<Route> routesTo(String letter, String what, Function<Call, Destination> destination) {
+    private List<HttpRoute> routesTo(String letter, String what, Function<ApiCall, BindingDestination> destination) {
         String path = "/api/bindings/{vhost}/e/{source}/" + letter + "/{destination}";
         return List.of(
                 list(path, MANAGEMENT, "The bindings from an exchange to " + what)
@@ -63,34 +66,35 @@ final class BindingRoutes {
                 post(path, MANAGEMENT, "Binds an exchange to " + what)
                         .json(HostBinding.FIELDS)
                         .to(call -> bind(call, destination.apply(call))),
-                one(path + "/{properties_key}", MANAGEMENT, "A binding to " + what)
+                single(path + "/{properties_key}", MANAGEMENT, "A binding to " + what)
                         .to(call -> require(call, destination.apply(call))
-                                .thenApply(binding -> Listing.one(call.query(), SHAPE, binding))),
+                                .thenApply(binding -> ListQuery.answerOne(call.query(), SHAPE, binding))),
                 delete(path + "/{properties_key}", MANAGEMENT, "Deletes a binding to " + what)
                         .to(call -> require(call, destination.apply(call))
-                                .thenCompose(found -> desk.request(call, new Request.Unbind(found.binding())))
+                                .thenCompose(found -> engine.request(call, new Request.Unbind(found.binding())))
                                 .thenApply(done -> Reply.NO_CONTENT)));
     }
 
-    private CompletableFuture<Reply> bind(Call call, Destination destination) {
+    private CompletableFuture<Reply> bind(ApiCall call, BindingDestination destination) {
         HostBinding wanted =
-                HostBinding.read(call.virtualHost(), ExchangeRoutes.named(call, "source"), destination, call.json());
+                HostBinding.read(call.virtualHost(), ExchangeRoutes.nameIn(call, "source"), destination, call.json());
         call.audit("key " + wanted.binding().key());
         Reply created = Reply.CREATED.withHeader(
-                "Location", Reply.encode(destination.name()) + "/" + Reply.encode(wanted.propertiesKey()));
+                "Location",
+                Reply.percentEncode(destination.name()) + "/" + Reply.percentEncode(wanted.propertiesKey()));
         return between(call, destination)
                 .thenCompose(bindings -> Precondition.of(call, "that binding to", destination.name())
-                        .request(
+                        .saveAsync(
                                 bindings.contains(wanted),
-                                () -> desk.request(call, new Request.Bind(wanted.binding()))
+                                () -> engine.request(call, new Request.Bind(wanted.binding()))
                                         .thenApply(done -> created)));
     }
 
     /** RabbitMQ's Java client sends the plain routing key for a binding without arguments. */
-    private CompletableFuture<HostBinding> require(Call call, Destination destination) {
+    private CompletableFuture<HostBinding> require(ApiCall call, BindingDestination destination) {
         String key = call.path("properties_key");
         return between(call, destination)
-                .thenApply(bindings -> found(
+                .thenApply(bindings -> orNotFound(
                         bindings.stream()
                                 .filter(each -> each.propertiesKey().equals(key))
                                 .findAny()
@@ -106,33 +110,33 @@ final class BindingRoutes {
     private CompletableFuture<List<HostBinding>> all(Predicate<String> hosts) {
         return implied(hosts)
                 .thenCombine(
-                        desk.bindings(hosts),
+                        engine.bindings(hosts),
                         (implied, declared) -> Stream.concat(implied.stream(), declared.stream())
                                 .toList());
     }
 
-    private CompletableFuture<List<HostBinding>> from(Call call) {
+    private CompletableFuture<List<HostBinding>> from(ApiCall call) {
         String host = call.virtualHost();
-        String source = ExchangeRoutes.named(call, "name");
+        String source = ExchangeRoutes.nameIn(call, "name");
         return source.isEmpty()
                 ? implied(host::equals)
-                : desk.ask(office -> office.views().bindingsFrom(host, source))
+                : engine.ask(admin -> admin.views().bindingsFrom(host, source))
                         .thenApply(bindings -> HostBinding.all(host, bindings));
     }
 
-    private CompletableFuture<List<HostBinding>> to(Call call, Destination destination) {
+    private CompletableFuture<List<HostBinding>> to(ApiCall call, BindingDestination destination) {
         String host = call.virtualHost();
-        return desk.ask(office -> {
-            QueueView queue = destination.isQueue() ? office.views().findQueue(host, destination.name()) : null;
+        return engine.ask(admin -> {
+            QueueView queue = destination.isQueue() ? admin.views().findQueue(host, destination.name()) : null;
             return Stream.concat(
                             Stream.ofNullable(queue).map(BindingRoutes::implied),
-                            HostBinding.all(host, office.views().bindingsTo(host, destination)).stream())
+                            HostBinding.all(host, admin.views().bindingsTo(host, destination)).stream())
                     .toList();
         });
     }
 
-    private CompletableFuture<List<HostBinding>> between(Call call, Destination destination) {
-        String source = ExchangeRoutes.named(call, "source");
+    private CompletableFuture<List<HostBinding>> between(ApiCall call, BindingDestination destination) {
+        String source = ExchangeRoutes.nameIn(call, "source");
         return to(call, destination)
                 .thenApply(bindings -> bindings.stream()
                         .filter(each -> each.binding().source().equals(source))
@@ -140,16 +144,16 @@ final class BindingRoutes {
     }
 
     private CompletableFuture<List<HostBinding>> implied(Predicate<String> hosts) {
-        return desk.queues(hosts)
+        return engine.queues(hosts)
                 .thenApply(queues -> queues.stream().map(BindingRoutes::implied).toList());
     }
 
     private static HostBinding implied(QueueView queue) {
         return new HostBinding(
-                queue.host(), new Binding("", Destination.queue(queue.name()), queue.name(), FieldTable.EMPTY));
+                queue.host(), new Binding("", BindingDestination.queue(queue.name()), queue.name(), FieldTable.EMPTY));
     }
 
-    private static CompletableFuture<Reply> listed(Call call, CompletableFuture<List<HostBinding>> bindings) {
-        return bindings.thenApply(found -> Listing.of(call.query(), SHAPE, found));
+    private static CompletableFuture<Reply> listed(ApiCall call, CompletableFuture<List<HostBinding>> bindings) {
+        return bindings.thenApply(found -> ListQuery.answer(call.query(), SHAPE, found));
     }
 }

@@ -1,24 +1,24 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.delete;
-import static dev.waypost.http.management.Management.found;
-import static dev.waypost.http.management.Management.leader;
-import static dev.waypost.http.management.Management.list;
-import static dev.waypost.http.management.Management.one;
-import static dev.waypost.http.route.Access.ADMINISTRATOR;
-import static dev.waypost.http.route.Access.MANAGEMENT;
-import static dev.waypost.http.route.Access.MONITORING;
+import static dev.waypost.http.management.ManagementApi.delete;
+import static dev.waypost.http.management.ManagementApi.leader;
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.single;
+import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+import static dev.waypost.http.route.AccessLevel.MONITORING;
 
-import dev.waypost.engine.field.Wire;
-import dev.waypost.engine.view.ConnectionView;
-import dev.waypost.http.desk.Desk;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.view.ConnectionView;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.route.Access;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -28,127 +28,129 @@ final class ClientRoutes {
     private static final String ONE = "/api/connections/{name}";
     private static final String OF_USER = "/api/connections/username/{user}";
 
-    private final Desk desk;
+    private final EngineAccess engine;
 
     /** Picks the connections that a request is about. */
-    private interface Choice {
-        List<ConnectionView> among(List<ConnectionView> all, Call call);
+    private interface Selector {
+        List<ConnectionView> among(List<ConnectionView> all, ApiCall call);
     }
 
-    ClientRoutes(Desk desk) {
-        this.desk = desk;
+    ClientRoutes(EngineAccess engine) {
+        this.engine = engine;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
                 list("/api/connections", MANAGEMENT, "Connections").to(connections(ClientRoutes::visible)),
                 list("/api/vhosts/{vhost}/connections", MANAGEMENT, "The connections to a virtual host")
                         .to(connections(ClientRoutes::inHost)),
                 list(OF_USER, MANAGEMENT, "A user's connections").to(connections(ClientRoutes::ofUser)),
-                one(ONE, MANAGEMENT, "A connection")
-                        .to(with(
-                                ClientRoutes::named,
-                                (call, found) ->
-                                        Listing.one(call.query(), Clients.connectionOn(leader(desk)), found.get(0)))),
+                single(ONE, MANAGEMENT, "A connection")
+                        .to(handler(
+                                ClientRoutes::byName,
+                                (call, found) -> ListQuery.answerOne(
+                                        call.query(), ClientJson.connectionShape(leader(engine)), found.get(0)))),
                 delete(ONE, MANAGEMENT, "Closes a connection; the header X-Reason tells its client why")
-                        .to(call -> close(call, ClientRoutes::named)),
+                        .to(call -> close(call, ClientRoutes::byName)),
                 delete(OF_USER, MANAGEMENT, "Closes a user's connections")
                         .to(call -> close(call, ClientRoutes::ofUser)),
                 list("/api/channels", MANAGEMENT, "Channels").to(channels(ClientRoutes::visible)),
                 list("/api/vhosts/{vhost}/channels", MANAGEMENT, "The channels in a virtual host")
                         .to(channels(ClientRoutes::inHost)),
                 list(ONE + "/channels", MANAGEMENT, "The channels of a connection")
-                        .to(channels(ClientRoutes::named)),
-                one("/api/channels/{name}", MANAGEMENT, "A channel and its consumers")
-                        .to(with((all, call) -> all, this::channel)),
+                        .to(channels(ClientRoutes::byName)),
+                single("/api/channels/{name}", MANAGEMENT, "A channel and its consumers")
+                        .to(handler((all, call) -> all, this::channel)),
                 list("/api/consumers", MANAGEMENT, "Consumers").to(consumers(ClientRoutes::visible)),
                 list("/api/consumers/{vhost}", MANAGEMENT, "The consumers in a virtual host")
-                        .with(Route.Trait.ANY_VHOST)
+                        .with(HttpRoute.Trait.ANY_VHOST)
                         .to(consumers(ClientRoutes::inHost)));
     }
 
-    private Route.Handler connections(Choice choice) {
-        return with(
-                choice,
-                (call, found) ->
-                        Listing.of(call.query(), Clients.connectionOn(leader(desk)), found, Clients.CONNECTION_NAMES));
+    private HttpRoute.Handler connections(Selector selector) {
+        return handler(
+                selector,
+                (call, found) -> ListQuery.answer(
+                        call.query(), ClientJson.connectionShape(leader(engine)), found, ClientJson.CONNECTION_NAMES));
     }
 
-    private Route.Handler channels(Choice choice) {
-        return with(
-                choice,
-                (call, found) -> Listing.of(call.query(), Clients.channelOn(leader(desk)), Clients.channels(found)));
+    private HttpRoute.Handler channels(Selector selector) {
+        return handler(
+                selector,
+                (call, found) -> ListQuery.answer(
+                        call.query(), ClientJson.channelShape(leader(engine)), ClientJson.channels(found)));
     }
 
-    private Route.Handler consumers(Choice choice) {
-        return with(
-                choice,
-                (call, found) -> Listing.of(call.query(), Clients.consumerOn(leader(desk)), Clients.consumers(found)));
+    private HttpRoute.Handler consumers(Selector selector) {
+        return handler(
+                selector,
+                (call, found) -> ListQuery.answer(
+                        call.query(), ClientJson.consumerShape(leader(engine)), ClientJson.consumers(found)));
     }
 
-    private Route.Handler with(Choice choice, BiFunction<Call, List<ConnectionView>, Reply> answer) {
-        return call -> chosen(call, choice).thenApply(found -> answer.apply(call, found));
+    private HttpRoute.Handler handler(Selector selector, BiFunction<ApiCall, List<ConnectionView>, Reply> answer) {
+        return call -> select(call, selector).thenApply(found -> answer.apply(call, found));
     }
 
-    private CompletableFuture<List<ConnectionView>> chosen(Call call, Choice choice) {
-        return desk.connections().thenApply(all -> choice.among(all, call));
+    private CompletableFuture<List<ConnectionView>> select(ApiCall call, Selector selector) {
+        return engine.connections().thenApply(all -> selector.among(all, call));
     }
 
-    private CompletableFuture<Reply> close(Call call, Choice choice) {
-        String reason =
-                Wire.cut(call.headers().getOrDefault("X-Reason", "Closed via management plugin"), Wire.MAX_SHORT_BYTES);
-        return chosen(call, choice).thenCompose(found -> {
+    private CompletableFuture<Reply> close(ApiCall call, Selector selector) {
+        String reason = WireStrings.truncate(
+                call.headers().getOrDefault("X-Reason", "Closed via management plugin"), WireStrings.MAX_SHORT_BYTES);
+        return select(call, selector).thenCompose(found -> {
             found.forEach(connection -> requireOwn(call, connection.user(), ADMINISTRATOR));
             call.audit(found.size() + " closed: " + reason);
-            return desk.ask(office -> {
-                found.forEach(connection -> office.closeConnection(connection.id(), reason));
+            return engine.ask(admin -> {
+                found.forEach(connection -> admin.closeConnection(connection.id(), reason));
                 return Reply.NO_CONTENT;
             });
         });
     }
 
-    private Reply channel(Call call, List<ConnectionView> all) {
+    private Reply channel(ApiCall call, List<ConnectionView> all) {
         String name = call.path("name");
-        Clients.Channel channel = found(
-                Clients.channels(all).stream()
+        ClientJson.Channel channel = orNotFound(
+                ClientJson.channels(all).stream()
                         .filter(each -> each.name().equals(name))
                         .findAny()
                         .orElse(null),
                 "channel",
                 name);
         requireOwn(call, channel.connection().user(), MONITORING);
-        return Listing.one(
+        return ListQuery.answerOne(
                 call.query(),
-                Clients.channelOn(leader(desk))
+                ClientJson.channelShape(leader(engine))
                         .json(
                                 "consumer_details",
-                                same -> Json.array(same.consumers(), Clients.consumerOn(leader(desk))::render)),
+                                same -> Json.array(same.consumers(), ClientJson.consumerShape(leader(engine))::render)),
                 channel);
     }
 
-    private static List<ConnectionView> visible(List<ConnectionView> all, Call call) {
+    private static List<ConnectionView> visible(List<ConnectionView> all, ApiCall call) {
         return all.stream()
-                .filter(connection -> Clients.isVisible(connection, call.caller()))
+                .filter(connection -> ClientJson.isVisible(connection, call.caller()))
                 .toList();
     }
 
-    private static List<ConnectionView> inHost(List<ConnectionView> all, Call call) {
+    private static List<ConnectionView> inHost(List<ConnectionView> all, ApiCall call) {
         return visible(all, call).stream()
                 .filter(connection -> connection.host().equals(call.virtualHost()))
                 .toList();
     }
 
-    private static List<ConnectionView> ofUser(List<ConnectionView> all, Call call) {
+    private static List<ConnectionView> ofUser(List<ConnectionView> all, ApiCall call) {
         String user = call.path("user");
         requireOwn(call, user, MONITORING);
         return all.stream().filter(connection -> connection.user().equals(user)).toList();
     }
 
-    private static List<ConnectionView> named(List<ConnectionView> all, Call call) {
+    private static List<ConnectionView> byName(List<ConnectionView> all, ApiCall call) {
         String name = call.path("name");
-        ConnectionView connection = found(
+        ConnectionView connection = orNotFound(
                 all.stream()
-                        .filter(each -> Clients.nameOf(each).equals(name))
+                        .filter(each -> ClientJson.nameOf(each).equals(name))
                         .findAny()
                         .orElse(null),
                 "connection",
@@ -157,7 +159,7 @@ final class ClientRoutes {
         return List.of(connection);
     }
 
-    private static void requireOwn(Call call, String owner, Access forOthers) {
+    private static void requireOwn(ApiCall call, String owner, AccessLevel forOthers) {
         if (!owner.equals(call.caller().name()) && !call.caller().is(forOthers)) {
             throw HttpError.refused("another user's connection needs the tag " + String.join(" or ", forOthers.tags()));
         }

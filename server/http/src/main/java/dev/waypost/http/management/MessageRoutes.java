@@ -1,29 +1,29 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.post;
-import static dev.waypost.http.route.Access.MANAGEMENT;
+import static dev.waypost.http.management.ManagementApi.post;
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.LocalConnection;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.field.Wire;
-import dev.waypost.engine.message.Message;
-import dev.waypost.engine.message.Properties;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.form.TypedQuantities;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.json.Input;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperties;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.JsonBody;
-import dev.waypost.http.json.Messages;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.json.MessageJson;
+import dev.waypost.http.resource.UnitConversion;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,23 +35,23 @@ final class MessageRoutes {
     private static final int MAX_COUNT = 1000;
     private static final int MAX_BYTES_IN_A_GET = 16 << 20;
 
-    private static final Field<String> ROUTING_KEY =
-            Field.shortText("routing_key", "The routing key").required();
-    private static final Field<String> PAYLOAD =
-            Field.text("payload", Integer.MAX_VALUE, "The body").required();
-    private static final Field<String> PAYLOAD_ENCODING = Field.choice(
+    private static final ApiField<String> ROUTING_KEY =
+            ApiField.shortText("routing_key", "The routing key").required();
+    private static final ApiField<String> PAYLOAD =
+            ApiField.text("payload", Integer.MAX_VALUE, "The body").required();
+    private static final ApiField<String> PAYLOAD_ENCODING = ApiField.choice(
                     "payload_encoding", List.of("string", "base64"), "Of the payload")
             .orElse("string");
-    private static final Field<Integer> COUNT = Field.integer(
+    private static final ApiField<Integer> COUNT = ApiField.integer(
                     "count", 0, MAX_COUNT, "The most messages to get; fewer come beyond 16 MiB")
             .required();
-    private static final Field<AckMode> ACK_MODE = Field.choice(
+    private static final ApiField<AckMode> ACK_MODE = ApiField.choice(
                     "ackmode", AckMode.class, "What becomes of the messages")
             .required();
-    private static final Field<String> ENCODING = Field.choice(
+    private static final ApiField<String> ENCODING = ApiField.choice(
                     "encoding", List.of("auto", "base64"), "auto gives a body as text if it is UTF-8")
             .orElse("auto");
-    private static final Field<Integer> TRUNCATE = Field.integer(
+    private static final ApiField<Integer> TRUNCATE = ApiField.integer(
                     "truncate", 0, Integer.MAX_VALUE, "The most bytes of each body to give")
             .orElse(Integer.MAX_VALUE);
 
@@ -62,17 +62,17 @@ final class MessageRoutes {
         REJECT_REQUEUE_FALSE
     }
 
-    private final Desk desk;
+    private final EngineAccess engine;
 
-    MessageRoutes(Desk desk) {
-        this.desk = desk;
+    MessageRoutes(EngineAccess engine) {
+        this.engine = engine;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
-                publishing("{name}", "Publishes a message, and answers once it is durable")
-                        .to(call -> publish(call, ExchangeRoutes.named(call, "name"))),
-                publishing("", "Publishes to the nameless exchange").to(call -> publish(call, "")),
+                publishRoute("{name}", "Publishes a message, and answers once it is durable")
+                        .to(call -> publish(call, ExchangeRoutes.nameIn(call, "name"))),
+                publishRoute("", "Publishes to the nameless exchange").to(call -> publish(call, "")),
                 post(
                                 "/api/queues/{vhost}/{name}/get",
                                 MANAGEMENT,
@@ -81,45 +81,49 @@ final class MessageRoutes {
                         .to(this::get));
     }
 
-    private static Route.Builder publishing(String exchange, String summary) {
+    private static HttpRoute.Builder publishRoute(String exchange, String summary) {
         return post("/api/exchanges/{vhost}/" + exchange + "/publish", MANAGEMENT, summary)
-                .json(ROUTING_KEY, Messages.PROPERTIES, PAYLOAD, PAYLOAD_ENCODING)
-                .with(Route.Trait.UNAUDITED);
+                .json(ROUTING_KEY, MessageJson.PROPERTIES, PAYLOAD, PAYLOAD_ENCODING)
+                .with(HttpRoute.Trait.UNAUDITED);
     }
 
-    private CompletableFuture<Reply> publish(Call call, String exchange) {
-        Input given = call.json();
+    private CompletableFuture<Reply> publish(ApiCall call, String exchange) {
+        JsonInput given = call.json();
         String payload = given.get(PAYLOAD);
         byte[] body = given.get(PAYLOAD_ENCODING).equals("base64")
-                ? Field.base64(payload, PAYLOAD.name())
+                ? ApiField.base64(payload, PAYLOAD.name())
                 : payload.getBytes(UTF_8);
-        Properties properties = TypedQuantities.inHeaders(given.get(Messages.PROPERTIES), Messages.PROPERTIES.name());
+        MessageProperties properties =
+                UnitConversion.inHeaders(given.get(MessageJson.PROPERTIES), MessageJson.PROPERTIES.name());
         Message message = Message.of(exchange, given.get(ROUTING_KEY), properties, body);
         FieldTable.check(
                 ByteBuffer.wrap(message.headers().bytes()),
-                desk.backstage().settings().maxHeaderNesting());
-        return desk.asCaller(call, connection -> connection.publish(message, true))
+                engine.context().settings().maxHeaderNesting());
+        return engine.asCaller(call, connection -> connection.publish(message, true))
                 .thenApply(outcome -> {
-                    if (outcome == LocalConnection.Outcome.REFUSED) {
+                    if (outcome == LocalConnection.PublishOutcome.REFUSED) {
                         throw HttpError.badRequest("a full queue refused the message");
                     }
-                    ObjectNode answer = Json.object().put("routed", outcome != LocalConnection.Outcome.UNROUTABLE);
+                    ObjectNode answer =
+                            Json.object().put("routed", outcome != LocalConnection.PublishOutcome.UNROUTABLE);
                     return Reply.json(
-                            outcome == LocalConnection.Outcome.DUPLICATE ? answer.put("duplicate", true) : answer);
+                            outcome == LocalConnection.PublishOutcome.DUPLICATE
+                                    ? answer.put("duplicate", true)
+                                    : answer);
                 });
     }
 
-    private CompletableFuture<Reply> get(Call call) {
-        Input given = call.json();
+    private CompletableFuture<Reply> get(ApiCall call) {
+        JsonInput given = call.json();
         int count = given.get(COUNT);
         AckMode mode = given.get(ACK_MODE);
         int truncate = given.get(TRUNCATE);
         boolean base64 = given.get(ENCODING).equals("base64");
         Request request = new Request.Get(call.path("name"), false);
         // The messages are charged to the connection's memory, so the reply is serialized before it closes.
-        return desk.asCaller(
+        return engine.asCaller(
                 call,
-                connection -> take(
+                connection -> getMessages(
                                 connection,
                                 request,
                                 count,
@@ -127,7 +131,7 @@ final class MessageRoutes {
                                 new ArrayList<>())
                         .thenCompose(taken -> connection
                                 .call(
-                                        taken.isEmpty() || call.gone().isDone()
+                                        taken.isEmpty() || call.disconnected().isDone()
                                                 ? new Request.Recover()
                                                 : settlement(mode))
                                 .thenApply(done -> taken))
@@ -138,10 +142,10 @@ final class MessageRoutes {
                                     return Reply.json(Json.array(taken, got -> json(got, truncate, base64)))
                                             .serialized();
                                 },
-                                desk.workers()));
+                                engine.workers()));
     }
 
-    private CompletableFuture<List<Event.Got>> take(
+    private CompletableFuture<List<Event.Got>> getMessages(
             LocalConnection connection, Request get, int count, long bytesLeft, List<Event.Got> taken) {
         if (taken.size() == count || bytesLeft <= 0) {
             return completedFuture(taken);
@@ -152,7 +156,7 @@ final class MessageRoutes {
                         answer -> {
                             if (answer instanceof Event.Got got) {
                                 taken.add(got);
-                                return take(
+                                return getMessages(
                                         connection,
                                         get,
                                         count,
@@ -161,21 +165,21 @@ final class MessageRoutes {
                             }
                             return completedFuture(taken);
                         },
-                        desk.workers());
+                        engine.workers());
     }
 
     /** Requeueing counts no failure: looking at a message must not bring it nearer to its delivery limit. */
     private static Request settlement(AckMode mode) {
         return switch (mode) {
             case ACK_REQUEUE_TRUE, REJECT_REQUEUE_TRUE -> new Request.Recover();
-            case ACK_REQUEUE_FALSE -> new Request.Settle(0, true, Request.Verdict.ACK);
-            case REJECT_REQUEUE_FALSE -> new Request.Settle(0, true, Request.Verdict.REJECT);
+            case ACK_REQUEUE_FALSE -> new Request.Settle(0, true, Request.AckType.ACK);
+            case REJECT_REQUEUE_FALSE -> new Request.Settle(0, true, Request.AckType.REJECT);
         };
     }
 
     private static ObjectNode json(Event.Got got, int truncate, boolean base64) {
         Message message = got.message();
-        ByteBuffer body = Wire.take(message.inlineBody(), Math.min(truncate, message.bodyBytes()));
+        ByteBuffer body = WireStrings.take(message.inlineBody(), Math.min(truncate, message.bodyBytes()));
         JsonBody payload = base64 ? JsonBody.base64(body) : JsonBody.of(body);
         return Json.object()
                 .put("payload_bytes", message.bodyBytes())
@@ -185,6 +189,6 @@ final class MessageRoutes {
                 .put("message_count", got.queuedCount())
                 .putPOJO("payload", payload)
                 .put("payload_encoding", payload.encoding())
-                .set("properties", Messages.json(message.properties()));
+                .set("properties", MessageJson.json(message.properties()));
     }
 }

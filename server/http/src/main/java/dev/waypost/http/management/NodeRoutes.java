@@ -1,29 +1,29 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.found;
-import static dev.waypost.http.management.Management.list;
-import static dev.waypost.http.management.Management.one;
-import static dev.waypost.http.route.Access.MONITORING;
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.single;
+import static dev.waypost.http.route.AccessLevel.MONITORING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.broker.Backstage;
-import dev.waypost.broker.cluster.Member;
+import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.listing.Shape;
-import dev.waypost.http.route.Route;
+import dev.waypost.http.listing.JsonShape;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.route.HttpRoute;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 
 /** Lists the nodes as RabbitMQ does. Only the leader answers, and it knows only its own process and disk. */
 final class NodeRoutes {
-    private final Backstage broker;
-    private final Shape<Member> shape;
+    private final BrokerContext broker;
+    private final JsonShape<ClusterMember> shape;
 
-    NodeRoutes(Backstage broker) {
+    NodeRoutes(BrokerContext broker) {
         this.broker = broker;
         Runtime jvm = Runtime.getRuntime();
-        Shape<Member> process = new Shape<Member>()
+        JsonShape<ClusterMember> process = new JsonShape<ClusterMember>()
                 .text("os_pid", leader -> String.valueOf(ProcessHandle.current().pid()))
                 .number("uptime", leader -> ManagementFactory.getRuntimeMXBean().getUptime())
                 .number("processors", leader -> jvm.availableProcessors())
@@ -35,25 +35,26 @@ final class NodeRoutes {
                 .flag("disk_free_alarm", leader -> broker.hasDiskAlarm());
         shape = ClusterRoutes.MEMBER
                 .text("type", member -> "disc")
-                .flag("running", member -> member.role() != Member.Role.UNREACHABLE)
+                .flag("running", member -> member.role() != ClusterMember.Role.UNREACHABLE)
                 .json("partitions", member -> Json.array())
-                .onlyFor(member -> member.role() == Member.Role.LEADER, process);
+                .onlyFor(member -> member.role() == ClusterMember.Role.LEADER, process);
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
                 list("/api/nodes", MONITORING, "Nodes")
-                        .to(call -> completedFuture(Listing.of(call.query(), shape, members()))),
-                one("/api/nodes/{name}", MONITORING, "A node")
-                        .to(call -> completedFuture(Listing.one(call.query(), shape, member(call.path("name"))))));
+                        .to(call -> completedFuture(ListQuery.answer(call.query(), shape, members()))),
+                single("/api/nodes/{name}", MONITORING, "A node")
+                        .to(call ->
+                                completedFuture(ListQuery.answerOne(call.query(), shape, member(call.path("name"))))));
     }
 
-    private List<Member> members() {
+    private List<ClusterMember> members() {
         return broker.membership().view().members();
     }
 
-    private Member member(String name) {
-        return found(
+    private ClusterMember member(String name) {
+        return orNotFound(
                 members().stream()
                         .filter(member -> member.name().equals(name))
                         .findFirst()

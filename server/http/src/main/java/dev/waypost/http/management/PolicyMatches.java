@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.engine.policy.Policy;
-import dev.waypost.engine.policy.PolicyTarget;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.http.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,19 +45,20 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
     }
 
     /** The saved policies are those of the same virtual host. A saved policy with the same name counts as replaced. */
-    static PolicyMatches of(Policy policy, List<Policy> saved, List<PolicyTarget> targets, BooleanSupplier goOn) {
+    static PolicyMatches of(
+            Policy policy, List<Policy> saved, List<PolicyTarget> targets, BooleanSupplier hasTimeLeft) {
         List<Policy> others = saved.stream()
                 .filter(other -> !other.name().equals(policy.name()))
                 .sorted(Policy.BY_RANK)
                 .toList();
         List<Match> matches = new ArrayList<>();
         for (PolicyTarget target : targets) {
-            if (!goOn.getAsBoolean()) {
+            if (!hasTimeLeft.getAsBoolean()) {
                 return new PolicyMatches(policy, matches, false);
             }
-            Policy present = target.policy();
-            boolean hasIt = present != null && present.name().equals(policy.name());
-            if (!policy.covers(target.kind(), target.name())) {
+            Policy current = target.policy();
+            boolean hasIt = current != null && current.name().equals(policy.name());
+            if (!policy.matches(target.kind(), target.name())) {
                 if (hasIt) {
                     matches.add(new Match(target, Outcome.RELEASED, firstCovering(others, target)));
                 }
@@ -65,8 +66,8 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
             }
             // A target that has this policy already can switch to another only if the priority is lowered.
             Policy rival = !hasIt
-                    ? present
-                    : policy.priority() < requireNonNull(present).priority() ? firstCovering(others, target) : null;
+                    ? current
+                    : policy.priority() < requireNonNull(current).priority() ? firstCovering(others, target) : null;
             boolean shadowed = rival != null && Policy.BY_RANK.compare(rival, policy) < 0;
             matches.add(
                     shadowed ? new Match(target, Outcome.SHADOWED, rival) : new Match(target, Outcome.APPLIES, policy));
@@ -103,7 +104,7 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
 
     private static @Nullable Policy firstCovering(List<Policy> ranked, PolicyTarget target) {
         return ranked.stream()
-                .filter(other -> other.covers(target.kind(), target.name()))
+                .filter(other -> other.matches(target.kind(), target.name()))
                 .findFirst()
                 .orElse(null);
     }

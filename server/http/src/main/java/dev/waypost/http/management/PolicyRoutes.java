@@ -1,22 +1,22 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.delete;
-import static dev.waypost.http.management.Management.deleted;
-import static dev.waypost.http.management.Management.found;
-import static dev.waypost.http.management.Management.list;
-import static dev.waypost.http.management.Management.one;
-import static dev.waypost.http.management.Management.put;
-import static dev.waypost.http.route.Access.MANAGEMENT;
-import static dev.waypost.http.route.Access.POLICYMAKER;
+import static dev.waypost.http.management.ManagementApi.delete;
+import static dev.waypost.http.management.ManagementApi.deleted;
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.put;
+import static dev.waypost.http.management.ManagementApi.single;
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+import static dev.waypost.http.route.AccessLevel.POLICYMAKER;
 
-import dev.waypost.engine.policy.Policy;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.form.PolicyForm;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.route.Call;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.resource.PolicyJson;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -25,39 +25,39 @@ import java.util.function.Predicate;
 final class PolicyRoutes {
     private static final String ONE = "/api/policies/{vhost}/{name}";
 
-    private final Desk desk;
+    private final EngineAccess engine;
 
-    PolicyRoutes(Desk desk) {
-        this.desk = desk;
+    PolicyRoutes(EngineAccess engine) {
+        this.engine = engine;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
                 list("/api/policies", MANAGEMENT, "All policies").to(call -> listed(call, call.caller()::mayList)),
                 list("/api/policies/{vhost}", MANAGEMENT, "The policies of a virtual host")
                         .to(call -> listed(call, call.virtualHost()::equals)),
-                one(ONE, POLICYMAKER, "A policy").to(this::show),
+                single(ONE, POLICYMAKER, "A policy").to(this::show),
                 put(ONE, POLICYMAKER, "Creates or replaces a policy, with effect at once")
-                        .json(PolicyForm.FIELDS)
+                        .json(PolicyJson.FIELDS)
                         .to(this::save),
                 delete(ONE, POLICYMAKER, "Deletes a policy").to(call -> {
                     String name = call.path("name");
-                    return desk.ask(office -> office.policies().delete(call.virtualHost(), name))
+                    return engine.ask(admin -> admin.policies().delete(call.virtualHost(), name))
                             .thenApply(existed -> deleted(existed, "policy", name));
                 }));
     }
 
-    private CompletableFuture<Reply> listed(Call call, Predicate<String> hosts) {
-        return desk.policies(hosts).thenApply(policies -> Listing.of(call.query(), PolicyForm.SHAPE, policies));
+    private CompletableFuture<Reply> listed(ApiCall call, Predicate<String> hosts) {
+        return engine.policies(hosts).thenApply(policies -> ListQuery.answer(call.query(), PolicyJson.SHAPE, policies));
     }
 
-    private CompletableFuture<Reply> show(Call call) {
+    private CompletableFuture<Reply> show(ApiCall call) {
         String name = call.path("name");
-        return desk.policies(call.virtualHost()::equals)
-                .thenApply(policies -> Listing.one(
+        return engine.policies(call.virtualHost()::equals)
+                .thenApply(policies -> ListQuery.answerOne(
                         call.query(),
-                        PolicyForm.SHAPE,
-                        found(
+                        PolicyJson.SHAPE,
+                        orNotFound(
                                 policies.stream()
                                         .filter(policy -> policy.name().equals(name))
                                         .findAny()
@@ -66,17 +66,17 @@ final class PolicyRoutes {
                                 name)));
     }
 
-    private CompletableFuture<Reply> save(Call call) {
-        Policy policy = PolicyForm.read(call.virtualHost(), call.path("name"), call.json());
-        PolicyForm.refuseUnknownKeys(policy);
+    private CompletableFuture<Reply> save(ApiCall call) {
+        Policy policy = PolicyJson.read(call.virtualHost(), call.path("name"), call.json());
+        PolicyJson.refuseUnknownKeys(policy);
         // Only the definition's keys are logged: a value that is left over from federation may hold a password.
         call.audit("pattern %s, keys %s"
                 .formatted(policy.pattern(), policy.definition().toMap().keySet()));
-        return desk.ask(office -> Precondition.of(call, "policy", policy.name())
+        return engine.ask(admin -> Precondition.of(call, "policy", policy.name())
                 .save(
-                        office.policies().all().stream()
+                        admin.policies().all().stream()
                                 .anyMatch(other -> other.host().equals(policy.host())
                                         && other.name().equals(policy.name())),
-                        () -> office.policies().save(policy)));
+                        () -> admin.policies().save(policy)));
     }
 }

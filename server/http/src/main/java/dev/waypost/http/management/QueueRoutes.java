@@ -1,33 +1,33 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.delete;
-import static dev.waypost.http.management.Management.found;
-import static dev.waypost.http.management.Management.leader;
-import static dev.waypost.http.management.Management.list;
-import static dev.waypost.http.management.Management.one;
-import static dev.waypost.http.management.Management.put;
-import static dev.waypost.http.route.Access.MANAGEMENT;
+import static dev.waypost.http.management.ManagementApi.delete;
+import static dev.waypost.http.management.ManagementApi.leader;
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.put;
+import static dev.waypost.http.management.ManagementApi.single;
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import dev.waypost.engine.client.Event;
-import dev.waypost.engine.client.Request;
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.queue.QueueDeclaration;
-import dev.waypost.engine.view.QueueView;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.form.Declarations;
-import dev.waypost.http.json.Field;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.listing.Shape;
+import dev.waypost.http.listing.JsonShape;
+import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.rates.MessageStats;
-import dev.waypost.http.rates.Rates;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.rates.RateSnapshot;
+import dev.waypost.http.resource.DeclarationJson;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
@@ -36,24 +36,24 @@ import java.util.function.Supplier;
 /** Lists, declares, purges and deletes queues. */
 final class QueueRoutes {
     private static final String ONE = "/api/queues/{vhost}/{name}";
-    private static final Field<Boolean> IF_UNUSED =
-            Field.flag("if-unused", "Only if it has no consumers").orElse(false);
-    private static final Field<Boolean> IF_EMPTY =
-            Field.flag("if-empty", "Only if it has no messages").orElse(false);
+    private static final ApiField<Boolean> IF_UNUSED =
+            ApiField.flag("if-unused", "Only if it has no consumers").orElse(false);
+    private static final ApiField<Boolean> IF_EMPTY =
+            ApiField.flag("if-empty", "Only if it has no messages").orElse(false);
 
-    private static final Field<Boolean> REPORT = Field.flag(
+    private static final ApiField<Boolean> REPORT = ApiField.flag(
                     "report", "Answer with how many waiting messages were dropped")
             .orElse(false);
 
-    private final Desk desk;
-    private final Shape<QueueView> shape;
+    private final EngineAccess engine;
+    private final JsonShape<QueueView> shape;
 
-    QueueRoutes(Desk desk, Supplier<Rates> rates) {
-        this.desk = desk;
-        shape = Declarations.QUEUE
+    QueueRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
+        this.engine = engine;
+        shape = DeclarationJson.QUEUE
                 .flag("exclusive", queue -> queue.declaration().exclusive())
-                .text("type", queue -> Declarations.typeOf(queue.declaration()))
-                .text("node", queue -> leader(desk))
+                .text("type", queue -> DeclarationJson.typeOf(queue.declaration()))
+                .text("node", queue -> leader(engine))
                 .text("state", queue -> "running")
                 .text(
                         "policy",
@@ -78,71 +78,71 @@ final class QueueRoutes {
                 .json("message_stats", queue -> MessageStats.of(queue, rates.get()));
     }
 
-    static CompletableFuture<QueueView> require(Desk desk, Call call) {
+    static CompletableFuture<QueueView> require(EngineAccess engine, ApiCall call) {
         String name = call.path("name");
-        return desk.ask(office -> found(office.views().findQueue(call.virtualHost(), name), "queue", name));
+        return engine.ask(admin -> orNotFound(admin.views().findQueue(call.virtualHost(), name), "queue", name));
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
                 list("/api/queues", MANAGEMENT, "All queues").to(call -> listed(call, call.caller()::mayList)),
                 list("/api/queues/{vhost}", MANAGEMENT, "The queues of a virtual host")
                         .to(call -> listed(call, call.virtualHost()::equals)),
-                one(ONE, MANAGEMENT, "A queue, its consumers, and who else holds its messages")
+                single(ONE, MANAGEMENT, "A queue, its consumers, and who else holds its messages")
                         .to(this::show),
                 put(ONE, MANAGEMENT, "Declares a queue")
-                        .json(Declarations.QUEUE_FIELDS)
+                        .json(DeclarationJson.QUEUE_FIELDS)
                         .to(this::declare),
                 delete(ONE, MANAGEMENT, "Deletes a queue")
-                        .query(IF_UNUSED, IF_EMPTY, Management.IF_AT_MOST, REPORT)
+                        .query(IF_UNUSED, IF_EMPTY, ManagementApi.IF_AT_MOST, REPORT)
                         .to(call -> remove(
                                 call,
                                 new Request.DeleteQueue(
                                         call.path("name"),
                                         call.query().get(IF_UNUSED),
                                         call.query().get(IF_EMPTY),
-                                        call.query().get(Management.IF_AT_MOST)))),
+                                        call.query().get(ManagementApi.IF_AT_MOST)))),
                 delete(ONE + "/contents", MANAGEMENT, "Purges a queue")
-                        .query(Management.IF_AT_MOST, REPORT)
+                        .query(ManagementApi.IF_AT_MOST, REPORT)
                         .to(call -> remove(
                                 call,
                                 new Request.PurgeQueue(
-                                        call.path("name"), call.query().get(Management.IF_AT_MOST)))));
+                                        call.path("name"), call.query().get(ManagementApi.IF_AT_MOST)))));
     }
 
-    private CompletableFuture<Reply> listed(Call call, Predicate<String> hosts) {
-        return desk.queues(hosts).thenApply(queues -> Listing.of(call.query(), shape, queues));
+    private CompletableFuture<Reply> listed(ApiCall call, Predicate<String> hosts) {
+        return engine.queues(hosts).thenApply(queues -> ListQuery.answer(call.query(), shape, queues));
     }
 
-    private CompletableFuture<Reply> show(Call call) {
-        return require(desk, call).thenCombine(desk.connections(), (queue, connections) -> {
-            List<Clients.Consumer> consumers = Clients.consumers(connections).stream()
+    private CompletableFuture<Reply> show(ApiCall call) {
+        return require(engine, call).thenCombine(engine.connections(), (queue, connections) -> {
+            List<ClientJson.Consumer> consumers = ClientJson.consumers(connections).stream()
                     .filter(consumer -> consumer.isOf(queue))
                     .toList();
-            return Listing.one(
+            return ListQuery.answerOne(
                     call.query(),
                     shape.json(
                                     "consumer_details",
-                                    same -> Json.array(consumers, Clients.consumerOn(leader(desk))::render))
-                            .json("holder_details", same -> Clients.holdersOf(queue, connections)),
+                                    same -> Json.array(consumers, ClientJson.consumerShape(leader(engine))::render))
+                            .json("holder_details", same -> ClientJson.holdersOf(queue, connections)),
                     queue);
         });
     }
 
-    private CompletableFuture<Reply> declare(Call call) {
-        QueueDeclaration queue = Declarations.queue(call.path("name"), call.json());
-        return desk.ask(office -> office.views().findQueue(call.virtualHost(), queue.name()) != null)
+    private CompletableFuture<Reply> declare(ApiCall call) {
+        QueueDeclaration queue = DeclarationJson.queue(call.path("name"), call.json());
+        return engine.ask(admin -> admin.views().findQueue(call.virtualHost(), queue.name()) != null)
                 .thenCompose(exists -> Precondition.of(call, "queue", queue.name())
-                        .request(
+                        .saveAsync(
                                 exists,
-                                () -> desk.request(call, new Request.DeclareQueue(queue))
+                                () -> engine.request(call, new Request.DeclareQueue(queue))
                                         .thenApply(done -> Reply.saved(!exists))));
     }
 
-    private CompletableFuture<Reply> remove(Call call, Request request) {
+    private CompletableFuture<Reply> remove(ApiCall call, Request request) {
         boolean report = call.query().get(REPORT);
-        return require(desk, call)
-                .thenCompose(queue -> desk.request(call, request))
+        return require(engine, call)
+                .thenCompose(queue -> engine.request(call, request))
                 .thenApply(answer -> {
                     long removed = ((Event.Removed) answer).count();
                     call.audit(removed + " messages removed");

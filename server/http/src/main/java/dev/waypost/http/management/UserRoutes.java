@@ -1,25 +1,25 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.Management.delete;
-import static dev.waypost.http.management.Management.deleted;
-import static dev.waypost.http.management.Management.found;
-import static dev.waypost.http.management.Management.list;
-import static dev.waypost.http.management.Management.one;
-import static dev.waypost.http.management.Management.post;
-import static dev.waypost.http.management.Management.put;
-import static dev.waypost.http.route.Access.ADMINISTRATOR;
+import static dev.waypost.http.management.ManagementApi.delete;
+import static dev.waypost.http.management.ManagementApi.deleted;
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.post;
+import static dev.waypost.http.management.ManagementApi.put;
+import static dev.waypost.http.management.ManagementApi.single;
+import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 
-import dev.waypost.engine.access.Permission;
-import dev.waypost.engine.access.User;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.form.UserForm;
-import dev.waypost.http.json.Field;
-import dev.waypost.http.listing.Listing;
-import dev.waypost.http.route.Call;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.ApiField;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.resource.UserDefinition;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -29,34 +29,34 @@ import java.util.stream.Collectors;
 
 /** Lists, saves and deletes users. */
 final class UserRoutes {
-    private static final Field<List<String>> USERS =
-            Field.shortText("users", "Their names").list(1000).required();
+    private static final ApiField<List<String>> USERS =
+            ApiField.shortText("users", "Their names").list(1000).required();
 
-    private final Desk desk;
+    private final EngineAccess engine;
 
-    UserRoutes(Desk desk) {
-        this.desk = desk;
+    UserRoutes(EngineAccess engine) {
+        this.engine = engine;
     }
 
-    List<Route> routes() {
+    List<HttpRoute> routes() {
         return List.of(
                 list("/api/users", ADMINISTRATOR, "Users")
                         .to(call ->
-                                desk.ask(office -> office.accounts().users()).thenApply(users -> listed(call, users))),
+                                engine.ask(admin -> admin.accounts().users()).thenApply(users -> listed(call, users))),
                 list("/api/users/without-permissions", ADMINISTRATOR, "Users who have no permissions")
                         .to(this::withoutPermissions),
-                one("/api/users/{name}", ADMINISTRATOR, "A user").to(call -> {
+                single("/api/users/{name}", ADMINISTRATOR, "A user").to(call -> {
                     String name = call.path("name");
-                    return desk.ask(office -> found(office.accounts().findUser(name), "user", name))
-                            .thenApply(user -> Listing.one(call.query(), UserForm.SHAPE, user));
+                    return engine.ask(admin -> orNotFound(admin.accounts().findUser(name), "user", name))
+                            .thenApply(user -> ListQuery.answerOne(call.query(), UserDefinition.SHAPE, user));
                 }),
                 put("/api/users/{name}", ADMINISTRATOR, "Creates or changes a user")
-                        .json(UserForm.FIELDS)
+                        .json(UserDefinition.FIELDS)
                         .to(this::save),
                 delete("/api/users/{name}", ADMINISTRATOR, "Deletes a user, and closes the user's connections")
                         .to(call -> {
                             String name = call.path("name");
-                            return desk.ask(office -> office.accounts().deleteUser(name))
+                            return engine.ask(admin -> admin.accounts().deleteUser(name))
                                     .thenApply(existed -> deleted(existed, "user", name));
                         }),
                 post("/api/users/bulk-delete", ADMINISTRATOR, "Deletes those of the users that exist")
@@ -64,9 +64,9 @@ final class UserRoutes {
                         .to(this::deleteAll));
     }
 
-    private CompletableFuture<Reply> withoutPermissions(Call call) {
-        return desk.ask(office -> office.accounts().users())
-                .thenCombine(desk.ask(office -> office.accounts().permissions()), (users, permissions) -> {
+    private CompletableFuture<Reply> withoutPermissions(ApiCall call) {
+        return engine.ask(admin -> admin.accounts().users())
+                .thenCombine(engine.ask(admin -> admin.accounts().permissions()), (users, permissions) -> {
                     Set<String> permitted =
                             permissions.stream().map(Permission::user).collect(Collectors.toSet());
                     return listed(
@@ -77,32 +77,32 @@ final class UserRoutes {
                 });
     }
 
-    private CompletableFuture<Reply> save(Call call) {
-        UserForm form = UserForm.read(call.path("name"), call.json());
+    private CompletableFuture<Reply> save(ApiCall call) {
+        UserDefinition form = UserDefinition.read(call.path("name"), call.json());
         call.audit(form.toString());
         Precondition precondition = Precondition.of(call, "user", form.name());
-        return desk.slowly(form::hashed)
-                .thenCompose(hashed -> desk.ask(office -> precondition.save(
-                        office.accounts().findUser(form.name()) != null, () -> hashed.saveIn(office.accounts()))));
+        return engine.runBlocking(form::hashed)
+                .thenCompose(hashed -> engine.ask(admin -> precondition.save(
+                        admin.accounts().findUser(form.name()) != null, () -> hashed.save(admin.accounts()))));
     }
 
-    private CompletableFuture<Reply> deleteAll(Call call) {
+    private CompletableFuture<Reply> deleteAll(ApiCall call) {
         Set<String> names = new TreeSet<>(call.json().get(USERS));
         call.audit(names.toString());
-        return desk.ask(office -> {
-            if (office.accounts().users().stream()
+        return engine.ask(admin -> {
+            if (admin.accounts().users().stream()
                     .noneMatch(user -> user.isAdministrator() && !names.contains(user.name()))) {
                 throw Refusal.preconditionFailed("'users' names the last administrator");
             }
-            names.forEach(office.accounts()::deleteUser);
+            names.forEach(admin.accounts()::deleteUser);
             return Reply.NO_CONTENT;
         });
     }
 
-    private static Reply listed(Call call, List<User> users) {
-        return Listing.of(
+    private static Reply listed(ApiCall call, List<User> users) {
+        return ListQuery.answer(
                 call.query(),
-                UserForm.SHAPE,
+                UserDefinition.SHAPE,
                 users.stream().sorted(Comparator.comparing(User::name)).toList());
     }
 }

@@ -1,9 +1,9 @@
 package dev.waypost.http.metrics;
 
-import dev.waypost.engine.tally.Count;
-import dev.waypost.engine.view.QueueView;
-import dev.waypost.http.management.Management;
-import dev.waypost.http.metrics.Exposition.Labelled;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.http.management.ManagementApi;
+import dev.waypost.http.metrics.PrometheusWriter.Labelled;
 import java.io.IOException;
 import java.util.List;
 
@@ -14,10 +14,10 @@ final class RabbitMqSeries {
 
     private RabbitMqSeries() {}
 
-    static void write(Scrape scrape, Exposition out) throws IOException {
-        writeBroker(scrape, out);
-        writeTotals(scrape, out);
-        List<Labelled<QueueView>> queues = scrape.queues();
+    static void write(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
+        writeBroker(snapshot, out);
+        writeTotals(snapshot, out);
+        List<Labelled<QueueView>> queues = snapshot.queues();
         out.gauge(
                 "rabbitmq_queue_messages",
                 "Ready, unacked, retrying and blocked messages",
@@ -28,53 +28,58 @@ final class RabbitMqSeries {
         out.gauge("rabbitmq_queue_consumers", "Consumers", queues, QueueView::consumers);
     }
 
-    private static void writeBroker(Scrape scrape, Exposition out) throws IOException {
+    private static void writeBroker(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
         // RabbitMQ's own rules join every series with this one.
         out.info(
                 "rabbitmq_identity",
                 "The node and its cluster",
                 "rabbitmq_node",
-                scrape.cluster().leader(),
+                snapshot.cluster().leader(),
                 "rabbitmq_cluster",
-                Management.CLUSTER,
+                ManagementApi.CLUSTER,
                 "rabbitmq_endpoint",
                 "per-object");
         out.gauge(
                 "rabbitmq_disk_space_available_bytes",
                 "Free space on the data folder's disk",
-                scrape.disk().freeBytes());
+                snapshot.disk().freeBytes());
         out.gauge(
                 "rabbitmq_disk_space_available_limit_bytes",
                 "The setting min-free-disk",
-                scrape.disk().minFreeBytes());
+                snapshot.disk().minFreeBytes());
         out.gauge(
                 "rabbitmq_alarms_free_disk_space_watermark",
                 "1 while publishers are blocked",
-                scrape.disk().hasAlarm() ? 1 : 0);
+                snapshot.disk().hasAlarm() ? 1 : 0);
         out.gauge(
-                "rabbitmq_connections", "Open connections", scrape.connections().size());
-        out.gauge("rabbitmq_channels", "Open channels", scrape.channelCount());
-        out.gauge("rabbitmq_consumers", "Consumers", scrape.consumerCount());
-        out.gauge("rabbitmq_queues", "Queues", scrape.queues().size());
+                "rabbitmq_connections",
+                "Open connections",
+                snapshot.connections().size());
+        out.gauge("rabbitmq_channels", "Open channels", snapshot.channelCount());
+        out.gauge("rabbitmq_consumers", "Consumers", snapshot.consumerCount());
+        out.gauge("rabbitmq_queues", "Queues", snapshot.queues().size());
     }
 
-    private static void writeTotals(Scrape scrape, Exposition out) throws IOException {
+    private static void writeTotals(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
         String prefix = "rabbitmq_global_messages_";
-        out.counter(prefix + "received", "Messages published", scrape.total(Count.PUBLISHED), BY_PROTOCOL);
-        out.counter(prefix + "routed", "Messages that entered a queue", scrape.total(Count.ENQUEUED), BY_PROTOCOL);
+        out.counter(prefix + "received", "Messages published", snapshot.total(Counter.PUBLISHED), BY_PROTOCOL);
+        out.counter(prefix + "routed", "Messages that entered a queue", snapshot.total(Counter.ENQUEUED), BY_PROTOCOL);
         out.counter(
                 prefix + "unroutable_dropped",
                 "Unroutable, and not mandatory",
-                scrape.total(Count.DROPPED),
+                snapshot.total(Counter.DROPPED),
                 BY_PROTOCOL);
         out.counter(
-                prefix + "unroutable_returned", "Unroutable, and sent back", scrape.total(Count.RETURNED), BY_PROTOCOL);
-        out.counter(prefix + "delivered", "Deliveries", scrape.total(Count.DELIVERED), BY_QUEUE_TYPE);
+                prefix + "unroutable_returned",
+                "Unroutable, and sent back",
+                snapshot.total(Counter.RETURNED),
+                BY_PROTOCOL);
+        out.counter(prefix + "delivered", "Deliveries", snapshot.total(Counter.DELIVERED), BY_QUEUE_TYPE);
         out.counter(
                 prefix + "redelivered",
                 "Those after a message's first",
-                scrape.total(Count.REDELIVERED),
+                snapshot.total(Counter.REDELIVERED),
                 BY_QUEUE_TYPE);
-        out.counter(prefix + "acknowledged", "Acks", scrape.total(Count.ACKED), BY_QUEUE_TYPE);
+        out.counter(prefix + "acknowledged", "Acks", snapshot.total(Counter.ACKED), BY_QUEUE_TYPE);
     }
 }

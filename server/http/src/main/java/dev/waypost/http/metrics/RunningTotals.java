@@ -1,8 +1,8 @@
 package dev.waypost.http.metrics;
 
-import dev.waypost.engine.tally.Count;
-import dev.waypost.engine.tally.Tally;
-import dev.waypost.engine.view.HostView;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.view.MessageCounters;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -10,18 +10,19 @@ import java.util.stream.Collectors;
 
 /** Sums the virtual hosts' counters. A deleted host's stay in the sum, since Prometheus reads a drop as a restart. */
 final class RunningTotals {
-    private final Map<Count, Long> totals = new EnumMap<>(Count.class);
-    private Map<Long, Tally> counted = Map.of();
+    private final Map<Counter, Long> totals = new EnumMap<>(Counter.class);
+    private Map<Long, MessageCounters> counted = Map.of();
 
     /** Calls must come in the order in which their views were taken. */
-    synchronized Map<Count, Long> including(List<HostView> hosts) {
+    synchronized Map<Counter, Long> update(List<HostView> hosts) {
         for (HostView host : hosts) {
-            Tally before = counted.get(host.id());
-            for (Count count : Count.values()) {
-                totals.merge(count, host.tally().of(count) - (before == null ? 0 : before.of(count)), Long::sum);
+            MessageCounters before = counted.get(host.id());
+            for (Counter counter : Counter.values()) {
+                totals.merge(
+                        counter, host.counters().of(counter) - (before == null ? 0 : before.of(counter)), Long::sum);
             }
         }
-        counted = hosts.stream().collect(Collectors.toMap(HostView::id, HostView::tally));
+        counted = hosts.stream().collect(Collectors.toMap(HostView::id, HostView::counters));
         return Map.copyOf(totals);
     }
 }

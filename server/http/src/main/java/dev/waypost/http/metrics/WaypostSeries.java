@@ -1,17 +1,17 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.Version;
-import dev.waypost.engine.alarm.AlarmKind;
-import dev.waypost.engine.budget.ClientBudgets;
-import dev.waypost.engine.budget.StateMemory;
-import dev.waypost.engine.budget.WorkMemory;
-import dev.waypost.engine.tally.Count;
-import dev.waypost.engine.tally.Tally;
-import dev.waypost.engine.tally.WaitBuckets;
-import dev.waypost.engine.view.HostView;
-import dev.waypost.engine.view.QueueView;
-import dev.waypost.http.metrics.Exposition.Labelled;
-import dev.waypost.http.webhook.Report;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.WorkMemory;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.view.MessageCounters;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.api.view.WaitTimeBuckets;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.http.metrics.PrometheusWriter.Labelled;
+import dev.waypost.http.webhook.WebhookStatus;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import java.io.IOException;
 import java.util.Arrays;
@@ -24,65 +24,69 @@ import java.util.stream.Stream;
 final class WaypostSeries {
     private WaypostSeries() {}
 
-    static void write(Scrape scrape, Exposition out) throws IOException {
-        writeBroker(scrape, out);
-        writeBudgets(scrape.budgets(), out);
-        writeStateMemory(scrape.stateMemory(), out);
-        writeDepths(scrape, out);
+    static void write(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
+        writeBroker(snapshot, out);
+        writeBudgets(snapshot.budgets(), out);
+        writeStateMemory(snapshot.stateMemory(), out);
+        writeDepths(snapshot, out);
         writeTraffic(
-                scrape.queues().stream()
-                        .filter(queue -> hasHadTraffic(queue.subject().tally()))
+                snapshot.queues().stream()
+                        .filter(queue -> hasHadTraffic(queue.subject().counters()))
                         .toList(),
                 out);
         out.counter(
                 "waypost_exchange_messages_published",
                 "Messages published to the exchange",
-                scrape.exchanges(),
-                exchange -> exchange.tally().of(Count.PUBLISHED));
+                snapshot.exchanges(),
+                exchange -> exchange.counters().of(Counter.PUBLISHED));
         out.counter(
                 "waypost_exchange_messages_unroutable",
                 "Those that reached no queue",
-                scrape.exchanges(),
-                exchange -> exchange.tally().unroutable());
+                snapshot.exchanges(),
+                exchange -> exchange.counters().unroutable());
         out.histogram(
                 "waypost_latency_seconds",
                 "From entering a queue to the first delivery, in buckets that are 10% apart",
-                scrape.hosts().stream()
-                        .filter(host -> host.tally().of(Count.DELIVERED) > 0)
-                        .map(host -> Labelled.of(host.tally(), "vhost", host.name()))
+                snapshot.hosts().stream()
+                        .filter(host -> host.counters().of(Counter.DELIVERED) > 0)
+                        .map(host -> Labelled.of(host.counters(), "vhost", host.name()))
                         .toList(),
                 WaypostSeries::buckets,
-                tally -> seconds(tally.waitSumMillis()));
+                counters -> seconds(counters.waitSumMillis()));
         out.gauge(
                 "waypost_webhook_up",
                 "1 if the webhook is consuming",
-                scrape.webhooks(),
-                report -> report.problem() == null ? 1 : 0);
-        out.counter("waypost_webhook_requests", "Requests that the webhook made", scrape.webhooks(), Report::requests);
-        out.counter("waypost_webhook_failures", "Those that failed", scrape.webhooks(), Report::failures);
+                snapshot.webhooks(),
+                status -> status.problem() == null ? 1 : 0);
+        out.counter(
+                "waypost_webhook_requests",
+                "Requests that the webhook made",
+                snapshot.webhooks(),
+                WebhookStatus::requests);
+        out.counter("waypost_webhook_failures", "Those that failed", snapshot.webhooks(), WebhookStatus::failures);
     }
 
-    private static void writeBroker(Scrape scrape, Exposition out) throws IOException {
+    private static void writeBroker(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
         out.info("waypost_build", "The broker's version", "version", Version.CURRENT);
         out.gauge(
                 "waypost_disk_free_bytes",
                 "Free space on the data folder's disk",
-                scrape.disk().freeBytes());
+                snapshot.disk().freeBytes());
         out.gauge(
                 "waypost_disk_free_limit_bytes",
                 "The setting min-free-disk",
-                scrape.disk().minFreeBytes());
+                snapshot.disk().minFreeBytes());
         out.gauge(
                 "waypost_disk_alarm",
                 "1 while publishers are blocked",
-                scrape.disk().hasAlarm() ? 1 : 0);
+                snapshot.disk().hasAlarm() ? 1 : 0);
         out.gauge(
                 "waypost_alarms",
                 "How many alarms of this kind are raised",
                 Stream.of(AlarmKind.values())
                         .map(kind -> Labelled.of(kind, "kind", kind.label()))
                         .toList(),
-                kind -> scrape.alarms().stream()
+                kind -> snapshot.alarms().stream()
                         .filter(alarm -> alarm.kind() == kind)
                         .count());
         out.gauge(
@@ -94,23 +98,27 @@ final class WaypostSeries {
                 "The most that it can grow to",
                 Runtime.getRuntime().maxMemory());
         out.gauge(
-                "waypost_connections", "Open connections", scrape.connections().size());
-        out.gauge("waypost_queues", "Queues", scrape.queues().size());
-        out.gauge("waypost_messages_delayed", "Messages that are not due yet", scrape.overHosts(HostView::delayed));
+                "waypost_connections",
+                "Open connections",
+                snapshot.connections().size());
+        out.gauge("waypost_queues", "Queues", snapshot.queues().size());
+        out.gauge("waypost_messages_delayed", "Messages that are not due yet", snapshot.sumOfHosts(HostView::delayed));
         out.gauge(
                 "waypost_messages_prepared",
                 "Two-phase messages that the broker still asks about",
-                scrape.overHosts(HostView::prepared));
+                snapshot.sumOfHosts(HostView::prepared));
         out.gauge(
-                "waypost_messages_undecided", "Those whose checks have run out", scrape.overHosts(HostView::undecided));
-        out.counter("waypost_messages_published", "Messages published", scrape.total(Count.PUBLISHED));
+                "waypost_messages_undecided",
+                "Those whose checks have run out",
+                snapshot.sumOfHosts(HostView::undecided));
+        out.counter("waypost_messages_published", "Messages published", snapshot.total(Counter.PUBLISHED));
         out.counter(
                 "waypost_messages_unroutable",
                 "Those that reached no queue",
-                scrape.total(Count.DROPPED) + scrape.total(Count.RETURNED));
+                snapshot.total(Counter.DROPPED) + snapshot.total(Counter.RETURNED));
     }
 
-    private static void writeStateMemory(StateMemory.Usage usage, Exposition out) throws IOException {
+    private static void writeStateMemory(StateMemory.Usage usage, PrometheusWriter out) throws IOException {
         List<Labelled<Long>> hosts = usage.bytesByHost().entrySet().stream()
                 .map(host -> Labelled.of(host.getValue(), "vhost", host.getKey()))
                 .toList();
@@ -118,7 +126,7 @@ final class WaypostSeries {
         out.gauge("waypost_state_memory_limit_bytes", "The setting max-state-memory", usage.limitBytes());
     }
 
-    private static void writeBudgets(ClientBudgets budgets, Exposition out) throws IOException {
+    private static void writeBudgets(ClientBudgets budgets, PrometheusWriter out) throws IOException {
         WorkMemory memory = budgets.memory();
         out.gauge("waypost_work_memory_used_bytes", "Memory for clients' work in progress", memory.usedBytes());
         out.gauge("waypost_work_memory_limit_bytes", "The setting max-work-memory", memory.limitBytes());
@@ -136,8 +144,8 @@ final class WaypostSeries {
                 budgets.descriptors().limit());
     }
 
-    private static void writeDepths(Scrape scrape, Exposition out) throws IOException {
-        List<Labelled<QueueView>> queues = scrape.queues();
+    private static void writeDepths(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
+        List<Labelled<QueueView>> queues = snapshot.queues();
         out.gauge("waypost_queue_messages_ready", "Messages that a consumer can have", queues, QueueView::ready);
         out.gauge("waypost_queue_messages_unacked", "Messages that consumers hold", queues, QueueView::unacked);
         out.gauge("waypost_queue_messages_retrying", "Messages that wait after a failure", queues, QueueView::retrying);
@@ -159,46 +167,46 @@ final class WaypostSeries {
                 "waypost_queue_oldest_message_age_seconds",
                 "Since the oldest message entered; 0 if there is none",
                 queues,
-                queue -> ageOfOldest(queue, scrape.atMillis()));
+                queue -> ageOfOldest(queue, snapshot.atMillis()));
     }
 
-    private static void writeTraffic(List<Labelled<QueueView>> queues, Exposition out) throws IOException {
-        out.counter("waypost_queue_messages_published", "Messages that entered", queues, counted(Count.ENQUEUED));
-        out.counter("waypost_queue_messages_delivered", "Deliveries", queues, counted(Count.DELIVERED));
+    private static void writeTraffic(List<Labelled<QueueView>> queues, PrometheusWriter out) throws IOException {
+        out.counter("waypost_queue_messages_published", "Messages that entered", queues, counted(Counter.ENQUEUED));
+        out.counter("waypost_queue_messages_delivered", "Deliveries", queues, counted(Counter.DELIVERED));
         out.counter(
                 "waypost_queue_messages_redelivered",
                 "Those after a message's first",
                 queues,
-                counted(Count.REDELIVERED));
-        out.counter("waypost_queue_messages_acked", "Acks", queues, counted(Count.ACKED));
+                counted(Counter.REDELIVERED));
+        out.counter("waypost_queue_messages_acked", "Acks", queues, counted(Counter.ACKED));
         out.counter(
                 "waypost_queue_messages_failed",
                 "Failures that were followed by a retry",
                 queues,
-                counted(Count.FAILED));
+                counted(Counter.FAILED));
         out.counter(
                 "waypost_queue_messages_died",
                 "Messages rejected, or at their delivery limit",
                 queues,
-                counted(Count.DIED));
-        out.counter("waypost_queue_messages_expired", "Messages that expired", queues, counted(Count.EXPIRED));
+                counted(Counter.DIED));
+        out.counter("waypost_queue_messages_expired", "Messages that expired", queues, counted(Counter.EXPIRED));
         out.counter(
                 "waypost_queue_messages_overflowed",
                 "Messages dropped or refused for the queue's length",
                 queues,
-                counted(Count.OVERFLOWED));
+                counted(Counter.OVERFLOWED));
         out.counter(
-                "waypost_queue_messages_duplicate", "Repeats that were not queued", queues, counted(Count.DUPLICATE));
+                "waypost_queue_messages_duplicate", "Repeats that were not queued", queues, counted(Counter.DUPLICATE));
         out.histogram(
                 "waypost_queue_latency_seconds",
                 "From entering the queue to the first delivery",
                 queues,
-                queue -> buckets(queue.tally()),
-                queue -> seconds(queue.tally().waitSumMillis()));
+                queue -> buckets(queue.counters()),
+                queue -> seconds(queue.counters().waitSumMillis()));
     }
 
-    private static boolean hasHadTraffic(Tally tally) {
-        return Arrays.stream(Count.values()).anyMatch(count -> tally.of(count) > 0);
+    private static boolean hasHadTraffic(MessageCounters counters) {
+        return Arrays.stream(Counter.values()).anyMatch(counter -> counters.of(counter) > 0);
     }
 
     /** NaN until the engine has read the oldest message's time from disk. */
@@ -210,17 +218,17 @@ final class WaypostSeries {
         return seconds(Math.max(0, nowMillis - enteredAtMillis));
     }
 
-    private static ClassicHistogramBuckets buckets(Tally tally) {
-        WaitBuckets buckets = tally.buckets();
+    private static ClassicHistogramBuckets buckets(MessageCounters counters) {
+        WaitTimeBuckets buckets = counters.buckets();
         return ClassicHistogramBuckets.of(
                 IntStream.range(0, buckets.count())
                         .mapToDouble(bucket -> buckets.boundMillis(bucket) / 1000)
                         .toArray(),
-                IntStream.range(0, buckets.count()).mapToLong(tally::waitsIn).toArray());
+                IntStream.range(0, buckets.count()).mapToLong(counters::waitsIn).toArray());
     }
 
-    private static ToLongFunction<QueueView> counted(Count count) {
-        return queue -> queue.tally().of(count);
+    private static ToLongFunction<QueueView> counted(Counter counter) {
+        return queue -> queue.counters().of(counter);
     }
 
     private static double seconds(long millis) {

@@ -1,6 +1,6 @@
 package dev.waypost.http.rates;
 
-import dev.waypost.engine.view.QueueView;
+import dev.waypost.engine.api.view.QueueView;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -9,8 +9,8 @@ import java.util.Set;
  * @param virtualHosts those in which the user has permissions, however narrow
  */
 public record Caller(String name, List<String> tags, Set<String> virtualHosts) {
-    public boolean is(Access access) {
-        return access.admits(tags);
+    public boolean is(AccessLevel access) {
+        return access.allows(tags);
     }
 
     public boolean mayUse(String virtualHost) {
@@ -25,11 +25,11 @@ public record Caller(String name, List<String> tags, Set<String> virtualHosts) {
 
     /** Whether the user may see a virtual host's queues, exchanges, bindings and policies. */
     public boolean mayList(String virtualHost) {
-        return is(Access.ADMINISTRATOR) || mayUse(virtualHost);
+        return is(AccessLevel.ADMINISTRATOR) || mayUse(virtualHost);
     }
 
     /** Whether the user may see that a virtual host exists, and how busy it is. */
     public boolean maySee(String virtualHost) {
-        return is(Access.MONITORING) || mayUse(virtualHost);
+        return is(AccessLevel.MONITORING) || mayUse(virtualHost);
     }
 }

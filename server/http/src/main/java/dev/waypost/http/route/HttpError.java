@@ -1,6 +1,6 @@
 package dev.waypost.http.route;
 
-import dev.waypost.engine.refusal.Refusal;
+import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
 import java.util.concurrent.CompletionException;

@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * @param what the resource, such as "user 'ann'"
  */
 public record Precondition(boolean mayCreate, boolean mayChange, String what) {
-    public static Precondition of(Call call, String kind, String name) {
+    public static Precondition of(ApiCall call, String kind, String name) {
         String ifMatch = call.headers().get("If-Match");
         boolean mayChange = (ifMatch == null || ifMatch.equals("*"))
                 && !"*".equals(call.headers().get("If-None-Match"));
@@ -27,7 +27,7 @@ public record Precondition(boolean mayCreate, boolean mayChange, String what) {
     }
 
     /** For a save that is a separate engine request. */
-    public CompletableFuture<Reply> request(boolean exists, Supplier<CompletableFuture<Reply>> request) {
+    public CompletableFuture<Reply> saveAsync(boolean exists, Supplier<CompletableFuture<Reply>> request) {
         return holds(exists) ? request.get() : CompletableFuture.completedFuture(failure(exists));
     }
 

@@ -22,7 +22,7 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     public record Bytes(ByteBuffer content) implements Body {}
 
     /** Serialized by a worker, whichever thread made the reply. */
-    public record Tree(JsonNode json) implements Body {}
+    public record JsonTree(JsonNode json) implements Body {}
 
     /**
      * Writes a body of any length, on a thread that it may block. Writes wait for a slow client, and fail once it has
@@ -37,7 +37,7 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     }
 
     public static Reply json(int status, JsonNode json) {
-        return new Reply(status, Map.of("Content-Type", "application/json"), new Tree(json));
+        return new Reply(status, Map.of("Content-Type", "application/json"), new JsonTree(json));
     }
 
     public static Reply bytes(String contentType, byte[] content) {
@@ -54,11 +54,11 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     }
 
     /** Percent-encodes one segment of a path. */
-    public static String encode(String segment) {
-        return encode(segment.getBytes(UTF_8));
+    public static String percentEncode(String segment) {
+        return percentEncode(segment.getBytes(UTF_8));
     }
 
-    public static String encode(byte[] bytes) {
+    public static String percentEncode(byte[] bytes) {
         return URLEncoder.encode(new String(bytes, ISO_8859_1), ISO_8859_1)
                 .replace("+", "%20")
                 .replace("*", "%2A");
@@ -66,7 +66,7 @@ public record Reply(int status, Map<String, String> headers, Body body) {
 
     /** Serializes a JSON tree, so that the memory which the tree refers to can be released. */
     public Reply serialized() {
-        return body instanceof Tree tree
+        return body instanceof JsonTree tree
                 ? new Reply(status, headers, new Bytes(ByteBuffer.wrap(Json.bytes(tree.json()))))
                 : this;
     }
@@ -83,6 +83,6 @@ public record Reply(int status, Map<String, String> headers, Body body) {
 
     /** Makes a browser save the body as a file. The name is escaped, and so may be a user's text. */
     public Reply asDownload(String fileName) {
-        return withHeader("Content-Disposition", "attachment; filename*=UTF-8''" + encode(fileName));
+        return withHeader("Content-Disposition", "attachment; filename*=UTF-8''" + percentEncode(fileName));
     }
 }

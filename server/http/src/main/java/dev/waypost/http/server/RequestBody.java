@@ -1,8 +1,8 @@
 package dev.waypost.http.server;
 
-import dev.waypost.engine.budget.Account;
+import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.http.route.HttpError;
-import dev.waypost.http.route.Route;
+import dev.waypost.http.route.HttpRoute;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Arrays;
@@ -24,11 +24,11 @@ final class RequestBody {
     private final HttpServerRequest request;
     private final int maxBytes;
     private final boolean isJson;
-    private final HttpSocket socket;
-    private final WebServer.Shared shared;
+    private final SocketResources socket;
+    private final WebServer.ServerContext server;
     private final Executor eventLoop;
-    private final CompletableFuture<Void> whole = new CompletableFuture<>();
-    private volatile @Nullable Account account;
+    private final CompletableFuture<Void> received = new CompletableFuture<>();
+    private volatile @Nullable MemoryAccount account;
     private byte[] bytes = new byte[0];
     private int size;
 
@@ -36,22 +36,19 @@ final class RequestBody {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback cannot fail.
     RequestBody(
             HttpServerRequest request,
-            Route route,
-            WebServer.Shared shared,
+            HttpRoute route,
+            WebServer.ServerContext server,
             Executor eventLoop,
-            CompletableFuture<Void> gone) {
+            CompletableFuture<Void> disconnected) {
         this.request = request;
-        this.maxBytes = route.bodyLimit(shared.limits().maxRequestBytes());
+        this.maxBytes = route.bodyLimit(server.limits().maxRequestBytes());
         this.isJson = !route.json().isEmpty();
-        this.socket = HttpSocket.of(request.connection());
-        this.shared = shared;
+        this.socket = SocketResources.of(request.connection());
+        this.server = server;
         this.eventLoop = eventLoop;
-        request.pause()
-                .handler(this::take)
-                .exceptionHandler(cause -> cutShort())
-                .endHandler(nothing -> finish());
-        gone.thenRun(this::cutShort);
-        shared.connections().serversTurn(request.connection());
+        request.pause().handler(this::append).exceptionHandler(cause -> abort()).endHandler(nothing -> finish());
+        disconnected.thenRun(this::abort);
+        server.connections().stopIdleTimer(request.connection());
     }
 
     CompletableFuture<byte[]> read() {
@@ -65,33 +62,33 @@ final class RequestBody {
                 request.response().writeContinue();
             }
         });
-        return whole.thenApply(complete -> handOver());
+        return received.thenApply(complete -> takeBytes());
     }
 
     /** Call from any thread, once the body has been handled. */
     void closeAccount() {
-        Optional.ofNullable(account).ifPresent(Account::close);
+        Optional.ofNullable(account).ifPresent(MemoryAccount::close);
     }
 
     /** The rest is read and dropped, since a client may not read the reply until it has sent its whole body. */
-    void release() {
-        cutShort();
+    void discardRest() {
+        abort();
         bytes = new byte[0];
         if (!request.isEnded()) {
             request.resume();
         }
     }
 
-    private void take(Buffer part) {
-        if (whole.isDone()) {
+    private void append(Buffer part) {
+        if (received.isDone()) {
             return;
         }
-        shared.connections().clientsTurn(request.connection());
+        server.connections().startIdleTimer(request.connection());
         if (part.length() > maxBytes - size) {
-            whole.completeExceptionally(tooLarge());
+            received.completeExceptionally(tooLarge());
         } else if (part.length() > bytes.length - size) {
             request.pause();
-            growTo((int) Math.min(maxBytes, Math.max(2L * bytes.length, size + part.length())), () -> take(part));
+            growTo((int) Math.min(maxBytes, Math.max(2L * bytes.length, size + part.length())), () -> append(part));
         } else {
             part.getBytes(bytes, size);
             size += part.length();
@@ -100,11 +97,11 @@ final class RequestBody {
 
     /** Waits for the memory, runs the action, and resumes reading. */
     private void growTo(int capacity, Runnable then) {
-        if (whole.isDone()) {
+        if (received.isDone()) {
             return;
         }
         if (costOf(capacity) > socket.memory().maxTakeBytes()) {
-            whole.completeExceptionally(new HttpError(
+            received.completeExceptionally(new HttpError(
                     413,
                     "too_large",
                     "the body is too large for max-work-memory "
@@ -112,19 +109,19 @@ final class RequestBody {
             return;
         }
         if (capacity > 0 && !takeMemoryFor(capacity)) {
-            shared.connections().serversTurn(request.connection());
-            shared.threads().vertx().setTimer(MEMORY_RETRY_MILLIS, timer -> growTo(capacity, then));
+            server.connections().stopIdleTimer(request.connection());
+            server.threads().vertx().setTimer(MEMORY_RETRY_MILLIS, timer -> growTo(capacity, then));
             return;
         }
         bytes = Arrays.copyOf(bytes, capacity);
-        shared.connections().clientsTurn(request.connection());
+        server.connections().startIdleTimer(request.connection());
         then.run();
         request.resume();
     }
 
     private boolean takeMemoryFor(int capacity) {
         if (account == null) {
-            account = socket.openAccount(reason -> eventLoop.execute(() -> whole.completeExceptionally(reason)));
+            account = socket.openAccount(reason -> eventLoop.execute(() -> received.completeExceptionally(reason)));
         }
         long moreBytes = costOf(capacity) - account.heldBytes();
         boolean allowed = account.isOpen() && account.mayTake(moreBytes);
@@ -139,20 +136,20 @@ final class RequestBody {
     }
 
     private void finish() {
-        if (!whole.isDone()) {
-            shared.connections().serversTurn(request.connection());
-            whole.complete(null);
+        if (!received.isDone()) {
+            server.connections().stopIdleTimer(request.connection());
+            received.complete(null);
         }
     }
 
-    private byte[] handOver() {
+    private byte[] takeBytes() {
         byte[] body = size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
         bytes = new byte[0];
         return body;
     }
 
-    private void cutShort() {
-        whole.completeExceptionally(HttpError.badRequest("the body was cut short"));
+    private void abort() {
+        received.completeExceptionally(HttpError.badRequest("the body was cut short"));
     }
 
     private HttpError tooLarge() {

@@ -6,9 +6,9 @@ import java.time.Duration;
  * The limits of one server.
  *
  * @param maxRequestBytes of a body, unless its route has a limit of its own
- * @param patience how long a client may take over a request's head, or pause in a body or in reading a reply
+ * @param idleTimeout how long a client may take over a request's head, or pause in a body or in reading a reply
  */
-public record WebLimits(int maxRequestBytes, Duration patience, int maxStreams) {
+public record WebLimits(int maxRequestBytes, Duration idleTimeout, int maxStreams) {
     public static final WebLimits DEFAULT = forRequestsOf(16 << 20);
 
     public static WebLimits forRequestsOf(int maxRequestBytes) {

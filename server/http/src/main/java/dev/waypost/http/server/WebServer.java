@@ -2,11 +2,11 @@ package dev.waypost.http.server;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.waypost.broker.Frontend;
-import dev.waypost.broker.tls.Tls;
-import dev.waypost.engine.budget.Slots;
+import dev.waypost.broker.HttpPlugin;
+import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.engine.api.budget.FairShareSlots;
 import dev.waypost.http.route.HttpError;
-import dev.waypost.http.route.Route;
+import dev.waypost.http.route.HttpRoute;
 import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
@@ -27,36 +27,47 @@ public final class WebServer {
     private static final int MAX_LINE_BYTES = 16 * 1024;
     private static final int MAX_HEADER_BYTES = 32 * 1024;
 
-    private final Shared shared;
+    private final ServerContext server;
     private final boolean isPrivate;
 
-    public WebServer(WebThreads threads, WebLimits limits, Gate gate, Frontend.@Nullable Forwarded forwarded) {
-        this.isPrivate = forwarded != null;
-        shared = new Shared(
+    public WebServer(
+            WebThreads threads,
+            WebLimits limits,
+            Authorizer authorizer,
+            HttpPlugin.@Nullable ProxiedAddressLookup proxiedAddressLookup) {
+        this.isPrivate = proxiedAddressLookup != null;
+        server = new ServerContext(
                 threads,
                 limits,
-                gate,
-                new Connections(threads.vertx(), limits, forwarded),
-                new Slots(limits.maxStreams()));
+                authorizer,
+                new HttpConnections(threads.vertx(), limits, proxiedAddressLookup),
+                new FairShareSlots(limits.maxStreams()));
     }
 
     /** What the requests of one server share. */
-    record Shared(WebThreads threads, WebLimits limits, Gate gate, Connections connections, Slots streams) {}
+    record ServerContext(
+            WebThreads threads,
+            WebLimits limits,
+            Authorizer authorizer,
+            HttpConnections connections,
+            FairShareSlots streams) {}
 
     /** Returns the address with the port that was picked, if 0 was asked for. */
-    public InetSocketAddress listen(InetSocketAddress address, List<Route> routes) throws IOException {
+    public InetSocketAddress listen(InetSocketAddress address, List<HttpRoute> routes) throws IOException {
         return listen(address, null, routes);
     }
 
-    public InetSocketAddress listen(InetSocketAddress address, @Nullable Tls tls, List<Route> routes)
+    public InetSocketAddress listen(InetSocketAddress address, @Nullable TlsSettings tls, List<HttpRoute> routes)
             throws IOException {
-        return isPrivate ? bind(Frontend.Forwarded.PRIVATE_PORT, null, routes) : bind(address, tls, routes);
+        return isPrivate
+                ? bind(HttpPlugin.ProxiedAddressLookup.PRIVATE_PORT, null, routes)
+                : bind(address, tls, routes);
     }
 
-    private InetSocketAddress bind(InetSocketAddress address, @Nullable Tls tls, List<Route> routes)
+    private InetSocketAddress bind(InetSocketAddress address, @Nullable TlsSettings tls, List<HttpRoute> routes)
             throws IOException {
         if (address.isUnresolved()) {
-            throw Frontend.cannotListen(address, new IOException("no such host"));
+            throw HttpPlugin.cannotListen(address, new IOException("no such host"));
         }
         HttpServerOptions options = new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
@@ -67,32 +78,33 @@ public final class WebServer {
             secure(options, tls);
         }
         Router router = router(routes);
-        HttpServer server = shared.threads()
+        HttpServer httpServer = server.threads()
                 .vertx()
                 .createHttpServer(options)
-                .connectionHandler(shared.connections()::opened)
-                .exceptionHandler(Connections::lost)
-                .invalidRequestHandler(request -> new Response(request, shared).refuseMalformed())
+                .connectionHandler(server.connections()::opened)
+                .exceptionHandler(HttpConnections::logFailure)
+                .invalidRequestHandler(request -> new ReplyWriter(request, server).refuseMalformed())
                 .requestHandler(request -> {
                     // A connection that is being refused may have sent its request already.
-                    if (shared.connections().isAdmitted(request.connection())) {
+                    if (server.connections().isAdmitted(request.connection())) {
                         router.handle(request);
                     }
                 });
         try {
-            server.listen(address.getPort(), address.getAddress().getHostAddress())
+            httpServer
+                    .listen(address.getPort(), address.getAddress().getHostAddress())
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
         } catch (CompletionException failure) {
-            throw Frontend.cannotListen(address, requireNonNullElse(failure.getCause(), failure));
+            throw HttpPlugin.cannotListen(address, requireNonNullElse(failure.getCause(), failure));
         }
-        return new InetSocketAddress(address.getAddress(), server.actualPort());
+        return new InetSocketAddress(address.getAddress(), httpServer.actualPort());
     }
 
-    private static void secure(HttpServerOptions options, Tls tls) {
+    private static void secure(HttpServerOptions options, TlsSettings tls) {
         options.setSsl(true)
-                .setEnabledSecureTransportProtocols(Set.copyOf(Tls.PROTOCOLS))
+                .setEnabledSecureTransportProtocols(Set.copyOf(TlsSettings.PROTOCOLS))
                 .setKeyCertOptions(KeyCertOptions.wrap(tls.identity()));
         if (tls.clientAuthorities() != null) {
             options.setTrustOptions(TrustOptions.wrap(tls.clientAuthorities()))
@@ -100,15 +112,15 @@ public final class WebServer {
         }
     }
 
-    private Router router(List<Route> routes) {
-        Router router = Router.router(shared.threads().vertx());
+    private Router router(List<HttpRoute> routes) {
+        Router router = Router.router(server.threads().vertx());
         // A brace sorts after the letters, so a fixed segment is tried before a parameter in its place.
-        for (Route route :
-                routes.stream().sorted(Comparator.comparing(Route::path)).toList()) {
+        for (HttpRoute route :
+                routes.stream().sorted(Comparator.comparing(HttpRoute::path)).toList()) {
             var matcher = router.route(HttpMethod.valueOf(route.method()), pattern(route))
                     // Normalising would turn a request for a queue named ".." into one for its virtual host.
                     .useNormalizedPath(false)
-                    .handler(context -> new ServedCall(route, context, shared).begin());
+                    .handler(context -> new ServerCall(route, context, server).begin());
             if (route.method().equals("GET")) {
                 matcher.method(HttpMethod.HEAD);
             }
@@ -119,11 +131,11 @@ public final class WebServer {
         return router;
     }
 
-    private static String pattern(Route route) {
-        return route.path().replace("{" + Route.REST + "}", "*").replaceAll("\\{(\\w+)}", ":$1");
+    private static String pattern(HttpRoute route) {
+        return route.path().replace("{" + HttpRoute.REST + "}", "*").replaceAll("\\{(\\w+)}", ":$1");
     }
 
     private void refuse(Router router, HttpError error) {
-        router.errorHandler(error.status(), context -> new Response(context.request(), shared).send(error.reply()));
+        router.errorHandler(error.status(), context -> new ReplyWriter(context.request(), server).send(error.reply()));
     }
 }

@@ -1,6 +1,6 @@
 package dev.waypost.http.server;
 
-import dev.waypost.engine.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.ClientBudgets;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
@@ -33,17 +33,17 @@ public final class WebThreads implements AutoCloseable {
             .build();
     private final ExecutorService workers;
     private final ExecutorService streams;
-    private final ExecutorService chores;
+    private final ExecutorService blocking;
 
     public WebThreads(String name) {
         workers = Executors.newFixedThreadPool(WORKERS, named(name + "-http"));
         streams = Executors.newCachedThreadPool(named(name + "-http-stream"));
-        chores = Executors.newSingleThreadExecutor(named(name + "-http-chores"));
+        blocking = Executors.newSingleThreadExecutor(named(name + "-http-chores"));
     }
 
     /** No socket is accepted before this has been called. */
     public void acceptWithin(ClientBudgets budgets) {
-        transport.admitBy(socket -> HttpSocket.admit(socket, budgets));
+        transport.admitBy(socket -> SocketResources.admit(socket, budgets));
     }
 
     public Vertx vertx() {
@@ -56,8 +56,8 @@ public final class WebThreads implements AutoCloseable {
     }
 
     /** One thread, for slow or blocking work. */
-    public Executor chores() {
-        return chores;
+    public Executor blocking() {
+        return blocking;
     }
 
     Executor streams() {
@@ -70,7 +70,7 @@ public final class WebThreads implements AutoCloseable {
         try {
             vertx.close().await(STOP_SECONDS, TimeUnit.SECONDS);
             // The workers last, since the others may wait for them.
-            for (ExecutorService pool : List.of(chores, streams, workers)) {
+            for (ExecutorService pool : List.of(blocking, streams, workers)) {
                 pool.shutdown();
                 if (!pool.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS)) {
                     LOG.warn("An HTTP request was still being worked on at the stop");

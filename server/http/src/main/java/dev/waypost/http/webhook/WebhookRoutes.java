@@ -1,20 +1,20 @@
 package dev.waypost.http.webhook;
 
-import static dev.waypost.http.route.Access.ADMINISTRATOR;
+import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.broker.destination.Destination;
-import dev.waypost.engine.refusal.Refusal;
-import dev.waypost.engine.webhook.Webhook;
-import dev.waypost.http.desk.Desk;
-import dev.waypost.http.json.Input;
+import dev.waypost.broker.webhook.WebhookUrl;
+import dev.waypost.engine.api.definition.Webhook;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -26,63 +26,64 @@ import org.jspecify.annotations.Nullable;
 public final class WebhookRoutes {
     private static final String ONE = "/api/webhooks/{vhost}/{name}";
 
-    private final Desk desk;
-    private final Couriers couriers;
+    private final EngineAccess engine;
+    private final WebhookSupervisor supervisor;
 
-    public WebhookRoutes(Desk desk, Couriers couriers) {
-        this.desk = desk;
-        this.couriers = couriers;
+    public WebhookRoutes(EngineAccess engine, WebhookSupervisor supervisor) {
+        this.engine = engine;
+        this.supervisor = supervisor;
     }
 
-    public List<Route> routes() {
+    public List<HttpRoute> routes() {
         return List.of(
-                Route.get("/api/webhooks", ADMINISTRATOR, "Lists the webhooks")
+                HttpRoute.get("/api/webhooks", ADMINISTRATOR, "Lists the webhooks")
                         .to(call -> find(webhook -> true).thenApply(Reply::json)),
-                Route.get("/api/webhooks/{vhost}", ADMINISTRATOR, "Lists a virtual host's webhooks")
+                HttpRoute.get("/api/webhooks/{vhost}", ADMINISTRATOR, "Lists a virtual host's webhooks")
                         .to(call -> find(webhook -> webhook.host().equals(call.virtualHost()))
                                 .thenApply(Reply::json)),
-                Route.get(ONE, ADMINISTRATOR, "Shows a webhook, without its secret")
+                HttpRoute.get(ONE, ADMINISTRATOR, "Shows a webhook, without its secret")
                         .to(this::show),
-                Route.put(ONE, ADMINISTRATOR, "Defines or replaces a webhook, and enables one that was disabled")
-                        .json(WebhookForm.FIELDS)
-                        .json(WebhookForm.OVERLAP)
+                HttpRoute.put(ONE, ADMINISTRATOR, "Defines or replaces a webhook, and enables one that was disabled")
+                        .json(WebhookJson.FIELDS)
+                        .json(WebhookJson.OVERLAP)
                         .to(this::save),
-                Route.delete(ONE, ADMINISTRATOR, "Deletes a webhook").to(this::delete));
+                HttpRoute.delete(ONE, ADMINISTRATOR, "Deletes a webhook").to(this::delete));
     }
 
-    private CompletableFuture<Reply> show(Call call) {
-        Couriers.Name name = nameIn(call);
-        return find(webhook -> Couriers.Name.of(webhook).equals(name)).thenApply(found -> {
+    private CompletableFuture<Reply> show(ApiCall call) {
+        WebhookSupervisor.Id id = idIn(call);
+        return find(webhook -> WebhookSupervisor.Id.of(webhook).equals(id)).thenApply(found -> {
             if (found.isEmpty()) {
-                throw missing(name);
+                throw missing(id);
             }
             return Reply.json(found.get(0));
         });
     }
 
-    private CompletableFuture<Reply> save(Call call) {
-        Input given = call.json();
-        Couriers.Name name = nameIn(call);
-        String secret = given.find(WebhookForm.SECRET);
-        Long overlapMillis = given.find(WebhookForm.OVERLAP);
-        Webhook unsigned = WebhookForm.read(name.host(), name.name(), given, "");
-        Destination destination = Destination.parse(unsigned.url());
-        if (!couriers.allows(destination)) {
-            throw given.bad(WebhookForm.URL, "is not allowed by any webhook-destination in the broker's configuration");
+    private CompletableFuture<Reply> save(ApiCall call) {
+        JsonInput given = call.json();
+        WebhookSupervisor.Id id = idIn(call);
+        String secret = given.find(WebhookJson.SECRET);
+        Long overlapMillis = given.find(WebhookJson.OVERLAP);
+        Webhook unsigned = WebhookJson.read(id.host(), id.name(), given, "");
+        WebhookUrl destination = WebhookUrl.parse(unsigned.url());
+        if (!supervisor.allows(destination)) {
+            throw given.invalid(
+                    WebhookJson.URL, "is not allowed by any webhook-destination in the broker's configuration");
         }
         call.audit(
                 "queue '%s' to %s%s".formatted(unsigned.queue(), destination, secret == null ? "" : ", with a secret"));
-        return desk.ask(office -> {
-                    Webhook former = office.webhooks().find(name.host(), name.name());
-                    return Precondition.of(call, "webhook", name.name())
+        return engine.ask(admin -> {
+                    Webhook former = admin.webhooks().find(id.host(), id.name());
+                    return Precondition.of(call, "webhook", id.name())
                             .save(
                                     former != null,
-                                    () -> WebhookForm.save(
-                                            WebhookForm.read(name.host(), name.name(), given, secretOf(secret, former)),
+                                    () -> WebhookJson.save(
+                                            WebhookJson.read(id.host(), id.name(), given, secretOf(secret, former)),
                                             overlapMillis,
-                                            office));
+                                            admin));
                 })
-                .thenCompose(reply -> couriers.review().thenApply(matched -> reply));
+                .thenCompose(reply -> supervisor.reconcile().thenApply(matched -> reply));
     }
 
     private static String secretOf(@Nullable String given, @Nullable Webhook former) {
@@ -95,52 +96,54 @@ public final class WebhookRoutes {
         return former.secret();
     }
 
-    private CompletableFuture<Reply> delete(Call call) {
-        Couriers.Name name = nameIn(call);
-        return desk.ask(office -> office.webhooks().delete(name.host(), name.name()))
+    private CompletableFuture<Reply> delete(ApiCall call) {
+        WebhookSupervisor.Id id = idIn(call);
+        return engine.ask(admin -> admin.webhooks().delete(id.host(), id.name()))
                 .thenCompose(existed -> {
                     if (!existed) {
-                        throw missing(name);
+                        throw missing(id);
                     }
-                    return couriers.review().thenApply(matched -> Reply.NO_CONTENT);
+                    return supervisor.reconcile().thenApply(matched -> Reply.NO_CONTENT);
                 });
     }
 
     private CompletableFuture<JsonNode> find(Predicate<Webhook> wanted) {
-        return desk.ask(office -> office.webhooks().all()).thenApply(all -> {
-            Map<Couriers.Name, Report> reports = couriers.reports();
+        return engine.ask(admin -> admin.webhooks().all()).thenApply(all -> {
+            Map<WebhookSupervisor.Id, WebhookStatus> statuses = supervisor.statuses();
             List<Webhook> found = all.stream()
                     .filter(wanted)
                     .sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name))
                     .toList();
             return Json.array(
                     found,
-                    webhook -> json(webhook, reports.getOrDefault(Couriers.Name.of(webhook), new Report(webhook))));
+                    webhook -> json(
+                            webhook,
+                            statuses.getOrDefault(WebhookSupervisor.Id.of(webhook), new WebhookStatus(webhook))));
         });
     }
 
-    private static ObjectNode json(Webhook webhook, Report report) {
+    private static ObjectNode json(Webhook webhook, WebhookStatus status) {
         long nowMillis = System.currentTimeMillis();
-        long pauseMillis = report.problem() == null ? report.pauseMillis() : 0;
+        long pauseMillis = status.problem() == null ? status.pauseMillis() : 0;
         long overlapEnd = webhook.formerSecrets().stream()
                 .mapToLong(Webhook.FormerSecret::untilMillis)
                 .max()
                 .orElse(0);
-        return WebhookForm.json(webhook)
+        return WebhookJson.json(webhook)
                 .put("former_secret_until", overlapEnd > nowMillis ? Json.time(overlapEnd) : null)
                 .put("paused_until", pauseMillis > 0 ? Json.time(nowMillis + pauseMillis) : null)
-                .put("state", report.state())
-                .put("problem", report.problem())
-                .put("requests", report.requests())
-                .put("failures", report.failures())
-                .put("last_error", report.lastError());
+                .put("state", status.state())
+                .put("problem", status.problem())
+                .put("requests", status.requests())
+                .put("failures", status.failures())
+                .put("last_error", status.lastError());
     }
 
-    private static Couriers.Name nameIn(Call call) {
-        return new Couriers.Name(call.virtualHost(), call.path("name"));
+    private static WebhookSupervisor.Id idIn(ApiCall call) {
+        return new WebhookSupervisor.Id(call.virtualHost(), call.path("name"));
     }
 
-    private static HttpError missing(Couriers.Name name) {
-        return HttpError.notFound("no webhook '%s' in vhost '%s'".formatted(name.name(), name.host()));
+    private static HttpError missing(WebhookSupervisor.Id id) {
+        return HttpError.notFound("no webhook '%s' in vhost '%s'".formatted(id.name(), id.host()));
     }
 }

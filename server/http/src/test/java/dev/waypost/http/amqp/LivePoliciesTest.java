@@ -9,7 +9,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import com.rabbitmq.client.GetResponse;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ class LivePoliciesTest {
     private static final int HOUR = 3_600_000;
 
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     private final BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
     private Channel channel;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Connection;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class LoginThrottlingTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     @BeforeEach
     void makeAUser() {
@@ -23,19 +23,19 @@ class LoginThrottlingTest {
 
     @Test
     void tenDifferentWrongPasswordsShutThatUserOutOfBothPortsAndNobodyElse() throws Exception {
-        Connection before = logIn("ann", TestBroker.PASSWORD);
+        Connection before = logIn("ann", HttpTestBroker.PASSWORD);
         for (int i = 0; i < 5; i++) {
             assertRefused("ann", "wrong-amqp-" + i);
             broker.anonymous().as("ann", "wrong-http-" + i).get("/api/whoami").reason(401);
         }
 
-        assertRefused("ann", TestBroker.PASSWORD);
-        broker.anonymous().as("ann", TestBroker.PASSWORD).get("/api/whoami").reason(429);
+        assertRefused("ann", HttpTestBroker.PASSWORD);
+        broker.anonymous().as("ann", HttpTestBroker.PASSWORD).get("/api/whoami").reason(429);
         assertThat(before.createChannel().isOpen()).isTrue();
         assertThat(logIn("guest", "guest").isOpen()).isTrue();
         assertThat(String.join("\n", broker.log().lines()))
                 .contains("too many failed logins: user 'ann'")
-                .doesNotContain("wrong-", TestBroker.PASSWORD);
+                .doesNotContain("wrong-", HttpTestBroker.PASSWORD);
     }
 
     @Test
@@ -44,23 +44,23 @@ class LoginThrottlingTest {
             assertRefused("ann", "outdated");
         }
 
-        assertThat(logIn("ann", TestBroker.PASSWORD).isOpen()).isTrue();
+        assertThat(logIn("ann", HttpTestBroker.PASSWORD).isOpen()).isTrue();
     }
 
     @Test
     void anUnknownUserIsRefusedInTheSameWords() {
-        assertRefused("nobody", TestBroker.PASSWORD);
+        assertRefused("nobody", HttpTestBroker.PASSWORD);
     }
 
     @Test
     void aChangedPasswordEndsTheOldOneAtOnce() throws Exception {
-        logIn("ann", TestBroker.PASSWORD);
+        logIn("ann", HttpTestBroker.PASSWORD);
         assertRefused("ann", "new");
         broker.api()
                 .put("/api/users/ann", Map.of("password", "new", "tags", ""))
                 .ok();
 
-        assertRefused("ann", TestBroker.PASSWORD);
+        assertRefused("ann", HttpTestBroker.PASSWORD);
         assertThat(logIn("ann", "new").isOpen()).isTrue();
     }
 

@@ -20,7 +20,7 @@ class AlarmsCardTest extends BrowserTest {
                         "at-least-once",
                         "x-overflow",
                         "reject-publish"));
-        client.send("<b>orders</b>", Client.message("order-1"), "order-1");
+        client.send("<b>orders</b>", TrafficClient.message("order-1"), "order-1");
         await().until(() -> !broker.api().get("/api/alarms").json().isEmpty());
         tab.open("/");
 

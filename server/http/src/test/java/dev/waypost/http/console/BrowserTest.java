@@ -1,21 +1,21 @@
 package dev.waypost.http.console;
 
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Gives each test its own broker, an AMQP client and a browser tab. */
 abstract class BrowserTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     @RegisterExtension
-    final Tab tab = new Tab(() -> broker.running().httpUri());
+    final ConsoleTab tab = new ConsoleTab(() -> broker.running().httpUri());
 
-    Client client;
+    TrafficClient client;
 
     @BeforeEach
     void connect() throws Exception {
-        client = new Client(broker.channel());
+        client = new TrafficClient(broker.channel());
     }
 }

@@ -28,7 +28,7 @@ final class Chromium implements AutoCloseable {
         return context.getRoot()
                 .getStore(ExtensionContext.Namespace.GLOBAL)
                 .getOrComputeIfAbsent(
-                        Chromium.class, unused -> new Chromium(Programs.require("chromium")), Chromium.class)
+                        Chromium.class, unused -> new Chromium(RequiredPrograms.require("chromium")), Chromium.class)
                 .browser;
     }
 

@@ -4,7 +4,7 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Download;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class DefinitionsPageTest extends BrowserTest {
     @RegisterExtension
-    final TestBroker other = new TestBroker();
+    final HttpTestBroker other = new HttpTestBroker();
 
     @TempDir
     Path folder;
@@ -41,7 +41,7 @@ class DefinitionsPageTest extends BrowserTest {
         assertThat(tab.card("Import")).containsText("The file has your own user");
         assertThat(tab.alert()).containsText("The webhook 'shop' in vhost '/' is left out");
         client.declare("orders", retry);
-        client.publish("amq.headers", "", Client.message("1").headers(wanted), new byte[0]);
+        client.publish("amq.headers", "", TrafficClient.message("1").headers(wanted), new byte[0]);
         assertThat(client.ready("orders")).isOne();
         tab.go("/queues");
         assertThat(tab.row("orders")).isVisible();

@@ -19,8 +19,8 @@ class LintTest {
 
     @BeforeAll
     static void install() throws Exception {
-        Programs.require("node");
-        String npm = Programs.require("npm").toString();
+        RequiredPrograms.require("node");
+        String npm = RequiredPrograms.require("npm").toString();
         Files.createDirectories(INSTALLED);
         for (String file : List.of("package.json", "package-lock.json", "eslint.config.js")) {
             Files.copy(SETTINGS.resolve(file), INSTALLED.resolve(file), StandardCopyOption.REPLACE_EXISTING);

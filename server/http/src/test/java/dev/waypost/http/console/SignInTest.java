@@ -4,7 +4,7 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.microsoft.playwright.Locator;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -51,7 +51,7 @@ class SignInTest extends BrowserTest {
         broker.permit("reader", "/", "", "", "^orders$");
         Locator actions = tab.content().locator(".actions > *");
 
-        tab.openAs("reader", TestBroker.PASSWORD, "/queues/%2F/orders");
+        tab.openAs("reader", HttpTestBroker.PASSWORD, "/queues/%2F/orders");
         assertThat(tab.page().locator(".sidebar a")).hasText(new String[] {
             "Waypost", "Overview", "Search", "Dead letters", "Queues", "Exchanges", "Connections", "Cluster"
         });
@@ -76,7 +76,7 @@ class SignInTest extends BrowserTest {
         broker.user("watcher", "monitoring");
         broker.permit("watcher", "/", "", "", ".*");
 
-        tab.openAs("watcher", TestBroker.PASSWORD, "/dead");
+        tab.openAs("watcher", HttpTestBroker.PASSWORD, "/dead");
         assertThat(tab.content()).containsText("not shown in virtual host eu");
 
         tab.find("1234");

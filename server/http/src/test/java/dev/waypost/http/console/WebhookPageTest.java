@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.standardwebhooks.Webhook;
-import dev.waypost.http.tls.Identity;
-import dev.waypost.http.webhook.Receiver;
-import dev.waypost.http.webhook.Receiver.Received;
+import dev.waypost.http.tls.TestCertificate;
+import dev.waypost.http.webhook.WebhookReceiver;
+import dev.waypost.http.webhook.WebhookReceiver.Received;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,11 +24,11 @@ class WebhookPageTest extends BrowserTest {
     private final String formerTrustStore = System.getProperty(TRUST_STORE, "");
 
     @AutoClose
-    private final Receiver receiver;
+    private final WebhookReceiver receiver;
 
     WebhookPageTest(@TempDir Path folder) throws Exception {
-        Identity authority = Identity.authority("CN=Shop");
-        receiver = Receiver.overTls(authority.context(authority.issue("CN=receiver")));
+        TestCertificate authority = TestCertificate.authority("CN=Shop");
+        receiver = WebhookReceiver.overTls(authority.context(authority.issue("CN=receiver")));
         broker.settings().webhookDestination(receiver.url("/hooks"));
         KeyStore trusted = KeyStore.getInstance("JKS");
         trusted.load(null, null);

@@ -23,7 +23,7 @@ import com.rabbitmq.http.client.domain.QueryParameters;
 import com.rabbitmq.http.client.domain.QueueInfo;
 import com.rabbitmq.http.client.domain.UserPermissions;
 import com.rabbitmq.http.client.domain.VhostInfo;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,7 +33,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** RabbitMQ's own client for its management API, unchanged. */
 class RabbitMqClientTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     private Client client;
 
@@ -70,7 +70,7 @@ class RabbitMqClientTest {
     void managesHostsUsersAndPermissions() throws Exception {
         client.createVhost("a shop/1", false, "described");
         client.createUser("ann", "sécret".toCharArray(), List.of("management", "policymaker"));
-        client.createUserWithPasswordHash("bob", TestBroker.passwordHash().toCharArray(), List.of("monitoring"));
+        client.createUserWithPasswordHash("bob", HttpTestBroker.passwordHash().toCharArray(), List.of("monitoring"));
         client.updatePermissions("a shop/1", "ann", new UserPermissions("^r", "^w", "^c"));
 
         assertThat(client.getVhosts()).extracting(VhostInfo::getName).containsExactly("/", "a shop/1");
@@ -83,7 +83,7 @@ class RabbitMqClientTest {
         assertThat(client.getPermissionsOf("ann")).hasSize(1);
         assertThat(client.getPermissions()).hasSize(3);
         assertThat(client.getUsersWithoutPermissions()).extracting("name").containsExactly("bob");
-        assertThat(clientOf("bob", TestBroker.PASSWORD).whoAmI().getName()).isEqualTo("bob");
+        assertThat(clientOf("bob", HttpTestBroker.PASSWORD).whoAmI().getName()).isEqualTo("bob");
 
         client.updateUser("ann", null, List.of("management"));
         assertThat(clientOf("ann", "sécret").getVhosts()).extracting("name").containsExactly("a shop/1");

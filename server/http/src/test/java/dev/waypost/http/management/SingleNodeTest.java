@@ -2,8 +2,8 @@ package dev.waypost.http.management;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.http.fixture.Api;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
+import dev.waypost.http.fixture.TestApiClient;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -11,10 +11,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** The cluster routes on a single broker. The CLI's tests have a real cluster. */
 class SingleNodeTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     @Test
-    void itLeadsItself() {
+    void aSingleNodeIsItsOwnLeader() {
         assertThat(broker.api().get("/api/cluster").json()).hasToString("""
                 {"leader":"waypost","nodes":[{"name":"waypost","address":null,"role":"leader","lag":0}]}""");
         assertThat(broker.api().get("/metrics").text())
@@ -25,7 +25,7 @@ class SingleNodeTest {
 
     @Test
     void aChangeIsRefusedWithTheReason() {
-        Api api = broker.api();
+        TestApiClient api = broker.api();
 
         assertThat(api.put("/api/cluster/nodes/b", Map.of()).reason(400)).contains("'address'");
         assertThat(api.post("/api/cluster/transfer", Map.of("node", "b")).reason(400))

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
-import dev.waypost.http.fixture.Api;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
+import dev.waypost.http.fixture.TestApiClient;
 import java.util.HashSet;
 import java.util.List;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -15,13 +15,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What each tag sees in the lists that it may ask for. */
 class VisibilityTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     @ParameterizedTest
     @CsvSource({"management,1,1,1,1", "policymaker,1,1,1,1", "monitoring,2,1,3,2", "administrator,2,2,3,2"})
     void listsHoldWhatTheTagMaySee(
             String tag, int hosts, int hostsWithContent, int connections, int connectionsInOwnHost) throws Exception {
-        Api user = broker.user("ann", tag);
+        TestApiClient user = broker.user("ann", tag);
         broker.api().put("/api/vhosts/own", "").ok();
         broker.permit("ann", "own", "", "", ".*");
         for (String host : List.of("%2F", "own")) {
@@ -32,7 +32,7 @@ class VisibilityTest {
         }
         consume("guest", "guest", "/");
         consume("guest", "guest", "own");
-        consume("ann", TestBroker.PASSWORD, "own");
+        consume("ann", HttpTestBroker.PASSWORD, "own");
 
         assertThat(user.get("/api/vhosts").json()).hasSize(hosts);
         for (String list : List.of("queues", "exchanges", "bindings", "policies")) {

@@ -2,9 +2,9 @@ package dev.waypost.http.rates;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.field.FieldTable;
-import dev.waypost.engine.queue.QueueDeclaration;
-import dev.waypost.engine.view.QueueView;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.view.QueueView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -28,7 +28,7 @@ class BacklogTrendsTest {
     }
 
     @Test
-    void growthThatHasStoppedIsForgotten() {
+    void growthThatHasStoppedIsNoLongerReported() {
         assertThat(growthUntil(90, 0, second -> 50L * Math.min(second, 60)))
                 .last()
                 .isEqualTo(0.0);

@@ -1,6 +1,6 @@
 package dev.waypost.http.server;
 
-import static dev.waypost.http.route.Access.ANYONE;
+import static dev.waypost.http.route.AccessLevel.ANYONE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,15 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.engine.budget.ClientBudgets;
-import dev.waypost.engine.budget.Descriptors;
-import dev.waypost.engine.budget.WorkMemory;
-import dev.waypost.http.fixture.Api;
-import dev.waypost.http.json.Field;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import dev.waypost.engine.api.budget.WorkMemory;
+import dev.waypost.http.fixture.TestApiClient;
+import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.route.Call;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.route.Route;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -34,18 +34,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class WebServerTest {
-    private static final Field<Integer> LIMIT =
-            Field.integer("limit", 1, 500, "How many").orElse(50);
-    private static final Field<List<String>> NAMES =
-            Field.shortText("names", "Which").list(2).required();
+    private static final ApiField<Integer> LIMIT =
+            ApiField.integer("limit", 1, 500, "How many").orElse(50);
+    private static final ApiField<List<String>> NAMES =
+            ApiField.shortText("names", "Which").list(2).required();
     private static final WebLimits LIMITS = new WebLimits(1 << 20, Duration.ofSeconds(30), 1);
 
     private final WebThreads threads = new WebThreads("test");
-    private final CompletableFuture<Call> waiting = new CompletableFuture<>();
+    private final CompletableFuture<ApiCall> waiting = new CompletableFuture<>();
     private final CompletableFuture<IOException> streamFailure = new CompletableFuture<>();
-    private final List<Call> pages = new CopyOnWriteArrayList<>();
-    private final List<Route> routes = List.of(
-            Route.post("/echo/{name}", ANYONE, "")
+    private final List<ApiCall> pages = new CopyOnWriteArrayList<>();
+    private final List<HttpRoute> routes = List.of(
+            HttpRoute.post("/echo/{name}", ANYONE, "")
                     .query(LIMIT)
                     .json(NAMES)
                     .maxBody(1000)
@@ -53,32 +53,32 @@ class WebServerTest {
                             .put("name", call.path("name"))
                             .put("limit", call.query().get(LIMIT))
                             .set("names", Json.texts(call.json().get(NAMES)))))),
-            Route.post("/echo/fixed", ANYONE, "")
+            HttpRoute.post("/echo/fixed", ANYONE, "")
                     .rawBody("")
                     .maxBody(5 << 20)
                     .to(call -> completedFuture(Reply.bytes("x/y", call.body()))),
-            Route.get("/wait", ANYONE, "").to(call -> {
+            HttpRoute.get("/wait", ANYONE, "").to(call -> {
                 waiting.complete(call);
                 return new CompletableFuture<>();
             }),
-            Route.post("/hold", ANYONE, "").rawBody("").to(call -> {
+            HttpRoute.post("/hold", ANYONE, "").rawBody("").to(call -> {
                 waiting.complete(call);
-                return call.gone().thenApply(gone -> Reply.NO_CONTENT);
+                return call.disconnected().thenApply(gone -> Reply.NO_CONTENT);
             }),
-            Route.get("/page", ANYONE, "").with(Route.Trait.LENIENT).to(call -> {
+            HttpRoute.get("/page", ANYONE, "").with(HttpRoute.Trait.LENIENT).to(call -> {
                 pages.add(call);
                 return completedFuture(Reply.bytes("x/y", new byte[130_000]));
             }),
-            Route.get("/stream", ANYONE, "")
+            HttpRoute.get("/stream", ANYONE, "")
                     .to(call -> completedFuture(Reply.stream("x/y", out -> out.write(new byte[3_000_000])))),
-            Route.get("/endless", ANYONE, "").to(call -> completedFuture(Reply.stream("x/y", this::writeForEver))),
-            Route.get("/broken", ANYONE, "")
+            HttpRoute.get("/endless", ANYONE, "").to(call -> completedFuture(Reply.stream("x/y", this::writeForEver))),
+            HttpRoute.get("/broken", ANYONE, "")
                     .to(call -> completedFuture(Reply.stream("x/y", out -> {
                         out.write(new byte[300_000]);
                         throw new IOException("the disk failed");
                     }))));
     private WorkMemory memory = new WorkMemory(64 << 20);
-    private Descriptors descriptors = new Descriptors(100);
+    private FileDescriptorBudget descriptors = new FileDescriptorBudget(100);
     private int port;
 
     @AfterEach
@@ -128,7 +128,7 @@ class WebServerTest {
 
     @Test
     void aBodyBeyondItsRoutesLimitIsRefusedWithOrWithoutALength() throws IOException {
-        Api api = serve(LIMITS);
+        TestApiClient api = serve(LIMITS);
 
         assertThat(api.post("/echo/x", new byte[3 << 20]).reason(413)).contains("at most 1000 bytes");
         assertThat(raw(
@@ -140,12 +140,12 @@ class WebServerTest {
     @Test
     void aLargeBodyWaitsForMemoryWhileASmallOneGoesOn() throws IOException {
         memory = new WorkMemory(1 << 20);
-        Api api = serve(LIMITS);
-        CompletableFuture<Api.Answer> large;
+        TestApiClient api = serve(LIMITS);
+        CompletableFuture<TestApiClient.Response> large;
         try (Socket holder =
                 send("POST /hold HTTP/1.1\r\nHost: h\r\nContent-Length: 200000\r\n\r\n" + "x".repeat(200_000))) {
             waiting.join();
-            large = api.begin("POST", "/echo/fixed", new byte[200_000]);
+            large = api.sendAsync("POST", "/echo/fixed", new byte[200_000]);
             assertThat(api.post("/echo/fixed", "small").status()).isEqualTo(200);
             assertThat(large).isNotDone();
             holder.shutdownOutput();
@@ -154,13 +154,13 @@ class WebServerTest {
     }
 
     @Test
-    void aStalledUploadIsToldWhyItGivesWay() throws IOException {
+    void aStalledUploadIsEvictedAndToldWhy() throws IOException {
         memory = new WorkMemory(1 << 20);
-        Api api = serve(LIMITS);
+        TestApiClient api = serve(LIMITS);
         try (Socket stalled =
                 send("POST /hold HTTP/1.1\r\nHost: h\r\nConnection: close\r\nContent-Length: 200000\r\n\r\nx")) {
             await().until(() -> memory.usedBytes() > 200_000);
-            CompletableFuture<Api.Answer> next = api.begin("POST", "/echo/fixed", new byte[120_000]);
+            CompletableFuture<TestApiClient.Response> next = api.sendAsync("POST", "/echo/fixed", new byte[120_000]);
             await().until(() -> {
                 memory.closeStalled();
                 return memory.closedCount() > 0;
@@ -186,16 +186,16 @@ class WebServerTest {
     @Test
     void aBodyOrAnAnswerThatCannotFitIsRefusedByName() throws IOException {
         memory = new WorkMemory(100_000);
-        Api api = serve(LIMITS);
+        TestApiClient api = serve(LIMITS);
 
         assertThat(api.get("/page").reason(503)).contains("max-work-memory 100000");
         assertThat(api.post("/echo/fixed", new byte[50_000]).reason(413)).contains("max-work-memory 100000");
     }
 
     @Test
-    void theOldestIdleSocketGivesWay() throws IOException {
-        descriptors = new Descriptors(2);
-        Api api = serve(LIMITS);
+    void theOldestIdleSocketIsEvicted() throws IOException {
+        descriptors = new FileDescriptorBudget(2);
+        TestApiClient api = serve(LIMITS);
         try (Socket oldest = send("");
                 Socket newer = send("POST /echo/fixed HTTP/1.1\r\n")) {
             api.post("/echo/fixed", "served").ok();
@@ -208,7 +208,7 @@ class WebServerTest {
 
     @Test
     void whatMatchesNoRouteIsAnsweredInJson() throws IOException {
-        Api api = serve(LIMITS);
+        TestApiClient api = serve(LIMITS);
 
         assertThat(api.get("/nothing").reason(404)).contains("no such route");
         assertThat(api.get("/echo/x").reason(405)).contains("method");
@@ -228,16 +228,16 @@ class WebServerTest {
     void aHandlerLearnsThatItsClientHasGone() throws IOException {
         serve(LIMITS);
         Socket client = send("GET /wait HTTP/1.1\r\nHost: h\r\n\r\n");
-        assertThat(waiting.join().gone()).isNotDone();
+        assertThat(waiting.join().disconnected()).isNotDone();
 
         client.close();
 
-        assertThat(waiting.join().gone()).succeedsWithin(Duration.ofSeconds(30));
+        assertThat(waiting.join().disconnected()).succeedsWithin(Duration.ofSeconds(30));
     }
 
     @Test
     void aStreamArrivesWholeOrVisiblyBroken() throws IOException {
-        Api api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 2));
+        TestApiClient api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 2));
 
         assertThat(api.get("/stream").ok().bytes()).hasSize(3_000_000);
         assertThatThrownBy(() -> api.get("/broken")).hasCauseInstanceOf(IOException.class);
@@ -259,7 +259,8 @@ class WebServerTest {
     void repliesDoNotPileUpForAClientThatPipelinesAndReadsNothing() throws IOException {
         serve(new WebLimits(1 << 20, Duration.ofSeconds(1), 1));
         try (Socket deaf = send("GET /page HTTP/1.1\r\nHost: h\r\n\r\n".repeat(120))) {
-            await().until(() -> pages.stream().anyMatch(call -> call.gone().isDone()));
+            await().until(() ->
+                    pages.stream().anyMatch(call -> call.disconnected().isDone()));
 
             assertThat(pages.size()).as("replies made for " + deaf).isLessThan(120);
         }
@@ -284,7 +285,7 @@ class WebServerTest {
 
     @Test
     void streamsBeyondTheirLimitAreRefused() throws IOException {
-        Api api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 1));
+        TestApiClient api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 1));
         try (Socket reader = send("GET /endless HTTP/1.1\r\nHost: h\r\n\r\n")) {
             assertThat(reader.getInputStream().read()).isEqualTo('H');
 
@@ -292,12 +293,12 @@ class WebServerTest {
         }
     }
 
-    private Api serve(WebLimits limits) throws IOException {
+    private TestApiClient serve(WebLimits limits) throws IOException {
         threads.acceptWithin(new ClientBudgets(memory, descriptors));
-        port = new WebServer(threads, limits, Gate.NO_LOGIN, null)
+        port = new WebServer(threads, limits, Authorizer.NO_LOGIN, null)
                 .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), routes)
                 .getPort();
-        return Api.at(URI.create("http://127.0.0.1:" + port));
+        return TestApiClient.at(URI.create("http://127.0.0.1:" + port));
     }
 
     private void writeForEver(OutputStream out) throws IOException {

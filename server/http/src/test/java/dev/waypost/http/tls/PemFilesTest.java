@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.ClientCertificates;
 import dev.waypost.WaypostException;
-import dev.waypost.http.fixture.TestBroker;
+import dev.waypost.http.fixture.HttpTestBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,26 +29,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PemFilesTest {
     private static final Provider BOUNCY_CASTLE = new BouncyCastleProvider();
-    private static Identity root;
-    private static Identity intermediate;
-    private static Identity rsa;
+    private static TestCertificate root;
+    private static TestCertificate intermediate;
+    private static TestCertificate rsa;
 
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final HttpTestBroker broker = new HttpTestBroker();
 
     @TempDir
     Path folder;
 
     @BeforeAll
     static void makeAChain() throws Exception {
-        root = Identity.authority("CN=Root");
-        intermediate = root.issue("CN=Intermediate", Identity.newKeys("EC"), true);
-        rsa = intermediate.issue("CN=broker", Identity.newKeys("RSA"), false);
+        root = TestCertificate.authority("CN=Root");
+        intermediate = root.issue("CN=Intermediate", TestCertificate.newKeys("EC"), true);
+        rsa = intermediate.issue("CN=broker", TestCertificate.newKeys("RSA"), false);
     }
 
     @Test
     void oneFileSavedOnWindowsWithTextAroundItsBlocksWorks() throws Exception {
-        String pkcs1 = Identity.pem(rsa.keys().getPrivate());
+        String pkcs1 = TestCertificate.pem(rsa.keys().getPrivate());
         assertThat(pkcs1).startsWith("-----BEGIN RSA PRIVATE KEY");
         String text = "\uFEFF" + pkcs1 + "\nBag Attributes\n  friendlyName: büro\n"
                 + chainOf(rsa).indent(2);
@@ -61,8 +61,8 @@ class PemFilesTest {
     void anEcKeyAsOpensslEcparamWritesItWorks() throws Exception {
         KeyPairGenerator generator = KeyPairGenerator.getInstance("EC", BOUNCY_CASTLE);
         generator.initialize(256);
-        Identity ec = intermediate.issue("CN=broker", generator.generateKeyPair(), false);
-        String key = Identity.pem(
+        TestCertificate ec = intermediate.issue("CN=broker", generator.generateKeyPair(), false);
+        String key = TestCertificate.pem(
                 new PemObject("EC PARAMETERS", SECObjectIdentifiers.secp256r1.getEncoded()),
                 ec.keys().getPrivate());
         assertThat(key).contains("-----BEGIN EC PRIVATE KEY");
@@ -73,7 +73,7 @@ class PemFilesTest {
 
     @Test
     void anEd25519KeyWorks() throws Exception {
-        Identity edwards = intermediate.issue("CN=broker", Identity.newKeys("Ed25519"), false);
+        TestCertificate edwards = intermediate.issue("CN=broker", TestCertificate.newKeys("Ed25519"), false);
         use(chainOf(edwards), edwards.keyPem());
 
         assertServes();
@@ -86,7 +86,7 @@ class PemFilesTest {
         char[] password = "hunter2".toCharArray();
         use(
                 chainOf(rsa),
-                Identity.pem(
+                TestCertificate.pem(
                         pkcs8
                                 ? new JcaPKCS8Generator(
                                         key,
@@ -141,7 +141,7 @@ class PemFilesTest {
         assertRefused("tls-client-ca needs tls-client-certificates accepted or required as well");
     }
 
-    private static String chainOf(Identity leaf) throws IOException {
+    private static String chainOf(TestCertificate leaf) throws IOException {
         return leaf.certificatePem() + intermediate.certificatePem();
     }
 

@@ -18,7 +18,7 @@ import java.util.zip.ZipFile;
 
 /** A backup's ZIP file, open for verifying or restoring. Every failure is a {@link StoreException}. */
 public final class BackupFile implements AutoCloseable {
-    static final String MARK = "Waypost backup";
+    static final String ZIP_COMMENT = "Waypost backup";
     static final int BUFFER_BYTES = 256 << 10;
 
     private static final Pattern PLAIN_NAME = Pattern.compile("[a-z][a-z0-9.-]*");
@@ -43,7 +43,7 @@ public final class BackupFile implements AutoCloseable {
         } catch (ZipException | EOFException unreadable) {
             throw new StoreException(label + " is cut short, damaged at its end, or no Waypost backup");
         }
-        if (!MARK.equals(backup.zip.getComment())
+        if (!ZIP_COMMENT.equals(backup.zip.getComment())
                 || !backup.zip.stream().map(ZipEntry::getName).allMatch(PLAIN_NAME.asMatchPredicate())) {
             backup.close();
             throw new StoreException(label + " is a ZIP file, but no Waypost backup");
@@ -71,13 +71,15 @@ public final class BackupFile implements AutoCloseable {
      */
     public void unpack(Disk disk, LongConsumer progress) {
         try {
-            zip.stream().forEach(entry -> disk.install(entry.getName(), file -> read(entry, file::write, progress)));
+            zip.stream()
+                    .forEach(
+                            entry -> disk.writeAtomically(entry.getName(), file -> read(entry, file::write, progress)));
         } catch (RuntimeException failed) {
             zip.stream()
                     .map(ZipEntry::getName)
                     .sorted(Comparator.reverseOrder())
                     .forEach(name -> {
-                        disk.delete(name + Disk.UNFINISHED_SUFFIX);
+                        disk.delete(name + Disk.TEMP_SUFFIX);
                         disk.delete(name);
                     });
             throw failed;

@@ -1,7 +1,7 @@
 package dev.waypost.store.backup;
 
-import dev.waypost.store.checkpoint.Checkpoints;
-import dev.waypost.store.checkpoint.Pin;
+import dev.waypost.store.checkpoint.CheckpointPin;
+import dev.waypost.store.checkpoint.Checkpointer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.zip.Deflater;
@@ -13,10 +13,10 @@ public final class BackupWriter {
     private BackupWriter() {}
 
     /** Backs up all that was durable before the call. Blocks, so do not call it on one of the store's threads. */
-    public static void write(Checkpoints checkpoints, OutputStream out) throws IOException {
+    public static void write(Checkpointer checkpointer, OutputStream out) throws IOException {
         Zip zip = new Zip(out);
         byte[] buffer = new byte[BackupFile.BUFFER_BYTES];
-        try (Pin pin = checkpoints.pin()) {
+        try (CheckpointPin pin = checkpointer.pin()) {
             pin.copyTo((name, sizeBytes, content) -> {
                 zip.putNextEntry(new ZipEntry(name));
                 for (int count = content.read(buffer); count >= 0; count = content.read(buffer)) {
@@ -35,7 +35,7 @@ public final class BackupWriter {
             super(out);
             buf = new byte[BackupFile.BUFFER_BYTES];
             setLevel(Deflater.NO_COMPRESSION);
-            setComment(BackupFile.MARK);
+            setComment(BackupFile.ZIP_COMMENT);
         }
 
         void release() {

@@ -5,13 +5,13 @@ import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
-import dev.waypost.store.disk.Fault;
+import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.FactReader;
-import dev.waypost.store.journal.Position;
+import dev.waypost.store.journal.JournalPosition;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
-import dev.waypost.store.segment.Segments;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,11 +26,11 @@ public final class CheckpointFile {
     /** A second copy, for when the first is damaged: after compaction, nothing else holds the users and the topology. */
     public static final String SPARE_NAME = "checkpoint.spare";
 
-    private final Position position;
+    private final JournalPosition position;
     private final List<Range> neededSegments;
     private final Consumer<FactReader> facts;
 
-    private CheckpointFile(Position position, List<Range> neededSegments, Consumer<FactReader> facts) {
+    private CheckpointFile(JournalPosition position, List<Range> neededSegments, Consumer<FactReader> facts) {
         this.position = position;
         this.neededSegments = neededSegments;
         this.facts = facts;
@@ -40,7 +40,7 @@ public final class CheckpointFile {
     public static CheckpointFile read(Disk disk) {
         return disk.list().contains(NAME)
                 ? read(disk, NAME)
-                : new CheckpointFile(Position.START, List.of(), reader -> {});
+                : new CheckpointFile(JournalPosition.START, List.of(), reader -> {});
     }
 
     /** Falls back on the spare copy. Nothing that the spare needs is deleted until both copies are replaced. */
@@ -48,25 +48,25 @@ public final class CheckpointFile {
         if (!disk.list().contains(SPARE_NAME)) {
             return read(disk);
         }
-        List<Fault> faults = new ArrayList<>();
+        List<FileFault> faults = new ArrayList<>();
         CheckpointFile checkpoint = StoreException.unlessDamaged(() -> read(disk), faults::add);
-        CheckpointFile sound = checkpoint != null ? checkpoint : read(disk, SPARE_NAME);
+        CheckpointFile intact = checkpoint != null ? checkpoint : read(disk, SPARE_NAME);
         // Reported only after the spare has been read, so that a start that fails logs a single line.
         faults.forEach(damage::report);
-        return sound;
+        return intact;
     }
 
     public static CheckpointFile read(Disk disk, String name) {
         try (DiskFile file = disk.open(name)) {
             long[] header = FileFormat.CHECKPOINT.readHeader(file);
-            Position position = new Position(header[0], header[1]);
+            JournalPosition position = new JournalPosition(header[0], header[1]);
             long end = FileFormat.HEADER_BYTES + header[2];
             CRC32C crc = new CRC32C();
-            file.forEachPiece(FileFormat.HEADER_BYTES, header[2], crc::update);
+            file.forEachChunk(FileFormat.HEADER_BYTES, header[2], crc::update);
             if (header[3] != Checksum.of(position.address(), crc)) {
                 throw StoreException.damaged(file, FileFormat.HEADER_BYTES, "its content fails the checksum");
             }
-            CheckpointBody body = new CheckpointBody(file, FileFormat.HEADER_BYTES, end);
+            CheckpointBodyReader body = new CheckpointBodyReader(file, FileFormat.HEADER_BYTES, end);
             List<Range> needed = new ArrayList<>();
             for (long left = body.number(); left > 0; left--) {
                 needed.add(new Range(body.number(), body.number()));
@@ -78,7 +78,7 @@ public final class CheckpointFile {
 
     private static void replay(Disk disk, String name, long start, long end, FactReader reader) {
         try (DiskFile file = disk.open(name)) {
-            for (CheckpointBody facts = new CheckpointBody(file, start, end); facts.hasMore(); ) {
+            for (CheckpointBodyReader facts = new CheckpointBodyReader(file, start, end); facts.hasMore(); ) {
                 reader.read(Math.toIntExact(facts.number()), facts.nested());
             }
         }
@@ -86,20 +86,20 @@ public final class CheckpointFile {
 
     /** For a journal that is to begin with this segment, and not at address 0. */
     public static void writeEmpty(Disk disk, Segment first) {
-        Position position = new Position(first.base(), 0);
+        JournalPosition position = new JournalPosition(first.base(), 0);
         EncodedFacts none = new EncodedFacts();
-        install(disk, NAME, position, head(position, List.of(first), none), none);
+        writeCopy(disk, NAME, position, encodePreamble(position, List.of(first), none), none);
     }
 
-    static void write(Disk disk, Position position, List<Segment> needed, Snapshot snapshot) {
+    static void write(Disk disk, JournalPosition position, List<Segment> needed, Snapshot snapshot) {
         EncodedFacts facts = snapshot.encodeSoFar();
-        byte[] head = head(position, needed, facts);
-        install(disk, NAME, position, head, facts);
-        install(disk, SPARE_NAME, position, head, facts);
+        byte[] preamble = encodePreamble(position, needed, facts);
+        writeCopy(disk, NAME, position, preamble, facts);
+        writeCopy(disk, SPARE_NAME, position, preamble, facts);
     }
 
     /** The part of the body that comes before the facts. */
-    private static byte[] head(Position position, List<Segment> needed, EncodedFacts facts) {
+    private static byte[] encodePreamble(JournalPosition position, List<Segment> needed, EncodedFacts facts) {
         return new Encoder()
                 .list(
                         needed,
@@ -109,15 +109,16 @@ public final class CheckpointFile {
                 .toByteArray();
     }
 
-    private static void install(Disk disk, String name, Position position, byte[] head, EncodedFacts facts) {
-        disk.install(name, file -> {
+    private static void writeCopy(
+            Disk disk, String name, JournalPosition position, byte[] preamble, EncodedFacts facts) {
+        disk.writeAtomically(name, file -> {
             CRC32C crc = new CRC32C();
             Consumer<byte[]> append = piece -> {
                 crc.update(piece);
                 file.write(Math.max(FileFormat.HEADER_BYTES, file.size()), ByteBuffer.wrap(piece));
             };
-            append.accept(head);
-            facts.forEachPiece(append);
+            append.accept(preamble);
+            facts.forEachChunk(append);
             FileFormat.CHECKPOINT.writeHeader(
                     file,
                     position.address(),
@@ -127,7 +128,7 @@ public final class CheckpointFile {
         });
     }
 
-    public Position position() {
+    public JournalPosition position() {
         return position;
     }
 
@@ -140,7 +141,7 @@ public final class CheckpointFile {
     public List<Segment> neededSegments() {
         Range last = neededSegments.isEmpty() ? null : neededSegments.get(neededSegments.size() - 1);
         return neededSegments.stream()
-                .map(range -> Segment.whole(range.base(), range.equals(last) ? position.address() : range.end(), 0))
+                .map(range -> Segment.unpacked(range.base(), range.equals(last) ? position.address() : range.end(), 0))
                 .toList();
     }
 
@@ -152,17 +153,19 @@ public final class CheckpointFile {
     }
 
     /** Fails if the segment in which replay begins is missing or short. An older segment costs only its messages. */
-    public void requireSegments(Disk disk, Segments segments, DamageLog damage) {
+    public void requireSegments(Disk disk, JournalSegments segments, DamageLog damage) {
         Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
         for (Range range : neededSegments) {
             Segment segment = found.get(range.base());
             if (segment == null || segment.end() < range.end()) {
-                Fault fault = segment == null
-                        ? new Fault(Segment.whole(range.base(), range.end(), 0).fileName(), 0, "the file is missing")
-                        : new Fault(segment.fileName(), segment.filePosition(segment.end()), "the file ends too soon");
+                FileFault fault = segment == null
+                        ? new FileFault(
+                                Segment.unpacked(range.base(), range.end(), 0).fileName(), 0, "the file is missing")
+                        : new FileFault(
+                                segment.fileName(), segment.filePosition(segment.end()), "the file ends too soon");
                 if (range.base() == replayedBase()) {
                     throw new StoreException(
-                            segment == null ? fault.file() + " is missing from " + disk : fault.sentence());
+                            segment == null ? fault.file() + " is missing from " + disk : fault.message());
                 }
                 damage.report(fault);
             }

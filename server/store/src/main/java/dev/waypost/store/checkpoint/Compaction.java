@@ -5,10 +5,10 @@ import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.journal.JournalRecovery;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.LiveBlobs;
-import dev.waypost.store.segment.PackedFile;
+import dev.waypost.store.segment.PackedSegmentFile;
 import dev.waypost.store.segment.Segment;
-import dev.waypost.store.segment.Segments;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,10 +29,10 @@ final class Compaction {
     private static final long MAX_PACKED_BYTES = 128 << 20;
     private static final long MAX_PACKED_REFERENCES = 250_000;
     /** Spaces the walks of a deep backlog so that they take a few percent of one core. */
-    private static final long REFERENCES_PER_MILLI_OF_REST = 500;
+    private static final long REFERENCES_PER_MILLI_OF_PAUSE = 500;
 
     private final Disk disk;
-    private final Segments segments;
+    private final JournalSegments segments;
     private final PageFiles pages;
     private final BlobReader blobs;
     private final Retention retention;
@@ -40,9 +40,9 @@ final class Compaction {
     private final Map<Long, Packing> packings = new HashMap<>();
 
     private long walkedAtMillis;
-    private long restMillis;
+    private long pauseMillis;
 
-    Compaction(Disk disk, Segments segments, PageFiles pages, BlobReader blobs, Retention retention) {
+    Compaction(Disk disk, JournalSegments segments, PageFiles pages, BlobReader blobs, Retention retention) {
         this.disk = disk;
         this.segments = segments;
         this.pages = pages;
@@ -58,11 +58,11 @@ final class Compaction {
      */
     Plan plan(Snapshot snapshot, long checkpointAddress, long limitAddress, long shortfallBytes, long nowMillis) {
         Plan plan = new Plan(snapshot, nowMillis);
-        if (shortfallBytes == 0 && nowMillis >= walkedAtMillis && nowMillis < walkedAtMillis + restMillis) {
-            plan.dueBy(walkedAtMillis + restMillis);
+        if (shortfallBytes == 0 && nowMillis >= walkedAtMillis && nowMillis < walkedAtMillis + pauseMillis) {
+            plan.dueBy(walkedAtMillis + pauseMillis);
             return plan;
         }
-        NavigableMap<Long, Census> candidates = new TreeMap<>();
+        NavigableMap<Long, SegmentUsage> candidates = new TreeMap<>();
         List<Segment> all = segments.all();
         for (int i = 0; i + 1 < all.size() && all.get(i + 1).base() <= limitAddress; i++) {
             Segment segment = all.get(i);
@@ -71,19 +71,19 @@ final class Compaction {
             boolean isHistory = !segment.packed() && segment.end() == next.base();
             long expiresAtMillis = retention.expiryOf((isHistory ? next : segment).createdAtMillis());
             if (expiresAtMillis <= nowMillis) {
-                candidates.put(segment.base(), new Census(segment, Census.Reason.AGE));
+                candidates.put(segment.base(), new SegmentUsage(segment, SegmentUsage.Reason.AGE));
                 continue;
             }
             plan.dueBy(expiresAtMillis);
             if (segment.packed() || checkpointAddress - segment.base() > retention.sizeBytes()) {
-                candidates.put(segment.base(), new Census(segment, Census.Reason.SIZE));
+                candidates.put(segment.base(), new SegmentUsage(segment, SegmentUsage.Reason.SIZE));
             } else if (shortfallBytes > 0) {
-                candidates.put(segment.base(), new Census(segment, Census.Reason.SHORTFALL));
+                candidates.put(segment.base(), new SegmentUsage(segment, SegmentUsage.Reason.SHORTFALL));
             }
         }
         walkedAtMillis = nowMillis;
-        restMillis = 0;
-        plan.forEachLiveIn(candidates, Census::count);
+        pauseMillis = 0;
+        plan.forEachLiveIn(candidates, SegmentUsage::count);
         plan.choose(candidates.values(), shortfallBytes);
         return plan;
     }
@@ -93,7 +93,7 @@ final class Compaction {
         private final Snapshot snapshot;
         private final long nowMillis;
         private final Set<Segment> dead = new LinkedHashSet<>();
-        private final NavigableMap<Long, Census> toPack = new TreeMap<>();
+        private final NavigableMap<Long, SegmentUsage> toPack = new TreeMap<>();
         private long referencesWalked;
         private long agedAddress;
         private long dueAtMillis = Long.MAX_VALUE;
@@ -108,7 +108,7 @@ final class Compaction {
         }
 
         /** Call it only once the checkpoint is durable. Returns when more work is due, even on an idle broker. */
-        long carryOut() {
+        long execute() {
             dead.forEach(segment -> {
                 segments.delete(segment);
                 packings.remove(segment.base());
@@ -116,55 +116,55 @@ final class Compaction {
             if (agedAddress > 0) {
                 JournalRecovery.deleteTornEnds(disk, agedAddress);
             }
-            Map<Census, LiveBlobs> liveByQueue = new LinkedHashMap<>();
+            Map<SegmentUsage, LiveBlobs> liveByQueue = new LinkedHashMap<>();
             forEachLiveIn(
                     toPack,
-                    (census, blob) -> liveByQueue
+                    (usage, blob) -> liveByQueue
                             .computeIfAbsent(
-                                    census,
-                                    unused -> new LiveBlobs(census.segment().base()))
-                            .mention(blob));
+                                    usage,
+                                    unused -> new LiveBlobs(usage.segment().base()))
+                            .addIfAbsent(blob));
             liveByQueue.forEach(this::pack);
             return dueAtMillis;
         }
 
-        private void pack(Census census, LiveBlobs live) {
-            Segment segment = census.segment();
-            if (!segment.packed() || live.storedBytes() < segment.heldBytes()) {
-                segments.put(PackedFile.write(disk, segment, live, blobs));
+        private void pack(SegmentUsage usage, LiveBlobs live) {
+            Segment segment = usage.segment();
+            if (!segment.packed() || live.storedBytes() < segment.storedBytes()) {
+                segments.put(PackedSegmentFile.write(disk, segment, live, blobs));
             }
-            packings.put(segment.base(), new Packing(census.fingerprint(), nowMillis));
+            packings.put(segment.base(), new Packing(usage.fingerprint(), nowMillis));
         }
 
-        private void choose(Collection<Census> oldestFirst, long shortfallBytes) {
+        private void choose(Collection<SegmentUsage> oldestFirst, long shortfallBytes) {
             long freedBytes = 0;
             long packedBytes = 0;
             long packedReferences = 0;
-            for (Census census : oldestFirst) {
-                Segment segment = census.segment();
-                boolean isAged = census.reason() == Census.Reason.AGE;
+            for (SegmentUsage usage : oldestFirst) {
+                Segment segment = usage.segment();
+                boolean isAged = usage.reason() == SegmentUsage.Reason.AGE;
                 agedAddress = isAged ? segment.end() : agedAddress;
-                boolean isWanted = census.reason() != Census.Reason.SHORTFALL || freedBytes < shortfallBytes;
-                if (!isWanted || !(census.isMostlyDead() || (isAged && mayHoldDead(census)))) {
+                boolean isWanted = usage.reason() != SegmentUsage.Reason.SHORTFALL || freedBytes < shortfallBytes;
+                if (!isWanted || !(usage.isMostlyDead() || (isAged && mayHoldDead(usage)))) {
                     continue;
                 }
-                if (census.references() == 0) {
+                if (usage.references() == 0) {
                     dead.add(segment);
                 } else if (packedBytes < MAX_PACKED_BYTES && packedReferences < MAX_PACKED_REFERENCES) {
-                    toPack.put(segment.base(), census);
-                    packedBytes += census.liveBytes();
-                    packedReferences += census.references();
+                    toPack.put(segment.base(), usage);
+                    packedBytes += usage.liveBytes();
+                    packedReferences += usage.references();
                 } else {
                     dueBy(nowMillis);
                 }
-                freedBytes += segment.heldBytes() - census.liveBytes();
+                freedBytes += segment.storedBytes() - usage.liveBytes();
             }
         }
 
         /** A segment that is being consumed is packed again only once in each step of the retention. */
-        private boolean mayHoldDead(Census census) {
-            Packing last = packings.get(census.segment().base());
-            if (last == null || last.fingerprint() == census.fingerprint()) {
+        private boolean mayHoldDead(SegmentUsage usage) {
+            Packing last = packings.get(usage.segment().base());
+            if (last == null || last.fingerprint() == usage.fingerprint()) {
                 return last == null;
             }
             long againAtMillis = last.atMillis() + retention.stepMillis();
@@ -177,18 +177,18 @@ final class Compaction {
             dueAtMillis = Math.min(dueAtMillis, millis);
         }
 
-        private void forEachLiveIn(NavigableMap<Long, Census> byBase, BiConsumer<Census, Extent> action) {
+        private void forEachLiveIn(NavigableMap<Long, SegmentUsage> byBase, BiConsumer<SegmentUsage, Extent> action) {
             if (byBase.isEmpty()) {
                 return;
             }
             snapshot.forEachLive(pages, blobs, (indexId, message, blob) -> {
                 referencesWalked++;
-                Map.Entry<Long, Census> floor = byBase.floorEntry(blob.address());
+                Map.Entry<Long, SegmentUsage> floor = byBase.floorEntry(blob.address());
                 if (floor != null && blob.address() < floor.getValue().segment().end()) {
                     action.accept(floor.getValue(), blob);
                 }
             });
-            restMillis = Math.min(referencesWalked / REFERENCES_PER_MILLI_OF_REST, retention.stepMillis());
+            pauseMillis = Math.min(referencesWalked / REFERENCES_PER_MILLI_OF_PAUSE, retention.stepMillis());
             if (pages.needsRepair()) {
                 throw new IncompleteWalk();
             }

@@ -4,11 +4,11 @@ import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.index.PageFiles;
-import dev.waypost.store.journal.Position;
+import dev.waypost.store.journal.JournalPosition;
 import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.ReadFailure;
 import dev.waypost.store.segment.Segment;
-import dev.waypost.store.segment.Segments;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -19,14 +19,14 @@ public final class Housekeeping {
     private static final long RETRY_MILLIS = 10_000;
 
     private final Disk disk;
-    private final Segments segments;
+    private final JournalSegments segments;
     private final PageFiles pages;
     private final DamageLog damage;
     private final Compaction compaction;
     private final Scrubber scrubber;
     private long pinCount;
 
-    public Housekeeping(Disk disk, Segments segments, PageFiles pages, DamageLog damage, Retention retention) {
+    public Housekeeping(Disk disk, JournalSegments segments, PageFiles pages, DamageLog damage, Retention retention) {
         BlobReader blobs = new BlobReader(segments, damage);
         this.disk = disk;
         this.segments = segments;
@@ -43,7 +43,7 @@ public final class Housekeeping {
      * @return the time at which more work falls due, even on an idle broker
      */
     long checkpointAndCompact(
-            Position position, Snapshot snapshot, long pinnedAddress, long shortfallBytes, long nowMillis) {
+            JournalPosition position, Snapshot snapshot, long pinnedAddress, long shortfallBytes, long nowMillis) {
         if (pages.needsRepair()) {
             IndexRebuild.run(disk, segments, pages, snapshot, position.address());
         }
@@ -51,21 +51,20 @@ public final class Housekeeping {
         Optional<Compaction.Plan> plan = unlessUnreadable(
                 () -> compaction.plan(snapshot, position.address(), limitAddress, shortfallBytes, nowMillis));
         checkpoint(position, snapshot, segment -> plan.isPresent() && plan.get().deletes(segment));
-        long compactAtMillis =
-                plan.flatMap(it -> unlessUnreadable(it::carryOut)).orElse(nowMillis + RETRY_MILLIS);
+        long compactAtMillis = plan.flatMap(it -> unlessUnreadable(it::execute)).orElse(nowMillis + RETRY_MILLIS);
         long scrubAtMillis =
                 unlessUnreadable(() -> scrubber.stepIfDue(snapshot, nowMillis)).orElse(nowMillis + RETRY_MILLIS);
         return pages.needsRepair() ? nowMillis : Math.min(compactAtMillis, scrubAtMillis);
     }
 
     /** Call it right after the checkpoint at this position. Copies its file, which the next checkpoint replaces. */
-    Pin.Contents contentsAt(Position position) {
-        String copyName = CheckpointFile.NAME + ".pinned-" + ++pinCount + Disk.UNFINISHED_SUFFIX;
+    CheckpointPin.PinnedFiles pinFilesAt(JournalPosition position) {
+        String copyName = CheckpointFile.NAME + ".pinned-" + ++pinCount + Disk.TEMP_SUFFIX;
         try (DiskFile checkpoint = disk.open(CheckpointFile.NAME);
                 DiskFile copy = disk.create(copyName)) {
-            checkpoint.forEachPiece(0, checkpoint.size(), piece -> copy.write(copy.size(), piece));
+            checkpoint.forEachChunk(0, checkpoint.size(), piece -> copy.write(copy.size(), piece));
         }
-        return new Pin.Contents(
+        return new CheckpointPin.PinnedFiles(
                 disk,
                 copyName,
                 position.address(),
@@ -75,7 +74,7 @@ public final class Housekeeping {
                         .toList());
     }
 
-    void checkpoint(Position position, Snapshot snapshot) {
+    void checkpoint(JournalPosition position, Snapshot snapshot) {
         checkpoint(position, snapshot, segment -> false);
     }
 
@@ -90,7 +89,7 @@ public final class Housekeeping {
         }
     }
 
-    private void checkpoint(Position position, Snapshot snapshot, Predicate<Segment> dead) {
+    private void checkpoint(JournalPosition position, Snapshot snapshot, Predicate<Segment> dead) {
         List<Segment> needed = segments.all().stream()
                 .filter(segment -> segment.base() <= position.address() && !dead.test(segment))
                 .toList();

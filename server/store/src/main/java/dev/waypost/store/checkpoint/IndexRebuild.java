@@ -5,11 +5,11 @@ import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.index.PageRepair;
-import dev.waypost.store.journal.BatchRun;
+import dev.waypost.store.journal.BatchRange;
 import dev.waypost.store.journal.SegmentAudit;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
-import dev.waypost.store.segment.Segments;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -19,16 +19,16 @@ final class IndexRebuild {
     private final Snapshot snapshot;
     private final PageRepair repair;
     /** From here up to the checkpoint, every fact has been read. */
-    private long unbrokenFrom;
+    private long contiguousFrom;
 
     private IndexRebuild(Disk disk, Snapshot snapshot, PageRepair repair, long checkpointAddress) {
         this.disk = disk;
         this.snapshot = snapshot;
         this.repair = repair;
-        this.unbrokenFrom = checkpointAddress;
+        this.contiguousFrom = checkpointAddress;
     }
 
-    static void run(Disk disk, Segments segments, PageFiles pages, Snapshot snapshot, long checkpointAddress) {
+    static void run(Disk disk, JournalSegments segments, PageFiles pages, Snapshot snapshot, long checkpointAddress) {
         PageRepair repair = new PageRepair(pages);
         snapshot.forEachIndex(repair::verify);
         IndexRebuild rebuild = new IndexRebuild(disk, snapshot, repair, checkpointAddress);
@@ -37,41 +37,41 @@ final class IndexRebuild {
             Segment segment = all.get(i);
             long end = i == all.size() - 1 ? checkpointAddress : Math.min(segment.end(), checkpointAddress);
             if (!segment.packed() && segment.base() < end) {
-                rebuild.readFrom(Segment.whole(segment.base(), end, 0));
+                rebuild.readFrom(Segment.unpacked(segment.base(), end, 0));
             }
         }
         repair.finish();
     }
 
     private void readFrom(Segment segment) {
-        List<BatchRun> runs;
+        List<BatchRange> ranges;
         long salt;
         try (DiskFile file = disk.open(segment.fileName())) {
             salt = SegmentHeader.read(file).salt();
             try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {
-                runs = audit.runs();
+                ranges = audit.ranges();
             }
         } catch (StoreException unreadable) {
             // An unreadable segment is a gap in the journal like any other.
             return;
         }
         try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {
-            for (int i = runs.size() - 1; i >= 0; i--) {
-                if (runs.get(i).intact()) {
-                    readFrom(audit, runs.get(i));
+            for (int i = ranges.size() - 1; i >= 0; i--) {
+                if (ranges.get(i).intact()) {
+                    readFrom(audit, ranges.get(i));
                 }
             }
         }
     }
 
-    private void readFrom(SegmentAudit audit, BatchRun run) {
+    private void readFrom(SegmentAudit audit, BatchRange run) {
         Consumer<PageRepair.Appends> appends =
                 found -> audit.replay(run.from(), run.to(), snapshot.readerOf(found), bytes -> {});
-        if (run.to() == unbrokenFrom) {
-            repair.countBack(appends);
-            unbrokenFrom = run.from();
+        if (run.to() == contiguousFrom) {
+            repair.repairCountingBack(appends);
+            contiguousFrom = run.from();
         } else {
-            repair.byOffset(appends);
+            repair.repairByOffset(appends);
         }
     }
 }

@@ -4,8 +4,8 @@ import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.LiveBlobs;
-import dev.waypost.store.segment.Segments;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,22 +23,22 @@ final class Scrubber {
     private static final long MIN_STEP_MILLIS = 10_000;
     private static final long MIN_PAUSE_MILLIS = 60_000;
     /** Each step walks every index, so the steps over a deep backlog are further apart. */
-    private static final long REFERENCES_PER_MILLI_OF_REST = 100;
+    private static final long REFERENCES_PER_MILLI_OF_INTERVAL = 100;
     /** The pause between two passes, as a multiple of the last pass's duration. */
     private static final int PAUSE_FACTOR = 10;
 
     private static final int BYTES_PER_READ = 1 << 20;
 
-    private final Segments segments;
+    private final JournalSegments segments;
     private final PageFiles pages;
     private final BlobReader blobs;
     private final DamageLog damage;
     private long nextAddress;
     private long passBeganAtMillis;
     private long steppedAtMillis;
-    private long restMillis;
+    private long intervalMillis;
 
-    Scrubber(Segments segments, PageFiles pages, BlobReader blobs, DamageLog damage) {
+    Scrubber(JournalSegments segments, PageFiles pages, BlobReader blobs, DamageLog damage) {
         this.segments = segments;
         this.pages = pages;
         this.blobs = blobs;
@@ -50,11 +50,11 @@ final class Scrubber {
      * that no checkpoint is taken just for scrubbing.
      */
     long stepIfDue(Snapshot snapshot, long nowMillis) {
-        if (nowMillis >= steppedAtMillis && nowMillis < steppedAtMillis + restMillis) {
-            return steppedAtMillis + restMillis;
+        if (nowMillis >= steppedAtMillis && nowMillis < steppedAtMillis + intervalMillis) {
+            return steppedAtMillis + intervalMillis;
         }
         steppedAtMillis = nowMillis;
-        restMillis = MIN_STEP_MILLIS;
+        intervalMillis = MIN_STEP_MILLIS;
         if (nextAddress == 0) {
             passBeganAtMillis = nowMillis;
             snapshot.forEachIndex((index, layout) -> pages.forEach(index, layout, element -> {}));
@@ -67,17 +67,17 @@ final class Scrubber {
         }
         nextAddress = next.hasLater ? next.end : 0;
         long pause = Math.max(MIN_PAUSE_MILLIS, PAUSE_FACTOR * (nowMillis - passBeganAtMillis));
-        restMillis = Math.max(
+        intervalMillis = Math.max(
                 next.hasLater || foundNothingLive ? MIN_STEP_MILLIS : pause,
-                next.references / REFERENCES_PER_MILLI_OF_REST);
-        return foundNothingLive ? Long.MAX_VALUE : nowMillis + restMillis;
+                next.references / REFERENCES_PER_MILLI_OF_INTERVAL);
+        return foundNothingLive ? Long.MAX_VALUE : nowMillis + intervalMillis;
     }
 
     private void verify(LiveBlobs live, Snapshot snapshot) {
         LongHashSet damaged = new LongHashSet();
-        for (List<Extent> few : live.inRunsOf(BYTES_PER_READ)) {
-            Map<Long, byte[]> intact = blobs.readPresent(few);
-            few.stream()
+        for (List<Extent> group : live.inGroupsOf(BYTES_PER_READ)) {
+            Map<Long, byte[]> intact = blobs.readPresent(group);
+            group.stream()
                     .map(Extent::address)
                     .filter(at -> !intact.containsKey(at))
                     .forEach(damaged::add);
@@ -124,7 +124,7 @@ final class Scrubber {
                 }
                 // Only a blob of a missing segment can lie this far from the nearest base.
                 if (blob.address() - base <= Integer.MAX_VALUE) {
-                    live.mention(blob);
+                    live.addIfAbsent(blob);
                 }
             }
         }

@@ -1,9 +1,9 @@
 package dev.waypost.store.checkpoint;
 
 import dev.waypost.store.codec.Encoder;
-import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.ElementLayout;
+import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.index.IndexState;
-import dev.waypost.store.index.Layout;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.index.PageRepair;
 import dev.waypost.store.journal.FactReader;
@@ -21,7 +21,7 @@ import java.util.function.Function;
 
 /**
  * The engine's state at one journal position: the facts that rebuild it, and the roots from which every live blob is
- * reached. The engine's thread fills it, over several rounds if a {@link Sweep} takes part, and then hands it to the
+ * reached. The engine's thread fills it, over several rounds if a {@link IncrementalSnapshotter} takes part, and then hands it to the
  * housekeeping thread.
  */
 public final class Snapshot {
@@ -31,9 +31,9 @@ public final class Snapshot {
 
     private final Queue<Consumer<EncodedFacts>> facts = new ConcurrentLinkedQueue<>();
     private final EncodedFacts encoded = new EncodedFacts();
-    private final Queue<Sweep<?>> sweeps = new ArrayDeque<>();
+    private final Queue<IncrementalSnapshotter<?>> snapshotters = new ArrayDeque<>();
     private final List<Root> roots = new ArrayList<>();
-    private final List<Paged> indexes = new ArrayList<>();
+    private final List<KeptIndex> indexes = new ArrayList<>();
     private final Function<byte[], List<Extent>> partsOf;
     private final Function<PageRepair.Appends, FactReader> appendsIn;
     private long copiedReferences;
@@ -74,40 +74,42 @@ public final class Snapshot {
     }
 
     /** The list must not change afterwards. */
-    public <T> void keepAll(List<T> copy, Function<T, Entry> entryOf) {
+    public <T> void keepAll(List<T> copy, Function<T, IndexEntry> entryOf) {
         if (!copy.isEmpty()) {
-            roots.add((pages, blobs, live) -> copy.forEach(item -> reach(NO_INDEX, entryOf.apply(item), blobs, live)));
+            roots.add((pages, blobs, live) ->
+                    copy.forEach(item -> visitMessage(NO_INDEX, entryOf.apply(item), blobs, live)));
         }
     }
 
-    public <E> void keep(IndexState index, Layout<E> layout, Function<E, Entry> entryOf) {
+    public <E> void keep(IndexState index, ElementLayout<E> layout, Function<E, IndexEntry> entryOf) {
         keep(index, layout);
         roots.add((pages, blobs, live) ->
-                pages.forEach(index, layout, element -> reach(index.id(), entryOf.apply(element), blobs, live)));
+                pages.forEach(index, layout, element -> visitMessage(index.id(), entryOf.apply(element), blobs, live)));
     }
 
     /** For an index whose elements keep no message live. */
-    public void keep(IndexState index, Layout<?> layout) {
+    public void keep(IndexState index, ElementLayout<?> layout) {
         if (!index.slots().isEmpty()) {
-            indexes.add(new Paged(index, layout));
+            indexes.add(new KeptIndex(index, layout));
         }
     }
 
-    void await(Sweep<?> sweep) {
-        sweeps.add(sweep);
+    void register(IncrementalSnapshotter<?> snapshotter) {
+        snapshotters.add(snapshotter);
     }
 
     /** Adds up to this many members from its snapshotters, and returns whether the snapshot is complete. */
     boolean advance(int count) {
         copiedReferences = 0;
-        for (long members = 0; !sweeps.isEmpty() && members + copiedReferences / REFERENCES_PER_MEMBER < count; ) {
-            if (sweeps.element().describeNext()) {
+        for (long members = 0;
+                !snapshotters.isEmpty() && members + copiedReferences / REFERENCES_PER_MEMBER < count; ) {
+            if (snapshotters.element().snapshotNext()) {
                 members++;
             } else {
-                sweeps.remove();
+                snapshotters.remove();
             }
         }
-        return sweeps.isEmpty();
+        return snapshotters.isEmpty();
     }
 
     /** Encodes the facts added so far, and drops the objects. Only the housekeeping thread may call it. */
@@ -124,8 +126,8 @@ public final class Snapshot {
     }
 
     /** Visits the indexes that have pages. */
-    void forEachIndex(BiConsumer<IndexState, Layout<?>> action) {
-        indexes.forEach(paged -> action.accept(paged.index(), paged.layout()));
+    void forEachIndex(BiConsumer<IndexState, ElementLayout<?>> action) {
+        indexes.forEach(kept -> action.accept(kept.index(), kept.layout()));
     }
 
     FactReader readerOf(PageRepair.Appends appends) {
@@ -133,7 +135,7 @@ public final class Snapshot {
     }
 
     /** The parts of a damaged message are not known, and are of no use. */
-    private void reach(long indexId, Entry entry, BlobReader blobs, LiveVisitor live) {
+    private void visitMessage(long indexId, IndexEntry entry, BlobReader blobs, LiveVisitor live) {
         live.visit(indexId, entry.address(), entry.extent());
         byte[] head = entry.split() ? blobs.read(entry.extent()) : null;
         if (head != null) {
@@ -146,7 +148,7 @@ public final class Snapshot {
         void visit(long indexId, long message, Extent blob);
     }
 
-    private record Paged(IndexState index, Layout<?> layout) {}
+    private record KeptIndex(IndexState index, ElementLayout<?> layout) {}
 
     /** A fact as the store sees it: a code and some bytes. */
     public interface Item {

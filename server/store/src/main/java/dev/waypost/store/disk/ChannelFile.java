@@ -20,7 +20,7 @@ final class ChannelFile implements DiskFile {
     }
 
     static ChannelFile open(Path path, OpenOption... options) {
-        return new ChannelFile(path, Io.get("open", path, () -> OwnerOnly.open(path, options)));
+        return new ChannelFile(path, UncheckedIo.get("open", path, () -> OwnerOnlyAccess.open(path, options)));
     }
 
     @Override
@@ -30,32 +30,32 @@ final class ChannelFile implements DiskFile {
 
     @Override
     public long size() {
-        return Io.get("measure", path, channel::size);
+        return UncheckedIo.get("measure", path, channel::size);
     }
 
     @Override
     public void read(long position, ByteBuffer target) {
-        Io.run("read", path, () -> transfer(position, target, channel::read));
+        UncheckedIo.run("read", path, () -> transfer(position, target, channel::read));
     }
 
     @Override
     public void write(long position, ByteBuffer source) {
-        Io.run("write", path, () -> transfer(position, source, channel::write));
+        UncheckedIo.run("write", path, () -> transfer(position, source, channel::write));
     }
 
     @Override
     public void truncate(long size) {
-        Io.run("truncate", path, () -> channel.truncate(size));
+        UncheckedIo.run("truncate", path, () -> channel.truncate(size));
     }
 
     @Override
     public void sync() {
-        Io.run("sync", path, () -> channel.force(false));
+        UncheckedIo.run("sync", path, () -> channel.force(false));
     }
 
     @Override
     public void close() {
-        Io.run("close", path, channel::close);
+        UncheckedIo.run("close", path, channel::close);
     }
 
     private void transfer(long position, ByteBuffer buffer, Transfer transfer) throws IOException {

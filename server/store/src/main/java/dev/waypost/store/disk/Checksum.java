@@ -24,24 +24,24 @@ public final class Checksum {
     }
 
     /** Whether the buffer, which ends with the checksum of the rest, is intact. */
-    public static boolean holds(long seed, ByteBuffer sealed) {
-        int end = sealed.limit() - Integer.BYTES;
-        return sealed.getInt(end) == of(seed, sealed.slice(0, end));
+    public static boolean isIntact(long seed, ByteBuffer checksummed) {
+        int end = checksummed.limit() - Integer.BYTES;
+        return checksummed.getInt(end) == of(seed, checksummed.slice(0, end));
     }
 
     /**
      * Corrects a single flipped bit in a buffer that ends with its checksum, and returns whether it could. Use it only
      * on a few dozen bytes: at that size, worse damage looks like one flipped bit once in millions of times.
      */
-    public static boolean correct(long seed, ByteBuffer sealed) {
-        for (int at = 0; at < sealed.limit(); at++) {
-            byte stored = sealed.get(at);
+    public static boolean correctOneBit(long seed, ByteBuffer checksummed) {
+        for (int at = 0; at < checksummed.limit(); at++) {
+            byte stored = checksummed.get(at);
             for (int bit = 0; bit < Byte.SIZE; bit++) {
-                if (holds(seed, sealed.put(at, (byte) (stored ^ (1 << bit))))) {
+                if (isIntact(seed, checksummed.put(at, (byte) (stored ^ (1 << bit))))) {
                     return true;
                 }
             }
-            sealed.put(at, stored);
+            checksummed.put(at, stored);
         }
         return false;
     }

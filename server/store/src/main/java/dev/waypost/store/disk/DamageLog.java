@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 public final class DamageLog {
     private static final Logger LOG = LoggerFactory.getLogger(DamageLog.class);
 
-    private final Map<String, Fault> firstByFile = new ConcurrentHashMap<>();
+    private final Map<String, FileFault> firstByFile = new ConcurrentHashMap<>();
     private volatile @Nullable Listener listener;
 
     /** Sets the listener, and tells it of the faults found so far. */
@@ -20,9 +20,9 @@ public final class DamageLog {
         firstByFile.values().forEach(newListener::fileDamaged);
     }
 
-    public void report(Fault fault) {
+    public void report(FileFault fault) {
         if (firstByFile.putIfAbsent(fault.file(), fault) == null) {
-            LOG.warn("{}", fault.sentence());
+            LOG.warn("{}", fault.message());
             Optional.ofNullable(listener).ifPresent(it -> it.fileDamaged(fault));
         }
     }
@@ -38,7 +38,7 @@ public final class DamageLog {
 
     /** Called on the thread that found the damage. */
     public interface Listener {
-        void fileDamaged(Fault fault);
+        void fileDamaged(FileFault fault);
 
         /** The index id is negative unless the message is in a queue's ready index. */
         void messageDamaged(long indexId, long address);

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
  * <p>A crash may undo any write since its file's last sync, and any change of names since the folder's.
  */
 public interface Disk {
-    String UNFINISHED_SUFFIX = ".tmp";
+    String TEMP_SUFFIX = ".tmp";
 
     List<String> list();
 
@@ -26,12 +26,12 @@ public interface Disk {
     void syncFolder();
 
     /** Writes a file durably and atomically: a crash leaves either the whole new file or the previous one. */
-    default void install(String name, Consumer<DiskFile> content) {
-        try (DiskFile file = create(name + UNFINISHED_SUFFIX)) {
+    default void writeAtomically(String name, Consumer<DiskFile> content) {
+        try (DiskFile file = create(name + TEMP_SUFFIX)) {
             content.accept(file);
             file.sync();
         }
-        rename(name + UNFINISHED_SUFFIX, name);
+        rename(name + TEMP_SUFFIX, name);
         syncFolder();
     }
 }

@@ -6,7 +6,7 @@ import java.util.function.Consumer;
 
 /** An open file, read and written by position from any thread. */
 public interface DiskFile extends AutoCloseable {
-    int PIECE_BYTES = 128 << 10;
+    int CHUNK_BYTES = 128 << 10;
 
     /** The file's name for error messages. */
     String name();
@@ -27,13 +27,13 @@ public interface DiskFile extends AutoCloseable {
 
     /** A stream of the file's first bytes, valid while the file is open. */
     default InputStream stream(long length) {
-        return new FileStream(this, length);
+        return new DiskFileInputStream(this, length);
     }
 
     /** Reads a range of the file in order, one chunk at a time. */
-    default void forEachPiece(long position, long length, Consumer<ByteBuffer> reader) {
-        for (long done = 0; done < length; done += PIECE_BYTES) {
-            reader.accept(read(position + done, (int) Math.min(PIECE_BYTES, length - done)));
+    default void forEachChunk(long position, long length, Consumer<ByteBuffer> reader) {
+        for (long done = 0; done < length; done += CHUNK_BYTES) {
+            reader.accept(read(position + done, (int) Math.min(CHUNK_BYTES, length - done)));
         }
     }
 

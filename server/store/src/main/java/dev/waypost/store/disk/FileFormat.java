@@ -49,9 +49,9 @@ public enum FileFormat {
     /** Corrects a header with one flipped bit. Other damage is left for {@link #readHeader} to find. */
     public static void correctHeader(DiskFile file, DamageLog damage) {
         ByteBuffer header = file.read(0, HEADER_BYTES);
-        if (!Checksum.holds(0, header) && Checksum.correct(0, header)) {
+        if (!Checksum.isIntact(0, header) && Checksum.correctOneBit(0, header)) {
             file.write(0, header);
-            damage.report(new Fault(file.name(), 0, "a bit of its header was flipped, and has been corrected"));
+            damage.report(new FileFault(file.name(), 0, "a bit of its header was flipped, and has been corrected"));
         }
     }
 

@@ -37,9 +37,9 @@ public final class FolderDisk implements Disk, AutoCloseable {
 
     /** Locks the folder, creating it if it is missing, and restricts access to its owner. */
     public static FolderDisk lock(Path path) {
-        Path folder = Io.get("use the data folder", path, () -> createDurably(path.toAbsolutePath()));
+        Path folder = UncheckedIo.get("use the data folder", path, () -> createDurably(path.toAbsolutePath()));
         return lock(folder, () -> {
-            OwnerOnly.restrict(folder, namesIn(folder));
+            OwnerOnlyAccess.restrict(folder, namesIn(folder));
             return new FolderDisk(folder, lockFile(folder, false, WRITE, CREATE), READ, WRITE);
         });
     }
@@ -52,19 +52,19 @@ public final class FolderDisk implements Disk, AutoCloseable {
         if (!Files.isDirectory(path)) {
             throw new StoreException("there is no folder " + path);
         }
-        Path folder = Io.get("use the data folder", path, path::toRealPath);
+        Path folder = UncheckedIo.get("use the data folder", path, path::toRealPath);
         return lock(
                 folder,
                 () -> new FolderDisk(
                         folder, Files.exists(folder.resolve(LOCK)) ? lockFile(folder, true, READ) : () -> {}, READ));
     }
 
-    private static FolderDisk lock(Path folder, Io.Query<FolderDisk> locking) {
+    private static FolderDisk lock(Path folder, UncheckedIo.Query<FolderDisk> locking) {
         if (!OPEN_IN_THIS_JVM.add(folder)) {
             throw inUse(folder);
         }
         try {
-            return Io.get("lock the data folder", folder, locking);
+            return UncheckedIo.get("lock the data folder", folder, locking);
         } catch (StoreException failure) {
             OPEN_IN_THIS_JVM.remove(folder);
             throw failure;
@@ -77,7 +77,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
 
     @Override
     public List<String> list() {
-        return Io.get("list", folder, () -> namesIn(folder));
+        return UncheckedIo.get("list", folder, () -> namesIn(folder));
     }
 
     @Override
@@ -93,24 +93,24 @@ public final class FolderDisk implements Disk, AutoCloseable {
     @Override
     public void rename(String from, String to) {
         Path source = folder.resolve(from);
-        Io.run("rename", source, () -> Files.move(source, folder.resolve(to), StandardCopyOption.ATOMIC_MOVE));
+        UncheckedIo.run("rename", source, () -> Files.move(source, folder.resolve(to), StandardCopyOption.ATOMIC_MOVE));
     }
 
     @Override
     public void delete(String name) {
         Path file = folder.resolve(name);
-        Io.run("delete", file, () -> Files.deleteIfExists(file));
+        UncheckedIo.run("delete", file, () -> Files.deleteIfExists(file));
     }
 
     @Override
     public void syncFolder() {
-        Io.run("sync", folder, () -> sync(folder));
+        UncheckedIo.run("sync", folder, () -> sync(folder));
     }
 
     @Override
     public void close() {
         try {
-            Io.run("unlock", folder, lock::close);
+            UncheckedIo.run("unlock", folder, lock::close);
         } finally {
             OPEN_IN_THIS_JVM.remove(folder);
         }
@@ -135,7 +135,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
             createDurably(parent);
-            OwnerOnly.createFolder(folder);
+            OwnerOnlyAccess.createFolder(folder);
             sync(parent);
         }
         return folder.toRealPath();
@@ -144,7 +144,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
     /** Makes the names in a folder durable. */
     public static void sync(Path folder) throws IOException {
         // Windows cannot open a folder as a file.
-        if (OwnerOnly.hasModes(folder)) {
+        if (OwnerOnlyAccess.hasModes(folder)) {
             try (FileChannel channel = FileChannel.open(folder, READ)) {
                 channel.force(true);
             }
@@ -152,7 +152,7 @@ public final class FolderDisk implements Disk, AutoCloseable {
     }
 
     private static FileChannel lockFile(Path folder, boolean shared, OpenOption... options) throws IOException {
-        FileChannel channel = OwnerOnly.open(folder.resolve(LOCK), options);
+        FileChannel channel = OwnerOnlyAccess.open(folder.resolve(LOCK), options);
         if (channel.tryLock(0, Long.MAX_VALUE, shared) == null) {
             channel.close();
             throw inUse(folder);

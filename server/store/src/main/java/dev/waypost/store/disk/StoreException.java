@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The data folder failed or is damaged. The message is one line for an operator. */
 public final class StoreException extends RuntimeException {
-    private @Nullable Fault fault;
+    private @Nullable FileFault fault;
 
     public StoreException(String message) {
         super(message);
@@ -17,14 +17,14 @@ public final class StoreException extends RuntimeException {
     }
 
     public static StoreException damaged(DiskFile file, long offset, String finding) {
-        Fault fault = new Fault(file.name(), offset, finding);
-        StoreException damage = new StoreException(fault.sentence());
+        FileFault fault = new FileFault(file.name(), offset, finding);
+        StoreException damage = new StoreException(fault.message());
         damage.fault = fault;
         return damage;
     }
 
     /** Null unless the failure is damage to a file's content. */
-    public @Nullable Fault fault() {
+    public @Nullable FileFault fault() {
         return fault;
     }
 
@@ -40,7 +40,7 @@ public final class StoreException extends RuntimeException {
     }
 
     /** Runs a read; if that meets damage, reports it and returns null. Any other failure is thrown. */
-    public static <T> @Nullable T unlessDamaged(Supplier<T> read, Consumer<Fault> faults) {
+    public static <T> @Nullable T unlessDamaged(Supplier<T> read, Consumer<FileFault> faults) {
         try {
             return read.get();
         } catch (StoreException failed) {

@@ -6,7 +6,7 @@ import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
-import dev.waypost.store.disk.Fault;
+import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
@@ -59,58 +59,58 @@ public final class PageFiles implements AutoCloseable {
         });
     }
 
-    <E> void write(Run<E> run, List<E> elements) {
-        ByteBuffer bytes = ByteBuffer.allocate(run.count() * Run.storedBytes(run.layout()));
-        long offset = run.firstOffset();
+    <E> void write(PageRange<E> range, List<E> elements) {
+        ByteBuffer bytes = ByteBuffer.allocate(range.count() * PageRange.storedBytes(range.layout()));
+        long offset = range.firstOffset();
         for (E element : elements) {
             int at = bytes.position();
-            run.layout().write(element, bytes);
-            bytes.putInt(checksum(bytes, at, run, offset++));
+            range.layout().write(element, bytes);
+            bytes.putInt(checksum(bytes, at, range, offset++));
         }
-        int number = run.slot() / SLOTS_PER_FILE;
-        files.computeIfAbsent(number, this::create).write(position(run), bytes.flip());
+        int number = range.slot() / SLOTS_PER_FILE;
+        files.computeIfAbsent(number, this::create).write(position(range), bytes.flip());
         unsynced.add(number);
     }
 
     /** Reads a page whose slot may have been reused, so a bad checksum throws but is not reported as damage. */
-    <E> List<E> read(Run<E> run) {
-        DiskFile file = fileOf(run);
-        int storedBytes = Run.storedBytes(run.layout());
-        ByteBuffer bytes = file.read(position(run), run.count() * storedBytes);
-        List<E> elements = new ArrayList<>(run.count());
-        for (int i = 0; i < run.count(); i++) {
+    <E> List<E> read(PageRange<E> range) {
+        DiskFile file = fileOf(range);
+        int storedBytes = PageRange.storedBytes(range.layout());
+        ByteBuffer bytes = file.read(position(range), range.count() * storedBytes);
+        List<E> elements = new ArrayList<>(range.count());
+        for (int i = 0; i < range.count(); i++) {
             int at = i * storedBytes;
-            if (!isIntact(bytes, run, i) && !correct(bytes, run, i)) {
-                throw StoreException.damaged(file, position(run) + at, "an index entry fails its checksum");
+            if (!isIntact(bytes, range, i) && !correct(bytes, range, i)) {
+                throw StoreException.damaged(file, position(range) + at, "an index entry fails its checksum");
             }
-            elements.add(run.layout().read(bytes.position(at)));
+            elements.add(range.layout().read(bytes.position(at)));
         }
         return elements;
     }
 
     /** Reads a page in use. Corrects single flipped bits, and returns null for each element with worse damage. */
-    <E> List<@Nullable E> readIntact(Run<E> run) {
-        DiskFile file = fileOf(run);
-        int storedBytes = Run.storedBytes(run.layout());
-        ByteBuffer bytes = ByteBuffer.allocate(run.count() * storedBytes);
+    <E> List<@Nullable E> readIntact(PageRange<E> range) {
+        DiskFile file = fileOf(range);
+        int storedBytes = PageRange.storedBytes(range.layout());
+        ByteBuffer bytes = ByteBuffer.allocate(range.count() * storedBytes);
         try {
-            file.read(position(run), bytes);
+            file.read(position(range), bytes);
         } catch (StoreException unreadable) {
-            damage.report(new Fault(file.name(), position(run), String.valueOf(unreadable.getMessage())));
+            damage.report(new FileFault(file.name(), position(range), String.valueOf(unreadable.getMessage())));
         }
         bytes.clear();
-        List<@Nullable E> elements = new ArrayList<>(run.count());
-        for (int i = 0; i < run.count(); i++) {
-            boolean intact = isIntact(bytes, run, i) || recover(file, bytes, run, i);
-            elements.add(intact ? run.layout().read(bytes.position(i * storedBytes)) : null);
+        List<@Nullable E> elements = new ArrayList<>(range.count());
+        for (int i = 0; i < range.count(); i++) {
+            boolean intact = isIntact(bytes, range, i) || correctOrReport(file, bytes, range, i);
+            elements.add(intact ? range.layout().read(bytes.position(i * storedBytes)) : null);
         }
         return elements;
     }
 
     /** Reads every intact element of an index whose pages have been written. */
-    public <E> void forEach(IndexState index, Layout<E> layout, Consumer<E> action) {
-        for (Run<E> run : Run.allOf(index, layout)) {
-            for (E element : readIntact(run)) {
+    public <E> void forEach(IndexState index, ElementLayout<E> layout, Consumer<E> action) {
+        for (PageRange<E> range : PageRange.allOf(index, layout)) {
+            for (E element : readIntact(range)) {
                 if (element != null) {
                     action.accept(element);
                 }
@@ -128,12 +128,12 @@ public final class PageFiles implements AutoCloseable {
         needsRepair = false;
     }
 
-    void giveUp(Run<?> run) {
-        beyondRepair.add(new Page(run));
+    void markBeyondRepair(PageRange<?> range) {
+        beyondRepair.add(new Page(range));
     }
 
-    boolean isBeyondRepair(Run<?> run) {
-        return beyondRepair.contains(new Page(run));
+    boolean isBeyondRepair(PageRange<?> range) {
+        return beyondRepair.contains(new Page(range));
     }
 
     public List<String> fileNames() {
@@ -161,37 +161,37 @@ public final class PageFiles implements AutoCloseable {
         files.values().forEach(DiskFile::close);
     }
 
-    private DiskFile fileOf(Run<?> run) {
-        DiskFile file = files.get(run.slot() / SLOTS_PER_FILE);
+    private DiskFile fileOf(PageRange<?> range) {
+        DiskFile file = files.get(range.slot() / SLOTS_PER_FILE);
         if (file == null) {
-            throw new StoreException(fileName(run.slot() / SLOTS_PER_FILE) + " is missing from " + disk);
+            throw new StoreException(fileName(range.slot() / SLOTS_PER_FILE) + " is missing from " + disk);
         }
         return file;
     }
 
-    private boolean recover(DiskFile file, ByteBuffer bytes, Run<?> run, int i) {
-        int storedBytes = Run.storedBytes(run.layout());
-        long position = position(run) + (long) i * storedBytes;
-        if (correct(bytes, run, i)) {
+    private boolean correctOrReport(DiskFile file, ByteBuffer bytes, PageRange<?> range, int i) {
+        int storedBytes = PageRange.storedBytes(range.layout());
+        long position = position(range) + (long) i * storedBytes;
+        if (correct(bytes, range, i)) {
             file.write(position, bytes.slice(i * storedBytes, storedBytes));
-            damage.report(
-                    new Fault(file.name(), position, "a bit of an index entry was flipped, and has been corrected"));
+            damage.report(new FileFault(
+                    file.name(), position, "a bit of an index entry was flipped, and has been corrected"));
             return true;
         }
-        damage.report(new Fault(file.name(), position, "an index entry fails its checksum"));
-        if (!isBeyondRepair(run)) {
+        damage.report(new FileFault(file.name(), position, "an index entry fails its checksum"));
+        if (!isBeyondRepair(range)) {
             needsRepair = true;
         }
         return false;
     }
 
-    private static boolean correct(ByteBuffer bytes, Run<?> run, int i) {
-        int storedBytes = Run.storedBytes(run.layout());
-        return Checksum.correct(seed(run, run.firstOffset() + i), bytes.slice(i * storedBytes, storedBytes));
+    private static boolean correct(ByteBuffer bytes, PageRange<?> range, int i) {
+        int storedBytes = PageRange.storedBytes(range.layout());
+        return Checksum.correctOneBit(seed(range, range.firstOffset() + i), bytes.slice(i * storedBytes, storedBytes));
     }
 
     private DiskFile create(int number) {
-        disk.install(fileName(number), FileFormat.PAGES::writeHeader);
+        disk.writeAtomically(fileName(number), FileFormat.PAGES::writeHeader);
         return disk.open(fileName(number));
     }
 
@@ -199,28 +199,30 @@ public final class PageFiles implements AutoCloseable {
         return String.format(Locale.ROOT, "index-%06d.pages", number);
     }
 
-    static long position(Run<?> run) {
-        return FileFormat.HEADER_BYTES + (long) (run.slot() % SLOTS_PER_FILE) * Run.PAGE_BYTES + run.positionInPage();
+    static long position(PageRange<?> range) {
+        return FileFormat.HEADER_BYTES
+                + (long) (range.slot() % SLOTS_PER_FILE) * PageRange.PAGE_BYTES
+                + range.positionInPage();
     }
 
     /** Whether element {@code i} of a run, whose stored bytes these are, has its checksum. */
-    static boolean isIntact(ByteBuffer bytes, Run<?> run, int i) {
-        int at = i * Run.storedBytes(run.layout());
-        return bytes.getInt(at + run.layout().sizeBytes()) == checksum(bytes, at, run, run.firstOffset() + i);
+    static boolean isIntact(ByteBuffer bytes, PageRange<?> range, int i) {
+        int at = i * PageRange.storedBytes(range.layout());
+        return bytes.getInt(at + range.layout().sizeBytes()) == checksum(bytes, at, range, range.firstOffset() + i);
     }
 
-    private static int checksum(ByteBuffer bytes, int at, Run<?> run, long offset) {
-        return Checksum.of(seed(run, offset), bytes.slice(at, run.layout().sizeBytes()));
+    private static int checksum(ByteBuffer bytes, int at, PageRange<?> range, long offset) {
+        return Checksum.of(seed(range, offset), bytes.slice(at, range.layout().sizeBytes()));
     }
 
     /** Seeds an element's checksum with its index and offset, so that stale bytes in a reused slot fail the check. */
-    private static long seed(Run<?> run, long offset) {
-        return Long.rotateLeft(run.indexId(), 32) ^ offset;
+    private static long seed(PageRange<?> range, long offset) {
+        return Long.rotateLeft(range.indexId(), 32) ^ offset;
     }
 
     private record Page(long indexId, long number, int slot) {
-        Page(Run<?> run) {
-            this(run.indexId(), run.firstOffset() / Run.perPage(run.layout()), run.slot());
+        Page(PageRange<?> range) {
+            this(range.indexId(), range.firstOffset() / PageRange.perPage(range.layout()), range.slot());
         }
     }
 }

@@ -18,13 +18,13 @@ public final class PageRepair {
     }
 
     /** Reads an index from the target, and notes the elements that need repair. */
-    public void verify(IndexState index, Layout<?> layout) {
-        for (Run<?> run : Run.allOf(index, layout)) {
-            if (!target.isBeyondRepair(run)) {
-                List<?> elements = target.readIntact(run);
-                IntStream.range(0, run.count())
+    public void verify(IndexState index, ElementLayout<?> layout) {
+        for (PageRange<?> range : PageRange.allOf(index, layout)) {
+            if (!target.isBeyondRepair(range)) {
+                List<?> elements = target.readIntact(range);
+                IntStream.range(0, range.count())
                         .filter(i -> elements.get(i) == null)
-                        .forEach(i -> add(index, layout.sizeBytes(), run.firstOffset() + i, 1));
+                        .forEach(i -> add(index, layout.sizeBytes(), range.firstOffset() + i, 1));
             }
         }
     }
@@ -40,25 +40,25 @@ public final class PageRepair {
      * @param appends replays, each time it is called, the appends that end at the checkpoint, or where those of the
      *     previous call to this method began
      */
-    public void countBack(Consumer<Appends> appends) {
+    public void repairCountingBack(Consumer<Appends> appends) {
         damageByIndex.values().forEach(damage -> damage.counted = 0);
         appends.accept((indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> damage.reached--));
         appends.accept((indexId, offset, element) ->
-                damageOf(indexId).ifPresent(damage -> mend(damage, damage.reached + damage.counted++, element)));
+                damageOf(indexId).ifPresent(damage -> rewrite(damage, damage.reached + damage.counted++, element)));
     }
 
     /** Repairs from appends before a gap in the journal. Only those that name their offset can be used. */
-    public void byOffset(Consumer<Appends> appends) {
+    public void repairByOffset(Consumer<Appends> appends) {
         appends.accept(
-                (indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> mend(damage, offset, element)));
+                (indexId, offset, element) -> damageOf(indexId).ifPresent(damage -> rewrite(damage, offset, element)));
     }
 
     /** Marks the pages that are still damaged, so that their readers stop waiting. */
     public void finish() {
         for (Damage damage : damageByIndex.values()) {
-            Run.allOf(damage.index, damage.layout).stream()
-                    .filter(run -> target.readIntact(run).contains(null))
-                    .forEach(target::giveUp);
+            PageRange.allOf(damage.index, damage.layout).stream()
+                    .filter(range -> target.readIntact(range).contains(null))
+                    .forEach(target::markBeyondRepair);
         }
         target.repairEnded();
     }
@@ -66,7 +66,7 @@ public final class PageRepair {
     void add(IndexState index, int elementBytes, long offset, int count) {
         int first = Math.toIntExact(offset - index.head());
         damageByIndex
-                .computeIfAbsent(index.id(), unused -> new Damage(index, Layout.raw(elementBytes)))
+                .computeIfAbsent(index.id(), unused -> new Damage(index, ElementLayout.raw(elementBytes)))
                 .bad
                 .set(first, first + count);
     }
@@ -75,7 +75,7 @@ public final class PageRepair {
         return Optional.ofNullable(damageByIndex.get(indexId));
     }
 
-    private void mend(Damage damage, long offset, ByteBuffer element) {
+    private void rewrite(Damage damage, long offset, ByteBuffer element) {
         long fromHead = offset - damage.index.head();
         if (fromHead >= 0 && fromHead < damage.bad.length() && damage.bad.get((int) fromHead)) {
             target.write(damage.runOf(offset), List.of(element));
@@ -91,7 +91,7 @@ public final class PageRepair {
 
     private static final class Damage {
         final IndexState index;
-        final Layout<ByteBuffer> layout;
+        final ElementLayout<ByteBuffer> layout;
         /** The damaged elements, counted from the index's head. */
         final BitSet bad = new BitSet();
         /** The offset to which appends have been counted back. */
@@ -99,16 +99,16 @@ public final class PageRepair {
 
         long counted;
 
-        Damage(IndexState index, Layout<ByteBuffer> layout) {
+        Damage(IndexState index, ElementLayout<ByteBuffer> layout) {
             this.index = index;
             this.layout = layout;
             this.reached = index.writtenEnd() + index.unwritten().remaining() / layout.sizeBytes();
         }
 
-        Run<ByteBuffer> runOf(long offset) {
-            int perPage = Run.perPage(layout);
+        PageRange<ByteBuffer> runOf(long offset) {
+            int perPage = PageRange.perPage(layout);
             int slot = index.slots().get((int) (offset / perPage - index.head() / perPage));
-            return new Run<>(index.id(), layout, offset, 1, slot);
+            return new PageRange<>(index.id(), layout, offset, 1, slot);
         }
     }
 }

@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
  * @param continued the batch is atomic with the next one: recovery keeps both or neither
  */
 public record Batch(
-        Position position,
+        JournalPosition position,
         ByteBuffer items,
         long timeMillis,
         boolean continued,
@@ -18,8 +18,8 @@ public record Batch(
         Runnable whenDurable) {
 
     /** The position after this batch, which must not be empty. */
-    public Position end() {
-        return new Position(position.address() + storedBytes(), position.batchNumber() + 1);
+    public JournalPosition end() {
+        return new JournalPosition(position.address() + storedBytes(), position.batchNumber() + 1);
     }
 
     public Decoder decoder() {

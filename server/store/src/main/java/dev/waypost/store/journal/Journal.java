@@ -19,13 +19,13 @@ public final class Journal {
     private static final int NO_OPEN_BATCH = -1;
     private static final long THIS_STEP = Long.MIN_VALUE;
 
-    private final Log log;
-    private final Tail tail;
-    private final long holdMillis;
+    private final DurableLog log;
+    private final JournalTail tail;
+    private final long lingerMillis;
     private final LongUnaryOperator endOfStep;
     private final Encoder prefix = new Encoder();
-    private List<Batch> held = new ArrayList<>();
-    private Tail.Block block;
+    private List<Batch> lingering = new ArrayList<>();
+    private JournalTail.Buffer buffer;
     private int batchStart = NO_OPEN_BATCH;
     private long batchNumber;
     private long nowMillis;
@@ -33,13 +33,19 @@ public final class Journal {
     /** When the last segment has to roll, so that it can expire even on an idle broker. */
     private long rollAtMillis;
 
-    public Journal(Log log, Position end, int batchBytes, int tailBytes, long holdMillis, LongUnaryOperator endOfStep) {
+    public Journal(
+            DurableLog log,
+            JournalPosition end,
+            int batchBytes,
+            int tailBytes,
+            long lingerMillis,
+            LongUnaryOperator endOfStep) {
         this.endOfStep = endOfStep;
         this.rollAtMillis = end.address() == 0 ? Long.MAX_VALUE : THIS_STEP;
-        this.holdMillis = holdMillis;
+        this.lingerMillis = lingerMillis;
         this.log = log;
-        this.tail = new Tail(log, batchBytes, tailBytes);
-        this.block = new Tail.Block(end.address(), new byte[0]);
+        this.tail = new JournalTail(log, batchBytes, tailBytes);
+        this.buffer = new JournalTail.Buffer(end.address(), new byte[0]);
         this.batchNumber = end.batchNumber();
     }
 
@@ -53,14 +59,14 @@ public final class Journal {
 
     public void appendFact(int kind, Encoder fact) {
         int at = appendItem(kind, fact.size());
-        fact.copyTo(block.bytes, at);
+        fact.copyTo(buffer.bytes, at);
     }
 
     public Extent appendBlob(byte[] content) {
         int at = appendItem(FactReader.BLOB, Extent.CHECKSUM_BYTES + content.length);
-        long address = block.address + at;
-        ByteBuffer.wrap(block.bytes).putInt(at, Checksum.of(address, content, 0, content.length));
-        System.arraycopy(content, 0, block.bytes, at + Extent.CHECKSUM_BYTES, content.length);
+        long address = buffer.address + at;
+        ByteBuffer.wrap(buffer.bytes).putInt(at, Checksum.of(address, content, 0, content.length));
+        System.arraycopy(content, 0, buffer.bytes, at + Extent.CHECKSUM_BYTES, content.length);
         return new Extent(address, content.length);
     }
 
@@ -75,56 +81,56 @@ public final class Journal {
 
     /** Hands what was appended to the log. {@code whenDurable} runs on the log's thread, after all earlier ones. */
     public void seal(Runnable whenDurable) {
-        close(false, whenDurable);
+        closeBatch(false, whenDurable);
         submit();
     }
 
     /**
      * Seals facts that no output waits for, such as an ack's. They linger for a moment, to share the fsync of a later
-     * seal. Call it again at {@link #heldUntilMillis}.
+     * seal. Call it again at {@link #lingerUntilMillis}.
      */
-    public void sealUnawaited() {
+    public void sealLingering() {
         if (hasUnsealedItems()) {
-            close(false, () -> {});
+            closeBatch(false, () -> {});
         } else if (nowMillis >= rollAtMillis) {
             // The next step's first batch begins a new segment, on every node of a cluster.
             appendBlob(new byte[0]);
-            close(false, () -> {});
+            closeBatch(false, () -> {});
             rollAtMillis = Long.MAX_VALUE;
         }
-        if (heldUntilMillis() <= nowMillis) {
+        if (lingerUntilMillis() <= nowMillis) {
             submit();
         }
     }
 
-    public long heldUntilMillis() {
-        if (held.isEmpty()) {
+    public long lingerUntilMillis() {
+        if (lingering.isEmpty()) {
             return rollAtMillis;
         }
-        long sinceMillis = held.get(0).timeMillis();
+        long sinceMillis = lingering.get(0).timeMillis();
         boolean clockWasSetBack = nowMillis < sinceMillis;
-        return clockWasSetBack ? nowMillis : sinceMillis + holdMillis;
+        return clockWasSetBack ? nowMillis : sinceMillis + lingerMillis;
     }
 
     /** Moves the end forward on a follower, whose batches are built by the leader and reach the files directly. */
-    public void skipTo(Position end) {
-        block = new Tail.Block(end.address(), block.bytes);
+    public void skipTo(JournalPosition end) {
+        buffer = new JournalTail.Buffer(end.address(), buffer.bytes);
         batchNumber = end.batchNumber();
         rollAtMillis = THIS_STEP;
     }
 
-    /** See {@link Log#syncFiles}. Callable from any thread. */
+    /** See {@link DurableLog#syncFiles}. Callable from any thread. */
     public void syncFiles() {
         log.syncFiles();
     }
 
     /** The position after the last seal, as long as nothing has been appended since. */
-    public Position end() {
-        return new Position(endAddress(), batchNumber);
+    public JournalPosition end() {
+        return new JournalPosition(endAddress(), batchNumber);
     }
 
     public long endAddress() {
-        return block.endAddress();
+        return buffer.endAddress();
     }
 
     /** Everything below this address can be read from the journal's files. Callable from any thread. */
@@ -138,48 +144,48 @@ public final class Journal {
     }
 
     public boolean isInMemory(long address) {
-        return tail.holds(address);
+        return tail.contains(address);
     }
 
     /** A copy of a blob's content, if it is recent enough to be in memory. */
-    public byte @Nullable [] recall(long address, int sizeBytes) {
+    public byte @Nullable [] readFromMemory(long address, int sizeBytes) {
         return tail.copy(address + Extent.CHECKSUM_BYTES, sizeBytes);
     }
 
     /** Appends an item's kind and length, and returns the position in the buffer where its content goes. */
     private int appendItem(int kind, int sizeBytes) {
         int itemBytes = prefix.clear().number(kind).number(sizeBytes).size() + sizeBytes;
-        if (block.bytes.length - block.used < BatchHeader.BYTES + itemBytes) {
+        if (buffer.bytes.length - buffer.used < BatchHeader.BYTES + itemBytes) {
             if (hasUnsealedItems()) {
-                close(true, () -> {});
+                closeBatch(true, () -> {});
                 submit();
             }
-            block = tail.extend(endAddress(), BatchHeader.BYTES + itemBytes);
+            buffer = tail.extend(endAddress(), BatchHeader.BYTES + itemBytes);
         }
         if (!hasUnsealedItems()) {
-            batchStart = block.used;
-            block.used += BatchHeader.BYTES;
+            batchStart = buffer.used;
+            buffer.used += BatchHeader.BYTES;
         }
-        prefix.copyTo(block.bytes, block.used);
-        block.used += itemBytes;
-        return block.used - sizeBytes;
+        prefix.copyTo(buffer.bytes, buffer.used);
+        buffer.used += itemBytes;
+        return buffer.used - sizeBytes;
     }
 
-    private void close(boolean continued, Runnable whenDurable) {
-        Position position = end();
-        ByteBuffer items = ByteBuffer.wrap(block.bytes, 0, 0);
+    private void closeBatch(boolean continued, Runnable whenDurable) {
+        JournalPosition position = end();
+        ByteBuffer items = ByteBuffer.wrap(buffer.bytes, 0, 0);
         if (hasUnsealedItems()) {
-            position = new Position(block.address + batchStart, batchNumber++);
-            items.limit(block.used).position(batchStart + BatchHeader.BYTES);
+            position = new JournalPosition(buffer.address + batchStart, batchNumber++);
+            items.limit(buffer.used).position(batchStart + BatchHeader.BYTES);
             batchStart = NO_OPEN_BATCH;
             rollAtMillis = endOfStep.applyAsLong(nowMillis);
         }
-        held.add(new Batch(position, items, nowMillis, continued, needsSync && !continued, whenDurable));
+        lingering.add(new Batch(position, items, nowMillis, continued, needsSync && !continued, whenDurable));
         needsSync &= continued;
     }
 
     private void submit() {
-        log.append(held);
-        held = new ArrayList<>();
+        log.append(lingering);
+        lingering = new ArrayList<>();
     }
 }

@@ -4,8 +4,8 @@ import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
-import dev.waypost.store.segment.Segments;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
@@ -22,12 +22,12 @@ public final class JournalRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(JournalRecovery.class);
 
     private final Disk disk;
-    private final Segments segments;
-    private final Position checkpointed;
+    private final JournalSegments segments;
+    private final JournalPosition checkpointed;
     private final DamageLog damage;
     private OptionalLong lastBatchMillis = OptionalLong.empty();
 
-    public JournalRecovery(Disk disk, Segments segments, Position checkpointed, DamageLog damage) {
+    public JournalRecovery(Disk disk, JournalSegments segments, JournalPosition checkpointed, DamageLog damage) {
         this.damage = damage;
         this.disk = disk;
         this.segments = segments;
@@ -40,9 +40,9 @@ public final class JournalRecovery {
      * @param syncedAddress how far the journal is known to have reached
      * @param writtenAddress how far the journal is known not to be torn, if that is further
      */
-    public Position repair(long syncedAddress, long writtenAddress) {
+    public JournalPosition repair(long syncedAddress, long writtenAddress) {
         List<Segment> recent = recentSegments();
-        Position end = checkpointed;
+        JournalPosition end = checkpointed;
         for (int i = 0; i < recent.size(); i++) {
             Segment segment = recent.get(i);
             boolean last = i == recent.size() - 1;
@@ -57,7 +57,7 @@ public final class JournalRecovery {
                     "%s in %s ends too soon, or the journal file after it is missing: %d synced bytes are gone"
                             .formatted(last.fileName(), disk, syncedAddress - last.end()));
         }
-        cutAt(end.address(), recent);
+        truncateAt(end.address(), recent);
         return end;
     }
 
@@ -105,9 +105,9 @@ public final class JournalRecovery {
     }
 
     /** Returns the position after the last batch that completes a unit, or {@code endSoFar} if that is later. */
-    private Position verify(Segment segment, Position endSoFar, boolean last, long syncedAddress) {
+    private JournalPosition verify(Segment segment, JournalPosition endSoFar, boolean last, long syncedAddress) {
         try (SegmentReader batches = new SegmentReader(disk, segment)) {
-            Position end = endSoFar;
+            JournalPosition end = endSoFar;
             for (long address = segment.base(); address < segment.end(); ) {
                 BatchHeader header = batches.batchAt(address);
                 if (header == null && address < checkpointed.address()) {
@@ -123,7 +123,7 @@ public final class JournalRecovery {
                 address += header.storedBytes();
                 lastBatchMillis = OptionalLong.of(header.timeMillis());
                 if (!header.continued() && address > end.address()) {
-                    end = new Position(address, header.number() + 1);
+                    end = new JournalPosition(address, header.number() + 1);
                 }
             }
             return end;
@@ -140,30 +140,30 @@ public final class JournalRecovery {
     }
 
     /** Truncates from the last file backwards, so that a crash meanwhile leaves no gap. */
-    private void cutAt(long address, List<Segment> recent) {
+    private void truncateAt(long address, List<Segment> recent) {
         int last = recent.size() - 1;
         for (; recent.get(last).base() > address; last--) {
-            setAside(recent.get(last), recent.get(last).base());
+            saveTornEnd(recent.get(last), recent.get(last).base());
             segments.delete(recent.get(last));
             disk.syncFolder();
         }
         Segment segment = recent.get(last);
-        setAside(segment, address);
+        saveTornEnd(segment, address);
         try (DiskFile file = disk.open(segment.fileName())) {
             file.truncate(segment.filePosition(address));
             // After a killed process, what was just read may be in the page cache only.
             file.sync();
         }
-        segments.put(Segment.whole(segment.base(), address, segment.createdAtMillis()));
+        segments.put(Segment.unpacked(segment.base(), address, segment.createdAtMillis()));
     }
 
-    private void setAside(Segment segment, long address) {
+    private void saveTornEnd(Segment segment, long address) {
         try (DiskFile file = disk.open(segment.fileName())) {
             long position = segment.filePosition(address);
             ByteBuffer torn = file.read(position, Math.toIntExact(segment.end() - address));
             if (IntStream.range(0, torn.limit()).anyMatch(i -> torn.get(i) != 0)) {
                 String name = tornName(address);
-                disk.install(name, copy -> copy.write(0, torn));
+                disk.writeAtomically(name, copy -> copy.write(0, torn));
                 LOG.warn("{} has a torn end at offset {}, which was set aside as {}", file.name(), position, name);
             }
         }

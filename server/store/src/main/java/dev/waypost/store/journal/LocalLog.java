@@ -7,7 +7,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The log of a standalone broker, with group commit: all batches appended during one fsync share the next. */
-public final class LocalLog implements Log {
+public final class LocalLog implements DurableLog {
     private static final long NO_EPOCH = 0;
 
     private final SegmentWriter writer;

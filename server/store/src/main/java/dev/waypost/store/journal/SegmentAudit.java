@@ -17,10 +17,10 @@ public final class SegmentAudit implements AutoCloseable {
         this.batches = new SegmentReader(disk.open(segment.fileName()), segment, salt);
     }
 
-    public List<BatchRun> runs() {
-        List<BatchRun> runs = new ArrayList<>();
+    public List<BatchRange> ranges() {
+        List<BatchRange> runs = new ArrayList<>();
         for (long address = segment.base(); address < segment.end(); ) {
-            BatchRun next = batches.batchAt(address) == null ? damagedFrom(address) : intactFrom(address);
+            BatchRange next = batches.batchAt(address) == null ? damagedFrom(address) : intactFrom(address);
             runs.add(next);
             address = next.to();
         }
@@ -50,17 +50,17 @@ public final class SegmentAudit implements AutoCloseable {
         batches.close();
     }
 
-    private BatchRun intactFrom(long from) {
+    private BatchRange intactFrom(long from) {
         long address = from;
         long unitsEnd = from;
         for (BatchHeader header = batches.batchAt(address); header != null; header = batches.batchAt(address)) {
             address += header.storedBytes();
             unitsEnd = header.continued() ? unitsEnd : address;
         }
-        return new BatchRun(from, address, true, unitsEnd);
+        return new BatchRange(from, address, true, unitsEnd);
     }
 
-    private BatchRun damagedFrom(long from) {
-        return new BatchRun(from, batches.skipDamage(from), false, from);
+    private BatchRange damagedFrom(long from) {
+        return new BatchRange(from, batches.skipDamage(from), false, from);
     }
 }

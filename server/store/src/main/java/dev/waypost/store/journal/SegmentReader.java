@@ -3,7 +3,7 @@ package dev.waypost.store.journal;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
-import dev.waypost.store.disk.Fault;
+import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
@@ -48,7 +48,7 @@ final class SegmentReader implements AutoCloseable {
     @Nullable
     BatchHeader intactFactsAt(long address) {
         BatchHeader header = uncheckedAt(address);
-        return header != null && BlobDamage.explains(header, bytes(address, header), salt, address) ? header : null;
+        return header != null && BlobOnlyDamage.explains(header, bytes(address, header), salt, address) ? header : null;
     }
 
     /** The address of the next intact batch, or the segment's end. */
@@ -87,8 +87,8 @@ final class SegmentReader implements AutoCloseable {
         return false;
     }
 
-    Fault faultAt(long address) {
-        return new Fault(file.name(), segment.filePosition(address), "a batch fails its checksum");
+    FileFault faultAt(long address) {
+        return new FileFault(file.name(), segment.filePosition(address), "a batch fails its checksum");
     }
 
     StoreException damagedAt(long address, String finding) {

@@ -3,9 +3,9 @@ package dev.waypost.store.journal;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
-import dev.waypost.store.segment.Segments;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
@@ -17,11 +17,11 @@ import java.util.random.RandomGenerator;
  */
 public final class SegmentWriter implements AutoCloseable {
     private static final int SMALL_SYNC_BYTES = 32 << 10;
-    private static final int SMALL_SYNCS_BEFORE_PADDING = 64;
-    private static final int PADDING_BYTES = 512 << 10;
+    private static final int SMALL_SYNCS_BEFORE_PREALLOCATING = 64;
+    private static final int PREALLOCATED_BYTES = 512 << 10;
 
     private final Disk disk;
-    private final Segments segments;
+    private final JournalSegments segments;
     private final RandomGenerator random;
     private final long segmentBytes;
     private final LongUnaryOperator endOfStep;
@@ -31,7 +31,7 @@ public final class SegmentWriter implements AutoCloseable {
     private long address;
     private long syncedAddress;
     private long smallSyncs;
-    private long paddedEnd;
+    private long preallocatedEnd;
     private long lastBatchMillis;
 
     /**
@@ -41,7 +41,7 @@ public final class SegmentWriter implements AutoCloseable {
      */
     public SegmentWriter(
             Disk disk,
-            Segments segments,
+            JournalSegments segments,
             long segmentBytes,
             LongUnaryOperator endOfStep,
             long lastBatchMillis,
@@ -60,9 +60,9 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     /** Adds an empty segment to the end of the journal. */
-    public static Segment begin(Disk disk, Segments segments, SegmentHeader header) {
-        Segment segment = Segment.whole(header.base(), header.base(), header.createdAtMillis());
-        disk.install(segment.fileName(), header::writeTo);
+    public static Segment createSegment(Disk disk, JournalSegments segments, SegmentHeader header) {
+        Segment segment = Segment.unpacked(header.base(), header.base(), header.createdAtMillis());
+        disk.writeAtomically(segment.fileName(), header::writeTo);
         segments.put(segment);
         return segment;
     }
@@ -83,8 +83,8 @@ public final class SegmentWriter implements AutoCloseable {
     void sync() {
         if (syncedAddress < address) {
             smallSyncs = address - syncedAddress < SMALL_SYNC_BYTES ? smallSyncs + 1 : 0;
-            if (smallSyncs >= SMALL_SYNCS_BEFORE_PADDING && fileEnd() >= paddedEnd) {
-                pad();
+            if (smallSyncs >= SMALL_SYNCS_BEFORE_PREALLOCATING && fileEnd() >= preallocatedEnd) {
+                preallocate();
             }
             file.sync();
             syncedAddress = address;
@@ -92,7 +92,7 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     /** Syncs all that has been written, without blocking the writing thread. Call it from another thread. */
-    public void syncBehind() {
+    public void syncFromOtherThread() {
         segments.syncLast();
     }
 
@@ -105,7 +105,7 @@ public final class SegmentWriter implements AutoCloseable {
         if (batch.position().address() != address) {
             throw new IllegalStateException("batch for " + batch.position() + " arrived at address " + address);
         }
-        if (isComplete(batch.timeMillis())) {
+        if (shouldRoll(batch.timeMillis())) {
             roll();
         }
         lastBatchMillis = batch.timeMillis();
@@ -127,7 +127,7 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     /** History expires a segment at a time, so a segment must span little time. */
-    private boolean isComplete(long nowMillis) {
+    private boolean shouldRoll(long nowMillis) {
         long sizeBytes = address - header.base();
         return sizeBytes >= segmentBytes || (sizeBytes > 0 && nowMillis >= endOfStep.applyAsLong(lastBatchMillis));
     }
@@ -140,10 +140,10 @@ public final class SegmentWriter implements AutoCloseable {
     }
 
     /** An fsync that does not grow the file is much cheaper, which pays for the zeros when fsyncs are small. */
-    private void pad() {
-        paddedEnd = Math.min(fileEnd() + PADDING_BYTES, FileFormat.HEADER_BYTES + segmentBytes);
-        if (paddedEnd > fileEnd()) {
-            file.write(fileEnd(), ByteBuffer.allocate((int) (paddedEnd - fileEnd())));
+    private void preallocate() {
+        preallocatedEnd = Math.min(fileEnd() + PREALLOCATED_BYTES, FileFormat.HEADER_BYTES + segmentBytes);
+        if (preallocatedEnd > fileEnd()) {
+            file.write(fileEnd(), ByteBuffer.allocate((int) (preallocatedEnd - fileEnd())));
         }
     }
 
@@ -157,10 +157,10 @@ public final class SegmentWriter implements AutoCloseable {
         file.truncate(fileEnd());
         file.sync();
         syncedAddress = address;
-        paddedEnd = 0;
+        preallocatedEnd = 0;
         file.close();
-        segments.put(Segment.whole(header.base(), address, header.createdAtMillis()));
+        segments.put(Segment.unpacked(header.base(), address, header.createdAtMillis()));
         header = new SegmentHeader(address, lastBatchMillis, random.nextLong());
-        file = disk.open(begin(disk, segments, header).fileName());
+        file = disk.open(createSegment(disk, segments, header).fileName());
     }
 }

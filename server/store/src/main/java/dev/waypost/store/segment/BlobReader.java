@@ -3,7 +3,7 @@ package dev.waypost.store.segment;
 import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
-import dev.waypost.store.disk.Fault;
+import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -20,10 +20,10 @@ public final class BlobReader {
 
     private static final int MAX_SPAN_BYTES = 256 << 10;
 
-    private final Segments segments;
+    private final JournalSegments segments;
     private final DamageLog damage;
 
-    public BlobReader(Segments segments, DamageLog damage) {
+    public BlobReader(JournalSegments segments, DamageLog damage) {
         this.segments = segments;
         this.damage = damage;
     }
@@ -63,7 +63,7 @@ public final class BlobReader {
             if (checksum == Checksum.of(address, content, 0, content.length)) {
                 contents.put(address, content);
             } else {
-                damage.report(new Fault(blob.file().name(), blob.position(), "a message fails its checksum"));
+                damage.report(new FileFault(blob.file().name(), blob.position(), "a message fails its checksum"));
             }
         };
     }
@@ -131,11 +131,11 @@ public final class BlobReader {
     }
 
     private void handle(StoreException failed, String file, long position, Consumer<ReadFailure> failures) {
-        Fault fault = failed.fault();
+        FileFault fault = failed.fault();
         if (fault != null) {
             damage.report(fault);
         } else {
-            failures.accept(new ReadFailure(new Fault(file, position, String.valueOf(failed.getMessage()))));
+            failures.accept(new ReadFailure(new FileFault(file, position, String.valueOf(failed.getMessage()))));
         }
     }
 

@@ -18,7 +18,7 @@ public final class LiveBlobs extends AbstractList<Extent> implements RandomAcces
         this.base = base;
     }
 
-    public void mention(Extent blob) {
+    public void addIfAbsent(Extent blob) {
         int offset = Math.toIntExact(blob.address() - base);
         if (known.add(offset)) {
             offsets.addInt(offset);
@@ -31,15 +31,15 @@ public final class LiveBlobs extends AbstractList<Extent> implements RandomAcces
     }
 
     /** Splits the list into consecutive groups, each just long enough to reach this many bytes. */
-    public List<List<Extent>> inRunsOf(int bytes) {
-        List<List<Extent>> runs = new ArrayList<>();
+    public List<List<Extent>> inGroupsOf(int bytes) {
+        List<List<Extent>> groups = new ArrayList<>();
         for (int first = 0, end = 0; first < size(); first = end) {
-            for (int runBytes = 0; end < size() && runBytes < bytes; end++) {
-                runBytes += get(end).storedBytes();
+            for (int groupBytes = 0; end < size() && groupBytes < bytes; end++) {
+                groupBytes += get(end).storedBytes();
             }
-            runs.add(subList(first, end));
+            groups.add(subList(first, end));
         }
-        return runs;
+        return groups;
     }
 
     @Override

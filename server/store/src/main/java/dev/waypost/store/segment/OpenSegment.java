@@ -12,7 +12,7 @@ final class OpenSegment implements AutoCloseable {
     private final Segment segment;
     private final long end;
     private final DiskFile file;
-    private @Nullable PackedFile packed;
+    private @Nullable PackedSegmentFile packed;
 
     OpenSegment(Segment segment, long end, DiskFile file) {
         this.segment = segment;
@@ -35,7 +35,7 @@ final class OpenSegment implements AutoCloseable {
         }
         if (packed == null) {
             FileFormat.correctHeader(file, damage);
-            packed = new PackedFile(file);
+            packed = new PackedSegmentFile(file);
         }
         return packed.positionOf(address);
     }

@@ -1,17 +1,17 @@
 package dev.waypost.store.segment;
 
-import dev.waypost.store.disk.Fault;
+import dev.waypost.store.disk.FileFault;
 
 /** The disk refused a read. The bytes may be intact, so unlike damage this is no reason to drop anything. */
 public final class ReadFailure extends RuntimeException {
-    private final Fault fault;
+    private final FileFault fault;
 
-    ReadFailure(Fault fault) {
-        super(fault.sentence());
+    ReadFailure(FileFault fault) {
+        super(fault.message());
         this.fault = fault;
     }
 
-    public Fault fault() {
+    public FileFault fault() {
         return fault;
     }
 }

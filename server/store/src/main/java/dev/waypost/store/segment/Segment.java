@@ -6,10 +6,10 @@ import java.util.Locale;
 /**
  * One file of the journal, covering the addresses from {@code base} up to {@code end}.
  *
- * @param heldBytes how much of that range the file still holds: all of it, unless it is packed
+ * @param storedBytes how much of that range the file still holds: all of it, unless it is packed
  */
-public record Segment(long base, long end, boolean packed, long heldBytes, long createdAtMillis) {
-    public static Segment whole(long base, long end, long createdAtMillis) {
+public record Segment(long base, long end, boolean packed, long storedBytes, long createdAtMillis) {
+    public static Segment unpacked(long base, long end, long createdAtMillis) {
         return new Segment(base, end, false, end - base, createdAtMillis);
     }
 

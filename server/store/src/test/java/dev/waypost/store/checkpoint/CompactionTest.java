@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.store.TestStore;
 import dev.waypost.store.codec.Encoder;
-import dev.waypost.store.index.Entry;
-import dev.waypost.store.index.Index;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.index.PagedIndex;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.simulated.Outage;
 import java.util.LinkedHashMap;
@@ -55,7 +55,7 @@ class CompactionTest {
         store.fillSegments(5);
         List<String> before = store.files(".log");
 
-        store.store().checkpoints().setShortfall(TestStore.SEGMENT_BYTES * 3L / 2);
+        store.store().checkpointer().setShortfall(TestStore.SEGMENT_BYTES * 3L / 2);
         store.checkpoint(List.of());
 
         assertThat(store.files(".log")).isEqualTo(before.subList(2, 5));
@@ -87,14 +87,14 @@ class CompactionTest {
                 .map(text -> store.writeBlob(text.getBytes(UTF_8)))
                 .toList();
         store.fillSegments(2);
-        Index<Entry> a = store.store().pages().newIndex(2, Entry.LAYOUT, () -> {});
-        Index<Entry> b = store.store().pages().newIndex(3, Entry.LAYOUT, () -> {});
+        PagedIndex<IndexEntry> a = store.store().pager().newIndex(2, IndexEntry.LAYOUT, () -> {});
+        PagedIndex<IndexEntry> b = store.store().pager().newIndex(3, IndexEntry.LAYOUT, () -> {});
         IntStream.of(0, 2, 3).forEach(i -> a.append(entry(blobs.get(i), false)));
         IntStream.of(1, 2, 4).forEach(i -> b.append(entry(blobs.get(i), false)));
 
         store.beginCheckpoint(snapshot ->
-                Stream.of(a, b).forEach(index -> snapshot.keep(index.state(), Entry.LAYOUT, entry -> entry)));
-        store.settle();
+                Stream.of(a, b).forEach(index -> snapshot.keep(index.state(), IndexEntry.LAYOUT, entry -> entry)));
+        store.runUntilIdle();
 
         assertThat(new String(store.contentOf(store.files(".packed").get(0)), UTF_8))
                 .containsSubsequence("<a1>", "<both>", "<a2>", "<b1>", "<b2>")
@@ -171,9 +171,16 @@ class CompactionTest {
         }
     }
 
-    private static Entry entry(Extent blob, boolean split) {
-        return new Entry(
-                blob.address(), blob.sizeBytes(), blob.sizeBytes(), split, false, 0, Entry.NEVER, Entry.NO_KEY);
+    private static IndexEntry entry(Extent blob, boolean split) {
+        return new IndexEntry(
+                blob.address(),
+                blob.sizeBytes(),
+                blob.sizeBytes(),
+                split,
+                false,
+                0,
+                IndexEntry.NEVER,
+                IndexEntry.NO_KEY);
     }
 
     private static byte[] content(int id) {

@@ -3,7 +3,7 @@ package dev.waypost.store.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.waypost.store.index.Entry;
+import dev.waypost.store.index.IndexEntry;
 import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -32,12 +32,12 @@ class CodecTest {
     @Property(seed = "1", tries = 500)
     void anEntryComesBackAsItWasWritten(
             @ForAll long address, @ForAll int size, @ForAll int body, @ForAll boolean split, @ForAll long expiry) {
-        Entry entry = new Entry(address, size, body, split, false, 0, expiry, Entry.NO_KEY);
+        IndexEntry entry = new IndexEntry(address, size, body, split, false, 0, expiry, IndexEntry.NO_KEY);
         Encoder out = new Encoder();
 
         entry.writeTo(out);
 
-        assertThat(Entry.read(new Decoder(out.toByteArray()))).isEqualTo(entry);
+        assertThat(IndexEntry.read(new Decoder(out.toByteArray()))).isEqualTo(entry);
     }
 
     @Test

@@ -23,7 +23,7 @@ class FolderDiskTest {
     @Test
     void aFolderIsLockedUntilItIsClosed() {
         try (FolderDisk first = FolderDisk.lock(folder)) {
-            first.install("kept", file -> file.write(0, ByteBuffer.allocate(1)));
+            first.writeAtomically("kept", file -> file.write(0, ByteBuffer.allocate(1)));
             assertThatThrownBy(() -> FolderDisk.lock(folder.resolve(".")))
                     .isInstanceOf(StoreException.class)
                     .hasMessageContaining("is locked by another running broker");
@@ -34,12 +34,12 @@ class FolderDiskTest {
     }
 
     @Test
-    void anInstalledFileReplacesItsPredecessorWhole() {
+    void anAtomicWriteReplacesTheWholeFile() {
         byte[] content = new byte[3_000_000];
         new SplittableRandom(1).nextBytes(content);
         try (FolderDisk disk = FolderDisk.lock(folder.resolve("new/data"))) {
-            disk.install("file", file -> file.write(0, ByteBuffer.allocate(content.length + 1)));
-            disk.install("file", file -> file.write(0, ByteBuffer.wrap(content)));
+            disk.writeAtomically("file", file -> file.write(0, ByteBuffer.allocate(content.length + 1)));
+            disk.writeAtomically("file", file -> file.write(0, ByteBuffer.wrap(content)));
 
             try (DiskFile file = disk.open("file")) {
                 assertThat(file.read(0, content.length)).isEqualTo(ByteBuffer.wrap(content));
@@ -53,7 +53,7 @@ class FolderDiskTest {
     @DisabledOnOs(OS.WINDOWS)
     void aNewFolderAndItsFilesAreForTheirOwnerAlone() throws IOException {
         try (FolderDisk disk = FolderDisk.lock(folder.resolve("data"))) {
-            disk.install("checkpoint", file -> {});
+            disk.writeAtomically("checkpoint", file -> {});
         }
 
         assertThat(modesOf("data", "data/checkpoint", "data/lock"))

@@ -20,9 +20,9 @@ public final class SimulatedDisk implements Disk {
     private static final long NEVER = Long.MAX_VALUE;
 
     private final RandomGenerator random;
-    private final Map<String, SimulatedContent> files = new TreeMap<>();
-    private final Map<String, SimulatedContent> durableFiles = new TreeMap<>();
-    private final List<Consumer<Map<String, SimulatedContent>>> unsyncedNames = new ArrayList<>();
+    private final Map<String, SimulatedFileContent> files = new TreeMap<>();
+    private final Map<String, SimulatedFileContent> durableFiles = new TreeMap<>();
+    private final List<Consumer<Map<String, SimulatedFileContent>>> unsyncedNames = new ArrayList<>();
     private BiConsumer<Access, String> observer = (access, name) -> {};
     private Runnable pause = () -> {};
     private Predicate<String> ignoresSync = name -> false;
@@ -95,7 +95,7 @@ public final class SimulatedDisk implements Disk {
     @Override
     public DiskFile create(String name) {
         begin(Access.CREATE, name);
-        SimulatedContent content = new SimulatedContent();
+        SimulatedFileContent content = new SimulatedFileContent();
         changeNames(names -> names.put(name, content));
         return new OpenFile(name, content);
     }
@@ -103,7 +103,7 @@ public final class SimulatedDisk implements Disk {
     @Override
     public void rename(String from, String to) {
         begin(Access.RENAME, to);
-        SimulatedContent content = existing(from);
+        SimulatedFileContent content = existing(from);
         changeNames(names -> {
             names.remove(from);
             names.put(to, content);
@@ -128,15 +128,15 @@ public final class SimulatedDisk implements Disk {
         return "the simulated disk";
     }
 
-    private SimulatedContent existing(String name) {
-        SimulatedContent content = files.get(name);
+    private SimulatedFileContent existing(String name) {
+        SimulatedFileContent content = files.get(name);
         if (content == null) {
             throw new StoreException("cannot open " + name + ": no such file");
         }
         return content;
     }
 
-    private void changeNames(Consumer<Map<String, SimulatedContent>> change) {
+    private void changeNames(Consumer<Map<String, SimulatedFileContent>> change) {
         change.accept(files);
         unsyncedNames.add(change);
     }
@@ -164,9 +164,9 @@ public final class SimulatedDisk implements Disk {
 
     private final class OpenFile implements DiskFile {
         private final String name;
-        private final SimulatedContent content;
+        private final SimulatedFileContent content;
 
-        OpenFile(String name, SimulatedContent content) {
+        OpenFile(String name, SimulatedFileContent content) {
             this.name = name;
             this.content = content;
         }

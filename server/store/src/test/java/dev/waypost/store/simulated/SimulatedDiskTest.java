@@ -18,7 +18,7 @@ class SimulatedDiskTest {
         Set<String> outcomes = new TreeSet<>();
         for (int seed = 0; seed < 200; seed++) {
             SimulatedDisk disk = new SimulatedDisk(seed);
-            disk.install("file", file -> file.write(0, sectors("a")));
+            disk.writeAtomically("file", file -> file.write(0, sectors("a")));
             disk.open("file").write(SECTOR_BYTES, sectors("bc"));
 
             disk.crash(0.5);
@@ -31,7 +31,7 @@ class SimulatedDiskTest {
     @Test
     void whatSurvivesAKillIsStillUnsynced() {
         SimulatedDisk disk = new SimulatedDisk(1);
-        disk.install("old", file -> file.write(0, sectors("a")));
+        disk.writeAtomically("old", file -> file.write(0, sectors("a")));
         disk.open("old").write(0, sectors("b"));
         disk.rename("old", "new");
 

@@ -23,7 +23,7 @@ public record BrokerStatus(
     }
 
     /** Why a feature that only Waypost has cannot be used, if that is known. */
-    public Optional<String> lack(String feature) {
+    public Optional<String> whyUnsupported(String feature) {
         return product == null || waypost
                 ? Optional.empty()
                 : Optional.of(feature + " needs Waypost, but the broker at " + address + " is " + product);

@@ -57,7 +57,7 @@ public record Envelope(String id, String topic, Map<String, String> headers, byt
     }
 
     /** The headers that are not reserved for the bus and the broker. */
-    public Map<String, String> ownHeaders() {
+    public Map<String, String> applicationHeaders() {
         var own = new TreeMap<>(headers);
         own.keySet().removeIf(Headers::isReserved);
         return Collections.unmodifiableMap(own);

@@ -16,15 +16,15 @@ public interface Transport extends AutoCloseable {
     BrokerStatus status();
 
     /** Returns an outcome for each envelope. A message that the broker refuses does not fail the others. */
-    List<Outcome> send(List<Envelope> envelopes, Deadline deadline);
+    List<SendOutcome> send(List<Envelope> envelopes, Deadline deadline);
 
     /** Sets the queue up if the broker is there, and from then on keeps consuming through any outage. */
-    Feed consume(QueuePlan plan, BiConsumer<Feed, Arrival> receiver);
+    QueueConsumer consume(QueueSpec plan, BiConsumer<QueueConsumer, InboundMessage> receiver);
 
     /**
      * Asks whether some queue would take each envelope, and sends none: {@code SENT} is yes, {@code UNROUTED} is no.
      */
-    List<Outcome> probe(List<Envelope> envelopes, Deadline deadline);
+    List<SendOutcome> probe(List<Envelope> envelopes, Deadline deadline);
 
     /** False unless the broker has said that there is no such queue. */
     boolean isQueueGone(String queue);

@@ -20,8 +20,8 @@ import org.springframework.web.servlet.support.RequestDataValueProcessor;
 
 /** Answers the page's requests: GET lists, and POST retries, discards, pauses or resumes. */
 public final class PageRoutes {
-    private static final int FEW = 50;
-    private static final int MANY = 500;
+    private static final int SHORT_LIST_SIZE = 50;
+    private static final int LONG_LIST_SIZE = 500;
 
     private final Monitor monitor;
     private final @Nullable RequestDataValueProcessor forms;
@@ -52,15 +52,17 @@ public final class PageRoutes {
         if (tab.isEmpty()) {
             return problem(HttpStatus.NOT_FOUND, "There is no such list.");
         }
-        var view = new Lists(monitor, tab.get(), text(request), hiddenFields(request));
-        var content = request.param("more").isPresent() ? view.render(MANY, false) : view.render(FEW, true);
+        var view = new TabRenderer(monitor, tab.get(), text(request), hiddenFields(request));
+        var content = request.param("more").isPresent()
+                ? view.render(LONG_LIST_SIZE, false)
+                : view.render(SHORT_LIST_SIZE, true);
         var notice = Html.each(
                 List.of("retried", "discarded"),
-                deed -> request.param(deed)
+                action -> request.param(action)
                         .filter(count -> count.matches("[0-9]{1,9}"))
-                        .map(count -> Layout.done(deed, Integer.parseInt(count)))
+                        .map(count -> PageLayout.resultNotice(action, Integer.parseInt(count)))
                         .orElse(Html.NOTHING));
-        return respond(HttpStatus.OK, Layout.page(monitor, tab.get(), notice, content));
+        return respond(HttpStatus.OK, PageLayout.page(monitor, tab.get(), notice, content));
     }
 
     private static String text(ServerRequest request) {
@@ -89,8 +91,10 @@ public final class PageRoutes {
 
     private ServerResponse actOnMessages(ServerRequest request) {
         var refs = request.params().getOrDefault("ref", List.of());
-        if (refs.isEmpty() || refs.size() > MANY) {
-            return problem(HttpStatus.BAD_REQUEST, "A retry or a discard names 1 to " + MANY + " messages in 'ref'.");
+        if (refs.isEmpty() || refs.size() > LONG_LIST_SIZE) {
+            return problem(
+                    HttpStatus.BAD_REQUEST,
+                    "A retry or a discard names 1 to " + LONG_LIST_SIZE + " messages in 'ref'.");
         }
         String result = request.param("discard").isPresent()
                 ? "&discarded=" + monitor.discardAll(refs)
@@ -116,17 +120,17 @@ public final class PageRoutes {
         var fields = forms == null ? null : forms.getExtraHiddenFields(request.servletRequest());
         return Html.each(
                 requireNonNullElse(fields, Map.<String, String>of()).entrySet(),
-                field -> Lists.hidden(field.getKey(), field.getValue()));
+                field -> TabRenderer.hidden(field.getKey(), field.getValue()));
     }
 
     private static ServerResponse problem(HttpStatus status, @Nullable String text) {
-        return respond(status, Layout.problem(text));
+        return respond(status, PageLayout.problem(text));
     }
 
     /** Writes to the response directly, bypassing the application's message converters. */
     private static ServerResponse respond(HttpStatus status, Html page) {
         return ServerResponse.status(status)
-                .header("Content-Security-Policy", Layout.CONTENT_SECURITY_POLICY)
+                .header("Content-Security-Policy", PageLayout.CONTENT_SECURITY_POLICY)
                 .header("Cache-Control", "no-store")
                 .header("X-Content-Type-Options", "nosniff")
                 // Under an application's no-referrer, a browser would send this page's forms with no origin.

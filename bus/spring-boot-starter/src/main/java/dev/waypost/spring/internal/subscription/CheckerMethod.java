@@ -12,13 +12,13 @@ final class CheckerMethod implements Checker {
     private final Object bean;
     private final Method method;
 
-    CheckerMethod(Object bean, Method marked) {
-        if (marked.getReturnType() != Verdict.class
-                || !List.of(marked.getParameterTypes()).equals(List.of(Question.class))) {
+    CheckerMethod(Object bean, Method annotated) {
+        if (annotated.getReturnType() != Verdict.class
+                || !List.of(annotated.getParameterTypes()).equals(List.of(Question.class))) {
             throw new IllegalArgumentException("It must take a Checker.Question and return a Checker.Verdict");
         }
         this.bean = bean;
-        this.method = HandlerMethod.invocable(bean, marked);
+        this.method = HandlerMethod.invocable(bean, annotated);
     }
 
     @Override

@@ -38,16 +38,16 @@ final class HandlerMethod implements Responder<Object> {
     private @Nullable ResolvableType payload;
     private @Nullable ResolvableType delivery;
 
-    HandlerMethod(Object bean, Class<?> type, Method marked, boolean batch, BeanFactory beans) {
-        if (endsLater(type, marked)) {
+    HandlerMethod(Object bean, Class<?> type, Method annotated, boolean batch, BeanFactory beans) {
+        if (isAsynchronous(type, annotated)) {
             throw new IllegalArgumentException(
                     "It is asynchronous, so its work would be outside the transaction. Raise the concurrency instead");
         }
-        ForeignAnnotations.refuse(marked);
-        this.validation = validation(bean, type, marked, beans);
+        UnsupportedAnnotations.refuse(annotated);
+        this.validation = validation(bean, type, annotated, beans);
         this.bean = bean;
-        this.method = invocable(bean, marked);
-        for (Type parameter : marked.getGenericParameterTypes()) {
+        this.method = invocable(bean, annotated);
+        for (Type parameter : annotated.getGenericParameterTypes()) {
             addParameter(ResolvableType.forType(GenericTypeResolver.resolveType(parameter, type)), batch);
         }
         if (batch && (arguments.isEmpty() || hasResult())) {
@@ -62,27 +62,27 @@ final class HandlerMethod implements Responder<Object> {
         }
     }
 
-    private static Consumer<Object[]> validation(Object bean, Class<?> type, Method marked, BeanFactory beans) {
+    private static Consumer<Object[]> validation(Object bean, Class<?> type, Method annotated, BeanFactory beans) {
         if (ClassUtils.isPresent("jakarta.validation.Validator", HandlerMethod.class.getClassLoader())) {
-            return PayloadValidation.of(bean, type, marked, beans);
+            return PayloadValidation.of(bean, type, annotated, beans);
         }
-        if (Stream.of(marked.getParameters())
+        if (Stream.of(annotated.getParameters())
                 .anyMatch(it -> AnnotatedElementUtils.hasAnnotation(it, Validated.class))) {
             throw new IllegalArgumentException(NO_VALIDATOR);
         }
         return values -> {};
     }
 
-    static Method invocable(Object bean, Method marked) {
-        if ((marked.getModifiers() & (Modifier.FINAL | Modifier.STATIC)) != 0 && AopUtils.isCglibProxy(bean)) {
+    static Method invocable(Object bean, Method annotated) {
+        if ((annotated.getModifiers() & (Modifier.FINAL | Modifier.STATIC)) != 0 && AopUtils.isCglibProxy(bean)) {
             throw new IllegalArgumentException("It is final or static, so the bean's proxy cannot pass the call on");
         }
-        var method = AopUtils.selectInvocableMethod(marked, bean.getClass());
+        var method = AopUtils.selectInvocableMethod(annotated, bean.getClass());
         ReflectionUtils.makeAccessible(method);
         return method;
     }
 
-    private static boolean endsLater(Class<?> type, Method method) {
+    private static boolean isAsynchronous(Class<?> type, Method method) {
         var result = method.getReturnType();
         return Future.class.isAssignableFrom(result)
                 || KotlinDetector.isSuspendingFunction(method)

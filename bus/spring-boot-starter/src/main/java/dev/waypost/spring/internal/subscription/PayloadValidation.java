@@ -41,35 +41,36 @@ final class PayloadValidation implements Consumer<Object[]> {
                 .orElse(new Class<?>[0]);
     }
 
-    static Consumer<Object[]> of(Object bean, Class<?> type, Method marked, BeanFactory beans) {
-        boolean asked = false;
-        for (var parameter : marked.getParameters()) {
-            boolean asks = asks(parameter) || asks(parameter.getAnnotatedType());
-            if (asks && parameter.getType() == Delivery.class) {
+    static Consumer<Object[]> of(Object bean, Class<?> type, Method annotated, BeanFactory beans) {
+        boolean requested = false;
+        for (var parameter : annotated.getParameters()) {
+            boolean requests = requestsValidation(parameter) || requestsValidation(parameter.getAnnotatedType());
+            if (requests && parameter.getType() == Delivery.class) {
                 throw new IllegalArgumentException("A Delivery is not validated. Take the payload as a parameter too");
             }
-            asked |= asks;
+            requested |= requests;
         }
-        if (!asked) {
+        if (!requested) {
             return arguments -> {};
         }
         try {
             var validator = beans.getBeanProvider(Validator.class)
                     .getIfUnique(() -> Validation.buildDefaultValidatorFactory().getValidator());
-            return new PayloadValidation(bean, type, marked, validator);
+            return new PayloadValidation(bean, type, annotated, validator);
         } catch (ValidationException e) {
             throw new IllegalArgumentException(HandlerMethod.NO_VALIDATOR, e);
         }
     }
 
     /** Also looks at type arguments, as in {@code List<@Valid Order>}. */
-    private static boolean asks(AnnotatedElement element) {
+    private static boolean requestsValidation(AnnotatedElement element) {
         var annotations = MergedAnnotations.from(element);
         return annotations.isPresent(Valid.class)
                 || annotations.isPresent(Validated.class)
                 || annotations.isPresent(Constraint.class)
                 || (element instanceof AnnotatedParameterizedType generic
-                        && Stream.of(generic.getAnnotatedActualTypeArguments()).anyMatch(PayloadValidation::asks));
+                        && Stream.of(generic.getAnnotatedActualTypeArguments())
+                                .anyMatch(PayloadValidation::requestsValidation));
     }
 
     @Override

@@ -12,7 +12,7 @@ public final class PendingDecision implements TransactionSynchronization {
     private final Set<Object> laterSavepoints = new HashSet<>();
     private boolean undone;
     private boolean mayHaveCommitted;
-    private boolean sawTheEndComing;
+    private boolean sawBeforeCompletion;
 
     public PendingDecision(Prepared prepared) {
         this.prepared = prepared;
@@ -44,13 +44,13 @@ public final class PendingDecision implements TransactionSynchronization {
 
     @Override
     public void beforeCompletion() {
-        sawTheEndComing = true;
+        sawBeforeCompletion = true;
     }
 
     /** Spring also reports a rollback after a commit whose answer was lost, so that case is left to the checker. */
     @Override
     public void afterCompletion(int status) {
-        if (undone || (status == STATUS_ROLLED_BACK && sawTheEndComing && !mayHaveCommitted)) {
+        if (undone || (status == STATUS_ROLLED_BACK && sawBeforeCompletion && !mayHaveCommitted)) {
             prepared.rollBack();
         } else if (status == STATUS_COMMITTED) {
             prepared.commit();

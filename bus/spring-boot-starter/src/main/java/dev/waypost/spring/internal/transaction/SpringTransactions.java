@@ -1,7 +1,7 @@
 package dev.waypost.spring.internal.transaction;
 
 import dev.waypost.bus.BusException;
-import dev.waypost.bus.internal.sql.JdbcTransactions;
+import dev.waypost.bus.internal.store.sql.JdbcTransactions;
 import dev.waypost.bus.jdbc.Transaction;
 import dev.waypost.bus.jdbc.Transactions;
 import java.util.function.Supplier;

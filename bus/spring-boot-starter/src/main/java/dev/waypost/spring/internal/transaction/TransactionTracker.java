@@ -101,7 +101,7 @@ public final class TransactionTracker implements BeanPostProcessor {
         @Override
         public void afterCommit(TransactionExecution execution, @Nullable Throwable failure) {
             var transaction = find(execution);
-            forget(execution);
+            remove(execution);
             if (failure == null) {
                 transaction.ifPresent(OpenTransaction::reportLaterFailure);
             }
@@ -109,14 +109,14 @@ public final class TransactionTracker implements BeanPostProcessor {
 
         @Override
         public void afterRollback(TransactionExecution execution, @Nullable Throwable failure) {
-            forget(execution);
+            remove(execution);
         }
 
         private Optional<OpenTransaction> find(TransactionExecution execution) {
             return open.get().stream().filter(it -> it.is(execution)).findFirst();
         }
 
-        private void forget(TransactionExecution execution) {
+        private void remove(TransactionExecution execution) {
             open.get().removeIf(transaction -> transaction.is(execution));
         }
     }

@@ -1,0 +1,30 @@
+package dev.waypost.bench.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.bench.ClassPathLauncher;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
+
+/** The short form of {@code bin/bench cluster-faults}. */
+class ClusterFaultsScenarioTest {
+    @Test
+    void everyGuaranteeHoldsThroughAFewFaults(@TempDir Path folder) throws IOException {
+        ClassPathLauncher.install(folder);
+
+        int exitCode = new CommandLine(new ClusterFaultsScenario())
+                .execute(
+                        "--kinds=kill-all,pause-leader,isolate-leader,wipe-leader",
+                        "--faults=4",
+                        "--rate=200",
+                        "--pause=300",
+                        "--seed=1");
+
+        assertThat(exitCode)
+                .as("the exit code, whose reasons are printed above")
+                .isZero();
+    }
+}

@@ -1,8 +1,0 @@
-/**
- * The transport over AMQP 0-9-1.
- * It uses Waypost's features where the broker has them, and makes do on plain RabbitMQ.
- */
-@NullMarked
-package dev.waypost.bus.internal.amqp;
-
-import org.jspecify.annotations.NullMarked;

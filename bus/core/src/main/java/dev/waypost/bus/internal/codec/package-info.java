@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.bus.internal.codec;
+
+import org.jspecify.annotations.NullMarked;

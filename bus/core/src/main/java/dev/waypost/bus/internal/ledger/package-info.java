@@ -1,8 +1,0 @@
-/**
- * What is remembered of finished messages: the inbox's markers, and the history that the monitor lists.
- * Both expire, and are cleaned in batches.
- */
-@NullMarked
-package dev.waypost.bus.internal.ledger;
-
-import org.jspecify.annotations.NullMarked;

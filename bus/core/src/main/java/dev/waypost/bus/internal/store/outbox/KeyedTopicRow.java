@@ -1,0 +1,45 @@
+package dev.waypost.bus.internal.store.outbox;
+
+import dev.waypost.bus.internal.input.Digest;
+import dev.waypost.bus.internal.store.sql.Database;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A row of the table of keyed topics. */
+public record KeyedTopicRow(String topic, List<String> groups, boolean held) {
+    private static final String SELECT = "select topic, broker_groups, held from #topics";
+
+    private static KeyedTopicRow read(ResultSet row) throws SQLException {
+        return new KeyedTopicRow(row.getString(1), List.of(row.getString(2).split(",", -1)), row.getInt(3) != 0);
+    }
+
+    public static List<KeyedTopicRow> of(Database database, Collection<String> topics) throws SQLException {
+        String hashes = topics.stream().map(Digest::hex).collect(Collectors.joining("','", "('", "')"));
+        return database.query(SELECT + " where topic_hash in " + hashes, KeyedTopicRow::read);
+    }
+
+    public static List<KeyedTopicRow> all(Database database) throws SQLException {
+        return database.query(SELECT + " order by topic", KeyedTopicRow::read);
+    }
+
+    /** Does nothing if the topic has a row. */
+    public void insert(Database database) throws SQLException {
+        try {
+            database.withConnection(connection -> database.update(
+                    connection,
+                    "insert into #topics (topic_hash, topic, broker_groups, held) values (?, ?, ?, ?)",
+                    Digest.hex(topic),
+                    topic,
+                    String.join(",", groups),
+                    held ? 1 : 0));
+        } catch (SQLException e) {
+            // Class 23 is a violated constraint: another instance was first.
+            if (!String.valueOf(e.getSQLState()).startsWith("23")) {
+                throw e;
+            }
+        }
+    }
+}

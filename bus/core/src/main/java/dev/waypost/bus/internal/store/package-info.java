@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.bus.internal.store;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package dev.waypost.broker;
+
+import dev.waypost.broker.cluster.Membership;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.access.LoginVerifier;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.history.History;
+import dev.waypost.store.Store;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A running broker as the {@link HttpPlugin} sees it: its engine, store, history and settings. Usable from any thread.
+ * Its futures all complete on one shared thread, so their callbacks must be quick or move to another thread.
+ */
+public final class BrokerContext {
+    private final BrokerSettings settings;
+    private final InetSocketAddress amqpAddress;
+    private final Membership membership;
+    private final ClientBudgets budgets;
+    private final EngineThread engineThread;
+    private final Store store;
+    private final LoginVerifier loginVerifier;
+    private final DiskMonitor diskMonitor;
+    private final Executor callbackExecutor;
+    private final History history;
+    private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
+    private volatile boolean stopped;
+
+    BrokerContext(
+            BrokerSettings settings,
+            InetSocketAddress amqpAddress,
+            Membership membership,
+            ClientBudgets budgets,
+            EngineThread engineThread,
+            Store store,
+            DiskMonitor diskMonitor,
+            BrokerThreads threads) {
+        this.settings = settings;
+        this.amqpAddress = amqpAddress;
+        this.membership = membership;
+        this.budgets = budgets;
+        this.engineThread = engineThread;
+        this.store = store;
+        this.loginVerifier =
+                new LoginVerifier(threads.newPool("logins", 1), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+        this.diskMonitor = diskMonitor;
+        this.callbackExecutor = threads.newPool("answers", 1);
+        this.history = new History(
+                store,
+                new BlockingEngineAccess(this),
+                threads.newPool("history", 1),
+                threads.newPool("searches", 2),
+                threads.newPool("jobs", 2));
+    }
+
+    /**
+     * Runs work on the engine's thread, so it must be short, and throw nothing but a {@link Refusal}. The future
+     * completes once all that the work did or saw is durable.
+     */
+    public <T> CompletableFuture<T> ask(Function<AdminApi, T> work) {
+        CompletableFuture<T> durable = new CompletableFuture<>();
+        CompletableFuture<T> answer = newPendingFuture();
+        var unused = durable.whenCompleteAsync(
+                (result, refusal) -> {
+                    if (refusal == null) {
+                        answer.complete(result);
+                    } else {
+                        answer.completeExceptionally(refusal);
+                    }
+                },
+                callbackExecutor);
+        engineThread.withEngine(engine -> engine.ask(work, durable));
+        return answer;
+    }
+
+    /** Opens an in-process connection with one channel. If the login is refused, the connection's first call fails. */
+    public LocalConnection connect(Request.Connect login, Consumer<Event> listener) {
+        return new LocalConnection(this, login, listener);
+    }
+
+    public History history() {
+        return history;
+    }
+
+    public Membership membership() {
+        return membership;
+    }
+
+    public ClientBudgets budgets() {
+        return budgets;
+    }
+
+    public LoginVerifier loginVerifier() {
+        return loginVerifier;
+    }
+
+    public BrokerSettings settings() {
+        return settings;
+    }
+
+    /** The address that clients connect to, with the port that was picked. */
+    public InetSocketAddress amqpAddress() {
+        return amqpAddress;
+    }
+
+    /** Most of the store may be used on the engine's thread only. */
+    public Store store() {
+        return store;
+    }
+
+    /** Whether publishers are blocked for lack of disk. */
+    public boolean hasDiskAlarm() {
+        return diskMonitor.isLow();
+    }
+
+    public long freeDiskBytes() {
+        return diskMonitor.freeBytes();
+    }
+
+    /** False from when the broker stops, for whatever reason. */
+    public boolean isRunning() {
+        return !stopped;
+    }
+
+    /** Indexes the journal's new part. If no history is kept, each search indexes the little that there is itself. */
+    void indexHistory() {
+        if (settings.store().retention().sizeBytes() > 0) {
+            history.index();
+        }
+    }
+
+    void submit(List<Submission> submissions) {
+        engineThread.withEngine(engine -> submissions.forEach(engine::submit));
+    }
+
+    Executor callbackExecutor() {
+        return callbackExecutor;
+    }
+
+    /** A future that fails if the broker stops before it is completed. */
+    @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
+    <T> CompletableFuture<T> newPendingFuture() {
+        CompletableFuture<T> future = new CompletableFuture<>();
+        pending.add(future);
+        var unused = future.whenComplete((result, failure) -> pending.remove(future));
+        if (stopped) {
+            markStopped();
+        }
+        return future;
+    }
+
+    void markStopped() {
+        stopped = true;
+        pending.forEach(
+                future -> future.completeExceptionally(ReplyCode.INTERNAL_ERROR.because("the broker has stopped")));
+    }
+}

@@ -1,5 +1,0 @@
-/** Webhook URLs and their allow-list. A URL that two parsers could read differently is refused, not interpreted. */
-@NullMarked
-package dev.waypost.broker.destination;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,22 @@
+package dev.waypost.cli.api;
+
+import dev.waypost.cli.terminal.CommandFailure;
+import java.net.HttpURLConnection;
+
+/** The HTTP API answered with an error status. */
+public final class ApiRefusal extends CommandFailure {
+    private final int httpStatus;
+
+    ApiRefusal(int httpStatus, String message) {
+        super(Status.FAILED, message);
+        this.httpStatus = httpStatus;
+    }
+
+    public boolean isUnavailable() {
+        return httpStatus == HttpURLConnection.HTTP_UNAVAILABLE;
+    }
+
+    public boolean isNotFound() {
+        return httpStatus == HttpURLConnection.HTTP_NOT_FOUND;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.waypost.cli.api;
+
+import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.Terminal;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The value of an option, or else of its environment variable.
+ *
+ * @param origin the name of the flag or variable that gave it
+ */
+record OptionValue(String text, String origin) {
+    static Optional<OptionValue> of(ClientVariable setting, @Nullable String option, Terminal terminal) {
+        return option != null
+                ? Optional.of(new OptionValue(option.strip(), setting.flag()))
+                : terminal.variable(setting.variable()).map(text -> new OptionValue(text.strip(), setting.variable()));
+    }
+
+    /** Reads the file that this value names. */
+    <T> T read(Function<String, T> reader) {
+        return CommandFailure.reading(origin, text, reader);
+    }
+}

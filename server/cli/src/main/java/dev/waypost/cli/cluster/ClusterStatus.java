@@ -1,0 +1,39 @@
+package dev.waypost.cli.cluster;
+
+import static dev.waypost.cli.terminal.JsonTrees.field;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.cli.terminal.TextTable;
+import java.util.Optional;
+
+/** The answer to {@code GET /api/cluster}. */
+record ClusterStatus(JsonNode json) {
+    String leader() {
+        return field(json, "leader");
+    }
+
+    Optional<JsonNode> node(String name) {
+        return json.path("nodes")
+                .valueStream()
+                .filter(node -> field(node, "name").equals(name))
+                .findFirst();
+    }
+
+    boolean votes(String name) {
+        return node(name)
+                .filter(node -> field(node, "role").matches("leader|follower"))
+                .isPresent();
+    }
+
+    TextTable table() {
+        TextTable table = new TextTable("NODE", "ROLE", "ADDRESS", "LAG");
+        for (JsonNode node : json.path("nodes")) {
+            table.row(
+                    field(node, "name"),
+                    field(node, "role"),
+                    field(node, "address"),
+                    node.path("lag").asLong());
+        }
+        return table;
+    }
+}

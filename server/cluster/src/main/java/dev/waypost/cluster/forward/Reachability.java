@@ -1,6 +1,0 @@
-package dev.waypost.cluster.forward;
-
-import java.util.List;
-
-/** The other nodes that answer this one, and those that do not. A node that has yet to be tried is in neither list. */
-public record Reachability(List<String> reachable, List<String> unreachable) {}

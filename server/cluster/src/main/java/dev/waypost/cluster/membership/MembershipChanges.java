@@ -1,0 +1,226 @@
+package dev.waypost.cluster.membership;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.waypost.broker.cluster.ClusterMember;
+import dev.waypost.broker.cluster.ClusterSettings;
+import dev.waypost.broker.cluster.ClusterView;
+import dev.waypost.broker.cluster.Membership;
+import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.peer.PeerLink;
+import dev.waypost.cluster.raft.Raft;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** On the leader: lists the members, adds and removes them, and transfers leadership. */
+public final class MembershipChanges implements Membership {
+    private static final Logger LOG = LoggerFactory.getLogger(MembershipChanges.class);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long MAX_SILENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final String self;
+    private final Raft raft;
+    private final Raft.PeerNetwork peerNetwork;
+    private final Executor threads;
+    private final Predicate<String> isCopying;
+    private final Consumer<String> handOver;
+    private final Map<String, NodeAddress> invited = new ConcurrentHashMap<>();
+    private final AtomicBoolean isChanging = new AtomicBoolean();
+
+    public MembershipChanges(
+            String self,
+            Raft raft,
+            Raft.PeerNetwork peerNetwork,
+            Executor threads,
+            Predicate<String> isCopying,
+            Consumer<String> handOver) {
+        this.self = self;
+        this.raft = raft;
+        this.peerNetwork = peerNetwork;
+        this.threads = threads;
+        this.isCopying = isCopying;
+        this.handOver = handOver;
+    }
+
+    @Override
+    public ClusterView view() {
+        SortedMap<String, NodeAddress> all = raft.members();
+        all.putAll(invited);
+        List<ClusterMember> members = new ArrayList<>();
+        all.forEach((name, address) -> members.add(
+                new ClusterMember(name, address.toString(), roleOf(name), name.equals(self) ? 0 : raft.lagOf(name))));
+        return new ClusterView(self, members);
+    }
+
+    @Override
+    public CompletableFuture<Void> add(String name, String address) {
+        try {
+            return add(ClusterSettings.checkName(name), NodeAddress.parse(address));
+        } catch (IllegalArgumentException malformed) {
+            return failedFuture(refusal(String.valueOf(malformed.getMessage())));
+        }
+    }
+
+    /** Adds a node. It first fetches a snapshot, and Ratis then brings it up to date before it gets a vote. */
+    public CompletableFuture<Void> add(String name, NodeAddress address) {
+        return change(members -> {
+            if (members.putIfAbsent(name, address) != null) {
+                throw refusal(name + " is a member already");
+            }
+            if (members.size() > ClusterSettings.MAX_NODES) {
+                throw refusal("a cluster has at most " + ClusterSettings.MAX_NODES + " nodes");
+            }
+            invited.put(name, address);
+            awaitCopy(name, address);
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> remove(String name) {
+        return change(members -> {
+            requireOther(name, members);
+            members.remove(name);
+            long answering = members.keySet().stream().filter(this::isActive).count();
+            if (answering <= members.size() / 2) {
+                throw refusal("without %s, only %d of %d nodes would answer, which is no majority"
+                        .formatted(name, answering, members.size()));
+            }
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> transfer(@Nullable String name) {
+        try {
+            String target = name == null ? bestSuccessor() : name;
+            if (target == null) {
+                throw refusal("no follower could take over");
+            }
+            if (!target.equals(self)) {
+                requireOther(target, raft.members());
+                if (!isActive(target)) {
+                    throw refusal("%s is %s, and cannot take over".formatted(target, roleOf(target)));
+                }
+                handOver.accept(target);
+            }
+            return completedFuture(null);
+        } catch (Refusal refusal) {
+            return failedFuture(refusal);
+        }
+    }
+
+    public boolean isMemberOrInvited(String name) {
+        return invited.containsKey(name) || raft.members().containsKey(name);
+    }
+
+    /** The follower that lags least. */
+    @Nullable
+    public String bestSuccessor() {
+        return raft.members().keySet().stream()
+                .filter(name -> roleOf(name) == ClusterMember.Role.FOLLOWER)
+                .min(Comparator.comparingLong(raft::lagOf).thenComparingLong(raft::silenceMillisOf))
+                .orElse(null);
+    }
+
+    private ClusterMember.Role roleOf(String name) {
+        if (name.equals(self)) {
+            return ClusterMember.Role.LEADER;
+        }
+        if (invited.containsKey(name) || isCopying.test(name)) {
+            return ClusterMember.Role.JOINING;
+        }
+        return raft.isReachable(name) ? ClusterMember.Role.FOLLOWER : ClusterMember.Role.UNREACHABLE;
+    }
+
+    private boolean isActive(String name) {
+        return name.equals(self) || roleOf(name) == ClusterMember.Role.FOLLOWER;
+    }
+
+    private void requireOther(String name, Map<String, NodeAddress> members) {
+        if (!members.containsKey(name)) {
+            throw ReplyCode.NOT_FOUND.because(
+                    "no node '%s' in the cluster of %s".formatted(name, String.join(", ", members.keySet())));
+        }
+        if (name.equals(self)) {
+            throw refusal(name + " leads: transfer leadership first");
+        }
+    }
+
+    private CompletableFuture<Void> change(Consumer<SortedMap<String, NodeAddress>> edit) {
+        if (!isChanging.compareAndSet(false, true)) {
+            return failedFuture(refusal("another change of members is under way"));
+        }
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        threads.execute(() -> {
+            Refusal refusal = applyChange(edit);
+            invited.clear();
+            isChanging.set(false);
+            if (refusal == null) {
+                done.complete(null);
+            } else {
+                done.completeExceptionally(refusal);
+            }
+        });
+        return done;
+    }
+
+    private @Nullable Refusal applyChange(Consumer<SortedMap<String, NodeAddress>> edit) {
+        try {
+            SortedMap<String, NodeAddress> members = raft.members();
+            edit.accept(members);
+            PeerLink.await(raft.setMembers(members), Duration.ofHours(1));
+            LOG.info("the members are now {}", String.join(", ", members.keySet()));
+            return null;
+        } catch (Refusal refusal) {
+            return refusal;
+        } catch (IOException failure) {
+            return refusal("the change did not go through: " + failure.getMessage());
+        }
+    }
+
+    /** Waits for the node to install a snapshot: with no timeout while it answers, as the data can be any size. */
+    private void awaitCopy(String name, NodeAddress recorded) {
+        peerNetwork.addresses().learn(name, recorded);
+        long heardAtNanos = System.nanoTime();
+        while (raft.isLeader() && !Thread.currentThread().isInterrupted()) {
+            try {
+                if (NodeStatus.request(
+                                peerNetwork.connector(),
+                                name,
+                                peerNetwork.addresses().require(name))
+                        .isInCluster()) {
+                    return;
+                }
+                heardAtNanos = System.nanoTime();
+            } catch (IOException failure) {
+                if (System.nanoTime() - heardAtNanos > MAX_SILENCE_NANOS) {
+                    throw refusal("cannot reach %s at %s: %s".formatted(name, recorded, failure.getMessage()));
+                }
+            }
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        throw refusal("the leader has changed");
+    }
+
+    private static Refusal refusal(String reason) {
+        return ReplyCode.PRECONDITION_FAILED.because(reason);
+    }
+}

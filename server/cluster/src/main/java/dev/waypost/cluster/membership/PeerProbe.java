@@ -1,0 +1,70 @@
+package dev.waypost.cluster.membership;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.proxy.PeerReachability;
+import dev.waypost.cluster.raft.Raft;
+import dev.waypost.store.codec.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
+import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
+
+/**
+ * Finds out which peers this node reaches while there is no leader to track that. It probes in the background, so that
+ * a health check never waits for a frozen node.
+ */
+@SuppressWarnings("FutureReturnValueIgnored")
+public // A failure is the result; the probing ends with the loop.
+final class PeerProbe {
+    private static final long INTERVAL_MILLIS = 500;
+
+    private final Raft.PeerNetwork peerNetwork;
+    private final EventLoop loop;
+    private final Set<String> beingAsked = ConcurrentHashMap.newKeySet();
+    private final Map<String, Boolean> answersByNode = new ConcurrentSkipListMap<>();
+
+    public PeerProbe(Raft.PeerNetwork peerNetwork, EventLoop loop) {
+        this.peerNetwork = peerNetwork;
+        this.loop = loop;
+    }
+
+    /** The supplier gives the nodes to ask at that moment. */
+    public void start(Supplier<Set<String>> nodes) {
+        loop.scheduleWithFixedDelay(() -> askAll(nodes.get()), 0, INTERVAL_MILLIS, MILLISECONDS);
+    }
+
+    public PeerReachability reachability() {
+        List<String> reachable = new ArrayList<>();
+        List<String> unreachable = new ArrayList<>();
+        answersByNode.forEach((node, answers) -> (answers ? reachable : unreachable).add(node));
+        return new PeerReachability(reachable, unreachable);
+    }
+
+    private void askAll(Set<String> nodes) {
+        answersByNode.keySet().retainAll(nodes);
+        nodes.forEach(this::ask);
+    }
+
+    private void ask(String node) {
+        NodeAddress address = peerNetwork.addresses().find(node);
+        if (address == null) {
+            answersByNode.put(node, false);
+        } else if (beingAsked.add(node)) {
+            peerNetwork
+                    .connector()
+                    .callOn(loop, node, address, LinkPurpose.STATUS, new Encoder())
+                    .thenAccept(reply -> reply.link().close())
+                    .whenComplete((closed, failure) -> {
+                        answersByNode.put(node, failure == null);
+                        beingAsked.remove(node);
+                    });
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package dev.waypost.cluster.peer;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.waypost.broker.HttpPlugin;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.ratis.thirdparty.io.netty.bootstrap.ServerBootstrap;
+import org.apache.ratis.thirdparty.io.netty.channel.Channel;
+import org.apache.ratis.thirdparty.io.netty.channel.ChannelFuture;
+import org.apache.ratis.thirdparty.io.netty.channel.ChannelInitializer;
+import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
+import org.apache.ratis.thirdparty.io.netty.channel.EventLoopGroup;
+import org.apache.ratis.thirdparty.io.netty.channel.nio.NioEventLoopGroup;
+import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
+import org.apache.ratis.thirdparty.io.netty.channel.socket.nio.NioServerSocketChannel;
+import org.apache.ratis.thirdparty.io.netty.channel.socket.nio.NioSocketChannel;
+import org.apache.ratis.thirdparty.io.netty.util.concurrent.DefaultThreadFactory;
+
+/** A node's event loops for sockets, and its thread pool for blocking work. */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty logs what fails in these.
+public final class NodeNetwork implements AutoCloseable {
+    private static final int MAX_LOOPS = 4;
+
+    private final EventLoopGroup loops;
+    private final ExecutorService blockingPool;
+
+    public NodeNetwork(String threadName) {
+        int count = Math.max(1, Math.min(MAX_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
+        loops = new NioEventLoopGroup(count, new DefaultThreadFactory(threadName + "-network"));
+        blockingPool = Executors.newCachedThreadPool(new DefaultThreadFactory(threadName + "-helper"));
+    }
+
+    /** Has each accepted socket set up on its own thread, and returns the listener. */
+    public Channel listen(InetSocketAddress address, Consumer<SocketChannel> setUp) throws IOException {
+        if (address.isUnresolved()) {
+            throw HttpPlugin.cannotListen(address, new IOException("no such host"));
+        }
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loops)
+                .channel(NioServerSocketChannel.class)
+                .childHandler(initializer(setUp))
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw HttpPlugin.cannotListen(address, bound.cause());
+        }
+        return bound.channel();
+    }
+
+    /** A socket that is not connected yet. Call it on the loop's thread. */
+    public static SocketChannel socketOn(EventLoop loop) {
+        SocketChannel socket = new NioSocketChannel();
+        configure(socket);
+        loop.register(socket);
+        return socket;
+    }
+
+    public EventLoop nextLoop() {
+        return loops.next();
+    }
+
+    public ExecutorService blockingPool() {
+        return blockingPool;
+    }
+
+    @Override
+    public void close() {
+        loops.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly();
+        blockingPool.shutdownNow();
+        try {
+            blockingPool.awaitTermination(1, TimeUnit.MINUTES);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void configure(SocketChannel socket) {
+        socket.config().setKeepAlive(true).setRecvByteBufAllocator(new WindowedReadAllocator());
+    }
+
+    private static ChannelInitializer<SocketChannel> initializer(Consumer<SocketChannel> setUp) {
+        return new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(SocketChannel socket) {
+                configure(socket);
+                setUp.accept(socket);
+            }
+        };
+    }
+}

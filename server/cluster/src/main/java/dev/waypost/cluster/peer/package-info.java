@@ -1,0 +1,5 @@
+/** Connections between nodes: one port, on which each side proves that it knows the cluster's secret. */
+@NullMarked
+package dev.waypost.cluster.peer;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,242 @@
+package dev.waypost.cluster.proxy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waypost.amqp.connection.ProxiedClient;
+import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.peer.NodeNetwork;
+import dev.waypost.cluster.peer.PeerAddresses;
+import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.security.auth.x500.X500Principal;
+import org.apache.ratis.thirdparty.io.netty.channel.Channel;
+import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
+import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
+import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpServerCodec;
+import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslHandler;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Listens on a node's client ports, terminates TLS, and pipes each client's bytes to the leader's broker, even on the
+ * leader itself. A client that connects during an election waits for the result.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed socket.
+public final class ClientProxy {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientProxy.class);
+    private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long RETRY_MILLIS = 25;
+
+    private final String name;
+    private final NodeNetwork network;
+    private final PeerConnector connector;
+    private final PeerAddresses addresses;
+    private final LocalConnector localConnector;
+    private final Supplier<PeerReachability> peers;
+    private final Duration loginTimeout;
+    private final ClientBudgets budgets;
+    private final Map<ClientPort, Channel> listeners = new EnumMap<>(ClientPort.class);
+
+    /** The clients that are piped to another node, each with that node's name. */
+    private final Map<SocketChannel, String> forwarded = new ConcurrentHashMap<>();
+
+    private volatile @Nullable String leader;
+
+    public ClientProxy(
+            String name,
+            Duration loginTimeout,
+            ClientBudgets budgets,
+            NodeNetwork network,
+            PeerConnector connector,
+            PeerAddresses addresses,
+            LocalConnector localConnector,
+            Supplier<PeerReachability> peers) {
+        this.name = name;
+        this.network = network;
+        this.connector = connector;
+        this.addresses = addresses;
+        this.localConnector = localConnector;
+        this.peers = peers;
+        this.loginTimeout = loginTimeout;
+        this.budgets = budgets;
+    }
+
+    /** Returns the address with the port that was picked. */
+    public InetSocketAddress listen(ClientPort port, InetSocketAddress address, @Nullable TlsSettings tls)
+            throws IOException {
+        Supplier<SSLEngine> engines = tls == null ? null : tls.engines();
+        Channel listener = network.listen(address, socket -> accept(port, socket, engines));
+        listeners.put(port, listener);
+        return new InetSocketAddress(address.getAddress(), ((InetSocketAddress) listener.localAddress()).getPort());
+    }
+
+    /** Sets the leader, and closes the clients piped to any other node, since that node may be dead or cut off. */
+    public void forwardTo(@Nullable String current) {
+        if (Objects.equals(leader, current)) {
+            return;
+        }
+        if (current == null && !forwarded.isEmpty()) {
+            LOG.warn("no longer following {}: closing {} connections of clients", leader, forwarded.size());
+        }
+        leader = current;
+        forwarded.forEach((client, to) -> {
+            if (!to.equals(current)) {
+                // A leader that is only handing over has last confirms for them, and says why it closes.
+                forwarded.remove(client);
+                client.eventLoop().schedule(() -> client.close(), 250, MILLISECONDS);
+            }
+        });
+    }
+
+    /**
+     * Connects from each port to the leader's broker as a client would, and fails if a client would have to wait.
+     * Knowing the leader is not enough, since its broker opens its ports one by one after the election.
+     */
+    public CompletableFuture<Void> probeLeader() {
+        String current = leader;
+        EventLoop loop = network.nextLoop();
+        return CompletableFuture.allOf(listeners.entrySet().stream()
+                .filter(listener -> listener.getKey() != ClientPort.METRICS || name.equals(current))
+                .map(listener -> {
+                    var own = (InetSocketAddress) listener.getValue().localAddress();
+                    return new ProxyHeader(listener.getKey(), new ProxiedClient(own, own, false, null));
+                })
+                .map(header -> completedFuture(header)
+                        .thenComposeAsync(same -> connectTo(current, loop, header), loop)
+                        .thenAccept(Channel::close))
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    public void stopAccepting() {
+        listeners.values().forEach(listener -> listener.close().awaitUninterruptibly());
+    }
+
+    private void accept(ClientPort port, SocketChannel client, @Nullable Supplier<SSLEngine> engines) {
+        FileDescriptorBudget.Lease lease = SocketPipe.lease(client, budgets.descriptors());
+        if (lease == null) {
+            client.close();
+            return;
+        }
+        client.closeFuture().addListener(closed -> forwarded.remove(client));
+        EarlyBytesBuffer earlyBytes = new EarlyBytesBuffer();
+        SSLEngine engine = engines == null ? null : engines.get();
+        if (engine != null) {
+            SslHandler tls = new SslHandler(engine);
+            tls.setHandshakeTimeoutMillis(loginTimeout.toMillis());
+            client.pipeline().addLast(tls);
+        }
+        Future<?> idleTimeout =
+                client.eventLoop().schedule(() -> client.close(), loginTimeout.toMillis(), MILLISECONDS);
+        client.closeFuture().addListener(closed -> idleTimeout.cancel(false));
+        Runnable onFirstBytes = () -> {
+            idleTimeout.cancel(false);
+            client.eventLoop().execute(() -> new PendingClient(port, client, earlyBytes, engine).connectToLeader());
+        };
+        client.pipeline().addLast(new FirstBytesHandler(lease, onFirstBytes), earlyBytes);
+    }
+
+    /** Call it on the loop's thread. */
+    private CompletableFuture<SocketChannel> connectTo(@Nullable String node, EventLoop loop, ProxyHeader header) {
+        if (name.equals(node)) {
+            return localConnector.connect(loop, header);
+        }
+        NodeAddress address = node == null ? null : addresses.find(node);
+        return node == null || address == null
+                ? failedFuture(new IOException("no leader"))
+                : connector
+                        .callOn(loop, node, address, LinkPurpose.CLIENT, header.write())
+                        .thenApply(reply -> reply.link().detach());
+    }
+
+    private static @Nullable X500Principal subjectOf(SSLEngine tls) {
+        try {
+            return tls.getSession().getPeerPrincipal() instanceof X500Principal subject ? subject : null;
+        } catch (SSLPeerUnverifiedException none) {
+            return null;
+        }
+    }
+
+    /** A client that is not yet connected to the leader. Used only on its socket's thread. */
+    private final class PendingClient {
+        private final SocketChannel client;
+        private final EarlyBytesBuffer earlyBytes;
+        private final ProxyHeader header;
+        private final long cameAtNanos = System.nanoTime();
+
+        PendingClient(ClientPort port, SocketChannel client, EarlyBytesBuffer earlyBytes, @Nullable SSLEngine tls) {
+            this.client = client;
+            this.earlyBytes = earlyBytes;
+            this.header = new ProxyHeader(
+                    port,
+                    new ProxiedClient(
+                            client.remoteAddress(),
+                            client.localAddress(),
+                            tls != null,
+                            tls == null ? null : subjectOf(tls)));
+        }
+
+        void connectToLeader() {
+            String known = leader;
+            String current = name.equals(known) && !localConnector.takesClients(header.port()) ? null : known;
+            // A probe or the console's files must not wait for an election, and each node has metrics of its own.
+            boolean isForThisNode = switch (header.port()) {
+                case AMQP -> false;
+                case HTTP -> current == null && earlyBytes.needsNoLeader();
+                case METRICS -> !name.equals(current);
+            };
+            if (!client.isOpen()) {
+                return;
+            }
+            if (isForThisNode || System.nanoTime() - cameAtNanos > MAX_WAIT_NANOS) {
+                answerLocally(current);
+                return;
+            }
+            connectTo(current, client.eventLoop(), header).whenComplete((broker, failure) -> {
+                if (failure == null) {
+                    if (!name.equals(current) && client.isOpen()) {
+                        forwarded.put(client, requireNonNull(current));
+                        if (!Objects.equals(leader, current)) {
+                            client.close();
+                        }
+                    }
+                    SocketPipe.join(client, broker, budgets.memory());
+                    client.pipeline().remove(earlyBytes);
+                } else {
+                    client.eventLoop().schedule(this::connectToLeader, RETRY_MILLIS, MILLISECONDS);
+                }
+            });
+        }
+
+        private void answerLocally(@Nullable String current) {
+            if (header.port() == ClientPort.AMQP) {
+                client.close();
+            } else {
+                client.pipeline()
+                        .addLast(
+                                new HttpServerCodec(),
+                                new NoLeaderHttpHandler(name, current, peers.get(), header.port()));
+                client.pipeline().remove(earlyBytes);
+            }
+        }
+    }
+}

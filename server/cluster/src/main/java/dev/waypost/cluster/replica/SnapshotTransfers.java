@@ -1,0 +1,92 @@
+package dev.waypost.cluster.replica;
+
+import dev.waypost.broker.Broker;
+import dev.waypost.cluster.folder.SnapshotSender;
+import dev.waypost.cluster.log.Proposal;
+import dev.waypost.cluster.log.SnapshotMark;
+import dev.waypost.cluster.peer.PeerCall;
+import dev.waypost.cluster.peer.PeerLink;
+import dev.waypost.cluster.raft.Raft;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.StoreException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** On the leader: sends snapshots of the data folder to nodes that are new, emptied or far behind. */
+public final class SnapshotTransfers {
+    private static final Logger LOG = LoggerFactory.getLogger(SnapshotTransfers.class);
+
+    /** Time for the receiver to open its snapshot, and to be sent the log that follows it. */
+    private static final long GRACE_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private static final Duration BARRIER_TIMEOUT = Duration.ofSeconds(10);
+
+    private final Raft raft;
+    private final Replica replica;
+    private final Predicate<String> isMemberOrInvited;
+    private final ExecutorService threads;
+    private final Map<String, Future<?>> byReceiver = new ConcurrentHashMap<>();
+    private volatile long endedAtNanos = System.nanoTime() - GRACE_NANOS;
+
+    public SnapshotTransfers(Raft raft, Replica replica, Predicate<String> isMemberOrInvited, ExecutorService threads) {
+        this.raft = raft;
+        this.replica = replica;
+        this.isMemberOrInvited = isMemberOrInvited;
+        this.threads = threads;
+    }
+
+    public void serve(PeerCall call) {
+        if (!raft.isLeader() || !(call.isFromMember() || raft.mayPropose())) {
+            call.refuse("it does not lead");
+        } else if (!isMemberOrInvited.test(call.from())) {
+            call.refuse("%s is no member; `waypost cluster add %1$s HOST:PORT` makes it one".formatted(call.from()));
+        } else {
+            call.answer(new Encoder());
+            Future<?> former = byReceiver.put(call.from(), threads.submit(() -> send(call)));
+            if (former != null) {
+                former.cancel(true);
+            }
+        }
+    }
+
+    public boolean isSending() {
+        return System.nanoTime() - endedAtNanos < GRACE_NANOS
+                || byReceiver.values().stream().anyMatch(transfer -> !transfer.isDone());
+    }
+
+    public boolean isSendingTo(String name) {
+        Future<?> transfer = byReceiver.get(name);
+        return transfer != null && !transfer.isDone();
+    }
+
+    /** Call it when the broker closes: a transfer would otherwise wait for ever for that broker's checkpoint. */
+    public void cancelAll() {
+        byReceiver.values().forEach(transfer -> transfer.cancel(true));
+    }
+
+    private void send(PeerCall call) {
+        try (PeerLink link = call.link()) {
+            // An emptied node may have acknowledged any entry so far, and voted in any term. A commit without it
+            // ensures that neither still matters. A member that has kept its data needs no such barrier, and the
+            // barrier could even need its acknowledgement.
+            long barrier = call.isFromMember() ? -1 : PeerLink.await(raft.propose(Proposal.BARRIER), BARRIER_TIMEOUT);
+            SnapshotMark mark = raft.applied();
+            Broker broker = replica.broker();
+            if (broker != null && mark.index() >= barrier) {
+                SnapshotSender.send(link, mark, broker.store().checkpointer(), () -> broker.equals(replica.broker()));
+            }
+        } catch (IOException | StoreException failure) {
+            LOG.warn("the copy for {} was broken off: {}", call.from(), failure.getMessage());
+        } finally {
+            endedAtNanos = System.nanoTime();
+        }
+    }
+}

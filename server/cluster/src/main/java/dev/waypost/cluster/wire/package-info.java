@@ -1,5 +1,0 @@
-/** Connections between nodes: one port, on which each side proves that it knows the cluster's secret. */
-@NullMarked
-package dev.waypost.cluster.wire;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,168 @@
+package dev.waypost.engine;
+
+import dev.waypost.engine.admin.BulkJobRegistry;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.view.HostCounters;
+import dev.waypost.engine.feature.delay.DelayedIdSketch;
+import dev.waypost.engine.feature.delay.DelayedMessageCounts;
+import dev.waypost.engine.feature.order.OrderKeyLocks;
+import dev.waypost.engine.feature.twophase.PreparedTransactionFacts;
+import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
+import dev.waypost.engine.metadata.ConsoleSessions;
+import dev.waypost.engine.metadata.PermissionRegistry;
+import dev.waypost.engine.metadata.PolicyRegistry;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.TopologyFacts;
+import dev.waypost.engine.metadata.UserRegistry;
+import dev.waypost.engine.metadata.WebhookRegistry;
+import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.storage.ExpiringId;
+import dev.waypost.engine.storage.IndexAppendReader;
+import dev.waypost.engine.storage.ListFacts;
+import dev.waypost.engine.storage.ListFamily;
+import dev.waypost.engine.storage.ListRegistry;
+import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.engine.storage.StagingArea;
+import dev.waypost.engine.storage.TimingWheel;
+import dev.waypost.store.Store;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+
+/**
+ * All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists the facts for a
+ * checkpoint.
+ */
+public final class DurableState {
+    public final HostCounters hostCounters = new HostCounters();
+    public final StateMemory memory = new StateMemory();
+    public final UserRegistry users;
+    public final PermissionRegistry permissions;
+    public final PolicyRegistry policies;
+    public final WebhookRegistry webhooks;
+    public final BulkJobRegistry jobs;
+    public final Topology topology;
+    public final QueueRegistry queues;
+    public final StagingArea staging;
+    public final OrderKeyLocks keyLocks;
+    public final DelayedIdSketch delayedIds;
+    public final DelayedMessageCounts delayedCounts;
+    public final PreparedTransactionRegistry preparedTransactions;
+    public final PagedLists<MessageTimer> delayTimers;
+    public final PagedLists<MessageTimer> retryTimers;
+    public final PagedLists<MessageTimer> expiryTimers;
+    public final PagedLists<QueuedMessage> expiriesDue;
+    public final PagedLists<QueuedMessage> retriesDue;
+    public final PagedLists<QueuedMessage> blockedByKey;
+    public final PagedLists<ExpiringId> seenIds;
+    public final PagedLists<ExpiringId> cancelledIds;
+    public final PagedLists<ExpiringId> decisions;
+    public final ListRegistry lists;
+
+    public DurableState(Store store, RunQueue runQueue) {
+        FactRecorder recorder = new FactRecorder(store.journal());
+        users = new UserRegistry(recorder, memory);
+        permissions = new PermissionRegistry(recorder, memory);
+        policies = new PolicyRegistry(recorder, memory);
+        topology = new Topology(recorder, hostCounters, memory);
+        webhooks = new WebhookRegistry(recorder, topology, memory);
+        queues = new QueueRegistry(recorder, store.pager(), runQueue, hostCounters, memory);
+        jobs = new BulkJobRegistry(recorder, topology, memory);
+        staging = new StagingArea(recorder);
+        keyLocks = new OrderKeyLocks(recorder);
+        delayedIds = new DelayedIdSketch(recorder);
+        delayedCounts = new DelayedMessageCounts(recorder, topology, queues);
+        preparedTransactions = new PreparedTransactionRegistry(recorder, topology);
+        lists = new ListRegistry(recorder, store.pager());
+        delayTimers = lists.add(ListFamily.DELAY_TIMERS, MessageTimer.LAYOUT, MessageTimer::entry);
+        retryTimers = lists.add(ListFamily.RETRY_TIMERS, MessageTimer.LAYOUT, MessageTimer::entry);
+        // An expiry timer need not keep its message live: the message's queue does, for as long as it holds the
+        // message.
+        expiryTimers = lists.add(ListFamily.EXPIRY_TIMERS, MessageTimer.LAYOUT, null);
+        expiriesDue = lists.add(ListFamily.EXPIRIES_DUE, QueuedMessage.LAYOUT, null);
+        retriesDue = lists.add(ListFamily.RETRIES_DUE, QueuedMessage.LAYOUT, QueuedMessage::entry);
+        blockedByKey = lists.add(ListFamily.BLOCKED_BY_KEY, QueuedMessage.LAYOUT, QueuedMessage::entry);
+        seenIds = lists.add(ListFamily.SEEN_IDS, ExpiringId.LAYOUT, null);
+        cancelledIds = lists.add(ListFamily.CANCELLED_IDS, ExpiringId.LAYOUT, null);
+        decisions = lists.add(ListFamily.DECISIONS, ExpiringId.LAYOUT, null);
+    }
+
+    public void replay(int kind, Decoder in) {
+        switch (FactKind.of(kind)) {
+            case USER_SAVED -> UserRegistry.Saved.read(in).applyTo(users);
+            case USER_DELETED -> UserRegistry.Deleted.read(in).applyTo(users);
+            case SESSION_OPENED -> ConsoleSessions.Opened.read(in).applyTo(users.sessions());
+            case SESSION_CLOSED -> ConsoleSessions.Closed.read(in).applyTo(users.sessions());
+            case PERMISSION_GRANTED -> PermissionRegistry.Granted.read(in).applyTo(permissions);
+            case PERMISSION_REVOKED -> PermissionRegistry.Revoked.read(in).applyTo(permissions);
+            case POLICY_SAVED -> PolicyRegistry.Saved.read(in).applyTo(policies);
+            case POLICY_DELETED -> PolicyRegistry.Deleted.read(in).applyTo(policies);
+            case WEBHOOK_SAVED -> WebhookRegistry.Saved.read(in).applyTo(webhooks);
+            case WEBHOOK_DELETED -> WebhookRegistry.Deleted.read(in).applyTo(webhooks);
+            case VIRTUAL_HOST_DELETED -> TopologyFacts.HostDeleted.read(in).applyTo(topology);
+            case VIRTUAL_HOST_DESCRIBED -> TopologyFacts.HostDescribed.read(in).applyTo(topology);
+            case VIRTUAL_HOST_CREATED -> TopologyFacts.HostCreated.read(in).applyTo(topology);
+            case EXCHANGE_DECLARED -> TopologyFacts.ExchangeDeclared.read(in).applyTo(topology);
+            case EXCHANGE_DELETED -> TopologyFacts.ExchangeDeleted.read(in).applyTo(topology);
+            case BOUND -> TopologyFacts.Bound.read(in).applyTo(topology);
+            case UNBOUND -> TopologyFacts.Unbound.read(in).applyTo(topology);
+            case QUEUE_DECLARED -> QueueFacts.Declared.read(in).applyTo(queues);
+            case QUEUE_DELETED -> QueueFacts.Deleted.read(in).applyTo(queues);
+            case QUEUE_PURGED -> QueueFacts.Purged.read(in).applyTo(queues);
+            case QUEUE_OWNER_SET -> QueueFacts.OwnerSet.read(in).applyTo(queues);
+            case QUEUE_POLICY_SET -> QueueFacts.PolicySet.read(in).applyTo(queues);
+            case TTL_RAISES_SET -> QueueFacts.TtlRaisesSet.read(in).applyTo(queues);
+            case QUEUE_IDS_USED -> QueueFacts.IdsUsed.read(in).applyTo(queues);
+            case ENQUEUED -> MessageFacts.Enqueued.read(in).applyTo(queues);
+            case MOVED -> MessageFacts.Moved.read(in).applyTo(queues);
+            case LEVELS_RESTORED -> MessageFacts.LevelsRestored.read(in).applyTo(queues);
+            case IN_FLIGHT_RESTORED -> MessageFacts.InFlightRestored.read(in).applyTo(queues);
+            case STAGED -> StagingArea.Staged.read(in).applyTo(staging);
+            case UNSTAGED -> StagingArea.Released.read(in).applyTo(staging);
+            case LIST_APPENDED -> ListFacts.Appended.read(in).applyTo(lists);
+            case LIST_ADVANCED -> ListFacts.Advanced.read(in).applyTo(lists);
+            case LIST_RESTORED -> ListFacts.Restored.read(in).applyTo(lists);
+            case KEY_HOLDER_SET -> OrderKeyLocks.HolderSet.read(in).applyTo(keyLocks);
+            case DEAD_COPY_NOTED -> OrderKeyLocks.DeadCopySet.read(in).applyTo(keyLocks);
+            case DELAYED_ID_ADDED -> DelayedIdSketch.Added.read(in).applyTo(delayedIds);
+            case DELAYED_IDS_RESTORED -> DelayedIdSketch.Restored.read(in).applyTo(delayedIds);
+            case DELAYED_COUNT_CHANGED -> DelayedMessageCounts.Changed.read(in).applyTo(delayedCounts);
+            case PREPARED -> PreparedTransactionFacts.Prepared.read(in).applyTo(preparedTransactions);
+            case PREPARATION_CHECKED ->
+                PreparedTransactionFacts.Checked.read(in).applyTo(preparedTransactions);
+            case PREPARED_SET_ASIDE ->
+                PreparedTransactionFacts.CopiedToUndecided.read(in).applyTo(preparedTransactions);
+            case PREPARATION_CLOSED -> PreparedTransactionFacts.Closed.read(in).applyTo(preparedTransactions);
+            case JOB_SAVED -> BulkJobRegistry.Saved.read(in).applyTo(jobs);
+            case JOB_SET_CHANGED -> BulkJobRegistry.SetChanged.read(in).applyTo(jobs);
+            case JOB_FORGOTTEN -> BulkJobRegistry.Removed.read(in).applyTo(jobs);
+            case NOTED -> {}
+        }
+    }
+
+    public Snapshot snapshot() {
+        Snapshot snapshot =
+                new Snapshot(stored -> Message.ofStored(stored).annotations().parts(), IndexAppendReader::new);
+        users.addTo(snapshot);
+        permissions.addTo(snapshot);
+        policies.addTo(snapshot);
+        webhooks.addTo(snapshot);
+        topology.addTo(snapshot);
+        queues.addTo(snapshot);
+        staging.addTo(snapshot);
+        keyLocks.addTo(snapshot);
+        delayedIds.addTo(snapshot, TimingWheel.firedUpToMillis(delayTimers));
+        delayedCounts.addTo(snapshot);
+        preparedTransactions.addTo(snapshot);
+        jobs.addTo(snapshot);
+        lists.addTo(snapshot);
+        return snapshot;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.waypost.engine;
+
+import dev.waypost.engine.feature.retry.RetryScheduler;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.session.BindingRemoval;
+import dev.waypost.engine.session.QueueLifecycle;
+
+/**
+ * The last step of recovery. It records that every client has gone: unacked messages are requeued, and transient queues
+ * and exchanges are deleted.
+ */
+final class RestartCleanup {
+    private final DurableState state;
+    private final QueueLifecycle life;
+    private final BindingRemoval bindingRemoval;
+    private final RetryScheduler retries;
+    private final RunQueue runQueue;
+
+    RestartCleanup(
+            DurableState state,
+            QueueLifecycle life,
+            BindingRemoval bindingRemoval,
+            RetryScheduler retries,
+            RunQueue runQueue) {
+        this.state = state;
+        this.life = life;
+        this.bindingRemoval = bindingRemoval;
+        this.retries = retries;
+        this.runQueue = runQueue;
+    }
+
+    void run() {
+        state.staging.releaseAll();
+        for (Queue queue : state.queues.all()) {
+            if (queue.declaration().durable()) {
+                // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
+                queue.unacked().forEach(queued -> retries.release(queue, queued.withoutExpiryTimer()));
+                life.renewLease(queue);
+                runQueue.wake(queue);
+            } else {
+                state.queues.delete(queue);
+            }
+        }
+        for (VirtualHost host : state.topology.hosts()) {
+            host.exchanges().stream()
+                    .filter(exchange -> !exchange.declaration().durable())
+                    .forEach(exchange -> state.topology.delete(host, exchange));
+            bindingRemoval.removeAllDangling(host);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package dev.waypost.engine;
+
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.delivery.AckHandler;
+import dev.waypost.engine.delivery.ConsumeHandler;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.publish.TransactionRequests;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.session.ActiveConnections;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.ConnectionLimit;
+import dev.waypost.engine.session.QueueLifecycle;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Logs connections in, and closes connections and channels together with their consumers, transactions, unacked
+ * deliveries and exclusive queues.
+ */
+final class SessionLifecycle implements ActiveConnections {
+    private final DurableState state;
+    private final ConsumeHandler consumeHandler;
+    private final AckHandler ackHandler;
+    private final TransactionRequests transactions;
+    private final QueueLifecycle life;
+    private final ConnectionLimit limit;
+    private final EngineClock clock;
+    private final List<Consumer<Channel>> closeListeners = new ArrayList<>();
+    private final Set<Connection> loggedIn = new LinkedHashSet<>();
+    private long loginCount;
+
+    SessionLifecycle(
+            DurableState state,
+            ConsumeHandler consumeHandler,
+            AckHandler ackHandler,
+            TransactionRequests transactions,
+            QueueLifecycle life,
+            ConnectionLimit limit,
+            EngineClock clock) {
+        this.state = state;
+        this.consumeHandler = consumeHandler;
+        this.ackHandler = ackHandler;
+        this.transactions = transactions;
+        this.life = life;
+        this.limit = limit;
+        this.clock = clock;
+    }
+
+    /** The listener is called for each channel that closes, so that it can drop its state for that channel. */
+    void onClose(Consumer<Channel> listener) {
+        closeListeners.add(listener);
+    }
+
+    Event findUser(Request.FindUser request) {
+        return new Event.UserFound(state.users.find(request.name()));
+    }
+
+    Event connect(Connection connection, Request.Connect request) {
+        VirtualHost host = state.topology.findHost(request.virtualHost());
+        if (host == null) {
+            throw ReplyCode.NOT_ALLOWED.because("vhost " + request.virtualHost() + " not found");
+        }
+        Permission permission = request.trusted()
+                ? Permission.full(request.user(), host.name())
+                : state.permissions.find(request.user(), host.name());
+        if (permission == null) {
+            throw ReplyCode.NOT_ALLOWED.because(
+                    "access to vhost '%s' refused for user '%s'".formatted(host.name(), request.user()));
+        }
+        User user = state.users.find(request.user());
+        boolean mayImpersonate = user != null && user.tags().contains("impersonator");
+        Connection.Login login = new Connection.Login(
+                ++loginCount,
+                request.user(),
+                host,
+                request.origin(),
+                clock.nowMillis(),
+                request.wantsCancelNotice(),
+                request.trusted(),
+                mayImpersonate,
+                mayImpersonate || (user != null && user.isAdministrator()));
+        limit.admit(login, connection.account());
+        connection.logIn(login);
+        connection.setPermission(permission);
+        loggedIn.add(connection);
+        return Event.DONE;
+    }
+
+    Event splitBodySent(Connection connection) {
+        connection.splitBodySent();
+        return Event.DONE;
+    }
+
+    /**
+     * Closes a channel.
+     *
+     * @param channel null if the broker has closed it already; the client's close is answered all the same
+     */
+    Event close(@Nullable Channel channel) {
+        if (channel != null) {
+            end(channel, ackHandler::abandonAll);
+        }
+        return Event.DONE;
+    }
+
+    @Override
+    public List<Connection> all() {
+        return List.copyOf(loggedIn);
+    }
+
+    @Override
+    public void forceClose(Connection connection, String reason) {
+        end(connection, ackHandler::requeueAll);
+        connection.send(new Output(0, 0, new Event.Refused(ReplyCode.CONNECTION_FORCED.because(reason))));
+    }
+
+    @Override
+    public void closeChannel(Channel channel, Refusal refusal) {
+        end(channel, ackHandler::requeueAll);
+        channel.send(new Event.Refused(refusal));
+    }
+
+    Event disconnect(Connection connection, boolean lost) {
+        end(connection, lost ? ackHandler::failAll : ackHandler::abandonAll);
+        return Event.DONE;
+    }
+
+    private void end(Connection connection, Consumer<Channel> returnDeliveries) {
+        connection.channels().forEach(channel -> end(channel, returnDeliveries));
+        life.deleteAll(List.copyOf(connection.exclusiveQueues()));
+        if (loggedIn.remove(connection)) {
+            limit.release(connection.login());
+        }
+        connection.logOut();
+    }
+
+    private void end(Channel channel, Consumer<Channel> returnDeliveries) {
+        channel.flushConfirms();
+        if (channel.transaction() != null) {
+            transactions.rollBack(channel);
+        }
+        state.staging.release(channel.uploadStage());
+        consumeHandler.cancelAll(channel);
+        returnDeliveries.accept(channel);
+        channel.connection().remove(channel);
+        closeListeners.forEach(listener -> listener.accept(channel));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.waypost.engine;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.store.Store;
+import dev.waypost.store.checkpoint.Checkpointer;
+import dev.waypost.store.journal.Batch;
+import dev.waypost.store.journal.FactReader;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies facts to the durable state without making decisions. Used for recovery, and on followers. A
+ * follower stays a standby, applying its leader's facts and taking its own checkpoints, until it becomes an
+ * {@link Engine}.
+ */
+public final class StandbyEngine implements RoundRunner {
+    final Store store;
+    final RunQueue runQueue = new RunQueue();
+    final DurableState state;
+    private boolean stopping;
+    private @Nullable Runnable whenStopped;
+
+    /** Recovers the state that the store holds. */
+    public StandbyEngine(Store store) {
+        this.store = store;
+        this.state = new DurableState(store, runQueue);
+        store.replay(state::replay);
+    }
+
+    /**
+     * Applies replicated batches, which must be whole atomic units and must already be in the journal's files.
+     *
+     * @return completes once there is room for more batches
+     */
+    public CompletableFuture<Void> applyBatches(List<Batch> batches) {
+        FactReader reader = state::replay;
+        for (Batch batch : batches) {
+            reader.readAll(batch.decoder());
+            store.journal().skipTo(batch.end());
+            store.pager().evictToBudget();
+        }
+        // A standby never runs its queues, and the run queue would keep a deleted queue from being collected.
+        while (runQueue.next() != null) {}
+        return store.pager().hasRoom() ? completedFuture(null) : store.pager().writesSoFar();
+    }
+
+    /** A standby's round only drives checkpoints. */
+    @Override
+    public long runRound(long nowMillis) {
+        Checkpointer checkpointer = store.checkpointer();
+        if (stopping) {
+            checkpointer.finishSnapshot();
+            if (whenStopped != null && !checkpointer.isRunning()) {
+                checkpointer.beginFinal(state::snapshot, whenStopped);
+                whenStopped = null;
+            }
+            return Long.MAX_VALUE;
+        }
+        checkpointer.runRound(state::snapshot, nowMillis);
+        return checkpointer.dueAtMillis(nowMillis);
+    }
+
+    @Override
+    public void stop(Runnable whenDurable) {
+        stopping = true;
+        whenStopped = whenDurable;
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+}

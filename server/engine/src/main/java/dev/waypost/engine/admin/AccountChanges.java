@@ -1,0 +1,154 @@
+package dev.waypost.engine.admin;
+
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.ConsoleSessions;
+import dev.waypost.engine.metadata.PermissionRegistry;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.UserRegistry;
+import dev.waypost.engine.session.ActiveConnections;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Connection;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Changes users and their permissions, and applies each change to the open connections. */
+public final class AccountChanges {
+    private final UserRegistry users;
+    private final PermissionRegistry permissions;
+    private final Topology topology;
+    private final ActiveConnections connections;
+
+    public AccountChanges(
+            UserRegistry users, PermissionRegistry permissions, Topology topology, ActiveConnections connections) {
+        this.users = users;
+        this.permissions = permissions;
+        this.topology = topology;
+        this.connections = connections;
+        topology.onHostDeletion(
+                host -> revokeAll(permission -> permission.host().equals(host)));
+    }
+
+    public List<User> users() {
+        return users.all();
+    }
+
+    public @Nullable User findUser(String name) {
+        return users.find(name);
+    }
+
+    public ConsoleSessions sessions() {
+        return users.sessions();
+    }
+
+    public List<Permission> permissions() {
+        return permissions.all();
+    }
+
+    public @Nullable Permission findPermission(String user, String host) {
+        return permissions.find(user, host);
+    }
+
+    public Permission requirePermission(String user, String host) {
+        Permission permission = permissions.find(user, host);
+        if (permission == null) {
+            throw ReplyCode.ACCESS_REFUSED.because("access to vhost '%s' refused for user '%s'".formatted(host, user));
+        }
+        return permission;
+    }
+
+    /** Returns whether the user is new. */
+    public boolean save(User user) {
+        WireStrings.checkName("a user", user.name());
+        if (!user.isAdministrator()) {
+            refuseIfLastAdministrator(user.name());
+        }
+        boolean isNew = users.find(user.name()) == null;
+        users.checkRoom(user);
+        users.save(user);
+        return isNew;
+    }
+
+    /** Closes the user's connections too. Returns whether there was such a user. */
+    public boolean deleteUser(String name) {
+        if (users.find(name) == null) {
+            return false;
+        }
+        refuseIfLastAdministrator(name);
+        connectionsOf(name).forEach(connection -> connections.forceClose(connection, "user '" + name + "' is deleted"));
+        revokeAll(permission -> permission.user().equals(name));
+        users.delete(name);
+        return true;
+    }
+
+    /** Returns whether the user had no permission in that host before. */
+    public boolean grant(Permission permission) {
+        topology.requireHost(permission.host());
+        if (users.find(permission.user()) == null) {
+            throw ReplyCode.NOT_FOUND.because("no user '" + permission.user() + "'");
+        }
+        boolean isNew = permissions.find(permission.user(), permission.host()) == null;
+        permissions.checkRoom(permission);
+        permissions.grant(permission);
+        applyToOpenConnections(permission);
+        return isNew;
+    }
+
+    /** Returns whether there was such a permission. */
+    public boolean revoke(String user, String host) {
+        Permission permission = permissions.find(user, host);
+        if (permission != null) {
+            permissions.revoke(permission);
+            applyToOpenConnections(Permission.none(user, host));
+        }
+        return permission != null;
+    }
+
+    private void revokeAll(Predicate<Permission> which) {
+        permissions.all().stream().filter(which).forEach(permissions::revoke);
+    }
+
+    /** Without an administrator, nobody could ever create another. */
+    private void refuseIfLastAdministrator(String name) {
+        User leaving = users.find(name);
+        if (leaving != null
+                && leaving.isAdministrator()
+                && users.all().stream().filter(User::isAdministrator).count() == 1) {
+            throw Refusal.preconditionFailed("user '" + name + "' is the last administrator");
+        }
+    }
+
+    private void applyToOpenConnections(Permission permission) {
+        for (Connection connection : connectionsOf(permission.user())) {
+            if (connection.login().host().name().equals(permission.host())) {
+                connection.setPermission(permission);
+                connection.channels().forEach(this::closeIfReadAccessIsLost);
+            }
+        }
+    }
+
+    private void closeIfReadAccessIsLost(Channel channel) {
+        try {
+            channel.subscriptions()
+                    .values()
+                    .forEach(consumer -> channel.permission()
+                            .requireOnQueue(
+                                    AccessRight.READ,
+                                    consumer.consumers().queue().name()));
+        } catch (Refusal refusal) {
+            connections.closeChannel(channel, refusal);
+        }
+    }
+
+    private List<Connection> connectionsOf(String user) {
+        return connections.all().stream()
+                .filter(connection -> !connection.login().trusted()
+                        && connection.login().user().equals(user))
+                .toList();
+    }
+}

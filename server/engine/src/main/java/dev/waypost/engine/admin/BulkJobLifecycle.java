@@ -1,0 +1,184 @@
+package dev.waypost.engine.admin;
+
+import dev.waypost.engine.api.admin.BulkJob;
+import dev.waypost.engine.api.admin.BulkJob.Phase;
+import dev.waypost.engine.api.admin.BulkJobProgress;
+import dev.waypost.engine.api.admin.BulkJobSpec;
+import dev.waypost.engine.api.budget.FairShare;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.runtime.DeadlineQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.segment.Extent;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves bulk jobs from phase to phase, and keeps them within their limits. Other threads do a job's work. They
+ * record its progress in the same round as each step, so an interrupted job resumes exactly where it was.
+ *
+ * <p>A job counts toward the memory for state but is never refused for it, since a redrive may be what frees that
+ * memory.
+ */
+public final class BulkJobLifecycle {
+    public static final int MAX_ACTIVE = 16;
+    public static final int MAX_STORED = 256;
+    public static final long CONFIRMABLE_MILLIS = 3_600_000;
+    private static final long MAX_BYTES_OF_SETS = 1L << 30;
+    private static final int MAX_ERROR_BYTES = 1024;
+
+    private final BulkJobRegistry stored;
+    private final Topology topology;
+    private final MessageStore messageStore;
+    private final EngineClock clock;
+    private final DeadlineQueue<String> expiries;
+    private final List<String> interrupted;
+
+    public BulkJobLifecycle(BulkJobRegistry stored, Topology topology, MessageStore messageStore, EngineClock clock) {
+        this.stored = stored;
+        this.topology = topology;
+        this.messageStore = messageStore;
+        this.clock = clock;
+        this.expiries = clock.deadlines(this::expire);
+        this.interrupted = active().stream().map(BulkJob::id).toList();
+        stored.all().forEach(this::scheduleExpiry);
+    }
+
+    /** The jobs that were active when this engine took over. */
+    public List<String> interrupted() {
+        return interrupted;
+    }
+
+    public @Nullable BulkJob find(String id) {
+        return stored.find(id);
+    }
+
+    /** The blobs that hold the job's set of messages, in order. */
+    public List<Extent> chunksOf(BulkJob job) {
+        return stored.chunksOf(job.id());
+    }
+
+    /** Stores the request as a blob, and passes the blob's extent to the function that makes the job's spec. */
+    public BulkJob create(String host, byte[] request, Function<Extent, BulkJobSpec> spec, boolean dryRun) {
+        requireRoomToRun(host);
+        if (stored.all().size() >= MAX_STORED) {
+            evictOne(job -> 1);
+        }
+        return save(
+                spec.apply(messageStore.appendPart(ByteBuffer.wrap(request))),
+                Phase.COUNTING,
+                dryRun,
+                BulkJobProgress.NONE,
+                "");
+    }
+
+    /** Drops the messages that an interrupted count had found. */
+    public BulkJob beginCounting(BulkJob job) {
+        stored.clearSet(job.id());
+        return advance(job, BulkJobProgress.NONE);
+    }
+
+    public void addToSet(BulkJob job, byte[] chunk) {
+        while (stored.all().stream().mapToLong(stored::setBytesOf).sum() + chunk.length > MAX_BYTES_OF_SETS) {
+            evictOne(stored::setBytesOf);
+        }
+        stored.addChunk(job.id(), messageStore.appendPart(ByteBuffer.wrap(chunk)));
+    }
+
+    public BulkJob advance(BulkJob job, BulkJobProgress counts) {
+        return save(job.spec(), job.phase(), job.dryRun(), counts, "");
+    }
+
+    /** Finishes the counting or running phase, and moves to the next. */
+    public BulkJob complete(BulkJob job, BulkJobProgress counts) {
+        Phase next = job.phase() == Phase.RUNNING ? Phase.DONE : job.dryRun() ? Phase.COUNTED : Phase.RUNNING;
+        return save(job.spec(), next, job.dryRun(), counts, "");
+    }
+
+    /** Starts a dry run for real. Returns false, and does nothing, if the job was confirmed before. */
+    public boolean confirm(BulkJob job) {
+        if (!job.dryRun()) {
+            return false;
+        }
+        if (job.phase() != Phase.COUNTED) {
+            throw Refusal.preconditionFailed(
+                    job.phase().isActive() ? "the dry run is still counting" : "the dry run was stopped or has failed");
+        }
+        requireRoomToRun(job.spec().host());
+        save(job.spec(), Phase.RUNNING, false, job.counts(), "");
+        return true;
+    }
+
+    /** Stops the job before its next step. Earlier steps are not undone. */
+    public BulkJob stop(BulkJob job) {
+        return end(job, Phase.STOPPED, "");
+    }
+
+    public BulkJob fail(BulkJob job, String error) {
+        return end(job, Phase.FAILED, WireStrings.truncate(error, MAX_ERROR_BYTES));
+    }
+
+    private BulkJob end(BulkJob job, Phase phase, String error) {
+        return job.phase().hasEnded() ? job : save(job.spec(), phase, job.dryRun(), job.counts(), error);
+    }
+
+    private BulkJob save(BulkJobSpec spec, Phase phase, boolean dryRun, BulkJobProgress counts, String error) {
+        BulkJob job = new BulkJob(spec, phase, dryRun, counts, error, clock.nowMillis());
+        stored.save(job);
+        scheduleExpiry(job);
+        return job;
+    }
+
+    private void scheduleExpiry(BulkJob job) {
+        if (job.phase() == Phase.COUNTED) {
+            expiries.set(job.id(), job.changedAtMillis() + CONFIRMABLE_MILLIS);
+        } else {
+            expiries.clear(job.id());
+        }
+    }
+
+    /** The job may have been deleted with its virtual host. */
+    private void expire(String id) {
+        if (stored.find(id) != null) {
+            stored.remove(id);
+        }
+    }
+
+    private List<BulkJob> active() {
+        return stored.all().stream().filter(job -> job.phase().isActive()).toList();
+    }
+
+    private void requireRoomToRun(String host) {
+        List<BulkJob> active = active();
+        long inHost =
+                active.stream().filter(job -> job.spec().host().equals(host)).count();
+        if (!FairShare.allowsOneMore(MAX_ACTIVE, active.size(), inHost, topology.hostCount())) {
+            throw ReplyCode.RESOURCE_ERROR.because(active.size() + " jobs are running or waiting already");
+        }
+    }
+
+    /** Evicts the oldest idle job of the user whose idle jobs weigh most, so no user evicts another's dry run. */
+    private void evictOne(ToLongFunction<BulkJob> weight) {
+        BulkJob oldest = stored.all().stream()
+                .filter(job -> !job.phase().isActive() && weight.applyAsLong(job) > 0)
+                .collect(Collectors.groupingBy(job -> job.spec().by().user()))
+                .values()
+                .stream()
+                .max(Comparator.comparingLong(
+                        jobs -> jobs.stream().mapToLong(weight).sum()))
+                .orElseThrow(() -> ReplyCode.RESOURCE_ERROR.because(
+                        "the sets of running jobs would take more than %d bytes; choose fewer messages"
+                                .formatted(MAX_BYTES_OF_SETS)))
+                .get(0);
+        expiries.clear(oldest.id());
+        stored.remove(oldest.id());
+    }
+}

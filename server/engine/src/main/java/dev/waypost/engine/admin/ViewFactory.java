@@ -1,0 +1,228 @@
+package dev.waypost.engine.admin;
+
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.PolicyTarget;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.view.ChannelView;
+import dev.waypost.engine.api.view.ConnectionView;
+import dev.waypost.engine.api.view.ConsumerView;
+import dev.waypost.engine.api.view.ExchangeView;
+import dev.waypost.engine.api.view.HostCounters;
+import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.feature.delay.DelayedMessageCounts;
+import dev.waypost.engine.feature.policy.PolicyChanges;
+import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.PriorityLevel;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.JobScheduler;
+import dev.waypost.engine.runtime.ScheduledTask;
+import dev.waypost.engine.session.ActiveConnections;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.ConsumerRegistry;
+import dev.waypost.engine.session.Subscription;
+import dev.waypost.engine.storage.PagedLists;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes immutable views of the engine's state for other threads. A long list is made over several turns, and is
+ * returned as a {@link JobScheduler#collect supplier}.
+ */
+public final class ViewFactory {
+    /** This many queues take about a millisecond, after which clients get their turn. */
+    private static final int QUEUES_IN_A_SLICE = 2000;
+
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final ConsumerRegistry consumerRegistry;
+    private final ActiveConnections connections;
+    private final PolicyChanges policies;
+    private final DelayedMessageCounts delayed;
+    private final PreparedTransactionRegistry preparedTransactions;
+    private final PagedLists<QueuedMessage> blockedByKey;
+    private final HostCounters hostCounters;
+    private final JobScheduler jobs;
+
+    public ViewFactory(
+            Topology topology,
+            QueueRegistry queues,
+            ConsumerRegistry consumerRegistry,
+            ActiveConnections connections,
+            PolicyChanges policies,
+            DelayedMessageCounts delayed,
+            PreparedTransactionRegistry preparedTransactions,
+            PagedLists<QueuedMessage> blockedByKey,
+            HostCounters hostCounters,
+            JobScheduler jobs) {
+        this.topology = topology;
+        this.queues = queues;
+        this.consumerRegistry = consumerRegistry;
+        this.connections = connections;
+        this.policies = policies;
+        this.delayed = delayed;
+        this.preparedTransactions = preparedTransactions;
+        this.blockedByKey = blockedByKey;
+        this.hostCounters = hostCounters;
+        this.jobs = jobs;
+    }
+
+    public List<HostView> hosts() {
+        return topology.hosts().stream().map(host -> host(host.name())).toList();
+    }
+
+    /** Refuses a host that does not exist, as do the other methods that take a host. */
+    public HostView host(String name) {
+        VirtualHost host = topology.requireHost(name);
+        long delayedCount = delayed.inHost(host.id()).values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        return new HostView(
+                host.id(),
+                name,
+                host.metadata(),
+                host.exchangeCount(),
+                queues.countIn(name),
+                delayedCount,
+                preparedTransactions.preparedIn(host.id()),
+                preparedTransactions.undecidedIn(host.id()),
+                hostCounters.of(name).copy());
+    }
+
+    /** The next queues of all hosts in order of id, from this id on. Empty at the end. */
+    public List<QueueView> queuesFrom(long id) {
+        return queues.fromId(id).limit(QUEUES_IN_A_SLICE).map(this::of).toList();
+    }
+
+    public @Nullable QueueView findQueue(String host, String name) {
+        Queue queue = queues.find(host, name);
+        return queue == null ? null : of(queue);
+    }
+
+    public Supplier<List<ExchangeView>> exchanges(String hostName) {
+        VirtualHost host = topology.requireHost(hostName);
+        return jobs.collect(hostName, host.exchanges(), (exchange, views) -> views.accept(of(host, exchange)));
+    }
+
+    public @Nullable ExchangeView findExchange(String hostName, String name) {
+        VirtualHost host = topology.requireHost(hostName);
+        Exchange exchange = host.findExchange(name);
+        return exchange == null ? null : of(host, exchange);
+    }
+
+    /** Without the default exchange's bindings, which are implicit. */
+    public Supplier<List<Binding>> bindings(String host) {
+        return jobs.collect(
+                host,
+                topology.requireHost(host).exchanges(),
+                (exchange, all) -> exchange.bindings().forEach(all));
+    }
+
+    public List<Binding> bindingsFrom(String host, String exchange) {
+        return List.copyOf(topology.requireHost(host).exchange(exchange).bindings());
+    }
+
+    public List<Binding> bindingsTo(String host, BindingDestination destination) {
+        return topology.requireHost(host).bindingsTo(destination);
+    }
+
+    public Supplier<List<PolicyTarget>> policyQueues(String host) {
+        return jobs.collect(topology.requireHost(host).name(), queues.inHost(host), (queue, targets) -> {
+            if (!queue.isDeleted()) {
+                targets.accept(new PolicyTarget(PolicyTarget.Kind.of(queue), queue.name(), policies.policyOf(queue)));
+            }
+        });
+    }
+
+    public Supplier<List<ConnectionView>> connections() {
+        return jobs.collect(ScheduledTask.NO_HOST, connections.all(), (connection, views) -> {
+            if (connection.isLoggedIn()) {
+                views.accept(of(connection));
+            }
+        });
+    }
+
+    private QueueView of(Queue queue) {
+        long unacked = 0;
+        long retrying = 0;
+        long blocked = 0;
+        long oldest = Long.MAX_VALUE;
+        for (PriorityLevel level : queue.levels()) {
+            unacked += level.unackedCount();
+            retrying += level.parked().retrying().size();
+            blocked += level.parked().blocked().size();
+            oldest = Math.min(oldest, level.oldestEnteredAtMillis());
+        }
+        Queue dead = queues.find(queue.host(), queue.deadQueueName());
+        return new QueueView(
+                queue.id(),
+                queue.host(),
+                queue.declaration(),
+                queue.settings(),
+                policies.policyOf(queue),
+                queue.queuedCount() - retrying - blocked,
+                unacked,
+                retrying,
+                blocked,
+                delayed.forQueue(queue.id()),
+                queue.deadLetterCount(),
+                dead == null || dead == queue ? null : new QueueView.DeadQueue(dead.name(), dead.queuedCount()),
+                queue.queuedBytes(),
+                blockedByKey.keys(queue.id()).size(),
+                consumerRegistry.consumerCount(queue),
+                oldest == Long.MAX_VALUE ? null : oldest,
+                queue.counters().copy());
+    }
+
+    private ExchangeView of(VirtualHost host, Exchange exchange) {
+        return new ExchangeView(
+                host.name(),
+                exchange.declaration(),
+                policies.policyOf(exchange),
+                delayed.inHost(host.id()).getOrDefault(exchange.name(), 0L),
+                exchange.counters().copy());
+    }
+
+    private static ConnectionView of(Connection connection) {
+        Connection.Login login = connection.login();
+        return new ConnectionView(
+                login.id(),
+                login.user(),
+                login.host().name(),
+                login.origin(),
+                login.atMillis(),
+                connection.channels().stream().map(ViewFactory::of).toList());
+    }
+
+    private static ChannelView of(Channel channel) {
+        return new ChannelView(
+                channel.number(),
+                channel.isConfirming(),
+                channel.transaction() != null,
+                channel.prefetch().perConsumer(),
+                channel.unacked().size(),
+                channel.subscriptions().values().stream().map(ViewFactory::of).toList(),
+                channel.unackedBySource().entrySet().stream()
+                        .filter(held -> !held.getKey().queue().isDeleted())
+                        .map(held -> new ChannelView.UnackedCount(
+                                held.getKey().queue().name(), held.getKey().consumerTag(), held.getValue()))
+                        .toList());
+    }
+
+    private static ConsumerView of(Subscription consumer) {
+        return new ConsumerView(
+                consumer.tag(),
+                consumer.consumers().queue().name(),
+                consumer.options(),
+                consumer.prefetch(),
+                consumer.unackedCount(),
+                consumer.consumers().isActive(consumer));
+    }
+}

@@ -1,0 +1,128 @@
+package dev.waypost.engine.admin;
+
+import dev.waypost.engine.api.definition.HostMetadata;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.JobScheduler;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.session.ActiveConnections;
+import dev.waypost.engine.session.Connection;
+import java.util.ArrayDeque;
+import java.util.List;
+
+/** Creates and deletes virtual hosts. */
+public final class VirtualHostLifecycle {
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final ActiveConnections connections;
+    private final StateMemory memory;
+    private final JobScheduler jobs;
+
+    public VirtualHostLifecycle(
+            Topology topology,
+            QueueRegistry queues,
+            ActiveConnections connections,
+            StateMemory memory,
+            JobScheduler jobs) {
+        this.topology = topology;
+        this.queues = queues;
+        this.connections = connections;
+        this.memory = memory;
+        this.jobs = jobs;
+    }
+
+    public List<String> names() {
+        return topology.hosts().stream().map(VirtualHost::name).toList();
+    }
+
+    public StateMemory memory() {
+        return memory;
+    }
+
+    /** Refuses a name that no host has. */
+    public long idOf(String name) {
+        return topology.requireHost(name).id();
+    }
+
+    public boolean exists(String name) {
+        return topology.findHost(name) != null;
+    }
+
+    /** Returns whether the host is new. Nobody has a permission in a new host. */
+    public boolean create(String name) {
+        WireStrings.checkName("a vhost", name);
+        boolean isNew = topology.findHost(name) == null;
+        if (isNew) {
+            memory.of(StateMemory.NO_HOST).require(VirtualHost.NEW_HOST_BYTES, () -> "create vhost '" + name + "'");
+            topology.createHost(name);
+        }
+        return isNew;
+    }
+
+    public void setMetadata(String name, HostMetadata metadata) {
+        VirtualHost host = topology.requireHost(name);
+        host.memory()
+                .require(metadata.memoryBytes() - host.metadata().memoryBytes(), () -> "describe vhost '" + name + "'");
+        topology.setMetadata(host, metadata);
+    }
+
+    /** Closes the host's connections and deletes all that it holds. Returns whether the host existed. */
+    public boolean delete(String name) {
+        VirtualHost host = topology.findHost(name);
+        if (host != null) {
+            jobs.run(name, new Deletion(host));
+        }
+        return host != null;
+    }
+
+    /** Clients may connect and declare queues while this job runs, so it repeats until it finds the host empty. */
+    private final class Deletion implements JobScheduler.Job {
+        private final VirtualHost host;
+        private final ArrayDeque<Connection> clients = new ArrayDeque<>();
+        private final ArrayDeque<Queue> queuesToDelete = new ArrayDeque<>();
+
+        Deletion(VirtualHost host) {
+            this.host = host;
+        }
+
+        @Override
+        public boolean step() {
+            if (topology.findHost(host.id()) == null) {
+                return false;
+            }
+            if (!clients.isEmpty()) {
+                close(clients.removeFirst());
+            } else if (!queuesToDelete.isEmpty()) {
+                delete(queuesToDelete.removeFirst());
+            } else if (queues.countIn(host.name()) > 0) {
+                clients.addAll(clientsOfHost());
+                queuesToDelete.addAll(queues.inHost(host.name()));
+            } else {
+                clientsOfHost().forEach(this::close);
+                topology.deleteHost(host.name());
+            }
+            return true;
+        }
+
+        private List<Connection> clientsOfHost() {
+            return connections.all().stream()
+                    .filter(connection -> connection.login().host() == host)
+                    .toList();
+        }
+
+        private void close(Connection connection) {
+            if (connection.isLoggedIn()) {
+                connections.forceClose(connection, "vhost '" + host.name() + "' is deleted");
+            }
+        }
+
+        private void delete(Queue queue) {
+            if (!queue.isDeleted()) {
+                queues.delete(queue);
+            }
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** Alarms: conditions that the broker survives, and that an operator has to know of. */
-@NullMarked
-package dev.waypost.engine.alarm;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,43 @@
+package dev.waypost.engine.api.access;
+
+import dev.waypost.engine.runtime.StateMemory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/**
+ * Someone who may log in.
+ *
+ * @param tags as in RabbitMQ, such as {@code administrator}
+ */
+public record User(String name, PasswordHash password, List<String> tags) implements StateMemory.Sized {
+    private static final String GUEST = "guest";
+    private static final List<String> ADMINISTRATOR = List.of("administrator");
+
+    public static User administrator(String name, String password, RandomGenerator random) {
+        return new User(name, PasswordHash.of(password, random), ADMINISTRATOR);
+    }
+
+    public static User guest(RandomGenerator random) {
+        return new User(GUEST, PasswordHash.ofWellKnown(GUEST, random), ADMINISTRATOR);
+    }
+
+    @Override
+    public long memoryBytes() {
+        return 300
+                + StateMemory.bytesOf(name)
+                + tags.stream().mapToLong(StateMemory::bytesOf).sum();
+    }
+
+    public boolean hasPasswordOf(User other) {
+        return Arrays.equals(password.bytes(), other.password.bytes());
+    }
+
+    public boolean isAdministrator() {
+        return tags.containsAll(ADMINISTRATOR);
+    }
+
+    public boolean isLoopbackOnly() {
+        return name.equals(GUEST);
+    }
+}

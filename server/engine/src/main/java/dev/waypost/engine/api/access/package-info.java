@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.engine.api.access;
+
+import org.jspecify.annotations.NullMarked;

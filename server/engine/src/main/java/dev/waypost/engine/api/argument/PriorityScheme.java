@@ -1,0 +1,62 @@
+package dev.waypost.engine.api.argument;
+
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.ArgumentReader;
+import dev.waypost.engine.queue.PriorityLevel;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which priority level a message enters, and which level is delivered from next. With {@code x-max-priority}, the
+ * highest level always goes first. A quorum queue without that argument has RabbitMQ's two levels, where every third
+ * delivery is the oldest message.
+ */
+public record PriorityScheme(int highest, boolean twoLevels) {
+    private static final String MAX = "x-max-priority";
+    private static final int MAX_HIGHEST = 255;
+    private static final int HIGH_LEVEL = 5;
+    private static final int TURNS_IN_A_CYCLE = 3;
+
+    static PriorityScheme of(ArgumentReader arguments, boolean quorum) {
+        if (quorum && !arguments.has(MAX)) {
+            return new PriorityScheme(HIGH_LEVEL, true);
+        }
+        long highest = arguments.number(MAX, 0, Long.MAX_VALUE, 0);
+        if (highest > MAX_HIGHEST) {
+            arguments.invalid(
+                    MAX,
+                    "{max_value_exceeded," + highest + "}",
+                    "it must be at most %d, not %d".formatted(MAX_HIGHEST, highest));
+        }
+        return new PriorityScheme((int) Math.min(highest, MAX_HIGHEST), false);
+    }
+
+    public int levelFor(int priority) {
+        return twoLevels && priority < HIGH_LEVEL ? 0 : Math.min(priority, highest);
+    }
+
+    /**
+     * The next ready message. Null if there is none, or while an index entry that decides it is being read from disk.
+     *
+     * @param levels highest priority first
+     * @param turn how many messages have left the levels' ready indexes so far
+     */
+    @Nullable
+    public QueuedMessage head(List<PriorityLevel> levels, long turn) {
+        boolean oldestGoes = twoLevels && turn % TURNS_IN_A_CYCLE == TURNS_IN_A_CYCLE - 1;
+        QueuedMessage oldest = null;
+        for (int i = 0; i < levels.size(); i++) {
+            if (levels.get(i).hasReady()) {
+                QueuedMessage head = levels.get(i).head();
+                if (head == null || !oldestGoes) {
+                    return head;
+                }
+                oldest = oldest == null
+                                || head.entry().address() < oldest.entry().address()
+                        ? head
+                        : oldest;
+            }
+        }
+        return oldest;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.waypost.engine.api.client;
+
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.message.Message;
+import java.util.List;
+
+/** The client's side of one connection, as the engine sees it: an AMQP socket or an in-process client. */
+public interface ClientPeer {
+    /** Sends outputs whose facts are durable. Called from the log's thread, in order. */
+    void send(List<Output> outputs);
+
+    /**
+     * Whether another message may be sent. After returning false, the peer submits {@link Request.Drained}
+     * once it has room again.
+     */
+    boolean hasRoom();
+
+    /** Counts a message against the peer's send window, from now until it has been written to the socket. */
+    void reserve(Message message);
+
+    /** Whether the shared work memory has room to send this message. After false, the caller has to poll. */
+    default boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
+        return true;
+    }
+
+    /** Whether to send {@link Event.Duplicate}, which AMQP cannot express. */
+    default boolean wantsDuplicateNotice() {
+        return false;
+    }
+
+    /** The account that the engine charges for this peer's channels and deliveries. Called once. */
+    default MemoryAccount account() {
+        return MemoryAccount.unlimited();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.engine.api.definition;
+
+import org.jspecify.annotations.NullMarked;

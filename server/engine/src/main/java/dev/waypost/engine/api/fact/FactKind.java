@@ -1,0 +1,69 @@
+package dev.waypost.engine.api.fact;
+
+import java.util.function.IntFunction;
+
+/** The code under which each kind of fact is stored. A code is never changed or used again. */
+public enum FactKind {
+    USER_SAVED(1),
+    VIRTUAL_HOST_CREATED(2),
+    EXCHANGE_DECLARED(3),
+    EXCHANGE_DELETED(4),
+    BOUND(5),
+    UNBOUND(6),
+    QUEUE_DECLARED(7),
+    QUEUE_DELETED(8),
+    QUEUE_PURGED(9),
+    ENQUEUED(10),
+    MOVED(11),
+    STAGED(12),
+    UNSTAGED(13),
+    QUEUE_IDS_USED(14),
+    LEVELS_RESTORED(15),
+    IN_FLIGHT_RESTORED(16),
+    LIST_APPENDED(17),
+    LIST_ADVANCED(18),
+    LIST_RESTORED(19),
+    KEY_HOLDER_SET(20),
+    DEAD_COPY_NOTED(21),
+    DELAYED_ID_ADDED(22),
+    DELAYED_IDS_RESTORED(23),
+    DELAYED_COUNT_CHANGED(24),
+    NOTED(25),
+    USER_DELETED(26),
+    PERMISSION_GRANTED(27),
+    PERMISSION_REVOKED(28),
+    VIRTUAL_HOST_DELETED(29),
+    POLICY_SAVED(30),
+    POLICY_DELETED(31),
+    WEBHOOK_SAVED(32),
+    WEBHOOK_DELETED(33),
+    VIRTUAL_HOST_DESCRIBED(34),
+    PREPARED(35),
+    PREPARATION_CHECKED(36),
+    PREPARED_SET_ASIDE(37),
+    PREPARATION_CLOSED(38),
+    QUEUE_OWNER_SET(39),
+    TTL_RAISES_SET(40),
+    JOB_SAVED(41),
+    JOB_SET_CHANGED(42),
+    JOB_FORGOTTEN(43),
+    QUEUE_POLICY_SET(44),
+    SESSION_OPENED(45),
+    SESSION_CLOSED(46);
+
+    private static final IntFunction<FactKind> BY_CODE = EnumCodes.lookUp(values(), FactKind::code);
+
+    private final int code;
+
+    FactKind(int code) {
+        this.code = code;
+    }
+
+    public static FactKind of(int code) {
+        return BY_CODE.apply(code);
+    }
+
+    public int code() {
+        return code;
+    }
+}

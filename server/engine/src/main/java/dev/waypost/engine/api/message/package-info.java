@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.engine.api.message;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package dev.waypost.engine.api.refusal;
+
+/**
+ * An error that is reported to a client, and closes its channel or its connection. It is thrown before the request has
+ * changed any queue. Programs match on these texts, so where RabbitMQ has the same error, the text is RabbitMQ's.
+ */
+public final class Refusal extends RuntimeException {
+    private final ReplyCode code;
+
+    private final String plainText;
+
+    Refusal(ReplyCode code, String reason) {
+        this(code, reason, reason);
+    }
+
+    private Refusal(ReplyCode code, String reason, String plainText) {
+        super(reason, null, false, false);
+        this.code = code;
+        this.plainText = plainText;
+    }
+
+    /** For a reason that is in RabbitMQ's Erlang terms, and so needs another wording for people. */
+    public static Refusal preconditionFailed(String reason, String plainText) {
+        return new Refusal(ReplyCode.PRECONDITION_FAILED, reason, plainText);
+    }
+
+    public static Refusal preconditionFailed(String reason) {
+        return ReplyCode.PRECONDITION_FAILED.because(reason);
+    }
+
+    public static Refusal notFound(ResourceName resource) {
+        return ReplyCode.NOT_FOUND.because("no " + resource);
+    }
+
+    public ReplyCode code() {
+        return code;
+    }
+
+    /** The reason in plain words, for operators. */
+    public String plainText() {
+        return plainText;
+    }
+
+    public String replyText() {
+        return code + " - " + getMessage();
+    }
+}

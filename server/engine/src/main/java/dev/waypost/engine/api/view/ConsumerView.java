@@ -1,0 +1,11 @@
+package dev.waypost.engine.api.view;
+
+import dev.waypost.engine.session.Subscription;
+
+/**
+ * An immutable snapshot of a consumer.
+ *
+ * @param active false for a standby of a single-active queue
+ */
+public record ConsumerView(
+        String tag, String queue, Subscription.Options options, int prefetch, int unacked, boolean active) {}

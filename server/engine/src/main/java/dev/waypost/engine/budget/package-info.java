@@ -1,5 +1,0 @@
-/** Limits that all clients share, and that no one of them can use up. */
-@NullMarked
-package dev.waypost.engine.budget;
-
-import org.jspecify.annotations.NullMarked;

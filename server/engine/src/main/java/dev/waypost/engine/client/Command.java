@@ -1,9 +1,0 @@
-package dev.waypost.engine.client;
-
-/**
- * A request on a channel; channel 0 is the connection itself.
- *
- * @param correlation means nothing to the engine, and comes back with the answer or the refusal
- * @param wantsAnswer false if only a refusal should come back
- */
-public record Command(int channel, int origin, boolean wantsAnswer, Request request) {}

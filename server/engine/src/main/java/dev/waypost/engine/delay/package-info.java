@@ -1,8 +1,0 @@
-/**
- * Delayed messages: stored at once, held by a timer, and routed when they fall due. Until then a message can be
- * cancelled by its id.
- */
-@NullMarked
-package dev.waypost.engine.delay;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,130 @@
+package dev.waypost.engine.delivery;
+
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.argument.ConsumerTimeout;
+import dev.waypost.engine.api.argument.UnsupportedArguments;
+import dev.waypost.engine.api.budget.FairShare;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.ArgumentReader;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.ConsumerRegistry;
+import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.engine.session.NameGenerator;
+import dev.waypost.engine.session.QueueAccess;
+import dev.waypost.engine.session.QueueConsumers;
+import dev.waypost.engine.session.QueueLifecycle;
+import dev.waypost.engine.session.Subscription;
+import java.util.List;
+
+/** Handles {@code basic.consume} and {@code basic.cancel}. */
+public final class ConsumeHandler {
+    private final ConsumerRegistry consumerRegistry;
+    private final QueueAccess access;
+    private final QueueLifecycle life;
+    private final PrefetchHandler prefetchHandler;
+    private final DirectReplies replies;
+    private final NameGenerator nameGenerator;
+    private final Topology topology;
+    private final int maxConsumers;
+
+    public ConsumeHandler(
+            ConsumerRegistry consumerRegistry,
+            QueueAccess access,
+            QueueLifecycle life,
+            PrefetchHandler prefetchHandler,
+            DirectReplies replies,
+            NameGenerator nameGenerator,
+            Topology topology,
+            int maxConsumers) {
+        this.consumerRegistry = consumerRegistry;
+        this.access = access;
+        this.life = life;
+        this.prefetchHandler = prefetchHandler;
+        this.replies = replies;
+        this.nameGenerator = nameGenerator;
+        this.topology = topology;
+        this.maxConsumers = maxConsumers;
+    }
+
+    public Event consume(Channel channel, Request.Consume request) {
+        String tag = request.tag().isEmpty() ? nameGenerator.randomName("amq.ctag-") : request.tag();
+        if (channel.subscriptions().containsKey(tag) || replies.isSubscribed(channel, tag)) {
+            throw ReplyCode.NOT_ALLOWED.because("attempt to reuse consumer tag '" + tag + "'");
+        }
+        if (request.queue().equals(DirectReplies.QUEUE)) {
+            replies.subscribe(channel, tag, request.autoAck());
+        } else {
+            subscribe(channel, tag, request);
+        }
+        return new Event.ConsumerTag(tag);
+    }
+
+    /** The consumer's unacked deliveries stay with its channel, which can still ack them. */
+    public Event cancel(Channel channel, Request.Cancel request) {
+        Subscription subscription = channel.subscriptions().get(request.tag());
+        if (subscription != null) {
+            end(subscription);
+        } else if (replies.isSubscribed(channel, request.tag())) {
+            replies.unsubscribe(channel);
+        }
+        return new Event.ConsumerTag(request.tag());
+    }
+
+    public void cancelAll(Channel channel) {
+        List<Subscription> ending = List.copyOf(channel.subscriptions().values());
+        ending.forEach(consumerRegistry::remove);
+        life.consumersLeft(ending.stream()
+                .map(subscription -> subscription.consumers().queue())
+                .toList());
+        replies.unsubscribe(channel);
+    }
+
+    void cancelWithNotice(Subscription subscription) {
+        subscription.channel().send(new Event.ConsumerCancelled(subscription.tag()));
+        end(subscription);
+    }
+
+    private void subscribe(Channel channel, String tag, Request.Consume request) {
+        Queue queue = access.require(channel, request.queue(), AccessRight.READ);
+        ArgumentReader arguments = ArgumentReader.strict(request.arguments(), queue.resource());
+        UnsupportedArguments.checkConsumer(arguments);
+        Subscription.Options options = new Subscription.Options(
+                request.autoAck(),
+                request.exclusive(),
+                arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0),
+                ConsumerTimeout.of(arguments),
+                arguments.flag("x-receipts"));
+        QueueConsumers consumers = consumerRegistry.of(queue);
+        boolean shared = consumers.size() > 0 || queue.settings().singleActiveConsumer();
+        if (consumers.isHeldExclusively() || (request.exclusive() && shared)) {
+            throw ReplyCode.ACCESS_REFUSED.because(queue.resource() + " in exclusive use");
+        }
+        requireRoom(channel, queue);
+        prefetchHandler.consumerStarted(channel);
+        consumerRegistry.add(new Subscription(channel, tag, consumers, options));
+    }
+
+    private void requireRoom(Channel channel, Queue queue) {
+        int count = consumerRegistry.consumerCount();
+        String cannot = "cannot consume from " + queue.resource() + ": ";
+        if (!FairShare.allowsOneMore(
+                maxConsumers, count, consumerRegistry.consumerCount(queue.host()), topology.hostCount())) {
+            throw Refusal.preconditionFailed(cannot + FairShare.reached("max-consumers", maxConsumers, count));
+        }
+        if (!FairShare.allows(maxConsumers, count, channel.connection().consumerCount(), 0)) {
+            throw Refusal.preconditionFailed(cannot
+                    + "max-consumers %d is reached, but for what is kept for other connections"
+                            .formatted(maxConsumers));
+        }
+    }
+
+    private void end(Subscription subscription) {
+        consumerRegistry.remove(subscription);
+        life.consumerLeft(subscription.consumers().queue());
+    }
+}

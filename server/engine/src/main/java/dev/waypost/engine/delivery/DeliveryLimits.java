@@ -1,0 +1,123 @@
+package dev.waypost.engine.delivery;
+
+import dev.waypost.engine.api.budget.FairShare;
+import dev.waypost.engine.api.budget.WorkMemory;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.DeadlineQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Subscription;
+import dev.waypost.store.index.IndexEntry;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Keeps deliveries within the two totals that all consumers share: {@code max-unacked}, which also counts requeued
+ * messages, and {@code max-work-memory}. Any client can free room, so a consumer that is held back is not woken by an
+ * event but retried shortly.
+ */
+public final class DeliveryLimits {
+    /** What a message takes on the heap, in its channel and its queue, while it is unacknowledged. */
+    public static final int UNACKED_BYTES = 200;
+
+    /** In the last quarter of the limit, a consumer may hold 1/1024 of what is left, so that thousands still fit. */
+    private static final int LAST_QUARTER_SHARES = 1024;
+
+    private static final long RETRY_MILLIS = 20;
+    private static final int WOKEN_PER_RETRY = 256;
+
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final EngineClock clock;
+    private final int maxUnacked;
+    private final Set<Subscription> heldBack = new LinkedHashSet<>();
+    private final DeadlineQueue<DeliveryLimits> retry;
+
+    public DeliveryLimits(Topology topology, QueueRegistry queues, EngineClock clock, int maxUnacked) {
+        this.topology = topology;
+        this.queues = queues;
+        this.clock = clock;
+        this.maxUnacked = maxUnacked;
+        this.retry = clock.deadlines(DeliveryLimits::wakeSome);
+    }
+
+    boolean allows(Subscription consumer, QueuedMessage head) {
+        Channel channel = consumer.channel();
+        boolean allowed = (consumer.options().autoAck() || mayHold(channel, consumer.unackedCount(), head))
+                && hasMemoryFor(channel, head.entry());
+        if (!allowed) {
+            heldBack.add(consumer);
+            retryShortly();
+        }
+        return allowed;
+    }
+
+    /** False if the get has to be tried again in a later round. */
+    boolean allowsGet(Channel channel, QueuedMessage head, boolean autoAck) {
+        if (!autoAck && !mayHold(channel, channel.unacked().size(), head)) {
+            WorkMemory memory = channel.connection().account().memory();
+            throw Refusal.preconditionFailed("cannot get another message before acknowledging some: "
+                    + (limitWithin(memory) < maxUnacked || memory.isTight()
+                            ? "max-work-memory " + memory.limitBytes()
+                            : "max-unacked " + maxUnacked)
+                    + " is reached");
+        }
+        // A closing connection's disconnect is queued behind this get, so the get must not wait for memory.
+        boolean allowed = !channel.connection().account().isOpen() || hasMemoryFor(channel, head.entry());
+        if (!allowed) {
+            retryShortly();
+        }
+        return allowed;
+    }
+
+    private boolean mayHold(Channel channel, int held, QueuedMessage head) {
+        // A requeued message is counted already.
+        if (head.wasDelivered()) {
+            return true;
+        }
+        WorkMemory memory = channel.connection().account().memory();
+        if (memory.isTight() && (long) held * UNACKED_BYTES > memory.smallBytes()) {
+            return false;
+        }
+        long limit = limitWithin(memory);
+        long left = limit - queues.inFlightCount();
+        if (left > limit / 4) {
+            return true;
+        }
+        long ofHost = queues.inFlightCount(channel.host().name());
+        return FairShare.allowsOneMore(limit, queues.inFlightCount(), ofHost, topology.hostCount())
+                && (held <= left / LAST_QUARTER_SHARES || ofHost < left);
+    }
+
+    /**
+     * Unacked messages get at most half of the work memory: closing a consumer would only requeue them, and free
+     * nothing.
+     */
+    private long limitWithin(WorkMemory memory) {
+        return Math.min(maxUnacked, memory.limitBytes() / 2 / UNACKED_BYTES);
+    }
+
+    private void wakeSome() {
+        List<Subscription> longestHeld =
+                heldBack.stream().limit(WOKEN_PER_RETRY).toList();
+        for (Subscription consumer : longestHeld) {
+            heldBack.remove(consumer);
+            consumer.consumers().wake(consumer);
+        }
+        if (!heldBack.isEmpty()) {
+            retryShortly();
+        }
+    }
+
+    private void retryShortly() {
+        retry.bringForward(this, clock.nowMillis() + RETRY_MILLIS);
+    }
+
+    private static boolean hasMemoryFor(Channel channel, IndexEntry message) {
+        return channel.connection().peer().hasMemoryFor(message.sizeBytes(), message.split() ? message.bodyBytes() : 0);
+    }
+}

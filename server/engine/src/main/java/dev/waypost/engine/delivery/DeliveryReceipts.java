@@ -1,0 +1,50 @@
+package dev.waypost.engine.delivery;
+
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Delivery;
+import dev.waypost.engine.session.NameGenerator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.regex.Pattern;
+
+/**
+ * Issues the receipts by which a control message names a delivery: a secret of the channel, and the delivery tag. A
+ * receipt is valid until its delivery is settled.
+ */
+public final class DeliveryReceipts {
+    public static final String HEADER = "x-receipt";
+
+    private static final Pattern RECEIPT = Pattern.compile("(.+)\\.(\\d{1,18})");
+
+    private final NameGenerator nameGenerator;
+    private final Map<Channel, String> secrets = new HashMap<>();
+    private final Map<String, Channel> channels = new HashMap<>();
+
+    public DeliveryReceipts(NameGenerator nameGenerator) {
+        this.nameGenerator = nameGenerator;
+    }
+
+    /** Runs the action on the delivery that the receipt names. Does nothing if the receipt is stale. */
+    public void withDelivery(VirtualHost host, String receipt, BiConsumer<Channel, Delivery> action) {
+        var parts = RECEIPT.matcher(receipt);
+        Channel channel = parts.matches() ? channels.get(parts.group(1)) : null;
+        if (channel != null && channel.host() == host) {
+            Delivery delivery = channel.unacked().find(Long.parseLong(parts.group(2)));
+            if (delivery != null) {
+                action.accept(channel, delivery);
+            }
+        }
+    }
+
+    public void removeChannel(Channel channel) {
+        channels.remove(secrets.remove(channel));
+    }
+
+    String issue(Channel channel, long deliveryTag) {
+        String secret = secrets.computeIfAbsent(channel, unused -> nameGenerator.randomName(""));
+        channels.put(secret, channel);
+        return secret + "." + deliveryTag;
+    }
+}

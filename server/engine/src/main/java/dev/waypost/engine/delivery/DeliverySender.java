@@ -1,0 +1,145 @@
+package dev.waypost.engine.delivery;
+
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.feature.order.KeyOrdering;
+import dev.waypost.engine.feature.rate.QueueRateLimits;
+import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Delivery;
+import dev.waypost.engine.session.Subscription;
+import dev.waypost.store.segment.Extent;
+
+/** Records a delivery, adds the headers {@code x-delivery-count} and {@code x-receipt}, and sends it to the client. */
+public final class DeliverySender {
+    private static final String DELIVERY_COUNT = "x-delivery-count";
+
+    private final QueueRegistry queues;
+    private final KeyOrdering keys;
+    private final QueueRateLimits rateLimits;
+    private final PoisonMessageIsolation isolation;
+    private final ConsumerTimeoutMonitor timeouts;
+    private final DeliveryReceipts receipts;
+    private final EngineClock clock;
+    private final HistoryRecorder history;
+
+    public DeliverySender(
+            QueueRegistry queues,
+            KeyOrdering keys,
+            QueueRateLimits rateLimits,
+            PoisonMessageIsolation isolation,
+            ConsumerTimeoutMonitor timeouts,
+            DeliveryReceipts receipts,
+            EngineClock clock,
+            HistoryRecorder history) {
+        this.queues = queues;
+        this.keys = keys;
+        this.rateLimits = rateLimits;
+        this.isolation = isolation;
+        this.timeouts = timeouts;
+        this.receipts = receipts;
+        this.clock = clock;
+        this.history = history;
+    }
+
+    void toConsumer(Subscription subscription, QueuedMessage queued, Message stored) {
+        Channel channel = subscription.channel();
+        Queue queue = subscription.consumers().queue();
+        long tag = channel.unacked().nextTag();
+        Delivery delivery = record(
+                channel,
+                new Delivery(tag, queue, queued.delivered(), subscription, clock.steadyMillis()),
+                subscription.options().autoAck());
+        count(queue, queued);
+        if (!subscription.options().autoAck()) {
+            subscription.countUnacked(1);
+            isolation.delivered(channel.connection(), delivery);
+        }
+        Message message = withDeliveryCount(queue, queued, stored);
+        if (subscription.options().receipts()) {
+            message =
+                    message.withHeaders(message.headers().with(DeliveryReceipts.HEADER, receipts.issue(channel, tag)));
+        }
+        channel.send(new Event.Delivered(
+                subscription.tag(),
+                tag,
+                queued.wasDelivered(),
+                message,
+                stored.annotations().originOr(queued.entry().address()),
+                queued.failures()));
+    }
+
+    Event toGet(Channel channel, Queue queue, QueuedMessage queued, Message stored, boolean autoAck) {
+        long tag = channel.unacked().nextTag();
+        record(channel, new Delivery(tag, queue, queued.delivered(), null, clock.steadyMillis()), autoAck);
+        if (!autoAck) {
+            channel.countUnackedFrom(new Channel.UnackedSource(queue, null), 1);
+        }
+        count(queue, queued);
+        Message message = withDeliveryCount(queue, queued, stored);
+        if (!autoAck && inspectsDeadLetter(channel, queued)) {
+            message =
+                    message.withHeaders(message.headers().with(DeliveryReceipts.HEADER, receipts.issue(channel, tag)));
+        }
+        return new Event.Got(tag, queued.wasDelivered(), queue.queuedCount(), message);
+    }
+
+    /**
+     * An inspector only looks at a dead letter, so it takes no order key and can fetch the key's next dead letter at
+     * once.
+     */
+    private static boolean inspectsDeadLetter(Channel channel, QueuedMessage queued) {
+        return queued.entry().deadLetter() && channel.login().origin().isInspector();
+    }
+
+    private Delivery record(Channel channel, Delivery delivery, boolean autoAck) {
+        Queue queue = delivery.queue();
+        rateLimits.countDelivery(queue);
+        Subscription consumer = delivery.subscription();
+        Extent to = history.writeActor(consumer == null ? channel.actorRef() : consumer.actorRef());
+        queues.move(
+                queue,
+                delivery.queued(),
+                autoAck ? DeliveryState.REMOVED : DeliveryState.UNACKED,
+                new MoveReason(MoveCause.DELIVERED, to));
+        if (!autoAck) {
+            if (consumer != null || !inspectsDeadLetter(channel, delivery.queued())) {
+                keys.acquire(queue, delivery.queued());
+            }
+            channel.unacked().add(delivery);
+            timeouts.watch(channel, delivery);
+        }
+        return delivery;
+    }
+
+    private void count(Queue queue, QueuedMessage queued) {
+        if (queued.wasDelivered()) {
+            queue.counters().increment(Counter.REDELIVERED);
+        } else {
+            queue.counters().recordWait(clock.nowMillis() - queued.entry().enteredAtMillis());
+        }
+    }
+
+    /** A message that has not failed has no count, even if its publisher copied the header from an earlier delivery. */
+    private static Message withDeliveryCount(Queue queue, QueuedMessage queued, Message message) {
+        if (!queue.settings().retry().countsFailures()) {
+            return message;
+        }
+        FieldTable headers = message.headers();
+        if (queued.failures() > 0) {
+            return message.withHeaders(headers.with(DELIVERY_COUNT, FieldValue.of(queued.failures())));
+        }
+        return headers.get(DELIVERY_COUNT) == null ? message : message.withHeaders(headers.without(DELIVERY_COUNT));
+    }
+}

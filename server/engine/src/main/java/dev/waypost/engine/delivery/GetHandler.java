@@ -1,0 +1,63 @@
+package dev.waypost.engine.delivery;
+
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.feature.damage.DamagedIndexHandler;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.QueueAccess;
+import dev.waypost.engine.session.QueueLifecycle;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code basic.get}, with the first message that a consumer would be given. */
+public final class GetHandler {
+    private static final int MAX_PARKED_PER_ROUND = 1024;
+
+    private final QueueAccess access;
+    private final QueueLifecycle life;
+    private final QueueScheduler queueScheduler;
+    private final MessageDispatcher dispatcher;
+    private final RunQueue runQueue;
+    private final DamagedIndexHandler damage;
+
+    public GetHandler(
+            QueueAccess access,
+            QueueLifecycle life,
+            QueueScheduler queueScheduler,
+            MessageDispatcher dispatcher,
+            RunQueue runQueue,
+            DamagedIndexHandler damage) {
+        this.access = access;
+        this.life = life;
+        this.queueScheduler = queueScheduler;
+        this.dispatcher = dispatcher;
+        this.runQueue = runQueue;
+        this.damage = damage;
+    }
+
+    /** Returns null while the socket is full or a disk read is pending. The get is then retried in a later round. */
+    public @Nullable Event get(Channel channel, Request.Get request) {
+        Queue queue = access.require(channel, request.queue(), AccessRight.READ);
+        if (!channel.connection().peer().hasRoom()) {
+            return null;
+        }
+        life.renewLease(queue);
+        // A get can unblock other messages, so the queue runs again afterwards.
+        runQueue.wake(queue);
+        int parked = 0;
+        do {
+            queueScheduler.run(queue);
+            if (parked++ == MAX_PARKED_PER_ROUND) {
+                runQueue.defer(queue);
+                return null;
+            }
+        } while (dispatcher.parkBlockedHead(queue));
+        damage.requireReadable(queue);
+        if (queue.hasReady()) {
+            return dispatcher.get(channel, queue, request.autoAck());
+        }
+        return queueScheduler.awaitsDisk(queue) ? null : new Event.NothingToGet();
+    }
+}

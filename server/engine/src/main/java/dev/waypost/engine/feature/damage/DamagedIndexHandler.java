@@ -1,0 +1,93 @@
+package dev.waypost.engine.feature.damage;
+
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.runtime.DeadlineQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.storage.ListFamily;
+import dev.waypost.engine.storage.ListRegistry;
+import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.store.index.IndexPager;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Handles an index element that the store could not rebuild. If the element is a queue's message, that queue stops
+ * there: skipping it could break a key's order, and another node may still have it. Any other element is dropped,
+ * since timers are shared between queues and ids are only advisory.
+ */
+public final class DamagedIndexHandler {
+    private final QueueRegistry queues;
+    private final RunQueue runQueue;
+    private final AlarmRegistry alarms;
+    private final DeadlineQueue<PagedLists.LostHead> drops;
+    private final Set<Queue> stopped = new HashSet<>();
+
+    public DamagedIndexHandler(
+            IndexPager pager,
+            ListRegistry lists,
+            QueueRegistry queues,
+            RunQueue runQueue,
+            AlarmRegistry alarms,
+            EngineClock clock) {
+        this.queues = queues;
+        this.runQueue = runQueue;
+        this.alarms = alarms;
+        this.drops = clock.deadlines(this::drop);
+        pager.onLostHead(indexId -> stop(queues.findByIndex(indexId)));
+        lists.whenLost(this::onLostElement);
+        queues.onDeletion(stopped::remove);
+        queues.onPurge(queue -> {
+            if (stopped.remove(queue)) {
+                alarms.clear(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name());
+            }
+        });
+    }
+
+    /** Refuses a {@code basic.get} that would wait for ever. */
+    public void requireReadable(Queue queue) {
+        if (QuarantineQueues.isQuarantine(queue)) {
+            throw Refusal.preconditionFailed(queue.resource() + " holds damaged messages, which cannot be delivered");
+        }
+        if (!stopped.isEmpty() && stopped.contains(queue)) {
+            throw Refusal.preconditionFailed(stoppedText(queue));
+        }
+    }
+
+    private void onLostElement(PagedLists.LostHead element) {
+        if (element.family() == ListFamily.RETRIES_DUE || element.family() == ListFamily.BLOCKED_BY_KEY) {
+            stop(queues.find(element.owner()));
+        } else {
+            drops.makeDue(element);
+        }
+    }
+
+    private void stop(@Nullable Queue queue) {
+        if (queue != null && stopped.add(queue)) {
+            alarms.raise(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name(), stoppedText(queue));
+            runQueue.defer(queue);
+        }
+    }
+
+    private void drop(PagedLists.LostHead element) {
+        if (element.drop()) {
+            String cost = switch (element.family()) {
+                case DELAY_TIMERS -> "a delayed message is lost";
+                case RETRY_TIMERS -> "a message waits for its retry until its queue is purged";
+                case EXPIRY_TIMERS, EXPIRIES_DUE -> "a message expires only at the head of its queue";
+                default -> "an id may be forgotten early";
+            };
+            alarms.raise(AlarmKind.DAMAGED_INDEX, null, null, "an index entry is damaged beyond repair, so " + cost);
+        }
+    }
+
+    private static String stoppedText(Queue queue) {
+        return queue.resource() + " has stopped at an index entry that is damaged beyond repair. Let another node lead,"
+                + " salvage the data folder with `waypost check`, or purge the queue";
+    }
+}

@@ -1,0 +1,210 @@
+package dev.waypost.engine.feature.deadletter;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.feature.delay.DelayedHops;
+import dev.waypost.engine.feature.delay.DelayedMessages;
+import dev.waypost.engine.feature.delay.RoutingContext;
+import dev.waypost.engine.feature.order.KeyOrdering;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.routing.Route;
+import dev.waypost.engine.routing.Router;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.session.ConsumerRegistry;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.index.IndexEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sends rejected, expired, overflowed and exhausted messages to their queue's dead-letter exchange or dead queue. */
+public final class DeadLetterRouter {
+
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final Router router;
+    private final Enqueuer enqueuer;
+    private final MessageStore messageStore;
+    private final KeyOrdering keys;
+    private final EngineClock clock;
+    private final HistoryRecorder history;
+    private final ConsumerRegistry consumerRegistry;
+    private final AlarmRegistry alarms;
+    private final DeadQueues deadQueues;
+    private final DelayedMessages delays;
+    private final DelayedHops delayedHops;
+    private final DeadLetterLoopGuard loopGuard;
+
+    public DeadLetterRouter(
+            RoutingContext routing,
+            MessageStore messageStore,
+            KeyOrdering keys,
+            EngineClock clock,
+            HistoryRecorder history,
+            ConsumerRegistry consumerRegistry,
+            DeadQueues deadQueues) {
+        this.topology = routing.topology();
+        this.queues = routing.queues();
+        this.router = routing.router();
+        this.enqueuer = routing.enqueuer();
+        this.delays = routing.delays();
+        this.delayedHops = routing.delayedHops();
+        this.alarms = routing.alarms();
+        this.messageStore = messageStore;
+        this.keys = keys;
+        this.clock = clock;
+        this.history = history;
+        this.consumerRegistry = consumerRegistry;
+        this.deadQueues = deadQueues;
+        this.loopGuard = new DeadLetterLoopGuard(alarms);
+    }
+
+    /** Dead-letters the queue's oldest waiting message. False if there is none, or it is being read from disk. */
+    public boolean sendOne(Queue queue) {
+        if (queue.deadLettering().isEmpty()) {
+            return false;
+        }
+        Map.Entry<QueuedMessage, MoveReason> oldest =
+                queue.deadLettering().entrySet().iterator().next();
+        QueuedMessage queued = oldest.getKey();
+        MoveReason reason = oldest.getValue();
+        Message message = messageStore.readIntact(
+                queue, queued, () -> queue.deadLettering().keySet().stream().map(QueuedMessage::entry));
+        if (message == null) {
+            return false;
+        }
+        boolean onlyWaited = reason.cause() == MoveCause.EXPIRED && queued.failures() == 0 && !isConsumedFrom(queue);
+        OutgoingDeadLetter letter =
+                OutgoingDeadLetter.of(queue, message, queued.entry().address(), reason, onlyWaited, clock.nowMillis());
+        Enqueued enqueued = send(letter);
+        if (enqueued != null && letter.isConsumerFailure()) {
+            keys.deadLettered(queue, queued, enqueued.targets(), enqueued.entry());
+        }
+        queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.DEAD_LETTERED);
+        return true;
+    }
+
+    /** For a publish that a full queue has rejected under {@code reject-publish-dlx}. */
+    public void sendRefused(Queue from, Message message, IndexEntry stored) {
+        send(OutgoingDeadLetter.of(
+                from, message, stored.address(), new MoveReason(MoveCause.OVERFLOWED), false, clock.nowMillis()));
+    }
+
+    private boolean isConsumedFrom(Queue queue) {
+        return consumerRegistry.consumerCount(queue) > 0 || queue.counters().of(Counter.ACKED) > 0;
+    }
+
+    /** Null if the dead letter has entered no queue: it is delayed or dropped. */
+    private @Nullable Enqueued send(OutgoingDeadLetter letter) {
+        Queue from = letter.from();
+        String exchangeName = from.settings().deadLetterExchange();
+        if (exchangeName == null) {
+            return letter.cause() == MoveCause.EXHAUSTED ? sendToDeadQueue(letter) : null;
+        }
+        VirtualHost host = topology.host(from.host());
+        Exchange exchange = host.findExchange(exchangeName);
+        Message message = letter.addressedTo(exchangeName);
+        Route reached;
+        try {
+            reached = exchange == null ? Route.NONE : router.route(host, exchange, message);
+        } catch (Refusal refusal) {
+            raiseAlarm(from, "was set aside: " + refusal.getMessage());
+            return sendToDeadQueue(letter);
+        }
+        Route route = new Route(
+                reached.queues().stream()
+                        .filter(target -> !letter.deaths().wouldCycle(target))
+                        .toList(),
+                reached.delayedHops());
+        if (route.isEmpty()) {
+            return handleUnroutable(host, letter, message, reached.isEmpty());
+        }
+        MessageAnnotations.Lineage lineage = loopGuard.admit(letter, reached.allQueues(), route.allQueues());
+        if (lineage == null) {
+            return sendToDeadQueue(letter);
+        }
+        if (!lineage.equals(message.annotations().lineage())) {
+            message = message.with(message.properties(), message.annotations().withLineage(lineage));
+        }
+        delayedHops.start(host, route, message, letter.address());
+        return route.queues().isEmpty() ? null : enqueue(message, route.queues());
+    }
+
+    /**
+     * Drops, delays or keeps a dead letter with no route, as {@code x-dead-letter-strategy} says.
+     *
+     * @param mayGetRoute false if the dead letter has a route, but only round a cycle
+     */
+    private @Nullable Enqueued handleUnroutable(
+            VirtualHost host, OutgoingDeadLetter letter, Message message, boolean mayGetRoute) {
+        Queue from = letter.from();
+        if (!from.settings().deadLettersAtLeastOnce()) {
+            return letter.cause() == MoveCause.EXHAUSTED ? sendToDeadQueue(letter) : null;
+        }
+        // A dead letter can hold its order key only while it is in a queue, so it must not be delayed.
+        if (!mayGetRoute || (letter.isConsumerFailure() && from.settings().deadBlocksKey())) {
+            raiseAlarm(from, "had no route, and was set aside");
+            return sendToDeadQueue(letter);
+        }
+        raiseAlarm(from, "waits until the exchange '%s' has a route for it".formatted(message.exchange()));
+        delays.delayCopy(
+                message,
+                letter.address(),
+                new MessageAnnotations.PendingRoute(host.id(), List.of()),
+                DelayedMessages.FIRST_POSTPONEMENT);
+        return null;
+    }
+
+    /** A message that a dead queue's own limit removes is dropped: a further dead queue would have the same limit. */
+    private @Nullable Enqueued sendToDeadQueue(OutgoingDeadLetter letter) {
+        return letter.from().isSystemQueue() && !letter.isConsumerFailure()
+                ? null
+                : enqueue(letter.message(), List.of(deadQueues.of(letter.from())));
+    }
+
+    /** A dead letter enters even a full queue that rejects publishes, since there is no publisher to nack. */
+    private Enqueued enqueue(Message message, List<Queue> targets) {
+        IndexEntry stored = messageStore.append(message);
+        long hostId = topology.host(targets.get(0).host()).id();
+        history.note(new HistoryNote.Copied(
+                hostId, stored.extent(), message.annotations().origin(), true, Actor.BROKER));
+        Function<Queue, IndexEntry> entries = DeadLetterClassifier.entriesOf(message, stored);
+        for (Queue target : targets) {
+            enqueuer.enqueue(
+                    target,
+                    new IncomingMessage(
+                            entries.apply(target), message.properties().priority(), QueueSettings.NONE, null));
+        }
+        return new Enqueued(stored, targets);
+    }
+
+    private void raiseAlarm(Queue from, String whatHappened) {
+        alarms.raise(
+                AlarmKind.UNROUTABLE_DEAD_LETTER,
+                from.host(),
+                from.name(),
+                "A dead letter of %s %s. Check the bindings of the queue's dead-letter exchange."
+                        .formatted(from.resource(), whatHappened));
+    }
+
+    private record Enqueued(IndexEntry entry, List<Queue> targets) {}
+}

@@ -1,0 +1,76 @@
+package dev.waypost.engine.feature.deadletter;
+
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.session.QueueAccess;
+import dev.waypost.engine.session.QueueLifecycle;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds or declares {@code NAME.dead}, which keeps a queue's dead letters when they have nowhere else to go. */
+public final class DeadQueues {
+    private final QueueRegistry queues;
+    private final QueueAccess access;
+    private final AlarmRegistry alarms;
+
+    /** The dead queue that was declared for each exclusive queue, and is deleted with it. */
+    private final Map<Queue, Queue> ofExclusive = new HashMap<>();
+
+    public DeadQueues(QueueRegistry queues, QueueAccess access, QueueLifecycle lifecycle, AlarmRegistry alarms) {
+        this.queues = queues;
+        this.access = access;
+        this.alarms = alarms;
+        queues.onDeletion(queue -> Optional.ofNullable(ofExclusive.remove(queue))
+                .filter(dead -> !dead.isDeleted())
+                .ifPresent(lifecycle::delete));
+    }
+
+    Queue of(Queue queue) {
+        return queue.declaration().exclusive() ? privateFor(queue) : sharedFor(queue);
+    }
+
+    private Queue sharedFor(Queue queue) {
+        QueueDeclaration wanted =
+                new QueueDeclaration(queue.deadQueueName(), queue.isDurable(), false, false, FieldTable.EMPTY);
+        boolean exists = queues.find(queue.host(), wanted.name()) != null;
+        if (exists || queue.memory().hasRoom(Queue.memoryBytes(queue.host(), wanted))) {
+            return queues.findOrDeclareSystemQueue(queue.host(), wanted);
+        }
+        alarms.raise(
+                AlarmKind.UNROUTABLE_DEAD_LETTER,
+                queue.host(),
+                queue.name(),
+                "Dead letters of %s are kept in '%s', since %s leaves no room for '%s'. Redrive them from there."
+                        .formatted(queue.resource(), SystemQueues.UNROUTABLE, StateMemory.SETTING, wanted.name()));
+        return queues.findOrDeclareSystemQueue(queue.host(), SystemQueues.UNROUTABLE, true);
+    }
+
+    /** No shared queue may take these dead letters, so this queue is declared even if memory is used up. */
+    private Queue privateFor(Queue queue) {
+        Queue dead = ofExclusive.get(queue);
+        if (dead != null && !dead.isDeleted()) {
+            return dead;
+        }
+        for (int number = 0; ; number++) {
+            String name = number == 0 ? queue.deadQueueName() : SystemQueues.deadQueueOf(number + "." + queue.name());
+            QueueDeclaration wanted = new QueueDeclaration(name, false, true, false, FieldTable.EMPTY);
+            Queue existing = queues.find(queue.host(), name);
+            if (existing == null) {
+                Queue declared = queues.findOrDeclareSystemQueue(queue.host(), wanted);
+                access.copyOwner(declared, queue);
+                ofExclusive.put(queue, declared);
+                return declared;
+            }
+            if (access.haveSameOwner(existing, queue)) {
+                return queues.findOrDeclareSystemQueue(queue.host(), wanted);
+            }
+        }
+    }
+}

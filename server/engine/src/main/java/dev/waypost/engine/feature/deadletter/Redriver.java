@@ -1,0 +1,103 @@
+package dev.waypost.engine.feature.deadletter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.LastDeath;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.limit.QueueLengthLimit;
+import dev.waypost.engine.feature.order.KeyOrdering;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+import org.jspecify.annotations.Nullable;
+
+/** Redrives and discards dead letters on request. Each may have left its queue since the caller found it. */
+public final class Redriver {
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final Enqueuer enqueuer;
+    private final MessageStore messageStore;
+    private final KeyOrdering keys;
+    private final HistoryRecorder history;
+
+    public Redriver(
+            Topology topology,
+            QueueRegistry queues,
+            Enqueuer enqueuer,
+            MessageStore messageStore,
+            KeyOrdering keys,
+            HistoryRecorder history) {
+        this.topology = topology;
+        this.queues = queues;
+        this.enqueuer = enqueuer;
+        this.messageStore = messageStore;
+        this.keys = keys;
+        this.history = history;
+    }
+
+    /**
+     * Moves a dead letter back to the queue that it died in, with the exchange and the routing key that it had
+     * there. Returns false, and changes nothing, if that queue is deleted or the dead letter is no longer queued.
+     */
+    public boolean redrive(Queue from, QueuedMessage queued, Message letter, ActorRef by) {
+        Queue target = from.isQueued(queued) ? targetWithRoom(from, letter) : null;
+        if (target != null) {
+            move(from, queued, letter, target, by);
+        }
+        return target != null;
+    }
+
+    /** The queue that the dead letter died in, or null if that is deleted. Refuses if that queue is full. */
+    public @Nullable Queue targetWithRoom(Queue from, Message letter) {
+        Queue target =
+                queues.find(from.host(), requireNonNull(LastDeath.of(letter)).queue());
+        if (target != null) {
+            QueueLengthLimit.requireRoom(target, letter.bodyBytes());
+        }
+        return target;
+    }
+
+    /** Redrives a dead letter that is queued, or whose delivery has just been revoked. */
+    public void move(Queue from, QueuedMessage queued, Message letter, Queue target, ActorRef by) {
+        LastDeath death = requireNonNull(LastDeath.of(letter));
+        Message copy = letter.withHeaders(letter.headers().without(LastDeath.ERROR))
+                .redirected(
+                        death.exchange(),
+                        death.routingKey(),
+                        letter.annotations().copiedFrom(queued.entry().address()));
+        IndexEntry stored = messageStore.append(copy);
+        Extent party = history.writeActor(by);
+        history.note(new HistoryNote.Copied(
+                topology.host(from.host()).id(),
+                stored.extent(),
+                copy.annotations().origin(),
+                false,
+                party));
+        QueuedMessage entered = enqueuer.enqueue(
+                target, new IncomingMessage(stored, copy.properties().priority(), QueueSettings.NONE, null));
+        keys.redriven(from, queued, target, requireNonNull(entered));
+        queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(MoveCause.REDRIVEN, party));
+    }
+
+    /** Returns false if the message is no longer queued. */
+    public boolean discard(Queue from, QueuedMessage queued, ActorRef by) {
+        if (!from.isQueued(queued)) {
+            return false;
+        }
+        queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(MoveCause.DISCARDED, history.writeActor(by)));
+        return true;
+    }
+}

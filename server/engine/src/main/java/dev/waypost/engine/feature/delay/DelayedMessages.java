@@ -1,0 +1,242 @@
+package dev.waypost.engine.feature.delay;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.Delay;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.feature.HeldMessage;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.storage.ExpiringIdSet;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.engine.storage.TimingWheels;
+import dev.waypost.engine.storage.UnreadableMessage;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Stores delayed messages, sets their timers, and hands each message to the router when it is due. */
+public final class DelayedMessages {
+    /** The first wait of a message that cannot be routed yet. Waits grow, so many such messages cost little. */
+    public static final Delay FIRST_POSTPONEMENT = new Delay(1000, 0);
+
+    private static final long MAX_POSTPONEMENT_MILLIS = 180_000;
+    private static final long NO_QUEUE = -1;
+
+    private final DelayedIdSketch ids;
+    private final DelayedMessageCounts counts;
+    private final MessageStore messageStore;
+    private final HistoryRecorder history;
+    private final EngineClock clock;
+    private final BiConsumer<Message, IndexEntry> whenDue;
+    private final TimingWheels timers;
+    private final DelayCancellations cancellations;
+    private long latestFiredMillis;
+
+    public DelayedMessages(
+            Stored stored,
+            MessageStore messageStore,
+            HistoryRecorder history,
+            EngineClock clock,
+            BiConsumer<Message, IndexEntry> whenDue) {
+        this.ids = stored.ids();
+        this.counts = stored.counts();
+        this.messageStore = messageStore;
+        this.history = history;
+        this.clock = clock;
+        this.whenDue = whenDue;
+        this.timers = new TimingWheels(stored.timers(), clock, this::fire);
+        this.cancellations = new DelayCancellations(ids, stored.cancelled(), timers::firedUpToMillis);
+    }
+
+    /** The id under which a stored, delayed message can be cancelled, if it has one. */
+    public static @Nullable IdHash idOf(Message message) {
+        byte[] messageId = message.properties().bytes(MessageProperty.MESSAGE_ID);
+        return messageId == null ? null : idOf(holdOf(message).hostId(), message.exchange(), messageId);
+    }
+
+    public HeldMessage store(Message published, MessageAnnotations.PendingRoute pendingRoute, Delay delay) {
+        Message message =
+                published.with(published.properties(), published.annotations().withPendingRoute(pendingRoute));
+        return delay(message, messageStore.append(message), delay);
+    }
+
+    /** Delays a message that is already stored with its {@link MessageAnnotations.PendingRoute}. Its body is not needed. */
+    public HeldMessage delay(Message message, IndexEntry stored, Delay delay) {
+        MessageAnnotations.PendingRoute pendingRoute = holdOf(message);
+        IdHash id = idOf(message);
+        String exchange = message.exchange();
+        return new HeldMessage(stored, () -> {
+            long dueAtMillis = delay.dueAtMillis(clock);
+            IndexEntry entry = stored.withTimes(clock.nowMillis(), IndexEntry.NEVER);
+            timers.set(
+                    pendingRoute.hostId(),
+                    new MessageTimer(dueAtMillis, NO_QUEUE, new QueuedMessage(0, ids.nextNumber(), entry)),
+                    true);
+            history.note(new HistoryNote.Delayed(entry.address(), dueAtMillis, ids.nextNumber()));
+            counts.increase(pendingRoute, exchange);
+            if (id != null) {
+                ids.add(id, dueAtMillis);
+            }
+        });
+    }
+
+    /** Stores and delays a copy of the message at this address. */
+    public void delayCopy(Message message, long address, MessageAnnotations.PendingRoute pendingRoute, Delay delay) {
+        MessageAnnotations annotations = message.annotations()
+                .copiedFrom(address)
+                .withLineage(message.annotations().lineage());
+        HeldMessage held = store(message.with(message.properties(), annotations), pendingRoute, delay);
+        history.note(new HistoryNote.Copied(
+                pendingRoute.hostId(),
+                held.entry().extent(),
+                annotations.origin(),
+                annotations.deadLettered(),
+                Actor.BROKER));
+        held.start().run();
+    }
+
+    /** Delays a due message again, for one and a half times its last wait. */
+    public void postpone(Message message, IndexEntry entry) {
+        long waitedMillis = entry.enteredAtMillis() == 0 ? 0 : clock.nowMillis() - entry.enteredAtMillis();
+        long millis = Math.min(waitedMillis + waitedMillis / 2, MAX_POSTPONEMENT_MILLIS);
+        Delay delay = new Delay(Math.max(millis, FIRST_POSTPONEMENT.afterMillis()), 0);
+        // An operator released the message, which disabled every timer for its address. A copy has a new address.
+        if (cancellations.isTimerDisabled(entry.address())) {
+            delayCopy(message, entry.address(), holdOf(message), delay);
+        } else {
+            delay(message, entry, delay).start().run();
+        }
+    }
+
+    /** Refuses a client's delayed message for which there is no memory. */
+    public void checkRoom(long hostId, String exchange) {
+        counts.checkRoom(hostId, exchange);
+    }
+
+    /** The most ids that one {@link #cancel} has to remember: one for each exchange that has delayed messages. */
+    public int idsPerCancellation(long hostId) {
+        return Math.max(1, counts.inHost(hostId).size());
+    }
+
+    public void checkRoomToCancel(long hostId, long idCount) {
+        cancellations.checkRoom(hostId, idCount);
+    }
+
+    /** Cancels every message with this id that is delayed on one of these exchanges. */
+    public void cancel(long hostId, byte[] messageId, Predicate<String> onExchange, ActorRef by) {
+        counts.inHost(hostId).keySet().stream().filter(onExchange).forEach(exchange -> {
+            IdHash id = idOf(hostId, exchange, messageId);
+            if (cancellations.cancel(hostId, id)) {
+                history.note(new HistoryNote.CancelRequested(id.high(), history.writeActor(by)));
+            }
+        });
+    }
+
+    /** Whether the message's timer will do nothing when it fires. */
+    public boolean isCancelledOrReleased(Pending pending) {
+        return cancellations.isTimerDisabled(pending.entry().address())
+                || isCancelled(pending.message(), pending.number());
+    }
+
+    public boolean wasReleased(Pending pending) {
+        return cancellations.wasReleased(pending.entry().address());
+    }
+
+    /** Cancels one message, or routes it now. Returns false if it is too late for either. */
+    public boolean endEarly(Pending pending, boolean cancel, ActorRef by) {
+        if (pending.dueAtMillis() <= Math.max(clock.nowMillis(), latestFiredMillis) || isCancelledOrReleased(pending)) {
+            return false;
+        }
+        long hostId = holdOf(pending.message()).hostId();
+        cancellations.checkRoom(hostId, 1);
+        cancellations.disableTimer(hostId, pending.entry().address(), pending.dueAtMillis(), cancel);
+        end(pending.message(), pending.entry(), cancel, history.writeActor(by));
+        return true;
+    }
+
+    private boolean fire(long wheelId, MessageTimer timer) {
+        MessageStore.Reader reader = new WheelReader(timers, wheelId);
+        Message message = messageStore.read(
+                reader, timer.entry(), () -> timers.upcoming(wheelId).map(MessageTimer::entry));
+        if (message == null) {
+            return quarantineIfDamaged(reader, timer);
+        }
+        latestFiredMillis = Math.max(latestFiredMillis, timer.dueAtMillis());
+        if (!cancellations.isTimerDisabled(timer.entry().address())) {
+            end(message, timer.entry(), isCancelled(message, timer.queued().offset()), Actor.BROKER);
+        }
+        return true;
+    }
+
+    private boolean quarantineIfDamaged(MessageStore.Reader reader, MessageTimer timer) {
+        UnreadableMessage damaged = messageStore.unreadable(reader, timer.entry());
+        if (damaged == null || cancellations.isTimerDisabled(timer.entry().address())) {
+            return damaged != null;
+        }
+        Message head = damaged.head();
+        MessageAnnotations.PendingRoute pendingRoute = damaged.pendingRoute();
+        if (head != null
+                && pendingRoute != null
+                && counts.inHost(pendingRoute.hostId()).containsKey(head.exchange())) {
+            counts.decrease(pendingRoute, head.exchange());
+            if (isCancelled(head, timer.queued().offset())) {
+                return true;
+            }
+        }
+        messageStore.quarantineDelayed(timer.entry(), damaged);
+        return true;
+    }
+
+    private void end(Message message, IndexEntry entry, boolean cancelled, Extent by) {
+        history.note(new HistoryNote.DelayEnded(entry.address(), cancelled, by));
+        counts.decrease(holdOf(message), message.exchange());
+        if (!cancelled) {
+            whenDue.accept(message, entry);
+        }
+    }
+
+    private boolean isCancelled(Message message, long number) {
+        IdHash id = cancellations.isEmpty() ? null : idOf(message);
+        return id != null && cancellations.isCancelled(id, number);
+    }
+
+    private static MessageAnnotations.PendingRoute holdOf(Message message) {
+        return requireNonNull(message.annotations().pendingRoute());
+    }
+
+    /** The exchange is part of it, so that a user can cancel only what they could have published. */
+    private static IdHash idOf(long hostId, String exchange, byte[] messageId) {
+        return IdHash.of(
+                new Encoder().number(hostId).text(exchange).bytes(messageId).toByteArray());
+    }
+
+    private record WheelReader(TimingWheels timers, long wheelId) implements MessageStore.Reader {
+        @Override
+        public void wake() {
+            timers.wake(wheelId);
+        }
+    }
+
+    /** The durable state of delays. */
+    public record Stored(
+            DelayedIdSketch ids,
+            DelayedMessageCounts counts,
+            PagedLists<MessageTimer> timers,
+            ExpiringIdSet cancelled) {}
+
+    /** A delayed message that a search has found, with its timer's due time and sequence number. */
+    public record Pending(Message message, IndexEntry entry, long dueAtMillis, long number) {}
+}

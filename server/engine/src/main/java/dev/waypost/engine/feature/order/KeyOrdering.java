@@ -1,0 +1,264 @@
+package dev.waypost.engine.feature.order;
+
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.limit.MessageExpiry;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.runtime.JobScheduler;
+import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.store.index.IndexEntry;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Delivers the messages of each {@code x-order-key} one at a time. A message locks its key when it is delivered, or
+ * reaches the front of the key's waiting list. It keeps the lock through every retry, until it is removed from the
+ * queue.
+ */
+public final class KeyOrdering {
+    private final OrderKeyLocks locks;
+    private final OrderKeyQuota quota;
+    private final PagedLists<QueuedMessage> blocked;
+    private final QueueRegistry queues;
+    private final RunQueue runQueue;
+    private final MessageExpiry expiry;
+    private final JobScheduler jobs;
+    private final OldestBlockedFinder oldestBlocked;
+    /** The keys that are free and have messages waiting. */
+    private final OrderKeySet awaitingHolder = new OrderKeySet();
+    /** Free keys whose first waiting message is being read from disk. */
+    private final OrderKeySet awaitingDisk = new OrderKeySet();
+
+    public KeyOrdering(
+            OrderKeyLocks locks,
+            OrderKeyQuota quota,
+            PagedLists<QueuedMessage> blocked,
+            QueueRegistry queues,
+            RunQueue runQueue,
+            MessageExpiry expiry,
+            JobScheduler jobs) {
+        this.locks = locks;
+        this.quota = quota;
+        this.blocked = blocked;
+        this.queues = queues;
+        this.runQueue = runQueue;
+        this.expiry = expiry;
+        this.jobs = jobs;
+        this.oldestBlocked = new OldestBlockedFinder(blocked);
+        blocked.whenLoaded((queueId, hash) -> scheduleUnblock(new OrderKey(queueId, hash)));
+        queues.onMessageRemoved(this::onRemoval);
+        queues.onPurge(this::onPurgeOrDeletion);
+        queues.onDeletion(this::onPurgeOrDeletion);
+        // The broker may have stopped in the middle of a purge or a deletion.
+        for (long queueId : concat(locks.queueIds(), blocked.owners())) {
+            RemainingMessages remaining = new RemainingMessages(queues.find(queueId));
+            keysIn(queueId).forEachRemaining(key -> releaseIfStale(key, remaining));
+        }
+    }
+
+    /** Whether an earlier message with the same key is still in the queue. */
+    public boolean isBlocked(Queue queue, QueuedMessage head) {
+        if (!head.entry().isKeyed()) {
+            return false;
+        }
+        OrderKey key = keyOf(queue, head);
+        long holder = locks.holder(key);
+        return holder == OrderKeyLocks.FREE ? blocked.exists(key.queueId(), key.hash()) : holder != head.offset();
+    }
+
+    public void block(Queue queue, QueuedMessage head) {
+        QueuedMessage parked =
+                expiry.moveOrExpire(queue, head, DeliveryState.PARKED, new MoveReason(MoveCause.BLOCKED));
+        if (parked != null) {
+            blocked.append(queue.id(), head.entry().orderKey(), parked, false);
+        }
+    }
+
+    /** Only for a queue that has blocked messages. Null while the disk is being read; the queue is woken afterwards. */
+    public @Nullable QueuedMessage oldestBlocked(Queue queue) {
+        return oldestBlocked.find(queue);
+    }
+
+    public boolean hasRoomFor(Queue queue, QueuedMessage head) {
+        return !head.entry().isKeyed() || !queue.isInReadyIndex(head) || quota.allowsAnotherKey(queue);
+    }
+
+    /** Locks the message's key, if it has one. Call when the message is delivered and needs an ack. */
+    public void acquire(Queue queue, QueuedMessage queued) {
+        if (queued.entry().isKeyed() && locks.holder(keyOf(queue, queued)) == OrderKeyLocks.FREE) {
+            quota.setHolder(keyOf(queue, queued), queued.offset());
+        }
+    }
+
+    /** Gives one free key to its first waiting message, which becomes ready. Returns whether there was such a key. */
+    public boolean unblockOne(Queue queue) {
+        OrderKey key = awaitingHolder.removeFirst(queue.id());
+        if (key == null) {
+            return false;
+        }
+        QueuedMessage next = blocked.peek(queue.id(), key.hash());
+        if (next == null) {
+            if (blocked.exists(queue.id(), key.hash())) {
+                awaitingDisk.add(key);
+            }
+            return true;
+        }
+        blocked.advance(queue.id(), key.hash(), 1);
+        if (queue.isParked(next)) {
+            acquire(queue, next);
+            queues.move(queue, next, DeliveryState.REQUEUED, MoveCause.RESUMED);
+        } else {
+            scheduleUnblock(key);
+        }
+        return true;
+    }
+
+    /** Whether a free key has yet to reach its next message. */
+    public boolean isUnblocking(Queue queue) {
+        return awaitingHolder.hasAny(queue.id()) || awaitingDisk.hasAny(queue.id());
+    }
+
+    /**
+     * Makes a message keep its key as a dead letter, whatever {@code x-order-on-dead} says. The message is recorded
+     * as its own dead copy, so that the request survives a restart and ends when the message leaves the queue.
+     */
+    public void holdWhenDead(Queue queue, QueuedMessage queued) {
+        long address = queued.entry().address();
+        if (queued.entry().isKeyed() && !locks.deadCopiesIn(queue.id()).containsKey(address)) {
+            quota.setDeadCopy(queue.id(), address, keyOf(queue, queued), true);
+        }
+    }
+
+    /** Call before a message that a consumer failed on is removed, once its dead letter has entered the targets. */
+    public void deadLettered(Queue queue, QueuedMessage queued, List<Queue> targets, IndexEntry copy) {
+        boolean asked = keyOf(queue, queued)
+                .equals(locks.deadCopiesIn(queue.id()).get(queued.entry().address()));
+        if ((asked || queue.settings().deadBlocksKey()) && queued.entry().isKeyed()) {
+            // A dead letter that returns to the same queue would wait for itself.
+            targets.stream()
+                    .filter(target -> target != queue)
+                    .forEach(target -> quota.setDeadCopy(target.id(), copy.address(), keyOf(queue, queued), true));
+        }
+    }
+
+    /**
+     * Call before a message moves to quarantine. Returns whether it keeps its key there, which it does unless
+     * another message holds the key.
+     */
+    public boolean holdInQuarantine(Queue queue, QueuedMessage queued, Queue quarantine) {
+        if (!queued.entry().isKeyed() || isBlocked(queue, queued)) {
+            return false;
+        }
+        acquire(queue, queued);
+        quota.setDeadCopy(quarantine.id(), queued.entry().address(), keyOf(queue, queued), true);
+        return true;
+    }
+
+    /** Whether a message in this queue holds a key of another queue. */
+    public boolean holdsKeys(Queue quarantine) {
+        return !locks.deadCopiesIn(quarantine.id()).isEmpty();
+    }
+
+    /** Call once a redriven copy is back in its queue. If the dead letter held its key, the copy goes first. */
+    public void redriven(Queue from, QueuedMessage letter, Queue target, QueuedMessage entered) {
+        long address = letter.entry().address();
+        OrderKey key = locks.deadCopiesIn(from.id()).get(address);
+        if (key != null && key.queueId() == target.id()) {
+            locks.queuesWithDeadCopy(address).forEach(queueId -> quota.setDeadCopy(queueId, address, key, false));
+            quota.setHolder(key, entered.offset());
+            expiry.moveOrExpire(target, entered, DeliveryState.REQUEUED, new MoveReason(MoveCause.RESUMED));
+        }
+    }
+
+    private void onRemoval(Queue queue, QueuedMessage queued) {
+        if (!queued.entry().isKeyed()) {
+            return;
+        }
+        OrderKey key = keyOf(queue, queued);
+        if (locks.holder(key) == queued.offset()) {
+            releaseUnlessDead(key);
+        }
+        removeDeadCopy(queue, queued.entry().address());
+    }
+
+    /** Only messages that are unacked or being dead-lettered can be left in the queue. */
+    private void onPurgeOrDeletion(Queue queue) {
+        oldestBlocked.clear(queue);
+        awaitingHolder.clear(queue.id());
+        awaitingDisk.clear(queue.id());
+        RemainingMessages remaining = new RemainingMessages(queues.find(queue.id()));
+        jobs.forEach(queue.host(), keysIn(queue.id()), key -> releaseIfStale(key, remaining));
+        for (long address : List.copyOf(locks.deadCopiesIn(queue.id()).keySet())) {
+            if (!remaining.hasAddress(address)) {
+                removeDeadCopy(queue, address);
+            }
+        }
+    }
+
+    /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
+    private void releaseIfStale(OrderKey key, RemainingMessages remaining) {
+        Queue queue = queues.find(key.queueId());
+        long waiting = blocked.size(key.queueId(), key.hash());
+        if (waiting > 0 && (queue == null || queue.blockedCount() == 0)) {
+            blocked.advance(key.queueId(), key.hash(), waiting);
+        }
+        long holder = locks.holder(key);
+        if (holder == OrderKeyLocks.FREE) {
+            scheduleUnblock(key);
+        } else if (remaining.isRemoved(holder)) {
+            releaseUnlessDead(key);
+        }
+    }
+
+    /** The keys that are locked or have a waiting list. A key that has both comes twice. */
+    private Iterator<OrderKey> keysIn(long queueId) {
+        return Arrays.stream(concat(locks.heldIn(queueId), blocked.keys(queueId)))
+                .mapToObj(hash -> new OrderKey(queueId, hash))
+                .iterator();
+    }
+
+    private static long[] concat(Set<Long> some, Set<Long> others) {
+        return Stream.concat(some.stream(), others.stream())
+                .mapToLong(Long::longValue)
+                .toArray();
+    }
+
+    private void removeDeadCopy(Queue queue, long address) {
+        OrderKey key = locks.deadCopiesIn(queue.id()).get(address);
+        if (key != null) {
+            quota.setDeadCopy(queue.id(), address, key, false);
+            releaseUnlessDead(key);
+        }
+    }
+
+    private void releaseUnlessDead(OrderKey key) {
+        if (!locks.hasDeadCopy(key)) {
+            quota.setHolder(key, OrderKeyLocks.FREE);
+            scheduleUnblock(key);
+        }
+    }
+
+    private void scheduleUnblock(OrderKey key) {
+        Queue queue = queues.find(key.queueId());
+        if (queue == null) {
+            return;
+        }
+        awaitingDisk.remove(key);
+        if (locks.holder(key) == OrderKeyLocks.FREE && blocked.exists(key.queueId(), key.hash())) {
+            awaitingHolder.add(key);
+        }
+        runQueue.wake(queue);
+    }
+
+    private static OrderKey keyOf(Queue queue, QueuedMessage queued) {
+        return new OrderKey(queue.id(), queued.entry().orderKey());
+    }
+}

@@ -1,0 +1,203 @@
+package dev.waypost.engine.feature.order;
+
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.store.checkpoint.IncrementalSnapshotter;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.agrona.collections.Long2LongHashMap;
+import org.agrona.collections.Long2ObjectHashMap;
+
+/**
+ * The durable locks on order keys: which message holds each key, and which <em>dead copies</em> keep a key locked.
+ * A dead copy is a dead letter or a quarantined message that still blocks its key in the queue that it came from.
+ */
+public final class OrderKeyLocks {
+    static final long FREE = -1;
+    /** The holder of a key that only a dead copy keeps locked, after a salvage has lost the original's offset. */
+    private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
+
+    private final FactRecorder recorder;
+    private final Long2ObjectHashMap<QueueLocks> byQueue = new Long2ObjectHashMap<>();
+    private final IncrementalSnapshotter<QueueLocks> snapshotter = new IncrementalSnapshotter<>(QueueLocks::addTo);
+    private final Map<OrderKey, Integer> deadCopyCounts = new HashMap<>();
+    private int heldCount;
+
+    public OrderKeyLocks(FactRecorder recorder) {
+        this.recorder = recorder;
+    }
+
+    public void addTo(Snapshot snapshot) {
+        snapshotter.begin(snapshot);
+    }
+
+    /** The offset of the message that holds the key, or {@link #FREE}. */
+    long holder(OrderKey key) {
+        QueueLocks queue = byQueue.get(key.queueId());
+        return queue == null ? FREE : queue.holders.get(key.hash());
+    }
+
+    /** The offset of the message that holds the key; negative if the key is free. */
+    public long holder(long queueId, long hash) {
+        return holder(new OrderKey(queueId, hash));
+    }
+
+    /** For a salvage: a dead copy that held a key in the former folder holds it at its new address. */
+    public void importDeadCopy(OrderKeyLocks former, long queueId, long formerAddress, long address) {
+        OrderKey key = former.deadCopiesIn(queueId).get(formerAddress);
+        if (key != null) {
+            setDeadCopy(queueId, address, key, true);
+            setHolder(key, NO_MESSAGE);
+        }
+    }
+
+    /** The queues that hold a dead copy with this address. */
+    List<Long> queuesWithDeadCopy(long address) {
+        return byQueue.keySet().stream()
+                .filter(queueId -> deadCopiesIn(queueId).containsKey(address))
+                .toList();
+    }
+
+    int heldCount() {
+        return heldCount;
+    }
+
+    int heldCount(long queueId) {
+        QueueLocks queue = byQueue.get(queueId);
+        return queue == null ? 0 : queue.holders.size();
+    }
+
+    Set<Long> queueIds() {
+        return byQueue.keySet();
+    }
+
+    /** The hashes of the keys that are held in a queue. A view, which the caller must not change. */
+    Set<Long> heldIn(long queueId) {
+        QueueLocks queue = byQueue.get(queueId);
+        return queue == null ? Set.of() : queue.holders.keySet();
+    }
+
+    boolean hasDeadCopy(OrderKey key) {
+        return !deadCopyCounts.isEmpty() && deadCopyCounts.containsKey(key);
+    }
+
+    /** The keys that a queue's dead copies hold, by the copy's address. A view, which the caller must not change. */
+    Map<Long, OrderKey> deadCopiesIn(long queueId) {
+        QueueLocks queue = byQueue.get(queueId);
+        return queue == null ? Map.of() : queue.deadCopies;
+    }
+
+    // Neither of these facts asks for an fsync: each is in the same atomic unit as a move of the message.
+
+    void setHolder(OrderKey key, long offset) {
+        recorder.record(new HolderSet(key, offset), this, false);
+    }
+
+    void setDeadCopy(long queueId, long address, OrderKey key, boolean exists) {
+        recorder.record(new DeadCopySet(queueId, address, key, exists), this, false);
+    }
+
+    private QueueLocks beforeChange(long queueId) {
+        QueueLocks queue = byQueue.get(queueId);
+        if (queue == null) {
+            queue = new QueueLocks(queueId, snapshotter);
+            byQueue.put(queueId, queue);
+        }
+        queue.checkpointed.beforeChange();
+        return queue;
+    }
+
+    private void removeIfEmpty(QueueLocks queue) {
+        if (queue.holders.isEmpty() && queue.deadCopies.isEmpty()) {
+            queue.checkpointed.remove();
+            byQueue.remove(queue.id);
+        }
+    }
+
+    private static final class QueueLocks {
+        final long id;
+        /** The holders' offsets, by the hashes of their keys. */
+        final Long2LongHashMap holders = new Long2LongHashMap(FREE);
+        /** The dead copies in this queue, by address. Their keys are locked in the queues that they came from. */
+        final Map<Long, OrderKey> deadCopies = new LinkedHashMap<>();
+
+        final IncrementalSnapshotter<QueueLocks>.Member checkpointed;
+
+        QueueLocks(long id, IncrementalSnapshotter<QueueLocks> snapshotter) {
+            this.id = id;
+            this.checkpointed = snapshotter.add(this);
+        }
+
+        void addTo(Snapshot snapshot) {
+            // The hash table would otherwise keep its peak size.
+            if (holders.size() < holders.resizeThreshold() / 4) {
+                holders.compact();
+            }
+            Long2LongHashMap copy = new Long2LongHashMap(holders);
+            snapshot.addAll(copy.keySet(), hash -> new HolderSet(new OrderKey(id, hash), copy.get(hash.longValue())));
+            deadCopies.forEach((address, key) -> snapshot.add(new DeadCopySet(id, address, key, true)));
+        }
+    }
+
+    public record HolderSet(OrderKey key, long offset) implements Fact<OrderKeyLocks> {
+        public static HolderSet read(Decoder in) {
+            return new HolderSet(OrderKey.read(in), in.number() - 1);
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.KEY_HOLDER_SET;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            key.writeTo(out).number(offset + 1);
+        }
+
+        @Override
+        public void applyTo(OrderKeyLocks locks) {
+            QueueLocks queue = locks.beforeChange(key.queueId());
+            Long2LongHashMap holders = queue.holders;
+            int before = holders.size();
+            if (offset == FREE) {
+                holders.remove(key.hash());
+            } else {
+                holders.put(key.hash(), offset);
+            }
+            locks.heldCount += holders.size() - before;
+            locks.removeIfEmpty(queue);
+        }
+    }
+
+    public record DeadCopySet(long queueId, long address, OrderKey key, boolean exists) implements Fact<OrderKeyLocks> {
+        public static DeadCopySet read(Decoder in) {
+            return new DeadCopySet(in.number(), in.number(), OrderKey.read(in), in.flag());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.DEAD_COPY_NOTED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            key.writeTo(out.number(queueId).number(address)).flag(exists);
+        }
+
+        @Override
+        public void applyTo(OrderKeyLocks locks) {
+            QueueLocks queue = locks.beforeChange(queueId);
+            queue.deadCopies.compute(address, (unused, former) -> exists ? key : null);
+            locks.deadCopyCounts.merge(
+                    key, exists ? 1 : -1, (count, change) -> count + change == 0 ? null : count + change);
+            locks.removeIfEmpty(queue);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.waypost.engine.feature.policy;
+
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.metadata.PolicyRegistry;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.JobScheduler;
+import dev.waypost.engine.runtime.StateMemory;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Saves and deletes policies. A change reaches queues and exchanges in later turns, and is answered once it has. */
+public final class PolicyChanges {
+    public static final int MAX_POLICIES_PER_HOST = 1000;
+
+    private final PolicyRegistry policies;
+    private final Topology topology;
+    private final JobScheduler jobs;
+    private final PolicyApplier applier;
+
+    public PolicyChanges(PolicyRegistry policies, Topology topology, QueueRegistry queues, JobScheduler jobs) {
+        this.policies = policies;
+        this.topology = topology;
+        this.jobs = jobs;
+        this.applier = new PolicyApplier(policies, topology, queues);
+        topology.onHostDeletion(
+                host -> List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name)));
+        // The broker may have stopped before a change had reached every queue.
+        topology.hosts().stream()
+                .filter(host -> !policies.in(host.name()).isEmpty())
+                .forEach(host ->
+                        applyLater(host, Set.copyOf(policies.in(host.name()).keySet())));
+        jobs.switchRequest();
+    }
+
+    public List<Policy> all() {
+        return policies.all();
+    }
+
+    /** Returns whether the policy is new. */
+    public boolean save(Policy policy) {
+        return saveAll(policy.host(), List.of(policy)) > 0;
+    }
+
+    /**
+     * Saves policies of one host as one change. If they were saved one by one, a policy with a tight limit could
+     * drop messages before the policy that outranks it arrives.
+     *
+     * @return how many of the policies are new
+     */
+    public int saveAll(String hostName, List<Policy> changed) {
+        VirtualHost host = topology.requireHost(hostName);
+        changed.forEach(Policy::check);
+        Map<String, Policy> present = policies.in(hostName);
+        Set<String> names = changed.stream().map(Policy::name).collect(Collectors.toSet());
+        int added =
+                (int) names.stream().filter(name -> !present.containsKey(name)).count();
+        if (added > 0 && present.size() + added > MAX_POLICIES_PER_HOST) {
+            throw Refusal.preconditionFailed("a vhost has at most " + MAX_POLICIES_PER_HOST + " policies");
+        }
+        long growth = changed.stream()
+                .mapToLong(policy -> StateMemory.growth(present.get(policy.name()), policy))
+                .sum();
+        host.memory().require(growth, () -> "save policies in vhost '" + hostName + "'");
+        changed.forEach(policies::save);
+        applyLater(host, names);
+        return added;
+    }
+
+    /** Returns whether there was such a policy. */
+    public boolean delete(String host, String name) {
+        boolean exists = policies.in(host).containsKey(name);
+        if (exists) {
+            policies.delete(host, name);
+            applyLater(topology.host(host), Set.of(name));
+        }
+        return exists;
+    }
+
+    public @Nullable Policy policyOf(Queue queue) {
+        return applier.ofQueues.of(queue);
+    }
+
+    public @Nullable Policy policyOf(Exchange exchange) {
+        return applier.ofExchanges.of(exchange);
+    }
+
+    private void applyLater(VirtualHost host, Set<String> policyNames) {
+        applier.afterChange(host, policyNames).forEach(job -> jobs.runLater(host.name(), job));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.waypost.engine.feature.rate;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.argument.RateLimit;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.runtime.DeadlineQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Enforces {@code x-rate-limit} on each queue's deliveries. */
+public final class QueueRateLimits {
+    private final RunQueue runQueue;
+    private final EngineClock clock;
+    private final Map<Queue, RateLimiter> limiters = new LinkedHashMap<>();
+    private final DeadlineQueue<Queue> nextAllowed;
+
+    public QueueRateLimits(QueueRegistry queues, RunQueue runQueue, EngineClock clock) {
+        this.runQueue = runQueue;
+        this.clock = clock;
+        this.nextAllowed = clock.deadlines(runQueue::wake);
+        clock.onSetBack(this::resetAll);
+        queues.onReconfiguration(this::reset);
+        queues.onDeletion(queue -> {
+            reset(queue);
+            nextAllowed.clear(queue);
+        });
+    }
+
+    /** If false, the queue is woken when it may deliver again. */
+    public boolean allowsDelivery(Queue queue) {
+        RateLimit limit = queue.settings().rateLimit();
+        if (limit == null) {
+            return true;
+        }
+        long nowMillis = clock.nowMillis();
+        long allowedAt = limiters.computeIfAbsent(queue, unused -> RateLimiter.of(limit, queue.memory(), nowMillis))
+                .nextAllowedAt(nowMillis);
+        if (allowedAt > nowMillis) {
+            nextAllowed.bringForward(queue, allowedAt);
+        }
+        return allowedAt <= nowMillis;
+    }
+
+    public void countDelivery(Queue queue) {
+        if (queue.settings().rateLimit() != null) {
+            requireNonNull(limiters.get(queue)).countDelivery(clock.nowMillis());
+        }
+    }
+
+    private void reset(Queue queue) {
+        RateLimiter limiter = limiters.remove(queue);
+        if (limiter != null) {
+            limiter.close();
+        }
+    }
+
+    private void resetAll() {
+        limiters.keySet().forEach(runQueue::wake);
+        limiters.values().forEach(RateLimiter::close);
+        limiters.clear();
+    }
+}

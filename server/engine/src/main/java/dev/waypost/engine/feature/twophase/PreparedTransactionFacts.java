@@ -1,0 +1,104 @@
+package dev.waypost.engine.feature.twophase;
+
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
+/** The facts that change an open two-phase transaction. */
+public final class PreparedTransactionFacts {
+    private PreparedTransactionFacts() {}
+
+    /** A message was added to the transaction, or opened it. */
+    public record Prepared(TransactionId id, PreparedTransaction.CheckSchedule checkSchedule, PreparedMessage message)
+            implements Fact<PreparedTransactionRegistry> {
+        public static Prepared read(Decoder in) {
+            return new Prepared(
+                    TransactionId.read(in), PreparedTransaction.CheckSchedule.read(in), PreparedMessage.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.PREPARED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            checkSchedule.writeTo(id.writeTo(out));
+            message.writeTo(out);
+        }
+
+        @Override
+        public void applyTo(PreparedTransactionRegistry preparedTransactions) {
+            preparedTransactions.applyPrepared(id, checkSchedule, message);
+        }
+    }
+
+    /** A check was due, and was counted. */
+    public record Checked(TransactionId id, PreparedTransaction.CheckSchedule checkSchedule)
+            implements Fact<PreparedTransactionRegistry> {
+        public static Checked read(Decoder in) {
+            return new Checked(TransactionId.read(in), PreparedTransaction.CheckSchedule.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.PREPARATION_CHECKED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            checkSchedule.writeTo(id.writeTo(out));
+        }
+
+        @Override
+        public void applyTo(PreparedTransactionRegistry preparedTransactions) {
+            preparedTransactions.get(id).setCheckSchedule(checkSchedule);
+        }
+    }
+
+    /** The transaction's next message was copied to {@value UndecidedQueue#NAME}. */
+    public record CopiedToUndecided(TransactionId id, PreparedTransaction.UndecidedCopy copy)
+            implements Fact<PreparedTransactionRegistry> {
+        public static CopiedToUndecided read(Decoder in) {
+            return new CopiedToUndecided(TransactionId.read(in), PreparedTransaction.UndecidedCopy.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.PREPARED_SET_ASIDE;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            copy.writeTo(id.writeTo(out));
+        }
+
+        @Override
+        public void applyTo(PreparedTransactionRegistry preparedTransactions) {
+            preparedTransactions.applyUndecidedCopy(id, copy);
+        }
+    }
+
+    /** The transaction was decided, or its virtual host was deleted. */
+    public record Closed(TransactionId id) implements Fact<PreparedTransactionRegistry> {
+        public static Closed read(Decoder in) {
+            return new Closed(TransactionId.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.PREPARATION_CLOSED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            id.writeTo(out);
+        }
+
+        @Override
+        public void applyTo(PreparedTransactionRegistry preparedTransactions) {
+            preparedTransactions.applyClosed(id);
+        }
+    }
+}

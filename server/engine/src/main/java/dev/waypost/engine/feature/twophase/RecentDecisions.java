@@ -1,0 +1,99 @@
+package dev.waypost.engine.feature.twophase;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waypost.engine.api.admin.TransactionOutcome;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.runtime.DeadlineQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.storage.ExpiringId;
+import dev.waypost.engine.storage.ExpiringIdSet;
+import dev.waypost.engine.storage.IdTable;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Remembers recent commits and rollbacks, so that repeating a decision is harmless and reversing it is refused. */
+public final class RecentDecisions {
+    public static final String SETTING = "max-decisions";
+
+    private static final long KEPT_MILLIS = Duration.ofDays(1).toMillis();
+    /** Applies while a host has used more than three quarters of the room that is open to it. */
+    private static final long KEPT_WHEN_CROWDED_MILLIS = Duration.ofHours(1).toMillis();
+    /** Forgetting frees memory and nothing waits for it, so it is done for many at a time. */
+    private static final long FORGET_LAG_MILLIS = 1000;
+    /** The user's hash and the outcome's bit together fill the value that the table keeps for an id. */
+    private static final int USER_BITS = 41;
+
+    private final ExpiringIdSet decided;
+    private final EngineClock clock;
+    /** By host. */
+    private final DeadlineQueue<Long> nextForgetting;
+
+    public RecentDecisions(ExpiringIdSet decided, EngineClock clock) {
+        this.decided = decided;
+        this.clock = clock;
+        this.nextForgetting = clock.deadlines(this::forgetOld);
+        decided.whenLoaded(nextForgetting::makeDue);
+        decided.hostIds().forEach(nextForgetting::makeDue);
+    }
+
+    @Nullable
+    Decision find(TransactionId id) {
+        long value = decided.find(id.idHash());
+        return value == IdTable.ABSENT
+                ? null
+                : new Decision(
+                        (value & 1) == 1 ? TransactionOutcome.COMMITTED : TransactionOutcome.ROLLED_BACK, value >>> 1);
+    }
+
+    /** Refuses a new transaction id unless the host has room for this many more decisions. */
+    void checkRoom(long hostId, long count) {
+        forgetSoonIfCrowded(hostId);
+        decided.requireRoom(hostId, count, "take another '" + PrepareHeaders.ID + "' id");
+    }
+
+    void remember(TransactionId id, TransactionOutcome outcome, String user) {
+        long value = hashOf(user) << 1 | (outcome == TransactionOutcome.COMMITTED ? 1 : 0);
+        long untilMillis = clock.nowMillis() + KEPT_MILLIS;
+        decided.add(id.hostId(), new ExpiringId(id.idHash(), value, untilMillis));
+        nextForgetting.bringForward(id.hostId(), untilMillis + FORGET_LAG_MILLIS);
+        forgetSoonIfCrowded(id.hostId());
+    }
+
+    private void forgetSoonIfCrowded(long hostId) {
+        if (isCrowded(hostId)) {
+            nextForgetting.bringForward(hostId, clock.nowMillis() + FORGET_LAG_MILLIS);
+        }
+    }
+
+    /** Only so many go early as it takes to make room. */
+    private void forgetOld(long hostId) {
+        for (ExpiringId oldest = decided.oldest(hostId); oldest != null; oldest = decided.oldest(hostId)) {
+            long endMillis =
+                    oldest.expiresAtMillis() - (isCrowded(hostId) ? KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS : 0);
+            if (endMillis > clock.nowMillis()) {
+                nextForgetting.set(hostId, endMillis + FORGET_LAG_MILLIS);
+                return;
+            }
+            decided.forget(hostId, oldest);
+            if (clock.isTurnOver()) {
+                nextForgetting.makeDue(hostId);
+                return;
+            }
+        }
+    }
+
+    private boolean isCrowded(long hostId) {
+        return !decided.hasRoom(hostId, (decided.countIn(hostId) + 2) / 3);
+    }
+
+    private static long hashOf(String user) {
+        return IdHash.of(user.getBytes(UTF_8)).low() >>> (Long.SIZE - USER_BITS);
+    }
+
+    record Decision(TransactionOutcome outcome, long userHash) {
+        boolean isBy(String user) {
+            return userHash == hashOf(user);
+        }
+    }
+}

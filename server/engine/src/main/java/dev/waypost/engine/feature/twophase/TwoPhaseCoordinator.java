@@ -1,0 +1,178 @@
+package dev.waypost.engine.feature.twophase;
+
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.admin.TransactionOutcome;
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.message.Delay;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.view.PreparedTransactionView;
+import dev.waypost.engine.feature.HeldMessage;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Transaction;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.segment.Extent;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Stores prepared messages, and routes or drops them when their transaction is decided. Other clients go on
+ * preparing and deciding while an AMQP transaction is open, so {@code tx.commit} repeats each validation.
+ */
+public final class TwoPhaseCoordinator {
+    private final PreparedTransactionRegistry preparedTransactions;
+    private final RecentDecisions decisions;
+    private final TwoPhaseValidator validator;
+    private final TransactionChecker checker;
+    private final Topology topology;
+    private final MessageStore messageStore;
+    private final HistoryRecorder history;
+    private final EngineClock clock;
+    private final Consumer<PreparedMessage> whenCommitted;
+
+    public TwoPhaseCoordinator(
+            Parts parts,
+            Topology topology,
+            MessageStore messageStore,
+            HistoryRecorder history,
+            EngineClock clock,
+            Consumer<PreparedMessage> whenCommitted) {
+        this.preparedTransactions = parts.preparedTransactions();
+        this.decisions = parts.decisions();
+        this.validator = parts.validator();
+        this.checker = parts.checker();
+        this.topology = topology;
+        this.messageStore = messageStore;
+        this.history = history;
+        this.clock = clock;
+        this.whenCommitted = whenCommitted;
+        topology.onHostDeletion(name -> dropTransactionsOfDeletedHosts());
+    }
+
+    /** Stores a client's message, or refuses it. It is prepared when {@link HeldMessage#start} is called. */
+    public HeldMessage store(
+            Channel channel,
+            PrepareHeaders prepare,
+            Message published,
+            MessageAnnotations.PendingRoute pendingRoute,
+            Delay delay) {
+        TransactionId id = new TransactionId(pendingRoute.hostId(), prepare.id());
+        Message message =
+                published.with(published.properties(), published.annotations().prepared(pendingRoute, prepare.id()));
+        Transaction transaction = channel.transaction();
+        long memoryBytes = PreparedMessage.memoryBytesOf(message);
+        long totalMemoryBytes = transaction == null ? memoryBytes : transaction.addPreparedBytes(memoryBytes);
+        validator.checkPrepare(channel, id, prepare.checkQueue(), message, totalMemoryBytes);
+        PreparedMessage prepared = PreparedMessage.of(message, messageStore.append(message), delay);
+        if (transaction != null) {
+            TwoPhaseValidator.checkSameQueue(
+                    id, transaction.firstCheckQueue(id.text(), prepare.checkQueue()), prepare.checkQueue());
+            transaction.preconditions().add(() -> {
+                validator.checkPrepare(channel, id, prepare.checkQueue(), prepared.head(), totalMemoryBytes);
+                validator.countIfCommitted(transaction, id, prepared);
+            });
+        }
+        return new HeldMessage(prepared.entry(), () -> start(id, prepare, prepared));
+    }
+
+    /** Refuses a client's decision, or returns the action that carries it out. */
+    public Runnable decision(Channel channel, String text, TransactionOutcome outcome) {
+        TransactionId id = new TransactionId(channel.host().id(), text);
+        validator.checkDecision(channel.permission(), channel.host(), id, outcome, 1);
+        Transaction transaction = channel.transaction();
+        if (transaction == null) {
+            validator.checkCost(id, outcome);
+        } else {
+            boolean commits = transaction.firstDecision(text, outcome == TransactionOutcome.COMMITTED);
+            TwoPhaseValidator.checkSameOutcome(
+                    id, commits ? TransactionOutcome.COMMITTED : TransactionOutcome.ROLLED_BACK, outcome);
+            transaction.preconditions().add(() -> {
+                validator.checkDecision(channel.permission(), channel.host(), id, outcome, transaction.addNewIds(1));
+                validator.countDecision(transaction, id, outcome);
+            });
+        }
+        return () -> applyDecision(id, outcome, channel.login().user(), channel.actorRef());
+    }
+
+    /** Applies an operator's decision. Returns how many messages were waiting for it. */
+    public int decide(Permission permission, String text, TransactionOutcome outcome, ActorRef by) {
+        VirtualHost host = topology.requireHost(permission.host());
+        TransactionId id = new TransactionId(host.id(), text);
+        validator.checkDecision(permission, host, id, outcome, 1);
+        validator.checkCost(id, outcome);
+        return applyDecision(id, outcome, permission.user(), by);
+    }
+
+    /** The open transactions that a user may decide, the oldest first. */
+    public Stream<PreparedTransactionView> decidableBy(Permission permission) {
+        long hostId = topology.requireHost(permission.host()).id();
+        Map<String, Boolean> writable = new HashMap<>();
+        return preparedTransactions.in(hostId).stream()
+                .filter(open -> open.exchanges().stream()
+                        .allMatch(exchange ->
+                                writable.computeIfAbsent(exchange, name -> permission.allows(AccessRight.WRITE, name))))
+                .map(open -> PreparedTransactionView.of(permission.host(), open));
+    }
+
+    /** A further message shows that the publisher is alive, so the checks start over. */
+    private void start(TransactionId id, PrepareHeaders prepare, PreparedMessage message) {
+        history.noteDurably(new HistoryNote.Prepared(message.entry().address()));
+        RecentDecisions.Decision earlier = preparedTransactions.find(id) == null ? decisions.find(id) : null;
+        if (earlier != null) {
+            end(message, earlier.outcome(), Actor.BROKER);
+            return;
+        }
+        PreparedTransaction.CheckSchedule checkSchedule = new PreparedTransaction.CheckSchedule(
+                prepare.checkQueue(), prepare.timeoutMillis(), 0, clock.after(prepare.timeoutMillis()));
+        checker.scheduleCheck(preparedTransactions.add(id, checkSchedule, message.preparedAt(clock.nowMillis())));
+    }
+
+    private int applyDecision(TransactionId id, TransactionOutcome outcome, String user, ActorRef actorRef) {
+        if (decisions.find(id) == null) {
+            decisions.remember(id, outcome, user);
+        }
+        PreparedTransaction open = preparedTransactions.find(id);
+        if (open == null) {
+            return 0;
+        }
+        Extent by = history.writeActor(actorRef);
+        close(open, by);
+        open.messages().forEach(message -> end(message, outcome, by));
+        return open.messages().size();
+    }
+
+    private void end(PreparedMessage message, TransactionOutcome outcome, Extent by) {
+        history.note(new HistoryNote.Decided(message.entry().address(), outcome == TransactionOutcome.COMMITTED, by));
+        if (outcome == TransactionOutcome.COMMITTED) {
+            whenCommitted.accept(message);
+        }
+    }
+
+    private void close(PreparedTransaction open, Extent by) {
+        checker.cancel(open, by);
+        preparedTransactions.close(open.id());
+    }
+
+    private void dropTransactionsOfDeletedHosts() {
+        preparedTransactions.hostIds().stream()
+                .filter(hostId -> topology.findHost(hostId) == null)
+                .forEach(hostId ->
+                        List.copyOf(preparedTransactions.in(hostId)).forEach(open -> close(open, Actor.BROKER)));
+    }
+
+    public record Parts(
+            PreparedTransactionRegistry preparedTransactions,
+            RecentDecisions decisions,
+            TwoPhaseValidator validator,
+            TransactionChecker checker) {}
+}

@@ -1,0 +1,81 @@
+package dev.waypost.engine.feature.twophase;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.limit.QueueLengthLimit;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+
+/** Enqueues the broker's own messages about transactions: checks, and copies for the undecided queue. */
+public final class TwoPhaseMessageSender {
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final Enqueuer enqueuer;
+    private final MessageStore messageStore;
+    private final HistoryRecorder history;
+
+    public TwoPhaseMessageSender(
+            Topology topology,
+            QueueRegistry queues,
+            Enqueuer enqueuer,
+            MessageStore messageStore,
+            HistoryRecorder history) {
+        this.topology = topology;
+        this.queues = queues;
+        this.enqueuer = enqueuer;
+        this.messageStore = messageStore;
+        this.history = history;
+    }
+
+    /** Enqueues a check. Returns false if the queue that its routing key names is deleted or full. */
+    boolean offer(long hostId, Message message) {
+        Queue queue = queues.find(nameOf(hostId), message.routingKey());
+        if (queue == null || QueueLengthLimit.rejects(queue, 1, 0)) {
+            return false;
+        }
+        IndexEntry stored = messageStore.append(message);
+        history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
+        enter(queue, stored);
+        return true;
+    }
+
+    /** Declares the queue if need be. */
+    PreparedTransaction.UndecidedCopy sendCopy(long hostId, String queueName, Message copy) {
+        Queue queue = queues.findOrDeclareSystemQueue(nameOf(hostId), queueName, true);
+        IndexEntry stored = messageStore.append(copy);
+        history.note(new HistoryNote.Copied(
+                hostId, stored.extent(), copy.annotations().origin(), false, Actor.BROKER));
+        return PreparedTransaction.UndecidedCopy.at(queue.id(), enter(queue, stored));
+    }
+
+    /** Does nothing if a consumer has taken the copy. */
+    void removeCopy(PreparedTransaction.UndecidedCopy copy, Extent by) {
+        Queue queue = queues.find(copy.queueId());
+        if (queue != null && queue.isQueued(copy.queued())) {
+            queues.move(queue, copy.queued(), DeliveryState.REMOVED, new MoveReason(MoveCause.DECIDED, by));
+        }
+    }
+
+    private QueuedMessage enter(Queue queue, IndexEntry stored) {
+        return requireNonNull(enqueuer.enqueue(queue, new IncomingMessage(stored, 0, QueueSettings.NONE, null)));
+    }
+
+    private String nameOf(long hostId) {
+        return requireNonNull(topology.findHost(hostId)).name();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.waypost.engine.feature.twophase;
+
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.message.FieldValue;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.runtime.DeadlineQueue;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Copies the messages of transactions whose checks went unanswered to {@value #NAME}, with the transaction id as a
+ * header. The transaction stays open, so nothing that happens to that queue can lose a message that is committed
+ * later.
+ */
+public final class UndecidedQueue {
+    public static final String NAME = "waypost.undecided";
+
+    private static final String BODY_DAMAGED = "x-body-damaged";
+    private static final int COPIES_PER_ROUND = 32;
+
+    private final PreparedTransactionRegistry preparedTransactions;
+    private final TwoPhaseMessageSender sender;
+    private final MessageStore messageStore;
+    private final HistoryRecorder history;
+    private final Set<PreparedTransaction> waiting = new LinkedHashSet<>();
+    private final DeadlineQueue<UndecidedQueue> nextRun;
+    private final MessageStore.Reader reader = this::wake;
+
+    public UndecidedQueue(
+            PreparedTransactionRegistry preparedTransactions,
+            TwoPhaseMessageSender sender,
+            MessageStore messageStore,
+            HistoryRecorder history,
+            EngineClock clock) {
+        this.preparedTransactions = preparedTransactions;
+        this.sender = sender;
+        this.messageStore = messageStore;
+        this.history = history;
+        this.nextRun = clock.deadlines(UndecidedQueue::run);
+    }
+
+    void startCopying(PreparedTransaction transaction) {
+        waiting.add(transaction);
+        wake();
+    }
+
+    void stopCopying(PreparedTransaction transaction) {
+        waiting.remove(transaction);
+    }
+
+    void removeCopies(PreparedTransaction transaction, Extent by) {
+        stopCopying(transaction);
+        transaction.copies().forEach(copy -> sender.removeCopy(copy, by));
+    }
+
+    private void wake() {
+        nextRun.makeDue(this);
+    }
+
+    private void run() {
+        for (int i = 0; i < COPIES_PER_ROUND; i++) {
+            if (waiting.isEmpty() || !copyOne(waiting.iterator().next())) {
+                return;
+            }
+        }
+        wake();
+    }
+
+    /** Returns false while the message is being read from disk. */
+    private boolean copyOne(PreparedTransaction transaction) {
+        PreparedMessage prepared = uncopied(transaction).get(0);
+        IndexEntry entry = prepared.entry();
+        Message message = messageStore.read(reader, entry, this::upcoming);
+        if (message == null && messageStore.unreadable(reader, entry) != null) {
+            // The copy only shows that a decision is needed, which it does without the body too.
+            message = prepared.head().withHeaders(prepared.head().headers().with(BODY_DAMAGED, FieldValue.of(true)));
+        }
+        if (message == null) {
+            return false;
+        }
+        TransactionId id = transaction.id();
+        Message copy = message.with(
+                message.properties().withHeaders(message.headers().with(PrepareHeaders.ID, id.text())),
+                message.annotations().copiedFrom(entry.address()));
+        history.note(new HistoryNote.Undecided(entry.address()));
+        preparedTransactions.addUndecidedCopy(id, sender.sendCopy(id.hostId(), NAME, copy));
+        if (transaction.isUndecided()) {
+            waiting.remove(transaction);
+        }
+        return true;
+    }
+
+    private Stream<IndexEntry> upcoming() {
+        return waiting.stream().flatMap(next -> uncopied(next).stream()).map(PreparedMessage::entry);
+    }
+
+    private static List<PreparedMessage> uncopied(PreparedTransaction transaction) {
+        return transaction
+                .messages()
+                .subList(transaction.copies().size(), transaction.messages().size());
+    }
+}

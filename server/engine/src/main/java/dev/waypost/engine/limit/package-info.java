@@ -1,5 +1,0 @@
-/** The limits that a queue puts on its messages: time to live, and length. Unacked messages count toward neither. */
-@NullMarked
-package dev.waypost.engine.limit;
-
-import org.jspecify.annotations.NullMarked;

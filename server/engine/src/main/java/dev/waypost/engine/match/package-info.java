@@ -1,8 +1,0 @@
-/**
- * The exchange types: which of an exchange's bindings a message matches.
- * Each keeps its bindings in the shape that makes its own match quick.
- */
-@NullMarked
-package dev.waypost.engine.match;
-
-import org.jspecify.annotations.NullMarked;

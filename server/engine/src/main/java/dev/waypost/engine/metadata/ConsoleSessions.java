@@ -1,0 +1,141 @@
+package dev.waypost.engine.metadata;
+
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Logins to the console. They are durable, so that a restart or a change of leader signs nobody out. A session's id
+ * is a hash of the browser's token, so nobody can log in with what the data folder holds.
+ */
+public final class ConsoleSessions {
+    public static final long LIFETIME_MILLIS = Duration.ofHours(12).toMillis();
+    public static final int MAX_PER_USER = 100;
+
+    private final FactRecorder recorder;
+    private final StateMemory.HostAccount memory;
+    /** Oldest first. */
+    private final Map<String, Opened> byId = new LinkedHashMap<>();
+    /** Session ids that survive a password change: one entry for each running request that may make one. */
+    private final List<String> keptOnPasswordChange = new ArrayList<>();
+
+    ConsoleSessions(FactRecorder recorder, StateMemory.HostAccount memory) {
+        this.recorder = recorder;
+        this.memory = memory;
+    }
+
+    /** The session's user. Null if there is no such session, or it has expired. */
+    public @Nullable String userOf(String id, long nowMillis) {
+        Opened session = byId.get(id);
+        return session == null || session.hasEndedAt(nowMillis) ? null : session.user();
+    }
+
+    /** Never refused for memory, since an operator must log in to free some. It closes the user's oldest session. */
+    public void open(String id, String user, long nowMillis) {
+        closeAll(session -> session.hasEndedAt(nowMillis));
+        Opened opened = new Opened(id, user, nowMillis + LIFETIME_MILLIS);
+        List<Opened> own = matching(session -> session.user().equals(user));
+        if (own.size() >= (memory.hasRoom(opened.memoryBytes()) ? MAX_PER_USER : 1)) {
+            close(own.get(0).id());
+        }
+        recorder.record(opened, this, true);
+    }
+
+    public void close(String id) {
+        if (byId.containsKey(id)) {
+            recorder.record(new Closed(id), this, true);
+        }
+    }
+
+    /** Until {@link #stopKeepingOnPasswordChange}, a new password does not end this session. */
+    public void keepOnPasswordChange(String id) {
+        keptOnPasswordChange.add(id);
+    }
+
+    public void stopKeepingOnPasswordChange(String id) {
+        keptOnPasswordChange.remove(id);
+    }
+
+    void passwordChanged(String user) {
+        closeAll(session -> session.user().equals(user) && !keptOnPasswordChange.contains(session.id()));
+    }
+
+    void userDeleted(String user) {
+        closeAll(session -> session.user().equals(user));
+    }
+
+    void addTo(Snapshot snapshot) {
+        snapshot.addAll(List.copyOf(byId.values()), session -> session);
+    }
+
+    private void closeAll(Predicate<Opened> which) {
+        matching(which).forEach(session -> close(session.id()));
+    }
+
+    private List<Opened> matching(Predicate<Opened> which) {
+        return byId.values().stream().filter(which).toList();
+    }
+
+    public record Opened(String id, String user, long endsAtMillis)
+            implements Fact<ConsoleSessions>, StateMemory.Sized {
+        public static Opened read(Decoder in) {
+            return new Opened(in.text(), in.text(), in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.SESSION_OPENED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(id).text(user).number(endsAtMillis);
+        }
+
+        @Override
+        public void applyTo(ConsoleSessions sessions) {
+            sessions.memory.add(StateMemory.growth(sessions.byId.put(id, this), this));
+        }
+
+        @Override
+        public long memoryBytes() {
+            return 100 + StateMemory.bytesOf(id) + StateMemory.bytesOf(user);
+        }
+
+        private boolean hasEndedAt(long nowMillis) {
+            return nowMillis >= endsAtMillis;
+        }
+    }
+
+    public record Closed(String id) implements Fact<ConsoleSessions> {
+        public static Closed read(Decoder in) {
+            return new Closed(in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.SESSION_CLOSED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(id);
+        }
+
+        @Override
+        public void applyTo(ConsoleSessions sessions) {
+            sessions.memory.add(StateMemory.growth(sessions.byId.remove(id), null));
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.waypost.engine.metadata;
+
+import dev.waypost.engine.api.access.NamePattern;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The stored policies of all virtual hosts. */
+public final class PolicyRegistry {
+    private final FactRecorder recorder;
+    private final StateMemory memory;
+    private final Map<String, Map<String, Policy>> byHostAndName = new LinkedHashMap<>();
+    private final Map<String, Ranking> rankings = new HashMap<>();
+
+    public PolicyRegistry(FactRecorder recorder, StateMemory memory) {
+        this.memory = memory;
+        this.recorder = recorder;
+    }
+
+    public void addTo(Snapshot snapshot) {
+        snapshot.addAll(all(), Saved::new);
+    }
+
+    public List<Policy> all() {
+        return byHostAndName.values().stream()
+                .flatMap(byName -> byName.values().stream())
+                .toList();
+    }
+
+    /** A host's policies, sorted by name. */
+    public Map<String, Policy> in(String host) {
+        return byHostAndName.getOrDefault(host, Map.of());
+    }
+
+    /** Returns the same object until a policy of the host changes. */
+    public Ranking ranking(String host) {
+        return byHostAndName.containsKey(host)
+                ? rankings.computeIfAbsent(host, unused -> new Ranking(in(host).values()))
+                : Ranking.EMPTY;
+    }
+
+    public void save(Policy policy) {
+        recorder.record(new Saved(policy), this, true);
+    }
+
+    public void delete(String host, String name) {
+        recorder.record(new Deleted(host, name), this, true);
+    }
+
+    /** The policies of one virtual host at one moment. */
+    public static final class Ranking {
+        private static final Ranking EMPTY = new Ranking(List.of());
+
+        public final List<Policy> highestFirst;
+
+        private Ranking(Collection<Policy> policies) {
+            highestFirst = policies.stream().sorted(Policy.BY_RANK).toList();
+        }
+    }
+
+    public record Saved(Policy policy) implements Fact<PolicyRegistry> {
+        public static Saved read(Decoder in) {
+            return new Saved(new Policy(
+                    in.text(),
+                    in.text(),
+                    NamePattern.read(in),
+                    in.text(),
+                    in.smallNumber(),
+                    FieldTable.ofChecked(in.bytes())));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.POLICY_SAVED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(policy.host())
+                    .text(policy.name())
+                    .text(policy.pattern().storedText())
+                    .text(policy.applyTo());
+            out.number(policy.priority()).bytes(policy.definition().bytes());
+        }
+
+        @Override
+        public void applyTo(PolicyRegistry policies) {
+            policies.rankings.remove(policy.host());
+            Policy former = policies.byHostAndName
+                    .computeIfAbsent(policy.host(), unused -> new TreeMap<>())
+                    .put(policy.name(), policy);
+            policies.memory.of(policy.host()).add(StateMemory.growth(former, policy));
+        }
+    }
+
+    public record Deleted(String host, String name) implements Fact<PolicyRegistry> {
+        public static Deleted read(Decoder in) {
+            return new Deleted(in.text(), in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.POLICY_DELETED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(host).text(name);
+        }
+
+        @Override
+        public void applyTo(PolicyRegistry policies) {
+            policies.rankings.remove(host);
+            policies.memory.of(host).add(StateMemory.growth(policies.in(host).get(name), null));
+            policies.byHostAndName.computeIfPresent(
+                    host, (unused, byName) -> byName.remove(name) != null && byName.isEmpty() ? null : byName);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package dev.waypost.engine.metadata;
+
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.definition.HostMetadata;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
+/** The facts that change the {@link Topology}. */
+public final class TopologyFacts {
+    private TopologyFacts() {}
+
+    public record HostCreated(String name, long id) implements Fact<Topology> {
+        public static HostCreated read(Decoder in) {
+            return new HostCreated(in.text(), in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.VIRTUAL_HOST_CREATED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(name).number(id);
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.add(id, name);
+        }
+    }
+
+    public record HostDescribed(String name, HostMetadata metadata) implements Fact<Topology> {
+        public static HostDescribed read(Decoder in) {
+            return new HostDescribed(in.text(), new HostMetadata(in.text(), in.list(Decoder::text), in.flag()));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.VIRTUAL_HOST_DESCRIBED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(name)
+                    .text(metadata.description())
+                    .list(metadata.tags(), (tag, list) -> list.text(tag))
+                    .flag(metadata.quorumByDefault());
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.host(name).setMetadata(metadata);
+        }
+    }
+
+    public record HostDeleted(String name) implements Fact<Topology> {
+        public static HostDeleted read(Decoder in) {
+            return new HostDeleted(in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.VIRTUAL_HOST_DELETED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(name);
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.remove(name);
+        }
+    }
+
+    public record ExchangeDeclared(String host, ExchangeDeclaration exchange) implements Fact<Topology> {
+        public static ExchangeDeclared read(Decoder in) {
+            return new ExchangeDeclared(in.text(), ExchangeDeclaration.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.EXCHANGE_DECLARED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            exchange.writeTo(out.text(host));
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.change(host, changed -> changed.add(exchange));
+        }
+    }
+
+    public record ExchangeDeleted(String host, String name) implements Fact<Topology> {
+        public static ExchangeDeleted read(Decoder in) {
+            return new ExchangeDeleted(in.text(), in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.EXCHANGE_DELETED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(host).text(name);
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.change(host, changed -> changed.remove(name));
+        }
+    }
+
+    public record Bound(String host, Binding binding) implements Fact<Topology> {
+        public static Bound read(Decoder in) {
+            return new Bound(in.text(), Binding.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.BOUND;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            binding.writeTo(out.text(host));
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.change(host, changed -> changed.bind(binding));
+        }
+    }
+
+    public record Unbound(String host, Binding binding) implements Fact<Topology> {
+        public static Unbound read(Decoder in) {
+            return new Unbound(in.text(), Binding.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.UNBOUND;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            binding.writeTo(out.text(host));
+        }
+
+        @Override
+        public void applyTo(Topology topology) {
+            topology.change(host, changed -> changed.unbind(binding));
+        }
+    }
+}

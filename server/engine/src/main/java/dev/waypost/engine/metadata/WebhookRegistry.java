@@ -1,0 +1,131 @@
+package dev.waypost.engine.metadata;
+
+import dev.waypost.engine.api.definition.Webhook;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The stored webhooks of all virtual hosts. */
+public final class WebhookRegistry {
+    private final FactRecorder recorder;
+    private final Topology topology;
+    private final StateMemory memory;
+    private final Map<Key, Webhook> byKey = new LinkedHashMap<>();
+
+    public WebhookRegistry(FactRecorder recorder, Topology topology, StateMemory memory) {
+        this.memory = memory;
+        this.recorder = recorder;
+        this.topology = topology;
+        topology.onHostDeletion(host -> all().stream()
+                .filter(webhook -> webhook.host().equals(host))
+                .forEach(webhook -> delete(host, webhook.name())));
+    }
+
+    public List<Webhook> all() {
+        return List.copyOf(byKey.values());
+    }
+
+    public @Nullable Webhook find(String host, String name) {
+        return byKey.get(new Key(host, name));
+    }
+
+    /** Does nothing if the webhook has been given another URL meanwhile. */
+    public void disable(Webhook refused) {
+        Webhook present = find(refused.host(), refused.name());
+        if (present != null && !present.disabled() && present.url().equals(refused.url())) {
+            recorder.record(new Saved(present.asDisabled()), this, true);
+        }
+    }
+
+    /** Returns whether the webhook is new. */
+    public boolean save(Webhook webhook) {
+        Webhook former = find(webhook.host(), webhook.name());
+        topology.requireHost(webhook.host())
+                .memory()
+                .require(StateMemory.growth(former, webhook), () -> "save webhook '" + webhook.name() + "'");
+        recorder.record(new Saved(webhook), this, true);
+        return former == null;
+    }
+
+    /** Returns whether there was such a webhook. */
+    public boolean delete(String host, String name) {
+        boolean exists = byKey.containsKey(new Key(host, name));
+        if (exists) {
+            recorder.record(new Deleted(host, name), this, true);
+        }
+        return exists;
+    }
+
+    public void addTo(Snapshot snapshot) {
+        snapshot.addAll(all(), Saved::new);
+    }
+
+    private record Key(String host, String name) {}
+
+    public record Saved(Webhook webhook) implements Fact<WebhookRegistry> {
+        /** Release 0.1 wrote nothing after the concurrency. */
+        public static Saved read(Decoder in) {
+            return new Saved(new Webhook(
+                    in.text(),
+                    in.text(),
+                    in.text(),
+                    in.text(),
+                    in.text(),
+                    in.smallNumber(),
+                    in.hasMore()
+                            ? in.list(former -> new Webhook.FormerSecret(former.text(), former.number()))
+                            : List.of(),
+                    in.hasMore() && in.flag()));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.WEBHOOK_SAVED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(webhook.host()).text(webhook.name()).text(webhook.queue());
+            out.text(webhook.url()).text(webhook.secret()).number(webhook.concurrency());
+            out.list(
+                    webhook.formerSecrets(),
+                    (former, item) -> item.text(former.secret()).number(former.untilMillis()));
+            out.flag(webhook.disabled());
+        }
+
+        @Override
+        public void applyTo(WebhookRegistry webhooks) {
+            Webhook former = webhooks.byKey.put(new Key(webhook.host(), webhook.name()), webhook);
+            webhooks.memory.of(webhook.host()).add(StateMemory.growth(former, webhook));
+        }
+    }
+
+    public record Deleted(String host, String name) implements Fact<WebhookRegistry> {
+        public static Deleted read(Decoder in) {
+            return new Deleted(in.text(), in.text());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.WEBHOOK_DELETED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.text(host).text(name);
+        }
+
+        @Override
+        public void applyTo(WebhookRegistry webhooks) {
+            webhooks.memory.of(host).add(StateMemory.growth(webhooks.byKey.remove(new Key(host, name)), null));
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.waypost.engine.metadata.match;
+
+import dev.waypost.engine.api.definition.Binding;
+import java.util.function.Predicate;
+
+/**
+ * Finds the bindings of one exchange that match a message. A binding is added at most once, and removed only if it was
+ * added.
+ */
+public interface BindingMatcher {
+    /** Refuses a binding that this type of exchange could not use. */
+    default void check(Binding binding) {}
+
+    /** The most heap that this matcher takes for the binding, beyond the binding itself. */
+    long memoryBytes(Binding binding);
+
+    void add(Binding binding);
+
+    void remove(Binding binding);
+
+    /** Adds the bindings that the message matches. */
+    void match(MatchContext context);
+
+    /** As if the exchange had only the eligible bindings. Nothing must have matched yet. */
+    default void matchAmong(Predicate<Binding> eligible, MatchContext context) {
+        match(context);
+        context.matches().removeIf(eligible.negate());
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.engine.metadata;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,158 @@
+package dev.waypost.engine.publish;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.message.Delay;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.message.LastDeath;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.feature.deadletter.DeadLetterClassifier;
+import dev.waypost.engine.feature.dedup.Deduplicator;
+import dev.waypost.engine.feature.delay.DelayedHops;
+import dev.waypost.engine.feature.delay.DelayedMessages;
+import dev.waypost.engine.feature.delay.RoutingContext;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.routing.Route;
+import dev.waypost.engine.routing.Router;
+import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.store.index.IndexEntry;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Routes a delayed message that is due, or a prepared message that is committed. Its publisher got the
+ * confirm long ago, so the message cannot be refused: it is delayed again if waiting can help, and
+ * otherwise goes to {@link #UNROUTABLE}.
+ */
+public final class DueMessageRouter {
+    public static final String UNROUTABLE = SystemQueues.UNROUTABLE;
+
+    private final Topology topology;
+    private final QueueRegistry queues;
+    private final Router router;
+    private final Enqueuer enqueuer;
+    private final DelayedMessages delays;
+    private final DelayedHops delayedHops;
+    private final AlarmRegistry alarms;
+    private final Deduplicator deduplicator;
+    private final DirectReplies replies;
+    private final PublishHistory publishHistory;
+
+    public DueMessageRouter(
+            RoutingContext routing, Deduplicator deduplicator, DirectReplies replies, PublishHistory publishHistory) {
+        this.topology = routing.topology();
+        this.queues = routing.queues();
+        this.router = routing.router();
+        this.enqueuer = routing.enqueuer();
+        this.delays = routing.delays();
+        this.delayedHops = routing.delayedHops();
+        this.alarms = routing.alarms();
+        this.deduplicator = deduplicator;
+        this.replies = replies;
+        this.publishHistory = publishHistory;
+    }
+
+    /** A committed message may come without its body. */
+    public void route(Message message, IndexEntry stored) {
+        MessageAnnotations.PendingRoute pendingRoute =
+                requireNonNull(message.annotations().pendingRoute());
+        VirtualHost host = topology.findHost(pendingRoute.hostId());
+        if (host == null) {
+            return;
+        }
+        Exchange exchange =
+                host.findExchange(pendingRoute.exchange().isEmpty() ? message.exchange() : pendingRoute.exchange());
+        Route route;
+        try {
+            route = exchange == null ? Route.NONE : router.route(host, exchange, message);
+        } catch (Refusal refusal) {
+            raiseAlarm(host, "was put into '%s': %s".formatted(UNROUTABLE, refusal.getMessage()));
+            moveToUnroutable(host, exchange, message, stored);
+            return;
+        }
+        Queue diedIn = atLeastOnceSource(host, message);
+        List<String> replyAddresses = exchange == null || message.annotations().deadLettered()
+                ? List.of()
+                : DirectReplies.addressesOf(exchange, message);
+        if (!route.isEmpty() || !replyAddresses.isEmpty()) {
+            if (diedIn != null) {
+                alarms.clear(AlarmKind.UNROUTABLE_DEAD_LETTER, host.name(), diedIn.name());
+            }
+            enqueue(host, route, replyAddresses, message, stored);
+        } else if (diedIn != null) {
+            alarms.raise(
+                    AlarmKind.UNROUTABLE_DEAD_LETTER,
+                    host.name(),
+                    diedIn.name(),
+                    "A dead letter of %s still waits for a route. Bind a queue to the exchange '%s'."
+                            .formatted(diedIn.resource(), message.exchange()));
+            delays.postpone(message, stored);
+        } else {
+            moveToUnroutable(host, exchange, message, stored);
+        }
+    }
+
+    private void enqueue(
+            VirtualHost host, Route route, List<String> replyAddresses, Message message, IndexEntry stored) {
+        if (!route.delayedHops().isEmpty() && message.stored().length < stored.sizeBytes()) {
+            // A delayed hop stores a copy and so needs the body. Going through a timer reads it.
+            delays.delay(message, stored, Delay.NONE).start().run();
+            return;
+        }
+        IdHash id = message.annotations().deadLettered() ? null : Deduplicator.idOf(message, route.queues());
+        try {
+            deduplicator.checkRoom(id, route.queues());
+        } catch (Refusal refusal) {
+            raiseAlarm(host, "waits, since the broker " + refusal.getMessage());
+            delays.postpone(message, stored);
+            return;
+        }
+        replyAddresses.forEach(address -> replies.deliver(host, address, message));
+        delayedHops.start(host, route, message, stored.address());
+        Function<Queue, IndexEntry> entries = DeadLetterClassifier.entriesOf(message, stored);
+        int priority = message.properties().priority();
+        long ttlMillis = PublishValidator.ttlMillis(message);
+        route.queues()
+                .forEach(queue ->
+                        enqueuer.enqueue(queue, new IncomingMessage(entries.apply(queue), priority, ttlMillis, id)));
+    }
+
+    /** The queue that a dead letter came from, if that still dead-letters at least once through the same exchange. */
+    private @Nullable Queue atLeastOnceSource(VirtualHost host, Message message) {
+        LastDeath death = LastDeath.of(message);
+        Queue queue = death == null ? null : queues.find(host.name(), death.queue());
+        return queue != null
+                        && queue.settings().deadLettersAtLeastOnce()
+                        && message.exchange().equals(queue.settings().deadLetterExchange())
+                ? queue
+                : null;
+    }
+
+    private void moveToUnroutable(VirtualHost host, @Nullable Exchange exchange, Message message, IndexEntry stored) {
+        publishHistory.unrouted(exchange == null ? host.exchange("") : exchange, stored, false);
+        Queue unroutable = queues.findOrDeclareSystemQueue(host.name(), UNROUTABLE, true);
+        IndexEntry entry = DeadLetterClassifier.entriesOf(message, stored).apply(unroutable);
+        enqueuer.enqueue(unroutable, new IncomingMessage(entry, 0, QueueSettings.NONE, null));
+    }
+
+    private void raiseAlarm(VirtualHost host, String outcome) {
+        alarms.raise(
+                AlarmKind.UNROUTABLE_DUE_MESSAGE,
+                host.name(),
+                null,
+                "A delayed or committed message in vhost '%s' %s.".formatted(host.name(), outcome));
+    }
+}

@@ -1,0 +1,139 @@
+package dev.waypost.engine.publish;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.feature.HeldMessage;
+import dev.waypost.engine.feature.deadletter.DeadLetterRouter;
+import dev.waypost.engine.feature.dedup.Deduplicator;
+import dev.waypost.engine.feature.delay.DelayedMessages;
+import dev.waypost.engine.feature.limit.QueueLengthLimit;
+import dev.waypost.engine.feature.twophase.PrepareHeaders;
+import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.engine.storage.MessageStore;
+
+/** The second half of a publish outside a transaction: stores the routed message, enqueues it, and confirms it. */
+public final class PublishHandler {
+    private final Enqueuer enqueuer;
+    private final MessageStore messageStore;
+    private final DirectReplies replies;
+    private final DeadLetterRouter deadLetters;
+    private final Deduplicator deduplicator;
+    private final DelayedMessages delays;
+    private final TwoPhaseCoordinator twoPhase;
+    private final EngineClock clock;
+    private final PublishHistory publishHistory;
+
+    public PublishHandler(
+            Enqueuer enqueuer,
+            MessageStore messageStore,
+            DirectReplies replies,
+            DeadLetterRouter deadLetters,
+            Deduplicator deduplicator,
+            DelayedMessages delays,
+            TwoPhaseCoordinator twoPhase,
+            EngineClock clock,
+            PublishHistory publishHistory) {
+        this.enqueuer = enqueuer;
+        this.messageStore = messageStore;
+        this.replies = replies;
+        this.deadLetters = deadLetters;
+        this.deduplicator = deduplicator;
+        this.delays = delays;
+        this.twoPhase = twoPhase;
+        this.clock = clock;
+        this.publishHistory = publishHistory;
+    }
+
+    public Event selectConfirms(Channel channel) {
+        if (channel.transaction() != null) {
+            throw Refusal.preconditionFailed("cannot switch from tx to confirm mode");
+        }
+        channel.startConfirming();
+        return Event.DONE;
+    }
+
+    public void publish(Channel channel, RoutedPublish routed) {
+        if (routed.isHeldAt(clock.nowMillis())) {
+            publishHeld(channel, routed);
+            channel.confirm(true);
+            return;
+        }
+        for (int i = 0; i < routed.delayedHops().size(); i++) {
+            publishHeld(channel, routed.delayedHops().get(i));
+        }
+        boolean accepted = !routed.isStored() || enqueue(channel, routed);
+        if (routed.queues().isEmpty() && routed.replyAddresses().isEmpty()) {
+            // Clients count on RabbitMQ's order: earlier confirms, the return, and a confirm for this message alone.
+            channel.flushConfirms();
+            sendRepliesAndReturn(channel, routed);
+            channel.confirm(true);
+            channel.flushConfirms();
+            return;
+        }
+        sendRepliesAndReturn(channel, routed);
+        channel.confirm(accepted);
+    }
+
+    /** Stores a message that is prepared or delayed. */
+    public HeldMessage storeHeld(Channel channel, RoutedPublish routed) {
+        PrepareHeaders prepare = routed.prepare();
+        MessageAnnotations.PendingRoute pendingRoute = routed.pendingRouteIn(channel.host());
+        if (routed.delay().isPendingAt(clock.nowMillis())) {
+            delays.checkRoom(pendingRoute.hostId(), routed.message().exchange());
+        }
+        return prepare == null
+                ? delays.store(routed.message(), pendingRoute, routed.delay())
+                : twoPhase.store(channel, prepare, routed.message(), pendingRoute, routed.delay());
+    }
+
+    public void sendRepliesAndReturn(Channel channel, RoutedPublish routed) {
+        for (String address : routed.replyAddresses()) {
+            replies.deliver(channel.host(), address, routed.message());
+        }
+        if (routed.returned()) {
+            channel.send(new Event.Returned(routed.message()));
+        }
+    }
+
+    private void publishHeld(Channel channel, RoutedPublish routed) {
+        HeldMessage held = storeHeld(channel, routed);
+        publishHistory.published(channel, routed.exchange(), held.entry());
+        held.start().run();
+    }
+
+    /** Returns false if a full queue rejects the message; the other queues still take it. A duplicate needs no room. */
+    private boolean enqueue(Channel channel, RoutedPublish routed) {
+        IncomingMessage incoming = routed.toIncoming(messageStore.append(routed.message()));
+        publishHistory.published(channel, routed.exchange(), incoming.entry());
+        if (routed.queues().isEmpty()) {
+            publishHistory.unrouted(routed.exchange(), incoming.entry(), routed.returned());
+        }
+        boolean accepted = true;
+        boolean allDuplicates = !routed.queues().isEmpty();
+        for (Queue queue : routed.queues()) {
+            if (!QueueLengthLimit.rejects(queue, 1, routed.message().bodyBytes())
+                    || deduplicator.isDuplicate(queue, routed.id())) {
+                allDuplicates &= enqueuer.enqueue(queue, incoming) == null;
+                continue;
+            }
+            accepted = false;
+            enqueuer.recordNotEnqueued(queue, incoming.entry(), Counter.OVERFLOWED);
+            if (queue.settings().overflow() == QueueSettings.Overflow.REJECT_PUBLISH_AND_DEAD_LETTER) {
+                deadLetters.sendRefused(queue, routed.message(), incoming.entry());
+            }
+        }
+        if (allDuplicates && accepted && channel.connection().peer().wantsDuplicateNotice()) {
+            channel.send(new Event.Duplicate());
+        }
+        return accepted;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.waypost.engine.publish;
+
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.store.index.IndexEntry;
+
+/** Records in history and in the exchange's counters that a message was published, or was unroutable. */
+public final class PublishHistory {
+    private final HistoryRecorder history;
+
+    public PublishHistory(HistoryRecorder history) {
+        this.history = history;
+    }
+
+    public void published(Channel channel, Exchange exchange, IndexEntry stored) {
+        exchange.counters().increment(Counter.PUBLISHED);
+        history.note(new HistoryNote.Published(
+                channel.host().id(), stored.extent(), history.writeActor(channel.actorRef())));
+    }
+
+    public void unrouted(Exchange exchange, IndexEntry stored, boolean returned) {
+        exchange.counters().increment(returned ? Counter.RETURNED : Counter.DROPPED);
+        history.noteDurably(new HistoryNote.Unrouted(stored.address(), returned));
+    }
+}

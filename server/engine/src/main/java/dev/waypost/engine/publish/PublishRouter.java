@@ -1,0 +1,142 @@
+package dev.waypost.engine.publish;
+
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.ArgumentReader;
+import dev.waypost.engine.api.message.Delay;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MigrationWrapper;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.feature.dedup.Deduplicator;
+import dev.waypost.engine.feature.limit.QueueLengthLimit;
+import dev.waypost.engine.feature.twophase.PrepareHeaders;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.Route;
+import dev.waypost.engine.routing.Router;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.StagingArea;
+import dev.waypost.store.segment.Extent;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The first half of a publish: checks permissions, headers and limits, and routes the message. It enqueues nothing. */
+public final class PublishRouter {
+    private final Router router;
+    private final MessageStore messageStore;
+    private final StagingArea staging;
+    private final Deduplicator deduplicator;
+    private final QueueLengthLimit lengthLimit;
+    private final EngineClock clock;
+    private final long maxDelayMillis;
+    private final PublishValidator validator;
+
+    public PublishRouter(
+            Router router,
+            MessageStore messageStore,
+            StagingArea staging,
+            DirectReplies replies,
+            Deduplicator deduplicator,
+            QueueLengthLimit lengthLimit,
+            EngineClock clock,
+            long maxDelayMillis) {
+        this.router = router;
+        this.messageStore = messageStore;
+        this.staging = staging;
+        this.deduplicator = deduplicator;
+        this.lengthLimit = lengthLimit;
+        this.clock = clock;
+        this.maxDelayMillis = maxDelayMillis;
+        this.validator = new PublishValidator(replies);
+    }
+
+    public Event stagePart(Channel channel, Request.BodyPart part) {
+        staging.add(channel.uploadStage(), messageStore.appendPart(part.content()));
+        return Event.DONE;
+    }
+
+    /** Returns null, with nothing changed, if the publish has to be retried in a later round. */
+    public @Nullable RoutedPublish route(Channel channel, Request.Publish publish) {
+        VirtualHost host = channel.host();
+        String name = publish.message().exchange();
+        // A control message's permissions depend on its command, and are checked with it.
+        if (!name.equals(Exchange.CONTROL)) {
+            channel.permission().requireOnExchange(AccessRight.WRITE, name);
+        }
+        Exchange exchange = host.exchange(name);
+        if (exchange.declaration().internal()) {
+            throw ReplyCode.ACCESS_REFUSED.because(
+                    "cannot publish to internal " + ResourceName.exchange(exchange.name(), host.name()));
+        }
+        if (MigrationWrapper.isWrapper(name, publish.message())) {
+            List<Queue> targets =
+                    router.route(host, exchange, publish.message()).queues();
+            Message moved = MigrationUnwrapper.unwrap(channel, publish.message(), targets);
+            return checkLimits(targets, channel, publish, exchange, moved, Delay.NONE, null);
+        }
+        Message message = validator.validate(channel, publish.message());
+        Delay delay = Delay.NONE;
+        PrepareHeaders prepare = null;
+        if (!message.headers().isEmpty() && !name.equals(Exchange.CONTROL)) {
+            ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
+            delay = Delay.of(headers, exchange.isDelayed(), clock.nowMillis(), maxDelayMillis);
+            prepare = PrepareHeaders.of(headers);
+            FieldTable kept = Delay.withoutDelay(message.headers(), exchange.isDelayed());
+            message = message.withHeaders(prepare == null ? kept : PrepareHeaders.removeFrom(kept));
+        }
+        Route route = router.routePublished(host, exchange, message);
+        List<Queue> targets = route.allQueues();
+        PublishValidator.checkHeaders(message, targets);
+        // A delayed or prepared message makes its delayed hops later, when it is routed again.
+        if (route.delayedHops().isEmpty()
+                || prepare != null
+                || delay.isPendingAt(clock.nowMillis())
+                || (publish.mandatory() && targets.isEmpty())) {
+            return checkLimits(targets, channel, publish, exchange, message, delay, prepare);
+        }
+        Delay wait = Delay.of(ArgumentReader.ofHeaders(message.headers()), true, clock.nowMillis(), maxDelayMillis);
+        RoutedPublish direct = checkLimits(route.queues(), channel, publish, exchange, message, delay, null);
+        return direct == null ? null : direct.withDelayedHops(route.delayedHops(), wait);
+    }
+
+    private @Nullable RoutedPublish checkLimits(
+            List<Queue> targets,
+            Channel channel,
+            Request.Publish publish,
+            Exchange exchange,
+            Message validated,
+            Delay delay,
+            @Nullable PrepareHeaders prepare) {
+        long ttlMillis = PublishValidator.ttlMillis(validated);
+        List<Extent> parts = staging.blobsIn(channel.uploadStage());
+        Message message = parts.isEmpty() ? validated : validated.splitInto(parts);
+        for (int i = 0; i < targets.size(); i++) {
+            if (lengthLimit.mustWaitForExpiry(targets.get(i), 1, message.bodyBytes())) {
+                return null;
+            }
+        }
+        if (!parts.isEmpty()) {
+            staging.release(channel.uploadStage());
+        }
+        IdHash id = Deduplicator.idOf(message, targets);
+        deduplicator.checkRoom(id, targets);
+        Enqueuer.checkRoomForLevels(targets, message.properties().priority());
+        List<String> replyAddresses = DirectReplies.addressesOf(exchange, message);
+        if (prepare != null && !replyAddresses.isEmpty()) {
+            throw Refusal.preconditionFailed("a direct reply cannot have the header '%s'".formatted(PrepareHeaders.ID));
+        }
+        boolean returned = publish.mandatory() && targets.isEmpty() && replyAddresses.isEmpty();
+        return new RoutedPublish(
+                exchange, message, ttlMillis, delay, prepare, id, targets, replyAddresses, returned, "", List.of());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.waypost.engine.publish;
+
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.HeldMessage;
+import dev.waypost.engine.feature.dedup.Deduplicator;
+import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.Transaction;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.StagingArea;
+import dev.waypost.store.segment.Extent;
+import java.util.List;
+
+/** Stores a message that is published in a transaction, and adds the steps that will enqueue it at the commit. */
+public final class TransactionalPublisher {
+    private final PublishHandler publishHandler;
+    private final Enqueuer enqueuer;
+    private final Deduplicator deduplicator;
+    private final MessageStore messageStore;
+    private final StagingArea staging;
+    private final EngineClock clock;
+    private final PublishHistory publishHistory;
+
+    public TransactionalPublisher(
+            PublishHandler publishHandler,
+            Enqueuer enqueuer,
+            Deduplicator deduplicator,
+            MessageStore messageStore,
+            StagingArea staging,
+            EngineClock clock,
+            PublishHistory publishHistory) {
+        this.publishHandler = publishHandler;
+        this.enqueuer = enqueuer;
+        this.deduplicator = deduplicator;
+        this.messageStore = messageStore;
+        this.staging = staging;
+        this.clock = clock;
+        this.publishHistory = publishHistory;
+    }
+
+    /** Other clients may have published since, so the room for de-duplication ids is checked again at the commit. */
+    void checkRoom(Transaction transaction) {
+        deduplicator.checkRoom(transaction.queuesTakingIds());
+    }
+
+    void stage(Channel channel, Transaction transaction, RoutedPublish routed) {
+        Message message = routed.message();
+        boolean isHeld = routed.isHeldAt(clock.nowMillis());
+        transaction.countPublish(
+                message,
+                routed.queues().size() + routed.replyAddresses().size(),
+                isHeld || routed.hasRepliesOrReturn());
+        Exchange exchange = routed.exchange();
+        message.annotations().parts().forEach(part -> staging.add(transaction.stage(), part));
+        if (isHeld) {
+            HeldMessage held = publishHandler.storeHeld(channel, routed);
+            staging.add(transaction.stage(), held.entry().extent());
+            transaction.commitSteps().add(() -> {
+                publishHistory.published(channel, exchange, held.entry());
+                held.start().run();
+            });
+            return;
+        }
+        routed.delayedHops().forEach(detour -> stage(channel, transaction, detour));
+        List<Queue> queues = routed.queues();
+        if (routed.isStored()) {
+            boolean returned = routed.returned();
+            IncomingMessage incoming = routed.toIncoming(messageStore.append(message));
+            staging.add(transaction.stage(), incoming.entry().extent());
+            for (Queue queue : queues) {
+                if (!deduplicator.isDuplicate(queue, routed.id())) {
+                    transaction.addLoad(
+                            queue, Deduplicator.isEnabledFor(queue) ? routed.id() : null, message.bodyBytes());
+                }
+            }
+            transaction.commitSteps().add(() -> {
+                publishHistory.published(channel, exchange, incoming.entry());
+                if (queues.isEmpty()) {
+                    publishHistory.unrouted(exchange, incoming.entry(), returned);
+                }
+                queues.forEach(queue -> enqueuer.enqueue(queue, incoming));
+            });
+        }
+        if (routed.hasRepliesOrReturn()) {
+            RoutedPublish light = routed.withMessage(withBodyInJournal(message, transaction));
+            transaction.commitSteps().add(() -> publishHandler.sendRepliesAndReturn(channel, light));
+        }
+    }
+
+    private Message withBodyInJournal(Message message, Transaction transaction) {
+        if (!message.inlineBody().hasRemaining()) {
+            return message;
+        }
+        Extent body = messageStore.appendPart(message.inlineBody());
+        staging.add(transaction.stage(), body);
+        return message.splitInto(List.of(body));
+    }
+}

@@ -1,0 +1,320 @@
+package dev.waypost.engine.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.api.view.HostCounters;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.store.checkpoint.IncrementalSnapshotter;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.index.IndexPager;
+import dev.waypost.store.index.PagedIndex;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.Object2LongCounterMap;
+import org.jspecify.annotations.Nullable;
+
+/** All queues, and the methods that record facts about them and their messages. A queue's id is never used again. */
+public final class QueueRegistry {
+    private final FactRecorder recorder;
+    private final IndexPager pager;
+    private final RunQueue runQueue;
+    private final HostCounters hostCounters;
+    private final StateMemory memory;
+    private final Long2ObjectHashMap<Queue> byId = new Long2ObjectHashMap<>();
+    private final Map<String, Map<String, Queue>> byHostAndName = new HashMap<>();
+    private final NavigableMap<Long, Queue> inOrderOfId = new TreeMap<>();
+    private final List<Consumer<Queue>> declarationListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> reconfigurationListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> systemQueueListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> ttlRaiseListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> deletionListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> purgeListeners = new ArrayList<>();
+    private final List<BiConsumer<Queue, QueuedMessage>> removalListeners = new ArrayList<>();
+    private final IncrementalSnapshotter<Queue> snapshotter = new IncrementalSnapshotter<>(QueueSnapshot::addTo);
+    private final Object2LongCounterMap<String> inFlightCountsByHost = new Object2LongCounterMap<>(0);
+    private long nextId;
+    private long inFlightCount;
+
+    public QueueRegistry(
+            FactRecorder recorder, IndexPager pager, RunQueue runQueue, HostCounters hostCounters, StateMemory memory) {
+        this.recorder = recorder;
+        this.pager = pager;
+        this.runQueue = runQueue;
+        this.hostCounters = hostCounters;
+        this.memory = memory;
+    }
+
+    public @Nullable Queue find(String host, String name) {
+        return byHostAndName.getOrDefault(host, Map.of()).get(name);
+    }
+
+    public @Nullable Queue find(long id) {
+        return byId.get(id);
+    }
+
+    /** The queue that owns the ready index with this {@link #indexId}. */
+    public @Nullable Queue findByIndex(long indexId) {
+        return indexId < 0 ? null : find(indexId >>> Byte.SIZE);
+    }
+
+    public List<Queue> all() {
+        return List.copyOf(byId.values());
+    }
+
+    public List<Queue> inHost(String host) {
+        return List.copyOf(byHostAndName.getOrDefault(host, Map.of()).values());
+    }
+
+    public Stream<Queue> fromId(long id) {
+        // The stream of a tail map would first count it all.
+        return Stream.iterate(
+                        inOrderOfId.ceilingEntry(id), Objects::nonNull, at -> inOrderOfId.higherEntry(at.getKey()))
+                .map(Map.Entry::getValue);
+    }
+
+    /** Throws a refusal if there is no such queue. */
+    public Queue require(String host, String name) {
+        Queue queue = find(host, name);
+        if (queue == null) {
+            throw Refusal.notFound(ResourceName.queue(name, host));
+        }
+        return queue;
+    }
+
+    public int countIn(String host) {
+        return byHostAndName.getOrDefault(host, Map.of()).size();
+    }
+
+    public int count() {
+        return byId.size();
+    }
+
+    /** How many messages, over all queues, are unacked, requeued or waiting to be dead-lettered. */
+    public long inFlightCount() {
+        return inFlightCount;
+    }
+
+    public long inFlightCount(String host) {
+        return inFlightCountsByHost.get(host);
+    }
+
+    /** Listeners are not called during replay: the facts that they recorded are in the journal too. */
+    public void onDeletion(Consumer<Queue> listener) {
+        deletionListeners.add(listener);
+    }
+
+    public void onDeclaration(Consumer<Queue> listener) {
+        declarationListeners.add(listener);
+    }
+
+    public void onReconfiguration(Consumer<Queue> listener) {
+        reconfigurationListeners.add(listener);
+    }
+
+    /** Called when a queue that a client declared becomes one of the {@link SystemQueues}. */
+    public void onBecomingSystemQueue(Consumer<Queue> listener) {
+        systemQueueListeners.add(listener);
+    }
+
+    /** Called when a queue that holds messages gets a longer time to live, or none. */
+    public void onTtlRaise(Consumer<Queue> listener) {
+        ttlRaiseListeners.add(listener);
+    }
+
+    public void onPurge(Consumer<Queue> listener) {
+        purgeListeners.add(listener);
+    }
+
+    public void onMessageRemoved(BiConsumer<Queue, QueuedMessage> listener) {
+        removalListeners.add(listener);
+    }
+
+    /** For the {@link SystemQueues}, which the broker declares when it first needs them, unless a client has. */
+    public Queue findOrDeclareSystemQueue(String host, String name, boolean durable) {
+        return findOrDeclareSystemQueue(host, new QueueDeclaration(name, durable, false, false, FieldTable.EMPTY));
+    }
+
+    public Queue findOrDeclareSystemQueue(String host, QueueDeclaration declaration) {
+        Queue queue = find(host, declaration.name());
+        if (queue == null) {
+            return declare(host, declaration, true);
+        }
+        if (!queue.isSystemQueue()) {
+            record(new QueueFacts.OwnerSet(queue.id(), true), queue);
+            systemQueueListeners.forEach(listener -> listener.accept(queue));
+        }
+        return queue;
+    }
+
+    /** Declares a queue on behalf of a client. */
+    public Queue declare(String host, QueueDeclaration declaration) {
+        return declare(host, declaration, false);
+    }
+
+    private Queue declare(String host, QueueDeclaration declaration, boolean byBroker) {
+        long id = nextId;
+        recorder.record(new QueueFacts.Declared(id, host, declaration), this, declaration.durable());
+        Queue queue = get(id);
+        if (queue.isSystemQueue() != byBroker) {
+            record(new QueueFacts.OwnerSet(id, byBroker), queue);
+        }
+        declarationListeners.forEach(listener -> listener.accept(queue));
+        return queue;
+    }
+
+    /** Settings only guide decisions, so a change of settings is not recorded as a fact. */
+    public void reconfigure(Queue queue, QueueSettings settings) {
+        if (!settings.equals(queue.settings())) {
+            boolean raisesTtl = settings.messageTtlMillis() > queue.settings().messageTtlMillis();
+            queue.reconfigure(settings);
+            if (raisesTtl && !queue.isEmpty()) {
+                ttlRaiseListeners.forEach(listener -> listener.accept(queue));
+            }
+            reconfigurationListeners.forEach(listener -> listener.accept(queue));
+            runQueue.wake(queue);
+        }
+    }
+
+    public void setPolicyHash(Queue queue, long policyHash) {
+        if (queue.policyHash() != policyHash) {
+            record(new QueueFacts.PolicySet(queue.id(), policyHash), queue);
+        }
+    }
+
+    /**
+     * Records that messages enqueued up to this time keep at least the queue's current TTL, even if it is lowered
+     * later.
+     */
+    public void recordTtlRaise(Queue queue, long enteredByMillis) {
+        TtlRaises raises =
+                queue.ttlRaises().with(enteredByMillis, queue.settings().messageTtlMillis());
+        record(new QueueFacts.TtlRaisesSet(queue.id(), raises), queue);
+    }
+
+    /** Call only for an empty queue. */
+    public void clearTtlRaises(Queue queue) {
+        record(new QueueFacts.TtlRaisesSet(queue.id(), TtlRaises.NONE), queue);
+    }
+
+    public void delete(Queue queue) {
+        record(new QueueFacts.Deleted(queue.id(), queue.host(), queue.name()), queue);
+        deletionListeners.forEach(listener -> listener.accept(queue));
+    }
+
+    public void purge(Queue queue) {
+        record(new QueueFacts.Purged(queue.id()), queue);
+        purgeListeners.forEach(listener -> listener.accept(queue));
+    }
+
+    public QueuedMessage enqueue(Queue queue, int priority, IndexEntry entry) {
+        QueuedMessage queued = queue.atTail(priority, entry);
+        record(new MessageFacts.Enqueued(queue.id(), priority, queued.offset(), entry), queue);
+        queue.counters().increment(Counter.ENQUEUED);
+        runQueue.wake(queue);
+        return queued;
+    }
+
+    public void move(Queue queue, QueuedMessage queued, DeliveryState to, MoveCause cause) {
+        move(queue, queued, to, new MoveReason(cause));
+    }
+
+    public void move(Queue queue, QueuedMessage queued, DeliveryState to, MoveReason reason) {
+        record(new MessageFacts.Moved(queue.id(), queued, to, reason), queue);
+        Counter counter = reason.cause().counter();
+        if (counter != null) {
+            queue.counters().increment(counter);
+        }
+        if (to == DeliveryState.REMOVED) {
+            removalListeners.forEach(listener -> listener.accept(queue, queued));
+        }
+    }
+
+    /** Marks a message for dead-lettering if its queue has a dead-letter exchange, and otherwise drops it. */
+    public void deadLetter(Queue queue, QueuedMessage queued, MoveCause cause) {
+        move(
+                queue,
+                queued,
+                queue.settings().deadLetterExchange() == null ? DeliveryState.REMOVED : DeliveryState.DEAD_LETTERING,
+                cause);
+    }
+
+    public void addTo(Snapshot snapshot) {
+        snapshot.add(new QueueFacts.IdsUsed(nextId));
+        snapshotter.begin(snapshot);
+    }
+
+    Queue get(long id) {
+        return requireNonNull(byId.get(id), "a fact names a queue that does not exist");
+    }
+
+    void add(long id, String host, QueueDeclaration declaration) {
+        Queue queue = new Queue(
+                id, host, declaration, hostCounters.newChild(host), memory.of(host), this::newIndex, snapshotter);
+        byId.put(id, queue);
+        inOrderOfId.put(id, queue);
+        byHostAndName.computeIfAbsent(host, unused -> new HashMap<>()).put(queue.name(), queue);
+        useIdsBelow(id + 1);
+    }
+
+    void remove(Queue queue) {
+        byId.remove(queue.id());
+        inOrderOfId.remove(queue.id());
+        requireNonNull(byHostAndName.get(queue.host())).remove(queue.name());
+    }
+
+    void useIdsBelow(long id) {
+        nextId = Math.max(nextId, id);
+    }
+
+    /**
+     * Every fact changes its queue through this method, which keeps a running checkpoint and the in-flight totals
+     * correct.
+     */
+    public void change(long id, Consumer<Queue> change) {
+        Queue queue = get(id);
+        queue.beforeChange();
+        int before = queue.inFlightCount();
+        change.accept(queue);
+        int growth = queue.inFlightCount() - before;
+        if (growth != 0) {
+            inFlightCount += growth;
+            inFlightCountsByHost.addAndGet(queue.host(), growth);
+        }
+    }
+
+    public static long indexId(long queueId, int priority) {
+        return queueId << Byte.SIZE | priority;
+    }
+
+    private PagedIndex<IndexEntry> newIndex(Queue queue, int priority) {
+        return pager.newIndex(indexId(queue.id(), priority), IndexEntry.LAYOUT, () -> runQueue.wake(queue));
+    }
+
+    private void record(Fact<QueueRegistry> fact, Queue queue) {
+        recorder.record(fact, this, queue.declaration().durable());
+    }
+}

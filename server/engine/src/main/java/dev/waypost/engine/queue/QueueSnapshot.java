@@ -1,0 +1,69 @@
+package dev.waypost.engine.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.index.IndexEntry;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Adds one queue to a checkpoint: its declaration, its in-flight messages, and then its priority levels. */
+final class QueueSnapshot {
+    private static final MoveReason DELIVERED = new MoveReason(MoveCause.DELIVERED);
+    private static final MoveReason RELEASED = new MoveReason(MoveCause.RELEASED);
+
+    private QueueSnapshot() {}
+
+    static void addTo(Queue queue, Snapshot snapshot) {
+        snapshot.add(new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()));
+        if (queue.isSystemQueue() != SystemQueues.isSystemByDefault(queue.declaration())) {
+            snapshot.add(new QueueFacts.OwnerSet(queue.id(), queue.isSystemQueue()));
+        }
+        if (queue.policyHash() != 0) {
+            snapshot.add(new QueueFacts.PolicySet(queue.id(), queue.policyHash()));
+        }
+        if (!queue.ttlRaises().isEmpty()) {
+            snapshot.add(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()));
+        }
+        if (!queue.deadLettering().isEmpty()) {
+            Map<QueuedMessage, MoveReason> deadLettering = new HashMap<>(queue.deadLettering());
+            add(
+                    queue.id(),
+                    List.copyOf(queue.deadLettering().keySet()),
+                    DeliveryState.DEAD_LETTERING,
+                    queued -> requireNonNull(deadLettering.get(queued)),
+                    snapshot);
+        }
+        List<PriorityLevel.State> levels = new ArrayList<>(queue.levels().size());
+        for (PriorityLevel level : queue.levels()) {
+            add(queue.id(), level.unacked(), DeliveryState.UNACKED, queued -> DELIVERED, snapshot);
+            add(queue.id(), List.copyOf(level.requeued()), DeliveryState.REQUEUED, queued -> RELEASED, snapshot);
+            levels.add(level.state());
+        }
+        snapshot.add(new MessageFacts.LevelsRestored(
+                queue.id(), levels, queue.queuedCount(), queue.queuedBytes(), queue.deadLetterCount()));
+        levels.forEach(lane -> snapshot.keep(lane.line().index(), IndexEntry.LAYOUT, entry -> entry));
+    }
+
+    private static void add(
+            long queueId,
+            List<QueuedMessage> messages,
+            DeliveryState deliveryState,
+            Function<QueuedMessage, MoveReason> reasonOf,
+            Snapshot snapshot) {
+        snapshot.addAll(
+                messages,
+                queued -> new MessageFacts.InFlightRestored(
+                        new MessageFacts.Moved(queueId, queued, deliveryState, reasonOf.apply(queued))));
+        snapshot.keepAll(messages, QueuedMessage::entry);
+    }
+}

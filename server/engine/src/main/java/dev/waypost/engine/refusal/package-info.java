@@ -1,8 +1,0 @@
-/**
- * How the broker rejects a client's request: a reply code and a reason. Bad input is answered with a refusal; only a
- * broken invariant stops the broker.
- */
-@NullMarked
-package dev.waypost.engine.refusal;
-
-import org.jspecify.annotations.NullMarked;

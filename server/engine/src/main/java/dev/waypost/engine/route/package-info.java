@@ -1,8 +1,0 @@
-/**
- * From an exchange to the queues: following bindings, and enqueuing a stored message. Clients' publishes and dead
- * letters take the same path.
- */
-@NullMarked
-package dev.waypost.engine.route;
-
-import org.jspecify.annotations.NullMarked;

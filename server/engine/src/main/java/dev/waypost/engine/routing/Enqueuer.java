@@ -1,0 +1,101 @@
+package dev.waypost.engine.routing;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.feature.dedup.Deduplicator;
+import dev.waypost.engine.feature.limit.MessageExpiry;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.TtlRaises;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.store.index.IndexEntry;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Appends a stored message to a queue, applying de-duplication, the TTL and the priority. */
+public final class Enqueuer {
+    private final QueueRegistry queues;
+    private final MessageExpiry expiry;
+    private final Deduplicator deduplicator;
+    private final EngineClock clock;
+    private final HistoryRecorder history;
+
+    public Enqueuer(
+            QueueRegistry queues,
+            MessageExpiry expiry,
+            Deduplicator deduplicator,
+            EngineClock clock,
+            HistoryRecorder history) {
+        this.queues = queues;
+        this.expiry = expiry;
+        this.deduplicator = deduplicator;
+        this.clock = clock;
+        this.history = history;
+    }
+
+    /**
+     * The message's TTL starts now, and is the smaller of its own and the queue's.
+     *
+     * @return null if the message is a duplicate or the queue is deleted; it is then not enqueued
+     */
+    public @Nullable QueuedMessage enqueue(Queue queue, IncomingMessage incoming) {
+        if (queue.isDeleted()) {
+            return null;
+        }
+        if (deduplicator.isDuplicate(queue, incoming.id())) {
+            recordNotEnqueued(queue, incoming.entry(), Counter.DUPLICATE);
+            return null;
+        }
+        QueueSettings settings = queue.settings();
+        long ttl = Math.min(incoming.ttlMillis(), settings.messageTtlMillis());
+        IndexEntry entry = incoming.entry().withTimes(clock.nowMillis(), TtlRaises.expiryOf(clock.nowMillis(), ttl));
+        // All messages of an order key have to be in one priority level to stay in order.
+        int priority = entry.isKeyed() ? 0 : levelFor(queue, incoming.priority());
+        deduplicator.remember(queue, incoming.id());
+        if (!queue.ttlRaises().isEmpty() && queue.isEmpty()) {
+            queues.clearTtlRaises(queue);
+        }
+        expiry.beforeEnqueue(queue, priority, entry, incoming.ttlMillis() != QueueSettings.NONE);
+        return queues.enqueue(queue, priority, entry);
+    }
+
+    /** Refuses a publish whose priority needs new levels for which there is no memory. The queues are of one host. */
+    public static void checkRoomForLevels(List<Queue> targets, int priority) {
+        long newLevels = 0;
+        for (int i = 0; priority != 0 && i < targets.size(); i++) {
+            newLevels += needsLevel(targets.get(i), priority) ? 1 : 0;
+        }
+        if (newLevels > 0) {
+            targets.get(0)
+                    .memory()
+                    .require(newLevels * Queue.LEVEL_BYTES, () -> "take messages of priority " + priority);
+        }
+    }
+
+    /** Records in history and in the queue's counters that the queue did not take a message. */
+    public void recordNotEnqueued(Queue queue, IndexEntry stored, Counter why) {
+        queue.counters().increment(why);
+        history.note(new HistoryNote.NotEnqueued(stored.address(), queue.id(), why == Counter.DUPLICATE));
+    }
+
+    /**
+     * A message that was confirmed long ago cannot be refused, so without memory for a new level it takes the next
+     * lower one.
+     */
+    private static int levelFor(Queue queue, int priority) {
+        int level = queue.settings().priorities().levelFor(priority);
+        if (level == 0 || !needsLevel(queue, priority) || queue.memory().hasRoom(Queue.LEVEL_BYTES)) {
+            return level;
+        }
+        queue.memory().reportFull("keep priority %d apart in %s".formatted(level, queue.resource()));
+        return queue.existingLevelUpTo(level);
+    }
+
+    private static boolean needsLevel(Queue queue, int priority) {
+        int level = queue.settings().priorities().levelFor(priority);
+        return queue.existingLevelUpTo(level) != level;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.waypost.engine.runtime;
+
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.journal.Journal;
+
+/**
+ * Appends a fact to the journal and applies it to the state. The round's outputs then wait until the fact is durable.
+ */
+public final class FactRecorder {
+    private final Journal journal;
+    private final Encoder scratch = new Encoder();
+
+    public FactRecorder(Journal journal) {
+        this.journal = journal;
+    }
+
+    /**
+     * Records a fact about a subject.
+     *
+     * @param durable false if a restart would undo the fact anyway, so that it needs no fsync
+     */
+    public <S> void record(Fact<S> fact, S subject, boolean durable) {
+        fact.writeTo(scratch.clear());
+        journal.appendFact(fact.code(), scratch);
+        if (durable) {
+            journal.requireSync();
+        }
+        try {
+            fact.applyTo(subject);
+        } catch (RuntimeException failure) {
+            throw failure instanceof StoreException ? failure : new BrokenInvariant(fact.kind(), failure);
+        }
+    }
+
+    /** A positive number that differs from every number returned before the latest fact. */
+    public long uniqueNumber() {
+        return journal.endAddress() + 1;
+    }
+}

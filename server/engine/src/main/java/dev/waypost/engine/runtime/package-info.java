@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.engine.runtime;
+
+import org.jspecify.annotations.NullMarked;

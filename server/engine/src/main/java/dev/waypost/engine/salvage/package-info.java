@@ -1,9 +1,0 @@
-/**
- * Finds every live message of a data folder that may be damaged, and can write the intact ones to a new folder.
- * Facts are replayed as usual up to the <em>gap</em>, the first lost fact. Each later fact is applied on its own,
- * as far as it can be.
- */
-@NullMarked
-package dev.waypost.engine.salvage;
-
-import org.jspecify.annotations.NullMarked;

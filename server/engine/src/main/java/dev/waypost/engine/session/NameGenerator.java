@@ -1,0 +1,33 @@
+package dev.waypost.engine.session;
+
+import java.util.Base64;
+import java.util.random.RandomGenerator;
+
+/**
+ * Generates the unguessable names that a client leaves to the broker: queue names, consumer tags and reply addresses.
+ */
+public final class NameGenerator {
+    private static final int RANDOM_BYTES = 16;
+
+    private final RandomGenerator random;
+
+    public NameGenerator(RandomGenerator random) {
+        this.random = random;
+    }
+
+    public String randomName(String prefix) {
+        return prefix + Base64.getUrlEncoder().withoutPadding().encodeToString(randomBytes());
+    }
+
+    /** Two words of Base64 with a dot between them, as in RabbitMQ's reply addresses, which some clients match on. */
+    public String randomTwoPartName(String prefix) {
+        Base64.Encoder base64 = Base64.getEncoder();
+        return prefix + base64.encodeToString(randomBytes()) + "." + base64.encodeToString(randomBytes());
+    }
+
+    private byte[] randomBytes() {
+        byte[] bytes = new byte[RANDOM_BYTES];
+        random.nextBytes(bytes);
+        return bytes;
+    }
+}

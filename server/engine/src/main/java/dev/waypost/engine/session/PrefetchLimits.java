@@ -1,0 +1,41 @@
+package dev.waypost.engine.session;
+
+/** A channel's limits on unacked deliveries, as set by {@code basic.qos}. 0 is no limit. */
+public final class PrefetchLimits {
+    private int perConsumer;
+    private int perChannel;
+    private int unackedCount;
+    private boolean appliesToRunningConsumers;
+
+    /** The limit for a consumer that starts now. */
+    public int perConsumer() {
+        return perConsumer;
+    }
+
+    /** As in RabbitMQ, this lifts the limit on the whole channel. */
+    public void limitEachConsumer(int count) {
+        perConsumer = count;
+        perChannel = 0;
+    }
+
+    public void limitChannel(int count) {
+        perChannel = count;
+    }
+
+    public boolean isChannelFull() {
+        return perChannel > 0 && unackedCount >= perChannel;
+    }
+
+    /** Whether this client has shown that it means {@code basic.qos} to apply to running consumers too. */
+    public boolean appliesToRunningConsumers() {
+        return appliesToRunningConsumers;
+    }
+
+    public void applyToRunningConsumers() {
+        appliesToRunningConsumers = true;
+    }
+
+    void count(int deliveries) {
+        unackedCount += deliveries;
+    }
+}

@@ -1,0 +1,125 @@
+package dev.waypost.engine.storage;
+
+import dev.waypost.store.Store;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads messages that are no longer in the journal's memory, ahead of need and on the store's read threads. All readers
+ * share one memory budget.
+ */
+final class ColdReader {
+    private static final long BUDGET_BYTES = 24 << 20;
+    private static final int MAX_READS_UNDER_WAY = 8;
+
+    private final Store store;
+    /** The least recently used first. */
+    private final Map<MessageStore.Reader, ReadAheadWindow> windows = new LinkedHashMap<>(16, 0.75f, true);
+
+    private final Set<MessageStore.Reader> waitingForTurn = new LinkedHashSet<>();
+    private long heldBytes;
+    private int readsUnderWay;
+
+    ColdReader(Store store) {
+        this.store = store;
+    }
+
+    byte @Nullable [] take(MessageStore.Reader reader, IndexEntry entry, Supplier<Stream<IndexEntry>> upcoming) {
+        ReadAheadWindow window = windows.computeIfAbsent(reader, unused -> new ReadAheadWindow());
+        byte[] stored = window.take(entry.address());
+        if (stored != null) {
+            heldBytes -= stored.length;
+            if (window.isHalfUsed() && mayRead(window)) {
+                read(reader, window, upcoming.get().skip(1));
+            }
+        } else if (window.unreadable(entry.address()) != null) {
+            return null;
+        } else if (mayRead(window)) {
+            read(reader, window, upcoming.get());
+        } else if (!window.reading) {
+            waitingForTurn.add(reader);
+        }
+        return stored;
+    }
+
+    @Nullable
+    UnreadableMessage unreadable(MessageStore.Reader reader, IndexEntry entry) {
+        ReadAheadWindow window = windows.get(reader);
+        return window == null ? null : window.unreadable(entry.address());
+    }
+
+    /** Call when a damaged message is set aside, so that it is read afresh if it comes back to its queue. */
+    void clearUnreadable(MessageStore.Reader reader, IndexEntry entry) {
+        Optional.ofNullable(windows.get(reader)).ifPresent(window -> window.clearUnreadable(entry.address()));
+    }
+
+    void removeReader(MessageStore.Reader reader) {
+        waitingForTurn.remove(reader);
+        ReadAheadWindow window = windows.remove(reader);
+        if (window != null) {
+            heldBytes -= window.heldBytes();
+        }
+    }
+
+    private boolean mayRead(ReadAheadWindow window) {
+        return !window.reading && readsUnderWay < MAX_READS_UNDER_WAY;
+    }
+
+    private void read(MessageStore.Reader reader, ReadAheadWindow window, Stream<IndexEntry> upcoming) {
+        List<Extent> wanted = window.choose(upcoming, entry -> !store.journal().isInMemory(entry.address()));
+        if (wanted.isEmpty()) {
+            return;
+        }
+        window.reading = true;
+        readsUnderWay++;
+        store.executors().reads().execute(() -> {
+            Long2ObjectHashMap<byte[]> contents = store.blobs().readPresent(wanted);
+            Map<Long, UnreadableMessage> missing = new HashMap<>();
+            wanted.stream()
+                    .filter(blob -> !contents.containsKey(blob.address()))
+                    .forEach(blob -> missing.put(blob.address(), UnreadableMessage.read(blob, store.blobs())));
+            store.executors().engine().execute(() -> arrived(reader, window, contents, missing));
+        });
+    }
+
+    private void arrived(
+            MessageStore.Reader reader,
+            ReadAheadWindow window,
+            Long2ObjectHashMap<byte[]> contents,
+            Map<Long, UnreadableMessage> missing) {
+        window.reading = false;
+        readsUnderWay--;
+        makeRoom();
+        if (windows.get(reader) == window) {
+            heldBytes += window.fill(contents, missing);
+        }
+        // Readers that have waited go first, so that a few busy queues cannot take every read.
+        waitingForTurn.forEach(MessageStore.Reader::wake);
+        waitingForTurn.clear();
+        reader.wake();
+    }
+
+    private void makeRoom() {
+        for (Iterator<ReadAheadWindow> oldest = windows.values().iterator(); heldBytes > BUDGET_BYTES; ) {
+            ReadAheadWindow window = oldest.next();
+            heldBytes -= window.heldBytes();
+            if (window.reading) {
+                window.clear();
+            } else {
+                oldest.remove();
+            }
+        }
+    }
+}

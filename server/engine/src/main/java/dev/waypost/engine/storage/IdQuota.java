@@ -1,0 +1,57 @@
+package dev.waypost.engine.storage;
+
+import dev.waypost.engine.api.budget.FairShare;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.runtime.StateMemory;
+import java.util.function.IntSupplier;
+import org.agrona.collections.Object2LongCounterMap;
+
+/** Keeps one kind of remembered ids within its setting and the memory for state, with a fair share for each host. */
+public final class IdQuota {
+    /** In an {@link IdTable}, whose slots take 16 bytes and are about two thirds full. */
+    public static final int ID_BYTES = 24;
+
+    private final String setting;
+    private final long maxCount;
+    private final IntSupplier hostCount;
+    private final Object2LongCounterMap<StateMemory.HostAccount> countByHost = new Object2LongCounterMap<>(0);
+    private long count;
+
+    public IdQuota(String setting, long maxCount, IntSupplier hostCount) {
+        this.setting = setting;
+        this.maxCount = maxCount;
+        this.hostCount = hostCount;
+    }
+
+    /** The count is negative for ids that are removed. */
+    public void add(StateMemory.HostAccount host, long ids) {
+        count += ids;
+        countByHost.addAndGet(host, ids);
+        host.add(ids * ID_BYTES);
+    }
+
+    public boolean hasRoom(StateMemory.HostAccount host, long ids) {
+        return isWithinSetting(host, ids) && host.hasRoom(ids * ID_BYTES);
+    }
+
+    /**
+     * Refuses ids for which there is no room. It reserves nothing.
+     *
+     * @param action completes the words "cannot …"
+     */
+    public void require(StateMemory.HostAccount host, long ids, String action) {
+        if (!isWithinSetting(host, ids)) {
+            throw Refusal.preconditionFailed(
+                    "cannot %s: %s".formatted(action, FairShare.reached(setting, maxCount, count + ids - 1)));
+        }
+        host.require(ids * ID_BYTES, () -> action);
+    }
+
+    private boolean isWithinSetting(StateMemory.HostAccount host, long ids) {
+        int hosts = hostCount.getAsInt();
+        long held = countByHost.get(host);
+        return hosts <= 1
+                ? count + ids <= maxCount
+                : held + ids <= FairShare.guaranteed(maxCount, hosts) || FairShare.allows(maxCount, count, held, ids);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.waypost.engine.storage;
+
+import dev.waypost.engine.api.message.IdHash;
+import java.util.stream.Stream;
+
+/**
+ * A hash map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: a start rebuilds it from a
+ * list of {@link ExpiringId}. A large table is split into shards, so that growing never copies much at once.
+ */
+public final class IdTable {
+    public static final long ABSENT = -1;
+
+    private static final long VALUE_MASK = (1L << 42) - 1;
+    private static final int SHARDS = 1024;
+    private static final int MAX_UNSHARDED_IDS = 16_384;
+
+    private Shard[] shards = {new Shard()};
+    private int size;
+
+    public long get(IdHash id) {
+        return shardOf(id.high()).get(id.high(), id.low() & ~VALUE_MASK);
+    }
+
+    /** An id that is there already keeps the larger of its two values. */
+    public void put(ExpiringId expiringId) {
+        if (shards.length == 1 && size == MAX_UNSHARDED_IDS) {
+            reshard(SHARDS);
+        }
+        size += shardOf(expiringId.id().high()).put(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
+    }
+
+    /** Does nothing if the id has been given another value since. */
+    public void remove(ExpiringId expiringId) {
+        size -= shardOf(expiringId.id().high()).remove(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
+        // Empty shards take memory too.
+        if (shards.length > 1 && size == MAX_UNSHARDED_IDS / 2) {
+            reshard(1);
+        }
+    }
+
+    private void reshard(int count) {
+        Shard[] former = shards;
+        shards = Stream.generate(Shard::new).limit(count).toArray(Shard[]::new);
+        for (Shard shard : former) {
+            Shard.forEach(shard.slots, (high, rest) -> shardOf(high).put(high, rest));
+        }
+    }
+
+    private Shard shardOf(long high) {
+        return shards[(int) (high >>> Integer.SIZE) & (shards.length - 1)];
+    }
+
+    private static long restOf(ExpiringId expiringId) {
+        return (expiringId.id().low() & ~VALUE_MASK) | Math.min(expiringId.value(), VALUE_MASK);
+    }
+
+    /** Open addressing. A slot is two longs: the id's high half, and more of the id together with the value. */
+    private static final class Shard {
+        private static final int MIN_CAPACITY = 8;
+
+        long[] slots = new long[2 * MIN_CAPACITY];
+        int size;
+
+        long get(long high, long low) {
+            int at = find(high, low);
+            return slots[at] == 0 ? ABSENT : slots[at + 1] & VALUE_MASK;
+        }
+
+        /** Returns whether the id is new. */
+        boolean put(long high, long rest) {
+            int at = find(high, rest);
+            if (slots[at] != 0) {
+                slots[at + 1] = Math.max(slots[at + 1], rest);
+                return false;
+            }
+            slots[at] = high;
+            slots[at + 1] = rest;
+            if (++size > capacity() * 0.85) {
+                resize();
+            }
+            return true;
+        }
+
+        /** Returns whether the id was there. */
+        boolean remove(long high, long rest) {
+            int hole = find(high, rest);
+            if (slots[hole] == 0 || slots[hole + 1] != rest) {
+                return false;
+            }
+            // Later ids of the same probe sequence move back, so that no free slot separates an id from its home
+            // slot.
+            for (int at = next(hole); slots[at] != 0; at = next(at)) {
+                if (distance(home(slots[at]), at) >= distance(hole, at)) {
+                    slots[hole] = slots[at];
+                    slots[hole + 1] = slots[at + 1];
+                    hole = at;
+                }
+            }
+            slots[hole] = 0;
+            if (--size < capacity() / 2 && capacity() > MIN_CAPACITY) {
+                resize();
+            }
+            return true;
+        }
+
+        static void forEach(long[] slots, SlotReader reader) {
+            for (int at = 0; at < slots.length; at += 2) {
+                if (slots[at] != 0) {
+                    reader.read(slots[at], slots[at + 1]);
+                }
+            }
+        }
+
+        /** The id's slot, or the free slot that it would take. */
+        private int find(long high, long rest) {
+            int at = home(high);
+            while (slots[at] != 0 && (slots[at] != high || ((slots[at + 1] ^ rest) & ~VALUE_MASK) != 0)) {
+                at = next(at);
+            }
+            return at;
+        }
+
+        private void resize() {
+            long[] former = slots;
+            slots = new long[2 * Math.max(MIN_CAPACITY, size * 3 / 2)];
+            size = 0;
+            forEach(former, this::put);
+        }
+
+        private int capacity() {
+            return slots.length / 2;
+        }
+
+        private int home(long high) {
+            return 2 * (int) (((high & 0xFFFF_FFFFL) * capacity()) >>> Integer.SIZE);
+        }
+
+        private int next(int at) {
+            return at + 2 == slots.length ? 0 : at + 2;
+        }
+
+        private int distance(int from, int to) {
+            return Math.floorMod(to - from, slots.length);
+        }
+    }
+
+    private interface SlotReader {
+        void read(long high, long rest);
+    }
+}

@@ -1,0 +1,169 @@
+package dev.waypost.engine.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.ArgumentReader;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.store.Store;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.journal.Journal;
+import dev.waypost.store.segment.Extent;
+import java.nio.ByteBuffer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Appends messages to the journal, and reads them back by their index entries without blocking the engine's thread. */
+public final class MessageStore {
+    public static final String ORDER_KEY = "x-order-key";
+
+    private final Journal journal;
+    private final RunQueue runQueue;
+    private final ColdReader coldReader;
+    private final BodyPartVerifier partVerifier;
+    private @Nullable DamageListener whenDamaged;
+    // A message is usually delivered straight after its publish, to every queue that it entered.
+    private @Nullable Message latest;
+    private long latestAddress = -1;
+
+    public MessageStore(Store store, QueueRegistry queues, RunQueue runQueue) {
+        this.journal = store.journal();
+        this.coldReader = new ColdReader(store);
+        this.partVerifier = new BodyPartVerifier(store);
+        this.runQueue = runQueue;
+        queues.onDeletion(this::removeReader);
+    }
+
+    public void whenDamaged(DamageListener listener) {
+        whenDamaged = listener;
+    }
+
+    /** Appends a message to the journal. The returned entry has no expiry time yet. */
+    public IndexEntry append(Message message) {
+        Extent blob = journal.appendBlob(message.stored());
+        latest = message;
+        latestAddress = blob.address();
+        return entryOf(message, blob);
+    }
+
+    public static IndexEntry entryOf(Message message, Extent blob) {
+        return new IndexEntry(blob, message.bodyBytes(), message.isSplit(), orderKeyHash(message));
+    }
+
+    public static byte @Nullable [] orderKey(Message message) {
+        return ArgumentReader.lenient(message.headers()).identifier(ORDER_KEY);
+    }
+
+    public static @Nullable String orderKeyText(Message message) {
+        byte[] key = orderKey(message);
+        return key == null ? null : new String(key, UTF_8);
+    }
+
+    public Extent appendPart(ByteBuffer content) {
+        return journal.appendBlob(WireStrings.copy(content));
+    }
+
+    /**
+     * The message, or null while it is being read from disk; the queue is woken when the read completes.
+     * The result stays null for a message that is {@link #unreadable}.
+     *
+     * @param upcoming this entry and those that will be asked for after it, which are read ahead
+     */
+    public @Nullable Message read(Queue queue, IndexEntry entry, Supplier<Stream<IndexEntry>> upcoming) {
+        return read(new QueueReader(queue, runQueue), entry, upcoming);
+    }
+
+    public @Nullable Message read(Reader reader, IndexEntry entry, Supplier<Stream<IndexEntry>> upcoming) {
+        if (entry.address() != latestAddress) {
+            byte[] stored = journal.readFromMemory(entry.address(), entry.sizeBytes());
+            stored = stored != null ? stored : coldReader.take(reader, entry, upcoming);
+            if (stored == null) {
+                return null;
+            }
+            latest = Message.ofStored(stored);
+            latestAddress = entry.address();
+        }
+        return latest;
+    }
+
+    /** Call when {@link #read} has returned null. Returns null unless the message is damaged. */
+    public @Nullable UnreadableMessage unreadable(Reader reader, IndexEntry entry) {
+        return coldReader.unreadable(reader, entry);
+    }
+
+    public @Nullable UnreadableMessage unreadable(Queue queue, IndexEntry entry) {
+        return unreadable(new QueueReader(queue, runQueue), entry);
+    }
+
+    /**
+     * As {@link #read}, for a message that is ready or waits to be dead-lettered. If it is damaged, the
+     * listener is told to set it aside.
+     */
+    public @Nullable Message readIntact(Queue queue, QueuedMessage queued, Supplier<Stream<IndexEntry>> upcoming) {
+        IndexEntry entry = queued.entry();
+        Message message = read(queue, entry, upcoming);
+        if (message != null && !entry.split()) {
+            return message;
+        }
+        Reader reader = new QueueReader(queue, runQueue);
+        UnreadableMessage damaged = message == null ? unreadable(reader, entry) : null;
+        if (message != null) {
+            BodyPartVerifier.Result parts =
+                    partVerifier.resultFor(reader, entry, message.annotations().parts());
+            if (parts == BodyPartVerifier.Result.INTACT) {
+                return message;
+            }
+            damaged = parts == BodyPartVerifier.Result.DAMAGED ? new UnreadableMessage(entry.extent(), message) : null;
+        }
+        if (damaged != null && requireNonNull(whenDamaged).quarantine(queue, queued, damaged)) {
+            coldReader.clearUnreadable(reader, entry);
+            runQueue.wake(queue);
+            // A get is tried again only in a later round.
+            runQueue.defer(queue);
+        }
+        return null;
+    }
+
+    /** Sets aside a delayed message that is due and {@link #unreadable}. */
+    public void quarantineDelayed(IndexEntry entry, UnreadableMessage message) {
+        requireNonNull(whenDamaged).quarantineDelayed(entry, message);
+    }
+
+    private void removeReader(Queue queue) {
+        coldReader.removeReader(new QueueReader(queue, runQueue));
+        partVerifier.removeReader(new QueueReader(queue, runQueue));
+    }
+
+    /** A hash collision is harmless: the messages of both keys are then kept in order together. */
+    private static long orderKeyHash(Message message) {
+        byte[] key = orderKey(message);
+        return key == null ? IndexEntry.NO_KEY : IdHash.of(key).high();
+    }
+
+    /** Reads messages in an order that is known in advance, such as a queue or a timing wheel. */
+    public interface Reader {
+        /** Called when messages have arrived from disk. */
+        void wake();
+    }
+
+    public interface DamageListener {
+        /** Returns whether the message has left the queue. */
+        boolean quarantine(Queue queue, QueuedMessage queued, UnreadableMessage message);
+
+        void quarantineDelayed(IndexEntry entry, UnreadableMessage message);
+    }
+
+    private record QueueReader(Queue queue, RunQueue runQueue) implements Reader {
+        @Override
+        public void wake() {
+            runQueue.wake(queue);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.waypost.engine.storage;
+
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.store.checkpoint.Snapshot;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.collections.Long2ObjectHashMap;
+
+/**
+ * Keeps blobs live that no queue refers to. A <em>stage</em> is a numbered list of blobs, which compaction must keep
+ * until the stage is released.
+ */
+public final class StagingArea {
+    private final FactRecorder recorder;
+    private final Long2ObjectHashMap<List<Extent>> stages = new Long2ObjectHashMap<>();
+    private long nextStage;
+
+    public StagingArea(FactRecorder recorder) {
+        this.recorder = recorder;
+    }
+
+    public long newStage() {
+        return nextStage++;
+    }
+
+    public void add(long stage, Extent blob) {
+        recorder.record(new Staged(stage, blob), this, false);
+    }
+
+    public List<Extent> blobsIn(long stage) {
+        return stages.getOrDefault(stage, List.of());
+    }
+
+    /** The stage can then be used again. */
+    public void release(long stage) {
+        if (stages.containsKey(stage)) {
+            recorder.record(new Released(stage), this, false);
+        }
+    }
+
+    public void releaseAll() {
+        List.copyOf(stages.keySet()).forEach(this::release);
+    }
+
+    public void addTo(Snapshot snapshot) {
+        stages.forEach((stage, blobs) -> {
+            List<Extent> copy = List.copyOf(blobs);
+            snapshot.addAll(copy, blob -> new Staged(stage, blob));
+            snapshot.keepBlobs(copy);
+        });
+    }
+
+    public record Staged(long stage, Extent blob) implements Fact<StagingArea> {
+        public static Staged read(Decoder in) {
+            return new Staged(in.number(), Extent.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.STAGED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            blob.writeTo(out.number(stage));
+        }
+
+        @Override
+        public void applyTo(StagingArea staging) {
+            staging.stages.computeIfAbsent(stage, unused -> new ArrayList<>()).add(blob);
+        }
+    }
+
+    public record Released(long stage) implements Fact<StagingArea> {
+        public static Released read(Decoder in) {
+            return new Released(in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.UNSTAGED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(stage);
+        }
+
+        @Override
+        public void applyTo(StagingArea staging) {
+            staging.stages.remove(stage);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.engine.storage;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,231 @@
+package dev.waypost.salvage;
+
+import dev.waypost.engine.DurableState;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.twophase.PreparedTransaction;
+import dev.waypost.engine.feature.twophase.PreparedTransactionFacts;
+import dev.waypost.engine.metadata.TopologyFacts;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.storage.ListFacts;
+import dev.waypost.engine.storage.ListFamily;
+import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.journal.FactReader;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the facts after a gap in the journal, allowing for each that it may depend on a lost fact. */
+final class PostGapReplay implements FactReader {
+    private final DurableState state;
+    private final SalvagedIndex index;
+    private final OrphanBlobs orphans;
+    private final FallbackDefinitions fallbacks;
+
+    PostGapReplay(DurableState state, SalvagedIndex index, OrphanBlobs orphans, FallbackDefinitions fallbacks) {
+        this.state = state;
+        this.index = index;
+        this.orphans = orphans;
+        this.fallbacks = fallbacks;
+    }
+
+    @Override
+    public void read(int kind, Decoder in) {
+        // A switch expression, so that the compiler demands a case for each new kind of fact.
+        Runnable effect = switch (FactKind.of(kind)) {
+            case USER_SAVED,
+                    USER_DELETED,
+                    PERMISSION_GRANTED,
+                    PERMISSION_REVOKED,
+                    POLICY_SAVED,
+                    POLICY_DELETED,
+                    WEBHOOK_SAVED,
+                    WEBHOOK_DELETED,
+                    VIRTUAL_HOST_CREATED,
+                    KEY_HOLDER_SET,
+                    DEAD_COPY_NOTED -> () -> state.replay(kind, in);
+            case VIRTUAL_HOST_DELETED -> () -> deleteHost(TopologyFacts.HostDeleted.read(in));
+            case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.HostDescribed.read(in));
+            case EXCHANGE_DECLARED -> () -> declare(TopologyFacts.ExchangeDeclared.read(in));
+            case EXCHANGE_DELETED -> () -> delete(TopologyFacts.ExchangeDeleted.read(in));
+            case BOUND -> () -> bind(TopologyFacts.Bound.read(in));
+            case UNBOUND -> () -> unbind(TopologyFacts.Unbound.read(in));
+            case QUEUE_DECLARED -> () -> declare(QueueFacts.Declared.read(in));
+            case QUEUE_DELETED -> () -> deleteQueue(QueueFacts.Deleted.read(in).queueId());
+            case QUEUE_OWNER_SET -> () -> applyIfDeclared(QueueFacts.OwnerSet.read(in), QueueFacts.OwnerSet::queueId);
+            case QUEUE_POLICY_SET ->
+                () -> applyIfDeclared(QueueFacts.PolicySet.read(in), QueueFacts.PolicySet::queueId);
+            case TTL_RAISES_SET ->
+                () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
+            case QUEUE_PURGED ->
+                () -> index.levelsOf(QueueFacts.Purged.read(in).queueId())
+                        .values()
+                        .forEach(SalvagedLevel::purge);
+            case ENQUEUED -> () -> enqueue(MessageFacts.Enqueued.read(in));
+            case MOVED -> () -> move(MessageFacts.Moved.read(in));
+            case LIST_APPENDED -> () -> append(ListFacts.Appended.read(in));
+            case PREPARED -> () -> prepare(PreparedTransactionFacts.Prepared.read(in));
+            case PREPARATION_CHECKED -> () -> check(PreparedTransactionFacts.Checked.read(in));
+            case PREPARED_SET_ASIDE -> () -> setAside(PreparedTransactionFacts.CopiedToUndecided.read(in));
+            case PREPARATION_CLOSED -> () -> close(PreparedTransactionFacts.Closed.read(in));
+            case NOTED -> () -> note(HistoryNote.read(in));
+            // A salvaged folder has no jobs: their sets may name messages that are lost.
+            case JOB_SAVED, JOB_SET_CHANGED, JOB_FORGOTTEN -> () -> {};
+            // It has no console sessions either: a logout may be among the lost facts.
+            case SESSION_OPENED, SESSION_CLOSED -> () -> {};
+            // These are relative to lost state, are recomputed, or occur only in checkpoints.
+            case LIST_ADVANCED,
+                    STAGED,
+                    UNSTAGED,
+                    DELAYED_ID_ADDED,
+                    DELAYED_COUNT_CHANGED,
+                    QUEUE_IDS_USED,
+                    LEVELS_RESTORED,
+                    IN_FLIGHT_RESTORED,
+                    LIST_RESTORED,
+                    DELAYED_IDS_RESTORED -> () -> {};
+        };
+        effect.run();
+    }
+
+    private void deleteHost(TopologyFacts.HostDeleted fact) {
+        state.queues.inHost(fact.name()).forEach(queue -> deleteQueue(queue.id()));
+        if (state.topology.findHost(fact.name()) != null) {
+            fact.applyTo(state.topology);
+        }
+    }
+
+    private void describe(TopologyFacts.HostDescribed fact) {
+        fallbacks.ensureHost(fact.name());
+        fact.applyTo(state.topology);
+    }
+
+    private void declare(TopologyFacts.ExchangeDeclared fact) {
+        fallbacks.ensureHost(fact.host());
+        fact.applyTo(state.topology);
+    }
+
+    private void delete(TopologyFacts.ExchangeDeleted fact) {
+        if (hasExchange(fact.host(), fact.name())) {
+            fact.applyTo(state.topology);
+        }
+    }
+
+    private void bind(TopologyFacts.Bound fact) {
+        fallbacks.ensureHost(fact.host());
+        if (hasExchange(fact.host(), fact.binding().source())) {
+            fact.applyTo(state.topology);
+        } else {
+            fallbacks.reportLostExchange(fact.host(), fact.binding().source());
+        }
+    }
+
+    private void unbind(TopologyFacts.Unbound fact) {
+        if (hasExchange(fact.host(), fact.binding().source())
+                && state.topology
+                        .host(fact.host())
+                        .exchange(fact.binding().source())
+                        .bindings()
+                        .contains(fact.binding())) {
+            fact.applyTo(state.topology);
+        }
+    }
+
+    private void declare(QueueFacts.Declared fact) {
+        fallbacks.ensureHost(fact.host());
+        Queue former = state.queues.find(fact.host(), fact.declaration().name());
+        if (former != null) {
+            deleteQueue(former.id());
+        }
+        fact.applyTo(state.queues);
+    }
+
+    private <F extends Fact<QueueRegistry>> void applyIfDeclared(F fact, ToLongFunction<F> queueId) {
+        if (state.queues.find(queueId.applyAsLong(fact)) != null) {
+            fact.applyTo(state.queues);
+        }
+    }
+
+    private void deleteQueue(long queueId) {
+        Queue queue = state.queues.find(queueId);
+        if (queue != null) {
+            new QueueFacts.Deleted(queueId, queue.host(), queue.name()).applyTo(state.queues);
+        }
+        index.removeQueue(queueId);
+    }
+
+    private void enqueue(MessageFacts.Enqueued fact) {
+        orphans.remove(fact.entry().address());
+        index.level(fact.queueId(), fact.priority())
+                .put(SalvagedMessage.ready(new QueuedMessage(fact.priority(), fact.offset(), fact.entry())));
+    }
+
+    private void move(MessageFacts.Moved fact) {
+        orphans.remove(fact.queued().entry().address());
+        SalvagedLevel level = index.level(fact.queueId(), fact.queued().priority());
+        if (fact.to() == DeliveryState.REMOVED) {
+            level.remove(fact.queued().offset());
+        } else {
+            level.put(SalvagedMessage.after(fact));
+        }
+    }
+
+    private void append(ListFacts.Appended fact) {
+        if (fact.family() == ListFamily.DELAY_TIMERS) {
+            MessageTimer timer = MessageTimer.LAYOUT.read(fact.element());
+            orphans.remove(timer.entry().address());
+            index.delay(timer);
+        } else if (Set.of(ListFamily.SEEN_IDS, ListFamily.CANCELLED_IDS, ListFamily.DECISIONS)
+                .contains(fact.family())) {
+            fact.applyTo(state.lists);
+        }
+    }
+
+    private void prepare(PreparedTransactionFacts.Prepared fact) {
+        orphans.remove(fact.message().entry().address());
+        fact.applyTo(state.preparedTransactions);
+    }
+
+    private void check(PreparedTransactionFacts.Checked fact) {
+        if (state.preparedTransactions.find(fact.id()) != null) {
+            fact.applyTo(state.preparedTransactions);
+        }
+    }
+
+    private void setAside(PreparedTransactionFacts.CopiedToUndecided fact) {
+        PreparedTransaction open = state.preparedTransactions.find(fact.id());
+        if (open != null && !open.isUndecided()) {
+            fact.applyTo(state.preparedTransactions);
+        }
+    }
+
+    private void close(PreparedTransactionFacts.Closed fact) {
+        if (state.preparedTransactions.find(fact.id()) != null) {
+            fact.applyTo(state.preparedTransactions);
+        }
+    }
+
+    private void note(@Nullable HistoryNote note) {
+        if (note instanceof HistoryNote.DelayEnded ended) {
+            orphans.remove(ended.address());
+            index.endDelay(ended.address());
+        } else if (note instanceof HistoryNote.Delayed again) {
+            index.resumeDelay(again.address());
+        } else if (note instanceof HistoryNote.Decided decided) {
+            orphans.remove(decided.address());
+        }
+    }
+
+    private boolean hasExchange(String hostName, String exchange) {
+        VirtualHost host = state.topology.findHost(hostName);
+        return host != null && host.findExchange(exchange) != null;
+    }
+}

@@ -1,8 +1,0 @@
-package dev.waypost.engine.harness;
-
-/** The clients have lost their leader. Requests that it had not answered may or may not have taken effect. */
-public final class Failover extends RuntimeException {
-    public Failover() {
-        super("the leader has gone", null, false, false);
-    }
-}

@@ -1,9 +1,0 @@
-package dev.waypost.engine.lockstep;
-
-/** The ways in which a delivery fails. */
-enum Failure {
-    NACK,
-    REJECT,
-    LOST,
-    TIMEOUT
-}

@@ -1,0 +1,41 @@
+package dev.waypost.engine.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.message.IdHash;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class IdTableTest {
+    @Property(seed = "1", tries = 20)
+    void behavesAsAMapWhileItGrowsAndShrinks(@ForAll long seed) {
+        Random random = new Random(seed);
+        // Some tables stay tiny, where runs wrap around, and some are split into shards.
+        List<IdHash> ids = IntStream.range(0, List.of(10, 300, 40_000).get(random.nextInt(3)))
+                .mapToObj(i -> IdHash.of(Integer.toString(i).getBytes(UTF_8)))
+                .toList();
+        IdTable table = new IdTable();
+        Map<IdHash, Long> model = new HashMap<>();
+
+        for (int putPercent : new int[] {90, 5, 50, 0}) {
+            for (int i = 0; i < 3 * ids.size(); i++) {
+                ExpiringId it = new ExpiringId(ids.get(random.nextInt(ids.size())), (long) random.nextInt(2) << 41, 0);
+                if (random.nextInt(100) < putPercent) {
+                    table.put(it);
+                    model.merge(it.id(), it.value(), Math::max);
+                } else {
+                    table.remove(it);
+                    model.remove(it.id(), it.value());
+                }
+            }
+            assertThat(ids.stream().filter(id -> table.get(id) != model.getOrDefault(id, IdTable.ABSENT)))
+                    .isEmpty();
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.waypost.history.job;
+
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.history.trace.StoredMessage;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.Extent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a bulk job does. The job first finds its targets and stores them as its <em>set</em>, and later acts on exactly
+ * those. Each action checks the same permissions as the AMQP operations that it replaces.
+ *
+ * @param <T> a target: what the set stores for each message
+ */
+public abstract sealed class BulkAction<T> permits ResendAction, EndDelayAction, DeadLetterAction {
+    static BulkAction<?> read(String name, Decoder in) {
+        return switch (name) {
+            case ResendAction.NAME -> ResendAction.read(in);
+            case EndDelayAction.CANCEL, EndDelayAction.RELEASE ->
+                new EndDelayAction(MessageSelection.read(in), name.equals(EndDelayAction.CANCEL));
+            case DeadLetterAction.REDRIVE, DeadLetterAction.DISCARD ->
+                DeadLetterAction.read(in, name.equals(DeadLetterAction.REDRIVE));
+            default -> throw Refusal.preconditionFailed("this version does not know the action '" + name + "'");
+        };
+    }
+
+    abstract String name();
+
+    abstract void writeTo(Encoder out);
+
+    /** Adds the targets in the order in which they are to be acted on. */
+    abstract void find(TargetSetBuilder<T> set);
+
+    abstract void writeTarget(T target, Encoder out);
+
+    abstract T readTarget(Decoder in);
+
+    abstract Extent blobOf(T target);
+
+    abstract Step stepFor(T target, StoredMessage stored, HistoryReader reader, ActorRef by);
+
+    /** What the engine is to do for one message, and how much that writes. */
+    record Step(long sizeBytes, Effect effect) {}
+
+    interface Effect {
+        /** Runs on the engine's thread. Returns why the message was skipped, or null if it was not. */
+        @Nullable
+        SkipReason apply(AdminApi admin);
+    }
+}

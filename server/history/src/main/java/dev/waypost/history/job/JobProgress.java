@@ -1,0 +1,61 @@
+package dev.waypost.history.job;
+
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.admin.BulkJob;
+import dev.waypost.engine.api.admin.BulkJobSpec;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.history.trace.BrokerAccess;
+import dev.waypost.history.trace.HistoryReader;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/** Reads and updates a job's record in the engine, for the one thread that runs the job. */
+final class JobProgress {
+    private final BrokerAccess broker;
+    private BulkJob job;
+
+    JobProgress(BrokerAccess broker, BulkJob job) {
+        this.broker = broker;
+        this.job = job;
+    }
+
+    BulkJob job() {
+        return job;
+    }
+
+    /**
+     * Has the engine make a change and record the job's new state, as one atomic unit.
+     *
+     * @throws Halted if the job has been stopped, or the broker is stopping
+     */
+    void update(BiFunction<AdminApi, BulkJob, BulkJob> change) {
+        // A stopping broker cuts searches short, and a partial result must not be recorded as complete.
+        if (!broker.isRunning()) {
+            throw new Halted();
+        }
+        BulkJobSpec order = job.spec();
+        job = broker.callEngine(admin -> Optional.ofNullable(admin.jobs().find(order.id()))
+                        .filter(present -> present.phase().isActive())
+                        .map(present -> {
+                            requireSameRights(admin, order);
+                            return change.apply(admin, present);
+                        }))
+                .orElseThrow(Halted::new);
+    }
+
+    private static void requireSameRights(AdminApi admin, BulkJobSpec order) {
+        String user = order.by().user();
+        Permission permission = admin.accounts().findPermission(user, order.host());
+        if (permission == null || HistoryReader.hashOfRights(admin, permission) != order.permissionHash()) {
+            throw ReplyCode.ACCESS_REFUSED.because("the permissions of user '" + user + "' have changed");
+        }
+    }
+
+    /** Ends the thread's work, and leaves the job's record as it is. */
+    static final class Halted extends RuntimeException {
+        Halted() {
+            super(null, null, false, false);
+        }
+    }
+}

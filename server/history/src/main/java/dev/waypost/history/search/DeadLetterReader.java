@@ -1,0 +1,116 @@
+package dev.waypost.history.search;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.message.LastDeath;
+import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.api.view.MessageListing;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.history.trace.StoredMessage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the dead letters in a queue. If that queue holds none, it reads the queue's dead queue instead. */
+public final class DeadLetterReader {
+    private static final int LETTERS_PER_READ = 256;
+
+    private final HistoryReader reader;
+    private final SourceQueue source;
+
+    public DeadLetterReader(HistoryReader reader, String queue) {
+        reader.permission().requireOnQueue(AccessRight.READ, queue);
+        this.reader = reader;
+        this.source = reader.broker().callEngine(admin -> {
+            Queue named = admin.queues().require(reader.host(), queue);
+            Queue dead = named.deadLetterCount() > 0 ? null : admin.queues().find(reader.host(), named.deadQueueName());
+            Queue chosen = dead == null ? named : dead;
+            // A message that waits for a retry may hold the key of others, so it comes first.
+            return new SourceQueue(
+                    chosen.id(),
+                    chosen.name(),
+                    chosen.declaration().exclusive(),
+                    chosen.deadLetterCount(),
+                    List.of(
+                            admin.lister().list(List.of(chosen), Set.of(ListedMessage.Status.RETRYING)),
+                            admin.lister()
+                                    .list(
+                                            List.of(chosen),
+                                            Set.of(ListedMessage.Status.READY, ListedMessage.Status.BLOCKED))));
+        });
+        reader.permission().requireOnQueue(AccessRight.READ, source.name());
+    }
+
+    public long queueId() {
+        return source.id();
+    }
+
+    public String queue() {
+        return source.name();
+    }
+
+    public boolean isExclusive() {
+        return source.exclusive();
+    }
+
+    long count() {
+        return source.count();
+    }
+
+    /** Visits the dead letters in queue order, while the visitor returns true. */
+    public void forEach(Predicate<Letter> visitor) {
+        forEach(0, visitor);
+    }
+
+    /** Skips the first dead letters without reading them. */
+    void forEach(long skipCount, Predicate<Letter> visitor) {
+        List<ListedMessage> unread = new ArrayList<>();
+        long[] passed = {0};
+        Predicate<ListedMessage> collect = listed -> !listed.entry().deadLetter()
+                || ++passed[0] <= skipCount
+                || (unread.add(listed) && (unread.size() < LETTERS_PER_READ || read(unread, visitor)));
+        if (source.count() > 0 && source.listings().stream().allMatch(listing -> listing.forEach(collect))) {
+            read(unread, visitor);
+        }
+    }
+
+    private boolean read(List<ListedMessage> unread, Predicate<Letter> visitor) {
+        boolean goOn = reader.messages()
+                .forEach(unread, listed -> listed.entry().extent(), (listed, stored) -> {
+                    LastDeath death = requireNonNull(LastDeath.of(stored.message()));
+                    return visitor.test(new Letter(
+                            listed,
+                            stored,
+                            new DeathCause(
+                                    death.queue(),
+                                    death.reason(),
+                                    death.error().lines().findFirst().orElse(""))));
+                });
+        unread.clear();
+        return goOn;
+    }
+
+    public record Letter(ListedMessage listed, StoredMessage stored, DeathCause cause) {}
+
+    /** What dead letters are grouped and selected by. It has the error's first line, without any stack trace. */
+    public record DeathCause(String diedIn, String reason, String error) {
+        /** The same cause, with stars for the numbers and ids in its error. */
+        DeathCause generalized() {
+            return new DeathCause(diedIn, reason, ErrorPattern.of(error));
+        }
+
+        /** A null argument matches all. The wanted error is either the exact line, or its pattern with stars. */
+        public boolean matches(
+                @Nullable String wantedQueue, @Nullable String wantedReason, @Nullable String wantedError) {
+            return (wantedQueue == null || wantedQueue.equals(diedIn))
+                    && (wantedReason == null || wantedReason.equals(reason))
+                    && (wantedError == null || wantedError.equals(error) || wantedError.equals(ErrorPattern.of(error)));
+        }
+    }
+
+    private record SourceQueue(long id, String name, boolean exclusive, long count, List<MessageListing> listings) {}
+}

@@ -1,0 +1,128 @@
+package dev.waypost.history.trace;
+
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.api.view.MessageListing;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.history.index.HistorySnapshot;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.BlobReader;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One user's read access to one virtual host's history, as of the moment it was opened. For one thread. */
+public final class HistoryReader {
+    /** The user tag that allows reading the bodies of messages that have left their queues. */
+    static final String TAG = "history";
+
+    private final BrokerAccess broker;
+    private final Rights rights;
+    private final long hostId;
+    private final HistorySnapshot snapshot;
+    private final FactFinder factFinder;
+    private final MessageReader messages;
+    private final VisibleQueues queues;
+
+    /** Refuses a user who has no permission in the host. */
+    public HistoryReader(
+            BrokerAccess broker, BlobReader blobs, Supplier<HistorySnapshot> snapshots, String user, String host) {
+        record Entrance(long hostId, Rights rights) {}
+        Entrance login = broker.callEngine(admin -> new Entrance(
+                admin.hosts().idOf(host), Rights.of(admin, admin.accounts().requirePermission(user, host))));
+        this.broker = broker;
+        this.rights = login.rights();
+        this.hostId = login.hostId();
+        this.snapshot = snapshots.get();
+        this.factFinder = new FactFinder(snapshot);
+        this.messages = new MessageReader(blobs);
+        this.queues = new VisibleQueues(broker, permission(), factFinder);
+    }
+
+    public BrokerAccess broker() {
+        return broker;
+    }
+
+    public Permission permission() {
+        return rights.permission();
+    }
+
+    /** A hash that changes when the permission changes, or the user's access to the bodies in history. */
+    public static long hashOfRights(AdminApi admin, Permission permission) {
+        Encoder rights = new Encoder().flag(Rights.of(admin, permission).hasTag());
+        Stream.of(permission.configure(), permission.write(), permission.read())
+                .forEach(pattern -> rights.text(pattern.toString()));
+        return IdHash.of(rights.toByteArray()).high();
+    }
+
+    public String host() {
+        return permission().host();
+    }
+
+    public long hostId() {
+        return hostId;
+    }
+
+    public HistorySnapshot snapshot() {
+        return snapshot;
+    }
+
+    public FactFinder factFinder() {
+        return factFinder;
+    }
+
+    public MessageReader messages() {
+        return messages;
+    }
+
+    /** The ids of the queue with this name, and of deleted queues that had it. */
+    public Set<Long> queueIds(String name) {
+        Set<Long> ids = new HashSet<>(factFinder.formerQueues(host(), name));
+        ids.addAll(broker.callEngine(admin -> Stream.ofNullable(admin.queues().find(host(), name))
+                .map(Queue::id)
+                .toList()));
+        return ids;
+    }
+
+    /** The live messages of one queue, or of all if it is null. Delayed ones are listed for every queue and host. */
+    public MessageListing listMessages(@Nullable String queue, Set<ListedMessage.Status> statuses) {
+        if (queue == null) {
+            return broker.callEngine(admin -> admin.listMessagesOfHost(host(), statuses))
+                    .get();
+        }
+        return broker.callEngine(admin -> admin.lister()
+                .list(Stream.ofNullable(admin.queues().find(host(), queue)).toList(), statuses));
+    }
+
+    /**
+     * The trace of a stored message; null if this user may not see it.
+     *
+     * @param locations where it was found in the queues, if it was looked for there
+     */
+    public @Nullable MessageTrace traceOf(StoredMessage stored, List<ListedMessage> locations) {
+        return new TraceBuilder(this, stored).build(locations);
+    }
+
+    VisibleQueues queues() {
+        return queues;
+    }
+
+    boolean hasTag() {
+        return rights.hasTag();
+    }
+
+    private record Rights(Permission permission, boolean hasTag) {
+        static Rights of(AdminApi admin, Permission permission) {
+            User user = admin.accounts().findUser(permission.user());
+            return new Rights(
+                    permission,
+                    user != null && (user.isAdministrator() || user.tags().contains(TAG)));
+        }
+    }
+}

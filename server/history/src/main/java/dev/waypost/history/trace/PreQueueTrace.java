@@ -1,0 +1,185 @@
+package dev.waypost.history.trace;
+
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.feature.delay.DelayedMessages;
+import dev.waypost.engine.feature.twophase.TransactionChecker;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.history.index.TimedFact;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A message's trace before it entered any queue: its publish, two-phase transaction, delay or lack of a route. */
+final class PreQueueTrace {
+    private final List<TraceEvent> events = new ArrayList<>();
+    private @Nullable TimedFact published;
+    private @Nullable MessageState state;
+    private long dueAtMillis;
+    private long number;
+    private long delayedAddress;
+    /** The position of the fact that began the delay; 0 if that has left history. */
+    private long delayedAtPosition;
+
+    private long endedAtPosition = Long.MAX_VALUE;
+
+    List<TraceEvent> events() {
+        return events;
+    }
+
+    @Nullable
+    TimedFact published() {
+        return published;
+    }
+
+    /** Null once the message has been routed to queues. */
+    @Nullable
+    MessageState state() {
+        return state;
+    }
+
+    /** The address of the message or of its copy, whichever was delayed last; 0 if history does not tell. */
+    long delayedAddress() {
+        return delayedAddress;
+    }
+
+    DelayedMessages.@Nullable Pending pending(StoredMessage stored) {
+        return state == MessageState.DELAYED
+                ? new DelayedMessages.Pending(
+                        stored.message(), MessageStore.entryOf(stored.message(), stored.blob()), dueAtMillis, number)
+                : null;
+    }
+
+    void read(TimedFact timed, HistoryNote note) {
+        if (note instanceof HistoryNote.Published it) {
+            published = timed;
+            addEvent(timed, TraceEvent.Type.PUBLISHED, it.by(), "");
+        } else if (note instanceof HistoryNote.Unrouted it) {
+            state = MessageState.UNROUTABLE;
+            addEvent(
+                    timed,
+                    TraceEvent.Type.UNROUTABLE,
+                    Actor.BROKER,
+                    it.returned() ? "returned to its publisher" : "no binding matched");
+        } else if (note instanceof HistoryNote.Delayed it) {
+            delay(it.dueAtMillis(), it.number());
+            delayedAtPosition = timed.position();
+            delayedAddress = it.address();
+            addEvent(timed, TraceEvent.Type.DELAYED, Actor.BROKER, "until " + Instant.ofEpochMilli(it.dueAtMillis()));
+        } else if (note instanceof HistoryNote.DelayEnded it) {
+            boolean byHand = !it.by().equals(Actor.BROKER);
+            state = it.cancelled() ? MessageState.CANCELLED : null;
+            endedAtPosition = timed.position();
+            if (byHand || it.cancelled()) {
+                addEvent(
+                        timed,
+                        it.cancelled() ? TraceEvent.Type.CANCELLED : TraceEvent.Type.RELEASED,
+                        it.by(),
+                        byHand ? "by hand" : "by its id");
+            }
+        } else {
+            readTwoPhase(timed, note);
+        }
+    }
+
+    private void readTwoPhase(TimedFact timed, HistoryNote note) {
+        if (note instanceof HistoryNote.Prepared) {
+            state = MessageState.PREPARED;
+            addEvent(timed, TraceEvent.Type.PREPARED, Actor.BROKER, "");
+        } else if (note instanceof HistoryNote.Checked it) {
+            state = state == null ? MessageState.PREPARED : state;
+            String check = "check %d of %d".formatted(it.count(), TransactionChecker.MAX_CHECKS);
+            addEvent(
+                    timed,
+                    TraceEvent.Type.CHECKED,
+                    Actor.BROKER,
+                    it.sent() ? check : check + " found its queue gone or full");
+        } else if (note instanceof HistoryNote.Undecided) {
+            state = MessageState.UNDECIDED;
+            addEvent(timed, TraceEvent.Type.UNDECIDED, Actor.BROKER, "no check was answered");
+        } else if (note instanceof HistoryNote.Decided it) {
+            state = it.committed() ? null : MessageState.ROLLED_BACK;
+            addEvent(
+                    timed,
+                    it.committed() ? TraceEvent.Type.COMMITTED : TraceEvent.Type.ROLLED_BACK,
+                    it.by(),
+                    it.by().equals(Actor.BROKER) ? "its transaction had been decided already" : "");
+        }
+    }
+
+    /** For a delayed message whose facts have left history. */
+    void foundDelayed(ListedMessage listed) {
+        if (events.isEmpty()) {
+            delay(listed.dueAtMillis(), listed.queued().offset());
+            events.add(new TraceEvent(
+                    listed.entry().address(),
+                    listed.entry().enteredAtMillis(),
+                    TraceEvent.Type.DELAYED,
+                    "",
+                    Actor.BROKER,
+                    "",
+                    "until " + Instant.ofEpochMilli(dueAtMillis)));
+        }
+    }
+
+    /** For a prepared message, some or all of whose facts may have left history. */
+    void foundPrepared(ListedMessage listed) {
+        if (events.isEmpty() || state == MessageState.PREPARED) {
+            state = MessageState.of(listed.status());
+        }
+        if (published == null) {
+            IndexEntry entry = listed.entry();
+            events.add(new TraceEvent(
+                    entry.address(),
+                    entry.enteredAtMillis(),
+                    TraceEvent.Type.PREPARED,
+                    "",
+                    Actor.BROKER,
+                    "",
+                    "older than history"));
+        }
+    }
+
+    /** A cancellation by id names no address. It takes effect at once, although the message's facts come later. */
+    void lookForCancellation(HistoryReader reader, StoredMessage stored) {
+        IdHash id = state == MessageState.DELAYED || state == MessageState.CANCELLED
+                ? DelayedMessages.idOf(stored.message())
+                : null;
+        for (TimedFact asked :
+                id == null ? List.<TimedFact>of() : reader.factFinder().cancellationsOf(id)) {
+            if (asked.position() > delayedAtPosition && asked.position() < endedAtPosition) {
+                events.removeIf(event -> event.type() == TraceEvent.Type.CANCELLED);
+                addEvent(
+                        asked,
+                        TraceEvent.Type.CANCELLED,
+                        ((HistoryNote.CancelRequested) asked.fact()).by(),
+                        "by its id");
+                state = MessageState.CANCELLED;
+                return;
+            }
+        }
+        DelayedMessages.Pending pending = pending(stored);
+        if (pending != null
+                && delayedAtPosition == 0
+                && reader.broker().callEngine(admin -> admin.delays().isCancelledOrReleased(pending))) {
+            state = reader.broker().callEngine(admin -> admin.delays().wasReleased(pending))
+                    ? null
+                    : MessageState.CANCELLED;
+        }
+    }
+
+    private void delay(long untilMillis, long delayNumber) {
+        state = MessageState.DELAYED;
+        dueAtMillis = untilMillis;
+        number = delayNumber;
+    }
+
+    private void addEvent(TimedFact timed, TraceEvent.Type type, Extent by, String why) {
+        events.add(TraceEvent.of(timed, type, "", by, why));
+    }
+}

@@ -1,0 +1,241 @@
+package dev.waypost.history.trace;
+
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.feature.twophase.UndecidedQueue;
+import dev.waypost.engine.publish.DueMessageRouter;
+import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.history.index.TimedFact;
+import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a message's trace in one queue, from entering to leaving. A resent message has several in one queue. */
+final class QueueTrace {
+    private final String queue;
+    private final QueuePrivacy privacy;
+    private final List<TraceEvent> events = new ArrayList<>();
+    private MessageState state = MessageState.QUEUED;
+    private boolean ended;
+    private boolean dying;
+    /** A copy, such as a dead letter, has replaced the message. */
+    private boolean replacedByCopy;
+
+    private boolean redriven;
+    /** This was the copy of an undecided message, and the decision removed it. */
+    private boolean withdrawn;
+
+    private long dueAtMillis;
+    private long lastPosition = Long.MAX_VALUE;
+    private Extent consumer = Actor.BROKER;
+    private @Nullable IndexEntry entry;
+
+    QueueTrace(String queue, QueuePrivacy privacy) {
+        this.queue = queue;
+        this.privacy = privacy;
+    }
+
+    String queue() {
+        return queue;
+    }
+
+    QueuePrivacy privacy() {
+        return privacy;
+    }
+
+    MessageState state() {
+        return state;
+    }
+
+    List<TraceEvent> events() {
+        return events;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    boolean isRedriven() {
+        return redriven;
+    }
+
+    boolean isWithdrawn() {
+        return withdrawn;
+    }
+
+    boolean isReplacedByCopy() {
+        return replacedByCopy;
+    }
+
+    /** When its wait for a retry ends; otherwise 0. */
+    long dueAtMillis() {
+        return state == MessageState.RETRYING ? dueAtMillis : 0;
+    }
+
+    /** The blob of the dead letter in the queue; null if the message is not a dead letter here, or has left. */
+    @Nullable
+    Extent deadLetter() {
+        return !ended && entry != null && entry.deadLetter() ? entry.extent() : null;
+    }
+
+    /** For a message whose facts have left history. */
+    void foundLive(ListedMessage listed) {
+        entry = listed.entry();
+        state = listed.status() == ListedMessage.Status.READY
+                ? waitingState(listed.entry())
+                : MessageState.of(listed.status());
+        dueAtMillis = listed.dueAtMillis();
+        events.add(new TraceEvent(
+                listed.entry().address(),
+                listed.entry().enteredAtMillis(),
+                TraceEvent.Type.QUEUED,
+                queue,
+                Actor.BROKER,
+                "",
+                "older than history"));
+    }
+
+    /** The message entered the queue. If it entered as a copy, {@code copied} is the note of making that copy. */
+    void entered(TimedFact timed, IndexEntry entry, HistoryNote.@Nullable Copied copied) {
+        this.entry = entry;
+        state = waitingState(entry);
+        lastPosition = timed.position();
+        if (state == MessageState.UNDECIDED) {
+            addEvent(timed, TraceEvent.Type.QUEUED, Actor.BROKER, "as a copy");
+        } else if (copied != null && !copied.deadLetter() && !copied.by().equals(Actor.BROKER)) {
+            addEvent(timed, TraceEvent.Type.RESENT, copied.by(), "");
+        } else {
+            addEvent(timed, TraceEvent.Type.QUEUED, Actor.BROKER, entry.deadLetter() ? "as a dead letter" : "");
+        }
+    }
+
+    void refused(TimedFact timed, boolean repeat) {
+        ended = true;
+        state = repeat ? MessageState.DUPLICATE : MessageState.REFUSED;
+        addEvent(
+                timed,
+                repeat ? TraceEvent.Type.DUPLICATE : TraceEvent.Type.REFUSED,
+                Actor.BROKER,
+                repeat ? "its id was seen within the queue's window" : "the queue was full");
+    }
+
+    /** Applies a move. {@code afterDeadLetter} says that a dead letter was made just before it. */
+    void moved(TimedFact timed, MessageFacts.Moved move, boolean afterDeadLetter) {
+        MoveReason reason = move.reason();
+        entry = move.queued().entry();
+        lastPosition = timed.position();
+        ended = move.to() == DeliveryState.REMOVED;
+        dying = move.to() == DeliveryState.DEAD_LETTERING;
+        dueAtMillis = reason.untilMillis();
+        MessageState back = move.to() == DeliveryState.PARKED
+                ? MessageState.RETRYING
+                : waitingState(move.queued().entry());
+        state = switch (reason.cause()) {
+            case DELIVERED -> delivered(timed, reason.by());
+            case ACKED -> addEvent(timed, TraceEvent.Type.ACKED, reason, "", MessageState.ACKED);
+            case NACKED -> addEvent(timed, TraceEvent.Type.FAILED, reason, "nacked", back);
+            case REJECTED_REQUEUE -> addEvent(timed, TraceEvent.Type.FAILED, reason, "rejected, to be requeued", back);
+            case LOST -> addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer's connection was lost", back);
+            case ABANDONED ->
+                addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer closed or recovered on it again", back);
+            case TIMED_OUT -> addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer timed out", back);
+            case RETRY_ASKED -> addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer asked for a retry", back);
+            case RELEASED ->
+                addEvent(
+                        timed,
+                        TraceEvent.Type.RETURNED,
+                        reason,
+                        "its channel closed or recovered, or the broker restarted",
+                        back);
+            case BLOCKED ->
+                addEvent(
+                        timed, TraceEvent.Type.BLOCKED, reason, "an earlier message has its key", MessageState.BLOCKED);
+            case RESUMED -> back;
+            case REJECTED -> deadLettered(timed, reason, "rejected", "rejected");
+            case EXHAUSTED ->
+                deadLettered(
+                        timed, reason, "its last attempt", "it reached the delivery limit, or its consumer gave up");
+            case EXPIRED -> addEvent(timed, TraceEvent.Type.EXPIRED, reason, "", MessageState.EXPIRED);
+            case OVERFLOWED ->
+                addEvent(
+                        timed,
+                        TraceEvent.Type.DISCARDED,
+                        reason,
+                        "the queue was over its length",
+                        MessageState.DISCARDED);
+            case DISCARDED -> addEvent(timed, TraceEvent.Type.DISCARDED, reason, "by hand", MessageState.DISCARDED);
+            case DAMAGED, READABLE_AGAIN -> {
+                replacedByCopy = true;
+                String why = reason.cause() == MoveCause.DAMAGED ? "it is damaged on disk" : "it can be read again";
+                yield addEvent(timed, TraceEvent.Type.DISCARDED, reason, "moved, since " + why, MessageState.DISCARDED);
+            }
+            case DECIDED -> {
+                withdrawn = true;
+                yield MessageState.DISCARDED;
+            }
+            case DEAD_LETTERED, REDRIVEN -> {
+                redriven = reason.cause() == MoveCause.REDRIVEN;
+                replacedByCopy = afterDeadLetter || redriven;
+                yield events.isEmpty() ? MessageState.DEAD : state;
+            }
+        };
+        consumer = state == MessageState.UNACKED ? consumer : Actor.BROKER;
+    }
+
+    /** Ends this trace if the purge or deletion of the queue removed the message. */
+    void purgedOrDeleted(TimedFact timed) {
+        boolean deleted = timed.fact() instanceof QueueFacts.Deleted;
+        if (!ended && timed.position() > lastPosition && (deleted || (state != MessageState.UNACKED && !dying))) {
+            ended = true;
+            state = MessageState.DISCARDED;
+            addEvent(
+                    timed,
+                    TraceEvent.Type.DISCARDED,
+                    Actor.BROKER,
+                    deleted ? "the queue was deleted" : "the queue was purged");
+        }
+    }
+
+    private MessageState waitingState(IndexEntry entry) {
+        if (entry.deadLetter()) {
+            return MessageState.DEAD;
+        }
+        return switch (queue) {
+            case DueMessageRouter.UNROUTABLE -> MessageState.UNROUTABLE;
+            case UndecidedQueue.NAME -> MessageState.UNDECIDED;
+            default -> MessageState.QUEUED;
+        };
+    }
+
+    private MessageState delivered(TimedFact timed, Extent to) {
+        consumer = to;
+        addEvent(timed, TraceEvent.Type.DELIVERED, to, "");
+        if (ended) {
+            addEvent(timed, TraceEvent.Type.ACKED, to, "automatically");
+        }
+        return ended ? MessageState.ACKED : MessageState.UNACKED;
+    }
+
+    private MessageState deadLettered(TimedFact timed, MoveReason reason, String failure, String death) {
+        addEvent(timed, TraceEvent.Type.FAILED, reason, failure, state);
+        return addEvent(timed, TraceEvent.Type.DEAD, reason, death, MessageState.DEAD);
+    }
+
+    private MessageState addEvent(
+            TimedFact timed, TraceEvent.Type type, MoveReason reason, String why, MessageState next) {
+        Extent by = reason.by().equals(Actor.BROKER) ? consumer : reason.by();
+        events.add(new TraceEvent(timed.position(), timed.atMillis(), type, queue, by, reason.error(), why));
+        return next;
+    }
+
+    private void addEvent(TimedFact timed, TraceEvent.Type type, Extent by, String why) {
+        events.add(TraceEvent.of(timed, type, queue, by, why));
+    }
+}

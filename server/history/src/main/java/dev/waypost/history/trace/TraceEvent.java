@@ -1,0 +1,43 @@
+package dev.waypost.history.trace;
+
+import dev.waypost.history.index.TimedFact;
+import dev.waypost.store.segment.Extent;
+
+/**
+ * One event in a message's timeline.
+ *
+ * @param position its journal position, which orders events even if times are equal or the clock was set back
+ * @param queue empty if it happened outside any queue. The error and the reason are likewise empty if there is none
+ * @param by the blob of the {@link Party} that caused it
+ */
+public record TraceEvent(
+        long position, long atMillis, Type type, String queue, Extent by, String error, String reason) {
+    static TraceEvent of(TimedFact timed, Type type, String queue, Extent by, String reason) {
+        return new TraceEvent(timed.position(), timed.atMillis(), type, queue, by, "", reason);
+    }
+
+    public enum Type {
+        PUBLISHED,
+        PREPARED,
+        CHECKED,
+        UNDECIDED,
+        COMMITTED,
+        ROLLED_BACK,
+        DELAYED,
+        RELEASED,
+        CANCELLED,
+        UNROUTABLE,
+        DUPLICATE,
+        REFUSED,
+        QUEUED,
+        BLOCKED,
+        DELIVERED,
+        FAILED,
+        RETURNED,
+        ACKED,
+        DEAD,
+        EXPIRED,
+        DISCARDED,
+        RESENT
+    }
+}

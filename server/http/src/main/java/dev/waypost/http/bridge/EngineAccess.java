@@ -1,0 +1,168 @@
+package dev.waypost.http.bridge;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.LocalConnection;
+import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.ViewFactory;
+import dev.waypost.engine.api.client.ConnectionOrigin;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.view.ConnectionView;
+import dev.waypost.engine.api.view.ExchangeView;
+import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.http.resource.HostBinding;
+import dev.waypost.http.route.ApiCall;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * How routes reach the engine. Futures complete on the HTTP workers, so that sorting and rendering never hold up the
+ * broker's own threads. Lists are sorted by virtual host, then by name.
+ */
+public final class EngineAccess {
+    private static final ConnectionOrigin ORIGIN = ConnectionOrigin.inProcess("HTTP", "HTTP API");
+
+    private final BrokerContext context;
+    private final Executor workers;
+    private final Executor blocking;
+    private final SharedScan<List<QueueView>> queues = new SharedScan<>(() -> scanQueues(0, new ArrayList<>()));
+    private final SharedScan<List<ExchangeView>> exchanges = new SharedScan<>(this::scanExchanges);
+    private final SharedScan<List<HostBinding>> bindings =
+            new SharedScan<>(() -> inEachHost(ViewFactory::bindings, HostBinding::all));
+    private final SharedScan<List<ConnectionView>> connections =
+            new SharedScan<>(() -> ask(admin -> admin.views().connections()).thenApply(Supplier::get));
+
+    public EngineAccess(BrokerContext context, Executor workers, Executor blocking) {
+        this.context = context;
+        this.workers = workers;
+        this.blocking = blocking;
+    }
+
+    public BrokerContext context() {
+        return context;
+    }
+
+    public Executor workers() {
+        return workers;
+    }
+
+    /** The work runs on the engine's thread: it must be short, and throw nothing but a refusal. */
+    public <T> CompletableFuture<T> ask(Function<AdminApi, T> work) {
+        return onWorker(context.ask(work));
+    }
+
+    /** For administrators' slow or blocking work. Such tasks run one at a time, on their own thread. */
+    public <T> CompletableFuture<T> runBlocking(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, blocking);
+    }
+
+    /** Sends one request to the engine as the caller, in the call's virtual host. */
+    public CompletableFuture<Event> request(ApiCall call, Request request) {
+        return asCaller(call, connection -> connection.call(request));
+    }
+
+    /** Opens a connection as the caller to the call's virtual host, and closes it when the work has completed. */
+    public <T> CompletableFuture<T> asCaller(ApiCall call, Function<LocalConnection, CompletableFuture<T>> work) {
+        call.caller().requireUse(call.virtualHost());
+        LocalConnection connection = context.connect(
+                new Request.Connect(call.caller().name(), call.virtualHost(), false, ORIGIN, false), event -> {});
+        return onWorker(
+                completedFuture(connection).thenCompose(work).whenComplete((result, failure) -> connection.close()));
+    }
+
+    /** Opens a connection that skips permission checks. */
+    public LocalConnection connectTrusted(String user, String host) {
+        return context.connect(new Request.Connect(user, host, false, ORIGIN, true), event -> {});
+    }
+
+    public CompletableFuture<List<HostView>> hosts(Predicate<String> which) {
+        return ask(admin -> admin.views().hosts())
+                .thenApply(all -> all.stream()
+                        .filter(host -> which.test(host.name()))
+                        .sorted(Comparator.comparing(HostView::name))
+                        .toList());
+    }
+
+    public CompletableFuture<List<QueueView>> queues(Predicate<String> hosts) {
+        return filtered(queues, queue -> hosts.test(queue.host()));
+    }
+
+    public CompletableFuture<List<ExchangeView>> exchanges(Predicate<String> hosts) {
+        return filtered(exchanges, exchange -> hosts.test(exchange.host()));
+    }
+
+    /** Without the default exchange's implicit bindings. */
+    public CompletableFuture<List<HostBinding>> bindings(Predicate<String> hosts) {
+        return filtered(bindings, binding -> hosts.test(binding.host()));
+    }
+
+    /** Oldest first. */
+    public CompletableFuture<List<ConnectionView>> connections() {
+        return onWorker(connections.next());
+    }
+
+    public CompletableFuture<List<Policy>> policies(Predicate<String> hosts) {
+        return ask(admin -> admin.policies().all())
+                .thenApply(all -> all.stream()
+                        .filter(policy -> hosts.test(policy.host()))
+                        .sorted(Comparator.comparing(Policy::host).thenComparing(Policy::name))
+                        .toList());
+    }
+
+    private <T> CompletableFuture<List<T>> filtered(SharedScan<List<T>> scan, Predicate<T> wanted) {
+        return onWorker(scan.next())
+                .thenApply(all -> all.stream().filter(wanted).toList());
+    }
+
+    /** Scans in slices, so that the engine serves its clients in between. */
+    private CompletableFuture<List<QueueView>> scanQueues(long fromId, List<QueueView> found) {
+        return ask(admin -> admin.views().queuesFrom(fromId)).thenCompose(slice -> {
+            if (slice.isEmpty()) {
+                found.sort(Comparator.comparing(QueueView::host).thenComparing(QueueView::name));
+                return completedFuture(found);
+            }
+            found.addAll(slice);
+            return scanQueues(slice.get(slice.size() - 1).id() + 1, found);
+        });
+    }
+
+    private CompletableFuture<List<ExchangeView>> scanExchanges() {
+        return inEachHost(ViewFactory::exchanges, (host, views) -> views)
+                .thenApply(all -> all.stream()
+                        .sorted(Comparator.comparing(ExchangeView::host)
+                                .thenComparing(
+                                        exchange -> exchange.declaration().name()))
+                        .toList());
+    }
+
+    /** Queries each virtual host separately. A host that has been deleted meanwhile counts as empty. */
+    private <V, T> CompletableFuture<List<T>> inEachHost(
+            BiFunction<ViewFactory, String, Supplier<List<V>>> view, BiFunction<String, List<V>, List<T>> convert) {
+        return ask(admin -> admin.hosts().names()).thenCompose(names -> {
+            List<CompletableFuture<List<T>>> parts = names.stream()
+                    .sorted()
+                    .map(host -> this.<Supplier<List<V>>>ask(
+                                    admin -> admin.hosts().exists(host) ? view.apply(admin.views(), host) : List::of)
+                            .thenApply(views -> convert.apply(host, views.get())))
+                    .toList();
+            return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+                    .thenApply(all ->
+                            parts.stream().flatMap(part -> part.join().stream()).toList());
+        });
+    }
+
+    private <T> CompletableFuture<T> onWorker(CompletableFuture<T> answer) {
+        return answer.whenCompleteAsync((result, failure) -> {}, workers);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.waypost.http.bridge;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * The bridge from HTTP to the engine: queries and requests for routes, and in-process consumers for pulls and webhooks.
- */
-@NullMarked
-package dev.waypost.http.consumer;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,172 @@
+package dev.waypost.http.definitions;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.broker.LocalConnection;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.message.LogText;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.BadInput;
+import dev.waypost.http.json.Json;
+import dev.waypost.http.resource.PolicyJson;
+import dev.waypost.http.resource.UserDefinition;
+import dev.waypost.http.webhook.WebhookJson;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Validates a definitions file and then applies it. It deletes no resource. Every method blocks on the engine. */
+public final class DefinitionsImporter {
+    private static final Logger LOG = LoggerFactory.getLogger(DefinitionsImporter.class);
+    private static final long MAX_FILE_BYTES = 64 << 20;
+    /** Enough to share an fsync, and few enough for the engine to serve its clients between batches. */
+    private static final int REQUESTS_AT_ONCE = 200;
+
+    private final EngineAccess engine;
+
+    /**
+     * What an import did.
+     *
+     * @param ownUser the importing user, if the file replaced that user
+     */
+    record Result(ObjectNode imported, List<String> unsupported, Optional<UserDefinition> ownUser) {}
+
+    public DefinitionsImporter(EngineAccess engine) {
+        this.engine = engine;
+    }
+
+    public void importAtStart(Path file) throws IOException {
+        try {
+            if (Files.size(file) > MAX_FILE_BYTES) {
+                throw new IOException("it has more than %d bytes".formatted(MAX_FILE_BYTES));
+            }
+            Result result = importJson(Files.readAllBytes(file), null, null);
+            LOG.info("Imported the definitions in {}: {}", file, result.imported());
+            result.unsupported().forEach(sentence -> LOG.warn("In the definitions: {}", LogText.escape(sentence)));
+        } catch (IOException | BadInput failure) {
+            String reason = failure instanceof NoSuchFileException
+                    ? "there is no such file"
+                    : failure instanceof AccessDeniedException
+                            ? "permission denied"
+                            : String.valueOf(failure.getMessage());
+            throw new IOException(
+                    "cannot import the definitions in %s: %s".formatted(file, LogText.escape(reason)), failure);
+        }
+    }
+
+    /**
+     * Imports a file's content.
+     *
+     * @param onlyHost the virtual host to import into; null for those that the file names
+     * @param importer the user who gets full permissions in new virtual hosts, unless the file says otherwise
+     */
+    Result importJson(byte[] json, @Nullable String onlyHost, @Nullable String importer) {
+        ImportWarnings warnings = new ImportWarnings();
+        JsonNode tree = Json.parseFile(
+                json,
+                (name, line) -> warnings.addRepeated(
+                        "The field '%s' is there twice, and the first counts".formatted(name), "line " + line));
+        DefinitionsFile file = new DefinitionsFile(tree, onlyHost, warnings);
+        DefinitionsSnapshot existing = DefinitionsSnapshot.take(engine, host -> true);
+        AccessPlan access = new AccessPlan(file, existing, warnings);
+        TopologyPlan topology = new TopologyPlan(
+                file, access, existing, engine.context().settings().engine(), warnings);
+        WebhookPlan webhooks = new WebhookPlan(
+                file, access, topology, existing, engine.context().settings().http(), warnings);
+        warnings.addUnsupportedSections(file);
+
+        apply(access, importer);
+        topology.stepsByHost.forEach((host, steps) -> apply(host, steps, requireNonNullElse(importer, "")));
+        applyPolicies(access, existing);
+        inBatches(
+                webhooks.webhooks,
+                webhook -> "webhooks",
+                webhook -> engine.ask(admin -> WebhookJson.save(webhook, admin)));
+        ObjectNode imported = Json.object()
+                .put("users", access.users.size())
+                .put("vhosts", access.hosts.size())
+                .put("permissions", access.permissions.size())
+                .put("policies", access.policies.size())
+                .put("exchanges", topology.exchangeCount)
+                .put("queues", topology.queueCount)
+                .put("bindings", topology.bindingCount)
+                .put("webhooks", webhooks.webhooks.size());
+        return new Result(
+                imported,
+                warnings.sentences(),
+                access.users.stream()
+                        .filter(user -> user.name().equals(importer))
+                        .findFirst());
+    }
+
+    private void apply(AccessPlan plan, @Nullable String importer) {
+        List<UserDefinition> users =
+                plan.users.stream().map(UserDefinition::hashed).toList();
+        inBatches(plan.hosts, host -> "vhosts", host -> engine.ask(admin -> host.save(admin, importer)));
+        inBatches(users, user -> "users", user -> engine.ask(admin -> user.save(admin.accounts())));
+        inBatches(
+                plan.permissions,
+                permission -> "permissions",
+                permission -> engine.ask(admin -> admin.accounts().grant(permission)));
+        inBatches(
+                List.copyOf(plan.revoked),
+                user -> "topic_permissions",
+                user -> engine.ask(admin -> admin.accounts().revoke(user.value(), user.host())));
+    }
+
+    /** Policies come after the topology, so that their dead-letter exchanges exist before their limits apply. */
+    private void applyPolicies(AccessPlan plan, DefinitionsSnapshot existing) {
+        Set<JsonNode> unchanged =
+                existing.policies().stream().map(PolicyJson.SHAPE::render).collect(Collectors.toSet());
+        plan.policies.stream()
+                .filter(policy -> !unchanged.contains(PolicyJson.SHAPE.render(policy)))
+                .collect(Collectors.groupingBy(Policy::host))
+                .forEach((host, policies) ->
+                        await("policies", engine.ask(admin -> admin.policies().saveAll(host, policies))));
+    }
+
+    private void apply(String host, List<TopologyPlan.Step> steps, String user) {
+        try (LocalConnection connection = engine.connectTrusted(user, host)) {
+            inBatches(steps, TopologyPlan.Step::place, step -> connection.call(step.request()));
+        }
+    }
+
+    private static <T> void inBatches(
+            List<T> items, Function<T, String> place, Function<T, CompletableFuture<?>> begin) {
+        for (int start = 0; start < items.size(); start += REQUESTS_AT_ONCE) {
+            List<T> batch = items.subList(start, Math.min(items.size(), start + REQUESTS_AT_ONCE));
+            List<CompletableFuture<?>> answers =
+                    batch.stream().<CompletableFuture<?>>map(begin).toList();
+            for (int i = 0; i < batch.size(); i++) {
+                await(place.apply(batch.get(i)), answers.get(i));
+            }
+        }
+    }
+
+    /** The file has been validated, so only a concurrent change can make this fail. */
+    private static void await(String place, CompletableFuture<?> answer) {
+        try {
+            answer.join();
+        } catch (CompletionException failure) {
+            LOG.warn("An import of definitions stopped part of the way, at {}", place);
+            throw BadInput.at(
+                    place,
+                    "was refused, and the import stopped part of the way: "
+                            + requireNonNullElse(failure.getCause(), failure).getMessage());
+        }
+    }
+}

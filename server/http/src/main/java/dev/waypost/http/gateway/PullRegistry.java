@@ -1,0 +1,86 @@
+package dev.waypost.http.gateway;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.waypost.broker.BrokerContext;
+import dev.waypost.engine.api.budget.FairShareSlots;
+import dev.waypost.http.bridge.SerialThread;
+import dev.waypost.http.route.HttpError;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+
+/**
+ * The pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages. Owned by
+ * the HTTP consumers' thread.
+ */
+final class PullRegistry {
+    private final BrokerContext context;
+    private final SerialThread thread;
+    private final int maxPulls;
+    private final FairShareSlots slots;
+    private final Map<Pull, String> hostsByPull = new HashMap<>();
+    private final Map<String, Pull> byReceipt = new HashMap<>();
+
+    PullRegistry(BrokerContext context, SerialThread thread) {
+        this.context = context;
+        this.thread = thread;
+        this.maxPulls = context.settings().maxConnections();
+        this.slots = new FairShareSlots(maxPulls);
+    }
+
+    /** Callable from any thread. A client that disconnects before it has the reply takes no message. */
+    CompletableFuture<Pull.Lease> pull(Pull.Owner owner, Pull.Options options, CompletableFuture<Void> disconnected) {
+        CompletableFuture<Pull.Lease> answer = new CompletableFuture<>();
+        thread.execute(() -> {
+            if (!slots.tryTake(owner.virtualHost())) {
+                answer.completeExceptionally(HttpError.unavailable(
+                        "%d pulls are waiting or hold leases already (max-connections)".formatted(maxPulls)));
+                return;
+            }
+            Pull pull = new Pull(owner, options, answer, this, context, thread);
+            hostsByPull.put(pull, owner.virtualHost());
+            thread.whenDone(disconnected, pull::close);
+        });
+        return answer;
+    }
+
+    /** Callable from any thread. Completes with the stale receipts, once the other acks or nacks are durable. */
+    CompletableFuture<List<String>> settle(
+            Pull.Owner owner, Set<String> receipts, BiFunction<Pull, String, CompletableFuture<?>> ackOrNack) {
+        return completedFuture(receipts)
+                .thenComposeAsync(
+                        given -> {
+                            List<String> stale = new ArrayList<>();
+                            List<CompletableFuture<?>> settlements = new ArrayList<>();
+                            for (String receipt : given) {
+                                Pull pull = byReceipt.get(receipt);
+                                if (pull != null && pull.isOwnedBy(owner)) {
+                                    settlements.add(ackOrNack.apply(pull, receipt));
+                                } else {
+                                    stale.add(receipt);
+                                }
+                            }
+                            return CompletableFuture.allOf(settlements.toArray(CompletableFuture<?>[]::new))
+                                    .thenApply(durable -> stale);
+                        },
+                        thread);
+    }
+
+    void addReceipt(String receipt, Pull pull) {
+        byReceipt.put(receipt, pull);
+    }
+
+    void removeReceipt(String receipt) {
+        byReceipt.remove(receipt);
+    }
+
+    void remove(Pull pull) {
+        Optional.ofNullable(hostsByPull.remove(pull)).ifPresent(slots::release);
+    }
+}

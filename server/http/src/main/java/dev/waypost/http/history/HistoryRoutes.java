@@ -1,0 +1,248 @@
+package dev.waypost.http.history;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.history.History;
+import dev.waypost.history.search.MessageSearch;
+import dev.waypost.history.search.QueueReport;
+import dev.waypost.history.search.RefResolver;
+import dev.waypost.history.search.SearchCursor;
+import dev.waypost.history.search.SearchFilter;
+import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.history.trace.MessageReader;
+import dev.waypost.history.trace.MessageTrace;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.ApiField;
+import dev.waypost.http.json.BadInput;
+import dev.waypost.http.json.Json;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.listing.Page;
+import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.HttpRoute;
+import dev.waypost.http.route.Reply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** The read-only routes of history: search, a message's details and body, and reports on a queue. */
+public final class HistoryRoutes {
+    /** A scan stops after this long, and returns a cursor to continue from. */
+    private static final Duration SCAN_TIME = Duration.ofSeconds(2);
+
+    private static final Duration SLOWEST_SINCE = Duration.ofHours(1);
+    private static final Pattern REF = Pattern.compile("\\d{1,18}");
+    private static final ApiField<Integer> LIMIT =
+            ApiField.integer("limit", 1, 500, "The most items").orElse(50);
+    private static final ApiField<SearchCursor> CURSOR = ApiField.shortText("cursor", "The 'next' of the page before")
+            .map((text, place) -> Optional.ofNullable(SearchCursor.parse(text))
+                    .orElseThrow(() -> BadInput.at(place, "must be the 'next' of a search")));
+    /** An empty parameter counts as absent, so {@code error=} cannot select the dead letters without an error. */
+    private static final ApiField<Boolean> WITHOUT_ERROR = ApiField.flag(
+                    "without_error", "Only those for which no error was reported")
+            .orElse(false);
+
+    private static final String MESSAGE = "/api/messages/{vhost}/{ref}";
+    private static final String QUEUE = "/api/queues/{vhost}/{name}";
+
+    private final History history;
+
+    public HistoryRoutes(EngineAccess engine) {
+        this.history = engine.context().history();
+    }
+
+    public List<HttpRoute> routes() {
+        return List.of(
+                HttpRoute.get(
+                                "/api/messages/{vhost}",
+                                AccessLevel.MANAGEMENT,
+                                "Searches messages, newest first. A page may be short and still have a 'next'")
+                        .query(SearchFields.FIELDS)
+                        .query(LIMIT, CURSOR)
+                        .to(this::search),
+                HttpRoute.get(MESSAGE, AccessLevel.MANAGEMENT, "A message with its properties, body and timeline")
+                        .to(call -> read(
+                                call,
+                                reader -> Reply.json(TraceJson.details(traceOf(call, reader), reader.messages())))),
+                HttpRoute.get(MESSAGE + "/body", AccessLevel.MANAGEMENT, "A message's whole body")
+                        .produces("application/octet-stream")
+                        .to(call -> read(call, reader -> body(traceOf(call, reader), reader.messages()))),
+                HttpRoute.get(
+                                QUEUE + "/oldest",
+                                AccessLevel.MANAGEMENT,
+                                "The messages that have been in a queue longest")
+                        .query(LIMIT)
+                        .to(call -> report(call, HistoryRoutes::oldest)),
+                HttpRoute.get(
+                                QUEUE + "/slowest",
+                                AccessLevel.MANAGEMENT,
+                                "The messages that took longest from entering a queue to their ack; by default of the last hour")
+                        .query(LIMIT, SearchFields.FROM)
+                        .to(call -> report(call, HistoryRoutes::slowest)),
+                HttpRoute.get(QUEUE + "/keys", AccessLevel.MANAGEMENT, "The order keys with the most messages waiting")
+                        .query(LIMIT)
+                        .to(call -> report(call, HistoryRoutes::stuckKeys)),
+                HttpRoute.get(
+                                QUEUE + "/dead",
+                                AccessLevel.MANAGEMENT,
+                                "A queue's dead letters, grouped by what killed them")
+                        .to(call -> report(call, HistoryRoutes::deadLetterGroups)),
+                HttpRoute.get(
+                                QUEUE + "/dead/letters",
+                                AccessLevel.MANAGEMENT,
+                                "A page of a queue's dead letters, in the queue's order")
+                        .query(Page.PARAMETERS)
+                        .query(SearchFields.DIED_IN, SearchFields.REASON, SearchFields.ERROR, WITHOUT_ERROR)
+                        .to(call -> report(call, HistoryRoutes::deadLetters)));
+    }
+
+    private CompletableFuture<Reply> search(ApiCall call) {
+        SearchFilter filter = SearchFields.read(call.query());
+        int limit = call.query().get(LIMIT);
+        SearchCursor from = Objects.requireNonNullElse(call.query().find(CURSOR), SearchCursor.START);
+        return read(call, reader -> {
+            ObjectNode page = Json.object();
+            ArrayNode items = page.putArray("items");
+            SearchCursor next = MessageSearch.run(
+                    reader,
+                    filter,
+                    from,
+                    trace -> items.add(TraceJson.summary(trace, reader.messages(), filter.queue()))
+                                    .size()
+                            < limit,
+                    hasTimeLeft());
+            return Reply.json(page.put("next", next == null ? null : next.toString()));
+        });
+    }
+
+    private static MessageTrace traceOf(ApiCall call, HistoryReader reader) {
+        if (!REF.matcher(call.path("ref")).matches()) {
+            throw HttpError.notFound("no such message: a ref is a number that a search gave");
+        }
+        return RefResolver.traceOf(reader, Long.parseLong(call.path("ref")));
+    }
+
+    private static Reply body(MessageTrace trace, MessageReader messages) {
+        trace.bodyAccess().require();
+        Reply.Streamed writer = out -> {
+            long missingBytes = trace.message().bodyBytes();
+            for (Iterator<byte[]> pieces = messages.body(trace.message()).iterator(); pieces.hasNext(); ) {
+                byte[] piece = pieces.next();
+                out.write(piece);
+                missingBytes -= piece.length;
+            }
+            if (missingBytes > 0) {
+                throw new IOException("a part of the body has left history");
+            }
+        };
+        return Reply.stream("application/octet-stream", writer).asDownload("message-" + trace.ref());
+    }
+
+    private static ObjectNode oldest(QueueReport report, JsonInput query, HistoryReader reader) {
+        return timed(report.oldest(query.get(LIMIT)), "age_ms", report, reader);
+    }
+
+    private static ObjectNode slowest(QueueReport report, JsonInput query, HistoryReader reader) {
+        long fromMillis = Objects.requireNonNullElse(
+                query.find(SearchFields.FROM), reader.broker().nowMillis() - SLOWEST_SINCE.toMillis());
+        QueueReport.Slowest slowest = report.slowest(query.get(LIMIT), fromMillis);
+        return timed(slowest.messages(), "took_ms", report, reader).put("since", Json.time(slowest.sinceMillis()));
+    }
+
+    private static ObjectNode stuckKeys(QueueReport report, JsonInput query, HistoryReader unused) {
+        return Json.object()
+                .set(
+                        "items",
+                        Json.array(
+                                report.stuckKeys(query.get(LIMIT)),
+                                key -> Json.object()
+                                        .put("key", key.key())
+                                        .put("waiting", key.waiting())
+                                        .put("since", Json.time(key.sinceMillis()))
+                                        .put("holder", TraceJson.label(key.holder()))));
+    }
+
+    private static ObjectNode deadLetterGroups(QueueReport report, JsonInput unusedQuery, HistoryReader unused) {
+        QueueReport.DeathGroups deaths = report.deaths();
+        return Json.object()
+                .put("queue", deaths.queue())
+                .put(
+                        "examined",
+                        deaths.groups().stream()
+                                .mapToLong(QueueReport.Group::count)
+                                .sum())
+                .put("total", deaths.total())
+                .set(
+                        "groups",
+                        Json.array(
+                                deaths.groups(),
+                                group -> Json.object()
+                                        .put("died_in", group.cause().diedIn())
+                                        .put("reason", group.cause().reason())
+                                        .put("error", group.cause().error())
+                                        .put("example_error", group.exampleError())
+                                        .put("count", group.count())
+                                        .put("first_at", Json.time(group.firstAtMillis()))
+                                        .put("last_at", Json.time(group.lastAtMillis()))
+                                        .put("example", String.valueOf(group.exampleRef()))));
+    }
+
+    private static ObjectNode deadLetters(QueueReport report, JsonInput query, HistoryReader reader) {
+        Page page = Page.of(query);
+        String diedIn = query.find(SearchFields.DIED_IN);
+        String reason = query.find(SearchFields.REASON);
+        String error = query.find(SearchFields.ERROR);
+        String wanted = query.get(WITHOUT_ERROR) ? "" : error;
+        boolean takesAll = diedIn == null && reason == null && wanted == null;
+        QueueReport.DeadLetterPage letters = report.letters(
+                takesAll ? null : cause -> cause.matches(diedIn, reason, wanted), page.offset(), page.size());
+        ArrayNode items = Json.array(
+                letters.shown(),
+                letter -> TraceJson.summary(letter.trace(), reader.messages(), letters.queue(), letter.entry())
+                        .put("died_at", Json.time(letter.entry().enteredAtMillis())));
+        return page.json(items, letters.chosenCount(), letters.total()).put("queue", letters.queue());
+    }
+
+    private static ObjectNode timed(
+            List<QueueReport.TimedTrace> messages, String field, QueueReport report, HistoryReader reader) {
+        return Json.object()
+                .set(
+                        "items",
+                        Json.array(
+                                messages,
+                                timedTrace -> TraceJson.summary(
+                                                timedTrace.trace(),
+                                                reader.messages(),
+                                                report.queue(),
+                                                timedTrace.entry())
+                                        .put(field, timedTrace.millis())));
+    }
+
+    private CompletableFuture<Reply> report(ApiCall call, ReportRenderer renderer) {
+        return read(
+                call,
+                reader -> Reply.json(
+                        renderer.of(new QueueReport(reader, call.path("name"), hasTimeLeft()), call.query(), reader)));
+    }
+
+    private CompletableFuture<Reply> read(ApiCall call, Function<HistoryReader, Reply> look) {
+        return history.read(call.caller().name(), call.virtualHost(), look);
+    }
+
+    private static BooleanSupplier hasTimeLeft() {
+        long startNanos = System.nanoTime();
+        return () -> System.nanoTime() - startNanos < SCAN_TIME.toNanos();
+    }
+
+    private interface ReportRenderer {
+        ObjectNode of(QueueReport report, JsonInput query, HistoryReader reader);
+    }
+}

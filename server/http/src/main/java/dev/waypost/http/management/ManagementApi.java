@@ -1,0 +1,98 @@
+package dev.waypost.http.management;
+
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.json.ApiField;
+import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.rates.RateSnapshot;
+import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.route.HttpRoute;
+import dev.waypost.http.route.Reply;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the routes of RabbitMQ's management API, and has the builders and errors that they share. */
+public final class ManagementApi {
+    /** What RabbitMQ's tools show as the cluster's name. */
+    public static final String CLUSTER = "waypost";
+
+    static final ApiField<Long> IF_AT_MOST = ApiField.number(
+                    "if-at-most", 0, Long.MAX_VALUE, "Only if no more messages than this would be dropped")
+            .orElse(Long.MAX_VALUE);
+
+    private ManagementApi() {}
+
+    public static List<HttpRoute> routes(
+            EngineAccess engine, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
+        return Stream.of(
+                        new OverviewRoutes(engine, rates, listeners).routes(),
+                        new ClusterRoutes(engine.context().membership()).routes(),
+                        new NodeRoutes(engine.context()).routes(),
+                        new HealthRoutes(engine, listeners).routes(),
+                        new AlarmRoutes(engine).routes(),
+                        new VirtualHostRoutes(engine, rates).routes(),
+                        new UserRoutes(engine).routes(),
+                        new PermissionRoutes(engine).routes(),
+                        new PolicyRoutes(engine).routes(),
+                        new PolicyMatchRoutes(engine).routes(),
+                        new ExchangeRoutes(engine, rates).routes(),
+                        new QueueRoutes(engine, rates).routes(),
+                        new BindingRoutes(engine).routes(),
+                        new MessageRoutes(engine).routes(),
+                        new ClientRoutes(engine).routes())
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The node that all queues and connections are on. */
+    static String leader(EngineAccess engine) {
+        return engine.context().membership().view().leader();
+    }
+
+    static HttpRoute.Builder list(String path, AccessLevel access, String summary) {
+        return asInRabbitMq(HttpRoute.get(path, access, summary)).query(ListQuery.PARAMETERS);
+    }
+
+    static HttpRoute.Builder single(String path, AccessLevel access, String summary) {
+        return asInRabbitMq(HttpRoute.get(path, access, summary)).query(ListQuery.COLUMNS);
+    }
+
+    static HttpRoute.Builder put(String path, AccessLevel access, String summary) {
+        return asInRabbitMq(HttpRoute.put(path, access, summary));
+    }
+
+    static HttpRoute.Builder post(String path, AccessLevel access, String summary) {
+        return asInRabbitMq(HttpRoute.post(path, access, summary));
+    }
+
+    /** Not lenient: a misspelt if-empty must not delete a full queue. */
+    static HttpRoute.Builder delete(String path, AccessLevel access, String summary) {
+        return HttpRoute.delete(path, access, summary).with(HttpRoute.Trait.ANY_VHOST_FOR_ADMINISTRATORS);
+    }
+
+    static <T> T orNotFound(@Nullable T thing, String kind, String name) {
+        if (thing == null) {
+            throw notFound(kind, name);
+        }
+        return thing;
+    }
+
+    static Reply deleted(boolean existed, String kind, String name) {
+        if (!existed) {
+            throw notFound(kind, name);
+        }
+        return Reply.NO_CONTENT;
+    }
+
+    /** A {@link Refusal} and not an HTTP error, so that it may be thrown on the engine's thread. */
+    private static Refusal notFound(String kind, String name) {
+        return ReplyCode.NOT_FOUND.because("no %s '%s'".formatted(kind, name));
+    }
+
+    private static HttpRoute.Builder asInRabbitMq(HttpRoute.Builder route) {
+        return route.with(HttpRoute.Trait.LENIENT, HttpRoute.Trait.ANY_VHOST_FOR_ADMINISTRATORS);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.waypost.http.metrics;
+
+import dev.waypost.broker.cluster.ClusterView;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.view.Alarm;
+import dev.waypost.engine.api.view.ConnectionView;
+import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.api.view.ExchangeView;
+import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.http.metrics.PrometheusWriter.Labelled;
+import dev.waypost.http.webhook.WebhookStatus;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+
+/**
+ * The figures for one scrape, taken at about one moment.
+ *
+ * @param totals the counters since the broker started, over all virtual hosts
+ */
+record MetricsSnapshot(
+        long atMillis,
+        List<Labelled<QueueView>> queues,
+        List<Labelled<ExchangeView>> exchanges,
+        List<Labelled<WebhookStatus>> webhooks,
+        List<ConnectionView> connections,
+        Map<Counter, Long> totals,
+        List<HostView> hosts,
+        List<Alarm> alarms,
+        Disk disk,
+        ClientBudgets budgets,
+        StateMemory.Usage stateMemory,
+        ClusterView cluster) {
+    record Disk(long freeBytes, long minFreeBytes, boolean hasAlarm) {}
+
+    long total(Counter counter) {
+        return totals.getOrDefault(counter, 0L);
+    }
+
+    long sumOfHosts(ToLongFunction<HostView> count) {
+        return hosts.stream().mapToLong(count).sum();
+    }
+
+    long channelCount() {
+        return connections.stream()
+                .mapToLong(connection -> connection.channels().size())
+                .sum();
+    }
+
+    long consumerCount() {
+        return queues.stream().mapToLong(queue -> queue.subject().consumers()).sum();
+    }
+}

@@ -1,0 +1,54 @@
+package dev.waypost.http.resource;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.http.json.ApiField;
+import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.listing.JsonShape;
+import java.net.URLEncoder;
+import java.util.List;
+import java.util.UUID;
+
+/** A binding and its virtual host. */
+public record HostBinding(String host, Binding binding) {
+    private static final ApiField<String> ROUTING_KEY =
+            ApiField.shortText("routing_key", "The binding's key").orElse("");
+
+    public static final List<ApiField<?>> FIELDS =
+            List.of(ROUTING_KEY, DeclarationJson.ARGUMENTS, DeclarationJson.ARGUMENT_TYPES);
+    public static final JsonShape<HostBinding> SHAPE = new JsonShape<HostBinding>()
+            .text("source", each -> each.binding.source())
+            .text("vhost", HostBinding::host)
+            .text("destination", each -> each.binding.destination().name())
+            .text("destination_type", each -> each.binding.destination().isQueue() ? "queue" : "exchange")
+            .text("routing_key", each -> each.binding.key())
+            .table("arguments", each -> each.binding.arguments());
+
+    public static HostBinding read(String host, String source, BindingDestination destination, JsonInput given) {
+        return new HostBinding(
+                host, new Binding(source, destination, given.get(ROUTING_KEY), DeclarationJson.arguments(given)));
+    }
+
+    public static List<HostBinding> all(String host, List<Binding> bindings) {
+        return bindings.stream().map(binding -> new HostBinding(host, binding)).toList();
+    }
+
+    /**
+     * Identifies a binding among those with the same source and destination. Without arguments, it equals RabbitMQ's.
+     */
+    public String propertiesKey() {
+        String key = URLEncoder.encode(binding.key(), UTF_8).replace("*", "%2A");
+        String whole = binding.arguments().isEmpty() && !key.isEmpty()
+                ? key
+                : key + "~" + digest(binding.arguments().bytes());
+        // The key has to fit in a path parameter.
+        return whole.length() <= WireStrings.MAX_SHORT_BYTES ? whole : "~~" + digest(whole.getBytes(UTF_8));
+    }
+
+    private static String digest(byte[] bytes) {
+        return bytes.length == 0 ? "" : UUID.nameUUIDFromBytes(bytes).toString().replace("-", "");
+    }
+}

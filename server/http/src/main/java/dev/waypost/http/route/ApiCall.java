@@ -1,0 +1,43 @@
+package dev.waypost.http.route;
+
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.http.json.JsonInput;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** An HTTP request as a handler sees it, once its user is authorized and its body has arrived. */
+public interface ApiCall {
+    /** Throws on a route that {@link AccessLevel#ANYONE} may call. */
+    Caller caller();
+
+    InetSocketAddress remoteAddress();
+
+    /** The decoded value of {@code {name}} in the route's path, at most 255 bytes. */
+    String path(String name);
+
+    default String virtualHost() {
+        return path("vhost");
+    }
+
+    JsonInput query();
+
+    /** The body, which must be a JSON object. An empty body counts as an empty object. */
+    JsonInput json();
+
+    byte[] body();
+
+    /** By name, in any letter case. The values of a repeated header are joined by commas. */
+    Map<String, String> headers();
+
+    /** Completes if the client disconnects before the whole reply has been written. */
+    CompletableFuture<Void> disconnected();
+
+    /** Adds to the line that the audit log gets if this call succeeds. Users' text is safe here; secrets are not. */
+    void audit(String detail);
+
+    /** The caller, as a message's history names them. */
+    default Actor actor() {
+        return new Actor(caller().name(), "HTTP API (" + remoteAddress().getHostString() + ")", "");
+    }
+}

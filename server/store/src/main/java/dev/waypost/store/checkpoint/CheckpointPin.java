@@ -1,0 +1,93 @@
+package dev.waypost.store.checkpoint;
+
+import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.segment.Segment;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+
+/**
+ * Keeps the files of one checkpoint as they are, so that another thread can copy them while the broker goes on. Later
+ * checkpoints are taken as usual, but no index page is reused, and no segment is compacted until it has been copied.
+ */
+public final class CheckpointPin implements AutoCloseable {
+    private final Consumer<CheckpointPin> release;
+    private final CompletableFuture<PinnedFiles> contents = new CompletableFuture<>();
+    private volatile long copiedAddress;
+
+    CheckpointPin(Consumer<CheckpointPin> release) {
+        this.release = release;
+    }
+
+    /**
+     * Waits for the checkpoint, and passes its files to the copier: the checkpoint file first, then the index files,
+     * then the journal from its oldest segment up to the checkpoint's position.
+     */
+    public void copyTo(Copier copier) throws IOException {
+        PinnedFiles pinned = awaitContents();
+        copyWhole(pinned.disk(), pinned.checkpointCopy(), CheckpointFile.NAME, copier);
+        for (String name : pinned.indexFiles()) {
+            copyWhole(pinned.disk(), name, name, copier);
+        }
+        List<Segment> segments = pinned.segments();
+        for (int i = 0; i < segments.size(); i++) {
+            Segment segment = segments.get(i);
+            try (DiskFile file = pinned.disk().open(segment.fileName())) {
+                long length = i + 1 < segments.size() ? file.size() : segment.filePosition(pinned.address());
+                copier.copy(segment.fileName(), length, file.stream(length));
+            }
+            copiedAddress = segment.end();
+        }
+    }
+
+    @Override
+    public void close() {
+        release.accept(this);
+    }
+
+    /** The journal below this address has been copied, and may be compacted again. */
+    long copiedAddress() {
+        return copiedAddress;
+    }
+
+    void complete(PinnedFiles pinned) {
+        contents.complete(pinned);
+    }
+
+    /** Deletes the pin's copy of the checkpoint file, now or as soon as it has been made. */
+    void deleteCopy(Executor housekeepingThread) {
+        var unused = contents.thenAccept(
+                pinned -> housekeepingThread.execute(() -> pinned.disk().delete(pinned.checkpointCopy())));
+    }
+
+    private static void copyWhole(Disk disk, String source, String name, Copier copier) throws IOException {
+        try (DiskFile file = disk.open(source)) {
+            long length = file.size();
+            copier.copy(name, length, file.stream(length));
+        }
+    }
+
+    private PinnedFiles awaitContents() throws IOException {
+        try {
+            return contents.get();
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for a checkpoint");
+        } catch (ExecutionException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    public interface Copier {
+        void copy(String name, long sizeBytes, InputStream content) throws IOException;
+    }
+
+    record PinnedFiles(
+            Disk disk, String checkpointCopy, long address, List<String> indexFiles, List<Segment> segments) {}
+}

@@ -1,8 +1,0 @@
-package dev.waypost.store.disk;
-
-/** Damage to a file of the data folder. A missing file has offset 0. */
-public record Fault(String file, long offset, String finding) {
-    public String sentence() {
-        return "%s is damaged at offset %d: %s".formatted(file, offset, finding);
-    }
-}

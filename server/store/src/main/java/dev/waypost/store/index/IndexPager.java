@@ -1,0 +1,178 @@
+package dev.waypost.store.index;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pages all indexes in and out, on the engine's thread. It allocates slots, keeps the entries in memory within one
+ * budget, and sends reads and writes to the index thread, whose order makes a read see every earlier write.
+ */
+public final class IndexPager {
+    private static final int MAX_UNWRITTEN_ENTRIES = 200_000;
+
+    private final PageFiles files;
+    private final Executor engineThread;
+    private final Executor indexThread;
+    private final int residentBudget;
+    private final PageSlots slots = new PageSlots();
+    private final Set<PagedIndex<?>> resident = new LinkedHashSet<>();
+    private final List<Runnable> awaitingRepair = new ArrayList<>();
+    private LongConsumer onLostHead = indexId -> {};
+    private @Nullable CompletableFuture<Void> writesSoFar;
+    private int residentEntries;
+    private int unwrittenEntries;
+    private boolean recovering = true;
+    private BiConsumer<IndexState, Integer> onRestore = (index, elementBytes) -> {};
+
+    public IndexPager(PageFiles files, Executor engineThread, Executor indexThread, int residentBudget) {
+        this.files = files;
+        this.engineThread = engineThread;
+        this.indexThread = indexThread;
+        this.residentBudget = residentBudget;
+    }
+
+    /**
+     * Makes an empty index.
+     *
+     * @param whenLoaded runs when entries that {@link PagedIndex#peek} was missing have arrived
+     */
+    public <E> PagedIndex<E> newIndex(long id, ElementLayout<E> layout, Runnable whenLoaded) {
+        return new PagedIndex<>(this, id, layout, whenLoaded);
+    }
+
+    /** Call once the checkpoint's indexes are restored, before the journal is replayed. */
+    public void openFiles() {
+        files.keepOnly(slots.files());
+    }
+
+    /** Ends recovery. During recovery the caller writes pages itself, so that replay cannot outrun the disk. */
+    public void recovered() {
+        recovering = false;
+    }
+
+    public boolean hasRoom() {
+        return unwrittenEntries < MAX_UNWRITTEN_ENTRIES;
+    }
+
+    /** Moves whole indexes out of memory, the longest resident first, until the budget holds. */
+    public void evictToBudget() {
+        while (residentEntries > residentBudget) {
+            resident.iterator().next().evict();
+        }
+    }
+
+    /** Starts writing the entries that are only in memory. {@link #afterWrites} tells when that is done. */
+    public void checkpointBegan() {
+        resident.forEach(PagedIndex::checkpointBegan);
+        resident.removeIf(PagedIndex::evictIfEmpty);
+        slots.checkpointBegan();
+    }
+
+    /** Runs the action after every page write requested so far. Callable from any thread. */
+    public void afterWrites(Runnable action) {
+        indexThread.execute(action);
+    }
+
+    public void checkpointIsDurable() {
+        BitSet emptied = slots.files();
+        slots.checkpointIsDurable();
+        emptied.andNot(slots.files());
+        emptied.stream().forEach(number -> indexThread.execute(() -> files.delete(number)));
+    }
+
+    /** The listener gets an index's id whenever a reader asks for a head that is {@link PagedIndex#isHeadLost lost}. */
+    public void onLostHead(LongConsumer listener) {
+        onLostHead = listener;
+    }
+
+    /** Whether a reader waits for a damaged page, which the next checkpoint repairs if it can. */
+    public boolean awaitsRepair() {
+        return !awaitingRepair.isEmpty();
+    }
+
+    public void resumeAfterRepair() {
+        List<Runnable> readers = List.copyOf(awaitingRepair);
+        awaitingRepair.clear();
+        readers.forEach(Runnable::run);
+    }
+
+    void afterRepair(Runnable reader) {
+        awaitingRepair.add(reader);
+    }
+
+    void reportLost(long indexId) {
+        onLostHead.accept(indexId);
+    }
+
+    PageFiles files() {
+        return files;
+    }
+
+    void onRestore(BiConsumer<IndexState, Integer> listener) {
+        onRestore = listener;
+    }
+
+    void restoring(IndexState index, ElementLayout<?> layout) {
+        onRestore.accept(index, layout.sizeBytes());
+    }
+
+    PageSlots slots() {
+        return slots;
+    }
+
+    int residentBudget() {
+        return residentBudget;
+    }
+
+    void addResident(PagedIndex<?> index) {
+        resident.add(index);
+    }
+
+    void removeResident(PagedIndex<?> index) {
+        resident.remove(index);
+    }
+
+    void countResident(int entries) {
+        residentEntries += entries;
+    }
+
+    <E> void write(PageRange<E> range, List<E> entries) {
+        if (recovering) {
+            files.write(range, entries);
+            return;
+        }
+        writesSoFar = null;
+        unwrittenEntries += range.count();
+        indexThread.execute(() -> {
+            files.write(range, entries);
+            engineThread.execute(() -> unwrittenEntries -= range.count());
+        });
+    }
+
+    /** The callback gets the elements before the first damaged one, and whether that one is beyond repair. */
+    <E> void read(PageRange<E> range, BiConsumer<List<E>, Boolean> then) {
+        indexThread.execute(() -> {
+            boolean isFinal = files.isBeyondRepair(range);
+            List<E> entries =
+                    files.readIntact(range).stream().takeWhile(Objects::nonNull).toList();
+            engineThread.execute(() -> then.accept(entries, isFinal));
+        });
+    }
+
+    /** Completes when every page write requested so far is done. */
+    public CompletableFuture<Void> writesSoFar() {
+        if (writesSoFar == null) {
+            writesSoFar = CompletableFuture.runAsync(() -> {}, unwrittenEntries == 0 ? Runnable::run : indexThread);
+        }
+        return writesSoFar;
+    }
+}

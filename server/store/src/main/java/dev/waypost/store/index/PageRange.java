@@ -1,0 +1,44 @@
+package dev.waypost.store.index;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Consecutive elements of one index within one page, and the slot that the page has in the page files. */
+record PageRange<E>(long indexId, ElementLayout<E> layout, long firstOffset, int count, int slot) {
+    static final int PAGE_BYTES = 18 << 10;
+
+    /** Each element is followed by its checksum. */
+    static int storedBytes(ElementLayout<?> layout) {
+        return layout.sizeBytes() + Integer.BYTES;
+    }
+
+    static int perPage(ElementLayout<?> layout) {
+        return PAGE_BYTES / storedBytes(layout);
+    }
+
+    /** The offsets from {@code from} up to {@code limit}, as far as they share a page. */
+    static <E> PageRange<E> within(long indexId, ElementLayout<E> layout, long from, long limit, int slot) {
+        long pageEnd = (from / perPage(layout) + 1) * perPage(layout);
+        return new PageRange<>(indexId, layout, from, (int) (Math.min(limit, pageEnd) - from), slot);
+    }
+
+    /** One range for each page of the index. */
+    static <E> List<PageRange<E>> allOf(IndexState index, ElementLayout<E> layout) {
+        List<PageRange<E>> runs = new ArrayList<>();
+        long offset = index.head();
+        for (int slot : index.slots()) {
+            PageRange<E> range = within(index.id(), layout, offset, index.writtenEnd(), slot);
+            runs.add(range);
+            offset = range.endOffset();
+        }
+        return runs;
+    }
+
+    long endOffset() {
+        return firstOffset + count;
+    }
+
+    int positionInPage() {
+        return (int) (firstOffset % perPage(layout)) * storedBytes(layout);
+    }
+}
