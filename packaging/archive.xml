@@ -44,10 +44,14 @@
       <outputDirectory/>
       <includes>
         <include>LICENSE</include>
-        <include>README.md</include>
-        <include>CHANGELOG.md</include>
-        <include>docs/*</include>
+        <include>*.md</include>
+        <include>docs/**</include>
         <include>monitoring/*</include>
+        <!-- The manual links to these. -->
+        <include>examples/python/*.py</include>
+        <include>examples/src/main/java/**</include>
+        <include>server/*/src/main/java/**</include>
+        <include>bus/*/src/main/java/**</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>

@@ -1,4 +1,4 @@
-# Three nodes that are one broker. Before applying it, set the image below and create the secret: see docs/installing.md.
+# Three nodes that are one broker. First set the image below and create the secret: see docs/operate/installing.md.
 
 # For clients. Any ready node will do.
 apiVersion: v1
@@ -43,7 +43,7 @@ metadata:
   name: waypost
 spec:
   serviceName: waypost-nodes
-  # Scaling does not change the cluster's members: see docs/cluster.md.
+  # Scaling does not change the cluster's members: see docs/operate/cluster.md.
   replicas: 3
   # In order, the first node would wait for the others, and they for it.
   podManagementPolicy: Parallel

@@ -12,7 +12,7 @@ class ManualTest {
     @Test
     void theTutorialShowsTheseVeryFiles() throws IOException {
         var listings = Pattern.compile("`(src/\\S+)`:\\s+```\\w+\\R(.*?)```", Pattern.DOTALL)
-                .matcher(Files.readString(Path.of("../../docs/spring-tutorial.md")))
+                .matcher(Files.readString(Path.of("../../docs/start/spring-tutorial.md")))
                 .results();
 
         assertThat(listings)

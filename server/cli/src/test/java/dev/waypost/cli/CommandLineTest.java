@@ -34,7 +34,7 @@ class CommandLineTest {
     @Test
     void theHelpAndTheManualListEveryCommand() throws IOException {
         assertThat(cli.run("--help").ok()).contains(Subcommands.names());
-        assertThat(Files.readString(Path.of("../..", "docs", "cli.md")))
+        assertThat(Files.readString(Path.of("../..", "docs", "reference", "cli.md")))
                 .contains(Subcommands.names().stream().map(name -> "`" + name).toList());
     }
 

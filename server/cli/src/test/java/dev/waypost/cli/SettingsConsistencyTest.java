@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The builder, the flags and the manual name the same settings. */
 class SettingsConsistencyTest {
-    private static final Path MANUAL = Path.of("../..", "docs", "configuration.md");
+    private static final Path MANUAL = Path.of("../..", "docs", "reference", "configuration.md");
 
     @Test
     void theManualListsEverySettingWithItsDefault() throws IOException {

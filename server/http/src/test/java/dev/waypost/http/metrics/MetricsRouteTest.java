@@ -128,7 +128,7 @@ class MetricsRouteTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"monitoring/alerts.yml", "monitoring/dashboard.json", "docs/monitoring.md"})
+    @ValueSource(strings = {"monitoring/alerts.yml", "monitoring/dashboard.json", "docs/reference/metrics.md"})
     void everySeriesThatIsNamedIsServed(String file) throws Exception {
         // The webhook's queue stays empty, so nothing is ever sent.
         broker.settings().webhookDestination("http://receiver.invalid");
