@@ -9,7 +9,7 @@ import org.agrona.collections.Object2LongCounterMap;
 /** Keeps one kind of remembered ids within its setting and the memory for state, with a fair share for each host. */
 public final class IdQuota {
     /** In an {@link IdTable}, whose slots take 16 bytes and are about two thirds full. */
-    public static final int ID_BYTES = 24;
+    private static final int ID_BYTES = 24;
 
     private final String setting;
     private final long maxCount;
@@ -24,27 +24,28 @@ public final class IdQuota {
     }
 
     /** The count is negative for ids that are removed. */
-    public void add(StateMemory.HostAccount host, long ids) {
+    void add(StateMemory.HostAccount host, long ids) {
         count += ids;
         countByHost.addAndGet(host, ids);
         host.add(ids * ID_BYTES);
     }
 
-    public boolean hasRoom(StateMemory.HostAccount host, long ids) {
+    boolean hasRoom(StateMemory.HostAccount host, long ids) {
         return isWithinSetting(host, ids) && host.hasRoom(ids * ID_BYTES);
     }
 
     /**
      * Refuses ids for which there is no room. It reserves nothing.
      *
+     * @param moreBytes the memory that is needed besides that of the ids
      * @param action completes the words "cannot …"
      */
-    public void require(StateMemory.HostAccount host, long ids, String action) {
+    void require(StateMemory.HostAccount host, long ids, long moreBytes, String action) {
         if (!isWithinSetting(host, ids)) {
             throw Refusal.preconditionFailed(
                     "cannot %s: %s".formatted(action, FairShare.reached(setting, maxCount, count + ids - 1)));
         }
-        host.require(ids * ID_BYTES, () -> action);
+        host.require(ids * ID_BYTES + moreBytes, () -> action);
     }
 
     private boolean isWithinSetting(StateMemory.HostAccount host, long ids) {

@@ -5,7 +5,6 @@ import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.IdTable;
 import dev.waypost.store.codec.Encoder;
-import java.util.Objects;
 import java.util.function.LongSupplier;
 
 /**
@@ -15,13 +14,13 @@ import java.util.function.LongSupplier;
  */
 final class DelayCancellations {
     private static final long RELEASED = 1;
-    /** More old cancellations are looked at than new ones arrive, so about half at most have outlived their use. */
-    private static final int LOOKS_PER_CANCELLATION = 2;
+    /** Old cancellations are swept faster than new ones arrive, so at most about half have outlived their use. */
+    private static final int SWEPT_PER_CANCELLATION = 2;
 
     private final DelayedIdSketch ids;
     private final ExpiringIdSet cancelled;
     private final LongSupplier firedUpToMillis;
-    private long lastTidiedHostId;
+    private long lastSweptHostId;
 
     DelayCancellations(DelayedIdSketch ids, ExpiringIdSet cancelled, LongSupplier firedUpToMillis) {
         this.ids = ids;
@@ -31,9 +30,13 @@ final class DelayCancellations {
 
     /** Refuses a cancellation unless the host has room for this many more ids. */
     void checkRoom(long hostId, long count) {
-        tidy(hostId);
-        tidyNextHost();
-        cancelled.requireRoom(hostId, count, "cancel another message");
+        // The other hosts are swept in turn, or a host that cancels no more would keep its room for ever.
+        lastSweptHostId = cancelled.hostAfter(lastSweptHostId);
+        for (int i = 0; i < SWEPT_PER_CANCELLATION; i++) {
+            cancelled.sweep(hostId, firedUpToMillis);
+            cancelled.sweep(lastSweptHostId, firedUpToMillis);
+        }
+        cancelled.requireRoom(hostId, count, 0, "cancel another message");
     }
 
     boolean isEmpty() {
@@ -45,14 +48,14 @@ final class DelayCancellations {
         long untilMillis = ids.allDueByMillis(id);
         boolean mayMatter = untilMillis > firedUpToMillis.getAsLong();
         if (mayMatter) {
-            cancelled.add(hostId, new ExpiringId(id, ids.nextNumber(), untilMillis));
+            cancelled.add(hostId, new ExpiringId(id, ids.nextNumber(), untilMillis), true);
         }
         return mayMatter;
     }
 
     /** Makes one message's timer do nothing, because an operator has cancelled or released the message. */
     void disableTimer(long hostId, long address, long dueAtMillis, boolean cancel) {
-        cancelled.add(hostId, new ExpiringId(idOf(address), cancel ? 0 : RELEASED, dueAtMillis + 1));
+        cancelled.add(hostId, new ExpiringId(idOf(address), cancel ? 0 : RELEASED, dueAtMillis + 1), true);
     }
 
     boolean wasReleased(long address) {
@@ -69,25 +72,5 @@ final class DelayCancellations {
 
     private static IdHash idOf(long address) {
         return IdHash.of(new Encoder().number(0).number(address).toByteArray());
-    }
-
-    /** A host that cancels no more would otherwise keep its room for ever. */
-    private void tidyNextHost() {
-        lastTidiedHostId = Objects.requireNonNullElse(cancelled.hostIds().higher(lastTidiedHostId), 0L);
-        tidy(lastTidiedHostId);
-    }
-
-    private void tidy(long hostId) {
-        for (int i = 0; i < LOOKS_PER_CANCELLATION; i++) {
-            ExpiringId oldest = cancelled.oldest(hostId);
-            if (oldest == null) {
-                return;
-            }
-            if (oldest.expiresAtMillis() > firedUpToMillis.getAsLong()) {
-                cancelled.moveToEnd(hostId, oldest);
-            } else {
-                cancelled.forget(hostId, oldest);
-            }
-        }
     }
 }

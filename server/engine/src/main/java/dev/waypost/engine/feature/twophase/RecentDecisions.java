@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.engine.api.admin.TransactionOutcome;
 import dev.waypost.engine.api.message.IdHash;
-import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
+import dev.waypost.engine.storage.IdExpiryTimer;
 import dev.waypost.engine.storage.IdTable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -19,22 +19,17 @@ public final class RecentDecisions {
     private static final long KEPT_MILLIS = Duration.ofDays(1).toMillis();
     /** Applies while a host has used more than three quarters of the room that is open to it. */
     private static final long KEPT_WHEN_CROWDED_MILLIS = Duration.ofHours(1).toMillis();
-    /** Forgetting frees memory and nothing waits for it, so it is done for many at a time. */
-    private static final long FORGET_LAG_MILLIS = 1000;
     /** The user's hash and the outcome's bit together fill the value that the table keeps for an id. */
     private static final int USER_BITS = 41;
 
     private final ExpiringIdSet decided;
     private final EngineClock clock;
-    /** By host. */
-    private final DeadlineQueue<Long> nextForgetting;
+    private final IdExpiryTimer expiry;
 
     public RecentDecisions(ExpiringIdSet decided, EngineClock clock) {
         this.decided = decided;
         this.clock = clock;
-        this.nextForgetting = clock.deadlines(this::forgetOld);
-        decided.whenLoaded(nextForgetting::makeDue);
-        decided.hostIds().forEach(nextForgetting::makeDue);
+        this.expiry = new IdExpiryTimer(decided, clock, KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS);
     }
 
     @Nullable
@@ -48,43 +43,15 @@ public final class RecentDecisions {
 
     /** Refuses a new transaction id unless the host has room for this many more decisions. */
     void checkRoom(long hostId, long count) {
-        forgetSoonIfCrowded(hostId);
-        decided.requireRoom(hostId, count, "take another '" + PrepareHeaders.ID + "' id");
+        expiry.hurryIfCrowded(hostId);
+        decided.requireRoom(hostId, count, 0, "take another '" + PrepareHeaders.ID + "' id");
     }
 
     void remember(TransactionId id, TransactionOutcome outcome, String user) {
         long value = hashOf(user) << 1 | (outcome == TransactionOutcome.COMMITTED ? 1 : 0);
         long untilMillis = clock.nowMillis() + KEPT_MILLIS;
-        decided.add(id.hostId(), new ExpiringId(id.idHash(), value, untilMillis));
-        nextForgetting.bringForward(id.hostId(), untilMillis + FORGET_LAG_MILLIS);
-        forgetSoonIfCrowded(id.hostId());
-    }
-
-    private void forgetSoonIfCrowded(long hostId) {
-        if (isCrowded(hostId)) {
-            nextForgetting.bringForward(hostId, clock.nowMillis() + FORGET_LAG_MILLIS);
-        }
-    }
-
-    /** Only so many go early as it takes to make room. */
-    private void forgetOld(long hostId) {
-        for (ExpiringId oldest = decided.oldest(hostId); oldest != null; oldest = decided.oldest(hostId)) {
-            long endMillis =
-                    oldest.expiresAtMillis() - (isCrowded(hostId) ? KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS : 0);
-            if (endMillis > clock.nowMillis()) {
-                nextForgetting.set(hostId, endMillis + FORGET_LAG_MILLIS);
-                return;
-            }
-            decided.forget(hostId, oldest);
-            if (clock.isTurnOver()) {
-                nextForgetting.makeDue(hostId);
-                return;
-            }
-        }
-    }
-
-    private boolean isCrowded(long hostId) {
-        return !decided.hasRoom(hostId, (decided.countIn(hostId) + 2) / 3);
+        decided.add(id.hostId(), new ExpiringId(id.idHash(), value, untilMillis), true);
+        expiry.schedule(id.hostId(), untilMillis);
     }
 
     private static long hashOf(String user) {
