@@ -155,7 +155,7 @@ final class EngineWiring {
                 store.journal().endAddress());
         IdQuota dedupQuota = new IdQuota(Deduplicator.SETTING, limits.maxDedupIds(), topology::hostCount);
         Deduplicator deduplicator = new Deduplicator(state.seenIds, queues, clock, dedupQuota);
-        Enqueuer enqueuer = new Enqueuer(queues, expiry, deduplicator, clock, history);
+        Enqueuer enqueuer = new Enqueuer(topology, messageStore, queues, expiry, deduplicator, clock, history);
         OrderKeyQuota keyQuota = new OrderKeyQuota(state.keyLocks, queues, runQueue, clock, limits.maxOrderKeys());
         KeyOrdering keys =
                 new KeyOrdering(state.keyLocks, keyQuota, state.blockedByKey, queues, runQueue, expiry, time.jobs());
@@ -200,7 +200,7 @@ final class EngineWiring {
                 topology, queues, router, enqueuer, delays, new DelayedHops(delays, limits.maxDelayMillis()), alarms);
         DeadQueues deadQueues = new DeadQueues(queues, access, life, alarms);
         DeadLetterRouter deadLetters =
-                new DeadLetterRouter(routing, messageStore, keys, clock, history, consumerRegistry, deadQueues);
+                new DeadLetterRouter(routing, messageStore, keys, clock, consumerRegistry, deadQueues);
         queueScheduler = new QueueScheduler(
                 runQueue, dispatcher, deadLetters, keys, retries, expiry, lengthLimit, store.journal(), time);
         getHandler = new GetHandler(
@@ -240,7 +240,7 @@ final class EngineWiring {
                 enqueuer, messageStore, replies, deadLetters, deduplicator, delays, twoPhase, clock, publishHistory);
         TransactionalPublisher held = new TransactionalPublisher(
                 publishHandler, enqueuer, deduplicator, messageStore, staging, clock, publishHistory);
-        Redriver redriver = new Redriver(topology, queues, enqueuer, messageStore, keys, history);
+        Redriver redriver = new Redriver(queues, enqueuer, keys, history);
         ImmediateControlCommands immediateControl =
                 new ImmediateControlCommands(router, receipts, ackHandler, messageStore, redriver);
         ControlExchange control = new ControlExchange(
@@ -291,7 +291,7 @@ final class EngineWiring {
                         state.delayTimers,
                         preparedTransactions),
                 new BulkJobLifecycle(state.jobs, topology, messageStore, clock),
-                new Resender(topology, messageStore, enqueuer, history),
+                new Resender(messageStore, enqueuer),
                 redriver,
                 delays,
                 twoPhase,

@@ -1,17 +1,13 @@
 package dev.waypost.engine.admin;
 
 import dev.waypost.engine.api.fact.ActorRef;
-import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.publish.PublishValidator;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.routing.Enqueuer;
-import dev.waypost.engine.routing.IncomingMessage;
-import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.storage.MessageStore;
-import dev.waypost.store.index.IndexEntry;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -20,16 +16,12 @@ import java.util.List;
  * anew.
  */
 public final class Resender {
-    private final Topology topology;
     private final MessageStore messageStore;
     private final Enqueuer enqueuer;
-    private final HistoryRecorder history;
 
-    public Resender(Topology topology, MessageStore messageStore, Enqueuer enqueuer, HistoryRecorder history) {
-        this.topology = topology;
+    public Resender(MessageStore messageStore, Enqueuer enqueuer) {
         this.messageStore = messageStore;
         this.enqueuer = enqueuer;
-        this.history = history;
     }
 
     /**
@@ -45,15 +37,6 @@ public final class Resender {
                     .map(part -> messageStore.appendPart(ByteBuffer.wrap(part)))
                     .toList());
         }
-        IndexEntry stored = messageStore.append(copy);
-        history.note(new HistoryNote.Copied(
-                topology.host(queue.host()).id(),
-                stored.extent(),
-                copy.annotations().origin(),
-                false,
-                history.writeActor(by)));
-        enqueuer.enqueue(
-                queue,
-                new IncomingMessage(stored, copy.properties().priority(), PublishValidator.ttlMillis(copy), null));
+        enqueuer.enqueueCopy(MessageCopy.resend(copy, PublishValidator.ttlMillis(copy), by), List.of(queue));
     }
 }

@@ -29,7 +29,6 @@ import dev.waypost.engine.routing.Router;
 import dev.waypost.engine.session.DirectReplies;
 import dev.waypost.store.index.IndexEntry;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,12 +121,9 @@ public final class DueMessageRouter {
         }
         replyAddresses.forEach(address -> replies.deliver(host, address, message));
         delayedHops.start(host, route, message, stored.address());
-        Function<Queue, IndexEntry> entries = DeadLetterClassifier.entriesOf(message, stored);
-        int priority = message.properties().priority();
-        long ttlMillis = PublishValidator.ttlMillis(message);
-        route.queues()
-                .forEach(queue ->
-                        enqueuer.enqueue(queue, new IncomingMessage(entries.apply(queue), priority, ttlMillis, id)));
+        IncomingMessage incoming =
+                new IncomingMessage(stored, message.properties().priority(), PublishValidator.ttlMillis(message), id);
+        enqueuer.enqueueAll(route.queues(), incoming, DeadLetterClassifier.of(message));
     }
 
     /** The queue that a dead letter came from, if that still dead-letters at least once through the same exchange. */
@@ -144,8 +140,8 @@ public final class DueMessageRouter {
     private void moveToUnroutable(VirtualHost host, @Nullable Exchange exchange, Message message, IndexEntry stored) {
         publishHistory.unrouted(exchange == null ? host.exchange("") : exchange, stored, false);
         Queue unroutable = queues.findOrDeclareSystemQueue(host.name(), UNROUTABLE, true);
-        IndexEntry entry = DeadLetterClassifier.entriesOf(message, stored).apply(unroutable);
-        enqueuer.enqueue(unroutable, new IncomingMessage(entry, 0, QueueSettings.NONE, null));
+        IncomingMessage incoming = new IncomingMessage(stored, 0, QueueSettings.NONE, null);
+        enqueuer.enqueueAll(List.of(unroutable), incoming, DeadLetterClassifier.of(message));
     }
 
     private void raiseAlarm(VirtualHost host, String outcome) {

@@ -55,7 +55,7 @@ final class MigrationUnwrapper {
 
         for (Queue queue : queues) {
             sender.permission().requireOnQueue(AccessRight.WRITE, queue.name());
-            if (death != null && DeadLetterClassifier.isDeadLetterIn(message, queue)) {
+            if (death != null && DeadLetterClassifier.of(message).test(queue)) {
                 sender.permission().requireOnQueue(AccessRight.WRITE, death.queue());
             }
             checkRoom(headers, queue);

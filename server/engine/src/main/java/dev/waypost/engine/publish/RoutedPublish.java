@@ -41,10 +41,14 @@ public record RoutedPublish(
 
     public IncomingMessage toIncoming(IndexEntry stored) {
         // Only a migrated message can already be a dead letter when it is published, and it goes to one queue.
-        IndexEntry entry = message.annotations().deadLettered() && !queues.isEmpty()
-                ? DeadLetterClassifier.entriesOf(message, stored).apply(queues.get(0))
-                : stored;
-        return new IncomingMessage(entry, message.properties().priority(), ttlMillis, id);
+        boolean isDeadLetter = message.annotations().deadLettered()
+                && !queues.isEmpty()
+                && DeadLetterClassifier.of(message).test(queues.get(0));
+        return new IncomingMessage(
+                isDeadLetter ? stored.asDeadLetter() : stored,
+                message.properties().priority(),
+                ttlMillis,
+                id);
     }
 
     /** Whether it is prepared or delayed. A message that is returned is not held as well. */

@@ -6,17 +6,26 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.feature.limit.MessageExpiry;
+import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.TtlRaises;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Appends a stored message to a queue, applying de-duplication, the TTL and the priority. */
+/**
+ * The way into a queue, for clients' publishes and for the messages that the broker itself passes on. It applies
+ * de-duplication, the TTL and the priority.
+ */
 public final class Enqueuer {
+    private final Topology topology;
+    private final MessageStore messageStore;
     private final QueueRegistry queues;
     private final MessageExpiry expiry;
     private final Deduplicator deduplicator;
@@ -24,11 +33,15 @@ public final class Enqueuer {
     private final HistoryRecorder history;
 
     public Enqueuer(
+            Topology topology,
+            MessageStore messageStore,
             QueueRegistry queues,
             MessageExpiry expiry,
             Deduplicator deduplicator,
             EngineClock clock,
             HistoryRecorder history) {
+        this.topology = topology;
+        this.messageStore = messageStore;
         this.queues = queues;
         this.expiry = expiry;
         this.deduplicator = deduplicator;
@@ -60,6 +73,34 @@ public final class Enqueuer {
         }
         expiry.beforeEnqueue(queue, priority, entry, incoming.ttlMillis() != QueueSettings.NONE);
         return queues.enqueue(queue, priority, entry);
+    }
+
+    /** Enqueues a message that may have been dead-lettered, marked in the queues where it counts as a dead letter. */
+    public List<QueuedMessage> enqueueAll(
+            List<Queue> targets, IncomingMessage incoming, Predicate<Queue> isDeadLetterIn) {
+        List<QueuedMessage> enqueued = new ArrayList<>(targets.size());
+        for (Queue target : targets) {
+            QueuedMessage queued = enqueue(target, isDeadLetterIn.test(target) ? incoming.asDeadLetter() : incoming);
+            if (queued != null) {
+                enqueued.add(queued);
+            }
+        }
+        return enqueued;
+    }
+
+    /**
+     * Stores a copy once, records in history where it came from, and enqueues it. A copy is never a duplicate.
+     *
+     * @param targets at least one queue, all of one virtual host, and none deleted
+     * @return the copy as it stands in the first of them
+     */
+    public QueuedMessage enqueueCopy(MessageCopy copy, List<Queue> targets) {
+        long hostId = topology.host(targets.get(0).host()).id();
+        Predicate<Queue> isDeadLetterIn = copy.isDeadLetterIn();
+        IndexEntry stored = messageStore.appendCopy(hostId, copy.message(), isDeadLetterIn != null, copy.by());
+        IncomingMessage incoming = new IncomingMessage(stored, copy.priority(), copy.ttlMillis(), null);
+        return enqueueAll(targets, incoming, isDeadLetterIn == null ? queue -> false : isDeadLetterIn)
+                .get(0);
     }
 
     /** Refuses a publish whose priority needs new levels for which there is no memory. The queues are of one host. */

@@ -14,4 +14,8 @@ public record IncomingMessage(
         IndexEntry entry,
         int priority,
         long ttlMillis,
-        @Nullable IdHash id) {}
+        @Nullable IdHash id) {
+    public IncomingMessage asDeadLetter() {
+        return new IncomingMessage(entry.asDeadLetter(), priority, ttlMillis, id);
+    }
+}

@@ -3,6 +3,9 @@ package dev.waypost.engine.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.api.fact.Actor;
+import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.IdHash;
@@ -11,6 +14,7 @@ import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.journal.Journal;
@@ -25,6 +29,7 @@ public final class MessageStore {
     public static final String ORDER_KEY = "x-order-key";
 
     private final Journal journal;
+    private final HistoryRecorder history;
     private final RunQueue runQueue;
     private final ColdReader coldReader;
     private final BodyPartVerifier partVerifier;
@@ -35,6 +40,7 @@ public final class MessageStore {
 
     public MessageStore(Store store, QueueRegistry queues, RunQueue runQueue) {
         this.journal = store.journal();
+        this.history = new HistoryRecorder(journal);
         this.coldReader = new ColdReader(store);
         this.partVerifier = new BodyPartVerifier(store);
         this.runQueue = runQueue;
@@ -51,6 +57,19 @@ public final class MessageStore {
         latest = message;
         latestAddress = blob.address();
         return entryOf(message, blob);
+    }
+
+    /**
+     * Appends a copy of an earlier message, with the note by which history links it to the original.
+     *
+     * @param by null if the broker itself makes the copy
+     */
+    public IndexEntry appendCopy(long hostId, Message copy, boolean isDeadLetter, @Nullable ActorRef by) {
+        IndexEntry stored = append(copy);
+        Extent actor = by == null ? Actor.BROKER : history.writeActor(by);
+        history.note(new HistoryNote.Copied(
+                hostId, stored.extent(), copy.annotations().origin(), isDeadLetter, actor));
+        return stored;
     }
 
     public static IndexEntry entryOf(Message message, Extent blob) {

@@ -2,8 +2,7 @@ package dev.waypost.engine.feature.deadletter;
 
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.store.index.IndexEntry;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
@@ -17,22 +16,14 @@ public final class DeadLetterClassifier {
 
     private DeadLetterClassifier() {}
 
-    /** Gives a stored message's index entry for each target queue, marked where it counts as a dead letter. */
-    public static Function<Queue, IndexEntry> entriesOf(Message message, IndexEntry stored) {
+    /** Tells in which queues the message counts as a dead letter: in none, unless it has been dead-lettered. */
+    public static Predicate<Queue> of(Message message) {
         if (!message.annotations().deadLettered()) {
-            return queue -> stored;
+            return queue -> false;
         }
         XDeathHeader deaths = XDeathHeader.of(message);
-        return queue -> isDeadLetterIn(message, deaths, queue) ? stored.asDeadLetter() : stored;
-    }
-
-    /** Only for a message that has been dead-lettered. */
-    public static boolean isDeadLetterIn(Message message, Queue queue) {
-        return isDeadLetterIn(message, XDeathHeader.of(message), queue);
-    }
-
-    private static boolean isDeadLetterIn(Message message, XDeathHeader deaths, Queue queue) {
-        return !deaths.diedIn(queue) && (!message.annotations().lineage().onlyWaited() || isForDeadLetters(queue));
+        boolean onlyWaited = message.annotations().lineage().onlyWaited();
+        return queue -> !deaths.diedIn(queue) && (!onlyWaited || isForDeadLetters(queue));
     }
 
     private static boolean isForDeadLetters(Queue queue) {

@@ -1,9 +1,6 @@
 package dev.waypost.engine.feature.deadletter;
 
-import dev.waypost.engine.api.argument.QueueSettings;
-import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.DeliveryState;
-import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
@@ -23,17 +20,15 @@ import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.routing.Enqueuer;
-import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.routing.Route;
 import dev.waypost.engine.routing.Router;
 import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.session.ConsumerRegistry;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends rejected, expired, overflowed and exhausted messages to their queue's dead-letter exchange or dead queue. */
@@ -46,7 +41,6 @@ public final class DeadLetterRouter {
     private final MessageStore messageStore;
     private final KeyOrdering keys;
     private final EngineClock clock;
-    private final HistoryRecorder history;
     private final ConsumerRegistry consumerRegistry;
     private final AlarmRegistry alarms;
     private final DeadQueues deadQueues;
@@ -59,7 +53,6 @@ public final class DeadLetterRouter {
             MessageStore messageStore,
             KeyOrdering keys,
             EngineClock clock,
-            HistoryRecorder history,
             ConsumerRegistry consumerRegistry,
             DeadQueues deadQueues) {
         this.topology = routing.topology();
@@ -72,7 +65,6 @@ public final class DeadLetterRouter {
         this.messageStore = messageStore;
         this.keys = keys;
         this.clock = clock;
-        this.history = history;
         this.consumerRegistry = consumerRegistry;
         this.deadQueues = deadQueues;
         this.loopGuard = new DeadLetterLoopGuard(alarms);
@@ -183,18 +175,8 @@ public final class DeadLetterRouter {
 
     /** A dead letter enters even a full queue that rejects publishes, since there is no publisher to nack. */
     private Enqueued enqueue(Message message, List<Queue> targets) {
-        IndexEntry stored = messageStore.append(message);
-        long hostId = topology.host(targets.get(0).host()).id();
-        history.note(new HistoryNote.Copied(
-                hostId, stored.extent(), message.annotations().origin(), true, Actor.BROKER));
-        Function<Queue, IndexEntry> entries = DeadLetterClassifier.entriesOf(message, stored);
-        for (Queue target : targets) {
-            enqueuer.enqueue(
-                    target,
-                    new IncomingMessage(
-                            entries.apply(target), message.properties().priority(), QueueSettings.NONE, null));
-        }
-        return new Enqueued(stored, targets);
+        MessageCopy copy = MessageCopy.deadLetter(message, DeadLetterClassifier.of(message));
+        return new Enqueued(enqueuer.enqueueCopy(copy, targets).entry(), targets);
     }
 
     private void raiseAlarm(Queue from, String whatHappened) {

@@ -2,10 +2,8 @@ package dev.waypost.engine.feature.deadletter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.DeliveryState;
-import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
@@ -13,37 +11,24 @@ import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.feature.order.KeyOrdering;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.routing.Enqueuer;
-import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.runtime.HistoryRecorder;
-import dev.waypost.engine.storage.MessageStore;
-import dev.waypost.store.index.IndexEntry;
-import dev.waypost.store.segment.Extent;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Redrives and discards dead letters on request. Each may have left its queue since the caller found it. */
 public final class Redriver {
-    private final Topology topology;
     private final QueueRegistry queues;
     private final Enqueuer enqueuer;
-    private final MessageStore messageStore;
     private final KeyOrdering keys;
     private final HistoryRecorder history;
 
-    public Redriver(
-            Topology topology,
-            QueueRegistry queues,
-            Enqueuer enqueuer,
-            MessageStore messageStore,
-            KeyOrdering keys,
-            HistoryRecorder history) {
-        this.topology = topology;
+    public Redriver(QueueRegistry queues, Enqueuer enqueuer, KeyOrdering keys, HistoryRecorder history) {
         this.queues = queues;
         this.enqueuer = enqueuer;
-        this.messageStore = messageStore;
         this.keys = keys;
         this.history = history;
     }
@@ -78,18 +63,8 @@ public final class Redriver {
                         death.exchange(),
                         death.routingKey(),
                         letter.annotations().copiedFrom(queued.entry().address()));
-        IndexEntry stored = messageStore.append(copy);
-        Extent party = history.writeActor(by);
-        history.note(new HistoryNote.Copied(
-                topology.host(from.host()).id(),
-                stored.extent(),
-                copy.annotations().origin(),
-                false,
-                party));
-        QueuedMessage entered = enqueuer.enqueue(
-                target, new IncomingMessage(stored, copy.properties().priority(), QueueSettings.NONE, null));
-        keys.redriven(from, queued, target, requireNonNull(entered));
-        queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(MoveCause.REDRIVEN, party));
+        keys.redriven(from, queued, target, enqueuer.enqueueCopy(MessageCopy.redrive(copy, by), List.of(target)));
+        queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(MoveCause.REDRIVEN, history.writeActor(by)));
     }
 
     /** Returns false if the message is no longer queued. */

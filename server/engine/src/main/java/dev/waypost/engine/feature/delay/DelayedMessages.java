@@ -97,15 +97,11 @@ public final class DelayedMessages {
     public void delayCopy(Message message, long address, MessageAnnotations.PendingRoute pendingRoute, Delay delay) {
         MessageAnnotations annotations = message.annotations()
                 .copiedFrom(address)
-                .withLineage(message.annotations().lineage());
-        HeldMessage held = store(message.with(message.properties(), annotations), pendingRoute, delay);
-        history.note(new HistoryNote.Copied(
-                pendingRoute.hostId(),
-                held.entry().extent(),
-                annotations.origin(),
-                annotations.deadLettered(),
-                Actor.BROKER));
-        held.start().run();
+                .withLineage(message.annotations().lineage())
+                .withPendingRoute(pendingRoute);
+        Message copy = message.with(message.properties(), annotations);
+        IndexEntry stored = messageStore.appendCopy(pendingRoute.hostId(), copy, annotations.deadLettered(), null);
+        delay(copy, stored, delay).start().run();
     }
 
     /** Delays a due message again, for one and a half times its last wait. */

@@ -8,7 +8,6 @@ import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
-import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.metadata.Topology;
@@ -16,10 +15,12 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
+import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
+import java.util.List;
 
 /** Enqueues the broker's own messages about transactions: checks, and copies for the undecided queue. */
 public final class TwoPhaseMessageSender {
@@ -50,17 +51,15 @@ public final class TwoPhaseMessageSender {
         }
         IndexEntry stored = messageStore.append(message);
         history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
-        enter(queue, stored);
+        enqueuer.enqueue(queue, new IncomingMessage(stored, 0, QueueSettings.NONE, null));
         return true;
     }
 
     /** Declares the queue if need be. */
     PreparedTransaction.UndecidedCopy sendCopy(long hostId, String queueName, Message copy) {
         Queue queue = queues.findOrDeclareSystemQueue(nameOf(hostId), queueName, true);
-        IndexEntry stored = messageStore.append(copy);
-        history.note(new HistoryNote.Copied(
-                hostId, stored.extent(), copy.annotations().origin(), false, Actor.BROKER));
-        return PreparedTransaction.UndecidedCopy.at(queue.id(), enter(queue, stored));
+        return PreparedTransaction.UndecidedCopy.at(
+                queue.id(), enqueuer.enqueueCopy(MessageCopy.undecided(copy), List.of(queue)));
     }
 
     /** Does nothing if a consumer has taken the copy. */
@@ -69,10 +68,6 @@ public final class TwoPhaseMessageSender {
         if (queue != null && queue.isQueued(copy.queued())) {
             queues.move(queue, copy.queued(), DeliveryState.REMOVED, new MoveReason(MoveCause.DECIDED, by));
         }
-    }
-
-    private QueuedMessage enter(Queue queue, IndexEntry stored) {
-        return requireNonNull(enqueuer.enqueue(queue, new IncomingMessage(stored, 0, QueueSettings.NONE, null)));
     }
 
     private String nameOf(long hostId) {

@@ -26,7 +26,7 @@ class KeyOrderingTest {
     private TestClient client = broker.connect();
 
     @ParameterizedTest
-    @EnumSource(names = {"ACK", "BOUNCE"})
+    @EnumSource(names = {"ACK", "REJECT_REQUEUE"})
     void aKeyWaitsThroughABackOffAndNewConsumersUntilItsMessageIsAckedOrDead(AckType last) {
         client.declare("q", table("x-delayed-retry-min", 2000, "x-delivery-limit", 1));
         TestClient first = consumer();
