@@ -6,7 +6,7 @@ import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.BatchRange;
 import dev.waypost.store.journal.FactReader;
-import dev.waypost.store.journal.SegmentAudit;
+import dev.waypost.store.journal.SegmentCursor;
 import dev.waypost.store.journal.SyncedAddressFile;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.Segment;
@@ -79,10 +79,10 @@ public final class CheckedJournal implements AutoCloseable {
     public long contiguousEnd(long from) {
         long reached = from;
         long unitsEnd = from;
-        for (BatchRange run : intact) {
-            if (run.from() <= reached && run.to() > reached) {
-                reached = run.to();
-                unitsEnd = run.unitsEnd() > run.from() ? Math.max(unitsEnd, run.unitsEnd()) : unitsEnd;
+        for (BatchRange range : intact) {
+            if (range.from() <= reached && range.to() > reached) {
+                reached = range.to();
+                unitsEnd = range.unitsEnd() > range.from() ? Math.max(unitsEnd, range.unitsEnd()) : unitsEnd;
             }
         }
         return unitsEnd;
@@ -99,23 +99,14 @@ public final class CheckedJournal implements AutoCloseable {
         return reached;
     }
 
-    /** How many bytes from this address on are in no intact batch. */
-    public long missingBytes(long from) {
-        return knownEnd
-                - from
-                - intact.stream()
-                        .mapToLong(run -> Math.max(0, Math.min(run.to(), knownEnd) - Math.max(run.from(), from)))
-                        .sum();
-    }
-
     /** Reads the facts of the intact batches in a range. */
     public void replay(long from, long to, FactReader reader) {
-        for (BatchRange run : intact) {
-            if (run.from() < to
-                    && run.to() > from
-                    && segments.floorEntry(run.from()).getValue() instanceof CheckedUnpackedSegment piece) {
-                try (SegmentAudit audit = piece.audit()) {
-                    audit.replay(Math.max(from, run.from()), Math.min(to, run.to()), reader, progress);
+        for (BatchRange range : intact) {
+            if (range.from() < to
+                    && range.to() > from
+                    && segments.floorEntry(range.from()).getValue() instanceof CheckedUnpackedSegment unpacked) {
+                try (SegmentCursor batches = unpacked.openCursor()) {
+                    batches.replay(Math.max(from, range.from()), Math.min(to, range.to()), reader, progress);
                 }
             }
         }
@@ -136,7 +127,7 @@ public final class CheckedJournal implements AutoCloseable {
         String name = floor.getValue().segment().fileName();
         ByteBuffer stored = open(name).read(position, blob.storedBytes());
         progress.accept(blob.storedBytes());
-        if (!CheckedSegment.isIntactBlob(stored, 0, blob)) {
+        if (!blob.isIntactIn(stored, 0)) {
             findings.fault(name, position, "a message fails its checksum");
             return null;
         }
@@ -194,16 +185,16 @@ public final class CheckedJournal implements AutoCloseable {
             knownEnd = Math.max(knownEnd, segment.base());
         }
         if (checked instanceof CheckedUnpackedSegment whole) {
-            for (BatchRange run : whole.ranges()) {
-                if (run.intact()) {
-                    intact.add(run);
-                    knownEnd = run.unitsEnd() > run.from() ? run.unitsEnd() : knownEnd;
+            for (BatchRange range : whole.ranges()) {
+                if (range.intact()) {
+                    intact.add(range);
+                    knownEnd = range.unitsEnd() > range.from() ? range.unitsEnd() : knownEnd;
                 } else {
-                    knownEnd = run.to();
+                    knownEnd = range.to();
                     findings.fault(
                             segment.fileName(),
-                            segment.filePosition(run.from()),
-                            "the %d bytes from here hold no intact batch".formatted(run.to() - run.from()));
+                            segment.filePosition(range.from()),
+                            "the %d bytes from here hold no intact batch".formatted(range.to() - range.from()));
                 }
             }
         }

@@ -16,7 +16,7 @@ import org.agrona.collections.Long2LongHashMap;
 
 /** A checked packed segment. Each row of its table is checked alone, so that a bad row hides no other. */
 final class CheckedPackedSegment implements CheckedSegment {
-    private static final int ROW_BYTES = Long.BYTES + Integer.BYTES;
+    private static final int ROW_BYTES = PackedSegmentFile.ROW_BYTES;
 
     private final Segment segment;
     private final Long2LongHashMap positions = new Long2LongHashMap(ABSENT);
@@ -74,7 +74,7 @@ final class CheckedPackedSegment implements CheckedSegment {
             Row row = rows.get(i);
             int end = i + 1 < rows.size() ? rows.get(i + 1).position() : bytes.limit();
             Extent blob = new Extent(row.address(), end - row.position() - Extent.CHECKSUM_BYTES);
-            if (blob.sizeBytes() >= 0 && CheckedSegment.isIntactBlob(bytes, row.position(), blob)) {
+            if (blob.sizeBytes() >= 0 && blob.isIntactIn(bytes, row.position())) {
                 intact.add(blob);
             } else {
                 findings.fault(

@@ -1,9 +1,7 @@
 package dev.waypost.salvage.check;
 
-import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.Segment;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
 /** One file of the journal, checked. */
@@ -17,10 +15,4 @@ sealed interface CheckedSegment permits CheckedUnpackedSegment, CheckedPackedSeg
 
     /** Visits the intact blobs that lie outside every intact batch, from this address on. */
     void forEachOrphanBlob(long fromAddress, Consumer<Extent> action);
-
-    /** Whether the bytes from {@code at} on are this blob's checksum and content. */
-    static boolean isIntactBlob(ByteBuffer stored, int at, Extent blob) {
-        return stored.getInt(at)
-                == Checksum.of(blob.address(), stored.slice(at + Extent.CHECKSUM_BYTES, blob.sizeBytes()));
-    }
 }

@@ -6,12 +6,11 @@ import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.BatchRange;
 import dev.waypost.store.journal.FactReader;
-import dev.waypost.store.journal.SegmentAudit;
+import dev.waypost.store.journal.SegmentCursor;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +38,8 @@ final class CheckedUnpackedSegment implements CheckedSegment {
             salt = file.read(SALT_AT, Long.BYTES).getLong();
             segment = Segment.unpacked(base, base + Math.max(0, file.size() - FileFormat.HEADER_BYTES), 0);
         }
-        try (SegmentAudit audit = audit()) {
-            ranges = new ArrayList<>(audit.ranges());
+        try (SegmentCursor batches = openCursor()) {
+            ranges = batches.ranges();
         }
     }
 
@@ -58,12 +57,12 @@ final class CheckedUnpackedSegment implements CheckedSegment {
     public void forEachOrphanBlob(long fromAddress, Consumer<Extent> action) {
         try (DiskFile file = disk.open(segment.fileName())) {
             long unitsEnd = segment.base();
-            for (BatchRange run : ranges) {
+            for (BatchRange range : ranges) {
                 // The batches just before may hold blobs whose facts were in the rest of their unit.
                 long from = Math.max(unitsEnd, fromAddress);
-                unitsEnd = run.unitsEnd();
-                if (!run.intact() && from < run.to()) {
-                    findBlobs(file.read(segment.filePosition(from), Math.toIntExact(run.to() - from)), from, action);
+                unitsEnd = range.unitsEnd();
+                if (!range.intact() && from < range.to()) {
+                    findBlobs(file.read(segment.filePosition(from), Math.toIntExact(range.to() - from)), from, action);
                 }
             }
         }
@@ -75,10 +74,10 @@ final class CheckedUnpackedSegment implements CheckedSegment {
 
     /** For the last segment: drops what recovery would take for a torn end, with a note unless it is all zeros. */
     void cutTornEnd(long syncedAddress, CheckFindings findings) {
-        try (SegmentAudit audit = audit()) {
+        try (SegmentCursor batches = openCursor()) {
             for (int i = 0; i < ranges.size(); i++) {
                 long from = ranges.get(i).from();
-                if (ranges.get(i).intact() || from < syncedAddress || audit.isMarkedSynced(from)) {
+                if (ranges.get(i).intact() || from < syncedAddress || batches.isKnownSynced(from)) {
                     continue;
                 }
                 if (isZeroFrom(from)) {
@@ -93,8 +92,8 @@ final class CheckedUnpackedSegment implements CheckedSegment {
         }
     }
 
-    SegmentAudit audit() {
-        return new SegmentAudit(disk, segment, salt);
+    SegmentCursor openCursor() {
+        return new SegmentCursor(disk, segment, salt);
     }
 
     private boolean isZeroFrom(long address) {
@@ -128,9 +127,7 @@ final class CheckedUnpackedSegment implements CheckedSegment {
             if (next >= 0) {
                 int start = at + 2 + i;
                 Extent blob = new Extent(address + start, storedBytes - Extent.CHECKSUM_BYTES);
-                return blob.sizeBytes() > 0
-                                && storedBytes <= bytes.limit() - start
-                                && CheckedSegment.isIntactBlob(bytes, start, blob)
+                return blob.sizeBytes() > 0 && storedBytes <= bytes.limit() - start && blob.isIntactIn(bytes, start)
                         ? blob
                         : null;
             }

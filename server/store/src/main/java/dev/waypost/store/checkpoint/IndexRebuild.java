@@ -1,15 +1,13 @@
 package dev.waypost.store.checkpoint;
 
 import dev.waypost.store.disk.Disk;
-import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.index.PageRepair;
 import dev.waypost.store.journal.BatchRange;
-import dev.waypost.store.journal.SegmentAudit;
+import dev.waypost.store.journal.SegmentCursor;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
-import dev.waypost.store.segment.SegmentHeader;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -45,31 +43,27 @@ final class IndexRebuild {
 
     private void readFrom(Segment segment) {
         List<BatchRange> ranges;
-        long salt;
-        try (DiskFile file = disk.open(segment.fileName())) {
-            salt = SegmentHeader.read(file).salt();
-            try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {
-                ranges = audit.ranges();
-            }
+        try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
+            ranges = batches.ranges();
         } catch (StoreException unreadable) {
             // An unreadable segment is a gap in the journal like any other.
             return;
         }
-        try (SegmentAudit audit = new SegmentAudit(disk, segment, salt)) {
+        try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
             for (int i = ranges.size() - 1; i >= 0; i--) {
                 if (ranges.get(i).intact()) {
-                    readFrom(audit, ranges.get(i));
+                    readFrom(batches, ranges.get(i));
                 }
             }
         }
     }
 
-    private void readFrom(SegmentAudit audit, BatchRange run) {
+    private void readFrom(SegmentCursor batches, BatchRange range) {
         Consumer<PageRepair.Appends> appends =
-                found -> audit.replay(run.from(), run.to(), snapshot.readerOf(found), bytes -> {});
-        if (run.to() == contiguousFrom) {
+                found -> batches.replay(range.from(), range.to(), snapshot.readerOf(found), bytes -> {});
+        if (range.to() == contiguousFrom) {
             repair.repairCountingBack(appends);
-            contiguousFrom = run.from();
+            contiguousFrom = range.from();
         } else {
             repair.repairByOffset(appends);
         }

@@ -35,7 +35,7 @@ public final class BlockScanner {
     }
 
     /**
-     * Reads on to the segment's end, which must lie between two batches. It passes over a batch with damaged facts.
+     * Reads up to the segment's end, which must be a batch boundary. Skips each batch with damaged facts.
      *
      * @param whenComplete gets each block after its last fact
      */
@@ -43,22 +43,21 @@ public final class BlockScanner {
         if (address >= segment.end()) {
             return;
         }
-        try (SegmentReader batches = new SegmentReader(disk, segment)) {
-            while (address < segment.end()) {
-                BatchHeader intact = batches.batchAt(address);
-                hasDamagedBlob = intact == null;
+        try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
+            batches.seek(address);
+            while (batches.next()) {
+                hasDamagedBlob = !batches.isIntact();
                 if (hasDamagedBlob) {
-                    damage.report(batches.faultAt(address));
+                    damage.report(batches.fault());
                 }
-                BatchHeader header = intact != null ? intact : batches.intactFactsAt(address);
-                if (header == null) {
-                    whenComplete.accept(openBlock());
-                    address = batches.skipDamage(address);
-                    begin(0, latestMillis);
-                } else {
-                    batch = batches.bytes(address, header);
+                if (batches.hasIntactFacts()) {
+                    batch = batches.bytes();
                     batchAddress = address;
-                    batches.decode(address, () -> readBatch(header.timeMillis(), reader, whenComplete));
+                    batches.decode(items -> readBatch(items, batches.header().timeMillis(), reader, whenComplete));
+                } else {
+                    whenComplete.accept(openBlock());
+                    address = batches.end();
+                    begin(0, latestMillis);
                 }
             }
         }
@@ -79,23 +78,17 @@ public final class BlockScanner {
                 : batch.slice((int) (blob.address() - batchAddress) + Extent.CHECKSUM_BYTES, blob.sizeBytes());
     }
 
-    private void readBatch(long millis, FactReader reader, Consumer<JournalBlock> whenComplete) {
-        int offset = batch.arrayOffset();
-        Decoder items = new Decoder(batch.array(), offset + BatchHeader.BYTES, batch.limit() - BatchHeader.BYTES);
+    private void readBatch(Decoder items, long millis, FactReader reader, Consumer<JournalBlock> whenComplete) {
         earliestMillis = Math.min(earliestMillis, millis);
         latestMillis = Math.max(latestMillis, millis);
         while (items.hasMore()) {
-            int at = items.position() - offset;
+            int at = items.position() - batch.arrayOffset();
             if (batchAddress + at - start >= BLOCK_BYTES) {
                 consumeUpTo(at);
                 whenComplete.accept(openBlock());
                 begin(batch.limit() - at, millis);
             }
-            int kind = items.smallNumber();
-            Decoder item = items.nested();
-            if (kind != FactReader.BLOB) {
-                reader.read(kind, item);
-            }
+            reader.readItem(items);
         }
         consumeUpTo(batch.limit());
     }

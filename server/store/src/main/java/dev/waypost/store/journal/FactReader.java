@@ -9,14 +9,18 @@ public interface FactReader {
 
     void read(int kind, Decoder fact);
 
-    /** Reads a sequence of items, each a kind and its bytes, and skips the blobs. */
+    /** Reads one item, which is a kind and its bytes. Skips it if it is a blob. */
+    default void readItem(Decoder items) {
+        int kind = items.smallNumber();
+        Decoder item = items.nested();
+        if (kind != BLOB) {
+            read(kind, item);
+        }
+    }
+
     default void readAll(Decoder items) {
         while (items.hasMore()) {
-            int kind = items.smallNumber();
-            Decoder item = items.nested();
-            if (kind != BLOB) {
-                read(kind, item);
-            }
+            readItem(items);
         }
     }
 }

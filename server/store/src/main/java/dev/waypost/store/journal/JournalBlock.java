@@ -66,11 +66,7 @@ public record JournalBlock(
                 at += BatchHeader.BYTES;
             } else {
                 Decoder item = new Decoder(bytes.array(), at, sizeBytes - at);
-                int kind = item.smallNumber();
-                Decoder content = item.nested();
-                if (kind != FactReader.BLOB) {
-                    reader.read(start + at, millis, kind, content);
-                }
+                reader.at(start + at, millis).readItem(item);
                 at = item.position();
             }
         }
@@ -78,5 +74,9 @@ public record JournalBlock(
 
     public interface TimedFactReader {
         void read(long address, long atMillis, int kind, Decoder fact);
+
+        private FactReader at(long address, long atMillis) {
+            return (kind, fact) -> read(address, atMillis, kind, fact);
+        }
     }
 }

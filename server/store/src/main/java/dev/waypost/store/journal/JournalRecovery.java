@@ -76,17 +76,9 @@ public final class JournalRecovery {
     /** Reads every fact after the checkpoint. Call it after {@link #repair}. */
     public void replay(FactReader reader, Runnable afterEachBatch) {
         for (Segment segment : recentSegments()) {
-            try (SegmentReader batches = new SegmentReader(disk, segment)) {
-                for (long address = Math.max(segment.base(), checkpointed.address()); address < segment.end(); ) {
-                    BatchHeader header = batches.batchAt(address);
-                    header = header != null ? header : batches.intactFactsAt(address);
-                    if (header == null) {
-                        throw batches.damagedAt(address, "a batch changed while it was being read");
-                    }
-                    batches.readFacts(address, header, reader);
-                    afterEachBatch.run();
-                    address += header.storedBytes();
-                }
+            try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
+                long from = Math.max(segment.base(), checkpointed.address());
+                batches.replay(from, segment.end(), reader, bytes -> afterEachBatch.run());
             }
         }
     }
@@ -106,37 +98,35 @@ public final class JournalRecovery {
 
     /** Returns the position after the last batch that completes a unit, or {@code endSoFar} if that is later. */
     private JournalPosition verify(Segment segment, JournalPosition endSoFar, boolean last, long syncedAddress) {
-        try (SegmentReader batches = new SegmentReader(disk, segment)) {
+        try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
             JournalPosition end = endSoFar;
-            for (long address = segment.base(); address < segment.end(); ) {
-                BatchHeader header = batches.batchAt(address);
-                if (header == null && address < checkpointed.address()) {
-                    damage.report(batches.faultAt(address));
-                    address = checkpointed.address();
-                    lastBatchMillis = OptionalLong.empty();
-                    continue;
+            while (batches.next()) {
+                long address = batches.address();
+                if (!batches.isIntact()) {
+                    if (address < checkpointed.address()) {
+                        // Replay needs nothing below the checkpoint.
+                        damage.report(batches.fault());
+                        batches.seek(checkpointed.address());
+                        lastBatchMillis = OptionalLong.empty();
+                        continue;
+                    }
+                    boolean isTornEnd = last && address >= syncedAddress && !batches.isKnownSynced(address);
+                    if (isTornEnd) {
+                        break;
+                    }
+                    if (!batches.hasIntactFacts()) {
+                        throw batches.damaged("a batch that had been synced is incomplete or fails its checksum");
+                    }
+                    damage.report(batches.fault());
                 }
-                if (header == null && last && address >= syncedAddress && !batches.isMarkedSynced(address)) {
-                    break;
-                }
-                header = header != null ? header : requireIntactFacts(batches, address);
-                address += header.storedBytes();
+                BatchHeader header = batches.header();
                 lastBatchMillis = OptionalLong.of(header.timeMillis());
-                if (!header.continued() && address > end.address()) {
-                    end = new JournalPosition(address, header.number() + 1);
+                if (!header.continued() && batches.end() > end.address()) {
+                    end = new JournalPosition(batches.end(), header.number() + 1);
                 }
             }
             return end;
         }
-    }
-
-    private BatchHeader requireIntactFacts(SegmentReader batches, long address) {
-        BatchHeader header = batches.intactFactsAt(address);
-        if (header == null) {
-            throw batches.damagedAt(address, "a batch that had been synced is incomplete or fails its checksum");
-        }
-        damage.report(batches.faultAt(address));
-        return header;
     }
 
     /** Truncates from the last file backwards, so that a crash meanwhile leaves no gap. */

@@ -1,6 +1,5 @@
 package dev.waypost.store.segment;
 
-import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FileFault;
@@ -56,12 +55,10 @@ public final class BlobReader {
 
     private BiConsumer<Located, ByteBuffer> checkingInto(Long2ObjectHashMap<byte[]> contents) {
         return (blob, stored) -> {
-            long address = blob.extent().address();
-            byte[] content = new byte[blob.extent().sizeBytes()];
-            int checksum = stored.getInt();
-            stored.get(content);
-            if (checksum == Checksum.of(address, content, 0, content.length)) {
-                contents.put(address, content);
+            if (blob.extent().isIntactIn(stored, 0)) {
+                byte[] content = new byte[blob.extent().sizeBytes()];
+                stored.get(Extent.CHECKSUM_BYTES, content);
+                contents.put(blob.extent().address(), content);
             } else {
                 damage.report(new FileFault(blob.file().name(), blob.position(), "a message fails its checksum"));
             }

@@ -2,6 +2,8 @@ package dev.waypost.store.segment;
 
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.disk.Checksum;
+import java.nio.ByteBuffer;
 
 /** Where a blob is: its address in the journal, which never changes, and the size of its content. */
 public record Extent(long address, int sizeBytes) {
@@ -18,5 +20,10 @@ public record Extent(long address, int sizeBytes) {
 
     public int storedBytes() {
         return CHECKSUM_BYTES + sizeBytes;
+    }
+
+    /** Whether the bytes from {@code at} on are this blob's checksum and content. */
+    public boolean isIntactIn(ByteBuffer stored, int at) {
+        return stored.getInt(at) == Checksum.of(address, stored.slice(at + CHECKSUM_BYTES, sizeBytes));
     }
 }

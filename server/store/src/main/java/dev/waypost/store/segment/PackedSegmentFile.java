@@ -16,7 +16,8 @@ import java.util.function.IntToLongFunction;
  * the live blobs in the order in which their queues will read them.
  */
 public final class PackedSegmentFile {
-    private static final int ROW_BYTES = Long.BYTES + Integer.BYTES;
+    public static final int ROW_BYTES = Long.BYTES + Integer.BYTES;
+
     private static final int ROWS_PER_BLOCK = 1024;
     private static final int BYTES_PER_COPY = 1 << 20;
 
