@@ -1,11 +1,14 @@
 package dev.waypost.engine;
 
 import dev.waypost.engine.admin.BulkJobRegistry;
+import dev.waypost.engine.admin.MessageLister;
+import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.view.HostCounters;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedIdSketch;
 import dev.waypost.engine.feature.delay.DelayedMessageCounts;
 import dev.waypost.engine.feature.order.OrderKeyLocks;
@@ -35,6 +38,8 @@ import dev.waypost.engine.storage.TimingWheel;
 import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
 
 /**
  * All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists the facts for a
@@ -66,7 +71,10 @@ public final class DurableState {
     public final PagedLists<ExpiringId> decisions;
     public final ListRegistry lists;
 
+    private final Store store;
+
     public DurableState(Store store, RunQueue runQueue) {
+        this.store = store;
         FactRecorder recorder = new FactRecorder(store.journal());
         users = new UserRegistry(recorder, memory);
         permissions = new PermissionRegistry(recorder, memory);
@@ -92,6 +100,15 @@ public final class DurableState {
         seenIds = lists.add(ListFamily.SEEN_IDS, ExpiringId.LAYOUT, null);
         cancelledIds = lists.add(ListFamily.CANCELLED_IDS, ExpiringId.LAYOUT, null);
         decisions = lists.add(ListFamily.DECISIONS, ExpiringId.LAYOUT, null);
+    }
+
+    /** The core of an engine that decides on this state. The clock only measures how long a turn has taken. */
+    public EngineContext newContext(EngineLimits limits, RandomGenerator random, LongSupplier nanoClock) {
+        return new EngineContext(store, limits, random, nanoClock, topology, queues, staging);
+    }
+
+    public MessageLister newLister() {
+        return new MessageLister(keyLocks, blockedByKey, retriesDue, retryTimers, delayTimers, preparedTransactions);
     }
 
     public void replay(int kind, Decoder in) {

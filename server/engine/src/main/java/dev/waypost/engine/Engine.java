@@ -1,7 +1,12 @@
 package dev.waypost.engine;
 
+import dev.waypost.engine.admin.AccountChanges;
 import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.BulkJobLifecycle;
 import dev.waypost.engine.admin.PatternDialectAlarms;
+import dev.waypost.engine.admin.Resender;
+import dev.waypost.engine.admin.ViewFactory;
+import dev.waypost.engine.admin.VirtualHostLifecycle;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
 import dev.waypost.engine.api.access.Permission;
@@ -9,10 +14,12 @@ import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.QueueScheduler;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.TimeSharing;
 import dev.waypost.engine.runtime.WorkBudget;
+import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.PendingOutputs;
 import dev.waypost.store.Store;
@@ -36,6 +43,7 @@ public final class Engine implements RoundRunner {
     private final Journal journal;
     private final StandbyEngine standby;
     private final RunQueue runQueue;
+    private final EngineContext context;
     private final TimeSharing time;
     private final EngineClock clock;
     private final PendingOutputs pendingOutputs = new PendingOutputs();
@@ -62,21 +70,21 @@ public final class Engine implements RoundRunner {
         this.journal = store.journal();
         this.runQueue = standby.runQueue;
         this.state = standby.state;
-        this.time = TimeSharing.of(journal, nanoClock);
-        this.clock = new EngineClock(time.budget()::beginTurn, time.budget()::isTurnOver);
-
-        setTime(nowMillis);
-        EngineWiring wiring = new EngineWiring(state, store, runQueue, clock, time, limits, random);
+        this.context = state.newContext(limits, random, nanoClock);
+        this.time = context.time;
+        this.clock = context.clock;
+        context.setTime(nowMillis);
+        EngineWiring wiring = new EngineWiring(context, state);
         this.isNew = journal.endAddress() == 0;
         this.queueScheduler = wiring.queueScheduler;
-        this.admin = wiring.admin;
+        this.admin = newAdmin(wiring.features, wiring.sessions);
         this.inbox = new RequestInbox(
                 peer -> new Connection(peer, pendingOutputs, state.staging),
                 RequestTable.of(wiring, new RequestHandlers(wiring.sessions, time.jobs(), journal)),
                 queueScheduler,
                 time);
         time.budget().beginRound();
-        wiring.restartCleanup.run();
+        new RestartCleanup(context, state, wiring.features.retries).run();
         PatternDialectAlarms.report(admin);
     }
 
@@ -134,7 +142,7 @@ public final class Engine implements RoundRunner {
 
     @Override
     public long runRound(long nowMillis) {
-        setTime(nowMillis);
+        context.setTime(nowMillis);
         if (!standby.isStopping() && store.hasRoom()) {
             decide();
         }
@@ -149,9 +157,30 @@ public final class Engine implements RoundRunner {
                 : Math.min(journal.lingerUntilMillis(), Math.min(clock.nextDueAtMillis(), checkpointDueAtMillis));
     }
 
-    private void setTime(long nowMillis) {
-        clock.setTime(nowMillis);
-        journal.setTime(nowMillis);
+    private AdminApi newAdmin(Features features, ActiveConnections connections) {
+        return new AdminApi(
+                new AccountChanges(state.users, state.permissions, state.topology, connections),
+                new VirtualHostLifecycle(context, connections, state.memory),
+                features.policies,
+                state.webhooks,
+                context.alarms,
+                new ViewFactory(
+                        context,
+                        connections,
+                        features.policies,
+                        state.delayedCounts,
+                        state.preparedTransactions,
+                        state.blockedByKey,
+                        state.hostCounters),
+                connections,
+                context.queues,
+                state.newLister(),
+                new BulkJobLifecycle(context, state.jobs),
+                new Resender(context),
+                features.redriver,
+                features.delays,
+                features.twoPhase,
+                context.jobs);
     }
 
     private <T> Runnable replyTo(Function<AdminApi, T> work, CompletableFuture<T> answer) {

@@ -15,7 +15,8 @@ final class RequestTable {
                         Request.Disconnect.class,
                         (connection, request) -> wiring.sessions.disconnect(connection, request.lost()))
                 .onConnection(
-                        Request.Drained.class, (connection, request) -> wiring.prefetchHandler.drained(connection))
+                        Request.Drained.class,
+                        (connection, request) -> wiring.delivery.prefetchHandler.drained(connection))
                 .onConnection(
                         Request.SplitBodySent.class, (connection, request) -> wiring.sessions.splitBodySent(connection))
                 .onChannel(Request.Refuse.class, (channel, request) -> {
@@ -39,12 +40,12 @@ final class RequestTable {
                 .onChannel(
                         Request.SelectConfirms.class,
                         (channel, request) -> wiring.publishHandler.selectConfirms(channel))
-                .onChannel(Request.SetPrefetch.class, wiring.prefetchHandler::set)
-                .onChannel(Request.Consume.class, wiring.consumeHandler::consume)
-                .onChannel(Request.Cancel.class, wiring.consumeHandler::cancel)
+                .onChannel(Request.SetPrefetch.class, wiring.delivery.prefetchHandler::set)
+                .onChannel(Request.Consume.class, wiring.delivery.consumeHandler::consume)
+                .onChannel(Request.Cancel.class, wiring.delivery.consumeHandler::cancel)
                 .onChannel(Request.Get.class, wiring.getHandler::get)
                 .onChannel(Request.Settle.class, wiring.transactions::settle)
-                .onChannel(Request.Recover.class, (channel, request) -> wiring.ackHandler.abandonAll(channel))
+                .onChannel(Request.Recover.class, (channel, request) -> wiring.delivery.ackHandler.abandonAll(channel))
                 .onChannel(Request.SelectTransactions.class, (channel, request) -> wiring.transactions.select(channel))
                 .onChannel(Request.Commit.class, (channel, request) -> wiring.transactions.commit(channel))
                 .onChannel(Request.Rollback.class, (channel, request) -> wiring.transactions.rollBack(channel));

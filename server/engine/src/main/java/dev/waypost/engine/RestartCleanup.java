@@ -1,5 +1,6 @@
 package dev.waypost.engine;
 
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
@@ -18,17 +19,12 @@ final class RestartCleanup {
     private final RetryScheduler retries;
     private final RunQueue runQueue;
 
-    RestartCleanup(
-            DurableState state,
-            QueueLifecycle life,
-            BindingRemoval bindingRemoval,
-            RetryScheduler retries,
-            RunQueue runQueue) {
+    RestartCleanup(EngineContext context, DurableState state, RetryScheduler retries) {
         this.state = state;
-        this.life = life;
-        this.bindingRemoval = bindingRemoval;
+        this.life = context.queueLifecycle;
+        this.bindingRemoval = context.bindingRemoval;
         this.retries = retries;
-        this.runQueue = runQueue;
+        this.runQueue = context.runQueue;
     }
 
     void run() {

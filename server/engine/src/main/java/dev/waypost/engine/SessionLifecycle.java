@@ -9,6 +9,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.delivery.AckHandler;
 import dev.waypost.engine.delivery.ConsumeHandler;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.publish.TransactionRequests;
 import dev.waypost.engine.runtime.EngineClock;
@@ -41,20 +42,19 @@ final class SessionLifecycle implements ActiveConnections {
     private long loginCount;
 
     SessionLifecycle(
+            EngineContext context,
             DurableState state,
             ConsumeHandler consumeHandler,
             AckHandler ackHandler,
-            TransactionRequests transactions,
-            QueueLifecycle life,
-            ConnectionLimit limit,
-            EngineClock clock) {
+            TransactionRequests transactions) {
         this.state = state;
         this.consumeHandler = consumeHandler;
         this.ackHandler = ackHandler;
         this.transactions = transactions;
-        this.life = life;
-        this.limit = limit;
-        this.clock = clock;
+        this.life = context.queueLifecycle;
+        this.limit =
+                new ConnectionLimit(context.topology, context.limits.topology().maxConnections());
+        this.clock = context.clock;
     }
 
     /** The listener is called for each channel that closes, so that it can drop its state for that channel. */

@@ -1,10 +1,10 @@
 package dev.waypost.salvage;
 
 import dev.waypost.engine.DurableState;
+import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.IndexAppendReader;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.MessageTimer;
@@ -64,7 +64,7 @@ public final class Salvage implements AutoCloseable {
     /** Checks the folder, and writes its intact messages to an empty disk. */
     public SalvageReport writeTo(Disk target) {
         try (Store store = OfflineStore.create(target, scratch.journal().endAddress() + 1, random, nowMillis)) {
-            SalvagedFolderWriter writer = new SalvagedFolderWriter(store, state, nowMillis);
+            SalvagedFolderWriter writer = new SalvagedFolderWriter(store, state, random, nowMillis);
             SalvageReport report = visitAll(writer);
             writer.finish();
             return report;
@@ -78,7 +78,7 @@ public final class Salvage implements AutoCloseable {
 
     private SalvageReport visitAll(@Nullable SalvagedFolderWriter writer) {
         return new SalvageScan(state, index, journal, caveats, writer)
-                .run(SalvagedFolderWriter.delaysOf(state, scratch, new EngineClock()));
+                .run(SalvagedFolderWriter.delaysOf(state, state.newContext(EngineLimits.DEFAULT, random, () -> 0)));
     }
 
     private void replay(int kind, Decoder fact) {

@@ -3,6 +3,7 @@ package dev.waypost.salvage;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.DurableState;
+import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.HistoryNote;
@@ -12,11 +13,11 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.feature.order.KeyOrdering;
-import dev.waypost.engine.feature.order.OrderKeyQuota;
 import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
@@ -27,8 +28,6 @@ import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.HistoryRecorder;
-import dev.waypost.engine.runtime.JobScheduler;
-import dev.waypost.engine.runtime.TimeSharing;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.MessageStore;
@@ -38,6 +37,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.random.RandomGenerator;
 
 /** Writes a new data folder with the engine's own code, so that timers, keys and counts are consistent. */
 final class SalvagedFolderWriter {
@@ -46,7 +46,7 @@ final class SalvagedFolderWriter {
     private final Store store;
     private final DurableState former;
     private final DurableState state;
-    private final EngineClock clock = new EngineClock();
+    private final EngineClock clock;
     private final MessageStore messageStore;
     private final HistoryRecorder history;
     private final MessageExpiry expiry;
@@ -59,37 +59,34 @@ final class SalvagedFolderWriter {
     private long sealedAddress;
 
     /** Starts by copying the former state's definitions. */
-    SalvagedFolderWriter(Store store, DurableState former, long nowMillis) {
-        RunQueue runQueue = new RunQueue();
+    SalvagedFolderWriter(Store store, DurableState former, RandomGenerator random, long nowMillis) {
+
         this.store = store;
         this.former = former;
-        this.state = new DurableState(store, runQueue);
-        clock.setTime(nowMillis);
+        this.state = new DurableState(store, new RunQueue());
+
         DefinitionsCopier.copy(former, state, new FactRecorder(store.journal()));
         // Policies decide whether a message that has expired meanwhile is dead-lettered.
         var unused = new PolicyApplier(state.policies, state.topology, state.queues);
-        messageStore = new MessageStore(store, state.queues, runQueue);
-        history = new HistoryRecorder(store.journal());
-        expiry = new MessageExpiry(
-                state.queues, runQueue, clock, messageStore, state.expiryTimers, state.expiriesDue, Long.MAX_VALUE);
-        OrderKeyQuota keyQuota = new OrderKeyQuota(state.keyLocks, state.queues, runQueue, clock, Integer.MAX_VALUE);
-        JobScheduler jobs = TimeSharing.of(store.journal(), () -> 0).jobs();
-        keys = new KeyOrdering(state.keyLocks, keyQuota, state.blockedByKey, state.queues, runQueue, expiry, jobs);
-        retries = new RetryScheduler(state.queues, runQueue, expiry, clock, state.retryTimers, state.retriesDue);
-        delays = delaysOf(state, store, clock);
+        EngineContext context = state.newContext(EngineLimits.DEFAULT, random, () -> 0);
+        context.setTime(nowMillis);
+        clock = context.clock;
+        messageStore = context.messageStore;
+        history = context.history;
+        expiry = new MessageExpiry(context, state.expiryTimers, state.expiriesDue, Long.MAX_VALUE);
+        keys = new KeyOrdering(context, state.keyLocks, state.blockedByKey, expiry);
+        retries = new RetryScheduler(context, expiry, state.retryTimers, state.retriesDue);
+        delays = delaysOf(state, context);
     }
 
-    /** The timers never fire, since nothing advances this clock. */
-    static DelayedMessages delaysOf(DurableState state, Store store, EngineClock clock) {
+    /** The timers never fire, since nothing runs the context's deadlines. */
+    static DelayedMessages delaysOf(DurableState state, EngineContext context) {
         return new DelayedMessages(
-                new DelayedMessages.Stored(
-                        state.delayedIds,
-                        state.delayedCounts,
-                        state.delayTimers,
-                        new ExpiringIdSet(state.cancelledIds, "", Long.MAX_VALUE, state.topology)),
-                new MessageStore(store, state.queues, new RunQueue()),
-                new HistoryRecorder(store.journal()),
-                clock,
+                context,
+                state.delayedIds,
+                state.delayedCounts,
+                state.delayTimers,
+                state.cancelledIds,
                 (message, entry) -> {});
     }
 

@@ -30,13 +30,7 @@ final class SalvagedIndex {
     private final LongHashSet endedDelays = new LongHashSet();
 
     SalvagedIndex(DurableState state) {
-        lister = new MessageLister(
-                state.keyLocks,
-                state.blockedByKey,
-                state.retriesDue,
-                state.retryTimers,
-                state.delayTimers,
-                state.preparedTransactions);
+        lister = state.newLister();
         List<Queue> queues = state.queues.all();
         for (Queue queue : queues) {
             for (PriorityLevel level : queue.levels()) {

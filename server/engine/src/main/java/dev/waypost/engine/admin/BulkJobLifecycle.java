@@ -8,6 +8,7 @@ import dev.waypost.engine.api.budget.FairShare;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
@@ -42,11 +43,11 @@ public final class BulkJobLifecycle {
     private final DeadlineQueue<String> expiries;
     private final List<String> interrupted;
 
-    public BulkJobLifecycle(BulkJobRegistry stored, Topology topology, MessageStore messageStore, EngineClock clock) {
+    public BulkJobLifecycle(EngineContext context, BulkJobRegistry stored) {
         this.stored = stored;
-        this.topology = topology;
-        this.messageStore = messageStore;
-        this.clock = clock;
+        this.topology = context.topology;
+        this.messageStore = context.messageStore;
+        this.clock = context.clock;
         this.expiries = clock.deadlines(this::expire);
         this.interrupted = active().stream().map(BulkJob::id).toList();
         stored.all().forEach(this::scheduleExpiry);

@@ -2,6 +2,7 @@ package dev.waypost.engine.admin;
 
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.publish.PublishValidator;
 import dev.waypost.engine.queue.Queue;
@@ -19,9 +20,9 @@ public final class Resender {
     private final MessageStore messageStore;
     private final Enqueuer enqueuer;
 
-    public Resender(MessageStore messageStore, Enqueuer enqueuer) {
-        this.messageStore = messageStore;
-        this.enqueuer = enqueuer;
+    public Resender(EngineContext context) {
+        this.messageStore = context.messageStore;
+        this.enqueuer = context.enqueuer;
     }
 
     /**

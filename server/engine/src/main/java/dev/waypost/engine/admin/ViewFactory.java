@@ -11,6 +11,7 @@ import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessageCounts;
 import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
@@ -52,26 +53,23 @@ public final class ViewFactory {
     private final JobScheduler jobs;
 
     public ViewFactory(
-            Topology topology,
-            QueueRegistry queues,
-            ConsumerRegistry consumerRegistry,
+            EngineContext context,
             ActiveConnections connections,
             PolicyChanges policies,
             DelayedMessageCounts delayed,
             PreparedTransactionRegistry preparedTransactions,
             PagedLists<QueuedMessage> blockedByKey,
-            HostCounters hostCounters,
-            JobScheduler jobs) {
-        this.topology = topology;
-        this.queues = queues;
-        this.consumerRegistry = consumerRegistry;
+            HostCounters hostCounters) {
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.consumerRegistry = context.consumers;
         this.connections = connections;
         this.policies = policies;
         this.delayed = delayed;
         this.preparedTransactions = preparedTransactions;
         this.blockedByKey = blockedByKey;
         this.hostCounters = hostCounters;
-        this.jobs = jobs;
+        this.jobs = context.jobs;
     }
 
     public List<HostView> hosts() {

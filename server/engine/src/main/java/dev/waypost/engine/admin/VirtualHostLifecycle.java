@@ -2,6 +2,7 @@ package dev.waypost.engine.admin;
 
 import dev.waypost.engine.api.definition.HostMetadata;
 import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
@@ -21,17 +22,12 @@ public final class VirtualHostLifecycle {
     private final StateMemory memory;
     private final JobScheduler jobs;
 
-    public VirtualHostLifecycle(
-            Topology topology,
-            QueueRegistry queues,
-            ActiveConnections connections,
-            StateMemory memory,
-            JobScheduler jobs) {
-        this.topology = topology;
-        this.queues = queues;
+    public VirtualHostLifecycle(EngineContext context, ActiveConnections connections, StateMemory memory) {
+        this.topology = context.topology;
+        this.queues = context.queues;
         this.connections = connections;
         this.memory = memory;
-        this.jobs = jobs;
+        this.jobs = context.jobs;
     }
 
     public List<String> names() {

@@ -1,7 +1,4 @@
-/**
- * Administration that AMQP has no method for. {@link dev.waypost.engine.admin.AdminApi} is the entry point. Nothing
- * here checks permissions: the caller must.
- */
+/** Carries out operators' requests, as declared in {@code engine.api.admin}. */
 @NullMarked
 package dev.waypost.engine.admin;
 

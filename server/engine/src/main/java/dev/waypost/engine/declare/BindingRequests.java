@@ -9,6 +9,7 @@ import dev.waypost.engine.api.definition.BindingDestination;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -22,11 +23,11 @@ public final class BindingRequests {
     private final QueueAccess access;
     private final int maxBindings;
 
-    public BindingRequests(Topology topology, ExchangeRequests exchanges, QueueAccess access, int maxBindings) {
-        this.topology = topology;
+    public BindingRequests(EngineContext context, ExchangeRequests exchanges) {
+        this.topology = context.topology;
         this.exchanges = exchanges;
-        this.access = access;
-        this.maxBindings = maxBindings;
+        this.access = context.queueAccess;
+        this.maxBindings = context.limits.topology().maxBindings();
     }
 
     public Event bind(Channel channel, Request.Bind request) {

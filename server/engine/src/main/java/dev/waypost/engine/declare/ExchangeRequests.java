@@ -13,6 +13,7 @@ import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -29,10 +30,10 @@ public final class ExchangeRequests {
     private final BindingRemoval bindingRemoval;
     private final int maxExchanges;
 
-    public ExchangeRequests(Topology topology, BindingRemoval bindingRemoval, int maxExchanges) {
-        this.topology = topology;
-        this.bindingRemoval = bindingRemoval;
-        this.maxExchanges = maxExchanges;
+    public ExchangeRequests(EngineContext context) {
+        this.topology = context.topology;
+        this.bindingRemoval = context.bindingRemoval;
+        this.maxExchanges = context.limits.topology().maxExchanges();
     }
 
     /** Null while the bindings to a former exchange of this name are being removed. */

@@ -8,6 +8,7 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
@@ -31,23 +32,15 @@ public final class QueueRequests {
     private final NameGenerator nameGenerator;
     private final int maxQueues;
 
-    public QueueRequests(
-            Topology topology,
-            QueueRegistry queues,
-            QueueAccess access,
-            QueueLifecycle lifecycle,
-            ConsumerRegistry consumerRegistry,
-            DirectReplies replies,
-            NameGenerator nameGenerator,
-            int maxQueues) {
-        this.topology = topology;
-        this.queues = queues;
-        this.access = access;
-        this.lifecycle = lifecycle;
-        this.consumerRegistry = consumerRegistry;
-        this.replies = replies;
-        this.nameGenerator = nameGenerator;
-        this.maxQueues = maxQueues;
+    public QueueRequests(EngineContext context) {
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.access = context.queueAccess;
+        this.lifecycle = context.queueLifecycle;
+        this.consumerRegistry = context.consumers;
+        this.replies = context.replies;
+        this.nameGenerator = context.names;
+        this.maxQueues = context.limits.maxQueues();
     }
 
     /** Null while the bindings to a former queue of this name are being removed. */

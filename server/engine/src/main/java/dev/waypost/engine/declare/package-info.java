@@ -1,7 +1,4 @@
-/**
- * Declaring, binding and deleting queues and exchanges, including the automatic deletion of exclusive, auto-delete
- * and unused ones.
- */
+/** A client's requests to declare, bind, purge and delete queues and exchanges. */
 @NullMarked
 package dev.waypost.engine.declare;
 

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.queue.Queue;
@@ -31,18 +32,16 @@ public final class AckHandler {
     private final JobScheduler jobs;
 
     public AckHandler(
-            QueueRegistry queues,
-            RunQueue runQueue,
+            EngineContext context,
             PrefetchHandler prefetchHandler,
             RetryScheduler retries,
-            PoisonMessageIsolation isolation,
-            JobScheduler jobs) {
-        this.queues = queues;
-        this.runQueue = runQueue;
+            PoisonMessageIsolation isolation) {
+        this.queues = context.queues;
+        this.runQueue = context.runQueue;
         this.prefetchHandler = prefetchHandler;
         this.retries = retries;
         this.isolation = isolation;
-        this.jobs = jobs;
+        this.jobs = context.jobs;
     }
 
     /** Settles all the deliveries in this round, as a transaction's commit needs. */

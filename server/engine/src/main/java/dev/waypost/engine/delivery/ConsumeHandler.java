@@ -9,6 +9,7 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
@@ -32,23 +33,15 @@ public final class ConsumeHandler {
     private final Topology topology;
     private final int maxConsumers;
 
-    public ConsumeHandler(
-            ConsumerRegistry consumerRegistry,
-            QueueAccess access,
-            QueueLifecycle life,
-            PrefetchHandler prefetchHandler,
-            DirectReplies replies,
-            NameGenerator nameGenerator,
-            Topology topology,
-            int maxConsumers) {
-        this.consumerRegistry = consumerRegistry;
-        this.access = access;
-        this.life = life;
+    public ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
+        this.consumerRegistry = context.consumers;
+        this.access = context.queueAccess;
+        this.life = context.queueLifecycle;
         this.prefetchHandler = prefetchHandler;
-        this.replies = replies;
-        this.nameGenerator = nameGenerator;
-        this.topology = topology;
-        this.maxConsumers = maxConsumers;
+        this.replies = context.replies;
+        this.nameGenerator = context.names;
+        this.topology = context.topology;
+        this.maxConsumers = context.limits.topology().maxConsumers();
     }
 
     public Event consume(Channel channel, Request.Consume request) {

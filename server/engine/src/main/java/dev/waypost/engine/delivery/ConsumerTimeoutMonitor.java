@@ -4,6 +4,7 @@ import dev.waypost.engine.api.argument.ConsumerTimeout;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
@@ -39,19 +40,19 @@ public final class ConsumerTimeoutMonitor {
     private final DeadlineQueue<Channel> nextCheck;
 
     public ConsumerTimeoutMonitor(
+            EngineContext context,
             ConsumeHandler consumeHandler,
             AckHandler ackHandler,
             RetryScheduler retries,
-            EngineClock clock,
-            long brokerTimeoutMillis,
             BiConsumer<Channel, Refusal> closeChannel) {
         this.consumeHandler = consumeHandler;
         this.ackHandler = ackHandler;
         this.retries = retries;
-        this.clock = clock;
-        this.brokerTimeoutMillis = brokerTimeoutMillis;
+        this.clock = context.clock;
+        this.brokerTimeoutMillis = context.limits.consumerTimeoutMillis();
         this.closeChannel = closeChannel;
         this.nextCheck = clock.steadyDeadlines(this::check);
+        context.queues.onReconfiguration(queue -> recheck(context.consumers.find(queue)));
     }
 
     public void stopWatching(Channel channel) {
@@ -66,7 +67,7 @@ public final class ConsumerTimeoutMonitor {
      * Call when the queue's timeout may have changed. The new timeout also applies to deliveries that are already
      * unacked.
      */
-    public void recheck(@Nullable QueueConsumers consumers) {
+    private void recheck(@Nullable QueueConsumers consumers) {
         if (consumers != null) {
             consumers.subscriptions().forEach(member -> nextCheck.makeDue(member.channel()));
         }

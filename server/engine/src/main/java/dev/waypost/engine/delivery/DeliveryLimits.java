@@ -4,6 +4,7 @@ import dev.waypost.engine.api.budget.FairShare;
 import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.DeadlineQueue;
@@ -37,11 +38,11 @@ public final class DeliveryLimits {
     private final Set<Subscription> heldBack = new LinkedHashSet<>();
     private final DeadlineQueue<DeliveryLimits> retry;
 
-    public DeliveryLimits(Topology topology, QueueRegistry queues, EngineClock clock, int maxUnacked) {
-        this.topology = topology;
-        this.queues = queues;
-        this.clock = clock;
-        this.maxUnacked = maxUnacked;
+    public DeliveryLimits(EngineContext context) {
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.clock = context.clock;
+        this.maxUnacked = context.limits.maxUnacked();
         this.retry = clock.deadlines(DeliveryLimits::wakeSome);
     }
 

@@ -9,6 +9,7 @@ import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.rate.QueueRateLimits;
 import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
@@ -35,22 +36,20 @@ public final class DeliverySender {
     private final HistoryRecorder history;
 
     public DeliverySender(
-            QueueRegistry queues,
+            EngineContext context,
             KeyOrdering keys,
             QueueRateLimits rateLimits,
             PoisonMessageIsolation isolation,
             ConsumerTimeoutMonitor timeouts,
-            DeliveryReceipts receipts,
-            EngineClock clock,
-            HistoryRecorder history) {
-        this.queues = queues;
+            DeliveryReceipts receipts) {
+        this.queues = context.queues;
         this.keys = keys;
         this.rateLimits = rateLimits;
         this.isolation = isolation;
         this.timeouts = timeouts;
         this.receipts = receipts;
-        this.clock = clock;
-        this.history = history;
+        this.clock = context.clock;
+        this.history = context.history;
     }
 
     void toConsumer(Subscription subscription, QueuedMessage queued, Message stored) {

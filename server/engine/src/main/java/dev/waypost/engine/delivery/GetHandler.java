@@ -3,6 +3,7 @@ package dev.waypost.engine.delivery;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.damage.DamagedIndexHandler;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.RunQueue;
@@ -23,17 +24,15 @@ public final class GetHandler {
     private final DamagedIndexHandler damage;
 
     public GetHandler(
-            QueueAccess access,
-            QueueLifecycle life,
+            EngineContext context,
             QueueScheduler queueScheduler,
             MessageDispatcher dispatcher,
-            RunQueue runQueue,
             DamagedIndexHandler damage) {
-        this.access = access;
-        this.life = life;
+        this.access = context.queueAccess;
+        this.life = context.queueLifecycle;
         this.queueScheduler = queueScheduler;
         this.dispatcher = dispatcher;
-        this.runQueue = runQueue;
+        this.runQueue = context.runQueue;
         this.damage = damage;
     }
 

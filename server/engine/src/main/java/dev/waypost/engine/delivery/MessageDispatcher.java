@@ -3,6 +3,7 @@ package dev.waypost.engine.delivery;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.rate.QueueRateLimits;
@@ -27,22 +28,20 @@ public final class MessageDispatcher {
     private final DeliveryLimits limits;
 
     public MessageDispatcher(
-            ConsumerRegistry consumerRegistry,
-            MessageStore messageStore,
+            EngineContext context,
             MessageExpiry expiry,
             KeyOrdering keys,
             QueueRateLimits rateLimits,
             PoisonMessageIsolation isolation,
-            DeliverySender deliverySender,
-            DeliveryLimits limits) {
-        this.consumerRegistry = consumerRegistry;
-        this.messageStore = messageStore;
+            DeliverySender deliverySender) {
+        this.consumerRegistry = context.consumers;
+        this.messageStore = context.messageStore;
         this.expiry = expiry;
         this.keys = keys;
         this.rateLimits = rateLimits;
         this.isolation = isolation;
         this.deliverySender = deliverySender;
-        this.limits = limits;
+        this.limits = new DeliveryLimits(context);
     }
 
     /** Delivers one message, or takes a step toward that. False if there is nothing to be done now. */

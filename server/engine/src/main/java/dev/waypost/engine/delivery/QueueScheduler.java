@@ -1,5 +1,6 @@
 package dev.waypost.engine.delivery;
 
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.deadletter.DeadLetterRouter;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
@@ -8,7 +9,6 @@ import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.ScheduledTask;
-import dev.waypost.engine.runtime.TimeSharing;
 import dev.waypost.engine.runtime.TurnScheduler;
 import dev.waypost.engine.runtime.WorkBudget;
 import dev.waypost.store.journal.Journal;
@@ -35,25 +35,23 @@ public final class QueueScheduler {
     private final TurnScheduler scheduler;
 
     public QueueScheduler(
-            RunQueue runQueue,
+            EngineContext context,
             MessageDispatcher dispatcher,
             DeadLetterRouter deadLetters,
             KeyOrdering keys,
             RetryScheduler retries,
             MessageExpiry expiry,
-            QueueLengthLimit lengthLimit,
-            Journal journal,
-            TimeSharing time) {
-        this.runQueue = runQueue;
+            QueueLengthLimit lengthLimit) {
+        this.runQueue = context.runQueue;
         this.dispatcher = dispatcher;
         this.deadLetters = deadLetters;
         this.keys = keys;
         this.retries = retries;
         this.expiry = expiry;
         this.lengthLimit = lengthLimit;
-        this.journal = journal;
-        this.budget = time.budget();
-        this.scheduler = time.scheduler();
+        this.journal = context.store.journal();
+        this.budget = context.time.budget();
+        this.scheduler = context.time.scheduler();
     }
 
     /** Call as a round begins. */

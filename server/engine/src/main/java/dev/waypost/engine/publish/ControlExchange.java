@@ -15,6 +15,7 @@ import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.AckHandler;
 import dev.waypost.engine.delivery.DeliveryReceipts;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.retry.RetryScheduler;
@@ -50,22 +51,21 @@ public final class ControlExchange {
     private final long maxDelayMillis;
 
     public ControlExchange(
+            EngineContext context,
             DeliveryReceipts receipts,
             AckHandler ackHandler,
             RetryScheduler retries,
             KeyOrdering keys,
             DelayedMessages delays,
-            TwoPhaseCoordinator twoPhase,
-            EngineClock clock,
-            long maxDelayMillis) {
+            TwoPhaseCoordinator twoPhase) {
         this.receipts = receipts;
         this.ackHandler = ackHandler;
         this.retries = retries;
         this.keys = keys;
         this.delays = delays;
         this.twoPhase = twoPhase;
-        this.clock = clock;
-        this.maxDelayMillis = maxDelayMillis;
+        this.clock = context.clock;
+        this.maxDelayMillis = context.limits.maxDelayMillis();
     }
 
     public Runnable parse(Channel sender, Message message) {

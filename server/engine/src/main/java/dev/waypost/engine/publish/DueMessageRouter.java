@@ -12,11 +12,11 @@ import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.deadletter.DeadLetterClassifier;
 import dev.waypost.engine.feature.dedup.Deduplicator;
-import dev.waypost.engine.feature.delay.DelayedHops;
 import dev.waypost.engine.feature.delay.DelayedMessages;
-import dev.waypost.engine.feature.delay.RoutingContext;
+import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -26,6 +26,7 @@ import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.routing.Route;
 import dev.waypost.engine.routing.Router;
+import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.DirectReplies;
 import dev.waypost.store.index.IndexEntry;
 import java.util.List;
@@ -41,27 +42,39 @@ public final class DueMessageRouter {
 
     private final Topology topology;
     private final QueueRegistry queues;
+    private final EngineClock clock;
     private final Router router;
     private final Enqueuer enqueuer;
     private final DelayedMessages delays;
-    private final DelayedHops delayedHops;
+
     private final AlarmRegistry alarms;
     private final Deduplicator deduplicator;
     private final DirectReplies replies;
     private final PublishHistory publishHistory;
 
-    public DueMessageRouter(
-            RoutingContext routing, Deduplicator deduplicator, DirectReplies replies, PublishHistory publishHistory) {
-        this.topology = routing.topology();
-        this.queues = routing.queues();
-        this.router = routing.router();
-        this.enqueuer = routing.enqueuer();
-        this.delays = routing.delays();
-        this.delayedHops = routing.delayedHops();
-        this.alarms = routing.alarms();
+    public DueMessageRouter(EngineContext context, DelayedMessages delays, Deduplicator deduplicator) {
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.clock = context.clock;
+        this.router = context.router;
+        this.enqueuer = context.enqueuer;
+        this.delays = delays;
+
+        this.alarms = context.alarms;
         this.deduplicator = deduplicator;
-        this.replies = replies;
-        this.publishHistory = publishHistory;
+        this.replies = context.replies;
+        this.publishHistory = new PublishHistory(context.history);
+    }
+
+    /** The delay of a prepared message starts when it is committed. */
+    public void routeCommitted(PreparedMessage committed) {
+        if (committed.delay().isPendingAt(clock.nowMillis())) {
+            delays.delay(committed.head(), committed.entry(), committed.delay())
+                    .start()
+                    .run();
+        } else {
+            route(committed.head(), committed.entry());
+        }
     }
 
     /** A committed message may come without its body. */
@@ -120,7 +133,7 @@ public final class DueMessageRouter {
             return;
         }
         replyAddresses.forEach(address -> replies.deliver(host, address, message));
-        delayedHops.start(host, route, message, stored.address());
+        delays.delayAtHops(host, route, message, stored.address());
         IncomingMessage incoming =
                 new IncomingMessage(stored, message.properties().priority(), PublishValidator.ttlMillis(message), id);
         enqueuer.enqueueAll(route.queues(), incoming, DeadLetterClassifier.of(message));

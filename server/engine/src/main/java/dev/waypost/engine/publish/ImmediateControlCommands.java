@@ -9,6 +9,7 @@ import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.AckHandler;
 import dev.waypost.engine.delivery.DeliveryReceipts;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.deadletter.Redriver;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
@@ -37,15 +38,11 @@ public final class ImmediateControlCommands {
     private final Redriver redriver;
 
     public ImmediateControlCommands(
-            Router router,
-            DeliveryReceipts receipts,
-            AckHandler ackHandler,
-            MessageStore messageStore,
-            Redriver redriver) {
-        this.router = router;
+            EngineContext context, DeliveryReceipts receipts, AckHandler ackHandler, Redriver redriver) {
+        this.router = context.router;
         this.receipts = receipts;
         this.ackHandler = ackHandler;
-        this.messageStore = messageStore;
+        this.messageStore = context.messageStore;
         this.redriver = redriver;
     }
 

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.feature.deadletter.DeadLetterRouter;
 import dev.waypost.engine.feature.dedup.Deduplicator;
@@ -33,24 +34,20 @@ public final class PublishHandler {
     private final PublishHistory publishHistory;
 
     public PublishHandler(
-            Enqueuer enqueuer,
-            MessageStore messageStore,
-            DirectReplies replies,
+            EngineContext context,
             DeadLetterRouter deadLetters,
             Deduplicator deduplicator,
             DelayedMessages delays,
-            TwoPhaseCoordinator twoPhase,
-            EngineClock clock,
-            PublishHistory publishHistory) {
-        this.enqueuer = enqueuer;
-        this.messageStore = messageStore;
-        this.replies = replies;
+            TwoPhaseCoordinator twoPhase) {
+        this.enqueuer = context.enqueuer;
+        this.messageStore = context.messageStore;
+        this.replies = context.replies;
         this.deadLetters = deadLetters;
         this.deduplicator = deduplicator;
         this.delays = delays;
         this.twoPhase = twoPhase;
-        this.clock = clock;
-        this.publishHistory = publishHistory;
+        this.clock = context.clock;
+        this.publishHistory = new PublishHistory(context.history);
     }
 
     public Event selectConfirms(Channel channel) {

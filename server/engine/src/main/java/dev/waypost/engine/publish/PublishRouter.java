@@ -12,6 +12,7 @@ import dev.waypost.engine.api.message.MigrationWrapper;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.feature.twophase.PrepareHeaders;
@@ -41,23 +42,15 @@ public final class PublishRouter {
     private final long maxDelayMillis;
     private final PublishValidator validator;
 
-    public PublishRouter(
-            Router router,
-            MessageStore messageStore,
-            StagingArea staging,
-            DirectReplies replies,
-            Deduplicator deduplicator,
-            QueueLengthLimit lengthLimit,
-            EngineClock clock,
-            long maxDelayMillis) {
-        this.router = router;
-        this.messageStore = messageStore;
-        this.staging = staging;
+    public PublishRouter(EngineContext context, Deduplicator deduplicator, QueueLengthLimit lengthLimit) {
+        this.router = context.router;
+        this.messageStore = context.messageStore;
+        this.staging = context.staging;
         this.deduplicator = deduplicator;
         this.lengthLimit = lengthLimit;
-        this.clock = clock;
-        this.maxDelayMillis = maxDelayMillis;
-        this.validator = new PublishValidator(replies);
+        this.clock = context.clock;
+        this.maxDelayMillis = context.limits.maxDelayMillis();
+        this.validator = new PublishValidator(context.replies);
     }
 
     public Event stagePart(Channel channel, Request.BodyPart part) {

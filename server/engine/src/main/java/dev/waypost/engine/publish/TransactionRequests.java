@@ -5,6 +5,7 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.AckHandler;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
@@ -29,24 +30,23 @@ public final class TransactionRequests {
     private final TransactionLimits limits;
 
     public TransactionRequests(
+            EngineContext context,
             PublishRouter publishRouter,
             PublishHandler publishHandler,
             TransactionalPublisher transactionalPublisher,
             ControlExchange control,
             ImmediateControlCommands immediateControl,
             AckHandler ackHandler,
-            StagingArea staging,
-            QueueLengthLimit lengthLimit,
-            TransactionLimits limits) {
+            QueueLengthLimit lengthLimit) {
         this.publishRouter = publishRouter;
         this.publishHandler = publishHandler;
         this.transactionalPublisher = transactionalPublisher;
         this.control = control;
         this.immediateControl = immediateControl;
         this.ackHandler = ackHandler;
-        this.staging = staging;
+        this.staging = context.staging;
         this.lengthLimit = lengthLimit;
-        this.limits = limits;
+        this.limits = context.transactionLimits;
     }
 
     public Event select(Channel channel) {

@@ -1,6 +1,7 @@
 package dev.waypost.engine.publish;
 
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.metadata.Exchange;
@@ -25,21 +26,14 @@ public final class TransactionalPublisher {
     private final EngineClock clock;
     private final PublishHistory publishHistory;
 
-    public TransactionalPublisher(
-            PublishHandler publishHandler,
-            Enqueuer enqueuer,
-            Deduplicator deduplicator,
-            MessageStore messageStore,
-            StagingArea staging,
-            EngineClock clock,
-            PublishHistory publishHistory) {
+    public TransactionalPublisher(EngineContext context, PublishHandler publishHandler, Deduplicator deduplicator) {
         this.publishHandler = publishHandler;
-        this.enqueuer = enqueuer;
+        this.enqueuer = context.enqueuer;
         this.deduplicator = deduplicator;
-        this.messageStore = messageStore;
-        this.staging = staging;
-        this.clock = clock;
-        this.publishHistory = publishHistory;
+        this.messageStore = context.messageStore;
+        this.staging = context.staging;
+        this.clock = context.clock;
+        this.publishHistory = new PublishHistory(context.history);
     }
 
     /** Other clients may have published since, so the room for de-duplication ids is checked again at the commit. */

@@ -1,6 +1,8 @@
 /**
- * A client's publish: what is checked, where the message goes, and what the client hears back. In a transaction the
- * message is routed and stored at once, and is enqueued at the commit.
+ * A client's publish: what is checked, where the message goes, and what the client hears back. Start at
+ * {@link dev.waypost.engine.publish.TransactionRequests}, which every publish and ack passes. In a transaction, a
+ * message is stored at once and enters its queues at the commit. A publish to the control exchange is a command, such
+ * as a retry.
  */
 @NullMarked
 package dev.waypost.engine.publish;

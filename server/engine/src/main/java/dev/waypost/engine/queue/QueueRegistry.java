@@ -68,6 +68,10 @@ public final class QueueRegistry {
         this.memory = memory;
     }
 
+    public RunQueue runQueue() {
+        return runQueue;
+    }
+
     public @Nullable Queue find(String host, String name) {
         return byHostAndName.getOrDefault(host, Map.of()).get(name);
     }

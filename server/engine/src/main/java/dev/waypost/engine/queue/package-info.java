@@ -1,6 +1,6 @@
 /**
- * Queues as durable state. Each has a paged index of its ready messages, and tracks its in-flight messages on the heap.
- * Other packages decide which message moves where, and when.
+ * Queues as durable state: for each priority, an index of the ready messages, and the messages that are unacked,
+ * requeued or parked. Which message moves where, and when, is decided in {@code delivery} and {@code feature}.
  */
 @NullMarked
 package dev.waypost.engine.queue;

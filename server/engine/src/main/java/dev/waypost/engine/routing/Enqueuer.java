@@ -1,11 +1,12 @@
 package dev.waypost.engine.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.view.Counter;
-import dev.waypost.engine.feature.dedup.Deduplicator;
-import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -27,26 +28,32 @@ public final class Enqueuer {
     private final Topology topology;
     private final MessageStore messageStore;
     private final QueueRegistry queues;
-    private final MessageExpiry expiry;
-    private final Deduplicator deduplicator;
+
     private final EngineClock clock;
     private final HistoryRecorder history;
+    private @Nullable DuplicateFilter duplicates;
+    private @Nullable ExpiryListener expiry;
 
     public Enqueuer(
             Topology topology,
             MessageStore messageStore,
             QueueRegistry queues,
-            MessageExpiry expiry,
-            Deduplicator deduplicator,
             EngineClock clock,
             HistoryRecorder history) {
         this.topology = topology;
         this.messageStore = messageStore;
         this.queues = queues;
-        this.expiry = expiry;
-        this.deduplicator = deduplicator;
+
         this.clock = clock;
         this.history = history;
+    }
+
+    public void filterDuplicatesWith(DuplicateFilter filter) {
+        duplicates = filter;
+    }
+
+    public void beforeEachEnqueue(ExpiryListener listener) {
+        expiry = listener;
     }
 
     /**
@@ -58,7 +65,7 @@ public final class Enqueuer {
         if (queue.isDeleted()) {
             return null;
         }
-        if (deduplicator.isDuplicate(queue, incoming.id())) {
+        if (requireNonNull(duplicates).isDuplicate(queue, incoming.id())) {
             recordNotEnqueued(queue, incoming.entry(), Counter.DUPLICATE);
             return null;
         }
@@ -67,11 +74,11 @@ public final class Enqueuer {
         IndexEntry entry = incoming.entry().withTimes(clock.nowMillis(), TtlRaises.expiryOf(clock.nowMillis(), ttl));
         // All messages of an order key have to be in one priority level to stay in order.
         int priority = entry.isKeyed() ? 0 : levelFor(queue, incoming.priority());
-        deduplicator.remember(queue, incoming.id());
+        duplicates.remember(queue, incoming.id());
         if (!queue.ttlRaises().isEmpty() && queue.isEmpty()) {
             queues.clearTtlRaises(queue);
         }
-        expiry.beforeEnqueue(queue, priority, entry, incoming.ttlMillis() != QueueSettings.NONE);
+        requireNonNull(expiry).beforeEnqueue(queue, priority, entry, incoming.ttlMillis() != QueueSettings.NONE);
         return queues.enqueue(queue, priority, entry);
     }
 
@@ -138,5 +145,17 @@ public final class Enqueuer {
     private static boolean needsLevel(Queue queue, int priority) {
         int level = queue.settings().priorities().levelFor(priority);
         return queue.existingLevelUpTo(level) != level;
+    }
+
+    /** Implemented by {@code feature.dedup}. */
+    public interface DuplicateFilter {
+        boolean isDuplicate(Queue queue, @Nullable IdHash id);
+
+        void remember(Queue queue, @Nullable IdHash id);
+    }
+
+    /** Implemented by {@code feature.limit}, which may have to set a timer for the message. */
+    public interface ExpiryListener {
+        void beforeEnqueue(Queue queue, int priority, IndexEntry entry, boolean hasOwnTtl);
     }
 }

@@ -1,6 +1,6 @@
 /**
- * From an exchange to the queues: following bindings, and enqueuing a stored message. Clients' publishes and dead
- * letters take the same path.
+ * From an exchange into queues: following the bindings, and enqueueing a stored message. Clients' publishes, dead
+ * letters and delayed messages all come this way.
  */
 @NullMarked
 package dev.waypost.engine.routing;

@@ -1,6 +1,6 @@
 /**
- * What the engine keeps about connected clients: channels, consumers, and unacked deliveries. None of it is durable,
- * and all of it belongs to the engine's thread.
+ * Connected clients: channels, consumers, unacked deliveries and direct replies, and the queues whose lives depend on a
+ * client. None of it is durable.
  */
 @NullMarked
 package dev.waypost.engine.session;

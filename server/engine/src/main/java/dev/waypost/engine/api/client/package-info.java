@@ -1,6 +1,6 @@
 /**
- * What passes between the engine and a client's connection: requests in, events out.
- * Both are plain data, free of any wire format, and both travel in batches.
+ * What passes between the engine and a client's connection: requests in, events out. Both are plain data, free of any
+ * wire format, and both travel in batches.
  */
 @NullMarked
 package dev.waypost.engine.api.client;

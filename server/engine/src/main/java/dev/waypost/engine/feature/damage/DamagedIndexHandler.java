@@ -3,15 +3,14 @@ package dev.waypost.engine.feature.damage;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.ListRegistry;
 import dev.waypost.engine.storage.PagedLists;
-import dev.waypost.store.index.IndexPager;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,18 +27,12 @@ public final class DamagedIndexHandler {
     private final DeadlineQueue<PagedLists.LostHead> drops;
     private final Set<Queue> stopped = new HashSet<>();
 
-    public DamagedIndexHandler(
-            IndexPager pager,
-            ListRegistry lists,
-            QueueRegistry queues,
-            RunQueue runQueue,
-            AlarmRegistry alarms,
-            EngineClock clock) {
-        this.queues = queues;
-        this.runQueue = runQueue;
-        this.alarms = alarms;
-        this.drops = clock.deadlines(this::drop);
-        pager.onLostHead(indexId -> stop(queues.findByIndex(indexId)));
+    public DamagedIndexHandler(EngineContext context, ListRegistry lists) {
+        this.queues = context.queues;
+        this.runQueue = context.runQueue;
+        this.alarms = context.alarms;
+        this.drops = context.clock.deadlines(this::drop);
+        context.store.pager().onLostHead(indexId -> stop(queues.findByIndex(indexId)));
         lists.whenLost(this::onLostElement);
         queues.onDeletion(stopped::remove);
         queues.onPurge(queue -> {

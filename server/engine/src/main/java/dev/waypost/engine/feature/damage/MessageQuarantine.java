@@ -6,12 +6,14 @@ import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.AlarmRegistry;
-import dev.waypost.engine.feature.delay.RoutingContext;
+import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -23,8 +25,6 @@ import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.session.QueueAccess;
-import dev.waypost.engine.session.QueueLifecycle;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.UnreadableMessage;
 import dev.waypost.store.Store;
@@ -34,7 +34,6 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,33 +59,27 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
     private final Enqueuer enqueuer;
     private final AlarmRegistry alarms;
     private final EngineClock clock;
-    private final BiConsumer<Message, IndexEntry> routeDelayed;
+    private final DelayedMessages delays;
     private final DeadlineQueue<Queue> rechecks;
     private final DeadlineQueue<Runnable> inNextRound;
     /** The quarantine queues that were filled before this engine started, and have no alarm yet. */
     private final Set<Queue> awaitingAlarm = new LinkedHashSet<>();
 
-    public MessageQuarantine(
-            Store store,
-            RoutingContext routing,
-            QueueLifecycle lifecycle,
-            QueueAccess access,
-            KeyOrdering keys,
-            EngineClock clock,
-            BiConsumer<Message, IndexEntry> routeDelayed) {
-        this.store = store;
-        this.topology = routing.topology();
-        this.queues = routing.queues();
-        this.quarantineQueues = new QuarantineQueues(queues, access);
+    public MessageQuarantine(EngineContext context, KeyOrdering keys, DelayedMessages delays) {
+        this.store = context.store;
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.quarantineQueues = new QuarantineQueues(queues, context.queueAccess);
         this.keys = keys;
-        this.enqueuer = routing.enqueuer();
-        this.alarms = routing.alarms();
-        this.clock = clock;
-        this.routeDelayed = routeDelayed;
+        this.enqueuer = context.enqueuer;
+        this.alarms = context.alarms;
+        this.clock = context.clock;
+        this.delays = delays;
         this.rechecks = clock.deadlines(this::recheck);
         this.inNextRound = clock.deadlines(Runnable::run);
         queues.all().stream().filter(QuarantineQueues::isQuarantine).forEach(awaitingAlarm::add);
         awaitingAlarm.forEach(rechecks::makeDue);
+        context.messageStore.whenDamaged(this);
         store.damage().listen(new DamageAlarms(store.executors().engine(), queues, this, alarms));
         queues.onPurge(this::onPurgeOrDeletion);
         queues.onDeletion(this::onPurgeOrDeletion);
@@ -94,8 +87,8 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
             Queue damaged = quarantineQueues.find(origin);
             if (damaged != null) {
                 // Deferred, since the caller may be about to delete the quarantine queue too.
-                inNextRound.makeDue(
-                        () -> Optional.of(damaged).filter(it -> !it.isDeleted()).ifPresent(lifecycle::delete));
+                inNextRound.makeDue(() ->
+                        Optional.of(damaged).filter(it -> !it.isDeleted()).ifPresent(context.queueLifecycle::delete));
             }
         });
     }
@@ -214,7 +207,8 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
                     new IncomingMessage(queued.entry(), head.properties().priority(), QueueSettings.NONE, null);
             keys.redriven(damaged, queued, origin, requireNonNull(enqueuer.enqueue(origin, incoming)));
         } else if (name == null && head.annotations().pendingRoute() != null) {
-            routeDelayed.accept(head, queued.entry());
+            // Only the head of the message is in memory, so this goes through a timer, which reads the body.
+            delays.delay(head, queued.entry(), Delay.NONE).start().run();
         } else {
             return;
         }

@@ -1,4 +1,4 @@
-/** Confines damage on disk to one message or one queue, and raises an alarm for it. */
+/** Keeps the cost of damage on disk to the message or the queue that it struck, and tells the operator. */
 @NullMarked
 package dev.waypost.engine.feature.damage;
 

@@ -10,9 +10,8 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.feature.AlarmRegistry;
-import dev.waypost.engine.feature.delay.DelayedHops;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessages;
-import dev.waypost.engine.feature.delay.RoutingContext;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.Topology;
@@ -45,28 +44,22 @@ public final class DeadLetterRouter {
     private final AlarmRegistry alarms;
     private final DeadQueues deadQueues;
     private final DelayedMessages delays;
-    private final DelayedHops delayedHops;
+
     private final DeadLetterLoopGuard loopGuard;
 
-    public DeadLetterRouter(
-            RoutingContext routing,
-            MessageStore messageStore,
-            KeyOrdering keys,
-            EngineClock clock,
-            ConsumerRegistry consumerRegistry,
-            DeadQueues deadQueues) {
-        this.topology = routing.topology();
-        this.queues = routing.queues();
-        this.router = routing.router();
-        this.enqueuer = routing.enqueuer();
-        this.delays = routing.delays();
-        this.delayedHops = routing.delayedHops();
-        this.alarms = routing.alarms();
-        this.messageStore = messageStore;
+    public DeadLetterRouter(EngineContext context, DelayedMessages delays, KeyOrdering keys) {
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.router = context.router;
+        this.enqueuer = context.enqueuer;
+        this.delays = delays;
+
+        this.alarms = context.alarms;
+        this.messageStore = context.messageStore;
         this.keys = keys;
-        this.clock = clock;
-        this.consumerRegistry = consumerRegistry;
-        this.deadQueues = deadQueues;
+        this.clock = context.clock;
+        this.consumerRegistry = context.consumers;
+        this.deadQueues = new DeadQueues(context);
         this.loopGuard = new DeadLetterLoopGuard(alarms);
     }
 
@@ -137,7 +130,7 @@ public final class DeadLetterRouter {
         if (!lineage.equals(message.annotations().lineage())) {
             message = message.with(message.properties(), message.annotations().withLineage(lineage));
         }
-        delayedHops.start(host, route, message, letter.address());
+        delays.delayAtHops(host, route, message, letter.address());
         return route.queues().isEmpty() ? null : enqueue(message, route.queues());
     }
 

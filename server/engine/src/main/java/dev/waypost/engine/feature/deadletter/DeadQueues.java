@@ -5,11 +5,11 @@ import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.engine.session.QueueAccess;
-import dev.waypost.engine.session.QueueLifecycle;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -23,13 +23,13 @@ public final class DeadQueues {
     /** The dead queue that was declared for each exclusive queue, and is deleted with it. */
     private final Map<Queue, Queue> ofExclusive = new HashMap<>();
 
-    public DeadQueues(QueueRegistry queues, QueueAccess access, QueueLifecycle lifecycle, AlarmRegistry alarms) {
-        this.queues = queues;
-        this.access = access;
-        this.alarms = alarms;
+    public DeadQueues(EngineContext context) {
+        this.queues = context.queues;
+        this.access = context.queueAccess;
+        this.alarms = context.alarms;
         queues.onDeletion(queue -> Optional.ofNullable(ofExclusive.remove(queue))
                 .filter(dead -> !dead.isDeleted())
-                .ifPresent(lifecycle::delete));
+                .ifPresent(context.queueLifecycle::delete));
     }
 
     Queue of(Queue queue) {

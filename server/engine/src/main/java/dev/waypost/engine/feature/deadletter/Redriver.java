@@ -9,6 +9,7 @@ import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.queue.Queue;
@@ -26,11 +27,11 @@ public final class Redriver {
     private final KeyOrdering keys;
     private final HistoryRecorder history;
 
-    public Redriver(QueueRegistry queues, Enqueuer enqueuer, KeyOrdering keys, HistoryRecorder history) {
-        this.queues = queues;
-        this.enqueuer = enqueuer;
+    public Redriver(EngineContext context, KeyOrdering keys) {
+        this.queues = context.queues;
+        this.enqueuer = context.enqueuer;
         this.keys = keys;
-        this.history = history;
+        this.history = context.history;
     }
 
     /**

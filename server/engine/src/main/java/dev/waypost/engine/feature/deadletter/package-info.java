@@ -1,6 +1,6 @@
 /**
- * Dead-lettering: a message that is rejected, expires, overflows or reaches its delivery limit is published again
- * with an {@code x-death} header. The copy enters its queues and the original is removed in one atomic step.
+ * Dead letters: a message that dies in a queue is published again, with a record of its deaths. The copy enters its
+ * queues and the original leaves in one atomic step. An operator can redrive it.
  */
 @NullMarked
 package dev.waypost.engine.feature.deadletter;

@@ -5,8 +5,9 @@ import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
@@ -17,8 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers the ids of the messages that each queue has taken within its {@code x-dedup-window}. */
-public final class Deduplicator {
-    public static final String SETTING = "max-dedup-ids";
+public final class Deduplicator implements Enqueuer.DuplicateFilter {
 
     private static final String HEADER = "x-deduplication-header";
     private static final String ACTION = "remember another id";
@@ -29,11 +29,15 @@ public final class Deduplicator {
     private final IdExpiryTimer expiry;
     private final EngineClock clock;
 
-    public Deduplicator(PagedLists<ExpiringId> seen, QueueRegistry queues, EngineClock clock, IdQuota quota) {
-        this.seen = new ExpiringIdSet(seen, quota, queues);
-        this.expiry = new IdExpiryTimer(this.seen, clock, 0);
-        this.clock = clock;
-        queues.onDeletion(queue -> expiry.cancel(queue.id()));
+    public Deduplicator(EngineContext context, PagedLists<ExpiringId> seen) {
+        this.seen = new ExpiringIdSet(
+                seen,
+                new IdQuota("max-dedup-ids", context.limits.maxDedupIds(), context.topology::hostCount),
+                context.queues);
+        this.expiry = new IdExpiryTimer(this.seen, context.clock, 0);
+        this.clock = context.clock;
+        context.enqueuer.filterDuplicatesWith(this);
+        context.queues.onDeletion(queue -> expiry.cancel(queue.id()));
     }
 
     public static void checkHeader(ArgumentReader headers, List<Queue> targets) {
@@ -85,10 +89,12 @@ public final class Deduplicator {
         }
     }
 
+    @Override
     public boolean isDuplicate(Queue queue, @Nullable IdHash id) {
         return id != null && isEnabledFor(queue) && seen.find(queue.id(), id) > clock.nowMillis();
     }
 
+    @Override
     public void remember(Queue queue, @Nullable IdHash id) {
         if (id != null && isEnabledFor(queue)) {
             long untilMillis = clock.nowMillis() + queue.settings().dedupWindowMillis();

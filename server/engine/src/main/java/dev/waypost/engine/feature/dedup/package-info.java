@@ -1,6 +1,6 @@
 /**
- * De-duplication: a queue with {@code x-dedup-window} takes each message id once within that window. Only a
- * client's publish is checked, and the window starts when the message is queued.
+ * De-duplication: a queue with a window takes each id once within that window. Only a client's publish is checked, and
+ * an id counts from the moment when its message is queued.
  */
 @NullMarked
 package dev.waypost.engine.feature.dedup;

@@ -11,9 +11,13 @@ import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.routing.Route;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.MessageTimer;
@@ -41,24 +45,29 @@ public final class DelayedMessages {
     private final HistoryRecorder history;
     private final EngineClock clock;
     private final BiConsumer<Message, IndexEntry> whenDue;
+    private final long maxDelayMillis;
     private final TimingWheels timers;
     private final DelayCancellations cancellations;
     private long latestFiredMillis;
 
     public DelayedMessages(
-            Stored stored,
-            MessageStore messageStore,
-            HistoryRecorder history,
-            EngineClock clock,
+            EngineContext context,
+            DelayedIdSketch ids,
+            DelayedMessageCounts counts,
+            PagedLists<MessageTimer> buckets,
+            PagedLists<ExpiringId> cancelledIds,
             BiConsumer<Message, IndexEntry> whenDue) {
-        this.ids = stored.ids();
-        this.counts = stored.counts();
-        this.messageStore = messageStore;
-        this.history = history;
-        this.clock = clock;
+        this.ids = ids;
+        this.counts = counts;
+        this.maxDelayMillis = context.limits.maxDelayMillis();
+        this.messageStore = context.messageStore;
+        this.history = context.history;
+        this.clock = context.clock;
         this.whenDue = whenDue;
-        this.timers = new TimingWheels(stored.timers(), clock, this::fire);
-        this.cancellations = new DelayCancellations(ids, stored.cancelled(), timers::firedUpToMillis);
+        this.timers = new TimingWheels(buckets, clock, this::fire);
+        ExpiringIdSet cancelled = new ExpiringIdSet(
+                cancelledIds, "max-cancellations", context.limits.maxCancellations(), context.topology);
+        this.cancellations = new DelayCancellations(ids, cancelled, timers::firedUpToMillis);
     }
 
     /** The id under which a stored, delayed message can be cancelled, if it has one. */
@@ -102,6 +111,21 @@ public final class DelayedMessages {
         Message copy = message.with(message.properties(), annotations);
         IndexEntry stored = messageStore.appendCopy(pendingRoute.hostId(), copy, annotations.deadLettered(), null);
         delay(copy, stored, delay).start().run();
+    }
+
+    /**
+     * Delays a copy of a dead letter or a due message at each delayed exchange on its route.
+     *
+     * @param address where the message is stored; for a dead letter, where the original is
+     */
+    public void delayAtHops(VirtualHost host, Route route, Message message, long address) {
+        for (Route.DelayedHop hop : route.delayedHops()) {
+            delayCopy(
+                    message.withHeaders(Delay.withoutDelay(message.headers(), true)),
+                    address,
+                    hop.pendingRouteIn(host),
+                    Delay.atDelayedExchange(message.headers(), maxDelayMillis));
+        }
     }
 
     /** Delays a due message again, for one and a half times its last wait. */
@@ -225,13 +249,6 @@ public final class DelayedMessages {
             timers.wake(wheelId);
         }
     }
-
-    /** The durable state of delays. */
-    public record Stored(
-            DelayedIdSketch ids,
-            DelayedMessageCounts counts,
-            PagedLists<MessageTimer> timers,
-            ExpiringIdSet cancelled) {}
 
     /** A delayed message that a search has found, with its timer's due time and sequence number. */
     public record Pending(Message message, IndexEntry entry, long dueAtMillis, long number) {}

@@ -1,5 +1,5 @@
 /**
- * Delayed messages: stored at once, held by a timer, and routed when they fall due. Until then a message can be
+ * Delayed messages: stored at once, held by a timer, and routed when they are due. Until then, a message can be
  * cancelled by its id.
  */
 @NullMarked

@@ -6,13 +6,13 @@ import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.TimingWheels;
@@ -55,20 +55,15 @@ public final class MessageExpiry {
      * @param startAddress where the journal ended when this engine started
      */
     public MessageExpiry(
-            QueueRegistry queues,
-            RunQueue runQueue,
-            EngineClock clock,
-            MessageStore messageStore,
-            PagedLists<MessageTimer> buckets,
-            PagedLists<QueuedMessage> due,
-            long startAddress) {
-        this.queues = queues;
-        this.runQueue = runQueue;
-        this.clock = clock;
-        this.expiryTimes = new ExpiryTimes(queues, messageStore, clock, startAddress);
+            EngineContext context, PagedLists<MessageTimer> buckets, PagedLists<QueuedMessage> due, long startAddress) {
+        this.queues = context.queues;
+        this.runQueue = context.runQueue;
+        this.clock = context.clock;
+        this.expiryTimes = new ExpiryTimes(queues, context.messageStore, clock, startAddress);
         this.nextAtHead = clock.deadlines(runQueue::wake);
         this.timers = new TimingWheels(buckets, clock, (wheelId, timer) -> fire(timer));
         this.due = due;
+        context.enqueuer.beforeEachEnqueue(this::beforeEnqueue);
         timers.afterEachRun(this::wakeIfCaughtUp);
         due.whenLoaded(
                 (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(runQueue::wake));

@@ -1,4 +1,4 @@
-/** The limits that a queue puts on its messages: time to live, and length. Unacked messages count toward neither. */
+/** A queue's time to live and length limit. Unacked messages count toward neither. */
 @NullMarked
 package dev.waypost.engine.feature.limit;
 

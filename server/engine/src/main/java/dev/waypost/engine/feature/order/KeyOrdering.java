@@ -4,6 +4,7 @@ import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -38,20 +39,14 @@ public final class KeyOrdering {
     private final OrderKeySet awaitingDisk = new OrderKeySet();
 
     public KeyOrdering(
-            OrderKeyLocks locks,
-            OrderKeyQuota quota,
-            PagedLists<QueuedMessage> blocked,
-            QueueRegistry queues,
-            RunQueue runQueue,
-            MessageExpiry expiry,
-            JobScheduler jobs) {
+            EngineContext context, OrderKeyLocks locks, PagedLists<QueuedMessage> blocked, MessageExpiry expiry) {
         this.locks = locks;
-        this.quota = quota;
+        this.quota = new OrderKeyQuota(context, locks);
         this.blocked = blocked;
-        this.queues = queues;
-        this.runQueue = runQueue;
+        this.queues = context.queues;
+        this.runQueue = context.runQueue;
         this.expiry = expiry;
-        this.jobs = jobs;
+        this.jobs = context.jobs;
         this.oldestBlocked = new OldestBlockedFinder(blocked);
         blocked.whenLoaded((queueId, hash) -> scheduleUnblock(new OrderKey(queueId, hash)));
         queues.onMessageRemoved(this::onRemoval);

@@ -1,5 +1,6 @@
 package dev.waypost.engine.feature.order;
 
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunQueue;
@@ -28,13 +29,12 @@ public final class OrderKeyQuota {
     private final int maxHeldKeys;
     private final DeadlineQueue<Queue> rechecks;
 
-    public OrderKeyQuota(
-            OrderKeyLocks locks, QueueRegistry queues, RunQueue runQueue, EngineClock clock, int maxHeldKeys) {
+    public OrderKeyQuota(EngineContext context, OrderKeyLocks locks) {
         this.locks = locks;
-        this.queues = queues;
-        this.runQueue = runQueue;
-        this.clock = clock;
-        this.maxHeldKeys = maxHeldKeys;
+        this.queues = context.queues;
+        this.runQueue = context.runQueue;
+        this.clock = context.clock;
+        this.maxHeldKeys = context.limits.maxOrderKeys();
         this.rechecks = clock.deadlines(this::recheck);
         queues.all().forEach(queue -> queue.memory().add(bytesIn(queue.id())));
         queues.onDeletion(queue -> {

@@ -1,6 +1,6 @@
 /**
- * Order by key: the messages of one key are delivered one at a time, in the order in which they entered the queue.
- * A message whose key is locked is parked in that key's own list, so it holds up no other key.
+ * Order by key: one message of a key is unacked at a time, in the order of entering the queue. A message whose key is
+ * locked is parked in that key's own list, so it holds up no other key.
  */
 @NullMarked
 package dev.waypost.engine.feature.order;

@@ -2,12 +2,12 @@ package dev.waypost.engine.feature.policy;
 
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.PolicyRegistry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.StateMemory;
 import java.util.List;
@@ -25,11 +25,11 @@ public final class PolicyChanges {
     private final JobScheduler jobs;
     private final PolicyApplier applier;
 
-    public PolicyChanges(PolicyRegistry policies, Topology topology, QueueRegistry queues, JobScheduler jobs) {
+    public PolicyChanges(EngineContext context, PolicyRegistry policies) {
         this.policies = policies;
-        this.topology = topology;
-        this.jobs = jobs;
-        this.applier = new PolicyApplier(policies, topology, queues);
+        this.topology = context.topology;
+        this.jobs = context.jobs;
+        this.applier = new PolicyApplier(policies, topology, context.queues);
         topology.onHostDeletion(
                 host -> List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name)));
         // The broker may have stopped before a change had reached every queue.

@@ -1,6 +1,6 @@
 /**
- * Policies: settings that apply to queues and exchanges by a pattern of names, and change them while they run. The
- * resulting settings are not stored, but worked out again at every start.
+ * Policies: settings that reach queues and exchanges by a pattern of names, and change them while they run. A queue's
+ * settings are not stored, but worked out from its arguments and its policy at every start.
  */
 @NullMarked
 package dev.waypost.engine.feature.policy;

@@ -3,8 +3,8 @@ package dev.waypost.engine.feature.rate;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.argument.RateLimit;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
@@ -18,13 +18,13 @@ public final class QueueRateLimits {
     private final Map<Queue, RateLimiter> limiters = new LinkedHashMap<>();
     private final DeadlineQueue<Queue> nextAllowed;
 
-    public QueueRateLimits(QueueRegistry queues, RunQueue runQueue, EngineClock clock) {
-        this.runQueue = runQueue;
-        this.clock = clock;
+    public QueueRateLimits(EngineContext context) {
+        this.runQueue = context.runQueue;
+        this.clock = context.clock;
         this.nextAllowed = clock.deadlines(runQueue::wake);
         clock.onSetBack(this::resetAll);
-        queues.onReconfiguration(this::reset);
-        queues.onDeletion(queue -> {
+        context.queues.onReconfiguration(this::reset);
+        context.queues.onDeletion(queue -> {
             reset(queue);
             nextAllowed.clear(queue);
         });

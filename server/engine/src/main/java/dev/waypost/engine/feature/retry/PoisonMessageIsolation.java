@@ -3,8 +3,8 @@ package dev.waypost.engine.feature.retry;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Connection;
@@ -39,11 +39,11 @@ public final class PoisonMessageIsolation {
      *
      * @param wake offers a connection's consumers messages again
      */
-    public PoisonMessageIsolation(QueueRegistry queues, EngineClock clock, Consumer<Connection> wake) {
-        this.clock = clock;
+    public PoisonMessageIsolation(EngineContext context, Consumer<Connection> wake) {
+        this.clock = context.clock;
         this.wake = wake;
         this.reservationTimeouts = clock.deadlines(this::onReservationTimeout);
-        queues.onDeletion(drainTimedOut::remove);
+        context.queues.onDeletion(drainTimedOut::remove);
     }
 
     public boolean allows(Subscription subscription) {

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -33,16 +34,14 @@ public final class RetryScheduler {
     private final PagedLists<QueuedMessage> due;
 
     public RetryScheduler(
-            QueueRegistry queues,
-            RunQueue runQueue,
+            EngineContext context,
             MessageExpiry expiry,
-            EngineClock clock,
             PagedLists<MessageTimer> buckets,
             PagedLists<QueuedMessage> due) {
-        this.queues = queues;
-        this.runQueue = runQueue;
+        this.queues = context.queues;
+        this.runQueue = context.runQueue;
         this.expiry = expiry;
-        this.clock = clock;
+        this.clock = context.clock;
         this.timers = new TimingWheels(buckets, clock, (wheelId, timer) -> fire(timer));
         this.due = due;
         due.whenLoaded(

@@ -1,6 +1,6 @@
 /**
- * Retry: a message whose delivery fails waits, is delivered again, and at its delivery limit is dead-lettered. The
- * failure count is stored with the queued message, so it is exact across restarts.
+ * Retry: a message that fails waits, comes back, and at its delivery limit is dead-lettered. The count of failures is
+ * stored with each move of the message, so it is exact across restarts.
  */
 @NullMarked
 package dev.waypost.engine.feature.retry;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -20,11 +21,11 @@ public final class CommitCostEstimator {
     private final WorkBudget budget;
     private final TransactionLimits limits;
 
-    public CommitCostEstimator(Topology topology, Router router, WorkBudget budget, TransactionLimits limits) {
-        this.topology = topology;
-        this.router = router;
-        this.budget = budget;
-        this.limits = limits;
+    public CommitCostEstimator(EngineContext context) {
+        this.topology = context.topology;
+        this.router = context.router;
+        this.budget = context.budget;
+        this.limits = context.transactionLimits;
     }
 
     /** Refuses a message that would make its transaction too large to commit. */

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.engine.api.admin.TransactionOutcome;
 import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.IdExpiryTimer;
 import dev.waypost.engine.storage.IdTable;
+import dev.waypost.engine.storage.PagedLists;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +28,9 @@ public final class RecentDecisions {
     private final EngineClock clock;
     private final IdExpiryTimer expiry;
 
-    public RecentDecisions(ExpiringIdSet decided, EngineClock clock) {
-        this.decided = decided;
-        this.clock = clock;
+    public RecentDecisions(EngineContext context, PagedLists<ExpiringId> lists) {
+        this.decided = new ExpiringIdSet(lists, SETTING, context.limits.maxDecisions(), context.topology);
+        this.clock = context.clock;
         this.expiry = new IdExpiryTimer(decided, clock, KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS);
     }
 

@@ -6,6 +6,7 @@ import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
@@ -34,17 +35,12 @@ public final class TransactionChecker {
     private final Set<PreparedTransaction> due = new LinkedHashSet<>();
     private final DeadlineQueue<TransactionChecker> nextRun;
 
-    public TransactionChecker(
-            PreparedTransactionRegistry preparedTransactions,
-            TwoPhaseMessageSender sender,
-            UndecidedQueue undecided,
-            HistoryRecorder history,
-            EngineClock clock) {
+    public TransactionChecker(EngineContext context, PreparedTransactionRegistry preparedTransactions) {
         this.preparedTransactions = preparedTransactions;
-        this.sender = sender;
-        this.undecided = undecided;
-        this.history = history;
-        this.clock = clock;
+        this.sender = new TwoPhaseMessageSender(context);
+        this.undecided = new UndecidedQueue(context, preparedTransactions, sender);
+        this.history = context.history;
+        this.clock = context.clock;
         this.timeouts = clock.deadlines(this::onTimeout);
         this.nextRun = clock.deadlines(TransactionChecker::run);
         preparedTransactions.all().stream().filter(open -> !open.isUndecided()).forEach(this::scheduleCheck);

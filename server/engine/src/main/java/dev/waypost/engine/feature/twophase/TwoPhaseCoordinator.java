@@ -10,14 +10,18 @@ import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.view.PreparedTransactionView;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
+import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Transaction;
+import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
 import java.util.List;
@@ -41,20 +45,19 @@ public final class TwoPhaseCoordinator {
     private final Consumer<PreparedMessage> whenCommitted;
 
     public TwoPhaseCoordinator(
-            Parts parts,
-            Topology topology,
-            MessageStore messageStore,
-            HistoryRecorder history,
-            EngineClock clock,
+            EngineContext context,
+            PreparedTransactionRegistry preparedTransactions,
+            PagedLists<ExpiringId> decisionLists,
+            PermissionRegistry permissions,
             Consumer<PreparedMessage> whenCommitted) {
-        this.preparedTransactions = parts.preparedTransactions();
-        this.decisions = parts.decisions();
-        this.validator = parts.validator();
-        this.checker = parts.checker();
-        this.topology = topology;
-        this.messageStore = messageStore;
-        this.history = history;
-        this.clock = clock;
+        this.preparedTransactions = preparedTransactions;
+        this.checker = new TransactionChecker(context, preparedTransactions);
+        this.decisions = new RecentDecisions(context, decisionLists);
+        this.validator = new TwoPhaseValidator(context, preparedTransactions, decisions, permissions);
+        this.topology = context.topology;
+        this.messageStore = context.messageStore;
+        this.history = context.history;
+        this.clock = context.clock;
         this.whenCommitted = whenCommitted;
         topology.onHostDeletion(name -> dropTransactionsOfDeletedHosts());
     }
@@ -169,10 +172,4 @@ public final class TwoPhaseCoordinator {
                 .forEach(hostId ->
                         List.copyOf(preparedTransactions.in(hostId)).forEach(open -> close(open, Actor.BROKER)));
     }
-
-    public record Parts(
-            PreparedTransactionRegistry preparedTransactions,
-            RecentDecisions decisions,
-            TwoPhaseValidator validator,
-            TransactionChecker checker) {}
 }

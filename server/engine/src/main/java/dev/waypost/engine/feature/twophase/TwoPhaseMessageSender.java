@@ -9,6 +9,7 @@ import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
@@ -30,17 +31,12 @@ public final class TwoPhaseMessageSender {
     private final MessageStore messageStore;
     private final HistoryRecorder history;
 
-    public TwoPhaseMessageSender(
-            Topology topology,
-            QueueRegistry queues,
-            Enqueuer enqueuer,
-            MessageStore messageStore,
-            HistoryRecorder history) {
-        this.topology = topology;
-        this.queues = queues;
-        this.enqueuer = enqueuer;
-        this.messageStore = messageStore;
-        this.history = history;
+    public TwoPhaseMessageSender(EngineContext context) {
+        this.topology = context.topology;
+        this.queues = context.queues;
+        this.enqueuer = context.enqueuer;
+        this.messageStore = context.messageStore;
+        this.history = context.history;
     }
 
     /** Enqueues a check. Returns false if the queue that its routing key names is deleted or full. */

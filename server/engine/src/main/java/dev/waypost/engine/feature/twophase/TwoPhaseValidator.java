@@ -9,6 +9,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -30,16 +31,15 @@ public final class TwoPhaseValidator {
     private final CommitCostEstimator cost;
 
     public TwoPhaseValidator(
+            EngineContext context,
             PreparedTransactionRegistry preparedTransactions,
             RecentDecisions decisions,
-            QueueRegistry queues,
-            PermissionRegistry permissions,
-            CommitCostEstimator cost) {
+            PermissionRegistry permissions) {
         this.preparedTransactions = preparedTransactions;
         this.decisions = decisions;
-        this.queues = queues;
+        this.queues = context.queues;
         this.permissions = permissions;
-        this.cost = cost;
+        this.cost = new CommitCostEstimator(context);
     }
 
     /** The memory is that of this message, plus the prepared messages before it in its AMQP transaction. */

@@ -3,8 +3,8 @@ package dev.waypost.engine.feature.twophase;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
@@ -34,16 +34,12 @@ public final class UndecidedQueue {
     private final MessageStore.Reader reader = this::wake;
 
     public UndecidedQueue(
-            PreparedTransactionRegistry preparedTransactions,
-            TwoPhaseMessageSender sender,
-            MessageStore messageStore,
-            HistoryRecorder history,
-            EngineClock clock) {
+            EngineContext context, PreparedTransactionRegistry preparedTransactions, TwoPhaseMessageSender sender) {
         this.preparedTransactions = preparedTransactions;
         this.sender = sender;
-        this.messageStore = messageStore;
-        this.history = history;
-        this.nextRun = clock.deadlines(UndecidedQueue::run);
+        this.messageStore = context.messageStore;
+        this.history = context.history;
+        this.nextRun = context.clock.deadlines(UndecidedQueue::run);
     }
 
     void startCopying(PreparedTransaction transaction) {

@@ -1,6 +1,6 @@
 /**
- * Two-phase publish: messages are stored under a transaction id, and routed only once a client commits that id.
- * While a transaction is open, the broker sends checks that ask for a decision. Decisions are remembered for a day.
+ * Two-phase publish: messages are stored under a transaction id, and routed only once someone commits that id. While
+ * nobody decides, the broker sends checks. A decision is remembered for a while.
  */
 @NullMarked
 package dev.waypost.engine.feature.twophase;

@@ -1,6 +1,6 @@
 /**
- * The exchange types: which of an exchange's bindings a message matches.
- * Each keeps its bindings in the shape that makes its own match quick.
+ * The exchange types: which of an exchange's bindings a message matches. Each type keeps its bindings in the shape that
+ * makes its own match quick.
  */
 @NullMarked
 package dev.waypost.engine.metadata.match;

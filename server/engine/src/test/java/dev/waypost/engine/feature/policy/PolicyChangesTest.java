@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.DurableState;
 import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.metadata.PolicyRegistry;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -115,9 +118,10 @@ class PolicyChangesTest {
         var unused = new PolicyApplier(state.policies, state.topology, state.queues);
         state.policies.save(policy("higher", "kept", 1));
         state.policies.save(policy("narrowed", "other", 0));
-        TimeSharing time = TimeSharing.of(broker.store().journal(), () -> 0);
+        EngineContext context = state.newContext(EngineLimits.DEFAULT, new SplittableRandom(0), () -> 0);
+        TimeSharing time = context.time;
 
-        PolicyChanges policies = new PolicyChanges(state.policies, state.topology, state.queues, time.jobs());
+        PolicyChanges policies = new PolicyChanges(context, state.policies);
         assertThat(policies.policyOf(kept).name()).isEqualTo("first");
         assertThat(policies.policyOf(moved)).isNull();
         while (time.scheduler().hasWork()) {

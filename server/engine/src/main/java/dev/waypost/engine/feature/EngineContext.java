@@ -1,0 +1,102 @@
+package dev.waypost.engine.feature;
+
+import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.queue.QueuePrivacyRecorder;
+import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.routing.Enqueuer;
+import dev.waypost.engine.routing.Router;
+import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.engine.runtime.JobScheduler;
+import dev.waypost.engine.runtime.TimeSharing;
+import dev.waypost.engine.runtime.WorkBudget;
+import dev.waypost.engine.session.BindingRemoval;
+import dev.waypost.engine.session.ConsumerRegistry;
+import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.engine.session.NameGenerator;
+import dev.waypost.engine.session.QueueAccess;
+import dev.waypost.engine.session.QueueLifecycle;
+import dev.waypost.engine.session.TransactionLimits;
+import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.StagingArea;
+import dev.waypost.store.Store;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * The core of one engine, on which the features and the request handlers are built. They take what they need from it
+ * in their constructors. It holds no feature, so a class that uses a feature shows that in its parameters.
+ */
+public final class EngineContext {
+    public final Store store;
+    public final EngineLimits limits;
+    public final TransactionLimits transactionLimits;
+
+    public final TimeSharing time;
+    public final WorkBudget budget;
+    public final JobScheduler jobs;
+    public final EngineClock clock;
+    public final HistoryRecorder history;
+    public final AlarmRegistry alarms;
+
+    public final Topology topology;
+    public final QueueRegistry queues;
+    public final RunQueue runQueue;
+    public final StagingArea staging;
+    public final MessageStore messageStore;
+    public final Router router;
+    public final Enqueuer enqueuer;
+
+    public final NameGenerator names;
+    public final ConsumerRegistry consumers;
+    public final DirectReplies replies;
+    public final QueueAccess queueAccess;
+    public final BindingRemoval bindingRemoval;
+    public final QueueLifecycle queueLifecycle;
+
+    public EngineContext(
+            Store store,
+            EngineLimits limits,
+            RandomGenerator random,
+            LongSupplier nanoClock,
+            Topology topology,
+            QueueRegistry queues,
+            StagingArea staging) {
+        this.store = store;
+        this.limits = limits;
+        this.topology = topology;
+        this.queues = queues;
+        this.staging = staging;
+        transactionLimits = new TransactionLimits(limits.maxTransactionBytes(), limits.maxTransactionOperations());
+
+        time = TimeSharing.of(store.journal(), nanoClock);
+        budget = time.budget();
+        jobs = time.jobs();
+        clock = new EngineClock(budget::beginTurn, budget::isTurnOver);
+        history = new HistoryRecorder(store.journal());
+        alarms = new AlarmRegistry(clock);
+        queues.onDeletion(queue -> alarms.clearQueue(queue.host(), queue.name()));
+        topology.onHostDeletion(alarms::clearHost);
+        QueuePrivacyRecorder.register(queues, history);
+
+        runQueue = queues.runQueue();
+        messageStore = new MessageStore(store, queues, runQueue);
+        router = new Router(queues, budget, limits.topology().maxBindings());
+        enqueuer = new Enqueuer(topology, messageStore, queues, clock, history);
+
+        names = new NameGenerator(random);
+        consumers = new ConsumerRegistry(queues, runQueue);
+        replies = new DirectReplies(names);
+        queueAccess = new QueueAccess(queues);
+        bindingRemoval = new BindingRemoval(topology, queues, jobs);
+        queueLifecycle = new QueueLifecycle(topology, queues, bindingRemoval, consumers, clock, jobs);
+    }
+
+    /** Sets the time of the round, for deadlines and for the journal. */
+    public void setTime(long nowMillis) {
+        clock.setTime(nowMillis);
+        store.journal().setTime(nowMillis);
+    }
+}
