@@ -51,7 +51,8 @@ final class PostGapReplay implements FactReader {
                     WEBHOOK_DELETED,
                     VIRTUAL_HOST_CREATED,
                     KEY_HOLDER_SET,
-                    DEAD_COPY_NOTED -> () -> state.replay(kind, in);
+                    DEAD_COPY_NOTED,
+                    DEAD_COPIES_DETACHED -> () -> state.replay(kind, in);
             case VIRTUAL_HOST_DELETED -> () -> deleteHost(TopologyFacts.HostDeleted.read(in));
             case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.HostDescribed.read(in));
             case EXCHANGE_DECLARED -> () -> declare(TopologyFacts.ExchangeDeclared.read(in));

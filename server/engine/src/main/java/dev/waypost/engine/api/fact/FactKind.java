@@ -49,7 +49,8 @@ public enum FactKind {
     JOB_FORGOTTEN(43),
     QUEUE_POLICY_SET(44),
     SESSION_OPENED(45),
-    SESSION_CLOSED(46);
+    SESSION_CLOSED(46),
+    DEAD_COPIES_DETACHED(47);
 
     private static final IntFunction<FactKind> BY_CODE = EnumCodes.lookUp(values(), FactKind::code);
 

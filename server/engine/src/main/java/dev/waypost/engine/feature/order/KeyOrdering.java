@@ -56,6 +56,7 @@ public final class KeyOrdering {
         for (long queueId : concat(locks.queueIds(), blocked.owners())) {
             RemainingMessages remaining = new RemainingMessages(queues.find(queueId));
             keysIn(queueId).forEachRemaining(key -> releaseIfStale(key, remaining));
+            while (queues.find(queueId) == null && removeFirstDeadCopy(queueId)) {}
         }
     }
 
@@ -158,8 +159,8 @@ public final class KeyOrdering {
     }
 
     /** Whether a message in this queue holds a key of another queue. */
-    public boolean holdsKeys(Queue quarantine) {
-        return !locks.deadCopiesIn(quarantine.id()).isEmpty();
+    public boolean holdsKeys(Queue queue) {
+        return !locks.deadCopiesIn(queue.id()).isEmpty();
     }
 
     /** Call once a redriven copy is back in its queue. If the dead letter held its key, the copy goes first. */
@@ -181,7 +182,7 @@ public final class KeyOrdering {
         if (locks.holder(key) == queued.offset()) {
             releaseUnlessDead(key);
         }
-        removeDeadCopy(queue, queued.entry().address());
+        removeDeadCopy(queue.id(), queued.entry().address());
     }
 
     /** Only messages that are unacked or being dead-lettered can be left in the queue. */
@@ -191,11 +192,26 @@ public final class KeyOrdering {
         awaitingDisk.clear(queue.id());
         RemainingMessages remaining = new RemainingMessages(queues.find(queue.id()));
         jobs.forEach(queue.host(), keysIn(queue.id()), key -> releaseIfStale(key, remaining));
-        for (long address : List.copyOf(locks.deadCopiesIn(queue.id()).keySet())) {
-            if (!remaining.hasAddress(address)) {
-                removeDeadCopy(queue, address);
+        if (holdsKeys(queue)) {
+            long formerId = queue.isDeleted() ? queue.id() : detachPurged(queue, remaining);
+            jobs.run(queue.host(), () -> removeFirstDeadCopy(formerId));
+        }
+    }
+
+    /**
+     * Moves the purged dead copies to an id of no queue, where a restart can tell them from those that arrive later.
+     * Returns that id.
+     */
+    private long detachPurged(Queue queue, RemainingMessages remaining) {
+        long detachedId = quota.detachDeadCopies(queue.id());
+        for (long address : remaining.addresses()) {
+            OrderKey key = locks.deadCopiesIn(detachedId).get(address);
+            if (key != null) {
+                quota.setDeadCopy(queue.id(), address, key, true);
+                quota.setDeadCopy(detachedId, address, key, false);
             }
         }
+        return detachedId;
     }
 
     /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
@@ -226,10 +242,20 @@ public final class KeyOrdering {
                 .toArray();
     }
 
-    private void removeDeadCopy(Queue queue, long address) {
-        OrderKey key = locks.deadCopiesIn(queue.id()).get(address);
+    /** Returns false if there was none. */
+    private boolean removeFirstDeadCopy(long queueId) {
+        Iterator<Long> addresses = locks.deadCopiesIn(queueId).keySet().iterator();
+        boolean hasAny = addresses.hasNext();
+        if (hasAny) {
+            removeDeadCopy(queueId, addresses.next());
+        }
+        return hasAny;
+    }
+
+    private void removeDeadCopy(long queueId, long address) {
+        OrderKey key = locks.deadCopiesIn(queueId).get(address);
         if (key != null) {
-            quota.setDeadCopy(queue.id(), address, key, false);
+            quota.setDeadCopy(queueId, address, key, false);
             releaseUnlessDead(key);
         }
     }

@@ -23,6 +23,8 @@ public final class OrderKeyLocks {
     static final long FREE = -1;
     /** The holder of a key that only a dead copy keeps locked, after a salvage has lost the original's offset. */
     private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
+    /** No queue has an id this high. */
+    private static final long FIRST_DETACHED_ID = 1L << 62;
 
     private final FactRecorder recorder;
     private final Long2ObjectHashMap<QueueLocks> byQueue = new Long2ObjectHashMap<>();
@@ -94,7 +96,7 @@ public final class OrderKeyLocks {
         return queue == null ? Map.of() : queue.deadCopies;
     }
 
-    // Neither of these facts asks for an fsync: each is in the same atomic unit as a move of the message.
+    // None of these facts asks for an fsync: each goes with a move or a purge, or else a restart would repeat it.
 
     void setHolder(OrderKey key, long offset) {
         recorder.record(new HolderSet(key, offset), this, false);
@@ -102,6 +104,13 @@ public final class OrderKeyLocks {
 
     void setDeadCopy(long queueId, long address, OrderKey key, boolean exists) {
         recorder.record(new DeadCopySet(queueId, address, key, exists), this, false);
+    }
+
+    /** Moves all of a queue's dead copies to a new id that belongs to no queue, and returns that id. */
+    long detachDeadCopies(long queueId) {
+        long detachedId = FIRST_DETACHED_ID + recorder.uniqueNumber();
+        recorder.record(new DeadCopiesDetached(queueId, detachedId), this, false);
+        return detachedId;
     }
 
     private QueueLocks beforeChange(long queueId) {
@@ -126,7 +135,7 @@ public final class OrderKeyLocks {
         /** The holders' offsets, by the hashes of their keys. */
         final Long2LongHashMap holders = new Long2LongHashMap(FREE);
         /** The dead copies in this queue, by address. Their keys are locked in the queues that they came from. */
-        final Map<Long, OrderKey> deadCopies = new LinkedHashMap<>();
+        Map<Long, OrderKey> deadCopies = new LinkedHashMap<>();
 
         final IncrementalSnapshotter<QueueLocks>.Member checkpointed;
 
@@ -172,6 +181,30 @@ public final class OrderKeyLocks {
                 holders.put(key.hash(), offset);
             }
             locks.heldCount += holders.size() - before;
+            locks.removeIfEmpty(queue);
+        }
+    }
+
+    public record DeadCopiesDetached(long queueId, long detachedId) implements Fact<OrderKeyLocks> {
+        public static DeadCopiesDetached read(Decoder in) {
+            return new DeadCopiesDetached(in.number(), in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.DEAD_COPIES_DETACHED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId).number(detachedId);
+        }
+
+        @Override
+        public void applyTo(OrderKeyLocks locks) {
+            QueueLocks queue = locks.beforeChange(queueId);
+            locks.beforeChange(detachedId).deadCopies = queue.deadCopies;
+            queue.deadCopies = new LinkedHashMap<>();
             locks.removeIfEmpty(queue);
         }
     }

@@ -65,6 +65,14 @@ public final class OrderKeyQuota {
         updateMemoryUse(queueId, before);
     }
 
+    /** See {@link OrderKeyLocks#detachDeadCopies}. */
+    long detachDeadCopies(long queueId) {
+        long before = bytesIn(queueId);
+        long detachedId = locks.detachDeadCopies(queueId);
+        updateMemoryUse(queueId, before);
+        return detachedId;
+    }
+
     /** A queue must leave as much memory free as its keys take, so that some is always left for other queues. */
     private boolean hasMemory(Queue queue) {
         return queue.memory().hasRoom((long) locks.heldCount(queue.id()) * KEY_BYTES);

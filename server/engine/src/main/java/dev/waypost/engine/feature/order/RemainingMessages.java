@@ -1,5 +1,6 @@
 package dev.waypost.engine.feature.order;
 
+import java.util.Set;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
@@ -31,9 +32,9 @@ final class RemainingMessages {
         return offset < endOffset && !offsets.contains(offset) && (keyedLevel == null || !keyedLevel.isQueued(offset));
     }
 
-    /** Whether a message with this address is unacked or being dead-lettered. */
-    boolean hasAddress(long address) {
-        return addresses.contains(address);
+    /** The addresses of the keyed messages that are unacked or being dead-lettered. */
+    Set<Long> addresses() {
+        return addresses;
     }
 
     private void add(QueuedMessage queued) {
