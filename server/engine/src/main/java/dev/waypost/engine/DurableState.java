@@ -148,7 +148,8 @@ public final class DurableState {
             case LIST_RESTORED -> ListFacts.Restored.read(in).applyTo(lists);
             case KEY_HOLDER_SET -> OrderKeyLocks.HolderSet.read(in).applyTo(keyLocks);
             case DEAD_COPY_NOTED -> OrderKeyLocks.DeadCopySet.read(in).applyTo(keyLocks);
-            case DEAD_COPIES_DETACHED -> OrderKeyLocks.DeadCopiesDetached.read(in).applyTo(keyLocks);
+            case DEAD_COPIES_DETACHED ->
+                OrderKeyLocks.DeadCopiesDetached.read(in).applyTo(keyLocks);
             case DELAYED_ID_ADDED -> DelayedIdSketch.Added.read(in).applyTo(delayedIds);
             case DELAYED_IDS_RESTORED -> DelayedIdSketch.Restored.read(in).applyTo(delayedIds);
             case DELAYED_COUNT_CHANGED -> DelayedMessageCounts.Changed.read(in).applyTo(delayedCounts);

@@ -158,7 +158,7 @@ public final class ViewFactory {
             blocked += level.parked().blocked().size();
             oldest = Math.min(oldest, level.oldestEnteredAtMillis());
         }
-        Queue dead = queues.find(queue.host(), queue.deadQueueName());
+        Queue dead = queues.findDeadQueue(queue);
         return new QueueView(
                 queue.id(),
                 queue.host(),

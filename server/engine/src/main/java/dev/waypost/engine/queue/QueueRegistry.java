@@ -162,7 +162,8 @@ public final class QueueRegistry {
         return findOrDeclareSystemQueue(host, new QueueDeclaration(name, durable, false, false, FieldTable.EMPTY));
     }
 
-    public Queue findOrDeclareSystemQueue(String host, QueueDeclaration declaration) {
+    public Queue findOrDeclareSystemQueue(String host, QueueDeclaration wanted) {
+        QueueDeclaration declaration = usableSystemQueue(host, wanted);
         Queue queue = find(host, declaration.name());
         if (queue == null) {
             return declare(host, declaration, true);
@@ -172,6 +173,21 @@ public final class QueueRegistry {
             systemQueueListeners.forEach(listener -> listener.accept(queue));
         }
         return queue;
+    }
+
+    /** The wanted declaration, or its substitute if a client's temporary queue has the name. */
+    public QueueDeclaration usableSystemQueue(String host, QueueDeclaration wanted) {
+        Queue existing = find(host, wanted.name());
+        return existing == null || SystemQueues.canServeAs(existing.declaration(), wanted)
+                ? wanted
+                : SystemQueues.substituteFor(wanted.name());
+    }
+
+    /** {@code NAME.dead}, or its substitute while that has messages. */
+    public @Nullable Queue findDeadQueue(Queue queue) {
+        String name = queue.deadQueueName();
+        Queue substitute = find(queue.host(), SystemQueues.substituteFor(name).name());
+        return substitute != null && !substitute.isEmpty() ? substitute : find(queue.host(), name);
     }
 
     /** Declares a queue on behalf of a client. */

@@ -27,7 +27,7 @@ public final class DeadLetterReader {
         this.reader = reader;
         this.source = reader.broker().callEngine(admin -> {
             Queue named = admin.queues().require(reader.host(), queue);
-            Queue dead = named.deadLetterCount() > 0 ? null : admin.queues().find(reader.host(), named.deadQueueName());
+            Queue dead = named.deadLetterCount() > 0 ? null : admin.queues().findDeadQueue(named);
             Queue chosen = dead == null ? named : dead;
             // A message that waits for a retry may hold the key of others, so it comes first.
             return new SourceQueue(

@@ -1,5 +1,6 @@
 package dev.waypost.engine.api.definition;
 
+import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.queue.QueueFacts;
 
@@ -12,10 +13,32 @@ public final class SystemQueues {
     public static final String UNDECIDED = "waypost.undecided";
     public static final String DEAD_SUFFIX = ".dead";
 
+    /** No client can declare a queue whose name starts with this. */
+    private static final String RESERVED_PREFIX = "amq.";
+
     private SystemQueues() {}
 
     public static String deadQueueOf(String name) {
         return WireStrings.truncate(name, WireStrings.MAX_SHORT_BYTES - DEAD_SUFFIX.length()) + DEAD_SUFFIX;
+    }
+
+    /**
+     * Whether an existing queue can serve as this system queue. A client's temporary queue of that name cannot: it would
+     * show the messages to that client, and take them with it.
+     */
+    public static boolean canServeAs(QueueDeclaration existing, QueueDeclaration wanted) {
+        return wanted.exclusive()
+                || wanted.name().startsWith(RESERVED_PREFIX)
+                || (!existing.exclusive() && !existing.autoDelete() && (existing.durable() || !wanted.durable()));
+    }
+
+    /** The queue to use where the one that has this name cannot serve. */
+    public static QueueDeclaration substituteFor(String name) {
+        String reserved = RESERVED_PREFIX + "kept." + name;
+        String cut = name.endsWith(DEAD_SUFFIX)
+                ? deadQueueOf(reserved.substring(0, reserved.length() - DEAD_SUFFIX.length()))
+                : reserved;
+        return new QueueDeclaration(cut, true, false, false, FieldTable.EMPTY);
     }
 
     /** Whether a queue counts as a system queue until a {@link QueueFacts.OwnerSet} says otherwise. */

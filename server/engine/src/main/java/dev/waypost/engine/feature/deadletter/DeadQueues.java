@@ -37,8 +37,9 @@ public final class DeadQueues {
     }
 
     private Queue sharedFor(Queue queue) {
-        QueueDeclaration wanted =
-                new QueueDeclaration(queue.deadQueueName(), queue.isDurable(), false, false, FieldTable.EMPTY);
+        QueueDeclaration wanted = queues.usableSystemQueue(
+                queue.host(),
+                new QueueDeclaration(queue.deadQueueName(), queue.isDurable(), false, false, FieldTable.EMPTY));
         boolean exists = queues.find(queue.host(), wanted.name()) != null;
         if (exists || queue.memory().hasRoom(Queue.memoryBytes(queue.host(), wanted))) {
             return queues.findOrDeclareSystemQueue(queue.host(), wanted);

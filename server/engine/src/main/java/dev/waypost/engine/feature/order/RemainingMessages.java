@@ -1,9 +1,9 @@
 package dev.waypost.engine.feature.order;
 
-import java.util.Set;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
+import java.util.Set;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 

@@ -1,29 +1,31 @@
 package dev.waypost.engine.feature.order;
 
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.BeforeEach;
-import dev.waypost.store.StoreSettings;
+import static dev.waypost.engine.harness.TestMessages.message;
+import static dev.waypost.engine.harness.TestMessages.table;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.Request.AckType;
 import dev.waypost.engine.api.definition.QueueDeclaration;
-import org.junit.jupiter.api.Test;
 import dev.waypost.engine.harness.SimulatedEngine;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.waypost.engine.harness.TestClient;
+import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import java.util.List;
-import dev.waypost.engine.api.client.Event;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.waypost.engine.harness.TestMessages.table;
-import dev.waypost.engine.api.client.Request.AckType;
-import static dev.waypost.engine.harness.TestMessages.message;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Purging or deleting a dead queue releases the order keys that its dead letters hold. */
 class DeadQueuePurgeTest {
     private static final int KEYS = 20_000;
 
-    private final SimulatedEngine broker = SimulatedEngine.onEmptyDisk(StoreSettings.withRetention(new Retention(0, 0)), 0);
+    private final SimulatedEngine broker =
+            SimulatedEngine.onEmptyDisk(StoreSettings.withRetention(new Retention(0, 0)), 0);
     private TestClient client;
 
     @BeforeEach
@@ -37,14 +39,25 @@ class DeadQueuePurgeTest {
     @CsvSource({"true, false", "true, true", "false, false", "false, true"})
     void manyKeysAreReleasedOverSeveralRoundsAndARestartGoesOn(boolean purges, boolean restarts) {
         deadLetterOneOfEachKey(KEYS);
-        client.declare("late", table("x-delivery-limit", 0, "x-order-on-dead", "block", "x-dead-letter-exchange", "", "x-dead-letter-routing-key", "q.dead"));
+        client.declare(
+                "late",
+                table(
+                        "x-delivery-limit",
+                        0,
+                        "x-order-on-dead",
+                        "block",
+                        "x-dead-letter-exchange",
+                        "",
+                        "x-dead-letter-routing-key",
+                        "q.dead"));
         List.of("dies", "waits").forEach(body -> client.publish("late", body, table("x-order-key", "k")));
         TestClient worker = broker.connect();
         long tag = worker.get("late").deliveryTag();
         broker.takeLargestRoundBytes();
         long start = endAddress();
 
-        client.send(List.of(purges ? new Request.PurgeQueue("q.dead") : new Request.DeleteQueue("q.dead", false, false)));
+        client.send(
+                List.of(purges ? new Request.PurgeQueue("q.dead") : new Request.DeleteQueue("q.dead", false, false)));
         // A dead letter that arrives in the middle of the work has to keep its key.
         worker.send(List.of(
                 new Request.DeclareQueue(new QueueDeclaration("q.dead", true, false, false, table())),
