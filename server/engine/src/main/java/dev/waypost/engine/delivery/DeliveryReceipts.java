@@ -1,5 +1,6 @@
 package dev.waypost.engine.delivery;
 
+import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
@@ -42,9 +43,10 @@ public final class DeliveryReceipts {
         channels.remove(secrets.remove(channel));
     }
 
-    String issue(Channel channel, long deliveryTag) {
+    /** Returns the message with the receipt for this delivery in its headers. */
+    Message attach(Message message, Channel channel, long deliveryTag) {
         String secret = secrets.computeIfAbsent(channel, unused -> nameGenerator.randomName(""));
         channels.put(secret, channel);
-        return secret + "." + deliveryTag;
+        return message.withHeaders(message.headers().with(HEADER, secret + "." + deliveryTag));
     }
 }

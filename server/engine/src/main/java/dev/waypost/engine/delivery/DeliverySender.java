@@ -56,10 +56,8 @@ public final class DeliverySender {
         Channel channel = subscription.channel();
         Queue queue = subscription.consumers().queue();
         long tag = channel.unacked().nextTag();
-        Delivery delivery = record(
-                channel,
-                new Delivery(tag, queue, queued.delivered(), subscription, clock.steadyMillis()),
-                subscription.options().autoAck());
+        Delivery delivery = new Delivery(tag, queue, queued.delivered(), subscription, clock.steadyMillis());
+        record(channel, delivery, subscription.options().autoAck());
         count(queue, queued);
         if (!subscription.options().autoAck()) {
             subscription.countUnacked(1);
@@ -67,8 +65,7 @@ public final class DeliverySender {
         }
         Message message = withDeliveryCount(queue, queued, stored);
         if (subscription.options().receipts()) {
-            message =
-                    message.withHeaders(message.headers().with(DeliveryReceipts.HEADER, receipts.issue(channel, tag)));
+            message = receipts.attach(message, channel, tag);
         }
         channel.send(new Event.Delivered(
                 subscription.tag(),
@@ -88,8 +85,7 @@ public final class DeliverySender {
         count(queue, queued);
         Message message = withDeliveryCount(queue, queued, stored);
         if (!autoAck && inspectsDeadLetter(channel, queued)) {
-            message =
-                    message.withHeaders(message.headers().with(DeliveryReceipts.HEADER, receipts.issue(channel, tag)));
+            message = receipts.attach(message, channel, tag);
         }
         return new Event.Got(tag, queued.wasDelivered(), queue.queuedCount(), message);
     }
@@ -102,7 +98,7 @@ public final class DeliverySender {
         return queued.entry().deadLetter() && channel.login().origin().isInspector();
     }
 
-    private Delivery record(Channel channel, Delivery delivery, boolean autoAck) {
+    private void record(Channel channel, Delivery delivery, boolean autoAck) {
         Queue queue = delivery.queue();
         rateLimits.countDelivery(queue);
         Subscription consumer = delivery.subscription();
@@ -119,7 +115,6 @@ public final class DeliverySender {
             channel.unacked().add(delivery);
             timeouts.watch(channel, delivery);
         }
-        return delivery;
     }
 
     private void count(Queue queue, QueuedMessage queued) {

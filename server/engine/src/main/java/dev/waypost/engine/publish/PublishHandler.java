@@ -13,6 +13,7 @@ import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.feature.twophase.PrepareHeaders;
 import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
+import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
@@ -60,12 +61,12 @@ public final class PublishHandler {
 
     public void publish(Channel channel, RoutedPublish routed) {
         if (routed.isHeldAt(clock.nowMillis())) {
-            publishHeld(channel, routed);
+            storeHeld(channel, routed).start().run();
             channel.confirm(true);
             return;
         }
         for (int i = 0; i < routed.delayedHops().size(); i++) {
-            publishHeld(channel, routed.delayedHops().get(i));
+            storeHeld(channel, routed.delayedHops().get(i)).start().run();
         }
         boolean accepted = !routed.isStored() || enqueue(channel, routed);
         if (routed.queues().isEmpty() && routed.replyAddresses().isEmpty()) {
@@ -80,16 +81,22 @@ public final class PublishHandler {
         channel.confirm(accepted);
     }
 
-    /** Stores a message that is prepared or delayed. */
+    /** Stores a message that is prepared or delayed. It counts as published once its wait starts. */
     public HeldMessage storeHeld(Channel channel, RoutedPublish routed) {
         PrepareHeaders prepare = routed.prepare();
         MessageAnnotations.PendingRoute pendingRoute = routed.pendingRouteIn(channel.host());
         if (routed.delay().isPendingAt(clock.nowMillis())) {
             delays.checkRoom(pendingRoute.hostId(), routed.message().exchange());
         }
-        return prepare == null
+        HeldMessage held = prepare == null
                 ? delays.store(routed.message(), pendingRoute, routed.delay())
                 : twoPhase.store(channel, prepare, routed.message(), pendingRoute, routed.delay());
+        // A transaction keeps the action until it commits, so the action must not refer to the message's body.
+        Exchange exchange = routed.exchange();
+        return new HeldMessage(held.entry(), () -> {
+            publishHistory.published(channel, exchange, held.entry());
+            held.start().run();
+        });
     }
 
     public void sendRepliesAndReturn(Channel channel, RoutedPublish routed) {
@@ -99,12 +106,6 @@ public final class PublishHandler {
         if (routed.returned()) {
             channel.send(new Event.Returned(routed.message()));
         }
-    }
-
-    private void publishHeld(Channel channel, RoutedPublish routed) {
-        HeldMessage held = storeHeld(channel, routed);
-        publishHistory.published(channel, routed.exchange(), held.entry());
-        held.start().run();
     }
 
     /** Returns false if a full queue rejects the message; the other queues still take it. A duplicate needs no room. */

@@ -74,8 +74,8 @@ public final class PublishRouter {
         if (MigrationWrapper.isWrapper(name, publish.message())) {
             List<Queue> targets =
                     router.route(host, exchange, publish.message()).queues();
-            Message moved = MigrationUnwrapper.unwrap(channel, publish.message(), targets);
-            return checkLimits(targets, channel, publish, exchange, moved, Delay.NONE, null);
+            Message migrated = MigrationUnwrapper.unwrap(channel, publish.message(), targets);
+            return checkLimits(targets, channel, publish, exchange, migrated, Delay.NONE, null);
         }
         Message message = validator.validate(channel, publish.message());
         Delay delay = Delay.NONE;

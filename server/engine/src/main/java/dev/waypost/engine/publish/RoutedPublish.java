@@ -90,11 +90,11 @@ public record RoutedPublish(
     }
 
     RoutedPublish withDelayedHops(List<Route.DelayedHop> hops, Delay wait) {
-        Message spent = message.withHeaders(Delay.withoutDelay(message.headers(), true));
+        Message withoutDelay = message.withHeaders(Delay.withoutDelay(message.headers(), true));
         List<RoutedPublish> copies = hops.stream()
                 .map(hop -> new RoutedPublish(
                         exchange,
-                        spent,
+                        withoutDelay,
                         ttlMillis,
                         wait,
                         null,

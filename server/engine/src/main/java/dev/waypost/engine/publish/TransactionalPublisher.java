@@ -53,13 +53,10 @@ public final class TransactionalPublisher {
         if (isHeld) {
             HeldMessage held = publishHandler.storeHeld(channel, routed);
             staging.add(transaction.stage(), held.entry().extent());
-            transaction.commitSteps().add(() -> {
-                publishHistory.published(channel, exchange, held.entry());
-                held.start().run();
-            });
+            transaction.commitSteps().add(held.start());
             return;
         }
-        routed.delayedHops().forEach(detour -> stage(channel, transaction, detour));
+        routed.delayedHops().forEach(hop -> stage(channel, transaction, hop));
         List<Queue> queues = routed.queues();
         if (routed.isStored()) {
             boolean returned = routed.returned();
@@ -80,8 +77,8 @@ public final class TransactionalPublisher {
             });
         }
         if (routed.hasRepliesOrReturn()) {
-            RoutedPublish light = routed.withMessage(withBodyInJournal(message, transaction));
-            transaction.commitSteps().add(() -> publishHandler.sendRepliesAndReturn(channel, light));
+            RoutedPublish withoutBody = routed.withMessage(withBodyInJournal(message, transaction));
+            transaction.commitSteps().add(() -> publishHandler.sendRepliesAndReturn(channel, withoutBody));
         }
     }
 

@@ -168,7 +168,7 @@ public final class PriorityLevel {
     }
 
     void restore(State state) {
-        readyIndex.restore(state.line());
+        readyIndex.restore(state.readyIndex());
         parked = state.parked();
     }
 
@@ -178,13 +178,13 @@ public final class PriorityLevel {
     }
 
     /** What a checkpoint holds of a priority level, apart from its in-flight messages. */
-    public record State(int priority, ReadyIndex.State line, ParkedMessages parked) {
+    public record State(int priority, ReadyIndex.State readyIndex, ParkedMessages parked) {
         public static State read(Decoder in) {
             return new State(in.smallNumber(), ReadyIndex.State.read(in), ParkedMessages.read(in));
         }
 
         public void writeTo(Encoder out) {
-            line.writeTo(out.number(priority));
+            readyIndex.writeTo(out.number(priority));
             parked.writeTo(out);
         }
     }

@@ -51,7 +51,7 @@ final class QueueSnapshot {
         }
         snapshot.add(new MessageFacts.LevelsRestored(
                 queue.id(), levels, queue.queuedCount(), queue.queuedBytes(), queue.deadLetterCount()));
-        levels.forEach(lane -> snapshot.keep(lane.line().index(), IndexEntry.LAYOUT, entry -> entry));
+        levels.forEach(level -> snapshot.keep(level.readyIndex().index(), IndexEntry.LAYOUT, entry -> entry));
     }
 
     private static void add(

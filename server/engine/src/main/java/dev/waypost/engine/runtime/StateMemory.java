@@ -86,10 +86,6 @@ public final class StateMemory {
             this.host = host;
         }
 
-        public long usedBytes() {
-            return hostBytes;
-        }
-
         /** Negative to give memory back. */
         public void add(long bytes) {
             hostBytes += bytes;

@@ -44,7 +44,7 @@ public final class Channel {
         this.login = login;
         this.pendingOutputs = pendingOutputs;
         this.uploadStage = uploadStage;
-        this.actorRef = login.signature("");
+        this.actorRef = login.actorRef("");
     }
 
     public Connection connection() {

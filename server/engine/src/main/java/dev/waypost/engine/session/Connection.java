@@ -174,7 +174,7 @@ public final class Connection {
             boolean trusted,
             boolean mayImpersonate,
             boolean mayMigrate) {
-        ActorRef signature(String consumerTag) {
+        ActorRef actorRef(String consumerTag) {
             return new ActorRef(new Actor(user, origin.label(), consumerTag));
         }
     }

@@ -30,17 +30,16 @@ public final class PendingOutputs {
     public Runnable drain() {
         confirming.forEach(Channel::flushConfirms);
         confirming.clear();
-        List<PeerOutputs> batches = new ArrayList<>(connections.size());
+        List<Runnable> sends = new ArrayList<>(connections.size() + answers.size());
         for (Connection connection : connections) {
-            batches.add(new PeerOutputs(connection.peer(), connection.takeOutputs()));
+            ClientPeer peer = connection.peer();
+            List<Output> outputs = connection.takeOutputs();
+            sends.add(() -> peer.send(outputs));
         }
         connections.clear();
-        List<Runnable> due = List.copyOf(answers);
+        sends.addAll(answers);
         answers.clear();
-        return () -> {
-            batches.forEach(batch -> batch.peer().send(batch.outputs()));
-            due.forEach(Runnable::run);
-        };
+        return () -> sends.forEach(Runnable::run);
     }
 
     void markHasOutputs(Connection connection) {
@@ -50,6 +49,4 @@ public final class PendingOutputs {
     void markHasConfirms(Channel channel) {
         confirming.add(channel);
     }
-
-    private record PeerOutputs(ClientPeer peer, List<Output> outputs) {}
 }

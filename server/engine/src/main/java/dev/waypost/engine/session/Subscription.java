@@ -5,7 +5,7 @@ import dev.waypost.engine.api.fact.ActorRef;
 
 /** One consumer, as started by {@code basic.consume}. */
 public final class Subscription {
-    /** What a consumer takes on the heap, beside its tag and its signature. Its arguments are not kept. */
+    /** What a consumer takes on the heap, beside its tag and its actor for history. Its arguments are not kept. */
     static final int BYTES = 300;
 
     private final Channel channel;
@@ -23,11 +23,11 @@ public final class Subscription {
         this.tag = tag;
         this.consumers = consumers;
         this.options = options;
-        this.actorRef = channel.login().signature(tag);
+        this.actorRef = channel.login().actorRef(tag);
         this.prefetch = channel.prefetch().perConsumer();
     }
 
-    /** The tag counts twice, because the signature holds a copy of it along with the connection's name. */
+    /** The tag counts twice, because the actor holds a copy of it along with the connection's name. */
     int heapBytes() {
         return BYTES + 2 * tag.length() + channel.login().origin().label().length();
     }
