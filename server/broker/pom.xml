@@ -51,5 +51,25 @@
         <filtering>true</filtering>
       </resource>
     </resources>
+    <plugins>
+      <!-- Shares TestBroker and its helpers with the tests of the HTTP module. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Maven resolves the jar even when tests are skipped, so it has to exist, if empty. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/waypost/fixture/*</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -49,6 +49,13 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.waypost</groupId>
+      <artifactId>waypost-broker</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
       <scope>test</scope>

@@ -1,6 +1,9 @@
 package dev.waypost.broker;
 
+import dev.waypost.amqp.connection.AmqpLimits;
+import dev.waypost.engine.api.budget.FlowWindow;
 import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.budget.MemoryCharge;
 import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Command;
 import dev.waypost.engine.api.client.Event;
@@ -39,7 +42,10 @@ public final class LocalConnection implements AutoCloseable {
     private final Consumer<Event> listener;
     private final ClientPeer peer = new EnginePeer();
     private final MemoryAccount account;
-    private final LocalWindow window;
+    /** Holds the messages that have been delivered and not released. */
+    private final FlowWindow window;
+
+    private final MemoryCharge windowCharge;
     private final CompletableFuture<Void> ended;
     private final ArrayDeque<CompletableFuture<Event>> calls = new ArrayDeque<>();
     private @Nullable Refusal refusal;
@@ -55,7 +61,8 @@ public final class LocalConnection implements AutoCloseable {
         this.account = context.budgets()
                 .memory()
                 .open(reason -> context.callbackExecutor().execute(() -> fail(reason)));
-        this.window = new LocalWindow(account);
+        this.window = new FlowWindow(account, FlowWindow.UNLIMITED, 100);
+        this.windowCharge = new MemoryCharge(account);
         this.ended = context.newPendingFuture();
         whenEnded(account::close);
         submit(List.of(
@@ -84,11 +91,9 @@ public final class LocalConnection implements AutoCloseable {
 
     /** Publishes a message whose body is all inline, and completes once that is durable. */
     public CompletableFuture<PublishOutcome> publish(Message message, boolean mandatory) {
-        int maxBytes = context.settings().amqp().maxMessageBytes();
-        if (message.bodyBytes() > maxBytes) {
-            return CompletableFuture.failedFuture(Refusal.preconditionFailed(
-                    "message size %d is larger than configured max size %d (max-message-size)"
-                            .formatted(message.bodyBytes(), maxBytes)));
+        AmqpLimits limits = context.settings().amqp();
+        if (message.bodyBytes() > limits.maxMessageBytes()) {
+            return CompletableFuture.failedFuture(limits.messageTooLarge(message.bodyBytes()));
         }
         if (context.hasDiskAlarm() && !message.exchange().equals(Exchange.CONTROL)) {
             return CompletableFuture.failedFuture(
@@ -110,12 +115,14 @@ public final class LocalConnection implements AutoCloseable {
 
     /** Sets the send window: no message is delivered while those not yet {@linkplain #release released} fill it. */
     public void limitTo(int bytes) {
-        window.limitTo(bytes);
+        window.setMaxBytes(bytes);
     }
 
     public synchronized void release(Message message) {
-        if (window.release(message) && !closed) {
-            submit(List.of(new Command(0, 0, false, new Request.Drained())));
+        boolean engineWaits = window.release(sizeOf(message));
+        chargeWindow();
+        if (engineWaits && !closed) {
+            submit(0, new Request.Drained());
         }
     }
 
@@ -129,7 +136,7 @@ public final class LocalConnection implements AutoCloseable {
     public synchronized void disconnect(boolean lost) {
         if (!closed) {
             closed = true;
-            submit(List.of(new Command(0, 0, false, new Request.Disconnect(lost))));
+            submit(0, new Request.Disconnect(lost));
             ended.complete(null);
         }
     }
@@ -140,8 +147,12 @@ public final class LocalConnection implements AutoCloseable {
             return;
         }
         calls.addLast(answer);
-        before.forEach(part -> submit(List.of(new Command(CHANNEL, 0, false, part))));
+        before.forEach(part -> submit(CHANNEL, part));
         submit(List.of(new Command(CHANNEL, ANSWERED, true, request)));
+    }
+
+    private void submit(int channel, Request unanswered) {
+        submit(List.of(new Command(channel, 0, false, unanswered)));
     }
 
     private void submit(List<Command> commands) {
@@ -223,8 +234,23 @@ public final class LocalConnection implements AutoCloseable {
 
     private synchronized void releaseBody(Message message) {
         if (message.isSplit() && !closed) {
-            submit(List.of(new Command(0, 0, false, new Request.SplitBodySent())));
+            submit(0, new Request.SplitBodySent());
         }
+    }
+
+    private void chargeWindow() {
+        synchronized (windowCharge) {
+            windowCharge.set(memoryFor(window.heldBytes()));
+        }
+    }
+
+    private long memoryFor(long messageBytes) {
+        return account.memory().bytesToHandleWhole(messageBytes);
+    }
+
+    /** The same for a split message and for its reassembled copy. */
+    private static long sizeOf(Message message) {
+        return (long) message.bodyBytes() + message.properties().sizeBytes();
     }
 
     public enum PublishOutcome {
@@ -256,13 +282,15 @@ public final class LocalConnection implements AutoCloseable {
         @Override
         public void reserve(Message message) {
             if (!expectsReturns) {
-                window.reserve(message);
+                window.reserve(sizeOf(message));
+                chargeWindow();
             }
         }
 
         @Override
         public boolean hasMemoryFor(int storedBytes, int splitBodyBytes) {
-            return window.hasMemoryFor(storedBytes, splitBodyBytes);
+            long heldBytes = window.heldBytes();
+            return account.mayTake(memoryFor(heldBytes + storedBytes + splitBodyBytes) - memoryFor(heldBytes));
         }
 
         @Override

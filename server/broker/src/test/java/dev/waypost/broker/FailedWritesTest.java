@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.waypost.fixture.ErrorLog;
+import dev.waypost.fixture.CapturedLog;
 import dev.waypost.fixture.TestBroker;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
@@ -96,7 +96,7 @@ class FailedWritesTest {
     }
 
     private Throwable failureWhilePublishing(Broker broker, Channel channel) throws InterruptedException {
-        try (ErrorLog errors = new ErrorLog()) {
+        try (CapturedLog log = new CapturedLog()) {
             try {
                 assertThatThrownBy(() -> publish(channel, MAX_MESSAGES))
                         .isInstanceOf(ShutdownSignalException.class)
@@ -104,7 +104,7 @@ class FailedWritesTest {
             } finally {
                 broker.stop();
             }
-            assertThat(errors.lines()).singleElement().asString().contains("stopping the broker: cannot");
+            assertThat(log.errors()).singleElement().asString().contains("stopping the broker: cannot");
             return broker.awaitStop();
         }
     }

@@ -12,8 +12,8 @@ import com.rabbitmq.client.Channel;
 import dev.waypost.amqp.connection.AmqpLimits;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.fixture.CapturedLog;
 import dev.waypost.fixture.CloseReason;
-import dev.waypost.fixture.ErrorLog;
 import dev.waypost.fixture.RecordingConsumer;
 import dev.waypost.fixture.TestBroker;
 import dev.waypost.store.StoreSettings;
@@ -131,14 +131,14 @@ class LowAndFailingDiskTest {
         declare(channel, "q", Map.of());
         channel.confirmSelect();
 
-        try (ErrorLog errors = new ErrorLog()) {
+        try (CapturedLog log = new CapturedLog()) {
             syncsFail.set(true);
 
             assertThat(closeReasonOf(channel, () -> send(channel, "q", "never synced")))
                     .isEqualTo(CloseReason.ofConnection(
                             541, "INTERNAL_ERROR - the broker has stopped; its log says why", 0, 0));
             assertThat(broker.awaitStop()).hasMessage(FailingDisk.PROBLEM);
-            assertThat(errors.lines()).singleElement().asString().contains(FailingDisk.PROBLEM);
+            assertThat(log.errors()).singleElement().asString().contains(FailingDisk.PROBLEM);
         }
         assertThat(confirmed).isEmpty();
     }

@@ -39,7 +39,7 @@ class SettingsConsistencyTest {
         Path file = Files.writeString(folder.resolve("example.toml"), example);
         List<SettingValue> flags = List.of(new SettingValue(Setting.CONFIG, file.toString(), "flag"));
         assertThat(new Configuration(flags, new EnvironmentSettings(Map.of())).toBuilder())
-                .hasFieldOrPropertyWithValue("draft.amqpPort", 5673);
+                .hasFieldOrPropertyWithValue("options.amqpPort", 5673);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.waypost.amqp.connection;
 
 import dev.waypost.amqp.wire.AmqpMethod;
+import dev.waypost.engine.api.budget.FlowWindow;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Command;
@@ -8,8 +9,6 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
@@ -26,8 +25,7 @@ final class CommandSubmitter {
     private final Consumer<Submission> engine;
     private final MemoryAccount account;
     private final Runnable whenCaughtUp;
-    private final AtomicLong unhandledBytes = new AtomicLong();
-    private final AtomicBoolean waiting = new AtomicBoolean();
+    private final FlowWindow window;
     private List<Command> batch = new ArrayList<>();
     private int batchBytes;
     private boolean disconnected;
@@ -42,6 +40,7 @@ final class CommandSubmitter {
         this.engine = engine;
         this.account = account;
         this.whenCaughtUp = whenCaughtUp;
+        this.window = new FlowWindow(account, MAX_UNHANDLED_BYTES, 100);
     }
 
     void add(Command command, int sizeBytes) {
@@ -67,34 +66,21 @@ final class CommandSubmitter {
             return;
         }
         int bytes = batchBytes;
-        count(bytes);
+        window.reserve(bytes);
+        account.add(bytes);
         engine.accept(new Submission(peer, batch, () -> handled(bytes)));
         batch = new ArrayList<>();
         batchBytes = 0;
     }
 
     boolean hasRoom() {
-        if (isWithinLimit()) {
-            return true;
-        }
-        waiting.set(true);
-        // The engine may have caught up just before it could see the flag.
-        return isWithinLimit();
+        return window.hasRoom();
     }
 
     private void handled(int bytes) {
-        count(-bytes);
-        if (waiting.get() && isWithinLimit() && waiting.getAndSet(false)) {
+        account.add(-bytes);
+        if (window.release(bytes)) {
             whenCaughtUp.run();
         }
-    }
-
-    private boolean isWithinLimit() {
-        return unhandledBytes.get() <= account.windowBytes(MAX_UNHANDLED_BYTES);
-    }
-
-    private void count(int bytes) {
-        unhandledBytes.addAndGet(bytes);
-        account.add(bytes);
     }
 }

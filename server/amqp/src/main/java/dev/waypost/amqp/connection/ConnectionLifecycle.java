@@ -44,7 +44,7 @@ final class ConnectionLifecycle {
     /** The client has sent {@code connection.close}. The close-ok follows once the engine has requeued its messages. */
     void closedByClient() {
         phase = ConnectionPhase.DISCARDING_INPUT;
-        writer.openWindow();
+        writer.liftWindow();
         submitter.submit(new Request.Disconnect(false), AmqpMethod.CONNECTION_CLOSE.id());
     }
 

@@ -8,7 +8,6 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.WireStrings;
-import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -99,8 +98,7 @@ final class ContentAssembler {
         in.getShort();
         missingBytes = in.getLong();
         if (Long.compareUnsigned(missingBytes, limits.maxMessageBytes()) > 0) {
-            throw Refusal.preconditionFailed("message size %s is larger than configured max size %d (max-message-size)"
-                    .formatted(Long.toUnsignedString(missingBytes), limits.maxMessageBytes()));
+            throw limits.messageTooLarge(missingBytes);
         }
         split = missingBytes > Message.MAX_PART_BYTES;
         return MessageProperties.parse(WireStrings.take(in, in.remaining()), limits.maxHeaderNesting());

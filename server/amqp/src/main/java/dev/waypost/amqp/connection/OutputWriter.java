@@ -3,6 +3,7 @@ package dev.waypost.amqp.connection;
 import dev.waypost.amqp.wire.AmqpMethod;
 import dev.waypost.amqp.wire.EventEncoder;
 import dev.waypost.amqp.wire.FrameWriter;
+import dev.waypost.engine.api.budget.FlowWindow;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Event;
@@ -30,7 +31,10 @@ final class OutputWriter implements ClientPeer {
     private static final int PARTS_PER_READ = 2;
 
     /** Roughly what an output, or a write that the socket has not taken, costs beyond its bytes. */
-    private static final int OVERHEAD_BYTES = SendWindow.MESSAGE_OVERHEAD_BYTES;
+    private static final int OVERHEAD_BYTES = 256;
+
+    /** For messages that the engine has dispatched and the socket has not taken yet. */
+    private static final int SEND_WINDOW_BYTES = 2 << 20;
 
     /** More than deliveries alone can hold, so that a consumer's acks are always read. */
     private static final int BACKLOG_BYTES = 4 << 20;
@@ -41,7 +45,7 @@ final class OutputWriter implements ClientPeer {
     private final AmqpBackend backend;
     private final MemoryAccount account;
     private final Listener listener;
-    private final SendWindow window;
+    private final FlowWindow window;
     private final FrameWriter frames;
     private final ConcurrentLinkedQueue<List<Output>> arrived = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean drainScheduled = new AtomicBoolean();
@@ -50,7 +54,7 @@ final class OutputWriter implements ClientPeer {
     private long heldBytes;
 
     private ChannelFuture lastWrite;
-    private long unflushedWeight;
+    private long unflushedWindowBytes;
     private long unflushedHeldBytes;
     private long unflushedBufferBytes;
     private boolean streaming;
@@ -64,7 +68,7 @@ final class OutputWriter implements ClientPeer {
         this.account = account;
         this.listener = listener;
         this.lastWrite = socket.newSucceededFuture();
-        this.window = new SendWindow(account);
+        this.window = new FlowWindow(account, SEND_WINDOW_BYTES, 50);
         this.frames = new FrameWriter(socket.alloc(), full -> socket.write(counted(full), socket.voidPromise()));
     }
 
@@ -88,7 +92,7 @@ final class OutputWriter implements ClientPeer {
 
     @Override
     public void reserve(Message message) {
-        window.reserve(message);
+        window.reserve(windowBytesOf(message));
         account.add(heldBytesOf(message));
     }
 
@@ -117,12 +121,12 @@ final class OutputWriter implements ClientPeer {
             heldBytes += uncounted;
             unflushedHeldBytes += uncounted;
         }
-        long weight = unflushedWeight;
+        long windowBytes = unflushedWindowBytes;
         long bytes = unflushedHeldBytes;
-        unflushedWeight = 0;
+        unflushedWindowBytes = 0;
         unflushedHeldBytes = 0;
         unflushedBufferBytes = 0;
-        return bytes == 0 ? lastWrite : lastWrite.addListener(done -> release(weight, bytes));
+        return bytes == 0 ? lastWrite : lastWrite.addListener(done -> release(windowBytes, bytes));
     }
 
     void heartbeatIfIdle() {
@@ -139,15 +143,15 @@ final class OutputWriter implements ClientPeer {
     }
 
     /** Lifts the send window once the client has sent its close, so that the engine does not wait for it to read. */
-    void openWindow() {
-        window.close();
+    void liftWindow() {
+        window.setMaxBytes(FlowWindow.UNLIMITED);
     }
 
     /** Drops every output from now on. */
     void stop() {
         stopped = true;
         waiting.clear();
-        window.close();
+        liftWindow();
     }
 
     private void drain() {
@@ -220,8 +224,12 @@ final class OutputWriter implements ClientPeer {
     }
 
     private void countWritten(Message message) {
-        unflushedWeight += SendWindow.weightOf(message);
+        unflushedWindowBytes += windowBytesOf(message);
         unflushedHeldBytes += heldBytesOf(message);
+    }
+
+    private static int windowBytesOf(Message message) {
+        return message.totalBytes() + OVERHEAD_BYTES;
     }
 
     private static int heldBytesOf(Message message) {
@@ -262,14 +270,14 @@ final class OutputWriter implements ClientPeer {
                         }));
     }
 
-    private void release(long weight, long bytes) {
+    private void release(long windowBytes, long bytes) {
         boolean wasBacklogged = isBacklogged();
         heldBytes -= bytes;
         account.add(-bytes);
         if (wasBacklogged) {
             listener.backlogChanged();
         }
-        if (weight > 0 && window.release(weight)) {
+        if (windowBytes > 0 && window.release(windowBytes)) {
             listener.submit(new Request.Drained());
         }
     }
