@@ -124,6 +124,7 @@ final class Compaction {
                                     usage,
                                     unused -> new LiveBlobs(usage.segment().base()))
                             .addIfAbsent(blob));
+            liveByQueue.keySet().retainAll(toPack.values());
             liveByQueue.forEach(this::pack);
             return dueAtMillis;
         }
@@ -177,17 +178,20 @@ final class Compaction {
             dueAtMillis = Math.min(dueAtMillis, millis);
         }
 
+        /** Also removes from the map the segments that may hold live blobs which the walk could not find. */
         private void forEachLiveIn(NavigableMap<Long, SegmentUsage> byBase, BiConsumer<SegmentUsage, Extent> action) {
             if (byBase.isEmpty()) {
                 return;
             }
-            snapshot.forEachLive(pages, blobs, (indexId, message, blob) -> {
+            long unreadable = snapshot.forEachLive(pages, blobs, (indexId, message, blob) -> {
                 referencesWalked++;
                 Map.Entry<Long, SegmentUsage> floor = byBase.floorEntry(blob.address());
                 if (floor != null && blob.address() < floor.getValue().segment().end()) {
                     action.accept(floor.getValue(), blob);
                 }
             });
+            // A damaged message can become readable again, from a backup or a recovered disk, and then needs its parts.
+            byBase.headMap(unreadable, true).clear();
             pauseMillis = Math.min(referencesWalked / REFERENCES_PER_MILLI_OF_PAUSE, retention.stepMillis());
             if (pages.needsRepair()) {
                 throw new IncompleteWalk();

@@ -21,8 +21,8 @@ import java.util.function.Function;
 
 /**
  * The engine's state at one journal position: the facts that rebuild it, and the roots from which every live blob is
- * reached. The engine's thread fills it, over several rounds if a {@link IncrementalSnapshotter} takes part, and then hands it to the
- * housekeeping thread.
+ * reached. The engine's thread fills it, over several rounds if an {@link IncrementalSnapshotter} takes part, and then
+ * hands it to the housekeeping thread.
  */
 public final class Snapshot {
     private static final long NO_INDEX = -1;
@@ -32,7 +32,7 @@ public final class Snapshot {
     private final Queue<Consumer<EncodedFacts>> facts = new ConcurrentLinkedQueue<>();
     private final EncodedFacts encoded = new EncodedFacts();
     private final Queue<IncrementalSnapshotter<?>> snapshotters = new ArrayDeque<>();
-    private final List<Root> roots = new ArrayList<>();
+    private final List<Consumer<LiveWalk>> roots = new ArrayList<>();
     private final List<KeptIndex> indexes = new ArrayList<>();
     private final Function<byte[], List<Extent>> partsOf;
     private final Function<PageRepair.Appends, FactReader> appendsIn;
@@ -70,21 +70,19 @@ public final class Snapshot {
 
     /** The list must not change afterwards. */
     public void keepBlobs(List<Extent> copy) {
-        roots.add((pages, blobs, live) -> copy.forEach(blob -> live.visit(NO_INDEX, blob.address(), blob)));
+        roots.add(walk -> copy.forEach(blob -> walk.visitor.visit(NO_INDEX, blob.address(), blob)));
     }
 
     /** The list must not change afterwards. */
     public <T> void keepAll(List<T> copy, Function<T, IndexEntry> entryOf) {
         if (!copy.isEmpty()) {
-            roots.add((pages, blobs, live) ->
-                    copy.forEach(item -> visitMessage(NO_INDEX, entryOf.apply(item), blobs, live)));
+            roots.add(walk -> copy.forEach(item -> walk.visitMessage(NO_INDEX, entryOf.apply(item))));
         }
     }
 
     public <E> void keep(IndexState index, ElementLayout<E> layout, Function<E, IndexEntry> entryOf) {
         keep(index, layout);
-        roots.add((pages, blobs, live) ->
-                pages.forEach(index, layout, element -> visitMessage(index.id(), entryOf.apply(element), blobs, live)));
+        roots.add(walk -> walk.pages.forEach(index, layout, element -> walk.visitMessage(index.id(), entryOf.apply(element))));
     }
 
     /** For an index whose elements keep no message live. */
@@ -120,9 +118,16 @@ public final class Snapshot {
         return encoded;
     }
 
-    /** Visits a blob once for each reference to it, in the order in which the roots were added. */
-    void forEachLive(PageFiles pages, BlobReader blobs, LiveVisitor live) {
-        roots.forEach(root -> root.visit(pages, blobs, live));
+    /**
+     * Visits a blob once for each reference to it, in the order in which the roots were added.
+     *
+     * @return the highest address of a split message whose own blob cannot be read, or -1. Its parts were not visited,
+     *     and may lie anywhere below that address
+     */
+    long forEachLive(PageFiles pages, BlobReader blobs, LiveVisitor visitor) {
+        LiveWalk walk = new LiveWalk(pages, blobs, visitor);
+        roots.forEach(root -> root.accept(walk));
+        return walk.highestUnreadable;
     }
 
     /** Visits the indexes that have pages. */
@@ -132,15 +137,6 @@ public final class Snapshot {
 
     FactReader readerOf(PageRepair.Appends appends) {
         return appendsIn.apply(appends);
-    }
-
-    /** The parts of a damaged message are not known, and are of no use. */
-    private void visitMessage(long indexId, IndexEntry entry, BlobReader blobs, LiveVisitor live) {
-        live.visit(indexId, entry.address(), entry.extent());
-        byte[] head = entry.split() ? blobs.read(entry.extent()) : null;
-        if (head != null) {
-            partsOf.apply(head).forEach(part -> live.visit(indexId, entry.address(), part));
-        }
     }
 
     interface LiveVisitor {
@@ -157,7 +153,28 @@ public final class Snapshot {
         void writeTo(Encoder out);
     }
 
-    private interface Root {
-        void visit(PageFiles pages, BlobReader blobs, LiveVisitor live);
+    private final class LiveWalk {
+        final PageFiles pages;
+        final BlobReader blobs;
+        final LiveVisitor visitor;
+        long highestUnreadable = -1;
+
+        LiveWalk(PageFiles pages, BlobReader blobs, LiveVisitor visitor) {
+            this.pages = pages;
+            this.blobs = blobs;
+            this.visitor = visitor;
+        }
+
+        void visitMessage(long indexId, IndexEntry entry) {
+            visitor.visit(indexId, entry.address(), entry.extent());
+            if (entry.split()) {
+                byte[] head = blobs.read(entry.extent());
+                if (head == null) {
+                    highestUnreadable = Math.max(highestUnreadable, entry.address());
+                } else {
+                    partsOf.apply(head).forEach(part -> visitor.visit(indexId, entry.address(), part));
+                }
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.waypost.store.checkpoint;
 
+import static org.assertj.core.api.Assertions.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -114,6 +115,31 @@ class CompactionTest {
 
         assertThat(store.files(".packed")).hasSize(1);
         assertThat(store.store().blobs().read(part)).isEqualTo(content(1));
+    }
+
+    @Test
+    void thePartsOfADamagedSplitMessageStayUntilItIsGivenUp() {
+        TestStore store = new TestStore(TestStore.NO_HISTORY, 1);
+        Extent part = store.writeBlob(content(1));
+        store.fillSegments(2);
+        Extent message = store.writeBlob(
+                new Encoder().list(List.of(part), Extent::writeTo).toByteArray());
+        store.index().append(entry(message, true));
+        store.fillSegments(4);
+        List<String> before = store.files(".log");
+        store.flipBit(before.get(1), store.store().segments().all().get(1).filePosition(message.address()));
+
+        store.checkpoint(List.of());
+
+        assertThat(store.store().blobs().read(message)).isNull();
+        assertThat(store.store().blobs().read(part)).isEqualTo(content(1));
+        assertThat(store.files(".log")).containsExactly(before.get(0), before.get(1), before.get(3));
+
+        store.index().clear();
+        store.checkpoint(List.of());
+
+        assertThat(store.files(".log")).containsExactly(before.get(3));
+        assertThat(store.files(".packed")).isEmpty();
     }
 
     @Property(seed = "1", tries = 100)
