@@ -1,5 +1,6 @@
 package dev.waypost.cluster;
 
+import java.util.concurrent.ExecutorService;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -65,9 +66,9 @@ final class MemberLifecycle implements Raft.Listener {
     private volatile NodeIdentity identity;
     private volatile @Nullable String successor;
     private CompletableFuture<?> founding = completedFuture(null);
-    private @Nullable Future<SnapshotMark> copy;
-    private boolean mayHavePartOfCopy = true;
-    private long nextCopyAtNanos = System.nanoTime();
+    private @Nullable Future<SnapshotMark> snapshot;
+    private boolean mayHavePartialSnapshot = true;
+    private long nextFetchAtNanos = System.nanoTime();
 
     MemberLifecycle(
             NodeResources resources,
@@ -80,28 +81,29 @@ final class MemberLifecycle implements Raft.Listener {
         this.identity = identity;
         this.whenFailed = whenFailed;
         NodeFolder folder = resources.folder();
+        PeerConnector connector = resources.connector();
+        ExecutorService pool = resources.blockingPool();
         replica = new Replica(settings, folder, this::membership, proxiedClients, resources.budgets());
         raft = new Raft(
                 identity.node(),
                 folder.raft(identity),
                 folder.mark(),
                 folder.identityFile(),
-                resources.peerNetwork(),
+                connector,
                 this);
-        transfers = new SnapshotTransfers(raft, replica, this::isMemberOrInvited, resources.blockingPool());
-        leadership = new Leadership(raft, replica, resources.blockingPool(), transfers::cancelAll);
+        transfers = new SnapshotTransfers(raft, replica, this::isMemberOrInvited, pool);
+        leadership = new Leadership(raft, replica, pool, transfers::cancelAll);
         Retention retention = settings.store().retention();
         logCompaction = new RaftLogCompaction(raft, folder, resources.cluster().keptLogBytes(), retention);
         padding = new LogPadding(raft, retention);
         membership = new MembershipChanges(
                 identity.node(),
                 raft,
-                resources.peerNetwork(),
-                resources.blockingPool(),
+                connector,
+                pool,
                 transfers::isSendingTo,
                 this::handOverSoon);
-        PeerConnector connector = resources.peerNetwork().connector();
-        connector.serve(LinkPurpose.RAFT, call -> resources.blockingPool().execute(() -> raft.serve(call)));
+        connector.serve(LinkPurpose.RAFT, call -> pool.execute(() -> raft.serve(call)));
         connector.serve(LinkPurpose.COPY, transfers::serve);
     }
 
@@ -157,7 +159,7 @@ final class MemberLifecycle implements Raft.Listener {
 
     /** A leader hands over first, so that the others need no election timeout. */
     void stop() throws IOException {
-        Optional.ofNullable(copy).ifPresent(fetching -> fetching.cancel(true));
+        Optional.ofNullable(snapshot).ifPresent(fetching -> fetching.cancel(true));
         String target = leadership.isLeading() ? membership.bestSuccessor() : null;
         if (target != null) {
             try {
@@ -212,36 +214,33 @@ final class MemberLifecycle implements Raft.Listener {
                 && !raft.members().containsKey(missing.firstKey())) {
             String next = missing.firstKey();
             founding = membership.add(next, requireNonNull(missing.get(next))).exceptionally(refusal -> {
-                resources.peerNetwork().warnings().warn("waiting to found the cluster: " + refusal.getMessage());
+                resources.connector().warnings().warn("waiting to found the cluster: " + refusal.getMessage());
                 return null;
             });
         }
     }
 
     private @Nullable SnapshotMark catchUp() throws IOException, InterruptedException {
-        Future<SnapshotMark> fetching = copy;
+        Future<SnapshotMark> fetching = snapshot;
         if (fetching == null) {
             String leader = raft.leaderRequiringSnapshot();
-            if (leader != null && System.nanoTime() - nextCopyAtNanos >= 0) {
-                copy = resources
+            if (leader != null && System.nanoTime() - nextFetchAtNanos >= 0) {
+                snapshot = resources
                         .blockingPool()
-                        .submit(() -> new ClusterJoiner(resources).fetchSnapshotFrom(leader, identity));
-                mayHavePartOfCopy = true;
-            } else if (mayHavePartOfCopy && raft.leader() != null) {
+                        .submit(() -> resources.joiner().fetchSnapshotFrom(leader, identity));
+                mayHavePartialSnapshot = true;
+            } else if (mayHavePartialSnapshot && raft.leader() != null) {
                 resources.folder().dropIncoming();
-                mayHavePartOfCopy = false;
+                mayHavePartialSnapshot = false;
             }
         } else if (fetching.isDone()) {
-            copy = null;
-            nextCopyAtNanos = System.nanoTime() + RETRY_NANOS;
+            snapshot = null;
+            nextFetchAtNanos = System.nanoTime() + RETRY_NANOS;
             try {
                 return fetching.get();
             } catch (ExecutionException failed) {
-                resources
-                        .peerNetwork()
-                        .warnings()
-                        .warn("cannot catch up yet: "
-                                + requireNonNull(failed.getCause()).getMessage());
+                String reason = requireNonNull(failed.getCause()).getMessage();
+ resources.connector().warnings().warn("cannot catch up yet: " + reason);
             }
         }
         return null;

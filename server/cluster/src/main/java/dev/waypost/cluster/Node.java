@@ -44,9 +44,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One node of a cluster. Its thread joins the cluster, and then runs a {@link MemberLifecycle}, and a new one after each
- * snapshot that replaces the data folder. Its ports stay open throughout. A failure stops this node only, never the
- * JVM.
+ * One node of a cluster. Its thread joins the cluster and runs a {@link MemberLifecycle}, anew after each snapshot that
+ * replaces the data folder. Its ports stay open throughout. A failure stops this node only, never the JVM.
  */
 public final class Node implements ServerHandle {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
@@ -91,16 +90,15 @@ public final class Node implements ServerHandle {
 
     private Node(BrokerSettings wanted, ClusterSettings cluster, NodeFolder folder, NodeNetwork network)
             throws IOException {
-        ThrottledWarnings warnings = new ThrottledWarnings();
         ClientBudgets budgets = ProcessLimits.clientBudgets(wanted);
-        PeerConnector connector = new PeerConnector(cluster, network, warnings, budgets.descriptors());
-        PeerAddresses addresses = new PeerAddresses(cluster.peers());
+        PeerConnector connector = new PeerConnector(cluster, network, budgets.descriptors());
+        PeerAddresses addresses = connector.addresses();
         this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
         this.resources = new NodeResources(
-                cluster, folder, new Raft.PeerNetwork(connector, addresses, warnings), network.blockingPool(), budgets);
+                cluster, folder, connector, network.blockingPool(), budgets);
         this.hadDataAtStart = folder.hasJournal();
-        PeerProbe probe = new PeerProbe(resources.peerNetwork(), network.nextLoop());
+        PeerProbe probe = new PeerProbe(connector, network.nextLoop());
         this.proxy = new ClientProxy(
                 cluster.node(),
                 wanted.amqp().loginTimeout(),
@@ -174,7 +172,7 @@ public final class Node implements ServerHandle {
 
     private void join() throws IOException, InterruptedException {
         long startedAtNanos = System.nanoTime();
-        ClusterJoiner joiner = new ClusterJoiner(resources);
+        ClusterJoiner joiner = resources.joiner();
         while (identity == null && stopWanted.getCount() > 0) {
             Future<?> attempt = resources.blockingPool().submit(() -> {
                 joiner.attempt();
@@ -193,7 +191,7 @@ public final class Node implements ServerHandle {
                 if (reason instanceof ClusterJoiner.PermanentFailure || !(reason instanceof IOException)) {
                     fail(reason);
                 } else if (System.nanoTime() - startedAtNanos > QUIET_START_NANOS) {
-                    resources.peerNetwork().warnings().warn("waiting to join: " + reason.getMessage());
+                    resources.connector().warnings().warn("waiting to join: " + reason.getMessage());
                 }
                 var unused = stopWanted.await(JOIN_RETRY_MILLIS, MILLISECONDS);
             }
@@ -205,26 +203,26 @@ public final class Node implements ServerHandle {
         MemberLifecycle current =
                 new MemberLifecycle(resources, settings, member, localConnector.proxiedClients(), this::fail);
         lifecycle = current;
-        SnapshotMark copy = null;
+        SnapshotMark snapshot = null;
         Future<?> readinessProbe = completedFuture(null);
         try {
-            while (copy == null && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
-                copy = current.maintain();
+            while (snapshot == null && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
+                snapshot = current.maintain();
                 proxy.forwardTo(current.leader());
                 if (!ready.isDone() && readinessProbe.isDone()) {
                     readinessProbe = proxy.probeLeader().thenRun(() -> ready.complete(true));
                 }
             }
         } finally {
-            if (copy == null) {
+            if (snapshot == null) {
                 proxy.stopAccepting();
             }
             current.stop();
             lifecycle = null;
             proxy.forwardTo(null);
         }
-        if (copy != null) {
-            resources.folder().replaceWithIncomingUnlessPast(copy);
+        if (snapshot != null) {
+            resources.folder().replaceWithIncomingUnlessPast(snapshot);
             readIdentity();
         }
     }
@@ -232,14 +230,12 @@ public final class Node implements ServerHandle {
     private void readIdentity() throws IOException {
         NodeIdentity found = resources.folder().identity();
         if (found != null) {
-            if (!found.node().equals(resources.cluster().node())) {
+            String node = resources.cluster().node();
+            if (!found.node().equals(node)) {
                 throw new IOException("the data folder %s belongs to node %s, not %s"
-                        .formatted(
-                                resources.folder().data(),
-                                found.node(),
-                                resources.cluster().node()));
+                        .formatted(resources.folder().data(), found.node(), node));
             }
-            resources.peerNetwork().connector().setCluster(found.cluster());
+            resources.connector().setCluster(found.cluster());
         }
         identity = found;
     }
@@ -249,7 +245,7 @@ public final class Node implements ServerHandle {
         MemberLifecycle current = lifecycle;
         String leader = current == null ? null : current.leader();
         NodeAddress address =
-                leader == null ? null : resources.peerNetwork().addresses().find(leader);
+                leader == null ? null : resources.connector().addresses().find(leader);
         call.answer(new NodeStatus(
                         member == null ? "" : member.cluster().toString(),
                         hadDataAtStart,

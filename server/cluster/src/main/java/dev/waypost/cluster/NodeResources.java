@@ -1,5 +1,7 @@
 package dev.waypost.cluster;
 
+import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.cluster.membership.ClusterJoiner;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.raft.Raft;
@@ -7,9 +9,13 @@ import dev.waypost.engine.api.budget.ClientBudgets;
 import java.util.concurrent.ExecutorService;
 
 /** The settings and resources that a node keeps for as long as it runs. */
-public record NodeResources(
+record NodeResources(
         ClusterSettings cluster,
         NodeFolder folder,
-        Raft.PeerNetwork peerNetwork,
+        PeerConnector connector,
         ExecutorService blockingPool,
-        ClientBudgets budgets) {}
+        ClientBudgets budgets) {
+    ClusterJoiner joiner() {
+        return new ClusterJoiner(cluster, folder, connector);
+    }
+}

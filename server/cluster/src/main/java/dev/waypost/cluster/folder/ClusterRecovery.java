@@ -73,11 +73,11 @@ public final class ClusterRecovery {
         NodeIdentity identity = requireNonNull(folder.identity());
         SnapshotMark mark = folder.mark();
         BatchAssembler assembler = new BatchAssembler(mark.point());
-        AtomicReference<LastEntry> reach =
+        AtomicReference<LastEntry> last =
                 new AtomicReference<>(new LastEntry(identity.node(), mark.term(), mark.index()));
         folder.raft(identity).forEach(entry -> {
             if (entry.index() > mark.index()) {
-                reach.set(new LastEntry(identity.node(), entry.term(), entry.index()));
+                last.set(new LastEntry(identity.node(), entry.term(), entry.index()));
                 ReplicatedBatch replicated =
                         entry.proposal() == null ? null : assembler.add(entry.index(), entry.proposal());
                 if (replicated != null) {
@@ -85,6 +85,6 @@ public final class ClusterRecovery {
                 }
             }
         });
-        return requireNonNull(reach.get());
+        return requireNonNull(last.get());
     }
 }

@@ -12,7 +12,7 @@ record SnapshotFile(String name, long sizeBytes) {
         return new SnapshotFile(in.text(), in.number());
     }
 
-    void write(Encoder out) {
-        out.text(name).number(sizeBytes);
+    Encoder write(Encoder out) {
+        return out.text(name).number(sizeBytes);
     }
 }

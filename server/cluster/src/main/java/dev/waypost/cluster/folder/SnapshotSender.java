@@ -33,9 +33,7 @@ public final class SnapshotSender {
         try (CheckpointPin pin = checkpointer.pin()) {
             pin.copyTo((name, sizeBytes, content) -> {
                 SnapshotFile file = new SnapshotFile(name, sizeBytes);
-                Encoder header = new Encoder();
-                file.write(header);
-                link.send(header.toByteArray());
+                link.send(file.write(new Encoder()).toByteArray());
                 for (long left = receiverHas.contains(file) ? 0 : sizeBytes; left > 0; left -= FRAME_BYTES) {
                     link.sendAndWait(TIMEOUT, content.readNBytes(FRAME_BYTES));
                 }

@@ -1,8 +1,8 @@
 package dev.waypost.cluster.membership;
 
+import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.NodeAddress;
-import dev.waypost.cluster.NodeResources;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
 import dev.waypost.cluster.folder.SnapshotReceiver;
@@ -32,7 +32,7 @@ public final class ClusterJoiner {
 
     private final ClusterSettings settings;
     private final NodeFolder folder;
-    private final Raft.PeerNetwork peerNetwork;
+    private final PeerConnector connector;
 
     /** A failure that retrying will not fix. */
     public static final class PermanentFailure extends IOException {
@@ -43,10 +43,10 @@ public final class ClusterJoiner {
         }
     }
 
-    public ClusterJoiner(NodeResources resources) {
-        this.settings = resources.cluster();
-        this.folder = resources.folder();
-        this.peerNetwork = resources.peerNetwork();
+    public ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerConnector connector) {
+        this.settings = settings;
+        this.folder = folder;
+        this.connector = connector;
     }
 
     /** Tries once, blocking. Returns when the folder has an identity, or throws with what the node is waiting for. */
@@ -57,7 +57,7 @@ public final class ClusterJoiner {
             try {
                 if (!peer.getKey().equals(settings.node())) {
                     others.put(
-                            peer.getKey(), NodeStatus.request(peerNetwork.connector(), peer.getKey(), peer.getValue()));
+                            peer.getKey(), NodeStatus.request(connector, peer.getKey()));
                 }
             } catch (IOException failure) {
                 unreachable = new IOException(
@@ -76,11 +76,7 @@ public final class ClusterJoiner {
 
     /** Blocks until a whole snapshot has arrived. */
     public SnapshotMark fetchSnapshotFrom(String leader, NodeIdentity identity) throws IOException {
-        NodeAddress address = peerNetwork.addresses().require(leader);
-        try (PeerLink link = peerNetwork
-                .connector()
-                .call(leader, address, LinkPurpose.COPY, new Encoder())
-                .link()) {
+        try (PeerLink link = connector.call(leader, LinkPurpose.COPY).link()) {
             LOG.info("copying the data of {}", leader);
             return SnapshotReceiver.receive(link, identity, folder);
         }
@@ -97,7 +93,7 @@ public final class ClusterJoiner {
                 .filter(status -> !status.leader().isEmpty() && !status.leader().equals(settings.node()))
                 .findFirst()
                 .orElseThrow(() -> new IOException("the cluster has no leader"));
-        peerNetwork.addresses().learn(led.leader(), NodeAddress.parse(led.leaderAddress()));
+        connector.addresses().learn(led.leader(), NodeAddress.parse(led.leaderAddress()));
         fetchSnapshotFrom(led.leader(), new NodeIdentity(UUID.fromString(led.cluster()), settings.node(), false));
         folder.replaceWithIncoming();
     }
@@ -126,7 +122,7 @@ public final class ClusterJoiner {
             throw new IOException(founder + " is to found the cluster");
         }
         LOG.info("founding a cluster of {}", String.join(", ", settings.peers().keySet()));
-        folder.save(SnapshotMark.first(founder, peerNetwork.addresses().require(founder)));
+        folder.save(SnapshotMark.first(founder, connector.addresses().require(founder)));
         folder.save(new NodeIdentity(UUID.randomUUID(), founder, others.size() > 0));
     }
 }

@@ -1,5 +1,6 @@
 package dev.waypost.cluster.membership;
 
+import dev.waypost.cluster.peer.PeerConnector;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -39,7 +40,7 @@ public final class MembershipChanges implements Membership {
 
     private final String self;
     private final Raft raft;
-    private final Raft.PeerNetwork peerNetwork;
+    private final PeerConnector connector;
     private final Executor threads;
     private final Predicate<String> isCopying;
     private final Consumer<String> handOver;
@@ -49,13 +50,13 @@ public final class MembershipChanges implements Membership {
     public MembershipChanges(
             String self,
             Raft raft,
-            Raft.PeerNetwork peerNetwork,
+            PeerConnector connector,
             Executor threads,
             Predicate<String> isCopying,
             Consumer<String> handOver) {
         this.self = self;
         this.raft = raft;
-        this.peerNetwork = peerNetwork;
+        this.connector = connector;
         this.threads = threads;
         this.isCopying = isCopying;
         this.handOver = handOver;
@@ -198,15 +199,11 @@ public final class MembershipChanges implements Membership {
 
     /** Waits for the node to install a snapshot: with no timeout while it answers, as the data can be any size. */
     private void awaitCopy(String name, NodeAddress recorded) {
-        peerNetwork.addresses().learn(name, recorded);
+        connector.addresses().learn(name, recorded);
         long heardAtNanos = System.nanoTime();
         while (raft.isLeader() && !Thread.currentThread().isInterrupted()) {
             try {
-                if (NodeStatus.request(
-                                peerNetwork.connector(),
-                                name,
-                                peerNetwork.addresses().require(name))
-                        .isInCluster()) {
+                if (NodeStatus.request(connector, name).isInCluster()) {
                     return;
                 }
                 heardAtNanos = System.nanoTime();

@@ -17,8 +17,8 @@ import java.util.List;
  * @param leader empty if it knows no leader
  */
 public record NodeStatus(String cluster, boolean hasData, List<String> peers, String leader, String leaderAddress) {
-    static NodeStatus request(PeerConnector connector, String name, NodeAddress address) throws IOException {
-        PeerReply reply = connector.call(name, address, LinkPurpose.STATUS, new Encoder());
+    static NodeStatus request(PeerConnector connector, String name) throws IOException {
+        PeerReply reply = connector.call(name, LinkPurpose.STATUS);
         reply.link().close();
         Decoder in = reply.content();
         return new NodeStatus(in.text(), in.flag(), in.list(Decoder::text), in.text(), in.text());

@@ -1,5 +1,6 @@
 package dev.waypost.cluster.membership;
 
+import dev.waypost.cluster.peer.PeerConnector;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.NodeAddress;
@@ -25,13 +26,13 @@ public // A failure is the result; the probing ends with the loop.
 final class PeerProbe {
     private static final long INTERVAL_MILLIS = 500;
 
-    private final Raft.PeerNetwork peerNetwork;
+    private final PeerConnector connector;
     private final EventLoop loop;
     private final Set<String> beingAsked = ConcurrentHashMap.newKeySet();
     private final Map<String, Boolean> answersByNode = new ConcurrentSkipListMap<>();
 
-    public PeerProbe(Raft.PeerNetwork peerNetwork, EventLoop loop) {
-        this.peerNetwork = peerNetwork;
+    public PeerProbe(PeerConnector connector, EventLoop loop) {
+        this.connector = connector;
         this.loop = loop;
     }
 
@@ -53,12 +54,11 @@ final class PeerProbe {
     }
 
     private void ask(String node) {
-        NodeAddress address = peerNetwork.addresses().find(node);
+        NodeAddress address = connector.addresses().find(node);
         if (address == null) {
             answersByNode.put(node, false);
         } else if (beingAsked.add(node)) {
-            peerNetwork
-                    .connector()
+            connector
                     .callOn(loop, node, address, LinkPurpose.STATUS, new Encoder())
                     .thenAccept(reply -> reply.link().close())
                     .whenComplete((closed, failure) -> {

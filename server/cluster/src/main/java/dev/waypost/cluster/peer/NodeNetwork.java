@@ -43,7 +43,13 @@ public final class NodeNetwork implements AutoCloseable {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
-                .childHandler(initializer(setUp))
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+ @Override
+ protected void initChannel(SocketChannel socket) {
+ configure(socket);
+ setUp.accept(socket);
+ }
+ })
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -81,15 +87,5 @@ public final class NodeNetwork implements AutoCloseable {
 
     private static void configure(SocketChannel socket) {
         socket.config().setKeepAlive(true).setRecvByteBufAllocator(new WindowedReadAllocator());
-    }
-
-    private static ChannelInitializer<SocketChannel> initializer(Consumer<SocketChannel> setUp) {
-        return new ChannelInitializer<>() {
-            @Override
-            protected void initChannel(SocketChannel socket) {
-                configure(socket);
-                setUp.accept(socket);
-            }
-        };
     }
 }

@@ -40,7 +40,8 @@ public final class PeerConnector {
 
     private final String name;
     private final NodeNetwork network;
-    private final ThrottledWarnings warnings;
+    private final PeerAddresses addresses;
+    private final ThrottledWarnings warnings = new ThrottledWarnings();
     private final FileDescriptorBudget descriptors;
     private final HandshakeSigner signer;
     private final @Nullable SSLContext tls;
@@ -50,14 +51,21 @@ public final class PeerConnector {
     public PeerConnector(
             ClusterSettings settings,
             NodeNetwork network,
-            ThrottledWarnings warnings,
             FileDescriptorBudget descriptors) {
         this.descriptors = descriptors;
         this.name = settings.node();
         this.network = network;
-        this.warnings = warnings;
+        this.addresses = new PeerAddresses(settings.peers());
         this.signer = new HandshakeSigner(settings.secret());
         this.tls = settings.tls() == null ? null : settings.tls().newContext();
+    }
+
+    public PeerAddresses addresses() {
+        return addresses;
+    }
+
+    public ThrottledWarnings warnings() {
+        return warnings;
     }
 
     public void setCluster(UUID clusterId) {
@@ -74,8 +82,8 @@ public final class PeerConnector {
     }
 
     /** Blocks. */
-    public PeerReply call(String to, NodeAddress address, LinkPurpose purpose, Encoder request) throws IOException {
-        CompletableFuture<PeerReply> answer = callOn(network.nextLoop(), to, address, purpose, request);
+    public PeerReply call(String to, LinkPurpose purpose) throws IOException {
+        CompletableFuture<PeerReply> answer = callOn(network.nextLoop(), to, addresses.require(to), purpose, new Encoder());
         try {
             return PeerLink.await(answer, TIMEOUT.multipliedBy(2));
         } finally {

@@ -70,23 +70,20 @@ public final class Raft implements AutoCloseable {
         void fail(Throwable cause);
     }
 
-    /** How this node reaches the others. */
-    public record PeerNetwork(PeerConnector connector, PeerAddresses addresses, ThrottledWarnings warnings) {}
-
     /**
      * Starts the server, which resumes after a mark.
      *
      * @param anyFile a small file that does not change
      */
     public Raft(
-            String name, RaftFolder folder, SnapshotMark mark, Path anyFile, PeerNetwork peerNetwork, Listener listener)
+            String name, RaftFolder folder, SnapshotMark mark, Path anyFile, PeerConnector connector, Listener listener)
             throws IOException {
         folder.repair();
         self = RaftPeerId.valueOf(name);
         group = folder.group();
         stateMachine = new RaftStateMachine(mark, anyFile, listener);
-        transport = new RaftTransport(peerNetwork.connector(), peerNetwork.addresses(), peerNetwork.warnings());
-        mark.members().forEach(peerNetwork.addresses()::learn);
+        transport = new RaftTransport(connector);
+        mark.members().forEach(connector.addresses()::learn);
         // The members in the log, if it has any, replace these. A node that is being added starts with none.
         List<RaftPeer> members = mark.members().containsKey(name) ? peersOf(mark.members()) : List.of();
         server = RaftServer.newBuilder()

@@ -53,8 +53,6 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
     private static final String KEY = RaftTransport.class.getName();
 
     private final PeerConnector connector;
-    private final PeerAddresses addresses;
-    private final ThrottledWarnings warnings;
     private final Map<String, ConcurrentLinkedQueue<PeerLink>> idleLinks = new ConcurrentHashMap<>();
     private final Map<String, LogAppender> appenders = new ConcurrentHashMap<>();
     private final Map<String, PeerLink> latestLinks = new ConcurrentHashMap<>();
@@ -73,10 +71,8 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
         }
     }
 
-    RaftTransport(PeerConnector connector, PeerAddresses addresses, ThrottledWarnings warnings) {
+    RaftTransport(PeerConnector connector) {
         this.connector = connector;
-        this.addresses = addresses;
-        this.warnings = warnings;
     }
 
     Parameters asParameters() {
@@ -163,6 +159,7 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
 
     @Override
     public void addRaftPeers(Collection<RaftPeer> peers) {
+        PeerAddresses addresses = connector.addresses();
         peers.forEach(peer -> addresses.learn(peer.getId().toString(), NodeAddress.parse(peer.getAddress())));
     }
 
@@ -209,7 +206,8 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
         } catch (InterruptedIOException stopping) {
             throw stopping;
         } catch (IOException failure) {
-            warnings.warn("cannot reach %s at %s: %s".formatted(peer, addresses.find(peer), failure.getMessage()));
+            NodeAddress address = connector.addresses().find(peer);
+            connector.warnings().warn("cannot reach %s at %s: %s".formatted(peer, address, failure.getMessage()));
             throw failure;
         }
         ByteBuffer content = ByteBuffer.wrap(reply);
@@ -227,7 +225,7 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
         }
         if (link == null) {
             link = connector
-                    .call(peer, addresses.require(peer), LinkPurpose.RAFT, new Encoder())
+                    .call(peer, LinkPurpose.RAFT)
                     .link();
         }
         latestLinks.put(peer, link);

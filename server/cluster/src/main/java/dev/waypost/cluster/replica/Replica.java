@@ -1,5 +1,6 @@
 package dev.waypost.cluster.replica;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -116,10 +117,7 @@ public final class Replica implements ClusterHost {
     }
 
     void abandon() {
-        Broker broker = detachBroker();
-        if (broker != null) {
-            broker.abort();
-        }
+        detachBroker().ifPresent(Broker::abort);
     }
 
     /** Refuses all further commits. */
@@ -130,10 +128,7 @@ public final class Replica implements ClusterHost {
 
     /** Stops a following broker, with a last checkpoint. */
     public void stop() {
-        Broker broker = detachBroker();
-        if (broker != null) {
-            broker.stop();
-        }
+        detachBroker().ifPresent(Broker::stop);
     }
 
     @Override
@@ -168,9 +163,9 @@ public final class Replica implements ClusterHost {
         return budgets;
     }
 
-    private synchronized @Nullable Broker detachBroker() {
+    private synchronized Optional<Broker> detachBroker() {
         Broker broker = broker();
         current = null;
-        return broker;
+        return Optional.ofNullable(broker);
     }
 }

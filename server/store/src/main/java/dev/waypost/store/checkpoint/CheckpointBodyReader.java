@@ -19,11 +19,6 @@ final class CheckpointBodyReader {
         this.end = end;
     }
 
-    /** The offset in the file. */
-    long position() {
-        return position;
-    }
-
     boolean hasMore() {
         return position < end;
     }

@@ -23,14 +23,14 @@ import java.util.zip.CRC32C;
 /** The checkpoint file: a journal position, the segments needed below it, and the state at that position. */
 public final class CheckpointFile {
     public static final String NAME = "checkpoint";
-    /** A second copy, for when the first is damaged: after compaction, nothing else holds the users and the topology. */
+    /** A second copy, in case the first is damaged: after compaction, nothing else holds the users and topology. */
     public static final String SPARE_NAME = "checkpoint.spare";
 
     private final JournalPosition position;
-    private final List<Range> neededSegments;
+    private final List<Segment> neededSegments;
     private final Consumer<FactReader> facts;
 
-    private CheckpointFile(JournalPosition position, List<Range> neededSegments, Consumer<FactReader> facts) {
+    private CheckpointFile(JournalPosition position, List<Segment> neededSegments, Consumer<FactReader> facts) {
         this.position = position;
         this.neededSegments = neededSegments;
         this.facts = facts;
@@ -67,9 +67,9 @@ public final class CheckpointFile {
                 throw StoreException.damaged(file, FileFormat.HEADER_BYTES, "its content fails the checksum");
             }
             CheckpointBodyReader body = new CheckpointBodyReader(file, FileFormat.HEADER_BYTES, end);
-            List<Range> needed = new ArrayList<>();
+            List<Segment> needed = new ArrayList<>();
             for (long left = body.number(); left > 0; left--) {
-                needed.add(new Range(body.number(), body.number()));
+                needed.add(Segment.unpacked(body.number(), body.number(), 0));
             }
             long factsStart = end - body.number();
             return new CheckpointFile(position, needed, reader -> replay(disk, name, factsStart, end, reader));
@@ -113,9 +113,9 @@ public final class CheckpointFile {
             Disk disk, String name, JournalPosition position, byte[] preamble, EncodedFacts facts) {
         disk.writeAtomically(name, file -> {
             CRC32C crc = new CRC32C();
-            Consumer<byte[]> append = piece -> {
-                crc.update(piece);
-                file.write(Math.max(FileFormat.HEADER_BYTES, file.size()), ByteBuffer.wrap(piece));
+            Consumer<byte[]> append = chunk -> {
+                crc.update(chunk);
+                file.write(Math.max(FileFormat.HEADER_BYTES, file.size()), ByteBuffer.wrap(chunk));
             };
             append.accept(preamble);
             facts.forEachChunk(append);
@@ -139,9 +139,9 @@ public final class CheckpointFile {
 
     /** The segments that must exist, packed or not, each with the address that it must reach. */
     public List<Segment> neededSegments() {
-        Range last = neededSegments.isEmpty() ? null : neededSegments.get(neededSegments.size() - 1);
+        Segment last = neededSegments.isEmpty() ? null : neededSegments.get(neededSegments.size() - 1);
         return neededSegments.stream()
-                .map(range -> Segment.unpacked(range.base(), range.equals(last) ? position.address() : range.end(), 0))
+                .map(needed -> needed.equals(last) ? Segment.unpacked(needed.base(), position.address(), 0) : needed)
                 .toList();
     }
 
@@ -155,15 +155,15 @@ public final class CheckpointFile {
     /** Fails if the segment in which replay begins is missing or short. An older segment costs only its messages. */
     public void requireSegments(Disk disk, JournalSegments segments, DamageLog damage) {
         Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
-        for (Range range : neededSegments) {
-            Segment segment = found.get(range.base());
-            if (segment == null || segment.end() < range.end()) {
+        for (Segment needed : neededSegments) {
+            Segment segment = found.get(needed.base());
+            if (segment == null || segment.end() < needed.end()) {
                 FileFault fault = segment == null
                         ? new FileFault(
-                                Segment.unpacked(range.base(), range.end(), 0).fileName(), 0, "the file is missing")
+                                needed.fileName(), 0, "the file is missing")
                         : new FileFault(
                                 segment.fileName(), segment.filePosition(segment.end()), "the file ends too soon");
-                if (range.base() == replayedBase()) {
+                if (needed.base() == replayedBase()) {
                     throw new StoreException(
                             segment == null ? fault.file() + " is missing from " + disk : fault.message());
                 }
@@ -171,6 +171,4 @@ public final class CheckpointFile {
             }
         }
     }
-
-    private record Range(long base, long end) {}
 }

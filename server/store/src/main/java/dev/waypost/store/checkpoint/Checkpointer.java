@@ -144,7 +144,7 @@ public final class Checkpointer {
     /** Starts the checkpoint of a clean stop, which waits for no compaction. */
     public void beginFinal(Supplier<Snapshot> state, Runnable whenDurable) {
         start(state, (position, snapshot) -> {
-            housekeeping.checkpoint(position, snapshot);
+            housekeeping.checkpoint(position, snapshot, segment -> false);
             whenDurable.run();
         });
         finishSnapshot();

@@ -62,7 +62,7 @@ public final class Housekeeping {
         String copyName = CheckpointFile.NAME + ".pinned-" + ++pinCount + Disk.TEMP_SUFFIX;
         try (DiskFile checkpoint = disk.open(CheckpointFile.NAME);
                 DiskFile copy = disk.create(copyName)) {
-            checkpoint.forEachChunk(0, checkpoint.size(), piece -> copy.write(copy.size(), piece));
+            checkpoint.forEachChunk(0, checkpoint.size(), chunk -> copy.write(copy.size(), chunk));
         }
         return new CheckpointPin.PinnedFiles(
                 disk,
@@ -72,10 +72,6 @@ public final class Housekeeping {
                 segments.all().stream()
                         .filter(segment -> segment.base() <= position.address())
                         .toList());
-    }
-
-    void checkpoint(JournalPosition position, Snapshot snapshot) {
-        checkpoint(position, snapshot, segment -> false);
     }
 
     private <T> Optional<T> unlessUnreadable(Supplier<T> walk) {
@@ -89,7 +85,7 @@ public final class Housekeeping {
         }
     }
 
-    private void checkpoint(JournalPosition position, Snapshot snapshot, Predicate<Segment> dead) {
+    void checkpoint(JournalPosition position, Snapshot snapshot, Predicate<Segment> dead) {
         List<Segment> needed = segments.all().stream()
                 .filter(segment -> segment.base() <= position.address() && !dead.test(segment))
                 .toList();

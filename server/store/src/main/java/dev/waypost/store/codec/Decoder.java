@@ -9,7 +9,7 @@ import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what an {@link Encoder} wrote. Its input has passed a checksum, so running past the end is a bug of its writer. */
+/** Reads what an {@link Encoder} wrote. Its input has passed a checksum, so an overrun is a bug of its writer. */
 public final class Decoder {
     private final byte[] bytes;
     private final int end;

@@ -8,21 +8,27 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** The fixed-size encoding of one kind of index element. */
-public interface ElementLayout<E> {
-    int sizeBytes();
+public record ElementLayout<E>(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
+    public static <E> ElementLayout<E> of(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
+        return new ElementLayout<>(sizeBytes, writer, reader);
+    }
 
-    void write(E element, ByteBuffer out);
+    public void write(E element, ByteBuffer out) {
+        writer.accept(element, out);
+    }
 
-    E read(ByteBuffer in);
+    public E read(ByteBuffer in) {
+        return reader.apply(in);
+    }
 
-    default ByteBuffer writeAll(Collection<E> elements) {
+    public ByteBuffer writeAll(Collection<E> elements) {
         ByteBuffer out = ByteBuffer.allocate(elements.size() * sizeBytes());
         elements.forEach(element -> write(element, out));
         return out.flip();
     }
 
     /** Does not move the buffer's position. */
-    default List<E> readAll(ByteBuffer bytes) {
+    public List<E> readAll(ByteBuffer bytes) {
         List<E> elements = new ArrayList<>();
         for (ByteBuffer in = bytes.duplicate(); in.hasRemaining(); ) {
             elements.add(read(in));
@@ -33,24 +39,5 @@ public interface ElementLayout<E> {
     /** For elements that are only copied. */
     static ElementLayout<ByteBuffer> raw(int sizeBytes) {
         return of(sizeBytes, (element, out) -> out.put(element.duplicate()), in -> in.slice(in.position(), sizeBytes));
-    }
-
-    static <E> ElementLayout<E> of(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
-        return new ElementLayout<>() {
-            @Override
-            public int sizeBytes() {
-                return sizeBytes;
-            }
-
-            @Override
-            public void write(E element, ByteBuffer out) {
-                writer.accept(element, out);
-            }
-
-            @Override
-            public E read(ByteBuffer in) {
-                return reader.apply(in);
-            }
-        };
     }
 }

@@ -24,14 +24,14 @@ record PageRange<E>(long indexId, ElementLayout<E> layout, long firstOffset, int
 
     /** One range for each page of the index. */
     static <E> List<PageRange<E>> allOf(IndexState index, ElementLayout<E> layout) {
-        List<PageRange<E>> runs = new ArrayList<>();
+        List<PageRange<E>> ranges = new ArrayList<>();
         long offset = index.head();
         for (int slot : index.slots()) {
             PageRange<E> range = within(index.id(), layout, offset, index.writtenEnd(), slot);
-            runs.add(range);
+            ranges.add(range);
             offset = range.endOffset();
         }
-        return runs;
+        return ranges;
     }
 
     long endOffset() {

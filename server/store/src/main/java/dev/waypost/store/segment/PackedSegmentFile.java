@@ -130,12 +130,12 @@ public final class PackedSegmentFile {
     /** A blob that is lost leaves zeros, which fail its checksum. */
     private static void copy(LiveBlobs live, BlobReader blobs, DiskFile target) {
         long position = rowPosition(live.size());
-        for (List<Extent> run : live.inGroupsOf(BYTES_PER_COPY)) {
+        for (List<Extent> group : live.inGroupsOf(BYTES_PER_COPY)) {
             Map<Extent, ByteBuffer> found = new HashMap<>();
-            blobs.copy(run, found::put);
+            blobs.copy(group, found::put);
             ByteBuffer stored = ByteBuffer.allocate(
-                    run.stream().mapToInt(Extent::storedBytes).sum());
-            for (Extent blob : run) {
+                    group.stream().mapToInt(Extent::storedBytes).sum());
+            for (Extent blob : group) {
                 stored.put(found.computeIfAbsent(blob, lost -> ByteBuffer.allocate(lost.storedBytes())));
             }
             target.write(position, stored.flip());
