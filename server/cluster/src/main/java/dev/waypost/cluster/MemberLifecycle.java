@@ -1,6 +1,5 @@
 package dev.waypost.cluster;
 
-import java.util.concurrent.ExecutorService;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -14,7 +13,6 @@ import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
 import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.cluster.log.SnapshotMark;
-import dev.waypost.cluster.membership.ClusterJoiner;
 import dev.waypost.cluster.membership.MembershipChanges;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
@@ -35,6 +33,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -84,25 +83,14 @@ final class MemberLifecycle implements Raft.Listener {
         PeerConnector connector = resources.connector();
         ExecutorService pool = resources.blockingPool();
         replica = new Replica(settings, folder, this::membership, proxiedClients, resources.budgets());
-        raft = new Raft(
-                identity.node(),
-                folder.raft(identity),
-                folder.mark(),
-                folder.identityFile(),
-                connector,
-                this);
+        raft = new Raft(identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), connector, this);
         transfers = new SnapshotTransfers(raft, replica, this::isMemberOrInvited, pool);
         leadership = new Leadership(raft, replica, pool, transfers::cancelAll);
         Retention retention = settings.store().retention();
         logCompaction = new RaftLogCompaction(raft, folder, resources.cluster().keptLogBytes(), retention);
         padding = new LogPadding(raft, retention);
         membership = new MembershipChanges(
-                identity.node(),
-                raft,
-                connector,
-                pool,
-                transfers::isSendingTo,
-                this::handOverSoon);
+                identity.node(), raft, connector, pool, transfers::isSendingTo, this::handOverSoon);
         connector.serve(LinkPurpose.RAFT, call -> pool.execute(() -> raft.serve(call)));
         connector.serve(LinkPurpose.COPY, transfers::serve);
     }
@@ -225,9 +213,8 @@ final class MemberLifecycle implements Raft.Listener {
         if (fetching == null) {
             String leader = raft.leaderRequiringSnapshot();
             if (leader != null && System.nanoTime() - nextFetchAtNanos >= 0) {
-                snapshot = resources
-                        .blockingPool()
-                        .submit(() -> resources.joiner().fetchSnapshotFrom(leader, identity));
+                snapshot =
+                        resources.blockingPool().submit(() -> resources.joiner().fetchSnapshotFrom(leader, identity));
                 mayHavePartialSnapshot = true;
             } else if (mayHavePartialSnapshot && raft.leader() != null) {
                 resources.folder().dropIncoming();
@@ -240,7 +227,7 @@ final class MemberLifecycle implements Raft.Listener {
                 return fetching.get();
             } catch (ExecutionException failed) {
                 String reason = requireNonNull(failed.getCause()).getMessage();
- resources.connector().warnings().warn("cannot catch up yet: " + reason);
+                resources.connector().warnings().warn("cannot catch up yet: " + reason);
             }
         }
         return null;

@@ -21,11 +21,9 @@ import dev.waypost.cluster.peer.NodeNetwork;
 import dev.waypost.cluster.peer.PeerAddresses;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.peer.ThrottledWarnings;
 import dev.waypost.cluster.proxy.ClientPort;
 import dev.waypost.cluster.proxy.ClientProxy;
 import dev.waypost.cluster.proxy.LocalConnector;
-import dev.waypost.cluster.raft.Raft;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -95,8 +93,7 @@ public final class Node implements ServerHandle {
         PeerAddresses addresses = connector.addresses();
         this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
-        this.resources = new NodeResources(
-                cluster, folder, connector, network.blockingPool(), budgets);
+        this.resources = new NodeResources(cluster, folder, connector, network.blockingPool(), budgets);
         this.hadDataAtStart = folder.hasJournal();
         PeerProbe probe = new PeerProbe(connector, network.nextLoop());
         this.proxy = new ClientProxy(

@@ -1,10 +1,9 @@
 package dev.waypost.cluster;
 
-import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.membership.ClusterJoiner;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cluster.folder.NodeFolder;
-import dev.waypost.cluster.raft.Raft;
+import dev.waypost.cluster.membership.ClusterJoiner;
+import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import java.util.concurrent.ExecutorService;
 

@@ -1,6 +1,5 @@
 package dev.waypost.cluster.membership;
 
-import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.folder.NodeFolder;
@@ -8,9 +7,8 @@ import dev.waypost.cluster.folder.NodeIdentity;
 import dev.waypost.cluster.folder.SnapshotReceiver;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
-import dev.waypost.cluster.raft.Raft;
-import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Set;
@@ -56,8 +54,7 @@ public final class ClusterJoiner {
         for (var peer : settings.peers().entrySet()) {
             try {
                 if (!peer.getKey().equals(settings.node())) {
-                    others.put(
-                            peer.getKey(), NodeStatus.request(connector, peer.getKey()));
+                    others.put(peer.getKey(), NodeStatus.request(connector, peer.getKey()));
                 }
             } catch (IOException failure) {
                 unreachable = new IOException(

@@ -1,6 +1,5 @@
 package dev.waypost.cluster.membership;
 
-import dev.waypost.cluster.peer.PeerConnector;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -9,6 +8,7 @@ import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.cluster.raft.Raft;
 import dev.waypost.engine.api.refusal.Refusal;

@@ -1,6 +1,5 @@
 package dev.waypost.cluster.membership;
 
-import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerReply;

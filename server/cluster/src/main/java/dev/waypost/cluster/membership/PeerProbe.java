@@ -1,12 +1,11 @@
 package dev.waypost.cluster.membership;
 
-import dev.waypost.cluster.peer.PeerConnector;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.proxy.PeerReachability;
-import dev.waypost.cluster.raft.Raft;
 import dev.waypost.store.codec.Encoder;
 import java.util.ArrayList;
 import java.util.List;

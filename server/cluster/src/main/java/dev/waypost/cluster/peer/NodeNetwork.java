@@ -44,12 +44,12 @@ public final class NodeNetwork implements AutoCloseable {
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
                 .childHandler(new ChannelInitializer<SocketChannel>() {
- @Override
- protected void initChannel(SocketChannel socket) {
- configure(socket);
- setUp.accept(socket);
- }
- })
+                    @Override
+                    protected void initChannel(SocketChannel socket) {
+                        configure(socket);
+                        setUp.accept(socket);
+                    }
+                })
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {

@@ -48,10 +48,7 @@ public final class PeerConnector {
     private final Map<String, Consumer<PeerCall>> services = new ConcurrentHashMap<>();
     private volatile String cluster = "";
 
-    public PeerConnector(
-            ClusterSettings settings,
-            NodeNetwork network,
-            FileDescriptorBudget descriptors) {
+    public PeerConnector(ClusterSettings settings, NodeNetwork network, FileDescriptorBudget descriptors) {
         this.descriptors = descriptors;
         this.name = settings.node();
         this.network = network;
@@ -83,7 +80,8 @@ public final class PeerConnector {
 
     /** Blocks. */
     public PeerReply call(String to, LinkPurpose purpose) throws IOException {
-        CompletableFuture<PeerReply> answer = callOn(network.nextLoop(), to, addresses.require(to), purpose, new Encoder());
+        CompletableFuture<PeerReply> answer =
+                callOn(network.nextLoop(), to, addresses.require(to), purpose, new Encoder());
         try {
             return PeerLink.await(answer, TIMEOUT.multipliedBy(2));
         } finally {

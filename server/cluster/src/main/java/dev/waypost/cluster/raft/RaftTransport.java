@@ -8,8 +8,6 @@ import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerAddresses;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
-import dev.waypost.cluster.peer.ThrottledWarnings;
-import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
@@ -224,9 +222,7 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
             link = idle.poll();
         }
         if (link == null) {
-            link = connector
-                    .call(peer, LinkPurpose.RAFT)
-                    .link();
+            link = connector.call(peer, LinkPurpose.RAFT).link();
         }
         latestLinks.put(peer, link);
         try {

@@ -1,6 +1,5 @@
 package dev.waypost.cluster.replica;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -21,6 +20,7 @@ import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.SegmentWriter;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.LongSupplier;

@@ -159,8 +159,7 @@ public final class CheckpointFile {
             Segment segment = found.get(needed.base());
             if (segment == null || segment.end() < needed.end()) {
                 FileFault fault = segment == null
-                        ? new FileFault(
-                                needed.fileName(), 0, "the file is missing")
+                        ? new FileFault(needed.fileName(), 0, "the file is missing")
                         : new FileFault(
                                 segment.fileName(), segment.filePosition(segment.end()), "the file ends too soon");
                 if (needed.base() == replayedBase()) {

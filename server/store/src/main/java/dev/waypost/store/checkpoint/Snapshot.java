@@ -82,7 +82,8 @@ public final class Snapshot {
 
     public <E> void keep(IndexState index, ElementLayout<E> layout, Function<E, IndexEntry> entryOf) {
         keep(index, layout);
-        roots.add(walk -> walk.pages.forEach(index, layout, element -> walk.visitMessage(index.id(), entryOf.apply(element))));
+        roots.add(walk ->
+                walk.pages.forEach(index, layout, element -> walk.visitMessage(index.id(), entryOf.apply(element))));
     }
 
     /** For an index whose elements keep no message live. */

@@ -9,7 +9,8 @@ import java.util.function.Function;
 
 /** The fixed-size encoding of one kind of index element. */
 public record ElementLayout<E>(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
-    public static <E> ElementLayout<E> of(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
+    public static <E> ElementLayout<E> of(
+            int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
         return new ElementLayout<>(sizeBytes, writer, reader);
     }
 

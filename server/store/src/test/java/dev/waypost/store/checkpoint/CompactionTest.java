@@ -1,8 +1,8 @@
 package dev.waypost.store.checkpoint;
 
-import static org.assertj.core.api.Assertions.entry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import dev.waypost.store.TestStore;
 import dev.waypost.store.codec.Encoder;
