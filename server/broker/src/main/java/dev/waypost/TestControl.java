@@ -1,7 +1,7 @@
 package dev.waypost;
 
 import dev.waypost.broker.Broker;
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.view.QueueView;
 import java.util.List;
 import java.util.stream.Stream;
@@ -48,7 +48,7 @@ public final class TestControl {
 
     public void purgeQueues() {
         var unused = broker.ask((engine, admin) -> {
-            admin.queues().fromId(0).toList().forEach(admin.queues()::purge);
+            admin.messages().purgeAllQueues();
             return true;
         });
     }

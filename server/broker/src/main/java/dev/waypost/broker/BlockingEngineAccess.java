@@ -1,6 +1,6 @@
 package dev.waypost.broker;
 
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.history.trace.BrokerAccess;

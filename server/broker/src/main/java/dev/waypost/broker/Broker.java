@@ -6,9 +6,9 @@ import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.SingleNodeMembership;
-import dev.waypost.engine.Engine;
 import dev.waypost.engine.StandbyEngine;
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.Engine;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
@@ -269,7 +269,7 @@ public final class Broker implements ServerHandle {
         CompletableFuture.anyOf(store.pager().writesSoFar(), engineStopped).join();
         return engineStopped.isDone()
                 ? null
-                : new Engine(standby, settings.engine(), random, System::nanoTime, System.currentTimeMillis());
+                : standby.promote(settings.engine(), random, System::nanoTime, System.currentTimeMillis());
     }
 
     private void startLeading(@Nullable Engine engine, boolean isFailover) throws IOException {

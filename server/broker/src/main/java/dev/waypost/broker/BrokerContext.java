@@ -1,8 +1,8 @@
 package dev.waypost.broker;
 
 import dev.waypost.broker.cluster.Membership;
-import dev.waypost.engine.admin.AdminApi;
 import dev.waypost.engine.api.access.LoginVerifier;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;

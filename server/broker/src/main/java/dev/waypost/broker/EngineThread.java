@@ -2,7 +2,7 @@ package dev.waypost.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.Engine;
+import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.RoundRunner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;

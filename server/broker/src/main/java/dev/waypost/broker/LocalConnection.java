@@ -10,11 +10,11 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -95,7 +95,7 @@ public final class LocalConnection implements AutoCloseable {
         if (message.bodyBytes() > limits.maxMessageBytes()) {
             return CompletableFuture.failedFuture(limits.messageTooLarge(message.bodyBytes()));
         }
-        if (context.hasDiskAlarm() && !message.exchange().equals(Exchange.CONTROL)) {
+        if (context.hasDiskAlarm() && !message.exchange().equals(ExchangeDeclaration.CONTROL)) {
             return CompletableFuture.failedFuture(
                     ReplyCode.RESOURCE_ERROR.because("publishers are blocked: low on disk"));
         }

@@ -3,7 +3,6 @@ package dev.waypost.broker;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.budget.MemoryCharge;
 import dev.waypost.engine.api.budget.WorkMemory;
-import dev.waypost.engine.delivery.DeliveryLimits;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ final class MemoryMonitor implements AutoCloseable {
 
     /** Call once the broker leads. */
     void start() {
-        lastCheck = context.ask(admin -> admin.queues().inFlightCount()).thenAccept(this::checked);
+        lastCheck = context.ask(admin -> admin.views().inFlightCount()).thenAccept(this::checked);
     }
 
     void check() {
@@ -47,7 +46,7 @@ final class MemoryMonitor implements AutoCloseable {
 
     private void checked(long unackedCount) {
         // Capped, since a data folder may hold more requeued messages than this heap would have allowed.
-        unacked.set(Math.min(unackedCount * DeliveryLimits.UNACKED_BYTES, memory.limitBytes() / 2));
+        unacked.set(Math.min(unackedCount * WorkMemory.UNACKED_BYTES, memory.limitBytes() / 2));
         if (++checkCount % CHECKS_PER_INTERVAL == 0) {
             memory.closeStalled();
         }

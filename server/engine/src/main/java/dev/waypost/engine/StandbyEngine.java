@@ -2,6 +2,8 @@ package dev.waypost.engine;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.waypost.engine.api.Engine;
+import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.store.Store;
@@ -10,6 +12,8 @@ import dev.waypost.store.journal.Batch;
 import dev.waypost.store.journal.FactReader;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +50,15 @@ public final class StandbyEngine implements RoundRunner {
         // A standby never runs its queues, and the run queue would keep a deleted queue from being collected.
         while (runQueue.next() != null) {}
         return store.pager().hasRoom() ? completedFuture(null) : store.pager().writesSoFar();
+    }
+
+    /**
+     * Hands the state over to an engine that decides. No write of an index page may be in progress.
+     *
+     * @param nanoClock used only to measure how long a turn has taken
+     */
+    public Engine promote(EngineLimits limits, RandomGenerator random, LongSupplier nanoClock, long nowMillis) {
+        return new LeaderEngine(this, limits, random, nanoClock, nowMillis);
     }
 
     /** A standby's round only drives checkpoints. */

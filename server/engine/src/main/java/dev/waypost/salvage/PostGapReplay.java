@@ -2,7 +2,6 @@ package dev.waypost.salvage;
 
 import dev.waypost.engine.DurableState;
 import dev.waypost.engine.api.fact.DeliveryState;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
@@ -14,6 +13,7 @@ import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.engine.queue.QueueRegistry;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.MessageTimer;
@@ -53,21 +53,22 @@ final class PostGapReplay implements FactReader {
                     KEY_HOLDER_SET,
                     DEAD_COPY_NOTED,
                     DEAD_COPIES_DETACHED -> () -> state.replay(kind, in);
-            case VIRTUAL_HOST_DELETED -> () -> deleteHost(TopologyFacts.HostDeleted.read(in));
+            case VIRTUAL_HOST_DELETED -> () -> deleteHost(MessageFacts.HostDeleted.read(in));
             case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.HostDescribed.read(in));
             case EXCHANGE_DECLARED -> () -> declare(TopologyFacts.ExchangeDeclared.read(in));
             case EXCHANGE_DELETED -> () -> delete(TopologyFacts.ExchangeDeleted.read(in));
             case BOUND -> () -> bind(TopologyFacts.Bound.read(in));
             case UNBOUND -> () -> unbind(TopologyFacts.Unbound.read(in));
             case QUEUE_DECLARED -> () -> declare(QueueFacts.Declared.read(in));
-            case QUEUE_DELETED -> () -> deleteQueue(QueueFacts.Deleted.read(in).queueId());
+            case QUEUE_DELETED ->
+                () -> deleteQueue(MessageFacts.QueueDeleted.read(in).queueId());
             case QUEUE_OWNER_SET -> () -> applyIfDeclared(QueueFacts.OwnerSet.read(in), QueueFacts.OwnerSet::queueId);
             case QUEUE_POLICY_SET ->
                 () -> applyIfDeclared(QueueFacts.PolicySet.read(in), QueueFacts.PolicySet::queueId);
             case TTL_RAISES_SET ->
                 () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
             case QUEUE_PURGED ->
-                () -> index.levelsOf(QueueFacts.Purged.read(in).queueId())
+                () -> index.levelsOf(MessageFacts.QueuePurged.read(in).queueId())
                         .values()
                         .forEach(SalvagedLevel::purge);
             case ENQUEUED -> () -> enqueue(MessageFacts.Enqueued.read(in));
@@ -97,10 +98,10 @@ final class PostGapReplay implements FactReader {
         effect.run();
     }
 
-    private void deleteHost(TopologyFacts.HostDeleted fact) {
+    private void deleteHost(MessageFacts.HostDeleted fact) {
         state.queues.inHost(fact.name()).forEach(queue -> deleteQueue(queue.id()));
         if (state.topology.findHost(fact.name()) != null) {
-            fact.applyTo(state.topology);
+            state.topology.apply(fact);
         }
     }
 
@@ -149,7 +150,7 @@ final class PostGapReplay implements FactReader {
         fact.applyTo(state.queues);
     }
 
-    private <F extends Fact<QueueRegistry>> void applyIfDeclared(F fact, ToLongFunction<F> queueId) {
+    private <F extends StateChange<QueueRegistry>> void applyIfDeclared(F fact, ToLongFunction<F> queueId) {
         if (state.queues.find(queueId.applyAsLong(fact)) != null) {
             fact.applyTo(state.queues);
         }
@@ -158,7 +159,7 @@ final class PostGapReplay implements FactReader {
     private void deleteQueue(long queueId) {
         Queue queue = state.queues.find(queueId);
         if (queue != null) {
-            new QueueFacts.Deleted(queueId, queue.host(), queue.name()).applyTo(state.queues);
+            state.queues.apply(new MessageFacts.QueueDeleted(queueId, queue.host(), queue.name()));
         }
         index.removeQueue(queueId);
     }

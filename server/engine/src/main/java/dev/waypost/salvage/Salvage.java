@@ -6,7 +6,6 @@ import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.storage.IndexAppendReader;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.salvage.check.CheckedFolder;
@@ -124,7 +123,7 @@ public final class Salvage implements AutoCloseable {
             Message message = content == null ? null : OrphanBlobs.asMessage(content);
             if (message != null) {
                 index.level(fallbacks.orphanQueue().id(), 0)
-                        .append(MessageStore.entryOf(message, blob).withTimes(nowMillis, IndexEntry.NEVER));
+                        .append(message.entryAt(blob).withTimes(nowMillis, IndexEntry.NEVER));
             }
         }
     }

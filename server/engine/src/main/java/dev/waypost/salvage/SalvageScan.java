@@ -1,6 +1,7 @@
 package dev.waypost.salvage;
 
 import dev.waypost.engine.DurableState;
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
@@ -97,7 +98,7 @@ final class SalvageScan {
         Message message = intact.message();
 
         if (state.topology.findHost(intact.pendingRoute().hostId()) == null
-                || delays.isCancelledOrReleased(new DelayedMessages.Pending(
+                || delays.isCancelledOrReleased(new PendingDelay(
                         message,
                         timer.entry(),
                         timer.dueAtMillis(),

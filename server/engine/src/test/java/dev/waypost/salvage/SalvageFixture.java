@@ -141,7 +141,7 @@ final class SalvageFixture {
         if (broker.ask(admin -> admin.hosts().exists(host))) {
             TestClient client =
                     broker.connect(new Request.Connect("ann", host, true, SimulatedEngine.LOGIN.origin(), true));
-            for (Queue queue : broker.ask(admin -> admin.queues().inHost(host))) {
+            for (Queue queue : broker.ask(admin -> admin.messages().queues().inHost(host))) {
                 names.put(
                         queue.name(),
                         client.drain(queue.name()).stream()

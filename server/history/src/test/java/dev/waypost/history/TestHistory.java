@@ -2,10 +2,10 @@ package dev.waypost.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.admin.AdminApi;
 import dev.waypost.engine.api.access.PasswordHash;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJobProgress;
 import dev.waypost.engine.api.budget.WorkMemory;

@@ -3,6 +3,7 @@ package dev.waypost.history;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.ActorRef;
@@ -10,7 +11,6 @@ import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
-import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.history.trace.MessageState;
 import org.junit.jupiter.api.Test;
@@ -26,9 +26,9 @@ class WaitingDeadLettersTest {
         client.settle(client.get("q").deliveryTag(), Request.AckType.REJECT);
         assertThat(fixture.ids(null, MessageState.DELAYED)).containsExactly("m");
 
-        DelayedMessages.Pending waiting = fixture.traceOf("m").delay();
+        PendingDelay waiting = fixture.traceOf("m").delay();
         boolean released = fixture.callEngine(
-                admin -> admin.delays().endEarly(waiting, false, new ActorRef(new Actor("ann", "a test", ""))));
+                admin -> admin.messages().endDelay(waiting, false, new ActorRef(new Actor("ann", "a test", ""))));
         client.declare("target");
         client.bind("amq.fanout", "target", "", FieldTable.EMPTY);
         fixture.broker.advanceMillis(200_000);

@@ -12,10 +12,10 @@ import dev.waypost.engine.api.budget.MemoryCharge;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.metadata.Exchange;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.socket.SocketChannel;
@@ -216,7 +216,7 @@ public final class AmqpConnection implements OutputWriter.Listener {
         if (blockedReason != null
                 && lifecycle.is(ConnectionPhase.OPEN)
                 && frame.isPublish()
-                && !frame.isPublishTo(Exchange.CONTROL)) {
+                && !frame.isPublishTo(ExchangeDeclaration.CONTROL)) {
             in.position(start);
             setBlocked(blockedReason);
             return false;

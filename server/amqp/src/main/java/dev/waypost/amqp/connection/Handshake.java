@@ -11,12 +11,12 @@ import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.MigrationWrapper;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.metadata.Exchange;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ final class Handshake {
             "authentication_failure_close",
             "per_consumer_qos",
             "direct_reply_to",
-            Exchange.CONTROL,
+            ExchangeDeclaration.CONTROL,
             MigrationWrapper.HEADER);
 
     private final AmqpLimits limits;

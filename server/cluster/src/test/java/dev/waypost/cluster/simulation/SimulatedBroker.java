@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.waypost.cluster.log.LeaderEpoch;
 import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.cluster.log.ReplicatedLog;
-import dev.waypost.engine.Engine;
 import dev.waypost.engine.StandbyEngine;
+import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.harness.SimulatedEngine;
@@ -78,7 +78,7 @@ final class SimulatedBroker {
     }
 
     void promote() {
-        engine = new Engine(standby, EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
+        engine = standby.promote(EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
         engine.ensureVirtualHost(SimulatedEngine.HOST);
         threads.start(engine);
     }

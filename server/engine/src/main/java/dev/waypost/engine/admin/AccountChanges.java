@@ -3,6 +3,7 @@ package dev.waypost.engine.admin;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AccountAdmin;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
@@ -18,7 +19,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Changes users and their permissions, and applies each change to the open connections. */
-public final class AccountChanges {
+public final class AccountChanges implements AccountAdmin {
     private final UserRegistry users;
     private final PermissionRegistry permissions;
     private final Topology topology;
@@ -34,26 +35,32 @@ public final class AccountChanges {
                 host -> revokeAll(permission -> permission.host().equals(host)));
     }
 
+    @Override
     public List<User> users() {
         return users.all();
     }
 
+    @Override
     public @Nullable User findUser(String name) {
         return users.find(name);
     }
 
+    @Override
     public ConsoleSessions sessions() {
         return users.sessions();
     }
 
+    @Override
     public List<Permission> permissions() {
         return permissions.all();
     }
 
+    @Override
     public @Nullable Permission findPermission(String user, String host) {
         return permissions.find(user, host);
     }
 
+    @Override
     public Permission requirePermission(String user, String host) {
         Permission permission = permissions.find(user, host);
         if (permission == null) {
@@ -62,7 +69,7 @@ public final class AccountChanges {
         return permission;
     }
 
-    /** Returns whether the user is new. */
+    @Override
     public boolean save(User user) {
         WireStrings.checkName("a user", user.name());
         if (!user.isAdministrator()) {
@@ -74,7 +81,7 @@ public final class AccountChanges {
         return isNew;
     }
 
-    /** Closes the user's connections too. Returns whether there was such a user. */
+    @Override
     public boolean deleteUser(String name) {
         if (users.find(name) == null) {
             return false;
@@ -86,7 +93,7 @@ public final class AccountChanges {
         return true;
     }
 
-    /** Returns whether the user had no permission in that host before. */
+    @Override
     public boolean grant(Permission permission) {
         topology.requireHost(permission.host());
         if (users.find(permission.user()) == null) {
@@ -99,7 +106,7 @@ public final class AccountChanges {
         return isNew;
     }
 
-    /** Returns whether there was such a permission. */
+    @Override
     public boolean revoke(String user, String host) {
         Permission permission = permissions.find(user, host);
         if (permission != null) {

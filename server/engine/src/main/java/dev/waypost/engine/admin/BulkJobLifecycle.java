@@ -2,6 +2,7 @@ package dev.waypost.engine.admin;
 
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJob.Phase;
+import dev.waypost.engine.api.admin.BulkJobAdmin;
 import dev.waypost.engine.api.admin.BulkJobProgress;
 import dev.waypost.engine.api.admin.BulkJobSpec;
 import dev.waypost.engine.api.budget.FairShare;
@@ -29,10 +30,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A job counts toward the memory for state but is never refused for it, since a redrive may be what frees that
  * memory.
  */
-public final class BulkJobLifecycle {
+public final class BulkJobLifecycle implements BulkJobAdmin {
     public static final int MAX_ACTIVE = 16;
-    public static final int MAX_STORED = 256;
-    public static final long CONFIRMABLE_MILLIS = 3_600_000;
     private static final long MAX_BYTES_OF_SETS = 1L << 30;
     private static final int MAX_ERROR_BYTES = 1024;
 
@@ -53,21 +52,22 @@ public final class BulkJobLifecycle {
         stored.all().forEach(this::scheduleExpiry);
     }
 
-    /** The jobs that were active when this engine took over. */
+    @Override
     public List<String> interrupted() {
         return interrupted;
     }
 
+    @Override
     public @Nullable BulkJob find(String id) {
         return stored.find(id);
     }
 
-    /** The blobs that hold the job's set of messages, in order. */
+    @Override
     public List<Extent> chunksOf(BulkJob job) {
         return stored.chunksOf(job.id());
     }
 
-    /** Stores the request as a blob, and passes the blob's extent to the function that makes the job's spec. */
+    @Override
     public BulkJob create(String host, byte[] request, Function<Extent, BulkJobSpec> spec, boolean dryRun) {
         requireRoomToRun(host);
         if (stored.all().size() >= MAX_STORED) {
@@ -81,12 +81,13 @@ public final class BulkJobLifecycle {
                 "");
     }
 
-    /** Drops the messages that an interrupted count had found. */
+    @Override
     public BulkJob beginCounting(BulkJob job) {
         stored.clearSet(job.id());
         return advance(job, BulkJobProgress.NONE);
     }
 
+    @Override
     public void addToSet(BulkJob job, byte[] chunk) {
         while (stored.all().stream().mapToLong(stored::setBytesOf).sum() + chunk.length > MAX_BYTES_OF_SETS) {
             evictOne(stored::setBytesOf);
@@ -94,17 +95,18 @@ public final class BulkJobLifecycle {
         stored.addChunk(job.id(), messageStore.appendPart(ByteBuffer.wrap(chunk)));
     }
 
+    @Override
     public BulkJob advance(BulkJob job, BulkJobProgress counts) {
         return save(job.spec(), job.phase(), job.dryRun(), counts, "");
     }
 
-    /** Finishes the counting or running phase, and moves to the next. */
+    @Override
     public BulkJob complete(BulkJob job, BulkJobProgress counts) {
         Phase next = job.phase() == Phase.RUNNING ? Phase.DONE : job.dryRun() ? Phase.COUNTED : Phase.RUNNING;
         return save(job.spec(), next, job.dryRun(), counts, "");
     }
 
-    /** Starts a dry run for real. Returns false, and does nothing, if the job was confirmed before. */
+    @Override
     public boolean confirm(BulkJob job) {
         if (!job.dryRun()) {
             return false;
@@ -118,11 +120,12 @@ public final class BulkJobLifecycle {
         return true;
     }
 
-    /** Stops the job before its next step. Earlier steps are not undone. */
+    @Override
     public BulkJob stop(BulkJob job) {
         return end(job, Phase.STOPPED, "");
     }
 
+    @Override
     public BulkJob fail(BulkJob job, String error) {
         return end(job, Phase.FAILED, WireStrings.truncate(error, MAX_ERROR_BYTES));
     }

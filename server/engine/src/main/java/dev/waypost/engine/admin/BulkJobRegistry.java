@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJobSpec;
-import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -110,9 +111,9 @@ public final class BulkJobRegistry {
             BulkJobSpec spec = job.spec();
             long counts = Stream.of(job.counts().skipped(), job.counts().groups())
                     .flatMap(each -> each.keySet().stream())
-                    .mapToLong(name -> COUNT_BYTES + StateMemory.bytesOf(name))
+                    .mapToLong(name -> COUNT_BYTES + Sized.bytesOf(name))
                     .sum();
-            long texts = StateMemory.bytesOf(spec.host() + spec.by().user() + job.error());
+            long texts = Sized.bytesOf(spec.host() + spec.by().user() + job.error());
             setMemoryUse(JOB_BYTES + texts + counts + (long) CHUNK_BYTES * chunks.size());
         }
 
@@ -122,7 +123,7 @@ public final class BulkJobRegistry {
         }
     }
 
-    public record Saved(BulkJob job) implements Fact<BulkJobRegistry> {
+    public record Saved(BulkJob job) implements StateChange<BulkJobRegistry> {
         public static Saved read(Decoder in) {
             return new Saved(BulkJob.read(in));
         }
@@ -150,7 +151,7 @@ public final class BulkJobRegistry {
     }
 
     /** The chunks are appended to the job's set, or replace it. */
-    public record SetChanged(String id, boolean appended, List<Extent> chunks) implements Fact<BulkJobRegistry> {
+    public record SetChanged(String id, boolean appended, List<Extent> chunks) implements StateChange<BulkJobRegistry> {
         public static SetChanged read(Decoder in) {
             return new SetChanged(in.text(), in.flag(), in.list(Extent::read));
         }
@@ -177,7 +178,7 @@ public final class BulkJobRegistry {
         }
     }
 
-    public record Removed(String id) implements Fact<BulkJobRegistry> {
+    public record Removed(String id) implements StateChange<BulkJobRegistry> {
         public static Removed read(Decoder in) {
             return new Removed(in.text());
         }

@@ -16,7 +16,7 @@ public final class PatternDialectAlarms {
 
     private PatternDialectAlarms() {}
 
-    public static void report(AdminApi admin) {
+    public static void report(AdminOperations admin) {
         for (Policy policy : admin.policies().all()) {
             report(admin.alarms(), policy.pattern(), "policy '" + policy.name() + "'", policy.host());
         }

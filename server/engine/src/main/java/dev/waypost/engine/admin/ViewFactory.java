@@ -1,5 +1,6 @@
 package dev.waypost.engine.admin;
 
+import dev.waypost.engine.api.admin.Views;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.BindingDestination;
 import dev.waypost.engine.api.definition.PolicyTarget;
@@ -11,8 +12,10 @@ import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.declare.QueueRequests;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessageCounts;
+import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
 import dev.waypost.engine.metadata.Exchange;
@@ -37,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * Makes immutable views of the engine's state for other threads. A long list is made over several turns, and is
  * returned as a {@link JobScheduler#collect supplier}.
  */
-public final class ViewFactory {
+public final class ViewFactory implements Views {
     /** This many queues take about a millisecond, after which clients get their turn. */
     private static final int QUEUES_IN_A_SLICE = 2000;
 
@@ -72,11 +75,12 @@ public final class ViewFactory {
         this.jobs = context.jobs;
     }
 
+    @Override
     public List<HostView> hosts() {
         return topology.hosts().stream().map(host -> host(host.name())).toList();
     }
 
-    /** Refuses a host that does not exist, as do the other methods that take a host. */
+    @Override
     public HostView host(String name) {
         VirtualHost host = topology.requireHost(name);
         long delayedCount = delayed.inHost(host.id()).values().stream()
@@ -94,28 +98,47 @@ public final class ViewFactory {
                 hostCounters.of(name).copy());
     }
 
-    /** The next queues of all hosts in order of id, from this id on. Empty at the end. */
+    @Override
+    public long messageCount(String hostName) {
+        HostView host = host(hostName);
+        return host.delayed()
+                + host.prepared()
+                + host.undecided()
+                + queues.inHost(hostName).stream()
+                        .mapToLong(QueueRequests::messagesIn)
+                        .sum();
+    }
+
+    @Override
     public List<QueueView> queuesFrom(long id) {
         return queues.fromId(id).limit(QUEUES_IN_A_SLICE).map(this::of).toList();
     }
 
+    @Override
+    public long inFlightCount() {
+        return queues.inFlightCount();
+    }
+
+    @Override
     public @Nullable QueueView findQueue(String host, String name) {
         Queue queue = queues.find(host, name);
         return queue == null ? null : of(queue);
     }
 
+    @Override
     public Supplier<List<ExchangeView>> exchanges(String hostName) {
         VirtualHost host = topology.requireHost(hostName);
         return jobs.collect(hostName, host.exchanges(), (exchange, views) -> views.accept(of(host, exchange)));
     }
 
+    @Override
     public @Nullable ExchangeView findExchange(String hostName, String name) {
         VirtualHost host = topology.requireHost(hostName);
         Exchange exchange = host.findExchange(name);
         return exchange == null ? null : of(host, exchange);
     }
 
-    /** Without the default exchange's bindings, which are implicit. */
+    @Override
     public Supplier<List<Binding>> bindings(String host) {
         return jobs.collect(
                 host,
@@ -123,22 +146,26 @@ public final class ViewFactory {
                 (exchange, all) -> exchange.bindings().forEach(all));
     }
 
+    @Override
     public List<Binding> bindingsFrom(String host, String exchange) {
         return List.copyOf(topology.requireHost(host).exchange(exchange).bindings());
     }
 
+    @Override
     public List<Binding> bindingsTo(String host, BindingDestination destination) {
         return topology.requireHost(host).bindingsTo(destination);
     }
 
+    @Override
     public Supplier<List<PolicyTarget>> policyQueues(String host) {
         return jobs.collect(topology.requireHost(host).name(), queues.inHost(host), (queue, targets) -> {
             if (!queue.isDeleted()) {
-                targets.accept(new PolicyTarget(PolicyTarget.Kind.of(queue), queue.name(), policies.policyOf(queue)));
+                targets.accept(new PolicyTarget(PolicyApplier.kindOf(queue), queue.name(), policies.policyOf(queue)));
             }
         });
     }
 
+    @Override
     public Supplier<List<ConnectionView>> connections() {
         return jobs.collect(ScheduledTask.NO_HOST, connections.all(), (connection, views) -> {
             if (connection.isLoggedIn()) {

@@ -1,7 +1,9 @@
 package dev.waypost.engine.admin;
 
+import dev.waypost.engine.api.admin.HostAdmin;
 import dev.waypost.engine.api.definition.HostMetadata;
 import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -15,7 +17,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 
 /** Creates and deletes virtual hosts. */
-public final class VirtualHostLifecycle {
+public final class VirtualHostLifecycle implements HostAdmin {
     private final Topology topology;
     private final QueueRegistry queues;
     private final ActiveConnections connections;
@@ -30,6 +32,7 @@ public final class VirtualHostLifecycle {
         this.jobs = context.jobs;
     }
 
+    @Override
     public List<String> names() {
         return topology.hosts().stream().map(VirtualHost::name).toList();
     }
@@ -38,16 +41,22 @@ public final class VirtualHostLifecycle {
         return memory;
     }
 
-    /** Refuses a name that no host has. */
+    @Override
+    public StateMemoryView memoryUsage() {
+        return memory.usage();
+    }
+
+    @Override
     public long idOf(String name) {
         return topology.requireHost(name).id();
     }
 
+    @Override
     public boolean exists(String name) {
         return topology.findHost(name) != null;
     }
 
-    /** Returns whether the host is new. Nobody has a permission in a new host. */
+    @Override
     public boolean create(String name) {
         WireStrings.checkName("a vhost", name);
         boolean isNew = topology.findHost(name) == null;
@@ -58,6 +67,7 @@ public final class VirtualHostLifecycle {
         return isNew;
     }
 
+    @Override
     public void setMetadata(String name, HostMetadata metadata) {
         VirtualHost host = topology.requireHost(name);
         host.memory()
@@ -65,7 +75,7 @@ public final class VirtualHostLifecycle {
         topology.setMetadata(host, metadata);
     }
 
-    /** Closes the host's connections and deletes all that it holds. Returns whether the host existed. */
+    @Override
     public boolean delete(String name) {
         VirtualHost host = topology.findHost(name);
         if (host != null) {

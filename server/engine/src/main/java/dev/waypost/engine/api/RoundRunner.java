@@ -1,6 +1,5 @@
 package dev.waypost.engine.api;
 
-import dev.waypost.engine.Engine;
 import dev.waypost.engine.StandbyEngine;
 
 /** What the engine's thread runs: an {@link Engine}, or a {@link StandbyEngine} that is to become one. */

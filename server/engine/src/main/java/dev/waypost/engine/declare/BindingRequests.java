@@ -6,6 +6,7 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
@@ -36,7 +37,7 @@ public final class BindingRequests {
         Exchange source = host.exchange(binding.source());
         boolean durable =
                 isDestinationDurable(channel, binding) && source.declaration().durable();
-        DeclarationValidator.check(binding, source.declaration(), host.name());
+        DeclarationValidator.INSTANCE.check(binding, source.declaration(), host.name());
         if (!source.bindings().contains(binding)) {
             requireRoom(host, source, binding);
             topology.bind(host, binding, durable);
@@ -99,7 +100,7 @@ public final class BindingRequests {
     }
 
     private static void checkBindable(String exchange) {
-        if (ExchangeRequests.requireNotDefault(exchange).equals(Exchange.CONTROL)) {
+        if (ExchangeRequests.requireNotDefault(exchange).equals(ExchangeDeclaration.CONTROL)) {
             throw ReplyCode.ACCESS_REFUSED.because("operation not permitted on the control exchange");
         }
     }

@@ -45,7 +45,7 @@ public final class ExchangeRequests {
         Exchange existing = host.findExchange(wanted.name());
         if (existing == null) {
             checkNotReserved(resource);
-            DeclarationValidator.check(wanted, host.name());
+            DeclarationValidator.INSTANCE.check(wanted, host.name());
             String alternate = Exchange.alternateIn(wanted.arguments());
             if (alternate != null) {
                 channel.permission().requireOnExchange(AccessRight.READ, wanted.name());
@@ -65,7 +65,7 @@ public final class ExchangeRequests {
                 .field("auto_delete", wanted.autoDelete(), current.autoDelete())
                 .field("internal", wanted.internal(), current.internal())
                 .arguments(repeatedArguments(current.type()), wanted.arguments(), current.arguments());
-        DeclarationValidator.check(wanted, host.name());
+        DeclarationValidator.INSTANCE.check(wanted, host.name());
         return Event.DONE;
     }
 
@@ -77,7 +77,7 @@ public final class ExchangeRequests {
     public Event delete(Channel channel, Request.DeleteExchange request) {
         VirtualHost host = channel.host();
         ResourceName resource = ResourceName.exchange(requireNotDefault(request.name()), host.name());
-        if (request.name().startsWith(RESERVED_PREFIX) || request.name().equals(Exchange.CONTROL)) {
+        if (request.name().startsWith(RESERVED_PREFIX) || request.name().equals(ExchangeDeclaration.CONTROL)) {
             throw ReplyCode.ACCESS_REFUSED.because("deletion of system " + resource + " not allowed");
         }
         channel.permission().requireOnExchange(AccessRight.CONFIGURE, request.name());
@@ -121,9 +121,9 @@ public final class ExchangeRequests {
     /** The arguments that a redeclaration must repeat. */
     private static List<String> repeatedArguments(ExchangeType type) {
         return List.of(
-                Exchange.ALTERNATE,
-                Exchange.X_ALTERNATE,
-                type == ExchangeType.DELAYED ? ExchangeType.DELAYED_TYPE : Exchange.DELAYED);
+                ExchangeDeclaration.ALTERNATE,
+                ExchangeDeclaration.X_ALTERNATE,
+                type == ExchangeType.DELAYED ? ExchangeType.DELAYED_TYPE : ExchangeDeclaration.DELAYED);
     }
 
     private void requireRoom(VirtualHost host, ExchangeDeclaration wanted, ResourceName resource) {

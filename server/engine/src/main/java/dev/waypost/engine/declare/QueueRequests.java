@@ -65,7 +65,7 @@ public final class QueueRequests {
                     : status(channel, create(channel, wanted));
         }
         checkSame(wanted, existing);
-        DeclarationValidator.check(wanted, channel.host().name());
+        DeclarationValidator.INSTANCE.check(wanted, channel.host().name());
         return status(channel, existing);
     }
 
@@ -77,7 +77,7 @@ public final class QueueRequests {
 
     public Event purge(Channel channel, Request.PurgeQueue request) {
         Queue queue = access.require(channel, request.name(), AccessRight.READ);
-        requireAtMost(
+        Refusal.requireAtMost(
                 request.maxMessages(), queue.queuedCount(), queue.resource().toString());
         Event answer = new Event.Removed(queue.queuedCount());
         queues.purge(queue);
@@ -96,7 +96,8 @@ public final class QueueRequests {
         if (request.ifUnused() && consumerRegistry.consumerCount(queue) > 0) {
             throw Refusal.preconditionFailed(queue.resource() + " in use");
         }
-        requireAtMost(request.maxMessages(), messagesIn(queue), queue.resource().toString());
+        Refusal.requireAtMost(
+                request.maxMessages(), messagesIn(queue), queue.resource().toString());
         Event answer = new Event.Removed(queue.queuedCount());
         lifecycle.delete(queue);
         return answer;
@@ -107,17 +108,11 @@ public final class QueueRequests {
         return queue.queuedCount() + queue.unacked().size();
     }
 
-    public static void requireAtMost(long maxMessages, long messages, String holder) {
-        if (messages > maxMessages) {
-            throw Refusal.preconditionFailed("%s would lose %d messages, and not at most %d, so it was left as it is"
-                    .formatted(holder, messages, maxMessages));
-        }
-    }
-
     private Queue create(Channel channel, QueueDeclaration wanted) {
         ResourceName resource = ResourceName.queue(wanted.name(), channel.host().name());
-        String deadLetterExchange =
-                DeclarationValidator.check(wanted, channel.host().name()).deadLetterExchange();
+        String deadLetterExchange = DeclarationValidator.INSTANCE
+                .check(wanted, channel.host().name())
+                .deadLetterExchange();
         if (deadLetterExchange != null) {
             channel.permission().requireOnQueue(AccessRight.READ, wanted.name());
             channel.permission().requireOnExchange(AccessRight.WRITE, deadLetterExchange);

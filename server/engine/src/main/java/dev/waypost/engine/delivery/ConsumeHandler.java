@@ -1,6 +1,7 @@
 package dev.waypost.engine.delivery;
 
 import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.argument.ConsumerOptions;
 import dev.waypost.engine.api.argument.ConsumerTimeout;
 import dev.waypost.engine.api.argument.UnsupportedArguments;
 import dev.waypost.engine.api.budget.FairShare;
@@ -86,7 +87,7 @@ public final class ConsumeHandler {
         Queue queue = access.require(channel, request.queue(), AccessRight.READ);
         ArgumentReader arguments = ArgumentReader.strict(request.arguments(), queue.resource());
         UnsupportedArguments.checkConsumer(arguments);
-        Subscription.Options options = new Subscription.Options(
+        ConsumerOptions options = new ConsumerOptions(
                 request.autoAck(),
                 request.exclusive(),
                 arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0),

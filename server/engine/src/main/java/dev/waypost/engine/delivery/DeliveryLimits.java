@@ -22,8 +22,6 @@ import java.util.Set;
  * event but retried shortly.
  */
 public final class DeliveryLimits {
-    /** What a message takes on the heap, in its channel and its queue, while it is unacknowledged. */
-    public static final int UNACKED_BYTES = 200;
 
     /** In the last quarter of the limit, a consumer may hold 1/1024 of what is left, so that thousands still fit. */
     private static final int LAST_QUARTER_SHARES = 1024;
@@ -81,7 +79,7 @@ public final class DeliveryLimits {
             return true;
         }
         WorkMemory memory = channel.connection().account().memory();
-        if (memory.isTight() && (long) held * UNACKED_BYTES > memory.smallBytes()) {
+        if (memory.isTight() && (long) held * WorkMemory.UNACKED_BYTES > memory.smallBytes()) {
             return false;
         }
         long limit = limitWithin(memory);
@@ -99,7 +97,7 @@ public final class DeliveryLimits {
      * nothing.
      */
     private long limitWithin(WorkMemory memory) {
-        return Math.min(maxUnacked, memory.limitBytes() / 2 / UNACKED_BYTES);
+        return Math.min(maxUnacked, memory.limitBytes() / 2 / WorkMemory.UNACKED_BYTES);
     }
 
     private void wakeSome() {

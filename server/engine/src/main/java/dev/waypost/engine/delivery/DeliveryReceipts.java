@@ -1,5 +1,6 @@
 package dev.waypost.engine.delivery;
 
+import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.session.Channel;
@@ -15,7 +16,6 @@ import java.util.regex.Pattern;
  * receipt is valid until its delivery is settled.
  */
 public final class DeliveryReceipts {
-    public static final String HEADER = "x-receipt";
 
     private static final Pattern RECEIPT = Pattern.compile("(.+)\\.(\\d{1,18})");
 
@@ -47,6 +47,6 @@ public final class DeliveryReceipts {
     Message attach(Message message, Channel channel, long deliveryTag) {
         String secret = secrets.computeIfAbsent(channel, unused -> nameGenerator.randomName(""));
         channels.put(secret, channel);
-        return message.withHeaders(message.headers().with(HEADER, secret + "." + deliveryTag));
+        return message.withHeaders(message.headers().with(Event.RECEIPT_HEADER, secret + "." + deliveryTag));
     }
 }

@@ -1,5 +1,6 @@
 package dev.waypost.engine.feature;
 
+import dev.waypost.engine.api.admin.AlarmAdmin;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.view.Alarm;
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * <p>Past either limit, a host's further alarms of a kind are merged into one alarm that names no queue. So every
  * host can always show every kind, whatever the other hosts do.
  */
-public final class AlarmRegistry {
+public final class AlarmRegistry implements AlarmAdmin {
     static final int MAX_PER_HOST_AND_KIND = 50;
     static final int MAX_TOTAL = 1000;
     private static final int MAX_TEXT_BYTES = 1000;
@@ -72,7 +73,7 @@ public final class AlarmRegistry {
         });
     }
 
-    /** Clears an alarm at an operator's request. It is raised again if its cause recurs. */
+    @Override
     public void dismiss(Alarm alarm) {
         clear(alarm.kind(), alarm.host(), alarm.queue());
     }
@@ -90,7 +91,7 @@ public final class AlarmRegistry {
         }
     }
 
-    /** The oldest first. */
+    @Override
     public List<Alarm> all() {
         return byGroupAndQueue.values().stream()
                 .flatMap(group -> group.values().stream())

@@ -1,13 +1,14 @@
 package dev.waypost.engine.metadata;
 
-import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.admin.ConsoleSessionAdmin;
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,8 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Logins to the console. They are durable, so that a restart or a change of leader signs nobody out. A session's id
  * is a hash of the browser's token, so nobody can log in with what the data folder holds.
  */
-public final class ConsoleSessions {
-    public static final long LIFETIME_MILLIS = Duration.ofHours(12).toMillis();
+public final class ConsoleSessions implements ConsoleSessionAdmin {
     public static final int MAX_PER_USER = 100;
 
     private final FactRecorder recorder;
@@ -35,13 +35,13 @@ public final class ConsoleSessions {
         this.memory = memory;
     }
 
-    /** The session's user. Null if there is no such session, or it has expired. */
+    @Override
     public @Nullable String userOf(String id, long nowMillis) {
         Opened session = byId.get(id);
         return session == null || session.hasEndedAt(nowMillis) ? null : session.user();
     }
 
-    /** Never refused for memory, since an operator must log in to free some. It closes the user's oldest session. */
+    @Override
     public void open(String id, String user, long nowMillis) {
         closeAll(session -> session.hasEndedAt(nowMillis));
         Opened opened = new Opened(id, user, nowMillis + LIFETIME_MILLIS);
@@ -52,17 +52,19 @@ public final class ConsoleSessions {
         recorder.record(opened, this, true);
     }
 
+    @Override
     public void close(String id) {
         if (byId.containsKey(id)) {
             recorder.record(new Closed(id), this, true);
         }
     }
 
-    /** Until {@link #stopKeepingOnPasswordChange}, a new password does not end this session. */
+    @Override
     public void keepOnPasswordChange(String id) {
         keptOnPasswordChange.add(id);
     }
 
+    @Override
     public void stopKeepingOnPasswordChange(String id) {
         keptOnPasswordChange.remove(id);
     }
@@ -87,8 +89,7 @@ public final class ConsoleSessions {
         return byId.values().stream().filter(which).toList();
     }
 
-    public record Opened(String id, String user, long endsAtMillis)
-            implements Fact<ConsoleSessions>, StateMemory.Sized {
+    public record Opened(String id, String user, long endsAtMillis) implements StateChange<ConsoleSessions>, Sized {
         public static Opened read(Decoder in) {
             return new Opened(in.text(), in.text(), in.number());
         }
@@ -110,7 +111,7 @@ public final class ConsoleSessions {
 
         @Override
         public long memoryBytes() {
-            return 100 + StateMemory.bytesOf(id) + StateMemory.bytesOf(user);
+            return 100 + Sized.bytesOf(id) + Sized.bytesOf(user);
         }
 
         private boolean hasEndedAt(long nowMillis) {
@@ -118,7 +119,7 @@ public final class ConsoleSessions {
         }
     }
 
-    public record Closed(String id) implements Fact<ConsoleSessions> {
+    public record Closed(String id) implements StateChange<ConsoleSessions> {
         public static Closed read(Decoder in) {
             return new Closed(in.text());
         }

@@ -1,5 +1,6 @@
 package dev.waypost.engine.metadata;
 
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.ExchangeType;
@@ -9,7 +10,6 @@ import dev.waypost.engine.api.view.MessageCounters;
 import dev.waypost.engine.metadata.match.BindingMatcher;
 import dev.waypost.engine.metadata.match.MatchContext;
 import dev.waypost.engine.metadata.match.TagFilter;
-import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,14 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An exchange and the bindings that it is the source of. */
 public final class Exchange {
-    public static final String ALTERNATE = "alternate-exchange";
-    /** LavinMQ's other name for {@link #ALTERNATE}. */
-    public static final String X_ALTERNATE = "x-alternate-exchange";
-
-    /** LavinMQ's way to make an exchange of any type honour {@code x-delay}. */
-    public static final String DELAYED = "x-delayed-exchange";
-
-    public static final String CONTROL = "waypost.control";
 
     private static final int EXCHANGE_BYTES = 900;
     private static final int BINDING_BYTES = 300;
@@ -48,22 +40,22 @@ public final class Exchange {
         this.counters = counters;
         this.declaration = declaration;
         this.isDelayed = declaration.type() == ExchangeType.DELAYED
-                || ArgumentReader.lenient(declaration.arguments()).flag(DELAYED);
-        this.matcher = declaration.type().newMatcher(ArgumentReader.lenient(declaration.arguments()));
+                || ArgumentReader.lenient(declaration.arguments()).flag(ExchangeDeclaration.DELAYED);
+        this.matcher = BindingMatcher.of(declaration.type(), ArgumentReader.lenient(declaration.arguments()));
         setDefaultAlternate(null);
         this.checkpointed = snapshotter.add(this);
     }
 
     /** The alternate exchange that these arguments name. */
     public static @Nullable String alternateIn(FieldTable arguments) {
-        String name = arguments.text(ALTERNATE);
-        return name != null ? name : arguments.text(X_ALTERNATE);
+        String name = arguments.text(ExchangeDeclaration.ALTERNATE);
+        return name != null ? name : arguments.text(ExchangeDeclaration.X_ALTERNATE);
     }
 
     /** The heap that such an exchange takes, without its bindings. A matcher may keep a copy of an argument. */
     public static long memoryBytes(ExchangeDeclaration declaration) {
         return EXCHANGE_BYTES
-                + StateMemory.bytesOf(declaration.name())
+                + Sized.bytesOf(declaration.name())
                 + 2L * declaration.arguments().bytes().length;
     }
 

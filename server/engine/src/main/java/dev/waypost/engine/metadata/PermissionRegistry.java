@@ -2,9 +2,9 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.access.Permission;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -54,7 +54,7 @@ public final class PermissionRegistry {
         snapshot.addAll(all(), Granted::new);
     }
 
-    public record Granted(Permission permission) implements Fact<PermissionRegistry> {
+    public record Granted(Permission permission) implements StateChange<PermissionRegistry> {
         public static Granted read(Decoder in) {
             return new Granted(new Permission(
                     in.text(), in.text(), NamePattern.read(in), NamePattern.read(in), NamePattern.read(in)));
@@ -82,7 +82,7 @@ public final class PermissionRegistry {
         }
     }
 
-    public record Revoked(String user, String host) implements Fact<PermissionRegistry> {
+    public record Revoked(String user, String host) implements StateChange<PermissionRegistry> {
         public static Revoked read(Decoder in) {
             return new Revoked(in.text(), in.text());
         }

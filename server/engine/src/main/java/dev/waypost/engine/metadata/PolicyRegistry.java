@@ -2,10 +2,10 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.definition.Policy;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -70,7 +70,7 @@ public final class PolicyRegistry {
         }
     }
 
-    public record Saved(Policy policy) implements Fact<PolicyRegistry> {
+    public record Saved(Policy policy) implements StateChange<PolicyRegistry> {
         public static Saved read(Decoder in) {
             return new Saved(new Policy(
                     in.text(),
@@ -105,7 +105,7 @@ public final class PolicyRegistry {
         }
     }
 
-    public record Deleted(String host, String name) implements Fact<PolicyRegistry> {
+    public record Deleted(String host, String name) implements StateChange<PolicyRegistry> {
         public static Deleted read(Decoder in) {
             return new Deleted(in.text(), in.text());
         }

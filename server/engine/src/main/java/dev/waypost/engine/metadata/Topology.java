@@ -4,9 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
-import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.definition.HostMetadata;
-import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.runtime.FactRecorder;
@@ -26,15 +25,6 @@ import org.jspecify.annotations.Nullable;
  * briefly outlive its destination.
  */
 public final class Topology {
-    public static final List<ExchangeDeclaration> STANDARD_EXCHANGES = List.of(
-            standard("", ExchangeType.DIRECT, false),
-            standard("amq.direct", ExchangeType.DIRECT, false),
-            standard("amq.fanout", ExchangeType.FANOUT, false),
-            standard("amq.topic", ExchangeType.TOPIC, false),
-            standard("amq.headers", ExchangeType.HEADERS, false),
-            standard("amq.match", ExchangeType.HEADERS, false),
-            standard("amq.rabbitmq.trace", ExchangeType.TOPIC, true),
-            standard(Exchange.CONTROL, ExchangeType.DIRECT, false));
 
     private final FactRecorder recorder;
     private final HostCounters hostCounters;
@@ -91,7 +81,7 @@ public final class Topology {
 
     /** Over all hosts, not counting the standard exchanges. */
     public int declaredExchangeCount() {
-        return exchangeCount - hosts.size() * STANDARD_EXCHANGES.size();
+        return exchangeCount - hosts.size() * ExchangeDeclaration.STANDARD.size();
     }
 
     /** Over all hosts. */
@@ -114,7 +104,7 @@ public final class Topology {
 
     /** The host's queues must have been deleted. */
     public void deleteHost(String name) {
-        recorder.record(new TopologyFacts.HostDeleted(name), this, true);
+        recorder.record(new MessageFacts.HostDeleted(name), this, Topology::apply, true);
         hostDeletionListeners.forEach(listener -> listener.accept(name));
     }
 
@@ -125,7 +115,7 @@ public final class Topology {
             id++;
         }
         recorder.record(new TopologyFacts.HostCreated(name, id), this, true);
-        STANDARD_EXCHANGES.forEach(exchange -> declare(host(name), exchange));
+        ExchangeDeclaration.STANDARD.forEach(exchange -> declare(host(name), exchange));
     }
 
     public void declare(VirtualHost host, ExchangeDeclaration exchange) {
@@ -153,6 +143,15 @@ public final class Topology {
         hosts.values().forEach(host -> host.addTo(snapshot));
     }
 
+    public void apply(MessageFacts.HostDeleted fact) {
+        String name = fact.name();
+        count(-1, host(name));
+        host(name).delete();
+        hostsById.remove(host(name).id());
+        hosts.remove(name);
+        hostCounters.remove(name);
+    }
+
     void add(long id, String name) {
         VirtualHost host = new VirtualHost(id, name, hostCounters, memory.of(name));
         hosts.put(name, host);
@@ -167,20 +166,8 @@ public final class Topology {
         count(1, host);
     }
 
-    void remove(String name) {
-        count(-1, host(name));
-        host(name).delete();
-        hostsById.remove(host(name).id());
-        hosts.remove(name);
-        hostCounters.remove(name);
-    }
-
     private void count(int sign, VirtualHost host) {
         exchangeCount += sign * host.exchangeCount();
         bindingCount += sign * host.bindingCount();
-    }
-
-    private static ExchangeDeclaration standard(String name, ExchangeType type, boolean internal) {
-        return new ExchangeDeclaration(name, type, true, false, internal, FieldTable.EMPTY);
     }
 }

@@ -3,8 +3,8 @@ package dev.waypost.engine.metadata;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.HostMetadata;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
@@ -12,7 +12,7 @@ import dev.waypost.store.codec.Encoder;
 public final class TopologyFacts {
     private TopologyFacts() {}
 
-    public record HostCreated(String name, long id) implements Fact<Topology> {
+    public record HostCreated(String name, long id) implements StateChange<Topology> {
         public static HostCreated read(Decoder in) {
             return new HostCreated(in.text(), in.number());
         }
@@ -33,7 +33,7 @@ public final class TopologyFacts {
         }
     }
 
-    public record HostDescribed(String name, HostMetadata metadata) implements Fact<Topology> {
+    public record HostDescribed(String name, HostMetadata metadata) implements StateChange<Topology> {
         public static HostDescribed read(Decoder in) {
             return new HostDescribed(in.text(), new HostMetadata(in.text(), in.list(Decoder::text), in.flag()));
         }
@@ -57,28 +57,7 @@ public final class TopologyFacts {
         }
     }
 
-    public record HostDeleted(String name) implements Fact<Topology> {
-        public static HostDeleted read(Decoder in) {
-            return new HostDeleted(in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.VIRTUAL_HOST_DELETED;
-        }
-
-        @Override
-        public void writeTo(Encoder out) {
-            out.text(name);
-        }
-
-        @Override
-        public void applyTo(Topology topology) {
-            topology.remove(name);
-        }
-    }
-
-    public record ExchangeDeclared(String host, ExchangeDeclaration exchange) implements Fact<Topology> {
+    public record ExchangeDeclared(String host, ExchangeDeclaration exchange) implements StateChange<Topology> {
         public static ExchangeDeclared read(Decoder in) {
             return new ExchangeDeclared(in.text(), ExchangeDeclaration.read(in));
         }
@@ -99,7 +78,7 @@ public final class TopologyFacts {
         }
     }
 
-    public record ExchangeDeleted(String host, String name) implements Fact<Topology> {
+    public record ExchangeDeleted(String host, String name) implements StateChange<Topology> {
         public static ExchangeDeleted read(Decoder in) {
             return new ExchangeDeleted(in.text(), in.text());
         }
@@ -120,7 +99,7 @@ public final class TopologyFacts {
         }
     }
 
-    public record Bound(String host, Binding binding) implements Fact<Topology> {
+    public record Bound(String host, Binding binding) implements StateChange<Topology> {
         public static Bound read(Decoder in) {
             return new Bound(in.text(), Binding.read(in));
         }
@@ -141,7 +120,7 @@ public final class TopologyFacts {
         }
     }
 
-    public record Unbound(String host, Binding binding) implements Fact<Topology> {
+    public record Unbound(String host, Binding binding) implements StateChange<Topology> {
         public static Unbound read(Decoder in) {
             return new Unbound(in.text(), Binding.read(in));
         }

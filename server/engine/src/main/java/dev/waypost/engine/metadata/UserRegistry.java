@@ -2,9 +2,9 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.access.PasswordHash;
 import dev.waypost.engine.api.access.User;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -62,7 +62,7 @@ public final class UserRegistry {
         sessions.addTo(snapshot);
     }
 
-    public record Saved(User user) implements Fact<UserRegistry> {
+    public record Saved(User user) implements StateChange<UserRegistry> {
         public static Saved read(Decoder in) {
             return new Saved(new User(in.text(), PasswordHash.read(in), List.copyOf(in.list(Decoder::text))));
         }
@@ -84,7 +84,7 @@ public final class UserRegistry {
         }
     }
 
-    public record Deleted(String name) implements Fact<UserRegistry> {
+    public record Deleted(String name) implements StateChange<UserRegistry> {
         public static Deleted read(Decoder in) {
             return new Deleted(in.text());
         }

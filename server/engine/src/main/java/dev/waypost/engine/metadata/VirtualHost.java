@@ -105,7 +105,7 @@ public final class VirtualHost {
 
     /** Not counting the standard exchanges. */
     public int declaredExchangeCount() {
-        return exchanges.size() - Topology.STANDARD_EXCHANGES.size();
+        return exchanges.size() - ExchangeDeclaration.STANDARD.size();
     }
 
     public int bindingCount() {

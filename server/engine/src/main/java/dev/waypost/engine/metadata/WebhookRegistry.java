@@ -1,9 +1,10 @@
 package dev.waypost.engine.metadata;
 
+import dev.waypost.engine.api.admin.WebhookAdmin;
 import dev.waypost.engine.api.definition.Webhook;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -14,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The stored webhooks of all virtual hosts. */
-public final class WebhookRegistry {
+public final class WebhookRegistry implements WebhookAdmin {
     private final FactRecorder recorder;
     private final Topology topology;
     private final StateMemory memory;
@@ -29,15 +30,17 @@ public final class WebhookRegistry {
                 .forEach(webhook -> delete(host, webhook.name())));
     }
 
+    @Override
     public List<Webhook> all() {
         return List.copyOf(byKey.values());
     }
 
+    @Override
     public @Nullable Webhook find(String host, String name) {
         return byKey.get(new Key(host, name));
     }
 
-    /** Does nothing if the webhook has been given another URL meanwhile. */
+    @Override
     public void disable(Webhook refused) {
         Webhook present = find(refused.host(), refused.name());
         if (present != null && !present.disabled() && present.url().equals(refused.url())) {
@@ -45,7 +48,7 @@ public final class WebhookRegistry {
         }
     }
 
-    /** Returns whether the webhook is new. */
+    @Override
     public boolean save(Webhook webhook) {
         Webhook former = find(webhook.host(), webhook.name());
         topology.requireHost(webhook.host())
@@ -55,7 +58,7 @@ public final class WebhookRegistry {
         return former == null;
     }
 
-    /** Returns whether there was such a webhook. */
+    @Override
     public boolean delete(String host, String name) {
         boolean exists = byKey.containsKey(new Key(host, name));
         if (exists) {
@@ -70,7 +73,7 @@ public final class WebhookRegistry {
 
     private record Key(String host, String name) {}
 
-    public record Saved(Webhook webhook) implements Fact<WebhookRegistry> {
+    public record Saved(Webhook webhook) implements StateChange<WebhookRegistry> {
         /** Release 0.1 wrote nothing after the concurrency. */
         public static Saved read(Decoder in) {
             return new Saved(new Webhook(
@@ -108,7 +111,7 @@ public final class WebhookRegistry {
         }
     }
 
-    public record Deleted(String host, String name) implements Fact<WebhookRegistry> {
+    public record Deleted(String host, String name) implements StateChange<WebhookRegistry> {
         public static Deleted read(Decoder in) {
             return new Deleted(in.text(), in.text());
         }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.admin.TransactionOutcome;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
@@ -21,7 +23,6 @@ import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PrepareHeaders;
 import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
-import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Channel;
@@ -84,14 +85,14 @@ public final class ControlExchange {
             default ->
                 throw Refusal.preconditionFailed(
                         "%s has no routing key '%s': it takes retry, dead, touch, redrive, route, cancel, commit and rollback"
-                                .formatted(Exchange.CONTROL, message.routingKey()));
+                                .formatted(ExchangeDeclaration.CONTROL, message.routingKey()));
         };
     }
 
     /** Cancels the id on every exchange that the sender may publish to. */
     private Runnable cancel(Channel sender, byte[] messageId) {
         Permission permission = sender.permission();
-        permission.requireWriteOnAny(sender.host().exchangeNames(), Exchange.CONTROL);
+        permission.requireWriteOnAny(sender.host().exchangeNames(), ExchangeDeclaration.CONTROL);
         long hostId = sender.host().id();
         delays.checkRoomToCancel(hostId, delays.idsPerCancellation(hostId));
         Transaction transaction = sender.transaction();
@@ -123,7 +124,7 @@ public final class ControlExchange {
                 queue,
                 counts ? queued.failed(false) : queued,
                 reason,
-                timed ? OptionalLong.of(delay.dueAtMillis(clock)) : OptionalLong.empty()));
+                timed ? OptionalLong.of(clock.endOf(delay)) : OptionalLong.empty()));
     }
 
     private BiConsumer<Channel, Delivery> dead(ArgumentReader headers) {
@@ -145,7 +146,7 @@ public final class ControlExchange {
     }
 
     private Runnable onReceipt(Channel sender, ArgumentReader headers, BiConsumer<Channel, Delivery> action) {
-        String receipt = new String(required(headers, DeliveryReceipts.HEADER), UTF_8);
+        String receipt = new String(required(headers, Event.RECEIPT_HEADER), UTF_8);
         receipts.withDelivery(
                 sender.host(),
                 receipt,
@@ -169,6 +170,6 @@ public final class ControlExchange {
 
     static Refusal missing(String header) {
         return Refusal.preconditionFailed(
-                "this message to %s needs the header '%s'".formatted(Exchange.CONTROL, header));
+                "this message to %s needs the header '%s'".formatted(ExchangeDeclaration.CONTROL, header));
     }
 }

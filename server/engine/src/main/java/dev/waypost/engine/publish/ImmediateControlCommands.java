@@ -58,7 +58,7 @@ public final class ImmediateControlCommands {
         ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
         if (message.routingKey().equals(ROUTE)) {
             sender.confirm(hasRoute(sender, headers, message));
-        } else if (redrive(sender, text(headers, DeliveryReceipts.HEADER))) {
+        } else if (redrive(sender, text(headers, Event.RECEIPT_HEADER))) {
             sender.confirm(true);
         } else {
             return null;

@@ -3,6 +3,7 @@ package dev.waypost.engine.publish;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.FieldTable;
@@ -63,7 +64,7 @@ public final class PublishRouter {
         VirtualHost host = channel.host();
         String name = publish.message().exchange();
         // A control message's permissions depend on its command, and are checked with it.
-        if (!name.equals(Exchange.CONTROL)) {
+        if (!name.equals(ExchangeDeclaration.CONTROL)) {
             channel.permission().requireOnExchange(AccessRight.WRITE, name);
         }
         Exchange exchange = host.exchange(name);
@@ -80,7 +81,7 @@ public final class PublishRouter {
         Message message = validator.validate(channel, publish.message());
         Delay delay = Delay.NONE;
         PrepareHeaders prepare = null;
-        if (!message.headers().isEmpty() && !name.equals(Exchange.CONTROL)) {
+        if (!message.headers().isEmpty() && !name.equals(ExchangeDeclaration.CONTROL)) {
             ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
             delay = Delay.of(headers, exchange.isDelayed(), clock.nowMillis(), maxDelayMillis);
             prepare = PrepareHeaders.of(headers);

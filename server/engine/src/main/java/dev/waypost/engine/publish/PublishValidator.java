@@ -12,7 +12,6 @@ import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.DirectReplies;
-import dev.waypost.engine.storage.MessageStore;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -42,7 +41,7 @@ public final class PublishValidator {
     static void checkHeaders(Message message, List<Queue> targets) {
         if (!message.headers().isEmpty() && !targets.isEmpty()) {
             ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
-            headers.identifier(MessageStore.ORDER_KEY);
+            headers.identifier(Message.ORDER_KEY);
             Deduplicator.checkHeader(headers, targets);
         }
     }

@@ -2,12 +2,12 @@ package dev.waypost.engine.publish;
 
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.AckHandler;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
-import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
@@ -66,7 +66,7 @@ public final class TransactionRequests {
             return null;
         }
         Transaction transaction = channel.transaction();
-        if (publish.message().exchange().equals(Exchange.CONTROL)) {
+        if (publish.message().exchange().equals(ExchangeDeclaration.CONTROL)) {
             if (ImmediateControlCommands.handles(publish.message())) {
                 return immediateControl.run(channel, publish.message());
             }

@@ -226,7 +226,21 @@ public final class Queue {
 
     /** The next ready message. Null if there is none, or while its index entry is being read from disk. */
     public @Nullable QueuedMessage head() {
-        return settings.priorities().head(levels, dequeuedCount);
+        boolean oldestGoes = settings.priorities().oldestGoesAfter(dequeuedCount);
+        QueuedMessage oldest = null;
+        for (int i = 0; i < levels.size(); i++) {
+            if (levels.get(i).hasReady()) {
+                QueuedMessage head = levels.get(i).head();
+                if (head == null || !oldestGoes) {
+                    return head;
+                }
+                oldest = oldest == null
+                                || head.entry().address() < oldest.entry().address()
+                        ? head
+                        : oldest;
+            }
+        }
+        return oldest;
     }
 
     public boolean isInReadyIndex(QueuedMessage queued) {

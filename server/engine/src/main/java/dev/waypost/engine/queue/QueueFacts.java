@@ -2,16 +2,19 @@ package dev.waypost.engine.queue;
 
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.definition.SystemQueues;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import java.util.List;
 
 /** The facts about a queue as a whole. */
 public final class QueueFacts {
     private QueueFacts() {}
 
-    public record Declared(long queueId, String host, QueueDeclaration declaration) implements Fact<QueueRegistry> {
+    public record Declared(long queueId, String host, QueueDeclaration declaration)
+            implements StateChange<QueueRegistry> {
         public static Declared read(Decoder in) {
             return new Declared(in.number(), in.text(), QueueDeclaration.read(in));
         }
@@ -32,53 +35,8 @@ public final class QueueFacts {
         }
     }
 
-    /** The names are for history, which may no longer hold the declaration. */
-    public record Deleted(long queueId, String host, String name) implements Fact<QueueRegistry> {
-        public static Deleted read(Decoder in) {
-            return new Deleted(in.number(), in.text(), in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_DELETED;
-        }
-
-        @Override
-        public void writeTo(Encoder out) {
-            out.number(queueId).text(host).text(name);
-        }
-
-        @Override
-        public void applyTo(QueueRegistry queues) {
-            queues.change(queueId, Queue::delete);
-            queues.remove(queues.get(queueId));
-        }
-    }
-
-    /** All queued messages are removed. Unacked messages may still be requeued. */
-    public record Purged(long queueId) implements Fact<QueueRegistry> {
-        public static Purged read(Decoder in) {
-            return new Purged(in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_PURGED;
-        }
-
-        @Override
-        public void writeTo(Encoder out) {
-            out.number(queueId);
-        }
-
-        @Override
-        public void applyTo(QueueRegistry queues) {
-            queues.change(queueId, Queue::purge);
-        }
-    }
-
     /** Whether the queue is one of the {@link SystemQueues}, or belongs to a client. */
-    public record OwnerSet(long queueId, boolean broker) implements Fact<QueueRegistry> {
+    public record OwnerSet(long queueId, boolean broker) implements StateChange<QueueRegistry> {
         public static OwnerSet read(Decoder in) {
             return new OwnerSet(in.number(), in.flag());
         }
@@ -100,7 +58,7 @@ public final class QueueFacts {
     }
 
     /** See {@link Queue#policyHash}. */
-    public record PolicySet(long queueId, long policyHash) implements Fact<QueueRegistry> {
+    public record PolicySet(long queueId, long policyHash) implements StateChange<QueueRegistry> {
         public static PolicySet read(Decoder in) {
             return new PolicySet(in.number(), in.number());
         }
@@ -121,7 +79,7 @@ public final class QueueFacts {
         }
     }
 
-    public record TtlRaisesSet(long queueId, TtlRaises raises) implements Fact<QueueRegistry> {
+    public record TtlRaisesSet(long queueId, TtlRaises raises) implements StateChange<QueueRegistry> {
         public static TtlRaisesSet read(Decoder in) {
             return new TtlRaisesSet(in.number(), TtlRaises.read(in));
         }
@@ -143,7 +101,7 @@ public final class QueueFacts {
     }
 
     /** Only in checkpoints, which leave out deleted queues but must keep their ids from being used again. */
-    public record IdsUsed(long nextId) implements Fact<QueueRegistry> {
+    public record IdsUsed(long nextId) implements StateChange<QueueRegistry> {
         public static IdsUsed read(Decoder in) {
             return new IdsUsed(in.number());
         }
@@ -161,6 +119,57 @@ public final class QueueFacts {
         @Override
         public void applyTo(QueueRegistry queues) {
             queues.useIdsBelow(nextId);
+        }
+    }
+
+    /** Only in checkpoints: a queue's priority levels and counts. It follows the queue's in-flight messages. */
+    public record LevelsRestored(
+            long queueId, List<PriorityLevel.State> levels, long queuedCount, long queuedBytes, long deadLetters)
+            implements StateChange<QueueRegistry> {
+        public static LevelsRestored read(Decoder in) {
+            return new LevelsRestored(
+                    in.number(), in.list(PriorityLevel.State::read), in.number(), in.number(), in.number());
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.LEVELS_RESTORED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId)
+                    .list(levels, PriorityLevel.State::writeTo)
+                    .number(queuedCount)
+                    .number(queuedBytes)
+                    .number(deadLetters);
+        }
+
+        @Override
+        public void applyTo(QueueRegistry queues) {
+            queues.change(queueId, queue -> queue.restore(levels, queuedCount, queuedBytes, deadLetters));
+        }
+    }
+
+    /** Only in checkpoints: one in-flight message, described by the move that put it into its delivery state. */
+    public record InFlightRestored(MessageFacts.Moved move) implements StateChange<QueueRegistry> {
+        public static InFlightRestored read(Decoder in) {
+            return new InFlightRestored(MessageFacts.Moved.read(in));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.IN_FLIGHT_RESTORED;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            move.writeTo(out);
+        }
+
+        @Override
+        public void applyTo(QueueRegistry queues) {
+            queues.change(move.queueId(), queue -> queue.put(move.queued(), move.to(), move.reason()));
         }
     }
 }

@@ -6,7 +6,6 @@ import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.fact.DeliveryState;
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
@@ -17,6 +16,7 @@ import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
 import dev.waypost.store.checkpoint.Snapshot;
@@ -241,18 +241,26 @@ public final class QueueRegistry {
     }
 
     public void delete(Queue queue) {
-        record(new QueueFacts.Deleted(queue.id(), queue.host(), queue.name()), queue);
+        recorder.record(
+                new MessageFacts.QueueDeleted(queue.id(), queue.host(), queue.name()),
+                this,
+                QueueRegistry::apply,
+                queue.isDurable());
         deletionListeners.forEach(listener -> listener.accept(queue));
     }
 
     public void purge(Queue queue) {
-        record(new QueueFacts.Purged(queue.id()), queue);
+        recorder.record(new MessageFacts.QueuePurged(queue.id()), this, QueueRegistry::apply, queue.isDurable());
         purgeListeners.forEach(listener -> listener.accept(queue));
     }
 
     public QueuedMessage enqueue(Queue queue, int priority, IndexEntry entry) {
         QueuedMessage queued = queue.atTail(priority, entry);
-        record(new MessageFacts.Enqueued(queue.id(), priority, queued.offset(), entry), queue);
+        recorder.record(
+                new MessageFacts.Enqueued(queue.id(), priority, queued.offset(), entry),
+                this,
+                QueueRegistry::apply,
+                queue.isDurable());
         queue.counters().increment(Counter.ENQUEUED);
         runQueue.wake(queue);
         return queued;
@@ -263,8 +271,9 @@ public final class QueueRegistry {
     }
 
     public void move(Queue queue, QueuedMessage queued, DeliveryState to, MoveReason reason) {
-        record(new MessageFacts.Moved(queue.id(), queued, to, reason), queue);
-        Counter counter = reason.cause().counter();
+        recorder.record(
+                new MessageFacts.Moved(queue.id(), queued, to, reason), this, QueueRegistry::apply, queue.isDurable());
+        Counter counter = Counter.of(reason.cause());
         if (counter != null) {
             queue.counters().increment(counter);
         }
@@ -285,6 +294,26 @@ public final class QueueRegistry {
     public void addTo(Snapshot snapshot) {
         snapshot.add(new QueueFacts.IdsUsed(nextId));
         snapshotter.begin(snapshot);
+    }
+
+    public void apply(MessageFacts.Enqueued fact) {
+        change(fact.queueId(), queue -> queue.append(fact.priority(), fact.entry()));
+    }
+
+    public void apply(MessageFacts.Moved fact) {
+        change(fact.queueId(), queue -> {
+            queue.remove(fact.queued());
+            queue.put(fact.queued(), fact.to(), fact.reason());
+        });
+    }
+
+    public void apply(MessageFacts.QueuePurged fact) {
+        change(fact.queueId(), Queue::purge);
+    }
+
+    public void apply(MessageFacts.QueueDeleted fact) {
+        change(fact.queueId(), Queue::delete);
+        remove(get(fact.queueId()));
     }
 
     Queue get(long id) {
@@ -334,7 +363,7 @@ public final class QueueRegistry {
         return pager.newIndex(indexId(queue.id(), priority), IndexEntry.LAYOUT, () -> runQueue.wake(queue));
     }
 
-    private void record(Fact<QueueRegistry> fact, Queue queue) {
+    private void record(StateChange<QueueRegistry> fact, Queue queue) {
         recorder.record(fact, this, queue.declaration().durable());
     }
 }

@@ -49,7 +49,7 @@ final class QueueSnapshot {
             add(queue.id(), List.copyOf(level.requeued()), DeliveryState.REQUEUED, queued -> RELEASED, snapshot);
             levels.add(level.state());
         }
-        snapshot.add(new MessageFacts.LevelsRestored(
+        snapshot.add(new QueueFacts.LevelsRestored(
                 queue.id(), levels, queue.queuedCount(), queue.queuedBytes(), queue.deadLetterCount()));
         levels.forEach(level -> snapshot.keep(level.readyIndex().index(), IndexEntry.LAYOUT, entry -> entry));
     }
@@ -62,7 +62,7 @@ final class QueueSnapshot {
             Snapshot snapshot) {
         snapshot.addAll(
                 messages,
-                queued -> new MessageFacts.InFlightRestored(
+                queued -> new QueueFacts.InFlightRestored(
                         new MessageFacts.Moved(queueId, queued, deliveryState, reasonOf.apply(queued))));
         snapshot.keepAll(messages, QueuedMessage::entry);
     }

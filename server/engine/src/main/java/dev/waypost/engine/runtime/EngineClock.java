@@ -1,5 +1,6 @@
 package dev.waypost.engine.runtime;
 
+import dev.waypost.engine.api.message.Delay;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -51,6 +52,11 @@ public final class EngineClock {
     /** The first time at which so many milliseconds have surely passed: the current millisecond may be nearly over. */
     public long after(long millis) {
         return millis > 0 ? nowMillis + millis + 1 : nowMillis;
+    }
+
+    /** When a delay that starts now ends. */
+    public long endOf(Delay delay) {
+        return Math.max(after(delay.afterMillis()), delay.atMillis());
     }
 
     public void setTime(long millis) {

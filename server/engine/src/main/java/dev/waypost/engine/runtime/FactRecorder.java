@@ -4,6 +4,7 @@ import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Journal;
+import java.util.function.BiConsumer;
 
 /**
  * Appends a fact to the journal and applies it to the state. The round's outputs then wait until the fact is durable.
@@ -21,14 +22,19 @@ public final class FactRecorder {
      *
      * @param durable false if a restart would undo the fact anyway, so that it needs no fsync
      */
-    public <S> void record(Fact<S> fact, S subject, boolean durable) {
+    public <S> void record(StateChange<S> fact, S subject, boolean durable) {
+        record(fact, subject, (state, change) -> change.applyTo(state), durable);
+    }
+
+    /** For a fact of the API, which knows nothing of the state and so cannot apply itself. */
+    public <S, F extends Fact> void record(F fact, S subject, BiConsumer<S, F> apply, boolean durable) {
         fact.writeTo(scratch.clear());
         journal.appendFact(fact.code(), scratch);
         if (durable) {
             journal.requireSync();
         }
         try {
-            fact.applyTo(subject);
+            apply.accept(subject, fact);
         } catch (RuntimeException failure) {
             throw failure instanceof StoreException ? failure : new BrokenInvariant(fact.kind(), failure);
         }

@@ -7,8 +7,6 @@ import dev.waypost.store.segment.Extent;
 
 /** Writes history notes and actors to the journal. Most ask for no fsync, and share that of the facts they explain. */
 public final class HistoryRecorder {
-    /** An actor is written again this often, so its blob is retained about as long as the facts that use it. */
-    private static final long REWRITE_AFTER_BYTES = 1 << 20;
 
     private final Journal journal;
     private final FactRecorder recorder;
@@ -19,20 +17,19 @@ public final class HistoryRecorder {
     }
 
     public void note(HistoryNote note) {
-        recorder.record(note, this, false);
+        recorder.record(note, this, HistoryRecorder::apply, false);
     }
 
     /** For a note that is the only record of a confirmed publish. */
     public void noteDurably(HistoryNote note) {
-        recorder.record(note, this, true);
+        recorder.record(note, this, HistoryRecorder::apply, true);
     }
 
     /** Writes the actor to the journal, unless it was written recently. Returns the blob for a fact to refer to. */
     public Extent writeActor(ActorRef actorRef) {
-        if (actorRef.stored.sizeBytes() == 0
-                || journal.endAddress() - actorRef.stored.address() > REWRITE_AFTER_BYTES) {
-            actorRef.stored = journal.appendBlob(actorRef.actor.toBytes());
-        }
-        return actorRef.stored;
+        return actorRef.writeTo(journal);
     }
+
+    /** A note changes no state. */
+    static void apply(HistoryRecorder history, HistoryNote note) {}
 }

@@ -3,7 +3,9 @@ package dev.waypost.engine.runtime;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.budget.FairShare;
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.StateMemoryView;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
@@ -30,11 +32,6 @@ public final class StateMemory {
     private long usedBytes;
     private @Nullable Listener listener;
 
-    /** About the heap that a text takes. */
-    public static long bytesOf(String text) {
-        return 48 + 2L * text.length();
-    }
-
     /** The change in memory when one object replaces another. Either may be null. */
     public static long growth(@Nullable Sized before, @Nullable Sized after) {
         return (after == null ? 0 : after.memoryBytes()) - (before == null ? 0 : before.memoryBytes());
@@ -50,23 +47,15 @@ public final class StateMemory {
         return usedBytes;
     }
 
-    public Usage usage() {
+    public StateMemoryView usage() {
         SortedMap<String, Long> used = new TreeMap<>(Map.of(NO_HOST, ofNoHost.hostBytes));
         byHost.forEach((host, account) -> used.put(host, account.hostBytes));
-        return new Usage(limitBytes, used);
+        return new StateMemoryView(limitBytes, used);
     }
 
     /** A deleted host's account lasts until all that it was charged has been given back. */
     public HostAccount of(String host) {
         return host.equals(NO_HOST) ? ofNoHost : byHost.computeIfAbsent(host, HostAccount::new);
-    }
-
-    /** A copy, for another thread. */
-    public record Usage(long limitBytes, SortedMap<String, Long> bytesByHost) {}
-
-    public interface Sized {
-        /** About the heap that it takes, with its entry in a table. */
-        long memoryBytes();
     }
 
     public interface Listener {

@@ -1,6 +1,6 @@
 package dev.waypost.engine.session;
 
-import dev.waypost.engine.api.argument.ConsumerTimeout;
+import dev.waypost.engine.api.argument.ConsumerOptions;
 import dev.waypost.engine.api.fact.ActorRef;
 
 /** One consumer, as started by {@code basic.consume}. */
@@ -11,14 +11,14 @@ public final class Subscription {
     private final Channel channel;
     private final String tag;
     private final QueueConsumers consumers;
-    private final Options options;
+    private final ConsumerOptions options;
     private final ActorRef actorRef;
     private int prefetch;
     private int unackedCount;
     boolean inRotation;
     private boolean cancelled;
 
-    public Subscription(Channel channel, String tag, QueueConsumers consumers, Options options) {
+    public Subscription(Channel channel, String tag, QueueConsumers consumers, ConsumerOptions options) {
         this.channel = channel;
         this.tag = tag;
         this.consumers = consumers;
@@ -44,7 +44,7 @@ public final class Subscription {
         return consumers;
     }
 
-    public Options options() {
+    public ConsumerOptions options() {
         return options;
     }
 
@@ -94,7 +94,4 @@ public final class Subscription {
                 && !channel.prefetch().isChannelFull()
                 && channel.connection().peer().hasRoom();
     }
-
-    public record Options(
-            boolean autoAck, boolean exclusive, long priority, ConsumerTimeout timeout, boolean receipts) {}
 }

@@ -1,7 +1,7 @@
 package dev.waypost.engine.storage;
 
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.IndexState;
@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 public final class ListFacts {
     private ListFacts() {}
 
-    public record Appended(ListId list, ByteBuffer element) implements Fact<ListRegistry> {
+    public record Appended(ListId list, ByteBuffer element) implements StateChange<ListRegistry> {
         public static Appended read(Decoder in) {
             return new Appended(ListId.read(in), ByteBuffer.wrap(in.bytes()));
         }
@@ -40,7 +40,7 @@ public final class ListFacts {
         }
     }
 
-    public record Advanced(ListId list, long count) implements Fact<ListRegistry> {
+    public record Advanced(ListId list, long count) implements StateChange<ListRegistry> {
         public static Advanced read(Decoder in) {
             return new Advanced(ListId.read(in), in.number());
         }
@@ -62,7 +62,7 @@ public final class ListFacts {
     }
 
     /** Only in checkpoints. */
-    public record Restored(ListId list, IndexState state) implements Fact<ListRegistry> {
+    public record Restored(ListId list, IndexState state) implements StateChange<ListRegistry> {
         public static Restored read(Decoder in) {
             return new Restored(ListId.read(in), IndexState.read(in));
         }

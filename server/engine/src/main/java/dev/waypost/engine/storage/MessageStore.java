@@ -1,14 +1,11 @@
 package dev.waypost.engine.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.QueuedMessage;
-import dev.waypost.engine.api.message.ArgumentReader;
-import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.queue.Queue;
@@ -26,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Appends messages to the journal, and reads them back by their index entries without blocking the engine's thread. */
 public final class MessageStore {
-    public static final String ORDER_KEY = "x-order-key";
 
     private final Journal journal;
     private final HistoryRecorder history;
@@ -56,7 +52,7 @@ public final class MessageStore {
         Extent blob = journal.appendBlob(message.stored());
         latest = message;
         latestAddress = blob.address();
-        return entryOf(message, blob);
+        return message.entryAt(blob);
     }
 
     /**
@@ -70,19 +66,6 @@ public final class MessageStore {
         history.note(new HistoryNote.Copied(
                 hostId, stored.extent(), copy.annotations().origin(), isDeadLetter, actor));
         return stored;
-    }
-
-    public static IndexEntry entryOf(Message message, Extent blob) {
-        return new IndexEntry(blob, message.bodyBytes(), message.isSplit(), orderKeyHash(message));
-    }
-
-    public static byte @Nullable [] orderKey(Message message) {
-        return ArgumentReader.lenient(message.headers()).identifier(ORDER_KEY);
-    }
-
-    public static @Nullable String orderKeyText(Message message) {
-        byte[] key = orderKey(message);
-        return key == null ? null : new String(key, UTF_8);
     }
 
     public Extent appendPart(ByteBuffer content) {
@@ -158,12 +141,6 @@ public final class MessageStore {
     private void removeReader(Queue queue) {
         coldReader.removeReader(new QueueReader(queue, runQueue));
         partVerifier.removeReader(new QueueReader(queue, runQueue));
-    }
-
-    /** A hash collision is harmless: the messages of both keys are then kept in order together. */
-    private static long orderKeyHash(Message message) {
-        byte[] key = orderKey(message);
-        return key == null ? IndexEntry.NO_KEY : IdHash.of(key).high();
     }
 
     /** Reads messages in an order that is known in advance, such as a queue or a timing wheel. */

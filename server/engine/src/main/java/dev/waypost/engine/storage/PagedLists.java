@@ -2,7 +2,7 @@ package dev.waypost.engine.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.index.ElementLayout;
@@ -32,7 +32,7 @@ public final class PagedLists<E> {
     private final ElementLayout<E> layout;
     private final @Nullable Function<E, IndexEntry> keepsLive;
     private final IndexPager pager;
-    private final BiConsumer<Fact<ListRegistry>, Boolean> record;
+    private final BiConsumer<StateChange<ListRegistry>, Boolean> record;
     private final Long2ObjectHashMap<OwnerLists> byOwner = new Long2ObjectHashMap<>();
     private final IncrementalSnapshotter<PagedList> snapshotter = new IncrementalSnapshotter<>(this::addTo);
     private LoadListener whenLoaded = (owner, key) -> {};
@@ -44,7 +44,7 @@ public final class PagedLists<E> {
             ElementLayout<E> layout,
             @Nullable Function<E, IndexEntry> keepsLive,
             IndexPager pager,
-            BiConsumer<Fact<ListRegistry>, Boolean> record) {
+            BiConsumer<StateChange<ListRegistry>, Boolean> record) {
         this.family = family;
         this.layout = layout;
         this.keepsLive = keepsLive;

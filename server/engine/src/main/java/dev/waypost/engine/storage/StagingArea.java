@@ -1,8 +1,8 @@
 package dev.waypost.engine.storage;
 
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
@@ -55,7 +55,7 @@ public final class StagingArea {
         });
     }
 
-    public record Staged(long stage, Extent blob) implements Fact<StagingArea> {
+    public record Staged(long stage, Extent blob) implements StateChange<StagingArea> {
         public static Staged read(Decoder in) {
             return new Staged(in.number(), Extent.read(in));
         }
@@ -76,7 +76,7 @@ public final class StagingArea {
         }
     }
 
-    public record Released(long stage) implements Fact<StagingArea> {
+    public record Released(long stage) implements StateChange<StagingArea> {
         public static Released read(Decoder in) {
             return new Released(in.number());
         }

@@ -2,9 +2,9 @@ package dev.waypost.engine.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.Engine;
 import dev.waypost.engine.StandbyEngine;
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.AdminOperations;
+import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
 import dev.waypost.engine.api.client.ConnectionOrigin;
@@ -81,7 +81,7 @@ public final class SimulatedEngine implements SimulatedDeployment {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.executors(), random, nowMillis);
-        engine = new Engine(new StandbyEngine(store), limits, random, nanoClock, nowMillis);
+        engine = new StandbyEngine(store).promote(limits, random, nanoClock, nowMillis);
         engine.ensureVirtualHost(HOST);
         threads.start(new MeasuredRounds());
         disk.whileBusy(threads::interleave);
@@ -160,9 +160,9 @@ public final class SimulatedEngine implements SimulatedDeployment {
     }
 
     /** Runs an operator's request, and returns its answer or throws its refusal. */
-    public <T> T ask(Function<AdminApi, T> work) {
+    public <T> T ask(Function<? super AdminOperations, T> work) {
         CompletableFuture<T> answer = new CompletableFuture<>();
-        threads.runOnEngine(() -> engine.ask(work, answer));
+        threads.runOnEngine(() -> engine.ask(admin -> work.apply((AdminOperations) admin), answer));
         runUntilIdle();
         assertThat(answer).isDone();
         try {

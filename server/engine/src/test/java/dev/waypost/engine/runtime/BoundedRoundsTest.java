@@ -17,7 +17,6 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import java.util.ArrayList;
@@ -206,7 +205,8 @@ class BoundedRoundsTest {
             owner.disconnect();
         }
 
-        assertThat(broker.<Integer>ask(admin -> admin.queues().count())).isZero();
+        assertThat(broker.<Integer>ask(admin -> admin.messages().queues().count()))
+                .isZero();
         assertThat(broker.takeLargestRoundBytes()).isLessThan(ROUND_BYTES);
     }
 
@@ -220,14 +220,14 @@ class BoundedRoundsTest {
         client.publish(message("amq.fanout", "", "to all", table()));
 
         List<ListedMessage> ready = new ArrayList<>();
-        broker.ask(admin -> admin.listMessagesOfHost(SimulatedEngine.HOST, Set.of(ListedMessage.Status.READY)))
+        broker.ask(admin -> admin.messages().listHost(SimulatedEngine.HOST, Set.of(ListedMessage.Status.READY)))
                 .get()
                 .forEach(ready::add);
 
         assertThat(ready).hasSize(10_000);
         assertThat(broker.ask(admin -> admin.views().exchanges(SimulatedEngine.HOST))
                         .get())
-                .hasSize(10_000 + Topology.STANDARD_EXCHANGES.size());
+                .hasSize(10_000 + ExchangeDeclaration.STANDARD.size());
     }
 
     @Test
@@ -246,8 +246,8 @@ class BoundedRoundsTest {
         client.declare("q");
 
         assertThatThrownBy(() -> broker.ask(admin -> {
-                    admin.engineJobs().runLater(SimulatedEngine.HOST, () -> !atTheEnd && fail());
-                    admin.engineJobs().whenEnded(() -> {
+                    admin.messages().jobs().runLater(SimulatedEngine.HOST, () -> !atTheEnd && fail());
+                    admin.messages().jobs().whenEnded(() -> {
                         if (atTheEnd) {
                             fail();
                         }

@@ -127,7 +127,7 @@ public final class HistorySnapshot {
         List<TimedFact> facts = new ArrayList<>();
         try {
             journalBlock.readFacts(store.disk(), segment, (position, atMillis, kind, in) -> {
-                Fact<?> fact = TimedFact.decode(kind, in);
+                Fact fact = TimedFact.decode(kind, in);
                 if (fact != null) {
                     facts.add(new TimedFact(position, atMillis, fact));
                 }

@@ -15,7 +15,7 @@ public enum RareEvent {
     UNROUTED,
     TURNED_AWAY;
 
-    public static @Nullable RareEvent of(Fact<?> fact) {
+    public static @Nullable RareEvent of(Fact fact) {
         if (fact instanceof MessageFacts.Moved moved) {
             return of(moved.reason().cause());
         }

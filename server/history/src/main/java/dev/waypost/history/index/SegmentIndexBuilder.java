@@ -4,12 +4,10 @@ import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactHeader;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.message.MessageProperty;
-import dev.waypost.engine.metadata.TopologyFacts;
-import dev.waypost.engine.queue.QueueFacts;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.Store;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.journal.BlockScanner;
@@ -96,7 +94,7 @@ final class SegmentIndexBuilder {
         add(header.address(), header.queueId(), header.cause() == null ? null : RareEvent.of(header.cause()));
     }
 
-    private void read(@Nullable Fact<?> fact) {
+    private void read(@Nullable Fact fact) {
         if (fact != null) {
             add(TimedFact.messageAddressOf(fact), TimedFact.queueIdOf(fact), RareEvent.of(fact));
             addTermsOf(fact);
@@ -118,7 +116,7 @@ final class SegmentIndexBuilder {
         }
     }
 
-    private void addTermsOf(Fact<?> fact) {
+    private void addTermsOf(Fact fact) {
         if (fact instanceof HistoryNote.Published published) {
             readMessage(published.hostId(), published.message());
         } else if (fact instanceof HistoryNote.Copied copied) {
@@ -129,12 +127,12 @@ final class SegmentIndexBuilder {
             terms.add(IndexTerm.CANCELLED_ID.of(asked.idHash()));
         } else if (fact instanceof HistoryNote.PrivacyEnded ended) {
             terms.add(IndexTerm.PRIVACY_ENDED.of(ended.queueId()));
-        } else if (fact instanceof QueueFacts.Purged purged) {
+        } else if (fact instanceof MessageFacts.QueuePurged purged) {
             terms.add(IndexTerm.EMPTIED.of(purged.queueId()));
-        } else if (fact instanceof QueueFacts.Deleted deleted) {
+        } else if (fact instanceof MessageFacts.QueueDeleted deleted) {
             terms.add(IndexTerm.EMPTIED.of(deleted.queueId()));
             terms.add(IndexTerm.FORMER_NAME.of(deleted.name()));
-        } else if (fact instanceof TopologyFacts.HostDeleted deleted) {
+        } else if (fact instanceof MessageFacts.HostDeleted deleted) {
             terms.add(IndexTerm.FORMER_NAME.of(deleted.name()));
         }
     }
@@ -159,7 +157,7 @@ final class SegmentIndexBuilder {
         terms.add(IndexTerm.EXCHANGE.of(message.exchange()));
         add(IndexTerm.ID, message.properties().bytes(MessageProperty.MESSAGE_ID));
         add(IndexTerm.CORRELATION, message.properties().bytes(MessageProperty.CORRELATION_ID));
-        add(IndexTerm.KEY, MessageStore.orderKey(message));
+        add(IndexTerm.KEY, message.orderKey());
         if (!message.annotations().transactionId().isEmpty()) {
             terms.add(IndexTerm.TRANSACTION.of(message.annotations().transactionId()));
         }

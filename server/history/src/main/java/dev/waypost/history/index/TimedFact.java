@@ -4,8 +4,6 @@ import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
-import dev.waypost.engine.metadata.TopologyFacts;
-import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
@@ -15,24 +13,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position its address in the journal, which orders all facts
  */
-public record TimedFact(long position, long atMillis, Fact<?> fact) {
+public record TimedFact(long position, long atMillis, Fact fact) {
     public static final long NONE = -1;
 
     /** Null for the facts that say nothing of a message's life. */
-    static @Nullable Fact<?> decode(int kind, Decoder in) {
+    static @Nullable Fact decode(int kind, Decoder in) {
         return switch (FactKind.of(kind)) {
             case ENQUEUED -> MessageFacts.Enqueued.read(in);
             case MOVED -> MessageFacts.Moved.read(in);
             case NOTED -> HistoryNote.read(in);
-            case QUEUE_PURGED -> QueueFacts.Purged.read(in);
-            case QUEUE_DELETED -> QueueFacts.Deleted.read(in);
-            case VIRTUAL_HOST_DELETED -> TopologyFacts.HostDeleted.read(in);
+            case QUEUE_PURGED -> MessageFacts.QueuePurged.read(in);
+            case QUEUE_DELETED -> MessageFacts.QueueDeleted.read(in);
+            case VIRTUAL_HOST_DELETED -> MessageFacts.HostDeleted.read(in);
             default -> null;
         };
     }
 
     /** The address of the message that a fact is about, or {@link #NONE}. For making a copy, it is the original's. */
-    public static long messageAddressOf(Fact<?> fact) {
+    public static long messageAddressOf(Fact fact) {
         if (fact instanceof MessageFacts.Moved moved) {
             return moved.queued().entry().address();
         }
@@ -43,7 +41,7 @@ public record TimedFact(long position, long atMillis, Fact<?> fact) {
     }
 
     /** The queue that a fact is about, or {@link #NONE}. */
-    public static long queueIdOf(Fact<?> fact) {
+    public static long queueIdOf(Fact fact) {
         if (fact instanceof MessageFacts.Moved moved) {
             return moved.queueId();
         }
@@ -54,7 +52,7 @@ public record TimedFact(long position, long atMillis, Fact<?> fact) {
     }
 
     /** The blob that a fact introduces: a message as it was published, or a copy of a message. */
-    public static @Nullable Extent blobStoredBy(Fact<?> fact) {
+    public static @Nullable Extent blobStoredBy(Fact fact) {
         if (fact instanceof HistoryNote.Published published) {
             return published.message();
         }

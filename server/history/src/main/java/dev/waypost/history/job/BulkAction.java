@@ -1,6 +1,6 @@
 package dev.waypost.history.job;
 
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.history.trace.HistoryReader;

@@ -1,6 +1,6 @@
 package dev.waypost.history.job;
 
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJob.Phase;
 import dev.waypost.engine.api.admin.BulkJobSpec;

@@ -5,7 +5,6 @@ import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.queue.Queue;
 import dev.waypost.history.search.DeadLetterReader;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.StoredMessage;
@@ -81,7 +80,7 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     /** Refuses a user who may not write to the queue. False if there is no such queue. */
     private static boolean mayReturnTo(String queue, HistoryReader reader) {
         reader.permission().requireOnQueue(AccessRight.WRITE, queue);
-        return reader.broker().callEngine(admin -> admin.queues().find(reader.host(), queue) != null);
+        return reader.broker().callEngine(admin -> admin.messages().findQueue(reader.host(), queue) != null);
     }
 
     @Override
@@ -103,14 +102,15 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     Step stepFor(Target target, StoredMessage stored, HistoryReader reader, ActorRef by) {
         QueuedMessage queued = target.queued();
         return new Step(redrive ? stored.blob().sizeBytes() : 0, admin -> {
-            Queue from = admin.queues().find(target.queueId());
-            if (from == null || !from.isQueued(queued)) {
+            if (!admin.messages().isQueued(target.queueId(), queued)) {
                 return SkipReason.GONE;
             }
             if (!redrive) {
-                return admin.redriver().discard(from, queued, by) ? null : SkipReason.GONE;
+                return admin.messages().discard(target.queueId(), queued, by) ? null : SkipReason.GONE;
             }
-            return admin.redriver().redrive(from, queued, stored.message(), by) ? null : SkipReason.QUEUE_DELETED;
+            return admin.messages().redrive(target.queueId(), queued, stored.message(), by)
+                    ? null
+                    : SkipReason.QUEUE_DELETED;
         });
     }
 

@@ -1,10 +1,9 @@
 package dev.waypost.history.job;
 
 import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.refusal.Refusal;
-import dev.waypost.engine.feature.delay.DelayedMessages;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;
 import dev.waypost.history.trace.StoredMessage;
@@ -48,7 +47,7 @@ public final class EndDelayAction extends BulkAction<EndDelayAction.Target> {
             set.reader()
                     .permission()
                     .requireOnExchange(AccessRight.WRITE, trace.message().exchange());
-            DelayedMessages.Pending delay = trace.delay();
+            PendingDelay delay = trace.delay();
             if (delay == null) {
                 set.skip(SkipReason.NOT_DELAYED);
                 return null;
@@ -76,12 +75,9 @@ public final class EndDelayAction extends BulkAction<EndDelayAction.Target> {
 
     @Override
     Step stepFor(Target target, StoredMessage stored, HistoryReader reader, ActorRef by) {
-        DelayedMessages.Pending pending = new DelayedMessages.Pending(
-                stored.message(),
-                MessageStore.entryOf(stored.message(), stored.blob()),
-                target.dueAtMillis(),
-                target.number());
-        return new Step(0, admin -> admin.delays().endEarly(pending, cancel, by) ? null : SkipReason.NOT_DELAYED);
+        PendingDelay pending = new PendingDelay(
+                stored.message(), stored.message().entryAt(stored.blob()), target.dueAtMillis(), target.number());
+        return new Step(0, admin -> admin.messages().endDelay(pending, cancel, by) ? null : SkipReason.NOT_DELAYED);
     }
 
     record Target(Extent blob, long dueAtMillis, long number) {}

@@ -1,7 +1,7 @@
 package dev.waypost.history.job;
 
-import dev.waypost.engine.admin.AdminApi;
 import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJobSpec;
 import dev.waypost.engine.api.refusal.ReplyCode;

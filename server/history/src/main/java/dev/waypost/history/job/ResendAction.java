@@ -53,7 +53,7 @@ public final class ResendAction extends BulkAction<Extent> {
     void find(TargetSetBuilder<Extent> set) {
         HistoryReader reader = set.reader();
         reader.permission().requireOnQueue(AccessRight.WRITE, queue);
-        reader.broker().callEngine(admin -> admin.queues().require(reader.host(), queue));
+        reader.broker().callEngine(admin -> admin.messages().requireQueue(reader.host(), queue));
         selection.addTo(set, this, TARGET_BYTES, trace -> {
             SkipReason skip = reasonToSkip(trace);
             if (skip != null) {
@@ -121,7 +121,7 @@ public final class ResendAction extends BulkAction<Extent> {
             if (parts.size() != message.partCount()) {
                 return SkipReason.GONE;
             }
-            admin.resender().resend(admin.queues().require(reader.host(), queue), message, blob.address(), parts, by);
+            admin.messages().resend(reader.host(), queue, message, blob.address(), parts, by);
             return null;
         });
     }

@@ -1,7 +1,7 @@
 package dev.waypost.history.job;
 
-import dev.waypost.engine.admin.BulkJobLifecycle;
 import dev.waypost.engine.api.admin.BulkJob;
+import dev.waypost.engine.api.admin.BulkJobAdmin;
 import dev.waypost.engine.api.admin.BulkJobProgress;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.store.codec.Encoder;
@@ -35,7 +35,7 @@ final class TargetSetBuilder<T> {
             progress.update((admin, job) -> admin.jobs().beginCounting(job));
         }
         action.find(this);
-        store(BulkJobLifecycle::complete);
+        store(BulkJobAdmin::complete);
     }
 
     HistoryReader reader() {
@@ -67,14 +67,14 @@ final class TargetSetBuilder<T> {
     void add(T target) {
         action.writeTarget(target, chunk);
         if (chunk.size() >= CHUNK_BYTES) {
-            store(BulkJobLifecycle::advance);
+            store(BulkJobAdmin::advance);
         }
     }
 
     /** Called during a scan. Records the count so far, and throws if the job has been stopped. Always returns true. */
     boolean reportProgress() {
         if (Math.abs(reader.broker().nowMillis() - reportedAtMillis) >= REPORT_MILLIS) {
-            store(BulkJobLifecycle::advance);
+            store(BulkJobAdmin::advance);
         }
         return true;
     }
@@ -93,6 +93,6 @@ final class TargetSetBuilder<T> {
     }
 
     private interface Change {
-        BulkJob apply(BulkJobLifecycle jobs, BulkJob job, BulkJobProgress counts);
+        BulkJob apply(BulkJobAdmin jobs, BulkJob job, BulkJobProgress counts);
     }
 }

@@ -6,7 +6,7 @@ import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
-import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.StoredMessage;
 import java.util.ArrayList;
@@ -26,20 +26,23 @@ public final class DeadLetterReader {
         reader.permission().requireOnQueue(AccessRight.READ, queue);
         this.reader = reader;
         this.source = reader.broker().callEngine(admin -> {
-            Queue named = admin.queues().require(reader.host(), queue);
-            Queue dead = named.deadLetterCount() > 0 ? null : admin.queues().findDeadQueue(named);
-            Queue chosen = dead == null ? named : dead;
+            QueueSummary named = admin.messages().requireQueue(reader.host(), queue);
+            QueueSummary dead =
+                    named.deadLetterCount() > 0 ? null : admin.messages().findDeadQueue(reader.host(), queue);
+            QueueSummary chosen = dead == null ? named : dead;
             // A message that waits for a retry may hold the key of others, so it comes first.
             return new SourceQueue(
                     chosen.id(),
                     chosen.name(),
-                    chosen.declaration().exclusive(),
+                    chosen.exclusive(),
                     chosen.deadLetterCount(),
                     List.of(
-                            admin.lister().list(List.of(chosen), Set.of(ListedMessage.Status.RETRYING)),
-                            admin.lister()
-                                    .list(
-                                            List.of(chosen),
+                            admin.messages()
+                                    .listQueue(chosen.host(), chosen.name(), Set.of(ListedMessage.Status.RETRYING)),
+                            admin.messages()
+                                    .listQueue(
+                                            chosen.host(),
+                                            chosen.name(),
                                             Set.of(ListedMessage.Status.READY, ListedMessage.Status.BLOCKED))));
         });
         reader.permission().requireOnQueue(AccessRight.READ, source.name());

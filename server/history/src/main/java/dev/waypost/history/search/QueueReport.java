@@ -9,7 +9,6 @@ import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.view.BlockedKey;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.history.index.IndexTerm;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;
@@ -48,8 +47,8 @@ public final class QueueReport {
         this.reader = reader;
         this.queue = queue;
         this.queueId = reader.broker()
-                .callEngine(
-                        admin -> admin.queues().require(reader.host(), queue).id());
+                .callEngine(admin ->
+                        admin.messages().requireQueue(reader.host(), queue).id());
         this.hasTimeLeft = hasTimeLeft;
     }
 
@@ -104,9 +103,8 @@ public final class QueueReport {
     /** The order keys with the most messages waiting. */
     public List<KeyBacklog> stuckKeys(int limit) {
         List<KeyBacklog> keys = new ArrayList<>();
-        for (BlockedKey stuck : reader.broker()
-                .callEngine(admin ->
-                        admin.lister().mostBlockedKeys(admin.queues().require(reader.host(), queue), limit))) {
+        for (BlockedKey stuck :
+                reader.broker().callEngine(admin -> admin.messages().mostBlockedKeys(reader.host(), queue, limit))) {
             ListedMessage.Status holder = stuck.holder();
             stuck.waiting()
                     .forEach(
@@ -115,7 +113,7 @@ public final class QueueReport {
                                         reader.messages().read(queued.entry().extent());
                                 if (first != null) {
                                     keys.add(new KeyBacklog(
-                                            requireNonNull(MessageStore.orderKeyText(first.message())),
+                                            requireNonNull(first.message().orderKeyText()),
                                             stuck.waiting().size(),
                                             queued.entry().enteredAtMillis(),
                                             holder == null ? MessageState.DEAD : MessageState.of(holder)));

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperty;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.history.index.IndexTerm;
 import dev.waypost.history.trace.BodyAccess;
 import dev.waypost.history.trace.MessageReader;
@@ -98,7 +97,7 @@ public record SearchFilter(
         String messageId = message.properties().text(MessageProperty.MESSAGE_ID);
         String correlationId = message.properties().text(MessageProperty.CORRELATION_ID);
         String transactionId = message.annotations().transactionId();
-        String orderKey = key == null && any == null ? null : MessageStore.orderKeyText(message);
+        String orderKey = key == null && any == null ? null : message.orderKeyText();
         return isUnsetOrEqual(id, messageId)
                 && isUnsetOrEqual(correlation, correlationId)
                 && isUnsetOrEqual(transaction, transactionId)

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param isAtPublish whether those facts have the time of the publish, and not a later time
  * @param queueIds the queues whose terms these are, if any
  */
-record SearchPlan(Collection<Long> terms, Predicate<Fact<?>> selects, boolean isAtPublish, Set<Long> queueIds) {
+record SearchPlan(Collection<Long> terms, Predicate<Fact> selects, boolean isAtPublish, Set<Long> queueIds) {
     static SearchPlan of(SearchFilter filter, HistoryReader reader) {
         if (!filter.identifyingTerms().isEmpty()) {
             return atPublish(filter.identifyingTerms(), reader);
@@ -58,7 +58,7 @@ record SearchPlan(Collection<Long> terms, Predicate<Fact<?>> selects, boolean is
      * Whether the search reaches a message through this fact of its trace. A delay or a prepare is indexed under the
      * queues that the message is meant for.
      */
-    boolean leadsTo(Fact<?> fact, MessageTrace trace) {
+    boolean leadsTo(Fact fact, MessageTrace trace) {
         MessageAnnotations.PendingRoute pendingRoute =
                 trace.message().annotations().pendingRoute();
         boolean isMeantForOthers = !queueIds.isEmpty()
@@ -68,12 +68,12 @@ record SearchPlan(Collection<Long> terms, Predicate<Fact<?>> selects, boolean is
     }
 
     /** For a migrated dead letter, this is the only sign that it died at another broker. */
-    private static boolean bringsDeadLetter(Fact<?> fact) {
+    private static boolean bringsDeadLetter(Fact fact) {
         return fact instanceof MessageFacts.Enqueued enqueued
                 && enqueued.entry().deadLetter();
     }
 
-    private static boolean beginsHold(Fact<?> fact) {
+    private static boolean beginsHold(Fact fact) {
         return fact instanceof HistoryNote.Delayed || fact instanceof HistoryNote.Prepared;
     }
 

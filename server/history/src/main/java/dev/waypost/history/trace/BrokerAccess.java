@@ -1,6 +1,6 @@
 package dev.waypost.history.trace;
 
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.WorkMemory;
 import java.util.function.Function;
 

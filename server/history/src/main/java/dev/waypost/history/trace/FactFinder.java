@@ -4,8 +4,6 @@ import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.message.IdHash;
-import dev.waypost.engine.metadata.TopologyFacts;
-import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.history.index.HistorySnapshot;
 import dev.waypost.history.index.IndexTerm;
 import dev.waypost.history.index.LruCache;
@@ -64,8 +62,9 @@ public final class FactFinder {
                 queueId,
                 unused -> matching(
                         IndexTerm.EMPTIED.of(queueId),
-                        fact -> fact.equals(new QueueFacts.Purged(queueId))
-                                || (fact instanceof QueueFacts.Deleted deleted && deleted.queueId() == queueId)));
+                        fact -> fact.equals(new MessageFacts.QueuePurged(queueId))
+                                || (fact instanceof MessageFacts.QueueDeleted deleted
+                                        && deleted.queueId() == queueId)));
     }
 
     List<TimedFact> privacyNotesOf(long queueId) {
@@ -87,7 +86,7 @@ public final class FactFinder {
         return hostDeletions
                 .computeIfAbsent(
                         host,
-                        unused -> matching(IndexTerm.FORMER_NAME.of(host), new TopologyFacts.HostDeleted(host)::equals))
+                        unused -> matching(IndexTerm.FORMER_NAME.of(host), new MessageFacts.HostDeleted(host)::equals))
                 .stream()
                 .anyMatch(deletion -> deletion.position() > position);
     }
@@ -98,15 +97,15 @@ public final class FactFinder {
                 name,
                 unused -> matching(
                                 IndexTerm.FORMER_NAME.of(name),
-                                fact -> fact instanceof QueueFacts.Deleted deleted
+                                fact -> fact instanceof MessageFacts.QueueDeleted deleted
                                         && deleted.host().equals(host)
                                         && deleted.name().equals(name))
                         .stream()
-                        .map(timed -> ((QueueFacts.Deleted) timed.fact()).queueId())
+                        .map(timed -> ((MessageFacts.QueueDeleted) timed.fact()).queueId())
                         .toList());
     }
 
-    private List<TimedFact> matching(long term, Predicate<Fact<?>> wanted) {
+    private List<TimedFact> matching(long term, Predicate<Fact> wanted) {
         List<TimedFact> found = new ArrayList<>();
         snapshot.forEachInBlocksWith(term, timed -> {
             if (wanted.test(timed.fact())) {

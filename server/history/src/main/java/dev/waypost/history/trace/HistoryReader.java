@@ -1,12 +1,12 @@
 package dev.waypost.history.trace;
 
-import dev.waypost.engine.admin.AdminApi;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
-import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.index.HistorySnapshot;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.BlobReader;
@@ -84,8 +84,8 @@ public final class HistoryReader {
     /** The ids of the queue with this name, and of deleted queues that had it. */
     public Set<Long> queueIds(String name) {
         Set<Long> ids = new HashSet<>(factFinder.formerQueues(host(), name));
-        ids.addAll(broker.callEngine(admin -> Stream.ofNullable(admin.queues().find(host(), name))
-                .map(Queue::id)
+        ids.addAll(broker.callEngine(admin -> Stream.ofNullable(admin.messages().findQueue(host(), name))
+                .map(QueueSummary::id)
                 .toList()));
         return ids;
     }
@@ -93,11 +93,10 @@ public final class HistoryReader {
     /** The live messages of one queue, or of all if it is null. Delayed ones are listed for every queue and host. */
     public MessageListing listMessages(@Nullable String queue, Set<ListedMessage.Status> statuses) {
         if (queue == null) {
-            return broker.callEngine(admin -> admin.listMessagesOfHost(host(), statuses))
+            return broker.callEngine(admin -> admin.messages().listHost(host(), statuses))
                     .get();
         }
-        return broker.callEngine(admin -> admin.lister()
-                .list(Stream.ofNullable(admin.queues().find(host(), queue)).toList(), statuses));
+        return broker.callEngine(admin -> admin.messages().listQueue(host(), queue, statuses));
     }
 
     /**

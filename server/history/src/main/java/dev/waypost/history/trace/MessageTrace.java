@@ -1,8 +1,8 @@
 package dev.waypost.history.trace;
 
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.segment.Extent;
 import java.util.Collections;
@@ -36,7 +36,7 @@ public record MessageTrace(
         Map<String, MessageState> queues,
         List<DeadLetter> deadLetters,
         long dueAtMillis,
-        DelayedMessages.@Nullable Pending delay,
+        @Nullable PendingDelay delay,
         List<TraceEvent> events,
         long omittedEvents,
         List<TimedFact> facts) {

@@ -1,12 +1,12 @@
 package dev.waypost.history.trace;
 
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.ListedMessage;
-import dev.waypost.engine.feature.delay.DelayedMessages;
-import dev.waypost.engine.feature.twophase.TransactionChecker;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
@@ -48,10 +48,10 @@ final class PreQueueTrace {
         return delayedAddress;
     }
 
-    DelayedMessages.@Nullable Pending pending(StoredMessage stored) {
+    @Nullable
+    PendingDelay pending(StoredMessage stored) {
         return state == MessageState.DELAYED
-                ? new DelayedMessages.Pending(
-                        stored.message(), MessageStore.entryOf(stored.message(), stored.blob()), dueAtMillis, number)
+                ? new PendingDelay(stored.message(), stored.message().entryAt(stored.blob()), dueAtMillis, number)
                 : null;
     }
 
@@ -93,7 +93,7 @@ final class PreQueueTrace {
             addEvent(timed, TraceEvent.Type.PREPARED, Actor.BROKER, "");
         } else if (note instanceof HistoryNote.Checked it) {
             state = state == null ? MessageState.PREPARED : state;
-            String check = "check %d of %d".formatted(it.count(), TransactionChecker.MAX_CHECKS);
+            String check = "check %d of %d".formatted(it.count(), CheckSchedule.MAX_CHECKS);
             addEvent(
                     timed,
                     TraceEvent.Type.CHECKED,
@@ -147,9 +147,8 @@ final class PreQueueTrace {
 
     /** A cancellation by id names no address. It takes effect at once, although the message's facts come later. */
     void lookForCancellation(HistoryReader reader, StoredMessage stored) {
-        IdHash id = state == MessageState.DELAYED || state == MessageState.CANCELLED
-                ? DelayedMessages.idOf(stored.message())
-                : null;
+        IdHash id =
+                state == MessageState.DELAYED || state == MessageState.CANCELLED ? Delay.idOf(stored.message()) : null;
         for (TimedFact asked :
                 id == null ? List.<TimedFact>of() : reader.factFinder().cancellationsOf(id)) {
             if (asked.position() > delayedAtPosition && asked.position() < endedAtPosition) {
@@ -163,11 +162,11 @@ final class PreQueueTrace {
                 return;
             }
         }
-        DelayedMessages.Pending pending = pending(stored);
+        PendingDelay pending = pending(stored);
         if (pending != null
                 && delayedAtPosition == 0
-                && reader.broker().callEngine(admin -> admin.delays().isCancelledOrReleased(pending))) {
-            state = reader.broker().callEngine(admin -> admin.delays().wasReleased(pending))
+                && reader.broker().callEngine(admin -> admin.messages().isCancelledOrReleased(pending))) {
+            state = reader.broker().callEngine(admin -> admin.messages().wasReleased(pending))
                     ? null
                     : MessageState.CANCELLED;
         }

@@ -1,5 +1,6 @@
 package dev.waypost.history.trace;
 
+import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.HistoryNote;
@@ -7,9 +8,6 @@ import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.view.ListedMessage;
-import dev.waypost.engine.feature.twophase.UndecidedQueue;
-import dev.waypost.engine.publish.DueMessageRouter;
-import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
@@ -191,7 +189,7 @@ final class QueueTrace {
 
     /** Ends this trace if the purge or deletion of the queue removed the message. */
     void purgedOrDeleted(TimedFact timed) {
-        boolean deleted = timed.fact() instanceof QueueFacts.Deleted;
+        boolean deleted = timed.fact() instanceof MessageFacts.QueueDeleted;
         if (!ended && timed.position() > lastPosition && (deleted || (state != MessageState.UNACKED && !dying))) {
             ended = true;
             state = MessageState.DISCARDED;
@@ -208,8 +206,8 @@ final class QueueTrace {
             return MessageState.DEAD;
         }
         return switch (queue) {
-            case DueMessageRouter.UNROUTABLE -> MessageState.UNROUTABLE;
-            case UndecidedQueue.NAME -> MessageState.UNDECIDED;
+            case SystemQueues.UNROUTABLE -> MessageState.UNROUTABLE;
+            case SystemQueues.UNDECIDED -> MessageState.UNDECIDED;
             default -> MessageState.QUEUED;
         };
     }

@@ -3,6 +3,7 @@ package dev.waypost.history.trace;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
@@ -10,7 +11,6 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.view.ListedMessage;
-import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
@@ -247,7 +247,7 @@ final class TraceBuilder {
                         queueTraces.values().stream().flatMap(queueTrace -> queueTrace.events().stream()))
                 .sorted(Comparator.comparingLong(TraceEvent::position))
                 .toList();
-        DelayedMessages.Pending delay = preQueue.pending(held);
+        PendingDelay delay = preQueue.pending(held);
         long dueAtMillis = delay != null
                 ? delay.dueAtMillis()
                 : queueTraces.values().stream()

@@ -3,8 +3,9 @@ package dev.waypost.history.trace;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.index.LruCache;
 import dev.waypost.history.index.TimedFact;
 import java.util.Map;
@@ -55,23 +56,15 @@ final class VisibleQueues {
 
     /** Loads the queues with the following ids too, since the targets of a fan-out tend to have adjacent ids. */
     private void loadFrom(long queueId) {
-        record Live(long id, ResourceName resource, QueuePrivacy privacy) {}
-        broker.callEngine(admin -> admin.queues()
-                        .fromId(queueId)
-                        .limit(LOADED_AT_ONCE)
-                        .map(queue -> new Live(
-                                queue.id(),
-                                queue.resource(),
-                                new QueuePrivacy(
-                                        queue.settings().history(),
-                                        queue.declaration().exclusive())))
-                        .toList())
-                .forEach(live -> byId.put(live.id(), new QueueInfo(readableName(live.resource()), live.privacy())));
+        for (QueueSummary live : broker.callEngine(admin -> admin.messages().queuesFrom(queueId, LOADED_AT_ONCE))) {
+            String name = readableName(ResourceName.queue(live.name(), live.host()));
+            byId.put(live.id(), new QueueInfo(name, new QueuePrivacy(live.history(), live.exclusive())));
+        }
     }
 
     private QueueInfo deleted(long queueId) {
         for (TimedFact timed : factFinder.purgesAndDeletionOf(queueId)) {
-            if (timed.fact() instanceof QueueFacts.Deleted deleted
+            if (timed.fact() instanceof MessageFacts.QueueDeleted deleted
                     && !factFinder.wasHostDeletedAfter(timed.position(), permission.host())) {
                 return new QueueInfo(readableName(ResourceName.queue(deleted.name(), deleted.host())), null);
             }

@@ -122,7 +122,8 @@ final class FormatSamples {
                     .filteredOn(policy -> policy.host().equals(host))
                     .map(Policy::name)
                     .containsExactly(user());
-            assertThat(admin.queues()
+            assertThat(admin.messages()
+                            .queues()
                             .require(host, "backlog")
                             .settings()
                             .consumerTimeout()

@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.LocalConnection;
-import dev.waypost.engine.admin.AdminApi;
-import dev.waypost.engine.admin.ViewFactory;
+import dev.waypost.engine.api.admin.AdminApi;
+import dev.waypost.engine.api.admin.Views;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
@@ -39,7 +39,7 @@ public final class EngineAccess {
     private final SharedScan<List<QueueView>> queues = new SharedScan<>(() -> scanQueues(0, new ArrayList<>()));
     private final SharedScan<List<ExchangeView>> exchanges = new SharedScan<>(this::scanExchanges);
     private final SharedScan<List<HostBinding>> bindings =
-            new SharedScan<>(() -> inEachHost(ViewFactory::bindings, HostBinding::all));
+            new SharedScan<>(() -> inEachHost(Views::bindings, HostBinding::all));
     private final SharedScan<List<ConnectionView>> connections =
             new SharedScan<>(() -> ask(admin -> admin.views().connections()).thenApply(Supplier::get));
 
@@ -138,7 +138,7 @@ public final class EngineAccess {
     }
 
     private CompletableFuture<List<ExchangeView>> scanExchanges() {
-        return inEachHost(ViewFactory::exchanges, (host, views) -> views)
+        return inEachHost(Views::exchanges, (host, views) -> views)
                 .thenApply(all -> all.stream()
                         .sorted(Comparator.comparing(ExchangeView::host)
                                 .thenComparing(
@@ -148,7 +148,7 @@ public final class EngineAccess {
 
     /** Queries each virtual host separately. A host that has been deleted meanwhile counts as empty. */
     private <V, T> CompletableFuture<List<T>> inEachHost(
-            BiFunction<ViewFactory, String, Supplier<List<V>>> view, BiFunction<String, List<V>, List<T>> convert) {
+            BiFunction<Views, String, Supplier<List<V>>> view, BiFunction<String, List<V>, List<T>> convert) {
         return ask(admin -> admin.hosts().names()).thenCompose(names -> {
             List<CompletableFuture<List<T>>> parts = names.stream()
                     .sorted()

@@ -6,13 +6,12 @@ import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
-import dev.waypost.engine.delivery.DeliveryReceipts;
-import dev.waypost.engine.metadata.Exchange;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,7 @@ public final class LocalConsumer implements AutoCloseable {
     }
 
     public static String receiptOf(Event.Delivered delivery) {
-        return requireNonNull(delivery.message().headers().text(DeliveryReceipts.HEADER));
+        return requireNonNull(delivery.message().headers().text(Event.RECEIPT_HEADER));
     }
 
     /** No delivery arrives after this completes. Unacked deliveries can still be acked or nacked. */
@@ -70,12 +69,14 @@ public final class LocalConsumer implements AutoCloseable {
      */
     public CompletableFuture<?> nack(String receipt, String error, @Nullable Long delayMillis) {
         FieldTable headers =
-                FieldTable.EMPTY.with(DeliveryReceipts.HEADER, receipt).with("x-error", error);
+                FieldTable.EMPTY.with(Event.RECEIPT_HEADER, receipt).with("x-error", error);
         if (delayMillis != null) {
             headers = headers.with(Delay.IN, FieldValue.of(delayMillis));
         }
         return connection.publish(
-                Message.of(Exchange.CONTROL, "retry", MessageProperties.NONE.withHeaders(headers), new byte[0]), false);
+                Message.of(
+                        ExchangeDeclaration.CONTROL, "retry", MessageProperties.NONE.withHeaders(headers), new byte[0]),
+                false);
     }
 
     /** Runs the action once the consumer is closed, or the broker has stopped. */

@@ -8,10 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.admin.PolicyAdmin;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.HostView;
-import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
@@ -192,10 +192,10 @@ final class AccessPlan {
     }
 
     private void addPolicy(Policy policy, JsonInput entry) {
-        if (countPolicy(policy) > PolicyChanges.MAX_POLICIES_PER_HOST) {
+        if (countPolicy(policy) > PolicyAdmin.MAX_POLICIES_PER_HOST) {
             throw BadInput.at(
                     entry.place(),
-                    "is beyond the %d policies that a vhost may have".formatted(PolicyChanges.MAX_POLICIES_PER_HOST));
+                    "is beyond the %d policies that a vhost may have".formatted(PolicyAdmin.MAX_POLICIES_PER_HOST));
         }
         PolicyJson.keysWithoutEffect(policy)
                 .forEach(key -> warnings.add(

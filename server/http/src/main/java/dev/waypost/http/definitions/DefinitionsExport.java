@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.Version;
 import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.QueueView;
-import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.TableJson;
 import dev.waypost.http.json.TypeHints;
@@ -122,6 +122,6 @@ record DefinitionsExport(DefinitionsSnapshot snapshot, boolean isOneHost, boolea
 
     private static boolean isDeclared(ExchangeView exchange) {
         String name = exchange.declaration().name();
-        return !DefinitionsSnapshot.isReserved(name) && !name.equals(Exchange.CONTROL);
+        return !DefinitionsSnapshot.isReserved(name) && !name.equals(ExchangeDeclaration.CONTROL);
     }
 }

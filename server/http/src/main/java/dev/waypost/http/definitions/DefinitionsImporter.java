@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.LocalConnection;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.http.bridge.EngineAccess;
@@ -84,7 +85,12 @@ public final class DefinitionsImporter {
         DefinitionsSnapshot existing = DefinitionsSnapshot.take(engine, host -> true);
         AccessPlan access = new AccessPlan(file, existing, warnings);
         TopologyPlan topology = new TopologyPlan(
-                file, access, existing, engine.context().settings().engine(), warnings);
+                file,
+                access,
+                existing,
+                engine.context().settings().engine(),
+                engine.ask(AdminApi::declarationCheck).join(),
+                warnings);
         WebhookPlan webhooks = new WebhookPlan(
                 file, access, topology, existing, engine.context().settings().http(), warnings);
         warnings.addUnsupportedSections(file);

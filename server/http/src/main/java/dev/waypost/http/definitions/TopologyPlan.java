@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.admin.DeclarationCheck;
 import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.BindingDestination;
@@ -16,8 +17,6 @@ import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.engine.declare.DeclarationValidator;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
@@ -78,6 +77,7 @@ final class TopologyPlan {
     private final ImportWarnings warnings;
     private final LenientReader lenient;
     private final EngineLimits limits;
+    private final DeclarationCheck declarationCheck;
     private final Map<HostScoped<String>, ExchangeDeclaration> exchanges = new HashMap<>();
     private final Map<HostScoped<String>, QueueDeclaration> queues = new HashMap<>();
     private final Set<HostBinding> bindings;
@@ -89,19 +89,21 @@ final class TopologyPlan {
             AccessPlan access,
             DefinitionsSnapshot existing,
             EngineLimits limits,
+            DeclarationCheck declarationCheck,
             ImportWarnings warnings) {
+        this.declarationCheck = declarationCheck;
         this.access = access;
         this.warnings = warnings;
         lenient = new LenientReader(warnings);
         this.limits = limits;
         bindings = new HashSet<>(existing.bindings());
-        access.hosts.forEach(host -> Topology.STANDARD_EXCHANGES.forEach(
+        access.hosts.forEach(host -> ExchangeDeclaration.STANDARD.forEach(
                 exchange -> exchanges.put(new HostScoped<>(host.name(), exchange.name()), exchange)));
         existing.exchanges()
                 .forEach(view -> exchanges.put(
                         new HostScoped<>(view.host(), view.declaration().name()), view.declaration()));
         declaredExchanges = exchanges.values().stream()
-                .filter(exchange -> !Topology.STANDARD_EXCHANGES.contains(exchange))
+                .filter(exchange -> !ExchangeDeclaration.STANDARD.contains(exchange))
                 .count();
         existing.queues().forEach(view -> queues.put(new HostScoped<>(view.host(), view.name()), view.declaration()));
         file.read(
@@ -140,7 +142,7 @@ final class TopologyPlan {
         } else {
             ExchangeDeclaration wanted = withUsableArguments(durableByDefault(entry), usable -> {
                 ExchangeDeclaration exchange = DeclarationJson.exchange(key.value(), usable);
-                DeclarationValidator.check(exchange, key.host());
+                declarationCheck.check(exchange, key.host());
                 return exchange;
             });
             exchangeCount++;
@@ -168,7 +170,7 @@ final class TopologyPlan {
         } else {
             QueueDeclaration wanted = withUsableArguments(given, usable -> {
                 QueueDeclaration queue = DeclarationJson.queue(key.value(), usable);
-                DeclarationValidator.check(queue, key.host());
+                declarationCheck.check(queue, key.host());
                 return queue;
             });
             wanted.arguments().toMap().keySet().stream()
@@ -246,7 +248,7 @@ final class TopologyPlan {
         ExchangeDeclaration exchange = requireNonNull(exchanges.get(new HostScoped<>(host, source.name())));
         HostBinding wanted = withUsableArguments(entry, usable -> {
             HostBinding read = HostBinding.read(host, source.name(), destination, usable);
-            DeclarationValidator.check(read.binding(), exchange, host);
+            declarationCheck.check(read.binding(), exchange, host);
             return read;
         });
         bindingCount++;

@@ -11,7 +11,6 @@ import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.QueueView;
-import dev.waypost.engine.delivery.DeliveryReceipts;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.bridge.LocalConsumer;
 import dev.waypost.http.bridge.SerialThread;
@@ -164,6 +163,6 @@ public final class GatewayRoutes {
                 .set(
                         "properties",
                         MessageJson.json(message.properties()
-                                .withHeaders(message.headers().without(DeliveryReceipts.HEADER))));
+                                .withHeaders(message.headers().without(Event.RECEIPT_HEADER))));
     }
 }

@@ -1,9 +1,9 @@
 package dev.waypost.http.history;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.engine.admin.AdminApi;
-import dev.waypost.engine.admin.BulkJobLifecycle;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.BulkJob;
+import dev.waypost.engine.api.admin.BulkJobAdmin;
 import dev.waypost.engine.api.admin.BulkJobProgress;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.refusal.Refusal;
@@ -117,8 +117,8 @@ final class JobRoutes {
             throw ReplyCode.NOT_FOUND.because(
                     "no such job; a dry run is kept for %d minutes, and only the latest %d jobs are"
                             .formatted(
-                                    TimeUnit.MILLISECONDS.toMinutes(BulkJobLifecycle.CONFIRMABLE_MILLIS),
-                                    BulkJobLifecycle.MAX_STORED));
+                                    TimeUnit.MILLISECONDS.toMinutes(BulkJobAdmin.CONFIRMABLE_MILLIS),
+                                    BulkJobAdmin.MAX_STORED));
         }
         return job;
     }

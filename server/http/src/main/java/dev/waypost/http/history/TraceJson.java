@@ -6,7 +6,6 @@ import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperty;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.history.trace.BodyAccess;
 import dev.waypost.history.trace.MessageReader;
 import dev.waypost.history.trace.MessageTrace;
@@ -59,7 +58,7 @@ final class TraceJson {
                 .put("ref", String.valueOf(trace.ref()))
                 .put("message_id", message.properties().text(MessageProperty.MESSAGE_ID))
                 .put("correlation_id", message.properties().text(MessageProperty.CORRELATION_ID))
-                .put("order_key", MessageStore.orderKeyText(message))
+                .put("order_key", message.orderKeyText())
                 .put("transaction_id", orNull(message.annotations().transactionId()))
                 .put("exchange", message.exchange())
                 .put("routing_key", message.routingKey())

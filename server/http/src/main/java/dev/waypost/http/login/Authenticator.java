@@ -4,12 +4,12 @@ import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.admin.AdminApi;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AdminApi;
+import dev.waypost.engine.api.admin.ConsoleSessionAdmin;
 import dev.waypost.engine.api.message.LogText;
-import dev.waypost.engine.metadata.ConsoleSessions;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.ApiCall;
@@ -90,7 +90,7 @@ public final class Authenticator implements Authorizer {
                 .thenCompose(stopped -> outcome);
     }
 
-    CompletableFuture<Boolean> withSessions(Consumer<ConsoleSessions> change) {
+    CompletableFuture<Boolean> withSessions(Consumer<ConsoleSessionAdmin> change) {
         return engine.ask(admin -> {
             change.accept(admin.accounts().sessions());
             return true;

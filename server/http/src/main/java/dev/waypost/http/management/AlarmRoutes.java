@@ -4,7 +4,7 @@ import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;

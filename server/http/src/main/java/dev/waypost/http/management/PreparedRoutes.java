@@ -2,8 +2,8 @@ package dev.waypost.http.management;
 
 import dev.waypost.engine.api.admin.TransactionOutcome;
 import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.PreparedTransactionView;
-import dev.waypost.engine.feature.twophase.TransactionChecker;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
@@ -32,16 +32,16 @@ public final class PreparedRoutes {
             .text("name", PreparedTransactionView::id)
             .text("state", open -> open.undecided() ? "undecided" : "prepared")
             .number("messages", PreparedTransactionView::messages)
-            .text("ref", open -> String.valueOf(open.first().entry().address()))
-            .text("exchange", open -> open.first().head().exchange())
-            .text("routing_key", open -> open.first().head().routingKey())
-            .text("prepared_at", open -> Json.time(open.first().entry().enteredAtMillis()))
+            .text("ref", open -> String.valueOf(open.firstEntry().address()))
+            .text("exchange", open -> open.first().exchange())
+            .text("routing_key", open -> open.first().routingKey())
+            .text("prepared_at", open -> Json.time(open.firstEntry().enteredAtMillis()))
             .text("check_queue", open -> open.checkSchedule().queue())
             .number("timeout_ms", open -> open.checkSchedule().timeoutMillis())
             .number("checks", open -> open.checkSchedule().checks())
             .text(
                     "next_check_at",
-                    open -> open.checkSchedule().checks() < TransactionChecker.MAX_CHECKS
+                    open -> open.checkSchedule().checks() < CheckSchedule.MAX_CHECKS
                             ? Json.time(open.checkSchedule().dueAtMillis())
                             : null);
 

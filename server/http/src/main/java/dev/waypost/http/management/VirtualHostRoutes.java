@@ -10,10 +10,8 @@ import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
-import dev.waypost.engine.admin.AdminApi;
-import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.QueueView;
-import dev.waypost.engine.declare.QueueRequests;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -107,20 +105,10 @@ final class VirtualHostRoutes {
         return engine.ask(admin -> {
                     if (call.query().has(ManagementApi.IF_AT_MOST)
                             && admin.hosts().exists(name)) {
-                        QueueRequests.requireAtMost(maxMessages, messagesIn(name, admin), "vhost '" + name + "'");
+                        Refusal.requireAtMost(maxMessages, admin.views().messageCount(name), "vhost '" + name + "'");
                     }
                     return admin.hosts().delete(name);
                 })
                 .thenApply(existed -> deleted(existed, "vhost", name));
-    }
-
-    private static long messagesIn(String name, AdminApi admin) {
-        HostView host = admin.views().host(name);
-        return host.delayed()
-                + host.prepared()
-                + host.undecided()
-                + admin.queues().inHost(name).stream()
-                        .mapToLong(QueueRequests::messagesIn)
-                        .sum();
     }
 }

@@ -7,7 +7,7 @@ import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
-import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.metrics.PrometheusWriter.Labelled;
 import dev.waypost.http.route.AccessLevel;
@@ -52,7 +52,7 @@ public final class MetricsRoute {
                     totals.update(hosts),
                     hosts,
                     admin.alarms().all(),
-                    admin.hosts().memory().usage());
+                    admin.hosts().memoryUsage());
         });
         return CompletableFuture.allOf(queues, exchanges, whole)
                 .thenApply(all -> assemble(queues.join(), exchanges.join(), whole.join()));
@@ -97,5 +97,5 @@ public final class MetricsRoute {
             Map<Counter, Long> totals,
             List<HostView> hosts,
             List<Alarm> alarms,
-            StateMemory.Usage stateMemory) {}
+            StateMemoryView stateMemory) {}
 }

@@ -8,7 +8,7 @@ import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
-import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.http.metrics.PrometheusWriter.Labelled;
 import dev.waypost.http.webhook.WebhookStatus;
 import java.util.List;
@@ -31,7 +31,7 @@ record MetricsSnapshot(
         List<Alarm> alarms,
         Disk disk,
         ClientBudgets budgets,
-        StateMemory.Usage stateMemory,
+        StateMemoryView stateMemory,
         ClusterView cluster) {
     record Disk(long freeBytes, long minFreeBytes, boolean hasAlarm) {}
 

@@ -8,8 +8,8 @@ import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.MessageCounters;
 import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.engine.api.view.WaitTimeBuckets;
-import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.http.metrics.PrometheusWriter.Labelled;
 import dev.waypost.http.webhook.WebhookStatus;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
@@ -118,7 +118,7 @@ final class WaypostSeries {
                 snapshot.total(Counter.DROPPED) + snapshot.total(Counter.RETURNED));
     }
 
-    private static void writeStateMemory(StateMemory.Usage usage, PrometheusWriter out) throws IOException {
+    private static void writeStateMemory(StateMemoryView usage, PrometheusWriter out) throws IOException {
         List<Labelled<Long>> hosts = usage.bytesByHost().entrySet().stream()
                 .map(host -> Labelled.of(host.getValue(), "vhost", host.getKey()))
                 .toList();

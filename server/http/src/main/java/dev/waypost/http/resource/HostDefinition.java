@@ -3,8 +3,8 @@ package dev.waypost.http.resource;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.engine.admin.AdminApi;
 import dev.waypost.engine.api.access.Permission;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.definition.HostMetadata;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.http.json.ApiField;

@@ -3,11 +3,11 @@ package dev.waypost.http.resource;
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.argument.UnsupportedArguments;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.JsonInput;
@@ -59,7 +59,8 @@ public final class PolicyJson {
 
     public static List<String> keysWithoutEffect(Policy policy) {
         return policy.definition().toMap().keySet().stream()
-                .filter(key -> !key.equals(Exchange.ALTERNATE) && !QueueSettings.ARGUMENTS.contains("x-" + key))
+                .filter(key ->
+                        !key.equals(ExchangeDeclaration.ALTERNATE) && !QueueSettings.ARGUMENTS.contains("x-" + key))
                 .toList();
     }
 

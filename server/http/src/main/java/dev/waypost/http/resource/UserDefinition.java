@@ -4,9 +4,9 @@ import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.engine.admin.AccountChanges;
 import dev.waypost.engine.api.access.PasswordHash;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AccountAdmin;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.JsonInput;
@@ -84,7 +84,7 @@ public final class UserDefinition {
     }
 
     /** Call it only on the result of {@link #hashed}. Returns whether the user is new. */
-    public boolean save(AccountChanges accounts) {
+    public boolean save(AccountAdmin accounts) {
         User former = accounts.findUser(name);
         return accounts.save(
                 new User(name, requireNonNullElse(hash, former == null ? PasswordHash.NONE : former.password()), tags));

@@ -3,7 +3,7 @@ package dev.waypost.http.webhook;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.webhook.WebhookUrl;
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;

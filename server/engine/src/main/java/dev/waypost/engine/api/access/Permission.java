@@ -1,15 +1,15 @@
 package dev.waypost.engine.api.access;
 
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.engine.runtime.StateMemory;
 import java.util.Locale;
 import java.util.stream.Stream;
 
 /** What one user may do in one virtual host. An empty pattern allows nothing. */
 public record Permission(String user, String host, NamePattern configure, NamePattern write, NamePattern read)
-        implements StateMemory.Sized {
+        implements Sized {
     /** The name that patterns are matched against for the default exchange. */
     private static final String DEFAULT_EXCHANGE = "amq.default";
 
@@ -23,7 +23,7 @@ public record Permission(String user, String host, NamePattern configure, NamePa
 
     @Override
     public long memoryBytes() {
-        return 200 + StateMemory.bytesOf(user) + configure.memoryBytes() + write.memoryBytes() + read.memoryBytes();
+        return 200 + Sized.bytesOf(user) + configure.memoryBytes() + write.memoryBytes() + read.memoryBytes();
     }
 
     public boolean allows(AccessRight right, String name) {

@@ -1,6 +1,6 @@
 package dev.waypost.engine.api.access;
 
-import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.api.budget.Sized;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
  *
  * @param tags as in RabbitMQ, such as {@code administrator}
  */
-public record User(String name, PasswordHash password, List<String> tags) implements StateMemory.Sized {
+public record User(String name, PasswordHash password, List<String> tags) implements Sized {
     private static final String GUEST = "guest";
     private static final List<String> ADMINISTRATOR = List.of("administrator");
 
@@ -25,8 +25,8 @@ public record User(String name, PasswordHash password, List<String> tags) implem
     @Override
     public long memoryBytes() {
         return 300
-                + StateMemory.bytesOf(name)
-                + tags.stream().mapToLong(StateMemory::bytesOf).sum();
+                + Sized.bytesOf(name)
+                + tags.stream().mapToLong(Sized::bytesOf).sum();
     }
 
     public boolean hasPasswordOf(User other) {

@@ -1,10 +1,6 @@
 package dev.waypost.engine.api.argument;
 
-import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.ArgumentReader;
-import dev.waypost.engine.queue.PriorityLevel;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Which priority level a message enters, and which level is delivered from next. With {@code x-max-priority}, the
@@ -35,28 +31,8 @@ public record PriorityScheme(int highest, boolean twoLevels) {
         return twoLevels && priority < HIGH_LEVEL ? 0 : Math.min(priority, highest);
     }
 
-    /**
-     * The next ready message. Null if there is none, or while an index entry that decides it is being read from disk.
-     *
-     * @param levels highest priority first
-     * @param turn how many messages have left the levels' ready indexes so far
-     */
-    @Nullable
-    public QueuedMessage head(List<PriorityLevel> levels, long turn) {
-        boolean oldestGoes = twoLevels && turn % TURNS_IN_A_CYCLE == TURNS_IN_A_CYCLE - 1;
-        QueuedMessage oldest = null;
-        for (int i = 0; i < levels.size(); i++) {
-            if (levels.get(i).hasReady()) {
-                QueuedMessage head = levels.get(i).head();
-                if (head == null || !oldestGoes) {
-                    return head;
-                }
-                oldest = oldest == null
-                                || head.entry().address() < oldest.entry().address()
-                        ? head
-                        : oldest;
-            }
-        }
-        return oldest;
+    /** Whether the next delivery is the oldest message, whatever its level. */
+    public boolean oldestGoesAfter(long deliveries) {
+        return twoLevels && deliveries % TURNS_IN_A_CYCLE == TURNS_IN_A_CYCLE - 1;
     }
 }

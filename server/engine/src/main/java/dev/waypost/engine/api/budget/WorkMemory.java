@@ -30,6 +30,9 @@ import java.util.function.ToLongFunction;
  * </ol>
  */
 public final class WorkMemory {
+    /** What a message takes on the heap, in its channel and its queue, while it is unacknowledged. */
+    public static final int UNACKED_BYTES = 200;
+
     /** So much may always be taken, so that requests and short messages never wait. */
     private static final int MIN_SMALL_BYTES = 1024;
 

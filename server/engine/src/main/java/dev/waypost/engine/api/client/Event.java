@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the engine tells a client: the answer to a request, or something unasked, such as a delivery or a confirm. */
 public sealed interface Event {
+    /** Names a delivery for a later command to the control exchange. */
+    String RECEIPT_HEADER = "x-receipt";
+
     Event DONE = new Done();
 
     /** The answer to a request that has nothing more to report. */

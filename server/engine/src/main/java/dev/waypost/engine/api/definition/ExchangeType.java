@@ -2,12 +2,6 @@ package dev.waypost.engine.api.definition;
 
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.refusal.Refusal;
-import dev.waypost.engine.metadata.match.BindingMatcher;
-import dev.waypost.engine.metadata.match.ConsistentHashMatcher;
-import dev.waypost.engine.metadata.match.DirectMatcher;
-import dev.waypost.engine.metadata.match.FanoutMatcher;
-import dev.waypost.engine.metadata.match.HeadersMatcher;
-import dev.waypost.engine.metadata.match.TopicMatcher;
 import java.util.Arrays;
 
 /** The types of exchange, by the names that clients declare and the journal stores. */
@@ -35,18 +29,8 @@ public enum ExchangeType {
                 .orElseThrow(() -> Refusal.preconditionFailed("unknown exchange type '" + label + "'"));
     }
 
-    public BindingMatcher newMatcher(ArgumentReader arguments) {
-        return switch (this) {
-            case DIRECT -> new DirectMatcher();
-            case FANOUT -> new FanoutMatcher();
-            case TOPIC -> new TopicMatcher();
-            case HEADERS -> new HeadersMatcher();
-            case CONSISTENT_HASH -> new ConsistentHashMatcher(arguments);
-            case DELAYED -> delayedType(arguments).newMatcher(arguments);
-        };
-    }
-
-    private static ExchangeType delayedType(ArgumentReader arguments) {
+    /** The type that an exchange of type {@link #DELAYED} matches as. */
+    public static ExchangeType delayedType(ArgumentReader arguments) {
         String label = arguments.text(DELAYED_TYPE);
         for (ExchangeType type : values()) {
             if (type != DELAYED && type.label.equals(label)) {

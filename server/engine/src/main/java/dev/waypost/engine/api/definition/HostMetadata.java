@@ -1,6 +1,6 @@
 package dev.waypost.engine.api.definition;
 
-import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.api.budget.Sized;
 import java.util.List;
 
 /**
@@ -12,7 +12,7 @@ public record HostMetadata(String description, List<String> tags, boolean quorum
     public static final HostMetadata DEFAULT = new HostMetadata("", List.of(), false);
 
     public long memoryBytes() {
-        return StateMemory.bytesOf(description)
-                + tags.stream().mapToLong(StateMemory::bytesOf).sum();
+        return Sized.bytesOf(description)
+                + tags.stream().mapToLong(Sized::bytesOf).sum();
     }
 }

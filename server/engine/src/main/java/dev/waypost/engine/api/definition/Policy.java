@@ -2,15 +2,13 @@ package dev.waypost.engine.api.definition;
 
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.definition.PolicyTarget.Kind;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.runtime.StateMemory;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +23,7 @@ import java.util.Set;
  * @param definition queue arguments without their {@code x-}, and {@code alternate-exchange}
  */
 public record Policy(String host, String name, NamePattern pattern, String applyTo, int priority, FieldTable definition)
-        implements StateMemory.Sized {
+        implements Sized {
     /** The only {@code apply-to} value that matches the {@link SystemQueues}. */
     private static final String DEAD_QUEUES = "dead_queues";
 
@@ -42,7 +40,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
 
     @Override
     public long memoryBytes() {
-        return 300 + StateMemory.bytesOf(name) + pattern.memoryBytes() + 3L * definition.bytes().length;
+        return 300 + Sized.bytesOf(name) + pattern.memoryBytes() + 3L * definition.bytes().length;
     }
 
     /** Refuses an invalid policy, naming the key. Usable from any thread. */
@@ -61,7 +59,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
             arguments = arguments.with("x-dead-letter-exchange", "");
         }
         QueueSettings.of(ArgumentReader.ofPolicy(arguments, resource));
-        ArgumentReader.ofPolicy(definition, resource).text(Exchange.ALTERNATE);
+        ArgumentReader.ofPolicy(definition, resource).text(ExchangeDeclaration.ALTERNATE);
     }
 
     /** Whether the policy matches a queue or an exchange of this kind and name. Usable from any thread. */
@@ -77,14 +75,6 @@ public record Policy(String host, String name, NamePattern pattern, String apply
         };
         // The default exchange, which has no name, takes no policy.
         return applies && !targetName.isEmpty() && pattern.matches(targetName);
-    }
-
-    public boolean matches(Queue queue) {
-        return matches(Kind.of(queue), queue.name());
-    }
-
-    public boolean matches(Exchange exchange) {
-        return matches(Kind.EXCHANGE, exchange.name());
     }
 
     /** A queue's arguments together with this policy's. */

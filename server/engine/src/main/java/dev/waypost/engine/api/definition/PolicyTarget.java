@@ -1,6 +1,5 @@
 package dev.waypost.engine.api.definition;
 
-import dev.waypost.engine.queue.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** What a policy is matched against for a queue or an exchange, with the policy that it has now. */
@@ -10,13 +9,6 @@ public record PolicyTarget(Kind kind, String name, @Nullable Policy policy) {
         QUORUM_QUEUE,
         /** A system queue, such as {@code NAME.dead}. */
         DEAD_QUEUE,
-        EXCHANGE;
-
-        public static Kind of(Queue queue) {
-            if (queue.isSystemQueue()) {
-                return DEAD_QUEUE;
-            }
-            return "quorum".equals(queue.declaration().arguments().text("x-queue-type")) ? QUORUM_QUEUE : CLASSIC_QUEUE;
-        }
+        EXCHANGE
     }
 }

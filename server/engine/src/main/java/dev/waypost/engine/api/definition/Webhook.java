@@ -1,6 +1,6 @@
 package dev.waypost.engine.api.definition;
 
-import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.api.budget.Sized;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -19,7 +19,7 @@ public record Webhook(
         int concurrency,
         List<FormerSecret> formerSecrets,
         boolean disabled)
-        implements StateMemory.Sized {
+        implements Sized {
     private static final int MAX_FORMER_SECRETS = 4;
 
     public record FormerSecret(String secret, long untilMillis) {}
@@ -71,7 +71,7 @@ public record Webhook(
                 + Stream.concat(
                                 Stream.of(name, queue, url, secret),
                                 formerSecrets.stream().map(FormerSecret::secret))
-                        .mapToLong(StateMemory::bytesOf)
+                        .mapToLong(Sized::bytesOf)
                         .sum();
     }
 

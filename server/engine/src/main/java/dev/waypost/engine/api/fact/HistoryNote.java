@@ -1,13 +1,12 @@
 package dev.waypost.engine.api.fact;
 
-import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
 
 /** A fact that only history reads, and that changes no state. {@code by} is always the blob of an {@link Actor}. */
-public sealed interface HistoryNote extends Fact<HistoryRecorder> {
+public sealed interface HistoryNote extends Fact {
     /** Null for a kind of note that a later version has added. */
     static @Nullable HistoryNote read(Decoder in) {
         return switch (in.smallNumber()) {
@@ -31,9 +30,6 @@ public sealed interface HistoryNote extends Fact<HistoryRecorder> {
     default FactKind kind() {
         return FactKind.NOTED;
     }
-
-    @Override
-    default void applyTo(HistoryRecorder history) {}
 
     /** A note about the message that was published at an address. */
     sealed interface OfMessage extends HistoryNote {

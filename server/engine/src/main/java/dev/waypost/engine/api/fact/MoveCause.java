@@ -1,10 +1,8 @@
 package dev.waypost.engine.api.fact;
 
-import dev.waypost.engine.api.view.Counter;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Why a message changed its delivery state. A message's history is made of these moves and their causes. */
 public enum MoveCause {
@@ -58,20 +56,5 @@ public enum MoveCause {
 
     void writeTo(Encoder out) {
         out.number(code);
-    }
-
-    /** The statistic that a move with this cause increments, or null. */
-    @Nullable
-    public Counter counter() {
-        return switch (this) {
-            case DELIVERED -> Counter.DELIVERED;
-            case ACKED -> Counter.ACKED;
-            case NACKED, REJECTED_REQUEUE, LOST, ABANDONED, TIMED_OUT, RETRY_ASKED -> Counter.FAILED;
-            case REJECTED, EXHAUSTED -> Counter.DIED;
-            case EXPIRED -> Counter.EXPIRED;
-            case OVERFLOWED -> Counter.OVERFLOWED;
-            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED, DAMAGED, READABLE_AGAIN ->
-                null;
-        };
     }
 }

@@ -1,6 +1,9 @@
 package dev.waypost.engine.api.message;
 
-import dev.waypost.engine.runtime.EngineClock;
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.store.codec.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /** The delay that a message's headers ask for. If they name more than one time, the latest counts. */
 public record Delay(long afterMillis, long atMillis) {
@@ -39,11 +42,21 @@ public record Delay(long afterMillis, long atMillis) {
         return afterMillis > 0 || atMillis > nowMillis;
     }
 
-    public long dueAtMillis(EngineClock clock) {
-        return Math.max(clock.after(afterMillis), atMillis);
-    }
-
     private static long pluginMillis(FieldTable headers) {
         return ArgumentReader.lenient(headers).time(PLUGIN_HEADER, Long.MAX_VALUE, "");
+    }
+
+    /** The id under which a stored, delayed message can be cancelled, if it has one. */
+    public static @Nullable IdHash idOf(Message message) {
+        byte[] messageId = message.properties().bytes(MessageProperty.MESSAGE_ID);
+        return messageId == null
+                ? null
+                : idOf(requireNonNull(message.annotations().pendingRoute()).hostId(), message.exchange(), messageId);
+    }
+
+    /** The exchange is part of it, so that a user can cancel only what they could have published. */
+    public static IdHash idOf(long hostId, String exchange, byte[] messageId) {
+        return IdHash.of(
+                new Encoder().number(hostId).text(exchange).bytes(messageId).toByteArray());
     }
 }

@@ -2,7 +2,6 @@ package dev.waypost.engine.api.message;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.engine.feature.deadletter.XDeathHeader;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -14,10 +13,13 @@ public record LastDeath(String queue, String reason, String error, String exchan
 
     /** Null for a message that the broker has not dead-lettered. */
     public static @Nullable LastDeath of(Message message) {
-        FieldTable latest = XDeathHeader.of(message).latest();
-        if (latest == null) {
+        FieldValue header =
+                message.annotations().deadLettered() ? message.headers().get("x-death") : null;
+        List<FieldValue> deaths = header == null ? List.of() : header.elements();
+        if (deaths.isEmpty()) {
             return null;
         }
+        FieldTable latest = deaths.get(0).table();
         return new LastDeath(
                 requireNonNull(latest.text("queue")),
                 requireNonNull(latest.text("reason")),

@@ -3,6 +3,7 @@ package dev.waypost.engine.api.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * The first three are the bytes that arrived, and leave again by copying.
  */
 public final class Message {
+    public static final String ORDER_KEY = "x-order-key";
+
     /** The most of a body that one blob holds. A longer body is split into parts. */
     public static final int MAX_PART_BYTES = 128 << 10;
 
@@ -106,6 +109,25 @@ public final class Message {
 
     public MessageAnnotations annotations() {
         return annotations;
+    }
+
+    public byte @Nullable [] orderKey() {
+        return ArgumentReader.lenient(headers()).identifier(ORDER_KEY);
+    }
+
+    public @Nullable String orderKeyText() {
+        byte[] key = orderKey();
+        return key == null ? null : new String(key, UTF_8);
+    }
+
+    /** Its index entry, if it is stored in this blob. Order keys with the same hash are only kept in order together. */
+    public IndexEntry entryAt(Extent blob) {
+        byte[] key = orderKey();
+        return new IndexEntry(
+                blob,
+                bodyBytes(),
+                isSplit(),
+                key == null ? IndexEntry.NO_KEY : IdHash.of(key).high());
     }
 
     /** The exchange and the routing key, as two short strings. */

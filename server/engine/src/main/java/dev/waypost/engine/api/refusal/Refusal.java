@@ -32,6 +32,14 @@ public final class Refusal extends RuntimeException {
         return ReplyCode.NOT_FOUND.because("no " + resource);
     }
 
+    /** Refuses a purge or a deletion that would drop more messages than the client allowed. */
+    public static void requireAtMost(long maxMessages, long messages, String holder) {
+        if (messages > maxMessages) {
+            throw Refusal.preconditionFailed("%s would lose %d messages, and not at most %d, so it was left as it is"
+                    .formatted(holder, messages, maxMessages));
+        }
+    }
+
     public ReplyCode code() {
         return code;
     }

@@ -1,6 +1,6 @@
 package dev.waypost.engine.api.view;
 
-import dev.waypost.engine.session.Subscription;
+import dev.waypost.engine.api.argument.ConsumerOptions;
 
 /**
  * An immutable snapshot of a consumer.
@@ -8,4 +8,4 @@ import dev.waypost.engine.session.Subscription;
  * @param active false for a standby of a single-active queue
  */
 public record ConsumerView(
-        String tag, String queue, Subscription.Options options, int prefetch, int unacked, boolean active) {}
+        String tag, String queue, ConsumerOptions options, int prefetch, int unacked, boolean active) {}

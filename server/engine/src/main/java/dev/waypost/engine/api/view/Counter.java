@@ -1,5 +1,8 @@
 package dev.waypost.engine.api.view;
 
+import dev.waypost.engine.api.fact.MoveCause;
+import org.jspecify.annotations.Nullable;
+
 /** The message counters: the first three are kept for exchanges, the rest for queues, and all for virtual hosts. */
 public enum Counter {
     PUBLISHED,
@@ -18,5 +21,19 @@ public enum Counter {
     EXPIRED,
     /** Dropped or refused for the queue's length. */
     OVERFLOWED,
-    DUPLICATE
+    DUPLICATE;
+
+    /** The counter that a move with this cause increments, or null. */
+    public static @Nullable Counter of(MoveCause cause) {
+        return switch (cause) {
+            case DELIVERED -> DELIVERED;
+            case ACKED -> ACKED;
+            case NACKED, REJECTED_REQUEUE, LOST, ABANDONED, TIMED_OUT, RETRY_ASKED -> FAILED;
+            case REJECTED, EXHAUSTED -> DIED;
+            case EXPIRED -> EXPIRED;
+            case OVERFLOWED -> OVERFLOWED;
+            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED, DAMAGED, READABLE_AGAIN ->
+                null;
+        };
+    }
 }

@@ -1,28 +1,19 @@
 package dev.waypost.engine.api.view;
 
-import dev.waypost.engine.feature.twophase.PreparedMessage;
-import dev.waypost.engine.feature.twophase.PreparedTransaction;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.store.index.IndexEntry;
 
 /**
  * An immutable snapshot of an open two-phase transaction.
  *
- * @param first the message that opened it
+ * @param first the message that opened it, without its body
  * @param undecided its last check went unanswered
  */
 public record PreparedTransactionView(
         String host,
         String id,
-        PreparedTransaction.CheckSchedule checkSchedule,
+        CheckSchedule checkSchedule,
         int messages,
-        PreparedMessage first,
-        boolean undecided) {
-    public static PreparedTransactionView of(String host, PreparedTransaction open) {
-        return new PreparedTransactionView(
-                host,
-                open.id().text(),
-                open.checkSchedule(),
-                open.messages().size(),
-                open.messages().get(0),
-                open.isUndecided());
-    }
-}
+        Message first,
+        IndexEntry firstEntry,
+        boolean undecided) {}

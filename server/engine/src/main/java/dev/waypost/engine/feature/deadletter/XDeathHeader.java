@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The header {@code x-death}: one table for each queue and reason, the latest first. As in RabbitMQ 4, a header
@@ -77,11 +76,6 @@ public final class XDeathHeader {
                     .with("x-" + which + "-death-exchange", message.exchange());
         }
         return new XDeathHeader(deaths, headers);
-    }
-
-    @Nullable
-    public FieldTable latest() {
-        return latestFirst.isEmpty() ? null : latestFirst.get(0);
     }
 
     boolean diedIn(Queue queue) {

@@ -1,10 +1,10 @@
 package dev.waypost.engine.feature.delay;
 
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
@@ -60,7 +60,7 @@ public final class DelayedIdSketch {
         return (int) (hash >>> (which * Integer.SIZE)) & (CELLS - 1);
     }
 
-    public record Added(long hash, long dueAtMillis) implements Fact<DelayedIdSketch> {
+    public record Added(long hash, long dueAtMillis) implements StateChange<DelayedIdSketch> {
         public static Added read(Decoder in) {
             return new Added(in.number(), in.number());
         }
@@ -93,7 +93,7 @@ public final class DelayedIdSketch {
      *
      * @param cells for each cell in use, its distance from the previous cell and its time above the base
      */
-    public record Restored(long count, int base, ByteBuffer cells) implements Fact<DelayedIdSketch> {
+    public record Restored(long count, int base, ByteBuffer cells) implements StateChange<DelayedIdSketch> {
         public static Restored read(Decoder in) {
             return new Restored(in.number(), in.smallNumber(), ByteBuffer.wrap(in.bytes()));
         }

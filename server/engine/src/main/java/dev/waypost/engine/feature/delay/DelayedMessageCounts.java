@@ -1,11 +1,12 @@
 package dev.waypost.engine.feature.delay;
 
-import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.budget.Sized;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -118,13 +119,13 @@ public final class DelayedMessageCounts {
     }
 
     private static long bytesOf(String exchange) {
-        return COUNT_BYTES + StateMemory.bytesOf(exchange);
+        return COUNT_BYTES + Sized.bytesOf(exchange);
     }
 
     private record HostCounts(StateMemory.HostAccount memory, Map<String, Long> byExchange) {}
 
     public record Changed(MessageAnnotations.PendingRoute pendingRoute, String exchange, boolean up, long count)
-            implements Fact<DelayedMessageCounts> {
+            implements StateChange<DelayedMessageCounts> {
         public static Changed read(Decoder in) {
             return new Changed(
                     new MessageAnnotations.PendingRoute(in.number(), in.list(Decoder::number)),

@@ -2,6 +2,7 @@ package dev.waypost.engine.feature.delay;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.HistoryNote;
@@ -10,7 +11,6 @@ import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
-import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -24,12 +24,10 @@ import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.TimingWheels;
 import dev.waypost.engine.storage.UnreadableMessage;
-import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Stores delayed messages, sets their timers, and hands each message to the router when it is due. */
 public final class DelayedMessages {
@@ -70,12 +68,6 @@ public final class DelayedMessages {
         this.cancellations = new DelayCancellations(ids, cancelled, timers::firedUpToMillis);
     }
 
-    /** The id under which a stored, delayed message can be cancelled, if it has one. */
-    public static @Nullable IdHash idOf(Message message) {
-        byte[] messageId = message.properties().bytes(MessageProperty.MESSAGE_ID);
-        return messageId == null ? null : idOf(holdOf(message).hostId(), message.exchange(), messageId);
-    }
-
     public HeldMessage store(Message published, MessageAnnotations.PendingRoute pendingRoute, Delay delay) {
         Message message =
                 published.with(published.properties(), published.annotations().withPendingRoute(pendingRoute));
@@ -85,10 +77,10 @@ public final class DelayedMessages {
     /** Delays a message that is already stored with its {@link MessageAnnotations.PendingRoute}. Its body is not needed. */
     public HeldMessage delay(Message message, IndexEntry stored, Delay delay) {
         MessageAnnotations.PendingRoute pendingRoute = holdOf(message);
-        IdHash id = idOf(message);
+        IdHash id = Delay.idOf(message);
         String exchange = message.exchange();
         return new HeldMessage(stored, () -> {
-            long dueAtMillis = delay.dueAtMillis(clock);
+            long dueAtMillis = clock.endOf(delay);
             IndexEntry entry = stored.withTimes(clock.nowMillis(), IndexEntry.NEVER);
             timers.set(
                     pendingRoute.hostId(),
@@ -158,7 +150,7 @@ public final class DelayedMessages {
     /** Cancels every message with this id that is delayed on one of these exchanges. */
     public void cancel(long hostId, byte[] messageId, Predicate<String> onExchange, ActorRef by) {
         counts.inHost(hostId).keySet().stream().filter(onExchange).forEach(exchange -> {
-            IdHash id = idOf(hostId, exchange, messageId);
+            IdHash id = Delay.idOf(hostId, exchange, messageId);
             if (cancellations.cancel(hostId, id)) {
                 history.note(new HistoryNote.CancelRequested(id.high(), history.writeActor(by)));
             }
@@ -166,17 +158,17 @@ public final class DelayedMessages {
     }
 
     /** Whether the message's timer will do nothing when it fires. */
-    public boolean isCancelledOrReleased(Pending pending) {
+    public boolean isCancelledOrReleased(PendingDelay pending) {
         return cancellations.isTimerDisabled(pending.entry().address())
                 || isCancelled(pending.message(), pending.number());
     }
 
-    public boolean wasReleased(Pending pending) {
+    public boolean wasReleased(PendingDelay pending) {
         return cancellations.wasReleased(pending.entry().address());
     }
 
     /** Cancels one message, or routes it now. Returns false if it is too late for either. */
-    public boolean endEarly(Pending pending, boolean cancel, ActorRef by) {
+    public boolean endEarly(PendingDelay pending, boolean cancel, ActorRef by) {
         if (pending.dueAtMillis() <= Math.max(clock.nowMillis(), latestFiredMillis) || isCancelledOrReleased(pending)) {
             return false;
         }
@@ -229,18 +221,12 @@ public final class DelayedMessages {
     }
 
     private boolean isCancelled(Message message, long number) {
-        IdHash id = cancellations.isEmpty() ? null : idOf(message);
+        IdHash id = cancellations.isEmpty() ? null : Delay.idOf(message);
         return id != null && cancellations.isCancelled(id, number);
     }
 
     private static MessageAnnotations.PendingRoute holdOf(Message message) {
         return requireNonNull(message.annotations().pendingRoute());
-    }
-
-    /** The exchange is part of it, so that a user can cancel only what they could have published. */
-    private static IdHash idOf(long hostId, String exchange, byte[] messageId) {
-        return IdHash.of(
-                new Encoder().number(hostId).text(exchange).bytes(messageId).toByteArray());
     }
 
     private record WheelReader(TimingWheels timers, long wheelId) implements MessageStore.Reader {
@@ -249,7 +235,4 @@ public final class DelayedMessages {
             timers.wake(wheelId);
         }
     }
-
-    /** A delayed message that a search has found, with its timer's due time and sequence number. */
-    public record Pending(Message message, IndexEntry entry, long dueAtMillis, long number) {}
 }

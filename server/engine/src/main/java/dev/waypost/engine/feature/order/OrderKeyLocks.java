@@ -1,8 +1,8 @@
 package dev.waypost.engine.feature.order;
 
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -155,7 +155,7 @@ public final class OrderKeyLocks {
         }
     }
 
-    public record HolderSet(OrderKey key, long offset) implements Fact<OrderKeyLocks> {
+    public record HolderSet(OrderKey key, long offset) implements StateChange<OrderKeyLocks> {
         public static HolderSet read(Decoder in) {
             return new HolderSet(OrderKey.read(in), in.number() - 1);
         }
@@ -185,7 +185,7 @@ public final class OrderKeyLocks {
         }
     }
 
-    public record DeadCopiesDetached(long queueId, long detachedId) implements Fact<OrderKeyLocks> {
+    public record DeadCopiesDetached(long queueId, long detachedId) implements StateChange<OrderKeyLocks> {
         public static DeadCopiesDetached read(Decoder in) {
             return new DeadCopiesDetached(in.number(), in.number());
         }
@@ -209,7 +209,8 @@ public final class OrderKeyLocks {
         }
     }
 
-    public record DeadCopySet(long queueId, long address, OrderKey key, boolean exists) implements Fact<OrderKeyLocks> {
+    public record DeadCopySet(long queueId, long address, OrderKey key, boolean exists)
+            implements StateChange<OrderKeyLocks> {
         public static DeadCopySet read(Decoder in) {
             return new DeadCopySet(in.number(), in.number(), OrderKey.read(in), in.flag());
         }

@@ -1,7 +1,9 @@
 package dev.waypost.engine.feature.policy;
 
 import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.IdHash;
@@ -33,8 +35,12 @@ public final class PolicyApplier {
      */
     public PolicyApplier(PolicyRegistry policies, Topology topology, QueueRegistry queues) {
         this.queues = queues;
-        this.ofQueues = new PolicyAssignments<>(policies, Policy::matches, this::apply);
-        this.ofExchanges = new PolicyAssignments<>(policies, Policy::matches, PolicyApplier::apply);
+        this.ofQueues = new PolicyAssignments<>(
+                policies, (policy, queue) -> policy.matches(kindOf(queue), queue.name()), this::apply);
+        this.ofExchanges = new PolicyAssignments<>(
+                policies,
+                (policy, exchange) -> policy.matches(PolicyTarget.Kind.EXCHANGE, exchange.name()),
+                PolicyApplier::apply);
         queues.onDeclaration(this::choose);
         queues.onBecomingSystemQueue(this::choose);
         topology.onDeclaration((host, exchange) -> ofExchanges.choose(host.name(), exchange));
@@ -50,6 +56,13 @@ public final class PolicyApplier {
         for (VirtualHost host : topology.hosts()) {
             host.exchanges().forEach(exchange -> ofExchanges.choose(host.name(), exchange));
         }
+    }
+
+    public static PolicyTarget.Kind kindOf(Queue queue) {
+        if (queue.isSystemQueue()) {
+            return PolicyTarget.Kind.DEAD_QUEUE;
+        }
+        return queue.settings().quorum() ? PolicyTarget.Kind.QUORUM_QUEUE : PolicyTarget.Kind.CLASSIC_QUEUE;
     }
 
     List<JobScheduler.Job> afterChange(VirtualHost host, Set<String> policyNames) {
@@ -81,6 +94,6 @@ public final class PolicyApplier {
     }
 
     private static void apply(Exchange exchange, @Nullable Policy policy) {
-        exchange.setDefaultAlternate(policy == null ? null : policy.definition().text(Exchange.ALTERNATE));
+        exchange.setDefaultAlternate(policy == null ? null : policy.definition().text(ExchangeDeclaration.ALTERNATE));
     }
 }

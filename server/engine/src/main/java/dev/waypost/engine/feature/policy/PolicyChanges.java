@@ -1,5 +1,6 @@
 package dev.waypost.engine.feature.policy;
 
+import dev.waypost.engine.api.admin.PolicyAdmin;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.feature.EngineContext;
@@ -17,8 +18,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Saves and deletes policies. A change reaches queues and exchanges in later turns, and is answered once it has. */
-public final class PolicyChanges {
-    public static final int MAX_POLICIES_PER_HOST = 1000;
+public final class PolicyChanges implements PolicyAdmin {
 
     private final PolicyRegistry policies;
     private final Topology topology;
@@ -40,21 +40,17 @@ public final class PolicyChanges {
         jobs.switchRequest();
     }
 
+    @Override
     public List<Policy> all() {
         return policies.all();
     }
 
-    /** Returns whether the policy is new. */
+    @Override
     public boolean save(Policy policy) {
         return saveAll(policy.host(), List.of(policy)) > 0;
     }
 
-    /**
-     * Saves policies of one host as one change. If they were saved one by one, a policy with a tight limit could
-     * drop messages before the policy that outranks it arrives.
-     *
-     * @return how many of the policies are new
-     */
+    @Override
     public int saveAll(String hostName, List<Policy> changed) {
         VirtualHost host = topology.requireHost(hostName);
         changed.forEach(Policy::check);
@@ -74,7 +70,7 @@ public final class PolicyChanges {
         return added;
     }
 
-    /** Returns whether there was such a policy. */
+    @Override
     public boolean delete(String host, String name) {
         boolean exists = policies.in(host).containsKey(name);
         if (exists) {

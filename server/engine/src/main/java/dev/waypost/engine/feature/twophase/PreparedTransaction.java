@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.view.CheckSchedule;
+import dev.waypost.engine.api.view.PreparedTransactionView;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -72,6 +74,12 @@ public final class PreparedTransaction {
         return messages.get(0).entry().address();
     }
 
+    PreparedTransactionView toView(String host) {
+        PreparedMessage first = messages.get(0);
+        return new PreparedTransactionView(
+                host, id.text(), checkSchedule, messages.size(), first.head(), first.entry(), isUndecided());
+    }
+
     void add(PreparedMessage message) {
         checkpointed.beforeChange();
         messages.add(message);
@@ -99,22 +107,6 @@ public final class PreparedTransaction {
         snapshot.addAll(messagesNow, message -> new PreparedTransactionFacts.Prepared(id, scheduleNow, message));
         snapshot.keepAll(messagesNow, PreparedMessage::entry);
         snapshot.addAll(List.copyOf(copies), copy -> new PreparedTransactionFacts.CopiedToUndecided(id, copy));
-    }
-
-    /**
-     * The queue that checks are sent to, and when.
-     *
-     * @param checks how many checks have been sent
-     * @param dueAtMillis when the next check is due; after the last check, when the messages become undecided
-     */
-    public record CheckSchedule(String queue, long timeoutMillis, int checks, long dueAtMillis) {
-        static CheckSchedule read(Decoder in) {
-            return new CheckSchedule(in.text(), in.number(), in.smallNumber(), in.number());
-        }
-
-        void writeTo(Encoder out) {
-            out.text(queue).number(timeoutMillis).number(checks).number(dueAtMillis);
-        }
     }
 
     /** Where a message's copy entered {@value UndecidedQueue#NAME}. It may have left since. */

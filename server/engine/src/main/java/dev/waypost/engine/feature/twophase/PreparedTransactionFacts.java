@@ -1,7 +1,8 @@
 package dev.waypost.engine.feature.twophase;
 
-import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.view.CheckSchedule;
+import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
@@ -10,11 +11,10 @@ public final class PreparedTransactionFacts {
     private PreparedTransactionFacts() {}
 
     /** A message was added to the transaction, or opened it. */
-    public record Prepared(TransactionId id, PreparedTransaction.CheckSchedule checkSchedule, PreparedMessage message)
-            implements Fact<PreparedTransactionRegistry> {
+    public record Prepared(TransactionId id, CheckSchedule checkSchedule, PreparedMessage message)
+            implements StateChange<PreparedTransactionRegistry> {
         public static Prepared read(Decoder in) {
-            return new Prepared(
-                    TransactionId.read(in), PreparedTransaction.CheckSchedule.read(in), PreparedMessage.read(in));
+            return new Prepared(TransactionId.read(in), CheckSchedule.read(in), PreparedMessage.read(in));
         }
 
         @Override
@@ -35,10 +35,10 @@ public final class PreparedTransactionFacts {
     }
 
     /** A check was due, and was counted. */
-    public record Checked(TransactionId id, PreparedTransaction.CheckSchedule checkSchedule)
-            implements Fact<PreparedTransactionRegistry> {
+    public record Checked(TransactionId id, CheckSchedule checkSchedule)
+            implements StateChange<PreparedTransactionRegistry> {
         public static Checked read(Decoder in) {
-            return new Checked(TransactionId.read(in), PreparedTransaction.CheckSchedule.read(in));
+            return new Checked(TransactionId.read(in), CheckSchedule.read(in));
         }
 
         @Override
@@ -59,7 +59,7 @@ public final class PreparedTransactionFacts {
 
     /** The transaction's next message was copied to {@value UndecidedQueue#NAME}. */
     public record CopiedToUndecided(TransactionId id, PreparedTransaction.UndecidedCopy copy)
-            implements Fact<PreparedTransactionRegistry> {
+            implements StateChange<PreparedTransactionRegistry> {
         public static CopiedToUndecided read(Decoder in) {
             return new CopiedToUndecided(TransactionId.read(in), PreparedTransaction.UndecidedCopy.read(in));
         }
@@ -81,7 +81,7 @@ public final class PreparedTransactionFacts {
     }
 
     /** The transaction was decided, or its virtual host was deleted. */
-    public record Closed(TransactionId id) implements Fact<PreparedTransactionRegistry> {
+    public record Closed(TransactionId id) implements StateChange<PreparedTransactionRegistry> {
         public static Closed read(Decoder in) {
             return new Closed(TransactionId.read(in));
         }

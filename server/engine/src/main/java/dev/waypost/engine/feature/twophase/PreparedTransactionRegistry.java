@@ -2,6 +2,7 @@ package dev.waypost.engine.feature.twophase;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateMemory;
@@ -55,8 +56,7 @@ public final class PreparedTransactionRegistry {
         return host == null ? 0 : host.undecidedCount;
     }
 
-    public PreparedTransaction add(
-            TransactionId id, PreparedTransaction.CheckSchedule checkSchedule, PreparedMessage message) {
+    public PreparedTransaction add(TransactionId id, CheckSchedule checkSchedule, PreparedMessage message) {
         recorder.record(new PreparedTransactionFacts.Prepared(id, checkSchedule, message), this, true);
         return get(id);
     }
@@ -74,7 +74,7 @@ public final class PreparedTransactionRegistry {
         return List.copyOf(byHost.keySet());
     }
 
-    void checked(TransactionId id, PreparedTransaction.CheckSchedule checkSchedule) {
+    void checked(TransactionId id, CheckSchedule checkSchedule) {
         recorder.record(new PreparedTransactionFacts.Checked(id, checkSchedule), this, true);
     }
 
@@ -86,7 +86,7 @@ public final class PreparedTransactionRegistry {
         return requireNonNull(open.get(id), "a fact names a transaction that is not open");
     }
 
-    void applyPrepared(TransactionId id, PreparedTransaction.CheckSchedule checkSchedule, PreparedMessage message) {
+    void applyPrepared(TransactionId id, CheckSchedule checkSchedule, PreparedMessage message) {
         PreparedTransaction transaction =
                 open.computeIfAbsent(id, unused -> new PreparedTransaction(id, checkSchedule, snapshotter));
         transaction.setCheckSchedule(checkSchedule);

@@ -6,6 +6,7 @@ import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
@@ -19,7 +20,6 @@ import java.util.Set;
  * transaction's messages copied to the {@link UndecidedQueue}.
  */
 public final class TransactionChecker {
-    public static final int MAX_CHECKS = 15;
 
     private static final String COUNT_HEADER = "x-check-count";
     private static final int PERSISTENT = 2;
@@ -61,7 +61,7 @@ public final class TransactionChecker {
     }
 
     private void onTimeout(PreparedTransaction transaction) {
-        if (transaction.checkSchedule().checks() >= MAX_CHECKS) {
+        if (transaction.checkSchedule().checks() >= CheckSchedule.MAX_CHECKS) {
             undecided.startCopying(transaction);
         } else {
             due.add(transaction);
@@ -84,7 +84,7 @@ public final class TransactionChecker {
     /** A check counts even if its queue is deleted or full, so that the transaction still becomes undecided. */
     private void check(PreparedTransaction transaction) {
         TransactionId id = transaction.id();
-        PreparedTransaction.CheckSchedule checkSchedule = transaction.checkSchedule();
+        CheckSchedule checkSchedule = transaction.checkSchedule();
         int count = checkSchedule.checks() + 1;
         MessageProperties properties = MessageProperties.NONE
                 .with(MessageProperty.CORRELATION_ID, id.text())
@@ -93,7 +93,7 @@ public final class TransactionChecker {
         boolean sent = sender.offer(id.hostId(), Message.of("", checkSchedule.queue(), properties, new byte[0]));
         preparedTransactions.checked(
                 id,
-                new PreparedTransaction.CheckSchedule(
+                new CheckSchedule(
                         checkSchedule.queue(),
                         checkSchedule.timeoutMillis(),
                         count,

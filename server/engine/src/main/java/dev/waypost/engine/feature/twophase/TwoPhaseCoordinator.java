@@ -3,12 +3,14 @@ package dev.waypost.engine.feature.twophase;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.admin.TransactionOutcome;
+import dev.waypost.engine.api.admin.TwoPhaseAdmin;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.PreparedTransactionView;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
@@ -33,7 +35,7 @@ import java.util.stream.Stream;
  * Stores prepared messages, and routes or drops them when their transaction is decided. Other clients go on
  * preparing and deciding while an AMQP transaction is open, so {@code tx.commit} repeats each validation.
  */
-public final class TwoPhaseCoordinator {
+public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
     private final PreparedTransactionRegistry preparedTransactions;
     private final RecentDecisions decisions;
     private final TwoPhaseValidator validator;
@@ -107,7 +109,7 @@ public final class TwoPhaseCoordinator {
         return () -> applyDecision(id, outcome, channel.login().user(), channel.actorRef());
     }
 
-    /** Applies an operator's decision. Returns how many messages were waiting for it. */
+    @Override
     public int decide(Permission permission, String text, TransactionOutcome outcome, ActorRef by) {
         VirtualHost host = topology.requireHost(permission.host());
         TransactionId id = new TransactionId(host.id(), text);
@@ -116,7 +118,7 @@ public final class TwoPhaseCoordinator {
         return applyDecision(id, outcome, permission.user(), by);
     }
 
-    /** The open transactions that a user may decide, the oldest first. */
+    @Override
     public Stream<PreparedTransactionView> decidableBy(Permission permission) {
         long hostId = topology.requireHost(permission.host()).id();
         Map<String, Boolean> writable = new HashMap<>();
@@ -124,7 +126,7 @@ public final class TwoPhaseCoordinator {
                 .filter(open -> open.exchanges().stream()
                         .allMatch(exchange ->
                                 writable.computeIfAbsent(exchange, name -> permission.allows(AccessRight.WRITE, name))))
-                .map(open -> PreparedTransactionView.of(permission.host(), open));
+                .map(open -> open.toView(permission.host()));
     }
 
     /** A further message shows that the publisher is alive, so the checks start over. */
@@ -135,7 +137,7 @@ public final class TwoPhaseCoordinator {
             end(message, earlier.outcome(), Actor.BROKER);
             return;
         }
-        PreparedTransaction.CheckSchedule checkSchedule = new PreparedTransaction.CheckSchedule(
+        CheckSchedule checkSchedule = new CheckSchedule(
                 prepare.checkQueue(), prepare.timeoutMillis(), 0, clock.after(prepare.timeoutMillis()));
         checker.scheduleCheck(preparedTransactions.add(id, checkSchedule, message.preparedAt(clock.nowMillis())));
     }

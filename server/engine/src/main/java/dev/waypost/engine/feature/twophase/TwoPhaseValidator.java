@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.admin.TransactionOutcome;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -76,7 +76,7 @@ public final class TwoPhaseValidator {
             requireWrite(permission, open);
             return;
         }
-        permission.requireWriteOnAny(host.exchangeNames(), Exchange.CONTROL);
+        permission.requireWriteOnAny(host.exchangeNames(), ExchangeDeclaration.CONTROL);
         RecentDecisions.Decision earlier = decisions.find(id);
         if (earlier == null) {
             decisions.checkRoom(id.hostId(), count);

@@ -1,6 +1,8 @@
 package dev.waypost.engine.metadata.match;
 
 import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.message.ArgumentReader;
 import java.util.function.Predicate;
 
 /**
@@ -8,6 +10,17 @@ import java.util.function.Predicate;
  * added.
  */
 public interface BindingMatcher {
+    static BindingMatcher of(ExchangeType type, ArgumentReader arguments) {
+        return switch (type) {
+            case DIRECT -> new DirectMatcher();
+            case FANOUT -> new FanoutMatcher();
+            case TOPIC -> new TopicMatcher();
+            case HEADERS -> new HeadersMatcher();
+            case CONSISTENT_HASH -> new ConsistentHashMatcher(arguments);
+            case DELAYED -> of(ExchangeType.delayedType(arguments), arguments);
+        };
+    }
+
     /** Refuses a binding that this type of exchange could not use. */
     default void check(Binding binding) {}
 

@@ -83,7 +83,8 @@ class UnsupportedArgumentsTest {
 
     @Test
     void aStoredQueueWithAnArgumentThatIsNowRefusedStillOpens() {
-        broker.ask(admin -> admin.queues()
+        broker.ask(admin -> admin.messages()
+                .queues()
                 .declare(SimulatedEngine.HOST, new QueueDeclaration("q", true, false, false, DEDUPLICATING)));
         client.publish("q", "m");
 

@@ -22,7 +22,7 @@ class FactHeaderTest {
         assertThat(FactHeader.ofEnqueued(written(enqueued))).isEqualTo(new FactHeader(999, 1L << 40, null));
     }
 
-    private static Decoder written(Fact<?> fact) {
+    private static Decoder written(Fact fact) {
         var out = new Encoder();
         fact.writeTo(out);
         return new Decoder(out.toByteArray());

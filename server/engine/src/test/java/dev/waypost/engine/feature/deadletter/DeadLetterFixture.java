@@ -40,12 +40,13 @@ abstract class DeadLetterFixture {
     }
 
     long queuedTotal() {
-        return broker.ask(admin ->
-                admin.queues().all().stream().mapToLong(Queue::queuedCount).sum());
+        return broker.ask(admin -> admin.messages().queues().all().stream()
+                .mapToLong(Queue::queuedCount)
+                .sum());
     }
 
     long deadLettersIn(String queue) {
-        return broker.ask(
-                admin -> admin.queues().require(SimulatedEngine.HOST, queue).deadLetterCount());
+        return broker.ask(admin ->
+                admin.messages().queues().require(SimulatedEngine.HOST, queue).deadLetterCount());
     }
 }

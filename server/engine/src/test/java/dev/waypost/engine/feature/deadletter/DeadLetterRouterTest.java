@@ -126,7 +126,7 @@ class DeadLetterRouterTest extends DeadLetterFixture {
         client.publish("q", "m");
         broker.ask(admin -> {
             StateMemory.HostAccount memory =
-                    admin.queues().require(SimulatedEngine.HOST, "q").memory();
+                    admin.messages().queues().require(SimulatedEngine.HOST, "q").memory();
             for (long bytes = Long.MAX_VALUE / 2; bytes > 0; bytes /= 2) {
                 memory.add(memory.hasRoom(bytes) ? bytes : 0);
             }

@@ -5,7 +5,7 @@ import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.DurableState;
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.AdminOperations;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.client.Request;
@@ -136,8 +136,8 @@ class PolicyChangesTest {
                 policies, (policy, name) -> policy.pattern().matches(name), (name, policy) -> {});
     }
 
-    private static long governed(AdminApi admin) {
-        return admin.queues().inHost(HOST).stream()
+    private static long governed(AdminOperations admin) {
+        return admin.messages().queues().inHost(HOST).stream()
                 .filter(queue -> queue.settings().maxLength() == 7)
                 .count();
     }

@@ -1,16 +1,18 @@
 package dev.waypost.engine;
 
 import dev.waypost.engine.admin.AccountChanges;
-import dev.waypost.engine.admin.AdminApi;
+import dev.waypost.engine.admin.AdminOperations;
 import dev.waypost.engine.admin.BulkJobLifecycle;
+import dev.waypost.engine.admin.MessageOperations;
 import dev.waypost.engine.admin.PatternDialectAlarms;
 import dev.waypost.engine.admin.Resender;
 import dev.waypost.engine.admin.ViewFactory;
 import dev.waypost.engine.admin.VirtualHostLifecycle;
+import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
-import dev.waypost.engine.api.RoundRunner;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.QueueScheduler;
@@ -31,14 +33,13 @@ import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /**
- * The broker's state machine. One thread owns it, and calls {@link #runRound} after a submission has
- * arrived, after a callback of the store has run, and when the time that the last round returned has come.
+ * The engine that decides, on a broker that leads or runs alone.
  *
  * <p>A round handles requests and timers, records their facts, and seals the facts into a journal batch
  * together with the round's outputs: confirms, deliveries and replies. The outputs are sent once that batch
  * is durable.
  */
-public final class Engine implements RoundRunner {
+final class LeaderEngine implements Engine {
     private final Store store;
     private final Journal journal;
     private final StandbyEngine standby;
@@ -50,16 +51,11 @@ public final class Engine implements RoundRunner {
     private final DurableState state;
     private final QueueScheduler queueScheduler;
     private final RequestInbox inbox;
-    private final AdminApi admin;
+    private final AdminOperations admin;
     private final ArrayDeque<Runnable> adminRequests = new ArrayDeque<>();
     private final boolean isNew;
 
-    /**
-     * Takes over the state of a standby. No write of an index page may be in progress.
-     *
-     * @param nanoClock used only to measure how long a turn has taken
-     */
-    public Engine(
+    LeaderEngine(
             StandbyEngine standby,
             EngineLimits limits,
             RandomGenerator random,
@@ -88,12 +84,12 @@ public final class Engine implements RoundRunner {
         PatternDialectAlarms.report(admin);
     }
 
-    /** Whether the data folder held nothing when the engine started. */
+    @Override
     public boolean isNew() {
         return isNew;
     }
 
-    /** Creates the virtual host if it is missing, and then gives every administrator full permissions on it. */
+    @Override
     public void ensureVirtualHost(String name) {
         if (!admin.hosts().exists(name)) {
             state.topology.createHost(name);
@@ -103,23 +99,22 @@ public final class Engine implements RoundRunner {
         }
     }
 
-    /** Every timer that is due before this time has fired. {@code Long.MAX_VALUE} if no timer is pending. */
+    @Override
     public long nextTimerAtMillis() {
         return clock.doneUpToMillis();
     }
 
+    @Override
     public void saveUser(User user) {
         state.users.save(user);
     }
 
+    @Override
     public void submit(Submission submission) {
         inbox.add(submission);
     }
 
-    /**
-     * Runs an administrative operation in a later round. The answer, or the {@link Refusal}, is given once
-     * the jobs that the operation started have ended and all their facts are durable.
-     */
+    @Override
     public <T> void ask(Function<AdminApi, T> work, CompletableFuture<T> answer) {
         adminRequests.addLast(() -> {
             Runnable reply = replyTo(work, answer);
@@ -157,8 +152,8 @@ public final class Engine implements RoundRunner {
                 : Math.min(journal.lingerUntilMillis(), Math.min(clock.nextDueAtMillis(), checkpointDueAtMillis));
     }
 
-    private AdminApi newAdmin(Features features, ActiveConnections connections) {
-        return new AdminApi(
+    private AdminOperations newAdmin(Features features, ActiveConnections connections) {
+        return new AdminOperations(
                 new AccountChanges(state.users, state.permissions, state.topology, connections),
                 new VirtualHostLifecycle(context, connections, state.memory),
                 features.policies,
@@ -172,15 +167,16 @@ public final class Engine implements RoundRunner {
                         state.preparedTransactions,
                         state.blockedByKey,
                         state.hostCounters),
-                connections,
-                context.queues,
-                state.newLister(),
+                new MessageOperations(
+                        context.queues,
+                        state.newLister(),
+                        new Resender(context),
+                        features.redriver,
+                        features.delays,
+                        context.jobs),
                 new BulkJobLifecycle(context, state.jobs),
-                new Resender(context),
-                features.redriver,
-                features.delays,
                 features.twoPhase,
-                context.jobs);
+                connections);
     }
 
     private <T> Runnable replyTo(Function<AdminApi, T> work, CompletableFuture<T> answer) {

@@ -1,0 +1,33 @@
+package dev.waypost.engine.api;
+
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.admin.AdminApi;
+import dev.waypost.engine.api.client.Submission;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/**
+ * The broker's state machine, as the thread that owns it sees it. That thread calls {@link #runRound} after a
+ * submission has arrived, after a callback of the store has run, and when the time that the last round returned has
+ * come. {@code StandbyEngine.promote} makes one.
+ */
+public interface Engine extends RoundRunner {
+    /** Whether the data folder held nothing when the engine started. */
+    boolean isNew();
+
+    /** Creates the virtual host if it is missing, and then gives every administrator full permissions on it. */
+    void ensureVirtualHost(String name);
+
+    /** Every timer that is due before this time has fired. {@code Long.MAX_VALUE} if no timer is pending. */
+    long nextTimerAtMillis();
+
+    void saveUser(User user);
+
+    void submit(Submission submission);
+
+    /**
+     * Runs an administrative operation in a later round. The answer, or the {@link Refusal}, is given once
+     * the jobs that the operation started have ended and all their facts are durable.
+     */
+    <T> void ask(Function<AdminApi, T> work, CompletableFuture<T> answer);
+}
