@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>waypost-examples</artifactId>
-  <description>One short program for each delivery feature, and five for the bus, run with bin/example</description>
+  <description>One short program for each delivery feature, and six for the bus, run with bin/example</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -45,7 +45,6 @@
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <version>2.5.252</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -100,6 +100,10 @@ class ExamplesTest {
                         The broker cancelled the active worker
                         The standby booked invoice 1
                         """),
+                        List.of(arguments(FirstBus.class.getName(), """
+                        Rolled back: ada still has a loan
+                        Received Resigned[account=bob]
+                        """)),
                         both(Control.class, "control.py", """
                         refund 1 -> retry: the bank is busy
                         refund 1 -> dead: the account is closed
