@@ -30,6 +30,12 @@
       <artifactId>jackson-datatype-jsr310</artifactId>
       <version>2.22.4</version>
     </dependency>
+    <!-- For Main, which must run from any application's libraries. So it is small, and not optional. -->
+    <dependency>
+      <groupId>net.sf.jopt-simple</groupId>
+      <artifactId>jopt-simple</artifactId>
+      <version>5.0.4</version>
+    </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>

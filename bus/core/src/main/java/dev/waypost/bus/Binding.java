@@ -1,8 +1,6 @@
 package dev.waypost.bus;
 
 import dev.waypost.bus.internal.input.ArgumentChecks;
-import dev.waypost.bus.internal.input.TopicPatterns;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -30,13 +28,6 @@ public record Binding(String group, String topic, List<String> tags, boolean all
 
     public Binding allTags(String... tags) {
         return new Binding(group, topic, List.of(tags), true);
-    }
-
-    boolean takes(String messageTopic, List<String> messageTags) {
-        return TopicPatterns.overlap(topic, messageTopic)
-                && ((allTags || tags.isEmpty())
-                        ? messageTags.containsAll(tags)
-                        : !Collections.disjoint(messageTags, tags));
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.waypost.bus;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bus.internal.codec.SerializerRegistry;
 import dev.waypost.bus.internal.input.ArgumentChecks;
-import dev.waypost.bus.internal.store.history.HistoryLevel;
+import dev.waypost.bus.internal.store.StoreSettings;
 import dev.waypost.bus.internal.transport.zone.ZoneSettings;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
@@ -12,8 +12,6 @@ import dev.waypost.bus.json.Serializer;
 import dev.waypost.bus.zone.BrokerGroup;
 import dev.waypost.bus.zone.GroupFile;
 import java.net.URI;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,25 +33,25 @@ public final class BusBuilder {
 
     final List<Interceptor> interceptors = new ArrayList<>();
     final Set<Feature> required = new TreeSet<>();
-    final ZoneSettings zones = new ZoneSettings();
-    final Map<String, Serializer> serializersByTopic = new LinkedHashMap<>();
-    final List<Serializer> serializersForReading = new ArrayList<>();
+    private final Map<String, Serializer> serializersByTopic = new LinkedHashMap<>();
+    private final List<Serializer> serializersForReading = new ArrayList<>();
     final Map<String, CloudEvents> cloudEventsByTopic = new LinkedHashMap<>();
 
-    @Nullable
-    Supplier<List<BrokerGroup>> brokerGroups;
+    private @Nullable Supplier<List<BrokerGroup>> brokerGroups;
 
     boolean singleBroker;
+    private @Nullable String zone;
+    private boolean failOver;
+    private boolean ownZoneOnly;
+    private List<String> keyedGroups = List.of();
     Consumer<ConnectionFactory> connectionSettings = factory -> {};
 
     @Nullable
     String name;
 
-    @Nullable
-    String schema;
+    private @Nullable String schema;
 
-    @Nullable
-    Supplier<Map<String, DataSource>> tenants;
+    private @Nullable Supplier<Map<String, DataSource>> tenants;
 
     @Nullable
     DataSource dataSource;
@@ -61,16 +59,14 @@ public final class BusBuilder {
     @Nullable
     Transactions transactions;
 
-    @Nullable
-    Dialect dialect;
+    private @Nullable Dialect dialect;
 
-    String tablePrefix = Schema.DEFAULT_TABLE_PREFIX;
-    boolean createSchema = true;
+    private String tablePrefix = Schema.DEFAULT_TABLE_PREFIX;
+    private boolean createSchema = true;
     boolean mayPublishDirectly;
     ThreadFactory handlerThreads = Executors.defaultThreadFactory();
 
-    @Nullable
-    Serializer serializer;
+    private @Nullable Serializer serializer;
 
     @Nullable
     String prefix;
@@ -80,12 +76,12 @@ public final class BusBuilder {
 
     Consumer<DeadLetter> onDead = letter -> {};
     int maxPayloadBytes = 16 << 20;
-    Duration lease = LEASE;
-    Duration pollInterval = POLL_INTERVAL;
+    private Duration lease = LEASE;
+    private Duration pollInterval = POLL_INTERVAL;
     Duration inboxRetention = Duration.ofDays(7);
-    Duration historyRetention = Duration.ofDays(1);
-    boolean historyPayloads;
-    Duration unroutedTimeout = Duration.ofDays(1);
+    private Duration historyRetention = Duration.ofDays(1);
+    private boolean historyPayloads;
+    private Duration unroutedTimeout = Duration.ofDays(1);
     Duration handlerTimeout = Duration.ofMinutes(30);
     Duration deliveryTimeout = Duration.ofMinutes(1);
     Duration shutdownTimeout = Duration.ofSeconds(30);
@@ -114,19 +110,19 @@ public final class BusBuilder {
 
     /** The zone whose broker groups the bus publishes to. With no zone, it publishes to all groups. */
     public BusBuilder zone(String zone) {
-        zones.zone = BrokerGroup.checkName("zone", zone);
+        this.zone = BrokerGroup.checkName("zone", zone);
         return this;
     }
 
     /** Whether unkeyed messages go to other zones while all groups of the bus's zone are down. By default they wait. */
     public BusBuilder failOver(boolean allowed) {
-        zones.failOver = allowed;
+        this.failOver = allowed;
         return this;
     }
 
     /** Whether the bus consumes only from its own zone, as an isolated unit. By default it consumes from all zones. */
     public BusBuilder ownZoneOnly(boolean isolated) {
-        zones.ownZoneOnly = isolated;
+        this.ownZoneOnly = isolated;
         return this;
     }
 
@@ -135,7 +131,7 @@ public final class BusBuilder {
      * no database cannot record that choice, so it needs this setting for keyed messages, the same in every instance.
      */
     public BusBuilder keyedGroups(String... names) {
-        zones.keyedGroups = BrokerGroup.checkNames(List.of(names));
+        this.keyedGroups = BrokerGroup.checkNames(List.of(names));
         return this;
     }
 
@@ -230,15 +226,6 @@ public final class BusBuilder {
         return this;
     }
 
-    SerializerRegistry serializers() {
-        var standard = serializer;
-        if (standard == null) {
-            standard = cap == null ? Serializer.json() : Serializer.pascalCaseJson();
-        }
-        return new SerializerRegistry(
-                standard, new LinkedHashMap<>(serializersByTopic), List.copyOf(serializersForReading));
-    }
-
     /** Puts this and a dot before every topic and group, so that environments can share a broker. */
     public BusBuilder prefix(String environment) {
         this.prefix = ArgumentChecks.literal("prefix", environment);
@@ -316,13 +303,6 @@ public final class BusBuilder {
         return this;
     }
 
-    HistoryLevel historyLevel() {
-        if (historyRetention.isZero()) {
-            return HistoryLevel.NONE;
-        }
-        return historyPayloads ? HistoryLevel.PAYLOADS : HistoryLevel.HEADERS;
-    }
-
     /** After how long the broker takes messages back from a frozen process. It does not limit a handler. */
     public BusBuilder deliveryTimeout(Duration timeout) {
         this.deliveryTimeout = ArgumentChecks.duration("delivery timeout", timeout, 1000);
@@ -335,8 +315,33 @@ public final class BusBuilder {
         return this;
     }
 
-    Dialect dialectFor(Connection connection) throws SQLException {
-        return dialect != null ? dialect : Dialect.of(connection.getMetaData().getDatabaseProductName());
+    SerializerRegistry serializers() {
+        var standard = serializer;
+        if (standard == null) {
+            standard = cap == null ? Serializer.json() : Serializer.pascalCaseJson();
+        }
+        return new SerializerRegistry(
+                standard, new LinkedHashMap<>(serializersByTopic), List.copyOf(serializersForReading));
+    }
+
+    ZoneSettings zoneSettings() {
+        return new ZoneSettings(zone, failOver, ownZoneOnly, keyedGroups);
+    }
+
+    StoreSettings storeSettings(DataSource pool) {
+        return new StoreSettings(
+                pool,
+                tenants,
+                name,
+                dialect,
+                schema,
+                tablePrefix,
+                createSchema,
+                lease,
+                pollInterval,
+                unroutedTimeout,
+                historyRetention,
+                historyPayloads);
     }
 
     /** Creates or checks the tables. It does not connect to the broker. */

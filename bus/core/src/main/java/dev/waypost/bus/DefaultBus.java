@@ -6,9 +6,23 @@ import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bus.internal.codec.EnvelopeDecoder;
 import dev.waypost.bus.internal.codec.EnvelopeEncoder;
 import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.consume.AttemptContext;
+import dev.waypost.bus.internal.consume.ConsumerGroup;
+import dev.waypost.bus.internal.consume.ConsumerSettings;
+import dev.waypost.bus.internal.consume.DeadQueueReconciler;
+import dev.waypost.bus.internal.consume.DeliverySettler;
+import dev.waypost.bus.internal.consume.GroupMaintenance;
 import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.monitor.DefaultMonitor;
 import dev.waypost.bus.internal.publish.EventDispatcher;
+import dev.waypost.bus.internal.publish.Publisher;
+import dev.waypost.bus.internal.request.PendingRequests;
+import dev.waypost.bus.internal.store.BusTransactions;
+import dev.waypost.bus.internal.store.Store;
+import dev.waypost.bus.internal.store.StoreRegistry;
+import dev.waypost.bus.internal.store.outbox.KeyedTopicResolver;
 import dev.waypost.bus.internal.store.sql.JdbcTransactions;
+import dev.waypost.bus.internal.tcc.DefaultInitiator;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Headers;
@@ -16,6 +30,8 @@ import dev.waypost.bus.internal.transport.amqp.AmqpTransport;
 import dev.waypost.bus.internal.transport.zone.BrokerGroupClient;
 import dev.waypost.bus.internal.transport.zone.MultiBrokerTransport;
 import dev.waypost.bus.internal.transport.zone.ZoneSettings;
+import dev.waypost.bus.internal.twophase.DecisionSender;
+import dev.waypost.bus.internal.twophase.PreparedMessageResolver;
 import dev.waypost.bus.zone.BrokerGroup;
 import java.lang.reflect.Type;
 import java.sql.Connection;
@@ -23,30 +39,38 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Puts the parts together, and starts and stops them in order. */
+/**
+ * Wires the internal classes together, and starts and stops them in order. It is in the API's package because it reads
+ * the builder's and the subscriptions' package-private state, and hands out the API's package-private constructors.
+ */
 final class DefaultBus implements Bus {
     private static final Duration OUTBOX_FLUSH_TIMEOUT = Duration.ofSeconds(10);
 
+    private final WireConvention convention;
+    private final EnvelopeEncoder encoder;
+    private final EnvelopeDecoder decoder;
     private final MultiBrokerTransport transport;
-    private final Parts parts;
+    private final @Nullable StoreRegistry stores;
+    private final @Nullable BusTransactions transactions;
+    private final Publisher publisher;
+    private final DecisionSender decisions;
+    private final PendingRequests requests;
+    private final ConsumerSettings consumerSettings;
+    private final AttemptContext attemptContext;
+    private final GroupMaintenance maintenance;
     private final Monitor monitor;
-    private final List<String> required;
+    private final List<String> requiredFeatures;
     private final Duration shutdownTimeout;
     private final Map<String, ConsumerGroup> groups = new ConcurrentSkipListMap<>();
-
-    private final GroupMaintenance maintenance;
-    private final PendingRequests requests;
-
-    private final Map<String, PreparedMessageResolver> checkDesks = new ConcurrentSkipListMap<>();
-
+    private final Map<String, PreparedMessageResolver> resolvers = new ConcurrentSkipListMap<>();
     private final Object initiatorLock = new Object();
     private @Nullable DefaultInitiator initiator;
     private volatile State state = State.NEW;
@@ -58,58 +82,80 @@ final class DefaultBus implements Bus {
     }
 
     DefaultBus(BusBuilder settings, Supplier<List<BrokerGroup>> brokerGroups) {
-        var convention = WireConvention.of(settings.prefix, settings.cap);
-        var serializers = settings.serializers();
         String name = requireNonNullElse(settings.name, "waypost-bus");
-        var origin = settings.zones.headers();
+        var interceptors = List.copyOf(settings.interceptors);
+        var serializers = settings.serializers();
+        var zones = settings.zoneSettings();
+        var zoneHeaders = zones.headers();
         if (settings.singleBroker && settings.dataSource == null) {
-            origin.put(Headers.KEYED_GROUPS, BrokerGroup.DEFAULT);
+            zoneHeaders.put(Headers.KEYED_GROUPS, BrokerGroup.DEFAULT);
         }
-        var encoder = new EnvelopeEncoder(
+        convention = WireConvention.of(settings.prefix, settings.cap);
+        encoder = new EnvelopeEncoder(
                 convention,
                 serializers,
                 new LinkedHashMap<>(settings.cloudEventsByTopic),
                 settings.maxPayloadBytes,
-                origin);
-        var interceptors = List.copyOf(settings.interceptors);
+                zoneHeaders);
+        decoder = new EnvelopeDecoder(convention, serializers);
         var events = new EventDispatcher(convention);
         interceptors.forEach(interceptor -> events.listen(interceptor::observe));
-        transport = connecting(brokerGroups, settings.connectionSettings, name);
-        settings.zones.check(brokerGroups());
-        var store = settings.dataSource == null ? null : openStorage(settings, settings.dataSource, transport, events);
-        var publisher =
-                new Publisher(convention, encoder, interceptors, transport, events, store, settings.mayPublishDirectly);
 
-        parts = new Parts(
+        transport = amqpTransport(brokerGroups, settings.connectionSettings, name);
+        zones.check(brokerGroups());
+
+        var pool = settings.dataSource;
+        if (pool == null) {
+            stores = null;
+            transactions = null;
+        } else {
+            stores = new StoreRegistry(settings.storeSettings(pool), transport, events);
+            transactions = new BusTransactions(
+                    Objects.requireNonNullElseGet(settings.transactions, () -> new JdbcTransactions(pool)), stores);
+        }
+        var mainStore = Optional.ofNullable(stores).map(StoreRegistry::main);
+
+        var keyedTopics = mainStore
+                .map(store -> new KeyedTopicResolver(store.database(), transport))
+                .orElse(null);
+        publisher = new Publisher(
                 convention,
                 encoder,
-                new EnvelopeDecoder(convention, serializers),
+                interceptors,
+                transport,
+                events,
+                transactions,
+                keyedTopics,
+                settings.mayPublishDirectly);
+        decisions = new DecisionSender(transport, interceptors);
+
+        consumerSettings = new ConsumerSettings(
+                settings.handlerThreads, settings.deliveryTimeout, !settings.singleBroker, zones.consumedZone());
+        var settler = new DeliverySettler(
+                convention,
                 publisher,
                 events,
-                interceptors,
-                store,
-                settings.handlerThreads,
                 settings.onDead,
-                settings.inboxRetention,
-                settings.deliveryTimeout,
-                settings.handlerTimeout,
-                !settings.singleBroker,
-                settings.zones.consumedZone());
-        requests = new PendingRequests(parts, transport, name);
-        maintenance = new GroupMaintenance(parts, transport, groups.values());
-        monitor = new DefaultMonitor(parts, transport, origin, groups.values());
-        required = settings.required.stream().map(Feature::title).toList();
+                mainStore.map(Store::history).orElse(null),
+                mainStore.map(Store::failed).orElse(null));
+        attemptContext = new AttemptContext(
+                decoder, interceptors, transactions, settler, settings.handlerTimeout, settings.inboxRetention);
+        requests = new PendingRequests(
+                name, decoder, publisher, transport, transactions, consumerSettings, RequestFailed::new);
+        var maintenance = new GroupMaintenance(transport, groups.values());
+        mainStore.ifPresent(store -> maintenance.addDatabaseWork(
+                store.bindings(),
+                new DeadQueueReconciler(
+                        store.failed(), settler, transport, convention.topicPrefix(), zones.consumedZone())));
+        this.maintenance = maintenance;
+
+        monitor = new DefaultMonitor(
+                convention, transport, stores, events, zoneHeaders, groups.values(), Search::criteria);
+        requiredFeatures = settings.required.stream().map(Feature::title).toList();
         shutdownTimeout = settings.shutdownTimeout;
     }
 
-    private static Store openStorage(
-            BusBuilder settings, DataSource pool, MultiBrokerTransport transport, EventDispatcher events) {
-        var transactions = settings.transactions != null ? settings.transactions : new JdbcTransactions(pool);
-        return StoreRegistry.open(
-                settings, pool, (own, all) -> Store.open(settings, own, all, transactions, transport, events));
-    }
-
-    static MultiBrokerTransport connecting(
+    static MultiBrokerTransport amqpTransport(
             Supplier<List<BrokerGroup>> groups, Consumer<ConnectionFactory> settings, String name) {
         return new MultiBrokerTransport(
                 groups, group -> new AmqpTransport(group.name(), group.nodes(), settings, name));
@@ -121,12 +167,12 @@ final class DefaultBus implements Bus {
 
     @Override
     public String publish(Message message) {
-        return parts.publisher().publish(message);
+        return publisher.publish(message);
     }
 
     @Override
     public String publish(Connection connection, Message message) {
-        return parts.publisher().publish(connection, message);
+        return publisher.publish(connection, message);
     }
 
     @Override
@@ -136,63 +182,72 @@ final class DefaultBus implements Bus {
 
     @Override
     public void cancel(String messageId) {
-        parts.publisher().cancel(messageId);
+        publisher.cancel(messageId);
     }
 
     @Override
     public void cancel(Connection connection, String messageId) {
-        parts.publisher().cancel(connection, messageId);
+        publisher.cancel(connection, messageId);
     }
 
     @Override
     public synchronized void checker(String name, Duration timeout, Checker checker) {
         checkOpen();
-        var desk = new PreparedMessageResolver(parts, transport, name, timeout, checker);
-        if (checkDesks.containsKey(name)) {
+        var resolver = new PreparedMessageResolver(
+                name,
+                timeout,
+                checker,
+                convention,
+                publisher,
+                transport,
+                consumerSettings,
+                (id, brokerGroups) -> new Prepared(id, brokerGroups, decisions));
+        if (resolvers.containsKey(name)) {
             throw new IllegalArgumentException("There is a checker '" + name + "' already");
         }
         if (state == State.STARTED) {
-            check(transport.status(), desk.requiredFeatures());
-            desk.start();
+            checkFeatures(transport.status(), resolver.requiredFeatures());
+            resolver.start();
         }
-        checkDesks.put(name, desk);
+        resolvers.put(name, resolver);
     }
 
     @Override
     public Prepared prepare(String checker, String reference, Message... messages) {
-        var desk = checkDesks.get(ArgumentChecks.name("checker's name", checker));
-        if (desk == null) {
-            throw new IllegalArgumentException("There is no checker '" + checker + "', only " + checkDesks.keySet());
+        var resolver = resolvers.get(ArgumentChecks.name("checker's name", checker));
+        if (resolver == null) {
+            throw new IllegalArgumentException("There is no checker '" + checker + "', only " + resolvers.keySet());
         }
-        return desk.prepare(reference, List.of(messages));
+        return resolver.prepare(reference, List.of(messages));
     }
 
     @Override
     public <E extends Exception> void inTransaction(Work<E> work) throws E {
-        var store = storage().orElseThrow(Store::missing);
-        store.<E>inTransaction(transaction -> work.run(store.connectionForApplication(transaction)));
+        var present = StoreRegistry.require(transactions);
+        present.<E>inTransaction(transaction -> work.run(present.connectionForApplication(transaction)));
     }
 
     @Override
     public synchronized void subscribe(Subscription<?> subscription) {
         checkOpen();
-        var group = groups.get(subscription.group);
+        var spec = subscription.spec;
+        var group = groups.get(spec.group());
         if (group != null && state == State.STARTED) {
             throw new IllegalStateException(
-                    "The group '" + subscription.group + "' is running. Add all of its subscriptions before start()");
+                    "The group '" + spec.group() + "' is running. Add all of its subscriptions before start()");
         }
         if (group == null) {
-            group = new ConsumerGroup(parts, subscription.group, subscription.broadcast);
+            group = new ConsumerGroup(spec.group(), spec.broadcast(), convention, consumerSettings, attemptContext);
         }
-        group.add(subscription);
+        group.add(spec);
         if (state == State.STARTED) {
-            check(transport.status(), group.requiredFeatures());
+            checkFeatures(transport.status(), group.requiredFeatures());
             group.start(transport);
-            storage()
-                    .ifPresent(main ->
-                            main.stores().opened().forEach(it -> it.outbox().retryAll()));
+            if (stores != null) {
+                stores.opened().forEach(store -> store.outbox().retryAll());
+            }
         }
-        groups.put(subscription.group, group);
+        groups.put(spec.group(), group);
         maintenance.wake();
     }
 
@@ -207,13 +262,17 @@ final class DefaultBus implements Bus {
         group.unbind(binding);
     }
 
-    /** Not under the bus's own lock, which closing holds while it waits for handlers. */
+    /** Does not take the bus's own lock, which {@link #close} holds while it waits for handlers. */
     @Override
     public Initiator initiator() {
         synchronized (initiatorLock) {
             if (initiator == null) {
                 checkOpen();
-                initiator = new DefaultInitiator(parts.publisher(), storage().orElseThrow(Store::missing));
+                initiator = new DefaultInitiator(
+                        publisher,
+                        StoreRegistry.require(transactions),
+                        StoreRegistry.require(stores),
+                        BranchCancelled::new);
             }
             return initiator;
         }
@@ -221,7 +280,8 @@ final class DefaultBus implements Bus {
 
     @Override
     public <T> Guard<T> guard(String name, Class<T> reservationType, Guard.Ending<T> confirm, Guard.Ending<T> cancel) {
-        var guard = new Guard<>(parts, storage().orElseThrow(Store::missing), name, reservationType);
+        var database = StoreRegistry.require(stores).main().database();
+        var guard = new Guard<>(name, reservationType, StoreRegistry.require(transactions), database, encoder, decoder);
         subscribe(guard.subscription(confirm, cancel));
         return guard;
     }
@@ -237,27 +297,28 @@ final class DefaultBus implements Bus {
             transport.loginRefusal().ifPresent(refusal -> {
                 throw new BusException(refusal);
             });
-            check(broker, required);
-            groups.values().forEach(group -> check(broker, group.requiredFeatures()));
-            checkDesks.values().forEach(desk -> check(broker, desk.requiredFeatures()));
+            checkFeatures(broker, requiredFeatures);
+            groups.values().forEach(group -> checkFeatures(broker, group.requiredFeatures()));
+            resolvers.values().forEach(resolver -> checkFeatures(broker, resolver.requiredFeatures()));
         } catch (BusException e) {
             close();
             throw e;
         }
         state = State.STARTED;
         requests.start();
-        checkDesks.values().forEach(PreparedMessageResolver::start);
-
+        resolvers.values().forEach(PreparedMessageResolver::start);
         groups.values().forEach(group -> group.start(transport));
         maintenance.start();
-        storage().ifPresent(main -> main.stores().start());
+        if (stores != null) {
+            stores.start();
+        }
         return this;
     }
 
-    private static void check(BrokerStatus broker, List<String> features) {
+    private static void checkFeatures(BrokerStatus broker, List<String> features) {
         for (String feature : features) {
-            broker.whyUnsupported(feature).ifPresent(lack -> {
-                throw new BusException(lack);
+            broker.whyUnsupported(feature).ifPresent(reason -> {
+                throw new BusException(reason);
             });
         }
     }
@@ -270,13 +331,13 @@ final class DefaultBus implements Bus {
 
     @Override
     public KeyedTopics keyedTopics() {
-        var store = storage().orElseThrow(Store::missing);
-        if (store.stores().opened().size() > 1) {
+        var opened = StoreRegistry.require(stores).opened();
+        if (opened.size() > 1) {
             throw new IllegalStateException(
                     "Each tenant's database has its own keyed topics: use the topics command on each");
         }
         return new KeyedTopics(
-                store.database(), parts.convention(), name -> ZoneSettings.checkListed(name, brokerGroups()));
+                opened.get(0).database(), convention, name -> ZoneSettings.checkListed(name, brokerGroups()));
     }
 
     @Override
@@ -284,7 +345,7 @@ final class DefaultBus implements Bus {
         return monitor;
     }
 
-    /** Handlers end first, since they publish. */
+    /** Handlers end before the outbox does, since they publish. */
     @Override
     public synchronized void close() {
         if (state == State.CLOSED) {
@@ -295,16 +356,14 @@ final class DefaultBus implements Bus {
         groups.values().forEach(ConsumerGroup::stop);
         maintenance.stop(Deadline.in(Duration.ofSeconds(1)));
         groups.values().forEach(group -> group.close(handlersEnd));
-        checkDesks.values().forEach(desk -> desk.close(handlersEnd));
+        resolvers.values().forEach(resolver -> resolver.close(handlersEnd));
         requests.close();
         synchronized (initiatorLock) {
             Optional.ofNullable(initiator).ifPresent(DefaultInitiator::close);
         }
-        storage().ifPresent(main -> main.stores().stop(Deadline.in(OUTBOX_FLUSH_TIMEOUT)));
+        if (stores != null) {
+            stores.stop(Deadline.in(OUTBOX_FLUSH_TIMEOUT));
+        }
         transport.close();
-    }
-
-    private Optional<Store> storage() {
-        return Optional.ofNullable(parts.store());
     }
 }

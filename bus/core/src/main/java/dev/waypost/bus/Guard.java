@@ -3,6 +3,10 @@ package dev.waypost.bus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.bus.internal.codec.EnvelopeDecoder;
+import dev.waypost.bus.internal.codec.EnvelopeEncoder;
+import dev.waypost.bus.internal.store.BusTransactions;
+import dev.waypost.bus.internal.store.sql.Database;
 import dev.waypost.bus.internal.store.tcc.BranchId;
 import dev.waypost.bus.internal.store.tcc.GuardRow;
 import dev.waypost.bus.internal.store.tcc.GuardRow.State;
@@ -30,10 +34,12 @@ public final class Guard<T> {
     private static final int CONCURRENCY = 4;
     private static final Retry ENDING_RETRY = Retry.backOff(50, Duration.ofMillis(250), Duration.ofMinutes(30));
 
-    private final Parts parts;
-    private final Store store;
     private final String name;
     private final Class<T> type;
+    private final BusTransactions transactions;
+    private final Database database;
+    private final EnvelopeEncoder encoder;
+    private final EnvelopeDecoder decoder;
 
     /** Reserves, and returns what it has reserved. It throws to refuse. */
     @FunctionalInterface
@@ -47,11 +53,19 @@ public final class Guard<T> {
         void run(Connection connection, T reservation) throws Exception;
     }
 
-    Guard(Parts parts, Store store, String name, Class<T> type) {
-        this.parts = parts;
-        this.store = store;
+    Guard(
+            String name,
+            Class<T> type,
+            BusTransactions transactions,
+            Database database,
+            EnvelopeEncoder encoder,
+            EnvelopeDecoder decoder) {
         this.name = BranchId.checkName(name);
         this.type = type;
+        this.transactions = transactions;
+        this.database = database;
+        this.encoder = encoder;
+        this.decoder = decoder;
     }
 
     /**
@@ -63,7 +77,7 @@ public final class Guard<T> {
     public <E extends Exception> T reserve(String branch, Try<T, E> work) throws E {
         var id = BranchId.parse(branch, name);
         var reservation = new AtomicReference<T>();
-        store.<E>inTransaction(transaction -> {
+        transactions.<E>inTransaction(transaction -> {
             try {
                 reservation.set(reserve(transaction, id, work));
             } catch (Throwable e) {
@@ -85,7 +99,7 @@ public final class Guard<T> {
         if (row.isTooOldToTry()) {
             throw new BranchCancelled("The branch " + id + " timed out more than an hour ago");
         }
-        T reserved = work.run(store.connectionForApplication(transaction));
+        T reserved = work.run(transactions.connectionForApplication(transaction));
         byte[] stored = write(requireNonNull(reserved, "A try must return what it has reserved, not null"));
         try {
             row.reserve(stored);
@@ -135,21 +149,20 @@ public final class Guard<T> {
 
     private GuardRow lock(Connection connection, BranchId id) {
         try {
-            return new GuardRow(store.database(), connection, id);
+            return new GuardRow(database, connection, id);
         } catch (SQLException e) {
             throw new BusException("Cannot look up the branch " + id, e);
         }
     }
 
     private byte[] write(T reservation) {
-        return parts.encoder().body(BranchId.group(name), reservation);
+        return encoder.body(BranchId.group(name), reservation);
     }
 
     private T read(byte[] stored) {
         @SuppressWarnings("unchecked") // It was read as that type.
-        T reservation = (T) parts.decoder()
-                .deserialize(
-                        new Envelope("", parts.convention().routingKey(BranchId.group(name)), Map.of(), stored), type);
+        T reservation = (T) decoder.deserialize(
+                new Envelope("", decoder.convention().routingKey(BranchId.group(name)), Map.of(), stored), type);
         return reservation;
     }
 }

@@ -2,7 +2,6 @@ package dev.waypost.bus;
 
 import dev.waypost.bus.internal.codec.WireConvention;
 import dev.waypost.bus.internal.input.ArgumentChecks;
-import dev.waypost.bus.internal.input.Digest;
 import dev.waypost.bus.internal.store.history.HistoryLevel;
 import dev.waypost.bus.internal.store.outbox.KeyedTopicResolver;
 import dev.waypost.bus.internal.store.outbox.KeyedTopicRow;
@@ -10,12 +9,8 @@ import dev.waypost.bus.internal.store.outbox.OutboxTable;
 import dev.waypost.bus.internal.store.sql.Database;
 import dev.waypost.bus.zone.BrokerGroup;
 import java.sql.SQLException;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * The broker groups of the topics that have had keyed messages. To move a topic, {@link #hold} it, wait until its
@@ -25,6 +20,7 @@ public final class KeyedTopics {
     private static final long POLL_MILLIS = 20;
 
     private final Database database;
+    private final OutboxTable outbox;
     private final WireConvention convention;
     private final Consumer<String> checkGroup;
 
@@ -32,6 +28,7 @@ public final class KeyedTopics {
 
     KeyedTopics(Database database, WireConvention convention, Consumer<String> checkGroup) {
         this.database = database;
+        this.outbox = new OutboxTable(database, HistoryLevel.NONE);
         this.convention = convention;
         this.checkGroup = checkGroup;
     }
@@ -53,30 +50,18 @@ public final class KeyedTopics {
     public void hold(String topic) throws InterruptedException {
         String name = convention.routingKey(topic);
         try {
-            if (update("update #topics set held = 1 where topic_hash = ?", Digest.hex(name)) == 0
-                    && KeyedTopicRow.of(database, List.of(name)).isEmpty()) {
+            if (!KeyedTopicRow.hold(database, name)) {
                 throw new BusException("The topic " + topic + " has had no keyed message, so there is nothing to hold");
             }
             Thread.sleep(KeyedTopicResolver.CACHE_TTL.toMillis());
-            var underWay = leasedRows(name);
-            while (!underWay.isEmpty()) {
+            var inFlight = outbox.inFlight(name);
+            while (!inFlight.isEmpty()) {
                 Thread.sleep(POLL_MILLIS);
-                underWay.retainAll(leasedRows(name));
+                inFlight.retainAll(outbox.inFlight(name));
             }
         } catch (SQLException e) {
             throw new BusException("Cannot hold " + topic, e);
         }
-    }
-
-    private Set<Long> leasedRows(String topic) throws SQLException {
-        return database
-                .query(
-                        "select id, topic from #outbox where lease_owner is not null and due_at > :now",
-                        row -> Map.entry(row.getLong(1), row.getString(2)))
-                .stream()
-                .filter(row -> row.getValue().equals(topic))
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toCollection(HashSet::new));
     }
 
     /**
@@ -87,22 +72,13 @@ public final class KeyedTopics {
         String name = convention.routingKey(ArgumentChecks.literal("topic", topic));
         BrokerGroup.checkNames(brokerGroups).forEach(checkGroup);
         try {
-            new KeyedTopicRow(name, brokerGroups, true).insert(database);
-            if (update(
-                            "update #topics set broker_groups = ?, held = 0 where topic_hash = ? and held = 1",
-                            String.join(",", brokerGroups),
-                            Digest.hex(name))
-                    == 0) {
+            if (!KeyedTopicRow.assign(database, name, brokerGroups)) {
                 throw new BusException("The topic " + topic
                         + " is not held. Hold it and let it drain, or its keys would lose their order");
             }
-            new OutboxTable(database, HistoryLevel.NONE).wakeTopic(name);
+            outbox.wakeTopic(name);
         } catch (SQLException e) {
             throw new BusException("Cannot move " + topic, e);
         }
-    }
-
-    private int update(String sql, Object... parameters) throws SQLException {
-        return database.withConnection(connection -> database.update(connection, sql, parameters));
     }
 }

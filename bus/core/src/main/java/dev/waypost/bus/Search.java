@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * }</pre>
  */
 public final class Search {
-    final MessageLists.Kind list;
+    private final MessageLists.Kind list;
     private final BiConsumer<SearchCriteria, WireConvention> conditions;
 
     private Search(MessageLists.Kind list, BiConsumer<SearchCriteria, WireConvention> conditions) {
@@ -56,7 +56,8 @@ public final class Search {
     /** One topic, with no wildcard. */
     public Search topic(String topic) {
         ArgumentChecks.literal("topic", topic);
-        return new Search(list, conditions.andThen((criteria, names) -> criteria.topic(names.routingKey(topic))));
+        return new Search(
+                list, conditions.andThen((criteria, convention) -> criteria.topic(convention.routingKey(topic))));
     }
 
     public Search group(String group) {
@@ -82,16 +83,16 @@ public final class Search {
     }
 
     SearchCriteria criteria(WireConvention convention) {
-        var criteria = new SearchCriteria();
+        var criteria = new SearchCriteria(list);
         conditions.accept(criteria, convention);
         return criteria;
     }
 
     private static Search of(MessageLists.Kind list) {
-        return new Search(list, (criteria, names) -> {});
+        return new Search(list, (criteria, convention) -> {});
     }
 
     private Search and(Consumer<SearchCriteria> condition) {
-        return new Search(list, conditions.andThen((criteria, names) -> condition.accept(criteria)));
+        return new Search(list, conditions.andThen((criteria, convention) -> condition.accept(criteria)));
     }
 }

@@ -3,9 +3,10 @@ package dev.waypost.bus;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.bus.internal.codec.EventSchema;
+import dev.waypost.bus.internal.consume.SubscriptionSpec;
+import dev.waypost.bus.internal.consume.SubscriptionSpec.Batch;
+import dev.waypost.bus.internal.consume.SubscriptionSpec.Rate;
 import dev.waypost.bus.internal.input.ArgumentChecks;
-import dev.waypost.bus.internal.transport.Envelope;
-import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.jdbc.Transactions;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,69 +31,44 @@ public final class Subscription<T> {
     private static final int MAX_BATCH_SIZE = 1000;
     private static final Duration MAX_BATCH_WAIT = Duration.ofMinutes(1);
 
-    final Type type;
-    final List<String> topics;
-    final String group;
-    final String name;
-    final boolean broadcast;
-    final List<String> tags;
-    final boolean allTags;
-    final List<Binding> bindings;
-    final boolean deadHoldsKey;
-    final @Nullable Duration timeout;
-    final int concurrency;
-    final int prefetch;
-    final @Nullable Rate rate;
-    final AckMode ackMode;
-    final Retry retry;
-    final List<Class<? extends Throwable>> skipRetry;
-    final @Nullable Function<Delivery<T>, String> businessKey;
-    final @Nullable Duration inboxRetention;
-    final Consumer<DeadLetter> onDead;
-    final @Nullable Transactions transactions;
-    final Responder<T> responder;
-
-    /** False for a handler that has no result. */
-    final boolean responds;
-
-    final @Nullable Batch<T> batch;
-
-    record Rate(int limit, Duration period) {}
-
-    record Batch<T>(int maxSize, Duration maxWait, BatchHandler<T> handler) {}
+    final SubscriptionSpec<T> spec;
 
     private Subscription(Builder<T> builder, Responder<T> responder, boolean responds, @Nullable Batch<T> batch) {
-        if (builder.group == null) {
+        String group = builder.group;
+        if (group == null) {
             throw new IllegalArgumentException("The subscription to " + builder.topics + " has no group");
         }
-        this.type = builder.type;
-        this.topics = List.copyOf(builder.topics);
-        this.group = builder.group;
-        this.name = requireNonNullElse(builder.name, group + ":" + String.join(",", topics));
-        this.broadcast = builder.broadcast;
-        this.tags = builder.tags;
-        this.allTags = builder.allTags;
-        this.bindings = topics.stream()
-                .map(topic -> new Binding(group, topic, tags, allTags))
-                .toList();
-        this.deadHoldsKey = builder.deadHoldsKey;
-        this.timeout = builder.timeout;
-        this.concurrency = builder.concurrency;
+        var topics = List.copyOf(builder.topics);
+        var retry = builder.retry;
         int perThread = batch == null ? 8 : Math.max(8, 2 * batch.maxSize());
-        this.prefetch = Math.max(
-                concurrency,
-                builder.prefetch == 0 ? Math.min(perThread * concurrency, MAX_PREFETCH) : builder.prefetch);
-        this.rate = builder.rate;
-        this.ackMode = builder.ackMode;
-        this.retry = builder.retry;
-        this.skipRetry = List.copyOf(builder.skipRetry);
-        this.businessKey = builder.businessKey;
-        this.inboxRetention = builder.inboxRetention;
-        this.onDead = builder.onDead;
-        this.transactions = builder.transactions;
-        this.responder = responder;
-        this.responds = responds;
-        this.batch = batch;
+        int prefetch =
+                builder.prefetch == 0 ? Math.min(perThread * builder.concurrency, MAX_PREFETCH) : builder.prefetch;
+        spec = new SubscriptionSpec<>(
+                requireNonNullElse(builder.name, group + ":" + String.join(",", topics)),
+                group,
+                builder.type,
+                topics,
+                builder.tags,
+                topics.stream()
+                        .map(topic -> new Binding(group, topic, builder.tags, builder.allTags))
+                        .toList(),
+                builder.broadcast,
+                builder.concurrency,
+                Math.max(builder.concurrency, prefetch),
+                builder.rate,
+                builder.ackMode,
+                builder.timeout,
+                retry.attempts(),
+                attempt -> retry.waitAfter(attempt, ThreadLocalRandom.current()),
+                List.copyOf(builder.skipRetry),
+                builder.deadHoldsKey,
+                builder.onDead,
+                builder.businessKey,
+                builder.inboxRetention,
+                builder.transactions,
+                responder,
+                responds,
+                batch);
     }
 
     /** Subscribes to the topic that the class's {@link EventType} names. */
@@ -113,16 +90,9 @@ public final class Subscription<T> {
         return new Builder<T>(payloadType).alsoTo(topic);
     }
 
-    /**
-     * Whether the message keeps its key if it dies. An instance's own queue goes with the instance, so it holds none.
-     */
-    boolean holdsKeyOf(Envelope envelope) {
-        return deadHoldsKey && !broadcast && envelope.has(Headers.ORDER_KEY);
-    }
-
     @Override
     public String toString() {
-        return name;
+        return spec.name();
     }
 
     public static final class Builder<T> {

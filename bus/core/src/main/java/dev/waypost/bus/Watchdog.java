@@ -60,7 +60,7 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private Watchdog(Supplier<List<BrokerGroup>> brokerGroups, List<Watched> databases) {
-        transport = DefaultBus.connecting(brokerGroups, factory -> {}, "waypost-watchdog");
+        transport = DefaultBus.amqpTransport(brokerGroups, factory -> {}, "waypost-watchdog");
         transport.connect();
         var refusal = transport.loginRefusal();
         if (refusal.isPresent()) {

@@ -17,7 +17,7 @@ class BadInputTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private final Message message = Message.of("orders", "m");
 
@@ -40,8 +40,8 @@ class BadInputTest {
 
     @Test
     void whatABrokerWouldRefuseNeverEntersTheOutbox() {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(rig.builder(database).maxPayloadBytes(10));
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(fixture.builder(database).maxPayloadBytes(10));
 
         refuses("11 bytes, and the limit is 10", () -> bus.publish("orders", new byte[11]));
         refuses("the limit is 65536", () -> bus.publish(message.header("big", "x".repeat(65536))));
@@ -59,7 +59,7 @@ class BadInputTest {
 
     @Test
     void subscriptionsAndSettingsAreCheckedBeforeAnythingRuns() {
-        var bus = rig.bus(rig.builder());
+        var bus = fixture.bus(fixture.builder());
         BusFixture.collect(bus, "orders.*", "billing");
         var returns = Subscription.to("returns", String.class);
 
@@ -77,6 +77,8 @@ class BadInputTest {
         assertThatThrownBy(Bus.builder().broker(URI.create("amqp://a:hunter:2@localhost"))::build)
                 .hasMessageContaining("Percent-encode")
                 .hasNoCause();
-        refuses("table prefix", rig.builder(rig.database(DatabaseServer.H2)).tablePrefix("a; drop")::build);
+        refuses(
+                "table prefix",
+                fixture.builder(fixture.database(DatabaseServer.H2)).tablePrefix("a; drop")::build);
     }
 }

@@ -21,7 +21,7 @@ class BatchTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private static final Duration UNTIL_FULL = Duration.ofMinutes(1);
 
@@ -43,8 +43,8 @@ class BatchTest {
 
     @Test
     void aFullBatchIsOneCallWhateverTheConcurrency() {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var bus = fixture.bus(database);
         bus.subscribe(orders().concurrency(4).handleBatch(20, UNTIL_FULL, this::write));
 
         IntStream.range(0, 40).forEach(i -> bus.publish("orders", "m" + i));
@@ -55,13 +55,13 @@ class BatchTest {
 
     @Test
     void badUnreadableAndDuplicateMessagesTakeNoOtherWithThem() {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var bus = fixture.bus(database);
         var events = BusFixture.events(bus);
         var dead = new CopyOnWriteArrayList<String>();
         bus.subscribe(
                 orders().retry(Retry.NEVER).onDead(it -> dead.add(it.id())).handleBatch(8, UNTIL_FULL, this::write));
-        var publisher = rig.bus();
+        var publisher = fixture.bus();
 
         List.of("a", "b", "bad", "a", "c", "d", "e")
                 .forEach(it -> publisher.publish(Message.of("orders", it).id(it)));
@@ -78,11 +78,11 @@ class BatchTest {
 
     @Test
     void keysKeepTheirOrderThroughFailuresInTwoInstances() {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
         database.execute("alter table effects add column position serial");
-        var publisher = rig.bus();
+        var publisher = fixture.bus();
         for (int instance = 0; instance < 2; instance++) {
-            rig.bus(database)
+            fixture.bus(database)
                     .subscribe(orders().concurrency(2)
                             .retry(Retry.fixed(5, Duration.ZERO))
                             .handleBatch(4, Duration.ofMillis(5), batch -> {
@@ -109,7 +109,7 @@ class BatchTest {
     @Test
     void aBatchHasOneTenantAndLeavesOutWhatAnInterceptorSkips() {
         var tenant = new ThreadLocal<String>();
-        var bus = rig.bus(rig.builder()
+        var bus = fixture.bus(fixture.builder()
                         .interceptor(new HeaderPropagation("tenant", tenant::get, tenant::set))
                         .interceptor(new Interceptor() {
                             @Override
@@ -136,8 +136,8 @@ class BatchTest {
 
     @Test
     void afterATimeoutEachMessageRunsAlone() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var bus = fixture.bus(database);
         bus.subscribe(orders().timeout(Duration.ofSeconds(1)).handleBatch(2, UNTIL_FULL, batch -> {
             write(batch);
             if (batch.size() > 1) {

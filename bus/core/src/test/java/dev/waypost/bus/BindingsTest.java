@@ -26,15 +26,15 @@ class BindingsTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @Test
     void anInstanceWithOtherHandlersStaysBoundWhileItIsAwayAndIsShownAsMissing() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var worker = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var worker = fixture.bus(database);
         collect(worker, "reports", "shop");
         await().until(() -> database.count("waypost_bindings") == 1);
-        var web = rig.bus(database);
+        var web = fixture.bus(database);
         var carts = collect(web, "carts", "shop");
         await().until(() -> database.count("waypost_bindings") == 2);
         assertThat(web.monitor().unhandledBindings()).isEmpty();
@@ -45,14 +45,14 @@ class BindingsTest {
 
         assertThat(web.monitor().unhandledBindings()).containsExactly(Binding.of("shop", "reports"));
         assertThat(next(carts)).isEqualTo("m");
-        assertThat(next(collect(rig.bus(database), "reports", "shop"))).isEqualTo("m");
+        assertThat(next(collect(fixture.bus(database), "reports", "shop"))).isEqualTo("m");
         await().until(() -> web.monitor().unhandledBindings().isEmpty());
     }
 
     @Test
     void anUnboundFilterGoesFromTheListAndWhatItLeftHoldsNoKey() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var before = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var before = fixture.bus(database);
         before.subscribe(Subscription.to("orders", String.class)
                 .group("shop")
                 .anyTag("us")
@@ -60,8 +60,8 @@ class BindingsTest {
         await().until(() -> database.count("waypost_bindings") == 1);
         before.close();
         database.execute("update waypost_bindings set handled_at = 0");
-        rig.bus().publish(Message.of("orders", "left over").tags("us").key("k"));
-        var bus = rig.bus(rig.builder(database));
+        fixture.bus().publish(Message.of("orders", "left over").tags("us").key("k"));
+        var bus = fixture.bus(fixture.builder(database));
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe(Subscription.to("orders", String.class)
                 .group("shop")
@@ -76,7 +76,7 @@ class BindingsTest {
                 .extracting("failed", "heldKeys")
                 .containsExactly(1L, 0L));
         assertThat(bus.monitor().unhandledBindings()).isEmpty();
-        assertThatThrownBy(() -> rig.bus().publish(Message.of("orders", "m").tags("us")))
+        assertThatThrownBy(() -> fixture.bus().publish(Message.of("orders", "m").tags("us")))
                 .hasMessageContaining("No subscriber");
         assertThatThrownBy(() -> bus.unbind(Binding.of("other", "orders")))
                 .hasMessageContaining("no subscription in the group");
@@ -88,7 +88,7 @@ class BindingsTest {
                 {"users": [{"name": "billing", "password": "secret", "tags": ""}],
                  "permissions": [{"user": "billing", "vhost": "/", "configure": "%1$s", "write": "%1$s", "read": "%1$s"}]}
                 """.formatted("billing|^waypost.bus$"));
-        var broker = rig.closeLater(Waypost.builder()
+        var broker = fixture.closeLater(Waypost.builder()
                 .dataDirectory(folder.resolve("data"))
                 .amqpPort(0)
                 .httpPort(0)
@@ -96,7 +96,8 @@ class BindingsTest {
                 .start());
         var address =
                 URI.create("amqp://billing:secret@127.0.0.1:" + broker.amqpUri().getPort());
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.POSTGRESQL)).broker(address))
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.POSTGRESQL))
+                        .broker(address))
                 .start();
         var dead = new LinkedBlockingQueue<DeadLetter>();
         Function<String, Subscription.Builder<Integer>> orders =

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What holds on Waypost and on plain RabbitMQ alike. */
 abstract class BrokerContract {
     @RegisterExtension
-    final BusFixture rig = new BusFixture(this::broker);
+    final BusFixture fixture = new BusFixture(this::broker);
 
     record Order(String orderId, int amount) {}
 
@@ -46,8 +46,8 @@ abstract class BrokerContract {
 
     @Test
     void theOutboxWaitsForASubscriberAndTheInboxDropsADuplicate() {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         var events = BusFixture.events(bus);
 
         Stream.of("a", "a").forEach(id -> bus.publish(Message.of("orders", "m").id(id)));
@@ -60,8 +60,8 @@ abstract class BrokerContract {
 
     @Test
     void aRequestEndsWithItsReplyOrItsDeathAlsoInCapMode() throws Exception {
-        for (var builder : List.of(rig.builder(), rig.builder().cap(Cap.DEFAULT))) {
-            var bus = rig.bus(builder).start();
+        for (var builder : List.of(fixture.builder(), fixture.builder().cap(Cap.DEFAULT))) {
+            var bus = fixture.bus(builder).start();
             bus.subscribe(orders().retry(Retry.NEVER).respond(it -> Integer.valueOf(it.payload())));
             var timeout = Duration.ofMinutes(1);
 
@@ -73,8 +73,8 @@ abstract class BrokerContract {
 
     @Test
     void aBadMessageLeavesItsBatch() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         var dead = new LinkedBlockingQueue<DeadLetter>();
         bus.subscribe(orders().retry(Retry.NEVER).onDead(dead::add).handleBatch(4, Duration.ofMinutes(1), batch -> {
             for (var it : batch) {
@@ -92,10 +92,10 @@ abstract class BrokerContract {
 
     @Test
     void groupsEachGetACopyForWhichTheirInstancesCompete() {
-        var first = collect(rig.bus(), "orders.*", "billing");
-        var second = collect(rig.bus(), "orders.*", "billing");
-        var audit = collect(rig.bus(), "#", "audit");
-        var publisher = rig.bus();
+        var first = collect(fixture.bus(), "orders.*", "billing");
+        var second = collect(fixture.bus(), "orders.*", "billing");
+        var audit = collect(fixture.bus(), "#", "audit");
+        var publisher = fixture.bus();
 
         publisher.publish("orders.eu.placed", "too deep");
         IntStream.range(0, 20).forEach(i -> publisher.publish("orders.placed", "m" + i));
@@ -106,16 +106,16 @@ abstract class BrokerContract {
 
     @Test
     void aBroadcastReachesEveryInstanceThoughTheyShareADatabase() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
+        var database = fixture.database(DatabaseServer.H2);
         var reached = new LinkedBlockingQueue<Bus>();
-        var instances = List.of(rig.bus(database), rig.bus(database));
+        var instances = List.of(fixture.bus(database), fixture.bus(database));
         instances.forEach(bus -> bus.subscribe(orders().broadcast().handle(it -> reached.add(bus))));
 
         instances.get(0).publish("orders", "m");
 
         assertThat(List.of(next(reached), next(reached))).containsExactlyInAnyOrderElementsOf(instances);
         instances.forEach(Bus::close);
-        assertThatThrownBy(() -> rig.bus().publish("orders", "m"))
+        assertThatThrownBy(() -> fixture.bus().publish("orders", "m"))
                 .isInstanceOf(BusException.class)
                 .hasMessageContaining("No subscriber");
     }
@@ -123,13 +123,13 @@ abstract class BrokerContract {
     @Test
     void aDelayedMessageIsNeverEarlyWithOrWithoutADatabase() throws Exception {
         var lateness = new LinkedBlockingQueue<Duration>();
-        rig.bus()
+        fixture.bus()
                 .subscribe(
                         "due",
                         "timers",
                         Instant.class,
                         it -> lateness.add(Duration.between(it.payload(), Instant.now())));
-        var buses = List.of(rig.bus(), rig.bus(rig.database(DatabaseServer.H2)));
+        var buses = List.of(fixture.bus(), fixture.bus(fixture.database(DatabaseServer.H2)));
 
         for (var bus : buses) {
             bus.publish(Message.of("due", Instant.MAX.minusSeconds(1)).delay(Duration.ofDays(400)));
@@ -142,8 +142,8 @@ abstract class BrokerContract {
 
     @Test
     void aCancelledMessageNeverComesAndItsIdCanBeUsedAgain() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         var received = collect(bus, "orders", "billing");
         var start = Instant.now();
         bus.publish(Message.of("orders", "far").id("moved").delay(Duration.ofDays(1)));
@@ -168,7 +168,7 @@ abstract class BrokerContract {
 
     @Test
     void aFailingMessageBacksOffAndThenDiesWithItsCause() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var times = new CopyOnWriteArrayList<Long>();
         var dead = new LinkedBlockingQueue<DeadLetter>();
         bus.subscribe(orders().retry(Retry.backOff(3, Duration.ofMillis(100), Duration.ofSeconds(1)))
@@ -186,13 +186,13 @@ abstract class BrokerContract {
         assertThat(times).hasSize(3);
         assertThat(times.get(1) - times.get(0)).isGreaterThanOrEqualTo(100);
         assertThat(times.get(2) - times.get(1)).isGreaterThanOrEqualTo(200);
-        var letter = rig.channel().basicGet(rig.prefix + ".billing.dead", true);
+        var letter = fixture.channel().basicGet(fixture.prefix + ".billing.dead", true);
         assertThat(letter.getProps().getHeaders().get("x-error").toString()).contains("no stock", "warehouse");
     }
 
     @Test
     void retryLaterComesBackAtItsTimeAndUsesNoAttempt() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var due = new AtomicReference<Instant>();
         var results = new LinkedBlockingQueue<List<Object>>();
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> {
@@ -210,8 +210,8 @@ abstract class BrokerContract {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aFailedMessageCanBeRetriedForItsGroupAlone(boolean broadcast) throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
-        var audit = collect(rig.bus(), "orders", "audit");
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
+        var audit = collect(fixture.bus(), "orders", "audit");
         var broken = new AtomicBoolean(true);
         var received = new LinkedBlockingQueue<Delivery<String>>();
         bus.subscribe((broadcast ? orders().broadcast() : orders())
@@ -226,7 +226,8 @@ abstract class BrokerContract {
         var failed = await().until(() -> bus.monitor().failed(10), list -> !list.isEmpty())
                 .get(0);
         assertThat(failed.error()).contains("price list");
-        assertThat(rig.channel().messageCount(rig.prefix + ".billing.dead")).isEqualTo(1);
+        assertThat(fixture.channel().messageCount(fixture.prefix + ".billing.dead"))
+                .isEqualTo(1);
 
         broken.set(false);
         assertThat(bus.monitor().retry(failed.ref())).isTrue();
@@ -235,17 +236,18 @@ abstract class BrokerContract {
                 .extracting(Delivery::id, Delivery::topic, Delivery::attempt)
                 .containsExactly(id, "orders", 1);
         assertThat(bus.monitor().retry(failed.ref())).isFalse();
-        assertThat(rig.channel().messageCount(rig.prefix + ".billing.dead")).isZero();
+        assertThat(fixture.channel().messageCount(fixture.prefix + ".billing.dead"))
+                .isZero();
         assertThat(audit).containsExactly("m");
     }
 
     @Test
     void aRollingDeploymentChangesTopicsAndLosesNothing() throws Exception {
-        var oldOne = rig.bus();
+        var oldOne = fixture.bus();
         var byOld = collect(oldOne, "orders.old", "billing");
-        var newOne = rig.bus();
+        var newOne = fixture.bus();
         var byNew = collect(newOne, "orders.new", "billing");
-        var publisher = rig.bus();
+        var publisher = fixture.bus();
         for (int i = 0; i < 4; i++) {
             publisher.publish(i < 2 ? "orders.old" : "orders.new", "m" + i);
         }
@@ -266,7 +268,7 @@ abstract class BrokerContract {
 
     @Test
     void aDiscardedMessageLeavesTheDeadQueueAndTheCountWithAllItsCopies() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var events = BusFixture.events(bus);
         bus.subscribe("orders", "billing", Integer.class, it -> {});
         Stream.of("kept", "resent", "resent")
@@ -278,22 +280,22 @@ abstract class BrokerContract {
         assertThat(bus.monitor().discard(resent.ref())).isTrue();
 
         assertThat(bus.monitor().backlog().failed()).isEqualTo(1);
-        var channel = rig.channel();
-        await().until(() -> channel.messageCount(rig.prefix + ".billing.dead") == 1);
+        var channel = fixture.channel();
+        await().until(() -> channel.messageCount(fixture.prefix + ".billing.dead") == 1);
         assertThat(bus.monitor().discard(resent.ref())).isFalse();
     }
 
     @Test
     void aPausedGroupLeavesItsMessagesOnTheBrokerAndAPausedSubscriptionHoldsUpNoOther() throws Exception {
-        var bus = rig.bus(rig.builder());
+        var bus = fixture.bus(fixture.builder());
         var orders = collect(bus, "orders", "billing");
         var refunds = collect(bus, "refunds", "billing");
         bus.monitor().pause("billing");
         bus.start();
         Stream.of("orders", "refunds").forEach(topic -> bus.publish(topic, "m"));
-        var channel = rig.channel();
-        await().until(() -> channel.messageCount(rig.prefix + ".billing") == 2);
-        assertThat(channel.consumerCount(rig.prefix + ".billing")).isZero();
+        var channel = fixture.channel();
+        await().until(() -> channel.messageCount(fixture.prefix + ".billing") == 2);
+        assertThat(channel.consumerCount(fixture.prefix + ".billing")).isZero();
 
         bus.monitor().resume("billing:refunds");
 
@@ -306,12 +308,13 @@ abstract class BrokerContract {
 
     @Test
     void inCapModeItWritesWhatDotNetReads() throws Exception {
-        var dotNet = rig.channel();
-        String queue = rig.prefix + ".dotnet.v2";
+        var dotNet = fixture.channel();
+        String queue = fixture.prefix + ".dotnet.v2";
         dotNet.exchangeDeclare("cap.default.router.v2", "topic", true);
         dotNet.queueDeclare(queue, true, false, false, Map.of("x-message-ttl", 864000000));
         dotNet.queueBind(queue, "cap.default.router.v2", "shop.orders.placed");
-        var bus = rig.bus(rig.builder().cap(Cap.DEFAULT.withVersion("v2").withTopicPrefix("shop")))
+        var bus = fixture.bus(
+                        fixture.builder().cap(Cap.DEFAULT.withVersion("v2").withTopicPrefix("shop")))
                 .start();
 
         String id = bus.publish(Message.of("orders.placed", new Order("o7", 12)).replyTo("orders.billed"));
@@ -344,9 +347,9 @@ abstract class BrokerContract {
 
     @Test
     void inCapModeItSharesAQueueWithDotNetAndRetriesAndReplies() throws Exception {
-        var dotNet = rig.channel();
-        dotNet.queueDeclare(rig.prefix + ".billing.v1", true, false, false, Map.of("x-message-ttl", 864000000));
-        var bus = rig.bus(rig.builder().cap(Cap.DEFAULT)).start();
+        var dotNet = fixture.channel();
+        dotNet.queueDeclare(fixture.prefix + ".billing.v1", true, false, false, Map.of("x-message-ttl", 864000000));
+        var bus = fixture.bus(fixture.builder().cap(Cap.DEFAULT)).start();
         var replies = new LinkedBlockingQueue<Delivery<Order>>();
         bus.subscribe("billed", "shop", Order.class, replies::add);
         bus.subscribe(Subscription.to("placed", Order.class)
@@ -364,7 +367,7 @@ abstract class BrokerContract {
                     "cap-msg-id",
                     callback == null ? "41" : "42",
                     "cap-msg-name",
-                    rig.prefix + ".placed",
+                    fixture.prefix + ".placed",
                     "cap-corr-seq",
                     "4",
                     "cap-delaytime",
@@ -372,7 +375,7 @@ abstract class BrokerContract {
             headers.put("cap-callback-name", callback);
             dotNet.basicPublish(
                     "cap.default.router",
-                    rig.prefix + ".placed",
+                    fixture.prefix + ".placed",
                     new AMQP.BasicProperties.Builder().headers(headers).build(),
                     "{\"OrderId\":\"o7\",\"amount\":12,\"More\":1}".getBytes(UTF_8));
         }

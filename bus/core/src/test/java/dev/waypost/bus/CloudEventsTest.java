@@ -28,7 +28,7 @@ class CloudEventsTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @EventType(topic = "prices.set", version = 2)
     record Price(BigDecimal amount) {}
@@ -36,7 +36,7 @@ class CloudEventsTest {
     private static final Price PRICE = new Price(new BigDecimal("0.12345678901234567890120"));
 
     private void send(String messageId, String contentType, Map<String, Object> headers, String body) throws Exception {
-        var channel = rig.channel();
+        var channel = fixture.channel();
         channel.confirmSelect();
         var properties = new AMQP.BasicProperties.Builder()
                 .messageId(messageId)
@@ -45,7 +45,7 @@ class CloudEventsTest {
                 .build();
         channel.basicPublish(
                 "waypost.bus",
-                rig.prefix + ".notes",
+                fixture.prefix + ".notes",
                 properties,
                 body.replace('\'', '"').getBytes(UTF_8));
         channel.waitForConfirmsOrDie();
@@ -62,14 +62,14 @@ class CloudEventsTest {
     @ParameterizedTest
     @EnumSource(CloudEvents.Mode.class)
     void anEventIsWrittenByTheSpecificationAndReadBack(CloudEvents.Mode mode) throws Exception {
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.POSTGRESQL))
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.POSTGRESQL))
                         .cloudEvents(new CloudEvents(mode, URI.create("/shop"), List.of("prices.*"))))
                 .start();
         var seen = new LinkedBlockingQueue<Delivery<Price>>();
         bus.subscribe("billing", Price.class, seen::add);
-        var channel = rig.channel();
+        var channel = fixture.channel();
         String queue = channel.queueDeclare().getQueue();
-        channel.queueBind(queue, "waypost.bus", rig.prefix + ".#");
+        channel.queueBind(queue, "waypost.bus", fixture.prefix + ".#");
 
         bus.publish(Message.of(PRICE).id("p1").key("k").header("cloudEvents_time", "2026-01-02T04:04:05+01:00"));
 
@@ -112,7 +112,7 @@ class CloudEventsTest {
 
     @Test
     void foreignEventsAreHandledOnceForTheirSourceAndId() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var seen = new LinkedBlockingQueue<String>();
         var dead = new LinkedBlockingQueue<DeadLetter>();
         bus.subscribe(Subscription.to("notes", String.class)
@@ -147,7 +147,7 @@ class CloudEventsTest {
 
     @Test
     void attributesThatArePassedOnMakeNoDuplicate() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var seen = BusFixture.collect(bus, "notes", "reader");
         var passedOn = Map.<String, Object>of(
                 "waypost-id",

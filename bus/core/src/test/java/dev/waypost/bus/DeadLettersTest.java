@@ -26,13 +26,13 @@ class DeadLettersTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private final Set<String> broken = ConcurrentHashMap.newKeySet();
     private final BlockingQueue<String> handled = new LinkedBlockingQueue<>();
 
     private Bus subscribed(BusBuilder settings, boolean deadHoldsKey) {
-        var bus = rig.bus(settings);
+        var bus = fixture.bus(settings);
         bus.subscribe(Subscription.to("access", String.class)
                 .group("sso")
                 .retry(Retry.NEVER)
@@ -61,7 +61,7 @@ class DeadLettersTest {
     @ParameterizedTest
     @EnumSource
     void aDeadMessageHoldsItsKeyAndGoesFirstWhenItIsRetried(DatabaseServer server) throws Exception {
-        var bus = subscribed(rig.builder(rig.database(server)), true);
+        var bus = subscribed(fixture.builder(fixture.database(server)), true);
         broken.add("grant");
         publish(bus, "ann", "grant", "revoke");
         var refs = failedRefs(bus, 1);
@@ -78,13 +78,13 @@ class DeadLettersTest {
 
     @Test
     void withTheKeyFreeAnyLetterCanBeDiscardedAndTheRestAreRetriedInOrder() throws Exception {
-        var bus = subscribed(rig.builder(rig.database(DatabaseServer.POSTGRESQL)), false);
+        var bus = subscribed(fixture.builder(fixture.database(DatabaseServer.POSTGRESQL)), false);
         broken.addAll(List.of("v1", "v2", "v3", "v4"));
         publish(bus, "ann", "v1", "v2", "v3", "v4");
         var newestFirst = failedRefs(bus, 4);
 
         assertThat(bus.monitor().discard(newestFirst.get(1))).isTrue();
-        assertThat(rig.channel().messageCount(rig.prefix + ".sso.dead")).isEqualTo(3);
+        assertThat(fixture.channel().messageCount(fixture.prefix + ".sso.dead")).isEqualTo(3);
         broken.clear();
         assertThat(bus.monitor().retryAll(newestFirst)).isEqualTo(3);
 
@@ -93,8 +93,8 @@ class DeadLettersTest {
 
     @Test
     void theListFollowsWhatIsInTheDeadQueue() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var first = subscribed(rig.builder(database), true);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var first = subscribed(fixture.builder(database), true);
         broken.addAll(List.of("removed", "unlisted", "unlisted too"));
         Stream.of("removed", "unlisted", "unlisted too").forEach(change -> {
             publish(first, change, change);
@@ -102,10 +102,10 @@ class DeadLettersTest {
                     !first.monitor().search(Search.failed().id(change), 1).isEmpty());
         });
         first.close();
-        rig.channel().basicGet(rig.prefix + ".sso.dead", true);
+        fixture.channel().basicGet(fixture.prefix + ".sso.dead", true);
         database.execute("delete from waypost_failed where message_id like 'unlisted%'");
 
-        var second = subscribed(rig.builder(database), true);
+        var second = subscribed(fixture.builder(database), true);
 
         await().untilAsserted(() -> assertThat(second.monitor().failed(10))
                 .extracting("id", "holdsKey")
@@ -122,8 +122,8 @@ class DeadLettersTest {
     @ParameterizedTest
     @EnumSource
     void theListsAreSearchedAndKeepNoPayloadUnlessAsked(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = subscribed(rig.builder(database), true);
+        var database = fixture.database(server);
+        var bus = subscribed(fixture.builder(database), true);
         var monitor = bus.monitor();
         broken.addAll(List.of("50%", "500"));
         publish(bus, "a&b", "50%");

@@ -21,7 +21,7 @@ class EvolutionTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @EventType(topic = "orders.placed")
     record InEuros(int euros) {}
@@ -69,7 +69,7 @@ class EvolutionTest {
 
     @Test
     void olderVersionsAreConvertedAlongAChain() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var seen = new LinkedBlockingQueue<List<Object>>();
         bus.subscribe("billing", Priced.class, it -> seen.add(List.of(it.version(), it.payload())));
 
@@ -83,7 +83,7 @@ class EvolutionTest {
 
     @Test
     void aVersionWithNoConversionIsRetriedAndNeverMisread() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var dead = new LinkedBlockingQueue<DeadLetter>();
         bus.subscribe(Subscription.to(InEuros.class)
                 .group("old")
@@ -106,11 +106,12 @@ class EvolutionTest {
 
     @Test
     void theTopicChoosesTheWriterAndTheContentTypeTheReader() throws Exception {
-        var reader = rig.bus(rig.builder().alsoRead(new Reversed())).start();
+        var reader = fixture.bus(fixture.builder().alsoRead(new Reversed())).start();
         var texts = BusFixture.collect(reader, "#", "texts");
         var bodies = new LinkedBlockingQueue<String>();
         reader.subscribe("#", "bodies", byte[].class, it -> bodies.add(new String(it.payload(), UTF_8)));
-        var writer = rig.bus(rig.builder().serializer("odd.*", new Reversed())).start();
+        var writer = fixture.bus(fixture.builder().serializer("odd.*", new Reversed()))
+                .start();
 
         writer.publish("odd.one", "abc");
         writer.publish("even.one", "def");

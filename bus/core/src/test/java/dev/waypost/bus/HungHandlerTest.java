@@ -20,7 +20,7 @@ class HungHandlerTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private final CompletableFuture<String> end = new CompletableFuture<>();
 
@@ -30,17 +30,17 @@ class HungHandlerTest {
 
     @Test
     void whatWaitsBehindAHungHandlerGoesToAHealthyInstance() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var hung = rig.bus(rig.builder(database).deliveryTimeout(Duration.ofSeconds(2)))
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var hung = fixture.bus(fixture.builder(database).deliveryTimeout(Duration.ofSeconds(2)))
                 .start();
-        rig.closeLater(() -> end.complete(""));
+        fixture.closeLater(() -> end.complete(""));
         var byHung = new LinkedBlockingQueue<String>();
         hung.subscribe(orders().handle(it -> byHung.add(end.join() + it.payload())));
-        var publisher = rig.bus();
+        var publisher = fixture.bus();
         IntStream.range(0, 6).forEach(i -> publisher.publish("orders", "m" + i));
         await().until(() -> hung.monitor().subscriptions().get(0).running() == 1);
 
-        var healthy = rig.bus(database);
+        var healthy = fixture.bus(database);
         var byHealthy = collect(healthy, "orders", "billing");
 
         await().until(() -> byHealthy.size() == 5);
@@ -52,9 +52,9 @@ class HungHandlerTest {
 
     @Test
     void anAttemptThatIgnoresItsTimeoutIsUndoneAndRepeatedOnAnotherThread() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var bus = rig.bus(database);
-        rig.closeLater(() -> end.complete(""));
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var bus = fixture.bus(database);
+        fixture.closeLater(() -> end.complete(""));
         var events = BusFixture.events(bus);
         var hangs = new AtomicBoolean(true);
         bus.subscribe(orders().timeout(Duration.ofSeconds(1))
@@ -78,7 +78,8 @@ class HungHandlerTest {
     @Test
     void anAckThatNeverComesTimesOut() throws Exception {
         var dead = new LinkedBlockingQueue<DeadLetter>();
-        var bus = rig.bus(rig.builder().handlerTimeout(Duration.ofMillis(100))).start();
+        var bus = fixture.bus(fixture.builder().handlerTimeout(Duration.ofMillis(100)))
+                .start();
         bus.subscribe(orders().ackMode(AckMode.MANUAL)
                 .retry(Retry.NEVER)
                 .onDead(dead::add)

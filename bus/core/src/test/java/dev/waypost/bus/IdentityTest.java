@@ -25,12 +25,12 @@ class IdentityTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @ParameterizedTest
     @EnumSource
     void anIdCountsOnceOnEachTopic(DatabaseServer server) throws Exception {
-        var bus = rig.bus(rig.database(server));
+        var bus = fixture.bus(fixture.database(server));
         var received = collect(bus, "order.*", "billing");
 
         for (String step : List.of("created", "paid", "paid", "created", "shipped")) {
@@ -43,7 +43,7 @@ class IdentityTest {
 
     @Test
     void aFailureStaysListedWhenItsIdIsHandledOnAnotherTopic() {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var events = BusFixture.events(bus);
         bus.subscribe("order.*", "billing", Integer.class, it -> {});
 
@@ -56,7 +56,7 @@ class IdentityTest {
 
     @Test
     void headersThatAPlainServicePassesOnDecideNeitherIdNorTopic() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe("orders", "billing", String.class, it -> received.add(it.id()));
         bus.publish(Message.of("orders", "m").id("7"));
@@ -70,7 +70,7 @@ class IdentityTest {
 
     @Test
     void aBlankBusinessKeyIsAFailure() {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         bus.subscribe(Subscription.to("orders", String.class)
                 .group("billing")
                 .retry(Retry.NEVER)
@@ -87,7 +87,8 @@ class IdentityTest {
     @Test
     void foreignTextCannotBeginALineOfTheLog() throws Exception {
         var dead = new LinkedBlockingQueue<DeadLetter>();
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.POSTGRESQL)).onDead(dead::add))
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.POSTGRESQL))
+                        .onDead(dead::add))
                 .start();
         bus.subscribe("orders", "billing", Integer.class, it -> {});
 
@@ -99,7 +100,8 @@ class IdentityTest {
         assertThat(letter.id()).doesNotContain("\n").endsWith("u000aERROR forged");
         assertThat(trace.toString()).contains("ERROR forged").doesNotContain("\nERROR");
         assertThat(bus.monitor().discard(bus.monitor().failed(1).get(0).ref())).isTrue();
-        assertThat(rig.channel().messageCount(rig.prefix + ".billing.dead")).isZero();
+        assertThat(fixture.channel().messageCount(fixture.prefix + ".billing.dead"))
+                .isZero();
     }
 
     private void publishPlainly(String id, Map<String, Object> headers, String body) throws Exception {
@@ -107,6 +109,6 @@ class IdentityTest {
                 .messageId(id)
                 .headers(headers)
                 .build();
-        rig.channel().basicPublish("waypost.bus", rig.prefix + ".orders", properties, body.getBytes(UTF_8));
+        fixture.channel().basicPublish("waypost.bus", fixture.prefix + ".orders", properties, body.getBytes(UTF_8));
     }
 }

@@ -31,7 +31,7 @@ class InboxTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private static Subscription.Builder<String> orders() {
         return Subscription.to("orders", String.class).group("billing").retry(QUICKLY);
@@ -40,8 +40,8 @@ class InboxTest {
     @ParameterizedTest
     @EnumSource
     void copiesOfAMessageTakeEffectOnceInEachGroupEvenAtTheSameTime(DatabaseServer server) {
-        var database = rig.database(server);
-        var bus = rig.bus(database);
+        var database = fixture.database(server);
+        var bus = fixture.bus(database);
         var events = BusFixture.events(bus);
         for (String group : List.of("billing", "shipping")) {
             bus.subscribe(
@@ -60,7 +60,7 @@ class InboxTest {
 
     @Test
     void aBusinessKeyStandsInForTheId() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().businessKey(Delivery::payload).handle(it -> received.add(it.payload())));
 
@@ -72,7 +72,7 @@ class InboxTest {
 
     @Test
     void withNoRetentionADuplicateRunsAgain() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().inboxRetention(Duration.ZERO).handle(it -> received.add(it.id())));
 
@@ -85,8 +85,8 @@ class InboxTest {
     @EnumSource
     void anExceptionAnErrorOrAnInterruptUndoesTheWritesThePublishesAndTheMarker(DatabaseServer server)
             throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(database);
+        var database = fixture.database(server);
+        var bus = fixture.bus(database);
         var followUps = collect(bus, "invoices", "mail");
         bus.subscribe(orders().handle(it -> {
             effect(it.connection(), "attempt " + it.attempt());
@@ -108,8 +108,8 @@ class InboxTest {
 
     @Test
     void aSwallowedErrorThatAbortedTheTransactionIsNoSuccess() {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var bus = fixture.bus(database);
         bus.subscribe(orders().handle(it -> {
             effect(it.connection(), "attempt " + it.attempt());
             if (it.attempt() == 1) {
@@ -127,8 +127,8 @@ class InboxTest {
     @ParameterizedTest
     @EnumSource
     void aHandlerThatIsCutOffFromTheBrokerIsNeitherRepeatedNorOvertaken(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(database);
+        var database = fixture.database(server);
+        var bus = fixture.bus(database);
         var runs = new CopyOnWriteArrayList<String>();
         var release = new CountDownLatch(1);
         bus.subscribe(orders().concurrency(3).handle(it -> {
@@ -149,14 +149,14 @@ class InboxTest {
 
     @Test
     void anOutageOfTheDatabaseUsesUpNoAttempt() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         var events = BusFixture.events(bus);
         var attempts = new LinkedBlockingQueue<Integer>();
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> attempts.add(it.attempt())));
         database.execute("alter table waypost_inbox rename to away");
 
-        rig.bus().publish("orders", "m");
+        fixture.bus().publish("orders", "m");
         await().until(() -> events.contains(Event.Kind.POSTPONED));
         database.execute("alter table away rename to waypost_inbox");
 
@@ -165,8 +165,8 @@ class InboxTest {
 
     @Test
     void aHandlersResultGoesToTheReplyTopic() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         var replies = new LinkedBlockingQueue<Delivery<String>>();
         bus.subscribe("orders.billed", "shop", String.class, replies::add);
         bus.subscribe(orders().respond(it -> {
@@ -186,8 +186,8 @@ class InboxTest {
 
     @Test
     void aManualAckOrFailureCanComeLaterAndOnlyAnAckLeavesAMarker() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         var events = BusFixture.events(bus);
         var held = new LinkedBlockingQueue<Delivery<String>>();
         bus.subscribe(orders().ackMode(AckMode.MANUAL).handle(held::add));
@@ -208,8 +208,8 @@ class InboxTest {
 
     @Test
     void aManualAckOrFailureInsideTheHandlerFollowsItsTransaction() {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         bus.subscribe(orders().ackMode(AckMode.MANUAL).handle(it -> {
             effect(it.connection(), "attempt " + it.attempt());
             if (it.attempt() == 1) {
@@ -231,18 +231,19 @@ class InboxTest {
 
     @Test
     void aFailureAfterTheCommitIsNotTheHandlers() {
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.H2)).interceptor(new Interceptor() {
-                    @Override
-                    public void handle(Delivery<?> delivery, Next rest) throws Exception {
-                        rest.proceed();
-                        throw new IOException("too late");
-                    }
-                }))
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.H2))
+                        .interceptor(new Interceptor() {
+                            @Override
+                            public void handle(Delivery<?> delivery, Next rest) throws Exception {
+                                rest.proceed();
+                                throw new IOException("too late");
+                            }
+                        }))
                 .start();
         var events = BusFixture.events(bus);
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> {}));
 
-        rig.bus().publish("orders", "m");
+        fixture.bus().publish("orders", "m");
 
         await().untilAsserted(() -> assertThat(events).containsExactly(Event.Kind.HANDLED));
     }

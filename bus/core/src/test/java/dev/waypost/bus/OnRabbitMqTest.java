@@ -23,12 +23,12 @@ class OnRabbitMqTest extends BrokerContract {
 
     @Test
     void aFeatureThatNeedsWaypostFailsTheStartByName() {
-        var tagged = rig.bus(rig.builder());
+        var tagged = fixture.bus(fixture.builder());
         tagged.subscribe(orders().anyTag("vip").handle(it -> {}));
-        var paced = rig.bus(rig.builder());
+        var paced = fixture.bus(fixture.builder());
         paced.subscribe(orders().rateLimit(1, Duration.ofSeconds(1)).handle(it -> {}));
-        var ordered = rig.bus(rig.builder().require(Feature.ORDER_BY_KEY));
-        var checking = rig.bus(rig.builder());
+        var ordered = fixture.bus(fixture.builder().require(Feature.ORDER_BY_KEY));
+        var checking = fixture.bus(fixture.builder());
         checking.checker("shop", question -> Checker.Verdict.UNKNOWN);
 
         assertThatThrownBy(checking::start)
@@ -41,15 +41,15 @@ class OnRabbitMqTest extends BrokerContract {
 
     @Test
     void aPublishThatNeedsWaypostFailsByName() {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(rig.builder(database));
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(fixture.builder(database));
         BusFixture.collect(bus, "orders", "billing");
         bus.publish(Message.of("orders", "before the broker was known").key("k"));
         bus.start();
 
         assertThatThrownBy(() -> bus.publish(Message.of("orders", "m").key("k")))
                 .hasMessageStartingWith("Order by key needs Waypost");
-        assertThatThrownBy(() -> rig.bus().cancel("a"))
+        assertThatThrownBy(() -> fixture.bus().cancel("a"))
                 .hasMessageContaining("Cancelling without a database needs Waypost");
         BusFixture.await()
                 .untilAsserted(() ->
@@ -58,11 +58,11 @@ class OnRabbitMqTest extends BrokerContract {
 
     @Test
     void aQuorumQueueDropsNoMessageHoweverOftenItsInstancesEnd() throws Exception {
-        var settings = rig.builder().broker(RabbitServer.quorumHost()).shutdownTimeout(Duration.ZERO);
+        var settings = fixture.builder().broker(RabbitServer.quorumHost()).shutdownTimeout(Duration.ZERO);
         var begun = new LinkedBlockingQueue<String>();
 
         for (int i = 0; i < 25; i++) {
-            try (var bus = rig.bus(settings).start()) {
+            try (var bus = fixture.bus(settings).start()) {
                 bus.subscribe(orders().handle(it -> {
                     begun.add(it.payload());
                     new CountDownLatch(1).await();
@@ -77,7 +77,8 @@ class OnRabbitMqTest extends BrokerContract {
 
     @Test
     void aQuorumQueueDropsNoDeadLetterHoweverOftenItIsLookedThrough() throws Exception {
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.POSTGRESQL)).broker(RabbitServer.quorumHost()))
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.POSTGRESQL))
+                        .broker(RabbitServer.quorumHost()))
                 .start();
         var dead = new LinkedBlockingQueue<DeadLetter>();
         bus.subscribe(
@@ -103,8 +104,8 @@ class OnRabbitMqTest extends BrokerContract {
 
     @Test
     void aFailedMessageThatCannotBeCopiedIsHeldWhileItsGroupGoesOn() throws Exception {
-        var proxy = rig.closeLater(new TcpProxy(broker()));
-        var bus = rig.bus(rig.builder().broker(proxy.uri())).start();
+        var proxy = fixture.closeLater(new TcpProxy(broker()));
+        var bus = fixture.bus(fixture.builder().broker(proxy.uri())).start();
         var runs = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().retry(Retry.fixed(2, Duration.ZERO)).handle(it -> {
             runs.add(it.payload() + " " + it.attempt());
@@ -114,7 +115,7 @@ class OnRabbitMqTest extends BrokerContract {
         }));
         proxy.refuseNewConnections(true);
         proxy.cutFirstConnection();
-        var publisher = rig.bus();
+        var publisher = fixture.bus();
 
         for (String payload : List.of("fails", "passes", "passes too")) {
             publisher.publish("orders", payload);

@@ -31,7 +31,7 @@ class OnWaypostTest extends BrokerContract {
 
     @Test
     void tagsFilterByAnyOrAll() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var any = new LinkedBlockingQueue<String>();
         var all = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().group("any").anyTag("vip", "eu").handle(it -> any.add(it.payload())));
@@ -48,14 +48,14 @@ class OnWaypostTest extends BrokerContract {
     @Test
     void aRateLimitHoldsOverAllInstancesAndChangesWithTheNextDeployment() {
         var handled = new AtomicInteger();
-        var instances = List.of(rig.bus(), rig.bus());
+        var instances = List.of(fixture.bus(), fixture.bus());
         instances.forEach(bus -> bus.subscribe(
                 orders().concurrency(2).rateLimit(5, Duration.ofHours(1)).handle(it -> handled.incrementAndGet())));
 
         IntStream.range(0, 20).forEach(i -> instances.get(0).publish("orders", "m"));
         await().during(Duration.ofMillis(400)).until(() -> handled.get() == 5);
         instances.forEach(Bus::close);
-        rig.bus()
+        fixture.bus()
                 .subscribe(orders().concurrency(4)
                         .retry(Retry.NEVER)
                         .rateLimit(5, Duration.ofMillis(50))
@@ -66,8 +66,9 @@ class OnWaypostTest extends BrokerContract {
 
     @Test
     void environmentsShareABrokerWithoutMeeting() throws Exception {
-        var ours = rig.bus();
-        var theirs = rig.bus(rig.builder().prefix(rig.prefix + "other")).start();
+        var ours = fixture.bus();
+        var theirs =
+                fixture.bus(fixture.builder().prefix(fixture.prefix + "other")).start();
         var byUs = new LinkedBlockingQueue<String>();
         ours.subscribe("#", "billing", String.class, it -> byUs.add(it.id() + " " + it.topic()));
         var byThem = collect(theirs, "#", "billing");
@@ -82,8 +83,8 @@ class OnWaypostTest extends BrokerContract {
 
     @Test
     void aDelayedMessageThatIsCancelledWhileItHasNoSubscriberNeverComes() {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
         bus.publish(Message.of("orders", "m").id("7").delay(Duration.ofMillis(1)));
         await().until(() -> bus.monitor().backlog().stuck() == 1);
 
@@ -95,28 +96,29 @@ class OnWaypostTest extends BrokerContract {
 
     @Test
     void aMessageThatKeepsKillingItsProcessDiesWithoutAnotherRun() throws Exception {
-        var first = rig.bus();
+        var first = fixture.bus();
         collect(first, "orders", "billing");
         first.close();
-        rig.bus().publish("orders", "poison");
-        var channel = rig.channel();
+        fixture.bus().publish("orders", "poison");
+        var channel = fixture.channel();
         for (int i = 0; i < 50; i++) {
             channel.basicReject(
-                    channel.basicGet(rig.prefix + ".billing", false)
+                    channel.basicGet(fixture.prefix + ".billing", false)
                             .getEnvelope()
                             .getDeliveryTag(),
                     true);
         }
 
         var dead = new LinkedBlockingQueue<DeadLetter>();
-        rig.bus().subscribe(orders().onDead(dead::add).handle(it -> {}));
+        fixture.bus().subscribe(orders().onDead(dead::add).handle(it -> {}));
 
         assertThat(next(dead).cause()).hasMessageContaining("delivered 50 times");
     }
 
     @Test
     void aLongHandlerKeepsItsDeliveryAndThoseBehindIt() throws Exception {
-        var bus = rig.bus(rig.builder().deliveryTimeout(Duration.ofSeconds(1))).start();
+        var bus = fixture.bus(fixture.builder().deliveryTimeout(Duration.ofSeconds(1)))
+                .start();
         var runs = new CopyOnWriteArrayList<String>();
         var release = new CountDownLatch(1);
         bus.subscribe(orders().handle(it -> {

@@ -30,13 +30,13 @@ class OrderTest {
     final WaypostExtension waypost = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(waypost::amqpUri);
+    final BusFixture fixture = new BusFixture(waypost::amqpUri);
 
     record Step(int account, int number) {}
 
     @Test
     void theOrderIsThatOfTheCommitsNotOfThePublishes() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var received = collect(bus, "orders.*", "billing");
 
         bus.inTransaction(connection -> {
@@ -52,8 +52,8 @@ class OrderTest {
     @ParameterizedTest
     @EnumSource
     void transactionsThatNameKeysInOppositeOrdersDoNotDeadlock(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(rig.builder(database));
+        var database = fixture.database(server);
+        var bus = fixture.bus(fixture.builder(database));
 
         inThreads(4, thread -> {
             for (int round = 0; round < 15; round++) {
@@ -71,7 +71,7 @@ class OrderTest {
     @ParameterizedTest
     @EnumSource
     void everyCommittedEventTakesEffectOnceAndInOrderThroughFailures(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
+        var database = fixture.database(server);
         database.execute("create table accounts (id int primary key, published int)");
         IntStream.range(0, KEYS).forEach(id -> database.execute("insert into accounts values (?, 0)", id));
         database.execute("create table applied (id int primary key, number int)");
@@ -101,7 +101,7 @@ class OrderTest {
     }
 
     private Bus instance(TestDatabase database, List<Step> wrong) {
-        var bus = rig.bus(rig.builder(database));
+        var bus = fixture.bus(fixture.builder(database));
         bus.subscribe(Subscription.to("steps.*", Step.class)
                 .group("apply")
                 .concurrency(3)
@@ -167,7 +167,7 @@ class OrderTest {
     @ParameterizedTest
     @EnumSource
     void bothWaysToPublishKeepTheirOrderInOneTransaction(DatabaseServer server) throws Exception {
-        var bus = rig.bus(rig.database(server));
+        var bus = fixture.bus(fixture.database(server));
         var received = collect(bus, "orders", "billing");
 
         bus.inTransaction(connection -> {
@@ -186,7 +186,7 @@ class OrderTest {
 
     @Test
     void mariaDbsSnapshotIsolationDoesNotFailTheLaterTransactionOfAKey() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.MARIADB));
+        var bus = fixture.bus(fixture.database(DatabaseServer.MARIADB));
         var received = collect(bus, "orders", "billing");
         bus.publish(Message.of("orders", "a").key("k"));
 

@@ -28,10 +28,10 @@ class OutageTest {
     private URI uri;
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(() -> uri);
+    final BusFixture fixture = new BusFixture(() -> uri);
 
     private Waypost startBroker(int port) {
-        var broker = rig.closeLater(Waypost.builder()
+        var broker = fixture.closeLater(Waypost.builder()
                 .dataDirectory(data)
                 .minFreeDisk(0)
                 .amqpPort(port)
@@ -43,7 +43,7 @@ class OutageTest {
     @Test
     void anApplicationStartsAndCommitsWithoutTheBrokerAndCatchesUp() throws Exception {
         startBroker(0).close();
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.H2)));
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.H2)));
         var received = collect(bus, "orders", "billing");
 
         bus.start();
@@ -62,7 +62,7 @@ class OutageTest {
     @Test
     void aDirectPublishFailsDuringAnOutageAndWorksAfterIt() throws Exception {
         var broker = startBroker(0);
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var received = collect(bus, "orders", "billing");
 
         broker.close();
@@ -78,14 +78,15 @@ class OutageTest {
 
     @Test
     void aBrokerThatBlocksPublishersHoldsUpNeitherCommitsNorClosing() {
-        var full = rig.closeLater(Waypost.builder()
+        var full = fixture.closeLater(Waypost.builder()
                 .dataDirectory(data)
                 .minFreeDisk(1L << 50)
                 .amqpPort(0)
                 .start());
         uri = full.amqpUri();
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(rig.builder(database).lease(Duration.ofSeconds(1))).start();
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(fixture.builder(database).lease(Duration.ofSeconds(1)))
+                .start();
 
         IntStream.range(0, 20).forEach(i -> bus.publish("orders", "x".repeat(1 << 20)));
         await().until(() -> String.valueOf(bus.monitor().broker().problem()).contains("blocks publishers"));
@@ -104,7 +105,8 @@ class OutageTest {
         down.close();
         startBroker(0);
 
-        var bus = rig.bus(rig.builder().broker(downUri, URI.create(uri + "/"))).start();
+        var bus = fixture.bus(fixture.builder().broker(downUri, URI.create(uri + "/")))
+                .start();
 
         assertThat(bus.monitor().broker().connected()).isTrue();
     }
@@ -113,18 +115,18 @@ class OutageTest {
     void aWrongPasswordOrVirtualHostFailsTheStart() {
         String address = "127.0.0.1:" + startBroker(0).amqpUri().getPort();
 
-        assertThatThrownBy(rig.bus(rig.builder().broker(URI.create("amqp://guest:hunter2@" + address)))::start)
+        assertThatThrownBy(fixture.bus(fixture.builder().broker(URI.create("amqp://guest:hunter2@" + address)))::start)
                 .hasMessageContaining("ACCESS_REFUSED")
                 .hasMessageNotContaining("hunter2");
-        assertThatThrownBy(rig.bus(rig.builder().broker(URI.create("amqp://" + address + "/nowhere")))::start)
+        assertThatThrownBy(fixture.bus(fixture.builder().broker(URI.create("amqp://" + address + "/nowhere")))::start)
                 .hasMessageContaining("nowhere");
     }
 
     @Test
     void aFrozenBrokerHoldsUpNeitherSendersNorClosing() throws Exception {
-        var proxy = rig.closeLater(new TcpProxy(startBroker(0).amqpUri()));
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(rig.builder(database).broker(proxy.uri()).lease(Duration.ofSeconds(2)))
+        var proxy = fixture.closeLater(new TcpProxy(startBroker(0).amqpUri()));
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(fixture.builder(database).broker(proxy.uri()).lease(Duration.ofSeconds(2)))
                 .start();
         var received = collect(bus, "orders", "billing");
         bus.publish("orders", "opens a channel");
@@ -142,11 +144,11 @@ class OutageTest {
     @Test
     void aMessageWaitsUntilTheApplicationsOwnGroupsAreBound() throws Exception {
         startBroker(0);
-        var others = collect(rig.bus(), "#", "audit");
-        var channel = rig.channel();
-        String obstacle = channel.queueDeclare(rig.prefix + ".billing", false, false, false, null)
+        var others = collect(fixture.bus(), "#", "audit");
+        var channel = fixture.channel();
+        String obstacle = channel.queueDeclare(fixture.prefix + ".billing", false, false, false, null)
                 .getQueue();
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var own = collect(bus, "orders", "billing");
 
         bus.publish("orders", "for both");

@@ -34,13 +34,13 @@ class OutboxTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create(builder -> builder.maxMessageSize(1 << 20));
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @ParameterizedTest
     @EnumSource
     void sendsStraightAfterACommitAndNeverAfterARollback(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(rig.builder(database)
+        var database = fixture.database(server);
+        var bus = fixture.bus(fixture.builder(database)
                         .historyPayloads(true)
                         .pollInterval(NEVER)
                         .lease(NEVER))
@@ -71,7 +71,7 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void aRollbackToASavepointTakesItsMessagesAlong(DatabaseServer server) throws Exception {
-        var bus = rig.bus(rig.database(server));
+        var bus = fixture.bus(fixture.database(server));
         var received = collect(bus, "orders", "billing");
 
         bus.inTransaction(connection -> {
@@ -91,9 +91,9 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void aCommitThatHangsDoesNotHoldUpARelayThatStarts(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var received = collect(rig.bus(), "orders", "billing");
-        var bus = rig.bus(rig.builder(database));
+        var database = fixture.database(server);
+        var received = collect(fixture.bus(), "orders", "billing");
+        var bus = fixture.bus(fixture.builder(database));
         bus.publish("orders", "left behind");
         database.execute("update waypost_outbox set lease_owner = null, attempts = 1, due_at = due_at + 3600000");
 
@@ -110,7 +110,7 @@ class OutboxTest {
 
     @Test
     void workCannotEndTheTransactionBehindTheBussBack() {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
 
         assertThatThrownBy(() -> bus.inTransaction(Connection::commit)).hasMessageContaining("The bus ends this");
         assertThatThrownBy(() -> bus.inTransaction(Connection::rollback)).hasMessageContaining("The bus ends this");
@@ -119,8 +119,8 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void joinsACallersOwnConnectionWhichHoldsUpNobodyElse(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(database);
+        var database = fixture.database(server);
+        var bus = fixture.bus(database);
         var received = collect(bus, "orders", "billing");
 
         try (var connection = database.dataSource().getConnection()) {
@@ -146,7 +146,7 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void aMessageWithNoSubscriberWaitsVisiblyAndHoldsUpNoOtherTopic(DatabaseServer server) throws Exception {
-        var bus = rig.bus(rig.database(server));
+        var bus = fixture.bus(fixture.database(server));
         var others = collect(bus, "payments", "billing");
 
         bus.publish(Message.of("orders", "first").key("k").id("one"));
@@ -161,13 +161,13 @@ class OutboxTest {
                     .extracting("id", "topic", "key", "payload", "error")
                     .containsExactly("one", "orders", "k", "\"first\"", "No subscriber takes this message yet");
         });
-        var late = collect(rig.bus(), "orders", "late");
+        var late = collect(fixture.bus(), "orders", "late");
         assertThat(List.of(next(late), next(late))).containsExactly("first", "second");
     }
 
     @Test
     void aMessageThatTheBrokerRefusesTakesNoOtherWithIt() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var received = collect(bus, "orders", "billing");
 
         bus.inTransaction(connection -> {
@@ -189,11 +189,11 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void aRelayWaitsOutACrashedInstancesLeaseAndTheFastPathDoesNotOvertake(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var survivor = rig.bus(database);
+        var database = fixture.database(server);
+        var survivor = fixture.bus(database);
         var received = collect(survivor, "orders", "billing");
-        var crashing = rig.bus(
-                        rig.builder(database).lease(NEVER).transactions(new CrashAfterCommitTransactions(database)))
+        var crashing = fixture.bus(
+                        fixture.builder(database).lease(NEVER).transactions(new CrashAfterCommitTransactions(database)))
                 .start();
 
         crashing.publish(Message.of("orders", "left behind").key("k"));
@@ -211,9 +211,9 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void relaysShareABacklogWithoutSendingARowTwice(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var received = collect(rig.bus(), "orders", "billing");
-        var stopped = rig.bus(rig.builder(database));
+        var database = fixture.database(server);
+        var received = collect(fixture.bus(), "orders", "billing");
+        var stopped = fixture.bus(fixture.builder(database));
         stopped.inTransaction(connection -> {
             for (int i = 0; i < 1500; i++) {
                 var message = Message.of("orders", "m" + i);
@@ -221,7 +221,7 @@ class OutboxTest {
             }
         });
 
-        var relays = Stream.generate(() -> rig.bus(rig.builder(database).lease(NEVER)))
+        var relays = Stream.generate(() -> fixture.bus(fixture.builder(database).lease(NEVER)))
                 .limit(3)
                 .toList();
         var events = relays.stream().map(BusFixture::events).toList();
@@ -234,9 +234,9 @@ class OutboxTest {
 
     @Test
     void closingSendsWhatHasCommitted() {
-        var database = rig.database(DatabaseServer.H2);
-        collect(rig.bus(), "orders", "billing");
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.H2);
+        collect(fixture.bus(), "orders", "billing");
+        var bus = fixture.bus(database);
 
         bus.inTransaction(connection -> IntStream.range(0, 200)
                 .forEach(i -> bus.publish(Message.of("orders", "m").key("k"))));
@@ -249,10 +249,10 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void textAndBytesComeThroughTheTableUnchanged(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
+        var database = fixture.database(server);
         var odd = "ü 😀 '\"; -- #outbox :now &a=b %20 \\ ?";
         var body = new byte[] {0, -1, 39, 92, -128};
-        rig.bus(rig.builder(database))
+        fixture.bus(fixture.builder(database))
                 .publish(Message.of("orders.größe😀", body)
                         .id(odd)
                         .key(odd)
@@ -261,7 +261,7 @@ class OutboxTest {
                         .header("empty", ""));
 
         var received = new LinkedBlockingQueue<Delivery<byte[]>>();
-        rig.bus(database).subscribe("orders.*", "billing", byte[].class, received::add);
+        fixture.bus(database).subscribe("orders.*", "billing", byte[].class, received::add);
 
         var delivery = next(received);
         assertThat(delivery.payload()).isEqualTo(body);
@@ -274,10 +274,10 @@ class OutboxTest {
     @ParameterizedTest
     @EnumSource
     void aSwallowedDeadlockSendsNothing(DatabaseServer server) {
-        var database = rig.database(server);
+        var database = fixture.database(server);
         database.execute("create table locks (id int primary key, n int)");
         database.execute("insert into locks values (0, 0), (1, 0)");
-        var bus = rig.bus(rig.builder(database));
+        var bus = fixture.bus(fixture.builder(database));
         var bothHoldOne = new CountDownLatch(2);
 
         var transactions = Stream.of(0, 1)

@@ -22,7 +22,7 @@ class RequestTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
@@ -35,13 +35,13 @@ class RequestTest {
 
     @Test
     void eachInstanceGetsItsOwnRepliesAndOnlyFromTheResponder() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var responder = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var responder = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         respond(responder, it -> it.payload().equals("none") ? null : it.payload() + "!");
         responder.subscribe(
                 Subscription.to("quotes", Integer.class).group("dying").handle(it -> {}));
         BusFixture.collect(responder, "quotes", "audit");
-        var instances = List.of(rig.bus(database), rig.bus(database));
+        var instances = List.of(fixture.bus(database), fixture.bus(database));
 
         var replies = IntStream.range(0, 6)
                 .mapToObj(i -> instances.get(i % 2).request("quotes", "q" + i, String.class, TIMEOUT))
@@ -59,7 +59,7 @@ class RequestTest {
 
     @Test
     void theFutureFailsWhenTheMessageDiesAndNotAtARetry() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         respond(bus, it -> {
             if (it.attempt() == 1 || it.payload().equals("bad")) {
                 throw new IllegalStateException("no price");
@@ -78,7 +78,7 @@ class RequestTest {
 
     @Test
     void aRequestBelongsToItsTransaction() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var asked = new CopyOnWriteArrayList<String>();
         respond(bus, it -> asked.add(it.payload()));
         var replies = new ArrayList<CompletableFuture<Boolean>>();
@@ -97,12 +97,12 @@ class RequestTest {
 
     @Test
     void aTimeoutAndClosingFailTheFutureAndLateRepliesAreDropped() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var responder = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var responder = fixture.bus(database);
         var events = BusFixture.events(responder);
         var answer = new CompletableFuture<String>();
         respond(responder, it -> answer.join());
-        var bus = rig.bus();
+        var bus = fixture.bus();
 
         var open = bus.request(Message.of("quotes", "a").id("r1"), String.class, TIMEOUT);
         assertThatThrownBy(() -> bus.request(Message.of("quotes", "a").id("r1"), String.class, TIMEOUT))

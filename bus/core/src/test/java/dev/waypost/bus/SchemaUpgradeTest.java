@@ -35,15 +35,15 @@ class SchemaUpgradeTest {
     final WaypostExtension waypost = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(waypost::amqpUri);
+    final BusFixture fixture = new BusFixture(waypost::amqpUri);
 
     @ParameterizedTest
     @EnumSource
     void aBusGoesOnFromEveryKindOfRow(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
+        var database = fixture.database(server);
         run(script(server), database);
         run("rows", database);
-        var bus = rig.bus(rig.builder(database).prefix("v1"));
+        var bus = fixture.bus(fixture.builder(database).prefix("v1"));
         var received = new CopyOnWriteArrayList<Delivery<String>>();
         bus.subscribe("orders", "billing", String.class, received::add);
         bus.guard(
@@ -79,23 +79,23 @@ class SchemaUpgradeTest {
     @ParameterizedTest
     @EnumSource
     void aMigrationToolUpgradesTheTablesAndVersionOneCanStillWriteThem(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
+        var database = fixture.database(server);
         run(script(server), database);
-        var settings = rig.builder(database).prefix("v1").createSchema(false);
+        var settings = fixture.builder(database).prefix("v1").createSchema(false);
         assertThatThrownBy(settings::build).hasMessageContaining("Apply Schema.script(1)");
 
         Stream.of(new Schema(Dialect.of(server.name()), "waypost_").script(1).split(";\n", 0))
                 .forEach(database::execute);
         run("rows", database);
 
-        assertThat(rig.bus(settings).monitor().backlog())
+        assertThat(fixture.bus(settings).monitor().backlog())
                 .extracting("waiting", "failed")
                 .containsExactly(6L, 1L);
     }
 
     @Test
     void flywayUpgradesTheTablesThatItCreatedForVersionOne(@TempDir Path migrations) throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
         var flyway = Flyway.configure()
                 .dataSource(database.dataSource())
                 .locations("filesystem:" + migrations)
@@ -108,7 +108,7 @@ class SchemaUpgradeTest {
                 migrations.resolve("V3__waypost.sql"), new Schema(Dialect.of("postgresql"), "waypost_").script(1));
         assertThat(flyway.load().migrate().migrationsExecuted).isOne();
 
-        assertThat(rig.bus(rig.builder(database).prefix("v1").createSchema(false))
+        assertThat(fixture.bus(fixture.builder(database).prefix("v1").createSchema(false))
                         .monitor()
                         .backlog())
                 .extracting("waiting", "failed")

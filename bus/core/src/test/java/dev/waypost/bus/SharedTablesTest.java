@@ -27,7 +27,7 @@ class SharedTablesTest {
     final WaypostExtension waypost = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(waypost::amqpUri);
+    final BusFixture fixture = new BusFixture(waypost::amqpUri);
 
     private static final URI GONE = URI.create("amqp://127.0.0.1:1");
 
@@ -40,16 +40,16 @@ class SharedTablesTest {
 
     @Test
     void aRelayLeavesTheRowsOfAnApplicationWithAnotherBroker() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var received = collect(rig.bus(), "orders", "billing");
-        leaveRow(rig.builder(database).name("crm").broker(GONE), "for another broker");
-        leaveRow(rig.builder(database).broker(GONE), "unnamed, for another broker");
-        leaveRow(rig.builder(database).name("hr"), "for the same broker");
-        leaveRow(rig.builder(database).name("shop").broker(GONE), "from before the broker moved");
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var received = collect(fixture.bus(), "orders", "billing");
+        leaveRow(fixture.builder(database).name("crm").broker(GONE), "for another broker");
+        leaveRow(fixture.builder(database).broker(GONE), "unnamed, for another broker");
+        leaveRow(fixture.builder(database).name("hr"), "for the same broker");
+        leaveRow(fixture.builder(database).name("shop").broker(GONE), "from before the broker moved");
 
-        var shop = rig.bus(rig.builder(database).name("shop")).start();
-        rig.bus(database);
-        rig.closeLater(Watchdog.start(List.of(waypost.amqpUri()), List.of(Watchdog.Watched.of(database.url()))));
+        var shop = fixture.bus(fixture.builder(database).name("shop")).start();
+        fixture.bus(database);
+        fixture.closeLater(Watchdog.start(List.of(waypost.amqpUri()), List.of(Watchdog.Watched.of(database.url()))));
 
         assertThat(List.of(next(received), next(received)))
                 .containsExactlyInAnyOrder("for the same broker", "from before the broker moved");
@@ -61,14 +61,14 @@ class SharedTablesTest {
 
     @Test
     void anotherApplicationsUnsentMessageIsRetriedToItsOwnBroker() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var crm = rig.bus(rig.builder(database).name("crm").unroutedTimeout(Duration.ofSeconds(1)))
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var crm = fixture.bus(fixture.builder(database).name("crm").unroutedTimeout(Duration.ofSeconds(1)))
                 .start();
         crm.publish("orders", "unsent");
         await().until(() -> crm.monitor().failed(10).size() == 1);
         var received = collect(crm, "orders", "billing");
         // Never started, so that only a row that is still the first application's can arrive.
-        var shop = rig.bus(rig.builder(database).name("shop").broker(GONE));
+        var shop = fixture.bus(fixture.builder(database).name("shop").broker(GONE));
 
         assertThat(shop.monitor()
                         .retryAll(List.of(shop.monitor().failed(10).get(0).ref())))
@@ -79,8 +79,8 @@ class SharedTablesTest {
 
     @Test
     void anotherApplicationsDeadLetterIsLeftToIt(@TempDir Path folder) throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var crm = rig.bus(rig.builder(database).name("crm")).start();
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var crm = fixture.bus(fixture.builder(database).name("crm")).start();
         crm.subscribe("orders", "billing", Integer.class, it -> {});
         crm.publish("orders", "no number");
         await().until(() -> crm.monitor().failed(10).size() == 1);
@@ -91,7 +91,7 @@ class SharedTablesTest {
                         .amqpPort(0)
                         .minFreeDisk(0)
                         .start();
-                var shop = rig.builder(database)
+                var shop = fixture.builder(database)
                         .name("shop")
                         .broker(other.amqpUri())
                         .build()
@@ -105,11 +105,11 @@ class SharedTablesTest {
 
     @Test
     void aWatchdogServesTheOnlyApplicationWhateverItCallsTheBroker() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var received = collect(rig.bus(), "orders", "billing");
-        leaveRow(rig.builder(database).broker(GONE), "left");
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var received = collect(fixture.bus(), "orders", "billing");
+        leaveRow(fixture.builder(database).broker(GONE), "left");
 
-        rig.closeLater(Watchdog.start(List.of(waypost.amqpUri()), List.of(Watchdog.Watched.of(database.url()))));
+        fixture.closeLater(Watchdog.start(List.of(waypost.amqpUri()), List.of(Watchdog.Watched.of(database.url()))));
 
         assertThat(next(received)).isEqualTo("left");
     }
@@ -117,9 +117,9 @@ class SharedTablesTest {
     @ParameterizedTest
     @EnumSource
     void theTablesCanHaveASchemaOfTheirOwn(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        String schema = "bus_" + rig.prefix;
-        var bus = rig.bus(rig.builder(database).schema(schema)).start();
+        var database = fixture.database(server);
+        String schema = "bus_" + fixture.prefix;
+        var bus = fixture.bus(fixture.builder(database).schema(schema)).start();
         var received = collect(bus, "orders", "billing");
 
         bus.publish(Message.of("orders", "a").key("k"));
@@ -132,9 +132,9 @@ class SharedTablesTest {
 
     @Test
     void aConnectionThatIsSwitchedToAnotherSchemaStillWritesWhereTheRelayReads() throws Exception {
-        var tenant = rig.database(DatabaseServer.POSTGRESQL);
-        rig.builder(tenant).build().close();
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var tenant = fixture.database(DatabaseServer.POSTGRESQL);
+        fixture.builder(tenant).build().close();
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var received = collect(bus, "orders", "billing");
 
         try (var connection = tenant.dataSource().getConnection()) {
@@ -148,12 +148,13 @@ class SharedTablesTest {
 
     @Test
     void aDatabaseThatNoRelayReadsTakesNoMessage() throws Exception {
-        var main = rig.database(DatabaseServer.POSTGRESQL);
-        main.execute("create database other_" + rig.prefix);
-        var other = rig.closeLater(new TestDatabase(
-                main.url().replace("/postgres?", "/other_" + rig.prefix + "?").replaceFirst("&currentSchema.*", "")));
-        rig.builder(other).build().close();
-        var bus = rig.bus(main);
+        var main = fixture.database(DatabaseServer.POSTGRESQL);
+        main.execute("create database other_" + fixture.prefix);
+        var other = fixture.closeLater(new TestDatabase(main.url()
+                .replace("/postgres?", "/other_" + fixture.prefix + "?")
+                .replaceFirst("&currentSchema.*", "")));
+        fixture.builder(other).build().close();
+        var bus = fixture.bus(main);
 
         try (var connection = other.dataSource().getConnection()) {
             connection.setAutoCommit(false);

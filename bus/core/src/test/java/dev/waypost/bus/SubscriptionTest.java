@@ -34,7 +34,7 @@ class SubscriptionTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     record Line(String item, LocalDate day) {}
 
@@ -46,7 +46,7 @@ class SubscriptionTest {
 
     @Test
     void runsAsManyHandlersAtOnceAsItsConcurrency() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var release = new CountDownLatch(1);
         bus.subscribe(orders().concurrency(3).handle(it -> release.await()));
 
@@ -59,7 +59,7 @@ class SubscriptionTest {
 
     @Test
     void subscriptionsOfOneGroupEachGetTheirOwnTopicsAndTypes() throws Exception {
-        var bus = rig.bus(rig.builder());
+        var bus = fixture.bus(fixture.builder());
         var received = new LinkedBlockingQueue<Object>();
         Type listOfLines = Basket.class.getRecordComponents()[0].getGenericType();
         bus.subscribe(Subscription.<List<Line>>to("lines", listOfLines)
@@ -80,7 +80,7 @@ class SubscriptionTest {
     @ValueSource(strings = {"", "null", "{\"item\":", "[1]", "{} {}"})
     void anUnreadablePayloadGoesStraightToTheDeadQueueWithTheCause(String body) throws Exception {
         var dead = new LinkedBlockingQueue<DeadLetter>();
-        var bus = rig.bus(rig.builder().onDead(dead::add)).start();
+        var bus = fixture.bus(fixture.builder().onDead(dead::add)).start();
         bus.subscribe("lines", "billing", Line.class, it -> {});
 
         bus.publish("lines", body.getBytes(UTF_8));
@@ -93,12 +93,12 @@ class SubscriptionTest {
 
     @Test
     void messagesOfAPlainClientNeedNoIdAndAreNotTakenForEachOther() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var received = collect(bus, "#", "billing");
-        var channel = rig.channel();
+        var channel = fixture.channel();
 
-        channel.basicPublish("waypost.bus", rig.prefix + ".orders", null, "\"a\"".getBytes(UTF_8));
-        channel.basicPublish("waypost.bus", rig.prefix + ".nul\0", null, "\"b\"".getBytes(UTF_8));
+        channel.basicPublish("waypost.bus", fixture.prefix + ".orders", null, "\"a\"".getBytes(UTF_8));
+        channel.basicPublish("waypost.bus", fixture.prefix + ".nul\0", null, "\"b\"".getBytes(UTF_8));
 
         assertThat(List.of(next(received), next(received))).containsExactly("a", "b");
         await().until(() -> bus.monitor().handled(10).size() == 2);
@@ -106,7 +106,7 @@ class SubscriptionTest {
 
     @Test
     void withAckModeNoneAFailureIsNotRetried() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var runs = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().ackMode(AckMode.NONE)
                 .retry(Retry.fixed(5, Duration.ZERO))
@@ -140,7 +140,8 @@ class SubscriptionTest {
                 }
             }
         };
-        var bus = rig.bus(rig.builder().interceptor(interceptor.apply("A")).interceptor(interceptor.apply("B")))
+        var bus = fixture.bus(
+                        fixture.builder().interceptor(interceptor.apply("A")).interceptor(interceptor.apply("B")))
                 .start();
         bus.subscribe(
                 orders().retry(Retry.NEVER).onDead(letter -> log.add("dead")).handle(it -> {
@@ -155,34 +156,35 @@ class SubscriptionTest {
 
     @Test
     void closingFinishesWhatIsRunningAndGivesBackTheRestUncounted() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(database);
-        var followUps = collect(rig.bus(), "invoices", "mail");
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(database);
+        var followUps = collect(fixture.bus(), "invoices", "mail");
         var release = new CountDownLatch(1);
         bus.subscribe(orders().handle(it -> {
             release.await();
             bus.publish("invoices", it.payload());
         }));
-        Stream.of("running", "prefetched").forEach(payload -> rig.bus().publish("orders", payload));
+        Stream.of("running", "prefetched").forEach(payload -> fixture.bus().publish("orders", payload));
         await().until(() -> bus.monitor().subscriptions().get(0).running() == 1);
 
         var closing = CompletableFuture.runAsync(bus::close);
-        var channel = rig.channel();
-        await().until(() -> channel.consumerCount(rig.prefix + ".billing") == 0);
+        var channel = fixture.channel();
+        await().until(() -> channel.consumerCount(fixture.prefix + ".billing") == 0);
         assertThat(closing).isNotDone();
         release.countDown();
         closing.get();
 
         assertThat(next(followUps)).isEqualTo("running");
         var successor = new LinkedBlockingQueue<String>();
-        rig.bus().subscribe(orders().handle(it -> successor.add(it.payload() + " " + it.attempt())));
+        fixture.bus().subscribe(orders().handle(it -> successor.add(it.payload() + " " + it.attempt())));
         assertThat(next(successor)).isEqualTo("prefetched 1");
     }
 
     @Test
     void aHandlerThatOutlastsTheShutdownIsRolledBackEvenIfItSwallowsTheInterrupt() throws Exception {
-        var database = rig.database(DatabaseServer.H2);
-        var bus = rig.bus(rig.builder(database).shutdownTimeout(Duration.ZERO)).start();
+        var database = fixture.database(DatabaseServer.H2);
+        var bus = fixture.bus(fixture.builder(database).shutdownTimeout(Duration.ZERO))
+                .start();
         var begun = new CountDownLatch(1);
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> {
             effect(it.connection(), "half done");
@@ -195,15 +197,15 @@ class SubscriptionTest {
         bus.close();
 
         assertThat(database.count("effects")).isZero();
-        assertThat(next(collect(rig.bus(database), "orders", "billing"))).isEqualTo("m");
+        assertThat(next(collect(fixture.bus(database), "orders", "billing"))).isEqualTo("m");
     }
 
     @Test
     void aDeletedQueueIsDeclaredAgain() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var received = collect(bus, "orders", "billing");
 
-        rig.channel().queueDelete(rig.prefix + ".billing");
+        fixture.channel().queueDelete(fixture.prefix + ".billing");
         bus.publish("orders", "m");
 
         assertThat(next(received)).isEqualTo("m");
@@ -221,7 +223,7 @@ class SubscriptionTest {
 
     @Test
     void anErrorWhileReadingIsNotThePayloadsFault() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var attempts = new LinkedBlockingQueue<Integer>();
         bus.subscribe(Subscription.to("lines", Fragile.class)
                 .group("billing")
@@ -235,7 +237,7 @@ class SubscriptionTest {
 
     @Test
     void aFailureThatCannotEvenBeDescribedStillBringsTheMessageBack() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var attempts = new LinkedBlockingQueue<Integer>();
         bus.subscribe(orders().retry(Retry.NEVER).handle(it -> {
             if (it.attempt() == 1) {
@@ -256,7 +258,7 @@ class SubscriptionTest {
 
     @Test
     void aHeaderPassedOnFromCapDoesNotReplaceTheId() throws Exception {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         var ids = new LinkedBlockingQueue<String>();
         bus.subscribe(orders().handle(it -> ids.add(it.id())));
 

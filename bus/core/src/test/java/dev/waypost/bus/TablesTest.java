@@ -32,13 +32,13 @@ class TablesTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @ParameterizedTest
     @EnumSource
     void thePrintedScriptMakesTablesThatTheBusAccepts(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var settings = rig.builder(database).tablePrefix("shop_").createSchema(false);
+        var database = fixture.database(server);
+        var settings = fixture.builder(database).tablePrefix("shop_").createSchema(false);
         assertThatThrownBy(settings::build)
                 .isInstanceOf(BusException.class)
                 .hasMessageContaining("shop_schema is missing");
@@ -48,7 +48,7 @@ class TablesTest {
             database.execute(statement);
         }
 
-        var bus = rig.bus(settings).start();
+        var bus = fixture.bus(settings).start();
         var received = collect(bus, "orders", "billing");
         bus.publish(Message.of("orders", "m").key("k"));
         assertThat(next(received)).isEqualTo("m");
@@ -57,10 +57,10 @@ class TablesTest {
     @ParameterizedTest
     @EnumSource
     void instancesThatStartTogetherAgreeOnTheSchema(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
+        var database = fixture.database(server);
         var pool = Executors.newFixedThreadPool(6);
-        rig.closeLater(pool::shutdown);
-        Callable<Bus> build = rig.builder(database)::build;
+        fixture.closeLater(pool::shutdown);
+        Callable<Bus> build = fixture.builder(database)::build;
 
         for (var built : pool.invokeAll(Collections.nCopies(6, build))) {
             built.get().close();
@@ -72,8 +72,8 @@ class TablesTest {
     @ParameterizedTest
     @EnumSource
     void onlyWhatHasExpiredIsCleaned(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var first = rig.bus(database);
+        var database = fixture.database(server);
+        var first = fixture.bus(database);
         var received = collect(first, "orders", "billing");
         first.publish(Message.of("orders", "old").key("idle"));
         first.publish(Message.of("nowhere", "waits").key("busy"));
@@ -85,7 +85,7 @@ class TablesTest {
                 IntStream.range(0, 2100).mapToObj(i -> "('m" + i + "', 1)").collect(Collectors.joining(","));
         database.execute("insert into waypost_inbox (marker, expires_at) values " + hundreds);
 
-        rig.bus(database);
+        fixture.bus(database);
 
         await().until(() -> database.count("waypost_inbox") == 1 && database.count("waypost_keys") == 1);
         assertThat(database.column("select kind from waypost_history")).containsExactly("handled");
@@ -96,13 +96,14 @@ class TablesTest {
     @ParameterizedTest
     @EnumSource
     void theMonitorListsAndRetriesWaitingAndFailedMessages(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(database);
+        var database = fixture.database(server);
+        var bus = fixture.bus(database);
         var monitor = bus.monitor();
         var broken = new AtomicBoolean(true);
         bus.publish(Message.of("orders", "ü").id("7").header("tenant", "acme"));
         await().until(() -> database.count("waypost_outbox where attempts > 0") == 1);
-        var subscriber = rig.bus(rig.builder(database).historyPayloads(true).pollInterval(Duration.ofHours(1)));
+        var subscriber =
+                fixture.bus(fixture.builder(database).historyPayloads(true).pollInterval(Duration.ofHours(1)));
         subscriber.subscribe(Subscription.to("orders", String.class)
                 .group("billing")
                 .retry(Retry.NEVER)
@@ -127,7 +128,7 @@ class TablesTest {
                         () -> assertThat(monitor.handled(10)).extracting("id").containsExactly("7"));
         assertThat(monitor.failed(10)).isEmpty();
 
-        rig.bus(rig.builder(database)).inTransaction(connection -> {
+        fixture.bus(fixture.builder(database)).inTransaction(connection -> {
             bus.publish(connection, Message.of("orders", "paused").id("8"));
             TestDatabase.execute(connection, "update waypost_outbox set due_at = due_at + 3600000");
         });
@@ -143,7 +144,7 @@ class TablesTest {
 
     @Test
     void aFailedMessageThatIsHandledAfterAllIsNoLongerListed() {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         bus.subscribe("orders", "billing", Integer.class, it -> {});
         bus.publish(Message.of("orders", "no number").id("7"));
         await().until(() -> bus.monitor().failed(10).size() == 1);

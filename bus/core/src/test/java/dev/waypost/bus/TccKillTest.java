@@ -37,7 +37,7 @@ class TccKillTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private final Map<String, TestDatabase> databases = new HashMap<>();
     private final Map<String, Integer> ports = new HashMap<>();
@@ -51,10 +51,10 @@ class TccKillTest {
     })
     void stockAndMoneyAddUpAndNothingStaysReserved(String victim, DatabaseServer server, String survivors)
             throws Exception {
-        for (String party : List.of("order", "stock", "payment")) {
-            databases.put(party, database(server));
-            if (!party.equals(victim)) {
-                start(party);
+        for (String service : List.of("order", "stock", "payment")) {
+            databases.put(service, database(server));
+            if (!service.equals(victim)) {
+                start(service);
             }
         }
         var process = startInOwnProcess(victim);
@@ -100,7 +100,7 @@ class TccKillTest {
     }
 
     private TestDatabase database(DatabaseServer server) {
-        var database = rig.closeLater(server.newDatabase());
+        var database = fixture.closeLater(server.newDatabase());
         database.execute("create table orders (name varchar(50))");
         database.execute("create table ledger (name varchar(50), account varchar(50), amount int)");
         database.execute("create table held (step varchar(50))");
@@ -111,12 +111,12 @@ class TccKillTest {
         return TccService.call(ports.get("order"), name, "" + ports.get("stock"), "" + ports.get("payment"));
     }
 
-    private void start(String party) throws IOException {
-        var started = new TccService(party, databases.get(party).url(), WAYPOST.amqpUri(), rig.prefix, false);
-        ports.put(party, rig.closeLater(started).port());
+    private void start(String service) throws IOException {
+        var started = new TccService(service, databases.get(service).url(), WAYPOST.amqpUri(), fixture.prefix, false);
+        ports.put(service, fixture.closeLater(started).port());
     }
 
-    private Process startInOwnProcess(String party) throws IOException {
+    private Process startInOwnProcess(String service) throws IOException {
         var process = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-XX:TieredStopAtLevel=1",
@@ -124,14 +124,14 @@ class TccKillTest {
                         "-cp",
                         System.getProperty("java.class.path"),
                         TccService.class.getName(),
-                        party,
-                        databases.get(party).url(),
+                        service,
+                        databases.get(service).url(),
                         WAYPOST.amqpUri().toString(),
-                        rig.prefix)
+                        fixture.prefix)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        rig.closeLater(process::destroyForcibly);
-        ports.put(party, Integer.valueOf(process.inputReader(UTF_8).readLine()));
+        fixture.closeLater(process::destroyForcibly);
+        ports.put(service, Integer.valueOf(process.inputReader(UTF_8).readLine()));
         return process;
     }
 }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.waypost.bus.fixture.TestDatabase;
+import dev.waypost.bus.internal.input.ErrorChain;
 import dev.waypost.bus.internal.store.sql.JdbcTransactions;
 import java.io.IOException;
 import java.net.HttpURLConnection;
@@ -44,8 +45,8 @@ final class TccService implements AutoCloseable {
 
     /** Runs a service that is to be killed, and prints its port. */
     public static void main(String[] arguments) throws IOException {
-        var party = new TccService(arguments[0], arguments[1], URI.create(arguments[2]), arguments[3], true);
-        System.out.println(party.port());
+        var service = new TccService(arguments[0], arguments[1], URI.create(arguments[2]), arguments[3], true);
+        System.out.println(service.port());
     }
 
     TccService(String name, String url, URI broker, String prefix, boolean toBeKilled) throws IOException {
@@ -155,7 +156,7 @@ final class TccService implements AutoCloseable {
             try {
                 endpoint.serve(List.of(new String(exchange.getRequestBody().readAllBytes(), UTF_8).split(" ")));
             } catch (Exception refused) {
-                LOG.warn("A call is refused: {}", DeliverySettler.describe(refused));
+                LOG.warn("A call is refused: {}", ErrorChain.describe(refused));
                 status = 409;
             }
             exchange.sendResponseHeaders(status, -1);

@@ -37,7 +37,7 @@ class TccTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private TestDatabase orders;
     private TestDatabase stock;
@@ -52,7 +52,7 @@ class TccTest {
 
     private void start(DatabaseServer server, String isolation) {
         stock = withIsolation(server, isolation);
-        warehouse = rig.bus(rig.builder(stock));
+        warehouse = fixture.bus(fixture.builder(stock));
         guard = warehouse.guard(
                 "stock",
                 String.class,
@@ -61,11 +61,11 @@ class TccTest {
         warehouse.start();
         orders = withIsolation(server, isolation);
         transactions = new JdbcTransactions(orders.dataSource());
-        shop = rig.bus(rig.builder(orders).transactions(transactions)).start();
+        shop = fixture.bus(fixture.builder(orders).transactions(transactions)).start();
     }
 
     private TestDatabase withIsolation(DatabaseServer server, String isolation) {
-        var database = rig.closeLater(server.newDatabase());
+        var database = fixture.closeLater(server.newDatabase());
         ((HikariDataSource) database.dataSource()).setTransactionIsolation(isolation);
         database.execute("create table effects (what varchar(100))");
         return database;
@@ -106,7 +106,7 @@ class TccTest {
 
     private <T> List<T> atOnce(List<Callable<T>> tasks) throws Exception {
         var threads = Executors.newFixedThreadPool(tasks.size());
-        rig.closeLater(threads::shutdownNow);
+        fixture.closeLater(threads::shutdownNow);
         var results = new ArrayList<T>();
         for (var result : threads.invokeAll(tasks)) {
             results.add(result.get());
@@ -269,7 +269,7 @@ class TccTest {
                 Duration.ofDays(8).toMillis());
         send("cancel", newBranch());
 
-        rig.bus(stock);
+        fixture.bus(stock);
 
         await().untilAsserted(() -> assertThat(stock.column("select state from waypost_guards"))
                 .containsExactlyInAnyOrder("RESERVED", "CANCELLED"));
@@ -312,7 +312,7 @@ class TccTest {
     @Test
     void aCommitAfterItsTimeOutFailsEvenIfNobodyHasCancelledYet() {
         start(DatabaseServer.H2);
-        var unstarted = rig.bus(rig.builder(rig.database(DatabaseServer.H2)));
+        var unstarted = fixture.bus(fixture.builder(fixture.database(DatabaseServer.H2)));
 
         assertThatThrownBy(() -> unstarted.inTransaction(connection -> {
                     String id = unstarted.initiator().branch("stock", Duration.ofSeconds(1), branch -> branch);
@@ -358,7 +358,7 @@ class TccTest {
         assertThatThrownBy(() -> initiator.branch("stock.*", id -> id)).hasMessageContaining("'stock.*' must be");
         assertThatThrownBy(() -> initiator.branch("stock", Duration.ofDays(2), id -> id))
                 .hasMessageContaining("1 s to 1 day");
-        assertThatThrownBy(() -> rig.bus().initiator()).hasMessageContaining("no database");
+        assertThatThrownBy(() -> fixture.bus().initiator()).hasMessageContaining("no database");
         assertThatThrownBy(() -> reserve(BranchId.create("payment", NEVER).toString(), "kettle"))
                 .hasMessageContaining("not for the participant stock");
         Stream.of("", "stock.1.' or 1=1", newBranch() + "\n")

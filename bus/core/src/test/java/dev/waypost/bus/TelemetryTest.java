@@ -31,12 +31,12 @@ class TelemetryTest {
     static final OpenTelemetryExtension OTEL = OpenTelemetryExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     @Test
     void oneTraceRunsFromTheRequestThroughTheTableToEachHandler() {
-        var bus = rig.bus(
-                rig.builder(rig.database(DatabaseServer.H2)).interceptor(new BusTracing(OTEL.getOpenTelemetry())));
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.H2))
+                .interceptor(new BusTracing(OTEL.getOpenTelemetry())));
         collect(bus, "orders", "billing");
         bus.subscribe(Subscription.to("orders", String.class)
                 .group("broken")
@@ -77,7 +77,7 @@ class TelemetryTest {
 
     @Test
     void aProcessSpanNamesItsBroker() {
-        var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
+        var bus = fixture.bus(fixture.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
                 .start();
         collect(bus, "placed", "billing");
 
@@ -92,7 +92,7 @@ class TelemetryTest {
 
     @Test
     void aSendNamesItsBrokerAndLinksToTheCreationAndARepeatedFailureHasOneSpan() {
-        var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
+        var bus = fixture.bus(fixture.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
                 .start();
         var message = Message.of("late", "m").id("7");
         assertThatThrownBy(() -> bus.publish(message)).isInstanceOf(BusException.class);
@@ -117,7 +117,7 @@ class TelemetryTest {
     @Test
     void aCreationContextOfTheApplicationsOwnIsKept() {
         String traceId = "ab".repeat(16);
-        var bus = rig.bus(rig.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
+        var bus = fixture.bus(fixture.builder().interceptor(new BusTracing(OTEL.getOpenTelemetry())))
                 .start();
 
         bus.publish(Message.of("imported", "m")
@@ -135,7 +135,7 @@ class TelemetryTest {
 
     @Test
     void metersCountOutcomesAndShowTheBacklog() {
-        var bus = rig.bus(rig.database(DatabaseServer.H2));
+        var bus = fixture.bus(fixture.database(DatabaseServer.H2));
         var registry = new SimpleMeterRegistry();
         new BusMetrics(bus).bindTo(registry);
         collect(bus, "orders", "billing");

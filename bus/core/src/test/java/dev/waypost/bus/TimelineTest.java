@@ -21,7 +21,7 @@ class TimelineTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create(builder -> builder.httpPort(0));
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private final HttpClient http = HttpClient.newHttpClient();
 
@@ -36,7 +36,7 @@ class TimelineTest {
 
     @Test
     void eachAttemptsErrorIsInTheMessagesTimeline() {
-        var bus = rig.bus();
+        var bus = fixture.bus();
         bus.subscribe(Subscription.to("orders", String.class)
                 .group("billing")
                 .retry(Retry.fixed(2, Duration.ZERO))

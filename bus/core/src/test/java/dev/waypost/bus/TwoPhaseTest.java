@@ -28,13 +28,13 @@ class TwoPhaseTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private BlockingQueue<String> received;
 
     @BeforeEach
     void subscribe() {
-        received = BusFixture.collect(rig.bus(), "orders", "billing");
+        received = BusFixture.collect(fixture.bus(), "orders", "billing");
     }
 
     @Test
@@ -84,8 +84,8 @@ class TwoPhaseTest {
 
     @Test
     void aCommitThatMeetsAnOutageIsLeftToTheChecker() throws Exception {
-        var proxy = rig.closeLater(new TcpProxy(WAYPOST.amqpUri()));
-        var cutOff = rig.bus(rig.builder().broker(proxy.uri())).start();
+        var proxy = fixture.closeLater(new TcpProxy(WAYPOST.amqpUri()));
+        var cutOff = fixture.bus(fixture.builder().broker(proxy.uri())).start();
         cutOff.checker("shop", SOON, question -> Verdict.UNKNOWN);
         var prepared = cutOff.prepare("shop", "order-1", order("saved"));
         proxy.cut();
@@ -99,7 +99,7 @@ class TwoPhaseTest {
     @Test
     void aPrepareThatFailsHalfwayRollsBackWhatItHadSent() throws Exception {
         var asked = new CopyOnWriteArrayList<String>();
-        var waiting = rig.bus(rig.builder().interceptor(new Interceptor() {
+        var waiting = fixture.bus(fixture.builder().interceptor(new Interceptor() {
                     @Override
                     public void publish(Message message, Consumer<Message> next) {
                         next.accept(message);
@@ -121,7 +121,7 @@ class TwoPhaseTest {
     @Test
     void aMistakeIsRefusedByName() {
         var bus = busWithChecker(NEVER, question -> Verdict.UNKNOWN);
-        var unstarted = rig.bus(rig.builder());
+        var unstarted = fixture.bus(fixture.builder());
         unstarted.checker("shop", question -> Verdict.UNKNOWN);
 
         assertThatThrownBy(() -> bus.prepare("shpo", "a", order("m"))).hasMessageContaining("no checker 'shpo'");
@@ -134,7 +134,7 @@ class TwoPhaseTest {
     }
 
     private Bus busWithChecker(Duration timeout, Checker checker) {
-        var bus = rig.bus(rig.builder());
+        var bus = fixture.bus(fixture.builder());
         bus.checker("shop", timeout, checker);
         return bus.start();
     }
@@ -144,7 +144,7 @@ class TwoPhaseTest {
     }
 
     private void assertRolledBack(String id) throws Exception {
-        var channel = rig.channel();
+        var channel = fixture.channel();
         channel.confirmSelect();
         var properties = new AMQP.BasicProperties.Builder().headers(Map.of("x-prepare", id));
         channel.basicPublish("waypost.control", "commit", properties.build(), new byte[0]);

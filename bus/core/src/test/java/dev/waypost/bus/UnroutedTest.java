@@ -21,7 +21,7 @@ class UnroutedTest {
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private static void publish(Bus bus, String topic, String... ids) {
         Stream.of(ids).forEach(id -> bus.publish(Message.of(topic, id).id(id).key("ann")));
@@ -30,7 +30,7 @@ class UnroutedTest {
     @ParameterizedTest
     @EnumSource
     void anUnroutedEventStopsBlockingItsKeyAndIsThenSentOnlyByHand(DatabaseServer server) throws Exception {
-        var bus = rig.bus(rig.database(server));
+        var bus = fixture.bus(fixture.database(server));
         var received = collect(bus, "user.disabled", "sso");
         publish(bus, "user.created", "created");
         publish(bus, "user.renamed", "renamed");
@@ -51,7 +51,7 @@ class UnroutedTest {
 
     @Test
     void anEventThatNoTagFilterMatchesStopsBlockingItsKeyToo() throws Exception {
-        var bus = rig.bus(rig.database(DatabaseServer.POSTGRESQL));
+        var bus = fixture.bus(fixture.database(DatabaseServer.POSTGRESQL));
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe(Subscription.to("users", String.class)
                 .group("sso")
@@ -66,20 +66,21 @@ class UnroutedTest {
 
     @Test
     void eventsThatAllWaitForTheirFirstSubscriberKeepTheirOrder() throws Exception {
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var bus = rig.bus(database);
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var bus = fixture.bus(database);
         publish(bus, "user.created", "created");
         publish(bus, "user.disabled", "disabled");
         await().until(() -> database.count("waypost_outbox where route_hash is not null") == 2);
 
-        var received = collect(rig.bus(), "user.*", "sso");
+        var received = collect(fixture.bus(), "user.*", "sso");
 
         assertThat(List.of(next(received), next(received))).containsExactly("created", "disabled");
     }
 
     @Test
     void anEventWaitsOnlyForTheStatedTimeAndCanThenBeDiscarded() {
-        var bus = rig.bus(rig.builder(rig.database(DatabaseServer.POSTGRESQL)).unroutedTimeout(Duration.ofMillis(300)))
+        var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.POSTGRESQL))
+                        .unroutedTimeout(Duration.ofMillis(300)))
                 .start();
         publish(bus, "user.created", "first", "second");
         bus.publish("unkeyed", "m");
@@ -97,8 +98,8 @@ class UnroutedTest {
     @ParameterizedTest
     @EnumSource
     void discardingFromTheMiddleOfAKeyLetsNothingOvertake(DatabaseServer server) throws Exception {
-        var database = rig.database(server);
-        var bus = rig.bus(rig.builder(database));
+        var database = fixture.database(server);
+        var bus = fixture.bus(fixture.builder(database));
         var received = collect(bus, "users", "sso");
         publish(bus, "users", "first", "second", "third");
 

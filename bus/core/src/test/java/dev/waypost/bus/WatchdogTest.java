@@ -17,13 +17,15 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class WatchdogTest {
     @RegisterExtension
     static final WaypostExtension WAYPOST = WaypostExtension.create();
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(WAYPOST::amqpUri);
+    final BusFixture fixture = new BusFixture(WAYPOST::amqpUri);
 
     private Process main(Map<String, String> environment, String... arguments) throws IOException {
         var command = new ArrayList<>(List.of(
@@ -36,19 +38,19 @@ class WatchdogTest {
         var builder = new ProcessBuilder(command).redirectErrorStream(true);
         builder.environment().putAll(environment);
         var process = builder.start();
-        rig.closeLater(() -> process.destroyForcibly().waitFor());
+        fixture.closeLater(() -> process.destroyForcibly().waitFor());
         return process;
     }
 
     @Test
     void theRelayCommandEmptiesSeveralOutboxesThoughOneDatabaseIsUnusable() throws Exception {
-        var received = collect(rig.bus(), "orders", "billing");
-        var withoutTables = rig.database(DatabaseServer.POSTGRESQL);
-        var postgres = rig.database(DatabaseServer.POSTGRESQL);
-        var mariadb = rig.database(DatabaseServer.MARIADB);
-        rig.bus(rig.builder(postgres))
+        var received = collect(fixture.bus(), "orders", "billing");
+        var withoutTables = fixture.database(DatabaseServer.POSTGRESQL);
+        var postgres = fixture.database(DatabaseServer.POSTGRESQL);
+        var mariadb = fixture.database(DatabaseServer.MARIADB);
+        fixture.bus(fixture.builder(postgres))
                 .publish(Message.of("orders", "from PostgreSQL").key("a"));
-        rig.bus(rig.builder(mariadb)).publish("orders", "from MariaDB");
+        fixture.bus(fixture.builder(mariadb)).publish("orders", "from MariaDB");
 
         var relay = main(
                 Map.of("WAYPOST_DATABASES", " " + withoutTables.url() + "\r\n" + postgres.url() + "  " + mariadb.url()),
@@ -76,5 +78,45 @@ class WatchdogTest {
                 .asString()
                 .startsWith("There is no dialect for 'oracle'");
         assertThat(mistake.waitFor()).isEqualTo(2);
+    }
+
+    @Test
+    void theTopicsCommandHoldsMovesAndLists() throws Exception {
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        fixture.bus(fixture.builder(database).tablePrefix("shop_"));
+        var environment = Map.of("WAYPOST_DATABASES", database.url());
+
+        var move = main(environment, "topics", "--table-prefix", "shop_", "--move", "orders", "--to", "east-1,east-2");
+        assertThat(move.inputReader(UTF_8).lines()).containsExactly("orders\teast-1,east-2");
+        var hold =
+                main(Map.of(), "topics", "--database", database.url(), "--table-prefix", "shop_", "--hold", "orders");
+        assertThat(hold.inputReader(UTF_8).lines()).containsExactly("orders\teast-1,east-2\theld");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--brokr, brokr is not a recognized option",
+        "--broker, broker requires an argument",
+        "amqp://guest:hunter2@localhost, neither an option nor its value",
+        "--broker amqp://guest:hunter2@localhost, neither an option nor its value"
+    })
+    void aWrongArgumentIsOneLineWithoutThePassword(String argument, String error) throws Exception {
+        var relay = main(Map.of(), "relay", argument);
+
+        assertThat(relay.inputReader(UTF_8).lines())
+                .singleElement()
+                .asString()
+                .contains(error)
+                .doesNotContain("hunter2");
+        assertThat(relay.waitFor()).isEqualTo(2);
+    }
+
+    @Test
+    void helpListsACommandsOptionsEvenIfARequiredOneIsMissing() throws Exception {
+        var help = main(Map.of(), "schema", "--help");
+
+        assertThat(new String(help.getInputStream().readAllBytes(), UTF_8))
+                .contains("--dialect", "--from", "--table-prefix");
+        assertThat(help.waitFor()).isZero();
     }
 }

@@ -51,7 +51,7 @@ class ZonesTest {
     Path folder;
 
     @RegisterExtension
-    final BusFixture rig = new BusFixture(() -> URI.create("amqp://replaced"));
+    final BusFixture fixture = new BusFixture(() -> URI.create("amqp://replaced"));
 
     private final Map<String, Waypost> brokers = new HashMap<>();
 
@@ -62,7 +62,7 @@ class ZonesTest {
     }
 
     private Waypost start(String name, int port, long minFreeDisk) {
-        var broker = rig.closeLater(Waypost.builder()
+        var broker = fixture.closeLater(Waypost.builder()
                 .dataDirectory(folder.resolve(name))
                 .minFreeDisk(minFreeDisk)
                 .amqpPort(port)
@@ -90,15 +90,15 @@ class ZonesTest {
     }
 
     private BusBuilder withOutbox() {
-        return rig.builder(rig.database(DatabaseServer.H2));
+        return fixture.builder(fixture.database(DatabaseServer.H2));
     }
 
     private Bus started(BusBuilder builder) {
-        return rig.bus(builder).start();
+        return fixture.bus(builder).start();
     }
 
     private Channel channel(BrokerGroup group) throws Exception {
-        return rig.channel(group.nodes().get(0));
+        return fixture.channel(group.nodes().get(0));
     }
 
     /** A plain queue that keeps a copy of all that is published to the group. */
@@ -135,15 +135,15 @@ class ZonesTest {
     void publishersSpreadOverTheirOwnZoneAndSubscribersHearAllZonesOrTheirOwn() throws Exception {
         BrokerGroup[] groups = {group("east-1"), group("east-2"), group("west-1")};
         var taps = List.of(tap(groups[0]), tap(groups[1]), tap(groups[2]));
-        var everywhere = collect(started(rig.builder().brokerGroups(groups).zone("west")), "orders", "audit");
-        var westOnly =
-                collect(started(rig.builder().brokerGroups(groups).zone("west").ownZoneOnly(true)), "orders", "unit");
+        var everywhere = collect(started(fixture.builder().brokerGroups(groups).zone("west")), "orders", "audit");
+        var westOnly = collect(
+                started(fixture.builder().brokerGroups(groups).zone("west").ownZoneOnly(true)), "orders", "unit");
         var east = started(withOutbox().brokerGroups(groups).zone("east").failOver(true));
 
         publishMany(east, "orders", "unkeyed", false);
         publishMany(east, "orders", "keyed", true);
         await().until(() -> everywhere.size() == 80);
-        started(rig.builder().brokerGroups(groups).zone("west")).publish("orders", "western");
+        started(fixture.builder().brokerGroups(groups).zone("west")).publish("orders", "western");
 
         assertThat(taps.get(0).get()).containsOnly("unkeyed", "keyed");
         assertThat(taps.get(1).get()).containsOnly("unkeyed", "keyed");
@@ -156,7 +156,7 @@ class ZonesTest {
     void inAZonesOutageUnkeyedMessagesFailOverIfAllowedAndKeyedOnesWait() throws Exception {
         BrokerGroup[] groups = {group("east-1"), group("west-1")};
         var inWest = tap(groups[1]);
-        var subscriber = started(rig.builder().brokerGroups(groups));
+        var subscriber = started(fixture.builder().brokerGroups(groups));
         var received = collect(subscriber, "orders", "billing");
         var allowed = started(withOutbox().brokerGroups(groups).zone("east").failOver(true));
         var confined = started(withOutbox().brokerGroups(groups).zone("east"));
@@ -186,20 +186,20 @@ class ZonesTest {
     @Test
     void aMessageDoesNotFailOverPastASubscriberOfItsOwnZone() {
         BrokerGroup[] groups = {group("east-1"), group("west-1")};
-        collect(started(rig.builder().brokerGroups(groups)), "orders", "audit");
-        collect(started(rig.builder().brokerGroups(groups).zone("east").ownZoneOnly(true)), "orders", "unit");
+        collect(started(fixture.builder().brokerGroups(groups)), "orders", "audit");
+        collect(started(fixture.builder().brokerGroups(groups).zone("east").ownZoneOnly(true)), "orders", "unit");
         var publisher = started(withOutbox().brokerGroups(groups).zone("east").failOver(true));
         stop(groups[0], publisher);
         var startedInTheOutage =
-                started(rig.builder().brokerGroups(groups).zone("east").failOver(true));
+                started(fixture.builder().brokerGroups(groups).zone("east").failOver(true));
 
         assertThatThrownBy(() -> startedInTheOutage.publish("orders", "m"))
                 .hasMessageContaining("unit is not bound on the broker group west-1");
         publisher.publish("orders", "m");
         awaitWaiting(publisher, "unit is not bound on the broker group west-1");
 
-        var standIn =
-                collect(started(rig.builder().brokerGroups(groups).zone("west").ownZoneOnly(true)), "orders", "unit");
+        var standIn = collect(
+                started(fixture.builder().brokerGroups(groups).zone("west").ownZoneOnly(true)), "orders", "unit");
         await().until(() -> standIn.contains("m"));
         await().until(() -> state(startedInTheOutage, groups[1]).missingQueues().isEmpty());
     }
@@ -218,16 +218,16 @@ class ZonesTest {
                         .concurrency(4)
                         .handle(it -> handled.computeIfAbsent(it.key(), key -> new CopyOnWriteArrayList<>())
                                 .add(it.payload())));
-        var prompt = collect(started(rig.builder().brokerGroups(list::get)), "news.*", "prompt");
-        var late = collect(started(rig.builder().brokerGroups(lateList::get)), "news.*", "late");
-        var database = rig.database(DatabaseServer.POSTGRESQL);
-        var publishers = Stream.generate(() -> started(rig.builder(database).brokerGroups(list::get)))
+        var prompt = collect(started(fixture.builder().brokerGroups(list::get)), "news.*", "prompt");
+        var late = collect(started(fixture.builder().brokerGroups(lateList::get)), "news.*", "late");
+        var database = fixture.database(DatabaseServer.POSTGRESQL);
+        var publishers = Stream.generate(() -> started(fixture.builder(database).brokerGroups(list::get)))
                 .limit(2)
                 .toList();
         var publisher = publishers.get(0);
         var steps = new AtomicInteger();
         var ending = new CountDownLatch(1);
-        rig.closeLater(ending::countDown);
+        fixture.closeLater(ending::countDown);
         var load = new FutureTask<>(() -> {
             do {
                 int step = steps.getAndIncrement();
@@ -244,8 +244,8 @@ class ZonesTest {
 
         list.set(List.of(old, added));
         await().ignoreExceptions().until(() -> state(publisher, added).broker().problem() == null);
-        assertThat(state(publisher, added).missingQueues()).contains(rig.prefix + ".late");
-        await().until(() -> state(publisher, added).missingQueues().equals(List.of(rig.prefix + ".late")));
+        assertThat(state(publisher, added).missingQueues()).contains(fixture.prefix + ".late");
+        await().until(() -> state(publisher, added).missingQueues().equals(List.of(fixture.prefix + ".late")));
         publishMany(publisher, "news.early", "early", false);
         await().until(() -> late.size() == 40);
         assertThat(inAdded.get()).isEmpty();
@@ -284,13 +284,13 @@ class ZonesTest {
         var staying = group("east-2");
         var inLeaving = tap(leaving);
         var file = folder.resolve("groups");
-        var down = rig.closeLater(new TcpProxy(staying.nodes().get(0)));
+        var down = fixture.closeLater(new TcpProxy(staying.nodes().get(0)));
         down.refuseNewConnections(true);
         String stays = "# A cluster\r\neast-2 east " + down.uri() + ", "
                 + staying.nodes().get(0) + "\r\n";
         String leaves = "east-1\teast " + leaving.nodes().get(0);
         replace(file, stays + leaves);
-        var bus = started(rig.builder().brokerGroups(new GroupFile(file)));
+        var bus = started(fixture.builder().brokerGroups(new GroupFile(file)));
         var release = new CountDownLatch(1);
         var received = new LinkedBlockingQueue<String>();
         bus.subscribe(Subscription.to("orders", String.class)
@@ -327,9 +327,9 @@ class ZonesTest {
     @Test
     void aCancellationAndARetryFindTheirMessagesGroup() throws Exception {
         BrokerGroup[] groups = {group("east-1"), group("west-1")};
-        var database = rig.database(DatabaseServer.H2);
-        var east = started(rig.builder(database).brokerGroups(groups).zone("east"));
-        var west = started(rig.builder().brokerGroups(groups).zone("west"));
+        var database = fixture.database(DatabaseServer.H2);
+        var east = started(fixture.builder(database).brokerGroups(groups).zone("east"));
+        var west = started(fixture.builder().brokerGroups(groups).zone("west"));
         var received = new LinkedBlockingQueue<String>();
         var fixed = new AtomicBoolean();
         east.subscribe(Subscription.to("orders", String.class)
@@ -347,7 +347,7 @@ class ZonesTest {
         fixed.set(true);
         east.monitor().retry(east.monitor().failed(1).get(0).ref());
         assertThat(next(received)).isEqualTo("fails");
-        assertThat(channel(groups[1]).messageCount(rig.prefix + ".billing.dead"))
+        assertThat(channel(groups[1]).messageCount(fixture.prefix + ".billing.dead"))
                 .isZero();
 
         var due = Instant.now().plusSeconds(2);
@@ -360,18 +360,18 @@ class ZonesTest {
     @Test
     void aSubscriberThatWasDeletedIsNotAwaitedInALaterOutage() throws Exception {
         BrokerGroup[] groups = {group("east-1"), group("east-2")};
-        var retired = started(rig.builder().brokerGroups(groups[0]));
+        var retired = started(fixture.builder().brokerGroups(groups[0]));
         collect(retired, "orders", "retired");
         retired.close();
-        var subscriber = started(rig.builder().brokerGroups(groups));
-        assertThat(state(subscriber, groups[1]).missingQueues()).contains(rig.prefix + ".retired");
+        var subscriber = started(fixture.builder().brokerGroups(groups));
+        assertThat(state(subscriber, groups[1]).missingQueues()).contains(fixture.prefix + ".retired");
         subscriber.close();
 
-        channel(groups[0]).queueDelete(rig.prefix + ".retired");
-        started(rig.builder().brokerGroups(groups)).close();
+        channel(groups[0]).queueDelete(fixture.prefix + ".retired");
+        started(fixture.builder().brokerGroups(groups)).close();
         stop(groups[0]);
 
-        var bus = started(rig.builder().brokerGroups(groups));
+        var bus = started(fixture.builder().brokerGroups(groups));
         var received = collect(bus, "orders", "billing");
         bus.publish("orders", "m");
         assertThat(next(received)).isEqualTo("m");
@@ -461,12 +461,12 @@ class ZonesTest {
         var inFirst = tap(groups[0]);
         var inSecond = tap(groups[1]);
 
-        assertThatThrownBy(() -> started(rig.builder().brokerGroups(groups))
+        assertThatThrownBy(() -> started(fixture.builder().brokerGroups(groups))
                         .publish(Message.of("orders", "m").key("k")))
                 .hasMessageContaining("needs the setting keyedGroups");
 
         for (var names : List.of(new String[] {"east-1", "east-2"}, new String[] {"east-2", "east-1"})) {
-            var bus = started(rig.builder().brokerGroups(groups).keyedGroups(names));
+            var bus = started(fixture.builder().brokerGroups(groups).keyedGroups(names));
             IntStream.range(0, 20)
                     .forEach(i -> bus.publish(
                             Message.of("orders." + names[0], "k" + i).key("k" + i)));
@@ -479,14 +479,14 @@ class ZonesTest {
         var east = BrokerGroup.of("east-1", "east", URI.create("amqp://127.0.0.1:1"));
         var file = Files.writeString(folder.resolve("groups"), "\neast-1 amqp://guest:hunter2@127.0.0.1 draining");
 
-        assertThatThrownBy(rig.builder().brokerGroups(east, east)::build).hasMessageContaining("listed twice");
-        assertThatThrownBy(rig.builder().brokerGroups(east).zone("eats")::build)
+        assertThatThrownBy(fixture.builder().brokerGroups(east, east)::build).hasMessageContaining("listed twice");
+        assertThatThrownBy(fixture.builder().brokerGroups(east).zone("eats")::build)
                 .hasMessageContaining("zone eats has none");
-        assertThatThrownBy(rig.builder().brokerGroups(east).keyedGroups("west-1")::build)
+        assertThatThrownBy(fixture.builder().brokerGroups(east).keyedGroups("west-1")::build)
                 .hasMessageContaining("no broker group west-1");
-        assertThatThrownBy(rig.builder().brokerGroups(east).ownZoneOnly(true)::build)
+        assertThatThrownBy(fixture.builder().brokerGroups(east).ownZoneOnly(true)::build)
                 .hasMessageContaining("needs a zone");
-        assertThatThrownBy(rig.builder().brokerGroups(new GroupFile(file))::build)
+        assertThatThrownBy(fixture.builder().brokerGroups(new GroupFile(file))::build)
                 .hasMessageContaining("Line 2")
                 .hasMessageNotContaining("hunter2");
     }

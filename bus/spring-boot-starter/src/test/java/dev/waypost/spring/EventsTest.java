@@ -32,7 +32,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Evolving events, batches and requests, with Boot's own mapper and transactions. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class EventsTest {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private ConfigurableApplicationContext context;
     private Bus bus;
@@ -129,17 +129,17 @@ class EventsTest {
         var transaction = new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
 
         var reply = transaction.execute(status -> {
-            var future = bus.request("quotes", 4, Line.class, PATIENCE);
+            var future = bus.request("quotes", 4, Line.class, TIMEOUT);
             assertThatThrownBy(future::join).hasMessageContaining("Wait after the commit");
             return future;
         });
         var undone = transaction.execute(status -> {
             status.setRollbackOnly();
-            return bus.request("quotes", 4, Line.class, PATIENCE);
+            return bus.request("quotes", 4, Line.class, TIMEOUT);
         });
 
         assertThat(reply.get()).isEqualTo(new Line(25));
         assertThatThrownBy(undone::get).hasMessageContaining("did not commit");
-        assertThatThrownBy(bus.request("quotes", 0, Line.class, PATIENCE)::get).hasCauseInstanceOf(RequestFailed.class);
+        assertThatThrownBy(bus.request("quotes", 0, Line.class, TIMEOUT)::get).hasCauseInstanceOf(RequestFailed.class);
     }
 }

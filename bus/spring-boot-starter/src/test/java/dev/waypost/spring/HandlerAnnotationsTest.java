@@ -66,7 +66,7 @@ class HandlerAnnotationsTest {
             seen.handled.put("isolation", jdbc.queryForObject("show transaction_isolation", String.class));
         }
 
-        @Transactional(timeoutString = "${patience:1}")
+        @Transactional(timeoutString = "${timeout:1}")
         @Subscribe(topic = "slow", attempts = "1")
         public void slow() {
             jdbc.execute("select pg_sleep(600)");

@@ -97,7 +97,7 @@ class SpringTccTest {
     }
 
     @BeforeEach
-    void forget() {
+    void reset() {
         jdbc.update("delete from effects");
     }
 

@@ -88,7 +88,7 @@ class SpringTwoPhaseTest {
     }
 
     @BeforeEach
-    void forget() {
+    void reset() {
         shop.received.clear();
     }
 

@@ -114,7 +114,7 @@ abstract class TransactionManagerContract {
     }
 
     @BeforeEach
-    void forget() {
+    void reset() {
         jdbc.update("delete from note");
         context.getBean(Handlers.class).received().clear();
     }

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.bus.BusException;
 import dev.waypost.bus.CloudEvents;
 import dev.waypost.bus.Message;
-import dev.waypost.bus.PendingRequests;
 import dev.waypost.bus.internal.input.ArgumentChecks;
 import dev.waypost.bus.internal.input.TopicPatterns;
 import dev.waypost.bus.internal.transport.Envelope;
@@ -42,7 +41,7 @@ public final class EnvelopeEncoder {
 
     public Envelope encode(Message message, String id, @Nullable Envelope request) {
         // A reply to a future goes to an internal topic, so the request's topic decides its format.
-        boolean awaited = request != null && PendingRequests.isAwaited(message.topic());
+        boolean awaited = request != null && WireConvention.isFutureReplyTopic(message.topic());
         String formatTopic = awaited ? convention.topic(requireNonNull(request).topic()) : message.topic();
         var headers = new HashMap<>(message.headers());
         headers.putAll(zoneHeaders);

@@ -19,6 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The names and headers that applications agree on: the bus's own, or CAP's. */
 public sealed interface WireConvention {
+    /** The start of the topics on which instances get the replies to their futures. */
+    String FUTURE_REPLY_PREFIX = "waypost.reply.";
+
+    /** Whether replies on this topic go to a future, rather than to a subscription. */
+    static boolean isFutureReplyTopic(String topic) {
+        return topic.startsWith(FUTURE_REPLY_PREFIX);
+    }
+
     String exchange();
 
     @Nullable

@@ -1,3 +1,4 @@
+/** Requests whose replies complete a future in the instance that sent them. */
 @NullMarked
 package dev.waypost.bus.internal.request;
 

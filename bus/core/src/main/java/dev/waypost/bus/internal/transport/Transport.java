@@ -19,7 +19,7 @@ public interface Transport extends AutoCloseable {
     List<SendOutcome> send(List<Envelope> envelopes, Deadline deadline);
 
     /** Sets the queue up if the broker is there, and from then on keeps consuming through any outage. */
-    QueueConsumer consume(QueueSpec plan, BiConsumer<QueueConsumer, InboundMessage> receiver);
+    QueueConsumer consume(QueueSpec spec, BiConsumer<QueueConsumer, InboundMessage> receiver);
 
     /**
      * Asks whether some queue would take each envelope, and sends none: {@code SENT} is yes, {@code UNROUTED} is no.

@@ -124,11 +124,14 @@ public final class FailedTable {
                 row -> row.getLong(1)));
     }
 
-    /** Until the transaction ends, no other instance looks through that dead queue. */
-    public void lockDeadQueue(Connection connection, String deadQueue) throws SQLException {
-        for (String statement : database.dialect().advanceKey(database.sql("#keys"))) {
-            database.update(connection, statement, Digest.number("dead queue", deadQueue));
-        }
+    /** Runs the work in a transaction, during which no other instance reads that dead queue. */
+    public <T> T withDeadQueueLocked(String deadQueue, Database.Work<T> work) throws SQLException {
+        return database.inTransaction(connection -> {
+            for (String statement : database.dialect().advanceKey(database.sql("#keys"))) {
+                database.update(connection, statement, Digest.number("dead queue", deadQueue));
+            }
+            return work.run(connection);
+        });
     }
 
     /** The whole message, if its payload was recorded. */

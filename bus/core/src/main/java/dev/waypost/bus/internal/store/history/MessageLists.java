@@ -60,7 +60,8 @@ public final class MessageLists {
         this.database = database;
     }
 
-    public List<ListedRow> list(Kind kind, SearchCriteria criteria, int limit) throws SQLException {
+    public List<ListedRow> list(SearchCriteria criteria, int limit) throws SQLException {
+        var kind = criteria.list();
         return database.query(
                 """
                 select * from (select id, message_id, topic, attributes, last_error, \

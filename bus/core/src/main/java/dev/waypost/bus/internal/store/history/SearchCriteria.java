@@ -11,8 +11,17 @@ import java.util.Map;
 public final class SearchCriteria {
     private static final String HAS_HEADER = "concat('&', attributes, '&') like ? escape '!'";
 
+    private final MessageLists.Kind list;
     private final List<String> conditions = new ArrayList<>(List.of("1 = 1"));
     private final List<Object> parameters = new ArrayList<>();
+
+    public SearchCriteria(MessageLists.Kind list) {
+        this.list = list;
+    }
+
+    public MessageLists.Kind list() {
+        return list;
+    }
 
     public SearchCriteria id(String id) {
         return add("message_id = ?", EnvelopeColumns.text(id));

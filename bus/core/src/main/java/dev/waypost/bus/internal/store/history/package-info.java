@@ -1,7 +1,4 @@
-/**
- * What is remembered of finished messages: the inbox's markers, and the history that the monitor lists.
- * Both expire, and are cleaned in batches.
- */
+/** The lists of waiting, sent, handled and failed messages that the monitor shows. */
 @NullMarked
 package dev.waypost.bus.internal.store.history;
 

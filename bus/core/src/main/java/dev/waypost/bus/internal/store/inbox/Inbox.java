@@ -86,6 +86,16 @@ public final class Inbox {
         return rows == 0 ? Optional.empty() : Optional.of(new InboxMarker(own, null));
     }
 
+    /** Marks a message that is acked by hand after its handler's transaction has ended. */
+    public void markInOwnTransaction(InboxMarker marker, Duration retention) throws SQLException {
+        if (!database.withConnection(connection -> mark(connection, marker, retention))) {
+            var alternative = alternativeTo(marker, retention);
+            if (alternative.isPresent()) {
+                database.withConnection(connection -> mark(connection, alternative.get(), retention));
+            }
+        }
+    }
+
     /**
      * Throws if a handler has swallowed an error that undid its transaction. After one, PostgreSQL turns a commit into
      * a rollback without a word, and MySQL may have begun a new transaction.

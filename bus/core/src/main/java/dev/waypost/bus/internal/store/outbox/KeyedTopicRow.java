@@ -25,6 +25,22 @@ public record KeyedTopicRow(String topic, List<String> groups, boolean held) {
         return database.query(SELECT + " order by topic", KeyedTopicRow::read);
     }
 
+    /** Returns whether the topic has a row. The count does not tell, as MySQL may leave out an unchanged row. */
+    public static boolean hold(Database database, String topic) throws SQLException {
+        String hold = "update #topics set held = 1 where topic_hash = ?";
+        return database.withConnection(connection -> database.update(connection, hold, Digest.hex(topic))) > 0
+                || !of(database, List.of(topic)).isEmpty();
+    }
+
+    /** Gives a held or a new topic these groups, and ends its hold. Returns false for any other topic. */
+    public static boolean assign(Database database, String topic, List<String> groups) throws SQLException {
+        new KeyedTopicRow(topic, groups, true).insert(database);
+        String assign = "update #topics set broker_groups = ?, held = 0 where topic_hash = ? and held = 1";
+        int rows = database.withConnection(
+                connection -> database.update(connection, assign, String.join(",", groups), Digest.hex(topic)));
+        return rows > 0;
+    }
+
     /** Does nothing if the topic has a row. */
     public void insert(Database database) throws SQLException {
         try {

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -129,6 +130,18 @@ public final class OutboxTable {
         if (releases.keySet().stream().anyMatch(release -> release.error() != null)) {
             attemptFailed.set(true);
         }
+    }
+
+    /** The ids of the topic's rows that a sender holds a lease on. */
+    public Set<Long> inFlight(String topic) throws SQLException {
+        return database
+                .query(
+                        "select id, topic from #outbox where lease_owner is not null and due_at > :now",
+                        row -> Map.entry(row.getLong(1), row.getString(2)))
+                .stream()
+                .filter(row -> row.getValue().equals(topic))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
     /** Whether this instance has recorded a failed attempt since the last call. */

@@ -30,7 +30,7 @@ final class AmqpQueueConsumer implements QueueConsumer {
 
     private final BrokerConnection connection;
     private final ConfirmingSender messages;
-    private final QueueSpec plan;
+    private final QueueSpec spec;
     private final AmqpSettler settler;
     private final BiConsumer<QueueConsumer, InboundMessage> receiver;
     private final RateLimitPermits permits;
@@ -45,15 +45,15 @@ final class AmqpQueueConsumer implements QueueConsumer {
             BrokerConnection connection,
             ConfirmingSender controls,
             ConfirmingSender messages,
-            QueueSpec plan,
+            QueueSpec spec,
             BiConsumer<QueueConsumer, InboundMessage> receiver) {
         this.connection = connection;
         this.messages = messages;
-        this.plan = plan;
+        this.spec = spec;
         this.receiver = receiver;
-        this.settler = new AmqpSettler(connection, controls, messages, plan);
-        this.permits = new RateLimitPermits(messages.connection(), DirectExchange.forDeadQueue(plan.deadQueue()));
-        this.loop = new BackgroundLoop("feed-" + plan.queue(), this::maintain);
+        this.settler = new AmqpSettler(connection, controls, messages, spec);
+        this.permits = new RateLimitPermits(messages.connection(), DirectExchange.forDeadQueue(spec.deadQueue()));
+        this.loop = new BackgroundLoop("consumer-" + spec.queue(), this::maintain);
     }
 
     /** The first try runs on the caller's thread, unless the broker has just been found unreachable. */
@@ -77,7 +77,7 @@ final class AmqpQueueConsumer implements QueueConsumer {
         } catch (IOException | ShutdownSignalException e) {
             String reason = BrokerConnection.reason(e);
             if (!reason.equals(problem) && connection.status().connected()) {
-                LOG.error("Cannot consume from {}: {}", plan.queue(), reason);
+                LOG.error("Cannot consume from {}: {}", spec.queue(), reason);
             }
             problem = reason;
             closeChannel();
@@ -86,16 +86,16 @@ final class AmqpQueueConsumer implements QueueConsumer {
     }
 
     private void open() throws IOException {
-        connection.connection();
+        connection.ensureOpen();
         var broker = connection.status();
-        var unsupported = plan.requiredFeatures().stream()
+        var unsupported = spec.requiredFeatures().stream()
                 .flatMap(feature -> broker.whyUnsupported(feature).stream())
                 .findFirst();
         if (unsupported.isPresent()) {
             throw new IOException(unsupported.get());
         }
         var opened =
-                new ConsumerChannel(connection, messages, plan, settler, inbound -> receiver.accept(this, inbound));
+                new ConsumerChannel(connection, messages, spec, settler, inbound -> receiver.accept(this, inbound));
         consumerChannel = opened;
         opened.open();
         opened.consume(!paused);
@@ -118,25 +118,25 @@ final class AmqpQueueConsumer implements QueueConsumer {
     }
 
     String queue() {
-        return plan.queue();
+        return spec.queue();
     }
 
     /** Why this queue, not being bound yet, would miss the message, its reply or the checks for it. */
     Optional<String> wouldMiss(Envelope envelope) {
         return everBound || stopped || !isMeantForQueue(envelope)
                 ? Optional.empty()
-                : Optional.of("The queue " + plan.queue() + " is not bound yet: " + problem);
+                : Optional.of("The queue " + spec.queue() + " is not bound yet: " + problem);
     }
 
     private boolean isMeantForQueue(Envelope envelope) {
-        return plan.queue().equals(envelope.header(Headers.PREPARE_CHECK))
-                || plan.queue().equals(envelope.header(Headers.REPLY_QUEUE))
-                || plan.bindings().stream().anyMatch(binding -> binding.matches(envelope));
+        return spec.queue().equals(envelope.header(Headers.PREPARE_CHECK))
+                || spec.queue().equals(envelope.header(Headers.REPLY_QUEUE))
+                || spec.bindings().stream().anyMatch(binding -> binding.matches(envelope));
     }
 
     @Override
     public boolean tryPermit(String name, int limit, Duration period) {
-        return permits.tryTake(plan.queue(), name, limit, period);
+        return permits.tryTake(spec.queue(), name, limit, period);
     }
 
     @Override
@@ -158,7 +158,7 @@ final class AmqpQueueConsumer implements QueueConsumer {
     public void close() {
         loop.stop(Deadline.in(Duration.ofSeconds(1)));
         runWithCloseTimeout(current -> {
-            if (plan.temporary()) {
+            if (spec.temporary()) {
                 current.deleteQueue();
             }
             closeChannel();

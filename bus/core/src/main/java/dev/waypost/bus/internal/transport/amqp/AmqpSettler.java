@@ -24,7 +24,7 @@ final class AmqpSettler {
     private final BrokerConnection connection;
     private final ConfirmingSender controls;
     private final ConfirmingSender messages;
-    private final QueueSpec plan;
+    private final QueueSpec spec;
     private final DirectExchange direct;
     private volatile boolean failing;
 
@@ -36,12 +36,12 @@ final class AmqpSettler {
         }
     });
 
-    AmqpSettler(BrokerConnection connection, ConfirmingSender controls, ConfirmingSender messages, QueueSpec plan) {
+    AmqpSettler(BrokerConnection connection, ConfirmingSender controls, ConfirmingSender messages, QueueSpec spec) {
         this.connection = connection;
         this.controls = controls;
         this.messages = messages;
-        this.plan = plan;
-        this.direct = DirectExchange.forDeadQueue(plan.deadQueue());
+        this.spec = spec;
+        this.direct = DirectExchange.forDeadQueue(spec.deadQueue());
     }
 
     int localFailureCount(String id) {
@@ -59,58 +59,58 @@ final class AmqpSettler {
         }
     }
 
-    boolean retryInPlace(AmqpInboundMessage arrival, Duration wait, String error, boolean counts) {
-        if (counts && plan.capTtl() != null) {
-            failuresById.put(arrival.envelope().id(), arrival.failures() + 1);
+    boolean retryInPlace(AmqpInboundMessage inbound, Duration wait, String error, boolean counts) {
+        if (counts && spec.capTtl() != null) {
+            failuresById.put(inbound.envelope().id(), inbound.failures() + 1);
         }
         return send(
                 controls,
                 control(
                         "retry",
-                        arrival,
+                        inbound,
                         Map.of("x-deliver-in", wait.toMillis(), AmqpCodec.ERROR, error, "x-counts", counts)));
     }
 
-    boolean retryAsCopy(AmqpInboundMessage arrival, Duration wait, boolean counts) {
+    boolean retryAsCopy(AmqpInboundMessage inbound, Duration wait, boolean counts) {
         Map<String, Object> headers = Map.of(
                 Headers.DELIVER_AT,
                 String.valueOf(System.currentTimeMillis() + wait.toMillis()),
                 AmqpCodec.FAILURES,
-                arrival.failures() + (counts ? 1 : 0));
+                inbound.failures() + (counts ? 1 : 0));
         try {
             return send(
                     messages,
-                    copy(arrival, DelayQueues.declare(connection, direct, plan.queue(), wait), plan.queue(), headers));
+                    copy(inbound, DelayQueues.declare(connection, direct, spec.queue(), wait), spec.queue(), headers));
         } catch (IOException | TimeoutException | ShutdownSignalException e) {
             return failed(BrokerConnection.reason(e));
         }
     }
 
     /** A temporary queue uses a copy: Waypost would give it a dead queue of its own, which nobody would ever read. */
-    boolean deadLetter(AmqpInboundMessage arrival, String error, boolean holdsKey, boolean waypost) {
-        if (waypost && !plan.temporary()) {
-            return send(controls, control("dead", arrival, Map.of(AmqpCodec.ERROR, error, "x-hold-key", holdsKey)));
+    boolean deadLetter(AmqpInboundMessage inbound, String error, boolean holdsKey, boolean waypost) {
+        if (waypost && !spec.temporary()) {
+            return send(controls, control("dead", inbound, Map.of(AmqpCodec.ERROR, error, "x-hold-key", holdsKey)));
         }
         try (var channel = connection.openChannel()) {
-            channel.queueDeclare(plan.deadQueue(), true, false, false, Map.of());
-            direct.bind(channel, plan.deadQueue());
+            channel.queueDeclare(spec.deadQueue(), true, false, false, Map.of());
+            direct.bind(channel, spec.deadQueue());
         } catch (IOException | TimeoutException | ShutdownSignalException e) {
             return failed(BrokerConnection.reason(e));
         }
-        return send(messages, copy(arrival, direct.name(), plan.deadQueue(), Map.of(AmqpCodec.ERROR, error)));
+        return send(messages, copy(inbound, direct.name(), spec.deadQueue(), Map.of(AmqpCodec.ERROR, error)));
     }
 
-    private static BasicPublish control(String action, AmqpInboundMessage arrival, Map<String, Object> more) {
+    private static BasicPublish control(String action, AmqpInboundMessage inbound, Map<String, Object> more) {
         var headers = new HashMap<>(more);
-        headers.put(AmqpCodec.RECEIPT, AmqpCodec.header(arrival.properties(), AmqpCodec.RECEIPT));
+        headers.put(AmqpCodec.RECEIPT, AmqpCodec.header(inbound.properties(), AmqpCodec.RECEIPT));
         return BasicPublish.control(action, headers);
     }
 
     private static BasicPublish copy(
-            AmqpInboundMessage arrival, String exchange, String queue, Map<String, Object> more) {
-        var envelope = arrival.envelope();
+            AmqpInboundMessage inbound, String exchange, String queue, Map<String, Object> more) {
+        var envelope = inbound.envelope();
         return new BasicPublish(
-                exchange, queue, true, AmqpCodec.copy(arrival.properties(), envelope, more), envelope.body());
+                exchange, queue, true, AmqpCodec.copy(inbound.properties(), envelope, more), envelope.body());
     }
 
     private boolean send(ConfirmingSender sender, BasicPublish publish) {
@@ -124,7 +124,7 @@ final class AmqpSettler {
 
     private boolean failed(String reason) {
         if (!failing) {
-            LOG.warn("A message of {} cannot be settled, and is held until it can: {}", plan.queue(), reason);
+            LOG.warn("A message of {} cannot be settled, and is held until it can: {}", spec.queue(), reason);
         }
         failing = true;
         return false;

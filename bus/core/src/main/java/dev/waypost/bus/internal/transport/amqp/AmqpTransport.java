@@ -91,7 +91,7 @@ public final class AmqpTransport implements BrokerGroupTransport {
     public BrokerStatus connect() {
         consuming.closeSocketIfDead();
         try {
-            publishing.connection();
+            publishing.ensureOpen();
         } catch (IOException e) {
             LOG.trace("The status has the reason", e);
         }
@@ -106,13 +106,13 @@ public final class AmqpTransport implements BrokerGroupTransport {
     @Override
     public List<SendOutcome> send(List<Envelope> envelopes, Deadline deadline) {
         var problems = envelopes.stream().map(this::whyNotReady).toList();
-        var publications = IntStream.range(0, envelopes.size())
+        var publishes = IntStream.range(0, envelopes.size())
                 .filter(index -> problems.get(index).isEmpty())
                 .mapToObj(index -> AmqpCodec.encode(envelopes.get(index)))
                 .toList();
         // A decision must get through while the broker blocks publishers.
         var sender = envelopes.stream().anyMatch(envelope -> envelope.has(Headers.DECIDES)) ? controls : messages;
-        var outcomes = sender.send(publications, deadline).iterator();
+        var outcomes = sender.send(publishes, deadline).iterator();
         return problems.stream()
                 .map(problem -> problem.map(SendOutcome::refused).orElseGet(outcomes::next))
                 .toList();
@@ -123,22 +123,22 @@ public final class AmqpTransport implements BrokerGroupTransport {
     public Optional<String> whyNotReady(Envelope envelope) {
         String checkQueue = envelope.header(Headers.PREPARE_CHECK);
         if (checkQueue != null
-                && consumers.stream().noneMatch(feed -> feed.queue().equals(checkQueue))) {
+                && consumers.stream().noneMatch(consumer -> consumer.queue().equals(checkQueue))) {
             // Another zone's checker would look for the work in its own database, and roll the message back.
             return Optional.of("This instance answers no checks from the broker group " + consuming.brokerGroup()
                     + ", which is outside its zone");
         }
         return consumers.stream()
-                .flatMap(feed -> feed.wouldMiss(envelope).stream())
+                .flatMap(consumer -> consumer.wouldMiss(envelope).stream())
                 .findFirst();
     }
 
     @Override
-    public QueueConsumer consume(QueueSpec plan, BiConsumer<QueueConsumer, InboundMessage> receiver) {
-        var feed = new AmqpQueueConsumer(consuming, controls, messages, plan, receiver);
-        consumers.add(feed);
-        feed.start(status().connected() || publishing.isBlocked());
-        return feed;
+    public QueueConsumer consume(QueueSpec spec, BiConsumer<QueueConsumer, InboundMessage> receiver) {
+        var consumer = new AmqpQueueConsumer(consuming, controls, messages, spec, receiver);
+        consumers.add(consumer);
+        consumer.start(status().connected() || publishing.isBlocked());
+        return consumer;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.waypost.bus.internal.transport.amqp;
 
 import com.rabbitmq.client.AMQP;
+import dev.waypost.bus.internal.transport.BrokerFeatures;
 import dev.waypost.bus.internal.transport.Headers;
 import java.util.Map;
 import java.util.Optional;
@@ -27,13 +28,13 @@ record BasicPublish(
     /** The Waypost feature that this publish needs, if any. */
     Optional<String> requiredFeature() {
         if (AmqpCodec.hasHeader(properties, Headers.PREPARE)) {
-            return Optional.of("Two-phase publish");
+            return Optional.of(BrokerFeatures.TWO_PHASE_PUBLISH);
         }
         if (exchange.equals(AmqpCodec.CONTROL_EXCHANGE)) {
             return Optional.of(isProbe() ? "Asking for a route" : "Cancelling without a database");
         }
         return !isCopy() && AmqpCodec.hasHeader(properties, Headers.ORDER_KEY)
-                ? Optional.of("Order by key")
+                ? Optional.of(BrokerFeatures.ORDER_BY_KEY)
                 : Optional.empty();
     }
 }

@@ -134,7 +134,7 @@ final class BrokerConnection {
     }
 
     Channel openChannel() throws IOException {
-        return connection().openChannel().orElseThrow(() -> new IOException("The broker allows no more channels"));
+        return ensureOpen().openChannel().orElseThrow(() -> new IOException("The broker allows no more channels"));
     }
 
     /** How many messages are ready in a queue; empty if there is no such queue. */
@@ -161,7 +161,7 @@ final class BrokerConnection {
         }
     }
 
-    synchronized Connection connection() throws IOException {
+    synchronized Connection ensureOpen() throws IOException {
         var current = connection;
         if (closed) {
             throw new IOException("The bus is closed");

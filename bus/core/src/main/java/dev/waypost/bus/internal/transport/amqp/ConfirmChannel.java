@@ -47,14 +47,14 @@ final class ConfirmChannel {
     @SuppressWarnings("try") // The write batch is only there to be closed.
     void write(Batch next, BrokerStatus broker) throws IOException {
         batch = next;
-        for (var it : next.publications) {
+        for (var it : next.publishes) {
             if (!it.isCopy() && declared.add(it.exchange())) {
                 channel.exchangeDeclare(it.exchange(), BuiltinExchangeType.TOPIC, true);
             }
         }
         try (var unused = new WriteBatch()) {
-            for (int index = 0; index < next.publications.size(); index++) {
-                var it = next.publications.get(index);
+            for (int index = 0; index < next.publishes.size(); index++) {
+                var it = next.publishes.get(index);
                 var unsupported = it.requiredFeature().flatMap(broker::whyUnsupported);
                 if (unsupported.isPresent()) {
                     next.refuse(index, unsupported.get());
@@ -75,7 +75,7 @@ final class ConfirmChannel {
     static final class Batch {
         static final Batch NONE = new Batch(List.of());
 
-        private final List<BasicPublish> publications;
+        private final List<BasicPublish> publishes;
         private final NavigableMap<Long, Integer> unanswered = new TreeMap<>();
         private final Map<Integer, SendOutcome> answers = new HashMap<>();
         private final Set<Identity> returned = new HashSet<>();
@@ -93,8 +93,8 @@ final class ConfirmChannel {
             }
         }
 
-        Batch(List<BasicPublish> publications) {
-            this.publications = publications;
+        Batch(List<BasicPublish> publishes) {
+            this.publishes = publishes;
         }
 
         List<SendOutcome> outcomes(IntFunction<SendOutcome> otherwise) {
@@ -102,7 +102,7 @@ final class ConfirmChannel {
             synchronized (this) {
                 known = new HashMap<>(answers);
             }
-            return IntStream.range(0, publications.size())
+            return IntStream.range(0, publishes.size())
                     .mapToObj(index -> known.computeIfAbsent(index, otherwise::apply))
                     .toList();
         }
@@ -123,7 +123,7 @@ final class ConfirmChannel {
         private synchronized void answered(long tag, boolean multiple, boolean accepted) {
             var answered = unanswered.subMap(multiple ? 0 : tag, true, tag, true);
             for (int index : answered.values()) {
-                var publish = publications.get(index);
+                var publish = publishes.get(index);
                 answers.put(index, accepted ? routing(publish) : rejection(publish));
             }
             answered.clear();

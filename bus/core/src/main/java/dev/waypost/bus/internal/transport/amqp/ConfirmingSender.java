@@ -98,7 +98,7 @@ final class ConfirmingSender {
     }
 
     private ConfirmChannel borrow() throws IOException {
-        connection.connection();
+        connection.ensureOpen();
         if (connection.isBlocked()) {
             throw new IOException(connection.status().problem());
         }

@@ -28,7 +28,7 @@ final class ConsumerChannel {
     /** How long a temporary queue outlives its consumer, so that an outage of the broker loses nothing. */
     static final int UNUSED_QUEUE_MILLIS = 60_000;
 
-    private final QueueSpec plan;
+    private final QueueSpec spec;
     private final AmqpSettler settler;
     private final Consumer<InboundMessage> receiver;
     private final Channel channel;
@@ -46,23 +46,23 @@ final class ConsumerChannel {
     ConsumerChannel(
             BrokerConnection connection,
             ConfirmingSender messages,
-            QueueSpec plan,
+            QueueSpec spec,
             AmqpSettler settler,
             Consumer<InboundMessage> receiver)
             throws IOException {
-        this.plan = plan;
+        this.spec = spec;
         this.settler = settler;
         this.receiver = receiver;
         this.channel = connection.openChannel();
         this.brokerGroup = connection.brokerGroup();
         this.server = connection.status().address();
         this.waypost = connection.status().waypost();
-        this.binder = new QueueBinder(connection, channel, messages, plan);
+        this.binder = new QueueBinder(connection, channel, messages, spec);
     }
 
     void open() throws IOException {
-        channel.queueDeclare(plan.queue(), true, false, false, queueArguments());
-        channel.basicQos(plan.prefetch());
+        channel.queueDeclare(spec.queue(), true, false, false, queueArguments());
+        channel.basicQos(spec.prefetch());
         binder.bindAll();
         opened = true;
     }
@@ -76,10 +76,10 @@ final class ConsumerChannel {
                             "x-receipts",
                             true,
                             "x-consumer-timeout",
-                            plan.deliveryTimeout().toMillis())
+                            spec.deliveryTimeout().toMillis())
                     : Map.of();
             consumerTag =
-                    channel.basicConsume(plan.queue(), false, arguments, this::deliver, cancelled -> ended = true);
+                    channel.basicConsume(spec.queue(), false, arguments, this::deliver, cancelled -> ended = true);
         } else if (!wanted && tag != null) {
             consumerTag = null;
             channel.basicCancel(tag);
@@ -89,26 +89,26 @@ final class ConsumerChannel {
     /** They include no setting of a subscription, since a broker refuses to change a queue's arguments. */
     private Map<String, Object> queueArguments() {
         var arguments = new HashMap<String, Object>();
-        var capTtl = plan.capTtl();
+        var capTtl = spec.capTtl();
         if (capTtl != null) {
             arguments.put("x-message-ttl", capTtl.toMillis());
         } else if (waypost) {
             arguments.put("x-delivery-limit", Transport.MAX_FAILURES);
         }
-        if (plan.temporary()) {
+        if (spec.temporary()) {
             arguments.put("x-expires", UNUSED_QUEUE_MILLIS);
         }
         return arguments;
     }
 
     private void deliver(String tag, com.rabbitmq.client.Delivery delivery) {
-        var arrival = new AmqpInboundMessage(this, settler, delivery, plan.idScope());
-        unacked.add(arrival);
-        var early = waypost ? Duration.ZERO : arrival.envelope().delayLeft();
+        var inbound = new AmqpInboundMessage(this, settler, delivery, spec.idScope());
+        unacked.add(inbound);
+        var early = waypost ? Duration.ZERO : inbound.envelope().delayLeft();
         if (early.isZero() && (waypost || !AmqpCodec.isNearDeliveryLimit(delivery.getProperties()))) {
-            receiver.accept(arrival);
+            receiver.accept(inbound);
         } else {
-            arrival.retry(early, "", false);
+            inbound.retry(early, "", false);
         }
     }
 
@@ -134,7 +134,7 @@ final class ConsumerChannel {
 
     void maintain() throws IOException {
         if (waypost && nextTouch.hasPassed()) {
-            nextTouch = Deadline.in(plan.deliveryTimeout().dividedBy(4));
+            nextTouch = Deadline.in(spec.deliveryTimeout().dividedBy(4));
             settler.touch(List.copyOf(unacked));
         }
         retryUnsettled();
@@ -162,15 +162,15 @@ final class ConsumerChannel {
         try {
             return settling.getAsBoolean();
         } catch (RuntimeException | Error e) {
-            LOG.error("Settling a message of {} failed, so the broker gets it back", plan.queue(), e);
+            LOG.error("Settling a message of {} failed, so the broker gets it back", spec.queue(), e);
             abandon();
             return true;
         }
     }
 
-    void ack(AmqpInboundMessage arrival) {
-        unacked.remove(arrival);
-        quietly(() -> channel.basicAck(arrival.tag(), false));
+    void ack(AmqpInboundMessage inbound) {
+        unacked.remove(inbound);
+        quietly(() -> channel.basicAck(inbound.tag(), false));
     }
 
     /** Marks the channel as ended. The consumer's thread then closes it, which requeues the unacked deliveries. */
@@ -183,7 +183,7 @@ final class ConsumerChannel {
     }
 
     void deleteQueue() {
-        quietly(() -> channel.queueDelete(plan.queue()));
+        quietly(() -> channel.queueDelete(spec.queue()));
     }
 
     void close() {
@@ -200,7 +200,7 @@ final class ConsumerChannel {
         try {
             request.send();
         } catch (IOException | ShutdownSignalException e) {
-            LOG.debug("The channel of {} is gone", plan.queue(), e);
+            LOG.debug("The channel of {} is gone", spec.queue(), e);
         }
     }
 }

@@ -62,8 +62,8 @@ final class MissingBindingLog {
         RecordQueue.append(messages, QUEUE, texts);
     }
 
-    private static Map<String, Set<SubscriberBinding>> byQueue(Set<SubscriberBinding> interests) {
-        return interests.stream().collect(groupingBy(SubscriberBinding::queue, HashMap::new, toSet()));
+    private static Map<String, Set<SubscriberBinding>> byQueue(Set<SubscriberBinding> bindings) {
+        return bindings.stream().collect(groupingBy(SubscriberBinding::queue, HashMap::new, toSet()));
     }
 
     /** All bindings of one queue have the same zone. */

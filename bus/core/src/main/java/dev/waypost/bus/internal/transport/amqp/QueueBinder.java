@@ -18,35 +18,35 @@ final class QueueBinder {
     private final BrokerConnection connection;
     private final Channel channel;
     private final ConfirmingSender messages;
-    private final QueueSpec plan;
+    private final QueueSpec spec;
     private final Set<Binding> removed = new HashSet<>();
     private boolean registered;
 
-    QueueBinder(BrokerConnection connection, Channel channel, ConfirmingSender messages, QueueSpec plan) {
+    QueueBinder(BrokerConnection connection, Channel channel, ConfirmingSender messages, QueueSpec spec) {
         this.connection = connection;
         this.channel = channel;
         this.messages = messages;
-        this.plan = plan;
+        this.spec = spec;
     }
 
     void bindAll() throws IOException {
-        for (var binding : plan.bindings()) {
+        for (var binding : spec.bindings()) {
             channel.exchangeDeclare(binding.exchange(), BuiltinExchangeType.TOPIC, true);
-            channel.queueBind(plan.queue(), binding.exchange(), binding.pattern(), arguments(binding));
+            channel.queueBind(spec.queue(), binding.exchange(), binding.pattern(), arguments(binding));
         }
         maintain();
     }
 
     void maintain() throws IOException {
-        for (var binding : plan.unbound()) {
+        for (var binding : spec.unbound()) {
             if (removed.add(binding)) {
-                channel.queueUnbind(plan.queue(), binding.exchange(), binding.pattern(), arguments(binding));
+                channel.queueUnbind(spec.queue(), binding.exchange(), binding.pattern(), arguments(binding));
                 registered = false;
             }
         }
         // Publishers send a topic to a broker group only once its directory shows all of the topic's subscribers.
-        if (plan.inDirectory() && !registered) {
-            registered = SubscriberDirectory.register(connection, messages, plan);
+        if (spec.inDirectory() && !registered) {
+            registered = SubscriberDirectory.register(connection, messages, spec);
         }
     }
 

@@ -70,12 +70,11 @@ final class RecordQueue implements AutoCloseable {
 
     /** Uses the publishing connection, since a broker that is low on disk blocks any connection that publishes. */
     static boolean append(ConfirmingSender messages, String queue, String... texts) {
-        var publications = Stream.of(texts)
+        var publishes = Stream.of(texts)
                 .map(text -> new BasicPublish(
                         "", queue, true, MessageProperties.PERSISTENT_TEXT_PLAIN, text.getBytes(UTF_8)))
                 .toList();
-        return messages.send(publications, Deadline.in(CONFIRM_TIMEOUT)).stream()
-                .allMatch(SendOutcome::isSent);
+        return messages.send(publishes, Deadline.in(CONFIRM_TIMEOUT)).stream().allMatch(SendOutcome::isSent);
     }
 
     /** Oldest first. */

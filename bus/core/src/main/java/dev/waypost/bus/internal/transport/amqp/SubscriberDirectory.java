@@ -50,7 +50,7 @@ final class SubscriberDirectory {
      * Adds this instance's bindings to those listed for its queue, which instances with other handlers may have made,
      * and removes the unbound ones. Returns false if that cannot be done just now.
      */
-    static boolean register(BrokerConnection connection, ConfirmingSender messages, QueueSpec plan) throws IOException {
+    static boolean register(BrokerConnection connection, ConfirmingSender messages, QueueSpec spec) throws IOException {
         var locked = messages.connection().isBlocked()
                 ? Optional.<RecordQueue>empty()
                 : RecordQueue.tryOpen(connection, SUBSCRIBERS);
@@ -60,12 +60,12 @@ final class SubscriberDirectory {
         try (var records = locked.get()) {
             var listed = records.read().stream()
                     .map(entry -> BindingRecord.parse(entry.text()))
-                    .filter(record -> record.label().equals(plan.queue()))
-                    .reduce(new BindingRecord("", plan.queue(), Set.of()), (earlier, later) -> later);
+                    .filter(record -> record.label().equals(spec.queue()))
+                    .reduce(new BindingRecord("", spec.queue(), Set.of()), (earlier, later) -> later);
             var bindings = new HashSet<>(listed.bindings());
-            bindings.addAll(plan.bindings());
-            bindings.removeAll(plan.unbound());
-            var wanted = new BindingRecord(plan.zone(), plan.queue(), bindings);
+            bindings.addAll(spec.bindings());
+            bindings.removeAll(spec.unbound());
+            var wanted = new BindingRecord(spec.zone(), spec.queue(), bindings);
             return wanted.equals(listed) || RecordQueue.append(messages, SUBSCRIBERS, wanted.text());
         }
     }

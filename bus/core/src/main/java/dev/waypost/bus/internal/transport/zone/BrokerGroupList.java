@@ -30,9 +30,9 @@ final class BrokerGroupList {
         return clients;
     }
 
-    synchronized void consume(MultiBrokerConsumer feed) {
-        consumers.add(feed);
-        clients.forEach(feed::add);
+    synchronized void consume(MultiBrokerConsumer consumer) {
+        consumers.add(consumer);
+        clients.forEach(consumer::add);
     }
 
     /** Reads the list again, and returns whether it has changed. A faulty list is logged and ignored. */
@@ -63,14 +63,14 @@ final class BrokerGroupList {
         var after = clientsFor(groups);
         for (var added : after) {
             if (!before.contains(added)) {
-                consumers.forEach(feed -> feed.add(added));
+                consumers.forEach(consumer -> consumer.add(added));
                 added.start();
             }
         }
         clients = after;
         for (var removed : before) {
             if (!after.contains(removed)) {
-                consumers.forEach(feed -> feed.remove(removed));
+                consumers.forEach(consumer -> consumer.remove(removed));
                 removed.close();
             }
         }

@@ -12,21 +12,21 @@ import java.util.function.BiConsumer;
 
 /** Consumes one queue on every broker group, or on those of one zone. */
 final class MultiBrokerConsumer implements QueueConsumer {
-    private final QueueSpec plan;
+    private final QueueSpec spec;
     private final BiConsumer<QueueConsumer, InboundMessage> receiver;
     private final Map<BrokerGroupClient, QueueConsumer> consumers = new ConcurrentHashMap<>();
     private boolean paused;
     private boolean stopped;
 
-    MultiBrokerConsumer(QueueSpec plan, BiConsumer<QueueConsumer, InboundMessage> receiver) {
-        this.plan = plan;
+    MultiBrokerConsumer(QueueSpec spec, BiConsumer<QueueConsumer, InboundMessage> receiver) {
+        this.spec = spec;
         this.receiver = receiver;
     }
 
     synchronized void add(BrokerGroupClient client) {
         if (!stopped
-                && (plan.zone().isEmpty() || plan.zone().equals(client.group().zone()))) {
-            var consumer = client.transport().consume(plan, (from, inbound) -> receiver.accept(this, inbound));
+                && (spec.zone().isEmpty() || spec.zone().equals(client.group().zone()))) {
+            var consumer = client.transport().consume(spec, (from, inbound) -> receiver.accept(this, inbound));
             consumers.put(client, consumer);
             if (paused) {
                 consumer.setPaused(true);
@@ -46,7 +46,7 @@ final class MultiBrokerConsumer implements QueueConsumer {
     @Override
     public Optional<String> problem() {
         if (consumers.isEmpty()) {
-            return Optional.of("There is no broker group in the zone " + plan.zone());
+            return Optional.of("There is no broker group in the zone " + spec.zone());
         }
         boolean consuming = consumers.values().stream()
                 .anyMatch(consumer -> consumer.problem().isEmpty());

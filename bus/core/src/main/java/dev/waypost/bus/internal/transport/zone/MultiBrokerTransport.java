@@ -149,10 +149,10 @@ public final class MultiBrokerTransport implements Transport {
     }
 
     @Override
-    public QueueConsumer consume(QueueSpec plan, BiConsumer<QueueConsumer, InboundMessage> receiver) {
-        var feed = new MultiBrokerConsumer(plan, receiver);
-        groupList.consume(feed);
-        return feed;
+    public QueueConsumer consume(QueueSpec spec, BiConsumer<QueueConsumer, InboundMessage> receiver) {
+        var consumer = new MultiBrokerConsumer(spec, receiver);
+        groupList.consume(consumer);
+        return consumer;
     }
 
     /** A message is routable if any broker group says so, and unrouted only if all do. */

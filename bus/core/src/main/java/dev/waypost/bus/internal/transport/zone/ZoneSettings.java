@@ -8,14 +8,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A bus's zone, and its rules for using the broker groups of other zones. */
-public final class ZoneSettings {
-    @Nullable
-    public String zone;
-
-    public boolean failOver;
-    public boolean ownZoneOnly;
-    public List<String> keyedGroups = List.of();
-
+public record ZoneSettings(@Nullable String zone, boolean failOver, boolean ownZoneOnly, List<String> keyedGroups) {
     /** Catches a misspelt name at the start. Later the list may change in any way. */
     public void check(List<BrokerGroup> groups) {
         if (zone == null && (failOver || ownZoneOnly)) {

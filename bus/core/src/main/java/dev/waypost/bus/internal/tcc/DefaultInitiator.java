@@ -1,7 +1,15 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.tcc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waypost.bus.BranchCancelled;
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Initiator;
+import dev.waypost.bus.Message;
+import dev.waypost.bus.internal.publish.Publisher;
+import dev.waypost.bus.internal.store.BusTransactions;
+import dev.waypost.bus.internal.store.Store;
+import dev.waypost.bus.internal.store.StoreRegistry;
 import dev.waypost.bus.internal.store.tcc.BranchId;
 import dev.waypost.bus.internal.store.tcc.BranchTable;
 import dev.waypost.bus.internal.store.tcc.ReservedConnection;
@@ -13,24 +21,33 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a branch: stores its cancel message outside the caller's transaction, calls the participant, and then writes its
  * confirm message to the outbox inside the transaction.
  */
-final class DefaultInitiator implements Initiator {
+public final class DefaultInitiator implements Initiator {
     private static final Duration SHORTEST_TIMEOUT = Duration.ofSeconds(1);
     private static final Duration LONGEST_TIMEOUT = Duration.ofDays(1);
 
     private final Publisher publisher;
-    private final Store main;
+    private final BusTransactions transactions;
+    private final StoreRegistry stores;
+    private final Function<String, BranchCancelled> newBranchCancelled;
     private final Map<Store, ReservedConnection> reservedConnections = new HashMap<>();
 
-    DefaultInitiator(Publisher publisher, Store main) {
+    public DefaultInitiator(
+            Publisher publisher,
+            BusTransactions transactions,
+            StoreRegistry stores,
+            Function<String, BranchCancelled> newBranchCancelled) {
         this.publisher = publisher;
-        this.main = main;
-        main.stores().opened().forEach(this::reservedConnectionOf);
+        this.transactions = transactions;
+        this.stores = stores;
+        this.newBranchCancelled = newBranchCancelled;
+        stores.opened().forEach(this::reservedConnectionOf);
     }
 
     private synchronized ReservedConnection reservedConnectionOf(Store store) {
@@ -50,13 +67,14 @@ final class DefaultInitiator implements Initiator {
             throw new IllegalArgumentException("A branch's time-out must be 1 s to 1 day, not " + timeout);
         }
         var id = BranchId.create(participant, timeout);
-        var transaction = main.transactions().current();
+        var transaction = transactions.current();
         if (transaction == null) {
             throw new IllegalStateException("A branch needs a transaction, whose commit confirms it");
         }
-        var store = main.stores().at(transaction.connection());
+        var store = stores.at(transaction.connection());
         var branches = new BranchTable(store.database(), store.inbox());
-        var branch = new OpenBranch(id, Deadline.in(timeout), transaction, branches, store);
+        var branch = new OpenBranch(
+                id, Deadline.in(timeout), transaction, branches, store.outbox(), store.canceller(), newBranchCancelled);
         var confirm = encode(id.confirmTopic(), id);
         branch.enlist();
         record(store, branches, id, timeout);
@@ -83,16 +101,16 @@ final class DefaultInitiator implements Initiator {
     }
 
     private Envelope encode(String topic, BranchId id) {
-        var packed = new ArrayList<Envelope>();
-        publisher.intercept(Message.of(topic, id.toString().getBytes(UTF_8)), null, packed::add);
-        if (packed.isEmpty()) {
+        var encoded = new ArrayList<Envelope>();
+        publisher.intercept(Message.of(topic, id.toString().getBytes(UTF_8)), null, encoded::add);
+        if (encoded.isEmpty()) {
             throw new BusException("An interceptor has dropped the message on " + topic);
         }
         // No fail-over: another zone's guard may have its own database, where it would find no try for the cancel.
-        return packed.get(0).without(Headers.FAIL_OVER);
+        return encoded.get(0).without(Headers.FAIL_OVER);
     }
 
-    synchronized void close() {
+    public synchronized void close() {
         reservedConnections.values().forEach(ReservedConnection::close);
     }
 }

@@ -1,8 +1,7 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.consume;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.bus.internal.consume.BatchAccumulator;
 import dev.waypost.bus.internal.input.TopicPatterns;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.InboundMessage;
@@ -25,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one subscription's attempts on a pool of handler threads. The group's prefetch bounds the pool's queue. */
-final class SubscriptionExecutor<T> {
+public final class SubscriptionExecutor<T> {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriptionExecutor.class);
     private static final Duration WAIT_AFTER_INTERRUPT = Duration.ofSeconds(2);
 
@@ -35,12 +34,12 @@ final class SubscriptionExecutor<T> {
     /** How many threads may be added to replace handlers that ignore the interrupt at their timeout. */
     private static final int MAX_SPARE_THREADS = 16;
 
-    private final Parts parts;
-    private final DeliverySettler settler;
-    private final Subscription<T> subscription;
+    private final GroupQueues queues;
+    private final AttemptContext context;
+    private final SubscriptionSpec<T> subscription;
     private final ThreadPoolExecutor workers;
     private final Duration stalledAfter;
-    private final Set<HandlerAttempt> attempts = ConcurrentHashMap.newKeySet();
+    private final Set<HandlerAttempt<T>> attempts = ConcurrentHashMap.newKeySet();
     private final BatchAccumulator accumulator = new BatchAccumulator();
     private final AtomicInteger running = new AtomicInteger();
     private final ReentrantLock permitLock = new ReentrantLock();
@@ -49,67 +48,69 @@ final class SubscriptionExecutor<T> {
     private volatile boolean stopping;
     private volatile boolean abandoned;
 
-    SubscriptionExecutor(Parts parts, DeliverySettler settler, Subscription<T> subscription) {
-        this.parts = parts;
-        this.settler = settler;
+    public SubscriptionExecutor(
+            SubscriptionSpec<T> subscription, GroupQueues queues, ConsumerSettings settings, AttemptContext context) {
+        this.queues = queues;
+        this.context = context;
         this.subscription = subscription;
-        this.stalledAfter = Collections.min(List.of(STALLED_AFTER, parts.deliveryTimeout()));
+        this.stalledAfter = Collections.min(List.of(STALLED_AFTER, settings.deliveryTimeout()));
         this.stallsAt = Deadline.in(stalledAfter);
         var threads = new AtomicInteger();
-        var application = Thread.currentThread().getContextClassLoader();
+        var classLoader = Thread.currentThread().getContextClassLoader();
         this.workers = new ThreadPoolExecutor(
-                subscription.concurrency,
-                subscription.concurrency,
+                subscription.concurrency(),
+                subscription.concurrency(),
                 0,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
                 work -> {
-                    var thread = parts.handlerThreads().newThread(work);
-                    thread.setName("waypost-" + subscription.group + "-" + threads.incrementAndGet());
-                    thread.setContextClassLoader(application);
+                    var thread = settings.handlerThreads().newThread(work);
+                    thread.setName("waypost-" + subscription.group() + "-" + threads.incrementAndGet());
+                    thread.setContextClassLoader(classLoader);
                     return thread;
                 });
     }
 
-    Subscription<T> subscription() {
+    public SubscriptionSpec<T> subscription() {
         return subscription;
     }
 
-    int running() {
+    public int running() {
         return running.get();
     }
 
-    boolean matchesTopic(String topic) {
-        return subscription.topics.stream().anyMatch(pattern -> TopicPatterns.overlap(pattern, topic));
+    public boolean matchesTopic(String topic) {
+        return subscription.topics().stream().anyMatch(pattern -> TopicPatterns.overlap(pattern, topic));
     }
 
     /** The broker filters too, but by the bindings of every instance. */
-    boolean matches(String topic, List<String> tags) {
-        return subscription.bindings.stream().anyMatch(binding -> binding.takes(topic, tags));
+    public boolean matches(String topic, List<String> tags) {
+        return subscription.bindings().stream().anyMatch(binding -> GroupBindings.matches(binding, topic, tags));
     }
 
-    boolean isPaused() {
+    public boolean isPaused() {
         return paused;
     }
 
-    void setPaused(boolean paused) {
+    public void setPaused(boolean paused) {
         this.paused = paused;
     }
 
     /** False while the subscription is paused or stalled. */
-    boolean isAccepting() {
+    public boolean isAccepting() {
         return !paused && !(running.get() >= workers.getCorePoolSize() && stallsAt.hasPassed());
     }
 
-    Optional<String> problem() {
-        return hungCount() >= subscription.concurrency + MAX_SPARE_THREADS
+    public Optional<String> problem() {
+        return hungCount() >= subscription.concurrency() + MAX_SPARE_THREADS
                 ? Optional.of("All of its threads are hung in handlers that have timed out")
                 : Optional.empty();
     }
 
-    void accept(QueueConsumer consumer, InboundMessage inbound) {
-        if (subscription.batch == null) {
-            submit(new Task(inbound, () -> settler.settling(inbound, () -> work(consumer, inbound))));
+    public void accept(QueueConsumer consumer, InboundMessage inbound) {
+        if (subscription.batch() == null) {
+            submit(new Task(
+                    inbound, () -> DeliverySettler.settleOrRetry(List.of(inbound), () -> work(consumer, inbound))));
         } else {
             accumulator.add(inbound);
             submit(this::workOnNextBatch);
@@ -132,10 +133,10 @@ final class SubscriptionExecutor<T> {
     }
 
     /** Removes and returns the messages that wait for a thread. */
-    List<InboundMessage> drainWaiting() {
+    public List<InboundMessage> drainWaiting() {
         var waiting = new ArrayList<Runnable>();
         workers.getQueue().drainTo(waiting);
-        return subscription.batch == null
+        return subscription.batch() == null
                 ? waiting.stream().map(task -> ((Task) task).inbound()).toList()
                 : accumulator.takeAll();
     }
@@ -153,20 +154,20 @@ final class SubscriptionExecutor<T> {
      * one again if more messages wait.
      */
     private void workOnNextBatch() {
-        var batch = requireNonNull(subscription.batch);
-        var arrivals = accumulator
+        var batch = requireNonNull(subscription.batch());
+        var messages = accumulator
                 .takeFormed()
                 .orElseGet(() -> accumulator.gather(batch.maxSize(), batch.maxWait(), () -> !paused && !stopping));
         workers.getQueue().clear();
         if (!accumulator.isEmpty()) {
             submit(this::workOnNextBatch);
         }
-        settler.settling(arrivals, () -> runBatch(arrivals));
+        DeliverySettler.settleOrRetry(messages, () -> runBatch(messages));
     }
 
-    private void runBatch(List<InboundMessage> arrivals) {
+    private void runBatch(List<InboundMessage> messages) {
         var ready = new ArrayList<InboundMessage>();
-        for (var inbound : arrivals) {
+        for (var inbound : messages) {
             if (mayStart(inbound)) {
                 ready.add(inbound);
             } else {
@@ -177,7 +178,7 @@ final class SubscriptionExecutor<T> {
             ready.forEach(this::runAlone);
             return;
         }
-        var attempt = new BatchAttempt<>(parts, settler, subscription, ready, () -> abandoned);
+        var attempt = new BatchAttempt<>(context, queues, subscription, () -> abandoned, ready);
         run(attempt);
         for (var part : attempt.remainder()) {
             accumulator.addFormed(part);
@@ -187,17 +188,16 @@ final class SubscriptionExecutor<T> {
 
     private void requeue(InboundMessage inbound) {
         if (!stopping) {
-            // The subscription has just been paused, or else the broker has taken the message back and this does
-            // nothing.
+            // The subscription has just been paused. If the broker has taken the message back, this does nothing.
             inbound.retry(Duration.ZERO, "Its subscription was paused in this instance", false);
         }
     }
 
     private void runAlone(InboundMessage inbound) {
-        run(new SingleAttempt<>(parts, settler, subscription, inbound, () -> abandoned));
+        run(new SingleAttempt<>(context, queues, subscription, () -> abandoned, inbound));
     }
 
-    private void run(HandlerAttempt attempt) {
+    private void run(HandlerAttempt<T> attempt) {
         attempts.add(attempt);
         stallsAt = Deadline.in(stalledAfter);
         running.incrementAndGet();
@@ -205,33 +205,33 @@ final class SubscriptionExecutor<T> {
             attempt.run();
         } catch (RuntimeException | Error e) {
             // The caller settles the message now, so the timeout must not.
-            attempt.limit().finishInTime();
+            attempt.timeout.finishInTime();
             throw e;
         } finally {
             running.decrementAndGet();
-            attempt.limit().detachThread();
-            if (attempt.limit().isOver()) {
+            attempt.timeout.detachThread();
+            if (attempt.timeout.isOver()) {
                 attempts.remove(attempt);
             }
-            if (attempt.limit().hasExpired()) {
+            if (attempt.timeout.hasExpired()) {
                 replaceHungThreads();
             }
         }
     }
 
-    void enforceTimeouts() {
+    public void enforceTimeouts() {
         attempts.forEach(HandlerAttempt::enforceTimeout);
-        attempts.removeIf(attempt -> attempt.limit().isOver());
+        attempts.removeIf(attempt -> attempt.timeout.isOver());
         replaceHungThreads();
     }
 
     private int hungCount() {
         return (int)
-                attempts.stream().filter(attempt -> attempt.limit().isHung()).count();
+                attempts.stream().filter(attempt -> attempt.timeout.isHung()).count();
     }
 
     private synchronized void replaceHungThreads() {
-        int size = subscription.concurrency + Math.min(hungCount(), MAX_SPARE_THREADS);
+        int size = subscription.concurrency() + Math.min(hungCount(), MAX_SPARE_THREADS);
         if (size > workers.getCorePoolSize()) {
             workers.setMaximumPoolSize(size);
             workers.setCorePoolSize(size);
@@ -242,14 +242,15 @@ final class SubscriptionExecutor<T> {
     }
 
     private boolean awaitPermit(QueueConsumer consumer, InboundMessage inbound) {
-        var rate = subscription.rate;
+        var rate = subscription.rate();
         if (rate == null) {
             return mayStart(inbound);
         }
         long pauseMillis = Math.max(1, Math.min(rate.period().toMillis() / rate.limit(), 50));
         permitLock.lock();
         try {
-            while (mayStart(inbound) && !consumer.tryPermit(subscription.topics.get(0), rate.limit(), rate.period())) {
+            while (mayStart(inbound)
+                    && !consumer.tryPermit(subscription.topics().get(0), rate.limit(), rate.period())) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(pauseMillis));
             }
         } finally {
@@ -263,12 +264,12 @@ final class SubscriptionExecutor<T> {
         return !paused && !stopping && inbound.isInFlight();
     }
 
-    void stop() {
+    public void stop() {
         stopping = true;
         workers.shutdown();
     }
 
-    void awaitTermination(Deadline deadline) {
+    public void awaitTermination(Deadline deadline) {
         try {
             if (!workers.awaitTermination(deadline.left().toMillis(), TimeUnit.MILLISECONDS)) {
                 LOG.warn("{} is still running at shutdown, and is interrupted", subscription);

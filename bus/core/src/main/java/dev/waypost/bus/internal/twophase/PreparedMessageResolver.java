@@ -1,10 +1,18 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.twophase;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Checker;
+import dev.waypost.bus.Message;
+import dev.waypost.bus.Prepared;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.consume.ConsumerSettings;
 import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.publish.Publisher;
 import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.transport.BrokerFeatures;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.transport.InboundMessage;
@@ -12,6 +20,7 @@ import dev.waypost.bus.internal.transport.QueueConsumer;
 import dev.waypost.bus.internal.transport.QueueSpec;
 import dev.waypost.bus.internal.transport.Transport;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +30,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,13 +39,15 @@ import org.slf4j.LoggerFactory;
  * Two-phase publish for one {@link Checker}. It prepares messages on the caller's thread, and answers the broker's
  * checks about undecided ones on a thread of its own.
  */
-final class PreparedMessageResolver {
+public final class PreparedMessageResolver {
     private static final Logger LOG = LoggerFactory.getLogger(PreparedMessageResolver.class);
     private static final int MAX_QUEUE_NAME_BYTES = 230;
     private static final int MAX_REFERENCE_BYTES = 200;
     private static final int PREFETCH = 8;
 
-    private final Parts parts;
+    private final Publisher publisher;
+    private final ConsumerSettings settings;
+    private final BiFunction<String, Collection<String>, Prepared> newPrepared;
     private final Transport transport;
     private final String name;
     private final String queue;
@@ -44,29 +56,40 @@ final class PreparedMessageResolver {
     private final ExecutorService worker;
     private volatile @Nullable QueueConsumer consumer;
 
-    PreparedMessageResolver(Parts parts, Transport transport, String name, Duration timeout, Checker checker) {
-        this.parts = parts;
+    /** The function makes a {@link Prepared} from its id and the broker groups that hold its messages. */
+    public PreparedMessageResolver(
+            String name,
+            Duration timeout,
+            Checker checker,
+            WireConvention convention,
+            Publisher publisher,
+            Transport transport,
+            ConsumerSettings settings,
+            BiFunction<String, Collection<String>, Prepared> newPrepared) {
+        this.publisher = publisher;
+        this.settings = settings;
+        this.newPrepared = newPrepared;
         this.transport = transport;
         this.name = ArgumentChecks.literal("checker's name", name);
-        this.queue = parts.convention().queue(name + ".checks");
+        this.queue = convention.queue(name + ".checks");
         ArgumentChecks.range(
                 "length in bytes of the queue name " + queue, queue.getBytes(UTF_8).length, 1, MAX_QUEUE_NAME_BYTES);
         this.timeout = ArgumentChecks.duration("checker's timeout", timeout, 1);
         this.checker = requireNonNull(checker, "The checker is null");
-        var application = Thread.currentThread().getContextClassLoader();
+        var classLoader = Thread.currentThread().getContextClassLoader();
         this.worker = Executors.newSingleThreadExecutor(work -> {
             var thread = new Thread(work, "waypost-checker-" + name);
-            thread.setContextClassLoader(application);
+            thread.setContextClassLoader(classLoader);
             return thread;
         });
     }
 
-    List<String> requiredFeatures() {
-        return List.of(Feature.TWO_PHASE_PUBLISH.title() + " (for the checker " + name + ")");
+    public List<String> requiredFeatures() {
+        return List.of(BrokerFeatures.TWO_PHASE_PUBLISH + " (for the checker " + name + ")");
     }
 
-    void start() {
-        var plan = new QueueSpec(
+    public void start() {
+        var spec = new QueueSpec(
                 queue,
                 queue + ".dead",
                 List.of(),
@@ -74,16 +97,16 @@ final class PreparedMessageResolver {
                 false,
                 null,
                 PREFETCH,
-                parts.deliveryTimeout(),
+                settings.deliveryTimeout(),
                 requiredFeatures(),
                 null,
                 false,
-                parts.consumedZone());
-        consumer = transport.consume(plan, (from, inbound) -> accept(inbound));
+                settings.consumedZone());
+        consumer = transport.consume(spec, (from, inbound) -> accept(inbound));
     }
 
     /** The transaction id is new each time. Otherwise the broker would drop a retry of work that was rolled back. */
-    Prepared prepare(String reference, List<Message> messages) {
+    public Prepared prepare(String reference, List<Message> messages) {
         int referenceBytes = ArgumentChecks.name("reference", reference).getBytes(UTF_8).length;
         ArgumentChecks.range("length in bytes of the reference", referenceBytes, 1, MAX_REFERENCE_BYTES);
         if (messages.isEmpty()) {
@@ -95,17 +118,17 @@ final class PreparedMessageResolver {
         String id = UUID.randomUUID() + ":" + reference;
         var brokerGroups = new LinkedHashSet<String>();
         try {
-            messages.forEach(message ->
-                    parts.publisher().intercept(message, null, envelope -> send(envelope, id, brokerGroups)));
+            messages.forEach(
+                    message -> publisher.intercept(message, null, envelope -> send(envelope, id, brokerGroups)));
         } catch (RuntimeException failure) {
-            rollBackAfterFailure(new Prepared(transport, parts.interceptors(), id, brokerGroups), failure);
+            rollBackAfterFailure(newPrepared.apply(id, brokerGroups), failure);
             throw failure;
         }
-        return new Prepared(transport, parts.interceptors(), id, brokerGroups);
+        return newPrepared.apply(id, brokerGroups);
     }
 
     /** The broker repeats a check that is interrupted here. */
-    void close(Deadline deadline) {
+    public void close(Deadline deadline) {
         Optional.ofNullable(consumer).ifPresent(QueueConsumer::stop);
         worker.shutdown();
         try {
@@ -124,9 +147,9 @@ final class PreparedMessageResolver {
         var prepared = envelope.with(Headers.PREPARE, id)
                 .with(Headers.PREPARE_CHECK, queue)
                 .with(Headers.PREPARE_TIMEOUT, String.valueOf(timeout.toMillis()));
-        String group = parts.publisher().chooseBrokerGroup(prepared, brokerGroups);
+        String group = publisher.chooseBrokerGroup(prepared, brokerGroups);
         brokerGroups.add(group);
-        parts.publisher().sendDirectly(prepared.with(Headers.BROKER_GROUP, group));
+        publisher.sendDirectly(prepared.with(Headers.BROKER_GROUP, group));
     }
 
     /** The broker may already hold some of the messages, and others may still be on their way. */
@@ -155,7 +178,7 @@ final class PreparedMessageResolver {
         try {
             if (id != null) {
                 decide(
-                        new Prepared(transport, parts.interceptors(), id, List.of(inbound.brokerGroup())),
+                        newPrepared.apply(id, List.of(inbound.brokerGroup())),
                         checker.check(parseQuestion(id, inbound.envelope())));
             }
         } catch (Exception | Error e) {

@@ -1,8 +1,10 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.consume;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.Binding;
 import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.input.TopicPatterns;
 import dev.waypost.bus.internal.store.BindingTable;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Envelope;
@@ -22,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * All bindings of one group as this instance knows them, including those of instances with other handlers. They decide
  * what happens to a message that no subscription here matches: it is requeued with a delay, or dead-lettered.
  */
-final class GroupBindings {
+public final class GroupBindings {
     private static final Duration MAX_WAIT_FOR_RUNNING_INSTANCE = Duration.ofMillis(500);
     private static final Duration MAX_WAIT_FOR_ABSENT_INSTANCE = Duration.ofSeconds(3);
 
@@ -31,7 +33,7 @@ final class GroupBindings {
 
     private static final int MAX_WATCHED_TOPICS = 100;
 
-    private final DeliverySettler settler;
+    private final GroupQueues queues;
     private final WireConvention convention;
     private final Set<Binding> unbound = ConcurrentHashMap.newKeySet();
     private final Set<QueueSpec.Binding> unboundOnBroker = ConcurrentHashMap.newKeySet();
@@ -47,45 +49,53 @@ final class GroupBindings {
      */
     private record Redelivery(String id, Deadline unclaimedFrom, Deadline goneFrom) {}
 
-    GroupBindings(DeliverySettler settler) {
-        this.settler = settler;
-        this.convention = settler.parts().convention();
-        this.known = settler.parts().store() == null ? Map.of() : null;
+    public GroupBindings(GroupQueues queues, WireConvention convention, boolean hasDatabase) {
+        this.queues = queues;
+        this.convention = convention;
+        this.known = hasDatabase ? null : Map.of();
     }
 
-    static Binding binding(BindingTable.Entry row) {
+    static boolean matches(Binding binding, String topic, List<String> tags) {
+        var wanted = binding.tags();
+        return TopicPatterns.overlap(binding.topic(), topic)
+                && ((binding.allTags() || wanted.isEmpty())
+                        ? tags.containsAll(wanted)
+                        : !Collections.disjoint(tags, wanted));
+    }
+
+    public static Binding binding(BindingTable.Entry row) {
         return new Binding(row.group(), row.topic(), row.tags(), row.allTags());
     }
 
-    QueueSpec.Binding onBroker(Binding binding) {
+    public QueueSpec.Binding onBroker(Binding binding) {
         return new QueueSpec.Binding(
                 convention.exchange(), convention.routingKey(binding.topic()), binding.tags(), binding.allTags());
     }
 
-    void unbind(Binding binding) {
+    public void unbind(Binding binding) {
         unboundOnBroker.add(onBroker(binding));
         unbound.add(binding);
     }
 
-    boolean isUnbound(Binding binding) {
+    public boolean isUnbound(Binding binding) {
         return unbound.contains(binding);
     }
 
     /** A live view. */
-    Set<QueueSpec.Binding> unboundOnBroker() {
+    public Set<QueueSpec.Binding> unboundOnBroker() {
         return Collections.unmodifiableSet(unboundOnBroker);
     }
 
-    void report(BindingTable table, Binding handled) throws SQLException {
+    public void report(BindingTable table, Binding handled) throws SQLException {
         table.report(new BindingTable.Entry(
-                settler.queue(), handled.group(), handled.topic(), handled.tags(), handled.allTags()));
+                queues.queue(), handled.group(), handled.topic(), handled.tags(), handled.allTags()));
     }
 
     /** Takes in the table's rows. An unbound binding stays in the table while an older instance still handles it. */
-    void refresh(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
+    public void refresh(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
         var own = new HashMap<Binding, Boolean>();
         for (var row : rows.entrySet()) {
-            if (row.getKey().queue().equals(settler.queue())) {
+            if (row.getKey().queue().equals(queues.queue())) {
                 var binding = binding(row.getKey());
                 if (row.getValue() || !unbound.contains(binding)) {
                     own.put(binding, row.getValue());
@@ -98,7 +108,7 @@ final class GroupBindings {
     }
 
     /** Whether the message came through a binding that has been removed, and no instance is there to handle it. */
-    boolean isLeftOver(Envelope envelope) {
+    public boolean isLeftOver(Envelope envelope) {
         return known != null
                 && handledFlags(envelope).isEmpty()
                 && unbound.stream().anyMatch(it -> matches(it, envelope));
@@ -108,7 +118,7 @@ final class GroupBindings {
      * The delay is random: a broker serves consumers in turn, so with equal delays a message could reach the wrong
      * instance for ever.
      */
-    synchronized Duration requeueDelay(Envelope envelope) {
+    public synchronized Duration requeueDelay(Envelope envelope) {
         var handledFlags = handledFlags(envelope);
         if (handledFlags.isEmpty()) {
             watch(envelope);
@@ -123,7 +133,7 @@ final class GroupBindings {
     private void watch(Envelope envelope) {
         Binding topic;
         try {
-            topic = new Binding(settler.group(), convention.topic(envelope.topic()), envelope.tags(), true);
+            topic = new Binding(queues.group(), convention.topic(envelope.topic()), envelope.tags(), true);
         } catch (IllegalArgumentException noSubscriptionCouldNameIt) {
             return;
         }
@@ -140,7 +150,7 @@ final class GroupBindings {
     }
 
     /** The topics whose messages keep being redelivered, as bindings that would match them. */
-    synchronized List<Binding> unclaimedTopics() {
+    public synchronized List<Binding> unclaimedTopics() {
         return redeliveries.entrySet().stream()
                 .filter(it -> it.getValue().unclaimedFrom().hasPassed()
                         && !it.getValue().goneFrom().hasPassed())
@@ -157,7 +167,7 @@ final class GroupBindings {
     }
 
     private boolean matches(Binding binding, Envelope envelope) {
-        return binding.takes(convention.topic(envelope.topic()), envelope.tags());
+        return matches(binding, convention.topic(envelope.topic()), envelope.tags());
     }
 
     private static Duration randomUpTo(Duration longest) {

@@ -1,9 +1,12 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.internal.store.outbox.SendListener;
 import dev.waypost.bus.internal.thread.BackgroundLoop;
 import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.transport.zone.MultiBrokerTransport;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -22,15 +25,16 @@ import org.slf4j.LoggerFactory;
  * The stores of a bus: one, or one for each tenant. It finds the store that a transaction's connection is on, so that
  * no row is written to a database that no relay reads.
  */
-final class StoreRegistry {
+public final class StoreRegistry {
     private static final Logger LOG = LoggerFactory.getLogger(StoreRegistry.class);
     private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(1);
     private static final Duration REOPEN_INTERVAL = Duration.ofSeconds(5);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
     private static final int MAX_ADDRESSES = 10_000;
 
-    private final BusBuilder settings;
-    private final Opener opener;
+    private final StoreSettings settings;
+    private final MultiBrokerTransport transport;
+    private final SendListener listener;
     private final Map<DataSource, Tenant> tenants = new ConcurrentHashMap<>();
     private final Map<String, Store> byAddress = new ConcurrentHashMap<>();
     private final List<Store> open = new CopyOnWriteArrayList<>();
@@ -38,32 +42,32 @@ final class StoreRegistry {
     private @Nullable String catalog;
     private boolean started;
 
-    interface Opener {
-        Store open(DataSource pool, StoreRegistry all) throws SQLException;
-    }
-
-    private StoreRegistry(BusBuilder settings, Opener opener) {
+    /** Opens the stores, which creates or checks their tables. */
+    public StoreRegistry(StoreSettings settings, MultiBrokerTransport transport, SendListener listener) {
         this.settings = settings;
-        this.opener = opener;
-    }
-
-    /** The main store also holds what belongs to no tenant, such as the list of dead letters. */
-    static Store open(BusBuilder settings, DataSource pool, Opener opener) {
-        var stores = new StoreRegistry(settings, opener);
+        this.transport = transport;
+        this.listener = listener;
         try {
-            if (settings.tenants == null) {
-                stores.openOnly(pool);
+            if (settings.tenants() == null) {
+                openOnly(settings.dataSource());
             } else {
-                stores.openTenants();
+                openTenants();
             }
         } catch (SQLException e) {
             throw new BusException("The bus's tables are not ready", e);
         }
-        return stores.main();
+    }
+
+    /** Returns something that only a bus with a database has, or throws if it is null. */
+    public static <T> T require(@Nullable T ofDatabase) {
+        if (ofDatabase == null) {
+            throw new IllegalStateException("The bus has no database");
+        }
+        return ofDatabase;
     }
 
     private void openOnly(DataSource pool) throws SQLException {
-        open.add(opener.open(pool, this));
+        open.add(new Store(settings, pool, transport, listener));
         try (var connection = pool.getConnection()) {
             byAddress.put(address(connection), main());
             catalog = connection.getCatalog();
@@ -84,16 +88,17 @@ final class StoreRegistry {
         }
     }
 
-    private Store main() {
+    /** The main store also holds what belongs to no tenant, such as the list of dead letters. */
+    public Store main() {
         return open.get(0);
     }
 
-    List<Store> opened() {
+    public List<Store> opened() {
         return open;
     }
 
     /** Throws if a tenant's tables are not ready, since a count that left the tenant out would look healthy. */
-    List<Store> all() throws SQLException {
+    public List<Store> all() throws SQLException {
         for (var tenant : tenants.values()) {
             var failure = tenant.failure;
             if (failure != null) {
@@ -104,11 +109,11 @@ final class StoreRegistry {
     }
 
     /** The store that gets a handler's inbox marker. With one database, the connection need not be examined. */
-    Store ofHandler(Connection connection) {
-        return settings.tenants == null ? main() : at(connection);
+    public Store ofHandler(Connection connection) {
+        return settings.tenants() == null ? main() : at(connection);
     }
 
-    Store at(Connection connection) {
+    public Store at(Connection connection) {
         try {
             String address = address(connection);
             var known = byAddress.get(address);
@@ -120,7 +125,7 @@ final class StoreRegistry {
 
     /** Looks up an unknown address: a tenant may be new, and a driver may name another host after a failover. */
     private Store find(String address, Connection connection) throws SQLException {
-        if (settings.tenants == null) {
+        if (settings.tenants() == null) {
             if (Objects.equals(catalog, connection.getCatalog())
                     && main().application().isKnownAt(connection)) {
                 if (byAddress.size() < MAX_ADDRESSES) {
@@ -147,14 +152,14 @@ final class StoreRegistry {
     /** Asking for the schema can cost a round trip, so only tenants are told apart by it. */
     private String address(Connection connection) throws SQLException {
         String url = String.valueOf(connection.getMetaData().getURL());
-        if (settings.tenants == null) {
+        if (settings.tenants() == null) {
             return url;
         }
-        return settings.schema == null ? url + " " + connection.getCatalog() + " " + connection.getSchema() : url;
+        return settings.schema() == null ? url + " " + connection.getCatalog() + " " + connection.getSchema() : url;
     }
 
     private List<Tenant> listedTenants() {
-        return requireNonNull(settings.tenants).get().entrySet().stream()
+        return requireNonNull(settings.tenants()).get().entrySet().stream()
                 .map(it -> tenants.computeIfAbsent(it.getValue(), pool -> new Tenant(it.getKey(), pool)))
                 .distinct()
                 .toList();
@@ -177,10 +182,10 @@ final class StoreRegistry {
         return REFRESH_INTERVAL;
     }
 
-    synchronized void start() {
+    public synchronized void start() {
         started = true;
         open.forEach(Store::start);
-        if (settings.tenants != null) {
+        if (settings.tenants() != null) {
             refreshLoop.start();
         }
     }
@@ -198,7 +203,7 @@ final class StoreRegistry {
         return store;
     }
 
-    void stop(Deadline deadline) {
+    public void stop(Deadline deadline) {
         refreshLoop.stop(Deadline.in(REFRESH_INTERVAL));
         synchronized (this) {
             started = false;
@@ -250,7 +255,7 @@ final class StoreRegistry {
             }
             var serving = isServed() ? store : byAddress.get(address);
             if (serving == null) {
-                store = register(address, opener.open(pool, StoreRegistry.this));
+                store = register(address, new Store(settings, pool, transport, listener));
             } else {
                 store = serving;
                 byAddress.put(address, serving);

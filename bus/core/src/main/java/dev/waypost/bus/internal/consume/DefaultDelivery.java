@@ -1,5 +1,9 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.consume;
 
+import dev.waypost.bus.AckMode;
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Delivery;
+import dev.waypost.bus.Interceptor;
 import dev.waypost.bus.internal.codec.EnvelopeDecoder;
 import dev.waypost.bus.internal.codec.WireConvention;
 import dev.waypost.bus.internal.store.inbox.InboxMarker;
@@ -17,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The {@link Delivery} that a handler gets. With manual acks, the first call of {@link #ack} or {@link #fail} counts.
  */
-final class DefaultDelivery<T> implements Delivery<T> {
+public final class DefaultDelivery<T> implements Delivery<T> {
     private final WireConvention convention;
-    private final Subscription<T> subscription;
+    private final SubscriptionSpec<T> subscription;
     private final InboundMessage inbound;
     private final Envelope envelope;
     private final int attempt;
@@ -32,24 +36,26 @@ final class DefaultDelivery<T> implements Delivery<T> {
 
     /** Deserializes the payload, from the envelope that the {@link EnvelopeDecoder} has unwrapped. */
     @SuppressWarnings("unchecked") // It is read as the subscription's type.
-    DefaultDelivery(Parts parts, Subscription<T> subscription, InboundMessage inbound, Envelope opened) {
-        this.convention = parts.convention();
+    public DefaultDelivery(
+            EnvelopeDecoder decoder, SubscriptionSpec<T> subscription, InboundMessage inbound, Envelope unwrapped) {
+        this.convention = decoder.convention();
         this.subscription = subscription;
         this.inbound = inbound;
-        this.envelope = opened;
+        this.envelope = unwrapped;
         this.attempt = inbound.failures() + 1;
-        this.payload = (T) parts.decoder().payload(opened, subscription.type);
+        this.payload = (T) decoder.payload(unwrapped, subscription.type());
     }
 
-    InboundMessage inbound() {
+    public InboundMessage inbound() {
         return inbound;
     }
 
-    InboxMarker marker(String queue) {
-        if (subscription.businessKey == null) {
+    public InboxMarker marker(String queue) {
+        var businessKey = subscription.businessKey();
+        if (businessKey == null) {
             return InboxMarker.ofId(queue, envelope);
         }
-        String key = subscription.businessKey.apply(this);
+        String key = businessKey.apply(this);
         if (key == null || key.isBlank()) {
             throw new BusException("The business key is missing, so the message cannot be told from others");
         }
@@ -57,7 +63,7 @@ final class DefaultDelivery<T> implements Delivery<T> {
     }
 
     /** Runs the work inside the interceptors, of which the first is the outermost. */
-    void intercept(List<Interceptor> interceptors, Interceptor.Next work) throws Exception {
+    public void intercept(List<Interceptor> interceptors, Interceptor.Next work) throws Exception {
         if (interceptors.isEmpty()) {
             work.proceed();
         } else {
@@ -65,16 +71,16 @@ final class DefaultDelivery<T> implements Delivery<T> {
         }
     }
 
-    void setConnection(@Nullable Connection transaction) {
+    public void setConnection(@Nullable Connection transaction) {
         connection = transaction;
     }
 
     /** Runs the handler. If the handler has called {@link #fail} by the time it returns, that error is thrown. */
     @Nullable
-    Object invokeHandler(@Nullable Connection transaction) throws Exception {
+    public Object invokeHandler(@Nullable Connection transaction) throws Exception {
         connection = transaction;
         try {
-            Object result = subscription.responder.respond(this);
+            Object result = subscription.responder().respond(this);
             var error = manualOutcome.getNow(Optional.empty());
             if (error.isPresent()) {
                 throw error.get() instanceof Exception exception
@@ -87,12 +93,12 @@ final class DefaultDelivery<T> implements Delivery<T> {
         }
     }
 
-    boolean isAcked() {
+    public boolean isAcked() {
         return manualOutcome.isDone() && manualOutcome.join().isEmpty();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Settling reports its own failures.
-    void whenDecided(Consumer<Optional<Throwable>> settle) {
+    public void whenDecided(Consumer<Optional<Throwable>> settle) {
         manualOutcome.thenAccept(settle);
     }
 
@@ -107,9 +113,9 @@ final class DefaultDelivery<T> implements Delivery<T> {
     }
 
     private void decide(Optional<Throwable> error) {
-        if (subscription.ackMode != AckMode.MANUAL) {
+        if (subscription.ackMode() != AckMode.MANUAL) {
             throw new IllegalStateException(
-                    "The ack mode of " + subscription + " is " + subscription.ackMode + ", not MANUAL");
+                    "The ack mode of " + subscription + " is " + subscription.ackMode() + ", not MANUAL");
         }
         manualOutcome.complete(error);
     }
@@ -141,7 +147,7 @@ final class DefaultDelivery<T> implements Delivery<T> {
 
     @Override
     public String group() {
-        return subscription.group;
+        return subscription.group();
     }
 
     @Override

@@ -1,13 +1,17 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.consume;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waypost.bus.Binding;
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Monitor;
 import dev.waypost.bus.internal.codec.WireConvention;
 import dev.waypost.bus.internal.input.ArgumentChecks;
 import dev.waypost.bus.internal.store.BindingTable;
 import dev.waypost.bus.internal.store.history.FailedMessage;
 import dev.waypost.bus.internal.store.history.FailedTable;
 import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.transport.BrokerFeatures;
 import dev.waypost.bus.internal.transport.DeadQueue;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.InboundMessage;
@@ -28,24 +32,33 @@ import org.jspecify.annotations.Nullable;
  * This instance's subscriptions of one group. They share a queue, so that a key's order holds across their topics. The
  * group passes each message from that queue to the subscription that matches it.
  */
-final class ConsumerGroup {
+public final class ConsumerGroup {
     private static final int MAX_QUEUE_NAME_BYTES = 230;
     private static final int MAX_PREFETCH = 65_535;
 
-    private final Parts parts;
+    private final WireConvention convention;
+    private final ConsumerSettings settings;
+    private final AttemptContext context;
     private final String name;
     private final boolean broadcast;
-    private final DeliverySettler settler;
+    private final GroupQueues queues;
     private final GroupBindings bindings;
     private final List<SubscriptionExecutor<?>> executors = new CopyOnWriteArrayList<>();
     private volatile @Nullable QueueConsumer consumer;
     private volatile boolean consumerPaused;
 
-    ConsumerGroup(Parts parts, String name, boolean broadcast) {
-        this.parts = parts;
+    public ConsumerGroup(
+            String name,
+            boolean broadcast,
+            WireConvention convention,
+            ConsumerSettings settings,
+            AttemptContext context) {
+        this.convention = convention;
+        this.settings = settings;
+        this.context = context;
         this.name = name;
         this.broadcast = broadcast;
-        String shared = parts.convention().queue(name);
+        String shared = convention.queue(name);
         // The group's dead, delay and permit queues add suffixes to this name.
         ArgumentChecks.range(
                 "length in bytes of the queue name " + shared,
@@ -53,37 +66,37 @@ final class ConsumerGroup {
                 1,
                 MAX_QUEUE_NAME_BYTES - (broadcast ? 13 : 0));
         String queue = broadcast ? shared + "." + UUID.randomUUID().toString().substring(24) : shared;
-        this.settler = new DeliverySettler(parts, name, queue, shared + ".dead");
-        this.bindings = new GroupBindings(settler);
+        this.queues = new GroupQueues(name, queue, shared + ".dead");
+        this.bindings = new GroupBindings(queues, convention, context.transactions() != null);
     }
 
-    DeliverySettler settler() {
-        return settler;
+    public GroupQueues queues() {
+        return queues;
     }
 
-    GroupBindings bindings() {
+    public GroupBindings bindings() {
         return bindings;
     }
 
-    void add(Subscription<?> added) {
-        if (added.broadcast != broadcast) {
+    public void add(SubscriptionSpec<?> added) {
+        if (added.broadcast() != broadcast) {
             throw new IllegalArgumentException(
                     "In the group '" + name + "', either all subscriptions broadcast or none");
         }
-        added.topics.forEach(parts.convention()::routingKey);
+        added.topics().forEach(convention::routingKey);
         for (var executor : executors) {
             var other = executor.subscription();
-            if (added.topics.stream().anyMatch(executor::matchesTopic)) {
+            if (added.topics().stream().anyMatch(executor::matchesTopic)) {
                 throw new IllegalArgumentException("A group handles a message once, but in '" + name + "' both "
-                        + other.topics + " and " + added.topics + " can match one. Give each a group of its own");
+                        + other.topics() + " and " + added.topics() + " can match one. Give each a group of its own");
             }
         }
-        added.bindings.stream().filter(bindings::isUnbound).findAny().ifPresent(ConsumerGroup::refuseAsHandled);
-        executors.add(new SubscriptionExecutor<>(parts, settler, added));
+        added.bindings().stream().filter(bindings::isUnbound).findAny().ifPresent(ConsumerGroup::refuseAsHandled);
+        executors.add(new SubscriptionExecutor<>(added, queues, settings, context));
     }
 
-    void unbind(Binding binding) {
-        if (subscriptions().anyMatch(it -> it.bindings.contains(binding))) {
+    public void unbind(Binding binding) {
+        if (subscriptions().anyMatch(it -> it.bindings().contains(binding))) {
             refuseAsHandled(binding);
         }
         bindings.unbind(binding);
@@ -94,48 +107,47 @@ final class ConsumerGroup {
                 "The binding '" + binding + "' cannot be removed while a subscription has it");
     }
 
-    static List<String> requiredFeatures(Subscription<?> subscription) {
+    private static List<String> requiredFeatures(SubscriptionSpec<?> subscription) {
         var features = new ArrayList<String>();
-        if (!subscription.tags.isEmpty()) {
-            features.add(Feature.TAG_FILTER.title() + " (in " + subscription + ")");
+        if (!subscription.tags().isEmpty()) {
+            features.add(BrokerFeatures.TAG_FILTER + " (in " + subscription + ")");
         }
-        if (subscription.rate != null) {
-            features.add(Feature.RATE_LIMIT.title() + " (in " + subscription + ")");
+        if (subscription.rate() != null) {
+            features.add(BrokerFeatures.RATE_LIMIT + " (in " + subscription + ")");
         }
         return features;
     }
 
-    List<String> requiredFeatures() {
+    public List<String> requiredFeatures() {
         return subscriptions()
                 .flatMap(subscription -> requiredFeatures(subscription).stream())
                 .toList();
     }
 
-    private Stream<Subscription<?>> subscriptions() {
+    private Stream<SubscriptionSpec<?>> subscriptions() {
         return executors.stream().map(SubscriptionExecutor::subscription);
     }
 
-    void start(Transport transport) {
-        var convention = parts.convention();
-        var plan = new QueueSpec(
-                settler.queue(),
-                settler.deadQueue(),
+    public void start(Transport transport) {
+        var spec = new QueueSpec(
+                queues.queue(),
+                queues.deadQueue(),
                 subscriptions()
-                        .flatMap(it -> it.bindings.stream())
+                        .flatMap(it -> it.bindings().stream())
                         .map(bindings::onBroker)
                         .toList(),
                 bindings.unboundOnBroker(),
                 broadcast,
-                convention instanceof WireConvention.CapCompatible names
-                        ? names.cap().messageTtl()
+                convention instanceof WireConvention.CapCompatible cap
+                        ? cap.cap().messageTtl()
                         : null,
-                Math.min(subscriptions().mapToInt(it -> it.prefetch).sum(), MAX_PREFETCH),
-                parts.deliveryTimeout(),
+                Math.min(subscriptions().mapToInt(it -> it.prefetch()).sum(), MAX_PREFETCH),
+                settings.deliveryTimeout(),
                 requiredFeatures(),
                 convention.topicPrefix(),
-                parts.hasBrokerGroups() && !broadcast,
-                parts.consumedZone());
-        consumer = transport.consume(plan, this::dispatch);
+                settings.hasBrokerGroups() && !broadcast,
+                settings.consumedZone());
+        consumer = transport.consume(spec, this::dispatch);
     }
 
     private void dispatch(QueueConsumer from, InboundMessage inbound) {
@@ -146,14 +158,14 @@ final class ConsumerGroup {
         } else if (executor == null && (broadcast || bindings.isLeftOver(envelope))) {
             var reason = new BusException(
                     "The group '" + name + "' does not subscribe to this message on " + envelope.topic());
-            settler.kill(inbound, null, null, reason, Duration.ZERO);
+            context.settler().deadLetter(inbound, queues, null, null, reason, Duration.ZERO);
         } else {
             requeueForOtherInstance(inbound);
         }
     }
 
     private @Nullable SubscriptionExecutor<?> executorFor(Envelope envelope) {
-        String topic = parts.convention().topic(envelope.topic());
+        String topic = convention.topic(envelope.topic());
         for (var executor : executors) {
             if (executor.matches(topic, envelope.tags())) {
                 return executor;
@@ -171,19 +183,19 @@ final class ConsumerGroup {
     }
 
     /** The row that lists a letter which was found in the dead queue. */
-    FailedTable.Letter toFailedRow(DeadQueue.Letter letter) {
+    public FailedTable.Letter toFailedRow(DeadQueue.Letter letter) {
         var envelope =
-                letter.envelope().with(FailedMessage.QUEUE, letter.origin().orElse(settler.queue()));
+                letter.envelope().with(FailedMessage.QUEUE, letter.origin().orElse(queues.queue()));
         var executor = executorFor(envelope);
         boolean holdsKey = executor != null && executor.subscription().holdsKeyOf(envelope);
-        return new FailedTable.Letter(envelope, name, settler.deadQueue(), null, holdsKey, letter.error());
+        return new FailedTable.Letter(envelope, name, queues.deadQueue(), null, holdsKey, letter.error());
     }
 
     /** Records which bindings this instance handles now. A broadcast queue has one instance, and needs no record. */
-    void reportBindings(BindingTable table) throws SQLException {
+    public void reportBindings(BindingTable table) throws SQLException {
         for (var executor : executors) {
             if (!broadcast && !executor.isPaused()) {
-                for (var binding : executor.subscription().bindings) {
+                for (var binding : executor.subscription().bindings()) {
                     bindings.report(table, binding);
                 }
             }
@@ -191,10 +203,10 @@ final class ConsumerGroup {
     }
 
     /** Returns whether the name is the group's or that of one of its subscriptions. */
-    boolean setPaused(String subscriptionOrGroup, boolean paused) {
+    public boolean setPaused(String subscriptionOrGroup, boolean paused) {
         var named = executors.stream()
                 .filter(it -> name.equals(subscriptionOrGroup)
-                        || it.subscription().name.equals(subscriptionOrGroup))
+                        || it.subscription().name().equals(subscriptionOrGroup))
                 .toList();
         named.forEach(it -> it.setPaused(paused));
         supervise();
@@ -202,7 +214,7 @@ final class ConsumerGroup {
     }
 
     /** Times out overdue attempts, and requeues for other instances the messages that this one cannot start. */
-    synchronized void supervise() {
+    public synchronized void supervise() {
         executors.forEach(SubscriptionExecutor::enforceTimeouts);
         var current = consumer;
         boolean noneAccepts = executors.stream().noneMatch(SubscriptionExecutor::isAccepting);
@@ -215,22 +227,22 @@ final class ConsumerGroup {
                 .forEach(it -> it.drainWaiting().forEach(this::requeueForOtherInstance));
     }
 
-    List<Monitor.SubscriptionState> states() {
+    public List<Monitor.SubscriptionState> states() {
         var current = consumer;
         var consumerProblem = current == null ? Optional.of("The bus is not started") : current.problem();
         return executors.stream()
                 .map(executor -> {
-                    Subscription<?> it = executor.subscription();
+                    SubscriptionSpec<?> it = executor.subscription();
                     var problem = consumerProblem.or(executor::problem);
                     return new Monitor.SubscriptionState(
-                            it.name,
+                            it.name(),
                             name,
-                            settler.queue(),
-                            it.topics,
-                            it.tags,
+                            queues.queue(),
+                            it.topics(),
+                            it.tags(),
                             broadcast,
-                            it.concurrency,
-                            it.ackMode,
+                            it.concurrency(),
+                            it.ackMode(),
                             problem.isEmpty() && !executor.isPaused(),
                             executor.isPaused(),
                             executor.running(),
@@ -240,12 +252,12 @@ final class ConsumerGroup {
     }
 
     /** Starts no more handlers. */
-    void stop() {
+    public void stop() {
         executors.forEach(SubscriptionExecutor::stop);
         Optional.ofNullable(consumer).ifPresent(QueueConsumer::stop);
     }
 
-    void close(Deadline deadline) {
+    public void close(Deadline deadline) {
         executors.forEach(executor -> executor.awaitTermination(deadline));
         Optional.ofNullable(consumer).ifPresent(QueueConsumer::close);
     }

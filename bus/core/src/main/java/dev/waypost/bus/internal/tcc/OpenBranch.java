@@ -1,43 +1,59 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.tcc;
 
+import dev.waypost.bus.BranchCancelled;
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.internal.store.outbox.Outbox;
 import dev.waypost.bus.internal.store.outbox.OutboxRow;
+import dev.waypost.bus.internal.store.tcc.BranchCanceller;
 import dev.waypost.bus.internal.store.tcc.BranchId;
 import dev.waypost.bus.internal.store.tcc.BranchTable;
 import dev.waypost.bus.internal.thread.Deadline;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.jdbc.Transaction;
 import java.sql.SQLException;
+import java.util.function.Function;
 
 /**
  * A branch in the initiator's transaction. It writes its decision marker just before the commit, so that the branch's
  * time-out can win until then.
  */
-final class OpenBranch implements Transaction.Participant {
+public final class OpenBranch implements Transaction.Participant {
     private final BranchId id;
     private final Deadline deadline;
     private final Transaction transaction;
     private final BranchTable branches;
-    private final Store store;
+    private final Outbox outbox;
+    private final BranchCanceller canceller;
+    private final Function<String, BranchCancelled> newBranchCancelled;
     private boolean tried;
     private boolean claimed;
 
-    OpenBranch(BranchId id, Deadline deadline, Transaction transaction, BranchTable branches, Store store) {
+    public OpenBranch(
+            BranchId id,
+            Deadline deadline,
+            Transaction transaction,
+            BranchTable branches,
+            Outbox outbox,
+            BranchCanceller canceller,
+            Function<String, BranchCancelled> newBranchCancelled) {
         this.id = id;
         this.deadline = deadline;
         this.transaction = transaction;
         this.branches = branches;
-        this.store = store;
+        this.outbox = outbox;
+        this.canceller = canceller;
+        this.newBranchCancelled = newBranchCancelled;
     }
 
-    void enlist() {
+    public void enlist() {
         transaction.participant(this, () -> this);
     }
 
-    void tried(Envelope confirm) {
+    public void tried(Envelope confirm) {
         tried = true;
         try {
             branches.markTried(transaction.connection(), id);
-            store.outbox().writeForRelay(transaction.connection(), OutboxRow.of(confirm));
+            outbox.writeForRelay(transaction.connection(), OutboxRow.of(confirm));
         } catch (SQLException e) {
             tried = false;
             throw new BusException("Cannot write the confirm of branch " + id, e);
@@ -53,7 +69,7 @@ final class OpenBranch implements Transaction.Participant {
                 return;
             }
             if (!branches.claimForCommit(transaction.connection(), id) || deadline.hasPassed()) {
-                throw new BranchCancelled("The branch " + id + " has timed out, so its transaction cannot commit");
+                throw newBranchCancelled.apply("The branch " + id + " has timed out, so its transaction cannot commit");
             }
             claimed = true;
         } catch (SQLException e) {
@@ -64,12 +80,12 @@ final class OpenBranch implements Transaction.Participant {
     @Override
     public void afterCommit() {
         if (!claimed) {
-            store.canceller().cancelSoon(id);
+            canceller.cancelSoon(id);
         }
     }
 
     @Override
     public void afterRollback() {
-        store.canceller().cancelSoon(id);
+        canceller.cancelSoon(id);
     }
 }

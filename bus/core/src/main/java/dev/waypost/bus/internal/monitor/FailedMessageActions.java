@@ -1,6 +1,7 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.monitor;
 
 import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.store.Store;
 import dev.waypost.bus.internal.store.history.FailedMessage;
 import dev.waypost.bus.internal.store.outbox.OutboxRow;
 import dev.waypost.bus.internal.transport.DeadQueue;
@@ -20,14 +21,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Retries and discards failed messages, in the table that lists them and in the dead queues that hold them. */
-record FailedMessageActions(Store store, MultiBrokerTransport transport, WireConvention convention) {
+public record FailedMessageActions(Store store, MultiBrokerTransport transport, WireConvention convention) {
     private record DeadQueueAddress(String deadQueue, String brokerGroup) {}
 
-    int retry(Collection<Long> ids) throws SQLException, IOException {
+    public int retry(Collection<Long> ids) throws SQLException, IOException {
         return settle(ids, true);
     }
 
-    int discard(Collection<Long> ids) throws SQLException, IOException {
+    public int discard(Collection<Long> ids) throws SQLException, IOException {
         return settle(ids, false);
     }
 
@@ -90,8 +91,7 @@ record FailedMessageActions(Store store, MultiBrokerTransport transport, WireCon
                     ofOtherBrokers.add(failure.id());
                 }
             }
-            store.database().inTransaction(connection -> {
-                store.failed().lockDeadQueue(connection, address.deadQueue());
+            store.failed().withDeadQueueLocked(address.deadQueue(), connection -> {
                 wanted.keySet().retainAll(store.failed().lock(connection, wanted.keySet()));
                 try {
                     settleAll(connection);

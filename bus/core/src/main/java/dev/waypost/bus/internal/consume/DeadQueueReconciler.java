@@ -1,6 +1,7 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.consume;
 
 import dev.waypost.bus.internal.store.history.FailedMessage;
+import dev.waypost.bus.internal.store.history.FailedTable;
 import dev.waypost.bus.internal.transport.DeadQueue;
 import dev.waypost.bus.internal.transport.zone.MultiBrokerTransport;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,40 +22,47 @@ import org.slf4j.LoggerFactory;
  * Keeps the table of failed messages in step with the dead queues of this instance's groups, for one thread. The two
  * differ when dead letters are redriven or discarded on the broker, or when a process dies before it lists one.
  */
-final class DeadQueueReconciler {
+public final class DeadQueueReconciler {
     private static final Logger LOG = LoggerFactory.getLogger(DeadQueueReconciler.class);
 
     /** A scan holds every dead letter unacked for a moment, so a longer queue is not scanned. */
     private static final int MAX_LETTERS = 10_000;
 
-    private final Parts parts;
-    private final Store store;
+    private final FailedTable table;
+    private final DeliverySettler settler;
     private final MultiBrokerTransport transport;
-    private final Collection<ConsumerGroup> groups;
+    private final @Nullable String topicPrefix;
+    private final String consumedZone;
 
     /** Dead queues that do not exist, as broker group and name. Asking for them again would fill the broker's log. */
     private final Set<List<String>> absent = new HashSet<>();
 
-    DeadQueueReconciler(Parts parts, Store store, MultiBrokerTransport transport, Collection<ConsumerGroup> groups) {
-        this.parts = parts;
-        this.store = store;
+    public DeadQueueReconciler(
+            FailedTable table,
+            DeliverySettler settler,
+            MultiBrokerTransport transport,
+            @Nullable String topicPrefix,
+            String consumedZone) {
+        this.table = table;
+        this.settler = settler;
         this.transport = transport;
-        this.groups = groups;
+        this.topicPrefix = topicPrefix;
+        this.consumedZone = consumedZone;
     }
 
-    void reconcileAll() throws SQLException {
-        store.failed().migrate();
-        store.failed().expire();
+    void reconcileAll(Collection<ConsumerGroup> groups) throws SQLException {
+        table.migrate();
+        table.expire();
         for (var group : groups) {
-            String name = group.settler().deadQueue();
-            if (group.settler().takeUnlistedDeath()) {
+            String name = group.queues().deadQueue();
+            if (settler.takeUnlistedLetter(name)) {
                 absent.removeIf(address -> address.get(1).equals(name));
             }
-            var deadQueues = transport.deadQueues(name, parts.convention().topicPrefix());
+            var deadQueues = transport.deadQueues(name, topicPrefix);
             for (var client : transport.clients()) {
                 var deadQueue = deadQueues.get(client.group().name());
-                boolean consumed = parts.consumedZone().isEmpty()
-                        || parts.consumedZone().equals(client.group().zone());
+                boolean consumed = consumedZone.isEmpty()
+                        || consumedZone.equals(client.group().zone());
                 try {
                     if (deadQueue != null && consumed && client.status().connected()) {
                         reconcile(group, client.group().name(), deadQueue);
@@ -67,9 +76,9 @@ final class DeadQueueReconciler {
 
     private void reconcile(ConsumerGroup group, String brokerGroup, DeadQueue deadQueue)
             throws SQLException, IOException {
-        String name = group.settler().deadQueue();
+        String name = group.queues().deadQueue();
         var address = List.of(brokerGroup, name);
-        long listed = store.failed().letterCount(name, brokerGroup);
+        long listed = table.letterCount(name, brokerGroup);
         if (listed == 0 && absent.contains(address)) {
             return;
         }
@@ -80,15 +89,13 @@ final class DeadQueueReconciler {
         }
         absent.remove(address);
         if (size.getAsLong() != listed && size.getAsLong() <= MAX_LETTERS) {
-            store.database().inTransaction(connection -> correct(connection, group, brokerGroup, deadQueue));
+            table.withDeadQueueLocked(name, connection -> correct(connection, group, brokerGroup, deadQueue));
         }
     }
 
     private Map<Long, Integer> correct(
             Connection connection, ConsumerGroup group, String brokerGroup, DeadQueue deadQueue) throws SQLException {
-        var table = store.failed();
-        String name = group.settler().deadQueue();
-        table.lockDeadQueue(connection, name);
+        String name = group.queues().deadQueue();
         var listed = table.copies(connection, name, brokerGroup);
         var found = new HashMap<Long, Integer>();
         try (var reader = deadQueue.read()) {

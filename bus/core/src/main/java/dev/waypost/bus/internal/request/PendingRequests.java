@@ -1,8 +1,15 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.request;
 
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Message;
+import dev.waypost.bus.RequestFailed;
+import dev.waypost.bus.internal.codec.EnvelopeDecoder;
 import dev.waypost.bus.internal.codec.EventSchema;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.consume.ConsumerSettings;
 import dev.waypost.bus.internal.input.ArgumentChecks;
-import dev.waypost.bus.internal.request.ReplyFuture;
+import dev.waypost.bus.internal.publish.Publisher;
+import dev.waypost.bus.internal.store.BusTransactions;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.transport.InboundMessage;
@@ -33,11 +40,15 @@ import org.jspecify.annotations.Nullable;
  * of its own, so that a reply reaches the instance that has the future.
  */
 public final class PendingRequests {
-    private static final String REPLY_TOPICS = "waypost.reply.";
     private static final int MAX_OPEN = 10_000;
     private static final int PREFETCH = 100;
 
-    private final Parts parts;
+    private final WireConvention convention;
+    private final EnvelopeDecoder decoder;
+    private final Publisher publisher;
+    private final @Nullable BusTransactions transactions;
+    private final ConsumerSettings settings;
+    private final FailureFactory failures;
     private final Transport transport;
     private final String topic;
     private final String queue;
@@ -51,15 +62,32 @@ public final class PendingRequests {
     private @Nullable QueueConsumer consumer;
     private boolean running;
 
-    PendingRequests(Parts parts, Transport transport, String application) {
-        this.parts = parts;
+    /** The constructor of {@link RequestFailed}, which is not public. */
+    public interface FailureFactory {
+        RequestFailed create(String requestId, String topic, String error);
+    }
+
+    public PendingRequests(
+            String application,
+            EnvelopeDecoder decoder,
+            Publisher publisher,
+            Transport transport,
+            @Nullable BusTransactions transactions,
+            ConsumerSettings settings,
+            FailureFactory failures) {
+        this.convention = decoder.convention();
+        this.decoder = decoder;
+        this.publisher = publisher;
+        this.transactions = transactions;
+        this.settings = settings;
+        this.failures = failures;
         this.transport = transport;
         String instance = UUID.randomUUID().toString();
-        this.topic = REPLY_TOPICS + instance;
-        this.queue = parts.convention().queue(application + ".replies." + instance);
+        this.topic = WireConvention.FUTURE_REPLY_PREFIX + instance;
+        this.queue = convention.queue(application + ".replies." + instance);
         var classLoader = Thread.currentThread().getContextClassLoader();
         ThreadFactory threads = work -> {
-            var thread = parts.handlerThreads().newThread(work);
+            var thread = settings.handlerThreads().newThread(work);
             thread.setName("waypost-replies");
             thread.setContextClassLoader(classLoader);
             thread.setDaemon(true);
@@ -70,16 +98,11 @@ public final class PendingRequests {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    /** Whether replies on this topic go to a future, rather than to a subscription. */
-    public static boolean isAwaited(String replyTopic) {
-        return replyTopic.startsWith(REPLY_TOPICS);
-    }
-
-    synchronized void start() {
+    public synchronized void start() {
         running = true;
     }
 
-    <R> CompletableFuture<R> send(Message message, Type replyType, Duration timeout) {
+    public <R> CompletableFuture<R> send(Message message, Type replyType, Duration timeout) {
         ArgumentChecks.duration("request's timeout", timeout, 1);
         EventSchema.of(replyType);
         if (message.replyTopic() != null) {
@@ -88,12 +111,11 @@ public final class PendingRequests {
         var request = new Request<R>(message.topic(), replyType);
         begin(request, timeout);
         try {
-            parts.publisher().publish(message.replyTo(topic), envelope -> {
+            publisher.publish(message.replyTo(topic), envelope -> {
                 request.register(envelope.id());
                 return envelope.with(Headers.REPLY_QUEUE, queue);
             });
-            var transaction =
-                    parts.store() == null ? null : parts.store().transactions().current();
+            var transaction = transactions == null ? null : transactions.current();
             if (transaction != null) {
                 request.holder = Thread.currentThread();
                 transaction.participant(request, () -> request);
@@ -129,7 +151,6 @@ public final class PendingRequests {
     }
 
     private QueueSpec replyQueueSpec() {
-        var convention = parts.convention();
         var binding = new QueueSpec.Binding(convention.exchange(), convention.routingKey(topic), List.of(), false);
         return new QueueSpec(
                 ArgumentChecks.name("name of the reply queue", queue),
@@ -139,24 +160,24 @@ public final class PendingRequests {
                 true,
                 null,
                 PREFETCH,
-                parts.deliveryTimeout(),
+                settings.deliveryTimeout(),
                 List.of(),
                 null,
                 false,
-                parts.consumedZone());
+                settings.consumedZone());
     }
 
     /** A reply that is late, or not the first, is dropped. */
     private void receive(InboundMessage inbound) {
         inbound.ack();
-        String id = parts.convention().correlationId(inbound.envelope());
+        String id = convention.correlationId(inbound.envelope());
         var request = id == null ? null : open.remove(id);
         if (request != null) {
             callbacks.execute(() -> request.complete(inbound.envelope()));
         }
     }
 
-    synchronized void close() {
+    public synchronized void close() {
         running = false;
         Optional.ofNullable(consumer).ifPresent(QueueConsumer::stop);
         Optional.ofNullable(consumer).ifPresent(QueueConsumer::close);
@@ -209,13 +230,13 @@ public final class PendingRequests {
         private @Nullable R read(Envelope reply) {
             String error = reply.header(Headers.REQUEST_ERROR);
             if (error != null) {
-                throw new RequestFailed(id, topic, error);
+                throw failures.create(id, topic, error);
             }
             if (reply.has(Headers.NO_RESULT)) {
                 return null;
             }
-            var onTopic = new Envelope(reply.id(), parts.convention().routingKey(topic), reply.headers(), reply.body());
-            return (R) parts.decoder().payload(parts.decoder().unwrap(onTopic), replyType);
+            var onTopic = new Envelope(reply.id(), convention.routingKey(topic), reply.headers(), reply.body());
+            return (R) decoder.payload(decoder.unwrap(onTopic), replyType);
         }
 
         void fail(Exception error) {

@@ -1,10 +1,22 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.monitor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waypost.bus.Binding;
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Event;
+import dev.waypost.bus.Monitor;
 import dev.waypost.bus.Monitor.SubscriptionState;
+import dev.waypost.bus.Search;
+import dev.waypost.bus.internal.codec.WireConvention;
+import dev.waypost.bus.internal.consume.ConsumerGroup;
+import dev.waypost.bus.internal.consume.GroupBindings;
 import dev.waypost.bus.internal.input.ArgumentChecks;
+import dev.waypost.bus.internal.publish.EventDispatcher;
+import dev.waypost.bus.internal.store.Store;
+import dev.waypost.bus.internal.store.StoreRegistry;
 import dev.waypost.bus.internal.store.history.MessageLists;
+import dev.waypost.bus.internal.store.history.SearchCriteria;
 import dev.waypost.bus.internal.transport.BrokerStatus;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
@@ -20,29 +32,43 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Implements {@link Monitor} by asking the transport, this instance's groups, and the tables of every database. */
-final class DefaultMonitor implements Monitor {
+public final class DefaultMonitor implements Monitor {
     private static final int MAX_MESSAGES = 1000;
 
-    private final Parts parts;
+    private final WireConvention convention;
     private final MultiBrokerTransport transport;
-    private final Map<String, String> origin;
+    private final @Nullable StoreRegistry stores;
+    private final EventDispatcher events;
+    private final Map<String, String> zoneHeaders;
     private final Collection<ConsumerGroup> groups;
+    private final BiFunction<Search, WireConvention, SearchCriteria> criteriaOf;
 
-    DefaultMonitor(
-            Parts parts, MultiBrokerTransport transport, Map<String, String> origin, Collection<ConsumerGroup> groups) {
-        this.parts = parts;
+    public DefaultMonitor(
+            WireConvention convention,
+            MultiBrokerTransport transport,
+            @Nullable StoreRegistry stores,
+            EventDispatcher events,
+            Map<String, String> zoneHeaders,
+            Collection<ConsumerGroup> groups,
+            BiFunction<Search, WireConvention, SearchCriteria> criteriaOf) {
+        this.convention = convention;
         this.transport = transport;
-        this.origin = origin;
+        this.stores = stores;
+        this.events = events;
+        this.zoneHeaders = zoneHeaders;
         this.groups = groups;
+        this.criteriaOf = criteriaOf;
     }
 
     @Override
     public BrokerState broker() {
-        return state(transport.statusFor(new Envelope("", "", origin, new byte[0])));
+        return state(transport.statusFor(new Envelope("", "", zoneHeaders, new byte[0])));
     }
 
     @Override
@@ -98,13 +124,18 @@ final class DefaultMonitor implements Monitor {
 
     @Override
     public List<Binding> unhandledBindings() {
-        var stored = queryMainStore(
-                "Cannot read the bindings",
-                List.<Binding>of(),
-                store -> store.bindings().all().entrySet().stream()
-                        .filter(row -> !row.getValue())
-                        .map(row -> GroupBindings.binding(row.getKey()))
-                        .toList());
+        var stored = new ArrayList<Binding>();
+        try {
+            if (stores != null) {
+                stores.main().bindings().all().forEach((row, handled) -> {
+                    if (!handled) {
+                        stored.add(GroupBindings.binding(row));
+                    }
+                });
+            }
+        } catch (SQLException e) {
+            throw new BusException("Cannot read the bindings", e);
+        }
         return Stream.concat(
                         stored.stream(), groups.stream().flatMap(group -> group.bindings().unclaimedTopics().stream()))
                 .distinct()
@@ -128,15 +159,15 @@ final class DefaultMonitor implements Monitor {
     @Override
     public List<Entry> search(Search search, int limit) {
         ArgumentChecks.range("limit", limit, 1, MAX_MESSAGES);
-        var criteria = search.criteria(parts.convention());
+        var criteria = criteriaOf.apply(search, convention);
         var oldestFirst = Comparator.comparing(Entry::time);
-        var order = search.list == MessageLists.Kind.WAITING ? oldestFirst : oldestFirst.reversed();
+        var order = criteria.list() == MessageLists.Kind.WAITING ? oldestFirst : oldestFirst.reversed();
         // Cut back after each database, so that memory does not grow with the number of tenants.
         var found = new ArrayList<Entry>();
         queryEachStore("Cannot read the bus's tables", store -> {
             new MessageLists(store.database())
-                    .list(search.list, criteria, limit)
-                    .forEach(it -> found.add(entry(search.list, it)));
+                    .list(criteria, limit)
+                    .forEach(it -> found.add(entry(criteria.list(), it)));
             found.sort(order);
             found.subList(Math.min(limit, found.size()), found.size()).clear();
             return found;
@@ -149,7 +180,7 @@ final class DefaultMonitor implements Monitor {
         return new Entry(
                 refPrefix(list) + it.id(),
                 envelope.id(),
-                parts.convention().topic(envelope.topic()),
+                convention.topic(envelope.topic()),
                 it.group(),
                 envelope.header(Headers.ORDER_KEY),
                 envelope.applicationHeaders(),
@@ -164,7 +195,7 @@ final class DefaultMonitor implements Monitor {
     @Override
     public int retryAll(Collection<String> refs) {
         ArgumentChecks.range("number of messages", refs.size(), 0, MAX_MESSAGES);
-        return sumOverDatabases("Cannot retry", store -> {
+        return sumOverStores("Cannot retry", store -> {
             int count = 0;
             for (long id : ids(MessageLists.Kind.WAITING, refs)) {
                 count += store.outbox().retry(id) ? 1 : 0;
@@ -176,7 +207,7 @@ final class DefaultMonitor implements Monitor {
     @Override
     public int discardAll(Collection<String> refs) {
         ArgumentChecks.range("number of messages", refs.size(), 0, MAX_MESSAGES);
-        return sumOverDatabases("Cannot discard", store -> {
+        return sumOverStores("Cannot discard", store -> {
             int count = 0;
             for (long id : ids(MessageLists.Kind.WAITING, refs)) {
                 count += store.outbox().discard(id) ? 1 : 0;
@@ -186,7 +217,7 @@ final class DefaultMonitor implements Monitor {
     }
 
     private FailedMessageActions failures(Store store) {
-        return new FailedMessageActions(store, transport, parts.convention());
+        return new FailedMessageActions(store, transport, convention);
     }
 
     private static String refPrefix(MessageLists.Kind list) {
@@ -207,7 +238,7 @@ final class DefaultMonitor implements Monitor {
 
     @Override
     public void listen(Consumer<Event> listener) {
-        parts.events().listen(listener);
+        events.listen(listener);
     }
 
     private interface Query<T> {
@@ -215,27 +246,21 @@ final class DefaultMonitor implements Monitor {
     }
 
     /** The ids in refs are random, so a ref finds its message in whichever database has it. */
-    private int sumOverDatabases(String failure, Query<Integer> query) {
+    private int sumOverStores(String failure, Query<Integer> query) {
         return queryEachStore(failure, query).stream()
                 .mapToInt(Integer::intValue)
                 .sum();
     }
 
     private <T> List<T> queryEachStore(String failure, Query<T> query) {
-        return queryMainStore(failure, List.of(), main -> {
-            var answers = new ArrayList<T>();
-            for (var store : main.stores().all()) {
+        var answers = new ArrayList<T>();
+        try {
+            for (var store : stores == null ? List.<Store>of() : stores.all()) {
                 answers.add(query.ask(store));
             }
-            return answers;
-        });
-    }
-
-    private <T> T queryMainStore(String failure, T without, Query<T> query) {
-        try {
-            return parts.store() == null ? without : query.ask(parts.store());
         } catch (SQLException | IOException e) {
             throw new BusException(failure, e);
         }
+        return answers;
     }
 }

@@ -1,14 +1,18 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.publish;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waypost.bus.BusException;
+import dev.waypost.bus.Interceptor;
+import dev.waypost.bus.Message;
 import dev.waypost.bus.internal.codec.EnvelopeEncoder;
 import dev.waypost.bus.internal.codec.WireConvention;
-import dev.waypost.bus.internal.publish.EventDispatcher;
+import dev.waypost.bus.internal.store.BusTransactions;
+import dev.waypost.bus.internal.store.StoreRegistry;
 import dev.waypost.bus.internal.store.outbox.KeyedTopicResolver;
-import dev.waypost.bus.internal.store.outbox.OutboxRow;
 import dev.waypost.bus.internal.thread.Deadline;
+import dev.waypost.bus.internal.transport.BrokerFeatures;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.internal.transport.Headers;
 import dev.waypost.bus.internal.transport.SendOutcome;
@@ -30,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Passes a message through the interceptors, encodes it, and writes it to the outbox or, with no database, sends it to
  * the broker. It runs on the caller's thread.
  */
-final class Publisher {
+public final class Publisher {
     private static final Duration DIRECT_CONFIRM_TIMEOUT = Duration.ofSeconds(10);
 
     private final WireConvention convention;
@@ -38,17 +42,19 @@ final class Publisher {
     private final List<Interceptor> interceptors;
     private final MultiBrokerTransport transport;
     private final EventDispatcher events;
-    private final @Nullable Store store;
+    private final @Nullable BusTransactions transactions;
     private final @Nullable KeyedTopicResolver keyedTopics;
     private final boolean mayPublishDirectly;
 
-    Publisher(
+    /** The transactions and the keyed topics are null if the bus has no database. */
+    public Publisher(
             WireConvention convention,
             EnvelopeEncoder encoder,
             List<Interceptor> interceptors,
             MultiBrokerTransport transport,
             EventDispatcher events,
-            @Nullable Store store,
+            @Nullable BusTransactions transactions,
+            @Nullable KeyedTopicResolver keyedTopics,
             boolean mayPublishDirectly) {
         this.mayPublishDirectly = mayPublishDirectly;
         this.convention = convention;
@@ -56,22 +62,22 @@ final class Publisher {
         this.interceptors = interceptors;
         this.transport = transport;
         this.events = events;
-        this.store = store;
-        this.keyedTopics = store == null ? null : new KeyedTopicResolver(store.database(), transport);
+        this.transactions = transactions;
+        this.keyedTopics = keyedTopics;
     }
 
-    String publish(Message message) {
+    public String publish(Message message) {
         checkMayPublish();
         return intercept(message, null, this::submit);
     }
 
     /** The function gets the envelope after the interceptors, and so learns the message's final id. */
-    void publish(Message message, UnaryOperator<Envelope> beforeSending) {
+    public void publish(Message message, UnaryOperator<Envelope> beforeSending) {
         checkMayPublish();
         intercept(message, null, envelope -> submit(beforeSending.apply(envelope)));
     }
 
-    String publish(Connection connection, Message message) {
+    public String publish(Connection connection, Message message) {
         return intercept(message, null, envelope -> write(connection, envelope));
     }
 
@@ -79,22 +85,25 @@ final class Publisher {
      * Publishes a responder's result. A null result is sent only to a future. The future's instance may be gone, so a
      * reply to it does not wait for a subscriber.
      */
-    void reply(Envelope request, @Nullable Object result) {
+    public void reply(Envelope request, @Nullable Object result) {
         convention.replyTopic(request).ifPresent(topic -> {
             if (result != null) {
                 var reply = Message.of(topic, result);
-                intercept(PendingRequests.isAwaited(topic) ? reply.allowUnrouted() : reply, request, this::submit);
-            } else if (PendingRequests.isAwaited(topic)) {
+                intercept(
+                        WireConvention.isFutureReplyTopic(topic) ? reply.allowUnrouted() : reply,
+                        request,
+                        this::submit);
+            } else if (WireConvention.isFutureReplyTopic(topic)) {
                 submit(emptyReply(request, topic).with(Headers.NO_RESULT, "true"));
             }
         });
     }
 
     /** Bypasses the outbox: there is no transaction, and the database may be why the request failed. */
-    void replyWithError(Envelope request, String error) {
+    public void replyWithError(Envelope request, String error) {
         convention
                 .replyTopic(request)
-                .filter(PendingRequests::isAwaited)
+                .filter(WireConvention::isFutureReplyTopic)
                 .ifPresent(topic -> sendDirectly(emptyReply(request, topic).with(Headers.REQUEST_ERROR, error)));
     }
 
@@ -103,16 +112,17 @@ final class Publisher {
         return encoder.encode(Message.of(topic, "{}".getBytes(UTF_8)).allowUnrouted(), convention.newId(), request);
     }
 
-    void cancel(String id) {
+    public void cancel(String id) {
         checkMayPublish();
         submit(encoder.cancellation(id));
     }
 
-    void cancel(Connection connection, String id) {
+    public void cancel(Connection connection, String id) {
         write(connection, encoder.cancellation(id));
     }
 
-    String intercept(Message message, @Nullable Envelope request, Consumer<Envelope> destination) {
+    /** Runs the interceptors, encodes the message that they pass on, and returns its id. */
+    public String intercept(Message message, @Nullable Envelope request, Consumer<Envelope> destination) {
         String id = Objects.requireNonNullElseGet(message.id(), convention::newId);
         var changedId = new AtomicReference<String>();
         Consumer<Message> chain = last -> {
@@ -133,10 +143,10 @@ final class Publisher {
      * Picks a broker group that would take the message now, a preferred one if possible. Two-phase publish has to know
      * the group, to send the decision there.
      */
-    String chooseBrokerGroup(Envelope envelope, Collection<String> preferred) {
+    public String chooseBrokerGroup(Envelope envelope, Collection<String> preferred) {
         Function<String, RuntimeException> failure = reason -> new BusException(
                 "Message " + envelope.id() + " on " + convention.topic(envelope.topic()) + " was not sent: " + reason);
-        var resolved = place(envelope);
+        var resolved = resolveKeyedTopic(envelope);
         if (resolved.problem() != null) {
             throw failure.apply(resolved.problem());
         }
@@ -144,7 +154,7 @@ final class Publisher {
         return preferred.stream().filter(groups::contains).findFirst().orElse(groups.get(0));
     }
 
-    private KeyedTopicResolver.Resolved place(Envelope envelope) {
+    private KeyedTopicResolver.Resolved resolveKeyedTopic(Envelope envelope) {
         try {
             return keyedTopics == null
                     ? new KeyedTopicResolver.Resolved(envelope, null)
@@ -156,7 +166,7 @@ final class Publisher {
 
     /** Replies skip this check: a reply is sent only after its handler has succeeded. */
     private void checkMayPublish() {
-        if (store == null && !mayPublishDirectly) {
+        if (transactions == null && !mayPublishDirectly) {
             throw new IllegalStateException("The bus has no database for an outbox, so a rollback could not take this"
                     + " back. Give it a DataSource, use two-phase publish, or ask for direct publishing with"
                     + " allowDirectPublish() or waypost.bus.database.enabled=false");
@@ -166,10 +176,10 @@ final class Publisher {
     private void checkBrokerFeatures(Message message) {
         Optional<String> unsupported = Optional.empty();
         if (message.key() != null) {
-            unsupported = transport.status().whyUnsupported(Feature.ORDER_BY_KEY.title());
+            unsupported = transport.status().whyUnsupported(BrokerFeatures.ORDER_BY_KEY);
         }
         // On RabbitMQ the subscriber would have to hold the message back, and a CAP subscriber does not.
-        if (message.time() != null && store == null && convention instanceof WireConvention.CapCompatible) {
+        if (message.time() != null && transactions == null && convention instanceof WireConvention.CapCompatible) {
             unsupported = transport.connect().whyUnsupported("A delay for CAP without a database");
         }
         if (unsupported.isPresent()) {
@@ -178,28 +188,26 @@ final class Publisher {
     }
 
     private void submit(Envelope envelope) {
-        if (store == null) {
+        if (transactions == null) {
             sendDirectly(envelope);
             return;
         }
-        store.publish(OutboxRow.of(envelope));
+        transactions.publish(envelope);
     }
 
     private void write(Connection connection, Envelope envelope) {
-        if (store == null) {
-            throw Store.missing();
-        }
+        var present = StoreRegistry.require(transactions);
         try {
             if (connection.getAutoCommit()) {
                 throw new IllegalStateException("The connection is in no transaction: turn its auto-commit off");
             }
-            store.publish(connection, OutboxRow.of(envelope));
+            present.publish(connection, envelope);
         } catch (SQLException e) {
             throw new BusException("Cannot write to the outbox", e);
         }
     }
 
-    void sendDirectly(Envelope envelope) {
+    public void sendDirectly(Envelope envelope) {
         long start = System.nanoTime();
         var outcome = transport
                 .send(List.of(envelope), Deadline.in(DIRECT_CONFIRM_TIMEOUT))
@@ -208,9 +216,9 @@ final class Publisher {
             events.sendAttempted(envelope, outcome, Duration.ofNanos(System.nanoTime() - start));
         }
         if (!outcome.isSent()) {
-            String verdict = outcome.kind() == SendOutcome.Kind.UNKNOWN ? " was not confirmed: " : " was not sent: ";
-            throw new BusException("Message " + envelope.id() + " on " + convention.topic(envelope.topic()) + verdict
-                    + outcome.reason());
+            String what = outcome.kind() == SendOutcome.Kind.UNKNOWN ? " was not confirmed: " : " was not sent: ";
+            throw new BusException(
+                    "Message " + envelope.id() + " on " + convention.topic(envelope.topic()) + what + outcome.reason());
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.waypost.bus;
+package dev.waypost.bus.internal.consume;
 
 import dev.waypost.bus.internal.store.BindingTable;
 import dev.waypost.bus.internal.thread.BackgroundLoop;
@@ -14,7 +14,7 @@ import java.util.List;
  * The background threads for this instance's groups. They enforce handler timeouts, share bindings with other
  * instances, and reconcile the dead queues.
  */
-final class GroupMaintenance {
+public final class GroupMaintenance {
     private static final Duration SUPERVISE_INTERVAL = Duration.ofMillis(200);
     private static final Duration REPORT_INTERVAL = BindingTable.REPORT_TTL.dividedBy(4);
     private static final Duration RECONCILE_INTERVAL = Duration.ofSeconds(10);
@@ -26,33 +26,33 @@ final class GroupMaintenance {
     /** Separate threads, so that a slow database or a long dead queue does not delay the timeouts. */
     private final List<BackgroundLoop> databaseLoops = new ArrayList<>();
 
-    GroupMaintenance(Parts parts, MultiBrokerTransport transport, Collection<ConsumerGroup> groups) {
+    public GroupMaintenance(MultiBrokerTransport transport, Collection<ConsumerGroup> groups) {
         this.transport = transport;
         this.groups = groups;
-        var store = parts.store();
-        if (store != null) {
-            var watch = new DeadQueueReconciler(parts, store, transport, groups);
-            databaseLoops.add(new BackgroundLoop("bindings", () -> syncBindings(store.bindings())));
-            databaseLoops.add(new BackgroundLoop("dead-queues", () -> {
-                watch.reconcileAll();
-                removeBindingsOfDeletedQueues(store.bindings());
-                return RECONCILE_INTERVAL;
-            }));
-        }
     }
 
-    void start() {
+    /** For a bus with a database, before the start. */
+    public void addDatabaseWork(BindingTable bindings, DeadQueueReconciler reconciler) {
+        databaseLoops.add(new BackgroundLoop("bindings", () -> syncBindings(bindings)));
+        databaseLoops.add(new BackgroundLoop("dead-queues", () -> {
+            reconciler.reconcileAll(groups);
+            removeBindingsOfDeletedQueues(bindings);
+            return RECONCILE_INTERVAL;
+        }));
+    }
+
+    public void start() {
         // Not a daemon: during an outage the AMQP client has no thread, and a JVM that only subscribes would exit.
         supervisor.startInForeground();
         databaseLoops.forEach(BackgroundLoop::start);
     }
 
     /** Runs the database work now, for a group that has just started. */
-    void wake() {
+    public void wake() {
         databaseLoops.forEach(BackgroundLoop::wake);
     }
 
-    void stop(Deadline deadline) {
+    public void stop(Deadline deadline) {
         supervisor.stop(deadline);
         databaseLoops.forEach(loop -> loop.stop(deadline));
     }
