@@ -16,7 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Collects a batch subscription's messages into batches. The connection's thread adds, and handler threads take. */
-public final class BatchAccumulator {
+final class BatchAccumulator {
     private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final BlockingQueue<QueuedMessage> unbatched = new LinkedBlockingQueue<>();
@@ -27,27 +27,27 @@ public final class BatchAccumulator {
 
     private record QueuedMessage(InboundMessage inbound, long sinceNanos) {}
 
-    public void add(InboundMessage inbound) {
+    void add(InboundMessage inbound) {
         unbatched.add(new QueuedMessage(inbound, System.nanoTime()));
     }
 
     /** Queues a part of a split batch. It runs as it is, and no other message joins it. */
-    public void addFormed(List<InboundMessage> batch) {
+    void addFormed(List<InboundMessage> batch) {
         formed.add(batch);
     }
 
-    public boolean isEmpty() {
+    boolean isEmpty() {
         return unbatched.isEmpty() && formed.isEmpty();
     }
 
-    public Optional<List<InboundMessage>> takeFormed() {
+    Optional<List<InboundMessage>> takeFormed() {
         return Optional.ofNullable(formed.poll());
     }
 
     /**
      * Waits for a full batch, but only until its first message has waited {@code maxWait}, or {@code wanted} is false.
      */
-    public List<InboundMessage> gather(int size, Duration maxWait, BooleanSupplier wanted) {
+    List<InboundMessage> gather(int size, Duration maxWait, BooleanSupplier wanted) {
         var batch = new ArrayList<QueuedMessage>();
         gathering.lock();
         try {
@@ -69,7 +69,7 @@ public final class BatchAccumulator {
         return batch.stream().map(QueuedMessage::inbound).toList();
     }
 
-    public List<InboundMessage> takeAll() {
+    List<InboundMessage> takeAll() {
         var all = new ArrayList<InboundMessage>();
         Stream.generate(formed::poll).takeWhile(Objects::nonNull).forEach(all::addAll);
         Stream.generate(unbatched::poll).takeWhile(Objects::nonNull).forEach(it -> all.add(it.inbound()));

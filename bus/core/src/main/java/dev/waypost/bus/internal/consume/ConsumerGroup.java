@@ -70,7 +70,7 @@ public final class ConsumerGroup {
         this.bindings = new GroupBindings(queues, convention, context.transactions() != null);
     }
 
-    public GroupQueues queues() {
+    GroupQueues queues() {
         return queues;
     }
 
@@ -183,7 +183,7 @@ public final class ConsumerGroup {
     }
 
     /** The row that lists a letter which was found in the dead queue. */
-    public FailedTable.Letter toFailedRow(DeadQueue.Letter letter) {
+    FailedTable.Letter toFailedRow(DeadQueue.Letter letter) {
         var envelope =
                 letter.envelope().with(FailedMessage.QUEUE, letter.origin().orElse(queues.queue()));
         var executor = executorFor(envelope);
@@ -192,7 +192,7 @@ public final class ConsumerGroup {
     }
 
     /** Records which bindings this instance handles now. A broadcast queue has one instance, and needs no record. */
-    public void reportBindings(BindingTable table) throws SQLException {
+    void reportBindings(BindingTable table) throws SQLException {
         for (var executor : executors) {
             if (!broadcast && !executor.isPaused()) {
                 for (var binding : executor.subscription().bindings()) {
@@ -214,7 +214,7 @@ public final class ConsumerGroup {
     }
 
     /** Times out overdue attempts, and requeues for other instances the messages that this one cannot start. */
-    public synchronized void supervise() {
+    synchronized void supervise() {
         executors.forEach(SubscriptionExecutor::enforceTimeouts);
         var current = consumer;
         boolean noneAccepts = executors.stream().noneMatch(SubscriptionExecutor::isAccepting);

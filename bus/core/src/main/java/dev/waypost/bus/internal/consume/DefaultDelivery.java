@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The {@link Delivery} that a handler gets. With manual acks, the first call of {@link #ack} or {@link #fail} counts.
  */
-public final class DefaultDelivery<T> implements Delivery<T> {
+final class DefaultDelivery<T> implements Delivery<T> {
     private final WireConvention convention;
     private final SubscriptionSpec<T> subscription;
     private final InboundMessage inbound;
@@ -46,11 +46,11 @@ public final class DefaultDelivery<T> implements Delivery<T> {
         this.payload = (T) decoder.payload(unwrapped, subscription.type());
     }
 
-    public InboundMessage inbound() {
+    InboundMessage inbound() {
         return inbound;
     }
 
-    public InboxMarker marker(String queue) {
+    InboxMarker marker(String queue) {
         var businessKey = subscription.businessKey();
         if (businessKey == null) {
             return InboxMarker.ofId(queue, envelope);
@@ -63,7 +63,7 @@ public final class DefaultDelivery<T> implements Delivery<T> {
     }
 
     /** Runs the work inside the interceptors, of which the first is the outermost. */
-    public void intercept(List<Interceptor> interceptors, Interceptor.Next work) throws Exception {
+    void intercept(List<Interceptor> interceptors, Interceptor.Next work) throws Exception {
         if (interceptors.isEmpty()) {
             work.proceed();
         } else {
@@ -71,13 +71,13 @@ public final class DefaultDelivery<T> implements Delivery<T> {
         }
     }
 
-    public void setConnection(@Nullable Connection transaction) {
+    void setConnection(@Nullable Connection transaction) {
         connection = transaction;
     }
 
     /** Runs the handler. If the handler has called {@link #fail} by the time it returns, that error is thrown. */
     @Nullable
-    public Object invokeHandler(@Nullable Connection transaction) throws Exception {
+    Object invokeHandler(@Nullable Connection transaction) throws Exception {
         connection = transaction;
         try {
             Object result = subscription.responder().respond(this);
@@ -93,7 +93,7 @@ public final class DefaultDelivery<T> implements Delivery<T> {
         }
     }
 
-    public boolean isAcked() {
+    boolean isAcked() {
         return manualOutcome.isDone() && manualOutcome.join().isEmpty();
     }
 

@@ -49,7 +49,7 @@ public final class GroupBindings {
      */
     private record Redelivery(String id, Deadline unclaimedFrom, Deadline goneFrom) {}
 
-    public GroupBindings(GroupQueues queues, WireConvention convention, boolean hasDatabase) {
+    GroupBindings(GroupQueues queues, WireConvention convention, boolean hasDatabase) {
         this.queues = queues;
         this.convention = convention;
         this.known = hasDatabase ? null : Map.of();
@@ -67,32 +67,32 @@ public final class GroupBindings {
         return new Binding(row.group(), row.topic(), row.tags(), row.allTags());
     }
 
-    public QueueSpec.Binding onBroker(Binding binding) {
+    QueueSpec.Binding onBroker(Binding binding) {
         return new QueueSpec.Binding(
                 convention.exchange(), convention.routingKey(binding.topic()), binding.tags(), binding.allTags());
     }
 
-    public void unbind(Binding binding) {
+    void unbind(Binding binding) {
         unboundOnBroker.add(onBroker(binding));
         unbound.add(binding);
     }
 
-    public boolean isUnbound(Binding binding) {
+    boolean isUnbound(Binding binding) {
         return unbound.contains(binding);
     }
 
     /** A live view. */
-    public Set<QueueSpec.Binding> unboundOnBroker() {
+    Set<QueueSpec.Binding> unboundOnBroker() {
         return Collections.unmodifiableSet(unboundOnBroker);
     }
 
-    public void report(BindingTable table, Binding handled) throws SQLException {
+    void report(BindingTable table, Binding handled) throws SQLException {
         table.report(new BindingTable.Entry(
                 queues.queue(), handled.group(), handled.topic(), handled.tags(), handled.allTags()));
     }
 
     /** Takes in the table's rows. An unbound binding stays in the table while an older instance still handles it. */
-    public void refresh(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
+    void refresh(BindingTable table, Map<BindingTable.Entry, Boolean> rows) throws SQLException {
         var own = new HashMap<Binding, Boolean>();
         for (var row : rows.entrySet()) {
             if (row.getKey().queue().equals(queues.queue())) {
@@ -108,7 +108,7 @@ public final class GroupBindings {
     }
 
     /** Whether the message came through a binding that has been removed, and no instance is there to handle it. */
-    public boolean isLeftOver(Envelope envelope) {
+    boolean isLeftOver(Envelope envelope) {
         return known != null
                 && handledFlags(envelope).isEmpty()
                 && unbound.stream().anyMatch(it -> matches(it, envelope));
@@ -118,7 +118,7 @@ public final class GroupBindings {
      * The delay is random: a broker serves consumers in turn, so with equal delays a message could reach the wrong
      * instance for ever.
      */
-    public synchronized Duration requeueDelay(Envelope envelope) {
+    synchronized Duration requeueDelay(Envelope envelope) {
         var handledFlags = handledFlags(envelope);
         if (handledFlags.isEmpty()) {
             watch(envelope);

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * The timeout of one attempt. The handler's thread and the supervising thread race: either the attempt finishes or the
  * timeout expires, and only the winner settles the message.
  */
-public final class HandlerTimeout {
+final class HandlerTimeout {
     private static final Logger LOG = LoggerFactory.getLogger(HandlerTimeout.class);
 
     private final Duration length;
@@ -30,39 +30,39 @@ public final class HandlerTimeout {
     }
 
     /** Must be created on the attempt's thread, which is the one to interrupt. */
-    public HandlerTimeout(Duration length) {
+    HandlerTimeout(Duration length) {
         this.length = length;
         this.deadline = Deadline.in(length);
     }
 
     /** The handler's connection while it is in its transaction, and null from then on. */
-    public synchronized void setConnection(@Nullable Connection connection) {
+    synchronized void setConnection(@Nullable Connection connection) {
         this.connection = connection;
     }
 
     /** From now on the thread is not interrupted. */
-    public synchronized void detachThread() {
+    synchronized void detachThread() {
         thread = null;
     }
 
     /** Stops the timeout. Returns false if it has already expired. */
-    public synchronized boolean finishInTime() {
+    synchronized boolean finishInTime() {
         if (state == State.RUNNING) {
             state = State.MET;
         }
         return state == State.MET;
     }
 
-    public synchronized boolean hasExpired() {
+    synchronized boolean hasExpired() {
         return state == State.EXPIRED;
     }
 
     /** Whether the handler still occupies its thread after the timeout has expired. */
-    public synchronized boolean isHung() {
+    synchronized boolean isHung() {
         return state == State.EXPIRED && thread != null;
     }
 
-    public synchronized boolean isOver() {
+    synchronized boolean isOver() {
         return state != State.RUNNING && thread == null;
     }
 
@@ -70,7 +70,7 @@ public final class HandlerTimeout {
      * If the time is up, interrupts the handler and returns an exception with the handler's stack trace. The handler's
      * connection is aborted too, or the next attempt would wait for the locks of a handler that ignores the interrupt.
      */
-    public synchronized Optional<Exception> expire() {
+    synchronized Optional<Exception> expire() {
         if (state != State.RUNNING || !deadline.hasPassed()) {
             return Optional.empty();
         }

@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs one subscription's attempts on a pool of handler threads. The group's prefetch bounds the pool's queue. */
-public final class SubscriptionExecutor<T> {
+final class SubscriptionExecutor<T> {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriptionExecutor.class);
     private static final Duration WAIT_AFTER_INTERRUPT = Duration.ofSeconds(2);
 
@@ -48,7 +48,7 @@ public final class SubscriptionExecutor<T> {
     private volatile boolean stopping;
     private volatile boolean abandoned;
 
-    public SubscriptionExecutor(
+    SubscriptionExecutor(
             SubscriptionSpec<T> subscription, GroupQueues queues, ConsumerSettings settings, AttemptContext context) {
         this.queues = queues;
         this.context = context;
@@ -71,43 +71,43 @@ public final class SubscriptionExecutor<T> {
                 });
     }
 
-    public SubscriptionSpec<T> subscription() {
+    SubscriptionSpec<T> subscription() {
         return subscription;
     }
 
-    public int running() {
+    int running() {
         return running.get();
     }
 
-    public boolean matchesTopic(String topic) {
+    boolean matchesTopic(String topic) {
         return subscription.topics().stream().anyMatch(pattern -> TopicPatterns.overlap(pattern, topic));
     }
 
     /** The broker filters too, but by the bindings of every instance. */
-    public boolean matches(String topic, List<String> tags) {
+    boolean matches(String topic, List<String> tags) {
         return subscription.bindings().stream().anyMatch(binding -> GroupBindings.matches(binding, topic, tags));
     }
 
-    public boolean isPaused() {
+    boolean isPaused() {
         return paused;
     }
 
-    public void setPaused(boolean paused) {
+    void setPaused(boolean paused) {
         this.paused = paused;
     }
 
     /** False while the subscription is paused or stalled. */
-    public boolean isAccepting() {
+    boolean isAccepting() {
         return !paused && !(running.get() >= workers.getCorePoolSize() && stallsAt.hasPassed());
     }
 
-    public Optional<String> problem() {
+    Optional<String> problem() {
         return hungCount() >= subscription.concurrency() + MAX_SPARE_THREADS
                 ? Optional.of("All of its threads are hung in handlers that have timed out")
                 : Optional.empty();
     }
 
-    public void accept(QueueConsumer consumer, InboundMessage inbound) {
+    void accept(QueueConsumer consumer, InboundMessage inbound) {
         if (subscription.batch() == null) {
             submit(new Task(
                     inbound, () -> DeliverySettler.settleOrRetry(List.of(inbound), () -> work(consumer, inbound))));
@@ -133,7 +133,7 @@ public final class SubscriptionExecutor<T> {
     }
 
     /** Removes and returns the messages that wait for a thread. */
-    public List<InboundMessage> drainWaiting() {
+    List<InboundMessage> drainWaiting() {
         var waiting = new ArrayList<Runnable>();
         workers.getQueue().drainTo(waiting);
         return subscription.batch() == null
@@ -219,7 +219,7 @@ public final class SubscriptionExecutor<T> {
         }
     }
 
-    public void enforceTimeouts() {
+    void enforceTimeouts() {
         attempts.forEach(HandlerAttempt::enforceTimeout);
         attempts.removeIf(attempt -> attempt.timeout.isOver());
         replaceHungThreads();
@@ -264,12 +264,12 @@ public final class SubscriptionExecutor<T> {
         return !paused && !stopping && inbound.isInFlight();
     }
 
-    public void stop() {
+    void stop() {
         stopping = true;
         workers.shutdown();
     }
 
-    public void awaitTermination(Deadline deadline) {
+    void awaitTermination(Deadline deadline) {
         try {
             if (!workers.awaitTermination(deadline.left().toMillis(), TimeUnit.MILLISECONDS)) {
                 LOG.warn("{} is still running at shutdown, and is interrupted", subscription);

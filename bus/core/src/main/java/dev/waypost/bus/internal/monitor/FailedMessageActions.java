@@ -21,14 +21,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Retries and discards failed messages, in the table that lists them and in the dead queues that hold them. */
-public record FailedMessageActions(Store store, MultiBrokerTransport transport, WireConvention convention) {
+record FailedMessageActions(Store store, MultiBrokerTransport transport, WireConvention convention) {
     private record DeadQueueAddress(String deadQueue, String brokerGroup) {}
 
-    public int retry(Collection<Long> ids) throws SQLException, IOException {
+    int retry(Collection<Long> ids) throws SQLException, IOException {
         return settle(ids, true);
     }
 
-    public int discard(Collection<Long> ids) throws SQLException, IOException {
+    int discard(Collection<Long> ids) throws SQLException, IOException {
         return settle(ids, false);
     }
 

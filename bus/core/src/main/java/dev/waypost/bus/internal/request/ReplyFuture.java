@@ -10,10 +10,10 @@ import java.util.function.BooleanSupplier;
  * A reply's future. It refuses to block inside the transaction that has yet to send the request, where the wait could
  * never end. So do the stages that follow from it.
  */
-public final class ReplyFuture<T> extends CompletableFuture<T> {
+final class ReplyFuture<T> extends CompletableFuture<T> {
     private final BooleanSupplier heldByThisThread;
 
-    public ReplyFuture(BooleanSupplier heldByThisThread) {
+    ReplyFuture(BooleanSupplier heldByThisThread) {
         this.heldByThisThread = heldByThisThread;
     }
 

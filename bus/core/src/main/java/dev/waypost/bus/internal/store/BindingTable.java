@@ -23,7 +23,7 @@ public final class BindingTable {
         }
     }
 
-    public BindingTable(Database database) {
+    BindingTable(Database database) {
         this.database = database;
     }
 

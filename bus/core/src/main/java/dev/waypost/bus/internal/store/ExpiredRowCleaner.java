@@ -10,7 +10,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** Deletes old rows in small transactions. It never waits for a lock, so it cannot deadlock with the application. */
-public final class ExpiredRowCleaner {
+final class ExpiredRowCleaner {
     private static final int BATCH_ROWS = 1000;
     private static final Duration UNSENT_RETENTION = Duration.ofDays(30);
     private static final Duration IDLE_KEY_RETENTION = Duration.ofMinutes(1);
@@ -21,7 +21,7 @@ public final class ExpiredRowCleaner {
 
     private record Sweep(String table, String key, String condition) {}
 
-    public ExpiredRowCleaner(Database database, Duration historyRetention) {
+    ExpiredRowCleaner(Database database, Duration historyRetention) {
         this.database = database;
         this.sweeps = List.of(
                 new Sweep(
@@ -40,11 +40,11 @@ public final class ExpiredRowCleaner {
                                 + " and not exists (select 1 from #outbox o where o.key_hash = #keys.key_hash)"));
     }
 
-    public void start() {
+    void start() {
         loop.start();
     }
 
-    public void stop(Deadline deadline) {
+    void stop(Deadline deadline) {
         loop.stop(deadline);
     }
 

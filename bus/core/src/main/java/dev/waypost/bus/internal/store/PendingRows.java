@@ -14,7 +14,7 @@ import java.util.List;
  * The outbox rows of one transaction, held in memory and inserted just before the commit, so that order keys are locked
  * only for that long. Only the transaction's thread uses it.
  */
-public final class PendingRows implements Transaction.Participant {
+final class PendingRows implements Transaction.Participant {
     private static final long MAX_BYTES = 256 << 20;
 
     private final Outbox outbox;
@@ -26,17 +26,17 @@ public final class PendingRows implements Transaction.Participant {
     private long bytes;
     private boolean committing;
 
-    public PendingRows(Outbox outbox, RollbackDetector rollbackDetector, Transaction transaction) {
+    PendingRows(Outbox outbox, RollbackDetector rollbackDetector, Transaction transaction) {
         this.rollbackDetector = rollbackDetector;
         this.outbox = outbox;
         this.transaction = transaction;
     }
 
-    public boolean isEmpty() {
+    boolean isEmpty() {
         return rows.isEmpty();
     }
 
-    public void add(OutboxRow row) {
+    void add(OutboxRow row) {
         try {
             if (!committing) {
                 rollbackDetector.writeMarker(transaction.connection());
@@ -48,7 +48,7 @@ public final class PendingRows implements Transaction.Participant {
     }
 
     /** Skips the rollback detection, for a row after which the application runs no statement. */
-    public void addLast(OutboxRow row) {
+    void addLast(OutboxRow row) {
         if (bytes > MAX_BYTES) {
             throw new BusException(
                     "A transaction can hold back 256 MiB of messages. For more, publish them all on its connection");

@@ -109,7 +109,7 @@ public final class StoreRegistry {
     }
 
     /** The store that gets a handler's inbox marker. With one database, the connection need not be examined. */
-    public Store ofHandler(Connection connection) {
+    Store ofHandler(Connection connection) {
         return settings.tenants() == null ? main() : at(connection);
     }
 

@@ -17,7 +17,7 @@ import java.util.function.Function;
  * A branch in the initiator's transaction. It writes its decision marker just before the commit, so that the branch's
  * time-out can win until then.
  */
-public final class OpenBranch implements Transaction.Participant {
+final class OpenBranch implements Transaction.Participant {
     private final BranchId id;
     private final Deadline deadline;
     private final Transaction transaction;
@@ -28,7 +28,7 @@ public final class OpenBranch implements Transaction.Participant {
     private boolean tried;
     private boolean claimed;
 
-    public OpenBranch(
+    OpenBranch(
             BranchId id,
             Deadline deadline,
             Transaction transaction,
@@ -45,11 +45,11 @@ public final class OpenBranch implements Transaction.Participant {
         this.newBranchCancelled = newBranchCancelled;
     }
 
-    public void enlist() {
+    void enlist() {
         transaction.participant(this, () -> this);
     }
 
-    public void tried(Envelope confirm) {
+    void tried(Envelope confirm) {
         tried = true;
         try {
             branches.markTried(transaction.connection(), id);

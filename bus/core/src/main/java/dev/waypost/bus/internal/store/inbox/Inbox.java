@@ -100,7 +100,7 @@ public final class Inbox {
      * Throws if a handler has swallowed an error that undid its transaction. After one, PostgreSQL turns a commit into
      * a rollback without a word, and MySQL may have begun a new transaction.
      */
-    public void verify(Connection connection, @Nullable String marker) throws SQLException {
+    void verify(Connection connection, @Nullable String marker) throws SQLException {
         try (var statement = connection.prepareStatement(select)) {
             statement.setString(1, requireNonNullElse(marker, ""));
             try (var rows = statement.executeQuery()) {
@@ -112,7 +112,7 @@ public final class Inbox {
     }
 
     /** Returns whether the marker existed. */
-    public boolean unmark(Connection connection, String marker) throws SQLException {
+    boolean unmark(Connection connection, String marker) throws SQLException {
         return database.update(connection, "delete from #inbox where marker = ?", marker) > 0;
     }
 }

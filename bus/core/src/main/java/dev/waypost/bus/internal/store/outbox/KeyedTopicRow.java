@@ -16,7 +16,7 @@ public record KeyedTopicRow(String topic, List<String> groups, boolean held) {
         return new KeyedTopicRow(row.getString(1), List.of(row.getString(2).split(",", -1)), row.getInt(3) != 0);
     }
 
-    public static List<KeyedTopicRow> of(Database database, Collection<String> topics) throws SQLException {
+    static List<KeyedTopicRow> of(Database database, Collection<String> topics) throws SQLException {
         String hashes = topics.stream().map(Digest::hex).collect(Collectors.joining("','", "('", "')"));
         return database.query(SELECT + " where topic_hash in " + hashes, KeyedTopicRow::read);
     }
@@ -42,7 +42,7 @@ public record KeyedTopicRow(String topic, List<String> groups, boolean held) {
     }
 
     /** Does nothing if the topic has a row. */
-    public void insert(Database database) throws SQLException {
+    void insert(Database database) throws SQLException {
         try {
             database.withConnection(connection -> database.update(
                     connection,

@@ -52,7 +52,7 @@ public final class EnvelopeColumns {
         return text.replace('\0', '\uFFFD');
     }
 
-    public static String name(String name) {
+    static String name(String name) {
         return text(name.substring(0, Math.min(name.length(), MAX_NAME_LENGTH)));
     }
 
