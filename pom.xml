@@ -20,6 +20,7 @@
   <modules>
     <module>server/store</module>
     <module>server/engine</module>
+    <module>server/salvage</module>
     <module>server/history</module>
     <module>server/amqp</module>
     <module>server/broker</module>
@@ -65,6 +66,11 @@
       <dependency>
         <groupId>dev.waypost</groupId>
         <artifactId>waypost-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waypost</groupId>
+        <artifactId>waypost-salvage</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

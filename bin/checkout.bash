@@ -30,7 +30,7 @@ build_if_stale() {
 }
 
 build_broker_if_stale() {
-  build_if_stale "$root/server/cli/target/waypost.jar" server/{cli,cluster,http,broker,amqp,history,engine,store}
+  build_if_stale "$root/server/cli/target/waypost.jar" server/{cli,cluster,http,broker,amqp,history,salvage,engine,store}
 }
 
 command -v "$java" >/dev/null || fail "cannot find $java: install Java 17 or later, or correct JAVA_HOME"

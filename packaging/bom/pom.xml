@@ -63,6 +63,11 @@
       </dependency>
       <dependency>
         <groupId>dev.waypost</groupId>
+        <artifactId>waypost-salvage</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.waypost</groupId>
         <artifactId>waypost-history</artifactId>
         <version>${project.version}</version>
       </dependency>

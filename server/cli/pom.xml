@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.waypost</groupId>
+      <artifactId>waypost-salvage</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.waypost</groupId>
       <artifactId>waypost-http</artifactId>
       <scope>runtime</scope>
     </dependency>

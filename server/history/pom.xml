@@ -31,5 +31,10 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.waypost</groupId>
+      <artifactId>waypost-salvage</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -38,6 +38,7 @@
               <!-- Maven resolves the jar even when tests are skipped, so it has to exist, if empty. -->
               <skip>false</skip>
               <includes>
+                <include>dev/waypost/store/TestStore*</include>
                 <include>dev/waypost/store/simulated/Simulated*</include>
                 <include>dev/waypost/store/simulated/Outage*</include>
                 <include>dev/waypost/store/checkpoint/SnapshotsForTests*</include>

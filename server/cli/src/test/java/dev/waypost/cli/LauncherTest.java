@@ -33,7 +33,8 @@ class LauncherTest {
             Files.copy(Path.of("../..", script), checkout.resolve(script), COPY_ATTRIBUTES);
         }
         Files.createFile(checkout.resolve("pom.xml"));
-        for (String module : List.of("store", "engine", "history", "amqp", "broker", "http", "cluster", "cli")) {
+        for (String module :
+                List.of("store", "engine", "salvage", "history", "amqp", "broker", "http", "cluster", "cli")) {
             Files.createDirectories(checkout.resolve("server/" + module + "/src/main"));
             Files.createFile(checkout.resolve("server/" + module + "/pom.xml"));
         }
