@@ -8,6 +8,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code bin/waypost serve} on a free port. Its port and data folder outlast kills; closing deletes the folder. */
 public final class BrokerProcess implements AutoCloseable {
+    public static final String GUEST_AUTHORIZATION =
+            "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8));
+
     private static final Pattern READY = Pattern.compile("Waypost ready on (\\S+)");
 
     private static final Pattern HTTP = Pattern.compile("http://[\\w.:]+");

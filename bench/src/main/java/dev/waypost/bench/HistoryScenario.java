@@ -1,14 +1,11 @@
 package dev.waypost.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.AMQP.BasicProperties;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
@@ -107,7 +104,7 @@ final class HistoryScenario implements Callable<Integer> {
     /** Fails unless exactly {@code expected} acked messages are found. */
     private double millisToFind(BrokerProcess broker, String query, int expected) throws Exception {
         HttpRequest request = HttpRequest.newBuilder(URI.create(broker.httpAddress() + "/api/messages/%2F?" + query))
-                .header("Authorization", "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
+                .header("Authorization", BrokerProcess.GUEST_AUTHORIZATION)
                 .build();
         Stopwatch asking = new Stopwatch();
         String answer = http.send(request, HttpResponse.BodyHandlers.ofString()).body();

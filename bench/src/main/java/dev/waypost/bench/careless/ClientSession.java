@@ -20,7 +20,6 @@ import java.net.HttpURLConnection;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
-import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 final class ClientSession implements AutoCloseable {
     static final byte[] SMALL_BODY = new byte[10];
 
-    private static final String GUEST = "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8));
     private static final int CONNECT_TIMEOUT_MILLIS = 3000;
     private static final int BARE_BUFFER_BYTES = 4096;
     private static final int MAX_REFUSAL_LENGTH = 300;
@@ -140,7 +138,7 @@ final class ClientSession implements AutoCloseable {
     void http(String method, String path, @Nullable Object json) throws IOException {
         var call = (HttpURLConnection) httpUri().resolve(path).toURL().openConnection();
         call.setRequestMethod(method);
-        call.setRequestProperty("Authorization", GUEST);
+        call.setRequestProperty("Authorization", BrokerProcess.GUEST_AUTHORIZATION);
         if (json != null) {
             call.setRequestProperty("Content-Type", "application/json");
             call.setDoOutput(true);
@@ -159,7 +157,8 @@ final class ClientSession implements AutoCloseable {
 
     /** Announces a body of this size, sends its start, and reads nothing. */
     void postAndIgnore(String path, int bodyBytes, String start) throws IOException {
-        String request = "POST %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: %s\r\n".formatted(path, GUEST)
+        String request = "POST %s HTTP/1.1\r\nHost: localhost\r\nAuthorization: %s\r\n"
+                        .formatted(path, BrokerProcess.GUEST_AUTHORIZATION)
                 + "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n".formatted(bodyBytes);
         openSocket(httpUri()).getOutputStream().write((request + start).getBytes(UTF_8));
     }

@@ -91,7 +91,7 @@ final class FaultTraffic implements AutoCloseable {
     }
 
     /** A delayed message has no key, since it would join its key's order only when it is due. */
-    private static PlannedMessage planMessage(long number, String sender, Random random) {
+    private static PlannedMessage planMessage(long number, String publisher, Random random) {
         String queue = random.nextInt(10) == 0 ? BACKLOG : LIVE;
         int failures = random.nextInt(20) == 0 ? random.nextInt(1, 4) : 0;
         if (random.nextInt(5) == 0) {
@@ -99,6 +99,6 @@ final class FaultTraffic implements AutoCloseable {
                     number, queue, null, System.currentTimeMillis() + random.nextInt(MAX_DELAY_MILLIS), failures);
         }
         return new PlannedMessage(
-                number, queue, sender + "/" + queue + "/" + random.nextInt(KEYS_PER_PUBLISHER), 0, failures);
+                number, queue, publisher + "/" + queue + "/" + random.nextInt(KEYS_PER_PUBLISHER), 0, failures);
     }
 }

@@ -14,8 +14,8 @@ final class FreePorts {
 
     int take() throws IOException {
         while (true) {
-            try (ServerSocket trial = new ServerSocket(next++, 0, InetAddress.getLoopbackAddress())) {
-                return trial.getLocalPort();
+            try (ServerSocket socket = new ServerSocket(next++, 0, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
             } catch (BindException taken) {
                 if (next >= END) {
                     throw taken;

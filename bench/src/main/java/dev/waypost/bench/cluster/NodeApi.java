@@ -1,20 +1,17 @@
 package dev.waypost.bench.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.waypost.bench.BrokerProcess;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
-import java.util.Base64;
 
 /** Asks a node over HTTP. A node that does not respond is an ordinary result, and no error. */
 final class NodeApi {
     private static final int NO_RESPONSE = 0;
     private static final int TIMEOUT_MILLIS = 15_000;
-    private static final String GUEST = "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8));
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final int port;
@@ -66,7 +63,7 @@ final class NodeApi {
                 URI.create("http://127.0.0.1:" + port + path).toURL().openConnection();
         call.setConnectTimeout(TIMEOUT_MILLIS);
         call.setReadTimeout(TIMEOUT_MILLIS);
-        call.setRequestProperty("Authorization", GUEST);
+        call.setRequestProperty("Authorization", BrokerProcess.GUEST_AUTHORIZATION);
         // A keep-alive connection would stay proxied to a former leader.
         call.setRequestProperty("Connection", "close");
         return call;

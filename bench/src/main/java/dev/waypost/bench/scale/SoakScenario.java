@@ -47,11 +47,11 @@ public final class SoakScenario implements Callable<Integer> {
         try (BrokerProcess broker = options.newBroker("--history-size=" + historySize)) {
             broker.trackDirectMemory();
             broker.start();
-            List<SoakTraffic> strands = new ArrayList<>();
+            List<SoakTraffic> kinds = new ArrayList<>();
             List<UnitCost.Work> jobs = new ArrayList<>();
             for (SoakTraffic.Kind kind : SoakTraffic.Kind.values()) {
                 SoakTraffic traffic = new SoakTraffic(broker, kind);
-                strands.add(traffic);
+                kinds.add(traffic);
                 jobs.add(() -> repeat(traffic::passBatch));
             }
             jobs.add(() -> repeat(() -> visit(broker)));
@@ -59,7 +59,7 @@ public final class SoakScenario implements Callable<Integer> {
             Parallel.run(jobs.size(), job -> jobs.get(job).run());
             System.out.printf(
                     "%,d messages settled once each, and %,d visits%n",
-                    strands.stream().mapToLong(SoakTraffic::passed).sum(), visits.get());
+                    kinds.stream().mapToLong(SoakTraffic::passed).sum(), visits.get());
         }
         return ExitCode.OK;
     }

@@ -48,17 +48,17 @@ final class SoakTraffic {
 
     SoakTraffic(BrokerProcess broker, Kind kind) throws IOException, TimeoutException {
         this.kind = kind;
-        String entrance = kind.name().toLowerCase(Locale.ROOT);
-        String exit = kind == Kind.EXPIRED ? entrance + ".dead" : entrance;
+        String queue = kind.name().toLowerCase(Locale.ROOT);
+        String consumedQueue = kind == Kind.EXPIRED ? queue + ".dead" : queue;
         publisher = new NumberedPublisher(
-                broker.channelTo(entrance, arguments(exit)),
+                broker.channelTo(queue, arguments(consumedQueue)),
                 "",
-                number -> entrance,
+                number -> queue,
                 this::properties,
                 number -> ByteBuffer.allocate(kind.bodyBytes).putLong(number).array());
-        consuming = kind == Kind.EXPIRED ? broker.channelTo(exit) : broker.newChannel();
+        consuming = kind == Kind.EXPIRED ? broker.channelTo(consumedQueue) : broker.newChannel();
         consuming.basicQos(kind.batchSize);
-        consuming.basicConsume(exit, false, (tag, delivery) -> arrived.add(delivery), tag -> {});
+        consuming.basicConsume(consumedQueue, false, (tag, delivery) -> arrived.add(delivery), tag -> {});
     }
 
     long passed() {
@@ -87,11 +87,11 @@ final class SoakTraffic {
         passed += kind.batchSize;
     }
 
-    private Map<String, Object> arguments(String exit) {
+    private Map<String, Object> arguments(String consumedQueue) {
         return switch (kind) {
             case RETRIED -> Map.of("x-delayed-retry-min", 50);
             case EXPIRED ->
-                Map.of("x-message-ttl", 50, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", exit);
+                Map.of("x-message-ttl", 50, "x-dead-letter-exchange", "", "x-dead-letter-routing-key", consumedQueue);
             case DEDUPLICATED -> Map.of("x-dedup-window", 30_000);
             default -> Map.of();
         };

@@ -67,10 +67,10 @@ public final class SaturateScenario implements Callable<Integer> {
 
     private record Reading(
             long confirmed, long delivered, double brokerCpu, double ownCpu, Map<String, Double> threadCpu) {
-        static Reading of(List<PublisherFlow> lanes, ProcessGauges broker) throws IOException {
+        static Reading of(List<PublisherFlow> flows, ProcessGauges broker) throws IOException {
             return new Reading(
-                    lanes.stream().mapToLong(PublisherFlow::confirmed).sum(),
-                    lanes.stream().mapToLong(PublisherFlow::delivered).sum(),
+                    flows.stream().mapToLong(PublisherFlow::confirmed).sum(),
+                    flows.stream().mapToLong(PublisherFlow::delivered).sum(),
                     broker.cpuSeconds(),
                     new ProcessGauges(ProcessHandle.current()).cpuSeconds(),
                     broker.cpuSecondsByThread());
@@ -90,33 +90,33 @@ public final class SaturateScenario implements Callable<Integer> {
             broker.start();
             Channel channel = broker.newChannel();
             PublisherFlow.Shape shape = new PublisherFlow.Shape(bodyBytes, fanout, window, prefetch, ackEvery);
-            List<PublisherFlow> lanes = new ArrayList<>();
-            while (lanes.size() < publishers) {
-                PublisherFlow flow = new PublisherFlow("lane-" + lanes.size(), shape, broker.uri());
+            List<PublisherFlow> flows = new ArrayList<>();
+            while (flows.size() < publishers) {
+                PublisherFlow flow = new PublisherFlow("flow-" + flows.size(), shape, broker.uri());
                 flow.declare(channel);
-                lanes.add(flow);
+                flows.add(flow);
             }
             Parallel.run(publishers + 1, thread -> {
                 if (thread < publishers) {
-                    lanes.get(thread).run();
+                    flows.get(thread).run();
                 } else {
-                    measure(lanes, broker.gauges());
-                    lanes.forEach(PublisherFlow::stop);
+                    measure(flows, broker.gauges());
+                    flows.forEach(PublisherFlow::stop);
                 }
             });
             System.out.printf(
                     "all %,d deliveries arrived, in order%n",
-                    lanes.stream().mapToLong(PublisherFlow::delivered).sum());
+                    flows.stream().mapToLong(PublisherFlow::delivered).sum());
         }
         return ExitCode.OK;
     }
 
-    private void measure(List<PublisherFlow> lanes, ProcessGauges broker) throws IOException, InterruptedException {
+    private void measure(List<PublisherFlow> flows, ProcessGauges broker) throws IOException, InterruptedException {
         TimeUnit.SECONDS.sleep(warmUpSeconds);
-        Reading first = Reading.of(lanes, broker);
+        Reading first = Reading.of(flows, broker);
         Stopwatch stopwatch = new Stopwatch();
         TimeUnit.SECONDS.sleep(seconds);
-        Reading last = Reading.of(lanes, broker);
+        Reading last = Reading.of(flows, broker);
         double elapsed = stopwatch.seconds();
 
         long delivered = last.delivered() - first.delivered();

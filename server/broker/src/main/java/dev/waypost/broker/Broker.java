@@ -51,7 +51,7 @@ public final class Broker implements ServerHandle {
     private final String name = "waypost-" + STARTED.incrementAndGet();
     private final BrokerThreads threads = new BrokerThreads(name, this::fail);
     private final EngineThread engineThread = new EngineThread();
-    private final Thread supervisor = new Thread(this::supervise, name + "-keeper");
+    private final Thread supervisor = new Thread(this::supervise, name + "-supervisor");
     private final BlockingQueue<Transition> transitions = new LinkedBlockingQueue<>();
 
     /** Close what has been opened, the latest first. */

@@ -56,7 +56,7 @@ public final class BrokerContext {
         this.loginVerifier =
                 new LoginVerifier(threads.newPool("logins", 1), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
         this.diskMonitor = diskMonitor;
-        this.callbackExecutor = threads.newPool("answers", 1);
+        this.callbackExecutor = threads.newPool("callbacks", 1);
         this.history = new History(
                 store,
                 new BlockingEngineAccess(this),

@@ -24,8 +24,6 @@ public record HttpSettings(
         List<AllowListEntry> webhookDestinations,
         Duration webhookTimeout,
         int maxRequestBytes) {
-    public static final HttpSettings OFF = new HttpSettings(null, null, null, null, List.of(), Duration.ZERO, 0);
-
     HttpSettings at(@Nullable InetSocketAddress httpAt, @Nullable InetSocketAddress metricsAt) {
         return new HttpSettings(
                 httpAt, metricsAt, definitions, tls, webhookDestinations, webhookTimeout, maxRequestBytes);

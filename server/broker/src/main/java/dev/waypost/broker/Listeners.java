@@ -59,17 +59,17 @@ final class Listeners implements AutoCloseable {
     /** Closes the AMQP listener and all of HTTP. AMQP connections that are open stay open. */
     void stopAccepting() {
         amqp.stopAccepting();
-        closeFrontend();
+        closeHttp();
     }
 
     @Override
     public void close() {
         try (amqp) {
-            closeFrontend();
+            closeHttp();
         }
     }
 
-    private void closeFrontend() {
+    private void closeHttp() {
         if (httpPlugin != null) {
             httpPlugin.close();
         }

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -53,7 +54,7 @@ class LowAndFailingDiskTest {
                 store,
                 EngineLimits.DEFAULT,
                 new AmqpLimits(1 << 20, 64, 16, TestBroker.TIMEOUT),
-                HttpSettings.OFF);
+                new HttpSettings(null, null, null, null, List.of(), Duration.ZERO, 0));
     }
 
     @BeforeEach

@@ -1,5 +1,6 @@
 package dev.waypost.cli;
 
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.TextFile;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,7 @@ final class ConfigFile {
         TomlParseResult toml = Toml.parse(text);
         if (toml.hasErrors()) {
             TomlParseError error = toml.errors().get(0);
-            throw new ConfigurationException("%s line %d is not valid TOML: %s. A line is like: history-age = \"72h\""
+            throw CommandFailure.usage("%s line %d is not valid TOML: %s. A line is like: history-age = \"72h\""
                     .formatted(path.text(), error.position().line(), error.getMessage()));
         }
         List<SettingValue> given = new ArrayList<>();
@@ -28,7 +29,7 @@ final class ConfigFile {
             TomlPosition position = toml.inputPositionOf(List.of(entry.getKey()));
             String origin = position == null ? path.text() : path.text() + " line " + position.line();
             if (entry.getValue() instanceof TomlTable) {
-                throw new ConfigurationException("%s: '%s' is a table, but settings are plain keys at the top level"
+                throw CommandFailure.usage("%s: '%s' is a table, but settings are plain keys at the top level"
                         .formatted(origin, entry.getKey()));
             }
             Setting setting = settingOf(entry.getKey(), origin);
@@ -42,10 +43,10 @@ final class ConfigFile {
 
     private static Setting settingOf(String key, String origin) {
         Setting setting = Setting.find(Setting::key, key)
-                .orElseThrow(() -> new ConfigurationException(
+                .orElseThrow(() -> CommandFailure.usage(
                         origin + ": " + NameSuggestion.describeUnknown("key", key, Setting.names(Setting::key))));
         if (setting == Setting.CONFIG) {
-            throw new ConfigurationException(origin + ": config is a flag or a variable; a file cannot name another");
+            throw CommandFailure.usage(origin + ": config is a flag or a variable; a file cannot name another");
         }
         return setting;
     }
@@ -54,7 +55,7 @@ final class ConfigFile {
         if (value instanceof String || value instanceof Long) {
             return new SettingValue(setting, value.toString(), origin);
         }
-        throw new ConfigurationException(
+        throw CommandFailure.usage(
                 "invalid %s (%s): must be a text in quotes or a whole number".formatted(setting.key(), origin));
     }
 }

@@ -3,6 +3,7 @@ package dev.waypost.cli;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.waypost.Waypost;
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.TextFile;
 import java.util.EnumMap;
 import java.util.List;
@@ -75,7 +76,7 @@ final class Configuration {
     private void addAdministrator(Waypost.Builder builder, String rabbitMqPassword) {
         String origin = "variable " + RabbitMqVariables.PASSWORD;
         if (rabbitMqPassword.contains(UNDECODED)) {
-            throw new ConfigurationException("the locale cannot decode the %s; set LC_ALL=C.UTF-8".formatted(origin));
+            throw CommandFailure.usage("the locale cannot decode the %s; set LC_ALL=C.UTF-8".formatted(origin));
         }
         SettingValue user = single(Setting.ADMIN_USER).orElse(new SettingValue(Setting.ADMIN_USER, "guest", origin));
         applyChecked(user, () -> builder.administrator(user.text(), rabbitMqPassword));
@@ -91,7 +92,7 @@ final class Configuration {
     private void requireWith(Setting setting, Setting companion) {
         Optional<SettingValue> given = single(setting);
         if (given.isPresent() && single(companion).isEmpty()) {
-            throw new ConfigurationException("%s (%s) needs %s as well"
+            throw CommandFailure.usage("%s (%s) needs %s as well"
                     .formatted(setting.key(), given.get().origin(), companion.key()));
         }
     }

@@ -7,6 +7,7 @@ import dev.waypost.WaypostException;
 import dev.waypost.cli.history.EndTime;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Terminal;
+import dev.waypost.store.disk.StoreException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -111,10 +112,7 @@ public final class Main {
         if (failure instanceof CommandFailure known) {
             return printFailure(known, terminal);
         }
-        if (failure instanceof ConfigurationException) {
-            return printFailure(CommandFailure.usage(message), terminal);
-        }
-        if (failure instanceof WaypostException || failure instanceof dev.waypost.store.disk.StoreException) {
+        if (failure instanceof WaypostException || failure instanceof StoreException) {
             return printFailure(CommandFailure.of(message), terminal);
         }
         throw failure;

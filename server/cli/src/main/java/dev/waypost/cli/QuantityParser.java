@@ -8,6 +8,7 @@ import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 
 /** Reads numbers, sizes and times. Each method throws {@link IllegalArgumentException} with what it expects. */
 final class QuantityParser {
@@ -41,7 +42,7 @@ final class QuantityParser {
                 return LocalDate.parse(given).atStartOfDay(ZoneOffset.UTC).toInstant();
             }
             if (given.matches("[\\d.]+\\h*[a-zA-Z]+")) {
-                return now.minus(duration(given)).truncatedTo(java.time.temporal.ChronoUnit.MILLIS);
+                return now.minus(duration(given)).truncatedTo(ChronoUnit.MILLIS);
             }
             return OffsetDateTime.parse(given.replace(' ', 'T')).toInstant();
         } catch (DateTimeParseException wrong) {

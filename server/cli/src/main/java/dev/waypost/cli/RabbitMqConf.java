@@ -2,6 +2,7 @@ package dev.waypost.cli;
 
 import static java.util.Map.entry;
 
+import dev.waypost.cli.terminal.CommandFailure;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -64,14 +65,14 @@ final class RabbitMqConf {
             return;
         }
         if (keys.isEmpty() && ERLANG_TERMS.matcher(text).find()) {
-            throw new ConfigurationException(
+            throw CommandFailure.usage(
                     path
                             + " is RabbitMQ's configuration in Erlang terms, but config takes a TOML file of Waypost's settings; see 'waypost serve --help'");
         }
         if (keys.stream()
                 .anyMatch(key ->
                         path.endsWith("rabbitmq.conf") || counterpartOf(key).isPresent())) {
-            throw new ConfigurationException(
+            throw CommandFailure.usage(
                     "%s is a rabbitmq.conf, but config takes a TOML file of Waypost's settings. For its keys, use: %s"
                             .formatted(
                                     path,

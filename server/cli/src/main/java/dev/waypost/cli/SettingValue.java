@@ -1,5 +1,6 @@
 package dev.waypost.cli;
 
+import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.TextFile;
 import java.util.function.UnaryOperator;
 
@@ -18,7 +19,7 @@ record SettingValue(Setting setting, String text, String origin) {
         }
     }
 
-    ConfigurationException invalid(String reason) {
-        return new ConfigurationException("invalid %s '%s' (%s): %s".formatted(setting.key(), text, origin, reason));
+    CommandFailure invalid(String reason) {
+        return CommandFailure.usage("invalid %s '%s' (%s): %s".formatted(setting.key(), text, origin, reason));
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Responses that a healthy broker cannot be made to give on demand, from a stub HTTP server. */
 class ApiFailuresTest {
-    private final Deque<Answer> answers = new java.util.concurrent.ConcurrentLinkedDeque<>();
+    private final Deque<Answer> answers = new ConcurrentLinkedDeque<>();
     private final List<String> requests = new CopyOnWriteArrayList<>();
     private final CliRunner cli = new CliRunner();
     private HttpServer server;

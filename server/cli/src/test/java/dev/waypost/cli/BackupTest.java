@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -115,7 +117,7 @@ class BackupTest {
         assertThat(target).doesNotExist();
 
         byte[] flipped = whole.clone();
-        flipped[new String(whole, java.nio.charset.StandardCharsets.ISO_8859_1).indexOf("WPJS") + 70] ^= 1;
+        flipped[new String(whole, StandardCharsets.ISO_8859_1).indexOf("WPJS") + 70] ^= 1;
         Files.write(file, flipped);
         assertThat(cli.run("restore", file, target).failure(1)).contains("is damaged in its file journal-");
         assertThat(target.toFile().list()).containsExactly("lock");
@@ -150,7 +152,7 @@ class BackupTest {
         channel.queueDeclare("kept", true, false, false, null);
         channel.queueDeclare("passing", true, false, false, null);
         broker.channel().basicConsume("passing", true, (tag, delivery) -> {}, tag -> {});
-        java.util.concurrent.FutureTask<?> load = new java.util.concurrent.FutureTask<>(() -> {
+        FutureTask<?> load = new FutureTask<>(() -> {
             for (int next = 0; loading.get(); confirmed.set(next)) {
                 for (int i = 0; i < 10; i++) {
                     channel.basicPublish(

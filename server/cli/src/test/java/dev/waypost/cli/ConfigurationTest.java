@@ -9,6 +9,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.CertificateName;
 import dev.waypost.ClientCertificates;
 import dev.waypost.Waypost;
+import dev.waypost.cli.terminal.CommandFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -152,7 +153,7 @@ class ConfigurationTest {
     void aMistakeInTheFileIsNamedWithItsLine(String line, String message) throws IOException {
         useFile("# Waypost\n" + line);
         assertThatThrownBy(this::configure)
-                .isInstanceOf(ConfigurationException.class)
+                .isInstanceOf(CommandFailure.class)
                 .hasMessageContaining("waypost.toml " + message);
     }
 

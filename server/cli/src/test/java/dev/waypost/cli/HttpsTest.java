@@ -17,6 +17,7 @@ import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.openssl.jcajce.JcaPEMWriter;
+import org.bouncycastle.openssl.jcajce.JcaPKCS8Generator;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -95,7 +96,7 @@ class HttpsTest {
                             false,
                             new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")))
                     .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate())));
-            pem.writeObject(new org.bouncycastle.openssl.jcajce.JcaPKCS8Generator(keys.getPrivate(), null));
+            pem.writeObject(new JcaPKCS8Generator(keys.getPrivate(), null));
         }
         return file;
     }

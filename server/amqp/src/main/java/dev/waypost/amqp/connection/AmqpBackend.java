@@ -17,4 +17,7 @@ public record AmqpBackend(
         SplitBodyReader bodies,
         LoginVerifier loginVerifier,
         ClientBudgets budgets,
-        String version) {}
+        String version) {
+    /** The version that the broker reports as RabbitMQ's. Clients compare it with the releases that they know. */
+    public static final String RABBITMQ_VERSION = "4.2.0";
+}

@@ -229,9 +229,9 @@ public final class AmqpConnection implements OutputWriter.Listener {
         try {
             accept(frame);
         } catch (Refusal refusal) {
-            refuse(refusal, originOf(frame));
+            refuse(refusal, methodIdOf(frame));
         } catch (BufferUnderflowException truncated) {
-            refuse(ReplyCode.FRAME_ERROR.because("a field runs past the end of its frame"), originOf(frame));
+            refuse(ReplyCode.FRAME_ERROR.because("a field runs past the end of its frame"), methodIdOf(frame));
         }
         return true;
     }
@@ -252,8 +252,8 @@ public final class AmqpConnection implements OutputWriter.Listener {
         socket.eventLoop().schedule(retry, MEMORY_RETRY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    private int originOf(Frame frame) {
-        return channels == null ? frame.methodId() : channels.originOf(frame);
+    private int methodIdOf(Frame frame) {
+        return channels == null ? frame.methodId() : channels.methodIdOf(frame);
     }
 
     private void accept(Frame frame) {

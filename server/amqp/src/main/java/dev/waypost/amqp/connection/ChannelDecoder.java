@@ -43,7 +43,7 @@ final class ChannelDecoder {
     }
 
     /** The id of the method that a close names if this frame is refused. */
-    int originOf(Frame frame) {
+    int methodIdOf(Frame frame) {
         ChannelProgress channelProgress = states.get(frame.channel());
         return channelProgress != null && channelProgress.content != null
                 ? AmqpMethod.BASIC_PUBLISH.id()
@@ -67,7 +67,7 @@ final class ChannelDecoder {
             if (refusal.code().endsConnection()) {
                 throw refusal;
             }
-            submitter.add(new Command(number, originOf(frame), false, new Request.Refuse(refusal)), 0);
+            submitter.add(new Command(number, methodIdOf(frame), false, new Request.Refuse(refusal)), 0);
             closing(number);
         }
     }

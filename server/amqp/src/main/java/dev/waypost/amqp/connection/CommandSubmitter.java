@@ -55,9 +55,9 @@ final class CommandSubmitter {
         }
     }
 
-    /** Submits a request on channel 0 at once. The engine answers unless the origin is {@link AmqpMethod#NO_ID}. */
-    void submit(Request request, int origin) {
-        add(new Command(0, origin, origin != AmqpMethod.NO_ID, request), 0);
+    /** Submits a request on channel 0 at once. The engine answers unless the id is {@link AmqpMethod#NO_ID}. */
+    void submit(Request request, int methodId) {
+        add(new Command(0, methodId, methodId != AmqpMethod.NO_ID, request), 0);
         flush();
     }
 

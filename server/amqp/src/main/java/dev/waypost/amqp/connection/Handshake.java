@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens a connection (start, tune, open), and keeps the values that were negotiated. */
 final class Handshake {
-    /** The version of RabbitMQ whose behaviour clients may expect. They compare it with RabbitMQ's releases. */
-    private static final String COMPATIBILITY_LEVEL = "4.2.0";
-
     private static final int FRAME_MAX_BEFORE_TUNING = 8192;
     private static final int MIN_FRAME_MAX = 4096;
     private static final int FRAME_MAX = 128 << 10;
@@ -74,7 +71,7 @@ final class Handshake {
         FieldTable properties = FieldTable.EMPTY
                 .with("capabilities", FieldValue.of(capabilities))
                 .with("product", "Waypost")
-                .with("version", COMPATIBILITY_LEVEL)
+                .with("version", AmqpBackend.RABBITMQ_VERSION)
                 .with("waypost.version", version)
                 .with("platform", "Java " + Runtime.version().feature());
         out.method(0, AmqpMethod.CONNECTION_START)

@@ -35,7 +35,7 @@ public final class CommandDecoder {
                 unanswered(new Request.Settle(in.longNumber(), in.bits().at(0), Request.AckType.ACK));
             case BASIC_REJECT ->
                 unanswered(new Request.Settle(
-                        in.longNumber(), false, verdict(in.bits().at(0), Request.AckType.REJECT_REQUEUE)));
+                        in.longNumber(), false, ackType(in.bits().at(0), Request.AckType.REJECT_REQUEUE)));
             case BASIC_NACK -> nack();
             case BASIC_QOS -> qos();
             case BASIC_CONSUME -> consume();
@@ -71,7 +71,7 @@ public final class CommandDecoder {
     private Command nack() {
         long tag = in.longNumber();
         MethodReader.Bits bits = in.bits();
-        return unanswered(new Request.Settle(tag, bits.at(0), verdict(bits.at(1), Request.AckType.NACK_REQUEUE)));
+        return unanswered(new Request.Settle(tag, bits.at(0), ackType(bits.at(1), Request.AckType.NACK_REQUEUE)));
     }
 
     private Command qos() {
@@ -161,7 +161,7 @@ public final class CommandDecoder {
         return new Command(channel, in.method().id(), !noWait, request);
     }
 
-    private static Request.AckType verdict(boolean requeue, Request.AckType ifRequeued) {
+    private static Request.AckType ackType(boolean requeue, Request.AckType ifRequeued) {
         return requeue ? ifRequeued : Request.AckType.REJECT;
     }
 }

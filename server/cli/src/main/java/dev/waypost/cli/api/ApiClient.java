@@ -15,6 +15,7 @@ import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Map;
@@ -49,7 +50,7 @@ public final class ApiClient {
     /** {@code flag} is the option that gave the address, for error messages. */
     ApiClient(String address, String flag, String user, String password, @Nullable SSLSocketFactory tls) {
         this.flag = flag;
-        this.address = address;
+        this.address = address.replaceFirst("/+$", "");
         this.user = user;
         this.authorization = "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
         this.tls = tls;
@@ -84,7 +85,7 @@ public final class ApiClient {
     }
 
     public JsonNode put(ApiRoute route, JsonNode body) {
-        return json(call("PUT", route, JSON, JsonTrees.text(body).getBytes(UTF_8)));
+        return json(call("PUT", route, JSON, bytesOf(body)));
     }
 
     /** A PUT that is refused if the resource exists. */
@@ -98,7 +99,7 @@ public final class ApiClient {
     }
 
     public JsonNode post(ApiRoute route, JsonNode body) {
-        return post(route, JSON, JsonTrees.text(body).getBytes(UTF_8));
+        return post(route, JSON, bytesOf(body));
     }
 
     public JsonNode post(ApiRoute route, Map<String, String> headers, byte[] body) {
@@ -119,11 +120,11 @@ public final class ApiClient {
     }
 
     private void putIf(String condition, ApiRoute route, JsonNode body) {
-        json(call(
-                "PUT",
-                route,
-                Map.of("Content-Type", "application/json", condition, "*"),
-                JsonTrees.text(body).getBytes(UTF_8)));
+        json(call("PUT", route, Map.of("Content-Type", "application/json", condition, "*"), bytesOf(body)));
+    }
+
+    private static byte[] bytesOf(JsonNode body) {
+        return JsonTrees.text(body).getBytes(UTF_8);
     }
 
     private InputStream call(String method, ApiRoute route, Map<String, String> headers, byte @Nullable [] body) {
@@ -204,7 +205,7 @@ public final class ApiClient {
             return "cannot reach %s: %s; is the broker running, and is %s right?"
                     .formatted(address, cause instanceof ConnectException ? cause.getMessage() : "no such host", flag);
         }
-        if (cause instanceof SSLException && cause.getCause() instanceof java.security.cert.CertificateException) {
+        if (cause instanceof SSLException && cause.getCause() instanceof CertificateException) {
             return "cannot trust %s: %s; --ca-file names the authority to trust".formatted(address, cause.getMessage());
         }
         return "the connection to %s failed: %s%s"

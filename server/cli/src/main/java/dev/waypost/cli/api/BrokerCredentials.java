@@ -5,7 +5,6 @@ import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record BrokerCredentials(
         String user, String password, @Nullable SSLSocketFactory tls) {
-    private static final String GUEST = "guest";
+    static final String GUEST = "guest";
 
     /** {@code flag} is the option whose address named the user, such as {@code --from}. */
     public static BrokerCredentials of(
@@ -39,21 +38,25 @@ public record BrokerCredentials(
                 name, password, ClientTls.sockets(authorities, Optional.empty(), Optional.empty()));
     }
 
-    /** Parses a URI with this scheme or its TLS variant. Errors do not repeat the text, which may hold a password. */
+    /** Parses a URI with this scheme or its TLS variant. */
     public static URI address(String flag, String text, String scheme) {
+        return address(flag, text, scheme + "s?", "%s://HOST:PORT or %1$ss://HOST:PORT".formatted(scheme));
+    }
+
+    /** Errors do not repeat the text, which may hold a password. */
+    static URI address(String origin, String text, String schemePattern, String example) {
         try {
             URI uri = new URI(text).parseServerAuthority();
-            if (!List.of(scheme, scheme + "s").contains(String.valueOf(uri.getScheme()))
+            if (!String.valueOf(uri.getScheme()).matches(schemePattern)
                     || uri.getHost() == null
                     || uri.getPort() > 65_535
                     || uri.getQuery() != null
                     || uri.getFragment() != null) {
-                throw CommandFailure.usage(
-                        "%s must be like %s://HOST:PORT or %2$ss://HOST:PORT".formatted(flag, scheme));
+                throw CommandFailure.usage(origin + " must be like " + example);
             }
             return uri;
         } catch (URISyntaxException wrong) {
-            throw CommandFailure.usage(flag + " is no valid address: " + wrong.getReason());
+            throw CommandFailure.usage(origin + " is no valid address: " + wrong.getReason());
         }
     }
 
@@ -61,7 +64,7 @@ public record BrokerCredentials(
         if (address(flag, url, "http").getUserInfo() != null) {
             throw CommandFailure.usage(flag + " must hold no user or password");
         }
-        return new ApiClient(url.replaceFirst("/+$", ""), flag, user, password, tls);
+        return new ApiClient(url, flag, user, password, tls);
     }
 
     @Override

@@ -1,12 +1,11 @@
 package dev.waypost.cli.api;
 
+import static dev.waypost.cli.api.BrokerCredentials.GUEST;
 import static picocli.CommandLine.ScopeType.INHERIT;
 
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Optional;
 import javax.net.ssl.SSLSocketFactory;
@@ -16,7 +15,6 @@ import picocli.CommandLine.Option;
 /** The options for the broker's address and the login. None takes a password, which would show in the process list. */
 final class LoginOptions {
     private static final String DEFAULT_URL = "http://127.0.0.1:15672";
-    private static final String GUEST = "guest";
 
     @Option(
             names = "--url",
@@ -83,7 +81,6 @@ final class LoginOptions {
     }
 
     private List<ApiClient> apis(List<String> addresses, String flag, Terminal terminal) {
-
         String name = OptionValue.of(ClientVariable.USER, user, terminal)
                 .map(OptionValue::text)
                 .orElse(GUEST);
@@ -103,31 +100,19 @@ final class LoginOptions {
 
     private String password(String name, Terminal terminal) {
         return OptionValue.of(ClientVariable.PASSWORD_FILE, passwordFile, terminal)
-                .map(file -> file.read(TextFile::readPassword))
+                .map(file -> CommandFailure.reading(file.origin(), file.text(), TextFile::readPassword))
                 .or(() -> terminal.variable(ClientVariable.PASSWORD.variable()))
                 .or(() -> name.equals(GUEST) ? Optional.of(GUEST) : terminal.askSecret("Password of " + name))
                 .orElseThrow(() -> CommandFailure.usage(
                         "user '%s' needs a password: give --password-file, or set WAYPOST_PASSWORD".formatted(name)));
     }
 
-    /** Errors do not repeat the text, which may hold a password. */
     private static String address(OptionValue url) {
         if (url.text().contains("@")) {
             throw CommandFailure.usage(url.origin() + " must hold no user or password; use --user and --password-file");
         }
-        try {
-            URI uri = new URI(url.text()).parseServerAuthority();
-            if (String.valueOf(uri.getScheme()).matches("(?i)https?")
-                    && uri.getHost() != null
-                    && uri.getPort() <= 65_535
-                    && uri.getQuery() == null
-                    && uri.getFragment() == null) {
-                return url.text().replaceFirst("/+$", "");
-            }
-            throw CommandFailure.usage(
-                    url.origin() + " must be like " + DEFAULT_URL + " or https://broker.example.com:15672");
-        } catch (URISyntaxException wrong) {
-            throw CommandFailure.usage(url.origin() + " is no valid address: " + wrong.getReason());
-        }
+        String example = DEFAULT_URL + " or https://broker.example.com:15672";
+        return BrokerCredentials.address(url.origin(), url.text(), "(?i)https?", example)
+                .toString();
     }
 }

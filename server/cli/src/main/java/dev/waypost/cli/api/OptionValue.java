@@ -1,9 +1,7 @@
 package dev.waypost.cli.api;
 
-import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Terminal;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,10 +14,5 @@ record OptionValue(String text, String origin) {
         return option != null
                 ? Optional.of(new OptionValue(option.strip(), setting.flag()))
                 : terminal.variable(setting.variable()).map(text -> new OptionValue(text.strip(), setting.variable()));
-    }
-
-    /** Reads the file that this value names. */
-    <T> T read(Function<String, T> reader) {
-        return CommandFailure.reading(origin, text, reader);
     }
 }

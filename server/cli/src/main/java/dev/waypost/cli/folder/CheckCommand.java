@@ -61,10 +61,10 @@ public final class CheckCommand extends Subcommand {
         }
     }
 
-    private void report(CheckResult found, String verdict) {
+    private void report(CheckResult found, String summary) {
         printResult(found.toJson(), () -> {
             found.printDetails(terminal);
-            terminal.printLine(verdict);
+            terminal.printLine(summary);
         });
     }
 }

@@ -60,10 +60,10 @@ public abstract class DeadLetterJobCommand extends JobCommand {
         }
         if (all) {
             request.put("all", true);
-        } else if (request.isEmpty() && this instanceof Discard && !isDryRun()) {
+        } else if (request.isEmpty() && this instanceof Discard && !dryRun.isOn()) {
             throw CommandFailure.usage("choose the dead letters by REF, --died-in, --reason or --error, or give --all");
         }
-        runJob(ApiRoute.of("queues/{}/{}/" + action(), vhost, queue), request);
+        runJob(ApiRoute.of("queues/{}/{}/" + action, vhost, queue), request);
     }
 
     /** {@code waypost redrive}. */

@@ -16,21 +16,13 @@ import picocli.CommandLine.Mixin;
  */
 abstract class JobCommand extends VirtualHostCommand {
     @Mixin
-    private final DryRun dryRun = new DryRun();
+    final DryRun dryRun = new DryRun();
 
-    private final String action;
+    final String action;
 
     JobCommand(Terminal terminal, String action) {
         super(terminal);
         this.action = action;
-    }
-
-    final String action() {
-        return action;
-    }
-
-    final boolean isDryRun() {
-        return dryRun.isOn();
     }
 
     final void runJob(ApiRoute route, ObjectNode request) {

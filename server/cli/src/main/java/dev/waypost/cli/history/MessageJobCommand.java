@@ -32,7 +32,7 @@ public abstract class MessageJobCommand extends JobCommand {
 
     @Override
     public void run() {
-        runJob(ApiRoute.of("messages/{}/" + action(), vhost), request());
+        runJob(ApiRoute.of("messages/{}/" + action, vhost), request());
     }
 
     ObjectNode request() {

@@ -112,16 +112,20 @@ public final class MigrateCommand extends Subcommand {
             throw CommandFailure.usage("--window must be 1 to " + DisplayFormat.number(MAX_WINDOW));
         }
         List<String> queues = queues();
-        var origin = MigrationEndpoint.Address.of("--from", from, fromPasswordFile, caFile, terminal);
-        var destination = MigrationEndpoint.Address.of("--to", to, toPasswordFile, caFile, terminal);
-        ApiClient api = fromApi == null ? null : origin.credentials().api("--from-api", fromApi);
+        var sourceAddress = MigrationEndpoint.Address.of("--from", from, fromPasswordFile, caFile, terminal);
+        var targetAddress = MigrationEndpoint.Address.of("--to", to, toPasswordFile, caFile, terminal);
+        ApiClient api = fromApi == null ? null : sourceAddress.credentials().api("--from-api", fromApi);
         try (var stop = new GracefulStop();
-                var source = new MigrationEndpoint("source", origin, terminal);
-                var target = new MigrationEndpoint("target", destination, terminal);
+                var source = new MigrationEndpoint("source", sourceAddress, terminal);
+                var target = new MigrationEndpoint("target", targetAddress, terminal);
                 var exchanges = new EntryExchanges(target)) {
             queues.forEach(queue -> check(queue, source, target));
             var notYetDue = new NotYetDueMessages(
-                    source, waitQueues, api, origin.vhost(), Instant.now().plus(follow));
+                    source,
+                    waitQueues,
+                    api,
+                    sourceAddress.vhost(),
+                    Instant.now().plus(follow));
             notYetDue.awaited().ifPresent(awaited -> terminal.printNote("Still to wait for: " + awaited + "."));
             exchanges.checkDiffersFrom(source);
             queues.forEach(exchanges::prepare);

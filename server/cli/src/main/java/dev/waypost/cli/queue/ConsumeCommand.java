@@ -106,9 +106,9 @@ public final class ConsumeCommand extends VirtualHostCommand {
         }
     }
 
-    private void settle(String verdict, List<String> receipts, ObjectNode request) {
+    private void settle(String action, List<String> receipts, ObjectNode request) {
         if (!receipts.isEmpty()) {
-            JsonNode stale = api().post(route(verdict), request.set("receipts", JsonTrees.of(receipts)))
+            JsonNode stale = api().post(route(action), request.set("receipts", JsonTrees.of(receipts)))
                     .path("stale");
             if (!stale.isEmpty()) {
                 terminal.printNote("The output was so slow that " + DisplayFormat.count(stale.size(), "message")

@@ -2,6 +2,7 @@ package dev.waypost.cli.terminal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waypost.store.disk.FolderDisk;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -57,7 +58,7 @@ public final class AtomicOutputFile implements AutoCloseable {
             channel.force(true);
             channel.close();
             Files.move(unfinished, target, StandardCopyOption.ATOMIC_MOVE);
-            dev.waypost.store.disk.FolderDisk.sync(folderOf(target));
+            FolderDisk.sync(folderOf(target));
         } catch (IOException failed) {
             throw CommandFailure.of("cannot write " + target, failed);
         }

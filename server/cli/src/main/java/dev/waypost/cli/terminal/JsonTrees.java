@@ -2,7 +2,9 @@ package dev.waypost.cli.terminal;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,7 +15,7 @@ import java.io.UncheckedIOException;
 public final class JsonTrees {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-            .enable(com.fasterxml.jackson.databind.DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
     private JsonTrees() {}
@@ -57,7 +59,7 @@ public final class JsonTrees {
         return json.hasNonNull(name) ? DisplayFormat.duration(json.get(name).asLong()) : "";
     }
 
-    private static String write(com.fasterxml.jackson.databind.ObjectWriter writer, JsonNode json) {
+    private static String write(ObjectWriter writer, JsonNode json) {
         try {
             return writer.writeValueAsString(json);
         } catch (JsonProcessingException impossible) {
