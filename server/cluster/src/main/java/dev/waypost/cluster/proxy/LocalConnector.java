@@ -19,8 +19,8 @@ import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * On the leader: connects clients to the broker's private ports, its own and those that followers forward, and tells the
- * broker who is behind each connection.
+ * On the leader: connects its own and forwarded clients to the broker's private ports, and tells the broker who is
+ * behind each connection.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed socket.
 public final class LocalConnector {

@@ -98,7 +98,7 @@ final class NoLeaderHttpHandler extends SimpleChannelInboundHandler<HttpObject> 
         };
     }
 
-    /** Nobody can log in without a leader, so anyone may read this: it has the nodes' names, and not their addresses. */
+    /** Nobody can log in without a leader, so anyone may read this: it has the nodes' names, not their addresses. */
     private FullHttpResponse noLeader(String field, String value) {
         String reason = peers.unreachable().isEmpty()
                 ? NO_LEADER

@@ -226,8 +226,8 @@ public final class Raft implements AutoCloseable {
     }
 
     /**
-     * Ratis 3.3 waits for this thread while it holds the log's lock, which the thread may be waiting for. So it is stopped
-     * first. No public call does that.
+     * Ratis 3.3 waits for this thread while it holds the log's lock, which the thread may be waiting for. So it is
+     * stopped first. No public call does that.
      */
     private void stopCacheEviction() throws IOException {
         if (division.getInfo().getLifeCycleState().isClosingOrClosed()) {

@@ -37,7 +37,10 @@ public final class HistoryIndexer {
 
     /** Indexes what has been appended to the journal, and returns a snapshot of the whole history. */
     public synchronized HistorySnapshot update(BooleanSupplier isRunning) {
-        openFiles();
+        if (!opened) {
+            disk.list().stream().filter(SearchFile.NAME.asMatchPredicate()).forEach(this::open);
+            opened = true;
+        }
         // The address is read first, so all listed segments but the last are complete, and the last reaches it.
         long released = store.journal().releasedAddress();
         List<Segment> segments = store.segments().all().stream()
@@ -65,27 +68,14 @@ public final class HistoryIndexer {
         long start = indexes.isEmpty() ? released : indexes.get(0).segment().base();
         List<Segment> older =
                 segments.stream().filter(segment -> segment.base() < start).toList();
-        return new HistorySnapshot(
-                store,
-                indexes,
-                released,
-                older,
-                List.copyOf(files.headMap(start).values()),
-                isRunning,
-                this::dropIndexOf);
+        List<SegmentIndex> olderIndexes = List.copyOf(files.headMap(start).values());
+        return new HistorySnapshot(store, indexes, released, older, olderIndexes, isRunning, this::dropIndexOf);
     }
 
     /** Drops the index of a segment that was damaged after indexing. The next update indexes it around the damage. */
     private synchronized void dropIndexOf(Segment segment) {
         Optional.ofNullable(files.remove(segment.base())).ifPresent(SearchFile::delete);
         builder = builder != null && builder.base() == segment.base() ? null : builder;
-    }
-
-    private void openFiles() {
-        if (!opened) {
-            disk.list().stream().filter(SearchFile.NAME.asMatchPredicate()).forEach(this::open);
-            opened = true;
-        }
     }
 
     private void open(String name) {

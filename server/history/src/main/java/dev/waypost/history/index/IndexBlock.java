@@ -7,8 +7,7 @@ import dev.waypost.store.journal.JournalBlock;
 /**
  * A block of the journal, as the search index records it.
  *
- * @param lowestMessageAddress the lowest address of a message that is published in the block. A transaction's messages are
- *     stored well before their publish
+ * @param lowestMessageAddress of the messages published in the block. A transaction stores its messages much earlier
  */
 public record IndexBlock(JournalBlock journalBlock, long lowestMessageAddress) {
     static IndexBlock read(Decoder in) {

@@ -75,12 +75,8 @@ final class SearchFile implements SegmentIndex {
                 .toByteArray();
         Segment segment = inMemory.segment();
         disk.writeAtomically(nameOf(segment), file -> {
-            FileFormat.SEARCH.writeHeader(
-                    file,
-                    segment.base(),
-                    segment.end(),
-                    table.length,
-                    Checksum.of(segment.base(), table, 0, table.length));
+            int checksum = Checksum.of(segment.base(), table, 0, table.length);
+            FileFormat.SEARCH.writeHeader(file, segment.base(), segment.end(), table.length, checksum);
             file.write(FileFormat.HEADER_BYTES, ByteBuffer.wrap(table));
             int perWrite = 32 * POSTINGS_PER_PAGE;
             for (int first = 0; first < postings.length; first += perWrite) {

@@ -27,36 +27,35 @@ import org.jspecify.annotations.Nullable;
 /** Builds one segment's search index in memory, while the segment grows. */
 final class SegmentIndexBuilder {
     private final BlobReader blobs;
-    private final BlockScanner scan;
+    private final BlockScanner scanner;
     private final List<IndexBlock> blocks = new ArrayList<>();
     /** The sorted terms of each block. */
     private final List<long[]> termsOfBlocks = new ArrayList<>();
 
     private final LongHashSet terms = new LongHashSet();
     private final LongHashSet regions = new LongHashSet();
-    private Segment segment;
+    private final long base;
     private long lowestMessageAddress = Long.MAX_VALUE;
     private long lastGranule = TimedFact.NONE;
     private long lastQueue = TimedFact.NONE;
-    private MessageAnnotations.@Nullable PendingRoute lastHold;
+    private MessageAnnotations.@Nullable PendingRoute lastPendingRoute;
 
     SegmentIndexBuilder(Store store, Segment segment) {
         this.blobs = store.blobs();
-        this.scan = new BlockScanner(store.disk(), segment.base(), store.damage());
-        this.segment = segment;
+        this.scanner = new BlockScanner(store.disk(), segment.base(), store.damage());
+        this.base = segment.base();
     }
 
     long base() {
-        return segment.base();
+        return base;
     }
 
     /** Reads up to the segment's present end, and returns the index so far. */
     InMemoryIndex advance(Segment grown) {
-        segment = grown;
-        scan.advance(grown, this::read, this::finishBlock);
+        scanner.advance(grown, this::read, this::finishBlock);
         List<IndexBlock> allBlocks = new ArrayList<>(blocks);
         List<long[]> allTerms = new ArrayList<>(termsOfBlocks);
-        allBlocks.add(blockOf(scan.openBlock()));
+        allBlocks.add(blockOf(scanner.openBlock()));
         allTerms.add(sortedTerms());
         return new InMemoryIndex(grown, allBlocks, allTerms, Set.copyOf(regions));
     }
@@ -101,11 +100,11 @@ final class SegmentIndexBuilder {
         }
     }
 
-    private void add(long subject, long queue, @Nullable RareEvent rareEvent) {
-        if (subject != TimedFact.NONE && IndexTerm.granuleOf(subject) != lastGranule) {
-            lastGranule = IndexTerm.granuleOf(subject);
+    private void add(long message, long queue, @Nullable RareEvent rareEvent) {
+        if (message != TimedFact.NONE && IndexTerm.granuleOf(message) != lastGranule) {
+            lastGranule = IndexTerm.granuleOf(message);
             terms.add(IndexTerm.GRANULE.of(lastGranule));
-            regions.add(InMemoryIndex.regionOf(subject));
+            regions.add(InMemoryIndex.regionOf(message));
         }
         if (queue != TimedFact.NONE && queue != lastQueue) {
             lastQueue = queue;
@@ -121,8 +120,9 @@ final class SegmentIndexBuilder {
             readMessage(published.hostId(), published.message());
         } else if (fact instanceof HistoryNote.Copied copied) {
             readMessage(copied.hostId(), copied.copy());
-        } else if ((fact instanceof HistoryNote.Delayed || fact instanceof HistoryNote.Prepared) && lastHold != null) {
-            lastHold.queueIds().forEach(queueId -> terms.add(IndexTerm.QUEUE.of(queueId)));
+        } else if ((fact instanceof HistoryNote.Delayed || fact instanceof HistoryNote.Prepared)
+                && lastPendingRoute != null) {
+            lastPendingRoute.queueIds().forEach(queueId -> terms.add(IndexTerm.QUEUE.of(queueId)));
         } else if (fact instanceof HistoryNote.CancelRequested asked) {
             terms.add(IndexTerm.CANCELLED_ID.of(asked.idHash()));
         } else if (fact instanceof HistoryNote.PrivacyEnded ended) {
@@ -140,16 +140,16 @@ final class SegmentIndexBuilder {
     private void readMessage(long hostId, Extent blob) {
         terms.add(IndexTerm.HOST.of(hostId));
         lowestMessageAddress = Math.min(lowestMessageAddress, blob.address());
-        ByteBuffer stored = scan.blobInCurrentBatch(blob);
+        ByteBuffer stored = scanner.blobInCurrentBatch(blob);
         if (stored == null) {
-            byte[] read = blobs.readPresent(List.of(blob)).get(blob.address());
+            byte[] read = blobs.readIfPresent(blob);
             if (read == null) {
                 return;
             }
             stored = ByteBuffer.wrap(read);
         }
         Message message = Message.withoutBody(stored);
-        lastHold = message.annotations().pendingRoute();
+        lastPendingRoute = message.annotations().pendingRoute();
         // A migrated dead letter died at another broker, so this journal has no fact of its dead-lettering.
         if (message.annotations().deadLettered()) {
             terms.add(RareEvent.DIED.term());

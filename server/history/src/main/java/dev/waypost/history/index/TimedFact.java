@@ -48,7 +48,7 @@ public record TimedFact(long position, long atMillis, Fact fact) {
         if (fact instanceof MessageFacts.Enqueued enqueued) {
             return enqueued.queueId();
         }
-        return fact instanceof HistoryNote.NotEnqueued turned ? turned.queueId() : NONE;
+        return fact instanceof HistoryNote.NotEnqueued refused ? refused.queueId() : NONE;
     }
 
     /** The blob that a fact introduces: a message as it was published, or a copy of a message. */

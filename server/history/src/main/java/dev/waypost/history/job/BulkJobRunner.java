@@ -83,7 +83,7 @@ public final class BulkJobRunner {
                     .filter(job -> job.phase().isActive())
                     .ifPresent(this::runPhases);
             return Optional.empty();
-        } catch (JobProgress.Halted halted) {
+        } catch (JobHandle.Halted halted) {
             return Optional.empty();
         } catch (RuntimeException failure) {
             // A job that fails because the broker is stopping is left for the next start.
@@ -99,12 +99,12 @@ public final class BulkJobRunner {
         HistoryReader reader = readers.apply(order.by().user(), order.host());
         BulkAction<?> action =
                 BulkAction.read(order.action(), new Decoder(reader.messages().require(order.request())));
-        JobProgress progress = new JobProgress(broker, job);
+        JobHandle handle = new JobHandle(broker, job);
         if (job.phase() == Phase.COUNTING) {
-            new TargetSetBuilder<>(action, reader, progress).build();
+            new TargetSetBuilder<>(action, reader, handle).build();
         }
-        if (progress.job().phase() == Phase.RUNNING) {
-            new JobExecution<>(action, reader, progress).run();
+        if (handle.job().phase() == Phase.RUNNING) {
+            new JobExecution<>(action, reader, handle).run();
         }
     }
 

@@ -24,21 +24,21 @@ final class JobExecution<T> {
 
     private final BulkAction<T> action;
     private final HistoryReader reader;
-    private final JobProgress progress;
+    private final JobHandle handle;
     private final ActorRef actorRef;
     private final List<BulkAction.Step> waiting = new ArrayList<>();
     private long waitingBytes;
 
-    JobExecution(BulkAction<T> action, HistoryReader reader, JobProgress progress) {
+    JobExecution(BulkAction<T> action, HistoryReader reader, JobHandle handle) {
         this.action = action;
         this.reader = reader;
-        this.progress = progress;
-        this.actorRef = new ActorRef(progress.job().spec().by());
+        this.handle = handle;
+        this.actorRef = new ActorRef(handle.job().spec().by());
     }
 
     void run() {
         List<Extent> chunks = new ArrayList<>();
-        progress.update((admin, job) -> {
+        handle.update((admin, job) -> {
             chunks.addAll(admin.jobs().chunksOf(job));
             return job;
         });
@@ -47,16 +47,16 @@ final class JobExecution<T> {
             List<Numbered<T>> targets = new ArrayList<>();
             for (Decoder in = new Decoder(reader.messages().require(chunk)); in.hasMore(); ) {
                 T target = action.readTarget(in);
-                if (++position > progress.job().counts().position()) {
+                if (++position > handle.job().counts().position()) {
                     targets.add(new Numbered<>(position, target));
                 }
             }
             reader.messages().forEach(targets, numbered -> action.blobOf(numbered.target()), this::add);
-            if (position > progress.job().counts().position()) {
+            if (position > handle.job().counts().position()) {
                 flush(position);
             }
         }
-        progress.update((admin, job) -> admin.jobs().complete(job, job.counts()));
+        handle.update((admin, job) -> admin.jobs().complete(job, job.counts()));
     }
 
     private boolean add(Numbered<T> numbered, StoredMessage stored) {
@@ -76,7 +76,7 @@ final class JobExecution<T> {
         List<BulkAction.Step> steps = List.copyOf(waiting);
         waiting.clear();
         waitingBytes = 0;
-        progress.update((admin, job) -> applySteps(steps, position, admin, job));
+        handle.update((admin, job) -> applySteps(steps, position, admin, job));
     }
 
     /** Applies the steps up to a position. A target without a step is gone: its message has left the journal. */

@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that an action applies to: those with these refs or, if that is null, all that match the filter. */
@@ -70,24 +71,20 @@ public record MessageSelection(@Nullable List<Long> refs, SearchFilter filter) {
 
     private void forEach(TargetSetBuilder<?> set, Consumer<MessageTrace> visitor) {
         if (refs == null) {
-            MessageSearch.run(
-                    set.reader(),
-                    filter,
-                    SearchCursor.START,
-                    trace -> {
-                        if (set.predatesJob(trace.ref())) {
-                            visitor.accept(trace);
-                        }
-                        return true;
-                    },
-                    set::reportProgress);
+            Predicate<MessageTrace> visitIfOlder = trace -> {
+                if (set.predatesJob(trace.ref())) {
+                    visitor.accept(trace);
+                }
+                return true;
+            };
+            MessageSearch.run(set.reader(), filter, SearchCursor.START, visitIfOlder, set::reportProgress);
             return;
         }
-        RefResolver found = new RefResolver(set.reader(), Set.copyOf(refs));
+        RefResolver resolver = new RefResolver(set.reader(), Set.copyOf(refs));
         // Two refs can name one message, since the addresses of its copies are refs too.
         Set<Long> seen = new HashSet<>();
         for (long ref : new TreeSet<>(refs)) {
-            MessageTrace trace = found.traceOf(ref);
+            MessageTrace trace = resolver.traceOf(ref);
             if (seen.add(trace.ref())) {
                 visitor.accept(trace);
             }

@@ -16,23 +16,23 @@ final class TargetSetBuilder<T> {
 
     private final BulkAction<T> action;
     private final HistoryReader reader;
-    private final JobProgress progress;
+    private final JobHandle handle;
     private final Encoder chunk = new Encoder();
     private final Map<String, Long> skipped = new HashMap<>();
     private final Map<String, Long> groups = new HashMap<>();
     private long found;
     private long reportedAtMillis;
 
-    TargetSetBuilder(BulkAction<T> action, HistoryReader reader, JobProgress progress) {
+    TargetSetBuilder(BulkAction<T> action, HistoryReader reader, JobHandle handle) {
         this.action = action;
         this.reader = reader;
-        this.progress = progress;
+        this.handle = handle;
         this.reportedAtMillis = reader.broker().nowMillis();
     }
 
     void build() {
-        if (progress.job().counts().found() > 0) {
-            progress.update((admin, job) -> admin.jobs().beginCounting(job));
+        if (handle.job().counts().found() > 0) {
+            handle.update((admin, job) -> admin.jobs().beginCounting(job));
         }
         action.find(this);
         store(BulkJobAdmin::complete);
@@ -44,7 +44,7 @@ final class TargetSetBuilder<T> {
 
     /** Whether a message was stored before the job was created. Later messages are left out, even after a restart. */
     boolean predatesJob(long address) {
-        return address < progress.job().spec().request().address();
+        return address < handle.job().spec().request().address();
     }
 
     long found() {
@@ -82,7 +82,7 @@ final class TargetSetBuilder<T> {
     private void store(Change change) {
         byte[] targets = chunk.toByteArray();
         BulkJobProgress counts = new BulkJobProgress(found, 0, 0, skipped, groups);
-        progress.update((admin, job) -> {
+        handle.update((admin, job) -> {
             if (targets.length > 0) {
                 admin.jobs().addToSet(job, targets);
             }

@@ -1,5 +1,8 @@
 package dev.waypost.history.search;
 
+import static dev.waypost.engine.api.view.ListedMessage.Status.BLOCKED;
+import static dev.waypost.engine.api.view.ListedMessage.Status.READY;
+import static dev.waypost.engine.api.view.ListedMessage.Status.RETRYING;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.access.AccessRight;
@@ -13,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the dead letters in a queue. If that queue holds none, it reads the queue's dead queue instead. */
@@ -32,36 +36,28 @@ public final class DeadLetterReader {
             QueueSummary chosen = dead == null ? named : dead;
             // A message that waits for a retry may hold the key of others, so it comes first.
             return new SourceQueue(
-                    chosen.id(),
-                    chosen.name(),
-                    chosen.exclusive(),
-                    chosen.deadLetterCount(),
-                    List.of(
-                            admin.messages()
-                                    .listQueue(chosen.host(), chosen.name(), Set.of(ListedMessage.Status.RETRYING)),
-                            admin.messages()
-                                    .listQueue(
-                                            chosen.host(),
-                                            chosen.name(),
-                                            Set.of(ListedMessage.Status.READY, ListedMessage.Status.BLOCKED))));
+                    chosen,
+                    Stream.of(Set.of(RETRYING), Set.of(READY, BLOCKED))
+                            .map(statuses -> admin.messages().listQueue(chosen.host(), chosen.name(), statuses))
+                            .toList());
         });
-        reader.permission().requireOnQueue(AccessRight.READ, source.name());
+        reader.permission().requireOnQueue(AccessRight.READ, source.queue().name());
     }
 
     public long queueId() {
-        return source.id();
+        return source.queue().id();
     }
 
     public String queue() {
-        return source.name();
+        return source.queue().name();
     }
 
     public boolean isExclusive() {
-        return source.exclusive();
+        return source.queue().exclusive();
     }
 
     long count() {
-        return source.count();
+        return source.queue().deadLetterCount();
     }
 
     /** Visits the dead letters in queue order, while the visitor returns true. */
@@ -76,31 +72,32 @@ public final class DeadLetterReader {
         Predicate<ListedMessage> collect = listed -> !listed.entry().deadLetter()
                 || ++passed[0] <= skipCount
                 || (unread.add(listed) && (unread.size() < LETTERS_PER_READ || read(unread, visitor)));
-        if (source.count() > 0 && source.listings().stream().allMatch(listing -> listing.forEach(collect))) {
+        if (source.queue().deadLetterCount() > 0
+                && source.listings().stream().allMatch(listing -> listing.forEach(collect))) {
             read(unread, visitor);
         }
     }
 
     private boolean read(List<ListedMessage> unread, Predicate<Letter> visitor) {
-        boolean goOn = reader.messages()
-                .forEach(unread, listed -> listed.entry().extent(), (listed, stored) -> {
-                    LastDeath death = requireNonNull(LastDeath.of(stored.message()));
-                    return visitor.test(new Letter(
-                            listed,
-                            stored,
-                            new DeathCause(
-                                    death.queue(),
-                                    death.reason(),
-                                    death.error().lines().findFirst().orElse(""))));
-                });
+        boolean wantsMore = reader.messages()
+                .forEach(
+                        unread,
+                        listed -> listed.entry().extent(),
+                        (listed, stored) -> visitor.test(new Letter(listed, stored, DeathCause.of(stored))));
         unread.clear();
-        return goOn;
+        return wantsMore;
     }
 
     public record Letter(ListedMessage listed, StoredMessage stored, DeathCause cause) {}
 
     /** What dead letters are grouped and selected by. It has the error's first line, without any stack trace. */
     public record DeathCause(String diedIn, String reason, String error) {
+        static DeathCause of(StoredMessage stored) {
+            LastDeath death = requireNonNull(LastDeath.of(stored.message()));
+            String firstLine = death.error().lines().findFirst().orElse("");
+            return new DeathCause(death.queue(), death.reason(), firstLine);
+        }
+
         /** The same cause, with stars for the numbers and ids in its error. */
         DeathCause generalized() {
             return new DeathCause(diedIn, reason, ErrorPattern.of(error));
@@ -115,5 +112,5 @@ public final class DeadLetterReader {
         }
     }
 
-    private record SourceQueue(long id, String name, boolean exclusive, long count, List<MessageListing> listings) {}
+    private record SourceQueue(QueueSummary queue, List<MessageListing> listings) {}
 }

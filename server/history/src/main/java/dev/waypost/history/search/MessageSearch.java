@@ -20,6 +20,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -168,20 +169,17 @@ public final class MessageSearch {
         for (int size = FIRST_BATCH_SIZE; ; size = Math.min(4 * size, MAX_BATCH_SIZE)) {
             NavigableMap<Long, List<ListedMessage>> batch =
                     newest(reader.listMessages(filter.queue(), statuses), wanted, size);
+            BiPredicate<List<ListedMessage>, StoredMessage> examine = (locations, stored) -> {
+                cursor = new SearchCursor(true, stored.blob().address());
+                Predicate<MessageTrace> isFirstHit =
+                        trace -> !hasLeft(locations, trace) && isNew.test(stored) && seen.add(stored.origin());
+                return visitIfMatching(stored, locations, isFirstHit)
+                        && (++liveExamined < MIN_AFTER_A_WALK || mayContinue.getAsBoolean());
+            };
+            List<List<ListedMessage>> newestFirst =
+                    List.copyOf(batch.descendingMap().values());
             boolean wasRead = reader.messages()
-                    .forEach(
-                            List.copyOf(batch.descendingMap().values()),
-                            locations -> locations.get(0).entry().extent(),
-                            (locations, stored) -> {
-                                cursor = new SearchCursor(true, stored.blob().address());
-                                return visitIfMatching(
-                                                stored,
-                                                locations,
-                                                trace -> !hasLeft(locations, trace)
-                                                        && isNew.test(stored)
-                                                        && seen.add(stored.origin()))
-                                        && (++liveExamined < MIN_AFTER_A_WALK || mayContinue.getAsBoolean());
-                            });
+                    .forEach(newestFirst, all -> all.get(0).entry().extent(), examine);
             if (!wasRead || batch.size() < size) {
                 return wasRead;
             }

@@ -6,6 +6,7 @@ import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.view.BlockedKey;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
@@ -15,6 +16,7 @@ import dev.waypost.history.trace.MessageState;
 import dev.waypost.history.trace.MessageTrace;
 import dev.waypost.history.trace.StoredMessage;
 import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.index.IndexListing;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -106,21 +108,18 @@ public final class QueueReport {
         for (BlockedKey stuck :
                 reader.broker().callEngine(admin -> admin.messages().mostBlockedKeys(reader.host(), queue, limit))) {
             ListedMessage.Status holder = stuck.holder();
-            stuck.waiting()
-                    .forEach(
-                            (offset, queued) -> {
-                                StoredMessage first =
-                                        reader.messages().read(queued.entry().extent());
-                                if (first != null) {
-                                    keys.add(new KeyBacklog(
-                                            requireNonNull(first.message().orderKeyText()),
-                                            stuck.waiting().size(),
-                                            queued.entry().enteredAtMillis(),
-                                            holder == null ? MessageState.DEAD : MessageState.of(holder)));
-                                }
-                                return first == null;
-                            },
-                            outdated -> {});
+            IndexListing.Visitor<QueuedMessage> untilReadable = (offset, queued) -> {
+                StoredMessage first = reader.messages().read(queued.entry().extent());
+                if (first != null) {
+                    keys.add(new KeyBacklog(
+                            requireNonNull(first.message().orderKeyText()),
+                            stuck.waiting().size(),
+                            queued.entry().enteredAtMillis(),
+                            holder == null ? MessageState.DEAD : MessageState.of(holder)));
+                }
+                return first == null;
+            };
+            stuck.waiting().forEach(untilReadable, outdated -> {});
         }
         return keys;
     }
@@ -135,18 +134,11 @@ public final class QueueReport {
             if (groups.size() == MAX_GROUPS && !groups.containsKey(general)) {
                 return false;
             }
-            groups.merge(
-                    general,
-                    new Group(
-                            letter.cause(),
-                            letter.cause().error(),
-                            1,
-                            atMillis,
-                            atMillis,
-                            letter.stored().origin() < reader.snapshot().start()
-                                    ? letter.stored().blob().address()
-                                    : letter.stored().origin()),
-                    Group::plus);
+            StoredMessage stored = letter.stored();
+            long ref =
+                    stored.origin() < reader.snapshot().start() ? stored.blob().address() : stored.origin();
+            Group single = new Group(letter.cause(), letter.cause().error(), 1, atMillis, atMillis, ref);
+            groups.merge(general, single, Group::plus);
             return hasTimeLeft.getAsBoolean();
         });
         return new DeathGroups(

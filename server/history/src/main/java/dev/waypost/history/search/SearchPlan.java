@@ -43,7 +43,7 @@ record SearchPlan(Collection<Long> terms, Predicate<Fact> selects, boolean isAtP
             Set<Long> ids = reader.queueIds(queue);
             return new SearchPlan(
                     ids.stream().map(IndexTerm.QUEUE::of).toList(),
-                    fact -> beginsHold(fact)
+                    fact -> beginsDelayOrPrepare(fact)
                             || (!(fact instanceof MessageFacts.Moved) && ids.contains(TimedFact.queueIdOf(fact))),
                     false,
                     ids);
@@ -62,7 +62,7 @@ record SearchPlan(Collection<Long> terms, Predicate<Fact> selects, boolean isAtP
         MessageAnnotations.PendingRoute pendingRoute =
                 trace.message().annotations().pendingRoute();
         boolean isMeantForOthers = !queueIds.isEmpty()
-                && beginsHold(fact)
+                && beginsDelayOrPrepare(fact)
                 && (pendingRoute == null || Collections.disjoint(pendingRoute.queueIds(), queueIds));
         return selects.test(fact) && !isMeantForOthers;
     }
@@ -73,7 +73,7 @@ record SearchPlan(Collection<Long> terms, Predicate<Fact> selects, boolean isAtP
                 && enqueued.entry().deadLetter();
     }
 
-    private static boolean beginsHold(Fact fact) {
+    private static boolean beginsDelayOrPrepare(Fact fact) {
         return fact instanceof HistoryNote.Delayed || fact instanceof HistoryNote.Prepared;
     }
 

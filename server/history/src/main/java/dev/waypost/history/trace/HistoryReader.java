@@ -33,8 +33,8 @@ public final class HistoryReader {
     /** Refuses a user who has no permission in the host. */
     public HistoryReader(
             BrokerAccess broker, BlobReader blobs, Supplier<HistorySnapshot> snapshots, String user, String host) {
-        record Entrance(long hostId, Rights rights) {}
-        Entrance login = broker.callEngine(admin -> new Entrance(
+        record Login(long hostId, Rights rights) {}
+        Login login = broker.callEngine(admin -> new Login(
                 admin.hosts().idOf(host), Rights.of(admin, admin.accounts().requirePermission(user, host))));
         this.broker = broker;
         this.rights = login.rights();

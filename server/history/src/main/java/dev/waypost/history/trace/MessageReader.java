@@ -27,7 +27,7 @@ public final class MessageReader {
     }
 
     public @Nullable StoredMessage read(Extent blob) {
-        byte[] bytes = blobs.readPresent(List.of(blob)).get(blob.address());
+        byte[] bytes = blobs.readIfPresent(blob);
         return bytes == null ? null : new StoredMessage(blob, Message.ofStored(bytes));
     }
 
@@ -68,15 +68,11 @@ public final class MessageReader {
         if (!message.isSplit()) {
             return Stream.of(WireStrings.copy(message.inlineBody()));
         }
-        return message.annotations().parts().stream()
-                .map(part -> blobs.readPresent(List.of(part)).get(part.address()))
-                .takeWhile(Objects::nonNull);
+        return message.annotations().parts().stream().map(blobs::readIfPresent).takeWhile(Objects::nonNull);
     }
 
     public @Nullable Actor party(Extent blob) {
-        byte[] bytes = blob.equals(Actor.BROKER)
-                ? null
-                : blobs.readPresent(List.of(blob)).get(blob.address());
+        byte[] bytes = blob.equals(Actor.BROKER) ? null : blobs.readIfPresent(blob);
         return bytes == null ? null : Actor.ofStored(bytes);
     }
 }

@@ -8,7 +8,6 @@ import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.history.index.TimedFact;
-import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -64,23 +63,19 @@ final class PreQueueTrace {
             addEvent(
                     timed,
                     TraceEvent.Type.UNROUTABLE,
-                    Actor.BROKER,
                     it.returned() ? "returned to its publisher" : "no binding matched");
         } else if (note instanceof HistoryNote.Delayed it) {
             delay(it.dueAtMillis(), it.number());
             delayedAtPosition = timed.position();
             delayedAddress = it.address();
-            addEvent(timed, TraceEvent.Type.DELAYED, Actor.BROKER, "until " + Instant.ofEpochMilli(it.dueAtMillis()));
+            addEvent(timed, TraceEvent.Type.DELAYED, "until " + Instant.ofEpochMilli(it.dueAtMillis()));
         } else if (note instanceof HistoryNote.DelayEnded it) {
             boolean byHand = !it.by().equals(Actor.BROKER);
             state = it.cancelled() ? MessageState.CANCELLED : null;
             endedAtPosition = timed.position();
             if (byHand || it.cancelled()) {
-                addEvent(
-                        timed,
-                        it.cancelled() ? TraceEvent.Type.CANCELLED : TraceEvent.Type.RELEASED,
-                        it.by(),
-                        byHand ? "by hand" : "by its id");
+                TraceEvent.Type type = it.cancelled() ? TraceEvent.Type.CANCELLED : TraceEvent.Type.RELEASED;
+                addEvent(timed, type, it.by(), byHand ? "by hand" : "by its id");
             }
         } else {
             readTwoPhase(timed, note);
@@ -90,25 +85,18 @@ final class PreQueueTrace {
     private void readTwoPhase(TimedFact timed, HistoryNote note) {
         if (note instanceof HistoryNote.Prepared) {
             state = MessageState.PREPARED;
-            addEvent(timed, TraceEvent.Type.PREPARED, Actor.BROKER, "");
+            addEvent(timed, TraceEvent.Type.PREPARED, "");
         } else if (note instanceof HistoryNote.Checked it) {
             state = state == null ? MessageState.PREPARED : state;
             String check = "check %d of %d".formatted(it.count(), CheckSchedule.MAX_CHECKS);
-            addEvent(
-                    timed,
-                    TraceEvent.Type.CHECKED,
-                    Actor.BROKER,
-                    it.sent() ? check : check + " found its queue gone or full");
+            addEvent(timed, TraceEvent.Type.CHECKED, it.sent() ? check : check + " found its queue gone or full");
         } else if (note instanceof HistoryNote.Undecided) {
             state = MessageState.UNDECIDED;
-            addEvent(timed, TraceEvent.Type.UNDECIDED, Actor.BROKER, "no check was answered");
+            addEvent(timed, TraceEvent.Type.UNDECIDED, "no check was answered");
         } else if (note instanceof HistoryNote.Decided it) {
             state = it.committed() ? null : MessageState.ROLLED_BACK;
-            addEvent(
-                    timed,
-                    it.committed() ? TraceEvent.Type.COMMITTED : TraceEvent.Type.ROLLED_BACK,
-                    it.by(),
-                    it.by().equals(Actor.BROKER) ? "its transaction had been decided already" : "");
+            String why = it.by().equals(Actor.BROKER) ? "its transaction had been decided already" : "";
+            addEvent(timed, it.committed() ? TraceEvent.Type.COMMITTED : TraceEvent.Type.ROLLED_BACK, it.by(), why);
         }
     }
 
@@ -116,14 +104,8 @@ final class PreQueueTrace {
     void foundDelayed(ListedMessage listed) {
         if (events.isEmpty()) {
             delay(listed.dueAtMillis(), listed.queued().offset());
-            events.add(new TraceEvent(
-                    listed.entry().address(),
-                    listed.entry().enteredAtMillis(),
-                    TraceEvent.Type.DELAYED,
-                    "",
-                    Actor.BROKER,
-                    "",
-                    "until " + Instant.ofEpochMilli(dueAtMillis)));
+            events.add(TraceEvent.of(
+                    listed.entry(), TraceEvent.Type.DELAYED, "", "until " + Instant.ofEpochMilli(dueAtMillis)));
         }
     }
 
@@ -133,15 +115,7 @@ final class PreQueueTrace {
             state = MessageState.of(listed.status());
         }
         if (published == null) {
-            IndexEntry entry = listed.entry();
-            events.add(new TraceEvent(
-                    entry.address(),
-                    entry.enteredAtMillis(),
-                    TraceEvent.Type.PREPARED,
-                    "",
-                    Actor.BROKER,
-                    "",
-                    "older than history"));
+            events.add(TraceEvent.of(listed.entry(), TraceEvent.Type.PREPARED, "", "older than history"));
         }
     }
 
@@ -153,11 +127,8 @@ final class PreQueueTrace {
                 id == null ? List.<TimedFact>of() : reader.factFinder().cancellationsOf(id)) {
             if (asked.position() > delayedAtPosition && asked.position() < endedAtPosition) {
                 events.removeIf(event -> event.type() == TraceEvent.Type.CANCELLED);
-                addEvent(
-                        asked,
-                        TraceEvent.Type.CANCELLED,
-                        ((HistoryNote.CancelRequested) asked.fact()).by(),
-                        "by its id");
+                Extent by = ((HistoryNote.CancelRequested) asked.fact()).by();
+                addEvent(asked, TraceEvent.Type.CANCELLED, by, "by its id");
                 state = MessageState.CANCELLED;
                 return;
             }
@@ -176,6 +147,10 @@ final class PreQueueTrace {
         state = MessageState.DELAYED;
         dueAtMillis = untilMillis;
         number = delayNumber;
+    }
+
+    private void addEvent(TimedFact timed, TraceEvent.Type type, String why) {
+        addEvent(timed, type, Actor.BROKER, why);
     }
 
     private void addEvent(TimedFact timed, TraceEvent.Type type, Extent by, String why) {

@@ -22,7 +22,7 @@ final class QueueTrace {
     private final List<TraceEvent> events = new ArrayList<>();
     private MessageState state = MessageState.QUEUED;
     private boolean ended;
-    private boolean dying;
+    private boolean deadLettering;
     /** A copy, such as a dead letter, has replaced the message. */
     private boolean replacedByCopy;
 
@@ -86,18 +86,9 @@ final class QueueTrace {
     /** For a message whose facts have left history. */
     void foundLive(ListedMessage listed) {
         entry = listed.entry();
-        state = listed.status() == ListedMessage.Status.READY
-                ? waitingState(listed.entry())
-                : MessageState.of(listed.status());
+        state = listed.status() == ListedMessage.Status.READY ? waitingState(entry) : MessageState.of(listed.status());
         dueAtMillis = listed.dueAtMillis();
-        events.add(new TraceEvent(
-                listed.entry().address(),
-                listed.entry().enteredAtMillis(),
-                TraceEvent.Type.QUEUED,
-                queue,
-                Actor.BROKER,
-                "",
-                "older than history"));
+        events.add(TraceEvent.of(entry, TraceEvent.Type.QUEUED, queue, "older than history"));
     }
 
     /** The message entered the queue. If it entered as a copy, {@code copied} is the note of making that copy. */
@@ -114,14 +105,11 @@ final class QueueTrace {
         }
     }
 
-    void refused(TimedFact timed, boolean repeat) {
+    void refused(TimedFact timed, boolean duplicate) {
         ended = true;
-        state = repeat ? MessageState.DUPLICATE : MessageState.REFUSED;
-        addEvent(
-                timed,
-                repeat ? TraceEvent.Type.DUPLICATE : TraceEvent.Type.REFUSED,
-                Actor.BROKER,
-                repeat ? "its id was seen within the queue's window" : "the queue was full");
+        state = duplicate ? MessageState.DUPLICATE : MessageState.REFUSED;
+        String why = duplicate ? "its id was seen within the queue's window" : "the queue was full";
+        addEvent(timed, duplicate ? TraceEvent.Type.DUPLICATE : TraceEvent.Type.REFUSED, Actor.BROKER, why);
     }
 
     /** Applies a move. {@code afterDeadLetter} says that a dead letter was made just before it. */
@@ -130,49 +118,40 @@ final class QueueTrace {
         entry = move.queued().entry();
         lastPosition = timed.position();
         ended = move.to() == DeliveryState.REMOVED;
-        dying = move.to() == DeliveryState.DEAD_LETTERING;
+        deadLettering = move.to() == DeliveryState.DEAD_LETTERING;
         dueAtMillis = reason.untilMillis();
-        MessageState back = move.to() == DeliveryState.PARKED
-                ? MessageState.RETRYING
-                : waitingState(move.queued().entry());
+        MessageState requeued = move.to() == DeliveryState.PARKED ? MessageState.RETRYING : waitingState(entry);
         state = switch (reason.cause()) {
             case DELIVERED -> delivered(timed, reason.by());
             case ACKED -> addEvent(timed, TraceEvent.Type.ACKED, reason, "", MessageState.ACKED);
-            case NACKED -> addEvent(timed, TraceEvent.Type.FAILED, reason, "nacked", back);
-            case REJECTED_REQUEUE -> addEvent(timed, TraceEvent.Type.FAILED, reason, "rejected, to be requeued", back);
-            case LOST -> addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer's connection was lost", back);
-            case ABANDONED ->
-                addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer closed or recovered on it again", back);
-            case TIMED_OUT -> addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer timed out", back);
-            case RETRY_ASKED -> addEvent(timed, TraceEvent.Type.FAILED, reason, "its consumer asked for a retry", back);
+            case NACKED -> failed(timed, reason, "nacked", requeued);
+            case REJECTED_REQUEUE -> failed(timed, reason, "rejected, to be requeued", requeued);
+            case LOST -> failed(timed, reason, "its consumer's connection was lost", requeued);
+            case ABANDONED -> failed(timed, reason, "its consumer closed or recovered on it again", requeued);
+            case TIMED_OUT -> failed(timed, reason, "its consumer timed out", requeued);
+            case RETRY_ASKED -> failed(timed, reason, "its consumer asked for a retry", requeued);
             case RELEASED ->
                 addEvent(
                         timed,
                         TraceEvent.Type.RETURNED,
                         reason,
                         "its channel closed or recovered, or the broker restarted",
-                        back);
+                        requeued);
             case BLOCKED ->
                 addEvent(
                         timed, TraceEvent.Type.BLOCKED, reason, "an earlier message has its key", MessageState.BLOCKED);
-            case RESUMED -> back;
+            case RESUMED -> requeued;
             case REJECTED -> deadLettered(timed, reason, "rejected", "rejected");
             case EXHAUSTED ->
                 deadLettered(
                         timed, reason, "its last attempt", "it reached the delivery limit, or its consumer gave up");
             case EXPIRED -> addEvent(timed, TraceEvent.Type.EXPIRED, reason, "", MessageState.EXPIRED);
-            case OVERFLOWED ->
-                addEvent(
-                        timed,
-                        TraceEvent.Type.DISCARDED,
-                        reason,
-                        "the queue was over its length",
-                        MessageState.DISCARDED);
-            case DISCARDED -> addEvent(timed, TraceEvent.Type.DISCARDED, reason, "by hand", MessageState.DISCARDED);
+            case OVERFLOWED -> discarded(timed, reason, "the queue was over its length");
+            case DISCARDED -> discarded(timed, reason, "by hand");
             case DAMAGED, READABLE_AGAIN -> {
                 replacedByCopy = true;
                 String why = reason.cause() == MoveCause.DAMAGED ? "it is damaged on disk" : "it can be read again";
-                yield addEvent(timed, TraceEvent.Type.DISCARDED, reason, "moved, since " + why, MessageState.DISCARDED);
+                yield discarded(timed, reason, "moved, since " + why);
             }
             case DECIDED -> {
                 withdrawn = true;
@@ -190,14 +169,13 @@ final class QueueTrace {
     /** Ends this trace if the purge or deletion of the queue removed the message. */
     void purgedOrDeleted(TimedFact timed) {
         boolean deleted = timed.fact() instanceof MessageFacts.QueueDeleted;
-        if (!ended && timed.position() > lastPosition && (deleted || (state != MessageState.UNACKED && !dying))) {
+        if (!ended
+                && timed.position() > lastPosition
+                && (deleted || (state != MessageState.UNACKED && !deadLettering))) {
             ended = true;
             state = MessageState.DISCARDED;
-            addEvent(
-                    timed,
-                    TraceEvent.Type.DISCARDED,
-                    Actor.BROKER,
-                    deleted ? "the queue was deleted" : "the queue was purged");
+            String why = deleted ? "the queue was deleted" : "the queue was purged";
+            addEvent(timed, TraceEvent.Type.DISCARDED, Actor.BROKER, why);
         }
     }
 
@@ -221,8 +199,16 @@ final class QueueTrace {
         return ended ? MessageState.ACKED : MessageState.UNACKED;
     }
 
+    private MessageState failed(TimedFact timed, MoveReason reason, String why, MessageState next) {
+        return addEvent(timed, TraceEvent.Type.FAILED, reason, why, next);
+    }
+
+    private MessageState discarded(TimedFact timed, MoveReason reason, String why) {
+        return addEvent(timed, TraceEvent.Type.DISCARDED, reason, why, MessageState.DISCARDED);
+    }
+
     private MessageState deadLettered(TimedFact timed, MoveReason reason, String failure, String death) {
-        addEvent(timed, TraceEvent.Type.FAILED, reason, failure, state);
+        failed(timed, reason, failure, state);
         return addEvent(timed, TraceEvent.Type.DEAD, reason, death, MessageState.DEAD);
     }
 

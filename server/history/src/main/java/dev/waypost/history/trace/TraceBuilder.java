@@ -35,7 +35,7 @@ final class TraceBuilder {
     private final StoredMessage found;
     private final PreQueueTrace preQueue = new PreQueueTrace();
     /** In the order in which the message entered the queues. */
-    private final Map<QueuePosition, QueueTrace> queueTraces = new LinkedHashMap<>();
+    private final Map<QueuePosition, QueueTrace> inQueues = new LinkedHashMap<>();
 
     /** The strictest privacy of the queues so far, readable or not. A dead letter or a resent copy inherits it. */
     private QueuePrivacy inherited = QueuePrivacy.OPEN;
@@ -53,19 +53,19 @@ final class TraceBuilder {
         List<TimedFact> facts = collectFacts();
         applyFacts(facts);
         locations.forEach(this::addLiveLocation);
-        queueTraces.forEach((position, queueTrace) -> {
-            if (!queueTrace.hasEnded()) {
-                reader.factFinder().purgesAndDeletionOf(position.queueId()).forEach(queueTrace::purgedOrDeleted);
+        inQueues.forEach((position, inQueue) -> {
+            if (!inQueue.hasEnded()) {
+                reader.factFinder().purgesAndDeletionOf(position.queueId()).forEach(inQueue::purgedOrDeleted);
             }
         });
-        queueTraces.values().removeIf(queueTrace -> queueTrace.privacy().hidesMessage(queueTrace.hasEnded()));
+        inQueues.values().removeIf(inQueue -> inQueue.privacy().hidesMessage(inQueue.hasEnded()));
         StoredMessage original = original();
-        StoredMessage held = delayedCopy(facts).orElse(original);
+        StoredMessage delayed = delayedCopy(facts).orElse(original);
         if (original.blob().address() == found.origin()) {
-            preQueue.lookForCancellation(reader, held);
+            preQueue.lookForCancellation(reader, delayed);
         }
-        BodyAccess access = bodyAccess(held.message());
-        return access == null ? null : toTrace(original, held, access, facts);
+        BodyAccess access = bodyAccess(delayed.message());
+        return access == null ? null : toTrace(original, delayed, access, facts);
     }
 
     private List<TimedFact> collectFacts() {
@@ -90,25 +90,21 @@ final class TraceBuilder {
         // The facts come in this order: a copy is made, it enters its queues, and the message that it replaces leaves.
         HistoryNote.Copied copied = null;
         for (TimedFact timed : facts) {
+            long address = TimedFact.messageAddressOf(timed.fact());
             if (timed.fact() instanceof HistoryNote.Copied it) {
                 copied = it;
             } else if (timed.fact() instanceof MessageFacts.Enqueued it) {
-                HistoryNote.Copied own =
-                        copied != null && copied.copy().address() == it.entry().address() ? copied : null;
-                queueTraceAt(
-                                new QueuePosition(it.queueId(), it.priority(), it.offset()),
-                                it.entry().address())
-                        .ifPresent(queueTrace -> queueTrace.entered(timed, it.entry(), own));
+                HistoryNote.Copied own = copied != null && copied.copy().address() == address ? copied : null;
+                traceAt(new QueuePosition(it.queueId(), it.priority(), it.offset()), address)
+                        .ifPresent(inQueue -> inQueue.entered(timed, it.entry(), own));
             } else if (timed.fact() instanceof MessageFacts.Moved it) {
                 boolean afterDeadLetter = copied != null && copied.deadLetter();
-                queueTraceAt(
-                                QueuePosition.of(it.queueId(), it.queued()),
-                                it.queued().entry().address())
-                        .ifPresent(queueTrace -> queueTrace.moved(timed, it, afterDeadLetter));
+                traceAt(QueuePosition.of(it.queueId(), it.queued()), address)
+                        .ifPresent(inQueue -> inQueue.moved(timed, it, afterDeadLetter));
                 copied = it.reason().cause() == MoveCause.DEAD_LETTERED ? null : copied;
             } else if (timed.fact() instanceof HistoryNote.NotEnqueued it) {
-                queueTraceAt(new QueuePosition(it.queueId(), 0, -timed.position()), it.address())
-                        .ifPresent(queueTrace -> queueTrace.refused(timed, it.duplicate()));
+                traceAt(new QueuePosition(it.queueId(), 0, -timed.position()), address)
+                        .ifPresent(inQueue -> inQueue.refused(timed, it.duplicate()));
             } else if (timed.fact() instanceof HistoryNote note) {
                 preQueue.read(timed, note);
             }
@@ -122,8 +118,8 @@ final class TraceBuilder {
         } else if (listed.status() == ListedMessage.Status.PREPARED
                 || listed.status() == ListedMessage.Status.UNDECIDED) {
             preQueue.foundPrepared(listed);
-        } else if (!queueTraces.containsKey(position)) {
-            queueTraceAt(position, listed.entry().address()).ifPresent(queueTrace -> queueTrace.foundLive(listed));
+        } else if (!inQueues.containsKey(position)) {
+            traceAt(position, listed.entry().address()).ifPresent(inQueue -> inQueue.foundLive(listed));
         }
     }
 
@@ -131,13 +127,13 @@ final class TraceBuilder {
      * The message's trace at a position in a queue; empty if the user may not read that queue. The address is that of
      * the message, or of its copy in that queue.
      */
-    private Optional<QueueTrace> queueTraceAt(QueuePosition position, long address) {
+    private Optional<QueueTrace> traceAt(QueuePosition position, long address) {
         reachedQueues = true;
         QueuePrivacy own = reader.queues().privacySince(position.queueId(), address);
         QueuePrivacy privacy = address == found.origin() ? own : own.orStricter(inherited);
         inherited = inherited.orStricter(own.inherited());
         return Optional.ofNullable(reader.queues().nameOf(position.queueId()))
-                .map(name -> queueTraces.computeIfAbsent(position, unused -> new QueueTrace(name, privacy)));
+                .map(name -> inQueues.computeIfAbsent(position, unused -> new QueueTrace(name, privacy)));
     }
 
     /** The delayed copy, if any: a waiting dead letter, or a message that the broker routed to a delayed exchange. */
@@ -172,9 +168,9 @@ final class TraceBuilder {
         if (hostId != 0 && hostId != reader.hostId()) {
             return null;
         }
-        if (!queueTraces.isEmpty()) {
-            return Collections.min(queueTraces.values().stream()
-                    .map(queueTrace -> queueTrace.privacy().bodyAccess(queueTrace.hasEnded(), reader.hasTag()))
+        if (!inQueues.isEmpty()) {
+            return Collections.min(inQueues.values().stream()
+                    .map(inQueue -> inQueue.privacy().bodyAccess(inQueue.hasEnded(), reader.hasTag()))
                     .toList());
         }
         MessageState before = preQueue.state();
@@ -193,9 +189,8 @@ final class TraceBuilder {
     /** For a message that is in no queue: the privacy of each destination that the user may read. */
     private Stream<QueuePrivacy> privacyOfDestinations(Message message) {
         VisibleQueues queues = reader.queues();
-        MessageAnnotations.PendingRoute pendingRoute = message.annotations().pendingRoute();
-        if (pendingRoute != null && !pendingRoute.queueIds().isEmpty()) {
-            return pendingRoute.queueIds().stream()
+        if (!targetQueueIds(message).isEmpty()) {
+            return targetQueueIds(message).stream()
                     .filter(id -> queues.nameOf(id) != null)
                     .map(id -> queues.privacySince(id, found.origin()));
         }
@@ -216,41 +211,39 @@ final class TraceBuilder {
         return before != null && before.isUncommitted();
     }
 
-    private List<String> awaitingQueues(Message message) {
+    /** The queues that a delayed or prepared message is meant for. */
+    private static List<Long> targetQueueIds(Message message) {
         MessageAnnotations.PendingRoute pendingRoute = message.annotations().pendingRoute();
-        return pendingRoute == null
-                ? List.of()
-                : pendingRoute.queueIds().stream()
-                        .map(reader.queues()::nameOf)
-                        .filter(Objects::nonNull)
-                        .toList();
+        return pendingRoute == null ? List.of() : pendingRoute.queueIds();
     }
 
-    private MessageTrace toTrace(StoredMessage original, StoredMessage held, BodyAccess access, List<TimedFact> facts) {
+    private MessageTrace toTrace(
+            StoredMessage original, StoredMessage delayed, BodyAccess access, List<TimedFact> facts) {
         Map<String, MessageState> queues = new LinkedHashMap<>();
         MessageState before = preQueue.state();
         if (before == MessageState.DELAYED || before == MessageState.CANCELLED || isUncommitted()) {
-            awaitingQueues(held.message()).forEach(queue -> queues.put(queue, before));
+            targetQueueIds(delayed.message()).stream()
+                    .map(reader.queues()::nameOf)
+                    .filter(Objects::nonNull)
+                    .forEach(queue -> queues.put(queue, before));
         }
         Map<String, QueueTrace> latest = new LinkedHashMap<>();
-        queueTraces
-                .values()
-                .forEach(queueTrace -> latest.merge(
-                        queueTrace.queue(),
-                        queueTrace,
-                        (earlier, later) -> earlier.hasEnded() || !later.hasEnded() ? later : earlier));
+        for (QueueTrace next : inQueues.values()) {
+            latest.merge(
+                    next.queue(), next, (earlier, later) -> earlier.hasEnded() || !later.hasEnded() ? later : earlier);
+        }
         latest.values().stream()
-                .filter(queueTrace -> !queueTrace.isWithdrawn() && (!queueTrace.isRedriven() || latest.size() == 1))
-                .forEach(queueTrace -> queues.put(queueTrace.queue(), queueTrace.state()));
+                .filter(inQueue -> !inQueue.isWithdrawn() && (!inQueue.isRedriven() || latest.size() == 1))
+                .forEach(inQueue -> queues.put(inQueue.queue(), inQueue.state()));
         List<TraceEvent> events = Stream.concat(
                         preQueue.events().stream(),
-                        queueTraces.values().stream().flatMap(queueTrace -> queueTrace.events().stream()))
+                        inQueues.values().stream().flatMap(inQueue -> inQueue.events().stream()))
                 .sorted(Comparator.comparingLong(TraceEvent::position))
                 .toList();
-        PendingDelay delay = preQueue.pending(held);
+        PendingDelay delay = preQueue.pending(delayed);
         long dueAtMillis = delay != null
                 ? delay.dueAtMillis()
-                : queueTraces.values().stream()
+                : inQueues.values().stream()
                         .mapToLong(QueueTrace::dueAtMillis)
                         .filter(millis -> millis > 0)
                         .min()
@@ -274,9 +267,9 @@ final class TraceBuilder {
     }
 
     private List<MessageTrace.DeadLetter> deadLetters() {
-        return queueTraces.values().stream()
-                .flatMap(queueTrace -> Stream.ofNullable(queueTrace.deadLetter())
-                        .map(blob -> new MessageTrace.DeadLetter(queueTrace.queue(), blob)))
+        return inQueues.values().stream()
+                .flatMap(inQueue -> Stream.ofNullable(inQueue.deadLetter())
+                        .map(blob -> new MessageTrace.DeadLetter(inQueue.queue(), blob)))
                 .toList();
     }
 
@@ -285,14 +278,14 @@ final class TraceBuilder {
             return EnumSet.of(requireNonNull(preQueue.state()));
         }
         Set<MessageState> states = EnumSet.noneOf(MessageState.class);
-        queueTraces.values().stream()
-                .filter(queueTrace -> !queueTrace.hasEnded())
-                .forEach(queueTrace -> states.add(queueTrace.state()));
+        inQueues.values().stream()
+                .filter(inQueue -> !inQueue.hasEnded())
+                .forEach(inQueue -> states.add(inQueue.state()));
         latest.stream()
-                .filter(queueTrace -> !queueTrace.isReplacedByCopy() && !queueTrace.isWithdrawn())
-                .forEach(queueTrace -> states.add(queueTrace.state()));
+                .filter(inQueue -> !inQueue.isReplacedByCopy() && !inQueue.isWithdrawn())
+                .forEach(inQueue -> states.add(inQueue.state()));
         if (states.isEmpty()) {
-            latest.forEach(queueTrace -> states.add(queueTrace.state()));
+            latest.forEach(inQueue -> states.add(inQueue.state()));
         }
         if (states.isEmpty() || preQueue.state() == MessageState.DELAYED) {
             states.add(requireNonNull(preQueue.state()));

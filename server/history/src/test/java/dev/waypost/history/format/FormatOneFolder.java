@@ -18,8 +18,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
 /**
- * A data folder of format version 1, as a crash left it. It has the {@link FormatSamples} twice: in its checkpoint, and in
- * the journal beyond. {@link #main} made it, and must not be run again: every later version has to open these bytes.
+ * A data folder of format version 1, as a crash left it. It has the {@link FormatSamples} twice: in its checkpoint, and
+ * in the journal after it. {@link #main} made it. Never run that again: every later version has to open these bytes.
  */
 final class FormatOneFolder {
     static final String CHECKPOINTED = "checkpointed";

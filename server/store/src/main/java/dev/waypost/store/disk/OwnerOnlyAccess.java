@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a data folder from the machine's other users, whatever the umask: it holds bodies, password hashes and webhooks'
- * secrets. A file system without POSIX modes is left to its own access rules.
+ * Keeps a data folder from the machine's other users, whatever the umask: it holds bodies, password hashes and
+ * webhooks' secrets. A file system without POSIX modes is left to its own access rules.
  */
 final class OwnerOnlyAccess {
     private static final Logger LOG = LoggerFactory.getLogger(OwnerOnlyAccess.class);

@@ -41,6 +41,11 @@ public final class BlobReader {
         return contents;
     }
 
+    /** The same for one blob: null if it is left out. */
+    public byte @Nullable [] readIfPresent(Extent extent) {
+        return readPresent(List.of(extent)).get(extent.address());
+    }
+
     /** The bytes at a blob's place, unverified, for identifying a damaged message. Empty if there are none. */
     public ByteBuffer readUnchecked(Extent extent) {
         ByteBuffer content = ByteBuffer.allocate(extent.sizeBytes());

@@ -11,11 +11,11 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 
 /** Reads and updates a job's record in the engine, for the one thread that runs the job. */
-final class JobProgress {
+final class JobHandle {
     private final BrokerAccess broker;
     private BulkJob job;
 
-    JobProgress(BrokerAccess broker, BulkJob job) {
+    JobHandle(BrokerAccess broker, BulkJob job) {
         this.broker = broker;
         this.job = job;
     }
