@@ -128,15 +128,10 @@ public final class LocalConnection implements AutoCloseable {
 
     /** Unacked messages return to their queues, and do not count as failed deliveries. */
     @Override
-    public void close() {
-        disconnect(false);
-    }
-
-    /** With {@code lost}, the unacked messages count as failed deliveries. */
-    public synchronized void disconnect(boolean lost) {
+    public synchronized void close() {
         if (!closed) {
             closed = true;
-            submit(0, new Request.Disconnect(lost));
+            submit(0, new Request.Disconnect(false));
             ended.complete(null);
         }
     }

@@ -90,7 +90,7 @@ public enum AmqpMethod {
         this.id = classId << Short.SIZE | methodId;
     }
 
-    public static AmqpMethod of(int id) {
+    static AmqpMethod of(int id) {
         AmqpMethod method = BY_ID.get(id);
         if (method == null) {
             throw ReplyCode.FRAME_ERROR.because(

@@ -13,7 +13,7 @@ public record Frame(int type, int channel, ByteBuffer payload) {
     public static final int HEARTBEAT = 8;
 
     /** The type, the channel and the length before the payload, and the end marker after it. */
-    public static final int OVERHEAD_BYTES = 8;
+    static final int OVERHEAD_BYTES = 8;
 
     static final byte END = (byte) 0xCE;
 

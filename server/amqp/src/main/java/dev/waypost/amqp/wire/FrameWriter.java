@@ -101,7 +101,7 @@ public final class FrameWriter {
         return this;
     }
 
-    public FrameWriter raw(ByteBuffer bytes) {
+    FrameWriter raw(ByteBuffer bytes) {
         out.writeBytes(bytes);
         return this;
     }

@@ -38,7 +38,7 @@ public final class MethodReader {
         return Integer.toUnsignedLong(in.getInt());
     }
 
-    public long longNumber() {
+    long longNumber() {
         return in.getLong();
     }
 
@@ -55,7 +55,7 @@ public final class MethodReader {
     }
 
     /** The name of a queue or an exchange, from which RabbitMQ drops line ends. */
-    public String name() {
+    String name() {
         return text().replace("\r", "").replace("\n", "");
     }
 

@@ -59,7 +59,7 @@ public final class PemFile {
     }
 
     /** At least one, in the order of the file. */
-    public List<X509Certificate> certificates() {
+    List<X509Certificate> certificates() {
         List<X509Certificate> certificates = new ArrayList<>();
         try {
             for (Object block : blocks) {
@@ -77,7 +77,7 @@ public final class PemFile {
     }
 
     /** The first key, whether it is PKCS #8, PKCS #1 or SEC 1, and encrypted or not. */
-    public PrivateKey privateKey(@Nullable String password) {
+    PrivateKey privateKey(@Nullable String password) {
         for (Object block : blocks) {
             PrivateKeyInfo key = keyIn(block, password);
             if (key != null) {

@@ -16,7 +16,7 @@ public final class ApiRefusal extends CommandFailure {
         return httpStatus == HttpURLConnection.HTTP_UNAVAILABLE;
     }
 
-    public boolean isNotFound() {
+    boolean isNotFound() {
         return httpStatus == HttpURLConnection.HTTP_NOT_FOUND;
     }
 }

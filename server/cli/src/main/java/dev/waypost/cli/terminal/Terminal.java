@@ -52,7 +52,7 @@ public record Terminal(
     }
 
     /** Prints one line of JSON. */
-    public void print(JsonNode json) {
+    void print(JsonNode json) {
         write(JsonTrees.text(json) + "\n");
     }
 
