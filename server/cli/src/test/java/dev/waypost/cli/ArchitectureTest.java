@@ -13,6 +13,13 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.waypost.engine.StandbyEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -22,6 +29,21 @@ class ArchitectureTest {
             .withImportOption(location -> !location.contains("/dev/waypost/shaded/"))
             .withImportOption(location -> !location.contains("/dev/waypost/bus/"))
             .importPackages("dev.waypost");
+
+    private static final String ENGINE = "dev.waypost.engine";
+
+    /** The packages of the engine, from the top down. Those in one row do not know each other. */
+    private static final List<List<String>> ENGINE_LAYERS = List.of(
+            List.of(""),
+            List.of("admin"),
+            List.of("publish"),
+            List.of("delivery", "declare"),
+            List.of("feature"),
+            List.of("session", "routing"),
+            List.of("storage"),
+            List.of("queue", "metadata"),
+            List.of("runtime"),
+            List.of("api"));
 
     private static final String THREADS_FILES_AND_CLOCKS = String.join(
             "|",
@@ -40,7 +62,8 @@ class ArchitectureTest {
                 .definedBy("dev.waypost.store..")
                 .layer("engine")
                 .definedBy("dev.waypost.engine..")
-                .layer("history")
+                .layer("salvage").definedBy("dev.waypost.salvage..")
+.layer("history")
                 .definedBy("dev.waypost.history..")
                 .layer("amqp")
                 .definedBy("dev.waypost.amqp..")
@@ -56,7 +79,8 @@ class ArchitectureTest {
                 .mayNotAccessAnyLayer()
                 .whereLayer("engine")
                 .mayOnlyAccessLayers("store")
-                .whereLayer("history")
+                .whereLayer("salvage").mayOnlyAccessLayers("engine", "store")
+.whereLayer("history")
                 .mayOnlyAccessLayers("engine", "store")
                 .whereLayer("amqp")
                 .mayOnlyAccessLayers("engine")
@@ -84,6 +108,51 @@ class ArchitectureTest {
     @Test
     void packagesFormNoCycle() {
         slices().matching("dev.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+
+    @Test
+    void theEnginesPackagesUseOnlyThoseBelowThem() {
+        List<JavaClass> engine = PRODUCT.stream().filter(ArchitectureTest::isInEngine).toList();
+
+        assertThat(engine.stream().map(ArchitectureTest::partOf).distinct())
+                .containsExactlyInAnyOrderElementsOf(ENGINE_LAYERS.stream().flatMap(List::stream).toList());
+        assertThat(engine.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
+                .filteredOn(use -> isInEngine(use.getTargetClass()))
+                .filteredOn(use -> !partOf(use.getOriginClass()).equals(partOf(use.getTargetClass())))
+                .filteredOn(use -> depthOf(use.getTargetClass()) <= depthOf(use.getOriginClass()))
+                .isEmpty();
+    }
+
+    /** Reads the sources, since the compiler copies a constant's value and leaves no dependency behind. */
+    @Test
+    void otherModulesThanSalvageImportOnlyTheEnginesApiAndItsEntryPoint() throws IOException {
+        List<String> imports = new ArrayList<>();
+        for (Path source : serverSources()) {
+            if (source.toString().matches("\\.\\./(?!engine/|salvage/)[^/]+/src/main/.*")) {
+                Files.readAllLines(source).stream().filter(line -> line.contains(ENGINE + ".")).forEach(imports::add);
+            }
+        }
+
+        assertThat(imports).isNotEmpty().allMatch(line -> line.contains(ENGINE + ".api.") || line.endsWith(ENGINE + ".StandbyEngine;"));
+    }
+
+    @Test
+    void theEnginesEntryPointShowsOnlyItsApi() {
+        assertThat(PRODUCT.get(StandbyEngine.class).getMembers().stream()
+                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                        .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+                        .filter(ArchitectureTest::isInEngine)
+                        .map(ArchitectureTest::partOf))
+                .containsOnly("api");
+    }
+
+    @Test
+    void noTwoTypesOfTheServerShareAName() throws IOException {
+        assertThat(serverSources().stream().map(source -> source.getFileName().toString()))
+                .filteredOn(name -> !name.equals("package-info.java"))
+                .contains("Engine.java", "ArchitectureTest.java")
+                .doesNotHaveDuplicates();
     }
 
     @Test
@@ -118,6 +187,33 @@ class ArchitectureTest {
                 .isNotEmpty()
                 .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
                 .isEmpty();
+    }
+
+
+    private static boolean isInEngine(JavaClass type) {
+        return type.getPackageName().startsWith(ENGINE);
+    }
+
+    /** The first package below the engine's own; empty for a class of that one. */
+    private static String partOf(JavaClass type) {
+        return type.getPackageName().substring(ENGINE.length()).replaceFirst("^\\.(\\w+).*", "$1");
+    }
+
+    private static long depthOf(JavaClass type) {
+        return ENGINE_LAYERS.stream().takeWhile(layer -> !layer.contains(partOf(type))).count();
+    }
+
+    /** Of the product and of its tests. Only {@code src} is walked: other tests may be writing to {@code target}. */
+    private static List<Path> serverSources() throws IOException {
+        List<Path> sources = new ArrayList<>();
+        try (Stream<Path> modules = Files.list(Path.of(".."))) {
+            for (Path folder : modules.map(module -> module.resolve("src")).filter(Files::isDirectory).toList()) {
+                try (Stream<Path> files = Files.walk(folder)) {
+                    files.filter(file -> file.toString().endsWith(".java")).forEach(sources::add);
+                }
+            }
+        }
+        return sources;
     }
 
     private static boolean readsTheTime(JavaAccess<?> access) {
