@@ -62,8 +62,9 @@ class ArchitectureTest {
                 .definedBy("dev.waypost.store..")
                 .layer("engine")
                 .definedBy("dev.waypost.engine..")
-                .layer("salvage").definedBy("dev.waypost.salvage..")
-.layer("history")
+                .layer("salvage")
+                .definedBy("dev.waypost.salvage..")
+                .layer("history")
                 .definedBy("dev.waypost.history..")
                 .layer("amqp")
                 .definedBy("dev.waypost.amqp..")
@@ -79,8 +80,9 @@ class ArchitectureTest {
                 .mayNotAccessAnyLayer()
                 .whereLayer("engine")
                 .mayOnlyAccessLayers("store")
-                .whereLayer("salvage").mayOnlyAccessLayers("engine", "store")
-.whereLayer("history")
+                .whereLayer("salvage")
+                .mayOnlyAccessLayers("engine", "store")
+                .whereLayer("history")
                 .mayOnlyAccessLayers("engine", "store")
                 .whereLayer("amqp")
                 .mayOnlyAccessLayers("engine")
@@ -110,13 +112,14 @@ class ArchitectureTest {
         slices().matching("dev.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
-
     @Test
     void theEnginesPackagesUseOnlyThoseBelowThem() {
-        List<JavaClass> engine = PRODUCT.stream().filter(ArchitectureTest::isInEngine).toList();
+        List<JavaClass> engine =
+                PRODUCT.stream().filter(ArchitectureTest::isInEngine).toList();
 
         assertThat(engine.stream().map(ArchitectureTest::partOf).distinct())
-                .containsExactlyInAnyOrderElementsOf(ENGINE_LAYERS.stream().flatMap(List::stream).toList());
+                .containsExactlyInAnyOrderElementsOf(
+                        ENGINE_LAYERS.stream().flatMap(List::stream).toList());
         assertThat(engine.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
                 .filteredOn(use -> isInEngine(use.getTargetClass()))
                 .filteredOn(use -> !partOf(use.getOriginClass()).equals(partOf(use.getTargetClass())))
@@ -130,11 +133,15 @@ class ArchitectureTest {
         List<String> imports = new ArrayList<>();
         for (Path source : serverSources()) {
             if (source.toString().matches("\\.\\./(?!engine/|salvage/)[^/]+/src/main/.*")) {
-                Files.readAllLines(source).stream().filter(line -> line.contains(ENGINE + ".")).forEach(imports::add);
+                Files.readAllLines(source).stream()
+                        .filter(line -> line.contains(ENGINE + "."))
+                        .forEach(imports::add);
             }
         }
 
-        assertThat(imports).isNotEmpty().allMatch(line -> line.contains(ENGINE + ".api.") || line.endsWith(ENGINE + ".StandbyEngine;"));
+        assertThat(imports)
+                .isNotEmpty()
+                .allMatch(line -> line.contains(ENGINE + ".api.") || line.endsWith(ENGINE + ".StandbyEngine;"));
     }
 
     @Test
@@ -189,7 +196,6 @@ class ArchitectureTest {
                 .isEmpty();
     }
 
-
     private static boolean isInEngine(JavaClass type) {
         return type.getPackageName().startsWith(ENGINE);
     }
@@ -200,14 +206,18 @@ class ArchitectureTest {
     }
 
     private static long depthOf(JavaClass type) {
-        return ENGINE_LAYERS.stream().takeWhile(layer -> !layer.contains(partOf(type))).count();
+        return ENGINE_LAYERS.stream()
+                .takeWhile(layer -> !layer.contains(partOf(type)))
+                .count();
     }
 
     /** Of the product and of its tests. Only {@code src} is walked: other tests may be writing to {@code target}. */
     private static List<Path> serverSources() throws IOException {
         List<Path> sources = new ArrayList<>();
         try (Stream<Path> modules = Files.list(Path.of(".."))) {
-            for (Path folder : modules.map(module -> module.resolve("src")).filter(Files::isDirectory).toList()) {
+            for (Path folder : modules.map(module -> module.resolve("src"))
+                    .filter(Files::isDirectory)
+                    .toList()) {
                 try (Stream<Path> files = Files.walk(folder)) {
                     files.filter(file -> file.toString().endsWith(".java")).forEach(sources::add);
                 }
