@@ -5,6 +5,7 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
+import dev.waypost.engine.feature.limit.ParkedMemoryLimit;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.rate.QueueRateLimits;
 import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
@@ -26,6 +27,7 @@ public final class MessageDispatcher {
     private final PoisonMessageIsolation isolation;
     private final DeliverySender deliverySender;
     private final DeliveryLimits limits;
+    private final ParkedMemoryLimit parkedLimit;
 
     public MessageDispatcher(
             EngineContext context,
@@ -42,6 +44,7 @@ public final class MessageDispatcher {
         this.isolation = isolation;
         this.deliverySender = deliverySender;
         this.limits = new DeliveryLimits(context);
+        this.parkedLimit = new ParkedMemoryLimit(context);
     }
 
     /** Delivers one message, or takes a step toward that. False if there is nothing to be done now. */
@@ -79,15 +82,18 @@ public final class MessageDispatcher {
     /** Parks the head if another message holds its order key, so that the message behind it can be delivered. */
     boolean parkBlockedHead(Queue queue) {
         QueuedMessage head = queue.head();
-        boolean isBlocked = head != null && !expiry.isTooLateToDeliver(queue, head) && keys.isBlocked(queue, head);
-        if (head != null && isBlocked) {
-            keys.block(queue, head);
+        if (head == null
+                || expiry.isTooLateToDeliver(queue, head)
+                || !keys.isBlocked(queue, head)
+                || !parkedLimit.allows(queue)) {
+            return false;
         }
-        return isBlocked;
+        keys.block(queue, head);
+        return true;
     }
 
     /**
-     * Answers a get from a queue whose head is ready and not blocked. Null if the get has to be retried, for example
+     * Answers a get from a queue whose head is ready, and not blocked unless it cannot be parked. Null if the get has to be retried, for example
      * while the message is being read from disk.
      */
     @Nullable
@@ -107,7 +113,7 @@ public final class MessageDispatcher {
     }
 
     private boolean isHeldByLimit(Queue queue, QueuedMessage head) {
-        return !keys.hasRoomFor(queue, head) || !rateLimits.allowsDelivery(queue);
+        return !parkedLimit.allows(queue) || !keys.hasRoomFor(queue, head) || !rateLimits.allowsDelivery(queue);
     }
 
     private boolean hasRoom(Subscription subscription) {

@@ -15,6 +15,13 @@ public final class ParkedMessages {
     /** Once this many distinct seconds are tracked, a message is counted under an earlier second. */
     private static final int MAX_SECONDS = 1024;
 
+    /** The two sets of offsets, without their elements. */
+    private static final int SETS_BYTES = 400;
+    /** An offset takes 2 bytes in a sparse set, and less in a dense one. */
+    private static final int OFFSET_BYTES = 2;
+    /** With a checkpoint's copy. */
+    private static final int SECOND_BYTES = 110;
+
     private final CompressedLongSet retrying;
     private final CompressedLongSet blocked;
     private final NavigableMap<Long, Long> countBySecondOfEntry = new TreeMap<>();
@@ -65,6 +72,11 @@ public final class ParkedMessages {
     /** The total body size of the messages that wait for a retry. */
     long retryingBytes() {
         return retryingBytes;
+    }
+
+    long memoryBytes() {
+        long count = retrying.size() + blocked.size();
+        return count == 0 ? 0 : SETS_BYTES + count * OFFSET_BYTES + (long) countBySecondOfEntry.size() * SECOND_BYTES;
     }
 
     boolean contains(long offset) {

@@ -59,6 +59,7 @@ public final class Queue {
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
+    private long parkedMemoryBytes;
     private long dequeuedCount;
     private int inFlightCount;
     private boolean deleted;
@@ -201,6 +202,11 @@ public final class Queue {
         return sumOverParked(parked -> parked.retrying().size());
     }
 
+    /** The heap that the offsets and ages of the parked messages take, which counts as memory for state. */
+    public long parkedMemoryBytes() {
+        return parkedMemoryBytes;
+    }
+
     public long retryingBytes() {
         return sumOverParked(ParkedMessages::retryingBytes);
     }
@@ -314,6 +320,7 @@ public final class Queue {
             inFlightCount--;
             countQueued(-1, queued.entry());
         } else if (level.removeParked(queued)) {
+            updateParkedMemory();
             countQueued(-1, queued.entry());
         } else {
             throw new IllegalStateException(queued + " is not in " + resource());
@@ -324,7 +331,10 @@ public final class Queue {
         switch (deliveryState) {
             case UNACKED -> level(queued.priority()).addUnacked(queued);
             case REQUEUED -> level(queued.priority()).addRequeued(queued);
-            case PARKED -> level(queued.priority()).addParked(queued, reason.cause() == MoveCause.BLOCKED);
+            case PARKED -> {
+                level(queued.priority()).addParked(queued, reason.cause() == MoveCause.BLOCKED);
+                updateParkedMemory();
+            }
             case DEAD_LETTERING -> deadLettering.put(queued, reason);
             case REMOVED -> {}
         }
@@ -378,6 +388,13 @@ public final class Queue {
         deadLetterCount = deadLetters;
         queuedCount = count;
         queuedBytes = bytes;
+        updateParkedMemory();
+    }
+
+    private void updateParkedMemory() {
+        long bytes = sumOverParked(ParkedMessages::memoryBytes);
+        memory.add(bytes - parkedMemoryBytes);
+        parkedMemoryBytes = bytes;
     }
 
     private void countQueued(int sign, IndexEntry entry) {
