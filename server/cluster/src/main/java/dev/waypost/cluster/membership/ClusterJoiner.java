@@ -34,8 +34,6 @@ public final class ClusterJoiner {
 
     /** A failure that retrying will not fix. */
     public static final class PermanentFailure extends IOException {
-        private static final long serialVersionUID = 1;
-
         PermanentFailure(String reason) {
             super(reason);
         }

@@ -42,7 +42,7 @@ public final class MembershipChanges implements Membership {
     private final Raft raft;
     private final PeerConnector connector;
     private final Executor threads;
-    private final Predicate<String> isCopying;
+    private final Predicate<String> isReceivingSnapshot;
     private final Consumer<String> handOver;
     private final Map<String, NodeAddress> invited = new ConcurrentHashMap<>();
     private final AtomicBoolean isChanging = new AtomicBoolean();
@@ -52,13 +52,13 @@ public final class MembershipChanges implements Membership {
             Raft raft,
             PeerConnector connector,
             Executor threads,
-            Predicate<String> isCopying,
+            Predicate<String> isReceivingSnapshot,
             Consumer<String> handOver) {
         this.self = self;
         this.raft = raft;
         this.connector = connector;
         this.threads = threads;
-        this.isCopying = isCopying;
+        this.isReceivingSnapshot = isReceivingSnapshot;
         this.handOver = handOver;
     }
 
@@ -91,7 +91,7 @@ public final class MembershipChanges implements Membership {
                 throw refusal("a cluster has at most " + ClusterSettings.MAX_NODES + " nodes");
             }
             invited.put(name, address);
-            awaitCopy(name, address);
+            awaitSnapshot(name, address);
         });
     }
 
@@ -145,7 +145,7 @@ public final class MembershipChanges implements Membership {
         if (name.equals(self)) {
             return ClusterMember.Role.LEADER;
         }
-        if (invited.containsKey(name) || isCopying.test(name)) {
+        if (invited.containsKey(name) || isReceivingSnapshot.test(name)) {
             return ClusterMember.Role.JOINING;
         }
         return raft.isReachable(name) ? ClusterMember.Role.FOLLOWER : ClusterMember.Role.UNREACHABLE;
@@ -198,7 +198,7 @@ public final class MembershipChanges implements Membership {
     }
 
     /** Waits for the node to install a snapshot: with no timeout while it answers, as the data can be any size. */
-    private void awaitCopy(String name, NodeAddress recorded) {
+    private void awaitSnapshot(String name, NodeAddress recorded) {
         connector.addresses().learn(name, recorded);
         long heardAtNanos = System.nanoTime();
         while (raft.isLeader() && !Thread.currentThread().isInterrupted()) {

@@ -78,7 +78,7 @@ public final class Raft implements AutoCloseable {
             throws IOException {
         folder.repair();
         self = RaftPeerId.valueOf(name);
-        group = folder.group();
+        group = RaftGroupId.valueOf(folder.cluster());
         stateMachine = new RaftStateMachine(mark, anyFile, listener);
         transport = new RaftTransport(connector);
         mark.members().forEach(connector.addresses()::learn);
@@ -124,12 +124,12 @@ public final class Raft implements AutoCloseable {
 
     /** This node if it leads, or else the leader that it follows and has caught up with. */
     public @Nullable String leader() {
-        return isLeader() ? self.toString() : rpcHandler.leader();
+        return isLeader() ? self.toString() : rpcHandler.leaderIf(RaftRpcHandler.SyncState.IN_SYNC);
     }
 
     /** The leader, if its log begins after this node's ends. */
     public @Nullable String leaderRequiringSnapshot() {
-        return isLeader() ? null : rpcHandler.leaderRequiringSnapshot();
+        return isLeader() ? null : rpcHandler.leaderIf(RaftRpcHandler.SyncState.NEEDS_SNAPSHOT);
     }
 
     /** The latest epoch that a committed entry has opened. */

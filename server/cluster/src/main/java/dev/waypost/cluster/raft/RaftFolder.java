@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.server.storage.RaftStorageMetadata;
@@ -71,10 +70,6 @@ public record RaftFolder(Path parent, UUID cluster) {
                 }
             }
         }
-    }
-
-    RaftGroupId group() {
-        return RaftGroupId.valueOf(cluster);
     }
 
     private RaftStorage open() throws IOException {

@@ -35,7 +35,7 @@ final class RaftRpcHandler {
 
     private record Contact(String leader, long atNanos, SyncState syncState) {}
 
-    private enum SyncState {
+    enum SyncState {
         /** Since it started, this node has never had all that the leader had committed. */
         CATCHING_UP,
         IN_SYNC,
@@ -48,16 +48,15 @@ final class RaftRpcHandler {
         this.appender = new FollowerAppender(server, division);
     }
 
-    /** The leader that this node follows, once it has caught up with it. */
+    /** The leader, if it was heard from lately and this node is in that state with it. */
     @Nullable
-    String leader() {
-        return leaderIf(SyncState.IN_SYNC);
-    }
-
-    /** The leader, if its log begins after this node's ends. */
-    @Nullable
-    String leaderRequiringSnapshot() {
-        return leaderIf(SyncState.NEEDS_SNAPSHOT);
+    String leaderIf(SyncState state) {
+        Contact contact = latest;
+        return contact != null
+                        && contact.syncState() == state
+                        && System.nanoTime() - contact.atNanos() < LEADER_SILENCE_NANOS
+                ? contact.leader()
+                : null;
     }
 
     /** Blocks until the link ends. */
@@ -129,14 +128,5 @@ final class RaftRpcHandler {
                 .putLong(term)
                 .putLong(committedIndex)
                 .array();
-    }
-
-    private @Nullable String leaderIf(SyncState syncState) {
-        Contact contact = latest;
-        return contact != null
-                        && contact.syncState() == syncState
-                        && System.nanoTime() - contact.atNanos() < LEADER_SILENCE_NANOS
-                ? contact.leader()
-                : null;
     }
 }

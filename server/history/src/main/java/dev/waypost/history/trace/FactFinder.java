@@ -58,21 +58,14 @@ public final class FactFinder {
 
     /** The purges of a queue, and its deletion. */
     List<TimedFact> purgesAndDeletionOf(long queueId) {
-        return purgesAndDeletions.computeIfAbsent(
-                queueId,
-                unused -> matching(
-                        IndexTerm.EMPTIED.of(queueId),
-                        fact -> fact.equals(new MessageFacts.QueuePurged(queueId))
-                                || (fact instanceof MessageFacts.QueueDeleted deleted
-                                        && deleted.queueId() == queueId)));
+        Predicate<Fact> empties = fact -> fact.equals(new MessageFacts.QueuePurged(queueId))
+                || (fact instanceof MessageFacts.QueueDeleted deleted && deleted.queueId() == queueId);
+        return purgesAndDeletions.computeIfAbsent(queueId, unused -> matching(IndexTerm.EMPTIED.of(queueId), empties));
     }
 
     List<TimedFact> privacyNotesOf(long queueId) {
-        return privacyNotes.computeIfAbsent(
-                queueId,
-                unused -> matching(
-                        IndexTerm.PRIVACY_ENDED.of(queueId),
-                        fact -> fact instanceof HistoryNote.PrivacyEnded ended && ended.queueId() == queueId));
+        Predicate<Fact> isNote = fact -> fact instanceof HistoryNote.PrivacyEnded ended && ended.queueId() == queueId;
+        return privacyNotes.computeIfAbsent(queueId, unused -> matching(IndexTerm.PRIVACY_ENDED.of(queueId), isNote));
     }
 
     List<TimedFact> cancellationsOf(IdHash id) {
@@ -83,24 +76,20 @@ public final class FactFinder {
 
     /** Whether a virtual host of this name was deleted after a position, so the facts there are an earlier host's. */
     boolean wasHostDeletedAfter(long position, String host) {
-        return hostDeletions
-                .computeIfAbsent(
-                        host,
-                        unused -> matching(IndexTerm.FORMER_NAME.of(host), new MessageFacts.HostDeleted(host)::equals))
-                .stream()
-                .anyMatch(deletion -> deletion.position() > position);
+        Fact deletion = new MessageFacts.HostDeleted(host);
+        List<TimedFact> found = hostDeletions.computeIfAbsent(
+                host, unused -> matching(IndexTerm.FORMER_NAME.of(host), deletion::equals));
+        return found.stream().anyMatch(timed -> timed.position() > position);
     }
 
     /** The ids of the deleted queues that had this name. The cache ignores the host, since a reader has only one. */
     List<Long> formerQueues(String host, String name) {
+        Predicate<Fact> hadName = fact -> fact instanceof MessageFacts.QueueDeleted deleted
+                && deleted.host().equals(host)
+                && deleted.name().equals(name);
         return formerQueues.computeIfAbsent(
                 name,
-                unused -> matching(
-                                IndexTerm.FORMER_NAME.of(name),
-                                fact -> fact instanceof MessageFacts.QueueDeleted deleted
-                                        && deleted.host().equals(host)
-                                        && deleted.name().equals(name))
-                        .stream()
+                unused -> matching(IndexTerm.FORMER_NAME.of(name), hadName).stream()
                         .map(timed -> ((MessageFacts.QueueDeleted) timed.fact()).queueId())
                         .toList());
     }

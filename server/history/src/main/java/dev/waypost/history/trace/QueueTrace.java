@@ -13,6 +13,7 @@ import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The part of a message's trace in one queue, from entering to leaving. A resent message has several in one queue. */
@@ -77,10 +78,11 @@ final class QueueTrace {
         return state == MessageState.RETRYING ? dueAtMillis : 0;
     }
 
-    /** The blob of the dead letter in the queue; null if the message is not a dead letter here, or has left. */
-    @Nullable
-    Extent deadLetter() {
-        return !ended && entry != null && entry.deadLetter() ? entry.extent() : null;
+    /** Empty if the message is not a dead letter here, or has left. */
+    Stream<MessageTrace.DeadLetter> deadLetter() {
+        return Stream.ofNullable(entry)
+                .filter(it -> !ended && it.deadLetter())
+                .map(it -> new MessageTrace.DeadLetter(queue, it.extent()));
     }
 
     /** For a message whose facts have left history. */

@@ -258,19 +258,12 @@ final class TraceBuilder {
                 events.isEmpty() ? facts.get(0).atMillis() : events.get(0).atMillis(),
                 states(latest.values()),
                 queues,
-                deadLetters(),
+                inQueues.values().stream().flatMap(QueueTrace::deadLetter).toList(),
                 dueAtMillis,
                 delay,
                 events,
                 omitted,
                 facts);
-    }
-
-    private List<MessageTrace.DeadLetter> deadLetters() {
-        return inQueues.values().stream()
-                .flatMap(inQueue -> Stream.ofNullable(inQueue.deadLetter())
-                        .map(blob -> new MessageTrace.DeadLetter(inQueue.queue(), blob)))
-                .toList();
     }
 
     private Set<MessageState> states(Collection<QueueTrace> latest) {
