@@ -14,14 +14,14 @@ import dev.waypost.engine.session.QueueLifecycle;
  */
 final class RestartCleanup {
     private final DurableState state;
-    private final QueueLifecycle life;
+    private final QueueLifecycle queueLifecycle;
     private final BindingRemoval bindingRemoval;
     private final RetryScheduler retries;
     private final RunQueue runQueue;
 
     RestartCleanup(EngineContext context, DurableState state, RetryScheduler retries) {
         this.state = state;
-        this.life = context.queueLifecycle;
+        this.queueLifecycle = context.queueLifecycle;
         this.bindingRemoval = context.bindingRemoval;
         this.retries = retries;
         this.runQueue = context.runQueue;
@@ -33,7 +33,7 @@ final class RestartCleanup {
             if (queue.declaration().durable()) {
                 // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
                 queue.unacked().forEach(queued -> retries.release(queue, queued.withoutExpiryTimer()));
-                life.renewLease(queue);
+                queueLifecycle.renewLease(queue);
                 runQueue.wake(queue);
             } else {
                 state.queues.delete(queue);

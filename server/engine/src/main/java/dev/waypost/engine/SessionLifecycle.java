@@ -34,7 +34,7 @@ final class SessionLifecycle implements ActiveConnections {
     private final ConsumeHandler consumeHandler;
     private final AckHandler ackHandler;
     private final TransactionRequests transactions;
-    private final QueueLifecycle life;
+    private final QueueLifecycle queueLifecycle;
     private final ConnectionLimit limit;
     private final EngineClock clock;
     private final List<Consumer<Channel>> closeListeners = new ArrayList<>();
@@ -51,7 +51,7 @@ final class SessionLifecycle implements ActiveConnections {
         this.consumeHandler = consumeHandler;
         this.ackHandler = ackHandler;
         this.transactions = transactions;
-        this.life = context.queueLifecycle;
+        this.queueLifecycle = context.queueLifecycle;
         this.limit =
                 new ConnectionLimit(context.topology, context.limits.topology().maxConnections());
         this.clock = context.clock;
@@ -136,23 +136,23 @@ final class SessionLifecycle implements ActiveConnections {
         return Event.DONE;
     }
 
-    private void end(Connection connection, Consumer<Channel> returnDeliveries) {
-        connection.channels().forEach(channel -> end(channel, returnDeliveries));
-        life.deleteAll(List.copyOf(connection.exclusiveQueues()));
+    private void end(Connection connection, Consumer<Channel> requeueUnacked) {
+        connection.channels().forEach(channel -> end(channel, requeueUnacked));
+        queueLifecycle.deleteAll(List.copyOf(connection.exclusiveQueues()));
         if (loggedIn.remove(connection)) {
             limit.release(connection.login());
         }
         connection.logOut();
     }
 
-    private void end(Channel channel, Consumer<Channel> returnDeliveries) {
+    private void end(Channel channel, Consumer<Channel> requeueUnacked) {
         channel.flushConfirms();
         if (channel.transaction() != null) {
             transactions.rollBack(channel);
         }
         state.staging.release(channel.uploadStage());
         consumeHandler.cancelAll(channel);
-        returnDeliveries.accept(channel);
+        requeueUnacked.accept(channel);
         channel.connection().remove(channel);
         closeListeners.forEach(listener -> listener.accept(channel));
     }

@@ -28,44 +28,16 @@ public record EngineLimits(
         int maxDecisions,
         TopologyLimits topology) {
     public static final EngineLimits DEFAULT = new EngineLimits(
-            256 << 20, 250_000, 100_000, Duration.ofDays(3653).toMillis(), 200_000, 6_000_000, 2_000_000);
-
-    public EngineLimits(
-            long maxTransactionBytes,
-            int maxUnacked,
-            int maxQueues,
-            long maxDelayMillis,
-            int maxOrderKeys,
-            int maxDedupIds,
-            int maxCancellations) {
-        this(
-                Long.MAX_VALUE,
-                maxTransactionBytes,
-                50_000,
-                maxUnacked,
-                maxQueues,
-                maxDelayMillis,
-                maxOrderKeys,
-                maxDedupIds,
-                maxCancellations,
-                Duration.ofMinutes(30).toMillis(),
-                4_000_000,
-                TopologyLimits.DEFAULT);
-    }
-
-    public EngineLimits with(TopologyLimits changed) {
-        return new EngineLimits(
-                maxStateBytes,
-                maxTransactionBytes,
-                maxTransactionOperations,
-                maxUnacked,
-                maxQueues,
-                maxDelayMillis,
-                maxOrderKeys,
-                maxDedupIds,
-                maxCancellations,
-                consumerTimeoutMillis,
-                maxDecisions,
-                changed);
-    }
+            /* maxStateBytes= */ Long.MAX_VALUE,
+            /* maxTransactionBytes= */ 256 << 20,
+            /* maxTransactionOperations= */ 50_000,
+            /* maxUnacked= */ 250_000,
+            /* maxQueues= */ 100_000,
+            /* maxDelayMillis= */ Duration.ofDays(3653).toMillis(),
+            /* maxOrderKeys= */ 200_000,
+            /* maxDedupIds= */ 6_000_000,
+            /* maxCancellations= */ 2_000_000,
+            /* consumerTimeoutMillis= */ Duration.ofMinutes(30).toMillis(),
+            /* maxDecisions= */ 4_000_000,
+            TopologyLimits.DEFAULT);
 }

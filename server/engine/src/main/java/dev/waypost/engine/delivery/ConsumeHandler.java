@@ -27,7 +27,7 @@ import java.util.List;
 public final class ConsumeHandler {
     private final ConsumerRegistry consumerRegistry;
     private final QueueAccess access;
-    private final QueueLifecycle life;
+    private final QueueLifecycle queueLifecycle;
     private final PrefetchHandler prefetchHandler;
     private final DirectReplies replies;
     private final NameGenerator nameGenerator;
@@ -37,7 +37,7 @@ public final class ConsumeHandler {
     public ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
         this.consumerRegistry = context.consumers;
         this.access = context.queueAccess;
-        this.life = context.queueLifecycle;
+        this.queueLifecycle = context.queueLifecycle;
         this.prefetchHandler = prefetchHandler;
         this.replies = context.replies;
         this.nameGenerator = context.names;
@@ -72,7 +72,7 @@ public final class ConsumeHandler {
     public void cancelAll(Channel channel) {
         List<Subscription> ending = List.copyOf(channel.subscriptions().values());
         ending.forEach(consumerRegistry::remove);
-        life.consumersLeft(ending.stream()
+        queueLifecycle.consumersLeft(ending.stream()
                 .map(subscription -> subscription.consumers().queue())
                 .toList());
         replies.unsubscribe(channel);
@@ -119,6 +119,6 @@ public final class ConsumeHandler {
 
     private void end(Subscription subscription) {
         consumerRegistry.remove(subscription);
-        life.consumerLeft(subscription.consumers().queue());
+        queueLifecycle.consumerLeft(subscription.consumers().queue());
     }
 }

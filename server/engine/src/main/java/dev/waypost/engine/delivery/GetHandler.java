@@ -17,7 +17,7 @@ public final class GetHandler {
     private static final int MAX_PARKED_PER_ROUND = 1024;
 
     private final QueueAccess access;
-    private final QueueLifecycle life;
+    private final QueueLifecycle queueLifecycle;
     private final QueueScheduler queueScheduler;
     private final MessageDispatcher dispatcher;
     private final RunQueue runQueue;
@@ -29,7 +29,7 @@ public final class GetHandler {
             MessageDispatcher dispatcher,
             DamagedIndexHandler damage) {
         this.access = context.queueAccess;
-        this.life = context.queueLifecycle;
+        this.queueLifecycle = context.queueLifecycle;
         this.queueScheduler = queueScheduler;
         this.dispatcher = dispatcher;
         this.runQueue = context.runQueue;
@@ -42,7 +42,7 @@ public final class GetHandler {
         if (!channel.connection().peer().hasRoom()) {
             return null;
         }
-        life.renewLease(queue);
+        queueLifecycle.renewLease(queue);
         // A get can unblock other messages, so the queue runs again afterwards.
         runQueue.wake(queue);
         int parked = 0;

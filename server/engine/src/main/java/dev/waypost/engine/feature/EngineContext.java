@@ -82,7 +82,7 @@ public final class EngineContext {
         QueuePrivacyRecorder.register(queues, history);
 
         runQueue = queues.runQueue();
-        messageStore = new MessageStore(store, queues, runQueue);
+        messageStore = new MessageStore(store, queues, runQueue, history);
         router = new Router(queues, budget, limits.topology().maxBindings());
         enqueuer = new Enqueuer(topology, messageStore, queues, clock, history);
 

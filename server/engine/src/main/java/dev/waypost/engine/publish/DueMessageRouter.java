@@ -35,11 +35,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Routes a delayed message that is due, or a prepared message that is committed. Its publisher got the
  * confirm long ago, so the message cannot be refused: it is delayed again if waiting can help, and
- * otherwise goes to {@link #UNROUTABLE}.
+ * otherwise goes to {@link SystemQueues#UNROUTABLE}.
  */
 public final class DueMessageRouter {
-    public static final String UNROUTABLE = SystemQueues.UNROUTABLE;
-
     private final Topology topology;
     private final QueueRegistry queues;
     private final EngineClock clock;
@@ -91,7 +89,7 @@ public final class DueMessageRouter {
         try {
             route = exchange == null ? Route.NONE : router.route(host, exchange, message);
         } catch (Refusal refusal) {
-            raiseAlarm(host, "was put into '%s': %s".formatted(UNROUTABLE, refusal.getMessage()));
+            raiseAlarm(host, "was put into '%s': %s".formatted(SystemQueues.UNROUTABLE, refusal.getMessage()));
             moveToUnroutable(host, exchange, message, stored);
             return;
         }
@@ -152,7 +150,7 @@ public final class DueMessageRouter {
 
     private void moveToUnroutable(VirtualHost host, @Nullable Exchange exchange, Message message, IndexEntry stored) {
         publishHistory.unrouted(exchange == null ? host.exchange("") : exchange, stored, false);
-        Queue unroutable = queues.findOrDeclareSystemQueue(host.name(), UNROUTABLE, true);
+        Queue unroutable = queues.findOrDeclareSystemQueue(host.name(), SystemQueues.UNROUTABLE, true);
         IncomingMessage incoming = new IncomingMessage(stored, 0, QueueSettings.NONE, null);
         enqueuer.enqueueAll(List.of(unroutable), incoming, DeadLetterClassifier.of(message));
     }

@@ -34,9 +34,9 @@ public final class MessageStore {
     private @Nullable Message latest;
     private long latestAddress = -1;
 
-    public MessageStore(Store store, QueueRegistry queues, RunQueue runQueue) {
+    public MessageStore(Store store, QueueRegistry queues, RunQueue runQueue, HistoryRecorder history) {
         this.journal = store.journal();
-        this.history = new HistoryRecorder(journal);
+        this.history = history;
         this.coldReader = new ColdReader(store);
         this.partVerifier = new BodyPartVerifier(store);
         this.runQueue = runQueue;

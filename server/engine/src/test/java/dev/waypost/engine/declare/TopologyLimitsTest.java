@@ -3,7 +3,6 @@ package dev.waypost.engine.declare;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.TopologyLimits;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
@@ -11,6 +10,7 @@ import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.BindingDestination;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.harness.EngineLimitsBuilder;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import java.util.List;
@@ -26,7 +26,9 @@ class TopologyLimitsTest {
 
     @BeforeEach
     void allowTwoOfEach() {
-        broker.restartWith(EngineLimits.DEFAULT.with(new TopologyLimits(2, 2, 2, 2)));
+        broker.restartWith(new EngineLimitsBuilder()
+                .topology(new TopologyLimits(2, 2, 2, 2))
+                .build());
         client = broker.connect();
         client.declare("q");
     }

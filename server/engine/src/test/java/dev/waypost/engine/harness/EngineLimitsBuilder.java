@@ -1,6 +1,7 @@
 package dev.waypost.engine.harness;
 
 import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.TopologyLimits;
 
 /** Builds the default limits, except for those that a test lowers. */
 public final class EngineLimitsBuilder {
@@ -11,6 +12,30 @@ public final class EngineLimitsBuilder {
     private int dedupIds = DEFAULT.maxDedupIds();
     private int cancellations = DEFAULT.maxCancellations();
     private int decisions = DEFAULT.maxDecisions();
+    private TopologyLimits topology = DEFAULT.topology();
+
+    public static EngineLimits of(
+            long transactionBytes,
+            int unacked,
+            int queues,
+            long delayMillis,
+            int orderKeys,
+            int dedupIds,
+            int cancellations) {
+        return new EngineLimits(
+                DEFAULT.maxStateBytes(),
+                transactionBytes,
+                DEFAULT.maxTransactionOperations(),
+                unacked,
+                queues,
+                delayMillis,
+                orderKeys,
+                dedupIds,
+                cancellations,
+                DEFAULT.consumerTimeoutMillis(),
+                DEFAULT.maxDecisions(),
+                DEFAULT.topology());
+    }
 
     public EngineLimitsBuilder stateBytes(long bytes) {
         stateBytes = bytes;
@@ -37,6 +62,11 @@ public final class EngineLimitsBuilder {
         return this;
     }
 
+    public EngineLimitsBuilder topology(TopologyLimits limits) {
+        topology = limits;
+        return this;
+    }
+
     public EngineLimits build() {
         return new EngineLimits(
                 stateBytes,
@@ -50,6 +80,6 @@ public final class EngineLimitsBuilder {
                 cancellations,
                 DEFAULT.consumerTimeoutMillis(),
                 decisions,
-                DEFAULT.topology());
+                topology);
     }
 }

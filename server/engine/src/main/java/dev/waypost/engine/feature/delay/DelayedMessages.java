@@ -76,7 +76,7 @@ public final class DelayedMessages {
 
     /** Delays a message that is already stored with its {@link MessageAnnotations.PendingRoute}. Its body is not needed. */
     public HeldMessage delay(Message message, IndexEntry stored, Delay delay) {
-        MessageAnnotations.PendingRoute pendingRoute = holdOf(message);
+        MessageAnnotations.PendingRoute pendingRoute = pendingRouteOf(message);
         IdHash id = Delay.idOf(message);
         String exchange = message.exchange();
         return new HeldMessage(stored, () -> {
@@ -127,7 +127,7 @@ public final class DelayedMessages {
         Delay delay = new Delay(Math.max(millis, FIRST_POSTPONEMENT.afterMillis()), 0);
         // An operator released the message, which disabled every timer for its address. A copy has a new address.
         if (cancellations.isTimerDisabled(entry.address())) {
-            delayCopy(message, entry.address(), holdOf(message), delay);
+            delayCopy(message, entry.address(), pendingRouteOf(message), delay);
         } else {
             delay(message, entry, delay).start().run();
         }
@@ -172,7 +172,7 @@ public final class DelayedMessages {
         if (pending.dueAtMillis() <= Math.max(clock.nowMillis(), latestFiredMillis) || isCancelledOrReleased(pending)) {
             return false;
         }
-        long hostId = holdOf(pending.message()).hostId();
+        long hostId = pendingRouteOf(pending.message()).hostId();
         cancellations.checkRoom(hostId, 1);
         cancellations.disableTimer(hostId, pending.entry().address(), pending.dueAtMillis(), cancel);
         end(pending.message(), pending.entry(), cancel, history.writeActor(by));
@@ -214,7 +214,7 @@ public final class DelayedMessages {
 
     private void end(Message message, IndexEntry entry, boolean cancelled, Extent by) {
         history.note(new HistoryNote.DelayEnded(entry.address(), cancelled, by));
-        counts.decrease(holdOf(message), message.exchange());
+        counts.decrease(pendingRouteOf(message), message.exchange());
         if (!cancelled) {
             whenDue.accept(message, entry);
         }
@@ -225,7 +225,7 @@ public final class DelayedMessages {
         return id != null && cancellations.isCancelled(id, number);
     }
 
-    private static MessageAnnotations.PendingRoute holdOf(Message message) {
+    private static MessageAnnotations.PendingRoute pendingRouteOf(Message message) {
         return requireNonNull(message.annotations().pendingRoute());
     }
 

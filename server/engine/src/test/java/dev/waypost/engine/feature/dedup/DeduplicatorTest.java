@@ -4,11 +4,11 @@ import static dev.waypost.engine.harness.TestMessages.messageWithId;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Request.AckType;
 import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.harness.EngineLimitsBuilder;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import org.junit.jupiter.api.Test;
@@ -130,7 +130,7 @@ class DeduplicatorTest {
 
     @Test
     void atTheLimitOfIdsOnlyANewIdIsRefusedUntilOthersExpire() {
-        broker.restartWith(new EngineLimits(1 << 20, 1000, 100, 1000, 100, 2, 100));
+        broker.restartWith(EngineLimitsBuilder.of(1 << 20, 1000, 100, 1000, 100, 2, 100));
         client = broker.connect();
         client.declare("q", WINDOW);
         publish("a", "a");

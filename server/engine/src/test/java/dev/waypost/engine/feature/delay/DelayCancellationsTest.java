@@ -5,8 +5,8 @@ import static dev.waypost.engine.harness.TestMessages.messageWithId;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.harness.EngineLimitsBuilder;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.store.disk.DiskFile;
@@ -75,7 +75,7 @@ class DelayCancellationsTest {
 
     @Test
     void cancellationsBeyondTheLimitAreRefusedUntilOldOnesHaveRunOut() {
-        broker.restartWith(new EngineLimits(1 << 20, 1000, 100, 1_000_000, 100, 100, 2));
+        broker.restartWith(EngineLimitsBuilder.of(1 << 20, 1000, 100, 1_000_000, 100, 100, 2));
         client = broker.connect();
         delay("a", "a", 100);
         delay("b", "b", 100);

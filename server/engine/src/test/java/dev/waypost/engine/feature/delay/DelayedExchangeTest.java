@@ -3,7 +3,6 @@ package dev.waypost.engine.feature.delay;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.Binding;
@@ -12,6 +11,7 @@ import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.harness.EngineLimitsBuilder;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.harness.TestMessages;
@@ -91,7 +91,7 @@ class DelayedExchangeTest {
 
     @Test
     void aDueMessageWhoseIdHasNoRoomWaitsUntilItHas() {
-        broker.restartWith(new EngineLimits(1 << 20, 100, 100, 1_000_000, 100, 1, 100));
+        broker.restartWith(EngineLimitsBuilder.of(1 << 20, 100, 100, 1_000_000, 100, 1, 100));
         client = broker.connect();
         client.declare("once", table("x-dedup-window", 500));
         client.publish("once", "due", table("x-deduplication-header", "a", "x-deliver-in", 10));

@@ -4,12 +4,12 @@ import static dev.waypost.engine.harness.TestMessages.message;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Request.AckType;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.harness.EngineLimitsBuilder;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import java.util.ArrayList;
@@ -160,7 +160,7 @@ class KeyOrderingTest {
     @Test
     void atTheLimitOfKeysANewKeyWaitsForOneToBeFreed() {
         int limit = 2001;
-        broker.restartWith(new EngineLimits(1 << 20, 10_000, 100, 1000, limit, 100, 100));
+        broker.restartWith(EngineLimitsBuilder.of(1 << 20, 10_000, 100, 1000, limit, 100, 100));
         client = broker.connect();
         client.declare("q");
         TestClient worker = consumer();
