@@ -133,8 +133,7 @@ public final class MembershipChanges implements Membership {
     }
 
     /** The follower that lags least. */
-    @Nullable
-    public String bestSuccessor() {
+    public @Nullable String bestSuccessor() {
         return raft.members().keySet().stream()
                 .filter(name -> roleOf(name) == ClusterMember.Role.FOLLOWER)
                 .min(Comparator.comparingLong(raft::lagOf).thenComparingLong(raft::silenceMillisOf))

@@ -11,7 +11,7 @@ public final class PeerAddresses {
     private final Map<String, NodeAddress> configured;
     private final Map<String, NodeAddress> learnt = new ConcurrentHashMap<>();
 
-    public PeerAddresses(Map<String, NodeAddress> configured) {
+    PeerAddresses(Map<String, NodeAddress> configured) {
         this.configured = configured;
     }
 

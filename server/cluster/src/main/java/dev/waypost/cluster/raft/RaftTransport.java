@@ -56,7 +56,7 @@ final class RaftTransport implements RaftServerRpc, ServerFactory {
     private final Map<String, PeerLink> latestLinks = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
-    /** Ratis instantiates it by its class name. */
+    /** Public, since Ratis instantiates it by its class name. */
     public static final class Type implements RpcType {
         @Override
         public String name() {

@@ -60,8 +60,7 @@ public final class Replica implements ClusterHost {
     }
 
     /** Null after a broker has been abandoned, until the next is open. */
-    @Nullable
-    public Broker broker() {
+    public @Nullable Broker broker() {
         Current now = current;
         return now == null ? null : now.broker();
     }

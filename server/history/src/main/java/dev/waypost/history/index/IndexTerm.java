@@ -43,7 +43,7 @@ public enum IndexTerm {
         return mix(mix(value) + code) << SPARE_BITS;
     }
 
-    public long of(byte[] value) {
+    long of(byte[] value) {
         long hash = value.length;
         for (byte next : value) {
             hash = (hash ^ next) * 0x100000001B3L;

@@ -24,7 +24,7 @@ public final class Checksum {
     }
 
     /** Whether the buffer, which ends with the checksum of the rest, is intact. */
-    public static boolean isIntact(long seed, ByteBuffer checksummed) {
+    static boolean isIntact(long seed, ByteBuffer checksummed) {
         int end = checksummed.limit() - Integer.BYTES;
         return checksummed.getInt(end) == of(seed, checksummed.slice(0, end));
     }

@@ -29,7 +29,7 @@ public record ElementLayout<E>(int sizeBytes, BiConsumer<E, ByteBuffer> writer, 
     }
 
     /** Does not move the buffer's position. */
-    public List<E> readAll(ByteBuffer bytes) {
+    List<E> readAll(ByteBuffer bytes) {
         List<E> elements = new ArrayList<>();
         for (ByteBuffer in = bytes.duplicate(); in.hasRemaining(); ) {
             elements.add(read(in));
