@@ -39,9 +39,9 @@ final class EngineWiring {
     EngineWiring(EngineContext context, DurableState state) {
         features = new Features(context, state, this::routeDue, this::routeCommitted);
 
-        exchanges = new ExchangeRequests(context);
+        exchanges = new ExchangeRequests(context, features.policies);
         bindings = new BindingRequests(context, exchanges);
-        queueRequests = new QueueRequests(context);
+        queueRequests = new QueueRequests(context, features.policies);
 
         delivery = new DeliveryPath(context, features.expiry, features.keys, features.retries, this::closeChannel);
         queueScheduler = new QueueScheduler(

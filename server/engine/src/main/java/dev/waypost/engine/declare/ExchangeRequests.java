@@ -7,6 +7,7 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.BindingDestination;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.FieldType;
 import dev.waypost.engine.api.message.FieldValue;
@@ -14,6 +15,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -28,15 +30,17 @@ public final class ExchangeRequests {
 
     private final Topology topology;
     private final BindingRemoval bindingRemoval;
+    private final PolicyChanges policies;
     private final int maxExchanges;
 
-    public ExchangeRequests(EngineContext context) {
+    public ExchangeRequests(EngineContext context, PolicyChanges policies) {
+        this.policies = policies;
         this.topology = context.topology;
         this.bindingRemoval = context.bindingRemoval;
         this.maxExchanges = context.limits.topology().maxExchanges();
     }
 
-    /** Null while the bindings to a former exchange of this name are being removed. */
+    /** Null while the bindings to a former exchange of this name are being removed, or its policy is being found. */
     public @Nullable Event declare(Channel channel, Request.DeclareExchange request) {
         VirtualHost host = channel.host();
         ExchangeDeclaration wanted = request.exchange();
@@ -51,7 +55,8 @@ public final class ExchangeRequests {
                 channel.permission().requireOnExchange(AccessRight.READ, wanted.name());
                 channel.permission().requireOnExchange(AccessRight.WRITE, alternate);
             }
-            if (bindingRemoval.mustWait(host, BindingDestination.exchange(wanted.name()))) {
+            if (bindingRemoval.mustWait(host, BindingDestination.exchange(wanted.name()))
+                    || policies.mustWaitToDeclare(host, PolicyTarget.Kind.EXCHANGE, wanted.name())) {
                 return null;
             }
             requireRoom(host, wanted, resource);

@@ -9,6 +9,7 @@ import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
@@ -30,9 +31,11 @@ public final class QueueRequests {
     private final ConsumerRegistry consumerRegistry;
     private final DirectReplies replies;
     private final NameGenerator nameGenerator;
+    private final PolicyChanges policies;
     private final int maxQueues;
 
-    public QueueRequests(EngineContext context) {
+    public QueueRequests(EngineContext context, PolicyChanges policies) {
+        this.policies = policies;
         this.topology = context.topology;
         this.queues = context.queues;
         this.access = context.queueAccess;
@@ -43,7 +46,7 @@ public final class QueueRequests {
         this.maxQueues = context.limits.maxQueues();
     }
 
-    /** Null while the bindings to a former queue of this name are being removed. */
+    /** Null while the bindings to a former queue of this name are being removed, or its policy is being found. */
     public @Nullable Event declare(Channel channel, Request.DeclareQueue request) {
         QueueDeclaration wanted =
                 QueueTypes.withDefault(request.queue(), channel.host().metadata());
@@ -61,6 +64,7 @@ public final class QueueRequests {
         Queue existing = access.find(channel, wanted.name());
         if (existing == null) {
             return lifecycle.mustWaitToDeclare(channel.host(), wanted.name())
+                            || policies.mustWaitToDeclare(channel.host(), QueueTypes.kindOf(wanted), wanted.name())
                     ? null
                     : status(channel, create(channel, wanted));
         }

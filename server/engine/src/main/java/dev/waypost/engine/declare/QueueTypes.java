@@ -1,6 +1,7 @@
 package dev.waypost.engine.declare;
 
 import dev.waypost.engine.api.definition.HostMetadata;
+import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldValue;
@@ -47,6 +48,10 @@ final class QueueTypes {
     static void checkSame(QueueDeclaration wanted, QueueDeclaration current, RedeclarationCheck check) {
         check.field(TYPE, typeOf(wanted), typeOf(current))
                 .arguments(List.of(MODE), wanted.arguments(), current.arguments());
+    }
+
+    static PolicyTarget.Kind kindOf(QueueDeclaration queue) {
+        return typeOf(queue).equals(QUORUM) ? PolicyTarget.Kind.QUORUM_QUEUE : PolicyTarget.Kind.CLASSIC_QUEUE;
     }
 
     private static String typeOf(QueueDeclaration queue) {

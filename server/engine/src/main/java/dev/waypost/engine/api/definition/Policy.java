@@ -64,7 +64,12 @@ public record Policy(String host, String name, NamePattern pattern, String apply
 
     /** Whether the policy matches a queue or an exchange of this kind and name. Usable from any thread. */
     public boolean matches(Kind kind, String targetName) {
-        boolean applies = switch (applyTo) {
+        // The default exchange, which has no name, takes no policy.
+        return appliesTo(kind) && !targetName.isEmpty() && pattern.matches(targetName);
+    }
+
+    public boolean appliesTo(Kind kind) {
+        return switch (applyTo) {
             case "all" -> kind != Kind.DEAD_QUEUE;
             case "queues" -> kind == Kind.CLASSIC_QUEUE || kind == Kind.QUORUM_QUEUE;
             case "classic_queues" -> kind == Kind.CLASSIC_QUEUE;
@@ -73,8 +78,6 @@ public record Policy(String host, String name, NamePattern pattern, String apply
             case DEAD_QUEUES -> kind == Kind.DEAD_QUEUE;
             default -> false;
         };
-        // The default exchange, which has no name, takes no policy.
-        return applies && !targetName.isEmpty() && pattern.matches(targetName);
     }
 
     /** A queue's arguments together with this policy's. */

@@ -41,16 +41,14 @@ public final class PolicyApplier {
                 policies,
                 (policy, exchange) -> policy.matches(PolicyTarget.Kind.EXCHANGE, exchange.name()),
                 PolicyApplier::apply);
-        queues.onDeclaration(this::choose);
-        queues.onBecomingSystemQueue(this::choose);
-        topology.onDeclaration((host, exchange) -> ofExchanges.choose(host.name(), exchange));
         Map<Long, Policy> byHash = new HashMap<>();
         policies.all().forEach(policy -> byHash.put(hashOf(policy), policy));
         for (Queue queue : queues.all()) {
             if (byHash.containsKey(queue.policyHash())) {
                 ofQueues.assign(queue, byHash.get(queue.policyHash()));
             } else if (queue.policyHash() != NO_POLICY) {
-                choose(queue);
+                ofQueues.choose(queue.host(), queue);
+                recordIfWithoutPolicy(queue);
             }
         }
         for (VirtualHost host : topology.hosts()) {
@@ -71,9 +69,13 @@ public final class PolicyApplier {
                 ofExchanges.afterChange(host.name(), policyNames, host.exchanges()));
     }
 
-    private void choose(Queue queue) {
-        ofQueues.choose(queue.host(), queue);
-        if (ofQueues.of(queue) == null) {
+    void assign(Queue queue, @Nullable Policy policy) {
+        ofQueues.assign(queue, policy);
+        recordIfWithoutPolicy(queue);
+    }
+
+    private void recordIfWithoutPolicy(Queue queue) {
+        if (ofQueues.of(queue) == null && !queue.isDeleted()) {
             queues.setPolicyHash(queue, NO_POLICY);
         }
     }

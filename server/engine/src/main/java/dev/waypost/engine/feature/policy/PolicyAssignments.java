@@ -37,6 +37,7 @@ final class PolicyAssignments<T> {
         return assigned.get(subject);
     }
 
+    /** Matches all patterns at once, so it is only for a start. */
     void choose(String host, T subject) {
         for (Policy policy : policies.ranking(host).highestFirst) {
             if (matches.test(policy, subject)) {

@@ -2,6 +2,7 @@ package dev.waypost.engine.feature.policy;
 
 import dev.waypost.engine.api.admin.PolicyAdmin;
 import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
@@ -24,14 +25,25 @@ public final class PolicyChanges implements PolicyAdmin {
     private final Topology topology;
     private final JobScheduler jobs;
     private final PolicyApplier applier;
+    private final PolicySearch search;
 
     public PolicyChanges(EngineContext context, PolicyRegistry policies) {
         this.policies = policies;
         this.topology = context.topology;
         this.jobs = context.jobs;
         this.applier = new PolicyApplier(policies, topology, context.queues);
-        topology.onHostDeletion(
-                host -> List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name)));
+        this.search = new PolicySearch(context, policies);
+        context.queues.onDeclaration(this::findPolicy);
+        context.queues.onBecomingSystemQueue(this::findPolicy);
+        topology.onDeclaration((host, exchange) -> search.find(
+                host.name(),
+                PolicyTarget.Kind.EXCHANGE,
+                exchange.name(),
+                policy -> applier.ofExchanges.assign(exchange, policy)));
+        topology.onHostDeletion(host -> {
+            List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name));
+            search.clearResults(host);
+        });
         // The broker may have stopped before a change had reached every queue.
         topology.hosts().stream()
                 .filter(host -> !policies.in(host.name()).isEmpty())
@@ -80,6 +92,14 @@ public final class PolicyChanges implements PolicyAdmin {
         return exists;
     }
 
+    /**
+     * Whether a declaration has to wait until its policy has been found. If so, the request is retried then. So no other
+     * client can use the queue or exchange before it has its policy.
+     */
+    public boolean mustWaitToDeclare(VirtualHost host, PolicyTarget.Kind kind, String name) {
+        return !search.find(host.name(), kind, name, policy -> {});
+    }
+
     public @Nullable Policy policyOf(Queue queue) {
         return applier.ofQueues.of(queue);
     }
@@ -88,7 +108,16 @@ public final class PolicyChanges implements PolicyAdmin {
         return applier.ofExchanges.of(exchange);
     }
 
+    /** Only a system queue or a server-named queue may exist before its policy is found, and has none until then. */
+    private void findPolicy(Queue queue) {
+        if (!search.find(
+                queue.host(), PolicyApplier.kindOf(queue), queue.name(), policy -> applier.assign(queue, policy))) {
+            applier.assign(queue, null);
+        }
+    }
+
     private void applyLater(VirtualHost host, Set<String> policyNames) {
+        search.clearResults(host.name());
         applier.afterChange(host, policyNames).forEach(job -> jobs.runLater(host.name(), job));
     }
 }
