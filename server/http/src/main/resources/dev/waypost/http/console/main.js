@@ -1,18 +1,18 @@
 // Ties the session, the address and the screen together.
+import { onBrokerStatusChange } from "./app/broker-status.js";
 import { connectingView } from "./app/connecting.js";
-import { onContactChange } from "./app/contact.js";
 import { loginView } from "./app/login.js";
+import { brokerStatusChanged, closePage, openPage } from "./app/page-loader.js";
 import { pageFor } from "./app/pages.js";
 import { currentRoute, onRouteChange } from "./app/router.js";
 import { draw, redraw } from "./app/screen.js";
 import { onSessionChange, reloadSession, session } from "./app/session.js";
 import { shellView } from "./app/shell.js";
-import { contactChanged, endVisit, visit } from "./app/visit.js";
 import { closeDialogs } from "./ui/dialog.js";
 
 function openCurrentPage(options) {
   const route = currentRoute();
-  visit(pageFor(route), options);
+  openPage(pageFor(route), options);
 }
 
 onSessionChange(() => {
@@ -20,7 +20,7 @@ onSessionChange(() => {
     draw(shellView);
     openCurrentPage({ fresh: true });
   } else {
-    endVisit();
+    closePage();
     closeDialogs();
     document.title = "Sign in · Waypost";
     draw(loginView);
@@ -37,7 +37,7 @@ onRouteChange(({ fresh }) => {
   }
 });
 
-onContactChange(contactChanged);
+onBrokerStatusChange(brokerStatusChanged);
 
 draw(connectingView);
 reloadSession();

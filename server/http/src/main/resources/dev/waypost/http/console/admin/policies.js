@@ -6,13 +6,13 @@ import { SETTINGS } from "../queues/arguments.js";
 import { addButton, button } from "../ui/buttons.js";
 import { confirmDialog, formDialog } from "../ui/dialog.js";
 import { selectField, textField, vhostField } from "../ui/fields.js";
-import { card, code, emptyState, facts, inlineTable, pageHeader, when } from "../ui/layout.js";
+import { card, code, emptyState, inlineTable, pageHeader, propertyList, when } from "../ui/layout.js";
 import { link } from "../ui/links.js";
 import { vhostAndName, vhostColumn } from "../ui/listing.js";
 import { loadPage, pager } from "../ui/paging.js";
-import { pairsField, pairsOf } from "../ui/pairs.js";
+import { tableField, tableOf } from "../ui/table-editor.js";
 import { actionsColumn, table } from "../ui/table.js";
-import { matchesPreview, matchesTable, reach, verdict } from "./policy-matches.js";
+import { matchesPreview, matchesTable, matchNotice, matchSummary } from "./policy-matches.js";
 
 const TARGETS = {
   queues: "Queues",
@@ -36,7 +36,7 @@ export function policyPage({ names: [vhost, name], query }) {
       Promise.all([api.get(path`policies/${vhost}/${name}`), loadPage(path`policy-matches/${vhost}/${name}`, query.page)]),
     view: ([policy, matches]) => html`
       ${pageHeader({ title: name, parent: ["Policies", "#/policies"], actions: buttons(policy) })}
-      ${verdict(matches)}
+      ${matchNotice(matches)}
       ${card({ title: "Matches", actions: pager(matches) }, matchesTable(matches))}
       ${card({ title: "Details" }, details(policy))}`,
   };
@@ -46,9 +46,9 @@ async function load() {
   const policies = await api.get("policies");
   const vhosts = [...new Set(policies.map((policy) => policy.vhost))];
   // A monitor sees the policies of virtual hosts that it cannot look into.
-  const reaches = await Promise.all(vhosts.map((vhost) => api.get(path`policy-matches/${vhost}`).catch(() => [])));
-  const byPolicy = new Map(reaches.flat().map((each) => [vhostAndName(each), each]));
-  return policies.map((policy) => ({ ...policy, reach: byPolicy.get(vhostAndName(policy)) ?? policy }));
+  const summaries = await Promise.all(vhosts.map((vhost) => api.get(path`policy-matches/${vhost}`).catch(() => [])));
+  const byPolicy = new Map(summaries.flat().map((each) => [vhostAndName(each), each]));
+  return policies.map((policy) => ({ ...policy, matchSummary: byPolicy.get(vhostAndName(policy)) ?? policy }));
 }
 
 const targetOf = (policy) => TARGETS[policy["apply-to"]] ?? policy["apply-to"];
@@ -58,7 +58,7 @@ function buttons(policy, size = "") {
 }
 
 function details(policy) {
-  return facts([
+  return propertyList([
     ["Virtual host", policy.vhost],
     ["Pattern", code(policy.pattern)],
     ["Applies to", targetOf(policy)],
@@ -73,7 +73,7 @@ function view(policies) {
     vhostColumn(),
     { label: "Pattern", cell: (policy) => code(policy.pattern) },
     { label: "Applies to", cell: targetOf },
-    { label: "In force on", cell: (policy) => reach(policy.reach) },
+    { label: "In force on", cell: (policy) => matchSummary(policy.matchSummary) },
     { label: "Definition", cell: (policy) => inlineTable(policy.definition) },
     { label: "Priority", kind: "number", cell: (policy) => policy.priority },
     actionsColumn((policy) => buttons(policy, "small")),
@@ -105,11 +105,11 @@ function edit(policy) {
         ${textField("Priority", "priority", { value: policy.priority ?? 0, type: "number", required: true })}
       </div>
       ${matchesPreview(policy)}
-      ${pairsField("Definition", "setting", { table: policy.definition ?? { "": "" }, known: KEYS })}`,
+      ${tableField("Definition", "setting", { table: policy.definition ?? { "": "" }, known: KEYS })}`,
     confirm: "Save policy",
     async act({ vhost = policy.vhost, name = policy.name, pattern, "apply-to": applyTo, priority }, form) {
       const route = path`policies/${vhost}/${name}`;
-      const body = { pattern, "apply-to": applyTo, priority: Number(priority), definition: pairsOf(form) };
+      const body = { pattern, "apply-to": applyTo, priority: Number(priority), definition: tableOf(form) };
       if (exists) await api.update(route, body, `Policy ${name} has been deleted meanwhile.`);
       else await api.create(route, body, `A policy named ${name} exists already.`);
       return `Saved policy ${name}.`;

@@ -9,28 +9,28 @@ import { exchangeLink, link, queueLink } from "../ui/links.js";
 import { table } from "../ui/table.js";
 
 const TYPING_PAUSE_MS = 250;
-const MOST_PREVIEWED = 12;
+const MAX_PREVIEWED = 12;
 
 const policyLinks = (vhost, names) => join(names.map((name) => link(hrefs.policy(vhost, name), name)), ", ");
 const names = (list) => join(list.map((name) => html`<strong><bdi>${name}</bdi></strong>`), ", ");
 
 /** For a row of the list of policies. */
-export function reach({ vhost, name, applies, shadowed, shadowed_by: rivals, complete }) {
+export function matchSummary({ vhost, name, applies, shadowed, shadowed_by: shadowedBy, complete }) {
   if (!complete) return link(hrefs.policy(vhost, name), "Open to see");
   if (applies + shadowed === 0) return badge("Matches nothing", "warn");
   const warning = badge(applies ? "Partly shadowed" : "Shadowed", "warn");
   return html`
     ${link(hrefs.policy(vhost, name), `${count(applies)} of ${count(applies + shadowed)} matched`)}
-    ${when(shadowed, html`<div>${warning} by ${policyLinks(vhost, rivals)}</div>`)}`;
+    ${when(shadowed, html`<div>${warning} by ${policyLinks(vhost, shadowedBy)}</div>`)}`;
 }
 
-export function verdict({ applies, shadowed, released, shadowed_by: rivals, takes_from: losers, complete }) {
+export function matchNotice({ applies, shadowed, released, shadowed_by: shadowedBy, takes_from: takesFrom, complete }) {
   const sentences = [
     applies + shadowed === 0
       ? "It matches nothing now."
       : `It matches ${plural(applies + shadowed, "name")}, and applies to ${count(applies)}.`,
-    shadowed && html`On ${count(shadowed)} it is shadowed by ${names(rivals)}: only the highest priority counts.`,
-    losers.length && html`It takes over from ${names(losers)}, whose settings then end there.`,
+    shadowed && html`On ${count(shadowed)} it is shadowed by ${names(shadowedBy)}: only the highest priority counts.`,
+    takesFrom.length && html`It takes over from ${names(takesFrom)}, whose settings then end there.`,
     released && `It no longer applies to ${count(released)}.`,
     !complete && "There are too many names to try them all, so there may be more.",
   ];
@@ -77,7 +77,7 @@ class PolicyPreview extends HTMLElement {
   async #show(form) {
     const question = ++this.#asked;
     const { vhost, name, pattern, priority, "apply-to": applyTo } = { ...this.policy, ...valuesOf(form) };
-    const query = { pattern, priority, "apply-to": applyTo, page_size: MOST_PREVIEWED };
+    const query = { pattern, priority, "apply-to": applyTo, page_size: MAX_PREVIEWED };
     const view =
       pattern && this.isConnected
         ? await api
@@ -93,7 +93,7 @@ function preview(matches) {
   const chip = (match) => html`<code class="chip">${match.name}${notes[match.outcome]}</code> `;
   const more = matches.total_count - matches.items.length;
   return html`
-    ${verdict(matches)}
+    ${matchNotice(matches)}
     <p>${matches.items.map(chip)} ${when(more, html`<span class="muted">and ${count(more)} more</span>`)}</p>`;
 }
 

@@ -4,7 +4,7 @@ import { reloadSession } from "../app/session.js";
 import { html, join } from "../lit.js";
 import { addButton, button } from "../ui/buttons.js";
 import { formDialog } from "../ui/dialog.js";
-import { dropDialog } from "../ui/drop.js";
+import { dropDialog } from "../ui/drop-dialog.js";
 import { textField } from "../ui/fields.js";
 import { count, plural } from "../ui/format.js";
 import { amount, emptyState, pageHeader } from "../ui/layout.js";
@@ -54,7 +54,7 @@ function remove({ name }) {
   dropDialog({
     title: `Delete ${name}?`,
     confirm: "Delete virtual host",
-    async look() {
+    async preview() {
       const vhost = await api.get(path`vhosts/${name}`);
       const held = { delayed: vhost.messages_delayed, prepared: vhost.messages_prepared + vhost.messages_undecided };
       const messages = vhost.messages + held.delayed + held.prepared;

@@ -1,16 +1,16 @@
 // The broker's HTTP API. Routes are relative, so that the console also works below a proxy's prefix.
-import { watched } from "./contact.js";
+import { monitorFetch } from "./broker-status.js";
 
-const PATIENCE_MS = 30_000;
-const UPLOAD_PATIENCE_MS = 600_000;
+const TIMEOUT_MS = 30_000;
+const UPLOAD_TIMEOUT_MS = 600_000;
 
-/** The API's refusal. Status 0 means that no answer came. */
+/** An error reply of the API. Status 0 means that no reply came. */
 export class ApiError extends Error {
   constructor(status, reason) {
     super(reason);
     this.status = status;
     // The broker may be restarting, or changing its leader.
-    this.mayPass = status === 0 || status >= 500;
+    this.isTransient = status === 0 || status >= 500;
   }
 }
 
@@ -25,11 +25,11 @@ export const api = {
   post: (route, body) => json("POST", route, { body }),
   put: (route, body) => json("PUT", route, { body }),
   // A plain PUT would replace what has that name, or bring back what was deleted meanwhile.
-  create: (route, body, complaint, method = "PUT") => saveIf("If-None-Match", method, route, body, complaint),
-  update: (route, body, complaint) => saveIf("If-Match", "PUT", route, body, complaint),
+  create: (route, body, errorText, method = "PUT") => saveIf("If-None-Match", method, route, body, errorText),
+  update: (route, body, errorText) => saveIf("If-Match", "PUT", route, body, errorText),
   delete: (route, query) => json("DELETE", route, { query }),
   // The file goes as it is: parsed and written again, its 2.0 would become 2.
-  upload: (route, file) => json("POST", route, { body: file, patience: UPLOAD_PATIENCE_MS }),
+  upload: (route, file) => json("POST", route, { body: file, timeout: UPLOAD_TIMEOUT_MS }),
   download,
 };
 
@@ -63,9 +63,9 @@ function noAnswer(method, route) {
   return new ApiError(0, `The broker does not answer${changes ? ", so this may or may not have been done" : ""}.`);
 }
 
-function saveIf(condition, method, route, body, complaint) {
+function saveIf(condition, method, route, body, errorText) {
   return json(method, route, { body, headers: { [condition]: "*" } }).catch((error) => {
-    throw error.status === 412 ? new ApiError(412, complaint) : error;
+    throw error.status === 412 ? new ApiError(412, errorText) : error;
   });
 }
 
@@ -73,11 +73,11 @@ function saveIf(condition, method, route, body, complaint) {
 async function download(route, filename) {
   const href = URL.createObjectURL(await (await send("GET", route, {})).blob());
   Object.assign(document.createElement("a"), { href, download: filename }).click();
-  setTimeout(() => URL.revokeObjectURL(href), PATIENCE_MS);
+  setTimeout(() => URL.revokeObjectURL(href), TIMEOUT_MS);
 }
 
-async function send(method, route, { query, body, headers, patience = PATIENCE_MS }) {
-  // A browser resolves these even when they are encoded, and the request would reach something else.
+async function send(method, route, { query, body, headers, timeout = TIMEOUT_MS }) {
+  // A browser resolves "." and ".." even when they are encoded, and the request would reach another resource.
   if (route.split("/").some((segment) => segment === "." || segment === "..")) {
     throw new ApiError(400, "A browser cannot address a name that is “.” or “..”.");
   }
@@ -85,9 +85,9 @@ async function send(method, route, { query, body, headers, patience = PATIENCE_M
     method,
     headers: { "X-Waypost-Console": "1", ...headers, ...(body && { "Content-Type": "application/json" }) },
     body: body instanceof Blob ? body : body && JSON.stringify(body),
-    signal: AbortSignal.timeout(patience),
+    signal: AbortSignal.timeout(timeout),
   });
-  const response = await watched(fetching).catch(() => {
+  const response = await monitorFetch(fetching).catch(() => {
     throw noAnswer(method, route);
   });
   if (response.ok) return response;

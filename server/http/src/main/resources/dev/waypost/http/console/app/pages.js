@@ -53,8 +53,8 @@ const SECTIONS = [
 export function pageFor(route) {
   const section = sectionOf(route);
   const page = section?.pages[route.names.length];
-  if (!page) return deadEnd("No such page", "The link may be cut off or mistyped.");
-  if (!isAllowed(section)) return deadEnd("Not allowed", "Your user lacks the tag or permission for this page.");
+  if (!page) return errorPage("No such page", "The link may be cut off or mistyped.");
+  if (!isAllowed(section)) return errorPage("Not allowed", "Your user lacks the tag or permission for this page.");
   return page(route);
 }
 
@@ -76,10 +76,10 @@ function isAllowed(section) {
   return section.allowed?.() ?? true;
 }
 
-function deadEnd(title, explanation) {
+function errorPage(title, explanation) {
   const home = html`<a class="button" href="#/">Go to the overview</a>`;
   const view = () => html`
-    <h1 class="unseen">${title}</h1>
+    <h1 class="visually-hidden">${title}</h1>
     <div class="card">${emptyState(title, explanation, home)}</div>`;
   return { title, view };
 }

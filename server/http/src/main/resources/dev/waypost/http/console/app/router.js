@@ -1,4 +1,4 @@
-// All that a page shows is named by the address after "#", so every view can be linked.
+// The address after "#" names all that a page shows, so every view can be linked.
 import { path, queryString } from "./api.js";
 
 let changed = () => {};

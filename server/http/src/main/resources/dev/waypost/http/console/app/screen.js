@@ -13,6 +13,6 @@ export function redraw() {
   render(view(), document.getElementById("app"));
   if (document.activeElement === focused) return;
   // A row loses the focus when it moves to another place in its table, or goes.
-  const heir = focused.isConnected ? focused : document.querySelector("main");
-  heir?.focus({ preventScroll: true });
+  const successor = focused.isConnected ? focused : document.querySelector("main");
+  successor?.focus({ preventScroll: true });
 }

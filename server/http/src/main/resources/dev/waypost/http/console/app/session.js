@@ -1,11 +1,11 @@
-// Who is signed in, and what they may do. The broker decides; this only keeps useless controls out of sight.
+// Who is signed in, and what they may do. The broker enforces permissions; this only hides useless controls.
 import { api, onUnauthorized } from "./api.js";
 
 const RETRY_MS = 1000;
 
 /**
  * `user` is undefined until the broker has been asked, and null when nobody is signed in. `vhosts` are those whose
- * queues the user may list; one who monitors knows of others too.
+ * queues the user may list; `knownVhosts` also has those that a monitoring user can only see.
  */
 export const session = { user: undefined, vhosts: [], knownVhosts: [], expired: false };
 
@@ -32,10 +32,10 @@ export async function signOut() {
   setUser(null);
 }
 
-/** A broker that does not answer has signed nobody out: what is known is kept, or else it is asked again. */
+/** A broker that does not respond has signed nobody out: a known user is kept, and otherwise the request is retried. */
 export function reloadSession() {
   return loadUser().catch((error) => {
-    if (!error.mayPass) setUser(session.user ?? null);
+    if (!error.isTransient) setUser(session.user ?? null);
     else if (session.user === undefined) setTimeout(reloadSession, RETRY_MS);
   });
 }

@@ -3,12 +3,12 @@ import { html, nothing } from "../lit.js";
 import { valuesOf } from "../ui/fields.js";
 import { icon } from "../ui/icons.js";
 import { toastFailure } from "../ui/toast.js";
+import { pageView, refreshControl } from "./page-loader.js";
 import { navigation } from "./pages.js";
 import { currentRoute, go, hrefs } from "./router.js";
 import { redraw } from "./screen.js";
 import { session, signOut } from "./session.js";
 import { themeButton } from "./theme.js";
-import { pageView, refreshControl } from "./visit.js";
 
 let menuOpen = false; // On a narrow screen, where the sections fold away.
 
@@ -47,9 +47,9 @@ function navigationGroup(group, entries) {
 
 function searchBox() {
   return html`
-    <form class="finder" role="search" @submit=${search}>
+    <form class="search-box" role="search" @submit=${search}>
       ${icon("search")}
-      <input id="finder" name="q" type="search" aria-label="Find a message" aria-keyshortcuts="/" autocomplete="off"
+      <input id="search" name="q" type="search" aria-label="Find a message" aria-keyshortcuts="/" autocomplete="off"
         spellcheck="false" placeholder="Find a message by id, order key or correlation id">
       <kbd aria-hidden="true">/</kbd>
     </form>`;
@@ -66,5 +66,5 @@ addEventListener("keydown", (event) => {
   const typing = event.target.closest("input:not([type=checkbox]), textarea, select, dialog");
   if (event.key !== "/" || typing || event.ctrlKey || event.metaKey || !session.user) return;
   event.preventDefault();
-  document.getElementById("finder").focus();
+  document.getElementById("search").focus();
 });

@@ -1,9 +1,9 @@
 import { api } from "../app/api.js";
 import { html } from "../lit.js";
-import { NONE, amount, badge, code, notice, pageHeader, when } from "../ui/layout.js";
+import { amount, badge, code, NONE, notice, pageHeader, when } from "../ui/layout.js";
 import { table } from "../ui/table.js";
 import { leaderlessView } from "./leaderless.js";
-import { marginInWords, spareNodes } from "./margin.js";
+import { quorumInWords, spareNodes } from "./quorum.js";
 
 const TONES = { leader: "good", follower: "info", joining: "later", unreachable: "bad" };
 
@@ -29,12 +29,12 @@ function view({ nodes }, { outdated }) {
       title: "Cluster",
       about: "Every node holds everything. A message is confirmed once most of them have it on disk.",
     })}
-    ${when(!outdated, margin(nodes))}
+    ${when(!outdated, quorumNotice(nodes))}
     <div class="card">${table({ columns: COLUMNS, rows: nodes, key: (node) => node.name })}</div>`;
 }
 
-function margin(nodes) {
+function quorumNotice(nodes) {
   if (nodes.length === 1) return notice("info", "This broker is one node, so its disk holds the only copy.");
   const isWhole = nodes.every((node) => node.role !== "unreachable");
-  return notice(spareNodes(nodes) < 1 ? "bad" : isWhole ? "good" : "warn", marginInWords(nodes));
+  return notice(spareNodes(nodes) < 1 ? "bad" : isWhole ? "good" : "warn", quorumInWords(nodes));
 }

@@ -1,4 +1,4 @@
-// The cluster as a node sees it that has no leader. It needs no session, since there is nobody to check one.
+// The cluster as seen by a node without a leader. It needs no session, since only a leader could check one.
 import { html } from "../lit.js";
 import { badge, notice, pageHeader } from "../ui/layout.js";
 import { table } from "../ui/table.js";

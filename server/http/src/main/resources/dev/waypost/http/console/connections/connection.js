@@ -4,7 +4,7 @@ import { may, session } from "../app/session.js";
 import { html } from "../lit.js";
 import { button } from "../ui/buttons.js";
 import { confirmDialog } from "../ui/dialog.js";
-import { amount, card, emptyState, facts, pageHeader, tableFacts, time, when } from "../ui/layout.js";
+import { amount, card, emptyState, pageHeader, propertyList, tableProperties, time, when } from "../ui/layout.js";
 import { table } from "../ui/table.js";
 import { clientName, protocolOf } from "./connections.js";
 import { consumersTable } from "./consumers.js";
@@ -32,7 +32,7 @@ function view({ connection, channels, consumers }) {
     button("Close…", () => close(connection), "danger"),
   );
   const { capabilities: _, ...client } = connection.client_properties ?? {};
-  const details = facts([
+  const details = propertyList([
     ["User", connection.user],
     ["Virtual host", connection.vhost],
     ["Since", time(connection.connected_at)],
@@ -51,7 +51,9 @@ function view({ connection, channels, consumers }) {
     ${card({ title: "Consumers" }, consumersTable(consumers, { show: "queue", empty: noConsumers }))}
     ${holdersCard(channels.flatMap((channel) => channel.holder_details), "queue")}
     ${card({ title: "Channels" }, channelsTable(channels))}
-    <div class="halves">${card({ title: "Details" }, details)} ${card({ title: "Client" }, tableFacts(client))}</div>`;
+    <div class="halves">
+      ${card({ title: "Details" }, details)} ${card({ title: "Client" }, tableProperties(client))}
+    </div>`;
 }
 
 function channelsTable(channels) {

@@ -4,9 +4,9 @@ import { amount, badge, code, when } from "../ui/layout.js";
 import { connectionLink, queueLink } from "../ui/links.js";
 import { table } from "../ui/table.js";
 
-const MOST_SHOWN = 25;
+const MAX_SHOWN = 25;
 
-/** `show` is the end that the page is not about: "queue" or "connection". */
+/** `show` names the column to add, "queue" or "connection": the one that the page is not about. */
 export function consumersTable(consumers, { show, empty }) {
   const columns = [
     { label: "Tag", kind: "name", cell: (consumer) => code(consumer.consumer_tag) },
@@ -29,8 +29,8 @@ export function consumersTable(consumers, { show, empty }) {
   const key = (consumer) => `${consumer.channel_details.name} ${consumer.consumer_tag}`;
   // Those that hold the most come first, since one of them may be the one that is stuck.
   const busiest = () => consumers.toSorted((a, b) => b.messages_unacknowledged - a.messages_unacknowledged);
-  const tooMany = consumers.length > MOST_SHOWN;
+  const tooMany = consumers.length > MAX_SHOWN;
   return html`
-    ${table({ columns, rows: tooMany ? busiest().slice(0, MOST_SHOWN) : consumers, key, empty })}
-    ${when(tooMany, html`<footer class="muted">The ${MOST_SHOWN} busiest of ${count(consumers.length)}</footer>`)}`;
+    ${table({ columns, rows: tooMany ? busiest().slice(0, MAX_SHOWN) : consumers, key, empty })}
+    ${when(tooMany, html`<footer class="muted">The ${MAX_SHOWN} busiest of ${count(consumers.length)}</footer>`)}`;
 }

@@ -1,9 +1,9 @@
-// One queue's dead letters, grouped by what killed them, since one fix usually answers one error.
+// One queue's dead letters, grouped by error, since one fix usually resolves one error.
 import { api, path } from "../app/api.js";
 import { hrefs, refine } from "../app/router.js";
 import { may } from "../app/session.js";
 import { html } from "../lit.js";
-import { discard, lettersOf, redrive } from "../messages/actions.js";
+import { deadLetterRefsOf, discard, redrive } from "../messages/actions.js";
 import { messagesTable } from "../messages/list.js";
 import { Selection } from "../messages/selection.js";
 import { button } from "../ui/buttons.js";
@@ -61,7 +61,7 @@ function view(vhost, query, { dead, letters, selection }) {
   const actions = html`
     ${when(
       selected.length,
-      html`<span class="muted">${count(selected.length)} selected:</span> ${buttons(lettersOf(selected))}`,
+      html`<span class="muted">${count(selected.length)} selected:</span> ${buttons(deadLetterRefsOf(selected))}`,
     )}
     ${when(query.died_in, button("Show all", () => show({})))}
     ${pager(letters)}`;
@@ -80,7 +80,8 @@ function show({ died_in, reason, error }) {
   document.querySelector("main > .card:last-of-type > header").scrollIntoView({ block: "center" });
 }
 
-// An action leaves out what dies after the page was read. Where only some were examined, that time is not known.
+// An action skips what is dead-lettered after the page was loaded. If only some dead letters were examined, the latest
+// time is not known.
 function latestDeath({ groups, examined, total }) {
   return examined < total
     ? undefined

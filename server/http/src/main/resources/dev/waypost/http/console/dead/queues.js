@@ -1,5 +1,5 @@
 // The queues that hold dead letters.
-import { unlistedNotice } from "../app/blind-spots.js";
+import { unlistedNotice } from "../app/permission-notices.js";
 import { hrefs } from "../app/router.js";
 import { html } from "../lit.js";
 import { OLDEST_COLUMN } from "../queues/counts.js";
@@ -9,10 +9,10 @@ import { link } from "../ui/links.js";
 import { vhostAndName, vhostColumn } from "../ui/listing.js";
 import { table } from "../ui/table.js";
 
-const MOST_SHOWN = 100;
+const MAX_SHOWN = 100;
 
 export function deadQueuesPage() {
-  return { title: "Dead letters", live: true, load: () => topQueues("messages_dead", MOST_SHOWN), view };
+  return { title: "Dead letters", live: true, load: () => topQueues("messages_dead", MAX_SHOWN), view };
 }
 
 function view(queues) {
@@ -28,7 +28,7 @@ function view(queues) {
     "A message that reaches its queue's delivery limit, or is dead-lettered, shows here.",
   );
   const which =
-    rows.length === MOST_SHOWN ? `The ${MOST_SHOWN} queues with the most.` : "Open a queue to see them by error.";
+    rows.length === MAX_SHOWN ? `The ${MAX_SHOWN} queues with the most.` : "Open a queue to see them by error.";
   return html`
     ${pageHeader({ title: "Dead letters", about: `Messages that were given up on. ${rows.length ? which : ""}` })}
     ${unlistedNotice()}

@@ -6,7 +6,7 @@ import { formDialog } from "../ui/dialog.js";
 import { checkField, selectField, textField, vhostField } from "../ui/fields.js";
 import { plural } from "../ui/format.js";
 import { notice, when } from "../ui/layout.js";
-import { pairsField, pairsOf } from "../ui/pairs.js";
+import { tableField, tableOf } from "../ui/table-editor.js";
 
 const TYPES = ["topic", "direct", "fanout", "headers", "x-consistent-hash", "x-delayed-message"];
 const ARGUMENTS = {
@@ -23,10 +23,10 @@ export function declareExchange(chosenVhost) {
       ${selectField("Type", "type", TYPES)}
       ${checkField("Durable", "durable", { checked: true, hint: "It survives a restart." })}
       ${checkField("Internal", "internal", { hint: "Only other exchanges can publish to it." })}
-      ${pairsField("Arguments", "argument", { known: ARGUMENTS })}`,
+      ${tableField("Arguments", "argument", { known: ARGUMENTS })}`,
     confirm: "Create exchange",
     async act({ vhost, name, type, durable, internal }, form) {
-      const declaration = { type, durable: Boolean(durable), internal: Boolean(internal), arguments: pairsOf(form) };
+      const declaration = { type, durable: Boolean(durable), internal: Boolean(internal), arguments: tableOf(form) };
       await api.create(path`exchanges/${vhost}/${name}`, declaration, `An exchange named ${name} exists already.`);
       go(hrefs.exchange(vhost, name));
       return `Created exchange ${name}.`;

@@ -5,10 +5,10 @@ import { html } from "../lit.js";
 import { addButton, button } from "../ui/buttons.js";
 import { confirmDialog, formDialog } from "../ui/dialog.js";
 import { nameField, selectField, textField, vhostField } from "../ui/fields.js";
-import { NONE, badge, card, code, emptyState, inlineTable, when } from "../ui/layout.js";
+import { badge, card, code, emptyState, inlineTable, NONE, when } from "../ui/layout.js";
 import { exchangeLink, queueLink } from "../ui/links.js";
 import { pager } from "../ui/paging.js";
-import { pairsField, pairsOf } from "../ui/pairs.js";
+import { tableField, tableOf } from "../ui/table-editor.js";
 import { actionsColumn, table } from "../ui/table.js";
 
 const ARGUMENTS = {
@@ -78,11 +78,11 @@ function bind({ vhost, queue, exchange }) {
       ${vhostField([vhost])}
       ${otherEnd}
       ${textField("Routing key", "routing_key", { hint: "On a topic exchange, * is one word and # any number." })}
-      ${pairsField("Arguments", "argument", { known: ARGUMENTS })}`,
+      ${tableField("Arguments", "argument", { known: ARGUMENTS })}`,
     confirm: "Bind",
     async act(values, form) {
       const binding = { source: exchange, destination: queue, destination_type: "queue", ...values };
-      const body = { routing_key: binding.routing_key, arguments: pairsOf(form) };
+      const body = { routing_key: binding.routing_key, arguments: tableOf(form) };
       await api.create(routeBetween(binding), body, "This binding exists already.", "POST");
       return `Bound ${binding.destination} to ${binding.source}.`;
     },

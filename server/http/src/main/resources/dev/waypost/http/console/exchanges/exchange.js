@@ -4,7 +4,7 @@ import { hasManyVhosts, may } from "../app/session.js";
 import { html } from "../lit.js";
 import { button, linkButton } from "../ui/buttons.js";
 import { plural } from "../ui/format.js";
-import { badge, card, notice, pageHeader, tableFacts, when } from "../ui/layout.js";
+import { badge, card, notice, pageHeader, tableProperties, when } from "../ui/layout.js";
 import { link } from "../ui/links.js";
 import { loadPage } from "../ui/paging.js";
 import { rateOf } from "../ui/rates.js";
@@ -37,7 +37,7 @@ function view([exchange, outgoing, incoming]) {
     ${unroutableNotice(exchange)}
     ${routes}
     ${when(incoming.items.length, sourcesCard(incoming))}
-    ${when(Object.keys(settings).length, card({ title: "Settings" }, tableFacts(settings)))}`;
+    ${when(Object.keys(settings).length, card({ title: "Settings" }, tableProperties(settings)))}`;
 }
 
 function header(exchange) {

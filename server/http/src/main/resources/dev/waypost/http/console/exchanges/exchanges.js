@@ -1,4 +1,4 @@
-import { unlistedNotice } from "../app/blind-spots.js";
+import { unlistedNotice } from "../app/permission-notices.js";
 import { hrefs } from "../app/router.js";
 import { vhostsTo } from "../app/session.js";
 import { html } from "../lit.js";

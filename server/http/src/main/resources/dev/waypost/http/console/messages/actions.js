@@ -1,4 +1,4 @@
-// What can be done to messages. `which` is { refs }, { filter }, or for dead letters a group's fields.
+// The bulk actions on messages. `which` is { refs }, { filter }, or for dead letters a group's fields.
 import { path } from "../app/api.js";
 import { html, join } from "../lit.js";
 import { nameField } from "../ui/fields.js";
@@ -8,8 +8,8 @@ import { STATES } from "./states.js";
 
 export const refsOf = (messages) => ({ refs: messages.map((message) => message.ref) });
 
-/** A message's ref would name each of its dead letters in a queue. */
-export const lettersOf = (letters) => ({ refs: letters.map((each) => each.letter) });
+/** Dead letters have refs of their own: the message's ref would select all of its dead letters in a queue. */
+export const deadLetterRefsOf = (letters) => ({ refs: letters.map((each) => each.letter) });
 
 export function resend(vhost, which, suggestedQueue) {
   const hint = "Only this queue gets a copy. The originals stay as they are.";
@@ -75,7 +75,7 @@ export function discard(vhost, queue, which) {
 const named = (queue) => html`<strong><bdi>${queue}</bdi></strong>`;
 const inState = (state) => STATES[state].label.toLowerCase();
 
-// What the set consists of. The broker names only the first few groups.
+// Lists the dry run's groups with their sizes. The broker names only the first few groups.
 function parts({ groups, amount }, describe) {
   const others = Object.values(groups).reduce((rest, size) => rest - size, amount);
   const listed = Object.entries(groups).map(([name, size]) => html`${count(size)} ${describe(name)}`);

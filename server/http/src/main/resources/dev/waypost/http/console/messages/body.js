@@ -8,7 +8,7 @@ import { toastFailure } from "../ui/toast.js";
 
 const HEX_BYTES = 1024;
 const HEX_ROW = 16;
-const DEEPEST_INDENT = 20;
+const MAX_INDENT = 20;
 const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s"{}[\],:]+/g;
 
 export function bodyCard(vhost, message) {
@@ -33,7 +33,7 @@ export function bodyCard(vhost, message) {
 function indented(text) {
   if (!isJson(text)) return text;
   let depth = 0;
-  const newLine = () => `\n${"  ".repeat(Math.min(depth, DEEPEST_INDENT))}`;
+  const newLine = () => `\n${"  ".repeat(Math.min(depth, MAX_INDENT))}`;
   const laidOut = (token) => {
     if (token === "{" || token === "[") {
       depth++;

@@ -1,6 +1,6 @@
-// The course of every bulk action: a dry run that fixes the set, the user's yes to that set, and the job's progress.
+// The steps of every bulk action: a dry run that fixes the set, the user's confirmation, and the job's progress.
 import { api, path } from "../app/api.js";
-import { refresh } from "../app/visit.js";
+import { refresh } from "../app/page-loader.js";
 import { html, nothing } from "../lit.js";
 import { button } from "../ui/buttons.js";
 import { Dialog } from "../ui/dialog.js";
@@ -29,7 +29,7 @@ export async function runBulk(action) {
   try {
     const plan = await dryRun(dialog, action);
     const job = plan && (await confirm(dialog, action, plan));
-    if (job) await carryOut(dialog, action, job, plan.amount);
+    if (job) await runJob(dialog, action, job, plan.amount);
   } catch (error) {
     if (dialog.closed) toastFailure(error);
     dialog.show(notice("bad", error.message), dialog.closeButton("Close"));
@@ -47,7 +47,7 @@ async function dryRun(dialog, { route, request, fields }) {
   if (!fields) showCounting();
   const started = await (fields ? dialog.ask({ body: fields, confirm: "Dry run", act: start }) : start({}));
   if (!started) return null;
-  const job = await follow(started.job, (running) => (dialog.closed ? stop(running) : showCounting(running)));
+  const job = await pollJob(started.job, (running) => (dialog.closed ? stop(running) : showCounting(running)));
   if (job.state === "failed") throw new Error(job.error);
   return dialog.closed ? null : { values: started.values, job, groups: job.groups, amount: job.count - job.skipped };
 }
@@ -70,7 +70,7 @@ function confirm(dialog, { verb, noun, danger, consequence }, plan) {
     danger,
     act: () =>
       api.post(path`jobs/${job.id}/confirm`).catch((error) => {
-        if (!isPassing(error)) throw error;
+        if (!error.isTransient) throw error;
         const cause = error.status === 0 ? "No answer came" : `The broker cannot say (${error.message})`;
         throw new Error(`${cause}, so it may have begun. Press again to find out: nothing is done twice.`);
       }),
@@ -83,17 +83,17 @@ function skippedOf(job) {
     .join(", ");
 }
 
-async function carryOut(dialog, { past, noun }, started, expected) {
-  const showProgress = (job, silent) => {
+async function runJob(dialog, { past, noun }, started, expected) {
+  const showProgress = (job, unresponsive) => {
     const total = Math.max(expected, job.done);
     dialog.show(
       html`<p>${past} ${count(job.done)} of ${count(total)}…</p> <progress max=${total} value=${job.done}></progress>
-        ${silent ? notice("warn", "The broker does not answer. The job goes on when it is back.") : nothing}`,
+        ${unresponsive ? notice("warn", "The broker does not answer. The job goes on when it is back.") : nothing}`,
       html`${dialog.closeButton("Go on in the background")}
         ${button("Stop", () => stop(job).catch(toastFailure), "danger")}`,
     );
   };
-  const job = await follow(started, showProgress)
+  const job = await pollJob(started, showProgress)
     .catch((error) => {
       throw new Error(`The job goes on, but cannot be followed from here: ${error.message}`);
     })
@@ -109,23 +109,19 @@ async function carryOut(dialog, { past, noun }, started, expected) {
 }
 
 // A job outlives a restart and a change of leader, so a broker that does not answer is waited for.
-async function follow(started, whileRunning) {
+async function pollJob(started, whileRunning) {
   let job = started;
-  let silent = false;
+  let unresponsive = false;
   while (job.state === "running") {
-    await whileRunning(job, silent);
+    await whileRunning(job, unresponsive);
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     const latest = await api.get(path`jobs/${job.id}`).catch((error) => {
-      if (!isPassing(error)) throw error;
+      if (!error.isTransient) throw error;
     });
-    silent = !latest;
+    unresponsive = !latest;
     job = latest ?? job;
   }
   return job;
-}
-
-function isPassing(error) {
-  return error.status === 0 || error.status >= 500;
 }
 
 function stop(job) {

@@ -1,18 +1,18 @@
-// One message: where it stands, its life so far, and what it says.
+// The page of one message: its state, its timeline and its content.
 import { api, path } from "../app/api.js";
 import { hrefs } from "../app/router.js";
 import { hasManyVhosts, may } from "../app/session.js";
 import { html } from "../lit.js";
 import { button } from "../ui/buttons.js";
 import { bytes, moment, plural } from "../ui/format.js";
-import { card, code, facts, pageHeader, tableFacts, time, when } from "../ui/layout.js";
+import { card, code, pageHeader, propertyList, tableProperties, time, when } from "../ui/layout.js";
 import { exchangeLink, link, queueLink } from "../ui/links.js";
 import { decisionButtons } from "../undecided/actions.js";
 import { cancel, refsOf, release, resend } from "./actions.js";
 import { bodyCard } from "./body.js";
-import { letterButtons, letterMeant, otherLettersCard } from "./letters.js";
+import { deadLetterButtons, otherDeadLettersCard, selectedDeadLetter } from "./dead-letters.js";
 import { messageName } from "./list.js";
-import { STATES, stateBadge } from "./states.js";
+import { stateBadge, STATES } from "./states.js";
 import { timeline } from "./timeline.js";
 
 /** The query may say from which row the user came: { queue, died_in }. The functions below call that `from`. */
@@ -23,7 +23,7 @@ export function messagePage({ names: [vhost, ref], query }) {
     live: true,
     load: () => loadMessage(vhost, ref),
     view: (message) => html`
-      ${pageHeader({ ...headline(vhost, message, query), parent: ["Search", hrefs.search({ vhost })] })}
+      ${pageHeader({ ...messageHeader(vhost, message, query), parent: ["Search", hrefs.search({ vhost })] })}
       ${messageDetails(vhost, message, query)}`,
   };
 }
@@ -32,8 +32,8 @@ export function loadMessage(vhost, ref) {
   return api.get(path`messages/${vhost}/${ref}`);
 }
 
-export function headline(vhost, message, from) {
-  const letter = letterMeant(message, from);
+export function messageHeader(vhost, message, from) {
+  const letter = selectedDeadLetter(message, from);
   const failures = message.events.filter((event) => event.type === "failed").length;
   const sentences = [
     STATES[message.state]?.meaning,
@@ -57,7 +57,7 @@ function actions(vhost, message, letter, from) {
   const which = refsOf([message]);
   const mayResend = may.writeSomething(vhost);
   return html`
-    ${letter && letterButtons(vhost, letter)}
+    ${letter && deadLetterButtons(vhost, letter)}
     ${when(
       message.state === "delayed" && may.publish(vhost, message.exchange),
       html`
@@ -72,10 +72,10 @@ function actions(vhost, message, letter, from) {
 
 export function messageDetails(vhost, message, from) {
   const { headers = {}, message_id: _id, correlation_id: _correlation, ...properties } = message.properties;
-  const tableCard = (title, table) => when(Object.keys(table).length, card({ title }, tableFacts(table)));
+  const tableCard = (title, table) => when(Object.keys(table).length, card({ title }, tableProperties(table)));
   return html`
-    ${otherLettersCard(vhost, message, from)}
-    <div class="halves story">
+    ${otherDeadLettersCard(vhost, message, from)}
+    <div class="halves message-details">
       ${card({ title: "Timeline" }, timeline(vhost, message))}
       <div class="stack">
         ${card({ title: "Details" }, details(vhost, message))}
@@ -87,13 +87,14 @@ export function messageDetails(vhost, message, from) {
 }
 
 function details(vhost, message) {
-  const alike = (parameter, value) => value && link(hrefs.search({ vhost, [parameter]: value }), code(value));
-  const queue = ({ name, state }) => html`<div class="standing">${queueLink(vhost, name)} ${stateBadge(state)}</div>`;
-  return facts([
-    ["Message id", alike("id", message.message_id)],
-    ["Order key", alike("key", message.order_key)],
-    ["Correlation id", alike("correlation", message.correlation_id)],
-    ["Transaction", alike("transaction", message.transaction_id)],
+  const searchLink = (parameter, value) => value && link(hrefs.search({ vhost, [parameter]: value }), code(value));
+  const queue = ({ name, state }) =>
+    html`<div class="queue-state">${queueLink(vhost, name)} ${stateBadge(state)}</div>`;
+  return propertyList([
+    ["Message id", searchLink("id", message.message_id)],
+    ["Order key", searchLink("key", message.order_key)],
+    ["Correlation id", searchLink("correlation", message.correlation_id)],
+    ["Transaction", searchLink("transaction", message.transaction_id)],
     ["Virtual host", hasManyVhosts() ? vhost : null],
     ["Exchange", exchangeLink(vhost, message.exchange)],
     ["Routing key", message.routing_key && code(message.routing_key)],

@@ -6,8 +6,8 @@ import { html } from "../lit.js";
 import { field, nameField, textField, valuesOf, vhostField } from "../ui/fields.js";
 import { notice, pageHeader } from "../ui/layout.js";
 import { link } from "../ui/links.js";
-import { pairsField, pairsOf } from "../ui/pairs.js";
 import { Submission } from "../ui/submission.js";
+import { tableField, tableOf } from "../ui/table-editor.js";
 
 const HEADERS = {
   "x-tags": "Tags, comma-separated",
@@ -38,7 +38,7 @@ export function publishPage({ query }) {
         ${textField("Content type", "content_type")}
         ${textField("Delay", "x-deliver-in", { placeholder: "Such as 30s, 5 min or 2h" })}
       </div>
-      ${pairsField("Headers", "header", { known: HEADERS })}
+      ${tableField("Headers", "header", { known: HEADERS })}
       ${submission.footer("Publish")}
     </form>`;
   return { title: "Publish", view };
@@ -50,7 +50,7 @@ async function publish(form, unanswered) {
   const content = JSON.stringify([...new FormData(form)]);
   const id = unanswered.get(content) ?? (message_id || `test-${Date.now().toString(36)}`);
   const headers = {
-    ...pairsOf(form),
+    ...tableOf(form),
     ...(order_key && { "x-order-key": order_key }),
     ...(delay && { "x-deliver-in": /^[\d.]+$/.test(delay) ? `${delay}s` : delay }),
   };
@@ -69,7 +69,7 @@ async function publish(form, unanswered) {
   }
   const answer = await api
     .post(route, { routing_key, properties, payload: body, payload_encoding: "string" })
-    .catch((error) => (error.mayPass ? { error } : Promise.reject(error)));
+    .catch((error) => (error.isTransient ? { error } : Promise.reject(error)));
   const { routed, duplicate, error } = answer;
   if (error) {
     unanswered.set(content, id);

@@ -1,4 +1,4 @@
-// A message's life, event by event, with the time that passed between them.
+// A message's events in order, with the time that passed between them.
 import { html, join } from "../lit.js";
 import { count, duration, moment, plural } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
@@ -49,15 +49,16 @@ export function timeline(vhost, message) {
     ${list(entries.slice(-KEPT_AT_EACH_END))}`;
 }
 
-// What becomes of a delivery is its consumer's doing, and a death has the error of the failure just before.
+// Hides what the event before has shown: an ack or a failure has its delivery's consumer, and dead-lettering has the
+// failure's error.
 function withoutRepetition(events) {
   return events.map((event, index) => {
     const before = events[index - 1];
     if (event.type === "delivered" || before?.queue !== event.queue) return event;
-    const sameParty = ["consumer", "user", "connection"].every((part) => before[part] === event[part]);
+    const sameActor = ["consumer", "user", "connection"].every((part) => before[part] === event[part]);
     return {
       ...event,
-      ...(sameParty && { consumer: null, user: null, connection: null }),
+      ...(sameActor && { consumer: null, user: null, connection: null }),
       ...(before.error === event.error && { error: null }),
     };
   });
@@ -68,7 +69,7 @@ function entry(vhost, message, event) {
   const place =
     event.type === "published" ? exchangeLink(vhost, message.exchange) : event.queue && queueLink(vhost, event.queue);
   const reason = event.reason?.replace(UTC_TIME, (at) => moment(at));
-  const party = [
+  const actor = [
     event.consumer && html`consumer ${code(event.consumer)}`,
     event.user && html`user <bdi>${event.user}</bdi>`,
     event.connection && html`<bdi>${event.connection}</bdi>`,
@@ -79,7 +80,7 @@ function entry(vhost, message, event) {
       <div>
         <strong>${words}</strong> ${when(place, html`${preposition} ${place}`)}
         ${when(reason, html`<span class="muted">· ${reason}</span>`)}
-        <div class="party">${join(party, " · ")}</div>
+        <div class="actor">${join(actor, " · ")}</div>
         ${when(event.error, html`<pre class="error">${event.error}</pre>`)}
       </div>
       <div class="when">

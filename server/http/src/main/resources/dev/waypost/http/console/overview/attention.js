@@ -1,4 +1,4 @@
-// What an engineer on call should look at first, as the broker ranks it, each with the way to its cause.
+// The problems that an engineer on call should look at first, as the broker ranks them, each linked to its cause.
 import { api } from "../app/api.js";
 import { hrefs, refine } from "../app/router.js";
 import { may, session } from "../app/session.js";
@@ -11,34 +11,34 @@ import { dismissButton } from "./alarms.js";
 
 const FIRST_SHOWN = 6;
 const MORE_SHOWN = 50;
-const MOST_SHOWN = 1000;
+const MAX_SHOWN = 1000;
 const TONES = { critical: "bad", warning: "warn", info: "muted" };
 
 const toQueue = ({ vhost, name }) => hrefs.queue(vhost, name);
 const exchangeName = ({ name }) => (name === "" ? "amq.default" : name);
-const queue = (tally) => ({ tally, subject: ({ name }) => name, href: toQueue });
-const NODE = { tally: "Nodes", subject: ({ name }) => `Node ${name}`, href: () => "#/cluster" };
+const queue = (groupLabel) => ({ groupLabel, subject: ({ name }) => name, href: toQueue });
+const NODE = { groupLabel: "Nodes", subject: ({ name }) => `Node ${name}`, href: () => "#/cluster" };
 const UNROUTABLE = {
-  subject: (concern) => (concern.name === null ? "Unroutable" : `Exchange ${exchangeName(concern)}`),
-  href: (concern) => hrefs.search({ vhost: concern.vhost, exchange: exchangeName(concern), state: "unroutable" }),
+  subject: (problem) => (problem.name === null ? "Unroutable" : `Exchange ${exchangeName(problem)}`),
+  href: (problem) => hrefs.search({ vhost: problem.vhost, exchange: exchangeName(problem), state: "unroutable" }),
 };
 
-/** `tally` names the kind where those that are not shown are counted. */
+/** `groupLabel` names a kind in the count of the problems that are not shown. */
 const KINDS = {
   low_disk: {
-    tally: "Low disk",
+    groupLabel: "Low disk",
     subject: () => "Low disk space",
     href: () => hrefs.queues({ sort: "messages", order: "desc" }),
   },
   quorum_critical: NODE,
   node_unreachable: NODE,
   alarm: {
-    tally: "Alarms",
+    groupLabel: "Alarms",
     subject: ({ name }) => (name ? `Alarm in ${name}` : "Alarm"),
-    href: (concern) => (concern.name ? toQueue(concern) : null),
+    href: (problem) => (problem.name ? toQueue(problem) : null),
   },
   webhook: {
-    tally: "Webhooks",
+    groupLabel: "Webhooks",
     subject: ({ name }) => `Webhook ${name}`,
     href: () => (may.administer() ? "#/webhooks" : null),
   },
@@ -46,10 +46,10 @@ const KINDS = {
   stuck_keys: queue("Stuck keys"),
   growing: queue("Growing"),
   behind: queue("Behind"),
-  undecided: { tally: "Undecided", subject: () => "Undecided", href: hrefs.undecided },
+  undecided: { groupLabel: "Undecided", subject: () => "Undecided", href: hrefs.undecided },
   dead_letters: { ...queue("Dead letters"), href: ({ vhost, name }) => hrefs.dead(vhost, name) },
-  unroutable: { ...UNROUTABLE, tally: "Unroutable" },
-  unroutable_earlier: { ...UNROUTABLE, tally: "Unroutable earlier" },
+  unroutable: { ...UNROUTABLE, groupLabel: "Unroutable" },
+  unroutable_earlier: { ...UNROUTABLE, groupLabel: "Unroutable earlier" },
 };
 
 export function loadAttention({ attention }) {
@@ -64,20 +64,20 @@ export function attentionCard({ total, items, more }) {
   }
   return card(
     { title, about: "The most harmful first" },
-    html`<ul class="concerns">${items.map(row)}</ul> ${when(total > items.length, rest(total, items.length, more))}`,
+    html`<ul class="problems">${items.map(row)}</ul> ${when(total > items.length, rest(total, items.length, more))}`,
   );
 }
 
-function row(concern) {
-  const { kind, severity, vhost, text, alarm } = concern;
-  const href = KINDS[kind].href(concern);
+function row(problem) {
+  const { kind, severity, vhost, text, alarm } = problem;
+  const href = KINDS[kind].href(problem);
   return html`
     <li>
       <a href=${href ?? nothing}>
         <span class="dot ${TONES[severity]}"></span>
         <span>
           <strong>
-            <bdi>${KINDS[kind].subject(concern)}</bdi> ${when(vhost && session.knownVhosts.length > 1, badge(vhost))}
+            <bdi>${KINDS[kind].subject(problem)}</bdi> ${when(vhost && session.knownVhosts.length > 1, badge(vhost))}
           </strong>
           <span class="muted">${text}</span>
         </span>
@@ -88,11 +88,11 @@ function row(concern) {
 }
 
 function rest(total, shown, more) {
-  const tallies = Object.entries(more).map(([kind, number]) => `${KINDS[kind].tally}: ${count(number)}`);
-  const showMore = () => refine({ attention: Math.min(shown + MORE_SHOWN, MOST_SHOWN) });
+  const counts = Object.entries(more).map(([kind, number]) => `${KINDS[kind].groupLabel}: ${count(number)}`);
+  const showMore = () => refine({ attention: Math.min(shown + MORE_SHOWN, MAX_SHOWN) });
   return html`
-    <div class="more-concerns">
-      <span><strong>${count(total - shown)} more</strong> <span class="muted">${tallies.join(" · ")}</span></span>
-      ${when(shown < MOST_SHOWN, button("Show more", showMore, "small"))}
+    <div class="more-problems">
+      <span><strong>${count(total - shown)} more</strong> <span class="muted">${counts.join(" · ")}</span></span>
+      ${when(shown < MAX_SHOWN, button("Show more", showMore, "small"))}
     </div>`;
 }

@@ -1,5 +1,5 @@
 import { api } from "../app/api.js";
-import { unlistedNotice } from "../app/blind-spots.js";
+import { unlistedNotice } from "../app/permission-notices.js";
 import { hrefs } from "../app/router.js";
 import { html } from "../lit.js";
 import { countTiles } from "../queues/counts.js";

@@ -3,12 +3,12 @@ import { go, hrefs } from "../app/router.js";
 import { vhostsTo } from "../app/session.js";
 import { html } from "../lit.js";
 import { formDialog } from "../ui/dialog.js";
-import { dropDialog } from "../ui/drop.js";
+import { dropDialog } from "../ui/drop-dialog.js";
 import { checkField, textField, vhostField } from "../ui/fields.js";
 import { plural } from "../ui/format.js";
 import { notice, when } from "../ui/layout.js";
 import { link } from "../ui/links.js";
-import { pairsField, pairsOf } from "../ui/pairs.js";
+import { tableField, tableOf } from "../ui/table-editor.js";
 import { ARGUMENTS } from "./arguments.js";
 
 export function declareQueue(chosenVhost) {
@@ -18,10 +18,10 @@ export function declareQueue(chosenVhost) {
       ${textField("Name", "name", { required: true })}
       ${vhostField(vhostsTo("configure"), chosenVhost)}
       ${checkField("Durable", "durable", { checked: true, hint: "It and its messages survive a restart." })}
-      ${pairsField("Arguments", "argument", { known: ARGUMENTS })}`,
+      ${tableField("Arguments", "argument", { known: ARGUMENTS })}`,
     confirm: "Create queue",
     async act({ vhost, name, durable }, form) {
-      const declaration = { durable: Boolean(durable), arguments: pairsOf(form) };
+      const declaration = { durable: Boolean(durable), arguments: tableOf(form) };
       await api.create(path`queues/${vhost}/${name}`, declaration, `A queue named ${name} exists already.`);
       go(hrefs.queue(vhost, name));
       return `Created queue ${name}.`;
@@ -34,7 +34,7 @@ export function purgeQueue({ vhost, name }) {
   dropDialog({
     title: `Purge ${name}?`,
     confirm: "Purge",
-    async look() {
+    async preview() {
       const queue = await api.get(route);
       const messages = queue.messages - queue.messages_unacknowledged;
       const body = html`
@@ -54,7 +54,7 @@ export function deleteQueue({ vhost, name }) {
   dropDialog({
     title: `Delete ${name}?`,
     confirm: "Delete queue",
-    async look() {
+    async preview() {
       const queue = await api.get(route);
       const held = html`<strong>${plural(queue.messages, "message")}</strong>`;
       const body = html`

@@ -12,7 +12,7 @@ import { amount, card, emptyState, time } from "../ui/layout.js";
 import { link } from "../ui/links.js";
 import { table } from "../ui/table.js";
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 const STUCK_AFTER_MS = 2000;
 
 export const activityTab = { label: "Activity", load, view };
@@ -20,12 +20,12 @@ export const activityTab = { label: "Activity", load, view };
 async function load(vhost, name) {
   if (!may.read(vhost, name)) return null;
   const [keys, oldest] = await Promise.all([
-    api.get(path`queues/${vhost}/${name}/keys`, { limit: 5 * MOST_SHOWN }),
-    api.get(path`queues/${vhost}/${name}/oldest`, { limit: MOST_SHOWN }),
+    api.get(path`queues/${vhost}/${name}/keys`, { limit: 5 * MAX_SHOWN }),
+    api.get(path`queues/${vhost}/${name}/oldest`, { limit: MAX_SHOWN }),
   ]);
   // In a busy queue some keys always wait for a moment, and would make the page jump about.
   const stuck = keys.items.filter((key) => Date.now() - Date.parse(key.since) >= STUCK_AFTER_MS);
-  return { keys: stuck.slice(0, MOST_SHOWN), oldest: oldest.items };
+  return { keys: stuck.slice(0, MAX_SHOWN), oldest: oldest.items };
 }
 
 function view(queue, contents) {

@@ -1,4 +1,4 @@
-// The figures by which a queue, or the whole broker, is read.
+// The message counts by state, of a queue or of the whole broker.
 import { html } from "../lit.js";
 import { duration } from "../ui/format.js";
 import { NONE, amount } from "../ui/layout.js";

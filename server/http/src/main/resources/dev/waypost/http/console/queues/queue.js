@@ -64,12 +64,12 @@ function header(queue) {
     title: name,
     parent: ["Queues", hrefs.queues()],
     badges: badges.filter(Boolean),
-    about: pace(queue),
+    about: ratesSummary(queue),
     actions,
   });
 }
 
-function pace(queue) {
+function ratesSummary(queue) {
   const { oldest_message_age_ms: age } = queue;
   return [
     `${rateOf(queue, "publish")} in`,

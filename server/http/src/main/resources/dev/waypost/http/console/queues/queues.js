@@ -1,4 +1,4 @@
-import { unlistedNotice } from "../app/blind-spots.js";
+import { unlistedNotice } from "../app/permission-notices.js";
 import { hrefs } from "../app/router.js";
 import { vhostsTo } from "../app/session.js";
 import { html } from "../lit.js";
@@ -9,7 +9,7 @@ import { queueLink } from "../ui/links.js";
 import { listing, loadListing, vhostColumn } from "../ui/listing.js";
 import { rateColumn } from "../ui/rates.js";
 import { declareQueue } from "./actions.js";
-import { COUNTS, OLDEST_COLUMN, deadLettersOf } from "./counts.js";
+import { COUNTS, deadLettersOf, OLDEST_COLUMN } from "./counts.js";
 
 export function queuesPage({ query }) {
   return { title: "Queues", live: true, load: () => loadListing("queues", query), view: (page) => view(page, query) };

@@ -2,7 +2,7 @@ import { hrefs } from "../app/router.js";
 import { may } from "../app/session.js";
 import { html } from "../lit.js";
 import { plain } from "../ui/format.js";
-import { card, code, emptyState, facts } from "../ui/layout.js";
+import { card, code, emptyState, propertyList } from "../ui/layout.js";
 import { link } from "../ui/links.js";
 import { table } from "../ui/table.js";
 import { ARGUMENTS, inUnits } from "./arguments.js";
@@ -13,7 +13,7 @@ function view(queue) {
   const about = queue.policy && "Where both set a limit, the lower counts. Otherwise the argument does.";
   const yesOrNo = (flag) => (flag ? "Yes" : "No");
   const policy = queue.policy && may.setPolicies() ? link(hrefs.policy(queue.vhost, queue.policy), queue.policy) : queue.policy;
-  const declaration = facts([
+  const declaration = propertyList([
     ["Virtual host", queue.vhost],
     ["Type", queue.type],
     ["Durable", yesOrNo(queue.durable)],

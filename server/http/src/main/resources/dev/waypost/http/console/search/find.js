@@ -1,8 +1,8 @@
-// Turns one question into as many of the API's searches as it takes.
+// Runs one search of the user as several of the API: across virtual hosts, pages and message bodies.
 import { api, path } from "../app/api.js";
 
 const PAGE_SIZE = 50;
-const SCAN_PATIENCE_MS = 1500;
+const MAX_SCAN_MS = 1500;
 
 /**
  * Looks in each virtual host, and in the bodies too if nothing has `q` as an id or a key. Resolves to the results
@@ -25,9 +25,9 @@ async function findAcross(vhosts, filter) {
   return { ...shown, alsoIn: hosts(others), unfinishedIn: hosts(unfinished) };
 }
 
-/** The results' filter, closed to what is published later: nobody has seen that. */
+/** The results' filter with an end time, so that it excludes later messages, which the user has not seen. */
 export function closedFilter({ filter, items, next, askedAt }) {
-  // The broker's own times are to be trusted over this machine's clock, but an unread page may hold a later one.
+  // The broker's times are safer than the browser's clock, but an unread page may hold a later message.
   const newest = items.reduce((latest, item) => Math.max(latest, Date.parse(item.published_at)), next ? askedAt : 0);
   return Date.parse(filter.to) <= newest ? filter : { ...filter, to: new Date(newest).toISOString() };
 }
@@ -50,6 +50,6 @@ async function scan(results, startedAt) {
     });
     items.push(...page.items);
     cursor = page.next;
-  } while (cursor && items.length < wanted && Date.now() - startedAt < SCAN_PATIENCE_MS);
+  } while (cursor && items.length < wanted && Date.now() - startedAt < MAX_SCAN_MS);
   return { ...results, items, next: cursor };
 }

@@ -1,12 +1,12 @@
-// "What happened to order 1234's message?"
-import { unsearchedNotice } from "../app/blind-spots.js";
+// The search page, which answers "What happened to order 1234's message?"
+import { unsearchedNotice } from "../app/permission-notices.js";
 import { hrefs, refined } from "../app/router.js";
 import { redraw } from "../app/screen.js";
 import { may, vhostsTo } from "../app/session.js";
 import { html, join } from "../lit.js";
 import { cancel, refsOf, release, resend } from "../messages/actions.js";
 import { messagesTable } from "../messages/list.js";
-import { headline, loadMessage, messageDetails } from "../messages/message.js";
+import { loadMessage, messageDetails, messageHeader } from "../messages/message.js";
 import { Selection } from "../messages/selection.js";
 import { button, linkButton } from "../ui/buttons.js";
 import { count, plural } from "../ui/format.js";
@@ -48,9 +48,9 @@ function findings(data) {
     ${data.only ? onlyResult(data.results.vhost, data.only, { queue: filter.queue }) : resultsCard(data)}`;
 }
 
-// With one result, the question has its answer at once.
+// A single result is shown in full at once.
 function onlyResult(vhost, message, from) {
-  const { title, badges, about, actions } = headline(vhost, message, from);
+  const { title, badges, about, actions } = messageHeader(vhost, message, from);
   return html`
     <section class="page-header found" aria-label="The only match">
       <div>
@@ -115,13 +115,13 @@ function bulkActions(results, selected) {
   if (selected.length === 0 && Object.keys(filter).length === 0) return null; // Nobody means the whole history.
   const meant = selected.length ? selected : items;
   const which = selected.length ? refsOf(selected) : { filter: closedFilter(results) };
-  const mayUndelay = meant.some((message) => message.state === "delayed" && may.publish(vhost, message.exchange));
+  const mayEndDelay = meant.some((message) => message.state === "delayed" && may.publish(vhost, message.exchange));
   const scope = selected.length ? `${count(selected.length)} selected:` : "All that match:";
   const mayResend = may.writeSomething(vhost);
   return html`
-    ${when(mayUndelay || mayResend, html`<span class="muted">${scope}</span>`)}
+    ${when(mayEndDelay || mayResend, html`<span class="muted">${scope}</span>`)}
     ${when(
-      mayUndelay,
+      mayEndDelay,
       html`
         ${button("Release now…", () => release(vhost, which))}
         ${button("Cancel…", () => cancel(vhost, which), "danger")}`,

@@ -1,5 +1,5 @@
 // Modal dialogs. The browser keeps the focus inside, closes on Escape, and gives the focus back.
-import { refresh } from "../app/visit.js";
+import { refresh } from "../app/page-loader.js";
 import { html, keyed, nothing, render } from "../lit.js";
 import { button } from "./buttons.js";
 import { explain, valuesOf } from "./fields.js";
@@ -63,17 +63,17 @@ export class Dialog {
           draw(explain(error, form));
         }
       };
-      const draw = (complaint) => {
+      const draw = (errorText) => {
         const buttons = html`
           ${this.closeButton(dismiss)}
           <button class="primary ${danger ? "danger" : ""}" aria-disabled=${acting} @click=${ignoreSecondClick}>
             ${confirm}
           </button>`;
-        const untried = note && !acting && !complaint ? html`<p class="muted">${note}</p>` : nothing;
-        const content = html`${body} ${complaint ? notice("bad", complaint) : untried}`;
+        const untried = note && !acting && !errorText ? html`<p class="muted">${note}</p>` : nothing;
+        const content = html`${body} ${errorText ? notice("bad", errorText) : untried}`;
         // New elements for each question, so that the focus does not stay on a button whose meaning has changed.
         this.show(content, keyed(submit, buttons), submit);
-        if (complaint) this.#element.scrollTop = this.#element.scrollHeight;
+        if (errorText) this.#element.scrollTop = this.#element.scrollHeight;
       };
       this.#element.addEventListener("close", () => acting || resolve(null));
       draw();

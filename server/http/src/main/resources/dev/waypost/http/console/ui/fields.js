@@ -16,13 +16,13 @@ export function valuesOf(form) {
 
 /** The API names a field by its place in the request, such as 'definition.message-ttl'. A user knows its label. */
 export function explain(error, form) {
-  const [, name, complaint] = error.message.match(/^'(?:[^']*\.)?([^'.]+)' (.*)$/s) ?? [];
+  const [, name, errorText] = error.message.match(/^'(?:[^']*\.)?([^'.]+)' (.*)$/s) ?? [];
   // Which queue or policy is meant is plain from the form.
   if (error.status !== 400 || !name) return error.message.replace(/^invalid (?:arg|key|header) '(.+?)'.*?: it /s, "$1 ");
   const input = form.elements.namedItem(name);
   input?.focus?.();
   const label = input?.labels?.[0]?.querySelector("span")?.textContent;
-  return `${label ? `“${label}”` : name} ${complaint}`;
+  return `${label ? `“${label}”` : name} ${errorText}`;
 }
 
 // The browser takes spaces for a value, and trimming would then leave none.

@@ -46,17 +46,17 @@ export function badge(label, tone = "muted") {
 }
 
 /** [label, value] pairs; those without a value are left out. */
-export function facts(pairs) {
+export function propertyList(pairs) {
   const given = pairs.filter(([, value]) => value != null && value !== "");
-  return html`<dl class="facts">${given.map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
+  return html`<dl class="properties">${given.map(([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`)}</dl>`;
 }
 
 /** An AMQP table, such as headers or arguments. */
-export function tableFacts(table) {
-  return facts(Object.entries(table).map(([name, value]) => [code(name), code(plain(value))]));
+export function tableProperties(table) {
+  return propertyList(Object.entries(table).map(([name, value]) => [code(name), code(plain(value))]));
 }
 
-/** The same, small enough for a cell. */
+/** An AMQP table that is small enough for a cell. */
 export function inlineTable(table) {
   const pair = ([name, value]) => html`<code class="chip">${name}: ${plain(value)}</code> `;
   return Object.entries(table ?? {}).map(pair);

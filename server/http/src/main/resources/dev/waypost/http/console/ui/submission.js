@@ -9,7 +9,7 @@ addEventListener("keydown", (event) => {
   if (event.repeat && event.key === "Enter" && event.target.matches("form :is(input, button)")) event.preventDefault();
 });
 
-/** Sends a form of a page, once at a time. Its act(form) resolves to what is then shown, or fails with the reason. */
+/** Submits a page's form, one request at a time. act(form) resolves to what is then shown, or fails with the reason. */
 export class Submission {
   #act;
   #running = false;

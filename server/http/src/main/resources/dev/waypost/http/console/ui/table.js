@@ -21,7 +21,7 @@ export function table({ columns, rows, key, order, empty }) {
 
 /** The last column, which holds a row's buttons. */
 export function actionsColumn(cell) {
-  return { label: html`<span class="unseen">Actions</span>`, kind: "row-actions", cell };
+  return { label: html`<span class="visually-hidden">Actions</span>`, kind: "row-actions", cell };
 }
 
 function heading(column, order) {

@@ -1,4 +1,4 @@
-// A short word on how an action went, which screen readers also speak.
+// A brief notice of an action's outcome, which screen readers also speak.
 
 const SHOWN_MS = 6000;
 

@@ -21,7 +21,7 @@ function view(query, page) {
     { label: "State", sort: "state", cell: (open) => stateBadge(open.state) },
     { label: "Messages", kind: "number", sort: "messages", cell: (open) => amount(open.messages) },
     { label: "Prepared", kind: "number", sort: "prepared_at", cell: (open) => time(open.prepared_at) },
-    { label: "Asked through", kind: "short", sort: "check_queue", cell: asking },
+    { label: "Asked through", kind: "short", sort: "check_queue", cell: checksCell },
     actionsColumn((open) => decisionButtons(open.vhost, open.id, "small")),
   ];
   const empty = emptyState(
@@ -40,7 +40,7 @@ function transaction({ vhost, id, ref, messages, exchange, routing_key: key }) {
     <div class="muted">${exchangeLink(vhost, exchange)} ${when(key, code(key))}</div>`;
 }
 
-function asking({ vhost, check_queue: queue, checks, next_check_at: next }) {
+function checksCell({ vhost, check_queue: queue, checks, next_check_at: next }) {
   return html`
     ${queueLink(vhost, queue)}
     <div class="muted">${count(checks)} sent${next ? `, next at ${moment(next)}` : ""}</div>`;

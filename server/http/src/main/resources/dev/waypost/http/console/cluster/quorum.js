@@ -1,4 +1,4 @@
-// How close a cluster is to losing its majority.
+// How close a cluster is to losing its quorum.
 
 /** How many more nodes may fail. A node that is joining has no vote yet. */
 export function spareNodes(nodes) {
@@ -7,7 +7,7 @@ export function spareNodes(nodes) {
   return reachable.length - (Math.floor(voters.length / 2) + 1);
 }
 
-export function marginInWords(nodes) {
+export function quorumInWords(nodes) {
   const spare = spareNodes(nodes);
   if (spare < 1) return "If one more node fails, the cluster stops.";
   return `The cluster goes on if ${spare === 1 ? "any one node fails" : `any ${spare} nodes fail`}.`;

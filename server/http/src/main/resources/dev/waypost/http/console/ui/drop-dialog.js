@@ -1,5 +1,5 @@
-// Asks before messages are dropped, with the count of that moment, and drops no more than that unless told to.
-import { refresh } from "../app/visit.js";
+// Confirms dropping messages. It shows the current count, and drops no more than that unless the user agrees.
+import { refresh } from "../app/page-loader.js";
 import { html, nothing } from "../lit.js";
 import { Dialog } from "./dialog.js";
 import { checkField } from "./fields.js";
@@ -7,14 +7,14 @@ import { notice } from "./layout.js";
 import { toast } from "./toast.js";
 
 /**
- * look() resolves to { messages, body }: how many would be dropped now, and what to say. drop(guard, values) adds the
- * guard to its request's query, and resolves to a sentence that says what was done.
+ * preview() resolves to { messages, body }: how many would be dropped now, and what to say. drop(guard, values) adds
+ * the guard to its request's query, and resolves to a sentence that says what was done.
  */
-export async function dropDialog({ title, confirm, look, drop }) {
+export async function dropDialog({ title, confirm, preview, drop }) {
   const dialog = new Dialog(title);
   try {
     let outcome = {};
-    while (outcome && !outcome.done) outcome = await ask(dialog, confirm, await look(), drop, outcome.askAgain);
+    while (outcome && !outcome.done) outcome = await ask(dialog, confirm, await preview(), drop, outcome.askAgain);
     if (!outcome) return;
     dialog.close();
     toast(outcome.done);
@@ -38,7 +38,7 @@ function ask(dialog, confirm, { messages, body }, drop, why) {
         (done) => ({ done }),
         (error) => {
           // After a proxy's 502 it may have been done, and the old count would then admit messages that came since.
-          if (error.mayPass || (error.status === 400 && error.message.includes("not at most"))) {
+          if (error.isTransient || (error.status === 400 && error.message.includes("not at most"))) {
             return { askAgain: error };
           }
           throw error;

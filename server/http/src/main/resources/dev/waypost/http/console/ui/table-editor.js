@@ -5,17 +5,17 @@ import { icon } from "./icons.js";
 
 let ids = 0;
 
-/** `known` is { name: meaning }, for suggestions. Read the result with pairsOf(form). */
-export function pairsField(label, noun, { table, known } = {}) {
+/** `known` is { name: meaning }, for suggestions. Read the result with tableOf(form). */
+export function tableField(label, noun, { table, known } = {}) {
   return html`
     <fieldset class="field">
       <legend>${label}</legend>
-      <pair-rows .noun=${noun} .initial=${table} .known=${known}></pair-rows>
+      <table-editor .noun=${noun} .initial=${table} .known=${known}></table-editor>
     </fieldset>`;
 }
 
-export function pairsOf(form) {
-  return form.querySelector("pair-rows").table;
+export function tableOf(form) {
+  return form.querySelector("table-editor").table;
 }
 
 /** What reads as JSON is that number, flag, list or table; all else is text. */
@@ -31,7 +31,7 @@ function untyped(value) {
   return typeof value === "string" && typed(value) === value ? value : JSON.stringify(value);
 }
 
-class PairRows extends HTMLElement {
+class TableEditor extends HTMLElement {
   #listId = `known-${++ids}`;
   #rows = [];
 
@@ -90,4 +90,4 @@ class PairRows extends HTMLElement {
   }
 }
 
-customElements.define("pair-rows", PairRows);
+customElements.define("table-editor", TableEditor);

@@ -1,33 +1,33 @@
-// The life of the page on screen: it loads, is drawn, and is loaded again while it is live.
+// Loads and draws the current page, and reloads it at intervals if it is live.
 //
-// A page is { title, view, load?, live?, missing?, leaderless? }. What load() resolves to is given to view(), with
-// whether it is outdated. `missing` explains a 404, and leaderless() is the view while the node has no leader.
+// A page is { title, view, load?, live?, missing?, leaderless? }. view() gets what load() resolves to, and whether that
+// is outdated. `missing` explains a 404, and leaderless() is the view while the node has no leader.
 import { leaderlessInWords } from "../cluster/leaderless.js";
 import { html, keyed, nothing } from "../lit.js";
 import { button } from "../ui/buttons.js";
 import { clock } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { emptyState, notice } from "../ui/layout.js";
-import { contact, hasContact } from "./contact.js";
+import { brokerStatus, isBrokerAvailable } from "./broker-status.js";
 import { redraw } from "./screen.js";
 
 const REFRESH_MS = 3000;
 
 let page = null;
 let shown = {}; // { page, data, at, error }: it lags behind `page` while a refined view loads.
-let visits = 0;
+let openedPages = 0;
 let loads = 0;
 let busy = false;
 let paused = false;
-let heldStill = false; // For a selection.
+let heldForSelection = false;
 let timer;
 
-/** A fresh visit starts from a clean page; otherwise the present one stays until the new data has come. */
-export function visit(newPage, { fresh }) {
+/** With `fresh`, the screen is cleared; otherwise the present view stays until the new data has come. */
+export function openPage(newPage, { fresh }) {
   page = newPage;
   document.title = `${page.title} · Waypost`;
   if (fresh) {
-    visits++;
+    openedPages++;
     shown = {};
     redraw();
     scrollTo(0, 0);
@@ -36,7 +36,7 @@ export function visit(newPage, { fresh }) {
   refresh();
 }
 
-export function endVisit() {
+export function closePage() {
   page = null;
   shown = {};
   loads++;
@@ -59,7 +59,7 @@ async function load(mayShow) {
   if (page.live) timer = setTimeout(tick, REFRESH_MS);
   if (!mayShow()) return;
   shown = outcome;
-  heldStill = false;
+  heldForSelection = false;
   redraw();
 }
 
@@ -68,42 +68,42 @@ async function outcomeOf(loading) {
     return { page: loading, data: await loading.load?.(), at: Date.now() };
   } catch (error) {
     // Old figures are better than none while the broker restarts, but not once the thing itself is gone.
-    return error.mayPass && shown.page === loading ? { ...shown, error } : { error };
+    return error.isTransient && shown.page === loading ? { ...shown, error } : { error };
   }
 }
 
 function tick() {
-  if (undisturbing()) return load(undisturbing);
+  if (mayAutoRefresh()) return load(mayAutoRefresh);
   timer = setTimeout(tick, REFRESH_MS);
-  if (heldStill || document.hidden) return;
-  heldStill = true;
+  if (heldForSelection || document.hidden) return;
+  heldForSelection = true;
   redraw();
 }
 
-export function contactChanged() {
-  if (hasContact() && shown.error?.mayPass && !paused) refresh();
+export function brokerStatusChanged() {
+  if (isBrokerAvailable() && shown.error?.isTransient && !paused) refresh();
   else redraw();
 }
 
 // Changing text that is selected would drop the selection before it could be copied.
-function undisturbing() {
+function mayAutoRefresh() {
   const selection = getSelection();
   const selecting = !selection.isCollapsed && document.querySelector("main").contains(selection.focusNode);
   return !paused && !document.hidden && !selecting;
 }
 
 document.addEventListener("visibilitychange", () => {
-  if (page?.live && !busy && undisturbing()) load(undisturbing);
+  if (page?.live && !busy && mayAutoRefresh()) load(mayAutoRefresh);
 });
 
 export function pageView() {
-  const replacement = contact.leaderless && page?.leaderless?.(contact.leaderless);
-  const outdated = !replacement && (!hasContact() || Boolean(shown.page && shown.error));
+  const replacement = brokerStatus.leaderless && page?.leaderless?.(brokerStatus.leaderless);
+  const outdated = !replacement && (!isBrokerAvailable() || Boolean(shown.page && shown.error));
   return html`
     <main tabindex="-1" class=${outdated && shown.at && page?.load ? "outdated" : nothing} aria-label=${page?.title}
       aria-busy=${busy}>
       ${outdated ? outdatedNotice() : nothing}
-      ${replacement || keyed(visits, content(outdated))}
+      ${replacement || keyed(openedPages, content(outdated))}
     </main>`;
 }
 
@@ -124,8 +124,8 @@ export function refreshControl() {
 
 function liveness() {
   if (paused) return ["muted", "Paused"];
-  if (shown.error || !hasContact()) return ["bad", "Not updating"];
-  return heldStill ? ["muted", "Held for your selection"] : ["good", "Live"];
+  if (shown.error || !isBrokerAvailable()) return ["bad", "Not updating"];
+  return heldForSelection ? ["muted", "Held for your selection"] : ["good", "Live"];
 }
 
 function togglePause() {
@@ -136,11 +136,12 @@ function togglePause() {
 
 function outdatedNotice() {
   const since = shown.at && page?.load ? `This is how things stood at ${clock(shown.at)}.` : "";
-  if (contact.leaderless) {
-    return notice("bad", html`${leaderlessInWords(contact.leaderless)} ${since} <a href="#/cluster">See the cluster</a>`);
+  const { unresponsive, leaderless } = brokerStatus;
+  if (leaderless) {
+    return notice("bad", html`${leaderlessInWords(leaderless)} ${since} <a href="#/cluster">See the cluster</a>`);
   }
-  // Silence may be a hiccup, so a screen reader is not interrupted until a request has failed.
-  return shown.error && !contact.silent
+  // A slow reply may be harmless, so a screen reader is not interrupted until a request has failed.
+  return shown.error && !unresponsive
     ? notice("warn", `${shown.error.message} ${since}`)
     : notice("warn", `The broker does not answer. ${since}`, { urgent: Boolean(shown.error) });
 }
