@@ -72,11 +72,13 @@ public final class DefinitionRoutes {
         if (call.headers().getOrDefault("Content-Type", "").startsWith("multipart/")) {
             throw new BadInput("send the file itself as the body, not as a field of a form");
         }
-        return authenticator
-                .keepingSession(
+        byte[] file = call.body();
+        String importer = call.caller().name();
+        return call.reserveMemory(file.length + Json.treeBytes(file))
+                .thenCompose(reserved -> authenticator.keepingSession(
                         call,
-                        () -> engine.runBlocking(() -> new DefinitionsImporter(engine)
-                                .importJson(call.body(), onlyHost, call.caller().name())))
+                        () -> engine.runBlocking(
+                                () -> new DefinitionsImporter(engine).importJson(file, onlyHost, importer))))
                 .thenApply(result -> {
                     call.audit(result.imported().properties().stream()
                             .map(count -> count.getValue() + " " + count.getKey())

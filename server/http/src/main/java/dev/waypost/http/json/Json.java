@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
@@ -23,7 +24,9 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 
@@ -34,6 +37,7 @@ public final class Json {
     private static final ObjectMapper MAPPER = mapper(200_000);
 
     private static final int MAX_FILE_TOKENS = 3_000_000;
+    private static final int MAX_SHARED_NAMES = 1000;
     private static final String DUPLICATE = "Duplicate field";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -91,6 +95,31 @@ public final class Json {
         };
         ObjectMapper mapper = mapper(MAX_FILE_TOKENS).disable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
         return parse(mapper.registerModule(new SimpleModule().addDeserializer(JsonNode.class, keepingFirst)), bytes);
+    }
+
+    /** Estimates the heap that the tree of {@link #parseFile} would take, without building the tree. */
+    public static long treeBytes(byte[] bytes) {
+        long total = 0;
+        Set<String> sharedNames = new HashSet<>();
+        ObjectMapper mapper = mapper(MAX_FILE_TOKENS).disable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
+        try (JsonParser parser = mapper.createParser(bytes)) {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                total += switch (token) {
+                    case START_OBJECT, START_ARRAY -> 112;
+                    case END_OBJECT, END_ARRAY -> 0;
+                    // Fields of one name share its string. A new name also costs a warning, if it is unknown.
+                    case FIELD_NAME -> sharedNames.contains(parser.currentName()) ? 40 : 400;
+                    case VALUE_STRING -> 48 + parser.getTextLength();
+                    default -> 16;
+                };
+                if (token == JsonToken.FIELD_NAME && sharedNames.size() < MAX_SHARED_NAMES) {
+                    sharedNames.add(parser.currentName());
+                }
+            }
+        } catch (IOException malformed) {
+            // The tree ends here too, and parseFile says why.
+        }
+        return total;
     }
 
     private static JsonNode parse(ObjectMapper mapper, byte[] bytes) {

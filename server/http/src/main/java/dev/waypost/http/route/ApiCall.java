@@ -27,6 +27,12 @@ public interface ApiCall {
 
     byte[] body();
 
+    /**
+     * Counts the request as at least this much work memory until its handler has completed, for a handler that cannot
+     * be stopped halfway. Fails with 413 if that can never fit, and with 503 if it does not fit now.
+     */
+    CompletableFuture<Void> reserveMemory(long bytes);
+
     /** By name, in any letter case. The values of a repeated header are joined by commas. */
     Map<String, String> headers();
 

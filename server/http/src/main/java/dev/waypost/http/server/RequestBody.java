@@ -1,6 +1,7 @@
 package dev.waypost.http.server;
 
 import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import io.vertx.core.buffer.Buffer;
@@ -65,6 +66,23 @@ final class RequestBody {
         return received.thenApply(complete -> takeBytes());
     }
 
+    /** Replaces the account with one that is never closed for memory, since closing it would free nothing. */
+    void reserve(long totalBytes) {
+        WorkMemory memory = socket.memory();
+        if (totalBytes > memory.maxTakeBytes()) {
+            throw tooLargeForMemory();
+        }
+        long heldBytes = account == null ? 0 : account.heldBytes();
+        MemoryAccount unclosable = memory.openUnclosable();
+        if (!unclosable.mayTake(totalBytes - heldBytes)) {
+            throw HttpError.unavailable(
+                    "too little of max-work-memory %d is free for this body; try again".formatted(memory.limitBytes()));
+        }
+        closeAccount();
+        unclosable.add(Math.max(totalBytes, heldBytes));
+        account = unclosable;
+    }
+
     /** Call from any thread, once the body has been handled. */
     void closeAccount() {
         Optional.ofNullable(account).ifPresent(MemoryAccount::close);
@@ -101,11 +119,7 @@ final class RequestBody {
             return;
         }
         if (costOf(capacity) > socket.memory().maxTakeBytes()) {
-            received.completeExceptionally(new HttpError(
-                    413,
-                    "too_large",
-                    "the body is too large for max-work-memory "
-                            + socket.memory().limitBytes()));
+            received.completeExceptionally(tooLargeForMemory());
             return;
         }
         if (capacity > 0 && !takeMemoryFor(capacity)) {
@@ -150,6 +164,11 @@ final class RequestBody {
 
     private void abort() {
         received.completeExceptionally(HttpError.badRequest("the body was cut short"));
+    }
+
+    private HttpError tooLargeForMemory() {
+        long limitBytes = socket.memory().limitBytes();
+        return new HttpError(413, "too_large", "the body is too large for max-work-memory " + limitBytes);
     }
 
     private HttpError tooLarge() {

@@ -131,6 +131,11 @@ final class ServerCall implements ApiCall {
     }
 
     @Override
+    public CompletableFuture<Void> reserveMemory(long bytes) {
+        return CompletableFuture.runAsync(() -> requestBody.reserve(bytes), eventLoop);
+    }
+
+    @Override
     public Map<String, String> headers() {
         return Collections.unmodifiableMap(headers);
     }

@@ -23,6 +23,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -105,6 +106,22 @@ class WorkMemoryLimitTest {
         assertThat(await().until(() -> channel.basicGet("large", true), Objects::nonNull)
                         .getBody())
                 .hasSize(LARGE_BYTES);
+    }
+
+    @Test
+    void anImportCountsAsItsParsedTreeAndNotOnlyAsItsText() {
+        broker.settings().maxWorkMemory(4 << 20);
+        String path = "/api/definitions/%2F";
+        String queue = "{\"name\":\"q\"}";
+        IntFunction<String> file = count -> "{\"queues\":[" + (queue + ",").repeat(count) + queue + "]}";
+
+        // Six times this text would fit.
+        assertThat(broker.api().post(path, file.apply(30_000)).reason(413)).contains("max-work-memory");
+        broker.api().get("/api/queues/%2F/q").reason(404);
+
+        broker.api().post(path, file.apply(10_000)).ok();
+        broker.api().get("/api/queues/%2F/q").ok();
+        assertThat(gauge("used_bytes")).isLessThan(1 << 20);
     }
 
     private void stallInMessages(int count) throws IOException, TimeoutException {

@@ -65,6 +65,11 @@ class WebServerTest {
                 waiting.complete(call);
                 return call.disconnected().thenApply(gone -> Reply.NO_CONTENT);
             }),
+            HttpRoute.get("/reserve", ANYONE, "")
+                    .to(call -> call.reserveMemory(600_000).thenCompose(reserved -> {
+                        waiting.complete(call);
+                        return call.disconnected().thenApply(gone -> Reply.NO_CONTENT);
+                    })),
             HttpRoute.get("/page", ANYONE, "").with(HttpRoute.Trait.LENIENT).to(call -> {
                 pages.add(call);
                 return completedFuture(Reply.bytes("x/y", new byte[130_000]));
@@ -170,6 +175,22 @@ class WebServerTest {
             assertThat(new String(stalled.getInputStream().readNBytes(12), UTF_8))
                     .isEqualTo("HTTP/1.1 503");
         }
+    }
+
+    @Test
+    void reservedMemoryStaysCountedUntilItsHandlerEnds() throws IOException {
+        memory = new WorkMemory(1 << 20);
+        TestApiClient api = serve(LIMITS);
+        try (Socket holder = send("GET /reserve HTTP/1.1\r\nHost: h\r\n\r\n")) {
+            waiting.join();
+            assertThat(api.get("/reserve").reason(503)).contains("max-work-memory");
+
+            memory.open(refusal -> {}).add(500_000);
+            assertThat(memory.closedCount()).isOne();
+            assertThat(memory.usedBytes()).isGreaterThan(600_000);
+            holder.shutdownOutput();
+        }
+        await().until(() -> memory.usedBytes() < 100_000);
     }
 
     @Test
