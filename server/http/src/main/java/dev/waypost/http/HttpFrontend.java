@@ -2,6 +2,7 @@ package dev.waypost.http;
 
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.HttpPlugin;
+import dev.waypost.broker.HttpPlugin.StaticFile;
 import dev.waypost.broker.HttpSettings;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.bridge.SerialThread;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts and stops everything that is served over HTTP. */
 public final class HttpFrontend implements HttpPlugin {
     private final HttpSettings settings;
-    private final @Nullable ProxiedAddressLookup proxiedAddressLookup;
+    private final @Nullable ProxiedAddressLookup proxied;
     private final WebThreads threads;
     private final SerialThread consumers;
     private volatile @Nullable InetSocketAddress address;
@@ -40,25 +41,16 @@ public final class HttpFrontend implements HttpPlugin {
         }
 
         @Override
-        public HttpPlugin open(
-                HttpSettings settings, @Nullable ProxiedAddressLookup proxiedAddressLookup, String threadName) {
-            return new HttpFrontend(
-                    settings,
-                    proxiedAddressLookup,
-                    new WebThreads(threadName),
-                    new SerialThread(threadName + "-http-consumers"));
+        public HttpPlugin open(HttpSettings settings, @Nullable ProxiedAddressLookup proxied, String threadName) {
+            return new HttpFrontend(settings, proxied, threadName);
         }
     }
 
-    private HttpFrontend(
-            HttpSettings settings,
-            @Nullable ProxiedAddressLookup proxiedAddressLookup,
-            WebThreads threads,
-            SerialThread consumers) {
-        this.proxiedAddressLookup = proxiedAddressLookup;
+    private HttpFrontend(HttpSettings settings, @Nullable ProxiedAddressLookup proxied, String threadName) {
+        this.proxied = proxied;
         this.settings = settings;
-        this.consumers = consumers;
-        this.threads = threads;
+        threads = new WebThreads(threadName);
+        consumers = new SerialThread(threadName + "-http-consumers");
     }
 
     @Override
@@ -71,7 +63,7 @@ public final class HttpFrontend implements HttpPlugin {
         WebhookSupervisor supervisor = new WebhookSupervisor(context, threads.vertx(), consumers);
         MetricsRoute metrics = new MetricsRoute(engine, supervisor);
         if (settings.metricsAddress() != null) {
-            metricsAddress = new WebServer(threads, WebLimits.DEFAULT, Authorizer.NO_LOGIN, proxiedAddressLookup)
+            metricsAddress = new WebServer(threads, WebLimits.DEFAULT, Authorizer.NO_LOGIN, proxied)
                     .listen(settings.metricsAddress(), null, List.of(metrics.route(AccessLevel.ANYONE)));
         }
         if (settings.address() != null) {
@@ -79,10 +71,7 @@ public final class HttpFrontend implements HttpPlugin {
             RateSampler sampler = new RateSampler(engine);
             sampler.sample(threads.vertx());
             address = new WebServer(
-                            threads,
-                            WebLimits.forRequestsOf(settings.maxRequestBytes()),
-                            authenticator,
-                            proxiedAddressLookup)
+                            threads, WebLimits.forRequestsOf(settings.maxRequestBytes()), authenticator, proxied)
                     .listen(
                             settings.address(),
                             settings.tls(),
@@ -118,7 +107,7 @@ public final class HttpFrontend implements HttpPlugin {
     private List<ListenerInfo> listeners(BrokerContext context) {
         boolean overTls = settings.tls() != null;
         ListenerInfo amqp = new ListenerInfo(overTls ? "amqp/ssl" : "amqp", context.amqpAddress());
-        InetSocketAddress http = proxiedAddressLookup == null ? address : settings.address();
+        InetSocketAddress http = proxied == null ? address : settings.address();
         return http == null ? List.of(amqp) : List.of(amqp, new ListenerInfo(overTls ? "https" : "http", http));
     }
 }

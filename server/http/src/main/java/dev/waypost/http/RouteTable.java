@@ -8,10 +8,8 @@ import dev.waypost.http.gateway.GatewayRoutes;
 import dev.waypost.http.history.BulkActionRoutes;
 import dev.waypost.http.history.HistoryRoutes;
 import dev.waypost.http.login.Authenticator;
-import dev.waypost.http.management.BackupRoutes;
 import dev.waypost.http.management.ListenerInfo;
 import dev.waypost.http.management.ManagementApi;
-import dev.waypost.http.management.PreparedRoutes;
 import dev.waypost.http.metrics.MetricsRoute;
 import dev.waypost.http.rates.RateSampler;
 import dev.waypost.http.route.AccessLevel;
@@ -37,7 +35,6 @@ final class RouteTable {
             MetricsRoute metrics) {
         List<HttpRoute> routes = new ArrayList<>();
         routes.addAll(ConsoleFiles.routes());
-        routes.addAll(BackupRoutes.routes(engine.context().store().checkpointer()));
         routes.addAll(authenticator.routes());
         routes.addAll(ManagementApi.routes(engine, sampler::rates, listeners));
         routes.addAll(new DefinitionRoutes(engine, authenticator).routes());
@@ -45,7 +42,6 @@ final class RouteTable {
         routes.addAll(new AttentionRoutes(engine, sampler::rates, supervisor).routes());
         routes.addAll(new HistoryRoutes(engine).routes());
         routes.addAll(new BulkActionRoutes(engine).routes());
-        routes.addAll(new PreparedRoutes(engine).routes());
         routes.addAll(gateway.routes());
         routes.addAll(new WebhookRoutes(engine, supervisor).routes());
         routes.add(metrics.route(AccessLevel.MONITORING));

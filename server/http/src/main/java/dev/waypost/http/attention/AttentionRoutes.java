@@ -1,5 +1,7 @@
 package dev.waypost.http.attention;
 
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.engine.api.definition.Webhook;
@@ -28,12 +30,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Lists the broker's problems for the console. It ranks every queue, so that a limit cannot hide the worst. */
-public final class AttentionRoutes {
+public record AttentionRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, WebhookSupervisor supervisor) {
     private static final ApiField<Integer> LIMIT =
             ApiField.integer("limit", 1, 1000, "How many of the worst to list").orElse(100);
 
     private static final JsonShape<Problem> SHAPE = new JsonShape<Problem>()
-            .text("kind", problem -> problem.kind().label())
+            .text("kind", problem -> Json.label(problem.kind()))
             .text("severity", problem -> problem.kind().severity())
             .text("vhost", Problem::host)
             .text("name", Problem::name)
@@ -41,19 +43,8 @@ public final class AttentionRoutes {
             .text("text", Problem::text)
             .text("alarm", problem -> Objects.toString(problem.alarmId(), null));
 
-    private final EngineAccess engine;
-    private final Supplier<RateSnapshot> rates;
-    private final WebhookSupervisor supervisor;
-
-    public AttentionRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, WebhookSupervisor supervisor) {
-        this.engine = engine;
-        this.rates = rates;
-        this.supervisor = supervisor;
-    }
-
     public List<HttpRoute> routes() {
-        return List.of(HttpRoute.get(
-                        "/api/attention", AccessLevel.MANAGEMENT, "What needs attention, the most harmful first")
+        return List.of(HttpRoute.get("/api/attention", MANAGEMENT, "What needs attention, the most harmful first")
                 .query(LIMIT)
                 .to(call -> {
                     int limit = call.query().get(LIMIT);
@@ -69,7 +60,7 @@ public final class AttentionRoutes {
         ObjectNode more = json.putObject("more");
         all.stream()
                 .skip(listed)
-                .map(problem -> problem.kind().label())
+                .map(problem -> Json.label(problem.kind()))
                 .forEach(kind -> more.put(kind, more.path(kind).asInt() + 1));
         return Reply.json(json);
     }
@@ -80,8 +71,7 @@ public final class AttentionRoutes {
         CompletableFuture<List<ExchangeView>> exchanges = hosts.thenCompose(seen -> engine.exchanges(caller::mayList));
         CompletableFuture<List<QueueView>> queues = engine.queues(caller::mayList);
         CompletableFuture<List<Alarm>> alarms = engine.ask(admin -> AlarmRoutes.visible(admin, caller));
-        CompletableFuture<List<Webhook>> webhooks =
-                engine.ask(admin -> admin.webhooks().all());
+        CompletableFuture<List<Webhook>> webhooks = engine.webhooks(webhook -> caller.mayList(webhook.host()));
         return CompletableFuture.allOf(exchanges, queues, alarms, webhooks)
                 .thenApply(all -> new HealthSnapshot(
                         System.currentTimeMillis(),
@@ -105,7 +95,7 @@ public final class AttentionRoutes {
         List<HealthSnapshot.WebhookState> states = new ArrayList<>();
         for (Webhook webhook : webhooks) {
             WebhookStatus status = statuses.get(new WebhookSupervisor.Id(webhook.host(), webhook.name()));
-            if (status != null && caller.mayList(webhook.host())) {
+            if (status != null) {
                 String reason = status.problem() == null ? status.lastError() : status.problem();
                 states.add(new HealthSnapshot.WebhookState(
                         webhook,

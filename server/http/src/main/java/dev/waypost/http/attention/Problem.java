@@ -1,7 +1,6 @@
 package dev.waypost.http.attention;
 
 import java.util.Comparator;
-import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -60,10 +59,6 @@ record Problem(
 
         Kind(Tier tier) {
             this.tier = tier;
-        }
-
-        String label() {
-            return name().toLowerCase(Locale.ROOT);
         }
 
         String severity() {

@@ -10,6 +10,7 @@ import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
@@ -117,6 +118,14 @@ public final class EngineAccess {
                 .thenApply(all -> all.stream()
                         .filter(policy -> hosts.test(policy.host()))
                         .sorted(Comparator.comparing(Policy::host).thenComparing(Policy::name))
+                        .toList());
+    }
+
+    public CompletableFuture<List<Webhook>> webhooks(Predicate<Webhook> which) {
+        return ask(admin -> admin.webhooks().all())
+                .thenApply(all -> all.stream()
+                        .filter(which)
+                        .sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name))
                         .toList());
     }
 

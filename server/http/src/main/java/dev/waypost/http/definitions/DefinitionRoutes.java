@@ -17,19 +17,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Export and import over HTTP, for the whole broker or for one virtual host. */
-public final class DefinitionRoutes {
+public record DefinitionRoutes(EngineAccess engine, Authenticator authenticator) {
     private static final ApiField<String> DOWNLOAD =
             ApiField.shortText("download", "A name under which a browser saves the file");
     private static final ApiField<Boolean> SECRETS =
             ApiField.flag("secrets", "Includes the webhooks' secrets").orElse(false);
-
-    private final EngineAccess engine;
-    private final Authenticator authenticator;
-
-    public DefinitionRoutes(EngineAccess engine, Authenticator authenticator) {
-        this.authenticator = authenticator;
-        this.engine = engine;
-    }
 
     public List<HttpRoute> routes() {
         return List.of(

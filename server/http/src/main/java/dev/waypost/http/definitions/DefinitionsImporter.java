@@ -101,7 +101,7 @@ public final class DefinitionsImporter {
         inBatches(
                 webhooks.webhooks,
                 webhook -> "webhooks",
-                webhook -> engine.ask(admin -> WebhookJson.save(webhook, admin)));
+                webhook -> engine.ask(admin -> WebhookJson.save(webhook, null, admin)));
         ObjectNode imported = Json.object()
                 .put("users", access.users.size())
                 .put("vhosts", access.hosts.size())

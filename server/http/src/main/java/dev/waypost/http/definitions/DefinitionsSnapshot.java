@@ -9,7 +9,6 @@ import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.resource.HostBinding;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -33,10 +32,7 @@ record DefinitionsSnapshot(
                 engine.exchanges(hosts).join(),
                 engine.queues(hosts).join(),
                 engine.bindings(hosts).join(),
-                engine.ask(admin -> admin.webhooks().all()).join().stream()
-                        .filter(webhook -> hosts.test(webhook.host()))
-                        .sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name))
-                        .toList());
+                engine.webhooks(webhook -> hosts.test(webhook.host())).join());
     }
 
     /** No client can declare such a name: the broker creates the resource, or generates the name. */

@@ -1,5 +1,7 @@
 package dev.waypost.http.gateway;
 
+import static dev.waypost.http.json.MessageJson.PRIORITY;
+import static dev.waypost.http.json.MessageJson.TIMESTAMP;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +25,6 @@ import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -35,9 +36,7 @@ final class GatewayPublishRoute {
             .orElse("");
     private static final ApiField<String> ROUTING_KEY =
             ApiField.shortText("routing_key", "The routing key").orElse("");
-    private static final ApiField<Integer> PRIORITY = ApiField.integer("priority", 0, 255, "Higher goes first");
-    private static final ApiField<Long> TIMESTAMP =
-            ApiField.number("timestamp", 0, Long.MAX_VALUE, "Seconds since 1970");
+
     private static final ApiField<JsonNode> HEADERS = jsonField("headers", "The message's headers");
     private static final ApiField<JsonNode> TYPES =
             jsonField("types", "Names the properties and headers that are in Base64");
@@ -78,7 +77,7 @@ final class GatewayPublishRoute {
                         "Publishes the body, and answers once it is durable")
                 .query(EXCHANGE, ROUTING_KEY)
                 .query(TEXT_PROPERTIES.stream()
-                        .<ApiField<?>>map(GatewayPublishRoute::fieldOf)
+                        .<ApiField<?>>map(MessageJson::textField)
                         .toList())
                 .query(PRIORITY, TIMESTAMP, HEADERS, TYPES)
                 .rawBody("The message. These HTTP headers become its own: Content-Type, Content-Encoding, "
@@ -110,7 +109,7 @@ final class GatewayPublishRoute {
         JsonInput query = call.query();
         MessageProperties properties = MessageProperties.NONE.withDeliveryMode(PERSISTENT);
         for (MessageProperty property : TEXT_PROPERTIES) {
-            if (query.has(fieldOf(property))) {
+            if (query.has(MessageJson.textField(property))) {
                 properties = MessageJson.withProperty(properties, property, query, query.get(TYPES));
             }
         }
@@ -158,9 +157,5 @@ final class GatewayPublishRoute {
             throw BadInput.at(place, "is " + malformed.getMessage());
         }
         return JsonInput.of(object, place).raw();
-    }
-
-    private static ApiField<String> fieldOf(MessageProperty property) {
-        return ApiField.shortText(property.name().toLowerCase(Locale.ROOT), "As in AMQP");
     }
 }

@@ -58,27 +58,21 @@ public final class BulkActionRoutes {
 
     private List<HttpRoute> actions() {
         return List.of(
-                HttpRoute.post(
-                                MESSAGES + "/resend",
-                                AccessLevel.MANAGEMENT,
-                                "Puts a copy of each message into one queue, oldest first")
+                post(MESSAGES + "/resend", "Puts a copy of each message into one queue, oldest first")
                         .json(REFS, FILTER, TARGET, DRY_RUN)
                         .to(call -> start(
                                 call,
                                 new ResendAction(selection(call), call.json().get(TARGET)))),
-                HttpRoute.post(MESSAGES + "/cancel", AccessLevel.MANAGEMENT, "Cancels delayed messages")
+                post(MESSAGES + "/cancel", "Cancels delayed messages")
                         .json(REFS, FILTER, DRY_RUN)
                         .to(call -> start(call, new EndDelayAction(selection(call), true))),
-                HttpRoute.post(MESSAGES + "/release", AccessLevel.MANAGEMENT, "Ends the delay of messages now")
+                post(MESSAGES + "/release", "Ends the delay of messages now")
                         .json(REFS, FILTER, DRY_RUN)
                         .to(call -> start(call, new EndDelayAction(selection(call), false))),
-                HttpRoute.post(
-                                QUEUE + "/redrive",
-                                AccessLevel.MANAGEMENT,
-                                "Sends dead letters back to the queues that they died in, in order")
+                post(QUEUE + "/redrive", "Sends dead letters back to the queues that they died in, in order")
                         .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, ALL, DRY_RUN)
                         .to(call -> redriveOrDiscard(call, true)),
-                HttpRoute.post(QUEUE + "/discard", AccessLevel.MANAGEMENT, "Removes dead letters")
+                post(QUEUE + "/discard", "Removes dead letters")
                         .json(REFS, DIED_IN, REASON, ERROR, DIED_BY, ALL, DRY_RUN)
                         .to(call -> redriveOrDiscard(call, false)));
     }
@@ -110,6 +104,10 @@ public final class BulkActionRoutes {
             throw body.invalid(ALL, "must be true to discard every dead letter; or choose some");
         }
         return start(call, new DeadLetterAction(call.path("name"), filter, redrive));
+    }
+
+    private static HttpRoute.Builder post(String path, String summary) {
+        return HttpRoute.post(path, AccessLevel.MANAGEMENT, summary);
     }
 
     private CompletableFuture<Reply> start(ApiCall call, BulkAction<?> action) {

@@ -61,47 +61,40 @@ public final class HistoryRoutes {
 
     public List<HttpRoute> routes() {
         return List.of(
-                HttpRoute.get(
+                get(
                                 "/api/messages/{vhost}",
-                                AccessLevel.MANAGEMENT,
                                 "Searches messages, newest first. A page may be short and still have a 'next'")
                         .query(SearchFields.FIELDS)
                         .query(LIMIT, CURSOR)
                         .to(this::search),
-                HttpRoute.get(MESSAGE, AccessLevel.MANAGEMENT, "A message with its properties, body and timeline")
+                get(MESSAGE, "A message with its properties, body and timeline")
                         .to(call -> read(
                                 call,
                                 reader -> Reply.json(TraceJson.details(traceOf(call, reader), reader.messages())))),
-                HttpRoute.get(MESSAGE + "/body", AccessLevel.MANAGEMENT, "A message's whole body")
+                get(MESSAGE + "/body", "A message's whole body")
                         .produces("application/octet-stream")
                         .to(call -> read(call, reader -> body(traceOf(call, reader), reader.messages()))),
-                HttpRoute.get(
-                                QUEUE + "/oldest",
-                                AccessLevel.MANAGEMENT,
-                                "The messages that have been in a queue longest")
+                get(QUEUE + "/oldest", "The messages that have been in a queue longest")
                         .query(LIMIT)
                         .to(call -> report(call, HistoryRoutes::oldest)),
-                HttpRoute.get(
+                get(
                                 QUEUE + "/slowest",
-                                AccessLevel.MANAGEMENT,
                                 "The messages that took longest from entering a queue to their ack; by default of the last hour")
                         .query(LIMIT, SearchFields.FROM)
                         .to(call -> report(call, HistoryRoutes::slowest)),
-                HttpRoute.get(QUEUE + "/keys", AccessLevel.MANAGEMENT, "The order keys with the most messages waiting")
+                get(QUEUE + "/keys", "The order keys with the most messages waiting")
                         .query(LIMIT)
                         .to(call -> report(call, HistoryRoutes::stuckKeys)),
-                HttpRoute.get(
-                                QUEUE + "/dead",
-                                AccessLevel.MANAGEMENT,
-                                "A queue's dead letters, grouped by what killed them")
+                get(QUEUE + "/dead", "A queue's dead letters, grouped by what killed them")
                         .to(call -> report(call, HistoryRoutes::deadLetterGroups)),
-                HttpRoute.get(
-                                QUEUE + "/dead/letters",
-                                AccessLevel.MANAGEMENT,
-                                "A page of a queue's dead letters, in the queue's order")
+                get(QUEUE + "/dead/letters", "A page of a queue's dead letters, in the queue's order")
                         .query(Page.PARAMETERS)
                         .query(SearchFields.DIED_IN, SearchFields.REASON, SearchFields.ERROR, WITHOUT_ERROR)
                         .to(call -> report(call, HistoryRoutes::deadLetters)));
+    }
+
+    private static HttpRoute.Builder get(String path, String summary) {
+        return HttpRoute.get(path, AccessLevel.MANAGEMENT, summary);
     }
 
     private CompletableFuture<Reply> search(ApiCall call) {
@@ -167,7 +160,7 @@ public final class HistoryRoutes {
                                         .put("key", key.key())
                                         .put("waiting", key.waiting())
                                         .put("since", Json.time(key.sinceMillis()))
-                                        .put("holder", TraceJson.label(key.holder()))));
+                                        .put("holder", Json.label(key.holder()))));
     }
 
     private static ObjectNode deadLetterGroups(QueueReport report, JsonInput unusedQuery, HistoryReader unused) {

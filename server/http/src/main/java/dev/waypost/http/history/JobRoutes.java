@@ -1,5 +1,7 @@
 package dev.waypost.http.history;
 
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.BulkJob;
@@ -39,14 +41,14 @@ final class JobRoutes {
 
     List<HttpRoute> routes() {
         return List.of(
-                HttpRoute.get(JOB, AccessLevel.MANAGEMENT, "The progress of a bulk action")
+                HttpRoute.get(JOB, MANAGEMENT, "The progress of a bulk action")
                         .to(call -> engine.ask(admin -> jobOf(call, admin)).thenApply(job -> Reply.json(json(job)))),
                 HttpRoute.post(
                                 JOB + "/confirm",
-                                AccessLevel.MANAGEMENT,
+                                MANAGEMENT,
                                 "Acts on exactly the messages that a dry run counted. Repeating it does nothing twice")
                         .to(this::confirm),
-                HttpRoute.delete(JOB, AccessLevel.MANAGEMENT, "Stops a bulk action. What it has done stays done")
+                HttpRoute.delete(JOB, MANAGEMENT, "Stops a bulk action. What it has done stays done")
                         .to(call -> engine.ask(admin -> admin.jobs().stop(jobOf(call, admin)))
                                 .thenApply(job -> Reply.json(json(job)))));
     }

@@ -1,5 +1,7 @@
 package dev.waypost.http.history;
 
+import static dev.waypost.http.json.Json.label;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.fact.Actor;
@@ -20,7 +22,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -96,10 +97,6 @@ final class TraceJson {
         return page.set("events", events(events, messages));
     }
 
-    static String label(Enum<?> constant) {
-        return constant.name().toLowerCase(Locale.ROOT);
-    }
-
     private static ObjectNode deadLetter(MessageTrace.DeadLetter letter, MessageReader messages) {
         LastDeath death = letter.death(messages);
         return Json.object()
@@ -111,11 +108,11 @@ final class TraceJson {
     private static ArrayNode events(List<TraceEvent> events, MessageReader messages) {
         ArrayNode timeline = Json.array();
         Map<String, Long> latestByQueue = new HashMap<>();
-        Map<Extent, Optional<Actor>> parties = new HashMap<>();
+        Map<Extent, Optional<Actor>> actors = new HashMap<>();
         long latestMillis = events.isEmpty() ? 0 : events.get(0).atMillis();
         for (TraceEvent event : events) {
-            Optional<Actor> party =
-                    parties.computeIfAbsent(event.by(), blob -> Optional.ofNullable(messages.party(blob)));
+            Optional<Actor> actor =
+                    actors.computeIfAbsent(event.by(), blob -> Optional.ofNullable(messages.party(blob)));
             timeline.addObject()
                     .put("type", label(event.type()))
                     .put("at", Json.time(event.atMillis()))
@@ -126,9 +123,9 @@ final class TraceJson {
                                             ? latestMillis
                                             : latestByQueue.getOrDefault(event.queue(), latestMillis)))
                     .put("queue", orNull(event.queue()))
-                    .put("consumer", orNull(party.map(Actor::consumer).orElse("")))
-                    .put("user", party.map(Actor::user).orElse(null))
-                    .put("connection", party.map(Actor::connection).orElse(null))
+                    .put("consumer", orNull(actor.map(Actor::consumer).orElse("")))
+                    .put("user", actor.map(Actor::user).orElse(null))
+                    .put("connection", actor.map(Actor::connection).orElse(null))
                     .put("error", orNull(event.error()))
                     .put("reason", orNull(event.reason()));
             latestMillis = event.atMillis();

@@ -112,9 +112,7 @@ public record ApiField<T>(
 
     /** One of an enum's constants, named in lower case. */
     public static <E extends Enum<E>> ApiField<E> choice(String name, Class<E> type, String description) {
-        List<String> words = Stream.of(type.getEnumConstants())
-                .map(constant -> constant.name().toLowerCase(Locale.ROOT))
-                .toList();
+        List<String> words = Stream.of(type.getEnumConstants()).map(Json::label).toList();
         return choice(name, words, description).map((word, place) -> Enum.valueOf(type, word.toUpperCase(Locale.ROOT)));
     }
 

@@ -62,6 +62,11 @@ public final class Json {
         return array(texts, TextNode::valueOf);
     }
 
+    /** How JSON names an enum's constant. */
+    public static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
     /** ISO 8601 in UTC, always with milliseconds. */
     public static String time(long epochMillis) {
         return TIME.format(Instant.ofEpochMilli(epochMillis));

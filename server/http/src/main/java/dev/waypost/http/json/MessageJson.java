@@ -17,15 +17,14 @@ import java.util.Base64;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** A message's properties and body as JSON, in the shape that RabbitMQ's get and publish have. */
 public final class MessageJson {
     private static final ApiField<FieldTable> HEADERS = ApiField.table("headers", "The message's headers");
     private static final ApiField<Integer> DELIVERY_MODE = ApiField.integer("delivery_mode", 0, 255, "2 is persistent");
-    private static final ApiField<Integer> PRIORITY = ApiField.integer("priority", 0, 255, "Higher goes first");
-    private static final ApiField<Long> TIMESTAMP =
+    public static final ApiField<Integer> PRIORITY = ApiField.integer("priority", 0, 255, "Higher goes first");
+    public static final ApiField<Long> TIMESTAMP =
             ApiField.number("timestamp", 0, Long.MAX_VALUE, "Seconds since 1970");
     private static final ApiField<JsonInput> TYPES =
             ApiField.object("types", "Names the properties and headers that are in Base64");
@@ -43,16 +42,12 @@ public final class MessageJson {
                 return new Payload(
                         UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString(), "string");
             } catch (CharacterCodingException binary) {
-                return base64(body);
+                return new Payload(Base64.getEncoder().encodeToString(body), TypeHints.BASE64);
             }
         }
 
         boolean isBase64() {
             return encoding.equals(TypeHints.BASE64);
-        }
-
-        public static Payload base64(byte[] body) {
-            return new Payload(Base64.getEncoder().encodeToString(body), "base64");
         }
     }
 
@@ -62,7 +57,7 @@ public final class MessageJson {
         ObjectNode types = Json.object();
         for (MessageProperty property : MessageProperty.values()) {
             if (properties.has(property)) {
-                String name = nameOf(property);
+                String name = Json.label(property);
                 switch (property) {
                     case HEADERS -> json.set(name, TableJson.json(properties.headers()));
                     case DELIVERY_MODE ->
@@ -87,10 +82,14 @@ public final class MessageJson {
         return types.isEmpty() ? json : json.set(TYPES.name(), types);
     }
 
+    public static ApiField<String> textField(MessageProperty property) {
+        return requireNonNull(TEXT_FIELDS.get(property));
+    }
+
     /** Sets a string property, which is decoded from Base64 if its type hint says so. */
     public static MessageProperties withProperty(
             MessageProperties properties, MessageProperty property, JsonInput given, JsonNode types) {
-        ApiField<String> field = requireNonNull(TEXT_FIELDS.get(property));
+        ApiField<String> field = textField(property);
         JsonNode type = types.path(field.name());
         if (type.isMissingNode()) {
             return properties.with(property, given.get(field));
@@ -107,7 +106,7 @@ public final class MessageJson {
         JsonNode types = given.has(TYPES) ? given.get(TYPES).raw() : Json.object();
         MessageProperties properties = MessageProperties.NONE;
         for (MessageProperty property : MessageProperty.values()) {
-            if (given.raw().hasNonNull(nameOf(property))) {
+            if (given.raw().hasNonNull(Json.label(property))) {
                 properties = switch (property) {
                     case HEADERS ->
                         properties.withHeaders(TableJson.read(
@@ -131,7 +130,7 @@ public final class MessageJson {
                         MessageProperty.DELIVERY_MODE,
                         MessageProperty.PRIORITY,
                         MessageProperty.TIMESTAMP))
-                .forEach(property -> texts.put(property, ApiField.shortText(nameOf(property), "As in AMQP")));
+                .forEach(property -> texts.put(property, ApiField.shortText(Json.label(property), "As in AMQP")));
         return texts;
     }
 
@@ -142,9 +141,5 @@ public final class MessageJson {
                 ApiField.object("properties", "The message's AMQP properties").map((given, place) -> read(given));
         field.schema().setAll(ApiField.schemaOf(fields));
         return field.orElse(MessageProperties.NONE);
-    }
-
-    private static String nameOf(MessageProperty property) {
-        return property.name().toLowerCase(Locale.ROOT);
     }
 }

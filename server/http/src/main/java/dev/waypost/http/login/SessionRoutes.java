@@ -19,22 +19,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The console's login and logout, and {@code /api/whoami}. */
-final class SessionRoutes {
+record SessionRoutes(EngineAccess engine, Authenticator authenticator, SessionCookie cookie) {
     private static final Logger AUDIT = LoggerFactory.getLogger("dev.waypost.audit");
     private static final ApiField<String> USERNAME =
             ApiField.shortText("username", "The user's name").required();
     private static final ApiField<String> PASSWORD =
             ApiField.text("password", 1024, "The user's password").required();
-
-    private final EngineAccess engine;
-    private final Authenticator authenticator;
-    private final SessionCookie cookie;
-
-    SessionRoutes(EngineAccess engine, Authenticator authenticator, SessionCookie cookie) {
-        this.engine = engine;
-        this.authenticator = authenticator;
-        this.cookie = cookie;
-    }
 
     List<HttpRoute> routes() {
         return List.of(

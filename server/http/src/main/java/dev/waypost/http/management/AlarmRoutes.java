@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Lists the engine's alarms, and dismisses them. */
-public final class AlarmRoutes {
+public record AlarmRoutes(EngineAccess engine) {
     private static final JsonShape<Alarm> SHAPE = new JsonShape<Alarm>()
             .text("id", alarm -> String.valueOf(alarm.id()))
             .text("kind", alarm -> alarm.kind().label())
@@ -27,12 +27,6 @@ public final class AlarmRoutes {
             .text("text", Alarm::text)
             .text("since", alarm -> Json.time(alarm.sinceMillis()))
             .number("count", Alarm::count);
-
-    private final EngineAccess engine;
-
-    AlarmRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     List<HttpRoute> routes() {
         return List.of(

@@ -28,15 +28,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Lists, creates and deletes bindings. Lists include each queue's implicit binding to the default exchange. */
-final class BindingRoutes {
+record BindingRoutes(EngineAccess engine) {
     private static final JsonShape<HostBinding> SHAPE =
             HostBinding.SHAPE.text("properties_key", HostBinding::propertiesKey);
-
-    private final EngineAccess engine;
-
-    BindingRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     List<HttpRoute> routes() {
         List<HttpRoute> routes = new ArrayList<>(List.of(

@@ -3,7 +3,7 @@ package dev.waypost.http.management;
 import static dev.waypost.http.management.ManagementApi.delete;
 import static dev.waypost.http.management.ManagementApi.leader;
 import static dev.waypost.http.management.ManagementApi.list;
-import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.named;
 import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
@@ -24,19 +24,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
 /** Connections, channels and consumers. Monitors see everyone's, and administrators may close anyone's. */
-final class ClientRoutes {
+record ClientRoutes(EngineAccess engine) {
     private static final String ONE = "/api/connections/{name}";
     private static final String OF_USER = "/api/connections/username/{user}";
-
-    private final EngineAccess engine;
 
     /** Picks the connections that a request is about. */
     private interface Selector {
         List<ConnectionView> among(List<ConnectionView> all, ApiCall call);
-    }
-
-    ClientRoutes(EngineAccess engine) {
-        this.engine = engine;
     }
 
     List<HttpRoute> routes() {
@@ -110,14 +104,8 @@ final class ClientRoutes {
     }
 
     private Reply channel(ApiCall call, List<ConnectionView> all) {
-        String name = call.path("name");
-        ClientJson.Channel channel = orNotFound(
-                ClientJson.channels(all).stream()
-                        .filter(each -> each.name().equals(name))
-                        .findAny()
-                        .orElse(null),
-                "channel",
-                name);
+        ClientJson.Channel channel =
+                named(ClientJson.channels(all), ClientJson.Channel::name, "channel", call.path("name"));
         requireOwn(call, channel.connection().user(), MONITORING);
         return ListQuery.answerOne(
                 call.query(),
@@ -147,14 +135,7 @@ final class ClientRoutes {
     }
 
     private static List<ConnectionView> byName(List<ConnectionView> all, ApiCall call) {
-        String name = call.path("name");
-        ConnectionView connection = orNotFound(
-                all.stream()
-                        .filter(each -> ClientJson.nameOf(each).equals(name))
-                        .findAny()
-                        .orElse(null),
-                "connection",
-                name);
+        ConnectionView connection = named(all, ClientJson::nameOf, "connection", call.path("name"));
         requireOwn(call, connection.user(), MONITORING);
         return List.of(connection);
     }

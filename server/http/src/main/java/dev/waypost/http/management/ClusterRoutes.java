@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Shows the cluster's members, adds and removes nodes, and transfers leadership. */
-final class ClusterRoutes {
+record ClusterRoutes(Membership membership) {
     static final JsonShape<ClusterMember> MEMBER = new JsonShape<ClusterMember>()
             .text("name", ClusterMember::name)
             .text("address", member -> member.address().isEmpty() ? null : member.address())
@@ -39,12 +39,6 @@ final class ClusterRoutes {
             .required();
     private static final ApiField<String> TO =
             ApiField.shortText("to", "The next leader; else the follower that lags least");
-
-    private final Membership membership;
-
-    ClusterRoutes(Membership membership) {
-        this.membership = membership;
-    }
 
     List<HttpRoute> routes() {
         return List.of(

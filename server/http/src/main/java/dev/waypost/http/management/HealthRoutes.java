@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.X509KeyManager;
 
 /** Health checks: two for orchestrators, and RabbitMQ's. Each answers 200 or 503. */
-final class HealthRoutes {
+record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners) {
     private static final String CHECKS = "/api/health/checks/";
     private static final int TIMEOUT_SECONDS = 5;
     private static final ApiField<Integer> WITHIN = ApiField.integer("within", 0, 10_000, "");
@@ -38,14 +38,6 @@ final class HealthRoutes {
             .map((word, place) -> ChronoUnit.valueOf(word.toUpperCase(Locale.ROOT)));
     private static final Map<String, String> PROTOCOL_ALIASES =
             Map.of("amqp091", "amqp", "amqp0-9-1", "amqp", "amqps", "amqp/ssl", "amqp+tls", "amqp/ssl");
-
-    private final EngineAccess engine;
-    private final Supplier<List<ListenerInfo>> listeners;
-
-    HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners) {
-        this.engine = engine;
-        this.listeners = listeners;
-    }
 
     List<HttpRoute> routes() {
         return List.of(

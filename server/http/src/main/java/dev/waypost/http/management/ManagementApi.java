@@ -10,6 +10,7 @@ import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,9 @@ public final class ManagementApi {
                         new QueueRoutes(engine, rates).routes(),
                         new BindingRoutes(engine).routes(),
                         new MessageRoutes(engine).routes(),
-                        new ClientRoutes(engine).routes())
+                        new ClientRoutes(engine).routes(),
+                        new PreparedRoutes(engine).routes(),
+                        BackupRoutes.routes(engine.context().store().checkpointer()))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -78,6 +81,13 @@ public final class ManagementApi {
             throw notFound(kind, name);
         }
         return thing;
+    }
+
+    static <T> T named(List<T> items, Function<T, String> nameOf, String kind, String name) {
+        return items.stream()
+                .filter(item -> nameOf.apply(item).equals(name))
+                .findFirst()
+                .orElseThrow(() -> notFound(kind, name));
     }
 
     static Reply deleted(boolean existed, String kind, String name) {

@@ -27,11 +27,10 @@ import dev.waypost.http.route.Reply;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 
 /** RabbitMQ's routes to publish and get messages by hand. Programs are better served by the gateway. */
-final class MessageRoutes {
+record MessageRoutes(EngineAccess engine) {
     private static final int MAX_COUNT = 1000;
     private static final int MAX_BYTES_IN_A_GET = 16 << 20;
 
@@ -60,12 +59,6 @@ final class MessageRoutes {
         REJECT_REQUEUE_TRUE,
         ACK_REQUEUE_FALSE,
         REJECT_REQUEUE_FALSE
-    }
-
-    private final EngineAccess engine;
-
-    MessageRoutes(EngineAccess engine) {
-        this.engine = engine;
     }
 
     List<HttpRoute> routes() {
@@ -137,8 +130,7 @@ final class MessageRoutes {
                                 .thenApply(done -> taken))
                         .thenApplyAsync(
                                 taken -> {
-                                    call.audit("%d taken, %s"
-                                            .formatted(taken.size(), mode.name().toLowerCase(Locale.ROOT)));
+                                    call.audit("%d taken, %s".formatted(taken.size(), Json.label(mode)));
                                     return Reply.json(Json.array(taken, got -> json(got, truncate, base64)))
                                             .serialized();
                                 },

@@ -1,7 +1,7 @@
 package dev.waypost.http.management;
 
 import static dev.waypost.http.management.ManagementApi.list;
-import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.named;
 import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
@@ -45,21 +45,13 @@ final class NodeRoutes {
                 list("/api/nodes", MONITORING, "Nodes")
                         .to(call -> completedFuture(ListQuery.answer(call.query(), shape, members()))),
                 single("/api/nodes/{name}", MONITORING, "A node")
-                        .to(call ->
-                                completedFuture(ListQuery.answerOne(call.query(), shape, member(call.path("name"))))));
+                        .to(call -> completedFuture(ListQuery.answerOne(
+                                call.query(),
+                                shape,
+                                named(members(), ClusterMember::name, "node", call.path("name"))))));
     }
 
     private List<ClusterMember> members() {
         return broker.membership().view().members();
-    }
-
-    private ClusterMember member(String name) {
-        return orNotFound(
-                members().stream()
-                        .filter(member -> member.name().equals(name))
-                        .findFirst()
-                        .orElse(null),
-                "node",
-                name);
     }
 }

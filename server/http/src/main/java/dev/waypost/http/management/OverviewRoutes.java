@@ -29,17 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** The broker as a whole: its versions and its totals. */
-final class OverviewRoutes {
-    private final EngineAccess engine;
-    private final Supplier<RateSnapshot> rates;
-    private final Supplier<List<ListenerInfo>> listeners;
-
-    OverviewRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
-        this.engine = engine;
-        this.rates = rates;
-        this.listeners = listeners;
-    }
-
+record OverviewRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
     List<HttpRoute> routes() {
         return List.of(
                 single("/api/overview", MANAGEMENT, "Versions, totals and rates")

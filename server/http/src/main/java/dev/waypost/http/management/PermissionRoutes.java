@@ -23,15 +23,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** Lists, grants and revokes users' permissions in virtual hosts. */
-final class PermissionRoutes {
+record PermissionRoutes(EngineAccess engine) {
     private static final String ONE = "/api/permissions/{vhost}/{user}";
     private static final String KIND = "permissions in that vhost for user";
-
-    private final EngineAccess engine;
-
-    PermissionRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     List<HttpRoute> routes() {
         return List.of(

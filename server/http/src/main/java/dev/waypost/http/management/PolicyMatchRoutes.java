@@ -1,6 +1,6 @@
 package dev.waypost.http.management;
 
-import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.named;
 import static dev.waypost.http.route.AccessLevel.POLICYMAKER;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -27,15 +27,9 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** Which queues and exchanges policies match, before and after they are saved. */
-final class PolicyMatchRoutes {
+record PolicyMatchRoutes(EngineAccess engine) {
     private static final Duration MATCHING_TIME = Duration.ofSeconds(2);
     private static final ApiField<NamePattern> PATTERN = PolicyJson.PATTERN.optional();
-
-    private final EngineAccess engine;
-
-    PolicyMatchRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     List<HttpRoute> routes() {
         return List.of(
@@ -101,13 +95,7 @@ final class PolicyMatchRoutes {
                     query.get(PolicyJson.PRIORITY),
                     FieldTable.EMPTY);
         }
-        return orNotFound(
-                saved.stream()
-                        .filter(policy -> policy.name().equals(name))
-                        .findAny()
-                        .orElse(null),
-                "policy",
-                name);
+        return named(saved, Policy::name, "policy", name);
     }
 
     private static BooleanSupplier hasTimeLeft() {

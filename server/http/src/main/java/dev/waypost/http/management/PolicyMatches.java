@@ -9,7 +9,6 @@ import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.http.json.Json;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -36,7 +35,7 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
             return Json.object()
                     .put("name", target.name())
                     .put("kind", target.kind() == PolicyTarget.Kind.EXCHANGE ? "exchange" : "queue")
-                    .put("outcome", outcome.name().toLowerCase(Locale.ROOT))
+                    .put("outcome", Json.label(outcome))
                     .put("policy", winner == null ? null : winner.name())
                     .put(
                             "present_policy",
@@ -81,7 +80,7 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
                 .put("name", policy.name())
                 .put("complete", complete);
         for (Outcome outcome : Outcome.values()) {
-            summary.put(outcome.name().toLowerCase(Locale.ROOT), with(outcome).count());
+            summary.put(Json.label(outcome), with(outcome).count());
         }
         summary.set("shadowed_by", namesOf(with(Outcome.SHADOWED).map(Match::winner)));
         return summary.set(

@@ -3,7 +3,7 @@ package dev.waypost.http.management;
 import static dev.waypost.http.management.ManagementApi.delete;
 import static dev.waypost.http.management.ManagementApi.deleted;
 import static dev.waypost.http.management.ManagementApi.list;
-import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.named;
 import static dev.waypost.http.management.ManagementApi.put;
 import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
@@ -22,14 +22,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
 /** Lists, saves and deletes policies. */
-final class PolicyRoutes {
+record PolicyRoutes(EngineAccess engine) {
     private static final String ONE = "/api/policies/{vhost}/{name}";
-
-    private final EngineAccess engine;
-
-    PolicyRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     List<HttpRoute> routes() {
         return List.of(
@@ -54,16 +48,8 @@ final class PolicyRoutes {
     private CompletableFuture<Reply> show(ApiCall call) {
         String name = call.path("name");
         return engine.policies(call.virtualHost()::equals)
-                .thenApply(policies -> ListQuery.answerOne(
-                        call.query(),
-                        PolicyJson.SHAPE,
-                        orNotFound(
-                                policies.stream()
-                                        .filter(policy -> policy.name().equals(name))
-                                        .findAny()
-                                        .orElse(null),
-                                "policy",
-                                name)));
+                .thenApply(policies -> named(policies, Policy::name, "policy", name))
+                .thenApply(policy -> ListQuery.answerOne(call.query(), PolicyJson.SHAPE, policy));
     }
 
     private CompletableFuture<Reply> save(ApiCall call) {

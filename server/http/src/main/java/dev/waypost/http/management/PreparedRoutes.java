@@ -1,5 +1,7 @@
 package dev.waypost.http.management;
 
+import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+
 import dev.waypost.engine.api.admin.TransactionOutcome;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.view.CheckSchedule;
@@ -9,7 +11,6 @@ import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.listing.JsonShape;
 import dev.waypost.http.listing.ListQuery;
-import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
@@ -19,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Lists the open two-phase transactions that a user may decide, and commits them or rolls them back. */
-public final class PreparedRoutes {
+public record PreparedRoutes(EngineAccess engine) {
     private static final String PATH = "/api/prepared";
     /** The id is in the body, because a path cannot carry every id. */
     private static final ApiField<String> ID =
@@ -45,27 +46,18 @@ public final class PreparedRoutes {
                             ? Json.time(open.checkSchedule().dueAtMillis())
                             : null);
 
-    private final EngineAccess engine;
-
-    public PreparedRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
-
     public List<HttpRoute> routes() {
         return List.of(
-                HttpRoute.get(PATH, AccessLevel.MANAGEMENT, "The open two-phase transactions that the user may decide")
+                HttpRoute.get(PATH, MANAGEMENT, "The open two-phase transactions that the user may decide")
                         .query(ListQuery.PARAMETERS)
                         .to(call -> list(call, call.caller().virtualHosts())),
-                HttpRoute.get(PATH + "/{vhost}", AccessLevel.MANAGEMENT, "Those of one virtual host, the oldest first")
+                HttpRoute.get(PATH + "/{vhost}", MANAGEMENT, "Those of one virtual host, the oldest first")
                         .query(ListQuery.PARAMETERS)
                         .to(call -> list(call, Set.of(call.virtualHost()))),
-                HttpRoute.post(PATH + "/{vhost}/commit", AccessLevel.MANAGEMENT, "Routes the messages of a transaction")
+                HttpRoute.post(PATH + "/{vhost}/commit", MANAGEMENT, "Routes the messages of a transaction")
                         .json(ID)
                         .to(call -> decide(call, TransactionOutcome.COMMITTED)),
-                HttpRoute.post(
-                                PATH + "/{vhost}/rollback",
-                                AccessLevel.MANAGEMENT,
-                                "Drops the messages of a transaction")
+                HttpRoute.post(PATH + "/{vhost}/rollback", MANAGEMENT, "Drops the messages of a transaction")
                         .json(ID)
                         .to(call -> decide(call, TransactionOutcome.ROLLED_BACK)));
     }

@@ -28,15 +28,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
 /** Lists, saves and deletes users. */
-final class UserRoutes {
+record UserRoutes(EngineAccess engine) {
     private static final ApiField<List<String>> USERS =
             ApiField.shortText("users", "Their names").list(1000).required();
-
-    private final EngineAccess engine;
-
-    UserRoutes(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     List<HttpRoute> routes() {
         return List.of(

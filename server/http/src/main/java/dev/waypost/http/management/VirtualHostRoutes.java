@@ -4,13 +4,14 @@ import static dev.waypost.http.management.ManagementApi.delete;
 import static dev.waypost.http.management.ManagementApi.deleted;
 import static dev.waypost.http.management.ManagementApi.leader;
 import static dev.waypost.http.management.ManagementApi.list;
-import static dev.waypost.http.management.ManagementApi.orNotFound;
+import static dev.waypost.http.management.ManagementApi.named;
 import static dev.waypost.http.management.ManagementApi.put;
 import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.BadInput;
@@ -39,17 +40,13 @@ final class VirtualHostRoutes {
     VirtualHostRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
         this.engine = engine;
         shape = MessageTotals.SHAPE
-                .text("name", totals -> totals.hosts().get(0).name())
-                .text("description", totals -> totals.hosts().get(0).metadata().description())
-                .json(
-                        "tags",
-                        totals -> Json.texts(totals.hosts().get(0).metadata().tags()))
+                .text("name", totals -> host(totals).name())
+                .text("description", totals -> host(totals).metadata().description())
+                .json("tags", totals -> Json.texts(host(totals).metadata().tags()))
                 .json(
                         "default_queue_type",
-                        totals -> HostDefinition.metadata(totals.hosts().get(0)).get("default_queue_type"))
-                .json(
-                        "metadata",
-                        totals -> HostDefinition.metadata(totals.hosts().get(0)))
+                        totals -> HostDefinition.metadata(host(totals)).get("default_queue_type"))
+                .json("metadata", totals -> HostDefinition.metadata(host(totals)))
                 .flag("tracing", totals -> false)
                 .json("cluster_state", totals -> Json.object().put(leader(engine), "running"))
                 .json("message_stats", totals -> MessageStats.of(totals.hosts(), rates.get()));
@@ -62,11 +59,9 @@ final class VirtualHostRoutes {
                                 .thenApply(hosts -> ListQuery.answer(call.query(), shape, hosts))),
                 single("/api/vhosts/{vhost}", ADMINISTRATOR, "A virtual host")
                         .to(call -> totals(call.virtualHost()::equals)
-                                .thenApply(hosts -> ListQuery.answerOne(
-                                        call.query(),
-                                        shape,
-                                        orNotFound(
-                                                hosts.isEmpty() ? null : hosts.get(0), "vhost", call.virtualHost())))),
+                                .thenApply(hosts ->
+                                        named(hosts, totals -> host(totals).name(), "vhost", call.virtualHost()))
+                                .thenApply(host -> ListQuery.answerOne(call.query(), shape, host))),
                 put(
                                 "/api/vhosts/{vhost}",
                                 ADMINISTRATOR,
@@ -77,6 +72,11 @@ final class VirtualHostRoutes {
                 delete("/api/vhosts/{vhost}", ADMINISTRATOR, "Deletes a virtual host and all that it holds")
                         .query(ManagementApi.IF_AT_MOST)
                         .to(this::remove));
+    }
+
+    /** Each of the totals here is of one virtual host. */
+    private static HostView host(MessageTotals totals) {
+        return totals.hosts().get(0);
     }
 
     private CompletableFuture<List<MessageTotals>> totals(Predicate<String> which) {

@@ -45,7 +45,7 @@ public final class MetricsRoute {
     private CompletableFuture<MetricsSnapshot> scrape() {
         CompletableFuture<List<QueueView>> queues = engine.queues(host -> true);
         CompletableFuture<List<ExchangeView>> exchanges = engine.exchanges(host -> true);
-        CompletableFuture<EngineCounts> whole = engine.ask(admin -> {
+        CompletableFuture<EngineCounts> counts = engine.ask(admin -> {
             List<HostView> hosts = admin.views().hosts();
             return new EngineCounts(
                     admin.views().connections(),
@@ -54,8 +54,8 @@ public final class MetricsRoute {
                     admin.alarms().all(),
                     admin.hosts().memoryUsage());
         });
-        return CompletableFuture.allOf(queues, exchanges, whole)
-                .thenApply(all -> assemble(queues.join(), exchanges.join(), whole.join()));
+        return CompletableFuture.allOf(queues, exchanges, counts)
+                .thenApply(all -> assemble(queues.join(), exchanges.join(), counts.join()));
     }
 
     private MetricsSnapshot assemble(List<QueueView> queues, List<ExchangeView> exchanges, EngineCounts counts) {
@@ -85,8 +85,9 @@ public final class MetricsRoute {
                 counts.totals(),
                 counts.hosts(),
                 counts.alarms(),
-                new MetricsSnapshot.Disk(
-                        broker.freeDiskBytes(), broker.settings().minFreeDiskBytes(), broker.hasDiskAlarm()),
+                broker.freeDiskBytes(),
+                broker.settings().minFreeDiskBytes(),
+                broker.hasDiskAlarm(),
                 broker.budgets(),
                 counts.stateMemory(),
                 broker.membership().view());

@@ -29,11 +29,12 @@ record MetricsSnapshot(
         Map<Counter, Long> totals,
         List<HostView> hosts,
         List<Alarm> alarms,
-        Disk disk,
+        long freeDiskBytes,
+        long minFreeDiskBytes,
+        boolean hasDiskAlarm,
         ClientBudgets budgets,
         StateMemoryView stateMemory,
         ClusterView cluster) {
-    record Disk(long freeBytes, long minFreeBytes, boolean hasAlarm) {}
 
     long total(Counter counter) {
         return totals.getOrDefault(counter, 0L);

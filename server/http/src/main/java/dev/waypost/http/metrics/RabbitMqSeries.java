@@ -42,15 +42,13 @@ final class RabbitMqSeries {
         out.gauge(
                 "rabbitmq_disk_space_available_bytes",
                 "Free space on the data folder's disk",
-                snapshot.disk().freeBytes());
+                snapshot.freeDiskBytes());
         out.gauge(
-                "rabbitmq_disk_space_available_limit_bytes",
-                "The setting min-free-disk",
-                snapshot.disk().minFreeBytes());
+                "rabbitmq_disk_space_available_limit_bytes", "The setting min-free-disk", snapshot.minFreeDiskBytes());
         out.gauge(
                 "rabbitmq_alarms_free_disk_space_watermark",
                 "1 while publishers are blocked",
-                snapshot.disk().hasAlarm() ? 1 : 0);
+                snapshot.hasDiskAlarm() ? 1 : 0);
         out.gauge(
                 "rabbitmq_connections",
                 "Open connections",

@@ -68,18 +68,9 @@ final class WaypostSeries {
 
     private static void writeBroker(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
         out.info("waypost_build", "The broker's version", "version", Version.CURRENT);
-        out.gauge(
-                "waypost_disk_free_bytes",
-                "Free space on the data folder's disk",
-                snapshot.disk().freeBytes());
-        out.gauge(
-                "waypost_disk_free_limit_bytes",
-                "The setting min-free-disk",
-                snapshot.disk().minFreeBytes());
-        out.gauge(
-                "waypost_disk_alarm",
-                "1 while publishers are blocked",
-                snapshot.disk().hasAlarm() ? 1 : 0);
+        out.gauge("waypost_disk_free_bytes", "Free space on the data folder's disk", snapshot.freeDiskBytes());
+        out.gauge("waypost_disk_free_limit_bytes", "The setting min-free-disk", snapshot.minFreeDiskBytes());
+        out.gauge("waypost_disk_alarm", "1 while publishers are blocked", snapshot.hasDiskAlarm() ? 1 : 0);
         out.gauge(
                 "waypost_alarms",
                 "How many alarms of this kind are raised",
@@ -89,14 +80,12 @@ final class WaypostSeries {
                 kind -> snapshot.alarms().stream()
                         .filter(alarm -> alarm.kind() == kind)
                         .count());
+        Runtime jvm = Runtime.getRuntime();
         out.gauge(
                 "waypost_heap_used_bytes",
                 "The JVM's heap in use, garbage included",
-                Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
-        out.gauge(
-                "waypost_heap_max_bytes",
-                "The most that it can grow to",
-                Runtime.getRuntime().maxMemory());
+                jvm.totalMemory() - jvm.freeMemory());
+        out.gauge("waypost_heap_max_bytes", "The most that it can grow to", jvm.maxMemory());
         out.gauge(
                 "waypost_connections",
                 "Open connections",

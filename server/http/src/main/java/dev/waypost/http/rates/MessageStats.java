@@ -51,14 +51,14 @@ public final class MessageStats {
         return Math.rint(value * 10) / 10;
     }
 
-    private static ObjectNode json(List<Stat> stats, List<MessageCounters> tallies, List<CounterDelta> deltas) {
+    private static ObjectNode json(List<Stat> stats, List<MessageCounters> counterSets, List<CounterDelta> deltas) {
         ObjectNode json = Json.object();
         for (Stat stat : stats) {
             long total = 0;
             double rate = 0;
             for (Counter counter : stat.counts()) {
-                for (int i = 0; i < tallies.size(); i++) {
-                    total += tallies.get(i).of(counter);
+                for (int i = 0; i < counterSets.size(); i++) {
+                    total += counterSets.get(i).of(counter);
                     rate += deltas.get(i).perSecond(counter);
                 }
             }

@@ -20,7 +20,7 @@ public final class RateSnapshot {
     private static final long RECENT_MILLIS = Duration.ofMinutes(10).toMillis();
 
     private final long atMillis;
-    private final Map<Key, MessageCounters> tallies;
+    private final Map<Key, MessageCounters> countersByKey;
     private final Map<Key, CounterDelta> deltas;
     private final List<ChartSample> samples;
     private final BacklogTrends trends;
@@ -40,13 +40,13 @@ public final class RateSnapshot {
 
     private RateSnapshot(
             long atMillis,
-            Map<Key, MessageCounters> tallies,
+            Map<Key, MessageCounters> countersByKey,
             Map<Key, CounterDelta> deltas,
             List<ChartSample> samples,
             BacklogTrends trends,
             Map<Key, UnroutableRun> runs) {
         this.atMillis = atMillis;
-        this.tallies = tallies;
+        this.countersByKey = countersByKey;
         this.deltas = deltas;
         this.samples = samples;
         this.trends = trends;
@@ -76,7 +76,9 @@ public final class RateSnapshot {
         UnroutableRun run = runs.get(keyOf(exchange));
         long before = run != null
                 ? run.countBefore()
-                : tallies.getOrDefault(keyOf(exchange), CounterDelta.NOTHING).unroutable();
+                : countersByKey
+                        .getOrDefault(keyOf(exchange), CounterDelta.NOTHING)
+                        .unroutable();
         // An exchange that was declared anew counts from 0.
         return total < before ? total : total - before;
     }
@@ -97,7 +99,7 @@ public final class RateSnapshot {
         }
         Map<Key, CounterDelta> changed = new HashMap<>();
         now.forEach((key, after) -> {
-            MessageCounters before = tallies.getOrDefault(key, CounterDelta.NOTHING);
+            MessageCounters before = countersByKey.getOrDefault(key, CounterDelta.NOTHING);
             if (sum(after) > sum(before)) {
                 changed.put(key, new CounterDelta(before, after, nowMillis - atMillis));
             }
@@ -129,7 +131,7 @@ public final class RateSnapshot {
             Key key = keyOf(exchange);
             UnroutableRun run = runs.get(key);
             long total = exchange.counters().unroutable();
-            if (total != tallies.getOrDefault(key, CounterDelta.NOTHING).unroutable()) {
+            if (total != countersByKey.getOrDefault(key, CounterDelta.NOTHING).unroutable()) {
                 next.put(key, new UnroutableRun(total - recentUnroutable(exchange), nowMillis));
             } else if (run != null && nowMillis - run.lastAtMillis() < RECENT_MILLIS) {
                 next.put(key, run);

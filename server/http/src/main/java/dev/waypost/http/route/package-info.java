@@ -1,5 +1,5 @@
 /**
- * What a route is: who may call it, what it takes, its handler, and its replies and errors.
+ * What a route is: who may call it, what it takes, its handler, its replies and errors, and its OpenAPI reference.
  * Nothing here knows the HTTP server, so a handler is a plain function from a call to a reply.
  */
 @NullMarked

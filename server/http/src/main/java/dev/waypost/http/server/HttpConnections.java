@@ -21,13 +21,13 @@ final class HttpConnections {
 
     private final Vertx vertx;
     private final WebLimits limits;
-    private final HttpPlugin.@Nullable ProxiedAddressLookup proxiedAddressLookup;
+    private final HttpPlugin.@Nullable ProxiedAddressLookup proxied;
     private final Map<HttpConnection, Long> timers = new HashMap<>();
     private final Map<HttpConnection, InetSocketAddress> clients = new HashMap<>();
 
-    HttpConnections(Vertx vertx, WebLimits limits, HttpPlugin.@Nullable ProxiedAddressLookup proxiedAddressLookup) {
+    HttpConnections(Vertx vertx, WebLimits limits, HttpPlugin.@Nullable ProxiedAddressLookup proxied) {
         this.vertx = vertx;
-        this.proxiedAddressLookup = proxiedAddressLookup;
+        this.proxied = proxied;
         this.limits = limits;
     }
 
@@ -35,9 +35,9 @@ final class HttpConnections {
         connection.exceptionHandler(HttpConnections::logFailure);
         SocketAddress remote = connection.remoteAddress();
         InetSocketAddress from = new InetSocketAddress(remote.hostAddress(), remote.port());
-        InetSocketAddress client = proxiedAddressLookup == null
+        InetSocketAddress client = proxied == null
                 ? from
-                : proxiedAddressLookup.clientOf(from, connection.localAddress().port());
+                : proxied.clientOf(from, connection.localAddress().port());
         if (client == null) {
             connection.close();
             return;

@@ -34,13 +34,13 @@ public final class WebServer {
             WebThreads threads,
             WebLimits limits,
             Authorizer authorizer,
-            HttpPlugin.@Nullable ProxiedAddressLookup proxiedAddressLookup) {
-        this.isPrivate = proxiedAddressLookup != null;
+            HttpPlugin.@Nullable ProxiedAddressLookup proxied) {
+        this.isPrivate = proxied != null;
         server = new ServerContext(
                 threads,
                 limits,
                 authorizer,
-                new HttpConnections(threads.vertx(), limits, proxiedAddressLookup),
+                new HttpConnections(threads.vertx(), limits, proxied),
                 new FairShareSlots(limits.maxStreams()));
     }
 
@@ -53,10 +53,6 @@ public final class WebServer {
             FairShareSlots streams) {}
 
     /** Returns the address with the port that was picked, if 0 was asked for. */
-    public InetSocketAddress listen(InetSocketAddress address, List<HttpRoute> routes) throws IOException {
-        return listen(address, null, routes);
-    }
-
     public InetSocketAddress listen(InetSocketAddress address, @Nullable TlsSettings tls, List<HttpRoute> routes)
             throws IOException {
         return isPrivate

@@ -57,13 +57,8 @@ public final class WebhookJson {
         return settings.webhookDestinations().stream().anyMatch(entry -> entry.allows(destination));
     }
 
-    /** Returns whether the webhook is new. */
-    public static boolean save(Webhook webhook, AdminApi admin) {
-        return save(webhook, null, admin);
-    }
-
     /** With no overlap given, the replaced secret signs for one more day, and older secrets keep their expiry. */
-    static boolean save(Webhook webhook, @Nullable Long overlapMillis, AdminApi admin) {
+    public static boolean save(Webhook webhook, @Nullable Long overlapMillis, AdminApi admin) {
         String problem = WebhookSupervisor.queueProblem(webhook, admin);
         if (problem != null) {
             throw Refusal.preconditionFailed(ResourceName.queue(webhook.queue(), webhook.host()) + " " + problem);

@@ -15,7 +15,6 @@ import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -23,16 +22,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Administrators' routes for webhooks. None of them returns a secret. */
-public final class WebhookRoutes {
+public record WebhookRoutes(EngineAccess engine, WebhookSupervisor supervisor) {
     private static final String ONE = "/api/webhooks/{vhost}/{name}";
-
-    private final EngineAccess engine;
-    private final WebhookSupervisor supervisor;
-
-    public WebhookRoutes(EngineAccess engine, WebhookSupervisor supervisor) {
-        this.engine = engine;
-        this.supervisor = supervisor;
-    }
 
     public List<HttpRoute> routes() {
         return List.of(
@@ -108,12 +99,9 @@ public final class WebhookRoutes {
     }
 
     private CompletableFuture<JsonNode> find(Predicate<Webhook> wanted) {
-        return engine.ask(admin -> admin.webhooks().all()).thenApply(all -> {
+        return engine.webhooks(wanted).thenApply(found -> {
             Map<WebhookSupervisor.Id, WebhookStatus> statuses = supervisor.statuses();
-            List<Webhook> found = all.stream()
-                    .filter(wanted)
-                    .sorted(Comparator.comparing(Webhook::host).thenComparing(Webhook::name))
-                    .toList();
+
             return Json.array(
                     found,
                     webhook -> json(

@@ -76,7 +76,7 @@ final class TrafficClient {
         return channel.messageCount(queue);
     }
 
-    private void settle(String queue, String verdict, Map<String, Object> details) throws Exception {
+    private void settle(String queue, String controlKey, Map<String, Object> details) throws Exception {
         BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
         channel.basicQos(1);
         channel.basicConsume(
@@ -91,6 +91,6 @@ final class TrafficClient {
         Map<String, Object> headers = new HashMap<>(details);
         headers.put("x-receipt", deliveries.take().getProperties().getHeaders().get("x-receipt"));
         channel.basicCancel("worker");
-        publish("waypost.control", verdict, message(null).headers(headers), new byte[0]);
+        publish("waypost.control", controlKey, message(null).headers(headers), new byte[0]);
     }
 }

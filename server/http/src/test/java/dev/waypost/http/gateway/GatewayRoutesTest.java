@@ -367,9 +367,9 @@ class GatewayRoutesTest {
         return messages.findValuesAsText("receipt");
     }
 
-    private JsonNode settle(String verdict, JsonNode messages) {
+    private JsonNode settle(String action, JsonNode messages) {
         return broker.api()
-                .post(ORDERS + verdict, Map.of("receipts", receipts(messages)))
+                .post(ORDERS + action, Map.of("receipts", receipts(messages)))
                 .json();
     }
 

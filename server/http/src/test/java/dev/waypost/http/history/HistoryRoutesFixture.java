@@ -69,7 +69,7 @@ abstract class HistoryRoutesFixture {
     }
 
     /** Consumes one message under a tag, and settles it through the control exchange with an error. */
-    void failWith(String queue, String verdict, String error) throws Exception {
+    void failWith(String queue, String controlKey, String error) throws Exception {
         BlockingQueue<Delivery> deliveries = new LinkedBlockingQueue<>();
         channel().basicQos(1);
         channel()
@@ -86,7 +86,7 @@ abstract class HistoryRoutesFixture {
         channel().basicCancel("worker");
         publish(
                 "waypost.control",
-                verdict,
+                controlKey,
                 new BasicProperties.Builder().headers(Map.of("x-receipt", receipt, "x-error", error)),
                 new byte[0]);
     }

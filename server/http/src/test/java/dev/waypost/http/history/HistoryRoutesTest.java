@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waypost.history.trace.MessageState;
 import dev.waypost.http.fixture.TestApiClient;
+import dev.waypost.http.json.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -99,7 +100,7 @@ class HistoryRoutesTest extends HistoryRoutesFixture {
         await().until(() -> stateOf("undecided").equals("undecided"));
 
         for (MessageState state : MessageState.values()) {
-            String word = TraceJson.label(state);
+            String word = Json.label(state);
             assertThat(stateOf(word)).isEqualTo(word);
             assertThat(ids("state=" + word))
                     .as(word)

@@ -317,7 +317,7 @@ class WebServerTest {
     private TestApiClient serve(WebLimits limits) throws IOException {
         threads.acceptWithin(new ClientBudgets(memory, descriptors));
         port = new WebServer(threads, limits, Authorizer.NO_LOGIN, null)
-                .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), routes)
+                .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, routes)
                 .getPort();
         return TestApiClient.at(URI.create("http://127.0.0.1:" + port));
     }
