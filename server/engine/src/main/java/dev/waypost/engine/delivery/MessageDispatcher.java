@@ -93,8 +93,8 @@ public final class MessageDispatcher {
     }
 
     /**
-     * Answers a get from a queue whose head is ready, and not blocked unless it cannot be parked. Null if the get has to be retried, for example
-     * while the message is being read from disk.
+     * Answers a get from a queue whose head is ready, and not blocked unless it cannot be parked. Null if the get has
+     * to be retried, for example while the message is being read from disk.
      */
     @Nullable
     Event get(Channel channel, Queue queue, boolean autoAck) {

@@ -9,9 +9,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs work that may be too long for one turn, a step at a time. The request that started a job is answered once the job
- * has ended, and its connection's later requests wait as long. A job is not durable: each step must leave a state from
- * which a restart can go on.
+ * Runs work that may be too long for one turn, a step at a time. The request that started a job is answered once the
+ * job has ended, and its connection's later requests wait as long. A job is not durable: each step must leave a state
+ * from which a restart can go on.
  */
 public final class JobScheduler {
     private final WorkBudget budget;

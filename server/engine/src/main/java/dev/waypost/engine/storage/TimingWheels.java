@@ -5,8 +5,8 @@ import dev.waypost.engine.runtime.EngineClock;
 import java.util.stream.Stream;
 
 /**
- * The timers of one purpose, in a {@link TimingWheel} for each virtual host. Wheels take turns, so a host's burst of timers, or
- * its wait for the disk, holds up no other host.
+ * The timers of one purpose, in a {@link TimingWheel} for each virtual host. Wheels take turns, so a host's
+ * burst of timers, or its wait for the disk, holds up no other host.
  */
 public final class TimingWheels {
     /** Data folders of release 0.1 have the timers of all hosts in this wheel. */

@@ -19,8 +19,8 @@ import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
- * The one total of memory for work in progress, {@code max-work-memory}, with an {@link MemoryAccount} for each client. Usable
- * from any thread. As it fills:
+ * The one total of memory for work in progress, {@code max-work-memory}, with an {@link MemoryAccount} for each
+ * client. Usable from any thread. As it fills:
  *
  * <ol>
  *   <li>Each client's windows narrow.

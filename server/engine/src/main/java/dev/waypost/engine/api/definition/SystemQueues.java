@@ -23,8 +23,8 @@ public final class SystemQueues {
     }
 
     /**
-     * Whether an existing queue can serve as this system queue. A client's temporary queue of that name cannot: it would
-     * show the messages to that client, and take them with it.
+     * Whether an existing queue can serve as this system queue. A client's temporary queue of that name cannot: it
+     * would show the messages to that client, and take them with it.
      */
     public static boolean canServeAs(QueueDeclaration existing, QueueDeclaration wanted) {
         return wanted.exclusive()

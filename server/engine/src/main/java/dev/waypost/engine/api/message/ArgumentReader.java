@@ -46,7 +46,9 @@ public final class ArgumentReader {
         return new ArgumentReader(table, name -> "key '%s' for %s".formatted(name.replaceFirst("^x-", ""), policy));
     }
 
-    /** A message's headers, of which a wrong value is refused by name. Clients send null for a value that is not set. */
+    /**
+     * A message's headers, of which a wrong value is refused by name. Clients send null for a value that is not set.
+     */
     public static ArgumentReader ofHeaders(FieldTable headers) {
         return new ArgumentReader(headers, name -> "header '" + name + "'", true);
     }

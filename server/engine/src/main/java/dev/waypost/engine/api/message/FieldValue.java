@@ -190,7 +190,10 @@ public final class FieldValue {
         return Arrays.hashCode(content);
     }
 
-    /** The same for single values that {@link #matches match}. Consistent hashing depends on it, so it must not change. */
+    /**
+     * The same for single values that {@link #matches match}. Consistent hashing depends on it, so it must
+     * not change.
+     */
     @Override
     public String toString() {
         BigDecimal number = number();

@@ -74,7 +74,10 @@ public final class DelayedMessages {
         return delay(message, messageStore.append(message), delay);
     }
 
-    /** Delays a message that is already stored with its {@link MessageAnnotations.PendingRoute}. Its body is not needed. */
+    /**
+     * Delays a message that is already stored with its {@link MessageAnnotations.PendingRoute}. Its body is
+     * not needed.
+     */
     public HeldMessage delay(Message message, IndexEntry stored, Delay delay) {
         MessageAnnotations.PendingRoute pendingRoute = pendingRouteOf(message);
         IdHash id = Delay.idOf(message);
