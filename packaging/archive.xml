@@ -28,6 +28,21 @@
       <fileMode>0755</fileMode>
     </file>
   </files>
+  <!-- For the bus's commands, which find their other libraries in waypost.jar. -->
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <outputFileNameMapping>${artifact.artifactId}.jar</outputFileNameMapping>
+      <useProjectArtifact>false</useProjectArtifact>
+      <useStrictFiltering>true</useStrictFiltering>
+      <includes>
+        <include>dev.waypost:waypost-bus</include>
+        <include>net.sf.jopt-simple:jopt-simple</include>
+        <include>org.postgresql:postgresql</include>
+      </includes>
+      <fileMode>0644</fileMode>
+    </dependencySet>
+  </dependencySets>
   <fileSets>
     <fileSet>
       <outputDirectory/>

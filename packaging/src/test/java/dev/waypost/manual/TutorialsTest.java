@@ -117,6 +117,32 @@ class TutorialsTest {
                         assertThat(Path.of("../examples", source)).content().containsIgnoringWhitespaces(listing));
     }
 
+    @Test
+    void theBussCommandsRunOnceTheDatabasesDriverIsInLib() throws Exception {
+        Files.copy(
+                Path.of(org.h2.Driver.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI()),
+                home.resolve("lib/h2.jar"));
+        String main = "\"$JAVA_HOME/bin/java\" -cp 'lib/*' dev.waypost.bus.Main ";
+        String database = " --database \"jdbc:h2:mem:shop;INIT=runscript from 'tables.sql'\"";
+
+        run(main + "schema --dialect h2 > tables.sql");
+        assertThat(run(main + "topics --move orders --to east-1" + database)).isEqualTo("orders\teast-1\n");
+
+        Path log = home.resolve("relay.log");
+        Process relay = start("exec " + main + "relay --broker " + amqpUri + database, log);
+        try {
+            await().atMost(TIMEOUT_SECONDS, SECONDS)
+                    .untilAsserted(
+                            () -> assertThat(log).content().contains("is connected to Waypost", "relay is watching"));
+        } finally {
+            relay.destroyForcibly().waitFor();
+        }
+    }
+
     /** In the manual, "…" stands for a word that differs between runs, as do the widths of columns. */
     private static String withWildcards(String output) {
         return Pattern.quote(output).replace("…", "\\E\\S+\\Q").replaceAll(" +", "\\\\E +\\\\Q");
