@@ -28,6 +28,11 @@ import org.jspecify.annotations.Nullable;
 public final class PageFiles implements AutoCloseable {
     static final int SLOTS_PER_FILE = 1024;
 
+    /** The journal's fsync waits behind the pages', so pages are synced in small amounts, not all at a checkpoint. */
+    private static final int MAX_UNSYNCED_BYTES = 1 << 20;
+    /** However little a write holds, the file system has a block to flush. */
+    private static final int BLOCK_BYTES = 4096;
+
     private static final Pattern FILE_NAME = Pattern.compile("index-(\\d{6})\\.pages");
 
     private final Disk disk;
@@ -36,6 +41,7 @@ public final class PageFiles implements AutoCloseable {
     private final DamageLog damage;
     private final Set<Page> beyondRepair = ConcurrentHashMap.newKeySet();
     private volatile boolean needsRepair;
+    private int unsyncedBytes;
 
     public PageFiles(Disk disk, DamageLog damage) {
         this.damage = damage;
@@ -70,6 +76,11 @@ public final class PageFiles implements AutoCloseable {
         int number = range.slot() / SLOTS_PER_FILE;
         files.computeIfAbsent(number, this::create).write(position(range), bytes.flip());
         unsynced.add(number);
+        unsyncedBytes += BLOCK_BYTES + bytes.limit();
+        if (unsyncedBytes >= MAX_UNSYNCED_BYTES) {
+            unsyncedBytes = 0;
+            sync();
+        }
     }
 
     /** Reads a page whose slot may have been reused, so a bad checksum throws but is not reported as damage. */
@@ -140,7 +151,8 @@ public final class PageFiles implements AutoCloseable {
         return files.keySet().stream().sorted().map(PageFiles::fileName).toList();
     }
 
-    public void sync() {
+    /** Synchronized, so that a checkpoint waits for an fsync that the writing thread has begun. */
+    public synchronized void sync() {
         for (int number : List.copyOf(unsynced)) {
             unsynced.remove(number);
             requireNonNull(files.get(number)).sync();
@@ -212,7 +224,11 @@ public final class PageFiles implements AutoCloseable {
     }
 
     private static int checksum(ByteBuffer bytes, int at, PageRange<?> range, long offset) {
-        return Checksum.of(seed(range, offset), bytes.slice(at, range.layout().sizeBytes()));
+        return Checksum.of(
+                seed(range, offset),
+                bytes.array(),
+                bytes.arrayOffset() + at,
+                range.layout().sizeBytes());
     }
 
     /** Seeds an element's checksum with its index and offset, so that stale bytes in a reused slot fail the check. */

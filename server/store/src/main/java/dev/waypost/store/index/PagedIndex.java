@@ -37,6 +37,9 @@ public final class PagedIndex<E> {
     /** The offset of an entry that is damaged beyond repair. */
     private long lostOffset = -1;
 
+    /** How many entries count against the budget of all indexes. */
+    private int countedEntries;
+
     private boolean resident;
     private boolean loading;
     private boolean readerIsWaiting;
@@ -67,7 +70,7 @@ public final class PagedIndex<E> {
     public void append(E entry) {
         back.addLast(entry);
         tail++;
-        countResident(1);
+        recount();
         if (back.size() >= Math.min(MAX_BACK_ENTRIES, pager.residentBudget())) {
             spill();
         }
@@ -108,11 +111,10 @@ public final class PagedIndex<E> {
             throw new IllegalStateException("index " + id + " is empty at offset " + head);
         }
         boolean written = head < writtenEnd();
-        if ((written ? front : back).pollFirst() != null) {
-            pager.countResident(-1);
-        }
+        (written ? front : back).pollFirst();
         head++;
         evictedFirst = null;
+        recount();
         if (written && (head == writtenEnd() || head % perPage == 0)) {
             pager.slots().free(slots.removeAt(0));
         }
@@ -145,7 +147,7 @@ public final class PagedIndex<E> {
         List<E> unwritten = layout.readAll(state.unwritten());
         back.addAll(unwritten);
         tail += unwritten.size();
-        countResident(unwritten.size());
+        recount();
     }
 
     /** Writes a long back to pages. A deque never shrinks, so those that hold little are replaced with small ones. */
@@ -159,9 +161,9 @@ public final class PagedIndex<E> {
         }
     }
 
-    /** Marks the index as not resident if it has no entry in memory, and returns whether it did. */
+    /** Marks the index as not resident if it has no entry to evict, and returns whether it did. */
     boolean evictIfEmpty() {
-        resident = !front.isEmpty() || !back.isEmpty();
+        resident = countedEntries > 0;
         return !resident;
     }
 
@@ -182,10 +184,9 @@ public final class PagedIndex<E> {
         }
         if (frontEnd() == first && front.size() < MAX_BACK_ENTRIES) {
             front.addAll(entries);
-        } else {
-            pager.countResident(-entries.size());
         }
         back = new ArrayDeque<>(0);
+        recount();
     }
 
     void evict() {
@@ -206,11 +207,11 @@ public final class PagedIndex<E> {
     }
 
     private void dropFromMemory() {
-        pager.countResident(-front.size() - back.size());
         pager.removeResident(this);
         resident = false;
         front = new ArrayDeque<>(0);
         back = new ArrayDeque<>(0);
+        recount();
     }
 
     private void loadAfterFront() {
@@ -222,7 +223,7 @@ public final class PagedIndex<E> {
             boolean isDamaged = isWanted && entries.size() < range.count();
             if (isWanted) {
                 front.addAll(entries);
-                countResident(entries.size());
+                recount();
             }
             if (isDamaged && !isFinal) {
                 pager.afterRepair(this::loaded);
@@ -241,9 +242,12 @@ public final class PagedIndex<E> {
         }
     }
 
-    private void countResident(int entries) {
-        pager.countResident(entries);
-        if (!resident) {
+    /** An eviction keeps the first entry, so that entry is not counted, and an index of one entry is never evicted. */
+    private void recount() {
+        int entries = Math.max(0, front.size() + back.size() - (evictedFirst == null ? 1 : 0));
+        pager.countResident(entries - countedEntries);
+        countedEntries = entries;
+        if (entries > 0 && !resident) {
             resident = true;
             pager.addResident(this);
         }

@@ -1,8 +1,10 @@
 package dev.waypost.store.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import dev.waypost.store.TestStore;
+import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -74,6 +76,43 @@ class PagedIndexTest {
         store.checkpoint(List.of());
 
         assertThat(store.files(".pages")).isEmpty();
+    }
+
+    @Test
+    void indexesOfOneEntryAreNotEvictedHoweverManyThereAre() {
+        TestStore store = new TestStore(TestStore.ALL_HISTORY, 1);
+        IndexPager pager = store.store().pager();
+        IndexEntry entry = new IndexEntry(1, 1, 1, false, false, 0, 0, IndexEntry.NO_KEY);
+        List<PagedIndex<IndexEntry>> indexes = IntStream.rangeClosed(0, pager.residentBudget())
+                .mapToObj(i -> pager.newIndex(2 + i, IndexEntry.LAYOUT, () -> {}))
+                .toList();
+
+        indexes.forEach(index -> index.append(entry));
+        pager.evictToBudget();
+        store.runUntilIdle();
+        assertThat(store.files(".pages")).isEmpty();
+
+        indexes.forEach(index -> index.append(entry));
+        pager.evictToBudget();
+        store.runUntilIdle();
+        assertThat(store.files(".pages")).isNotEmpty();
+    }
+
+    @Test
+    void pagesAreSyncedAMegabyteAtATimeWithoutWaitingForACheckpoint() {
+        TestStore store = new TestStore(TestStore.ALL_HISTORY, 1);
+        AtomicInteger syncs = new AtomicInteger();
+        store.disk().observe((access, name) -> {
+            if (access == SimulatedDisk.Access.SYNC && name.endsWith(".pages")) {
+                syncs.incrementAndGet();
+            }
+        });
+
+        IntStream.range(0, (4 << 20) / PageRange.storedBytes(IndexEntry.LAYOUT))
+                .forEach(i -> store.index().append(new IndexEntry(1, 1, 1, false, false, 0, 0, IndexEntry.NO_KEY)));
+        store.runUntilIdle();
+
+        assertThat(syncs).hasValueBetween(3, 8);
     }
 
     @Test
