@@ -9,8 +9,8 @@ import java.util.function.LongSupplier;
  * is one request's or one queue's share of a turn. Work is measured in bytes of journal; work that records
  * nothing is charged with {@link #spend}.
  *
- * <p>Rounds and turns also have a time limit, which bounds work that is not counted. A slice has none, so
- * the effects of a small request are complete before the next request, however busy the machine is.
+ * <p>All three also have a time limit, which bounds work that is not counted or runs slowly. A slice has it only after
+ * its first 16 KiB, so the effects of a small request are complete before the next request, however busy the machine is.
  */
 public final class WorkBudget {
     /** About the size of a fact. */
@@ -18,7 +18,8 @@ public final class WorkBudget {
 
     private static final int ROUND_BYTES = 512 << 10;
     private static final int TURN_BYTES = 128 << 10;
-    private static final int SLICE_BYTES = 128 << 10;
+    private static final int MIN_SLICE_BYTES = 16 << 10;
+    private static final int MAX_SLICE_BYTES = 128 << 10;
     private static final long ROUND_NANOS = 8_000_000;
     private static final long TURN_NANOS = 2_000_000;
 
@@ -27,7 +28,7 @@ public final class WorkBudget {
     private long spentBytes;
     private long roundEnd;
     private long turnEnd;
-    private long sliceEnd;
+    private long sliceStart;
     private long roundStartNanos;
     private long turnStartNanos;
 
@@ -49,7 +50,7 @@ public final class WorkBudget {
     }
 
     public void beginSlice() {
-        sliceEnd = workDone() + SLICE_BYTES;
+        sliceStart = workDone();
     }
 
     /** Counts work as if it had recorded so many bytes. */
@@ -71,7 +72,9 @@ public final class WorkBudget {
     }
 
     public boolean isSliceOver() {
-        return workDone() >= sliceEnd;
+        long bytes = workDone() - sliceStart;
+        return bytes >= MAX_SLICE_BYTES
+                || (bytes >= MIN_SLICE_BYTES && nanoClock.getAsLong() - turnStartNanos >= ROUND_NANOS);
     }
 
     private long workDone() {
