@@ -4,9 +4,6 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.session.BindingRemoval;
-import dev.waypost.engine.session.QueueLifecycle;
 
 /**
  * The last step of recovery. It records that every client has gone: unacked messages are requeued, and transient queues
@@ -14,17 +11,13 @@ import dev.waypost.engine.session.QueueLifecycle;
  */
 final class RestartCleanup {
     private final DurableState state;
-    private final QueueLifecycle queueLifecycle;
-    private final BindingRemoval bindingRemoval;
+    private final EngineContext context;
     private final RetryScheduler retries;
-    private final RunQueue runQueue;
 
     RestartCleanup(EngineContext context, DurableState state, RetryScheduler retries) {
         this.state = state;
-        this.queueLifecycle = context.queueLifecycle;
-        this.bindingRemoval = context.bindingRemoval;
+        this.context = context;
         this.retries = retries;
-        this.runQueue = context.runQueue;
     }
 
     void run() {
@@ -33,8 +26,8 @@ final class RestartCleanup {
             if (queue.declaration().durable()) {
                 // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
                 queue.unacked().forEach(queued -> retries.release(queue, queued.withoutExpiryTimer()));
-                queueLifecycle.renewLease(queue);
-                runQueue.wake(queue);
+                context.queueLifecycle.renewLease(queue);
+                context.runQueue.wake(queue);
             } else {
                 state.queues.delete(queue);
             }
@@ -43,7 +36,7 @@ final class RestartCleanup {
             host.exchanges().stream()
                     .filter(exchange -> !exchange.declaration().durable())
                     .forEach(exchange -> state.topology.delete(host, exchange));
-            bindingRemoval.removeAllDangling(host);
+            context.bindingRemoval.removeAllDangling(host);
         }
     }
 }

@@ -10,10 +10,7 @@ import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
@@ -36,18 +33,14 @@ public final class BulkJobLifecycle implements BulkJobAdmin {
     private static final int MAX_ERROR_BYTES = 1024;
 
     private final BulkJobRegistry stored;
-    private final Topology topology;
-    private final MessageStore messageStore;
-    private final EngineClock clock;
+    private final EngineContext context;
     private final DeadlineQueue<String> expiries;
     private final List<String> interrupted;
 
     public BulkJobLifecycle(EngineContext context, BulkJobRegistry stored) {
         this.stored = stored;
-        this.topology = context.topology;
-        this.messageStore = context.messageStore;
-        this.clock = context.clock;
-        this.expiries = clock.deadlines(this::expire);
+        this.context = context;
+        this.expiries = context.clock.deadlines(this::expire);
         this.interrupted = active().stream().map(BulkJob::id).toList();
         stored.all().forEach(this::scheduleExpiry);
     }
@@ -74,7 +67,7 @@ public final class BulkJobLifecycle implements BulkJobAdmin {
             evictOne(job -> 1);
         }
         return save(
-                spec.apply(messageStore.appendPart(ByteBuffer.wrap(request))),
+                spec.apply(context.messageStore.appendPart(ByteBuffer.wrap(request))),
                 Phase.COUNTING,
                 dryRun,
                 BulkJobProgress.NONE,
@@ -92,7 +85,7 @@ public final class BulkJobLifecycle implements BulkJobAdmin {
         while (stored.all().stream().mapToLong(stored::setBytesOf).sum() + chunk.length > MAX_BYTES_OF_SETS) {
             evictOne(stored::setBytesOf);
         }
-        stored.addChunk(job.id(), messageStore.appendPart(ByteBuffer.wrap(chunk)));
+        stored.addChunk(job.id(), context.messageStore.appendPart(ByteBuffer.wrap(chunk)));
     }
 
     @Override
@@ -135,7 +128,7 @@ public final class BulkJobLifecycle implements BulkJobAdmin {
     }
 
     private BulkJob save(BulkJobSpec spec, Phase phase, boolean dryRun, BulkJobProgress counts, String error) {
-        BulkJob job = new BulkJob(spec, phase, dryRun, counts, error, clock.nowMillis());
+        BulkJob job = new BulkJob(spec, phase, dryRun, counts, error, context.clock.nowMillis());
         stored.save(job);
         scheduleExpiry(job);
         return job;
@@ -164,7 +157,7 @@ public final class BulkJobLifecycle implements BulkJobAdmin {
         List<BulkJob> active = active();
         long inHost =
                 active.stream().filter(job -> job.spec().host().equals(host)).count();
-        if (!FairShare.allowsOneMore(MAX_ACTIVE, active.size(), inHost, topology.hostCount())) {
+        if (!FairShare.allowsOneMore(MAX_ACTIVE, active.size(), inHost, context.topology.hostCount())) {
             throw ReplyCode.RESOURCE_ERROR.because(active.size() + " jobs are running or waiting already");
         }
     }

@@ -1,8 +1,6 @@
 package dev.waypost.engine.api;
 
-import dev.waypost.engine.StandbyEngine;
-
-/** What the engine's thread runs: an {@link Engine}, or a {@link StandbyEngine} that is to become one. */
+/** What the engine's thread runs: an {@link Engine}, or a standby that is to become one. */
 public interface RoundRunner {
     /** Returns when the next round is due if nothing arrives before then; {@code Long.MAX_VALUE} for never. */
     long runRound(long nowMillis);

@@ -11,47 +11,32 @@ import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
-import dev.waypost.engine.session.ConsumerRegistry;
 import dev.waypost.engine.session.DirectReplies;
-import dev.waypost.engine.session.NameGenerator;
-import dev.waypost.engine.session.QueueAccess;
 import dev.waypost.engine.session.QueueConsumers;
-import dev.waypost.engine.session.QueueLifecycle;
 import dev.waypost.engine.session.Subscription;
 import java.util.List;
 
 /** Handles {@code basic.consume} and {@code basic.cancel}. */
 public final class ConsumeHandler {
-    private final ConsumerRegistry consumerRegistry;
-    private final QueueAccess access;
-    private final QueueLifecycle queueLifecycle;
+    private final EngineContext context;
     private final PrefetchHandler prefetchHandler;
-    private final DirectReplies replies;
-    private final NameGenerator nameGenerator;
-    private final Topology topology;
     private final int maxConsumers;
 
     public ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
-        this.consumerRegistry = context.consumers;
-        this.access = context.queueAccess;
-        this.queueLifecycle = context.queueLifecycle;
+        this.context = context;
         this.prefetchHandler = prefetchHandler;
-        this.replies = context.replies;
-        this.nameGenerator = context.names;
-        this.topology = context.topology;
         this.maxConsumers = context.limits.topology().maxConsumers();
     }
 
     public Event consume(Channel channel, Request.Consume request) {
-        String tag = request.tag().isEmpty() ? nameGenerator.randomName("amq.ctag-") : request.tag();
-        if (channel.subscriptions().containsKey(tag) || replies.isSubscribed(channel, tag)) {
+        String tag = request.tag().isEmpty() ? context.names.randomName("amq.ctag-") : request.tag();
+        if (channel.subscriptions().containsKey(tag) || context.replies.isSubscribed(channel, tag)) {
             throw ReplyCode.NOT_ALLOWED.because("attempt to reuse consumer tag '" + tag + "'");
         }
         if (request.queue().equals(DirectReplies.QUEUE)) {
-            replies.subscribe(channel, tag, request.autoAck());
+            context.replies.subscribe(channel, tag, request.autoAck());
         } else {
             subscribe(channel, tag, request);
         }
@@ -63,19 +48,19 @@ public final class ConsumeHandler {
         Subscription subscription = channel.subscriptions().get(request.tag());
         if (subscription != null) {
             end(subscription);
-        } else if (replies.isSubscribed(channel, request.tag())) {
-            replies.unsubscribe(channel);
+        } else if (context.replies.isSubscribed(channel, request.tag())) {
+            context.replies.unsubscribe(channel);
         }
         return new Event.ConsumerTag(request.tag());
     }
 
     public void cancelAll(Channel channel) {
         List<Subscription> ending = List.copyOf(channel.subscriptions().values());
-        ending.forEach(consumerRegistry::remove);
-        queueLifecycle.consumersLeft(ending.stream()
+        ending.forEach(context.consumers::remove);
+        context.queueLifecycle.consumersLeft(ending.stream()
                 .map(subscription -> subscription.consumers().queue())
                 .toList());
-        replies.unsubscribe(channel);
+        context.replies.unsubscribe(channel);
     }
 
     void cancelWithNotice(Subscription subscription) {
@@ -84,7 +69,7 @@ public final class ConsumeHandler {
     }
 
     private void subscribe(Channel channel, String tag, Request.Consume request) {
-        Queue queue = access.require(channel, request.queue(), AccessRight.READ);
+        Queue queue = context.queueAccess.require(channel, request.queue(), AccessRight.READ);
         ArgumentReader arguments = ArgumentReader.strict(request.arguments(), queue.resource());
         UnsupportedArguments.checkConsumer(arguments);
         ConsumerOptions options = new ConsumerOptions(
@@ -93,21 +78,21 @@ public final class ConsumeHandler {
                 arguments.number("x-priority", Long.MIN_VALUE, Long.MAX_VALUE, 0),
                 ConsumerTimeout.of(arguments),
                 arguments.flag("x-receipts"));
-        QueueConsumers consumers = consumerRegistry.of(queue);
+        QueueConsumers consumers = context.consumers.of(queue);
         boolean shared = consumers.size() > 0 || queue.settings().singleActiveConsumer();
         if (consumers.isHeldExclusively() || (request.exclusive() && shared)) {
             throw ReplyCode.ACCESS_REFUSED.because(queue.resource() + " in exclusive use");
         }
         requireRoom(channel, queue);
         prefetchHandler.consumerStarted(channel);
-        consumerRegistry.add(new Subscription(channel, tag, consumers, options));
+        context.consumers.add(new Subscription(channel, tag, consumers, options));
     }
 
     private void requireRoom(Channel channel, Queue queue) {
-        int count = consumerRegistry.consumerCount();
+        int count = context.consumers.consumerCount();
         String cannot = "cannot consume from " + queue.resource() + ": ";
         if (!FairShare.allowsOneMore(
-                maxConsumers, count, consumerRegistry.consumerCount(queue.host()), topology.hostCount())) {
+                maxConsumers, count, context.consumers.consumerCount(queue.host()), context.topology.hostCount())) {
             throw Refusal.preconditionFailed(cannot + FairShare.reached("max-consumers", maxConsumers, count));
         }
         if (!FairShare.allows(maxConsumers, count, channel.connection().consumerCount(), 0)) {
@@ -118,7 +103,7 @@ public final class ConsumeHandler {
     }
 
     private void end(Subscription subscription) {
-        consumerRegistry.remove(subscription);
-        queueLifecycle.consumerLeft(subscription.consumers().queue());
+        context.consumers.remove(subscription);
+        context.queueLifecycle.consumerLeft(subscription.consumers().queue());
     }
 }

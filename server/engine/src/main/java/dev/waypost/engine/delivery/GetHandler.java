@@ -6,21 +6,16 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.damage.DamagedIndexHandler;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.session.Channel;
-import dev.waypost.engine.session.QueueAccess;
-import dev.waypost.engine.session.QueueLifecycle;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code basic.get}, with the first message that a consumer would be given. */
 public final class GetHandler {
     private static final int MAX_PARKED_PER_ROUND = 1024;
 
-    private final QueueAccess access;
-    private final QueueLifecycle queueLifecycle;
+    private final EngineContext context;
     private final QueueScheduler queueScheduler;
     private final MessageDispatcher dispatcher;
-    private final RunQueue runQueue;
     private final DamagedIndexHandler damage;
 
     public GetHandler(
@@ -28,28 +23,26 @@ public final class GetHandler {
             QueueScheduler queueScheduler,
             MessageDispatcher dispatcher,
             DamagedIndexHandler damage) {
-        this.access = context.queueAccess;
-        this.queueLifecycle = context.queueLifecycle;
+        this.context = context;
         this.queueScheduler = queueScheduler;
         this.dispatcher = dispatcher;
-        this.runQueue = context.runQueue;
         this.damage = damage;
     }
 
     /** Returns null while the socket is full or a disk read is pending. The get is then retried in a later round. */
     public @Nullable Event get(Channel channel, Request.Get request) {
-        Queue queue = access.require(channel, request.queue(), AccessRight.READ);
+        Queue queue = context.queueAccess.require(channel, request.queue(), AccessRight.READ);
         if (!channel.connection().peer().hasRoom()) {
             return null;
         }
-        queueLifecycle.renewLease(queue);
+        context.queueLifecycle.renewLease(queue);
         // A get can unblock other messages, so the queue runs again afterwards.
-        runQueue.wake(queue);
+        context.runQueue.wake(queue);
         int parked = 0;
         do {
             queueScheduler.run(queue);
             if (parked++ == MAX_PARKED_PER_ROUND) {
-                runQueue.defer(queue);
+                context.runQueue.defer(queue);
                 return null;
             }
         } while (dispatcher.parkBlockedHead(queue));

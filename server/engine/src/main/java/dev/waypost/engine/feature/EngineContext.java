@@ -26,8 +26,8 @@ import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
 /**
- * The core of one engine, on which the features and the request handlers are built. They take what they need from it
- * in their constructors. It holds no feature, so a class that uses a feature shows that in its parameters.
+ * The core of one engine, on which the features and the request handlers are built. It holds no feature, so a class
+ * that uses a feature shows that in its parameters.
  */
 public final class EngineContext {
     public final Store store;

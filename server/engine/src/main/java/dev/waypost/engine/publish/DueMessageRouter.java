@@ -11,22 +11,16 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
-import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.deadletter.DeadLetterClassifier;
 import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.routing.Route;
-import dev.waypost.engine.routing.Router;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.DirectReplies;
 import dev.waypost.store.index.IndexEntry;
 import java.util.List;
@@ -38,35 +32,23 @@ import org.jspecify.annotations.Nullable;
  * otherwise goes to {@link SystemQueues#UNROUTABLE}.
  */
 public final class DueMessageRouter {
-    private final Topology topology;
-    private final QueueRegistry queues;
-    private final EngineClock clock;
-    private final Router router;
-    private final Enqueuer enqueuer;
+    private final EngineContext context;
     private final DelayedMessages delays;
 
-    private final AlarmRegistry alarms;
     private final Deduplicator deduplicator;
-    private final DirectReplies replies;
     private final PublishHistory publishHistory;
 
     public DueMessageRouter(EngineContext context, DelayedMessages delays, Deduplicator deduplicator) {
-        this.topology = context.topology;
-        this.queues = context.queues;
-        this.clock = context.clock;
-        this.router = context.router;
-        this.enqueuer = context.enqueuer;
+        this.context = context;
         this.delays = delays;
 
-        this.alarms = context.alarms;
         this.deduplicator = deduplicator;
-        this.replies = context.replies;
         this.publishHistory = new PublishHistory(context.history);
     }
 
     /** The delay of a prepared message starts when it is committed. */
     public void routeCommitted(PreparedMessage committed) {
-        if (committed.delay().isPendingAt(clock.nowMillis())) {
+        if (committed.delay().isPendingAt(context.clock.nowMillis())) {
             delays.delay(committed.head(), committed.entry(), committed.delay())
                     .start()
                     .run();
@@ -79,7 +61,7 @@ public final class DueMessageRouter {
     public void route(Message message, IndexEntry stored) {
         MessageAnnotations.PendingRoute pendingRoute =
                 requireNonNull(message.annotations().pendingRoute());
-        VirtualHost host = topology.findHost(pendingRoute.hostId());
+        VirtualHost host = context.topology.findHost(pendingRoute.hostId());
         if (host == null) {
             return;
         }
@@ -87,7 +69,7 @@ public final class DueMessageRouter {
                 host.findExchange(pendingRoute.exchange().isEmpty() ? message.exchange() : pendingRoute.exchange());
         Route route;
         try {
-            route = exchange == null ? Route.NONE : router.route(host, exchange, message);
+            route = exchange == null ? Route.NONE : context.router.route(host, exchange, message);
         } catch (Refusal refusal) {
             raiseAlarm(host, "was put into '%s': %s".formatted(SystemQueues.UNROUTABLE, refusal.getMessage()));
             moveToUnroutable(host, exchange, message, stored);
@@ -99,11 +81,11 @@ public final class DueMessageRouter {
                 : DirectReplies.addressesOf(exchange, message);
         if (!route.isEmpty() || !replyAddresses.isEmpty()) {
             if (diedIn != null) {
-                alarms.clear(AlarmKind.UNROUTABLE_DEAD_LETTER, host.name(), diedIn.name());
+                context.alarms.clear(AlarmKind.UNROUTABLE_DEAD_LETTER, host.name(), diedIn.name());
             }
             enqueue(host, route, replyAddresses, message, stored);
         } else if (diedIn != null) {
-            alarms.raise(
+            context.alarms.raise(
                     AlarmKind.UNROUTABLE_DEAD_LETTER,
                     host.name(),
                     diedIn.name(),
@@ -130,17 +112,17 @@ public final class DueMessageRouter {
             delays.postpone(message, stored);
             return;
         }
-        replyAddresses.forEach(address -> replies.deliver(host, address, message));
+        replyAddresses.forEach(address -> context.replies.deliver(host, address, message));
         delays.delayAtHops(host, route, message, stored.address());
         IncomingMessage incoming =
                 new IncomingMessage(stored, message.properties().priority(), PublishValidator.ttlMillis(message), id);
-        enqueuer.enqueueAll(route.queues(), incoming, DeadLetterClassifier.of(message));
+        context.enqueuer.enqueueAll(route.queues(), incoming, DeadLetterClassifier.of(message));
     }
 
     /** The queue that a dead letter came from, if that still dead-letters at least once through the same exchange. */
     private @Nullable Queue atLeastOnceSource(VirtualHost host, Message message) {
         LastDeath death = LastDeath.of(message);
-        Queue queue = death == null ? null : queues.find(host.name(), death.queue());
+        Queue queue = death == null ? null : context.queues.find(host.name(), death.queue());
         return queue != null
                         && queue.settings().deadLettersAtLeastOnce()
                         && message.exchange().equals(queue.settings().deadLetterExchange())
@@ -150,13 +132,13 @@ public final class DueMessageRouter {
 
     private void moveToUnroutable(VirtualHost host, @Nullable Exchange exchange, Message message, IndexEntry stored) {
         publishHistory.unrouted(exchange == null ? host.exchange("") : exchange, stored, false);
-        Queue unroutable = queues.findOrDeclareSystemQueue(host.name(), SystemQueues.UNROUTABLE, true);
+        Queue unroutable = context.queues.findOrDeclareSystemQueue(host.name(), SystemQueues.UNROUTABLE, true);
         IncomingMessage incoming = new IncomingMessage(stored, 0, QueueSettings.NONE, null);
-        enqueuer.enqueueAll(List.of(unroutable), incoming, DeadLetterClassifier.of(message));
+        context.enqueuer.enqueueAll(List.of(unroutable), incoming, DeadLetterClassifier.of(message));
     }
 
     private void raiseAlarm(VirtualHost host, String outcome) {
-        alarms.raise(
+        context.alarms.raise(
                 AlarmKind.UNROUTABLE_DUE_MESSAGE,
                 host.name(),
                 null,

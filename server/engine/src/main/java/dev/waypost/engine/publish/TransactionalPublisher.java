@@ -6,33 +6,23 @@ import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Transaction;
-import dev.waypost.engine.storage.MessageStore;
-import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.store.segment.Extent;
 import java.util.List;
 
 /** Stores a message that is published in a transaction, and adds the steps that will enqueue it at the commit. */
 public final class TransactionalPublisher {
     private final PublishHandler publishHandler;
-    private final Enqueuer enqueuer;
+    private final EngineContext context;
     private final Deduplicator deduplicator;
-    private final MessageStore messageStore;
-    private final StagingArea staging;
-    private final EngineClock clock;
     private final PublishHistory publishHistory;
 
     public TransactionalPublisher(EngineContext context, PublishHandler publishHandler, Deduplicator deduplicator) {
         this.publishHandler = publishHandler;
-        this.enqueuer = context.enqueuer;
+        this.context = context;
         this.deduplicator = deduplicator;
-        this.messageStore = context.messageStore;
-        this.staging = context.staging;
-        this.clock = context.clock;
         this.publishHistory = new PublishHistory(context.history);
     }
 
@@ -43,16 +33,16 @@ public final class TransactionalPublisher {
 
     void stage(Channel channel, Transaction transaction, RoutedPublish routed) {
         Message message = routed.message();
-        boolean isHeld = routed.isHeldAt(clock.nowMillis());
+        boolean isHeld = routed.isHeldAt(context.clock.nowMillis());
         transaction.countPublish(
                 message,
                 routed.queues().size() + routed.replyAddresses().size(),
                 isHeld || routed.hasRepliesOrReturn());
         Exchange exchange = routed.exchange();
-        message.annotations().parts().forEach(part -> staging.add(transaction.stage(), part));
+        message.annotations().parts().forEach(part -> context.staging.add(transaction.stage(), part));
         if (isHeld) {
             HeldMessage held = publishHandler.storeHeld(channel, routed);
-            staging.add(transaction.stage(), held.entry().extent());
+            context.staging.add(transaction.stage(), held.entry().extent());
             transaction.commitSteps().add(held.start());
             return;
         }
@@ -60,8 +50,8 @@ public final class TransactionalPublisher {
         List<Queue> queues = routed.queues();
         if (routed.isStored()) {
             boolean returned = routed.returned();
-            IncomingMessage incoming = routed.toIncoming(messageStore.append(message));
-            staging.add(transaction.stage(), incoming.entry().extent());
+            IncomingMessage incoming = routed.toIncoming(context.messageStore.append(message));
+            context.staging.add(transaction.stage(), incoming.entry().extent());
             for (Queue queue : queues) {
                 if (!deduplicator.isDuplicate(queue, routed.id())) {
                     transaction.addLoad(
@@ -73,7 +63,7 @@ public final class TransactionalPublisher {
                 if (queues.isEmpty()) {
                     publishHistory.unrouted(exchange, incoming.entry(), returned);
                 }
-                queues.forEach(queue -> enqueuer.enqueue(queue, incoming));
+                queues.forEach(queue -> context.enqueuer.enqueue(queue, incoming));
             });
         }
         if (routed.hasRepliesOrReturn()) {
@@ -86,8 +76,8 @@ public final class TransactionalPublisher {
         if (!message.inlineBody().hasRemaining()) {
             return message;
         }
-        Extent body = messageStore.appendPart(message.inlineBody());
-        staging.add(transaction.stage(), body);
+        Extent body = context.messageStore.appendPart(message.inlineBody());
+        context.staging.add(transaction.stage(), body);
         return message.splitInto(List.of(body));
     }
 }

@@ -28,15 +28,20 @@ public final class FactRecorder {
 
     /** For a fact of the API, which knows nothing of the state and so cannot apply itself. */
     public <S, F extends Fact> void record(F fact, S subject, BiConsumer<S, F> apply, boolean durable) {
-        fact.writeTo(scratch.clear());
-        journal.appendFact(fact.code(), scratch);
-        if (durable) {
-            journal.requireSync();
-        }
+        append(fact, durable);
         try {
             apply.accept(subject, fact);
         } catch (RuntimeException failure) {
             throw failure instanceof StoreException ? failure : new BrokenInvariant(fact.kind(), failure);
+        }
+    }
+
+    /** For a fact that changes no state. */
+    void append(Fact fact, boolean durable) {
+        fact.writeTo(scratch.clear());
+        journal.appendFact(fact.code(), scratch);
+        if (durable) {
+            journal.requireSync();
         }
     }
 

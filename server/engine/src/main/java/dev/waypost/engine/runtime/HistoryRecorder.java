@@ -7,7 +7,6 @@ import dev.waypost.store.segment.Extent;
 
 /** Writes history notes and actors to the journal. Most ask for no fsync, and share that of the facts they explain. */
 public final class HistoryRecorder {
-
     private final Journal journal;
     private final FactRecorder recorder;
 
@@ -17,19 +16,16 @@ public final class HistoryRecorder {
     }
 
     public void note(HistoryNote note) {
-        recorder.record(note, this, HistoryRecorder::apply, false);
+        recorder.append(note, false);
     }
 
     /** For a note that is the only record of a confirmed publish. */
     public void noteDurably(HistoryNote note) {
-        recorder.record(note, this, HistoryRecorder::apply, true);
+        recorder.append(note, true);
     }
 
     /** Writes the actor to the journal, unless it was written recently. Returns the blob for a fact to refer to. */
     public Extent writeActor(ActorRef actorRef) {
         return actorRef.writeTo(journal);
     }
-
-    /** A note changes no state. */
-    static void apply(HistoryRecorder history, HistoryNote note) {}
 }

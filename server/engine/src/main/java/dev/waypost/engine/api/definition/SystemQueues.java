@@ -2,7 +2,6 @@ package dev.waypost.engine.api.definition;
 
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.WireStrings;
-import dev.waypost.engine.queue.QueueFacts;
 
 /**
  * The queues in which the broker keeps messages that have nowhere else to go. Ordinary policies do not apply to them. A
@@ -41,7 +40,7 @@ public final class SystemQueues {
         return new QueueDeclaration(cut, true, false, false, FieldTable.EMPTY);
     }
 
-    /** Whether a queue counts as a system queue until a {@link QueueFacts.OwnerSet} says otherwise. */
+    /** Whether a queue counts as a system queue until a fact says otherwise. */
     public static boolean isSystemByDefault(QueueDeclaration queue) {
         String name = queue.name();
         return (name.endsWith(DEAD_SUFFIX) || name.equals(UNROUTABLE) || name.equals(UNDECIDED))

@@ -9,22 +9,14 @@ import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;
-import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.routing.Route;
-import dev.waypost.engine.routing.Router;
-import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.session.ConsumerRegistry;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
 import java.util.List;
 import java.util.Map;
@@ -33,34 +25,20 @@ import org.jspecify.annotations.Nullable;
 /** Sends rejected, expired, overflowed and exhausted messages to their queue's dead-letter exchange or dead queue. */
 public final class DeadLetterRouter {
 
-    private final Topology topology;
-    private final QueueRegistry queues;
-    private final Router router;
-    private final Enqueuer enqueuer;
-    private final MessageStore messageStore;
+    private final EngineContext context;
     private final KeyOrdering keys;
-    private final EngineClock clock;
-    private final ConsumerRegistry consumerRegistry;
-    private final AlarmRegistry alarms;
     private final DeadQueues deadQueues;
     private final DelayedMessages delays;
 
     private final DeadLetterLoopGuard loopGuard;
 
     public DeadLetterRouter(EngineContext context, DelayedMessages delays, KeyOrdering keys) {
-        this.topology = context.topology;
-        this.queues = context.queues;
-        this.router = context.router;
-        this.enqueuer = context.enqueuer;
+        this.context = context;
         this.delays = delays;
 
-        this.alarms = context.alarms;
-        this.messageStore = context.messageStore;
         this.keys = keys;
-        this.clock = context.clock;
-        this.consumerRegistry = context.consumers;
         this.deadQueues = new DeadQueues(context);
-        this.loopGuard = new DeadLetterLoopGuard(alarms);
+        this.loopGuard = new DeadLetterLoopGuard(context.alarms);
     }
 
     /** Dead-letters the queue's oldest waiting message. False if there is none, or it is being read from disk. */
@@ -72,30 +50,35 @@ public final class DeadLetterRouter {
                 queue.deadLettering().entrySet().iterator().next();
         QueuedMessage queued = oldest.getKey();
         MoveReason reason = oldest.getValue();
-        Message message = messageStore.readIntact(
+        Message message = context.messageStore.readIntact(
                 queue, queued, () -> queue.deadLettering().keySet().stream().map(QueuedMessage::entry));
         if (message == null) {
             return false;
         }
         boolean onlyWaited = reason.cause() == MoveCause.EXPIRED && queued.failures() == 0 && !isConsumedFrom(queue);
-        OutgoingDeadLetter letter =
-                OutgoingDeadLetter.of(queue, message, queued.entry().address(), reason, onlyWaited, clock.nowMillis());
+        OutgoingDeadLetter letter = OutgoingDeadLetter.of(
+                queue, message, queued.entry().address(), reason, onlyWaited, context.clock.nowMillis());
         Enqueued enqueued = send(letter);
         if (enqueued != null && letter.isConsumerFailure()) {
             keys.deadLettered(queue, queued, enqueued.targets(), enqueued.entry());
         }
-        queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.DEAD_LETTERED);
+        context.queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.DEAD_LETTERED);
         return true;
     }
 
     /** For a publish that a full queue has rejected under {@code reject-publish-dlx}. */
     public void sendRefused(Queue from, Message message, IndexEntry stored) {
         send(OutgoingDeadLetter.of(
-                from, message, stored.address(), new MoveReason(MoveCause.OVERFLOWED), false, clock.nowMillis()));
+                from,
+                message,
+                stored.address(),
+                new MoveReason(MoveCause.OVERFLOWED),
+                false,
+                context.clock.nowMillis()));
     }
 
     private boolean isConsumedFrom(Queue queue) {
-        return consumerRegistry.consumerCount(queue) > 0 || queue.counters().of(Counter.ACKED) > 0;
+        return context.consumers.consumerCount(queue) > 0 || queue.counters().of(Counter.ACKED) > 0;
     }
 
     /** Null if the dead letter has entered no queue: it is delayed or dropped. */
@@ -105,12 +88,12 @@ public final class DeadLetterRouter {
         if (exchangeName == null) {
             return letter.cause() == MoveCause.EXHAUSTED ? sendToDeadQueue(letter) : null;
         }
-        VirtualHost host = topology.host(from.host());
+        VirtualHost host = context.topology.host(from.host());
         Exchange exchange = host.findExchange(exchangeName);
         Message message = letter.addressedTo(exchangeName);
         Route reached;
         try {
-            reached = exchange == null ? Route.NONE : router.route(host, exchange, message);
+            reached = exchange == null ? Route.NONE : context.router.route(host, exchange, message);
         } catch (Refusal refusal) {
             raiseAlarm(from, "was set aside: " + refusal.getMessage());
             return sendToDeadQueue(letter);
@@ -169,11 +152,11 @@ public final class DeadLetterRouter {
     /** A dead letter enters even a full queue that rejects publishes, since there is no publisher to nack. */
     private Enqueued enqueue(Message message, List<Queue> targets) {
         MessageCopy copy = MessageCopy.deadLetter(message, DeadLetterClassifier.of(message));
-        return new Enqueued(enqueuer.enqueueCopy(copy, targets).entry(), targets);
+        return new Enqueued(context.enqueuer.enqueueCopy(copy, targets).entry(), targets);
     }
 
     private void raiseAlarm(Queue from, String whatHappened) {
-        alarms.raise(
+        context.alarms.raise(
                 AlarmKind.UNROUTABLE_DEAD_LETTER,
                 from.host(),
                 from.name(),

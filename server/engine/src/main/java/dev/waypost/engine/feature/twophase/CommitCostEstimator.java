@@ -6,40 +6,31 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.routing.Route;
-import dev.waypost.engine.routing.Router;
 import dev.waypost.engine.runtime.WorkBudget;
-import dev.waypost.engine.session.TransactionLimits;
 import java.util.List;
 
 /** Counts a commit's operations before it starts, since bindings may have been added after the prepare. */
 public final class CommitCostEstimator {
-    private final Topology topology;
-    private final Router router;
-    private final WorkBudget budget;
-    private final TransactionLimits limits;
+    private final EngineContext context;
 
     public CommitCostEstimator(EngineContext context) {
-        this.topology = context.topology;
-        this.router = context.router;
-        this.budget = context.budget;
-        this.limits = context.transactionLimits;
+        this.context = context;
     }
 
     /** Refuses a message that would make its transaction too large to commit. */
     void checkAdding(PreparedTransaction open, MessageAnnotations.PendingRoute pendingRoute) {
-        limits.checkOperations(open.operations() + PreparedTransaction.operationsOf(pendingRoute));
+        context.transactionLimits.checkOperations(open.operations() + PreparedTransaction.operationsOf(pendingRoute));
     }
 
     /** The operations that committing these messages would take now. Refuses as soon as they pass the limit. */
     long of(long hostId, List<PreparedMessage> messages) {
-        VirtualHost host = requireNonNull(topology.findHost(hostId));
+        VirtualHost host = requireNonNull(context.topology.findHost(hostId));
         long operations = 0;
         for (PreparedMessage message : messages) {
             operations += Math.max(1, of(host, message.head()));
-            limits.checkOperations(operations);
+            context.transactionLimits.checkOperations(operations);
         }
         return operations;
     }
@@ -47,10 +38,10 @@ public final class CommitCostEstimator {
     /** Matching many bindings counts too, even if it finds few queues. */
     private long of(VirtualHost host, Message message) {
         Exchange exchange = host.findExchange(message.exchange());
-        long spentBefore = budget.spentBytes();
-        Route route = exchange == null ? Route.NONE : router.route(host, exchange, message);
+        long spentBefore = context.budget.spentBytes();
+        Route route = exchange == null ? Route.NONE : context.router.route(host, exchange, message);
         return Math.max(
                 route.allQueues().size() + route.delayedHops().size(),
-                (budget.spentBytes() - spentBefore) / WorkBudget.FACT_BYTES);
+                (context.budget.spentBytes() - spentBefore) / WorkBudget.FACT_BYTES);
     }
 }

@@ -11,62 +11,49 @@ import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.routing.MessageCopy;
-import dev.waypost.engine.runtime.HistoryRecorder;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.util.List;
 
 /** Enqueues the broker's own messages about transactions: checks, and copies for the undecided queue. */
 public final class TwoPhaseMessageSender {
-    private final Topology topology;
-    private final QueueRegistry queues;
-    private final Enqueuer enqueuer;
-    private final MessageStore messageStore;
-    private final HistoryRecorder history;
+    private final EngineContext context;
 
     public TwoPhaseMessageSender(EngineContext context) {
-        this.topology = context.topology;
-        this.queues = context.queues;
-        this.enqueuer = context.enqueuer;
-        this.messageStore = context.messageStore;
-        this.history = context.history;
+        this.context = context;
     }
 
     /** Enqueues a check. Returns false if the queue that its routing key names is deleted or full. */
     boolean offer(long hostId, Message message) {
-        Queue queue = queues.find(nameOf(hostId), message.routingKey());
+        Queue queue = context.queues.find(nameOf(hostId), message.routingKey());
         if (queue == null || QueueLengthLimit.rejects(queue, 1, 0)) {
             return false;
         }
-        IndexEntry stored = messageStore.append(message);
-        history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
-        enqueuer.enqueue(queue, new IncomingMessage(stored, 0, QueueSettings.NONE, null));
+        IndexEntry stored = context.messageStore.append(message);
+        context.history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
+        context.enqueuer.enqueue(queue, new IncomingMessage(stored, 0, QueueSettings.NONE, null));
         return true;
     }
 
     /** Declares the queue if need be. */
     PreparedTransaction.UndecidedCopy sendCopy(long hostId, String queueName, Message copy) {
-        Queue queue = queues.findOrDeclareSystemQueue(nameOf(hostId), queueName, true);
+        Queue queue = context.queues.findOrDeclareSystemQueue(nameOf(hostId), queueName, true);
         return PreparedTransaction.UndecidedCopy.at(
-                queue.id(), enqueuer.enqueueCopy(MessageCopy.undecided(copy), List.of(queue)));
+                queue.id(), context.enqueuer.enqueueCopy(MessageCopy.undecided(copy), List.of(queue)));
     }
 
     /** Does nothing if a consumer has taken the copy. */
     void removeCopy(PreparedTransaction.UndecidedCopy copy, Extent by) {
-        Queue queue = queues.find(copy.queueId());
+        Queue queue = context.queues.find(copy.queueId());
         if (queue != null && queue.isQueued(copy.queued())) {
-            queues.move(queue, copy.queued(), DeliveryState.REMOVED, new MoveReason(MoveCause.DECIDED, by));
+            context.queues.move(queue, copy.queued(), DeliveryState.REMOVED, new MoveReason(MoveCause.DECIDED, by));
         }
     }
 
     private String nameOf(long hostId) {
-        return requireNonNull(topology.findHost(hostId)).name();
+        return requireNonNull(context.topology.findHost(hostId)).name();
     }
 }
