@@ -53,7 +53,7 @@ public final class TableJson {
     }
 
     /** Sorts the fields by name. Whole numbers become longs and others doubles, as in RabbitMQ. */
-    public static FieldTable read(JsonNode object, String place) {
+    static FieldTable read(JsonNode object, String place) {
         return read(object, MissingNode.getInstance(), place);
     }
 

@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Streams a backup of the running broker. The server paces it to the client, and cuts off one that stops reading. */
-public final class BackupRoutes {
+final class BackupRoutes {
     private static final String ZIP = "application/zip";
 
     private BackupRoutes() {}
 
-    public static List<HttpRoute> routes(Checkpointer checkpointer) {
+    static List<HttpRoute> routes(Checkpointer checkpointer) {
         return List.of(HttpRoute.get(
                         "/api/backup",
                         AccessLevel.ADMINISTRATOR,

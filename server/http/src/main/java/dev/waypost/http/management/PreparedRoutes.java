@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Lists the open two-phase transactions that a user may decide, and commits them or rolls them back. */
-public record PreparedRoutes(EngineAccess engine) {
+record PreparedRoutes(EngineAccess engine) {
     private static final String PATH = "/api/prepared";
     /** The id is in the body, because a path cannot carry every id. */
     private static final ApiField<String> ID =
@@ -46,7 +46,7 @@ public record PreparedRoutes(EngineAccess engine) {
                             ? Json.time(open.checkSchedule().dueAtMillis())
                             : null);
 
-    public List<HttpRoute> routes() {
+    List<HttpRoute> routes() {
         return List.of(
                 HttpRoute.get(PATH, MANAGEMENT, "The open two-phase transactions that the user may decide")
                         .query(ListQuery.PARAMETERS)

@@ -5,11 +5,11 @@ import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.api.view.MessageCounters;
 
 /** How a set of counters grew between two samples. */
-public record CounterDelta(MessageCounters before, MessageCounters after, long millis) {
+record CounterDelta(MessageCounters before, MessageCounters after, long millis) {
     static final MessageCounters NOTHING = new HostCounters().of("");
     static final CounterDelta NONE = new CounterDelta(NOTHING, NOTHING, 1);
 
-    public double perSecond(Counter counter) {
+    double perSecond(Counter counter) {
         return (after.of(counter) - before.of(counter)) * 1000.0 / millis;
     }
 

@@ -53,15 +53,15 @@ public final class RateSnapshot {
         this.runs = runs;
     }
 
-    public CounterDelta of(HostView host) {
+    CounterDelta of(HostView host) {
         return deltas.getOrDefault(new HostKey(host.id()), CounterDelta.NONE);
     }
 
-    public CounterDelta of(QueueView queue) {
+    CounterDelta of(QueueView queue) {
         return deltas.getOrDefault(new QueueKey(queue.id()), CounterDelta.NONE);
     }
 
-    public CounterDelta of(ExchangeView exchange) {
+    CounterDelta of(ExchangeView exchange) {
         return deltas.getOrDefault(keyOf(exchange), CounterDelta.NONE);
     }
 

@@ -24,7 +24,7 @@ public final class UserDefinition {
     private static final ApiField<List<String>> TAG_ARRAY =
             ApiField.shortText("tags", "").list(MAX_TAGS);
 
-    public static final ApiField<String> PASSWORD = ApiField.text(
+    static final ApiField<String> PASSWORD = ApiField.text(
             "password", 1024, "Empty for none. With no password and no hash, a user keeps the present one");
     public static final ApiField<List<String>> TAGS = ApiField.of(
                     "tags", "string", "Separated by commas, or an array", UserDefinition::readTags)
