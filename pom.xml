@@ -469,5 +469,88 @@
         </plugins>
       </build>
     </profile>
+    <!-- Fails if a program for the release would no longer compile or link. Run .ci/build-release first. -->
+    <profile>
+      <id>api</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${maven.multiModuleProjectDirectory}/target/release/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includeModules>
+                  <includeModule>waypost-(broker|junit|bus|spring-boot-starter)</includeModule>
+                </includeModules>
+                <!-- The packages that get Javadoc, each without its subpackages. -->
+                <includeExclusively>true</includeExclusively>
+                <includes>
+                  <include>dev.waypost</include>
+                  <include>dev.waypost.junit</include>
+                  <include>dev.waypost.bus</include>
+                  <include>dev.waypost.bus.*</include>
+                  <include>dev.waypost.spring</include>
+                </includes>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                  <!-- Nested in an interface that was not public. -->
+                  <exclude>dev.waypost.bus.Convention$*</exclude>
+                  <!-- New annotation elements. They have defaults, which japicmp does not see. -->
+                  <exclude>dev.waypost.spring.CheckPrepared#bus()</exclude>
+                  <exclude>dev.waypost.spring.Subscribe#batchSize()</exclude>
+                  <exclude>dev.waypost.spring.Subscribe#batchWait()</exclude>
+                  <exclude>dev.waypost.spring.Subscribe#bus()</exclude>
+                  <exclude>dev.waypost.spring.Subscribe#deadHoldsKey()</exclude>
+                  <exclude>dev.waypost.spring.Subscribe#jitter()</exclude>
+                  <exclude>dev.waypost.spring.Subscribe#timeout()</exclude>
+                  <!-- In CHANGELOG.md: records with more components. -->
+                  <exclude>dev.waypost.bus.Event#Event(dev.waypost.bus.Event$Kind,java.lang.String,java.lang.String,java.lang.String,java.util.Map,java.time.Duration)</exclude>
+                  <exclude>dev.waypost.bus.Monitor$Backlog#Monitor$Backlog(long,long,java.time.Duration,long)</exclude>
+                  <exclude>dev.waypost.bus.Monitor$Entry#Monitor$Entry(java.lang.String,java.lang.String,java.lang.String,java.lang.String,java.lang.String,java.util.Map,java.lang.String,int,java.time.Instant,int,java.lang.String)</exclude>
+                  <exclude>dev.waypost.bus.Monitor$SubscriptionState#Monitor$SubscriptionState(java.lang.String,java.lang.String,java.lang.String,java.util.List,java.util.List,boolean,int,dev.waypost.bus.AckMode,boolean,int,java.lang.String)</exclude>
+                  <!-- In CHANGELOG.md: new methods that a class which implements Bus or Monitor has to add. -->
+                  <exclude>dev.waypost.bus.Bus#request(dev.waypost.bus.Message,java.lang.reflect.Type,java.time.Duration)</exclude>
+                  <exclude>dev.waypost.bus.Bus#unbind(dev.waypost.bus.Binding)</exclude>
+                  <exclude>dev.waypost.bus.Monitor#discardAll(java.util.Collection)</exclude>
+                  <exclude>dev.waypost.bus.Monitor#pause(java.lang.String)</exclude>
+                  <exclude>dev.waypost.bus.Monitor#resume(java.lang.String)</exclude>
+                  <exclude>dev.waypost.bus.Monitor#retryAll(java.util.Collection)</exclude>
+                  <exclude>dev.waypost.bus.Monitor#search(dev.waypost.bus.Search,int)</exclude>
+                  <exclude>dev.waypost.bus.Monitor#unhandledBindings()</exclude>
+                </excludes>
+                <!-- The release's internal supertypes, which may have been renamed since. -->
+                <ignoreMissingClassesByRegularExpressions>
+                  <ignoreMissingClassesByRegularExpression>dev[.]waypost[.].*</ignoreMissingClassesByRegularExpression>
+                </ignoreMissingClassesByRegularExpressions>
+                <!-- Callers and implementations of a method both keep working when it gains a default body. -->
+                <overrideCompatibilityChangeParameters>
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>METHOD_ABSTRACT_NOW_DEFAULT</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
+                </overrideCompatibilityChangeParameters>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
