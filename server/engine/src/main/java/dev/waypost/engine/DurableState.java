@@ -147,21 +147,21 @@ public final class DurableState {
             case LIST_ADVANCED -> ListFacts.Advanced.read(in).applyTo(lists);
             case LIST_RESTORED -> ListFacts.Restored.read(in).applyTo(lists);
             case KEY_HOLDER_SET -> OrderKeyLocks.HolderSet.read(in).applyTo(keyLocks);
-            case DEAD_COPY_NOTED -> OrderKeyLocks.DeadCopySet.read(in).applyTo(keyLocks);
+            case DEAD_COPY_SET -> OrderKeyLocks.DeadCopySet.read(in).applyTo(keyLocks);
             case DEAD_COPIES_DETACHED ->
                 OrderKeyLocks.DeadCopiesDetached.read(in).applyTo(keyLocks);
             case DELAYED_ID_ADDED -> DelayedIdSketch.Added.read(in).applyTo(delayedIds);
             case DELAYED_IDS_RESTORED -> DelayedIdSketch.Restored.read(in).applyTo(delayedIds);
             case DELAYED_COUNT_CHANGED -> DelayedMessageCounts.Changed.read(in).applyTo(delayedCounts);
             case PREPARED -> PreparedTransactionFacts.Prepared.read(in).applyTo(preparedTransactions);
-            case PREPARATION_CHECKED ->
+            case TRANSACTION_CHECKED ->
                 PreparedTransactionFacts.Checked.read(in).applyTo(preparedTransactions);
-            case PREPARED_SET_ASIDE ->
+            case COPIED_TO_UNDECIDED ->
                 PreparedTransactionFacts.CopiedToUndecided.read(in).applyTo(preparedTransactions);
-            case PREPARATION_CLOSED -> PreparedTransactionFacts.Closed.read(in).applyTo(preparedTransactions);
+            case TRANSACTION_CLOSED -> PreparedTransactionFacts.Closed.read(in).applyTo(preparedTransactions);
             case JOB_SAVED -> BulkJobRegistry.Saved.read(in).applyTo(jobs);
             case JOB_SET_CHANGED -> BulkJobRegistry.SetChanged.read(in).applyTo(jobs);
-            case JOB_FORGOTTEN -> BulkJobRegistry.Removed.read(in).applyTo(jobs);
+            case JOB_REMOVED -> BulkJobRegistry.Removed.read(in).applyTo(jobs);
             case NOTED -> {}
         }
     }

@@ -51,7 +51,7 @@ final class PostGapReplay implements FactReader {
                     WEBHOOK_DELETED,
                     VIRTUAL_HOST_CREATED,
                     KEY_HOLDER_SET,
-                    DEAD_COPY_NOTED,
+                    DEAD_COPY_SET,
                     DEAD_COPIES_DETACHED -> () -> state.replay(kind, in);
             case VIRTUAL_HOST_DELETED -> () -> deleteHost(MessageFacts.HostDeleted.read(in));
             case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.HostDescribed.read(in));
@@ -75,12 +75,12 @@ final class PostGapReplay implements FactReader {
             case MOVED -> () -> move(MessageFacts.Moved.read(in));
             case LIST_APPENDED -> () -> append(ListFacts.Appended.read(in));
             case PREPARED -> () -> prepare(PreparedTransactionFacts.Prepared.read(in));
-            case PREPARATION_CHECKED -> () -> check(PreparedTransactionFacts.Checked.read(in));
-            case PREPARED_SET_ASIDE -> () -> setAside(PreparedTransactionFacts.CopiedToUndecided.read(in));
-            case PREPARATION_CLOSED -> () -> close(PreparedTransactionFacts.Closed.read(in));
+            case TRANSACTION_CHECKED -> () -> check(PreparedTransactionFacts.Checked.read(in));
+            case COPIED_TO_UNDECIDED -> () -> addUndecidedCopy(PreparedTransactionFacts.CopiedToUndecided.read(in));
+            case TRANSACTION_CLOSED -> () -> close(PreparedTransactionFacts.Closed.read(in));
             case NOTED -> () -> note(HistoryNote.read(in));
             // A salvaged folder has no jobs: their sets may name messages that are lost.
-            case JOB_SAVED, JOB_SET_CHANGED, JOB_FORGOTTEN -> () -> {};
+            case JOB_SAVED, JOB_SET_CHANGED, JOB_REMOVED -> () -> {};
             // It has no console sessions either: a logout may be among the lost facts.
             case SESSION_OPENED, SESSION_CLOSED -> () -> {};
             // These are relative to lost state, are recomputed, or occur only in checkpoints.
@@ -202,7 +202,7 @@ final class PostGapReplay implements FactReader {
         }
     }
 
-    private void setAside(PreparedTransactionFacts.CopiedToUndecided fact) {
+    private void addUndecidedCopy(PreparedTransactionFacts.CopiedToUndecided fact) {
         PreparedTransaction open = state.preparedTransactions.find(fact.id());
         if (open != null && !open.isUndecided()) {
             fact.applyTo(state.preparedTransactions);

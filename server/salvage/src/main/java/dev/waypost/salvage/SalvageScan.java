@@ -10,10 +10,12 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.salvage.check.CheckedJournal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over every live message: it reads and counts each, and writes it to the new folder if there is one. */
@@ -46,22 +48,28 @@ final class SalvageScan {
         List<Queue> queues = state.queues.fromId(0).filter(Queue::isDurable).toList();
         for (Queue queue : queues) {
             visitMessages(queue);
-            visitIds(queue);
+            copyIds(
+                    state.seenIds,
+                    queue.id(),
+                    "Queue '" + queue.name() + "' has forgotten some ids, and may take a repeat of those.",
+                    to -> to.seenIds);
         }
         LossCollector losses = new LossCollector(null, runs);
         index.drainDelayed(timer -> visit(timer, delays, losses));
         losses.end();
         state.preparedTransactions.all().forEach(open -> visit(open, losses));
         losses.end();
-        visitDecisions();
-        state.cancelledIds
-                .keys(ExpiringIdSet.OWNER)
-                .forEach(list -> state.cancelledIds.readAll(ExpiringIdSet.OWNER, list, id -> {
-                    if (isLost(id)) {
-                        caveats.add(
-                                "Some cancellations are lost, so delayed messages that were cancelled may be delivered.");
-                    }
-                }));
+        copyIds(
+                state.decisions,
+                ExpiringIdSet.OWNER,
+                "Some two-phase decisions are forgotten, so their opposite will not be refused.",
+                to -> to.decisions);
+        // Cancellations are only checked: the messages that they cancel have been left out.
+        copyIds(
+                state.cancelledIds,
+                ExpiringIdSet.OWNER,
+                "Some cancellations are lost, so delayed messages that were cancelled may be delivered.",
+                null);
         return new SalvageReport(
                 state.users.all().size(), queues.size(), queued, delayed, prepared, runs, List.copyOf(caveats));
     }
@@ -133,32 +141,20 @@ final class SalvageScan {
         }
     }
 
-    private void visitDecisions() {
-        state.decisions
-                .keys(ExpiringIdSet.OWNER)
-                .forEach(hostId -> state.decisions.readAll(ExpiringIdSet.OWNER, hostId, decision -> {
-                    if (isLost(decision)) {
-                        caveats.add("Some two-phase decisions are forgotten, so their opposite will not be refused.");
-                    } else if (writer != null) {
-                        writer.rememberDecision(hostId, decision);
-                    }
-                }));
-    }
-
-    private void visitIds(Queue queue) {
-        state.seenIds
-                .keys(queue.id())
-                .forEach(list -> state.seenIds.readAll(queue.id(), list, id -> {
-                    if (isLost(id)) {
-                        caveats.add(
-                                "Queue '" + queue.name() + "' has forgotten some ids, and may take a repeat of those.");
-                    } else if (writer != null) {
-                        writer.rememberId(queue.id(), list, id);
-                    }
-                }));
-    }
-
-    private static boolean isLost(ExpiringId id) {
-        return id.expiresAtMillis() == 0;
+    /** A list element that could not be rebuilt reads as zeros. */
+    private void copyIds(
+            PagedLists<ExpiringId> lists,
+            long owner,
+            String caveatIfLost,
+            @Nullable Function<DurableState, PagedLists<ExpiringId>> target) {
+        for (long key : lists.keys(owner)) {
+            lists.readAll(owner, key, id -> {
+                if (id.expiresAtMillis() == 0) {
+                    caveats.add(caveatIfLost);
+                } else if (writer != null && target != null) {
+                    writer.appendId(target, owner, key, id);
+                }
+            });
+        }
     }
 }

@@ -29,14 +29,15 @@ import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.storage.ExpiringId;
-import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.IndexEntry;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /** Writes a new data folder with the engine's own code, so that timers, keys and counts are consistent. */
@@ -149,13 +150,8 @@ final class SalvagedFolderWriter {
         }
     }
 
-    void rememberDecision(long hostId, ExpiringId decision) {
-        state.decisions.append(ExpiringIdSet.OWNER, hostId, decision, false);
-        sealIfDue();
-    }
-
-    void rememberId(long queueId, long list, ExpiringId id) {
-        state.seenIds.append(queueId, list, id, false);
+    void appendId(Function<DurableState, PagedLists<ExpiringId>> lists, long owner, long key, ExpiringId id) {
+        lists.apply(state).append(owner, key, id, false);
         sealIfDue();
     }
 

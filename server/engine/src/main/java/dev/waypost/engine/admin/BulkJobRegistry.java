@@ -185,7 +185,7 @@ public final class BulkJobRegistry {
 
         @Override
         public FactKind kind() {
-            return FactKind.JOB_FORGOTTEN;
+            return FactKind.JOB_REMOVED;
         }
 
         @Override

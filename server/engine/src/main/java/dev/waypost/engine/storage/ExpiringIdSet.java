@@ -40,17 +40,24 @@ public final class ExpiringIdSet {
     /** The scopes that have ids. */
     private final Long2ObjectHashMap<Scope> scopes = new Long2ObjectHashMap<>();
 
-    /** A set by host. */
-    public ExpiringIdSet(PagedLists<ExpiringId> lists, String setting, long maxCount, Topology topology) {
-        this(lists, new IdQuota(setting, maxCount, topology::hostCount), topology::memoryOf, new IdTable());
-        lists.sortedKeys(OWNER).forEach(this::load);
+    public static ExpiringIdSet byHost(PagedLists<ExpiringId> lists, String setting, long maxCount, Topology topology) {
+        ExpiringIdSet ids =
+                new ExpiringIdSet(lists, new IdQuota(setting, maxCount, topology), topology::memoryOf, new IdTable());
+        lists.sortedKeys(OWNER).forEach(ids::load);
+        return ids;
     }
 
-    /** A set by queue. Deleting a queue removes its ids. */
-    public ExpiringIdSet(PagedLists<ExpiringId> lists, IdQuota quota, QueueRegistry queues) {
-        this(lists, quota, queueId -> requireNonNull(queues.find(queueId)).memory(), null);
-        lists.owners().stream().filter(queueId -> queues.find(queueId) != null).forEach(this::load);
-        queues.onDeletion(queue -> dropFirst(queue.id(), countIn(queue.id())));
+    /** Deleting a queue removes its ids. */
+    public static ExpiringIdSet byQueue(
+            PagedLists<ExpiringId> lists, String setting, long maxCount, Topology topology, QueueRegistry queues) {
+        ExpiringIdSet ids = new ExpiringIdSet(
+                lists,
+                new IdQuota(setting, maxCount, topology),
+                queueId -> requireNonNull(queues.find(queueId)).memory(),
+                null);
+        lists.owners().stream().filter(queueId -> queues.find(queueId) != null).forEach(ids::load);
+        queues.onDeletion(queue -> ids.dropFirst(queue.id(), ids.countIn(queue.id())));
+        return ids;
     }
 
     private ExpiringIdSet(

@@ -2,25 +2,25 @@ package dev.waypost.engine.storage;
 
 import dev.waypost.engine.api.budget.FairShare;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.runtime.StateMemory;
-import java.util.function.IntSupplier;
 import org.agrona.collections.Object2LongCounterMap;
 
 /** Keeps one kind of remembered ids within its setting and the memory for state, with a fair share for each host. */
-public final class IdQuota {
+final class IdQuota {
     /** In an {@link IdTable}, whose slots take 16 bytes and are about two thirds full. */
     private static final int ID_BYTES = 24;
 
     private final String setting;
     private final long maxCount;
-    private final IntSupplier hostCount;
+    private final Topology topology;
     private final Object2LongCounterMap<StateMemory.HostAccount> countByHost = new Object2LongCounterMap<>(0);
     private long count;
 
-    public IdQuota(String setting, long maxCount, IntSupplier hostCount) {
+    IdQuota(String setting, long maxCount, Topology topology) {
         this.setting = setting;
         this.maxCount = maxCount;
-        this.hostCount = hostCount;
+        this.topology = topology;
     }
 
     /** The count is negative for ids that are removed. */
@@ -49,7 +49,7 @@ public final class IdQuota {
     }
 
     private boolean isWithinSetting(StateMemory.HostAccount host, long ids) {
-        int hosts = hostCount.getAsInt();
+        int hosts = topology.hostCount();
         long held = countByHost.get(host);
         return hosts <= 1
                 ? count + ids <= maxCount

@@ -68,16 +68,17 @@ final class InDoubtRequests {
     }
 
     private void checkOrder(RecoveredQueues recovered) {
-        Map<SimulationQueue, List<ModelCopy>> lines = new EnumMap<>(SimulationQueue.class);
+        Map<SimulationQueue, List<ModelCopy>> byQueue = new EnumMap<>(SimulationQueue.class);
         recovered.all().stream()
                 .filter(observed -> !observed.dead())
                 .map(model.copies::identify)
-                .forEach(copy -> lines.computeIfAbsent(copy.queue, unused -> new ArrayList<>())
+                .forEach(copy -> byQueue.computeIfAbsent(copy.queue, unused -> new ArrayList<>())
                         .add(copy));
         Comparator<ModelCopy> order =
                 Comparator.<ModelCopy>comparingInt(copy -> -copy.level()).thenComparingLong(copy -> copy.sequence);
-        for (List<ModelCopy> line : lines.values()) {
-            Invariant.ORDER_HOLDS.check(line.equals(line.stream().sorted(order).toList()), "after a restart", line);
+        for (List<ModelCopy> found : byQueue.values()) {
+            Invariant.ORDER_HOLDS.check(
+                    found.equals(found.stream().sorted(order).toList()), "after a restart", found);
         }
     }
 

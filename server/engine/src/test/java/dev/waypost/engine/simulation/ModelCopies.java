@@ -123,16 +123,16 @@ final class ModelCopies {
     }
 
     private void checkFirstDelivery(ModelCopy copy, long decidedAt) {
-        NavigableMap<Long, Long> lane =
+        NavigableMap<Long, Long> level =
                 firstDeliveries.computeIfAbsent(new Level(copy.queue, copy.level()), unused -> new TreeMap<>());
-        Map.Entry<Long, Long> before = lane.lowerEntry(decidedAt);
-        Map.Entry<Long, Long> after = lane.higherEntry(decidedAt);
+        Map.Entry<Long, Long> before = level.lowerEntry(decidedAt);
+        Map.Entry<Long, Long> after = level.higherEntry(decidedAt);
         Invariant.ORDER_HOLDS.check(
                 (before == null || before.getValue() < copy.sequence)
                         && (after == null || after.getValue() > copy.sequence),
                 "delivered out of turn",
                 copy);
-        lane.put(decidedAt, copy.sequence);
+        level.put(decidedAt, copy.sequence);
     }
 
     private record Level(SimulationQueue queue, int priority) {}

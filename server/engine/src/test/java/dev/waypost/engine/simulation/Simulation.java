@@ -153,11 +153,11 @@ public final class Simulation {
         SimulatedDisk disk = broker.disk();
         coverage.countContinuedBatches(disk.copy());
         // Clock and expiry times are even. In its very millisecond a message may be delivered or may expire.
-        long surveyMillis = broker.nowMillis() + 1;
-        RecoveredQueues recovered = RecoveredQueues.of(disk.copy(), surveyMillis);
+        long checkedAtMillis = broker.nowMillis() + 1;
+        RecoveredQueues recovered = RecoveredQueues.of(disk.copy(), checkedAtMillis);
         inDoubt.resolve(recovered);
         if (keepsAllHistory && disk.list().contains("checkpoint")) {
-            recovered.checkSameAsFullReplay(disk.copy(), surveyMillis);
+            recovered.checkSameAsFullReplay(disk.copy(), checkedAtMillis);
             coverage.countIf(true, "full replay");
         }
         perform(inDoubt.cleanUp());

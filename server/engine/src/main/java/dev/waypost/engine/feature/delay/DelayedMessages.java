@@ -63,7 +63,7 @@ public final class DelayedMessages {
         this.clock = context.clock;
         this.whenDue = whenDue;
         this.timers = new TimingWheels(buckets, clock, this::fire);
-        ExpiringIdSet cancelled = new ExpiringIdSet(
+        ExpiringIdSet cancelled = ExpiringIdSet.byHost(
                 cancelledIds, "max-cancellations", context.limits.maxCancellations(), context.topology);
         this.cancellations = new DelayCancellations(ids, cancelled, timers::firedUpToMillis);
     }

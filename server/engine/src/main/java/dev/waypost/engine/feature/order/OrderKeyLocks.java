@@ -217,7 +217,7 @@ public final class OrderKeyLocks {
 
         @Override
         public FactKind kind() {
-            return FactKind.DEAD_COPY_NOTED;
+            return FactKind.DEAD_COPY_SET;
         }
 
         @Override

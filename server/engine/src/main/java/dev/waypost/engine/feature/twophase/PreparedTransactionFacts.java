@@ -43,7 +43,7 @@ public final class PreparedTransactionFacts {
 
         @Override
         public FactKind kind() {
-            return FactKind.PREPARATION_CHECKED;
+            return FactKind.TRANSACTION_CHECKED;
         }
 
         @Override
@@ -66,7 +66,7 @@ public final class PreparedTransactionFacts {
 
         @Override
         public FactKind kind() {
-            return FactKind.PREPARED_SET_ASIDE;
+            return FactKind.COPIED_TO_UNDECIDED;
         }
 
         @Override
@@ -88,7 +88,7 @@ public final class PreparedTransactionFacts {
 
         @Override
         public FactKind kind() {
-            return FactKind.PREPARATION_CLOSED;
+            return FactKind.TRANSACTION_CLOSED;
         }
 
         @Override

@@ -29,7 +29,7 @@ public final class RecentDecisions {
     private final IdExpiryTimer expiry;
 
     public RecentDecisions(EngineContext context, PagedLists<ExpiringId> lists) {
-        this.decided = new ExpiringIdSet(lists, SETTING, context.limits.maxDecisions(), context.topology);
+        this.decided = ExpiringIdSet.byHost(lists, SETTING, context.limits.maxDecisions(), context.topology);
         this.clock = context.clock;
         this.expiry = new IdExpiryTimer(decided, clock, KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS);
     }
