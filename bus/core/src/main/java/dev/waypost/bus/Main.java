@@ -7,6 +7,7 @@ import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
 import dev.waypost.bus.zone.GroupFile;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class Main {
 
     private Main() {}
 
-    public static void main(String[] arguments) throws InterruptedException, IOException {
+    public static void main(String[] arguments) throws InterruptedException {
         try {
             switch (arguments.length == 0 ? "--help" : arguments[0]) {
                 case "relay" -> new Main().relay(arguments);
@@ -52,7 +53,7 @@ public final class Main {
         }
     }
 
-    private void relay(String[] arguments) throws InterruptedException, IOException {
+    private void relay(String[] arguments) throws InterruptedException {
         var broker = parser.accepts(
                         "broker", "A broker's address, once for each node. By default those in WAYPOST_BROKERS.")
                 .withRequiredArg()
@@ -79,7 +80,7 @@ public final class Main {
         Thread.currentThread().join();
     }
 
-    private void schema(String[] arguments) throws IOException {
+    private void schema(String[] arguments) {
         var dialect = parser.accepts("dialect", "postgresql, mysql, mariadb or h2.")
                 .withRequiredArg()
                 .describedAs("NAME")
@@ -94,7 +95,7 @@ public final class Main {
         System.out.print(schema.script(last(options, from)));
     }
 
-    private void topics(String[] arguments) throws InterruptedException, IOException {
+    private void topics(String[] arguments) throws InterruptedException {
         var database = acceptDatabase();
         var hold = parser.accepts("hold", "Keeps this topic's keyed messages in the outbox.")
                 .withRequiredArg()
@@ -145,7 +146,7 @@ public final class Main {
     }
 
     /** Exits after {@code --help}. An error never repeats a stray argument, which may be an address with a password. */
-    private OptionSet parse(String[] arguments) throws IOException {
+    private OptionSet parse(String[] arguments) {
         String command = arguments[0];
         var stray = new IllegalArgumentException(
                 "An argument is neither an option nor its value. See " + command + " --help");
@@ -156,7 +157,11 @@ public final class Main {
             throw e.options().stream().allMatch(name -> name.matches("[\\w-]+")) ? e : stray;
         }
         if (options.has(help)) {
-            parser.printHelpOn(System.out);
+            try {
+                parser.printHelpOn(System.out);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
             System.exit(0);
         }
         if (!options.nonOptionArguments().isEmpty()) {
