@@ -31,27 +31,23 @@ public final class BusBuilder {
     static final Duration LEASE = Duration.ofSeconds(15);
     static final Duration POLL_INTERVAL = Duration.ofMillis(500);
 
+    // Read by DefaultBus.
     final List<Interceptor> interceptors = new ArrayList<>();
     final Set<Feature> required = new TreeSet<>();
-    private final Map<String, Serializer> serializersByTopic = new LinkedHashMap<>();
-    private final List<Serializer> serializersForReading = new ArrayList<>();
     final Map<String, CloudEvents> cloudEventsByTopic = new LinkedHashMap<>();
-
-    private @Nullable Supplier<List<BrokerGroup>> brokerGroups;
-
     boolean singleBroker;
-    private @Nullable String zone;
-    private boolean failOver;
-    private boolean ownZoneOnly;
-    private List<String> keyedGroups = List.of();
     Consumer<ConnectionFactory> connectionSettings = factory -> {};
+    boolean mayPublishDirectly;
+    ThreadFactory handlerThreads = Executors.defaultThreadFactory();
+    Consumer<DeadLetter> onDead = letter -> {};
+    int maxPayloadBytes = 16 << 20;
+    Duration inboxRetention = Duration.ofDays(7);
+    Duration handlerTimeout = Duration.ofMinutes(30);
+    Duration deliveryTimeout = Duration.ofMinutes(1);
+    Duration shutdownTimeout = Duration.ofSeconds(30);
 
     @Nullable
     String name;
-
-    private @Nullable String schema;
-
-    private @Nullable Supplier<Map<String, DataSource>> tenants;
 
     @Nullable
     DataSource dataSource;
@@ -59,32 +55,31 @@ public final class BusBuilder {
     @Nullable
     Transactions transactions;
 
-    private @Nullable Dialect dialect;
-
-    private String tablePrefix = Schema.DEFAULT_TABLE_PREFIX;
-    private boolean createSchema = true;
-    boolean mayPublishDirectly;
-    ThreadFactory handlerThreads = Executors.defaultThreadFactory();
-
-    private @Nullable Serializer serializer;
-
     @Nullable
     String prefix;
 
     @Nullable
     Cap cap;
 
-    Consumer<DeadLetter> onDead = letter -> {};
-    int maxPayloadBytes = 16 << 20;
+    // Passed on in serializers, zoneSettings, storeSettings and build.
+    private final Map<String, Serializer> serializersByTopic = new LinkedHashMap<>();
+    private final List<Serializer> serializersForReading = new ArrayList<>();
+    private @Nullable Supplier<List<BrokerGroup>> brokerGroups;
+    private @Nullable String zone;
+    private boolean failOver;
+    private boolean ownZoneOnly;
+    private List<String> keyedGroups = List.of();
+    private @Nullable String schema;
+    private @Nullable Supplier<Map<String, DataSource>> tenants;
+    private @Nullable Dialect dialect;
+    private String tablePrefix = Schema.DEFAULT_TABLE_PREFIX;
+    private boolean createSchema = true;
+    private @Nullable Serializer serializer;
     private Duration lease = LEASE;
     private Duration pollInterval = POLL_INTERVAL;
-    Duration inboxRetention = Duration.ofDays(7);
     private Duration historyRetention = Duration.ofDays(1);
     private boolean historyPayloads;
     private Duration unroutedTimeout = Duration.ofDays(1);
-    Duration handlerTimeout = Duration.ofMinutes(30);
-    Duration deliveryTimeout = Duration.ofMinutes(1);
-    Duration shutdownTimeout = Duration.ofSeconds(30);
 
     BusBuilder() {}
 

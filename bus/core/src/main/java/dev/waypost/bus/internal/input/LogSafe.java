@@ -1,14 +1,11 @@
 package dev.waypost.bus.internal.input;
 
-import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Escapes control characters in another publisher's text, so that the text cannot forge a line of the log. */
 public final class LogSafe {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
-    private static final int MAX_CAUSES = 20;
 
     private LogSafe() {}
 
@@ -20,9 +17,7 @@ public final class LogSafe {
 
     /** The error itself, or a stand-in if a text in it has a control character, as one that quotes a payload can. */
     public static Throwable error(Throwable error) {
-        var chain = Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .toList();
+        var chain = ErrorChain.causes(error);
         if (chain.stream().noneMatch(cause -> CONTROL.matcher(cause.toString()).find())) {
             return error;
         }

@@ -50,7 +50,7 @@ public final class BindingTable {
                     String.join(",", entry.tags()),
                     entry.allTags() ? 1 : 0);
         } catch (SQLException e) {
-            if (String.valueOf(e.getSQLState()).startsWith("23")) {
+            if (Database.isDuplicateKey(e)) {
                 return 0;
             }
             throw e;

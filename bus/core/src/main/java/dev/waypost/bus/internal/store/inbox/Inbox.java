@@ -37,8 +37,7 @@ public final class Inbox {
             statement.executeUpdate();
             return true;
         } catch (SQLException e) {
-            // Class 23 is a violated constraint, and the primary key is the only one in reach.
-            if (String.valueOf(e.getSQLState()).startsWith("23")) {
+            if (Database.isDuplicateKey(e)) {
                 return false;
             }
             throw e;

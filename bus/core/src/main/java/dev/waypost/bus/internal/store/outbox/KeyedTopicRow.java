@@ -52,8 +52,8 @@ public record KeyedTopicRow(String topic, List<String> groups, boolean held) {
                     String.join(",", groups),
                     held ? 1 : 0));
         } catch (SQLException e) {
-            // Class 23 is a violated constraint: another instance was first.
-            if (!String.valueOf(e.getSQLState()).startsWith("23")) {
+            // Another instance was first.
+            if (!Database.isDuplicateKey(e)) {
                 throw e;
             }
         }

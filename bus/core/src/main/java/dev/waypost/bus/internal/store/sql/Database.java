@@ -64,6 +64,11 @@ public final class Database {
         return numbers.stream().map(String::valueOf).collect(Collectors.joining(",", "(", ")"));
     }
 
+    /** Class 23 is any violated constraint, and a primary key is the only one that the bus's inserts can violate. */
+    public static boolean isDuplicateKey(SQLException e) {
+        return String.valueOf(e.getSQLState()).startsWith("23");
+    }
+
     public <T> T inTransaction(Work<T> work) throws SQLException {
         return connections.use(connection -> {
             boolean automatic = connection.getAutoCommit();

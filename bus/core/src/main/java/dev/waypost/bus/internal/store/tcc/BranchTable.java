@@ -9,8 +9,8 @@ import java.sql.SQLException;
 import java.time.Duration;
 
 /**
- * The initiator's open branches. A row is a cancel message that {@link BranchCanceller} sends when it is due, unless the
- * commit has inserted the branch's decision marker first.
+ * The initiator's open branches. A row is a cancel message that {@link BranchCanceller} sends when it is due, unless
+ * the commit has inserted the branch's decision marker first.
  *
  * <p>The commit never touches that row, which its snapshot may not show. Two inserts of one marker conflict at any
  * isolation level.

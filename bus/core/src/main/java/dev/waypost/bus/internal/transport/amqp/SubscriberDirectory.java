@@ -22,9 +22,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The subscribers' queues and bindings on one broker group, kept there in a {@link RecordQueue} and cached for one thread.
- * A subscriber appends a record whenever its bindings change, and its last record counts. So the queue is read again
- * only when its length has changed.
+ * The subscribers' queues and bindings on one broker group, kept there in a {@link RecordQueue} and cached for one
+ * thread. A subscriber appends a record whenever its bindings change, and its last record counts. So the queue is read
+ * again only when its length has changed.
  */
 final class SubscriberDirectory {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriberDirectory.class);
