@@ -65,8 +65,8 @@
         <!-- The manual links to these. -->
         <include>examples/python/*.py</include>
         <include>examples/src/main/java/**</include>
-        <include>server/*/src/main/java/**</include>
-        <include>bus/*/src/main/java/**</include>
+        <include>server/*/src/main/**</include>
+        <include>bus/*/src/main/**</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>
