@@ -46,16 +46,16 @@ import java.util.random.RandomGenerator;
  * checkpoint.
  */
 public final class DurableState {
-    public final HostCounters hostCounters = new HostCounters();
-    public final StateMemory memory = new StateMemory();
+    final HostCounters hostCounters = new HostCounters();
+    final StateMemory memory = new StateMemory();
     public final UserRegistry users;
     public final PermissionRegistry permissions;
     public final PolicyRegistry policies;
     public final WebhookRegistry webhooks;
-    public final BulkJobRegistry jobs;
+    final BulkJobRegistry jobs;
     public final Topology topology;
     public final QueueRegistry queues;
-    public final StagingArea staging;
+    final StagingArea staging;
     public final OrderKeyLocks keyLocks;
     public final DelayedIdSketch delayedIds;
     public final DelayedMessageCounts delayedCounts;

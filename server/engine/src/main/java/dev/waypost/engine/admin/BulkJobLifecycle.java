@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * memory.
  */
 public final class BulkJobLifecycle implements BulkJobAdmin {
-    public static final int MAX_ACTIVE = 16;
+    static final int MAX_ACTIVE = 16;
     private static final long MAX_BYTES_OF_SETS = 1L << 30;
     private static final int MAX_ERROR_BYTES = 1024;
 

@@ -39,7 +39,7 @@ public final class BulkJobRegistry {
     }
 
     /** Oldest first. */
-    public List<BulkJob> all() {
+    List<BulkJob> all() {
         return byId.values().stream().map(stored -> stored.job).toList();
     }
 

@@ -64,7 +64,7 @@ public final class MessageLister {
      *
      * @return the listing, which is complete once the request has been answered
      */
-    public Supplier<MessageListing> listInTurns(
+    Supplier<MessageListing> listInTurns(
             String host, List<Queue> queues, Set<ListedMessage.Status> statuses, JobScheduler jobs) {
         List<MessageListing.Section> sections = new ArrayList<>();
         Map<LevelId, CompressedLongSet> retrying = new HashMap<>();
@@ -122,7 +122,7 @@ public final class MessageLister {
     }
 
     /** The keys of a queue with the most messages waiting. */
-    public List<BlockedKey> mostBlockedKeys(Queue queue, int limit) {
+    List<BlockedKey> mostBlockedKeys(Queue queue, int limit) {
         Comparator<Long> shortestFirst = Comparator.comparingLong(key -> blockedByKey.size(queue.id(), key));
         PriorityQueue<Long> longest = new PriorityQueue<>(shortestFirst);
         for (Long key : blockedByKey.keys(queue.id())) {

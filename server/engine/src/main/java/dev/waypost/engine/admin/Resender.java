@@ -30,7 +30,7 @@ public final class Resender {
      *
      * @param parts the content of its body's parts, if it is split
      */
-    public void resend(Queue queue, Message message, long address, List<byte[]> parts, ActorRef by) {
+    void resend(Queue queue, Message message, long address, List<byte[]> parts, ActorRef by) {
         QueueLengthLimit.requireRoom(queue, message.bodyBytes());
         Message copy = message.with(message.properties(), message.annotations().copiedFrom(address));
         if (copy.isSplit()) {

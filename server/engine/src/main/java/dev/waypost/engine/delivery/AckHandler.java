@@ -31,7 +31,7 @@ public final class AckHandler {
     private final PoisonMessageIsolation isolation;
     private final JobScheduler jobs;
 
-    public AckHandler(
+    AckHandler(
             EngineContext context,
             PrefetchHandler prefetchHandler,
             RetryScheduler retries,

@@ -24,7 +24,7 @@ public final class ConsumeHandler {
     private final PrefetchHandler prefetchHandler;
     private final int maxConsumers;
 
-    public ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
+    ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
         this.context = context;
         this.prefetchHandler = prefetchHandler;
         this.maxConsumers = context.limits.topology().maxConsumers();

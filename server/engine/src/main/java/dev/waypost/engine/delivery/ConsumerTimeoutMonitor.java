@@ -39,7 +39,7 @@ public final class ConsumerTimeoutMonitor {
     private final BiConsumer<Channel, Refusal> closeChannel;
     private final DeadlineQueue<Channel> nextCheck;
 
-    public ConsumerTimeoutMonitor(
+    ConsumerTimeoutMonitor(
             EngineContext context,
             ConsumeHandler consumeHandler,
             AckHandler ackHandler,

@@ -21,7 +21,7 @@ import java.util.Set;
  * messages, and {@code max-work-memory}. Any client can free room, so a consumer that is held back is not woken by an
  * event but retried shortly.
  */
-public final class DeliveryLimits {
+final class DeliveryLimits {
 
     /** In the last quarter of the limit, a consumer may hold 1/1024 of what is left, so that thousands still fit. */
     private static final int LAST_QUARTER_SHARES = 1024;
@@ -36,7 +36,7 @@ public final class DeliveryLimits {
     private final Set<Subscription> heldBack = new LinkedHashSet<>();
     private final DeadlineQueue<DeliveryLimits> retry;
 
-    public DeliveryLimits(EngineContext context) {
+    DeliveryLimits(EngineContext context) {
         this.topology = context.topology;
         this.queues = context.queues;
         this.clock = context.clock;

@@ -23,7 +23,7 @@ public final class DeliveryReceipts {
     private final Map<Channel, String> secrets = new HashMap<>();
     private final Map<String, Channel> channels = new HashMap<>();
 
-    public DeliveryReceipts(NameGenerator nameGenerator) {
+    DeliveryReceipts(NameGenerator nameGenerator) {
         this.nameGenerator = nameGenerator;
     }
 

@@ -23,7 +23,7 @@ import dev.waypost.engine.session.Subscription;
 import dev.waypost.store.segment.Extent;
 
 /** Records a delivery, adds the headers {@code x-delivery-count} and {@code x-receipt}, and sends it to the client. */
-public final class DeliverySender {
+final class DeliverySender {
     private static final String DELIVERY_COUNT = "x-delivery-count";
 
     private final QueueRegistry queues;
@@ -35,7 +35,7 @@ public final class DeliverySender {
     private final EngineClock clock;
     private final HistoryRecorder history;
 
-    public DeliverySender(
+    DeliverySender(
             EngineContext context,
             KeyOrdering keys,
             QueueRateLimits rateLimits,

@@ -29,7 +29,7 @@ public final class MessageDispatcher {
     private final DeliveryLimits limits;
     private final ParkedMemoryLimit parkedLimit;
 
-    public MessageDispatcher(
+    MessageDispatcher(
             EngineContext context,
             MessageExpiry expiry,
             KeyOrdering keys,

@@ -25,7 +25,7 @@ public final class PrefetchHandler {
     private final DeadlineQueue<Channel> awaitingConsume;
     private int rotation;
 
-    public PrefetchHandler(EngineClock clock) {
+    PrefetchHandler(EngineClock clock) {
         this.clock = clock;
         this.awaitingConsume = clock.deadlines(this::applyToRunningConsumers);
     }

@@ -32,7 +32,7 @@ public final class AlarmRegistry implements AlarmAdmin {
     private int count;
     private long lastId;
 
-    public AlarmRegistry(EngineClock clock) {
+    AlarmRegistry(EngineClock clock) {
         this.clock = clock;
     }
 
@@ -78,13 +78,13 @@ public final class AlarmRegistry implements AlarmAdmin {
         clear(alarm.kind(), alarm.host(), alarm.queue());
     }
 
-    public void clearQueue(String host, String queue) {
+    void clearQueue(String host, String queue) {
         for (AlarmKind kind : AlarmKind.values()) {
             clear(kind, host, queue);
         }
     }
 
-    public void clearHost(String host) {
+    void clearHost(String host) {
         for (AlarmKind kind : AlarmKind.values()) {
             Map<@Nullable String, Alarm> group = byGroupAndQueue.remove(new Group(kind, host));
             count -= group == null ? 0 : group.size();

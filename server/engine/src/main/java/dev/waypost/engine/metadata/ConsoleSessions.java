@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * is a hash of the browser's token, so nobody can log in with what the data folder holds.
  */
 public final class ConsoleSessions implements ConsoleSessionAdmin {
-    public static final int MAX_PER_USER = 100;
+    static final int MAX_PER_USER = 100;
 
     private final FactRecorder recorder;
     private final StateMemory.HostAccount memory;

@@ -69,7 +69,7 @@ public final class ControlExchange {
         this.maxDelayMillis = context.limits.maxDelayMillis();
     }
 
-    public Runnable parse(Channel sender, Message message) {
+    Runnable parse(Channel sender, Message message) {
         ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
         return switch (message.routingKey()) {
             case "retry" -> onReceipt(sender, headers, retry(headers));

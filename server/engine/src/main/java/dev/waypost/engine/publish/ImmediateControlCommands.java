@@ -46,12 +46,13 @@ public final class ImmediateControlCommands {
         this.redriver = redriver;
     }
 
-    public static boolean handles(Message message) {
+    static boolean handles(Message message) {
         return message.routingKey().equals(ROUTE) || message.routingKey().equals(REDRIVE);
     }
 
     /** Null while the dead letter is being read from disk. Call again in a later round. */
-    public @Nullable Event run(Channel sender, Message message) {
+    @Nullable
+    Event run(Channel sender, Message message) {
         if (sender.transaction() != null) {
             throw Refusal.preconditionFailed("'%s' cannot be part of a transaction".formatted(message.routingKey()));
         }

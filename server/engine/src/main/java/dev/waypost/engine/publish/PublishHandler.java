@@ -59,7 +59,7 @@ public final class PublishHandler {
         return Event.DONE;
     }
 
-    public void publish(Channel channel, RoutedPublish routed) {
+    void publish(Channel channel, RoutedPublish routed) {
         if (routed.isHeldAt(clock.nowMillis())) {
             storeHeld(channel, routed).start().run();
             channel.confirm(true);
@@ -82,7 +82,7 @@ public final class PublishHandler {
     }
 
     /** Stores a message that is prepared or delayed. It counts as published once its wait starts. */
-    public HeldMessage storeHeld(Channel channel, RoutedPublish routed) {
+    HeldMessage storeHeld(Channel channel, RoutedPublish routed) {
         PrepareHeaders prepare = routed.prepare();
         MessageAnnotations.PendingRoute pendingRoute = routed.pendingRouteIn(channel.host());
         if (routed.delay().isPendingAt(clock.nowMillis())) {
@@ -99,7 +99,7 @@ public final class PublishHandler {
         });
     }
 
-    public void sendRepliesAndReturn(Channel channel, RoutedPublish routed) {
+    void sendRepliesAndReturn(Channel channel, RoutedPublish routed) {
         for (String address : routed.replyAddresses()) {
             replies.deliver(channel.host(), address, routed.message());
         }

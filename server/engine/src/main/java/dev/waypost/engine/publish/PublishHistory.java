@@ -8,20 +8,20 @@ import dev.waypost.engine.session.Channel;
 import dev.waypost.store.index.IndexEntry;
 
 /** Records in history and in the exchange's counters that a message was published, or was unroutable. */
-public final class PublishHistory {
+final class PublishHistory {
     private final HistoryRecorder history;
 
-    public PublishHistory(HistoryRecorder history) {
+    PublishHistory(HistoryRecorder history) {
         this.history = history;
     }
 
-    public void published(Channel channel, Exchange exchange, IndexEntry stored) {
+    void published(Channel channel, Exchange exchange, IndexEntry stored) {
         exchange.counters().increment(Counter.PUBLISHED);
         history.note(new HistoryNote.Published(
                 channel.host().id(), stored.extent(), history.writeActor(channel.actorRef())));
     }
 
-    public void unrouted(Exchange exchange, IndexEntry stored, boolean returned) {
+    void unrouted(Exchange exchange, IndexEntry stored, boolean returned) {
         exchange.counters().increment(returned ? Counter.RETURNED : Counter.DROPPED);
         history.noteDurably(new HistoryNote.Unrouted(stored.address(), returned));
     }

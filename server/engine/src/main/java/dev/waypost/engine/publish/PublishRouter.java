@@ -60,7 +60,8 @@ public final class PublishRouter {
     }
 
     /** Returns null, with nothing changed, if the publish has to be retried in a later round. */
-    public @Nullable RoutedPublish route(Channel channel, Request.Publish publish) {
+    @Nullable
+    RoutedPublish route(Channel channel, Request.Publish publish) {
         VirtualHost host = channel.host();
         String name = publish.message().exchange();
         // A control message's permissions depend on its command, and are checked with it.

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param delayedExchange see {@link MessageAnnotations.PendingRoute#exchange}
  * @param delayedHops the copies that wait at the delayed exchanges on its route
  */
-public record RoutedPublish(
+record RoutedPublish(
         Exchange exchange,
         Message message,
         long ttlMillis,
@@ -39,7 +39,7 @@ public record RoutedPublish(
         String delayedExchange,
         List<RoutedPublish> delayedHops) {
 
-    public IncomingMessage toIncoming(IndexEntry stored) {
+    IncomingMessage toIncoming(IndexEntry stored) {
         // Only a migrated message can already be a dead letter when it is published, and it goes to one queue.
         boolean isDeadLetter = message.annotations().deadLettered()
                 && !queues.isEmpty()
@@ -52,11 +52,11 @@ public record RoutedPublish(
     }
 
     /** Whether it is prepared or delayed. A message that is returned is not held as well. */
-    public boolean isHeldAt(long nowMillis) {
+    boolean isHeldAt(long nowMillis) {
         return !returned && (prepare != null || delay.isPendingAt(nowMillis));
     }
 
-    public MessageAnnotations.PendingRoute pendingRouteIn(VirtualHost host) {
+    MessageAnnotations.PendingRoute pendingRouteIn(VirtualHost host) {
         return new MessageAnnotations.PendingRoute(
                 host.id(), queues.stream().map(Queue::id).toList(), delayedExchange);
     }
@@ -65,16 +65,16 @@ public record RoutedPublish(
      * Whether the message itself is stored. Even an unroutable message is, for history. The exceptions are a direct
      * reply, and a message that travels only as the copies of its delayed hops.
      */
-    public boolean isStored() {
+    boolean isStored() {
         return !queues.isEmpty() || (replyAddresses.isEmpty() && delayedHops.isEmpty());
     }
 
     /** Whether it goes to some client without passing through a queue. */
-    public boolean hasRepliesOrReturn() {
+    boolean hasRepliesOrReturn() {
         return returned || !replyAddresses.isEmpty();
     }
 
-    public RoutedPublish withMessage(Message other) {
+    RoutedPublish withMessage(Message other) {
         return new RoutedPublish(
                 exchange,
                 other,

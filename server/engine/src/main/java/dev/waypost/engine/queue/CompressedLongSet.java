@@ -71,7 +71,7 @@ public final class CompressedLongSet {
         size++;
     }
 
-    public boolean remove(long number) {
+    boolean remove(long number) {
         if (bitmap == null || !bitmap.contains(number)) {
             return false;
         }

@@ -51,7 +51,7 @@ public final class PriorityLevel {
     }
 
     @Nullable
-    public QueuedMessage head() {
+    QueuedMessage head() {
         return requeued.isEmpty() ? headOfIndex() : firstRequeued();
     }
 
@@ -105,7 +105,7 @@ public final class PriorityLevel {
         return readyIndex;
     }
 
-    public boolean hasReady() {
+    boolean hasReady() {
         return !readyIndex.isEmpty() || !requeued.isEmpty();
     }
 
@@ -179,11 +179,11 @@ public final class PriorityLevel {
 
     /** What a checkpoint holds of a priority level, apart from its in-flight messages. */
     public record State(int priority, ReadyIndex.State readyIndex, ParkedMessages parked) {
-        public static State read(Decoder in) {
+        static State read(Decoder in) {
             return new State(in.smallNumber(), ReadyIndex.State.read(in), ParkedMessages.read(in));
         }
 
-        public void writeTo(Encoder out) {
+        void writeTo(Encoder out) {
             readyIndex.writeTo(out.number(priority));
             parked.writeTo(out);
         }

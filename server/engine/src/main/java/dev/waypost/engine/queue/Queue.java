@@ -301,13 +301,13 @@ public final class Queue {
         checkpointed.beforeChange();
     }
 
-    public void append(int priority, IndexEntry entry) {
+    void append(int priority, IndexEntry entry) {
         level(priority).readyIndex().append(entry);
         countQueued(1, entry);
     }
 
     /** Removes a message, whatever its delivery state. */
-    public void remove(QueuedMessage queued) {
+    void remove(QueuedMessage queued) {
         PriorityLevel level = level(queued.priority());
         long offset = queued.offset();
         if (level.readyIndex().contains(offset)) {
@@ -327,7 +327,7 @@ public final class Queue {
         }
     }
 
-    public void put(QueuedMessage queued, DeliveryState deliveryState, MoveReason reason) {
+    void put(QueuedMessage queued, DeliveryState deliveryState, MoveReason reason) {
         switch (deliveryState) {
             case UNACKED -> level(queued.priority()).addUnacked(queued);
             case REQUEUED -> level(queued.priority()).addRequeued(queued);
@@ -379,7 +379,7 @@ public final class Queue {
         systemQueue = isSystem;
     }
 
-    public void restore(List<PriorityLevel.State> states, long count, long bytes, long deadLetters) {
+    void restore(List<PriorityLevel.State> states, long count, long bytes, long deadLetters) {
         states.forEach(state -> level(state.priority()).restore(state));
         restoreCounts(count, bytes, deadLetters);
     }

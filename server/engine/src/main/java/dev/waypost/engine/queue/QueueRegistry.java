@@ -343,7 +343,7 @@ public final class QueueRegistry {
      * Every fact changes its queue through this method, which keeps a running checkpoint and the in-flight totals
      * correct.
      */
-    public void change(long id, Consumer<Queue> change) {
+    void change(long id, Consumer<Queue> change) {
         Queue queue = get(id);
         queue.beforeChange();
         int before = queue.inFlightCount();

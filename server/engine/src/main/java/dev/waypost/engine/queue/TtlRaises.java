@@ -14,7 +14,7 @@ import java.util.List;
  * @param oldestFirst each with a shorter TTL than the one before
  */
 public record TtlRaises(List<Raise> oldestFirst) {
-    public static final TtlRaises NONE = new TtlRaises(List.of());
+    static final TtlRaises NONE = new TtlRaises(List.of());
 
     private static final int MAX_RAISES = 8;
 

@@ -15,7 +15,7 @@ public record IncomingMessage(
         int priority,
         long ttlMillis,
         @Nullable IdHash id) {
-    public IncomingMessage asDeadLetter() {
+    IncomingMessage asDeadLetter() {
         return new IncomingMessage(entry.asDeadLetter(), priority, ttlMillis, id);
     }
 }

@@ -21,7 +21,7 @@ public final class JobScheduler {
      */
     private @Nullable Group current;
 
-    public JobScheduler(WorkBudget budget, TurnScheduler scheduler) {
+    JobScheduler(WorkBudget budget, TurnScheduler scheduler) {
         this.budget = budget;
         this.scheduler = scheduler;
     }

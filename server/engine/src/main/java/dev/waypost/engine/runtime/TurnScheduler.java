@@ -16,7 +16,7 @@ public final class TurnScheduler {
 
     private final ArrayDeque<HostTasks> rotation = new ArrayDeque<>();
 
-    public TurnScheduler(WorkBudget budget) {
+    TurnScheduler(WorkBudget budget) {
         this.budget = budget;
     }
 

@@ -32,7 +32,7 @@ public final class WorkBudget {
     private long roundStartNanos;
     private long turnStartNanos;
 
-    public WorkBudget(Journal journal, LongSupplier nanoClock) {
+    WorkBudget(Journal journal, LongSupplier nanoClock) {
         this.journal = journal;
         this.nanoClock = nanoClock;
     }

@@ -67,7 +67,7 @@ public final class Connection {
         return requireNonNull(login);
     }
 
-    public Permission permission() {
+    Permission permission() {
         return permission;
     }
 

@@ -20,7 +20,7 @@ public final class NameGenerator {
     }
 
     /** Two words of Base64 with a dot between them, as in RabbitMQ's reply addresses, which some clients match on. */
-    public String randomTwoPartName(String prefix) {
+    String randomTwoPartName(String prefix) {
         Base64.Encoder base64 = Base64.getEncoder();
         return prefix + base64.encodeToString(randomBytes()) + "." + base64.encodeToString(randomBytes());
     }

@@ -9,7 +9,7 @@ import dev.waypost.engine.api.refusal.Refusal;
  * @param maxOperations a message counts once for each queue that it enters, and so does each delivery that is settled
  */
 public record TransactionLimits(long maxBytes, int maxOperations) {
-    public void checkSize(long bytes) {
+    void checkSize(long bytes) {
         if (bytes > maxBytes) {
             throw Refusal.preconditionFailed("open transaction is larger than max-transaction-size " + maxBytes);
         }

@@ -17,12 +17,12 @@ public final class IdTable {
     private Shard[] shards = {new Shard()};
     private int size;
 
-    public long get(IdHash id) {
+    long get(IdHash id) {
         return shardOf(id.high()).get(id.high(), id.low() & ~VALUE_MASK);
     }
 
     /** An id that is there already keeps the larger of its two values. */
-    public void put(ExpiringId expiringId) {
+    void put(ExpiringId expiringId) {
         if (shards.length == 1 && size == MAX_UNSHARDED_IDS) {
             reshard(SHARDS);
         }
@@ -30,7 +30,7 @@ public final class IdTable {
     }
 
     /** Does nothing if the id has been given another value since. */
-    public void remove(ExpiringId expiringId) {
+    void remove(ExpiringId expiringId) {
         size -= shardOf(expiringId.id().high()).remove(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
         // Empty shards take memory too.
         if (shards.length > 1 && size == MAX_UNSHARDED_IDS / 2) {

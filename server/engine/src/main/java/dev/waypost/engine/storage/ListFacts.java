@@ -20,7 +20,7 @@ public final class ListFacts {
             return list.family();
         }
 
-        public long indexId() {
+        long indexId() {
             return list.indexId();
         }
 

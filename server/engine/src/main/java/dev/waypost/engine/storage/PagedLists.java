@@ -80,7 +80,7 @@ public final class PagedLists<E> {
     }
 
     /** The same keys in ascending order. The order is maintained only for an owner for which this has been called. */
-    public NavigableSet<Long> sortedKeys(long owner) {
+    NavigableSet<Long> sortedKeys(long owner) {
         OwnerLists lists = byOwner.get(owner);
         return lists == null ? Collections.emptyNavigableSet() : lists.sortedKeys();
     }
@@ -145,7 +145,7 @@ public final class PagedLists<E> {
     }
 
     /** Removes the first element and requests an fsync, for when no other fact of the atomic unit may request one. */
-    public void advanceDurably(long owner, long key) {
+    void advanceDurably(long owner, long key) {
         record.accept(new ListFacts.Advanced(new ListId(family, owner, key), 1), true);
     }
 

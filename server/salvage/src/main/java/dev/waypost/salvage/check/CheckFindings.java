@@ -32,7 +32,7 @@ public final class CheckFindings {
         add(new FileFault(file, offset, finding));
     }
 
-    public void note(String sentence) {
+    void note(String sentence) {
         notes.add(sentence);
     }
 }

@@ -89,7 +89,7 @@ public final class CheckedJournal implements AutoCloseable {
     }
 
     /** How far back from this address no fact is missing. */
-    public long contiguousStart(long to) {
+    long contiguousStart(long to) {
         long reached = to;
         for (int i = intact.size() - 1; i >= 0; i--) {
             if (intact.get(i).to() >= reached && intact.get(i).from() < reached) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PasswordHash {
     /** The names of algorithms are those in a definitions file. */
-    public static final String OWN_ALGORITHM = "waypost_password_hashing_pbkdf2_sha512";
+    static final String OWN_ALGORITHM = "waypost_password_hashing_pbkdf2_sha512";
     /** Matches no password: the user can log in only with a certificate. */
     public static final PasswordHash NONE = new PasswordHash(OWN_ALGORITHM, new byte[0]);
 

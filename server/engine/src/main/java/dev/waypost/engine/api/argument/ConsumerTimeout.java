@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param action null if the arguments name none
  */
 public record ConsumerTimeout(long millis, @Nullable Action action) {
-    public static final String MILLIS = "x-consumer-timeout";
-    public static final String ACTION = "x-timeout-action";
-    public static final long NOT_GIVEN = 0;
+    static final String MILLIS = "x-consumer-timeout";
+    static final String ACTION = "x-timeout-action";
+    static final long NOT_GIVEN = 0;
 
     private static final Map<String, Action> ACTIONS = Map.of("close", Action.CLOSE, "cancel", Action.CANCEL);
 

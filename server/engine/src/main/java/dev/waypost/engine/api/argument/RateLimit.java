@@ -10,7 +10,7 @@ public record RateLimit(long deliveries, long periodMillis, Algorithm algorithm)
     private static final String LIMIT = "x-rate-limit";
     private static final String PERIOD = "x-rate-period";
     private static final String ALGORITHM = "x-rate-algorithm";
-    public static final List<String> ARGUMENTS = List.of(LIMIT, PERIOD, ALGORITHM);
+    static final List<String> ARGUMENTS = List.of(LIMIT, PERIOD, ALGORITHM);
 
     private static final Map<String, Algorithm> ALGORITHMS = Map.of(
             "token-bucket", Algorithm.TOKEN_BUCKET,
@@ -18,7 +18,7 @@ public record RateLimit(long deliveries, long periodMillis, Algorithm algorithm)
             "fixed-window", Algorithm.FIXED_WINDOW,
             "sliding-window", Algorithm.SLIDING_WINDOW);
 
-    public static @Nullable RateLimit of(ArgumentReader arguments) {
+    static @Nullable RateLimit of(ArgumentReader arguments) {
         long deliveries = arguments.number(LIMIT, 1, Integer.MAX_VALUE, 0);
         if (deliveries == 0) {
             arguments.requireFor(LIMIT, PERIOD, ALGORITHM);

@@ -12,14 +12,14 @@ import java.util.Map;
  */
 public record RetryPolicy(
         long minMillis, long maxMillis, double multiplier, DelayedFailures delayedFailures, long deliveryLimit) {
-    public static final long NO_LIMIT = -1;
+    static final long NO_LIMIT = -1;
 
     private static final String MIN = "x-delayed-retry-min";
     private static final String MAX = "x-delayed-retry-max";
     public static final String MULTIPLIER = "x-delayed-retry-multiplier";
     private static final String TYPE = "x-delayed-retry-type";
     private static final String LIMIT = "x-delivery-limit";
-    public static final List<String> ARGUMENTS = List.of(MIN, MAX, MULTIPLIER, TYPE, LIMIT);
+    static final List<String> ARGUMENTS = List.of(MIN, MAX, MULTIPLIER, TYPE, LIMIT);
 
     private static final long ABSENT = -1;
     private static final double NO_MULTIPLIER = 0;
@@ -34,7 +34,7 @@ public record RetryPolicy(
             "disabled",
             DelayedFailures.NONE);
 
-    public static RetryPolicy of(ArgumentReader arguments) {
+    static RetryPolicy of(ArgumentReader arguments) {
         long min = arguments.number(MIN, 0, ArgumentReader.MAX_MILLIS, ABSENT);
         long max = arguments.number(MAX, 0, ArgumentReader.MAX_MILLIS, ABSENT);
         double multiplier = arguments.fraction(MULTIPLIER, 1, NO_MULTIPLIER);

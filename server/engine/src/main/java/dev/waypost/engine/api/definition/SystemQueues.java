@@ -10,7 +10,7 @@ import dev.waypost.engine.api.message.WireStrings;
 public final class SystemQueues {
     public static final String UNROUTABLE = "waypost.unroutable";
     public static final String UNDECIDED = "waypost.undecided";
-    public static final String DEAD_SUFFIX = ".dead";
+    static final String DEAD_SUFFIX = ".dead";
 
     /** No client can declare a queue whose name starts with this. */
     private static final String RESERVED_PREFIX = "amq.";

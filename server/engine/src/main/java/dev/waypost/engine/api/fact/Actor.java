@@ -18,7 +18,7 @@ public record Actor(String user, String connection, String consumer) {
         return new Actor(in.text(), in.text(), in.text());
     }
 
-    public byte[] toBytes() {
+    byte[] toBytes() {
         return new Encoder().text(user).text(connection).text(consumer).toByteArray();
     }
 }

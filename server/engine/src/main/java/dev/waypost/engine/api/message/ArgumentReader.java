@@ -108,7 +108,7 @@ public final class ArgumentReader {
      *
      * @param limit the name of the setting that {@code max} comes from
      */
-    public long time(String name, long max, String limit) {
+    long time(String name, long max, String limit) {
         FieldValue value = get(name);
         if (value == null) {
             return 0;

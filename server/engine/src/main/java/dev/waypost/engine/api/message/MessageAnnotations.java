@@ -135,6 +135,6 @@ public record MessageAnnotations(
      * @param onlyWaited it last expired in a queue that nobody consumes from, which clients use as a delay
      */
     public record Lineage(long copiesIfReturned, long copiesIfNew, boolean onlyWaited) {
-        public static final Lineage NONE = new Lineage(1, 1, false);
+        static final Lineage NONE = new Lineage(1, 1, false);
     }
 }

@@ -32,7 +32,7 @@ public final class WireStrings {
         return take(in, in.getInt());
     }
 
-    public static String shortText(ByteBuffer in) {
+    static String shortText(ByteBuffer in) {
         byte[] bytes = new byte[Byte.toUnsignedInt(in.get())];
         in.get(bytes);
         return new String(bytes, UTF_8);
@@ -60,7 +60,7 @@ public final class WireStrings {
         return new String(bytes, 0, fittingLength(bytes, maxBytes), UTF_8);
     }
 
-    public static byte[] encodeLong(byte[] content) {
+    static byte[] encodeLong(byte[] content) {
         return ByteBuffer.allocate(Integer.BYTES + content.length)
                 .putInt(content.length)
                 .put(content)

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Finds or declares {@code NAME.dead}, which keeps a queue's dead letters when they have nowhere else to go. */
-public final class DeadQueues {
+final class DeadQueues {
     private final QueueRegistry queues;
     private final QueueAccess access;
     private final AlarmRegistry alarms;
@@ -23,7 +23,7 @@ public final class DeadQueues {
     /** The dead queue that was declared for each exclusive queue, and is deleted with it. */
     private final Map<Queue, Queue> ofExclusive = new HashMap<>();
 
-    public DeadQueues(EngineContext context) {
+    DeadQueues(EngineContext context) {
         this.queues = context.queues;
         this.access = context.queueAccess;
         this.alarms = context.alarms;

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * The header {@code x-death}: one table for each queue and reason, the latest first. As in RabbitMQ 4, a header
  * that a client publishes is ignored, and is replaced when the message is first dead-lettered.
  */
-public final class XDeathHeader {
+final class XDeathHeader {
     private static final String HEADER = "x-death";
     private static final String REJECTED = "rejected";
     private static final String EXHAUSTED = "delivery_limit";
@@ -50,7 +50,7 @@ public final class XDeathHeader {
         }
     }
 
-    public static XDeathHeader of(Message message) {
+    static XDeathHeader of(Message message) {
         FieldValue header =
                 message.annotations().deadLettered() ? message.headers().get(HEADER) : null;
         List<FieldValue> deaths = header == null ? List.of() : header.elements();

@@ -12,7 +12,7 @@ import dev.waypost.engine.runtime.EngineClock;
  * is counted. At a limit, a message with a new key waits until another key is released. A queue can always lock one
  * key, so it never stops for lack of memory.
  */
-public final class OrderKeyQuota {
+final class OrderKeyQuota {
     /** Includes the list of the messages that wait for the key. */
     private static final int KEY_BYTES = 450;
 
@@ -29,7 +29,7 @@ public final class OrderKeyQuota {
     private final int maxHeldKeys;
     private final DeadlineQueue<Queue> rechecks;
 
-    public OrderKeyQuota(EngineContext context, OrderKeyLocks locks) {
+    OrderKeyQuota(EngineContext context, OrderKeyLocks locks) {
         this.locks = locks;
         this.queues = context.queues;
         this.runQueue = context.runQueue;

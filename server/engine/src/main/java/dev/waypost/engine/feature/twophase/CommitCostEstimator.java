@@ -12,10 +12,10 @@ import dev.waypost.engine.runtime.WorkBudget;
 import java.util.List;
 
 /** Counts a commit's operations before it starts, since bindings may have been added after the prepare. */
-public final class CommitCostEstimator {
+final class CommitCostEstimator {
     private final EngineContext context;
 
-    public CommitCostEstimator(EngineContext context) {
+    CommitCostEstimator(EngineContext context) {
         this.context = context;
     }
 

@@ -22,7 +22,7 @@ public record PreparedMessage(IndexEntry entry, Message head, Delay delay) {
     }
 
     /** About the memory that a message takes until it is decided. */
-    public static long memoryBytesOf(Message message) {
+    static long memoryBytesOf(Message message) {
         return OVERHEAD_BYTES + message.headMemoryBytes();
     }
 

@@ -111,7 +111,7 @@ public final class PreparedTransaction {
 
     /** Where a message's copy entered {@value UndecidedQueue#NAME}. It may have left since. */
     public record UndecidedCopy(long queueId, int priority, long offset, IndexEntry entry) {
-        public static UndecidedCopy at(long queueId, QueuedMessage queued) {
+        static UndecidedCopy at(long queueId, QueuedMessage queued) {
             return new UndecidedCopy(queueId, queued.priority(), queued.offset(), queued.entry());
         }
 

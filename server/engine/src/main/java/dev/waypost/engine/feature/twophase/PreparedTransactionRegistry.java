@@ -39,7 +39,7 @@ public final class PreparedTransactionRegistry {
     }
 
     /** The oldest first. A view, which the caller must not change. */
-    public Collection<PreparedTransaction> in(long hostId) {
+    Collection<PreparedTransaction> in(long hostId) {
         HostTransactions host = byHost.get(hostId);
         return host == null ? List.of() : host.byAddress.values();
     }

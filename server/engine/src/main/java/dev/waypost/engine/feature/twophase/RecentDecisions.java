@@ -15,8 +15,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers recent commits and rollbacks, so that repeating a decision is harmless and reversing it is refused. */
-public final class RecentDecisions {
-    public static final String SETTING = "max-decisions";
+final class RecentDecisions {
+    static final String SETTING = "max-decisions";
 
     private static final long KEPT_MILLIS = Duration.ofDays(1).toMillis();
     /** Applies while a host has used more than three quarters of the room that is open to it. */
@@ -28,7 +28,7 @@ public final class RecentDecisions {
     private final EngineClock clock;
     private final IdExpiryTimer expiry;
 
-    public RecentDecisions(EngineContext context, PagedLists<ExpiringId> lists) {
+    RecentDecisions(EngineContext context, PagedLists<ExpiringId> lists) {
         this.decided = ExpiringIdSet.byHost(lists, SETTING, context.limits.maxDecisions(), context.topology);
         this.clock = context.clock;
         this.expiry = new IdExpiryTimer(decided, clock, KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS);

@@ -19,7 +19,7 @@ import java.util.Set;
  * Sends a check message for each open transaction once per timeout. When the last check goes unanswered, it has the
  * transaction's messages copied to the {@link UndecidedQueue}.
  */
-public final class TransactionChecker {
+final class TransactionChecker {
 
     private static final String COUNT_HEADER = "x-check-count";
     private static final int PERSISTENT = 2;
@@ -35,7 +35,7 @@ public final class TransactionChecker {
     private final Set<PreparedTransaction> due = new LinkedHashSet<>();
     private final DeadlineQueue<TransactionChecker> nextRun;
 
-    public TransactionChecker(EngineContext context, PreparedTransactionRegistry preparedTransactions) {
+    TransactionChecker(EngineContext context, PreparedTransactionRegistry preparedTransactions) {
         this.preparedTransactions = preparedTransactions;
         this.sender = new TwoPhaseMessageSender(context);
         this.undecided = new UndecidedQueue(context, preparedTransactions, sender);

@@ -19,10 +19,10 @@ import dev.waypost.store.segment.Extent;
 import java.util.List;
 
 /** Enqueues the broker's own messages about transactions: checks, and copies for the undecided queue. */
-public final class TwoPhaseMessageSender {
+final class TwoPhaseMessageSender {
     private final EngineContext context;
 
-    public TwoPhaseMessageSender(EngineContext context) {
+    TwoPhaseMessageSender(EngineContext context) {
         this.context = context;
     }
 

@@ -23,14 +23,14 @@ import java.util.List;
  * may decide it or add to it. Every refusal is made here, before any change, so that an AMQP transaction commits
  * whole or not at all.
  */
-public final class TwoPhaseValidator {
+final class TwoPhaseValidator {
     private final PreparedTransactionRegistry preparedTransactions;
     private final RecentDecisions decisions;
     private final QueueRegistry queues;
     private final PermissionRegistry permissions;
     private final CommitCostEstimator cost;
 
-    public TwoPhaseValidator(
+    TwoPhaseValidator(
             EngineContext context,
             PreparedTransactionRegistry preparedTransactions,
             RecentDecisions decisions,

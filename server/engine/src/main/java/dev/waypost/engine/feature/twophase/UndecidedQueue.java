@@ -33,7 +33,7 @@ public final class UndecidedQueue {
     private final DeadlineQueue<UndecidedQueue> nextRun;
     private final MessageStore.Reader reader = this::wake;
 
-    public UndecidedQueue(
+    UndecidedQueue(
             EngineContext context, PreparedTransactionRegistry preparedTransactions, TwoPhaseMessageSender sender) {
         this.preparedTransactions = preparedTransactions;
         this.sender = sender;

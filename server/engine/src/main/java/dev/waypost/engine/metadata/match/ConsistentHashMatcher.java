@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * destinations' names and weights, so it is the same after a restart, and a change of bindings moves only the values
  * that it must. Changing the arithmetic here would reorder users' messages on upgrade.
  */
-public final class ConsistentHashMatcher implements BindingMatcher {
+final class ConsistentHashMatcher implements BindingMatcher {
     private static final int CANDIDATE_BYTES = 130;
     private static final Pattern INTEGER = Pattern.compile("[+-]?\\d{1,18}");
     private static final Map<String, Function<Message, @Nullable Object>> BY_PROPERTY = Map.of(
@@ -32,7 +32,7 @@ public final class ConsistentHashMatcher implements BindingMatcher {
     /** As in RabbitMQ, only a destination's first binding counts: here, the first that is eligible. */
     private final Map<BindingDestination, List<Candidate>> candidates = new LinkedHashMap<>();
 
-    public ConsistentHashMatcher(ArgumentReader arguments) {
+    ConsistentHashMatcher(ArgumentReader arguments) {
         // x-hash-on is LavinMQ's name for the argument.
         String header = arguments.text(arguments.has("hash-header") ? "hash-header" : "x-hash-on");
         if (header != null && arguments.text("hash-property") != null) {

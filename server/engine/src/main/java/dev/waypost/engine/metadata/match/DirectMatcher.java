@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Matches the bindings whose key is a routing key of the message. */
-public final class DirectMatcher implements BindingMatcher {
+final class DirectMatcher implements BindingMatcher {
     private static final int KEY_BYTES = 250;
 
     private final Map<String, Set<Binding>> byKey = new HashMap<>();

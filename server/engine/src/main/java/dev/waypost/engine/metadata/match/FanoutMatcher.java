@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Matches every binding. */
-public final class FanoutMatcher implements BindingMatcher {
+final class FanoutMatcher implements BindingMatcher {
     private static final int ENTRY_BYTES = 50;
 
     private final Set<Binding> bindings = new LinkedHashSet<>();

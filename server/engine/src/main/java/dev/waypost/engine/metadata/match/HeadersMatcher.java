@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Matches the bindings whose arguments, all or any of them, are among the message's headers. */
-public final class HeadersMatcher implements BindingMatcher {
+final class HeadersMatcher implements BindingMatcher {
     private static final int FIELD_BYTES = 140;
     private static final String MODE = "x-match";
     private static final String WRONG_MODE = "x-match must be all, any, all-with-x or any-with-x";

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The tags that a binding requires of a message, on an exchange of any type. */
 public record TagFilter(Set<String> tags, boolean all) {
-    public static final String TAGS = "x-tags";
-    public static final String MATCH = "x-tags-match";
+    static final String TAGS = "x-tags";
+    static final String MATCH = "x-tags-match";
 
     /** Null if the binding has no tag filter. */
     public static @Nullable TagFilter of(ArgumentReader binding) {
@@ -27,7 +27,7 @@ public record TagFilter(Set<String> tags, boolean all) {
     }
 
     /** The tags in a message's headers or a binding's arguments. Space around a tag is not part of it. */
-    public static Set<String> tagsIn(ArgumentReader fields) {
+    static Set<String> tagsIn(ArgumentReader fields) {
         return fields.words(TAGS).stream()
                 .map(String::strip)
                 .filter(tag -> !tag.isEmpty())

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Matches dotted words, where {@code *} in a binding's key stands for one word and {@code #} for any number. Keys
  * share a trie, and all its paths are followed at once, so no pattern makes a match take exponential time.
  */
-public final class TopicMatcher implements BindingMatcher {
+final class TopicMatcher implements BindingMatcher {
     /** The heap of one trie node. A key is charged as if it shared no node with another. */
     private static final int NODE_BYTES = 120;
 
