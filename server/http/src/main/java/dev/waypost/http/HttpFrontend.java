@@ -4,23 +4,33 @@ import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.HttpPlugin;
 import dev.waypost.broker.HttpPlugin.StaticFile;
 import dev.waypost.broker.HttpSettings;
+import dev.waypost.http.attention.AttentionRoutes;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.console.ConsoleFiles;
+import dev.waypost.http.definitions.DefinitionRoutes;
 import dev.waypost.http.definitions.DefinitionsImporter;
 import dev.waypost.http.gateway.GatewayRoutes;
+import dev.waypost.http.history.BulkActionRoutes;
+import dev.waypost.http.history.HistoryRoutes;
+import dev.waypost.http.history.JobRoutes;
 import dev.waypost.http.login.Authenticator;
 import dev.waypost.http.management.ListenerInfo;
+import dev.waypost.http.management.ManagementApi;
 import dev.waypost.http.metrics.MetricsRoute;
 import dev.waypost.http.rates.RateSampler;
 import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.route.HttpRoute;
+import dev.waypost.http.route.OpenApi;
 import dev.waypost.http.server.Authorizer;
 import dev.waypost.http.server.WebLimits;
 import dev.waypost.http.server.WebServer;
 import dev.waypost.http.server.WebThreads;
+import dev.waypost.http.webhook.WebhookRoutes;
 import dev.waypost.http.webhook.WebhookSupervisor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -68,21 +78,9 @@ public final class HttpFrontend implements HttpPlugin {
         }
         if (settings.address() != null) {
             Authenticator authenticator = new Authenticator(engine, settings.tls() != null);
-            RateSampler sampler = new RateSampler(engine);
-            sampler.sample(threads.vertx());
-            address = new WebServer(
-                            threads, WebLimits.forRequestsOf(settings.maxRequestBytes()), authenticator, proxied)
-                    .listen(
-                            settings.address(),
-                            settings.tls(),
-                            RouteTable.of(
-                                    engine,
-                                    authenticator,
-                                    sampler,
-                                    () -> listeners(context),
-                                    new GatewayRoutes(engine, consumers),
-                                    supervisor,
-                                    metrics));
+            WebLimits limits = WebLimits.forRequestsOf(settings.maxRequestBytes());
+            address = new WebServer(threads, limits, authenticator, proxied)
+                    .listen(settings.address(), settings.tls(), routes(engine, authenticator, supervisor, metrics));
         }
         supervisor.start();
     }
@@ -102,6 +100,26 @@ public final class HttpFrontend implements HttpPlugin {
         // Consumers first, so that webhook requests which the stop cuts off do not count as failed deliveries.
         consumers.close();
         threads.close();
+    }
+
+    /** Every route of the HTTP port. Starts the sampling of the rates that they show. */
+    private List<HttpRoute> routes(
+            EngineAccess engine, Authenticator authenticator, WebhookSupervisor supervisor, MetricsRoute metrics) {
+        RateSampler sampler = new RateSampler(engine);
+        sampler.sample(threads.vertx());
+        List<HttpRoute> routes = new ArrayList<>(ConsoleFiles.routes());
+        routes.addAll(authenticator.routes());
+        routes.addAll(ManagementApi.routes(engine, sampler::rates, () -> listeners(engine.context())));
+        routes.addAll(new DefinitionRoutes(engine, authenticator).routes());
+        routes.addAll(sampler.routes());
+        routes.addAll(new AttentionRoutes(engine, sampler::rates, supervisor).routes());
+        routes.addAll(new HistoryRoutes(engine.context().history()).routes());
+        routes.addAll(new BulkActionRoutes(engine).routes());
+        routes.addAll(new JobRoutes(engine).routes());
+        routes.addAll(new GatewayRoutes(engine, consumers).routes());
+        routes.addAll(new WebhookRoutes(engine, supervisor).routes());
+        routes.add(metrics.route(AccessLevel.MONITORING));
+        return OpenApi.withReference(routes);
     }
 
     private List<ListenerInfo> listeners(BrokerContext context) {

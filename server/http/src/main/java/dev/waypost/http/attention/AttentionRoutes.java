@@ -19,12 +19,8 @@ import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.webhook.WebhookStatus;
 import dev.waypost.http.webhook.WebhookSupervisor;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -81,29 +77,9 @@ public record AttentionRoutes(EngineAccess engine, Supplier<RateSnapshot> rates,
                         hosts.join(),
                         queues.join(),
                         exchanges.join(),
-                        webhookStates(webhooks.join(), queues.join(), caller),
+                        webhooks.join(),
+                        supervisor.statuses(),
+                        caller.is(AccessLevel.ADMINISTRATOR),
                         rates.get()));
-    }
-
-    private List<HealthSnapshot.WebhookState> webhookStates(
-            List<Webhook> webhooks, List<QueueView> queues, Caller caller) {
-        Map<WebhookSupervisor.Id, WebhookStatus> statuses = supervisor.statuses();
-        Map<List<String>, Long> backlogs = new HashMap<>();
-        queues.stream()
-                .filter(queue -> queue.messages() > 0)
-                .forEach(queue -> backlogs.put(List.of(queue.host(), queue.name()), queue.messages()));
-        List<HealthSnapshot.WebhookState> states = new ArrayList<>();
-        for (Webhook webhook : webhooks) {
-            WebhookStatus status = statuses.get(new WebhookSupervisor.Id(webhook.host(), webhook.name()));
-            if (status != null) {
-                String reason = status.problem() == null ? status.lastError() : status.problem();
-                states.add(new HealthSnapshot.WebhookState(
-                        webhook,
-                        backlogs.getOrDefault(List.of(webhook.host(), webhook.queue()), 0L),
-                        status.state(),
-                        caller.is(AccessLevel.ADMINISTRATOR) ? reason : null));
-            }
-        }
-        return states;
     }
 }

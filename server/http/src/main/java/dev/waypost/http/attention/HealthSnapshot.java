@@ -13,12 +13,18 @@ import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.attention.Problem.Kind;
 import dev.waypost.http.rates.RateSnapshot;
+import dev.waypost.http.webhook.WebhookStatus;
+import dev.waypost.http.webhook.WebhookSupervisor;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The broker's state at about one moment, as far as one user may see it. Finds the problems in that state. */
+/**
+ * The broker's state at about one moment, as far as one user may see it. Finds the problems in that state.
+ *
+ * @param maySeeWebhookUrls whether to say why a webhook is not running, since the reason can contain its URL
+ */
 record HealthSnapshot(
         long atMillis,
         boolean hasDiskAlarm,
@@ -27,19 +33,10 @@ record HealthSnapshot(
         List<HostView> hosts,
         List<QueueView> queues,
         List<ExchangeView> exchanges,
-        List<WebhookState> webhooks,
+        List<Webhook> webhooks,
+        Map<WebhookSupervisor.Id, WebhookStatus> webhookStatuses,
+        boolean maySeeWebhookUrls,
         RateSnapshot rates) {
-
-    /**
-     * A webhook and its status.
-     *
-     * @param reason why it is not running; null for a user who may not see its URL, which the reason can contain
-     */
-    record WebhookState(
-            Webhook webhook,
-            long backlog,
-            String state,
-            @Nullable String reason) {}
 
     List<Problem> problemsWorstFirst() {
         return Stream.of(
@@ -88,19 +85,25 @@ record HealthSnapshot(
     }
 
     private Stream<Problem> failingWebhooks() {
+        Map<List<String>, Long> backlogs = new HashMap<>();
+        queues.stream()
+                .filter(queue -> queue.messages() > 0)
+                .forEach(queue -> backlogs.put(List.of(queue.host(), queue.name()), queue.messages()));
         return webhooks.stream()
-                .filter(each -> !each.state().equals("running"))
-                .map(each -> new Problem(
-                        Kind.WEBHOOK,
-                        each.webhook().host(),
-                        each.webhook().name(),
-                        each.backlog(),
-                        "It is %s, with %s waiting in %s%s"
-                                .formatted(
-                                        each.state(),
-                                        count(each.backlog()),
-                                        each.webhook().queue(),
-                                        each.reason() == null ? "" : ": " + each.reason())));
+                .flatMap(webhook ->
+                        problemOf(webhook, backlogs.getOrDefault(List.of(webhook.host(), webhook.queue()), 0L)));
+    }
+
+    private Stream<Problem> problemOf(Webhook webhook, long backlog) {
+        WebhookStatus status = webhookStatuses.get(WebhookSupervisor.Id.of(webhook));
+        String state = status == null ? null : status.state();
+        if (status == null || "running".equals(state)) {
+            return Stream.empty();
+        }
+        String reason = status.problem() == null ? status.lastError() : status.problem();
+        String text = "It is %s, with %s waiting in %s".formatted(state, count(backlog), webhook.queue());
+        String detail = maySeeWebhookUrls && reason != null ? ": " + reason : "";
+        return Stream.of(new Problem(Kind.WEBHOOK, webhook.host(), webhook.name(), backlog, text + detail));
     }
 
     private Stream<Problem> queueProblems() {

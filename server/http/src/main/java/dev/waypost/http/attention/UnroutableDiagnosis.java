@@ -31,15 +31,12 @@ final class UnroutableDiagnosis {
             ofDeleted -= total;
             if (total > 0 && !BROADCASTS.matcher(name).matches()) {
                 long recent = rates.recentUnroutable(exchange);
-                problems.add(
-                        recent > 0
-                                ? new Problem(Kind.UNROUTABLE, host.name(), name, recent, text(total))
-                                : new Problem(
-                                        Kind.UNROUTABLE_EARLIER,
-                                        host.name(),
-                                        name,
-                                        total,
-                                        text(total) + ", none lately"));
+                if (recent > 0) {
+                    problems.add(new Problem(Kind.UNROUTABLE, host.name(), name, recent, text(total)));
+                } else {
+                    String text = text(total) + ", none lately";
+                    problems.add(new Problem(Kind.UNROUTABLE_EARLIER, host.name(), name, total, text));
+                }
             }
         }
         if (ofDeleted > 0) {

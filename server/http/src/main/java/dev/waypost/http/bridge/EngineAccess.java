@@ -11,12 +11,14 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.Webhook;
+import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.resource.HostBinding;
 import dev.waypost.http.route.ApiCall;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -61,6 +63,11 @@ public final class EngineAccess {
     /** The work runs on the engine's thread: it must be short, and throw nothing but a refusal. */
     public <T> CompletableFuture<T> ask(Function<AdminApi, T> work) {
         return onWorker(context.ask(work));
+    }
+
+    /** Refuses a message's headers if they are nested deeper than max-header-nesting. */
+    public void checkNesting(FieldTable headers) {
+        FieldTable.check(ByteBuffer.wrap(headers.bytes()), context.settings().maxHeaderNesting());
     }
 
     /** For administrators' slow or blocking work. Such tasks run one at a time, on their own thread. */

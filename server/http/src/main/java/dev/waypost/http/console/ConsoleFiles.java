@@ -9,7 +9,6 @@ import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.server.StandardHeaders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -70,7 +69,7 @@ public final class ConsoleFiles {
                 NAME.matcher(name).matches() ? ConsoleFiles.class.getResourceAsStream(resource) : null) {
             return file == null || type == null
                     ? null
-                    : new StaticFile(type, StandardHeaders.ALL, ByteBuffer.wrap(file.readAllBytes()));
+                    : new StaticFile(type, Reply.STANDARD_HEADERS, ByteBuffer.wrap(file.readAllBytes()));
         }
     }
 }

@@ -12,7 +12,6 @@ import dev.waypost.engine.api.admin.PolicyAdmin;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.HostView;
-import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -35,6 +34,9 @@ import java.util.stream.Stream;
 /** The virtual hosts, users, permissions and policies to import, checked against those that exist. */
 final class AccessPlan {
     private static final Set<String> STRICT_POLICY_KEYS = Set.of("max-length", "max-length-bytes", "overflow");
+    private static final List<String> HOST_FIELDS = List.of(
+            "description", "tags", "metadata", "limits", "default_queue_type", "protected_from_deletion", "tracing");
+    private static final Set<String> EVERY_ROUTING_KEY = Set.of(".*", "^.*", ".*$", "^.*$");
     private static final ApiField<String> USER_NAME =
             ApiField.shortText("user", "").required();
 
@@ -68,34 +70,16 @@ final class AccessPlan {
                     .forEach(section ->
                             warnings.add("The section '%s' is left out of an import into one vhost.", section));
         } else {
-            file.read(
-                    "vhosts",
-                    List.of(NAME),
-                    Precedence.LAST,
-                    Stream.of(
-                            "description",
-                            "tags",
-                            "metadata",
-                            "limits",
-                            "default_queue_type",
-                            "protected_from_deletion",
-                            "tracing"),
-                    entry -> addHost(entry.get(NAME), entry));
+            file.read("vhosts", List.of(NAME), HOST_FIELDS.stream(), entry -> addHost(entry.get(NAME), entry));
             file.read(
                     "users",
                     List.of(NAME),
-                    Precedence.LAST,
                     fieldNames(UserDefinition.FIELDS, "limits", "administrator"),
                     this::addUser);
-            revoked.addAll(TopicRestrictions.restrictedUsers(file, warnings));
-            file.read(
-                    "permissions",
-                    List.of(USER_NAME, VHOST),
-                    Precedence.LAST,
-                    fieldNames(PermissionJson.FIELDS),
-                    this::addPermission);
+            file.entries("topic_permissions").forEach(this::revokeIfRestricted);
+            file.read("permissions", List.of(USER_NAME, VHOST), fieldNames(PermissionJson.FIELDS), this::addPermission);
         }
-        file.read("policies", List.of(NAME, VHOST), Precedence.LAST, fieldNames(PolicyJson.FIELDS), this::addPolicy);
+        file.read("policies", List.of(NAME, VHOST), fieldNames(PolicyJson.FIELDS), this::addPolicy);
         if (!isAdministratorByUser.containsValue(true)) {
             throw BadInput.at("users", "would leave the broker without an administrator");
         }
@@ -146,6 +130,24 @@ final class AccessPlan {
         return user.has(UserDefinition.TAGS) || flag.isMissingNode()
                 ? user
                 : user.with("tags", TextNode.valueOf(flag.asBoolean() ? "administrator" : ""));
+    }
+
+    /**
+     * Waypost has no topic permissions. A user whom the file limits to certain routing keys gets no permission in that
+     * virtual host, because the ordinary one alone would allow more than the file does.
+     */
+    private void revokeIfRestricted(JsonInput topicPermission) {
+        JsonNode given = topicPermission.raw();
+        if (!Stream.of("write", "read")
+                .map(right -> given.path(right).asText())
+                .allMatch(EVERY_ROUTING_KEY::contains)) {
+            String host = file.hostOf(topicPermission);
+            String user = given.path("user").asText();
+            revoked.add(new HostScoped<>(host, user));
+            warnings.add(
+                    "User '%s' gets no permission in vhost '%s': the file limits their routing keys by topic permissions, which are not supported. Grant one yourself if they may use any key.",
+                    user, host);
+        }
     }
 
     private void addPermission(JsonInput entry) {

@@ -20,8 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record DefinitionRoutes(EngineAccess engine, Authenticator authenticator) {
     private static final ApiField<String> DOWNLOAD =
             ApiField.shortText("download", "A name under which a browser saves the file");
-    private static final ApiField<Boolean> SECRETS =
-            ApiField.flag("secrets", "Includes the webhooks' secrets").orElse(false);
+    private static final ApiField<Boolean> SECRETS = ApiField.flag("secrets", "Includes the webhooks' secrets");
 
     public List<HttpRoute> routes() {
         return List.of(

@@ -9,6 +9,7 @@ import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.ExchangeView;
+import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.TableJson;
@@ -48,40 +49,13 @@ record DefinitionsExport(DefinitionsSnapshot snapshot, boolean isOneHost, boolea
         out.write(closed, 0, closed.length - 1);
         if (!isOneHost) {
             writeSection(out, "users", snapshot.users().stream().map(UserDefinition.SHAPE::render));
-            writeSection(
-                    out,
-                    "vhosts",
-                    snapshot.hosts().stream()
-                            .map(host -> Json.object()
-                                    .put("name", host.name())
-                                    .set("metadata", HostDefinition.metadata(host))));
+            writeSection(out, "vhosts", snapshot.hosts().stream().map(DefinitionsExport::hostEntry));
             writeSection(out, "permissions", snapshot.permissions().stream().map(PermissionJson.SHAPE::render));
         }
-        Set<HostScoped<BindingDestination>> temporary = snapshot.queues().stream()
-                .filter(DefinitionsExport::isTemporary)
-                .map(queue -> new HostScoped<>(queue.host(), BindingDestination.queue(queue.name())))
-                .collect(Collectors.toSet());
         writeSection(out, "policies", snapshot.policies().stream().map(PolicyJson.SHAPE::render));
-        writeSection(
-                out,
-                "queues",
-                snapshot.queues().stream().filter(queue -> !isTemporary(queue)).map(DefinitionsExport::queueEntry));
-        writeSection(
-                out,
-                "exchanges",
-                snapshot.exchanges().stream()
-                        .filter(DefinitionsExport::isDeclared)
-                        .map(exchange -> withTypes(
-                                DeclarationJson.EXCHANGE.render(exchange),
-                                exchange.declaration().arguments())));
-        writeSection(
-                out,
-                "bindings",
-                snapshot.bindings().stream()
-                        .filter(each -> !temporary.contains(
-                                new HostScoped<>(each.host(), each.binding().destination())))
-                        .map(each -> withTypes(
-                                HostBinding.SHAPE.render(each), each.binding().arguments())));
+        writeSection(out, "queues", queueEntries());
+        writeSection(out, "exchanges", exchangeEntries());
+        writeSection(out, "bindings", bindingEntries());
         if (!snapshot.webhooks().isEmpty()) {
             writeSection(out, "webhooks", snapshot.webhooks().stream().map(this::webhookEntry));
         }
@@ -96,6 +70,34 @@ record DefinitionsExport(DefinitionsSnapshot snapshot, boolean isOneHost, boolea
             out.write(rest.hasNext() ? ',' : '\n');
         }
         out.write(']');
+    }
+
+    private static ObjectNode hostEntry(HostView host) {
+        return Json.object().put("name", host.name()).set("metadata", HostDefinition.metadata(host));
+    }
+
+    private Stream<ObjectNode> queueEntries() {
+        return snapshot.queues().stream().filter(queue -> !isTemporary(queue)).map(DefinitionsExport::queueEntry);
+    }
+
+    private Stream<ObjectNode> exchangeEntries() {
+        return snapshot.exchanges().stream()
+                .filter(DefinitionsExport::isDeclared)
+                .map(each -> withTypes(
+                        DeclarationJson.EXCHANGE.render(each),
+                        each.declaration().arguments()));
+    }
+
+    private Stream<ObjectNode> bindingEntries() {
+        Set<HostScoped<BindingDestination>> temporary = snapshot.queues().stream()
+                .filter(DefinitionsExport::isTemporary)
+                .map(queue -> new HostScoped<>(queue.host(), BindingDestination.queue(queue.name())))
+                .collect(Collectors.toSet());
+        return snapshot.bindings().stream()
+                .filter(each -> !temporary.contains(
+                        new HostScoped<>(each.host(), each.binding().destination())))
+                .map(each ->
+                        withTypes(HostBinding.SHAPE.render(each), each.binding().arguments()));
     }
 
     /** The type is always written, or the importing virtual host's default queue type would decide it. */

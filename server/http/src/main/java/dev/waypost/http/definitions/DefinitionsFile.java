@@ -35,11 +35,8 @@ final class DefinitionsFile {
 
     static final String HOST_NAME = "original_vhost_name";
 
-    /** Which of two entries for one resource wins. RabbitMQ overwrites a user, but keeps a queue that exists. */
-    enum Precedence {
-        FIRST,
-        LAST
-    }
+    /** Of two entries for one resource, RabbitMQ keeps the first in these sections, and the last in the others. */
+    private static final Set<String> FIRST_WINS = Set.of("exchanges", "queues", "bindings");
 
     private final JsonInput root;
     private final @Nullable String onlyHost;
@@ -50,15 +47,14 @@ final class DefinitionsFile {
         this.root = JsonInput.of(json, "");
         this.onlyHost = onlyHost != null ? onlyHost : root.find(ApiField.shortText(HOST_NAME, ""));
         this.warnings = warnings;
-        if (json.isMissingNode()
-                || (!json.isEmpty() && json.propertyStream().noneMatch(field -> isKnown(field.getKey())))) {
+        List<String> unknown = json.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(name -> !isKnown(name))
+                .toList();
+        if (json.isMissingNode() || (!json.isEmpty() && unknown.size() == json.size())) {
             throw new BadInput("these are not definitions: they have none of " + String.join(", ", SECTIONS));
         }
-        json.fieldNames().forEachRemaining(name -> {
-            if (!isKnown(name)) {
-                warnings.add("The section '%s' is not known, and is left out.", name);
-            }
-        });
+        unknown.forEach(name -> warnings.add("The section '%s' is not known, and is left out.", name));
     }
 
     private static boolean isKnown(String section) {
@@ -87,15 +83,10 @@ final class DefinitionsFile {
      * @param identity the fields that identify an entry's resource
      * @param others the names of the other fields that an entry may have
      */
-    void read(
-            String section,
-            List<ApiField<?>> identity,
-            Precedence precedence,
-            Stream<String> others,
-            Consumer<JsonInput> reader) {
+    void read(String section, List<ApiField<?>> identity, Stream<String> others, Consumer<JsonInput> reader) {
         Set<String> known =
                 Stream.concat(identity.stream().map(ApiField::name), others).collect(Collectors.toSet());
-        for (JsonInput entry : distinct(section, identity, precedence)) {
+        for (JsonInput entry : distinct(section, identity)) {
             try {
                 if (Stream.of("name", "user", "vhost")
                         .anyMatch(field -> "".equals(entry.raw().path(field).textValue()))) {
@@ -121,16 +112,14 @@ final class DefinitionsFile {
         }
     }
 
-    private Collection<JsonInput> distinct(String section, List<ApiField<?>> identity, Precedence precedence) {
+    private Collection<JsonInput> distinct(String section, List<ApiField<?>> identity) {
+        boolean firstWins = FIRST_WINS.contains(section);
         Map<List<JsonNode>, JsonInput> chosen = new LinkedHashMap<>();
         for (JsonInput entry : entries(section)) {
             List<JsonNode> key = identity.stream()
                     .map(field -> entry.raw().path(field.name()))
                     .toList();
-            chosen.merge(
-                    key,
-                    entry,
-                    (first, later) -> precedence == Precedence.FIRST ? prefer(first, later) : prefer(later, first));
+            chosen.merge(key, entry, (first, later) -> firstWins ? prefer(first, later) : prefer(later, first));
         }
         return chosen.values();
     }

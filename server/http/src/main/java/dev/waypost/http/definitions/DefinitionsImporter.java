@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.BadInput;
@@ -19,11 +21,13 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -31,24 +35,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Validates a definitions file and then applies it. It deletes no resource. Every method blocks on the engine. */
-public final class DefinitionsImporter {
+public record DefinitionsImporter(EngineAccess engine) {
     private static final Logger LOG = LoggerFactory.getLogger(DefinitionsImporter.class);
     private static final long MAX_FILE_BYTES = 64 << 20;
     /** Enough to share an fsync, and few enough for the engine to serve its clients between batches. */
     private static final int REQUESTS_AT_ONCE = 200;
 
-    private final EngineAccess engine;
-
-    /**
-     * What an import did.
-     *
-     * @param ownUser the importing user, if the file replaced that user
-     */
+    /** What an import did. {@code ownUser} is the importing user, if the file replaced that user. */
     record Result(ObjectNode imported, List<String> unsupported, Optional<UserDefinition> ownUser) {}
-
-    public DefinitionsImporter(EngineAccess engine) {
-        this.engine = engine;
-    }
 
     public void importAtStart(Path file) throws IOException {
         try {
@@ -91,17 +85,14 @@ public final class DefinitionsImporter {
                 engine.context().settings().engine(),
                 engine.ask(AdminApi::declarationCheck).join(),
                 warnings);
-        WebhookPlan webhooks = new WebhookPlan(
-                file, access, topology, existing, engine.context().settings().http(), warnings);
+        HttpSettings http = engine.context().settings().http();
+        List<Webhook> webhooks = new WebhookPlan(access, topology, http, warnings).read(file, existing.webhooks());
         warnings.addUnsupportedSections(file);
 
         apply(access, importer);
         topology.stepsByHost.forEach((host, steps) -> apply(host, steps, requireNonNullElse(importer, "")));
         applyPolicies(access, existing);
-        inBatches(
-                webhooks.webhooks,
-                webhook -> "webhooks",
-                webhook -> engine.ask(admin -> WebhookJson.save(webhook, null, admin)));
+        saveAll("webhooks", webhooks, (webhook, admin) -> WebhookJson.save(webhook, null, admin));
         ObjectNode imported = Json.object()
                 .put("users", access.users.size())
                 .put("vhosts", access.hosts.size())
@@ -110,7 +101,7 @@ public final class DefinitionsImporter {
                 .put("exchanges", topology.exchangeCount)
                 .put("queues", topology.queueCount)
                 .put("bindings", topology.bindingCount)
-                .put("webhooks", webhooks.webhooks.size());
+                .put("webhooks", webhooks.size());
         return new Result(
                 imported,
                 warnings.sentences(),
@@ -122,16 +113,20 @@ public final class DefinitionsImporter {
     private void apply(AccessPlan plan, @Nullable String importer) {
         List<UserDefinition> users =
                 plan.users.stream().map(UserDefinition::hashed).toList();
-        inBatches(plan.hosts, host -> "vhosts", host -> engine.ask(admin -> host.save(admin, importer)));
-        inBatches(users, user -> "users", user -> engine.ask(admin -> user.save(admin.accounts())));
-        inBatches(
+        saveAll("vhosts", plan.hosts, (host, admin) -> host.save(admin, importer));
+        saveAll("users", users, (user, admin) -> user.save(admin.accounts()));
+        saveAll(
+                "permissions",
                 plan.permissions,
-                permission -> "permissions",
-                permission -> engine.ask(admin -> admin.accounts().grant(permission)));
-        inBatches(
-                List.copyOf(plan.revoked),
-                user -> "topic_permissions",
-                user -> engine.ask(admin -> admin.accounts().revoke(user.value(), user.host())));
+                (permission, admin) -> admin.accounts().grant(permission));
+        saveAll(
+                "topic_permissions",
+                plan.revoked,
+                (user, admin) -> admin.accounts().revoke(user.value(), user.host()));
+    }
+
+    private <T> void saveAll(String section, Collection<T> items, BiFunction<T, AdminApi, ?> save) {
+        inBatches(List.copyOf(items), item -> section, item -> engine.ask(admin -> save.apply(item, admin)));
     }
 
     /** Policies come after the topology, so that their dead-letter exchanges exist before their limits apply. */

@@ -14,15 +14,9 @@ import java.util.function.Function;
  * Reads an entry, but skips and reports the settings that Waypost would refuse and RabbitMQ would not. The resource is
  * imported all the same, because the messages for a missing queue would be lost.
  */
-final class LenientReader {
+record LenientReader(ImportWarnings warnings) {
     /** A setting may be valid only together with a later one. */
     private static final int PASSES = 2;
-
-    private final ImportWarnings warnings;
-
-    LenientReader(ImportWarnings warnings) {
-        this.warnings = warnings;
-    }
 
     /**
      * Is lenient about the settings in one table of the entry, such as its arguments.

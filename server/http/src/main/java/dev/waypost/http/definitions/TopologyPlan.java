@@ -17,7 +17,6 @@ import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.JsonInput;
@@ -75,7 +74,6 @@ final class TopologyPlan {
 
     private final AccessPlan access;
     private final ImportWarnings warnings;
-    private final LenientReader lenient;
     private final EngineLimits limits;
     private final DeclarationCheck declarationCheck;
     private final Map<HostScoped<String>, ExchangeDeclaration> exchanges = new HashMap<>();
@@ -94,7 +92,6 @@ final class TopologyPlan {
         this.declarationCheck = declarationCheck;
         this.access = access;
         this.warnings = warnings;
-        lenient = new LenientReader(warnings);
         this.limits = limits;
         bindings = new HashSet<>(existing.bindings());
         access.hosts.forEach(host -> ExchangeDeclaration.STANDARD.forEach(
@@ -106,22 +103,12 @@ final class TopologyPlan {
                 .filter(exchange -> !ExchangeDeclaration.STANDARD.contains(exchange))
                 .count();
         existing.queues().forEach(view -> queues.put(new HostScoped<>(view.host(), view.name()), view.declaration()));
-        file.read(
-                "exchanges",
-                List.of(NAME, VHOST),
-                Precedence.FIRST,
-                fieldNames(DeclarationJson.EXCHANGE_FIELDS),
-                this::addExchange);
-        file.read(
-                "queues",
-                List.of(NAME, VHOST),
-                Precedence.FIRST,
-                fieldNames(DeclarationJson.QUEUE_FIELDS, "type"),
-                this::addQueue);
+        file.read("exchanges", List.of(NAME, VHOST), fieldNames(DeclarationJson.EXCHANGE_FIELDS), this::addExchange);
+        file.read("queues", List.of(NAME, VHOST), fieldNames(DeclarationJson.QUEUE_FIELDS, "type"), this::addQueue);
         List<ApiField<?>> identity = Stream.concat(
                         Stream.of(VHOST, SOURCE, DESTINATION, DESTINATION_TYPE), HostBinding.FIELDS.stream())
                 .toList();
-        file.read("bindings", identity, Precedence.FIRST, Stream.of("properties_key"), this::addBinding);
+        file.read("bindings", identity, Stream.of("properties_key"), this::addBinding);
     }
 
     private void addExchange(JsonInput entry) {
@@ -129,34 +116,29 @@ final class TopologyPlan {
         ResourceName resource = ResourceName.exchange(key.value(), key.host());
         ExchangeDeclaration existing = exchanges.get(key);
         String type = entry.get(DeclarationJson.TYPE);
+        BindingDestination destination = BindingDestination.exchange(key.value());
         if (type.startsWith("x-")
-                && Stream.of(ExchangeType.values())
-                        .noneMatch(known -> known.toString().equals(type))) {
-            leaveOut(
-                    key.host(),
-                    BindingDestination.exchange(key.value()),
-                    resource,
-                    "the type %s is not supported".formatted(type));
-        } else if (existing == null && DefinitionsSnapshot.isReserved(key.value())) {
-            leaveOut(key.host(), BindingDestination.exchange(key.value()), resource, "its name is reserved");
+                && Stream.of(ExchangeType.values()).map(String::valueOf).noneMatch(type::equals)) {
+            leaveOut(key.host(), destination, resource, "the type %s is not supported".formatted(type));
+            return;
+        }
+        if (existing == null && DefinitionsSnapshot.isReserved(key.value())) {
+            leaveOut(key.host(), destination, resource, "its name is reserved");
+            return;
+        }
+        ExchangeDeclaration wanted = withUsableArguments(durableByDefault(entry), usable -> {
+            ExchangeDeclaration exchange = DeclarationJson.exchange(key.value(), usable);
+            declarationCheck.check(exchange, key.host());
+            return exchange;
+        });
+        exchangeCount++;
+        if (existing == null) {
+            exchanges.put(key, wanted);
+            int maxExchanges = limits.topology().maxExchanges();
+            checkLimit(entry, ++declaredExchanges, "max-exchanges", maxExchanges);
+            addStep(key.host(), entry, new Request.DeclareExchange(wanted));
         } else {
-            ExchangeDeclaration wanted = withUsableArguments(durableByDefault(entry), usable -> {
-                ExchangeDeclaration exchange = DeclarationJson.exchange(key.value(), usable);
-                declarationCheck.check(exchange, key.host());
-                return exchange;
-            });
-            exchangeCount++;
-            if (existing == null) {
-                exchanges.put(key, wanted);
-                checkLimit(
-                        entry,
-                        ++declaredExchanges,
-                        "max-exchanges",
-                        limits.topology().maxExchanges());
-                addStep(key.host(), entry, new Request.DeclareExchange(wanted));
-            } else {
-                warnIfDifferent(resource, settingsOf(existing), settingsOf(wanted));
-            }
+            warnIfDifferent(resource, settingsOf(existing), settingsOf(wanted));
         }
     }
 
@@ -167,28 +149,28 @@ final class TopologyPlan {
         String reason = whyUnsupported(key.value(), given);
         if (reason != null) {
             leaveOut(key.host(), BindingDestination.queue(key.value()), resource, reason);
+            return;
+        }
+        QueueDeclaration wanted = withUsableArguments(given, usable -> {
+            QueueDeclaration queue = DeclarationJson.queue(key.value(), usable);
+            declarationCheck.check(queue, key.host());
+            return queue;
+        });
+        wanted.arguments().toMap().keySet().stream()
+                .filter(name -> !QueueSettings.ARGUMENTS.contains(name) && !name.equals(DeclarationJson.QUEUE_TYPE))
+                .forEach(name ->
+                        warnings.addRepeated("The argument '%s' has no effect".formatted(name), resource.toString()));
+        queueCount++;
+        QueueDeclaration existing = queues.putIfAbsent(key, wanted);
+        if (existing != null) {
+            // A queue with no type in the file may have got its virtual host's default type.
+            String meant = requireNonNullElse(
+                    wanted.arguments().text(DeclarationJson.QUEUE_TYPE), DeclarationJson.typeOf(existing));
+            warnIfDifferent(
+                    resource, settingsOf(existing, DeclarationJson.typeOf(existing)), settingsOf(wanted, meant));
         } else {
-            QueueDeclaration wanted = withUsableArguments(given, usable -> {
-                QueueDeclaration queue = DeclarationJson.queue(key.value(), usable);
-                declarationCheck.check(queue, key.host());
-                return queue;
-            });
-            wanted.arguments().toMap().keySet().stream()
-                    .filter(name -> !QueueSettings.ARGUMENTS.contains(name) && !name.equals(DeclarationJson.QUEUE_TYPE))
-                    .forEach(name -> warnings.addRepeated(
-                            "The argument '%s' has no effect".formatted(name), resource.toString()));
-            queueCount++;
-            QueueDeclaration existing = queues.putIfAbsent(key, wanted);
-            if (existing != null) {
-                // A queue with no type in the file may have got its virtual host's default type.
-                String meant = requireNonNullElse(
-                        wanted.arguments().text(DeclarationJson.QUEUE_TYPE), DeclarationJson.typeOf(existing));
-                warnIfDifferent(
-                        resource, settingsOf(existing, DeclarationJson.typeOf(existing)), settingsOf(wanted, meant));
-            } else {
-                checkLimit(entry, queues.size(), "max-queues", limits.maxQueues());
-                addStep(key.host(), entry, new Request.DeclareQueue(wanted));
-            }
+            checkLimit(entry, queues.size(), "max-queues", limits.maxQueues());
+            addStep(key.host(), entry, new Request.DeclareQueue(wanted));
         }
     }
 
@@ -218,7 +200,7 @@ final class TopologyPlan {
     }
 
     private <T> T withUsableArguments(JsonInput entry, Function<JsonInput, T> reader) {
-        return lenient.read(entry, DeclarationJson.ARGUMENTS.name(), STRICT, reader);
+        return new LenientReader(warnings).read(entry, DeclarationJson.ARGUMENTS.name(), STRICT, reader);
     }
 
     boolean hasQueue(String host, String name) {

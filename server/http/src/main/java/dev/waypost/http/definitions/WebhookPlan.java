@@ -8,7 +8,6 @@ import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.webhook.WebhookUrl;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.http.definitions.DefinitionsFile.Precedence;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.JsonInput;
 import dev.waypost.http.webhook.WebhookJson;
@@ -17,33 +16,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The webhooks to import, checked against the file's queues and the broker's. */
-final class WebhookPlan {
-    final List<Webhook> webhooks = new ArrayList<>();
-
-    private final AccessPlan access;
-    private final TopologyPlan topology;
-    private final HttpSettings settings;
-    private final ImportWarnings warnings;
-    private final Map<HostScoped<String>, String> secrets = new HashMap<>();
-
-    WebhookPlan(
-            DefinitionsFile file,
-            AccessPlan access,
-            TopologyPlan topology,
-            DefinitionsSnapshot existing,
-            HttpSettings settings,
-            ImportWarnings warnings) {
-        this.access = access;
-        this.topology = topology;
-        this.settings = settings;
-        this.warnings = warnings;
-        existing.webhooks()
-                .forEach(webhook -> secrets.put(new HostScoped<>(webhook.host(), webhook.name()), webhook.secret()));
-        file.read("webhooks", List.of(NAME, VHOST), Precedence.LAST, fieldNames(WebhookJson.FIELDS), this::add);
+/** Finds the webhooks to import, and checks them against the file's queues and the broker's. */
+record WebhookPlan(AccessPlan access, TopologyPlan topology, HttpSettings settings, ImportWarnings warnings) {
+    List<Webhook> read(DefinitionsFile file, List<Webhook> existing) {
+        Map<HostScoped<String>, String> secrets = new HashMap<>();
+        existing.forEach(webhook -> secrets.put(new HostScoped<>(webhook.host(), webhook.name()), webhook.secret()));
+        List<Webhook> webhooks = new ArrayList<>();
+        file.read(
+                "webhooks",
+                List.of(NAME, VHOST),
+                fieldNames(WebhookJson.FIELDS),
+                entry -> add(entry, secrets, webhooks));
+        return webhooks;
     }
 
-    private void add(JsonInput entry) {
+    private void add(JsonInput entry, Map<HostScoped<String>, String> secrets, List<Webhook> webhooks) {
         HostScoped<String> key = new HostScoped<>(access.hostOf(entry), entry.get(NAME));
         ResourceName resource = new ResourceName("webhook", key.value(), key.host());
         String secret = entry.has(WebhookJson.SECRET) ? entry.get(WebhookJson.SECRET) : secrets.get(key);

@@ -23,14 +23,13 @@ import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes an HTTP request as a message: the body unchanged, properties from the query, and headers from both. */
-final class GatewayPublishRoute {
+record GatewayPublishRoute(EngineAccess engine) {
     private static final ApiField<String> EXCHANGE = ApiField.shortText(
                     "exchange", "Without it, the routing key names a queue")
             .orElse("");
@@ -61,14 +60,6 @@ final class GatewayPublishRoute {
             "x-message-id");
 
     private static final int PERSISTENT = 2;
-
-    private final EngineAccess engine;
-    private final int maxHeaderNesting;
-
-    GatewayPublishRoute(EngineAccess engine) {
-        this.engine = engine;
-        this.maxHeaderNesting = engine.context().settings().maxHeaderNesting();
-    }
 
     HttpRoute route() {
         return HttpRoute.post(
@@ -115,11 +106,10 @@ final class GatewayPublishRoute {
         }
         for (var source : FROM_HTTP.entrySet()) {
             String text = header(call, source.getValue());
-            properties = text == null
-                    ? properties
-                    : properties.with(
-                            source.getKey(),
-                            JsonInput.checkLength(text, WireStrings.MAX_SHORT_BYTES, source.getValue()));
+            if (text != null) {
+                JsonInput.checkLength(text, WireStrings.MAX_SHORT_BYTES, source.getValue());
+                properties = properties.with(source.getKey(), text);
+            }
         }
         properties = query.has(PRIORITY) ? properties.withPriority(query.get(PRIORITY)) : properties;
         properties = query.has(TIMESTAMP) ? properties.withTimestamp(query.get(TIMESTAMP)) : properties;
@@ -130,7 +120,7 @@ final class GatewayPublishRoute {
     private FieldTable headersOf(ApiCall call) {
         FieldTable headers = TableJson.read(
                 call.query().get(HEADERS), call.query().get(TYPES).path(HEADERS.name()), HEADERS.name());
-        FieldTable.check(ByteBuffer.wrap(headers.bytes()), maxHeaderNesting);
+        engine.checkNesting(headers);
         for (String name : WAYPOST_HEADERS) {
             String text = header(call, name);
             headers = text == null ? headers : headers.with(name, text);

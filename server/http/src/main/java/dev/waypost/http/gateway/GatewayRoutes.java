@@ -6,6 +6,7 @@ import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.argument.RetryPolicy;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.Refusal;
@@ -152,6 +153,7 @@ public final class GatewayRoutes {
     private static ObjectNode json(Event.Delivered delivery, Pull.Lease lease) {
         Message message = delivery.message();
         JsonBody body = JsonBody.of(message.inlineBody());
+        FieldTable headers = message.headers().without(Event.RECEIPT_HEADER);
         return Json.object()
                 .put("receipt", LocalConsumer.receiptOf(delivery))
                 .put("lease_ends_at", Json.time(lease.endsAtMillis()))
@@ -160,9 +162,6 @@ public final class GatewayRoutes {
                 .put("redelivered", delivery.redelivered())
                 .putPOJO("body", body)
                 .put("body_encoding", body.encoding())
-                .set(
-                        "properties",
-                        MessageJson.json(message.properties()
-                                .withHeaders(message.headers().without(Event.RECEIPT_HEADER))));
+                .set("properties", MessageJson.json(message.properties().withHeaders(headers)));
     }
 }

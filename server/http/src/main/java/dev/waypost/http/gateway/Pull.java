@@ -46,18 +46,10 @@ final class Pull {
     /** The user and the queue of a pull. Only that user can ack or nack its messages, and only through that queue. */
     record Owner(String user, String virtualHost, String queue) {}
 
-    /**
-     * The pull's parameters.
-     *
-     * @param expiryWaits whether the queue's retry policy delays a message whose delivery has timed out
-     */
+    /** With {@code expiryWaits}, the queue's retry policy delays a message whose lease has expired. */
     record Options(int max, long waitMillis, long leaseMillis, boolean expiryWaits, ConnectionOrigin origin) {}
 
-    /**
-     * The messages that a pull got.
-     *
-     * @param release frees a message's memory; call it from any thread once the reply is serialized
-     */
+    /** A pull's messages. Once the reply is serialized, any thread may {@code release} each message's memory. */
     record Lease(List<Event.Delivered> deliveries, long endsAtMillis, Consumer<Message> release) {}
 
     Pull(

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /**
  * The pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages. Owned by
@@ -53,23 +54,21 @@ final class PullRegistry {
     /** Callable from any thread. Completes with the stale receipts, once the other acks or nacks are durable. */
     CompletableFuture<List<String>> settle(
             Pull.Owner owner, Set<String> receipts, BiFunction<Pull, String, CompletableFuture<?>> ackOrNack) {
-        return completedFuture(receipts)
-                .thenComposeAsync(
-                        given -> {
-                            List<String> stale = new ArrayList<>();
-                            List<CompletableFuture<?>> settlements = new ArrayList<>();
-                            for (String receipt : given) {
-                                Pull pull = byReceipt.get(receipt);
-                                if (pull != null && pull.isOwnedBy(owner)) {
-                                    settlements.add(ackOrNack.apply(pull, receipt));
-                                } else {
-                                    stale.add(receipt);
-                                }
-                            }
-                            return CompletableFuture.allOf(settlements.toArray(CompletableFuture<?>[]::new))
-                                    .thenApply(durable -> stale);
-                        },
-                        thread);
+        Function<Set<String>, CompletableFuture<List<String>>> settleAll = given -> {
+            List<String> stale = new ArrayList<>();
+            List<CompletableFuture<?>> settlements = new ArrayList<>();
+            for (String receipt : given) {
+                Pull pull = byReceipt.get(receipt);
+                if (pull != null && pull.isOwnedBy(owner)) {
+                    settlements.add(ackOrNack.apply(pull, receipt));
+                } else {
+                    stale.add(receipt);
+                }
+            }
+            return CompletableFuture.allOf(settlements.toArray(CompletableFuture<?>[]::new))
+                    .thenApply(durable -> stale);
+        };
+        return completedFuture(receipts).thenComposeAsync(settleAll, thread);
     }
 
     void addReceipt(String receipt, Pull pull) {

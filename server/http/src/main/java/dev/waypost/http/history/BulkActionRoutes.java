@@ -21,10 +21,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 
 /** Starts bulk actions: resend, cancel, release, redrive and discard. */
-public final class BulkActionRoutes {
+public record BulkActionRoutes(EngineAccess engine) {
     private static final int MAX_REFS = 10_000;
     private static final ApiField<List<Long>> REFS = ApiField.number(
                     "refs",
@@ -36,27 +35,15 @@ public final class BulkActionRoutes {
             "filter", "All messages that this search finds", SearchFields.FIELDS.toArray(ApiField<?>[]::new));
     private static final ApiField<String> TARGET =
             ApiField.shortText("queue", "The queue to put them into").required();
-    private static final ApiField<Boolean> DRY_RUN = ApiField.flag(
-                    "dry_run", "Only count, and fix the set for a confirmation")
-            .orElse(false);
-    private static final ApiField<Boolean> ALL = ApiField.flag(
-                    "all", "Every dead letter. A discard needs it, or else a choice")
-            .orElse(false);
+    private static final ApiField<Boolean> DRY_RUN =
+            ApiField.flag("dry_run", "Only count, and fix the set for a confirmation");
+    private static final ApiField<Boolean> ALL =
+            ApiField.flag("all", "Every dead letter. A discard needs it, or else a choice");
     private static final ApiField<Long> DIED_BY = ApiField.endTime("to", "Only those that died no later than this");
     private static final String MESSAGES = "/api/messages/{vhost}";
     private static final String QUEUE = "/api/queues/{vhost}/{name}";
 
-    private final JobRoutes jobs;
-
-    public BulkActionRoutes(EngineAccess engine) {
-        this.jobs = new JobRoutes(engine);
-    }
-
     public List<HttpRoute> routes() {
-        return Stream.concat(actions().stream(), jobs.routes().stream()).toList();
-    }
-
-    private List<HttpRoute> actions() {
         return List.of(
                 post(MESSAGES + "/resend", "Puts a copy of each message into one queue, oldest first")
                         .json(REFS, FILTER, TARGET, DRY_RUN)
@@ -111,6 +98,6 @@ public final class BulkActionRoutes {
     }
 
     private CompletableFuture<Reply> start(ApiCall call, BulkAction<?> action) {
-        return jobs.start(call, action, call.json().get(DRY_RUN));
+        return new JobRoutes(engine).start(call, action, call.json().get(DRY_RUN));
     }
 }

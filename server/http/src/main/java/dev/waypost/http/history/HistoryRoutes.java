@@ -11,7 +11,6 @@ import dev.waypost.history.search.SearchFilter;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageReader;
 import dev.waypost.history.trace.MessageTrace;
-import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -31,10 +30,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The read-only routes of history: search, a message's details and body, and reports on a queue. */
-public final class HistoryRoutes {
+public record HistoryRoutes(History history) {
     /** A scan stops after this long, and returns a cursor to continue from. */
     private static final Duration SCAN_TIME = Duration.ofSeconds(2);
 
@@ -46,18 +46,11 @@ public final class HistoryRoutes {
             .map((text, place) -> Optional.ofNullable(SearchCursor.parse(text))
                     .orElseThrow(() -> BadInput.at(place, "must be the 'next' of a search")));
     /** An empty parameter counts as absent, so {@code error=} cannot select the dead letters without an error. */
-    private static final ApiField<Boolean> WITHOUT_ERROR = ApiField.flag(
-                    "without_error", "Only those for which no error was reported")
-            .orElse(false);
+    private static final ApiField<Boolean> WITHOUT_ERROR =
+            ApiField.flag("without_error", "Only those for which no error was reported");
 
     private static final String MESSAGE = "/api/messages/{vhost}/{ref}";
     private static final String QUEUE = "/api/queues/{vhost}/{name}";
-
-    private final History history;
-
-    public HistoryRoutes(EngineAccess engine) {
-        this.history = engine.context().history();
-    }
 
     public List<HttpRoute> routes() {
         return List.of(
@@ -76,21 +69,21 @@ public final class HistoryRoutes {
                         .to(call -> read(call, reader -> body(traceOf(call, reader), reader.messages()))),
                 get(QUEUE + "/oldest", "The messages that have been in a queue longest")
                         .query(LIMIT)
-                        .to(call -> report(call, HistoryRoutes::oldest)),
+                        .to(report(ReportJson::oldest)),
                 get(
                                 QUEUE + "/slowest",
                                 "The messages that took longest from entering a queue to their ack; by default of the last hour")
                         .query(LIMIT, SearchFields.FROM)
-                        .to(call -> report(call, HistoryRoutes::slowest)),
+                        .to(report(ReportJson::slowest)),
                 get(QUEUE + "/keys", "The order keys with the most messages waiting")
                         .query(LIMIT)
-                        .to(call -> report(call, HistoryRoutes::stuckKeys)),
+                        .to(report(ReportJson::stuckKeys)),
                 get(QUEUE + "/dead", "A queue's dead letters, grouped by what killed them")
-                        .to(call -> report(call, HistoryRoutes::deadLetterGroups)),
+                        .to(report(ReportJson::deadLetterGroups)),
                 get(QUEUE + "/dead/letters", "A page of a queue's dead letters, in the queue's order")
                         .query(Page.PARAMETERS)
                         .query(SearchFields.DIED_IN, SearchFields.REASON, SearchFields.ERROR, WITHOUT_ERROR)
-                        .to(call -> report(call, HistoryRoutes::deadLetters)));
+                        .to(report(ReportJson::deadLetters)));
     }
 
     private static HttpRoute.Builder get(String path, String summary) {
@@ -104,14 +97,11 @@ public final class HistoryRoutes {
         return read(call, reader -> {
             ObjectNode page = Json.object();
             ArrayNode items = page.putArray("items");
-            SearchCursor next = MessageSearch.run(
-                    reader,
-                    filter,
-                    from,
-                    trace -> items.add(TraceJson.summary(trace, reader.messages(), filter.queue()))
-                                    .size()
-                            < limit,
-                    hasTimeLeft());
+            Predicate<MessageTrace> addsAndWantsMore = trace -> {
+                items.add(TraceJson.summary(trace, reader.messages(), filter.queue()));
+                return items.size() < limit;
+            };
+            SearchCursor next = MessageSearch.run(reader, filter, from, addsAndWantsMore, hasTimeLeft());
             return Reply.json(page.put("next", next == null ? null : next.toString()));
         });
     }
@@ -139,91 +129,11 @@ public final class HistoryRoutes {
         return Reply.stream("application/octet-stream", writer).asDownload("message-" + trace.ref());
     }
 
-    private static ObjectNode oldest(QueueReport report, JsonInput query, HistoryReader reader) {
-        return timed(report.oldest(query.get(LIMIT)), "age_ms", report, reader);
-    }
-
-    private static ObjectNode slowest(QueueReport report, JsonInput query, HistoryReader reader) {
-        long fromMillis = Objects.requireNonNullElse(
-                query.find(SearchFields.FROM), reader.broker().nowMillis() - SLOWEST_SINCE.toMillis());
-        QueueReport.Slowest slowest = report.slowest(query.get(LIMIT), fromMillis);
-        return timed(slowest.messages(), "took_ms", report, reader).put("since", Json.time(slowest.sinceMillis()));
-    }
-
-    private static ObjectNode stuckKeys(QueueReport report, JsonInput query, HistoryReader unused) {
-        return Json.object()
-                .set(
-                        "items",
-                        Json.array(
-                                report.stuckKeys(query.get(LIMIT)),
-                                key -> Json.object()
-                                        .put("key", key.key())
-                                        .put("waiting", key.waiting())
-                                        .put("since", Json.time(key.sinceMillis()))
-                                        .put("holder", Json.label(key.holder()))));
-    }
-
-    private static ObjectNode deadLetterGroups(QueueReport report, JsonInput unusedQuery, HistoryReader unused) {
-        QueueReport.DeathGroups deaths = report.deaths();
-        return Json.object()
-                .put("queue", deaths.queue())
-                .put(
-                        "examined",
-                        deaths.groups().stream()
-                                .mapToLong(QueueReport.Group::count)
-                                .sum())
-                .put("total", deaths.total())
-                .set(
-                        "groups",
-                        Json.array(
-                                deaths.groups(),
-                                group -> Json.object()
-                                        .put("died_in", group.cause().diedIn())
-                                        .put("reason", group.cause().reason())
-                                        .put("error", group.cause().error())
-                                        .put("example_error", group.exampleError())
-                                        .put("count", group.count())
-                                        .put("first_at", Json.time(group.firstAtMillis()))
-                                        .put("last_at", Json.time(group.lastAtMillis()))
-                                        .put("example", String.valueOf(group.exampleRef()))));
-    }
-
-    private static ObjectNode deadLetters(QueueReport report, JsonInput query, HistoryReader reader) {
-        Page page = Page.of(query);
-        String diedIn = query.find(SearchFields.DIED_IN);
-        String reason = query.find(SearchFields.REASON);
-        String error = query.find(SearchFields.ERROR);
-        String wanted = query.get(WITHOUT_ERROR) ? "" : error;
-        boolean takesAll = diedIn == null && reason == null && wanted == null;
-        QueueReport.DeadLetterPage letters = report.letters(
-                takesAll ? null : cause -> cause.matches(diedIn, reason, wanted), page.offset(), page.size());
-        ArrayNode items = Json.array(
-                letters.shown(),
-                letter -> TraceJson.summary(letter.trace(), reader.messages(), letters.queue(), letter.entry())
-                        .put("died_at", Json.time(letter.entry().enteredAtMillis())));
-        return page.json(items, letters.chosenCount(), letters.total()).put("queue", letters.queue());
-    }
-
-    private static ObjectNode timed(
-            List<QueueReport.TimedTrace> messages, String field, QueueReport report, HistoryReader reader) {
-        return Json.object()
-                .set(
-                        "items",
-                        Json.array(
-                                messages,
-                                timedTrace -> TraceJson.summary(
-                                                timedTrace.trace(),
-                                                reader.messages(),
-                                                report.queue(),
-                                                timedTrace.entry())
-                                        .put(field, timedTrace.millis())));
-    }
-
-    private CompletableFuture<Reply> report(ApiCall call, ReportRenderer renderer) {
-        return read(
-                call,
-                reader -> Reply.json(
-                        renderer.of(new QueueReport(reader, call.path("name"), hasTimeLeft()), call.query(), reader)));
+    private HttpRoute.Handler report(Function<ReportJson, ObjectNode> render) {
+        return call -> read(call, reader -> {
+            QueueReport report = new QueueReport(reader, call.path("name"), hasTimeLeft());
+            return Reply.json(render.apply(new ReportJson(report, call.query(), reader)));
+        });
     }
 
     private CompletableFuture<Reply> read(ApiCall call, Function<HistoryReader, Reply> look) {
@@ -235,7 +145,72 @@ public final class HistoryRoutes {
         return () -> System.nanoTime() - startNanos < SCAN_TIME.toNanos();
     }
 
-    private interface ReportRenderer {
-        ObjectNode of(QueueReport report, JsonInput query, HistoryReader reader);
+    /** Renders the reports on one queue, as one request asks for them. */
+    private record ReportJson(QueueReport report, JsonInput query, HistoryReader reader) {
+        ObjectNode oldest() {
+            return timed(report.oldest(query.get(LIMIT)), "age_ms");
+        }
+
+        ObjectNode slowest() {
+            long fromMillis = Objects.requireNonNullElse(
+                    query.find(SearchFields.FROM), reader.broker().nowMillis() - SLOWEST_SINCE.toMillis());
+            QueueReport.Slowest slowest = report.slowest(query.get(LIMIT), fromMillis);
+            return timed(slowest.messages(), "took_ms").put("since", Json.time(slowest.sinceMillis()));
+        }
+
+        ObjectNode stuckKeys() {
+            ArrayNode items = Json.array();
+            report.stuckKeys(query.get(LIMIT))
+                    .forEach(key -> items.addObject()
+                            .put("key", key.key())
+                            .put("waiting", key.waiting())
+                            .put("since", Json.time(key.sinceMillis()))
+                            .put("holder", Json.label(key.holder())));
+            return Json.object().set("items", items);
+        }
+
+        ObjectNode deadLetterGroups() {
+            QueueReport.DeathGroups deaths = report.deaths();
+            ArrayNode groups = Json.array();
+            long examined = 0;
+            for (QueueReport.Group group : deaths.groups()) {
+                examined += group.count();
+                groups.addObject()
+                        .put("died_in", group.cause().diedIn())
+                        .put("reason", group.cause().reason())
+                        .put("error", group.cause().error())
+                        .put("example_error", group.exampleError())
+                        .put("count", group.count())
+                        .put("first_at", Json.time(group.firstAtMillis()))
+                        .put("last_at", Json.time(group.lastAtMillis()))
+                        .put("example", String.valueOf(group.exampleRef()));
+            }
+            ObjectNode json = Json.object().put("queue", deaths.queue()).put("examined", examined);
+            return json.put("total", deaths.total()).set("groups", groups);
+        }
+
+        ObjectNode deadLetters() {
+            Page page = Page.of(query);
+            String diedIn = query.find(SearchFields.DIED_IN);
+            String reason = query.find(SearchFields.REASON);
+            String error = query.find(SearchFields.ERROR);
+            String wanted = query.get(WITHOUT_ERROR) ? "" : error;
+            boolean takesAll = diedIn == null && reason == null && wanted == null;
+            QueueReport.DeadLetterPage letters = report.letters(
+                    takesAll ? null : cause -> cause.matches(diedIn, reason, wanted), page.offset(), page.size());
+            ArrayNode items = Json.array(
+                    letters.shown(),
+                    letter -> TraceJson.summary(letter.trace(), reader.messages(), letters.queue(), letter.entry())
+                            .put("died_at", Json.time(letter.entry().enteredAtMillis())));
+            return page.json(items, letters.chosenCount(), letters.total()).put("queue", letters.queue());
+        }
+
+        private ObjectNode timed(List<QueueReport.TimedTrace> messages, String field) {
+            ArrayNode items = Json.array(
+                    messages,
+                    each -> TraceJson.summary(each.trace(), reader.messages(), report.queue(), each.entry())
+                            .put(field, each.millis()));
+            return Json.object().set("items", items);
+        }
     }
 }

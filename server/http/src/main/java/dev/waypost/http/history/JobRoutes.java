@@ -25,21 +25,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Starts, confirms, shows and stops the jobs of bulk actions. */
-final class JobRoutes {
+public record JobRoutes(EngineAccess engine) {
     /** The reply waits this long for the job's outcome, so that a short job needs no polling. */
     private static final long WAIT_MILLIS = 2000;
 
     private static final String JOB = "/api/jobs/{id}";
 
-    private final EngineAccess engine;
-    private final BulkJobRunner jobs;
-
-    JobRoutes(EngineAccess engine) {
-        this.engine = engine;
-        this.jobs = engine.context().history().jobs();
-    }
-
-    List<HttpRoute> routes() {
+    public List<HttpRoute> routes() {
         return List.of(
                 HttpRoute.get(JOB, MANAGEMENT, "The progress of a bulk action")
                         .to(call -> engine.ask(admin -> jobOf(call, admin)).thenApply(job -> Reply.json(json(job)))),
@@ -92,6 +84,7 @@ final class JobRoutes {
     }
 
     private CompletableFuture<Reply> run(ApiCall call, String id) {
+        BulkJobRunner jobs = engine.context().history().jobs();
         return jobs.run(id)
                 .completeOnTimeout(Optional.empty(), WAIT_MILLIS, TimeUnit.MILLISECONDS)
                 .thenCompose(refusal -> replyWithJob(call, id, refusal));

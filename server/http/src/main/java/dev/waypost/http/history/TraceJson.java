@@ -36,9 +36,7 @@ final class TraceJson {
 
     private TraceJson() {}
 
-    /**
-     * For a list of one queue's messages. Adds the error in that queue and, for a dead letter, the fields of its death.
-     */
+    /** For a list of one queue's messages. Adds the error in that queue, and how a dead letter died. */
     static ObjectNode summary(MessageTrace trace, MessageReader messages, String queue, IndexEntry copy) {
         ObjectNode item = summary(trace, messages, queue);
         return copy.deadLetter()
@@ -70,11 +68,11 @@ final class TraceJson {
                 .put("preview", start != null && isText(start) ? start.content() : null)
                 .put("body_withheld", orNull(trace.bodyAccess().reason()))
                 .put("error", orNull(trace.error()));
-        return item.set(
-                "queues",
-                Json.array(
-                        trace.queues().entrySet().stream().limit(MAX_QUEUES).toList(),
-                        queue -> Json.object().put("name", queue.getKey()).put("state", label(queue.getValue()))));
+        ArrayNode queues = item.putArray("queues");
+        trace.queues().entrySet().stream()
+                .limit(MAX_QUEUES)
+                .forEach(queue -> queues.addObject().put("name", queue.getKey()).put("state", label(queue.getValue())));
+        return item;
     }
 
     static ObjectNode details(MessageTrace trace, MessageReader messages) {
@@ -84,11 +82,10 @@ final class TraceJson {
                 .put("body_encoding", body == null ? null : body.encoding())
                 .put("body_truncated", body != null && trace.message().bodyBytes() > MAX_BODY_BYTES);
         page.set("properties", MessageJson.json(trace.message().properties()));
-        page.set(
-                "dead_letters",
-                Json.array(
-                        trace.deadLetters().stream().limit(MAX_QUEUES).toList(),
-                        letter -> deadLetter(letter, messages).put("queue", letter.queue())));
+        ArrayNode letters = page.putArray("dead_letters");
+        trace.deadLetters().stream()
+                .limit(MAX_QUEUES)
+                .forEach(letter -> letters.add(deadLetter(letter, messages).put("queue", letter.queue())));
         List<TraceEvent> events = new ArrayList<>(trace.events());
         if (events.size() > MAX_EVENTS) {
             events.subList(MAX_EVENTS / 2, events.size() - MAX_EVENTS / 2).clear();
@@ -113,15 +110,12 @@ final class TraceJson {
         for (TraceEvent event : events) {
             Optional<Actor> actor =
                     actors.computeIfAbsent(event.by(), blob -> Optional.ofNullable(messages.party(blob)));
+            long previousMillis =
+                    event.queue().isEmpty() ? latestMillis : latestByQueue.getOrDefault(event.queue(), latestMillis);
             timeline.addObject()
                     .put("type", label(event.type()))
                     .put("at", Json.time(event.atMillis()))
-                    .put(
-                            "after_ms",
-                            event.atMillis()
-                                    - (event.queue().isEmpty()
-                                            ? latestMillis
-                                            : latestByQueue.getOrDefault(event.queue(), latestMillis)))
+                    .put("after_ms", event.atMillis() - previousMillis)
                     .put("queue", orNull(event.queue()))
                     .put("consumer", orNull(actor.map(Actor::consumer).orElse("")))
                     .put("user", actor.map(Actor::user).orElse(null))

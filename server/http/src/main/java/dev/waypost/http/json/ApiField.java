@@ -87,25 +87,23 @@ public record ApiField<T>(
         });
     }
 
+    /** False if it is absent. */
     public static ApiField<Boolean> flag(String name, String description) {
-        return of(name, "boolean", description, (value, place) -> switch (value.asText()
-                .toLowerCase(Locale.ROOT)) {
+        Reader<Boolean> reader = (value, place) -> switch (value.asText().toLowerCase(Locale.ROOT)) {
             case "true" -> true;
             case "false" -> false;
             default -> throw BadInput.at(place, "must be true or false");
-        });
+        };
+        return of(name, "boolean", description, reader).orElse(false);
     }
 
     /** One of the words, in any letter case. */
     public static ApiField<String> choice(String name, List<String> words, String description) {
-        ApiField<String> field = of(
-                name,
-                "string",
-                description,
-                (value, place) -> words.stream()
-                        .filter(word -> word.equalsIgnoreCase(value.textValue()))
-                        .findFirst()
-                        .orElseThrow(() -> BadInput.at(place, "must be one of " + String.join(", ", words))));
+        Reader<String> reader = (value, place) -> words.stream()
+                .filter(word -> word.equalsIgnoreCase(value.textValue()))
+                .findFirst()
+                .orElseThrow(() -> BadInput.at(place, "must be one of " + String.join(", ", words)));
+        ApiField<String> field = of(name, "string", description, reader);
         field.schema.set("enum", Json.texts(words));
         return field;
     }

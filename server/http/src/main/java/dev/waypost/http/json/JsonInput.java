@@ -9,17 +9,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A query string or a JSON object, read through {@link ApiField}s. A null counts as absent. */
-public final class JsonInput {
-    private final ObjectNode values;
-    private final String place;
-
-    private JsonInput(ObjectNode values, String place) {
-        this.values = values;
-        this.place = place;
-    }
-
-    /** The place is the object's path in its document, such as {@code queues[3]}; empty for the root. */
+/**
+ * A query string or a JSON object, read through {@link ApiField}s. A null counts as absent.
+ *
+ * @param place the object's path in its document, such as {@code queues[3]}; empty for the root
+ */
+public record JsonInput(ObjectNode raw, String place) {
     public static JsonInput of(JsonNode value, String place) {
         if (value instanceof ObjectNode object) {
             return new JsonInput(object, place);
@@ -42,17 +37,17 @@ public final class JsonInput {
 
     /** The value, else the field's fallback if it has one. */
     public <T> @Nullable T find(ApiField<T> field) {
-        return has(field) ? field.reader().read(values.get(field.name()), placeOf(field.name())) : field.fallback();
+        return has(field) ? field.reader().read(raw.get(field.name()), placeOf(field.name())) : field.fallback();
     }
 
     public boolean has(ApiField<?> field) {
-        return values.hasNonNull(field.name());
+        return raw.hasNonNull(field.name());
     }
 
     /** A misspelt field would otherwise be taken for an absent one. */
     public JsonInput rejectUnknown(List<ApiField<?>> fields) {
         List<String> known = fields.stream().map(ApiField::name).toList();
-        for (Map.Entry<String, JsonNode> given : values.properties()) {
+        for (Map.Entry<String, JsonNode> given : raw.properties()) {
             if (!known.contains(given.getKey())) {
                 String others =
                         known.isEmpty() ? "nothing is taken here" : "the known ones are " + String.join(", ", known);
@@ -68,19 +63,10 @@ public final class JsonInput {
         return BadInput.at(placeOf(field.name()), complaint);
     }
 
-    public String place() {
-        return place;
-    }
-
     /** A copy in which one field has another value; null makes the field absent. */
     public JsonInput with(String name, @Nullable JsonNode value) {
-        ObjectNode changed = Json.object().setAll(values);
+        ObjectNode changed = Json.object().setAll(raw);
         return new JsonInput(changed.set(name, value), place);
-    }
-
-    /** The object as it was given. */
-    public ObjectNode raw() {
-        return values;
     }
 
     public static String checkLength(String text, int maxBytes, String place) {

@@ -4,15 +4,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.http.json.ApiField;
+import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.JsonInput;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -23,12 +28,11 @@ public final class ListQuery {
     private static final ApiField<String> NAME =
             ApiField.shortText("name", "Only names that hold this, in any letter case");
     private static final ApiField<Boolean> USE_REGEX =
-            ApiField.flag("use_regex", "Takes 'name' as a regular expression").orElse(false);
+            ApiField.flag("use_regex", "Takes 'name' as a regular expression");
     private static final ApiField<List<String>> SORT = ApiField.shortText(
                     "sort", "A field to sort by; dots lead into objects")
             .map((text, place) -> path(text));
-    private static final ApiField<Boolean> REVERSE =
-            ApiField.flag("sort_reverse", "Largest first").orElse(false);
+    private static final ApiField<Boolean> REVERSE = ApiField.flag("sort_reverse", "Largest first");
 
     public static final ApiField<List<List<String>>> COLUMNS = ApiField.text(
                     "columns", 2000, "Only these fields, separated by commas")
@@ -43,7 +47,19 @@ public final class ListQuery {
             .thenComparingDouble(JsonNode::doubleValue)
             .thenComparing(value -> value.isNumber() ? "" : value.asText(""));
 
+    /** For one request's regular expression, so that it cannot tie up a worker. */
+    private static final long MAX_FILTER_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     private ListQuery() {}
+
+    public static <T> CompletableFuture<Reply> list(
+            ApiCall call, JsonShape<T> shape, CompletableFuture<List<T>> items) {
+        return items.thenApply(found -> answer(call.query(), shape, found));
+    }
+
+    public static <T> CompletableFuture<Reply> one(ApiCall call, JsonShape<T> shape, CompletableFuture<T> item) {
+        return item.thenApply(found -> answerOne(call.query(), shape, found));
+    }
 
     public static <T> Reply answerOne(JsonInput query, JsonShape<T> shape, T item) {
         return Reply.json(renderer(query, shape).apply(item));
@@ -76,7 +92,7 @@ public final class ListQuery {
             return items;
         }
         Predicate<String> filter = query.get(USE_REGEX)
-                ? new NameFilter(name)::accepts
+                ? regexFilter(name)
                 : Pattern.compile(name, Pattern.LITERAL | Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)
                         .asPredicate();
         List<List<String>> paths = nameFields.stream().map(ListQuery::path).toList();
@@ -84,6 +100,18 @@ public final class ListQuery {
                 .filter(item -> paths.stream()
                         .anyMatch(path -> filter.test(shape.valueAt(item, path).asText(""))))
                 .toList();
+    }
+
+    private static Predicate<String> regexFilter(String regex) {
+        long startNanos = System.nanoTime();
+        NamePattern pattern = NamePattern.ignoringCase("'name'", regex);
+        return name -> {
+            NamePattern.Outcome outcome = pattern.search(name);
+            if (outcome == NamePattern.Outcome.TOO_SLOW || System.nanoTime() - startNanos > MAX_FILTER_NANOS) {
+                throw BadInput.at("name", "is a regular expression that takes too long");
+            }
+            return outcome == NamePattern.Outcome.FOUND;
+        };
     }
 
     private static <T> List<T> sorted(JsonInput query, JsonShape<T> shape, List<T> items) {

@@ -75,9 +75,7 @@ public final class Authenticator implements Authorizer {
         });
     }
 
-    /**
-     * Runs work that may replace the caller's password hash. That ends all of the user's sessions except this call's.
-     */
+    /** Runs work that may replace the caller's password, which ends all of the user's sessions but this call's. */
     public <T> CompletableFuture<T> keepingSession(ApiCall call, Supplier<CompletableFuture<T>> work) {
         if (!call.headers().containsKey(CrossSiteCheck.CONSOLE_HEADER)) {
             return work.get();
@@ -137,16 +135,14 @@ public final class Authenticator implements Authorizer {
         if (!header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
             throw notLoggedIn("Basic credentials are needed");
         }
-        String[] credentials;
+        byte[] decoded;
         try {
-            credentials = new String(
-                            Base64.getDecoder()
-                                    .decode(header.substring(BASIC.length()).strip()),
-                            UTF_8)
-                    .split(":", 2);
+            decoded =
+                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip());
         } catch (IllegalArgumentException malformed) {
             throw notLoggedIn("the Basic credentials are not Base64");
         }
+        String[] credentials = new String(decoded, UTF_8).split(":", 2);
         return byPassword(call, credentials[0], credentials.length == 2 ? credentials[1] : "");
     }
 
@@ -162,22 +158,20 @@ public final class Authenticator implements Authorizer {
                         .loginVerifier()
                         .check(name, lookup.user(), password, from.getHostAddress(), isLoopback)
                         .thenApply(result -> {
-                            if (result == LoginVerifier.Result.ACCEPTED) {
-                                return lookup;
+                            if (result != LoginVerifier.Result.ACCEPTED) {
+                                throw refusal(result, name, from);
                             }
-                            if (result == LoginVerifier.Result.THROTTLED) {
-                                throw new HttpError(
-                                        429, "too_many_requests", "too many failed logins: wait up to a minute");
-                            }
-                            LOG.warn(
-                                    "HTTP login from {} refused: {}",
-                                    from.getHostAddress(),
-                                    LogText.quote(result.describe(name)));
-                            throw notLoggedIn(
-                                    result == LoginVerifier.Result.NOT_FROM_LOOPBACK
-                                            ? result.describe(name)
-                                            : "the user name or the password is wrong");
+                            return lookup;
                         }));
+    }
+
+    private static HttpError refusal(LoginVerifier.Result result, String name, InetAddress from) {
+        if (result == LoginVerifier.Result.THROTTLED) {
+            return new HttpError(429, "too_many_requests", "too many failed logins: wait up to a minute");
+        }
+        LOG.warn("HTTP login from {} refused: {}", from.getHostAddress(), LogText.quote(result.describe(name)));
+        boolean isRemote = result == LoginVerifier.Result.NOT_FROM_LOOPBACK;
+        return notLoggedIn(isRemote ? result.describe(name) : "the user name or the password is wrong");
     }
 
     private static UserLookup lookUp(@Nullable String name, AdminApi admin) {

@@ -3,6 +3,7 @@ package dev.waypost.http.login;
 import static dev.waypost.http.route.AccessLevel.ANYONE;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.message.LogText;
@@ -87,13 +88,11 @@ record SessionRoutes(EngineAccess engine, Authenticator authenticator, SessionCo
         return engine.ask(admin -> admin.accounts().permissions()).thenApply(permissions -> {
             ObjectNode json = Json.object().put("name", name).put("is_internal_user", true);
             json.set("tags", Json.texts(tags));
-            json.set(
-                    "permissions",
-                    Json.array(
-                            permissions.stream()
-                                    .filter(each -> each.user().equals(name))
-                                    .toList(),
-                            PermissionJson.SHAPE::render));
+            ArrayNode own = json.putArray("permissions");
+            permissions.stream()
+                    .filter(each -> each.user().equals(name))
+                    .map(PermissionJson.SHAPE::render)
+                    .forEach(own::add);
             return Reply.json(json);
         });
     }

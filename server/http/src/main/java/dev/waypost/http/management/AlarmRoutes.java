@@ -32,8 +32,7 @@ public record AlarmRoutes(EngineAccess engine) {
         return List.of(
                 HttpRoute.get("/api/alarms", MANAGEMENT, "The alarms that are raised, oldest first")
                         .query(ListQuery.PARAMETERS)
-                        .to(call -> engine.ask(admin -> visible(admin, call.caller()))
-                                .thenApply(alarms -> ListQuery.answer(call.query(), SHAPE, alarms))),
+                        .to(call -> ListQuery.list(call, SHAPE, engine.ask(admin -> visible(admin, call.caller())))),
                 HttpRoute.delete("/api/alarms/{id}", ADMINISTRATOR, "Dismisses an alarm, if it is still raised")
                         .to(this::dismiss));
     }

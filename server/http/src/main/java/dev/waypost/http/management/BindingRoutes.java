@@ -2,7 +2,6 @@ package dev.waypost.http.management;
 
 import static dev.waypost.http.management.ManagementApi.delete;
 import static dev.waypost.http.management.ManagementApi.list;
-import static dev.waypost.http.management.ManagementApi.orNotFound;
 import static dev.waypost.http.management.ManagementApi.post;
 import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
@@ -61,8 +60,7 @@ record BindingRoutes(EngineAccess engine) {
                         .json(HostBinding.FIELDS)
                         .to(call -> bind(call, destination.apply(call))),
                 single(path + "/{properties_key}", MANAGEMENT, "A binding to " + what)
-                        .to(call -> require(call, destination.apply(call))
-                                .thenApply(binding -> ListQuery.answerOne(call.query(), SHAPE, binding))),
+                        .to(call -> ListQuery.one(call, SHAPE, require(call, destination.apply(call)))),
                 delete(path + "/{properties_key}", MANAGEMENT, "Deletes a binding to " + what)
                         .to(call -> require(call, destination.apply(call))
                                 .thenCompose(found -> engine.request(call, new Request.Unbind(found.binding())))
@@ -76,29 +74,24 @@ record BindingRoutes(EngineAccess engine) {
         Reply created = Reply.CREATED.withHeader(
                 "Location",
                 Reply.percentEncode(destination.name()) + "/" + Reply.percentEncode(wanted.propertiesKey()));
+        Precondition precondition = Precondition.of(call, "that binding to", destination.name());
+        Request request = new Request.Bind(wanted.binding());
         return between(call, destination)
-                .thenCompose(bindings -> Precondition.of(call, "that binding to", destination.name())
-                        .saveAsync(
-                                bindings.contains(wanted),
-                                () -> engine.request(call, new Request.Bind(wanted.binding()))
-                                        .thenApply(done -> created)));
+                .thenCompose(all ->
+                        precondition.saveAsync(all.contains(wanted), () -> engine.request(call, request), created));
     }
 
     /** RabbitMQ's Java client sends the plain routing key for a binding without arguments. */
     private CompletableFuture<HostBinding> require(ApiCall call, BindingDestination destination) {
         String key = call.path("properties_key");
+        Predicate<HostBinding> hasPlainKey = each ->
+                each.binding().key().equals(key) && each.binding().arguments().isEmpty();
         return between(call, destination)
-                .thenApply(bindings -> orNotFound(
-                        bindings.stream()
-                                .filter(each -> each.propertiesKey().equals(key))
-                                .findAny()
-                                .or(() -> bindings.stream()
-                                        .filter(each -> each.binding().key().equals(key)
-                                                && each.binding().arguments().isEmpty())
-                                        .findAny())
-                                .orElse(null),
-                        "binding",
-                        key));
+                .thenApply(bindings -> bindings.stream()
+                        .filter(each -> each.propertiesKey().equals(key))
+                        .findAny()
+                        .or(() -> bindings.stream().filter(hasPlainKey).findAny())
+                        .orElseThrow(() -> ManagementApi.notFound("binding", key)));
     }
 
     private CompletableFuture<List<HostBinding>> all(Predicate<String> hosts) {
@@ -148,6 +141,6 @@ record BindingRoutes(EngineAccess engine) {
     }
 
     private static CompletableFuture<Reply> listed(ApiCall call, CompletableFuture<List<HostBinding>> bindings) {
-        return bindings.thenApply(found -> ListQuery.answer(call.query(), SHAPE, found));
+        return ListQuery.list(call, SHAPE, bindings);
     }
 }

@@ -60,11 +60,7 @@ final class ClientJson {
 
     private static final JsonShape<Consumer> CONSUMER = new JsonShape<Consumer>()
             .text("consumer_tag", consumer -> consumer.view.tag())
-            .json(
-                    "queue",
-                    consumer -> Json.object()
-                            .put("name", consumer.view.queue())
-                            .put("vhost", consumer.channel.connection.host()))
+            .json("queue", consumer -> consumer.channel.queueJson(consumer.view.queue()))
             .flag("ack_required", consumer -> !consumer.view.options().autoAck())
             .flag("exclusive", consumer -> consumer.view.options().exclusive())
             .flag("active", consumer -> consumer.view.active())
@@ -96,8 +92,12 @@ final class ClientJson {
                     .put("kind", unackedCount.consumerTag() == null ? "get" : taker)
                     .put("consumer_tag", unackedCount.consumerTag())
                     .put("messages_unacknowledged", unackedCount.unacked());
-            json.putObject("queue").put("name", unackedCount.queue()).put("vhost", connection.host());
+            json.set("queue", queueJson(unackedCount.queue()));
             return json.set("channel_details", details());
+        }
+
+        ObjectNode queueJson(String name) {
+            return Json.object().put("name", name).put("vhost", connection.host());
         }
 
         ObjectNode details() {

@@ -9,6 +9,7 @@ import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.http.bridge.EngineAccess;
@@ -21,7 +22,6 @@ import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 
 /** Connections, channels and consumers. Monitors see everyone's, and administrators may close anyone's. */
 record ClientRoutes(EngineAccess engine) {
@@ -40,10 +40,10 @@ record ClientRoutes(EngineAccess engine) {
                         .to(connections(ClientRoutes::inHost)),
                 list(OF_USER, MANAGEMENT, "A user's connections").to(connections(ClientRoutes::ofUser)),
                 single(ONE, MANAGEMENT, "A connection")
-                        .to(handler(
-                                ClientRoutes::byName,
-                                (call, found) -> ListQuery.answerOne(
-                                        call.query(), ClientJson.connectionShape(leader(engine)), found.get(0)))),
+                        .to(call -> ListQuery.one(
+                                call,
+                                ClientJson.connectionShape(leader(engine)),
+                                select(call, ClientRoutes::byName).thenApply(found -> found.get(0)))),
                 delete(ONE, MANAGEMENT, "Closes a connection; the header X-Reason tells its client why")
                         .to(call -> close(call, ClientRoutes::byName)),
                 delete(OF_USER, MANAGEMENT, "Closes a user's connections")
@@ -54,7 +54,7 @@ record ClientRoutes(EngineAccess engine) {
                 list(ONE + "/channels", MANAGEMENT, "The channels of a connection")
                         .to(channels(ClientRoutes::byName)),
                 single("/api/channels/{name}", MANAGEMENT, "A channel and its consumers")
-                        .to(handler((all, call) -> all, this::channel)),
+                        .to(call -> engine.connections().thenApply(all -> channel(call, all))),
                 list("/api/consumers", MANAGEMENT, "Consumers").to(consumers(ClientRoutes::visible)),
                 list("/api/consumers/{vhost}", MANAGEMENT, "The consumers in a virtual host")
                         .with(HttpRoute.Trait.ANY_VHOST)
@@ -62,28 +62,23 @@ record ClientRoutes(EngineAccess engine) {
     }
 
     private HttpRoute.Handler connections(Selector selector) {
-        return handler(
-                selector,
-                (call, found) -> ListQuery.answer(
+        return call -> select(call, selector)
+                .thenApply(found -> ListQuery.answer(
                         call.query(), ClientJson.connectionShape(leader(engine)), found, ClientJson.CONNECTION_NAMES));
     }
 
     private HttpRoute.Handler channels(Selector selector) {
-        return handler(
-                selector,
-                (call, found) -> ListQuery.answer(
-                        call.query(), ClientJson.channelShape(leader(engine)), ClientJson.channels(found)));
+        return call -> ListQuery.list(
+                call,
+                ClientJson.channelShape(leader(engine)),
+                select(call, selector).thenApply(ClientJson::channels));
     }
 
     private HttpRoute.Handler consumers(Selector selector) {
-        return handler(
-                selector,
-                (call, found) -> ListQuery.answer(
-                        call.query(), ClientJson.consumerShape(leader(engine)), ClientJson.consumers(found)));
-    }
-
-    private HttpRoute.Handler handler(Selector selector, BiFunction<ApiCall, List<ConnectionView>, Reply> answer) {
-        return call -> select(call, selector).thenApply(found -> answer.apply(call, found));
+        return call -> ListQuery.list(
+                call,
+                ClientJson.consumerShape(leader(engine)),
+                select(call, selector).thenApply(ClientJson::consumers));
     }
 
     private CompletableFuture<List<ConnectionView>> select(ApiCall call, Selector selector) {
@@ -107,12 +102,10 @@ record ClientRoutes(EngineAccess engine) {
         ClientJson.Channel channel =
                 named(ClientJson.channels(all), ClientJson.Channel::name, "channel", call.path("name"));
         requireOwn(call, channel.connection().user(), MONITORING);
+        JsonNode consumers = Json.array(channel.consumers(), ClientJson.consumerShape(leader(engine))::render);
         return ListQuery.answerOne(
                 call.query(),
-                ClientJson.channelShape(leader(engine))
-                        .json(
-                                "consumer_details",
-                                same -> Json.array(same.consumers(), ClientJson.consumerShape(leader(engine))::render)),
+                ClientJson.channelShape(leader(engine)).json("consumer_details", same -> consumers),
                 channel);
     }
 

@@ -1,9 +1,14 @@
 package dev.waypost.http.management;
 
+import static dev.waypost.http.management.ManagementApi.list;
+import static dev.waypost.http.management.ManagementApi.named;
+import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
+import static dev.waypost.http.route.AccessLevel.MONITORING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.cluster.Membership;
@@ -11,9 +16,11 @@ import dev.waypost.engine.api.message.LogText;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.listing.JsonShape;
+import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -21,8 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Shows the cluster's members, adds and removes nodes, and transfers leadership. */
-record ClusterRoutes(Membership membership) {
-    static final JsonShape<ClusterMember> MEMBER = new JsonShape<ClusterMember>()
+record ClusterRoutes(BrokerContext broker) {
+    private static final JsonShape<ClusterMember> MEMBER = new JsonShape<ClusterMember>()
             .text("name", ClusterMember::name)
             .text("address", member -> member.address().isEmpty() ? null : member.address())
             .text("role", member -> member.role().toString())
@@ -41,6 +48,8 @@ record ClusterRoutes(Membership membership) {
             ApiField.shortText("to", "The next leader; else the follower that lags least");
 
     List<HttpRoute> routes() {
+        Membership membership = broker.membership();
+        JsonShape<ClusterMember> node = nodeShape();
         return List.of(
                 HttpRoute.get("/api/cluster", MANAGEMENT, "The leader, and each node's role and lag")
                         .to(call -> completedFuture(view())),
@@ -54,11 +63,40 @@ record ClusterRoutes(Membership membership) {
                                 ADMINISTRATOR,
                                 "Changes the leader, which closes all connections")
                         .json(TO)
-                        .to(this::transfer));
+                        .to(this::transfer),
+                list("/api/nodes", MONITORING, "Nodes")
+                        .to(call -> completedFuture(ListQuery.answer(
+                                call.query(), node, membership.view().members()))),
+                single("/api/nodes/{name}", MONITORING, "A node")
+                        .to(call ->
+                                completedFuture(ListQuery.answerOne(call.query(), node, member(call.path("name"))))));
+    }
+
+    private ClusterMember member(String name) {
+        return named(broker.membership().view().members(), ClusterMember::name, "node", name);
+    }
+
+    /** A node as RabbitMQ shows it. Only the leader answers, and it knows only its own process and disk. */
+    private JsonShape<ClusterMember> nodeShape() {
+        Runtime jvm = Runtime.getRuntime();
+        JsonShape<ClusterMember> process = new JsonShape<ClusterMember>()
+                .text("os_pid", leader -> String.valueOf(ProcessHandle.current().pid()))
+                .number("uptime", leader -> ManagementFactory.getRuntimeMXBean().getUptime())
+                .number("processors", leader -> jvm.availableProcessors())
+                .number("mem_used", leader -> jvm.totalMemory() - jvm.freeMemory())
+                .number("mem_limit", leader -> jvm.maxMemory())
+                .flag("mem_alarm", leader -> false)
+                .number("disk_free", leader -> broker.freeDiskBytes())
+                .number("disk_free_limit", leader -> broker.settings().minFreeDiskBytes())
+                .flag("disk_free_alarm", leader -> broker.hasDiskAlarm());
+        return MEMBER.text("type", member -> "disc")
+                .flag("running", member -> member.role() != ClusterMember.Role.UNREACHABLE)
+                .json("partitions", member -> Json.array())
+                .onlyFor(member -> member.role() == ClusterMember.Role.LEADER, process);
     }
 
     private Reply view() {
-        ClusterView view = membership.view();
+        ClusterView view = broker.membership().view();
         return Reply.json(
                 Json.object().put("leader", view.leader()).set("nodes", Json.array(view.members(), MEMBER::render)));
     }
@@ -66,7 +104,7 @@ record ClusterRoutes(Membership membership) {
     private CompletableFuture<Reply> add(ApiCall call) {
         String address = call.json().get(ADDRESS);
         call.audit("at " + address);
-        return answer(call, membership.add(call.path("name"), address), Reply.CREATED);
+        return answer(call, broker.membership().add(call.path("name"), address), Reply.CREATED);
     }
 
     private CompletableFuture<Reply> transfer(ApiCall call) {
@@ -76,7 +114,7 @@ record ClusterRoutes(Membership membership) {
                 "User {} asks for a change of leader, to {}",
                 LogText.quote(call.caller().name()),
                 to == null ? "any follower" : LogText.quote(to));
-        return membership.transfer(to).thenApply(begun -> ACCEPTED);
+        return broker.membership().transfer(to).thenApply(begun -> ACCEPTED);
     }
 
     private static CompletableFuture<Reply> answer(ApiCall call, CompletableFuture<Void> change, Reply whenDone) {

@@ -17,20 +17,19 @@ import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.rates.MessageStats;
 import dev.waypost.http.rates.RateSnapshot;
 import dev.waypost.http.resource.DeclarationJson;
+import dev.waypost.http.resource.PolicyJson;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Lists, declares and deletes exchanges. */
 final class ExchangeRoutes {
     private static final String ONE = "/api/exchanges/{vhost}/{name}";
-    private static final ApiField<Boolean> IF_UNUSED =
-            ApiField.flag("if-unused", "Only if it has no bindings").orElse(false);
+    private static final ApiField<Boolean> IF_UNUSED = ApiField.flag("if-unused", "Only if it has no bindings");
 
     private final EngineAccess engine;
     private final JsonShape<ExchangeView> shape;
@@ -38,11 +37,7 @@ final class ExchangeRoutes {
     ExchangeRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
         this.engine = engine;
         shape = DeclarationJson.EXCHANGE
-                .text(
-                        "policy",
-                        exchange -> exchange.policy() == null
-                                ? null
-                                : exchange.policy().name())
+                .text("policy", exchange -> PolicyJson.nameOf(exchange.policy()))
                 .number("messages_delayed", ExchangeView::delayed)
                 .json("message_stats", exchange -> MessageStats.of(exchange, rates.get()));
     }
@@ -54,20 +49,16 @@ final class ExchangeRoutes {
 
     List<HttpRoute> routes() {
         return List.of(
-                list("/api/exchanges", MANAGEMENT, "All exchanges").to(call -> listed(call, call.caller()::mayList)),
+                list("/api/exchanges", MANAGEMENT, "All exchanges")
+                        .to(call -> ListQuery.list(call, shape, engine.exchanges(call.caller()::mayList))),
                 list("/api/exchanges/{vhost}", MANAGEMENT, "The exchanges of a virtual host")
-                        .to(call -> listed(call, call.virtualHost()::equals)),
+                        .to(call -> ListQuery.list(call, shape, engine.exchanges(call.virtualHost()::equals))),
                 single(ONE, MANAGEMENT, "An exchange; the nameless one is amq.default")
-                        .to(call -> require(call)
-                                .thenApply(exchange -> ListQuery.answerOne(call.query(), shape, exchange))),
+                        .to(call -> ListQuery.one(call, shape, require(call))),
                 put(ONE, MANAGEMENT, "Declares an exchange")
                         .json(DeclarationJson.EXCHANGE_FIELDS)
                         .to(this::declare),
                 delete(ONE, MANAGEMENT, "Deletes an exchange").query(IF_UNUSED).to(this::remove));
-    }
-
-    private CompletableFuture<Reply> listed(ApiCall call, Predicate<String> hosts) {
-        return engine.exchanges(hosts).thenApply(exchanges -> ListQuery.answer(call.query(), shape, exchanges));
     }
 
     private CompletableFuture<ExchangeView> require(ApiCall call) {
@@ -77,12 +68,10 @@ final class ExchangeRoutes {
 
     private CompletableFuture<Reply> declare(ApiCall call) {
         ExchangeDeclaration exchange = DeclarationJson.exchange(nameIn(call, "name"), call.json());
+        Request request = new Request.DeclareExchange(exchange);
         return engine.ask(admin -> admin.views().findExchange(call.virtualHost(), exchange.name()) != null)
                 .thenCompose(exists -> Precondition.of(call, "exchange", exchange.name())
-                        .saveAsync(
-                                exists,
-                                () -> engine.request(call, new Request.DeclareExchange(exchange))
-                                        .thenApply(done -> Reply.saved(!exists))));
+                        .saveAsync(exists, () -> engine.request(call, request), Reply.saved(!exists)));
     }
 
     private CompletableFuture<Reply> remove(ApiCall call) {

@@ -23,7 +23,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.X509KeyManager;
@@ -61,9 +60,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
                         .to(this::certificateExpiry),
                 HttpRoute.get("/api/healthchecks/node", MANAGEMENT, "As /health/ready")
                         .to(this::ready),
-                check("port-listener/{port}", "The broker listens on this port")
-                        .to(call -> portListener(listener -> call.path("port")
-                                .equals(String.valueOf(listener.address().getPort())))),
+                check("port-listener/{port}", "The broker listens on this port").to(this::portListener),
                 check("protocol-listener/{protocols}", "The broker listens for these protocols, separated by commas")
                         .to(this::protocolListener),
                 HttpRoute.get(
@@ -89,9 +86,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
                 .thenApply(answered -> status(answered, "the engine does not answer"));
     }
 
-    /**
-     * Checks the cluster and not the called node, since only the leader answers. A single node has no quorum to lose.
-     */
+    /** Checks the whole cluster, since only the leader answers. A single node has no quorum to lose. */
     private CompletableFuture<Reply> quorumCritical(ApiCall call) {
         ClusterView cluster = engine.context().membership().view();
         return cluster.voters() == 1 || cluster.spareNodes() > 0
@@ -142,8 +137,10 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
         return completedFuture(status(all, "the protocols that are served are " + String.join(", ", served)));
     }
 
-    private CompletableFuture<Reply> portListener(Predicate<ListenerInfo> wanted) {
-        return completedFuture(status(listeners.get().stream().anyMatch(wanted), "No active listener"));
+    private CompletableFuture<Reply> portListener(ApiCall call) {
+        Stream<String> ports = listeners.get().stream()
+                .map(each -> String.valueOf(each.address().getPort()));
+        return completedFuture(status(ports.anyMatch(call.path("port")::equals), "No active listener"));
     }
 
     private static Stream<X509Certificate> certificatesOf(TlsSettings tls) {

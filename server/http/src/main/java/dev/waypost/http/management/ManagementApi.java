@@ -9,7 +9,10 @@ import dev.waypost.http.rates.RateSnapshot;
 import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
+import dev.waypost.store.backup.BackupWriter;
+import dev.waypost.store.checkpoint.Checkpointer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -30,8 +33,7 @@ public final class ManagementApi {
             EngineAccess engine, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
         return Stream.of(
                         new OverviewRoutes(engine, rates, listeners).routes(),
-                        new ClusterRoutes(engine.context().membership()).routes(),
-                        new NodeRoutes(engine.context()).routes(),
+                        new ClusterRoutes(engine.context()).routes(),
                         new HealthRoutes(engine, listeners).routes(),
                         new AlarmRoutes(engine).routes(),
                         new VirtualHostRoutes(engine, rates).routes(),
@@ -45,9 +47,23 @@ public final class ManagementApi {
                         new MessageRoutes(engine).routes(),
                         new ClientRoutes(engine).routes(),
                         new PreparedRoutes(engine).routes(),
-                        BackupRoutes.routes(engine.context().store().checkpointer()))
+                        List.of(backup(engine.context().store().checkpointer())))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** Streams a backup of the running broker. The server paces it, and cuts off a client that stops reading. */
+    private static HttpRoute backup(Checkpointer checkpointer) {
+        String zip = "application/zip";
+        Reply download =
+                Reply.stream(zip, out -> BackupWriter.write(checkpointer, out)).asDownload("waypost-backup.zip");
+        return HttpRoute.get(
+                        "/api/backup",
+                        AccessLevel.ADMINISTRATOR,
+                        "A backup, with everything that was confirmed before the call")
+                .produces(zip)
+                .with(HttpRoute.Trait.AUDITED)
+                .to(call -> CompletableFuture.completedFuture(download));
     }
 
     /** The node that all queues and connections are on. */
@@ -98,7 +114,7 @@ public final class ManagementApi {
     }
 
     /** A {@link Refusal} and not an HTTP error, so that it may be thrown on the engine's thread. */
-    private static Refusal notFound(String kind, String name) {
+    static Refusal notFound(String kind, String name) {
         return ReplyCode.NOT_FOUND.because("no %s '%s'".formatted(kind, name));
     }
 

@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
-import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.WireStrings;
@@ -28,6 +27,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /** RabbitMQ's routes to publish and get messages by hand. Programs are better served by the gateway. */
 record MessageRoutes(EngineAccess engine) {
@@ -89,21 +89,15 @@ record MessageRoutes(EngineAccess engine) {
         MessageProperties properties =
                 UnitConversion.inHeaders(given.get(MessageJson.PROPERTIES), MessageJson.PROPERTIES.name());
         Message message = Message.of(exchange, given.get(ROUTING_KEY), properties, body);
-        FieldTable.check(
-                ByteBuffer.wrap(message.headers().bytes()),
-                engine.context().settings().maxHeaderNesting());
+        engine.checkNesting(message.headers());
         return engine.asCaller(call, connection -> connection.publish(message, true))
-                .thenApply(outcome -> {
-                    if (outcome == LocalConnection.PublishOutcome.REFUSED) {
-                        throw HttpError.badRequest("a full queue refused the message");
-                    }
-                    ObjectNode answer =
-                            Json.object().put("routed", outcome != LocalConnection.PublishOutcome.UNROUTABLE);
-                    return Reply.json(
-                            outcome == LocalConnection.PublishOutcome.DUPLICATE
-                                    ? answer.put("duplicate", true)
-                                    : answer);
-                });
+                .thenApply(outcome -> switch (outcome) {
+                    case ROUTED -> Json.object().put("routed", true);
+                    case DUPLICATE -> Json.object().put("routed", true).put("duplicate", true);
+                    case UNROUTABLE -> Json.object().put("routed", false);
+                    case REFUSED -> throw HttpError.badRequest("a full queue refused the message");
+                })
+                .thenApply(Reply::json);
     }
 
     private CompletableFuture<Reply> get(ApiCall call) {
@@ -114,27 +108,23 @@ record MessageRoutes(EngineAccess engine) {
         boolean base64 = given.get(ENCODING).equals("base64");
         Request request = new Request.Get(call.path("name"), false);
         // The messages are charged to the connection's memory, so the reply is serialized before it closes.
-        return engine.asCaller(
-                call,
-                connection -> getMessages(
-                                connection,
-                                request,
-                                count,
-                                connection.windowBytes(MAX_BYTES_IN_A_GET),
-                                new ArrayList<>())
-                        .thenCompose(taken -> connection
-                                .call(
-                                        taken.isEmpty() || call.disconnected().isDone()
-                                                ? new Request.Recover()
-                                                : settlement(mode))
-                                .thenApply(done -> taken))
-                        .thenApplyAsync(
-                                taken -> {
-                                    call.audit("%d taken, %s".formatted(taken.size(), Json.label(mode)));
-                                    return Reply.json(Json.array(taken, got -> json(got, truncate, base64)))
-                                            .serialized();
-                                },
-                                engine.workers()));
+        Function<List<Event.Got>, Reply> reply = taken -> {
+            call.audit("%d taken, %s".formatted(taken.size(), Json.label(mode)));
+            return Reply.json(Json.array(taken, got -> json(got, truncate, base64)))
+                    .serialized();
+        };
+        return engine.asCaller(call, connection -> {
+            long maxBytes = connection.windowBytes(MAX_BYTES_IN_A_GET);
+            return getMessages(connection, request, count, maxBytes, new ArrayList<>())
+                    .thenCompose(taken -> {
+                        boolean requeues =
+                                taken.isEmpty() || call.disconnected().isDone();
+                        return connection
+                                .call(requeues ? new Request.Recover() : settlement(mode))
+                                .thenApply(done -> taken);
+                    })
+                    .thenApplyAsync(reply, engine.workers());
+        });
     }
 
     private CompletableFuture<List<Event.Got>> getMessages(
@@ -142,22 +132,15 @@ record MessageRoutes(EngineAccess engine) {
         if (taken.size() == count || bytesLeft <= 0) {
             return completedFuture(taken);
         }
-        return connection
-                .call(get)
-                .thenComposeAsync(
-                        answer -> {
-                            if (answer instanceof Event.Got got) {
-                                taken.add(got);
-                                return getMessages(
-                                        connection,
-                                        get,
-                                        count,
-                                        bytesLeft - got.message().totalBytes(),
-                                        taken);
-                            }
-                            return completedFuture(taken);
-                        },
-                        engine.workers());
+        Function<Event, CompletableFuture<List<Event.Got>>> getRest = answer -> {
+            if (answer instanceof Event.Got got) {
+                taken.add(got);
+                return getMessages(
+                        connection, get, count, bytesLeft - got.message().totalBytes(), taken);
+            }
+            return completedFuture(taken);
+        };
+        return connection.call(get).thenComposeAsync(getRest, engine.workers());
     }
 
     /** Requeueing counts no failure: looking at a message must not bring it nearer to its delivery limit. */

@@ -21,7 +21,7 @@ record MessageTotals(List<HostView> hosts, List<QueueView> queues) {
             .number("messages_dead", totals -> totals.sum(QueueView::deadLetters))
             .number("blocked_keys", totals -> totals.sum(QueueView::blockedKeys));
 
-    private long sumOfHosts(ToLongFunction<HostView> count) {
+    long sumOfHosts(ToLongFunction<HostView> count) {
         return hosts.stream().mapToLong(count).sum();
     }
 

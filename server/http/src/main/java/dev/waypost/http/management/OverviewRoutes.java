@@ -44,38 +44,35 @@ record OverviewRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, Supplie
         Caller caller = call.caller();
         return engine.hosts(caller::maySee)
                 .thenCombine(engine.queues(caller::maySee), MessageTotals::new)
-                .thenCombine(engine.connections(), (totals, all) -> {
-                    List<ConnectionView> connections = all.stream()
-                            .filter(connection -> ClientJson.isVisible(connection, caller))
-                            .toList();
-                    JsonShape<MessageTotals> shape = new JsonShape<MessageTotals>()
-                            .text("product_name", same -> "Waypost")
-                            .text("product_version", same -> Version.CURRENT)
-                            .text("rabbitmq_version", same -> Version.RABBITMQ)
-                            .text("management_version", same -> Version.RABBITMQ)
-                            .text("cluster_name", same -> CLUSTER)
-                            .text("node", same -> leader(engine))
-                            .text("rates_mode", same -> "basic")
-                            .json(
-                                    "exchange_types",
-                                    same -> Json.array(
-                                            List.of(ExchangeType.values()),
-                                            type -> Json.object()
-                                                    .put("name", type.toString())
-                                                    .put("enabled", true)))
-                            .json("message_stats", same -> MessageStats.of(totals.hosts(), rates.get()))
-                            .json("queue_totals", MessageTotals.SHAPE::render)
-                            .json("object_totals", same -> objectTotals(totals, connections))
-                            .flag("disk_free_alarm", same -> engine.context().hasDiskAlarm());
-                    return ListQuery.answerOne(
-                            call.query(),
-                            caller.is(MONITORING)
-                                    ? shape.json(
-                                            "listeners",
-                                            same -> Json.array(listeners.get(), each -> each.json(leader(engine))))
-                                    : shape,
-                            totals);
-                });
+                .thenCombine(
+                        engine.connections(),
+                        (totals, all) -> ListQuery.answerOne(call.query(), shape(caller, all), totals));
+    }
+
+    private JsonShape<MessageTotals> shape(Caller caller, List<ConnectionView> all) {
+        List<ConnectionView> connections = all.stream()
+                .filter(connection -> ClientJson.isVisible(connection, caller))
+                .toList();
+        JsonShape<MessageTotals> shape = new JsonShape<MessageTotals>()
+                .text("product_name", totals -> "Waypost")
+                .text("product_version", totals -> Version.CURRENT)
+                .text("rabbitmq_version", totals -> Version.RABBITMQ)
+                .text("management_version", totals -> Version.RABBITMQ)
+                .text("cluster_name", totals -> CLUSTER)
+                .text("node", totals -> leader(engine))
+                .text("rates_mode", totals -> "basic")
+                .json("exchange_types", totals -> Json.array(List.of(ExchangeType.values()), OverviewRoutes::json))
+                .json("message_stats", totals -> MessageStats.of(totals.hosts(), rates.get()))
+                .json("queue_totals", MessageTotals.SHAPE::render)
+                .json("object_totals", totals -> objectTotals(totals, connections))
+                .flag("disk_free_alarm", totals -> engine.context().hasDiskAlarm());
+        return caller.is(MONITORING)
+                ? shape.json("listeners", totals -> Json.array(listeners.get(), each -> each.json(leader(engine))))
+                : shape;
+    }
+
+    private static ObjectNode json(ExchangeType type) {
+        return Json.object().put("name", type.toString()).put("enabled", true);
     }
 
     private static ObjectNode objectTotals(MessageTotals totals, List<ConnectionView> connections) {
@@ -83,9 +80,7 @@ record OverviewRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, Supplie
                 .put("connections", connections.size())
                 .put("channels", ClientJson.channels(connections).size())
                 .put("consumers", totals.sum(QueueView::consumers))
-                .put(
-                        "exchanges",
-                        totals.hosts().stream().mapToLong(HostView::exchanges).sum())
+                .put("exchanges", totals.sumOfHosts(HostView::exchanges))
                 .put("queues", totals.queues().size());
     }
 }

@@ -26,6 +26,8 @@ import java.util.function.Predicate;
 record PermissionRoutes(EngineAccess engine) {
     private static final String ONE = "/api/permissions/{vhost}/{user}";
     private static final String KIND = "permissions in that vhost for user";
+    private static final Comparator<Permission> BY_HOST_AND_USER =
+            Comparator.comparing(Permission::host).thenComparing(Permission::user);
 
     List<HttpRoute> routes() {
         return List.of(
@@ -46,13 +48,9 @@ record PermissionRoutes(EngineAccess engine) {
 
     private CompletableFuture<Reply> listed(ApiCall call, Predicate<Permission> which) {
         return engine.ask(admin -> admin.accounts().permissions())
-                .thenApply(all -> ListQuery.answer(
-                        call.query(),
-                        PermissionJson.SHAPE,
-                        all.stream()
-                                .filter(which)
-                                .sorted(Comparator.comparing(Permission::host).thenComparing(Permission::user))
-                                .toList()));
+                .thenApply(all ->
+                        all.stream().filter(which).sorted(BY_HOST_AND_USER).toList())
+                .thenApply(found -> ListQuery.answer(call.query(), PermissionJson.SHAPE, found));
     }
 
     private CompletableFuture<Reply> ofUser(ApiCall call) {

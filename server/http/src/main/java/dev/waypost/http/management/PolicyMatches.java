@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.resource.PolicyJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -36,10 +37,8 @@ record PolicyMatches(Policy policy, List<Match> matches, boolean complete) {
                     .put("name", target.name())
                     .put("kind", target.kind() == PolicyTarget.Kind.EXCHANGE ? "exchange" : "queue")
                     .put("outcome", Json.label(outcome))
-                    .put("policy", winner == null ? null : winner.name())
-                    .put(
-                            "present_policy",
-                            target.policy() == null ? null : target.policy().name());
+                    .put("policy", PolicyJson.nameOf(winner))
+                    .put("present_policy", PolicyJson.nameOf(target.policy()));
         }
     }
 

@@ -19,7 +19,6 @@ import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 
 /** Lists, saves and deletes policies. */
 record PolicyRoutes(EngineAccess engine) {
@@ -27,9 +26,11 @@ record PolicyRoutes(EngineAccess engine) {
 
     List<HttpRoute> routes() {
         return List.of(
-                list("/api/policies", MANAGEMENT, "All policies").to(call -> listed(call, call.caller()::mayList)),
+                list("/api/policies", MANAGEMENT, "All policies")
+                        .to(call -> ListQuery.list(call, PolicyJson.SHAPE, engine.policies(call.caller()::mayList))),
                 list("/api/policies/{vhost}", MANAGEMENT, "The policies of a virtual host")
-                        .to(call -> listed(call, call.virtualHost()::equals)),
+                        .to(call ->
+                                ListQuery.list(call, PolicyJson.SHAPE, engine.policies(call.virtualHost()::equals))),
                 single(ONE, POLICYMAKER, "A policy").to(this::show),
                 put(ONE, POLICYMAKER, "Creates or replaces a policy, with effect at once")
                         .json(PolicyJson.FIELDS)
@@ -39,10 +40,6 @@ record PolicyRoutes(EngineAccess engine) {
                     return engine.ask(admin -> admin.policies().delete(call.virtualHost(), name))
                             .thenApply(existed -> deleted(existed, "policy", name));
                 }));
-    }
-
-    private CompletableFuture<Reply> listed(ApiCall call, Predicate<String> hosts) {
-        return engine.policies(hosts).thenApply(policies -> ListQuery.answer(call.query(), PolicyJson.SHAPE, policies));
     }
 
     private CompletableFuture<Reply> show(ApiCall call) {

@@ -19,31 +19,29 @@ import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
+import dev.waypost.http.json.JsonInput;
 import dev.waypost.http.listing.JsonShape;
 import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.rates.MessageStats;
 import dev.waypost.http.rates.RateSnapshot;
 import dev.waypost.http.resource.DeclarationJson;
+import dev.waypost.http.resource.PolicyJson;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
 import dev.waypost.http.route.Reply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Lists, declares, purges and deletes queues. */
 final class QueueRoutes {
     private static final String ONE = "/api/queues/{vhost}/{name}";
-    private static final ApiField<Boolean> IF_UNUSED =
-            ApiField.flag("if-unused", "Only if it has no consumers").orElse(false);
-    private static final ApiField<Boolean> IF_EMPTY =
-            ApiField.flag("if-empty", "Only if it has no messages").orElse(false);
+    private static final ApiField<Boolean> IF_UNUSED = ApiField.flag("if-unused", "Only if it has no consumers");
+    private static final ApiField<Boolean> IF_EMPTY = ApiField.flag("if-empty", "Only if it has no messages");
 
-    private static final ApiField<Boolean> REPORT = ApiField.flag(
-                    "report", "Answer with how many waiting messages were dropped")
-            .orElse(false);
+    private static final ApiField<Boolean> REPORT =
+            ApiField.flag("report", "Answer with how many waiting messages were dropped");
 
     private final EngineAccess engine;
     private final JsonShape<QueueView> shape;
@@ -55,9 +53,7 @@ final class QueueRoutes {
                 .text("type", queue -> DeclarationJson.typeOf(queue.declaration()))
                 .text("node", queue -> leader(engine))
                 .text("state", queue -> "running")
-                .text(
-                        "policy",
-                        queue -> queue.policy() == null ? null : queue.policy().name())
+                .text("policy", queue -> PolicyJson.nameOf(queue.policy()))
                 .table(
                         "effective_policy_definition",
                         queue -> queue.policy() == null
@@ -78,16 +74,17 @@ final class QueueRoutes {
                 .json("message_stats", queue -> MessageStats.of(queue, rates.get()));
     }
 
-    static CompletableFuture<QueueView> require(EngineAccess engine, ApiCall call) {
+    private CompletableFuture<QueueView> require(ApiCall call) {
         String name = call.path("name");
         return engine.ask(admin -> orNotFound(admin.views().findQueue(call.virtualHost(), name), "queue", name));
     }
 
     List<HttpRoute> routes() {
         return List.of(
-                list("/api/queues", MANAGEMENT, "All queues").to(call -> listed(call, call.caller()::mayList)),
+                list("/api/queues", MANAGEMENT, "All queues")
+                        .to(call -> ListQuery.list(call, shape, engine.queues(call.caller()::mayList))),
                 list("/api/queues/{vhost}", MANAGEMENT, "The queues of a virtual host")
-                        .to(call -> listed(call, call.virtualHost()::equals)),
+                        .to(call -> ListQuery.list(call, shape, engine.queues(call.virtualHost()::equals))),
                 single(ONE, MANAGEMENT, "A queue, its consumers, and who else holds its messages")
                         .to(this::show),
                 put(ONE, MANAGEMENT, "Declares a queue")
@@ -95,59 +92,51 @@ final class QueueRoutes {
                         .to(this::declare),
                 delete(ONE, MANAGEMENT, "Deletes a queue")
                         .query(IF_UNUSED, IF_EMPTY, ManagementApi.IF_AT_MOST, REPORT)
-                        .to(call -> remove(
-                                call,
-                                new Request.DeleteQueue(
-                                        call.path("name"),
-                                        call.query().get(IF_UNUSED),
-                                        call.query().get(IF_EMPTY),
-                                        call.query().get(ManagementApi.IF_AT_MOST)))),
+                        .to(this::deleteQueue),
                 delete(ONE + "/contents", MANAGEMENT, "Purges a queue")
                         .query(ManagementApi.IF_AT_MOST, REPORT)
-                        .to(call -> remove(
-                                call,
-                                new Request.PurgeQueue(
-                                        call.path("name"), call.query().get(ManagementApi.IF_AT_MOST)))));
-    }
-
-    private CompletableFuture<Reply> listed(ApiCall call, Predicate<String> hosts) {
-        return engine.queues(hosts).thenApply(queues -> ListQuery.answer(call.query(), shape, queues));
+                        .to(call -> remove(call, new Request.PurgeQueue(call.path("name"), atMost(call)))));
     }
 
     private CompletableFuture<Reply> show(ApiCall call) {
-        return require(engine, call).thenCombine(engine.connections(), (queue, connections) -> {
+        return require(call).thenCombine(engine.connections(), (queue, connections) -> {
             List<ClientJson.Consumer> consumers = ClientJson.consumers(connections).stream()
                     .filter(consumer -> consumer.isOf(queue))
                     .toList();
-            return ListQuery.answerOne(
-                    call.query(),
-                    shape.json(
-                                    "consumer_details",
-                                    same -> Json.array(consumers, ClientJson.consumerShape(leader(engine))::render))
-                            .json("holder_details", same -> ClientJson.holdersOf(queue, connections)),
-                    queue);
+            JsonShape<ClientJson.Consumer> ofConsumer = ClientJson.consumerShape(leader(engine));
+            JsonShape<QueueView> detailed = shape.json(
+                            "consumer_details", same -> Json.array(consumers, ofConsumer::render))
+                    .json("holder_details", same -> ClientJson.holdersOf(queue, connections));
+            return ListQuery.answerOne(call.query(), detailed, queue);
         });
     }
 
     private CompletableFuture<Reply> declare(ApiCall call) {
         QueueDeclaration queue = DeclarationJson.queue(call.path("name"), call.json());
+        Request request = new Request.DeclareQueue(queue);
         return engine.ask(admin -> admin.views().findQueue(call.virtualHost(), queue.name()) != null)
                 .thenCompose(exists -> Precondition.of(call, "queue", queue.name())
-                        .saveAsync(
-                                exists,
-                                () -> engine.request(call, new Request.DeclareQueue(queue))
-                                        .thenApply(done -> Reply.saved(!exists))));
+                        .saveAsync(exists, () -> engine.request(call, request), Reply.saved(!exists)));
+    }
+
+    private CompletableFuture<Reply> deleteQueue(ApiCall call) {
+        JsonInput query = call.query();
+        return remove(
+                call,
+                new Request.DeleteQueue(call.path("name"), query.get(IF_UNUSED), query.get(IF_EMPTY), atMost(call)));
+    }
+
+    private static long atMost(ApiCall call) {
+        return call.query().get(ManagementApi.IF_AT_MOST);
     }
 
     private CompletableFuture<Reply> remove(ApiCall call, Request request) {
         boolean report = call.query().get(REPORT);
-        return require(engine, call)
-                .thenCompose(queue -> engine.request(call, request))
-                .thenApply(answer -> {
-                    long removed = ((Event.Removed) answer).count();
-                    call.audit(removed + " messages removed");
-                    return report ? Reply.json(Json.object().put("messages", removed)) : Reply.NO_CONTENT;
-                });
+        return require(call).thenCompose(queue -> engine.request(call, request)).thenApply(answer -> {
+            long removed = ((Event.Removed) answer).count();
+            call.audit(removed + " messages removed");
+            return report ? Reply.json(Json.object().put("messages", removed)) : Reply.NO_CONTENT;
+        });
     }
 
     private static JsonNode deadQueue(QueueView queue) {

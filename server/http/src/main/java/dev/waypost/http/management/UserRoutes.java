@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Lists, saves and deletes users. */
@@ -34,9 +35,7 @@ record UserRoutes(EngineAccess engine) {
 
     List<HttpRoute> routes() {
         return List.of(
-                list("/api/users", ADMINISTRATOR, "Users")
-                        .to(call ->
-                                engine.ask(admin -> admin.accounts().users()).thenApply(users -> listed(call, users))),
+                list("/api/users", ADMINISTRATOR, "Users").to(call -> listed(call, user -> true)),
                 list("/api/users/without-permissions", ADMINISTRATOR, "Users who have no permissions")
                         .to(this::withoutPermissions),
                 single("/api/users/{name}", ADMINISTRATOR, "A user").to(call -> {
@@ -59,16 +58,9 @@ record UserRoutes(EngineAccess engine) {
     }
 
     private CompletableFuture<Reply> withoutPermissions(ApiCall call) {
-        return engine.ask(admin -> admin.accounts().users())
-                .thenCombine(engine.ask(admin -> admin.accounts().permissions()), (users, permissions) -> {
-                    Set<String> permitted =
-                            permissions.stream().map(Permission::user).collect(Collectors.toSet());
-                    return listed(
-                            call,
-                            users.stream()
-                                    .filter(user -> !permitted.contains(user.name()))
-                                    .toList());
-                });
+        return engine.ask(admin -> admin.accounts().permissions())
+                .thenApply(all -> all.stream().map(Permission::user).collect(Collectors.toSet()))
+                .thenCompose(permitted -> listed(call, user -> !permitted.contains(user.name())));
     }
 
     private CompletableFuture<Reply> save(ApiCall call) {
@@ -93,10 +85,12 @@ record UserRoutes(EngineAccess engine) {
         });
     }
 
-    private static Reply listed(ApiCall call, List<User> users) {
-        return ListQuery.answer(
-                call.query(),
-                UserDefinition.SHAPE,
-                users.stream().sorted(Comparator.comparing(User::name)).toList());
+    private CompletableFuture<Reply> listed(ApiCall call, Predicate<User> which) {
+        return engine.ask(admin -> admin.accounts().users())
+                .thenApply(all -> all.stream()
+                        .filter(which)
+                        .sorted(Comparator.comparing(User::name))
+                        .toList())
+                .thenApply(users -> ListQuery.answer(call.query(), UserDefinition.SHAPE, users));
     }
 }

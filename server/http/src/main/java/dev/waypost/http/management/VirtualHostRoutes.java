@@ -55,8 +55,7 @@ final class VirtualHostRoutes {
     List<HttpRoute> routes() {
         return List.of(
                 list("/api/vhosts", MANAGEMENT, "Virtual hosts")
-                        .to(call -> totals(call.caller()::maySee)
-                                .thenApply(hosts -> ListQuery.answer(call.query(), shape, hosts))),
+                        .to(call -> ListQuery.list(call, shape, totals(call.caller()::maySee))),
                 single("/api/vhosts/{vhost}", ADMINISTRATOR, "A virtual host")
                         .to(call -> totals(call.virtualHost()::equals)
                                 .thenApply(hosts ->

@@ -6,24 +6,27 @@ import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
+import dev.waypost.engine.api.view.MessageCounters;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.metrics.PrometheusWriter.Labelled;
 import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.webhook.WebhookSupervisor;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Serves {@code /metrics}. The engine only copies its counters, in slices; another thread renders the text. */
 public final class MetricsRoute {
     private final EngineAccess engine;
     private final WebhookSupervisor supervisor;
-    private final RunningTotals totals = new RunningTotals();
+    private final Map<Counter, Long> totals = new EnumMap<>(Counter.class);
+    private Map<Long, MessageCounters> countedByHost = Map.of();
 
     public MetricsRoute(EngineAccess engine, WebhookSupervisor supervisor) {
         this.engine = engine;
@@ -36,9 +39,8 @@ public final class MetricsRoute {
                 .with(HttpRoute.Trait.LENIENT)
                 .to(call -> scrape().thenApply(snapshot -> Reply.stream(PrometheusWriter.CONTENT_TYPE, stream -> {
                     PrometheusWriter out = new PrometheusWriter(stream);
-                    WaypostSeries.write(snapshot, out);
-                    ClusterSeries.write(snapshot.cluster(), out);
-                    RabbitMqSeries.write(snapshot, out);
+                    new WaypostSeries(snapshot, out).write();
+                    new RabbitMqSeries(snapshot, out).write();
                 })));
     }
 
@@ -49,7 +51,7 @@ public final class MetricsRoute {
             List<HostView> hosts = admin.views().hosts();
             return new EngineCounts(
                     admin.views().connections(),
-                    totals.update(hosts),
+                    updateTotals(hosts),
                     hosts,
                     admin.alarms().all(),
                     admin.hosts().memoryUsage());
@@ -58,29 +60,29 @@ public final class MetricsRoute {
                 .thenApply(all -> assemble(queues.join(), exchanges.join(), counts.join()));
     }
 
+    /**
+     * Sums the virtual hosts' counters. A deleted host's stay in the sum, since Prometheus reads a drop as a restart.
+     * Calls must come in the order in which their views were taken.
+     */
+    private synchronized Map<Counter, Long> updateTotals(List<HostView> hosts) {
+        for (HostView host : hosts) {
+            MessageCounters before = countedByHost.get(host.id());
+            for (Counter counter : Counter.values()) {
+                long added = host.counters().of(counter) - (before == null ? 0 : before.of(counter));
+                totals.merge(counter, added, Long::sum);
+            }
+        }
+        countedByHost = hosts.stream().collect(Collectors.toMap(HostView::id, HostView::counters));
+        return Map.copyOf(totals);
+    }
+
     private MetricsSnapshot assemble(List<QueueView> queues, List<ExchangeView> exchanges, EngineCounts counts) {
         BrokerContext broker = engine.context();
         return new MetricsSnapshot(
                 System.currentTimeMillis(),
-                queues.stream()
-                        .map(queue -> Labelled.of(queue, "vhost", queue.host(), "queue", queue.name()))
-                        .toList(),
-                exchanges.stream()
-                        .map(exchange -> Labelled.of(
-                                exchange,
-                                "vhost",
-                                exchange.host(),
-                                "exchange",
-                                exchange.declaration().name()))
-                        .toList(),
-                supervisor.statuses().entrySet().stream()
-                        .map(entry -> Labelled.of(
-                                entry.getValue(),
-                                "vhost",
-                                entry.getKey().host(),
-                                "webhook",
-                                entry.getKey().name()))
-                        .toList(),
+                queues,
+                exchanges,
+                List.copyOf(supervisor.statuses().values()),
                 counts.connections().get(),
                 counts.totals(),
                 counts.hosts(),

@@ -9,22 +9,17 @@ import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.engine.api.view.StateMemoryView;
-import dev.waypost.http.metrics.PrometheusWriter.Labelled;
 import dev.waypost.http.webhook.WebhookStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 
-/**
- * The figures for one scrape, taken at about one moment.
- *
- * @param totals the counters since the broker started, over all virtual hosts
- */
+/** The figures for one scrape. The totals are since the broker started, over all virtual hosts. */
 record MetricsSnapshot(
         long atMillis,
-        List<Labelled<QueueView>> queues,
-        List<Labelled<ExchangeView>> exchanges,
-        List<Labelled<WebhookStatus>> webhooks,
+        List<QueueView> queues,
+        List<ExchangeView> exchanges,
+        List<WebhookStatus> webhooks,
         List<ConnectionView> connections,
         Map<Counter, Long> totals,
         List<HostView> hosts,
@@ -51,6 +46,6 @@ record MetricsSnapshot(
     }
 
     long consumerCount() {
-        return queues.stream().mapToLong(queue -> queue.subject().consumers()).sum();
+        return queues.stream().mapToLong(QueueView::consumers).sum();
     }
 }

@@ -3,32 +3,25 @@ package dev.waypost.http.metrics;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.management.ManagementApi;
-import dev.waypost.http.metrics.PrometheusWriter.Labelled;
+import dev.waypost.http.metrics.PrometheusWriter.PerItem;
 import java.io.IOException;
-import java.util.List;
 
 /** The main series as RabbitMQ's Prometheus plugin names and labels them per object, for alerts written against it. */
-final class RabbitMqSeries {
+record RabbitMqSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
     private static final String[] BY_PROTOCOL = {"protocol", "amqp091"};
     private static final String[] BY_QUEUE_TYPE = {"protocol", "amqp091", "queue_type", "rabbit_classic_queue"};
 
-    private RabbitMqSeries() {}
-
-    static void write(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
-        writeBroker(snapshot, out);
-        writeTotals(snapshot, out);
-        List<Labelled<QueueView>> queues = snapshot.queues();
-        out.gauge(
-                "rabbitmq_queue_messages",
-                "Ready, unacked, retrying and blocked messages",
-                queues,
-                QueueView::messages);
-        out.gauge("rabbitmq_queue_messages_ready", "Messages that a consumer can have", queues, QueueView::ready);
-        out.gauge("rabbitmq_queue_messages_unacked", "Messages that consumers hold", queues, QueueView::unacked);
-        out.gauge("rabbitmq_queue_consumers", "Consumers", queues, QueueView::consumers);
+    void write() throws IOException {
+        writeBroker();
+        writeTotals();
+        PerItem<QueueView> queues = out.perQueue(snapshot.queues());
+        queues.gauge("rabbitmq_queue_messages", "Ready, unacked, retrying and blocked messages", QueueView::messages);
+        queues.gauge("rabbitmq_queue_messages_ready", "Messages that a consumer can have", QueueView::ready);
+        queues.gauge("rabbitmq_queue_messages_unacked", "Messages that consumers hold", QueueView::unacked);
+        queues.gauge("rabbitmq_queue_consumers", "Consumers", QueueView::consumers);
     }
 
-    private static void writeBroker(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
+    private void writeBroker() throws IOException {
         // RabbitMQ's own rules join every series with this one.
         out.info(
                 "rabbitmq_identity",
@@ -58,26 +51,17 @@ final class RabbitMqSeries {
         out.gauge("rabbitmq_queues", "Queues", snapshot.queues().size());
     }
 
-    private static void writeTotals(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
-        String prefix = "rabbitmq_global_messages_";
-        out.counter(prefix + "received", "Messages published", snapshot.total(Counter.PUBLISHED), BY_PROTOCOL);
-        out.counter(prefix + "routed", "Messages that entered a queue", snapshot.total(Counter.ENQUEUED), BY_PROTOCOL);
-        out.counter(
-                prefix + "unroutable_dropped",
-                "Unroutable, and not mandatory",
-                snapshot.total(Counter.DROPPED),
-                BY_PROTOCOL);
-        out.counter(
-                prefix + "unroutable_returned",
-                "Unroutable, and sent back",
-                snapshot.total(Counter.RETURNED),
-                BY_PROTOCOL);
-        out.counter(prefix + "delivered", "Deliveries", snapshot.total(Counter.DELIVERED), BY_QUEUE_TYPE);
-        out.counter(
-                prefix + "redelivered",
-                "Those after a message's first",
-                snapshot.total(Counter.REDELIVERED),
-                BY_QUEUE_TYPE);
-        out.counter(prefix + "acknowledged", "Acks", snapshot.total(Counter.ACKED), BY_QUEUE_TYPE);
+    private void writeTotals() throws IOException {
+        total("received", "Messages published", Counter.PUBLISHED, BY_PROTOCOL);
+        total("routed", "Messages that entered a queue", Counter.ENQUEUED, BY_PROTOCOL);
+        total("unroutable_dropped", "Unroutable, and not mandatory", Counter.DROPPED, BY_PROTOCOL);
+        total("unroutable_returned", "Unroutable, and sent back", Counter.RETURNED, BY_PROTOCOL);
+        total("delivered", "Deliveries", Counter.DELIVERED, BY_QUEUE_TYPE);
+        total("redelivered", "Those after a message's first", Counter.REDELIVERED, BY_QUEUE_TYPE);
+        total("acknowledged", "Acks", Counter.ACKED, BY_QUEUE_TYPE);
+    }
+
+    private void total(String name, String help, Counter counter, String[] labels) throws IOException {
+        out.counter("rabbitmq_global_messages_" + name, help, snapshot.total(counter), labels);
     }
 }

@@ -1,85 +1,54 @@
 package dev.waypost.http.metrics;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.waypost.broker.Version;
+import dev.waypost.broker.cluster.ClusterMember;
+import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.budget.WorkMemory;
+import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;
+import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
-import dev.waypost.engine.api.view.MessageCounters;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.engine.api.view.StateMemoryView;
-import dev.waypost.engine.api.view.WaitTimeBuckets;
-import dev.waypost.http.metrics.PrometheusWriter.Labelled;
+import dev.waypost.http.metrics.PrometheusWriter.PerItem;
 import dev.waypost.http.webhook.WebhookStatus;
-import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.Labels;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** The series under Waypost's own names. */
-final class WaypostSeries {
-    private WaypostSeries() {}
-
-    static void write(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
-        writeBroker(snapshot, out);
-        writeBudgets(snapshot.budgets(), out);
-        writeStateMemory(snapshot.stateMemory(), out);
-        writeDepths(snapshot, out);
-        writeTraffic(
-                snapshot.queues().stream()
-                        .filter(queue -> hasHadTraffic(queue.subject().counters()))
-                        .toList(),
-                out);
-        out.counter(
-                "waypost_exchange_messages_published",
-                "Messages published to the exchange",
-                snapshot.exchanges(),
-                exchange -> exchange.counters().of(Counter.PUBLISHED));
-        out.counter(
-                "waypost_exchange_messages_unroutable",
-                "Those that reached no queue",
-                snapshot.exchanges(),
-                exchange -> exchange.counters().unroutable());
-        out.histogram(
-                "waypost_latency_seconds",
-                "From entering a queue to the first delivery, in buckets that are 10% apart",
-                snapshot.hosts().stream()
-                        .filter(host -> host.counters().of(Counter.DELIVERED) > 0)
-                        .map(host -> Labelled.of(host.counters(), "vhost", host.name()))
-                        .toList(),
-                WaypostSeries::buckets,
-                counters -> seconds(counters.waitSumMillis()));
-        out.gauge(
-                "waypost_webhook_up",
-                "1 if the webhook is consuming",
-                snapshot.webhooks(),
-                status -> status.problem() == null ? 1 : 0);
-        out.counter(
-                "waypost_webhook_requests",
-                "Requests that the webhook made",
-                snapshot.webhooks(),
-                WebhookStatus::requests);
-        out.counter("waypost_webhook_failures", "Those that failed", snapshot.webhooks(), WebhookStatus::failures);
+record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
+    void write() throws IOException {
+        writeBroker();
+        writeBudgets(snapshot.budgets());
+        writeStateMemory(snapshot.stateMemory());
+        writeDepths();
+        writeTraffic();
+        writeExchanges();
+        writeHostLatencies();
+        writeWebhooks();
+        writeCluster(snapshot.cluster());
     }
 
-    private static void writeBroker(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
+    private void writeBroker() throws IOException {
         out.info("waypost_build", "The broker's version", "version", Version.CURRENT);
         out.gauge("waypost_disk_free_bytes", "Free space on the data folder's disk", snapshot.freeDiskBytes());
         out.gauge("waypost_disk_free_limit_bytes", "The setting min-free-disk", snapshot.minFreeDiskBytes());
         out.gauge("waypost_disk_alarm", "1 while publishers are blocked", snapshot.hasDiskAlarm() ? 1 : 0);
-        out.gauge(
-                "waypost_alarms",
-                "How many alarms of this kind are raised",
-                Stream.of(AlarmKind.values())
-                        .map(kind -> Labelled.of(kind, "kind", kind.label()))
-                        .toList(),
-                kind -> snapshot.alarms().stream()
-                        .filter(alarm -> alarm.kind() == kind)
-                        .count());
+        Map<AlarmKind, Long> raised = snapshot.alarms().stream().collect(groupingBy(Alarm::kind, counting()));
+        out.perItem(List.of(AlarmKind.values()), kind -> Labels.of("kind", kind.label()))
+                .gauge(
+                        "waypost_alarms",
+                        "How many alarms of this kind are raised",
+                        kind -> raised.getOrDefault(kind, 0L));
         Runtime jvm = Runtime.getRuntime();
         out.gauge(
                 "waypost_heap_used_bytes",
@@ -107,15 +76,13 @@ final class WaypostSeries {
                 snapshot.total(Counter.DROPPED) + snapshot.total(Counter.RETURNED));
     }
 
-    private static void writeStateMemory(StateMemoryView usage, PrometheusWriter out) throws IOException {
-        List<Labelled<Long>> hosts = usage.bytesByHost().entrySet().stream()
-                .map(host -> Labelled.of(host.getValue(), "vhost", host.getKey()))
-                .toList();
-        out.gauge("waypost_state_memory_used_bytes", "Memory for topology, keys and ids", hosts, Long::longValue);
+    private void writeStateMemory(StateMemoryView usage) throws IOException {
+        out.perItem(List.copyOf(usage.bytesByHost().entrySet()), host -> Labels.of("vhost", host.getKey()))
+                .gauge("waypost_state_memory_used_bytes", "Memory for topology, keys and ids", Map.Entry::getValue);
         out.gauge("waypost_state_memory_limit_bytes", "The setting max-state-memory", usage.limitBytes());
     }
 
-    private static void writeBudgets(ClientBudgets budgets, PrometheusWriter out) throws IOException {
+    private void writeBudgets(ClientBudgets budgets) throws IOException {
         WorkMemory memory = budgets.memory();
         out.gauge("waypost_work_memory_used_bytes", "Memory for clients' work in progress", memory.usedBytes());
         out.gauge("waypost_work_memory_limit_bytes", "The setting max-work-memory", memory.limitBytes());
@@ -133,69 +100,100 @@ final class WaypostSeries {
                 budgets.descriptors().limit());
     }
 
-    private static void writeDepths(MetricsSnapshot snapshot, PrometheusWriter out) throws IOException {
-        List<Labelled<QueueView>> queues = snapshot.queues();
-        out.gauge("waypost_queue_messages_ready", "Messages that a consumer can have", queues, QueueView::ready);
-        out.gauge("waypost_queue_messages_unacked", "Messages that consumers hold", queues, QueueView::unacked);
-        out.gauge("waypost_queue_messages_retrying", "Messages that wait after a failure", queues, QueueView::retrying);
-        out.gauge(
-                "waypost_queue_messages_blocked", "Messages that wait for their order key", queues, QueueView::blocked);
-        out.gauge(
-                "waypost_queue_messages_delayed",
-                "Messages for the queue that are not due yet",
-                queues,
-                QueueView::delayed);
-        out.gauge(
-                "waypost_queue_messages_dead",
-                "Dead letters among the queue's messages",
-                queues,
-                QueueView::deadLetters);
-        out.gauge("waypost_queue_blocked_keys", "Order keys for which messages wait", queues, QueueView::blockedKeys);
-        out.gauge("waypost_queue_consumers", "Consumers", queues, QueueView::consumers);
-        out.gauge(
+    private void writeDepths() throws IOException {
+        PerItem<QueueView> queues = out.perQueue(snapshot.queues());
+        queues.gauge("waypost_queue_messages_ready", "Messages that a consumer can have", QueueView::ready);
+        queues.gauge("waypost_queue_messages_unacked", "Messages that consumers hold", QueueView::unacked);
+        queues.gauge("waypost_queue_messages_retrying", "Messages that wait after a failure", QueueView::retrying);
+        queues.gauge("waypost_queue_messages_blocked", "Messages that wait for their order key", QueueView::blocked);
+        queues.gauge(
+                "waypost_queue_messages_delayed", "Messages for the queue that are not due yet", QueueView::delayed);
+        queues.gauge("waypost_queue_messages_dead", "Dead letters among the queue's messages", QueueView::deadLetters);
+        queues.gauge("waypost_queue_blocked_keys", "Order keys for which messages wait", QueueView::blockedKeys);
+        queues.gauge("waypost_queue_consumers", "Consumers", QueueView::consumers);
+        queues.gauge(
                 "waypost_queue_oldest_message_age_seconds",
                 "Since the oldest message entered; 0 if there is none",
-                queues,
                 queue -> ageOfOldest(queue, snapshot.atMillis()));
     }
 
-    private static void writeTraffic(List<Labelled<QueueView>> queues, PrometheusWriter out) throws IOException {
-        out.counter("waypost_queue_messages_published", "Messages that entered", queues, counted(Counter.ENQUEUED));
-        out.counter("waypost_queue_messages_delivered", "Deliveries", queues, counted(Counter.DELIVERED));
-        out.counter(
-                "waypost_queue_messages_redelivered",
-                "Those after a message's first",
-                queues,
-                counted(Counter.REDELIVERED));
-        out.counter("waypost_queue_messages_acked", "Acks", queues, counted(Counter.ACKED));
-        out.counter(
-                "waypost_queue_messages_failed",
-                "Failures that were followed by a retry",
-                queues,
-                counted(Counter.FAILED));
-        out.counter(
-                "waypost_queue_messages_died",
-                "Messages rejected, or at their delivery limit",
-                queues,
-                counted(Counter.DIED));
-        out.counter("waypost_queue_messages_expired", "Messages that expired", queues, counted(Counter.EXPIRED));
-        out.counter(
+    private void writeTraffic() throws IOException {
+        PerItem<QueueView> queues = out.perQueue(
+                snapshot.queues().stream().filter(WaypostSeries::hasHadTraffic).toList());
+        queues.counter("waypost_queue_messages_published", "Messages that entered", counted(Counter.ENQUEUED));
+        queues.counter("waypost_queue_messages_delivered", "Deliveries", counted(Counter.DELIVERED));
+        queues.counter(
+                "waypost_queue_messages_redelivered", "Those after a message's first", counted(Counter.REDELIVERED));
+        queues.counter("waypost_queue_messages_acked", "Acks", counted(Counter.ACKED));
+        queues.counter(
+                "waypost_queue_messages_failed", "Failures that were followed by a retry", counted(Counter.FAILED));
+        queues.counter(
+                "waypost_queue_messages_died", "Messages rejected, or at their delivery limit", counted(Counter.DIED));
+        queues.counter("waypost_queue_messages_expired", "Messages that expired", counted(Counter.EXPIRED));
+        queues.counter(
                 "waypost_queue_messages_overflowed",
                 "Messages dropped or refused for the queue's length",
-                queues,
                 counted(Counter.OVERFLOWED));
-        out.counter(
-                "waypost_queue_messages_duplicate", "Repeats that were not queued", queues, counted(Counter.DUPLICATE));
-        out.histogram(
-                "waypost_queue_latency_seconds",
-                "From entering the queue to the first delivery",
-                queues,
-                queue -> buckets(queue.counters()),
-                queue -> seconds(queue.counters().waitSumMillis()));
+        queues.counter("waypost_queue_messages_duplicate", "Repeats that were not queued", counted(Counter.DUPLICATE));
+        queues.latencies(
+                "waypost_queue_latency_seconds", "From entering the queue to the first delivery", QueueView::counters);
     }
 
-    private static boolean hasHadTraffic(MessageCounters counters) {
-        return Arrays.stream(Counter.values()).anyMatch(counter -> counters.of(counter) > 0);
+    private void writeExchanges() throws IOException {
+        PerItem<ExchangeView> exchanges = out.perItem(
+                snapshot.exchanges(),
+                each -> Labels.of(
+                        "vhost", each.host(), "exchange", each.declaration().name()));
+        exchanges.counter(
+                "waypost_exchange_messages_published",
+                "Messages published to the exchange",
+                exchange -> exchange.counters().of(Counter.PUBLISHED));
+        exchanges.counter(
+                "waypost_exchange_messages_unroutable",
+                "Those that reached no queue",
+                exchange -> exchange.counters().unroutable());
+    }
+
+    private void writeHostLatencies() throws IOException {
+        List<HostView> active = snapshot.hosts().stream()
+                .filter(host -> host.counters().of(Counter.DELIVERED) > 0)
+                .toList();
+        out.perItem(active, host -> Labels.of("vhost", host.name()))
+                .latencies(
+                        "waypost_latency_seconds",
+                        "From entering a queue to the first delivery, in buckets that are 10% apart",
+                        HostView::counters);
+    }
+
+    private void writeWebhooks() throws IOException {
+        PerItem<WebhookStatus> webhooks = out.perItem(
+                snapshot.webhooks(),
+                each -> Labels.of(
+                        "vhost", each.id().host(), "webhook", each.id().name()));
+        webhooks.gauge("waypost_webhook_up", "1 if the webhook is consuming", each -> each.problem() == null ? 1 : 0);
+        webhooks.counter("waypost_webhook_requests", "Requests that the webhook made", WebhookStatus::requests);
+        webhooks.counter("waypost_webhook_failures", "Those that failed", WebhookStatus::failures);
+    }
+
+    /** The cluster as its leader sees it. A follower serves the first two series itself, and nothing else. */
+    private void writeCluster(ClusterView view) throws IOException {
+        out.gauge("waypost_cluster_node_is_leader", "1 if this node leads", 1, "node", view.leader());
+        out.gauge("waypost_cluster_node_has_leader", "1 if it knows a leader", 1, "node", view.leader());
+        record MemberRole(ClusterMember member, ClusterMember.Role role) {}
+        List<MemberRole> roles = view.members().stream()
+                .flatMap(member -> Stream.of(ClusterMember.Role.values()).map(role -> new MemberRole(member, role)))
+                .toList();
+        out.perItem(roles, each -> Labels.of("member", each.member.name(), "role", each.role.toString()))
+                .gauge(
+                        "waypost_cluster_member_role",
+                        "1 for the role that the member has, 0 for the others",
+                        each -> each.member.role() == each.role ? 1 : 0);
+        out.perItem(view.members(), member -> Labels.of("member", member.name()))
+                .gauge("waypost_cluster_member_lag", "Entries of the replicated log that it lacks", ClusterMember::lag);
+    }
+
+    private static boolean hasHadTraffic(QueueView queue) {
+        return Stream.of(Counter.values()).anyMatch(counter -> queue.counters().of(counter) > 0);
     }
 
     /** NaN until the engine has read the oldest message's time from disk. */
@@ -204,23 +202,10 @@ final class WaypostSeries {
         if (enteredAtMillis == null) {
             return queue.messages() == 0 ? 0 : Double.NaN;
         }
-        return seconds(Math.max(0, nowMillis - enteredAtMillis));
+        return Math.max(0, nowMillis - enteredAtMillis) / 1000.0;
     }
 
-    private static ClassicHistogramBuckets buckets(MessageCounters counters) {
-        WaitTimeBuckets buckets = counters.buckets();
-        return ClassicHistogramBuckets.of(
-                IntStream.range(0, buckets.count())
-                        .mapToDouble(bucket -> buckets.boundMillis(bucket) / 1000)
-                        .toArray(),
-                IntStream.range(0, buckets.count()).mapToLong(counters::waitsIn).toArray());
-    }
-
-    private static ToLongFunction<QueueView> counted(Counter counter) {
+    private static ToDoubleFunction<QueueView> counted(Counter counter) {
         return queue -> queue.counters().of(counter);
-    }
-
-    private static double seconds(long millis) {
-        return millis / 1000.0;
     }
 }

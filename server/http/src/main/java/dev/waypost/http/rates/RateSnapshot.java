@@ -108,14 +108,11 @@ public final class RateSnapshot {
         Map<Long, ChartSample.OfHost> figures = new HashMap<>();
         for (HostView host : hosts) {
             List<QueueView> own = byHost.getOrDefault(host.name(), List.of());
-            CounterDelta delta = changed.get(new HostKey(host.id()));
+            CounterDelta delta = changed.getOrDefault(new HostKey(host.id()), CounterDelta.NONE);
             long ready = own.stream().mapToLong(QueueView::ready).sum();
             long unacked = own.stream().mapToLong(QueueView::unacked).sum();
-            if (delta != null || ready + unacked + host.delayed() > 0) {
-                figures.put(
-                        host.id(),
-                        new ChartSample.OfHost(
-                                delta == null ? CounterDelta.NONE : delta, ready, unacked, host.delayed()));
+            if (changed.containsKey(new HostKey(host.id())) || ready + unacked + host.delayed() > 0) {
+                figures.put(host.id(), new ChartSample.OfHost(delta, ready, unacked, host.delayed()));
             }
         }
         List<ChartSample> kept =

@@ -17,18 +17,15 @@ import java.util.List;
 /** Reads and renders the declarations of queues and exchanges. */
 public final class DeclarationJson {
     public static final String QUEUE_TYPE = "x-queue-type";
-    public static final ApiField<Boolean> DURABLE =
-            ApiField.flag("durable", "Outlasts a restart").orElse(false);
+    public static final ApiField<Boolean> DURABLE = ApiField.flag("durable", "Outlasts a restart");
     public static final ApiField<String> TYPE = ApiField.shortText("type", "Such as direct, fanout, topic or headers")
             .orElse("direct");
     public static final ApiField<FieldTable> ARGUMENTS = ApiField.table("arguments", "As in AMQP");
 
     public static final ApiField<JsonInput> ARGUMENT_TYPES =
             ApiField.object("argument_types", "The AMQP types that JSON cannot show, as an export gives them");
-    private static final ApiField<Boolean> AUTO_DELETE =
-            ApiField.flag("auto_delete", "Ends when it is no longer used").orElse(false);
-    private static final ApiField<Boolean> INTERNAL =
-            ApiField.flag("internal", "Clients cannot publish to it").orElse(false);
+    private static final ApiField<Boolean> AUTO_DELETE = ApiField.flag("auto_delete", "Ends when it is no longer used");
+    private static final ApiField<Boolean> INTERNAL = ApiField.flag("internal", "Clients cannot publish to it");
 
     public static final List<ApiField<?>> QUEUE_FIELDS = List.of(DURABLE, AUTO_DELETE, ARGUMENTS, ARGUMENT_TYPES);
     public static final List<ApiField<?>> EXCHANGE_FIELDS =

@@ -36,9 +36,7 @@ public record HostBinding(String host, Binding binding) {
         return bindings.stream().map(binding -> new HostBinding(host, binding)).toList();
     }
 
-    /**
-     * Identifies a binding among those with the same source and destination. Without arguments, it equals RabbitMQ's.
-     */
+    /** Tells apart the bindings of one source and destination. Without arguments, it equals RabbitMQ's key. */
     public String propertiesKey() {
         String key = URLEncoder.encode(binding.key(), UTF_8).replace("*", "%2A");
         String whole = binding.arguments().isEmpty() && !key.isEmpty()

@@ -14,6 +14,7 @@ import dev.waypost.http.json.JsonInput;
 import dev.waypost.http.listing.JsonShape;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads, validates and renders policies. */
 public final class PolicyJson {
@@ -55,6 +56,10 @@ public final class PolicyJson {
         UnsupportedArguments.checkPolicy(
                 ArgumentReader.strict(policy.definition(), new ResourceName("policy", name, host)));
         return policy;
+    }
+
+    public static @Nullable String nameOf(@Nullable Policy policy) {
+        return policy == null ? null : policy.name();
     }
 
     public static List<String> keysWithoutEffect(Policy policy) {

@@ -17,7 +17,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A user as a request or a definitions file gives it. Hashing the password is slow, and so a separate step. */
-public final class UserDefinition {
+public record UserDefinition(
+        String name,
+        List<String> tags,
+        @Nullable String password,
+        @Nullable PasswordHash hash) {
     private static final int MAX_TAGS = 32;
     private static final String RABBITMQ_ALGORITHM = "rabbit_password_hashing_sha256";
     private static final SecureRandom RANDOM = new SecureRandom();
@@ -46,28 +50,12 @@ public final class UserDefinition {
             .json("tags", user -> Json.texts(user.tags()))
             .json("limits", user -> Json.object());
 
-    private final String name;
-    private final List<String> tags;
-    private final @Nullable String password;
-    private final @Nullable PasswordHash hash;
-
-    private UserDefinition(String name, List<String> tags, @Nullable String password, @Nullable PasswordHash hash) {
-        this.name = name;
-        this.tags = tags;
-        this.password = password;
-        this.hash = hash;
-    }
-
     public static UserDefinition read(String name, JsonInput given) {
         if (given.has(PASSWORD) && given.has(HASH)) {
             throw given.invalid(HASH, "cannot be given together with a password");
         }
         PasswordHash hash = given.has(HASH) ? PasswordHash.imported(given.get(ALGORITHM), given.get(HASH)) : null;
         return new UserDefinition(name, given.get(TAGS), given.find(PASSWORD), hash);
-    }
-
-    public String name() {
-        return name;
     }
 
     public boolean isAdministrator() {

@@ -3,11 +3,7 @@ package dev.waypost.http.route;
 import java.util.List;
 import java.util.Set;
 
-/**
- * The user behind a request, as they were when it arrived.
- *
- * @param virtualHosts those in which the user has permissions, however narrow
- */
+/** The user behind a request as it arrived, and the virtual hosts where they have any permissions. */
 public record Caller(String name, List<String> tags, Set<String> virtualHosts) {
     public boolean is(AccessLevel access) {
         return access.allows(tags);

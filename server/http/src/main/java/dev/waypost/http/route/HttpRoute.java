@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * One entry of the route table, from which both the server and the OpenAPI reference are made.
  *
  * <pre>{@code
- * Route.post("/api/things/{vhost}/{name}", MANAGEMENT, "Makes a thing").query(LIMIT).json(SIZE).to(this::make)
+ * HttpRoute.post("/api/things/{vhost}/{name}", MANAGEMENT, "Makes a thing").query(LIMIT).json(SIZE).to(this::make)
  * }</pre>
  *
  * <p>Before the handler runs, the server has checked the login, the tags, the virtual host, the size of the body, and

@@ -45,24 +45,19 @@ public final class OpenApi {
                 .putObject("basic")
                 .put("type", "http")
                 .put("scheme", "basic");
-        components
-                .putObject("responses")
-                .putObject("error")
-                .put("description", "An error")
-                .set(
-                        "content",
-                        content(
-                                JSON,
-                                ApiField.schemaOf(List.of(
-                                        ApiField.of("error", "string", "The kind of error", (value, place) -> value)
-                                                .required(),
-                                        ApiField.of("reason", "string", "What was wrong", (value, place) -> value)
-                                                .required()))));
+        ObjectNode error = components.putObject("responses").putObject("error").put("description", "An error");
+        List<ApiField<?>> fields =
+                List.of(errorField("error", "The kind of error"), errorField("reason", "What was wrong"));
+        error.set("content", content(JSON, ApiField.schemaOf(fields)));
         ObjectNode paths = document.putObject("paths");
         for (HttpRoute route : routes) {
             paths.withObjectProperty(route.path()).set(route.method().toLowerCase(Locale.ROOT), operation(route));
         }
         return document;
+    }
+
+    private static ApiField<?> errorField(String name, String description) {
+        return ApiField.of(name, "string", description, (value, place) -> value).required();
     }
 
     private static ObjectNode operation(HttpRoute route) {

@@ -1,5 +1,7 @@
 package dev.waypost.http.route;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -27,8 +29,8 @@ public record Precondition(boolean mayCreate, boolean mayChange, String what) {
     }
 
     /** For a save that is a separate engine request. */
-    public CompletableFuture<Reply> saveAsync(boolean exists, Supplier<CompletableFuture<Reply>> request) {
-        return holds(exists) ? request.get() : CompletableFuture.completedFuture(failure(exists));
+    public CompletableFuture<Reply> saveAsync(boolean exists, Supplier<CompletableFuture<?>> request, Reply whenSaved) {
+        return holds(exists) ? request.get().thenApply(done -> whenSaved) : completedFuture(failure(exists));
     }
 
     private boolean holds(boolean exists) {

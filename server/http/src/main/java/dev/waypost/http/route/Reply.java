@@ -17,6 +17,17 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     public static final Reply CREATED = new Reply(201, Map.of(), new Bytes(ByteBuffer.allocate(0)));
     public static final Reply NO_CONTENT = new Reply(204, Map.of(), new Bytes(ByteBuffer.allocate(0)));
 
+    /** The server adds these headers to every reply. */
+    public static final Map<String, String> STANDARD_HEADERS = Map.of(
+            "Content-Security-Policy",
+                    "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'; "
+                            + "require-trusted-types-for 'script'; trusted-types lit-html",
+            "X-Content-Type-Options", "nosniff",
+            "X-Frame-Options", "DENY",
+            "Referrer-Policy", "same-origin",
+            "Cross-Origin-Resource-Policy", "same-origin",
+            "Cache-Control", "no-store");
+
     public sealed interface Body {}
 
     public record Bytes(ByteBuffer content) implements Body {}

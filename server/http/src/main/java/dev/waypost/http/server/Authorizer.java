@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Decides whether a request may reach its route, before its body is read. */
 public interface Authorizer {
-    /** For a server whose routes {@link Access#ANYONE} may call. */
+    /** For a server whose routes {@code ANYONE} may call. */
     Authorizer NO_LOGIN = (route, call) -> failedFuture(HttpError.refused("this port has no login"));
 
     /** Not called for a route that anyone may call. Fails with an {@link HttpError} if the request is refused. */

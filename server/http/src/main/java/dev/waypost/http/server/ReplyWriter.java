@@ -84,7 +84,7 @@ final class ReplyWriter {
 
     private void writeHead(Reply reply) {
         response.setStatusCode(reply.status());
-        StandardHeaders.ALL.forEach(response::putHeader);
+        Reply.STANDARD_HEADERS.forEach(response::putHeader);
         reply.headers().forEach(response::putHeader);
     }
 

@@ -72,19 +72,15 @@ final class WebhookConsumer {
 
     private void onEvent(Event event) {
         if (event instanceof Event.Delivered delivery) {
-            onDelivery(delivery);
+            unackedCount++;
+            waiting.add(delivery);
+            postWaiting();
         } else if (event instanceof Event.Refused refused) {
             status.stopped(String.valueOf(refused.refusal().getMessage()));
             stop();
         } else if (event instanceof Event.ConsumerCancelled) {
             stop();
         }
-    }
-
-    private void onDelivery(Event.Delivered delivery) {
-        unackedCount++;
-        waiting.add(delivery);
-        postWaiting();
     }
 
     private void postWaiting() {

@@ -4,15 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waypost.broker.Version;
 import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.http.route.Reply;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +30,7 @@ record WebhookRequest(Map<String, String> headers, ByteBuffer body) {
         Message message = delivery.message();
         MessageProperties properties = message.properties();
         byte[] body = WireStrings.copy(message.inlineBody());
-        String id = idOf(delivery);
+        String id = idOf(delivery, body);
         Map<String, String> headers = new LinkedHashMap<>();
         headers.put("User-Agent", "Waypost/" + Version.CURRENT);
         headers.put(
@@ -56,28 +54,19 @@ record WebhookRequest(Map<String, String> headers, ByteBuffer body) {
         return new WebhookRequest(headers, ByteBuffer.wrap(body));
     }
 
-    /**
-     * The id is the same at each attempt, and differs between messages unless their publishers gave them the same id.
-     */
-    private static String idOf(Event.Delivered delivery) {
-        Message message = delivery.message();
-        byte[] given = message.properties().bytes(MessageProperty.MESSAGE_ID);
+    /** The same at each attempt. Two messages share an id only if their publishers gave them the same message id. */
+    private static String idOf(Event.Delivered delivery, byte[] body) {
+        byte[] given = delivery.message().properties().bytes(MessageProperty.MESSAGE_ID);
         if (given != null && given.length > 0) {
-            return matching(PLAIN_ID, new String(given, UTF_8))
-                    .orElseGet(() -> "msg_" + digest(ByteBuffer.wrap(given)));
+            return matching(PLAIN_ID, new String(given, UTF_8)).orElseGet(() -> "msg_" + digest(given));
         }
         // The body's digest is included, because a broker with another data folder uses the same refs again.
-        return "msg_" + delivery.ref() + "_" + digest(message.inlineBody());
+        return "msg_" + delivery.ref() + "_" + digest(body);
     }
 
-    private static String digest(ByteBuffer bytes) {
-        try {
-            MessageDigest sha = MessageDigest.getInstance("SHA-256");
-            sha.update(bytes);
-            return HexFormat.of().formatHex(sha.digest(), 0, 16);
-        } catch (NoSuchAlgorithmException everyJavaHasIt) {
-            throw new IllegalStateException(everyJavaHasIt);
-        }
+    private static String digest(byte[] bytes) {
+        IdHash hash = IdHash.of(bytes);
+        return "%016x%016x".formatted(hash.high(), hash.low());
     }
 
     private static Optional<String> matching(Pattern pattern, @Nullable String text) {

@@ -66,13 +66,10 @@ public record WebhookRoutes(EngineAccess engine, WebhookSupervisor supervisor) {
                 "queue '%s' to %s%s".formatted(unsigned.queue(), destination, secret == null ? "" : ", with a secret"));
         return engine.ask(admin -> {
                     Webhook former = admin.webhooks().find(id.host(), id.name());
-                    return Precondition.of(call, "webhook", id.name())
-                            .save(
-                                    former != null,
-                                    () -> WebhookJson.save(
-                                            WebhookJson.read(id.host(), id.name(), given, secretOf(secret, former)),
-                                            overlapMillis,
-                                            admin));
+                    return Precondition.of(call, "webhook", id.name()).save(former != null, () -> {
+                        Webhook signed = WebhookJson.read(id.host(), id.name(), given, secretOf(secret, former));
+                        WebhookJson.save(signed, overlapMillis, admin);
+                    });
                 })
                 .thenCompose(reply -> supervisor.reconcile().thenApply(matched -> reply));
     }
@@ -101,16 +98,12 @@ public record WebhookRoutes(EngineAccess engine, WebhookSupervisor supervisor) {
     private CompletableFuture<JsonNode> find(Predicate<Webhook> wanted) {
         return engine.webhooks(wanted).thenApply(found -> {
             Map<WebhookSupervisor.Id, WebhookStatus> statuses = supervisor.statuses();
-
-            return Json.array(
-                    found,
-                    webhook -> json(
-                            webhook,
-                            statuses.getOrDefault(WebhookSupervisor.Id.of(webhook), new WebhookStatus(webhook))));
+            return Json.array(found, webhook -> json(webhook, statuses));
         });
     }
 
-    private static ObjectNode json(Webhook webhook, WebhookStatus status) {
+    private static ObjectNode json(Webhook webhook, Map<WebhookSupervisor.Id, WebhookStatus> statuses) {
+        WebhookStatus status = statuses.getOrDefault(WebhookSupervisor.Id.of(webhook), new WebhookStatus(webhook));
         long nowMillis = System.currentTimeMillis();
         long pauseMillis = status.problem() == null ? status.pauseMillis() : 0;
         long overlapEnd = webhook.formerSecrets().stream()

@@ -24,6 +24,10 @@ public final class WebhookStatus {
         label = LogText.quote(webhook.toString());
     }
 
+    public WebhookSupervisor.Id id() {
+        return WebhookSupervisor.Id.of(webhook);
+    }
+
     /** Why the webhook is not consuming; null if it is. */
     public synchronized @Nullable String problem() {
         return problem;

@@ -33,16 +33,12 @@ public final class WebhookSupervisor {
     private final Map<Id, WebhookStatus> statuses = new ConcurrentHashMap<>();
 
     public record Id(String host, String name) {
-        static Id of(Webhook webhook) {
+        public static Id of(Webhook webhook) {
             return new Id(webhook.host(), webhook.name());
         }
     }
 
-    /**
-     * A webhook as the engine has it.
-     *
-     * @param queueProblem why its queue cannot be consumed; null if it can
-     */
+    /** A webhook as the engine has it, and why its queue cannot be consumed, if it cannot. */
     private record Definition(Webhook webhook, @Nullable String queueProblem) {}
 
     public WebhookSupervisor(BrokerContext context, Vertx vertx, SerialThread thread) {
