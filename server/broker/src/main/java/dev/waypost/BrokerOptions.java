@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The values that a {@link Waypost.Builder} has collected, and their defaults. */
 final class BrokerOptions {
     static final int MEBIBYTE = 1 << 20;
+    static final long HEAP_BYTES = Runtime.getRuntime().maxMemory();
 
     final Set<String> virtualHosts = new LinkedHashSet<>();
     final List<AllowListEntry> webhookDestinations = new ArrayList<>();
@@ -59,8 +60,8 @@ final class BrokerOptions {
     int maxBindings = TopologyLimits.DEFAULT.maxBindings();
     int maxConsumers = TopologyLimits.DEFAULT.maxConsumers();
     int maxUnacked = EngineLimits.DEFAULT.maxUnacked();
-    long maxWorkMemory = Runtime.getRuntime().maxMemory() / 4;
-    long maxStateMemory = Runtime.getRuntime().maxMemory() / 100 * 35;
+    long maxWorkMemory = HEAP_BYTES / 4;
+    long maxStateMemory = HEAP_BYTES / 100 * 35;
     int maxTransactionOperations = EngineLimits.DEFAULT.maxTransactionOperations();
     long maxTransactionSize = EngineLimits.DEFAULT.maxTransactionBytes();
     Duration maxDelay = Duration.ofMillis(EngineLimits.DEFAULT.maxDelayMillis());

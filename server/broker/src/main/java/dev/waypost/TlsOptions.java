@@ -23,10 +23,7 @@ final class TlsOptions {
     ClientCertificates clientCertificates = ClientCertificates.NONE;
     CertificateName userFrom = CertificateName.DISTINGUISHED_NAME;
 
-    /**
-     * Reads the files, or returns null for no TLS. Incomplete settings are an error, so that no port is plain by
-     * mistake.
-     */
+    /** Reads the files; null for no TLS. Incomplete settings are an error, so that no port is plain by mistake. */
     @Nullable
     TlsSettings load() {
         boolean asksClients = clientCertificates != ClientCertificates.NONE;

@@ -1,5 +1,8 @@
 package dev.waypost;
 
+import static dev.waypost.BrokerOptions.MEBIBYTE;
+import static dev.waypost.SettingBounds.positive;
+import static dev.waypost.SettingBounds.within;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.broker.Broker;
@@ -62,7 +65,7 @@ public final class Waypost implements AutoCloseable {
      * @throws IllegalStateException if no {@link Builder#httpPort} was given
      */
     public URI httpUri() {
-        return uri(hasTls ? "https" : "http", opened(broker.httpAddress(), "httpPort"));
+        return uri(hasTls ? "https" : "http", requireOpen(broker.httpAddress(), "httpPort"));
     }
 
     /**
@@ -71,10 +74,10 @@ public final class Waypost implements AutoCloseable {
      * @throws IllegalStateException if no {@link Builder#metricsPort} was given
      */
     public URI metricsUri() {
-        return uri("http", opened(broker.metricsAddress(), "metricsPort")).resolve("/metrics");
+        return uri("http", requireOpen(broker.metricsAddress(), "metricsPort")).resolve("/metrics");
     }
 
-    private static InetSocketAddress opened(@Nullable InetSocketAddress address, String setting) {
+    private static InetSocketAddress requireOpen(@Nullable InetSocketAddress address, String setting) {
         if (address == null) {
             throw new IllegalStateException("this broker was started without " + setting);
         }
@@ -161,18 +164,13 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /**
-         * Serves {@code /metrics} on a port of its own, without login or TLS. Needs the artifact {@code waypost-http}.
-         */
+        /** Serves {@code /metrics} on its own port, without login or TLS. Needs the artifact {@code waypost-http}. */
         public Builder metricsPort(int port) {
             options.metricsPort = SettingBounds.port("metrics-port", port);
             return this;
         }
 
-        /**
-         * A PEM file with the broker's certificate and then its issuers'. With it, AMQP and HTTP are served only over
-         * TLS.
-         */
+        /** A PEM file with the broker's certificate, then its issuers'. AMQP and HTTP are then served only over TLS. */
         public Builder tlsCertificate(Path file) {
             options.tls.certificate = requireNonNull(file);
             return this;
@@ -206,10 +204,7 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /**
-         * Lets webhooks post to this URL and below it. Its host may begin with {@code *.}. By default no URL is
-         * allowed.
-         */
+        /** Lets webhooks post to this URL and below it; by default, to none. Its host may begin with {@code *.}. */
         public Builder webhookDestination(String url) {
             try {
                 options.webhookDestinations.add(AllowListEntry.parse(url));
@@ -221,8 +216,7 @@ public final class Waypost implements AutoCloseable {
 
         /** How long a webhook's request may take, from connecting to the end of the answer. */
         public Builder webhookTimeout(Duration timeout) {
-            options.webhookTimeout =
-                    SettingBounds.within("webhook-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+            options.webhookTimeout = within("webhook-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
             return this;
         }
 
@@ -234,18 +228,18 @@ public final class Waypost implements AutoCloseable {
 
         /** How much of the journal is kept for its history. Queued messages are kept regardless. */
         public Builder historySize(long bytes) {
-            options.historySize = SettingBounds.within("history-size", bytes, 0, Long.MAX_VALUE);
+            options.historySize = within("history-size", bytes, 0, Long.MAX_VALUE);
             return this;
         }
 
         public Builder historyAge(Duration age) {
-            options.historyAge = SettingBounds.within("history-age", age, Duration.ZERO, Duration.ofDays(36_500));
+            options.historyAge = within("history-age", age, Duration.ZERO, Duration.ofDays(36_500));
             return this;
         }
 
         /** Publishers are blocked while the data folder's disk has less free space than this. */
         public Builder minFreeDisk(long bytes) {
-            options.minFreeDisk = SettingBounds.within("min-free-disk", bytes, 0, Long.MAX_VALUE / 2);
+            options.minFreeDisk = within("min-free-disk", bytes, 0, Long.MAX_VALUE / 2);
             return this;
         }
 
@@ -273,81 +267,75 @@ public final class Waypost implements AutoCloseable {
 
         /** The size of the largest message body. */
         public Builder maxMessageSize(long bytes) {
-            options.maxMessageSize =
-                    (int) SettingBounds.within("max-message-size", bytes, 1, 512 * BrokerOptions.MEBIBYTE);
+            options.maxMessageSize = (int) within("max-message-size", bytes, 1, 512 * MEBIBYTE);
             return this;
         }
 
         /** The largest body of an HTTP request, other than a publish through the gateway. */
         public Builder maxRequestSize(long bytes) {
-            options.maxRequestSize =
-                    (int) SettingBounds.within("max-request-size", bytes, 1024, 512 * BrokerOptions.MEBIBYTE);
+            options.maxRequestSize = (int) within("max-request-size", bytes, 1024, 512 * MEBIBYTE);
             return this;
         }
 
         /** How deep tables and arrays may be nested in headers and arguments. */
         public Builder maxHeaderNesting(int depth) {
             // Below 2, a client could not state its capabilities.
-            options.maxHeaderNesting = (int) SettingBounds.within("max-header-nesting", depth, 2, 1000);
+            options.maxHeaderNesting = (int) within("max-header-nesting", depth, 2, 1000);
             return this;
         }
 
         /** The most channels on one connection. */
         public Builder maxChannels(int count) {
-            options.maxChannels = (int) SettingBounds.within("max-channels", count, 1, 65_535);
+            options.maxChannels = (int) within("max-channels", count, 1, 65_535);
             return this;
         }
 
         public Builder maxConnections(int count) {
-            options.maxConnections = SettingBounds.positive("max-connections", count);
+            options.maxConnections = positive("max-connections", count);
             return this;
         }
 
         public Builder maxQueues(int count) {
-            options.maxQueues = SettingBounds.positive("max-queues", count);
+            options.maxQueues = positive("max-queues", count);
             return this;
         }
 
         public Builder maxExchanges(int count) {
-            options.maxExchanges = SettingBounds.positive("max-exchanges", count);
+            options.maxExchanges = positive("max-exchanges", count);
             return this;
         }
 
         public Builder maxBindings(int count) {
-            options.maxBindings = SettingBounds.positive("max-bindings", count);
+            options.maxBindings = positive("max-bindings", count);
             return this;
         }
 
         public Builder maxConsumers(int count) {
-            options.maxConsumers = SettingBounds.positive("max-consumers", count);
+            options.maxConsumers = positive("max-consumers", count);
             return this;
         }
 
         /** With this many messages unacknowledged in all, no consumer is given more than 2,000. */
         public Builder maxUnacked(int count) {
-            options.maxUnacked = SettingBounds.positive("max-unacked", count);
+            options.maxUnacked = positive("max-unacked", count);
             return this;
         }
 
         /** The most that one open transaction may publish. */
         public Builder maxTransactionSize(long bytes) {
-            options.maxTransactionSize = SettingBounds.within("max-transaction-size", bytes, 1, Long.MAX_VALUE);
+            options.maxTransactionSize = within("max-transaction-size", bytes, 1, Long.MAX_VALUE);
             return this;
         }
 
         /** How many times one transaction may put a message into a queue, or settle one. */
         public Builder maxTransactionOperations(int count) {
-            options.maxTransactionOperations = SettingBounds.positive("max-transaction-operations", count);
+            options.maxTransactionOperations = positive("max-transaction-operations", count);
             return this;
         }
 
         /** The heap for queues, exchanges, bindings, order keys and remembered ids. By default 35% of the JVM's. */
         public Builder maxStateMemory(long bytes) {
-            options.maxStateMemory = SettingBounds.within(
-                    "max-state-memory",
-                    bytes,
-                    BrokerOptions.MEBIBYTE,
-                    Runtime.getRuntime().maxMemory());
+            options.maxStateMemory = within("max-state-memory", bytes, MEBIBYTE, BrokerOptions.HEAP_BYTES);
             return this;
         }
 
@@ -356,55 +344,49 @@ public final class Waypost implements AutoCloseable {
          * been read. A quarter of the heap unless given.
          */
         public Builder maxWorkMemory(long bytes) {
-            options.maxWorkMemory = SettingBounds.within(
-                    "max-work-memory",
-                    bytes,
-                    BrokerOptions.MEBIBYTE,
-                    Runtime.getRuntime().maxMemory());
+            options.maxWorkMemory = within("max-work-memory", bytes, MEBIBYTE, BrokerOptions.HEAP_BYTES);
             return this;
         }
 
         /** How far ahead a message may be delayed. */
         public Builder maxDelay(Duration delay) {
-            options.maxDelay = SettingBounds.within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));
+            options.maxDelay = within("max-delay", delay, Duration.ZERO, Duration.ofDays(18_250));
             return this;
         }
 
         /** How long a delivery may stay unsettled, unless its queue or its consumer has a timeout of its own. */
         public Builder consumerTimeout(Duration timeout) {
-            options.consumerTimeout =
-                    SettingBounds.within("consumer-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(3650));
+            options.consumerTimeout = within("consumer-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(3650));
             return this;
         }
 
         /** With this many order keys held in all, no queue takes more than 2,000. */
         public Builder maxOrderKeys(int count) {
-            options.maxOrderKeys = SettingBounds.positive("max-order-keys", count);
+            options.maxOrderKeys = positive("max-order-keys", count);
             return this;
         }
 
         /** How many ids all de-duplication windows may hold. */
         public Builder maxDedupIds(int count) {
-            options.maxDedupIds = SettingBounds.positive("max-dedup-ids", count);
+            options.maxDedupIds = positive("max-dedup-ids", count);
             return this;
         }
 
         /** How many cancellations may wait for their delayed messages to fall due. */
         public Builder maxCancellations(int count) {
-            options.maxCancellations = SettingBounds.positive("max-cancellations", count);
+            options.maxCancellations = positive("max-cancellations", count);
             return this;
         }
 
         /** How many two-phase decisions are remembered. */
         public Builder maxDecisions(int count) {
-            options.maxDecisions = SettingBounds.positive("max-decisions", count);
+            options.maxDecisions = positive("max-decisions", count);
             return this;
         }
 
         /** How long a client has from connecting to having opened its connection. */
         public Builder loginTimeout(Duration timeout) {
-            options.loginTimeout =
-                    SettingBounds.within("login-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
+            options.loginTimeout = within("login-timeout", timeout, Duration.ofMillis(1), Duration.ofDays(1));
             return this;
         }
 
@@ -430,12 +412,9 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /**
-         * How much of the replicated log is kept for a node that is down. A node that misses more fetches a snapshot.
-         */
+        /** How much of the replicated log is kept for a node that is down. If it misses more, it fetches a snapshot. */
         public Builder clusterLogSize(long bytes) {
-            options.cluster.keptLogBytes =
-                    SettingBounds.within("cluster-log-size", bytes, BrokerOptions.MEBIBYTE, 1L << 40);
+            options.cluster.keptLogBytes = within("cluster-log-size", bytes, MEBIBYTE, 1L << 40);
             return this;
         }
 

@@ -6,7 +6,6 @@ import dev.waypost.amqp.connection.AmqpLimits;
 import dev.waypost.amqp.connection.AmqpTls;
 import dev.waypost.amqp.connection.ProxiedClient;
 import dev.waypost.amqp.connection.ProxiedClientLookup;
-import dev.waypost.amqp.connection.PublisherBlock;
 import dev.waypost.amqp.connection.SocketHandler;
 import dev.waypost.amqp.connection.SocketTransport;
 import dev.waypost.amqp.connection.SubmissionBatcher;
@@ -45,9 +44,11 @@ public final class AmqpServer implements AutoCloseable {
     private final NetworkThreads threads;
     private final ServerSocketChannel listener;
     private final InetSocketAddress address;
-    private final PublisherBlock publisherBlock = new PublisherBlock();
     private final Set<AmqpConnection> connections = ConcurrentHashMap.newKeySet();
     private final Map<EventLoop, SubmissionBatcher> batchers = new ConcurrentHashMap<>();
+
+    /** Null unless publishers are blocked. */
+    private volatile @Nullable String blockedReason;
 
     /**
      * Binds the port.
@@ -89,11 +90,11 @@ public final class AmqpServer implements AutoCloseable {
 
     /** The broker stops reading each connection at its next publish. */
     public void blockPublishers(String reason) {
-        publisherBlock.set(reason);
+        blockedReason = reason;
     }
 
     public void unblockPublishers() {
-        publisherBlock.set(null);
+        blockedReason = null;
         connections.forEach(AmqpConnection::unblock);
     }
 
@@ -142,7 +143,8 @@ public final class AmqpServer implements AutoCloseable {
                         new SocketTransport(socket, lease, encryption, proxied, limits.loginTimeout());
                 SubmissionBatcher batcher = batchers.computeIfAbsent(
                         socket.eventLoop(), loop -> new SubmissionBatcher(loop, backend.engine()));
-                AmqpConnection connection = new AmqpConnection(transport, limits, backend, batcher, publisherBlock);
+                AmqpConnection connection =
+                        new AmqpConnection(transport, limits, backend, batcher, () -> blockedReason);
                 connections.add(connection);
                 socket.closeFuture().addListener(closed -> {
                     connections.remove(connection);

@@ -124,11 +124,7 @@ public final class Broker implements ServerHandle {
         return start(settings, Storage::of);
     }
 
-    /**
-     * Starts a broker on other storage than the folder itself.
-     *
-     * @param storageOn lets a test put a disk that fails or fills in front of the folder
-     */
+    /** {@code storageOn} lets a test put a disk that fails or fills in front of the folder. */
     static Broker start(BrokerSettings settings, Function<FolderDisk, Storage> storageOn) throws IOException {
         return new Broker(settings, null, storageOn).startSupervisor();
     }
@@ -254,13 +250,7 @@ public final class Broker implements ServerHandle {
         return cluster == null
                 ? new Store(disk, settings.store(), executors, random, nowMillis)
                 : new Store(
-                        disk,
-                        settings.store(),
-                        executors,
-                        cluster::logOver,
-                        cluster.writtenAddress(),
-                        random,
-                        nowMillis);
+                        disk, settings.store(), executors, cluster.log(), cluster.writtenAddress(), random, nowMillis);
     }
 
     /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */

@@ -4,16 +4,20 @@ import dev.waypost.broker.cluster.Membership;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.history.History;
+import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.store.Store;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -59,7 +63,7 @@ public final class BrokerContext {
         this.callbackExecutor = threads.newPool("callbacks", 1);
         this.history = new History(
                 store,
-                new BlockingEngineAccess(this),
+                new HistoryAccess(),
                 threads.newPool("history", 1),
                 threads.newPool("searches", 2),
                 threads.newPool("jobs", 2));
@@ -165,5 +169,37 @@ public final class BrokerContext {
         stopped = true;
         pending.forEach(
                 future -> future.completeExceptionally(ReplyCode.INTERNAL_ERROR.because("the broker has stopped")));
+    }
+
+    /** The broker as history's threads, which may block, see it. */
+    private final class HistoryAccess implements BrokerAccess {
+        @Override
+        public <T> T callEngine(Function<AdminApi, T> work) {
+            try {
+                return ask(work).join();
+            } catch (CompletionException failure) {
+                throw failure.getCause() instanceof Refusal refusal ? refusal : failure;
+            }
+        }
+
+        @Override
+        public WorkMemory memory() {
+            return budgets.memory();
+        }
+
+        @Override
+        public long nowMillis() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public boolean hasDiskAlarm() {
+            return diskMonitor.isLow();
+        }
+
+        @Override
+        public boolean isRunning() {
+            return !stopped;
+        }
     }
 }

@@ -55,9 +55,7 @@ final class BrokerThreads {
         return pool;
     }
 
-    /**
-     * Drops queued tasks and joins the threads. No task is interrupted, because that would close the file that it uses.
-     */
+    /** Drops queued tasks and joins the threads. No task is interrupted, since that would close its file. */
     void stopAll() {
         pools.forEach(BrokerThreads::shutDown);
         started.forEach(BrokerThreads::join);

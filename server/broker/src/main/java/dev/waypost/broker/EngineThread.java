@@ -12,9 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The thread that owns the engine. In a loop, it runs the queued tasks, then one round, and sleeps if there is no work.
- */
+/** The thread that owns the engine. It loops: the queued tasks, then one round, then sleep if there is no work. */
 final class EngineThread implements Executor {
     /** A short limit, since the wall clock can be set while the thread sleeps. */
     private static final long MAX_SLEEP_MILLIS = 1000;

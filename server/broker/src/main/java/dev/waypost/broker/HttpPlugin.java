@@ -10,18 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The HTTP API, the console and webhooks. They are in the artifact {@code waypost-http}, found on the class path. */
 public interface HttpPlugin extends AutoCloseable {
-    static HttpPlugin open(
-            HttpSettings settings, @Nullable ProxiedAddressLookup proxiedAddressLookup, String threadName)
-            throws IOException {
-        return provider().open(settings, proxiedAddressLookup, threadName);
-    }
-
-    /** A static file of the console, for a node that has no leader to proxy to. Null if the path names no such file. */
-    static @Nullable StaticFile consoleFile(String path) throws IOException {
-        return provider().consoleFile(path);
-    }
-
-    private static Provider provider() throws IOException {
+    static Provider provider() throws IOException {
         return ServiceLoader.load(Provider.class, HttpPlugin.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(
@@ -57,9 +46,7 @@ public interface HttpPlugin extends AutoCloseable {
     interface ProxiedAddressLookup {
         InetSocketAddress PRIVATE_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-        /**
-         * The real address of the client behind a connection. Null if no node proxied it, so that it must be refused.
-         */
+        /** The real address of the client behind a connection. Null if no node proxied it: it must be refused. */
         @Nullable
         InetSocketAddress clientOf(InetSocketAddress from, int toPort);
     }
@@ -67,6 +54,7 @@ public interface HttpPlugin extends AutoCloseable {
     record StaticFile(String type, Map<String, String> headers, ByteBuffer content) {}
 
     interface Provider {
+        /** A static file of the console, for a node that has no leader. Null if the path names no such file. */
         @Nullable
         StaticFile consoleFile(String path) throws IOException;
 

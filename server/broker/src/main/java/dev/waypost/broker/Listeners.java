@@ -20,12 +20,11 @@ final class Listeners implements AutoCloseable {
     Listeners(BrokerSettings settings, @Nullable ProxiedClientLookup proxiedClients, String threadName)
             throws IOException {
         amqp = listen(settings, proxiedClients, threadName);
-        importsDefinitions = settings.http().definitions() != null;
+        HttpSettings http = settings.http();
+        importsDefinitions = http.definitions() != null;
         try {
-            httpPlugin = settings.http().isWanted()
-                    ? HttpPlugin.open(
-                            settings.http(), proxiedClients == null ? null : clientsOf(proxiedClients), threadName)
-                    : null;
+            var lookup = proxiedClients == null ? null : clientsOf(proxiedClients);
+            httpPlugin = http.isWanted() ? HttpPlugin.provider().open(http, lookup, threadName) : null;
         } catch (IOException | RuntimeException failed) {
             amqp.close();
             throw failed;

@@ -22,15 +22,15 @@ final class Configuration {
     /** What the JVM puts into a flag or variable for bytes that the locale cannot decode. */
     private static final String UNDECODED = "\uFFFD";
 
-    private final RabbitMqVariables ofRabbitMq;
+    private final RabbitMqVariables rabbitMq;
     private final Map<Setting, List<SettingValue>> chosen = new EnumMap<>(Setting.class);
 
     Configuration(List<SettingValue> flags, EnvironmentSettings variables) {
-        ofRabbitMq = variables.ofRabbitMq();
+        rabbitMq = variables.rabbitMq();
         addMissing(flags);
         addMissing(variables.values());
         single(Setting.CONFIG).map(ConfigFile::read).ifPresent(this::addMissing);
-        addMissing(ofRabbitMq.values());
+        addMissing(rabbitMq.values());
     }
 
     Waypost.Builder toBuilder() {
@@ -58,7 +58,7 @@ final class Configuration {
     }
 
     private void addAdministrator(Waypost.Builder builder) {
-        Optional<String> rabbitMqPassword = ofRabbitMq.value(RabbitMqVariables.PASSWORD);
+        Optional<String> rabbitMqPassword = rabbitMq.value(RabbitMqVariables.PASSWORD);
         if (rabbitMqPassword.isPresent() && single(Setting.ADMIN_PASSWORD_FILE).isEmpty()) {
             addAdministrator(builder, rabbitMqPassword.get());
             return;

@@ -18,11 +18,11 @@ final class EnvironmentSettings {
     private final List<SettingValue> values = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
 
-    private final RabbitMqVariables ofRabbitMq;
+    private final RabbitMqVariables rabbitMq;
 
     EnvironmentSettings(Map<String, String> environment) {
-        ofRabbitMq = new RabbitMqVariables(environment);
-        warnings.addAll(ofRabbitMq.warnings());
+        rabbitMq = new RabbitMqVariables(environment);
+        warnings.addAll(rabbitMq.warnings());
         new TreeMap<>(environment).forEach((name, text) -> {
             if (name.startsWith(Setting.VARIABLE_PREFIX) && !isServiceLink(name, text)) {
                 Setting.find(Setting::variable, name).ifPresentOrElse(setting -> add(setting, text), () -> warn(name));
@@ -34,8 +34,8 @@ final class EnvironmentSettings {
         return values;
     }
 
-    RabbitMqVariables ofRabbitMq() {
-        return ofRabbitMq;
+    RabbitMqVariables rabbitMq() {
+        return rabbitMq;
     }
 
     List<String> warnings() {

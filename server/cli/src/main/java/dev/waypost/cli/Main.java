@@ -6,6 +6,7 @@ import dev.waypost.Waypost;
 import dev.waypost.WaypostException;
 import dev.waypost.cli.history.EndTime;
 import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.store.disk.StoreException;
 import java.io.PrintWriter;
@@ -44,7 +45,7 @@ public final class Main {
         waypost.usageMessage().description("A message broker, and the commands that operate it.");
         CommandLine line = new CommandLine(waypost);
         commands.forEach(name -> line.addSubcommand(name, Subcommands.create(name, terminal)));
-        addHelp(line);
+        prepare(line, terminal);
         if (!commands.equals(List.of("serve"))) {
             line.registerConverter(String.class, converterOf(Main::decoded))
                     .registerConverter(Path.class, converterOf(text -> Path.of(decoded(text))))
@@ -57,9 +58,13 @@ public final class Main {
         return line.setExpandAtFiles(false).setUsageHelpLongOptionsMaxWidth(32).setUsageHelpWidth(100);
     }
 
-    private static void addHelp(CommandLine line) {
+    /** Gives a command and all below it the help options and the terminal. */
+    private static void prepare(CommandLine line, Terminal terminal) {
         line.getCommandSpec().version("Waypost " + Waypost.version()).mixinStandardHelpOptions(true);
-        line.getSubcommands().values().forEach(Main::addHelp);
+        if (line.getCommandSpec().userObject() instanceof Subcommand command) {
+            command.attach(terminal);
+        }
+        line.getSubcommands().values().forEach(subcommand -> prepare(subcommand, terminal));
     }
 
     private static <T> CommandLine.ITypeConverter<T> converterOf(Function<String, T> reader) {
@@ -108,12 +113,11 @@ public final class Main {
     }
 
     private static int reportFailure(Exception failure, Terminal terminal) throws Exception {
-        String message = String.valueOf(failure.getMessage());
         if (failure instanceof CommandFailure known) {
             return printFailure(known, terminal);
         }
         if (failure instanceof WaypostException || failure instanceof StoreException) {
-            return printFailure(CommandFailure.of(message), terminal);
+            return printFailure(CommandFailure.of(String.valueOf(failure.getMessage())), terminal);
         }
         throw failure;
     }

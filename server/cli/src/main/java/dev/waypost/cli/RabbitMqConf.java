@@ -72,14 +72,11 @@ final class RabbitMqConf {
         if (keys.stream()
                 .anyMatch(key ->
                         path.endsWith("rabbitmq.conf") || counterpartOf(key).isPresent())) {
-            throw CommandFailure.usage(
-                    "%s is a rabbitmq.conf, but config takes a TOML file of Waypost's settings. For its keys, use: %s"
-                            .formatted(
-                                    path,
-                                    keys.stream()
-                                            .map(key -> key + " -> "
-                                                    + counterpartOf(key).orElse(NO_SETTING))
-                                            .collect(Collectors.joining("; "))));
+            String advice = keys.stream()
+                    .map(key -> key + " -> " + counterpartOf(key).orElse(NO_SETTING))
+                    .collect(Collectors.joining("; "));
+            throw CommandFailure.usage(path + " is a rabbitmq.conf, but config takes a TOML file of Waypost's settings."
+                    + " For its keys, use: " + advice);
         }
     }
 

@@ -12,10 +12,7 @@ record RabbitMqVariables(Map<String, String> environment) {
     static final String PASSWORD = "RABBITMQ_DEFAULT_PASS";
     private static final String VHOST = "RABBITMQ_DEFAULT_VHOST";
 
-    /**
-     * Other variables that a RabbitMQ server reads, which get a warning. The rest of {@code RABBITMQ_*} is mostly for
-     * clients.
-     */
+    /** A RabbitMQ server's other variables, which get a warning. The rest of {@code RABBITMQ_*} is for clients. */
     private static final Map<String, Setting> IGNORED = new TreeMap<>(Map.of(
             "RABBITMQ_DEFAULT_USER_FILE", Setting.ADMIN_USER,
             "RABBITMQ_DEFAULT_PASS_FILE", Setting.ADMIN_PASSWORD_FILE,

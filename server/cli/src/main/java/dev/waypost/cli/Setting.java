@@ -1,14 +1,10 @@
 package dev.waypost.cli;
 
-import static dev.waypost.cli.QuantityParser.count;
-import static dev.waypost.cli.QuantityParser.duration;
-import static dev.waypost.cli.QuantityParser.port;
-import static dev.waypost.cli.QuantityParser.size;
-
 import dev.waypost.CertificateName;
 import dev.waypost.ClientCertificates;
 import dev.waypost.Waypost;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -22,140 +18,111 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
 enum Setting {
     CONFIG("FILE", "A TOML file of settings."),
-    DATA("DIR", "data", "The data folder, created if missing.", (to, text) -> to.dataDirectory(Path.of(text))),
-    BIND("HOST", "127.0.0.1", "The address to listen on; 0.0.0.0 for all.", (to, text) -> to.bind(text.strip())),
-    AMQP_PORT("PORT", "5672", "The port for AMQP; 0 picks a free one.", (to, text) -> to.amqpPort(port(text))),
-    HTTP_PORT("PORT", "15672", "The port for the console and the HTTP API.", (to, text) -> to.httpPort(port(text))),
-    METRICS_PORT("PORT", null, "A port that serves /metrics without login.", (to, text) -> to.metricsPort(port(text))),
+    DATA(
+            new Parser("DIR", (to, text) -> to.dataDirectory(Path.of(text))),
+            "data",
+            "The data folder, created if missing."),
+    BIND(
+            new Parser("HOST", (to, text) -> to.bind(text.strip())),
+            "127.0.0.1",
+            "The address to listen on; 0.0.0.0 for all."),
+    AMQP_PORT(port(Waypost.Builder::amqpPort), "5672", "The port for AMQP; 0 picks a free one."),
+    HTTP_PORT(port(Waypost.Builder::httpPort), "15672", "The port for the console and the HTTP API."),
+    METRICS_PORT(port(Waypost.Builder::metricsPort), "A port that serves /metrics without login."),
     TLS_CERTIFICATE(
-            "FILE",
-            null,
-            "A PEM file with the certificate chain. Turns TLS on for AMQP and HTTP.",
-            (to, text) -> to.tlsCertificate(Path.of(text))),
-    TLS_KEY("FILE", null, "A PEM file with its key, if that is apart.", (to, text) -> to.tlsKey(Path.of(text))),
+            file(Waypost.Builder::tlsCertificate),
+            "A PEM file with the certificate chain. Turns TLS on for AMQP and HTTP."),
+    TLS_KEY(file(Waypost.Builder::tlsKey), "A PEM file with its key, if that is apart."),
     TLS_KEY_PASSWORD_FILE("FILE", "A file that holds the password of an encrypted key."),
     TLS_CLIENT_CERTIFICATES(
-            "MODE",
+            new Parser("MODE", (to, text) -> to.tlsClientCertificates(parseEnum(text, ClientCertificates.values()))),
             "none",
-            "Clients' certificates: none, accepted or required.",
-            (to, text) -> to.tlsClientCertificates(parseEnum(text, ClientCertificates.values()))),
-    TLS_CLIENT_CA(
-            "FILE",
-            null,
-            "A PEM file with the authorities that issue them.",
-            (to, text) -> to.tlsClientCa(Path.of(text))),
+            "Clients' certificates: none, accepted or required."),
+    TLS_CLIENT_CA(file(Waypost.Builder::tlsClientCa), "A PEM file with the authorities that issue them."),
     TLS_USER_FROM(
-            "PART",
+            new Parser("PART", (to, text) -> to.tlsUserFrom(parseEnum(text, CertificateName.values()))),
             "distinguished-name",
-            "What names a certificate's user: distinguished-name or common-name.",
-            (to, text) -> to.tlsUserFrom(parseEnum(text, CertificateName.values()))),
-    NODE("NAME", null, "This node's name among the peers of a cluster.", (to, text) -> to.node(text.strip())),
-    PEERS("NAME=HOST:PORT,...", null, "The cluster's nodes, this one too.", Setting::addPeers),
+            "What names a certificate's user: distinguished-name or common-name."),
+    NODE(new Parser("NAME", (to, text) -> to.node(text.strip())), "This node's name among the peers of a cluster."),
+    PEERS(new Parser("NAME=HOST:PORT,...", Setting::addPeers), "The cluster's nodes, this one too."),
     CLUSTER_SECRET_FILE("FILE", "A file that holds the secret that the nodes share."),
     CLUSTER_LOG_SIZE(
-            "SIZE",
-            "1GiB",
-            "How much of the log is kept for a node that is away.",
-            (to, text) -> to.clusterLogSize(size(text))),
+            size(Waypost.Builder::clusterLogSize), "1GiB", "How much of the log is kept for a node that is away."),
     CLUSTER_TLS_CERTIFICATE(
-            "FILE",
-            null,
-            "A PEM file with this node's certificate chain. Turns TLS on between nodes.",
-            (to, text) -> to.clusterTlsCertificate(Path.of(text))),
-    CLUSTER_TLS_KEY(
-            "FILE", null, "A PEM file with its key, if that is apart.", (to, text) -> to.clusterTlsKey(Path.of(text))),
+            file(Waypost.Builder::clusterTlsCertificate),
+            "A PEM file with this node's certificate chain. Turns TLS on between nodes."),
+    CLUSTER_TLS_KEY(file(Waypost.Builder::clusterTlsKey), "A PEM file with its key, if that is apart."),
     CLUSTER_TLS_CA(
-            "FILE",
-            null,
-            "A PEM file with the authorities that issue the nodes' certificates.",
-            (to, text) -> to.clusterTlsCa(Path.of(text))),
+            file(Waypost.Builder::clusterTlsCa), "A PEM file with the authorities that issue the nodes' certificates."),
     ADMIN_USER("NAME", "The first user of a new data folder, in place of guest."),
     ADMIN_PASSWORD_FILE("FILE", "A file that holds that user's password."),
-    FIRST_VHOST("NAME", null, "A virtual host that only a new data folder gets.", Waypost.Builder::firstVirtualHost),
-    VHOST("NAME", null, "A virtual host to create beside /. Repeatable.", Waypost.Builder::virtualHost),
-    DEFINITIONS("FILE", null, "Definitions to import at each start.", (to, text) -> to.definitions(Path.of(text))),
+    FIRST_VHOST(
+            new Parser("NAME", Waypost.Builder::firstVirtualHost), "A virtual host that only a new data folder gets."),
+    VHOST(new Parser("NAME", Waypost.Builder::virtualHost), "A virtual host to create beside /. Repeatable."),
+    DEFINITIONS(file(Waypost.Builder::definitions), "Definitions to import at each start."),
     WEBHOOK_DESTINATION(
-            "URL",
-            null,
-            "Lets webhooks post to this URL and below it. Repeatable.",
-            (to, text) -> to.webhookDestination(text.strip())),
-    WEBHOOK_TIMEOUT(
-            "TIME", "30s", "How long a webhook's request may take.", (to, text) -> to.webhookTimeout(duration(text))),
-    HISTORY_SIZE("SIZE", "10GiB", "How much history is kept.", (to, text) -> to.historySize(size(text))),
-    HISTORY_AGE("TIME", "72h", "How long history is kept.", (to, text) -> to.historyAge(duration(text))),
-    MIN_FREE_DISK("SIZE", "512MiB", "With less free disk, publishers wait.", (to, text) -> to.minFreeDisk(size(text))),
-    MAX_MESSAGE_SIZE("SIZE", "16MiB", "The largest body.", (to, text) -> to.maxMessageSize(size(text))),
-    MAX_REQUEST_SIZE("SIZE", "16MiB", "The largest HTTP request.", (to, text) -> to.maxRequestSize(size(text))),
-    MAX_HEADER_NESTING("N", "64", "How deep tables and arrays nest.", (to, text) -> to.maxHeaderNesting(count(text))),
-    MAX_CHANNELS("N", "2047", "The most channels on a connection.", (to, text) -> to.maxChannels(count(text))),
-    MAX_CONNECTIONS("N", "10000", "The most connections.", (to, text) -> to.maxConnections(count(text))),
-    MAX_QUEUES("N", "100000", "The most queues.", (to, text) -> to.maxQueues(count(text))),
-    MAX_EXCHANGES("N", "100000", "The most exchanges.", (to, text) -> to.maxExchanges(count(text))),
-    MAX_BINDINGS("N", "200000", "The most bindings.", (to, text) -> to.maxBindings(count(text))),
-    MAX_CONSUMERS("N", "200000", "The most consumers.", (to, text) -> to.maxConsumers(count(text))),
+            new Parser("URL", (to, text) -> to.webhookDestination(text.strip())),
+            "Lets webhooks post to this URL and below it. Repeatable."),
+    WEBHOOK_TIMEOUT(time(Waypost.Builder::webhookTimeout), "30s", "How long a webhook's request may take."),
+    HISTORY_SIZE(size(Waypost.Builder::historySize), "10GiB", "How much history is kept."),
+    HISTORY_AGE(time(Waypost.Builder::historyAge), "72h", "How long history is kept."),
+    MIN_FREE_DISK(size(Waypost.Builder::minFreeDisk), "512MiB", "With less free disk, publishers wait."),
+    MAX_MESSAGE_SIZE(size(Waypost.Builder::maxMessageSize), "16MiB", "The largest body."),
+    MAX_REQUEST_SIZE(size(Waypost.Builder::maxRequestSize), "16MiB", "The largest HTTP request."),
+    MAX_HEADER_NESTING(count(Waypost.Builder::maxHeaderNesting), "64", "How deep tables and arrays nest."),
+    MAX_CHANNELS(count(Waypost.Builder::maxChannels), "2047", "The most channels on a connection."),
+    MAX_CONNECTIONS(count(Waypost.Builder::maxConnections), "10000", "The most connections."),
+    MAX_QUEUES(count(Waypost.Builder::maxQueues), "100000", "The most queues."),
+    MAX_EXCHANGES(count(Waypost.Builder::maxExchanges), "100000", "The most exchanges."),
+    MAX_BINDINGS(count(Waypost.Builder::maxBindings), "200000", "The most bindings."),
+    MAX_CONSUMERS(count(Waypost.Builder::maxConsumers), "200000", "The most consumers."),
     MAX_UNACKED(
-            "N",
+            count(Waypost.Builder::maxUnacked),
             "250000",
-            "The most messages that are unacknowledged or returned, in all.",
-            (to, text) -> to.maxUnacked(count(text))),
+            "The most messages that are unacknowledged or returned, in all."),
     MAX_TRANSACTION_SIZE(
-            "SIZE",
-            "256MiB",
-            "The most that one transaction publishes.",
-            (to, text) -> to.maxTransactionSize(size(text))),
+            size(Waypost.Builder::maxTransactionSize), "256MiB", "The most that one transaction publishes."),
     MAX_TRANSACTION_OPERATIONS(
-            "N",
+            count(Waypost.Builder::maxTransactionOperations),
             "50000",
-            "The most messages that one transaction puts into queues or settles.",
-            (to, text) -> to.maxTransactionOperations(count(text))),
+            "The most messages that one transaction puts into queues or settles."),
     MAX_STATE_MEMORY(
-            "SIZE",
-            null,
-            "The heap for queues, exchanges, bindings, keys and ids; 35%% of it unless given.",
-            (to, text) -> to.maxStateMemory(size(text))),
+            size(Waypost.Builder::maxStateMemory),
+            "The heap for queues, exchanges, bindings, keys and ids; 35%% of it unless given."),
     MAX_WORK_MEMORY(
-            "SIZE",
-            null,
-            "The memory for connections and their messages on the way; 25%% of the heap unless given.",
-            (to, text) -> to.maxWorkMemory(size(text))),
-    MAX_DELAY("TIME", "3653d", "How far ahead a message may be delayed.", (to, text) -> to.maxDelay(duration(text))),
-    MAX_ORDER_KEYS("N", "200000", "The most order keys held at once.", (to, text) -> to.maxOrderKeys(count(text))),
-    MAX_DEDUP_IDS("N", "6000000", "The most ids in de-duplication windows.", (to, text) -> to.maxDedupIds(count(text))),
+            size(Waypost.Builder::maxWorkMemory),
+            "The memory for connections and their messages on the way; 25%% of the heap unless given."),
+    MAX_DELAY(time(Waypost.Builder::maxDelay), "3653d", "How far ahead a message may be delayed."),
+    MAX_ORDER_KEYS(count(Waypost.Builder::maxOrderKeys), "200000", "The most order keys held at once."),
+    MAX_DEDUP_IDS(count(Waypost.Builder::maxDedupIds), "6000000", "The most ids in de-duplication windows."),
     MAX_CANCELLATIONS(
-            "N",
-            "2000000",
-            "The most cancelled messages that are not yet due.",
-            (to, text) -> to.maxCancellations(count(text))),
-    MAX_DECISIONS(
-            "N", "4000000", "The most two-phase decisions remembered.", (to, text) -> to.maxDecisions(count(text))),
-    CONSUMER_TIMEOUT(
-            "TIME",
-            "30m",
-            "How long a delivery may stay unacknowledged.",
-            (to, text) -> to.consumerTimeout(duration(text))),
-    LOGIN_TIMEOUT("TIME", "10s", "How long a client has to log in.", (to, text) -> to.loginTimeout(duration(text)));
+            count(Waypost.Builder::maxCancellations), "2000000", "The most cancelled messages that are not yet due."),
+    MAX_DECISIONS(count(Waypost.Builder::maxDecisions), "4000000", "The most two-phase decisions remembered."),
+    CONSUMER_TIMEOUT(time(Waypost.Builder::consumerTimeout), "30m", "How long a delivery may stay unacknowledged."),
+    LOGIN_TIMEOUT(time(Waypost.Builder::loginTimeout), "10s", "How long a client has to log in.");
 
     static final String VARIABLE_PREFIX = "WAYPOST_";
 
-    private final String label;
+    private final Parser parser;
     private final @Nullable String defaultText;
     private final String description;
-    private final BiConsumer<Waypost.Builder, String> effect;
+
+    /** How a setting's text reaches the builder. The label stands for that text in the help. */
+    private record Parser(String label, BiConsumer<Waypost.Builder, String> effect) {}
 
     /** For a setting that is not applied alone, but that {@link Configuration} reads together with others. */
     Setting(String label, String description) {
-        this(label, null, description, (to, text) -> {});
+        this(new Parser(label, (to, text) -> {}), description);
     }
 
-    Setting(
-            String label,
-            @Nullable String defaultText,
-            String description,
-            BiConsumer<Waypost.Builder, String> effect) {
-        this.label = label;
+    Setting(Parser parser, String description) {
+        this(parser, null, description);
+    }
+
+    Setting(Parser parser, @Nullable String defaultText, String description) {
+        this.parser = parser;
         this.defaultText = defaultText;
         this.description = description;
-        this.effect = effect;
     }
 
     static List<String> names(Function<Setting, String> naming) {
@@ -181,16 +148,14 @@ enum Setting {
     }
 
     String label() {
-        return label;
+        return parser.label();
     }
 
     boolean isList() {
         return this == VHOST || this == PEERS || this == WEBHOOK_DESTINATION;
     }
 
-    /**
-     * For the help. The default in force is the builder's, except for {@link #HTTP_PORT}, where the builder has none.
-     */
+    /** For the help. The default in force is the builder's, except for {@link #HTTP_PORT}, where it has none. */
     Optional<String> defaultText() {
         return Optional.ofNullable(defaultText);
     }
@@ -201,7 +166,27 @@ enum Setting {
 
     /** Throws {@link IllegalArgumentException} if the text is no valid value. */
     void apply(Waypost.Builder builder, String text) {
-        effect.accept(builder, text);
+        parser.effect().accept(builder, text);
+    }
+
+    private static Parser file(BiConsumer<Waypost.Builder, Path> setter) {
+        return new Parser("FILE", (to, text) -> setter.accept(to, Path.of(text)));
+    }
+
+    private static Parser port(BiConsumer<Waypost.Builder, Integer> setter) {
+        return new Parser("PORT", (to, text) -> setter.accept(to, QuantityParser.port(text)));
+    }
+
+    private static Parser count(BiConsumer<Waypost.Builder, Integer> setter) {
+        return new Parser("N", (to, text) -> setter.accept(to, QuantityParser.count(text)));
+    }
+
+    private static Parser size(BiConsumer<Waypost.Builder, Long> setter) {
+        return new Parser("SIZE", (to, text) -> setter.accept(to, QuantityParser.size(text)));
+    }
+
+    private static Parser time(BiConsumer<Waypost.Builder, Duration> setter) {
+        return new Parser("TIME", (to, text) -> setter.accept(to, QuantityParser.duration(text)));
     }
 
     private static void addPeers(Waypost.Builder builder, String text) {

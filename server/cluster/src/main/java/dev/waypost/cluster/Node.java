@@ -18,7 +18,6 @@ import dev.waypost.cluster.membership.NodeStatus;
 import dev.waypost.cluster.membership.PeerProbe;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.NodeNetwork;
-import dev.waypost.cluster.peer.PeerAddresses;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.proxy.ClientPort;
@@ -90,7 +89,6 @@ public final class Node implements ServerHandle {
             throws IOException {
         ClientBudgets budgets = ProcessLimits.clientBudgets(wanted);
         PeerConnector connector = new PeerConnector(cluster, network, budgets.descriptors());
-        PeerAddresses addresses = connector.addresses();
         this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
         this.resources = new NodeResources(cluster, folder, connector, network.blockingPool(), budgets);
@@ -102,7 +100,7 @@ public final class Node implements ServerHandle {
                 budgets,
                 network,
                 connector,
-                addresses,
+                connector.addresses(),
                 localConnector,
                 probe::reachability);
         this.settings = openPorts(wanted, proxy);
@@ -110,7 +108,7 @@ public final class Node implements ServerHandle {
         connector.serve(LinkPurpose.STATUS, this::answerStatus);
         connector.serve(LinkPurpose.CLIENT, localConnector::acceptForwarded);
         // With all interfaces open to clients, the node's own name need not resolve yet.
-        NodeAddress own = addresses.require(cluster.node());
+        NodeAddress own = connector.addresses().require(cluster.node());
         InetAddress bound = settings.amqpAddress().getAddress();
         connector.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
         probe.start(this::nodesToProbe);

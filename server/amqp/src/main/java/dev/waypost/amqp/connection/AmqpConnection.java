@@ -24,6 +24,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +43,9 @@ public final class AmqpConnection implements OutputWriter.Listener {
 
     private final AmqpLimits limits;
     private final AmqpBackend backend;
-    private final PublisherBlock publisherBlock;
+    /** Gives the reason while the broker blocks publishers. */
+    private final Supplier<@Nullable String> publisherBlock;
+
     private final MemoryAccount account;
 
     /** The memory of the connection itself, and of its unfinished frames and messages. */
@@ -66,7 +69,7 @@ public final class AmqpConnection implements OutputWriter.Listener {
             AmqpLimits limits,
             AmqpBackend backend,
             SubmissionBatcher batcher,
-            PublisherBlock publisherBlock) {
+            Supplier<@Nullable String> publisherBlock) {
         this.socket = transport.socket();
         this.limits = limits;
         this.backend = backend;
@@ -77,7 +80,7 @@ public final class AmqpConnection implements OutputWriter.Listener {
         this.idleBytes = transport.idleBytes();
         this.log = new ConnectionLog(transport.client());
         this.timer = new ConnectionTimer(socket.eventLoop());
-        this.writer = new OutputWriter(socket, backend, account, this);
+        this.writer = new OutputWriter(socket, backend.bodies(), account, this);
         this.submitter = new CommandSubmitter(
                 writer, batcher, account, () -> socket.eventLoop().execute(this::backlogChanged));
         this.handshake = new Handshake(limits, writer.frames(), submitter, transport);
@@ -102,11 +105,7 @@ public final class AmqpConnection implements OutputWriter.Listener {
         });
     }
 
-    /**
-     * Starts the login timeout.
-     *
-     * @param rereader calls {@link #read} again with the bytes that it left unread
-     */
+    /** Starts the login timeout. {@code rereader} calls {@link #read} again with the bytes that it left unread. */
     void opened(Runnable rereader) {
         readAgain = rereader;
         input.set(idleBytes);
@@ -212,7 +211,7 @@ public final class AmqpConnection implements OutputWriter.Listener {
         if (frame == null) {
             return false;
         }
-        String blockedReason = publisherBlock.reason();
+        String blockedReason = publisherBlock.get();
         if (blockedReason != null
                 && lifecycle.is(ConnectionPhase.OPEN)
                 && frame.isPublish()

@@ -22,7 +22,7 @@ final class ChannelDecoder {
     private final AmqpLimits limits;
     private final int channelMax;
     private final CommandSubmitter submitter;
-    private final Int2ObjectHashMap<ChannelProgress> states = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<ChannelState> states = new Int2ObjectHashMap<>();
     private long heldBytes;
     private int expectedBytes;
 
@@ -44,10 +44,8 @@ final class ChannelDecoder {
 
     /** The id of the method that a close names if this frame is refused. */
     int methodIdOf(Frame frame) {
-        ChannelProgress channelProgress = states.get(frame.channel());
-        return channelProgress != null && channelProgress.content != null
-                ? AmqpMethod.BASIC_PUBLISH.id()
-                : frame.methodId();
+        ChannelState state = states.get(frame.channel());
+        return state != null && state.content != null ? AmqpMethod.BASIC_PUBLISH.id() : frame.methodId();
     }
 
     /**
@@ -56,13 +54,13 @@ final class ChannelDecoder {
      */
     void accept(Frame frame) {
         int number = frame.channel();
-        ChannelProgress channelProgress = states.get(number);
-        if (channelProgress == null || channelProgress.closing) {
-            acceptWhileClosed(frame, channelProgress);
+        ChannelState state = states.get(number);
+        if (state == null || state.closing) {
+            acceptWhileClosed(frame, state);
             return;
         }
         try {
-            acceptWhileOpen(frame, channelProgress);
+            acceptWhileOpen(frame, state);
         } catch (Refusal refusal) {
             if (refusal.code().endsConnection()) {
                 throw refusal;
@@ -74,29 +72,29 @@ final class ChannelDecoder {
 
     /** From now on the channel's frames are ignored, except for close and close-ok. */
     void closing(int number) {
-        ChannelProgress channelProgress = states.get(number);
-        if (channelProgress != null) {
-            channelProgress.closing = true;
-            heldBytes -= channelProgress.heldBytes;
-            channelProgress.heldBytes = 0;
-            channelProgress.content = null;
+        ChannelState state = states.get(number);
+        if (state != null) {
+            state.closing = true;
+            heldBytes -= state.heldBytes;
+            state.heldBytes = 0;
+            state.content = null;
             expectedBytes = 0;
         }
     }
 
     void closed(int number) {
-        ChannelProgress channelProgress = states.get(number);
-        if (channelProgress != null && channelProgress.closing) {
+        ChannelState state = states.get(number);
+        if (state != null && state.closing) {
             states.remove(number);
         }
     }
 
-    private void acceptWhileOpen(Frame frame, ChannelProgress channelProgress) {
-        if (channelProgress.content != null) {
-            boolean complete = channelProgress.content.accept(frame, limits, submitter);
-            setHeldBytes(channelProgress, complete ? 0 : channelProgress.content.heldBytes());
-            expectedBytes = channelProgress.content.expectedBytes();
-            channelProgress.content = complete ? null : channelProgress.content;
+    private void acceptWhileOpen(Frame frame, ChannelState state) {
+        if (state.content != null) {
+            boolean complete = state.content.accept(frame, limits, submitter);
+            setHeldBytes(state, complete ? 0 : state.content.heldBytes());
+            expectedBytes = state.content.expectedBytes();
+            state.content = complete ? null : state.content;
             return;
         }
         if (frame.type() != Frame.METHOD) {
@@ -104,7 +102,7 @@ final class ChannelDecoder {
         }
         MethodReader fields = new MethodReader(frame.payload(), limits.maxHeaderNesting());
         switch (fields.method()) {
-            case BASIC_PUBLISH -> channelProgress.content = new ContentAssembler(frame.channel(), fields);
+            case BASIC_PUBLISH -> state.content = new ContentAssembler(frame.channel(), fields);
             case CHANNEL_OPEN -> submit(frame, new Request.OpenChannel());
             case CHANNEL_CLOSE -> close(frame);
             default ->
@@ -115,7 +113,7 @@ final class ChannelDecoder {
     }
 
     /** When both sides close at once, each side's close and close-ok may arrive after the channel has gone. */
-    private void acceptWhileClosed(Frame frame, @Nullable ChannelProgress channelProgress) {
+    private void acceptWhileClosed(Frame frame, @Nullable ChannelState state) {
         int methodId = frame.methodId();
         if (methodId == AmqpMethod.CHANNEL_OPEN.id()) {
             open(frame);
@@ -123,7 +121,7 @@ final class ChannelDecoder {
             close(frame);
         } else if (methodId == AmqpMethod.CHANNEL_CLOSE_OK.id()) {
             closed(frame.channel());
-        } else if (channelProgress == null) {
+        } else if (state == null) {
             throw ReplyCode.CHANNEL_ERROR.because("expected 'channel.open'");
         }
     }
@@ -134,7 +132,7 @@ final class ChannelDecoder {
                     "number of channels opened (%d) has reached the negotiated channel_max (%d)"
                             .formatted(states.size(), channelMax));
         }
-        states.put(frame.channel(), new ChannelProgress());
+        states.put(frame.channel(), new ChannelState());
         submit(frame, new Request.OpenChannel());
     }
 
@@ -147,16 +145,16 @@ final class ChannelDecoder {
         submitter.add(new Command(frame.channel(), frame.methodId(), true, request), 0);
     }
 
-    private void setHeldBytes(ChannelProgress channelProgress, int bytes) {
-        heldBytes += bytes - channelProgress.heldBytes;
-        channelProgress.heldBytes = bytes;
+    private void setHeldBytes(ChannelState state, int bytes) {
+        heldBytes += bytes - state.heldBytes;
+        state.heldBytes = bytes;
         if (heldBytes > MAX_HELD_BYTES) {
             throw ReplyCode.RESOURCE_ERROR.because(
                     "unfinished messages on this connection's channels hold more than " + MAX_HELD_BYTES + " bytes");
         }
     }
 
-    private static final class ChannelProgress {
+    private static final class ChannelState {
         boolean closing;
 
         @Nullable

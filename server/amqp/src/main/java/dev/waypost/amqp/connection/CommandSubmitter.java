@@ -30,11 +30,7 @@ final class CommandSubmitter {
     private int batchBytes;
     private boolean disconnected;
 
-    /**
-     * Starts with an empty batch.
-     *
-     * @param whenCaughtUp runs on the engine's thread when there is room again after {@link #hasRoom} returned false
-     */
+    /** {@code whenCaughtUp} runs on the engine's thread once there is room again after {@link #hasRoom} was false. */
     CommandSubmitter(ClientPeer peer, Consumer<Submission> engine, MemoryAccount account, Runnable whenCaughtUp) {
         this.peer = peer;
         this.engine = engine;

@@ -25,11 +25,7 @@ final class ConnectionTimer {
         timer = loop.schedule(otherwise, within.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /**
-     * Starts the heartbeats.
-     *
-     * @param listening false while the broker is not reading, when silence is not the client's fault
-     */
+    /** {@code listening} is false while the broker is not reading, when silence is not the client's fault. */
     void startHeartbeats(int seconds, Runnable beat, BooleanSupplier listening, Runnable whenSilent) {
         cancel();
         if (seconds > 0) {

@@ -104,9 +104,7 @@ final class ContentAssembler {
         return MessageProperties.parse(WireStrings.take(in, in.remaining()), limits.maxHeaderNesting());
     }
 
-    /**
-     * Buffers a body frame, and submits each full part of a split body. Returns the inline body once it is complete.
-     */
+    /** Buffers a body frame, and submits each full part of a split body. Returns a complete inline body. */
     private ByteBuffer collect(ByteBuffer payload, CommandSubmitter submitter) {
         while (payload.hasRemaining()) {
             int fitting = Math.min(

@@ -9,6 +9,7 @@ import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
@@ -20,6 +21,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /**
  * Writes the engine's outputs (confirms, deliveries and replies) to one connection's socket, in order and with one
@@ -42,7 +44,7 @@ final class OutputWriter implements ClientPeer {
     private static final int MAX_HELD_BYTES = 64 << 20;
 
     private final Channel socket;
-    private final AmqpBackend backend;
+    private final SplitBodyReader bodies;
     private final MemoryAccount account;
     private final Listener listener;
     private final FlowWindow window;
@@ -62,9 +64,9 @@ final class OutputWriter implements ClientPeer {
     private boolean stopped;
     private boolean wroteSinceHeartbeat;
 
-    OutputWriter(Channel socket, AmqpBackend backend, MemoryAccount account, Listener listener) {
+    OutputWriter(Channel socket, SplitBodyReader bodies, MemoryAccount account, Listener listener) {
         this.socket = socket;
-        this.backend = backend;
+        this.bodies = bodies;
         this.account = account;
         this.listener = listener;
         this.lastWrite = socket.newSucceededFuture();
@@ -255,19 +257,15 @@ final class OutputWriter implements ClientPeer {
             return;
         }
         int end = Math.min(message.partCount(), firstPart + PARTS_PER_READ);
-        backend.bodies()
-                .read(
-                        message,
-                        firstPart,
-                        end,
-                        parts -> socket.eventLoop().execute(() -> {
-                            if (parts.size() < end - firstPart) {
-                                listener.closeSocket();
-                            } else if (!stopped) {
-                                parts.forEach(part -> frames.body(channel, ByteBuffer.wrap(part)));
-                                flush().addListener(done -> stream(channel, message, end));
-                            }
-                        }));
+        Consumer<List<byte[]>> write = parts -> {
+            if (parts.size() < end - firstPart) {
+                listener.closeSocket();
+            } else if (!stopped) {
+                parts.forEach(part -> frames.body(channel, ByteBuffer.wrap(part)));
+                flush().addListener(done -> stream(channel, message, end));
+            }
+        };
+        bodies.read(message, firstPart, end, parts -> socket.eventLoop().execute(() -> write.accept(parts)));
     }
 
     private void release(long windowBytes, long bytes) {

@@ -11,9 +11,7 @@ import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import java.util.function.Function;
 
-/**
- * Decodes the methods of an open channel into the engine's commands, except for a publish, which has content frames.
- */
+/** Decodes the methods of an open channel into commands, except for a publish, which has content frames. */
 public final class CommandDecoder {
     private final int channel;
     private final MethodReader in;
@@ -31,34 +29,27 @@ public final class CommandDecoder {
 
     private Command read() {
         return switch (in.method()) {
-            case BASIC_ACK ->
-                unanswered(new Request.Settle(in.longNumber(), in.bits().at(0), Request.AckType.ACK));
+            case BASIC_ACK -> unanswered(new Request.Settle(in.longNumber(), in.bit(), Request.AckType.ACK));
             case BASIC_REJECT ->
-                unanswered(new Request.Settle(
-                        in.longNumber(), false, ackType(in.bits().at(0), Request.AckType.REJECT_REQUEUE)));
+                unanswered(
+                        new Request.Settle(in.longNumber(), false, ackType(in.bit(), Request.AckType.REJECT_REQUEUE)));
             case BASIC_NACK -> nack();
             case BASIC_QOS -> qos();
             case BASIC_CONSUME -> consume();
-            case BASIC_CANCEL ->
-                command(new Request.Cancel(in.text()), in.bits().at(0));
-            case BASIC_GET ->
-                answered(new Request.Get(in.skipTicket().text(), in.bits().at(0)));
+            case BASIC_CANCEL -> command(new Request.Cancel(in.text()), in.bit());
+            case BASIC_GET -> answered(new Request.Get(in.skipTicket().text(), in.bit()));
             case BASIC_RECOVER -> answered(recover());
             case BASIC_RECOVER_ASYNC -> unanswered(recover());
             case QUEUE_DECLARE -> declareQueue();
             case QUEUE_DELETE -> deleteQueue();
-            case QUEUE_PURGE ->
-                command(
-                        new Request.PurgeQueue(in.skipTicket().text()),
-                        in.bits().at(0));
+            case QUEUE_PURGE -> command(new Request.PurgeQueue(in.skipTicket().text()), in.bit());
             case QUEUE_BIND -> binding(BindingDestination::queue, Request.Bind::new);
             case QUEUE_UNBIND -> binding(BindingDestination::queue, Request.Unbind::new);
             case EXCHANGE_DECLARE -> declareExchange();
             case EXCHANGE_DELETE -> deleteExchange();
             case EXCHANGE_BIND -> binding(BindingDestination::exchange, Request.Bind::new);
             case EXCHANGE_UNBIND -> binding(BindingDestination::exchange, Request.Unbind::new);
-            case CONFIRM_SELECT ->
-                command(new Request.SelectConfirms(), in.bits().at(0));
+            case CONFIRM_SELECT -> command(new Request.SelectConfirms(), in.bit());
             case TX_SELECT -> answered(new Request.SelectTransactions());
             case TX_COMMIT -> answered(new Request.Commit());
             case TX_ROLLBACK -> answered(new Request.Rollback());
@@ -79,7 +70,7 @@ public final class CommandDecoder {
         if (size != 0) {
             throw ReplyCode.NOT_IMPLEMENTED.because("prefetch_size!=0 (" + size + ")");
         }
-        return answered(new Request.SetPrefetch(in.unsignedShort(), in.bits().at(0)));
+        return answered(new Request.SetPrefetch(in.unsignedShort(), in.bit()));
     }
 
     private Command consume() {
@@ -91,7 +82,7 @@ public final class CommandDecoder {
     }
 
     private Request recover() {
-        if (!in.bits().at(0)) {
+        if (!in.bit()) {
             throw ReplyCode.NOT_IMPLEMENTED.because("requeue=false");
         }
         return new Request.Recover();
@@ -132,12 +123,12 @@ public final class CommandDecoder {
         BindingDestination destination = kind.apply(in.skipTicket().name());
         String source = in.name();
         String key = in.text();
-        boolean noWait = in.method() != AmqpMethod.QUEUE_UNBIND && in.bits().at(0);
+        boolean noWait = in.method() != AmqpMethod.QUEUE_UNBIND && in.bit();
         return command(request.apply(new Binding(source, destination, key, in.table())), noWait);
     }
 
     private Command flow() {
-        if (!in.bits().at(0)) {
+        if (!in.bit()) {
             throw ReplyCode.NOT_IMPLEMENTED.because("active=false");
         }
         return answered(new Request.Ping());

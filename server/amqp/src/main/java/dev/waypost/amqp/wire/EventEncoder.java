@@ -4,9 +4,7 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import java.nio.ByteBuffer;
 
-/**
- * Encodes the engine's events as AMQP methods. Refusals and login steps change a connection's state, and are not here.
- */
+/** Encodes the engine's events as AMQP methods, except refusals and login steps, which change a connection. */
 public final class EventEncoder {
     private static final int NO_ROUTE = 312;
 
@@ -18,26 +16,24 @@ public final class EventEncoder {
         if (event instanceof Event.WithMessage carrier) {
             writeDeliveryMethod(channel, carrier, out);
             out.content(channel, carrier.message());
-        } else if (event instanceof Event.Confirmed confirmed) {
+            return;
+        }
+        if (event instanceof Event.Confirmed confirmed) {
             out.method(channel, AmqpMethod.BASIC_ACK)
                     .longNumber(confirmed.sequence())
-                    .bit(confirmed.multiple())
-                    .end();
+                    .bit(confirmed.multiple());
         } else if (event instanceof Event.Nacked nacked) {
             out.method(channel, AmqpMethod.BASIC_NACK)
                     .longNumber(nacked.sequence())
-                    .bit(false)
-                    .end();
+                    .bit(false);
         } else if (event instanceof Event.ConsumerCancelled cancelled) {
-            out.method(channel, AmqpMethod.BASIC_CANCEL)
-                    .text(cancelled.tag())
-                    .bit(true)
-                    .end();
+            out.method(channel, AmqpMethod.BASIC_CANCEL).text(cancelled.tag()).bit(true);
         } else if (event instanceof Event.NothingToGet) {
-            out.method(channel, AmqpMethod.BASIC_GET_EMPTY).text("").end();
+            out.method(channel, AmqpMethod.BASIC_GET_EMPTY).text("");
         } else {
             writeOk(channel, AmqpMethod.of(output.correlation()).ok(), event, out);
         }
+        out.end();
     }
 
     private static void writeDeliveryMethod(int channel, Event.WithMessage event, FrameWriter out) {
@@ -80,6 +76,5 @@ public final class EventEncoder {
                 default -> {}
             }
         }
-        out.end();
     }
 }

@@ -46,6 +46,11 @@ public final class MethodReader {
         return new Bits(in.get());
     }
 
+    /** A flag that has its byte to itself. */
+    boolean bit() {
+        return bits().at(0);
+    }
+
     public String text() {
         try {
             return UTF_8.newDecoder().decode(WireStrings.shortBytes(in)).toString();

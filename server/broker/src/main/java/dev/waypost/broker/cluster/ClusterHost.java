@@ -5,22 +5,20 @@ import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.SegmentWriter;
+import java.util.function.Function;
 
-/** What a cluster's node provides to the broker that it runs. */
-public interface ClusterHost {
-    /** The data folder. The node keeps it locked while one broker replaces another. */
-    FolderDisk folder();
-
-    /** The replicated log, which takes the place of the local one. */
-    DurableLog logOver(SegmentWriter files);
-
-    /** The journal address up to which the files are known to be complete, although a node seldom fsyncs them. */
-    long writtenAddress();
-
-    Membership membership();
-
-    ProxiedClientLookup proxiedClients();
-
-    /** The node's own sockets count against these budgets too. */
-    ClientBudgets budgets();
-}
+/**
+ * What a cluster's node provides to the broker that it starts.
+ *
+ * @param folder the data folder, which the node keeps locked while one broker replaces another
+ * @param log opens the replicated log, which takes the place of the local one
+ * @param writtenAddress the journal's files are known to be complete up to it, although a node seldom fsyncs them
+ * @param budgets the node's own sockets count against these too
+ */
+public record ClusterHost(
+        FolderDisk folder,
+        Function<SegmentWriter, DurableLog> log,
+        long writtenAddress,
+        Membership membership,
+        ProxiedClientLookup proxiedClients,
+        ClientBudgets budgets) {}

@@ -37,11 +37,7 @@ public final class PemFile {
         this.label = label;
     }
 
-    /**
-     * Reads and parses a file.
-     *
-     * @param setting the name of the setting that gave the file, for error messages
-     */
+    /** {@code setting} is the name of the setting that gave the file, for error messages. */
     public static PemFile read(String setting, Path file) {
         PemFile pem = new PemFile(setting + " " + file);
         try (PEMParser parser = new PEMParser(new StringReader(textOf(file)))) {

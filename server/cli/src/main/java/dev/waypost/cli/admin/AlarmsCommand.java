@@ -1,30 +1,23 @@
 package dev.waypost.cli.admin;
 
+import static dev.waypost.cli.terminal.JsonTrees.field;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost alarms} and its subcommand. */
 @Command(description = "Lists the alarms that are raised, or dismisses one.")
 public final class AlarmsCommand extends RemoteCommand {
-    public AlarmsCommand(Terminal terminal) {
-        super(terminal);
-    }
-
     public static TextTable table(JsonNode alarms) {
         TextTable table = new TextTable("ALARM", "SINCE", "KIND", "WHAT");
-        alarms.forEach(alarm -> table.row(
-                alarm.path("id").asText(),
-                alarm.path("since").asText(),
-                alarm.path("kind").asText(),
-                alarm.path("text").asText()));
+        alarms.forEach(alarm ->
+                table.row(field(alarm, "id"), field(alarm, "since"), field(alarm, "kind"), field(alarm, "text")));
         return table;
     }
 

@@ -8,7 +8,6 @@ import dev.waypost.cli.api.RemoteCommand;
 import dev.waypost.cli.terminal.AtomicOutputFile;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
 import dev.waypost.cli.terminal.TextTable;
 import java.nio.file.Path;
@@ -19,7 +18,6 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
-/** {@code waypost definitions} and its subcommands. */
 @Command(description = "Exports and imports users, policies, queues, exchanges, bindings and webhooks.")
 public final class DefinitionsCommand extends RemoteCommand {
     @Option(
@@ -30,10 +28,6 @@ public final class DefinitionsCommand extends RemoteCommand {
             description =
                     "Only this virtual host, without users. Default: the whole broker, or the one that a file is of")
     private @Nullable String vhost;
-
-    public DefinitionsCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

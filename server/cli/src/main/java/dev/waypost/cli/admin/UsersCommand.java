@@ -10,7 +10,6 @@ import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.VirtualHostCommand;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
 import java.util.HashMap;
 import java.util.List;
@@ -23,14 +22,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost users} and its subcommands. */
 @Command(description = "Lists and changes users and their permissions.")
 public final class UsersCommand extends VirtualHostCommand {
     private static final String TAGS = "administrator, monitoring, policymaker, management, history or impersonator";
-
-    public UsersCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {
@@ -77,23 +71,14 @@ public final class UsersCommand extends VirtualHostCommand {
         if (api().find(user(name)).isPresent()) {
             throw CommandFailure.of("user '" + name + "' exists; set-password and set-tags change a user");
         }
-        JsonNode tagList = tagList(tags);
-        api().create(
-                        user(name),
-                        JsonTrees.object()
-                                .put("password", password.read(name, terminal))
-                                .set("tags", tagList));
+        api().create(user(name), withPassword(tagList(tags), password.read(name, terminal)));
         done(name, "Added user '%s'; 'waypost users grant' gives permissions.");
     }
 
     @Command(name = "set-password", description = "Changes a user's password.")
     void setPassword(@Parameters(paramLabel = "USER") String name, @Mixin NewPassword password) {
         JsonNode tags = api().get(user(name)).path("tags");
-        api().update(
-                        user(name),
-                        JsonTrees.object()
-                                .put("password", password.read(name, terminal))
-                                .set("tags", tags));
+        api().update(user(name), withPassword(tags, password.read(name, terminal)));
         done(name, "Changed the password of user '%s'.");
     }
 
@@ -146,6 +131,10 @@ public final class UsersCommand extends VirtualHostCommand {
                 .filter(tag -> !List.of(TAGS.split(", | or ", -1)).contains(tag))
                 .forEach(tag -> terminal.printNote("Tag '" + tag + "' is none of " + TAGS + "."));
         return JsonTrees.of(given);
+    }
+
+    private static JsonNode withPassword(JsonNode tags, String password) {
+        return JsonTrees.object().put("password", password).set("tags", tags);
     }
 
     private static ApiRoute user(String name) {

@@ -10,9 +10,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The TLS settings of the command as a client: the authorities that it trusts, and the certificate that it presents.
- */
+/** The TLS settings of the command as a client: the authorities that it trusts, and its own certificate. */
 final class ClientTls {
     private ClientTls() {}
 

@@ -1,7 +1,6 @@
 package dev.waypost.cli.api;
 
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.cli.terminal.Terminal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,10 +18,6 @@ public abstract class RemoteCommand extends Subcommand {
     private final LoginOptions login = new LoginOptions();
 
     private @Nullable ApiClient api;
-
-    protected RemoteCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     protected ApiClient api() {
         if (api == null) {

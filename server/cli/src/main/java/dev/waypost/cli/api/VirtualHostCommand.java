@@ -1,6 +1,5 @@
 package dev.waypost.cli.api;
 
-import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
@@ -13,8 +12,4 @@ public abstract class VirtualHostCommand extends RemoteCommand {
             order = 80,
             description = "The virtual host. Default: /")
     protected String vhost = "/";
-
-    protected VirtualHostCommand(Terminal terminal) {
-        super(terminal);
-    }
 }

@@ -4,7 +4,6 @@ import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.ProgressLine;
-import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -20,10 +19,6 @@ final class AddNodeCommand extends MembershipCommand {
 
     @Parameters(index = "1", paramLabel = "HOST:PORT", description = "Where the other nodes reach it.")
     private String address = "";
-
-    AddNodeCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

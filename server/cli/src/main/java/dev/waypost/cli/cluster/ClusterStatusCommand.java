@@ -2,16 +2,11 @@ package dev.waypost.cli.cluster;
 
 import dev.waypost.cli.admin.AlarmsCommand;
 import dev.waypost.cli.api.ApiRoute;
-import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 
 /** {@code waypost cluster status}. */
 @Command(description = "Lists the nodes with their roles, and how many entries of the log each lacks; then any alarms.")
 final class ClusterStatusCommand extends MembershipCommand {
-    ClusterStatusCommand(Terminal terminal) {
-        super(terminal);
-    }
-
     @Override
     public void run() {
         ClusterStatus status = status();

@@ -84,9 +84,7 @@ final class LocalCluster implements AutoCloseable {
         }
     }
 
-    /**
-     * The java command, with this JVM's heap and compiler options but no agent, whose port only one process can have.
-     */
+    /** The java command, with this JVM's heap and compiler options. No agent: only one process can have its port. */
     private static List<String> sameJava() {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());

@@ -52,12 +52,8 @@ final class LocalClusterNode {
         boolean hasEnded = !process.isAlive();
         List<String> lines = lines();
         if (hasEnded) {
-            throw CommandFailure.of("node '%s' did not start: %s"
-                    .formatted(
-                            name,
-                            lines.isEmpty()
-                                    ? "it was killed"
-                                    : lines.get(lines.size() - 1).replaceFirst("^waypost: ", "")));
+            String reason = lines.isEmpty() ? "it was killed" : lines.get(lines.size() - 1);
+            throw CommandFailure.of("node '" + name + "' did not start: " + reason.replaceFirst("^waypost: ", ""));
         }
         return lines.stream().anyMatch(line -> line.contains("Waypost ready"));
     }

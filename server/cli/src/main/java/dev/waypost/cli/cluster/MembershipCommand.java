@@ -5,7 +5,6 @@ import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.RemoteCommand;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
@@ -17,10 +16,6 @@ abstract class MembershipCommand extends RemoteCommand {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
-    MembershipCommand(Terminal terminal) {
-        super(terminal);
-    }
-
     static ApiRoute node(String name) {
         return ApiRoute.of("cluster/nodes/{}", name);
     }
@@ -29,9 +24,7 @@ abstract class MembershipCommand extends RemoteCommand {
         return new ClusterStatus(api().get(ApiRoute.of("cluster")));
     }
 
-    /**
-     * Sends a change. A refusal is thrown, but a lost response is not: only the status tells if the change was made.
-     */
+    /** Sends a change. A refusal is thrown, but not a lost response: only the status tells if the change was made. */
     void request(Runnable change) {
         try {
             change.run();

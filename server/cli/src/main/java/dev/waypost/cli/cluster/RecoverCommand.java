@@ -4,7 +4,6 @@ import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cluster.folder.ClusterRecovery;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -22,10 +21,6 @@ final class RecoverCommand extends Subcommand {
     @Mixin
     private final DryRun dryRun = new DryRun();
 
-    RecoverCommand(Terminal terminal) {
-        super(terminal);
-    }
-
     @Override
     public void run() {
         try {
@@ -35,22 +30,18 @@ final class RecoverCommand extends Subcommand {
         }
     }
 
-    private void report(ClusterRecovery.LastEntry lastEntry) {
+    private void report(ClusterRecovery.LastEntry last) {
         String advice = dryRun.isOn()
                 ? "Of several survivors, recover the one with the highest term, then the highest entry."
                 : "Start it alone, or with peers whose folders are empty.";
+        String verb = dryRun.verb("recover", "Recovered");
         printResult(
                 JsonTrees.object()
                         .put("dry_run", dryRun.isOn())
-                        .put("node", lastEntry.node())
-                        .put("term", lastEntry.term())
-                        .put("entry", lastEntry.index()),
+                        .put("node", last.node())
+                        .put("term", last.term())
+                        .put("entry", last.index()),
                 "%s node '%s' up to term %d, entry %d. %s"
-                        .formatted(
-                                dryRun.verb("recover", "Recovered"),
-                                lastEntry.node(),
-                                lastEntry.term(),
-                                lastEntry.index(),
-                                advice));
+                        .formatted(verb, last.node(), last.term(), last.index(), advice));
     }
 }

@@ -1,6 +1,5 @@
 package dev.waypost.cli.cluster;
 
-import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -9,10 +8,6 @@ import picocli.CommandLine.Parameters;
 final class RemoveNodeCommand extends MembershipCommand {
     @Parameters(paramLabel = "NODE")
     private String name = "";
-
-    RemoveNodeCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

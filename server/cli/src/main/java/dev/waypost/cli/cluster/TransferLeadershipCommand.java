@@ -1,6 +1,5 @@
 package dev.waypost.cli.cluster;
 
-import dev.waypost.cli.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -10,10 +9,6 @@ import picocli.CommandLine.Parameters;
 final class TransferLeadershipCommand extends MembershipCommand {
     @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: the follower that lags least.")
     private @Nullable String successor;
-
-    TransferLeadershipCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

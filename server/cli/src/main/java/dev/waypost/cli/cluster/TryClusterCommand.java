@@ -6,7 +6,6 @@ import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,8 +45,7 @@ final class TryClusterCommand extends Subcommand {
     private final Class<?> main;
     private final Map<LocalClusterNode, Instant> endedAt = new HashMap<>();
 
-    TryClusterCommand(Terminal terminal, Class<?> main) {
-        super(terminal);
+    TryClusterCommand(Class<?> main) {
         this.main = main;
     }
 

@@ -6,7 +6,6 @@ import dev.waypost.cli.terminal.AtomicOutputFile;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.store.backup.BackupFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,7 +13,6 @@ import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost backup}. */
 @Command(description = "Copies a running broker's data into one file, with everything that it has confirmed.")
 public final class BackupCommand extends RemoteCommand {
     private static final int BUFFER_BYTES = 256 << 10;
@@ -23,10 +21,6 @@ public final class BackupCommand extends RemoteCommand {
             paramLabel = "FILE",
             description = "Such as backup.zip. It appears, or is replaced, only once it is whole.")
     private Path file = Path.of("");
-
-    public BackupCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

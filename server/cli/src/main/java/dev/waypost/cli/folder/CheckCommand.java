@@ -2,7 +2,6 @@ package dev.waypost.cli.folder;
 
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FolderDisk;
 import java.nio.file.Path;
@@ -11,7 +10,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost check}. */
 @Command(description = "Verifies a stopped broker's data folder without changing it, and can salvage it.")
 public final class CheckCommand extends Subcommand {
     @Parameters(paramLabel = "DIR", description = "The data folder.")
@@ -23,10 +21,6 @@ public final class CheckCommand extends Subcommand {
             order = 1,
             description = "Write what is intact into this new folder.")
     private @Nullable Path salvageTo;
-
-    public CheckCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {
@@ -62,9 +56,6 @@ public final class CheckCommand extends Subcommand {
     }
 
     private void report(CheckResult found, String summary) {
-        printResult(found.toJson(), () -> {
-            found.printDetails(terminal);
-            terminal.printLine(summary);
-        });
+        printResult(found.toJson(), () -> found.print(terminal, summary));
     }
 }

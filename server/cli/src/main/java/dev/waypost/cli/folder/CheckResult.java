@@ -1,5 +1,7 @@
 package dev.waypost.cli.folder;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.terminal.CommandFailure;
@@ -82,20 +84,20 @@ record CheckResult(List<FileFault> faults, List<String> notes, SalvageReport rep
         return json.set("notes", JsonTrees.of(remarks()));
     }
 
-    /** Prints the tables of faults, losses and notes, each with an empty line after it. */
-    void printDetails(Terminal terminal) {
+    /** Prints the tables of faults, losses and notes, and then the summary. */
+    void print(Terminal terminal, String summary) {
         TextTable faultTable = new TextTable("FILE", "OFFSET", "FAULT");
         faults.forEach(fault -> faultTable.row(fault.file(), fault.offset(), fault.finding()));
         TextTable lossTable = new TextTable("LOST", "VHOST", "QUEUE", "FROM", "TO", "AFTER ID", "BEFORE ID", "CAUSE");
         report.losses()
                 .forEach(loss -> lossTable.row(
                         loss.count(),
-                        orNothing(loss.host()),
+                        requireNonNullElse(loss.host(), ""),
                         loss.queue() == null ? "(delayed or prepared)" : loss.queue(),
-                        orNothing(time(loss.fromMillis())),
-                        loss.count() == 1 ? "" : orNothing(time(loss.toMillis())),
-                        orNothing(loss.afterId()),
-                        orNothing(loss.beforeId()),
+                        requireNonNullElse(time(loss.fromMillis()), ""),
+                        loss.count() == 1 ? "" : requireNonNullElse(time(loss.toMillis()), ""),
+                        requireNonNullElse(loss.afterId(), ""),
+                        requireNonNullElse(loss.beforeId(), ""),
                         describe(loss.cause())));
         TextTable remarkTable = new TextTable();
         remarks().forEach(remarkTable::row);
@@ -105,6 +107,7 @@ record CheckResult(List<FileFault> faults, List<String> notes, SalvageReport rep
                     terminal.print(table);
                     terminal.printLine("");
                 });
+        terminal.printLine(summary);
     }
 
     private List<String> remarks() {
@@ -121,10 +124,6 @@ record CheckResult(List<FileFault> faults, List<String> notes, SalvageReport rep
 
     private static @Nullable String time(long millis) {
         return millis == 0 ? null : Instant.ofEpochMilli(millis).toString();
-    }
-
-    private static String orNothing(@Nullable String text) {
-        return text == null ? "" : text;
     }
 
     private record Scratch(Path path, FolderDisk disk) implements AutoCloseable {

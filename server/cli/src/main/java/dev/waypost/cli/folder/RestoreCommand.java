@@ -5,7 +5,6 @@ import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.store.backup.BackupFile;
 import dev.waypost.store.disk.FolderDisk;
 import java.io.IOException;
@@ -14,7 +13,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost restore}. */
 @Command(description = "Makes a new data folder from a backup, and checks it.")
 public final class RestoreCommand extends Subcommand {
     @Parameters(index = "0", paramLabel = "FILE", description = "What 'waypost backup' wrote.")
@@ -25,10 +23,6 @@ public final class RestoreCommand extends Subcommand {
 
     @Mixin
     private final DryRun dryRun = new DryRun();
-
-    public RestoreCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {
@@ -59,10 +53,9 @@ public final class RestoreCommand extends Subcommand {
                 backup.unpack(written, progress);
             }
             CheckResult found = CheckResult.of(written, null, terminal);
-            printResult(found.toJson(), () -> {
-                found.printDetails(terminal);
-                terminal.printLine("Restored " + found.contents() + " to " + folder + ".");
-            });
+            printResult(
+                    found.toJson(),
+                    () -> found.print(terminal, "Restored " + found.contents() + " to " + folder + "."));
             if (!found.isSound()) {
                 throw new CommandFailure(
                         CommandFailure.Status.DAMAGED,

@@ -2,19 +2,13 @@ package dev.waypost.cli.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.cli.api.RemoteCommand;
-import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost confirm}. */
 @Command(description = "Acts on exactly the messages that a dry run counted. Repeating it does nothing twice.")
 public final class ConfirmCommand extends RemoteCommand {
     @Parameters(paramLabel = "JOB", description = "The id that --dry-run gave.")
     private String id = "";
-
-    public ConfirmCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -43,10 +42,6 @@ public abstract class DeadLetterJobCommand extends JobCommand {
     @Option(names = "--all", order = 4, description = "Every dead letter. Discard needs it, or else a choice.")
     private boolean all;
 
-    DeadLetterJobCommand(Terminal terminal, String action) {
-        super(terminal, action);
-    }
-
     @Override
     public void run() {
         ObjectNode request =
@@ -63,22 +58,12 @@ public abstract class DeadLetterJobCommand extends JobCommand {
         } else if (request.isEmpty() && this instanceof Discard && !dryRun.isOn()) {
             throw CommandFailure.usage("choose the dead letters by REF, --died-in, --reason or --error, or give --all");
         }
-        runJob(ApiRoute.of("queues/{}/{}/" + action, vhost, queue), request);
+        runJob(ApiRoute.of("queues/{}/{}/" + action(), vhost, queue), request);
     }
 
-    /** {@code waypost redrive}. */
     @Command(description = "Sends dead letters back to the queues that they died in.")
-    public static final class Redrive extends DeadLetterJobCommand {
-        public Redrive(Terminal terminal) {
-            super(terminal, "redrive");
-        }
-    }
+    public static final class Redrive extends DeadLetterJobCommand {}
 
-    /** {@code waypost discard}. */
     @Command(description = "Drops dead letters.")
-    public static final class Discard extends DeadLetterJobCommand {
-        public Discard(Terminal terminal) {
-            super(terminal, "discard");
-        }
-    }
+    public static final class Discard extends DeadLetterJobCommand {}
 }

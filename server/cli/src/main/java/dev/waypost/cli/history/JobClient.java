@@ -15,16 +15,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Starts bulk jobs in the broker and polls them until they end. Ctrl-C stops the job. */
-final class JobClient {
+record JobClient(ApiClient api, Terminal terminal) {
     private static final long POLL_MILLIS = 250;
-
-    private final ApiClient api;
-    private final Terminal terminal;
-
-    JobClient(ApiClient api, Terminal terminal) {
-        this.api = api;
-        this.terminal = terminal;
-    }
 
     JsonNode dryRun(ApiRoute route, ObjectNode request) {
         return follow(api.post(route, request.put("dry_run", true)));

@@ -7,22 +7,22 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.api.VirtualHostCommand;
 import dev.waypost.cli.terminal.DryRun;
-import dev.waypost.cli.terminal.Terminal;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
 
-/**
- * A command that runs a bulk job. It always begins with a dry run, so that the job has an id before it changes
- * anything.
- */
+/** A command that runs a bulk job. It begins with a dry run, so that the job has an id before it changes anything. */
 abstract class JobCommand extends VirtualHostCommand {
     @Mixin
     final DryRun dryRun = new DryRun();
 
-    final String action;
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli sets it.
+    private CommandSpec spec;
 
-    JobCommand(Terminal terminal, String action) {
-        super(terminal);
-        this.action = action;
+    /** The API names each action as its command is named. */
+    final String action() {
+        return spec.name();
     }
 
     final void runJob(ApiRoute route, ObjectNode request) {
@@ -35,7 +35,7 @@ abstract class JobCommand extends VirtualHostCommand {
         printResult(job, JobReport.summary(job));
         JobClient.requireSuccess(job);
         if (dryRun.isOn() && JobReport.affected(job) > 0) {
-            terminal.printNote("To %s exactly these: waypost confirm %s".formatted(action, field(job, "id")));
+            terminal.printNote("To %s exactly these: waypost confirm %s".formatted(action(), field(job, "id")));
         }
     }
 }

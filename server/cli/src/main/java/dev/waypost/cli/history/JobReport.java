@@ -1,6 +1,7 @@
 package dev.waypost.cli.history;
 
 import static dev.waypost.cli.terminal.JsonTrees.field;
+import static dev.waypost.cli.terminal.JsonTrees.longField;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.cli.terminal.DisplayFormat;
@@ -32,8 +33,8 @@ final class JobReport {
         return "Found %s so far, and done %s"
                 .formatted(
                         DisplayFormat.count(
-                                job.path("count").asLong(), wordingOf(job).noun()),
-                        DisplayFormat.number(job.path("done").asLong()));
+                                longField(job, "count"), wordingOf(job).noun()),
+                        DisplayFormat.number(longField(job, "done")));
     }
 
     static String summary(JsonNode job) {
@@ -51,8 +52,8 @@ final class JobReport {
     /** How many messages the job has acted on or, for a dry run, would act on. */
     static long affected(JsonNode job) {
         return job.path("dry_run").asBoolean()
-                ? job.path("count").asLong() - job.path("skipped").asLong()
-                : job.path("done").asLong();
+                ? longField(job, "count") - longField(job, "skipped")
+                : longField(job, "done");
     }
 
     private static Wording wordingOf(JsonNode job) {

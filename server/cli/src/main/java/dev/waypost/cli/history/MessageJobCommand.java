@@ -4,12 +4,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.api.ApiRoute;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,21 +25,14 @@ public abstract class MessageJobCommand extends JobCommand {
     @Option(names = "--all", order = 20, description = "Choose every message.")
     private boolean all;
 
-    MessageJobCommand(Terminal terminal, String action) {
-        super(terminal, action);
-    }
-
     @Override
     public void run() {
-        runJob(ApiRoute.of("messages/{}/" + action, vhost), request());
+        runJob(ApiRoute.of("messages/{}/" + action(), vhost), request());
     }
 
     ObjectNode request() {
         Map<String, String> parameters = filter.parameters();
-        if (Stream.of(!refs.isEmpty(), !parameters.isEmpty(), all)
-                        .filter(given -> given)
-                        .count()
-                != 1) {
+        if (Collections.frequency(List.of(!refs.isEmpty(), !parameters.isEmpty(), all), true) != 1) {
             throw CommandFailure.usage(
                     "choose the messages in one way: by REF, by options such as --id and --from, or with --all");
         }
@@ -52,7 +44,6 @@ public abstract class MessageJobCommand extends JobCommand {
                 : JsonTrees.object().set("refs", JsonTrees.of(refs));
     }
 
-    /** {@code waypost resend}. */
     @Command(description = "Puts copies of messages from the history into a queue.")
     public static final class Resend extends MessageJobCommand {
         @Option(
@@ -63,29 +54,15 @@ public abstract class MessageJobCommand extends JobCommand {
                 description = "The queue that gets them. Required.")
         private String target = "";
 
-        public Resend(Terminal terminal) {
-            super(terminal, "resend");
-        }
-
         @Override
         ObjectNode request() {
             return super.request().put("queue", target);
         }
     }
 
-    /** {@code waypost cancel}. */
     @Command(description = "Drops delayed messages before they are due.")
-    public static final class Cancel extends MessageJobCommand {
-        public Cancel(Terminal terminal) {
-            super(terminal, "cancel");
-        }
-    }
+    public static final class Cancel extends MessageJobCommand {}
 
-    /** {@code waypost release}. */
     @Command(description = "Delivers delayed messages now.")
-    public static final class Release extends MessageJobCommand {
-        public Release(Terminal terminal) {
-            super(terminal, "release");
-        }
-    }
+    public static final class Release extends MessageJobCommand {}
 }

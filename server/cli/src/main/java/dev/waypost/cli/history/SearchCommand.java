@@ -6,7 +6,6 @@ import dev.waypost.cli.api.ApiClient;
 import dev.waypost.cli.api.VirtualHostCommand;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
 import java.util.Iterator;
 import java.util.List;
@@ -18,7 +17,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost search}. */
 @Command(description = "Finds messages, queued or past, newest first.")
 public final class SearchCommand extends VirtualHostCommand {
     private static final int MAX_LIMIT = 100_000;
@@ -40,10 +38,6 @@ public final class SearchCommand extends VirtualHostCommand {
             order = 21,
             description = "A broker group to search, in place of --url. Give one for each.")
     private @Nullable List<String> groups;
-
-    public SearchCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

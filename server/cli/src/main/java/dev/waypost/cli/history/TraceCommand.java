@@ -8,7 +8,6 @@ import dev.waypost.cli.api.VirtualHostCommand;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -22,7 +21,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost trace}. */
 @Command(description = "Shows a message and everything that happened to it.")
 public final class TraceCommand extends VirtualHostCommand {
     private static final int MAX_WITH_ONE_ID = 20;
@@ -35,10 +33,6 @@ public final class TraceCommand extends VirtualHostCommand {
 
     @Option(names = "--body", description = "Print only the body, whole and byte for byte; of the newest, if several.")
     private boolean bodyOnly;
-
-    public TraceCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

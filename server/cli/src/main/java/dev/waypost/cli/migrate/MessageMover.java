@@ -32,9 +32,7 @@ final class MessageMover {
         this.stopping = stopping;
     }
 
-    /**
-     * Moves about as many messages as the queue has now, so that a busy queue starves no other. False if it had none.
-     */
+    /** Moves about as many messages as the queue has now, so that a busy queue starves no other. False if empty. */
     boolean moveBacklog(String queue) {
         int waiting = source.queue(queue).getMessageCount();
         if (waiting == 0) {

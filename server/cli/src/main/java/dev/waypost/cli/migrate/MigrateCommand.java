@@ -8,7 +8,6 @@ import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.ProgressLine;
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextFile;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -25,7 +24,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost migrate}. */
 @Command(
         description = {
             "Moves queued messages to the queues of the same names on another broker, from RabbitMQ or back to it.",
@@ -102,10 +100,6 @@ public final class MigrateCommand extends Subcommand {
     @Mixin
     private DryRun dryRun = new DryRun();
 
-    public MigrateCommand(Terminal terminal) {
-        super(terminal);
-    }
-
     @Override
     public void run() {
         if (window < 1 || window > MAX_WINDOW) {
@@ -120,12 +114,8 @@ public final class MigrateCommand extends Subcommand {
                 var target = new MigrationEndpoint("target", targetAddress, terminal);
                 var exchanges = new EntryExchanges(target)) {
             queues.forEach(queue -> check(queue, source, target));
-            var notYetDue = new NotYetDueMessages(
-                    source,
-                    waitQueues,
-                    api,
-                    sourceAddress.vhost(),
-                    Instant.now().plus(follow));
+            Instant until = Instant.now().plus(follow);
+            var notYetDue = new NotYetDueMessages(source, waitQueues, api, sourceAddress.vhost(), until);
             notYetDue.awaited().ifPresent(awaited -> terminal.printNote("Still to wait for: " + awaited + "."));
             exchanges.checkDiffersFrom(source);
             queues.forEach(exchanges::prepare);
@@ -133,11 +123,10 @@ public final class MigrateCommand extends Subcommand {
                 report(queues, new MigrationDryRun(source, target, exchanges, terminal, stop::isRequested)::check);
             } else {
                 move(queues, notYetDue, new TargetPublisher(target, exchanges), stop);
-                exchanges
-                        .permanent()
-                        .forEach(exchange -> terminal.printNote(
-                                "Some messages now name the exchange '%s', which leads to their queue. Delete it once they are consumed."
-                                        .formatted(exchange)));
+                for (String exchange : exchanges.permanent()) {
+                    terminal.printNote("Some messages now name the exchange '" + exchange
+                            + "', which leads to their queue. Delete it once they are consumed.");
+                }
             }
         }
     }

@@ -24,9 +24,7 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The AMQP connection to the source or the target. Each error becomes one line that says at which of them it happened.
- */
+/** The AMQP connection to the source or the target. Each error becomes one line that names which of the two. */
 final class MigrationEndpoint implements AutoCloseable {
     static final int TIMEOUT_MILLIS = 60_000;
     private static final int CONNECT_MILLIS = 10_000;
@@ -149,9 +147,7 @@ final class MigrationEndpoint implements AutoCloseable {
         return refusalOf(spare -> spare.exchangeDeclarePassive(exchange)).isEmpty();
     }
 
-    /**
-     * Works after the main channel has been closed too. If the connection is lost, the next run removes the exchange.
-     */
+    /** Works even if the main channel has closed. If the connection is lost, the next run removes the exchange. */
     void removeExchange(String exchange) {
         if (connection.isOpen()) {
             refusalOf(spare -> spare.exchangeDelete(exchange));
@@ -166,9 +162,7 @@ final class MigrationEndpoint implements AutoCloseable {
                         .contains("of queue type rabbit_quorum_queue");
     }
 
-    /**
-     * Returns the broker's refusal, or the empty string. It uses a spare channel, since a refusal closes the channel.
-     */
+    /** The broker's refusal, or the empty string. It asks on a spare channel, since a refusal closes the channel. */
     private String refusalOf(Action question) {
         Channel spare = call("open a channel", open -> connection.createChannel());
         try {

@@ -33,9 +33,7 @@ final class WrappingFrameHandler extends SocketFrameHandler {
 
     private final BooleanSupplier unwraps;
 
-    /**
-     * The exchange and routing key for the next content header. Only one channel of the connection carries messages.
-     */
+    /** The exchange and routing key for the next content header. Only one of the channels carries messages. */
     private @Nullable ByteBuffer destination;
 
     /** The publish method, held back until the content header gives the original routing key. */
@@ -67,10 +65,8 @@ final class WrappingFrameHandler extends SocketFrameHandler {
         } else if (frame != null && frame.getType() == AMQP.FRAME_HEADER && destination != null) {
             MessageProperties wrapper = MigrationWrapper.around(destination, propertiesIn(frame));
             destination = null;
-            return new Frame(
-                    frame.getType(),
-                    frame.getChannel(),
-                    withProperties(frame, Message.of("", "", wrapper, new byte[0])));
+            byte[] payload = withProperties(frame, Message.of("", "", wrapper, new byte[0]));
+            return new Frame(frame.getType(), frame.getChannel(), payload);
         }
         return frame;
     }

@@ -10,7 +10,6 @@ import dev.waypost.cli.api.VirtualHostCommand;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
@@ -18,7 +17,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost consume}. */
 @Command(
         description = {
             "Takes messages from a queue, prints them, and then acks them.",
@@ -43,10 +41,6 @@ public final class ConsumeCommand extends VirtualHostCommand {
 
     @Option(names = "--raw", order = 3, description = "Print each body byte for byte, with nothing between them.")
     private boolean raw;
-
-    public ConsumeCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

@@ -10,7 +10,6 @@ import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.ProgressLine;
-import dev.waypost.cli.terminal.Terminal;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -26,7 +25,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost publish}. */
 @Command(description = "Publishes a persistent message, and waits until it is on disk.")
 public final class PublishCommand extends VirtualHostCommand {
     private static final int MAX_INPUT_BYTES = 512 << 20;
@@ -70,10 +68,6 @@ public final class PublishCommand extends VirtualHostCommand {
             order = 10,
             description = "Default: text/plain for BODY and --lines, else application/octet-stream")
     private @Nullable String contentType;
-
-    public PublishCommand(Terminal terminal) {
-        super(terminal);
-    }
 
     @Override
     public void run() {

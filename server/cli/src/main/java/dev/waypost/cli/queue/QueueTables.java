@@ -2,6 +2,7 @@ package dev.waypost.cli.queue;
 
 import static dev.waypost.cli.terminal.JsonTrees.duration;
 import static dev.waypost.cli.terminal.JsonTrees.field;
+import static dev.waypost.cli.terminal.JsonTrees.longField;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.cli.terminal.DisplayFormat;
@@ -23,8 +24,8 @@ final class QueueTables {
                 "NAME", "READY", "UNACKED", "DELAYED", "RETRYING", "BLOCKED", "DEAD", "CONSUMERS", "OLDEST");
         for (JsonNode queue : queues) {
             List<Object> row = new ArrayList<>(List.of(field(queue, "name")));
-            COUNTS.forEach(count -> row.add(queue.path("messages_" + count).asLong()));
-            row.add(queue.path("consumers").asLong());
+            COUNTS.forEach(count -> row.add(longField(queue, "messages_" + count)));
+            row.add(longField(queue, "consumers"));
             row.add(duration(queue, "oldest_message_age_ms"));
             table.row(row.toArray());
         }
@@ -41,16 +42,14 @@ final class QueueTables {
                         .collect(Collectors.joining(", ")));
         table.pair("arguments", field(queue, "arguments"));
         table.pair("policy", (field(queue, "policy") + " " + field(queue, "effective_policy_definition")).strip());
-        COUNTS.forEach(
-                count -> table.pair(count, queue.path("messages_" + count).asLong()));
+        COUNTS.forEach(count -> table.pair(count, longField(queue, "messages_" + count)));
         table.pair("oldest", duration(queue, "oldest_message_age_ms"));
         JsonNode dead = queue.path("dead_queue");
         if (dead.isObject()) {
             table.pair(
-                    "dead letters",
-                    DisplayFormat.number(dead.path("messages").asLong()) + " in " + field(dead, "name"));
+                    "dead letters", DisplayFormat.number(longField(dead, "messages")) + " in " + field(dead, "name"));
         }
-        return table.pair("consumers", queue.path("consumers").asLong());
+        return table.pair("consumers", longField(queue, "consumers"));
     }
 
     static TextTable consumers(JsonNode consumers) {
@@ -59,8 +58,8 @@ final class QueueTables {
                 field(consumer, "consumer_tag"),
                 field(consumer.path("channel_details"), "user"),
                 field(consumer.path("channel_details"), "connection_name"),
-                consumer.path("prefetch_count").asLong(),
-                consumer.path("messages_unacknowledged").asLong()));
+                longField(consumer, "prefetch_count"),
+                longField(consumer, "messages_unacknowledged")));
         return table;
     }
 
@@ -71,7 +70,7 @@ final class QueueTables {
                 field(holder.path("channel_details"), "user"),
                 field(holder.path("channel_details"), "connection_name"),
                 field(holder.path("channel_details"), "user_provided_name"),
-                holder.path("messages_unacknowledged").asLong()));
+                longField(holder, "messages_unacknowledged")));
         return table;
     }
 
@@ -90,14 +89,14 @@ final class QueueTables {
     static TextTable stuckKeys(JsonNode keys) {
         TextTable table = new TextTable("STUCK KEY", "WAITING", "SINCE", "HOLDER");
         keys.forEach(key ->
-                table.row(field(key, "key"), key.path("waiting").asLong(), field(key, "since"), field(key, "holder")));
+                table.row(field(key, "key"), longField(key, "waiting"), field(key, "since"), field(key, "holder")));
         return table;
     }
 
     static TextTable deadLetters(JsonNode groups) {
         TextTable table = new TextTable("COUNT", "DIED IN", "REASON", "LATEST", "EXAMPLE", "ERROR");
         groups.forEach(group -> table.row(
-                group.path("count").asLong(),
+                longField(group, "count"),
                 field(group, "died_in"),
                 field(group, "reason"),
                 field(group, "last_at"),

@@ -2,6 +2,7 @@ package dev.waypost.cli.queue;
 
 import static dev.waypost.cli.terminal.JsonTrees.duration;
 import static dev.waypost.cli.terminal.JsonTrees.field;
+import static dev.waypost.cli.terminal.JsonTrees.longField;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -12,7 +13,6 @@ import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.JsonTrees;
-import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +21,8 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code waypost queues} and its subcommands. */
 @Command(description = "Lists, shows, creates, purges and deletes queues.")
 public final class QueuesCommand extends VirtualHostCommand {
-    public QueuesCommand(Terminal terminal) {
-        super(terminal);
-    }
-
     @Override
     public void run() {
         list(null, null);
@@ -61,10 +56,8 @@ public final class QueuesCommand extends VirtualHostCommand {
     @Command(description = "Shows a queue with its consumers, who else holds its messages, and its stuck keys.")
     void show(@Parameters(paramLabel = "QUEUE") String name) {
         ObjectNode queue = (ObjectNode) api().get(queue(name));
-        if (queue.path("blocked_keys").asLong() > 0) {
-            queue.set(
-                    "stuck_keys",
-                    api().get(ApiRoute.of("queues/{}/{}/keys", vhost, name)).path("items"));
+        if (longField(queue, "blocked_keys") > 0) {
+            queue.set("stuck_keys", api().get(queue(name, "keys")).path("items"));
         }
         printResult(queue, () -> {
             terminal.print(QueueTables.details(queue));
@@ -76,28 +69,21 @@ public final class QueuesCommand extends VirtualHostCommand {
 
     @Command(description = "Lists the messages that have waited longest.")
     void oldest(@Parameters(paramLabel = "QUEUE") String name, @Mixin Limit limit) {
-        ranking(ApiRoute.of("queues/{}/{}/oldest", vhost, name), limit, "AGE", "age_ms", "The queue is empty.");
+        ranking(queue(name, "oldest"), limit, "AGE", "age_ms", "The queue is empty.");
     }
 
     @Command(description = "Lists the messages that took longest from entering to their ack.")
     void slowest(@Parameters(paramLabel = "QUEUE") String name, @Mixin Limit limit) {
-        ranking(
-                ApiRoute.of("queues/{}/{}/slowest", vhost, name),
-                limit,
-                "TOOK",
-                "took_ms",
-                "No message was acked lately.");
+        ranking(queue(name, "slowest"), limit, "TOOK", "took_ms", "No message was acked lately.");
     }
 
     @Command(description = "Groups the dead letters that a queue holds by their error.")
     void dead(@Parameters(paramLabel = "QUEUE") String name) {
-        JsonNode dead = api().get(ApiRoute.of("queues/{}/{}/dead", vhost, name));
+        JsonNode dead = api().get(queue(name, "dead"));
         printResult(dead, QueueTables.deadLetters(dead.path("groups")), "The queue holds no dead letters.");
-        if (dead.path("examined").asLong() < dead.path("total").asLong()) {
+        if (longField(dead, "examined") < longField(dead, "total")) {
             terminal.printNote("These are the first %s of %s."
-                    .formatted(
-                            field(dead, "examined"),
-                            DisplayFormat.count(dead.path("total").asLong(), "message")));
+                    .formatted(field(dead, "examined"), DisplayFormat.count(longField(dead, "total"), "message")));
         }
     }
 
@@ -110,12 +96,12 @@ public final class QueuesCommand extends VirtualHostCommand {
             @Option(names = "--page", paramLabel = "N", defaultValue = "1", description = "Which page. Default: 1")
                     int number,
             @Mixin Limit limit) {
-        JsonNode page = api().get(ApiRoute.of("queues/{}/{}/dead/letters", vhost, name)
+        JsonNode page = api().get(queue(name, "dead/letters")
                 .with("error", error)
                 .with("page", number)
                 .with("page_size", limit.rows));
         printResult(page, QueueTables.letters(page.path("items")), "The queue holds no such dead letters.");
-        if (number < page.path("page_count").asLong()) {
+        if (number < longField(page, "page_count")) {
             terminal.printNote("This is page %d of %s; --page %d shows the next."
                     .formatted(number, field(page, "page_count"), number + 1));
         }
@@ -142,13 +128,9 @@ public final class QueuesCommand extends VirtualHostCommand {
     @Command(description = "Drops every message of a queue that is not with a consumer.")
     void purge(@Parameters(paramLabel = "QUEUE") String name, @Mixin DryRun dryRun) {
         JsonNode queue = api().get(queue(name));
-        long count = queue.path("messages").asLong()
-                - queue.path("messages_unacknowledged").asLong();
+        long count = longField(queue, "messages") - longField(queue, "messages_unacknowledged");
         if (!dryRun.isOn()) {
-            count = api().delete(
-                            ApiRoute.of("queues/{}/{}/contents", vhost, name).with("report", true))
-                    .path("messages")
-                    .asLong();
+            count = longField(api().delete(queue(name, "contents").with("report", true)), "messages");
         }
         reportDropped(
                 queue, count, dryRun, dryRun.verb("purge", "Purged"), "will still arrive; 'waypost cancel' drops them");
@@ -160,8 +142,8 @@ public final class QueuesCommand extends VirtualHostCommand {
             @Option(names = "--force", description = "Delete it with its messages.") boolean force,
             @Mixin DryRun dryRun) {
         JsonNode queue = api().get(queue(name));
-        long count = queue.path("messages").asLong();
-        long delayed = queue.path("messages_delayed").asLong();
+        long count = longField(queue, "messages");
+        long delayed = longField(queue, "messages_delayed");
         if (count + delayed > 0 && !force) {
             throw CommandFailure.of("queue '%s' holds %s%s; --force deletes it all the same"
                     .formatted(
@@ -172,8 +154,7 @@ public final class QueuesCommand extends VirtualHostCommand {
         if (!dryRun.isOn()) {
             JsonNode dropped = api().delete(
                             queue(name).with("if-at-most", force ? null : 0).with("report", true));
-            count = dropped.path("messages").asLong()
-                    + queue.path("messages_unacknowledged").asLong();
+            count = longField(dropped, "messages") + longField(queue, "messages_unacknowledged");
         }
         reportDropped(
                 queue,
@@ -185,18 +166,17 @@ public final class QueuesCommand extends VirtualHostCommand {
 
     private void reportDropped(JsonNode queue, long count, DryRun dryRun, String verb, String fateOfDelayed) {
         String name = field(queue, "name");
-        long delayed = queue.path("messages_delayed").asLong();
+        long delayed = longField(queue, "messages_delayed");
+        String remark = delayed == 0
+                ? ""
+                : " Its delayed messages (%s) %s.".formatted(DisplayFormat.number(delayed), fateOfDelayed);
         printResult(
                 JsonTrees.object()
                         .put("name", name)
                         .put("messages", count)
                         .put("messages_delayed", delayed)
                         .put("dry_run", dryRun.isOn()),
-                "%s queue '%s', with %s.".formatted(verb, name, DisplayFormat.count(count, "message"))
-                        + (delayed == 0
-                                ? ""
-                                : " Its delayed messages (%s) %s."
-                                        .formatted(DisplayFormat.number(delayed), fateOfDelayed)));
+                "%s queue '%s', with %s.%s".formatted(verb, name, DisplayFormat.count(count, "message"), remark));
     }
 
     private void ranking(ApiRoute route, Limit limit, String heading, String measure, String ifEmpty) {
@@ -214,6 +194,10 @@ public final class QueuesCommand extends VirtualHostCommand {
 
     private ApiRoute queue(String name) {
         return ApiRoute.of("queues/{}/{}", vhost, name);
+    }
+
+    private ApiRoute queue(String name, String part) {
+        return ApiRoute.of("queues/{}/{}/" + part, vhost, name);
     }
 
     /** Sends numbers and booleans as such, so that a client's redeclaration of the queue finds equivalent arguments. */

@@ -4,9 +4,7 @@ import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * Escapes the characters that would move a terminal's cursor, change its colours or reverse the direction of a line.
- */
+/** Escapes the characters that would move a terminal's cursor, change its colours or reverse a line's direction. */
 final class ControlCharacters {
     private static final Pattern UNSAFE =
             Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u061c\\u200e\\u200f\\u202a-\\u202e\\u2066-\\u2069]");

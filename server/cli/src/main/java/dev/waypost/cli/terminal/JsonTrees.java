@@ -54,6 +54,11 @@ public final class JsonTrees {
         return value.asText("");
     }
 
+    /** 0 if the field is missing. */
+    public static long longField(JsonNode json, String name) {
+        return json.path(name).asLong();
+    }
+
     /** A field of milliseconds, in words. */
     public static String duration(JsonNode json, String name) {
         return json.hasNonNull(name) ? DisplayFormat.duration(json.get(name).asLong()) : "";

@@ -5,10 +5,7 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
-/**
- * Shows progress on standard error: on a terminal as one line that is rewritten, and otherwise as a line every few
- * seconds.
- */
+/** Shows progress on standard error: on a terminal as one rewritten line, otherwise as a line every few seconds. */
 public final class ProgressLine implements AutoCloseable {
     private static final Duration FIRST_AFTER = Duration.ofSeconds(1);
     private static final Duration INTERACTIVE_INTERVAL = Duration.ofMillis(200);

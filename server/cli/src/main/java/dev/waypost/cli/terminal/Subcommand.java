@@ -8,12 +8,13 @@ import picocli.CommandLine.ScopeType;
 /** A command that prints its result as text and tables, or with {@code --json} as JSON. */
 @Command(sortOptions = false, abbreviateSynopsis = true, scope = ScopeType.INHERIT)
 public abstract class Subcommand implements Runnable {
-    protected final Terminal terminal;
+    @SuppressWarnings("NullAway.Init") // Main attaches it before any command runs.
+    protected Terminal terminal;
 
     @Option(names = "--json", scope = ScopeType.INHERIT, order = 90, description = "Print JSON, for scripts.")
     protected boolean json;
 
-    protected Subcommand(Terminal terminal) {
+    public void attach(Terminal terminal) {
         this.terminal = terminal;
     }
 

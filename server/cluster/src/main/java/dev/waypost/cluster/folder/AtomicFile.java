@@ -14,20 +14,10 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A small checksummed file that holds one value, and is replaced atomically. */
-final class AtomicFile<T> {
+record AtomicFile<T>(String name, Function<Decoder, T> reader, Function<T, Encoder> writer) {
     static final AtomicFile<NodeIdentity> IDENTITY =
             new AtomicFile<>(ClusterSettings.IDENTITY_FILE, NodeIdentity::read, NodeIdentity::write);
     static final AtomicFile<SnapshotMark> MARK = new AtomicFile<>("mark", SnapshotMark::read, SnapshotMark::write);
-
-    final String name;
-    private final Function<Decoder, T> reader;
-    private final Function<T, Encoder> writer;
-
-    private AtomicFile(String name, Function<Decoder, T> reader, Function<T, Encoder> writer) {
-        this.name = name;
-        this.reader = reader;
-        this.writer = writer;
-    }
 
     @Nullable
     T read(Disk disk) {

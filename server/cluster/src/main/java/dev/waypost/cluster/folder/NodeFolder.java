@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * at each step, so a start after a crash knows how to finish.
  */
 public final class NodeFolder implements AutoCloseable {
-    static final Pattern BROKERS_FILE = Pattern.compile("(checkpoint|journal-|index-)[\\w.-]*");
+    static final Pattern DATA_FILE = Pattern.compile("(checkpoint|journal-|index-)[\\w.-]*");
     private static final String INCOMING = "incoming";
     private static final String ARRIVED = "arrived";
     private static final String MOVING = "moving";
@@ -65,7 +65,7 @@ public final class NodeFolder implements AutoCloseable {
     public SnapshotMark mark() {
         SnapshotMark mark = AtomicFile.MARK.read(clusterFiles);
         if (mark == null) {
-            throw new StoreException(AtomicFile.MARK.name + " is missing from " + clusterFiles);
+            throw new StoreException(AtomicFile.MARK.name() + " is missing from " + clusterFiles);
         }
         return mark;
     }
@@ -79,7 +79,7 @@ public final class NodeFolder implements AutoCloseable {
     }
 
     public Path identityFile() {
-        return clusterPath.resolve(AtomicFile.IDENTITY.name).toAbsolutePath();
+        return clusterPath.resolve(AtomicFile.IDENTITY.name()).toAbsolutePath();
     }
 
     public RaftFolder raft(NodeIdentity identity) {
@@ -94,8 +94,8 @@ public final class NodeFolder implements AutoCloseable {
     }
 
     /** Drops the snapshot instead if a leader with a longer log has brought the node past it meanwhile. */
-    public void replaceWithIncomingUnlessPast(SnapshotMark ofCopy) throws IOException {
-        if (mark().index() < ofCopy.index()) {
+    public void replaceWithIncomingUnlessPast(SnapshotMark ofSnapshot) throws IOException {
+        if (mark().index() < ofSnapshot.index()) {
             replaceWithIncoming();
         } else {
             dropIncoming();
@@ -134,7 +134,7 @@ public final class NodeFolder implements AutoCloseable {
 
     /** Turns the folder into that of a standalone broker. */
     void leaveCluster() throws IOException {
-        clusterFiles.delete(AtomicFile.IDENTITY.name);
+        clusterFiles.delete(AtomicFile.IDENTITY.name());
         clusterFiles.syncFolder();
         FileUtils.deleteFully(clusterPath);
     }
@@ -151,7 +151,7 @@ public final class NodeFolder implements AutoCloseable {
                     raft(identity).restartAfter(mark);
                 }
             }
-            data.list().stream().filter(BROKERS_FILE.asMatchPredicate()).forEach(data::delete);
+            data.list().stream().filter(DATA_FILE.asMatchPredicate()).forEach(data::delete);
             data.syncFolder();
             clusterFiles.rename(ARRIVED, MOVING);
             clusterFiles.syncFolder();
@@ -159,7 +159,7 @@ public final class NodeFolder implements AutoCloseable {
         if (clusterFiles.list().contains(MOVING)) {
             try (FolderDisk copy = FolderDisk.lock(clusterPath.resolve(MOVING))) {
                 copy.list().stream()
-                        .filter(BROKERS_FILE.asMatchPredicate())
+                        .filter(DATA_FILE.asMatchPredicate())
                         .forEach(name -> data.rename(String.join("/", ClusterSettings.FOLDER, MOVING, name), name));
             }
             data.syncFolder();

@@ -49,7 +49,7 @@ public final class SnapshotReceiver {
                     fetchedBytes += file.sizeBytes();
                 }
             }
-            unwanted.stream().filter(NodeFolder.BROKERS_FILE.asMatchPredicate()).forEach(copy::delete);
+            unwanted.stream().filter(NodeFolder.DATA_FILE.asMatchPredicate()).forEach(copy::delete);
             AtomicFile.MARK.write(copy, mark);
             LOG.info("copied the leader's data: {} bytes were fetched, and {} were here", fetchedBytes, keptBytes);
             return mark;
@@ -95,7 +95,7 @@ public final class SnapshotReceiver {
     }
 
     private static void fetch(PeerLink link, SnapshotFile wanted, Disk copy) throws IOException {
-        if (!NodeFolder.BROKERS_FILE.matcher(wanted.name()).matches()) {
+        if (!NodeFolder.DATA_FILE.matcher(wanted.name()).matches()) {
             throw new IOException("the leader sends a file that no data folder has");
         }
         String unfinished = wanted.name() + Disk.TEMP_SUFFIX;

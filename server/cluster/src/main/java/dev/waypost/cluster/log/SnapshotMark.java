@@ -35,9 +35,6 @@ public record SnapshotMark(
                 .number(point.epoch() + 1)
                 .number(point.sequence())
                 .number(point.address())
-                .list(
-                        members.entrySet(),
-                        (member, out) ->
-                                out.text(member.getKey()).text(member.getValue().toString()));
+                .list(members.keySet(), (name, out) -> out.text(name).text(String.valueOf(members.get(name))));
     }
 }

@@ -25,24 +25,14 @@ import org.slf4j.LoggerFactory;
  * node starts from a snapshot of the leader's folder. So does a node with an emptied disk, which therefore casts no
  * vote until it has every entry that it may have acknowledged before.
  */
-public final class ClusterJoiner {
+public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerConnector connector) {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterJoiner.class);
-
-    private final ClusterSettings settings;
-    private final NodeFolder folder;
-    private final PeerConnector connector;
 
     /** A failure that retrying will not fix. */
     public static final class PermanentFailure extends IOException {
         PermanentFailure(String reason) {
             super(reason);
         }
-    }
-
-    public ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerConnector connector) {
-        this.settings = settings;
-        this.folder = folder;
-        this.connector = connector;
     }
 
     /** Tries once, blocking. Returns when the folder has an identity, or throws with what the node is waiting for. */

@@ -20,9 +20,8 @@ import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
  * Finds out which peers this node reaches while there is no leader to track that. It probes in the background, so that
  * a health check never waits for a frozen node.
  */
-@SuppressWarnings("FutureReturnValueIgnored")
-public // A failure is the result; the probing ends with the loop.
-final class PeerProbe {
+@SuppressWarnings("FutureReturnValueIgnored") // A failure is the result; the probing ends with the loop.
+public final class PeerProbe {
     private static final long INTERVAL_MILLIS = 500;
 
     private final PeerConnector connector;

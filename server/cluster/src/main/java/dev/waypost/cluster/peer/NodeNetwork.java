@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.waypost.broker.HttpPlugin;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -64,6 +65,19 @@ public final class NodeNetwork implements AutoCloseable {
         configure(socket);
         loop.register(socket);
         return socket;
+    }
+
+    /** Completes on the socket's thread. */
+    public static CompletableFuture<Void> whenConnected(ChannelFuture connecting) {
+        CompletableFuture<Void> connected = new CompletableFuture<>();
+        connecting.addListener(done -> {
+            if (done.isSuccess()) {
+                connected.complete(null);
+            } else {
+                connected.completeExceptionally(new IOException("nothing answers there", done.cause()));
+            }
+        });
+        return connected;
     }
 
     public EventLoop nextLoop() {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.peer.HandshakeSigner.Side;
 import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
@@ -126,23 +127,15 @@ public final class PeerConnector {
                 link.close();
             }
         });
-        CompletableFuture<PeerLink> connected = new CompletableFuture<>();
-        link.channel().connect(address).addListener(done -> {
-            if (done.isSuccess()) {
-                connected.complete(link);
-            } else {
-                connected.completeExceptionally(new IOException("nothing answers there", done.cause()));
-            }
-        });
-        return connected;
+        return NodeNetwork.whenConnected(link.channel().connect(address)).thenApply(connected -> link);
     }
 
     private CompletableFuture<PeerReply> handshake(PeerLink link, Encoder hello) {
         return link.next().thenCompose(challenge -> {
-            byte[] signed = signer.sign(HandshakeSigner.Side.CALLER, challenge, hello);
+            byte[] signed = signer.sign(Side.CALLER, challenge, hello);
             link.send(signed);
             return link.next().thenCompose(frame -> {
-                Decoder verdict = signer.verify(HandshakeSigner.Side.CALLED, signed, frame);
+                Decoder verdict = signer.verify(Side.CALLED, signed, frame);
                 if (verdict == null || !verdict.flag()) {
                     return failedFuture(new IOException(verdict == null ? WRONG_SECRET : verdict.text()));
                 }
@@ -165,7 +158,7 @@ public final class PeerConnector {
         byte[] challenge = signer.nonce();
         Future<?> deadline = link.loop().schedule(link::close, TIMEOUT.toMillis(), MILLISECONDS);
         link.next().thenAccept(frame -> {
-            Decoder in = signer.verify(HandshakeSigner.Side.CALLER, challenge, frame);
+            Decoder in = signer.verify(Side.CALLER, challenge, frame);
             if (in == null) {
                 warnings.warn("refusing a node at " + host + ": " + WRONG_SECRET);
                 link.send();
@@ -177,18 +170,15 @@ public final class PeerConnector {
             // An authenticated link counts against the store's reserve of descriptors, not against the clients' share.
             lease.close();
             link.markAuthenticated();
-            dispatch(
-                    hello,
-                    new PeerCall(
-                            hello, in.nested(), link, out -> signer.sign(HandshakeSigner.Side.CALLED, frame, out)));
+            dispatch(new PeerCall(hello, in.nested(), link, out -> signer.sign(Side.CALLED, frame, out)));
         });
         // Later, since the socket is not active yet.
         link.loop().execute(() -> link.send(challenge));
     }
 
-    private void dispatch(PeerHello hello, PeerCall call) {
-        String refusal = hello.refusalReason(name, cluster);
-        Consumer<PeerCall> service = services.get(hello.purpose());
+    private void dispatch(PeerCall call) {
+        String refusal = call.hello().refusalReason(name, cluster);
+        Consumer<PeerCall> service = services.get(call.hello().purpose());
         if (refusal != null) {
             warnings.warn("refusing a node: " + refusal);
             call.refuse(refusal);

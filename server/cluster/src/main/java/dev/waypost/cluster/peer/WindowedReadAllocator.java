@@ -17,8 +17,8 @@ public final class WindowedReadAllocator extends AdaptiveRecvByteBufAllocator {
     }
 
     /** Netty keeps the allocator with which a socket first reads, so the account comes later. */
-    public void stayWithin(MemoryAccount windows) {
-        account = windows;
+    public void stayWithin(MemoryAccount clientAccount) {
+        account = clientAccount;
     }
 
     @Override

@@ -138,7 +138,6 @@ public final class ClientProxy {
             return;
         }
         client.closeFuture().addListener(closed -> forwarded.remove(client));
-        EarlyBytesBuffer earlyBytes = new EarlyBytesBuffer();
         SSLEngine engine = engines == null ? null : engines.get();
         if (engine != null) {
             SslHandler tls = new SslHandler(engine);
@@ -148,11 +147,10 @@ public final class ClientProxy {
         Future<?> idleTimeout =
                 client.eventLoop().schedule(() -> client.close(), loginTimeout.toMillis(), MILLISECONDS);
         client.closeFuture().addListener(closed -> idleTimeout.cancel(false));
-        Runnable onFirstBytes = () -> {
+        client.pipeline().addLast(new EarlyBytesBuffer(lease, earlyBytes -> {
             idleTimeout.cancel(false);
             client.eventLoop().execute(() -> new PendingClient(port, client, earlyBytes, engine).connectToLeader());
-        };
-        client.pipeline().addLast(new FirstBytesHandler(lease, onFirstBytes), earlyBytes);
+        }));
     }
 
     /** Call it on the loop's thread. */
@@ -186,13 +184,9 @@ public final class ClientProxy {
         PendingClient(ClientPort port, SocketChannel client, EarlyBytesBuffer earlyBytes, @Nullable SSLEngine tls) {
             this.client = client;
             this.earlyBytes = earlyBytes;
+            X500Principal subject = tls == null ? null : subjectOf(tls);
             this.header = new ProxyHeader(
-                    port,
-                    new ProxiedClient(
-                            client.remoteAddress(),
-                            client.localAddress(),
-                            tls != null,
-                            tls == null ? null : subjectOf(tls)));
+                    port, new ProxiedClient(client.remoteAddress(), client.localAddress(), tls != null, subject));
         }
 
         void connectToLeader() {

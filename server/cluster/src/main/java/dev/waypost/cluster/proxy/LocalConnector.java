@@ -68,14 +68,7 @@ public final class LocalConnector {
         }
         SocketChannel socket = NodeNetwork.socketOn(loop);
         socket.config().setAutoRead(false);
-        CompletableFuture<SocketChannel> connected = new CompletableFuture<>();
-        clients.connect(socket, address, header.proxied()).addListener(done -> {
-            if (done.isSuccess()) {
-                connected.complete(socket);
-            } else {
-                connected.completeExceptionally(done.cause());
-            }
-        });
-        return connected;
+        return NodeNetwork.whenConnected(clients.connect(socket, address, header.proxied()))
+                .thenApply(connected -> socket);
     }
 }

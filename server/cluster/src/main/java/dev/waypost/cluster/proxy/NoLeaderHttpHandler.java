@@ -85,7 +85,7 @@ final class NoLeaderHttpHandler extends SimpleChannelInboundHandler<HttpObject> 
                             METRICS.formatted(node, leader == null ? 0 : 1))
                     : of(404, JSON, "{\"error\":\"not_found\",\"reason\":\"this port serves only /metrics\"}");
         }
-        HttpPlugin.StaticFile file = HttpPlugin.consoleFile(path);
+        HttpPlugin.StaticFile file = HttpPlugin.provider().consoleFile(path);
         if (file != null) {
             FullHttpResponse response = of(200, file.type(), Unpooled.wrappedBuffer(file.content()));
             file.headers().forEach(response.headers()::set);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class ProxiedClients implements ProxiedClientLookup {
     private static final long MAX_WAIT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final Map<Ends, ProxiedClient> visitors = new HashMap<>();
+    private final Map<Ends, ProxiedClient> clientsByEnds = new HashMap<>();
     private int connecting;
 
     private record Ends(InetSocketAddress from, int toPort) {}
@@ -25,13 +25,13 @@ final class ProxiedClients implements ProxiedClientLookup {
         Ends ends = new Ends(from, toPort);
         long deadlineNanos = System.nanoTime() + MAX_WAIT_NANOS;
         try {
-            while (connecting > 0 && !visitors.containsKey(ends) && deadlineNanos - System.nanoTime() > 0) {
+            while (connecting > 0 && !clientsByEnds.containsKey(ends) && deadlineNanos - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
             }
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
         }
-        return visitors.get(ends);
+        return clientsByEnds.get(ends);
     }
 
     /** Connects a socket for a client, and records that client for as long as the socket is open. */
@@ -52,10 +52,10 @@ final class ProxiedClients implements ProxiedClientLookup {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing does not fail.
     private void register(Ends ends, SocketChannel socket, ProxiedClient proxied) {
-        visitors.put(ends, proxied);
+        clientsByEnds.put(ends, proxied);
         socket.closeFuture().addListener(closed -> {
             synchronized (this) {
-                visitors.remove(ends, proxied);
+                clientsByEnds.remove(ends, proxied);
             }
         });
     }

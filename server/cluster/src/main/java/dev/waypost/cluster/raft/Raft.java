@@ -68,18 +68,19 @@ public final class Raft implements AutoCloseable {
         void fail(Throwable cause);
     }
 
-    /**
-     * Starts the server, which resumes after a mark.
-     *
-     * @param anyFile a small file that does not change
-     */
+    /** Starts the server, which resumes after a mark. The placeholder is any small file that does not change. */
     public Raft(
-            String name, RaftFolder folder, SnapshotMark mark, Path anyFile, PeerConnector connector, Listener listener)
+            String name,
+            RaftFolder folder,
+            SnapshotMark mark,
+            Path placeholderFile,
+            PeerConnector connector,
+            Listener listener)
             throws IOException {
         folder.repair();
         self = RaftPeerId.valueOf(name);
         group = RaftGroupId.valueOf(folder.cluster());
-        stateMachine = new RaftStateMachine(mark, anyFile, listener);
+        stateMachine = new RaftStateMachine(mark, placeholderFile, listener);
         transport = new RaftTransport(connector);
         mark.members().forEach(connector.addresses()::learn);
         // The members in the log, if it has any, replace these. A node that is being added starts with none.

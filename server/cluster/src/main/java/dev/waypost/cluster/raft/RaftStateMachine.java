@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
@@ -30,7 +29,7 @@ final class RaftStateMachine extends BaseStateMachine {
 
     private final BatchAssembler assembler;
     private final Raft.Listener listener;
-    private final Path anyFile;
+    private final Path placeholderFile;
 
     /** Null while the members are changing. */
     private @Nullable SortedMap<String, NodeAddress> members;
@@ -40,15 +39,11 @@ final class RaftStateMachine extends BaseStateMachine {
     private volatile SnapshotMark applied;
     private volatile @Nullable SnapshotInfo saved;
 
-    /**
-     * Resumes after a mark.
-     *
-     * @param anyFile Ratis wants a snapshot to have a file, which is never sent
-     */
-    RaftStateMachine(SnapshotMark mark, Path anyFile, Raft.Listener listener) {
+    /** Resumes after a mark. Ratis wants a snapshot to have a file, so it is given a placeholder, which is never sent. */
+    RaftStateMachine(SnapshotMark mark, Path placeholderFile, Raft.Listener listener) {
         this.assembler = new BatchAssembler(mark.point());
         this.listener = listener;
-        this.anyFile = anyFile;
+        this.placeholderFile = placeholderFile;
         this.members = mark.members();
         this.epoch = assembler.epoch();
         this.applied = mark;
@@ -68,7 +63,7 @@ final class RaftStateMachine extends BaseStateMachine {
     }
 
     void markIsSaved(SnapshotMark mark) {
-        saved = new SingleFileSnapshotInfo(new FileInfo(anyFile, null), mark.term(), mark.index());
+        saved = new SingleFileSnapshotInfo(new FileInfo(placeholderFile, null), mark.term(), mark.index());
     }
 
     @Override
@@ -96,14 +91,11 @@ final class RaftStateMachine extends BaseStateMachine {
 
     @Override
     public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto configuration) {
-        members = configuration.getOldPeersCount() > 0
-                ? null
-                : configuration.getPeersList().stream()
-                        .collect(Collectors.toMap(
-                                peer -> peer.getId().toStringUtf8(),
-                                peer -> NodeAddress.parse(peer.getAddress()),
-                                (first, second) -> first,
-                                TreeMap::new));
+        SortedMap<String, NodeAddress> peers = new TreeMap<>();
+        for (var peer : configuration.getPeersList()) {
+            peers.put(peer.getId().toStringUtf8(), NodeAddress.parse(peer.getAddress()));
+        }
+        members = configuration.getOldPeersCount() > 0 ? null : peers;
     }
 
     @Override

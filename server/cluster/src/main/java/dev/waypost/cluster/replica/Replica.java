@@ -13,7 +13,6 @@ import dev.waypost.cluster.log.LeaderEpoch;
 import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.cluster.log.ReplicatedLog;
 import dev.waypost.engine.api.budget.ClientBudgets;
-import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Batch;
 import dev.waypost.store.journal.DurableLog;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * commit. So it is abandoned, and a new broker recovers from the files, which hold only committed facts. Committed
  * batches wait in between.
  */
-public final class Replica implements ClusterHost {
+public final class Replica {
     private final BrokerSettings settings;
     private final NodeFolder folder;
     private final Supplier<Membership> membership;
@@ -66,7 +65,12 @@ public final class Replica implements ClusterHost {
     }
 
     public void open() throws IOException {
-        Broker broker = Broker.startFollower(settings, this);
+        // What an earlier broker of this process wrote cannot be torn, since there was no crash in between.
+        long writtenAddress = Math.max(folder.mark().point().address(), opened == null ? 0 : opened.releasedAddress());
+        Broker broker = Broker.startFollower(
+                settings,
+                new ClusterHost(
+                        folder.data(), this::openLog, writtenAddress, membership.get(), proxiedClients, budgets));
         try {
             folder.requireJournalUpToMark(broker.store());
         } catch (StoreException cut) {
@@ -130,36 +134,9 @@ public final class Replica implements ClusterHost {
         detachBroker().ifPresent(Broker::stop);
     }
 
-    @Override
-    public FolderDisk folder() {
-        return folder.data();
-    }
-
-    @Override
-    public DurableLog logOver(SegmentWriter files) {
+    private DurableLog openLog(SegmentWriter files) {
         opened = new ReplicatedLog(files);
         return opened;
-    }
-
-    /** What an earlier broker of this process wrote cannot be torn, since there was no crash in between. */
-    @Override
-    public long writtenAddress() {
-        return Math.max(folder.mark().point().address(), opened == null ? 0 : opened.releasedAddress());
-    }
-
-    @Override
-    public Membership membership() {
-        return membership.get();
-    }
-
-    @Override
-    public ProxiedClientLookup proxiedClients() {
-        return proxiedClients;
-    }
-
-    @Override
-    public ClientBudgets budgets() {
-        return budgets;
     }
 
     private synchronized Optional<Broker> detachBroker() {
