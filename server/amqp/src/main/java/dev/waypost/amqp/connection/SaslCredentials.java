@@ -13,20 +13,14 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The SASL response in a client's {@code connection.start-ok}. Not a record, which would print the password. */
-final class SaslCredentials {
+/**
+ * The SASL response in a client's {@code connection.start-ok}.
+ *
+ * @param password null for EXTERNAL, where a client certificate names the user
+ */
+record SaslCredentials(
+        String mechanism, String user, @Nullable String password) {
     static final String EXTERNAL = "EXTERNAL";
-
-    private final String mechanism;
-    private final String user;
-    /** Null for EXTERNAL, where a client certificate names the user. */
-    private final @Nullable String password;
-
-    private SaslCredentials(String mechanism, String user, @Nullable String password) {
-        this.mechanism = mechanism;
-        this.user = user;
-        this.password = password;
-    }
 
     static String mechanisms(boolean withCertificates) {
         return "PLAIN AMQPLAIN" + (withCertificates ? " " + EXTERNAL : "");
@@ -52,10 +46,6 @@ final class SaslCredentials {
         }
     }
 
-    String user() {
-        return user;
-    }
-
     CompletableFuture<LoginVerifier.Result> check(LoginVerifier loginVerifier, @Nullable User known, InetAddress from) {
         if (password != null) {
             return loginVerifier.check(user, known, password, from.getHostAddress(), from.isLoopbackAddress());
@@ -75,8 +65,10 @@ final class SaslCredentials {
                 : result.describe(user);
     }
 
-    String mechanism() {
-        return mechanism;
+    /** Leaves out the password. */
+    @Override
+    public String toString() {
+        return mechanism + " " + user;
     }
 
     Refusal refusal() {

@@ -39,7 +39,7 @@ final class RaftStateMachine extends BaseStateMachine {
     private volatile SnapshotMark applied;
     private volatile @Nullable SnapshotInfo saved;
 
-    /** Resumes after a mark. Ratis wants a snapshot to have a file, so it is given a placeholder, which is never sent. */
+    /** Resumes after a mark. Ratis wants a snapshot to have a file: it gets a placeholder, which is never sent. */
     RaftStateMachine(SnapshotMark mark, Path placeholderFile, Raft.Listener listener) {
         this.assembler = new BatchAssembler(mark.point());
         this.listener = listener;
