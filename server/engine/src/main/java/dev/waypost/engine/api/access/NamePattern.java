@@ -6,6 +6,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.store.codec.Decoder;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.Iterator;
 import java.util.regex.Pattern;
 import org.joni.Matcher;
 import org.joni.Option;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class NamePattern {
     private static final int MAX_LENGTH = 4096;
     private static final long MAX_SEARCH_NANOS = 4_000_000;
+    private static final long MAX_SEARCH_ANY_NANOS = 50_000_000;
 
     /**
      * Constructs that release 0.1 read differently, in Java's dialect: a bracket or {@code &&} in a class, a
@@ -93,6 +95,24 @@ public final class NamePattern {
     /** A pattern that backtracks for too long does not match. */
     public boolean matches(String name) {
         return matchesEverything || search(name) == Outcome.FOUND;
+    }
+
+    /** Searches the names until one matches. Gives up once all the searches together have taken too long. */
+    Outcome searchAny(Iterator<String> names) {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long startNanos = System.nanoTime();
+        long startCpuNanos = threads.getCurrentThreadCpuTime();
+        while (names.hasNext()) {
+            if (matches(names.next())) {
+                return Outcome.FOUND;
+            }
+            // CPU time decides, but is slow to read, and cannot be over the limit before the elapsed time is.
+            if (System.nanoTime() - startNanos > MAX_SEARCH_ANY_NANOS
+                    && threads.getCurrentThreadCpuTime() - startCpuNanos > MAX_SEARCH_ANY_NANOS) {
+                return Outcome.TOO_SLOW;
+            }
+        }
+        return Outcome.NOT_FOUND;
     }
 
     public Outcome search(String name) {

@@ -47,10 +47,24 @@ public record Permission(String user, String host, NamePattern configure, NamePa
         }
     }
 
-    /** Requires write access to some exchange, for a request that names none. A refusal names {@code through}. */
+    /**
+     * Requires write access to some exchange, for a request that names none. {@code through} is tried first, and a
+     * refusal names it. The search of the others is bounded in time, since no other client is served meanwhile.
+     */
     public void requireWriteOnAny(Stream<String> exchanges, String through) {
-        if (!allows(AccessRight.WRITE, through) && exchanges.noneMatch(name -> allows(AccessRight.WRITE, name))) {
-            requireOnExchange(AccessRight.WRITE, through);
+        if (allows(AccessRight.WRITE, through)) {
+            return;
+        }
+        NamePattern.Outcome outcome = write.text().isEmpty()
+                ? NamePattern.Outcome.NOT_FOUND
+                : write.searchAny(exchanges.map(Permission::nameForMatching).iterator());
+        if (outcome == NamePattern.Outcome.TOO_SLOW) {
+            throw ReplyCode.ACCESS_REFUSED.because(
+                    "finding an exchange that user '%s' may write to takes too long: grant write access to %s"
+                            .formatted(user, ResourceName.exchange(through, host)));
+        }
+        if (outcome == NamePattern.Outcome.NOT_FOUND) {
+            throw refusal(AccessRight.WRITE, ResourceName.exchange(through, host));
         }
     }
 

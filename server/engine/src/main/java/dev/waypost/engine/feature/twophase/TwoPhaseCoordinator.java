@@ -93,7 +93,9 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
     /** Refuses a client's decision, or returns the action that carries it out. */
     public Runnable decision(Channel channel, String text, TransactionOutcome outcome) {
         TransactionId id = new TransactionId(channel.host().id(), text);
-        validator.checkDecision(channel.permission(), channel.host(), id, outcome, 1);
+        Permission permission = channel.permission();
+        validator.checkMayDecide(permission, channel.host(), id);
+        validator.checkDecision(id, outcome, 1);
         Transaction transaction = channel.transaction();
         if (transaction == null) {
             validator.checkCost(id, outcome);
@@ -102,7 +104,11 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
             TwoPhaseValidator.checkSameOutcome(
                     id, commits ? TransactionOutcome.COMMITTED : TransactionOutcome.ROLLED_BACK, outcome);
             transaction.preconditions().add(() -> {
-                validator.checkDecision(channel.permission(), channel.host(), id, outcome, transaction.addNewIds(1));
+                // A commit is one turn, so it does not search the exchanges again for each of its unknown ids.
+                if (preparedTransactions.find(id) != null || !permission.equals(channel.permission())) {
+                    validator.checkMayDecide(channel.permission(), channel.host(), id);
+                }
+                validator.checkDecision(id, outcome, transaction.addNewIds(1));
                 validator.countDecision(transaction, id, outcome);
             });
         }
@@ -113,7 +119,8 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
     public int decide(Permission permission, String text, TransactionOutcome outcome, ActorRef by) {
         VirtualHost host = topology.requireHost(permission.host());
         TransactionId id = new TransactionId(host.id(), text);
-        validator.checkDecision(permission, host, id, outcome, 1);
+        validator.checkMayDecide(permission, host, id);
+        validator.checkDecision(id, outcome, 1);
         validator.checkCost(id, outcome);
         return applyDecision(id, outcome, permission.user(), by);
     }

@@ -68,15 +68,20 @@ final class TwoPhaseValidator {
                 .require(totalMemoryBytes, () -> "hold another message with '" + PrepareHeaders.ID + "'");
     }
 
-    /** The count is this decision, plus the decisions before it in its AMQP transaction. */
-    void checkDecision(
-            Permission permission, VirtualHost host, TransactionId id, TransactionOutcome outcome, long count) {
+    void checkMayDecide(Permission permission, VirtualHost host, TransactionId id) {
         PreparedTransaction open = preparedTransactions.find(id);
         if (open != null) {
             requireWrite(permission, open);
+        } else {
+            permission.requireWriteOnAny(host.exchangeNames(), ExchangeDeclaration.CONTROL);
+        }
+    }
+
+    /** The count is this decision, plus the decisions before it in its AMQP transaction. */
+    void checkDecision(TransactionId id, TransactionOutcome outcome, long count) {
+        if (preparedTransactions.find(id) != null) {
             return;
         }
-        permission.requireWriteOnAny(host.exchangeNames(), ExchangeDeclaration.CONTROL);
         RecentDecisions.Decision earlier = decisions.find(id);
         if (earlier == null) {
             decisions.checkRoom(id.hostId(), count);
