@@ -28,7 +28,11 @@ public final class SystemQueues {
     public static boolean canServeAs(QueueDeclaration existing, QueueDeclaration wanted) {
         return wanted.exclusive()
                 || wanted.name().startsWith(RESERVED_PREFIX)
-                || (!existing.exclusive() && !existing.autoDelete() && (existing.durable() || !wanted.durable()));
+                || (!deletesItself(existing) && (existing.durable() || !wanted.durable()));
+    }
+
+    private static boolean deletesItself(QueueDeclaration queue) {
+        return queue.exclusive() || queue.autoDelete() || queue.arguments().get("x-expires") != null;
     }
 
     /** The queue to use where the one that has this name cannot serve. */

@@ -34,6 +34,20 @@ class TakenSystemQueueNameTest extends DeadLetterFixture {
     }
 
     @Test
+    void aDeadLetterOutlivesAQueueOfThatNameWhichExpires() {
+        client.declare("q", table("x-delivery-limit", 0));
+        other.declare("q.dead", table("x-expires", 1000));
+
+        client.publish("q", "kept");
+        client.settle(client.get("q").deliveryTag(), AckType.NACK_REQUEUE);
+        broker.advanceMillis(1001);
+
+        QueueView expired = broker.ask(admin -> admin.views().findQueue(SimulatedEngine.HOST, "q.dead"));
+        assertThat(expired).isNull();
+        assertKeptIn("amq.kept.q.dead");
+    }
+
+    @Test
     void aDelayedMessageWithNoRouteIsKeptFromThatClientToo() {
         takeName(new QueueDeclaration("waypost.unroutable", false, true, false, table()));
 
