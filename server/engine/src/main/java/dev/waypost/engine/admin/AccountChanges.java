@@ -11,9 +11,11 @@ import dev.waypost.engine.metadata.ConsoleSessions;
 import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.UserRegistry;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.Subscription;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -141,12 +143,10 @@ public final class AccountChanges implements AccountAdmin {
 
     private void closeIfReadAccessIsLost(Channel channel) {
         try {
-            channel.subscriptions()
-                    .values()
-                    .forEach(consumer -> channel.permission()
-                            .requireOnQueue(
-                                    AccessRight.READ,
-                                    consumer.consumers().queue().name()));
+            for (Subscription consumer : channel.subscriptions().values()) {
+                Queue queue = consumer.consumers().queue();
+                channel.permission().requireOnQueue(AccessRight.READ, queue.name());
+            }
         } catch (Refusal refusal) {
             connections.closeChannel(channel, refusal);
         }

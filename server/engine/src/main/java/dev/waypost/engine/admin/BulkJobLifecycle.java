@@ -66,12 +66,8 @@ public final class BulkJobLifecycle implements BulkJobAdmin {
         if (stored.all().size() >= MAX_STORED) {
             evictOne(job -> 1);
         }
-        return save(
-                spec.apply(context.messageStore.appendPart(ByteBuffer.wrap(request))),
-                Phase.COUNTING,
-                dryRun,
-                BulkJobProgress.NONE,
-                "");
+        Extent storedRequest = context.messageStore.appendPart(ByteBuffer.wrap(request));
+        return save(spec.apply(storedRequest), Phase.COUNTING, dryRun, BulkJobProgress.NONE, "");
     }
 
     @Override

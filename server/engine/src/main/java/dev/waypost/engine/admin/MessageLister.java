@@ -3,7 +3,9 @@ package dev.waypost.engine.admin;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.view.BlockedKey;
 import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.api.view.ListedMessage.Status;
 import dev.waypost.engine.api.view.MessageListing;
+import dev.waypost.engine.api.view.MessageListing.Section;
 import dev.waypost.engine.feature.order.OrderKeyLocks;
 import dev.waypost.engine.feature.twophase.PreparedTransaction;
 import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
@@ -13,6 +15,7 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.index.IndexListing;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,36 +30,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes listings of live messages. It runs on the engine's thread, and reads no index page. */
-public final class MessageLister {
-    private final OrderKeyLocks keyLocks;
-    private final PagedLists<QueuedMessage> blockedByKey;
-    private final PagedLists<QueuedMessage> retriesDue;
-    private final PagedLists<MessageTimer> retryTimers;
-    private final PagedLists<MessageTimer> delayTimers;
-    private final PreparedTransactionRegistry preparedTransactions;
-
-    public MessageLister(
-            OrderKeyLocks keyLocks,
-            PagedLists<QueuedMessage> blockedByKey,
-            PagedLists<QueuedMessage> retriesDue,
-            PagedLists<MessageTimer> retryTimers,
-            PagedLists<MessageTimer> delayTimers,
-            PreparedTransactionRegistry preparedTransactions) {
-        this.keyLocks = keyLocks;
-        this.blockedByKey = blockedByKey;
-        this.retriesDue = retriesDue;
-        this.retryTimers = retryTimers;
-        this.delayTimers = delayTimers;
-        this.preparedTransactions = preparedTransactions;
-    }
-
+public record MessageLister(
+        OrderKeyLocks keyLocks,
+        PagedLists<QueuedMessage> blockedByKey,
+        PagedLists<QueuedMessage> retriesDue,
+        PagedLists<MessageTimer> retryTimers,
+        PagedLists<MessageTimer> delayTimers,
+        PreparedTransactionRegistry preparedTransactions) {
     /** The messages of these queues that have these statuses. Delayed and prepared messages are those of all hosts. */
-    public MessageListing list(List<Queue> queues, Set<ListedMessage.Status> statuses) {
-        List<MessageListing.Section> sections = new ArrayList<>();
-        Map<LevelId, CompressedLongSet> retrying = new HashMap<>();
-        queues.forEach(queue -> addQueue(sections, retrying, queue, statuses));
-        addShared(sections, retrying, statuses);
-        return new MessageListing(sections);
+    public MessageListing list(List<Queue> queues, Set<Status> statuses) {
+        Builder listing = new Builder(statuses);
+        queues.forEach(listing::addQueue);
+        listing.addShared();
+        return listing.build();
     }
 
     /**
@@ -64,61 +50,11 @@ public final class MessageLister {
      *
      * @return the listing, which is complete once the request has been answered
      */
-    Supplier<MessageListing> listInTurns(
-            String host, List<Queue> queues, Set<ListedMessage.Status> statuses, JobScheduler jobs) {
-        List<MessageListing.Section> sections = new ArrayList<>();
-        Map<LevelId, CompressedLongSet> retrying = new HashMap<>();
-        jobs.forEach(host, queues.iterator(), queue -> addQueue(sections, retrying, queue, statuses));
-        jobs.whenEnded(() -> addShared(sections, retrying, statuses));
-        return () -> new MessageListing(sections);
-    }
-
-    private void addQueue(
-            List<MessageListing.Section> sections,
-            Map<LevelId, CompressedLongSet> retrying,
-            Queue queue,
-            Set<ListedMessage.Status> statuses) {
-        add(
-                sections,
-                statuses,
-                queue,
-                ListedMessage.Status.DEAD_LETTERING,
-                queue.deadLettering().keySet());
-        add(sections, statuses, queue, ListedMessage.Status.UNACKED, queue.unacked());
-        for (PriorityLevel level : queue.levels()) {
-            add(sections, statuses, queue, ListedMessage.Status.READY, level.requeued());
-            if (statuses.contains(ListedMessage.Status.RETRYING)
-                    && level.parked().retrying().size() > 0) {
-                retrying.put(
-                        new LevelId(queue.id(), level.priority()),
-                        level.parked().retrying().copy());
-            }
-            // Keyed messages are all in the lowest priority level.
-            if (statuses.contains(ListedMessage.Status.BLOCKED)
-                    && level.parked().blocked().size() > 0) {
-                addBlocked(sections, queue.id(), level.parked().blocked().copy());
-            }
-            if (statuses.contains(ListedMessage.Status.READY) && level.hasIndexEntries()) {
-                sections.add(readyIndexSection(queue.id(), level));
-            }
-        }
-    }
-
-    /** Adds the retrying, delayed and prepared messages, which are in lists that all queues share. */
-    private void addShared(
-            List<MessageListing.Section> sections,
-            Map<LevelId, CompressedLongSet> retrying,
-            Set<ListedMessage.Status> statuses) {
-        addRetrying(sections, retrying);
-        if (statuses.contains(ListedMessage.Status.DELAYED)) {
-            delayTimers
-                    .listings()
-                    .forEach(bucket -> sections.add(
-                            section(bucket, (offset, timer) -> listed(timer, ListedMessage.Status.DELAYED))));
-        }
-        if (statuses.contains(ListedMessage.Status.PREPARED) || statuses.contains(ListedMessage.Status.UNDECIDED)) {
-            sections.add(preparedSection(statuses));
-        }
+    Supplier<MessageListing> listInTurns(String host, List<Queue> queues, Set<Status> statuses, JobScheduler jobs) {
+        Builder listing = new Builder(statuses);
+        jobs.forEach(host, queues.iterator(), listing::addQueue);
+        jobs.whenEnded(listing::addShared);
+        return listing::build;
     }
 
     /** The keys of a queue with the most messages waiting. */
@@ -141,98 +77,135 @@ public final class MessageLister {
                 .toList();
     }
 
-    private static ListedMessage.@Nullable Status statusOf(PriorityLevel level, long holder) {
+    private static @Nullable Status statusOf(PriorityLevel level, long holder) {
         if (level.isUnacked(holder)) {
-            return ListedMessage.Status.UNACKED;
+            return Status.UNACKED;
         }
         if (level.parked().retrying().contains(holder)) {
-            return ListedMessage.Status.RETRYING;
+            return Status.RETRYING;
         }
-        return holder < 0 || level.isQueued(holder) ? ListedMessage.Status.READY : null;
+        return holder < 0 || level.isQueued(holder) ? Status.READY : null;
     }
 
-    private static void add(
-            List<MessageListing.Section> sections,
-            Set<ListedMessage.Status> statuses,
-            Queue queue,
-            ListedMessage.Status status,
-            Collection<QueuedMessage> messages) {
-        if (statuses.contains(status) && !messages.isEmpty()) {
-            long queueId = queue.id();
-            List<QueuedMessage> copy = List.copyOf(messages);
-            sections.add((visitor, unreadable) -> copy.stream()
-                    .sorted(Comparator.comparingLong(QueuedMessage::offset))
-                    .allMatch(queued -> visitor.test(new ListedMessage(queueId, queued, status, 0))));
-        }
-    }
+    private final class Builder {
+        private final Set<Status> statuses;
+        private final List<Section> sections = new ArrayList<>();
+        private final Map<LevelId, CompressedLongSet> retrying = new HashMap<>();
 
-    private MessageListing.Section preparedSection(Set<ListedMessage.Status> statuses) {
-        List<ListedMessage> listed = new ArrayList<>();
-        for (PreparedTransaction open : preparedTransactions.all()) {
-            for (int i = 0; i < open.messages().size(); i++) {
-                ListedMessage.Status status =
-                        i < open.copies().size() ? ListedMessage.Status.UNDECIDED : ListedMessage.Status.PREPARED;
-                if (statuses.contains(status)) {
-                    listed.add(new ListedMessage(
-                            -1, new QueuedMessage(0, 0, open.messages().get(i).entry()), status, 0));
+        Builder(Set<Status> statuses) {
+            this.statuses = statuses;
+        }
+
+        MessageListing build() {
+            return new MessageListing(sections);
+        }
+
+        void addQueue(Queue queue) {
+            add(queue.id(), Status.DEAD_LETTERING, queue.deadLettering().keySet());
+            add(queue.id(), Status.UNACKED, queue.unacked());
+            for (PriorityLevel level : queue.levels()) {
+                add(queue.id(), Status.READY, level.requeued());
+                CompressedLongSet waiting = level.parked().retrying();
+                if (statuses.contains(Status.RETRYING) && waiting.size() > 0) {
+                    retrying.put(new LevelId(queue.id(), level.priority()), waiting.copy());
+                }
+                // Keyed messages are all in the lowest priority level.
+                CompressedLongSet blocked = level.parked().blocked();
+                if (statuses.contains(Status.BLOCKED) && blocked.size() > 0) {
+                    addBlocked(queue.id(), blocked.copy());
+                }
+                if (statuses.contains(Status.READY) && level.hasIndexEntries()) {
+                    sections.add(readyIndexSection(queue.id(), level));
                 }
             }
         }
-        return (visitor, unreadable) -> listed.stream().allMatch(visitor);
+
+        /** Adds the retrying, delayed and prepared messages, which are in lists that all queues share. */
+        void addShared() {
+            if (!retrying.isEmpty()) {
+                addRetrying();
+            }
+            if (statuses.contains(Status.DELAYED)) {
+                addTimers(delayTimers, timer -> listed(timer, Status.DELAYED));
+            }
+            if (statuses.contains(Status.PREPARED) || statuses.contains(Status.UNDECIDED)) {
+                sections.add(preparedSection());
+            }
+        }
+
+        private void add(long queueId, Status status, Collection<QueuedMessage> messages) {
+            if (statuses.contains(status) && !messages.isEmpty()) {
+                List<QueuedMessage> copy = List.copyOf(messages);
+                sections.add((visitor, unreadable) -> copy.stream()
+                        .sorted(Comparator.comparingLong(QueuedMessage::offset))
+                        .allMatch(queued -> visitor.test(new ListedMessage(queueId, queued, status, 0))));
+            }
+        }
+
+        private void addTimers(PagedLists<MessageTimer> timers, Function<MessageTimer, @Nullable ListedMessage> read) {
+            timers.listings().forEach(bucket -> sections.add(section(bucket, (offset, timer) -> read.apply(timer))));
+        }
+
+        private Section preparedSection() {
+            List<ListedMessage> listed = new ArrayList<>();
+            for (PreparedTransaction open : preparedTransactions.all()) {
+                for (int i = 0; i < open.messages().size(); i++) {
+                    Status status = i < open.copies().size() ? Status.UNDECIDED : Status.PREPARED;
+                    if (statuses.contains(status)) {
+                        IndexEntry entry = open.messages().get(i).entry();
+                        listed.add(new ListedMessage(-1, new QueuedMessage(0, 0, entry), status, 0));
+                    }
+                }
+            }
+            return (visitor, unreadable) -> listed.stream().allMatch(visitor);
+        }
+
+        // Lists and timers outlive a message that expires or is purged, so each is checked against the parked offsets.
+
+        private void addBlocked(long queueId, CompressedLongSet parked) {
+            for (long key : blockedByKey.keys(queueId)) {
+                sections.add(section(
+                        blockedByKey.listing(queueId, key),
+                        (offset, queued) -> parked.contains(queued.offset())
+                                ? new ListedMessage(queueId, queued, Status.BLOCKED, 0)
+                                : null));
+            }
+        }
+
+        private void addRetrying() {
+            for (long queueId :
+                    retrying.keySet().stream().map(LevelId::queueId).distinct().toList()) {
+                for (long key : retriesDue.keys(queueId)) {
+                    sections.add(section(
+                            retriesDue.listing(queueId, key),
+                            (offset, queued) -> ifRetrying(new MessageTimer(0, queueId, queued))));
+                }
+            }
+            addTimers(retryTimers, this::ifRetrying);
+        }
+
+        private @Nullable ListedMessage ifRetrying(MessageTimer timer) {
+            QueuedMessage queued = timer.queued();
+            CompressedLongSet offsets = retrying.get(new LevelId(timer.queueId(), queued.priority()));
+            return offsets != null && offsets.contains(queued.offset()) ? listed(timer, Status.RETRYING) : null;
+        }
     }
 
-    private static MessageListing.Section readyIndexSection(long queueId, PriorityLevel level) {
+    private static Section readyIndexSection(long queueId, PriorityLevel level) {
         int priority = level.priority();
         CompressedLongSet holes = level.holes().copy();
         return section(
                 level.listing(),
                 (offset, entry) -> holes.contains(offset)
                         ? null
-                        : new ListedMessage(
-                                queueId, new QueuedMessage(priority, offset, entry), ListedMessage.Status.READY, 0));
+                        : new ListedMessage(queueId, new QueuedMessage(priority, offset, entry), Status.READY, 0));
     }
 
-    // Lists and timers outlive a message that expires or is purged, so each is checked against the parked offsets.
-
-    private void addBlocked(List<MessageListing.Section> sections, long queueId, CompressedLongSet parked) {
-        for (long key : blockedByKey.keys(queueId)) {
-            sections.add(section(
-                    blockedByKey.listing(queueId, key),
-                    (offset, queued) -> parked.contains(queued.offset())
-                            ? new ListedMessage(queueId, queued, ListedMessage.Status.BLOCKED, 0)
-                            : null));
-        }
-    }
-
-    private void addRetrying(List<MessageListing.Section> sections, Map<LevelId, CompressedLongSet> parked) {
-        if (parked.isEmpty()) {
-            return;
-        }
-        Function<MessageTimer, @Nullable ListedMessage> ifParked = timer -> {
-            CompressedLongSet offsets =
-                    parked.get(new LevelId(timer.queueId(), timer.queued().priority()));
-            return offsets != null && offsets.contains(timer.queued().offset())
-                    ? listed(timer, ListedMessage.Status.RETRYING)
-                    : null;
-        };
-        parked.keySet().stream()
-                .map(LevelId::queueId)
-                .distinct()
-                .forEach(queueId -> retriesDue
-                        .keys(queueId)
-                        .forEach(key -> sections.add(section(
-                                retriesDue.listing(queueId, key),
-                                (offset, queued) -> ifParked.apply(new MessageTimer(0, queueId, queued))))));
-        retryTimers
-                .listings()
-                .forEach(bucket -> sections.add(section(bucket, (offset, timer) -> ifParked.apply(timer))));
-    }
-
-    private static ListedMessage listed(MessageTimer timer, ListedMessage.Status status) {
+    private static ListedMessage listed(MessageTimer timer, Status status) {
         return new ListedMessage(timer.queueId(), timer.queued(), status, timer.dueAtMillis());
     }
 
-    private static <E> MessageListing.Section section(IndexListing<E> listing, ElementMapper<E> elementMapper) {
+    private static <E> Section section(IndexListing<E> listing, ElementMapper<E> elementMapper) {
         return (visitor, unreadable) -> listing.forEach(
                 (offset, element) -> {
                     ListedMessage listed = elementMapper.read(offset, element);

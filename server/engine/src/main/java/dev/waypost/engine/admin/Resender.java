@@ -6,9 +6,7 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.publish.PublishValidator;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.MessageCopy;
-import dev.waypost.engine.storage.MessageStore;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -16,15 +14,7 @@ import java.util.List;
  * Sends a message from history to one queue again. Facts may refer only to live blobs, so the whole message is stored
  * anew.
  */
-public final class Resender {
-    private final MessageStore messageStore;
-    private final Enqueuer enqueuer;
-
-    public Resender(EngineContext context) {
-        this.messageStore = context.messageStore;
-        this.enqueuer = context.enqueuer;
-    }
-
+public record Resender(EngineContext context) {
     /**
      * Sends a copy of the message that was stored at an address. The copy bypasses de-duplication.
      *
@@ -35,9 +25,9 @@ public final class Resender {
         Message copy = message.with(message.properties(), message.annotations().copiedFrom(address));
         if (copy.isSplit()) {
             copy = copy.splitInto(parts.stream()
-                    .map(part -> messageStore.appendPart(ByteBuffer.wrap(part)))
+                    .map(part -> context.messageStore.appendPart(ByteBuffer.wrap(part)))
                     .toList());
         }
-        enqueuer.enqueueCopy(MessageCopy.resend(copy, PublishValidator.ttlMillis(copy), by), List.of(queue));
+        context.enqueuer.enqueueCopy(MessageCopy.resend(copy, PublishValidator.ttlMillis(copy), by), List.of(queue));
     }
 }

@@ -19,17 +19,14 @@ import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
 import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.ScheduledTask;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
-import dev.waypost.engine.session.ConsumerRegistry;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.engine.storage.PagedLists;
 import java.util.List;
@@ -40,49 +37,26 @@ import org.jspecify.annotations.Nullable;
  * Makes immutable views of the engine's state for other threads. A long list is made over several turns, and is
  * returned as a {@link JobScheduler#collect supplier}.
  */
-public final class ViewFactory implements Views {
+public record ViewFactory(
+        EngineContext context,
+        ActiveConnections activeConnections,
+        PolicyChanges policies,
+        DelayedMessageCounts delayed,
+        PreparedTransactionRegistry preparedTransactions,
+        PagedLists<QueuedMessage> blockedByKey,
+        HostCounters hostCounters)
+        implements Views {
     /** This many queues take about a millisecond, after which clients get their turn. */
     private static final int QUEUES_IN_A_SLICE = 2000;
 
-    private final Topology topology;
-    private final QueueRegistry queues;
-    private final ConsumerRegistry consumerRegistry;
-    private final ActiveConnections connections;
-    private final PolicyChanges policies;
-    private final DelayedMessageCounts delayed;
-    private final PreparedTransactionRegistry preparedTransactions;
-    private final PagedLists<QueuedMessage> blockedByKey;
-    private final HostCounters hostCounters;
-    private final JobScheduler jobs;
-
-    public ViewFactory(
-            EngineContext context,
-            ActiveConnections connections,
-            PolicyChanges policies,
-            DelayedMessageCounts delayed,
-            PreparedTransactionRegistry preparedTransactions,
-            PagedLists<QueuedMessage> blockedByKey,
-            HostCounters hostCounters) {
-        this.topology = context.topology;
-        this.queues = context.queues;
-        this.consumerRegistry = context.consumers;
-        this.connections = connections;
-        this.policies = policies;
-        this.delayed = delayed;
-        this.preparedTransactions = preparedTransactions;
-        this.blockedByKey = blockedByKey;
-        this.hostCounters = hostCounters;
-        this.jobs = context.jobs;
-    }
-
     @Override
     public List<HostView> hosts() {
-        return topology.hosts().stream().map(host -> host(host.name())).toList();
+        return context.topology.hosts().stream().map(host -> host(host.name())).toList();
     }
 
     @Override
     public HostView host(String name) {
-        VirtualHost host = topology.requireHost(name);
+        VirtualHost host = context.topology.requireHost(name);
         long delayedCount = delayed.inHost(host.id()).values().stream()
                 .mapToLong(Long::longValue)
                 .sum();
@@ -91,7 +65,7 @@ public final class ViewFactory implements Views {
                 name,
                 host.metadata(),
                 host.exchangeCount(),
-                queues.countIn(name),
+                context.queues.countIn(name),
                 delayedCount,
                 preparedTransactions.preparedIn(host.id()),
                 preparedTransactions.undecidedIn(host.id()),
@@ -104,61 +78,62 @@ public final class ViewFactory implements Views {
         return host.delayed()
                 + host.prepared()
                 + host.undecided()
-                + queues.inHost(hostName).stream()
+                + context.queues.inHost(hostName).stream()
                         .mapToLong(QueueRequests::messagesIn)
                         .sum();
     }
 
     @Override
     public List<QueueView> queuesFrom(long id) {
-        return queues.fromId(id).limit(QUEUES_IN_A_SLICE).map(this::of).toList();
+        return context.queues.fromId(id).limit(QUEUES_IN_A_SLICE).map(this::of).toList();
     }
 
     @Override
     public long inFlightCount() {
-        return queues.inFlightCount();
+        return context.queues.inFlightCount();
     }
 
     @Override
     public @Nullable QueueView findQueue(String host, String name) {
-        Queue queue = queues.find(host, name);
+        Queue queue = context.queues.find(host, name);
         return queue == null ? null : of(queue);
     }
 
     @Override
     public Supplier<List<ExchangeView>> exchanges(String hostName) {
-        VirtualHost host = topology.requireHost(hostName);
-        return jobs.collect(hostName, host.exchanges(), (exchange, views) -> views.accept(of(host, exchange)));
+        VirtualHost host = context.topology.requireHost(hostName);
+        return context.jobs.collect(hostName, host.exchanges(), (exchange, views) -> views.accept(of(host, exchange)));
     }
 
     @Override
     public @Nullable ExchangeView findExchange(String hostName, String name) {
-        VirtualHost host = topology.requireHost(hostName);
+        VirtualHost host = context.topology.requireHost(hostName);
         Exchange exchange = host.findExchange(name);
         return exchange == null ? null : of(host, exchange);
     }
 
     @Override
     public Supplier<List<Binding>> bindings(String host) {
-        return jobs.collect(
+        return context.jobs.collect(
                 host,
-                topology.requireHost(host).exchanges(),
+                context.topology.requireHost(host).exchanges(),
                 (exchange, all) -> exchange.bindings().forEach(all));
     }
 
     @Override
     public List<Binding> bindingsFrom(String host, String exchange) {
-        return List.copyOf(topology.requireHost(host).exchange(exchange).bindings());
+        return List.copyOf(context.topology.requireHost(host).exchange(exchange).bindings());
     }
 
     @Override
     public List<Binding> bindingsTo(String host, BindingDestination destination) {
-        return topology.requireHost(host).bindingsTo(destination);
+        return context.topology.requireHost(host).bindingsTo(destination);
     }
 
     @Override
     public Supplier<List<PolicyTarget>> policyQueues(String host) {
-        return jobs.collect(topology.requireHost(host).name(), queues.inHost(host), (queue, targets) -> {
+        context.topology.requireHost(host);
+        return context.jobs.collect(host, context.queues.inHost(host), (queue, targets) -> {
             if (!queue.isDeleted()) {
                 targets.accept(new PolicyTarget(PolicyApplier.kindOf(queue), queue.name(), policies.policyOf(queue)));
             }
@@ -167,7 +142,7 @@ public final class ViewFactory implements Views {
 
     @Override
     public Supplier<List<ConnectionView>> connections() {
-        return jobs.collect(ScheduledTask.NO_HOST, connections.all(), (connection, views) -> {
+        return context.jobs.collect(ScheduledTask.NO_HOST, activeConnections.all(), (connection, views) -> {
             if (connection.isLoggedIn()) {
                 views.accept(of(connection));
             }
@@ -185,7 +160,7 @@ public final class ViewFactory implements Views {
             blocked += level.parked().blocked().size();
             oldest = Math.min(oldest, level.oldestEnteredAtMillis());
         }
-        Queue dead = queues.findDeadQueue(queue);
+        Queue dead = context.queues.findDeadQueue(queue);
         return new QueueView(
                 queue.id(),
                 queue.host(),
@@ -201,7 +176,7 @@ public final class ViewFactory implements Views {
                 dead == null || dead == queue ? null : new QueueView.DeadQueue(dead.name(), dead.queuedCount()),
                 queue.queuedBytes(),
                 blockedByKey.keys(queue.id()).size(),
-                consumerRegistry.consumerCount(queue),
+                context.consumers.consumerCount(queue),
                 oldest == Long.MAX_VALUE ? null : oldest,
                 queue.counters().copy());
     }

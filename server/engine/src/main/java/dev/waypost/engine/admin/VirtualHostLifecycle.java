@@ -8,7 +8,6 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.engine.session.ActiveConnections;
@@ -18,18 +17,16 @@ import java.util.List;
 
 /** Creates and deletes virtual hosts. */
 public final class VirtualHostLifecycle implements HostAdmin {
+    private final EngineContext context;
     private final Topology topology;
-    private final QueueRegistry queues;
     private final ActiveConnections connections;
     private final StateMemory memory;
-    private final JobScheduler jobs;
 
     public VirtualHostLifecycle(EngineContext context, ActiveConnections connections, StateMemory memory) {
+        this.context = context;
         this.topology = context.topology;
-        this.queues = context.queues;
         this.connections = connections;
         this.memory = memory;
-        this.jobs = context.jobs;
     }
 
     @Override
@@ -79,7 +76,7 @@ public final class VirtualHostLifecycle implements HostAdmin {
     public boolean delete(String name) {
         VirtualHost host = topology.findHost(name);
         if (host != null) {
-            jobs.run(name, new Deletion(host));
+            context.jobs.run(name, new Deletion(host));
         }
         return host != null;
     }
@@ -103,9 +100,9 @@ public final class VirtualHostLifecycle implements HostAdmin {
                 close(clients.removeFirst());
             } else if (!queuesToDelete.isEmpty()) {
                 delete(queuesToDelete.removeFirst());
-            } else if (queues.countIn(host.name()) > 0) {
+            } else if (context.queues.countIn(host.name()) > 0) {
                 clients.addAll(clientsOfHost());
-                queuesToDelete.addAll(queues.inHost(host.name()));
+                queuesToDelete.addAll(context.queues.inHost(host.name()));
             } else {
                 clientsOfHost().forEach(this::close);
                 topology.deleteHost(host.name());
@@ -127,7 +124,7 @@ public final class VirtualHostLifecycle implements HostAdmin {
 
         private void delete(Queue queue) {
             if (!queue.isDeleted()) {
-                queues.delete(queue);
+                context.queues.delete(queue);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.waypost.engine.declare;
 
 import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.budget.FairShare;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
@@ -12,35 +13,20 @@ import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.session.Channel;
-import dev.waypost.engine.session.QueueAccess;
 
 /** Binds and unbinds for clients. Both are idempotent. */
-public final class BindingRequests {
-    private final Topology topology;
-    private final ExchangeRequests exchanges;
-    private final QueueAccess access;
-    private final int maxBindings;
-
-    public BindingRequests(EngineContext context, ExchangeRequests exchanges) {
-        this.topology = context.topology;
-        this.exchanges = exchanges;
-        this.access = context.queueAccess;
-        this.maxBindings = context.limits.topology().maxBindings();
-    }
-
+public record BindingRequests(EngineContext context, ExchangeRequests exchanges) {
     public Event bind(Channel channel, Request.Bind request) {
         Binding binding = requirePermissions(channel, withDefaultQueueName(channel, request.binding()));
         VirtualHost host = channel.host();
         Exchange source = host.exchange(binding.source());
-        boolean durable =
-                isDestinationDurable(channel, binding) && source.declaration().durable();
+        boolean durable = isDurable(channel, binding, source);
         DeclarationValidator.INSTANCE.check(binding, source.declaration(), host.name());
         if (!source.bindings().contains(binding)) {
             requireRoom(host, source, binding);
-            topology.bind(host, binding, durable);
+            context.topology.bind(host, binding, durable);
         }
         return Event.DONE;
     }
@@ -50,11 +36,7 @@ public final class BindingRequests {
         VirtualHost host = channel.host();
         Exchange source = host.findExchange(binding.source());
         if (source != null && source.bindings().contains(binding)) {
-            topology.unbind(
-                    host,
-                    binding,
-                    isDestinationDurable(channel, binding)
-                            && source.declaration().durable());
+            context.topology.unbind(host, binding, isDurable(channel, binding, source));
             if (source.shouldAutoDelete()) {
                 exchanges.delete(host, source);
             }
@@ -64,31 +46,33 @@ public final class BindingRequests {
 
     private void requireRoom(VirtualHost host, Exchange source, Binding binding) {
         ResourceName resource = ResourceName.exchange(source.name(), host.name());
-        int count = topology.bindingCount();
-        if (!FairShare.allowsOneMore(maxBindings, count, host.bindingCount(), topology.hostCount())) {
+        int limit = context.limits.topology().maxBindings();
+        int count = context.topology.bindingCount();
+        if (!FairShare.allowsOneMore(limit, count, host.bindingCount(), context.topology.hostCount())) {
             throw Refusal.preconditionFailed(
-                    "cannot bind to %s: %s".formatted(resource, FairShare.reached("max-bindings", maxBindings, count)));
+                    "cannot bind to %s: %s".formatted(resource, FairShare.reached("max-bindings", limit, count)));
         }
         host.memory().require(source.memoryBytes(binding), () -> "bind to " + resource);
     }
 
     /** Refuses a destination that is missing, or exclusive to another connection. */
-    private boolean isDestinationDurable(Channel channel, Binding binding) {
+    private boolean isDurable(Channel channel, Binding binding, Exchange source) {
         String name = binding.destination().name();
-        return binding.destination().isQueue()
-                ? access.require(channel, name).declaration().durable()
+        boolean isDestinationDurable = binding.destination().isQueue()
+                ? context.queueAccess.require(channel, name).declaration().durable()
                 : channel.host().exchange(name).declaration().durable();
+        return isDestinationDurable && source.declaration().durable();
     }
 
     private static Binding requirePermissions(Channel channel, Binding binding) {
-        if (binding.destination().isQueue()) {
-            channel.permission()
-                    .requireOnQueue(AccessRight.WRITE, binding.destination().name());
+        Permission permission = channel.permission();
+        BindingDestination destination = binding.destination();
+        if (destination.isQueue()) {
+            permission.requireOnQueue(AccessRight.WRITE, destination.name());
         } else {
-            channel.permission()
-                    .requireOnExchange(AccessRight.WRITE, binding.destination().name());
+            permission.requireOnExchange(AccessRight.WRITE, destination.name());
         }
-        channel.permission().requireOnExchange(AccessRight.READ, binding.source());
+        permission.requireOnExchange(AccessRight.READ, binding.source());
         return binding;
     }
 

@@ -17,28 +17,14 @@ import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.metadata.Exchange;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
-import dev.waypost.engine.session.BindingRemoval;
 import dev.waypost.engine.session.Channel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Declares, inspects and deletes exchanges for clients. */
-public final class ExchangeRequests {
+public record ExchangeRequests(EngineContext context, PolicyChanges policies) {
     static final String RESERVED_PREFIX = "amq.";
-
-    private final Topology topology;
-    private final BindingRemoval bindingRemoval;
-    private final PolicyChanges policies;
-    private final int maxExchanges;
-
-    public ExchangeRequests(EngineContext context, PolicyChanges policies) {
-        this.policies = policies;
-        this.topology = context.topology;
-        this.bindingRemoval = context.bindingRemoval;
-        this.maxExchanges = context.limits.topology().maxExchanges();
-    }
 
     /** Null while the bindings to a former exchange of this name are being removed, or its policy is being found. */
     public @Nullable Event declare(Channel channel, Request.DeclareExchange request) {
@@ -55,12 +41,12 @@ public final class ExchangeRequests {
                 channel.permission().requireOnExchange(AccessRight.READ, wanted.name());
                 channel.permission().requireOnExchange(AccessRight.WRITE, alternate);
             }
-            if (bindingRemoval.mustWait(host, BindingDestination.exchange(wanted.name()))
+            if (context.bindingRemoval.mustWait(host, BindingDestination.exchange(wanted.name()))
                     || policies.mustWaitToDeclare(host, PolicyTarget.Kind.EXCHANGE, wanted.name())) {
                 return null;
             }
             requireRoom(host, wanted, resource);
-            topology.declare(host, wanted);
+            context.topology.declare(host, wanted);
             return Event.DONE;
         }
         ExchangeDeclaration current = existing.declaration();
@@ -97,8 +83,8 @@ public final class ExchangeRequests {
     }
 
     void delete(VirtualHost host, Exchange exchange) {
-        topology.delete(host, exchange);
-        bindingRemoval.afterDeletion(host, BindingDestination.exchange(exchange.name()));
+        context.topology.delete(host, exchange);
+        context.bindingRemoval.afterDeletion(host, BindingDestination.exchange(exchange.name()));
     }
 
     static String requireNotDefault(String name) {
@@ -132,10 +118,11 @@ public final class ExchangeRequests {
     }
 
     private void requireRoom(VirtualHost host, ExchangeDeclaration wanted, ResourceName resource) {
-        int count = topology.declaredExchangeCount();
-        if (!FairShare.allowsOneMore(maxExchanges, count, host.declaredExchangeCount(), topology.hostCount())) {
-            throw Refusal.preconditionFailed("cannot declare %s: %s"
-                    .formatted(resource, FairShare.reached("max-exchanges", maxExchanges, count)));
+        int limit = context.limits.topology().maxExchanges();
+        int count = context.topology.declaredExchangeCount();
+        if (!FairShare.allowsOneMore(limit, count, host.declaredExchangeCount(), context.topology.hostCount())) {
+            throw Refusal.preconditionFailed(
+                    "cannot declare %s: %s".formatted(resource, FairShare.reached("max-exchanges", limit, count)));
         }
         host.memory().require(Exchange.memoryBytes(wanted), () -> "declare " + resource);
     }

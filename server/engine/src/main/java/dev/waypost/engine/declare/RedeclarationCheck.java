@@ -10,13 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a redeclaration of a queue or an exchange that differs from the existing one. */
-final class RedeclarationCheck {
-    private final ResourceName subject;
-
-    RedeclarationCheck(ResourceName subject) {
-        this.subject = subject;
-    }
-
+record RedeclarationCheck(ResourceName subject) {
     RedeclarationCheck field(String name, Object received, Object current) {
         if (!received.equals(current)) {
             throw differs(name, "'" + received + "'", "'" + current + "'");

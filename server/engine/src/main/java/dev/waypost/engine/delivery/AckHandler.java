@@ -9,9 +9,6 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Subscription;
@@ -21,28 +18,12 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
 /** Applies acks, nacks and rejects, requeues the deliveries of closed channels, and frees the consumers' prefetch. */
-public final class AckHandler {
+public record AckHandler(
+        EngineContext context,
+        PrefetchHandler prefetchHandler,
+        RetryScheduler retries,
+        PoisonMessageIsolation isolation) {
     private static final int DELIVERIES_PER_STEP = 256;
-
-    private final QueueRegistry queues;
-    private final RunQueue runQueue;
-    private final PrefetchHandler prefetchHandler;
-    private final RetryScheduler retries;
-    private final PoisonMessageIsolation isolation;
-    private final JobScheduler jobs;
-
-    AckHandler(
-            EngineContext context,
-            PrefetchHandler prefetchHandler,
-            RetryScheduler retries,
-            PoisonMessageIsolation isolation) {
-        this.queues = context.queues;
-        this.runQueue = context.runQueue;
-        this.prefetchHandler = prefetchHandler;
-        this.retries = retries;
-        this.isolation = isolation;
-        this.jobs = context.jobs;
-    }
 
     /** Settles all the deliveries in this round, as a transaction's commit needs. */
     public void settle(Channel channel, List<Delivery> deliveries, Request.AckType ackType) {
@@ -119,18 +100,18 @@ public final class AckHandler {
                         0, at -> at < deliveries.size(), at -> at + DELIVERIES_PER_STEP)
                 .mapToObj(at -> deliveries.subList(at, Math.min(at + DELIVERIES_PER_STEP, deliveries.size())))
                 .iterator();
-        jobs.forEach(channel.host().name(), steps, some -> finish(channel, some, outcome));
+        context.jobs.forEach(channel.host().name(), steps, some -> finish(channel, some, outcome));
     }
 
     private BiConsumer<Queue, QueuedMessage> outcomeOf(Request.AckType ackType) {
         return (queue, queued) -> {
             switch (ackType) {
-                case ACK -> queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.ACKED);
+                case ACK -> context.queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.ACKED);
                 case NACK_REQUEUE -> retries.fail(queue, queued, MoveCause.NACKED);
                 case REJECT_REQUEUE -> retries.fail(queue, queued, MoveCause.REJECTED_REQUEUE);
                 case REJECT -> {
-                    queues.deadLetter(queue, queued, MoveCause.REJECTED);
-                    runQueue.wake(queue);
+                    context.queues.deadLetter(queue, queued, MoveCause.REJECTED);
+                    context.runQueue.wake(queue);
                 }
             }
         };

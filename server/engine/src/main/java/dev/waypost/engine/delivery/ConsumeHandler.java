@@ -19,17 +19,7 @@ import dev.waypost.engine.session.Subscription;
 import java.util.List;
 
 /** Handles {@code basic.consume} and {@code basic.cancel}. */
-public final class ConsumeHandler {
-    private final EngineContext context;
-    private final PrefetchHandler prefetchHandler;
-    private final int maxConsumers;
-
-    ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
-        this.context = context;
-        this.prefetchHandler = prefetchHandler;
-        this.maxConsumers = context.limits.topology().maxConsumers();
-    }
-
+public record ConsumeHandler(EngineContext context, PrefetchHandler prefetchHandler) {
     public Event consume(Channel channel, Request.Consume request) {
         String tag = request.tag().isEmpty() ? context.names.randomName("amq.ctag-") : request.tag();
         if (channel.subscriptions().containsKey(tag) || context.replies.isSubscribed(channel, tag)) {
@@ -89,16 +79,16 @@ public final class ConsumeHandler {
     }
 
     private void requireRoom(Channel channel, Queue queue) {
+        int limit = context.limits.topology().maxConsumers();
         int count = context.consumers.consumerCount();
         String cannot = "cannot consume from " + queue.resource() + ": ";
         if (!FairShare.allowsOneMore(
-                maxConsumers, count, context.consumers.consumerCount(queue.host()), context.topology.hostCount())) {
-            throw Refusal.preconditionFailed(cannot + FairShare.reached("max-consumers", maxConsumers, count));
+                limit, count, context.consumers.consumerCount(queue.host()), context.topology.hostCount())) {
+            throw Refusal.preconditionFailed(cannot + FairShare.reached("max-consumers", limit, count));
         }
-        if (!FairShare.allows(maxConsumers, count, channel.connection().consumerCount(), 0)) {
+        if (!FairShare.allows(limit, count, channel.connection().consumerCount(), 0)) {
             throw Refusal.preconditionFailed(cannot
-                    + "max-consumers %d is reached, but for what is kept for other connections"
-                            .formatted(maxConsumers));
+                    + "max-consumers %d is reached, but for what is kept for other connections".formatted(limit));
         }
     }
 

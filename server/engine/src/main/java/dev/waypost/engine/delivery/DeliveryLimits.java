@@ -5,10 +5,7 @@ import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.metadata.Topology;
-import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.store.index.IndexEntry;
@@ -22,26 +19,21 @@ import java.util.Set;
  * event but retried shortly.
  */
 final class DeliveryLimits {
-
     /** In the last quarter of the limit, a consumer may hold 1/1024 of what is left, so that thousands still fit. */
     private static final int LAST_QUARTER_SHARES = 1024;
 
     private static final long RETRY_MILLIS = 20;
     private static final int WOKEN_PER_RETRY = 256;
 
-    private final Topology topology;
-    private final QueueRegistry queues;
-    private final EngineClock clock;
+    private final EngineContext context;
     private final int maxUnacked;
     private final Set<Subscription> heldBack = new LinkedHashSet<>();
     private final DeadlineQueue<DeliveryLimits> retry;
 
     DeliveryLimits(EngineContext context) {
-        this.topology = context.topology;
-        this.queues = context.queues;
-        this.clock = context.clock;
+        this.context = context;
         this.maxUnacked = context.limits.maxUnacked();
-        this.retry = clock.deadlines(DeliveryLimits::wakeSome);
+        this.retry = context.clock.deadlines(DeliveryLimits::wakeSome);
     }
 
     boolean allows(Subscription consumer, QueuedMessage head) {
@@ -83,12 +75,12 @@ final class DeliveryLimits {
             return false;
         }
         long limit = limitWithin(memory);
-        long left = limit - queues.inFlightCount();
+        long left = limit - context.queues.inFlightCount();
         if (left > limit / 4) {
             return true;
         }
-        long ofHost = queues.inFlightCount(channel.host().name());
-        return FairShare.allowsOneMore(limit, queues.inFlightCount(), ofHost, topology.hostCount())
+        long ofHost = context.queues.inFlightCount(channel.host().name());
+        return FairShare.allowsOneMore(limit, context.queues.inFlightCount(), ofHost, context.topology.hostCount())
                 && (held <= left / LAST_QUARTER_SHARES || ofHost < left);
     }
 
@@ -113,7 +105,7 @@ final class DeliveryLimits {
     }
 
     private void retryShortly() {
-        retry.bringForward(this, clock.nowMillis() + RETRY_MILLIS);
+        retry.bringForward(this, context.clock.nowMillis() + RETRY_MILLIS);
     }
 
     private static boolean hasMemoryFor(Channel channel, IndexEntry message) {

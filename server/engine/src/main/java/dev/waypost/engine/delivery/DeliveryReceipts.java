@@ -16,7 +16,6 @@ import java.util.regex.Pattern;
  * receipt is valid until its delivery is settled.
  */
 public final class DeliveryReceipts {
-
     private static final Pattern RECEIPT = Pattern.compile("(.+)\\.(\\d{1,18})");
 
     private final NameGenerator nameGenerator;

@@ -14,49 +14,26 @@ import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.rate.QueueRateLimits;
 import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Subscription;
 import dev.waypost.store.segment.Extent;
 
 /** Records a delivery, adds the headers {@code x-delivery-count} and {@code x-receipt}, and sends it to the client. */
-final class DeliverySender {
+record DeliverySender(
+        EngineContext context,
+        KeyOrdering keys,
+        QueueRateLimits rateLimits,
+        PoisonMessageIsolation isolation,
+        ConsumerTimeoutMonitor timeouts,
+        DeliveryReceipts receipts) {
     private static final String DELIVERY_COUNT = "x-delivery-count";
-
-    private final QueueRegistry queues;
-    private final KeyOrdering keys;
-    private final QueueRateLimits rateLimits;
-    private final PoisonMessageIsolation isolation;
-    private final ConsumerTimeoutMonitor timeouts;
-    private final DeliveryReceipts receipts;
-    private final EngineClock clock;
-    private final HistoryRecorder history;
-
-    DeliverySender(
-            EngineContext context,
-            KeyOrdering keys,
-            QueueRateLimits rateLimits,
-            PoisonMessageIsolation isolation,
-            ConsumerTimeoutMonitor timeouts,
-            DeliveryReceipts receipts) {
-        this.queues = context.queues;
-        this.keys = keys;
-        this.rateLimits = rateLimits;
-        this.isolation = isolation;
-        this.timeouts = timeouts;
-        this.receipts = receipts;
-        this.clock = context.clock;
-        this.history = context.history;
-    }
 
     void toConsumer(Subscription subscription, QueuedMessage queued, Message stored) {
         Channel channel = subscription.channel();
         Queue queue = subscription.consumers().queue();
         long tag = channel.unacked().nextTag();
-        Delivery delivery = new Delivery(tag, queue, queued.delivered(), subscription, clock.steadyMillis());
+        Delivery delivery = new Delivery(tag, queue, queued.delivered(), subscription, context.clock.steadyMillis());
         record(channel, delivery, subscription.options().autoAck());
         count(queue, queued);
         if (!subscription.options().autoAck()) {
@@ -78,7 +55,7 @@ final class DeliverySender {
 
     Event toGet(Channel channel, Queue queue, QueuedMessage queued, Message stored, boolean autoAck) {
         long tag = channel.unacked().nextTag();
-        record(channel, new Delivery(tag, queue, queued.delivered(), null, clock.steadyMillis()), autoAck);
+        record(channel, new Delivery(tag, queue, queued.delivered(), null, context.clock.steadyMillis()), autoAck);
         if (!autoAck) {
             channel.countUnackedFrom(new Channel.UnackedSource(queue, null), 1);
         }
@@ -102,8 +79,8 @@ final class DeliverySender {
         Queue queue = delivery.queue();
         rateLimits.countDelivery(queue);
         Subscription consumer = delivery.subscription();
-        Extent to = history.writeActor(consumer == null ? channel.actorRef() : consumer.actorRef());
-        queues.move(
+        Extent to = context.history.writeActor(consumer == null ? channel.actorRef() : consumer.actorRef());
+        context.queues.move(
                 queue,
                 delivery.queued(),
                 autoAck ? DeliveryState.REMOVED : DeliveryState.UNACKED,
@@ -121,7 +98,8 @@ final class DeliverySender {
         if (queued.wasDelivered()) {
             queue.counters().increment(Counter.REDELIVERED);
         } else {
-            queue.counters().recordWait(clock.nowMillis() - queued.entry().enteredAtMillis());
+            queue.counters()
+                    .recordWait(context.clock.nowMillis() - queued.entry().enteredAtMillis());
         }
     }
 

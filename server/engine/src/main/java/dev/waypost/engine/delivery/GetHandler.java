@@ -10,24 +10,12 @@ import dev.waypost.engine.session.Channel;
 import org.jspecify.annotations.Nullable;
 
 /** Answers {@code basic.get}, with the first message that a consumer would be given. */
-public final class GetHandler {
+public record GetHandler(
+        EngineContext context,
+        QueueScheduler queueScheduler,
+        MessageDispatcher dispatcher,
+        DamagedIndexHandler damage) {
     private static final int MAX_PARKED_PER_ROUND = 1024;
-
-    private final EngineContext context;
-    private final QueueScheduler queueScheduler;
-    private final MessageDispatcher dispatcher;
-    private final DamagedIndexHandler damage;
-
-    public GetHandler(
-            EngineContext context,
-            QueueScheduler queueScheduler,
-            MessageDispatcher dispatcher,
-            DamagedIndexHandler damage) {
-        this.context = context;
-        this.queueScheduler = queueScheduler;
-        this.dispatcher = dispatcher;
-        this.damage = damage;
-    }
 
     /** Returns null while the socket is full or a disk read is pending. The get is then retried in a later round. */
     public @Nullable Event get(Channel channel, Request.Get request) {

@@ -11,16 +11,13 @@ import dev.waypost.engine.feature.rate.QueueRateLimits;
 import dev.waypost.engine.feature.retry.PoisonMessageIsolation;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
-import dev.waypost.engine.session.ConsumerRegistry;
 import dev.waypost.engine.session.QueueConsumers;
 import dev.waypost.engine.session.Subscription;
-import dev.waypost.engine.storage.MessageStore;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether the head of a queue may be delivered now, and to which consumer. */
 public final class MessageDispatcher {
-    private final ConsumerRegistry consumerRegistry;
-    private final MessageStore messageStore;
+    private final EngineContext context;
     private final MessageExpiry expiry;
     private final KeyOrdering keys;
     private final QueueRateLimits rateLimits;
@@ -36,8 +33,7 @@ public final class MessageDispatcher {
             QueueRateLimits rateLimits,
             PoisonMessageIsolation isolation,
             DeliverySender deliverySender) {
-        this.consumerRegistry = context.consumers;
-        this.messageStore = context.messageStore;
+        this.context = context;
         this.expiry = expiry;
         this.keys = keys;
         this.rateLimits = rateLimits;
@@ -49,7 +45,7 @@ public final class MessageDispatcher {
 
     /** Delivers one message, or takes a step toward that. False if there is nothing to be done now. */
     boolean deliverOne(Queue queue) {
-        QueueConsumers consumers = queue.hasReady() ? consumerRegistry.find(queue) : null;
+        QueueConsumers consumers = queue.hasReady() ? context.consumers.find(queue) : null;
         Subscription subscription = consumers == null ? null : consumers.next(this::hasRoom);
         QueuedMessage head = subscription == null ? null : queue.head();
         if (subscription == null || head == null || expiry.isTooLateToDeliver(queue, head)) {
@@ -62,8 +58,7 @@ public final class MessageDispatcher {
             return false;
         }
         if (!limits.allows(subscription, head)) {
-            // Consumers that the limits hold back leave the rotation, and the next call delivers to one that they
-            // allow.
+            // Consumers that the limits hold back leave the rotation, and the next call delivers to another.
             return subscription.consumers().next(other -> hasRoom(other) && limits.allows(other, head)) != null;
         }
         if (!subscription.options().autoAck()
@@ -121,6 +116,6 @@ public final class MessageDispatcher {
     }
 
     private @Nullable Message read(Queue queue, QueuedMessage head) {
-        return messageStore.readIntact(queue, head, () -> queue.upcoming(head.priority()));
+        return context.messageStore.readIntact(queue, head, () -> queue.upcoming(head.priority()));
     }
 }

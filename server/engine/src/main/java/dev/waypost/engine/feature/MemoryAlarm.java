@@ -6,13 +6,7 @@ import dev.waypost.engine.runtime.StateMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Raises an alarm while a virtual host is refused memory, since otherwise only its clients would know. */
-public final class MemoryAlarm implements StateMemory.Listener {
-    private final AlarmRegistry alarms;
-
-    public MemoryAlarm(AlarmRegistry alarms) {
-        this.alarms = alarms;
-    }
-
+public record MemoryAlarm(AlarmRegistry alarms) implements StateMemory.Listener {
     @Override
     public void refused(String host, Refusal refusal) {
         alarms.raise(

@@ -24,7 +24,6 @@ import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PrepareHeaders;
 import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Transaction;
@@ -33,53 +32,31 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commands of the control exchange: retry, dead, touch, cancel, commit and rollback. Parsing a command checks
  * it and returns its action, which runs at once or when the channel's transaction commits.
  */
-public final class ControlExchange {
+public record ControlExchange(
+        EngineContext context,
+        DeliveryReceipts receipts,
+        AckHandler ackHandler,
+        RetryScheduler retries,
+        KeyOrdering keys,
+        DelayedMessages delays,
+        TwoPhaseCoordinator twoPhase) {
     private static final String ERROR = "x-error";
+    private static final String MESSAGE_ID = "x-message-id";
     private static final int MAX_ERROR_BYTES = 2048;
-
-    private final DeliveryReceipts receipts;
-    private final AckHandler ackHandler;
-    private final RetryScheduler retries;
-    private final KeyOrdering keys;
-    private final DelayedMessages delays;
-    private final TwoPhaseCoordinator twoPhase;
-    private final EngineClock clock;
-    private final long maxDelayMillis;
-
-    public ControlExchange(
-            EngineContext context,
-            DeliveryReceipts receipts,
-            AckHandler ackHandler,
-            RetryScheduler retries,
-            KeyOrdering keys,
-            DelayedMessages delays,
-            TwoPhaseCoordinator twoPhase) {
-        this.receipts = receipts;
-        this.ackHandler = ackHandler;
-        this.retries = retries;
-        this.keys = keys;
-        this.delays = delays;
-        this.twoPhase = twoPhase;
-        this.clock = context.clock;
-        this.maxDelayMillis = context.limits.maxDelayMillis();
-    }
 
     Runnable parse(Channel sender, Message message) {
         ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
         return switch (message.routingKey()) {
             case "retry" -> onReceipt(sender, headers, retry(headers));
             case "dead" -> onReceipt(sender, headers, dead(headers));
-            case "touch" ->
-                onReceipt(
-                        sender,
-                        headers,
-                        (channel, delivery) -> channel.unacked().restartTimeout(delivery, clock.steadyMillis()));
-            case "cancel" -> cancel(sender, required(headers, "x-message-id"));
+            case "touch" -> onReceipt(sender, headers, this::touch);
+            case "cancel" -> cancel(sender, required(MESSAGE_ID, headers.identifier(MESSAGE_ID)));
             case "commit" -> decide(sender, headers, TransactionOutcome.COMMITTED);
             case "rollback" -> decide(sender, headers, TransactionOutcome.ROLLED_BACK);
             default ->
@@ -108,15 +85,11 @@ public final class ControlExchange {
     }
 
     private Runnable decide(Channel sender, ArgumentReader headers, TransactionOutcome outcome) {
-        String id = PrepareHeaders.idIn(headers);
-        if (id == null) {
-            throw missing(PrepareHeaders.ID);
-        }
-        return twoPhase.decision(sender, id, outcome);
+        return twoPhase.decision(sender, required(PrepareHeaders.ID, PrepareHeaders.idIn(headers)), outcome);
     }
 
     private BiConsumer<Channel, Delivery> retry(ArgumentReader headers) {
-        Delay delay = Delay.of(headers, false, clock.nowMillis(), maxDelayMillis);
+        Delay delay = Delay.of(headers, false, context.clock.nowMillis(), context.limits.maxDelayMillis());
         boolean timed = headers.has(Delay.IN) || headers.has(Delay.AT);
         boolean counts = !headers.has("x-counts") || headers.flag("x-counts");
         MoveReason reason = new MoveReason(MoveCause.RETRY_ASKED, error(headers));
@@ -124,7 +97,7 @@ public final class ControlExchange {
                 queue,
                 counts ? queued.failed(false) : queued,
                 reason,
-                timed ? OptionalLong.of(clock.endOf(delay)) : OptionalLong.empty()));
+                timed ? OptionalLong.of(context.clock.endOf(delay)) : OptionalLong.empty()));
     }
 
     private BiConsumer<Channel, Delivery> dead(ArgumentReader headers) {
@@ -138,6 +111,10 @@ public final class ControlExchange {
         });
     }
 
+    private void touch(Channel channel, Delivery delivery) {
+        channel.unacked().restartTimeout(delivery, context.clock.steadyMillis());
+    }
+
     private BiConsumer<Channel, Delivery> settle(BiConsumer<Queue, QueuedMessage> outcome) {
         return (channel, delivery) -> {
             channel.unacked().revoke(delivery);
@@ -146,7 +123,7 @@ public final class ControlExchange {
     }
 
     private Runnable onReceipt(Channel sender, ArgumentReader headers, BiConsumer<Channel, Delivery> action) {
-        String receipt = new String(required(headers, Event.RECEIPT_HEADER), UTF_8);
+        String receipt = new String(required(Event.RECEIPT_HEADER, headers.identifier(Event.RECEIPT_HEADER)), UTF_8);
         receipts.withDelivery(
                 sender.host(),
                 receipt,
@@ -160,16 +137,11 @@ public final class ControlExchange {
         return WireStrings.truncate(Objects.requireNonNullElse(headers.text(ERROR), ""), MAX_ERROR_BYTES);
     }
 
-    private static byte[] required(ArgumentReader headers, String name) {
-        byte[] value = headers.identifier(name);
+    static <T> T required(String header, @Nullable T value) {
         if (value == null) {
-            throw missing(name);
+            throw Refusal.preconditionFailed(
+                    "this message to %s needs the header '%s'".formatted(ExchangeDeclaration.CONTROL, header));
         }
         return value;
-    }
-
-    static Refusal missing(String header) {
-        return Refusal.preconditionFailed(
-                "this message to %s needs the header '%s'".formatted(ExchangeDeclaration.CONTROL, header));
     }
 }

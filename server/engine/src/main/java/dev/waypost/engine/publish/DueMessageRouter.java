@@ -8,7 +8,7 @@ import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.EngineContext;
@@ -31,21 +31,7 @@ import org.jspecify.annotations.Nullable;
  * confirm long ago, so the message cannot be refused: it is delayed again if waiting can help, and
  * otherwise goes to {@link SystemQueues#UNROUTABLE}.
  */
-public final class DueMessageRouter {
-    private final EngineContext context;
-    private final DelayedMessages delays;
-
-    private final Deduplicator deduplicator;
-    private final PublishHistory publishHistory;
-
-    public DueMessageRouter(EngineContext context, DelayedMessages delays, Deduplicator deduplicator) {
-        this.context = context;
-        this.delays = delays;
-
-        this.deduplicator = deduplicator;
-        this.publishHistory = new PublishHistory(context.history);
-    }
-
+public record DueMessageRouter(EngineContext context, DelayedMessages delays, Deduplicator deduplicator) {
     /** The delay of a prepared message starts when it is committed. */
     public void routeCommitted(PreparedMessage committed) {
         if (committed.delay().isPendingAt(context.clock.nowMillis())) {
@@ -59,8 +45,7 @@ public final class DueMessageRouter {
 
     /** A committed message may come without its body. */
     public void route(Message message, IndexEntry stored) {
-        MessageAnnotations.PendingRoute pendingRoute =
-                requireNonNull(message.annotations().pendingRoute());
+        PendingRoute pendingRoute = requireNonNull(message.annotations().pendingRoute());
         VirtualHost host = context.topology.findHost(pendingRoute.hostId());
         if (host == null) {
             return;
@@ -131,7 +116,7 @@ public final class DueMessageRouter {
     }
 
     private void moveToUnroutable(VirtualHost host, @Nullable Exchange exchange, Message message, IndexEntry stored) {
-        publishHistory.unrouted(exchange == null ? host.exchange("") : exchange, stored, false);
+        PublishHistory.unrouted(context.history, exchange == null ? host.exchange("") : exchange, stored, false);
         Queue unroutable = context.queues.findOrDeclareSystemQueue(host.name(), SystemQueues.UNROUTABLE, true);
         IncomingMessage incoming = new IncomingMessage(stored, 0, QueueSettings.NONE, null);
         context.enqueuer.enqueueAll(List.of(unroutable), incoming, DeadLetterClassifier.of(message));

@@ -13,10 +13,9 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.deadletter.Redriver;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.routing.Router;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
-import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.store.index.IndexEntry;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,27 +23,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The control commands {@code route} and {@code redrive}. Their result depends on the present state, so they cannot
+ * The control commands "route" and "redrive". Their result depends on the present state, so they cannot
  * be part of a transaction.
  */
-public final class ImmediateControlCommands {
+public record ImmediateControlCommands(
+        EngineContext context, DeliveryReceipts receipts, AckHandler ackHandler, Redriver redriver) {
     private static final String ROUTE = "route";
     private static final String REDRIVE = "redrive";
-
-    private final Router router;
-    private final DeliveryReceipts receipts;
-    private final AckHandler ackHandler;
-    private final MessageStore messageStore;
-    private final Redriver redriver;
-
-    public ImmediateControlCommands(
-            EngineContext context, DeliveryReceipts receipts, AckHandler ackHandler, Redriver redriver) {
-        this.router = context.router;
-        this.receipts = receipts;
-        this.ackHandler = ackHandler;
-        this.messageStore = context.messageStore;
-        this.redriver = redriver;
-    }
 
     static boolean handles(Message message) {
         return message.routingKey().equals(ROUTE) || message.routingKey().equals(REDRIVE);
@@ -76,12 +61,9 @@ public final class ImmediateControlCommands {
         }
         sender.permission().requireOnExchange(AccessRight.WRITE, name);
         Exchange exchange = sender.host().findExchange(name);
+        Message probe = Message.of(name, routingKey, question.properties(), new byte[0]);
         return exchange != null
-                && !router.route(
-                                sender.host(),
-                                exchange,
-                                Message.of(name, routingKey, question.properties(), new byte[0]))
-                        .isEmpty();
+                && !context.router.route(sender.host(), exchange, probe).isEmpty();
     }
 
     /** Returns false while the dead letter is being read from disk. A stale receipt does nothing. */
@@ -98,12 +80,10 @@ public final class ImmediateControlCommands {
         if (from.isDeleted()) {
             return true;
         }
-        Message letter = messageStore.read(
-                from,
-                delivery.queued().entry(),
-                () -> Stream.of(delivery.queued().entry()));
+        IndexEntry entry = delivery.queued().entry();
+        Message letter = context.messageStore.read(from, entry, () -> Stream.of(entry));
         if (letter == null) {
-            if (messageStore.unreadable(from, delivery.queued().entry()) != null) {
+            if (context.messageStore.unreadable(from, entry) != null) {
                 throw Refusal.preconditionFailed("the message of this receipt is damaged on disk");
             }
             return false;
@@ -127,10 +107,6 @@ public final class ImmediateControlCommands {
     }
 
     private static String text(ArgumentReader headers, String name) {
-        String value = headers.text(name);
-        if (value == null) {
-            throw ControlExchange.missing(name);
-        }
-        return value;
+        return ControlExchange.required(name, headers.text(name));
     }
 }

@@ -2,7 +2,7 @@ package dev.waypost.engine.publish;
 
 import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.client.Event;
-import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.feature.EngineContext;
@@ -15,42 +15,16 @@ import dev.waypost.engine.feature.twophase.PrepareHeaders;
 import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Channel;
-import dev.waypost.engine.session.DirectReplies;
-import dev.waypost.engine.storage.MessageStore;
 
 /** The second half of a publish outside a transaction: stores the routed message, enqueues it, and confirms it. */
-public final class PublishHandler {
-    private final Enqueuer enqueuer;
-    private final MessageStore messageStore;
-    private final DirectReplies replies;
-    private final DeadLetterRouter deadLetters;
-    private final Deduplicator deduplicator;
-    private final DelayedMessages delays;
-    private final TwoPhaseCoordinator twoPhase;
-    private final EngineClock clock;
-    private final PublishHistory publishHistory;
-
-    public PublishHandler(
-            EngineContext context,
-            DeadLetterRouter deadLetters,
-            Deduplicator deduplicator,
-            DelayedMessages delays,
-            TwoPhaseCoordinator twoPhase) {
-        this.enqueuer = context.enqueuer;
-        this.messageStore = context.messageStore;
-        this.replies = context.replies;
-        this.deadLetters = deadLetters;
-        this.deduplicator = deduplicator;
-        this.delays = delays;
-        this.twoPhase = twoPhase;
-        this.clock = context.clock;
-        this.publishHistory = new PublishHistory(context.history);
-    }
-
+public record PublishHandler(
+        EngineContext context,
+        DeadLetterRouter deadLetters,
+        Deduplicator deduplicator,
+        DelayedMessages delays,
+        TwoPhaseCoordinator twoPhase) {
     public Event selectConfirms(Channel channel) {
         if (channel.transaction() != null) {
             throw Refusal.preconditionFailed("cannot switch from tx to confirm mode");
@@ -60,7 +34,7 @@ public final class PublishHandler {
     }
 
     void publish(Channel channel, RoutedPublish routed) {
-        if (routed.isHeldAt(clock.nowMillis())) {
+        if (routed.isHeldAt(context.clock.nowMillis())) {
             storeHeld(channel, routed).start().run();
             channel.confirm(true);
             return;
@@ -84,8 +58,8 @@ public final class PublishHandler {
     /** Stores a message that is prepared or delayed. It counts as published once its wait starts. */
     HeldMessage storeHeld(Channel channel, RoutedPublish routed) {
         PrepareHeaders prepare = routed.prepare();
-        MessageAnnotations.PendingRoute pendingRoute = routed.pendingRouteIn(channel.host());
-        if (routed.delay().isPendingAt(clock.nowMillis())) {
+        PendingRoute pendingRoute = routed.pendingRouteIn(channel.host());
+        if (routed.delay().isPendingAt(context.clock.nowMillis())) {
             delays.checkRoom(pendingRoute.hostId(), routed.message().exchange());
         }
         HeldMessage held = prepare == null
@@ -94,14 +68,14 @@ public final class PublishHandler {
         // A transaction keeps the action until it commits, so the action must not refer to the message's body.
         Exchange exchange = routed.exchange();
         return new HeldMessage(held.entry(), () -> {
-            publishHistory.published(channel, exchange, held.entry());
+            PublishHistory.published(context.history, channel, exchange, held.entry());
             held.start().run();
         });
     }
 
     void sendRepliesAndReturn(Channel channel, RoutedPublish routed) {
         for (String address : routed.replyAddresses()) {
-            replies.deliver(channel.host(), address, routed.message());
+            context.replies.deliver(channel.host(), address, routed.message());
         }
         if (routed.returned()) {
             channel.send(new Event.Returned(routed.message()));
@@ -110,21 +84,21 @@ public final class PublishHandler {
 
     /** Returns false if a full queue rejects the message; the other queues still take it. A duplicate needs no room. */
     private boolean enqueue(Channel channel, RoutedPublish routed) {
-        IncomingMessage incoming = routed.toIncoming(messageStore.append(routed.message()));
-        publishHistory.published(channel, routed.exchange(), incoming.entry());
+        IncomingMessage incoming = routed.toIncoming(context.messageStore.append(routed.message()));
+        PublishHistory.published(context.history, channel, routed.exchange(), incoming.entry());
         if (routed.queues().isEmpty()) {
-            publishHistory.unrouted(routed.exchange(), incoming.entry(), routed.returned());
+            PublishHistory.unrouted(context.history, routed.exchange(), incoming.entry(), routed.returned());
         }
         boolean accepted = true;
         boolean allDuplicates = !routed.queues().isEmpty();
         for (Queue queue : routed.queues()) {
             if (!QueueLengthLimit.rejects(queue, 1, routed.message().bodyBytes())
                     || deduplicator.isDuplicate(queue, routed.id())) {
-                allDuplicates &= enqueuer.enqueue(queue, incoming) == null;
+                allDuplicates &= context.enqueuer.enqueue(queue, incoming) == null;
                 continue;
             }
             accepted = false;
-            enqueuer.recordNotEnqueued(queue, incoming.entry(), Counter.OVERFLOWED);
+            context.enqueuer.recordNotEnqueued(queue, incoming.entry(), Counter.OVERFLOWED);
             if (queue.settings().overflow() == QueueSettings.Overflow.REJECT_PUBLISH_AND_DEAD_LETTER) {
                 deadLetters.sendRefused(queue, routed.message(), incoming.entry());
             }

@@ -9,19 +9,15 @@ import dev.waypost.store.index.IndexEntry;
 
 /** Records in history and in the exchange's counters that a message was published, or was unroutable. */
 final class PublishHistory {
-    private final HistoryRecorder history;
+    private PublishHistory() {}
 
-    PublishHistory(HistoryRecorder history) {
-        this.history = history;
-    }
-
-    void published(Channel channel, Exchange exchange, IndexEntry stored) {
+    static void published(HistoryRecorder history, Channel channel, Exchange exchange, IndexEntry stored) {
         exchange.counters().increment(Counter.PUBLISHED);
         history.note(new HistoryNote.Published(
                 channel.host().id(), stored.extent(), history.writeActor(channel.actorRef())));
     }
 
-    void unrouted(Exchange exchange, IndexEntry stored, boolean returned) {
+    static void unrouted(HistoryRecorder history, Exchange exchange, IndexEntry stored, boolean returned) {
         exchange.counters().increment(returned ? Counter.RETURNED : Counter.DROPPED);
         history.noteDurably(new HistoryNote.Unrouted(stored.address(), returned));
     }

@@ -22,40 +22,16 @@ import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.Route;
-import dev.waypost.engine.routing.Router;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.DirectReplies;
-import dev.waypost.engine.storage.MessageStore;
-import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.store.segment.Extent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The first half of a publish: checks permissions, headers and limits, and routes the message. It enqueues nothing. */
-public final class PublishRouter {
-    private final Router router;
-    private final MessageStore messageStore;
-    private final StagingArea staging;
-    private final Deduplicator deduplicator;
-    private final QueueLengthLimit lengthLimit;
-    private final EngineClock clock;
-    private final long maxDelayMillis;
-    private final PublishValidator validator;
-
-    public PublishRouter(EngineContext context, Deduplicator deduplicator, QueueLengthLimit lengthLimit) {
-        this.router = context.router;
-        this.messageStore = context.messageStore;
-        this.staging = context.staging;
-        this.deduplicator = deduplicator;
-        this.lengthLimit = lengthLimit;
-        this.clock = context.clock;
-        this.maxDelayMillis = context.limits.maxDelayMillis();
-        this.validator = new PublishValidator(context.replies);
-    }
-
+public record PublishRouter(EngineContext context, Deduplicator deduplicator, QueueLengthLimit lengthLimit) {
     public Event stagePart(Channel channel, Request.BodyPart part) {
-        staging.add(channel.uploadStage(), messageStore.appendPart(part.content()));
+        context.staging.add(channel.uploadStage(), context.messageStore.appendPart(part.content()));
         return Event.DONE;
     }
 
@@ -75,33 +51,37 @@ public final class PublishRouter {
         }
         if (MigrationWrapper.isWrapper(name, publish.message())) {
             List<Queue> targets =
-                    router.route(host, exchange, publish.message()).queues();
+                    context.router.route(host, exchange, publish.message()).queues();
             Message migrated = MigrationUnwrapper.unwrap(channel, publish.message(), targets);
             return checkLimits(targets, channel, publish, exchange, migrated, Delay.NONE, null);
         }
-        Message message = validator.validate(channel, publish.message());
+        Message message = PublishValidator.validate(channel, publish.message(), context.replies);
         Delay delay = Delay.NONE;
         PrepareHeaders prepare = null;
         if (!message.headers().isEmpty() && !name.equals(ExchangeDeclaration.CONTROL)) {
             ArgumentReader headers = ArgumentReader.ofHeaders(message.headers());
-            delay = Delay.of(headers, exchange.isDelayed(), clock.nowMillis(), maxDelayMillis);
+            delay = delayIn(headers, exchange.isDelayed());
             prepare = PrepareHeaders.of(headers);
             FieldTable kept = Delay.withoutDelay(message.headers(), exchange.isDelayed());
             message = message.withHeaders(prepare == null ? kept : PrepareHeaders.removeFrom(kept));
         }
-        Route route = router.routePublished(host, exchange, message);
+        Route route = context.router.routePublished(host, exchange, message);
         List<Queue> targets = route.allQueues();
         PublishValidator.checkHeaders(message, targets);
         // A delayed or prepared message makes its delayed hops later, when it is routed again.
         if (route.delayedHops().isEmpty()
                 || prepare != null
-                || delay.isPendingAt(clock.nowMillis())
+                || delay.isPendingAt(context.clock.nowMillis())
                 || (publish.mandatory() && targets.isEmpty())) {
             return checkLimits(targets, channel, publish, exchange, message, delay, prepare);
         }
-        Delay wait = Delay.of(ArgumentReader.ofHeaders(message.headers()), true, clock.nowMillis(), maxDelayMillis);
+        Delay wait = delayIn(ArgumentReader.ofHeaders(message.headers()), true);
         RoutedPublish direct = checkLimits(route.queues(), channel, publish, exchange, message, delay, null);
         return direct == null ? null : direct.withDelayedHops(route.delayedHops(), wait);
+    }
+
+    private Delay delayIn(ArgumentReader headers, boolean atDelayedExchange) {
+        return Delay.of(headers, atDelayedExchange, context.clock.nowMillis(), context.limits.maxDelayMillis());
     }
 
     private @Nullable RoutedPublish checkLimits(
@@ -113,7 +93,7 @@ public final class PublishRouter {
             Delay delay,
             @Nullable PrepareHeaders prepare) {
         long ttlMillis = PublishValidator.ttlMillis(validated);
-        List<Extent> parts = staging.blobsIn(channel.uploadStage());
+        List<Extent> parts = context.staging.blobsIn(channel.uploadStage());
         Message message = parts.isEmpty() ? validated : validated.splitInto(parts);
         for (int i = 0; i < targets.size(); i++) {
             if (lengthLimit.mustWaitForExpiry(targets.get(i), 1, message.bodyBytes())) {
@@ -121,7 +101,7 @@ public final class PublishRouter {
             }
         }
         if (!parts.isEmpty()) {
-            staging.release(channel.uploadStage());
+            context.staging.release(channel.uploadStage());
         }
         IdHash id = Deduplicator.idOf(message, targets);
         deduplicator.checkRoom(id, targets);

@@ -22,13 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class PublishValidator {
     private static final Pattern EXPIRATION = Pattern.compile("([+-]?\\d+)(.*)", Pattern.DOTALL);
 
-    private final DirectReplies replies;
+    private PublishValidator() {}
 
-    PublishValidator(DirectReplies replies) {
-        this.replies = replies;
-    }
-
-    Message validate(Channel channel, Message published) {
+    static Message validate(Channel channel, Message published, DirectReplies replies) {
         checkUser(channel, published.properties().text(MessageProperty.USER_ID));
         Message message = published;
         if (DirectReplies.QUEUE.equals(message.properties().text(MessageProperty.REPLY_TO))) {

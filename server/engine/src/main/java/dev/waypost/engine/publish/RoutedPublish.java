@@ -3,7 +3,7 @@ package dev.waypost.engine.publish;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.feature.deadletter.DeadLetterClassifier;
 import dev.waypost.engine.feature.twophase.PrepareHeaders;
 import dev.waypost.engine.metadata.Exchange;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param id null unless one of the queues de-duplicates
  * @param replyAddresses the direct reply-to addresses among its routing keys
  * @param returned it is mandatory and unroutable, so it goes back to the publisher
- * @param delayedExchange see {@link MessageAnnotations.PendingRoute#exchange}
+ * @param delayedExchange see {@link PendingRoute#exchange}
  * @param delayedHops the copies that wait at the delayed exchanges on its route
  */
 record RoutedPublish(
@@ -56,9 +56,8 @@ record RoutedPublish(
         return !returned && (prepare != null || delay.isPendingAt(nowMillis));
     }
 
-    MessageAnnotations.PendingRoute pendingRouteIn(VirtualHost host) {
-        return new MessageAnnotations.PendingRoute(
-                host.id(), queues.stream().map(Queue::id).toList(), delayedExchange);
+    PendingRoute pendingRouteIn(VirtualHost host) {
+        return new PendingRoute(host.id(), queues.stream().map(Queue::id).toList(), delayedExchange);
     }
 
     /**

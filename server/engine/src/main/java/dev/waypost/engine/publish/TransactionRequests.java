@@ -12,49 +12,25 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Transaction;
-import dev.waypost.engine.session.TransactionLimits;
-import dev.waypost.engine.storage.StagingArea;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Handles publishes and acks: at once on a plain channel, and at {@code tx.commit} on a transactional one. */
-public final class TransactionRequests {
-    private final PublishRouter publishRouter;
-    private final PublishHandler publishHandler;
-    private final TransactionalPublisher transactionalPublisher;
-    private final ControlExchange control;
-    private final ImmediateControlCommands immediateControl;
-    private final AckHandler ackHandler;
-    private final StagingArea staging;
-    private final QueueLengthLimit lengthLimit;
-    private final TransactionLimits limits;
-
-    public TransactionRequests(
-            EngineContext context,
-            PublishRouter publishRouter,
-            PublishHandler publishHandler,
-            TransactionalPublisher transactionalPublisher,
-            ControlExchange control,
-            ImmediateControlCommands immediateControl,
-            AckHandler ackHandler,
-            QueueLengthLimit lengthLimit) {
-        this.publishRouter = publishRouter;
-        this.publishHandler = publishHandler;
-        this.transactionalPublisher = transactionalPublisher;
-        this.control = control;
-        this.immediateControl = immediateControl;
-        this.ackHandler = ackHandler;
-        this.staging = context.staging;
-        this.lengthLimit = lengthLimit;
-        this.limits = context.transactionLimits;
-    }
-
+public record TransactionRequests(
+        EngineContext context,
+        PublishRouter publishRouter,
+        PublishHandler publishHandler,
+        TransactionalPublisher transactionalPublisher,
+        ControlExchange control,
+        ImmediateControlCommands immediateControl,
+        AckHandler ackHandler,
+        QueueLengthLimit lengthLimit) {
     public Event select(Channel channel) {
         if (channel.isConfirming()) {
             throw Refusal.preconditionFailed("cannot switch from confirm to tx mode");
         }
         if (channel.transaction() == null) {
-            begin(channel, staging.newStage());
+            begin(channel, context.staging.newStage());
         }
         return Event.DONE;
     }
@@ -143,15 +119,15 @@ public final class TransactionRequests {
     }
 
     private Event restart(Channel channel, Transaction transaction) {
-        staging.release(transaction.stage());
+        context.staging.release(transaction.stage());
         transaction.end();
         begin(channel, transaction.stage());
         return Event.DONE;
     }
 
     private void begin(Channel channel, long stage) {
-        channel.setTransaction(
-                new Transaction(stage, limits, channel.connection().account()));
+        channel.setTransaction(new Transaction(
+                stage, context.transactionLimits, channel.connection().account()));
     }
 
     private static Transaction require(Channel channel) {

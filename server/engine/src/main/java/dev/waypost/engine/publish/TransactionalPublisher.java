@@ -13,19 +13,7 @@ import dev.waypost.store.segment.Extent;
 import java.util.List;
 
 /** Stores a message that is published in a transaction, and adds the steps that will enqueue it at the commit. */
-public final class TransactionalPublisher {
-    private final PublishHandler publishHandler;
-    private final EngineContext context;
-    private final Deduplicator deduplicator;
-    private final PublishHistory publishHistory;
-
-    public TransactionalPublisher(EngineContext context, PublishHandler publishHandler, Deduplicator deduplicator) {
-        this.publishHandler = publishHandler;
-        this.context = context;
-        this.deduplicator = deduplicator;
-        this.publishHistory = new PublishHistory(context.history);
-    }
-
+public record TransactionalPublisher(EngineContext context, PublishHandler publishHandler, Deduplicator deduplicator) {
     /** Other clients may have published since, so the room for de-duplication ids is checked again at the commit. */
     void checkRoom(Transaction transaction) {
         deduplicator.checkRoom(transaction.queuesTakingIds());
@@ -59,9 +47,9 @@ public final class TransactionalPublisher {
                 }
             }
             transaction.commitSteps().add(() -> {
-                publishHistory.published(channel, exchange, incoming.entry());
+                PublishHistory.published(context.history, channel, exchange, incoming.entry());
                 if (queues.isEmpty()) {
-                    publishHistory.unrouted(exchange, incoming.entry(), returned);
+                    PublishHistory.unrouted(context.history, exchange, incoming.entry(), returned);
                 }
                 queues.forEach(queue -> context.enqueuer.enqueue(queue, incoming));
             });

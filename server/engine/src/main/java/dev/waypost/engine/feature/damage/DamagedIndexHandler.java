@@ -2,11 +2,8 @@ package dev.waypost.engine.feature.damage;
 
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
-import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.ListRegistry;
@@ -21,23 +18,19 @@ import org.jspecify.annotations.Nullable;
  * since timers are shared between queues and ids are only advisory.
  */
 public final class DamagedIndexHandler {
-    private final QueueRegistry queues;
-    private final RunQueue runQueue;
-    private final AlarmRegistry alarms;
+    private final EngineContext context;
     private final DeadlineQueue<PagedLists.LostHead> drops;
     private final Set<Queue> stopped = new HashSet<>();
 
     public DamagedIndexHandler(EngineContext context, ListRegistry lists) {
-        this.queues = context.queues;
-        this.runQueue = context.runQueue;
-        this.alarms = context.alarms;
+        this.context = context;
         this.drops = context.clock.deadlines(this::drop);
-        context.store.pager().onLostHead(indexId -> stop(queues.findByIndex(indexId)));
+        context.store.pager().onLostHead(indexId -> stop(context.queues.findByIndex(indexId)));
         lists.whenLost(this::onLostElement);
-        queues.onDeletion(stopped::remove);
-        queues.onPurge(queue -> {
+        context.queues.onDeletion(stopped::remove);
+        context.queues.onPurge(queue -> {
             if (stopped.remove(queue)) {
-                alarms.clear(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name());
+                context.alarms.clear(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name());
             }
         });
     }
@@ -54,7 +47,7 @@ public final class DamagedIndexHandler {
 
     private void onLostElement(PagedLists.LostHead element) {
         if (element.family() == ListFamily.RETRIES_DUE || element.family() == ListFamily.BLOCKED_BY_KEY) {
-            stop(queues.find(element.owner()));
+            stop(context.queues.find(element.owner()));
         } else {
             drops.makeDue(element);
         }
@@ -62,8 +55,8 @@ public final class DamagedIndexHandler {
 
     private void stop(@Nullable Queue queue) {
         if (queue != null && stopped.add(queue)) {
-            alarms.raise(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name(), stoppedText(queue));
-            runQueue.defer(queue);
+            context.alarms.raise(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name(), stoppedText(queue));
+            context.runQueue.defer(queue);
         }
     }
 
@@ -75,7 +68,8 @@ public final class DamagedIndexHandler {
                 case EXPIRY_TIMERS, EXPIRIES_DUE -> "a message expires only at the head of its queue";
                 default -> "an id may be forgotten early";
             };
-            alarms.raise(AlarmKind.DAMAGED_INDEX, null, null, "an index entry is damaged beyond repair, so " + cost);
+            context.alarms.raise(
+                    AlarmKind.DAMAGED_INDEX, null, null, "an index entry is damaged beyond repair, so " + cost);
         }
     }
 

@@ -11,20 +11,15 @@ import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.AlarmKind;
-import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.order.KeyOrdering;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.CompressedLongSet;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.UnreadableMessage;
 import dev.waypost.store.Store;
@@ -51,14 +46,10 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
     /** Log lines for each queue, since a lost file can damage a million messages. */
     private static final int MAX_LOGGED = 100;
 
+    private final EngineContext context;
     private final Store store;
-    private final Topology topology;
-    private final QueueRegistry queues;
     private final QuarantineQueues quarantineQueues;
     private final KeyOrdering keys;
-    private final Enqueuer enqueuer;
-    private final AlarmRegistry alarms;
-    private final EngineClock clock;
     private final DelayedMessages delays;
     private final DeadlineQueue<Queue> rechecks;
     private final DeadlineQueue<Runnable> inNextRound;
@@ -66,24 +57,20 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
     private final Set<Queue> awaitingAlarm = new LinkedHashSet<>();
 
     public MessageQuarantine(EngineContext context, KeyOrdering keys, DelayedMessages delays) {
+        this.context = context;
         this.store = context.store;
-        this.topology = context.topology;
-        this.queues = context.queues;
-        this.quarantineQueues = new QuarantineQueues(queues, context.queueAccess);
+        this.quarantineQueues = new QuarantineQueues(context.queues, context.queueAccess);
         this.keys = keys;
-        this.enqueuer = context.enqueuer;
-        this.alarms = context.alarms;
-        this.clock = context.clock;
         this.delays = delays;
-        this.rechecks = clock.deadlines(this::recheck);
-        this.inNextRound = clock.deadlines(Runnable::run);
-        queues.all().stream().filter(QuarantineQueues::isQuarantine).forEach(awaitingAlarm::add);
+        this.rechecks = context.clock.deadlines(this::recheck);
+        this.inNextRound = context.clock.deadlines(Runnable::run);
+        context.queues.all().stream().filter(QuarantineQueues::isQuarantine).forEach(awaitingAlarm::add);
         awaitingAlarm.forEach(rechecks::makeDue);
         context.messageStore.whenDamaged(this);
-        store.damage().listen(new DamageAlarms(store.executors().engine(), queues, this, alarms));
-        queues.onPurge(this::onPurgeOrDeletion);
-        queues.onDeletion(this::onPurgeOrDeletion);
-        queues.onDeletion(origin -> {
+        store.damage().listen(new DamageAlarms(store.executors().engine(), context.queues, this, context.alarms));
+        context.queues.onPurge(this::onPurgeOrDeletion);
+        context.queues.onDeletion(this::onPurgeOrDeletion);
+        context.queues.onDeletion(origin -> {
             Queue damaged = quarantineQueues.find(origin);
             if (damaged != null) {
                 // Deferred, since the caller may be about to delete the quarantine queue too.
@@ -102,7 +89,7 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
         Queue damaged = quarantineQueues.declare(queue);
         boolean holdsKey = keys.holdInQuarantine(queue, queued, damaged);
         enqueueQuarantined(damaged, queued.entry(), message);
-        queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.DAMAGED);
+        context.queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.DAMAGED);
         raiseAlarm(damaged, message, holdsKey);
         return true;
     }
@@ -111,8 +98,8 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
     @Override
     public void quarantineDelayed(IndexEntry entry, UnreadableMessage message) {
         Optional.ofNullable(message.pendingRoute())
-                .map(pendingRoute -> topology.findHost(pendingRoute.hostId()))
-                .or(() -> topology.hosts().stream().min(Comparator.comparingLong(VirtualHost::id)))
+                .map(pendingRoute -> context.topology.findHost(pendingRoute.hostId()))
+                .or(() -> context.topology.hosts().stream().min(Comparator.comparingLong(VirtualHost::id)))
                 .map(host -> quarantineQueues.declareForDelays(host.name()))
                 .ifPresent(damaged -> {
                     enqueueQuarantined(damaged, entry, message);
@@ -124,10 +111,10 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
     void warnAhead(@Nullable Queue queue, long address) {
         if (queue == null) {
             String text = "message %d, which is delayed, prepared, parked or out with a consumer, is damaged on disk";
-            alarms.raise(AlarmKind.DAMAGED_MESSAGE, null, null, text.formatted(address));
+            context.alarms.raise(AlarmKind.DAMAGED_MESSAGE, null, null, text.formatted(address));
         } else if (!QuarantineQueues.isQuarantine(queue) && !hasQuarantined(queue)) {
             String text = "message %d in %s is damaged on disk, and will be set aside when its turn comes";
-            alarms.raise(
+            context.alarms.raise(
                     AlarmKind.DAMAGED_MESSAGE, queue.host(), queue.name(), text.formatted(address, queue.resource()));
         }
     }
@@ -136,8 +123,8 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
         if (damaged.queuedCount() < MAX_LOGGED) {
             LOG.warn("{}", LogText.escape(message.name() + " is damaged, and moves to " + damaged.resource()));
         }
-        queues.enqueue(damaged, 0, entry.withTimes(clock.nowMillis(), IndexEntry.NEVER));
-        rechecks.bringForward(damaged, clock.after(RECHECK_MILLIS));
+        context.queues.enqueue(damaged, 0, entry.withTimes(context.clock.nowMillis(), IndexEntry.NEVER));
+        rechecks.bringForward(damaged, context.clock.after(RECHECK_MILLIS));
     }
 
     private void raiseAlarm(Queue damaged, UnreadableMessage message, boolean holdsKey) {
@@ -147,12 +134,12 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
                 : "in " + ResourceName.queue(origin, damaged.host());
         String text = "%s %s is damaged on disk, and is set aside. Purge queue '%s' to discard it%s"
                 .formatted(message.name(), where, damaged.name(), holdsKey ? " and free its order key" : "");
-        alarms.raise(AlarmKind.DAMAGED_MESSAGE, damaged.host(), queueNameInAlarm(damaged), text);
+        context.alarms.raise(AlarmKind.DAMAGED_MESSAGE, damaged.host(), queueNameInAlarm(damaged), text);
     }
 
     private void onPurgeOrDeletion(Queue queue) {
         if (QuarantineQueues.isQuarantine(queue) || !hasQuarantined(queue)) {
-            alarms.clear(AlarmKind.DAMAGED_MESSAGE, queue.host(), queueNameInAlarm(queue));
+            context.alarms.clear(AlarmKind.DAMAGED_MESSAGE, queue.host(), queueNameInAlarm(queue));
             rechecks.clear(queue);
             awaitingAlarm.remove(queue);
         }
@@ -195,23 +182,23 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
             raiseAlarm(damaged, found.damaged(), keys.holdsKeys(damaged));
         }
         if (before > 0) {
-            rechecks.set(damaged, clock.after(damaged.queuedCount() < before ? 0 : RECHECK_MILLIS));
+            rechecks.set(damaged, context.clock.after(damaged.queuedCount() < before ? 0 : RECHECK_MILLIS));
         }
     }
 
     private void restore(Queue damaged, QueuedMessage queued, Message head) {
         String name = QuarantineQueues.originOf(damaged);
-        Queue origin = name == null ? null : queues.find(damaged.host(), name);
+        Queue origin = name == null ? null : context.queues.find(damaged.host(), name);
         if (origin != null) {
             IncomingMessage incoming =
                     new IncomingMessage(queued.entry(), head.properties().priority(), QueueSettings.NONE, null);
-            keys.redriven(damaged, queued, origin, requireNonNull(enqueuer.enqueue(origin, incoming)));
+            keys.redriven(damaged, queued, origin, requireNonNull(context.enqueuer.enqueue(origin, incoming)));
         } else if (name == null && head.annotations().pendingRoute() != null) {
             // Only the head of the message is in memory, so this goes through a timer, which reads the body.
             delays.delay(head, queued.entry(), Delay.NONE).start().run();
         } else {
             return;
         }
-        queues.move(damaged, queued, DeliveryState.REMOVED, MoveCause.READABLE_AGAIN);
+        context.queues.move(damaged, queued, DeliveryState.REMOVED, MoveCause.READABLE_AGAIN);
     }
 }

@@ -2,7 +2,6 @@ package dev.waypost.engine.feature.damage;
 
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.message.FieldTable;
-import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -11,19 +10,11 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and declares the {@code amq.damaged} queues for damaged messages. No client can declare such a name. */
-final class QuarantineQueues {
+record QuarantineQueues(QueueRegistry queues, QueueAccess access) {
     /** The prefix of all quarantine queues, and the whole name of the queue for delayed messages. */
     static final String BASE_NAME = "amq.damaged";
 
     private static final String ORIGIN = "x-damaged-in";
-
-    private final QueueRegistry queues;
-    private final QueueAccess access;
-
-    QuarantineQueues(QueueRegistry queues, QueueAccess access) {
-        this.access = access;
-        this.queues = queues;
-    }
 
     static boolean isQuarantine(Queue queue) {
         return queue.name().startsWith(BASE_NAME);
@@ -41,20 +32,12 @@ final class QuarantineQueues {
 
     /** A quarantine queue is as durable and as private as its origin. */
     Queue declare(Queue origin) {
-        FieldTable arguments = FieldTable.EMPTY
-                .with(ORIGIN, FieldValue.of(origin.name()))
-                .with(
-                        "x-history",
-                        FieldValue.of(origin.settings().history().name().toLowerCase(Locale.ROOT)));
+        String history = origin.settings().history().name().toLowerCase(Locale.ROOT);
+        FieldTable arguments = FieldTable.EMPTY.with(ORIGIN, origin.name()).with("x-history", history);
+        boolean exclusive = origin.declaration().exclusive();
         Queue damaged = queues.findOrDeclareSystemQueue(
-                origin.host(),
-                new QueueDeclaration(
-                        nameFor(origin),
-                        origin.isDurable(),
-                        origin.declaration().exclusive(),
-                        false,
-                        arguments));
-        if (origin.declaration().exclusive()) {
+                origin.host(), new QueueDeclaration(nameFor(origin), origin.isDurable(), exclusive, false, arguments));
+        if (exclusive) {
             access.copyOwner(damaged, origin);
         }
         return damaged;

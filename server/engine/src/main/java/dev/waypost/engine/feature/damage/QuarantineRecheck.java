@@ -55,11 +55,10 @@ record QuarantineRecheck(
     private static @Nullable Message headIfIntact(Extent blob, BlobReader blobs) {
         byte[] stored = blobs.readPresent(List.of(blob)).get(blob.address());
         Message head = stored == null ? null : Message.withoutBody(ByteBuffer.wrap(stored));
-        return head != null
-                        && head.annotations().parts().stream()
-                                .noneMatch(
-                                        part -> blobs.readPresent(List.of(part)).isEmpty())
-                ? head
-                : null;
+        if (head == null) {
+            return null;
+        }
+        List<Extent> parts = head.annotations().parts();
+        return parts.stream().anyMatch(part -> blobs.readPresent(List.of(part)).isEmpty()) ? null : head;
     }
 }

@@ -14,18 +14,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Only target queues that have a dead-letter exchange count. A dead letter that returns to a queue is charged
  * only for the other copies that return, so a retry loop that also feeds an audit queue can go round for ever.
  */
-final class DeadLetterLoopGuard {
+record DeadLetterLoopGuard(AlarmRegistry alarms) {
     static final int MAX_COPIES = 100;
     static final int MAX_QUEUES = 100;
 
     /** A first fan-out without a loop counts as at most this, so a broadcast of any width leaves room to retry. */
     private static final int BROADCAST_COPIES = 10;
-
-    private final AlarmRegistry alarms;
-
-    DeadLetterLoopGuard(AlarmRegistry alarms) {
-        this.alarms = alarms;
-    }
 
     /**
      * Returns the dead letter's lineage. Returns null and raises an alarm if it must not be routed.
@@ -50,8 +44,7 @@ final class DeadLetterLoopGuard {
             raiseAlarm(from, "would have become more than %d copies".formatted(MAX_COPIES));
             return null;
         }
-        // Once the other branches have been caught multiplying, the dead letter that keeps feeding them has to
-        // stop too.
+        // Once the other branches have been caught multiplying, the dead letter that feeds them has to stop too.
         long returns = alarms.isRaised(AlarmKind.DEAD_LETTER_LOOP, from.host(), from.name())
                 ? factor
                 : branches.stream().filter(deaths::diedIn).count();

@@ -6,6 +6,7 @@ import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;
@@ -24,18 +25,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends rejected, expired, overflowed and exhausted messages to their queue's dead-letter exchange or dead queue. */
 public final class DeadLetterRouter {
-
     private final EngineContext context;
     private final KeyOrdering keys;
     private final DeadQueues deadQueues;
     private final DelayedMessages delays;
-
     private final DeadLetterLoopGuard loopGuard;
 
     public DeadLetterRouter(EngineContext context, DelayedMessages delays, KeyOrdering keys) {
         this.context = context;
         this.delays = delays;
-
         this.keys = keys;
         this.deadQueues = new DeadQueues(context);
         this.loopGuard = new DeadLetterLoopGuard(context.alarms);
@@ -68,13 +66,8 @@ public final class DeadLetterRouter {
 
     /** For a publish that a full queue has rejected under {@code reject-publish-dlx}. */
     public void sendRefused(Queue from, Message message, IndexEntry stored) {
-        send(OutgoingDeadLetter.of(
-                from,
-                message,
-                stored.address(),
-                new MoveReason(MoveCause.OVERFLOWED),
-                false,
-                context.clock.nowMillis()));
+        MoveReason reason = new MoveReason(MoveCause.OVERFLOWED);
+        send(OutgoingDeadLetter.of(from, message, stored.address(), reason, false, context.clock.nowMillis()));
     }
 
     private boolean isConsumedFrom(Queue queue) {
@@ -135,10 +128,7 @@ public final class DeadLetterRouter {
         }
         raiseAlarm(from, "waits until the exchange '%s' has a route for it".formatted(message.exchange()));
         delays.delayCopy(
-                message,
-                letter.address(),
-                new MessageAnnotations.PendingRoute(host.id(), List.of()),
-                DelayedMessages.FIRST_POSTPONEMENT);
+                message, letter.address(), new PendingRoute(host.id(), List.of()), DelayedMessages.FIRST_POSTPONEMENT);
         return null;
     }
 

@@ -4,29 +4,25 @@ import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.AlarmKind;
-import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.StateMemory;
-import dev.waypost.engine.session.QueueAccess;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
 /** Finds or declares {@code NAME.dead}, which keeps a queue's dead letters when they have nowhere else to go. */
 final class DeadQueues {
+    private final EngineContext context;
     private final QueueRegistry queues;
-    private final QueueAccess access;
-    private final AlarmRegistry alarms;
 
     /** The dead queue that was declared for each exclusive queue, and is deleted with it. */
     private final Map<Queue, Queue> ofExclusive = new HashMap<>();
 
     DeadQueues(EngineContext context) {
+        this.context = context;
         this.queues = context.queues;
-        this.access = context.queueAccess;
-        this.alarms = context.alarms;
         queues.onDeletion(queue -> Optional.ofNullable(ofExclusive.remove(queue))
                 .filter(dead -> !dead.isDeleted())
                 .ifPresent(context.queueLifecycle::delete));
@@ -44,7 +40,7 @@ final class DeadQueues {
         if (exists || queue.memory().hasRoom(Queue.memoryBytes(queue.host(), wanted))) {
             return queues.findOrDeclareSystemQueue(queue.host(), wanted);
         }
-        alarms.raise(
+        context.alarms.raise(
                 AlarmKind.UNROUTABLE_DEAD_LETTER,
                 queue.host(),
                 queue.name(),
@@ -65,11 +61,11 @@ final class DeadQueues {
             Queue existing = queues.find(queue.host(), name);
             if (existing == null) {
                 Queue declared = queues.findOrDeclareSystemQueue(queue.host(), wanted);
-                access.copyOwner(declared, queue);
+                context.queueAccess.copyOwner(declared, queue);
                 ofExclusive.put(queue, declared);
                 return declared;
             }
-            if (access.haveSameOwner(existing, queue)) {
+            if (context.queueAccess.haveSameOwner(existing, queue)) {
                 return queues.findOrDeclareSystemQueue(queue.host(), wanted);
             }
         }

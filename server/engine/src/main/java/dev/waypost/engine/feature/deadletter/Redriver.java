@@ -13,27 +13,12 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.MessageCopy;
-import dev.waypost.engine.runtime.HistoryRecorder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Redrives and discards dead letters on request. Each may have left its queue since the caller found it. */
-public final class Redriver {
-    private final QueueRegistry queues;
-    private final Enqueuer enqueuer;
-    private final KeyOrdering keys;
-    private final HistoryRecorder history;
-
-    public Redriver(EngineContext context, KeyOrdering keys) {
-        this.queues = context.queues;
-        this.enqueuer = context.enqueuer;
-        this.keys = keys;
-        this.history = context.history;
-    }
-
+public record Redriver(EngineContext context, KeyOrdering keys) {
     /**
      * Moves a dead letter back to the queue that it died in, with the exchange and the routing key that it had
      * there. Returns false, and changes nothing, if that queue is deleted or the dead letter is no longer queued.
@@ -48,8 +33,8 @@ public final class Redriver {
 
     /** The queue that the dead letter died in, or null if that is deleted. Refuses if that queue is full. */
     public @Nullable Queue targetWithRoom(Queue from, Message letter) {
-        Queue target =
-                queues.find(from.host(), requireNonNull(LastDeath.of(letter)).queue());
+        Queue target = context.queues.find(
+                from.host(), requireNonNull(LastDeath.of(letter)).queue());
         if (target != null) {
             QueueLengthLimit.requireRoom(target, letter.bodyBytes());
         }
@@ -64,8 +49,9 @@ public final class Redriver {
                         death.exchange(),
                         death.routingKey(),
                         letter.annotations().copiedFrom(queued.entry().address()));
-        keys.redriven(from, queued, target, enqueuer.enqueueCopy(MessageCopy.redrive(copy, by), List.of(target)));
-        queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(MoveCause.REDRIVEN, history.writeActor(by)));
+        QueuedMessage entered = context.enqueuer.enqueueCopy(MessageCopy.redrive(copy, by), List.of(target));
+        keys.redriven(from, queued, target, entered);
+        remove(from, queued, MoveCause.REDRIVEN, by);
     }
 
     /** Returns false if the message is no longer queued. */
@@ -73,7 +59,11 @@ public final class Redriver {
         if (!from.isQueued(queued)) {
             return false;
         }
-        queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(MoveCause.DISCARDED, history.writeActor(by)));
+        remove(from, queued, MoveCause.DISCARDED, by);
         return true;
+    }
+
+    private void remove(Queue from, QueuedMessage queued, MoveCause cause, ActorRef by) {
+        context.queues.move(from, queued, DeliveryState.REMOVED, new MoveReason(cause, context.history.writeActor(by)));
     }
 }

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Remembers the ids of the messages that each queue has taken within its {@code x-dedup-window}. */
 public final class Deduplicator implements Enqueuer.DuplicateFilter {
-
     private static final String HEADER = "x-deduplication-header";
     private static final String ACTION = "remember another id";
 

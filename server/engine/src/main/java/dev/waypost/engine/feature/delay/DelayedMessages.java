@@ -11,6 +11,7 @@ import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -68,18 +69,15 @@ public final class DelayedMessages {
         this.cancellations = new DelayCancellations(ids, cancelled, timers::firedUpToMillis);
     }
 
-    public HeldMessage store(Message published, MessageAnnotations.PendingRoute pendingRoute, Delay delay) {
+    public HeldMessage store(Message published, PendingRoute pendingRoute, Delay delay) {
         Message message =
                 published.with(published.properties(), published.annotations().withPendingRoute(pendingRoute));
         return delay(message, messageStore.append(message), delay);
     }
 
-    /**
-     * Delays a message that is already stored with its {@link MessageAnnotations.PendingRoute}. Its body is
-     * not needed.
-     */
+    /** Delays a message that is already stored with its {@link PendingRoute}. Its body is not needed. */
     public HeldMessage delay(Message message, IndexEntry stored, Delay delay) {
-        MessageAnnotations.PendingRoute pendingRoute = pendingRouteOf(message);
+        PendingRoute pendingRoute = pendingRouteOf(message);
         IdHash id = Delay.idOf(message);
         String exchange = message.exchange();
         return new HeldMessage(stored, () -> {
@@ -98,7 +96,7 @@ public final class DelayedMessages {
     }
 
     /** Stores and delays a copy of the message at this address. */
-    public void delayCopy(Message message, long address, MessageAnnotations.PendingRoute pendingRoute, Delay delay) {
+    public void delayCopy(Message message, long address, PendingRoute pendingRoute, Delay delay) {
         MessageAnnotations annotations = message.annotations()
                 .copiedFrom(address)
                 .withLineage(message.annotations().lineage())
@@ -202,7 +200,7 @@ public final class DelayedMessages {
             return damaged != null;
         }
         Message head = damaged.head();
-        MessageAnnotations.PendingRoute pendingRoute = damaged.pendingRoute();
+        PendingRoute pendingRoute = damaged.pendingRoute();
         if (head != null
                 && pendingRoute != null
                 && counts.inHost(pendingRoute.hostId()).containsKey(head.exchange())) {
@@ -228,7 +226,7 @@ public final class DelayedMessages {
         return id != null && cancellations.isCancelled(id, number);
     }
 
-    private static MessageAnnotations.PendingRoute pendingRouteOf(Message message) {
+    private static PendingRoute pendingRouteOf(Message message) {
         return requireNonNull(message.annotations().pendingRoute());
     }
 

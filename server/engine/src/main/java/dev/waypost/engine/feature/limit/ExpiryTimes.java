@@ -5,10 +5,8 @@ import static dev.waypost.engine.queue.TtlRaises.expiryOf;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,21 +22,17 @@ final class ExpiryTimes {
     /** The message is being read from disk, and its queue will be woken. Earlier than any real time. */
     static final long UNKNOWN = -1;
 
-    private final QueueRegistry queues;
-    private final MessageStore messageStore;
-    private final EngineClock clock;
+    private final EngineContext context;
     private final long startAddress;
 
     /** Caches each head's own expiry, which every turn needs. By queue, then by priority (complemented if requeued). */
     private final Map<Queue, Map<Integer, OwnExpiry>> ofHeads = new HashMap<>();
 
-    ExpiryTimes(QueueRegistry queues, MessageStore messageStore, EngineClock clock, long startAddress) {
-        this.queues = queues;
-        this.messageStore = messageStore;
-        this.clock = clock;
+    ExpiryTimes(EngineContext context, long startAddress) {
+        this.context = context;
         this.startAddress = startAddress;
-        queues.onDeletion(ofHeads::remove);
-        queues.onTtlRaise(queue -> queues.recordTtlRaise(queue, clock.nowMillis()));
+        context.queues.onDeletion(ofHeads::remove);
+        context.queues.onTtlRaise(queue -> context.queues.recordTtlRaise(queue, context.clock.nowMillis()));
     }
 
     /** The latest time at which the message can expire. Reads nothing from disk. */
@@ -55,7 +49,7 @@ final class ExpiryTimes {
     /** For the head of a ready index, or the first requeued message. A time in the future may prove too early. */
     long ofHead(Queue queue, QueuedMessage head) {
         IndexEntry entry = head.entry();
-        if (entry.expiresAtMillis() > clock.nowMillis()) {
+        if (entry.expiresAtMillis() > context.clock.nowMillis()) {
             return entry.expiresAtMillis();
         }
         if (!dependsOnMessage(queue, entry)) {
@@ -94,7 +88,7 @@ final class ExpiryTimes {
 
     private boolean dependsOnMessage(Queue queue, IndexEntry entry) {
         long latest = upperBound(queue, entry);
-        return latest > entry.expiresAtMillis() && latest >= clock.nowMillis();
+        return latest > entry.expiresAtMillis() && latest >= context.clock.nowMillis();
     }
 
     private long combined(Queue queue, IndexEntry entry, long ownMillis) {
@@ -102,20 +96,19 @@ final class ExpiryTimes {
         if (millis > entry.expiresAtMillis()
                 && queue.ttlRaises().ttlMillisFor(entry.enteredAtMillis())
                         < queue.settings().messageTtlMillis()) {
-            queues.recordTtlRaise(queue, Math.max(clock.nowMillis(), entry.enteredAtMillis()));
+            context.queues.recordTtlRaise(queue, Math.max(context.clock.nowMillis(), entry.enteredAtMillis()));
         }
         return millis;
     }
 
     private long readOwnExpiry(Queue queue, IndexEntry entry, Supplier<Stream<IndexEntry>> upcoming) {
-        Message message = messageStore.read(queue, entry, upcoming);
+        Message message = context.messageStore.read(queue, entry, upcoming);
         if (message == null) {
-            return messageStore.unreadable(queue, entry) == null ? UNKNOWN : IndexEntry.NEVER;
+            return context.messageStore.unreadable(queue, entry) == null ? UNKNOWN : IndexEntry.NEVER;
         }
         String expiration = message.properties().text(MessageProperty.EXPIRATION);
         long millis = expiration == null ? IndexEntry.NEVER : entry.enteredAtMillis() + Long.parseLong(expiration);
-        // A message that the broker moves to a system queue keeps its expiration property, which does not count
-        // there.
+        // A message that the broker moves to a system queue keeps its expiration property, which does not count there.
         return queue.isSystemQueue() && millis != entry.expiresAtMillis() ? IndexEntry.NEVER : millis;
     }
 

@@ -59,7 +59,7 @@ public final class MessageExpiry {
         this.queues = context.queues;
         this.runQueue = context.runQueue;
         this.clock = context.clock;
-        this.expiryTimes = new ExpiryTimes(queues, context.messageStore, clock, startAddress);
+        this.expiryTimes = new ExpiryTimes(context, startAddress);
         this.nextAtHead = clock.deadlines(runQueue::wake);
         this.timers = new TimingWheels(buckets, clock, (wheelId, timer) -> fire(timer));
         this.due = due;
@@ -74,8 +74,7 @@ public final class MessageExpiry {
 
     /** Call just before a message enters a queue. */
     public void beforeEnqueue(Queue queue, int priority, IndexEntry entry, boolean hasOwnTtl) {
-        // If the policy is removed, the messages ahead stop expiring, and this message still has to expire on
-        // time.
+        // If the policy is removed, the messages ahead stop expiring, and this message still has to expire on time.
         if ((hasOwnTtl && queue.hasPolicyTtl()) || queue.wouldExpireOutOfOrder(priority, entry)) {
             setTimer(queue, queue.atTail(priority, entry), entry.expiresAtMillis());
         }

@@ -2,9 +2,7 @@ package dev.waypost.engine.feature.limit;
 
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 
 /**
  * Keeps the offsets and ages of parked messages within the memory for state. A delivery that fails has to be parked, so
@@ -16,14 +14,12 @@ public final class ParkedMemoryLimit {
     /** A queue at the limit polls, since it is not told when others free memory. */
     private static final long RECHECK_MILLIS = 1000;
 
-    private final EngineClock clock;
-    private final RunQueue runQueue;
+    private final EngineContext context;
     private final DeadlineQueue<Queue> rechecks;
 
     public ParkedMemoryLimit(EngineContext context) {
-        this.clock = context.clock;
-        this.runQueue = context.runQueue;
-        this.rechecks = clock.deadlines(this::recheck);
+        this.context = context;
+        this.rechecks = context.clock.deadlines(this::recheck);
         context.queues.onDeletion(rechecks::clear);
     }
 
@@ -32,7 +28,7 @@ public final class ParkedMemoryLimit {
         // Requeued messages are always delivered, since that is how parked messages leave.
         boolean allows = hasMemory(queue) || queue.requeuedCount() > 0;
         if (!allows) {
-            rechecks.bringForward(queue, clock.after(RECHECK_MILLIS));
+            rechecks.bringForward(queue, context.clock.after(RECHECK_MILLIS));
         }
         return allows;
     }
@@ -47,6 +43,6 @@ public final class ParkedMemoryLimit {
         if (!hasMemory(queue)) {
             queue.memory().reportFull("let more messages wait for a retry or an order key in " + queue.resource());
         }
-        runQueue.wake(queue);
+        context.runQueue.wake(queue);
     }
 }

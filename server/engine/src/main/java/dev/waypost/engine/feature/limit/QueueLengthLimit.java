@@ -12,25 +12,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Enforces {@code x-max-length} and {@code x-max-length-bytes} by the queue's overflow mode. Expired messages must
  * not push out a live one, so a queue counts as full only once expiry has caught up.
+ *
+ * @param oldestBlocked finds the oldest message that waits for its order key; null while that is being read from disk
  */
-public final class QueueLengthLimit {
-    private final QueueRegistry queues;
-    private final MessageExpiry expiry;
-    private final Function<Queue, @Nullable QueuedMessage> oldestBlocked;
-
-    /**
-     * Keeps no state of its own.
-     *
-     * @param oldestBlocked finds the oldest message that waits for its order key; null while that is being read
-     *     from disk
-     */
-    public QueueLengthLimit(
-            QueueRegistry queues, MessageExpiry expiry, Function<Queue, @Nullable QueuedMessage> oldestBlocked) {
-        this.queues = queues;
-        this.expiry = expiry;
-        this.oldestBlocked = oldestBlocked;
-    }
-
+public record QueueLengthLimit(
+        QueueRegistry queues, MessageExpiry expiry, Function<Queue, @Nullable QueuedMessage> oldestBlocked) {
     /** Whether the queue is too full for a publish of this size, and rejects publishes when full. */
     public static boolean rejects(Queue queue, long messages, long bodyBytes) {
         return queue.settings().overflow() != QueueSettings.Overflow.DROP_HEAD && exceeds(queue, messages, bodyBytes);

@@ -7,9 +7,6 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.store.index.IndexEntry;
 import java.util.Arrays;
@@ -25,13 +22,11 @@ import org.jspecify.annotations.Nullable;
  * queue.
  */
 public final class KeyOrdering {
+    private final EngineContext context;
     private final OrderKeyLocks locks;
     private final OrderKeyQuota quota;
     private final PagedLists<QueuedMessage> blocked;
-    private final QueueRegistry queues;
-    private final RunQueue runQueue;
     private final MessageExpiry expiry;
-    private final JobScheduler jobs;
     private final OldestBlockedFinder oldestBlocked;
     /** The keys that are free and have messages waiting. */
     private final OrderKeySet awaitingHolder = new OrderKeySet();
@@ -40,23 +35,21 @@ public final class KeyOrdering {
 
     public KeyOrdering(
             EngineContext context, OrderKeyLocks locks, PagedLists<QueuedMessage> blocked, MessageExpiry expiry) {
+        this.context = context;
         this.locks = locks;
         this.quota = new OrderKeyQuota(context, locks);
         this.blocked = blocked;
-        this.queues = context.queues;
-        this.runQueue = context.runQueue;
         this.expiry = expiry;
-        this.jobs = context.jobs;
         this.oldestBlocked = new OldestBlockedFinder(blocked);
         blocked.whenLoaded((queueId, hash) -> scheduleUnblock(new OrderKey(queueId, hash)));
-        queues.onMessageRemoved(this::onRemoval);
-        queues.onPurge(this::onPurgeOrDeletion);
-        queues.onDeletion(this::onPurgeOrDeletion);
+        context.queues.onMessageRemoved(this::onRemoval);
+        context.queues.onPurge(this::onPurgeOrDeletion);
+        context.queues.onDeletion(this::onPurgeOrDeletion);
         // The broker may have stopped in the middle of a purge or a deletion.
         for (long queueId : concat(locks.queueIds(), blocked.owners())) {
-            RemainingMessages remaining = new RemainingMessages(queues.find(queueId));
+            RemainingMessages remaining = new RemainingMessages(context.queues.find(queueId));
             keysIn(queueId).forEachRemaining(key -> releaseIfStale(key, remaining));
-            while (queues.find(queueId) == null && removeFirstDeadCopy(queueId)) {}
+            while (context.queues.find(queueId) == null && removeFirstDeadCopy(queueId)) {}
         }
     }
 
@@ -110,7 +103,7 @@ public final class KeyOrdering {
         blocked.advance(queue.id(), key.hash(), 1);
         if (queue.isParked(next)) {
             acquire(queue, next);
-            queues.move(queue, next, DeliveryState.REQUEUED, MoveCause.RESUMED);
+            context.queues.move(queue, next, DeliveryState.REQUEUED, MoveCause.RESUMED);
         } else {
             scheduleUnblock(key);
         }
@@ -190,11 +183,11 @@ public final class KeyOrdering {
         oldestBlocked.clear(queue);
         awaitingHolder.clear(queue.id());
         awaitingDisk.clear(queue.id());
-        RemainingMessages remaining = new RemainingMessages(queues.find(queue.id()));
-        jobs.forEach(queue.host(), keysIn(queue.id()), key -> releaseIfStale(key, remaining));
+        RemainingMessages remaining = new RemainingMessages(context.queues.find(queue.id()));
+        context.jobs.forEach(queue.host(), keysIn(queue.id()), key -> releaseIfStale(key, remaining));
         if (holdsKeys(queue)) {
             long formerId = queue.isDeleted() ? queue.id() : detachPurged(queue, remaining);
-            jobs.run(queue.host(), () -> removeFirstDeadCopy(formerId));
+            context.jobs.run(queue.host(), () -> removeFirstDeadCopy(formerId));
         }
     }
 
@@ -216,7 +209,7 @@ public final class KeyOrdering {
 
     /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
     private void releaseIfStale(OrderKey key, RemainingMessages remaining) {
-        Queue queue = queues.find(key.queueId());
+        Queue queue = context.queues.find(key.queueId());
         long waiting = blocked.size(key.queueId(), key.hash());
         if (waiting > 0 && (queue == null || queue.blockedCount() == 0)) {
             blocked.advance(key.queueId(), key.hash(), waiting);
@@ -268,7 +261,7 @@ public final class KeyOrdering {
     }
 
     private void scheduleUnblock(OrderKey key) {
-        Queue queue = queues.find(key.queueId());
+        Queue queue = context.queues.find(key.queueId());
         if (queue == null) {
             return;
         }
@@ -276,7 +269,7 @@ public final class KeyOrdering {
         if (locks.holder(key) == OrderKeyLocks.FREE && blocked.exists(key.queueId(), key.hash())) {
             awaitingHolder.add(key);
         }
-        runQueue.wake(queue);
+        context.runQueue.wake(queue);
     }
 
     private static OrderKey keyOf(Queue queue, QueuedMessage queued) {

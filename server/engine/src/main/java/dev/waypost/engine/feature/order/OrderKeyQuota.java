@@ -2,10 +2,7 @@ package dev.waypost.engine.feature.order;
 
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 
 /**
  * Limits the locked order keys by count and by memory. Every change of a lock goes through here, so that its memory
@@ -22,22 +19,18 @@ final class OrderKeyQuota {
     /** A queue at the limit polls, since it is not told when other queues release keys. */
     private static final long RECHECK_MILLIS = 1000;
 
+    private final EngineContext context;
     private final OrderKeyLocks locks;
-    private final QueueRegistry queues;
-    private final RunQueue runQueue;
-    private final EngineClock clock;
     private final int maxHeldKeys;
     private final DeadlineQueue<Queue> rechecks;
 
     OrderKeyQuota(EngineContext context, OrderKeyLocks locks) {
+        this.context = context;
         this.locks = locks;
-        this.queues = context.queues;
-        this.runQueue = context.runQueue;
-        this.clock = context.clock;
         this.maxHeldKeys = context.limits.maxOrderKeys();
-        this.rechecks = clock.deadlines(this::recheck);
-        queues.all().forEach(queue -> queue.memory().add(bytesIn(queue.id())));
-        queues.onDeletion(queue -> {
+        this.rechecks = context.clock.deadlines(this::recheck);
+        context.queues.all().forEach(queue -> queue.memory().add(bytesIn(queue.id())));
+        context.queues.onDeletion(queue -> {
             queue.memory().add(-bytesIn(queue.id()));
             rechecks.clear(queue);
         });
@@ -48,7 +41,7 @@ final class OrderKeyQuota {
         boolean allows =
                 (locks.heldCount() < maxHeldKeys || locks.heldCount(queue.id()) < ALWAYS_ALLOWED) && hasMemory(queue);
         if (!allows) {
-            rechecks.bringForward(queue, clock.after(RECHECK_MILLIS));
+            rechecks.bringForward(queue, context.clock.after(RECHECK_MILLIS));
         }
         return allows;
     }
@@ -82,12 +75,12 @@ final class OrderKeyQuota {
         if (!hasMemory(queue)) {
             queue.memory().reportFull("hold another order key in " + queue.resource());
         }
-        runQueue.wake(queue);
+        context.runQueue.wake(queue);
     }
 
     private void updateMemoryUse(long queueId, long bytesBefore) {
         long growth = bytesIn(queueId) - bytesBefore;
-        Queue queue = growth == 0 ? null : queues.find(queueId);
+        Queue queue = growth == 0 ? null : context.queues.find(queueId);
         if (queue != null) {
             queue.memory().add(growth);
         }

@@ -7,10 +7,8 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.PolicyRegistry;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.StateMemory;
 import java.util.List;
 import java.util.Map;
@@ -20,36 +18,33 @@ import org.jspecify.annotations.Nullable;
 
 /** Saves and deletes policies. A change reaches queues and exchanges in later turns, and is answered once it has. */
 public final class PolicyChanges implements PolicyAdmin {
-
+    private final EngineContext context;
     private final PolicyRegistry policies;
-    private final Topology topology;
-    private final JobScheduler jobs;
     private final PolicyApplier applier;
     private final PolicySearch search;
 
     public PolicyChanges(EngineContext context, PolicyRegistry policies) {
+        this.context = context;
         this.policies = policies;
-        this.topology = context.topology;
-        this.jobs = context.jobs;
-        this.applier = new PolicyApplier(policies, topology, context.queues);
+        this.applier = new PolicyApplier(policies, context.topology, context.queues);
         this.search = new PolicySearch(context, policies);
         context.queues.onDeclaration(this::findPolicy);
         context.queues.onBecomingSystemQueue(this::findPolicy);
-        topology.onDeclaration((host, exchange) -> search.find(
+        context.topology.onDeclaration((host, exchange) -> search.find(
                 host.name(),
                 PolicyTarget.Kind.EXCHANGE,
                 exchange.name(),
                 policy -> applier.ofExchanges.assign(exchange, policy)));
-        topology.onHostDeletion(host -> {
+        context.topology.onHostDeletion(host -> {
             List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name));
             search.clearResults(host);
         });
         // The broker may have stopped before a change had reached every queue.
-        topology.hosts().stream()
+        context.topology.hosts().stream()
                 .filter(host -> !policies.in(host.name()).isEmpty())
                 .forEach(host ->
                         applyLater(host, Set.copyOf(policies.in(host.name()).keySet())));
-        jobs.switchRequest();
+        context.jobs.switchRequest();
     }
 
     @Override
@@ -64,7 +59,7 @@ public final class PolicyChanges implements PolicyAdmin {
 
     @Override
     public int saveAll(String hostName, List<Policy> changed) {
-        VirtualHost host = topology.requireHost(hostName);
+        VirtualHost host = context.topology.requireHost(hostName);
         changed.forEach(Policy::check);
         Map<String, Policy> present = policies.in(hostName);
         Set<String> names = changed.stream().map(Policy::name).collect(Collectors.toSet());
@@ -87,7 +82,7 @@ public final class PolicyChanges implements PolicyAdmin {
         boolean exists = policies.in(host).containsKey(name);
         if (exists) {
             policies.delete(host, name);
-            applyLater(topology.host(host), Set.of(name));
+            applyLater(context.topology.host(host), Set.of(name));
         }
         return exists;
     }
@@ -118,6 +113,6 @@ public final class PolicyChanges implements PolicyAdmin {
 
     private void applyLater(VirtualHost host, Set<String> policyNames) {
         search.clearResults(host.name());
-        applier.afterChange(host, policyNames).forEach(job -> jobs.runLater(host.name(), job));
+        applier.afterChange(host, policyNames).forEach(job -> context.jobs.runLater(host.name(), job));
     }
 }

@@ -5,24 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.engine.api.argument.RateLimit;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Enforces {@code x-rate-limit} on each queue's deliveries. */
 public final class QueueRateLimits {
-    private final RunQueue runQueue;
-    private final EngineClock clock;
+    private final EngineContext context;
     private final Map<Queue, RateLimiter> limiters = new LinkedHashMap<>();
     private final DeadlineQueue<Queue> nextAllowed;
 
     public QueueRateLimits(EngineContext context) {
-        this.runQueue = context.runQueue;
-        this.clock = context.clock;
-        this.nextAllowed = clock.deadlines(runQueue::wake);
-        clock.onSetBack(this::resetAll);
+        this.context = context;
+        this.nextAllowed = context.clock.deadlines(context.runQueue::wake);
+        context.clock.onSetBack(this::resetAll);
         context.queues.onReconfiguration(this::reset);
         context.queues.onDeletion(queue -> {
             reset(queue);
@@ -36,7 +32,7 @@ public final class QueueRateLimits {
         if (limit == null) {
             return true;
         }
-        long nowMillis = clock.nowMillis();
+        long nowMillis = context.clock.nowMillis();
         long allowedAt = limiters.computeIfAbsent(queue, unused -> RateLimiter.of(limit, queue.memory(), nowMillis))
                 .nextAllowedAt(nowMillis);
         if (allowedAt > nowMillis) {
@@ -47,7 +43,7 @@ public final class QueueRateLimits {
 
     public void countDelivery(Queue queue) {
         if (queue.settings().rateLimit() != null) {
-            requireNonNull(limiters.get(queue)).countDelivery(clock.nowMillis());
+            requireNonNull(limiters.get(queue)).countDelivery(context.clock.nowMillis());
         }
     }
 
@@ -59,7 +55,7 @@ public final class QueueRateLimits {
     }
 
     private void resetAll() {
-        limiters.keySet().forEach(runQueue::wake);
+        limiters.keySet().forEach(context.runQueue::wake);
         limiters.values().forEach(RateLimiter::close);
         limiters.clear();
     }

@@ -10,8 +10,7 @@ interface RateLimiter {
         double perMilli = (double) limit.deliveries() / (double) limit.periodMillis();
         return switch (limit.algorithm()) {
             case TOKEN_BUCKET -> new TokenBucket((double) limit.deliveries(), perMilli, nowMillis);
-            // Holds one token, plus what accrues while a wake-up is slightly late, so that the full rate is
-            // reached.
+            // Holds one token, plus what accrues while a wake-up is slightly late, so that the full rate is reached.
             case LEAKY_BUCKET ->
                 new TokenBucket(Math.min(1 + 2 * perMilli, (double) limit.deliveries()), perMilli, nowMillis);
             case FIXED_WINDOW -> new FixedWindow(limit);

@@ -29,16 +29,13 @@ public final class PoisonMessageIsolation {
     private static final long MAX_ALONE_MILLIS = 30_000;
 
     private final EngineClock clock;
+    /** Offers a connection's consumers messages again. */
     private final Consumer<Connection> wake;
+
     private final Map<Connection, Reservation> reservations = new LinkedHashMap<>();
     private final Set<Queue> drainTimedOut = new HashSet<>();
     private final DeadlineQueue<Connection> reservationTimeouts;
 
-    /**
-     * Starts with no connection reserved.
-     *
-     * @param wake offers a connection's consumers messages again
-     */
     public PoisonMessageIsolation(EngineContext context, Consumer<Connection> wake) {
         this.clock = context.clock;
         this.wake = wake;

@@ -8,9 +8,6 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.TimingWheels;
@@ -26,10 +23,8 @@ public final class RetryScheduler {
     /** Requeued messages are on the heap, so due retries stay on disk while a queue has this many. */
     private static final int MAX_REQUEUED = 256;
 
-    private final QueueRegistry queues;
-    private final RunQueue runQueue;
+    private final EngineContext context;
     private final MessageExpiry expiry;
-    private final EngineClock clock;
     private final TimingWheels timers;
     private final PagedLists<QueuedMessage> due;
 
@@ -38,16 +33,14 @@ public final class RetryScheduler {
             MessageExpiry expiry,
             PagedLists<MessageTimer> buckets,
             PagedLists<QueuedMessage> due) {
-        this.queues = context.queues;
-        this.runQueue = context.runQueue;
+        this.context = context;
         this.expiry = expiry;
-        this.clock = context.clock;
-        this.timers = new TimingWheels(buckets, clock, (wheelId, timer) -> fire(timer));
+        this.timers = new TimingWheels(buckets, context.clock, (wheelId, timer) -> fire(timer));
         this.due = due;
-        due.whenLoaded(
-                (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(runQueue::wake));
-        queues.onPurge(queue -> due.dropAll(queue.id()));
-        queues.onDeletion(queue -> due.dropAll(queue.id()));
+        due.whenLoaded((queueId, list) ->
+                Optional.ofNullable(context.queues.find(queueId)).ifPresent(context.runQueue::wake));
+        context.queues.onPurge(queue -> due.dropAll(queue.id()));
+        context.queues.onDeletion(queue -> due.dropAll(queue.id()));
     }
 
     /** Requeues an unacked message without counting a failure. */
@@ -86,12 +79,12 @@ public final class RetryScheduler {
             return;
         }
         long waitMillis = waits(policy, reason.cause()) ? policy.waitMillis(Math.max(1, queued.failures())) : 0;
-        requeue(queue, queued, reason, atMillis.orElse(clock.after(waitMillis)));
+        requeue(queue, queued, reason, atMillis.orElse(context.clock.after(waitMillis)));
     }
 
     public void deadLetter(Queue queue, QueuedMessage queued, String error) {
-        queues.move(queue, queued, DeliveryState.DEAD_LETTERING, new MoveReason(MoveCause.EXHAUSTED, error));
-        runQueue.wake(queue);
+        context.queues.move(queue, queued, DeliveryState.DEAD_LETTERING, new MoveReason(MoveCause.EXHAUSTED, error));
+        context.runQueue.wake(queue);
     }
 
     /** Requeues one message whose wait is over. Returns whether it made progress. */
@@ -102,7 +95,7 @@ public final class RetryScheduler {
         }
         due.advance(queue.id(), ONLY_LIST, 1);
         if (queue.isParked(next)) {
-            queues.move(queue, next, DeliveryState.REQUEUED, MoveCause.RESUMED);
+            context.queues.move(queue, next, DeliveryState.REQUEUED, MoveCause.RESUMED);
         }
         return true;
     }
@@ -113,7 +106,7 @@ public final class RetryScheduler {
     }
 
     private void requeue(Queue queue, QueuedMessage queued, MoveReason reason, long atMillis) {
-        boolean waits = atMillis > clock.nowMillis();
+        boolean waits = atMillis > context.clock.nowMillis();
         QueuedMessage moved = expiry.moveOrExpire(
                 queue,
                 queued,
@@ -125,10 +118,10 @@ public final class RetryScheduler {
     }
 
     private boolean fire(MessageTimer timer) {
-        Queue queue = queues.find(timer.queueId());
+        Queue queue = context.queues.find(timer.queueId());
         if (queue != null && queue.isParked(timer.queued())) {
             due.append(queue.id(), ONLY_LIST, timer.queued(), false);
-            runQueue.wake(queue);
+            context.runQueue.wake(queue);
         }
         return true;
     }

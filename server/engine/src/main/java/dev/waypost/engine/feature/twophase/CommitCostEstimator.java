@@ -3,7 +3,7 @@ package dev.waypost.engine.feature.twophase;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -12,15 +12,9 @@ import dev.waypost.engine.runtime.WorkBudget;
 import java.util.List;
 
 /** Counts a commit's operations before it starts, since bindings may have been added after the prepare. */
-final class CommitCostEstimator {
-    private final EngineContext context;
-
-    CommitCostEstimator(EngineContext context) {
-        this.context = context;
-    }
-
+record CommitCostEstimator(EngineContext context) {
     /** Refuses a message that would make its transaction too large to commit. */
-    void checkAdding(PreparedTransaction open, MessageAnnotations.PendingRoute pendingRoute) {
+    void checkAdding(PreparedTransaction open, PendingRoute pendingRoute) {
         context.transactionLimits.checkOperations(open.operations() + PreparedTransaction.operationsOf(pendingRoute));
     }
 

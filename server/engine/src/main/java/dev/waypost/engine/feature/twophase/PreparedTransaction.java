@@ -3,7 +3,7 @@ package dev.waypost.engine.feature.twophase;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.fact.QueuedMessage;
-import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.PreparedTransactionView;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
@@ -65,7 +65,7 @@ public final class PreparedTransaction {
         return operations;
     }
 
-    static int operationsOf(MessageAnnotations.PendingRoute pendingRoute) {
+    static int operationsOf(PendingRoute pendingRoute) {
         return Math.max(1, pendingRoute.queueIds().size());
     }
 

@@ -1,5 +1,9 @@
 package dev.waypost.engine.feature.twophase;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.argument.QueueSettings;
+import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.FieldValue;
@@ -8,9 +12,12 @@ import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.feature.limit.QueueLengthLimit;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.runtime.HistoryRecorder;
+import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -20,29 +27,24 @@ import java.util.Set;
  * transaction's messages copied to the {@link UndecidedQueue}.
  */
 final class TransactionChecker {
-
     private static final String COUNT_HEADER = "x-check-count";
     private static final int PERSISTENT = 2;
     /** Bounds a round, since every check is due after a long stop. */
     private static final int MESSAGES_PER_ROUND = 1024;
 
     private final PreparedTransactionRegistry preparedTransactions;
-    private final TwoPhaseMessageSender sender;
+    private final EngineContext context;
     private final UndecidedQueue undecided;
-    private final HistoryRecorder history;
-    private final EngineClock clock;
     private final DeadlineQueue<PreparedTransaction> timeouts;
     private final Set<PreparedTransaction> due = new LinkedHashSet<>();
     private final DeadlineQueue<TransactionChecker> nextRun;
 
     TransactionChecker(EngineContext context, PreparedTransactionRegistry preparedTransactions) {
         this.preparedTransactions = preparedTransactions;
-        this.sender = new TwoPhaseMessageSender(context);
-        this.undecided = new UndecidedQueue(context, preparedTransactions, sender);
-        this.history = context.history;
-        this.clock = context.clock;
-        this.timeouts = clock.deadlines(this::onTimeout);
-        this.nextRun = clock.deadlines(TransactionChecker::run);
+        this.context = context;
+        this.undecided = new UndecidedQueue(context, preparedTransactions);
+        this.timeouts = context.clock.deadlines(this::onTimeout);
+        this.nextRun = context.clock.deadlines(TransactionChecker::run);
         preparedTransactions.all().stream().filter(open -> !open.isUndecided()).forEach(this::scheduleCheck);
     }
 
@@ -90,17 +92,29 @@ final class TransactionChecker {
                 .with(MessageProperty.CORRELATION_ID, id.text())
                 .withDeliveryMode(PERSISTENT)
                 .withHeaders(FieldTable.EMPTY.with(COUNT_HEADER, FieldValue.of(count)));
-        boolean sent = sender.offer(id.hostId(), Message.of("", checkSchedule.queue(), properties, new byte[0]));
+        boolean sent = offer(id.hostId(), Message.of("", checkSchedule.queue(), properties, new byte[0]));
         preparedTransactions.checked(
                 id,
                 new CheckSchedule(
                         checkSchedule.queue(),
                         checkSchedule.timeoutMillis(),
                         count,
-                        clock.after(checkSchedule.timeoutMillis())));
-        transaction
-                .messages()
-                .forEach(message ->
-                        history.note(new HistoryNote.Checked(message.entry().address(), count, sent)));
+                        context.clock.after(checkSchedule.timeoutMillis())));
+        for (PreparedMessage message : transaction.messages()) {
+            context.history.note(new HistoryNote.Checked(message.entry().address(), count, sent));
+        }
+    }
+
+    /** Enqueues a check. Returns false if the queue that its routing key names is deleted or full. */
+    private boolean offer(long hostId, Message check) {
+        VirtualHost host = requireNonNull(context.topology.findHost(hostId));
+        Queue queue = context.queues.find(host.name(), check.routingKey());
+        if (queue == null || QueueLengthLimit.rejects(queue, 1, 0)) {
+            return false;
+        }
+        IndexEntry stored = context.messageStore.append(check);
+        context.history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
+        context.enqueuer.enqueue(queue, new IncomingMessage(stored, 0, QueueSettings.NONE, null));
+        return true;
     }
 }

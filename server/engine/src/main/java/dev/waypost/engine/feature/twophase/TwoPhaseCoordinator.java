@@ -9,20 +9,16 @@ import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.PreparedTransactionView;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.metadata.PermissionRegistry;
-import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.VirtualHost;
-import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Transaction;
 import dev.waypost.engine.storage.ExpiringId;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
@@ -36,14 +32,11 @@ import java.util.stream.Stream;
  * preparing and deciding while an AMQP transaction is open, so {@code tx.commit} repeats each validation.
  */
 public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
+    private final EngineContext context;
     private final PreparedTransactionRegistry preparedTransactions;
     private final RecentDecisions decisions;
     private final TwoPhaseValidator validator;
     private final TransactionChecker checker;
-    private final Topology topology;
-    private final MessageStore messageStore;
-    private final HistoryRecorder history;
-    private final EngineClock clock;
     private final Consumer<PreparedMessage> whenCommitted;
 
     public TwoPhaseCoordinator(
@@ -52,25 +45,18 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
             PagedLists<ExpiringId> decisionLists,
             PermissionRegistry permissions,
             Consumer<PreparedMessage> whenCommitted) {
+        this.context = context;
         this.preparedTransactions = preparedTransactions;
         this.checker = new TransactionChecker(context, preparedTransactions);
         this.decisions = new RecentDecisions(context, decisionLists);
         this.validator = new TwoPhaseValidator(context, preparedTransactions, decisions, permissions);
-        this.topology = context.topology;
-        this.messageStore = context.messageStore;
-        this.history = context.history;
-        this.clock = context.clock;
         this.whenCommitted = whenCommitted;
-        topology.onHostDeletion(name -> dropTransactionsOfDeletedHosts());
+        context.topology.onHostDeletion(name -> dropTransactionsOfDeletedHosts());
     }
 
     /** Stores a client's message, or refuses it. It is prepared when {@link HeldMessage#start} is called. */
     public HeldMessage store(
-            Channel channel,
-            PrepareHeaders prepare,
-            Message published,
-            MessageAnnotations.PendingRoute pendingRoute,
-            Delay delay) {
+            Channel channel, PrepareHeaders prepare, Message published, PendingRoute pendingRoute, Delay delay) {
         TransactionId id = new TransactionId(pendingRoute.hostId(), prepare.id());
         Message message =
                 published.with(published.properties(), published.annotations().prepared(pendingRoute, prepare.id()));
@@ -78,7 +64,7 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
         long memoryBytes = PreparedMessage.memoryBytesOf(message);
         long totalMemoryBytes = transaction == null ? memoryBytes : transaction.addPreparedBytes(memoryBytes);
         validator.checkPrepare(channel, id, prepare.checkQueue(), message, totalMemoryBytes);
-        PreparedMessage prepared = PreparedMessage.of(message, messageStore.append(message), delay);
+        PreparedMessage prepared = PreparedMessage.of(message, context.messageStore.append(message), delay);
         if (transaction != null) {
             TwoPhaseValidator.checkSameQueue(
                     id, transaction.firstCheckQueue(id.text(), prepare.checkQueue()), prepare.checkQueue());
@@ -117,7 +103,7 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
 
     @Override
     public int decide(Permission permission, String text, TransactionOutcome outcome, ActorRef by) {
-        VirtualHost host = topology.requireHost(permission.host());
+        VirtualHost host = context.topology.requireHost(permission.host());
         TransactionId id = new TransactionId(host.id(), text);
         validator.checkMayDecide(permission, host, id);
         validator.checkDecision(id, outcome, 1);
@@ -127,7 +113,7 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
 
     @Override
     public Stream<PreparedTransactionView> decidableBy(Permission permission) {
-        long hostId = topology.requireHost(permission.host()).id();
+        long hostId = context.topology.requireHost(permission.host()).id();
         Map<String, Boolean> writable = new HashMap<>();
         return preparedTransactions.in(hostId).stream()
                 .filter(open -> open.exchanges().stream()
@@ -138,15 +124,16 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
 
     /** A further message shows that the publisher is alive, so the checks start over. */
     private void start(TransactionId id, PrepareHeaders prepare, PreparedMessage message) {
-        history.noteDurably(new HistoryNote.Prepared(message.entry().address()));
+        context.history.noteDurably(new HistoryNote.Prepared(message.entry().address()));
         RecentDecisions.Decision earlier = preparedTransactions.find(id) == null ? decisions.find(id) : null;
         if (earlier != null) {
             end(message, earlier.outcome(), Actor.BROKER);
             return;
         }
         CheckSchedule checkSchedule = new CheckSchedule(
-                prepare.checkQueue(), prepare.timeoutMillis(), 0, clock.after(prepare.timeoutMillis()));
-        checker.scheduleCheck(preparedTransactions.add(id, checkSchedule, message.preparedAt(clock.nowMillis())));
+                prepare.checkQueue(), prepare.timeoutMillis(), 0, context.clock.after(prepare.timeoutMillis()));
+        checker.scheduleCheck(
+                preparedTransactions.add(id, checkSchedule, message.preparedAt(context.clock.nowMillis())));
     }
 
     private int applyDecision(TransactionId id, TransactionOutcome outcome, String user, ActorRef actorRef) {
@@ -157,14 +144,15 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
         if (open == null) {
             return 0;
         }
-        Extent by = history.writeActor(actorRef);
+        Extent by = context.history.writeActor(actorRef);
         close(open, by);
         open.messages().forEach(message -> end(message, outcome, by));
         return open.messages().size();
     }
 
     private void end(PreparedMessage message, TransactionOutcome outcome, Extent by) {
-        history.note(new HistoryNote.Decided(message.entry().address(), outcome == TransactionOutcome.COMMITTED, by));
+        context.history.note(
+                new HistoryNote.Decided(message.entry().address(), outcome == TransactionOutcome.COMMITTED, by));
         if (outcome == TransactionOutcome.COMMITTED) {
             whenCommitted.accept(message);
         }
@@ -177,7 +165,7 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
 
     private void dropTransactionsOfDeletedHosts() {
         preparedTransactions.hostIds().stream()
-                .filter(hostId -> topology.findHost(hostId) == null)
+                .filter(hostId -> context.topology.findHost(hostId) == null)
                 .forEach(hostId ->
                         List.copyOf(preparedTransactions.in(hostId)).forEach(open -> close(open, Actor.BROKER)));
     }

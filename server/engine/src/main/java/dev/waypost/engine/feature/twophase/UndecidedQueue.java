@@ -1,11 +1,20 @@
 package dev.waypost.engine.feature.twophase;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.api.fact.MoveCause;
+import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.message.FieldValue;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.feature.twophase.PreparedTransaction.UndecidedCopy;
+import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.runtime.DeadlineQueue;
-import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
@@ -20,25 +29,20 @@ import java.util.stream.Stream;
  * later.
  */
 public final class UndecidedQueue {
-    public static final String NAME = "waypost.undecided";
+    public static final String NAME = SystemQueues.UNDECIDED;
 
     private static final String BODY_DAMAGED = "x-body-damaged";
     private static final int COPIES_PER_ROUND = 32;
 
     private final PreparedTransactionRegistry preparedTransactions;
-    private final TwoPhaseMessageSender sender;
-    private final MessageStore messageStore;
-    private final HistoryRecorder history;
+    private final EngineContext context;
     private final Set<PreparedTransaction> waiting = new LinkedHashSet<>();
     private final DeadlineQueue<UndecidedQueue> nextRun;
     private final MessageStore.Reader reader = this::wake;
 
-    UndecidedQueue(
-            EngineContext context, PreparedTransactionRegistry preparedTransactions, TwoPhaseMessageSender sender) {
+    UndecidedQueue(EngineContext context, PreparedTransactionRegistry preparedTransactions) {
         this.preparedTransactions = preparedTransactions;
-        this.sender = sender;
-        this.messageStore = context.messageStore;
-        this.history = context.history;
+        this.context = context;
         this.nextRun = context.clock.deadlines(UndecidedQueue::run);
     }
 
@@ -51,9 +55,15 @@ public final class UndecidedQueue {
         waiting.remove(transaction);
     }
 
+    /** Leaves the copies that a consumer has taken. */
     void removeCopies(PreparedTransaction transaction, Extent by) {
         stopCopying(transaction);
-        transaction.copies().forEach(copy -> sender.removeCopy(copy, by));
+        for (UndecidedCopy copy : transaction.copies()) {
+            Queue queue = context.queues.find(copy.queueId());
+            if (queue != null && queue.isQueued(copy.queued())) {
+                context.queues.move(queue, copy.queued(), DeliveryState.REMOVED, new MoveReason(MoveCause.DECIDED, by));
+            }
+        }
     }
 
     private void wake() {
@@ -73,8 +83,8 @@ public final class UndecidedQueue {
     private boolean copyOne(PreparedTransaction transaction) {
         PreparedMessage prepared = uncopied(transaction).get(0);
         IndexEntry entry = prepared.entry();
-        Message message = messageStore.read(reader, entry, this::upcoming);
-        if (message == null && messageStore.unreadable(reader, entry) != null) {
+        Message message = context.messageStore.read(reader, entry, this::upcoming);
+        if (message == null && context.messageStore.unreadable(reader, entry) != null) {
             // The copy only shows that a decision is needed, which it does without the body too.
             message = prepared.head().withHeaders(prepared.head().headers().with(BODY_DAMAGED, FieldValue.of(true)));
         }
@@ -85,12 +95,18 @@ public final class UndecidedQueue {
         Message copy = message.with(
                 message.properties().withHeaders(message.headers().with(PrepareHeaders.ID, id.text())),
                 message.annotations().copiedFrom(entry.address()));
-        history.note(new HistoryNote.Undecided(entry.address()));
-        preparedTransactions.addUndecidedCopy(id, sender.sendCopy(id.hostId(), NAME, copy));
+        context.history.note(new HistoryNote.Undecided(entry.address()));
+        preparedTransactions.addUndecidedCopy(id, enqueue(id.hostId(), copy));
         if (transaction.isUndecided()) {
             waiting.remove(transaction);
         }
         return true;
+    }
+
+    private UndecidedCopy enqueue(long hostId, Message copy) {
+        VirtualHost host = requireNonNull(context.topology.findHost(hostId));
+        Queue queue = context.queues.findOrDeclareSystemQueue(host.name(), NAME, true);
+        return UndecidedCopy.at(queue.id(), context.enqueuer.enqueueCopy(MessageCopy.undecided(copy), List.of(queue)));
     }
 
     private Stream<IndexEntry> upcoming() {
