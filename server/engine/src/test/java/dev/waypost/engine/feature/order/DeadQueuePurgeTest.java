@@ -55,6 +55,8 @@ class DeadQueuePurgeTest {
         long tag = worker.get("late").deliveryTag();
         broker.takeLargestRoundBytes();
         long start = endAddress();
+        // No round may end by time, or the restart could come before the worker's turn.
+        broker.nanoClock().setBusy(false);
 
         client.send(
                 List.of(purges ? new Request.PurgeQueue("q.dead") : new Request.DeleteQueue("q.dead", false, false)));
