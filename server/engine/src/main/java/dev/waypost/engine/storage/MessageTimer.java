@@ -8,7 +8,7 @@ import dev.waypost.store.index.IndexEntry;
  * The time at which a message's delay, retry wait or TTL ends. A delayed message is in no queue, and has queue id -1.
  */
 public record MessageTimer(long dueAtMillis, long queueId, QueuedMessage queued) {
-    public static final ElementLayout<MessageTimer> LAYOUT = ElementLayout.of(
+    public static final ElementLayout<MessageTimer> LAYOUT = new ElementLayout<>(
             2 * Long.BYTES + QueuedMessage.LAYOUT.sizeBytes(),
             (timer, out) -> QueuedMessage.LAYOUT.write(
                     timer.queued, out.putLong(timer.dueAtMillis).putLong(timer.queueId)),

@@ -71,9 +71,9 @@ public final class BackupFile implements AutoCloseable {
      */
     public void unpack(Disk disk, LongConsumer progress) {
         try {
-            zip.stream()
-                    .forEach(
-                            entry -> disk.writeAtomically(entry.getName(), file -> read(entry, file::write, progress)));
+            for (ZipEntry entry : zip.stream().toList()) {
+                disk.writeAtomically(entry.getName(), file -> read(entry, file::write, progress));
+            }
         } catch (RuntimeException failed) {
             zip.stream()
                     .map(ZipEntry::getName)
@@ -96,9 +96,7 @@ public final class BackupFile implements AutoCloseable {
         byte[] buffer = new byte[BUFFER_BYTES];
         try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
             long position = 0;
-            for (int count = in.readNBytes(buffer, 0, buffer.length);
-                    count > 0;
-                    count = in.readNBytes(buffer, 0, buffer.length)) {
+            for (int count; (count = in.readNBytes(buffer, 0, buffer.length)) > 0; ) {
                 target.accept(position, ByteBuffer.wrap(buffer, 0, count));
                 position += count;
                 progress.accept(count);

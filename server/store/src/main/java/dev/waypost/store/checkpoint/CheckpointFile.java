@@ -20,21 +20,15 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 
-/** The checkpoint file: a journal position, the segments needed below it, and the state at that position. */
-public final class CheckpointFile {
+/**
+ * The checkpoint file: a journal position, the segments needed below it, and the state at that position.
+ *
+ * @param facts passes the state to a reader. It reads the file again, which must not have been replaced
+ */
+public record CheckpointFile(JournalPosition position, List<Segment> listedSegments, Consumer<FactReader> facts) {
     public static final String NAME = "checkpoint";
     /** A second copy, in case the first is damaged: after compaction, nothing else holds the users and topology. */
     public static final String SPARE_NAME = "checkpoint.spare";
-
-    private final JournalPosition position;
-    private final List<Segment> neededSegments;
-    private final Consumer<FactReader> facts;
-
-    private CheckpointFile(JournalPosition position, List<Segment> neededSegments, Consumer<FactReader> facts) {
-        this.position = position;
-        this.neededSegments = neededSegments;
-        this.facts = facts;
-    }
 
     /** A folder without a checkpoint reads as one with the empty state at the journal's start. */
     public static CheckpointFile read(Disk disk) {
@@ -128,34 +122,26 @@ public final class CheckpointFile {
         });
     }
 
-    public JournalPosition position() {
-        return position;
-    }
-
-    /** Reads the file again, which must not have been replaced. */
     public void replay(FactReader reader) {
         facts.accept(reader);
     }
 
     /** The segments that must exist, packed or not, each with the address that it must reach. */
     public List<Segment> neededSegments() {
-        Segment last = neededSegments.isEmpty() ? null : neededSegments.get(neededSegments.size() - 1);
-        return neededSegments.stream()
-                .map(needed -> needed.equals(last) ? Segment.unpacked(needed.base(), position.address(), 0) : needed)
+        return listedSegments.stream()
+                .map(listed -> listed.base() == replayedBase() ? Segment.unpacked(listed.base(), position.address(), 0) : listed)
                 .toList();
     }
 
     /** The base of the segment in which replay begins. */
     public long replayedBase() {
-        return neededSegments.isEmpty()
-                ? 0
-                : neededSegments.get(neededSegments.size() - 1).base();
+        return listedSegments.isEmpty() ? 0 : listedSegments.get(listedSegments.size() - 1).base();
     }
 
     /** Fails if the segment in which replay begins is missing or short. An older segment costs only its messages. */
     public void requireSegments(Disk disk, JournalSegments segments, DamageLog damage) {
         Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
-        for (Segment needed : neededSegments) {
+        for (Segment needed : listedSegments) {
             Segment segment = found.get(needed.base());
             if (segment == null || segment.end() < needed.end()) {
                 FileFault fault = segment == null

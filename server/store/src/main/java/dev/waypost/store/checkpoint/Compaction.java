@@ -1,5 +1,6 @@
 package dev.waypost.store.checkpoint;
 
+import java.util.function.Function;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.journal.JournalRecovery;
@@ -116,16 +117,11 @@ final class Compaction {
             if (agedAddress > 0) {
                 JournalRecovery.deleteTornEnds(disk, agedAddress);
             }
-            Map<SegmentUsage, LiveBlobs> liveByQueue = new LinkedHashMap<>();
-            forEachLiveIn(
-                    toPack,
-                    (usage, blob) -> liveByQueue
-                            .computeIfAbsent(
-                                    usage,
-                                    unused -> new LiveBlobs(usage.segment().base()))
-                            .addIfAbsent(blob));
-            liveByQueue.keySet().retainAll(toPack.values());
-            liveByQueue.forEach(this::pack);
+            Map<SegmentUsage, LiveBlobs> liveBySegment = new LinkedHashMap<>();
+            Function<SegmentUsage, LiveBlobs> noBlobs = usage -> new LiveBlobs(usage.segment().base());
+            forEachLiveIn(toPack, (usage, blob) -> liveBySegment.computeIfAbsent(usage, noBlobs).addIfAbsent(blob));
+            liveBySegment.keySet().retainAll(toPack.values());
+            liveBySegment.forEach(this::pack);
             return dueAtMillis;
         }
 

@@ -36,10 +36,9 @@ public final class IncrementalSnapshotter<T> {
     }
 
     public void begin(Snapshot snapshot) {
-        boolean hasMore;
-        do {
-            hasMore = snapshotNext();
-        } while (hasMore);
+        while (snapshotNext()) {
+            // Completes the previous snapshot first.
+        }
         generation++;
         cursor = first;
         target = snapshot;

@@ -28,12 +28,12 @@ public enum FileFormat {
     public void writeHeader(DiskFile file, long... fields) {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).putInt(magic).putInt(VERSION);
         header.asLongBuffer().put(fields);
-        file.write(0, header.putInt(CHECKSUM_AT, checksum(header)).clear());
+        file.write(0, header.putInt(CHECKSUM_AT, Checksum.of(0, header.slice(0, CHECKSUM_AT))).clear());
     }
 
     public long[] readHeader(DiskFile file) {
         ByteBuffer header = file.read(0, HEADER_BYTES);
-        if (header.getInt() != magic || header.getInt(CHECKSUM_AT) != checksum(header)) {
+        if (header.getInt() != magic || !Checksum.isIntact(0, header)) {
             throw StoreException.damaged(file, 0, "its header fails the checksum");
         }
         int version = header.getInt();
@@ -53,9 +53,5 @@ public enum FileFormat {
             file.write(0, header);
             damage.report(new FileFault(file.name(), 0, "a bit of its header was flipped, and has been corrected"));
         }
-    }
-
-    private static int checksum(ByteBuffer header) {
-        return Checksum.of(0, header.slice(0, CHECKSUM_AT));
     }
 }

@@ -9,11 +9,6 @@ import java.util.function.Function;
 
 /** The fixed-size encoding of one kind of index element. */
 public record ElementLayout<E>(int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
-    public static <E> ElementLayout<E> of(
-            int sizeBytes, BiConsumer<E, ByteBuffer> writer, Function<ByteBuffer, E> reader) {
-        return new ElementLayout<>(sizeBytes, writer, reader);
-    }
-
     public void write(E element, ByteBuffer out) {
         writer.accept(element, out);
     }
@@ -39,6 +34,6 @@ public record ElementLayout<E>(int sizeBytes, BiConsumer<E, ByteBuffer> writer, 
 
     /** For elements that are only copied. */
     static ElementLayout<ByteBuffer> raw(int sizeBytes) {
-        return of(sizeBytes, (element, out) -> out.put(element.duplicate()), in -> in.slice(in.position(), sizeBytes));
+        return new ElementLayout<>(sizeBytes, (element, out) -> out.put(element.duplicate()), in -> in.slice(in.position(), sizeBytes));
     }
 }

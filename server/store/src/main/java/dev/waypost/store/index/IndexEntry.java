@@ -25,7 +25,7 @@ public record IndexEntry(
     public static final long NEVER = Long.MAX_VALUE;
     public static final long NO_KEY = 0;
     public static final ElementLayout<IndexEntry> LAYOUT =
-            ElementLayout.of(40, IndexEntry::writeFixed, IndexEntry::readFixed);
+            new ElementLayout<>(40, IndexEntry::writeFixed, IndexEntry::readFixed);
 
     private static final int TOP_BIT = Integer.MIN_VALUE;
 

@@ -6,28 +6,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** A view of an index at one moment, which a thread that may block can read later. */
-public final class IndexListing<E> {
+/**
+ * A view of an index at one moment, which a thread that may block can read later.
+ *
+ * @param written completes when the pages have been written
+ */
+public record IndexListing<E>(
+        PageFiles files, CompletableFuture<Void> written, IndexState pages, ElementLayout<E> layout, List<E> unwritten) {
     private static final long MAX_WAIT_SECONDS = 10;
-
-    private final PageFiles files;
-    private final CompletableFuture<Void> written;
-    private final IndexState pages;
-    private final ElementLayout<E> layout;
-    private final List<E> unwritten;
-
-    IndexListing(
-            PageFiles files,
-            CompletableFuture<Void> written,
-            IndexState pages,
-            ElementLayout<E> layout,
-            List<E> unwritten) {
-        this.files = files;
-        this.written = written;
-        this.pages = pages;
-        this.layout = layout;
-        this.unwritten = unwritten;
-    }
 
     public long size() {
         return pages.writtenEnd() - pages.head() + unwritten.size();

@@ -66,16 +66,15 @@ public final class PageFiles implements AutoCloseable {
     }
 
     <E> void write(PageRange<E> range, List<E> elements) {
-        ByteBuffer bytes = ByteBuffer.allocate(range.count() * PageRange.storedBytes(range.layout()));
+        ByteBuffer bytes = ByteBuffer.allocate(range.count() * range.stride());
         long offset = range.firstOffset();
         for (E element : elements) {
             int at = bytes.position();
             range.layout().write(element, bytes);
             bytes.putInt(checksum(bytes, at, range, offset++));
         }
-        int number = range.slot() / SLOTS_PER_FILE;
-        files.computeIfAbsent(number, this::create).write(position(range), bytes.flip());
-        unsynced.add(number);
+        files.computeIfAbsent(range.fileNumber(), this::create).write(range.filePosition(0), bytes.flip());
+        unsynced.add(range.fileNumber());
         unsyncedBytes += BLOCK_BYTES + bytes.limit();
         if (unsyncedBytes >= MAX_UNSYNCED_BYTES) {
             unsyncedBytes = 0;
@@ -86,15 +85,13 @@ public final class PageFiles implements AutoCloseable {
     /** Reads a page whose slot may have been reused, so a bad checksum throws but is not reported as damage. */
     <E> List<E> read(PageRange<E> range) {
         DiskFile file = fileOf(range);
-        int storedBytes = PageRange.storedBytes(range.layout());
-        ByteBuffer bytes = file.read(position(range), range.count() * storedBytes);
+        ByteBuffer bytes = file.read(range.filePosition(0), range.count() * range.stride());
         List<E> elements = new ArrayList<>(range.count());
         for (int i = 0; i < range.count(); i++) {
-            int at = i * storedBytes;
             if (!isIntact(bytes, range, i) && !correct(bytes, range, i)) {
-                throw StoreException.damaged(file, position(range) + at, "an index entry fails its checksum");
+                throw StoreException.damaged(file, range.filePosition(i), "an index entry fails its checksum");
             }
-            elements.add(range.layout().read(bytes.position(at)));
+            elements.add(range.layout().read(bytes.position(i * range.stride())));
         }
         return elements;
     }
@@ -102,18 +99,17 @@ public final class PageFiles implements AutoCloseable {
     /** Reads a page in use. Corrects single flipped bits, and returns null for each element with worse damage. */
     <E> List<@Nullable E> readIntact(PageRange<E> range) {
         DiskFile file = fileOf(range);
-        int storedBytes = PageRange.storedBytes(range.layout());
-        ByteBuffer bytes = ByteBuffer.allocate(range.count() * storedBytes);
+        ByteBuffer bytes = ByteBuffer.allocate(range.count() * range.stride());
         try {
-            file.read(position(range), bytes);
+            file.read(range.filePosition(0), bytes);
         } catch (StoreException unreadable) {
-            damage.report(new FileFault(file.name(), position(range), String.valueOf(unreadable.getMessage())));
+            damage.report(new FileFault(file.name(), range.filePosition(0), String.valueOf(unreadable.getMessage())));
         }
         bytes.clear();
         List<@Nullable E> elements = new ArrayList<>(range.count());
         for (int i = 0; i < range.count(); i++) {
             boolean intact = isIntact(bytes, range, i) || correctOrReport(file, bytes, range, i);
-            elements.add(intact ? range.layout().read(bytes.position(i * storedBytes)) : null);
+            elements.add(intact ? range.layout().read(bytes.position(i * range.stride())) : null);
         }
         return elements;
     }
@@ -174,18 +170,17 @@ public final class PageFiles implements AutoCloseable {
     }
 
     private DiskFile fileOf(PageRange<?> range) {
-        DiskFile file = files.get(range.slot() / SLOTS_PER_FILE);
+        DiskFile file = files.get(range.fileNumber());
         if (file == null) {
-            throw new StoreException(fileName(range.slot() / SLOTS_PER_FILE) + " is missing from " + disk);
+            throw new StoreException(fileName(range.fileNumber()) + " is missing from " + disk);
         }
         return file;
     }
 
     private boolean correctOrReport(DiskFile file, ByteBuffer bytes, PageRange<?> range, int i) {
-        int storedBytes = PageRange.storedBytes(range.layout());
-        long position = position(range) + (long) i * storedBytes;
+        long position = range.filePosition(i);
         if (correct(bytes, range, i)) {
-            file.write(position, bytes.slice(i * storedBytes, storedBytes));
+            file.write(position, bytes.slice(i * range.stride(), range.stride()));
             damage.report(new FileFault(
                     file.name(), position, "a bit of an index entry was flipped, and has been corrected"));
             return true;
@@ -198,8 +193,8 @@ public final class PageFiles implements AutoCloseable {
     }
 
     private static boolean correct(ByteBuffer bytes, PageRange<?> range, int i) {
-        int storedBytes = PageRange.storedBytes(range.layout());
-        return Checksum.correctOneBit(seed(range, range.firstOffset() + i), bytes.slice(i * storedBytes, storedBytes));
+        ByteBuffer element = bytes.slice(i * range.stride(), range.stride());
+        return Checksum.correctOneBit(seed(range, range.firstOffset() + i), element);
     }
 
     private DiskFile create(int number) {
@@ -211,24 +206,15 @@ public final class PageFiles implements AutoCloseable {
         return String.format(Locale.ROOT, "index-%06d.pages", number);
     }
 
-    static long position(PageRange<?> range) {
-        return FileFormat.HEADER_BYTES
-                + (long) (range.slot() % SLOTS_PER_FILE) * PageRange.PAGE_BYTES
-                + range.positionInPage();
-    }
-
-    /** Whether element {@code i} of a run, whose stored bytes these are, has its checksum. */
+    /** Whether element {@code i} of a range, whose stored bytes these are, has its checksum. */
     static boolean isIntact(ByteBuffer bytes, PageRange<?> range, int i) {
-        int at = i * PageRange.storedBytes(range.layout());
+        int at = i * range.stride();
         return bytes.getInt(at + range.layout().sizeBytes()) == checksum(bytes, at, range, range.firstOffset() + i);
     }
 
     private static int checksum(ByteBuffer bytes, int at, PageRange<?> range, long offset) {
-        return Checksum.of(
-                seed(range, offset),
-                bytes.array(),
-                bytes.arrayOffset() + at,
-                range.layout().sizeBytes());
+        int sizeBytes = range.layout().sizeBytes();
+        return Checksum.of(seed(range, offset), bytes.array(), bytes.arrayOffset() + at, sizeBytes);
     }
 
     /** Seeds an element's checksum with its index and offset, so that stale bytes in a reused slot fail the check. */

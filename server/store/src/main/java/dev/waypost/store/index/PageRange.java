@@ -1,5 +1,6 @@
 package dev.waypost.store.index;
 
+import dev.waypost.store.disk.FileFormat;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,7 +39,18 @@ record PageRange<E>(long indexId, ElementLayout<E> layout, long firstOffset, int
         return firstOffset + count;
     }
 
-    int positionInPage() {
-        return (int) (firstOffset % perPage(layout)) * storedBytes(layout);
+    /** The distance from one stored element to the next. */
+    int stride() {
+        return storedBytes(layout);
+    }
+
+    int fileNumber() {
+        return slot / PageFiles.SLOTS_PER_FILE;
+    }
+
+    /** Where element {@code i} of the range is in its file. */
+    long filePosition(int i) {
+        long page = FileFormat.HEADER_BYTES + (long) (slot % PageFiles.SLOTS_PER_FILE) * PAGE_BYTES;
+        return page + (firstOffset % perPage(layout) + i) * stride();
     }
 }

@@ -78,7 +78,7 @@ public final class PageRepair {
     private void rewrite(Damage damage, long offset, ByteBuffer element) {
         long fromHead = offset - damage.index.head();
         if (fromHead >= 0 && fromHead < damage.bad.length() && damage.bad.get((int) fromHead)) {
-            target.write(damage.runOf(offset), List.of(element));
+            target.write(damage.rangeOf(offset), List.of(element));
             damage.bad.clear((int) fromHead);
         }
     }
@@ -105,7 +105,7 @@ public final class PageRepair {
             this.reached = index.writtenEnd() + index.unwritten().remaining() / layout.sizeBytes();
         }
 
-        PageRange<ByteBuffer> runOf(long offset) {
+        PageRange<ByteBuffer> rangeOf(long offset) {
             int perPage = PageRange.perPage(layout);
             int slot = index.slots().get((int) (offset / perPage - index.head() / perPage));
             return new PageRange<>(index.id(), layout, offset, 1, slot);

@@ -53,28 +53,22 @@ public final class PageSalvage implements AutoCloseable {
     }
 
     private List<ByteBuffer> read(PageRange<ByteBuffer> range, IndexState index) {
-        int number = range.slot() / PageFiles.SLOTS_PER_FILE;
         int elementBytes = range.layout().sizeBytes();
-        int storedBytes = PageRange.storedBytes(range.layout());
-        Optional<DiskFile> file = files.computeIfAbsent(number, this::open);
-        ByteBuffer bytes = file.map(open -> open.read(PageFiles.position(range), range.count() * storedBytes))
-                .orElseGet(() -> ByteBuffer.allocate(range.count() * storedBytes));
+        Optional<DiskFile> file = files.computeIfAbsent(range.fileNumber(), this::open);
+        ByteBuffer bytes = file.map(open -> open.read(range.filePosition(0), range.count() * range.stride()))
+                .orElseGet(() -> ByteBuffer.allocate(range.count() * range.stride()));
         BitSet bad = new BitSet();
         List<ByteBuffer> elements = new ArrayList<>();
         for (int i = 0; i < range.count(); i++) {
             bad.set(i, !PageFiles.isIntact(bytes, range, i));
-            elements.add(bad.get(i) ? ByteBuffer.allocate(elementBytes) : bytes.slice(i * storedBytes, elementBytes));
+            elements.add(bad.get(i) ? ByteBuffer.allocate(elementBytes) : bytes.slice(i * range.stride(), elementBytes));
         }
         for (int first = bad.nextSetBit(0); first >= 0; first = bad.nextSetBit(bad.nextClearBit(first))) {
             int count = bad.nextClearBit(first) - first;
             repair.add(index, elementBytes, range.firstOffset() + first, count);
             if (file.isPresent()) {
-                faults.accept(new FileFault(
-                        PageFiles.fileName(number),
-                        PageFiles.position(range) + (long) first * storedBytes,
-                        count == 1
-                                ? "an index entry fails its checksum"
-                                : count + " index entries fail their checksums"));
+                String finding = count == 1 ? "an index entry fails its checksum" : count + " index entries fail their checksums";
+                faults.accept(new FileFault(PageFiles.fileName(range.fileNumber()), range.filePosition(first), finding));
             }
         }
         return elements;

@@ -1,5 +1,7 @@
 package dev.waypost.store.journal;
 
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.segment.Extent;
 import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.FileFormat;
 import java.nio.ByteBuffer;
@@ -37,6 +39,28 @@ record BatchHeader(int itemBytes, boolean continued, long epoch, long number, lo
     /** Whether the batch that starts here has the checksum of its content, its file and its address. */
     boolean isIntact(ByteBuffer bytes, int at, long salt, long address) {
         return bytes.getInt(at) == checksum(bytes, at, salt, address);
+    }
+
+    /**
+     * Whether the batch fails its checksum only because of its blobs, so that its facts can still be trusted. A CRC
+     * depends on a run of bytes only through that run's own CRC. So this alters a copy of each damaged blob until it
+     * matches its stored checksum. If the batch then matches its checksum too, everything else in it is intact.
+     */
+    boolean isIntactExceptForBlobs(ByteBuffer batch, long salt, long address) {
+        ByteBuffer copy = ByteBuffer.allocate(batch.remaining()).put(batch.duplicate());
+        try {
+            for (Decoder items = new Decoder(copy.array(), BYTES, itemBytes); items.hasMore(); ) {
+                int kind = items.smallNumber();
+                int at = items.nested().position();
+                int contentBytes = items.position() - at - Extent.CHECKSUM_BYTES;
+                if (kind == FactReader.BLOB && contentBytes >= Integer.BYTES) {
+                    Checksum.force(copy.getInt(at), address + at, copy.slice(at + Extent.CHECKSUM_BYTES, contentBytes));
+                }
+            }
+        } catch (IndexOutOfBoundsException | ArithmeticException malformed) {
+            return false;
+        }
+        return isIntact(copy, 0, salt, address);
     }
 
     void writeBatch(ByteBuffer target, ByteBuffer items, long salt, long address) {

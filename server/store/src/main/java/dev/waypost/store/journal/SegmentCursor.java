@@ -109,7 +109,7 @@ public final class SegmentCursor implements AutoCloseable {
         }
         BatchHeader found = uncheckedAt(address);
         intact = found != null && matches(found, address);
-        boolean isReadable = found != null && (intact || BlobOnlyDamage.explains(found, bytesOf(found), salt, address));
+        boolean isReadable = found != null && (intact || found.isIntactExceptForBlobs(bytesOf(found), salt, address));
         header = isReadable ? found : null;
         end = header == null ? UNKNOWN : address + header.storedBytes();
         return true;

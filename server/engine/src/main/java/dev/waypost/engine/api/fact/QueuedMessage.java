@@ -14,7 +14,7 @@ import java.nio.ByteBuffer;
  */
 public record QueuedMessage(int priority, long offset, IndexEntry entry, int failures, int flags) {
     public static final ElementLayout<QueuedMessage> LAYOUT =
-            ElementLayout.of(14 + IndexEntry.LAYOUT.sizeBytes(), QueuedMessage::writeFixed, QueuedMessage::readFixed);
+            new ElementLayout<>(14 + IndexEntry.LAYOUT.sizeBytes(), QueuedMessage::writeFixed, QueuedMessage::readFixed);
 
     private static final int DELIVERED = 1;
     private static final int LOST_LAST_TIME = 2;
