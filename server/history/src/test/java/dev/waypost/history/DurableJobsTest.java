@@ -22,6 +22,7 @@ import dev.waypost.history.search.SearchFilter;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -120,7 +121,12 @@ class DurableJobsTest {
 
         List<String> bobs = Stream.generate(() -> fixture.callEngine(admin -> admin.jobs()
                         .stop(BulkJobRunner.create(
-                                admin, new Actor("bob", "", ""), SimulatedEngine.HOST, action(), true))
+                                admin,
+                                UUID.randomUUID().toString(),
+                                new Actor("bob", "", ""),
+                                SimulatedEngine.HOST,
+                                action(),
+                                true))
                         .id()))
                 .limit(BulkJobLifecycle.MAX_STORED)
                 .toList();

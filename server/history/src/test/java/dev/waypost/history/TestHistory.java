@@ -29,6 +29,7 @@ import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** History over an engine with tiny segments, so that a few messages seal, index and compact them. */
@@ -105,7 +106,12 @@ public final class TestHistory implements BrokerAccess {
 
     String create(BulkAction<?> action, boolean dryRun) {
         return callEngine(admin -> BulkJobRunner.create(
-                        admin, new Actor("ann", "a test", ""), SimulatedEngine.HOST, action, dryRun))
+                        admin,
+                        UUID.randomUUID().toString(),
+                        new Actor("ann", "a test", ""),
+                        SimulatedEngine.HOST,
+                        action,
+                        dryRun))
                 .id();
     }
 

@@ -18,17 +18,13 @@ final class DefinitionsCopier {
     private final DurableState to;
     private final FactRecorder recorder;
 
-    private DefinitionsCopier(DurableState from, DurableState to, FactRecorder recorder) {
+    DefinitionsCopier(DurableState from, DurableState to, FactRecorder recorder) {
         this.from = from;
         this.to = to;
         this.recorder = recorder;
     }
 
-    static void copy(DurableState from, DurableState to, FactRecorder recorder) {
-        new DefinitionsCopier(from, to, recorder).copy();
-    }
-
-    private void copy() {
+    void copy() {
         from.users.all().forEach(to.users::save);
         from.topology.hosts().forEach(this::copy);
         from.permissions.all().stream()

@@ -15,6 +15,7 @@ import java.util.random.RandomGenerator;
 
 /** Creates and reports stand-ins for the lost hosts, queues and administrator that a salvaged folder needs. */
 final class FallbackDefinitions {
+    /** Also names a separate host, since the users of any other host might not be entitled to the messages. */
     private static final String NAME = "waypost.salvaged";
 
     private final DurableState state;
@@ -40,19 +41,20 @@ final class FallbackDefinitions {
 
     void declareQueue(long id) {
         String name = NAME + "." + id;
-        new QueueFacts.Declared(
-                        id, ensureSalvageHost(), new QueueDeclaration(name, true, false, false, FieldTable.EMPTY))
+        ensureHost(NAME);
+        new QueueFacts.Declared(id, NAME, new QueueDeclaration(name, true, false, false, FieldTable.EMPTY))
                 .applyTo(state.queues);
         caveats.add("A queue's name and arguments are lost. Its messages go to queue '%s' of virtual host '%s'."
-                .formatted(name, ensureSalvageHost()));
+                .formatted(name, NAME));
     }
 
     /** For messages whose queue is unknown. */
     Queue orphanQueue() {
+        ensureHost(NAME);
         caveats.add(("Messages that are intact, but whose queue is unknown, go to queue '%s' of virtual host '%s'."
                         + " Some may have been consumed already, or never confirmed.")
-                .formatted(NAME, ensureSalvageHost()));
-        return state.queues.findOrDeclareSystemQueue(ensureSalvageHost(), NAME, true);
+                .formatted(NAME, NAME));
+        return state.queues.findOrDeclareSystemQueue(NAME, NAME, true);
     }
 
     void ensureAdministrator(RandomGenerator random) {
@@ -69,11 +71,5 @@ final class FallbackDefinitions {
                     .filter(user -> user.isAdministrator() && state.permissions.find(user.name(), host) == null)
                     .forEach(user -> state.permissions.grant(Permission.full(user.name(), host)));
         }
-    }
-
-    /** A separate host, since the users of any other host might not be entitled to these messages. */
-    private String ensureSalvageHost() {
-        ensureHost(NAME);
-        return NAME;
     }
 }

@@ -20,15 +20,10 @@ record IntactMessage(Message message, List<byte[]> parts) {
     /** Null if the message or any part of it is damaged or gone. */
     static @Nullable IntactMessage read(CheckedJournal journal, IndexEntry entry) {
         byte[] stored = entry.address() == 0 ? null : journal.read(entry.extent());
-        return stored == null ? null : withParts(journal, Message.ofStored(stored));
-    }
-
-    /** Only for a delayed message. */
-    MessageAnnotations.PendingRoute pendingRoute() {
-        return requireNonNull(message.annotations().pendingRoute());
-    }
-
-    private static @Nullable IntactMessage withParts(CheckedJournal journal, Message message) {
+        if (stored == null) {
+            return null;
+        }
+        Message message = Message.ofStored(stored);
         List<byte[]> parts = new ArrayList<>();
         for (Extent extent : message.annotations().parts()) {
             byte[] part = journal.read(extent);
@@ -38,5 +33,10 @@ record IntactMessage(Message message, List<byte[]> parts) {
             parts.add(part);
         }
         return new IntactMessage(message, parts);
+    }
+
+    /** Only for a delayed message. */
+    MessageAnnotations.PendingRoute pendingRoute() {
+        return requireNonNull(message.annotations().pendingRoute());
     }
 }

@@ -8,6 +8,7 @@ import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.feature.twophase.PreparedTransaction;
 import dev.waypost.engine.feature.twophase.PreparedTransactionFacts;
+import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.TopologyFacts;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
@@ -116,14 +117,14 @@ final class PostGapReplay implements FactReader {
     }
 
     private void delete(TopologyFacts.ExchangeDeleted fact) {
-        if (hasExchange(fact.host(), fact.name())) {
+        if (findExchange(fact.host(), fact.name()) != null) {
             fact.applyTo(state.topology);
         }
     }
 
     private void bind(TopologyFacts.Bound fact) {
         fallbacks.ensureHost(fact.host());
-        if (hasExchange(fact.host(), fact.binding().source())) {
+        if (findExchange(fact.host(), fact.binding().source()) != null) {
             fact.applyTo(state.topology);
         } else {
             fallbacks.reportLostExchange(fact.host(), fact.binding().source());
@@ -131,12 +132,8 @@ final class PostGapReplay implements FactReader {
     }
 
     private void unbind(TopologyFacts.Unbound fact) {
-        if (hasExchange(fact.host(), fact.binding().source())
-                && state.topology
-                        .host(fact.host())
-                        .exchange(fact.binding().source())
-                        .bindings()
-                        .contains(fact.binding())) {
+        Exchange source = findExchange(fact.host(), fact.binding().source());
+        if (source != null && source.bindings().contains(fact.binding())) {
             fact.applyTo(state.topology);
         }
     }
@@ -226,8 +223,8 @@ final class PostGapReplay implements FactReader {
         }
     }
 
-    private boolean hasExchange(String hostName, String exchange) {
+    private @Nullable Exchange findExchange(String hostName, String exchange) {
         VirtualHost host = state.topology.findHost(hostName);
-        return host != null && host.findExchange(exchange) != null;
+        return host == null ? null : host.findExchange(exchange);
     }
 }

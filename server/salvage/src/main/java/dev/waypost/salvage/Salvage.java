@@ -5,7 +5,6 @@ import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.storage.IndexAppendReader;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.salvage.check.CheckedFolder;
@@ -46,7 +45,7 @@ public final class Salvage implements AutoCloseable {
         state = new DurableState(scratch, new RunQueue());
         fallbacks = new FallbackDefinitions(state, caveats);
         long gap = journal.contiguousEnd(folder.checkpointAddress());
-        folder.restoreCheckpoint(this::replay, scratch.pager(), IndexAppendReader::new);
+        folder.restoreCheckpoint(this::replay, scratch.pager());
         journal.replay(folder.checkpointAddress(), gap, this::replay);
         index = new SalvagedIndex(state);
         if (gap < journal.end()) {

@@ -104,13 +104,9 @@ final class SalvageScan {
             return;
         }
         Message message = intact.message();
-
-        if (state.topology.findHost(intact.pendingRoute().hostId()) == null
-                || delays.isCancelledOrReleased(new PendingDelay(
-                        message,
-                        timer.entry(),
-                        timer.dueAtMillis(),
-                        timer.queued().offset()))) {
+        PendingDelay delay = new PendingDelay(
+                message, timer.entry(), timer.dueAtMillis(), timer.queued().offset());
+        if (state.topology.findHost(intact.pendingRoute().hostId()) == null || delays.isCancelledOrReleased(delay)) {
             return;
         }
         losses.intact(message);

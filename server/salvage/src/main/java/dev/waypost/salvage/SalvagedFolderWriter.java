@@ -25,11 +25,8 @@ import dev.waypost.engine.feature.twophase.PreparedTransaction;
 import dev.waypost.engine.feature.twophase.UndecidedQueue;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.RunQueue;
-import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.FactRecorder;
-import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.storage.ExpiringId;
-import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.IndexEntry;
@@ -47,9 +44,7 @@ final class SalvagedFolderWriter {
     private final Store store;
     private final DurableState former;
     private final DurableState state;
-    private final EngineClock clock;
-    private final MessageStore messageStore;
-    private final HistoryRecorder history;
+    private final EngineContext context;
     private final MessageExpiry expiry;
     private final KeyOrdering keys;
     private final RetryScheduler retries;
@@ -61,19 +56,15 @@ final class SalvagedFolderWriter {
 
     /** Starts by copying the former state's definitions. */
     SalvagedFolderWriter(Store store, DurableState former, RandomGenerator random, long nowMillis) {
-
         this.store = store;
         this.former = former;
         this.state = new DurableState(store, new RunQueue());
 
-        DefinitionsCopier.copy(former, state, new FactRecorder(store.journal()));
+        new DefinitionsCopier(former, state, new FactRecorder(store.journal())).copy();
         // Policies decide whether a message that has expired meanwhile is dead-lettered.
         var unused = new PolicyApplier(state.policies, state.topology, state.queues);
-        EngineContext context = state.newContext(EngineLimits.DEFAULT, random, () -> 0);
+        context = state.newContext(EngineLimits.DEFAULT, random, () -> 0);
         context.setTime(nowMillis);
-        clock = context.clock;
-        messageStore = context.messageStore;
-        history = context.history;
         expiry = new MessageExpiry(context, state.expiryTimers, state.expiriesDue, Long.MAX_VALUE);
         keys = new KeyOrdering(context, state.keyLocks, state.blockedByKey, expiry);
         retries = new RetryScheduler(context, expiry, state.retryTimers, state.retriesDue);
@@ -94,7 +85,7 @@ final class SalvagedFolderWriter {
     void enqueue(long queueId, SalvagedMessage salvaged, IntactMessage intact) {
         Queue queue = requireNonNull(state.queues.find(queueId));
         IndexEntry was = salvaged.entry();
-        IndexEntry stored = messageStore.append(withPartsStored(intact));
+        IndexEntry stored = context.messageStore.append(withPartsStored(intact));
         published(state.topology.host(queue.host()).id(), stored);
         IndexEntry entry = (was.deadLetter() ? stored.asDeadLetter() : stored)
                 .withTimes(was.enteredAtMillis(), was.expiresAtMillis());
@@ -106,15 +97,10 @@ final class SalvagedFolderWriter {
             undecidedCopies.put(was.address(), new PreparedTransaction.UndecidedCopy(queueId, priority, offset, entry));
         }
         state.keyLocks.importDeadCopy(former.keyLocks, queueId, was.address(), entry.address());
+        QueuedMessage old = salvaged.queued();
         resume(
                 queue,
-                new QueuedMessage(
-                                priority,
-                                offset,
-                                entry,
-                                salvaged.queued().failures(),
-                                salvaged.queued().flags())
-                        .withoutExpiryTimer(),
+                new QueuedMessage(priority, offset, entry, old.failures(), old.flags()).withoutExpiryTimer(),
                 salvaged);
         sealIfDue();
     }
@@ -128,9 +114,10 @@ final class SalvagedFolderWriter {
 
     void prepare(PreparedTransaction open, PreparedMessage was, IntactMessage intact) {
         Message message = withPartsStored(intact);
-        IndexEntry stored = messageStore.append(message).withTimes(was.entry().enteredAtMillis(), IndexEntry.NEVER);
+        IndexEntry stored =
+                context.messageStore.append(message).withTimes(was.entry().enteredAtMillis(), IndexEntry.NEVER);
         published(open.id().hostId(), stored);
-        history.note(new HistoryNote.Prepared(stored.address()));
+        context.history.note(new HistoryNote.Prepared(stored.address()));
         state.preparedTransactions.add(
                 open.id(), open.checkSchedule(), PreparedMessage.of(message, stored, was.delay()));
         sealIfDue();
@@ -143,7 +130,7 @@ final class SalvagedFolderWriter {
             PreparedTransaction.UndecidedCopy copy =
                     undecidedCopies.get(formerCopy.entry().address());
             if (open != null && copy != null && !open.isUndecided()) {
-                history.note(new HistoryNote.Undecided(
+                context.history.note(new HistoryNote.Undecided(
                         open.messages().get(open.copies().size()).entry().address()));
                 state.preparedTransactions.addUndecidedCopy(open.id(), copy);
             }
@@ -169,22 +156,16 @@ final class SalvagedFolderWriter {
         if (queued.wasDelivered()) {
             keys.acquire(queue, queued);
         }
-        if (salvaged.death() != null) {
+        MoveReason death = salvaged.death();
+        if (death != null) {
             state.queues.move(
-                    queue,
-                    queued,
-                    DeliveryState.DEAD_LETTERING,
-                    new MoveReason(salvaged.death().cause(), salvaged.death().error()));
+                    queue, queued, DeliveryState.DEAD_LETTERING, new MoveReason(death.cause(), death.error()));
         } else if (salvaged.dueAtMillis() == 0) {
             retries.release(queue, queued);
         } else {
-            // Even a wait that is over gets a timer, since timers are on disk and requeued messages are on the
-            // heap.
-            retries.retry(
-                    queue,
-                    queued,
-                    new MoveReason(MoveCause.RELEASED),
-                    OptionalLong.of(Math.max(salvaged.dueAtMillis(), clock.after(1))));
+            // Even a wait that is over gets a timer, since timers are on disk and requeued messages are on the heap.
+            long dueAtMillis = Math.max(salvaged.dueAtMillis(), context.clock.after(1));
+            retries.retry(queue, queued, new MoveReason(MoveCause.RELEASED), OptionalLong.of(dueAtMillis));
         }
     }
 
@@ -195,13 +176,13 @@ final class SalvagedFolderWriter {
         }
         return message.isSplit()
                 ? message.splitInto(intact.parts().stream()
-                        .map(part -> messageStore.appendPart(ByteBuffer.wrap(part)))
+                        .map(part -> context.messageStore.appendPart(ByteBuffer.wrap(part)))
                         .toList())
                 : message;
     }
 
     private void published(long hostId, IndexEntry stored) {
-        history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
+        context.history.note(new HistoryNote.Published(hostId, stored.extent(), Actor.BROKER));
     }
 
     private void sealIfDue() {

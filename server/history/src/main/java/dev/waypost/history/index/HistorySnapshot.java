@@ -112,6 +112,11 @@ public final class HistorySnapshot {
                     .forEach(block -> ranges.merge(
                             block.lowestMessageAddress(), block.journalBlock().end(), Math::max)));
         }
+        long furthest = 0;
+        for (Map.Entry<Long, Long> range : ranges.entrySet()) {
+            furthest = Math.max(furthest, range.getValue());
+            range.setValue(furthest);
+        }
         return new AddressRanges(ranges);
     }
 
@@ -143,4 +148,16 @@ public final class HistorySnapshot {
     }
 
     public record SegmentBlock(SegmentIndex index, IndexBlock block) {}
+
+    /** Ranges that may overlap. Each end is the highest so far, so a lookup needs only the nearest start. */
+    public record AddressRanges(NavigableMap<Long, Long> endsByStart) {
+        public boolean isEmpty() {
+            return endsByStart.isEmpty();
+        }
+
+        public boolean contains(long address) {
+            Map.Entry<Long, Long> range = endsByStart.floorEntry(address);
+            return range != null && address < range.getValue();
+        }
+    }
 }

@@ -6,7 +6,7 @@ import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
 import org.jspecify.annotations.Nullable;
 
-/** Rare events in a message's life. Each is an index term, so that a search can go straight to them. */
+/** Rare events in a message's life, for searches to go straight to. Search files store the hashes of these names. */
 public enum RareEvent {
     DIED,
     EXPIRED,
@@ -28,9 +28,10 @@ public enum RareEvent {
         if (fact instanceof HistoryNote.Delayed) {
             return DELAYED;
         }
-        return fact instanceof HistoryNote.Unrouted
-                ? UNROUTED
-                : fact instanceof HistoryNote.NotEnqueued ? TURNED_AWAY : null;
+        if (fact instanceof HistoryNote.Unrouted) {
+            return UNROUTED;
+        }
+        return fact instanceof HistoryNote.NotEnqueued ? TURNED_AWAY : null;
     }
 
     static @Nullable RareEvent of(MoveCause cause) {

@@ -3,11 +3,14 @@ package dev.waypost.history.job;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.history.job.DeadLetterAction.DeadLetterFilter;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.StoredMessage;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,31 +20,34 @@ import org.jspecify.annotations.Nullable;
  * @param <T> a target: what the set stores for each message
  */
 public abstract sealed class BulkAction<T> permits ResendAction, EndDelayAction, DeadLetterAction {
+    final String name;
+    final TargetFormat<T> targets;
+
+    BulkAction(String name, TargetFormat<T> targets) {
+        this.name = name;
+        this.targets = targets;
+    }
+
     static BulkAction<?> read(String name, Decoder in) {
         return switch (name) {
-            case ResendAction.NAME -> ResendAction.read(in);
+            case ResendAction.NAME -> new ResendAction(MessageSelection.read(in), in.text());
             case EndDelayAction.CANCEL, EndDelayAction.RELEASE ->
                 new EndDelayAction(MessageSelection.read(in), name.equals(EndDelayAction.CANCEL));
             case DeadLetterAction.REDRIVE, DeadLetterAction.DISCARD ->
-                DeadLetterAction.read(in, name.equals(DeadLetterAction.REDRIVE));
+                new DeadLetterAction(in.text(), DeadLetterFilter.read(in), name.equals(DeadLetterAction.REDRIVE));
             default -> throw Refusal.preconditionFailed("this version does not know the action '" + name + "'");
         };
     }
-
-    abstract String name();
 
     abstract void writeTo(Encoder out);
 
     /** Adds the targets in the order in which they are to be acted on. */
     abstract void find(TargetSetBuilder<T> set);
 
-    abstract void writeTarget(T target, Encoder out);
-
-    abstract T readTarget(Decoder in);
-
-    abstract Extent blobOf(T target);
-
     abstract Step stepFor(T target, StoredMessage stored, HistoryReader reader, ActorRef by);
+
+    /** How a target is stored in the set, and where its message is. */
+    record TargetFormat<T>(BiConsumer<T, Encoder> writer, Function<Decoder, T> reader, Function<T, Extent> blobOf) {}
 
     /** What the engine is to do for one message, and how much that writes. */
     record Step(long sizeBytes, Effect effect) {}

@@ -34,12 +34,7 @@ public final class BulkJobRunner {
         this.readers = readers;
     }
 
-    /** Creates a job, on the engine's thread. Call {@link #run} next. The party is the user and connection that ask. */
-    public static BulkJob create(AdminApi admin, Actor by, String host, BulkAction<?> action, boolean dryRun) {
-        return create(admin, UUID.randomUUID().toString(), by, host, action, dryRun);
-    }
-
-    /** The same, with a given id that no job has yet. */
+    /** Creates a job with an id that no job has yet, on the engine's thread. Call {@link #run} next. */
     public static BulkJob create(
             AdminApi admin, String id, Actor by, String host, BulkAction<?> action, boolean dryRun) {
         long rights = HistoryReader.hashOfRights(admin, admin.accounts().requirePermission(by.user(), host));
@@ -49,14 +44,14 @@ public final class BulkJobRunner {
                 .create(
                         host,
                         request.toByteArray(),
-                        blob -> new BulkJobSpec(id, host, by, action.name(), blob, rights),
+                        blob -> new BulkJobSpec(id, host, by, action.name, blob, rights),
                         dryRun);
     }
 
     /** The same id whenever a user makes the same request with the same key. */
     public static String idFor(String key, Actor by, String host, BulkAction<?> action, boolean dryRun) {
         Encoder request = new Encoder().text(key).text(by.user()).text(host).flag(dryRun);
-        action.writeTo(request.text(action.name()));
+        action.writeTo(request.text(action.name));
         return UUID.nameUUIDFromBytes(request.toByteArray()).toString();
     }
 
@@ -95,10 +90,10 @@ public final class BulkJobRunner {
     }
 
     private void runPhases(BulkJob job) {
-        BulkJobSpec order = job.spec();
-        HistoryReader reader = readers.apply(order.by().user(), order.host());
+        BulkJobSpec spec = job.spec();
+        HistoryReader reader = readers.apply(spec.by().user(), spec.host());
         BulkAction<?> action =
-                BulkAction.read(order.action(), new Decoder(reader.messages().require(order.request())));
+                BulkAction.read(spec.action(), new Decoder(reader.messages().require(spec.request())));
         JobHandle handle = new JobHandle(broker, job);
         if (job.phase() == Phase.COUNTING) {
             new TargetSetBuilder<>(action, reader, handle).build();

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.search.DeadLetterReader;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.StoredMessage;
@@ -30,18 +31,10 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     private final boolean redrive;
 
     public DeadLetterAction(String queue, DeadLetterFilter filter, boolean redrive) {
+        super(redrive ? REDRIVE : DISCARD, new TargetFormat<>(Target::writeTo, Target::read, Target::blob));
         this.queue = queue;
         this.filter = filter;
         this.redrive = redrive;
-    }
-
-    static DeadLetterAction read(Decoder in, boolean redrive) {
-        return new DeadLetterAction(in.text(), DeadLetterFilter.read(in), redrive);
-    }
-
-    @Override
-    String name() {
-        return redrive ? REDRIVE : DISCARD;
     }
 
     @Override
@@ -53,14 +46,15 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     void find(TargetSetBuilder<Target> set) {
         HistoryReader reader = set.reader();
         DeadLetterReader letters = new DeadLetterReader(reader, queue);
-        if (letters.isExclusive()) {
+        QueueSummary source = letters.queue();
+        if (source.exclusive()) {
             throw ReplyCode.ACCESS_REFUSED.because(
-                    "queue '%s' is exclusive, so its messages are for its owner alone".formatted(letters.queue()));
+                    "queue '%s' is exclusive, so its messages are for its owner alone".formatted(source.name()));
         }
         // Whether the name means the queue or its dead queue can change after a dry run. Never discard on a guess.
-        if (!redrive && !letters.queue().equals(queue)) {
+        if (!redrive && !source.name().equals(queue)) {
             throw Refusal.preconditionFailed("queue '%s' holds no dead letters; to discard those of '%s', name that"
-                    .formatted(queue, letters.queue()));
+                    .formatted(queue, source.name()));
         }
         Map<String, Boolean> mayReturnTo = new HashMap<>();
         letters.forEach(letter -> {
@@ -70,7 +64,7 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
                     set.skip(SkipReason.QUEUE_DELETED);
                 } else {
                     set.count(diedIn);
-                    set.add(new Target(letters.queueId(), letter.listed().queued()));
+                    set.add(new Target(source.id(), letter.listed().queued()));
                 }
             }
             return set.reportProgress();
@@ -81,21 +75,6 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     private static boolean mayReturnTo(String queue, HistoryReader reader) {
         reader.permission().requireOnQueue(AccessRight.WRITE, queue);
         return reader.broker().callEngine(admin -> admin.messages().findQueue(reader.host(), queue) != null);
-    }
-
-    @Override
-    void writeTarget(Target target, Encoder out) {
-        target.queued().writeTo(out.number(target.queueId()));
-    }
-
-    @Override
-    Target readTarget(Decoder in) {
-        return new Target(in.number(), QueuedMessage.read(in));
-    }
-
-    @Override
-    Extent blobOf(Target target) {
-        return target.queued().entry().extent();
     }
 
     @Override
@@ -114,7 +93,19 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
         });
     }
 
-    record Target(long queueId, QueuedMessage queued) {}
+    record Target(long queueId, QueuedMessage queued) {
+        static Target read(Decoder in) {
+            return new Target(in.number(), QueuedMessage.read(in));
+        }
+
+        void writeTo(Encoder out) {
+            queued.writeTo(out.number(queueId));
+        }
+
+        Extent blob() {
+            return queued.entry().extent();
+        }
+    }
 
     /** Selects dead letters. A null component matches all. */
     public record DeadLetterFilter(

@@ -1,6 +1,7 @@
 package dev.waypost.history.job;
 
 import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.refusal.Refusal;
@@ -21,6 +22,7 @@ public final class EndDelayAction extends BulkAction<EndDelayAction.Target> {
     private final boolean cancel;
 
     public EndDelayAction(MessageSelection selection, boolean cancel) {
+        super(cancel ? CANCEL : RELEASE, new TargetFormat<>(Target::writeTo, Target::read, Target::blob));
         MessageState asked = selection.filter().state();
         if (asked != null && asked != MessageState.DELAYED) {
             throw Refusal.preconditionFailed(
@@ -32,21 +34,15 @@ public final class EndDelayAction extends BulkAction<EndDelayAction.Target> {
     }
 
     @Override
-    String name() {
-        return cancel ? CANCEL : RELEASE;
-    }
-
-    @Override
     void writeTo(Encoder out) {
         selection.writeTo(out);
     }
 
     @Override
     void find(TargetSetBuilder<Target> set) {
-        selection.addTo(set, this, TARGET_BYTES, trace -> {
-            set.reader()
-                    .permission()
-                    .requireOnExchange(AccessRight.WRITE, trace.message().exchange());
+        Permission permission = set.reader().permission();
+        selection.addTo(set, TARGET_BYTES, trace -> {
+            permission.requireOnExchange(AccessRight.WRITE, trace.message().exchange());
             PendingDelay delay = trace.delay();
             if (delay == null) {
                 set.skip(SkipReason.NOT_DELAYED);
@@ -58,27 +54,20 @@ public final class EndDelayAction extends BulkAction<EndDelayAction.Target> {
     }
 
     @Override
-    void writeTarget(Target target, Encoder out) {
-        target.blob().writeTo(out);
-        out.number(target.dueAtMillis()).number(target.number());
-    }
-
-    @Override
-    Target readTarget(Decoder in) {
-        return new Target(Extent.read(in), in.number(), in.number());
-    }
-
-    @Override
-    Extent blobOf(Target target) {
-        return target.blob();
-    }
-
-    @Override
     Step stepFor(Target target, StoredMessage stored, HistoryReader reader, ActorRef by) {
         PendingDelay pending = new PendingDelay(
                 stored.message(), stored.message().entryAt(stored.blob()), target.dueAtMillis(), target.number());
         return new Step(0, admin -> admin.messages().endDelay(pending, cancel, by) ? null : SkipReason.NOT_DELAYED);
     }
 
-    record Target(Extent blob, long dueAtMillis, long number) {}
+    record Target(Extent blob, long dueAtMillis, long number) {
+        static Target read(Decoder in) {
+            return new Target(Extent.read(in), in.number(), in.number());
+        }
+
+        void writeTo(Encoder out) {
+            blob.writeTo(out);
+            out.number(dueAtMillis).number(number);
+        }
+    }
 }

@@ -46,12 +46,12 @@ final class JobExecution<T> {
         for (Extent chunk : chunks) {
             List<Numbered<T>> targets = new ArrayList<>();
             for (Decoder in = new Decoder(reader.messages().require(chunk)); in.hasMore(); ) {
-                T target = action.readTarget(in);
+                T target = action.targets.reader().apply(in);
                 if (++position > handle.job().counts().position()) {
                     targets.add(new Numbered<>(position, target));
                 }
             }
-            reader.messages().forEach(targets, numbered -> action.blobOf(numbered.target()), this::add);
+            reader.messages().forEach(targets, action.targets.blobOf().compose(Numbered::target), this::add);
             if (position > handle.job().counts().position()) {
                 flush(position);
             }

@@ -34,20 +34,20 @@ final class JobHandle {
         if (!broker.isRunning()) {
             throw new Halted();
         }
-        BulkJobSpec order = job.spec();
-        job = broker.callEngine(admin -> Optional.ofNullable(admin.jobs().find(order.id()))
+        BulkJobSpec spec = job.spec();
+        job = broker.callEngine(admin -> Optional.ofNullable(admin.jobs().find(spec.id()))
                         .filter(present -> present.phase().isActive())
                         .map(present -> {
-                            requireSameRights(admin, order);
+                            requireSameRights(admin, spec);
                             return change.apply(admin, present);
                         }))
                 .orElseThrow(Halted::new);
     }
 
-    private static void requireSameRights(AdminApi admin, BulkJobSpec order) {
-        String user = order.by().user();
-        Permission permission = admin.accounts().findPermission(user, order.host());
-        if (permission == null || HistoryReader.hashOfRights(admin, permission) != order.permissionHash()) {
+    private static void requireSameRights(AdminApi admin, BulkJobSpec spec) {
+        String user = spec.by().user();
+        Permission permission = admin.accounts().findPermission(user, spec.host());
+        if (permission == null || HistoryReader.hashOfRights(admin, permission) != spec.permissionHash()) {
             throw ReplyCode.ACCESS_REFUSED.because("the permissions of user '" + user + "' have changed");
         }
     }

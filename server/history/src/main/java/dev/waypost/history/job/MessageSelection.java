@@ -10,7 +10,6 @@ import dev.waypost.history.trace.MessageTrace;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,11 +38,7 @@ public record MessageSelection(@Nullable List<Long> refs, SearchFilter filter) {
      * @param targetBytes the heap that one target takes until it is stored
      * @param choose either counts the message in the set and returns its target, or records a skip and returns null
      */
-    <T> void addTo(
-            TargetSetBuilder<T> set,
-            BulkAction<T> action,
-            int targetBytes,
-            Function<MessageTrace, @Nullable T> choose) {
+    <T> void addTo(TargetSetBuilder<T> set, int targetBytes, Function<MessageTrace, @Nullable T> choose) {
         List<T> targets = new ArrayList<>();
         AtomicReference<Refusal> outOfMemory = new AtomicReference<>();
         try (MemoryAccount memory = set.reader().broker().memory().open(outOfMemory::set)) {
@@ -63,9 +58,7 @@ public record MessageSelection(@Nullable List<Long> refs, SearchFilter filter) {
                             "more than %d messages match; narrow the filter".formatted(MAX_MESSAGES));
                 }
             });
-            targets.sort(
-                    Comparator.comparingLong(target -> action.blobOf(target).address()));
-            targets.forEach(set::add);
+            set.addOldestFirst(targets);
         }
     }
 

@@ -10,11 +10,11 @@ import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;
 import dev.waypost.history.trace.MessageTrace;
 import dev.waypost.history.trace.StoredMessage;
-import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Enqueues a new copy of each message in one queue, in publish order. The job's counts are grouped by state. */
@@ -30,17 +30,9 @@ public final class ResendAction extends BulkAction<Extent> {
     private final String queue;
 
     public ResendAction(MessageSelection selection, String queue) {
+        super(NAME, new TargetFormat<>(Extent::writeTo, Extent::read, Function.identity()));
         this.selection = selection;
         this.queue = queue;
-    }
-
-    static ResendAction read(Decoder in) {
-        return new ResendAction(MessageSelection.read(in), in.text());
-    }
-
-    @Override
-    String name() {
-        return NAME;
     }
 
     @Override
@@ -54,7 +46,7 @@ public final class ResendAction extends BulkAction<Extent> {
         HistoryReader reader = set.reader();
         reader.permission().requireOnQueue(AccessRight.WRITE, queue);
         reader.broker().callEngine(admin -> admin.messages().requireQueue(reader.host(), queue));
-        selection.addTo(set, this, TARGET_BYTES, trace -> {
+        selection.addTo(set, TARGET_BYTES, trace -> {
             SkipReason skip = reasonToSkip(trace);
             if (skip != null) {
                 set.skip(skip);
@@ -96,21 +88,6 @@ public final class ResendAction extends BulkAction<Extent> {
             return filter.state();
         }
         return filter.queue() == null ? trace.state() : trace.queues().getOrDefault(filter.queue(), trace.state());
-    }
-
-    @Override
-    void writeTarget(Extent blob, Encoder out) {
-        blob.writeTo(out);
-    }
-
-    @Override
-    Extent readTarget(Decoder in) {
-        return Extent.read(in);
-    }
-
-    @Override
-    Extent blobOf(Extent blob) {
-        return blob;
     }
 
     @Override

@@ -5,7 +5,10 @@ import dev.waypost.engine.api.admin.BulkJobAdmin;
 import dev.waypost.engine.api.admin.BulkJobProgress;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.segment.Extent;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The first stage of a job: counts what its action finds, and stores the targets in the journal a chunk at a time. */
@@ -65,10 +68,15 @@ final class TargetSetBuilder<T> {
     }
 
     void add(T target) {
-        action.writeTarget(target, chunk);
+        action.targets.writer().accept(target, chunk);
         if (chunk.size() >= CHUNK_BYTES) {
             store(BulkJobAdmin::advance);
         }
+    }
+
+    void addOldestFirst(List<T> targets) {
+        targets.sort(Comparator.comparing(action.targets.blobOf(), Comparator.comparingLong(Extent::address)));
+        targets.forEach(this::add);
     }
 
     /** Called during a scan. Records the count so far, and throws if the job has been stopped. Always returns true. */

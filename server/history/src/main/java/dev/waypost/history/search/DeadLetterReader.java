@@ -44,20 +44,9 @@ public final class DeadLetterReader {
         reader.permission().requireOnQueue(AccessRight.READ, source.queue().name());
     }
 
-    public long queueId() {
-        return source.queue().id();
-    }
-
-    public String queue() {
-        return source.queue().name();
-    }
-
-    public boolean isExclusive() {
-        return source.queue().exclusive();
-    }
-
-    long count() {
-        return source.queue().deadLetterCount();
+    /** The queue that holds the dead letters. */
+    public QueueSummary queue() {
+        return source.queue();
     }
 
     /** Visits the dead letters in queue order, while the visitor returns true. */

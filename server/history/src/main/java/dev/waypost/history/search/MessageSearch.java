@@ -2,8 +2,8 @@ package dev.waypost.history.search;
 
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
-import dev.waypost.history.index.AddressRanges;
 import dev.waypost.history.index.HistorySnapshot;
+import dev.waypost.history.index.HistorySnapshot.AddressRanges;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;

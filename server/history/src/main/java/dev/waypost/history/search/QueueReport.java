@@ -9,6 +9,7 @@ import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.view.BlockedKey;
 import dev.waypost.engine.api.view.ListedMessage;
+import dev.waypost.engine.api.view.ListedMessage.Status;
 import dev.waypost.engine.api.view.MessageListing;
 import dev.waypost.history.index.IndexTerm;
 import dev.waypost.history.trace.HistoryReader;
@@ -33,11 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** Reports a queue's oldest and slowest messages, blocked keys and dead letters to a user who may read the queue. */
 public final class QueueReport {
     private static final int MAX_GROUPS = 200;
-    private static final Set<ListedMessage.Status> UNCONSUMED = EnumSet.of(
-            ListedMessage.Status.READY,
-            ListedMessage.Status.UNACKED,
-            ListedMessage.Status.RETRYING,
-            ListedMessage.Status.BLOCKED);
+    private static final Set<Status> UNCONSUMED =
+            EnumSet.of(Status.READY, Status.UNACKED, Status.RETRYING, Status.BLOCKED);
 
     private final HistoryReader reader;
     private final String queue;
@@ -70,8 +68,7 @@ public final class QueueReport {
                     listed -> {
                         longest.offer(new Span(
                                 listed.entry(), nowMillis - listed.entry().enteredAtMillis(), List.of(listed)));
-                        return (listed.status() == ListedMessage.Status.RETRYING && hasTimeLeft.getAsBoolean())
-                                || ++ready[0] < limit;
+                        return (listed.status() == Status.RETRYING && hasTimeLeft.getAsBoolean()) || ++ready[0] < limit;
                     },
                     outdated -> {});
         }
@@ -107,7 +104,7 @@ public final class QueueReport {
         List<KeyBacklog> keys = new ArrayList<>();
         for (BlockedKey stuck :
                 reader.broker().callEngine(admin -> admin.messages().mostBlockedKeys(reader.host(), queue, limit))) {
-            ListedMessage.Status holder = stuck.holder();
+            Status holder = stuck.holder();
             IndexListing.Visitor<QueuedMessage> untilReadable = (offset, queued) -> {
                 StoredMessage first = reader.messages().read(queued.entry().extent());
                 if (first != null) {
@@ -142,13 +139,13 @@ public final class QueueReport {
             return hasTimeLeft.getAsBoolean();
         });
         return new DeathGroups(
-                letters.queue(),
+                letters.queue().name(),
                 groups.values().stream()
                         .sorted(Comparator.comparingLong(Group::count)
                                 .reversed()
                                 .thenComparingLong(Group::firstAtMillis))
                         .toList(),
-                letters.count());
+                letters.queue().deadLetterCount());
     }
 
     /** A page of dead letters, in queue order. With a choice, the matches are counted for as long as there is time. */
@@ -164,8 +161,8 @@ public final class QueueReport {
             }
             return choice == null ? shown.size() < limit : hasTimeLeft.getAsBoolean();
         });
-        return new DeadLetterPage(
-                letters.queue(), tracesOf(shown), choice == null ? letters.count() : count[0], letters.count());
+        long total = letters.queue().deadLetterCount();
+        return new DeadLetterPage(letters.queue().name(), tracesOf(shown), choice == null ? total : count[0], total);
     }
 
     private List<TimedTrace> tracesOf(List<Span> spans) {

@@ -23,8 +23,7 @@ public final class HistoryReader {
     static final String TAG = "history";
 
     private final BrokerAccess broker;
-    private final Rights rights;
-    private final long hostId;
+    private final Login login;
     private final HistorySnapshot snapshot;
     private final FactFinder factFinder;
     private final MessageReader messages;
@@ -33,12 +32,9 @@ public final class HistoryReader {
     /** Refuses a user who has no permission in the host. */
     public HistoryReader(
             BrokerAccess broker, BlobReader blobs, Supplier<HistorySnapshot> snapshots, String user, String host) {
-        record Login(long hostId, Rights rights) {}
-        Login login = broker.callEngine(admin -> new Login(
-                admin.hosts().idOf(host), Rights.of(admin, admin.accounts().requirePermission(user, host))));
         this.broker = broker;
-        this.rights = login.rights();
-        this.hostId = login.hostId();
+        this.login = broker.callEngine(admin -> new Login(
+                admin.hosts().idOf(host), admin.accounts().requirePermission(user, host), hasTag(admin, user)));
         this.snapshot = snapshots.get();
         this.factFinder = new FactFinder(snapshot);
         this.messages = new MessageReader(blobs);
@@ -50,12 +46,12 @@ public final class HistoryReader {
     }
 
     public Permission permission() {
-        return rights.permission();
+        return login.permission();
     }
 
     /** A hash that changes when the permission changes, or the user's access to the bodies in history. */
     public static long hashOfRights(AdminApi admin, Permission permission) {
-        Encoder rights = new Encoder().flag(Rights.of(admin, permission).hasTag());
+        Encoder rights = new Encoder().flag(hasTag(admin, permission.user()));
         Stream.of(permission.configure(), permission.write(), permission.read())
                 .forEach(pattern -> rights.text(pattern.toString()));
         return IdHash.of(rights.toByteArray()).high();
@@ -66,7 +62,7 @@ public final class HistoryReader {
     }
 
     public long hostId() {
-        return hostId;
+        return login.hostId();
     }
 
     public HistorySnapshot snapshot() {
@@ -113,15 +109,13 @@ public final class HistoryReader {
     }
 
     boolean hasTag() {
-        return rights.hasTag();
+        return login.hasTag();
     }
 
-    private record Rights(Permission permission, boolean hasTag) {
-        static Rights of(AdminApi admin, Permission permission) {
-            User user = admin.accounts().findUser(permission.user());
-            return new Rights(
-                    permission,
-                    user != null && (user.isAdministrator() || user.tags().contains(TAG)));
-        }
+    private static boolean hasTag(AdminApi admin, String name) {
+        User user = admin.accounts().findUser(name);
+        return user != null && (user.isAdministrator() || user.tags().contains(TAG));
     }
+
+    private record Login(long hostId, Permission permission, boolean hasTag) {}
 }

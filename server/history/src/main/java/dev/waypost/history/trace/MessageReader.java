@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads messages and parties from the journal. Blobs that have been compacted away are skipped. */
+/** Reads messages and actors from the journal. Blobs that have been compacted away are skipped. */
 public final class MessageReader {
     private static final int BYTES_PER_READ = 1 << 20;
     private static final int BLOBS_PER_READ = 256;

@@ -1,6 +1,7 @@
 package dev.waypost.history.trace;
 
 import dev.waypost.engine.api.view.ListedMessage;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a message is, or how it ended. If a message has several states, the earliest constant here is shown. */
@@ -32,16 +33,10 @@ public enum MessageState {
 
     /** Where the queues keep a message in this state; null if it may have ended. */
     public ListedMessage.@Nullable Status status() {
-        return switch (this) {
-            case UNACKED -> ListedMessage.Status.UNACKED;
-            case RETRYING -> ListedMessage.Status.RETRYING;
-            case BLOCKED -> ListedMessage.Status.BLOCKED;
-            case DELAYED -> ListedMessage.Status.DELAYED;
-            case PREPARED -> ListedMessage.Status.PREPARED;
-            case UNDECIDED -> ListedMessage.Status.UNDECIDED;
-            case QUEUED -> ListedMessage.Status.READY;
-            default -> null;
-        };
+        return Stream.of(ListedMessage.Status.values())
+                .filter(status -> this != DEAD && of(status) == this)
+                .findFirst()
+                .orElse(null);
     }
 
     public static MessageState of(ListedMessage.Status status) {

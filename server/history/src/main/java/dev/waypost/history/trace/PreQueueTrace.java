@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A message's trace before it entered any queue: its publish, two-phase transaction, delay or lack of a route. */
 final class PreQueueTrace {
-    private final List<TraceEvent> events = new ArrayList<>();
+    final List<TraceEvent> events = new ArrayList<>();
     private @Nullable TimedFact published;
     private @Nullable MessageState state;
     private long dueAtMillis;
@@ -26,10 +26,6 @@ final class PreQueueTrace {
     private long delayedAtPosition;
 
     private long endedAtPosition = Long.MAX_VALUE;
-
-    List<TraceEvent> events() {
-        return events;
-    }
 
     @Nullable
     TimedFact published() {
@@ -121,10 +117,10 @@ final class PreQueueTrace {
 
     /** A cancellation by id names no address. It takes effect at once, although the message's facts come later. */
     void lookForCancellation(HistoryReader reader, StoredMessage stored) {
-        IdHash id =
-                state == MessageState.DELAYED || state == MessageState.CANCELLED ? Delay.idOf(stored.message()) : null;
-        for (TimedFact asked :
-                id == null ? List.<TimedFact>of() : reader.factFinder().cancellationsOf(id)) {
+        boolean wasDelayed = state == MessageState.DELAYED || state == MessageState.CANCELLED;
+        IdHash id = wasDelayed ? Delay.idOf(stored.message()) : null;
+        List<TimedFact> requests = id == null ? List.of() : reader.factFinder().cancellationsOf(id);
+        for (TimedFact asked : requests) {
             if (asked.position() > delayedAtPosition && asked.position() < endedAtPosition) {
                 events.removeIf(event -> event.type() == TraceEvent.Type.CANCELLED);
                 Extent by = ((HistoryNote.CancelRequested) asked.fact()).by();

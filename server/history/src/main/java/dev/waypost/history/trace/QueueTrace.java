@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a message's trace in one queue, from entering to leaving. A resent message has several in one queue. */
 final class QueueTrace {
-    private final String queue;
-    private final QueuePrivacy privacy;
-    private final List<TraceEvent> events = new ArrayList<>();
+    final String queue;
+    final QueuePrivacy privacy;
+    final List<TraceEvent> events = new ArrayList<>();
     private MessageState state = MessageState.QUEUED;
     private boolean ended;
     private boolean deadLettering;
@@ -41,20 +41,8 @@ final class QueueTrace {
         this.privacy = privacy;
     }
 
-    String queue() {
-        return queue;
-    }
-
-    QueuePrivacy privacy() {
-        return privacy;
-    }
-
     MessageState state() {
         return state;
-    }
-
-    List<TraceEvent> events() {
-        return events;
     }
 
     boolean hasEnded() {

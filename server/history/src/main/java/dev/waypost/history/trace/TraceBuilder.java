@@ -58,7 +58,7 @@ final class TraceBuilder {
                 reader.factFinder().purgesAndDeletionOf(position.queueId()).forEach(inQueue::purgedOrDeleted);
             }
         });
-        inQueues.values().removeIf(inQueue -> inQueue.privacy().hidesMessage(inQueue.hasEnded()));
+        inQueues.values().removeIf(inQueue -> inQueue.privacy.hidesMessage(inQueue.hasEnded()));
         StoredMessage original = original();
         StoredMessage delayed = delayedCopy(facts).orElse(original);
         if (original.blob().address() == found.origin()) {
@@ -170,7 +170,7 @@ final class TraceBuilder {
         }
         if (!inQueues.isEmpty()) {
             return Collections.min(inQueues.values().stream()
-                    .map(inQueue -> inQueue.privacy().bodyAccess(inQueue.hasEnded(), reader.hasTag()))
+                    .map(inQueue -> inQueue.privacy.bodyAccess(inQueue.hasEnded(), reader.hasTag()))
                     .toList());
         }
         MessageState before = preQueue.state();
@@ -230,14 +230,14 @@ final class TraceBuilder {
         Map<String, QueueTrace> latest = new LinkedHashMap<>();
         for (QueueTrace next : inQueues.values()) {
             latest.merge(
-                    next.queue(), next, (earlier, later) -> earlier.hasEnded() || !later.hasEnded() ? later : earlier);
+                    next.queue, next, (earlier, later) -> earlier.hasEnded() || !later.hasEnded() ? later : earlier);
         }
         latest.values().stream()
                 .filter(inQueue -> !inQueue.isWithdrawn() && (!inQueue.isRedriven() || latest.size() == 1))
-                .forEach(inQueue -> queues.put(inQueue.queue(), inQueue.state()));
+                .forEach(inQueue -> queues.put(inQueue.queue, inQueue.state()));
         List<TraceEvent> events = Stream.concat(
-                        preQueue.events().stream(),
-                        inQueues.values().stream().flatMap(inQueue -> inQueue.events().stream()))
+                        preQueue.events.stream(),
+                        inQueues.values().stream().flatMap(inQueue -> inQueue.events.stream()))
                 .sorted(Comparator.comparingLong(TraceEvent::position))
                 .toList();
         PendingDelay delay = preQueue.pending(delayed);

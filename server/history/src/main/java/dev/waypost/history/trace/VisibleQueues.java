@@ -4,7 +4,6 @@ import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
-import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.index.LruCache;
 import dev.waypost.history.index.TimedFact;
@@ -57,7 +56,7 @@ final class VisibleQueues {
     /** Loads the queues with the following ids too, since the targets of a fan-out tend to have adjacent ids. */
     private void loadFrom(long queueId) {
         for (QueueSummary live : broker.callEngine(admin -> admin.messages().queuesFrom(queueId, LOADED_AT_ONCE))) {
-            String name = readableName(ResourceName.queue(live.name(), live.host()));
+            String name = readableName(live.host(), live.name());
             byId.put(live.id(), new QueueInfo(name, new QueuePrivacy(live.history(), live.exclusive())));
         }
     }
@@ -66,16 +65,14 @@ final class VisibleQueues {
         for (TimedFact timed : factFinder.purgesAndDeletionOf(queueId)) {
             if (timed.fact() instanceof MessageFacts.QueueDeleted deleted
                     && !factFinder.wasHostDeletedAfter(timed.position(), permission.host())) {
-                return new QueueInfo(readableName(ResourceName.queue(deleted.name(), deleted.host())), null);
+                return new QueueInfo(readableName(deleted.host(), deleted.name()), null);
             }
         }
         return new QueueInfo(null, null);
     }
 
-    private @Nullable String readableName(ResourceName queue) {
-        return queue.virtualHost().equals(permission.host()) && permission.allows(AccessRight.READ, queue.name())
-                ? queue.name()
-                : null;
+    private @Nullable String readableName(String host, String queue) {
+        return host.equals(permission.host()) && permission.allows(AccessRight.READ, queue) ? queue : null;
     }
 
     /** The privacy is null for a deleted queue. */

@@ -1,5 +1,6 @@
 package dev.waypost.salvage.check;
 
+import dev.waypost.engine.storage.IndexAppendReader;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.StoreException;
@@ -8,7 +9,6 @@ import dev.waypost.store.index.PageRepair;
 import dev.waypost.store.index.PageSalvage;
 import dev.waypost.store.journal.FactReader;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +54,8 @@ public final class CheckedFolder implements AutoCloseable {
     /**
      * Replays the checkpoint's facts into a state that uses another store's pages. The indexes are checked as they are
      * copied there, and repaired from the journal where possible.
-     *
-     * @param appendsIn finds the facts that append to an index
      */
-    public void restoreCheckpoint(
-            FactReader state, IndexPager pager, Function<PageRepair.Appends, FactReader> appendsIn) {
+    public void restoreCheckpoint(FactReader state, IndexPager pager) {
         if (checkpoint != null) {
             try (PageSalvage rescue = new PageSalvage(disk, pager, findings::add)) {
                 checkpoint.replay(state);
@@ -66,8 +63,8 @@ public final class CheckedFolder implements AutoCloseable {
                 long lastGap = journal.contiguousStart(end);
                 PageRepair repair = rescue.repair();
                 if (!repair.isDone()) {
-                    repair.repairByOffset(appends -> journal.replay(0, lastGap, appendsIn.apply(appends)));
-                    repair.repairCountingBack(appends -> journal.replay(lastGap, end, appendsIn.apply(appends)));
+                    repair.repairByOffset(appends -> journal.replay(0, lastGap, new IndexAppendReader(appends)));
+                    repair.repairCountingBack(appends -> journal.replay(lastGap, end, new IndexAppendReader(appends)));
                 }
             }
         }

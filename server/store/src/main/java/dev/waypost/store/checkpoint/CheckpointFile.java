@@ -129,13 +129,17 @@ public record CheckpointFile(JournalPosition position, List<Segment> listedSegme
     /** The segments that must exist, packed or not, each with the address that it must reach. */
     public List<Segment> neededSegments() {
         return listedSegments.stream()
-                .map(listed -> listed.base() == replayedBase() ? Segment.unpacked(listed.base(), position.address(), 0) : listed)
+                .map(listed -> listed.base() == replayedBase()
+                        ? Segment.unpacked(listed.base(), position.address(), 0)
+                        : listed)
                 .toList();
     }
 
     /** The base of the segment in which replay begins. */
     public long replayedBase() {
-        return listedSegments.isEmpty() ? 0 : listedSegments.get(listedSegments.size() - 1).base();
+        return listedSegments.isEmpty()
+                ? 0
+                : listedSegments.get(listedSegments.size() - 1).base();
     }
 
     /** Fails if the segment in which replay begins is missing or short. An older segment costs only its messages. */

@@ -1,6 +1,5 @@
 package dev.waypost.store.checkpoint;
 
-import java.util.function.Function;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.journal.JournalRecovery;
@@ -20,6 +19,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /**
  * Reclaims the journal below each checkpoint, on the housekeeping thread. It finds what is live by walking that
@@ -118,8 +118,12 @@ final class Compaction {
                 JournalRecovery.deleteTornEnds(disk, agedAddress);
             }
             Map<SegmentUsage, LiveBlobs> liveBySegment = new LinkedHashMap<>();
-            Function<SegmentUsage, LiveBlobs> noBlobs = usage -> new LiveBlobs(usage.segment().base());
-            forEachLiveIn(toPack, (usage, blob) -> liveBySegment.computeIfAbsent(usage, noBlobs).addIfAbsent(blob));
+            Function<SegmentUsage, LiveBlobs> noBlobs =
+                    usage -> new LiveBlobs(usage.segment().base());
+            forEachLiveIn(
+                    toPack,
+                    (usage, blob) ->
+                            liveBySegment.computeIfAbsent(usage, noBlobs).addIfAbsent(blob));
             liveBySegment.keySet().retainAll(toPack.values());
             liveBySegment.forEach(this::pack);
             return dueAtMillis;

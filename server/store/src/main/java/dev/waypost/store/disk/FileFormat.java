@@ -28,7 +28,10 @@ public enum FileFormat {
     public void writeHeader(DiskFile file, long... fields) {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).putInt(magic).putInt(VERSION);
         header.asLongBuffer().put(fields);
-        file.write(0, header.putInt(CHECKSUM_AT, Checksum.of(0, header.slice(0, CHECKSUM_AT))).clear());
+        file.write(
+                0,
+                header.putInt(CHECKSUM_AT, Checksum.of(0, header.slice(0, CHECKSUM_AT)))
+                        .clear());
     }
 
     public long[] readHeader(DiskFile file) {

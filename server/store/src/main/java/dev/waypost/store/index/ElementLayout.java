@@ -34,6 +34,7 @@ public record ElementLayout<E>(int sizeBytes, BiConsumer<E, ByteBuffer> writer, 
 
     /** For elements that are only copied. */
     static ElementLayout<ByteBuffer> raw(int sizeBytes) {
-        return new ElementLayout<>(sizeBytes, (element, out) -> out.put(element.duplicate()), in -> in.slice(in.position(), sizeBytes));
+        return new ElementLayout<>(
+                sizeBytes, (element, out) -> out.put(element.duplicate()), in -> in.slice(in.position(), sizeBytes));
     }
 }

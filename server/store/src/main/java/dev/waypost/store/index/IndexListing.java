@@ -12,7 +12,11 @@ import java.util.function.Consumer;
  * @param written completes when the pages have been written
  */
 public record IndexListing<E>(
-        PageFiles files, CompletableFuture<Void> written, IndexState pages, ElementLayout<E> layout, List<E> unwritten) {
+        PageFiles files,
+        CompletableFuture<Void> written,
+        IndexState pages,
+        ElementLayout<E> layout,
+        List<E> unwritten) {
     private static final long MAX_WAIT_SECONDS = 10;
 
     public long size() {

@@ -61,14 +61,18 @@ public final class PageSalvage implements AutoCloseable {
         List<ByteBuffer> elements = new ArrayList<>();
         for (int i = 0; i < range.count(); i++) {
             bad.set(i, !PageFiles.isIntact(bytes, range, i));
-            elements.add(bad.get(i) ? ByteBuffer.allocate(elementBytes) : bytes.slice(i * range.stride(), elementBytes));
+            elements.add(
+                    bad.get(i) ? ByteBuffer.allocate(elementBytes) : bytes.slice(i * range.stride(), elementBytes));
         }
         for (int first = bad.nextSetBit(0); first >= 0; first = bad.nextSetBit(bad.nextClearBit(first))) {
             int count = bad.nextClearBit(first) - first;
             repair.add(index, elementBytes, range.firstOffset() + first, count);
             if (file.isPresent()) {
-                String finding = count == 1 ? "an index entry fails its checksum" : count + " index entries fail their checksums";
-                faults.accept(new FileFault(PageFiles.fileName(range.fileNumber()), range.filePosition(first), finding));
+                String finding = count == 1
+                        ? "an index entry fails its checksum"
+                        : count + " index entries fail their checksums";
+                faults.accept(
+                        new FileFault(PageFiles.fileName(range.fileNumber()), range.filePosition(first), finding));
             }
         }
         return elements;

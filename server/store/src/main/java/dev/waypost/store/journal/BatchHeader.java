@@ -1,9 +1,9 @@
 package dev.waypost.store.journal;
 
 import dev.waypost.store.codec.Decoder;
-import dev.waypost.store.segment.Extent;
 import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.FileFormat;
+import dev.waypost.store.segment.Extent;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 

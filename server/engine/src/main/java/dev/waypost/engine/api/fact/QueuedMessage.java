@@ -13,8 +13,8 @@ import java.nio.ByteBuffer;
  * @param flags a set of the bits below
  */
 public record QueuedMessage(int priority, long offset, IndexEntry entry, int failures, int flags) {
-    public static final ElementLayout<QueuedMessage> LAYOUT =
-            new ElementLayout<>(14 + IndexEntry.LAYOUT.sizeBytes(), QueuedMessage::writeFixed, QueuedMessage::readFixed);
+    public static final ElementLayout<QueuedMessage> LAYOUT = new ElementLayout<>(
+            14 + IndexEntry.LAYOUT.sizeBytes(), QueuedMessage::writeFixed, QueuedMessage::readFixed);
 
     private static final int DELIVERED = 1;
     private static final int LOST_LAST_TIME = 2;
