@@ -97,6 +97,17 @@ class TwoPhaseValidatorTest extends TwoPhaseFixture {
     }
 
     @Test
+    void aDecisionInATransactionIsRefusedIfItsUserLosesAccessBeforeTheCommit() {
+        TestClient decider = writing("amq.direct");
+        decider.call(new Request.SelectTransactions());
+        decider.call(deciding("commit", "a"), Event.Done.class);
+
+        broker.ask(admin -> admin.accounts().revoke("writer of amq.direct", SimulatedEngine.HOST));
+
+        assertThat(decider.refusalOf(new Request.Commit())).contains("403", "exchange 'waypost.control'");
+    }
+
+    @Test
     void undecidedMessagesAreLimitedByTheirMemoryWhateverTheirBodies() {
         leaveRoomFor(2);
         prepare("a", "x".repeat(5000), "y");
