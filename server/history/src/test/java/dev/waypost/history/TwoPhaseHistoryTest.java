@@ -50,6 +50,21 @@ class TwoPhaseHistoryTest {
     }
 
     @Test
+    void aMessageInASubstituteSystemQueueHasThatQueuesState() {
+        start(Long.MAX_VALUE);
+        client.declare("waypost.undecided", table("x-expires", 600_000));
+        client.declare("waypost.unroutable", table("x-expires", 600_000));
+        prepare("stuck", 1);
+        client.publish(messageWithId("astray", "nowhere", "astray", table("x-deliver-in", 1)));
+        runOutOfChecks();
+
+        assertThat(fixture.traceOf("stuck").queues())
+                .containsEntry("amq.kept.waypost.undecided", MessageState.UNDECIDED);
+        assertThat(fixture.traceOf("astray").queues())
+                .containsEntry("amq.kept.waypost.unroutable", MessageState.UNROUTABLE);
+    }
+
+    @Test
     void itsTimelineHasEachCheckAndTheDecision() {
         start(Long.MAX_VALUE);
         prepare("m", 1);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.DurableState;
 import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.HistoryNote;
@@ -22,7 +23,6 @@ import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.feature.twophase.PreparedTransaction;
-import dev.waypost.engine.feature.twophase.UndecidedQueue;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.FactRecorder;
@@ -93,7 +93,7 @@ final class SalvagedFolderWriter {
         expiry.beforeEnqueue(
                 queue, priority, entry, intact.message().properties().text(MessageProperty.EXPIRATION) != null);
         long offset = state.queues.enqueue(queue, priority, entry).offset();
-        if (queue.name().equals(UndecidedQueue.NAME)) {
+        if (SystemQueues.isNamedAs(queue.name(), SystemQueues.UNDECIDED)) {
             undecidedCopies.put(was.address(), new PreparedTransaction.UndecidedCopy(queueId, priority, offset, entry));
         }
         state.keyLocks.importDeadCopy(former.keyLocks, queueId, was.address(), entry.address());

@@ -129,6 +129,22 @@ class SalvageFidelityTest {
     }
 
     @Test
+    void aDecisionRemovesACopyThatWasSalvagedInTheSubstituteUndecidedQueue() {
+        client.declare("q");
+        client.declare("checks");
+        client.declare("waypost.undecided", table("x-expires", 600_000));
+        fixture.publish("q", table("x-prepare", "old", "x-prepare-check", "checks", "x-prepare-timeout", "1"), "m");
+        IntStream.range(0, 16).forEach(i -> fixture.broker.advanceMillis(2));
+        client.drain("checks");
+
+        TestClient decider = salvage().connect();
+        assertThat(decider.queuedCount("amq.kept.waypost.undecided")).isOne();
+        decider.control("commit", table("x-prepare", "old"));
+
+        assertThat(decider.queuedCount("amq.kept.waypost.undecided")).isZero();
+    }
+
+    @Test
     void prioritiesExpiryAndRememberedIdsAreKept() {
         client.declare("q", table("x-max-priority", 5, "x-dedup-window", 60_000));
         fixture.publish("q", FieldTable.EMPTY, "plain");

@@ -173,11 +173,10 @@ final class QueueTrace {
         if (entry.deadLetter()) {
             return MessageState.DEAD;
         }
-        return switch (queue) {
-            case SystemQueues.UNROUTABLE -> MessageState.UNROUTABLE;
-            case SystemQueues.UNDECIDED -> MessageState.UNDECIDED;
-            default -> MessageState.QUEUED;
-        };
+        if (SystemQueues.isNamedAs(queue, SystemQueues.UNROUTABLE)) {
+            return MessageState.UNROUTABLE;
+        }
+        return SystemQueues.isNamedAs(queue, SystemQueues.UNDECIDED) ? MessageState.UNDECIDED : MessageState.QUEUED;
     }
 
     private MessageState delivered(TimedFact timed, Extent to) {

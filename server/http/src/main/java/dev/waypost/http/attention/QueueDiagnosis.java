@@ -37,7 +37,7 @@ final class QueueDiagnosis {
 
     private @Nullable Problem backlog() {
         // Undecided messages are reported as a problem of their own.
-        if (queue.backlog() == 0 || queue.name().equals(SystemQueues.UNDECIDED)) {
+        if (queue.backlog() == 0 || SystemQueues.isNamedAs(queue.name(), SystemQueues.UNDECIDED)) {
             return null;
         }
         boolean grows = growthPerSecond > 0;

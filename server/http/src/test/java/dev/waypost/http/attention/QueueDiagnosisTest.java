@@ -40,6 +40,12 @@ class QueueDiagnosisTest {
     }
 
     @Test
+    void undecidedMessagesAreNoBacklogUnderEitherNameOfTheirQueue() {
+        assertThat(problems("waypost.undecided", 5, 0, 31, 0)).isEmpty();
+        assertThat(problems("amq.kept.waypost.undecided", 5, 0, 31, 0)).isEmpty();
+    }
+
+    @Test
     void problemsRankByTierAndThenByMessageCount() {
         List<Problem> worstFirst = List.of(
                 new Problem(Kind.LOW_DISK, null, null, 0, ""),
@@ -62,7 +68,12 @@ class QueueDiagnosisTest {
     }
 
     private static List<Problem> problems(long ready, int consumers, long oldestSeconds, double growthPerSecond) {
-        var declaration = new QueueDeclaration("orders", true, false, false, FieldTable.EMPTY);
+        return problems("orders", ready, consumers, oldestSeconds, growthPerSecond);
+    }
+
+    private static List<Problem> problems(
+            String name, long ready, int consumers, long oldestSeconds, double growthPerSecond) {
+        var declaration = new QueueDeclaration(name, true, false, false, FieldTable.EMPTY);
         long enteredAtMillis = NOW_MILLIS - oldestSeconds * 1000;
         var queue = new QueueView(
                 1, "/", declaration, null, null, ready, 0, 0, 0, 0, 0, null, 0, 0, consumers, enteredAtMillis, null);

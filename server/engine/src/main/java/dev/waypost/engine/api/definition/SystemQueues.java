@@ -44,6 +44,12 @@ public final class SystemQueues {
         return new QueueDeclaration(cut, true, false, false, FieldTable.EMPTY);
     }
 
+    /** Whether a queue has the name of this system queue, or of its {@link #substituteFor substitute}. */
+    public static boolean isNamedAs(String queue, String systemQueue) {
+        return queue.equals(systemQueue)
+                || queue.equals(substituteFor(systemQueue).name());
+    }
+
     /** Whether a queue counts as a system queue until a fact says otherwise. */
     public static boolean isSystemByDefault(QueueDeclaration queue) {
         String name = queue.name();
