@@ -71,7 +71,7 @@ public final class MessageReader {
         return message.annotations().parts().stream().map(blobs::readIfPresent).takeWhile(Objects::nonNull);
     }
 
-    public @Nullable Actor party(Extent blob) {
+    public @Nullable Actor actor(Extent blob) {
         byte[] bytes = blob.equals(Actor.BROKER) ? null : blobs.readIfPresent(blob);
         return bytes == null ? null : Actor.ofStored(bytes);
     }

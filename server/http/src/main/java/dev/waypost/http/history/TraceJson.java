@@ -109,7 +109,7 @@ final class TraceJson {
         long latestMillis = events.isEmpty() ? 0 : events.get(0).atMillis();
         for (TraceEvent event : events) {
             Optional<Actor> actor =
-                    actors.computeIfAbsent(event.by(), blob -> Optional.ofNullable(messages.party(blob)));
+                    actors.computeIfAbsent(event.by(), blob -> Optional.ofNullable(messages.actor(blob)));
             long previousMillis =
                     event.queue().isEmpty() ? latestMillis : latestByQueue.getOrDefault(event.queue(), latestMillis);
             timeline.addObject()
