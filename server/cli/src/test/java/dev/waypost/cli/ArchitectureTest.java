@@ -14,10 +14,14 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.waypost.engine.StandbyEngine;
+import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.fact.HistoryNote;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
@@ -105,6 +109,15 @@ class ArchitectureTest {
                         .map(JavaClass::getPackageName))
                 .contains("dev.waypost")
                 .noneMatch(name -> name.startsWith("dev.waypost."));
+    }
+
+    @Test
+    void eachKindOfFactHasOneRecordOfItsName() {
+        assertThat(PRODUCT.stream()
+                        .filter(type -> type.isRecord() && type.isAssignableTo(Fact.class))
+                        .filter(type -> !type.isAssignableTo(HistoryNote.class))
+                        .map(type -> FactKind.of(type.reflect().asSubclass(Fact.class))))
+                .containsExactlyInAnyOrderElementsOf(EnumSet.complementOf(EnumSet.of(FactKind.NOTED)));
     }
 
     @Test

@@ -113,55 +113,62 @@ public final class DurableState {
 
     public void replay(int kind, Decoder in) {
         switch (FactKind.of(kind)) {
-            case USER_SAVED -> UserRegistry.Saved.read(in).applyTo(users);
-            case USER_DELETED -> UserRegistry.Deleted.read(in).applyTo(users);
-            case SESSION_OPENED -> ConsoleSessions.Opened.read(in).applyTo(users.sessions());
-            case SESSION_CLOSED -> ConsoleSessions.Closed.read(in).applyTo(users.sessions());
-            case PERMISSION_GRANTED -> PermissionRegistry.Granted.read(in).applyTo(permissions);
-            case PERMISSION_REVOKED -> PermissionRegistry.Revoked.read(in).applyTo(permissions);
-            case POLICY_SAVED -> PolicyRegistry.Saved.read(in).applyTo(policies);
-            case POLICY_DELETED -> PolicyRegistry.Deleted.read(in).applyTo(policies);
-            case WEBHOOK_SAVED -> WebhookRegistry.Saved.read(in).applyTo(webhooks);
-            case WEBHOOK_DELETED -> WebhookRegistry.Deleted.read(in).applyTo(webhooks);
-            case VIRTUAL_HOST_DELETED -> topology.apply(MessageFacts.HostDeleted.read(in));
-            case VIRTUAL_HOST_DESCRIBED -> TopologyFacts.HostDescribed.read(in).applyTo(topology);
-            case VIRTUAL_HOST_CREATED -> TopologyFacts.HostCreated.read(in).applyTo(topology);
+            case USER_SAVED -> UserRegistry.UserSaved.read(in).applyTo(users);
+            case USER_DELETED -> UserRegistry.UserDeleted.read(in).applyTo(users);
+            case SESSION_OPENED -> ConsoleSessions.SessionOpened.read(in).applyTo(users.sessions());
+            case SESSION_CLOSED -> ConsoleSessions.SessionClosed.read(in).applyTo(users.sessions());
+            case PERMISSION_GRANTED ->
+                PermissionRegistry.PermissionGranted.read(in).applyTo(permissions);
+            case PERMISSION_REVOKED ->
+                PermissionRegistry.PermissionRevoked.read(in).applyTo(permissions);
+            case POLICY_SAVED -> PolicyRegistry.PolicySaved.read(in).applyTo(policies);
+            case POLICY_DELETED -> PolicyRegistry.PolicyDeleted.read(in).applyTo(policies);
+            case WEBHOOK_SAVED -> WebhookRegistry.WebhookSaved.read(in).applyTo(webhooks);
+            case WEBHOOK_DELETED -> WebhookRegistry.WebhookDeleted.read(in).applyTo(webhooks);
+            case VIRTUAL_HOST_DELETED -> topology.apply(MessageFacts.VirtualHostDeleted.read(in));
+            case VIRTUAL_HOST_DESCRIBED ->
+                TopologyFacts.VirtualHostDescribed.read(in).applyTo(topology);
+            case VIRTUAL_HOST_CREATED ->
+                TopologyFacts.VirtualHostCreated.read(in).applyTo(topology);
             case EXCHANGE_DECLARED -> TopologyFacts.ExchangeDeclared.read(in).applyTo(topology);
             case EXCHANGE_DELETED -> TopologyFacts.ExchangeDeleted.read(in).applyTo(topology);
             case BOUND -> TopologyFacts.Bound.read(in).applyTo(topology);
             case UNBOUND -> TopologyFacts.Unbound.read(in).applyTo(topology);
-            case QUEUE_DECLARED -> QueueFacts.Declared.read(in).applyTo(queues);
+            case QUEUE_DECLARED -> QueueFacts.QueueDeclared.read(in).applyTo(queues);
             case QUEUE_DELETED -> queues.apply(MessageFacts.QueueDeleted.read(in));
             case QUEUE_PURGED -> queues.apply(MessageFacts.QueuePurged.read(in));
-            case QUEUE_OWNER_SET -> QueueFacts.OwnerSet.read(in).applyTo(queues);
-            case QUEUE_POLICY_SET -> QueueFacts.PolicySet.read(in).applyTo(queues);
+            case QUEUE_OWNER_SET -> QueueFacts.QueueOwnerSet.read(in).applyTo(queues);
+            case QUEUE_POLICY_SET -> QueueFacts.QueuePolicySet.read(in).applyTo(queues);
             case TTL_RAISES_SET -> QueueFacts.TtlRaisesSet.read(in).applyTo(queues);
-            case QUEUE_IDS_USED -> QueueFacts.IdsUsed.read(in).applyTo(queues);
+            case QUEUE_IDS_USED -> QueueFacts.QueueIdsUsed.read(in).applyTo(queues);
             case ENQUEUED -> queues.apply(MessageFacts.Enqueued.read(in));
             case MOVED -> queues.apply(MessageFacts.Moved.read(in));
             case LEVELS_RESTORED -> QueueFacts.LevelsRestored.read(in).applyTo(queues);
             case IN_FLIGHT_RESTORED -> QueueFacts.InFlightRestored.read(in).applyTo(queues);
             case STAGED -> StagingArea.Staged.read(in).applyTo(staging);
-            case UNSTAGED -> StagingArea.Released.read(in).applyTo(staging);
-            case LIST_APPENDED -> ListFacts.Appended.read(in).applyTo(lists);
-            case LIST_ADVANCED -> ListFacts.Advanced.read(in).applyTo(lists);
-            case LIST_RESTORED -> ListFacts.Restored.read(in).applyTo(lists);
-            case KEY_HOLDER_SET -> OrderKeyLocks.HolderSet.read(in).applyTo(keyLocks);
+            case UNSTAGED -> StagingArea.Unstaged.read(in).applyTo(staging);
+            case LIST_APPENDED -> ListFacts.ListAppended.read(in).applyTo(lists);
+            case LIST_ADVANCED -> ListFacts.ListAdvanced.read(in).applyTo(lists);
+            case LIST_RESTORED -> ListFacts.ListRestored.read(in).applyTo(lists);
+            case KEY_HOLDER_SET -> OrderKeyLocks.KeyHolderSet.read(in).applyTo(keyLocks);
             case DEAD_COPY_SET -> OrderKeyLocks.DeadCopySet.read(in).applyTo(keyLocks);
             case DEAD_COPIES_DETACHED ->
                 OrderKeyLocks.DeadCopiesDetached.read(in).applyTo(keyLocks);
-            case DELAYED_ID_ADDED -> DelayedIdSketch.Added.read(in).applyTo(delayedIds);
-            case DELAYED_IDS_RESTORED -> DelayedIdSketch.Restored.read(in).applyTo(delayedIds);
-            case DELAYED_COUNT_CHANGED -> DelayedMessageCounts.Changed.read(in).applyTo(delayedCounts);
+            case DELAYED_ID_ADDED -> DelayedIdSketch.DelayedIdAdded.read(in).applyTo(delayedIds);
+            case DELAYED_IDS_RESTORED ->
+                DelayedIdSketch.DelayedIdsRestored.read(in).applyTo(delayedIds);
+            case DELAYED_COUNT_CHANGED ->
+                DelayedMessageCounts.DelayedCountChanged.read(in).applyTo(delayedCounts);
             case PREPARED -> PreparedTransactionFacts.Prepared.read(in).applyTo(preparedTransactions);
             case TRANSACTION_CHECKED ->
-                PreparedTransactionFacts.Checked.read(in).applyTo(preparedTransactions);
+                PreparedTransactionFacts.TransactionChecked.read(in).applyTo(preparedTransactions);
             case COPIED_TO_UNDECIDED ->
                 PreparedTransactionFacts.CopiedToUndecided.read(in).applyTo(preparedTransactions);
-            case TRANSACTION_CLOSED -> PreparedTransactionFacts.Closed.read(in).applyTo(preparedTransactions);
-            case JOB_SAVED -> BulkJobRegistry.Saved.read(in).applyTo(jobs);
-            case JOB_SET_CHANGED -> BulkJobRegistry.SetChanged.read(in).applyTo(jobs);
-            case JOB_REMOVED -> BulkJobRegistry.Removed.read(in).applyTo(jobs);
+            case TRANSACTION_CLOSED ->
+                PreparedTransactionFacts.TransactionClosed.read(in).applyTo(preparedTransactions);
+            case JOB_SAVED -> BulkJobRegistry.JobSaved.read(in).applyTo(jobs);
+            case JOB_SET_CHANGED -> BulkJobRegistry.JobSetChanged.read(in).applyTo(jobs);
+            case JOB_REMOVED -> BulkJobRegistry.JobRemoved.read(in).applyTo(jobs);
             case NOTED -> {}
         }
     }

@@ -53,12 +53,15 @@ public final class ComparableState {
             switch (kind) {
                 case LEVELS_RESTORED -> {}
                 case LIST_RESTORED -> {
-                    ListFacts.Restored list = ListFacts.Restored.read(new Decoder(fact));
+                    ListFacts.ListRestored list = ListFacts.ListRestored.read(new Decoder(fact));
                     add(kind, list.list(), list.state().head());
                 }
                 // Each node drops expired cells at its own restarts.
                 case DELAYED_IDS_RESTORED ->
-                    add(kind, DelayedIdSketch.Restored.read(new Decoder(fact)).count());
+                    add(
+                            kind,
+                            DelayedIdSketch.DelayedIdsRestored.read(new Decoder(fact))
+                                    .count());
                 default -> add(kind, HexFormat.of().formatHex(fact));
             }
         }

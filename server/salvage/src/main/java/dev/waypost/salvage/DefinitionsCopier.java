@@ -32,14 +32,14 @@ final class DefinitionsCopier {
                 .forEach(to.permissions::grant);
         from.policies.all().stream()
                 .filter(policy -> hasHost(policy.host()))
-                .forEach(policy -> recorder.record(new PolicyRegistry.Saved(policy), to.policies, true));
+                .forEach(policy -> recorder.record(new PolicyRegistry.PolicySaved(policy), to.policies, true));
         from.webhooks.all().stream()
                 .filter(webhook -> hasHost(webhook.host()))
-                .forEach(webhook -> recorder.record(new WebhookRegistry.Saved(webhook), to.webhooks, true));
+                .forEach(webhook -> recorder.record(new WebhookRegistry.WebhookSaved(webhook), to.webhooks, true));
     }
 
     private void copy(VirtualHost former) {
-        recorder.record(new TopologyFacts.HostCreated(former.name(), former.id()), to.topology, true);
+        recorder.record(new TopologyFacts.VirtualHostCreated(former.name(), former.id()), to.topology, true);
         VirtualHost host = to.topology.host(former.name());
         to.topology.setMetadata(host, former.metadata());
         List<Exchange> exchanges = former.exchanges().stream()
@@ -54,8 +54,8 @@ final class DefinitionsCopier {
     }
 
     private void copy(Queue queue) {
-        recorder.record(new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()), to.queues, true);
-        recorder.record(new QueueFacts.OwnerSet(queue.id(), queue.isSystemQueue()), to.queues, true);
+        recorder.record(new QueueFacts.QueueDeclared(queue.id(), queue.host(), queue.declaration()), to.queues, true);
+        recorder.record(new QueueFacts.QueueOwnerSet(queue.id(), queue.isSystemQueue()), to.queues, true);
         recorder.record(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()), to.queues, true);
     }
 

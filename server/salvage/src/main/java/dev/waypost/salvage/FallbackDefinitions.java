@@ -42,7 +42,7 @@ final class FallbackDefinitions {
     void declareQueue(long id) {
         String name = NAME + "." + id;
         ensureHost(NAME);
-        new QueueFacts.Declared(id, NAME, new QueueDeclaration(name, true, false, false, FieldTable.EMPTY))
+        new QueueFacts.QueueDeclared(id, NAME, new QueueDeclaration(name, true, false, false, FieldTable.EMPTY))
                 .applyTo(state.queues);
         caveats.add("A queue's name and arguments are lost. Its messages go to queue '%s' of virtual host '%s'."
                 .formatted(name, NAME));

@@ -31,7 +31,7 @@ final class OrphanBlobs {
         stages.computeIfAbsent(staged.stage(), unused -> new ArrayList<>()).add(staged.blob());
     }
 
-    void release(StagingArea.Released released) {
+    void release(StagingArea.Unstaged released) {
         stages.remove(released.stage());
     }
 

@@ -54,18 +54,19 @@ final class PostGapReplay implements FactReader {
                     KEY_HOLDER_SET,
                     DEAD_COPY_SET,
                     DEAD_COPIES_DETACHED -> () -> state.replay(kind, in);
-            case VIRTUAL_HOST_DELETED -> () -> deleteHost(MessageFacts.HostDeleted.read(in));
-            case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.HostDescribed.read(in));
+            case VIRTUAL_HOST_DELETED -> () -> deleteHost(MessageFacts.VirtualHostDeleted.read(in));
+            case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.VirtualHostDescribed.read(in));
             case EXCHANGE_DECLARED -> () -> declare(TopologyFacts.ExchangeDeclared.read(in));
             case EXCHANGE_DELETED -> () -> delete(TopologyFacts.ExchangeDeleted.read(in));
             case BOUND -> () -> bind(TopologyFacts.Bound.read(in));
             case UNBOUND -> () -> unbind(TopologyFacts.Unbound.read(in));
-            case QUEUE_DECLARED -> () -> declare(QueueFacts.Declared.read(in));
+            case QUEUE_DECLARED -> () -> declare(QueueFacts.QueueDeclared.read(in));
             case QUEUE_DELETED ->
                 () -> deleteQueue(MessageFacts.QueueDeleted.read(in).queueId());
-            case QUEUE_OWNER_SET -> () -> applyIfDeclared(QueueFacts.OwnerSet.read(in), QueueFacts.OwnerSet::queueId);
+            case QUEUE_OWNER_SET ->
+                () -> applyIfDeclared(QueueFacts.QueueOwnerSet.read(in), QueueFacts.QueueOwnerSet::queueId);
             case QUEUE_POLICY_SET ->
-                () -> applyIfDeclared(QueueFacts.PolicySet.read(in), QueueFacts.PolicySet::queueId);
+                () -> applyIfDeclared(QueueFacts.QueuePolicySet.read(in), QueueFacts.QueuePolicySet::queueId);
             case TTL_RAISES_SET ->
                 () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
             case QUEUE_PURGED ->
@@ -74,11 +75,11 @@ final class PostGapReplay implements FactReader {
                         .forEach(SalvagedLevel::purge);
             case ENQUEUED -> () -> enqueue(MessageFacts.Enqueued.read(in));
             case MOVED -> () -> move(MessageFacts.Moved.read(in));
-            case LIST_APPENDED -> () -> append(ListFacts.Appended.read(in));
+            case LIST_APPENDED -> () -> append(ListFacts.ListAppended.read(in));
             case PREPARED -> () -> prepare(PreparedTransactionFacts.Prepared.read(in));
-            case TRANSACTION_CHECKED -> () -> check(PreparedTransactionFacts.Checked.read(in));
+            case TRANSACTION_CHECKED -> () -> check(PreparedTransactionFacts.TransactionChecked.read(in));
             case COPIED_TO_UNDECIDED -> () -> addUndecidedCopy(PreparedTransactionFacts.CopiedToUndecided.read(in));
-            case TRANSACTION_CLOSED -> () -> close(PreparedTransactionFacts.Closed.read(in));
+            case TRANSACTION_CLOSED -> () -> close(PreparedTransactionFacts.TransactionClosed.read(in));
             case NOTED -> () -> note(HistoryNote.read(in));
             // A salvaged folder has no jobs: their sets may name messages that are lost.
             case JOB_SAVED, JOB_SET_CHANGED, JOB_REMOVED -> () -> {};
@@ -99,14 +100,14 @@ final class PostGapReplay implements FactReader {
         effect.run();
     }
 
-    private void deleteHost(MessageFacts.HostDeleted fact) {
+    private void deleteHost(MessageFacts.VirtualHostDeleted fact) {
         state.queues.inHost(fact.name()).forEach(queue -> deleteQueue(queue.id()));
         if (state.topology.findHost(fact.name()) != null) {
             state.topology.apply(fact);
         }
     }
 
-    private void describe(TopologyFacts.HostDescribed fact) {
+    private void describe(TopologyFacts.VirtualHostDescribed fact) {
         fallbacks.ensureHost(fact.name());
         fact.applyTo(state.topology);
     }
@@ -138,7 +139,7 @@ final class PostGapReplay implements FactReader {
         }
     }
 
-    private void declare(QueueFacts.Declared fact) {
+    private void declare(QueueFacts.QueueDeclared fact) {
         fallbacks.ensureHost(fact.host());
         Queue former = state.queues.find(fact.host(), fact.declaration().name());
         if (former != null) {
@@ -177,7 +178,7 @@ final class PostGapReplay implements FactReader {
         }
     }
 
-    private void append(ListFacts.Appended fact) {
+    private void append(ListFacts.ListAppended fact) {
         if (fact.family() == ListFamily.DELAY_TIMERS) {
             MessageTimer timer = MessageTimer.LAYOUT.read(fact.element());
             orphans.remove(timer.entry().address());
@@ -193,7 +194,7 @@ final class PostGapReplay implements FactReader {
         fact.applyTo(state.preparedTransactions);
     }
 
-    private void check(PreparedTransactionFacts.Checked fact) {
+    private void check(PreparedTransactionFacts.TransactionChecked fact) {
         if (state.preparedTransactions.find(fact.id()) != null) {
             fact.applyTo(state.preparedTransactions);
         }
@@ -206,7 +207,7 @@ final class PostGapReplay implements FactReader {
         }
     }
 
-    private void close(PreparedTransactionFacts.Closed fact) {
+    private void close(PreparedTransactionFacts.TransactionClosed fact) {
         if (state.preparedTransactions.find(fact.id()) != null) {
             fact.applyTo(state.preparedTransactions);
         }

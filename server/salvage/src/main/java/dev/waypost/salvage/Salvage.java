@@ -83,7 +83,7 @@ public final class Salvage implements AutoCloseable {
         if (kind == FactKind.STAGED.code()) {
             orphans.stage(StagingArea.Staged.read(fact));
         } else if (kind == FactKind.UNSTAGED.code()) {
-            orphans.release(StagingArea.Released.read(fact));
+            orphans.release(StagingArea.Unstaged.read(fact));
         } else {
             state.replay(kind, fact);
             scratch.pager().evictToBudget();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJobSpec;
 import dev.waypost.engine.api.budget.Sized;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
@@ -45,10 +44,10 @@ public final class BulkJobRegistry {
 
     public void addTo(Snapshot snapshot) {
         byId.forEach((id, stored) -> {
-            snapshot.add(new Saved(stored.job));
+            snapshot.add(new JobSaved(stored.job));
             if (!stored.job.phase().hasEnded()) {
                 List<Extent> chunks = List.copyOf(stored.chunks);
-                snapshot.add(new SetChanged(id, false, chunks));
+                snapshot.add(new JobSetChanged(id, false, chunks));
                 snapshot.keepBlobs(List.of(stored.job.spec().request()));
                 snapshot.keepBlobs(chunks);
             }
@@ -70,19 +69,19 @@ public final class BulkJobRegistry {
     }
 
     void save(BulkJob job) {
-        recorder.record(new Saved(job), this, true);
+        recorder.record(new JobSaved(job), this, true);
     }
 
     void addChunk(String id, Extent chunk) {
-        recorder.record(new SetChanged(id, true, List.of(chunk)), this, true);
+        recorder.record(new JobSetChanged(id, true, List.of(chunk)), this, true);
     }
 
     void clearSet(String id) {
-        recorder.record(new SetChanged(id, false, List.of()), this, true);
+        recorder.record(new JobSetChanged(id, false, List.of()), this, true);
     }
 
     void remove(String id) {
-        recorder.record(new Removed(id), this, true);
+        recorder.record(new JobRemoved(id), this, true);
     }
 
     private StoredJob stored(String id) {
@@ -123,14 +122,9 @@ public final class BulkJobRegistry {
         }
     }
 
-    public record Saved(BulkJob job) implements StateChange<BulkJobRegistry> {
-        public static Saved read(Decoder in) {
-            return new Saved(BulkJob.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.JOB_SAVED;
+    public record JobSaved(BulkJob job) implements StateChange<BulkJobRegistry> {
+        public static JobSaved read(Decoder in) {
+            return new JobSaved(BulkJob.read(in));
         }
 
         @Override
@@ -151,14 +145,10 @@ public final class BulkJobRegistry {
     }
 
     /** The chunks are appended to the job's set, or replace it. */
-    public record SetChanged(String id, boolean appended, List<Extent> chunks) implements StateChange<BulkJobRegistry> {
-        public static SetChanged read(Decoder in) {
-            return new SetChanged(in.text(), in.flag(), in.list(Extent::read));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.JOB_SET_CHANGED;
+    public record JobSetChanged(String id, boolean appended, List<Extent> chunks)
+            implements StateChange<BulkJobRegistry> {
+        public static JobSetChanged read(Decoder in) {
+            return new JobSetChanged(in.text(), in.flag(), in.list(Extent::read));
         }
 
         @Override
@@ -178,14 +168,9 @@ public final class BulkJobRegistry {
         }
     }
 
-    public record Removed(String id) implements StateChange<BulkJobRegistry> {
-        public static Removed read(Decoder in) {
-            return new Removed(in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.JOB_REMOVED;
+    public record JobRemoved(String id) implements StateChange<BulkJobRegistry> {
+        public static JobRemoved read(Decoder in) {
+            return new JobRemoved(in.text());
         }
 
         @Override

@@ -2,7 +2,6 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.admin.ConsoleSessionAdmin;
 import dev.waypost.engine.api.budget.Sized;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
@@ -26,7 +25,7 @@ public final class ConsoleSessions implements ConsoleSessionAdmin {
     private final FactRecorder recorder;
     private final StateMemory.HostAccount memory;
     /** Oldest first. */
-    private final Map<String, Opened> byId = new LinkedHashMap<>();
+    private final Map<String, SessionOpened> byId = new LinkedHashMap<>();
     /** Session ids that survive a password change: one entry for each running request that may make one. */
     private final List<String> keptOnPasswordChange = new ArrayList<>();
 
@@ -37,15 +36,15 @@ public final class ConsoleSessions implements ConsoleSessionAdmin {
 
     @Override
     public @Nullable String userOf(String id, long nowMillis) {
-        Opened session = byId.get(id);
+        SessionOpened session = byId.get(id);
         return session == null || session.hasEndedAt(nowMillis) ? null : session.user();
     }
 
     @Override
     public void open(String id, String user, long nowMillis) {
         closeAll(session -> session.hasEndedAt(nowMillis));
-        Opened opened = new Opened(id, user, nowMillis + LIFETIME_MILLIS);
-        List<Opened> own = matching(session -> session.user().equals(user));
+        SessionOpened opened = new SessionOpened(id, user, nowMillis + LIFETIME_MILLIS);
+        List<SessionOpened> own = matching(session -> session.user().equals(user));
         if (own.size() >= (memory.hasRoom(opened.memoryBytes()) ? MAX_PER_USER : 1)) {
             close(own.get(0).id());
         }
@@ -55,7 +54,7 @@ public final class ConsoleSessions implements ConsoleSessionAdmin {
     @Override
     public void close(String id) {
         if (byId.containsKey(id)) {
-            recorder.record(new Closed(id), this, true);
+            recorder.record(new SessionClosed(id), this, true);
         }
     }
 
@@ -81,22 +80,18 @@ public final class ConsoleSessions implements ConsoleSessionAdmin {
         snapshot.addAll(List.copyOf(byId.values()), session -> session);
     }
 
-    private void closeAll(Predicate<Opened> which) {
+    private void closeAll(Predicate<SessionOpened> which) {
         matching(which).forEach(session -> close(session.id()));
     }
 
-    private List<Opened> matching(Predicate<Opened> which) {
+    private List<SessionOpened> matching(Predicate<SessionOpened> which) {
         return byId.values().stream().filter(which).toList();
     }
 
-    public record Opened(String id, String user, long endsAtMillis) implements StateChange<ConsoleSessions>, Sized {
-        public static Opened read(Decoder in) {
-            return new Opened(in.text(), in.text(), in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.SESSION_OPENED;
+    public record SessionOpened(String id, String user, long endsAtMillis)
+            implements StateChange<ConsoleSessions>, Sized {
+        public static SessionOpened read(Decoder in) {
+            return new SessionOpened(in.text(), in.text(), in.number());
         }
 
         @Override
@@ -119,14 +114,9 @@ public final class ConsoleSessions implements ConsoleSessionAdmin {
         }
     }
 
-    public record Closed(String id) implements StateChange<ConsoleSessions> {
-        public static Closed read(Decoder in) {
-            return new Closed(in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.SESSION_CLOSED;
+    public record SessionClosed(String id) implements StateChange<ConsoleSessions> {
+        public static SessionClosed read(Decoder in) {
+            return new SessionClosed(in.text());
         }
 
         @Override

@@ -2,7 +2,6 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.access.Permission;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
@@ -43,26 +42,21 @@ public final class PermissionRegistry {
     }
 
     public void grant(Permission permission) {
-        recorder.record(new Granted(permission), this, true);
+        recorder.record(new PermissionGranted(permission), this, true);
     }
 
     public void revoke(Permission permission) {
-        recorder.record(new Revoked(permission.user(), permission.host()), this, true);
+        recorder.record(new PermissionRevoked(permission.user(), permission.host()), this, true);
     }
 
     public void addTo(Snapshot snapshot) {
-        snapshot.addAll(all(), Granted::new);
+        snapshot.addAll(all(), PermissionGranted::new);
     }
 
-    public record Granted(Permission permission) implements StateChange<PermissionRegistry> {
-        public static Granted read(Decoder in) {
-            return new Granted(new Permission(
+    public record PermissionGranted(Permission permission) implements StateChange<PermissionRegistry> {
+        public static PermissionGranted read(Decoder in) {
+            return new PermissionGranted(new Permission(
                     in.text(), in.text(), NamePattern.read(in), NamePattern.read(in), NamePattern.read(in)));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.PERMISSION_GRANTED;
         }
 
         @Override
@@ -82,14 +76,9 @@ public final class PermissionRegistry {
         }
     }
 
-    public record Revoked(String user, String host) implements StateChange<PermissionRegistry> {
-        public static Revoked read(Decoder in) {
-            return new Revoked(in.text(), in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.PERMISSION_REVOKED;
+    public record PermissionRevoked(String user, String host) implements StateChange<PermissionRegistry> {
+        public static PermissionRevoked read(Decoder in) {
+            return new PermissionRevoked(in.text(), in.text());
         }
 
         @Override

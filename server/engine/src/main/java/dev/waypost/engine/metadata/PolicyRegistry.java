@@ -2,7 +2,6 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.definition.Policy;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
@@ -30,7 +29,7 @@ public final class PolicyRegistry {
     }
 
     public void addTo(Snapshot snapshot) {
-        snapshot.addAll(all(), Saved::new);
+        snapshot.addAll(all(), PolicySaved::new);
     }
 
     public List<Policy> all() {
@@ -52,11 +51,11 @@ public final class PolicyRegistry {
     }
 
     public void save(Policy policy) {
-        recorder.record(new Saved(policy), this, true);
+        recorder.record(new PolicySaved(policy), this, true);
     }
 
     public void delete(String host, String name) {
-        recorder.record(new Deleted(host, name), this, true);
+        recorder.record(new PolicyDeleted(host, name), this, true);
     }
 
     /** The policies of one virtual host at one moment. */
@@ -70,20 +69,15 @@ public final class PolicyRegistry {
         }
     }
 
-    public record Saved(Policy policy) implements StateChange<PolicyRegistry> {
-        public static Saved read(Decoder in) {
-            return new Saved(new Policy(
+    public record PolicySaved(Policy policy) implements StateChange<PolicyRegistry> {
+        public static PolicySaved read(Decoder in) {
+            return new PolicySaved(new Policy(
                     in.text(),
                     in.text(),
                     NamePattern.read(in),
                     in.text(),
                     in.smallNumber(),
                     FieldTable.ofChecked(in.bytes())));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.POLICY_SAVED;
         }
 
         @Override
@@ -105,14 +99,9 @@ public final class PolicyRegistry {
         }
     }
 
-    public record Deleted(String host, String name) implements StateChange<PolicyRegistry> {
-        public static Deleted read(Decoder in) {
-            return new Deleted(in.text(), in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.POLICY_DELETED;
+    public record PolicyDeleted(String host, String name) implements StateChange<PolicyRegistry> {
+        public static PolicyDeleted read(Decoder in) {
+            return new PolicyDeleted(in.text(), in.text());
         }
 
         @Override

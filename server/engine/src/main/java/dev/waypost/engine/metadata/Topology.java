@@ -99,12 +99,12 @@ public final class Topology {
     }
 
     public void setMetadata(VirtualHost host, HostMetadata metadata) {
-        recorder.record(new TopologyFacts.HostDescribed(host.name(), metadata), this, true);
+        recorder.record(new TopologyFacts.VirtualHostDescribed(host.name(), metadata), this, true);
     }
 
     /** The host's queues must have been deleted. */
     public void deleteHost(String name) {
-        recorder.record(new MessageFacts.HostDeleted(name), this, Topology::apply, true);
+        recorder.record(new MessageFacts.VirtualHostDeleted(name), this, Topology::apply, true);
         hostDeletionListeners.forEach(listener -> listener.accept(name));
     }
 
@@ -114,7 +114,7 @@ public final class Topology {
         while (hostsById.containsKey(id)) {
             id++;
         }
-        recorder.record(new TopologyFacts.HostCreated(name, id), this, true);
+        recorder.record(new TopologyFacts.VirtualHostCreated(name, id), this, true);
         ExchangeDeclaration.STANDARD.forEach(exchange -> declare(host(name), exchange));
     }
 
@@ -143,7 +143,7 @@ public final class Topology {
         hosts.values().forEach(host -> host.addTo(snapshot));
     }
 
-    public void apply(MessageFacts.HostDeleted fact) {
+    public void apply(MessageFacts.VirtualHostDeleted fact) {
         String name = fact.name();
         count(-1, host(name));
         host(name).delete();

@@ -3,7 +3,6 @@ package dev.waypost.engine.metadata;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.HostMetadata;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
@@ -12,14 +11,9 @@ import dev.waypost.store.codec.Encoder;
 public final class TopologyFacts {
     private TopologyFacts() {}
 
-    public record HostCreated(String name, long id) implements StateChange<Topology> {
-        public static HostCreated read(Decoder in) {
-            return new HostCreated(in.text(), in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.VIRTUAL_HOST_CREATED;
+    public record VirtualHostCreated(String name, long id) implements StateChange<Topology> {
+        public static VirtualHostCreated read(Decoder in) {
+            return new VirtualHostCreated(in.text(), in.number());
         }
 
         @Override
@@ -33,14 +27,9 @@ public final class TopologyFacts {
         }
     }
 
-    public record HostDescribed(String name, HostMetadata metadata) implements StateChange<Topology> {
-        public static HostDescribed read(Decoder in) {
-            return new HostDescribed(in.text(), new HostMetadata(in.text(), in.list(Decoder::text), in.flag()));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.VIRTUAL_HOST_DESCRIBED;
+    public record VirtualHostDescribed(String name, HostMetadata metadata) implements StateChange<Topology> {
+        public static VirtualHostDescribed read(Decoder in) {
+            return new VirtualHostDescribed(in.text(), new HostMetadata(in.text(), in.list(Decoder::text), in.flag()));
         }
 
         @Override
@@ -63,11 +52,6 @@ public final class TopologyFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.EXCHANGE_DECLARED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             exchange.writeTo(out.text(host));
         }
@@ -81,11 +65,6 @@ public final class TopologyFacts {
     public record ExchangeDeleted(String host, String name) implements StateChange<Topology> {
         public static ExchangeDeleted read(Decoder in) {
             return new ExchangeDeleted(in.text(), in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.EXCHANGE_DELETED;
         }
 
         @Override
@@ -105,11 +84,6 @@ public final class TopologyFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.BOUND;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             binding.writeTo(out.text(host));
         }
@@ -123,11 +97,6 @@ public final class TopologyFacts {
     public record Unbound(String host, Binding binding) implements StateChange<Topology> {
         public static Unbound read(Decoder in) {
             return new Unbound(in.text(), Binding.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.UNBOUND;
         }
 
         @Override

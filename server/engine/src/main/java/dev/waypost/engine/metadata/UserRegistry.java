@@ -2,7 +2,6 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.access.PasswordHash;
 import dev.waypost.engine.api.access.User;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
@@ -41,7 +40,7 @@ public final class UserRegistry {
 
     public void delete(String name) {
         sessions.userDeleted(name);
-        recorder.record(new Deleted(name), this, true);
+        recorder.record(new UserDeleted(name), this, true);
     }
 
     /** Refuses a user that does not fit into the memory for state. */
@@ -54,22 +53,17 @@ public final class UserRegistry {
         if (former != null && !former.hasPasswordOf(user)) {
             sessions.passwordChanged(user.name());
         }
-        recorder.record(new Saved(user), this, true);
+        recorder.record(new UserSaved(user), this, true);
     }
 
     public void addTo(Snapshot snapshot) {
-        snapshot.addAll(all(), Saved::new);
+        snapshot.addAll(all(), UserSaved::new);
         sessions.addTo(snapshot);
     }
 
-    public record Saved(User user) implements StateChange<UserRegistry> {
-        public static Saved read(Decoder in) {
-            return new Saved(new User(in.text(), PasswordHash.read(in), List.copyOf(in.list(Decoder::text))));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.USER_SAVED;
+    public record UserSaved(User user) implements StateChange<UserRegistry> {
+        public static UserSaved read(Decoder in) {
+            return new UserSaved(new User(in.text(), PasswordHash.read(in), List.copyOf(in.list(Decoder::text))));
         }
 
         @Override
@@ -84,14 +78,9 @@ public final class UserRegistry {
         }
     }
 
-    public record Deleted(String name) implements StateChange<UserRegistry> {
-        public static Deleted read(Decoder in) {
-            return new Deleted(in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.USER_DELETED;
+    public record UserDeleted(String name) implements StateChange<UserRegistry> {
+        public static UserDeleted read(Decoder in) {
+            return new UserDeleted(in.text());
         }
 
         @Override

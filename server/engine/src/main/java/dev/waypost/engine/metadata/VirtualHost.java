@@ -113,8 +113,8 @@ public final class VirtualHost {
     }
 
     void addTo(Snapshot snapshot) {
-        snapshot.add(new TopologyFacts.HostCreated(name, id));
-        snapshot.add(new TopologyFacts.HostDescribed(name, metadata));
+        snapshot.add(new TopologyFacts.VirtualHostCreated(name, id));
+        snapshot.add(new TopologyFacts.VirtualHostDescribed(name, metadata));
         snapshotter.begin(snapshot);
     }
 

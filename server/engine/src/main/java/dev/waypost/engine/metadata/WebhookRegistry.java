@@ -2,7 +2,6 @@ package dev.waypost.engine.metadata;
 
 import dev.waypost.engine.api.admin.WebhookAdmin;
 import dev.waypost.engine.api.definition.Webhook;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
@@ -44,7 +43,7 @@ public final class WebhookRegistry implements WebhookAdmin {
     public void disable(Webhook refused) {
         Webhook present = find(refused.host(), refused.name());
         if (present != null && !present.disabled() && present.url().equals(refused.url())) {
-            recorder.record(new Saved(present.asDisabled()), this, true);
+            recorder.record(new WebhookSaved(present.asDisabled()), this, true);
         }
     }
 
@@ -54,7 +53,7 @@ public final class WebhookRegistry implements WebhookAdmin {
         topology.requireHost(webhook.host())
                 .memory()
                 .require(StateMemory.growth(former, webhook), () -> "save webhook '" + webhook.name() + "'");
-        recorder.record(new Saved(webhook), this, true);
+        recorder.record(new WebhookSaved(webhook), this, true);
         return former == null;
     }
 
@@ -62,21 +61,21 @@ public final class WebhookRegistry implements WebhookAdmin {
     public boolean delete(String host, String name) {
         boolean exists = byKey.containsKey(new Key(host, name));
         if (exists) {
-            recorder.record(new Deleted(host, name), this, true);
+            recorder.record(new WebhookDeleted(host, name), this, true);
         }
         return exists;
     }
 
     public void addTo(Snapshot snapshot) {
-        snapshot.addAll(all(), Saved::new);
+        snapshot.addAll(all(), WebhookSaved::new);
     }
 
     private record Key(String host, String name) {}
 
-    public record Saved(Webhook webhook) implements StateChange<WebhookRegistry> {
+    public record WebhookSaved(Webhook webhook) implements StateChange<WebhookRegistry> {
         /** Release 0.1 wrote nothing after the concurrency. */
-        public static Saved read(Decoder in) {
-            return new Saved(new Webhook(
+        public static WebhookSaved read(Decoder in) {
+            return new WebhookSaved(new Webhook(
                     in.text(),
                     in.text(),
                     in.text(),
@@ -87,11 +86,6 @@ public final class WebhookRegistry implements WebhookAdmin {
                             ? in.list(former -> new Webhook.FormerSecret(former.text(), former.number()))
                             : List.of(),
                     in.hasMore() && in.flag()));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.WEBHOOK_SAVED;
         }
 
         @Override
@@ -111,14 +105,9 @@ public final class WebhookRegistry implements WebhookAdmin {
         }
     }
 
-    public record Deleted(String host, String name) implements StateChange<WebhookRegistry> {
-        public static Deleted read(Decoder in) {
-            return new Deleted(in.text(), in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.WEBHOOK_DELETED;
+    public record WebhookDeleted(String host, String name) implements StateChange<WebhookRegistry> {
+        public static WebhookDeleted read(Decoder in) {
+            return new WebhookDeleted(in.text(), in.text());
         }
 
         @Override

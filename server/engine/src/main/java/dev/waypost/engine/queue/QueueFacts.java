@@ -2,7 +2,6 @@ package dev.waypost.engine.queue;
 
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.definition.SystemQueues;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
@@ -13,15 +12,10 @@ import java.util.List;
 public final class QueueFacts {
     private QueueFacts() {}
 
-    public record Declared(long queueId, String host, QueueDeclaration declaration)
+    public record QueueDeclared(long queueId, String host, QueueDeclaration declaration)
             implements StateChange<QueueRegistry> {
-        public static Declared read(Decoder in) {
-            return new Declared(in.number(), in.text(), QueueDeclaration.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_DECLARED;
+        public static QueueDeclared read(Decoder in) {
+            return new QueueDeclared(in.number(), in.text(), QueueDeclaration.read(in));
         }
 
         @Override
@@ -36,14 +30,9 @@ public final class QueueFacts {
     }
 
     /** Whether the queue is one of the {@link SystemQueues}, or belongs to a client. */
-    public record OwnerSet(long queueId, boolean broker) implements StateChange<QueueRegistry> {
-        public static OwnerSet read(Decoder in) {
-            return new OwnerSet(in.number(), in.flag());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_OWNER_SET;
+    public record QueueOwnerSet(long queueId, boolean broker) implements StateChange<QueueRegistry> {
+        public static QueueOwnerSet read(Decoder in) {
+            return new QueueOwnerSet(in.number(), in.flag());
         }
 
         @Override
@@ -58,14 +47,9 @@ public final class QueueFacts {
     }
 
     /** See {@link Queue#policyHash}. */
-    public record PolicySet(long queueId, long policyHash) implements StateChange<QueueRegistry> {
-        public static PolicySet read(Decoder in) {
-            return new PolicySet(in.number(), in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_POLICY_SET;
+    public record QueuePolicySet(long queueId, long policyHash) implements StateChange<QueueRegistry> {
+        public static QueuePolicySet read(Decoder in) {
+            return new QueuePolicySet(in.number(), in.number());
         }
 
         @Override
@@ -85,11 +69,6 @@ public final class QueueFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.TTL_RAISES_SET;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             raises.writeTo(out.number(queueId));
         }
@@ -101,14 +80,9 @@ public final class QueueFacts {
     }
 
     /** Only in checkpoints, which leave out deleted queues but must keep their ids from being used again. */
-    public record IdsUsed(long nextId) implements StateChange<QueueRegistry> {
-        public static IdsUsed read(Decoder in) {
-            return new IdsUsed(in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_IDS_USED;
+    public record QueueIdsUsed(long nextId) implements StateChange<QueueRegistry> {
+        public static QueueIdsUsed read(Decoder in) {
+            return new QueueIdsUsed(in.number());
         }
 
         @Override
@@ -132,11 +106,6 @@ public final class QueueFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.LEVELS_RESTORED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             out.number(queueId)
                     .list(levels, PriorityLevel.State::writeTo)
@@ -155,11 +124,6 @@ public final class QueueFacts {
     public record InFlightRestored(MessageFacts.Moved move) implements StateChange<QueueRegistry> {
         public static InFlightRestored read(Decoder in) {
             return new InFlightRestored(MessageFacts.Moved.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.IN_FLIGHT_RESTORED;
         }
 
         @Override

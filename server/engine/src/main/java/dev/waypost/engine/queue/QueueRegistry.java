@@ -169,7 +169,7 @@ public final class QueueRegistry {
             return declare(host, declaration, true);
         }
         if (!queue.isSystemQueue()) {
-            record(new QueueFacts.OwnerSet(queue.id(), true), queue);
+            record(new QueueFacts.QueueOwnerSet(queue.id(), true), queue);
             systemQueueListeners.forEach(listener -> listener.accept(queue));
         }
         return queue;
@@ -197,10 +197,10 @@ public final class QueueRegistry {
 
     private Queue declare(String host, QueueDeclaration declaration, boolean byBroker) {
         long id = nextId;
-        recorder.record(new QueueFacts.Declared(id, host, declaration), this, declaration.durable());
+        recorder.record(new QueueFacts.QueueDeclared(id, host, declaration), this, declaration.durable());
         Queue queue = get(id);
         if (queue.isSystemQueue() != byBroker) {
-            record(new QueueFacts.OwnerSet(id, byBroker), queue);
+            record(new QueueFacts.QueueOwnerSet(id, byBroker), queue);
         }
         declarationListeners.forEach(listener -> listener.accept(queue));
         return queue;
@@ -221,7 +221,7 @@ public final class QueueRegistry {
 
     public void setPolicyHash(Queue queue, long policyHash) {
         if (queue.policyHash() != policyHash) {
-            record(new QueueFacts.PolicySet(queue.id(), policyHash), queue);
+            record(new QueueFacts.QueuePolicySet(queue.id(), policyHash), queue);
         }
     }
 
@@ -292,7 +292,7 @@ public final class QueueRegistry {
     }
 
     public void addTo(Snapshot snapshot) {
-        snapshot.add(new QueueFacts.IdsUsed(nextId));
+        snapshot.add(new QueueFacts.QueueIdsUsed(nextId));
         snapshotter.begin(snapshot);
     }
 

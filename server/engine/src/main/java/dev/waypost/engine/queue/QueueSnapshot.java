@@ -24,12 +24,12 @@ final class QueueSnapshot {
     private QueueSnapshot() {}
 
     static void addTo(Queue queue, Snapshot snapshot) {
-        snapshot.add(new QueueFacts.Declared(queue.id(), queue.host(), queue.declaration()));
+        snapshot.add(new QueueFacts.QueueDeclared(queue.id(), queue.host(), queue.declaration()));
         if (queue.isSystemQueue() != SystemQueues.isSystemByDefault(queue.declaration())) {
-            snapshot.add(new QueueFacts.OwnerSet(queue.id(), queue.isSystemQueue()));
+            snapshot.add(new QueueFacts.QueueOwnerSet(queue.id(), queue.isSystemQueue()));
         }
         if (queue.policyHash() != 0) {
-            snapshot.add(new QueueFacts.PolicySet(queue.id(), queue.policyHash()));
+            snapshot.add(new QueueFacts.QueuePolicySet(queue.id(), queue.policyHash()));
         }
         if (!queue.ttlRaises().isEmpty()) {
             snapshot.add(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()));

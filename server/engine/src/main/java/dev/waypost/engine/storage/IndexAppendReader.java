@@ -20,7 +20,7 @@ public record IndexAppendReader(PageRepair.Appends appends) implements FactReade
                     fact.offset(),
                     IndexEntry.LAYOUT.writeAll(List.of(fact.entry())));
         } else if (kind == FactKind.LIST_APPENDED.code()) {
-            ListFacts.Appended fact = ListFacts.Appended.read(in);
+            ListFacts.ListAppended fact = ListFacts.ListAppended.read(in);
             appends.appended(fact.indexId(), PageRepair.Appends.NO_OFFSET, fact.element());
         }
     }

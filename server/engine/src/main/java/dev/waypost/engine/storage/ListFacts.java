@@ -1,6 +1,5 @@
 package dev.waypost.engine.storage;
 
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
@@ -11,9 +10,9 @@ import java.nio.ByteBuffer;
 public final class ListFacts {
     private ListFacts() {}
 
-    public record Appended(ListId list, ByteBuffer element) implements StateChange<ListRegistry> {
-        public static Appended read(Decoder in) {
-            return new Appended(ListId.read(in), ByteBuffer.wrap(in.bytes()));
+    public record ListAppended(ListId list, ByteBuffer element) implements StateChange<ListRegistry> {
+        public static ListAppended read(Decoder in) {
+            return new ListAppended(ListId.read(in), ByteBuffer.wrap(in.bytes()));
         }
 
         public ListFamily family() {
@@ -22,11 +21,6 @@ public final class ListFacts {
 
         long indexId() {
             return list.indexId();
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.LIST_APPENDED;
         }
 
         @Override
@@ -40,14 +34,9 @@ public final class ListFacts {
         }
     }
 
-    public record Advanced(ListId list, long count) implements StateChange<ListRegistry> {
-        public static Advanced read(Decoder in) {
-            return new Advanced(ListId.read(in), in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.LIST_ADVANCED;
+    public record ListAdvanced(ListId list, long count) implements StateChange<ListRegistry> {
+        public static ListAdvanced read(Decoder in) {
+            return new ListAdvanced(ListId.read(in), in.number());
         }
 
         @Override
@@ -62,14 +51,9 @@ public final class ListFacts {
     }
 
     /** Only in checkpoints. */
-    public record Restored(ListId list, IndexState state) implements StateChange<ListRegistry> {
-        public static Restored read(Decoder in) {
-            return new Restored(ListId.read(in), IndexState.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.LIST_RESTORED;
+    public record ListRestored(ListId list, IndexState state) implements StateChange<ListRegistry> {
+        public static ListRestored read(Decoder in) {
+            return new ListRestored(ListId.read(in), IndexState.read(in));
         }
 
         @Override

@@ -133,7 +133,7 @@ public final class PagedLists<E> {
 
     public void append(long owner, long key, E element, boolean durable) {
         record.accept(
-                new ListFacts.Appended(new ListId(family, owner, key), layout.writeAll(List.of(element))), durable);
+                new ListFacts.ListAppended(new ListId(family, owner, key), layout.writeAll(List.of(element))), durable);
     }
 
     /**
@@ -141,12 +141,12 @@ public final class PagedLists<E> {
      * atomic unit.
      */
     public void advance(long owner, long key, long count) {
-        record.accept(new ListFacts.Advanced(new ListId(family, owner, key), count), false);
+        record.accept(new ListFacts.ListAdvanced(new ListId(family, owner, key), count), false);
     }
 
     /** Removes the first element and requests an fsync, for when no other fact of the atomic unit may request one. */
     void advanceDurably(long owner, long key) {
-        record.accept(new ListFacts.Advanced(new ListId(family, owner, key), 1), true);
+        record.accept(new ListFacts.ListAdvanced(new ListId(family, owner, key), 1), true);
     }
 
     public void dropAll(long owner) {
@@ -194,7 +194,7 @@ public final class PagedLists<E> {
 
     private void addTo(PagedList list, Snapshot snapshot) {
         IndexState state = list.index.state();
-        snapshot.add(new ListFacts.Restored(list.name, state));
+        snapshot.add(new ListFacts.ListRestored(list.name, state));
         if (keepsLive != null) {
             snapshot.keep(state, layout, keepsLive);
         } else {

@@ -1,6 +1,5 @@
 package dev.waypost.engine.storage;
 
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.checkpoint.Snapshot;
@@ -39,7 +38,7 @@ public final class StagingArea {
     /** The stage can then be used again. */
     public void release(long stage) {
         if (stages.containsKey(stage)) {
-            recorder.record(new Released(stage), this, false);
+            recorder.record(new Unstaged(stage), this, false);
         }
     }
 
@@ -61,11 +60,6 @@ public final class StagingArea {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.STAGED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             blob.writeTo(out.number(stage));
         }
@@ -76,14 +70,9 @@ public final class StagingArea {
         }
     }
 
-    public record Released(long stage) implements StateChange<StagingArea> {
-        public static Released read(Decoder in) {
-            return new Released(in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.UNSTAGED;
+    public record Unstaged(long stage) implements StateChange<StagingArea> {
+        public static Unstaged read(Decoder in) {
+            return new Unstaged(in.number());
         }
 
         @Override

@@ -132,7 +132,7 @@ final class SegmentIndexBuilder {
         } else if (fact instanceof MessageFacts.QueueDeleted deleted) {
             terms.add(IndexTerm.EMPTIED.of(deleted.queueId()));
             terms.add(IndexTerm.FORMER_NAME.of(deleted.name()));
-        } else if (fact instanceof MessageFacts.HostDeleted deleted) {
+        } else if (fact instanceof MessageFacts.VirtualHostDeleted deleted) {
             terms.add(IndexTerm.FORMER_NAME.of(deleted.name()));
         }
     }

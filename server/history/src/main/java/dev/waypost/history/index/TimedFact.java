@@ -24,7 +24,7 @@ public record TimedFact(long position, long atMillis, Fact fact) {
             case NOTED -> HistoryNote.read(in);
             case QUEUE_PURGED -> MessageFacts.QueuePurged.read(in);
             case QUEUE_DELETED -> MessageFacts.QueueDeleted.read(in);
-            case VIRTUAL_HOST_DELETED -> MessageFacts.HostDeleted.read(in);
+            case VIRTUAL_HOST_DELETED -> MessageFacts.VirtualHostDeleted.read(in);
             default -> null;
         };
     }

@@ -76,7 +76,7 @@ public final class FactFinder {
 
     /** Whether a virtual host of this name was deleted after a position, so the facts there are an earlier host's. */
     boolean wasHostDeletedAfter(long position, String host) {
-        Fact deletion = new MessageFacts.HostDeleted(host);
+        Fact deletion = new MessageFacts.VirtualHostDeleted(host);
         List<TimedFact> found = hostDeletions.computeIfAbsent(
                 host, unused -> matching(IndexTerm.FORMER_NAME.of(host), deletion::equals));
         return found.stream().anyMatch(timed -> timed.position() > position);

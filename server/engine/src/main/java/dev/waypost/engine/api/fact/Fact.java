@@ -4,7 +4,10 @@ import dev.waypost.store.checkpoint.Snapshot;
 
 /** The outcome of a decision, as the journal stores it. */
 public interface Fact extends Snapshot.Item {
-    FactKind kind();
+    /** The kind that the record is named after. Facts that every message causes override this, to save the look-up. */
+    default FactKind kind() {
+        return FactKind.of(getClass());
+    }
 
     @Override
     default int code() {

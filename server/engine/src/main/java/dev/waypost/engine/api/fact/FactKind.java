@@ -2,7 +2,10 @@ package dev.waypost.engine.api.fact;
 
 import java.util.function.IntFunction;
 
-/** The code under which each kind of fact is stored. A code is never changed or used again. */
+/**
+ * The code under which each kind of fact is stored. A code is never changed or used again. A kind's record has the same
+ * name: {@code UserSaved} is stored as {@link #USER_SAVED}.
+ */
 public enum FactKind {
     USER_SAVED(1),
     VIRTUAL_HOST_CREATED(2),
@@ -53,6 +56,17 @@ public enum FactKind {
     DEAD_COPIES_DETACHED(47);
 
     private static final IntFunction<FactKind> BY_CODE = EnumCodes.lookUp(values(), FactKind::code);
+    private static final ClassValue<FactKind> BY_RECORD = new ClassValue<>() {
+        @Override
+        protected FactKind computeValue(Class<?> type) {
+            for (FactKind kind : values()) {
+                if (kind.name().replace("_", "").equalsIgnoreCase(type.getSimpleName())) {
+                    return kind;
+                }
+            }
+            throw new IllegalArgumentException(type.getName() + " is not named after a FactKind");
+        }
+    };
 
     private final int code;
 
@@ -62,6 +76,10 @@ public enum FactKind {
 
     public static FactKind of(int code) {
         return BY_CODE.apply(code);
+    }
+
+    public static FactKind of(Class<? extends Fact> type) {
+        return BY_RECORD.get(type);
     }
 
     public int code() {

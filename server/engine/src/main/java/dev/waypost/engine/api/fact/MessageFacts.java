@@ -53,11 +53,6 @@ public final class MessageFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_PURGED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             out.number(queueId);
         }
@@ -70,24 +65,14 @@ public final class MessageFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.QUEUE_DELETED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             out.number(queueId).text(host).text(name);
         }
     }
 
-    public record HostDeleted(String name) implements Fact {
-        public static HostDeleted read(Decoder in) {
-            return new HostDeleted(in.text());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.VIRTUAL_HOST_DELETED;
+    public record VirtualHostDeleted(String name) implements Fact {
+        public static VirtualHostDeleted read(Decoder in) {
+            return new VirtualHostDeleted(in.text());
         }
 
         @Override

@@ -1,6 +1,5 @@
 package dev.waypost.engine.feature.delay;
 
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.runtime.FactRecorder;
@@ -39,7 +38,7 @@ public final class DelayedIdSketch {
                 previous = cell;
             }
         }
-        snapshot.add(new Restored(count, (int) base, ByteBuffer.wrap(kept.toByteArray())));
+        snapshot.add(new DelayedIdsRestored(count, (int) base, ByteBuffer.wrap(kept.toByteArray())));
     }
 
     /** The sequence number of the next delayed message that has an id. */
@@ -48,7 +47,7 @@ public final class DelayedIdSketch {
     }
 
     void add(IdHash id, long dueAtMillis) {
-        recorder.record(new Added(id.low(), dueAtMillis), this, false);
+        recorder.record(new DelayedIdAdded(id.low(), dueAtMillis), this, false);
     }
 
     /** A time by which all messages with this id are due. It may be 0 if none was ever delayed. */
@@ -60,14 +59,9 @@ public final class DelayedIdSketch {
         return (int) (hash >>> (which * Integer.SIZE)) & (CELLS - 1);
     }
 
-    public record Added(long hash, long dueAtMillis) implements StateChange<DelayedIdSketch> {
-        public static Added read(Decoder in) {
-            return new Added(in.number(), in.number());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.DELAYED_ID_ADDED;
+    public record DelayedIdAdded(long hash, long dueAtMillis) implements StateChange<DelayedIdSketch> {
+        public static DelayedIdAdded read(Decoder in) {
+            return new DelayedIdAdded(in.number(), in.number());
         }
 
         @Override
@@ -93,14 +87,9 @@ public final class DelayedIdSketch {
      *
      * @param cells for each cell in use, its distance from the previous cell and its time above the base
      */
-    public record Restored(long count, int base, ByteBuffer cells) implements StateChange<DelayedIdSketch> {
-        public static Restored read(Decoder in) {
-            return new Restored(in.number(), in.smallNumber(), ByteBuffer.wrap(in.bytes()));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.DELAYED_IDS_RESTORED;
+    public record DelayedIdsRestored(long count, int base, ByteBuffer cells) implements StateChange<DelayedIdSketch> {
+        public static DelayedIdsRestored read(Decoder in) {
+            return new DelayedIdsRestored(in.number(), in.smallNumber(), ByteBuffer.wrap(in.bytes()));
         }
 
         @Override

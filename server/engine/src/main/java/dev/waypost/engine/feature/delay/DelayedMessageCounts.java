@@ -1,7 +1,6 @@
 package dev.waypost.engine.feature.delay;
 
 import dev.waypost.engine.api.budget.Sized;
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -52,9 +51,10 @@ public final class DelayedMessageCounts {
     public void addTo(Snapshot snapshot) {
         byHost.forEach((hostId, counts) -> snapshot.addAll(
                 new LinkedHashMap<>(counts.byExchange()).entrySet(),
-                count -> Changed.ofExchange(hostId, count.getKey(), true, count.getValue())));
+                count -> DelayedCountChanged.ofExchange(hostId, count.getKey(), true, count.getValue())));
         Long2LongHashMap copy = new Long2LongHashMap(byQueue);
-        snapshot.addAll(copy.keySet(), queueId -> Changed.ofQueue(queueId, true, copy.get(queueId.longValue())));
+        snapshot.addAll(
+                copy.keySet(), queueId -> DelayedCountChanged.ofQueue(queueId, true, copy.get(queueId.longValue())));
     }
 
     /** Refuses the first delayed message of an exchange, if there is no memory for its count. */
@@ -68,16 +68,17 @@ public final class DelayedMessageCounts {
         List<Long> existing = pendingRoute.queueIds().stream()
                 .filter(id -> queues.find(id) != null)
                 .toList();
-        record(new Changed(new MessageAnnotations.PendingRoute(pendingRoute.hostId(), existing), exchange, true, 1));
+        record(new DelayedCountChanged(
+                new MessageAnnotations.PendingRoute(pendingRoute.hostId(), existing), exchange, true, 1));
     }
 
     void decrease(MessageAnnotations.PendingRoute pendingRoute, String exchange) {
-        record(new Changed(pendingRoute, exchange, false, 1));
+        record(new DelayedCountChanged(pendingRoute, exchange, false, 1));
     }
 
     private void clearQueue(long queueId) {
         if (forQueue(queueId) != 0) {
-            record(Changed.ofQueue(queueId, false, forQueue(queueId)));
+            record(DelayedCountChanged.ofQueue(queueId, false, forQueue(queueId)));
         }
     }
 
@@ -85,12 +86,13 @@ public final class DelayedMessageCounts {
         for (long hostId : List.copyOf(byHost.keySet())) {
             if (topology.findHost(hostId) == null) {
                 Map.copyOf(inHost(hostId))
-                        .forEach((exchange, count) -> record(Changed.ofExchange(hostId, exchange, false, count)));
+                        .forEach((exchange, count) ->
+                                record(DelayedCountChanged.ofExchange(hostId, exchange, false, count)));
             }
         }
     }
 
-    private void record(Changed change) {
+    private void record(DelayedCountChanged change) {
         recorder.record(change, this, false);
     }
 
@@ -124,27 +126,24 @@ public final class DelayedMessageCounts {
 
     private record HostCounts(StateMemory.HostAccount memory, Map<String, Long> byExchange) {}
 
-    public record Changed(MessageAnnotations.PendingRoute pendingRoute, String exchange, boolean up, long count)
+    public record DelayedCountChanged(
+            MessageAnnotations.PendingRoute pendingRoute, String exchange, boolean up, long count)
             implements StateChange<DelayedMessageCounts> {
-        public static Changed read(Decoder in) {
-            return new Changed(
+        public static DelayedCountChanged read(Decoder in) {
+            return new DelayedCountChanged(
                     new MessageAnnotations.PendingRoute(in.number(), in.list(Decoder::number)),
                     in.text(),
                     in.flag(),
                     in.number());
         }
 
-        static Changed ofExchange(long hostId, String exchange, boolean up, long count) {
-            return new Changed(new MessageAnnotations.PendingRoute(hostId, List.of()), exchange, up, count);
+        static DelayedCountChanged ofExchange(long hostId, String exchange, boolean up, long count) {
+            return new DelayedCountChanged(new MessageAnnotations.PendingRoute(hostId, List.of()), exchange, up, count);
         }
 
-        static Changed ofQueue(long queueId, boolean up, long count) {
-            return new Changed(new MessageAnnotations.PendingRoute(NO_HOST, List.of(queueId)), "", up, count);
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.DELAYED_COUNT_CHANGED;
+        static DelayedCountChanged ofQueue(long queueId, boolean up, long count) {
+            return new DelayedCountChanged(
+                    new MessageAnnotations.PendingRoute(NO_HOST, List.of(queueId)), "", up, count);
         }
 
         @Override

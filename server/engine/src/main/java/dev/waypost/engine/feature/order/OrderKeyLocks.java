@@ -1,6 +1,5 @@
 package dev.waypost.engine.feature.order;
 
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
@@ -99,7 +98,7 @@ public final class OrderKeyLocks {
     // None of these facts asks for an fsync: each goes with a move or a purge, or else a restart would repeat it.
 
     void setHolder(OrderKey key, long offset) {
-        recorder.record(new HolderSet(key, offset), this, false);
+        recorder.record(new KeyHolderSet(key, offset), this, false);
     }
 
     void setDeadCopy(long queueId, long address, OrderKey key, boolean exists) {
@@ -150,19 +149,15 @@ public final class OrderKeyLocks {
                 holders.compact();
             }
             Long2LongHashMap copy = new Long2LongHashMap(holders);
-            snapshot.addAll(copy.keySet(), hash -> new HolderSet(new OrderKey(id, hash), copy.get(hash.longValue())));
+            snapshot.addAll(
+                    copy.keySet(), hash -> new KeyHolderSet(new OrderKey(id, hash), copy.get(hash.longValue())));
             deadCopies.forEach((address, key) -> snapshot.add(new DeadCopySet(id, address, key, true)));
         }
     }
 
-    public record HolderSet(OrderKey key, long offset) implements StateChange<OrderKeyLocks> {
-        public static HolderSet read(Decoder in) {
-            return new HolderSet(OrderKey.read(in), in.number() - 1);
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.KEY_HOLDER_SET;
+    public record KeyHolderSet(OrderKey key, long offset) implements StateChange<OrderKeyLocks> {
+        public static KeyHolderSet read(Decoder in) {
+            return new KeyHolderSet(OrderKey.read(in), in.number() - 1);
         }
 
         @Override
@@ -191,11 +186,6 @@ public final class OrderKeyLocks {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.DEAD_COPIES_DETACHED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             out.number(queueId).number(detachedId);
         }
@@ -213,11 +203,6 @@ public final class OrderKeyLocks {
             implements StateChange<OrderKeyLocks> {
         public static DeadCopySet read(Decoder in) {
             return new DeadCopySet(in.number(), in.number(), OrderKey.read(in), in.flag());
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.DEAD_COPY_SET;
         }
 
         @Override

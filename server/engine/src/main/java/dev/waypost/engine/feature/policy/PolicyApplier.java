@@ -91,7 +91,7 @@ public final class PolicyApplier {
 
     private static long hashOf(Policy policy) {
         Encoder fields = new Encoder();
-        new PolicyRegistry.Saved(policy).writeTo(fields);
+        new PolicyRegistry.PolicySaved(policy).writeTo(fields);
         return IdHash.of(fields.toByteArray()).high() & Long.MAX_VALUE;
     }
 

@@ -1,6 +1,5 @@
 package dev.waypost.engine.feature.twophase;
 
-import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
@@ -18,11 +17,6 @@ public final class PreparedTransactionFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.PREPARED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             checkSchedule.writeTo(id.writeTo(out));
             message.writeTo(out);
@@ -35,15 +29,10 @@ public final class PreparedTransactionFacts {
     }
 
     /** A check was due, and was counted. */
-    public record Checked(TransactionId id, CheckSchedule checkSchedule)
+    public record TransactionChecked(TransactionId id, CheckSchedule checkSchedule)
             implements StateChange<PreparedTransactionRegistry> {
-        public static Checked read(Decoder in) {
-            return new Checked(TransactionId.read(in), CheckSchedule.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.TRANSACTION_CHECKED;
+        public static TransactionChecked read(Decoder in) {
+            return new TransactionChecked(TransactionId.read(in), CheckSchedule.read(in));
         }
 
         @Override
@@ -65,11 +54,6 @@ public final class PreparedTransactionFacts {
         }
 
         @Override
-        public FactKind kind() {
-            return FactKind.COPIED_TO_UNDECIDED;
-        }
-
-        @Override
         public void writeTo(Encoder out) {
             copy.writeTo(id.writeTo(out));
         }
@@ -81,14 +65,9 @@ public final class PreparedTransactionFacts {
     }
 
     /** The transaction was decided, or its virtual host was deleted. */
-    public record Closed(TransactionId id) implements StateChange<PreparedTransactionRegistry> {
-        public static Closed read(Decoder in) {
-            return new Closed(TransactionId.read(in));
-        }
-
-        @Override
-        public FactKind kind() {
-            return FactKind.TRANSACTION_CLOSED;
+    public record TransactionClosed(TransactionId id) implements StateChange<PreparedTransactionRegistry> {
+        public static TransactionClosed read(Decoder in) {
+            return new TransactionClosed(TransactionId.read(in));
         }
 
         @Override

@@ -75,11 +75,11 @@ public final class PreparedTransactionRegistry {
     }
 
     void checked(TransactionId id, CheckSchedule checkSchedule) {
-        recorder.record(new PreparedTransactionFacts.Checked(id, checkSchedule), this, true);
+        recorder.record(new PreparedTransactionFacts.TransactionChecked(id, checkSchedule), this, true);
     }
 
     void close(TransactionId id) {
-        recorder.record(new PreparedTransactionFacts.Closed(id), this, true);
+        recorder.record(new PreparedTransactionFacts.TransactionClosed(id), this, true);
     }
 
     PreparedTransaction get(TransactionId id) {
