@@ -41,10 +41,7 @@ import dev.waypost.store.codec.Decoder;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 
-/**
- * All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists the facts for a
- * checkpoint.
- */
+/** All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists a checkpoint's facts. */
 public final class DurableState {
     final HostCounters hostCounters = new HostCounters();
     final StateMemory memory = new StateMemory();

@@ -75,9 +75,7 @@ final class EngineWiring {
                 delivery.ackHandler,
                 features.lengthLimit);
 
-        sessions = new SessionLifecycle(context, state, delivery.consumeHandler, delivery.ackHandler, transactions);
-        sessions.onClose(delivery.timeouts::stopWatching);
-        sessions.onClose(delivery.receipts::removeChannel);
+        sessions = new SessionLifecycle(context, state, delivery, transactions);
     }
 
     // The three ways in which an earlier part calls a later one.

@@ -17,7 +17,6 @@ import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.QueueScheduler;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.TimeSharing;
 import dev.waypost.engine.runtime.WorkBudget;
@@ -43,7 +42,6 @@ final class LeaderEngine implements Engine {
     private final Store store;
     private final Journal journal;
     private final StandbyEngine standby;
-    private final RunQueue runQueue;
     private final EngineContext context;
     private final TimeSharing time;
     private final EngineClock clock;
@@ -64,7 +62,6 @@ final class LeaderEngine implements Engine {
         this.standby = standby;
         this.store = standby.store;
         this.journal = store.journal();
-        this.runQueue = standby.runQueue;
         this.state = standby.state;
         this.context = state.newContext(limits, random, nanoClock);
         this.time = context.time;
@@ -80,7 +77,7 @@ final class LeaderEngine implements Engine {
                 queueScheduler,
                 time);
         time.budget().beginRound();
-        new RestartCleanup(context, state, wiring.features.retries).run();
+        RestartCleanup.run(context, state, wiring.features.retries);
         PatternDialectAlarms.report(admin);
     }
 
@@ -147,7 +144,7 @@ final class LeaderEngine implements Engine {
         if (standby.isStopping() || !hasRoom || !store.pager().hasRoom()) {
             return journal.lingerUntilMillis();
         }
-        return time.scheduler().hasWork() || runQueue.hasWork() || !adminRequests.isEmpty()
+        return time.scheduler().hasWork() || context.runQueue.hasWork() || !adminRequests.isEmpty()
                 ? nowMillis
                 : Math.min(journal.lingerUntilMillis(), Math.min(clock.nextDueAtMillis(), checkpointDueAtMillis));
     }

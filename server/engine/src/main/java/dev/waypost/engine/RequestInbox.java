@@ -54,10 +54,7 @@ final class RequestInbox {
         waiting.clear();
     }
 
-    /**
-     * One connection's submissions. While there are any, this task is scheduled, is in the waiting list, or waits for
-     * its jobs.
-     */
+    /** One connection's submissions. While it has any, it is scheduled, in the waiting list, or awaiting its jobs. */
     private final class ConnectionRequests implements ScheduledTask {
         final Connection connection;
         final ArrayDeque<Submission> submissions = new ArrayDeque<>(2);

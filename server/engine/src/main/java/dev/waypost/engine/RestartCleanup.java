@@ -10,17 +10,9 @@ import dev.waypost.engine.queue.Queue;
  * and exchanges are deleted.
  */
 final class RestartCleanup {
-    private final DurableState state;
-    private final EngineContext context;
-    private final RetryScheduler retries;
+    private RestartCleanup() {}
 
-    RestartCleanup(EngineContext context, DurableState state, RetryScheduler retries) {
-        this.state = state;
-        this.context = context;
-        this.retries = retries;
-    }
-
-    void run() {
+    static void run(EngineContext context, DurableState state, RetryScheduler retries) {
         state.staging.releaseAll();
         for (Queue queue : state.queues.all()) {
             if (queue.declaration().durable()) {

@@ -7,8 +7,7 @@ import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.delivery.AckHandler;
-import dev.waypost.engine.delivery.ConsumeHandler;
+import dev.waypost.engine.delivery.DeliveryPath;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.publish.TransactionRequests;
@@ -18,7 +17,6 @@ import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.ConnectionLimit;
 import dev.waypost.engine.session.QueueLifecycle;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,35 +29,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class SessionLifecycle implements ActiveConnections {
     private final DurableState state;
-    private final ConsumeHandler consumeHandler;
-    private final AckHandler ackHandler;
+    private final DeliveryPath delivery;
     private final TransactionRequests transactions;
     private final QueueLifecycle queueLifecycle;
     private final ConnectionLimit limit;
     private final EngineClock clock;
-    private final List<Consumer<Channel>> closeListeners = new ArrayList<>();
     private final Set<Connection> loggedIn = new LinkedHashSet<>();
     private long loginCount;
 
     SessionLifecycle(
-            EngineContext context,
-            DurableState state,
-            ConsumeHandler consumeHandler,
-            AckHandler ackHandler,
-            TransactionRequests transactions) {
+            EngineContext context, DurableState state, DeliveryPath delivery, TransactionRequests transactions) {
         this.state = state;
-        this.consumeHandler = consumeHandler;
-        this.ackHandler = ackHandler;
+        this.delivery = delivery;
         this.transactions = transactions;
         this.queueLifecycle = context.queueLifecycle;
         this.limit =
                 new ConnectionLimit(context.topology, context.limits.topology().maxConnections());
         this.clock = context.clock;
-    }
-
-    /** The listener is called for each channel that closes, so that it can drop its state for that channel. */
-    void onClose(Consumer<Channel> listener) {
-        closeListeners.add(listener);
     }
 
     Event findUser(Request.FindUser request) {
@@ -109,7 +95,7 @@ final class SessionLifecycle implements ActiveConnections {
      */
     Event close(@Nullable Channel channel) {
         if (channel != null) {
-            end(channel, ackHandler::abandonAll);
+            end(channel, delivery.ackHandler::abandonAll);
         }
         return Event.DONE;
     }
@@ -121,18 +107,18 @@ final class SessionLifecycle implements ActiveConnections {
 
     @Override
     public void forceClose(Connection connection, String reason) {
-        end(connection, ackHandler::requeueAll);
+        end(connection, delivery.ackHandler::requeueAll);
         connection.send(new Output(0, 0, new Event.Refused(ReplyCode.CONNECTION_FORCED.because(reason))));
     }
 
     @Override
     public void closeChannel(Channel channel, Refusal refusal) {
-        end(channel, ackHandler::requeueAll);
+        end(channel, delivery.ackHandler::requeueAll);
         channel.send(new Event.Refused(refusal));
     }
 
     Event disconnect(Connection connection, boolean lost) {
-        end(connection, lost ? ackHandler::failAll : ackHandler::abandonAll);
+        end(connection, lost ? delivery.ackHandler::failAll : delivery.ackHandler::abandonAll);
         return Event.DONE;
     }
 
@@ -151,9 +137,10 @@ final class SessionLifecycle implements ActiveConnections {
             transactions.rollBack(channel);
         }
         state.staging.release(channel.uploadStage());
-        consumeHandler.cancelAll(channel);
+        delivery.consumeHandler.cancelAll(channel);
         requeueUnacked.accept(channel);
         channel.connection().remove(channel);
-        closeListeners.forEach(listener -> listener.accept(channel));
+        delivery.timeouts.stopWatching(channel);
+        delivery.receipts.removeChannel(channel);
     }
 }

@@ -33,10 +33,7 @@ public final class PriorityLevel {
         this.readyIndex = new ReadyIndex(index);
     }
 
-    /**
-     * The head of the ready index. Null if no message in the index can expire, or while the head is being read from
-     * disk.
-     */
+    /** The head of the ready index. Null if no message in it can expire, or while the head is read from disk. */
     public @Nullable QueuedMessage expiringHead() {
         return readyIndex.mayExpire() ? headOfIndex() : null;
     }
@@ -113,10 +110,6 @@ public final class PriorityLevel {
         return readyIndex.contains(offset) || requeued.containsKey(offset) || parked.contains(offset);
     }
 
-    boolean isParked(long offset) {
-        return parked.contains(offset);
-    }
-
     Stream<IndexEntry> upcoming() {
         return Stream.concat(requeued.values().stream().map(QueuedMessage::entry), readyIndex.upcoming());
     }
@@ -137,20 +130,12 @@ public final class PriorityLevel {
         return !requeued.isEmpty() && requeued.remove(offset) != null;
     }
 
-    boolean removeParked(QueuedMessage queued) {
-        return parked.remove(queued);
-    }
-
     void addUnacked(QueuedMessage queued) {
         unacked.put(queued.offset(), queued);
     }
 
     void addRequeued(QueuedMessage queued) {
         requeued.put(queued.offset(), queued);
-    }
-
-    void addParked(QueuedMessage queued, boolean behindKey) {
-        parked.add(queued, behindKey);
     }
 
     void purge() {

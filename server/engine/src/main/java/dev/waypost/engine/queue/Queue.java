@@ -134,9 +134,7 @@ public final class Queue {
         return settings.messageTtlMillis() < declaredTtlMillis;
     }
 
-    /**
-     * Identifies the policy that was last applied, so that a start need not match every pattern again. 0 if unknown.
-     */
+    /** Identifies the policy last applied, so that a start need not match every pattern again. 0 if unknown. */
     public long policyHash() {
         return policyHash;
     }
@@ -259,12 +257,12 @@ public final class Queue {
     }
 
     public boolean isParked(QueuedMessage queued) {
-        return !deleted && level(queued.priority()).isParked(queued.offset());
+        return !deleted && level(queued.priority()).parked().contains(queued.offset());
     }
 
     /** The message with the offset that it would get if it were enqueued now. */
     public QueuedMessage atTail(int priority, IndexEntry entry) {
-        return new QueuedMessage(priority, level(priority).readyIndex().tail(), entry);
+        return new QueuedMessage(priority, level(priority).tail(), entry);
     }
 
     /** Whether a message that is enqueued now would expire before some message ahead of it. */
@@ -319,7 +317,7 @@ public final class Queue {
         } else if (level.removeRequeued(offset)) {
             inFlightCount--;
             countQueued(-1, queued.entry());
-        } else if (level.removeParked(queued)) {
+        } else if (level.parked().remove(queued)) {
             updateParkedMemory();
             countQueued(-1, queued.entry());
         } else {
@@ -332,7 +330,7 @@ public final class Queue {
             case UNACKED -> level(queued.priority()).addUnacked(queued);
             case REQUEUED -> level(queued.priority()).addRequeued(queued);
             case PARKED -> {
-                level(queued.priority()).addParked(queued, reason.cause() == MoveCause.BLOCKED);
+                level(queued.priority()).parked().add(queued, reason.cause() == MoveCause.BLOCKED);
                 updateParkedMemory();
             }
             case DEAD_LETTERING -> deadLettering.put(queued, reason);

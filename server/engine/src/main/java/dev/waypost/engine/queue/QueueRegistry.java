@@ -225,10 +225,7 @@ public final class QueueRegistry {
         }
     }
 
-    /**
-     * Records that messages enqueued up to this time keep at least the queue's current TTL, even if it is lowered
-     * later.
-     */
+    /** Records that messages enqueued by this time keep at least the queue's present TTL, should it be lowered. */
     public void recordTtlRaise(Queue queue, long enteredByMillis) {
         TtlRaises raises =
                 queue.ttlRaises().with(enteredByMillis, queue.settings().messageTtlMillis());
@@ -312,8 +309,11 @@ public final class QueueRegistry {
     }
 
     public void apply(MessageFacts.QueueDeleted fact) {
-        change(fact.queueId(), Queue::delete);
-        remove(get(fact.queueId()));
+        Queue queue = get(fact.queueId());
+        change(queue.id(), Queue::delete);
+        byId.remove(queue.id());
+        inOrderOfId.remove(queue.id());
+        requireNonNull(byHostAndName.get(queue.host())).remove(queue.name());
     }
 
     Queue get(long id) {
@@ -329,20 +329,11 @@ public final class QueueRegistry {
         useIdsBelow(id + 1);
     }
 
-    void remove(Queue queue) {
-        byId.remove(queue.id());
-        inOrderOfId.remove(queue.id());
-        requireNonNull(byHostAndName.get(queue.host())).remove(queue.name());
-    }
-
     void useIdsBelow(long id) {
         nextId = Math.max(nextId, id);
     }
 
-    /**
-     * Every fact changes its queue through this method, which keeps a running checkpoint and the in-flight totals
-     * correct.
-     */
+    /** Every fact changes its queue here, which keeps a running checkpoint and the in-flight totals correct. */
     void change(long id, Consumer<Queue> change) {
         Queue queue = get(id);
         queue.beforeChange();
@@ -364,6 +355,6 @@ public final class QueueRegistry {
     }
 
     private void record(StateChange<QueueRegistry> fact, Queue queue) {
-        recorder.record(fact, this, queue.declaration().durable());
+        recorder.record(fact, this, queue.isDurable());
     }
 }

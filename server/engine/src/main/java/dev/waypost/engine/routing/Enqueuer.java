@@ -129,10 +129,7 @@ public final class Enqueuer {
         history.note(new HistoryNote.NotEnqueued(stored.address(), queue.id(), why == Counter.DUPLICATE));
     }
 
-    /**
-     * A message that was confirmed long ago cannot be refused, so without memory for a new level it takes the next
-     * lower one.
-     */
+    /** A confirmed message cannot be refused, so without memory for a new level it takes the next lower level. */
     private static int levelFor(Queue queue, int priority) {
         int level = queue.settings().priorities().levelFor(priority);
         if (level == 0 || !needsLevel(queue, priority) || queue.memory().hasRoom(Queue.LEVEL_BYTES)) {

@@ -37,9 +37,7 @@ public final class EngineClock {
         return nowMillis;
     }
 
-    /**
-     * Monotonic time, which ignores steps of the wall clock. It means nothing to another engine, so it is never stored.
-     */
+    /** Monotonic time, which ignores steps of the wall clock. Never stored: it means nothing to another engine. */
     public long steadyMillis() {
         return nowMillis - jumpedMillis;
     }
@@ -118,10 +116,7 @@ public final class EngineClock {
         pagedTimers.add(earliestMillis);
     }
 
-    /**
-     * Everything that is due before this time has been done. Slower to compute than
-     * {@link #nextDueAtMillis}.
-     */
+    /** Everything due before this time has been done. Slower to compute than {@link #nextDueAtMillis}. */
     public long doneUpToMillis() {
         return pagedTimers.stream().mapToLong(LongSupplier::getAsLong).reduce(nextDueAtMillis(), Math::min);
     }

@@ -6,9 +6,7 @@ import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Journal;
 import java.util.function.BiConsumer;
 
-/**
- * Appends a fact to the journal and applies it to the state. The round's outputs then wait until the fact is durable.
- */
+/** Appends a fact to the journal and applies it to the state. The round's outputs wait until the fact is durable. */
 public final class FactRecorder {
     private final Journal journal;
     private final Encoder scratch = new Encoder();

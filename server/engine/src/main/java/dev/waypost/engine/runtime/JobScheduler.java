@@ -16,9 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class JobScheduler {
     private final WorkBudget budget;
     private final TurnScheduler scheduler;
-    /**
-     * The jobs of the request that is being handled, or whose job is running. Null until one of its jobs has to wait.
-     */
+    /** The jobs of the request being handled, or of the running job's request. Null until a job has to wait. */
     private @Nullable Group current;
 
     JobScheduler(WorkBudget budget, TurnScheduler scheduler) {
@@ -64,9 +62,7 @@ public final class JobScheduler {
         };
     }
 
-    /**
-     * Runs the whole job in later turns. Use it where steps may be slow: a turn has a time limit, and a slice has none.
-     */
+    /** Runs the whole job in later turns, for steps that may be slow: a slice checks the time only after 16 KiB. */
     public void runLater(String host, Job job) {
         if (current == null) {
             current = new Group();

@@ -1,8 +1,6 @@
 package dev.waypost.engine.runtime;
 
-/**
- * Work that takes turns on the engine's thread: a connection's requests, a virtual host's deferred queues, or a job.
- */
+/** Work that takes turns on the engine's thread: a connection's requests, a host's deferred queues, or a job. */
 public interface ScheduledTask {
     /** For work that belongs to no virtual host, such as a login. No host has this name. */
     String NO_HOST = "";

@@ -32,16 +32,11 @@ public final class Channel {
     private String lastDeclaredQueue = "";
     private @Nullable Transaction transaction;
 
-    Channel(
-            Connection connection,
-            int number,
-            Connection.Login login,
-            PendingOutputs pendingOutputs,
-            long uploadStage) {
+    Channel(Connection connection, int number, PendingOutputs pendingOutputs, long uploadStage) {
         this.connection = connection;
         this.number = number;
         this.unacked = new UnackedDeliveries(connection.account());
-        this.login = login;
+        this.login = connection.login();
         this.pendingOutputs = pendingOutputs;
         this.uploadStage = uploadStage;
         this.actorRef = login.actorRef("");

@@ -86,7 +86,7 @@ public final class Connection {
     /** Does nothing unless the connection is logged in. */
     public boolean openChannel(int number) {
         if (login != null) {
-            channels.put(number, new Channel(this, number, login, pendingOutputs, staging.newStage()));
+            channels.put(number, new Channel(this, number, pendingOutputs, staging.newStage()));
             account.add(Channel.BYTES);
         }
         return login != null;

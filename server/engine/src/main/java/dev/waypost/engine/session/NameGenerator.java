@@ -3,9 +3,7 @@ package dev.waypost.engine.session;
 import java.util.Base64;
 import java.util.random.RandomGenerator;
 
-/**
- * Generates the unguessable names that a client leaves to the broker: queue names, consumer tags and reply addresses.
- */
+/** Generates the unguessable names that a client leaves to the broker: of queues, consumers and reply addresses. */
 public final class NameGenerator {
     private static final int RANDOM_BYTES = 16;
 

@@ -5,10 +5,7 @@ import dev.waypost.engine.api.client.Output;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Holds back the confirms, deliveries and replies of the current round. They may be sent only once the round's facts
- * are durable.
- */
+/** Holds back the confirms, deliveries and replies of the current round until the round's facts are durable. */
 public final class PendingOutputs {
     private final List<Connection> connections = new ArrayList<>();
     private final List<Channel> confirming = new ArrayList<>();
@@ -24,9 +21,7 @@ public final class PendingOutputs {
         answers.add(answer);
     }
 
-    /**
-     * Takes the round's outputs, and returns the action that sends them. The journal runs it once the round is durable.
-     */
+    /** Takes the round's outputs, and returns the action that sends them, to be run once the round is durable. */
     public Runnable drain() {
         confirming.forEach(Channel::flushConfirms);
         confirming.clear();

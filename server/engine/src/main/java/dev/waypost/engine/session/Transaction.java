@@ -130,9 +130,7 @@ public final class Transaction {
         return checkQueues.computeIfAbsent(id, unused -> queue);
     }
 
-    /**
-     * Whether this transaction's first decision on a two-phase id was to commit. The given decision may be the first.
-     */
+    /** Whether this transaction's first decision on a two-phase id, which may be the given one, was to commit. */
     public boolean firstDecision(String id, boolean commits) {
         return decisions.computeIfAbsent(id, unused -> commits);
     }

@@ -2,6 +2,7 @@ package dev.waypost.engine.storage;
 
 import dev.waypost.engine.api.message.IdHash;
 import java.util.stream.Stream;
+import org.agrona.collections.LongLongConsumer;
 
 /**
  * A hash map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: a start rebuilds it from a
@@ -103,10 +104,10 @@ public final class IdTable {
             return true;
         }
 
-        static void forEach(long[] slots, SlotReader reader) {
+        static void forEach(long[] slots, LongLongConsumer action) {
             for (int at = 0; at < slots.length; at += 2) {
                 if (slots[at] != 0) {
-                    reader.read(slots[at], slots[at + 1]);
+                    action.accept(slots[at], slots[at + 1]);
                 }
             }
         }
@@ -142,9 +143,5 @@ public final class IdTable {
         private int distance(int from, int to) {
             return Math.floorMod(to - from, slots.length);
         }
-    }
-
-    private interface SlotReader {
-        void read(long high, long rest);
     }
 }

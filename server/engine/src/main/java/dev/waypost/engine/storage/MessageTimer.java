@@ -4,9 +4,7 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.store.index.ElementLayout;
 import dev.waypost.store.index.IndexEntry;
 
-/**
- * The time at which a message's delay, retry wait or TTL ends. A delayed message is in no queue, and has queue id -1.
- */
+/** When a message's delay, retry wait or TTL ends. A delayed message is in no queue, and has queue id -1. */
 public record MessageTimer(long dueAtMillis, long queueId, QueuedMessage queued) {
     public static final ElementLayout<MessageTimer> LAYOUT = new ElementLayout<>(
             2 * Long.BYTES + QueuedMessage.LAYOUT.sizeBytes(),

@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.agrona.collections.LongLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The lists of one family, by owner and key. A list exists from its first element until it is empty again. */
@@ -35,7 +36,7 @@ public final class PagedLists<E> {
     private final BiConsumer<StateChange<ListRegistry>, Boolean> record;
     private final Long2ObjectHashMap<OwnerLists> byOwner = new Long2ObjectHashMap<>();
     private final IncrementalSnapshotter<PagedList> snapshotter = new IncrementalSnapshotter<>(this::addTo);
-    private LoadListener whenLoaded = (owner, key) -> {};
+    private LongLongConsumer whenLoaded = (owner, key) -> {};
     private Consumer<LostHead> whenLost = element -> {};
     private long elementCount;
 
@@ -52,10 +53,8 @@ public final class PagedLists<E> {
         this.record = record;
     }
 
-    /**
-     * The listener is called when elements for which {@link #peek} returned null have been read from disk.
-     */
-    public void whenLoaded(LoadListener listener) {
+    /** The listener is told a list's owner and key when the head that {@link #peek} missed has been read. */
+    public void whenLoaded(LongLongConsumer listener) {
         whenLoaded = listener;
     }
 
@@ -111,10 +110,7 @@ public final class PagedLists<E> {
         return requireNonNull(find(owner, key)).listing();
     }
 
-    /**
-     * All lists, in order of owner. So a timing wheel's finer buckets come first, which hold the timers that were set
-     * first.
-     */
+    /** All lists in order of owner, so a timing wheel's finer buckets, with the timers set first, come first. */
     public List<IndexListing<E>> listings() {
         return new TreeMap<>(byOwner)
                 .values().stream()
@@ -194,7 +190,7 @@ public final class PagedLists<E> {
 
     private void addTo(PagedList list, Snapshot snapshot) {
         IndexState state = list.index.state();
-        snapshot.add(new ListFacts.ListRestored(list.name, state));
+        snapshot.add(new ListFacts.ListRestored(list.id, state));
         if (keepsLive != null) {
             snapshot.keep(state, layout, keepsLive);
         } else {
@@ -223,10 +219,6 @@ public final class PagedLists<E> {
         return list.index;
     }
 
-    public interface LoadListener {
-        void loaded(long owner, long key);
-    }
-
     /** The first element of a list, which is damaged beyond repair. */
     public record LostHead(PagedLists<?> lists, long owner, long key) {
         public ListFamily family() {
@@ -240,19 +232,19 @@ public final class PagedLists<E> {
                 return false;
             }
             lists.advanceDurably(owner, key);
-            lists.whenLoaded.loaded(owner, key);
+            lists.whenLoaded.accept(owner, key);
             return true;
         }
     }
 
     private final class PagedList {
-        final ListId name;
+        final ListId id;
         final PagedIndex<E> index;
         final IncrementalSnapshotter<PagedList>.Member checkpointed;
 
         PagedList(ListId id) {
-            this.name = id;
-            this.index = pager.newIndex(id.indexId(), layout, () -> whenLoaded.loaded(id.owner(), id.key()));
+            this.id = id;
+            this.index = pager.newIndex(id.indexId(), layout, () -> whenLoaded.accept(id.owner(), id.key()));
             this.checkpointed = snapshotter.add(this);
         }
     }

@@ -2,10 +2,7 @@ package dev.waypost.engine.api.budget;
 
 import org.agrona.collections.Object2IntCounterMap;
 
-/**
- * A counting semaphore of which no virtual host gets more than its {@link FairShare}. Usable from any
- * thread.
- */
+/** A counting semaphore of which no virtual host gets more than its {@link FairShare}. Usable from any thread. */
 public final class FairShareSlots {
     private final int limit;
     private final Object2IntCounterMap<String> takenByHost = new Object2IntCounterMap<>(0);

@@ -89,10 +89,7 @@ public final class MemoryAccount implements AutoCloseable {
         releaseAll();
     }
 
-    /**
-     * Closes the account, and returns the action that closes its client. The action does nothing if the client has
-     * gone.
-     */
+    /** Closes the account, and returns the action that closes its client, unless the client has gone. */
     Runnable closeFor(Refusal reason) {
         return releaseAll() ? () -> closeClient.accept(reason) : () -> {};
     }

@@ -1,9 +1,6 @@
 package dev.waypost.engine.api.budget;
 
-/**
- * A part of an {@link MemoryAccount} that is set to its new size, and charges the account the difference. For one
- * thread.
- */
+/** A part of a {@link MemoryAccount}, for one thread. Setting its size charges the account the difference. */
 public final class MemoryCharge {
     private final MemoryAccount account;
     private long bytes;

@@ -38,10 +38,7 @@ public sealed interface Request {
 
     record CloseChannel() implements Request {}
 
-    /**
-     * Passes a refusal that the protocol layer made through the engine, so that it stays in order with earlier
-     * requests.
-     */
+    /** Passes the protocol layer's refusal through the engine, so that it stays in order with earlier requests. */
     record Refuse(Refusal refusal) implements Request {}
 
     /** Does nothing, and is answered in order. */

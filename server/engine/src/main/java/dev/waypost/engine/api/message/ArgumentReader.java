@@ -26,10 +26,6 @@ public final class ArgumentReader {
 
     private final boolean nullIsAbsent;
 
-    private ArgumentReader(FieldTable table, @Nullable UnaryOperator<String> describe) {
-        this(table, describe, false);
-    }
-
     private ArgumentReader(FieldTable table, @Nullable UnaryOperator<String> describe, boolean nullIsAbsent) {
         this.table = table;
         this.describe = describe;
@@ -38,24 +34,23 @@ public final class ArgumentReader {
 
     /** A wrong value is refused by name. */
     public static ArgumentReader strict(FieldTable table, ResourceName subject) {
-        return new ArgumentReader(table, name -> "arg '%s' for %s".formatted(name, subject));
+        return new ArgumentReader(table, name -> "arg '%s' for %s".formatted(name, subject), false);
     }
 
     /** The arguments that a policy stands for. A wrong value is refused by the policy's own key. */
     public static ArgumentReader ofPolicy(FieldTable table, ResourceName policy) {
-        return new ArgumentReader(table, name -> "key '%s' for %s".formatted(name.replaceFirst("^x-", ""), policy));
+        return new ArgumentReader(
+                table, name -> "key '%s' for %s".formatted(name.replaceFirst("^x-", ""), policy), false);
     }
 
-    /**
-     * A message's headers, of which a wrong value is refused by name. Clients send null for a value that is not set.
-     */
+    /** A message's headers. A wrong value is refused by name; null, which clients send for unset, is absent. */
     public static ArgumentReader ofHeaders(FieldTable headers) {
         return new ArgumentReader(headers, name -> "header '" + name + "'", true);
     }
 
     /** A wrong value reads as an absent one. */
     public static ArgumentReader lenient(FieldTable table) {
-        return new ArgumentReader(table, null);
+        return new ArgumentReader(table, null, false);
     }
 
     public boolean has(String name) {

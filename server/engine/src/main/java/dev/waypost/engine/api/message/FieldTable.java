@@ -14,9 +14,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An immutable AMQP field table. It is validated once, on arrival, and only the fields that are asked for are decoded.
- */
+/** An immutable AMQP field table. It is validated once, on arrival, and a field is decoded only when asked for. */
 public final class FieldTable {
     public static final FieldTable EMPTY = new FieldTable(new byte[0]);
 

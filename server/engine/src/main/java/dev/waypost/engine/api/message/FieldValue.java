@@ -160,10 +160,7 @@ public final class FieldValue {
         return type == FieldType.TABLE ? FieldTable.ofChecked(content) : FieldTable.EMPTY;
     }
 
-    /**
-     * Equality that ignores the width of a number, whether a string is text or bytes, and a table's order. 1 and 1.0
-     * differ.
-     */
+    /** Equality that ignores a number's width, text versus bytes, and a table's order. 1 and 1.0 differ. */
     public boolean matches(FieldValue other) {
         BigDecimal number = number();
         BigDecimal otherNumber = other.number();
@@ -190,10 +187,7 @@ public final class FieldValue {
         return Arrays.hashCode(content);
     }
 
-    /**
-     * The same for single values that {@link #matches match}. Consistent hashing depends on it, so it must
-     * not change.
-     */
+    /** The same for single values that {@link #matches match}. It must not change: consistent hashing uses it. */
     @Override
     public String toString() {
         BigDecimal number = number();

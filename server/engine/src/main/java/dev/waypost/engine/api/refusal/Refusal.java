@@ -9,11 +9,7 @@ public final class Refusal extends RuntimeException {
 
     private final String plainText;
 
-    Refusal(ReplyCode code, String reason) {
-        this(code, reason, reason);
-    }
-
-    private Refusal(ReplyCode code, String reason, String plainText) {
+    Refusal(ReplyCode code, String reason, String plainText) {
         super(reason, null, false, false);
         this.code = code;
         this.plainText = plainText;

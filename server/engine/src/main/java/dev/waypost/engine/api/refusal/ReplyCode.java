@@ -34,6 +34,6 @@ public enum ReplyCode {
     }
 
     public Refusal because(String reason) {
-        return new Refusal(this, reason);
+        return new Refusal(this, reason, reason);
     }
 }

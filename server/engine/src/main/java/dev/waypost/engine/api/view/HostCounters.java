@@ -8,12 +8,12 @@ public final class HostCounters {
     private final Map<String, MessageCounters> byHost = new HashMap<>();
 
     public MessageCounters of(String host) {
-        return byHost.computeIfAbsent(host, unused -> new MessageCounters(null));
+        return byHost.computeIfAbsent(host, unused -> new MessageCounters(null, WaitTimeBuckets.FINE));
     }
 
     /** New counters for a queue or an exchange. Whatever they count is added to the host's counters too. */
     public MessageCounters newChild(String host) {
-        return new MessageCounters(of(host));
+        return new MessageCounters(of(host), WaitTimeBuckets.COARSE);
     }
 
     public void remove(String host) {

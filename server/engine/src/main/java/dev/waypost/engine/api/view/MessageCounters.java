@@ -15,11 +15,7 @@ public final class MessageCounters {
     /** Copy on write, so that an idle queue and all its samples share one array. */
     private boolean cellsAreShared = true;
 
-    MessageCounters(@Nullable MessageCounters parent) {
-        this(parent, parent == null ? WaitTimeBuckets.FINE : WaitTimeBuckets.COARSE);
-    }
-
-    private MessageCounters(@Nullable MessageCounters parent, WaitTimeBuckets buckets) {
+    MessageCounters(@Nullable MessageCounters parent, WaitTimeBuckets buckets) {
         this.parent = parent;
         this.buckets = buckets;
     }

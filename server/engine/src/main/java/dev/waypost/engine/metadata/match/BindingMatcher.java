@@ -5,10 +5,7 @@ import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.message.ArgumentReader;
 import java.util.function.Predicate;
 
-/**
- * Finds the bindings of one exchange that match a message. A binding is added at most once, and removed only if it was
- * added.
- */
+/** Finds an exchange's bindings that match a message. A binding is added at most once, and removed only if added. */
 public interface BindingMatcher {
     static BindingMatcher of(ExchangeType type, ArgumentReader arguments) {
         return switch (type) {

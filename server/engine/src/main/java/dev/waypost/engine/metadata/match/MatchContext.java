@@ -15,9 +15,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The state of routing one message: what matchers read from it, the bindings that match, and the steps taken so far.
- */
+/** The state of routing one message: what matchers read from it, the bindings that match, and the steps taken. */
 public final class MatchContext {
     private final Message message;
     private final List<String> routingKeys;
