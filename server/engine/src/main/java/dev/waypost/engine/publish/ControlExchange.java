@@ -69,7 +69,8 @@ public record ControlExchange(
     /** Cancels the id on every exchange that the sender may publish to. */
     private Runnable cancel(Channel sender, byte[] messageId) {
         Permission permission = sender.permission();
-        permission.requireWriteOnAny(sender.host().exchangeNames(), ExchangeDeclaration.CONTROL);
+        permission.requireWriteOnAny(
+                sender.host().exchangeNames(), ExchangeDeclaration.CONTROL, context.time.nanoClock());
         long hostId = sender.host().id();
         delays.checkRoomToCancel(hostId, delays.idsPerCancellation(hostId));
         Transaction transaction = sender.transaction();

@@ -7,6 +7,7 @@ import dev.waypost.store.codec.Decoder;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Iterator;
+import java.util.function.LongSupplier;
 import java.util.regex.Pattern;
 import org.joni.Matcher;
 import org.joni.Option;
@@ -98,16 +99,16 @@ public final class NamePattern {
     }
 
     /** Searches the names until one matches. Gives up once all the searches together have taken too long. */
-    Outcome searchAny(Iterator<String> names) {
+    Outcome searchAny(Iterator<String> names, LongSupplier nanoClock) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        long startNanos = System.nanoTime();
+        long startNanos = nanoClock.getAsLong();
         long startCpuNanos = threads.getCurrentThreadCpuTime();
         while (names.hasNext()) {
             if (matches(names.next())) {
                 return Outcome.FOUND;
             }
             // CPU time decides, but is slow to read, and cannot be over the limit before the elapsed time is.
-            if (System.nanoTime() - startNanos > MAX_SEARCH_ANY_NANOS
+            if (nanoClock.getAsLong() - startNanos > MAX_SEARCH_ANY_NANOS
                     && threads.getCurrentThreadCpuTime() - startCpuNanos > MAX_SEARCH_ANY_NANOS) {
                 return Outcome.TOO_SLOW;
             }

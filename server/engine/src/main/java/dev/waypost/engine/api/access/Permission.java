@@ -5,6 +5,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
 import java.util.Locale;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** What one user may do in one virtual host. An empty pattern allows nothing. */
@@ -51,13 +52,13 @@ public record Permission(String user, String host, NamePattern configure, NamePa
      * Requires write access to some exchange, for a request that names none. {@code through} is tried first, and a
      * refusal names it. The search of the others is bounded in time, since no other client is served meanwhile.
      */
-    public void requireWriteOnAny(Stream<String> exchanges, String through) {
+    public void requireWriteOnAny(Stream<String> exchanges, String through, LongSupplier nanoClock) {
         if (allows(AccessRight.WRITE, through)) {
             return;
         }
         NamePattern.Outcome outcome = write.text().isEmpty()
                 ? NamePattern.Outcome.NOT_FOUND
-                : write.searchAny(exchanges.map(Permission::nameForMatching).iterator());
+                : write.searchAny(exchanges.map(Permission::nameForMatching).iterator(), nanoClock);
         if (outcome == NamePattern.Outcome.TOO_SLOW) {
             throw ReplyCode.ACCESS_REFUSED.because(
                     "finding an exchange that user '%s' may write to takes too long: grant write access to %s"

@@ -17,6 +17,7 @@ import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Transaction;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * Refuses invalid or forbidden prepares and decisions. A user who may publish to all of a transaction's exchanges
@@ -29,6 +30,7 @@ final class TwoPhaseValidator {
     private final QueueRegistry queues;
     private final PermissionRegistry permissions;
     private final CommitCostEstimator cost;
+    private final LongSupplier nanoClock;
 
     TwoPhaseValidator(
             EngineContext context,
@@ -40,6 +42,7 @@ final class TwoPhaseValidator {
         this.queues = context.queues;
         this.permissions = permissions;
         this.cost = new CommitCostEstimator(context);
+        this.nanoClock = context.time.nanoClock();
     }
 
     /** The memory is that of this message, plus the prepared messages before it in its AMQP transaction. */
@@ -73,7 +76,7 @@ final class TwoPhaseValidator {
         if (open != null) {
             requireWrite(permission, open);
         } else {
-            permission.requireWriteOnAny(host.exchangeNames(), ExchangeDeclaration.CONTROL);
+            permission.requireWriteOnAny(host.exchangeNames(), ExchangeDeclaration.CONTROL, nanoClock);
         }
     }
 

@@ -18,17 +18,20 @@ class PermissionTest {
         AtomicInteger searched = new AtomicInteger();
         Stream<String> exchanges = Stream.generate(() -> "a".repeat(200) + "!" + searched.incrementAndGet());
 
-        assertThatThrownBy(() -> writing("^(a+)+\\1$").requireWriteOnAny(exchanges.limit(1000), CONTROL))
+        assertThatThrownBy(
+                        () -> writing("^(a+)+\\1$").requireWriteOnAny(exchanges.limit(1000), CONTROL, System::nanoTime))
                 .hasMessageContaining("takes too long: grant write access to exchange 'waypost.control'");
         assertThat(searched).hasValueLessThan(100);
     }
 
     @Test
     void anOrdinaryPatternIsMatchedAgainstEveryExchange() {
-        assertThatNoException().isThrownBy(() -> writing("^x199$").requireWriteOnAny(exchanges(), CONTROL));
-        assertThatNoException().isThrownBy(() -> writing("^amq.default$").requireWriteOnAny(Stream.of(""), CONTROL));
+        assertThatNoException()
+                .isThrownBy(() -> writing("^x199$").requireWriteOnAny(exchanges(), CONTROL, System::nanoTime));
+        assertThatNoException()
+                .isThrownBy(() -> writing("^amq.default$").requireWriteOnAny(Stream.of(""), CONTROL, System::nanoTime));
         for (String pattern : List.of("^x200$", "")) {
-            assertThatThrownBy(() -> writing(pattern).requireWriteOnAny(exchanges(), CONTROL))
+            assertThatThrownBy(() -> writing(pattern).requireWriteOnAny(exchanges(), CONTROL, System::nanoTime))
                     .hasMessageContaining("write access to exchange 'waypost.control' in vhost '/' refused");
         }
     }
