@@ -34,7 +34,7 @@ import dev.waypost.engine.storage.ListRegistry;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.StagingArea;
-import dev.waypost.engine.storage.TimingWheel;
+import dev.waypost.engine.storage.TimingWheels;
 import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -181,7 +181,7 @@ public final class DurableState {
         queues.addTo(snapshot);
         staging.addTo(snapshot);
         keyLocks.addTo(snapshot);
-        delayedIds.addTo(snapshot, TimingWheel.firedUpToMillis(delayTimers));
+        delayedIds.addTo(snapshot, TimingWheels.firedUpToMillis(delayTimers));
         delayedCounts.addTo(snapshot);
         preparedTransactions.addTo(snapshot);
         jobs.addTo(snapshot);

@@ -2,7 +2,6 @@ package dev.waypost.engine;
 
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.feature.MemoryAlarm;
 import dev.waypost.engine.feature.damage.DamagedIndexHandler;
 import dev.waypost.engine.feature.damage.MessageQuarantine;
 import dev.waypost.engine.feature.deadletter.DeadLetterRouter;

@@ -2,7 +2,6 @@ package dev.waypost.engine.feature;
 
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.metadata.Topology;
-import dev.waypost.engine.queue.QueuePrivacyRecorder;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunQueue;
 import dev.waypost.engine.routing.Enqueuer;

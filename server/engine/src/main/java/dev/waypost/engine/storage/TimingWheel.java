@@ -10,7 +10,7 @@ import java.util.stream.Stream;
  * so timers are never sorted or all held in memory. Timers fire in order of time, and timers with the same time in the
  * order in which they were set.
  */
-public final class TimingWheel {
+final class TimingWheel {
     private static final int LEVELS = 5;
     private static final int BITS_PER_LEVEL = 8;
     private static final int STEPS_PER_ROUND = 1024;
@@ -31,14 +31,6 @@ public final class TimingWheel {
         this.buckets = buckets;
         this.id = id;
         this.clock = clock;
-    }
-
-    /** The start of the earliest bucket of any wheel. */
-    public static long firedUpToMillis(PagedLists<MessageTimer> buckets) {
-        return buckets.owners().stream()
-                .mapToLong(owner -> buckets.sortedKeys(owner).first())
-                .min()
-                .orElse(NONE);
     }
 
     static long idOf(long owner) {
@@ -72,7 +64,7 @@ public final class TimingWheel {
     }
 
     /** Works for one turn, and returns when it has to run again. */
-    long run(Action action) {
+    long run(TimingWheels.Action action) {
         long nowMillis = clock.nowMillis();
         boolean firing = true;
         for (int steps = 1; ; steps++) {
@@ -104,7 +96,7 @@ public final class TimingWheel {
         return start <= clock.nowMillis();
     }
 
-    private boolean fireOne(Action action) {
+    private boolean fireOne(TimingWheels.Action action) {
         long start = first(0);
         MessageTimer timer = buckets.peek(owner(0), start);
         if (timer == null || !action.fire(id, timer)) {
@@ -153,10 +145,5 @@ public final class TimingWheel {
 
     private static long startOf(MessageTimer timer, int level) {
         return timer.dueAtMillis() & -(1L << (level * BITS_PER_LEVEL));
-    }
-
-    public interface Action {
-        /** Returns false if it cannot act yet, and then has to {@linkplain TimingWheels#wake wake} the wheel. */
-        boolean fire(long wheelId, MessageTimer timer);
     }
 }

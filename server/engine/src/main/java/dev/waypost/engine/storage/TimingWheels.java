@@ -14,12 +14,12 @@ public final class TimingWheels {
 
     private final PagedLists<MessageTimer> buckets;
     private final EngineClock clock;
-    private final TimingWheel.Action action;
+    private final Action action;
     private final DeadlineQueue<Long> nextRuns;
     private Runnable afterRun = () -> {};
 
     /** Resumes the timers that the buckets already hold. */
-    public TimingWheels(PagedLists<MessageTimer> buckets, EngineClock clock, TimingWheel.Action action) {
+    public TimingWheels(PagedLists<MessageTimer> buckets, EngineClock clock, Action action) {
         this.buckets = buckets;
         this.clock = clock;
         this.action = action;
@@ -46,7 +46,15 @@ public final class TimingWheels {
 
     /** In every wheel, each timer that is due before this has fired. */
     public long firedUpToMillis() {
-        return TimingWheel.firedUpToMillis(buckets);
+        return firedUpToMillis(buckets);
+    }
+
+    /** The start of the earliest bucket of any wheel. */
+    public static long firedUpToMillis(PagedLists<MessageTimer> buckets) {
+        return buckets.owners().stream()
+                .mapToLong(owner -> buckets.sortedKeys(owner).first())
+                .min()
+                .orElse(TimingWheel.NONE);
     }
 
     /** Whether a timer whose time has passed is still to fire. */
@@ -78,5 +86,10 @@ public final class TimingWheels {
 
     private TimingWheel wheel(long id) {
         return new TimingWheel(buckets, id, clock);
+    }
+
+    public interface Action {
+        /** Returns false if it cannot act yet, and then has to {@linkplain TimingWheels#wake wake} the wheel. */
+        boolean fire(long wheelId, MessageTimer timer);
     }
 }

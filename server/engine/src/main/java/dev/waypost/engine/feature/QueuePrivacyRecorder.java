@@ -1,7 +1,9 @@
-package dev.waypost.engine.queue;
+package dev.waypost.engine.feature;
 
 import dev.waypost.engine.api.fact.HistoryLevel;
 import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,7 +12,7 @@ import java.util.Map;
  * Records a queue's history level when the queue is deleted, or when a policy relaxes the level. The note comes
  * after the messages that it covers, so history keeps it longer than those, and no message needs a note of its own.
  */
-public final class QueuePrivacyRecorder {
+final class QueuePrivacyRecorder {
     private final HistoryRecorder history;
 
     /** The present level of each queue that a policy has restricted to less than {@code FULL}. */
@@ -21,7 +23,7 @@ public final class QueuePrivacyRecorder {
     }
 
     /** Call before policies are applied. */
-    public static void register(QueueRegistry queues, HistoryRecorder history) {
+    static void register(QueueRegistry queues, HistoryRecorder history) {
         QueuePrivacyRecorder notes = new QueuePrivacyRecorder(history);
         queues.onReconfiguration(notes::reconfigured);
         queues.onDeletion(notes::deleted);

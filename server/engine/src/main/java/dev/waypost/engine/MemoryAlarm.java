@@ -1,12 +1,13 @@
-package dev.waypost.engine.feature;
+package dev.waypost.engine;
 
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.AlarmKind;
+import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.runtime.StateMemory;
 import org.jspecify.annotations.Nullable;
 
 /** Raises an alarm while a virtual host is refused memory, since otherwise only its clients would know. */
-public record MemoryAlarm(AlarmRegistry alarms) implements StateMemory.Listener {
+record MemoryAlarm(AlarmRegistry alarms) implements StateMemory.Listener {
     @Override
     public void refused(String host, Refusal refusal) {
         alarms.raise(
