@@ -175,19 +175,27 @@ public final class QueueRegistry {
         return queue;
     }
 
-    /** The wanted declaration, or its substitute if a client's temporary queue has the name. */
+    /**
+     * The wanted declaration, or its substitute if a client's temporary queue has the name. A substitute stays in use
+     * until it is empty, so that the messages are never split between two queues.
+     */
     public QueueDeclaration usableSystemQueue(String host, QueueDeclaration wanted) {
         Queue existing = find(host, wanted.name());
-        return existing == null || SystemQueues.canServeAs(existing.declaration(), wanted)
-                ? wanted
-                : SystemQueues.substituteFor(wanted.name());
+        boolean isTaken = existing != null && !SystemQueues.canServeAs(existing.declaration(), wanted);
+        return isTaken || (!wanted.exclusive() && substituteInUse(host, wanted.name()) != null)
+                ? SystemQueues.substituteFor(wanted.name())
+                : wanted;
     }
 
     /** {@code NAME.dead}, or its substitute while that has messages. */
     public @Nullable Queue findDeadQueue(Queue queue) {
-        String name = queue.deadQueueName();
-        Queue substitute = find(queue.host(), SystemQueues.substituteFor(name).name());
-        return substitute != null && !substitute.isEmpty() ? substitute : find(queue.host(), name);
+        Queue substitute = substituteInUse(queue.host(), queue.deadQueueName());
+        return substitute != null ? substitute : find(queue.host(), queue.deadQueueName());
+    }
+
+    private @Nullable Queue substituteInUse(String host, String name) {
+        Queue substitute = find(host, SystemQueues.substituteFor(name).name());
+        return substitute == null || substitute.isEmpty() ? null : substitute;
     }
 
     /** Declares a queue on behalf of a client. */

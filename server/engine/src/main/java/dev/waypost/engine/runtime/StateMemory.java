@@ -93,6 +93,14 @@ public final class StateMemory {
         }
 
         /**
+         * For growth without which a queue would stop delivering. The host's other state counts half, so about half of
+         * what it had to leave free is available here.
+         */
+        public boolean hasRoomToDeliver(long bytes) {
+            return FairShare.allows(limitBytes, usedBytes, hostBytes / 2, bytes);
+        }
+
+        /**
          * Refuses growth for which there is no room. It adds nothing.
          *
          * @param action completes the words "cannot …"

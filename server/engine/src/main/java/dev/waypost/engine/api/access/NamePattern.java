@@ -31,6 +31,9 @@ public final class NamePattern {
     /** Stored before such a pattern, to say that it is meant as PCRE. No pattern of release 0.1 can begin so. */
     private static final String MEANT_AS_PCRE = "(?#PCRE)";
 
+    /** Starts the name of a queue that the broker uses in place of a system queue whose name a client has taken. */
+    public static final String SUBSTITUTE_PREFIX = "amq.kept.";
+
     public static final NamePattern EVERYTHING = of("pattern", ".*");
     public static final NamePattern NOTHING = of("pattern", "^$");
 
@@ -91,6 +94,11 @@ public final class NamePattern {
     /** What the pattern does now, if it was stored in Java's dialect and means something else in PCRE. */
     public @Nullable String dialectWarning() {
         return dialectWarning;
+    }
+
+    /** As {@link #matches}, but a substitute queue has the permissions and policies of the name that it stands for. */
+    public boolean matchesResource(String name) {
+        return matches(name.startsWith(SUBSTITUTE_PREFIX) ? name.substring(SUBSTITUTE_PREFIX.length()) : name);
     }
 
     /** A pattern that backtracks for too long does not match. */

@@ -33,7 +33,7 @@ public record Permission(String user, String host, NamePattern configure, NamePa
             case WRITE -> write;
             case READ -> read;
         };
-        return !pattern.text().isEmpty() && pattern.matches(nameForMatching(name));
+        return !pattern.text().isEmpty() && pattern.matchesResource(nameForMatching(name));
     }
 
     public void requireOnQueue(AccessRight right, String name) {

@@ -65,7 +65,7 @@ public record Policy(String host, String name, NamePattern pattern, String apply
     /** Whether the policy matches a queue or an exchange of this kind and name. Usable from any thread. */
     public boolean matches(Kind kind, String targetName) {
         // The default exchange, which has no name, takes no policy.
-        return appliesTo(kind) && !targetName.isEmpty() && pattern.matches(targetName);
+        return appliesTo(kind) && !targetName.isEmpty() && pattern.matchesResource(targetName);
     }
 
     public boolean appliesTo(Kind kind) {

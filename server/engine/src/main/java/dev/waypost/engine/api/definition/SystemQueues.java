@@ -1,5 +1,6 @@
 package dev.waypost.engine.api.definition;
 
+import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.WireStrings;
 
@@ -37,7 +38,7 @@ public final class SystemQueues {
 
     /** The queue to use where the one that has this name cannot serve. */
     public static QueueDeclaration substituteFor(String name) {
-        String reserved = RESERVED_PREFIX + "kept." + name;
+        String reserved = NamePattern.SUBSTITUTE_PREFIX + name;
         String cut = name.endsWith(DEAD_SUFFIX)
                 ? deadQueueOf(reserved.substring(0, reserved.length() - DEAD_SUFFIX.length()))
                 : reserved;

@@ -9,7 +9,7 @@ import dev.waypost.engine.runtime.DeadlineQueue;
  * the limit acts earlier: the queue takes no further message from its ready index until parked messages have left.
  */
 public final class ParkedMemoryLimit {
-    /** A queue may always park this much, so that a few retries do not stop it while other state fills the memory. */
+    /** A queue may always park this much, even in a data folder that is over the limit. */
     private static final int ALWAYS_ALLOWED_BYTES = 1024;
     /** A queue at the limit polls, since it is not told when others free memory. */
     private static final long RECHECK_MILLIS = 1000;
@@ -36,7 +36,7 @@ public final class ParkedMemoryLimit {
     /** A queue must leave as much memory free as it takes, so that some is always left for other queues. */
     private static boolean hasMemory(Queue queue) {
         return queue.parkedMemoryBytes() <= ALWAYS_ALLOWED_BYTES
-                || queue.memory().hasRoom(queue.parkedMemoryBytes());
+                || queue.memory().hasRoomToDeliver(queue.parkedMemoryBytes());
     }
 
     private void recheck(Queue queue) {

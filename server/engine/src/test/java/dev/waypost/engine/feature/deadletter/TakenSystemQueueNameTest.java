@@ -3,10 +3,16 @@ package dev.waypost.engine.feature.deadletter;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.api.access.AccessRight;
+import dev.waypost.engine.api.access.NamePattern;
+import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Request.AckType;
+import dev.waypost.engine.api.definition.Policy;
+import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
@@ -55,6 +61,37 @@ class TakenSystemQueueNameTest extends DeadLetterFixture {
         broker.advanceMillis(11);
 
         assertKeptIn("amq.kept.waypost.unroutable");
+    }
+
+    @Test
+    void laterDeadLettersJoinTheSubstituteUntilItIsEmpty() {
+        client.declare("q", table("x-delivery-limit", 0));
+        takeName(new QueueDeclaration("q.dead", false, true, false, table()));
+        failOnce("first");
+        other.disconnect();
+
+        failOnce("second");
+        assertThat(client.drain("amq.kept.q.dead")).containsExactly("first", "second");
+        failOnce("third");
+        assertThat(client.drain("q.dead")).containsExactly("third");
+    }
+
+    @Test
+    void aSubstituteHasThePermissionsAndPoliciesOfTheNameThatItStandsFor() {
+        NamePattern orders = NamePattern.of("pattern", "^orders");
+        NamePattern reserved = NamePattern.of("pattern", "^amq");
+        String substitute = SystemQueues.substituteFor("orders.dead").name();
+        Permission permission = new Permission("user", SimulatedEngine.HOST, reserved, reserved, orders);
+        Policy policy = new Policy(SimulatedEngine.HOST, "p", orders, "dead_queues", 0, table("max-length", 1));
+
+        assertThat(permission.allows(AccessRight.READ, substitute)).isTrue();
+        assertThat(permission.allows(AccessRight.CONFIGURE, substitute)).isFalse();
+        assertThat(policy.matches(PolicyTarget.Kind.DEAD_QUEUE, substitute)).isTrue();
+    }
+
+    private void failOnce(String body) {
+        client.publish("q", body);
+        client.settle(client.get("q").deliveryTag(), AckType.NACK_REQUEUE);
     }
 
     private void takeName(QueueDeclaration queue) {

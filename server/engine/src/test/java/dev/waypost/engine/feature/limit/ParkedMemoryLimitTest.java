@@ -4,7 +4,9 @@ import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Request.AckType;
+import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.harness.EngineLimitsBuilder;
@@ -12,6 +14,7 @@ import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -51,6 +54,28 @@ class ParkedMemoryLimitTest {
         broker.advanceMillis(1_000_000);
         assertThat(broker.connect().drain("q")).isEqualTo(sent);
         assertThat(usedBytes()).isEqualTo(emptyBytes);
+    }
+
+    @Test
+    void aQueueWithRetriesWaitingGoesOnDeliveringWhenOtherStateHasFilledTheMemory() {
+        broker.restartWith(new EngineLimitsBuilder().stateBytes(1 << 20).build());
+        TestClient client = broker.connect();
+        client.declare("q", table("x-delayed-retry-min", 1_000_000));
+        client.consume("q");
+        for (int second = 0; second < 50; second++) {
+            client.publish("q", "fails");
+            client.settle(client.receive("fails").deliveryTag(), AckType.NACK_REQUEUE);
+            broker.advanceMillis(1000);
+        }
+        TestClient greedy = broker.connect();
+        int queues = 0;
+        while (greedy.call(new Request.DeclareQueue(new QueueDeclaration("g" + queues, true, false, false, table())))
+                instanceof Event.QueueStatus) {
+            queues++;
+        }
+
+        client.publish("q", "next");
+        assertThat(client.received()).containsExactly("next");
     }
 
     private long usedBytes() {
