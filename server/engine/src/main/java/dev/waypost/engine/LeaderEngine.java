@@ -229,6 +229,7 @@ final class LeaderEngine implements Engine {
             journal.seal(pendingOutputs.drain());
         }
         if (!hasRoom) {
+            // The empty task wakes the engine's thread once the journal has caught up and has room again.
             journal.seal(() -> store.executors().engine().execute(() -> {}));
         }
         return hasRoom;

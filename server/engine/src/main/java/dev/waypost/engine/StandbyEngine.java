@@ -17,9 +17,9 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies facts to the durable state without making decisions. Used for recovery, and on followers. A
- * follower stays a standby, applying its leader's facts and taking its own checkpoints, until it becomes an
- * {@link Engine}.
+ * Does all recovery, on a single broker too: it loads the checkpoint and replays the journal. It applies facts to the
+ * durable state without making decisions. A follower stays a standby, applying its leader's facts and taking its own
+ * checkpoints, until it becomes an {@link Engine}.
  */
 public final class StandbyEngine implements RoundRunner {
     final Store store;

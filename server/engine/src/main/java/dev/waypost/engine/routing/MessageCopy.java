@@ -8,8 +8,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A new version of a message that the broker itself sends to queues, through {@link Enqueuer#enqueueCopy}. The
- * factory methods list the kinds of copy, and are all that they differ in.
+ * A new version of a message that the broker itself sends to queues, through {@link Enqueuer#enqueueCopy}. Each
+ * kind of copy has a factory method; once built, all kinds are enqueued in the same way.
  *
  * @param message with annotations that are {@linkplain MessageAnnotations#copiedFrom copied from} the original's
  * @param by the operator or client that asked for the copy; null if the broker decided on it

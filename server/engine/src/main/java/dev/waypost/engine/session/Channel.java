@@ -152,6 +152,7 @@ public final class Channel {
         publishedCount++;
     }
 
+    /** Adds one confirm for the publishes so far to the round's outputs, which are sent once the round is durable. */
     public void flushConfirms() {
         if (confirmedCount < publishedCount) {
             send(new Event.Confirmed(publishedCount, publishedCount - confirmedCount > 1));

@@ -21,7 +21,10 @@ public final class PendingOutputs {
         answers.add(answer);
     }
 
-    /** Takes the round's outputs, and returns the action that sends them, to be run once the round is durable. */
+    /**
+     * Takes the round's outputs, and returns the action that sends them. {@code LocalLog} runs it once the round is
+     * durable; in a cluster, {@code LeaderEpoch} does.
+     */
     public Runnable drain() {
         confirming.forEach(Channel::flushConfirms);
         confirming.clear();

@@ -17,12 +17,17 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private static final int MAX_UNRELEASED_BYTES = 8 << 20;
     private static final int NO_OPEN_BATCH = -1;
-    private static final long THIS_STEP = Long.MIN_VALUE;
+    
+    /** As {@link #rollAtMillis}: the segment rolls at the end of the time step in which the clock is next set. */
+    private static final long ROLL_TIME_PENDING = Long.MIN_VALUE;
 
     private final DurableLog log;
     private final JournalTail tail;
     private final long lingerMillis;
+    
+    /** Segments roll at fixed steps of time. For a batch's time, this gives the time at which its segment rolls. */
     private final LongUnaryOperator endOfStep;
+
     private final Encoder prefix = new Encoder();
     private List<Batch> lingering = new ArrayList<>();
     private JournalTail.Buffer buffer;
@@ -41,7 +46,7 @@ public final class Journal {
             long lingerMillis,
             LongUnaryOperator endOfStep) {
         this.endOfStep = endOfStep;
-        this.rollAtMillis = end.address() == 0 ? Long.MAX_VALUE : THIS_STEP;
+        this.rollAtMillis = end.address() == 0 ? Long.MAX_VALUE : ROLL_TIME_PENDING;
         this.lingerMillis = lingerMillis;
         this.log = log;
         this.tail = new JournalTail(log, batchBytes, tailBytes);
@@ -52,7 +57,7 @@ public final class Journal {
     /** Sets the time that batches are stamped with. */
     public void setTime(long nowMillis) {
         this.nowMillis = nowMillis;
-        if (rollAtMillis == THIS_STEP) {
+        if (rollAtMillis == ROLL_TIME_PENDING) {
             rollAtMillis = endOfStep.applyAsLong(nowMillis);
         }
     }
@@ -116,7 +121,7 @@ public final class Journal {
     public void skipTo(JournalPosition end) {
         buffer = new JournalTail.Buffer(end.address(), buffer.bytes);
         batchNumber = end.batchNumber();
-        rollAtMillis = THIS_STEP;
+        rollAtMillis = ROLL_TIME_PENDING;
     }
 
     /** See {@link DurableLog#syncFiles}. Callable from any thread. */

@@ -6,7 +6,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The log of a standalone broker, with group commit: all batches appended during one fsync share the next. */
+/**
+ * The log of a standalone broker, and the place where its publisher confirms are released. It uses group commit: all
+ * batches appended during one fsync share the next.
+ */
 public final class LocalLog implements DurableLog {
     private static final long NO_EPOCH = 0;
 
@@ -43,6 +46,7 @@ public final class LocalLog implements DurableLog {
         return syncedAddress;
     }
 
+    /** Writes the waiting batches, syncs them, and only then releases each batch's confirms and deliveries. */
     private void drain() {
         drainIsDue.set(false);
         if (broken) {

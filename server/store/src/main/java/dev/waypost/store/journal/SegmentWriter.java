@@ -139,7 +139,10 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
-    /** An fsync that does not grow the file is much cheaper, which pays for the zeros when fsyncs are small. */
+    /**
+     * Extends the file with zeros ahead of the writes. An fsync that does not grow the file is much cheaper, so when
+     * fsyncs are small, this saves more time than writing the zeros takes.
+     */
     private void preallocate() {
         preallocatedEnd = Math.min(fileEnd() + PREALLOCATED_BYTES, FileFormat.HEADER_BYTES + segmentBytes);
         if (preallocatedEnd > fileEnd()) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does what follows from the end of a delivery: dead-lettering, replies, the message lists, events and callbacks. */
+/** Acts on a delivery's outcome: dead-letters it, replies, updates the message lists, fires events and callbacks. */
 public final class DeliverySettler {
     private static final Logger LOG = LoggerFactory.getLogger(DeliverySettler.class);
     private static final Duration RETRY_DELAY_IF_UNSETTLED = Duration.ofSeconds(1);

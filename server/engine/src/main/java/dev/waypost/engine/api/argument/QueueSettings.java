@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A queue's arguments, parsed. A time or a limit that was not given is {@link #NONE}.
  *
- * <p>To add a queue argument, add a component here, read it in {@link #of}, and list it in
- * {@link #ARGUMENTS}.
+ * <p>A new queue argument starts here, with a component, {@link #of} and {@link #ARGUMENTS}. "Adding a queue argument"
+ * in docs/internals/reading-the-code.md lists every place to change.
  */
 public record QueueSettings(
         boolean quorum,

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How long a message waits after a failure, and how many failures it is allowed.
+ * A queue's retry backoff: how long a message waits after a failure, and how many failures it is allowed.
  *
  * @param multiplier {@link #NO_MULTIPLIER} if none was given
  * @param deliveryLimit {@link #NO_LIMIT} for none

@@ -52,7 +52,8 @@ public final class RetryScheduler {
      * Requeues the message that a client was probably working on when it closed or recovered its channel. The first
      * time may be a deployment, and is only remembered. Each later time counts as a failure.
      *
-     * @param alone the client held no other message, which leaves no doubt, so the first time is counted too
+     * @param alone the client held no other message, which leaves no doubt: if an earlier close was only
+     *     remembered, it is now counted retroactively
      */
     public void abandon(Queue queue, QueuedMessage queued, boolean alone) {
         if (!queued.wasAbandoned() && !queued.wasLost()) {

@@ -9,6 +9,7 @@ export const SETTINGS = {
   "delivery-limit": "Failures that a message survives",
   "dead-letter-exchange": "Exchange for dead letters",
   "dead-letter-routing-key": "Routing key for dead letters",
+  "dead-letter-strategy": "How dead letters are handed on: at-most-once or at-least-once",
   "order-on-dead": "What a dead letter does to its key: free or block",
   "dedup-window": "How long an id is remembered, such as 2h",
   "message-ttl": "A message's time to live, such as 7d",
@@ -19,6 +20,7 @@ export const SETTINGS = {
   "rate-period": "The rate limit's period, such as 1s",
   "rate-algorithm": "token-bucket, leaky-bucket, fixed-window or sliding-window",
   "consumer-timeout": "Time to ack a delivery, such as 30 min",
+  "timeout-action": "What a timeout does to the consumer: close or cancel",
   history: "Shown of a message that has left: full, events or none",
   expires: "Deleted when unused for this long, such as 1d",
 };
