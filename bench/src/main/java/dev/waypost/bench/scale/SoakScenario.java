@@ -55,7 +55,7 @@ public final class SoakScenario implements Callable<Integer> {
                 jobs.add(() -> repeat(traffic::passBatch));
             }
             jobs.add(() -> repeat(() -> visit(broker)));
-            jobs.add(() -> watch(broker));
+            jobs.add(() -> sampleFootprint(broker));
             Parallel.run(jobs.size(), job -> jobs.get(job).run());
             System.out.printf(
                     "%,d messages settled once each, and %,d visits%n",
@@ -78,7 +78,7 @@ public final class SoakScenario implements Callable<Integer> {
     }
 
     /** Samples the footprint. Caches and history fill in the first quarter, so compare the second with the last. */
-    private void watch(BrokerProcess broker) throws IOException, InterruptedException {
+    private void sampleFootprint(BrokerProcess broker) throws IOException, InterruptedException {
         Stopwatch stopwatch = new Stopwatch();
         Map<Integer, Footprint> peaks = new TreeMap<>();
         for (int sample = 0; sample < samples; sample++) {

@@ -44,7 +44,7 @@ class LauncherTest {
     }
 
     @Test
-    void becomesJavaWithTheUsersOptionsLastAndArgumentsIntact() throws Exception {
+    void execsJavaWithTheUsersOptionsLastAndArgumentsIntact() throws Exception {
         Run run = launch();
         String jar = checkout.resolve("server/cli/target/waypost.jar").toString();
         assertThat(run.output())

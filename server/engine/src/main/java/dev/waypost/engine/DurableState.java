@@ -23,15 +23,15 @@ import dev.waypost.engine.metadata.UserRegistry;
 import dev.waypost.engine.metadata.WebhookRegistry;
 import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.engine.storage.ExpiringId;
-import dev.waypost.engine.storage.IndexAppendReader;
 import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.ListRegistry;
 import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.engine.storage.PageRepairFactReader;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.engine.storage.TimingWheels;
@@ -70,7 +70,7 @@ public final class DurableState {
 
     private final Store store;
 
-    public DurableState(Store store, RunQueue runQueue) {
+    public DurableState(Store store, RunnableQueues runnableQueues) {
         this.store = store;
         FactRecorder recorder = new FactRecorder(store.journal());
         users = new UserRegistry(recorder, memory);
@@ -78,7 +78,7 @@ public final class DurableState {
         policies = new PolicyRegistry(recorder, memory);
         topology = new Topology(recorder, hostCounters, memory);
         webhooks = new WebhookRegistry(recorder, topology, memory);
-        queues = new QueueRegistry(recorder, store.pager(), runQueue, hostCounters, memory);
+        queues = new QueueRegistry(recorder, store.pager(), runnableQueues, hostCounters, memory);
         jobs = new BulkJobRegistry(recorder, topology, memory);
         staging = new StagingArea(recorder);
         keyLocks = new OrderKeyLocks(recorder);
@@ -172,7 +172,7 @@ public final class DurableState {
 
     public Snapshot snapshot() {
         Snapshot snapshot =
-                new Snapshot(stored -> Message.ofStored(stored).annotations().parts(), IndexAppendReader::new);
+                new Snapshot(stored -> Message.ofStored(stored).annotations().parts(), PageRepairFactReader::new);
         users.addTo(snapshot);
         permissions.addTo(snapshot);
         policies.addTo(snapshot);

@@ -5,7 +5,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.declare.BindingRequests;
 import dev.waypost.engine.declare.ExchangeRequests;
 import dev.waypost.engine.declare.QueueRequests;
-import dev.waypost.engine.delivery.DeliveryPath;
+import dev.waypost.engine.delivery.DeliveryWiring;
 import dev.waypost.engine.delivery.GetHandler;
 import dev.waypost.engine.delivery.QueueScheduler;
 import dev.waypost.engine.feature.EngineContext;
@@ -13,9 +13,9 @@ import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.publish.ControlExchange;
 import dev.waypost.engine.publish.DueMessageRouter;
 import dev.waypost.engine.publish.ImmediateControlCommands;
+import dev.waypost.engine.publish.PublishAndAckRequests;
 import dev.waypost.engine.publish.PublishHandler;
 import dev.waypost.engine.publish.PublishRouter;
-import dev.waypost.engine.publish.TransactionRequests;
 import dev.waypost.engine.publish.TransactionalPublisher;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.store.index.IndexEntry;
@@ -26,12 +26,12 @@ final class EngineWiring {
     final ExchangeRequests exchanges;
     final BindingRequests bindings;
     final QueueRequests queueRequests;
-    final DeliveryPath delivery;
+    final DeliveryWiring delivery;
     final QueueScheduler queueScheduler;
     final GetHandler getHandler;
     final PublishRouter publishRouter;
     final PublishHandler publishHandler;
-    final TransactionRequests transactions;
+    final PublishAndAckRequests transactions;
     final SessionLifecycle sessions;
 
     private final DueMessageRouter dueMessages;
@@ -43,7 +43,7 @@ final class EngineWiring {
         bindings = new BindingRequests(context, exchanges);
         queueRequests = new QueueRequests(context, features.policies);
 
-        delivery = new DeliveryPath(context, features.expiry, features.keys, features.retries, this::closeChannel);
+        delivery = new DeliveryWiring(context, features.expiry, features.keys, features.retries, this::closeChannel);
         queueScheduler = new QueueScheduler(
                 context,
                 delivery.dispatcher,
@@ -58,7 +58,7 @@ final class EngineWiring {
         publishRouter = new PublishRouter(context, features.deduplicator, features.lengthLimit);
         publishHandler = new PublishHandler(
                 context, features.deadLetters, features.deduplicator, features.delays, features.twoPhase);
-        transactions = new TransactionRequests(
+        transactions = new PublishAndAckRequests(
                 context,
                 publishRouter,
                 publishHandler,

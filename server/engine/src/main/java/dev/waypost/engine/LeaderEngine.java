@@ -18,7 +18,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.QueueScheduler;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.EngineClock;
-import dev.waypost.engine.runtime.TimeSharing;
+import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.WorkBudget;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Connection;
@@ -43,12 +43,12 @@ final class LeaderEngine implements Engine {
     private final Journal journal;
     private final StandbyEngine standby;
     private final EngineContext context;
-    private final TimeSharing time;
+    private final EngineSchedulers time;
     private final EngineClock clock;
     private final PendingOutputs pendingOutputs = new PendingOutputs();
     private final DurableState state;
     private final QueueScheduler queueScheduler;
-    private final RequestInbox inbox;
+    private final PendingSubmissions inbox;
     private final AdminOperations admin;
     private final ArrayDeque<Runnable> adminRequests = new ArrayDeque<>();
     private final boolean isNew;
@@ -71,7 +71,7 @@ final class LeaderEngine implements Engine {
         this.isNew = journal.endAddress() == 0;
         this.queueScheduler = wiring.queueScheduler;
         this.admin = newAdmin(wiring.features, wiring.sessions);
-        this.inbox = new RequestInbox(
+        this.inbox = new PendingSubmissions(
                 peer -> new Connection(peer, pendingOutputs, state.staging),
                 RequestTable.of(wiring, new RequestHandlers(wiring.sessions, time.jobs(), journal)),
                 queueScheduler,
@@ -144,7 +144,7 @@ final class LeaderEngine implements Engine {
         if (standby.isStopping() || !hasRoom || !store.pager().hasRoom()) {
             return journal.lingerUntilMillis();
         }
-        return time.scheduler().hasWork() || context.runQueue.hasWork() || !adminRequests.isEmpty()
+        return time.scheduler().hasWork() || context.runnableQueues.hasWork() || !adminRequests.isEmpty()
                 ? nowMillis
                 : Math.min(journal.lingerUntilMillis(), Math.min(clock.nextDueAtMillis(), checkpointDueAtMillis));
     }

@@ -19,7 +19,7 @@ final class RestartCleanup {
                 // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
                 queue.unacked().forEach(queued -> retries.release(queue, queued.withoutExpiryTimer()));
                 context.queueLifecycle.renewLease(queue);
-                context.runQueue.wake(queue);
+                context.runnableQueues.wake(queue);
             } else {
                 state.queues.delete(queue);
             }

@@ -7,10 +7,10 @@ import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.delivery.DeliveryPath;
+import dev.waypost.engine.delivery.DeliveryWiring;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.VirtualHost;
-import dev.waypost.engine.publish.TransactionRequests;
+import dev.waypost.engine.publish.PublishAndAckRequests;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Channel;
@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class SessionLifecycle implements ActiveConnections {
     private final DurableState state;
-    private final DeliveryPath delivery;
-    private final TransactionRequests transactions;
+    private final DeliveryWiring delivery;
+    private final PublishAndAckRequests transactions;
     private final QueueLifecycle queueLifecycle;
     private final ConnectionLimit limit;
     private final EngineClock clock;
@@ -38,7 +38,7 @@ final class SessionLifecycle implements ActiveConnections {
     private long loginCount;
 
     SessionLifecycle(
-            EngineContext context, DurableState state, DeliveryPath delivery, TransactionRequests transactions) {
+            EngineContext context, DurableState state, DeliveryWiring delivery, PublishAndAckRequests transactions) {
         this.state = state;
         this.delivery = delivery;
         this.transactions = transactions;
@@ -132,7 +132,7 @@ final class SessionLifecycle implements ActiveConnections {
     }
 
     private void end(Channel channel, Consumer<Channel> requeueUnacked) {
-        channel.flushConfirms();
+        channel.queueConfirms();
         if (channel.transaction() != null) {
             transactions.rollBack(channel);
         }

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Checkpointer;
 import dev.waypost.store.journal.Batch;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StandbyEngine implements RoundRunner {
     final Store store;
-    final RunQueue runQueue = new RunQueue();
+    final RunnableQueues runnableQueues = new RunnableQueues();
     final DurableState state;
     private boolean stopping;
     private @Nullable Runnable whenStopped;
@@ -31,7 +31,7 @@ public final class StandbyEngine implements RoundRunner {
     /** Recovers the state that the store holds. */
     public StandbyEngine(Store store) {
         this.store = store;
-        this.state = new DurableState(store, runQueue);
+        this.state = new DurableState(store, runnableQueues);
         store.replay(state::replay);
     }
 
@@ -48,7 +48,7 @@ public final class StandbyEngine implements RoundRunner {
             store.pager().evictToBudget();
         }
         // A standby never runs its queues, and the run queue would keep a deleted queue from being collected.
-        while (runQueue.next() != null) {}
+        while (runnableQueues.next() != null) {}
         return store.pager().hasRoom() ? completedFuture(null) : store.pager().writesSoFar();
     }
 

@@ -4,7 +4,7 @@ import dev.waypost.engine.DurableState;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.salvage.check.CheckedFolder;
@@ -42,7 +42,7 @@ public final class Salvage implements AutoCloseable {
         this.random = random;
         this.nowMillis = nowMillis;
         scratch = OfflineStore.create(scratchDisk, journal.end() + 1, random, nowMillis);
-        state = new DurableState(scratch, new RunQueue());
+        state = new DurableState(scratch, new RunnableQueues());
         fallbacks = new FallbackDefinitions(state, caveats);
         long gap = journal.contiguousEnd(folder.checkpointAddress());
         folder.restoreCheckpoint(this::replay, scratch.pager());

@@ -24,7 +24,7 @@ import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.feature.twophase.PreparedTransaction;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.PagedLists;
@@ -58,7 +58,7 @@ final class SalvagedFolderWriter {
     SalvagedFolderWriter(Store store, DurableState former, RandomGenerator random, long nowMillis) {
         this.store = store;
         this.former = former;
-        this.state = new DurableState(store, new RunQueue());
+        this.state = new DurableState(store, new RunnableQueues());
 
         new DefinitionsCopier(former, state, new FactRecorder(store.journal())).copy();
         // Policies decide whether a message that has expired meanwhile is dead-lettered.

@@ -28,7 +28,7 @@ class SubmissionBatcherTest {
     }
 
     @Test
-    void handsOverMuchAtOnceAndKeepsTheOrder() {
+    void submitsALargeBatchImmediatelyAndKeepsTheOrder() {
         var pass = List.of(submissionOf(1), submissionOf(500), submissionOf(2));
 
         pass.forEach(batcher);

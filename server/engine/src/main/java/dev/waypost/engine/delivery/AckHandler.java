@@ -111,7 +111,7 @@ public record AckHandler(
                 case REJECT_REQUEUE -> retries.fail(queue, queued, MoveCause.REJECTED_REQUEUE);
                 case REJECT -> {
                     context.queues.deadLetter(queue, queued, MoveCause.REJECTED);
-                    context.runQueue.wake(queue);
+                    context.runnableQueues.wake(queue);
                 }
             }
         };

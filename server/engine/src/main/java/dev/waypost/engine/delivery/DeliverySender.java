@@ -49,7 +49,7 @@ record DeliverySender(
                 tag,
                 queued.wasDelivered(),
                 message,
-                stored.annotations().originOr(queued.entry().address()),
+                stored.annotations().originalAddress(queued.entry().address()),
                 queued.failures()));
     }
 

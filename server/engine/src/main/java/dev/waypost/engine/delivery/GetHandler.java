@@ -25,12 +25,12 @@ public record GetHandler(
         }
         context.queueLifecycle.renewLease(queue);
         // A get can unblock other messages, so the queue runs again afterwards.
-        context.runQueue.wake(queue);
+        context.runnableQueues.wake(queue);
         int parked = 0;
         do {
             queueScheduler.run(queue);
             if (parked++ == MAX_PARKED_PER_ROUND) {
-                context.runQueue.defer(queue);
+                context.runnableQueues.defer(queue);
                 return null;
             }
         } while (dispatcher.parkBlockedHead(queue));

@@ -7,7 +7,7 @@ import dev.waypost.engine.feature.limit.QueueLengthLimit;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.ScheduledTask;
 import dev.waypost.engine.runtime.TurnScheduler;
 import dev.waypost.engine.runtime.WorkBudget;
@@ -23,7 +23,7 @@ public final class QueueScheduler {
     /** The work that is charged for running a queue, even if it makes no move. */
     private static final int VISIT_BYTES = 8;
 
-    private final RunQueue runQueue;
+    private final RunnableQueues runnableQueues;
     private final MessageDispatcher dispatcher;
     private final DeadLetterRouter deadLetters;
     private final KeyOrdering keys;
@@ -42,7 +42,7 @@ public final class QueueScheduler {
             RetryScheduler retries,
             MessageExpiry expiry,
             QueueLengthLimit lengthLimit) {
-        this.runQueue = context.runQueue;
+        this.runnableQueues = context.runnableQueues;
         this.dispatcher = dispatcher;
         this.deadLetters = deadLetters;
         this.keys = keys;
@@ -56,7 +56,7 @@ public final class QueueScheduler {
 
     /** Call as a round begins. */
     public void resumeDeferred() {
-        runQueue.beginRound(host -> scheduler.requeue(new DeferredQueues(host)));
+        runnableQueues.beginRound(host -> scheduler.requeue(new DeferredQueues(host)));
     }
 
     /**
@@ -64,8 +64,8 @@ public final class QueueScheduler {
      * wide fan-out still reaches the consumers that wait for it. The queues that those moves wake are only deferred.
      */
     public void runWoken() {
-        int owed = runQueue.wokenCount();
-        for (Queue queue = runQueue.next(); queue != null; queue = runQueue.next(), owed--) {
+        int owed = runnableQueues.wokenCount();
+        for (Queue queue = runnableQueues.next(); queue != null; queue = runnableQueues.next(), owed--) {
             if (!budget.isSliceOver()) {
                 run(queue);
                 continue;
@@ -73,7 +73,7 @@ public final class QueueScheduler {
             if (owed > 0 && journal.hasRoom()) {
                 makeLocalMove(queue);
             }
-            runQueue.defer(queue);
+            runnableQueues.defer(queue);
         }
     }
 
@@ -84,7 +84,7 @@ public final class QueueScheduler {
                 return;
             }
         }
-        runQueue.defer(queue);
+        runnableQueues.defer(queue);
     }
 
     /** Whether a parked message will become ready as soon as a pending disk read completes. */
@@ -118,7 +118,9 @@ public final class QueueScheduler {
 
         @Override
         public boolean takeTurn() {
-            for (Queue queue = runQueue.nextDeferred(host); queue != null; queue = runQueue.nextDeferred(host)) {
+            for (Queue queue = runnableQueues.nextDeferred(host);
+                    queue != null;
+                    queue = runnableQueues.nextDeferred(host)) {
                 budget.beginSlice();
                 run(queue);
                 runWoken();

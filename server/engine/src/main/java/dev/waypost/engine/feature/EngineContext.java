@@ -3,13 +3,13 @@ package dev.waypost.engine.feature;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.Router;
 import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.runtime.JobScheduler;
-import dev.waypost.engine.runtime.TimeSharing;
 import dev.waypost.engine.runtime.WorkBudget;
 import dev.waypost.engine.session.BindingRemoval;
 import dev.waypost.engine.session.ConsumerRegistry;
@@ -33,7 +33,7 @@ public final class EngineContext {
     public final EngineLimits limits;
     public final TransactionLimits transactionLimits;
 
-    public final TimeSharing time;
+    public final EngineSchedulers time;
     public final WorkBudget budget;
     public final JobScheduler jobs;
     public final EngineClock clock;
@@ -42,7 +42,7 @@ public final class EngineContext {
 
     public final Topology topology;
     public final QueueRegistry queues;
-    public final RunQueue runQueue;
+    public final RunnableQueues runnableQueues;
     public final StagingArea staging;
     public final MessageStore messageStore;
     public final Router router;
@@ -70,7 +70,7 @@ public final class EngineContext {
         this.staging = staging;
         transactionLimits = new TransactionLimits(limits.maxTransactionBytes(), limits.maxTransactionOperations());
 
-        time = TimeSharing.of(store.journal(), nanoClock);
+        time = EngineSchedulers.of(store.journal(), nanoClock);
         budget = time.budget();
         jobs = time.jobs();
         clock = new EngineClock(budget::beginTurn, budget::isTurnOver);
@@ -78,15 +78,15 @@ public final class EngineContext {
         alarms = new AlarmRegistry(clock);
         queues.onDeletion(queue -> alarms.clearQueue(queue.host(), queue.name()));
         topology.onHostDeletion(alarms::clearHost);
-        QueuePrivacyRecorder.register(queues, history);
+        HistoryLevelRecorder.register(queues, history);
 
-        runQueue = queues.runQueue();
-        messageStore = new MessageStore(store, queues, runQueue, history);
+        runnableQueues = queues.runnableQueues();
+        messageStore = new MessageStore(store, queues, runnableQueues, history);
         router = new Router(queues, budget, limits.topology().maxBindings());
         enqueuer = new Enqueuer(topology, messageStore, queues, clock, history);
 
         names = new NameGenerator(random);
-        consumers = new ConsumerRegistry(queues, runQueue);
+        consumers = new ConsumerRegistry(queues, runnableQueues);
         replies = new DirectReplies(names);
         queueAccess = new QueueAccess(queues);
         bindingRemoval = new BindingRemoval(topology, queues, jobs);

@@ -45,10 +45,10 @@ public record PublishHandler(
         boolean accepted = !routed.isStored() || enqueue(channel, routed);
         if (routed.queues().isEmpty() && routed.replyAddresses().isEmpty()) {
             // Clients count on RabbitMQ's order: earlier confirms, the return, and a confirm for this message alone.
-            channel.flushConfirms();
+            channel.queueConfirms();
             sendRepliesAndReturn(channel, routed);
             channel.confirm(true);
-            channel.flushConfirms();
+            channel.queueConfirms();
             return;
         }
         sendRepliesAndReturn(channel, routed);

@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueueRegistry {
     private final FactRecorder recorder;
     private final IndexPager pager;
-    private final RunQueue runQueue;
+    private final RunnableQueues runnableQueues;
     private final HostCounters hostCounters;
     private final StateMemory memory;
     private final Long2ObjectHashMap<Queue> byId = new Long2ObjectHashMap<>();
@@ -60,16 +60,20 @@ public final class QueueRegistry {
     private long inFlightCount;
 
     public QueueRegistry(
-            FactRecorder recorder, IndexPager pager, RunQueue runQueue, HostCounters hostCounters, StateMemory memory) {
+            FactRecorder recorder,
+            IndexPager pager,
+            RunnableQueues runnableQueues,
+            HostCounters hostCounters,
+            StateMemory memory) {
         this.recorder = recorder;
         this.pager = pager;
-        this.runQueue = runQueue;
+        this.runnableQueues = runnableQueues;
         this.hostCounters = hostCounters;
         this.memory = memory;
     }
 
-    public RunQueue runQueue() {
-        return runQueue;
+    public RunnableQueues runnableQueues() {
+        return runnableQueues;
     }
 
     public @Nullable Queue find(String host, String name) {
@@ -223,7 +227,7 @@ public final class QueueRegistry {
                 ttlRaiseListeners.forEach(listener -> listener.accept(queue));
             }
             reconfigurationListeners.forEach(listener -> listener.accept(queue));
-            runQueue.wake(queue);
+            runnableQueues.wake(queue);
         }
     }
 
@@ -267,7 +271,7 @@ public final class QueueRegistry {
                 QueueRegistry::apply,
                 queue.isDurable());
         queue.counters().increment(Counter.ENQUEUED);
-        runQueue.wake(queue);
+        runnableQueues.wake(queue);
         return queued;
     }
 
@@ -359,7 +363,7 @@ public final class QueueRegistry {
     }
 
     private PagedIndex<IndexEntry> newIndex(Queue queue, int priority) {
-        return pager.newIndex(indexId(queue.id(), priority), IndexEntry.LAYOUT, () -> runQueue.wake(queue));
+        return pager.newIndex(indexId(queue.id(), priority), IndexEntry.LAYOUT, () -> runnableQueues.wake(queue));
     }
 
     private void record(StateChange<QueueRegistry> fact, Queue queue) {

@@ -143,7 +143,7 @@ public final class Channel {
             return;
         }
         if (!accepted) {
-            flushConfirms();
+            queueConfirms();
             confirmedCount++;
             send(new Event.Nacked(confirmedCount));
         } else if (publishedCount == confirmedCount) {
@@ -153,7 +153,7 @@ public final class Channel {
     }
 
     /** Adds one confirm for the publishes so far to the round's outputs, which are sent once the round is durable. */
-    public void flushConfirms() {
+    public void queueConfirms() {
         if (confirmedCount < publishedCount) {
             send(new Event.Confirmed(publishedCount, publishedCount - confirmedCount > 1));
             confirmedCount = publishedCount;

@@ -3,7 +3,7 @@ package dev.waypost.engine.session;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import java.util.List;
 import java.util.Optional;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The consumers of every queue, and their totals for the limit on consumers. */
 public final class ConsumerRegistry {
-    private final RunQueue runQueue;
+    private final RunnableQueues runnableQueues;
     private final Long2ObjectHashMap<QueueConsumers> byQueueId = new Long2ObjectHashMap<>();
 
     private final Object2IntCounterMap<String> consumerCountsByHost = new Object2IntCounterMap<>(0);
     private int consumerCount;
 
-    public ConsumerRegistry(QueueRegistry queues, RunQueue runQueue) {
-        this.runQueue = runQueue;
+    public ConsumerRegistry(QueueRegistry queues, RunnableQueues runnableQueues) {
+        this.runnableQueues = runnableQueues;
         queues.onDeletion(this::cancelAllOf);
         queues.onReconfiguration(queue -> Optional.ofNullable(find(queue)).ifPresent(QueueConsumers::settingsChanged));
     }
@@ -30,7 +30,7 @@ public final class ConsumerRegistry {
     }
 
     public QueueConsumers of(Queue queue) {
-        return byQueueId.computeIfAbsent(queue.id(), unused -> new QueueConsumers(queue, runQueue));
+        return byQueueId.computeIfAbsent(queue.id(), unused -> new QueueConsumers(queue, runnableQueues));
     }
 
     public int consumerCount(Queue queue) {

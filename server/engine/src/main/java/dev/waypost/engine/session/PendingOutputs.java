@@ -26,7 +26,7 @@ public final class PendingOutputs {
      * durable; in a cluster, {@code LeaderEpoch} does.
      */
     public Runnable drain() {
-        confirming.forEach(Channel::flushConfirms);
+        confirming.forEach(Channel::queueConfirms);
         confirming.clear();
         List<Runnable> sends = new ArrayList<>(connections.size() + answers.size());
         for (Connection connection : connections) {

@@ -1,7 +1,7 @@
 package dev.waypost.engine.session;
 
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class QueueConsumers {
     private final Queue queue;
-    private final RunQueue runQueue;
+    private final RunnableQueues runnableQueues;
     private final Set<Subscription> subscriptions = new LinkedHashSet<>();
     private final NavigableMap<Long, ArrayDeque<Subscription>> rotations = new TreeMap<>(Comparator.reverseOrder());
     /** The active consumer of a single-active queue. If cancelled, it stays here until its deliveries are settled. */
@@ -27,9 +27,9 @@ public final class QueueConsumers {
     /** On a quorum queue, the active consumer gets nothing new while a consumer of higher priority is waiting. */
     private boolean activeIsOutranked;
 
-    QueueConsumers(Queue queue, RunQueue runQueue) {
+    QueueConsumers(Queue queue, RunnableQueues runnableQueues) {
         this.queue = queue;
-        this.runQueue = runQueue;
+        this.runnableQueues = runnableQueues;
     }
 
     public Queue queue() {
@@ -83,7 +83,7 @@ public final class QueueConsumers {
                     .computeIfAbsent(candidate.options().priority(), unused -> new ArrayDeque<>())
                     .addLast(candidate);
         }
-        runQueue.wake(queue);
+        runnableQueues.wake(queue);
     }
 
     /** The next consumer that has room, or null. It stays the next until {@link #advanceRotation} is called. */

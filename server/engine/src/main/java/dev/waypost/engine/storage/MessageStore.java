@@ -10,7 +10,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.store.Store;
 import dev.waypost.store.index.IndexEntry;
@@ -26,7 +26,7 @@ public final class MessageStore {
 
     private final Journal journal;
     private final HistoryRecorder history;
-    private final RunQueue runQueue;
+    private final RunnableQueues runnableQueues;
     private final ColdReader coldReader;
     private final BodyPartVerifier partVerifier;
     private @Nullable DamageListener whenDamaged;
@@ -34,12 +34,12 @@ public final class MessageStore {
     private @Nullable Message latest;
     private long latestAddress = -1;
 
-    public MessageStore(Store store, QueueRegistry queues, RunQueue runQueue, HistoryRecorder history) {
+    public MessageStore(Store store, QueueRegistry queues, RunnableQueues runnableQueues, HistoryRecorder history) {
         this.journal = store.journal();
         this.history = history;
         this.coldReader = new ColdReader(store);
         this.partVerifier = new BodyPartVerifier(store);
-        this.runQueue = runQueue;
+        this.runnableQueues = runnableQueues;
         queues.onDeletion(this::removeReader);
     }
 
@@ -79,7 +79,7 @@ public final class MessageStore {
      * @param upcoming this entry and those that will be asked for after it, which are read ahead
      */
     public @Nullable Message read(Queue queue, IndexEntry entry, Supplier<Stream<IndexEntry>> upcoming) {
-        return read(new QueueReader(queue, runQueue), entry, upcoming);
+        return read(new QueueReader(queue, runnableQueues), entry, upcoming);
     }
 
     public @Nullable Message read(Reader reader, IndexEntry entry, Supplier<Stream<IndexEntry>> upcoming) {
@@ -101,7 +101,7 @@ public final class MessageStore {
     }
 
     public @Nullable UnreadableMessage unreadable(Queue queue, IndexEntry entry) {
-        return unreadable(new QueueReader(queue, runQueue), entry);
+        return unreadable(new QueueReader(queue, runnableQueues), entry);
     }
 
     /**
@@ -114,7 +114,7 @@ public final class MessageStore {
         if (message != null && !entry.split()) {
             return message;
         }
-        Reader reader = new QueueReader(queue, runQueue);
+        Reader reader = new QueueReader(queue, runnableQueues);
         UnreadableMessage damaged = message == null ? unreadable(reader, entry) : null;
         if (message != null) {
             BodyPartVerifier.Result parts =
@@ -126,9 +126,9 @@ public final class MessageStore {
         }
         if (damaged != null && requireNonNull(whenDamaged).quarantine(queue, queued, damaged)) {
             coldReader.clearUnreadable(reader, entry);
-            runQueue.wake(queue);
+            runnableQueues.wake(queue);
             // A get is tried again only in a later round.
-            runQueue.defer(queue);
+            runnableQueues.defer(queue);
         }
         return null;
     }
@@ -139,8 +139,8 @@ public final class MessageStore {
     }
 
     private void removeReader(Queue queue) {
-        coldReader.removeReader(new QueueReader(queue, runQueue));
-        partVerifier.removeReader(new QueueReader(queue, runQueue));
+        coldReader.removeReader(new QueueReader(queue, runnableQueues));
+        partVerifier.removeReader(new QueueReader(queue, runnableQueues));
     }
 
     /** Reads messages in an order that is known in advance, such as a queue or a timing wheel. */
@@ -156,10 +156,10 @@ public final class MessageStore {
         void quarantineDelayed(IndexEntry entry, UnreadableMessage message);
     }
 
-    private record QueueReader(Queue queue, RunQueue runQueue) implements Reader {
+    private record QueueReader(Queue queue, RunnableQueues runnableQueues) implements Reader {
         @Override
         public void wake() {
-            runQueue.wake(queue);
+            runnableQueues.wake(queue);
         }
     }
 }

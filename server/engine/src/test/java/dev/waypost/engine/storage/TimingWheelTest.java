@@ -7,7 +7,7 @@ import dev.waypost.engine.DurableState;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.store.index.IndexEntry;
 import java.util.ArrayList;
@@ -59,7 +59,7 @@ class TimingWheelTest {
         EngineClock clock = new EngineClock(() -> {}, () -> true);
         List<Long> fired = new ArrayList<>();
         clock.setTime(1000);
-        DurableState state = new DurableState(SimulatedEngine.started().store(), new RunQueue());
+        DurableState state = new DurableState(SimulatedEngine.started().store(), new RunnableQueues());
         TimingWheels wheels =
                 new TimingWheels(state.delayTimers, clock, (wheelId, timer) -> wheelId != 1 && fired.add(wheelId));
         MessageTimer timer = new MessageTimer(
@@ -84,7 +84,7 @@ class TimingWheelTest {
         EngineClock clock = new EngineClock();
         List<MessageTimer> fired = new ArrayList<>();
         clock.setTime(1000);
-        DurableState state = new DurableState(SimulatedEngine.started().store(), new RunQueue());
+        DurableState state = new DurableState(SimulatedEngine.started().store(), new RunnableQueues());
         TimingWheels wheels = new TimingWheels(state.expiryTimers, clock, (wheelId, timer) -> fired.add(timer));
         MessageTimer timer = new MessageTimer(
                 1010, 1, new QueuedMessage(0, 0, new IndexEntry(1, 1, 1, false, false, 1000, 1010, 0)));

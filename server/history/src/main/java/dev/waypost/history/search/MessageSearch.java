@@ -147,7 +147,7 @@ public final class MessageSearch {
      * trace that is built from another copy lacks them.
      */
     private long anchorOf(MessageTrace trace) {
-        long origin = trace.message().annotations().originOr(trace.blob().address());
+        long origin = trace.message().annotations().originalAddress(trace.blob().address());
         LongPredicate isOldCopy = address -> address != origin && isOld(address);
         return trace.facts().stream()
                 .filter(timed -> plan.leadsTo(timed.fact(), trace))

@@ -6,6 +6,6 @@ import dev.waypost.store.segment.Extent;
 /** A message, and the blob that it was read from. */
 public record StoredMessage(Extent blob, Message message) {
     public long origin() {
-        return message.annotations().originOr(blob.address());
+        return message.annotations().originalAddress(blob.address());
     }
 }

@@ -16,7 +16,7 @@ import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
-import dev.waypost.http.resource.HostBinding;
+import dev.waypost.http.resource.VhostBinding;
 import dev.waypost.http.route.ApiCall;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -41,8 +41,8 @@ public final class EngineAccess {
     private final Executor blocking;
     private final SharedScan<List<QueueView>> queues = new SharedScan<>(() -> scanQueues(0, new ArrayList<>()));
     private final SharedScan<List<ExchangeView>> exchanges = new SharedScan<>(this::scanExchanges);
-    private final SharedScan<List<HostBinding>> bindings =
-            new SharedScan<>(() -> inEachHost(Views::bindings, HostBinding::all));
+    private final SharedScan<List<VhostBinding>> bindings =
+            new SharedScan<>(() -> inEachHost(Views::bindings, VhostBinding::all));
     private final SharedScan<List<ConnectionView>> connections =
             new SharedScan<>(() -> ask(admin -> admin.views().connections()).thenApply(Supplier::get));
 
@@ -111,7 +111,7 @@ public final class EngineAccess {
     }
 
     /** Without the default exchange's implicit bindings. */
-    public CompletableFuture<List<HostBinding>> bindings(Predicate<String> hosts) {
+    public CompletableFuture<List<VhostBinding>> bindings(Predicate<String> hosts) {
         return filtered(bindings, binding -> hosts.test(binding.host()));
     }
 

@@ -16,10 +16,10 @@ import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.JsonInput;
-import dev.waypost.http.resource.HostDefinition;
 import dev.waypost.http.resource.PermissionJson;
 import dev.waypost.http.resource.PolicyJson;
 import dev.waypost.http.resource.UserDefinition;
+import dev.waypost.http.resource.VhostDefinition;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class AccessPlan {
     private static final ApiField<String> USER_NAME =
             ApiField.shortText("user", "").required();
 
-    final List<HostDefinition> hosts = new ArrayList<>();
+    final List<VhostDefinition> hosts = new ArrayList<>();
     final List<UserDefinition> users = new ArrayList<>();
     final List<Permission> permissions = new ArrayList<>();
     final List<Policy> policies = new ArrayList<>();
@@ -96,7 +96,7 @@ final class AccessPlan {
     }
 
     private void addHost(String name, JsonInput entry) {
-        HostDefinition host = lenient.read(entry, Set.of(), usable -> HostDefinition.read(name, usable));
+        VhostDefinition host = lenient.read(entry, Set.of(), usable -> VhostDefinition.read(name, usable));
         if (host.asksForStreams()) {
             warnings.add("The default queue type of vhost '%s' is classic instead of stream.", name);
         }

@@ -15,11 +15,11 @@ import dev.waypost.http.json.Json;
 import dev.waypost.http.json.TableJson;
 import dev.waypost.http.json.TypeHints;
 import dev.waypost.http.resource.DeclarationJson;
-import dev.waypost.http.resource.HostBinding;
-import dev.waypost.http.resource.HostDefinition;
 import dev.waypost.http.resource.PermissionJson;
 import dev.waypost.http.resource.PolicyJson;
 import dev.waypost.http.resource.UserDefinition;
+import dev.waypost.http.resource.VhostBinding;
+import dev.waypost.http.resource.VhostDefinition;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.webhook.WebhookJson;
 import java.io.IOException;
@@ -43,7 +43,7 @@ record DefinitionsExport(DefinitionsSnapshot snapshot, boolean isOneHost, boolea
         if (isOneHost) {
             snapshot.hosts()
                     .forEach(host -> head.put(DefinitionsFile.HOST_NAME, host.name())
-                            .set("metadata", HostDefinition.metadata(host)));
+                            .set("metadata", VhostDefinition.metadata(host)));
         }
         byte[] closed = Json.bytes(head);
         out.write(closed, 0, closed.length - 1);
@@ -73,7 +73,7 @@ record DefinitionsExport(DefinitionsSnapshot snapshot, boolean isOneHost, boolea
     }
 
     private static ObjectNode hostEntry(HostView host) {
-        return Json.object().put("name", host.name()).set("metadata", HostDefinition.metadata(host));
+        return Json.object().put("name", host.name()).set("metadata", VhostDefinition.metadata(host));
     }
 
     private Stream<ObjectNode> queueEntries() {
@@ -96,8 +96,8 @@ record DefinitionsExport(DefinitionsSnapshot snapshot, boolean isOneHost, boolea
         return snapshot.bindings().stream()
                 .filter(each -> !temporary.contains(
                         new HostScoped<>(each.host(), each.binding().destination())))
-                .map(each ->
-                        withTypes(HostBinding.SHAPE.render(each), each.binding().arguments()));
+                .map(each -> withTypes(
+                        VhostBinding.SHAPE.render(each), each.binding().arguments()));
     }
 
     /** The type is always written, or the importing virtual host's default queue type would decide it. */

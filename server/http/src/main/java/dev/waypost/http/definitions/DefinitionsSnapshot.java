@@ -8,7 +8,7 @@ import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.resource.HostBinding;
+import dev.waypost.http.resource.VhostBinding;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -20,7 +20,7 @@ record DefinitionsSnapshot(
         List<Policy> policies,
         List<ExchangeView> exchanges,
         List<QueueView> queues,
-        List<HostBinding> bindings,
+        List<VhostBinding> bindings,
         List<Webhook> webhooks) {
     /** Blocks until the engine has answered. */
     static DefinitionsSnapshot take(EngineAccess engine, Predicate<String> hosts) {

@@ -22,7 +22,7 @@ import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.JsonInput;
 import dev.waypost.http.json.TableJson;
 import dev.waypost.http.resource.DeclarationJson;
-import dev.waypost.http.resource.HostBinding;
+import dev.waypost.http.resource.VhostBinding;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,7 +78,7 @@ final class TopologyPlan {
     private final DeclarationCheck declarationCheck;
     private final Map<HostScoped<String>, ExchangeDeclaration> exchanges = new HashMap<>();
     private final Map<HostScoped<String>, QueueDeclaration> queues = new HashMap<>();
-    private final Set<HostBinding> bindings;
+    private final Set<VhostBinding> bindings;
     private final Set<HostScoped<BindingDestination>> leftOut = new HashSet<>();
     private long declaredExchanges;
 
@@ -106,7 +106,7 @@ final class TopologyPlan {
         file.read("exchanges", List.of(NAME, VHOST), fieldNames(DeclarationJson.EXCHANGE_FIELDS), this::addExchange);
         file.read("queues", List.of(NAME, VHOST), fieldNames(DeclarationJson.QUEUE_FIELDS, "type"), this::addQueue);
         List<ApiField<?>> identity = Stream.concat(
-                        Stream.of(VHOST, SOURCE, DESTINATION, DESTINATION_TYPE), HostBinding.FIELDS.stream())
+                        Stream.of(VHOST, SOURCE, DESTINATION, DESTINATION_TYPE), VhostBinding.FIELDS.stream())
                 .toList();
         file.read("bindings", identity, Stream.of("properties_key"), this::addBinding);
     }
@@ -228,8 +228,8 @@ final class TopologyPlan {
             return;
         }
         ExchangeDeclaration exchange = requireNonNull(exchanges.get(new HostScoped<>(host, source.name())));
-        HostBinding wanted = withUsableArguments(entry, usable -> {
-            HostBinding read = HostBinding.read(host, source.name(), destination, usable);
+        VhostBinding wanted = withUsableArguments(entry, usable -> {
+            VhostBinding read = VhostBinding.read(host, source.name(), destination, usable);
             declarationCheck.check(read.binding(), exchange, host);
             return read;
         });

@@ -14,7 +14,7 @@ import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.listing.JsonShape;
 import dev.waypost.http.listing.ListQuery;
-import dev.waypost.http.resource.HostBinding;
+import dev.waypost.http.resource.VhostBinding;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
@@ -28,8 +28,8 @@ import java.util.stream.Stream;
 
 /** Lists, creates and deletes bindings. Lists include each queue's implicit binding to the default exchange. */
 record BindingRoutes(EngineAccess engine) {
-    private static final JsonShape<HostBinding> SHAPE =
-            HostBinding.SHAPE.text("properties_key", HostBinding::propertiesKey);
+    private static final JsonShape<VhostBinding> SHAPE =
+            VhostBinding.SHAPE.text("properties_key", VhostBinding::propertiesKey);
 
     List<HttpRoute> routes() {
         List<HttpRoute> routes = new ArrayList<>(List.of(
@@ -57,7 +57,7 @@ record BindingRoutes(EngineAccess engine) {
                 list(path, MANAGEMENT, "The bindings from an exchange to " + what)
                         .to(call -> listed(call, between(call, destination.apply(call)))),
                 post(path, MANAGEMENT, "Binds an exchange to " + what)
-                        .json(HostBinding.FIELDS)
+                        .json(VhostBinding.FIELDS)
                         .to(call -> bind(call, destination.apply(call))),
                 single(path + "/{properties_key}", MANAGEMENT, "A binding to " + what)
                         .to(call -> ListQuery.one(call, SHAPE, require(call, destination.apply(call)))),
@@ -68,8 +68,8 @@ record BindingRoutes(EngineAccess engine) {
     }
 
     private CompletableFuture<Reply> bind(ApiCall call, BindingDestination destination) {
-        HostBinding wanted =
-                HostBinding.read(call.virtualHost(), ExchangeRoutes.nameIn(call, "source"), destination, call.json());
+        VhostBinding wanted =
+                VhostBinding.read(call.virtualHost(), ExchangeRoutes.nameIn(call, "source"), destination, call.json());
         call.audit("key " + wanted.binding().key());
         Reply created = Reply.CREATED.withHeader(
                 "Location",
@@ -82,9 +82,9 @@ record BindingRoutes(EngineAccess engine) {
     }
 
     /** RabbitMQ's Java client sends the plain routing key for a binding without arguments. */
-    private CompletableFuture<HostBinding> require(ApiCall call, BindingDestination destination) {
+    private CompletableFuture<VhostBinding> require(ApiCall call, BindingDestination destination) {
         String key = call.path("properties_key");
-        Predicate<HostBinding> hasPlainKey = each ->
+        Predicate<VhostBinding> hasPlainKey = each ->
                 each.binding().key().equals(key) && each.binding().arguments().isEmpty();
         return between(call, destination)
                 .thenApply(bindings -> bindings.stream()
@@ -94,7 +94,7 @@ record BindingRoutes(EngineAccess engine) {
                         .orElseThrow(() -> ManagementApi.notFound("binding", key)));
     }
 
-    private CompletableFuture<List<HostBinding>> all(Predicate<String> hosts) {
+    private CompletableFuture<List<VhostBinding>> all(Predicate<String> hosts) {
         return implied(hosts)
                 .thenCombine(
                         engine.bindings(hosts),
@@ -102,27 +102,27 @@ record BindingRoutes(EngineAccess engine) {
                                 .toList());
     }
 
-    private CompletableFuture<List<HostBinding>> from(ApiCall call) {
+    private CompletableFuture<List<VhostBinding>> from(ApiCall call) {
         String host = call.virtualHost();
         String source = ExchangeRoutes.nameIn(call, "name");
         return source.isEmpty()
                 ? implied(host::equals)
                 : engine.ask(admin -> admin.views().bindingsFrom(host, source))
-                        .thenApply(bindings -> HostBinding.all(host, bindings));
+                        .thenApply(bindings -> VhostBinding.all(host, bindings));
     }
 
-    private CompletableFuture<List<HostBinding>> to(ApiCall call, BindingDestination destination) {
+    private CompletableFuture<List<VhostBinding>> to(ApiCall call, BindingDestination destination) {
         String host = call.virtualHost();
         return engine.ask(admin -> {
             QueueView queue = destination.isQueue() ? admin.views().findQueue(host, destination.name()) : null;
             return Stream.concat(
                             Stream.ofNullable(queue).map(BindingRoutes::implied),
-                            HostBinding.all(host, admin.views().bindingsTo(host, destination)).stream())
+                            VhostBinding.all(host, admin.views().bindingsTo(host, destination)).stream())
                     .toList();
         });
     }
 
-    private CompletableFuture<List<HostBinding>> between(ApiCall call, BindingDestination destination) {
+    private CompletableFuture<List<VhostBinding>> between(ApiCall call, BindingDestination destination) {
         String source = ExchangeRoutes.nameIn(call, "source");
         return to(call, destination)
                 .thenApply(bindings -> bindings.stream()
@@ -130,17 +130,17 @@ record BindingRoutes(EngineAccess engine) {
                         .toList());
     }
 
-    private CompletableFuture<List<HostBinding>> implied(Predicate<String> hosts) {
+    private CompletableFuture<List<VhostBinding>> implied(Predicate<String> hosts) {
         return engine.queues(hosts)
                 .thenApply(queues -> queues.stream().map(BindingRoutes::implied).toList());
     }
 
-    private static HostBinding implied(QueueView queue) {
-        return new HostBinding(
+    private static VhostBinding implied(QueueView queue) {
+        return new VhostBinding(
                 queue.host(), new Binding("", BindingDestination.queue(queue.name()), queue.name(), FieldTable.EMPTY));
     }
 
-    private static CompletableFuture<Reply> listed(ApiCall call, CompletableFuture<List<HostBinding>> bindings) {
+    private static CompletableFuture<Reply> listed(ApiCall call, CompletableFuture<List<VhostBinding>> bindings) {
         return ListQuery.list(call, SHAPE, bindings);
     }
 }

@@ -20,7 +20,7 @@ import dev.waypost.http.listing.JsonShape;
 import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.rates.MessageStats;
 import dev.waypost.http.rates.RateSnapshot;
-import dev.waypost.http.resource.HostDefinition;
+import dev.waypost.http.resource.VhostDefinition;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Precondition;
@@ -45,8 +45,8 @@ final class VirtualHostRoutes {
                 .json("tags", totals -> Json.texts(host(totals).metadata().tags()))
                 .json(
                         "default_queue_type",
-                        totals -> HostDefinition.metadata(host(totals)).get("default_queue_type"))
-                .json("metadata", totals -> HostDefinition.metadata(host(totals)))
+                        totals -> VhostDefinition.metadata(host(totals)).get("default_queue_type"))
+                .json("metadata", totals -> VhostDefinition.metadata(host(totals)))
                 .flag("tracing", totals -> false)
                 .json("cluster_state", totals -> Json.object().put(leader(engine), "running"))
                 .json("message_stats", totals -> MessageStats.of(totals.hosts(), rates.get()));
@@ -65,7 +65,7 @@ final class VirtualHostRoutes {
                                 "/api/vhosts/{vhost}",
                                 ADMINISTRATOR,
                                 "Changes a virtual host, or creates it with full permissions for the caller")
-                        .json(HostDefinition.FIELDS)
+                        .json(VhostDefinition.FIELDS)
                         .with(HttpRoute.Trait.MISSING_VHOST)
                         .to(this::create),
                 delete("/api/vhosts/{vhost}", ADMINISTRATOR, "Deletes a virtual host and all that it holds")
@@ -88,7 +88,7 @@ final class VirtualHostRoutes {
     }
 
     private CompletableFuture<Reply> create(ApiCall call) {
-        HostDefinition host = HostDefinition.read(call.virtualHost(), call.json());
+        VhostDefinition host = VhostDefinition.read(call.virtualHost(), call.json());
         if (host.asksForStreams()) {
             throw BadInput.at("default_queue_type", "cannot be stream: streams are not supported");
         }

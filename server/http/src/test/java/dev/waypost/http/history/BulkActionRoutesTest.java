@@ -40,7 +40,7 @@ class BulkActionRoutesTest extends HistoryRoutesFixture {
     }
 
     @Test
-    void aRangeIsResentInOrderToOneQueueAndIsNoRepeatThere() throws Exception {
+    void aRangeIsResentInOrderToOneQueueAndIsNotDroppedAsDuplicates() throws Exception {
         declare("q", Map.of("x-dedup-window", 3_600_000));
         declare("other", Map.of());
         channel().queueBind("q", "amq.fanout", "");

@@ -1,6 +1,6 @@
 package dev.waypost.salvage.check;
 
-import dev.waypost.engine.storage.IndexAppendReader;
+import dev.waypost.engine.storage.PageRepairFactReader;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.StoreException;
@@ -63,8 +63,9 @@ public final class CheckedFolder implements AutoCloseable {
                 long lastGap = journal.contiguousStart(end);
                 PageRepair repair = rescue.repair();
                 if (!repair.isDone()) {
-                    repair.repairByOffset(appends -> journal.replay(0, lastGap, new IndexAppendReader(appends)));
-                    repair.repairCountingBack(appends -> journal.replay(lastGap, end, new IndexAppendReader(appends)));
+                    repair.repairByOffset(appends -> journal.replay(0, lastGap, new PageRepairFactReader(appends)));
+                    repair.repairCountingBack(
+                            appends -> journal.replay(lastGap, end, new PageRepairFactReader(appends)));
                 }
             }
         }

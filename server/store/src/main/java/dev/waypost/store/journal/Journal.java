@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 public final class Journal {
     private static final int MAX_UNRELEASED_BYTES = 8 << 20;
     private static final int NO_OPEN_BATCH = -1;
-    
+
     /** As {@link #rollAtMillis}: the segment rolls at the end of the time step in which the clock is next set. */
     private static final long ROLL_TIME_PENDING = Long.MIN_VALUE;
 
     private final DurableLog log;
     private final JournalTail tail;
     private final long lingerMillis;
-    
+
     /** Segments roll at fixed steps of time. For a batch's time, this gives the time at which its segment rolls. */
     private final LongUnaryOperator endOfStep;
 

@@ -55,7 +55,7 @@ public final class DeadQueueReconciler {
         table.expire();
         for (var group : groups) {
             String name = group.queues().deadQueue();
-            if (settler.takeUnlistedLetter(name)) {
+            if (settler.pollHasUnlistedDeadLetters(name)) {
                 absent.removeIf(address -> address.get(1).equals(name));
             }
             var deadQueues = transport.deadQueues(name, topicPrefix);

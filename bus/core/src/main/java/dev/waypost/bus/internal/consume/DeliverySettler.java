@@ -54,7 +54,7 @@ public final class DeliverySettler {
     }
 
     /** Whether, since the last call, a letter has gone to this dead queue that could not be listed as failed. */
-    boolean takeUnlistedLetter(String deadQueue) {
+    boolean pollHasUnlistedDeadLetters(String deadQueue) {
         return deadQueuesWithUnlistedLetters.remove(deadQueue);
     }
 

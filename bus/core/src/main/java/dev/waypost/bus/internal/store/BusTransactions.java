@@ -4,7 +4,7 @@ import dev.waypost.bus.BusException;
 import dev.waypost.bus.internal.store.inbox.Inbox;
 import dev.waypost.bus.internal.store.inbox.RollbackDetector;
 import dev.waypost.bus.internal.store.outbox.OutboxRow;
-import dev.waypost.bus.internal.store.sql.GuardedConnection;
+import dev.waypost.bus.internal.store.sql.NonCommittingConnection;
 import dev.waypost.bus.internal.transport.Envelope;
 import dev.waypost.bus.jdbc.Transaction;
 import dev.waypost.bus.jdbc.Transactions;
@@ -84,7 +84,7 @@ public final class BusTransactions {
     }
 
     public Connection connectionForApplication(Transaction transaction) {
-        return GuardedConnection.of(transaction.connection(), () -> pending(transaction));
+        return NonCommittingConnection.of(transaction.connection(), () -> pending(transaction));
     }
 
     /** Runs a handler's work in a new transaction, with its subscription's own settings if it has any. */

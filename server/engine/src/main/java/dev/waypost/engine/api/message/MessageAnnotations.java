@@ -44,7 +44,7 @@ public record MessageAnnotations(
     }
 
     /** The address at which the message was first published, given the address at which this copy is stored. */
-    public long originOr(long address) {
+    public long originalAddress(long address) {
         return origin == 0 ? address : origin;
     }
 
@@ -55,7 +55,7 @@ public record MessageAnnotations(
     /** The annotations for a copy of the message that is stored at this address. */
     public MessageAnnotations copiedFrom(long address) {
         return new MessageAnnotations(
-                parts, extraRoutingKeys, deadLettered, originOr(address), null, transactionId, Lineage.NONE);
+                parts, extraRoutingKeys, deadLettered, originalAddress(address), null, transactionId, Lineage.NONE);
     }
 
     public MessageAnnotations afterDeadLettering() {
@@ -107,7 +107,9 @@ public record MessageAnnotations(
         out.text(transactionId);
         String exchange = pendingRoute == null ? "" : pendingRoute.exchange();
         if (!lineage.equals(Lineage.NONE) || !exchange.isEmpty()) {
-            out.number(lineage.copiesIfReturned()).number(lineage.copiesIfNew()).flag(lineage.onlyWaited());
+            out.number(lineage.copiesIfReturned())
+                    .number(lineage.copiesIfNew())
+                    .flag(lineage.expiredWithoutConsumers());
             out.text(exchange);
         }
         return out.toByteArray();
@@ -132,9 +134,9 @@ public record MessageAnnotations(
      *
      * @param copiesIfReturned how far dead-lettering has multiplied it, for a queue that has dead-lettered it before
      * @param copiesIfNew the same for any other queue
-     * @param onlyWaited it last expired in a queue that nobody consumes from, which clients use as a delay
+     * @param expiredWithoutConsumers it last expired in a queue that nobody consumes from, which clients use as a delay
      */
-    public record Lineage(long copiesIfReturned, long copiesIfNew, boolean onlyWaited) {
+    public record Lineage(long copiesIfReturned, long copiesIfNew, boolean expiredWithoutConsumers) {
         static final Lineage NONE = new Lineage(1, 1, false);
     }
 }

@@ -56,7 +56,7 @@ public final class DamagedIndexHandler {
     private void stop(@Nullable Queue queue) {
         if (queue != null && stopped.add(queue)) {
             context.alarms.raise(AlarmKind.DAMAGED_INDEX, queue.host(), queue.name(), stoppedText(queue));
-            context.runQueue.defer(queue);
+            context.runnableQueues.defer(queue);
         }
     }
 

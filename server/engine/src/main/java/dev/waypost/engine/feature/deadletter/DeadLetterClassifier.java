@@ -22,8 +22,8 @@ public final class DeadLetterClassifier {
             return queue -> false;
         }
         XDeathHeader deaths = XDeathHeader.of(message);
-        boolean onlyWaited = message.annotations().lineage().onlyWaited();
-        return queue -> !deaths.diedIn(queue) && (!onlyWaited || isForDeadLetters(queue));
+        boolean expiredWithoutConsumers = message.annotations().lineage().expiredWithoutConsumers();
+        return queue -> !deaths.diedIn(queue) && (!expiredWithoutConsumers || isForDeadLetters(queue));
     }
 
     private static boolean isForDeadLetters(Queue queue) {

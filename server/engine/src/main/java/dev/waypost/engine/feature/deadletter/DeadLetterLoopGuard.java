@@ -48,7 +48,8 @@ record DeadLetterLoopGuard(AlarmRegistry alarms) {
         long returns = alarms.isRaised(AlarmKind.DEAD_LETTER_LOOP, from.host(), from.name())
                 ? factor
                 : branches.stream().filter(deaths::diedIn).count();
-        return new MessageAnnotations.Lineage(copies * Math.max(1, returns), copies * factor, letter.onlyWaited());
+        return new MessageAnnotations.Lineage(
+                copies * Math.max(1, returns), copies * factor, letter.expiredWithoutConsumers());
     }
 
     private void raiseAlarm(Queue from, String problem) {

@@ -53,9 +53,10 @@ public final class DeadLetterRouter {
         if (message == null) {
             return false;
         }
-        boolean onlyWaited = reason.cause() == MoveCause.EXPIRED && queued.failures() == 0 && !isConsumedFrom(queue);
+        boolean expiredWithoutConsumers =
+                reason.cause() == MoveCause.EXPIRED && queued.failures() == 0 && !isConsumedFrom(queue);
         OutgoingDeadLetter letter = OutgoingDeadLetter.of(
-                queue, message, queued.entry().address(), reason, onlyWaited, context.clock.nowMillis());
+                queue, message, queued.entry().address(), reason, expiredWithoutConsumers, context.clock.nowMillis());
         Enqueued enqueued = send(letter);
         if (enqueued != null && letter.isConsumerFailure()) {
             keys.deadLettered(queue, queued, enqueued.targets(), enqueued.entry());

@@ -15,7 +15,7 @@ import java.util.List;
  *     be redriven
  * @param address where the original is stored
  * @param copies how many times dead-lettering has multiplied the message so far
- * @param onlyWaited see {@link MessageAnnotations.Lineage}
+ * @param expiredWithoutConsumers see {@link MessageAnnotations.Lineage}
  */
 record OutgoingDeadLetter(
         Queue from,
@@ -24,9 +24,14 @@ record OutgoingDeadLetter(
         long address,
         XDeathHeader deaths,
         long copies,
-        boolean onlyWaited) {
+        boolean expiredWithoutConsumers) {
     static OutgoingDeadLetter of(
-            Queue from, Message died, long address, MoveReason reason, boolean onlyWaited, long nowMillis) {
+            Queue from,
+            Message died,
+            long address,
+            MoveReason reason,
+            boolean expiredWithoutConsumers,
+            long nowMillis) {
         XDeathHeader before = XDeathHeader.of(died);
         XDeathHeader deaths = before.after(from, died, reason, nowMillis);
         MessageAnnotations.Lineage lineage = died.annotations().lineage();
@@ -36,8 +41,8 @@ record OutgoingDeadLetter(
                 died.annotations()
                         .copiedFrom(address)
                         .afterDeadLettering()
-                        .withLineage(new MessageAnnotations.Lineage(copies, copies, onlyWaited)));
-        return new OutgoingDeadLetter(from, reason.cause(), message, address, deaths, copies, onlyWaited);
+                        .withLineage(new MessageAnnotations.Lineage(copies, copies, expiredWithoutConsumers)));
+        return new OutgoingDeadLetter(from, reason.cause(), message, address, deaths, copies, expiredWithoutConsumers);
     }
 
     /** Whether a consumer failed on the message, as opposed to a TTL or a length limit removing it. */

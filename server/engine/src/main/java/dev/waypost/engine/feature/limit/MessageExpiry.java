@@ -10,7 +10,7 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.MessageTimer;
@@ -38,7 +38,7 @@ public final class MessageExpiry {
     private static final long ONLY_LIST = 0;
 
     private final QueueRegistry queues;
-    private final RunQueue runQueue;
+    private final RunnableQueues runnableQueues;
     private final EngineClock clock;
     private final ExpiryTimes expiryTimes;
     private final DeadlineQueue<Queue> nextAtHead;
@@ -57,16 +57,16 @@ public final class MessageExpiry {
     public MessageExpiry(
             EngineContext context, PagedLists<MessageTimer> buckets, PagedLists<QueuedMessage> due, long startAddress) {
         this.queues = context.queues;
-        this.runQueue = context.runQueue;
+        this.runnableQueues = context.runnableQueues;
         this.clock = context.clock;
         this.expiryTimes = new ExpiryTimes(context, startAddress);
-        this.nextAtHead = clock.deadlines(runQueue::wake);
+        this.nextAtHead = clock.deadlines(runnableQueues::wake);
         this.timers = new TimingWheels(buckets, clock, (wheelId, timer) -> fire(timer));
         this.due = due;
         context.enqueuer.beforeEachEnqueue(this::beforeEnqueue);
         timers.afterEachRun(this::wakeIfCaughtUp);
         due.whenLoaded(
-                (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(runQueue::wake));
+                (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(runnableQueues::wake));
         queues.onPurge(queue -> due.dropAll(queue.id()));
         queues.onDeletion(queue -> due.dropAll(queue.id()));
         queues.onDeletion(nextAtHead::clear);
@@ -87,7 +87,7 @@ public final class MessageExpiry {
      */
     public @Nullable QueuedMessage moveOrExpire(
             Queue queue, QueuedMessage queued, DeliveryState to, MoveReason reason) {
-        runQueue.wake(queue);
+        runnableQueues.wake(queue);
         IndexEntry entry = queued.entry();
         if (isCertainlyExpired(queue, entry)) {
             queues.deadLetter(queue, queued, MoveCause.EXPIRED);
@@ -123,7 +123,7 @@ public final class MessageExpiry {
     }
 
     /** Whether the queue may still hold an expired message, as after a restart. If so, it is woken again. */
-    boolean isBehind(Queue queue) {
+    boolean mayHoldExpiredMessages(Queue queue) {
         if (due.exists(queue.id(), ONLY_LIST)) {
             return true;
         }
@@ -163,7 +163,7 @@ public final class MessageExpiry {
     private void wakeIfCaughtUp() {
         for (long wheelId : List.copyOf(awaitingTimers.keySet())) {
             if (!timers.isBehind(wheelId)) {
-                requireNonNull(awaitingTimers.remove(wheelId)).forEach(runQueue::wake);
+                requireNonNull(awaitingTimers.remove(wheelId)).forEach(runnableQueues::wake);
             }
         }
     }
@@ -229,7 +229,7 @@ public final class MessageExpiry {
         } else {
             due.append(queue.id(), ONLY_LIST, timer.queued(), false);
         }
-        runQueue.wake(queue);
+        runnableQueues.wake(queue);
         return true;
     }
 }

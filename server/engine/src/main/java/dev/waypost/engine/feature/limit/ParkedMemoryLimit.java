@@ -43,6 +43,6 @@ public final class ParkedMemoryLimit {
         if (!hasMemory(queue)) {
             queue.memory().reportFull("let more messages wait for a retry or an order key in " + queue.resource());
         }
-        context.runQueue.wake(queue);
+        context.runnableQueues.wake(queue);
     }
 }

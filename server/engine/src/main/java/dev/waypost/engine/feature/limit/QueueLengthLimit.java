@@ -31,11 +31,11 @@ public record QueueLengthLimit(
 
     /** Whether a publish of this size must be retried in a later round, since expiry may be about to make room. */
     public boolean mustWaitForExpiry(Queue queue, long messages, long bodyBytes) {
-        return rejects(queue, messages, bodyBytes) && expiry.isBehind(queue);
+        return rejects(queue, messages, bodyBytes) && expiry.mayHoldExpiredMessages(queue);
     }
 
     public boolean dropOne(Queue queue) {
-        QueuedMessage oldest = dropsHead(queue) && !expiry.isBehind(queue) ? oldestOf(queue) : null;
+        QueuedMessage oldest = dropsHead(queue) && !expiry.mayHoldExpiredMessages(queue) ? oldestOf(queue) : null;
         if (oldest != null) {
             queues.deadLetter(queue, oldest, MoveCause.OVERFLOWED);
         }

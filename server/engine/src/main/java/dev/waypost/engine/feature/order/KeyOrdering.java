@@ -47,7 +47,7 @@ public final class KeyOrdering {
         context.queues.onDeletion(this::onPurgeOrDeletion);
         // The broker may have stopped in the middle of a purge or a deletion.
         for (long queueId : concat(locks.queueIds(), blocked.owners())) {
-            RemainingMessages remaining = new RemainingMessages(context.queues.find(queueId));
+            PurgeSurvivors remaining = new PurgeSurvivors(context.queues.find(queueId));
             keysIn(queueId).forEachRemaining(key -> releaseIfStale(key, remaining));
             while (context.queues.find(queueId) == null && removeFirstDeadCopy(queueId)) {}
         }
@@ -183,7 +183,7 @@ public final class KeyOrdering {
         oldestBlocked.clear(queue);
         awaitingHolder.clear(queue.id());
         awaitingDisk.clear(queue.id());
-        RemainingMessages remaining = new RemainingMessages(context.queues.find(queue.id()));
+        PurgeSurvivors remaining = new PurgeSurvivors(context.queues.find(queue.id()));
         context.jobs.forEach(queue.host(), keysIn(queue.id()), key -> releaseIfStale(key, remaining));
         if (holdsKeys(queue)) {
             long formerId = queue.isDeleted() ? queue.id() : detachPurged(queue, remaining);
@@ -195,7 +195,7 @@ public final class KeyOrdering {
      * Moves the purged dead copies to an id of no queue, where a restart can tell them from those that arrive later.
      * Returns that id.
      */
-    private long detachPurged(Queue queue, RemainingMessages remaining) {
+    private long detachPurged(Queue queue, PurgeSurvivors remaining) {
         long detachedId = quota.detachDeadCopies(queue.id());
         for (long address : remaining.addresses()) {
             OrderKey key = locks.deadCopiesIn(detachedId).get(address);
@@ -208,7 +208,7 @@ public final class KeyOrdering {
     }
 
     /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
-    private void releaseIfStale(OrderKey key, RemainingMessages remaining) {
+    private void releaseIfStale(OrderKey key, PurgeSurvivors remaining) {
         Queue queue = context.queues.find(key.queueId());
         long waiting = blocked.size(key.queueId(), key.hash());
         if (waiting > 0 && (queue == null || queue.blockedCount() == 0)) {
@@ -269,7 +269,7 @@ public final class KeyOrdering {
         if (locks.holder(key) == OrderKeyLocks.FREE && blocked.exists(key.queueId(), key.hash())) {
             awaitingHolder.add(key);
         }
-        context.runQueue.wake(queue);
+        context.runnableQueues.wake(queue);
     }
 
     private static OrderKey keyOf(Queue queue, QueuedMessage queued) {

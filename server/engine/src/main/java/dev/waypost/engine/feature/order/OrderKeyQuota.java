@@ -75,7 +75,7 @@ final class OrderKeyQuota {
         if (!hasMemory(queue)) {
             queue.memory().reportFull("hold another order key in " + queue.resource());
         }
-        context.runQueue.wake(queue);
+        context.runnableQueues.wake(queue);
     }
 
     private void updateMemoryUse(long queueId, long bytesBefore) {

@@ -4,8 +4,8 @@ import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.PolicyTarget.Kind;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.metadata.PolicyRegistry;
+import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.JobScheduler;
-import dev.waypost.engine.runtime.TimeSharing;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -24,7 +24,7 @@ final class PolicySearch {
     private static final long NANOS_PER_BUDGET_BYTE = 16;
 
     private final PolicyRegistry policies;
-    private final TimeSharing time;
+    private final EngineSchedulers time;
     /** The latest results, oldest first, for the declarations that waited for them and are about to be retried. */
     private final Map<Target, Optional<Policy>> results = new LinkedHashMap<>();
 

@@ -17,7 +17,7 @@ public final class QueueRateLimits {
 
     public QueueRateLimits(EngineContext context) {
         this.context = context;
-        this.nextAllowed = context.clock.deadlines(context.runQueue::wake);
+        this.nextAllowed = context.clock.deadlines(context.runnableQueues::wake);
         context.clock.onSetBack(this::resetAll);
         context.queues.onReconfiguration(this::reset);
         context.queues.onDeletion(queue -> {
@@ -55,7 +55,7 @@ public final class QueueRateLimits {
     }
 
     private void resetAll() {
-        limiters.keySet().forEach(context.runQueue::wake);
+        limiters.keySet().forEach(context.runnableQueues::wake);
         limiters.values().forEach(RateLimiter::close);
         limiters.clear();
     }

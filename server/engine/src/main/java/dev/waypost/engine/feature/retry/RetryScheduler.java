@@ -38,7 +38,7 @@ public final class RetryScheduler {
         this.timers = new TimingWheels(buckets, context.clock, (wheelId, timer) -> fire(timer));
         this.due = due;
         due.whenLoaded((queueId, list) ->
-                Optional.ofNullable(context.queues.find(queueId)).ifPresent(context.runQueue::wake));
+                Optional.ofNullable(context.queues.find(queueId)).ifPresent(context.runnableQueues::wake));
         context.queues.onPurge(queue -> due.dropAll(queue.id()));
         context.queues.onDeletion(queue -> due.dropAll(queue.id()));
     }
@@ -60,8 +60,8 @@ public final class RetryScheduler {
             release(queue, queued.abandoned());
             return;
         }
-        QueuedMessage blamed = alone && queued.wasAbandoned() ? queued.withAbandonmentCounted() : queued;
-        retry(queue, blamed.failed(true), new MoveReason(MoveCause.ABANDONED), OptionalLong.empty());
+        QueuedMessage counted = alone && queued.wasAbandoned() ? queued.withAbandonmentCounted() : queued;
+        retry(queue, counted.failed(true), new MoveReason(MoveCause.ABANDONED), OptionalLong.empty());
     }
 
     public void fail(Queue queue, QueuedMessage queued, MoveCause cause) {
@@ -85,7 +85,7 @@ public final class RetryScheduler {
 
     public void deadLetter(Queue queue, QueuedMessage queued, String error) {
         context.queues.move(queue, queued, DeliveryState.DEAD_LETTERING, new MoveReason(MoveCause.EXHAUSTED, error));
-        context.runQueue.wake(queue);
+        context.runnableQueues.wake(queue);
     }
 
     /** Requeues one message whose wait is over. Returns whether it made progress. */
@@ -122,7 +122,7 @@ public final class RetryScheduler {
         Queue queue = context.queues.find(timer.queueId());
         if (queue != null && queue.isParked(timer.queued())) {
             due.append(queue.id(), ONLY_LIST, timer.queued(), false);
-            context.runQueue.wake(queue);
+            context.runnableQueues.wake(queue);
         }
         return true;
     }

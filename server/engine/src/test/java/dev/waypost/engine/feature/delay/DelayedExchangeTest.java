@@ -90,7 +90,7 @@ class DelayedExchangeTest {
     }
 
     @Test
-    void aDueMessageWhoseIdHasNoRoomWaitsUntilItHas() {
+    void aDueMessageWaitsWhileTheDedupIdLimitIsReached() {
         broker.restartWith(EngineLimitsBuilder.of(1 << 20, 100, 100, 1_000_000, 100, 1, 100));
         client = broker.connect();
         client.declare("once", table("x-dedup-window", 500));

@@ -17,9 +17,9 @@ import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.metadata.PolicyRegistry;
 import dev.waypost.engine.queue.Queue;
-import dev.waypost.engine.queue.RunQueue;
+import dev.waypost.engine.queue.RunnableQueues;
+import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.JobScheduler;
-import dev.waypost.engine.runtime.TimeSharing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -49,7 +49,7 @@ class PolicyChangesTest {
 
     @Test
     void aStepMatchesOnePatternAndANewPolicyIsMatchedOnceForEachSubject() {
-        PolicyRegistry policies = new DurableState(broker.store(), new RunQueue()).policies;
+        PolicyRegistry policies = new DurableState(broker.store(), new RunnableQueues()).policies;
         int[] matches = {0};
         PolicyAssignments<String> assignments =
                 new PolicyAssignments<>(policies, (policy, name) -> ++matches[0] < 0, (name, policy) -> {});
@@ -66,7 +66,7 @@ class PolicyChangesTest {
     @Test
     void changesThatOverlapEndWithEverySubjectUnderItsHighestPolicy() {
         List<String> names = List.of("a", "ab", "abc", "b", "bc", "c");
-        PolicyRegistry policies = new DurableState(broker.store(), new RunQueue()).policies;
+        PolicyRegistry policies = new DurableState(broker.store(), new RunnableQueues()).policies;
         PolicyAssignments<String> sliced = byName(policies);
         Random random = new Random(1);
         for (int burst = 0; burst < 500; burst++) {
@@ -109,7 +109,7 @@ class PolicyChangesTest {
 
     @Test
     void aStartTakesEachQueuesLastPolicyAndThenFinishesAChangeThatWasCutShort() {
-        DurableState state = new DurableState(broker.store(), new RunQueue());
+        DurableState state = new DurableState(broker.store(), new RunnableQueues());
         state.topology.createHost(HOST);
         Queue kept = state.queues.declare(HOST, new QueueDeclaration("kept", true, false, false, FieldTable.EMPTY));
         Queue moved = state.queues.declare(HOST, new QueueDeclaration("moved", true, false, false, FieldTable.EMPTY));
@@ -119,7 +119,7 @@ class PolicyChangesTest {
         state.policies.save(policy("higher", "kept", 1));
         state.policies.save(policy("narrowed", "other", 0));
         EngineContext context = state.newContext(EngineLimits.DEFAULT, new SplittableRandom(0), () -> 0);
-        TimeSharing time = context.time;
+        EngineSchedulers time = context.time;
 
         PolicyChanges policies = new PolicyChanges(context, state.policies);
         assertThat(policies.policyOf(kept).name()).isEqualTo("first");

@@ -104,7 +104,7 @@ final class AmqpCodec {
             headers.put(Headers.NO_ID, "");
         }
         String copiedTopic = headers.remove(TOPIC);
-        boolean isCopy = route.getExchange().isEmpty() || DirectExchange.isDirectExchange(route.getExchange());
+        boolean isCopy = route.getExchange().isEmpty() || GroupExchange.isDirectExchange(route.getExchange());
         String topic = isCopy && copiedTopic != null ? copiedTopic : route.getRoutingKey();
         return new Envelope(LogSafe.text(id), LogSafe.text(topic), headers, body);
     }

@@ -53,7 +53,7 @@ record AmqpDeadQueue(
     private void sendTo(String queue, AMQP.BasicProperties properties, byte[] body) throws IOException {
         String exchange = call(() -> {
             try (var channel = consuming.openChannel()) {
-                return DirectExchange.forDeadQueue(name).bind(channel, queue);
+                return GroupExchange.forDeadQueue(name).bind(channel, queue);
             }
         });
         send(messages, new BasicPublish(exchange, queue, true, properties, body));

@@ -52,7 +52,7 @@ final class AmqpQueueConsumer implements QueueConsumer {
         this.spec = spec;
         this.receiver = receiver;
         this.settler = new AmqpSettler(connection, controls, messages, spec);
-        this.permits = new RateLimitPermits(messages.connection(), DirectExchange.forDeadQueue(spec.deadQueue()));
+        this.permits = new RateLimitPermits(messages.connection(), GroupExchange.forDeadQueue(spec.deadQueue()));
         this.loop = new BackgroundLoop("consumer-" + spec.queue(), this::maintain);
     }
 

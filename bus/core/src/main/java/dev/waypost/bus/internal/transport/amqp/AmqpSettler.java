@@ -25,7 +25,7 @@ final class AmqpSettler {
     private final ConfirmingSender controls;
     private final ConfirmingSender messages;
     private final QueueSpec spec;
-    private final DirectExchange direct;
+    private final GroupExchange direct;
     private volatile boolean failing;
 
     /** Counted here for a queue that is declared as CAP does: it has no delivery limit, so Waypost sends no count. */
@@ -41,7 +41,7 @@ final class AmqpSettler {
         this.controls = controls;
         this.messages = messages;
         this.spec = spec;
-        this.direct = DirectExchange.forDeadQueue(spec.deadQueue());
+        this.direct = GroupExchange.forDeadQueue(spec.deadQueue());
     }
 
     int localFailureCount(String id) {

@@ -18,7 +18,7 @@ final class DelayQueues {
     private DelayQueues() {}
 
     /** Declares the delay queue for this wait, and returns its exchange. */
-    static String declare(BrokerConnection connection, DirectExchange direct, String queue, Duration wait)
+    static String declare(BrokerConnection connection, GroupExchange direct, String queue, Duration wait)
             throws IOException, TimeoutException {
         long millis = ttlMillis(wait.toMillis());
         String name = direct.group() + ".wait." + millis;

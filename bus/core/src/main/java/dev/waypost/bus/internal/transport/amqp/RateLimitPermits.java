@@ -21,11 +21,11 @@ final class RateLimitPermits {
     private static final int MAX_QUEUED_PERMITS = 100;
 
     private final BrokerConnection connection;
-    private final DirectExchange direct;
+    private final GroupExchange direct;
     private final Set<String> declared = new HashSet<>();
     private @Nullable Channel channel;
 
-    RateLimitPermits(BrokerConnection connection, DirectExchange direct) {
+    RateLimitPermits(BrokerConnection connection, GroupExchange direct) {
         this.direct = direct;
         this.connection = connection;
     }

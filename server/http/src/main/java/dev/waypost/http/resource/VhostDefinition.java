@@ -14,7 +14,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A virtual host as a request or a definitions file gives it. A null field was not given, and stays unchanged. */
-public record HostDefinition(
+public record VhostDefinition(
         String name,
         @Nullable String description,
         @Nullable List<String> tags,
@@ -31,8 +31,8 @@ public record HostDefinition(
 
     public static final List<ApiField<?>> FIELDS = List.of(DESCRIPTION, TAGS, QUEUE_TYPE, METADATA);
 
-    public static HostDefinition read(String name, JsonInput given) {
-        return new HostDefinition(name, find(DESCRIPTION, given), find(TAGS, given), find(QUEUE_TYPE, given));
+    public static VhostDefinition read(String name, JsonInput given) {
+        return new VhostDefinition(name, find(DESCRIPTION, given), find(TAGS, given), find(QUEUE_TYPE, given));
     }
 
     public static ObjectNode metadata(HostView host) {

@@ -11,20 +11,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A transaction's connection as the application gets it. It reports savepoints, and refuses to end the transaction. */
-public final class GuardedConnection implements java.lang.reflect.InvocationHandler {
+public final class NonCommittingConnection implements java.lang.reflect.InvocationHandler {
     private final Connection connection;
     private final Supplier<Transaction.Participant> participant;
 
-    private GuardedConnection(Connection connection, Supplier<Transaction.Participant> participant) {
+    private NonCommittingConnection(Connection connection, Supplier<Transaction.Participant> participant) {
         this.connection = connection;
         this.participant = participant;
     }
 
     public static Connection of(Connection connection, Supplier<Transaction.Participant> participant) {
         return (Connection) Proxy.newProxyInstance(
-                GuardedConnection.class.getClassLoader(),
+                NonCommittingConnection.class.getClassLoader(),
                 new Class<?>[] {Connection.class},
-                new GuardedConnection(connection, participant));
+                new NonCommittingConnection(connection, participant));
     }
 
     @Override

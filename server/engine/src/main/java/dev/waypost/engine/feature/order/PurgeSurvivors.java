@@ -8,14 +8,14 @@ import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
 /** Tells which of a queue's messages so far are still in it after a purge, a deletion or a restart. */
-final class RemainingMessages {
+final class PurgeSurvivors {
     private final @Nullable PriorityLevel keyedLevel;
     private final long endOffset;
     private final LongHashSet offsets = new LongHashSet();
     private final LongHashSet addresses = new LongHashSet();
 
     /** The queue is null if it is deleted. */
-    RemainingMessages(@Nullable Queue queue) {
+    PurgeSurvivors(@Nullable Queue queue) {
         // Keyed messages are all in the lowest priority level.
         keyedLevel = queue == null || queue.levels().isEmpty()
                 ? null

@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Handles publishes and acks: at once on a plain channel, and at {@code tx.commit} on a transactional one. */
-public record TransactionRequests(
+public record PublishAndAckRequests(
         EngineContext context,
         PublishRouter publishRouter,
         PublishHandler publishHandler,
@@ -78,7 +78,7 @@ public record TransactionRequests(
                 .anyMatch(load -> mustWaitForExpiry(load.getKey(), load.getValue()))) {
             return null;
         }
-        transaction.loads().forEach(TransactionRequests::refuseIfFull);
+        transaction.loads().forEach(PublishAndAckRequests::refuseIfFull);
         transactionalPublisher.checkRoom(transaction);
         transaction.preconditions().forEach(Runnable::run);
         // A control command that came before the ack has to find its delivery still unacked.

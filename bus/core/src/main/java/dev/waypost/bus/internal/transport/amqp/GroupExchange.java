@@ -8,12 +8,12 @@ import java.io.IOException;
  * The exchange through which a group publishes to its own queues by name. The default exchange would do the same, but
  * permission to write to it is permission to write to every queue.
  */
-record DirectExchange(String group) {
+record GroupExchange(String group) {
     private static final String SUFFIX = ".direct";
     private static final String DEAD = ".dead";
 
-    static DirectExchange forDeadQueue(String deadQueue) {
-        return new DirectExchange(deadQueue.substring(0, deadQueue.length() - DEAD.length()));
+    static GroupExchange forDeadQueue(String deadQueue) {
+        return new GroupExchange(deadQueue.substring(0, deadQueue.length() - DEAD.length()));
     }
 
     static boolean isDirectExchange(String exchange) {

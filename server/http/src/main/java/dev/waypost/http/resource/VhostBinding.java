@@ -13,27 +13,27 @@ import java.util.List;
 import java.util.UUID;
 
 /** A binding and its virtual host. */
-public record HostBinding(String host, Binding binding) {
+public record VhostBinding(String host, Binding binding) {
     private static final ApiField<String> ROUTING_KEY =
             ApiField.shortText("routing_key", "The binding's key").orElse("");
 
     public static final List<ApiField<?>> FIELDS =
             List.of(ROUTING_KEY, DeclarationJson.ARGUMENTS, DeclarationJson.ARGUMENT_TYPES);
-    public static final JsonShape<HostBinding> SHAPE = new JsonShape<HostBinding>()
+    public static final JsonShape<VhostBinding> SHAPE = new JsonShape<VhostBinding>()
             .text("source", each -> each.binding.source())
-            .text("vhost", HostBinding::host)
+            .text("vhost", VhostBinding::host)
             .text("destination", each -> each.binding.destination().name())
             .text("destination_type", each -> each.binding.destination().isQueue() ? "queue" : "exchange")
             .text("routing_key", each -> each.binding.key())
             .table("arguments", each -> each.binding.arguments());
 
-    public static HostBinding read(String host, String source, BindingDestination destination, JsonInput given) {
-        return new HostBinding(
+    public static VhostBinding read(String host, String source, BindingDestination destination, JsonInput given) {
+        return new VhostBinding(
                 host, new Binding(source, destination, given.get(ROUTING_KEY), DeclarationJson.arguments(given)));
     }
 
-    public static List<HostBinding> all(String host, List<Binding> bindings) {
-        return bindings.stream().map(binding -> new HostBinding(host, binding)).toList();
+    public static List<VhostBinding> all(String host, List<Binding> bindings) {
+        return bindings.stream().map(binding -> new VhostBinding(host, binding)).toList();
     }
 
     /** Tells apart the bindings of one source and destination. Without arguments, it equals RabbitMQ's key. */

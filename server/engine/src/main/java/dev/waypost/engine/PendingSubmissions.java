@@ -5,9 +5,9 @@ import dev.waypost.engine.api.client.Command;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.delivery.QueueScheduler;
+import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.ScheduledTask;
-import dev.waypost.engine.runtime.TimeSharing;
 import dev.waypost.engine.session.Connection;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,19 +20,19 @@ import java.util.function.Function;
  * The submissions that wait for the engine, in a FIFO for each connection. A connection's turn may end between any two
  * commands. A command that has to wait, for the disk or for a job, holds up only its own connection.
  */
-final class RequestInbox {
+final class PendingSubmissions {
     private final Function<ClientPeer, Connection> newConnection;
     private final RequestHandlers handlers;
     private final QueueScheduler queueScheduler;
-    private final TimeSharing time;
+    private final EngineSchedulers time;
     private final Map<ClientPeer, ConnectionRequests> byPeer = new HashMap<>();
     private final List<ConnectionRequests> waiting = new ArrayList<>();
 
-    RequestInbox(
+    PendingSubmissions(
             Function<ClientPeer, Connection> newConnection,
             RequestHandlers handlers,
             QueueScheduler queueScheduler,
-            TimeSharing time) {
+            EngineSchedulers time) {
         this.newConnection = newConnection;
         this.handlers = handlers;
         this.queueScheduler = queueScheduler;

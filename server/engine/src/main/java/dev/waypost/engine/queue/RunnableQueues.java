@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The queues that may have work to do, because a message has arrived, a consumer has room, or a timer has fired. */
-public final class RunQueue {
+public final class RunnableQueues {
     private final ArrayDeque<Queue> woken = new ArrayDeque<>();
     private final Map<String, ArrayDeque<Queue>> deferredByHost = new HashMap<>();
     private final List<String> newlyBusyHosts = new ArrayList<>();

@@ -12,19 +12,19 @@ import java.util.Map;
  * Records a queue's history level when the queue is deleted, or when a policy relaxes the level. The note comes
  * after the messages that it covers, so history keeps it longer than those, and no message needs a note of its own.
  */
-final class QueuePrivacyRecorder {
+final class HistoryLevelRecorder {
     private final HistoryRecorder history;
 
     /** The present level of each queue that a policy has restricted to less than {@code FULL}. */
     private final Map<Queue, HistoryLevel> restricted = new HashMap<>();
 
-    private QueuePrivacyRecorder(HistoryRecorder history) {
+    private HistoryLevelRecorder(HistoryRecorder history) {
         this.history = history;
     }
 
     /** Call before policies are applied. */
     static void register(QueueRegistry queues, HistoryRecorder history) {
-        QueuePrivacyRecorder notes = new QueuePrivacyRecorder(history);
+        HistoryLevelRecorder notes = new HistoryLevelRecorder(history);
         queues.onReconfiguration(notes::reconfigured);
         queues.onDeletion(notes::deleted);
     }

@@ -10,7 +10,7 @@ import dev.waypost.store.journal.FactReader;
 import java.util.List;
 
 /** Finds the facts that append to an index, from which a damaged page can be written again. */
-public record IndexAppendReader(PageRepair.Appends appends) implements FactReader {
+public record PageRepairFactReader(PageRepair.Appends appends) implements FactReader {
     @Override
     public void read(int kind, Decoder in) {
         if (kind == FactKind.ENQUEUED.code()) {

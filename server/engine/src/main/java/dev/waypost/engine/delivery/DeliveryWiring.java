@@ -11,7 +11,7 @@ import dev.waypost.engine.session.Channel;
 import java.util.function.BiConsumer;
 
 /** Puts together the classes that deliver messages and take their acks. */
-public final class DeliveryPath {
+public final class DeliveryWiring {
     public final PrefetchHandler prefetchHandler;
     public final ConsumeHandler consumeHandler;
     public final AckHandler ackHandler;
@@ -19,7 +19,7 @@ public final class DeliveryPath {
     public final ConsumerTimeoutMonitor timeouts;
     public final MessageDispatcher dispatcher;
 
-    public DeliveryPath(
+    public DeliveryWiring(
             EngineContext context,
             MessageExpiry expiry,
             KeyOrdering keys,
