@@ -41,8 +41,8 @@ public final class ExpiringIdSet {
     private final Long2ObjectHashMap<Scope> scopes = new Long2ObjectHashMap<>();
 
     public static ExpiringIdSet byHost(PagedLists<ExpiringId> lists, String setting, long maxCount, Topology topology) {
-        ExpiringIdSet ids =
-                new ExpiringIdSet(lists, new IdQuota(setting, maxCount, topology), topology::memoryOf, new IdTable());
+        ExpiringIdSet ids = new ExpiringIdSet(
+                lists, new IdQuota(setting, maxCount, topology), topology::memoryOf, new IdTable(OWNER));
         lists.sortedKeys(OWNER).forEach(ids::load);
         return ids;
     }
@@ -162,7 +162,7 @@ public final class ExpiringIdSet {
     private Scope open(long scopeId) {
         Scope scope = scopes.get(scopeId);
         if (scope == null) {
-            scope = new Scope(sharedTable != null ? sharedTable : new IdTable(), accountOfScope.apply(scopeId));
+            scope = new Scope(sharedTable != null ? sharedTable : new IdTable(scopeId), accountOfScope.apply(scopeId));
             scopes.put(scopeId, scope);
             scope.account.add(scopeBytes());
         }

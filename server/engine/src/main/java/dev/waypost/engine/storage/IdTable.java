@@ -13,10 +13,25 @@ public final class IdTable {
 
     private static final long VALUE_MASK = (1L << 42) - 1;
     private static final int SHARDS = 1024;
-    private static final int MAX_UNSHARDED_IDS = 16_384;
+    private static final int MIN_CAPACITY = 8;
+    private static final double GOLDEN_RATIO = 0.618_033_988_75;
 
+    private final int maxUnshardedIds;
+    private final double maxLoad;
     private Shard[] shards = {new Shard()};
     private int size;
+
+    /** The queues of a fan-out get their ids in step, so each scope has its own sizes at which its table grows. */
+    IdTable(long scopeId) {
+        double stagger = scopeId * GOLDEN_RATIO % 1;
+        maxUnshardedIds = (int) (16_384 + 4096 * stagger);
+        maxLoad = 0.8 + 0.07 * stagger;
+    }
+
+    /** About how many slots the next growth copies. */
+    int slotsPerShard() {
+        return shards[0].capacity();
+    }
 
     long get(IdHash id) {
         return shardOf(id.high()).get(id.high(), id.low() & ~VALUE_MASK);
@@ -24,7 +39,7 @@ public final class IdTable {
 
     /** An id that is there already keeps the larger of its two values. */
     void put(ExpiringId expiringId) {
-        if (shards.length == 1 && size == MAX_UNSHARDED_IDS) {
+        if (shards.length == 1 && size == maxUnshardedIds) {
             reshard(SHARDS);
         }
         size += shardOf(expiringId.id().high()).put(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
@@ -34,7 +49,7 @@ public final class IdTable {
     void remove(ExpiringId expiringId) {
         size -= shardOf(expiringId.id().high()).remove(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
         // Empty shards take memory too.
-        if (shards.length > 1 && size == MAX_UNSHARDED_IDS / 2) {
+        if (shards.length > 1 && size == maxUnshardedIds / 2) {
             reshard(1);
         }
     }
@@ -43,7 +58,7 @@ public final class IdTable {
         Shard[] former = shards;
         shards = Stream.generate(Shard::new).limit(count).toArray(Shard[]::new);
         for (Shard shard : former) {
-            Shard.forEach(shard.slots, (high, rest) -> shardOf(high).put(high, rest));
+            forEach(shard.slots, (high, rest) -> shardOf(high).put(high, rest));
         }
     }
 
@@ -51,14 +66,20 @@ public final class IdTable {
         return shards[(int) (high >>> Integer.SIZE) & (shards.length - 1)];
     }
 
+    private static void forEach(long[] slots, LongLongConsumer action) {
+        for (int at = 0; at < slots.length; at += 2) {
+            if (slots[at] != 0) {
+                action.accept(slots[at], slots[at + 1]);
+            }
+        }
+    }
+
     private static long restOf(ExpiringId expiringId) {
         return (expiringId.id().low() & ~VALUE_MASK) | Math.min(expiringId.value(), VALUE_MASK);
     }
 
     /** Open addressing. A slot is two longs: the id's high half, and more of the id together with the value. */
-    private static final class Shard {
-        private static final int MIN_CAPACITY = 8;
-
+    private final class Shard {
         long[] slots = new long[2 * MIN_CAPACITY];
         int size;
 
@@ -76,7 +97,7 @@ public final class IdTable {
             }
             slots[at] = high;
             slots[at + 1] = rest;
-            if (++size > capacity() * 0.85) {
+            if (++size > capacity() * maxLoad) {
                 resize();
             }
             return true;
@@ -102,14 +123,6 @@ public final class IdTable {
                 resize();
             }
             return true;
-        }
-
-        static void forEach(long[] slots, LongLongConsumer action) {
-            for (int at = 0; at < slots.length; at += 2) {
-                if (slots[at] != 0) {
-                    action.accept(slots[at], slots[at + 1]);
-                }
-            }
         }
 
         /** The id's slot, or the free slot that it would take. */

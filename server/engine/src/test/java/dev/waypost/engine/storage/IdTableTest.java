@@ -8,9 +8,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class IdTableTest {
     @Property(seed = "1", tries = 20)
@@ -20,7 +24,7 @@ class IdTableTest {
         List<IdHash> ids = IntStream.range(0, List.of(10, 300, 40_000).get(random.nextInt(3)))
                 .mapToObj(i -> IdHash.of(Integer.toString(i).getBytes(UTF_8)))
                 .toList();
-        IdTable table = new IdTable();
+        IdTable table = new IdTable(1);
         Map<IdHash, Long> model = new HashMap<>();
 
         for (int putPercent : new int[] {90, 5, 50, 0}) {
@@ -37,5 +41,23 @@ class IdTableTest {
             assertThat(ids.stream().filter(id -> table.get(id) != model.getOrDefault(id, IdTable.ABSENT)))
                     .isEmpty();
         }
+    }
+
+    @Test
+    void fewOfAFanOutsTablesGrowOnTheSameId() {
+        List<IdTable> tables = LongStream.range(0, 50).mapToObj(IdTable::new).toList();
+        RandomGenerator random = new SplittableRandom(1);
+        int mostAtOnce = 0;
+        for (int count = 0; count < 21_000; count++) {
+            ExpiringId id = new ExpiringId(new IdHash(random.nextLong(), random.nextLong()), 1, 0);
+            int grown = 0;
+            for (IdTable table : tables) {
+                int before = table.slotsPerShard();
+                table.put(id);
+                grown += Math.abs(table.slotsPerShard() - before) > 300 ? 1 : 0;
+            }
+            mostAtOnce = Math.max(mostAtOnce, grown);
+        }
+        assertThat(mostAtOnce).isBetween(1, 5);
     }
 }
