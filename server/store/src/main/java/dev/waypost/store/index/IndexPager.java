@@ -30,6 +30,9 @@ public final class IndexPager {
     private @Nullable CompletableFuture<Void> writesSoFar;
     private int residentEntries;
     private int unwrittenEntries;
+    /** A checkpoint raises the limit for its own writes, and it falls at half the disk's pace, so the engine slows but goes on. */
+    private int unwrittenLimit = MAX_UNWRITTEN_ENTRIES;
+
     private boolean recovering = true;
     private BiConsumer<IndexState, Integer> onRestore = (index, elementBytes) -> {};
 
@@ -60,7 +63,7 @@ public final class IndexPager {
     }
 
     public boolean hasRoom() {
-        return unwrittenEntries < MAX_UNWRITTEN_ENTRIES;
+        return unwrittenEntries < unwrittenLimit;
     }
 
     /** Moves whole indexes out of memory, the longest resident first, until the budget holds. */
@@ -73,6 +76,7 @@ public final class IndexPager {
     /** Starts writing the entries that are only in memory. {@link #afterWrites} tells when that is done. */
     public void checkpointBegan() {
         resident.forEach(PagedIndex::checkpointBegan);
+        unwrittenLimit = Math.max(unwrittenLimit, unwrittenEntries);
         resident.removeIf(PagedIndex::evictIfEmpty);
         slots.checkpointBegan();
     }
@@ -154,7 +158,10 @@ public final class IndexPager {
         unwrittenEntries += range.count();
         indexThread.execute(() -> {
             files.write(range, entries);
-            engineThread.execute(() -> unwrittenEntries -= range.count());
+            engineThread.execute(() -> {
+                unwrittenEntries -= range.count();
+                unwrittenLimit = Math.max(MAX_UNWRITTEN_ENTRIES, unwrittenLimit - (range.count() + 1) / 2);
+            });
         });
     }
 
