@@ -19,7 +19,6 @@ import dev.waypost.engine.delivery.QueueScheduler;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.EngineSchedulers;
-import dev.waypost.engine.runtime.WorkBudget;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.PendingOutputs;
@@ -192,8 +191,7 @@ final class LeaderEngine implements Engine {
 
     /** Timers, admin requests and tasks each get at least one turn a round, so that none can starve the others. */
     private void decide() {
-        WorkBudget budget = time.budget();
-        budget.beginRound();
+        time.budget().beginRound();
         queueScheduler.resumeDeferred();
         clock.runDue();
         queueScheduler.runWoken();
@@ -201,10 +199,7 @@ final class LeaderEngine implements Engine {
             runAdminRequests();
         }
         inbox.retryWaiting();
-        for (boolean more = true; more && time.scheduler().hasWork(); more = !budget.isRoundOver()) {
-            time.scheduler().runNextTurn();
-            queueScheduler.runWoken();
-        }
+        time.scheduler().runTurns(queueScheduler::runWoken);
     }
 
     private void runAdminRequests() {

@@ -3,6 +3,7 @@ package dev.waypost.engine.runtime;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which task runs next. Virtual hosts take turns, so many busy tasks in one host get no more time than one in
@@ -15,6 +16,8 @@ public final class TurnScheduler {
     private final Map<String, HostTasks> byHost = new HashMap<>();
 
     private final ArrayDeque<HostTasks> rotation = new ArrayDeque<>();
+    /** A task whose last turn took longer than a whole round may. */
+    private @Nullable ScheduledTask overran;
 
     TurnScheduler(WorkBudget budget) {
         this.budget = budget;
@@ -31,14 +34,37 @@ public final class TurnScheduler {
     }
 
     public boolean hasWork() {
-        return !rotation.isEmpty();
+        return !rotation.isEmpty() || overran != null;
     }
 
-    public void runNextTurn() {
+    /**
+     * Gives out at least one turn, and more until the round is over. A task that overran the last round skips this one
+     * if others have work, so that their outputs leave without waiting for a second long turn.
+     */
+    public void runTurns(Runnable afterEachTurn) {
+        ScheduledTask skipping = overran;
+        overran = null;
+        if (skipping != null && rotation.isEmpty()) {
+            requeue(skipping);
+            skipping = null;
+        }
+        for (boolean more = true; more && !rotation.isEmpty(); more = overran == null && !budget.isRoundOver()) {
+            runNextTurn();
+            afterEachTurn.run();
+        }
+        if (skipping != null) {
+            requeue(skipping);
+        }
+    }
+
+    private void runNextTurn() {
         HostTasks tasks = rotation.removeFirst();
         ScheduledTask task = tasks.removeNext();
         budget.beginTurn();
-        if (task.takeTurn()) {
+        boolean hasMore = task.takeTurn();
+        if (hasMore && budget.hasTurnOverrun()) {
+            overran = task;
+        } else if (hasMore) {
             requeue(task);
         }
         if (tasks.woken.isEmpty() && tasks.busy.isEmpty()) {

@@ -73,8 +73,12 @@ public final class WorkBudget {
 
     public boolean isSliceOver() {
         long bytes = workDone() - sliceStart;
-        return bytes >= MAX_SLICE_BYTES
-                || (bytes >= MIN_SLICE_BYTES && nanoClock.getAsLong() - turnStartNanos >= ROUND_NANOS);
+        return bytes >= MAX_SLICE_BYTES || (bytes >= MIN_SLICE_BYTES && hasTurnOverrun());
+    }
+
+    /** Whether this turn alone has taken the time of a round. */
+    boolean hasTurnOverrun() {
+        return nanoClock.getAsLong() - turnStartNanos >= ROUND_NANOS;
     }
 
     private long workDone() {

@@ -125,7 +125,7 @@ class PolicyChangesTest {
         assertThat(policies.policyOf(kept).name()).isEqualTo("first");
         assertThat(policies.policyOf(moved)).isNull();
         while (time.scheduler().hasWork()) {
-            time.scheduler().runNextTurn();
+            time.scheduler().runTurns(() -> {});
         }
 
         assertThat(policies.policyOf(kept).name()).isEqualTo("higher");
