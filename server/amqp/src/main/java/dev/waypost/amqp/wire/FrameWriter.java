@@ -140,7 +140,9 @@ public final class FrameWriter {
         while (body.hasRemaining()) {
             int size = Math.min(body.remaining(), maxBodyBytes);
             begin(Frame.BODY, channel, size);
-            raw(WireStrings.take(body, size)).end();
+            int end = body.limit();
+            raw(body.limit(body.position() + size)).end();
+            body.limit(end);
         }
     }
 
@@ -155,6 +157,7 @@ public final class FrameWriter {
                 out = allocator.ioBuffer(Math.max(neededBytes, FIRST_BUFFER_BYTES));
             }
         }
-        payloadAt = out.writeByte(type).writeShort(channel).writeInt(0).writerIndex();
+        // The type, the channel, and the size that end() fills in.
+        payloadAt = out.writeMedium(type << Short.SIZE | channel).writeInt(0).writerIndex();
     }
 }

@@ -23,15 +23,25 @@ public final class Encoder {
     /** Writes seven bits a byte, low bits first, so small numbers are short and negative ones take ten bytes. */
     public Encoder number(long value) {
         reserve(MAX_NUMBER_BYTES);
+        size = putNumber(value, bytes, size);
+        return this;
+    }
+
+    /** Writes a {@link #number} into an array that has room for it, and returns the position after it. */
+    public static int putNumber(long value, byte[] target, int position) {
         long rest = value;
-        int at = size;
+        int at = position;
         while ((rest & ~0x7FL) != 0) {
-            bytes[at++] = (byte) (rest | 0x80);
+            target[at++] = (byte) (rest | 0x80);
             rest >>>= 7;
         }
-        bytes[at] = (byte) rest;
-        size = at + 1;
-        return this;
+        target[at] = (byte) rest;
+        return at + 1;
+    }
+
+    /** How many bytes a {@link #number} takes. */
+    public static int sizeOfNumber(long value) {
+        return (Long.SIZE + 6 - Long.numberOfLeadingZeros(value | 1)) / 7;
     }
 
     /** Eight bytes, for a number whose high bits are as likely to be set as its low ones. */
@@ -43,7 +53,9 @@ public final class Encoder {
     }
 
     public Encoder flag(boolean value) {
-        return number(value ? 1 : 0);
+        reserve(1);
+        bytes[size++] = (byte) (value ? 1 : 0);
+        return this;
     }
 
     public Encoder text(String value) {
@@ -119,7 +131,12 @@ public final class Encoder {
 
     private void reserve(int more) {
         if (size + more > bytes.length) {
-            bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
+            grow(more);
         }
+    }
+
+    /** Apart from {@link #reserve}, so that the JIT inlines that check everywhere. */
+    private void grow(int more) {
+        bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
     }
 }

@@ -28,7 +28,6 @@ public final class Journal {
     /** Segments roll at fixed steps of time. For a batch's time, this gives the time at which its segment rolls. */
     private final LongUnaryOperator endOfStep;
 
-    private final Encoder prefix = new Encoder();
     private List<Batch> lingering = new ArrayList<>();
     private JournalTail.Buffer buffer;
     private int batchStart = NO_OPEN_BATCH;
@@ -159,7 +158,7 @@ public final class Journal {
 
     /** Appends an item's kind and length, and returns the position in the buffer where its content goes. */
     private int appendItem(int kind, int sizeBytes) {
-        int itemBytes = prefix.clear().number(kind).number(sizeBytes).size() + sizeBytes;
+        int itemBytes = Encoder.sizeOfNumber(kind) + Encoder.sizeOfNumber(sizeBytes) + sizeBytes;
         if (buffer.bytes.length - buffer.used < BatchHeader.BYTES + itemBytes) {
             if (hasUnsealedItems()) {
                 closeBatch(true, () -> {});
@@ -171,7 +170,7 @@ public final class Journal {
             batchStart = buffer.used;
             buffer.used += BatchHeader.BYTES;
         }
-        prefix.copyTo(buffer.bytes, buffer.used);
+        Encoder.putNumber(sizeBytes, buffer.bytes, Encoder.putNumber(kind, buffer.bytes, buffer.used));
         buffer.used += itemBytes;
         return buffer.used - sizeBytes;
     }

@@ -41,6 +41,16 @@ class CodecTest {
     }
 
     @Test
+    void theSizeOfANumberIsKnownBeforeItIsWritten() {
+        for (int bit = 0; bit < Long.SIZE; bit++) {
+            for (long value : new long[] {(1L << bit) - 1, 1L << bit}) {
+                assertThat(Encoder.sizeOfNumber(value))
+                        .isEqualTo(new Encoder().number(value).size());
+            }
+        }
+    }
+
+    @Test
     void aNumberTakesSevenBitsAByteLowBitsFirst() {
         assertThat(new Encoder().number(127).number(300).toByteArray()).containsExactly(0x7F, 0xAC, 0x02);
     }

@@ -146,7 +146,7 @@ public final class Message {
 
     /** Whether the body is in the blobs that {@link MessageAnnotations#parts} lists. */
     public boolean isSplit() {
-        return !annotations.parts().isEmpty();
+        return bodyAt != annotationsAt && !annotations.parts().isEmpty();
     }
 
     public int partCount() {
