@@ -63,7 +63,7 @@ public final class WorkBudget {
         return spentBytes;
     }
 
-    public boolean isRoundOver() {
+    boolean isRoundOver() {
         return workDone() >= roundEnd || nanoClock.getAsLong() - roundStartNanos >= ROUND_NANOS;
     }
 

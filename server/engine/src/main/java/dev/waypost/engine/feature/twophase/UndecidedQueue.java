@@ -28,8 +28,8 @@ import java.util.stream.Stream;
  * header. The transaction stays open, so nothing that happens to that queue can lose a message that is committed
  * later.
  */
-public final class UndecidedQueue {
-    public static final String NAME = SystemQueues.UNDECIDED;
+final class UndecidedQueue {
+    static final String NAME = SystemQueues.UNDECIDED;
 
     private static final String BODY_DAMAGED = "x-body-damaged";
     private static final int COPIES_PER_ROUND = 32;
