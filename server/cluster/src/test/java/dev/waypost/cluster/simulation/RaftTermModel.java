@@ -88,7 +88,7 @@ final class RaftTermModel {
             inFlight.clear();
         } else if (!isSuperseded) {
             context.coverage.countIf(isAheadOfCommit(), "applied facts never committed");
-            context.coverage.countIf(isWithinBatch, "deposed within a parcel");
+            context.coverage.countIf(isWithinBatch, "deposed within a batch");
         }
         isSuperseded = true;
     }

@@ -50,7 +50,7 @@ final class SimulatedBroker {
     void commit(ReplicatedBatch replicated) {
         List<Batch> toApply = log.commit(replicated);
         context.coverage.countIf(
-                epoch == null && toApply.size() < replicated.batches().size(), "parcel repeated");
+                epoch == null && toApply.size() < replicated.batches().size(), "batch repeated");
         if (!toApply.isEmpty()) {
             CompletableFuture<Void> room = new CompletableFuture<>();
             roomToFollow = room;
