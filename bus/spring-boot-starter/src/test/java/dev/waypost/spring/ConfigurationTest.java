@@ -9,6 +9,7 @@ import dev.waypost.Waypost;
 import dev.waypost.bus.AckMode;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Delivery;
+import dev.waypost.bus.fixture.ReservedPorts;
 import dev.waypost.bus.json.Serializer;
 import dev.waypost.spring.autoconfigure.WaypostAutoConfiguration;
 import jakarta.validation.Valid;
@@ -48,7 +49,7 @@ class ConfigurationTest {
 
     @BeforeEach
     void pointAtNoBroker() throws IOException {
-        runner = unconfigured.withPropertyValues("waypost.bus.broker=amqp://127.0.0.1:" + TestApplications.freePort());
+        runner = unconfigured.withPropertyValues("waypost.bus.broker=amqp://127.0.0.1:" + ReservedPorts.take());
     }
 
     static class NoGroup {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.Delivery;
 import dev.waypost.bus.Message;
+import dev.waypost.bus.fixture.ReservedPorts;
 import dev.waypost.bus.fixture.TestDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -72,7 +73,7 @@ class SeveralBusesTest {
                         "waypost.bus.prefix=staging",
                         "waypost.buses.audit.database.data-source=archive",
                         "waypost.buses.audit.database.transaction-manager=archiveTransactions",
-                        "waypost.buses.partner.broker=amqp://127.0.0.1:" + TestApplications.freePort(),
+                        "waypost.buses.partner.broker=amqp://127.0.0.1:" + ReservedPorts.take(),
                         "waypost.buses.partner.database.table-prefix=partner_")
                 .run()) {
             var buses = context.getBean(Publishers.class);

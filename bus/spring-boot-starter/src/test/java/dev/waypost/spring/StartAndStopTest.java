@@ -12,6 +12,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.Waypost;
 import dev.waypost.bus.Bus;
 import dev.waypost.bus.BusException;
+import dev.waypost.bus.fixture.ReservedPorts;
 import dev.waypost.bus.fixture.TestDatabase;
 import dev.waypost.bus.jdbc.Dialect;
 import dev.waypost.bus.jdbc.Schema;
@@ -71,7 +72,7 @@ class StartAndStopTest {
     @Test
     @SuppressWarnings("try")
     void startsAndPublishesWithoutItsBrokerAndCatchesUpLater(@TempDir Path data) throws IOException {
-        int port = TestApplications.freePort();
+        int port = ReservedPorts.take();
         try (var context = TestApplications.with(Part.DATABASE)
                 .sources(Reader.class)
                 .properties("waypost.bus.broker=amqp://127.0.0.1:" + port)

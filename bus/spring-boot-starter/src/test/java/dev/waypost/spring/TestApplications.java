@@ -5,9 +5,6 @@ import static org.awaitility.Awaitility.await;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.waypost.bus.fixture.DatabaseServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Set;
@@ -90,12 +87,6 @@ final class TestApplications {
         var method = ReflectionUtils.findMethod(indicator.getClass(), "health");
         ReflectionUtils.makeAccessible(method);
         return String.valueOf(ReflectionUtils.invokeMethod(method, indicator));
-    }
-
-    static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 
     static ConditionFactory soon() {
