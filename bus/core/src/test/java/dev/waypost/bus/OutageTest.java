@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waypost.Waypost;
 import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.bus.fixture.ReservedPorts;
 import dev.waypost.bus.fixture.TcpProxy;
 import java.net.URI;
 import java.nio.file.Path;
@@ -42,7 +43,7 @@ class OutageTest {
 
     @Test
     void anApplicationStartsAndCommitsWithoutTheBrokerAndCatchesUp() throws Exception {
-        startBroker(0).close();
+        startBroker(ReservedPorts.take()).close();
         var bus = fixture.bus(fixture.builder(fixture.database(DatabaseServer.H2)));
         var received = collect(bus, "orders", "billing");
 
@@ -61,7 +62,7 @@ class OutageTest {
 
     @Test
     void aDirectPublishFailsDuringAnOutageAndWorksAfterIt() throws Exception {
-        var broker = startBroker(0);
+        var broker = startBroker(ReservedPorts.take());
         var bus = fixture.bus();
         var received = collect(bus, "orders", "billing");
 
@@ -100,10 +101,10 @@ class OutageTest {
 
     @Test
     void theNextNodeIsTriedWhenOneIsDown() {
-        var down = startBroker(0);
+        var down = startBroker(ReservedPorts.take());
         var downUri = uri;
         down.close();
-        startBroker(0);
+        startBroker(ReservedPorts.take());
 
         var bus = fixture.bus(fixture.builder().broker(downUri, URI.create(uri + "/")))
                 .start();
@@ -113,7 +114,8 @@ class OutageTest {
 
     @Test
     void aWrongPasswordOrVirtualHostFailsTheStart() {
-        String address = "127.0.0.1:" + startBroker(0).amqpUri().getPort();
+        String address =
+                "127.0.0.1:" + startBroker(ReservedPorts.take()).amqpUri().getPort();
 
         assertThatThrownBy(fixture.bus(fixture.builder().broker(URI.create("amqp://guest:hunter2@" + address)))::start)
                 .hasMessageContaining("ACCESS_REFUSED")
@@ -124,7 +126,8 @@ class OutageTest {
 
     @Test
     void aFrozenBrokerHoldsUpNeitherSendersNorClosing() throws Exception {
-        var proxy = fixture.closeLater(new TcpProxy(startBroker(0).amqpUri()));
+        var proxy = fixture.closeLater(
+                new TcpProxy(startBroker(ReservedPorts.take()).amqpUri()));
         var database = fixture.database(DatabaseServer.H2);
         var bus = fixture.bus(fixture.builder(database).broker(proxy.uri()).lease(Duration.ofSeconds(2)))
                 .start();
@@ -143,7 +146,7 @@ class OutageTest {
 
     @Test
     void aMessageWaitsUntilTheApplicationsOwnGroupsAreBound() throws Exception {
-        startBroker(0);
+        startBroker(ReservedPorts.take());
         var others = collect(fixture.bus(), "#", "audit");
         var channel = fixture.channel();
         String obstacle = channel.queueDeclare(fixture.prefix + ".billing", false, false, false, null)

@@ -11,6 +11,7 @@ import com.rabbitmq.client.Channel;
 import dev.waypost.Waypost;
 import dev.waypost.bus.Checker.Verdict;
 import dev.waypost.bus.fixture.DatabaseServer;
+import dev.waypost.bus.fixture.ReservedPorts;
 import dev.waypost.bus.fixture.TcpProxy;
 import dev.waypost.bus.zone.BrokerGroup;
 import dev.waypost.bus.zone.GroupFile;
@@ -58,7 +59,9 @@ class ZonesTest {
     /** Starts a broker, in the zone that its name begins with. */
     private BrokerGroup group(String name) {
         return BrokerGroup.of(
-                name, name.replaceFirst("-.*", ""), start(name, 0, 0).amqpUri());
+                name,
+                name.replaceFirst("-.*", ""),
+                start(name, ReservedPorts.take(), 0).amqpUri());
     }
 
     private Waypost start(String name, int port, long minFreeDisk) {
