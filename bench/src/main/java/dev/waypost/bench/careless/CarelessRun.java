@@ -40,9 +40,11 @@ final class CarelessRun {
                 print("broker", "FAILED before the client came: " + failed);
                 return false;
             }
-            print("client", runClient(client, session));
-            report("newcomer", () -> Bystander.serveNewClient(broker));
-            served = report("bystander", bystander::stop);
+            try (bystander) {
+                print("client", runClient(client, session));
+                report("newcomer", () -> Bystander.serveNewClient(broker));
+                served = report("bystander", bystander::stop);
+            }
             served &= report("broker", this::condition);
             broker.kill();
         }

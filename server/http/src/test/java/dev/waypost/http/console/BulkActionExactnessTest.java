@@ -7,7 +7,9 @@ import static org.awaitility.Awaitility.await;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import java.io.IOException;
-import java.net.URI;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -76,6 +78,8 @@ class BulkActionExactnessTest extends BrowserTest {
 
     @Test
     void aResendThatMeetsARestartEndsWithEachMessageOnce() throws Exception {
+        broker.settings().httpPort(portThatStaysFree());
+        restart();
         for (int i = 0; i < 600; i++) {
             client.send("payments", String.valueOf(i));
         }
@@ -93,10 +97,7 @@ class BulkActionExactnessTest extends BrowserTest {
         confirm.click();
         assertThat(tab.alert()).containsText("may have begun");
 
-        int port = URI.create(tab.page().url()).getPort();
-        broker.restart();
-        broker.settings().httpPort(port);
-        client = new TrafficClient(broker.channel());
+        restart();
         confirm.click();
 
         assertThat(tab.toast()).hasText("Resent 600 messages.");
@@ -231,5 +232,21 @@ class BulkActionExactnessTest extends BrowserTest {
         client.publish("amq.fanout", "", TrafficClient.message("order"), new byte[0]);
         client.deadLetter("mail", "no mailbox");
         client.deadLetter("billing", "card declined");
+    }
+
+    private void restart() throws Exception {
+        broker.restart();
+        client = new TrafficClient(broker.channel());
+    }
+
+    /** Below the ports that the system hands out, so that no other socket gets it while the broker is down. */
+    private static int portThatStaysFree() throws IOException {
+        for (int port = 26_000; ; port++) {
+            try (var probe = new ServerSocket(port, 0, InetAddress.getLoopbackAddress())) {
+                return probe.getLocalPort();
+            } catch (BindException taken) {
+                // The next may be free.
+            }
+        }
     }
 }
