@@ -81,12 +81,20 @@ public final class PeerConnector {
 
     /** Blocks. */
     public PeerReply call(String to, LinkPurpose purpose) throws IOException {
-        CompletableFuture<PeerReply> answer =
-                callOn(network.nextLoop(), to, addresses.require(to), purpose, new Encoder());
+        CompletableFuture<PeerReply> answer = callAsync(to, purpose, new Encoder());
         try {
             return PeerLink.await(answer, TIMEOUT.multipliedBy(2));
         } finally {
             answer.cancel(false);
+        }
+    }
+
+    /** Completes on the link's thread, or fails after {@link #TIMEOUT}. */
+    public CompletableFuture<PeerReply> callAsync(String to, LinkPurpose purpose, Encoder request) {
+        try {
+            return callOn(network.nextLoop(), to, addresses.require(to), purpose, request);
+        } catch (IOException unknown) {
+            return failedFuture(unknown);
         }
     }
 
@@ -203,8 +211,7 @@ public final class PeerConnector {
             socket.pipeline().addLast(new SslHandler(engine));
         }
         PeerLink link = new PeerLink(socket);
-        socket.pipeline().addLast(link);
-        whenTlsFails(socket, reason -> link.end(new IOException(reason)));
+        whenTlsFails(socket, reason -> link.fail(new IOException(reason)));
         return link;
     }
 

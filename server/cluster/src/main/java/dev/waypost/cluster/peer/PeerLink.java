@@ -8,6 +8,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -15,31 +16,52 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
 import org.apache.ratis.thirdparty.io.netty.buffer.Unpooled;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelFutureListener;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
+import org.apache.ratis.thirdparty.io.netty.channel.ChannelFuture;
 import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
 import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.ByteToMessageDecoder;
+import org.apache.ratis.thirdparty.io.netty.handler.flush.FlushConsolidationHandler;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A connection between two nodes that carries whole frames. Usable from any thread, by one receiver at a time. */
+/**
+ * A connection between two nodes that carries whole frames, in order. Any thread may send. Frames are taken either by
+ * a {@link Receiver}, or by one thread at a time that blocks in {@link #receive}.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and the receiver hears of that.
-public final class PeerLink extends ByteToMessageDecoder implements AutoCloseable {
-    private static final int MAX_UNAUTHENTICATED_FRAME_BYTES = 32 << 10;
-    private static final int MAX_FRAME_BYTES = 8 << 20;
+public final class PeerLink implements AutoCloseable {
+    public static final int MAX_FRAME_BYTES = 8 << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(PeerLink.class);
     private static final int MAX_UNREAD_FRAMES = 4;
+    private static final int MAX_FRAMES_A_FLUSH = 256;
 
     private final SocketChannel channel;
+    private final FrameDecoder decoder = new FrameDecoder(this);
+    private final AtomicLong backlogBytes = new AtomicLong();
     private final ArrayDeque<byte[]> unread = new ArrayDeque<>();
-    private @Nullable CompletableFuture<byte[]> receiver;
+    private @Nullable CompletableFuture<byte[]> awaited;
+    private @Nullable Receiver receiver;
     private @Nullable IOException endCause;
-    private volatile int maxFrameBytes = MAX_UNAUTHENTICATED_FRAME_BYTES;
+    private boolean isPaused;
+
+    /** Called on the link's thread, which other links share, so it must not block. An exception closes the link. */
+    public interface Receiver {
+        /** The array is the receiver's to keep. */
+        void onFrame(byte[] frame);
+
+        /** Called once, after the last frame, whichever side has closed the link. */
+        default void onClosed(IOException cause) {}
+    }
 
     PeerLink(SocketChannel channel) {
         this.channel = channel;
-        channel.closeFuture().addListener(closed -> end(new EOFException("the connection was closed")));
+        // Frames that are sent close together share TLS records and a system call.
+        channel.pipeline().addLast(new FlushConsolidationHandler(MAX_FRAMES_A_FLUSH, true), decoder);
+        whenClosed(() -> end(new EOFException("the connection was closed")));
     }
 
     /** Waits for a future of this package on a thread that may block. */
@@ -57,20 +79,53 @@ public final class PeerLink extends ByteToMessageDecoder implements AutoCloseabl
         }
     }
 
-    /** Sends the parts as one frame, and returns at once. */
+    /** Sends the parts as one frame, and returns at once. They are not copied, so they must not change afterwards. */
     public void send(byte[]... parts) {
-        write(parts);
+        write(Unpooled.wrappedBuffer(parts));
+    }
+
+    /** The same for the remaining bytes of buffers, whose positions stay as they are. */
+    public void send(List<ByteBuffer> parts) {
+        write(Unpooled.wrappedBuffer(parts.size(), parts.toArray(ByteBuffer[]::new)));
     }
 
     /** Blocks until the socket has taken the frame. */
     public void sendAndWait(Duration timeout, byte[]... parts) throws IOException {
-        await(write(parts), timeout);
+        await(write(Unpooled.wrappedBuffer(parts)), timeout);
     }
 
-    private Future<Void> write(byte[]... parts) {
-        ByteBuf frame = Unpooled.wrappedBuffer(parts);
-        channel.write(Unpooled.copyInt(frame.readableBytes()));
-        return channel.writeAndFlush(frame).addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    /** What has been sent, and not yet taken by the socket. Keeping it bounded is the sender's job. */
+    public long backlogBytes() {
+        return backlogBytes.get();
+    }
+
+    /** Runs the task on the link's thread once the socket has taken all frames sent so far, or has closed. */
+    public void whenSent(Runnable task) {
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> task.run());
+    }
+
+    /** Runs the task on the link's thread once the socket has closed, which may be before its last frames are taken. */
+    public void whenClosed(Runnable task) {
+        channel.closeFuture().addListener(closed -> task.run());
+    }
+
+    /** Gives the receiver every frame that has not been taken yet. */
+    public synchronized void receiveWith(Receiver wanted) {
+        receiver = wanted;
+        loop().execute(this::drain);
+    }
+
+    /** Holds back the receiver's frames. The socket is then not read, so the sender's backlog grows. */
+    public synchronized void pause() {
+        isPaused = true;
+        channel.config().setAutoRead(false);
+    }
+
+    public synchronized void resume() {
+        if (isPaused) {
+            isPaused = false;
+            loop().execute(this::drain);
+        }
     }
 
     public byte[] receive(Duration timeout) throws IOException {
@@ -84,7 +139,7 @@ public final class PeerLink extends ByteToMessageDecoder implements AutoCloseabl
     /** Stops framing, and returns the raw socket. Call it on the channel's thread. */
     public SocketChannel detach() {
         channel.config().setAutoRead(false);
-        channel.pipeline().remove(this);
+        channel.pipeline().remove(decoder);
         return channel;
     }
 
@@ -92,47 +147,22 @@ public final class PeerLink extends ByteToMessageDecoder implements AutoCloseabl
         return channel.eventLoop();
     }
 
-    @Override
-    public void close() {
-        channel.close();
-    }
-
-    /** Netty's decoder would ask for more bytes, whether or not the frames are being taken. */
-    @Override
-    public void channelReadComplete(ChannelHandlerContext context) {
-        discardSomeReadBytes();
-        context.fireChannelReadComplete();
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        end(new IOException(cause.getMessage(), cause));
-        channel.close();
-    }
-
-    @Override
-    protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> unused) throws IOException {
-        if (in.readableBytes() < Integer.BYTES) {
-            return;
-        }
-        int length = in.getInt(in.readerIndex());
-        if (length < 0 || length > maxFrameBytes) {
-            in.skipBytes(in.readableBytes());
-            throw new IOException("it is no Waypost node, or only one side uses TLS");
-        }
-        if (in.readableBytes() >= Integer.BYTES + length) {
-            byte[] frame = new byte[length];
-            in.skipBytes(Integer.BYTES).readBytes(frame);
-            deliver(frame);
-        }
-    }
-
     public SocketChannel channel() {
         return channel;
     }
 
+    /** Drops the frames that have not been taken, here or by the socket. {@link #whenSent} waits for the latter. */
+    @Override
+    public void close() {
+        synchronized (this) {
+            unread.clear();
+        }
+        fail(new EOFException("the connection was closed"));
+    }
+
+    /** Call it on the channel's thread. */
     void markAuthenticated() {
-        maxFrameBytes = MAX_FRAME_BYTES;
+        decoder.markAuthenticated();
     }
 
     synchronized CompletableFuture<byte[]> next() {
@@ -144,34 +174,86 @@ public final class PeerLink extends ByteToMessageDecoder implements AutoCloseabl
         if (endCause != null) {
             return failedFuture(endCause);
         }
-        receiver = new CompletableFuture<>();
-        return receiver;
+        awaited = new CompletableFuture<>();
+        return awaited;
     }
 
-    private void deliver(byte[] frame) {
+    void deliver(byte[] frame) {
         CompletableFuture<byte[]> waiting;
         synchronized (this) {
-            waiting = receiver;
-            receiver = null;
-            if (waiting == null) {
+            waiting = awaited;
+            awaited = null;
+            if (waiting == null && endCause == null) {
                 unread.addLast(frame);
-                channel.config().setAutoRead(unread.size() < MAX_UNREAD_FRAMES);
-                return;
             }
         }
-        waiting.complete(frame);
+        if (waiting == null) {
+            drain();
+        } else {
+            waiting.complete(frame);
+        }
     }
 
-    /** Fails this and every later receive. Later receives report the first cause. */
-    void end(IOException cause) {
+    void fail(IOException cause) {
+        end(cause);
+        channel.close();
+    }
+
+    private ChannelFuture write(ByteBuf frame) {
+        int length = frame.readableBytes();
+        if (length > MAX_FRAME_BYTES) {
+            throw new IllegalArgumentException("a frame of %d bytes is over %d".formatted(length, MAX_FRAME_BYTES));
+        }
+        backlogBytes.addAndGet(length);
+        return channel.writeAndFlush(Unpooled.wrappedBuffer(Unpooled.copyInt(length), frame))
+                .addListener(written -> {
+                    backlogBytes.addAndGet(-length);
+                    if (!written.isSuccess()) {
+                        channel.close();
+                    }
+                });
+    }
+
+    /** Fails this and every later receive, with the first cause. */
+    private void end(IOException cause) {
         CompletableFuture<byte[]> waiting;
         synchronized (this) {
             endCause = requireNonNullElse(endCause, cause);
-            waiting = receiver;
-            receiver = null;
+            waiting = awaited;
+            awaited = null;
+            if (receiver != null && !loop().isShutdown()) {
+                loop().execute(this::drain);
+            }
         }
         if (waiting != null) {
             waiting.completeExceptionally(cause);
         }
+    }
+
+    private void drain() {
+        try {
+            for (Runnable callback = nextCallback(); callback != null; callback = nextCallback()) {
+                callback.run();
+            }
+        } catch (RuntimeException failed) {
+            LOG.error("closing the link to {}", channel.remoteAddress(), failed);
+            close();
+        }
+    }
+
+    /** What the receiver is to be told next, outside the lock. */
+    private synchronized @Nullable Runnable nextCallback() {
+        Receiver target = receiver;
+        IOException cause = endCause;
+        if (target != null && !isPaused && !unread.isEmpty()) {
+            byte[] frame = unread.removeFirst();
+            return () -> target.onFrame(frame);
+        }
+        if (target != null && unread.isEmpty() && cause != null) {
+            receiver = null;
+            return () -> target.onClosed(cause);
+        }
+        channel.config().setAutoRead(!isPaused && unread.size() < MAX_UNREAD_FRAMES);
+        return null;
     }
 }

@@ -1,0 +1,57 @@
+package dev.waypost.cluster.peer;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
+import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
+import org.apache.ratis.thirdparty.io.netty.channel.SimpleChannelInboundHandler;
+
+/** Cuts a link's bytes into frames, each led by its length. A byte is copied once, into the array of its frame. */
+final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
+    private static final int MAX_UNAUTHENTICATED_FRAME_BYTES = 32 << 10;
+
+    private final PeerLink link;
+    private final ByteBuffer header = ByteBuffer.allocate(Integer.BYTES);
+
+    /** The header, or the frame that follows it. */
+    private ByteBuffer filling = header;
+
+    private boolean isInHeader = true;
+    private int maxFrameBytes = MAX_UNAUTHENTICATED_FRAME_BYTES;
+
+    FrameDecoder(PeerLink link) {
+        this.link = link;
+    }
+
+    void markAuthenticated() {
+        maxFrameBytes = PeerLink.MAX_FRAME_BYTES;
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        link.fail(new IOException(cause.getMessage(), cause));
+    }
+
+    @Override
+    protected void channelRead0(ChannelHandlerContext context, ByteBuf in) throws IOException {
+        while (fillFrom(in)) {
+            if (isInHeader) {
+                int length = header.getInt(0);
+                if (length < 0 || length > maxFrameBytes) {
+                    throw new IOException("it is no Waypost node, or only one side uses TLS");
+                }
+                filling = ByteBuffer.allocate(length);
+            } else {
+                link.deliver(filling.array());
+                filling = header.clear();
+            }
+            isInHeader = !isInHeader;
+        }
+    }
+
+    private boolean fillFrom(ByteBuf in) {
+        int count = Math.min(filling.remaining(), in.readableBytes());
+        in.readBytes(filling.array(), filling.position(), count);
+        return !filling.position(filling.position() + count).hasRemaining();
+    }
+}
