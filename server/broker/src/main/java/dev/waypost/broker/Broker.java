@@ -58,6 +58,7 @@ public final class Broker implements ServerHandle {
     private final Deque<Runnable> closers = new ArrayDeque<>();
 
     private final CompletableFuture<Void> engineStopped = new CompletableFuture<>();
+    private final CompletableFuture<Void> leading = new CompletableFuture<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final BrokerSettings settings;
     private final SecureRandom random;
@@ -153,9 +154,14 @@ public final class Broker implements ServerHandle {
         return room;
     }
 
-    /** Makes a follower the leader, starting from the last batch that it has applied. Returns at once. */
-    public void promote() {
+    /**
+     * Makes a follower the leader, starting from the last batch that it has applied. Returns at once.
+     *
+     * @return completes once the engine takes requests, and never if the broker stops first
+     */
+    public CompletableFuture<Void> promote() {
         transitions.add(Transition.LEAD);
+        return leading;
     }
 
     /** Stops without a last checkpoint. A deposed leader must, since it has applied facts that may never commit. */
@@ -281,6 +287,7 @@ public final class Broker implements ServerHandle {
                 context,
                 new AmqpBackend(context::submit, bodies, context.loginVerifier(), context.budgets(), Version.CURRENT),
                 isFailover);
+        leading.complete(null);
     }
 
     private void supervise() {

@@ -85,7 +85,7 @@ final class MemberLifecycle implements Raft.Listener {
         replica = new Replica(settings, folder, this::membership, proxiedClients, resources.budgets());
         raft = new Raft(identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), connector, this);
         transfers = new SnapshotTransfers(raft, replica, this::isMemberOrInvited, pool);
-        leadership = new Leadership(raft, replica, pool, transfers::cancelAll);
+        leadership = new Leadership(raft, replica, resources.leaderEvents(), pool, transfers::cancelAll);
         Retention retention = settings.store().retention();
         logCompaction = new RaftLogCompaction(raft, folder, resources.cluster().keptLogBytes(), retention);
         padding = new LogPadding(raft, retention);

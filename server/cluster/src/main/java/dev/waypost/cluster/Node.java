@@ -23,6 +23,8 @@ import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.proxy.ClientPort;
 import dev.waypost.cluster.proxy.ClientProxy;
 import dev.waypost.cluster.proxy.LocalConnector;
+import dev.waypost.cluster.replica.LeaderEvents;
+import dev.waypost.cluster.replica.LeaderListener;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -91,7 +93,8 @@ public final class Node implements ServerHandle {
         PeerConnector connector = new PeerConnector(cluster, network, budgets.descriptors());
         this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
-        this.resources = new NodeResources(cluster, folder, connector, network.blockingPool(), budgets);
+        this.resources =
+                new NodeResources(cluster, folder, connector, network.blockingPool(), budgets, new LeaderEvents());
         this.hadDataAtStart = folder.hasJournal();
         PeerProbe probe = new PeerProbe(connector, network.nextLoop());
         this.proxy = new ClientProxy(
@@ -103,6 +106,12 @@ public final class Node implements ServerHandle {
                 connector.addresses(),
                 localConnector,
                 probe::reachability);
+        resources.leaderEvents().subscribe(new LeaderListener() {
+            @Override
+            public void onLeaderChanged(@Nullable String leader) {
+                proxy.forwardTo(leader);
+            }
+        });
         this.settings = openPorts(wanted, proxy);
         readIdentity();
         connector.serve(LinkPurpose.STATUS, this::answerStatus);
@@ -203,7 +212,7 @@ public final class Node implements ServerHandle {
         try {
             while (snapshot == null && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
                 snapshot = current.maintain();
-                proxy.forwardTo(current.leader());
+                resources.leaderEvents().setLeader(current.leader());
                 if (!ready.isDone() && readinessProbe.isDone()) {
                     readinessProbe = proxy.probeLeader().thenRun(() -> ready.complete(true));
                 }
@@ -214,7 +223,7 @@ public final class Node implements ServerHandle {
             }
             current.stop();
             lifecycle = null;
-            proxy.forwardTo(null);
+            resources.leaderEvents().setLeader(null);
         }
         if (snapshot != null) {
             resources.folder().replaceWithIncomingUnlessPast(snapshot);

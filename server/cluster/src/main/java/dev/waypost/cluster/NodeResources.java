@@ -4,6 +4,7 @@ import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.membership.ClusterJoiner;
 import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.cluster.replica.LeaderEvents;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import java.util.concurrent.ExecutorService;
 
@@ -13,7 +14,8 @@ record NodeResources(
         NodeFolder folder,
         PeerConnector connector,
         ExecutorService blockingPool,
-        ClientBudgets budgets) {
+        ClientBudgets budgets,
+        LeaderEvents leaderEvents) {
     ClusterJoiner joiner() {
         return new ClusterJoiner(cluster, folder, connector);
     }

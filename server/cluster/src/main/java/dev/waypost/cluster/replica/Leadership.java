@@ -2,6 +2,7 @@ package dev.waypost.cluster.replica;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.waypost.broker.Broker;
 import dev.waypost.cluster.log.LeaderEpoch;
 import dev.waypost.cluster.log.Proposal;
 import dev.waypost.cluster.raft.Raft;
@@ -27,17 +28,20 @@ public final class Leadership {
 
     private final Raft raft;
     private final Replica replica;
+    private final LeaderEvents events;
     private final Executor proposer;
     private final Runnable whenSteppedDown;
 
     private volatile @Nullable LeaderEpoch epoch;
     private volatile long progressAtNanos;
     private @Nullable CompletableFuture<Long> opening;
+    private @Nullable CompletableFuture<Broker> promotion;
     private CompletableFuture<?> handOver = completedFuture(null);
 
-    public Leadership(Raft raft, Replica replica, Executor proposer, Runnable whenSteppedDown) {
+    public Leadership(Raft raft, Replica replica, LeaderEvents events, Executor proposer, Runnable whenSteppedDown) {
         this.raft = raft;
         this.replica = replica;
+        this.events = events;
         this.proposer = proposer;
         this.whenSteppedDown = whenSteppedDown;
     }
@@ -54,6 +58,10 @@ public final class Leadership {
         if (own == null) {
             openEpoch();
             return;
+        }
+        if (promotion != null && promotion.isDone()) {
+            events.startLeading(promotion.join(), this::isBacked);
+            promotion = null;
         }
         if (own.isIdle()) {
             progressAtNanos = System.nanoTime();
@@ -86,9 +94,16 @@ public final class Leadership {
         if (own != null) {
             own.end();
             epoch = null;
+            promotion = null;
+            events.stopLeading();
             replica.abandon();
             whenSteppedDown.run();
         }
+    }
+
+    /** Ratis deposes a leader that no majority has answered for an election timeout. */
+    private boolean isBacked() {
+        return isLeading() && raft.isLeader();
     }
 
     private void openEpoch() {
@@ -107,7 +122,8 @@ public final class Leadership {
     private void becomeLeader(long number) {
         LeaderEpoch own =
                 new LeaderEpoch(number, Raft.MAX_PIECE_BYTES, proposer, proposal -> propose(number, proposal));
-        if (replica.promote(own, raft::epoch)) {
+        promotion = replica.promote(own, raft::epoch);
+        if (promotion != null) {
             LOG.info("leading the cluster");
             progressAtNanos = System.nanoTime();
             epoch = own;

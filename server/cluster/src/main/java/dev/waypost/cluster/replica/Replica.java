@@ -108,15 +108,17 @@ public final class Replica {
         return true;
     }
 
-    /** Makes the broker lead. Returns false if a later epoch has opened, whose batches it may already have applied. */
-    synchronized boolean promote(LeaderEpoch epoch, LongSupplier latestEpoch) {
+    /**
+     * Makes the broker lead, and gives it once it does. Returns null if a later epoch has opened, whose batches it may
+     * already have applied.
+     */
+    synchronized @Nullable CompletableFuture<Broker> promote(LeaderEpoch epoch, LongSupplier latestEpoch) {
         if (latestEpoch.getAsLong() != epoch.number()) {
-            return false;
+            return null;
         }
         Current now = requireNonNull(current);
         now.log().lead(epoch);
-        now.broker().promote();
-        return true;
+        return now.broker().promote().thenApply(promoted -> now.broker());
     }
 
     void abandon() {
