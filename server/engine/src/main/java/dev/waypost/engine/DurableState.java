@@ -1,5 +1,7 @@
 package dev.waypost.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.engine.admin.BulkJobRegistry;
 import dev.waypost.engine.admin.MessageLister;
 import dev.waypost.engine.api.EngineLimits;
@@ -12,11 +14,13 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedIdSketch;
 import dev.waypost.engine.feature.delay.DelayedMessageCounts;
 import dev.waypost.engine.feature.order.OrderKeyLocks;
+import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.twophase.PreparedTransactionFacts;
 import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
 import dev.waypost.engine.metadata.ConsoleSessions;
 import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.PolicyRegistry;
+import dev.waypost.engine.metadata.StartupSettingRegistry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.TopologyFacts;
 import dev.waypost.engine.metadata.UserRegistry;
@@ -33,6 +37,7 @@ import dev.waypost.engine.storage.ListRegistry;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.PageRepairFactReader;
 import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.engine.storage.RememberedIds;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.engine.storage.TimingWheels;
 import dev.waypost.store.Store;
@@ -40,6 +45,7 @@ import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists a checkpoint's facts. */
 public final class DurableState {
@@ -49,6 +55,7 @@ public final class DurableState {
     public final PermissionRegistry permissions;
     public final PolicyRegistry policies;
     public final WebhookRegistry webhooks;
+    final StartupSettingRegistry startupSettings;
     final BulkJobRegistry jobs;
     public final Topology topology;
     public final QueueRegistry queues;
@@ -67,8 +74,10 @@ public final class DurableState {
     public final PagedLists<ExpiringId> cancelledIds;
     public final PagedLists<ExpiringId> decisions;
     public final ListRegistry lists;
+    public final RememberedIds ids;
 
     private final Store store;
+    private @Nullable PolicyApplier appliedPolicies;
 
     public DurableState(Store store, RunnableQueues runnableQueues) {
         this.store = store;
@@ -78,10 +87,11 @@ public final class DurableState {
         policies = new PolicyRegistry(recorder, memory);
         topology = new Topology(recorder, hostCounters, memory);
         webhooks = new WebhookRegistry(recorder, topology, memory);
+        startupSettings = new StartupSettingRegistry(recorder);
         queues = new QueueRegistry(recorder, store.pager(), runnableQueues, hostCounters, memory);
         jobs = new BulkJobRegistry(recorder, topology, memory);
         staging = new StagingArea(recorder);
-        keyLocks = new OrderKeyLocks(recorder);
+        keyLocks = new OrderKeyLocks(recorder, queues);
         delayedIds = new DelayedIdSketch(recorder);
         delayedCounts = new DelayedMessageCounts(recorder, topology, queues);
         preparedTransactions = new PreparedTransactionRegistry(recorder, topology);
@@ -97,6 +107,18 @@ public final class DurableState {
         seenIds = lists.add(ListFamily.SEEN_IDS, ExpiringId.LAYOUT, null);
         cancelledIds = lists.add(ListFamily.CANCELLED_IDS, ExpiringId.LAYOUT, null);
         decisions = lists.add(ListFamily.DECISIONS, ExpiringId.LAYOUT, null);
+        ids = new RememberedIds(recorder, seenIds, cancelledIds, decisions, topology, queues);
+    }
+
+    /** Ends recovery: builds what follows from the facts and takes long to build, which a promotion must not wait for. */
+    void recovered() {
+        ids.load();
+        keyLocks.countMemory();
+        appliedPolicies = new PolicyApplier(policies, topology, queues);
+    }
+
+    PolicyApplier appliedPolicies() {
+        return requireNonNull(appliedPolicies);
     }
 
     /** The core of an engine that decides on this state. The clock only measures how long a turn has taken. */
@@ -122,6 +144,8 @@ public final class DurableState {
             case POLICY_DELETED -> PolicyRegistry.PolicyDeleted.read(in).applyTo(policies);
             case WEBHOOK_SAVED -> WebhookRegistry.WebhookSaved.read(in).applyTo(webhooks);
             case WEBHOOK_DELETED -> WebhookRegistry.WebhookDeleted.read(in).applyTo(webhooks);
+            case SETTING_VALUES_SAVED ->
+                StartupSettingRegistry.SettingValuesSaved.read(in).applyTo(startupSettings);
             case VIRTUAL_HOST_DELETED -> topology.apply(MessageFacts.VirtualHostDeleted.read(in));
             case VIRTUAL_HOST_DESCRIBED ->
                 TopologyFacts.VirtualHostDescribed.read(in).applyTo(topology);
@@ -147,6 +171,7 @@ public final class DurableState {
             case LIST_APPENDED -> ListFacts.ListAppended.read(in).applyTo(lists);
             case LIST_ADVANCED -> ListFacts.ListAdvanced.read(in).applyTo(lists);
             case LIST_RESTORED -> ListFacts.ListRestored.read(in).applyTo(lists);
+            case IDS_FORGOTTEN -> RememberedIds.IdsForgotten.read(in).applyTo(ids);
             case KEY_HOLDER_SET -> OrderKeyLocks.KeyHolderSet.read(in).applyTo(keyLocks);
             case DEAD_COPY_SET -> OrderKeyLocks.DeadCopySet.read(in).applyTo(keyLocks);
             case DEAD_COPIES_DETACHED ->
@@ -177,6 +202,7 @@ public final class DurableState {
         permissions.addTo(snapshot);
         policies.addTo(snapshot);
         webhooks.addTo(snapshot);
+        startupSettings.addTo(snapshot);
         topology.addTo(snapshot);
         queues.addTo(snapshot);
         staging.addTo(snapshot);

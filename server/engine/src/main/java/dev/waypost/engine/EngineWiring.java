@@ -76,6 +76,19 @@ final class EngineWiring {
                 features.lengthLimit);
 
         sessions = new SessionLifecycle(context, state, delivery, transactions);
+        resumeQueuesAndBindings(context);
+    }
+
+    private static void resumeQueuesAndBindings(EngineContext context) {
+        context.startup.forEach(context.queues::walk, queue -> {
+            context.queueLifecycle.renewLease(queue);
+            context.runnableQueues.wake(queue);
+        });
+        context.startup.forEach(
+                () -> context.topology.hosts().iterator(),
+                host -> context.startup.forEach(
+                        () -> host.boundDestinations().iterator(),
+                        destination -> context.bindingRemoval.removeIfDangling(host, destination)));
     }
 
     // The three ways in which an earlier part calls a later one.

@@ -38,22 +38,21 @@ final class Features {
             DurableState state,
             BiConsumer<Message, IndexEntry> whenDue,
             Consumer<PreparedMessage> whenCommitted) {
-        // First, since no message may move before its queue has its settings.
-        policies = new PolicyChanges(context, state.policies);
+        policies = new PolicyChanges(context, state.policies, state.appliedPolicies());
         state.memory.limitTo(context.limits.maxStateBytes(), new MemoryAlarm(context.alarms));
         long startAddress = context.store.journal().endAddress();
         expiry = new MessageExpiry(context, state.expiryTimers, state.expiriesDue, startAddress);
-        deduplicator = new Deduplicator(context, state.seenIds);
+        deduplicator = new Deduplicator(context, state.ids.seen);
         keys = new KeyOrdering(context, state.keyLocks, state.blockedByKey, expiry);
         lengthLimit = new QueueLengthLimit(context.queues, expiry, keys::oldestBlocked);
         retries = new RetryScheduler(context, expiry, state.retryTimers, state.retriesDue);
         delays = new DelayedMessages(
-                context, state.delayedIds, state.delayedCounts, state.delayTimers, state.cancelledIds, whenDue);
+                context, state.delayedIds, state.delayedCounts, state.delayTimers, state.ids.cancelled, whenDue);
         deadLetters = new DeadLetterRouter(context, delays, keys);
         redriver = new Redriver(context, keys);
         damagedIndexes = new DamagedIndexHandler(context, state.lists);
         var unused = new MessageQuarantine(context, keys, delays);
         twoPhase = new TwoPhaseCoordinator(
-                context, state.preparedTransactions, state.decisions, state.permissions, whenCommitted);
+                context, state.preparedTransactions, state.ids.decided, state.permissions, whenCommitted);
     }
 }

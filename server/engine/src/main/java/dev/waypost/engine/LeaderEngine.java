@@ -77,7 +77,7 @@ final class LeaderEngine implements Engine {
                 time);
         time.budget().beginRound();
         RestartCleanup.run(context, state, wiring.features.retries);
-        PatternDialectAlarms.report(admin);
+        PatternDialectAlarms.report(admin, context.startup);
     }
 
     @Override
@@ -172,6 +172,7 @@ final class LeaderEngine implements Engine {
                         context.jobs),
                 new BulkJobLifecycle(context, state.jobs),
                 features.twoPhase,
+                state.startupSettings,
                 connections);
     }
 

@@ -18,8 +18,6 @@ final class RestartCleanup {
             if (queue.declaration().durable()) {
                 // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
                 queue.unacked().forEach(queued -> retries.release(queue, queued.withoutExpiryTimer()));
-                context.queueLifecycle.renewLease(queue);
-                context.runnableQueues.wake(queue);
             } else {
                 state.queues.delete(queue);
             }
@@ -28,7 +26,6 @@ final class RestartCleanup {
             host.exchanges().stream()
                     .filter(exchange -> !exchange.declaration().durable())
                     .forEach(exchange -> state.topology.delete(host, exchange));
-            context.bindingRemoval.removeAllDangling(host);
         }
     }
 }

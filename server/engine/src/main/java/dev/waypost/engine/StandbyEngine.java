@@ -5,11 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.engine.feature.policy.PolicyFollower;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Checkpointer;
 import dev.waypost.store.journal.Batch;
-import dev.waypost.store.journal.FactReader;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
@@ -25,6 +25,7 @@ public final class StandbyEngine implements RoundRunner {
     final Store store;
     final RunnableQueues runnableQueues = new RunnableQueues();
     final DurableState state;
+    private final PolicyFollower follower;
     private boolean stopping;
     private @Nullable Runnable whenStopped;
 
@@ -33,6 +34,10 @@ public final class StandbyEngine implements RoundRunner {
         this.store = store;
         this.state = new DurableState(store, runnableQueues);
         store.replay(state::replay);
+        state.recovered();
+        this.follower = new PolicyFollower(
+                state.appliedPolicies(), state.policies, state.topology, state.queues, state::replay);
+        dropWokenQueues();
     }
 
     /**
@@ -41,19 +46,18 @@ public final class StandbyEngine implements RoundRunner {
      * @return completes once there is room for more batches
      */
     public CompletableFuture<Void> applyBatches(List<Batch> batches) {
-        FactReader reader = state::replay;
         for (Batch batch : batches) {
-            reader.readAll(batch.decoder());
+            follower.readAll(batch.decoder());
             store.journal().skipTo(batch.end());
             store.pager().evictToBudget();
         }
-        // A standby never runs its queues, and the run queue would keep a deleted queue from being collected.
-        while (runnableQueues.next() != null) {}
+        follower.reassignExchanges();
+        dropWokenQueues();
         return store.pager().hasRoom() ? completedFuture(null) : store.pager().writesSoFar();
     }
 
     /**
-     * Hands the state over to an engine that decides. No write of an index page may be in progress.
+     * Hands the state over to an engine that decides. The time that this takes does not grow with the state.
      *
      * @param nanoClock used only to measure how long a turn has taken
      */
@@ -81,6 +85,11 @@ public final class StandbyEngine implements RoundRunner {
     public void stop(Runnable whenDurable) {
         stopping = true;
         whenStopped = whenDurable;
+    }
+
+    /** A standby never runs its queues, and the run queue would keep a deleted queue from being collected. */
+    private void dropWokenQueues() {
+        while (runnableQueues.next() != null) {}
     }
 
     boolean isStopping() {

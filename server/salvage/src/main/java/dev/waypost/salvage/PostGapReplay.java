@@ -85,8 +85,11 @@ final class PostGapReplay implements FactReader {
             case JOB_SAVED, JOB_SET_CHANGED, JOB_REMOVED -> () -> {};
             // It has no console sessions either: a logout may be among the lost facts.
             case SESSION_OPENED, SESSION_CLOSED -> () -> {};
+            // It applies its startup settings again, which may bring back what is lost.
+            case SETTING_VALUES_SAVED -> () -> {};
             // These are relative to lost state, are recomputed, or occur only in checkpoints.
             case LIST_ADVANCED,
+                    IDS_FORGOTTEN,
                     STAGED,
                     UNSTAGED,
                     DELAYED_ID_ADDED,

@@ -73,12 +73,13 @@ final class SalvagedFolderWriter {
 
     /** The timers never fire, since nothing runs the context's deadlines. */
     static DelayedMessages delaysOf(DurableState state, EngineContext context) {
+        state.ids.cancelled.load();
         return new DelayedMessages(
                 context,
                 state.delayedIds,
                 state.delayedCounts,
                 state.delayTimers,
-                state.cancelledIds,
+                state.ids.cancelled,
                 (message, entry) -> {});
     }
 

@@ -6,6 +6,7 @@ import dev.waypost.engine.declare.DeclarationValidator;
 import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
+import dev.waypost.engine.metadata.StartupSettingRegistry;
 import dev.waypost.engine.metadata.WebhookRegistry;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Connection;
@@ -22,6 +23,7 @@ public record AdminOperations(
         MessageOperations messages,
         BulkJobLifecycle jobs,
         TwoPhaseCoordinator twoPhase,
+        StartupSettingRegistry startupSettings,
         ActiveConnections connections)
         implements AdminApi {
     @Override

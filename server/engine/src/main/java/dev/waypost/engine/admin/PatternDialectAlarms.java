@@ -1,11 +1,10 @@
 package dev.waypost.engine.admin;
 
 import dev.waypost.engine.api.access.NamePattern;
-import dev.waypost.engine.api.access.Permission;
-import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.AlarmRegistry;
+import dev.waypost.engine.runtime.StartupTasks;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,16 +15,16 @@ public final class PatternDialectAlarms {
 
     private PatternDialectAlarms() {}
 
-    public static void report(AdminOperations admin) {
-        for (Policy policy : admin.policies().all()) {
-            report(admin.alarms(), policy.pattern(), "policy '" + policy.name() + "'", policy.host());
-        }
-        for (Permission permission : admin.accounts().permissions()) {
+    public static void report(AdminOperations admin, StartupTasks startup) {
+        startup.forEach(
+                () -> admin.policies().all().iterator(),
+                policy -> report(admin.alarms(), policy.pattern(), "policy '" + policy.name() + "'", policy.host()));
+        startup.forEach(() -> admin.accounts().permissions().iterator(), permission -> {
             String owner = "a permission of user '" + permission.user() + "'";
             Stream.of(permission.configure(), permission.write(), permission.read())
                     .distinct()
                     .forEach(pattern -> report(admin.alarms(), pattern, owner, permission.host()));
-        }
+        });
     }
 
     private static void report(AlarmRegistry alarms, NamePattern pattern, String owner, String host) {

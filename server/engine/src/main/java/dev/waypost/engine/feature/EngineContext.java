@@ -10,6 +10,7 @@ import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.runtime.JobScheduler;
+import dev.waypost.engine.runtime.StartupTasks;
 import dev.waypost.engine.runtime.WorkBudget;
 import dev.waypost.engine.session.BindingRemoval;
 import dev.waypost.engine.session.ConsumerRegistry;
@@ -37,6 +38,7 @@ public final class EngineContext {
     public final WorkBudget budget;
     public final JobScheduler jobs;
     public final EngineClock clock;
+    public final StartupTasks startup;
     public final HistoryRecorder history;
     public final AlarmRegistry alarms;
 
@@ -74,6 +76,7 @@ public final class EngineContext {
         budget = time.budget();
         jobs = time.jobs();
         clock = new EngineClock(budget::beginTurn, budget::isTurnOver);
+        startup = new StartupTasks(clock, budget);
         history = new HistoryRecorder(store.journal());
         alarms = new AlarmRegistry(clock);
         queues.onDeletion(queue -> alarms.clearQueue(queue.host(), queue.name()));

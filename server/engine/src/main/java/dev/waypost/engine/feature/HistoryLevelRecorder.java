@@ -1,12 +1,11 @@
 package dev.waypost.engine.feature;
 
+import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.fact.HistoryLevel;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.HistoryRecorder;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Records a queue's history level when the queue is deleted, or when a policy relaxes the level. The note comes
@@ -15,30 +14,23 @@ import java.util.Map;
 final class HistoryLevelRecorder {
     private final HistoryRecorder history;
 
-    /** The present level of each queue that a policy has restricted to less than {@code FULL}. */
-    private final Map<Queue, HistoryLevel> restricted = new HashMap<>();
-
     private HistoryLevelRecorder(HistoryRecorder history) {
         this.history = history;
     }
 
-    /** Call before policies are applied. */
     static void register(QueueRegistry queues, HistoryRecorder history) {
         HistoryLevelRecorder notes = new HistoryLevelRecorder(history);
-        queues.onReconfiguration(notes::reconfigured);
+        queues.onSettingsReplaced(notes::reconfigured);
         queues.onDeletion(notes::deleted);
     }
 
-    private void reconfigured(Queue queue) {
-        HistoryLevel level = queue.settings().history();
-        HistoryLevel former = level == HistoryLevel.FULL ? restricted.remove(queue) : restricted.put(queue, level);
-        if (former != null && former.compareTo(level) > 0) {
-            note(queue, former);
+    private void reconfigured(Queue queue, QueueSettings former) {
+        if (former.history().compareTo(queue.settings().history()) > 0) {
+            note(queue, former.history());
         }
     }
 
     private void deleted(Queue queue) {
-        restricted.remove(queue);
         note(queue, queue.settings().history());
     }
 

@@ -3,6 +3,7 @@ package dev.waypost.engine.metadata;
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.runtime.StateMemory;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The stored policies of all virtual hosts. */
 public final class PolicyRegistry {
@@ -58,14 +60,30 @@ public final class PolicyRegistry {
         recorder.record(new PolicyDeleted(host, name), this, true);
     }
 
+    /** Identifies a policy by all that it says. */
+    public static long hashOf(Policy policy) {
+        Encoder fields = new Encoder();
+        new PolicySaved(policy).writeTo(fields);
+        return IdHash.of(fields.toByteArray()).high() & Long.MAX_VALUE;
+    }
+
     /** The policies of one virtual host at one moment. */
     public static final class Ranking {
         private static final Ranking EMPTY = new Ranking(List.of());
 
         public final List<Policy> highestFirst;
+        private final Map<Long, Policy> byHash = new HashMap<>();
 
         private Ranking(Collection<Policy> policies) {
             highestFirst = policies.stream().sorted(Policy.BY_RANK).toList();
+        }
+
+        /** See {@link PolicyRegistry#hashOf}. */
+        public @Nullable Policy withHash(long hash) {
+            if (byHash.isEmpty()) {
+                highestFirst.forEach(policy -> byHash.put(hashOf(policy), policy));
+            }
+            return byHash.get(hash);
         }
     }
 

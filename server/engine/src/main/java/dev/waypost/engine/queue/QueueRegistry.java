@@ -25,6 +25,7 @@ import dev.waypost.store.index.IndexPager;
 import dev.waypost.store.index.PagedIndex;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -48,7 +49,7 @@ public final class QueueRegistry {
     private final Map<String, Map<String, Queue>> byHostAndName = new HashMap<>();
     private final NavigableMap<Long, Queue> inOrderOfId = new TreeMap<>();
     private final List<Consumer<Queue>> declarationListeners = new ArrayList<>();
-    private final List<Consumer<Queue>> reconfigurationListeners = new ArrayList<>();
+    private final List<BiConsumer<Queue, QueueSettings>> reconfigurationListeners = new ArrayList<>();
     private final List<Consumer<Queue>> systemQueueListeners = new ArrayList<>();
     private final List<Consumer<Queue>> ttlRaiseListeners = new ArrayList<>();
     private final List<Consumer<Queue>> deletionListeners = new ArrayList<>();
@@ -104,6 +105,12 @@ public final class QueueRegistry {
                 .map(Map.Entry::getValue);
     }
 
+    /** For a walk over many rounds. Leaves out the queues that are declared or deleted before it gets to them. */
+    public Iterator<Queue> walk() {
+        long endId = nextId;
+        return fromId(0).takeWhile(queue -> queue.id() < endId).iterator();
+    }
+
     /** Throws a refusal if there is no such queue. */
     public Queue require(String host, String name) {
         Queue queue = find(host, name);
@@ -140,6 +147,11 @@ public final class QueueRegistry {
     }
 
     public void onReconfiguration(Consumer<Queue> listener) {
+        onSettingsReplaced((queue, former) -> listener.accept(queue));
+    }
+
+    /** As {@link #onReconfiguration}, for a listener that needs the former settings. */
+    public void onSettingsReplaced(BiConsumer<Queue, QueueSettings> listener) {
         reconfigurationListeners.add(listener);
     }
 
@@ -220,13 +232,13 @@ public final class QueueRegistry {
 
     /** Settings only guide decisions, so a change of settings is not recorded as a fact. */
     public void reconfigure(Queue queue, QueueSettings settings) {
-        if (!settings.equals(queue.settings())) {
-            boolean raisesTtl = settings.messageTtlMillis() > queue.settings().messageTtlMillis();
+        QueueSettings former = queue.settings();
+        if (!settings.equals(former)) {
             queue.reconfigure(settings);
-            if (raisesTtl && !queue.isEmpty()) {
+            if (settings.messageTtlMillis() > former.messageTtlMillis() && !queue.isEmpty()) {
                 ttlRaiseListeners.forEach(listener -> listener.accept(queue));
             }
-            reconfigurationListeners.forEach(listener -> listener.accept(queue));
+            reconfigurationListeners.forEach(listener -> listener.accept(queue, former));
             runnableQueues.wake(queue);
         }
     }

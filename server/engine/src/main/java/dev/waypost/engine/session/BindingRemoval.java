@@ -32,16 +32,18 @@ public final class BindingRemoval {
         start(new Target(host, deleted), true);
     }
 
-    /** For a restart, which deletes no auto-delete exchange, and may find a removal that a crash cut short. */
-    public void removeAllDangling(VirtualHost host) {
-        host.boundDestinations().stream()
-                .filter(destination -> !exists(host, destination))
-                .forEach(destination -> start(new Target(host, destination), false));
+    /** For a new engine, which deletes no auto-delete exchange, and may find a removal that a crash cut short. */
+    public void removeIfDangling(VirtualHost host, BindingDestination destination) {
+        Target target = new Target(host, destination);
+        if (!exists(host, destination) && !unfinished.containsKey(target)) {
+            start(target, false);
+        }
     }
 
     /** Whether a declaration must wait, so as to inherit no old bindings. If so, the request is retried later. */
     public boolean mustWait(VirtualHost host, BindingDestination wanted) {
-        Removal removal = unfinished.isEmpty() ? null : unfinished.get(new Target(host, wanted));
+        removeIfDangling(host, wanted);
+        Removal removal = unfinished.get(new Target(host, wanted));
         if (removal != null) {
             jobs.runLater(host.name(), removal);
         }

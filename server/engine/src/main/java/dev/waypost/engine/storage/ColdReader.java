@@ -1,16 +1,16 @@
 package dev.waypost.engine.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.store.Store;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -28,7 +28,9 @@ final class ColdReader {
     /** The least recently used first. */
     private final Map<MessageStore.Reader, ReadAheadWindow> windows = new LinkedHashMap<>(16, 0.75f, true);
 
-    private final Set<MessageStore.Reader> waitingForTurn = new LinkedHashSet<>();
+    /** The readers that found every read under way, in order of arrival, each with what it wants. */
+    private final Map<MessageStore.Reader, Supplier<Stream<IndexEntry>>> waitingForTurn = new LinkedHashMap<>();
+
     private long heldBytes;
     private int readsUnderWay;
 
@@ -49,7 +51,7 @@ final class ColdReader {
         } else if (mayRead(window)) {
             read(reader, window, upcoming.get());
         } else if (!window.reading) {
-            waitingForTurn.add(reader);
+            waitingForTurn.put(reader, upcoming);
         }
         return stored;
     }
@@ -106,9 +108,22 @@ final class ColdReader {
             heldBytes += window.fill(contents, missing);
         }
         // Readers that have waited go first, so that a few busy queues cannot take every read.
-        waitingForTurn.forEach(MessageStore.Reader::wake);
-        waitingForTurn.clear();
+        while (readsUnderWay < MAX_READS_UNDER_WAY && !waitingForTurn.isEmpty()) {
+            giveTurn(waitingForTurn.keySet().iterator().next());
+        }
         reader.wake();
+    }
+
+    /** Reads for a waiting reader, which is woken only once it has its messages. Thousands of queues may wait. */
+    private void giveTurn(MessageStore.Reader reader) {
+        Supplier<Stream<IndexEntry>> upcoming = requireNonNull(waitingForTurn.remove(reader));
+        ReadAheadWindow window = windows.computeIfAbsent(reader, unused -> new ReadAheadWindow());
+        if (!window.reading) {
+            read(reader, window, upcoming.get());
+        }
+        if (!window.reading) {
+            reader.wake();
+        }
     }
 
     private void makeRoom() {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.metadata.Topology;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.StateMemory.HostAccount;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
@@ -19,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Ids that are remembered for a while, each with a value: de-duplication ids, cancellations of delayed messages, or
  * two-phase decisions. Each id belongs to a <em>scope</em>, which is the id of a queue or of a virtual host. A scope's ids
- * are durable in a paged list, in order of arrival, and are looked up in a table that a start builds from the lists.
+ * are durable in a paged list, in order of arrival, and are looked up in a table. Recovery builds the table from the
+ * lists, and then facts keep it up to date, so a follower has it ready.
  *
  * <p>An {@link IdExpiryTimer} removes ids that expire in order of arrival. Other ids need a {@link #sweep}.
  */
@@ -33,6 +36,7 @@ public final class ExpiringIdSet {
     private static final int QUEUE_SCOPE_BYTES = 900;
 
     private final PagedLists<ExpiringId> lists;
+    private final Consumer<RememberedIds.IdsForgotten> record;
     private final IdQuota quota;
     private final LongFunction<HostAccount> accountOfScope;
     /** Hosts share a table, since the host is hashed into each id. Null if each queue has its own. */
@@ -40,35 +44,52 @@ public final class ExpiringIdSet {
     /** The scopes that have ids. */
     private final Long2ObjectHashMap<Scope> scopes = new Long2ObjectHashMap<>();
 
-    public static ExpiringIdSet byHost(PagedLists<ExpiringId> lists, String setting, long maxCount, Topology topology) {
-        ExpiringIdSet ids = new ExpiringIdSet(
-                lists, new IdQuota(setting, maxCount, topology), topology::memoryOf, new IdTable(OWNER));
-        lists.sortedKeys(OWNER).forEach(ids::load);
-        return ids;
+    private boolean isLoaded;
+
+    static ExpiringIdSet byHost(
+            PagedLists<ExpiringId> lists, Consumer<RememberedIds.IdsForgotten> record, Topology topology) {
+        return new ExpiringIdSet(lists, record, topology, topology::memoryOf, new IdTable(OWNER));
     }
 
     /** Deleting a queue removes its ids. */
-    public static ExpiringIdSet byQueue(
-            PagedLists<ExpiringId> lists, String setting, long maxCount, Topology topology, QueueRegistry queues) {
-        ExpiringIdSet ids = new ExpiringIdSet(
-                lists,
-                new IdQuota(setting, maxCount, topology),
-                queueId -> requireNonNull(queues.find(queueId)).memory(),
-                null);
-        lists.owners().stream().filter(queueId -> queues.find(queueId) != null).forEach(ids::load);
-        queues.onDeletion(queue -> ids.dropFirst(queue.id(), ids.countIn(queue.id())));
-        return ids;
+    static ExpiringIdSet byQueue(
+            PagedLists<ExpiringId> lists,
+            Consumer<RememberedIds.IdsForgotten> record,
+            Topology topology,
+            QueueRegistry queues) {
+        queues.onDeletion(queue -> lists.dropAll(queue.id()));
+        LongFunction<HostAccount> accountOfQueue = queueId -> {
+            Queue queue = queues.find(queueId);
+            return queue != null ? queue.memory() : topology.memoryOf(OWNER);
+        };
+        return new ExpiringIdSet(lists, record, topology, accountOfQueue, null);
     }
 
     private ExpiringIdSet(
             PagedLists<ExpiringId> lists,
-            IdQuota quota,
+            Consumer<RememberedIds.IdsForgotten> record,
+            Topology topology,
             LongFunction<HostAccount> accountOfScope,
             @Nullable IdTable sharedTable) {
         this.lists = lists;
-        this.quota = quota;
+        this.record = record;
+        this.quota = new IdQuota(topology);
         this.accountOfScope = accountOfScope;
         this.sharedTable = sharedTable;
+    }
+
+    /** Builds the table, unless that has been done. Blocks, so it is only for the end of recovery. */
+    public void load() {
+        if (!isLoaded) {
+            isLoaded = true;
+            (sharedTable == null ? lists.owners() : lists.keys(OWNER)).forEach(this::load);
+            lists.whenChanged(new TableUpdater());
+        }
+    }
+
+    /** Sets how many ids {@link #requireRoom} allows, and the setting that its refusals name. */
+    public void limitTo(String setting, long maxCount) {
+        quota.limitTo(setting, maxCount);
     }
 
     /** The value of an id in a set by host, or {@link IdTable#ABSENT}. */
@@ -98,9 +119,6 @@ public final class ExpiringIdSet {
 
     public void add(long scopeId, ExpiringId id, boolean durable) {
         lists.append(ownerOf(scopeId), keyOf(scopeId), id, durable);
-        Scope scope = open(scopeId);
-        scope.table.put(id);
-        quota.add(scope.account, 1);
     }
 
     /** The next host after this one that has ids, or else 0. */
@@ -119,8 +137,8 @@ public final class ExpiringIdSet {
         }
     }
 
-    Set<Long> scopeIds() {
-        return scopes.keySet();
+    List<Long> scopeIds() {
+        return List.copyOf(scopes.keySet());
     }
 
     long countIn(long scopeId) {
@@ -139,7 +157,7 @@ public final class ExpiringIdSet {
 
     /** The listener is given a scope's id when its {@link #oldest} has been read. */
     void whenLoaded(LongConsumer listener) {
-        lists.whenLoaded((owner, key) -> listener.accept(sharedTable == null ? owner : key));
+        lists.whenLoaded((owner, key) -> listener.accept(scopeIdOf(owner, key)));
     }
 
     /** The scope's ids from the oldest on, as far as they are in memory. */
@@ -149,8 +167,19 @@ public final class ExpiringIdSet {
 
     /** Removes these ids, which must be the scope's oldest. */
     void remove(long scopeId, List<ExpiringId> oldest) {
-        oldest.forEach(id -> open(scopeId).table.remove(id));
-        dropFirst(scopeId, oldest.size());
+        if (!oldest.isEmpty()) {
+            ListId list = lists.idOf(ownerOf(scopeId), keyOf(scopeId));
+            record.accept(new RememberedIds.IdsForgotten(list, IdTable.entriesOf(oldest)));
+            lists.advance(list.owner(), list.key(), oldest.size());
+        }
+    }
+
+    void applyForgotten(ListId list, ByteBuffer entries) {
+        Scope scope = scopes.get(scopeIdOf(list.owner(), list.key()));
+        // There is none during recovery, which builds the table afterwards from what is left.
+        if (scope != null) {
+            scope.table.removeAll(entries);
+        }
     }
 
     private void load(long scopeId) {
@@ -169,24 +198,13 @@ public final class ExpiringIdSet {
         return scope;
     }
 
-    private void dropFirst(long scopeId, long count) {
-        Scope scope = scopes.get(scopeId);
-        if (scope == null) {
-            return;
-        }
-        if (count > 0) {
-            lists.advance(ownerOf(scopeId), keyOf(scopeId), count);
-            quota.add(scope.account, -count);
-        }
-        if (countIn(scopeId) == 0) {
-            scopes.remove(scopeId);
-            scope.account.add(-scopeBytes());
-        }
-    }
-
     private HostAccount accountOf(long scopeId) {
         Scope scope = scopes.get(scopeId);
         return scope != null ? scope.account : accountOfScope.apply(scopeId);
+    }
+
+    private long scopeIdOf(long owner, long key) {
+        return sharedTable == null ? owner : key;
     }
 
     private long ownerOf(long scopeId) {
@@ -199,6 +217,26 @@ public final class ExpiringIdSet {
 
     private int scopeBytes() {
         return sharedTable == null ? QUEUE_SCOPE_BYTES : 0;
+    }
+
+    private final class TableUpdater implements PagedLists.ChangeListener<ExpiringId> {
+        @Override
+        public void appended(ListId list, ExpiringId id) {
+            Scope scope = open(scopeIdOf(list.owner(), list.key()));
+            scope.table.put(id);
+            quota.add(scope.account, 1);
+        }
+
+        @Override
+        public void advanced(ListId list, long count) {
+            long scopeId = scopeIdOf(list.owner(), list.key());
+            Scope scope = requireNonNull(scopes.get(scopeId));
+            quota.add(scope.account, -count);
+            if (countIn(scopeId) == 0) {
+                scopes.remove(scopeId);
+                scope.account.add(-scopeBytes());
+            }
+        }
     }
 
     /** A host's ids outlive the host, and have to give their memory back to the account that they took it from. */

@@ -2,6 +2,7 @@ package dev.waypost.engine.storage;
 
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
+import dev.waypost.engine.runtime.StartupTasks;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -25,13 +26,13 @@ public final class IdExpiryTimer {
      * @param earlyMillis how much earlier ids may go while their scope is <em>crowded</em>, which is when it has used
      *     more than three quarters of the room that is open to it
      */
-    public IdExpiryTimer(ExpiringIdSet ids, EngineClock clock, long earlyMillis) {
+    public IdExpiryTimer(ExpiringIdSet ids, EngineClock clock, StartupTasks startup, long earlyMillis) {
         this.ids = ids;
         this.clock = clock;
         this.earlyMillis = earlyMillis;
         this.nextRemoval = clock.deadlines(this::removeExpired);
         ids.whenLoaded(nextRemoval::makeDue);
-        ids.scopeIds().forEach(nextRemoval::makeDue);
+        startup.forEach(() -> ids.scopeIds().iterator(), nextRemoval::makeDue);
     }
 
     /** Call after adding an id. */

@@ -11,16 +11,19 @@ final class IdQuota {
     /** In an {@link IdTable}, whose slots take 16 bytes and are about two thirds full. */
     private static final int ID_BYTES = 24;
 
-    private final String setting;
-    private final long maxCount;
     private final Topology topology;
     private final Object2LongCounterMap<StateMemory.HostAccount> countByHost = new Object2LongCounterMap<>(0);
     private long count;
+    private String setting = "";
+    private long maxCount = Long.MAX_VALUE;
 
-    IdQuota(String setting, long maxCount, Topology topology) {
-        this.setting = setting;
-        this.maxCount = maxCount;
+    IdQuota(Topology topology) {
         this.topology = topology;
+    }
+
+    void limitTo(String name, long max) {
+        setting = name;
+        maxCount = max;
     }
 
     /** The count is negative for ids that are removed. */

@@ -1,12 +1,14 @@
 package dev.waypost.engine.storage;
 
 import dev.waypost.engine.api.message.IdHash;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.stream.Stream;
 import org.agrona.collections.LongLongConsumer;
 
 /**
- * A hash map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: a start rebuilds it from a
- * list of {@link ExpiringId}. A large table is split into shards, so that growing never copies much at once.
+ * A hash map from ids to numbers below 2^42, at 19 to 32 bytes an id. It is not durable: recovery builds it from
+ * a list of {@link ExpiringId}. A large table is split into shards, so that growing never copies much at once.
  */
 public final class IdTable {
     public static final long ABSENT = -1;
@@ -45,9 +47,22 @@ public final class IdTable {
         size += shardOf(expiringId.id().high()).put(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
     }
 
-    /** Does nothing if the id has been given another value since. */
-    void remove(ExpiringId expiringId) {
-        size -= shardOf(expiringId.id().high()).remove(expiringId.id().high(), restOf(expiringId)) ? 1 : 0;
+    /** The ids with their values, as the table holds them: 16 bytes each. */
+    static ByteBuffer entriesOf(List<ExpiringId> ids) {
+        ByteBuffer entries = ByteBuffer.allocate(2 * Long.BYTES * ids.size());
+        ids.forEach(expiringId -> entries.putLong(expiringId.id().high()).putLong(restOf(expiringId)));
+        return entries.flip();
+    }
+
+    /** Removes {@linkplain #entriesOf entries}, except those whose ids have been given another value since. */
+    void removeAll(ByteBuffer entries) {
+        for (int at = entries.position(); at < entries.limit(); at += 2 * Long.BYTES) {
+            remove(entries.getLong(at), entries.getLong(at + Long.BYTES));
+        }
+    }
+
+    private void remove(long high, long rest) {
+        size -= shardOf(high).remove(high, rest) ? 1 : 0;
         // Empty shards take memory too.
         if (shards.length > 1 && size == maxUnshardedIds / 2) {
             reshard(1);

@@ -38,6 +38,7 @@ public final class PagedLists<E> {
     private final IncrementalSnapshotter<PagedList> snapshotter = new IncrementalSnapshotter<>(this::addTo);
     private LongLongConsumer whenLoaded = (owner, key) -> {};
     private Consumer<LostHead> whenLost = element -> {};
+    private @Nullable ChangeListener<E> changeListener;
     private long elementCount;
 
     PagedLists(
@@ -128,8 +129,7 @@ public final class PagedLists<E> {
     }
 
     public void append(long owner, long key, E element, boolean durable) {
-        record.accept(
-                new ListFacts.ListAppended(new ListId(family, owner, key), layout.writeAll(List.of(element))), durable);
+        record.accept(new ListFacts.ListAppended(idOf(owner, key), layout.writeAll(List.of(element))), durable);
     }
 
     /**
@@ -137,12 +137,12 @@ public final class PagedLists<E> {
      * atomic unit.
      */
     public void advance(long owner, long key, long count) {
-        record.accept(new ListFacts.ListAdvanced(new ListId(family, owner, key), count), false);
+        record.accept(new ListFacts.ListAdvanced(idOf(owner, key), count), false);
     }
 
     /** Removes the first element and requests an fsync, for when no other fact of the atomic unit may request one. */
     void advanceDurably(long owner, long key) {
-        record.accept(new ListFacts.ListAdvanced(new ListId(family, owner, key), 1), true);
+        record.accept(new ListFacts.ListAdvanced(idOf(owner, key), 1), true);
     }
 
     public void dropAll(long owner) {
@@ -155,9 +155,21 @@ public final class PagedLists<E> {
         whenLost = listener;
     }
 
-    void applyAppend(ListId id, ByteBuffer element) {
-        open(id).append(layout.read(element.duplicate()));
+    void whenChanged(ChangeListener<E> listener) {
+        changeListener = listener;
+    }
+
+    ListId idOf(long owner, long key) {
+        return new ListId(family, owner, key);
+    }
+
+    void applyAppend(ListId id, ByteBuffer stored) {
+        E element = layout.read(stored.duplicate());
+        open(id).append(element);
         elementCount++;
+        if (changeListener != null) {
+            changeListener.appended(id, element);
+        }
     }
 
     void applyAdvance(ListId id, long count) {
@@ -168,13 +180,16 @@ public final class PagedLists<E> {
         elementCount -= count;
         if (count != list.size()) {
             LongStream.range(0, count).forEach(unused -> list.advance());
-            return;
+        } else {
+            changing.checkpointed.remove();
+            list.clear();
+            lists.remove(id.key());
+            if (lists.byKey.isEmpty()) {
+                byOwner.remove(id.owner());
+            }
         }
-        changing.checkpointed.remove();
-        list.clear();
-        lists.remove(id.key());
-        if (lists.byKey.isEmpty()) {
-            byOwner.remove(id.owner());
+        if (changeListener != null) {
+            changeListener.advanced(id, count);
         }
     }
 
@@ -217,6 +232,13 @@ public final class PagedLists<E> {
         }
         list.checkpointed.beforeChange();
         return list.index;
+    }
+
+    /** Is told of each fact that has changed a list, whether this node has decided it or its leader has. */
+    interface ChangeListener<E> {
+        void appended(ListId list, E element);
+
+        void advanced(ListId list, long count);
     }
 
     /** The first element of a list, which is damaged beyond repair. */

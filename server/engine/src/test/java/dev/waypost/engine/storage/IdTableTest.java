@@ -34,7 +34,7 @@ class IdTableTest {
                     table.put(it);
                     model.merge(it.id(), it.value(), Math::max);
                 } else {
-                    table.remove(it);
+                    table.removeAll(IdTable.entriesOf(List.of(it)));
                     model.remove(it.id(), it.value());
                 }
             }

@@ -20,6 +20,8 @@ public interface AdminApi {
 
     TwoPhaseAdmin twoPhase();
 
+    StartupSettingAdmin startupSettings();
+
     /** Usable from any thread, also after the request has been answered. */
     DeclarationCheck declarationCheck();
 

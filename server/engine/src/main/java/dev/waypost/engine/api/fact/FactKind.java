@@ -53,7 +53,9 @@ public enum FactKind {
     QUEUE_POLICY_SET(44),
     SESSION_OPENED(45),
     SESSION_CLOSED(46),
-    DEAD_COPIES_DETACHED(47);
+    DEAD_COPIES_DETACHED(47),
+    IDS_FORGOTTEN(74),
+    SETTING_VALUES_SAVED(75);
 
     private static final IntFunction<FactKind> BY_CODE = EnumCodes.lookUp(values(), FactKind::code);
     private static final ClassValue<FactKind> BY_RECORD = new ClassValue<>() {

@@ -64,8 +64,12 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
         this.delays = delays;
         this.rechecks = context.clock.deadlines(this::recheck);
         this.inNextRound = context.clock.deadlines(Runnable::run);
-        context.queues.all().stream().filter(QuarantineQueues::isQuarantine).forEach(awaitingAlarm::add);
-        awaitingAlarm.forEach(rechecks::makeDue);
+        context.startup.forEach(context.queues::walk, queue -> {
+            if (QuarantineQueues.isQuarantine(queue)) {
+                awaitingAlarm.add(queue);
+                rechecks.makeDue(queue);
+            }
+        });
         context.messageStore.whenDamaged(this);
         store.damage().listen(new DamageAlarms(store.executors().engine(), context.queues, this, context.alarms));
         context.queues.onPurge(this::onPurgeOrDeletion);

@@ -12,7 +12,6 @@ import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.IdExpiryTimer;
-import dev.waypost.engine.storage.PagedLists;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +26,10 @@ public final class Deduplicator implements Enqueuer.DuplicateFilter {
     private final IdExpiryTimer expiry;
     private final EngineClock clock;
 
-    public Deduplicator(EngineContext context, PagedLists<ExpiringId> lists) {
-        this.seen = ExpiringIdSet.byQueue(
-                lists, "max-dedup-ids", context.limits.maxDedupIds(), context.topology, context.queues);
-        this.expiry = new IdExpiryTimer(seen, context.clock, 0);
+    public Deduplicator(EngineContext context, ExpiringIdSet seen) {
+        this.seen = seen;
+        seen.limitTo("max-dedup-ids", context.limits.maxDedupIds());
+        this.expiry = new IdExpiryTimer(seen, context.clock, context.startup, 0);
         this.clock = context.clock;
         context.enqueuer.filterDuplicatesWith(this);
         context.queues.onDeletion(queue -> expiry.cancel(queue.id()));

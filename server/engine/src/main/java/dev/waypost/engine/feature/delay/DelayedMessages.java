@@ -18,7 +18,6 @@ import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.routing.Route;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
-import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.MessageTimer;
@@ -54,7 +53,7 @@ public final class DelayedMessages {
             DelayedIdSketch ids,
             DelayedMessageCounts counts,
             PagedLists<MessageTimer> buckets,
-            PagedLists<ExpiringId> cancelledIds,
+            ExpiringIdSet cancelled,
             BiConsumer<Message, IndexEntry> whenDue) {
         this.ids = ids;
         this.counts = counts;
@@ -64,8 +63,7 @@ public final class DelayedMessages {
         this.clock = context.clock;
         this.whenDue = whenDue;
         this.timers = new TimingWheels(buckets, clock, this::fire);
-        ExpiringIdSet cancelled = ExpiringIdSet.byHost(
-                cancelledIds, "max-cancellations", context.limits.maxCancellations(), context.topology);
+        cancelled.limitTo("max-cancellations", context.limits.maxCancellations());
         this.cancellations = new DelayCancellations(ids, cancelled, timers::firedUpToMillis);
     }
 

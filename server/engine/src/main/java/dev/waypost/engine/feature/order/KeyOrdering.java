@@ -6,9 +6,11 @@ import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
+import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.store.index.IndexEntry;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -32,6 +34,8 @@ public final class KeyOrdering {
     private final OrderKeySet awaitingHolder = new OrderKeySet();
     /** Free keys whose first waiting message is being read from disk. */
     private final OrderKeySet awaitingDisk = new OrderKeySet();
+    /** While true, the two sets may lack keys that an earlier engine has freed. */
+    private boolean isResuming = true;
 
     public KeyOrdering(
             EngineContext context, OrderKeyLocks locks, PagedLists<QueuedMessage> blocked, MessageExpiry expiry) {
@@ -45,12 +49,12 @@ public final class KeyOrdering {
         context.queues.onMessageRemoved(this::onRemoval);
         context.queues.onPurge(this::onPurgeOrDeletion);
         context.queues.onDeletion(this::onPurgeOrDeletion);
-        // The broker may have stopped in the middle of a purge or a deletion.
-        for (long queueId : concat(locks.queueIds(), blocked.owners())) {
-            PurgeSurvivors remaining = new PurgeSurvivors(context.queues.find(queueId));
-            keysIn(queueId).forEachRemaining(key -> releaseIfStale(key, remaining));
-            while (context.queues.find(queueId) == null && removeFirstDeadCopy(queueId)) {}
-        }
+        context.startup.forEach(
+                () -> Arrays.stream(concat(locks.queueIds(), blocked.owners()))
+                        .distinct()
+                        .iterator(),
+                this::resume);
+        context.startup.run(() -> isResuming = false);
     }
 
     /** Whether an earlier message with the same key is still in the queue. */
@@ -83,7 +87,7 @@ public final class KeyOrdering {
     /** Locks the message's key, if it has one. Call when the message is delivered and needs an ack. */
     public void acquire(Queue queue, QueuedMessage queued) {
         if (queued.entry().isKeyed() && locks.holder(keyOf(queue, queued)) == OrderKeyLocks.FREE) {
-            quota.setHolder(keyOf(queue, queued), queued.offset());
+            locks.setHolder(keyOf(queue, queued), queued.offset());
         }
     }
 
@@ -112,7 +116,9 @@ public final class KeyOrdering {
 
     /** Whether a free key has yet to reach its next message. */
     public boolean isUnblocking(Queue queue) {
-        return awaitingHolder.hasAny(queue.id()) || awaitingDisk.hasAny(queue.id());
+        return awaitingHolder.hasAny(queue.id())
+                || awaitingDisk.hasAny(queue.id())
+                || (isResuming && queue.blockedCount() > 0);
     }
 
     /**
@@ -122,7 +128,7 @@ public final class KeyOrdering {
     public void holdWhenDead(Queue queue, QueuedMessage queued) {
         long address = queued.entry().address();
         if (queued.entry().isKeyed() && !locks.deadCopiesIn(queue.id()).containsKey(address)) {
-            quota.setDeadCopy(queue.id(), address, keyOf(queue, queued), true);
+            locks.setDeadCopy(queue.id(), address, keyOf(queue, queued), true);
         }
     }
 
@@ -134,7 +140,7 @@ public final class KeyOrdering {
             // A dead letter that returns to the same queue would wait for itself.
             targets.stream()
                     .filter(target -> target != queue)
-                    .forEach(target -> quota.setDeadCopy(target.id(), copy.address(), keyOf(queue, queued), true));
+                    .forEach(target -> locks.setDeadCopy(target.id(), copy.address(), keyOf(queue, queued), true));
         }
     }
 
@@ -147,7 +153,7 @@ public final class KeyOrdering {
             return false;
         }
         acquire(queue, queued);
-        quota.setDeadCopy(quarantine.id(), queued.entry().address(), keyOf(queue, queued), true);
+        locks.setDeadCopy(quarantine.id(), queued.entry().address(), keyOf(queue, queued), true);
         return true;
     }
 
@@ -161,9 +167,17 @@ public final class KeyOrdering {
         long address = letter.entry().address();
         OrderKey key = locks.deadCopiesIn(from.id()).get(address);
         if (key != null && key.queueId() == target.id()) {
-            locks.queuesWithDeadCopy(address).forEach(queueId -> quota.setDeadCopy(queueId, address, key, false));
-            quota.setHolder(key, entered.offset());
+            locks.queuesWithDeadCopy(address).forEach(queueId -> locks.setDeadCopy(queueId, address, key, false));
+            locks.setHolder(key, entered.offset());
             expiry.moveOrExpire(target, entered, DeliveryState.REQUEUED, new MoveReason(MoveCause.RESUMED));
+        }
+    }
+
+    /** The earlier engine may have stopped in the middle of a purge or a deletion, or before handing on a free key. */
+    private void resume(long queueId) {
+        context.startup.forEach(() -> keysIn(queueId), this::releaseIfStale);
+        if (context.queues.find(queueId) == null) {
+            context.startup.repeat(() -> removeFirstDeadCopy(queueId));
         }
     }
 
@@ -183,10 +197,9 @@ public final class KeyOrdering {
         oldestBlocked.clear(queue);
         awaitingHolder.clear(queue.id());
         awaitingDisk.clear(queue.id());
-        PurgeSurvivors remaining = new PurgeSurvivors(context.queues.find(queue.id()));
-        context.jobs.forEach(queue.host(), keysIn(queue.id()), key -> releaseIfStale(key, remaining));
+        context.jobs.forEach(queue.host(), keysIn(queue.id()), this::releaseIfStale);
         if (holdsKeys(queue)) {
-            long formerId = queue.isDeleted() ? queue.id() : detachPurged(queue, remaining);
+            long formerId = queue.isDeleted() ? queue.id() : detachPurged(queue);
             context.jobs.run(queue.host(), () -> removeFirstDeadCopy(formerId));
         }
     }
@@ -195,20 +208,23 @@ public final class KeyOrdering {
      * Moves the purged dead copies to an id of no queue, where a restart can tell them from those that arrive later.
      * Returns that id.
      */
-    private long detachPurged(Queue queue, PurgeSurvivors remaining) {
-        long detachedId = quota.detachDeadCopies(queue.id());
-        for (long address : remaining.addresses()) {
+    private long detachPurged(Queue queue) {
+        long detachedId = locks.detachDeadCopies(queue.id());
+        List<QueuedMessage> survivors = new ArrayList<>(queue.unacked());
+        survivors.addAll(queue.deadLettering().keySet());
+        for (QueuedMessage survivor : survivors) {
+            long address = survivor.entry().address();
             OrderKey key = locks.deadCopiesIn(detachedId).get(address);
             if (key != null) {
-                quota.setDeadCopy(queue.id(), address, key, true);
-                quota.setDeadCopy(detachedId, address, key, false);
+                locks.setDeadCopy(queue.id(), address, key, true);
+                locks.setDeadCopy(detachedId, address, key, false);
             }
         }
         return detachedId;
     }
 
     /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
-    private void releaseIfStale(OrderKey key, PurgeSurvivors remaining) {
+    private void releaseIfStale(OrderKey key) {
         Queue queue = context.queues.find(key.queueId());
         long waiting = blocked.size(key.queueId(), key.hash());
         if (waiting > 0 && (queue == null || queue.blockedCount() == 0)) {
@@ -217,9 +233,21 @@ public final class KeyOrdering {
         long holder = locks.holder(key);
         if (holder == OrderKeyLocks.FREE) {
             scheduleUnblock(key);
-        } else if (remaining.isRemoved(holder)) {
+        } else if (queue == null || !hasKeyedMessage(queue, holder)) {
             releaseUnlessDead(key);
         }
+    }
+
+    /** Keyed messages are all in the lowest priority level. */
+    private boolean hasKeyedMessage(Queue queue, long offset) {
+        for (PriorityLevel level : queue.levels()) {
+            if (level.priority() == 0 && (level.isUnacked(offset) || level.isQueued(offset))) {
+                return true;
+            }
+        }
+        context.budget.spend(queue.deadLettering().size());
+        return queue.deadLettering().keySet().stream()
+                .anyMatch(queued -> queued.priority() == 0 && queued.offset() == offset);
     }
 
     /** The keys that are locked or have a waiting list. A key that has both comes twice. */
@@ -248,14 +276,14 @@ public final class KeyOrdering {
     private void removeDeadCopy(long queueId, long address) {
         OrderKey key = locks.deadCopiesIn(queueId).get(address);
         if (key != null) {
-            quota.setDeadCopy(queueId, address, key, false);
+            locks.setDeadCopy(queueId, address, key, false);
             releaseUnlessDead(key);
         }
     }
 
     private void releaseUnlessDead(OrderKey key) {
         if (!locks.hasDeadCopy(key)) {
-            quota.setHolder(key, OrderKeyLocks.FREE);
+            locks.setHolder(key, OrderKeyLocks.FREE);
             scheduleUnblock(key);
         }
     }

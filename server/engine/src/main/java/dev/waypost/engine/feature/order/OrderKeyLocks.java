@@ -1,7 +1,10 @@
 package dev.waypost.engine.feature.order;
 
+import dev.waypost.engine.queue.Queue;
+import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
+import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.codec.Decoder;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import org.agrona.collections.Long2LongHashMap;
 import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The durable locks on order keys: which message holds each key, and which <em>dead copies</em> keep a key locked.
@@ -20,19 +24,30 @@ import org.agrona.collections.Long2ObjectHashMap;
  */
 public final class OrderKeyLocks {
     static final long FREE = -1;
+    /** The heap of a held key, which includes the list of the messages that wait for the key. */
+    static final int KEY_BYTES = 450;
+
+    private static final int DEAD_COPY_BYTES = 170;
     /** The holder of a key that only a dead copy keeps locked, after a salvage has lost the original's offset. */
     private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
     /** No queue has an id this high. */
     private static final long FIRST_DETACHED_ID = 1L << 62;
 
     private final FactRecorder recorder;
+    private final QueueRegistry queues;
     private final Long2ObjectHashMap<QueueLocks> byQueue = new Long2ObjectHashMap<>();
     private final IncrementalSnapshotter<QueueLocks> snapshotter = new IncrementalSnapshotter<>(QueueLocks::addTo);
     private final Map<OrderKey, Integer> deadCopyCounts = new HashMap<>();
     private int heldCount;
 
-    public OrderKeyLocks(FactRecorder recorder) {
+    public OrderKeyLocks(FactRecorder recorder, QueueRegistry queues) {
         this.recorder = recorder;
+        this.queues = queues;
+    }
+
+    /** Call at the end of recovery, since a checkpoint may list locks before the queue that they are charged to. */
+    public void countMemory() {
+        byQueue.values().forEach(this::countMemory);
     }
 
     public void addTo(Snapshot snapshot) {
@@ -122,7 +137,26 @@ public final class OrderKeyLocks {
         return queue;
     }
 
-    private void removeIfEmpty(QueueLocks queue) {
+    /** The first key is part of the queue's own memory. */
+    private void countMemory(QueueLocks locks) {
+        long bytes =
+                Math.max(0, locks.holders.size() - 1L) * KEY_BYTES + (long) locks.deadCopies.size() * DEAD_COPY_BYTES;
+        if (bytes == locks.countedBytes) {
+            return;
+        }
+        if (locks.memory == null) {
+            Queue queue = queues.find(locks.id);
+            if (queue == null) {
+                return;
+            }
+            locks.memory = queue.memory();
+        }
+        locks.memory.add(bytes - locks.countedBytes);
+        locks.countedBytes = bytes;
+    }
+
+    private void afterChange(QueueLocks queue) {
+        countMemory(queue);
         if (queue.holders.isEmpty() && queue.deadCopies.isEmpty()) {
             queue.checkpointed.remove();
             byQueue.remove(queue.id);
@@ -137,6 +171,10 @@ public final class OrderKeyLocks {
         Map<Long, OrderKey> deadCopies = new LinkedHashMap<>();
 
         final IncrementalSnapshotter<QueueLocks>.Member checkpointed;
+        /** Kept, since the locks of a deleted queue are released over several rounds. */
+        StateMemory.@Nullable HostAccount memory;
+
+        long countedBytes;
 
         QueueLocks(long id, IncrementalSnapshotter<QueueLocks> snapshotter) {
             this.id = id;
@@ -176,7 +214,7 @@ public final class OrderKeyLocks {
                 holders.put(key.hash(), offset);
             }
             locks.heldCount += holders.size() - before;
-            locks.removeIfEmpty(queue);
+            locks.afterChange(queue);
         }
     }
 
@@ -195,7 +233,7 @@ public final class OrderKeyLocks {
             QueueLocks queue = locks.beforeChange(queueId);
             locks.beforeChange(detachedId).deadCopies = queue.deadCopies;
             queue.deadCopies = new LinkedHashMap<>();
-            locks.removeIfEmpty(queue);
+            locks.afterChange(queue);
         }
     }
 
@@ -216,7 +254,7 @@ public final class OrderKeyLocks {
             queue.deadCopies.compute(address, (unused, former) -> exists ? key : null);
             locks.deadCopyCounts.merge(
                     key, exists ? 1 : -1, (count, change) -> count + change == 0 ? null : count + change);
-            locks.removeIfEmpty(queue);
+            locks.afterChange(queue);
         }
     }
 }

@@ -5,15 +5,10 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.runtime.DeadlineQueue;
 
 /**
- * Limits the locked order keys by count and by memory. Every change of a lock goes through here, so that its memory
- * is counted. At a limit, a message with a new key waits until another key is released. A queue can always lock one
+ * Limits the locked order keys by count and by memory. At a limit, a message with a new key waits until another key is released. A queue can always lock one
  * key, so it never stops for lack of memory.
  */
 final class OrderKeyQuota {
-    /** Includes the list of the messages that wait for the key. */
-    private static final int KEY_BYTES = 450;
-
-    private static final int DEAD_COPY_BYTES = 170;
     /** However many keys other queues hold, {@code max-order-keys} lets a queue hold this many. */
     private static final int ALWAYS_ALLOWED = 2000;
     /** A queue at the limit polls, since it is not told when other queues release keys. */
@@ -29,11 +24,7 @@ final class OrderKeyQuota {
         this.locks = locks;
         this.maxHeldKeys = context.limits.maxOrderKeys();
         this.rechecks = context.clock.deadlines(this::recheck);
-        context.queues.all().forEach(queue -> queue.memory().add(bytesIn(queue.id())));
-        context.queues.onDeletion(queue -> {
-            queue.memory().add(-bytesIn(queue.id()));
-            rechecks.clear(queue);
-        });
+        context.queues.onDeletion(rechecks::clear);
     }
 
     /** If false, the queue is woken again later. */
@@ -46,29 +37,9 @@ final class OrderKeyQuota {
         return allows;
     }
 
-    void setHolder(OrderKey key, long offset) {
-        long before = bytesIn(key.queueId());
-        locks.setHolder(key, offset);
-        updateMemoryUse(key.queueId(), before);
-    }
-
-    void setDeadCopy(long queueId, long address, OrderKey key, boolean exists) {
-        long before = bytesIn(queueId);
-        locks.setDeadCopy(queueId, address, key, exists);
-        updateMemoryUse(queueId, before);
-    }
-
-    /** See {@link OrderKeyLocks#detachDeadCopies}. */
-    long detachDeadCopies(long queueId) {
-        long before = bytesIn(queueId);
-        long detachedId = locks.detachDeadCopies(queueId);
-        updateMemoryUse(queueId, before);
-        return detachedId;
-    }
-
     /** A queue must leave as much memory free as its keys take, so that some is always left for other queues. */
     private boolean hasMemory(Queue queue) {
-        return queue.memory().hasRoom((long) locks.heldCount(queue.id()) * KEY_BYTES);
+        return queue.memory().hasRoom((long) locks.heldCount(queue.id()) * OrderKeyLocks.KEY_BYTES);
     }
 
     private void recheck(Queue queue) {
@@ -76,19 +47,5 @@ final class OrderKeyQuota {
             queue.memory().reportFull("hold another order key in " + queue.resource());
         }
         context.runnableQueues.wake(queue);
-    }
-
-    private void updateMemoryUse(long queueId, long bytesBefore) {
-        long growth = bytesIn(queueId) - bytesBefore;
-        Queue queue = growth == 0 ? null : context.queues.find(queueId);
-        if (queue != null) {
-            queue.memory().add(growth);
-        }
-    }
-
-    /** The first key is part of the queue's own memory. */
-    private long bytesIn(long queueId) {
-        return Math.max(0, locks.heldCount(queueId) - 1L) * KEY_BYTES
-                + (long) locks.deadCopiesIn(queueId).size() * DEAD_COPY_BYTES;
     }
 }

@@ -6,7 +6,6 @@ import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.PolicyTarget;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldTable;
-import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.metadata.PolicyRegistry;
 import dev.waypost.engine.metadata.Topology;
@@ -14,10 +13,7 @@ import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.JobScheduler;
-import dev.waypost.store.codec.Encoder;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,15 +21,15 @@ import org.jspecify.annotations.Nullable;
 public final class PolicyApplier {
     private static final long NO_POLICY = 1;
 
+    private final PolicyRegistry policies;
     private final QueueRegistry queues;
     final PolicyAssignments<Queue> ofQueues;
     final PolicyAssignments<Exchange> ofExchanges;
+    private boolean recordsChoices;
 
-    /**
-     * Applies all policies at once, since no message may move before its queue has its settings. A queue whose last
-     * policy is unchanged gets it back without any matching.
-     */
+    /** Applies all policies at once, since no message may move before its queue has its settings. Records no fact. */
     public PolicyApplier(PolicyRegistry policies, Topology topology, QueueRegistry queues) {
+        this.policies = policies;
         this.queues = queues;
         this.ofQueues = new PolicyAssignments<>(
                 policies, (policy, queue) -> policy.matches(kindOf(queue), queue.name()), this::apply);
@@ -41,16 +37,7 @@ public final class PolicyApplier {
                 policies,
                 (policy, exchange) -> policy.matches(PolicyTarget.Kind.EXCHANGE, exchange.name()),
                 PolicyApplier::apply);
-        Map<Long, Policy> byHash = new HashMap<>();
-        policies.all().forEach(policy -> byHash.put(hashOf(policy), policy));
-        for (Queue queue : queues.all()) {
-            if (byHash.containsKey(queue.policyHash())) {
-                ofQueues.assign(queue, byHash.get(queue.policyHash()));
-            } else if (queue.policyHash() != NO_POLICY) {
-                ofQueues.choose(queue.host(), queue);
-                recordIfWithoutPolicy(queue);
-            }
-        }
+        queues.all().forEach(this::restore);
         for (VirtualHost host : topology.hosts()) {
             host.exchanges().forEach(exchange -> ofExchanges.choose(host.name(), exchange));
         }
@@ -63,6 +50,29 @@ public final class PolicyApplier {
         return queue.settings().quorum() ? PolicyTarget.Kind.QUORUM_QUEUE : PolicyTarget.Kind.CLASSIC_QUEUE;
     }
 
+    /** Gives a queue the policy that was last recorded for it. Matches patterns only if that policy has changed since. */
+    void restore(Queue queue) {
+        Policy recorded = policies.ranking(queue.host()).withHash(queue.policyHash());
+        if (recorded != null || queue.policyHash() == NO_POLICY) {
+            ofQueues.assign(queue, recorded);
+        } else {
+            ofQueues.choose(queue.host(), queue);
+        }
+    }
+
+    /** Call when the node begins to decide. From then on, a queue's policy is recorded whenever it changes. */
+    void startRecording() {
+        recordsChoices = true;
+    }
+
+    /** Records the queue's policy, unless it is on record already. */
+    void recordChoice(Queue queue) {
+        if (recordsChoices && !queue.isDeleted()) {
+            Policy policy = ofQueues.of(queue);
+            queues.setPolicyHash(queue, policy == null ? NO_POLICY : PolicyRegistry.hashOf(policy));
+        }
+    }
+
     List<JobScheduler.Job> afterChange(VirtualHost host, Set<String> policyNames) {
         return List.of(
                 ofQueues.afterChange(host.name(), policyNames, queues.inHost(host.name())),
@@ -71,28 +81,16 @@ public final class PolicyApplier {
 
     void assign(Queue queue, @Nullable Policy policy) {
         ofQueues.assign(queue, policy);
-        recordIfWithoutPolicy(queue);
-    }
-
-    private void recordIfWithoutPolicy(Queue queue) {
-        if (ofQueues.of(queue) == null && !queue.isDeleted()) {
-            queues.setPolicyHash(queue, NO_POLICY);
-        }
+        recordChoice(queue);
     }
 
     private void apply(Queue queue, @Nullable Policy policy) {
         if (!queue.isDeleted()) {
-            queues.setPolicyHash(queue, policy == null ? NO_POLICY : hashOf(policy));
+            recordChoice(queue);
             FieldTable own = queue.declaration().arguments();
             queues.reconfigure(
                     queue, QueueSettings.of(ArgumentReader.lenient(policy == null ? own : policy.mergedWith(own))));
         }
-    }
-
-    private static long hashOf(Policy policy) {
-        Encoder fields = new Encoder();
-        new PolicyRegistry.PolicySaved(policy).writeTo(fields);
-        return IdHash.of(fields.toByteArray()).high() & Long.MAX_VALUE;
     }
 
     private static void apply(Exchange exchange, @Nullable Policy policy) {

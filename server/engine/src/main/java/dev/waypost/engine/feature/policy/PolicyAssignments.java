@@ -37,7 +37,7 @@ final class PolicyAssignments<T> {
         return assigned.get(subject);
     }
 
-    /** Matches all patterns at once, so it is only for a start. */
+    /** Matches all patterns at once, so it is only for recovery and for followers. */
     void choose(String host, T subject) {
         for (Policy policy : policies.ranking(host).highestFirst) {
             if (matches.test(policy, subject)) {

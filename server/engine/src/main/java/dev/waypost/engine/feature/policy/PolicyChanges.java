@@ -23,10 +23,10 @@ public final class PolicyChanges implements PolicyAdmin {
     private final PolicyApplier applier;
     private final PolicySearch search;
 
-    public PolicyChanges(EngineContext context, PolicyRegistry policies) {
+    public PolicyChanges(EngineContext context, PolicyRegistry policies, PolicyApplier applier) {
         this.context = context;
         this.policies = policies;
-        this.applier = new PolicyApplier(policies, context.topology, context.queues);
+        this.applier = applier;
         this.search = new PolicySearch(context, policies);
         context.queues.onDeclaration(this::findPolicy);
         context.queues.onBecomingSystemQueue(this::findPolicy);
@@ -39,12 +39,12 @@ public final class PolicyChanges implements PolicyAdmin {
             List.copyOf(policies.in(host).keySet()).forEach(name -> policies.delete(host, name));
             search.clearResults(host);
         });
-        // The broker may have stopped before a change had reached every queue.
-        context.topology.hosts().stream()
-                .filter(host -> !policies.in(host.name()).isEmpty())
-                .forEach(host ->
-                        applyLater(host, Set.copyOf(policies.in(host.name()).keySet())));
-        context.jobs.switchRequest();
+        applier.startRecording();
+        // Recovery may have had to choose policies, and the earlier engine may have left a change unfinished.
+        context.startup.forEach(context.queues::walk, applier::recordChoice);
+        context.startup.forEach(
+                () -> context.topology.hosts().iterator(),
+                host -> applyLater(host, Set.copyOf(policies.in(host.name()).keySet())));
     }
 
     @Override

@@ -10,7 +10,6 @@ import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.IdExpiryTimer;
 import dev.waypost.engine.storage.IdTable;
-import dev.waypost.engine.storage.PagedLists;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +27,11 @@ final class RecentDecisions {
     private final EngineClock clock;
     private final IdExpiryTimer expiry;
 
-    RecentDecisions(EngineContext context, PagedLists<ExpiringId> lists) {
-        this.decided = ExpiringIdSet.byHost(lists, SETTING, context.limits.maxDecisions(), context.topology);
+    RecentDecisions(EngineContext context, ExpiringIdSet decided) {
+        this.decided = decided;
+        decided.limitTo(SETTING, context.limits.maxDecisions());
         this.clock = context.clock;
-        this.expiry = new IdExpiryTimer(decided, clock, KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS);
+        this.expiry = new IdExpiryTimer(decided, clock, context.startup, KEPT_MILLIS - KEPT_WHEN_CROWDED_MILLIS);
     }
 
     @Nullable

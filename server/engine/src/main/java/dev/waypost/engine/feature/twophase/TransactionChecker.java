@@ -45,7 +45,11 @@ final class TransactionChecker {
         this.undecided = new UndecidedQueue(context, preparedTransactions);
         this.timeouts = context.clock.deadlines(this::onTimeout);
         this.nextRun = context.clock.deadlines(TransactionChecker::run);
-        preparedTransactions.all().stream().filter(open -> !open.isUndecided()).forEach(this::scheduleCheck);
+        context.startup.forEach(() -> preparedTransactions.all().iterator(), transaction -> {
+            if (preparedTransactions.find(transaction.id()) == transaction && !transaction.isUndecided()) {
+                scheduleCheck(transaction);
+            }
+        });
     }
 
     /** Starts or restarts the wait for the transaction's next check. */

@@ -18,8 +18,7 @@ import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Transaction;
-import dev.waypost.engine.storage.ExpiringId;
-import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
 import java.util.List;
@@ -42,13 +41,13 @@ public final class TwoPhaseCoordinator implements TwoPhaseAdmin {
     public TwoPhaseCoordinator(
             EngineContext context,
             PreparedTransactionRegistry preparedTransactions,
-            PagedLists<ExpiringId> decisionLists,
+            ExpiringIdSet decided,
             PermissionRegistry permissions,
             Consumer<PreparedMessage> whenCommitted) {
         this.context = context;
         this.preparedTransactions = preparedTransactions;
         this.checker = new TransactionChecker(context, preparedTransactions);
-        this.decisions = new RecentDecisions(context, decisionLists);
+        this.decisions = new RecentDecisions(context, decided);
         this.validator = new TwoPhaseValidator(context, preparedTransactions, decisions, permissions);
         this.whenCommitted = whenCommitted;
         context.topology.onHostDeletion(name -> dropTransactionsOfDeletedHosts());

@@ -115,15 +115,18 @@ class PolicyChangesTest {
         Queue moved = state.queues.declare(HOST, new QueueDeclaration("moved", true, false, false, FieldTable.EMPTY));
         state.policies.save(policy("first", "kept", 0));
         state.policies.save(policy("narrowed", "moved", 0));
-        var unused = new PolicyApplier(state.policies, state.topology, state.queues);
+        state.queues.setPolicyHash(kept, PolicyRegistry.hashOf(policy("first", "kept", 0)));
+        state.queues.setPolicyHash(moved, PolicyRegistry.hashOf(policy("narrowed", "moved", 0)));
         state.policies.save(policy("higher", "kept", 1));
         state.policies.save(policy("narrowed", "other", 0));
         EngineContext context = state.newContext(EngineLimits.DEFAULT, new SplittableRandom(0), () -> 0);
         EngineSchedulers time = context.time;
 
-        PolicyChanges policies = new PolicyChanges(context, state.policies);
+        PolicyChanges policies = new PolicyChanges(
+                context, state.policies, new PolicyApplier(state.policies, state.topology, state.queues));
         assertThat(policies.policyOf(kept).name()).isEqualTo("first");
         assertThat(policies.policyOf(moved)).isNull();
+        context.clock.runDue();
         while (time.scheduler().hasWork()) {
             time.scheduler().runTurns(() -> {});
         }
