@@ -4,6 +4,7 @@ import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.checkpoint.Checkpointer;
 import dev.waypost.store.checkpoint.Housekeeping;
 import dev.waypost.store.checkpoint.Retention;
+import dev.waypost.store.checkpoint.StoreFiles;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.IndexPager;
@@ -16,8 +17,11 @@ import dev.waypost.store.journal.JournalRecovery;
 import dev.waypost.store.journal.LocalLog;
 import dev.waypost.store.journal.SegmentWriter;
 import dev.waypost.store.journal.SyncedAddressFile;
+import dev.waypost.store.repair.LocalReplicaReader;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.JournalSegments;
+import dev.waypost.store.segment.ReplicaReader;
+import dev.waypost.store.segment.Replicas;
 import dev.waypost.store.segment.SegmentHeader;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
@@ -83,10 +87,19 @@ public final class Store implements AutoCloseable {
         syncedFile = new SyncedAddressFile(disk);
         journal = new Journal(
                 log, end, settings.batchBytes(), settings.tailBytes(), settings.lingerMillis(), retention::endOfStep);
-        blobs = new BlobReader(segments, damage);
-        pageFiles = new PageFiles(disk, damage);
-        pager = new IndexPager(pageFiles, executors.engine(), executors.index(), settings.residentEntries());
-        Housekeeping housekeeping = new Housekeeping(disk, segments, pageFiles, damage, retention);
+        Replicas replicas = log.replicas();
+        if (replicas.exist()) {
+            checkpoint.expectOlderSegments(segments);
+        }
+        blobs = new BlobReader(segments, damage, replicas);
+        pageFiles = new PageFiles(disk, damage, replicas.exist());
+        pager = new IndexPager(
+                pageFiles, executors.engine(), executors.index(), settings.residentEntries(), journal::endAddress);
+        Housekeeping housekeeping = new Housekeeping(
+                new StoreFiles(disk, segments, pageFiles, blobs, damage, replicas),
+                retention,
+                log::releasedAddress,
+                random);
         checkpointer = new Checkpointer(
                 journal,
                 pager,
@@ -114,6 +127,11 @@ public final class Store implements AutoCloseable {
     /** False while the disk is so far behind that no new work should be taken on. */
     public boolean hasRoom() {
         return journal.hasRoom() && pager.hasRoom();
+    }
+
+    /** What has been committed so far, for another replica to repair itself from. Callable from any thread. */
+    public ReplicaReader readerForReplicas() {
+        return new LocalReplicaReader(disk, segments, damage, log.releasedAddress(), pager);
     }
 
     public Journal journal() {

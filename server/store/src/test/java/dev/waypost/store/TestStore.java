@@ -8,7 +8,12 @@ import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.index.IndexState;
 import dev.waypost.store.index.PagedIndex;
+import dev.waypost.store.journal.Batch;
+import dev.waypost.store.journal.DurableLog;
+import dev.waypost.store.journal.LocalLog;
+import dev.waypost.store.journal.SegmentWriter;
 import dev.waypost.store.segment.Extent;
+import dev.waypost.store.segment.Replicas;
 import dev.waypost.store.simulated.SimulatedDisk;
 import dev.waypost.store.simulated.SimulatedExecutors;
 import java.nio.ByteBuffer;
@@ -34,6 +39,7 @@ public final class TestStore {
     private final StoreSettings settings;
     private final RandomGenerator random;
     private final List<String> facts = new ArrayList<>();
+    private Replicas replicas = Replicas.NONE;
     private SimulatedExecutors workers;
     private Store store;
     private PagedIndex<IndexEntry> index;
@@ -55,7 +61,7 @@ public final class TestStore {
     public List<String> open() {
         facts.clear();
         workers = new SimulatedExecutors(random.nextLong());
-        store = new Store(disk, settings, workers.executors(), random, nowMillis);
+        store = new Store(disk, settings, workers.executors(), this::openLog, 0, random, nowMillis);
         index = store.pager().newIndex(1, IndexEntry.LAYOUT, () -> {});
         store.replay((kind, fact) -> {
             if (kind == TEXT) {
@@ -65,6 +71,12 @@ public final class TestStore {
             }
         });
         return List.copyOf(facts);
+    }
+
+    /** Opens it anew, as one of several stores to which the test writes the same. */
+    public void replicateWith(Replicas others) {
+        replicas = others;
+        open();
     }
 
     public List<String> facts() {
@@ -165,6 +177,27 @@ public final class TestStore {
 
     public PagedIndex<IndexEntry> index() {
         return index;
+    }
+
+    private DurableLog openLog(SegmentWriter files) {
+        return new LogWithReplicas(new LocalLog(files, workers.executors().journal()), replicas);
+    }
+
+    private record LogWithReplicas(LocalLog local, Replicas replicas) implements DurableLog {
+        @Override
+        public void append(List<Batch> batches) {
+            local.append(batches);
+        }
+
+        @Override
+        public long releasedAddress() {
+            return local.releasedAddress();
+        }
+
+        @Override
+        public long syncedAddress() {
+            return local.syncedAddress();
+        }
     }
 
     private Snapshot snapshot(Consumer<Snapshot> roots) {

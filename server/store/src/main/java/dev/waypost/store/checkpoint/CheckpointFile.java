@@ -142,6 +142,13 @@ public record CheckpointFile(JournalPosition position, List<Segment> listedSegme
                 : listedSegments.get(listedSegments.size() - 1).base();
     }
 
+    /** For a store that can repair them: keeps the older segments listed, whatever has become of their files. */
+    public void expectOlderSegments(JournalSegments segments) {
+        listedSegments.stream()
+                .filter(listed -> listed.base() < replayedBase())
+                .forEach(listed -> segments.expect(listed.base(), listed.end()));
+    }
+
     /** Fails if the segment in which replay begins is missing or short. An older segment costs only its messages. */
     public void requireSegments(Disk disk, JournalSegments segments, DamageLog damage) {
         Map<Long, Segment> found = segments.all().stream().collect(Collectors.toMap(Segment::base, segment -> segment));
@@ -153,7 +160,7 @@ public record CheckpointFile(JournalPosition position, List<Segment> listedSegme
                         : new FileFault(
                                 segment.fileName(), segment.filePosition(segment.end()), "the file ends too soon");
                 if (needed.base() == replayedBase()) {
-                    throw new StoreException(
+                    throw StoreException.missing(
                             segment == null ? fault.file() + " is missing from " + disk : fault.message());
                 }
                 damage.report(fault);

@@ -2,6 +2,7 @@ package dev.waypost.store.checkpoint;
 
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.segment.Segment;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,13 +11,18 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Keeps the files of one checkpoint as they are, so that another thread can copy them while the broker goes on. Later
  * checkpoints are taken as usual, but no index page is reused, and no segment is compacted until it has been copied.
  */
 public final class CheckpointPin implements AutoCloseable {
+    private static final long REPAIR_TIMEOUT_SECONDS = 45;
+
     private final Consumer<CheckpointPin> release;
     private final CompletableFuture<PinnedFiles> contents = new CompletableFuture<>();
     private volatile long copiedAddress;
@@ -27,10 +33,11 @@ public final class CheckpointPin implements AutoCloseable {
 
     /**
      * Waits for the checkpoint, and passes its files to the copier: the checkpoint file first, then the index files,
-     * then the journal from its oldest segment up to the checkpoint's position.
+     * then the journal from its oldest segment up to the checkpoint's position. A store with replicas verifies each
+     * file first, and repairs it as far as they allow.
      */
     public void copyTo(Copier copier) throws IOException {
-        PinnedFiles pinned = awaitContents();
+        PinnedFiles pinned = await(contents);
         copyWhole(pinned.disk(), pinned.checkpointCopy(), CheckpointFile.NAME, copier);
         for (String name : pinned.indexFiles()) {
             copyWhole(pinned.disk(), name, name, copier);
@@ -38,9 +45,14 @@ public final class CheckpointPin implements AutoCloseable {
         List<Segment> segments = pinned.segments();
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
-            try (DiskFile file = pinned.disk().open(segment.fileName())) {
-                long length = i + 1 < segments.size() ? file.size() : segment.filePosition(pinned.address());
-                copier.copy(segment.fileName(), length, file.stream(length));
+            boolean isLast = i + 1 == segments.size();
+            if (!copier.has(segment.fileName(), isLast ? -1 : sizeOf(pinned.disk(), segment))) {
+                Segment verified =
+                        await(pinned.verifier().apply(segment).orTimeout(REPAIR_TIMEOUT_SECONDS, TimeUnit.SECONDS));
+                try (DiskFile file = pinned.disk().open(verified.fileName())) {
+                    long length = isLast ? verified.filePosition(pinned.address()) : file.size();
+                    copier.copy(verified.fileName(), length, file.stream(length));
+                }
             }
             copiedAddress = segment.end();
         }
@@ -73,21 +85,39 @@ public final class CheckpointPin implements AutoCloseable {
         }
     }
 
-    private PinnedFiles awaitContents() throws IOException {
+    private static long sizeOf(Disk disk, Segment segment) {
+        try (DiskFile file = disk.open(segment.fileName())) {
+            return segment.packed() ? file.size() : segment.filePosition(segment.end());
+        } catch (StoreException unreadable) {
+            return -1;
+        }
+    }
+
+    private static <T> T await(Future<T> work) throws IOException {
         try {
-            return contents.get();
+            return work.get();
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while waiting for a checkpoint");
-        } catch (ExecutionException impossible) {
-            throw new IllegalStateException(impossible);
+        } catch (ExecutionException timedOut) {
+            throw new IOException("the repair of a damaged file takes too long", timedOut);
         }
     }
 
     public interface Copier {
         void copy(String name, long sizeBytes, InputStream content) throws IOException;
+
+        /** Whether the copier has this segment already, so that it is left out. The size is -1 if none would do. */
+        default boolean has(String name, long sizeBytes) throws IOException {
+            return false;
+        }
     }
 
     record PinnedFiles(
-            Disk disk, String checkpointCopy, long address, List<String> indexFiles, List<Segment> segments) {}
+            Disk disk,
+            String checkpointCopy,
+            long address,
+            List<String> indexFiles,
+            List<Segment> segments,
+            Function<Segment, CompletableFuture<Segment>> verifier) {}
 }

@@ -91,7 +91,7 @@ public final class Checkpointer {
                 || pager.awaitsRepair()) {
             return nowMillis;
         }
-        if (shortfallBytes > 0) {
+        if (shortfallBytes > 0 || housekeeping.wantsRepair()) {
             return lastMillis + MIN_INTERVAL_MILLIS;
         }
         return Math.min(
@@ -127,6 +127,9 @@ public final class Checkpointer {
         pins.addAll(fresh);
         wasPinned = !pins.isEmpty();
         start(state, (position, snapshot) -> {
+            if (!fresh.isEmpty()) {
+                housekeeping.verifyPages(snapshot, position.address());
+            }
             long dueAtMillis =
                     housekeeping.checkpointAndCompact(position, snapshot, pinnedAddress, shortfall, nowMillis);
             fresh.forEach(pin -> pin.complete(housekeeping.pinFilesAt(position)));

@@ -8,7 +8,9 @@ import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.LiveBlobs;
 import dev.waypost.store.segment.PackedSegmentFile;
+import dev.waypost.store.segment.ReadFailure;
 import dev.waypost.store.segment.Segment;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -125,7 +127,18 @@ final class Compaction {
                     (usage, blob) ->
                             liveBySegment.computeIfAbsent(usage, noBlobs).addIfAbsent(blob));
             liveBySegment.keySet().retainAll(toPack.values());
-            liveBySegment.forEach(this::pack);
+            List<ReadFailure> failures = new ArrayList<>();
+            liveBySegment.forEach((usage, live) -> {
+                try {
+                    pack(usage, live);
+                } catch (ReadFailure failure) {
+                    // One unreadable segment must not keep the others from being packed.
+                    failures.add(failure);
+                }
+            });
+            if (!failures.isEmpty()) {
+                throw failures.get(0);
+            }
             return dueAtMillis;
         }
 

@@ -1,20 +1,30 @@
 package dev.waypost.store.checkpoint;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.index.PageFetch;
 import dev.waypost.store.index.PageFiles;
 import dev.waypost.store.journal.JournalPosition;
-import dev.waypost.store.segment.BlobReader;
+import dev.waypost.store.repair.SegmentVerifier;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.ReadFailure;
+import dev.waypost.store.segment.Replicas;
 import dev.waypost.store.segment.Segment;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 
-/** The housekeeping thread's work for each checkpoint: repairs index pages, writes the file, compacts and scrubs. */
+/**
+ * The housekeeping thread's work for each checkpoint: repairs index pages, writes the file, compacts, scrubs, and
+ * repairs segments.
+ */
 public final class Housekeeping {
     private static final long RETRY_MILLIS = 10_000;
 
@@ -24,16 +34,31 @@ public final class Housekeeping {
     private final DamageLog damage;
     private final Compaction compaction;
     private final Scrubber scrubber;
+    private final Replicas replicas;
+    private final RepairScheduler repairs;
     private long pinCount;
 
-    public Housekeeping(Disk disk, JournalSegments segments, PageFiles pages, DamageLog damage, Retention retention) {
-        BlobReader blobs = new BlobReader(segments, damage);
-        this.disk = disk;
-        this.segments = segments;
-        this.pages = pages;
-        this.damage = damage;
-        this.compaction = new Compaction(disk, segments, pages, blobs, retention);
-        this.scrubber = new Scrubber(segments, pages, blobs, damage);
+    public Housekeeping(StoreFiles files, Retention retention, LongSupplier committedAddress, RandomGenerator random) {
+        this.disk = files.disk();
+        this.segments = files.segments();
+        this.pages = files.pages();
+        this.damage = files.damage();
+        this.replicas = files.replicas();
+        this.compaction = new Compaction(disk, segments, pages, files.blobs(), retention);
+        this.scrubber = new Scrubber(files);
+        this.repairs = new RepairScheduler(files, scrubber, committedAddress, random);
+    }
+
+    /** Whether there is damage that the next checkpoint's work may repair. Callable from any thread. */
+    boolean wantsRepair() {
+        return replicas.exist() && repairs.isWanted();
+    }
+
+    /** Call it before a checkpoint whose files are to be copied, so that no damage that can be repaired is copied. */
+    void verifyPages(Snapshot snapshot, long checkpointAddress) {
+        if (replicas.exist()) {
+            repairPages(snapshot, checkpointAddress);
+        }
     }
 
     /**
@@ -45,16 +70,20 @@ public final class Housekeeping {
     long checkpointAndCompact(
             JournalPosition position, Snapshot snapshot, long pinnedAddress, long shortfallBytes, long nowMillis) {
         if (pages.needsRepair()) {
-            IndexRebuild.run(disk, segments, pages, snapshot, position.address());
+            repairPages(snapshot, position.address());
         }
         long limitAddress = Math.min(position.address(), pinnedAddress);
         Optional<Compaction.Plan> plan = unlessUnreadable(
                 () -> compaction.plan(snapshot, position.address(), limitAddress, shortfallBytes, nowMillis));
         checkpoint(position, snapshot, segment -> plan.isPresent() && plan.get().deletes(segment));
         long compactAtMillis = plan.flatMap(it -> unlessUnreadable(it::execute)).orElse(nowMillis + RETRY_MILLIS);
-        long scrubAtMillis =
-                unlessUnreadable(() -> scrubber.stepIfDue(snapshot, nowMillis)).orElse(nowMillis + RETRY_MILLIS);
-        return pages.needsRepair() ? nowMillis : Math.min(compactAtMillis, scrubAtMillis);
+        long scrubAtMillis = unlessUnreadable(() -> scrubber.stepIfDue(snapshot, position.address(), nowMillis))
+                .orElse(nowMillis + RETRY_MILLIS);
+        long repairAtMillis = replicas.exist()
+                ? unlessUnreadable(() -> repairs.step(snapshot, position.address(), nowMillis))
+                        .orElse(nowMillis + RETRY_MILLIS)
+                : Long.MAX_VALUE;
+        return pages.needsRepair() ? nowMillis : Math.min(compactAtMillis, Math.min(scrubAtMillis, repairAtMillis));
     }
 
     /** Call it right after the checkpoint at this position. Copies its file, which the next checkpoint replaces. */
@@ -71,7 +100,30 @@ public final class Housekeeping {
                 pages.fileNames(),
                 segments.all().stream()
                         .filter(segment -> segment.base() <= position.address())
-                        .toList());
+                        .toList(),
+                segment -> replicas.exist() ? verified(segment, position.address()) : completedFuture(segment));
+    }
+
+    /** Reads the segment on the caller's thread. If it is damaged, the result is what a repair has left. */
+    private CompletableFuture<Segment> verified(Segment pinned, long pinnedAddress) {
+        Supplier<Segment> current =
+                () -> segments.findUpTo(pinned.base(), pinnedAddress).orElseThrow();
+        return SegmentVerifier.verify(disk, current.get())
+                .map(repairs::request)
+                .orElseGet(() -> completedFuture(null))
+                .thenApply(tried -> current.get());
+    }
+
+    /** Other replicas answer at once, while the journal has to be searched. */
+    private void repairPages(Snapshot snapshot, long checkpointAddress) {
+        if (replicas.exist()) {
+            PageFetch fetch = new PageFetch(pages, replicas, checkpointAddress);
+            snapshot.forEachIndex(fetch::repair);
+            if (fetch.finish()) {
+                return;
+            }
+        }
+        IndexRebuild.run(disk, segments, pages, snapshot, checkpointAddress);
     }
 
     private <T> Optional<T> unlessUnreadable(Supplier<T> walk) {

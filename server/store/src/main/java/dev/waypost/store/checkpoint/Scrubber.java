@@ -1,11 +1,14 @@
 package dev.waypost.store.checkpoint;
 
 import dev.waypost.store.disk.DamageLog;
+import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.repair.SegmentVerifier;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.LiveBlobs;
+import dev.waypost.store.segment.Segment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds damage before a consumer does, on the housekeeping thread. After a checkpoint it reads the index pages, and the
- * live messages of one segment, so a pass over a backlog takes many checkpoints.
+ * live messages of one segment, so a pass over a backlog takes many checkpoints. A store with replicas can repair its
+ * history too, so it reads all of each segment.
  */
 final class Scrubber {
     private static final long MIN_STEP_MILLIS = 10_000;
@@ -29,6 +33,10 @@ final class Scrubber {
 
     private static final int BYTES_PER_READ = 1 << 20;
 
+    private static final int BYTES_PER_STEP = 64 << 20;
+
+    private final Disk disk;
+    private final boolean readsHistory;
     private final JournalSegments segments;
     private final PageFiles pages;
     private final BlobReader blobs;
@@ -38,18 +46,20 @@ final class Scrubber {
     private long steppedAtMillis;
     private long intervalMillis;
 
-    Scrubber(JournalSegments segments, PageFiles pages, BlobReader blobs, DamageLog damage) {
-        this.segments = segments;
-        this.pages = pages;
-        this.blobs = blobs;
-        this.damage = damage;
+    Scrubber(StoreFiles files) {
+        this.disk = files.disk();
+        this.readsHistory = files.replicas().exist();
+        this.segments = files.segments();
+        this.pages = files.pages();
+        this.blobs = files.blobs();
+        this.damage = files.damage();
     }
 
     /**
-     * Verifies one segment if that is due, and returns the time of the next step. With nothing live that is never, so
-     * that no checkpoint is taken just for scrubbing.
+     * Verifies one segment if that is due, and returns the time of the next step. With nothing to verify that is never,
+     * so that no checkpoint is taken just for scrubbing.
      */
-    long stepIfDue(Snapshot snapshot, long nowMillis) {
+    long stepIfDue(Snapshot snapshot, long checkpointAddress, long nowMillis) {
         if (nowMillis >= steppedAtMillis && nowMillis < steppedAtMillis + intervalMillis) {
             return steppedAtMillis + intervalMillis;
         }
@@ -59,24 +69,43 @@ final class Scrubber {
             passBeganAtMillis = nowMillis;
             snapshot.forEachIndex((index, layout) -> pages.forEach(index, layout, element -> {}));
         }
+        Step step = readsHistory ? verifyNextFiles(checkpointAddress) : verifyNextLive(snapshot);
+        nextAddress = step.nextAddress();
+        long pause = Math.max(MIN_PAUSE_MILLIS, PAUSE_FACTOR * (nowMillis - passBeganAtMillis));
+        intervalMillis = Math.max(
+                nextAddress > 0 || step.foundNothing() ? MIN_STEP_MILLIS : pause,
+                step.references() / REFERENCES_PER_MILLI_OF_INTERVAL);
+        return step.foundNothing() ? Long.MAX_VALUE : nowMillis + intervalMillis;
+    }
+
+    private Step verifyNextFiles(long checkpointAddress) {
+        long readBytes = 0;
+        for (Segment segment : segments.upTo(checkpointAddress)) {
+            if (readBytes >= BYTES_PER_STEP) {
+                return new Step(segment.base(), 0, false);
+            }
+            if (segment.base() >= nextAddress) {
+                SegmentVerifier.verify(disk, segment).ifPresent(damage::report);
+                readBytes += segment.storedBytes();
+            }
+        }
+        return new Step(0, 0, false);
+    }
+
+    private Step verifyNextLive(Snapshot snapshot) {
         NextSegment next = new NextSegment();
         snapshot.forEachLive(pages, blobs, next);
-        boolean foundNothingLive = next.references == 0;
         if (next.live != null) {
             verify(next.live, snapshot);
         }
-        nextAddress = next.hasLater ? next.end : 0;
-        long pause = Math.max(MIN_PAUSE_MILLIS, PAUSE_FACTOR * (nowMillis - passBeganAtMillis));
-        intervalMillis = Math.max(
-                next.hasLater || foundNothingLive ? MIN_STEP_MILLIS : pause,
-                next.references / REFERENCES_PER_MILLI_OF_INTERVAL);
-        return foundNothingLive ? Long.MAX_VALUE : nowMillis + intervalMillis;
+        return new Step(next.hasLater ? next.end : 0, next.references, next.references == 0);
     }
 
-    private void verify(LiveBlobs live, Snapshot snapshot) {
+    /** Reports, for each index, the first message of which one of these blobs cannot be read. */
+    void verify(LiveBlobs live, Snapshot snapshot) {
         LongHashSet damaged = new LongHashSet();
         for (List<Extent> group : live.inGroupsOf(BYTES_PER_READ)) {
-            Map<Long, byte[]> intact = blobs.readPresent(group);
+            Map<Long, byte[]> intact = blobs.readLive(group);
             group.stream()
                     .map(Extent::address)
                     .filter(at -> !intact.containsKey(at))
@@ -93,6 +122,13 @@ final class Scrubber {
         });
         firstByIndex.forEach(damage::reportMessage);
     }
+
+    /**
+     * What one step has done.
+     *
+     * @param nextAddress 0 at the end of a pass
+     */
+    private record Step(long nextAddress, long references, boolean foundNothing) {}
 
     /** Collects the live blobs of the first segment that has any from {@code nextAddress} on. */
     private final class NextSegment implements Snapshot.LiveVisitor {

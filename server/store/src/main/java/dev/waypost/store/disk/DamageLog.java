@@ -1,5 +1,6 @@
 package dev.waypost.store.disk;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -7,12 +8,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Collects the damage that a running store finds and survives, and logs it once for each file. Thread-safe. */
+/**
+ * Collects the damage that a running store finds and survives, and logs it once for each file. A file stays listed until
+ * it has been repaired. Thread-safe.
+ */
 public final class DamageLog {
     private static final Logger LOG = LoggerFactory.getLogger(DamageLog.class);
 
     private final Map<String, FileFault> firstByFile = new ConcurrentHashMap<>();
     private volatile @Nullable Listener listener;
+    private volatile boolean hasNewFiles;
 
     /** Sets the listener, and tells it of the faults found so far. */
     public void listen(Listener newListener) {
@@ -21,7 +26,8 @@ public final class DamageLog {
     }
 
     public void report(FileFault fault) {
-        if (firstByFile.putIfAbsent(fault.file(), fault) == null) {
+        if (firstByFile.putIfAbsent(fault.fileName(), fault) == null) {
+            hasNewFiles = true;
             LOG.warn("{}", fault.message());
             Optional.ofNullable(listener).ifPresent(it -> it.fileDamaged(fault));
         }
@@ -36,11 +42,37 @@ public final class DamageLog {
         return firstByFile.isEmpty();
     }
 
-    /** Called on the thread that found the damage. */
+    public boolean contains(String fileName) {
+        return firstByFile.containsKey(fileName);
+    }
+
+    /** Whether a file has been added since the last call of {@link #fileNames}. */
+    public boolean hasNewFiles() {
+        return hasNewFiles;
+    }
+
+    public List<String> fileNames() {
+        hasNewFiles = false;
+        return firstByFile.keySet().stream().sorted().toList();
+    }
+
+    /** The file is intact again, or is no longer needed. */
+    public void resolve(String fileName) {
+        if (firstByFile.remove(fileName) != null) {
+            LOG.info("{} is no longer damaged", fileName);
+            if (isEmpty()) {
+                Optional.ofNullable(listener).ifPresent(Listener::allRepaired);
+            }
+        }
+    }
+
+    /** Called on the thread that found or repaired the damage. */
     public interface Listener {
         void fileDamaged(FileFault fault);
 
         /** The index id is negative unless the message is in a queue's ready index. */
         void messageDamaged(long indexId, long address);
+
+        default void allRepaired() {}
     }
 }

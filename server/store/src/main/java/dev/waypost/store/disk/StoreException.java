@@ -1,5 +1,6 @@
 package dev.waypost.store.disk;
 
+import java.nio.file.NoSuchFileException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** The data folder failed or is damaged. The message is one line for an operator. */
 public final class StoreException extends RuntimeException {
     private @Nullable FileFault fault;
+    private boolean isMissing;
 
     public StoreException(String message) {
         super(message);
@@ -14,6 +16,7 @@ public final class StoreException extends RuntimeException {
 
     StoreException(String message, Throwable cause) {
         super(message + ": " + cause, cause);
+        isMissing = cause instanceof NoSuchFileException;
     }
 
     public static StoreException damaged(DiskFile file, long offset, String finding) {
@@ -21,6 +24,23 @@ public final class StoreException extends RuntimeException {
         StoreException damage = new StoreException(fault.message());
         damage.fault = fault;
         return damage;
+    }
+
+    /** A file, or a part of the journal, that has to be there and is not. */
+    public static StoreException missing(String message) {
+        StoreException loss = new StoreException(message);
+        loss.isMissing = true;
+        return loss;
+    }
+
+    /** Whether data is damaged or missing, so that a good copy would help. It would not with a full disk, say. */
+    public boolean isDamage() {
+        return fault != null || isMissing;
+    }
+
+    /** The failure of a read, as a fault of that file. */
+    public FileFault asFaultOf(String file) {
+        return fault != null ? fault : new FileFault(file, 0, String.valueOf(getMessage()));
     }
 
     /** Null unless the failure is damage to a file's content. */

@@ -1,15 +1,22 @@
 package dev.waypost.store.index;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,15 +25,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class IndexPager {
     private static final int MAX_UNWRITTEN_ENTRIES = 200_000;
+    private static final long REPLICA_READ_TIMEOUT_SECONDS = 2;
 
     private final PageFiles files;
     private final Executor engineThread;
     private final Executor indexThread;
     private final int residentBudget;
+    private final LongSupplier journalEnd;
     private final PageSlots slots = new PageSlots();
     private final Set<PagedIndex<?>> resident = new LinkedHashSet<>();
     private final List<Runnable> awaitingRepair = new ArrayList<>();
     private LongConsumer onLostHead = indexId -> {};
+    private LongFunction<@Nullable PagedIndex<?>> indexById = indexId -> null;
     private @Nullable CompletableFuture<Void> writesSoFar;
     private int residentEntries;
     private int unwrittenEntries;
@@ -36,7 +46,9 @@ public final class IndexPager {
     private boolean recovering = true;
     private BiConsumer<IndexState, Integer> onRestore = (index, elementBytes) -> {};
 
-    public IndexPager(PageFiles files, Executor engineThread, Executor indexThread, int residentBudget) {
+    public IndexPager(
+            PageFiles files, Executor engineThread, Executor indexThread, int residentBudget, LongSupplier journalEnd) {
+        this.journalEnd = journalEnd;
         this.files = files;
         this.engineThread = engineThread;
         this.indexThread = indexThread;
@@ -49,7 +61,32 @@ public final class IndexPager {
      * @param whenLoaded runs when entries that {@link PagedIndex#peek} was missing have arrived
      */
     public <E> PagedIndex<E> newIndex(long id, ElementLayout<E> layout, Runnable whenLoaded) {
-        return new PagedIndex<>(this, id, layout, whenLoaded);
+        // What recovery makes was made before the journal's end.
+        return new PagedIndex<>(this, id, layout, whenLoaded, journalEnd.getAsLong() - (recovering ? 1 : 0));
+    }
+
+    /** Sets how an index is found when another replica asks for its elements. */
+    public void findIndexesWith(LongFunction<@Nullable PagedIndex<?>> finder) {
+        indexById = finder;
+    }
+
+    /** Answers {@link ReplicaReader#elements}. It blocks, so any thread but the store's own may call it. */
+    public Map<Long, byte[]> readForReplica(long indexId, long from, int count, long asOfAddress) throws IOException {
+        Supplier<Supplier<Map<Long, byte[]>>> listing = () -> {
+            PagedIndex<?> index = indexById.apply(indexId);
+            // A list that was emptied and made again has its former id, and other elements at the same offsets.
+            return index != null && index.createdAtAddress() < asOfAddress && asOfAddress <= journalEnd.getAsLong()
+                    ? index.storedElements(from, from + count)
+                    : Map::of;
+        };
+        try {
+            return CompletableFuture.supplyAsync(listing, engineThread)
+                    .thenCompose(read -> CompletableFuture.supplyAsync(read, indexThread))
+                    .orTimeout(REPLICA_READ_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        } catch (CompletionException failed) {
+            throw new IOException("cannot read its index: " + failed.getCause(), failed);
+        }
     }
 
     /** Call once the checkpoint's indexes are restored, before the journal is replayed. */
@@ -79,6 +116,9 @@ public final class IndexPager {
         unwrittenLimit = Math.max(unwrittenLimit, unwrittenEntries);
         resident.removeIf(PagedIndex::evictIfEmpty);
         slots.checkpointBegan();
+        if (files.isReplicated()) {
+            indexThread.execute(files::verifyFiles);
+        }
     }
 
     /** Runs the action after every page write requested so far. Callable from any thread. */
@@ -100,7 +140,7 @@ public final class IndexPager {
 
     /** Whether a reader waits for a damaged page, which the next checkpoint repairs if it can. */
     public boolean awaitsRepair() {
-        return !awaitingRepair.isEmpty();
+        return !awaitingRepair.isEmpty() && !files.awaitsReplicas();
     }
 
     public void resumeAfterRepair() {
@@ -168,7 +208,7 @@ public final class IndexPager {
     /** The callback gets the elements before the first damaged one, and whether that one is beyond repair. */
     <E> void read(PageRange<E> range, BiConsumer<List<E>, Boolean> then) {
         indexThread.execute(() -> {
-            boolean isFinal = files.isBeyondRepair(range);
+            boolean isFinal = files.isLost(range);
             List<E> entries =
                     files.readIntact(range).stream().takeWhile(Objects::nonNull).toList();
             engineThread.execute(() -> then.accept(entries, isFinal));

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,10 +41,15 @@ public final class PageFiles implements AutoCloseable {
     private final Set<Integer> unsynced = ConcurrentHashMap.newKeySet();
     private final DamageLog damage;
     private final Set<Page> beyondRepair = ConcurrentHashMap.newKeySet();
+    private final boolean isReplicated;
+    /** The damaged pages that a replica may still have, although none has supplied them. */
+    private volatile Set<Page> awaitingReplicas = Set.of();
+
     private volatile boolean needsRepair;
     private int unsyncedBytes;
 
-    public PageFiles(Disk disk, DamageLog damage) {
+    public PageFiles(Disk disk, DamageLog damage, boolean isReplicated) {
+        this.isReplicated = isReplicated;
         this.damage = damage;
         this.disk = disk;
     }
@@ -56,16 +62,55 @@ public final class PageFiles implements AutoCloseable {
                 disk.delete(name);
             }
         }
+        List<String> names = disk.list();
         numbers.stream().forEach(number -> {
-            DiskFile file = disk.open(fileName(number));
+            boolean isLost = isReplicated && !names.contains(fileName(number));
+            if (isLost) {
+                damage.report(new FileFault(fileName(number), 0, "the file is missing"));
+                needsRepair = true;
+            }
+            DiskFile file = isLost ? create(number) : disk.open(fileName(number));
             files.put(number, file);
-            FileFormat.correctHeader(file, damage);
-            // The header says nothing but the version, and each element has its own checksum.
-            StoreException.unlessDamaged(() -> FileFormat.PAGES.readHeader(file), damage::report);
+            checkHeader(file);
         });
     }
 
-    <E> void write(PageRange<E> range, List<E> elements) {
+    boolean isReplicated() {
+        return isReplicated;
+    }
+
+    /** Checks the headers, and writes again any file that has been deleted while it is open. For the writing thread. */
+    synchronized void verifyFiles() {
+        List<String> names = disk.list();
+        files.forEach((number, file) -> {
+            checkHeader(file);
+            if (!names.contains(fileName(number))) {
+                damage.report(new FileFault(file.name(), 0, "the file is missing"));
+                disk.writeAtomically(
+                        fileName(number),
+                        copy -> file.forEachChunk(0, file.size(), chunk -> copy.write(copy.size(), chunk)));
+                files.put(number, disk.open(fileName(number)));
+                file.close();
+            }
+        });
+    }
+
+    /** The header says nothing but the version, and each element has its own checksum. */
+    private void checkHeader(DiskFile file) {
+        long[] fields = StoreException.unlessDamaged(
+                () -> {
+                    FileFormat.correctHeader(file, damage);
+                    return FileFormat.PAGES.readHeader(file);
+                },
+                damage::report);
+        if (fields == null && isReplicated) {
+            FileFormat.PAGES.writeHeader(file);
+            file.sync();
+        }
+    }
+
+    /** The elements of a range as a page stores them. */
+    static <E> ByteBuffer encode(PageRange<E> range, List<E> elements) {
         ByteBuffer bytes = ByteBuffer.allocate(range.count() * range.stride());
         long offset = range.firstOffset();
         for (E element : elements) {
@@ -73,7 +118,12 @@ public final class PageFiles implements AutoCloseable {
             range.layout().write(element, bytes);
             bytes.putInt(checksum(bytes, at, range, offset++));
         }
-        files.computeIfAbsent(range.fileNumber(), this::create).write(range.filePosition(0), bytes.flip());
+        return bytes.flip();
+    }
+
+    <E> void write(PageRange<E> range, List<E> elements) {
+        ByteBuffer bytes = encode(range, elements);
+        files.computeIfAbsent(range.fileNumber(), this::create).write(range.filePosition(0), bytes);
         unsynced.add(range.fileNumber());
         unsyncedBytes += BLOCK_BYTES + bytes.limit();
         if (unsyncedBytes >= MAX_UNSYNCED_BYTES) {
@@ -126,9 +176,32 @@ public final class PageFiles implements AutoCloseable {
         layout.readAll(index.unwritten()).forEach(action);
     }
 
-    /** Whether a read has met damage that no {@link PageRepair} has seen. */
+    /** Whether a read has met damage that no repair has seen, or that a replica may yet repair. */
     public boolean needsRepair() {
-        return needsRepair;
+        return needsRepair || awaitsReplicas();
+    }
+
+    /** Whether every damaged element that has been met is intact again. */
+    public boolean isIntact() {
+        return !needsRepair() && beyondRepair.isEmpty();
+    }
+
+    boolean awaitsReplicas() {
+        return !awaitingReplicas.isEmpty();
+    }
+
+    void setAwaitingReplicas(List<PageRange<?>> ranges) {
+        awaitingReplicas = ranges.stream().map(Page::new).collect(Collectors.toSet());
+    }
+
+    /** Whether the page's damage is final: neither the journal nor any replica has the elements. */
+    boolean isLost(PageRange<?> range) {
+        return isBeyondRepair(range) && !awaitingReplicas.contains(new Page(range));
+    }
+
+    void allRepaired() {
+        beyondRepair.clear();
+        repairEnded();
     }
 
     void repairEnded() {
@@ -200,6 +273,10 @@ public final class PageFiles implements AutoCloseable {
     private DiskFile create(int number) {
         disk.writeAtomically(fileName(number), FileFormat.PAGES::writeHeader);
         return disk.open(fileName(number));
+    }
+
+    public static boolean isFileName(String name) {
+        return FILE_NAME.matcher(name).matches();
     }
 
     static String fileName(int number) {

@@ -35,6 +35,11 @@ record PageRange<E>(long indexId, ElementLayout<E> layout, long firstOffset, int
         return ranges;
     }
 
+    /** Some of the range's elements, from element {@code i} on. */
+    PageRange<E> part(int i, int partCount) {
+        return new PageRange<>(indexId, layout, firstOffset + i, partCount, slot);
+    }
+
     long endOffset() {
         return firstOffset + count;
     }

@@ -2,8 +2,11 @@ package dev.waypost.store.index;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.agrona.collections.IntArrayList;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,7 @@ public final class PagedIndex<E> {
     private final ElementLayout<E> layout;
     private final int perPage;
     private final Runnable whenLoaded;
+    private final long createdAtAddress;
     /** The slots of the pages from the head's on. */
     private final IntArrayList slots = new IntArrayList(0, -1);
 
@@ -47,7 +51,8 @@ public final class PagedIndex<E> {
     /** Kept through an eviction, or readers that only peek at many indexes would evict each other for ever. */
     private @Nullable E evictedFirst;
 
-    PagedIndex(IndexPager pager, long id, ElementLayout<E> layout, Runnable whenLoaded) {
+    PagedIndex(IndexPager pager, long id, ElementLayout<E> layout, Runnable whenLoaded, long createdAtAddress) {
+        this.createdAtAddress = createdAtAddress;
         this.pager = pager;
         this.id = id;
         this.layout = layout;
@@ -204,6 +209,43 @@ public final class PagedIndex<E> {
     public IndexListing<E> listing() {
         IndexState written = new IndexState(id, head, writtenEnd(), List.copyOf(slots), ByteBuffer.allocate(0));
         return new IndexListing<>(pager.files(), pager.writesSoFar(), written, layout, List.copyOf(back));
+    }
+
+    /** An address within the unit of the journal that made this index, or a later one. */
+    long createdAtAddress() {
+        return createdAtAddress;
+    }
+
+    /** A read, for the index thread, of the elements between two offsets in one page. Damaged elements have no bytes. */
+    Supplier<Map<Long, byte[]>> storedElements(long from, long to) {
+        long first = Math.max(from, head);
+        long end = Math.min(to, tail);
+        PageRange<E> paged = first < Math.min(end, writtenEnd()) ? rangeAt(first, Math.min(end, writtenEnd())) : null;
+        long firstUnwritten = Math.max(first, writtenEnd());
+        List<E> unwritten = back.stream()
+                .skip(firstUnwritten - writtenEnd())
+                .limit(Math.max(0, end - firstUnwritten))
+                .toList();
+        return () -> {
+            Map<Long, byte[]> stored = new HashMap<>();
+            if (paged != null) {
+                encode(pager.files().readIntact(paged), first, stored);
+            }
+            encode(unwritten, firstUnwritten, stored);
+            return stored;
+        };
+    }
+
+    private void encode(List<? extends @Nullable E> elements, long firstOffset, Map<Long, byte[]> target) {
+        long offset = firstOffset;
+        for (E element : elements) {
+            PageRange<E> one = new PageRange<>(id, layout, offset, 1, 0);
+            target.put(
+                    offset++,
+                    element == null
+                            ? new byte[0]
+                            : PageFiles.encode(one, List.of(element)).array());
+        }
     }
 
     private void dropFromMemory() {

@@ -1,5 +1,6 @@
 package dev.waypost.store.journal;
 
+import dev.waypost.store.segment.Replicas;
 import java.util.List;
 
 /** Makes batches durable, and then runs their callbacks in the order in which they were appended. */
@@ -17,4 +18,9 @@ public interface DurableLog {
 
     /** For a log that stores batches elsewhere first: blocks until the released ones are synced in the journal. */
     default void syncFiles() {}
+
+    /** The other stores that hold this log's batches. */
+    default Replicas replicas() {
+        return Replicas.NONE;
+    }
 }

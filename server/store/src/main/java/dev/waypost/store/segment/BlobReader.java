@@ -6,13 +6,19 @@ import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads blobs from the journal's files and checks them. It blocks, so any thread but the engine's may use it. */
+/**
+ * Reads blobs from the journal's files and checks them. A damaged blob is reported, and read from another replica if
+ * there is one. It blocks, so any thread but the engine's may use it.
+ */
 public final class BlobReader {
     /** Reading over a gap this small costs less than another system call. */
     private static final int MAX_GAP_BYTES = 8 << 10;
@@ -21,24 +27,34 @@ public final class BlobReader {
 
     private final JournalSegments segments;
     private final DamageLog damage;
+    private final Replicas replicas;
 
-    public BlobReader(JournalSegments segments, DamageLog damage) {
+    public BlobReader(JournalSegments segments, DamageLog damage, Replicas replicas) {
         this.segments = segments;
         this.damage = damage;
+        this.replicas = replicas;
     }
 
-    /** Null if the blob is compacted away or damaged. Throws {@link ReadFailure} if the disk refuses the read. */
+    /** Reads a live blob. Null if it is lost. Throws {@link ReadFailure} if the disk refuses the read. */
     public byte @Nullable [] read(Extent extent) {
         Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
-        scan(List.of(extent), checkingInto(contents), BlobReader::rethrow);
+        List<ReadFailure> failures = new ArrayList<>();
+        scan(List.of(extent), checkingInto(contents), failures::add);
+        fetchLacking(List.of(extent), blob -> true, contents);
+        if (contents.isEmpty()) {
+            failures.forEach(BlobReader::rethrow);
+        }
         return contents.get(extent.address());
     }
 
-    /** The blobs' contents by address. A blob that has been compacted away, or cannot be read intact, is left out. */
+    /** The contents of live blobs, by address. A blob that cannot be read intact is left out. */
+    public Long2ObjectHashMap<byte[]> readLive(List<Extent> extents) {
+        return readAll(extents, blob -> true);
+    }
+
+    /** The same for blobs that may have been compacted away. Those are left out too, and no replica is asked. */
     public Long2ObjectHashMap<byte[]> readPresent(List<Extent> extents) {
-        Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
-        scan(extents, checkingInto(contents), failure -> damage.report(failure.fault()));
-        return contents;
+        return readAll(extents, blob -> damage.contains(segments.fileNameAt(blob.address())));
     }
 
     /** The same for one blob: null if it is left out. */
@@ -53,21 +69,76 @@ public final class BlobReader {
         return content.flip();
     }
 
-    /** Copies blobs with their stored checksums, so that damage stays recognisable. Throws {@link ReadFailure}. */
-    void copy(List<Extent> extents, BiConsumer<Extent, ByteBuffer> target) {
-        scan(extents, (blob, stored) -> target.accept(blob.extent(), stored), BlobReader::rethrow);
+    /** The blobs that are intact in this store's own files, each with its checksum, by address. */
+    public Map<Long, byte[]> readOwnStored(List<Extent> extents) {
+        Map<Long, byte[]> intact = new HashMap<>();
+        scan(extents, ifIntact((blob, stored) -> intact.put(blob.address(), bytesFrom(stored, 0))), this::report);
+        return intact;
+    }
+
+    /** Copies live blobs with their stored checksums, so that damage stays recognisable. Throws {@link ReadFailure}. */
+    Map<Extent, ByteBuffer> copy(List<Extent> extents) {
+        Map<Extent, ByteBuffer> found = new HashMap<>();
+        scan(
+                extents,
+                (blob, stored) -> found.put(blob.extent(), stored),
+                replicas.exist() ? this::report : BlobReader::rethrow);
+        if (replicas.exist()) {
+            found.putAll(replicas.fetchBlobs(extents.stream()
+                    .filter(blob -> !found.containsKey(blob) || !blob.isIntactIn(found.get(blob), 0))
+                    .toList()));
+            // The blob may be intact behind a damaged table, and be the only copy.
+            extents.stream()
+                    .filter(blob -> !found.containsKey(blob))
+                    .forEach(blob -> rethrow(new ReadFailure(notFound(blob))));
+        }
+        return found;
+    }
+
+    private Long2ObjectHashMap<byte[]> readAll(List<Extent> extents, Predicate<Extent> isWorthFetching) {
+        Long2ObjectHashMap<byte[]> contents = new Long2ObjectHashMap<>();
+        scan(extents, checkingInto(contents), this::report);
+        fetchLacking(extents, isWorthFetching, contents);
+        return contents;
+    }
+
+    private void fetchLacking(
+            List<Extent> extents, Predicate<Extent> isWorthFetching, Long2ObjectHashMap<byte[]> contents) {
+        if (contents.size() < extents.size() && replicas.exist()) {
+            List<Extent> lacking = extents.stream()
+                    .filter(blob -> !contents.containsKey(blob.address()))
+                    .filter(isWorthFetching)
+                    .toList();
+            replicas.fetchBlobs(lacking).forEach((blob, stored) -> {
+                contents.put(blob.address(), bytesFrom(stored, Extent.CHECKSUM_BYTES));
+                // Nothing has been reported yet if a damaged row of a packed segment hides the blob.
+                damage.report(notFound(blob));
+            });
+        }
+    }
+
+    private FileFault notFound(Extent blob) {
+        return new FileFault(segments.fileNameAt(blob.address()), 0, "message " + blob.address() + " cannot be read");
     }
 
     private BiConsumer<Located, ByteBuffer> checkingInto(Long2ObjectHashMap<byte[]> contents) {
+        return ifIntact((blob, stored) -> contents.put(blob.address(), bytesFrom(stored, Extent.CHECKSUM_BYTES)));
+    }
+
+    private BiConsumer<Located, ByteBuffer> ifIntact(BiConsumer<Extent, ByteBuffer> target) {
         return (blob, stored) -> {
             if (blob.extent().isIntactIn(stored, 0)) {
-                byte[] content = new byte[blob.extent().sizeBytes()];
-                stored.get(Extent.CHECKSUM_BYTES, content);
-                contents.put(blob.extent().address(), content);
+                target.accept(blob.extent(), stored);
             } else {
                 damage.report(new FileFault(blob.file().name(), blob.position(), "a message fails its checksum"));
             }
         };
+    }
+
+    private static byte[] bytesFrom(ByteBuffer stored, int start) {
+        byte[] bytes = new byte[stored.limit() - start];
+        stored.get(start, bytes);
+        return bytes;
     }
 
     private void scan(List<Extent> extents, BiConsumer<Located, ByteBuffer> visitor, Consumer<ReadFailure> failures) {
@@ -139,6 +210,10 @@ public final class BlobReader {
         } else {
             failures.accept(new ReadFailure(new FileFault(file, position, String.valueOf(failed.getMessage()))));
         }
+    }
+
+    private void report(ReadFailure failure) {
+        damage.report(failure.fault());
     }
 
     private static void rethrow(ReadFailure failure) {

@@ -7,9 +7,13 @@ import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +28,19 @@ public final class JournalSegments {
     private final Disk disk;
     private final NavigableMap<Long, Segment> byBase = new TreeMap<>();
 
+    private final Set<Long> repairedBases = new HashSet<>();
+
     private JournalSegments(Disk disk) {
         this.disk = disk;
     }
 
     public static boolean isFileName(String name) {
         return FILE_NAME.matcher(name).matches();
+    }
+
+    /** The base in the name of a segment's file. */
+    public static long baseOf(String fileName) {
+        return Long.parseLong(fileName.replaceAll("\\D", ""));
     }
 
     public static JournalSegments find(Disk disk) {
@@ -60,6 +71,53 @@ public final class JournalSegments {
         return List.copyOf(byBase.values());
     }
 
+    /** The segments that begin at or below a batch boundary, the last of them ending there. */
+    public synchronized List<Segment> upTo(long address) {
+        List<Segment> found = new ArrayList<>();
+        for (Segment segment : byBase.headMap(address, true).values()) {
+            Long next = byBase.higherKey(segment.base());
+            long end = next == null ? address : Math.min(segment.end(), Math.min(next, address));
+            found.add(segment.packed() ? segment : Segment.unpacked(segment.base(), end, segment.createdAtMillis()));
+        }
+        return found;
+    }
+
+    /** The segment of {@link #upTo} that has this base. */
+    public Optional<Segment> findUpTo(long base, long address) {
+        return upTo(address).stream().filter(segment -> segment.base() == base).findFirst();
+    }
+
+    public synchronized boolean isLast(Segment segment) {
+        return byBase.higherKey(segment.base()) == null;
+    }
+
+    /**
+     * Lists a segment that is not the last as it should be, although its file is missing, short or without a header. So
+     * it is read and repaired as any other damaged file is.
+     */
+    public synchronized void expect(long base, long end) {
+        Segment found = byBase.get(base);
+        if (found == null || found.end() < end) {
+            Segment dated = found != null
+                    ? found
+                    : requireNonNull(byBase.higherEntry(base)).getValue();
+            Segment packed = new Segment(base, end, true, end - base, dated.createdAtMillis());
+            boolean isPacked = disk.list().contains(packed.fileName());
+            byBase.put(base, isPacked ? packed : Segment.unpacked(base, end, dated.createdAtMillis()));
+        }
+    }
+
+    public synchronized void markRepaired(Segment segment) {
+        repairedBases.add(segment.base());
+    }
+
+    /** The bases of the segments whose batches have been repaired since the last call. History indexes them anew. */
+    public synchronized Set<Long> takeRepaired() {
+        Set<Long> bases = Set.copyOf(repairedBases);
+        repairedBases.clear();
+        return bases;
+    }
+
     public synchronized boolean hasUnpacked(long base) {
         Segment segment = byBase.get(base);
         return segment != null && !segment.packed();
@@ -79,6 +137,7 @@ public final class JournalSegments {
     public void delete(Segment segment) {
         synchronized (this) {
             byBase.remove(segment.base());
+            repairedBases.remove(segment.base());
         }
         disk.delete(segment.fileName());
     }

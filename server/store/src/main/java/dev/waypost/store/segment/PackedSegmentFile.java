@@ -1,15 +1,19 @@
 package dev.waypost.store.segment;
 
+import dev.waypost.store.disk.Checksum;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
+import java.util.zip.CRC32C;
 
 /**
  * What is left of a segment after compaction: a table of addresses in ascending order, each with a position, and then
@@ -51,7 +55,36 @@ public final class PackedSegmentFile {
         return describeHeader(file);
     }
 
-    static Segment describeHeader(DiskFile file) {
+    /**
+     * Reads the whole file, and visits each blob that is intact. The blobs lie end to end, so each reaches to the
+     * position of the next. Returns the first fault, if there is any.
+     */
+    public static Optional<FileFault> forEachIntact(DiskFile file, Consumer<Extent> visitor) {
+        long[] fields = FileFormat.PACKED_SEGMENT.readHeader(file);
+        int rows = Math.toIntExact(fields[4]);
+        ByteBuffer table = file.read(rowPosition(0), rows * ROW_BYTES);
+        // Each long has a position in its high half and the number of its row in the low, so they sort by position.
+        long[] order = new long[rows];
+        Arrays.setAll(order, row -> (long) table.getInt(row * ROW_BYTES + Long.BYTES) << Integer.SIZE | row);
+        Arrays.sort(order);
+        long fileEnd = rowPosition(rows) + fields[2];
+        FileWindow window = new FileWindow(file);
+        Optional<FileFault> first = Optional.empty();
+        for (int i = 0; i < rows; i++) {
+            long start = order[i] >> Integer.SIZE;
+            long end = i + 1 < rows ? Math.min(order[i + 1] >> Integer.SIZE, fileEnd) : fileEnd;
+            long address = table.getLong((int) order[i] * ROW_BYTES);
+            if (window.hasBlob(address, start, end)) {
+                visitor.accept(new Extent(address, (int) (end - start) - Extent.CHECKSUM_BYTES));
+            } else if (first.isEmpty()) {
+                first = Optional.of(
+                        new FileFault(file.name(), start, "a message, or its row of the table, is damaged"));
+            }
+        }
+        return first;
+    }
+
+    public static Segment describeHeader(DiskFile file) {
         long[] fields = FileFormat.PACKED_SEGMENT.readHeader(file);
         return new Segment(fields[0], fields[1], true, fields[2], fields[3]);
     }
@@ -131,8 +164,7 @@ public final class PackedSegmentFile {
     private static void copy(LiveBlobs live, BlobReader blobs, DiskFile target) {
         long position = rowPosition(live.size());
         for (List<Extent> group : live.inGroupsOf(BYTES_PER_COPY)) {
-            Map<Extent, ByteBuffer> found = new HashMap<>();
-            blobs.copy(group, found::put);
+            Map<Extent, ByteBuffer> found = blobs.copy(group);
             ByteBuffer stored = ByteBuffer.allocate(
                     group.stream().mapToInt(Extent::storedBytes).sum());
             for (Extent blob : group) {
@@ -140,6 +172,39 @@ public final class PackedSegmentFile {
             }
             target.write(position, stored.flip());
             position += stored.limit();
+        }
+    }
+
+    /** Checks blobs front to back, in few reads. */
+    private static final class FileWindow {
+        private final DiskFile file;
+        private final long fileBytes;
+        private ByteBuffer bytes = ByteBuffer.allocate(0);
+        private long position;
+
+        FileWindow(DiskFile file) {
+            this.file = file;
+            this.fileBytes = file.size();
+        }
+
+        boolean hasBlob(long address, long start, long end) {
+            if (start < 0 || end - start < Extent.CHECKSUM_BYTES || end > fileBytes) {
+                return false;
+            }
+            int stored = from(start, Extent.CHECKSUM_BYTES).getInt();
+            CRC32C crc = new CRC32C();
+            for (long at = start + Extent.CHECKSUM_BYTES; at < end; at += DiskFile.CHUNK_BYTES) {
+                crc.update(from(at, (int) Math.min(DiskFile.CHUNK_BYTES, end - at)));
+            }
+            return stored == Checksum.of(address, crc);
+        }
+
+        private ByteBuffer from(long start, int length) {
+            if (start < position || start + length > position + bytes.limit()) {
+                position = start;
+                bytes = file.read(start, (int) Math.min(2 * DiskFile.CHUNK_BYTES, fileBytes - start));
+            }
+            return bytes.slice((int) (start - position), length);
         }
     }
 }
