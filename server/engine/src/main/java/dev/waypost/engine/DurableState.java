@@ -96,6 +96,7 @@ public final class DurableState {
         delayedCounts = new DelayedMessageCounts(recorder, topology, queues);
         preparedTransactions = new PreparedTransactionRegistry(recorder, topology);
         lists = new ListRegistry(recorder, store.pager());
+        store.pager().findIndexesWith(id -> id < 0 ? lists.findIndex(id) : queues.findIndex(id));
         delayTimers = lists.add(ListFamily.DELAY_TIMERS, MessageTimer.LAYOUT, MessageTimer::entry);
         retryTimers = lists.add(ListFamily.RETRY_TIMERS, MessageTimer.LAYOUT, MessageTimer::entry);
         // An expiry timer need not keep its message live: the message's queue does, for as long as it holds the

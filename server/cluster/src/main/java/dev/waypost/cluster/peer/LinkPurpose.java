@@ -5,5 +5,6 @@ public enum LinkPurpose {
     STATUS,
     RAFT,
     COPY,
+    REPAIR,
     CLIENT
 }

@@ -90,6 +90,15 @@ public final class QueueRegistry {
         return indexId < 0 ? null : find(indexId >>> Byte.SIZE);
     }
 
+    public @Nullable PagedIndex<?> findIndex(long indexId) {
+        return Stream.ofNullable(findByIndex(indexId))
+                .flatMap(queue ->
+                        queue.levels().stream().filter(level -> indexId(queue.id(), level.priority()) == indexId))
+                .map(level -> level.readyIndex().pages())
+                .findFirst()
+                .orElse(null);
+    }
+
     public List<Queue> all() {
         return List.copyOf(byId.values());
     }

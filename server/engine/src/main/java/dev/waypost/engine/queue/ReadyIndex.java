@@ -64,6 +64,10 @@ final class ReadyIndex {
         return index.listing();
     }
 
+    PagedIndex<IndexEntry> pages() {
+        return index;
+    }
+
     CompressedLongSet holes() {
         return holes;
     }

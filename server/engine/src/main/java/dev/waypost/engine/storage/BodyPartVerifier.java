@@ -89,7 +89,7 @@ final class BodyPartVerifier {
     private void verify(List<Extent> parts, Consumer<Boolean> onEngineThread) {
         store.executors().reads().execute(() -> {
             List<Extent> few = parts.subList(0, Math.min(parts.size(), PARTS_PER_READ));
-            boolean intact = store.blobs().readPresent(few).size() == few.size();
+            boolean intact = store.blobs().readLive(few).size() == few.size();
             if (intact && few.size() < parts.size()) {
                 verify(List.copyOf(parts.subList(few.size(), parts.size())), onEngineThread);
             } else {

@@ -87,7 +87,7 @@ final class ColdReader {
         window.reading = true;
         readsUnderWay++;
         store.executors().reads().execute(() -> {
-            Long2ObjectHashMap<byte[]> contents = store.blobs().readPresent(wanted);
+            Long2ObjectHashMap<byte[]> contents = store.blobs().readLive(wanted);
             Map<Long, UnreadableMessage> missing = new HashMap<>();
             wanted.stream()
                     .filter(blob -> !contents.containsKey(blob.address()))

@@ -9,6 +9,10 @@ record ListId(ListFamily family, long owner, long key) {
         return new ListId(ListFamily.of(in.smallNumber()), in.number(), in.number());
     }
 
+    static ListFamily familyOf(long indexId) {
+        return ListFamily.of(Byte.toUnsignedInt((byte) indexId));
+    }
+
     Encoder writeTo(Encoder out) {
         return out.number(family.code()).number(owner).number(key);
     }

@@ -7,7 +7,9 @@ import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.index.ElementLayout;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.index.IndexPager;
+import dev.waypost.store.index.PagedIndex;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -40,6 +42,14 @@ public final class ListRegistry {
     /** The listener is called whenever a reader asks for a first element that is damaged beyond repair. */
     public void whenLost(Consumer<PagedLists.LostHead> listener) {
         families.values().forEach(lists -> lists.whenLost(listener));
+    }
+
+    /** Null unless exactly one list has this index id. */
+    public @Nullable PagedIndex<?> findIndex(long indexId) {
+        List<PagedIndex<?>> found = requireNonNull(families.get(ListId.familyOf(indexId)))
+                .withIndexId(indexId)
+                .toList();
+        return found.size() == 1 ? found.get(0) : null;
     }
 
     public void addTo(Snapshot snapshot) {

@@ -120,7 +120,7 @@ public final class PagedLists<E> {
                         .toList();
     }
 
-    /** Blocks, so it is only for the end of recovery. */
+    /** See {@link PagedIndex#readAll}. */
     public void readAll(long owner, long key, Consumer<E> action) {
         PagedIndex<E> list = find(owner, key);
         if (list != null) {
@@ -149,6 +149,14 @@ public final class PagedLists<E> {
         for (long key : List.copyOf(keys(owner))) {
             advance(owner, key, requireNonNull(find(owner, key)).size());
         }
+    }
+
+    /** Searches every list, since an index's id is a hash. */
+    Stream<PagedIndex<?>> withIndexId(long indexId) {
+        return byOwner.values().stream()
+                .flatMap(lists -> lists.byKey.values().stream())
+                .filter(list -> list.id.indexId() == indexId)
+                .map(list -> list.index);
     }
 
     void whenLost(Consumer<LostHead> listener) {

@@ -41,6 +41,7 @@ public final class HistoryIndexer {
             disk.list().stream().filter(SearchFile.NAME.asMatchPredicate()).forEach(this::open);
             opened = true;
         }
+        store.segments().takeRepaired().forEach(this::indexAgain);
         // The address is read first, so all listed segments but the last are complete, and the last reaches it.
         long released = store.journal().releasedAddress();
         List<Segment> segments = store.segments().all().stream()
@@ -74,8 +75,15 @@ public final class HistoryIndexer {
 
     /** Drops the index of a segment that was damaged after indexing. The next update indexes it around the damage. */
     private synchronized void dropIndexOf(Segment segment) {
-        Optional.ofNullable(files.remove(segment.base())).ifPresent(SearchFile::delete);
-        builder = builder != null && builder.base() == segment.base() ? null : builder;
+        Optional.ofNullable(files.get(segment.base())).ifPresent(SearchFile::delete);
+        indexAgain(segment.base());
+    }
+
+    /** The search file stays for the searches that are under way, until the next replaces it. */
+    private void indexAgain(long base) {
+        damagedSegments.remove(base);
+        files.remove(base);
+        builder = builder != null && builder.base() == base ? null : builder;
     }
 
     private void open(String name) {
@@ -121,6 +129,7 @@ public final class HistoryIndexer {
         } catch (StoreException failure) {
             if (store.segments().hasUnpacked(segment.base())) {
                 LOG.warn("history begins after {}: {}", segment.fileName(), failure.getMessage());
+                store.damage().report(failure.asFaultOf(segment.fileName()));
                 damagedSegments.add(segment.base());
             }
             builder = null;

@@ -109,6 +109,8 @@ public final class Housekeeping {
         Supplier<Segment> current =
                 () -> segments.findUpTo(pinned.base(), pinnedAddress).orElseThrow();
         return SegmentVerifier.verify(disk, current.get())
+                // Cancelling a copy interrupts its reads, which says nothing about the file.
+                .filter(fault -> !Thread.currentThread().isInterrupted())
                 .map(repairs::request)
                 .orElseGet(() -> completedFuture(null))
                 .thenApply(tried -> current.get());

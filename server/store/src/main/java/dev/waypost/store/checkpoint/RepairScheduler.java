@@ -108,7 +108,7 @@ final class RepairScheduler {
         }
         Retry last = retries.remove(name);
         if (isIntact(base)) {
-            found.ifPresent(segments::markRepaired);
+            found.filter(segment -> segments.hasUnpacked(base)).ifPresent(segments::markRepaired);
             damage.resolve(name);
         } else {
             if (last == null) {

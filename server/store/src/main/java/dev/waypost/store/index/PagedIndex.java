@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -138,9 +139,19 @@ public final class PagedIndex<E> {
         return new IndexState(id, head, writtenEnd(), List.copyOf(slots), layout.writeAll(back));
     }
 
-    /** Reads the whole index, blocking. Only for the end of recovery, when no page write is pending. */
+    /**
+     * Reads the whole index, blocking. Only for the end of recovery, when no page write is pending. A damaged page is
+     * read again after its repair, so the action may get an element later, or twice.
+     */
     public void readAll(Consumer<E> action) {
-        pager.files().forEach(state(), layout, action);
+        for (PageRange<E> range : PageRange.allOf(state(), layout)) {
+            List<@Nullable E> elements = pager.files().readIntact(range);
+            elements.stream().filter(Objects::nonNull).forEach(action);
+            if (elements.contains(null)) {
+                readAfterRepair(range.firstOffset(), range.endOffset(), action);
+            }
+        }
+        back.forEach(action);
     }
 
     public void restore(IndexState state) {
@@ -273,6 +284,22 @@ public final class PagedIndex<E> {
             }
             lostOffset = isDamaged ? frontEnd() : lostOffset;
             loaded();
+        });
+    }
+
+    private void readAfterRepair(long from, long to, Consumer<E> action) {
+        pager.afterRepair(() -> {
+            if (head < to) {
+                PageRange<E> range = rangeAt(Math.max(from, head), to);
+                pager.read(range, (entries, isFinal) -> {
+                    entries.stream()
+                            .skip(Math.max(0, head - range.firstOffset()))
+                            .forEach(action);
+                    if (entries.size() < range.count() && !isFinal) {
+                        readAfterRepair(from, to, action);
+                    }
+                });
+            }
         });
     }
 

@@ -26,7 +26,7 @@ public final class SplitBodyReader {
     public void read(Message message, int first, int end, Consumer<List<byte[]>> then) {
         List<Extent> parts = message.annotations().parts().subList(first, end);
         reads.execute(() -> {
-            Long2ObjectHashMap<byte[]> contents = blobs.readPresent(parts);
+            Long2ObjectHashMap<byte[]> contents = blobs.readLive(parts);
             then.accept(parts.stream()
                     .map(part -> contents.get(part.address()))
                     .filter(Objects::nonNull)

@@ -8,13 +8,21 @@ import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.FileFault;
 import java.util.concurrent.Executor;
 
-/** Raises alarms for the damage that the store's threads find. */
+/** Raises alarms for the damage that the store's threads find, and ends them when it is repaired. */
 record DamageAlarms(Executor engineThread, QueueRegistry queues, MessageQuarantine messages, AlarmRegistry alarms)
         implements DamageLog.Listener {
 
     @Override
     public void fileDamaged(FileFault fault) {
         engineThread.execute(() -> alarms.raise(AlarmKind.DAMAGED_FILE, null, null, fault.message()));
+    }
+
+    @Override
+    public void allRepaired() {
+        engineThread.execute(() -> {
+            alarms.clear(AlarmKind.DAMAGED_FILE, null, null);
+            messages.allRepaired();
+        });
     }
 
     @Override

@@ -13,9 +13,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Handles an index element that the store could not rebuild. If the element is a queue's message, that queue stops
- * there: skipping it could break a key's order, and another node may still have it. Any other element is dropped,
- * since timers are shared between queues and ids are only advisory.
+ * Handles an index element that neither the journal nor any replica has. If the element is a queue's message, that queue
+ * stops there, since skipping it could break a key's order. Any other element is dropped, since timers are shared
+ * between queues and ids are only advisory.
  */
 public final class DamagedIndexHandler {
     private final EngineContext context;
@@ -74,7 +74,7 @@ public final class DamagedIndexHandler {
     }
 
     private static String stoppedText(Queue queue) {
-        return queue.resource() + " has stopped at an index entry that is damaged beyond repair. Let another node lead,"
-                + " salvage the data folder with `waypost check`, or purge the queue";
+        return queue.resource() + " has stopped at an index entry that is damaged beyond repair. Salvage the"
+                + " data folder with `waypost check`, or purge the queue";
     }
 }

@@ -10,6 +10,7 @@ import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessages;
@@ -38,7 +39,7 @@ import org.slf4j.LoggerFactory;
  * delivered. The message keeps its order key, as a dead letter can, until an operator purges that queue.
  *
  * <p>The message returns by itself once it can be read again: the disk has recovered, a file has been restored, or
- * a node with an intact copy has become the leader.
+ * a node with an intact copy can be reached again.
  */
 public final class MessageQuarantine implements MessageStore.DamageListener {
     private static final Logger LOG = LoggerFactory.getLogger(MessageQuarantine.class);
@@ -120,6 +121,23 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
             String text = "message %d in %s is damaged on disk, and will be set aside when its turn comes";
             context.alarms.raise(
                     AlarmKind.DAMAGED_MESSAGE, queue.host(), queue.name(), text.formatted(address, queue.resource()));
+        }
+    }
+
+    /** Ends the warnings, and looks at once at the messages that are set aside. */
+    void allRepaired() {
+        context.alarms.clear(AlarmKind.DAMAGED_MESSAGE, null, null);
+        for (Alarm alarm : context.alarms.all()) {
+            Queue queue = alarm.kind() == AlarmKind.DAMAGED_MESSAGE && alarm.host() != null && alarm.queue() != null
+                    ? context.queues.find(alarm.host(), alarm.queue())
+                    : null;
+            Queue damaged =
+                    queue == null || QuarantineQueues.isQuarantine(queue) ? queue : quarantineQueues.find(queue);
+            if (damaged != null) {
+                rechecks.makeDue(damaged);
+            } else if (queue != null) {
+                context.alarms.dismiss(alarm);
+            }
         }
     }
 

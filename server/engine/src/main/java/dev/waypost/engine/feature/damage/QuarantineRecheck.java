@@ -53,12 +53,12 @@ record QuarantineRecheck(
     }
 
     private static @Nullable Message headIfIntact(Extent blob, BlobReader blobs) {
-        byte[] stored = blobs.readPresent(List.of(blob)).get(blob.address());
+        byte[] stored = blobs.readLive(List.of(blob)).get(blob.address());
         Message head = stored == null ? null : Message.withoutBody(ByteBuffer.wrap(stored));
         if (head == null) {
             return null;
         }
         List<Extent> parts = head.annotations().parts();
-        return parts.stream().anyMatch(part -> blobs.readPresent(List.of(part)).isEmpty()) ? null : head;
+        return parts.stream().anyMatch(part -> blobs.readLive(List.of(part)).isEmpty()) ? null : head;
     }
 }

@@ -1,8 +1,12 @@
 package dev.waypost.engine.feature.damage;
 
+import static dev.waypost.engine.harness.TestMessages.messageWithId;
+import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.store.checkpoint.Retention;
@@ -42,6 +46,20 @@ class DamagedIndexHandlerTest extends DamageFixture {
         client.publish("orders", "afresh");
         assertThat(client.received()).containsExactly("afresh");
         assertThat(alarms(AlarmKind.DAMAGED_INDEX)).isEmpty();
+    }
+
+    @Test
+    void anIdWhoseEntryIsRebuiltIsRememberedAgain() {
+        client.declare("deduplicated", table("x-dedup-window", 1_000_000));
+        client.call(new Request.Consume("deduplicated", "tag", true, false, FieldTable.EMPTY), Event.ConsumerTag.class);
+        BODIES.forEach(id -> client.publish(messageWithId(id, "deduplicated", "first", table())));
+        restartAfter(this::blankTheEleventhEntry);
+        passSeconds(1);
+
+        BODIES.forEach(id -> client.publish(messageWithId(id, "deduplicated", "second", table())));
+
+        assertThat(alarms(AlarmKind.DAMAGED_FILE)).hasSize(1);
+        assertThat(client.drain("deduplicated")).isEmpty();
     }
 
     private void blankTheEleventhEntry() {
