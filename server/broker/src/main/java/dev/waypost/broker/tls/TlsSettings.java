@@ -1,12 +1,15 @@
 package dev.waypost.broker.tls;
 
 import java.security.GeneralSecurityException;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +41,15 @@ public record TlsSettings(
         };
     }
 
-    public SSLContext newContext() {
+    /** The port's own certificate, and then the rest of its chain. */
+    public Stream<X509Certificate> certificates() {
+        X509KeyManager keys = (X509KeyManager) identity.getKeyManagers()[0];
+        return Stream.of("RSA", "RSASSA-PSS", "EC", "EdDSA")
+                .flatMap(algorithm -> Stream.ofNullable(keys.chooseServerAlias(algorithm, null, null)))
+                .flatMap(alias -> Stream.of(keys.getCertificateChain(alias)));
+    }
+
+    private SSLContext newContext() {
         try {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(

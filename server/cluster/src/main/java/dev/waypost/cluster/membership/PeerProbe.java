@@ -7,6 +7,7 @@ import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.proxy.PeerReachability;
 import dev.waypost.store.codec.Encoder;
+import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
-import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
 
 /**
  * Finds out which peers this node reaches while there is no leader to track that. It probes in the background, so that

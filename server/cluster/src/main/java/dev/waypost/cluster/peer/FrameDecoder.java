@@ -1,10 +1,11 @@
 package dev.waypost.cluster.peer;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
-import org.apache.ratis.thirdparty.io.netty.channel.SimpleChannelInboundHandler;
+import javax.net.ssl.SSLException;
 
 /** Cuts a link's bytes into frames, each led by its length. A byte is copied once, into the array of its frame. */
 final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
@@ -29,7 +30,8 @@ final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        link.fail(new IOException(cause.getMessage(), cause));
+        String reason = cause.getCause() instanceof SSLException tls ? PeerHandshake.describe(tls) : cause.getMessage();
+        link.fail(new IOException(reason, cause));
     }
 
     @Override
@@ -38,7 +40,8 @@ final class FrameDecoder extends SimpleChannelInboundHandler<ByteBuf> {
             if (isInHeader) {
                 int length = header.getInt(0);
                 if (length < 0 || length > maxFrameBytes) {
-                    throw new IOException("it is no Waypost node, or only one side uses TLS");
+                    throw new IOException(
+                            "it sends a frame of %d bytes, and %d are allowed".formatted(length, maxFrameBytes));
                 }
                 filling = ByteBuffer.allocate(length);
             } else {

@@ -3,6 +3,18 @@ package dev.waypost.cluster.peer;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.waypost.broker.HttpPlugin;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
@@ -10,17 +22,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.apache.ratis.thirdparty.io.netty.bootstrap.ServerBootstrap;
-import org.apache.ratis.thirdparty.io.netty.channel.Channel;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelFuture;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelInitializer;
-import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
-import org.apache.ratis.thirdparty.io.netty.channel.EventLoopGroup;
-import org.apache.ratis.thirdparty.io.netty.channel.nio.NioEventLoopGroup;
-import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
-import org.apache.ratis.thirdparty.io.netty.channel.socket.nio.NioServerSocketChannel;
-import org.apache.ratis.thirdparty.io.netty.channel.socket.nio.NioSocketChannel;
-import org.apache.ratis.thirdparty.io.netty.util.concurrent.DefaultThreadFactory;
 
 /** A node's event loops for sockets, and its thread pool for blocking work. */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty logs what fails in these.
@@ -32,7 +33,8 @@ public final class NodeNetwork implements AutoCloseable {
 
     public NodeNetwork(String threadName) {
         int count = Math.max(1, Math.min(MAX_LOOPS, Runtime.getRuntime().availableProcessors() / 2));
-        loops = new NioEventLoopGroup(count, new DefaultThreadFactory(threadName + "-network"));
+        loops = new MultiThreadIoEventLoopGroup(
+                count, new DefaultThreadFactory(threadName + "-network"), NioIoHandler.newFactory());
         blockingPool = Executors.newCachedThreadPool(new DefaultThreadFactory(threadName + "-helper"));
     }
 

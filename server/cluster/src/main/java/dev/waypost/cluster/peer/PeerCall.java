@@ -2,10 +2,9 @@ package dev.waypost.cluster.peer;
 
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
-import java.util.function.Function;
 
 /** A call from an authenticated peer. It must be answered or refused, once. */
-public record PeerCall(PeerHello hello, Decoder request, PeerLink link, Function<Encoder, byte[]> sign) {
+public record PeerCall(PeerHello hello, Decoder request, PeerLink link) {
     public String from() {
         return hello.from();
     }
@@ -16,11 +15,11 @@ public record PeerCall(PeerHello hello, Decoder request, PeerLink link, Function
     }
 
     public void answer(Encoder answer) {
-        link.send(sign.apply(new Encoder().flag(true).nested(answer)));
+        link.send(new Encoder().flag(true).nested(answer).toByteArray());
     }
 
     public void refuse(String reason) {
-        link.send(sign.apply(new Encoder().flag(false).text(reason)));
+        link.send(new Encoder().flag(false).text(reason).toByteArray());
         link.close();
     }
 }

@@ -6,10 +6,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.NodeAddress;
-import dev.waypost.cluster.peer.HandshakeSigner.Side;
 import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -19,43 +20,28 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
-import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
-import org.apache.ratis.thirdparty.io.netty.handler.ssl.NotSslRecordException;
-import org.apache.ratis.thirdparty.io.netty.handler.ssl.SslHandler;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Opens and accepts authenticated links between nodes. The called node sends a nonce, the caller a signed hello with a
- * nonce of its own, and the called node a signed reply. So a caller without the secret learns nothing that depends on
- * it.
- */
+/** Opens and accepts links between nodes. After the {@link PeerHandshake}, the caller asks for a service. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed link.
 public final class PeerConnector {
     public static final Duration TIMEOUT = Duration.ofSeconds(3);
-    private static final String WRONG_SECRET = "it does not have the same cluster secret";
 
     private final String name;
     private final NodeNetwork network;
     private final PeerAddresses addresses;
     private final ThrottledWarnings warnings = new ThrottledWarnings();
     private final FileDescriptorBudget descriptors;
-    private final HandshakeSigner signer;
-    private final @Nullable SSLContext tls;
+    private final PeerHandshake handshake;
     private final Map<String, Consumer<PeerCall>> services = new ConcurrentHashMap<>();
     private volatile String cluster = "";
 
-    public PeerConnector(ClusterSettings settings, NodeNetwork network, FileDescriptorBudget descriptors) {
+    public PeerConnector(ClusterSettings settings, NodeNetwork network, FileDescriptorBudget descriptors)
+            throws IOException {
         this.descriptors = descriptors;
         this.name = settings.node();
         this.network = network;
         this.addresses = new PeerAddresses(settings.peers());
-        this.signer = new HandshakeSigner(settings.secret());
-        this.tls = settings.tls() == null ? null : settings.tls().newContext();
+        this.handshake = new PeerHandshake(settings);
     }
 
     public PeerAddresses addresses() {
@@ -103,8 +89,7 @@ public final class PeerConnector {
             EventLoop loop, String to, NodeAddress address, LinkPurpose purpose, Encoder request) {
         Encoder hello = new PeerHello(PeerHello.VERSION, name, to, cluster, purpose.name())
                 .write()
-                .nested(request)
-                .bytes(signer.nonce());
+                .nested(request);
         CompletableFuture<PeerReply> answer = new CompletableFuture<>();
         Future<?> deadline = loop.schedule(
                 () -> answer.completeExceptionally(new IOException("no answer in time")),
@@ -112,7 +97,7 @@ public final class PeerConnector {
                 MILLISECONDS);
         CompletableFuture.supplyAsync(address::resolve, network.blockingPool())
                 .thenComposeAsync(resolved -> connect(loop, resolved, answer), loop)
-                .thenCompose(link -> handshake(link, hello))
+                .thenCompose(link -> greet(link, hello))
                 .whenComplete((answered, failure) -> {
                     deadline.cancel(false);
                     if (failure == null) {
@@ -129,28 +114,22 @@ public final class PeerConnector {
         if (address.isUnresolved()) {
             return failedFuture(new IOException("its host's name does not resolve"));
         }
-        PeerLink link = linkOver(NodeNetwork.socketOn(loop), address);
+        SocketChannel socket = NodeNetwork.socketOn(loop);
         answer.whenComplete((answered, failure) -> {
             if (failure != null) {
-                link.close();
+                socket.close();
             }
         });
-        return NodeNetwork.whenConnected(link.channel().connect(address)).thenApply(connected -> link);
+        return handshake.call(socket, address);
     }
 
-    private CompletableFuture<PeerReply> handshake(PeerLink link, Encoder hello) {
-        return link.next().thenCompose(challenge -> {
-            byte[] signed = signer.sign(Side.CALLER, challenge, hello);
-            link.send(signed);
-            return link.next().thenCompose(frame -> {
-                Decoder verdict = signer.verify(Side.CALLED, signed, frame);
-                if (verdict == null || !verdict.flag()) {
-                    return failedFuture(new IOException(verdict == null ? WRONG_SECRET : verdict.text()));
-                }
-                link.markAuthenticated();
-                return completedFuture(new PeerReply(verdict.nested(), link));
-            });
-        });
+    private static CompletableFuture<PeerReply> greet(PeerLink link, Encoder hello) {
+        link.send(hello.toByteArray());
+        return link.next()
+                .thenApply(Decoder::new)
+                .thenCompose(verdict -> verdict.flag()
+                        ? completedFuture(new PeerReply(verdict.nested(), link))
+                        : failedFuture(new IOException(verdict.text())));
     }
 
     private void accept(SocketChannel socket) {
@@ -160,28 +139,24 @@ public final class PeerConnector {
             return;
         }
         socket.closeFuture().addListener(closed -> lease.close());
-        PeerLink link = linkOver(socket, null);
         String host = socket.remoteAddress().getHostString();
-        whenTlsFails(socket, reason -> warnings.warn("refusing a node at " + host + ": " + reason));
-        byte[] challenge = signer.nonce();
-        Future<?> deadline = link.loop().schedule(link::close, TIMEOUT.toMillis(), MILLISECONDS);
-        link.next().thenAccept(frame -> {
-            Decoder in = signer.verify(Side.CALLER, challenge, frame);
-            if (in == null) {
-                warnings.warn("refusing a node at " + host + ": " + WRONG_SECRET);
-                link.send();
-                link.close();
-                return;
-            }
-            PeerHello hello = PeerHello.read(in);
-            deadline.cancel(false);
-            // An authenticated link counts against the store's reserve of descriptors, not against the clients' share.
-            lease.close();
-            link.markAuthenticated();
-            dispatch(new PeerCall(hello, in.nested(), link, out -> signer.sign(Side.CALLED, frame, out)));
-        });
-        // Later, since the socket is not active yet.
-        link.loop().execute(() -> link.send(challenge));
+        Future<?> deadline = socket.eventLoop().schedule(() -> socket.close(), TIMEOUT.toMillis(), MILLISECONDS);
+        handshake
+                .accept(socket)
+                .thenCompose(link -> link.next().thenApply(Decoder::new).thenAccept(in -> {
+                    // A node's link counts against the store's reserve of descriptors, not against the clients' share.
+                    lease.close();
+                    dispatch(new PeerCall(PeerHello.read(in), in.nested(), link));
+                }))
+                .whenComplete((dispatched, failure) -> {
+                    deadline.cancel(false);
+                    if (failure != null) {
+                        socket.close();
+                        if (failure.getCause() instanceof PeerHandshake.Refused refused) {
+                            warnings.warn("refusing a node at " + host + ": " + refused.getMessage());
+                        }
+                    }
+                });
     }
 
     private void dispatch(PeerCall call) {
@@ -194,38 +169,6 @@ public final class PeerConnector {
             call.refuse("it has not joined the cluster yet");
         } else {
             service.accept(call);
-        }
-    }
-
-    private PeerLink linkOver(SocketChannel socket, @Nullable InetSocketAddress called) {
-        if (tls != null) {
-            SSLEngine engine = called == null
-                    ? tls.createSSLEngine()
-                    : tls.createSSLEngine(called.getHostString(), called.getPort());
-            SSLParameters parameters = engine.getSSLParameters();
-            parameters.setProtocols(new String[] {"TLSv1.3"});
-            parameters.setNeedClientAuth(true);
-            parameters.setEndpointIdentificationAlgorithm(called == null ? null : "HTTPS");
-            engine.setSSLParameters(parameters);
-            engine.setUseClientMode(called != null);
-            socket.pipeline().addLast(new SslHandler(engine));
-        }
-        PeerLink link = new PeerLink(socket);
-        whenTlsFails(socket, reason -> link.fail(new IOException(reason)));
-        return link;
-    }
-
-    /** Netty closes the socket before it passes the cause down the pipeline. */
-    private static void whenTlsFails(SocketChannel socket, Consumer<String> report) {
-        SslHandler handler = socket.pipeline().get(SslHandler.class);
-        if (handler != null) {
-            handler.handshakeFuture().addListener(done -> {
-                if (done.cause() instanceof NotSslRecordException) {
-                    report.accept("it does not use TLS between nodes, and this node does");
-                } else if (done.cause() instanceof SSLException failure) {
-                    report.accept("TLS failed: " + failure.getMessage());
-                }
-            });
         }
     }
 }

@@ -5,12 +5,12 @@ import dev.waypost.store.codec.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The calling node's part of the handshake.
+ * What a calling node says first, once the link is secure.
  *
  * @param cluster empty if it belongs to none yet
  */
 record PeerHello(int version, String from, String to, String cluster, String purpose) {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     static PeerHello read(Decoder in) {
         return new PeerHello(in.smallNumber(), in.text(), in.text(), in.text(), in.text());

@@ -1,10 +1,10 @@
 package dev.waypost.cluster.peer;
 
 import dev.waypost.engine.api.budget.MemoryAccount;
-import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
-import org.apache.ratis.thirdparty.io.netty.buffer.ByteBufAllocator;
-import org.apache.ratis.thirdparty.io.netty.channel.AdaptiveRecvByteBufAllocator;
-import org.apache.ratis.thirdparty.io.netty.util.UncheckedBooleanSupplier;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.util.UncheckedBooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sizes read buffers adaptively, but for a forwarded client never beyond its memory window. */

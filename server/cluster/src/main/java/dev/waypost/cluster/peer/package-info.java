@@ -1,4 +1,4 @@
-/** Connections between nodes: one port, on which each side proves that it knows the cluster's secret. */
+/** Connections between nodes: one port with TLS, on which each side proves that it knows the cluster's secret. */
 @NullMarked
 package dev.waypost.cluster.peer;
 

@@ -3,14 +3,14 @@ package dev.waypost.cluster.proxy;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelInboundHandlerAdapter;
-import org.apache.ratis.thirdparty.io.netty.util.ReferenceCountUtil;
 
 /**
  * Buffers a client's first bytes, and stops reading, until the handler for them has been added. Before those bytes, the

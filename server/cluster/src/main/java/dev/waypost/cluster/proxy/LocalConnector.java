@@ -8,14 +8,14 @@ import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import dev.waypost.store.codec.Encoder;
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.SocketChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import org.apache.ratis.thirdparty.io.netty.channel.Channel;
-import org.apache.ratis.thirdparty.io.netty.channel.EventLoop;
-import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**

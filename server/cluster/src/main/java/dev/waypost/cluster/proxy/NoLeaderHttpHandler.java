@@ -4,23 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.waypost.broker.HttpPlugin;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.ratis.thirdparty.io.netty.buffer.ByteBuf;
-import org.apache.ratis.thirdparty.io.netty.buffer.Unpooled;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelFutureListener;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelHandlerContext;
-import org.apache.ratis.thirdparty.io.netty.channel.SimpleChannelInboundHandler;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.DefaultFullHttpResponse;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.FullHttpResponse;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpHeaderNames;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpObject;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpRequest;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpResponseStatus;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.HttpVersion;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.LastHttpContent;
-import org.apache.ratis.thirdparty.io.netty.handler.codec.http.QueryStringDecoder;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,12 +2,12 @@ package dev.waypost.cluster.proxy;
 
 import dev.waypost.amqp.connection.ProxiedClient;
 import dev.waypost.amqp.connection.ProxiedClientLookup;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.socket.SocketChannel;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.apache.ratis.thirdparty.io.netty.channel.ChannelFuture;
-import org.apache.ratis.thirdparty.io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /** Records the real client behind each connection to the broker's private ports. */

@@ -100,8 +100,8 @@ class PeerAdmissionTest extends SharedCluster {
 
         try (var socket = new Socket(port.getHost(), port.getPort())) {
             socket.getOutputStream().write("AMQP\0\0\11\1".getBytes(UTF_8));
-            // At most the length of a nonce, and the nonce.
-            assertThat(socket.getInputStream().readAllBytes()).hasSizeLessThanOrEqualTo(20);
+            // At most an alert of TLS.
+            assertThat(socket.getInputStream().readAllBytes()).hasSizeLessThanOrEqualTo(7);
         }
         assertThat(leader.readiness()).isEqualTo(200);
     }

@@ -93,14 +93,14 @@ class ClusterTlsTest extends SharedCluster {
     }
 
     @Test
-    void aNodeThatAloneUsesTlsSaysSo(@TempDir Path folder) throws Exception {
+    void aNodeThatAloneHasACertificateSaysSo(@TempDir Path folder) throws Exception {
         try (var mixed = new TestCluster(folder, "secure", "plain")) {
             Path own = write(authority.issue("CN=node"));
             mixed.node("plain").start();
             mixed.node("secure")
                     .start(settings -> settings.clusterTlsCertificate(own).clusterTlsCa(files.resolve("ca.pem")));
 
-            log.awaitLine("it does not use TLS between nodes, and this node does");
+            log.awaitLine("Either every node has a certificate from cluster-tls-ca, or none has");
         }
     }
 
