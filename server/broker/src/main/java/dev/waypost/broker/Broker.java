@@ -10,6 +10,7 @@ import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.client.SplitBodyReader;
+import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.store.Store;
@@ -265,7 +266,8 @@ public final class Broker implements ServerHandle {
         CompletableFuture.anyOf(store.pager().writesSoFar(), engineStopped).join();
         return engineStopped.isDone()
                 ? null
-                : standby.promote(settings.engine(), random, System::nanoTime, System.currentTimeMillis());
+                : standby.promote(
+                        Succession.restart(), settings.engine(), random, System::nanoTime, System.currentTimeMillis());
     }
 
     private void startLeading(@Nullable Engine engine, boolean isFailover) throws IOException {
@@ -281,8 +283,7 @@ public final class Broker implements ServerHandle {
         engineThread.start(engine, threads);
         memoryMonitor.start();
         context.history().jobs().resume();
-        SplitBodyReader bodies =
-                new SplitBodyReader(store.blobs(), store.executors().reads());
+        SplitBodyReader bodies = SplitBodyReader.of(store);
         listeners.open(
                 context,
                 new AmqpBackend(context::submit, bodies, context.loginVerifier(), context.budgets(), Version.CURRENT),

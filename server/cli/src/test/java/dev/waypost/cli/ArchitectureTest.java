@@ -39,7 +39,7 @@ class ArchitectureTest {
     /** The packages of the engine, from the top down. Those in one row do not know each other. */
     private static final List<List<String>> ENGINE_LAYERS = List.of(
             List.of(""),
-            List.of("admin"),
+            List.of("admin", "lease"),
             List.of("publish"),
             List.of("delivery", "declare"),
             List.of("feature"),

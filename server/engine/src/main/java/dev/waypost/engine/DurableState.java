@@ -17,6 +17,10 @@ import dev.waypost.engine.feature.order.OrderKeyLocks;
 import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.twophase.PreparedTransactionFacts;
 import dev.waypost.engine.feature.twophase.PreparedTransactionRegistry;
+import dev.waypost.engine.lease.ClientFacts;
+import dev.waypost.engine.lease.ClientRegistry;
+import dev.waypost.engine.lease.LeaseFacts;
+import dev.waypost.engine.lease.LeaseRegistry;
 import dev.waypost.engine.metadata.ConsoleSessions;
 import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.PolicyRegistry;
@@ -60,6 +64,8 @@ public final class DurableState {
     public final Topology topology;
     public final QueueRegistry queues;
     final StagingArea staging;
+    final LeaseRegistry leases;
+    final ClientRegistry clients;
     public final OrderKeyLocks keyLocks;
     public final DelayedIdSketch delayedIds;
     public final DelayedMessageCounts delayedCounts;
@@ -91,6 +97,8 @@ public final class DurableState {
         queues = new QueueRegistry(recorder, store.pager(), runnableQueues, hostCounters, memory);
         jobs = new BulkJobRegistry(recorder, topology, memory);
         staging = new StagingArea(recorder);
+        leases = new LeaseRegistry(recorder);
+        clients = new ClientRegistry(recorder);
         keyLocks = new OrderKeyLocks(recorder, queues);
         delayedIds = new DelayedIdSketch(recorder);
         delayedCounts = new DelayedMessageCounts(recorder, topology, queues);
@@ -189,6 +197,20 @@ public final class DurableState {
                 PreparedTransactionFacts.CopiedToUndecided.read(in).applyTo(preparedTransactions);
             case TRANSACTION_CLOSED ->
                 PreparedTransactionFacts.TransactionClosed.read(in).applyTo(preparedTransactions);
+            case LEASE_SAVED -> LeaseFacts.LeaseSaved.read(in).applyTo(leases);
+            case LEASE_ENDED -> LeaseFacts.LeaseEnded.read(in).applyTo(leases);
+            case OUTPUTS_QUEUED -> LeaseFacts.OutputsQueued.read(in).applyTo(leases);
+            case CONNECTION_SAVED -> ClientFacts.ConnectionSaved.read(in).applyTo(clients);
+            case REQUESTS_APPLIED -> ClientFacts.RequestsApplied.read(in).applyTo(clients);
+            case CHANNEL_SAVED -> ClientFacts.ChannelSaved.read(in).applyTo(clients);
+            case CONSUMER_SAVED -> ClientFacts.ConsumerSaved.read(in).applyTo(clients);
+            case TRANSACTION_STEP_ADDED ->
+                ClientFacts.TransactionStepAdded.read(in).applyTo(clients);
+            case TRANSACTION_STEPS_CLEARED ->
+                ClientFacts.TransactionStepsCleared.read(in).applyTo(clients);
+            case CLIENT_STATE_REMOVED -> ClientFacts.ClientStateRemoved.read(in).applyTo(clients);
+            case DELIVERY_HELD -> QueueFacts.DeliveryHeld.read(in).applyTo(queues);
+            case QUEUE_RESERVED -> QueueFacts.QueueReserved.read(in).applyTo(queues);
             case JOB_SAVED -> BulkJobRegistry.JobSaved.read(in).applyTo(jobs);
             case JOB_SET_CHANGED -> BulkJobRegistry.JobSetChanged.read(in).applyTo(jobs);
             case JOB_REMOVED -> BulkJobRegistry.JobRemoved.read(in).applyTo(jobs);
@@ -207,6 +229,8 @@ public final class DurableState {
         topology.addTo(snapshot);
         queues.addTo(snapshot);
         staging.addTo(snapshot);
+        leases.addTo(snapshot);
+        clients.addTo(snapshot);
         keyLocks.addTo(snapshot);
         delayedIds.addTo(snapshot, TimingWheels.firedUpToMillis(delayTimers));
         delayedCounts.addTo(snapshot);

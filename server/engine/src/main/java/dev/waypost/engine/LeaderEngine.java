@@ -13,21 +13,30 @@ import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.admin.AdminApi;
+import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.link.NodeLink;
+import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.QueueScheduler;
 import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.lease.LeaseCoordinator;
+import dev.waypost.engine.lease.LeasedConnection;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.PendingOutputs;
+import dev.waypost.engine.session.SessionRecorder;
 import dev.waypost.store.Store;
 import dev.waypost.store.journal.Journal;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**
@@ -48,12 +57,14 @@ final class LeaderEngine implements Engine {
     private final DurableState state;
     private final QueueScheduler queueScheduler;
     private final PendingSubmissions inbox;
+    private final LeaseCoordinator leases;
     private final AdminOperations admin;
     private final ArrayDeque<Runnable> adminRequests = new ArrayDeque<>();
     private final boolean isNew;
 
     LeaderEngine(
             StandbyEngine standby,
+            Succession succession,
             EngineLimits limits,
             RandomGenerator random,
             LongSupplier nanoClock,
@@ -70,13 +81,26 @@ final class LeaderEngine implements Engine {
         this.isNew = journal.endAddress() == 0;
         this.queueScheduler = wiring.queueScheduler;
         this.admin = newAdmin(wiring.features, wiring.sessions);
+        this.leases = new LeaseCoordinator(
+                context,
+                state.leases,
+                state.clients,
+                wiring.delivery,
+                wiring.transactions,
+                wiring.sessions,
+                pendingOutputs,
+                succession.memory(),
+                this::submit);
         this.inbox = new PendingSubmissions(
-                peer -> new Connection(peer, pendingOutputs, state.staging),
-                RequestTable.of(wiring, new RequestHandlers(wiring.sessions, time.jobs(), journal)),
+                this::connectionOf,
+                RequestTable.of(
+                        wiring, new RequestHandlers(wiring.sessions, time.jobs(), journal, leases::replayTransaction)),
                 queueScheduler,
                 time);
         time.budget().beginRound();
-        RestartCleanup.run(context, state, wiring.features.retries);
+        leases.takeOver(
+                succession.keepsClients(),
+                survivors -> RestartCleanup.run(state, wiring.features.retries, survivors, succession.keepsClients()));
         PatternDialectAlarms.report(admin, context.startup);
     }
 
@@ -108,6 +132,21 @@ final class LeaderEngine implements Engine {
     @Override
     public void submit(Submission submission) {
         inbox.add(submission);
+    }
+
+    @Override
+    public void receive(NodeLink link, List<ToLeader> messages) {
+        leases.receive(link, messages);
+    }
+
+    @Override
+    public void endLeases(Predicate<String> isNodeLost) {
+        leases.endLeases(isNodeLost);
+    }
+
+    @Override
+    public void close() {
+        leases.close();
     }
 
     @Override
@@ -143,9 +182,18 @@ final class LeaderEngine implements Engine {
         if (standby.isStopping() || !hasRoom || !store.pager().hasRoom()) {
             return journal.lingerUntilMillis();
         }
-        return time.scheduler().hasWork() || context.runnableQueues.hasWork() || !adminRequests.isEmpty()
+        return time.scheduler().hasWork()
+                        || context.runnableQueues.hasWork()
+                        || !adminRequests.isEmpty()
+                        || leases.hasWork()
                 ? nowMillis
                 : Math.min(journal.lingerUntilMillis(), Math.min(clock.nextDueAtMillis(), checkpointDueAtMillis));
+    }
+
+    private Connection connectionOf(ClientPeer peer) {
+        return peer instanceof LeasedConnection leased
+                ? leased.connection()
+                : new Connection(peer, SessionRecorder.NONE, pendingOutputs, state.staging);
     }
 
     private AdminOperations newAdmin(Features features, ActiveConnections connections) {
@@ -193,6 +241,7 @@ final class LeaderEngine implements Engine {
     /** Timers, admin requests and tasks each get at least one turn a round, so that none can starve the others. */
     private void decide() {
         time.budget().beginRound();
+        leases.beginRound();
         queueScheduler.resumeDeferred();
         clock.runDue();
         queueScheduler.runWoken();
@@ -219,10 +268,11 @@ final class LeaderEngine implements Engine {
      */
     private boolean seal() {
         boolean hasRoom = journal.hasRoom();
-        if (pendingOutputs.isEmpty()) {
-            journal.sealLingering();
-        } else {
+        leases.endRound();
+        if (pendingOutputs.isUrgent()) {
             journal.seal(pendingOutputs.drain());
+        } else {
+            journal.sealLingering(pendingOutputs.drain());
         }
         if (!hasRoom) {
             // The empty task wakes the engine's thread once the journal has caught up and has room again.

@@ -10,9 +10,11 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.SessionRecorder;
 import dev.waypost.store.journal.Journal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Passes a command to the handler of its request, and sends back the answer or the refusal. */
@@ -20,10 +22,14 @@ final class RequestHandlers {
     private final SessionLifecycle sessions;
     private final JobScheduler jobs;
     private final Journal journal;
+    /** False while a channel is not ready for its next request. */
+    private final Predicate<Channel> prepare;
+
     private final Map<Class<?>, Handler<Connection, Request>> onConnection = new HashMap<>();
     private final Map<Class<?>, Handler<Channel, Request>> onChannel = new HashMap<>();
 
-    RequestHandlers(SessionLifecycle sessions, JobScheduler jobs, Journal journal) {
+    RequestHandlers(SessionLifecycle sessions, JobScheduler jobs, Journal journal, Predicate<Channel> prepare) {
+        this.prepare = prepare;
         this.sessions = sessions;
         this.jobs = jobs;
         this.journal = journal;
@@ -51,15 +57,19 @@ final class RequestHandlers {
             } else if (request instanceof Request.CloseChannel) {
                 answer = sessions.close(channel);
             } else if (channel != null) {
-                answer = requireNonNull(onChannel.get(request.getClass())).handle(channel, request);
+                channel.markChanged();
+                answer = prepare.test(channel)
+                        ? requireNonNull(onChannel.get(request.getClass())).handle(channel, request)
+                        : null;
             } else if (request instanceof Request.OpenChannel && connection.openChannel(command.channel())) {
                 answer = Event.DONE;
             } else {
                 // The broker has closed the channel, and the client sent this before it knew.
+                connection.recorder().applied(request);
                 return true;
             }
-            if (answer != null && command.wantsAnswer()) {
-                answer(connection, command, answer);
+            if (answer != null) {
+                finish(connection, command, command.wantsAnswer() ? answer : null);
             }
             return answer != null;
         } catch (RuntimeException failure) {
@@ -73,13 +83,43 @@ final class RequestHandlers {
             } else {
                 sessions.close(channel);
             }
-            answer(connection, command, new Event.Refused(refusal));
+            finish(connection, command, new Event.Refused(refusal));
             return true;
         }
     }
 
-    private void answer(Connection connection, Command command, Event answer) {
-        jobs.whenEnded(() -> connection.send(new Output(command.channel(), command.correlation(), answer)));
+    /** Answers a command once its jobs have ended. A new leader may take over before then, and has no such job. */
+    private void finish(Connection connection, Command command, @Nullable Event answer) {
+        SessionRecorder recorder = connection.recorder();
+        Output output = answer == null ? null : new Output(command.channel(), command.correlation(), answer);
+        if (!jobs.areRunning() || answer instanceof Event.WithMessage) {
+            complete(connection, command, output);
+        } else if (isRepeatable(command.request()) && !(answer instanceof Event.Refused)) {
+            jobs.whenEnded(() -> complete(connection, command, output));
+        } else {
+            recorder.applied(command.request());
+            if (output != null) {
+                recorder.owes(output);
+                jobs.whenEnded(() -> {
+                    recorder.owes(null);
+                    connection.send(output);
+                });
+            }
+        }
+    }
+
+    private static void complete(Connection connection, Command command, @Nullable Output answer) {
+        connection.recorder().applied(command.request());
+        if (answer != null) {
+            connection.send(answer);
+        }
+    }
+
+    /** Whether handling the request again does just the work that its job had left. */
+    private static boolean isRepeatable(Request request) {
+        return request instanceof Request.Settle
+                || request instanceof Request.Recover
+                || request instanceof Request.Disconnect;
     }
 
     interface Handler<S, R> {

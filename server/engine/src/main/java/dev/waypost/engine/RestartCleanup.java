@@ -1,28 +1,34 @@
 package dev.waypost.engine;
 
-import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.feature.retry.RetryScheduler;
+import dev.waypost.engine.lease.ClientRestorer;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
+import java.util.List;
 
 /**
- * The last step of recovery. It records that every client has gone: unacked messages are requeued, and transient queues
- * and exchanges are deleted.
+ * The last step of recovery. It records which clients have gone: their unacked messages are requeued, and their
+ * exclusive queues deleted. If all have gone, so do transient queues and exchanges.
  */
 final class RestartCleanup {
     private RestartCleanup() {}
 
-    static void run(EngineContext context, DurableState state, RetryScheduler retries) {
-        state.staging.releaseAll();
+    static void run(DurableState state, RetryScheduler retries, ClientRestorer survivors, boolean keepsTransient) {
         for (Queue queue : state.queues.all()) {
-            if (queue.declaration().durable()) {
-                // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
-                queue.unacked().forEach(queued -> retries.release(queue, queued.withoutExpiryTimer()));
-            } else {
+            if (queue.declaration().exclusive() ? !survivors.claim(queue) : !queue.isDurable() && !keepsTransient) {
                 state.queues.delete(queue);
+            } else if (queue.inFlightCount() > 0) {
+                for (QueuedMessage queued : queue.unacked()) {
+                    // Whether a message's expiry timer has fired is no longer known, and a second timer is harmless.
+                    QueuedMessage unacked = queued.withoutExpiryTimer();
+                    if (!survivors.claim(queue, unacked)) {
+                        retries.release(queue, unacked);
+                    }
+                }
             }
         }
-        for (VirtualHost host : state.topology.hosts()) {
+        for (VirtualHost host : keepsTransient ? List.<VirtualHost>of() : state.topology.hosts()) {
             host.exchanges().stream()
                     .filter(exchange -> !exchange.declaration().durable())
                     .forEach(exchange -> state.topology.delete(host, exchange));

@@ -57,9 +57,7 @@ final class SessionLifecycle implements ActiveConnections {
         if (host == null) {
             throw ReplyCode.NOT_ALLOWED.because("vhost " + request.virtualHost() + " not found");
         }
-        Permission permission = request.trusted()
-                ? Permission.full(request.user(), host.name())
-                : state.permissions.find(request.user(), host.name());
+        Permission permission = permissionOf(request.user(), host, request.trusted());
         if (permission == null) {
             throw ReplyCode.NOT_ALLOWED.because(
                     "access to vhost '%s' refused for user '%s'".formatted(host.name(), request.user()));
@@ -77,10 +75,21 @@ final class SessionLifecycle implements ActiveConnections {
                 mayImpersonate,
                 mayImpersonate || (user != null && user.isAdministrator()));
         limit.admit(login, connection.account());
-        connection.logIn(login);
-        connection.setPermission(permission);
-        loggedIn.add(connection);
+        logIn(connection, login, permission);
         return Event.DONE;
+    }
+
+    @Override
+    public void restore(Connection connection, Connection.Login login) {
+        Permission permission = permissionOf(login.user(), login.host(), login.trusted());
+        loginCount = Math.max(loginCount, login.id());
+        limit.restore(login);
+        logIn(
+                connection,
+                login,
+                permission != null
+                        ? permission
+                        : Permission.none(login.user(), login.host().name()));
     }
 
     Event splitBodySent(Connection connection) {
@@ -120,6 +129,16 @@ final class SessionLifecycle implements ActiveConnections {
     Event disconnect(Connection connection, boolean lost) {
         end(connection, lost ? delivery.ackHandler::failAll : delivery.ackHandler::abandonAll);
         return Event.DONE;
+    }
+
+    private @Nullable Permission permissionOf(String user, VirtualHost host, boolean trusted) {
+        return trusted ? Permission.full(user, host.name()) : state.permissions.find(user, host.name());
+    }
+
+    private void logIn(Connection connection, Connection.Login login, Permission permission) {
+        connection.logIn(login);
+        connection.setPermission(permission);
+        loggedIn.add(connection);
     }
 
     private void end(Connection connection, Consumer<Channel> requeueUnacked) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.feature.policy.PolicyFollower;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.store.Store;
@@ -61,8 +62,13 @@ public final class StandbyEngine implements RoundRunner {
      *
      * @param nanoClock used only to measure how long a turn has taken
      */
-    public Engine promote(EngineLimits limits, RandomGenerator random, LongSupplier nanoClock, long nowMillis) {
-        return new LeaderEngine(this, limits, random, nanoClock, nowMillis);
+    public Engine promote(
+            Succession succession,
+            EngineLimits limits,
+            RandomGenerator random,
+            LongSupplier nanoClock,
+            long nowMillis) {
+        return new LeaderEngine(this, succession, limits, random, nanoClock, nowMillis);
     }
 
     /** A standby's round only drives checkpoints. */

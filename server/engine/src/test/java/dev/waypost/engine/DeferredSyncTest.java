@@ -68,7 +68,7 @@ class DeferredSyncTest {
         Journal journal = broker.store().journal();
 
         journal.setTime(broker.nowMillis() - 60_000);
-        journal.sealLingering();
+        journal.sealLingering(() -> {});
         broker.runUntilIdle();
 
         assertThat(syncs).isEqualTo(1);

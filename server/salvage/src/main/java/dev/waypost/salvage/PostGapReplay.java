@@ -87,6 +87,19 @@ final class PostGapReplay implements FactReader {
             case SESSION_OPENED, SESSION_CLOSED -> () -> {};
             // It applies its startup settings again, which may bring back what is lost.
             case SETTING_VALUES_SAVED -> () -> {};
+            // Nor has it any client.
+            case LEASE_SAVED,
+                    LEASE_ENDED,
+                    OUTPUTS_QUEUED,
+                    CONNECTION_SAVED,
+                    REQUESTS_APPLIED,
+                    CHANNEL_SAVED,
+                    CONSUMER_SAVED,
+                    TRANSACTION_STEP_ADDED,
+                    TRANSACTION_STEPS_CLEARED,
+                    CLIENT_STATE_REMOVED,
+                    DELIVERY_HELD,
+                    QUEUE_RESERVED -> () -> {};
             // These are relative to lost state, are recomputed, or occur only in checkpoints.
             case LIST_ADVANCED,
                     IDS_FORGOTTEN,

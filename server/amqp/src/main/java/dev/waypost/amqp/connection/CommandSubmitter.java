@@ -64,7 +64,7 @@ final class CommandSubmitter {
         int bytes = batchBytes;
         window.reserve(bytes);
         account.add(bytes);
-        engine.accept(new Submission(peer, batch, () -> handled(bytes)));
+        engine.accept(new Submission(peer, batch, bytes, () -> handled(bytes)));
         batch = new ArrayList<>();
         batchBytes = 0;
     }

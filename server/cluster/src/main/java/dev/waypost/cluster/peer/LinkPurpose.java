@@ -6,5 +6,6 @@ public enum LinkPurpose {
     RAFT,
     COPY,
     REPAIR,
+    CONNECTIONS,
     CLIENT
 }

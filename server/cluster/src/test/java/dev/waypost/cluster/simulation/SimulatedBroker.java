@@ -9,6 +9,7 @@ import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.SimulatedThreads;
 import dev.waypost.store.Store;
@@ -78,7 +79,8 @@ final class SimulatedBroker {
     }
 
     void promote() {
-        engine = standby.promote(EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
+        engine = standby.promote(
+                Succession.restart(), EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
         engine.ensureVirtualHost(SimulatedEngine.HOST);
         threads.start(engine);
     }

@@ -3,8 +3,12 @@ package dev.waypost.engine.api;
 import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.link.NodeLink;
+import dev.waypost.engine.api.link.ToLeader;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * The broker's state machine, as the thread that owns it sees it. That thread calls {@link #runRound} after a
@@ -24,6 +28,15 @@ public interface Engine extends RoundRunner {
     void saveUser(User user);
 
     void submit(Submission submission);
+
+    /** Takes the messages of a node's connection layer, which serves that node's clients in a cluster. */
+    void receive(NodeLink link, List<ToLeader> messages);
+
+    /** Closes the connections of the nodes that are lost, and returns their deliveries as no failure. */
+    void endLeases(Predicate<String> isNodeLost);
+
+    /** Gives back the work memory of the nodes' connections. Call it once no further round will run. */
+    void close();
 
     /**
      * Runs an administrative operation in a later round. The answer, or the {@link Refusal}, is given once

@@ -75,7 +75,8 @@ public record ConsumeHandler(EngineContext context, PrefetchHandler prefetchHand
         }
         requireRoom(channel, queue);
         prefetchHandler.consumerStarted(channel);
-        context.consumers.add(new Subscription(channel, tag, consumers, options));
+        context.consumers.add(
+                new Subscription(channel, channel.connection().recorder().newId(), tag, consumers, options));
     }
 
     private void requireRoom(Channel channel, Queue queue) {

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Issues the receipts by which a control message names a delivery: a secret of the channel, and the delivery tag. A
@@ -36,6 +37,17 @@ public final class DeliveryReceipts {
                 action.accept(channel, delivery);
             }
         }
+    }
+
+    /** Null until the channel has been given a receipt. */
+    public @Nullable String secretOf(Channel channel) {
+        return secrets.get(channel);
+    }
+
+    /** Makes the receipts of an earlier leader valid again. */
+    public void restore(Channel channel, String secret) {
+        secrets.put(channel, secret);
+        channels.put(secret, channel);
     }
 
     public void removeChannel(Channel channel) {

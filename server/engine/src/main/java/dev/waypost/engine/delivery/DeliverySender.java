@@ -20,26 +20,21 @@ import dev.waypost.engine.session.Subscription;
 import dev.waypost.store.segment.Extent;
 
 /** Records a delivery, adds the headers {@code x-delivery-count} and {@code x-receipt}, and sends it to the client. */
-record DeliverySender(
+public record DeliverySender(
         EngineContext context,
         KeyOrdering keys,
         QueueRateLimits rateLimits,
         PoisonMessageIsolation isolation,
         ConsumerTimeoutMonitor timeouts,
         DeliveryReceipts receipts) {
-    private static final String DELIVERY_COUNT = "x-delivery-count";
 
     void toConsumer(Subscription subscription, QueuedMessage queued, Message stored) {
         Channel channel = subscription.channel();
         Queue queue = subscription.consumers().queue();
         long tag = channel.unacked().nextTag();
         Delivery delivery = new Delivery(tag, queue, queued.delivered(), subscription, context.clock.steadyMillis());
-        record(channel, delivery, subscription.options().autoAck());
+        record(channel, delivery, stored, subscription.options().autoAck());
         count(queue, queued);
-        if (!subscription.options().autoAck()) {
-            subscription.countUnacked(1);
-            isolation.delivered(channel.connection(), delivery);
-        }
         Message message = withDeliveryCount(queue, queued, stored);
         if (subscription.options().receipts()) {
             message = receipts.attach(message, channel, tag);
@@ -55,16 +50,30 @@ record DeliverySender(
 
     Event toGet(Channel channel, Queue queue, QueuedMessage queued, Message stored, boolean autoAck) {
         long tag = channel.unacked().nextTag();
-        record(channel, new Delivery(tag, queue, queued.delivered(), null, context.clock.steadyMillis()), autoAck);
-        if (!autoAck) {
-            channel.countUnackedFrom(new Channel.UnackedSource(queue, null), 1);
-        }
+        record(
+                channel,
+                new Delivery(tag, queue, queued.delivered(), null, context.clock.steadyMillis()),
+                stored,
+                autoAck);
         count(queue, queued);
         Message message = withDeliveryCount(queue, queued, stored);
         if (!autoAck && inspectsDeadLetter(channel, queued)) {
             message = receipts.attach(message, channel, tag);
         }
         return new Event.Got(tag, queued.wasDelivered(), queue.queuedCount(), message);
+    }
+
+    /** Counts a message as unacked on a channel, whether this leader has delivered it or an earlier one. */
+    public void hold(Channel channel, Delivery delivery) {
+        channel.unacked().add(delivery);
+        timeouts.watch(channel, delivery);
+        Subscription consumer = delivery.subscription();
+        if (consumer == null) {
+            channel.countUnackedFrom(new Channel.UnackedSource(delivery.queue(), null), 1);
+        } else {
+            consumer.countUnacked(1);
+            isolation.delivered(channel.connection(), delivery);
+        }
     }
 
     /**
@@ -75,7 +84,7 @@ record DeliverySender(
         return queued.entry().deadLetter() && channel.login().origin().isInspector();
     }
 
-    private void record(Channel channel, Delivery delivery, boolean autoAck) {
+    private void record(Channel channel, Delivery delivery, Message stored, boolean autoAck) {
         Queue queue = delivery.queue();
         rateLimits.countDelivery(queue);
         Subscription consumer = delivery.subscription();
@@ -89,9 +98,9 @@ record DeliverySender(
             if (consumer != null || !inspectsDeadLetter(channel, delivery.queued())) {
                 keys.acquire(queue, delivery.queued());
             }
-            channel.unacked().add(delivery);
-            timeouts.watch(channel, delivery);
+            hold(channel, delivery);
         }
+        channel.connection().recorder().delivering(channel, delivery, stored, autoAck);
     }
 
     private void count(Queue queue, QueuedMessage queued) {
@@ -110,8 +119,10 @@ record DeliverySender(
         }
         FieldTable headers = message.headers();
         if (queued.failures() > 0) {
-            return message.withHeaders(headers.with(DELIVERY_COUNT, FieldValue.of(queued.failures())));
+            return message.withHeaders(headers.with(Event.DELIVERY_COUNT_HEADER, FieldValue.of(queued.failures())));
         }
-        return headers.get(DELIVERY_COUNT) == null ? message : message.withHeaders(headers.without(DELIVERY_COUNT));
+        return headers.get(Event.DELIVERY_COUNT_HEADER) == null
+                ? message
+                : message.withHeaders(headers.without(Event.DELIVERY_COUNT_HEADER));
     }
 }

@@ -17,6 +17,7 @@ public final class DeliveryWiring {
     public final AckHandler ackHandler;
     public final DeliveryReceipts receipts;
     public final ConsumerTimeoutMonitor timeouts;
+    public final DeliverySender sender;
     public final MessageDispatcher dispatcher;
 
     public DeliveryWiring(
@@ -32,7 +33,7 @@ public final class DeliveryWiring {
         ackHandler = new AckHandler(context, prefetchHandler, retries, isolation);
         timeouts = new ConsumerTimeoutMonitor(context, consumeHandler, ackHandler, retries, closeChannel);
         var rateLimits = new QueueRateLimits(context);
-        var sender = new DeliverySender(context, keys, rateLimits, isolation, timeouts, receipts);
+        sender = new DeliverySender(context, keys, rateLimits, isolation, timeouts, receipts);
         dispatcher = new MessageDispatcher(context, expiry, keys, rateLimits, isolation, sender);
     }
 }

@@ -39,7 +39,7 @@ public final class PrefetchHandler {
             if (awaitingConsume.clear(channel) || prefetch.appliesToRunningConsumers()) {
                 applyToRunningConsumers(channel);
             } else if (!channel.subscriptions().isEmpty()) {
-                awaitingConsume.set(channel, clock.nowMillis() + CONSUME_FOLLOWS_WITHIN_MILLIS);
+                awaitConsume(channel);
             }
         }
         wakeRoundRobin(channel);
@@ -50,6 +50,15 @@ public final class PrefetchHandler {
     public Event drained(Connection connection) {
         rotated(connection.channels()).forEach(this::wakeRoundRobin);
         return Event.DONE;
+    }
+
+    public boolean awaitsConsume(Channel channel) {
+        return awaitingConsume.contains(channel);
+    }
+
+    /** Applies the channel's limit to its running consumers shortly, unless another consumer starts first. */
+    public void awaitConsume(Channel channel) {
+        awaitingConsume.set(channel, clock.nowMillis() + CONSUME_FOLLOWS_WITHIN_MILLIS);
     }
 
     void consumerStarted(Channel channel) {
@@ -75,6 +84,7 @@ public final class PrefetchHandler {
 
     private void applyToRunningConsumers(Channel channel) {
         channel.prefetch().applyToRunningConsumers();
+        channel.markChanged();
         channel.subscriptions()
                 .values()
                 .forEach(running -> running.setPrefetch(channel.prefetch().perConsumer()));

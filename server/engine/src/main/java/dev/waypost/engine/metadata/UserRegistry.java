@@ -1,6 +1,5 @@
 package dev.waypost.engine.metadata;
 
-import dev.waypost.engine.api.access.PasswordHash;
 import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.StateChange;
@@ -63,13 +62,12 @@ public final class UserRegistry {
 
     public record UserSaved(User user) implements StateChange<UserRegistry> {
         public static UserSaved read(Decoder in) {
-            return new UserSaved(new User(in.text(), PasswordHash.read(in), List.copyOf(in.list(Decoder::text))));
+            return new UserSaved(User.read(in));
         }
 
         @Override
         public void writeTo(Encoder out) {
-            user.password().writeTo(out.text(user.name()));
-            out.list(user.tags(), (tag, list) -> list.text(tag));
+            user.writeTo(out);
         }
 
         @Override

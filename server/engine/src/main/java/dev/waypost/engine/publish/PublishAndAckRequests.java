@@ -12,6 +12,7 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Delivery;
 import dev.waypost.engine.session.Transaction;
+import dev.waypost.store.segment.Extent;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,14 @@ public record PublishAndAckRequests(
         } else {
             transactionalPublisher.stage(channel, transaction, routed);
         }
+        if (transaction != null) {
+            List<Extent> parts = routed.message().annotations().parts();
+            Message whole =
+                    parts.isEmpty() ? publish.message() : publish.message().splitInto(parts);
+            channel.connection()
+                    .recorder()
+                    .addedToTransaction(channel, new Request.Publish(whole, publish.mandatory()));
+        }
         return Event.DONE;
     }
 
@@ -63,6 +72,10 @@ public record PublishAndAckRequests(
         } else if (!deliveries.isEmpty()) {
             transaction.pendingAcks().addAll(deliveries);
             transaction.countOperations(deliveries.size());
+            long lastTag = deliveries.get(deliveries.size() - 1).tag();
+            channel.connection()
+                    .recorder()
+                    .addedToTransaction(channel, new Request.Settle(lastTag, settle.multiple(), settle.ackType()));
             transaction
                     .commitSteps()
                     .add(() ->
@@ -121,6 +134,7 @@ public record PublishAndAckRequests(
     private Event restart(Channel channel, Transaction transaction) {
         context.staging.release(transaction.stage());
         transaction.end();
+        channel.connection().recorder().transactionEnded(channel);
         begin(channel, transaction.stage());
         return Event.DONE;
     }

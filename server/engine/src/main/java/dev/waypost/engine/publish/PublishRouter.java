@@ -93,14 +93,18 @@ public record PublishRouter(EngineContext context, Deduplicator deduplicator, Qu
             Delay delay,
             @Nullable PrepareHeaders prepare) {
         long ttlMillis = PublishValidator.ttlMillis(validated);
-        List<Extent> parts = context.staging.blobsIn(channel.uploadStage());
+        // Only a transaction that a new leader replays has a message that is split already.
+        boolean isUploaded = !publish.message().isSplit();
+        List<Extent> parts = isUploaded
+                ? context.staging.blobsIn(channel.uploadStage())
+                : publish.message().annotations().parts();
         Message message = parts.isEmpty() ? validated : validated.splitInto(parts);
         for (int i = 0; i < targets.size(); i++) {
             if (lengthLimit.mustWaitForExpiry(targets.get(i), 1, message.bodyBytes())) {
                 return null;
             }
         }
-        if (!parts.isEmpty()) {
+        if (isUploaded && !parts.isEmpty()) {
             context.staging.release(channel.uploadStage());
         }
         IdHash id = Deduplicator.idOf(message, targets);

@@ -9,6 +9,7 @@ import dev.waypost.store.index.PagedIndex;
 import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -26,6 +27,9 @@ public final class PriorityLevel {
     private final ReadyIndex readyIndex;
     private final Long2ObjectHashMap<QueuedMessage> unacked = new Long2ObjectHashMap<>();
     private final NavigableMap<Long, QueuedMessage> requeued = new TreeMap<>();
+    /** By offset. Null until an unacked message has a holder, and so always on a broker that runs alone. */
+    private @Nullable Long2ObjectHashMap<DeliveryHolder> holders;
+
     private ParkedMessages parked = new ParkedMessages();
 
     PriorityLevel(int priority, PagedIndex<IndexEntry> index) {
@@ -123,7 +127,22 @@ public final class PriorityLevel {
     }
 
     boolean removeUnacked(long offset) {
+        if (holders != null) {
+            holders.remove(offset);
+        }
         return unacked.remove(offset) != null;
+    }
+
+    @Nullable
+    DeliveryHolder holderOf(long offset) {
+        return holders == null ? null : holders.get(offset);
+    }
+
+    void setHolder(long offset, DeliveryHolder holder) {
+        if (holders == null) {
+            holders = new Long2ObjectHashMap<>();
+        }
+        holders.put(offset, holder);
     }
 
     boolean removeRequeued(long offset) {
@@ -148,6 +167,7 @@ public final class PriorityLevel {
         // A hash table stays as large as it was at its fullest, unless it is compacted.
         if (unacked.capacity() > SMALL_CAPACITY) {
             unacked.compact();
+            Optional.ofNullable(holders).ifPresent(Long2ObjectHashMap::compact);
         }
         return new State(priority, readyIndex.state(), parked.copy());
     }

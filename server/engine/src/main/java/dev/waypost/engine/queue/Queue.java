@@ -56,6 +56,7 @@ public final class Queue {
     private TtlRaises ttlRaises = TtlRaises.NONE;
     private boolean systemQueue;
     private long policyHash;
+    private long ownerId;
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
@@ -137,6 +138,11 @@ public final class Queue {
     /** Identifies the policy last applied, so that a start need not match every pattern again. 0 if unknown. */
     public long policyHash() {
         return policyHash;
+    }
+
+    /** In a cluster, the connection that an exclusive queue is reserved for. Otherwise 0. */
+    public long ownerId() {
+        return ownerId;
     }
 
     public TtlRaises ttlRaises() {
@@ -281,6 +287,11 @@ public final class Queue {
         return levels.stream().flatMap(level -> level.unacked().stream()).toList();
     }
 
+    /** Null unless the message is unacked on a connection that can outlive the leader. */
+    public @Nullable DeliveryHolder holderOf(QueuedMessage queued) {
+        return level(queued.priority()).holderOf(queued.offset());
+    }
+
     public int requeuedCount() {
         return levels.stream().mapToInt(level -> level.requeued().size()).sum();
     }
@@ -291,7 +302,7 @@ public final class Queue {
     }
 
     /** How many messages are unacked, requeued or waiting to be dead-lettered. */
-    int inFlightCount() {
+    public int inFlightCount() {
         return inFlightCount;
     }
 
@@ -371,6 +382,14 @@ public final class Queue {
 
     void setPolicyHash(long hash) {
         policyHash = hash;
+    }
+
+    void setOwnerId(long connectionId) {
+        ownerId = connectionId;
+    }
+
+    void setHolder(int priority, long offset, DeliveryHolder holder) {
+        level(priority).setHolder(offset, holder);
     }
 
     void setSystemQueue(boolean isSystem) {

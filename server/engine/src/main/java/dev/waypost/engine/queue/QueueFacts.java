@@ -2,6 +2,7 @@ package dev.waypost.engine.queue;
 
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.definition.SystemQueues;
+import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.store.codec.Decoder;
@@ -76,6 +77,51 @@ public final class QueueFacts {
         @Override
         public void applyTo(QueueRegistry queues) {
             queues.change(queueId, queue -> queue.setTtlRaises(raises));
+        }
+    }
+
+    /** See {@link Queue#ownerId}. */
+    public record QueueReserved(long queueId, long connectionId) implements StateChange<QueueRegistry> {
+        public static QueueReserved read(Decoder in) {
+            return new QueueReserved(in.number(), in.number());
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId).number(connectionId);
+        }
+
+        @Override
+        public void applyTo(QueueRegistry queues) {
+            queues.change(queueId, queue -> queue.setOwnerId(connectionId));
+        }
+    }
+
+    /** Holds until the message is no longer unacked. */
+    public record DeliveryHeld(long queueId, int priority, long offset, DeliveryHolder holder)
+            implements StateChange<QueueRegistry> {
+        public static DeliveryHeld read(Decoder in) {
+            return new DeliveryHeld(
+                    in.number(),
+                    in.smallNumber(),
+                    in.number(),
+                    new DeliveryHolder(in.number(), in.number(), in.number()));
+        }
+
+        @Override
+        public FactKind kind() {
+            return FactKind.DELIVERY_HELD;
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId).number(priority).number(offset);
+            out.number(holder.channelId()).number(holder.consumerId()).number(holder.tag());
+        }
+
+        @Override
+        public void applyTo(QueueRegistry queues) {
+            queues.change(queueId, queue -> queue.setHolder(priority, offset, holder));
         }
     }
 

@@ -258,6 +258,16 @@ public final class QueueRegistry {
         }
     }
 
+    public void reserve(Queue queue, long connectionId) {
+        if (queue.ownerId() != connectionId) {
+            record(new QueueFacts.QueueReserved(queue.id(), connectionId), queue);
+        }
+    }
+
+    public void setHolder(Queue queue, QueuedMessage unacked, DeliveryHolder holder) {
+        record(new QueueFacts.DeliveryHeld(queue.id(), unacked.priority(), unacked.offset(), holder), queue);
+    }
+
     /** Records that messages enqueued by this time keep at least the queue's present TTL, should it be lowered. */
     public void recordTtlRaise(Queue queue, long enteredByMillis) {
         TtlRaises raises =

@@ -31,6 +31,9 @@ final class QueueSnapshot {
         if (queue.policyHash() != 0) {
             snapshot.add(new QueueFacts.QueuePolicySet(queue.id(), queue.policyHash()));
         }
+        if (queue.ownerId() != 0) {
+            snapshot.add(new QueueFacts.QueueReserved(queue.id(), queue.ownerId()));
+        }
         if (!queue.ttlRaises().isEmpty()) {
             snapshot.add(new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()));
         }
@@ -45,13 +48,26 @@ final class QueueSnapshot {
         }
         List<PriorityLevel.State> levels = new ArrayList<>(queue.levels().size());
         for (PriorityLevel level : queue.levels()) {
-            add(queue.id(), level.unacked(), DeliveryState.UNACKED, queued -> DELIVERED, snapshot);
+            List<QueuedMessage> unacked = level.unacked();
+            add(queue.id(), unacked, DeliveryState.UNACKED, queued -> DELIVERED, snapshot);
+            addHolders(queue, unacked, snapshot);
             add(queue.id(), List.copyOf(level.requeued()), DeliveryState.REQUEUED, queued -> RELEASED, snapshot);
             levels.add(level.state());
         }
         snapshot.add(new QueueFacts.LevelsRestored(
                 queue.id(), levels, queue.queuedCount(), queue.queuedBytes(), queue.deadLetterCount()));
         levels.forEach(level -> snapshot.keep(level.readyIndex().index(), IndexEntry.LAYOUT, entry -> entry));
+    }
+
+    private static void addHolders(Queue queue, List<QueuedMessage> unacked, Snapshot snapshot) {
+        List<QueueFacts.DeliveryHeld> held = new ArrayList<>();
+        for (QueuedMessage queued : unacked) {
+            DeliveryHolder holder = queue.holderOf(queued);
+            if (holder != null) {
+                held.add(new QueueFacts.DeliveryHeld(queue.id(), queued.priority(), queued.offset(), holder));
+            }
+        }
+        snapshot.addAll(held, fact -> fact);
     }
 
     private static void add(

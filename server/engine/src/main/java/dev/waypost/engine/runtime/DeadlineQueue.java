@@ -40,6 +40,10 @@ public final class DeadlineQueue<K> {
         bringForward(key, 0);
     }
 
+    public boolean contains(K key) {
+        return byKey.containsKey(key);
+    }
+
     /** Returns whether the key had a deadline. */
     public boolean clear(K key) {
         Deadline<K> deadline = byKey.remove(key);

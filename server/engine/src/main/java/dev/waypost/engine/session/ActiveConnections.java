@@ -7,6 +7,9 @@ import java.util.List;
 public interface ActiveConnections {
     List<Connection> all();
 
+    /** Logs in a connection as an earlier leader did, with the permissions that its user has now. */
+    void restore(Connection connection, Connection.Login login);
+
     /** Closes a connection, and tells its client why. Its unacked messages are requeued without counting a failure. */
     void forceClose(Connection connection, String reason);
 

@@ -18,6 +18,7 @@ public final class Channel {
 
     private final Connection connection;
     private final int number;
+    private final long id;
     private final Connection.Login login;
     private final PendingOutputs pendingOutputs;
     private final long uploadStage;
@@ -26,15 +27,17 @@ public final class Channel {
     private final Map<UnackedSource, Integer> unackedBySource = new LinkedHashMap<>();
     private final UnackedDeliveries unacked;
     private final PrefetchLimits prefetch = new PrefetchLimits();
+    private boolean hasChanged;
     private boolean confirming;
     private long publishedCount;
     private long confirmedCount;
     private String lastDeclaredQueue = "";
     private @Nullable Transaction transaction;
 
-    Channel(Connection connection, int number, PendingOutputs pendingOutputs, long uploadStage) {
+    Channel(Connection connection, int number, long id, PendingOutputs pendingOutputs, long uploadStage) {
         this.connection = connection;
         this.number = number;
+        this.id = id;
         this.unacked = new UnackedDeliveries(connection.account());
         this.login = connection.login();
         this.pendingOutputs = pendingOutputs;
@@ -48,6 +51,27 @@ public final class Channel {
 
     public int number() {
         return number;
+    }
+
+    /** See {@link SessionRecorder#newId}. */
+    public long id() {
+        return id;
+    }
+
+    public boolean isOpen() {
+        return connection.channel(number) == this;
+    }
+
+    /** Call for each of its requests, and for whatever else changes the channel without sending anything. */
+    public void markChanged() {
+        if (!hasChanged) {
+            hasChanged = true;
+            connection.recorder().changed(this);
+        }
+    }
+
+    public void markRecorded() {
+        hasChanged = false;
     }
 
     public Connection.Login login() {
@@ -113,6 +137,10 @@ public final class Channel {
         lastDeclaredQueue = queue;
     }
 
+    public String lastDeclaredQueue() {
+        return lastDeclaredQueue;
+    }
+
     /** An empty name stands for the queue last declared here. */
     public String expandQueueName(String name) {
         if (name.isEmpty() && lastDeclaredQueue.isEmpty()) {
@@ -123,6 +151,7 @@ public final class Channel {
 
     /** Sends an event that answers no request. */
     public void send(Event event) {
+        markChanged();
         connection.send(new Output(number, 0, event));
     }
 
@@ -132,6 +161,17 @@ public final class Channel {
 
     public void startConfirming() {
         confirming = true;
+    }
+
+    public long confirmedCount() {
+        return confirmedCount;
+    }
+
+    /** For a channel that an earlier leader has confirmed so many publishes on. */
+    public void resumeConfirming(long count) {
+        confirming = true;
+        publishedCount = count;
+        confirmedCount = count;
     }
 
     /**

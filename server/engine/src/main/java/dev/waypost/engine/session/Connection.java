@@ -16,6 +16,7 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.storage.StagingArea;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,11 +27,11 @@ import org.jspecify.annotations.Nullable;
 public final class Connection {
     private final ClientPeer peer;
     private final MemoryAccount account;
+    private final SessionRecorder recorder;
     private final PendingOutputs pendingOutputs;
     private final StagingArea staging;
     private final Int2ObjectHashMap<Channel> channels = new Int2ObjectHashMap<>();
     private final Set<Queue> exclusiveQueues = new LinkedHashSet<>();
-    /** A stage for each split message that the peer is still reading from the journal, oldest first. */
     private final ArrayDeque<Long> bodiesBeingSent = new ArrayDeque<>(0);
 
     private List<Output> outputs = new ArrayList<>();
@@ -38,7 +39,8 @@ public final class Connection {
     private @Nullable Login login;
     private Permission permission = Permission.none("", "");
 
-    public Connection(ClientPeer peer, PendingOutputs pendingOutputs, StagingArea staging) {
+    public Connection(ClientPeer peer, SessionRecorder recorder, PendingOutputs pendingOutputs, StagingArea staging) {
+        this.recorder = recorder;
         this.peer = peer;
         this.account = peer.account();
         this.pendingOutputs = pendingOutputs;
@@ -49,6 +51,10 @@ public final class Connection {
         return peer;
     }
 
+    public SessionRecorder recorder() {
+        return recorder;
+    }
+
     public MemoryAccount account() {
         return account;
     }
@@ -56,6 +62,7 @@ public final class Connection {
     public void logIn(Login newLogin) {
         account.setHost(newLogin.host().name());
         login = newLogin;
+        recorder.connectionChanged();
     }
 
     public boolean isLoggedIn() {
@@ -78,6 +85,7 @@ public final class Connection {
     /** From now on no channel opens, and no body is kept for the peer. */
     public void logOut() {
         login = null;
+        recorder.connectionChanged();
         while (!bodiesBeingSent.isEmpty()) {
             splitBodySent();
         }
@@ -86,10 +94,17 @@ public final class Connection {
     /** Does nothing unless the connection is logged in. */
     public boolean openChannel(int number) {
         if (login != null) {
-            channels.put(number, new Channel(this, number, pendingOutputs, staging.newStage()));
-            account.add(Channel.BYTES);
+            addChannel(number, recorder.newId(), staging.newStage()).markChanged();
         }
         return login != null;
+    }
+
+    /** Opens a channel, or restores one that an earlier leader opened. */
+    public Channel addChannel(int number, long id, long uploadStage) {
+        Channel channel = new Channel(this, number, id, pendingOutputs, uploadStage);
+        channels.put(number, channel);
+        account.add(Channel.BYTES);
+        return channel;
     }
 
     public @Nullable Channel channel(int number) {
@@ -107,6 +122,7 @@ public final class Connection {
 
     public void remove(Channel channel) {
         channels.remove(channel.number());
+        channel.markChanged();
         channel.unacked().close();
         account.add(-Channel.BYTES);
     }
@@ -129,16 +145,25 @@ public final class Connection {
         if (output.event() instanceof Event.WithMessage carrier) {
             reserve(carrier.message());
         }
+        if (recorder.takes(output)) {
+            return;
+        }
         if (outputs.isEmpty()) {
             pendingOutputs.markHasOutputs(this);
         }
         outputs.add(output);
     }
 
+    /** A stage for each split message that the peer is still reading from the journal, oldest first. */
+    public Collection<Long> bodiesBeingSent() {
+        return bodiesBeingSent;
+    }
+
     public void splitBodySent() {
         Long stage = bodiesBeingSent.pollFirst();
         if (stage != null) {
             staging.release(stage);
+            recorder.connectionChanged();
         }
     }
 
@@ -155,6 +180,7 @@ public final class Connection {
             long stage = staging.newStage();
             message.annotations().parts().forEach(part -> staging.add(stage, part));
             bodiesBeingSent.addLast(stage);
+            recorder.connectionChanged();
         }
     }
 

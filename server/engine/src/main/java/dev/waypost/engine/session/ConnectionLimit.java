@@ -35,6 +35,13 @@ public final class ConnectionLimit {
         }
     }
 
+    /** Counts a login that an earlier leader has admitted. */
+    public void restore(Connection.Login login) {
+        if (hasSocket(login)) {
+            count(login, 1);
+        }
+    }
+
     public void release(Connection.Login login) {
         if (hasSocket(login)) {
             count(login, -1);

@@ -8,6 +8,7 @@ import dev.waypost.engine.metadata.VirtualHost;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each channel that consumes {@value #QUEUE} a secret address, and delivers what is published to it. */
@@ -15,8 +16,9 @@ public final class DirectReplies {
     public static final String QUEUE = "amq.rabbitmq.reply-to";
 
     private final NameGenerator nameGenerator;
-    private final Map<String, Requester> byAddress = new HashMap<>();
-    private final Map<Channel, Requester> byChannel = new HashMap<>();
+    private final Map<Channel, ReplyConsumer> consumers = new HashMap<>();
+    /** By address. */
+    private final Map<String, Channel> channels = new HashMap<>();
 
     public DirectReplies(NameGenerator nameGenerator) {
         this.nameGenerator = nameGenerator;
@@ -38,33 +40,41 @@ public final class DirectReplies {
         if (!autoAck) {
             throw Refusal.preconditionFailed("reply consumer cannot acknowledge");
         }
-        if (byChannel.containsKey(channel)) {
+        if (consumers.containsKey(channel)) {
             throw Refusal.preconditionFailed("reply consumer already set");
         }
-        Requester requester = new Requester(channel, tag, nameGenerator.randomTwoPartName(QUEUE + "."));
-        byChannel.put(channel, requester);
-        byAddress.put(requester.address(), requester);
+        add(channel, new ReplyConsumer(tag, nameGenerator.randomTwoPartName(QUEUE + ".")));
+    }
+
+    /** Starts a consumer, or restores one that an earlier leader started. */
+    public void add(Channel channel, ReplyConsumer consumer) {
+        consumers.put(channel, consumer);
+        channels.put(consumer.address(), channel);
+    }
+
+    public @Nullable ReplyConsumer consumerOn(Channel channel) {
+        return consumers.get(channel);
     }
 
     public boolean isSubscribed(Channel channel, String tag) {
-        Requester requester = byChannel.get(channel);
-        return requester != null && requester.tag().equals(tag);
+        ReplyConsumer consumer = consumers.get(channel);
+        return consumer != null && consumer.tag().equals(tag);
     }
 
     public void unsubscribe(Channel channel) {
-        Requester requester = byChannel.remove(channel);
-        if (requester != null) {
-            byAddress.remove(requester.address());
+        ReplyConsumer consumer = consumers.remove(channel);
+        if (consumer != null) {
+            channels.remove(consumer.address());
         }
     }
 
     /** What to put in the {@code reply_to} of this channel's requests. */
     public String addressOf(Channel channel) {
-        Requester requester = byChannel.get(channel);
-        if (requester == null) {
+        ReplyConsumer consumer = consumers.get(channel);
+        if (consumer == null) {
             throw Refusal.preconditionFailed("fast reply consumer does not exist");
         }
-        return requester.address();
+        return consumer.address();
     }
 
     public boolean exists(VirtualHost host, String address) {
@@ -72,17 +82,17 @@ public final class DirectReplies {
     }
 
     public void deliver(VirtualHost host, String address, Message reply) {
-        Requester requester = find(host, address);
-        if (requester != null) {
-            Channel channel = requester.channel();
-            channel.send(new Event.Delivered(requester.tag(), channel.unacked().nextTag(), false, reply, 0, 0));
+        Channel channel = find(host, address);
+        if (channel != null) {
+            String tag = Objects.requireNonNull(consumers.get(channel)).tag();
+            channel.send(new Event.Delivered(tag, channel.unacked().nextTag(), false, reply, 0, 0));
         }
     }
 
-    private @Nullable Requester find(VirtualHost host, String address) {
-        Requester requester = byAddress.get(address);
-        return requester != null && requester.channel().host() == host ? requester : null;
+    private @Nullable Channel find(VirtualHost host, String address) {
+        Channel channel = channels.get(address);
+        return channel != null && channel.host() == host ? channel : null;
     }
 
-    private record Requester(Channel channel, String tag, String address) {}
+    public record ReplyConsumer(String tag, String address) {}
 }

@@ -12,13 +12,28 @@ public final class PendingOutputs {
 
     private final List<Runnable> answers = new ArrayList<>();
 
-    public boolean isEmpty() {
-        return connections.isEmpty() && confirming.isEmpty() && answers.isEmpty();
+    private boolean hasUrgentAnswer;
+
+    /** Whether somebody is waiting for the round's outputs. */
+    public boolean isUrgent() {
+        return !connections.isEmpty() || !confirming.isEmpty() || hasUrgentAnswer;
     }
 
     /** Holds back an answer that goes to no connection, such as that of an admin request. */
     public void add(Runnable answer) {
+        add(answer, true);
+    }
+
+    /** An answer that is not urgent lets the round's batch linger. The round must have recorded a fact. */
+    public void add(Runnable answer, boolean isUrgent) {
         answers.add(answer);
+        hasUrgentAnswer |= isUrgent;
+    }
+
+    /** Adds one confirm for each channel's publishes of this round. */
+    public void queueConfirms() {
+        confirming.forEach(Channel::queueConfirms);
+        confirming.clear();
     }
 
     /**
@@ -26,8 +41,7 @@ public final class PendingOutputs {
      * durable; in a cluster, {@code LeaderEpoch} does.
      */
     public Runnable drain() {
-        confirming.forEach(Channel::queueConfirms);
-        confirming.clear();
+        queueConfirms();
         List<Runnable> sends = new ArrayList<>(connections.size() + answers.size());
         for (Connection connection : connections) {
             ClientPeer peer = connection.peer();
@@ -37,6 +51,7 @@ public final class PendingOutputs {
         connections.clear();
         sends.addAll(answers);
         answers.clear();
+        hasUrgentAnswer = false;
         return () -> sends.forEach(Runnable::run);
     }
 

@@ -22,6 +22,10 @@ public final class PrefetchLimits {
         perChannel = count;
     }
 
+    public int perChannel() {
+        return perChannel;
+    }
+
     public boolean isChannelFull() {
         return perChannel > 0 && unackedCount >= perChannel;
     }

@@ -48,11 +48,12 @@ public final class QueueAccess {
     public void setOwner(Queue queue, Connection connection) {
         owners.put(queue, connection);
         connection.exclusiveQueues().add(queue);
+        connection.recorder().reserved(queue);
     }
 
-    /** Gives a queue that the broker has declared to the owner of an exclusive queue. The caller has to delete it. */
+    /** Gives a queue that the broker has declared to the owner of an exclusive queue. */
     public void copyOwner(Queue queue, Queue exclusive) {
-        owners.put(queue, Objects.requireNonNull(owners.get(exclusive)));
+        setOwner(queue, Objects.requireNonNull(owners.get(exclusive)));
     }
 
     public boolean haveSameOwner(Queue queue, Queue exclusive) {

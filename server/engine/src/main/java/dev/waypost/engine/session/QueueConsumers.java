@@ -7,9 +7,11 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,8 +55,20 @@ public final class QueueConsumers {
         return !queue.settings().singleActiveConsumer() || consumer == active;
     }
 
+    /** Whether it is the active consumer of a single-active queue. */
+    public boolean isElected(Subscription consumer) {
+        return consumer == active;
+    }
+
+    /** Call once all consumers are restored, with the one that an earlier leader had elected. */
+    public void restoreElected(Subscription consumer) {
+        setActive(consumer);
+        settingsChanged();
+    }
+
     void add(Subscription subscription) {
         subscriptions.add(subscription);
+        subscription.markChanged();
         subscription.channel().subscriptions().put(subscription.tag(), subscription);
         activeIsOutranked |= outranksActive(subscription);
         wake(subscription);
@@ -109,7 +123,7 @@ public final class QueueConsumers {
     /** The queue may have become single-active, or stopped being so. */
     void settingsChanged() {
         clearRotations();
-        active = queue.settings().singleActiveConsumer() ? active : null;
+        setActive(queue.settings().singleActiveConsumer() ? active : null);
         activeIsOutranked = subscriptions.stream().anyMatch(this::outranksActive);
         subscriptions.forEach(this::wake);
     }
@@ -124,11 +138,18 @@ public final class QueueConsumers {
             return null;
         }
         // Among equal priorities, max returns the first consumer, which has waited longest.
-        active = subscriptions.stream()
+        setActive(subscriptions.stream()
                 .max(Comparator.comparingLong(consumer -> consumer.options().priority()))
-                .orElse(null);
+                .orElse(null));
         activeIsOutranked = false;
         return active;
+    }
+
+    private void setActive(@Nullable Subscription consumer) {
+        if (consumer != active) {
+            Stream.of(active, consumer).filter(Objects::nonNull).forEach(Subscription::markChanged);
+            active = consumer;
+        }
     }
 
     private boolean outranksActive(Subscription consumer) {

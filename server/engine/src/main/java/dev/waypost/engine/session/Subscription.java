@@ -9,6 +9,7 @@ public final class Subscription {
     static final int BYTES = 300;
 
     private final Channel channel;
+    private final long id;
     private final String tag;
     private final QueueConsumers consumers;
     private final ConsumerOptions options;
@@ -18,8 +19,9 @@ public final class Subscription {
     boolean inRotation;
     private boolean cancelled;
 
-    public Subscription(Channel channel, String tag, QueueConsumers consumers, ConsumerOptions options) {
+    public Subscription(Channel channel, long id, String tag, QueueConsumers consumers, ConsumerOptions options) {
         this.channel = channel;
+        this.id = id;
         this.tag = tag;
         this.consumers = consumers;
         this.options = options;
@@ -34,6 +36,11 @@ public final class Subscription {
 
     public Channel channel() {
         return channel;
+    }
+
+    /** See {@link SessionRecorder#newId}. */
+    public long id() {
+        return id;
     }
 
     public String tag() {
@@ -62,6 +69,7 @@ public final class Subscription {
 
     public void setPrefetch(int count) {
         prefetch = count;
+        markChanged();
     }
 
     public int unackedCount() {
@@ -73,6 +81,9 @@ public final class Subscription {
         channel.prefetch().count(deliveries);
         if (cancelled) {
             countOnChannel(deliveries);
+            if (unackedCount == 0) {
+                markChanged();
+            }
         }
     }
 
@@ -81,7 +92,12 @@ public final class Subscription {
         if (!cancelled) {
             cancelled = true;
             countOnChannel(unackedCount);
+            markChanged();
         }
+    }
+
+    void markChanged() {
+        channel.connection().recorder().changed(this);
     }
 
     private void countOnChannel(int deliveries) {

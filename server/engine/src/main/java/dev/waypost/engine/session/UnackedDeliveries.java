@@ -28,6 +28,8 @@ public final class UnackedDeliveries {
 
     private int slotCount = 16;
     private long lastTag;
+    /** Which tags up to this one were revoked is known only to an earlier leader, so any of them may have been. */
+    private long lastInheritedTag;
     /** No unacked delivery has this tag or a lower one. */
     private long settledUpTo;
 
@@ -37,6 +39,17 @@ public final class UnackedDeliveries {
 
     public long nextTag() {
         return ++lastTag;
+    }
+
+    public long lastTag() {
+        return lastTag;
+    }
+
+    /** For a channel on which an earlier leader has used the tags up to this one. */
+    public void resumeAfter(long tag) {
+        lastTag = tag;
+        lastInheritedTag = tag;
+        settledUpTo = tag;
     }
 
     public int size() {
@@ -81,7 +94,7 @@ public final class UnackedDeliveries {
                 return List.of(named);
             }
         }
-        if (!byTag.containsKey(tag) && !revoked.contains(tag)) {
+        if (!byTag.containsKey(tag) && !revoked.contains(tag) && (tag <= 0 || tag > lastInheritedTag)) {
             throw Refusal.preconditionFailed("unknown delivery tag " + Long.toUnsignedString(tag));
         }
         return multiple ? takeUpTo(tag) : List.of();

@@ -40,7 +40,7 @@ public final class MessageStore {
         this.coldReader = new ColdReader(store);
         this.partVerifier = new BodyPartVerifier(store);
         this.runnableQueues = runnableQueues;
-        queues.onDeletion(this::removeReader);
+        queues.onDeletion(queue -> removeReader(new QueueReader(queue, runnableQueues)));
     }
 
     public void whenDamaged(DamageListener listener) {
@@ -53,6 +53,13 @@ public final class MessageStore {
         latest = message;
         latestAddress = blob.address();
         return message.entryAt(blob);
+    }
+
+    /** The entry of the message if it has just been appended, and otherwise of a new blob. */
+    public IndexEntry appendUnlessLatest(Message message) {
+        return message == latest
+                ? message.entryAt(new Extent(latestAddress, message.stored().length))
+                : append(message);
     }
 
     /**
@@ -138,9 +145,9 @@ public final class MessageStore {
         requireNonNull(whenDamaged).quarantineDelayed(entry, message);
     }
 
-    private void removeReader(Queue queue) {
-        coldReader.removeReader(new QueueReader(queue, runnableQueues));
-        partVerifier.removeReader(new QueueReader(queue, runnableQueues));
+    public void removeReader(Reader reader) {
+        coldReader.removeReader(reader);
+        partVerifier.removeReader(reader);
     }
 
     /** Reads messages in an order that is known in advance, such as a queue or a timing wheel. */

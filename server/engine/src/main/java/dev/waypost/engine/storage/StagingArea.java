@@ -8,6 +8,7 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.agrona.collections.Long2ObjectHashMap;
 
 /**
@@ -42,8 +43,12 @@ public final class StagingArea {
         }
     }
 
-    public void releaseAll() {
-        List.copyOf(stages.keySet()).forEach(this::release);
+    /** Releases the stages of the clients that a new engine has not taken over, and keeps the numbers of the others. */
+    public void retainOnly(Set<Long> inUse) {
+        List.copyOf(stages.keySet()).stream()
+                .filter(stage -> !inUse.contains(stage))
+                .forEach(this::release);
+        inUse.forEach(stage -> nextStage = Math.max(nextStage, stage + 1));
     }
 
     public void addTo(Snapshot snapshot) {

@@ -10,6 +10,7 @@ import dev.waypost.engine.api.RoundRunner;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.store.Store;
 import dev.waypost.store.StoreSettings;
@@ -81,7 +82,7 @@ public final class SimulatedEngine implements SimulatedDeployment {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.executors(), random, nowMillis);
-        engine = new StandbyEngine(store).promote(limits, random, nanoClock, nowMillis);
+        engine = new StandbyEngine(store).promote(Succession.restart(), limits, random, nanoClock, nowMillis);
         engine.ensureVirtualHost(HOST);
         threads.start(new MeasuredRounds());
         disk.whileBusy(threads::interleave);

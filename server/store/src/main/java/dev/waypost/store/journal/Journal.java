@@ -92,10 +92,12 @@ public final class Journal {
     /**
      * Seals facts that no output waits for, such as an ack's. They linger for a moment, to share the fsync of a later
      * seal. Call it again at {@link #lingerUntilMillis}.
+     *
+     * @param whenDurable is dropped if there is no fact to seal
      */
-    public void sealLingering() {
+    public void sealLingering(Runnable whenDurable) {
         if (hasUnsealedItems()) {
-            closeBatch(false, () -> {});
+            closeBatch(false, whenDurable);
         } else if (nowMillis >= rollAtMillis) {
             // The next step's first batch begins a new segment, on every node of a cluster.
             appendBlob(new byte[0]);

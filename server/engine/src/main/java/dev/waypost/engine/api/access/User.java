@@ -1,6 +1,8 @@
 package dev.waypost.engine.api.access;
 
 import dev.waypost.engine.api.budget.Sized;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -18,6 +20,10 @@ public record User(String name, PasswordHash password, List<String> tags) implem
         return new User(name, PasswordHash.of(password, random), ADMINISTRATOR);
     }
 
+    public static User read(Decoder in) {
+        return new User(in.text(), PasswordHash.read(in), List.copyOf(in.list(Decoder::text)));
+    }
+
     public static User guest(RandomGenerator random) {
         return new User(GUEST, PasswordHash.ofWellKnown(GUEST, random), ADMINISTRATOR);
     }
@@ -27,6 +33,11 @@ public record User(String name, PasswordHash password, List<String> tags) implem
         return 300
                 + Sized.bytesOf(name)
                 + tags.stream().mapToLong(Sized::bytesOf).sum();
+    }
+
+    public void writeTo(Encoder out) {
+        password.writeTo(out.text(name));
+        out.list(tags, (tag, list) -> list.text(tag));
     }
 
     public boolean hasPasswordOf(User other) {

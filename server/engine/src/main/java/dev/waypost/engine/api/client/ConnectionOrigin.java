@@ -3,6 +3,8 @@ package dev.waypost.engine.api.client;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,29 @@ public record ConnectionOrigin(
     /** A client without a socket of its own, such as a webhook. */
     public static ConnectionOrigin inProcess(String protocol, String name) {
         return new ConnectionOrigin(protocol, "", 0, "", 0, false, "", 0, FieldTable.EMPTY.with(NAME, name));
+    }
+
+    public static ConnectionOrigin read(Decoder in) {
+        return new ConnectionOrigin(
+                in.text(),
+                in.text(),
+                in.smallNumber(),
+                in.text(),
+                in.smallNumber(),
+                in.flag(),
+                in.text(),
+                in.smallNumber(),
+                FieldTable.ofChecked(in.bytes()));
+    }
+
+    public void writeTo(Encoder out) {
+        out.text(protocol)
+                .text(peerHost)
+                .number(peerPort)
+                .text(host)
+                .number(port)
+                .flag(tls);
+        out.text(mechanism).number(heartbeatSeconds).bytes(properties.bytes());
     }
 
     /** The name that the client gave its connection. */

@@ -10,6 +10,9 @@ public sealed interface Event {
     /** Names a delivery for a later command to the control exchange. */
     String RECEIPT_HEADER = "x-receipt";
 
+    /** How often a message has failed, on a queue that counts failures. */
+    String DELIVERY_COUNT_HEADER = "x-delivery-count";
+
     Event DONE = new Done();
 
     /** The answer to a request that has nothing more to report. */

@@ -5,6 +5,12 @@ import java.util.List;
 /**
  * The commands that one read of a socket yielded.
  *
- * @param whenHandled runs on the engine's thread, and lets the peer read more
+ * @param sizeBytes about the memory that they take
+ * @param whenHandled runs on another thread once the commands are no longer needed, and lets the peer read more
  */
-public record Submission(ClientPeer peer, List<Command> commands, Runnable whenHandled) {}
+public record Submission(ClientPeer peer, List<Command> commands, int sizeBytes, Runnable whenHandled) {
+    /** For a peer that bounds its requests by other means. */
+    public Submission(ClientPeer peer, List<Command> commands, Runnable whenHandled) {
+        this(peer, commands, 0, whenHandled);
+    }
+}

@@ -1,5 +1,8 @@
 package dev.waypost.engine.api.refusal;
 
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+
 /**
  * An error that is reported to a client, and closes its channel or its connection. It is thrown before the request has
  * changed any queue. Programs match on these texts, so where RabbitMQ has the same error, the text is RabbitMQ's.
@@ -13,6 +16,10 @@ public final class Refusal extends RuntimeException {
         super(reason, null, false, false);
         this.code = code;
         this.plainText = plainText;
+    }
+
+    public static Refusal read(Decoder in) {
+        return new Refusal(ReplyCode.valueOf(in.text()), in.text(), in.text());
     }
 
     /** For a reason that is in RabbitMQ's Erlang terms, and so needs another wording for people. */
@@ -38,6 +45,10 @@ public final class Refusal extends RuntimeException {
 
     public ReplyCode code() {
         return code;
+    }
+
+    public void writeTo(Encoder out) {
+        out.text(code.name()).text(String.valueOf(getMessage())).text(plainText);
     }
 
     /** The reason in plain words, for operators. */
