@@ -4,8 +4,6 @@ import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.link.ToNode;
-import dev.waypost.engine.api.refusal.Refusal;
-import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
 import java.util.List;

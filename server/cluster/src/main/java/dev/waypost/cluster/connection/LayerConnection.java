@@ -1,6 +1,5 @@
 package dev.waypost.cluster.connection;
 
-import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Command;
@@ -10,7 +9,7 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.link.ToNode;
-import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
 import java.util.ArrayDeque;
 import java.util.List;
 

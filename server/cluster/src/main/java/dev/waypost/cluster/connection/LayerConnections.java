@@ -4,7 +4,6 @@ import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.link.ToNode;
-import dev.waypost.engine.api.refusal.Refusal;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

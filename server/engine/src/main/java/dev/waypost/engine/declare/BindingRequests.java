@@ -35,7 +35,10 @@ public record BindingRequests(EngineContext context, ExchangeRequests exchanges)
         Binding binding = requirePermissions(channel, withDefaultQueueName(channel, request.binding()));
         VirtualHost host = channel.host();
         Exchange source = host.findExchange(binding.source());
-        if (source != null && source.bindings().contains(binding)) {
+        // A binding to what has been deleted is on its way out already.
+        if (source != null
+                && source.bindings().contains(binding)
+                && context.bindingRemoval.exists(host, binding.destination())) {
             context.topology.unbind(host, binding, isDurable(channel, binding, source));
             if (source.shouldAutoDelete()) {
                 exchanges.delete(host, source);

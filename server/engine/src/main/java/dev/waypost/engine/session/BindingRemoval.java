@@ -50,18 +50,18 @@ public final class BindingRemoval {
         return removal != null;
     }
 
+    public boolean exists(VirtualHost host, BindingDestination destination) {
+        return destination.isQueue()
+                ? queues.find(host.name(), destination.name()) != null
+                : host.findExchange(destination.name()) != null;
+    }
+
     private void start(Target target, boolean cascades) {
         if (target.host().firstBindingTo(target.destination()) != null) {
             Removal removal = new Removal(target, cascades);
             unfinished.put(target, removal);
             jobs.run(target.host().name(), removal);
         }
-    }
-
-    private boolean exists(VirtualHost host, BindingDestination destination) {
-        return destination.isQueue()
-                ? queues.find(host.name(), destination.name()) != null
-                : host.findExchange(destination.name()) != null;
     }
 
     private record Target(VirtualHost host, BindingDestination destination) {}
