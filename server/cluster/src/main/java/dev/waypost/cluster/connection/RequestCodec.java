@@ -27,12 +27,7 @@ final class RequestCodec {
                     Request.Publish.class,
                     (request, out) -> out.bytes(request.message().stored()).flag(request.mandatory()),
                     in -> new Request.Publish(Message.ofStored(in.bytes()), in.flag())),
-            kind(
-                    Request.Settle.class,
-                    (request, out) -> out.number(request.deliveryTag())
-                            .flag(request.multiple())
-                            .number(request.ackType().ordinal()),
-                    in -> new Request.Settle(in.number(), in.flag(), Request.AckType.values()[in.smallNumber()])),
+            kind(Request.Settle.class, Request.Settle::writeTo, Request.Settle::read),
             kind(
                     Request.BodyPart.class,
                     (request, out) -> out.bytes(request.content()),

@@ -10,9 +10,7 @@ import java.util.stream.Stream;
 /** A request that an open transaction has taken, in the form from which a new leader can replay it. */
 sealed interface TransactionStep {
     static TransactionStep read(Decoder in) {
-        return in.flag()
-                ? new Published(IndexEntry.read(in), in.flag())
-                : new Settled(new Request.Settle(in.number(), in.flag(), Request.AckType.valueOf(in.text())));
+        return in.flag() ? new Published(IndexEntry.read(in), in.flag()) : new Settled(Request.Settle.read(in));
     }
 
     void writeTo(Encoder out);
@@ -29,10 +27,7 @@ sealed interface TransactionStep {
     record Settled(Request.Settle settle) implements TransactionStep {
         @Override
         public void writeTo(Encoder out) {
-            out.flag(false)
-                    .number(settle.deliveryTag())
-                    .flag(settle.multiple())
-                    .text(settle.ackType().name());
+            settle.writeTo(out.flag(false));
         }
     }
 

@@ -6,6 +6,8 @@ import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import java.nio.ByteBuffer;
 
 /** What a client can ask. An empty queue name means the queue last declared on the channel. */
@@ -103,7 +105,15 @@ public sealed interface Request {
      *
      * @param multiple also every earlier delivery; with tag 0, all of them
      */
-    record Settle(long deliveryTag, boolean multiple, AckType ackType) implements Request {}
+    record Settle(long deliveryTag, boolean multiple, AckType ackType) implements Request {
+        public static Settle read(Decoder in) {
+            return new Settle(in.number(), in.flag(), AckType.valueOf(in.text()));
+        }
+
+        public void writeTo(Encoder out) {
+            out.number(deliveryTag).flag(multiple).text(ackType.name());
+        }
+    }
 
     /** Requeues all of the channel's unacked deliveries. */
     record Recover() implements Request {}
