@@ -101,7 +101,6 @@ public final class Broker implements ServerHandle {
             diskMonitor.check();
             context = new BrokerContext(
                     settings,
-                    cluster == null ? listeners.amqp.address() : settings.amqpAddress(),
                     cluster == null ? new SingleNodeMembership() : cluster.membership(),
                     cluster == null ? ProcessLimits.clientBudgets(settings) : cluster.budgets(),
                     engineThread,
@@ -112,7 +111,7 @@ public final class Broker implements ServerHandle {
             memoryMonitor = new MemoryMonitor(context);
             closers.push(memoryMonitor::close);
             if (cluster == null) {
-                startLeading(engine, false);
+                startLeading(engine);
             } else {
                 engineThread.start(standby, threads);
             }
@@ -171,6 +170,10 @@ public final class Broker implements ServerHandle {
         halt();
         context.markStopped();
         BrokerThreads.join(supervisor);
+    }
+
+    public BrokerContext context() {
+        return context;
     }
 
     /** Most of the store may be used on the engine's thread only. */
@@ -270,7 +273,7 @@ public final class Broker implements ServerHandle {
                         Succession.restart(), settings.engine(), random, System::nanoTime, System.currentTimeMillis());
     }
 
-    private void startLeading(@Nullable Engine engine, boolean isFailover) throws IOException {
+    private void startLeading(@Nullable Engine engine) throws IOException {
         if (engine == null) {
             return;
         }
@@ -286,8 +289,7 @@ public final class Broker implements ServerHandle {
         SplitBodyReader bodies = SplitBodyReader.of(store);
         listeners.open(
                 context,
-                new AmqpBackend(context::submit, bodies, context.loginVerifier(), context.budgets(), Version.CURRENT),
-                isFailover);
+                new AmqpBackend(context::submit, bodies, context.loginVerifier(), context.budgets(), Version.CURRENT));
         leading.complete(null);
     }
 
@@ -297,7 +299,7 @@ public final class Broker implements ServerHandle {
                     transition != Transition.STOP;
                     transition = transitions.poll(DISK_CHECK_MILLIS, MILLISECONDS)) {
                 if (transition == Transition.LEAD) {
-                    startLeading(createEngine(), true);
+                    startLeading(createEngine());
                 }
                 diskMonitor.check();
                 memoryMonitor.check();

@@ -13,7 +13,6 @@ import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.history.History;
 import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.store.Store;
-import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +29,6 @@ import java.util.function.Function;
  */
 public final class BrokerContext {
     private final BrokerSettings settings;
-    private final InetSocketAddress amqpAddress;
     private final Membership membership;
     private final ClientBudgets budgets;
     private final EngineThread engineThread;
@@ -44,7 +42,6 @@ public final class BrokerContext {
 
     BrokerContext(
             BrokerSettings settings,
-            InetSocketAddress amqpAddress,
             Membership membership,
             ClientBudgets budgets,
             EngineThread engineThread,
@@ -52,7 +49,6 @@ public final class BrokerContext {
             DiskMonitor diskMonitor,
             BrokerThreads threads) {
         this.settings = settings;
-        this.amqpAddress = amqpAddress;
         this.membership = membership;
         this.budgets = budgets;
         this.engineThread = engineThread;
@@ -114,11 +110,6 @@ public final class BrokerContext {
         return settings;
     }
 
-    /** The address that clients connect to, with the port that was picked. */
-    public InetSocketAddress amqpAddress() {
-        return amqpAddress;
-    }
-
     /** Most of the store may be used on the engine's thread only. */
     public Store store() {
         return store;
@@ -136,6 +127,24 @@ public final class BrokerContext {
     /** False from when the broker stops, for whatever reason. */
     public boolean isRunning() {
         return !stopped;
+    }
+
+    /** Runs the action once the broker has stopped, on the thread that stops it. */
+    public void whenStopped(Runnable action) {
+        var unused = newPendingFuture().whenComplete((never, stopped) -> action.run());
+    }
+
+    /** A copy of the future, which fails if the broker stops first. */
+    public <T> CompletableFuture<T> failOnStop(CompletableFuture<T> work) {
+        CompletableFuture<T> copy = newPendingFuture();
+        var unused = work.whenComplete((result, failure) -> {
+            if (failure == null) {
+                copy.complete(result);
+            } else {
+                copy.completeExceptionally(failure);
+            }
+        });
+        return copy;
     }
 
     /** Indexes the journal's new part. If no history is kept, each search indexes the little that there is itself. */

@@ -1,14 +1,14 @@
 package dev.waypost.broker;
 
+import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
-import java.util.Map;
+import java.nio.file.Path;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** The HTTP API, the console and webhooks. They are in the artifact {@code waypost-http}, found on the class path. */
+/** The HTTP API, the console and webhooks. They are in the artifact {@code waypost-http}, found on the class path. One plugin lasts as long as its node, while brokers come and go. */
 public interface HttpPlugin extends AutoCloseable {
     static Provider provider() throws IOException {
         return ServiceLoader.load(Provider.class, HttpPlugin.class.getClassLoader())
@@ -24,11 +24,16 @@ public interface HttpPlugin extends AutoCloseable {
     }
 
     /**
-     * Imports the definitions and starts to listen. The engine is running by then.
+     * Starts to listen. Call it once.
      *
-     * @throws IOException with one line for the user, which fails the broker's start
+     * @param amqpAddress where this node takes AMQP clients
+     * @param cluster null for a single broker, which has to be {@linkplain #serve served} by then
+     * @throws IOException with one line for the user, which fails the start
      */
-    void serve(BrokerContext context) throws IOException;
+    void listen(InetSocketAddress amqpAddress, ClientBudgets budgets, @Nullable ClusterRpc cluster) throws IOException;
+
+    /** Runs requests and webhooks on a broker that leads, until it stops. Returns at once. */
+    void serve(BrokerContext context);
 
     /** Null if it serves no HTTP. */
     @Nullable
@@ -38,27 +43,14 @@ public interface HttpPlugin extends AutoCloseable {
     @Nullable
     InetSocketAddress metricsAddress();
 
-    /** Stops the plugin's threads. May be called more than once, and without {@link #serve}. */
+    /** Stops the plugin's threads. May be called more than once, and without {@link #listen}. */
     @Override
     void close();
 
-    /** In a cluster, each HTTP port is private and without TLS, and the nodes proxy their clients to it. */
-    interface ProxiedAddressLookup {
-        InetSocketAddress PRIVATE_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-
-        /** The real address of the client behind a connection. Null if no node proxied it: it must be refused. */
-        @Nullable
-        InetSocketAddress clientOf(InetSocketAddress from, int toPort);
-    }
-
-    record StaticFile(String type, Map<String, String> headers, ByteBuffer content) {}
-
     interface Provider {
-        /** A static file of the console, for a node that has no leader. Null if the path names no such file. */
-        @Nullable
-        StaticFile consoleFile(String path) throws IOException;
+        HttpPlugin open(BrokerSettings settings, String threadName);
 
-        HttpPlugin open(HttpSettings settings, @Nullable ProxiedAddressLookup proxiedAddressLookup, String threadName)
-                throws IOException;
+        /** Blocks until the broker has imported the file, or throws one line for the user. */
+        void importDefinitions(BrokerContext context, Path file) throws IOException;
     }
 }

@@ -29,7 +29,7 @@ public record HttpSettings(
                 httpAt, metricsAt, definitions, tls, webhookDestinations, webhookTimeout, maxRequestBytes);
     }
 
-    boolean isWanted() {
-        return address != null || metricsAddress != null || definitions != null || !webhookDestinations.isEmpty();
+    public boolean isWanted() {
+        return address != null || metricsAddress != null || !webhookDestinations.isEmpty();
     }
 }

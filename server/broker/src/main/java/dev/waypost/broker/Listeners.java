@@ -3,46 +3,44 @@ package dev.waypost.broker;
 import dev.waypost.amqp.AmqpServer;
 import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.amqp.connection.AmqpTls;
-import dev.waypost.amqp.connection.ProxiedClient;
 import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.broker.tls.TlsSettings;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A broker's AMQP and HTTP listeners. In a cluster they are on private loopback ports, behind the nodes' proxies. */
+/** A broker's listeners. In a cluster, AMQP is on a private loopback port, and HTTP belongs to the node. */
 final class Listeners implements AutoCloseable {
     final AmqpServer amqp;
     private final @Nullable HttpPlugin httpPlugin;
-    private final boolean importsDefinitions;
 
     /** Binds the AMQP port, but accepts no client yet. */
     Listeners(BrokerSettings settings, @Nullable ProxiedClientLookup proxiedClients, String threadName)
             throws IOException {
         amqp = listen(settings, proxiedClients, threadName);
-        HttpSettings http = settings.http();
-        importsDefinitions = http.definitions() != null;
         try {
-            var lookup = proxiedClients == null ? null : clientsOf(proxiedClients);
-            httpPlugin = http.isWanted() ? HttpPlugin.provider().open(http, lookup, threadName) : null;
+            httpPlugin = proxiedClients == null && settings.http().isWanted()
+                    ? HttpPlugin.provider().open(settings, threadName)
+                    : null;
         } catch (IOException | RuntimeException failed) {
             amqp.close();
             throw failed;
         }
     }
 
-    /** Starts serving. HTTP is slow to start, so after a failover AMQP waits for it only if it imports definitions. */
-    void open(BrokerContext context, AmqpBackend backend, boolean isFailover) throws IOException {
-        boolean amqpFirst = isFailover && !importsDefinitions;
-        if (amqpFirst) {
-            amqp.serve(backend);
+    /** Imports the definitions, and starts serving. */
+    void open(BrokerContext context, AmqpBackend backend) throws IOException {
+        Path definitions = context.settings().http().definitions();
+        if (definitions != null) {
+            HttpPlugin.provider().importDefinitions(context, definitions);
         }
         if (httpPlugin != null) {
             httpPlugin.serve(context);
+            httpPlugin.listen(amqp.address(), context.budgets(), null);
         }
-        if (!amqpFirst) {
-            amqp.serve(backend);
-        }
+        amqp.serve(backend);
     }
 
     @Nullable
@@ -74,18 +72,12 @@ final class Listeners implements AutoCloseable {
         }
     }
 
-    private static HttpPlugin.ProxiedAddressLookup clientsOf(ProxiedClientLookup proxiedClients) {
-        return (from, toPort) -> {
-            ProxiedClient proxied = proxiedClients.find(from, toPort);
-            return proxied == null ? null : proxied.client();
-        };
-    }
-
     private static AmqpServer listen(
             BrokerSettings settings, @Nullable ProxiedClientLookup proxiedClients, String threadName)
             throws IOException {
-        InetSocketAddress address =
-                proxiedClients == null ? settings.amqpAddress() : HttpPlugin.ProxiedAddressLookup.PRIVATE_PORT;
+        InetSocketAddress address = proxiedClients == null
+                ? settings.amqpAddress()
+                : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         TlsSettings tls = settings.tls();
         AmqpTls encryption = tls == null
                 ? null

@@ -17,7 +17,6 @@ import dev.waypost.cluster.membership.MembershipChanges;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
-import dev.waypost.cluster.proxy.ClientPort;
 import dev.waypost.cluster.raft.Raft;
 import dev.waypost.cluster.replica.Leadership;
 import dev.waypost.cluster.replica.LogPadding;
@@ -133,16 +132,12 @@ final class MemberLifecycle implements Raft.Listener {
 
     /** Null unless the broker takes clients. A founder takes none while a confirm would rest on its own disk alone. */
     @Nullable
-    InetSocketAddress privatePort(ClientPort port) {
+    InetSocketAddress privatePort() {
         Broker broker = replica.broker();
         if (broker == null || !leadership.isLeading() || identity.isFounding()) {
             return null;
         }
-        return switch (port) {
-            case AMQP -> broker.amqpAddress();
-            case HTTP -> broker.httpAddress();
-            case METRICS -> broker.metricsAddress();
-        };
+        return broker.amqpAddress();
     }
 
     /** A leader hands over first, so that the others need no election timeout. */

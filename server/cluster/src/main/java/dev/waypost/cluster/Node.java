@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.BrokerSettings;
-import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.ProcessLimits;
 import dev.waypost.broker.ServerHandle;
 import dev.waypost.broker.cluster.ClusterSettings;
@@ -20,11 +19,11 @@ import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.NodeNetwork;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.proxy.ClientPort;
 import dev.waypost.cluster.proxy.ClientProxy;
 import dev.waypost.cluster.proxy.LocalConnector;
 import dev.waypost.cluster.replica.LeaderEvents;
 import dev.waypost.cluster.replica.LeaderListener;
+import dev.waypost.cluster.rpc.RpcLinks;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -62,6 +61,7 @@ public final class Node implements ServerHandle {
     private final NodeNetwork network;
     private final NodeResources resources;
     private final ClientProxy proxy;
+    private final NodeHttp http;
     private final BrokerSettings settings;
     private final boolean hadDataAtStart;
     private volatile @Nullable NodeIdentity identity;
@@ -104,22 +104,30 @@ public final class Node implements ServerHandle {
                 network,
                 connector,
                 connector.addresses(),
-                localConnector,
-                probe::reachability);
+                localConnector);
         resources.leaderEvents().subscribe(new LeaderListener() {
             @Override
             public void onLeaderChanged(@Nullable String leader) {
                 proxy.forwardTo(leader);
             }
         });
-        this.settings = openPorts(wanted, proxy);
         readIdentity();
         connector.serve(LinkPurpose.STATUS, this::answerStatus);
         connector.serve(LinkPurpose.CLIENT, localConnector::acceptForwarded);
-        // With all interfaces open to clients, the node's own name need not resolve yet.
-        NodeAddress own = connector.addresses().require(cluster.node());
-        InetAddress bound = settings.amqpAddress().getAddress();
-        connector.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
+        InetSocketAddress amqpAddress = proxy.listen(wanted.amqpAddress(), wanted.tls());
+        this.http = new NodeHttp(
+                wanted, new RpcLinks(cluster.node(), connector, this::leaderForClients, probe::reachability));
+        resources.leaderEvents().subscribe(http);
+        try {
+            this.settings = http.listen(wanted, amqpAddress, budgets);
+            // With all interfaces open to clients, the node's own name need not resolve yet.
+            NodeAddress own = connector.addresses().require(cluster.node());
+            InetAddress bound = amqpAddress.getAddress();
+            connector.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
+        } catch (IOException | RuntimeException failed) {
+            http.close();
+            throw failed;
+        }
         probe.start(this::nodesToProbe);
     }
 
@@ -165,6 +173,7 @@ public final class Node implements ServerHandle {
             fail(failed);
         } finally {
             try {
+                http.close();
                 network.close();
                 resources.folder().close();
             } finally {
@@ -273,9 +282,15 @@ public final class Node implements ServerHandle {
         return others;
     }
 
-    private @Nullable InetSocketAddress privatePort(ClientPort port) {
+    private @Nullable InetSocketAddress privatePort() {
         MemberLifecycle current = lifecycle;
-        return current == null ? null : current.privatePort(port);
+        return current == null ? null : current.privatePort();
+    }
+
+    /** Null also while this node leads, but takes no clients. */
+    private @Nullable String leaderForClients() {
+        String leader = resources.leaderEvents().leader();
+        return resources.cluster().node().equals(leader) && privatePort() == null ? null : leader;
     }
 
     private void fail(Throwable cause) {
@@ -283,15 +298,6 @@ public final class Node implements ServerHandle {
             LOG.debug("stopping the node", cause);
             stopWanted.countDown();
         }
-    }
-
-    /** Returns the settings with the ports that were picked. */
-    private static BrokerSettings openPorts(BrokerSettings wanted, ClientProxy proxy) throws IOException {
-        HttpSettings http = wanted.http();
-        return wanted.at(
-                proxy.listen(ClientPort.AMQP, wanted.amqpAddress(), wanted.tls()),
-                http.address() == null ? null : proxy.listen(ClientPort.HTTP, http.address(), http.tls()),
-                http.metricsAddress() == null ? null : proxy.listen(ClientPort.METRICS, http.metricsAddress(), null));
     }
 
     private static <T> T await(Future<T> future) throws InterruptedException {

@@ -1,15 +1,18 @@
 package dev.waypost.http;
 
 import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpPlugin;
-import dev.waypost.broker.HttpPlugin.StaticFile;
 import dev.waypost.broker.HttpSettings;
+import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.http.attention.AttentionRoutes;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.console.ConsoleFiles;
 import dev.waypost.http.definitions.DefinitionRoutes;
 import dev.waypost.http.definitions.DefinitionsImporter;
+import dev.waypost.http.forward.ForwardingRunner;
 import dev.waypost.http.gateway.GatewayRoutes;
 import dev.waypost.http.history.BulkActionRoutes;
 import dev.waypost.http.history.HistoryRoutes;
@@ -18,11 +21,15 @@ import dev.waypost.http.login.Authenticator;
 import dev.waypost.http.management.ListenerInfo;
 import dev.waypost.http.management.ManagementApi;
 import dev.waypost.http.metrics.MetricsRoute;
+import dev.waypost.http.metrics.NodeSeries;
 import dev.waypost.http.rates.RateSampler;
-import dev.waypost.http.route.AccessLevel;
+import dev.waypost.http.rates.SampleCopier;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.OpenApi;
 import dev.waypost.http.server.Authorizer;
+import dev.waypost.http.server.LocalRunner;
+import dev.waypost.http.server.ReplyStreams;
+import dev.waypost.http.server.RouteRunner;
 import dev.waypost.http.server.WebLimits;
 import dev.waypost.http.server.WebServer;
 import dev.waypost.http.server.WebThreads;
@@ -30,59 +37,82 @@ import dev.waypost.http.webhook.WebhookRoutes;
 import dev.waypost.http.webhook.WebhookSupervisor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Starts and stops everything that is served over HTTP. */
+/** Starts and stops everything that a node serves over HTTP. */
 public final class HttpFrontend implements HttpPlugin {
     private final HttpSettings settings;
-    private final @Nullable ProxiedAddressLookup proxied;
     private final WebThreads threads;
     private final SerialThread consumers;
+    private final EngineAccess engine;
+    private final WebhookSupervisor webhooks;
+    private final RateSampler sampler;
     private volatile @Nullable InetSocketAddress address;
     private volatile @Nullable InetSocketAddress metricsAddress;
 
     /** Found by the broker on the class path. */
     public static final class Provider implements HttpPlugin.Provider {
         @Override
-        public @Nullable StaticFile consoleFile(String path) throws IOException {
-            return ConsoleFiles.find(path);
+        public HttpPlugin open(BrokerSettings settings, String threadName) {
+            return new HttpFrontend(settings, threadName);
         }
 
         @Override
-        public HttpPlugin open(HttpSettings settings, @Nullable ProxiedAddressLookup proxied, String threadName) {
-            return new HttpFrontend(settings, proxied, threadName);
+        public void importDefinitions(BrokerContext context, Path file) throws IOException {
+            EngineAccess engine = new EngineAccess(context.settings(), Runnable::run, Runnable::run);
+            engine.attach(context);
+            new DefinitionsImporter(engine).importAtStart(file);
         }
     }
 
-    private HttpFrontend(HttpSettings settings, @Nullable ProxiedAddressLookup proxied, String threadName) {
-        this.proxied = proxied;
-        this.settings = settings;
+    private HttpFrontend(BrokerSettings broker, String threadName) {
+        settings = broker.http();
         threads = new WebThreads(threadName);
         consumers = new SerialThread(threadName + "-http-consumers");
+        engine = new EngineAccess(broker, threads.workers(), threads.blocking());
+        webhooks = new WebhookSupervisor(engine, threads.vertx(), consumers);
+        sampler = new RateSampler(engine, threads.vertx());
     }
 
     @Override
-    public void serve(BrokerContext context) throws IOException {
-        threads.acceptWithin(context.budgets());
-        EngineAccess engine = new EngineAccess(context, threads.workers(), threads.blocking());
-        if (settings.definitions() != null) {
-            new DefinitionsImporter(engine).importAtStart(settings.definitions());
-        }
-        WebhookSupervisor supervisor = new WebhookSupervisor(context, threads.vertx(), consumers);
-        MetricsRoute metrics = new MetricsRoute(engine, supervisor);
+    public void listen(InetSocketAddress amqpAddress, ClientBudgets budgets, @Nullable ClusterRpc cluster)
+            throws IOException {
+        threads.acceptWithin(budgets);
+        MetricsRoute metrics = new MetricsRoute(engine, webhooks, new NodeSeries(budgets, cluster));
         if (settings.metricsAddress() != null) {
-            metricsAddress = new WebServer(threads, WebLimits.DEFAULT, Authorizer.NO_LOGIN, proxied)
-                    .listen(settings.metricsAddress(), null, List.of(metrics.route(AccessLevel.ANYONE)));
+            RouteRunner runner = new LocalRunner(Authorizer.NO_LOGIN, threads.workers());
+            metricsAddress = new WebServer(
+                            threads, WebLimits.DEFAULT, runner, threads.newReplyStreams(WebLimits.DEFAULT))
+                    .listen(settings.metricsAddress(), null, List.of(metrics.ofNode()));
         }
+        if (settings.address() == null) {
+            return;
+        }
+
+        Authenticator authenticator = new Authenticator(engine, settings.tls() != null);
+        List<HttpRoute> routes = routes(authenticator, metrics, amqpAddress);
+        WebLimits limits = WebLimits.forRequestsOf(settings.maxRequestBytes());
+        ReplyStreams streams = threads.newReplyStreams(limits);
+        RouteRunner runner = new LocalRunner(authenticator, threads.workers());
+        if (cluster != null) {
+            ForwardingRunner forwarding = new ForwardingRunner(cluster, engine, runner, threads);
+            forwarding.serveOtherNodes(routes, budgets.memory(), streams);
+            new SampleCopier(cluster, sampler, threads.vertx()).start();
+            runner = forwarding;
+        }
+        address = new WebServer(threads, limits, runner, streams).listen(settings.address(), settings.tls(), routes);
+    }
+
+    @Override
+    public void serve(BrokerContext context) {
+        engine.attach(context);
+        webhooks.start(context);
         if (settings.address() != null) {
-            Authenticator authenticator = new Authenticator(engine, settings.tls() != null);
-            WebLimits limits = WebLimits.forRequestsOf(settings.maxRequestBytes());
-            address = new WebServer(threads, limits, authenticator, proxied)
-                    .listen(settings.address(), settings.tls(), routes(engine, authenticator, supervisor, metrics));
+            sampler.start(context);
         }
-        supervisor.start();
     }
 
     @Override
@@ -102,30 +132,27 @@ public final class HttpFrontend implements HttpPlugin {
         threads.close();
     }
 
-    /** Every route of the HTTP port. Starts the sampling of the rates that they show. */
-    private List<HttpRoute> routes(
-            EngineAccess engine, Authenticator authenticator, WebhookSupervisor supervisor, MetricsRoute metrics) {
-        RateSampler sampler = new RateSampler(engine);
-        sampler.sample(threads.vertx());
+    /** Every route of the HTTP port. */
+    private List<HttpRoute> routes(Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
         List<HttpRoute> routes = new ArrayList<>(ConsoleFiles.routes());
         routes.addAll(authenticator.routes());
-        routes.addAll(ManagementApi.routes(engine, sampler::rates, () -> listeners(engine.context())));
+        routes.addAll(ManagementApi.routes(engine, sampler::rates, () -> listeners(amqpAddress)));
         routes.addAll(new DefinitionRoutes(engine, authenticator).routes());
         routes.addAll(sampler.routes());
-        routes.addAll(new AttentionRoutes(engine, sampler::rates, supervisor).routes());
-        routes.addAll(new HistoryRoutes(engine.context().history()).routes());
+        routes.addAll(new AttentionRoutes(engine, sampler::rates, webhooks).routes());
+        routes.addAll(new HistoryRoutes(engine).routes());
         routes.addAll(new BulkActionRoutes(engine).routes());
         routes.addAll(new JobRoutes(engine).routes());
         routes.addAll(new GatewayRoutes(engine, consumers).routes());
-        routes.addAll(new WebhookRoutes(engine, supervisor).routes());
-        routes.add(metrics.route(AccessLevel.MONITORING));
+        routes.addAll(new WebhookRoutes(engine, webhooks).routes());
+        routes.add(metrics.ofLeader());
         return OpenApi.withReference(routes);
     }
 
-    private List<ListenerInfo> listeners(BrokerContext context) {
+    private List<ListenerInfo> listeners(InetSocketAddress amqpAddress) {
         boolean overTls = settings.tls() != null;
-        ListenerInfo amqp = new ListenerInfo(overTls ? "amqp/ssl" : "amqp", context.amqpAddress());
-        InetSocketAddress http = proxied == null ? address : settings.address();
+        ListenerInfo amqp = new ListenerInfo(overTls ? "amqp/ssl" : "amqp", amqpAddress);
+        InetSocketAddress http = address;
         return http == null ? List.of(amqp) : List.of(amqp, new ListenerInfo(overTls ? "https" : "http", http));
     }
 }

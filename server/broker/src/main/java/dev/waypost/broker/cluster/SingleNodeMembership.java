@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The membership of a broker that is in no cluster: it is its own leader, and refuses every change. */
 public final class SingleNodeMembership implements Membership {
-    static final String NAME = "waypost";
+    public static final String NAME = "waypost";
 
     @Override
     public ClusterView view() {

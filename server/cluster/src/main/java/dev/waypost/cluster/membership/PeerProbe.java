@@ -3,9 +3,9 @@ package dev.waypost.cluster.membership;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.broker.cluster.PeerReachability;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.proxy.PeerReachability;
 import dev.waypost.store.codec.Encoder;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;

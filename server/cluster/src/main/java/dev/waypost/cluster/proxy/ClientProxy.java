@@ -17,12 +17,10 @@ import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -38,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Listens on a node's client ports, terminates TLS, and pipes each client's bytes to the leader's broker, even on the
+ * Listens on a node's AMQP port, terminates TLS, and pipes each client's bytes to the leader's broker, even on the
  * leader itself. A client that connects during an election waits for the result.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed socket.
@@ -52,10 +50,9 @@ public final class ClientProxy {
     private final PeerConnector connector;
     private final PeerAddresses addresses;
     private final LocalConnector localConnector;
-    private final Supplier<PeerReachability> peers;
     private final Duration loginTimeout;
     private final ClientBudgets budgets;
-    private final Map<ClientPort, Channel> listeners = new EnumMap<>(ClientPort.class);
+    private @Nullable Channel listener;
 
     /** The clients that are piped to another node, each with that node's name. */
     private final Map<SocketChannel, String> forwarded = new ConcurrentHashMap<>();
@@ -69,24 +66,20 @@ public final class ClientProxy {
             NodeNetwork network,
             PeerConnector connector,
             PeerAddresses addresses,
-            LocalConnector localConnector,
-            Supplier<PeerReachability> peers) {
+            LocalConnector localConnector) {
         this.name = name;
         this.network = network;
         this.connector = connector;
         this.addresses = addresses;
         this.localConnector = localConnector;
-        this.peers = peers;
         this.loginTimeout = loginTimeout;
         this.budgets = budgets;
     }
 
     /** Returns the address with the port that was picked. */
-    public InetSocketAddress listen(ClientPort port, InetSocketAddress address, @Nullable TlsSettings tls)
-            throws IOException {
+    public InetSocketAddress listen(InetSocketAddress address, @Nullable TlsSettings tls) throws IOException {
         Supplier<SSLEngine> engines = tls == null ? null : tls.engines();
-        Channel listener = network.listen(address, socket -> accept(port, socket, engines));
-        listeners.put(port, listener);
+        listener = network.listen(address, socket -> accept(socket, engines));
         return new InetSocketAddress(address.getAddress(), ((InetSocketAddress) listener.localAddress()).getPort());
     }
 
@@ -108,30 +101,21 @@ public final class ClientProxy {
         });
     }
 
-    /**
-     * Connects from each port to the leader's broker as a client would, and fails if a client would have to wait.
-     * Knowing the leader is not enough, since its broker opens its ports one by one after the election.
-     */
+    /** Connects to the leader's broker as a client would, and fails if a client would have to wait. */
     public CompletableFuture<Void> probeLeader() {
         String current = leader;
         EventLoop loop = network.nextLoop();
-        return CompletableFuture.allOf(listeners.entrySet().stream()
-                .filter(listener -> listener.getKey() != ClientPort.METRICS || name.equals(current))
-                .map(listener -> {
-                    var own = (InetSocketAddress) listener.getValue().localAddress();
-                    return new ProxyHeader(listener.getKey(), new ProxiedClient(own, own, false, null));
-                })
-                .map(header -> completedFuture(header)
-                        .thenComposeAsync(same -> connectTo(current, loop, header), loop)
-                        .thenAccept(Channel::close))
-                .toArray(CompletableFuture<?>[]::new));
+        var own = (InetSocketAddress) requireNonNull(listener).localAddress();
+        return completedFuture(new ProxyHeader(new ProxiedClient(own, own, false, null)))
+                .thenComposeAsync(header -> connectTo(current, loop, header), loop)
+                .thenAccept(Channel::close);
     }
 
     public void stopAccepting() {
-        listeners.values().forEach(listener -> listener.close().awaitUninterruptibly());
+        requireNonNull(listener).close().awaitUninterruptibly();
     }
 
-    private void accept(ClientPort port, SocketChannel client, @Nullable Supplier<SSLEngine> engines) {
+    private void accept(SocketChannel client, @Nullable Supplier<SSLEngine> engines) {
         FileDescriptorBudget.Lease lease = SocketPipe.lease(client, budgets.descriptors());
         if (lease == null) {
             client.close();
@@ -149,7 +133,7 @@ public final class ClientProxy {
         client.closeFuture().addListener(closed -> idleTimeout.cancel(false));
         client.pipeline().addLast(new EarlyBytesBuffer(lease, earlyBytes -> {
             idleTimeout.cancel(false);
-            client.eventLoop().execute(() -> new PendingClient(port, client, earlyBytes, engine).connectToLeader());
+            client.eventLoop().execute(() -> new PendingClient(client, earlyBytes, engine).connectToLeader());
         }));
     }
 
@@ -181,28 +165,21 @@ public final class ClientProxy {
         private final ProxyHeader header;
         private final long cameAtNanos = System.nanoTime();
 
-        PendingClient(ClientPort port, SocketChannel client, EarlyBytesBuffer earlyBytes, @Nullable SSLEngine tls) {
+        PendingClient(SocketChannel client, EarlyBytesBuffer earlyBytes, @Nullable SSLEngine tls) {
             this.client = client;
             this.earlyBytes = earlyBytes;
             X500Principal subject = tls == null ? null : subjectOf(tls);
             this.header = new ProxyHeader(
-                    port, new ProxiedClient(client.remoteAddress(), client.localAddress(), tls != null, subject));
+                    new ProxiedClient(client.remoteAddress(), client.localAddress(), tls != null, subject));
         }
 
         void connectToLeader() {
-            String known = leader;
-            String current = name.equals(known) && !localConnector.takesClients(header.port()) ? null : known;
-            // A probe or the console's files must not wait for an election, and each node has metrics of its own.
-            boolean isForThisNode = switch (header.port()) {
-                case AMQP -> false;
-                case HTTP -> current == null && earlyBytes.needsNoLeader();
-                case METRICS -> !name.equals(current);
-            };
+            String current = leader;
             if (!client.isOpen()) {
                 return;
             }
-            if (isForThisNode || System.nanoTime() - cameAtNanos > MAX_WAIT_NANOS) {
-                answerLocally(current);
+            if (System.nanoTime() - cameAtNanos > MAX_WAIT_NANOS) {
+                client.close();
                 return;
             }
             connectTo(current, client.eventLoop(), header).whenComplete((broker, failure) -> {
@@ -219,18 +196,6 @@ public final class ClientProxy {
                     client.eventLoop().schedule(this::connectToLeader, RETRY_MILLIS, MILLISECONDS);
                 }
             });
-        }
-
-        private void answerLocally(@Nullable String current) {
-            if (header.port() == ClientPort.AMQP) {
-                client.close();
-            } else {
-                client.pipeline()
-                        .addLast(
-                                new HttpServerCodec(),
-                                new NoLeaderHttpHandler(name, current, peers.get(), header.port()));
-                client.pipeline().remove(earlyBytes);
-            }
         }
     }
 }

@@ -15,23 +15,23 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * On the leader: connects its own and forwarded clients to the broker's private ports, and tells the broker who is
+ * On the leader: connects its own and forwarded clients to the broker's private port, and tells the broker who is
  * behind each connection.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed socket.
 public final class LocalConnector {
-    private final Function<ClientPort, @Nullable InetSocketAddress> privatePorts;
+    private final Supplier<@Nullable InetSocketAddress> privatePort;
     private final ClientBudgets budgets;
     private final ProxiedClients clients = new ProxiedClients();
 
     /** The function gives null while the broker takes no clients there. */
-    public LocalConnector(Function<ClientPort, @Nullable InetSocketAddress> privatePorts, ClientBudgets budgets) {
+    public LocalConnector(Supplier<@Nullable InetSocketAddress> privatePort, ClientBudgets budgets) {
         this.budgets = budgets;
-        this.privatePorts = privatePorts;
+        this.privatePort = privatePort;
     }
 
     public ProxiedClientLookup proxiedClients() {
@@ -56,13 +56,9 @@ public final class LocalConnector {
         });
     }
 
-    boolean takesClients(ClientPort port) {
-        return privatePorts.apply(port) != null;
-    }
-
     /** Call it on the loop's thread, where it also completes. */
     CompletableFuture<SocketChannel> connect(EventLoop loop, ProxyHeader header) {
-        InetSocketAddress address = privatePorts.apply(header.port());
+        InetSocketAddress address = privatePort.get();
         if (address == null) {
             return failedFuture(new IOException("the broker takes no clients"));
         }

@@ -10,18 +10,17 @@ import java.util.List;
 import javax.security.auth.x500.X500Principal;
 
 /** What a follower tells the leader of a client that it forwards. */
-record ProxyHeader(ClientPort port, ProxiedClient proxied) {
+record ProxyHeader(ProxiedClient proxied) {
     static ProxyHeader read(Decoder in) {
-        ClientPort port = ClientPort.valueOf(in.text());
         InetSocketAddress client = readAddress(in);
         InetSocketAddress server = readAddress(in);
         boolean encrypted = in.flag();
         return new ProxyHeader(
-                port, new ProxiedClient(client, server, encrypted, in.flag() ? new X500Principal(in.bytes()) : null));
+                new ProxiedClient(client, server, encrypted, in.flag() ? new X500Principal(in.bytes()) : null));
     }
 
     Encoder write() {
-        Encoder out = new Encoder().text(port.name());
+        Encoder out = new Encoder();
         for (InetSocketAddress address : List.of(proxied.client(), proxied.server())) {
             out.bytes(address.getAddress().getAddress()).number(address.getPort());
         }

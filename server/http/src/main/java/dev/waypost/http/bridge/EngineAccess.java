@@ -3,6 +3,7 @@ package dev.waypost.http.bridge;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.Views;
@@ -18,25 +19,29 @@ import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.resource.VhostBinding;
 import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.HttpError;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How routes reach the engine. Futures complete on the HTTP workers, so that sorting and rendering never hold up the
+ * How routes reach the engine that leads on this node, which in a cluster comes and goes. Futures complete on the HTTP workers, so that sorting and rendering never hold up the
  * broker's own threads. Lists are sorted by virtual host, then by name.
  */
 public final class EngineAccess {
     private static final ConnectionOrigin ORIGIN = ConnectionOrigin.inProcess("HTTP", "HTTP API");
 
-    private final BrokerContext context;
+    private final BrokerSettings settings;
+    private final AtomicReference<@Nullable BrokerContext> attached = new AtomicReference<>();
     private final Executor workers;
     private final Executor blocking;
     private final SharedScan<List<QueueView>> queues = new SharedScan<>(() -> scanQueues(0, new ArrayList<>()));
@@ -46,14 +51,33 @@ public final class EngineAccess {
     private final SharedScan<List<ConnectionView>> connections =
             new SharedScan<>(() -> ask(admin -> admin.views().connections()).thenApply(Supplier::get));
 
-    public EngineAccess(BrokerContext context, Executor workers, Executor blocking) {
-        this.context = context;
+    public EngineAccess(BrokerSettings settings, Executor workers, Executor blocking) {
+        this.settings = settings;
         this.workers = workers;
         this.blocking = blocking;
     }
 
+    /** Sends everything to this broker, until it stops. */
+    public void attach(BrokerContext context) {
+        attached.set(context);
+        context.whenStopped(() -> attached.compareAndSet(context, null));
+    }
+
+    public @Nullable BrokerContext attached() {
+        return attached.get();
+    }
+
+    /** Throws an {@link HttpError} if no broker is attached. */
     public BrokerContext context() {
+        BrokerContext context = attached();
+        if (context == null) {
+            throw HttpError.unavailable("the broker has stopped");
+        }
         return context;
+    }
+
+    public BrokerSettings settings() {
+        return settings;
     }
 
     public Executor workers() {
@@ -62,12 +86,12 @@ public final class EngineAccess {
 
     /** The work runs on the engine's thread: it must be short, and throw nothing but a refusal. */
     public <T> CompletableFuture<T> ask(Function<AdminApi, T> work) {
-        return onWorker(context.ask(work));
+        return onWorker(completedFuture(work).thenCompose(same -> context().ask(work)));
     }
 
     /** Refuses a message's headers if they are nested deeper than max-header-nesting. */
     public void checkNesting(FieldTable headers) {
-        FieldTable.check(ByteBuffer.wrap(headers.bytes()), context.settings().maxHeaderNesting());
+        FieldTable.check(ByteBuffer.wrap(headers.bytes()), settings.maxHeaderNesting());
     }
 
     /** For administrators' slow or blocking work. Such tasks run one at a time, on their own thread. */
@@ -83,15 +107,17 @@ public final class EngineAccess {
     /** Opens a connection as the caller to the call's virtual host, and closes it when the work has completed. */
     public <T> CompletableFuture<T> asCaller(ApiCall call, Function<LocalConnection, CompletableFuture<T>> work) {
         call.caller().requireUse(call.virtualHost());
-        LocalConnection connection = context.connect(
-                new Request.Connect(call.caller().name(), call.virtualHost(), false, ORIGIN, false), event -> {});
+        LocalConnection connection = context()
+                .connect(
+                        new Request.Connect(call.caller().name(), call.virtualHost(), false, ORIGIN, false),
+                        event -> {});
         return onWorker(
                 completedFuture(connection).thenCompose(work).whenComplete((result, failure) -> connection.close()));
     }
 
     /** Opens a connection that skips permission checks. */
     public LocalConnection connectTrusted(String user, String host) {
-        return context.connect(new Request.Connect(user, host, false, ORIGIN, true), event -> {});
+        return context().connect(new Request.Connect(user, host, false, ORIGIN, true), event -> {});
     }
 
     public CompletableFuture<List<HostView>> hosts(Predicate<String> which) {

@@ -65,11 +65,12 @@ public record DefinitionRoutes(EngineAccess engine, Authenticator authenticator)
         }
         byte[] file = call.body();
         String importer = call.caller().name();
-        return call.reserveMemory(file.length + Json.treeBytes(file))
-                .thenCompose(reserved -> authenticator.keepingSession(
+        call.reserveMemory(file.length + Json.treeBytes(file));
+        return authenticator
+                .keepingSession(
                         call,
                         () -> engine.runBlocking(
-                                () -> new DefinitionsImporter(engine).importJson(file, onlyHost, importer))))
+                                () -> new DefinitionsImporter(engine).importJson(file, onlyHost, importer)))
                 .thenApply(result -> {
                     call.audit(result.imported().properties().stream()
                             .map(count -> count.getValue() + " " + count.getKey())

@@ -73,7 +73,7 @@ record GatewayPublishRoute(EngineAccess engine) {
                 .query(PRIORITY, TIMESTAMP, HEADERS, TYPES)
                 .rawBody("The message. These HTTP headers become its own: Content-Type, Content-Encoding, "
                         + String.join(", ", WAYPOST_HEADERS))
-                .maxBody(engine.context().settings().maxMessageBytes())
+                .maxBody(engine.settings().maxMessageBytes())
                 .with(HttpRoute.Trait.UNAUDITED)
                 .to(this::publish);
     }

@@ -57,11 +57,11 @@ public final class GatewayRoutes {
 
     public GatewayRoutes(EngineAccess engine, SerialThread thread) {
         this.engine = engine;
-        this.pulls = new PullRegistry(engine.context(), thread);
+        this.pulls = new PullRegistry(engine, thread);
         this.delay = ApiField.number(
                 "delay_ms",
                 0,
-                engine.context().settings().engine().maxDelayMillis(),
+                engine.settings().engine().maxDelayMillis(),
                 "When to deliver again; without it, as the queue's retry says");
     }
 
@@ -70,6 +70,7 @@ public final class GatewayRoutes {
                 new GatewayPublishRoute(engine).route(),
                 onQueue("pull", "Waits for messages, and leases them")
                         .query(MAX, WAIT, LEASE)
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::pull),
                 onQueue("ack", "Removes leased messages").json(RECEIPTS).to(call -> settle(call, Pull::ack)),
                 onQueue("nack", "Returns leased messages as failed")

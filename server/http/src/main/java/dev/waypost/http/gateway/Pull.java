@@ -8,6 +8,7 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.http.bridge.LocalConsumer;
 import dev.waypost.http.bridge.SerialThread;
@@ -66,6 +67,8 @@ final class Pull {
         this.thread = thread;
         Request.Connect login = new Request.Connect(owner.user(), owner.virtualHost(), true, options.origin(), false);
         consumer = new LocalConsumer(context, login, "gateway", event -> thread.execute(() -> onEvent(event)));
+        consumer.whenEnded(
+                () -> thread.execute(() -> fail(ReplyCode.INTERNAL_ERROR.because("the broker has stopped"))));
         thread.whenDone(
                 consumer.start(owner.queue(), options.max(), MAX_BYTES, options.leaseMillis()), this::startWaitTimer);
     }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.engine.api.budget.FairShareSlots;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.route.HttpError;
 import java.util.ArrayList;
@@ -21,22 +22,23 @@ import java.util.function.Function;
  * the HTTP consumers' thread.
  */
 final class PullRegistry {
-    private final BrokerContext context;
+    private final EngineAccess engine;
     private final SerialThread thread;
     private final int maxPulls;
     private final FairShareSlots slots;
     private final Map<Pull, String> hostsByPull = new HashMap<>();
     private final Map<String, Pull> byReceipt = new HashMap<>();
 
-    PullRegistry(BrokerContext context, SerialThread thread) {
-        this.context = context;
+    PullRegistry(EngineAccess engine, SerialThread thread) {
+        this.engine = engine;
         this.thread = thread;
-        this.maxPulls = context.settings().maxConnections();
+        this.maxPulls = engine.settings().maxConnections();
         this.slots = new FairShareSlots(maxPulls);
     }
 
     /** Callable from any thread. A client that disconnects before it has the reply takes no message. */
     CompletableFuture<Pull.Lease> pull(Pull.Owner owner, Pull.Options options, CompletableFuture<Void> disconnected) {
+        BrokerContext context = engine.context();
         CompletableFuture<Pull.Lease> answer = new CompletableFuture<>();
         thread.execute(() -> {
             if (!slots.tryTake(owner.virtualHost())) {

@@ -93,8 +93,9 @@ public record BulkActionRoutes(EngineAccess engine) {
         return start(call, new DeadLetterAction(call.path("name"), filter, redrive));
     }
 
+    /** A request that is sent to a second leader has the same id, and so finds the job that it has started. */
     private static HttpRoute.Builder post(String path, String summary) {
-        return HttpRoute.post(path, AccessLevel.MANAGEMENT, summary);
+        return HttpRoute.post(path, AccessLevel.MANAGEMENT, summary).with(HttpRoute.Trait.IDEMPOTENT);
     }
 
     private CompletableFuture<Reply> start(ApiCall call, BulkAction<?> action) {

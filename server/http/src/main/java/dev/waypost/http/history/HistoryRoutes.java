@@ -2,7 +2,6 @@ package dev.waypost.http.history;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.history.History;
 import dev.waypost.history.search.MessageSearch;
 import dev.waypost.history.search.QueueReport;
 import dev.waypost.history.search.RefResolver;
@@ -11,6 +10,7 @@ import dev.waypost.history.search.SearchFilter;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageReader;
 import dev.waypost.history.trace.MessageTrace;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -34,7 +34,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The read-only routes of history: search, a message's details and body, and reports on a queue. */
-public record HistoryRoutes(History history) {
+public record HistoryRoutes(EngineAccess engine) {
     /** A scan stops after this long, and returns a cursor to continue from. */
     private static final Duration SCAN_TIME = Duration.ofSeconds(2);
 
@@ -137,7 +137,7 @@ public record HistoryRoutes(History history) {
     }
 
     private CompletableFuture<Reply> read(ApiCall call, Function<HistoryReader, Reply> look) {
-        return history.read(call.caller().name(), call.virtualHost(), look);
+        return engine.context().history().read(call.caller().name(), call.virtualHost(), look);
     }
 
     private static BooleanSupplier hasTimeLeft() {

@@ -20,7 +20,6 @@ import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -39,8 +38,10 @@ public record JobRoutes(EngineAccess engine) {
                                 JOB + "/confirm",
                                 MANAGEMENT,
                                 "Acts on exactly the messages that a dry run counted. Repeating it does nothing twice")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::confirm),
                 HttpRoute.delete(JOB, MANAGEMENT, "Stops a bulk action. What it has done stays done")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(call -> engine.ask(admin -> admin.jobs().stop(jobOf(call, admin)))
                                 .thenApply(job -> Reply.json(json(job)))));
     }
@@ -49,7 +50,7 @@ public record JobRoutes(EngineAccess engine) {
         Actor by = call.actor();
         String host = call.virtualHost();
         String key = call.headers().getOrDefault("Idempotency-Key", "");
-        String id = key.isBlank() ? UUID.randomUUID().toString() : BulkJobRunner.idFor(key, by, host, action, dryRun);
+        String id = key.isBlank() ? call.id() : BulkJobRunner.idFor(key, by, host, action, dryRun);
         return engine.ask(admin -> {
                     Optional<BulkJob> earlier = Optional.ofNullable(admin.jobs().find(id));
                     if (earlier.isEmpty()) {

@@ -32,8 +32,10 @@ record SessionRoutes(EngineAccess engine, Authenticator authenticator, SessionCo
                 HttpRoute.post("/api/session", ANYONE, "Logs in to the console")
                         .json(USERNAME, PASSWORD)
                         .maxBody(8192)
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::open),
                 HttpRoute.delete("/api/session", ANYONE, "Logs out of the console")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::close),
                 HttpRoute.get("/api/whoami", MANAGEMENT, "The caller's name, tags and permissions")
                         .with(HttpRoute.Trait.LENIENT)

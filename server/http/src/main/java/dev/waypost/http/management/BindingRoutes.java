@@ -58,10 +58,12 @@ record BindingRoutes(EngineAccess engine) {
                         .to(call -> listed(call, between(call, destination.apply(call)))),
                 post(path, MANAGEMENT, "Binds an exchange to " + what)
                         .json(VhostBinding.FIELDS)
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(call -> bind(call, destination.apply(call))),
                 single(path + "/{properties_key}", MANAGEMENT, "A binding to " + what)
                         .to(call -> ListQuery.one(call, SHAPE, require(call, destination.apply(call)))),
                 delete(path + "/{properties_key}", MANAGEMENT, "Deletes a binding to " + what)
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(call -> require(call, destination.apply(call))
                                 .thenCompose(found -> engine.request(call, new Request.Unbind(found.binding())))
                                 .thenApply(done -> Reply.NO_CONTENT)));

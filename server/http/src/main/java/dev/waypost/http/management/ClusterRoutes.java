@@ -8,11 +8,11 @@ import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.engine.api.message.LogText;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.listing.JsonShape;
@@ -28,7 +28,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Shows the cluster's members, adds and removes nodes, and transfers leadership. */
-record ClusterRoutes(BrokerContext broker) {
+record ClusterRoutes(EngineAccess engine) {
     private static final JsonShape<ClusterMember> MEMBER = new JsonShape<ClusterMember>()
             .text("name", ClusterMember::name)
             .text("address", member -> member.address().isEmpty() ? null : member.address())
@@ -48,7 +48,6 @@ record ClusterRoutes(BrokerContext broker) {
             ApiField.shortText("to", "The next leader; else the follower that lags least");
 
     List<HttpRoute> routes() {
-        Membership membership = broker.membership();
         JsonShape<ClusterMember> node = nodeShape();
         return List.of(
                 HttpRoute.get("/api/cluster", MANAGEMENT, "The leader, and each node's role and lag")
@@ -57,23 +56,24 @@ record ClusterRoutes(BrokerContext broker) {
                         .json(ADDRESS)
                         .to(this::add),
                 HttpRoute.delete("/api/cluster/nodes/{name}", ADMINISTRATOR, "Removes a node other than the leader")
-                        .to(call -> answer(call, membership.remove(call.path("name")), Reply.NO_CONTENT)),
-                HttpRoute.post(
-                                "/api/cluster/transfer",
-                                ADMINISTRATOR,
-                                "Changes the leader, which closes all connections")
+                        .to(call -> answer(call, membership().remove(call.path("name")), Reply.NO_CONTENT)),
+                HttpRoute.post("/api/cluster/transfer", ADMINISTRATOR, "Changes the leader")
                         .json(TO)
                         .to(this::transfer),
                 list("/api/nodes", MONITORING, "Nodes")
                         .to(call -> completedFuture(ListQuery.answer(
-                                call.query(), node, membership.view().members()))),
+                                call.query(), node, membership().view().members()))),
                 single("/api/nodes/{name}", MONITORING, "A node")
                         .to(call ->
                                 completedFuture(ListQuery.answerOne(call.query(), node, member(call.path("name"))))));
     }
 
+    private Membership membership() {
+        return engine.context().membership();
+    }
+
     private ClusterMember member(String name) {
-        return named(broker.membership().view().members(), ClusterMember::name, "node", name);
+        return named(membership().view().members(), ClusterMember::name, "node", name);
     }
 
     /** A node as RabbitMQ shows it. Only the leader answers, and it knows only its own process and disk. */
@@ -86,9 +86,9 @@ record ClusterRoutes(BrokerContext broker) {
                 .number("mem_used", leader -> jvm.totalMemory() - jvm.freeMemory())
                 .number("mem_limit", leader -> jvm.maxMemory())
                 .flag("mem_alarm", leader -> false)
-                .number("disk_free", leader -> broker.freeDiskBytes())
-                .number("disk_free_limit", leader -> broker.settings().minFreeDiskBytes())
-                .flag("disk_free_alarm", leader -> broker.hasDiskAlarm());
+                .number("disk_free", leader -> engine.context().freeDiskBytes())
+                .number("disk_free_limit", leader -> engine.settings().minFreeDiskBytes())
+                .flag("disk_free_alarm", leader -> engine.context().hasDiskAlarm());
         return MEMBER.text("type", member -> "disc")
                 .flag("running", member -> member.role() != ClusterMember.Role.UNREACHABLE)
                 .json("partitions", member -> Json.array())
@@ -96,7 +96,7 @@ record ClusterRoutes(BrokerContext broker) {
     }
 
     private Reply view() {
-        ClusterView view = broker.membership().view();
+        ClusterView view = membership().view();
         return Reply.json(
                 Json.object().put("leader", view.leader()).set("nodes", Json.array(view.members(), MEMBER::render)));
     }
@@ -104,17 +104,13 @@ record ClusterRoutes(BrokerContext broker) {
     private CompletableFuture<Reply> add(ApiCall call) {
         String address = call.json().get(ADDRESS);
         call.audit("at " + address);
-        return answer(call, broker.membership().add(call.path("name"), address), Reply.CREATED);
+        return answer(call, membership().add(call.path("name"), address), Reply.CREATED);
     }
 
     private CompletableFuture<Reply> transfer(ApiCall call) {
         String to = call.json().find(TO);
-        // The audit log is written with the reply, and the change of leader may close this server before that.
-        LOG.info(
-                "User {} asks for a change of leader, to {}",
-                LogText.quote(call.caller().name()),
-                to == null ? "any follower" : LogText.quote(to));
-        return broker.membership().transfer(to).thenApply(begun -> ACCEPTED);
+        call.audit("to " + (to == null ? "any follower" : to));
+        return membership().transfer(to).thenApply(begun -> ACCEPTED);
     }
 
     private static CompletableFuture<Reply> answer(ApiCall call, CompletableFuture<Void> change, Reply whenDone) {

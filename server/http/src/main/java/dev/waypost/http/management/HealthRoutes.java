@@ -40,8 +40,9 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
 
     List<HttpRoute> routes() {
         return List.of(
-                probe("/health/live", "The broker has not stopped")
-                        .to(call -> completedFuture(status(engine.context().isRunning(), "the broker has stopped"))),
+                probe("/health/live", "This node has not stopped")
+                        .with(HttpRoute.Trait.ON_NODE)
+                        .to(call -> completedFuture(status(true, ""))),
                 probe("/health/ready", "The engine and its disk answer within " + TIMEOUT_SECONDS + " s")
                         .to(this::ready),
                 check("alarms", "Publishers are not blocked, and the caller sees no alarm")
@@ -57,11 +58,16 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
                 check(
                                 "certificate-expiration/{within}/{unit}",
                                 "The certificate lasts so many more days, weeks, months or years")
+                        .with(HttpRoute.Trait.ON_NODE)
                         .to(this::certificateExpiry),
                 HttpRoute.get("/api/healthchecks/node", MANAGEMENT, "As /health/ready")
+                        .with(HttpRoute.Trait.PROBE)
                         .to(this::ready),
-                check("port-listener/{port}", "The broker listens on this port").to(this::portListener),
-                check("protocol-listener/{protocols}", "The broker listens for these protocols, separated by commas")
+                check("port-listener/{port}", "This node listens on this port")
+                        .with(HttpRoute.Trait.ON_NODE)
+                        .to(this::portListener),
+                check("protocol-listener/{protocols}", "This node listens for these protocols, separated by commas")
+                        .with(HttpRoute.Trait.ON_NODE)
                         .to(this::protocolListener),
                 HttpRoute.get(
                                 "/api/aliveness-test/{vhost}",
@@ -71,18 +77,17 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
     }
 
     private static HttpRoute.Builder probe(String path, String summary) {
-        return HttpRoute.get(path, ANYONE, summary).with(HttpRoute.Trait.LENIENT);
+        return HttpRoute.get(path, ANYONE, summary).with(HttpRoute.Trait.LENIENT, HttpRoute.Trait.PROBE);
     }
 
     private static HttpRoute.Builder check(String name, String summary) {
-        return HttpRoute.get(CHECKS + name, MANAGEMENT, summary).with(HttpRoute.Trait.LENIENT);
+        return HttpRoute.get(CHECKS + name, MANAGEMENT, summary).with(HttpRoute.Trait.LENIENT, HttpRoute.Trait.PROBE);
     }
 
     /** Low disk does not count, since consumers have to be let in to make room. */
     private CompletableFuture<Reply> ready(ApiCall call) {
         return engine.ask(admin -> true)
                 .completeOnTimeout(false, TIMEOUT_SECONDS, TimeUnit.SECONDS)
-                .exceptionally(stopped -> false)
                 .thenApply(answered -> status(answered, "the engine does not answer"));
     }
 
@@ -109,7 +114,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
     }
 
     private CompletableFuture<Reply> connectionLimit(ApiCall call) {
-        int limit = engine.context().settings().maxConnections();
+        int limit = engine.settings().maxConnections();
         return engine.connections()
                 .thenApply(all -> status(
                         all.stream().filter(ClientJson::hasSocket).count() < limit, "max-connections is reached"));
@@ -121,7 +126,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
         Instant until = OffsetDateTime.now(ZoneOffset.UTC)
                 .plus(given.get(WITHIN), given.get(UNIT))
                 .toInstant();
-        TlsSettings tls = engine.context().settings().http().tls();
+        TlsSettings tls = engine.settings().http().tls();
         return completedFuture(status(
                 tls == null
                         || certificatesOf(tls)

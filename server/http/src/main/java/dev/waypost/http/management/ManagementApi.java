@@ -33,7 +33,7 @@ public final class ManagementApi {
             EngineAccess engine, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
         return Stream.of(
                         new OverviewRoutes(engine, rates, listeners).routes(),
-                        new ClusterRoutes(engine.context()).routes(),
+                        new ClusterRoutes(engine).routes(),
                         new HealthRoutes(engine, listeners).routes(),
                         new AlarmRoutes(engine).routes(),
                         new VirtualHostRoutes(engine, rates).routes(),
@@ -47,23 +47,26 @@ public final class ManagementApi {
                         new MessageRoutes(engine).routes(),
                         new ClientRoutes(engine).routes(),
                         new PreparedRoutes(engine).routes(),
-                        List.of(backup(engine.context().store().checkpointer())))
+                        List.of(backup(engine)))
                 .flatMap(List::stream)
                 .toList();
     }
 
     /** Streams a backup of the running broker. The server paces it, and cuts off a client that stops reading. */
-    private static HttpRoute backup(Checkpointer checkpointer) {
+    private static HttpRoute backup(EngineAccess engine) {
         String zip = "application/zip";
-        Reply download =
-                Reply.stream(zip, out -> BackupWriter.write(checkpointer, out)).asDownload("waypost-backup.zip");
         return HttpRoute.get(
                         "/api/backup",
                         AccessLevel.ADMINISTRATOR,
                         "A backup, with everything that was confirmed before the call")
                 .produces(zip)
                 .with(HttpRoute.Trait.AUDITED)
-                .to(call -> CompletableFuture.completedFuture(download));
+                .to(call -> {
+                    Checkpointer checkpointer = engine.context().store().checkpointer();
+                    return CompletableFuture.completedFuture(
+                            Reply.stream(zip, out -> BackupWriter.write(checkpointer, out))
+                                    .asDownload("waypost-backup.zip"));
+                });
     }
 
     /** The node that all queues and connections are on. */

@@ -43,6 +43,7 @@ record PermissionRoutes(EngineAccess engine) {
                         .with(HttpRoute.Trait.MISSING_VHOST)
                         .to(this::grant),
                 delete(ONE, ADMINISTRATOR, "Takes a user's permissions in a virtual host away")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::revoke));
     }
 

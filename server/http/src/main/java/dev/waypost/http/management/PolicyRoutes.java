@@ -35,11 +35,13 @@ record PolicyRoutes(EngineAccess engine) {
                 put(ONE, POLICYMAKER, "Creates or replaces a policy, with effect at once")
                         .json(PolicyJson.FIELDS)
                         .to(this::save),
-                delete(ONE, POLICYMAKER, "Deletes a policy").to(call -> {
-                    String name = call.path("name");
-                    return engine.ask(admin -> admin.policies().delete(call.virtualHost(), name))
-                            .thenApply(existed -> deleted(existed, "policy", name));
-                }));
+                delete(ONE, POLICYMAKER, "Deletes a policy")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
+                        .to(call -> {
+                            String name = call.path("name");
+                            return engine.ask(admin -> admin.policies().delete(call.virtualHost(), name))
+                                    .thenApply(existed -> deleted(existed, "policy", name));
+                        }));
     }
 
     private CompletableFuture<Reply> show(ApiCall call) {

@@ -47,6 +47,7 @@ record UserRoutes(EngineAccess engine) {
                         .json(UserDefinition.FIELDS)
                         .to(this::save),
                 delete("/api/users/{name}", ADMINISTRATOR, "Deletes a user, and closes the user's connections")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(call -> {
                             String name = call.path("name");
                             return engine.ask(admin -> admin.accounts().deleteUser(name))
@@ -54,6 +55,7 @@ record UserRoutes(EngineAccess engine) {
                         }),
                 post("/api/users/bulk-delete", ADMINISTRATOR, "Deletes those of the users that exist")
                         .json(USERS)
+                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::deleteAll));
     }
 

@@ -1,5 +1,8 @@
 package dev.waypost.http.metrics;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.ConnectionView;
@@ -20,31 +23,59 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Serves {@code /metrics}. The engine only copies its counters, in slices; another thread renders the text. */
 public final class MetricsRoute {
     private final EngineAccess engine;
     private final WebhookSupervisor supervisor;
+    private final NodeSeries node;
     private final Map<Counter, Long> totals = new EnumMap<>(Counter.class);
     private Map<Long, MessageCounters> countedByHost = Map.of();
+    private boolean isCounting;
 
-    public MetricsRoute(EngineAccess engine, WebhookSupervisor supervisor) {
+    public MetricsRoute(EngineAccess engine, WebhookSupervisor supervisor, NodeSeries node) {
         this.engine = engine;
         this.supervisor = supervisor;
+        this.node = node;
     }
 
-    public HttpRoute route(AccessLevel access) {
+    /** For the HTTP port, where the leader answers. */
+    public HttpRoute ofLeader() {
+        return route(AccessLevel.MONITORING).to(call -> scrape().thenApply(this::reply));
+    }
+
+    /** For the metrics port. Only the leader adds the broker's series, so that a sum over the nodes counts them once. */
+    public HttpRoute ofNode() {
+        return route(AccessLevel.ANYONE).to(call -> {
+            BrokerContext broker = engine.attached();
+            return broker == null
+                    ? completedFuture(reply(null))
+                    : scrape().thenApply(this::reply)
+                            .exceptionallyCompose(failure ->
+                                    broker.isRunning() ? failedFuture(failure) : completedFuture(reply(null)));
+        });
+    }
+
+    private static HttpRoute.Builder route(AccessLevel access) {
         return HttpRoute.get("/metrics", access, "Metrics for Prometheus")
                 .produces("text/plain")
-                .with(HttpRoute.Trait.LENIENT)
-                .to(call -> scrape().thenApply(snapshot -> Reply.stream(PrometheusWriter.CONTENT_TYPE, stream -> {
-                    PrometheusWriter out = new PrometheusWriter(stream);
-                    new WaypostSeries(snapshot, out).write();
-                    new RabbitMqSeries(snapshot, out).write();
-                })));
+                .with(HttpRoute.Trait.LENIENT);
+    }
+
+    private Reply reply(@Nullable MetricsSnapshot ofLeader) {
+        return Reply.stream(PrometheusWriter.CONTENT_TYPE, stream -> {
+            PrometheusWriter out = new PrometheusWriter(stream);
+            node.write(out, ofLeader != null);
+            if (ofLeader != null) {
+                new WaypostSeries(ofLeader, out).write();
+                new RabbitMqSeries(ofLeader, out).write();
+            }
+        });
     }
 
     private CompletableFuture<MetricsSnapshot> scrape() {
+        countFor(engine.context());
         CompletableFuture<List<QueueView>> queues = engine.queues(host -> true);
         CompletableFuture<List<ExchangeView>> exchanges = engine.exchanges(host -> true);
         CompletableFuture<EngineCounts> counts = engine.ask(admin -> {
@@ -58,6 +89,20 @@ public final class MetricsRoute {
         });
         return CompletableFuture.allOf(queues, exchanges, counts)
                 .thenApply(all -> assemble(queues.join(), exchanges.join(), counts.join()));
+    }
+
+    /** Each broker counts from 0. */
+    private synchronized void countFor(BrokerContext broker) {
+        if (!isCounting) {
+            isCounting = true;
+            totals.clear();
+            countedByHost = Map.of();
+            broker.whenStopped(this::stopCounting);
+        }
+    }
+
+    private synchronized void stopCounting() {
+        isCounting = false;
     }
 
     /**
@@ -90,7 +135,6 @@ public final class MetricsRoute {
                 broker.freeDiskBytes(),
                 broker.settings().minFreeDiskBytes(),
                 broker.hasDiskAlarm(),
-                broker.budgets(),
                 counts.stateMemory(),
                 broker.membership().view());
     }

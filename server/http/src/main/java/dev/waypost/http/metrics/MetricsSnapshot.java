@@ -1,7 +1,6 @@
 package dev.waypost.http.metrics;
 
 import dev.waypost.broker.cluster.ClusterView;
-import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.Counter;
@@ -27,7 +26,6 @@ record MetricsSnapshot(
         long freeDiskBytes,
         long minFreeDiskBytes,
         boolean hasDiskAlarm,
-        ClientBudgets budgets,
         StateMemoryView stateMemory,
         ClusterView cluster) {
 

@@ -3,11 +3,8 @@ package dev.waypost.http.metrics;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.broker.cluster.ClusterView;
-import dev.waypost.engine.api.budget.ClientBudgets;
-import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;
@@ -24,11 +21,10 @@ import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** The series under Waypost's own names. */
+/** The leader's series under Waypost's own names. */
 record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
     void write() throws IOException {
         writeBroker();
-        writeBudgets(snapshot.budgets());
         writeStateMemory(snapshot.stateMemory());
         writeDepths();
         writeTraffic();
@@ -39,7 +35,6 @@ record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
     }
 
     private void writeBroker() throws IOException {
-        out.info("waypost_build", "The broker's version", "version", Version.CURRENT);
         out.gauge("waypost_disk_free_bytes", "Free space on the data folder's disk", snapshot.freeDiskBytes());
         out.gauge("waypost_disk_free_limit_bytes", "The setting min-free-disk", snapshot.minFreeDiskBytes());
         out.gauge("waypost_disk_alarm", "1 while publishers are blocked", snapshot.hasDiskAlarm() ? 1 : 0);
@@ -49,12 +44,6 @@ record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
                         "waypost_alarms",
                         "How many alarms of this kind are raised",
                         kind -> raised.getOrDefault(kind, 0L));
-        Runtime jvm = Runtime.getRuntime();
-        out.gauge(
-                "waypost_heap_used_bytes",
-                "The JVM's heap in use, garbage included",
-                jvm.totalMemory() - jvm.freeMemory());
-        out.gauge("waypost_heap_max_bytes", "The most that it can grow to", jvm.maxMemory());
         out.gauge(
                 "waypost_connections",
                 "Open connections",
@@ -80,24 +69,6 @@ record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
         out.perItem(List.copyOf(usage.bytesByHost().entrySet()), host -> Labels.of("vhost", host.getKey()))
                 .gauge("waypost_state_memory_used_bytes", "Memory for topology, keys and ids", Map.Entry::getValue);
         out.gauge("waypost_state_memory_limit_bytes", "The setting max-state-memory", usage.limitBytes());
-    }
-
-    private void writeBudgets(ClientBudgets budgets) throws IOException {
-        WorkMemory memory = budgets.memory();
-        out.gauge("waypost_work_memory_used_bytes", "Memory for clients' work in progress", memory.usedBytes());
-        out.gauge("waypost_work_memory_limit_bytes", "The setting max-work-memory", memory.limitBytes());
-        out.counter(
-                "waypost_work_memory_closed_clients",
-                "Connections and requests that were ended for it",
-                memory.closedCount());
-        out.gauge(
-                "waypost_client_descriptors_used",
-                "File descriptors of clients and webhooks",
-                budgets.descriptors().openCount());
-        out.gauge(
-                "waypost_client_descriptors_limit",
-                "How many they may have",
-                budgets.descriptors().limit());
     }
 
     private void writeDepths() throws IOException {
@@ -175,10 +146,7 @@ record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
         webhooks.counter("waypost_webhook_failures", "Those that failed", WebhookStatus::failures);
     }
 
-    /** The cluster as its leader sees it. A follower serves the first two series itself, and nothing else. */
     private void writeCluster(ClusterView view) throws IOException {
-        out.gauge("waypost_cluster_node_is_leader", "1 if this node leads", 1, "node", view.leader());
-        out.gauge("waypost_cluster_node_has_leader", "1 if it knows a leader", 1, "node", view.leader());
         record MemberRole(ClusterMember member, ClusterMember.Role role) {}
         List<MemberRole> roles = view.members().stream()
                 .flatMap(member -> Stream.of(ClusterMember.Role.values()).map(role -> new MemberRole(member, role)))

@@ -4,10 +4,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.http.json.Json;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 
 /** One point of the console's charts, with figures by virtual host id. Idle, empty hosts are left out. */
 record ChartSample(long atMillis, Map<Long, OfHost> hosts) {
@@ -30,6 +34,35 @@ record ChartSample(long atMillis, Map<Long, OfHost> hosts) {
                     unacked,
                     delayed);
         }
+
+        static OfHost read(Decoder in) {
+            return new OfHost(
+                    Double.longBitsToDouble(in.hash()),
+                    Double.longBitsToDouble(in.hash()),
+                    Double.longBitsToDouble(in.hash()),
+                    new LatencyHistogram(in),
+                    in.number(),
+                    in.number(),
+                    in.number());
+        }
+
+        void write(Encoder out) {
+            DoubleStream.of(publishRate, deliverRate, ackRate).forEach(rate -> out.hash(Double.doubleToLongBits(rate)));
+            latencies.write(out);
+            out.number(ready).number(unacked).number(delayed);
+        }
+    }
+
+    static ChartSample read(Decoder in) {
+        return new ChartSample(
+                in.number(),
+                in.list(host -> Map.entry(host.number(), OfHost.read(host))).stream()
+                        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    }
+
+    void write(Encoder out) {
+        out.number(atMillis)
+                .list(hosts.entrySet(), (host, list) -> host.getValue().write(list.number(host.getKey())));
     }
 
     ObjectNode json(List<HostView> visible) {

@@ -1,6 +1,8 @@
 package dev.waypost.http.rates;
 
 import dev.waypost.engine.api.view.WaitTimeBuckets;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -19,6 +21,22 @@ final class LatencyHistogram {
                 .toArray();
         counts =
                 IntStream.of(buckets).map(bucket -> (int) delta.waitsIn(bucket)).toArray();
+    }
+
+    LatencyHistogram(Decoder in) {
+        buckets = new int[in.smallNumber()];
+        counts = new int[buckets.length];
+        for (int i = 0; i < buckets.length; i++) {
+            buckets[i] = in.smallNumber();
+            counts[i] = in.smallNumber();
+        }
+    }
+
+    void write(Encoder out) {
+        out.number(buckets.length);
+        for (int i = 0; i < buckets.length; i++) {
+            out.number(buckets[i]).number(counts[i]);
+        }
     }
 
     /** The latency that this fraction of the deliveries did not exceed. Null if there were none. */

@@ -2,6 +2,7 @@ package dev.waypost.http.rates;
 
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
+import dev.waypost.broker.BrokerContext;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.route.ApiCall;
@@ -10,15 +11,18 @@ import dev.waypost.http.route.Reply;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 
 /** Samples the engine's counters every few seconds, and serves the samples. */
 public final class RateSampler {
-    private static final long INTERVAL_MILLIS = 5000;
+    static final long INTERVAL_MILLIS = 5000;
 
     private final EngineAccess engine;
+    private final Vertx timers;
     private volatile RateSnapshot rates = RateSnapshot.NONE;
 
-    public RateSampler(EngineAccess engine) {
+    public RateSampler(EngineAccess engine, Vertx timers) {
+        this.timers = timers;
         this.engine = engine;
     }
 
@@ -26,17 +30,10 @@ public final class RateSampler {
         return rates;
     }
 
-    /** Repeats until the event loop or the broker stops. A slow engine makes samples rarer; they never pile up. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Only a broker that has stopped fails to answer.
-    public void sample(Vertx timers) {
-        engine.queues(host -> true)
-                .thenCompose(queues -> engine.exchanges(host -> true)
-                        .thenCompose(exchanges -> engine.ask(
-                                        admin -> admin.views().hosts())
-                                .thenAccept(hosts -> {
-                                    rates = rates.next(System.currentTimeMillis(), hosts, queues, exchanges);
-                                    timers.setTimer(INTERVAL_MILLIS, due -> sample(timers));
-                                })));
+    /** Samples until the broker stops. The charts go on from the samples that there are. */
+    public void start(BrokerContext broker) {
+        update(RateSnapshot::restarted);
+        timers.runOnContext(nothing -> sample(broker));
     }
 
     public List<HttpRoute> routes() {
@@ -44,10 +41,40 @@ public final class RateSampler {
                 .to(this::samples));
     }
 
+    /** Returns false, and ignores the sample, if this node has become the leader meanwhile. */
+    synchronized boolean add(ChartSample ofLeader) {
+        boolean isFollower = engine.attached() == null;
+        if (isFollower) {
+            rates = rates.with(ofLeader);
+        }
+        return isFollower;
+    }
+
+    private synchronized void update(UnaryOperator<RateSnapshot> change) {
+        rates = change.apply(rates);
+    }
+
+    /** A slow engine makes samples rarer; they never pile up. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Only a broker that has stopped fails to answer.
+    private void sample(BrokerContext broker) {
+        if (!broker.isRunning()) {
+            return;
+        }
+        engine.queues(host -> true)
+                .thenCompose(queues -> engine.exchanges(host -> true)
+                        .thenCompose(exchanges -> engine.ask(
+                                        admin -> admin.views().hosts())
+                                .thenAccept(hosts -> {
+                                    long nowMillis = System.currentTimeMillis();
+                                    update(former -> former.next(nowMillis, hosts, queues, exchanges));
+                                    timers.setTimer(INTERVAL_MILLIS, due -> sample(broker));
+                                })));
+    }
+
     private CompletableFuture<Reply> samples(ApiCall call) {
         return engine.hosts(call.caller()::maySee)
                 .thenApply(visible -> Reply.json(Json.object()
                         .put("interval_ms", INTERVAL_MILLIS)
-                        .set("samples", Json.array(rates.samples(), sample -> sample.json(visible)))));
+                        .set("samples", Json.array(rates().samples(), sample -> sample.json(visible)))));
     }
 }

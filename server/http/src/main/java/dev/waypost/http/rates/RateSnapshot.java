@@ -14,7 +14,10 @@ import java.util.stream.Collectors;
 
 /** The latest rates of virtual hosts, queues and exchanges, and each host's recent samples. Immutable. */
 public final class RateSnapshot {
-    static final RateSnapshot NONE = new RateSnapshot(0, Map.of(), Map.of(), List.of(), BacklogTrends.NONE, Map.of());
+    /** As the time of a snapshot that has no counters, it makes the next one a baseline. */
+    private static final long NEVER = Long.MAX_VALUE;
+
+    static final RateSnapshot NONE = baseline(NEVER, Map.of(), List.of());
 
     private static final int KEPT_SAMPLES = 120;
     private static final long RECENT_MILLIS = Duration.ofMinutes(10).toMillis();
@@ -88,14 +91,29 @@ public final class RateSnapshot {
         return samples;
     }
 
+    /** Only the samples, for another broker, whose counters start from 0. */
+    RateSnapshot restarted() {
+        return baseline(NEVER, Map.of(), samples);
+    }
+
+    /** Only the samples, and one more that the leader has taken. */
+    RateSnapshot with(ChartSample copied) {
+        return baseline(NEVER, Map.of(), samplesAnd(copied));
+    }
+
     /** The first call only sets the baseline from which rates are computed. */
     RateSnapshot next(long nowMillis, List<HostView> hosts, List<QueueView> queues, List<ExchangeView> exchanges) {
         Map<Key, MessageCounters> now = new HashMap<>();
         hosts.forEach(host -> now.put(new HostKey(host.id()), host.counters()));
         queues.forEach(queue -> now.put(new QueueKey(queue.id()), queue.counters()));
         exchanges.forEach(exchange -> now.put(keyOf(exchange), exchange.counters()));
-        if (this == NONE || nowMillis <= atMillis) {
-            return new RateSnapshot(nowMillis, now, Map.of(), List.of(), BacklogTrends.NONE, Map.of());
+        if (nowMillis <= atMillis) {
+            return baseline(
+                    nowMillis,
+                    now,
+                    samples.stream()
+                            .filter(sample -> sample.atMillis() < nowMillis)
+                            .toList());
         }
         Map<Key, CounterDelta> changed = new HashMap<>();
         now.forEach((key, after) -> {
@@ -115,11 +133,20 @@ public final class RateSnapshot {
                 figures.put(host.id(), new ChartSample.OfHost(delta, ready, unacked, host.delayed()));
             }
         }
-        List<ChartSample> kept =
-                new ArrayList<>(samples.subList(samples.size() < KEPT_SAMPLES ? 0 : 1, samples.size()));
-        kept.add(new ChartSample(nowMillis, figures));
+        List<ChartSample> kept = samplesAnd(new ChartSample(nowMillis, figures));
         return new RateSnapshot(
                 nowMillis, now, changed, kept, trends.next(nowMillis, queues), nextRuns(nowMillis, exchanges));
+    }
+
+    private static RateSnapshot baseline(long atMillis, Map<Key, MessageCounters> counters, List<ChartSample> samples) {
+        return new RateSnapshot(atMillis, counters, Map.of(), samples, BacklogTrends.NONE, Map.of());
+    }
+
+    private List<ChartSample> samplesAnd(ChartSample latest) {
+        List<ChartSample> kept =
+                new ArrayList<>(samples.subList(samples.size() < KEPT_SAMPLES ? 0 : 1, samples.size()));
+        kept.add(latest);
+        return kept;
     }
 
     private Map<Key, UnroutableRun> nextRuns(long nowMillis, List<ExchangeView> exchanges) {

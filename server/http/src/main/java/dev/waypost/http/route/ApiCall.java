@@ -8,6 +8,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** An HTTP request as a handler sees it, once its user is authorized and its body has arrived. */
 public interface ApiCall {
+    /** Random, and the same if the request is sent to a second leader because the first was lost. */
+    String id();
+
     /** Throws on a route that {@link AccessLevel#ANYONE} may call. */
     Caller caller();
 
@@ -29,9 +32,9 @@ public interface ApiCall {
 
     /**
      * Counts the request as at least this much work memory until its handler has completed, for a handler that cannot
-     * be stopped halfway. Fails with 413 if that can never fit, and with 503 if it does not fit now.
+     * be stopped halfway. Throws 413 if that can never fit, and 503 if it does not fit now.
      */
-    CompletableFuture<Void> reserveMemory(long bytes);
+    void reserveMemory(long bytes);
 
     /** By name, in any letter case. The values of a repeated header are joined by commas. */
     Map<String, String> headers();

@@ -1,5 +1,7 @@
 package dev.waypost.http.route;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -12,6 +14,7 @@ public final class HttpError extends RuntimeException {
 
     private final int status;
     private final String error;
+    private final ObjectNode details = Json.object();
 
     public HttpError(int status, String error, String reason) {
         super(reason, null, false, false);
@@ -64,11 +67,23 @@ public final class HttpError extends RuntimeException {
         return status;
     }
 
+    public String error() {
+        return error;
+    }
+
+    /** Adds a field to the reply. */
+    public HttpError with(String field, JsonNode value) {
+        details.set(field, value);
+        return this;
+    }
+
     public boolean isRefusal() {
         return error.equals(REFUSED);
     }
 
     public Reply reply() {
-        return Reply.json(status, Json.object().put("error", error).put("reason", getMessage()));
+        return Reply.json(
+                status,
+                Json.object().put("error", error).put("reason", getMessage()).setAll(details));
     }
 }

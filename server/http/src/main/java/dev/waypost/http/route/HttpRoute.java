@@ -59,7 +59,13 @@ public record HttpRoute(
         /** As {@link #ANY_VHOST}, for administrators only. Implied on a route that only they may call. */
         ANY_VHOST_FOR_ADMINISTRATORS,
         /** The {@code {vhost}} need not exist: the handler sees to that. */
-        MISSING_VHOST
+        MISSING_VHOST,
+        /** If the leader is lost before it answers, the next may be asked again. Implied for a GET or a PUT. */
+        IDEMPOTENT,
+        /** In a cluster it runs on the node that was asked. The leader only checks the login. */
+        ON_NODE,
+        /** A health check, which does not wait for an election. */
+        PROBE
     }
 
     public static Builder get(String path, AccessLevel access, String summary) {
@@ -89,6 +95,10 @@ public record HttpRoute(
     public int bodyLimit(int maxRequestBytes) {
         return requireNonNullElse(
                 maxBodyBytes, rawBody == null && json.isEmpty() ? MAX_UNUSED_BODY_BYTES : maxRequestBytes);
+    }
+
+    public boolean isIdempotent() {
+        return method.equals("GET") || method.equals("PUT") || is(Trait.IDEMPOTENT);
     }
 
     public boolean isAudited() {

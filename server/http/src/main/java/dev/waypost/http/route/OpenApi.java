@@ -28,6 +28,7 @@ public final class OpenApi {
         List<HttpRoute> all = new ArrayList<>(routes);
         AtomicReference<byte @Nullable []> made = new AtomicReference<>();
         all.add(HttpRoute.get("/api/openapi.json", ANYONE, "This reference")
+                .with(HttpRoute.Trait.ON_NODE)
                 .to(call -> completedFuture(Reply.bytes(
                         JSON,
                         requireNonNull(

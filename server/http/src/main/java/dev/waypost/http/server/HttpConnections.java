@@ -1,64 +1,35 @@
 package dev.waypost.http.server;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.waypost.broker.HttpPlugin;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.impl.ConnectionBase;
-import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tracks each connection's client address, and closes connections that stay idle. Owned by the event loop. */
+/** Closes connections that stay idle. Owned by the event loop. */
 final class HttpConnections {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnections.class);
     private static final long NO_TIMER = -1;
 
     private final Vertx vertx;
     private final WebLimits limits;
-    private final HttpPlugin.@Nullable ProxiedAddressLookup proxied;
     private final Map<HttpConnection, Long> timers = new HashMap<>();
-    private final Map<HttpConnection, InetSocketAddress> clients = new HashMap<>();
 
-    HttpConnections(Vertx vertx, WebLimits limits, HttpPlugin.@Nullable ProxiedAddressLookup proxied) {
+    HttpConnections(Vertx vertx, WebLimits limits) {
         this.vertx = vertx;
-        this.proxied = proxied;
         this.limits = limits;
     }
 
     void opened(HttpConnection connection) {
         connection.exceptionHandler(HttpConnections::logFailure);
-        SocketAddress remote = connection.remoteAddress();
-        InetSocketAddress from = new InetSocketAddress(remote.hostAddress(), remote.port());
-        InetSocketAddress client = proxied == null
-                ? from
-                : proxied.clientOf(from, connection.localAddress().port());
-        if (client == null) {
-            connection.close();
-            return;
-        }
         timers.put(connection, NO_TIMER);
-        clients.put(connection, client);
         connection.closeHandler(closed -> {
             stopIdleTimer(connection);
             timers.remove(connection);
-            clients.remove(connection);
         });
         startIdleTimer(connection);
-    }
-
-    boolean isAdmitted(HttpConnection connection) {
-        return clients.containsKey(connection);
-    }
-
-    /** The connection must be admitted. */
-    InetSocketAddress clientOf(HttpConnection connection) {
-        return requireNonNull(clients.get(connection));
     }
 
     /** From now the client has the idle timeout to send or to read something. */

@@ -1,5 +1,6 @@
 package dev.waypost.http.server;
 
+import static dev.waypost.http.server.ReplyStreams.PART_BYTES;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.engine.api.message.LogText;
@@ -13,18 +14,16 @@ import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes one reply, with the headers that every reply has. Owned by the event loop. */
 final class ReplyWriter {
     private static final Logger LOG = LoggerFactory.getLogger(ReplyWriter.class);
-    private static final int PART_BYTES = 128 * 1024;
 
     private final HttpServerRequest request;
     private final HttpServerResponse response;
@@ -32,6 +31,10 @@ final class ReplyWriter {
     private final SocketResources socket;
     private final Context loop;
     private final CompletableFuture<Void> disconnected = new CompletableFuture<>();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    /** Completes once the socket has taken the latest part of a streamed reply. */
+    private volatile CompletableFuture<Void> partWritten = completedFuture(null);
 
     ReplyWriter(HttpServerRequest request, WebServer.ServerContext server) {
         this.request = request;
@@ -39,12 +42,17 @@ final class ReplyWriter {
         socket = SocketResources.of(request.connection());
         loop = server.threads().vertx().getOrCreateContext();
         response = request.response()
-                .closeHandler(closed -> disconnected.complete(null))
+                .closeHandler(closed -> onDisconnected())
                 .exceptionHandler(HttpConnections::logFailure);
     }
 
     CompletableFuture<Void> disconnected() {
         return disconnected;
+    }
+
+    /** Completes once the reply is written, or the client has disconnected. */
+    CompletableFuture<Void> ended() {
+        return ended;
     }
 
     void refuseMalformed() {
@@ -70,12 +78,6 @@ final class ReplyWriter {
     }
 
     private void send(Reply reply, ByteBuffer content) {
-        if (content.remaining() > socket.memory().maxTakeBytes()) {
-            send(HttpError.unavailable("the answer has %d bytes, too many for max-work-memory %d"
-                            .formatted(content.remaining(), socket.memory().limitBytes()))
-                    .reply());
-            return;
-        }
         socket.chargeReply(content.remaining());
         writeHead(reply);
         response.putHeader("Content-Length", String.valueOf(content.remaining()));
@@ -102,75 +104,58 @@ final class ReplyWriter {
 
     private Future<Void> write(Buffer part) {
         server.connections().startIdleTimer(request.connection());
-        return response.write(part).onFailure(cause -> disconnected.complete(null));
+        return response.write(part).onFailure(cause -> onDisconnected());
     }
 
     /** Only once all is written, or a client that pipelines requests and reads nothing would fill the heap. */
     private void end() {
         server.connections().startIdleTimer(request.connection());
         socket.markIdle();
-        response.end().onFailure(cause -> disconnected.complete(null));
+        response.end().onComplete(written -> ended.complete(null), cause -> onDisconnected());
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A failure closes the connection.
     private void stream(Reply reply, Reply.Streamed body) {
-        String host = socket.virtualHost();
-        if (!server.streams().tryTake(host)) {
-            send(HttpError.unavailable("%d downloads are under way; try again"
-                            .formatted(server.limits().maxStreams()))
-                    .reply());
+        try {
+            server.streams()
+                    .start(socket.virtualHost(), body, this::writeAndWait)
+                    .whenComplete((written, failure) -> loop.runOnContext(nothing -> endStream(failure)));
+        } catch (HttpError tooMany) {
+            send(tooMany.reply());
             return;
         }
         socket.chargeReply(2 * PART_BYTES);
         writeHead(reply);
         response.setChunked(true);
         server.connections().stopIdleTimer(request.connection());
-        server.threads().streams().execute(() -> {
-            try {
-                OutputStream out = new BufferedOutputStream(new BlockingOutput(), PART_BYTES);
-                body.writeTo(out);
-                out.flush();
-                loop.runOnContext(nothing -> end());
-            } catch (IOException | RuntimeException failure) {
-                if (!disconnected.isDone()) {
-                    LOG.warn("The reply to {} broke off", LogText.quote(request.path()), failure);
-                    loop.runOnContext(nothing -> HttpConnections.abort(request.connection()));
-                }
-            } finally {
-                server.streams().release(host);
-            }
-        });
     }
 
-    /** Hands each part to the event loop, and waits until the socket has taken it. */
-    private final class BlockingOutput extends OutputStream {
-        private volatile CompletableFuture<Void> written = completedFuture(null);
-
-        @SuppressWarnings("FutureReturnValueIgnored") // It only wakes the writer.
-        BlockingOutput() {
-            disconnected.thenRun(() -> written.complete(null));
+    /** On the stream's thread: hands a part to the event loop, and waits until the socket has taken it. */
+    private void writeAndWait(byte[] part) throws IOException {
+        CompletableFuture<Void> taken = new CompletableFuture<>();
+        partWritten = taken;
+        if (disconnected.isDone()) {
+            throw new IOException("the client has gone");
         }
+        loop.runOnContext(nothing -> write(Buffer.buffer(part)).onSuccess(sent -> {
+            server.connections().stopIdleTimer(request.connection());
+            taken.complete(null);
+        }));
+        taken.join();
+    }
 
-        @Override
-        public void write(int value) throws IOException {
-            write(new byte[] {(byte) value}, 0, 1);
+    private void endStream(@Nullable Throwable failure) {
+        if (failure == null) {
+            end();
+        } else if (!disconnected.isDone()) {
+            LOG.warn("The reply to {} broke off", LogText.quote(request.path()), failure.getCause());
+            HttpConnections.abort(request.connection());
         }
+    }
 
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            for (int done = 0; done < length; done += PART_BYTES) {
-                int size = Math.min(PART_BYTES, length - done);
-                Buffer part = Buffer.buffer(size).appendBytes(bytes, offset + done, size);
-                CompletableFuture<Void> taken = new CompletableFuture<>();
-                written = taken;
-                if (disconnected.isDone()) {
-                    throw new IOException("the client has gone");
-                }
-                loop.runOnContext(nothing -> ReplyWriter.this.write(part).onSuccess(sent -> {
-                    server.connections().stopIdleTimer(request.connection());
-                    taken.complete(null);
-                }));
-                taken.join();
-            }
-        }
+    private void onDisconnected() {
+        disconnected.complete(null);
+        partWritten.complete(null);
+        ended.complete(null);
     }
 }

@@ -7,7 +7,6 @@ import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.budget.MemoryCharge;
 import dev.waypost.engine.api.budget.WorkMemory;
-import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.http.route.HttpError;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -16,7 +15,6 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.util.AttributeKey;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -90,13 +88,6 @@ final class SocketResources extends ChannelInboundHandlerAdapter {
         }
         virtualHost = host == null ? "" : host;
         account.setHost(virtualHost);
-    }
-
-    /** A separate account, whose memory can be reclaimed without closing the socket. */
-    MemoryAccount openAccount(Consumer<Refusal> refuse) {
-        MemoryAccount another = account.memory().open(refuse);
-        another.setHost(virtualHost);
-        return another;
     }
 
     /** The virtual host of the last request; empty if it had none. */

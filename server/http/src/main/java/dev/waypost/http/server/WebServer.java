@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.broker.HttpPlugin;
 import dev.waypost.broker.tls.TlsSettings;
-import dev.waypost.engine.api.budget.FairShareSlots;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import io.vertx.core.http.ClientAuth;
@@ -28,39 +27,21 @@ public final class WebServer {
     private static final int MAX_HEADER_BYTES = 32 * 1024;
 
     private final ServerContext server;
-    private final boolean isPrivate;
 
-    public WebServer(
-            WebThreads threads,
-            WebLimits limits,
-            Authorizer authorizer,
-            HttpPlugin.@Nullable ProxiedAddressLookup proxied) {
-        this.isPrivate = proxied != null;
-        server = new ServerContext(
-                threads,
-                limits,
-                authorizer,
-                new HttpConnections(threads.vertx(), limits, proxied),
-                new FairShareSlots(limits.maxStreams()));
+    public WebServer(WebThreads threads, WebLimits limits, RouteRunner runner, ReplyStreams streams) {
+        server = new ServerContext(threads, limits, runner, new HttpConnections(threads.vertx(), limits), streams);
     }
 
     /** What the requests of one server share. */
     record ServerContext(
             WebThreads threads,
             WebLimits limits,
-            Authorizer authorizer,
+            RouteRunner runner,
             HttpConnections connections,
-            FairShareSlots streams) {}
+            ReplyStreams streams) {}
 
     /** Returns the address with the port that was picked, if 0 was asked for. */
     public InetSocketAddress listen(InetSocketAddress address, @Nullable TlsSettings tls, List<HttpRoute> routes)
-            throws IOException {
-        return isPrivate
-                ? bind(HttpPlugin.ProxiedAddressLookup.PRIVATE_PORT, null, routes)
-                : bind(address, tls, routes);
-    }
-
-    private InetSocketAddress bind(InetSocketAddress address, @Nullable TlsSettings tls, List<HttpRoute> routes)
             throws IOException {
         if (address.isUnresolved()) {
             throw HttpPlugin.cannotListen(address, new IOException("no such host"));
@@ -80,12 +61,7 @@ public final class WebServer {
                 .connectionHandler(server.connections()::opened)
                 .exceptionHandler(HttpConnections::logFailure)
                 .invalidRequestHandler(request -> new ReplyWriter(request, server).refuseMalformed())
-                .requestHandler(request -> {
-                    // A connection that is being refused may have sent its request already.
-                    if (server.connections().isAdmitted(request.connection())) {
-                        router.handle(request);
-                    }
-                });
+                .requestHandler(router);
         try {
             httpServer
                     .listen(address.getPort(), address.getAddress().getHostAddress())

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The threads behind one broker's HTTP: an event loop, workers for handlers, and threads for streamed replies. */
+/** The threads behind one node's HTTP: an event loop, workers for handlers, and threads for streamed replies. */
 public final class WebThreads implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WebThreads.class);
     private static final int WORKERS = 4;
@@ -60,8 +60,8 @@ public final class WebThreads implements AutoCloseable {
         return blocking;
     }
 
-    Executor streams() {
-        return streams;
+    public ReplyStreams newReplyStreams(WebLimits limits) {
+        return new ReplyStreams(limits.maxStreams(), streams);
     }
 
     /** No thread is interrupted, because an interrupt closes the file channel that the thread is reading. */

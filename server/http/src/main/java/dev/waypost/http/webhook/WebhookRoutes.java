@@ -38,7 +38,9 @@ public record WebhookRoutes(EngineAccess engine, WebhookSupervisor supervisor) {
                         .json(WebhookJson.FIELDS)
                         .json(WebhookJson.OVERLAP)
                         .to(this::save),
-                HttpRoute.delete(ONE, ADMINISTRATOR, "Deletes a webhook").to(this::delete));
+                HttpRoute.delete(ONE, ADMINISTRATOR, "Deletes a webhook")
+                        .with(HttpRoute.Trait.IDEMPOTENT)
+                        .to(this::delete));
     }
 
     private CompletableFuture<Reply> show(ApiCall call) {

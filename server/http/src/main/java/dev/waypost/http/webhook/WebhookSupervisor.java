@@ -7,6 +7,7 @@ import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.bridge.SerialThread;
 import io.vertx.core.Vertx;
 import java.util.HashMap;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class WebhookSupervisor {
     private static final long RECONCILE_MILLIS = 1000;
 
-    private final BrokerContext context;
+    private final EngineAccess engine;
     private final Vertx vertx;
     private final SerialThread thread;
     private final HttpSettings settings;
@@ -41,16 +42,17 @@ public final class WebhookSupervisor {
     /** A webhook as the engine has it, and why its queue cannot be consumed, if it cannot. */
     private record Definition(Webhook webhook, @Nullable String queueProblem) {}
 
-    public WebhookSupervisor(BrokerContext context, Vertx vertx, SerialThread thread) {
-        this.context = context;
+    public WebhookSupervisor(EngineAccess engine, Vertx vertx, SerialThread thread) {
+        this.engine = engine;
         this.vertx = vertx;
         this.thread = thread;
-        this.settings = context.settings().http();
+        this.settings = engine.settings().http();
     }
 
-    /** Reconciles every second from now on, to notice queues that have been declared again. */
-    public void start() {
-        thread.whenDone(reconcile(), () -> thread.schedule(RECONCILE_MILLIS, this::start));
+    /** Runs the webhooks until the broker stops. */
+    public void start(BrokerContext broker) {
+        thread.execute(() -> keepReconciling(broker));
+        broker.whenStopped(() -> thread.execute(() -> apply(broker, List.of())));
     }
 
     public Map<Id, WebhookStatus> statuses() {
@@ -59,10 +61,7 @@ public final class WebhookSupervisor {
 
     /** Completes once the running consumers match the definitions. */
     CompletableFuture<Void> reconcile() {
-        return context.ask(admin -> admin.webhooks().all().stream()
-                        .map(webhook -> new Definition(webhook, queueProblem(webhook, admin)))
-                        .toList())
-                .thenAcceptAsync(this::apply, thread);
+        return reconcile(engine.context());
     }
 
     boolean allows(WebhookUrl destination) {
@@ -77,16 +76,30 @@ public final class WebhookSupervisor {
         return queue.declaration().exclusive() ? "is exclusive" : null;
     }
 
-    private void apply(List<Definition> definitions) {
+    /** Every second, to notice queues that have been declared again. */
+    private void keepReconciling(BrokerContext broker) {
+        if (broker.isRunning()) {
+            thread.whenDone(reconcile(broker), () -> thread.schedule(RECONCILE_MILLIS, () -> keepReconciling(broker)));
+        }
+    }
+
+    private CompletableFuture<Void> reconcile(BrokerContext broker) {
+        return broker.ask(admin -> admin.webhooks().all().stream()
+                        .map(webhook -> new Definition(webhook, queueProblem(webhook, admin)))
+                        .toList())
+                .thenAcceptAsync(definitions -> apply(broker, broker.isRunning() ? definitions : List.of()), thread);
+    }
+
+    private void apply(BrokerContext broker, List<Definition> definitions) {
         Set<Id> names = definitions.stream()
                 .map(definition -> Id.of(definition.webhook()))
                 .collect(Collectors.toSet());
         statuses.keySet().retainAll(names);
         List.copyOf(running.keySet()).stream().filter(id -> !names.contains(id)).forEach(this::stop);
-        definitions.forEach(this::apply);
+        definitions.forEach(definition -> apply(broker, definition));
     }
 
-    private void apply(Definition definition) {
+    private void apply(BrokerContext broker, Definition definition) {
         Webhook webhook = definition.webhook();
         Id id = Id.of(webhook);
         WebhookConsumer consumer = running.get(id);
@@ -104,14 +117,14 @@ public final class WebhookSupervisor {
         if (webhook.disabled()) {
             status.disabled();
         } else if (problem == null) {
-            start(webhook, destination, status);
+            start(broker, webhook, destination, status);
         } else {
             status.stopped(problem);
         }
     }
 
-    private void start(Webhook webhook, WebhookUrl destination, WebhookStatus status) {
-        FileDescriptorBudget.Lease sockets = context.budgets()
+    private void start(BrokerContext broker, Webhook webhook, WebhookUrl destination, WebhookStatus status) {
+        FileDescriptorBudget.Lease sockets = broker.budgets()
                 .descriptors()
                 .takeInUse(webhook.concurrency(), FileDescriptorBudget.holderOf(webhook.host()));
         if (sockets == null) {
@@ -119,7 +132,7 @@ public final class WebhookSupervisor {
             return;
         }
         WebhookClient client = new WebhookClient(vertx, destination, webhook.concurrency(), settings.webhookTimeout());
-        WebhookConsumer consumer = new WebhookConsumer(webhook, client, status, context, thread);
+        WebhookConsumer consumer = new WebhookConsumer(webhook, client, status, broker, thread);
         consumer.whenEnded(sockets::close);
         running.put(Id.of(webhook), consumer);
     }

@@ -65,11 +65,11 @@ class WebServerTest {
                 waiting.complete(call);
                 return call.disconnected().thenApply(gone -> Reply.NO_CONTENT);
             }),
-            HttpRoute.get("/reserve", ANYONE, "")
-                    .to(call -> call.reserveMemory(600_000).thenCompose(reserved -> {
-                        waiting.complete(call);
-                        return call.disconnected().thenApply(gone -> Reply.NO_CONTENT);
-                    })),
+            HttpRoute.get("/reserve", ANYONE, "").to(call -> {
+                call.reserveMemory(600_000);
+                waiting.complete(call);
+                return call.disconnected().thenApply(gone -> Reply.NO_CONTENT);
+            }),
             HttpRoute.get("/page", ANYONE, "").with(HttpRoute.Trait.LENIENT).to(call -> {
                 pages.add(call);
                 return completedFuture(Reply.bytes("x/y", new byte[130_000]));
@@ -316,7 +316,11 @@ class WebServerTest {
 
     private TestApiClient serve(WebLimits limits) throws IOException {
         threads.acceptWithin(new ClientBudgets(memory, descriptors));
-        port = new WebServer(threads, limits, Authorizer.NO_LOGIN, null)
+        port = new WebServer(
+                        threads,
+                        limits,
+                        new LocalRunner(Authorizer.NO_LOGIN, threads.workers()),
+                        threads.newReplyStreams(limits))
                 .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, routes)
                 .getPort();
         return TestApiClient.at(URI.create("http://127.0.0.1:" + port));

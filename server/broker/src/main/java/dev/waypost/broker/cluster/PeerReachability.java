@@ -1,4 +1,4 @@
-package dev.waypost.cluster.proxy;
+package dev.waypost.broker.cluster;
 
 import java.util.List;
 
