@@ -33,6 +33,7 @@ import dev.waypost.engine.queue.QueueFacts;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.runtime.FeatureLevel;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ListFacts;
@@ -55,6 +56,7 @@ import org.jspecify.annotations.Nullable;
 public final class DurableState {
     final HostCounters hostCounters = new HostCounters();
     final StateMemory memory = new StateMemory();
+    public final FeatureLevel featureLevel;
     public final UserRegistry users;
     public final PermissionRegistry permissions;
     public final PolicyRegistry policies;
@@ -88,6 +90,7 @@ public final class DurableState {
     public DurableState(Store store, RunnableQueues runnableQueues) {
         this.store = store;
         FactRecorder recorder = new FactRecorder(store.journal());
+        featureLevel = recorder.featureLevel();
         users = new UserRegistry(recorder, memory);
         permissions = new PermissionRegistry(recorder, memory);
         policies = new PolicyRegistry(recorder, memory);
@@ -141,6 +144,8 @@ public final class DurableState {
 
     public void replay(int kind, Decoder in) {
         switch (FactKind.of(kind)) {
+            case FEATURE_LEVEL_RAISED ->
+                FeatureLevel.FeatureLevelRaised.read(in).applyTo(featureLevel);
             case USER_SAVED -> UserRegistry.UserSaved.read(in).applyTo(users);
             case USER_DELETED -> UserRegistry.UserDeleted.read(in).applyTo(users);
             case SESSION_OPENED -> ConsoleSessions.SessionOpened.read(in).applyTo(users.sessions());
@@ -221,6 +226,7 @@ public final class DurableState {
     public Snapshot snapshot() {
         Snapshot snapshot =
                 new Snapshot(stored -> Message.ofStored(stored).annotations().parts(), PageRepairFactReader::new);
+        featureLevel.addTo(snapshot);
         users.addTo(snapshot);
         permissions.addTo(snapshot);
         policies.addTo(snapshot);

@@ -15,6 +15,7 @@ import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.link.NodeLink;
 import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.api.link.ToLeader;
@@ -77,8 +78,9 @@ final class LeaderEngine implements Engine {
         this.time = context.time;
         this.clock = context.clock;
         context.setTime(nowMillis);
-        EngineWiring wiring = new EngineWiring(context, state);
         this.isNew = journal.endAddress() == 0;
+        state.featureLevel.raiseTo(FeatureLevels.MIN);
+        EngineWiring wiring = new EngineWiring(context, state);
         this.queueScheduler = wiring.queueScheduler;
         this.admin = newAdmin(wiring.features, wiring.sessions);
         this.leases = new LeaseCoordinator(
@@ -122,6 +124,16 @@ final class LeaderEngine implements Engine {
     @Override
     public long nextTimerAtMillis() {
         return clock.doneUpToMillis();
+    }
+
+    @Override
+    public void raiseFeatureLevel(int level) {
+        state.featureLevel.raiseTo(level);
+    }
+
+    @Override
+    public void capStateMemory(long bytes) {
+        state.memory.capAt(bytes);
     }
 
     @Override

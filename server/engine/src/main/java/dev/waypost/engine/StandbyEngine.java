@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.feature.policy.PolicyFollower;
 import dev.waypost.engine.queue.RunnableQueues;
@@ -32,8 +33,14 @@ public final class StandbyEngine implements RoundRunner {
 
     /** Recovers the state that the store holds. */
     public StandbyEngine(Store store) {
+        this(store, FeatureLevels.MAX);
+    }
+
+    /** Fails, now or when it follows, if the state's feature level is higher than the given one. */
+    public StandbyEngine(Store store, int maxFeatureLevel) {
         this.store = store;
         this.state = new DurableState(store, runnableQueues);
+        state.featureLevel.limitTo(maxFeatureLevel);
         store.replay(state::replay);
         state.recovered();
         this.follower = new PolicyFollower(
@@ -69,6 +76,16 @@ public final class StandbyEngine implements RoundRunner {
             LongSupplier nanoClock,
             long nowMillis) {
         return new LeaderEngine(this, succession, limits, random, nanoClock, nowMillis);
+    }
+
+    /** Callable from any thread, also after promotion. */
+    public int featureLevel() {
+        return state.featureLevel.current();
+    }
+
+    /** What counts against {@code max-state-memory}, also after promotion. */
+    public long stateBytes() {
+        return state.memory.usedBytes();
     }
 
     /** A standby's round only drives checkpoints. */

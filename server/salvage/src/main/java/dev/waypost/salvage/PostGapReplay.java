@@ -42,7 +42,8 @@ final class PostGapReplay implements FactReader {
     public void read(int kind, Decoder in) {
         // A switch expression, so that the compiler demands a case for each new kind of fact.
         Runnable effect = switch (FactKind.of(kind)) {
-            case USER_SAVED,
+            case FEATURE_LEVEL_RAISED,
+                    USER_SAVED,
                     USER_DELETED,
                     PERMISSION_GRANTED,
                     PERMISSION_REVOKED,

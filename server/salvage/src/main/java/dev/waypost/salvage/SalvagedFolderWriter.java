@@ -7,6 +7,7 @@ import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
@@ -60,6 +61,7 @@ final class SalvagedFolderWriter {
         this.former = former;
         this.state = new DurableState(store, new RunnableQueues());
 
+        state.featureLevel.raiseTo(FeatureLevels.MAX);
         new DefinitionsCopier(former, state, new FactRecorder(store.journal())).copy();
         // Policies decide whether a message that has expired meanwhile is dead-lettered.
         var unused = new PolicyApplier(state.policies, state.topology, state.queues);

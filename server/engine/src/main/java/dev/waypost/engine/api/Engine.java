@@ -25,6 +25,12 @@ public interface Engine extends RoundRunner {
     /** Every timer that is due before this time has fired. {@code Long.MAX_VALUE} if no timer is pending. */
     long nextTimerAtMillis();
 
+    /** Call it only with a level that every node of the cluster can follow. */
+    void raiseFeatureLevel(int level);
+
+    /** Lowers the limit on state to what another node has room for. {@code Long.MAX_VALUE} restores this node's own. */
+    void capStateMemory(long bytes);
+
     void saveUser(User user);
 
     void submit(Submission submission);

@@ -1,6 +1,7 @@
 package dev.waypost.engine.runtime;
 
 import dev.waypost.engine.api.fact.Fact;
+import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Journal;
@@ -10,9 +11,15 @@ import java.util.function.BiConsumer;
 public final class FactRecorder {
     private final Journal journal;
     private final Encoder scratch = new Encoder();
+    private final FeatureLevel featureLevel = new FeatureLevel(this);
 
     public FactRecorder(Journal journal) {
         this.journal = journal;
+    }
+
+    /** A fact that needs a higher level is refused, and nothing is recorded. */
+    public FeatureLevel featureLevel() {
+        return featureLevel;
     }
 
     /**
@@ -36,8 +43,10 @@ public final class FactRecorder {
 
     /** For a fact that changes no state. */
     void append(Fact fact, boolean durable) {
+        FactKind kind = fact.kind();
+        featureLevel.require(kind);
         fact.writeTo(scratch.clear());
-        journal.appendFact(fact.code(), scratch);
+        journal.appendFact(kind.code(), scratch);
         if (durable) {
             journal.requireSync();
         }

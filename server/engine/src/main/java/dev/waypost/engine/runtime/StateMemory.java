@@ -28,6 +28,7 @@ public final class StateMemory {
 
     private final Map<String, HostAccount> byHost = new HashMap<>();
     private final HostAccount ofNoHost = new HostAccount(NO_HOST);
+    private long ownLimitBytes = Long.MAX_VALUE;
     private long limitBytes = Long.MAX_VALUE;
     private long usedBytes;
     private @Nullable Listener listener;
@@ -39,8 +40,14 @@ public final class StateMemory {
 
     /** Until this is called, everything has room. */
     public void limitTo(long bytes, Listener newListener) {
+        ownLimitBytes = bytes;
         limitBytes = bytes;
         listener = newListener;
+    }
+
+    /** Lowers the limit, until it is called again. */
+    public void capAt(long bytes) {
+        limitBytes = Math.min(ownLimitBytes, bytes);
     }
 
     public long usedBytes() {
