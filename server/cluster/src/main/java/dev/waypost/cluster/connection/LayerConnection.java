@@ -31,7 +31,7 @@ final class LayerConnection {
 
     private long sentCount;
     private long creditBytes;
-    private int fullCreditBytes = FIRST_CREDIT_BYTES / 2;
+    private int fullCreditBytes;
     private boolean hasDisconnected;
     private boolean isAborted;
 
@@ -40,6 +40,7 @@ final class LayerConnection {
         this.number = number;
         this.openedAtMillis = nowMillis;
         this.account = peer.account();
+        this.fullCreditBytes = peer.takesBursts() ? MAX_CREDIT_BYTES : FIRST_CREDIT_BYTES / 2;
     }
 
     void add(Submission submission) {
@@ -84,14 +85,19 @@ final class LayerConnection {
 
     /** Passes on the outputs, and returns the size of the sent requests that they release. */
     long receive(ToNode.Outputs group) {
+        boolean hasDuplicateNotice = false;
         for (Output output : group.outputs()) {
             if (output.event() instanceof Event.WithMessage carrier) {
                 peer.reserve(carrier.message());
                 creditBytes -= ToNode.Outputs.creditFor(carrier.message());
             }
+            hasDuplicateNotice |= output.event() instanceof Event.Duplicate;
         }
-        if (!group.outputs().isEmpty()) {
-            peer.send(group.outputs());
+        List<Output> outputs = hasDuplicateNotice && !peer.wantsDuplicateNotice()
+                ? withoutDuplicateNotices(group.outputs())
+                : group.outputs();
+        if (!outputs.isEmpty()) {
+            peer.send(outputs);
         }
         long releasedBytes = 0;
         while (isFirstApplied(sent, group.appliedCount())) {
@@ -131,6 +137,12 @@ final class LayerConnection {
             }
             peer.send(List.of(new Output(0, 0, new Event.Refused(ReplyCode.CONNECTION_FORCED.because(reason)))));
         }
+    }
+
+    private static List<Output> withoutDuplicateNotices(List<Output> outputs) {
+        return outputs.stream()
+                .filter(output -> !(output.event() instanceof Event.Duplicate))
+                .toList();
     }
 
     private boolean isFirstApplied(ArrayDeque<Submission> kept, long appliedCount) {

@@ -196,6 +196,7 @@ public record ViewFactory(
                 login.id(),
                 login.user(),
                 login.host().name(),
+                connection.peer().node(),
                 login.origin(),
                 login.atMillis(),
                 connection.channels().stream().map(ViewFactory::of).toList());

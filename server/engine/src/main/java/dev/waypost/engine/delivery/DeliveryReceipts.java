@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * receipt is valid until its delivery is settled.
  */
 public final class DeliveryReceipts {
-    private static final Pattern RECEIPT = Pattern.compile("(.+)\\.(\\d{1,18})");
+    /** In a cluster, the HTTP gateway adds the node that holds the lease. */
+    private static final Pattern RECEIPT = Pattern.compile("([^@]+)\\.(\\d{1,18})(@.+)?");
 
     private final NameGenerator nameGenerator;
     private final Map<Channel, String> secrets = new HashMap<>();

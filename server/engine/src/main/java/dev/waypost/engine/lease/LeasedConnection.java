@@ -143,6 +143,17 @@ public final class LeasedConnection implements ClientPeer, SessionRecorder {
         creditBytes -= ToNode.Outputs.creditFor(message);
     }
 
+    /** The node drops the notice if its client does not want it. */
+    @Override
+    public boolean wantsDuplicateNotice() {
+        return true;
+    }
+
+    @Override
+    public @Nullable String node() {
+        return node.hasEnded() ? null : node.lease().saved().node();
+    }
+
     @Override
     public MemoryAccount account() {
         return account;

@@ -3,6 +3,7 @@ package dev.waypost.engine.api.client;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.message.Message;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The client's side of one connection, as the engine sees it: an AMQP socket or an in-process client. */
 public interface ClientPeer {
@@ -26,6 +27,16 @@ public interface ClientPeer {
     /** Whether to send {@link Event.Duplicate}, which AMQP cannot express. */
     default boolean wantsDuplicateNotice() {
         return false;
+    }
+
+    /** Whether it wants a whole window of messages at once. Otherwise its credit in a cluster starts small. */
+    default boolean takesBursts() {
+        return false;
+    }
+
+    /** The node of a cluster whose connection layer holds it, if one does. */
+    default @Nullable String node() {
+        return null;
     }
 
     /** The account that the engine charges for this peer's channels and deliveries. Called once. */
