@@ -4,8 +4,8 @@ import dev.waypost.bench.bus.BusKillScenario;
 import dev.waypost.bench.bus.BusLatencyScenario;
 import dev.waypost.bench.bus.BusOutboxScenario;
 import dev.waypost.bench.careless.CarelessScenario;
-import dev.waypost.bench.cluster.ClusterFaultsScenario;
-import dev.waypost.bench.cluster.FailoverScenario;
+import dev.waypost.bench.cluster.DiskWritesScenario;
+import dev.waypost.bench.faults.ClusterFaultsScenario;
 import dev.waypost.bench.scale.BindingsScenario;
 import dev.waypost.bench.scale.ChurnScenario;
 import dev.waypost.bench.scale.ConnectionsScenario;
@@ -17,6 +17,8 @@ import dev.waypost.bench.scale.QueuesScenario;
 import dev.waypost.bench.scale.SoakScenario;
 import dev.waypost.bench.speed.CompareScenario;
 import dev.waypost.bench.speed.SaturateScenario;
+import dev.waypost.bench.survival.OverloadScenario;
+import dev.waypost.bench.survival.PauseScenario;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -50,7 +52,9 @@ import picocli.CommandLine.ScopeType;
             BusLatencyScenario.class,
             BusOutboxScenario.class,
             ClusterFaultsScenario.class,
-            FailoverScenario.class
+            PauseScenario.class,
+            OverloadScenario.class,
+            DiskWritesScenario.class
         })
 public final class Bench {
     private Bench() {}

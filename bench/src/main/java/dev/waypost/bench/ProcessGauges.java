@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
 
 /** A process's CPU time, memory and files, read from outside. All but the total CPU time need Linux or {@code jcmd}. */
 public record ProcessGauges(ProcessHandle process) {
@@ -59,6 +61,28 @@ public record ProcessGauges(ProcessHandle process) {
     /** Since its start, and not counting what the page cache had. */
     public double diskReadMebibytes() throws IOException {
         return number("read_bytes: (\\d+)", Files.readString(proc("io"))) / 0x1p20;
+    }
+
+    /** Since its start. Linux counts a page each time it becomes dirty, so again after each sync. */
+    public double diskWrittenMebibytes() throws IOException {
+        return number("(?m)^write_bytes: (\\d+)", Files.readString(proc("io"))) / 0x1p20;
+    }
+
+    /** Has the JVM's flight recorder note each write to a file, which slows the writes. */
+    public void recordFileWrites() throws IOException, InterruptedException {
+        jcmd("JFR.start name=writes settings=none +jdk.FileWrite#enabled=true +jdk.FileWrite#threshold=0ms");
+    }
+
+    /** The bytes written to each file since {@link #recordFileWrites}. The recording passes through {@code scratch}. */
+    public Map<String, Long> takeFileWrites(Path scratch) throws IOException, InterruptedException {
+        jcmd("JFR.stop name=writes filename=\"" + scratch.toAbsolutePath() + '"');
+        Map<String, Long> bytes = new HashMap<>();
+        for (RecordedEvent write : RecordingFile.readAllEvents(scratch)) {
+            if (write.getEventType().getName().equals("jdk.FileWrite") && write.getString("path") != null) {
+                bytes.merge(write.getString("path"), write.getLong("bytesWritten"), Long::sum);
+            }
+        }
+        return bytes;
     }
 
     public int threads() throws IOException {

@@ -12,7 +12,7 @@ public final class ClassPathLauncher {
     public static void install(Path folder) throws IOException {
         var launcher = Files.writeString(folder.resolve("waypost"), """
                 #!/bin/sh
-                exec '%s/bin/java' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp '%s' dev.waypost.cli.Main "$@"
+                exec '%s/bin/java' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC $JAVA_OPTS -cp '%s' dev.waypost.cli.Main "$@"
                 """.formatted(
                         System.getProperty("java.home"), System.getProperty("java.class.path")));
         Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwx------"));

@@ -7,7 +7,7 @@ import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Free ports below those that the system hands out, so that no other socket gets one while its node is down. */
-final class FreePorts {
+public final class FreePorts {
     private static final int END = 32_768;
 
     private int next = ThreadLocalRandom.current().nextInt(26_000, 32_000);

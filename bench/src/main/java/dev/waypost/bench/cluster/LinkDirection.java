@@ -1,21 +1,31 @@
 package dev.waypost.bench.cluster;
 
 /** One direction of a {@link ProxyLink}. While it is blocked, bytes wait, as they do when a network drops packets. */
-final class LinkDirection {
-    private boolean isBlocked;
+public final class LinkDirection {
+    private long allowedBytes = Long.MAX_VALUE;
 
-    synchronized void block() {
-        isBlocked = true;
+    void block() {
+        blockAfter(0);
     }
 
-    synchronized void unblock() {
-        isBlocked = false;
+    /** The read that uses up the bytes still passes whole. */
+    public synchronized void blockAfter(long bytes) {
+        allowedBytes = bytes;
+    }
+
+    public synchronized boolean isBlocked() {
+        return allowedBytes <= 0;
+    }
+
+    public synchronized void unblock() {
+        allowedBytes = Long.MAX_VALUE;
         notifyAll();
     }
 
-    synchronized void awaitUnblocked() throws InterruptedException {
-        while (isBlocked) {
+    synchronized void awaitPassage(int bytes) throws InterruptedException {
+        while (isBlocked()) {
             wait();
         }
+        allowedBytes -= bytes;
     }
 }

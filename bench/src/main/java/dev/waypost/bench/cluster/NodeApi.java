@@ -9,9 +9,9 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 
 /** Asks a node over HTTP. A node that does not respond is an ordinary result, and no error. */
-final class NodeApi {
+public final class NodeApi {
     private static final int NO_RESPONSE = 0;
-    private static final int TIMEOUT_MILLIS = 15_000;
+    private static final int TIMEOUT_MILLIS = 2000;
     private static final ObjectMapper JSON = new ObjectMapper();
 
     private final int port;
@@ -24,8 +24,13 @@ final class NodeApi {
         return readiness() == HttpURLConnection.HTTP_OK;
     }
 
-    boolean saysNotReady() {
+    public boolean saysNotReady() {
         return readiness() == HttpURLConnection.HTTP_UNAVAILABLE;
+    }
+
+    /** The name of the leader, or "" if there is no response. */
+    public String leader() {
+        return cluster().path("leader").asText();
     }
 
     /** The cluster's status, or a {@link MissingNode} if there is no response. */
@@ -37,8 +42,8 @@ final class NodeApi {
         }
     }
 
-    /** Only {@link #cluster} tells the outcome, since a change of leader closes the connection. */
-    void requestTransferTo(String name) {
+    /** Only {@link #leader} tells the outcome. */
+    public void requestTransferTo(String name) {
         try {
             HttpURLConnection call = call("/api/cluster/transfer");
             call.setRequestProperty("Content-Type", "application/json");
@@ -64,7 +69,7 @@ final class NodeApi {
         call.setConnectTimeout(TIMEOUT_MILLIS);
         call.setReadTimeout(TIMEOUT_MILLIS);
         call.setRequestProperty("Authorization", BrokerProcess.GUEST_AUTHORIZATION);
-        // A keep-alive connection would stay proxied to a former leader.
+        // A kept connection could be to a process that has since been killed.
         call.setRequestProperty("Connection", "close");
         return call;
     }

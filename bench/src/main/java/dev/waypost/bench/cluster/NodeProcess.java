@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import dev.waypost.bench.ProcessGauges;
 import dev.waypost.bench.ScratchFolder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,16 +14,20 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's process. Its ports, its data folder and its log outlast restarts. */
-final class NodeProcess {
-    final String name;
+public final class NodeProcess {
+    public final String name;
     final int peerPort;
-    final NodeApi api;
+    public final NodeApi api;
 
+    private final int debugPort;
+    private final List<ProxyLink> proxies = new ArrayList<>();
     private final ScratchFolder data;
     private final Path log;
     private final ProcessBuilder launcher;
@@ -34,6 +39,7 @@ final class NodeProcess {
         this.name = name;
         this.launcher = launcher;
         peerPort = ports.take();
+        debugPort = ports.take();
         data = new ScratchFolder(folder.resolve(name));
         log = folder.resolve(name + ".log");
         int httpPort = ports.take();
@@ -55,14 +61,37 @@ final class NodeProcess {
         launcher.command().add("--peers=" + peers);
     }
 
-    Connection connect() throws IOException, TimeoutException {
+    /** The proxy refuses connections while this node is down, so that the other nodes can tell dead from silent. */
+    void addProxy(ProxyLink proxy) {
+        proxies.add(proxy);
+    }
+
+    /** Takes effect from the next start on. The node then accepts a debugger on loopback. */
+    public void allowDiskFaults() {
+        launcher.environment().merge("JAVA_OPTS", " " + DiskFault.javaOption(debugPort), String::concat);
+    }
+
+    public DiskFault attachToDisk() throws IOException {
+        note("disk fault");
+        return new DiskFault(debugPort);
+    }
+
+    /** Returns a copy of the connection factory, which the caller may change. It recovers no connection. */
+    public ConnectionFactory newFactory() {
+        return clients.clone();
+    }
+
+    public Connection connect() throws IOException, TimeoutException {
         return clients.newConnection();
     }
 
     /** Does not wait until the node is ready, since that may need other nodes. */
-    void start() {
+    public void start() {
         note("start");
         try {
+            for (ProxyLink proxy : proxies) {
+                proxy.listenAgain();
+            }
             process = launcher.start();
             shouldRun = true;
         } catch (IOException failure) {
@@ -71,11 +100,12 @@ final class NodeProcess {
     }
 
     /** Sends SIGKILL without waiting, so that several nodes can die at once. */
-    void kill() {
+    public void kill() {
         shouldRun = false;
         Process running = process;
         if (running != null && running.isAlive()) {
             note("SIGKILL");
+            proxies.forEach(ProxyLink::refuse);
             running.destroyForcibly();
         }
     }
@@ -85,11 +115,11 @@ final class NodeProcess {
         signal("TERM");
     }
 
-    void pause() {
+    public void pause() {
         signal("STOP");
     }
 
-    void resume() {
+    public void resume() {
         signal("CONT");
     }
 
@@ -98,10 +128,11 @@ final class NodeProcess {
         return last == null || !last.isAlive();
     }
 
-    void awaitEnd() {
+    public void awaitEnd() {
         Process last = process;
         if (last != null) {
             last.onExit().join();
+            proxies.forEach(ProxyLink::refuse);
         }
     }
 
@@ -113,9 +144,20 @@ final class NodeProcess {
         return shouldRun && hasEnded();
     }
 
-    void wipe() throws IOException {
+    public void wipe() throws IOException {
         note("wipe");
         data.delete();
+    }
+
+    public ProcessGauges gauges() {
+        return new ProcessGauges(requireNonNull(process).toHandle());
+    }
+
+    /** By its log, since a node that is elected again looks no different from outside. */
+    public long electionsWon() throws IOException {
+        try (Stream<String> lines = Files.lines(log)) {
+            return lines.filter(line -> line.contains("leading the cluster")).count();
+        }
     }
 
     @Override

@@ -16,9 +16,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** A cluster of broker processes on loopback. Their data and logs are kept unless the scenario has {@link #passed}. */
-final class ProcessCluster implements AutoCloseable {
+public final class ProcessCluster implements AutoCloseable {
     private static final int TIMEOUT_SECONDS = 90;
-    private static final int POLL_MILLIS = 100;
+    private static final int POLL_MILLIS = 50;
 
     /** Under load a follower is always a few batches behind. */
     private static final int USUAL_LAG = 50;
@@ -29,13 +29,13 @@ final class ProcessCluster implements AutoCloseable {
     private boolean hasPassed;
 
     /** Says on which port one node calls another. */
-    interface Wiring {
-        Wiring DIRECT = (caller, called) -> called.peerPort;
+    public interface Wiring {
+        Wiring DIRECT = (caller, called, ports) -> called.peerPort;
 
-        int port(NodeProcess caller, NodeProcess called) throws IOException;
+        int port(NodeProcess caller, NodeProcess called, FreePorts ports) throws IOException;
     }
 
-    ProcessCluster(BrokerOptions options, int size, Wiring wiring, String... flags) throws IOException {
+    public ProcessCluster(BrokerOptions options, int size, Wiring wiring, String... flags) throws IOException {
         folder = options.newFolder();
         Path secret =
                 Files.writeString(folder().resolve("secret"), UUID.randomUUID().toString());
@@ -48,29 +48,33 @@ final class ProcessCluster implements AutoCloseable {
         for (NodeProcess node : nodes) {
             StringJoiner peers = new StringJoiner(",");
             for (NodeProcess peer : nodes) {
-                peers.add(peer + "=127.0.0.1:" + (peer.equals(node) ? peer.peerPort : wiring.port(node, peer)));
+                peers.add(peer + "=127.0.0.1:" + (peer.equals(node) ? peer.peerPort : wiring.port(node, peer, ports)));
             }
             node.setPeers(peers.toString());
         }
         Runtime.getRuntime().addShutdownHook(stopper);
     }
 
-    List<NodeProcess> nodes() {
+    public List<NodeProcess> nodes() {
         return nodes;
     }
 
-    Path folder() {
+    public List<NodeProcess> others(List<NodeProcess> some) {
+        return nodes.stream().filter(node -> !some.contains(node)).toList();
+    }
+
+    public Path folder() {
         return folder.path();
     }
 
     /** Starts every node, and returns the leader. */
-    NodeProcess start() throws InterruptedException {
+    public NodeProcess start() throws InterruptedException {
         nodes.forEach(NodeProcess::start);
         return awaitHealthy();
     }
 
     /** Returns the leader, once every node is ready, votes and has caught up. */
-    NodeProcess awaitHealthy() throws InterruptedException {
+    public NodeProcess awaitHealthy() throws InterruptedException {
         for (NodeProcess node : nodes) {
             await("node " + node + " is ready", node.api::saysReady);
         }
@@ -78,19 +82,30 @@ final class ProcessCluster implements AutoCloseable {
     }
 
     /** Sends SIGTERM, and returns once the node has ended. */
-    void stop(NodeProcess node) throws InterruptedException {
+    public void stop(NodeProcess node) throws InterruptedException {
         node.terminate();
         await("node " + node + " has stopped", node::hasEnded);
+        node.awaitEnd();
         if (node.exitStatus() != 0) {
             throw new ClusterFailure("node %s ended with status %d after SIGTERM".formatted(node, node.exitStatus()));
         }
     }
 
-    void await(String expectation, BooleanSupplier holds) throws InterruptedException {
+    public void makeLeader(NodeProcess node) throws InterruptedException {
+        await("node " + node + " leads", () -> {
+            boolean leads = node.api.leader().equals(node.name);
+            if (!leads) {
+                node.api.requestTransferTo(node.name);
+            }
+            return leads;
+        });
+    }
+
+    public void await(String expectation, BooleanSupplier holds) throws InterruptedException {
         awaitValue(expectation, () -> Optional.of(expectation).filter(unused -> holds.getAsBoolean()));
     }
 
-    <T> T awaitValue(String expectation, Supplier<Optional<T>> attempt) throws InterruptedException {
+    private <T> T awaitValue(String expectation, Supplier<Optional<T>> attempt) throws InterruptedException {
         for (Stopwatch waiting = new Stopwatch(); waiting.seconds() < TIMEOUT_SECONDS; Thread.sleep(POLL_MILLIS)) {
             for (NodeProcess node : nodes) {
                 if (node.hasCrashed()) {
@@ -106,7 +121,7 @@ final class ProcessCluster implements AutoCloseable {
         throw new ClusterFailure("waited %d s in vain until %s".formatted(TIMEOUT_SECONDS, expectation));
     }
 
-    void passed() {
+    public void passed() {
         hasPassed = true;
     }
 

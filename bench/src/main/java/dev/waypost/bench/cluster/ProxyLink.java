@@ -11,23 +11,38 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** A TCP proxy on loopback for the connections that one node opens to another, so that cutting them needs no root. */
-final class ProxyLink implements AutoCloseable {
-    final LinkDirection toCalled = new LinkDirection();
-    final LinkDirection toCaller = new LinkDirection();
+/** A TCP proxy on loopback for the connections to a node, so that cutting them needs no root. */
+public final class ProxyLink implements AutoCloseable {
+    /** Fixed, or the system would let it grow to megabytes, and a sender would not notice a blocked direction. */
+    private static final int RECEIVE_BUFFER_BYTES = 256 << 10;
 
-    private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+    public final LinkDirection toCalled = new LinkDirection();
+    public final LinkDirection toCaller = new LinkDirection();
+
     private final InetSocketAddress target;
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private volatile ServerSocket listener;
 
-    ProxyLink(int targetPort) throws IOException {
+    /** Port 0 stands for any free port. */
+    public ProxyLink(int port, int targetPort) throws IOException {
         target = new InetSocketAddress(InetAddress.getLoopbackAddress(), targetPort);
-        threads.execute(this::accept);
+        listener = listenOn(port);
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
+    }
+
+    /** Refuses new connections, as the port of a dead process does. */
+    void refuse() {
+        closeQuietly(listener);
+    }
+
+    void listenAgain() throws IOException {
+        if (listener.isClosed()) {
+            listener = listenOn(port());
+        }
     }
 
     /** Breaks the proxied connections, and drops the bytes that wait in them. */
@@ -37,19 +52,25 @@ final class ProxyLink implements AutoCloseable {
 
     @Override
     public void close() {
-        closeQuietly(listener);
+        refuse();
         threads.shutdownNow();
         reset();
     }
 
-    private void accept() {
+    private ServerSocket listenOn(int port) throws IOException {
+        var opened = new ServerSocket(port, 0, InetAddress.getLoopbackAddress());
+        threads.execute(() -> accept(opened));
+        return opened;
+    }
+
+    private void accept(ServerSocket opened) {
         try {
             while (true) {
-                Socket caller = listener.accept();
+                Socket caller = opened.accept();
                 threads.execute(() -> forward(caller));
             }
         } catch (IOException closed) {
-            reset();
+            // The connections that it has accepted go on.
         }
     }
 
@@ -58,7 +79,8 @@ final class ProxyLink implements AutoCloseable {
         sockets.add(caller);
         sockets.add(called);
         try {
-            toCalled.awaitUnblocked();
+            toCalled.awaitPassage(0);
+            called.setReceiveBufferSize(RECEIVE_BUFFER_BYTES);
             called.connect(target);
             threads.execute(() -> copy(called, toCaller, caller));
             copy(caller, toCalled, called);
@@ -73,11 +95,11 @@ final class ProxyLink implements AutoCloseable {
         try {
             to.setTcpNoDelay(true);
             for (int count = read(from, buffer); count >= 0; count = read(from, buffer)) {
-                direction.awaitUnblocked();
+                direction.awaitPassage(count);
                 to.getOutputStream().write(buffer, 0, count);
             }
             // The close must not get through a partition either.
-            direction.awaitUnblocked();
+            direction.awaitPassage(0);
             closeQuietly(to);
         } catch (IOException | InterruptedException gone) {
             // The other direction fails too, and passes the close on once it is unblocked.

@@ -7,36 +7,42 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The proxies between the nodes, one for each ordered pair. Clients do not go through them. */
-final class ProxyNetwork implements AutoCloseable {
+public final class ProxyNetwork implements ProcessCluster.Wiring, AutoCloseable {
     private final Map<Call, ProxyLink> links = new HashMap<>();
 
     private record Call(NodeProcess caller, NodeProcess called) {}
 
-    /** Creates the proxy, and returns the port on which the caller reaches the other node. */
-    int connect(NodeProcess caller, NodeProcess called) throws IOException {
-        ProxyLink link = new ProxyLink(called.peerPort);
+    @Override
+    public int port(NodeProcess caller, NodeProcess called, FreePorts ports) throws IOException {
+        ProxyLink link = new ProxyLink(ports.take(), called.peerPort);
+        called.addProxy(link);
         links.put(new Call(caller, called), link);
         return link.port();
     }
 
     /** Blocks all bytes from the first node to the second, whichever of them opened the connection. */
-    void blockBytes(NodeProcess from, NodeProcess to) {
+    public void blockBytes(NodeProcess from, NodeProcess to) {
         link(from, to).toCalled.block();
         link(to, from).toCaller.block();
     }
 
+    public void blockBothWays(NodeProcess one, NodeProcess other) {
+        blockBytes(one, other);
+        blockBytes(other, one);
+    }
+
     /** Like a firewall's rule: connections opened in the other direction still work both ways. */
-    void blockCalls(NodeProcess caller, NodeProcess called) {
+    public void blockCalls(NodeProcess caller, NodeProcess called) {
         link(caller, called).toCalled.block();
         link(caller, called).toCaller.block();
     }
 
-    void resetConnections() {
+    public void resetConnections() {
         links.values().forEach(ProxyLink::reset);
     }
 
     /** Unblocks every link. Bytes that were held up arrive now, however stale they are. */
-    void heal() {
+    public void heal() {
         for (ProxyLink link : links.values()) {
             link.toCalled.unblock();
             link.toCaller.unblock();

@@ -1,7 +1,4 @@
-/**
- * A cluster of real processes that is killed, paused and partitioned while clients record what they see.
- * {@link FaultInjector} injects the faults, and {@link HistoryChecker} checks the guarantees that must hold through them.
- */
+/** A cluster of real processes, and the means to kill, freeze and partition its nodes and to stall their disks. */
 @NullMarked
 package dev.waypost.bench.cluster;
 

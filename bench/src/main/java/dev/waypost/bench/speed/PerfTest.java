@@ -7,6 +7,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.bench.ExternalProgram;
+import dev.waypost.bench.Median;
 import dev.waypost.bench.ProcessGauges;
 import java.io.IOException;
 import java.net.URI;

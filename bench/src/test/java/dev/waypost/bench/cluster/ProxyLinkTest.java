@@ -1,8 +1,10 @@
 package dev.waypost.bench.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -14,7 +16,7 @@ class ProxyLinkTest {
     private final ServerSocket server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
 
     @AutoClose
-    private final ProxyLink link = new ProxyLink(server.getLocalPort());
+    private final ProxyLink link = new ProxyLink(0, server.getLocalPort());
 
     @AutoClose
     private final Socket caller = new Socket(InetAddress.getLoopbackAddress(), link.port());
@@ -44,6 +46,15 @@ class ProxyLinkTest {
         caller.close();
 
         assertThat(called.getInputStream().readAllBytes()).containsExactly(7);
+    }
+
+    @Test
+    void aLinkThatRefusesNewConnectionsKeepsItsOldOnes() throws IOException {
+        link.refuse();
+        caller.getOutputStream().write(7);
+        assertThat(called.getInputStream().read()).isEqualTo(7);
+        assertThatExceptionOfType(ConnectException.class)
+                .isThrownBy(() -> new Socket(InetAddress.getLoopbackAddress(), link.port()).close());
     }
 
     @Test

@@ -1,8 +1,9 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
+import dev.waypost.bench.cluster.NodeProcess;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeoutException;

@@ -1,4 +1,4 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.MessageProperties;

@@ -1,8 +1,9 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.bench.cluster.HistoryRecorder.Entry;
+import dev.waypost.bench.cluster.Guarantee;
+import dev.waypost.bench.faults.HistoryRecorder.Entry;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -71,6 +72,10 @@ final class HistoryChecker {
             sentSinceCut.clear();
         } else if (event instanceof HistoryEvent.Healing) {
             minority = Set.of();
+        } else if (event instanceof HistoryEvent.FaultBegun begun) {
+            report.faults.add(begun.fault());
+        } else if (event instanceof HistoryEvent.Broken broken) {
+            report.expect(broken.guarantee(), false, entry);
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,7 +20,9 @@ class ClusterFaultsScenarioTest {
                         "--kinds=kill-all,pause-leader,isolate-leader,wipe-leader",
                         "--faults=4",
                         "--rate=200",
-                        "--pause=300",
+                        "--stream-rate=0",
+                        "--pause=100",
+                        "--time-limit=90",
                         "--seed=1");
 
         assertThat(exitCode)

@@ -1,7 +1,8 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
+import dev.waypost.bench.cluster.NodeProcess;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;

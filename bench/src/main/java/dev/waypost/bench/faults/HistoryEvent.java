@@ -1,5 +1,7 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
+import dev.waypost.bench.cluster.Guarantee;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -25,6 +27,11 @@ sealed interface HistoryEvent {
     record CutOff(Set<String> nodes) implements HistoryEvent {}
 
     record Healing() implements HistoryEvent {}
+
+    /** A violation that was seen as it happened. */
+    record Broken(Guarantee guarantee, String evidence) implements HistoryEvent {}
+
+    record FaultBegun(Fault fault, List<String> nodesLeaderFirst) implements HistoryEvent {}
 
     /** For the person who reads the history. */
     record Remark(String text) implements HistoryEvent {}

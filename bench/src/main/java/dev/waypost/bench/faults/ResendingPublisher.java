@@ -1,6 +1,7 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import com.rabbitmq.client.Channel;
+import dev.waypost.bench.cluster.NodeProcess;
 import java.io.IOException;
 import java.util.Map;
 import java.util.NavigableMap;

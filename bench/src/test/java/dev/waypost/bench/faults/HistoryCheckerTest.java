@@ -1,8 +1,9 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waypost.bench.cluster.HistoryRecorder.Entry;
+import dev.waypost.bench.cluster.Guarantee;
+import dev.waypost.bench.faults.HistoryRecorder.Entry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

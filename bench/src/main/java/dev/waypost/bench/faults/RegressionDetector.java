@@ -1,4 +1,4 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;

@@ -1,13 +1,13 @@
-package dev.waypost.bench.speed;
+package dev.waypost.bench;
 
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** The middle one of several measurements. */
-final class Median {
+public final class Median {
     private Median() {}
 
-    static <T> double of(List<T> samples, ToDoubleFunction<T> figure) {
+    public static <T> double of(List<T> samples, ToDoubleFunction<T> figure) {
         double[] sorted = samples.stream().mapToDouble(figure).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
     }

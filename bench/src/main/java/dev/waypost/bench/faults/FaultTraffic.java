@@ -1,7 +1,9 @@
-package dev.waypost.bench.cluster;
+package dev.waypost.bench.faults;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import dev.waypost.bench.cluster.NodeProcess;
+import dev.waypost.bench.cluster.ProcessCluster;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
