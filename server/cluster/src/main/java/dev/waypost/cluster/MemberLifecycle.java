@@ -23,6 +23,7 @@ import dev.waypost.cluster.replica.LogPadding;
 import dev.waypost.cluster.replica.RaftLogCompaction;
 import dev.waypost.cluster.replica.Replica;
 import dev.waypost.cluster.replica.SnapshotTransfers;
+import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Retention;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -81,9 +82,15 @@ final class MemberLifecycle implements Raft.Listener {
         NodeFolder folder = resources.folder();
         PeerConnector connector = resources.connector();
         ExecutorService pool = resources.blockingPool();
-        replica = new Replica(settings, folder, this::membership, proxiedClients, resources.budgets());
+        replica = new Replica(
+                settings,
+                folder,
+                this::membership,
+                proxiedClients,
+                resources.budgets(),
+                resources.replicas().replicas());
         raft = new Raft(identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), connector, this);
-        transfers = new SnapshotTransfers(raft, replica, this::isMemberOrInvited, pool);
+        transfers = new SnapshotTransfers(raft, replica, resources.replicas(), this::isMemberOrInvited, pool);
         leadership = new Leadership(raft, replica, resources.leaderEvents(), pool, transfers::cancelAll);
         Retention retention = settings.store().retention();
         logCompaction = new RaftLogCompaction(raft, folder, resources.cluster().keptLogBytes(), retention);
@@ -124,6 +131,13 @@ final class MemberLifecycle implements Raft.Listener {
     @Nullable
     String leader() {
         return raft.leader();
+    }
+
+    /** Null while one broker replaces another. */
+    @Nullable
+    Store store() {
+        Broker broker = replica.broker();
+        return broker == null ? null : broker.store();
     }
 
     Set<String> members() {

@@ -21,10 +21,15 @@ import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.proxy.ClientProxy;
 import dev.waypost.cluster.proxy.LocalConnector;
+import dev.waypost.cluster.repair.FolderRecovery;
+import dev.waypost.cluster.repair.PeerReplicas;
+import dev.waypost.cluster.repair.RepairService;
 import dev.waypost.cluster.replica.LeaderEvents;
 import dev.waypost.cluster.replica.LeaderListener;
 import dev.waypost.cluster.rpc.RpcLinks;
 import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.store.Store;
+import dev.waypost.store.disk.StoreException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -62,6 +67,7 @@ public final class Node implements ServerHandle {
     private final NodeResources resources;
     private final ClientProxy proxy;
     private final NodeHttp http;
+    private final FolderRecovery recovery;
     private final BrokerSettings settings;
     private final boolean hadDataAtStart;
     private volatile @Nullable NodeIdentity identity;
@@ -93,8 +99,11 @@ public final class Node implements ServerHandle {
         PeerConnector connector = new PeerConnector(cluster, network, budgets.descriptors());
         this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
-        this.resources =
-                new NodeResources(cluster, folder, connector, network.blockingPool(), budgets, new LeaderEvents());
+        PeerReplicas replicas = new PeerReplicas(connector, this::otherMembers);
+        this.resources = new NodeResources(
+                cluster, folder, connector, network.blockingPool(), budgets, new LeaderEvents(), replicas);
+        RepairService repairs = new RepairService(folder, this::openStore, network.blockingPool());
+        this.recovery = new FolderRecovery(folder, replicas, repairs, resources.joiner());
         this.hadDataAtStart = folder.hasJournal();
         PeerProbe probe = new PeerProbe(connector, network.nextLoop());
         this.proxy = new ClientProxy(
@@ -113,6 +122,7 @@ public final class Node implements ServerHandle {
         });
         readIdentity();
         connector.serve(LinkPurpose.STATUS, this::answerStatus);
+        connector.serve(LinkPurpose.REPAIR, repairs::serve);
         connector.serve(LinkPurpose.CLIENT, localConnector::acceptForwarded);
         InetSocketAddress amqpAddress = proxy.listen(wanted.amqpAddress(), wanted.tls());
         this.http = new NodeHttp(
@@ -165,9 +175,18 @@ public final class Node implements ServerHandle {
 
     private void run() {
         try {
-            join();
             while (stopWanted.getCount() > 0) {
-                serve(requireNonNull(identity));
+                if (identity == null) {
+                    keepTrying("join", resources.joiner()::attempt);
+                } else if (recovery.isNeeded()) {
+                    keepTrying("repair the data folder", recovery::attempt);
+                } else {
+                    try {
+                        serve(identity);
+                    } catch (IOException | StoreException failed) {
+                        recoverOrFail(failed);
+                    }
+                }
             }
         } catch (IOException | InterruptedException | RuntimeException | Error failed) {
             fail(failed);
@@ -183,12 +202,12 @@ public final class Node implements ServerHandle {
         }
     }
 
-    private void join() throws IOException, InterruptedException {
+    /** Returns when an attempt has succeeded, or the node is to stop. */
+    private void keepTrying(String goal, Attempt work) throws IOException, InterruptedException {
         long startedAtNanos = System.nanoTime();
-        ClusterJoiner joiner = resources.joiner();
-        while (identity == null && stopWanted.getCount() > 0) {
+        while (stopWanted.getCount() > 0) {
             Future<?> attempt = resources.blockingPool().submit(() -> {
-                joiner.attempt();
+                work.run();
                 return null;
             });
             while (!attempt.isDone()) {
@@ -199,40 +218,45 @@ public final class Node implements ServerHandle {
             try {
                 attempt.get();
                 readIdentity();
+                return;
             } catch (ExecutionException unmet) {
                 Throwable reason = requireNonNull(unmet.getCause());
                 if (reason instanceof ClusterJoiner.PermanentFailure || !(reason instanceof IOException)) {
                     fail(reason);
                 } else if (System.nanoTime() - startedAtNanos > QUIET_START_NANOS) {
-                    resources.connector().warnings().warn("waiting to join: " + reason.getMessage());
+                    resources.connector().warnings().warn("waiting to " + goal + ": " + reason.getMessage());
                 }
                 var unused = stopWanted.await(JOIN_RETRY_MILLIS, MILLISECONDS);
             }
         }
     }
 
-    /** Returns when the node is to stop, or when a snapshot has replaced its data folder. */
+    /** Returns when the node is to stop, when its data folder needs repair, or when a snapshot has replaced that. */
     private void serve(NodeIdentity member) throws IOException, InterruptedException {
         MemberLifecycle current =
-                new MemberLifecycle(resources, settings, member, localConnector.proxiedClients(), this::fail);
+                new MemberLifecycle(resources, settings, member, localConnector.proxiedClients(), this::recoverOrFail);
         lifecycle = current;
         SnapshotMark snapshot = null;
         Future<?> readinessProbe = completedFuture(null);
         try {
-            while (snapshot == null && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
+            while (snapshot == null && !recovery.isNeeded() && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
                 snapshot = current.maintain();
+                recovery.storeHasOpened();
                 resources.leaderEvents().setLeader(current.leader());
                 if (!ready.isDone() && readinessProbe.isDone()) {
                     readinessProbe = proxy.probeLeader().thenRun(() -> ready.complete(true));
                 }
             }
         } finally {
-            if (snapshot == null) {
+            if (stopWanted.getCount() == 0) {
                 proxy.stopAccepting();
             }
-            current.stop();
-            lifecycle = null;
-            resources.leaderEvents().setLeader(null);
+            try {
+                current.stop();
+            } finally {
+                lifecycle = null;
+                resources.leaderEvents().setLeader(null);
+            }
         }
         if (snapshot != null) {
             resources.folder().replaceWithIncomingUnlessPast(snapshot);
@@ -269,12 +293,20 @@ public final class Node implements ServerHandle {
         call.link().close();
     }
 
-    /** None while there is a leader. A node that is not a member yet knows only its configured peers. */
+    /** None while there is a leader. */
     private Set<String> nodesToProbe() {
         MemberLifecycle current = lifecycle;
-        if (current != null && current.leader() != null) {
-            return Set.of();
-        }
+        return current != null && current.leader() != null ? Set.of() : otherMembers();
+    }
+
+    private @Nullable Store openStore() {
+        MemberLifecycle current = lifecycle;
+        return current == null ? null : current.store();
+    }
+
+    /** A node that is not a member yet knows only its configured peers. */
+    private Set<String> otherMembers() {
+        MemberLifecycle current = lifecycle;
         Set<String> members = current == null ? Set.of() : current.members();
         Set<String> others =
                 new HashSet<>(members.isEmpty() ? resources.cluster().peers().keySet() : members);
@@ -293,6 +325,12 @@ public final class Node implements ServerHandle {
         return resources.cluster().node().equals(leader) && privatePort() == null ? null : leader;
     }
 
+    private void recoverOrFail(Throwable cause) {
+        if (!recovery.accept(cause)) {
+            fail(cause);
+        }
+    }
+
     private void fail(Throwable cause) {
         if (failure.compareAndSet(null, cause)) {
             LOG.debug("stopping the node", cause);
@@ -306,5 +344,9 @@ public final class Node implements ServerHandle {
         } catch (ExecutionException neverFails) {
             throw new IllegalStateException(neverFails);
         }
+    }
+
+    private interface Attempt {
+        void run() throws IOException;
     }
 }

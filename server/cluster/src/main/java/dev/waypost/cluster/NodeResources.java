@@ -4,6 +4,7 @@ import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.membership.ClusterJoiner;
 import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.cluster.repair.PeerReplicas;
 import dev.waypost.cluster.replica.LeaderEvents;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import java.util.concurrent.ExecutorService;
@@ -15,7 +16,8 @@ record NodeResources(
         PeerConnector connector,
         ExecutorService blockingPool,
         ClientBudgets budgets,
-        LeaderEvents leaderEvents) {
+        LeaderEvents leaderEvents,
+        PeerReplicas replicas) {
     ClusterJoiner joiner() {
         return new ClusterJoiner(cluster, folder, connector);
     }

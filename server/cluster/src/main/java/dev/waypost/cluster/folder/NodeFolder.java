@@ -6,11 +6,14 @@ import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.raft.RaftFolder;
 import dev.waypost.store.Store;
+import dev.waypost.store.checkpoint.CheckpointFile;
+import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.segment.JournalSegments;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.ratis.util.FileUtils;
 import org.jspecify.annotations.Nullable;
@@ -65,9 +68,24 @@ public final class NodeFolder implements AutoCloseable {
     public SnapshotMark mark() {
         SnapshotMark mark = AtomicFile.MARK.read(clusterFiles);
         if (mark == null) {
-            throw new StoreException(AtomicFile.MARK.name() + " is missing from " + clusterFiles);
+            throw StoreException.missing(AtomicFile.MARK.name() + " is missing from " + clusterFiles);
         }
         return mark;
+    }
+
+    /** How far the journal is known to be committed, from the mark and the checkpoint as far as they are intact. */
+    public long committedAddress() {
+        SnapshotMark mark = StoreException.unlessDamaged(() -> AtomicFile.MARK.read(clusterFiles), fault -> {});
+        return Math.max(
+                mark == null ? 0 : mark.point().address(),
+                intactCheckpoint()
+                        .map(checkpoint -> checkpoint.position().address())
+                        .orElse(0L));
+    }
+
+    public Optional<CheckpointFile> intactCheckpoint() {
+        return Optional.ofNullable(
+                StoreException.unlessDamaged(() -> CheckpointFile.readOrSpare(data, new DamageLog()), fault -> {}));
     }
 
     public void save(NodeIdentity identity) {
@@ -106,9 +124,8 @@ public final class NodeFolder implements AutoCloseable {
     public void requireJournalUpToMark(Store store) {
         long needed = mark().point().address();
         if (store.journal().releasedAddress() < needed) {
-            throw new StoreException(
-                    ("the journal in %s is damaged: it ends at address %d, and had been synced up to %d."
-                                    + " Empty the folder, and the node will copy the leader's")
+            throw StoreException.missing(
+                    "the journal in %s is damaged: it ends at address %d, and had been synced up to %d"
                             .formatted(data, store.journal().releasedAddress(), needed));
         }
     }

@@ -4,15 +4,17 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
 /**
- * One file of a snapshot. Every node rolls the same journal at the same addresses, so two nodes' segments with the same
- * name and size are interchangeable.
+ * What a snapshot's sender says of one file. Every node rolls the same journal at the same addresses, so two nodes'
+ * intact segments with the same name and size are interchangeable.
+ *
+ * @param isOffer the sender asks whether the receiver has the file; otherwise the bytes and their checksum follow
  */
-record SnapshotFile(String name, long sizeBytes) {
+record SnapshotFile(String name, long sizeBytes, boolean isOffer) {
     static SnapshotFile read(Decoder in) {
-        return new SnapshotFile(in.text(), in.number());
+        return new SnapshotFile(in.text(), in.number(), in.flag());
     }
 
-    Encoder write(Encoder out) {
-        return out.text(name).number(sizeBytes);
+    byte[] toBytes() {
+        return new Encoder().text(name).number(sizeBytes).flag(isOffer).toByteArray();
     }
 }

@@ -7,6 +7,7 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.disk.FolderDisk;
+import dev.waypost.store.repair.SegmentVerifier;
 import dev.waypost.store.segment.JournalSegments;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,12 +16,14 @@ import java.nio.file.Files;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.zip.CRC32C;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Receives a snapshot: the files of a checkpoint of the leader. It fills a separate folder, so a member can go on
- * voting meanwhile. An interrupted transfer resumes with the journal files that had arrived.
+ * voting meanwhile. It keeps those of its own segments, and of an interrupted transfer's, that pass their checksums, and
+ * reads back what it fetches.
  */
 public final class SnapshotReceiver {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotReceiver.class);
@@ -31,8 +34,6 @@ public final class SnapshotReceiver {
     /** Blocks until the snapshot is complete and synced, ready for {@link NodeFolder#replaceWithIncoming}. */
     public static SnapshotMark receive(PeerLink link, NodeIdentity identity, NodeFolder folder) throws IOException {
         try (FolderDisk copy = prepare(identity, folder)) {
-            Set<SnapshotFile> present = journalFiles(copy);
-            link.send(new Encoder().list(present, SnapshotFile::write).toByteArray());
             SnapshotMark mark = SnapshotMark.read(new Decoder(link.receive(SnapshotSender.TIMEOUT)));
             Set<String> unwanted = new HashSet<>(copy.list());
             long fetchedBytes = 0;
@@ -41,12 +42,19 @@ public final class SnapshotReceiver {
                     frame.length > 0;
                     frame = link.receive(SnapshotSender.TIMEOUT)) {
                 SnapshotFile file = SnapshotFile.read(new Decoder(frame));
-                unwanted.remove(file.name());
-                if (present.contains(file)) {
-                    keptBytes += file.sizeBytes();
-                } else {
+                if (!NodeFolder.DATA_FILE.matcher(file.name()).matches()) {
+                    throw new IOException("the leader sends a file that no data folder has");
+                }
+                if (!file.isOffer()) {
                     fetch(link, file, copy);
                     fetchedBytes += file.sizeBytes();
+                    unwanted.remove(file.name());
+                } else if (hasIntact(copy, file)) {
+                    link.send(new Encoder().flag(true).toByteArray());
+                    keptBytes += file.sizeBytes();
+                    unwanted.remove(file.name());
+                } else {
+                    link.send(new Encoder().flag(false).toByteArray());
                 }
             }
             unwanted.stream().filter(NodeFolder.DATA_FILE.asMatchPredicate()).forEach(copy::delete);
@@ -68,9 +76,10 @@ public final class SnapshotReceiver {
                 .filter(JournalSegments::isFileName)
                 .toList();
         Files.createDirectories(folder.incoming());
-        // Links the node's own segments, to save fetching them. The last is still being written. The others never
-        // change, but compaction may delete them.
-        for (String name : own.subList(0, Math.max(0, own.size() - 1))) {
+        // Links the node's own committed segments, to save fetching them. Compaction may delete them meanwhile.
+        long committedAddress = folder.committedAddress();
+        for (int i = 0; i + 1 < own.size() && JournalSegments.baseOf(own.get(i + 1)) <= committedAddress; i++) {
+            String name = own.get(i);
             try {
                 Files.createLink(folder.incoming().resolve(name), folder.path().resolve(name));
             } catch (FileSystemException goneOrThereOrNoLinks) {
@@ -82,22 +91,13 @@ public final class SnapshotReceiver {
         return copy;
     }
 
-    private static Set<SnapshotFile> journalFiles(Disk copy) {
-        Set<SnapshotFile> present = new HashSet<>();
-        for (String name : copy.list()) {
-            if (JournalSegments.isFileName(name)) {
-                try (DiskFile file = copy.open(name)) {
-                    present.add(new SnapshotFile(name, file.size()));
-                }
-            }
-        }
-        return present;
+    private static boolean hasIntact(Disk copy, SnapshotFile offered) {
+        return JournalSegments.isFileName(offered.name())
+                && copy.list().contains(offered.name())
+                && SegmentVerifier.isIntact(copy, offered.name(), offered.sizeBytes());
     }
 
     private static void fetch(PeerLink link, SnapshotFile wanted, Disk copy) throws IOException {
-        if (!NodeFolder.DATA_FILE.matcher(wanted.name()).matches()) {
-            throw new IOException("the leader sends a file that no data folder has");
-        }
         String unfinished = wanted.name() + Disk.TEMP_SUFFIX;
         try (DiskFile file = copy.create(unfinished)) {
             for (long size = 0; size < wanted.sizeBytes(); ) {
@@ -110,6 +110,11 @@ public final class SnapshotReceiver {
                 }
             }
             file.sync();
+            CRC32C crc = new CRC32C();
+            file.forEachChunk(0, file.size(), crc::update);
+            if (crc.getValue() != new Decoder(link.receive(SnapshotSender.TIMEOUT)).number()) {
+                throw new IOException(wanted.name() + " has changed on its way to this node's disk");
+            }
         }
         copy.rename(unfinished, wanted.name());
     }

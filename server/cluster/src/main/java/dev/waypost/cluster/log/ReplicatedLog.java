@@ -3,6 +3,7 @@ package dev.waypost.cluster.log;
 import dev.waypost.store.journal.Batch;
 import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.SegmentWriter;
+import dev.waypost.store.segment.Replicas;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,10 +13,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReplicatedLog implements DurableLog {
     private final SegmentWriter files;
+    private final Replicas replicas;
     private volatile long releasedAddress;
     private volatile @Nullable LeaderEpoch ownEpoch;
 
     public ReplicatedLog(SegmentWriter files) {
+        this(files, Replicas.NONE);
+    }
+
+    public ReplicatedLog(SegmentWriter files, Replicas replicas) {
+        this.replicas = replicas;
         this.files = files;
         this.releasedAddress = files.address();
     }
@@ -56,6 +63,11 @@ public final class ReplicatedLog implements DurableLog {
     @Override
     public long releasedAddress() {
         return releasedAddress;
+    }
+
+    @Override
+    public Replicas replicas() {
+        return replicas;
     }
 
     @Override

@@ -9,14 +9,19 @@ import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
+import dev.waypost.cluster.peer.PeerReply;
+import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,31 +42,49 @@ public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerCon
 
     /** Tries once, blocking. Returns when the folder has an identity, or throws with what the node is waiting for. */
     public void attempt() throws IOException {
+        List<IOException> unreachable = new ArrayList<>();
+        SortedMap<String, NodeStatus> others = askPeers(unreachable);
+        if (others.values().stream().anyMatch(NodeStatus::isInCluster)) {
+            join(others.values());
+        } else if (!unreachable.isEmpty()) {
+            // The unreachable peer may be the only survivor of a cluster, so no new cluster may be founded.
+            throw unreachable.get(unreachable.size() - 1);
+        } else {
+            foundCluster(others);
+        }
+    }
+
+    /** For a member that is far behind. Blocks until a whole snapshot has arrived. */
+    public SnapshotMark fetchSnapshotFrom(String leader, NodeIdentity identity) throws IOException {
+        return fetchSnapshot(leader, identity, false);
+    }
+
+    /** For a member whose folder cannot be opened, while it takes no part in Raft. Tries once, blocking. */
+    public void replaceDamagedFolder() throws IOException {
+        replaceFolder(askPeers(new ArrayList<>()).values());
+    }
+
+    private SortedMap<String, NodeStatus> askPeers(List<IOException> unreachable) {
         SortedMap<String, NodeStatus> others = new TreeMap<>();
-        IOException unreachable = null;
         for (var peer : settings.peers().entrySet()) {
             try {
                 if (!peer.getKey().equals(settings.node())) {
                     others.put(peer.getKey(), NodeStatus.request(connector, peer.getKey()));
                 }
             } catch (IOException failure) {
-                unreachable = new IOException(
-                        "%s at %s: %s".formatted(peer.getKey(), peer.getValue(), failure.getMessage()), failure);
+                unreachable.add(new IOException(
+                        "%s at %s: %s".formatted(peer.getKey(), peer.getValue(), failure.getMessage()), failure));
             }
         }
-        if (others.values().stream().anyMatch(NodeStatus::isInCluster)) {
-            join(others.values());
-        } else if (unreachable != null) {
-            // The unreachable peer may be the only survivor of a cluster, so no new cluster may be founded.
-            throw unreachable;
-        } else {
-            foundCluster(others);
-        }
+        return others;
     }
 
-    /** Blocks until a whole snapshot has arrived. */
-    public SnapshotMark fetchSnapshotFrom(String leader, NodeIdentity identity) throws IOException {
-        try (PeerLink link = connector.call(leader, LinkPurpose.COPY).link()) {
+    /** {@code hasLostEntries}: the node may once have acknowledged entries that it no longer has. */
+    private SnapshotMark fetchSnapshot(String leader, NodeIdentity identity, boolean hasLostEntries)
+            throws IOException {
+        Future<PeerReply> reply = connector.callAsync(leader, LinkPurpose.COPY, new Encoder().flag(hasLostEntries));
+        try (PeerLink link =
+                PeerLink.await(reply, PeerConnector.TIMEOUT.multipliedBy(2)).link()) {
             LOG.info("copying the data of {}", leader);
             return SnapshotReceiver.receive(link, identity, folder);
         }
@@ -74,12 +97,16 @@ public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerCon
                                     + " joins with an empty folder")
                             .formatted(folder.data()));
         }
+        replaceFolder(others);
+    }
+
+    private void replaceFolder(Collection<NodeStatus> others) throws IOException {
         NodeStatus led = others.stream()
                 .filter(status -> !status.leader().isEmpty() && !status.leader().equals(settings.node()))
                 .findFirst()
                 .orElseThrow(() -> new IOException("the cluster has no leader"));
         connector.addresses().learn(led.leader(), NodeAddress.parse(led.leaderAddress()));
-        fetchSnapshotFrom(led.leader(), new NodeIdentity(UUID.fromString(led.cluster()), settings.node(), false));
+        fetchSnapshot(led.leader(), new NodeIdentity(UUID.fromString(led.cluster()), settings.node(), false), true);
         folder.replaceWithIncoming();
     }
 

@@ -17,6 +17,7 @@ import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Batch;
 import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.SegmentWriter;
+import dev.waypost.store.segment.Replicas;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +38,7 @@ public final class Replica {
     private final Supplier<Membership> membership;
     private final ProxiedClientLookup proxiedClients;
     private final ClientBudgets budgets;
+    private final Replicas replicas;
 
     private @Nullable ReplicatedLog opened;
     private volatile @Nullable Current current;
@@ -50,12 +52,14 @@ public final class Replica {
             NodeFolder folder,
             Supplier<Membership> membership,
             ProxiedClientLookup proxiedClients,
-            ClientBudgets budgets) {
+            ClientBudgets budgets,
+            Replicas replicas) {
         this.settings = settings;
         this.folder = folder;
         this.membership = membership;
         this.proxiedClients = proxiedClients;
         this.budgets = budgets;
+        this.replicas = replicas;
     }
 
     /** Null after a broker has been abandoned, until the next is open. */
@@ -137,7 +141,7 @@ public final class Replica {
     }
 
     private DurableLog openLog(SegmentWriter files) {
-        opened = new ReplicatedLog(files);
+        opened = new ReplicatedLog(files, replicas);
         return opened;
     }
 

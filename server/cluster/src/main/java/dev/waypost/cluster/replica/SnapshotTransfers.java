@@ -7,6 +7,7 @@ import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.cluster.raft.Raft;
+import dev.waypost.cluster.repair.PeerReplicas;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.StoreException;
 import java.io.IOException;
@@ -16,11 +17,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** On the leader: sends snapshots of the data folder to nodes that are new, emptied or far behind. */
+/** On the leader: sends snapshots of the data folder to nodes that are new, emptied, damaged or far behind. */
 public final class SnapshotTransfers {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotTransfers.class);
 
@@ -31,26 +33,34 @@ public final class SnapshotTransfers {
 
     private final Raft raft;
     private final Replica replica;
+    private final PeerReplicas peers;
     private final Predicate<String> isMemberOrInvited;
     private final ExecutorService threads;
     private final Map<String, Future<?>> byReceiver = new ConcurrentHashMap<>();
     private volatile long endedAtNanos = System.nanoTime() - GRACE_NANOS;
 
-    public SnapshotTransfers(Raft raft, Replica replica, Predicate<String> isMemberOrInvited, ExecutorService threads) {
+    public SnapshotTransfers(
+            Raft raft,
+            Replica replica,
+            PeerReplicas peers,
+            Predicate<String> isMemberOrInvited,
+            ExecutorService threads) {
         this.raft = raft;
         this.replica = replica;
+        this.peers = peers;
         this.isMemberOrInvited = isMemberOrInvited;
         this.threads = threads;
     }
 
     public void serve(PeerCall call) {
-        if (!raft.isLeader() || !(call.isFromMember() || raft.mayPropose())) {
+        boolean hasLostEntries = call.request().flag();
+        if (!raft.isLeader() || (hasLostEntries && !raft.mayPropose())) {
             call.refuse("it does not lead");
         } else if (!isMemberOrInvited.test(call.from())) {
             call.refuse("%s is no member; `waypost cluster add %1$s HOST:PORT` makes it one".formatted(call.from()));
         } else {
             call.answer(new Encoder());
-            Future<?> former = byReceiver.put(call.from(), threads.submit(() -> send(call)));
+            Future<?> former = byReceiver.put(call.from(), threads.submit(() -> send(call, hasLostEntries)));
             if (former != null) {
                 former.cancel(true);
             }
@@ -72,16 +82,22 @@ public final class SnapshotTransfers {
         byReceiver.values().forEach(transfer -> transfer.cancel(true));
     }
 
-    private void send(PeerCall call) {
+    private void send(PeerCall call, boolean hasLostEntries) {
         try (PeerLink link = call.link()) {
-            // An emptied node may have acknowledged any entry so far, and voted in any term. A commit without it
+            // An emptied or damaged node may have acknowledged any entry so far, and voted in any term. A commit
+            // without it
             // ensures that neither still matters. A member that has kept its data needs no such barrier, and the
             // barrier could even need its acknowledgement.
-            long barrier = call.isFromMember() ? -1 : PeerLink.await(raft.propose(Proposal.BARRIER), BARRIER_TIMEOUT);
+            long barrier = hasLostEntries ? PeerLink.await(raft.propose(Proposal.BARRIER), BARRIER_TIMEOUT) : -1;
             SnapshotMark mark = raft.applied();
             Broker broker = replica.broker();
             if (broker != null && mark.index() >= barrier) {
-                SnapshotSender.send(link, mark, broker.store().checkpointer(), () -> broker.equals(replica.broker()));
+                // A later broker may have changed the files. And if the receiver could not be asked for a repair, the
+                // folder that it is about to replace may hold the only good copy.
+                long failures = peers.failuresOf(call.from());
+                BooleanSupplier isValid =
+                        () -> broker.equals(replica.broker()) && peers.failuresOf(call.from()) == failures;
+                SnapshotSender.send(link, mark, broker.store().checkpointer(), isValid);
             }
         } catch (IOException | StoreException failure) {
             LOG.warn("the copy for {} was broken off: {}", call.from(), failure.getMessage());

@@ -46,7 +46,7 @@ public final class CheckpointPin implements AutoCloseable {
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
             boolean isLast = i + 1 == segments.size();
-            if (!copier.has(segment.fileName(), isLast ? -1 : sizeOf(pinned.disk(), segment))) {
+            if (isLast || !copierHas(copier, pinned.disk(), segment)) {
                 Segment verified =
                         await(pinned.verifier().apply(segment).orTimeout(REPAIR_TIMEOUT_SECONDS, TimeUnit.SECONDS));
                 try (DiskFile file = pinned.disk().open(verified.fileName())) {
@@ -85,12 +85,14 @@ public final class CheckpointPin implements AutoCloseable {
         }
     }
 
-    private static long sizeOf(Disk disk, Segment segment) {
+    private static boolean copierHas(Copier copier, Disk disk, Segment segment) throws IOException {
+        long sizeBytes;
         try (DiskFile file = disk.open(segment.fileName())) {
-            return segment.packed() ? file.size() : segment.filePosition(segment.end());
+            sizeBytes = segment.packed() ? file.size() : segment.filePosition(segment.end());
         } catch (StoreException unreadable) {
-            return -1;
+            return false;
         }
+        return copier.has(segment.fileName(), sizeBytes);
     }
 
     private static <T> T await(Future<T> work) throws IOException {
@@ -107,7 +109,7 @@ public final class CheckpointPin implements AutoCloseable {
     public interface Copier {
         void copy(String name, long sizeBytes, InputStream content) throws IOException;
 
-        /** Whether the copier has this segment already, so that it is left out. The size is -1 if none would do. */
+        /** Whether the copier has this segment already, so that it is left out. */
         default boolean has(String name, long sizeBytes) throws IOException {
             return false;
         }

@@ -60,9 +60,7 @@ public final class DamageLog {
     public void resolve(String fileName) {
         if (firstByFile.remove(fileName) != null) {
             LOG.info("{} is no longer damaged", fileName);
-            if (isEmpty()) {
-                Optional.ofNullable(listener).ifPresent(Listener::allRepaired);
-            }
+            Optional.ofNullable(listener).ifPresent(it -> it.fileRepaired(isEmpty()));
         }
     }
 
@@ -73,6 +71,6 @@ public final class DamageLog {
         /** The index id is negative unless the message is in a queue's ready index. */
         void messageDamaged(long indexId, long address);
 
-        default void allRepaired() {}
+        default void fileRepaired(boolean wasTheLast) {}
     }
 }

@@ -53,7 +53,7 @@ public final class JournalRecovery {
         }
         if (end.address() < syncedAddress) {
             Segment last = recent.get(recent.size() - 1);
-            throw new StoreException(
+            throw StoreException.missing(
                     "%s in %s ends too soon, or the journal file after it is missing: %d synced bytes are gone"
                             .formatted(last.fileName(), disk, syncedAddress - last.end()));
         }
@@ -164,7 +164,7 @@ public final class JournalRecovery {
     }
 
     private StoreException missingFrom(long address) {
-        return new StoreException(
+        return StoreException.missing(
                 "%s has no whole journal file for address %d: a journal file or the checkpoint is missing"
                         .formatted(disk, address));
     }

@@ -7,6 +7,7 @@ import dev.waypost.store.disk.FileFormat;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.BatchRange;
 import dev.waypost.store.journal.SegmentCursor;
+import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.PackedSegmentFile;
 import dev.waypost.store.segment.Segment;
 import dev.waypost.store.segment.SegmentHeader;
@@ -32,6 +33,16 @@ public final class SegmentVerifier {
                                     file.name(), segment.filePosition(range.from()), "a batch is damaged or missing"));
         } catch (StoreException unreadable) {
             return Optional.of(unreadable.asFaultOf(segment.fileName()));
+        }
+    }
+
+    /** Whether a complete segment's file has this size, and no fault. */
+    public static boolean isIntact(Disk disk, String name, long sizeBytes) {
+        long base = JournalSegments.baseOf(name);
+        long storedBytes = sizeBytes - FileFormat.HEADER_BYTES;
+        Segment segment = new Segment(base, base + storedBytes, name.endsWith(".packed"), storedBytes, 0);
+        try (DiskFile file = disk.open(name)) {
+            return file.size() == sizeBytes && verify(disk, segment).isEmpty();
         }
     }
 

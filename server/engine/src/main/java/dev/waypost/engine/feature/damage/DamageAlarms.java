@@ -1,5 +1,6 @@
 package dev.waypost.engine.feature.damage;
 
+import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.queue.Queue;
@@ -18,10 +19,15 @@ record DamageAlarms(Executor engineThread, QueueRegistry queues, MessageQuaranti
     }
 
     @Override
-    public void allRepaired() {
+    public void fileRepaired(boolean wasTheLast) {
         engineThread.execute(() -> {
-            alarms.clear(AlarmKind.DAMAGED_FILE, null, null);
-            messages.allRepaired();
+            if (wasTheLast) {
+                alarms.clear(AlarmKind.DAMAGED_FILE, null, null);
+                alarms.clear(AlarmKind.DAMAGED_MESSAGE, null, null);
+            }
+            alarms.all().stream()
+                    .filter(alarm -> alarm.kind() == AlarmKind.DAMAGED_MESSAGE)
+                    .forEach(alarm -> review(alarm, wasTheLast));
         });
     }
 
@@ -33,5 +39,13 @@ record DamageAlarms(Executor engineThread, QueueRegistry queues, MessageQuaranti
                 messages.warnAhead(queue, address);
             }
         });
+    }
+
+    /** An alarm for a queue without a message set aside is only a warning, and ends with the damage. */
+    private void review(Alarm alarm, boolean isAllRepaired) {
+        Queue queue = alarm.host() == null || alarm.queue() == null ? null : queues.find(alarm.host(), alarm.queue());
+        if (queue != null && !messages.recheckSoon(queue) && isAllRepaired) {
+            alarms.dismiss(alarm);
+        }
     }
 }

@@ -10,7 +10,6 @@ import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.ResourceName;
-import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessages;
@@ -124,21 +123,13 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
         }
     }
 
-    /** Ends the warnings, and looks at once at the messages that are set aside. */
-    void allRepaired() {
-        context.alarms.clear(AlarmKind.DAMAGED_MESSAGE, null, null);
-        for (Alarm alarm : context.alarms.all()) {
-            Queue queue = alarm.kind() == AlarmKind.DAMAGED_MESSAGE && alarm.host() != null && alarm.queue() != null
-                    ? context.queues.find(alarm.host(), alarm.queue())
-                    : null;
-            Queue damaged =
-                    queue == null || QuarantineQueues.isQuarantine(queue) ? queue : quarantineQueues.find(queue);
-            if (damaged != null) {
-                rechecks.makeDue(damaged);
-            } else if (queue != null) {
-                context.alarms.dismiss(alarm);
-            }
+    /** Reads again what has been set aside from this queue, or in it. Returns false if it has no quarantine queue. */
+    boolean recheckSoon(Queue queue) {
+        Queue damaged = QuarantineQueues.isQuarantine(queue) ? queue : quarantineQueues.find(queue);
+        if (damaged != null) {
+            rechecks.makeDue(damaged);
         }
+        return damaged != null;
     }
 
     private void enqueueQuarantined(Queue damaged, IndexEntry entry, UnreadableMessage message) {
