@@ -78,11 +78,13 @@ final class SimulatedBroker {
         return !isPromoted() && pagesWritten.isDone();
     }
 
-    void promote() {
-        engine = standby.promote(
-                Succession.restart(), EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
+    void promote(Succession succession, NodeListener listener) {
+        listener.beforePromotion(standby);
+        engine =
+                standby.promote(succession, EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);
         engine.ensureVirtualHost(SimulatedEngine.HOST);
         threads.start(engine);
+        listener.startedLeading(engine, threads::runOnEngine);
     }
 
     boolean isPromoted() {

@@ -28,10 +28,11 @@ final class SimulatedCluster implements SimulatedDeployment {
     private static final int MAX_MOVES_TO_REST = 5_000_000;
     private static final int SUBMISSIONS_PER_FAULT = 25;
 
-    private final ClusterRunContext context;
+    final ClusterRunContext context;
+    final List<SimulatedNode> nodes;
+    final ClusterFaults faults;
+
     private final RaftModel raft;
-    private final List<SimulatedNode> nodes;
-    private final ClusterFaults faults;
 
     /** What can take a step. Each is listed as many times as its speed. */
     private final List<BooleanSupplier> movers = new ArrayList<>();
@@ -169,7 +170,7 @@ final class SimulatedCluster implements SimulatedDeployment {
         }
     }
 
-    private void addMover(BooleanSupplier mover, int speed) {
+    void addMover(BooleanSupplier mover, int speed) {
         movers.addAll(Collections.nCopies(speed, mover));
     }
 
@@ -185,7 +186,7 @@ final class SimulatedCluster implements SimulatedDeployment {
     }
 
     /** Raft's leader, if there is one. */
-    private SimulatedNode leader() {
+    SimulatedNode leader() {
         for (SimulatedNode node : nodes) {
             if (node.term() != null && !node.term().isOver()) {
                 return node;
@@ -201,7 +202,7 @@ final class SimulatedCluster implements SimulatedDeployment {
     }
 
     /** Elections, and the news of them, are slow beside the nodes' work. */
-    private boolean move() {
+    boolean move() {
         if (raft.moves() >= faultAtMove && leader() != null) {
             faultAtMove = Long.MAX_VALUE;
             faults.injectIntoLeader(leader());
@@ -231,7 +232,8 @@ final class SimulatedCluster implements SimulatedDeployment {
         if (leader() != null) {
             return false;
         }
-        SimulatedNode elected = context.pick(nodes);
+        SimulatedNode elected = context.pick(
+                nodes.stream().filter(node -> node.listener().isReachable()).toList());
         elected.stepDown();
         elected.setCutOff(false);
         elected.folder().disk.failAfter(NEVER);
@@ -241,7 +243,7 @@ final class SimulatedCluster implements SimulatedDeployment {
 
     private boolean stepDownDeposed() {
         for (SimulatedNode node : nodes) {
-            if (node.term() != null && node.term().isOver()) {
+            if (node.term() != null && node.term().isOver() && node.listener().isReachable()) {
                 SimulatedNode leader = leader();
                 context.coverage.countIf(
                         leader != null

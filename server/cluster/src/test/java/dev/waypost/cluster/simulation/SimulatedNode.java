@@ -27,6 +27,7 @@ final class SimulatedNode {
     private SimulatedNodeFolder folder;
     private SimulatedStateMachine stateMachine;
     private SimulatedBroker broker;
+    private NodeListener listener = NodeListener.NONE;
     private RaftTermModel term;
     private long markedIndex;
     private long checkedAddress;
@@ -65,6 +66,14 @@ final class SimulatedNode {
         observer = newObserver;
     }
 
+    NodeListener listener() {
+        return listener;
+    }
+
+    void setListener(NodeListener newListener) {
+        listener = newListener;
+    }
+
     /** While it is cut off it hears of no commit, but goes on with its checkpoints. */
     void setCutOff(boolean cutOff) {
         isCutOff = cutOff;
@@ -72,7 +81,7 @@ final class SimulatedNode {
 
     /** Returns false if it has nothing to do. */
     boolean step() {
-        return runOrFail(() -> (context.oneIn(3) && maintain()) || work() || maintain());
+        return !listener.isFrozen() && runOrFail(() -> (context.oneIn(3) && maintain()) || work() || maintain());
     }
 
     /** Runs work that uses the disk. If that fails, so does the node. */
@@ -100,6 +109,7 @@ final class SimulatedNode {
 
     /** A broker that has led is abandoned, wherever its threads have got to. */
     void stepDown() {
+        listener.steppedDown();
         if (broker != null && broker.leads()) {
             context.coverage.countIf(
                     broker.store.checkpointer().isRunning() && term.isAheadOfCommit(), "deposed within a checkpoint");
@@ -113,6 +123,7 @@ final class SimulatedNode {
 
     /** The power fails, or the process is killed. */
     void fail(boolean cutsPower) {
+        listener.failed();
         stepDown();
         closeBroker();
         if (cutsPower) {
@@ -166,7 +177,7 @@ final class SimulatedNode {
                 && term.number() != RaftTermModel.UNOPENED
                 && term.number() == stateMachine.epoch()) {
             broker.lead(term);
-        } else if (broker.canBePromoted()) {
+        } else if (broker.canBePromoted() && listener.succession() != null) {
             promote();
         } else {
             return false;
@@ -223,7 +234,7 @@ final class SimulatedNode {
         }
         followerEvents.forEach(event -> context.count("promoted after " + event));
         context.coverage.countIf(broker.store.checkpointer().isRunning(), "promoted within a checkpoint");
-        broker.promote();
+        broker.promote(listener.succession(), listener);
     }
 
     private void onDiskAccess(Access access, String file) {
