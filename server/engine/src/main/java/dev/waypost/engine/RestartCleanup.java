@@ -15,7 +15,7 @@ final class RestartCleanup {
     private RestartCleanup() {}
 
     static void run(DurableState state, RetryScheduler retries, ClientRestorer survivors, boolean keepsTransient) {
-        for (Queue queue : state.queues.all()) {
+        for (Queue queue : keepsTransient ? state.queues.held() : state.queues.all()) {
             if (queue.declaration().exclusive() ? !survivors.claim(queue) : !queue.isDurable() && !keepsTransient) {
                 state.queues.delete(queue);
             } else if (queue.inFlightCount() > 0) {

@@ -67,6 +67,8 @@ public final class Queue {
     // The run queue's flags. They are fields here because they are checked for every message.
     boolean woken;
     boolean deferred;
+    /** Its place in {@link HeldQueues}, for the same reason. */
+    int heldIndex = HeldQueues.ABSENT;
 
     Queue(
             long id,

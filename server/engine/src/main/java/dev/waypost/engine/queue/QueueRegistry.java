@@ -57,6 +57,7 @@ public final class QueueRegistry {
     private final List<BiConsumer<Queue, QueuedMessage>> removalListeners = new ArrayList<>();
     private final IncrementalSnapshotter<Queue> snapshotter = new IncrementalSnapshotter<>(QueueSnapshot::addTo);
     private final Object2LongCounterMap<String> inFlightCountsByHost = new Object2LongCounterMap<>(0);
+    private final HeldQueues held = new HeldQueues();
     private long nextId;
     private long inFlightCount;
 
@@ -101,6 +102,11 @@ public final class QueueRegistry {
 
     public List<Queue> all() {
         return List.copyOf(byId.values());
+    }
+
+    /** The queues that are exclusive, or have messages in flight. */
+    public List<Queue> held() {
+        return held.all();
     }
 
     public List<Queue> inHost(String host) {
@@ -354,6 +360,7 @@ public final class QueueRegistry {
     public void apply(MessageFacts.QueueDeleted fact) {
         Queue queue = get(fact.queueId());
         change(queue.id(), Queue::delete);
+        held.update(queue);
         byId.remove(queue.id());
         inOrderOfId.remove(queue.id());
         requireNonNull(byHostAndName.get(queue.host())).remove(queue.name());
@@ -369,6 +376,7 @@ public final class QueueRegistry {
         byId.put(id, queue);
         inOrderOfId.put(id, queue);
         byHostAndName.computeIfAbsent(host, unused -> new HashMap<>()).put(queue.name(), queue);
+        held.update(queue);
         useIdsBelow(id + 1);
     }
 
@@ -386,6 +394,7 @@ public final class QueueRegistry {
         if (growth != 0) {
             inFlightCount += growth;
             inFlightCountsByHost.addAndGet(queue.host(), growth);
+            held.update(queue);
         }
     }
 
