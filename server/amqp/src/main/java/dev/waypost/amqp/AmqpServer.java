@@ -4,8 +4,6 @@ import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.amqp.connection.AmqpConnection;
 import dev.waypost.amqp.connection.AmqpLimits;
 import dev.waypost.amqp.connection.AmqpTls;
-import dev.waypost.amqp.connection.ProxiedClient;
-import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.amqp.connection.SocketHandler;
 import dev.waypost.amqp.connection.SocketTransport;
 import dev.waypost.amqp.connection.SubmissionBatcher;
@@ -39,7 +37,6 @@ public final class AmqpServer implements AutoCloseable {
     private static final WriteBufferWaterMark WRITE_BUFFER_LIMITS = new WriteBufferWaterMark(128 << 10, 256 << 10);
 
     private final @Nullable AmqpTls encryption;
-    private final @Nullable ProxiedClientLookup proxiedClients;
     private final AmqpLimits limits;
     private final NetworkThreads threads;
     private final ServerSocketChannel listener;
@@ -53,18 +50,11 @@ public final class AmqpServer implements AutoCloseable {
     /**
      * Binds the port.
      *
-     * @param proxiedClients null unless this port is only for clients that a cluster's nodes proxy
      * @throws IOException if the address cannot be listened on
      */
-    public AmqpServer(
-            InetSocketAddress wanted,
-            @Nullable AmqpTls encryption,
-            @Nullable ProxiedClientLookup proxiedClients,
-            AmqpLimits limits,
-            String threadName)
+    public AmqpServer(InetSocketAddress wanted, @Nullable AmqpTls encryption, AmqpLimits limits, String threadName)
             throws IOException {
         this.encryption = encryption;
-        this.proxiedClients = proxiedClients;
         this.limits = limits;
         this.threads = new NetworkThreads(threadName);
         this.listener = threads.newListener();
@@ -88,14 +78,12 @@ public final class AmqpServer implements AutoCloseable {
         listener.config().setAutoRead(true);
     }
 
-    /** The broker stops reading each connection at its next publish. */
-    public void blockPublishers(String reason) {
+    /** With a reason, each connection is no longer read from its next publish on. With null, all go on. */
+    public void setBlocked(@Nullable String reason) {
         blockedReason = reason;
-    }
-
-    public void unblockPublishers() {
-        blockedReason = null;
-        connections.forEach(AmqpConnection::unblock);
+        if (reason == null) {
+            connections.forEach(AmqpConnection::unblock);
+        }
     }
 
     public void stopAccepting() {
@@ -119,11 +107,6 @@ public final class AmqpServer implements AutoCloseable {
 
     private void accept(SocketChannel socket, AmqpBackend backend) {
         InetSocketAddress client = socket.remoteAddress();
-        ProxiedClient proxied = proxiedClients == null ? null : proxiedClients.find(client, address.getPort());
-        if (proxiedClients != null && proxied == null) {
-            socket.unsafe().closeForcibly();
-            return;
-        }
         // Through the listener's thread, so that the socket has been registered by then.
         Runnable evict = () -> listener.eventLoop().execute(() -> SocketTransport.abort(socket));
         FileDescriptorBudget.Lease lease = backend.budgets().descriptors().take(1, evict);
@@ -139,8 +122,7 @@ public final class AmqpServer implements AutoCloseable {
         socket.pipeline().addLast(new ChannelInitializer<>() {
             @Override
             protected void initChannel(Channel registered) {
-                SocketTransport transport =
-                        new SocketTransport(socket, lease, encryption, proxied, limits.loginTimeout());
+                SocketTransport transport = new SocketTransport(socket, lease, encryption, limits.loginTimeout());
                 SubmissionBatcher batcher = batchers.computeIfAbsent(
                         socket.eventLoop(), loop -> new SubmissionBatcher(loop, backend.engine()));
                 AmqpConnection connection =

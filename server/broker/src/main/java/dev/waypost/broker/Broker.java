@@ -1,15 +1,14 @@
 package dev.waypost.broker;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.SingleNodeMembership;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.admin.AdminApi;
-import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
@@ -27,12 +26,14 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,10 @@ public final class Broker implements ServerHandle {
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final BrokerSettings settings;
     private final SecureRandom random;
-    private final Listeners listeners;
+    private final @Nullable ClusterHost cluster;
+    /** Null in a cluster. */
+    private final @Nullable Listeners listeners;
+
     private final Store store;
     private final StandbyEngine standby;
     private final DiskMonitor diskMonitor;
@@ -80,23 +84,23 @@ public final class Broker implements ServerHandle {
     private Broker(BrokerSettings settings, @Nullable ClusterHost cluster, Function<FolderDisk, Storage> storageOn)
             throws IOException {
         this.settings = settings;
+        this.cluster = cluster;
         supervisor.setDaemon(false);
         try {
             Storage storage = storageOn.apply(cluster == null ? lockStandaloneFolder() : cluster.folder());
             // On another thread, so that a cold JVM loads Netty's classes while this one loads the store's.
-            ListenerStartup opening =
-                    new ListenerStartup(settings, cluster == null ? null : cluster.proxiedClients(), name);
-            closers.push(opening::close);
+            ListenerStartup opening = cluster == null ? new ListenerStartup(settings, name) : null;
+            Optional.ofNullable(opening).ifPresent(started -> closers.push(started::close));
             random = new SecureRandom();
             store = openStore(storage.disk(), cluster);
             closers.push(store::close);
             standby = new StandbyEngine(store);
             Engine engine = cluster == null ? createEngine() : null;
-            listeners = opening.await();
+            listeners = opening == null ? null : opening.await();
             diskMonitor = new DiskMonitor(
                     storage.freeBytes(),
                     settings.minFreeDiskBytes(),
-                    listeners.amqp,
+                    cluster == null ? requireNonNull(listeners).amqp::setBlocked : cluster.clients()::setBlocked,
                     bytes -> engineThread.execute(() -> store.checkpointer().setShortfall(bytes)));
             diskMonitor.check();
             context = new BrokerContext(
@@ -133,6 +137,13 @@ public final class Broker implements ServerHandle {
     /** Starts the broker of a cluster's node as a follower, which serves no client until it is promoted. */
     public static Broker startFollower(BrokerSettings settings, ClusterHost cluster) throws IOException {
         return new Broker(settings, cluster, Storage::of).startSupervisor();
+    }
+
+    /** What clients are told when their broker or their node stops. */
+    public static Refusal closeReason(@Nullable Throwable failure) {
+        return failure == null
+                ? ReplyCode.CONNECTION_FORCED.because("broker forced connection closure with reason 'shutdown'")
+                : ReplyCode.INTERNAL_ERROR.because("the broker has stopped; its log says why");
     }
 
     public static String describe(Throwable failure) {
@@ -172,6 +183,11 @@ public final class Broker implements ServerHandle {
         BrokerThreads.join(supervisor);
     }
 
+    /** Queues a task for the engine of a broker that leads. */
+    public void withEngine(Consumer<Engine> task) {
+        engineThread.withEngine(task);
+    }
+
     public BrokerContext context() {
         return context;
     }
@@ -202,17 +218,17 @@ public final class Broker implements ServerHandle {
 
     @Override
     public InetSocketAddress amqpAddress() {
-        return listeners.amqp.address();
+        return requireNonNull(listeners).amqp.address();
     }
 
     @Override
     public @Nullable InetSocketAddress httpAddress() {
-        return listeners.httpAddress();
+        return requireNonNull(listeners).httpAddress();
     }
 
     @Override
     public @Nullable InetSocketAddress metricsAddress() {
-        return listeners.metricsAddress();
+        return requireNonNull(listeners).metricsAddress();
     }
 
     @Override
@@ -265,18 +281,22 @@ public final class Broker implements ServerHandle {
 
     /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */
     private @Nullable Engine createEngine() {
+        Succession succession = cluster == null
+                ? Succession.restart()
+                : new Succession(
+                        cluster.clients().haveSurvived(), cluster.budgets().memory());
         engineThread.pause();
         CompletableFuture.anyOf(store.pager().writesSoFar(), engineStopped).join();
         return engineStopped.isDone()
                 ? null
-                : standby.promote(
-                        Succession.restart(), settings.engine(), random, System::nanoTime, System.currentTimeMillis());
+                : standby.promote(succession, settings.engine(), random, System::nanoTime, System.currentTimeMillis());
     }
 
     private void startLeading(@Nullable Engine engine) throws IOException {
         if (engine == null) {
             return;
         }
+        closers.push(engine::close);
         if (engine.isNew()) {
             engine.saveUser(settings.firstUser().apply(random));
             engine.ensureVirtualHost("/");
@@ -286,10 +306,13 @@ public final class Broker implements ServerHandle {
         engineThread.start(engine, threads);
         memoryMonitor.start();
         context.history().jobs().resume();
-        SplitBodyReader bodies = SplitBodyReader.of(store);
-        listeners.open(
-                context,
-                new AmqpBackend(context::submit, bodies, context.loginVerifier(), context.budgets(), Version.CURRENT));
+        Path definitions = settings.http().definitions();
+        if (definitions != null) {
+            HttpPlugin.provider().importDefinitions(context, definitions);
+        }
+        if (listeners != null) {
+            listeners.open(context);
+        }
         leading.complete(null);
     }
 
@@ -306,11 +329,7 @@ public final class Broker implements ServerHandle {
                 store.saveSyncedAddress();
                 context.indexHistory();
             }
-            if (aborted) {
-                // Now, since stopping may wait for a compaction, and the clients should reach the new leader.
-                listeners.amqp.closeConnections(closeReason());
-            }
-            listeners.stopAccepting();
+            Optional.ofNullable(listeners).ifPresent(Listeners::stopAccepting);
             engineThread.stopRounds(() -> engineStopped.complete(null));
             engineStopped.join();
         } catch (IOException | InterruptedException | RuntimeException failed) {
@@ -319,16 +338,9 @@ public final class Broker implements ServerHandle {
             engineThread.end();
             context.markStopped();
             threads.stopAll();
-            listeners.amqp.closeConnections(closeReason());
+            Optional.ofNullable(listeners).ifPresent(own -> own.amqp.closeConnections(closeReason(failure.get())));
             closeAll();
         }
-    }
-
-    private Refusal closeReason() {
-        return failure.get() == null
-                ? ReplyCode.CONNECTION_FORCED.because("broker forced connection closure with reason '%s'"
-                        .formatted(aborted ? "the leader has changed" : "shutdown"))
-                : ReplyCode.INTERNAL_ERROR.because("the broker has stopped; its log says why");
     }
 
     private void fail(Throwable cause) {

@@ -1,8 +1,9 @@
 package dev.waypost.broker;
 
-import dev.waypost.amqp.AmqpServer;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,14 +13,15 @@ final class DiskMonitor {
 
     private final LongSupplier freeBytes;
     private final long minFreeBytes;
-    private final AmqpServer server;
+    private final Consumer<@Nullable String> setBlocked;
     private final LongConsumer shortfall;
     private volatile boolean low;
 
-    DiskMonitor(LongSupplier freeBytes, long minFreeBytes, AmqpServer server, LongConsumer shortfall) {
+    DiskMonitor(
+            LongSupplier freeBytes, long minFreeBytes, Consumer<@Nullable String> setBlocked, LongConsumer shortfall) {
         this.freeBytes = freeBytes;
         this.minFreeBytes = minFreeBytes;
-        this.server = server;
+        this.setBlocked = setBlocked;
         this.shortfall = shortfall;
     }
 
@@ -39,12 +41,12 @@ final class DiskMonitor {
             shortfall.accept(wanted - free);
             if (!low) {
                 LOG.warn("blocking publishers: {} bytes of disk are free, and min-free-disk is {}", free, minFreeBytes);
-                server.blockPublishers("low on disk");
+                setBlocked.accept("low on disk");
             }
         } else if (low) {
             LOG.info("publishers may go on: {} bytes of disk are free", free);
             shortfall.accept(0);
-            server.unblockPublishers();
+            setBlocked.accept(null);
         }
         low = free < wanted;
     }

@@ -2,7 +2,6 @@ package dev.waypost.broker;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.amqp.connection.ProxiedClientLookup;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +11,11 @@ final class ListenerStartup implements AutoCloseable {
     private @Nullable Listeners listeners;
     private @Nullable Throwable failure;
 
-    ListenerStartup(BrokerSettings settings, @Nullable ProxiedClientLookup proxiedClients, String threadName) {
+    ListenerStartup(BrokerSettings settings, String threadName) {
         thread = new Thread(
                 () -> {
                     try {
-                        listeners = new Listeners(settings, proxiedClients, threadName);
+                        listeners = new Listeners(settings, threadName);
                     } catch (IOException | RuntimeException | Error failed) {
                         failure = failed;
                     }

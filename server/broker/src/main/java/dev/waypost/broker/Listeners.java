@@ -3,44 +3,39 @@ package dev.waypost.broker;
 import dev.waypost.amqp.AmqpServer;
 import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.amqp.connection.AmqpTls;
-import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.engine.api.client.SplitBodyReader;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** A broker's listeners. In a cluster, AMQP is on a private loopback port, and HTTP belongs to the node. */
-final class Listeners implements AutoCloseable {
+/** The listeners of a broker that runs alone. In a cluster they belong to the node, which outlives its brokers. */
+public final class Listeners implements AutoCloseable {
     final AmqpServer amqp;
     private final @Nullable HttpPlugin httpPlugin;
 
     /** Binds the AMQP port, but accepts no client yet. */
-    Listeners(BrokerSettings settings, @Nullable ProxiedClientLookup proxiedClients, String threadName)
-            throws IOException {
-        amqp = listen(settings, proxiedClients, threadName);
+    Listeners(BrokerSettings settings, String threadName) throws IOException {
+        amqp = listenForAmqp(settings, threadName + "-network");
         try {
-            httpPlugin = proxiedClients == null && settings.http().isWanted()
-                    ? HttpPlugin.provider().open(settings, threadName)
-                    : null;
+            httpPlugin = settings.http().isWanted() ? HttpPlugin.provider().open(settings, threadName) : null;
         } catch (IOException | RuntimeException failed) {
             amqp.close();
             throw failed;
         }
     }
 
-    /** Imports the definitions, and starts serving. */
-    void open(BrokerContext context, AmqpBackend backend) throws IOException {
-        Path definitions = context.settings().http().definitions();
-        if (definitions != null) {
-            HttpPlugin.provider().importDefinitions(context, definitions);
-        }
+    void open(BrokerContext context) throws IOException {
         if (httpPlugin != null) {
             httpPlugin.serve(context);
             httpPlugin.listen(amqp.address(), context.budgets(), null);
         }
-        amqp.serve(backend);
+        amqp.serve(new AmqpBackend(
+                context::submit,
+                SplitBodyReader.of(context.store()),
+                context.loginVerifier(),
+                context.budgets(),
+                Version.CURRENT));
     }
 
     @Nullable
@@ -72,12 +67,9 @@ final class Listeners implements AutoCloseable {
         }
     }
 
-    private static AmqpServer listen(
-            BrokerSettings settings, @Nullable ProxiedClientLookup proxiedClients, String threadName)
-            throws IOException {
-        InetSocketAddress address = proxiedClients == null
-                ? settings.amqpAddress()
-                : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    /** Binds the port, but accepts no client yet. */
+    public static AmqpServer listenForAmqp(BrokerSettings settings, String threadName) throws IOException {
+        InetSocketAddress address = settings.amqpAddress();
         TlsSettings tls = settings.tls();
         AmqpTls encryption = tls == null
                 ? null
@@ -86,7 +78,7 @@ final class Listeners implements AutoCloseable {
             if (address.isUnresolved()) {
                 throw new IOException("no such host");
             }
-            return new AmqpServer(address, encryption, proxiedClients, settings.amqp(), threadName + "-network");
+            return new AmqpServer(address, encryption, settings.amqp(), threadName);
         } catch (IOException failure) {
             throw HttpPlugin.cannotListen(address, failure);
         }

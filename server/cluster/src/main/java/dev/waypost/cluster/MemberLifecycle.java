@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.broker.cluster.NodeClients;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
 import dev.waypost.cluster.log.ReplicatedBatch;
@@ -26,7 +26,6 @@ import dev.waypost.cluster.replica.SnapshotTransfers;
 import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Retention;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -73,7 +72,7 @@ final class MemberLifecycle implements Raft.Listener {
             NodeResources resources,
             BrokerSettings settings,
             NodeIdentity identity,
-            ProxiedClientLookup proxiedClients,
+            NodeClients clients,
             Consumer<Throwable> whenFailed)
             throws IOException {
         this.resources = resources;
@@ -86,12 +85,14 @@ final class MemberLifecycle implements Raft.Listener {
                 settings,
                 folder,
                 this::membership,
-                proxiedClients,
+                clients,
                 resources.budgets(),
                 resources.replicas().replicas());
         raft = new Raft(identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), connector, this);
         transfers = new SnapshotTransfers(raft, replica, resources.replicas(), this::isMemberOrInvited, pool);
-        leadership = new Leadership(raft, replica, resources.leaderEvents(), pool, transfers::cancelAll);
+        // A founder takes no clients while a confirm would rest on its own disk alone.
+        leadership = new Leadership(
+                raft, replica, resources.leaderEvents(), () -> !this.identity.isFounding(), pool, transfers::cancelAll);
         Retention retention = settings.store().retention();
         logCompaction = new RaftLogCompaction(raft, folder, resources.cluster().keptLogBytes(), retention);
         padding = new LogPadding(raft, retention);
@@ -142,16 +143,6 @@ final class MemberLifecycle implements Raft.Listener {
 
     Set<String> members() {
         return raft.members().keySet();
-    }
-
-    /** Null unless the broker takes clients. A founder takes none while a confirm would rest on its own disk alone. */
-    @Nullable
-    InetSocketAddress privatePort() {
-        Broker broker = replica.broker();
-        if (broker == null || !leadership.isLeading() || identity.isFounding()) {
-            return null;
-        }
-        return broker.amqpAddress();
     }
 
     /** A leader hands over first, so that the others need no election timeout. */

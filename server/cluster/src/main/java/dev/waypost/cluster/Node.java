@@ -1,14 +1,15 @@
 package dev.waypost.cluster;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.ProcessLimits;
 import dev.waypost.broker.ServerHandle;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.connection.NodeAmqpServer;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
 import dev.waypost.cluster.log.SnapshotMark;
@@ -19,13 +20,10 @@ import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.NodeNetwork;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.proxy.ClientProxy;
-import dev.waypost.cluster.proxy.LocalConnector;
 import dev.waypost.cluster.repair.FolderRecovery;
 import dev.waypost.cluster.repair.PeerReplicas;
 import dev.waypost.cluster.repair.RepairService;
 import dev.waypost.cluster.replica.LeaderEvents;
-import dev.waypost.cluster.replica.LeaderListener;
 import dev.waypost.cluster.rpc.RpcLinks;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.store.Store;
@@ -62,10 +60,9 @@ public final class Node implements ServerHandle {
     private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    private final LocalConnector localConnector;
     private final NodeNetwork network;
     private final NodeResources resources;
-    private final ClientProxy proxy;
+    private final NodeAmqpServer amqp;
     private final NodeHttp http;
     private final FolderRecovery recovery;
     private final BrokerSettings settings;
@@ -97,7 +94,6 @@ public final class Node implements ServerHandle {
             throws IOException {
         ClientBudgets budgets = ProcessLimits.clientBudgets(wanted);
         PeerConnector connector = new PeerConnector(cluster, network, budgets.descriptors());
-        this.localConnector = new LocalConnector(this::privatePort, budgets);
         this.network = network;
         PeerReplicas replicas = new PeerReplicas(connector, this::otherMembers);
         this.resources = new NodeResources(
@@ -106,38 +102,31 @@ public final class Node implements ServerHandle {
         this.recovery = new FolderRecovery(folder, replicas, repairs, resources.joiner());
         this.hadDataAtStart = folder.hasJournal();
         PeerProbe probe = new PeerProbe(connector, network.nextLoop());
-        this.proxy = new ClientProxy(
-                cluster.node(),
-                wanted.amqp().loginTimeout(),
-                budgets,
-                network,
-                connector,
-                connector.addresses(),
-                localConnector);
-        resources.leaderEvents().subscribe(new LeaderListener() {
-            @Override
-            public void onLeaderChanged(@Nullable String leader) {
-                proxy.forwardTo(leader);
-            }
-        });
         readIdentity();
         connector.serve(LinkPurpose.STATUS, this::answerStatus);
         connector.serve(LinkPurpose.REPAIR, repairs::serve);
-        connector.serve(LinkPurpose.CLIENT, localConnector::acceptForwarded);
-        InetSocketAddress amqpAddress = proxy.listen(wanted.amqpAddress(), wanted.tls());
         this.http = new NodeHttp(
                 wanted, new RpcLinks(cluster.node(), connector, this::leaderForClients, probe::reachability));
         resources.leaderEvents().subscribe(http);
         try {
-            this.settings = http.listen(wanted, amqpAddress, budgets);
-            // With all interfaces open to clients, the node's own name need not resolve yet.
-            NodeAddress own = connector.addresses().require(cluster.node());
-            InetAddress bound = amqpAddress.getAddress();
-            connector.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
+            this.amqp = new NodeAmqpServer(
+                    cluster.node(), wanted, budgets, connector, resources.leaderEvents(), this::members);
         } catch (IOException | RuntimeException failed) {
             http.close();
             throw failed;
         }
+        try {
+            this.settings = http.listen(wanted, amqp.address(), budgets);
+            // With all interfaces open to clients, the node's own name need not resolve yet.
+            NodeAddress own = connector.addresses().require(cluster.node());
+            InetAddress bound = amqp.address().getAddress();
+            connector.listen(bound.isAnyLocalAddress() ? new InetSocketAddress(bound, own.port()) : own.resolve());
+        } catch (IOException | RuntimeException failed) {
+            amqp.close();
+            http.close();
+            throw failed;
+        }
+        var unused = amqp.layer().firstAttached().thenRun(() -> ready.complete(true));
         probe.start(this::nodesToProbe);
     }
 
@@ -192,6 +181,8 @@ public final class Node implements ServerHandle {
             fail(failed);
         } finally {
             try {
+                closeClients();
+                amqp.close();
                 http.close();
                 network.close();
                 resources.folder().close();
@@ -233,23 +224,18 @@ public final class Node implements ServerHandle {
 
     /** Returns when the node is to stop, when its data folder needs repair, or when a snapshot has replaced that. */
     private void serve(NodeIdentity member) throws IOException, InterruptedException {
-        MemberLifecycle current =
-                new MemberLifecycle(resources, settings, member, localConnector.proxiedClients(), this::recoverOrFail);
+        MemberLifecycle current = new MemberLifecycle(resources, settings, member, amqp, this::recoverOrFail);
         lifecycle = current;
         SnapshotMark snapshot = null;
-        Future<?> readinessProbe = completedFuture(null);
         try {
             while (snapshot == null && !recovery.isNeeded() && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
                 snapshot = current.maintain();
                 recovery.storeHasOpened();
                 resources.leaderEvents().setLeader(current.leader());
-                if (!ready.isDone() && readinessProbe.isDone()) {
-                    readinessProbe = proxy.probeLeader().thenRun(() -> ready.complete(true));
-                }
             }
         } finally {
             if (stopWanted.getCount() == 0) {
-                proxy.stopAccepting();
+                closeClients();
             }
             try {
                 current.stop();
@@ -314,15 +300,23 @@ public final class Node implements ServerHandle {
         return others;
     }
 
-    private @Nullable InetSocketAddress privatePort() {
+    /** May be called again. */
+    private void closeClients() {
+        amqp.closeClients(Broker.closeReason(failure.get()));
+    }
+
+    private Set<String> members() {
         MemberLifecycle current = lifecycle;
-        return current == null ? null : current.privatePort();
+        return current == null ? Set.of() : current.members();
     }
 
     /** Null also while this node leads, but takes no clients. */
     private @Nullable String leaderForClients() {
         String leader = resources.leaderEvents().leader();
-        return resources.cluster().node().equals(leader) && privatePort() == null ? null : leader;
+        return resources.cluster().node().equals(leader)
+                        && !resources.leaderEvents().isBacked()
+                ? null
+                : leader;
     }
 
     private void recoverOrFail(Throwable cause) {

@@ -4,7 +4,6 @@ import dev.waypost.engine.api.budget.FileDescriptorBudget;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
-import java.security.Principal;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,10 +13,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The socket beneath a connection, with its TLS session and the client's address. For a proxied client, those details
- * come from the cluster's node that has the real socket.
- */
+/** The socket beneath a connection, with its TLS session and the client's address. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
 public final class SocketTransport {
     /** Beyond those of RFC 4514, the attributes that RabbitMQ spells out in a user's name. */
@@ -42,7 +38,6 @@ public final class SocketTransport {
     private final InetSocketAddress client;
     private final InetSocketAddress server;
     private final @Nullable AmqpTls encryption;
-    private final @Nullable ProxiedClient proxied;
     private final @Nullable SslHandler tls;
 
     /** Call on the socket's thread, before any other handler is added. */
@@ -50,17 +45,14 @@ public final class SocketTransport {
             SocketChannel socket,
             FileDescriptorBudget.Lease lease,
             @Nullable AmqpTls encryption,
-            @Nullable ProxiedClient proxied,
             Duration loginTimeout) {
         this.socket = socket;
         this.lease = lease;
-        this.client = proxied == null ? socket.remoteAddress() : proxied.client();
-        this.server = proxied == null ? socket.localAddress() : proxied.server();
+        this.client = socket.remoteAddress();
+        this.server = socket.localAddress();
         this.encryption = encryption;
-        this.proxied = proxied;
-        this.tls = encryption == null || proxied != null
-                ? null
-                : new SslHandler(encryption.engines().get());
+        this.tls =
+                encryption == null ? null : new SslHandler(encryption.engines().get());
         socket.pipeline().addLast(new LingeringClose(socket, lease::markClosing));
         if (tls != null) {
             tls.setHandshakeTimeoutMillis(loginTimeout.toMillis());
@@ -95,30 +87,23 @@ public final class SocketTransport {
     }
 
     boolean isEncrypted() {
-        return proxied == null ? tls != null : proxied.encrypted();
+        return tls != null;
     }
 
     boolean asksForCertificates() {
-        return isEncrypted() && encryption != null && encryption.asksForCertificates();
+        return encryption != null && encryption.asksForCertificates();
     }
 
     /** The user that the client's verified certificate names, or null if there is no certificate or no such name. */
     @Nullable
     String certificateUser() {
         try {
-            return principal() instanceof X500Principal subject
+            return tls != null && tls.engine().getSession().getPeerPrincipal() instanceof X500Principal subject
                     ? userOf(subject.getName(X500Principal.RFC2253, ATTRIBUTE_NAMES))
                     : null;
         } catch (SSLPeerUnverifiedException | InvalidNameException none) {
             return null;
         }
-    }
-
-    private @Nullable Principal principal() throws SSLPeerUnverifiedException {
-        if (proxied != null) {
-            return proxied.subject();
-        }
-        return tls == null ? null : tls.engine().getSession().getPeerPrincipal();
     }
 
     private @Nullable String userOf(String subject) throws InvalidNameException {

@@ -1,6 +1,5 @@
 package dev.waypost.broker.cluster;
 
-import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.journal.DurableLog;
@@ -20,5 +19,5 @@ public record ClusterHost(
         Function<SegmentWriter, DurableLog> log,
         long writtenAddress,
         Membership membership,
-        ProxiedClientLookup proxiedClients,
+        NodeClients clients,
         ClientBudgets budgets) {}

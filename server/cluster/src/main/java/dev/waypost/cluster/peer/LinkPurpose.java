@@ -7,6 +7,5 @@ public enum LinkPurpose {
     RAFT,
     COPY,
     REPAIR,
-    CONNECTIONS,
-    CLIENT
+    CONNECTIONS
 }

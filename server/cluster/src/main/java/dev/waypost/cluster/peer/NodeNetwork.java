@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import dev.waypost.broker.HttpPlugin;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
@@ -102,6 +103,8 @@ public final class NodeNetwork implements AutoCloseable {
     }
 
     private static void configure(SocketChannel socket) {
-        socket.config().setKeepAlive(true).setRecvByteBufAllocator(new WindowedReadAllocator());
+        socket.config()
+                .setKeepAlive(true)
+                .setRecvByteBufAllocator(new AdaptiveRecvByteBufAllocator(512, 2048, 256 << 10));
     }
 }

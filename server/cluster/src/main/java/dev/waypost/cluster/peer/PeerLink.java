@@ -136,13 +136,6 @@ public final class PeerLink implements AutoCloseable {
         return channel.isActive();
     }
 
-    /** Stops framing, and returns the raw socket. Call it on the channel's thread. */
-    public SocketChannel detach() {
-        channel.config().setAutoRead(false);
-        channel.pipeline().remove(decoder);
-        return channel;
-    }
-
     public EventLoop loop() {
         return channel.eventLoop();
     }

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +30,7 @@ public final class Leadership {
     private final Raft raft;
     private final Replica replica;
     private final LeaderEvents events;
+    private final BooleanSupplier takesClients;
     private final Executor proposer;
     private final Runnable whenSteppedDown;
 
@@ -38,10 +40,18 @@ public final class Leadership {
     private @Nullable CompletableFuture<Broker> promotion;
     private CompletableFuture<?> handOver = completedFuture(null);
 
-    public Leadership(Raft raft, Replica replica, LeaderEvents events, Executor proposer, Runnable whenSteppedDown) {
+    /** A promoted broker is announced only once {@code takesClients} is true. */
+    public Leadership(
+            Raft raft,
+            Replica replica,
+            LeaderEvents events,
+            BooleanSupplier takesClients,
+            Executor proposer,
+            Runnable whenSteppedDown) {
         this.raft = raft;
         this.replica = replica;
         this.events = events;
+        this.takesClients = takesClients;
         this.proposer = proposer;
         this.whenSteppedDown = whenSteppedDown;
     }
@@ -59,7 +69,7 @@ public final class Leadership {
             openEpoch();
             return;
         }
-        if (promotion != null && promotion.isDone()) {
+        if (promotion != null && promotion.isDone() && takesClients.getAsBoolean()) {
             events.startLeading(promotion.join(), this::isBacked);
             promotion = null;
         }

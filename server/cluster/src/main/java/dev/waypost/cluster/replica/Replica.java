@@ -3,11 +3,11 @@ package dev.waypost.cluster.replica;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.amqp.connection.ProxiedClientLookup;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.Membership;
+import dev.waypost.broker.cluster.NodeClients;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.log.LeaderEpoch;
 import dev.waypost.cluster.log.ReplicatedBatch;
@@ -36,7 +36,7 @@ public final class Replica {
     private final BrokerSettings settings;
     private final NodeFolder folder;
     private final Supplier<Membership> membership;
-    private final ProxiedClientLookup proxiedClients;
+    private final NodeClients clients;
     private final ClientBudgets budgets;
     private final Replicas replicas;
 
@@ -51,13 +51,13 @@ public final class Replica {
             BrokerSettings settings,
             NodeFolder folder,
             Supplier<Membership> membership,
-            ProxiedClientLookup proxiedClients,
+            NodeClients clients,
             ClientBudgets budgets,
             Replicas replicas) {
         this.settings = settings;
         this.folder = folder;
         this.membership = membership;
-        this.proxiedClients = proxiedClients;
+        this.clients = clients;
         this.budgets = budgets;
         this.replicas = replicas;
     }
@@ -73,8 +73,7 @@ public final class Replica {
         long writtenAddress = Math.max(folder.mark().point().address(), opened == null ? 0 : opened.releasedAddress());
         Broker broker = Broker.startFollower(
                 settings,
-                new ClusterHost(
-                        folder.data(), this::openLog, writtenAddress, membership.get(), proxiedClients, budgets));
+                new ClusterHost(folder.data(), this::openLog, writtenAddress, membership.get(), clients, budgets));
         try {
             folder.requireJournalUpToMark(broker.store());
         } catch (StoreException cut) {

@@ -118,19 +118,6 @@ public final class FileDescriptorBudget {
             }
         }
 
-        /**
-         * Puts to use a socket that only forwards a client to the leader. The broker's own lease decides whether that
-         * client may stay.
-         */
-        public boolean useToForward() {
-            synchronized (FileDescriptorBudget.this) {
-                if (inUse + count <= limit - Math.max(1, limit / 32)) {
-                    change(State.IDLE, State.IN_USE);
-                }
-                return state == State.IN_USE;
-            }
-        }
-
         public void markIdle() {
             change(State.IN_USE, State.IDLE);
         }

@@ -96,6 +96,11 @@ public final class WorkMemory {
         return Math.min(4 * bodyBytes, Math.max(2 * bodyBytes, limitBytes / 2));
     }
 
+    /** Whether a client has waited for memory since {@link #closeStalled} was last called. */
+    public synchronized boolean hasWaiters() {
+        return accounts.stream().anyMatch(account -> account.wantedBytes() > 0);
+    }
+
     /** How many clients have been closed for memory. */
     public long closedCount() {
         return closedCount.get();

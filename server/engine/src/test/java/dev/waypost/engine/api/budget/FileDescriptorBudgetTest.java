@@ -44,14 +44,6 @@ class FileDescriptorBudgetTest {
         assertThat(evicted).isEmpty();
     }
 
-    @Test
-    void forwardedClientsLeaveSomeForTheOtherNodes() {
-        assertThat(take("clients", 62).useToForward()).isTrue();
-
-        assertThat(take("one more", 2).useToForward()).isFalse();
-        assertThat(take("a node", 1)).isNotNull();
-    }
-
     private int useAll(String holder) {
         int count = 0;
         while (descriptors.takeInUse(1, holder) != null) {

@@ -1,4 +1,4 @@
-package dev.waypost.cluster.proxy;
+package dev.waypost.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

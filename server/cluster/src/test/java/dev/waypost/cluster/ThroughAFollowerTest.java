@@ -1,4 +1,4 @@
-package dev.waypost.cluster.proxy;
+package dev.waypost.cluster;
 
 import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -33,7 +33,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class ClientProxyTest extends SharedCluster {
+class ThroughAFollowerTest extends SharedCluster {
     @Test
     void whatIsPublishedThroughOneFollowerIsConsumedThroughTheOther() throws Exception {
         Channel publisher = cluster.followers().get(0).channel();

@@ -1,0 +1,140 @@
+package dev.waypost.cluster.connection;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.waypost.amqp.AmqpServer;
+import dev.waypost.amqp.connection.AmqpBackend;
+import dev.waypost.broker.Broker;
+import dev.waypost.broker.BrokerSettings;
+import dev.waypost.broker.Listeners;
+import dev.waypost.broker.Version;
+import dev.waypost.broker.cluster.NodeClients;
+import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.cluster.replica.LeaderEvents;
+import dev.waypost.cluster.replica.LeaderListener;
+import dev.waypost.engine.api.access.LoginVerifier;
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.refusal.Refusal;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves a node's AMQP clients for as long as the node runs. It gives the {@link ConnectionLayer} and the {@link
+ * LayerServer} their sockets, their threads and their clock.
+ */
+public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCloseable {
+    /** How long to wait for the other nodes, or for the leader, before going on without them. */
+    private static final long PATIENCE_MILLIS = 1000;
+
+    private final AmqpServer server;
+    private final ConnectionLayer layer;
+    private final LayerServer layerServer;
+    private final Supplier<Set<String>> members;
+    private final ScheduledExecutorService timer;
+    private final ExecutorService logins;
+
+    /** Listens at once. A client waits for a leader, and is refused if there is none in time. */
+    public NodeAmqpServer(
+            String node,
+            BrokerSettings settings,
+            ClientBudgets budgets,
+            PeerConnector connector,
+            LeaderEvents leaders,
+            Supplier<Set<String>> members)
+            throws IOException {
+        String threadName = "waypost-" + node;
+        this.server = Listeners.listenForAmqp(settings, threadName + "-clients");
+        this.members = members;
+        this.timer = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, threadName + "-lease"));
+        this.logins = Executors.newSingleThreadExecutor(task -> new Thread(task, threadName + "-logins"));
+        this.layerServer = new LayerServer(NodeAmqpServer::steadyMillis, leaders::isBacked);
+        VerifiedPasswords passwords = new VerifiedPasswords();
+        this.layer = new ConnectionLayer(
+                (leader, receiver) -> leader.equals(node)
+                        ? new DirectLink(node, layerServer, receiver)
+                        : RemoteLeaderLink.open(connector, leader, receiver, passwords, timer),
+                NodeAmqpServer::steadyMillis);
+        connector.serve(LinkPurpose.CONNECTIONS, call -> RemoteNodeLink.accept(call, layerServer));
+        leaders.subscribe(this);
+        LoginVerifier verifier = new LoginVerifier(logins, NodeAmqpServer::steadyMillis);
+        server.serve(new AmqpBackend(layer::submit, layer, verifier, budgets, Version.CURRENT));
+        StalledClients stalled = new StalledClients(budgets.memory(), layer, leaders::isBacked);
+        var unused = timer.scheduleWithFixedDelay(
+                () -> {
+                    layer.tick();
+                    layerServer.tick();
+                    stalled.tick();
+                },
+                0,
+                ConnectionLayer.TICK_MILLIS,
+                MILLISECONDS);
+    }
+
+    public InetSocketAddress address() {
+        return server.address();
+    }
+
+    public ConnectionLayer layer() {
+        return layer;
+    }
+
+    @Override
+    public void onLeaderChanged(@Nullable String leader) {
+        layer.follow(leader);
+    }
+
+    @Override
+    public void onStartedLeading(Broker broker) {
+        layerServer.startLeading(broker::withEngine);
+    }
+
+    @Override
+    public void onStoppedLeading() {
+        layerServer.stopLeading();
+    }
+
+    @Override
+    public void setBlocked(@Nullable String reason) {
+        server.setBlocked(reason);
+    }
+
+    @Override
+    public boolean haveSurvived() {
+        return layerServer
+                .findSurvivor(members.get())
+                .completeOnTimeout(false, PATIENCE_MILLIS, MILLISECONDS)
+                .join();
+    }
+
+    /** Confirms what clients have sent so far, closes them, and has their deliveries returned as no failure. */
+    public void closeClients(Refusal reason) {
+        server.stopAccepting();
+        awaitBriefly(layer.drain());
+        server.closeConnections(reason);
+        awaitBriefly(layer.leave());
+    }
+
+    @Override
+    public void close() {
+        server.close();
+        timer.shutdownNow();
+        logins.shutdownNow();
+    }
+
+    private static void awaitBriefly(CompletableFuture<Void> step) {
+        step.completeOnTimeout(null, PATIENCE_MILLIS, MILLISECONDS).join();
+    }
+
+    private static long steadyMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+}
