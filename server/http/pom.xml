@@ -97,7 +97,7 @@
           <forceCreation>true</forceCreation>
         </configuration>
         <executions>
-          <!-- The cluster's tests make certificates and drive a browser too. -->
+          <!-- The cluster's tests make certificates, drive a browser and receive webhooks too. -->
           <execution>
             <goals>
               <goal>test-jar</goal>
@@ -110,6 +110,7 @@
                 <include>dev/waypost/http/console/Chromium.class</include>
                 <include>dev/waypost/http/console/RequiredPrograms.class</include>
                 <include>dev/waypost/http/console/ConsoleTab.class</include>
+                <include>dev/waypost/http/webhook/WebhookReceiver*.class</include>
               </includes>
             </configuration>
           </execution>

@@ -1,5 +1,7 @@
 package dev.waypost.broker;
 
+import dev.waypost.amqp.connection.AmqpBackend;
+import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.admin.AdminApi;
@@ -33,12 +35,10 @@ public final class BrokerContext {
     private final ClientBudgets budgets;
     private final EngineThread engineThread;
     private final Store store;
-    private final LoginVerifier loginVerifier;
     private final DiskMonitor diskMonitor;
     private final Executor callbackExecutor;
     private final History history;
-    private final Set<CompletableFuture<?>> pending = ConcurrentHashMap.newKeySet();
-    private volatile boolean stopped;
+    private final LocalClients clients;
 
     BrokerContext(
             BrokerSettings settings,
@@ -53,10 +53,12 @@ public final class BrokerContext {
         this.budgets = budgets;
         this.engineThread = engineThread;
         this.store = store;
-        this.loginVerifier =
+        LoginVerifier loginVerifier =
                 new LoginVerifier(threads.newPool("logins", 1), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
         this.diskMonitor = diskMonitor;
         this.callbackExecutor = threads.newPool("callbacks", 1);
+        this.clients = new LocalClients(
+                new AmqpBackend(this::submit, SplitBodyReader.of(store), loginVerifier, budgets, Version.CURRENT), settings.amqp(), this::hasDiskAlarm, callbackExecutor);
         this.history = new History(
                 store,
                 new HistoryAccess(),
@@ -85,9 +87,9 @@ public final class BrokerContext {
         return answer;
     }
 
-    /** Opens an in-process connection with one channel. If the login is refused, the connection's first call fails. */
-    public LocalConnection connect(Request.Connect login, Consumer<Event> listener) {
-        return new LocalConnection(this, login, listener);
+    /** For in-process connections that end with this broker. */
+    public LocalClients clients() {
+        return clients;
     }
 
     public History history() {
@@ -100,10 +102,6 @@ public final class BrokerContext {
 
     public ClientBudgets budgets() {
         return budgets;
-    }
-
-    public LoginVerifier loginVerifier() {
-        return loginVerifier;
     }
 
     public BrokerSettings settings() {
@@ -126,7 +124,7 @@ public final class BrokerContext {
 
     /** False from when the broker stops, for whatever reason. */
     public boolean isRunning() {
-        return !stopped;
+        return !clients.pending.isStopped();
     }
 
     /** Runs the action once the broker has stopped, on the thread that stops it. */
@@ -154,30 +152,17 @@ public final class BrokerContext {
         }
     }
 
-    void submit(List<Submission> submissions) {
+    private void submit(List<Submission> submissions) {
         engineThread.withEngine(engine -> submissions.forEach(engine::submit));
     }
 
-    Executor callbackExecutor() {
-        return callbackExecutor;
-    }
-
     /** A future that fails if the broker stops before it is completed. */
-    @SuppressWarnings("CollectionUndefinedEquality") // Futures are told apart by identity.
     <T> CompletableFuture<T> newPendingFuture() {
-        CompletableFuture<T> future = new CompletableFuture<>();
-        pending.add(future);
-        var unused = future.whenComplete((result, failure) -> pending.remove(future));
-        if (stopped) {
-            markStopped();
-        }
-        return future;
+        return clients.pending.create();
     }
 
     void markStopped() {
-        stopped = true;
-        pending.forEach(
-                future -> future.completeExceptionally(ReplyCode.INTERNAL_ERROR.because("the broker has stopped")));
+        clients.close();
     }
 
     /** The broker as history's threads, which may block, see it. */
@@ -208,7 +193,7 @@ public final class BrokerContext {
 
         @Override
         public boolean isRunning() {
-            return !stopped;
+            return !clients.pending.isStopped();
         }
     }
 }

@@ -27,10 +27,11 @@ public interface HttpPlugin extends AutoCloseable {
      * Starts to listen. Call it once.
      *
      * @param amqpAddress where this node takes AMQP clients
+     * @param clients for the gateway; in a cluster, they outlive a leader
      * @param cluster null for a single broker, which has to be {@linkplain #serve served} by then
      * @throws IOException with one line for the user, which fails the start
      */
-    void listen(InetSocketAddress amqpAddress, ClientBudgets budgets, @Nullable ClusterRpc cluster) throws IOException;
+    void listen(InetSocketAddress amqpAddress, LocalClients clients, @Nullable ClusterRpc cluster) throws IOException;
 
     /** Runs requests and webhooks on a broker that leads, until it stops. Returns at once. */
     void serve(BrokerContext context);
@@ -42,6 +43,9 @@ public interface HttpPlugin extends AutoCloseable {
     /** Null if metrics have no port of their own. */
     @Nullable
     InetSocketAddress metricsAddress();
+
+    /** Takes no further request, and waits up to a second for those under way. May be called again. */
+    void stopAccepting();
 
     /** Stops the plugin's threads. May be called more than once, and without {@link #listen}. */
     @Override

@@ -28,14 +28,9 @@ public final class Listeners implements AutoCloseable {
     void open(BrokerContext context) throws IOException {
         if (httpPlugin != null) {
             httpPlugin.serve(context);
-            httpPlugin.listen(amqp.address(), context.budgets(), null);
+            httpPlugin.listen(amqp.address(), context.clients(), null);
         }
-        amqp.serve(new AmqpBackend(
-                context::submit,
-                SplitBodyReader.of(context.store()),
-                context.loginVerifier(),
-                context.budgets(),
-                Version.CURRENT));
+        amqp.serve(context.clients().backend);
     }
 
     @Nullable

@@ -38,7 +38,7 @@ public final class LocalConnection implements AutoCloseable {
     /** The memory of the connection's objects, here and in the engine, and of those of a pull or a webhook. */
     private static final int IDLE_BYTES = 2 << 10;
 
-    private final BrokerContext context;
+    private final LocalClients clients;
     private final Consumer<Event> listener;
     private final ClientPeer peer = new EnginePeer();
     private final MemoryAccount account;
@@ -55,15 +55,15 @@ public final class LocalConnection implements AutoCloseable {
     /** The outcome of the publish whose answer comes next. */
     private PublishOutcome outcome = PublishOutcome.ROUTED;
 
-    LocalConnection(BrokerContext context, Request.Connect login, Consumer<Event> listener) {
-        this.context = context;
+    LocalConnection(LocalClients clients, Request.Connect login, Consumer<Event> listener) {
+        this.clients = clients;
         this.listener = listener;
-        this.account = context.budgets()
+        this.account = clients.budgets()
                 .memory()
-                .open(reason -> context.callbackExecutor().execute(() -> fail(reason)));
+                .open(reason -> clients.callbacks.execute(() -> fail(reason)));
         this.window = new FlowWindow(account, FlowWindow.UNLIMITED, 100);
         this.windowCharge = new MemoryCharge(account);
-        this.ended = context.newPendingFuture();
+        this.ended = clients.pending.create();
         whenEnded(account::close);
         submit(List.of(
                 new Command(0, 0, false, login),
@@ -84,18 +84,18 @@ public final class LocalConnection implements AutoCloseable {
 
     /** Completes with the answer once it is durable, or fails with a {@link Refusal}. */
     public CompletableFuture<Event> call(Request request) {
-        CompletableFuture<Event> answer = context.newPendingFuture();
+        CompletableFuture<Event> answer = clients.pending.create();
         send(List.of(), request, answer);
         return answer;
     }
 
     /** Publishes a message whose body is all inline, and completes once that is durable. */
     public CompletableFuture<PublishOutcome> publish(Message message, boolean mandatory) {
-        AmqpLimits limits = context.settings().amqp();
+        AmqpLimits limits = clients.limits;
         if (message.bodyBytes() > limits.maxMessageBytes()) {
             return CompletableFuture.failedFuture(limits.messageTooLarge(message.bodyBytes()));
         }
-        if (context.hasDiskAlarm() && !message.exchange().equals(ExchangeDeclaration.CONTROL)) {
+        if (clients.isDiskLow.getAsBoolean() && !message.exchange().equals(ExchangeDeclaration.CONTROL)) {
             return CompletableFuture.failedFuture(
                     ReplyCode.RESOURCE_ERROR.because("publishers are blocked: low on disk"));
         }
@@ -106,7 +106,7 @@ public final class LocalConnection implements AutoCloseable {
             parts.add(new Request.BodyPart(WireStrings.take(body, Math.min(body.remaining(), Message.MAX_PART_BYTES))));
         }
         Message head = parts.isEmpty() ? message : message.splitInto(List.of());
-        CompletableFuture<Event> answer = context.newPendingFuture();
+        CompletableFuture<Event> answer = clients.pending.create();
         // Attached before the answer can come, so that it reads the outcome before the next publish changes it.
         CompletableFuture<PublishOutcome> published = answer.thenApply(done -> outcome);
         send(parts, new Request.Publish(head, mandatory), answer);
@@ -151,7 +151,16 @@ public final class LocalConnection implements AutoCloseable {
     }
 
     private void submit(List<Command> commands) {
-        context.submit(List.of(new Submission(peer, commands, () -> {})));
+        int sizeBytes = commands.stream().mapToInt(command -> bodyBytesOf(command.request())).sum();
+        clients.backend.engine().accept(List.of(new Submission(peer, commands, sizeBytes, () -> {})));
+    }
+
+    private void receive(List<Output> outputs) {
+        try {
+            outputs.forEach(this::receive);
+        } catch (Refusal unreadable) {
+            fail(unreadable);
+        }
     }
 
     private void receive(Output output) {
@@ -213,7 +222,7 @@ public final class LocalConnection implements AutoCloseable {
                 : event;
     }
 
-    /** Reads a split body back. Parts can be missing only if the connection has closed and the message is requeued. */
+    /** Reads a split body back. Throws a {@link Refusal} if a part is damaged, or the connection has ended. */
     private Message whole(Message message) {
         if (!message.isSplit()) {
             return message;
@@ -221,7 +230,12 @@ public final class LocalConnection implements AutoCloseable {
         ByteBuffer body = ByteBuffer.allocate(message.bodyBytes());
         // One at a time, so that the body is not in memory twice.
         for (Extent part : message.annotations().parts()) {
-            context.store().blobs().readPresent(List.of(part)).values().forEach(body::put);
+            CompletableFuture<List<byte[]>> read = clients.pending.create();
+            clients.backend.bodies().read(List.of(part), read::complete);
+            read.exceptionally(stopped -> List.of()).join().forEach(body::put);
+        }
+        if (body.hasRemaining()) {
+            throw ReplyCode.INTERNAL_ERROR.because("the body of a message cannot be read");
         }
         releaseBody(message);
         return Message.of(message.exchange(), message.routingKey(), message.properties(), body.array());
@@ -243,6 +257,13 @@ public final class LocalConnection implements AutoCloseable {
         return account.memory().bytesToHandleWhole(messageBytes);
     }
 
+    private static int bodyBytesOf(Request request) {
+        if (request instanceof Request.BodyPart part) {
+            return part.content().remaining();
+        }
+        return request instanceof Request.Publish publish ? publish.message().stored().length : 0;
+    }
+
     /** The same for a split message and for its reassembled copy. */
     private static long sizeOf(Message message) {
         return (long) message.bodyBytes() + message.properties().sizeBytes();
@@ -261,11 +282,16 @@ public final class LocalConnection implements AutoCloseable {
     private final class EnginePeer implements ClientPeer {
         @Override
         public void send(List<Output> outputs) {
-            context.callbackExecutor().execute(() -> outputs.forEach(LocalConnection.this::receive));
+            clients.callbacks.execute(() -> receive(outputs));
         }
 
         @Override
         public boolean wantsDuplicateNotice() {
+            return true;
+        }
+
+        @Override
+        public boolean takesBursts() {
             return true;
         }
 

@@ -116,7 +116,7 @@ public final class Node implements ServerHandle {
             throw failed;
         }
         try {
-            this.settings = http.listen(wanted, amqp.address(), budgets);
+            this.settings = http.listen(wanted, amqp);
             // With all interfaces open to clients, the node's own name need not resolve yet.
             NodeAddress own = connector.addresses().require(cluster.node());
             InetAddress bound = amqp.address().getAddress();
@@ -302,6 +302,7 @@ public final class Node implements ServerHandle {
 
     /** May be called again. */
     private void closeClients() {
+        http.stopAccepting();
         amqp.closeClients(Broker.closeReason(failure.get()));
     }
 

@@ -1,5 +1,6 @@
 package dev.waypost.cluster;
 
+import dev.waypost.cluster.connection.NodeAmqpServer;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpPlugin;
@@ -21,13 +22,19 @@ final class NodeHttp implements LeaderListener, AutoCloseable {
     }
 
     /** Returns the settings with the ports that were picked. */
-    BrokerSettings listen(BrokerSettings wanted, InetSocketAddress amqpAddress, ClientBudgets budgets)
+    BrokerSettings listen(BrokerSettings wanted, NodeAmqpServer amqp)
             throws IOException {
         if (plugin == null) {
-            return wanted.at(amqpAddress, null, null);
+            return wanted.at(amqp.address(), null, null);
         }
-        plugin.listen(amqpAddress, budgets, rpc);
-        return wanted.at(amqpAddress, plugin.address(), plugin.metricsAddress());
+        plugin.listen(amqp.address(), amqp.localClients(), rpc);
+        return wanted.at(amqp.address(), plugin.address(), plugin.metricsAddress());
+    }
+
+    void stopAccepting() {
+        if (plugin != null) {
+            plugin.stopAccepting();
+        }
     }
 
     @Override

@@ -1,5 +1,10 @@
 package dev.waypost.cluster;
 
+import java.util.Map;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.cluster.fixture.NodeHttpClient;
+import java.util.ArrayList;
+import dev.waypost.cluster.fixture.TestCluster;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,6 +63,30 @@ class ClusterConsoleTest extends SharedCluster {
         cluster.startAll();
         assertThat(tab.content()).containsText("goes on if any one node fails");
         assertThat(tab.button("Sign out")).isVisible();
+    }
+
+    @Test
+    void anOpenPageItsChartsAndItsDryRunGoOnUnderTheNextLeader() throws Exception {
+        visited = cluster.follower();
+        NodeHttpClient api = visited.api();
+        api.put("/api/queues/%2F/payments", Map.of("durable", true)).ok();
+        api.post("/api/gateway/%2F/publish?routing_key=payments", Map.of()).ok();
+        List<Integer> statuses = new ArrayList<>();
+        tab.open("/search?queue=payments");
+        tab.page().onResponse(response -> statuses.add(response.status()));
+        tab.button("Resend…").click();
+        tab.field("To queue").fill("payments");
+        tab.button("Dry run").click();
+        assertThat(tab.dialog()).containsText("1 message will be copied");
+        // A follower has copied a sample long before the leader takes the next.
+        JsonNode samples = TestCluster.eventually().until(() -> api.get("/api/samples").ok().get("samples"), all -> all.size() > 1);
+
+        cluster.makeLeader(visited);
+
+        tab.button("Resend 1").click();
+        assertThat(tab.toast()).hasText("Resent 1 message.");
+        assertThat(statuses).isNotEmpty().allMatch(status -> status < 300);
+        assertThat(api.get("/api/samples").ok().at("/samples/0").toString()).isEqualTo(samples.get(0).toString());
     }
 
     @Test

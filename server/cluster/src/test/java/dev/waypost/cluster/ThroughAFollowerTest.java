@@ -1,5 +1,6 @@
 package dev.waypost.cluster;
 
+import dev.waypost.cluster.fixture.KeptConnection;
 import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -58,21 +59,6 @@ class ThroughAFollowerTest extends SharedCluster {
     }
 
     @Test
-    void theApiTheGatewayAndTheConsoleAreServedThroughAFollower() throws Exception {
-        NodeHttpClient one = cluster.followers().get(0).api();
-        NodeHttpClient other = cluster.followers().get(1).api();
-
-        one.put("/api/queues/%2F/web", Map.of("durable", true)).ok();
-        one.post("/api/gateway/%2F/publish?routing_key=web", Map.of("total", 12))
-                .ok();
-
-        JsonNode pulled = other.post("/api/gateway/%2F/queues/web/pull?wait=30000", Map.of())
-                .ok();
-        assertThat(pulled.at("/messages/0/body").asText()).isEqualTo("{\"total\":12}");
-        assertThat(other.get("/").text()).contains("<title>");
-    }
-
-    @Test
     void theLeaderSeesTheClientsOwnAddressAndItsLeaving() throws Exception {
         TestNode follower = cluster.follower();
         AtomicReference<Socket> socket = new AtomicReference<>();
@@ -99,22 +85,18 @@ class ThroughAFollowerTest extends SharedCluster {
             assertThatThrownBy(() -> node.channel(factory ->
                             factory.setSocketConfigurator(socket -> socket.bind(new InetSocketAddress(remote, 0)))))
                     .isInstanceOf(AuthenticationFailureException.class);
-            assertThat(statusOfGuest(node, remote)).contains(" 401 ");
-            assertThat(statusOfGuest(node, InetAddress.getLoopbackAddress())).contains(" 200 ");
+            assertThat(statusOfGuest(node, remote)).isEqualTo(401);
+            assertThat(statusOfGuest(node, InetAddress.getLoopbackAddress())).isEqualTo(200);
         }
     }
 
     @Test
-    void eachNodeHasMetricsOfItsOwnAndTheLeadersShowRolesAndLag() throws Exception {
+    void theLeadersMetricsShowRolesAndLag() throws Exception {
         TestNode leader = cluster.leader();
         TestNode follower = cluster.follower();
         String lag = "waypost_cluster_member_lag{member=\"" + follower + "\"} ";
         String role = "waypost_cluster_member_role{member=\"" + follower + "\",role=\"%s\"} 1";
 
-        assertThat(follower.metrics())
-                .contains("waypost_cluster_node_is_leader{node=\"" + follower + "\"} 0")
-                .contains("waypost_cluster_node_has_leader{node=\"" + follower + "\"} 1")
-                .doesNotContain("waypost_queues");
         eventually()
                 .untilAsserted(() -> assertThat(leader.metrics())
                         .contains(
@@ -131,14 +113,9 @@ class ThroughAFollowerTest extends SharedCluster {
                         .doesNotContain(lag + "0"));
     }
 
-    private static String statusOfGuest(TestNode node, InetAddress from) throws IOException {
-        URI uri = node.running().httpUri();
-        try (var socket = new Socket(uri.getHost(), uri.getPort(), from, 0)) {
-            String login = Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8));
-            String request =
-                    "GET /api/whoami HTTP/1.1\r\nHost: localhost\r\nAuthorization: Basic " + login + "\r\n\r\n";
-            socket.getOutputStream().write(request.getBytes(UTF_8));
-            return new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
+    private static int statusOfGuest(TestNode node, InetAddress from) throws IOException {
+        try (var connection = new KeptConnection(node, from)) {
+            return connection.call("GET", "/api/whoami", "").status();
         }
     }
 

@@ -1,5 +1,10 @@
 package dev.waypost.http;
 
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.time.Duration;
+import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.broker.LocalClients;
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpPlugin;
@@ -50,6 +55,7 @@ public final class HttpFrontend implements HttpPlugin {
     private final EngineAccess engine;
     private final WebhookSupervisor webhooks;
     private final RateSampler sampler;
+    private final AtomicReference<@Nullable WebServer> accepting = new AtomicReference<>();
     private volatile @Nullable InetSocketAddress address;
     private volatile @Nullable InetSocketAddress metricsAddress;
 
@@ -78,8 +84,9 @@ public final class HttpFrontend implements HttpPlugin {
     }
 
     @Override
-    public void listen(InetSocketAddress amqpAddress, ClientBudgets budgets, @Nullable ClusterRpc cluster)
+    public void listen(InetSocketAddress amqpAddress, LocalClients clients, @Nullable ClusterRpc cluster)
             throws IOException {
+        ClientBudgets budgets = clients.budgets();
         threads.acceptWithin(budgets);
         MetricsRoute metrics = new MetricsRoute(engine, webhooks, new NodeSeries(budgets, cluster));
         if (settings.metricsAddress() != null) {
@@ -92,8 +99,8 @@ public final class HttpFrontend implements HttpPlugin {
             return;
         }
 
-        Authenticator authenticator = new Authenticator(engine, settings.tls() != null);
-        List<HttpRoute> routes = routes(authenticator, metrics, amqpAddress);
+        Authenticator authenticator = new Authenticator(engine, clients.loginVerifier(), settings.tls() != null);
+        List<HttpRoute> routes = routes(new NodeAccess(engine, clients, cluster), authenticator, metrics, amqpAddress);
         WebLimits limits = WebLimits.forRequestsOf(settings.maxRequestBytes());
         ReplyStreams streams = threads.newReplyStreams(limits);
         RouteRunner runner = new LocalRunner(authenticator, threads.workers());
@@ -103,7 +110,9 @@ public final class HttpFrontend implements HttpPlugin {
             new SampleCopier(cluster, sampler, threads.vertx()).start();
             runner = forwarding;
         }
-        address = new WebServer(threads, limits, runner, streams).listen(settings.address(), settings.tls(), routes);
+        WebServer api = new WebServer(threads, limits, runner, streams);
+        address = api.listen(settings.address(), settings.tls(), routes);
+        accepting.set(api);
     }
 
     @Override
@@ -126,6 +135,11 @@ public final class HttpFrontend implements HttpPlugin {
     }
 
     @Override
+    public void stopAccepting() {
+        Optional.ofNullable(accepting.getAndSet(null)).ifPresent(api -> api.shutDown(Duration.ofSeconds(1)));
+    }
+
+    @Override
     public void close() {
         // Consumers first, so that webhook requests which the stop cuts off do not count as failed deliveries.
         consumers.close();
@@ -133,17 +147,17 @@ public final class HttpFrontend implements HttpPlugin {
     }
 
     /** Every route of the HTTP port. */
-    private List<HttpRoute> routes(Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
+    private List<HttpRoute> routes(NodeAccess node, Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
         List<HttpRoute> routes = new ArrayList<>(ConsoleFiles.routes());
         routes.addAll(authenticator.routes());
-        routes.addAll(ManagementApi.routes(engine, sampler::rates, () -> listeners(amqpAddress)));
+        routes.addAll(ManagementApi.routes(node, sampler::rates, () -> listeners(amqpAddress)));
         routes.addAll(new DefinitionRoutes(engine, authenticator).routes());
         routes.addAll(sampler.routes());
         routes.addAll(new AttentionRoutes(engine, sampler::rates, webhooks).routes());
         routes.addAll(new HistoryRoutes(engine).routes());
         routes.addAll(new BulkActionRoutes(engine).routes());
         routes.addAll(new JobRoutes(engine).routes());
-        routes.addAll(new GatewayRoutes(engine, consumers).routes());
+        routes.addAll(new GatewayRoutes(node, consumers).routes());
         routes.addAll(new WebhookRoutes(engine, webhooks).routes());
         routes.add(metrics.ofLeader());
         return OpenApi.withReference(routes);

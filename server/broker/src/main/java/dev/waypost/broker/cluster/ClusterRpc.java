@@ -1,5 +1,8 @@
 package dev.waypost.broker.cluster;
 
+import java.time.Duration;
+import dev.waypost.store.codec.Encoder;
+import dev.waypost.store.codec.Decoder;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,11 @@ public interface ClusterRpc {
 
     /** Fails if there is no leader to reach. The stream's calls fail soon after that node is no longer the leader. */
     CompletableFuture<RpcStream> openToLeader(String service);
+
+    /**
+     * Makes one call to any node. Fails with a {@link ConnectException} if the request has certainly not been sent.
+     */
+    CompletableFuture<Decoder> call(String node, String service, Encoder request, Duration timeout);
 
     /** Has a new handler answer each stream that another node opens to the service. */
     void serve(String service, Supplier<RpcStream.Handler> handlers);

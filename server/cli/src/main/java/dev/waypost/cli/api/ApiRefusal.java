@@ -1,5 +1,6 @@
 package dev.waypost.cli.api;
 
+import dev.waypost.engine.api.view.ListedMessage.Status;
 import dev.waypost.cli.terminal.CommandFailure;
 import java.net.HttpURLConnection;
 
@@ -12,8 +13,13 @@ public final class ApiRefusal extends CommandFailure {
         this.httpStatus = httpStatus;
     }
 
+    /** Whether a cluster lost its leader before it had answered. */
+    public boolean isOutcomeUnknown() {
+        return httpStatus == HttpURLConnection.HTTP_BAD_GATEWAY;
+    }
+
     public boolean isUnavailable() {
-        return httpStatus == HttpURLConnection.HTTP_UNAVAILABLE;
+        return httpStatus == HttpURLConnection.HTTP_UNAVAILABLE || isOutcomeUnknown();
     }
 
     boolean isNotFound() {

@@ -29,7 +29,7 @@ abstract class MembershipCommand extends RemoteCommand {
         try {
             change.run();
         } catch (CommandFailure failure) {
-            if (failure.status() != CommandFailure.Status.UNREACHABLE) {
+            if (failure.status() != CommandFailure.Status.UNREACHABLE && !(failure instanceof ApiRefusal refused && refused.isOutcomeUnknown())) {
                 throw failure;
             }
         }

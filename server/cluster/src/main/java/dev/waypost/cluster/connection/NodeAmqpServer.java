@@ -1,5 +1,8 @@
 package dev.waypost.cluster.connection;
 
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import dev.waypost.broker.LocalClients;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.amqp.AmqpServer;
@@ -41,6 +44,9 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
     private final Supplier<Set<String>> members;
     private final ScheduledExecutorService timer;
     private final ExecutorService logins;
+    private final ExecutorService localCallbacks;
+    private final LocalClients localClients;
+    private volatile boolean isBlocked;
 
     /** Listens at once. A client waits for a leader, and is refused if there is none in time. */
     public NodeAmqpServer(
@@ -56,6 +62,8 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         this.members = members;
         this.timer = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, threadName + "-lease"));
         this.logins = Executors.newSingleThreadExecutor(task -> new Thread(task, threadName + "-logins"));
+        this.localCallbacks = new ThreadPoolExecutor(
+                1, 1, 0, MILLISECONDS, new LinkedBlockingQueue<>(), task -> new Thread(task, threadName + "-callbacks"), new ThreadPoolExecutor.DiscardPolicy());
         this.layerServer = new LayerServer(NodeAmqpServer::steadyMillis, leaders::isBacked);
         VerifiedPasswords passwords = new VerifiedPasswords();
         this.layer = new ConnectionLayer(
@@ -66,7 +74,9 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         connector.serve(LinkPurpose.CONNECTIONS, call -> RemoteNodeLink.accept(call, layerServer));
         leaders.subscribe(this);
         LoginVerifier verifier = new LoginVerifier(logins, NodeAmqpServer::steadyMillis);
-        server.serve(new AmqpBackend(layer::submit, layer, verifier, budgets, Version.CURRENT));
+        AmqpBackend backend = new AmqpBackend(layer::submit, layer, verifier, budgets, Version.CURRENT);
+        this.localClients = new LocalClients(backend, settings.amqp(), () -> isBlocked, localCallbacks);
+        server.serve(backend);
         StalledClients stalled = new StalledClients(budgets.memory(), layer, leaders::isBacked);
         var unused = timer.scheduleWithFixedDelay(
                 () -> {
@@ -81,6 +91,11 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
 
     public InetSocketAddress address() {
         return server.address();
+    }
+
+    /** For the HTTP gateway, whose connections are on the same layer. */
+    public LocalClients localClients() {
+        return localClients;
     }
 
     public ConnectionLayer layer() {
@@ -104,6 +119,7 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
 
     @Override
     public void setBlocked(@Nullable String reason) {
+        isBlocked = reason != null;
         server.setBlocked(reason);
     }
 
@@ -128,6 +144,8 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         server.close();
         timer.shutdownNow();
         logins.shutdownNow();
+        localClients.close();
+        localCallbacks.shutdownNow();
     }
 
     private static void awaitBriefly(CompletableFuture<Void> step) {

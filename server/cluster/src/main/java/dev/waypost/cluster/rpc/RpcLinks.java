@@ -1,5 +1,9 @@
 package dev.waypost.cluster.rpc;
 
+import dev.waypost.store.codec.Decoder;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import java.net.ConnectException;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -17,7 +21,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps this node's link to the leader for calls, and answers the links of other nodes. */
+/** Keeps this node's links for calls, and answers the links of other nodes. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed link.
 public final class RpcLinks implements ClusterRpc {
     /** A leader that only hands over still has answers on their way. One that is frozen or cut off never answers. */
@@ -28,7 +32,10 @@ public final class RpcLinks implements ClusterRpc {
     private final Supplier<@Nullable String> leader;
     private final Supplier<PeerReachability> reachability;
     private final Map<String, Supplier<RpcStream.Handler>> services = new ConcurrentHashMap<>();
-    private final Map<String, CompletableFuture<RpcClient>> clients = new ConcurrentHashMap<>();
+    private final Map<String, CompletableFuture<RpcClient>> toLeaders = new ConcurrentHashMap<>();
+
+    /** Apart from those to leaders, since a change of leader does not end these. */
+    private final Map<String, CompletableFuture<RpcClient>> toAnyNodes = new ConcurrentHashMap<>();
 
     public RpcLinks(
             String node,
@@ -60,16 +67,22 @@ public final class RpcLinks implements ClusterRpc {
     @Override
     public CompletableFuture<RpcStream> openToLeader(String service) {
         String to = leader();
-        if (to == null) {
-            return failedFuture(new IOException("there is no leader"));
-        }
-        CompletableFuture<RpcClient> fresh = new CompletableFuture<>();
-        CompletableFuture<RpcClient> client = clients.putIfAbsent(to, fresh);
-        if (client == null) {
-            client = fresh;
-            connect(to, fresh);
-        }
-        return client.thenApply(connected -> connected.open(service));
+        return to == null
+                ? failedFuture(new ConnectException("there is no leader"))
+                : clientFor(to, toLeaders).thenApply(client -> client.open(service));
+    }
+
+    @Override
+    public CompletableFuture<Decoder> call(String to, String service, Encoder request, Duration timeout) {
+        return clientFor(to, toAnyNodes).thenCompose(client -> {
+            RpcStream stream = client.open(service);
+            return stream.call(request).orTimeout(timeout.toMillis(), MILLISECONDS).whenComplete((answer, failure) -> {
+                stream.close();
+                if (failure instanceof TimeoutException) {
+                    client.close();
+                }
+            });
+        });
     }
 
     @Override
@@ -80,15 +93,20 @@ public final class RpcLinks implements ClusterRpc {
     /** Call it whenever the leader has changed or is lost. */
     public void onLeaderChanged() {
         CompletableFuture.delayedExecutor(FORMER_LEADER_GRACE_MILLIS, MILLISECONDS, Runnable::run)
-                .execute(() -> clients.forEach((to, client) -> {
+                .execute(() -> toLeaders.forEach((to, client) -> {
                     if (!to.equals(leader())) {
-                        client.completeExceptionally(new IOException(to + " no longer leads"));
+                        client.completeExceptionally(new ConnectException(to + " no longer leads"));
                         client.thenAccept(RpcClient::close);
                     }
                 }));
     }
 
-    private void connect(String to, CompletableFuture<RpcClient> wanted) {
+    private CompletableFuture<RpcClient> clientFor(String to, Map<String, CompletableFuture<RpcClient>> clients) {
+        CompletableFuture<RpcClient> wanted = new CompletableFuture<>();
+        CompletableFuture<RpcClient> known = clients.putIfAbsent(to, wanted);
+        if (known != null) {
+            return known;
+        }
         wanted.whenComplete((client, failure) -> {
             if (failure != null) {
                 clients.remove(to, wanted);
@@ -96,7 +114,7 @@ public final class RpcLinks implements ClusterRpc {
         });
         connector.callAsync(to, LinkPurpose.RPC, new Encoder()).whenComplete((reply, failure) -> {
             if (failure != null) {
-                wanted.completeExceptionally(failure);
+                wanted.completeExceptionally(new ConnectException(failure.getMessage()));
                 return;
             }
             RpcClient client = new RpcClient(reply.link());
@@ -106,6 +124,7 @@ public final class RpcLinks implements ClusterRpc {
                 client.close();
             }
         });
+        return wanted;
     }
 
     private void accept(PeerCall call) {

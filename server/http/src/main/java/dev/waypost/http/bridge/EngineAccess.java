@@ -1,5 +1,6 @@
 package dev.waypost.http.bridge;
 
+import dev.waypost.broker.LocalClients;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.BrokerContext;
@@ -106,9 +107,12 @@ public final class EngineAccess {
 
     /** Opens a connection as the caller to the call's virtual host, and closes it when the work has completed. */
     public <T> CompletableFuture<T> asCaller(ApiCall call, Function<LocalConnection, CompletableFuture<T>> work) {
+        return asCaller(context().clients(), call, work);
+    }
+
+    <T> CompletableFuture<T> asCaller(LocalClients clients, ApiCall call, Function<LocalConnection, CompletableFuture<T>> work) {
         call.caller().requireUse(call.virtualHost());
-        LocalConnection connection = context()
-                .connect(
+        LocalConnection connection = clients.connect(
                         new Request.Connect(call.caller().name(), call.virtualHost(), false, ORIGIN, false),
                         event -> {});
         return onWorker(
@@ -117,7 +121,7 @@ public final class EngineAccess {
 
     /** Opens a connection that skips permission checks. */
     public LocalConnection connectTrusted(String user, String host) {
-        return context().connect(new Request.Connect(user, host, false, ORIGIN, true), event -> {});
+        return context().clients().connect(new Request.Connect(user, host, false, ORIGIN, true), event -> {});
     }
 
     public CompletableFuture<List<HostView>> hosts(Predicate<String> which) {

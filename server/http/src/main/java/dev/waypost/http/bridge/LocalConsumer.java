@@ -1,5 +1,6 @@
 package dev.waypost.http.bridge;
 
+import dev.waypost.broker.LocalClients;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.broker.BrokerContext;
@@ -28,8 +29,8 @@ public final class LocalConsumer implements AutoCloseable {
     private final String tag;
 
     /** The listener gets deliveries, the broker's cancel of the consumer, and the refusal that ends it. */
-    public LocalConsumer(BrokerContext context, Request.Connect login, String tag, Consumer<Event> events) {
-        this.connection = context.connect(login, events);
+    public LocalConsumer(LocalClients clients, Request.Connect login, String tag, Consumer<Event> events) {
+        this.connection = clients.connect(login, events);
         this.tag = tag;
     }
 

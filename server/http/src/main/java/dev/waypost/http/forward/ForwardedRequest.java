@@ -1,5 +1,6 @@
 package dev.waypost.http.forward;
 
+import dev.waypost.http.json.Json;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -69,7 +70,7 @@ final class ForwardedRequest implements RpcStream.Handler {
         CompletableFuture<Encoder> answer = step == ForwardingCodec.Step.AUTHORIZE
                 ? server.runner()
                         .authorize(call)
-                        .thenApply(caller -> ForwardingCodec.writeCaller(caller, ForwardingCodec.ok()))
+                        .thenApply(authorized -> ForwardingCodec.writeCaller(call.caller(), ForwardingCodec.ok()).bytes(Json.bytes(call.findings())))
                 : beginBody(call, in);
         return reportingFailure(call, answer);
     }
@@ -122,9 +123,10 @@ final class ForwardedRequest implements RpcStream.Handler {
         next = request -> reportingFailure(call, handler.answer(request));
     }
 
-    private static CompletableFuture<Encoder> reportingFailure(RouteCall call, CompletableFuture<Encoder> answer) {
+    private CompletableFuture<Encoder> reportingFailure(RouteCall call, CompletableFuture<Encoder> answer) {
         return answer.exceptionally(failure -> {
-            NoLeaderException lost = NoLeaderException.in(failure);
+            // Once the stream is closed, that is the cause, and nobody reads the answer.
+            NoLeaderException lost = closed.isDone() ? NoLeaderException.AFTER_START : NoLeaderException.in(failure);
             return lost == null ? ForwardingCodec.error(call.errorFor(failure)) : ForwardingCodec.lost(lost);
         });
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The messages of a forwarded request. Each step is a stream of its own, on which the client's node calls:
  *
  * <pre>
- * AUTHORIZE  head                                     → the caller
+ * AUTHORIZE  head                                     → the caller, and the precheck's findings
  * HANDLE     head, caller, the body's size, a part    → nothing, until the body's last part
  *            each further part                        → after the last: status, headers, the reply's size, a part
  *            nothing                                  → the reply's next part

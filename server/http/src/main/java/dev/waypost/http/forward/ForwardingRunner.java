@@ -60,7 +60,7 @@ public final class ForwardingRunner implements RouteRunner {
     }
 
     @Override
-    public CompletableFuture<Caller> authorize(RouteCall call) {
+    public CompletableFuture<Void> authorize(RouteCall call) {
         return new Attempts<>(call, leader -> leader.authorize(call)).next();
     }
 
@@ -73,15 +73,7 @@ public final class ForwardingRunner implements RouteRunner {
         CompletableFuture<Reply> outcome = attempts.next();
         return outcome.handle((reply, failure) -> failure == null && reply.status() < 400)
                 // A lost attempt may be the cause of an error, such as that the queue to be created exists already.
-                .thenCompose(succeeded -> succeeded || !attempts.mayHaveWritten() ? outcome : failedFuture(unknown()));
-    }
-
-    /** Not 503, after which some clients and proxies repeat any request. */
-    private static HttpError unknown() {
-        return new HttpError(
-                502,
-                "outcome_unknown",
-                "the leader was lost before it answered, so this may or may not have been done");
+                .thenCompose(succeeded -> succeeded || !attempts.mayHaveWritten() ? outcome : failedFuture(HttpError.outcomeUnknown("the leader was lost before it answered")));
     }
 
     /** Nobody can log in without a leader, so anyone may read this: it has the nodes' names, not their addresses. */

@@ -23,7 +23,7 @@ record LeaderRunner(ClusterRpc cluster, EngineAccess engine, RouteRunner local) 
     private static final long STOP_GRACE_MILLIS = 500;
 
     @Override
-    public CompletableFuture<Caller> authorize(RouteCall call) {
+    public CompletableFuture<Void> authorize(RouteCall call) {
         return whileLeading(NoLeaderException.BEFORE_START, broker -> local.authorize(call));
     }
 

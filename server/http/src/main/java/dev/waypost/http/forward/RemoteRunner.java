@@ -1,5 +1,6 @@
 package dev.waypost.http.forward;
 
+import dev.waypost.http.json.Json;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
@@ -23,12 +24,15 @@ import java.util.concurrent.CompletableFuture;
 @SuppressWarnings("FutureReturnValueIgnored") // Those callbacks only close a stream.
 record RemoteRunner(ClusterRpc cluster) implements RouteRunner {
     @Override
-    public CompletableFuture<Caller> authorize(RouteCall call) {
+    public CompletableFuture<Void> authorize(RouteCall call) {
         Encoder request = ForwardingCodec.request(ForwardingCodec.Step.AUTHORIZE, call);
         return open(call)
                 .thenCompose(leader -> ask(leader, request, NoLeaderException.BEFORE_START)
                         .whenComplete((answer, failure) -> leader.close()))
-                .thenApply(ForwardingCodec::readCaller);
+                .thenAccept(answer -> {
+                    call.setCaller(ForwardingCodec.readCaller(answer));
+                    call.setFindings(Json.parse(answer.bytes()));
+                });
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.waypost.http.gateway;
 
+import dev.waypost.http.bridge.NodeAccess;
 import static dev.waypost.http.json.MessageJson.PRIORITY;
 import static dev.waypost.http.json.MessageJson.TIMESTAMP;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -29,7 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes an HTTP request as a message: the body unchanged, properties from the query, and headers from both. */
-record GatewayPublishRoute(EngineAccess engine) {
+record GatewayPublishRoute(NodeAccess node) {
     private static final ApiField<String> EXCHANGE = ApiField.shortText(
                     "exchange", "Without it, the routing key names a queue")
             .orElse("");
@@ -73,15 +74,15 @@ record GatewayPublishRoute(EngineAccess engine) {
                 .query(PRIORITY, TIMESTAMP, HEADERS, TYPES)
                 .rawBody("The message. These HTTP headers become its own: Content-Type, Content-Encoding, "
                         + String.join(", ", WAYPOST_HEADERS))
-                .maxBody(engine.settings().maxMessageBytes())
-                .with(HttpRoute.Trait.UNAUDITED)
+                .maxBody(node.engine().settings().maxMessageBytes())
+                .with(HttpRoute.Trait.UNAUDITED, HttpRoute.Trait.ON_NODE)
                 .to(this::publish);
     }
 
     private CompletableFuture<Reply> publish(ApiCall call) {
         JsonInput query = call.query();
         Message message = Message.of(query.get(EXCHANGE), query.get(ROUTING_KEY), propertiesOf(call), call.body());
-        return engine.asCaller(call, connection -> connection.publish(message, true))
+        return node.publish(call, message)
                 .thenApply(outcome -> switch (outcome) {
                     case ROUTED -> Reply.json(Json.object().put("routed", true));
                     case DUPLICATE ->
@@ -120,7 +121,7 @@ record GatewayPublishRoute(EngineAccess engine) {
     private FieldTable headersOf(ApiCall call) {
         FieldTable headers = TableJson.read(
                 call.query().get(HEADERS), call.query().get(TYPES).path(HEADERS.name()), HEADERS.name());
-        engine.checkNesting(headers);
+        node.engine().checkNesting(headers);
         for (String name : WAYPOST_HEADERS) {
             String text = header(call, name);
             headers = text == null ? headers : headers.with(name, text);

@@ -1,5 +1,9 @@
 package dev.waypost.http.gateway;
 
+import java.util.Optional;
+import dev.waypost.http.bridge.NodeAccess;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
@@ -34,6 +38,8 @@ import java.util.function.BiFunction;
 /** Pull, ack and nack over HTTP. A user needs permissions on the queue, but no tag. */
 public final class GatewayRoutes {
     private static final String QUEUE = "/api/gateway/{vhost}/queues/{name}/";
+    private static final String AUTO_DELETE = "auto_delete";
+    private static final String EXPIRY_WAITS = "expiry_waits";
 
     private static final ApiField<Integer> MAX = ApiField.integer(
                     "max", 1, 100, "The most messages; fewer come beyond 4 MiB")
@@ -51,13 +57,18 @@ public final class GatewayRoutes {
             .map((text, place) -> WireStrings.truncate(text, 2048))
             .orElse("");
 
+    private final NodeAccess node;
     private final EngineAccess engine;
     private final PullRegistry pulls;
+    private final @Nullable SettlementRouter router;
     private final ApiField<Long> delay;
 
-    public GatewayRoutes(EngineAccess engine, SerialThread thread) {
-        this.engine = engine;
-        this.pulls = new PullRegistry(engine, thread);
+    public GatewayRoutes(NodeAccess node, SerialThread thread) {
+        this.node = node;
+        this.engine = node.engine();
+        this.pulls = new PullRegistry(node, thread);
+        this.router = node.cluster() == null ? null : new SettlementRouter(node.cluster(), pulls);
+        Optional.ofNullable(router).ifPresent(SettlementRouter::serveOtherNodes);
         this.delay = ApiField.number(
                 "delay_ms",
                 0,
@@ -67,43 +78,36 @@ public final class GatewayRoutes {
 
     public List<HttpRoute> routes() {
         return List.of(
-                new GatewayPublishRoute(engine).route(),
+                new GatewayPublishRoute(node).route(),
                 onQueue("pull", "Waits for messages, and leases them")
                         .query(MAX, WAIT, LEASE)
-                        .with(HttpRoute.Trait.IDEMPOTENT)
                         .to(this::pull),
-                onQueue("ack", "Removes leased messages").json(RECEIPTS).to(call -> settle(call, Pull::ack)),
+                onQueue("ack", "Removes leased messages").json(RECEIPTS).to(call -> settle(call, null, null)),
                 onQueue("nack", "Returns leased messages as failed")
                         .json(RECEIPTS, ERROR, delay)
-                        .to(this::nack));
+                        .to(call -> settle(call, call.json().get(ERROR), call.json().find(delay))));
     }
 
-    private static HttpRoute.Builder onQueue(String action, String summary) {
-        return HttpRoute.post(QUEUE + action, AccessLevel.USER, summary).with(HttpRoute.Trait.UNAUDITED);
+    private HttpRoute.Builder onQueue(String action, String summary) {
+        return HttpRoute.post(QUEUE + action, AccessLevel.USER, summary).with(HttpRoute.Trait.UNAUDITED, HttpRoute.Trait.ON_NODE).precheck(this::checkQueue);
     }
 
     private CompletableFuture<Reply> pull(ApiCall call) {
         Pull.Owner owner = ownerOf(call);
-        int max = call.query().get(MAX);
-        long waitMillis = call.query().get(WAIT);
-        long leaseMillis = call.query().get(LEASE);
-        return readableQueue(owner)
-                .thenCompose(queue -> {
-                    if (queue.declaration().autoDelete()) {
-                        throw HttpError.badRequest("queue '%s' is auto-delete, so the end of a pull would delete it"
-                                .formatted(queue.name()));
-                    }
-                    boolean expiryWaits =
-                            queue.settings().retry().delayedFailures() != RetryPolicy.DelayedFailures.FAILED;
-                    return pulls.pull(
-                            owner,
-                            new Pull.Options(max, waitMillis, leaseMillis, expiryWaits, originOf(call)),
-                            call.disconnected());
-                })
-                .thenApplyAsync(GatewayRoutes::replyOf, engine.workers());
+        Pull.Options options = new Pull.Options(
+                call.query().get(MAX),
+                call.query().get(WAIT),
+                call.query().get(LEASE),
+                call.findings().path(EXPIRY_WAITS).asBoolean(),
+                originOf(call));
+        if (call.findings().path(AUTO_DELETE).asBoolean()) {
+            throw HttpError.badRequest(
+                    "queue '%s' is auto-delete, so the end of a pull would delete it".formatted(owner.queue()));
+        }
+        return pulls.pull(owner, options, call.disconnected()).thenApplyAsync(this::replyOf, engine.workers());
     }
 
-    private static Reply replyOf(Pull.Lease lease) {
+    private Reply replyOf(Pull.Lease lease) {
         Reply reply = Reply.json(Json.object()
                         .set("messages", Json.array(lease.deliveries(), delivery -> json(delivery, lease))))
                 .serialized();
@@ -111,24 +115,18 @@ public final class GatewayRoutes {
         return reply;
     }
 
-    private CompletableFuture<Reply> nack(ApiCall call) {
-        String error = call.json().get(ERROR);
-        Long delayMillis = call.json().find(delay);
-        return settle(call, (pull, receipt) -> pull.nack(receipt, error, delayMillis));
-    }
-
-    private CompletableFuture<Reply> settle(ApiCall call, BiFunction<Pull, String, CompletableFuture<?>> ackOrNack) {
-        Pull.Owner owner = ownerOf(call);
-        Set<String> receipts = new LinkedHashSet<>(call.json().get(RECEIPTS));
-        return readableQueue(owner)
-                .thenCompose(queue -> pulls.settle(owner, receipts, ackOrNack))
+    private CompletableFuture<Reply> settle(ApiCall call, @Nullable String error, @Nullable Long delayMillis) {
+        List<String> receipts = call.json().get(RECEIPTS).stream().distinct().toList();
+        Settlement settlement = new Settlement(ownerOf(call), receipts, error, delayMillis);
+        return (router == null ? pulls.settle(settlement) : router.settle(settlement))
                 .thenApply(stale -> Reply.json(Json.object()
                         .put("settled", receipts.size() - stale.size())
                         .set("stale", Json.texts(stale))));
     }
 
     /** The permission is checked first, so that a refusal does not reveal whether the queue exists. */
-    private CompletableFuture<QueueView> readableQueue(Pull.Owner owner) {
+    private CompletableFuture<JsonNode> checkQueue(ApiCall call) {
+        Pull.Owner owner = ownerOf(call);
         String host = owner.virtualHost();
         return engine.ask(admin -> {
             Permission permission = admin.accounts().findPermission(owner.user(), host);
@@ -138,7 +136,9 @@ public final class GatewayRoutes {
             if (queue == null) {
                 throw Refusal.notFound(ResourceName.queue(owner.queue(), host));
             }
-            return queue;
+            return Json.object()
+                    .put(AUTO_DELETE, queue.declaration().autoDelete())
+                    .put(EXPIRY_WAITS, queue.settings().retry().delayedFailures() != RetryPolicy.DelayedFailures.FAILED);
         });
     }
 
@@ -151,12 +151,12 @@ public final class GatewayRoutes {
                 "HTTP", "gateway client at " + call.remoteAddress().getHostString());
     }
 
-    private static ObjectNode json(Event.Delivered delivery, Pull.Lease lease) {
+    private ObjectNode json(Event.Delivered delivery, Pull.Lease lease) {
         Message message = delivery.message();
         JsonBody body = JsonBody.of(message.inlineBody());
         FieldTable headers = message.headers().without(Event.RECEIPT_HEADER);
         return Json.object()
-                .put("receipt", LocalConsumer.receiptOf(delivery))
+                .put("receipt", pulls.receiptOf(delivery))
                 .put("lease_ends_at", Json.time(lease.endsAtMillis()))
                 .put("exchange", message.exchange())
                 .put("routing_key", message.routingKey())

@@ -1,5 +1,6 @@
 package dev.waypost.http.gateway;
 
+import dev.waypost.broker.LocalClients;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.broker.BrokerContext;
@@ -58,7 +59,7 @@ final class Pull {
             Options options,
             CompletableFuture<Lease> answer,
             PullRegistry pulls,
-            BrokerContext context,
+            LocalClients clients,
             SerialThread thread) {
         this.owner = owner;
         this.options = options;
@@ -66,9 +67,7 @@ final class Pull {
         this.pulls = pulls;
         this.thread = thread;
         Request.Connect login = new Request.Connect(owner.user(), owner.virtualHost(), true, options.origin(), false);
-        consumer = new LocalConsumer(context, login, "gateway", event -> thread.execute(() -> onEvent(event)));
-        consumer.whenEnded(
-                () -> thread.execute(() -> fail(ReplyCode.INTERNAL_ERROR.because("the broker has stopped"))));
+        consumer = new LocalConsumer(clients, login, "gateway", event -> thread.execute(() -> onEvent(event)));
         thread.whenDone(
                 consumer.start(owner.queue(), options.max(), MAX_BYTES, options.leaseMillis()), this::startWaitTimer);
     }
@@ -148,7 +147,7 @@ final class Pull {
             return;
         }
         for (Event.Delivered delivery : arrived) {
-            String receipt = LocalConsumer.receiptOf(delivery);
+            String receipt = pulls.receiptOf(delivery);
             tagsByReceipt.put(receipt, delivery.deliveryTag());
             pulls.addReceipt(receipt, this);
         }

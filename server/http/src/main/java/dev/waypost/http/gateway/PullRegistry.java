@@ -1,5 +1,9 @@
 package dev.waypost.http.gateway;
 
+import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.LocalConsumer;
+import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.engine.api.client.Event;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.BrokerContext;
@@ -18,27 +22,26 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
- * The pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages. Owned by
+ * This node's pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages. Owned by
  * the HTTP consumers' thread.
  */
 final class PullRegistry {
-    private final EngineAccess engine;
+    private final NodeAccess node;
     private final SerialThread thread;
     private final int maxPulls;
     private final FairShareSlots slots;
     private final Map<Pull, String> hostsByPull = new HashMap<>();
     private final Map<String, Pull> byReceipt = new HashMap<>();
 
-    PullRegistry(EngineAccess engine, SerialThread thread) {
-        this.engine = engine;
+    PullRegistry(NodeAccess node, SerialThread thread) {
+        this.node = node;
         this.thread = thread;
-        this.maxPulls = engine.settings().maxConnections();
+        this.maxPulls = node.engine().settings().maxConnections();
         this.slots = new FairShareSlots(maxPulls);
     }
 
     /** Callable from any thread. A client that disconnects before it has the reply takes no message. */
     CompletableFuture<Pull.Lease> pull(Pull.Owner owner, Pull.Options options, CompletableFuture<Void> disconnected) {
-        BrokerContext context = engine.context();
         CompletableFuture<Pull.Lease> answer = new CompletableFuture<>();
         thread.execute(() -> {
             if (!slots.tryTake(owner.virtualHost())) {
@@ -46,7 +49,7 @@ final class PullRegistry {
                         "%d pulls are waiting or hold leases already (max-connections)".formatted(maxPulls)));
                 return;
             }
-            Pull pull = new Pull(owner, options, answer, this, context, thread);
+            Pull pull = new Pull(owner, options, answer, this, node.clients(), thread);
             hostsByPull.put(pull, owner.virtualHost());
             thread.whenDone(disconnected, pull::close);
         });
@@ -54,15 +57,14 @@ final class PullRegistry {
     }
 
     /** Callable from any thread. Completes with the stale receipts, once the other acks or nacks are durable. */
-    CompletableFuture<List<String>> settle(
-            Pull.Owner owner, Set<String> receipts, BiFunction<Pull, String, CompletableFuture<?>> ackOrNack) {
-        Function<Set<String>, CompletableFuture<List<String>>> settleAll = given -> {
+    CompletableFuture<List<String>> settle(Settlement settlement) {
+        Function<List<String>, CompletableFuture<List<String>>> settleAll = given -> {
             List<String> stale = new ArrayList<>();
             List<CompletableFuture<?>> settlements = new ArrayList<>();
             for (String receipt : given) {
                 Pull pull = byReceipt.get(receipt);
-                if (pull != null && pull.isOwnedBy(owner)) {
-                    settlements.add(ackOrNack.apply(pull, receipt));
+                if (pull != null && pull.isOwnedBy(settlement.owner())) {
+                    settlements.add(settlement.applyTo(pull, receipt));
                 } else {
                     stale.add(receipt);
                 }
@@ -70,7 +72,12 @@ final class PullRegistry {
             return CompletableFuture.allOf(settlements.toArray(CompletableFuture<?>[]::new))
                     .thenApply(durable -> stale);
         };
-        return completedFuture(receipts).thenComposeAsync(settleAll, thread);
+        return node.unknownIfCutOff(completedFuture(settlement.receipts()).thenComposeAsync(settleAll, thread));
+    }
+
+    String receiptOf(Event.Delivered delivery) {
+        ClusterRpc cluster = node.cluster();
+        return LocalConsumer.receiptOf(delivery) + (cluster == null ? "" : SettlementRouter.receiptSuffix(cluster));
     }
 
     void addReceipt(String receipt, Pull pull) {

@@ -38,13 +38,15 @@ public final class Authenticator implements Authorizer {
             Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|0\\.0\\.0\\.0|\\[[0:]+1?])(:\\d+)?");
 
     private final EngineAccess engine;
+    private final LoginVerifier verifier;
     private final SessionCookie cookie;
 
     /** What one query of the engine returns, to authorize one request. */
     private record UserLookup(@Nullable User user, List<Permission> permissions, List<String> hosts) {}
 
-    public Authenticator(EngineAccess engine, boolean overTls) {
+    public Authenticator(EngineAccess engine, LoginVerifier verifier, boolean overTls) {
         this.engine = engine;
+        this.verifier = verifier;
         cookie = new SessionCookie(overTls);
     }
 
@@ -154,8 +156,7 @@ public final class Authenticator implements Authorizer {
                         .matcher(call.headers().getOrDefault("Host", "localhost"))
                         .matches();
         return engine.ask(admin -> lookUp(name, admin))
-                .thenCompose(lookup -> engine.context()
-                        .loginVerifier()
+                .thenCompose(lookup -> verifier
                         .check(name, lookup.user(), password, from.getHostAddress(), isLoopback)
                         .thenApply(result -> {
                             if (result != LoginVerifier.Result.ACCEPTED) {

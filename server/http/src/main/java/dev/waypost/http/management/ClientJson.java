@@ -1,5 +1,6 @@
 package dev.waypost.http.management;
 
+import java.util.Objects;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -119,17 +120,19 @@ final class ClientJson {
 
     private ClientJson() {}
 
-    static JsonShape<ConnectionView> connectionShape(String node) {
-        return CONNECTION.text("node", connection -> node);
+    /** These three take the leader's name, for the connections that no node's connection layer holds. */
+    static JsonShape<ConnectionView> connectionShape(String leader) {
+        return CONNECTION.text("node", connection -> nodeOf(connection, leader));
     }
 
-    static JsonShape<Channel> channelShape(String node) {
-        return CHANNEL.text("node", channel -> node);
+    static JsonShape<Channel> channelShape(String leader) {
+        return CHANNEL.text("node", channel -> nodeOf(channel.connection, leader));
     }
 
-    static JsonShape<Consumer> consumerShape(String node) {
+    static JsonShape<Consumer> consumerShape(String leader) {
         return CONSUMER.json(
-                "channel_details", consumer -> consumer.channel.details().put("node", node));
+                "channel_details",
+                consumer -> consumer.channel.details().put("node", nodeOf(consumer.channel.connection, leader)));
     }
 
     static List<Channel> channels(List<ConnectionView> connections) {
@@ -169,6 +172,10 @@ final class ClientJson {
 
     static boolean hasSocket(ConnectionView connection) {
         return connection.origin().port() != 0;
+    }
+
+    private static String nodeOf(ConnectionView connection, String leader) {
+        return Objects.requireNonNullElse(connection.node(), leader);
     }
 
     private static ObjectNode peer(ConnectionView connection) {

@@ -1,5 +1,6 @@
 package dev.waypost.http.management;
 
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.http.bridge.EngineAccess;
@@ -30,7 +31,8 @@ public final class ManagementApi {
     private ManagementApi() {}
 
     public static List<HttpRoute> routes(
-            EngineAccess engine, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
+            NodeAccess node, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
+        EngineAccess engine = node.engine();
         return Stream.of(
                         new OverviewRoutes(engine, rates, listeners).routes(),
                         new ClusterRoutes(engine).routes(),
@@ -44,7 +46,7 @@ public final class ManagementApi {
                         new ExchangeRoutes(engine, rates).routes(),
                         new QueueRoutes(engine, rates).routes(),
                         new BindingRoutes(engine).routes(),
-                        new MessageRoutes(engine).routes(),
+                        new MessageRoutes(engine, node).routes(),
                         new ClientRoutes(engine).routes(),
                         new PreparedRoutes(engine).routes(),
                         List.of(backup(engine)))
@@ -69,7 +71,7 @@ public final class ManagementApi {
                 });
     }
 
-    /** The node that all queues and connections are on. */
+    /** The node that all queues are on. */
     static String leader(EngineAccess engine) {
         return engine.context().membership().view().leader();
     }

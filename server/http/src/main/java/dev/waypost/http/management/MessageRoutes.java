@@ -1,5 +1,6 @@
 package dev.waypost.http.management;
 
+import dev.waypost.http.bridge.NodeAccess;
 import static dev.waypost.http.management.ManagementApi.post;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -30,7 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** RabbitMQ's routes to publish and get messages by hand. Programs are better served by the gateway. */
-record MessageRoutes(EngineAccess engine) {
+record MessageRoutes(EngineAccess engine, NodeAccess node) {
     private static final int MAX_COUNT = 1000;
     private static final int MAX_BYTES_IN_A_GET = 16 << 20;
 
@@ -77,7 +78,7 @@ record MessageRoutes(EngineAccess engine) {
     private static HttpRoute.Builder publishRoute(String exchange, String summary) {
         return post("/api/exchanges/{vhost}/" + exchange + "/publish", MANAGEMENT, summary)
                 .json(ROUTING_KEY, MessageJson.PROPERTIES, PAYLOAD, PAYLOAD_ENCODING)
-                .with(HttpRoute.Trait.UNAUDITED);
+                .with(HttpRoute.Trait.UNAUDITED, HttpRoute.Trait.ON_NODE);
     }
 
     private CompletableFuture<Reply> publish(ApiCall call, String exchange) {
@@ -90,7 +91,7 @@ record MessageRoutes(EngineAccess engine) {
                 UnitConversion.inHeaders(given.get(MessageJson.PROPERTIES), MessageJson.PROPERTIES.name());
         Message message = Message.of(exchange, given.get(ROUTING_KEY), properties, body);
         engine.checkNesting(message.headers());
-        return engine.asCaller(call, connection -> connection.publish(message, true))
+        return node.publish(call, message)
                 .thenApply(outcome -> switch (outcome) {
                     case ROUTED -> Json.object().put("routed", true);
                     case DUPLICATE -> Json.object().put("routed", true).put("duplicate", true);

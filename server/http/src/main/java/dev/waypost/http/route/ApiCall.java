@@ -1,5 +1,6 @@
 package dev.waypost.http.route;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.http.json.JsonInput;
 import java.net.InetSocketAddress;
@@ -22,6 +23,9 @@ public interface ApiCall {
     default String virtualHost() {
         return path("vhost");
     }
+
+    /** What the route's {@link HttpRoute.Precheck} has returned. */
+    JsonNode findings();
 
     JsonInput query();
 

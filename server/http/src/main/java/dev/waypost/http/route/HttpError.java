@@ -39,6 +39,11 @@ public final class HttpError extends RuntimeException {
         return new HttpError(503, "unavailable", reason);
     }
 
+    /** Not 503, after which some clients and proxies repeat any request. */
+    public static HttpError outcomeUnknown(String cause) {
+        return new HttpError(502, "outcome_unknown", cause + ", so this may or may not have been done");
+    }
+
     /** Maps an exception to its HTTP error; null if it is the server's fault and not the request's. */
     public static @Nullable HttpError of(Throwable failure) {
         if (failure instanceof CompletionException && failure.getCause() != null) {

@@ -1,5 +1,7 @@
 package dev.waypost.http.route;
 
+import dev.waypost.http.json.Json;
+import com.fasterxml.jackson.databind.JsonNode;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.http.json.ApiField;
@@ -32,6 +34,7 @@ public record HttpRoute(
         @Nullable Integer maxBodyBytes,
         String produces,
         Set<Trait> traits,
+        Precheck precheck,
         Handler handler) {
 
     /** A parameter of this name takes the rest of the path, slashes included. */
@@ -45,6 +48,14 @@ public record HttpRoute(
     /** Runs on one of a few workers, so it must not block. {@link HttpError#of} maps its exceptions to statuses. */
     public interface Handler {
         CompletableFuture<Reply> handle(ApiCall call);
+    }
+
+    /**
+     * Runs on the leader once the login has been checked, and before the body is read. It may refuse the request, and
+     * gives an {@link Trait#ON_NODE} handler the {@link ApiCall#findings} that it needs of the leader's state.
+     */
+    public interface Precheck {
+        CompletableFuture<JsonNode> check(ApiCall call);
     }
 
     public enum Trait {
@@ -62,7 +73,7 @@ public record HttpRoute(
         MISSING_VHOST,
         /** If the leader is lost before it answers, the next may be asked again. Implied for a GET or a PUT. */
         IDEMPOTENT,
-        /** In a cluster it runs on the node that was asked. The leader only checks the login. */
+        /** In a cluster it runs on the node that was asked. The leader only checks the login, and runs the {@link Precheck}. */
         ON_NODE,
         /** A health check, which does not wait for an election. */
         PROBE
@@ -121,6 +132,7 @@ public record HttpRoute(
         private @Nullable String rawBody;
         private @Nullable Integer maxBodyBytes;
         private String produces = "application/json";
+        private Precheck precheck = call -> CompletableFuture.completedFuture(Json.object());
 
         private Builder(String method, String path, AccessLevel access, String summary) {
             this.method = method;
@@ -166,6 +178,11 @@ public record HttpRoute(
             return this;
         }
 
+        public Builder precheck(Precheck check) {
+            precheck = check;
+            return this;
+        }
+
         public Builder with(Trait... more) {
             traits.addAll(List.of(more));
             return this;
@@ -182,7 +199,7 @@ public record HttpRoute(
                     rawBody,
                     maxBodyBytes,
                     produces,
-                    Set.copyOf(traits),
+                    Set.copyOf(traits), precheck,
                     handler);
         }
     }

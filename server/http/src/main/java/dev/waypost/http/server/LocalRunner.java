@@ -10,8 +10,13 @@ import java.util.concurrent.Executor;
 /** Authorizes and handles requests on this node's workers. */
 public record LocalRunner(Authorizer authorizer, Executor workers) implements RouteRunner {
     @Override
-    public CompletableFuture<Caller> authorize(RouteCall call) {
-        return completedFuture(call).thenComposeAsync(same -> authorizer.authorize(call.route(), call), workers);
+    public CompletableFuture<Void> authorize(RouteCall call) {
+        return completedFuture(call).thenComposeAsync(same -> authorizer.authorize(call.route(), call), workers)
+                .thenCompose(caller -> {
+                    call.setCaller(caller);
+                    return call.route().precheck().check(call);
+                })
+                .thenAccept(call::setFindings);
     }
 
     @Override

@@ -1,9 +1,11 @@
 package dev.waypost.http.server;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.waypost.engine.api.budget.WorkMemory;
@@ -39,6 +41,7 @@ public final class RouteCall implements ApiCall {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final List<String> details = new CopyOnWriteArrayList<>();
     private volatile @Nullable Caller caller;
+    private volatile JsonNode findings = MissingNode.getInstance();
     private volatile byte[] body = new byte[0];
     private @Nullable JsonInput json;
 
@@ -76,6 +79,10 @@ public final class RouteCall implements ApiCall {
         String host = head.pathValues().get("vhost");
         Caller known = caller;
         return host != null && known != null && known.mayUse(host) ? host : null;
+    }
+
+    public void setFindings(JsonNode found) {
+        findings = found;
     }
 
     public void setBody(byte[] received) {
@@ -119,6 +126,11 @@ public final class RouteCall implements ApiCall {
                 requireNonNull(head.pathValues().get(name.equals(HttpRoute.REST) ? "*" : name), name),
                 WireStrings.MAX_SHORT_BYTES,
                 name);
+    }
+
+    @Override
+    public JsonNode findings() {
+        return findings;
     }
 
     @Override

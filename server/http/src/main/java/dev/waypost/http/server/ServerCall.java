@@ -73,10 +73,7 @@ final class ServerCall {
         if (call.route().access() == AccessLevel.ANYONE) {
             return completedFuture(this);
         }
-        return server.runner().authorize(call).thenAccept(caller -> {
-            call.setCaller(caller);
-            socket.markInUse(call.chargedHost());
-        });
+        return server.runner().authorize(call).thenRun(() -> socket.markInUse(call.chargedHost()));
     }
 
     private Reply replyTo(HttpError error) {

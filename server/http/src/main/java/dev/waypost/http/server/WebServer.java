@@ -1,5 +1,8 @@
 package dev.waypost.http.server;
 
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waypost.broker.HttpPlugin;
@@ -27,6 +30,7 @@ public final class WebServer {
     private static final int MAX_HEADER_BYTES = 32 * 1024;
 
     private final ServerContext server;
+    private @Nullable HttpServer listening;
 
     public WebServer(WebThreads threads, WebLimits limits, RouteRunner runner, ReplyStreams streams) {
         server = new ServerContext(threads, limits, runner, new HttpConnections(threads.vertx(), limits), streams);
@@ -71,7 +75,13 @@ public final class WebServer {
         } catch (CompletionException failure) {
             throw HttpPlugin.cannotListen(address, requireNonNullElse(failure.getCause(), failure));
         }
+        listening = httpServer;
         return new InetSocketAddress(address.getAddress(), httpServer.actualPort());
+    }
+
+    /** Closes the port, and each connection once its request is answered or the time is up. Returns when all are closed. */
+    public void shutDown(Duration grace) {
+        requireNonNull(listening).shutdown(grace).toCompletionStage().toCompletableFuture().join();
     }
 
     private static void secure(HttpServerOptions options, TlsSettings tls) {

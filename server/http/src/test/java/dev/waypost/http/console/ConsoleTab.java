@@ -180,7 +180,7 @@ public final class ConsoleTab implements BeforeEachCallback, AfterEachCallback {
         return page.locator("h1");
     }
 
-    Locator dialog() {
+    public Locator dialog() {
         return page.getByRole(AriaRole.DIALOG);
     }
 
@@ -188,7 +188,7 @@ public final class ConsoleTab implements BeforeEachCallback, AfterEachCallback {
         return page.getByRole(AriaRole.ALERT);
     }
 
-    Locator toast() {
+    public Locator toast() {
         return page.locator(".toast").last();
     }
 

@@ -38,7 +38,7 @@ public final class WebhookReceiver implements AutoCloseable {
         }
     }
 
-    WebhookReceiver() throws IOException {
+    public WebhookReceiver() throws IOException {
         this(HttpServer.create());
     }
 

@@ -6,7 +6,7 @@ import { button } from "../ui/buttons.js";
 import { confirmDialog } from "../ui/dialog.js";
 import { amount, card, emptyState, pageHeader, propertyList, tableProperties, time, when } from "../ui/layout.js";
 import { table } from "../ui/table.js";
-import { clientName, protocolOf } from "./connections.js";
+import { clientName, isOnCluster, protocolOf } from "./connections.js";
 import { consumersTable } from "./consumers.js";
 import { holdersCard } from "./holders.js";
 
@@ -35,6 +35,7 @@ function view({ connection, channels, consumers }) {
   const details = propertyList([
     ["User", connection.user],
     ["Virtual host", connection.vhost],
+    ["Node", isOnCluster(connection) ? connection.node : null],
     ["Since", time(connection.connected_at)],
     ["Protocol", protocolOf(connection)],
     ["Heartbeat", connection.timeout ? `${connection.timeout} s` : null],

@@ -19,6 +19,9 @@ export function clientName({ client_properties: client }) {
   return plain(client.connection_name ?? client.product ?? "");
 }
 
+/** A broker on its own is the node "waypost". */
+export const isOnCluster = ({ node }) => node !== "waypost";
+
 export function protocolOf({ protocol, ssl }) {
   return html`${protocol} ${when(ssl, badge("TLS", "good"))}`;
 }
@@ -29,6 +32,7 @@ function view(page, query) {
     { label: "Client", sort: "client_properties.connection_name", cell: clientName },
     { label: "User", sort: "user", cell: (connection) => connection.user },
     { ...vhostColumn(), hidden: false },
+    { label: "Node", sort: "node", hidden: !page.items.some(isOnCluster), cell: (connection) => connection.node },
     { label: "Protocol", sort: "protocol", cell: protocolOf },
     { label: "Since", sort: "connected_at", cell: (connection) => time(connection.connected_at) },
     { label: "Channels", kind: "number", sort: "channels", cell: (connection) => amount(connection.channels) },

@@ -3,6 +3,7 @@ import { count } from "../ui/format.js";
 import { amount, badge, code, when } from "../ui/layout.js";
 import { connectionLink, queueLink } from "../ui/links.js";
 import { table } from "../ui/table.js";
+import { isOnCluster } from "./connections.js";
 
 const MAX_SHOWN = 25;
 
@@ -17,6 +18,11 @@ export function consumersTable(consumers, { show, empty }) {
       cell: ({ channel_details: channel }) => connectionLink(channel.connection_name),
     },
     { label: "User", hidden: show !== "connection", cell: ({ channel_details: channel }) => channel.user },
+    {
+      label: "Node",
+      hidden: show !== "connection" || !consumers.some(({ channel_details: channel }) => isOnCluster(channel)),
+      cell: ({ channel_details: channel }) => channel.node,
+    },
     { label: "Status", cell: (consumer) => (consumer.active ? badge("Active", "good") : badge("Standby")) },
     { label: "Acks", cell: (consumer) => (consumer.ack_required ? "Manual" : "Automatic") },
     {
