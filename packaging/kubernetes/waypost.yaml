@@ -96,7 +96,7 @@ spec:
             httpGet: {path: /health/ready, port: http}
             periodSeconds: 5
             timeoutSeconds: 6
-          # There is no liveness probe. A node that fails exits, and a follower's HTTP port answers for the leader.
+          # There is no liveness probe, since a node that fails exits.
           resources:
             requests: {cpu: "1", memory: 2Gi}
             limits: {memory: 2Gi}

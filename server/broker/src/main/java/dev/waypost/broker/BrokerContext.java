@@ -1,28 +1,22 @@
 package dev.waypost.broker;
 
 import dev.waypost.amqp.connection.AmqpBackend;
-import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.budget.WorkMemory;
-import dev.waypost.engine.api.client.Event;
-import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.SplitBodyReader;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.refusal.Refusal;
-import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.history.History;
 import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.store.Store;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -58,7 +52,10 @@ public final class BrokerContext {
         this.diskMonitor = diskMonitor;
         this.callbackExecutor = threads.newPool("callbacks", 1);
         this.clients = new LocalClients(
-                new AmqpBackend(this::submit, SplitBodyReader.of(store), loginVerifier, budgets, Version.CURRENT), settings.amqp(), this::hasDiskAlarm, callbackExecutor);
+                new AmqpBackend(this::submit, SplitBodyReader.of(store), loginVerifier, budgets, Version.CURRENT),
+                settings.amqp(),
+                this::hasDiskAlarm,
+                callbackExecutor);
         this.history = new History(
                 store,
                 new HistoryAccess(),

@@ -1,7 +1,6 @@
 package dev.waypost.broker;
 
 import dev.waypost.broker.cluster.ClusterRpc;
-import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

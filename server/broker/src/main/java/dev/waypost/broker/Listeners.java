@@ -1,10 +1,8 @@
 package dev.waypost.broker;
 
 import dev.waypost.amqp.AmqpServer;
-import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.amqp.connection.AmqpTls;
 import dev.waypost.broker.tls.TlsSettings;
-import dev.waypost.engine.api.client.SplitBodyReader;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;

@@ -1,19 +1,14 @@
 package dev.waypost.broker;
 
 import dev.waypost.amqp.connection.AmqpBackend;
-import dev.waypost.engine.api.access.LoginVerifier;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import dev.waypost.amqp.connection.AmqpLimits;
-import java.util.function.Consumer;
-import dev.waypost.engine.api.client.Event;
-import dev.waypost.engine.api.client.SplitBodyReader;
-import java.util.List;
-import dev.waypost.engine.api.client.Submission;
-import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
-import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * Opens in-process connections: to one broker, with which they end, or through a node's connection layer, where they
@@ -31,11 +26,7 @@ public final class LocalClients implements AutoCloseable {
      *
      * @param callbacks one thread, on which all their futures complete
      */
-    public LocalClients(
-            AmqpBackend backend,
-            AmqpLimits limits,
-            BooleanSupplier isDiskLow,
-            Executor callbacks) {
+    public LocalClients(AmqpBackend backend, AmqpLimits limits, BooleanSupplier isDiskLow, Executor callbacks) {
         this.backend = backend;
         this.limits = limits;
         this.isDiskLow = isDiskLow;

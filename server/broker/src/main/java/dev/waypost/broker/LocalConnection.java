@@ -58,9 +58,7 @@ public final class LocalConnection implements AutoCloseable {
     LocalConnection(LocalClients clients, Request.Connect login, Consumer<Event> listener) {
         this.clients = clients;
         this.listener = listener;
-        this.account = clients.budgets()
-                .memory()
-                .open(reason -> clients.callbacks.execute(() -> fail(reason)));
+        this.account = clients.budgets().memory().open(reason -> clients.callbacks.execute(() -> fail(reason)));
         this.window = new FlowWindow(account, FlowWindow.UNLIMITED, 100);
         this.windowCharge = new MemoryCharge(account);
         this.ended = clients.pending.create();
@@ -151,7 +149,9 @@ public final class LocalConnection implements AutoCloseable {
     }
 
     private void submit(List<Command> commands) {
-        int sizeBytes = commands.stream().mapToInt(command -> bodyBytesOf(command.request())).sum();
+        int sizeBytes = commands.stream()
+                .mapToInt(command -> bodyBytesOf(command.request()))
+                .sum();
         clients.backend.engine().accept(List.of(new Submission(peer, commands, sizeBytes, () -> {})));
     }
 

@@ -1,9 +1,9 @@
 package dev.waypost.broker;
 
-import java.util.Set;
 import dev.waypost.engine.api.refusal.ReplyCode;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The futures that wait for a broker or a node. All of them fail when it stops. Usable from any thread. */
 final class PendingFutures {

@@ -1,14 +1,12 @@
 package dev.waypost.cluster;
 
-import dev.waypost.cluster.connection.NodeAmqpServer;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpPlugin;
+import dev.waypost.cluster.connection.NodeAmqpServer;
 import dev.waypost.cluster.replica.LeaderListener;
 import dev.waypost.cluster.rpc.RpcLinks;
-import dev.waypost.engine.api.budget.ClientBudgets;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** A node's HTTP, which keeps its ports while leaders change. Tells it who leads, and gives it the broker that does. */
@@ -22,8 +20,7 @@ final class NodeHttp implements LeaderListener, AutoCloseable {
     }
 
     /** Returns the settings with the ports that were picked. */
-    BrokerSettings listen(BrokerSettings wanted, NodeAmqpServer amqp)
-            throws IOException {
+    BrokerSettings listen(BrokerSettings wanted, NodeAmqpServer amqp) throws IOException {
         if (plugin == null) {
             return wanted.at(amqp.address(), null, null);
         }

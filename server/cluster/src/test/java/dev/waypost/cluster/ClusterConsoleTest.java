@@ -1,21 +1,21 @@
 package dev.waypost.cluster;
 
-import java.util.Map;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.waypost.cluster.fixture.NodeHttpClient;
-import java.util.ArrayList;
-import dev.waypost.cluster.fixture.TestCluster;
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.microsoft.playwright.options.Cookie;
+import dev.waypost.cluster.fixture.NodeHttpClient;
 import dev.waypost.cluster.fixture.SharedCluster;
+import dev.waypost.cluster.fixture.TestCluster;
 import dev.waypost.cluster.fixture.TestNode;
 import dev.waypost.http.console.ConsoleTab;
 import dev.waypost.http.tls.TestCertificate;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -79,14 +79,16 @@ class ClusterConsoleTest extends SharedCluster {
         tab.button("Dry run").click();
         assertThat(tab.dialog()).containsText("1 message will be copied");
         // A follower has copied a sample long before the leader takes the next.
-        JsonNode samples = TestCluster.eventually().until(() -> api.get("/api/samples").ok().get("samples"), all -> all.size() > 1);
+        JsonNode samples = TestCluster.eventually()
+                .until(() -> api.get("/api/samples").ok().get("samples"), all -> all.size() > 1);
 
         cluster.makeLeader(visited);
 
         tab.button("Resend 1").click();
         assertThat(tab.toast()).hasText("Resent 1 message.");
         assertThat(statuses).isNotEmpty().allMatch(status -> status < 300);
-        assertThat(api.get("/api/samples").ok().at("/samples/0").toString()).isEqualTo(samples.get(0).toString());
+        assertThat(api.get("/api/samples").ok().at("/samples/0").toString())
+                .isEqualTo(samples.get(0).toString());
     }
 
     @Test

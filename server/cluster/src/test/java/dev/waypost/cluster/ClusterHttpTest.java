@@ -1,35 +1,31 @@
 package dev.waypost.cluster;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.waypost.cluster.fixture.NodeHttpClient;
-import java.net.InetAddress;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
-import java.io.IOException;
-import dev.waypost.cluster.fixture.TestNode;
-import java.util.Base64;
-import dev.waypost.http.webhook.WebhookReceiver;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.net.URLEncoder;
-import java.time.Duration;
-import dev.waypost.cluster.fixture.KeptConnection;
-import java.nio.file.Path;
-import java.util.concurrent.Callable;
-import java.io.UncheckedIOException;
-import dev.waypost.cluster.fixture.SharedCluster;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assumptions.abort;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
+import dev.waypost.cluster.fixture.KeptConnection;
+import dev.waypost.cluster.fixture.NodeHttpClient;
+import dev.waypost.cluster.fixture.SharedCluster;
+import dev.waypost.cluster.fixture.TestNode;
+import dev.waypost.http.webhook.WebhookReceiver;
 import dev.waypost.http.webhook.WebhookReceiver.Received;
-import java.net.Inet4Address;
-import java.net.NetworkInterface;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What users of the API, the gateway and webhooks see of a cluster. */
 class ClusterHttpTest extends SharedCluster {
@@ -54,7 +50,8 @@ class ClusterHttpTest extends SharedCluster {
     void eachNodeAnswersForItsOwnProcessAndOnlyTheLeaderForTheBroker() throws Exception {
         TestNode leader = cluster.leader();
         TestNode follower = cluster.follower();
-        String portCheck = "/api/health/checks/port-listener/" + follower.running().amqpAddress().getPort();
+        String portCheck = "/api/health/checks/port-listener/"
+                + follower.running().amqpAddress().getPort();
 
         assertThat(follower.metrics())
                 .contains("waypost_cluster_node_is_leader{node=\"" + follower + "\"} 0")
@@ -85,21 +82,30 @@ class ClusterHttpTest extends SharedCluster {
     @Test
     void theGatewayOfAFollowerDoesAllThatASingleBrokersDoes() throws Exception {
         NodeHttpClient api = cluster.follower().api();
-        api.put("/api/queues/%2F/web", Map.of("durable", true, "arguments", Map.of("x-dedup-window", 60_000))).ok();
+        api.put("/api/queues/%2F/web", Map.of("durable", true, "arguments", Map.of("x-dedup-window", 60_000)))
+                .ok();
         String large = "x".repeat(300_000);
         String publish = GATEWAY + "publish?routing_key=web&message_id=";
         for (int i = 0; i < 3; i++) {
             api.post(publish + i, Map.of("text", large)).ok();
         }
 
-        assertThat(api.post(publish + 0, Map.of()).ok().path("duplicate").asBoolean()).isTrue();
-        assertThat(api.post(GATEWAY + "publish?routing_key=none", Map.of()).reason(404)).contains("to no queue");
+        assertThat(api.post(publish + 0, Map.of()).ok().path("duplicate").asBoolean())
+                .isTrue();
+        assertThat(api.post(GATEWAY + "publish?routing_key=none", Map.of()).reason(404))
+                .contains("to no queue");
         assertThat(api.post(GATEWAY + "queues/none/pull", Map.of()).reason(404)).contains("none");
-        JsonNode pulled = api.post(GATEWAY + "queues/web/pull?wait=30000", Map.of()).ok();
+        JsonNode pulled =
+                api.post(GATEWAY + "queues/web/pull?wait=30000", Map.of()).ok();
         assertThat(pulled.at("/messages/0/body").asText()).isEqualTo("{\"text\":\"" + large + "\"}");
 
-        String headers = "{\"x-receipt\":\"%s\"}".formatted(pulled.at("/messages/0/receipt").asText());
-        api.post(GATEWAY + "publish?exchange=waypost.control&routing_key=dead&headers=" + URLEncoder.encode(headers, UTF_8), Map.of()).ok();
+        String headers = "{\"x-receipt\":\"%s\"}"
+                .formatted(pulled.at("/messages/0/receipt").asText());
+        api.post(
+                        GATEWAY + "publish?exchange=waypost.control&routing_key=dead&headers="
+                                + URLEncoder.encode(headers, UTF_8),
+                        Map.of())
+                .ok();
         assertThat(messagesIn("web")).isEqualTo(2);
     }
 
@@ -113,7 +119,9 @@ class ClusterHttpTest extends SharedCluster {
         List<TestNode> survivors = cluster.followers();
         try (var publisher = new KeptConnection(survivors.get(0));
                 var waiter = new KeptConnection(survivors.get(0))) {
-            Callable<JsonNode> publish = () -> publisher.call("POST", GATEWAY + "publish?routing_key=" + queue, "").ok();
+            Callable<JsonNode> publish = () -> publisher
+                    .call("POST", GATEWAY + "publish?routing_key=" + queue, "")
+                    .ok();
             publish.call();
             Map<String, ?> receipts = receiptsOf(survivors.get(0), queue);
             waiter.send("POST", GATEWAY + "queues/" + awaited + "/pull?wait=60000", "");
@@ -144,7 +152,11 @@ class ClusterHttpTest extends SharedCluster {
 
         follower.stop();
 
-        assertThat(leader.api().post(GATEWAY + "queues/orphaned/ack", receipts).ok().path("stale")).hasSize(1);
+        assertThat(leader.api()
+                        .post(GATEWAY + "queues/orphaned/ack", receipts)
+                        .ok()
+                        .path("stale"))
+                .hasSize(1);
         assertThat(receiptsOf(leader, queue)).isNotEqualTo(receipts);
     }
 
@@ -166,7 +178,9 @@ class ClusterHttpTest extends SharedCluster {
         // With this limit, one failure would make the message a dead letter.
         String hooked = declare("hooked-" + change, Map.of("x-delivery-limit", 0));
         String secret = "whsec_" + Base64.getEncoder().encodeToString(new byte[32]);
-        survivor.api().put("/api/webhooks/%2F/" + hooked, Map.of("queue", hooked, "url", receiver.url("/"), "secret", secret)).ok();
+        survivor.api()
+                .put("/api/webhooks/%2F/" + hooked, Map.of("queue", hooked, "url", receiver.url("/"), "secret", secret))
+                .ok();
         channel.basicPublish("", hooked, null, new byte[0]);
         Received inFlight = receiver.next();
 
@@ -200,29 +214,47 @@ class ClusterHttpTest extends SharedCluster {
     }
 
     private String declare(String queue, Map<String, Object> arguments) throws IOException {
-        cluster.leader().api().put("/api/queues/%2F/" + queue, Map.of("durable", true, "arguments", arguments)).ok();
+        cluster.leader()
+                .api()
+                .put("/api/queues/%2F/" + queue, Map.of("durable", true, "arguments", arguments))
+                .ok();
         return queue;
     }
 
     private int messagesIn(String queue) throws IOException {
-        return cluster.leader().api().get("/api/queues/%2F/" + queue).ok().get("messages").asInt();
+        return cluster.leader()
+                .api()
+                .get("/api/queues/%2F/" + queue)
+                .ok()
+                .get("messages")
+                .asInt();
     }
 
     /** Pulls a message, and returns the body that acks it. */
     private static Map<String, ?> receiptsOf(TestNode node, String queue) throws IOException {
-        JsonNode pulled = node.api().post(GATEWAY + "queues/" + queue + "/pull?wait=30000&lease=600000", Map.of()).ok();
+        JsonNode pulled = node.api()
+                .post(GATEWAY + "queues/" + queue + "/pull?wait=30000&lease=600000", Map.of())
+                .ok();
         assertThat(pulled.get("messages")).hasSize(1);
         return Map.of("receipts", pulled.findValuesAsText("receipt"));
     }
 
     private static String dryRun(TestNode node, String from, String to) throws IOException {
         Map<String, ?> request = Map.of("filter", Map.of("queue", from), "queue", to, "dry_run", true);
-        String job = "/api/jobs/" + node.api().post("/api/messages/%2F/resend", request).ok().get("id").asText();
+        String job = "/api/jobs/"
+                + node.api()
+                        .post("/api/messages/%2F/resend", request)
+                        .ok()
+                        .get("id")
+                        .asText();
         awaitDone(node, job);
         return job;
     }
 
     private static JsonNode awaitDone(TestNode node, String job) {
-        return eventually().until(() -> node.api().get(job).ok(), seen -> seen.get("state").asText().equals("done"));
+        return eventually()
+                .until(
+                        () -> node.api().get(job).ok(),
+                        seen -> seen.get("state").asText().equals("done"));
     }
 }

@@ -1,31 +1,25 @@
 package dev.waypost.cluster;
 
-import dev.waypost.cluster.fixture.KeptConnection;
 import static dev.waypost.cluster.fixture.TestCluster.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.abort;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
+import dev.waypost.cluster.fixture.KeptConnection;
 import dev.waypost.cluster.fixture.NodeHttpClient;
 import dev.waypost.cluster.fixture.SharedCluster;
 import dev.waypost.cluster.fixture.TestNode;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

@@ -1,18 +1,15 @@
 package dev.waypost.http;
 
-import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
-import java.time.Duration;
-import dev.waypost.http.bridge.NodeAccess;
-import dev.waypost.broker.LocalClients;
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.HttpPlugin;
 import dev.waypost.broker.HttpSettings;
+import dev.waypost.broker.LocalClients;
 import dev.waypost.broker.cluster.ClusterRpc;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.http.attention.AttentionRoutes;
 import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.console.ConsoleFiles;
 import dev.waypost.http.definitions.DefinitionRoutes;
@@ -43,8 +40,11 @@ import dev.waypost.http.webhook.WebhookSupervisor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops everything that a node serves over HTTP. */
@@ -147,7 +147,8 @@ public final class HttpFrontend implements HttpPlugin {
     }
 
     /** Every route of the HTTP port. */
-    private List<HttpRoute> routes(NodeAccess node, Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
+    private List<HttpRoute> routes(
+            NodeAccess node, Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
         List<HttpRoute> routes = new ArrayList<>(ConsoleFiles.routes());
         routes.addAll(authenticator.routes());
         routes.addAll(ManagementApi.routes(node, sampler::rates, () -> listeners(amqpAddress)));

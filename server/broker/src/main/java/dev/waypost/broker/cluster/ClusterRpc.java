@@ -1,8 +1,8 @@
 package dev.waypost.broker.cluster;
 
-import java.time.Duration;
-import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

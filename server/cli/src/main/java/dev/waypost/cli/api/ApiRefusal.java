@@ -1,7 +1,7 @@
 package dev.waypost.cli.api;
 
-import dev.waypost.engine.api.view.ListedMessage.Status;
 import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.engine.api.view.ListedMessage.Status;
 import java.net.HttpURLConnection;
 
 /** The HTTP API answered with an error status. */

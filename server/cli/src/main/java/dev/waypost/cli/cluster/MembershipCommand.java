@@ -29,7 +29,8 @@ abstract class MembershipCommand extends RemoteCommand {
         try {
             change.run();
         } catch (CommandFailure failure) {
-            if (failure.status() != CommandFailure.Status.UNREACHABLE && !(failure instanceof ApiRefusal refused && refused.isOutcomeUnknown())) {
+            if (failure.status() != CommandFailure.Status.UNREACHABLE
+                    && !(failure instanceof ApiRefusal refused && refused.isOutcomeUnknown())) {
                 throw failure;
             }
         }

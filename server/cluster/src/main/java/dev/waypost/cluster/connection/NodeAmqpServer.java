@@ -1,8 +1,5 @@
 package dev.waypost.cluster.connection;
 
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import dev.waypost.broker.LocalClients;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.amqp.AmqpServer;
@@ -10,6 +7,7 @@ import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.Listeners;
+import dev.waypost.broker.LocalClients;
 import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.NodeClients;
 import dev.waypost.cluster.peer.LinkPurpose;
@@ -25,7 +23,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +63,13 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         this.timer = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, threadName + "-lease"));
         this.logins = Executors.newSingleThreadExecutor(task -> new Thread(task, threadName + "-logins"));
         this.localCallbacks = new ThreadPoolExecutor(
-                1, 1, 0, MILLISECONDS, new LinkedBlockingQueue<>(), task -> new Thread(task, threadName + "-callbacks"), new ThreadPoolExecutor.DiscardPolicy());
+                1,
+                1,
+                0,
+                MILLISECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> new Thread(task, threadName + "-callbacks"),
+                new ThreadPoolExecutor.DiscardPolicy());
         this.layerServer = new LayerServer(NodeAmqpServer::steadyMillis, leaders::isBacked);
         VerifiedPasswords passwords = new VerifiedPasswords();
         this.layer = new ConnectionLayer(

@@ -1,9 +1,5 @@
 package dev.waypost.cluster.rpc;
 
-import dev.waypost.store.codec.Decoder;
-import java.time.Duration;
-import java.util.concurrent.TimeoutException;
-import java.net.ConnectException;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -13,11 +9,14 @@ import dev.waypost.broker.cluster.RpcStream;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
+import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
-import java.io.IOException;
+import java.net.ConnectException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -76,12 +75,14 @@ public final class RpcLinks implements ClusterRpc {
     public CompletableFuture<Decoder> call(String to, String service, Encoder request, Duration timeout) {
         return clientFor(to, toAnyNodes).thenCompose(client -> {
             RpcStream stream = client.open(service);
-            return stream.call(request).orTimeout(timeout.toMillis(), MILLISECONDS).whenComplete((answer, failure) -> {
-                stream.close();
-                if (failure instanceof TimeoutException) {
-                    client.close();
-                }
-            });
+            return stream.call(request)
+                    .orTimeout(timeout.toMillis(), MILLISECONDS)
+                    .whenComplete((answer, failure) -> {
+                        stream.close();
+                        if (failure instanceof TimeoutException) {
+                            client.close();
+                        }
+                    });
         });
     }
 

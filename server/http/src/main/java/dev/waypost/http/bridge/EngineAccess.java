@@ -1,10 +1,10 @@
 package dev.waypost.http.bridge;
 
-import dev.waypost.broker.LocalClients;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.BrokerSettings;
+import dev.waypost.broker.LocalClients;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.Views;
@@ -110,11 +110,11 @@ public final class EngineAccess {
         return asCaller(context().clients(), call, work);
     }
 
-    <T> CompletableFuture<T> asCaller(LocalClients clients, ApiCall call, Function<LocalConnection, CompletableFuture<T>> work) {
+    <T> CompletableFuture<T> asCaller(
+            LocalClients clients, ApiCall call, Function<LocalConnection, CompletableFuture<T>> work) {
         call.caller().requireUse(call.virtualHost());
         LocalConnection connection = clients.connect(
-                        new Request.Connect(call.caller().name(), call.virtualHost(), false, ORIGIN, false),
-                        event -> {});
+                new Request.Connect(call.caller().name(), call.virtualHost(), false, ORIGIN, false), event -> {});
         return onWorker(
                 completedFuture(connection).thenCompose(work).whenComplete((result, failure) -> connection.close()));
     }

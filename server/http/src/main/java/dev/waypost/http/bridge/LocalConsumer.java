@@ -1,9 +1,8 @@
 package dev.waypost.http.bridge;
 
-import dev.waypost.broker.LocalClients;
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.LocalClients;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;

@@ -1,16 +1,17 @@
 package dev.waypost.http.bridge;
 
-import dev.waypost.engine.api.message.Message;
-import dev.waypost.http.route.ApiCall;
-import dev.waypost.engine.api.refusal.ReplyCode;
-import dev.waypost.engine.api.refusal.Refusal;
-import dev.waypost.broker.cluster.ClusterRpc;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import dev.waypost.broker.LocalClients;
+import dev.waypost.broker.LocalConnection;
+import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
 import java.util.concurrent.CompletableFuture;
-import dev.waypost.broker.LocalConnection;
 import org.jspecify.annotations.Nullable;
-import static java.util.concurrent.CompletableFuture.failedFuture;
 
 /**
  * How the routes that run on the node that was asked move messages. In a cluster their connections outlive a leader, so
@@ -18,7 +19,8 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
  *
  * @param cluster null for a single broker
  */
-public record NodeAccess(EngineAccess engine, LocalClients clients, @Nullable ClusterRpc cluster) {
+public record NodeAccess(
+        EngineAccess engine, LocalClients clients, @Nullable ClusterRpc cluster) {
     /** Publishes a mandatory message as the caller, and completes on a worker once it is durable. */
     public CompletableFuture<LocalConnection.PublishOutcome> publish(ApiCall call, Message message) {
         return unknownIfCutOff(engine.asCaller(clients, call, connection -> connection.publish(message, true)));
@@ -27,7 +29,9 @@ public record NodeAccess(EngineAccess engine, LocalClients clients, @Nullable Cl
     /** A node that has lost its lease closes its connections, and cannot know which of their last writes were made. */
     public <T> CompletableFuture<T> unknownIfCutOff(CompletableFuture<T> write) {
         return write.exceptionallyCompose(failure -> failedFuture(
-                cluster != null && failure.getCause() instanceof Refusal refusal && refusal.code() == ReplyCode.CONNECTION_FORCED
+                cluster != null
+                                && failure.getCause() instanceof Refusal refusal
+                                && refusal.code() == ReplyCode.CONNECTION_FORCED
                         ? HttpError.outcomeUnknown(refusal.plainText())
                         : failure));
     }

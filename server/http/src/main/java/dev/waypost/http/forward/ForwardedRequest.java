@@ -1,11 +1,11 @@
 package dev.waypost.http.forward;
 
-import dev.waypost.http.json.Json;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.waypost.broker.cluster.RpcStream;
 import dev.waypost.engine.api.budget.WorkMemory;
+import dev.waypost.http.json.Json;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
@@ -70,7 +70,8 @@ final class ForwardedRequest implements RpcStream.Handler {
         CompletableFuture<Encoder> answer = step == ForwardingCodec.Step.AUTHORIZE
                 ? server.runner()
                         .authorize(call)
-                        .thenApply(authorized -> ForwardingCodec.writeCaller(call.caller(), ForwardingCodec.ok()).bytes(Json.bytes(call.findings())))
+                        .thenApply(authorized -> ForwardingCodec.writeCaller(call.caller(), ForwardingCodec.ok())
+                                .bytes(Json.bytes(call.findings())))
                 : beginBody(call, in);
         return reportingFailure(call, answer);
     }

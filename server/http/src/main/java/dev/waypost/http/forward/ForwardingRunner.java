@@ -8,7 +8,6 @@ import dev.waypost.broker.cluster.PeerReachability;
 import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
-import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
@@ -73,7 +72,9 @@ public final class ForwardingRunner implements RouteRunner {
         CompletableFuture<Reply> outcome = attempts.next();
         return outcome.handle((reply, failure) -> failure == null && reply.status() < 400)
                 // A lost attempt may be the cause of an error, such as that the queue to be created exists already.
-                .thenCompose(succeeded -> succeeded || !attempts.mayHaveWritten() ? outcome : failedFuture(HttpError.outcomeUnknown("the leader was lost before it answered")));
+                .thenCompose(succeeded -> succeeded || !attempts.mayHaveWritten()
+                        ? outcome
+                        : failedFuture(HttpError.outcomeUnknown("the leader was lost before it answered")));
     }
 
     /** Nobody can log in without a leader, so anyone may read this: it has the nodes' names, not their addresses. */

@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.cluster.ClusterRpc;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.Reply;
 import dev.waypost.http.server.RouteCall;
 import dev.waypost.http.server.RouteRunner;

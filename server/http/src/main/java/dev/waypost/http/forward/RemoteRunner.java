@@ -1,11 +1,11 @@
 package dev.waypost.http.forward;
 
-import dev.waypost.http.json.Json;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import dev.waypost.broker.cluster.ClusterRpc;
 import dev.waypost.broker.cluster.RpcStream;
+import dev.waypost.http.json.Json;
 import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.Reply;

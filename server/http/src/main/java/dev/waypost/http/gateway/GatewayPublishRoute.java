@@ -1,6 +1,5 @@
 package dev.waypost.http.gateway;
 
-import dev.waypost.http.bridge.NodeAccess;
 import static dev.waypost.http.json.MessageJson.PRIORITY;
 import static dev.waypost.http.json.MessageJson.TIMESTAMP;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -12,7 +11,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.api.message.WireStrings;
-import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -82,19 +81,17 @@ record GatewayPublishRoute(NodeAccess node) {
     private CompletableFuture<Reply> publish(ApiCall call) {
         JsonInput query = call.query();
         Message message = Message.of(query.get(EXCHANGE), query.get(ROUTING_KEY), propertiesOf(call), call.body());
-        return node.publish(call, message)
-                .thenApply(outcome -> switch (outcome) {
-                    case ROUTED -> Reply.json(Json.object().put("routed", true));
-                    case DUPLICATE ->
-                        Reply.json(Json.object().put("routed", true).put("duplicate", true));
-                    case UNROUTABLE ->
-                        throw new HttpError(
-                                404,
-                                "unroutable",
-                                "exchange '%s' routes the key '%s' to no queue"
-                                        .formatted(message.exchange(), message.routingKey()));
-                    case REFUSED -> throw HttpError.unavailable("a full queue refused the message");
-                });
+        return node.publish(call, message).thenApply(outcome -> switch (outcome) {
+            case ROUTED -> Reply.json(Json.object().put("routed", true));
+            case DUPLICATE -> Reply.json(Json.object().put("routed", true).put("duplicate", true));
+            case UNROUTABLE ->
+                throw new HttpError(
+                        404,
+                        "unroutable",
+                        "exchange '%s' routes the key '%s' to no queue"
+                                .formatted(message.exchange(), message.routingKey()));
+            case REFUSED -> throw HttpError.unavailable("a full queue refused the message");
+        });
     }
 
     private MessageProperties propertiesOf(ApiCall call) {

@@ -1,8 +1,5 @@
 package dev.waypost.http.gateway;
 
-import java.util.Optional;
-import dev.waypost.http.bridge.NodeAccess;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.engine.api.access.AccessRight;
@@ -17,7 +14,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.bridge.LocalConsumer;
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
@@ -28,12 +25,11 @@ import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Pull, ack and nack over HTTP. A user needs permissions on the queue, but no tag. */
 public final class GatewayRoutes {
@@ -85,11 +81,14 @@ public final class GatewayRoutes {
                 onQueue("ack", "Removes leased messages").json(RECEIPTS).to(call -> settle(call, null, null)),
                 onQueue("nack", "Returns leased messages as failed")
                         .json(RECEIPTS, ERROR, delay)
-                        .to(call -> settle(call, call.json().get(ERROR), call.json().find(delay))));
+                        .to(call ->
+                                settle(call, call.json().get(ERROR), call.json().find(delay))));
     }
 
     private HttpRoute.Builder onQueue(String action, String summary) {
-        return HttpRoute.post(QUEUE + action, AccessLevel.USER, summary).with(HttpRoute.Trait.UNAUDITED, HttpRoute.Trait.ON_NODE).precheck(this::checkQueue);
+        return HttpRoute.post(QUEUE + action, AccessLevel.USER, summary)
+                .with(HttpRoute.Trait.UNAUDITED, HttpRoute.Trait.ON_NODE)
+                .precheck(this::checkQueue);
     }
 
     private CompletableFuture<Reply> pull(ApiCall call) {
@@ -138,7 +137,9 @@ public final class GatewayRoutes {
             }
             return Json.object()
                     .put(AUTO_DELETE, queue.declaration().autoDelete())
-                    .put(EXPIRY_WAITS, queue.settings().retry().delayedFailures() != RetryPolicy.DelayedFailures.FAILED);
+                    .put(
+                            EXPIRY_WAITS,
+                            queue.settings().retry().delayedFailures() != RetryPolicy.DelayedFailures.FAILED);
         });
     }
 

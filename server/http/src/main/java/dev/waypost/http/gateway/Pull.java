@@ -1,15 +1,13 @@
 package dev.waypost.http.gateway;
 
-import dev.waypost.broker.LocalClients;
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.LocalClients;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
-import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.http.bridge.LocalConsumer;
 import dev.waypost.http.bridge.SerialThread;

@@ -1,14 +1,12 @@
 package dev.waypost.http.gateway;
 
-import dev.waypost.http.bridge.NodeAccess;
-import dev.waypost.http.bridge.LocalConsumer;
-import dev.waypost.broker.cluster.ClusterRpc;
-import dev.waypost.engine.api.client.Event;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.broker.BrokerContext;
+import dev.waypost.broker.cluster.ClusterRpc;
 import dev.waypost.engine.api.budget.FairShareSlots;
-import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.http.bridge.LocalConsumer;
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.route.HttpError;
 import java.util.ArrayList;
@@ -16,9 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**

@@ -1,10 +1,10 @@
 package dev.waypost.http.gateway;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import dev.waypost.store.codec.Encoder;
-import org.jspecify.annotations.Nullable;
 import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An ack or a nack of leased messages.
@@ -12,7 +12,11 @@ import dev.waypost.store.codec.Decoder;
  * @param error null for an ack
  * @param delayMillis null for the delay of the queue's retry policy
  */
-record Settlement(Pull.Owner owner, List<String> receipts, @Nullable String error, @Nullable Long delayMillis) {
+record Settlement(
+        Pull.Owner owner,
+        List<String> receipts,
+        @Nullable String error,
+        @Nullable Long delayMillis) {
     static Settlement read(Decoder in) {
         return new Settlement(
                 new Pull.Owner(in.text(), in.text(), in.text()),

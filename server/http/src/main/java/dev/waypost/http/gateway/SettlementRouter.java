@@ -1,18 +1,19 @@
 package dev.waypost.http.gateway;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.List;
-import java.time.Duration;
-import dev.waypost.broker.cluster.ClusterRpc;
-import java.net.ConnectException;
-import dev.waypost.http.route.HttpError;
-import dev.waypost.store.codec.Encoder;
-import java.util.concurrent.CompletableFuture;
-import dev.waypost.store.codec.Decoder;
-import java.util.Map;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.http.route.HttpError;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Takes acks and nacks to the nodes of a cluster that hold their leases. A receipt ends with "@" and that node. */
 record SettlementRouter(ClusterRpc cluster, PullRegistry pulls) {
@@ -26,8 +27,10 @@ record SettlementRouter(ClusterRpc cluster, PullRegistry pulls) {
     }
 
     void serveOtherNodes() {
-        cluster.serve(SERVICE, () -> request -> pulls.settle(Settlement.read(request))
-                .thenApply(stale -> new Encoder().list(stale, (receipt, out) -> out.text(receipt))));
+        cluster.serve(
+                SERVICE,
+                () -> request -> pulls.settle(Settlement.read(request))
+                        .thenApply(stale -> new Encoder().list(stale, (receipt, out) -> out.text(receipt))));
     }
 
     /** Completes with the stale receipts, once the others are settled durably. */
@@ -37,7 +40,8 @@ record SettlementRouter(ClusterRpc cluster, PullRegistry pulls) {
         for (Map.Entry<String, List<String>> ofNode : byNode.entrySet()) {
             stale = stale.thenCombine(
                     settleOn(ofNode.getKey(), all.of(ofNode.getValue())),
-                    (earlier, more) -> Stream.concat(earlier.stream(), more.stream()).toList());
+                    (earlier, more) ->
+                            Stream.concat(earlier.stream(), more.stream()).toList());
         }
         return stale;
     }
@@ -56,6 +60,7 @@ record SettlementRouter(ClusterRpc cluster, PullRegistry pulls) {
                 // A node that is down has lost its leases.
                 .exceptionallyCompose(failure -> failure.getCause() instanceof ConnectException
                         ? completedFuture(settlement.receipts())
-                        : failedFuture(HttpError.outcomeUnknown("node " + node + " holds the lease, and has not answered")));
+                        : failedFuture(
+                                HttpError.outcomeUnknown("node " + node + " holds the lease, and has not answered")));
     }
 }

@@ -156,8 +156,7 @@ public final class Authenticator implements Authorizer {
                         .matcher(call.headers().getOrDefault("Host", "localhost"))
                         .matches();
         return engine.ask(admin -> lookUp(name, admin))
-                .thenCompose(lookup -> verifier
-                        .check(name, lookup.user(), password, from.getHostAddress(), isLoopback)
+                .thenCompose(lookup -> verifier.check(name, lookup.user(), password, from.getHostAddress(), isLoopback)
                         .thenApply(result -> {
                             if (result != LoginVerifier.Result.ACCEPTED) {
                                 throw refusal(result, name, from);

@@ -1,6 +1,5 @@
 package dev.waypost.http.management;
 
-import java.util.Objects;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -14,6 +13,7 @@ import dev.waypost.http.json.Json;
 import dev.waypost.http.listing.JsonShape;
 import dev.waypost.http.route.Caller;
 import java.util.List;
+import java.util.Objects;
 
 /** Renders connections, channels and consumers as JSON. */
 final class ClientJson {

@@ -1,9 +1,9 @@
 package dev.waypost.http.management;
 
-import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.rates.RateSnapshot;

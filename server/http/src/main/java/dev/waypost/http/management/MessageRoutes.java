@@ -1,6 +1,5 @@
 package dev.waypost.http.management;
 
-import dev.waypost.http.bridge.NodeAccess;
 import static dev.waypost.http.management.ManagementApi.post;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +13,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.bridge.NodeAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.JsonBody;

@@ -1,10 +1,10 @@
 package dev.waypost.http.route;
 
-import dev.waypost.http.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.waypost.http.json.ApiField;
+import dev.waypost.http.json.Json;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -199,7 +199,8 @@ public record HttpRoute(
                     rawBody,
                     maxBodyBytes,
                     produces,
-                    Set.copyOf(traits), precheck,
+                    Set.copyOf(traits),
+                    precheck,
                     handler);
         }
     }

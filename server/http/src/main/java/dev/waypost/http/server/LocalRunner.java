@@ -2,7 +2,6 @@ package dev.waypost.http.server;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.Reply;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -11,7 +10,8 @@ import java.util.concurrent.Executor;
 public record LocalRunner(Authorizer authorizer, Executor workers) implements RouteRunner {
     @Override
     public CompletableFuture<Void> authorize(RouteCall call) {
-        return completedFuture(call).thenComposeAsync(same -> authorizer.authorize(call.route(), call), workers)
+        return completedFuture(call)
+                .thenComposeAsync(same -> authorizer.authorize(call.route(), call), workers)
                 .thenCompose(caller -> {
                     call.setCaller(caller);
                     return call.route().precheck().check(call);

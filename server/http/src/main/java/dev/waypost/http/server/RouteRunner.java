@@ -1,6 +1,5 @@
 package dev.waypost.http.server;
 
-import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.Reply;
 import java.util.concurrent.CompletableFuture;
 

@@ -1,7 +1,5 @@
 package dev.waypost.http.server;
 
-import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +16,7 @@ import io.vertx.core.net.TrustOptions;
 import io.vertx.ext.web.Router;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -81,7 +80,11 @@ public final class WebServer {
 
     /** Closes the port, and each connection once its request is answered or the time is up. Returns when all are closed. */
     public void shutDown(Duration grace) {
-        requireNonNull(listening).shutdown(grace).toCompletionStage().toCompletableFuture().join();
+        requireNonNull(listening)
+                .shutdown(grace)
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
     }
 
     private static void secure(HttpServerOptions options, TlsSettings tls) {

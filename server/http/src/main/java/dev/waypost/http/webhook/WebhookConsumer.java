@@ -45,7 +45,8 @@ final class WebhookConsumer {
         this.status = status;
         Request.Connect login = new Request.Connect(
                 "(webhook)", webhook.host(), true, ConnectionOrigin.inProcess("webhook", webhook.name()), true);
-        consumer = new LocalConsumer(context.clients(), login, webhook.name(), event -> thread.execute(() -> onEvent(event)));
+        consumer = new LocalConsumer(
+                context.clients(), login, webhook.name(), event -> thread.execute(() -> onEvent(event)));
         long holdMillis = context.settings().http().webhookTimeout().toMillis() + WebhookFailure.MAX_RETRY_AFTER_MILLIS;
         consumer.start(webhook.queue(), webhook.concurrency(), MAX_UNACKED_BYTES, holdMillis)
                 .thenRun(status::started);

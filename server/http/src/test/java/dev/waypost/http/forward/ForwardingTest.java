@@ -1,52 +1,52 @@
 package dev.waypost.http.forward;
 
-import dev.waypost.http.fixture.TestApiClient;
-import dev.waypost.http.server.Authorizer;
-import java.util.stream.Collectors;
-import org.junit.jupiter.api.AfterEach;
-import dev.waypost.http.route.Reply;
-import java.util.concurrent.LinkedBlockingQueue;
-import dev.waypost.http.route.HttpError;
-import java.util.concurrent.CompletableFuture;
-import java.net.Socket;
-import java.net.URI;
-import java.time.Duration;
-import dev.waypost.http.server.WebThreads;
-import dev.waypost.engine.api.budget.WorkMemory;
-import java.util.List;
-import dev.waypost.engine.api.budget.ClientBudgets;
-import java.util.Arrays;
-import dev.waypost.http.route.HttpRoute;
-import java.util.concurrent.BlockingQueue;
-import org.junit.jupiter.api.AutoClose;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.InetAddress;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.waypost.http.server.LocalRunner;
-import dev.waypost.http.route.ApiCall;
-import java.io.OutputStream;
-import org.junit.jupiter.api.BeforeEach;
-import dev.waypost.http.route.Caller;
-import java.util.Set;
-import dev.waypost.engine.api.budget.FileDescriptorBudget;
-import java.util.Random;
-import dev.waypost.http.json.Json;
-import dev.waypost.engine.api.budget.MemoryAccount;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.Test;
-import dev.waypost.http.server.WebServer;
-import dev.waypost.http.server.WebLimits;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.waypost.http.route.AccessLevel.ANYONE;
 import static dev.waypost.http.route.AccessLevel.USER;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
+import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.budget.FileDescriptorBudget;
+import dev.waypost.engine.api.budget.MemoryAccount;
+import dev.waypost.engine.api.budget.WorkMemory;
+import dev.waypost.http.fixture.TestApiClient;
 import dev.waypost.http.fixture.TestApiClient.Response;
+import dev.waypost.http.json.Json;
+import dev.waypost.http.route.ApiCall;
+import dev.waypost.http.route.Caller;
+import dev.waypost.http.route.HttpError;
+import dev.waypost.http.route.HttpRoute;
+import dev.waypost.http.route.Reply;
+import dev.waypost.http.server.Authorizer;
+import dev.waypost.http.server.LocalRunner;
+import dev.waypost.http.server.WebLimits;
+import dev.waypost.http.server.WebServer;
+import dev.waypost.http.server.WebThreads;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A follower's server in front of a leader's routes, which the test answers by hand. */
 class ForwardingTest {
@@ -71,11 +71,15 @@ class ForwardingTest {
         List<HttpRoute> routes = List.of(
                 HttpRoute.get("/held", USER, "").to(this::hold),
                 HttpRoute.put("/held", USER, "").rawBody("").to(this::hold),
-                HttpRoute.post("/held/{name}", USER, "").rawBody("").with(HttpRoute.Trait.LENIENT).to(this::hold),
+                HttpRoute.post("/held/{name}", USER, "")
+                        .rawBody("")
+                        .with(HttpRoute.Trait.LENIENT)
+                        .to(this::hold),
                 HttpRoute.get("/probe", ANYONE, "").with(HttpRoute.Trait.PROBE).to(this::hold),
                 HttpRoute.get("/own", USER, "")
                         .with(HttpRoute.Trait.ON_NODE)
-                        .precheck(call -> completedFuture(Json.object().put("checked", call.caller().name())))
+                        .precheck(call -> completedFuture(
+                                Json.object().put("checked", call.caller().name())))
                         .to(call -> completedFuture(Reply.json(call.findings()))));
         Authorizer logins = (route, call) -> call.headers().containsKey("login")
                 ? completedFuture(new Caller(call.headers().get("login"), List.of("tag"), Set.of("v")))
@@ -89,7 +93,8 @@ class ForwardingTest {
         cluster.serve(ForwardingCodec.SERVICE, () -> new ForwardedRequest(leader));
 
         threads.acceptWithin(new ClientBudgets(followerMemory, new FileDescriptorBudget(100)));
-        var follower = new ForwardingRunner(cluster, null, new LocalRunner(Authorizer.NO_LOGIN, threads.workers()), threads);
+        var follower =
+                new ForwardingRunner(cluster, null, new LocalRunner(Authorizer.NO_LOGIN, threads.workers()), threads);
         int port = new WebServer(threads, WebLimits.DEFAULT, follower, threads.newReplyStreams(WebLimits.DEFAULT))
                 .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, routes)
                 .getPort();
@@ -100,7 +105,9 @@ class ForwardingTest {
     void nothingIsLeftOnEitherNode() {
         await().atMost(TIMEOUT)
                 .pollDelay(Duration.ZERO)
-                .until(() -> cluster.openStreams() == 0 && leaderMemory.usedBytes() == 0 && followerMemory.usedBytes() < 50_000);
+                .until(() -> cluster.openStreams() == 0
+                        && leaderMemory.usedBytes() == 0
+                        && followerMemory.usedBytes() < 50_000);
     }
 
     @Test
@@ -181,7 +188,11 @@ class ForwardingTest {
         cluster.openAttempts.acquire(2);
 
         assertThat(api.get("/probe").text())
-                .contains("\"error\":\"no_leader\"", "Node a cannot reach b", "\"reachable\":[\"c\"]", "\"status\":\"failed\"");
+                .contains(
+                        "\"error\":\"no_leader\"",
+                        "Node a cannot reach b",
+                        "\"reachable\":[\"c\"]",
+                        "\"status\":\"failed\"");
 
         cluster.leader = "c";
         held.take().reply.complete(Reply.NO_CONTENT);

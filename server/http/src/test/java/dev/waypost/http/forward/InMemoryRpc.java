@@ -1,22 +1,22 @@
 package dev.waypost.http.forward;
 
-import java.util.Set;
-import dev.waypost.store.codec.Encoder;
-import dev.waypost.broker.cluster.ClusterRpc;
-import dev.waypost.broker.cluster.RpcStream;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.Semaphore;
-import java.util.List;
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.IOException;
-import java.util.function.Supplier;
-import dev.waypost.broker.cluster.PeerReachability;
-import dev.waypost.store.codec.Decoder;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.broker.cluster.PeerReachability;
+import dev.waypost.broker.cluster.RpcStream;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.io.IOException;
 import java.net.ConnectException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 
 /** A follower's view of a cluster whose leader is in the same JVM, and can be lost at any moment. */
 final class InMemoryRpc implements ClusterRpc {
