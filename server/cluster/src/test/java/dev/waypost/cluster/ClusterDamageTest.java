@@ -39,15 +39,22 @@ class ClusterDamageTest extends SharedCluster {
         NodeFiles files = NodeFiles.of(founder);
         founder.startStandalone();
         Channel channel = founder.channel();
+        channel.queueDeclare(
+                "deduplicated",
+                true,
+                false,
+                false,
+                Map.of("x-dedup-window", Duration.ofDays(10).toMillis()));
+        publishIds(channel);
+        channel.queuePurge("deduplicated");
         for (String queue : PACKED) {
             fillSegment(founder, channel, queue);
         }
-        founder.running().testControl().advanceClock(Duration.ofDays(365).toMillis());
+        founder.running().testControl().advanceClock(Duration.ofDays(4).toMillis());
         eventually().until(() -> files.endingIn(".packed").size() >= PACKED.size());
         for (String queue : UNPACKED) {
             fillSegment(founder, channel, queue);
         }
-        channel.queueDeclare("deduplicated", true, false, false, Map.of("x-dedup-window", 3_600_000));
         founder.stop();
     }
 
@@ -71,7 +78,7 @@ class ClusterDamageTest extends SharedCluster {
             assertThat(NodeFiles.of(emptied).journalHolds(victim)).isTrue();
             assertThat(NodeFiles.of(leader).journalHolds(victim)).isTrue();
         }
-        cluster.makeLeader(emptied);
+        letLead(emptied);
         expectAll(emptied, "joined");
         expectAll(emptied, "packed-copied");
     }
@@ -80,6 +87,7 @@ class ClusterDamageTest extends SharedCluster {
     void aConsumerGetsInOrderWhatIsDamagedOnTwoNodesAndTheAlarmEnds() throws Exception {
         TestNode leader = cluster.leader();
         NodeFiles files = NodeFiles.of(leader);
+        awaitNoAlarm(leader);
         List<String> victims = List.of(title("read", 3), endOf("read", LARGE), title("packed-read", 3));
         for (String victim : victims) {
             files.flip(victim);
@@ -98,7 +106,7 @@ class ClusterDamageTest extends SharedCluster {
         for (String victim : victims) {
             eventually().until(() -> files.journalHolds(victim));
         }
-        eventually().until(() -> leader.api().get("/api/alarms").ok().isEmpty());
+        awaitNoAlarm(leader);
         assertThat(leader.api().get("/api/queues").text()).doesNotContain("amq.damaged.read", "amq.damaged.packed");
         channel.close();
     }
@@ -107,9 +115,6 @@ class ClusterDamageTest extends SharedCluster {
     void filesThatAreMissingOrCutShortAtTheStartComeBack() throws Exception {
         TestNode first = cluster.follower();
         TestNode second = cluster.followers().get(1);
-        Channel channel = cluster.leader().channel();
-        publishIds(channel);
-        channel.queuePurge("deduplicated");
         cluster.stopAll();
         Files.delete(NodeFiles.of(first).segmentOf(title("packed-lost", 0)));
         Files.delete(first.folder.resolve("index-000000.pages"));
@@ -122,12 +127,10 @@ class ClusterDamageTest extends SharedCluster {
         eventually().until(() -> NodeFiles.of(first).journalHolds(title("packed-lost", 0)));
         eventually().until(() -> NodeFiles.of(second).journalHolds(title("cut", MESSAGES - 1)));
         log.awaitLine("index-000000.pages is no longer damaged");
-        if (!cluster.leader().equals(first)) {
-            cluster.makeLeader(first);
-        }
+        letLead(first);
         expectAll(first, "packed-lost");
-        eventually().until(() -> first.api().get("/api/alarms").ok().isEmpty());
-        channel = first.channel();
+        awaitNoAlarm(first);
+        Channel channel = first.channel();
         publishIds(channel);
         assertThat(channel.messageCount("deduplicated")).isZero();
     }
@@ -137,13 +140,14 @@ class ClusterDamageTest extends SharedCluster {
         TestNode emptied = cluster.follower();
         Path segment = NodeFiles.of(emptied).segmentOf(title("everywhere", 0)).getFileName();
         byte[] backup = Files.readAllBytes(emptied.folder.resolve(segment));
+        cluster.stopAll();
         for (TestNode node : cluster.nodes()) {
             NodeFiles.of(node).flip(title("everywhere", 3));
         }
 
         emptied.wipe();
         cluster.startAll();
-        cluster.makeLeader(emptied);
+        letLead(emptied);
 
         Channel channel = emptied.channel();
         assertThat(take(channel, "everywhere", MESSAGES - 1, true))
@@ -154,7 +158,10 @@ class ClusterDamageTest extends SharedCluster {
 
         NodeFiles.overwrite(cluster.follower().folder.resolve(segment), 0, backup);
         assertThat(take(channel, "everywhere", 1, true)).containsExactly(body("everywhere", 3));
-        eventually().until(() -> emptied.api().get("/api/alarms").ok().isEmpty());
+        awaitNoAlarm(emptied);
+        for (TestNode node : cluster.nodes()) {
+            eventually().until(() -> NodeFiles.of(node).journalHolds(title("everywhere", 3)));
+        }
     }
 
     @Test
@@ -167,6 +174,7 @@ class ClusterDamageTest extends SharedCluster {
         channel.queueDeclare("confirmed", true, false, false, null);
         channel.basicPublish("", "confirmed", null, "without the node that is behind".getBytes(ISO_8859_1));
         channel.waitForConfirmsOrDie();
+        eventually().until(() -> NodeFiles.of(damaged).journalHolds("without the node that is behind"));
         cluster.stopAll();
         NodeFiles.of(informed).flip(title("only-here", 3));
         NodeFiles.of(behind).flip(title("only-here", 3));
@@ -179,9 +187,19 @@ class ClusterDamageTest extends SharedCluster {
         assertThat(List.of(behind.readiness(), damaged.readiness())).containsOnly(503);
 
         cluster.startAll();
-        cluster.makeLeader(damaged);
+        letLead(damaged);
         assertThat(take(damaged.channel(), "confirmed", 1, true)).containsExactly("without the node that is behind");
         expectAll(damaged, "only-here");
+    }
+
+    private void letLead(TestNode node) throws IOException {
+        if (!cluster.leader().equals(node)) {
+            cluster.makeLeader(node);
+        }
+    }
+
+    private static void awaitNoAlarm(TestNode node) {
+        eventually().until(() -> node.api().get("/api/alarms").ok().isEmpty());
     }
 
     private static void fillSegment(TestNode founder, Channel channel, String queue) throws Exception {
