@@ -73,8 +73,11 @@ final class RepairScheduler {
     long step(Snapshot snapshot, long checkpointAddress, long nowMillis) {
         long readBytes = 0;
         for (Request request = requests.poll(); request != null; request = requests.poll()) {
-            readBytes += repairSegment(request.fileName(), snapshot, checkpointAddress, nowMillis);
-            request.tried().complete(null);
+            try {
+                readBytes += repairSegment(request.fileName(), snapshot, checkpointAddress, nowMillis);
+            } finally {
+                request.tried().complete(null);
+            }
         }
         long dueAtMillis = Long.MAX_VALUE;
         for (String name : damage.fileNames()) {
