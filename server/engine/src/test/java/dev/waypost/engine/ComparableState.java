@@ -8,7 +8,6 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.PagedLists;
-import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.checkpoint.SnapshotsForTests;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.index.IndexListing;
@@ -18,6 +17,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
 /** A standby's whole state as items that can be compared between nodes, whatever their pages and map orders. */
@@ -27,10 +27,17 @@ public final class ComparableState {
     /** No index page may be on its way to disk. */
     public ComparableState(StandbyEngine standby) {
         DurableState state = standby.state;
-        addFacts(state.snapshot());
+        forEachFact(standby, this::addFact);
         state.queues.all().forEach(this::addQueue);
         for (ListFamily family : ListFamily.values()) {
             listsOf(state, family).listings().forEach(list -> add(family, elementsOf(list)));
+        }
+    }
+
+    /** Passes on the facts that a checkpoint would have. */
+    public static void forEachFact(StandbyEngine standby, BiConsumer<FactKind, byte[]> action) {
+        for (Decoder in = SnapshotsForTests.complete(standby.state.snapshot()); in.hasMore(); ) {
+            action.accept(FactKind.of(in.smallNumber()), in.bytes());
         }
     }
 
@@ -45,25 +52,21 @@ public final class ComparableState {
                 .toList();
     }
 
-    private void addFacts(Snapshot snapshot) {
-        for (Decoder in = SnapshotsForTests.complete(snapshot); in.hasMore(); ) {
-            FactKind kind = FactKind.of(in.smallNumber());
-            byte[] fact = in.bytes();
-            // These two name pages, of which each node has its own.
-            switch (kind) {
-                case LEVELS_RESTORED -> {}
-                case LIST_RESTORED -> {
-                    ListFacts.ListRestored list = ListFacts.ListRestored.read(new Decoder(fact));
-                    add(kind, list.list(), list.state().head());
-                }
-                // Each node drops expired cells at its own restarts.
-                case DELAYED_IDS_RESTORED ->
-                    add(
-                            kind,
-                            DelayedIdSketch.DelayedIdsRestored.read(new Decoder(fact))
-                                    .count());
-                default -> add(kind, HexFormat.of().formatHex(fact));
+    private void addFact(FactKind kind, byte[] fact) {
+        // These two name pages, of which each node has its own.
+        switch (kind) {
+            case LEVELS_RESTORED -> {}
+            case LIST_RESTORED -> {
+                ListFacts.ListRestored list = ListFacts.ListRestored.read(new Decoder(fact));
+                add(kind, list.list(), list.state().head());
             }
+            // Each node drops expired cells at its own restarts.
+            case DELAYED_IDS_RESTORED ->
+                add(
+                        kind,
+                        DelayedIdSketch.DelayedIdsRestored.read(new Decoder(fact))
+                                .count());
+            default -> add(kind, HexFormat.of().formatHex(fact));
         }
     }
 

@@ -57,12 +57,27 @@ public interface SimulatedDeployment {
     /** Calls the observer for each access to the serving broker's disk. */
     void observe(BiConsumer<SimulatedDisk.Access, String> observer);
 
+    /** Whether a fault after {@link #failAfter} only changes the leader, and leaves the clients connected. */
+    default boolean keepsClients() {
+        return false;
+    }
+
+    /** How often a new leader has taken over the clients. */
+    default int takeoverCount() {
+        return 0;
+    }
+
     /** At the end of a run, checks what no client can see. */
     default void checkInternalInvariants() {}
 
     /** A new connection with one open channel. */
     default TestClient connect() {
         return new TestClient(this, SimulatedEngine.LOGIN);
+    }
+
+    /** As {@link #connect}, for a connection that never has room for a delivery. */
+    default TestClient connectWithoutReading() {
+        return new TestClient(this, SimulatedEngine.LOGIN, false);
     }
 
     /** The whole body. A split body is read from the journal, and lacks any part that has been deleted. */

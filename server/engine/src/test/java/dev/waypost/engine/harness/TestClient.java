@@ -57,7 +57,12 @@ public final class TestClient {
     }
 
     TestClient(SimulatedDeployment broker, Request.Connect login) {
+        this(broker, login, true);
+    }
+
+    TestClient(SimulatedDeployment broker, Request.Connect login, boolean isReading) {
         this.broker = broker;
+        this.isReading = isReading;
         if (call(0, login) instanceof Event.Refused refused) {
             throw refused.refusal();
         }

@@ -102,14 +102,19 @@ final class AutoDeleteScenario {
         }
     }
 
-    /** A restart deletes no queue with its consumers, and renews a lease unless that had ended durably. */
-    void restarted() {
+    /** A new engine renews a queue's lease, unless that had ended durably. */
+    void engineChanged() {
         if (isLeaseOver() && !exists(TemporaryQueue.LEASED, broker.connect())) {
             queues.remove(TemporaryQueue.LEASED);
         }
+        renewLease(TemporaryQueue.LEASED);
+    }
+
+    /** A restart deletes no queue with its consumers. */
+    void restarted() {
+        engineChanged();
         coverage.countIf(watchers.containsKey(TemporaryQueue.AUTO_DELETE), "auto-delete queue outlived its broker");
         watchers.clear();
-        renewLease(TemporaryQueue.LEASED);
     }
 
     void inspect(TestClient inspector) {
@@ -151,8 +156,7 @@ final class AutoDeleteScenario {
                 coverage.countIf(true, "auto-deleted");
             }
         } else if (random.nextBoolean()) {
-            watcher = broker.connect();
-            watcher.stopReading();
+            watcher = broker.connectWithoutReading();
             watcher.consume(temporaryQueue.name());
             watchers.put(temporaryQueue, watcher);
         }

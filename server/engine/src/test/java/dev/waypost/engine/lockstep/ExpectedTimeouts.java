@@ -15,6 +15,15 @@ final class ExpectedTimeouts {
                 .toList();
     }
 
+    /** A new leader times each delivery from when it took over. */
+    static void restart(LockstepClient client, long nowMillis) {
+        client.unacked.replaceAll(held -> new UnackedDelivery(
+                held.item(),
+                held.tag(),
+                held.receipt(),
+                nowMillis + held.item().queue.timeoutMillis()));
+    }
+
     /** Overdue deliveries fail. Their consumer is cancelled, and its other deliveries are only requeued. */
     static void apply(LockstepClient client, ExpectedState expected) {
         List<UnackedDelivery> overdue = overdue(client, expected.nowMillis());

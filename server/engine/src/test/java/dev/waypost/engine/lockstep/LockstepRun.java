@@ -143,7 +143,7 @@ public final class LockstepRun {
 
     private void perform(LockstepAction action) {
         List<Command> commands = new ArrayList<>(action.commands());
-        boolean risky = !draining && action.isVerifiableAfterOutage() && oneIn(25);
+        boolean risky = !draining && !broker.keepsClients() && action.isVerifiableAfterOutage() && oneIn(25);
         if (risky) {
             Message marker = Message.of("", MARKER_QUEUE, MessageProperties.NONE, new byte[0]);
             commands.add(0, LockstepClient.on(LockstepClient.MAIN, new Request.Publish(marker, false)));
@@ -152,7 +152,7 @@ public final class LockstepRun {
         // The marker shows the step's fate only if one round handles both.
         broker.nanoClock().setBusy(!risky);
         broker.submit(action.client().submission(commands));
-        boolean settled = runsWithoutOutage(risky);
+        boolean settled = runsWithoutOutage(risky || (broker.keepsClients() && oneIn(12)));
         broker.nanoClock().setBusy(true);
         if (settled) {
             action.effect().run();
@@ -220,14 +220,25 @@ public final class LockstepRun {
 
     /** Returns false after an outage. */
     private boolean runsWithoutOutage(boolean risky) {
+        int takeoverCount = broker.takeoverCount();
         broker.failAfter(risky ? random.nextInt(oneIn(2) ? 3 : 20) : SimulatedDeployment.NEVER);
         try {
             broker.runUntilIdle();
             broker.failAfter(SimulatedDeployment.NEVER);
+            if (broker.takeoverCount() != takeoverCount) {
+                restartWhatALeaderTimes();
+            }
             return true;
         } catch (Outage | LeaderLostException gone) {
             return false;
         }
+    }
+
+    /** This is all that clients may notice of a change of leader. */
+    private void restartWhatALeaderTimes() {
+        clients.forEach(client -> ExpectedTimeouts.restart(client, broker.nowMillis()));
+        rate.takenOver(broker.nowMillis());
+        autoDelete.engineChanged();
     }
 
     /** Kills the process or cuts the power, and again until the broker has caught up with what is overdue. */

@@ -15,6 +15,8 @@ final class RateLimitChecker {
 
     private final String algorithm;
     private final List<Long> times = new ArrayList<>();
+    private long lastMillis;
+    private long takeoverMillis;
 
     RateLimitChecker(String algorithm) {
         this.algorithm = algorithm;
@@ -27,10 +29,20 @@ final class RateLimitChecker {
     /** A rate limiter is reset by a restart, and when the clock goes back. */
     void reset() {
         times.clear();
+        lastMillis = 0;
+    }
+
+    /** A new leader has a new limiter. Which of the two allowed a delivery of that millisecond is not known. */
+    void takenOver(long nowMillis) {
+        times.clear();
+        takeoverMillis = nowMillis;
     }
 
     void delivered(long nowMillis) {
-        times.add(nowMillis);
+        lastMillis = nowMillis;
+        if (nowMillis != takeoverMillis) {
+            times.add(nowMillis);
+        }
         for (int first = 0; first < times.size(); first++) {
             THE_RATE_LIMIT_HOLDS.check(allows(times.size() - first, times.get(first), nowMillis), algorithm, times);
         }
@@ -38,7 +50,7 @@ final class RateLimitChecker {
 
     /** After a whole period without a delivery, every algorithm allows one. */
     boolean mayHoldBack(long nowMillis) {
-        return !times.isEmpty() && nowMillis - times.get(times.size() - 1) <= PERIOD_MILLIS;
+        return nowMillis - lastMillis <= PERIOD_MILLIS;
     }
 
     private boolean allows(int count, long fromMillis, long toMillis) {

@@ -43,6 +43,22 @@ public enum Invariant {
     ALL_JOURNALS_ARE_THE_SAME,
     THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK,
     A_PROMOTED_FOLLOWER_EQUALS_A_RECOVERY,
+    /** Nor is one of its channels closed, or one of its consumers cancelled. */
+    A_SURVIVING_CLIENT_IS_NEVER_CLOSED,
+    EACH_REQUEST_IS_ANSWERED_ONCE_AND_IN_ORDER,
+    EACH_PUBLISH_IS_CONFIRMED_ONCE_AND_IN_ORDER,
+    DELIVERY_TAGS_HAVE_NO_GAP_OR_REPEAT,
+    /** Not while a client holds it, nor after its ack. That also shows that it was enqueued once. */
+    NOTHING_IS_DELIVERED_TWICE,
+    A_BODY_ARRIVES_WHOLE,
+    THE_PREFETCH_LIMIT_HOLDS,
+    WHAT_IS_EXCLUSIVE_STAYS_WITH_ITS_OWNER,
+    A_NODE_CLOSES_ITS_CLIENTS_BEFORE_THE_LEADER_GIVES_UP,
+    A_LOST_NODES_DELIVERIES_RETURN_WITHIN_ITS_LEASE,
+    /** Once all have left, there is no fact about a client or a lease, no stage, and no work memory in use. */
+    CLIENTS_LEAVE_NOTHING_BEHIND,
+    /** Once the faults have ended, every node is served, and every request and publish gets its answer. */
+    NOTHING_STALLS,
     /** It recovers from every crash, throws nothing, and answers every request. */
     THE_BROKER_KEEPS_RUNNING;
 
