@@ -32,6 +32,9 @@ final class ForwardedRequest implements RpcStream.Handler {
     /** Answers the other node's next call. */
     private volatile RpcStream.Handler next = this::begin;
 
+    /** The body's memory is in use until the handler ends, even if the client has gone. */
+    private volatile CompletableFuture<?> handling = completedFuture(null);
+
     private volatile boolean isReplyTaken;
 
     /** What all forwarded requests share. The routes are by method and path. */
@@ -64,7 +67,7 @@ final class ForwardedRequest implements RpcStream.Handler {
             if (!isReplyTaken) {
                 disconnected.complete(null);
             }
-            call.memory().close();
+            handling.whenComplete((reply, failure) -> call.memory().close());
         });
 
         CompletableFuture<Encoder> answer = step == ForwardingCodec.Step.AUTHORIZE
@@ -94,7 +97,9 @@ final class ForwardedRequest implements RpcStream.Handler {
             return completedFuture(ForwardingCodec.ok());
         }
         call.setBody(body.array());
-        return server.runner().handle(call).thenCompose(reply -> {
+        CompletableFuture<Reply> handled = server.runner().handle(call);
+        handling = handled;
+        return handled.thenCompose(reply -> {
             call.releaseBody();
             return beginReply(call, reply);
         });

@@ -10,7 +10,7 @@ final class NoLeaderException extends RuntimeException {
     static final NoLeaderException AFTER_START = new NoLeaderException();
 
     private NoLeaderException() {
-        super("this node no longer leads", null, false, false);
+        super("the leader is lost", null, false, false);
     }
 
     /** Null for any other failure. */

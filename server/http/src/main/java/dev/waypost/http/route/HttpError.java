@@ -6,6 +6,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a request with {@code {"error", "reason"}}. Statuses and error words are RabbitMQ's where it has them. */
@@ -54,6 +55,9 @@ public final class HttpError extends RuntimeException {
         }
         if (failure instanceof Refusal refusal) {
             return of(refusal);
+        }
+        if (failure instanceof RejectedExecutionException) {
+            return unavailable("the broker is stopping");
         }
         return failure instanceof HttpError error ? error : null;
     }

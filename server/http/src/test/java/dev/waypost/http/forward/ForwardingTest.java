@@ -227,6 +227,7 @@ class ForwardingTest {
 
     private CompletableFuture<Reply> hold(ApiCall call) {
         Held request = new Held(call, new CompletableFuture<>());
+        var unused = call.disconnected().thenRun(() -> request.reply.complete(Reply.NO_CONTENT));
         held.add(request);
         return request.reply;
     }
