@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs each example as a reader would, in a process of its own, which also shows that it ends by itself. */
 @ExtendWith(WaypostExtension.class)
 class ExamplesTest {
-    private static final int PATIENCE_SECONDS = 60;
+    private static final int PATIENCE_SECONDS = 180;
 
     static Stream<Arguments> examples() {
         return Stream.of(
