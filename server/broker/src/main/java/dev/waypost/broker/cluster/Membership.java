@@ -18,7 +18,7 @@ public interface Membership {
     CompletableFuture<Void> remove(String name);
 
     /**
-     * Transfers leadership, which closes every client's connection. Completes once the transfer has begun.
+     * Transfers leadership. Completes once the transfer has begun.
      *
      * @param name null for the follower that lags least
      */

@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 /** {@code waypost cluster transfer}. */
-@Command(description = "Makes another node the leader. Every client's connection closes.")
+@Command(description = "Makes another node the leader. Clients only pause.")
 final class TransferLeadershipCommand extends MembershipCommand {
     @Parameters(paramLabel = "NODE", arity = "0..1", description = "Default: the follower that lags least.")
     private @Nullable String successor;
