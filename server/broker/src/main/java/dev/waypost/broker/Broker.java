@@ -17,7 +17,7 @@ import dev.waypost.store.StoreExecutors;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
-import dev.waypost.store.journal.Batch;
+import dev.waypost.store.journal.BatchSource;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -25,7 +25,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -157,7 +156,7 @@ public final class Broker implements ServerHandle {
      *
      * @return a future that completes once there is room for more, and fails if the broker stops first
      */
-    public CompletableFuture<Void> follow(List<Batch> batches) {
+    public CompletableFuture<Void> follow(BatchSource batches) {
         CompletableFuture<Void> room = context.newPendingFuture();
         engineThread.execute(() -> {
             var unused = standby.applyBatches(batches).thenAccept(room::complete);
@@ -275,8 +274,7 @@ public final class Broker implements ServerHandle {
         long nowMillis = System.currentTimeMillis();
         return cluster == null
                 ? new Store(disk, settings.store(), executors, random, nowMillis)
-                : new Store(
-                        disk, settings.store(), executors, cluster.log(), cluster.writtenAddress(), random, nowMillis);
+                : new Store(cluster.files(), cluster.log(), settings.store(), executors, random, nowMillis);
     }
 
     /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */

@@ -6,25 +6,23 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
+import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.broker.cluster.NodeClients;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
-import dev.waypost.cluster.log.ReplicatedBatch;
+import dev.waypost.cluster.log.JournalLog;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.membership.MembershipChanges;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.cluster.raft.Raft;
 import dev.waypost.cluster.replica.Leadership;
-import dev.waypost.cluster.replica.LogPadding;
 import dev.waypost.cluster.replica.RaftLogCompaction;
 import dev.waypost.cluster.replica.Replica;
 import dev.waypost.cluster.replica.SnapshotTransfers;
 import dev.waypost.store.Store;
-import dev.waypost.store.checkpoint.Retention;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
@@ -34,35 +32,32 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A running member: its Raft server, its broker and their upkeep. It lasts from opening the data folder until the node
  * stops, or has fetched a snapshot to replace the folder. The node's thread owns it; the methods that answer peers are
  * thread-safe.
  */
-final class MemberLifecycle implements Raft.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(MemberLifecycle.class);
+final class MemberLifecycle implements Raft.Listener, Leadership.Host {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** Time for the reply to a transfer request to be sent before its connection is closed. */
-    private static final long HAND_OVER_DELAY_MILLIS = 100;
+    private static final long TICK_MILLIS = 100;
 
     private final NodeResources resources;
     private final Consumer<Throwable> whenFailed;
+    private final Semaphore changes = new Semaphore(0);
+    private final JournalLog log;
     private final Replica replica;
     private final Raft raft;
     private final Leadership leadership;
     private final RaftLogCompaction logCompaction;
-    private final LogPadding padding;
     private final SnapshotTransfers transfers;
     private final MembershipChanges membership;
     private volatile NodeIdentity identity;
-    private volatile @Nullable String successor;
     private CompletableFuture<?> founding = completedFuture(null);
     private @Nullable Future<SnapshotMark> snapshot;
     private boolean mayHavePartialSnapshot = true;
@@ -81,52 +76,64 @@ final class MemberLifecycle implements Raft.Listener {
         NodeFolder folder = resources.folder();
         PeerConnector connector = resources.connector();
         ExecutorService pool = resources.blockingPool();
-        replica = new Replica(
-                settings,
-                folder,
-                this::membership,
-                clients,
-                resources.budgets(),
-                resources.replicas().replicas());
-        raft = new Raft(identity.node(), folder.raft(identity), folder.mark(), folder.identityFile(), connector, this);
-        transfers = new SnapshotTransfers(raft, replica, resources.replicas(), this::isMemberOrInvited, pool);
-        // A founder takes no clients while a confirm would rest on its own disk alone.
-        leadership = new Leadership(
-                raft, replica, resources.leaderEvents(), () -> !this.identity.isFounding(), pool, transfers::cancelAll);
-        Retention retention = settings.store().retention();
-        logCompaction = new RaftLogCompaction(raft, folder, resources.cluster().keptLogBytes(), retention);
-        padding = new LogPadding(raft, retention);
-        membership = new MembershipChanges(
-                identity.node(), raft, connector, pool, transfers::isSendingTo, this::handOverSoon);
-        connector.serve(LinkPurpose.RAFT, call -> pool.execute(() -> raft.serve(call)));
-        connector.serve(LinkPurpose.COPY, transfers::serve);
+        log = folder.openLog(settings.store());
+        try {
+            raft = new Raft(identity.node(), log, folder.raftFiles(), connector, pool, this);
+            replica = new Replica(
+                    log,
+                    resources.replicas().replicas(),
+                    view -> Broker.startFollower(
+                            settings,
+                            new ClusterHost(
+                                    folder.data(), log.files(), view, membership(), clients, resources.budgets())),
+                    pool,
+                    this);
+            transfers = new SnapshotTransfers(raft, replica, resources.replicas(), this::isMemberOrInvited, pool);
+            leadership = new Leadership(raft, replica, resources.leaderEvents(), this);
+            logCompaction = new RaftLogCompaction(
+                    raft,
+                    log,
+                    resources.cluster().keptLogBytes(),
+                    settings.store().retention());
+            membership = new MembershipChanges(
+                    identity.node(), raft, connector, pool, transfers::isSendingTo, leadership::handOver);
+        } catch (RuntimeException failed) {
+            log.close();
+            throw failed;
+        }
     }
 
-    /** Does the periodic work. Returns the mark of a snapshot that has arrived, for which this lifecycle has to end. */
+    /** The broker recovers first, so that a node whose folder is damaged casts no vote. */
+    void start() throws IOException {
+        replica.open();
+        raft.start();
+        resources.connector().serve(LinkPurpose.RAFT, raft::serve);
+        resources.connector().serve(LinkPurpose.COPY, transfers::serve);
+    }
+
+    /**
+     * Waits for a change or a tick, and does the work that is due. Returns the mark of a snapshot that has arrived, for
+     * which this lifecycle has to end.
+     */
     @Nullable
     SnapshotMark maintain() throws IOException, InterruptedException {
-        if (replica.broker() == null) {
-            replica.open();
+        awaitChange();
+        Optional.ofNullable(replica.broker()).map(Broker::failure).ifPresent(whenFailed);
+        if (raft.isRemoved()) {
+            throw new IOException("this node has been removed from the cluster");
         }
-        Broker broker = requireNonNull(replica.broker());
-        Optional.ofNullable(broker.failure()).ifPresent(whenFailed);
-        if (!raft.isRunning()) {
-            throw new IOException("this node has been removed from the cluster, unless its log gives another reason");
-        }
-        long nowMillis = System.currentTimeMillis();
-        logCompaction.maintain(broker, transfers.isSending(), nowMillis);
-        padding.maintain(nowMillis);
-        String target = successor;
-        successor = null;
-        if (target != null && leadership.isLeading()) {
-            var unused = leadership.transferTo(target);
-        } else {
-            leadership.maintain();
-        }
+        leadership.maintain();
+        resources.leaderEvents().setLeader(raft.leader());
+        logCompaction.maintain(transfers.isSending(), System.currentTimeMillis());
         if (identity.isFounding()) {
             addFoundingPeers();
         }
         return catchUp();
+    }
+
+    /** Whether the log has reached a snapshot's mark by itself. It may then have acknowledged later entries. */
+    boolean hasReached(SnapshotMark mark) {
+        return log.reaches(mark.term(), mark.index());
     }
 
     @Nullable
@@ -145,29 +152,44 @@ final class MemberLifecycle implements Raft.Listener {
         return raft.members().keySet();
     }
 
-    /** A leader hands over first, so that the others need no election timeout. */
-    void stop() throws IOException {
+    /** A leader hands over first, so that the others need not notice that it has gone. */
+    void stop() throws InterruptedException {
         Optional.ofNullable(snapshot).ifPresent(fetching -> fetching.cancel(true));
-        String target = leadership.isLeading() ? membership.bestSuccessor() : null;
-        if (target != null) {
-            try {
-                PeerLink.await(leadership.transferTo(target), PeerConnector.TIMEOUT);
-            } catch (IOException failure) {
-                LOG.warn("could not hand over: {}", failure.getMessage());
+        replica.prepareToStop();
+        try (log) {
+            try (raft) {
+                handOverIfLeading();
+                leadership.stepDown();
+            } finally {
+                replica.stop();
             }
-        }
-        leadership.stepDown();
-        replica.stopCommits();
-        try {
-            raft.close();
-        } finally {
-            replica.stop();
         }
     }
 
     @Override
-    public boolean commit(ReplicatedBatch replicated) {
-        return replica.commit(replicated);
+    public boolean isReady() {
+        return replica.isReady();
+    }
+
+    @Override
+    public void onChange() {
+        changes.release();
+    }
+
+    /** A founder takes none while a confirm would rest on its own disk alone. */
+    @Override
+    public boolean takesClients() {
+        return !identity.isFounding();
+    }
+
+    @Override
+    public @Nullable String bestSuccessor() {
+        return membership.bestSuccessor();
+    }
+
+    @Override
+    public void onSteppedDown() {
+        transfers.cancelAll();
     }
 
     @Override
@@ -184,9 +206,22 @@ final class MemberLifecycle implements Raft.Listener {
                 || (identity.isFounding() && resources.cluster().peers().containsKey(name));
     }
 
-    private void handOverSoon(String name) {
-        CompletableFuture.delayedExecutor(HAND_OVER_DELAY_MILLIS, MILLISECONDS, Runnable::run)
-                .execute(() -> successor = name);
+    private void awaitChange() throws InterruptedException {
+        if (changes.tryAcquire(TICK_MILLIS, MILLISECONDS)) {
+            changes.drainPermits();
+        }
+    }
+
+    private void handOverIfLeading() throws InterruptedException {
+        String successor = leadership.isLeading() ? bestSuccessor() : null;
+        if (successor != null) {
+            leadership.handOver(successor);
+            long deadlineNanos = System.nanoTime() + PeerConnector.TIMEOUT.toNanos();
+            while (!successor.equals(raft.leader()) && System.nanoTime() - deadlineNanos < 0) {
+                awaitChange();
+                leadership.maintain();
+            }
+        }
     }
 
     /** Adds one peer at a time: a majority of newcomers could leave the cluster unable to elect a leader. */
@@ -197,6 +232,7 @@ final class MemberLifecycle implements Raft.Listener {
         if (missing.isEmpty()) {
             identity = new NodeIdentity(identity.cluster(), identity.node(), false);
             resources.folder().save(identity);
+            onChange();
         } else if (leadership.isLeading()
                 && founding.isDone()
                 && !raft.members().containsKey(missing.firstKey())) {

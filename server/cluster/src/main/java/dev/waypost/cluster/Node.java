@@ -228,10 +228,10 @@ public final class Node implements ServerHandle {
         lifecycle = current;
         SnapshotMark snapshot = null;
         try {
-            while (snapshot == null && !recovery.isNeeded() && !stopWanted.await(TICK_MILLIS, MILLISECONDS)) {
+            current.start();
+            recovery.storeHasOpened();
+            while (snapshot == null && !recovery.isNeeded() && stopWanted.getCount() > 0) {
                 snapshot = current.maintain();
-                recovery.storeHasOpened();
-                resources.leaderEvents().setLeader(current.leader());
             }
         } finally {
             if (stopWanted.getCount() == 0) {
@@ -244,8 +244,10 @@ public final class Node implements ServerHandle {
                 resources.leaderEvents().setLeader(null);
             }
         }
-        if (snapshot != null) {
-            resources.folder().replaceWithIncomingUnlessPast(snapshot);
+        if (snapshot != null && current.hasReached(snapshot)) {
+            resources.folder().dropIncoming();
+        } else if (snapshot != null) {
+            resources.folder().replaceWithIncoming();
             readIdentity();
         }
     }

@@ -11,8 +11,7 @@ import dev.waypost.engine.feature.policy.PolicyFollower;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Checkpointer;
-import dev.waypost.store.journal.Batch;
-import java.util.List;
+import dev.waypost.store.journal.BatchSource;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
@@ -53,12 +52,12 @@ public final class StandbyEngine implements RoundRunner {
      *
      * @return completes once there is room for more batches
      */
-    public CompletableFuture<Void> applyBatches(List<Batch> batches) {
-        for (Batch batch : batches) {
+    public CompletableFuture<Void> applyBatches(BatchSource batches) {
+        batches.forEach(batch -> {
             follower.readAll(batch.decoder());
             store.journal().skipTo(batch.end());
             store.pager().evictToBudget();
-        }
+        });
         follower.reassignExchanges();
         dropWokenQueues();
         return store.pager().hasRoom() ? completedFuture(null) : store.pager().writesSoFar();

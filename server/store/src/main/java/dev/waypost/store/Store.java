@@ -9,31 +9,30 @@ import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.IndexPager;
 import dev.waypost.store.index.PageFiles;
+import dev.waypost.store.journal.BatchReader;
 import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.journal.FactReader;
 import dev.waypost.store.journal.Journal;
 import dev.waypost.store.journal.JournalPosition;
-import dev.waypost.store.journal.JournalRecovery;
 import dev.waypost.store.journal.LocalLog;
-import dev.waypost.store.journal.SegmentWriter;
 import dev.waypost.store.journal.SyncedAddressFile;
 import dev.waypost.store.repair.LocalReplicaReader;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.ReplicaReader;
 import dev.waypost.store.segment.Replicas;
-import dev.waypost.store.segment.SegmentHeader;
-import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** An open data folder, checked and with any torn end cut off. Call {@link #replay} next. */
 public final class Store implements AutoCloseable {
     private final Disk disk;
     private final StoreExecutors executors;
-    private final DamageLog damage = new DamageLog();
+    private final JournalFiles files;
+    private final boolean ownsFiles;
+    private final DamageLog damage;
     private final JournalSegments segments;
-    private final JournalRecovery recovery;
-    private final SegmentWriter writer;
+    private final long openedAtMillis;
     private final DurableLog log;
     private final SyncedAddressFile syncedFile;
     private final Journal journal;
@@ -43,54 +42,41 @@ public final class Store implements AutoCloseable {
     private final Checkpointer checkpointer;
 
     public Store(Disk disk, StoreSettings settings, StoreExecutors executors, RandomGenerator random, long nowMillis) {
-        this(disk, settings, executors, files -> new LocalLog(files, executors.journal()), 0, random, nowMillis);
+        this(JournalFiles.open(disk, settings, random, nowMillis), null, settings, executors, random, nowMillis);
     }
 
     /**
-     * Opens a store with another kind of log, such as a cluster's replicated one.
+     * Opens a store over files that outlast it, up to the address that their log has released.
      *
-     * @param writtenAddress below it the journal cannot be torn, so a batch that fails its checksum is damaged
+     * @param replicatedLog null for a store that writes the files itself, and closes them
      */
     public Store(
-            Disk disk,
+            JournalFiles files,
+            @Nullable DurableLog replicatedLog,
             StoreSettings settings,
             StoreExecutors executors,
-            Function<SegmentWriter, DurableLog> logFactory,
-            long writtenAddress,
             RandomGenerator random,
             long nowMillis) {
-        this.disk = disk;
+        this.files = files;
+        this.ownsFiles = replicatedLog == null;
+        this.disk = files.disk();
+        this.damage = files.damage();
+        this.segments = files.segments();
         this.executors = executors;
-        // A killed process may have left file names that are not synced yet. Sync them before anything relies on them.
-        disk.syncFolder();
-        disk.list().stream().filter(name -> name.endsWith(Disk.TEMP_SUFFIX)).forEach(disk::delete);
-
-        CheckpointFile checkpoint = CheckpointFile.readOrSpare(disk, damage);
-        segments = JournalSegments.find(disk, checkpoint.replayedBase(), damage);
-        checkpoint.requireSegments(disk, segments, damage);
-        long syncedAddress = SyncedAddressFile.read(disk);
-        if (segments.all().isEmpty() && syncedAddress == 0) {
-            SegmentWriter.createSegment(disk, segments, new SegmentHeader(0, nowMillis, random.nextLong()));
-        }
-        recovery = new JournalRecovery(disk, segments, checkpoint.position(), damage);
-        JournalPosition end = recovery.repair(syncedAddress, writtenAddress);
+        this.openedAtMillis = nowMillis;
+        // An earlier store may have left these. The log may be writing a segment's right now.
+        disk.list().stream()
+                .filter(name -> name.endsWith(Disk.TEMP_SUFFIX) && !name.endsWith(".log" + Disk.TEMP_SUFFIX))
+                .forEach(disk::delete);
 
         Retention retention = settings.retention();
-        writer = new SegmentWriter(
-                disk,
-                segments,
-                settings.segmentBytes(),
-                retention::endOfStep,
-                recovery.lastBatchMillis().orElse(nowMillis),
-                random);
-        log = logFactory.apply(writer);
+        log = replicatedLog == null ? new LocalLog(files.writer(), executors.journal()) : replicatedLog;
+        // Replay finds the batch number.
+        JournalPosition end = new JournalPosition(log.releasedAddress(), 0);
         syncedFile = new SyncedAddressFile(disk);
         journal = new Journal(
                 log, end, settings.batchBytes(), settings.tailBytes(), settings.lingerMillis(), retention::endOfStep);
         Replicas replicas = log.replicas();
-        if (replicas.exist()) {
-            checkpoint.expectOlderSegments(segments);
-        }
         blobs = new BlobReader(segments, damage, replicas);
         pageFiles = new PageFiles(disk, damage, replicas.exist());
         pager = new IndexPager(
@@ -108,14 +94,25 @@ public final class Store implements AutoCloseable {
                 executors.housekeeping(),
                 settings.checkpointBytes(),
                 settings.sliceSize());
-        checkpointer.resumeFrom(checkpoint.position(), nowMillis);
     }
 
     /** Reads the checkpoint's facts and then the journal's. Call it once, before anything is appended. */
     public void replay(FactReader reader) {
-        CheckpointFile.readOrSpare(disk, damage).replay(reader);
+        CheckpointFile checkpoint = CheckpointFile.readOrSpare(disk, damage);
+        checkpoint.replay(reader);
+        checkpointer.resumeFrom(checkpoint.position(), openedAtMillis);
         pager.openFiles();
-        recovery.replay(reader, pager::evictToBudget);
+        JournalPosition end = checkpoint.position();
+        try (BatchReader batches = files.read(end.address(), journal.endAddress())) {
+            while (batches.next()) {
+                batches.readFacts(reader);
+                pager.evictToBudget();
+                end = batches.batch().end();
+            }
+        }
+        if (end.address() > 0) {
+            journal.skipTo(end);
+        }
         pager.recovered();
     }
 
@@ -171,7 +168,9 @@ public final class Store implements AutoCloseable {
     public void close() {
         try (pageFiles;
                 syncedFile) {
-            writer.close();
+            if (ownsFiles) {
+                files.close();
+            }
         }
     }
 }

@@ -61,7 +61,10 @@ public final class TestStore {
     public List<String> open() {
         facts.clear();
         workers = new SimulatedExecutors(random.nextLong());
-        store = new Store(disk, settings, workers.executors(), this::openLog, 0, random, nowMillis);
+        JournalFiles files = replicas.exist()
+                ? JournalFiles.openReplicated(disk, settings, 0, random, nowMillis)
+                : JournalFiles.open(disk, settings, random, nowMillis);
+        store = new Store(files, openLog(files.writer()), settings, workers.executors(), random, nowMillis);
         index = store.pager().newIndex(1, IndexEntry.LAYOUT, () -> {});
         store.replay((kind, fact) -> {
             if (kind == TEXT) {

@@ -1,23 +1,22 @@
 package dev.waypost.broker.cluster;
 
 import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.store.JournalFiles;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.journal.DurableLog;
-import dev.waypost.store.journal.SegmentWriter;
-import java.util.function.Function;
 
 /**
  * What a cluster's node provides to the broker that it starts.
  *
  * @param folder the data folder, which the node keeps locked while one broker replaces another
- * @param log opens the replicated log, which takes the place of the local one
- * @param writtenAddress the journal's files are known to be complete up to it, although a node seldom fsyncs them
+ * @param files the journal in that folder, which the node keeps open too
+ * @param log the replicated log, which writes those files in the place of a local one
  * @param budgets the node's own sockets count against these too
  */
 public record ClusterHost(
         FolderDisk folder,
-        Function<SegmentWriter, DurableLog> log,
-        long writtenAddress,
+        JournalFiles files,
+        DurableLog log,
         Membership membership,
         NodeClients clients,
         ClientBudgets budgets) {}

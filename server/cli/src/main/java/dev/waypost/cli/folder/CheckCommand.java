@@ -1,9 +1,11 @@
 package dev.waypost.cli.folder;
 
+import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FolderDisk;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,7 +36,8 @@ public final class CheckCommand extends Subcommand {
     }
 
     private void check(Disk checked) {
-        CheckResult found = CheckResult.of(checked, null, terminal);
+        boolean isNode = Files.exists(folder.resolve(ClusterSettings.FOLDER).resolve(ClusterSettings.IDENTITY_FILE));
+        CheckResult found = isNode ? CheckResult.ofNode(checked, terminal) : CheckResult.of(checked, null, terminal);
         report(found, (found.isSound() ? folder + " is sound, with " : "Intact are ") + found.contents() + ".");
         if (!found.isSound()) {
             throw new CommandFailure(

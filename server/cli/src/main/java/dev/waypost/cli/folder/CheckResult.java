@@ -34,11 +34,23 @@ record CheckResult(List<FileFault> faults, List<String> notes, SalvageReport rep
      * @param salvageTo an empty folder for what is intact, if that is wanted
      */
     static CheckResult of(Disk folder, @Nullable Disk salvageTo, Terminal terminal) {
+        return of(folder, false, salvageTo, terminal);
+    }
+
+    /** Counts only what a cluster's node knows to be committed. A salvage keeps the rest too, as it may have been. */
+    static CheckResult ofNode(Disk folder, Terminal terminal) {
+        return of(folder, true, null, terminal);
+    }
+
+    private static CheckResult of(Disk folder, boolean committedOnly, @Nullable Disk salvageTo, Terminal terminal) {
         try (ByteProgress progress = new ByteProgress(terminal, "Reading");
                 CheckedFolder damaged = new CheckedFolder(folder, progress);
                 Scratch scratch = Scratch.create();
-                Salvage salvage =
-                        new Salvage(damaged, scratch.disk(), new SecureRandom(), System.currentTimeMillis())) {
+                Salvage salvage = new Salvage(
+                        committedOnly ? damaged.committedOnly() : damaged,
+                        scratch.disk(),
+                        new SecureRandom(),
+                        System.currentTimeMillis())) {
             SalvageReport report = salvageTo == null ? salvage.check() : salvage.writeTo(salvageTo);
             return new CheckResult(
                     damaged.findings().faults(), damaged.findings().notes(), report);

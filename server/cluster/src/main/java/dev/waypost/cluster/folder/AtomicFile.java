@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 record AtomicFile<T>(String name, Function<Decoder, T> reader, Function<T, Encoder> writer) {
     static final AtomicFile<NodeIdentity> IDENTITY =
             new AtomicFile<>(ClusterSettings.IDENTITY_FILE, NodeIdentity::read, NodeIdentity::write);
-    static final AtomicFile<SnapshotMark> MARK = new AtomicFile<>("mark", SnapshotMark::read, SnapshotMark::write);
+
+    /** In the folder of a snapshot. */
+    static final AtomicFile<SnapshotMark> MARK =
+            new AtomicFile<>("snapshot-mark", SnapshotMark::read, SnapshotMark::write);
 
     @Nullable
     T read(Disk disk) {

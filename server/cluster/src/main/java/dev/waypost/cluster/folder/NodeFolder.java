@@ -3,19 +3,27 @@ package dev.waypost.cluster.folder;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.broker.cluster.ClusterSettings;
+import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.log.JournalLog;
+import dev.waypost.cluster.log.LogOutline;
 import dev.waypost.cluster.log.SnapshotMark;
-import dev.waypost.cluster.raft.RaftFolder;
-import dev.waypost.store.Store;
+import dev.waypost.store.JournalFiles;
+import dev.waypost.store.OfflineStore;
+import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.DamageLog;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.journal.SyncedAddressFile;
 import dev.waypost.store.segment.JournalSegments;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.ratis.util.FileUtils;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,19 +73,34 @@ public final class NodeFolder implements AutoCloseable {
         return AtomicFile.IDENTITY.read(clusterFiles);
     }
 
-    public SnapshotMark mark() {
-        SnapshotMark mark = AtomicFile.MARK.read(clusterFiles);
-        if (mark == null) {
-            throw StoreException.missing(AtomicFile.MARK.name() + " is missing from " + clusterFiles);
-        }
-        return mark;
+    public RaftFiles raftFiles() {
+        return new RaftFiles(clusterFiles);
     }
 
-    /** How far the journal is known to be committed, from the mark and the checkpoint as far as they are intact. */
+    /** Opens the journal as the replicated log of a member. */
+    public JournalLog openLog(StoreSettings settings) throws IOException {
+        if (upgrade().isDue()) {
+            upgrade().run(requireNonNull(identity()), settings);
+        }
+        return raftFiles().openLog(data, settings, new SecureRandom(), System.currentTimeMillis());
+    }
+
+    /** Begins the replicated log of a new cluster after whatever the journal holds. */
+    public void found(String founder, NodeAddress address) {
+        try (JournalFiles files =
+                JournalFiles.open(data, OfflineStore.SETTINGS, new SecureRandom(), System.currentTimeMillis())) {
+            raftFiles()
+                    .restartAfter(
+                            SnapshotMark.first(founder, address, files.writer().address()));
+        }
+    }
+
+    /** How far the journal is known to be committed, from those files that are intact. */
     public long committedAddress() {
-        SnapshotMark mark = StoreException.unlessDamaged(() -> AtomicFile.MARK.read(clusterFiles), fault -> {});
+        LogOutline outline =
+                raftFiles().hasLog() ? StoreException.unlessDamaged(raftFiles()::outline, fault -> {}) : null;
         return Math.max(
-                mark == null ? 0 : mark.point().address(),
+                Math.max(outline == null ? 0 : outline.start().address(), SyncedAddressFile.read(data)),
                 intactCheckpoint()
                         .map(checkpoint -> checkpoint.position().address())
                         .orElse(0L));
@@ -92,18 +115,6 @@ public final class NodeFolder implements AutoCloseable {
         AtomicFile.IDENTITY.write(clusterFiles, identity);
     }
 
-    public void save(SnapshotMark mark) {
-        AtomicFile.MARK.write(clusterFiles, mark);
-    }
-
-    public Path identityFile() {
-        return clusterPath.resolve(AtomicFile.IDENTITY.name()).toAbsolutePath();
-    }
-
-    public RaftFolder raft(NodeIdentity identity) {
-        return new RaftFolder(clusterPath.resolve("raft"), identity.cluster());
-    }
-
     /** Replaces the broker's files and the Raft log with a complete snapshot. Neither may be open. */
     public void replaceWithIncoming() throws IOException {
         clusterFiles.rename(INCOMING, ARRIVED);
@@ -111,27 +122,8 @@ public final class NodeFolder implements AutoCloseable {
         finishReplacing();
     }
 
-    /** Drops the snapshot instead if a leader with a longer log has brought the node past it meanwhile. */
-    public void replaceWithIncomingUnlessPast(SnapshotMark ofSnapshot) throws IOException {
-        if (mark().index() < ofSnapshot.index()) {
-            replaceWithIncoming();
-        } else {
-            dropIncoming();
-        }
-    }
-
-    /** The journal's end may be torn, but only after the mark, since the Raft log before the mark has been purged. */
-    public void requireJournalUpToMark(Store store) {
-        long needed = mark().point().address();
-        if (store.journal().releasedAddress() < needed) {
-            throw StoreException.missing(
-                    "the journal in %s is damaged: it ends at address %d, and had been synced up to %d"
-                            .formatted(data, store.journal().releasedAddress(), needed));
-        }
-    }
-
     public void dropIncoming() throws IOException {
-        FileUtils.deleteFully(incoming());
+        deleteTree(incoming());
     }
 
     @Override
@@ -149,25 +141,41 @@ public final class NodeFolder implements AutoCloseable {
         return clusterPath.resolve(INCOMING);
     }
 
+    FolderUpgrade upgrade() {
+        return new FolderUpgrade(data, clusterPath, raftFiles());
+    }
+
+    /** Deletes a folder with all that is in it, if it exists. */
+    public static void deleteTree(Path folder) throws IOException {
+        if (Files.exists(folder)) {
+            try (Stream<Path> files = Files.walk(folder)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
+        }
+    }
+
     /** Turns the folder into that of a standalone broker. */
     void leaveCluster() throws IOException {
         clusterFiles.delete(AtomicFile.IDENTITY.name());
         clusterFiles.syncFolder();
-        FileUtils.deleteFully(clusterPath);
+        deleteTree(clusterPath);
     }
 
     private void finishReplacing() throws IOException {
         if (clusterFiles.list().contains(ARRIVED)) {
             try (FolderDisk copy = FolderDisk.lock(clusterPath.resolve(ARRIVED))) {
-                NodeIdentity identity = requireNonNull(AtomicFile.IDENTITY.read(copy));
-                SnapshotMark mark = requireNonNull(AtomicFile.MARK.read(copy));
-                save(identity);
-                save(mark);
-                // A log that has the mark's entry is kept: it may have later entries, which this node has acknowledged.
-                if (!raft(identity).contains(mark)) {
-                    raft(identity).restartAfter(mark);
+                save(requireNonNull(AtomicFile.IDENTITY.read(copy)));
+                if (copy.list().contains(FolderUpgrade.OLD_MARK)) {
+                    // Release 0.1 had fetched it.
+                    upgrade().replaceMark(copy);
+                } else {
+                    raftFiles().restartAfter(requireNonNull(AtomicFile.MARK.read(copy)));
+                    upgrade().dropOldFiles();
                 }
             }
+            data.delete(SyncedAddressFile.NAME);
             data.list().stream().filter(DATA_FILE.asMatchPredicate()).forEach(data::delete);
             data.syncFolder();
             clusterFiles.rename(ARRIVED, MOVING);
@@ -180,7 +188,7 @@ public final class NodeFolder implements AutoCloseable {
                         .forEach(name -> data.rename(String.join("/", ClusterSettings.FOLDER, MOVING, name), name));
             }
             data.syncFolder();
-            FileUtils.deleteFully(clusterPath.resolve(MOVING));
+            deleteTree(clusterPath.resolve(MOVING));
             clusterFiles.syncFolder();
         }
     }

@@ -1,129 +1,171 @@
 package dev.waypost.cluster.log;
 
-import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.journal.Batch;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
- * One leadership, as the leader's log sees it. It groups the engine's batches into replicated batches, proposes those,
- * and releases their outputs as they commit. All that is sealed while earlier proposals are in flight shares the next.
+ * One term of leading, as the leader's log sees it. It groups the engine's batches into entries, proposes those, and
+ * releases their outputs as they commit. All that is sealed while the window of entries is full shares the next.
+ *
+ * <p>Batches without facts need no entry, but their outputs must not come from a deposed leader's state. So they wait
+ * for a later entry, or else until a majority has answered a heartbeat.
  */
 public final class LeaderEpoch {
-    private static final int MAX_IN_FLIGHT = 2;
+    private static final int MAX_IN_FLIGHT = 4;
 
-    private final long number;
-    private final int pieceBytes;
-    private final Executor thread;
-    private final Consumer<Proposal> propose;
-    private final Encoder encoder = new Encoder();
+    /** A small entry costs the nodes nearly as much as a large one, so fewer of them are in flight. */
+    private static final int MAX_SMALL_IN_FLIGHT = 1;
 
-    private final List<Batch> unfinishedUnit = new ArrayList<>();
-    private final ArrayDeque<List<Batch>> waitingUnits = new ArrayDeque<>();
-    private final ArrayDeque<List<Batch>> inFlight = new ArrayDeque<>();
-    private boolean sending;
-    private boolean ended;
+    private static final int SMALL_BYTES = 128 << 10;
+
+    private final long term;
+    private final int maxEntryBytes;
+    private final Proposer proposer;
+    private final Object releasing = new Object();
+    private final CompletableFuture<Void> drained = new CompletableFuture<>();
+
+    private final ArrayDeque<Group> waiting = new ArrayDeque<>();
+    private final ArrayDeque<Group> inFlight = new ArrayDeque<>();
+    private Group unfinished = new Group();
     private long waitingBytes;
-    private long sequence;
+    private int entriesInFlight;
+    private boolean ended;
 
-    /**
-     * Begins an epoch whose opening has been committed.
-     *
-     * @param pieceBytes the most that one entry holds
-     * @param thread where proposals are made
-     */
-    public LeaderEpoch(long number, int pieceBytes, Executor thread, Consumer<Proposal> propose) {
-        this.number = number;
-        this.pieceBytes = pieceBytes;
-        this.thread = thread;
-        this.propose = propose;
+    /** Neither method blocks, or calls back on the caller's thread. */
+    public interface Proposer {
+        /** Entries commit in the order of these calls, if they commit. */
+        void propose(ByteBuffer data);
+
+        /** Calls back if a majority follows this leader at some time after the call. */
+        void confirmLeadership(Runnable whenConfirmed);
     }
 
-    public long number() {
-        return number;
+    /** Whole units, or a part of a unit that is too large for one entry. */
+    private static final class Group {
+        final List<Batch> batches = new ArrayList<>();
+        long sizeBytes;
+
+        boolean endsUnit() {
+            return !batches.get(batches.size() - 1).continued();
+        }
     }
 
-    /** Stops proposing. What is in flight may still commit. */
-    public synchronized void end() {
-        ended = true;
+    /** Begins in a term whose first entry has been committed. */
+    public LeaderEpoch(long term, int maxEntryBytes, Proposer proposer) {
+        this.term = term;
+        this.maxEntryBytes = maxEntryBytes;
+        this.proposer = proposer;
+    }
+
+    public long term() {
+        return term;
+    }
+
+    /** Stops proposing. The future completes if all that is in flight commits, and its outputs have been released. */
+    public CompletableFuture<Void> end() {
+        synchronized (this) {
+            ended = true;
+        }
+        release(List::of);
+        return drained;
     }
 
     public synchronized boolean hasEnded() {
         return ended;
     }
 
-    public synchronized boolean isIdle() {
-        return inFlight.isEmpty();
-    }
-
     synchronized void add(List<Batch> batches) {
         for (Batch batch : batches) {
-            unfinishedUnit.add(batch);
-            waitingBytes += batch.storedBytes();
+            if (unfinished.sizeBytes > 0 && unfinished.sizeBytes + batch.storedBytes() > maxEntryBytes) {
+                closeGroup();
+            }
+            unfinished.batches.add(batch);
+            unfinished.sizeBytes += batch.storedBytes();
             if (!batch.continued()) {
-                waitingUnits.addLast(List.copyOf(unfinishedUnit));
-                unfinishedUnit.clear();
+                closeGroup();
             }
         }
-        sendSoon();
+        send();
     }
 
-    /** Called when the oldest batch in flight is committed, and is in the journal's files. */
-    void committed() {
-        List<Batch> batches;
-        synchronized (this) {
-            batches = inFlight.removeFirst();
-            sendSoon();
+    /** The oldest entry in flight is committed, and is in the journal's files. */
+    void onCommitted() {
+        release(() -> {
+            List<Group> groups = new ArrayList<>();
+            while (inFlight.getFirst().sizeBytes == 0) {
+                groups.add(inFlight.removeFirst());
+            }
+            groups.add(inFlight.removeFirst());
+            entriesInFlight--;
+            return groups;
+        });
+    }
+
+    private void onConfirmed(Group group) {
+        release(() -> group.equals(inFlight.peekFirst()) ? List.of(inFlight.removeFirst()) : List.of());
+    }
+
+    /** Outputs leave in order, and outside the lock that the engine takes. */
+    private void release(Supplier<List<Group>> takeFromFlight) {
+        synchronized (releasing) {
+            List<Group> groups;
+            boolean isDrained;
+            synchronized (this) {
+                groups = takeFromFlight.get();
+                send();
+                isDrained = ended && inFlight.isEmpty();
+            }
+            groups.forEach(
+                    group -> group.batches.forEach(batch -> batch.whenDurable().run()));
+            if (isDrained) {
+                drained.complete(null);
+            }
         }
-        batches.forEach(batch -> batch.whenDurable().run());
     }
 
-    private void sendSoon() {
-        if (!sending && maySend()) {
-            sending = true;
-            thread.execute(this::send);
+    private void closeGroup() {
+        waitingBytes += unfinished.sizeBytes;
+        Group last = waiting.peekLast();
+        // A group without facts joins whatever follows it.
+        if (last != null
+                && (last.sizeBytes == 0
+                        || (last.endsUnit()
+                                && unfinished.endsUnit()
+                                && (unfinished.sizeBytes == 0
+                                        || last.sizeBytes + unfinished.sizeBytes <= maxEntryBytes)))) {
+            last.batches.addAll(unfinished.batches);
+            last.sizeBytes += unfinished.sizeBytes;
+        } else {
+            waiting.addLast(unfinished);
         }
-    }
-
-    /** A small entry costs a node nearly as much as a large one, so it waits until nothing is in flight. */
-    private boolean maySend() {
-        int maxInFlight = waitingBytes < pieceBytes / 16 ? 1 : MAX_IN_FLIGHT;
-        return !ended && !waitingUnits.isEmpty() && inFlight.size() < maxInFlight;
+        unfinished = new Group();
     }
 
     private void send() {
-        for (List<Batch> batches = nextBatches(); batches != null; batches = nextBatches()) {
-            encoder.clear();
-            batches.forEach(batch -> ReplicatedBatch.write(batch, encoder));
-            ByteBuffer rest = ByteBuffer.wrap(encoder.toByteArray());
-            do {
-                ByteBuffer piece = rest.slice(rest.position(), Math.min(pieceBytes, rest.remaining()));
-                rest.position(rest.position() + piece.remaining());
-                Proposal.Kind kind = rest.hasRemaining() ? Proposal.Kind.PIECE : Proposal.Kind.LAST_PIECE;
-                propose.accept(new Proposal(kind, number, sequence++, piece));
-            } while (rest.hasRemaining());
+        while (!ended && !waiting.isEmpty() && hasRoomFor(waiting.getFirst())) {
+            Group group = waiting.removeFirst();
+            inFlight.addLast(group);
+            waitingBytes -= group.sizeBytes;
+            if (group.sizeBytes == 0) {
+                proposer.confirmLeadership(() -> onConfirmed(group));
+            } else {
+                entriesInFlight++;
+                proposer.propose(ReplicatedEntry.encode(group.batches));
+            }
         }
     }
 
-    private synchronized @Nullable List<Batch> nextBatches() {
-        sending = maySend();
-        if (!sending) {
-            return null;
-        }
-        List<Batch> batches = new ArrayList<>();
-        for (long bytes = 0; bytes < pieceBytes / 2 && !waitingUnits.isEmpty(); ) {
-            for (Batch batch : waitingUnits.removeFirst()) {
-                batches.add(batch);
-                bytes += batch.storedBytes();
-                waitingBytes -= batch.storedBytes();
-            }
-        }
-        inFlight.addLast(batches);
-        return batches;
+    private boolean hasRoomFor(Group group) {
+        return group.sizeBytes == 0
+                ? inFlight.isEmpty()
+                : entriesInFlight
+                        < (waitingBytes < Math.min(SMALL_BYTES, maxEntryBytes / 2)
+                                ? MAX_SMALL_IN_FLIGHT
+                                : MAX_IN_FLIGHT);
     }
 }

@@ -1,52 +1,73 @@
 package dev.waypost.cluster.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waypost.store.journal.Batch;
+import dev.waypost.store.journal.BatchSource;
 import dev.waypost.store.journal.DurableLog;
-import dev.waypost.store.journal.SegmentWriter;
 import dev.waypost.store.segment.Replicas;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The log of one broker in a cluster. On leader and follower alike, only committed batches reach the journal's files.
- * They are not synced there at once, since the Raft log keeps them safe until they are.
+ * One broker's view of the replicated log. While the broker follows, this feeds it the committed units, at its own
+ * pace: Raft never waits for a broker. Once it leads, its batches go to its {@link LeaderEpoch}.
  */
 public final class ReplicatedLog implements DurableLog {
-    private final SegmentWriter files;
+    /** A follower that is behind applies about this much at a time, and so can take checkpoints in between. */
+    private static final int STEP_BYTES = 4 << 20;
+
+    private final JournalLog log;
     private final Replicas replicas;
+    private final CompletableFuture<Void> caughtUp = new CompletableFuture<>();
+
     private volatile long releasedAddress;
+    private volatile long appliedAddress;
     private volatile @Nullable LeaderEpoch ownEpoch;
+    private @Nullable Follower follower;
+    private boolean isApplying;
 
-    public ReplicatedLog(SegmentWriter files) {
-        this(files, Replicas.NONE);
+    public interface Follower {
+        /** Applies whole units, on another thread. The future completes once there is room for more. */
+        CompletableFuture<Void> follow(BatchSource batches);
     }
 
-    public ReplicatedLog(SegmentWriter files, Replicas replicas) {
+    /** The broker's store replays what is committed by now. */
+    public ReplicatedLog(JournalLog log, Replicas replicas) {
+        this.log = log;
         this.replicas = replicas;
-        this.files = files;
-        this.releasedAddress = files.address();
+        this.releasedAddress = log.committed().address();
+        this.appliedAddress = releasedAddress;
     }
 
-    /** From now on the broker leads. It can never follow again, since it applies facts that may not commit. */
-    public void lead(LeaderEpoch epoch) {
-        ownEpoch = epoch;
+    /** Call it once the store has replayed. The log of the node's previous broker hears of no more commits. */
+    public synchronized void feed(Follower recovered) {
+        follower = recovered;
+        log.listen(this::onCommitted);
+        releasedAddress = log.committed().address();
+        applyNext();
     }
 
-    public boolean accepts(ReplicatedBatch replicated) {
-        LeaderEpoch epoch = ownEpoch;
-        return epoch == null || epoch.number() == replicated.epoch();
-    }
-
-    /** Stores a batch that it {@link #accepts}, and returns the journal batches that the broker has yet to apply. */
-    public List<Batch> commit(ReplicatedBatch replicated) {
-        List<Batch> written = replicated.writeTo(files);
-        releasedAddress = files.address();
-        LeaderEpoch epoch = ownEpoch;
-        if (epoch == null) {
-            return written;
+    /**
+     * From now on the broker leads. It can never follow again, since it applies facts that may not commit.
+     *
+     * @return completes once it has applied all of the earlier terms; null unless the last commit is in the epoch's
+     */
+    public synchronized @Nullable CompletableFuture<Void> lead(LeaderEpoch epoch) {
+        JournalLog.Committed committed = log.committed();
+        if (committed.term() != epoch.term()) {
+            return null;
         }
-        epoch.committed();
-        return List.of();
+        ownEpoch = epoch;
+        releasedAddress = committed.address();
+        applyNext();
+        return caughtUp;
+    }
+
+    /** While the broker follows: how much is committed that it has not applied. */
+    public long unappliedBytes() {
+        return releasedAddress - appliedAddress;
     }
 
     @Override
@@ -66,12 +87,47 @@ public final class ReplicatedLog implements DurableLog {
     }
 
     @Override
+    public long syncedAddress() {
+        return releasedAddress;
+    }
+
+    @Override
     public Replicas replicas() {
         return replicas;
     }
 
-    @Override
-    public void syncFiles() {
-        files.syncFromOtherThread();
+    private void onCommitted(long term) {
+        LeaderEpoch epoch;
+        synchronized (this) {
+            epoch = ownEpoch;
+            if (epoch == null) {
+                releasedAddress = log.committed().address();
+                applyNext();
+            }
+        }
+        if (epoch != null && epoch.term() == term) {
+            releasedAddress = log.committed().address();
+            epoch.onCommitted();
+        }
+    }
+
+    private void applyNext() {
+        if (isApplying) {
+            return;
+        }
+        if (appliedAddress < releasedAddress) {
+            isApplying = true;
+            var unused = requireNonNull(follower)
+                    .follow(action ->
+                            appliedAddress = log.readUnits(appliedAddress, releasedAddress, STEP_BYTES, action))
+                    .thenRun(this::onApplied);
+        } else if (ownEpoch != null) {
+            caughtUp.complete(null);
+        }
+    }
+
+    private synchronized void onApplied() {
+        isApplying = false;
+        applyNext();
     }
 }

@@ -8,33 +8,23 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * The metadata of a Raft snapshot: an entry of the log, with all that a node needs to resume after it. Saving a mark
- * copies no state. It only requires that the journal is synced up to that entry.
+ * A committed entry of the replicated log, with all that a node needs to go on after it. No unit is unfinished there,
+ * and no change of members.
+ *
+ * @param address the journal's end after that entry
  */
-public record SnapshotMark(
-        long term, long index, BatchAssembler.ResumePoint point, SortedMap<String, NodeAddress> members) {
-    /** Before the first entry of a cluster, which begins as its founder alone. */
-    public static SnapshotMark first(String founder, NodeAddress address) {
-        return new SnapshotMark(0, -1, BatchAssembler.ResumePoint.START, new TreeMap<>(Map.of(founder, address)));
+public record SnapshotMark(long term, long index, long address, SortedMap<String, NodeAddress> members) {
+    /** Where a cluster begins: as its founder alone, with whatever the founder's journal holds. */
+    public static SnapshotMark first(String founder, NodeAddress founderAddress, long journalEnd) {
+        return new SnapshotMark(1, 1, journalEnd, new TreeMap<>(Map.of(founder, founderAddress)));
     }
 
     public static SnapshotMark read(Decoder in) {
-        long term = in.number();
-        long index = in.number() - 1;
-        BatchAssembler.ResumePoint point = new BatchAssembler.ResumePoint(in.number() - 1, in.number(), in.number());
-        SortedMap<String, NodeAddress> members = new TreeMap<>();
-        in.list(member -> Map.entry(member.text(), NodeAddress.parse(member.text())))
-                .forEach(member -> members.put(member.getKey(), member.getValue()));
-        return new SnapshotMark(term, index, point, members);
+        return new SnapshotMark(in.number(), in.number(), in.number(), Members.readAddresses(in));
     }
 
     public Encoder write() {
-        return new Encoder()
-                .number(term)
-                .number(index + 1)
-                .number(point.epoch() + 1)
-                .number(point.sequence())
-                .number(point.address())
-                .list(members.keySet(), (name, out) -> out.text(name).text(String.valueOf(members.get(name))));
+        return Members.writeAddresses(
+                members, new Encoder().number(term).number(index).number(address));
     }
 }

@@ -134,7 +134,7 @@ public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerCon
             throw new IOException(founder + " is to found the cluster");
         }
         LOG.info("founding a cluster of {}", String.join(", ", settings.peers().keySet()));
-        folder.save(SnapshotMark.first(founder, connector.addresses().require(founder)));
+        folder.found(founder, connector.addresses().require(founder));
         folder.save(new NodeIdentity(UUID.randomUUID(), founder, others.size() > 0));
     }
 }

@@ -81,7 +81,7 @@ public final class MembershipChanges implements Membership {
         }
     }
 
-    /** Adds a node. It first fetches a snapshot, and Ratis then brings it up to date before it gets a vote. */
+    /** Adds a node. It first fetches a snapshot, and Raft then brings it up to date before it gets a vote. */
     public CompletableFuture<Void> add(String name, NodeAddress address) {
         return change(members -> {
             if (members.putIfAbsent(name, address) != null) {
@@ -132,11 +132,13 @@ public final class MembershipChanges implements Membership {
         return invited.containsKey(name) || raft.members().containsKey(name);
     }
 
-    /** The follower that lags least. */
+    /** The follower that lags least, of those whose broker could be promoted at once if there are any. */
     public @Nullable String bestSuccessor() {
         return raft.members().keySet().stream()
                 .filter(name -> roleOf(name) == ClusterMember.Role.FOLLOWER)
-                .min(Comparator.comparingLong(raft::lagOf).thenComparingLong(raft::silenceMillisOf))
+                .min(Comparator.comparing((String name) -> !raft.isReady(name))
+                        .thenComparingLong(raft::lagOf)
+                        .thenComparingLong(raft::silenceMillisOf))
                 .orElse(null);
     }
 

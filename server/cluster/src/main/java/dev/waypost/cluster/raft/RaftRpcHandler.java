@@ -1,132 +1,266 @@
 package dev.waypost.cluster.raft;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.alipay.sofa.jraft.entity.RaftOutter.EntryMeta;
+import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
+import com.alipay.sofa.jraft.error.RaftError;
+import com.alipay.sofa.jraft.rpc.RaftServerService;
+import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
+import dev.waypost.cluster.log.JournalLog;
+import dev.waypost.cluster.peer.PeerAddresses;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.util.Set;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
-import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
-import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
-import org.apache.ratis.server.RaftConfiguration;
-import org.apache.ratis.server.RaftServer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Answers other nodes' requests to this node's Raft server, and learns from them who leads. */
+/**
+ * Answers the requests of other nodes. Entries and heartbeats are handled on the link's thread, since the library only
+ * queues them for its log's thread. What waits for the disk goes to the {@link ElectionThread}.
+ */
 final class RaftRpcHandler {
-    private static final Duration MAX_IDLE = Duration.ofMinutes(1);
+    private static final long SNAPSHOT_NOTICE_NANOS = SECONDS.toNanos(1);
 
-    /** Several heartbeats, so that a pause of this node's own does not cost it its clients. */
-    private static final long LEADER_SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(2500);
+    private final RaftServerService server;
+    private final JournalLog log;
+    private final VoteStorage votes;
+    private final LeaderWatch watch;
+    private final ElectionThread electionThread;
+    private final PeerAddresses addresses;
+    private final Host host;
+    private final Map<String, PeerLink> links = new ConcurrentHashMap<>();
 
-    private final RaftServer server;
-    private final RaftServer.Division division;
-    private final FollowerAppender appender;
-    private final Set<PeerLink> links = ConcurrentHashMap.newKeySet();
-    private volatile @Nullable Contact latest;
-    private volatile boolean closed;
+    private volatile boolean hasCaughtUp;
+    private volatile long acceptedTerm;
+    private volatile long sharedIndex;
+    private volatile long snapshotWantedAtNanos = System.nanoTime() - SNAPSHOT_NOTICE_NANOS;
+    private volatile boolean isClosed;
 
-    private record Contact(String leader, long atNanos, SyncState syncState) {}
+    interface Host {
+        /** Whether this node's broker could be promoted at once. */
+        boolean isReady();
 
-    enum SyncState {
-        /** Since it started, this node has never had all that the leader had committed. */
-        CATCHING_UP,
-        IN_SYNC,
-        NEEDS_SNAPSHOT
+        boolean isMember();
+
+        /** Whether this node leads, in that term or a later one, and the other node is no member. */
+        boolean hasRemoved(String node, long term);
+
+        void onChange();
     }
 
-    RaftRpcHandler(RaftServer server, RaftServer.Division division) {
+    RaftRpcHandler(
+            RaftServerService server,
+            JournalLog log,
+            VoteStorage votes,
+            LeaderWatch watch,
+            ElectionThread electionThread,
+            PeerAddresses addresses,
+            Host host) {
         this.server = server;
-        this.division = division;
-        this.appender = new FollowerAppender(server, division);
+        this.log = log;
+        this.votes = votes;
+        this.watch = watch;
+        this.electionThread = electionThread;
+        this.addresses = addresses;
+        this.host = host;
     }
 
-    /** The leader, if it was heard from lately and this node is in that state with it. */
-    @Nullable
-    String leaderIf(SyncState state) {
-        Contact contact = latest;
-        return contact != null
-                        && contact.syncState() == state
-                        && System.nanoTime() - contact.atNanos() < LEADER_SILENCE_NANOS
-                ? contact.leader()
-                : null;
+    /** Whether, since it started, this node has had a vote and all that its leader had committed. */
+    boolean hasCaughtUp() {
+        return hasCaughtUp && !needsSnapshot();
     }
 
-    /** Blocks until the link ends. */
+    boolean needsSnapshot() {
+        return System.nanoTime() - snapshotWantedAtNanos < SNAPSHOT_NOTICE_NANOS;
+    }
+
+    /** The term of the last entry that was taken from a leader, which may not be stored yet. */
+    long acceptedTerm() {
+        return acceptedTerm;
+    }
+
+    /** The last entry that every member has, as the leader last said. */
+    long sharedIndex() {
+        return sharedIndex;
+    }
+
     void serve(PeerCall call) {
-        try (PeerLink link = call.link()) {
-            links.add(link);
-            call.answer(new Encoder());
-            while (!closed) {
-                byte[] frame = link.receive(MAX_IDLE);
-                try {
-                    link.send(new byte[] {RaftRpc.DONE}, answer(call.from(), ByteBuffer.wrap(frame)));
-                } catch (IOException | RuntimeException refused) {
-                    link.send(new byte[] {RaftRpc.FAILED}, refused.toString().getBytes(UTF_8));
+        String from = call.from();
+        PeerLink link = call.link();
+        PeerLink former = links.put(from, link);
+        if (former != null) {
+            former.close();
+        }
+        if (isClosed) {
+            call.refuse("it is stopping");
+            return;
+        }
+        call.answer(new Encoder());
+        link.receiveWith(new RaftFrame.Reader() {
+            @Override
+            void onFrame(RaftFrame request) {
+                handle(
+                        from,
+                        request,
+                        answer -> new RaftFrame(RaftRpc.of(answer), request.id(), answer, host.isReady() ? 1 : 0)
+                                .sendOver(link));
+            }
+
+            @Override
+            public void onClosed(IOException cause) {
+                if (links.remove(from, link) && !isClosed) {
+                    watch.onLinkClosed(from);
                 }
             }
-        } catch (IOException ended) {
-            // The caller makes a new link when it needs one.
-        } finally {
-            links.remove(call.link());
-        }
+        });
+    }
+
+    /** Has the library act as if a leader had sent this: it stands for election in its term, or moves to a later one. */
+    void timeoutNow(long term) {
+        var unused = server.handleTimeoutNowRequest(RaftMessages.timeoutNow(term), closure(answer -> {}));
     }
 
     void close() {
-        closed = true;
-        links.forEach(PeerLink::close);
+        isClosed = true;
+        links.values().forEach(PeerLink::close);
     }
 
-    private byte[] answer(String from, ByteBuffer request) throws IOException {
-        return switch (RaftRpc.of(request.get())) {
-            case VOTE ->
-                server.requestVote(RequestVoteRequestProto.parseFrom(request)).toByteArray();
-            case APPEND ->
-                append(from, AppendEntriesRequestProto.parseFrom(request)).toByteArray();
+    private void handle(String from, RaftFrame frame, Consumer<Message> reply) {
+        Message request = frame.message();
+        switch (frame.rpc()) {
+            case APPEND -> append(from, frame, reply);
+            case SNAPSHOT -> reply.accept(checkSnapshot(from, (InstallSnapshotRequest) request));
+            case VOTE -> electionThread.execute(() -> reply.accept(vote((RequestVoteRequest) request)));
             case START_ELECTION ->
-                server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request))
-                        .toByteArray();
-            case COMMIT_INDEX -> answerCommitIndex(from, request.getLong(), request.getLong());
+                electionThread.execute(() -> replyIfDone(
+                        server.handleTimeoutNowRequest((TimeoutNowRequest) request, closure(reply)), reply));
+            case LEADERLESS -> reply.accept(takeReport(from, (RequestVoteRequest) request));
+            case RESIGN -> {
+                watch.onResigned(from, ((TimeoutNowRequest) request).getTerm());
+                reply.accept(RaftMessages.verdict(votes.getTerm(), true));
+            }
+            default -> throw new IllegalArgumentException(frame.rpc() + " is no request");
+        }
+    }
+
+    private void append(String from, RaftFrame frame, Consumer<Message> reply) {
+        AppendEntriesRequest sent = (AppendEntriesRequest) frame.message();
+        AppendEntriesRequest request = withoutCommitted(sent, frame.data());
+        watch.onHeard(from, request.getTerm());
+        if (request.getTerm() >= votes.getTerm()) {
+            frame.addresses().forEach(addresses::learn);
+            sharedIndex = frame.note();
+        }
+        int offset = 0;
+        for (EntryMeta entry : request.getEntriesList()) {
+            if (entry.getDataLen() == 1) {
+                if (request.getData().byteAt(offset) == OldEntryReader.DAMAGED) {
+                    wantSnapshot();
+                }
+                reply.accept(RaftRpc.error(RaftError.EAGAIN, "the leader could not read an entry"));
+                return;
+            }
+            offset += (int) entry.getDataLen();
+        }
+        Message answer = server.handleAppendEntriesRequest(request, closure(reply));
+        if (answer == null) {
+            acceptedTerm = Math.max(
+                    acceptedTerm,
+                    request.getEntries(request.getEntriesCount() - 1).getTerm());
+        }
+        boolean isAccepted = answer == null || (answer instanceof AppendEntriesResponse taken && taken.getSuccess());
+        if (!hasCaughtUp
+                && isAccepted
+                && request.getPrevLogIndex() + request.getEntriesCount() >= request.getCommittedIndex()
+                && host.isMember()) {
+            hasCaughtUp = true;
+            host.onChange();
+        }
+        replyIfDone(answer, reply);
+    }
+
+    /**
+     * Committed entries are the same on every node. This node may have purged them, or have got them in a snapshot, and
+     * the library would then take them for a mismatch.
+     */
+    private AppendEntriesRequest withoutCommitted(AppendEntriesRequest request, ByteString data) {
+        JournalLog.Committed committed = log.committed();
+        AppendEntriesRequest.Builder rest = request.toBuilder();
+        long known = Math.min(committed.index() - request.getPrevLogIndex(), request.getEntriesCount());
+        if (committed.index() <= request.getPrevLogIndex()) {
+            return rest.setData(data).build();
+        }
+        List<EntryMeta> entries = request.getEntriesList();
+        long knownBytes =
+                entries.stream().limit(known).mapToLong(EntryMeta::getDataLen).sum();
+        return rest.setPrevLogIndex(committed.index())
+                .setPrevLogTerm(committed.term())
+                .clearEntries()
+                .addAllEntries(entries.subList((int) known, entries.size()))
+                .setData(data.substring((int) knownBytes))
+                .build();
+    }
+
+    /** No snapshot comes with the request. The leader repeats it until this node has fetched one. */
+    private Message checkSnapshot(String from, InstallSnapshotRequest request) {
+        watch.onHeard(from, request.getTerm());
+        SnapshotMeta needed = request.getMeta();
+        boolean isCurrent = request.getTerm() >= votes.getTerm();
+        boolean hasIt = log.reaches(needed.getLastIncludedTerm(), needed.getLastIncludedIndex());
+        if (isCurrent && !hasIt) {
+            wantSnapshot();
+        }
+        return InstallSnapshotResponse.newBuilder()
+                .setTerm(votes.getTerm())
+                .setSuccess(isCurrent && hasIt)
+                .build();
+    }
+
+    private void wantSnapshot() {
+        snapshotWantedAtNanos = System.nanoTime();
+        host.onChange();
+    }
+
+    private Message vote(RequestVoteRequest request) {
+        if (request.getPreVote()) {
+            return server.handlePreVoteRequest(request);
+        }
+        Message answer = server.handleRequestVoteRequest(request);
+        votes.sync();
+        return answer;
+    }
+
+    private Message takeReport(String from, RequestVoteRequest report) {
+        watch.onReport(
+                new LeaderWatch.Report(from, report.getTerm(), report.getLastLogTerm(), report.getLastLogIndex()));
+        return RaftMessages.verdict(votes.getTerm(), !host.hasRemoved(from, report.getTerm()));
+    }
+
+    private static void replyIfDone(@Nullable Message answer, Consumer<Message> reply) {
+        if (answer != null) {
+            reply.accept(answer);
+        }
+    }
+
+    private static RpcRequestClosure closure(Consumer<Message> reply) {
+        return new RpcRequestClosure(null) {
+            @Override
+            public void sendResponse(Message answer) {
+                reply.accept(answer);
+            }
         };
-    }
-
-    private AppendEntriesReplyProto append(String from, AppendEntriesRequestProto request) throws IOException {
-        AppendEntriesReplyProto reply = appender.append(request);
-        if (reply.getResult() != AppendEntriesReplyProto.AppendResult.NOT_LEADER) {
-            Contact former = latest;
-            boolean hasAll = reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS
-                    && reply.getNextIndex() > request.getLeaderCommit()
-                    && (!request.getInitializing() || hasVote());
-            boolean inSync = hasAll || (former != null && former.syncState() == SyncState.IN_SYNC);
-            latest = new Contact(from, System.nanoTime(), inSync ? SyncState.IN_SYNC : SyncState.CATCHING_UP);
-        }
-        return reply;
-    }
-
-    /** A leader still marks a node as initializing for a while after it has been added. */
-    private boolean hasVote() {
-        RaftConfiguration members = division.getRaftConf();
-        return members.getPreviousPeers().isEmpty() && members.getPeer(division.getId()) != null;
-    }
-
-    private byte[] answerCommitIndex(String from, long leaderTerm, long leastIndex) {
-        // Read in this order, the term is no lower than the term in which the entry was committed.
-        long committedIndex = division.getRaftLog().getLastCommittedIndex();
-        long term = division.getInfo().getCurrentTerm();
-        if (term <= leaderTerm) {
-            SyncState syncState = committedIndex < leastIndex ? SyncState.NEEDS_SNAPSHOT : SyncState.CATCHING_UP;
-            latest = new Contact(from, System.nanoTime(), syncState);
-        }
-        return ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(term)
-                .putLong(committedIndex)
-                .array();
     }
 }

@@ -1,244 +1,219 @@
 package dev.waypost.cluster.raft;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.alipay.sofa.jraft.entity.RaftOutter.EntryMeta;
+import com.alipay.sofa.jraft.rpc.InvokeCallback;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesResponse;
+import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
+import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
+import com.google.protobuf.Message;
 import dev.waypost.broker.cluster.NodeAddress;
-import dev.waypost.cluster.peer.LinkPurpose;
-import dev.waypost.cluster.peer.PeerAddresses;
+import dev.waypost.cluster.log.JournalLog;
 import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.peer.PeerLink;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
-import java.time.Duration;
-import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.locks.LockSupport;
-import org.apache.ratis.conf.Parameters;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
-import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
-import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
-import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
-import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
-import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
-import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
-import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
-import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
-import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
-import org.apache.ratis.protocol.RaftPeer;
-import org.apache.ratis.protocol.RaftPeerId;
-import org.apache.ratis.rpc.RpcFactory;
-import org.apache.ratis.rpc.RpcType;
-import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.RaftServerRpc;
-import org.apache.ratis.server.ServerFactory;
-import org.apache.ratis.server.leader.FollowerInfo;
-import org.apache.ratis.server.leader.LeaderState;
-import org.apache.ratis.server.leader.LogAppender;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/**
- * Carries Ratis's requests over the cluster's own links, in place of gRPC. So a node has one port and one way to prove
- * itself, and names are looked up anew for each connection.
- */
-final class RaftTransport implements RaftServerRpc, ServerFactory {
-    private static final Duration PAUSE_WHILE_BEHIND = Duration.ofMillis(200);
-    private static final String KEY = RaftTransport.class.getName();
+/** Carries SOFAJRaft's requests over the cluster's own links, and notes what the followers answer. Thread-safe. */
+final class RaftTransport {
+    /** Each commit that a follower hears of wakes two of its threads, so under load it hears of many at once. */
+    private static final long COMMIT_NOTICE_NANOS = MILLISECONDS.toNanos(10);
 
+    private final String self;
     private final PeerConnector connector;
-    private final Map<String, ConcurrentLinkedQueue<PeerLink>> idleLinks = new ConcurrentHashMap<>();
-    private final Map<String, LogAppender> appenders = new ConcurrentHashMap<>();
-    private final Map<String, PeerLink> latestLinks = new ConcurrentHashMap<>();
-    private volatile boolean closed;
+    private final JournalLog log;
+    private final VoteStorage votes;
+    private final ElectionThread electionThread;
+    private final Map<String, Peer> peers = new ConcurrentHashMap<>();
 
-    /** Public, since Ratis instantiates it by its class name. */
-    public static final class Type implements RpcType {
-        @Override
-        public String name() {
-            return Type.class.getName();
-        }
+    private volatile Set<String> invited = Set.of();
+    private volatile long sharedIndex;
+    private long noticedIndex;
+    private long noticedAtNanos = System.nanoTime();
+    private volatile boolean isClosed;
 
-        @Override
-        public RpcFactory newFactory(Parameters parameters) {
-            return parameters.getNonNull(KEY, RaftTransport.class);
-        }
-    }
+    private record Peer(RaftLink link, FollowerProgress progress) {}
 
-    RaftTransport(PeerConnector connector) {
+    RaftTransport(
+            String self, PeerConnector connector, JournalLog log, VoteStorage votes, ElectionThread electionThread) {
+        this.self = self;
         this.connector = connector;
+        this.log = log;
+        this.votes = votes;
+        this.electionThread = electionThread;
     }
 
-    Parameters asParameters() {
-        Parameters parameters = new Parameters();
-        parameters.put(KEY, this, RaftTransport.class);
-        return parameters;
+    /** Sends one of the library's requests. It calls this under its locks, so nothing here blocks or calls back. */
+    void send(String to, Message request, InvokeCallback callback) {
+        if (request instanceof AppendEntriesRequest append) {
+            append(to, append, callback);
+        } else if (request instanceof RequestVoteRequest) {
+            electionThread.execute(() -> {
+                votes.sync();
+                call(to, request, callback);
+            });
+        } else if (request instanceof TimeoutNowRequest || request instanceof InstallSnapshotRequest) {
+            call(to, request, callback);
+        } else {
+            // A follower would have its leader confirm a read.
+            fail(callback, "this node does not lead");
+        }
     }
 
-    /** What this node knew of a follower when it last led. */
-    @Nullable
-    FollowerInfo follower(String name) {
-        LogAppender appender = appenders.get(name);
-        return appender == null ? null : appender.getFollower();
+    /** Sends a request of Waypost's own to every other member. */
+    void broadcast(RaftRpc rpc, Message request, Consumer<Message> onAnswer) {
+        for (String name : others()) {
+            link(name).call(id -> new RaftFrame(rpc, id, request, 0), frame -> onAnswer.accept(frame.message()));
+        }
     }
 
-    /** False as soon as a node's process has ended, long before its silence would show that. */
-    boolean isConnectedTo(String name) {
-        PeerLink link = latestLinks.get(name);
-        return link != null && link.isOpen();
+    RaftLink link(String name) {
+        return peer(name).link();
     }
 
-    @Override
-    public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
-        return RequestVoteReplyProto.parseFrom(call(request.getServerRequest(), RaftRpc.VOTE, request.toByteArray()));
+    FollowerProgress progress(String name) {
+        return peer(name).progress();
     }
 
-    @Override
-    public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) throws IOException {
-        return AppendEntriesReplyProto.parseFrom(
-                call(request.getServerRequest(), RaftRpc.APPEND, request.toByteArray()));
+    /** Keeps links to these nodes too, which are about to become members. */
+    void invite(Set<String> names) {
+        invited = Set.copyOf(names);
     }
 
-    @Override
-    public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
-            throws IOException {
-        return StartLeaderElectionReplyProto.parseFrom(
-                call(request.getServerRequest(), RaftRpc.START_ELECTION, request.toByteArray()));
+    /** On the leader, as of the last tick: the last entry that every member has. */
+    long sharedIndex() {
+        return sharedIndex;
     }
 
-    /**
-     * Sends no snapshot: a follower that is behind fetches one by itself. This asks for the follower's commit index,
-     * until the log can continue from there. Whatever the follower knows to be committed, the leader of its term has
-     * too.
-     */
-    @Override
-    public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) throws IOException {
-        RaftRpcRequestProto header = request.getServerRequest();
-        LogAppender appender = requireNonNull(appenders.get(header.getReplyId().toStringUtf8()));
-        long leastIndex = lowestResumableIndex(appender);
-        InstallSnapshotResult result = InstallSnapshotResult.IN_PROGRESS;
-        try {
-            byte[] question = ByteBuffer.allocate(2 * Long.BYTES)
-                    .putLong(request.getLeaderTerm())
-                    .putLong(leastIndex)
-                    .array();
-            ByteBuffer answer = call(header, RaftRpc.COMMIT_INDEX, question);
-            long term = answer.getLong();
-            long committedIndex = answer.getLong();
-            if (term > request.getLeaderTerm()) {
-                result = InstallSnapshotResult.NOT_LEADER;
-            } else if (committedIndex >= leastIndex
-                    && appender.getServer().getInfo().getCurrentTerm() == request.getLeaderTerm()) {
-                appender.getFollower().setSnapshotIndex(committedIndex);
-                result = InstallSnapshotResult.ALREADY_INSTALLED;
+    void tick(boolean leads) {
+        Set<String> others = others();
+        long lowest = log.lastIndex();
+        for (String name : others) {
+            lowest = Math.min(lowest, progress(name).matchIndex(votes.getTerm()));
+        }
+        sharedIndex = lowest;
+        peers.forEach((name, peer) -> {
+            if (others.contains(name) || invited.contains(name)) {
+                peer.link().tick();
+                peer.progress().tick(leads);
+            } else {
+                peers.remove(name);
+                peer.link().close();
             }
-            return InstallSnapshotReplyProto.newBuilder()
-                    .setTerm(term)
-                    .setResult(result)
-                    .build();
-        } finally {
-            if (result == InstallSnapshotResult.IN_PROGRESS) {
-                // Ratis would ask again at once.
-                LockSupport.parkNanos(PAUSE_WHILE_BEHIND.toNanos());
+        });
+    }
+
+    void close() {
+        isClosed = true;
+        peers.values().forEach(peer -> peer.link().close());
+    }
+
+    private Set<String> others() {
+        Set<String> names = new TreeSet<>(log.members().all().keySet());
+        names.remove(self);
+        return names;
+    }
+
+    private Peer peer(String name) {
+        Peer peer = peers.computeIfAbsent(name, unused -> {
+            RaftLink link = new RaftLink(name, connector);
+            link.connect();
+            return new Peer(link, new FollowerProgress());
+        });
+        if (isClosed) {
+            peer.link().close();
+        }
+        return peer;
+    }
+
+    private void append(String to, AppendEntriesRequest request, InvokeCallback callback) {
+        Peer peer = peer(to);
+        long sentAtNanos = System.nanoTime();
+        long lastIndex = request.getPrevLogIndex() + request.getEntriesCount();
+        peer.link().call(id -> frameOf(id, request), new RaftLink.Reply() {
+            @Override
+            public void onAnswer(RaftFrame frame) {
+                boolean isAccepted = false;
+                if (frame.message() instanceof AppendEntriesResponse answer && answer.getTerm() == request.getTerm()) {
+                    isAccepted = answer.getSuccess();
+                    peer.progress()
+                            .onAnswer(answer.getTerm(), sentAtNanos, isAccepted ? lastIndex : 0, frame.note() == 1);
+                }
+                // The callback sends the next entries. If that reads no file, it is not worth another thread.
+                Executor thread = isAccepted && log.isRecent(lastIndex) ? Runnable::run : callback.executor();
+                thread.execute(() -> callback.complete(frame.message(), null));
+            }
+
+            @Override
+            public void onFailure(String reason) {
+                if (!isClosed) {
+                    NodeAddress address = connector.addresses().find(to);
+                    connector.warnings().warn("cannot reach %s at %s: %s".formatted(to, address, reason));
+                }
+                fail(callback, reason);
+            }
+        });
+    }
+
+    private RaftFrame frameOf(long id, AppendEntriesRequest request) {
+        Map<String, NodeAddress> addresses = new TreeMap<>();
+        for (EntryMeta entry : request.getEntriesList()) {
+            if (entry.getPeersCount() > 0) {
+                Stream.concat(entry.getPeersList().stream(), entry.getOldPeersList().stream())
+                        .map(PeerIds::nameOf)
+                        .forEach(name ->
+                                addresses.put(name, connector.addresses().find(name)));
             }
         }
+        Message message = request.toBuilder()
+                .clearData()
+                .setCommittedIndex(commitNotice(request))
+                .build();
+        return new RaftFrame(RaftRpc.APPEND, id, message, request.getData(), sharedIndex, addresses);
     }
 
-    @Override
-    public LogAppender newLogAppender(RaftServer.Division server, LeaderState state, FollowerInfo follower) {
-        LogAppender appender = LogAppender.newLogAppenderDefault(server, state, follower);
-        appenders.put(follower.getId().toString(), appender);
-        return appender;
-    }
-
-    @Override
-    public void addRaftPeers(Collection<RaftPeer> peers) {
-        PeerAddresses addresses = connector.addresses();
-        peers.forEach(peer -> addresses.learn(peer.getId().toString(), NodeAddress.parse(peer.getAddress())));
-    }
-
-    @Override
-    public RaftServerRpc newRaftServerRpc(RaftServer server) {
-        return this;
-    }
-
-    @Override
-    public RpcType getRpcType() {
-        return new Type();
-    }
-
-    /** Ratis uses it only for display. */
-    @Override
-    public InetSocketAddress getInetSocketAddress() {
-        return new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-    }
-
-    @Override
-    public void start() {}
-
-    /** Nothing to do: a link is closed where its failure is caught. */
-    @Override
-    public void handleException(RaftPeerId peer, Exception failure, boolean reconnect) {}
-
-    @Override
-    public void close() {
-        closed = true;
-        idleLinks.values().forEach(links -> links.forEach(PeerLink::close));
-    }
-
-    /** An entry is sent with the term of the one before it, which is in the log or is the mark's. */
-    private static long lowestResumableIndex(LogAppender appender) {
-        long first = appender.getRaftLog().getStartIndex();
-        return appender.getPrevious(first) == null ? first : first - 1;
-    }
-
-    private ByteBuffer call(RaftRpcRequestProto header, RaftRpc rpc, byte[] request) throws IOException {
-        String peer = header.getReplyId().toStringUtf8();
-        byte[] reply;
-        try {
-            reply = exchange(peer, rpc, request);
-        } catch (InterruptedIOException stopping) {
-            throw stopping;
-        } catch (IOException failure) {
-            NodeAddress address = connector.addresses().find(peer);
-            connector.warnings().warn("cannot reach %s at %s: %s".formatted(peer, address, failure.getMessage()));
-            throw failure;
+    private synchronized long commitNotice(AppendEntriesRequest request) {
+        long nowNanos = System.nanoTime();
+        if (request.getEntriesCount() == 0 || nowNanos - noticedAtNanos > COMMIT_NOTICE_NANOS) {
+            noticedIndex = request.getCommittedIndex();
+            noticedAtNanos = nowNanos;
         }
-        ByteBuffer content = ByteBuffer.wrap(reply);
-        if (content.get() != RaftRpc.DONE) {
-            throw new IOException(peer + " answers: " + UTF_8.decode(content));
-        }
-        return content;
+        return Math.min(noticedIndex, request.getCommittedIndex());
     }
 
-    private byte[] exchange(String peer, RaftRpc rpc, byte[] request) throws IOException {
-        var idle = idleLinks.computeIfAbsent(peer, unused -> new ConcurrentLinkedQueue<>());
-        PeerLink link = idle.poll();
-        while (link != null && !link.isOpen()) {
-            link = idle.poll();
-        }
-        if (link == null) {
-            link = connector.call(peer, LinkPurpose.RAFT).link();
-        }
-        latestLinks.put(peer, link);
-        try {
-            link.send(new byte[] {rpc.code}, request);
-            byte[] reply = link.receive(PeerConnector.TIMEOUT);
-            idle.add(link);
-            return reply;
-        } catch (IOException failure) {
-            // The idle links to this peer have probably failed too.
-            link.close();
-            idle.forEach(PeerLink::close);
-            throw failure;
-        } finally {
-            if (closed) {
-                link.close();
+    private void call(String to, Message request, InvokeCallback callback) {
+        link(to).call(id -> new RaftFrame(RaftRpc.of(request), id, request, 0), new RaftLink.Reply() {
+            @Override
+            public void onAnswer(RaftFrame frame) {
+                later(callback, () -> callback.complete(frame.message(), null));
             }
+
+            @Override
+            public void onFailure(String reason) {
+                fail(callback, reason);
+            }
+        });
+    }
+
+    private void fail(InvokeCallback callback, String reason) {
+        later(callback, () -> callback.complete(null, new IOException(reason)));
+    }
+
+    private void later(InvokeCallback callback, Runnable completion) {
+        try {
+            callback.executor().execute(completion);
+        } catch (RejectedExecutionException shutDown) {
+            // The library has stopped, and waits for no answer.
         }
     }
 }

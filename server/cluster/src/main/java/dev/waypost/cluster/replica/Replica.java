@@ -4,62 +4,50 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.Broker;
-import dev.waypost.broker.BrokerSettings;
-import dev.waypost.broker.cluster.ClusterHost;
-import dev.waypost.broker.cluster.Membership;
-import dev.waypost.broker.cluster.NodeClients;
-import dev.waypost.cluster.folder.NodeFolder;
+import dev.waypost.cluster.log.JournalLog;
 import dev.waypost.cluster.log.LeaderEpoch;
-import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.cluster.log.ReplicatedLog;
-import dev.waypost.engine.api.budget.ClientBudgets;
-import dev.waypost.store.disk.StoreException;
-import dev.waypost.store.journal.Batch;
+import dev.waypost.cluster.raft.Raft;
 import dev.waypost.store.journal.DurableLog;
-import dev.waypost.store.journal.SegmentWriter;
 import dev.waypost.store.segment.Replicas;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds this node's broker, which follows until it is promoted. A broker that has led has applied facts that may never
- * commit. So it is abandoned, and a new broker recovers from the files, which hold only committed facts. Committed
- * batches wait in between.
+ * commit. So it is abandoned, and a new broker recovers what is committed. That happens on another thread, and neither
+ * Raft nor the node's thread waits for it.
  */
 public final class Replica {
-    private final BrokerSettings settings;
-    private final NodeFolder folder;
-    private final Supplier<Membership> membership;
-    private final NodeClients clients;
-    private final ClientBudgets budgets;
-    private final Replicas replicas;
+    /** A broker that is further behind would keep clients waiting if it were promoted. */
+    private static final long MAX_READY_LAG_BYTES = 16 << 20;
 
-    private @Nullable ReplicatedLog opened;
+    private final JournalLog log;
+    private final Replicas replicas;
+    private final BrokerStarter starter;
+    private final Executor threads;
+    private final Raft.Listener listener;
+
     private volatile @Nullable Current current;
-    private CompletableFuture<Void> roomToFollow = completedFuture(null);
-    private boolean closed;
+    private volatile boolean isStopping;
+    private CompletableFuture<Void> replacement = completedFuture(null);
+
+    public interface BrokerStarter {
+        /** Blocks until the broker has recovered, as a follower. */
+        Broker start(DurableLog log) throws IOException;
+    }
 
     private record Current(Broker broker, ReplicatedLog log) {}
 
-    public Replica(
-            BrokerSettings settings,
-            NodeFolder folder,
-            Supplier<Membership> membership,
-            NodeClients clients,
-            ClientBudgets budgets,
-            Replicas replicas) {
-        this.settings = settings;
-        this.folder = folder;
-        this.membership = membership;
-        this.clients = clients;
-        this.budgets = budgets;
+    public Replica(JournalLog log, Replicas replicas, BrokerStarter starter, Executor threads, Raft.Listener listener) {
+        this.log = log;
         this.replicas = replicas;
+        this.starter = starter;
+        this.threads = threads;
+        this.listener = listener;
     }
 
     /** Null after a broker has been abandoned, until the next is open. */
@@ -68,85 +56,58 @@ public final class Replica {
         return now == null ? null : now.broker();
     }
 
-    public void open() throws IOException {
-        // What an earlier broker of this process wrote cannot be torn, since there was no crash in between.
-        long writtenAddress = Math.max(folder.mark().point().address(), opened == null ? 0 : opened.releasedAddress());
-        Broker broker = Broker.startFollower(
-                settings,
-                new ClusterHost(folder.data(), this::openLog, writtenAddress, membership.get(), clients, budgets));
-        try {
-            folder.requireJournalUpToMark(broker.store());
-        } catch (StoreException cut) {
-            broker.abort();
-            throw cut;
-        }
-        synchronized (this) {
-            current = new Current(broker, requireNonNull(opened));
-            roomToFollow = completedFuture(null);
-            notifyAll();
-        }
-    }
-
-    /** Stores and applies a committed batch, once the broker has room. Returns false if the node stopped first. */
-    public synchronized boolean commit(ReplicatedBatch replicated) {
+    /** Whether the broker could be promoted at once. */
+    public boolean isReady() {
         Current now = current;
-        try {
-            for (; !closed && (now == null || !now.log().accepts(replicated)); now = current) {
-                wait();
-            }
-            if (closed || now == null) {
-                return false;
-            }
-            roomToFollow.get();
-        } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
-            return false;
-        } catch (ExecutionException brokerHasStopped) {
-            return false;
-        }
-        List<Batch> toApply = now.log().commit(replicated);
-        if (!toApply.isEmpty()) {
-            roomToFollow = now.broker().follow(toApply);
-        }
-        return true;
+        return now != null && now.log().unappliedBytes() < MAX_READY_LAG_BYTES;
     }
 
-    /**
-     * Makes the broker lead, and gives it once it does. Returns null if a later epoch has opened, whose batches it may
-     * already have applied.
-     */
-    synchronized @Nullable CompletableFuture<Broker> promote(LeaderEpoch epoch, LongSupplier latestEpoch) {
-        if (latestEpoch.getAsLong() != epoch.number()) {
-            return null;
-        }
+    /** Blocks. */
+    public void open() throws IOException {
+        ReplicatedLog view = new ReplicatedLog(log, replicas);
+        Broker broker = starter.start(view);
+        view.feed(broker::follow);
+        current = new Current(broker, view);
+    }
+
+    /** From now on, no broker takes the place of an abandoned one. */
+    public void prepareToStop() {
+        isStopping = true;
+    }
+
+    /** Stops a following broker, with a last checkpoint. Blocks. */
+    public void stop() {
+        prepareToStop();
+        replacement.join();
+        Optional.ofNullable(broker()).ifPresent(Broker::stop);
+        current = null;
+    }
+
+    /** Makes the open broker lead, and gives it once it does. Returns null if a later term has committed. */
+    @Nullable
+    CompletableFuture<Broker> promote(LeaderEpoch epoch) {
         Current now = requireNonNull(current);
-        now.log().lead(epoch);
-        return now.broker().promote().thenApply(promoted -> now.broker());
+        CompletableFuture<Void> caughtUp = now.log().lead(epoch);
+        return caughtUp == null
+                ? null
+                : caughtUp.thenCompose(applied -> now.broker().promote()).thenApply(promoted -> now.broker());
     }
 
     void abandon() {
-        detachBroker().ifPresent(Broker::abort);
-    }
-
-    /** Refuses all further commits. */
-    public synchronized void stopCommits() {
-        closed = true;
-        notifyAll();
-    }
-
-    /** Stops a following broker, with a last checkpoint. */
-    public void stop() {
-        detachBroker().ifPresent(Broker::stop);
-    }
-
-    private DurableLog openLog(SegmentWriter files) {
-        opened = new ReplicatedLog(files, replicas);
-        return opened;
-    }
-
-    private synchronized Optional<Broker> detachBroker() {
-        Broker broker = broker();
+        Broker deposed = requireNonNull(broker());
         current = null;
-        return Optional.ofNullable(broker);
+        replacement = CompletableFuture.runAsync(() -> replace(deposed), threads);
+    }
+
+    private void replace(Broker deposed) {
+        try {
+            deposed.abort();
+            if (!isStopping) {
+                open();
+                listener.onChange();
+            }
+        } catch (IOException | RuntimeException | Error failure) {
+            listener.fail(failure);
+        }
     }
 }

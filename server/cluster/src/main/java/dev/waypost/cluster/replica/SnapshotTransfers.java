@@ -2,7 +2,6 @@ package dev.waypost.cluster.replica;
 
 import dev.waypost.broker.Broker;
 import dev.waypost.cluster.folder.SnapshotSender;
-import dev.waypost.cluster.log.Proposal;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerLink;
@@ -13,6 +12,7 @@ import dev.waypost.store.disk.StoreException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -54,7 +54,7 @@ public final class SnapshotTransfers {
 
     public void serve(PeerCall call) {
         boolean hasLostEntries = call.request().flag();
-        if (!raft.isLeader() || (hasLostEntries && !raft.mayPropose())) {
+        if (!raft.isLeader() || (hasLostEntries && raft.leadingTerm() == 0)) {
             call.refuse("it does not lead");
         } else if (!isMemberOrInvited.test(call.from())) {
             call.refuse("%s is no member; `waypost cluster add %1$s HOST:PORT` makes it one".formatted(call.from()));
@@ -84,14 +84,21 @@ public final class SnapshotTransfers {
 
     private void send(PeerCall call, boolean hasLostEntries) {
         try (PeerLink link = call.link()) {
-            // An emptied or damaged node may have acknowledged any entry so far, and voted in any term. A commit
-            // without it
-            // ensures that neither still matters. A member that has kept its data needs no such barrier, and the
-            // barrier could even need its acknowledgement.
-            long barrier = hasLostEntries ? PeerLink.await(raft.propose(Proposal.BARRIER), BARRIER_TIMEOUT) : -1;
+            // An emptied or damaged node may have acknowledged any entry so far, and voted in any term. So its copy
+            // must
+            // have them all, from a leader that a majority follows without it. A member that has kept its data needs no
+            // such barrier, and the barrier could even need its acknowledgement.
+            if (hasLostEntries) {
+                CompletableFuture<Void> barrier = raft.barrier();
+                try {
+                    PeerLink.await(barrier, BARRIER_TIMEOUT);
+                } finally {
+                    barrier.cancel(false);
+                }
+            }
             SnapshotMark mark = raft.applied();
             Broker broker = replica.broker();
-            if (broker != null && mark.index() >= barrier) {
+            if (broker != null) {
                 // A later broker may have changed the files. And if the receiver could not be asked for a repair, the
                 // folder that it is about to replace may hold the only good copy.
                 long failures = peers.failuresOf(call.from());

@@ -1,110 +1,110 @@
 package dev.waypost.cluster.log;
 
-import static dev.waypost.cluster.log.Proposal.Kind.LAST_PIECE;
-import static dev.waypost.cluster.log.Proposal.Kind.PIECE;
-import static dev.waypost.cluster.log.TextBatches.batch;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.cluster.fixture.TextBatches;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
-class LeaderEpochTest {
-    private static final long NUMBER = 5;
-    /** A sixteenth of it is less than any batch takes, so every replicated batch counts as large. */
-    private static final int PIECE_BYTES = 700;
+class LeaderEpochTest implements LeaderEpoch.Proposer {
+    /** Room for three batches of a short text. */
+    private static final int MAX_ENTRY_BYTES = 170;
 
-    private final List<Proposal> proposals = new ArrayList<>();
-    private final List<String> released = new ArrayList<>();
-    private LeaderEpoch epoch = new LeaderEpoch(NUMBER, PIECE_BYTES, Runnable::run, proposals::add);
+    private final TextBatches batches = new TextBatches(0);
+    private final LeaderEpoch epoch = new LeaderEpoch(2, MAX_ENTRY_BYTES, this);
+    private final List<String> entries = new ArrayList<>();
+    private final List<Runnable> confirmations = new ArrayList<>();
 
-    @Test
-    void outputsLeaveInOrderAndOnlyAsTheirBatchesCommit() {
-        seal("a", "b");
-        assertThat(released).isEmpty();
+    @Override
+    public void propose(ByteBuffer data) {
+        entries.add(new ReplicatedEntry(2, 0, data, null)
+                .batches().stream().map(TextBatches::textOf).collect(Collectors.joining(" ")));
+    }
 
-        epoch.committed();
-        assertThat(released).containsExactly("a");
-
-        epoch.committed();
-        assertThat(released).containsExactly("a", "b");
-        assertThat(epoch.isIdle()).isTrue();
+    @Override
+    public void confirmLeadership(Runnable whenConfirmed) {
+        confirmations.add(whenConfirmed);
     }
 
     @Test
-    void whatIsSealedWhileTwoReplicatedBatchesAreInFlightSharesTheNext() {
-        seal("a", "b", "c", "d");
-        assertThat(replicatedBatches()).containsExactly(List.of("a"), List.of("b"));
+    void outputsLeaveInOrderAsTheirEntriesCommit() {
+        epoch.add(batches.next("a", "b"));
+        epoch.add(batches.next("c"));
+        assertThat(batches.released).isEmpty();
 
-        epoch.committed();
-        assertThat(replicatedBatches()).containsExactly(List.of("a"), List.of("b"), List.of("c", "d"));
+        epoch.onCommitted();
+        assertThat(batches.released).containsExactly("a", "b");
+        epoch.onCommitted();
+        assertThat(batches.released).containsExactly("a", "b", "c");
+        assertThat(entries).containsExactly("a b", "c");
     }
 
     @Test
-    void aSmallReplicatedBatchWaitsForTheOneInFlightUntilItHasGrownLarge() {
-        epoch = new LeaderEpoch(NUMBER, 16_000, Runnable::run, proposals::add);
-        String large = "x".repeat(1000);
-
-        seal("a", "b");
-        assertThat(replicatedBatches()).containsExactly(List.of("a"));
-        epoch.committed();
-        seal("c");
-        assertThat(replicatedBatches()).containsExactly(List.of("a"), List.of("b"));
-        seal(large);
-
-        assertThat(replicatedBatches()).containsExactly(List.of("a"), List.of("b"), List.of("c", large));
-    }
-
-    @Test
-    void aUnitWaitsForItsLastBatchAndStaysInOneReplicatedBatch() {
-        String large = "x".repeat(2 * PIECE_BYTES);
-        epoch.add(List.of(batch(0, large, true, () -> {})));
-        assertThat(proposals).isEmpty();
-
-        seal("end");
-        assertThat(proposals).map(Proposal::kind).containsExactly(PIECE, PIECE, LAST_PIECE);
-        assertThat(proposals).allMatch(proposal -> proposal.piece().remaining() <= PIECE_BYTES);
-        assertThat(replicatedBatches()).containsExactly(List.of(large, "end"));
-    }
-
-    @Test
-    void outputsWithoutFactsWaitForACommitToo() {
-        seal("");
-        assertThat(replicatedBatches()).containsExactly(List.of());
-        assertThat(released).isEmpty();
-
-        epoch.committed();
-        assertThat(released).containsExactly("");
-    }
-
-    @Test
-    void afterItsEndOnlyWhatWasInFlightIsReleased() {
-        seal("a", "b", "c");
-        epoch.end();
-        seal("d");
-        epoch.committed();
-        epoch.committed();
-
-        assertThat(replicatedBatches()).containsExactly(List.of("a"), List.of("b"));
-        assertThat(released).containsExactly("a", "b");
-        assertThat(epoch.isIdle()).isTrue();
-    }
-
-    private void seal(String... texts) {
-        for (String text : texts) {
-            epoch.add(List.of(batch(0, text, false, () -> released.add(text))));
+    void fullEntriesDoNotWaitForEachOtherUntilFourAreInFlight() {
+        for (int i = 0; i < 6; i++) {
+            epoch.add(batches.next("a" + i, "b", "c"));
         }
+        assertThat(entries).hasSize(4);
+
+        epoch.onCommitted();
+        assertThat(entries).hasSize(5);
     }
 
-    /** As a follower would read them. */
-    private List<List<String>> replicatedBatches() {
-        BatchAssembler assembler = new BatchAssembler(new BatchAssembler.ResumePoint(NUMBER, 0, 0));
-        return proposals.stream()
-                .map(proposal -> assembler.add(0, Proposal.read(ByteBuffer.wrap(proposal.toBytes()))))
-                .filter(Objects::nonNull)
-                .map(TextBatches::textsOf)
-                .toList();
+    @Test
+    void aUnitThatFitsAnEntryIsNeverSplit() {
+        epoch.add(batches.next("a", "b", "c+"));
+        epoch.add(batches.next("d"));
+        epoch.onCommitted();
+
+        assertThat(entries).containsExactly("a b", "c+ d");
+    }
+
+    @Test
+    void aLargerUnitLeavesInPartsBeforeItIsComplete() {
+        epoch.add(batches.next("a", "b+", "c+", "d+", "e+", "f+", "g+", "h+"));
+        assertThat(entries).containsExactly("a", "b+ c+ d+", "e+ f+ g+");
+
+        epoch.add(batches.next("i", "j"));
+        assertThat(entries).endsWith("h+ i j");
+    }
+
+    @Test
+    void anOutputWithoutFactsTakesNoEntryButWaitsForAMajority() {
+        epoch.add(batches.withoutFacts("reply"));
+        assertThat(batches.released).isEmpty();
+
+        confirmations.get(0).run();
+        assertThat(batches.released).containsExactly("reply");
+        assertThat(entries).isEmpty();
+    }
+
+    @Test
+    void anEarlierEntryDoesNotReleaseAnOutputWithoutFactsAndALaterOneDoes() {
+        epoch.add(batches.next("a"));
+        epoch.add(batches.withoutFacts("reply"));
+        epoch.onCommitted();
+        assertThat(batches.released).containsExactly("a");
+
+        epoch.add(batches.next("b"));
+        epoch.onCommitted();
+        confirmations.forEach(Runnable::run);
+        assertThat(batches.released).containsExactly("a", "reply", "b");
+    }
+
+    @Test
+    void anEndedEpochProposesNoMoreAndIsDrainedByItsLastCommit() {
+        epoch.add(batches.next("a"));
+        CompletableFuture<Void> drained = epoch.end();
+        epoch.add(batches.next("b"));
+        assertThat(drained).isNotDone();
+
+        epoch.onCommitted();
+        assertThat(drained).isDone();
+        assertThat(entries).containsExactly("a");
+        assertThat(batches.released).containsExactly("a");
     }
 }

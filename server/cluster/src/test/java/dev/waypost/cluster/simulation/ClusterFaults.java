@@ -16,9 +16,8 @@ final class ClusterFaults {
 
     void injectIntoLeader(SimulatedNode leader) {
         switch (context.random.nextInt(10)) {
-            case 0, 1, 2 -> leader.term().depose();
-            case 3, 4, 5 -> leader.term().refuseOne();
-            case 6, 7 -> leader.folder().disk.failAfter(context.random.nextInt(4));
+            case 0, 1, 2, 3, 4, 5 -> leader.term().depose();
+            case 6, 7 -> leader.disk().failAfter(context.random.nextInt(4));
             case 8 -> leader.fail(context.oneIn(2));
             default -> {
                 nodes.forEach(node -> node.fail(true));
@@ -36,7 +35,7 @@ final class ClusterFaults {
         switch (context.random.nextInt(8)) {
             case 0, 1 -> node.setCutOff(context.oneIn(3));
             case 2 -> node.fail(!context.oneIn(3));
-            case 3 -> node.folder().disk.failAfter(context.random.nextInt(20));
+            case 3 -> node.disk().failAfter(context.random.nextInt(20));
             default -> transferSnapshot(leader, node);
         }
     }

@@ -14,8 +14,8 @@ final class ClusterRunContext {
     final SimulatedNanoClock nanoClock;
     final StoreSettings settings;
     final SimulationCoverage coverage;
-    final int pieceBytes;
-    final int entriesPerMark;
+    final int entryBytes;
+    final int keptEntries;
 
     long nowMillis = SimulatedEngine.START_MILLIS;
 
@@ -24,8 +24,8 @@ final class ClusterRunContext {
         this.nanoClock = new SimulatedNanoClock(random.nextLong());
         this.settings = settings;
         this.coverage = coverage;
-        this.pieceBytes = 128 << random.nextInt(6);
-        this.entriesPerMark = 4 << random.nextInt(6);
+        this.entryBytes = 128 << random.nextInt(8);
+        this.keptEntries = 4 << random.nextInt(6);
     }
 
     boolean oneIn(int odds) {

@@ -62,14 +62,14 @@ class ClusterSimulationTest {
         if (RUNS >= USUAL_RUNS) {
             assertThat(coverage.counts())
                     .containsKeys(ofTheWorkload)
-                    .containsKeys("applied facts never committed", "landed after the next opening")
-                    .containsKeys("follower failed at its disk", "unsynced journal lost", "batch repeated")
+                    .containsKeys("applied facts never committed", "log truncated", "outputs without an entry")
+                    .containsKeys("follower failed at its disk", "restarted with a tail")
                     .containsKeys("own file kept in a copy", "promoted after a checkpoint");
         }
         if (RUNS >= RUNS_THAT_MEET_EVERY_FAULT) {
             assertThat(coverage.counts())
-                    .containsKeys("deposed within a batch", "deposed within a checkpoint", "two leaders at once")
-                    .containsKeys("proposal lost", "landed after a refusal", "committed unheard")
+                    .containsKeys("deposed within a unit", "deposed within a checkpoint", "two leaders at once")
+                    .containsKeys("proposal lost", "emptied entry sent", "committed unheard")
                     .containsKeys("leader failed at its disk", "power cut of all", "copy with an earlier mark")
                     .containsKeys("promoted after a copy", "promoted after packing");
         }

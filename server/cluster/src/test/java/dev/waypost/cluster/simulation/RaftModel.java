@@ -1,22 +1,42 @@
 package dev.waypost.cluster.simulation;
 
-import dev.waypost.cluster.log.Proposal;
+import static org.assertj.core.api.Assertions.entry;
+
+import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.log.Members;
+import dev.waypost.cluster.log.ReplicatedEntry;
+import dev.waypost.cluster.log.SnapshotMark;
+import dev.waypost.store.journal.Batch;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /**
- * A model of only what Raft promises: one sequence of committed entries. A proposal may take any time to commit. That
- * of a failing leader may be rejected, be lost, or commit after the next leader has opened its epoch.
+ * A model of only what Raft promises. There is one current log, of which a prefix is committed. A new term keeps that
+ * prefix and any more of the old log, and begins with an entry of its own. Nodes copy the log at their own pace.
  */
 final class RaftModel {
+    static final SnapshotMark FIRST_MARK = SnapshotMark.first("founder", new NodeAddress("nowhere", 1), 0);
+
     final ReferenceJournal reference;
 
     private final ClusterRunContext context;
-    private final List<byte[]> entries = new ArrayList<>();
-    private final List<RaftTermModel> terms = new ArrayList<>();
+    private final List<ReplicatedEntry> entries = new ArrayList<>();
 
+    /** The parts of units that a later leader has written over. */
+    private final Set<Long> emptied = new HashSet<>();
+
+    private final List<Long> unfinished = new ArrayList<>();
+    private final List<Long> abandoned = new ArrayList<>();
+
+    private final Map<Long, RaftTermModel> terms = new HashMap<>();
     private RaftTermModel latest;
+    private long commitIndex = FIRST_MARK.index();
     private long moves;
 
     RaftModel(ClusterRunContext context) {
@@ -24,12 +44,33 @@ final class RaftModel {
         this.reference = new ReferenceJournal(context);
     }
 
-    long size() {
-        return entries.size();
+    long term() {
+        return latest == null ? FIRST_MARK.term() : latest.number();
     }
 
-    Proposal entry(long index) {
-        return Proposal.read(ByteBuffer.wrap(entries.get(Math.toIntExact(index))));
+    long lastIndex() {
+        return FIRST_MARK.index() + entries.size();
+    }
+
+    long commitIndex() {
+        return commitIndex;
+    }
+
+    /** 0 if there is no such entry. */
+    long termAt(long index) {
+        return index > lastIndex()
+                ? 0
+                : index == FIRST_MARK.index() ? FIRST_MARK.term() : at(index).term();
+    }
+
+    /** As a leader sends it, who may or may not have emptied it yet. */
+    ReplicatedEntry entry(long index) {
+        ReplicatedEntry entry = at(index);
+        if (emptied.contains(index) && context.oneIn(2)) {
+            context.count("emptied entry sent");
+            return ReplicatedEntry.of(entry.term(), index, null);
+        }
+        return entry;
     }
 
     /** How many proposals have been made, plus how many have been resolved. */
@@ -37,44 +78,69 @@ final class RaftModel {
         return moves;
     }
 
-    /** Proposes a new epoch. The previous term must be over. */
+    /** The previous term must be over. */
     RaftTermModel beginTerm() {
-        RaftTermModel term = new RaftTermModel(context, () -> moves++);
-        term.propose(Proposal.OPEN_EPOCH);
-        terms.add(term);
-        return term;
+        long kept = commitIndex + context.random.nextLong(lastIndex() - commitIndex + 1);
+        context.coverage.countIf(kept < lastIndex(), "proposal lost");
+        context.coverage.countIf(kept > commitIndex, "committed unheard");
+        entries.subList(Math.toIntExact(kept - FIRST_MARK.index()), entries.size())
+                .clear();
+        if (latest != null) {
+            latest.supersede();
+        }
+        latest = new RaftTermModel(context, term() + 1, this::append);
+        terms.put(latest.number(), latest);
+        latest.propose(ByteBuffer.allocate(0));
+        return latest;
     }
 
-    /** Commits or drops one proposal, and returns false if none is due. */
+    /** Commits one entry or confirms the leader once, and returns false if neither is due. */
     boolean step() {
-        terms.removeIf(RaftTermModel::isFinished);
-        List<RaftTermModel> waiting =
-                terms.stream().filter(RaftTermModel::hasProposalDue).toList();
-        if (waiting.isEmpty()) {
+        if (latest == null || latest.isOver()) {
+            return false;
+        }
+        if (commitIndex < lastIndex() && (context.oneIn(2) || !latest.awaitsConfirmation())) {
+            commit(at(++commitIndex));
+        } else if (latest.awaitsConfirmation()) {
+            latest.confirm();
+        } else {
             return false;
         }
         moves++;
-        RaftTermModel term = context.pick(waiting);
-        Proposal proposal = term.takeProposal();
-        if (proposal != null) {
-            append(term, proposal);
-        }
         return true;
     }
 
-    private void append(RaftTermModel term, Proposal proposal) {
-        long index = entries.size();
-        entries.add(proposal.toBytes());
-        if (proposal.kind() == Proposal.Kind.OPEN_EPOCH) {
-            terms.subList(0, terms.indexOf(term)).forEach(RaftTermModel::supersede);
-            if (latest != null) {
-                latest.supersede();
+    private ReplicatedEntry at(long index) {
+        return entries.get(Math.toIntExact(index - FIRST_MARK.index() - 1));
+    }
+
+    private void append(long term, ByteBuffer data) {
+        moves++;
+        if (term == term()) {
+            Members members = data.hasRemaining() ? null : new Members(FIRST_MARK.members());
+            entries.add(new ReplicatedEntry(term, lastIndex() + 1, data, members));
+            if (data.hasRemaining()) {
+                emptied.addAll(abandoned);
+                abandoned.clear();
             }
-            latest = term;
         }
-        if (term.counts()) {
-            reference.add(index, proposal);
-            term.counted(index, proposal, reference.endAddress());
+    }
+
+    private void commit(ReplicatedEntry entry) {
+        List<Batch> batches = entry.batches();
+        if (batches.isEmpty()) {
+            context.coverage.countIf(!unfinished.isEmpty(), "deposed within a unit");
+            abandoned.addAll(unfinished);
+            unfinished.clear();
+        } else if (batches.get(batches.size() - 1).continued()) {
+            unfinished.add(entry.index());
+        } else {
+            batches = Stream.concat(unfinished.stream().map(this::at), Stream.of(entry))
+                    .flatMap(part -> part.batches().stream())
+                    .toList();
+            unfinished.clear();
+            reference.add(batches);
         }
+        terms.get(entry.term()).onCommitted(reference.endAddress());
     }
 }

@@ -2,140 +2,98 @@ package dev.waypost.cluster.simulation;
 
 import static dev.waypost.engine.simulation.Invariant.NOTHING_LEAVES_A_LEADER_UNCOMMITTED;
 
-import dev.waypost.cluster.log.Proposal;
+import dev.waypost.cluster.log.LeaderEpoch;
 import dev.waypost.store.journal.Batch;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
-/**
- * One node's attempt to lead, as Raft sees it: its proposals in flight, and which of them count. The model knows that
- * from the faults it injected, and not from sequence numbers, so it is an independent check on the nodes.
- */
-final class RaftTermModel {
-    static final long UNOPENED = -1;
-
+/** One node's term of leading, as Raft sees it. It checks, apart from the node, that no output leaves too soon. */
+final class RaftTermModel implements LeaderEpoch.Proposer {
     private final ClusterRunContext context;
-    private final Runnable whenProposed;
-    private final ArrayDeque<Proposal> inFlight = new ArrayDeque<>();
+    private final long number;
+    private final BiConsumer<Long, ByteBuffer> append;
 
-    private long number = UNOPENED;
-    private long takenBeforeFate = Long.MAX_VALUE;
-    private Fate fate;
-    private boolean hasGap;
-    private boolean isSuperseded;
-    private boolean isLeft;
-    private boolean isWithinBatch;
-    private long proposedBatches;
-    private long committedBatches;
+    /** Entries and confirmations are numbered together, in the order in which they were asked for. */
+    private final ArrayDeque<Long> entries = new ArrayDeque<>();
+
+    private final NavigableMap<Long, Runnable> confirmations = new TreeMap<>();
+
+    private long asked;
+    private long granted;
+    private boolean isOver;
     private long sealedAddress;
     private long committedAddress;
 
-    private enum Fate {
-        LOST,
-        LATE,
-        ONE_REFUSED
-    }
-
-    RaftTermModel(ClusterRunContext context, Runnable whenProposed) {
+    RaftTermModel(ClusterRunContext context, long number, BiConsumer<Long, ByteBuffer> append) {
         this.context = context;
-        this.whenProposed = whenProposed;
+        this.number = number;
+        this.append = append;
     }
 
-    /** The index of the entry that opened its epoch. */
     long number() {
         return number;
     }
 
     /** The node hears of it only later. */
     boolean isOver() {
-        return fate != null;
+        return isOver;
     }
 
     boolean isAheadOfCommit() {
         return sealedAddress > committedAddress;
     }
 
-    void propose(Proposal proposal) {
-        proposedBatches += proposal.kind() == Proposal.Kind.LAST_PIECE ? 1 : 0;
-        inFlight.addLast(proposal);
-        whenProposed.run();
+    @Override
+    public void propose(ByteBuffer data) {
+        entries.addLast(++asked);
+        append.accept(number, data);
     }
 
-    /** The next leader may hold some of the proposals in flight, and commits those. */
+    @Override
+    public void confirmLeadership(Runnable whenConfirmed) {
+        confirmations.put(++asked, whenConfirmed);
+    }
+
+    /** The next leader may hold some of the entries in flight, and commits those. */
     void depose() {
-        if (!isOver()) {
-            fate = context.pick(List.of(Fate.LOST, Fate.LATE));
-            takenBeforeFate = context.random.nextInt(inFlight.size() + 1);
-        }
+        isOver = true;
     }
 
-    void refuseOne() {
-        if (!isOver()) {
-            fate = Fate.ONE_REFUSED;
-            takenBeforeFate = context.random.nextInt(Math.max(1, inFlight.size()));
-        }
-    }
-
-    /** The node proposes no more. */
-    void leave() {
-        depose();
-        isLeft = true;
-    }
-
-    /** A later epoch has been opened. */
+    /** A later term has begun. */
     void supersede() {
-        if (number == UNOPENED) {
-            inFlight.clear();
-        } else if (!isSuperseded) {
-            context.coverage.countIf(isAheadOfCommit(), "applied facts never committed");
-            context.coverage.countIf(isWithinBatch, "deposed within a batch");
-        }
-        isSuperseded = true;
+        context.coverage.countIf(isAheadOfCommit(), "applied facts never committed");
     }
 
-    boolean isFinished() {
-        return isLeft && inFlight.isEmpty();
+    boolean awaitsConfirmation() {
+        return !confirmations.isEmpty();
     }
 
-    boolean hasProposalDue() {
-        return !inFlight.isEmpty() && (takenBeforeFate > 0 || fate != Fate.LATE || isSuperseded);
+    void confirm() {
+        Map.Entry<Long, Runnable> oldest = confirmations.pollFirstEntry();
+        granted = Math.max(granted, oldest.getKey());
+        context.count("outputs without an entry");
+        oldest.getValue().run();
     }
 
-    /** Null if the proposal is lost or rejected. */
-    Proposal takeProposal() {
-        Proposal proposal = inFlight.removeFirst();
-        long left = takenBeforeFate--;
-        if ((fate == Fate.LOST && left <= 0) || (fate == Fate.ONE_REFUSED && left == 0)) {
-            context.count(fate == Fate.LOST ? "proposal lost" : "proposal refused");
-            hasGap = true;
-            // Left to chance, an election would nearly always come first.
-            return fate == Fate.ONE_REFUSED && !inFlight.isEmpty() ? takeProposal() : null;
-        }
-        context.coverage.countIf(isSuperseded, "landed after the next opening");
-        context.coverage.countIf(hasGap && !isSuperseded, "landed after a refusal");
-        return proposal;
-    }
-
-    boolean counts() {
-        return !hasGap && !isSuperseded;
-    }
-
-    void counted(long index, Proposal proposal, long journalEnd) {
-        number = proposal.kind() == Proposal.Kind.OPEN_EPOCH ? index : number;
-        isWithinBatch = proposal.kind() == Proposal.Kind.PIECE;
-        committedBatches += proposal.kind() == Proposal.Kind.LAST_PIECE ? 1 : 0;
-        context.coverage.countIf(isLeft && journalEnd > committedAddress && committedBatches > 0, "committed unheard");
+    void onCommitted(long journalEnd) {
+        granted = Math.max(granted, entries.removeFirst());
         committedAddress = journalEnd;
     }
 
-    /** Outputs without facts wait for a commit too, or a deposed leader could answer from a stale state. */
+    /** Outputs without facts wait for a majority too, or a deposed leader could answer from a stale state. */
     Batch watchOutputsOf(Batch batch) {
         long endAddress = batch.position().address() + batch.storedBytes();
-        long earlierBatches = proposedBatches;
+        long askedBefore = asked;
         sealedAddress = endAddress;
         Runnable release = () -> {
             NOTHING_LEAVES_A_LEADER_UNCOMMITTED.check(
-                    endAddress <= committedAddress && earlierBatches < committedBatches, "released", batch.position());
+                    (batch.continued() || endAddress <= committedAddress) && askedBefore < granted,
+                    "released",
+                    batch.position());
             batch.whenDurable().run();
         };
         return new Batch(

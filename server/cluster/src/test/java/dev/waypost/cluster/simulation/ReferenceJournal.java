@@ -3,11 +3,9 @@ package dev.waypost.cluster.simulation;
 import static dev.waypost.engine.simulation.Invariant.ALL_JOURNALS_ARE_THE_SAME;
 import static dev.waypost.engine.simulation.Invariant.A_PROMOTED_FOLLOWER_EQUALS_A_RECOVERY;
 
-import dev.waypost.cluster.log.BatchAssembler;
-import dev.waypost.cluster.log.Proposal;
-import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.engine.ComparableState;
 import dev.waypost.engine.StandbyEngine;
+import dev.waypost.store.JournalFiles;
 import dev.waypost.store.Store;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.disk.DiskFile;
@@ -25,14 +23,13 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 
 /**
- * The journal that every node should have. It gets only the entries that count, and is never compacted or truncated.
+ * The journal that every node should have. It gets only the committed units, and is never compacted or truncated.
  */
 final class ReferenceJournal {
     private final ClusterRunContext context;
     private final SimulatedDisk disk = new SimulatedDisk(0);
     private final JournalSegments segments = JournalSegments.find(disk);
     private final SegmentWriter files;
-    private final BatchAssembler assembler = new BatchAssembler(BatchAssembler.ResumePoint.START);
     private final NavigableMap<Long, Batch> batches = new TreeMap<>();
 
     ReferenceJournal(ClusterRunContext context) {
@@ -51,19 +48,18 @@ final class ReferenceJournal {
         return files.address();
     }
 
-    void add(long index, Proposal proposal) {
-        ReplicatedBatch replicated = assembler.add(index, Proposal.read(ByteBuffer.wrap(proposal.toBytes())));
-        if (replicated != null) {
-            files.write(replicated.batches(), replicated.epoch());
-            replicated.batches().forEach(batch -> batches.put(batch.position().address(), batch));
-        }
+    void add(List<Batch> units) {
+        files.write(units, SegmentWriter.NO_ENTRY);
+        units.forEach(batch -> batches.put(batch.position().address(), batch));
     }
 
     /** Compares a node's journal files from an address on. Of a packed one, only the bounds are left to compare. */
     void checkJournal(Store store, long fromAddress) {
         long journalEnd = store.journal().releasedAddress();
         ALL_JOURNALS_ARE_THE_SAME.check(journalEnd <= endAddress(), "more than was committed", journalEnd);
-        List<Segment> own = store.segments().all();
+        List<Segment> own = store.segments().upTo(journalEnd).stream()
+                .filter(segment -> segment.base() < journalEnd)
+                .toList();
         for (Segment segment : own) {
             boolean isLast = segment.equals(own.get(own.size() - 1));
             long end = isLast ? journalEnd : segment.end();
@@ -80,7 +76,12 @@ final class ReferenceJournal {
     void checkState(StandbyEngine follower, SimulatedDisk ownDisk) {
         ComparableState held = new ComparableState(follower);
         checkSame(held, disk, "a replay of the whole journal");
-        checkSame(held, ownDisk, "a restart");
+        SimulatedDisk restarted = ownDisk.copy();
+        try (JournalFiles own =
+                JournalFiles.openReplicated(restarted, context.settings, 0, new SplittableRandom(0), 0)) {
+            own.writer().truncate(endAddress());
+        }
+        checkSame(held, restarted, "a restart");
     }
 
     private void checkBounds(Segment segment, long end, boolean isLast) {

@@ -1,9 +1,7 @@
 package dev.waypost.cluster.simulation;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
+import dev.waypost.cluster.log.JournalLog;
 import dev.waypost.cluster.log.LeaderEpoch;
-import dev.waypost.cluster.log.ReplicatedBatch;
 import dev.waypost.cluster.log.ReplicatedLog;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
@@ -14,9 +12,9 @@ import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.SimulatedThreads;
 import dev.waypost.store.Store;
 import dev.waypost.store.journal.Batch;
+import dev.waypost.store.journal.BatchSource;
 import dev.waypost.store.journal.DurableLog;
-import dev.waypost.store.journal.SegmentWriter;
-import dev.waypost.store.simulated.SimulatedDisk;
+import dev.waypost.store.segment.Replicas;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -28,46 +26,35 @@ final class SimulatedBroker {
 
     private final ClusterRunContext context;
 
-    private ReplicatedLog log;
-    private CompletableFuture<Void> roomToFollow = completedFuture(null);
+    private final ReplicatedLog log;
+
     private CompletableFuture<Void> pagesWritten = new CompletableFuture<>();
     private RaftTermModel term;
     private LeaderEpoch epoch;
     private Engine engine;
 
-    SimulatedBroker(ClusterRunContext context, SimulatedDisk disk) {
+    SimulatedBroker(ClusterRunContext context, JournalLog journalLog) {
         this.context = context;
         this.threads = new SimulatedThreads(context.random.nextLong(), () -> context.nowMillis);
+        this.log = new ReplicatedLog(journalLog, Replicas.NONE);
         this.store = new Store(
-                disk, context.settings, threads.executors(), this::logOver, 0, context.random, context.nowMillis);
+                journalLog.files(),
+                new WatchedLog(),
+                context.settings,
+                threads.executors(),
+                context.random,
+                context.nowMillis);
         this.standby = new StandbyEngine(store);
         threads.start(standby);
-    }
-
-    boolean accepts(ReplicatedBatch replicated) {
-        return log.accepts(replicated) && roomToFollow.isDone();
-    }
-
-    void commit(ReplicatedBatch replicated) {
-        List<Batch> toApply = log.commit(replicated);
-        context.coverage.countIf(
-                epoch == null && toApply.size() < replicated.batches().size(), "batch repeated");
-        if (!toApply.isEmpty()) {
-            CompletableFuture<Void> room = new CompletableFuture<>();
-            roomToFollow = room;
-            threads.runOnEngine(() -> {
-                var unused = standby.applyBatches(toApply).thenAccept(room::complete);
-            });
-        }
+        log.feed(this::follow);
     }
 
     /** It may still have batches to follow, and pages to write, before it can be promoted. */
     void lead(RaftTermModel own) {
         term = own;
-        epoch = new LeaderEpoch(
-                own.number(), context.pieceBytes, store.executors().reads(), own::propose);
-        log.lead(epoch);
-        threads.pause(() -> pagesWritten = store.pager().writesSoFar());
+        epoch = new LeaderEpoch(own.number(), context.entryBytes, own);
+        var unused = log.lead(epoch)
+                .thenRun(() -> threads.pause(() -> pagesWritten = store.pager().writesSoFar()));
     }
 
     boolean leads() {
@@ -99,26 +86,28 @@ final class SimulatedBroker {
         threads.runOnEngine(() -> engine.submit(submission));
     }
 
-    private DurableLog logOver(SegmentWriter files) {
-        log = new ReplicatedLog(files);
-        return new DurableLog() {
-            @Override
-            public void append(List<Batch> batches) {
-                log.append(
-                        term == null
-                                ? batches
-                                : batches.stream().map(term::watchOutputsOf).toList());
-            }
+    private CompletableFuture<Void> follow(BatchSource batches) {
+        CompletableFuture<Void> room = new CompletableFuture<>();
+        threads.runOnEngine(() -> {
+            var unused = standby.applyBatches(batches).thenAccept(room::complete);
+        });
+        return room;
+    }
 
-            @Override
-            public long releasedAddress() {
-                return log.releasedAddress();
-            }
+    private final class WatchedLog implements DurableLog {
+        @Override
+        public void append(List<Batch> batches) {
+            log.append(isPromoted() ? batches.stream().map(term::watchOutputsOf).toList() : batches);
+        }
 
-            @Override
-            public void syncFiles() {
-                log.syncFiles();
-            }
-        };
+        @Override
+        public long releasedAddress() {
+            return log.releasedAddress();
+        }
+
+        @Override
+        public long syncedAddress() {
+            return log.syncedAddress();
+        }
     }
 }

@@ -15,6 +15,7 @@ import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -67,8 +68,8 @@ final class SimulatedCluster implements SimulatedDeployment {
     /** Hands over: the batches in flight are confirmed, and nothing more is proposed. */
     @Override
     public void stop() {
-        servingBroker.epoch().end();
-        moveUntil(() -> servingBroker().epoch().isIdle());
+        CompletableFuture<Void> drained = servingBroker.epoch().end();
+        moveUntil(() -> servingBroker() != null && drained.isDone());
         serving.stepDown();
     }
 
@@ -83,7 +84,7 @@ final class SimulatedCluster implements SimulatedDeployment {
     public void failAfter(int changes) {
         faultAtMove = changes == NEVER ? Long.MAX_VALUE : raft.moves() + changes;
         if (leader() != null) {
-            leader().folder().disk.failAfter(NEVER);
+            leader().disk().failAfter(NEVER);
         }
     }
 
@@ -145,7 +146,7 @@ final class SimulatedCluster implements SimulatedDeployment {
 
     @Override
     public SimulatedDisk disk() {
-        return serving.folder().disk;
+        return serving.disk();
     }
 
     @Override
@@ -236,7 +237,7 @@ final class SimulatedCluster implements SimulatedDeployment {
                 nodes.stream().filter(node -> node.listener().isReachable()).toList());
         elected.stepDown();
         elected.setCutOff(false);
-        elected.folder().disk.failAfter(NEVER);
+        elected.disk().failAfter(NEVER);
         elected.seekLeadership();
         return true;
     }

@@ -1,7 +1,7 @@
 package dev.waypost.cluster.simulation;
 
-import static dev.waypost.engine.simulation.Invariant.THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK;
-
+import dev.waypost.cluster.folder.RaftFiles;
+import dev.waypost.cluster.log.JournalLog;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.store.simulated.Outage;
 import dev.waypost.store.simulated.SimulatedDisk;
@@ -24,12 +24,12 @@ final class SimulatedNode {
     private final Set<String> followerEvents = new TreeSet<>();
 
     private BiConsumer<Access, String> observer = (access, file) -> {};
-    private SimulatedNodeFolder folder;
-    private SimulatedStateMachine stateMachine;
+    private SimulatedDisk disk;
+    private SimulatedRaftServer server;
     private SimulatedBroker broker;
     private NodeListener listener = NodeListener.NONE;
     private RaftTermModel term;
-    private long markedIndex;
+    private long acknowledgedIndex;
     private long checkedAddress;
     private boolean isApplying;
     private boolean isCutOff;
@@ -38,14 +38,13 @@ final class SimulatedNode {
     SimulatedNode(ClusterRunContext context, RaftModel raft) {
         this.context = context;
         this.raft = raft;
-        replaceFolder(
-                new SimulatedNodeFolder(new SimulatedDisk(context.random.nextLong()), SimulatedNodeFolder.FIRST_MARK));
+        replaceFolder(new SimulatedDisk(context.random.nextLong()), RaftModel.FIRST_MARK);
         followerEvents.clear();
         open();
     }
 
-    SimulatedNodeFolder folder() {
-        return folder;
+    SimulatedDisk disk() {
+        return disk;
     }
 
     /** Null after a broker has been closed, until the next is open. */
@@ -58,8 +57,9 @@ final class SimulatedNode {
         return term;
     }
 
-    SnapshotMark applied() {
-        return stateMachine.applied();
+    /** Null after a failure, until the node has restarted. */
+    JournalLog log() {
+        return server == null ? null : server.log;
     }
 
     void observe(BiConsumer<Access, String> newObserver) {
@@ -116,7 +116,7 @@ final class SimulatedNode {
             closeBroker();
         }
         if (term != null) {
-            term.leave();
+            term.depose();
             term = null;
         }
     }
@@ -127,24 +127,27 @@ final class SimulatedNode {
         stepDown();
         closeBroker();
         if (cutsPower) {
-            folder.disk.crash();
+            disk.crash();
         } else {
-            folder.disk.kill();
+            disk.kill();
         }
-        resumeFromMark();
+        acknowledgedIndex = server == null ? acknowledgedIndex : server.acknowledgedIndex();
+        server = null;
     }
 
-    void replaceFolder(SimulatedNodeFolder copy) {
+    void replaceFolder(SimulatedDisk copy, SnapshotMark mark) {
         closeBroker();
-        folder = copy;
+        new RaftFiles(copy).restartAfter(mark);
+        disk = copy;
+        server = null;
+        acknowledgedIndex = 0;
         checkedAddress = 0;
-        copy.disk.observe(this::onDiskAccess);
-        copy.disk.whileBusy(() -> {
+        copy.observe(this::onDiskAccess);
+        copy.whileBusy(() -> {
             if (broker != null && !isInspected) {
                 broker.threads.interleave();
             }
         });
-        resumeFromMark();
         followerEvents.add("a copy");
     }
 
@@ -161,21 +164,12 @@ final class SimulatedNode {
         followerEvents.clear();
     }
 
-    private void resumeFromMark() {
-        SnapshotMark mark = folder.mark();
-        markedIndex = mark.index();
-        stateMachine = new SimulatedStateMachine(raft, mark);
-    }
-
     private boolean maintain() {
         if (broker == null) {
             open();
-        } else if (applied().index() - markedIndex >= context.entriesPerMark) {
-            saveMark();
         } else if (term != null
                 && !broker.leads()
-                && term.number() != RaftTermModel.UNOPENED
-                && term.number() == stateMachine.epoch()) {
+                && term.number() == server.log.committed().term()) {
             broker.lead(term);
         } else if (broker.canBePromoted() && listener.succession() != null) {
             promote();
@@ -197,12 +191,15 @@ final class SimulatedNode {
         return worked;
     }
 
-    /** The journal's thread has no other work in a cluster, so it stands for the one on which Raft applies. */
+    /** The journal's thread has no other work in a cluster, so it stands for Raft's. */
     private void applySoon() {
-        if (!isApplying && !isCutOff && stateMachine.hasWorkFor(broker)) {
+        if (!isApplying && !isCutOff && server.hasWork()) {
             isApplying = true;
             broker.store.executors().journal().execute(() -> {
-                stateMachine.applyNext(broker);
+                server.step();
+                if (context.oneIn(8)) {
+                    broker.store.saveSyncedAddress();
+                }
                 isApplying = false;
                 applySoon();
             });
@@ -210,25 +207,18 @@ final class SimulatedNode {
     }
 
     private void open() {
-        broker = new SimulatedBroker(context, folder.disk);
-        long end = broker.store.journal().releasedAddress();
-        THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK.check(
-                end >= folder.mark().point().address(), "it ends at " + end, folder.mark());
-        context.coverage.countIf(end < checkedAddress, "unsynced journal lost");
+        if (server == null) {
+            server = new SimulatedRaftServer(context, raft, disk, acknowledgedIndex);
+            context.coverage.countIf(server.log.lastIndex() > raft.commitIndex(), "restarted with a tail");
+        }
+        broker = new SimulatedBroker(context, server.log);
         checkJournalFrom(0);
-    }
-
-    private void saveMark() {
-        SnapshotMark mark = applied();
-        broker.store.journal().syncFiles();
-        folder.save(mark);
-        markedIndex = mark.index();
     }
 
     private void promote() {
         if (broker.store.journal().endAddress() == raft.reference.endAddress() || !term.isOver()) {
             inspect(() -> {
-                raft.reference.checkState(broker.standby, folder.disk);
+                raft.reference.checkState(broker.standby, disk);
                 return null;
             });
         }

@@ -1,5 +1,6 @@
 package dev.waypost.cluster.simulation;
 
+import dev.waypost.cluster.log.JournalLog;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.store.checkpoint.CheckpointPin;
 import dev.waypost.store.checkpoint.Checkpointer;
@@ -31,7 +32,7 @@ final class SimulatedSnapshotTransfer {
         this.context = context;
         this.sender = sender;
         this.broker = sender.broker();
-        this.mark = sender.applied();
+        this.mark = sender.log().committedMark();
         this.pin = broker.store.checkpointer().pin();
         broker.threads.runOnEngine(() -> isAsked = true);
     }
@@ -48,10 +49,11 @@ final class SimulatedSnapshotTransfer {
 
     /** The sender's threads keep running meanwhile. */
     void sendTo(SimulatedNode receiver) {
-        boolean isEmptied = context.oneIn(3) || receiver.folder().mark().index() >= mark.index();
+        JournalLog log = receiver.log();
+        boolean isEmptied = context.oneIn(3) || log == null || log.reaches(mark.term(), mark.index());
         Map<String, ByteBuffer> held = isEmptied ? Map.of() : receiver.inspect(() -> sealedFilesOf(receiver));
         sender.runOrFail(() -> {
-            receiver.replaceFolder(new SimulatedNodeFolder(copyUnless(held), mark));
+            receiver.replaceFolder(copyUnless(held), mark);
             return true;
         });
     }
@@ -69,17 +71,21 @@ final class SimulatedSnapshotTransfer {
             throw new UncheckedIOException(failure);
         }
         List<Segment> segments = JournalSegments.find(copy).all();
-        context.coverage.countIf(
-                segments.get(segments.size() - 1).end() > mark.point().address(), "copy with an earlier mark");
+        context.coverage.countIf(segments.get(segments.size() - 1).end() > mark.address(), "copy with an earlier mark");
         return copy;
     }
 
     private static Map<String, ByteBuffer> sealedFilesOf(SimulatedNode node) {
-        SimulatedDisk disk = node.folder().disk;
+        SimulatedDisk disk = node.disk();
         List<String> names =
                 disk.list().stream().filter(JournalSegments::isFileName).toList();
         Map<String, ByteBuffer> files = new HashMap<>();
-        for (String name : names.subList(0, names.size() - 1)) {
+        for (int i = 0;
+                i + 1 < names.size()
+                        && JournalSegments.baseOf(names.get(i + 1))
+                                <= node.log().committed().address();
+                i++) {
+            String name = names.get(i);
             try (DiskFile file = disk.open(name)) {
                 files.put(name, file.read(0, Math.toIntExact(file.size())));
             }

@@ -38,6 +38,12 @@ public final class CheckedFolder implements AutoCloseable {
         }
     }
 
+    /** For the folder of a cluster's node, whose journal may end with batches that never commit. */
+    public CheckedFolder committedOnly() {
+        journal.dropUncommitted();
+        return this;
+    }
+
     public CheckFindings findings() {
         return findings;
     }

@@ -36,6 +36,7 @@ public final class CheckedJournal implements AutoCloseable {
     private final NavigableMap<Long, CheckedSegment> segments = new TreeMap<>();
     private final List<BatchRange> intact = new ArrayList<>();
     private final Map<String, DiskFile> openFiles = new HashMap<>();
+    private final long syncedAddress;
     private long knownEnd;
 
     /**
@@ -49,14 +50,14 @@ public final class CheckedJournal implements AutoCloseable {
         this.progress = progress;
         readFiles();
         long checkpointed = checkpoint == null ? 0 : checkpoint.position().address();
-        long synced = Math.max(checkpointed, SyncedAddressFile.read(disk));
+        syncedAddress = Math.max(checkpointed, SyncedAddressFile.read(disk));
         if (!segments.isEmpty() && segments.lastEntry().getValue() instanceof CheckedUnpackedSegment last) {
-            last.cutTornEnd(synced, findings);
+            last.cutTornEnd(syncedAddress, findings);
         }
         segments.values().forEach(this::recordRanges);
-        knownEnd = Math.max(knownEnd, synced);
-        if (synced > checkpointed) {
-            checkReaches(synced);
+        knownEnd = Math.max(knownEnd, syncedAddress);
+        if (syncedAddress > checkpointed) {
+            checkReaches(syncedAddress);
         }
         if (checkpoint != null) {
             checkpoint.neededSegments().forEach(this::checkPresent);
@@ -67,6 +68,20 @@ public final class CheckedJournal implements AutoCloseable {
                             Segment.unpacked(segment.end(), segment.end(), 0).fileName(),
                             0,
                             "the file is missing, or the one before it ends too soon"));
+        }
+    }
+
+    /** For a cluster's node: leaves out the batches that are not known to be committed, which have been verified. */
+    void dropUncommitted() {
+        if (knownEnd > syncedAddress) {
+            findings.note(
+                    "The journal's last %d bytes are not counted: this node does not know that they were committed."
+                            .formatted(knownEnd - syncedAddress));
+            intact.removeIf(range -> range.from() >= syncedAddress);
+            intact.replaceAll(range -> range.to() > syncedAddress
+                    ? new BatchRange(range.from(), syncedAddress, true, syncedAddress)
+                    : range);
+            knownEnd = syncedAddress;
         }
     }
 

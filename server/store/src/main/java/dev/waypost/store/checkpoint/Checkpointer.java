@@ -173,10 +173,7 @@ public final class Checkpointer {
             return;
         }
         journal.requireSync();
-        journal.seal(() -> pager.afterWrites(() -> housekeepingThread.execute(() -> {
-            journal.syncFiles();
-            current.write().run();
-        })));
+        journal.seal(() -> pager.afterWrites(() -> housekeepingThread.execute(current.write())));
     }
 
     private record PendingCheckpoint(Snapshot snapshot, Runnable write) {}

@@ -34,6 +34,8 @@ final class Compaction {
     /** Spaces the walks of a deep backlog so that they take a few percent of one core. */
     private static final long REFERENCES_PER_MILLI_OF_PAUSE = 500;
 
+    private static final long RETAINED_RETRY_MILLIS = 10_000;
+
     private final Disk disk;
     private final JournalSegments segments;
     private final PageFiles pages;
@@ -83,6 +85,9 @@ final class Compaction {
             } else if (shortfallBytes > 0) {
                 candidates.put(segment.base(), new SegmentUsage(segment, SegmentUsage.Reason.SHORTFALL));
             }
+        }
+        if (candidates.values().removeIf(usage -> segments.isRetained(usage.segment()))) {
+            plan.dueBy(nowMillis + RETAINED_RETRY_MILLIS);
         }
         walkedAtMillis = nowMillis;
         pauseMillis = 0;

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The header of a stored batch.
  *
- * @param epoch which leader of a cluster wrote it; 0 on a standalone broker
+ * @param entry twice the index of its entry in a cluster's log, plus 1 if that goes on in the next batch; 0 on a
+ *     standalone broker
  * @param syncedAddress everything below it was synced before this batch was written
  */
-record BatchHeader(int itemBytes, boolean continued, long epoch, long number, long syncedAddress, long timeMillis) {
+record BatchHeader(int itemBytes, boolean continued, long entry, long number, long syncedAddress, long timeMillis) {
     static final int BYTES = 48;
 
     private static final short CONTINUED = 1;
@@ -70,12 +71,20 @@ record BatchHeader(int itemBytes, boolean continued, long epoch, long number, lo
                 .putShort(continued ? CONTINUED : 0)
                 .putInt(itemBytes)
                 .putInt(REPLICATION_GROUP)
-                .putLong(epoch)
+                .putLong(entry)
                 .putLong(number)
                 .putLong(syncedAddress)
                 .putLong(timeMillis)
                 .put(items.duplicate());
         target.putInt(at, checksum(target, at, salt, address));
+    }
+
+    long entryIndex() {
+        return entry >> 1;
+    }
+
+    boolean endsEntry() {
+        return (entry & 1) == 0;
     }
 
     int storedBytes() {

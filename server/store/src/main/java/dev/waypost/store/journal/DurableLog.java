@@ -11,13 +11,8 @@ public interface DurableLog {
     /** Every batch below this address is written, is synced if it asked to be, and can be read from the files. */
     long releasedAddress();
 
-    /** The end of a unit that is synced in the journal's own files. 0 for a log that records its end elsewhere. */
-    default long syncedAddress() {
-        return 0;
-    }
-
-    /** For a log that stores batches elsewhere first: blocks until the released ones are synced in the journal. */
-    default void syncFiles() {}
+    /** The end of a released unit that is synced in the journal's files. */
+    long syncedAddress();
 
     /** The other stores that hold this log's batches. */
     default Replicas replicas() {

@@ -125,11 +125,6 @@ public final class Journal {
         rollAtMillis = ROLL_TIME_PENDING;
     }
 
-    /** See {@link DurableLog#syncFiles}. Callable from any thread. */
-    public void syncFiles() {
-        log.syncFiles();
-    }
-
     /** The position after the last seal, as long as nothing has been appended since. */
     public JournalPosition end() {
         return new JournalPosition(endAddress(), batchNumber);

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds where the journal ends after a stop or a crash, and replays it. Facts that are known to have been synced must
+ * Finds where the journal ends after a stop or a crash. Facts that are known to have been synced must
  * be intact. What follows them may be torn, and is then moved to a file of its own.
  */
 public final class JournalRecovery {
@@ -38,27 +38,26 @@ public final class JournalRecovery {
      * Checks the journal from the checkpoint's segment on, cuts it after the last complete unit, and syncs it.
      *
      * @param syncedAddress how far the journal is known to have reached
-     * @param writtenAddress how far the journal is known not to be torn, if that is further
+     * @param keepsUnfinishedUnit to cut after the last intact batch instead
      */
-    public JournalPosition repair(long syncedAddress, long writtenAddress) {
+    public void repair(long syncedAddress, boolean keepsUnfinishedUnit) {
         List<Segment> recent = recentSegments();
-        JournalPosition end = checkpointed;
+        long end = checkpointed.address();
         for (int i = 0; i < recent.size(); i++) {
             Segment segment = recent.get(i);
             boolean last = i == recent.size() - 1;
-            end = verify(segment, end, last, Math.max(syncedAddress, writtenAddress));
+            end = verify(segment, end, last, syncedAddress, keepsUnfinishedUnit);
             if (!last && segment.end() != recent.get(i + 1).base()) {
                 throw missingFrom(segment.end());
             }
         }
-        if (end.address() < syncedAddress) {
+        if (end < syncedAddress) {
             Segment last = recent.get(recent.size() - 1);
             throw StoreException.missing(
                     "%s in %s ends too soon, or the journal file after it is missing: %d synced bytes are gone"
                             .formatted(last.fileName(), disk, syncedAddress - last.end()));
         }
-        truncateAt(end.address(), recent);
-        return end;
+        truncateAt(end, recent);
     }
 
     /** The time of the journal's last batch, if {@link #repair} has seen it. */
@@ -71,16 +70,6 @@ public final class JournalRecovery {
         disk.list().stream()
                 .filter(name -> name.matches("torn-\\d{19}\\.bin") && name.compareTo(tornName(upToAddress)) <= 0)
                 .forEach(disk::delete);
-    }
-
-    /** Reads every fact after the checkpoint. Call it after {@link #repair}. */
-    public void replay(FactReader reader, Runnable afterEachBatch) {
-        for (Segment segment : recentSegments()) {
-            try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
-                long from = Math.max(segment.base(), checkpointed.address());
-                batches.replay(from, segment.end(), reader, bytes -> afterEachBatch.run());
-            }
-        }
     }
 
     private List<Segment> recentSegments() {
@@ -96,10 +85,10 @@ public final class JournalRecovery {
         return recent;
     }
 
-    /** Returns the position after the last batch that completes a unit, or {@code endSoFar} if that is later. */
-    private JournalPosition verify(Segment segment, JournalPosition endSoFar, boolean last, long syncedAddress) {
+    /** Returns the end of the last batch to keep, or {@code endSoFar} if that is later. */
+    private long verify(Segment segment, long endSoFar, boolean last, long syncedAddress, boolean keepsUnfinishedUnit) {
         try (SegmentCursor batches = new SegmentCursor(disk, segment)) {
-            JournalPosition end = endSoFar;
+            long end = endSoFar;
             while (batches.next()) {
                 long address = batches.address();
                 if (!batches.isIntact()) {
@@ -121,8 +110,8 @@ public final class JournalRecovery {
                 }
                 BatchHeader header = batches.header();
                 lastBatchMillis = OptionalLong.of(header.timeMillis());
-                if (!header.continued() && batches.end() > end.address()) {
-                    end = new JournalPosition(batches.end(), header.number() + 1);
+                if (keepsUnfinishedUnit || !header.continued()) {
+                    end = Math.max(end, batches.end());
                 }
             }
             return end;

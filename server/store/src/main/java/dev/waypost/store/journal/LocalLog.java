@@ -11,8 +11,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * batches appended during one fsync share the next.
  */
 public final class LocalLog implements DurableLog {
-    private static final long NO_EPOCH = 0;
-
     private final SegmentWriter writer;
     private final Executor thread;
     private final ConcurrentLinkedQueue<Batch> waiting = new ConcurrentLinkedQueue<>();
@@ -60,7 +58,7 @@ public final class LocalLog implements DurableLog {
             batches.add(batch);
             lastToSync = batch.needsSync() ? batch : lastToSync;
         }
-        writer.write(batches, NO_EPOCH);
+        writer.write(batches, SegmentWriter.NO_ENTRY);
         if (lastToSync != null) {
             writer.sync();
             syncedAddress = lastToSync.position().address() + lastToSync.storedBytes();

@@ -16,6 +16,9 @@ import java.util.random.RandomGenerator;
  * only the last can have a torn end.
  */
 public final class SegmentWriter implements AutoCloseable {
+    /** For batches that belong to no entry of a replicated log. */
+    public static final long NO_ENTRY = 0;
+
     private static final int SMALL_SYNC_BYTES = 32 << 10;
     private static final int SMALL_SYNCS_BEFORE_PREALLOCATING = 64;
     private static final int PREALLOCATED_BYTES = 512 << 10;
@@ -71,16 +74,17 @@ public final class SegmentWriter implements AutoCloseable {
         return address;
     }
 
-    public void write(List<Batch> batches, long epoch) {
-        for (Batch batch : batches) {
-            if (batch.storedBytes() > 0) {
-                add(batch, epoch);
+    /** Batches that make up an entry of a replicated log must not be empty. */
+    public void write(List<Batch> batches, long entryIndex) {
+        for (int i = 0; i < batches.size(); i++) {
+            if (batches.get(i).storedBytes() > 0) {
+                add(batches.get(i), 2 * entryIndex + (entryIndex != NO_ENTRY && i + 1 < batches.size() ? 1 : 0));
             }
         }
         flush();
     }
 
-    void sync() {
+    public void sync() {
         if (syncedAddress < address) {
             smallSyncs = address - syncedAddress < SMALL_SYNC_BYTES ? smallSyncs + 1 : 0;
             if (smallSyncs >= SMALL_SYNCS_BEFORE_PREALLOCATING && fileEnd() >= preallocatedEnd) {
@@ -91,9 +95,29 @@ public final class SegmentWriter implements AutoCloseable {
         }
     }
 
-    /** Syncs all that has been written, without blocking the writing thread. Call it from another thread. */
-    public void syncFromOtherThread() {
-        segments.syncLast();
+    /**
+     * Durably cuts the journal at a batch boundary, from the last file backwards so that a crash leaves no gap. A
+     * segment that begins at the boundary stays, since a checkpoint may name it.
+     */
+    public void truncate(long boundary) {
+        if (boundary == address) {
+            return;
+        }
+        while (header.base() > boundary) {
+            lastBatchMillis = header.createdAtMillis();
+            file.close();
+            segments.delete(Segment.unpacked(header.base(), header.base(), 0));
+            disk.syncFolder();
+            file = disk.open(
+                    segments.unpackedAt(header.base() - 1, header.base()).fileName());
+            header = SegmentHeader.read(file);
+        }
+        address = boundary;
+        file.truncate(fileEnd());
+        file.sync();
+        syncedAddress = address;
+        preallocatedEnd = 0;
+        segments.put(Segment.unpacked(header.base(), address, header.createdAtMillis()));
     }
 
     @Override
@@ -101,7 +125,7 @@ public final class SegmentWriter implements AutoCloseable {
         file.close();
     }
 
-    private void add(Batch batch, long epoch) {
+    private void add(Batch batch, long entry) {
         if (batch.position().address() != address) {
             throw new IllegalStateException("batch for " + batch.position() + " arrived at address " + address);
         }
@@ -118,7 +142,7 @@ public final class SegmentWriter implements AutoCloseable {
         BatchHeader batchHeader = new BatchHeader(
                 batch.items().remaining(),
                 batch.continued(),
-                epoch,
+                entry,
                 batch.position().batchNumber(),
                 syncedAddress,
                 batch.timeMillis());

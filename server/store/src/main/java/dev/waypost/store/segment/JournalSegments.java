@@ -29,6 +29,7 @@ public final class JournalSegments {
     private final NavigableMap<Long, Segment> byBase = new TreeMap<>();
 
     private final Set<Long> repairedBases = new HashSet<>();
+    private long retainedAddress = Long.MAX_VALUE;
 
     private JournalSegments(Disk disk) {
         this.disk = disk;
@@ -142,11 +143,26 @@ public final class JournalSegments {
         disk.delete(segment.fileName());
     }
 
-    /** Syncs the last segment. Every other segment was synced before its successor was created. */
-    public void syncLast() {
-        try (OpenSegment last = requireNonNull(open(Long.MAX_VALUE - 1))) {
-            last.file().sync();
+    /** The segment that holds an address, as if it ended at a later batch boundary at the latest. */
+    public synchronized Segment unpackedAt(long address, long limit) {
+        Map.Entry<Long, Segment> floor = byBase.floorEntry(address);
+        if (floor != null && !floor.getValue().packed()) {
+            Segment segment = floor.getValue();
+            long end = isLast(segment) ? limit : Math.min(segment.end(), limit);
+            if (address < end) {
+                return Segment.unpacked(segment.base(), end, segment.createdAtMillis());
+            }
         }
+        throw StoreException.missing("%s has no whole journal file for address %d".formatted(disk, address));
+    }
+
+    /** Keeps compaction away from the batches from this address on, which a replicated log may still have to send. */
+    public synchronized void retainFrom(long address) {
+        retainedAddress = address;
+    }
+
+    public synchronized boolean isRetained(Segment segment) {
+        return segment.end() > retainedAddress;
     }
 
     synchronized String fileNameAt(long address) {

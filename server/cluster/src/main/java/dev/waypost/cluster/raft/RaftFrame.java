@@ -1,0 +1,76 @@
+package dev.waypost.cluster.raft;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
+import com.google.protobuf.UnsafeByteOperations;
+import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.cluster.log.Members;
+import dev.waypost.cluster.peer.PeerLink;
+import dev.waypost.store.codec.Decoder;
+import dev.waypost.store.codec.Encoder;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A request or a reply on a Raft link.
+ *
+ * @param id the request's, in its reply too
+ * @param data the bytes of the entries, which travel beside the message so that neither side copies them
+ * @param note with entries, the last that every member has; in a reply, 1 if the sender could lead at once
+ * @param addresses of the members that the entries name
+ */
+record RaftFrame(
+        RaftRpc rpc, long id, Message message, ByteString data, long note, Map<String, NodeAddress> addresses) {
+    private static final int MAX_PART_BYTES = PeerLink.MAX_FRAME_BYTES / 2;
+
+    RaftFrame(RaftRpc rpc, long id, Message message, long note) {
+        this(rpc, id, message, ByteString.EMPTY, note, Map.of());
+    }
+
+    void sendOver(PeerLink link) {
+        ByteBuffer rest = data.asReadOnlyByteBuffer();
+        for (; rest.remaining() > MAX_PART_BYTES; rest.position(rest.position() + MAX_PART_BYTES)) {
+            ByteBuffer code = ByteBuffer.wrap(new byte[] {(byte) RaftRpc.PART.code});
+            link.send(List.of(code, rest.slice(rest.position(), MAX_PART_BYTES)));
+        }
+        Encoder head = new Encoder().number(rpc.code).number(id).number(note);
+        Members.writeAddresses(addresses, head).bytes(message.toByteArray());
+        link.send(List.of(ByteBuffer.wrap(head.toByteArray()), rest));
+    }
+
+    /** Decodes what arrives on one link. */
+    abstract static class Reader implements PeerLink.Receiver {
+        private ByteString parts = ByteString.EMPTY;
+
+        abstract void onFrame(RaftFrame frame);
+
+        @Override
+        public void onFrame(byte[] bytes) {
+            Decoder in = new Decoder(bytes);
+            RaftRpc rpc = RaftRpc.of(in.smallNumber());
+            if (rpc == RaftRpc.PART) {
+                parts = parts.concat(restOf(bytes, in));
+                return;
+            }
+            long id = in.number();
+            long note = in.number();
+            Map<String, NodeAddress> addresses = Members.readAddresses(in);
+            Message message;
+            try {
+                message = rpc.parser.parseFrom(in.bytes());
+            } catch (InvalidProtocolBufferException malformed) {
+                throw new UncheckedIOException(malformed);
+            }
+            ByteString data = parts.concat(restOf(bytes, in));
+            parts = ByteString.EMPTY;
+            onFrame(new RaftFrame(rpc, id, message, data, note, addresses));
+        }
+
+        private static ByteString restOf(byte[] bytes, Decoder in) {
+            return UnsafeByteOperations.unsafeWrap(bytes, in.position(), bytes.length - in.position());
+        }
+    }
+}
