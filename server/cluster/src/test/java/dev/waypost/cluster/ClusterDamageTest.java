@@ -112,10 +112,24 @@ class ClusterDamageTest extends SharedCluster {
     }
 
     @Test
-    void filesThatAreMissingOrCutShortAtTheStartComeBack() throws Exception {
+    void filesThatAreDamagedMissingOrCutShortOnAMajorityComeBackAtTheStart() throws Exception {
         TestNode first = cluster.follower();
         TestNode second = cluster.followers().get(1);
+        Channel channel = cluster.leader().channel();
+        channel.queueDeclare("recent", true, false, false, null);
+        List<String> recent = bodies("recent").limit(3).toList();
+        for (String body : recent) {
+            channel.basicPublish("", "recent", null, body.getBytes(ISO_8859_1));
+            channel.waitForConfirmsOrDie();
+        }
+        // A later entry tells the followers that these are committed.
+        channel.queueDeclare("later", true, false, false, null);
+        for (TestNode node : List.of(first, second)) {
+            eventually().until(() -> NodeFiles.of(node).journalHolds("later"));
+        }
         cluster.stopAll();
+        NodeFiles.of(first).blankBefore(recent.get(0));
+        NodeFiles.of(second).blankBefore(recent.get(1));
         Files.delete(NodeFiles.of(first).segmentOf(title("packed-lost", 0)));
         Files.delete(first.folder.resolve("index-000000.pages"));
         NodeFiles.halve(first.folder.resolve("checkpoint"));
@@ -130,7 +144,8 @@ class ClusterDamageTest extends SharedCluster {
         letLead(first);
         expectAll(first, "packed-lost");
         awaitNoAlarm(first);
-        Channel channel = first.channel();
+        channel = first.channel();
+        assertThat(take(channel, "recent", 3, true)).isEqualTo(recent);
         publishIds(channel);
         assertThat(channel.messageCount("deduplicated")).isZero();
     }

@@ -97,13 +97,18 @@ public final class NodeFolder implements AutoCloseable {
 
     /** How far the journal is known to be committed, from those files that are intact. */
     public long committedAddress() {
-        LogOutline outline =
-                raftFiles().hasLog() ? StoreException.unlessDamaged(raftFiles()::outline, fault -> {}) : null;
         return Math.max(
-                Math.max(outline == null ? 0 : outline.start().address(), SyncedAddressFile.read(data)),
+                Math.max(logStartAddress().orElse(0L), SyncedAddressFile.read(data)),
                 intactCheckpoint()
                         .map(checkpoint -> checkpoint.position().address())
                         .orElse(0L));
+    }
+
+    /** Where the replicated log begins in the journal. Empty if the file that says so is damaged or missing. */
+    public Optional<Long> logStartAddress() {
+        LogOutline outline =
+                raftFiles().hasLog() ? StoreException.unlessDamaged(raftFiles()::outline, fault -> {}) : null;
+        return Optional.ofNullable(outline).map(intact -> intact.start().address());
     }
 
     public Optional<CheckpointFile> intactCheckpoint() {

@@ -2,6 +2,7 @@ package dev.waypost.cluster.repair;
 
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.membership.ClusterJoiner;
+import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.repair.ReplayRepair;
 import java.io.IOException;
@@ -69,14 +70,17 @@ public final class FolderRecovery {
     }
 
     private boolean repairReplayedBatches() {
-        return folder.intactCheckpoint()
-                .filter(checkpoint -> ReplayRepair.run(
+        CheckpointFile checkpoint = folder.intactCheckpoint().orElse(null);
+        Long logStart = folder.logStartAddress().orElse(null);
+        return checkpoint != null
+                && logStart != null
+                && ReplayRepair.run(
                         folder.data(),
-                        checkpoint.replayedBase(),
+                        checkpoint.listedSegments(),
+                        Math.min(logStart, checkpoint.position().address()),
                         folder.committedAddress(),
                         peers.replicas(),
-                        new SecureRandom()))
-                .isPresent();
+                        new SecureRandom());
     }
 
     private static @Nullable StoreException damageIn(@Nullable Throwable failure) {

@@ -132,7 +132,8 @@ final class RepairScheduler {
 
     private void repairLive(Segment segment, Snapshot snapshot, long checkpointAddress) {
         Live live = liveIn(segment, snapshot);
-        boolean isReplayed = segments.isLast(segment) || segment.end() > checkpointAddress;
+        boolean isReplayed =
+                segments.isLast(segment) || segments.isRetained(segment) || segment.end() > checkpointAddress;
         repair.run(segment, live.blobs(), live.isComplete() && !isReplayed);
     }
 

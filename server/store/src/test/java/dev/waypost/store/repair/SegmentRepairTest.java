@@ -206,16 +206,13 @@ class SegmentRepairTest {
     @EnumSource
     void factsThatAStartHasToReplayAreRepairedFirst(Damage damage) {
         fill(TestStore.ALL_HISTORY);
-        long replayedBase = CheckpointFile.read(damaged.disk()).replayedBase();
         stores.forEach(store -> store.fillSegments(8));
         List<String> facts = damaged.facts();
         long committed = damaged.store().journal().endAddress();
         damage.applyTo(damaged, damaged.files(".log").get(6));
         assertThatThrownBy(damaged::open).isInstanceOf(StoreException.class);
 
-        assertThat(ReplayRepair.run(
-                        damaged.disk(), replayedBase, committed, othersOf(damaged), new SplittableRandom(1)))
-                .isTrue();
+        assertThat(repairForStart(committed)).isTrue();
 
         assertThat(damaged.open()).isEqualTo(facts);
     }
@@ -224,14 +221,11 @@ class SegmentRepairTest {
     @EnumSource(names = {"HEADER_WIPED", "CUT_SHORT", "EMPTIED", "DELETED"})
     void aJournalThatHasLostItsEndIsNotMadeToLookWhole(Damage damage) {
         fill(TestStore.ALL_HISTORY);
-        long replayedBase = CheckpointFile.read(damaged.disk()).replayedBase();
         stores.forEach(store -> store.fillSegments(8));
         long committed = damaged.store().journal().endAddress();
         damage.applyTo(damaged, damaged.files(".log").get(7));
 
-        assertThat(ReplayRepair.run(
-                        damaged.disk(), replayedBase, committed, othersOf(damaged), new SplittableRandom(1)))
-                .isFalse();
+        assertThat(repairForStart(committed)).isFalse();
     }
 
     /** Writes four segments in which a quarter of the bytes is live, and begins a fifth. */
@@ -254,6 +248,17 @@ class SegmentRepairTest {
             store.checkpoint(List.copyOf(live.keySet()));
         }
         damaged = stores.get(0);
+    }
+
+    private boolean repairForStart(long committed) {
+        CheckpointFile checkpoint = CheckpointFile.read(damaged.disk());
+        return ReplayRepair.run(
+                damaged.disk(),
+                checkpoint.listedSegments(),
+                checkpoint.position().address(),
+                committed,
+                othersOf(damaged),
+                new SplittableRandom(1));
     }
 
     private Replicas othersOf(TestStore own) {
