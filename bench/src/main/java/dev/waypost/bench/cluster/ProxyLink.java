@@ -1,5 +1,6 @@
 package dev.waypost.bench.cluster;
 
+import java.util.concurrent.CompletableFuture;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -23,6 +24,7 @@ public final class ProxyLink implements AutoCloseable {
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private volatile ServerSocket listener;
+    private volatile CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
 
     /** Port 0 stands for any free port. */
     public ProxyLink(int port, int targetPort) throws IOException {
@@ -37,6 +39,8 @@ public final class ProxyLink implements AutoCloseable {
     /** Refuses new connections, as the port of a dead process does. */
     void refuse() {
         closeQuietly(listener);
+        // The system keeps the port open until the thread that waits on it has woken.
+        accepting.join();
     }
 
     void listenAgain() throws IOException {
@@ -59,7 +63,7 @@ public final class ProxyLink implements AutoCloseable {
 
     private ServerSocket listenOn(int port) throws IOException {
         var opened = new ServerSocket(port, 0, InetAddress.getLoopbackAddress());
-        threads.execute(() -> accept(opened));
+        accepting = CompletableFuture.runAsync(() -> accept(opened), threads);
         return opened;
     }
 
