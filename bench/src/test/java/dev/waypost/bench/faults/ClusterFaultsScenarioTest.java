@@ -20,7 +20,7 @@ class ClusterFaultsScenarioTest {
                         "--kinds=kill-all,pause-leader,isolate-leader,wipe-leader",
                         "--faults=4",
                         "--rate=200",
-                        "--stream-rate=0",
+                        "--stream-rate=5",
                         "--pause=100",
                         "--time-limit=90",
                         "--seed=1");
