@@ -1,4 +1,4 @@
-/** The journal as entries of a replicated log, and back. It knows nothing of Ratis or of sockets. */
+/** The journal as a replicated log. It knows nothing of the Raft library, of threads or of sockets. */
 @NullMarked
 package dev.waypost.cluster.log;
 

@@ -1,4 +1,4 @@
-/** Apache Ratis, fitted to the journal and to the cluster's own connections. */
+/** SOFAJRaft, fitted to the journal and to the cluster's own connections. */
 @NullMarked
 package dev.waypost.cluster.raft;
 
