@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
@@ -284,7 +285,6 @@ public final class Broker implements ServerHandle {
                 : new Succession(
                         cluster.clients().haveSurvived(), cluster.budgets().memory());
         engineThread.pause();
-        CompletableFuture.anyOf(store.pager().writesSoFar(), engineStopped).join();
         return engineStopped.isDone()
                 ? null
                 : standby.promote(succession, settings.engine(), random, System::nanoTime, System.currentTimeMillis());
@@ -300,13 +300,16 @@ public final class Broker implements ServerHandle {
             engine.ensureVirtualHost("/");
             engine.ensureVirtualHost(settings.firstHost());
         }
-        settings.virtualHosts().forEach(engine::ensureVirtualHost);
+        // The nodes of a cluster apply these two settings when they start, so that an election changes nothing.
+        if (cluster == null) {
+            settings.virtualHosts().forEach(engine::ensureVirtualHost);
+        }
         engineThread.start(engine, threads);
         memoryMonitor.start();
         context.history().jobs().resume();
         Path definitions = settings.http().definitions();
-        if (definitions != null) {
-            HttpPlugin.provider().importDefinitions(context, definitions);
+        if (cluster == null && definitions != null) {
+            HttpPlugin.provider().importDefinitions(context, DefinitionsSource.read(definitions));
         }
         if (listeners != null) {
             listeners.open(context);
@@ -315,17 +318,22 @@ public final class Broker implements ServerHandle {
     }
 
     private void supervise() {
+        HistoryIndexSchedule indexSchedule = new HistoryIndexSchedule(
+                settings.store().retention(), cluster != null, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
         try {
             for (Transition transition = null;
                     transition != Transition.STOP;
                     transition = transitions.poll(DISK_CHECK_MILLIS, MILLISECONDS)) {
                 if (transition == Transition.LEAD) {
                     startLeading(createEngine());
+                    indexSchedule.promoted();
                 }
                 diskMonitor.check();
                 memoryMonitor.check();
                 store.saveSyncedAddress();
-                context.indexHistory();
+                if (indexSchedule.isDue(store.journal().releasedAddress())) {
+                    context.history().index();
+                }
             }
             Optional.ofNullable(listeners).ifPresent(Listeners::stopAccepting);
             engineThread.stopRounds(() -> engineStopped.complete(null));

@@ -142,13 +142,6 @@ public final class BrokerContext {
         return copy;
     }
 
-    /** Indexes the journal's new part. If no history is kept, each search indexes the little that there is itself. */
-    void indexHistory() {
-        if (settings.store().retention().sizeBytes() > 0) {
-            history.index();
-        }
-    }
-
     private void submit(List<Submission> submissions) {
         engineThread.withEngine(engine -> submissions.forEach(engine::submit));
     }

@@ -3,7 +3,6 @@ package dev.waypost.broker;
 import dev.waypost.broker.cluster.ClusterRpc;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +53,6 @@ public interface HttpPlugin extends AutoCloseable {
         HttpPlugin open(BrokerSettings settings, String threadName);
 
         /** Blocks until the broker has imported the file, or throws one line for the user. */
-        void importDefinitions(BrokerContext context, Path file) throws IOException;
+        void importDefinitions(BrokerContext context, DefinitionsSource file) throws IOException;
     }
 }

@@ -25,6 +25,8 @@ import dev.waypost.cluster.repair.PeerReplicas;
 import dev.waypost.cluster.repair.RepairService;
 import dev.waypost.cluster.replica.LeaderEvents;
 import dev.waypost.cluster.rpc.RpcLinks;
+import dev.waypost.cluster.startup.PromotionRehearsal;
+import dev.waypost.cluster.startup.StartupSettings;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.store.Store;
 import dev.waypost.store.disk.StoreException;
@@ -64,6 +66,7 @@ public final class Node implements ServerHandle {
     private final NodeResources resources;
     private final NodeAmqpServer amqp;
     private final NodeHttp http;
+    private final StartupSettings startupSettings;
     private final FolderRecovery recovery;
     private final BrokerSettings settings;
     private final boolean hadDataAtStart;
@@ -105,8 +108,9 @@ public final class Node implements ServerHandle {
         readIdentity();
         connector.serve(LinkPurpose.STATUS, this::answerStatus);
         connector.serve(LinkPurpose.REPAIR, repairs::serve);
-        this.http = new NodeHttp(
-                wanted, new RpcLinks(cluster.node(), connector, this::leaderForClients, probe::reachability));
+        RpcLinks rpc = new RpcLinks(cluster.node(), connector, this::leaderForClients, probe::reachability);
+        this.startupSettings = new StartupSettings(wanted, rpc, resources.leaderEvents(), network.blockingPool());
+        this.http = new NodeHttp(wanted, rpc);
         resources.leaderEvents().subscribe(http);
         try {
             this.amqp = new NodeAmqpServer(
@@ -127,6 +131,8 @@ public final class Node implements ServerHandle {
             throw failed;
         }
         var unused = amqp.layer().firstAttached().thenRun(() -> ready.complete(true));
+        startupSettings.offer(amqp::admitClients, this::fail);
+        PromotionRehearsal.runOnce(network.blockingPool());
         probe.start(this::nodesToProbe);
     }
 
@@ -315,7 +321,7 @@ public final class Node implements ServerHandle {
 
     /** Null also while this node leads, but takes no clients. */
     private @Nullable String leaderForClients() {
-        String leader = resources.leaderEvents().leader();
+        String leader = startupSettings.areInEffect() ? resources.leaderEvents().leader() : null;
         return resources.cluster().node().equals(leader)
                         && !resources.leaderEvents().isBacked()
                 ? null

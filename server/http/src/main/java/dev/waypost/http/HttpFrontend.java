@@ -2,6 +2,7 @@ package dev.waypost.http;
 
 import dev.waypost.broker.BrokerContext;
 import dev.waypost.broker.BrokerSettings;
+import dev.waypost.broker.DefinitionsSource;
 import dev.waypost.broker.HttpPlugin;
 import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.LocalClients;
@@ -39,7 +40,6 @@ import dev.waypost.http.webhook.WebhookRoutes;
 import dev.waypost.http.webhook.WebhookSupervisor;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +67,7 @@ public final class HttpFrontend implements HttpPlugin {
         }
 
         @Override
-        public void importDefinitions(BrokerContext context, Path file) throws IOException {
+        public void importDefinitions(BrokerContext context, DefinitionsSource file) throws IOException {
             EngineAccess engine = new EngineAccess(context.settings(), Runnable::run, Runnable::run);
             engine.attach(context);
             new DefinitionsImporter(engine).importAtStart(file);

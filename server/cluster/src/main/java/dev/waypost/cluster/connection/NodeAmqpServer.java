@@ -47,6 +47,8 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
     private final ExecutorService localCallbacks;
     private final LocalClients localClients;
     private volatile boolean isBlocked;
+    private final LeaderEvents leaders;
+    private boolean admitsClients;
 
     /** Listens at once. A client waits for a leader, and is refused if there is none in time. */
     public NodeAmqpServer(
@@ -60,6 +62,7 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         String threadName = "waypost-" + node;
         this.server = Listeners.listenForAmqp(settings, threadName + "-clients");
         this.members = members;
+        this.leaders = leaders;
         this.timer = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, threadName + "-lease"));
         this.logins = Executors.newSingleThreadExecutor(task -> new Thread(task, threadName + "-logins"));
         this.localCallbacks = new ThreadPoolExecutor(
@@ -104,13 +107,19 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         return localClients;
     }
 
+    /** Until this is called, clients wait as they do for a leader. */
+    public synchronized void admitClients() {
+        admitsClients = true;
+        followLeader();
+    }
+
     public ConnectionLayer layer() {
         return layer;
     }
 
     @Override
     public void onLeaderChanged(@Nullable String leader) {
-        layer.follow(leader);
+        followLeader();
     }
 
     @Override
@@ -152,6 +161,10 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         logins.shutdownNow();
         localClients.close();
         localCallbacks.shutdownNow();
+    }
+
+    private synchronized void followLeader() {
+        layer.follow(admitsClients ? leaders.leader() : null);
     }
 
     private static void awaitBriefly(CompletableFuture<Void> step) {

@@ -96,12 +96,12 @@ public final class Replica {
     void abandon() {
         Broker deposed = requireNonNull(broker());
         current = null;
-        replacement = CompletableFuture.runAsync(() -> replace(deposed), threads);
+        // Two tasks, so that nothing refers to the old state while the new one is built: the heap may not hold both.
+        replacement = CompletableFuture.runAsync(deposed::abort, threads).thenRunAsync(this::reopen, threads);
     }
 
-    private void replace(Broker deposed) {
+    private void reopen() {
         try {
-            deposed.abort();
             if (!isStopping) {
                 open();
                 listener.onChange();

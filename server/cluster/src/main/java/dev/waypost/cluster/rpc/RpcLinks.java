@@ -65,7 +65,11 @@ public final class RpcLinks implements ClusterRpc {
 
     @Override
     public CompletableFuture<RpcStream> openToLeader(String service) {
-        String to = leader();
+        return open(leader(), service);
+    }
+
+    /** As {@link #openToLeader}, for a leader that this node's clients may not use yet. */
+    public CompletableFuture<RpcStream> open(@Nullable String to, String service) {
         return to == null
                 ? failedFuture(new ConnectException("there is no leader"))
                 : clientFor(to, toLeaders).thenApply(client -> client.open(service));

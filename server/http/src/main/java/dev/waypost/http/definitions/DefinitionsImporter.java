@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waypost.broker.DefinitionsSource;
 import dev.waypost.broker.HttpSettings;
 import dev.waypost.broker.LocalConnection;
 import dev.waypost.engine.api.admin.AdminApi;
@@ -17,10 +18,6 @@ import dev.waypost.http.resource.PolicyJson;
 import dev.waypost.http.resource.UserDefinition;
 import dev.waypost.http.webhook.WebhookJson;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -37,29 +34,19 @@ import org.slf4j.LoggerFactory;
 /** Validates a definitions file and then applies it. It deletes no resource. Every method blocks on the engine. */
 public record DefinitionsImporter(EngineAccess engine) {
     private static final Logger LOG = LoggerFactory.getLogger(DefinitionsImporter.class);
-    private static final long MAX_FILE_BYTES = 64 << 20;
     /** Enough to share an fsync, and few enough for the engine to serve its clients between batches. */
     private static final int REQUESTS_AT_ONCE = 200;
 
     /** What an import did. {@code ownUser} is the importing user, if the file replaced that user. */
     record Result(ObjectNode imported, List<String> unsupported, Optional<UserDefinition> ownUser) {}
 
-    public void importAtStart(Path file) throws IOException {
+    public void importAtStart(DefinitionsSource file) throws IOException {
         try {
-            if (Files.size(file) > MAX_FILE_BYTES) {
-                throw new IOException("it has more than %d bytes".formatted(MAX_FILE_BYTES));
-            }
-            Result result = importJson(Files.readAllBytes(file), null, null);
-            LOG.info("Imported the definitions in {}: {}", file, result.imported());
+            Result result = importJson(file.json(), null, null);
+            LOG.info("Imported the definitions in {}: {}", file.name(), result.imported());
             result.unsupported().forEach(sentence -> LOG.warn("In the definitions: {}", LogText.escape(sentence)));
-        } catch (IOException | BadInput failure) {
-            String reason = failure instanceof NoSuchFileException
-                    ? "there is no such file"
-                    : failure instanceof AccessDeniedException
-                            ? "permission denied"
-                            : String.valueOf(failure.getMessage());
-            throw new IOException(
-                    "cannot import the definitions in %s: %s".formatted(file, LogText.escape(reason)), failure);
+        } catch (BadInput failure) {
+            throw DefinitionsSource.cannotImport(file.name(), String.valueOf(failure.getMessage()));
         }
     }
 
