@@ -43,11 +43,19 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.instance }} is short of disk and takes no messages"
+          summary: "{{ $labels.instance }} is short of disk, so no node takes messages"
           description: Free some space or drain the deepest queues. Consumers go on meanwhile.
 
+      - alert: WaypostNodeLowOnMemory
+        expr: max without (instance) (waypost_cluster_member_low_memory) == 1
+        labels:
+          severity: critical
+        annotations:
+          summary: "Node {{ $labels.member }} has too little memory for the cluster's state, so no node takes messages"
+          description: Restart it with a larger heap, or delete what is not needed. Consumers go on meanwhile.
+
       - alert: WaypostAlarm
-        expr: waypost_alarms > 0
+        expr: waypost_alarms{kind!~"low_disk|low_memory"} > 0
         labels:
           severity: critical
         annotations:

@@ -5,6 +5,7 @@ import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.broker.tls.KeyStores;
 import dev.waypost.broker.tls.PemFile;
 import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.SortedMap;
@@ -16,6 +17,7 @@ final class ClusterOptions {
     final SortedMap<String, NodeAddress> peers = new TreeMap<>();
 
     long keptLogBytes = 1L << 30;
+    int maxFeatureLevel = FeatureLevels.MAX;
 
     @Nullable
     String node;
@@ -59,7 +61,7 @@ final class ClusterOptions {
             throw new IllegalArgumentException(
                     "node %s must be one of peers, which are %s".formatted(node, String.join(", ", peers.keySet())));
         }
-        return new ClusterSettings(node, new TreeMap<>(peers), secret, tls, keptLogBytes);
+        return new ClusterSettings(node, new TreeMap<>(peers), secret, tls, keptLogBytes, maxFeatureLevel);
     }
 
     private @Nullable TlsSettings loadTls() {

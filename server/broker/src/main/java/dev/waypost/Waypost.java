@@ -418,7 +418,13 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** Turns TLS on between nodes: a PEM file with a chain that names this node's host among the peers. */
+        /** Lets a test's node pose as another version. */
+        Builder maxFeatureLevel(int level) {
+            options.cluster.maxFeatureLevel = level;
+            return this;
+        }
+
+        /** Has nodes check certificates as well as the secret: a PEM file with a chain that names this node's host among the peers. */
         public Builder clusterTlsCertificate(Path file) {
             options.cluster.tlsCertificate = requireNonNull(file);
             return this;

@@ -9,6 +9,7 @@ import dev.waypost.broker.cluster.SingleNodeMembership;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.admin.AdminApi;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
@@ -48,7 +49,7 @@ import org.slf4j.LoggerFactory;
 public final class Broker implements ServerHandle {
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
     private static final AtomicInteger STARTED = new AtomicInteger();
-    private static final long DISK_CHECK_MILLIS = 100;
+    private static final long CHECK_MILLIS = 100;
 
     private final String name = "waypost-" + STARTED.incrementAndGet();
     private final BrokerThreads threads = new BrokerThreads(name, this::fail);
@@ -70,7 +71,7 @@ public final class Broker implements ServerHandle {
 
     private final Store store;
     private final StandbyEngine standby;
-    private final DiskMonitor diskMonitor;
+    private final ResourceMonitor resourceMonitor;
     private final BrokerContext context;
     private Runnable failRequests = () -> {};
     private final MemoryMonitor memoryMonitor;
@@ -94,22 +95,20 @@ public final class Broker implements ServerHandle {
             random = new SecureRandom();
             store = openStore(storage.disk(), cluster);
             closers.push(store::close);
-            standby = new StandbyEngine(store);
+            standby = new StandbyEngine(store, cluster == null ? FeatureLevels.MAX : cluster.maxFeatureLevel());
             Engine engine = cluster == null ? createEngine() : null;
             listeners = opening == null ? null : opening.await();
-            diskMonitor = new DiskMonitor(
-                    storage.freeBytes(),
-                    settings.minFreeDiskBytes(),
-                    cluster == null ? requireNonNull(listeners).amqp::setBlocked : cluster.clients()::setBlocked,
-                    bytes -> engineThread.execute(() -> store.checkpointer().setShortfall(bytes)));
-            diskMonitor.check();
+            ResourceAlarms alarms = cluster == null ? new ResourceAlarms(null) : cluster.alarms();
+            resourceMonitor = new ResourceMonitor(settings, storage.freeBytes(), alarms, engineThread, store, standby);
+            resourceMonitor.check();
             context = new BrokerContext(
                     settings,
-                    cluster == null ? new SingleNodeMembership() : cluster.membership(),
+                    cluster == null ? new SingleNodeMembership(alarms::ownUsage) : cluster.membership(),
                     cluster == null ? ProcessLimits.clientBudgets(settings) : cluster.budgets(),
                     engineThread,
                     store,
-                    diskMonitor,
+                    alarms,
+                    standby::featureLevel,
                     threads);
             failRequests = context::markStopped;
             memoryMonitor = new MemoryMonitor(context);
@@ -323,12 +322,15 @@ public final class Broker implements ServerHandle {
         try {
             for (Transition transition = null;
                     transition != Transition.STOP;
-                    transition = transitions.poll(DISK_CHECK_MILLIS, MILLISECONDS)) {
+                    transition = transitions.poll(CHECK_MILLIS, MILLISECONDS)) {
                 if (transition == Transition.LEAD) {
                     startLeading(createEngine());
                     indexSchedule.promoted();
                 }
-                diskMonitor.check();
+                resourceMonitor.check();
+                if (leading.isDone()) {
+                    adaptToMembers();
+                }
                 memoryMonitor.check();
                 store.saveSyncedAddress();
                 if (indexSchedule.isDue(store.journal().releasedAddress())) {
@@ -347,6 +349,19 @@ public final class Broker implements ServerHandle {
             Optional.ofNullable(listeners).ifPresent(own -> own.amqp.closeConnections(closeReason(failure.get())));
             closeAll();
         }
+    }
+
+    /** Has the engine record only what every node can follow, and has room for. */
+    private void adaptToMembers() {
+        int level = context.membership().commonFeatureLevel();
+        long stateCapBytes = context.resourceAlarms().stateCapBytes();
+        engineThread.withEngine(engine -> {
+            if (level > standby.featureLevel()) {
+                LOG.info("raising the feature level to {}, which every node follows", level);
+                engine.raiseFeatureLevel(level);
+            }
+            engine.capStateMemory(stateCapBytes);
+        });
     }
 
     private void fail(Throwable cause) {

@@ -18,6 +18,8 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A running broker as the {@link HttpPlugin} sees it: its engine, store, history and settings. Usable from any thread.
@@ -29,7 +31,8 @@ public final class BrokerContext {
     private final ClientBudgets budgets;
     private final EngineThread engineThread;
     private final Store store;
-    private final DiskMonitor diskMonitor;
+    private final ResourceAlarms alarms;
+    private final IntSupplier featureLevel;
     private final Executor callbackExecutor;
     private final History history;
     private final LocalClients clients;
@@ -40,7 +43,8 @@ public final class BrokerContext {
             ClientBudgets budgets,
             EngineThread engineThread,
             Store store,
-            DiskMonitor diskMonitor,
+            ResourceAlarms alarms,
+            IntSupplier featureLevel,
             BrokerThreads threads) {
         this.settings = settings;
         this.membership = membership;
@@ -49,12 +53,13 @@ public final class BrokerContext {
         this.store = store;
         LoginVerifier loginVerifier =
                 new LoginVerifier(threads.newPool("logins", 1), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
-        this.diskMonitor = diskMonitor;
+        this.alarms = alarms;
+        this.featureLevel = featureLevel;
         this.callbackExecutor = threads.newPool("callbacks", 1);
         this.clients = new LocalClients(
                 new AmqpBackend(this::submit, SplitBodyReader.of(store), loginVerifier, budgets, Version.CURRENT),
                 settings.amqp(),
-                this::hasDiskAlarm,
+                alarms,
                 callbackExecutor);
         this.history = new History(
                 store,
@@ -110,13 +115,12 @@ public final class BrokerContext {
         return store;
     }
 
-    /** Whether publishers are blocked for lack of disk. */
-    public boolean hasDiskAlarm() {
-        return diskMonitor.isLow();
+    public ResourceAlarms resourceAlarms() {
+        return alarms;
     }
 
-    public long freeDiskBytes() {
-        return diskMonitor.freeBytes();
+    public int featureLevel() {
+        return featureLevel.getAsInt();
     }
 
     /** False from when the broker stops, for whatever reason. */
@@ -177,8 +181,8 @@ public final class BrokerContext {
         }
 
         @Override
-        public boolean hasDiskAlarm() {
-            return diskMonitor.isLow();
+        public @Nullable String blockedReason() {
+            return alarms.blockedReason();
         }
 
         @Override

@@ -24,6 +24,7 @@ public final class Listeners implements AutoCloseable {
     }
 
     void open(BrokerContext context) throws IOException {
+        context.resourceAlarms().whenBlockedChanges(amqp::setBlocked);
         if (httpPlugin != null) {
             httpPlugin.serve(context);
             httpPlugin.listen(amqp.address(), context.clients(), null);

@@ -7,7 +7,6 @@ import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -17,7 +16,7 @@ import java.util.function.Consumer;
 public final class LocalClients implements AutoCloseable {
     final AmqpBackend backend;
     final AmqpLimits limits;
-    final BooleanSupplier isDiskLow;
+    private final ResourceAlarms alarms;
     final Executor callbacks;
     final PendingFutures pending = new PendingFutures();
 
@@ -26,10 +25,10 @@ public final class LocalClients implements AutoCloseable {
      *
      * @param callbacks one thread, on which all their futures complete
      */
-    public LocalClients(AmqpBackend backend, AmqpLimits limits, BooleanSupplier isDiskLow, Executor callbacks) {
+    public LocalClients(AmqpBackend backend, AmqpLimits limits, ResourceAlarms alarms, Executor callbacks) {
         this.backend = backend;
         this.limits = limits;
-        this.isDiskLow = isDiskLow;
+        this.alarms = alarms;
         this.callbacks = callbacks;
     }
 
@@ -40,6 +39,10 @@ public final class LocalClients implements AutoCloseable {
 
     public ClientBudgets budgets() {
         return backend.budgets();
+    }
+
+    public ResourceAlarms resourceAlarms() {
+        return alarms;
     }
 
     /** The one that AMQP logins use, so that guesses on either port are throttled together. */

@@ -93,9 +93,10 @@ public final class LocalConnection implements AutoCloseable {
         if (message.bodyBytes() > limits.maxMessageBytes()) {
             return CompletableFuture.failedFuture(limits.messageTooLarge(message.bodyBytes()));
         }
-        if (clients.isDiskLow.getAsBoolean() && !message.exchange().equals(ExchangeDeclaration.CONTROL)) {
+        String blocked = clients.resourceAlarms().blockedReason();
+        if (blocked != null && !message.exchange().equals(ExchangeDeclaration.CONTROL)) {
             return CompletableFuture.failedFuture(
-                    ReplyCode.RESOURCE_ERROR.because("publishers are blocked: low on disk"));
+                    ReplyCode.RESOURCE_ERROR.because("publishers are blocked: " + blocked));
         }
         expectsReturns |= mandatory;
         List<Request> parts = new ArrayList<>();

@@ -53,7 +53,10 @@ class ClusterCommandTest {
         try (var broker = new SmallSegmentBroker(folder, SmallSegmentBroker.NO_HISTORY)) {
             CliRunner alone = broker.cli();
 
-            assertThat(alone.run("cluster status").rows()).containsExactly("NODE ROLE LAG", "waypost leader 0");
+            assertThat(alone.run("cluster status").rows())
+                    .startsWith("NODE ROLE LAG MAX LEVEL DISK FREE")
+                    .anyMatch(row -> row.matches("waypost leader 0 2 [\\d.,]+ .iB"))
+                    .endsWith("Feature level 2");
             assertThat(alone.run("cluster add b b.invalid:1").failure(1)).contains("in no cluster");
             assertThat(alone.run("cluster remove waypost").failure(1)).contains("in no cluster");
             assertThat(alone.run("cluster transfer").failure(1)).contains("in no cluster");

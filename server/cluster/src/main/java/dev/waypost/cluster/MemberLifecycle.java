@@ -85,7 +85,14 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
                     view -> Broker.startFollower(
                             settings,
                             new ClusterHost(
-                                    folder.data(), log.files(), view, membership(), clients, resources.budgets())),
+                                    folder.data(),
+                                    log.files(),
+                                    view,
+                                    membership(),
+                                    clients,
+                                    resources.budgets(),
+                                    resources.peers().alarms,
+                                    resources.cluster().maxFeatureLevel())),
                     pool,
                     this);
             transfers = new SnapshotTransfers(raft, replica, resources.replicas(), this::isMemberOrInvited, pool);
@@ -96,7 +103,13 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
                     resources.cluster().keptLogBytes(),
                     settings.store().retention());
             membership = new MembershipChanges(
-                    identity.node(), raft, connector, pool, transfers::isSendingTo, leadership::handOver);
+                    identity.node(),
+                    raft,
+                    connector,
+                    resources.peers().monitor,
+                    pool,
+                    transfers::isSendingTo,
+                    leadership::handOver);
         } catch (RuntimeException failed) {
             log.close();
             throw failed;
@@ -128,6 +141,7 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
         if (identity.isFounding()) {
             addFoundingPeers();
         }
+        updatePeers();
         return catchUp();
     }
 
@@ -199,6 +213,14 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
 
     private Membership membership() {
         return membership;
+    }
+
+    private void updatePeers() {
+        NodePeers peers = resources.peers();
+        peers.setMembers(
+                members(), identity.isFounding() ? resources.cluster().peers().keySet() : membership.invited());
+        Optional.ofNullable(replica.broker())
+                .ifPresent(broker -> peers.setFeatureLevel(broker.context().featureLevel()));
     }
 
     private boolean isMemberOrInvited(String name) {

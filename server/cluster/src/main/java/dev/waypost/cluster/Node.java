@@ -14,11 +14,8 @@ import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.membership.ClusterJoiner;
-import dev.waypost.cluster.membership.NodeStatus;
-import dev.waypost.cluster.membership.PeerProbe;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.NodeNetwork;
-import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.repair.FolderRecovery;
 import dev.waypost.cluster.repair.PeerReplicas;
@@ -34,7 +31,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -69,7 +65,6 @@ public final class Node implements ServerHandle {
     private final StartupSettings startupSettings;
     private final FolderRecovery recovery;
     private final BrokerSettings settings;
-    private final boolean hadDataAtStart;
     private volatile @Nullable NodeIdentity identity;
     private volatile @Nullable MemberLifecycle lifecycle;
 
@@ -99,28 +94,29 @@ public final class Node implements ServerHandle {
         PeerConnector connector = new PeerConnector(cluster, network, budgets.descriptors());
         this.network = network;
         PeerReplicas replicas = new PeerReplicas(connector, this::otherMembers);
+        LeaderEvents leaders = new LeaderEvents();
+        NodePeers peers = new NodePeers(cluster, connector, network.nextLoop(), leaders, folder.hasJournal());
         this.resources = new NodeResources(
-                cluster, folder, connector, network.blockingPool(), budgets, new LeaderEvents(), replicas);
+                cluster, folder, connector, network.blockingPool(), budgets, leaders, replicas, peers);
         RepairService repairs = new RepairService(folder, this::openStore, network.blockingPool());
         this.recovery = new FolderRecovery(folder, replicas, repairs, resources.joiner());
-        this.hadDataAtStart = folder.hasJournal();
-        PeerProbe probe = new PeerProbe(connector, network.nextLoop());
         readIdentity();
-        connector.serve(LinkPurpose.STATUS, this::answerStatus);
         connector.serve(LinkPurpose.REPAIR, repairs::serve);
-        RpcLinks rpc = new RpcLinks(cluster.node(), connector, this::leaderForClients, probe::reachability);
+        RpcLinks rpc = new RpcLinks(cluster.node(), connector, this::leaderForClients, peers.monitor::reachability);
         this.startupSettings = new StartupSettings(wanted, rpc, resources.leaderEvents(), network.blockingPool());
         this.http = new NodeHttp(wanted, rpc);
         resources.leaderEvents().subscribe(http);
         try {
             this.amqp = new NodeAmqpServer(
-                    cluster.node(), wanted, budgets, connector, resources.leaderEvents(), this::members);
+                    cluster.node(), wanted, budgets, peers.alarms, connector, resources.leaderEvents(), this::members);
         } catch (IOException | RuntimeException failed) {
             http.close();
             throw failed;
         }
         try {
             this.settings = http.listen(wanted, amqp);
+            peers.monitor.addListener(amqp);
+            peers.monitor.start();
             // With all interfaces open to clients, the node's own name need not resolve yet.
             NodeAddress own = connector.addresses().require(cluster.node());
             InetAddress bound = amqp.address().getAddress();
@@ -133,7 +129,6 @@ public final class Node implements ServerHandle {
         var unused = amqp.layer().firstAttached().thenRun(() -> ready.complete(true));
         startupSettings.offer(amqp::admitClients, this::fail);
         PromotionRehearsal.runOnce(network.blockingPool());
-        probe.start(this::nodesToProbe);
     }
 
     @Override
@@ -271,28 +266,6 @@ public final class Node implements ServerHandle {
         identity = found;
     }
 
-    private void answerStatus(PeerCall call) {
-        NodeIdentity member = identity;
-        MemberLifecycle current = lifecycle;
-        String leader = current == null ? null : current.leader();
-        NodeAddress address =
-                leader == null ? null : resources.connector().addresses().find(leader);
-        call.answer(new NodeStatus(
-                        member == null ? "" : member.cluster().toString(),
-                        hadDataAtStart,
-                        List.copyOf(resources.cluster().peers().keySet()),
-                        leader == null || address == null ? "" : leader,
-                        String.valueOf(address))
-                .write());
-        call.link().close();
-    }
-
-    /** None while there is a leader. */
-    private Set<String> nodesToProbe() {
-        MemberLifecycle current = lifecycle;
-        return current != null && current.leader() != null ? Set.of() : otherMembers();
-    }
-
     private @Nullable Store openStore() {
         MemberLifecycle current = lifecycle;
         return current == null ? null : current.store();
@@ -336,7 +309,9 @@ public final class Node implements ServerHandle {
 
     private void fail(Throwable cause) {
         if (failure.compareAndSet(null, cause)) {
-            LOG.debug("stopping the node", cause);
+            // Now, since stopping can take long on a bad disk.
+            LOG.error("stopping the node: {}", Broker.describe(cause));
+            LOG.debug("the cause of the stop", cause);
             stopWanted.countDown();
         }
     }

@@ -17,8 +17,9 @@ record NodeResources(
         ExecutorService blockingPool,
         ClientBudgets budgets,
         LeaderEvents leaderEvents,
-        PeerReplicas replicas) {
+        PeerReplicas replicas,
+        NodePeers peers) {
     ClusterJoiner joiner() {
-        return new ClusterJoiner(cluster, folder, connector);
+        return new ClusterJoiner(cluster, folder, connector, peers.monitor);
     }
 }

@@ -154,8 +154,8 @@ public final class TestHistory implements BrokerAccess {
     }
 
     @Override
-    public boolean hasDiskAlarm() {
-        return false;
+    public String blockedReason() {
+        return null;
     }
 
     @Override

@@ -88,7 +88,8 @@ public final class HttpFrontend implements HttpPlugin {
             throws IOException {
         ClientBudgets budgets = clients.budgets();
         threads.acceptWithin(budgets);
-        MetricsRoute metrics = new MetricsRoute(engine, webhooks, new NodeSeries(budgets, cluster));
+        MetricsRoute metrics =
+                new MetricsRoute(engine, webhooks, new NodeSeries(budgets, clients.resourceAlarms(), cluster));
         if (settings.metricsAddress() != null) {
             RouteRunner runner = new LocalRunner(Authorizer.NO_LOGIN, threads.workers());
             metricsAddress = new WebServer(

@@ -1,5 +1,6 @@
 package dev.waypost.broker.cluster;
 
+import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.store.JournalFiles;
 import dev.waypost.store.disk.FolderDisk;
@@ -19,4 +20,6 @@ public record ClusterHost(
         DurableLog log,
         Membership membership,
         NodeClients clients,
-        ClientBudgets budgets) {}
+        ClientBudgets budgets,
+        ResourceAlarms alarms,
+        int maxFeatureLevel) {}

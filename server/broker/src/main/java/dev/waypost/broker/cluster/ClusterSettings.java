@@ -8,15 +8,17 @@ import org.jspecify.annotations.Nullable;
  * What a node of a cluster is started with.
  *
  * @param peers by name, this node among them
- * @param tls null if nodes talk in plain text
+ * @param tls null if the secret alone secures the links between nodes
  * @param keptLogBytes how much of the replicated log is kept for a node that is away
+ * @param maxFeatureLevel lower or higher than this version's only in tests
  */
 public record ClusterSettings(
         String node,
         SortedMap<String, NodeAddress> peers,
         String secret,
         @Nullable TlsSettings tls,
-        long keptLogBytes) {
+        long keptLogBytes,
+        int maxFeatureLevel) {
     public static final int MAX_NODES = 9;
     public static final int MIN_SECRET_LENGTH = 16;
 

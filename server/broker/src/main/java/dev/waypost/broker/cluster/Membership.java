@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 public interface Membership {
     ClusterView view();
 
+    /** The highest feature level that every node follows, joining ones included. 0 while any does not answer. */
+    int commonFeatureLevel();
+
     /**
      * Adds a node that is running with an empty data folder. Completes once it has caught up and votes.
      *

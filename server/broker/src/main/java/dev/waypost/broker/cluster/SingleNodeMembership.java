@@ -2,18 +2,33 @@ package dev.waypost.broker.cluster;
 
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The membership of a broker that is in no cluster: it is its own leader, and refuses every change. */
 public final class SingleNodeMembership implements Membership {
     public static final String NAME = "waypost";
 
+    private final Supplier<@Nullable ResourceUsage> usage;
+
+    public SingleNodeMembership(Supplier<@Nullable ResourceUsage> usage) {
+        this.usage = usage;
+    }
+
     @Override
     public ClusterView view() {
-        return new ClusterView(NAME, List.of(new ClusterMember(NAME, "", ClusterMember.Role.LEADER, 0)));
+        return new ClusterView(
+                NAME,
+                List.of(new ClusterMember(NAME, "", ClusterMember.Role.LEADER, 0, FeatureLevels.MAX, usage.get())));
+    }
+
+    @Override
+    public int commonFeatureLevel() {
+        return FeatureLevels.MAX;
     }
 
     @Override

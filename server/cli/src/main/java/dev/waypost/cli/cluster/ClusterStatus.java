@@ -3,6 +3,7 @@ package dev.waypost.cli.cluster;
 import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.TextTable;
 import java.util.Optional;
 
@@ -26,14 +27,22 @@ record ClusterStatus(JsonNode json) {
     }
 
     TextTable table() {
-        TextTable table = new TextTable("NODE", "ROLE", "ADDRESS", "LAG");
+        TextTable table = new TextTable("NODE", "ROLE", "ADDRESS", "LAG", "MAX LEVEL", "DISK FREE");
         for (JsonNode node : json.path("nodes")) {
             table.row(
                     field(node, "name"),
                     field(node, "role"),
                     field(node, "address"),
-                    node.path("lag").asLong());
+                    node.path("lag").asLong(),
+                    field(node, "max_feature_level"),
+                    node.has("disk_free")
+                            ? DisplayFormat.size(node.get("disk_free").asLong())
+                            : "");
         }
         return table;
+    }
+
+    int featureLevel() {
+        return json.path("feature_level").asInt();
     }
 }

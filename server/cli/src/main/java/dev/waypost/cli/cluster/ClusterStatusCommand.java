@@ -2,16 +2,18 @@ package dev.waypost.cli.cluster;
 
 import dev.waypost.cli.admin.AlarmsCommand;
 import dev.waypost.cli.api.ApiRoute;
+import dev.waypost.cli.terminal.TextTable;
 import picocli.CommandLine.Command;
 
 /** {@code waypost cluster status}. */
-@Command(description = "Lists the nodes with their roles, and how many entries of the log each lacks; then any alarms.")
+@Command(description = "Lists the nodes with their roles, lag and free disk; then the feature level, and any alarms.")
 final class ClusterStatusCommand extends MembershipCommand {
     @Override
     public void run() {
         ClusterStatus status = status();
         printResult(status.json(), () -> {
             terminal.print(status.table());
+            printSection(new TextTable().pair("Feature level", status.featureLevel()));
             printSection(AlarmsCommand.table(api().list(ApiRoute.of("alarms"))));
         });
     }

@@ -87,6 +87,11 @@ public final class LayerServer {
         reportLostNodes();
     }
 
+    /** A process of that node runs, whose clients must outlast the next change of leader. */
+    public synchronized void nodeAnswers(String node) {
+        gone.remove(node);
+    }
+
     /**
      * For an engine that is about to lead: completes with true once a node with a lease asks to attach, and with false
      * once all members have asked without one. The caller has to give up in time, since a member may be down.

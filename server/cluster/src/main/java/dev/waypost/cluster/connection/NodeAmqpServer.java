@@ -8,8 +8,11 @@ import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.Listeners;
 import dev.waypost.broker.LocalClients;
+import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.NodeClients;
+import dev.waypost.cluster.membership.NodeStatus;
+import dev.waypost.cluster.membership.PeerListener;
 import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.replica.LeaderEvents;
@@ -34,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Serves a node's AMQP clients for as long as the node runs. It gives the {@link ConnectionLayer} and the {@link
  * LayerServer} their sockets, their threads and their clock.
  */
-public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCloseable {
+public final class NodeAmqpServer implements NodeClients, LeaderListener, PeerListener, AutoCloseable {
     /** How long to wait for the other nodes, or for the leader, before going on without them. */
     private static final long PATIENCE_MILLIS = 1000;
 
@@ -46,7 +49,6 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
     private final ExecutorService logins;
     private final ExecutorService localCallbacks;
     private final LocalClients localClients;
-    private volatile boolean isBlocked;
     private final LeaderEvents leaders;
     private boolean admitsClients;
 
@@ -55,6 +57,7 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
             String node,
             BrokerSettings settings,
             ClientBudgets budgets,
+            ResourceAlarms alarms,
             PeerConnector connector,
             LeaderEvents leaders,
             Supplier<Set<String>> members)
@@ -84,7 +87,8 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
         leaders.subscribe(this);
         LoginVerifier verifier = new LoginVerifier(logins, NodeAmqpServer::steadyMillis);
         AmqpBackend backend = new AmqpBackend(layer::submit, layer, verifier, budgets, Version.CURRENT);
-        this.localClients = new LocalClients(backend, settings.amqp(), () -> isBlocked, localCallbacks);
+        this.localClients = new LocalClients(backend, settings.amqp(), alarms, localCallbacks);
+        alarms.whenBlockedChanges(server::setBlocked);
         server.serve(backend);
         StalledClients stalled = new StalledClients(budgets.memory(), layer, leaders::isBacked);
         var unused = timer.scheduleWithFixedDelay(
@@ -133,9 +137,13 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, AutoCl
     }
 
     @Override
-    public void setBlocked(@Nullable String reason) {
-        isBlocked = reason != null;
-        server.setBlocked(reason);
+    public void onGone(String node, long incarnation) {
+        layerServer.nodeGone(node);
+    }
+
+    @Override
+    public void onStatus(String node, NodeStatus status) {
+        layerServer.nodeAnswers(node);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.waypost.cluster.peer.LinkPurpose;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.cluster.peer.PeerReply;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.store.codec.Encoder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * node starts from a snapshot of the leader's folder. So does a node with an emptied disk, which therefore casts no
  * vote until it has every entry that it may have acknowledged before.
  */
-public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerConnector connector) {
+public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerConnector connector, PeerMonitor peers) {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterJoiner.class);
 
     /** A failure that retrying will not fix. */
@@ -69,7 +70,7 @@ public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerCon
         for (var peer : settings.peers().entrySet()) {
             try {
                 if (!peer.getKey().equals(settings.node())) {
-                    others.put(peer.getKey(), NodeStatus.request(connector, peer.getKey()));
+                    others.put(peer.getKey(), peers.requireStatusOf(peer.getKey()));
                 }
             } catch (IOException failure) {
                 unreachable.add(new IOException(
@@ -101,6 +102,10 @@ public record ClusterJoiner(ClusterSettings settings, NodeFolder folder, PeerCon
     }
 
     private void replaceFolder(Collection<NodeStatus> others) throws IOException {
+        int level = others.stream().mapToInt(NodeStatus::featureLevel).max().orElse(0);
+        if (level > settings.maxFeatureLevel()) {
+            throw new PermanentFailure(FeatureLevels.tooOld("this node", settings.maxFeatureLevel(), level));
+        }
         NodeStatus led = others.stream()
                 .filter(status -> !status.leader().isEmpty() && !status.leader().equals(settings.node()))
                 .findFirst()

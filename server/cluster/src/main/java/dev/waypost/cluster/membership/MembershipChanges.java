@@ -11,6 +11,7 @@ import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.peer.PeerConnector;
 import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.cluster.raft.Raft;
+import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +43,7 @@ public final class MembershipChanges implements Membership {
     private final String self;
     private final Raft raft;
     private final PeerConnector connector;
+    private final PeerMonitor peers;
     private final Executor threads;
     private final Predicate<String> isReceivingSnapshot;
     private final Consumer<String> handOver;
@@ -51,12 +54,14 @@ public final class MembershipChanges implements Membership {
             String self,
             Raft raft,
             PeerConnector connector,
+            PeerMonitor peers,
             Executor threads,
             Predicate<String> isReceivingSnapshot,
             Consumer<String> handOver) {
         this.self = self;
         this.raft = raft;
         this.connector = connector;
+        this.peers = peers;
         this.threads = threads;
         this.isReceivingSnapshot = isReceivingSnapshot;
         this.handOver = handOver;
@@ -67,9 +72,22 @@ public final class MembershipChanges implements Membership {
         SortedMap<String, NodeAddress> all = raft.members();
         all.putAll(invited);
         List<ClusterMember> members = new ArrayList<>();
-        all.forEach((name, address) -> members.add(
-                new ClusterMember(name, address.toString(), roleOf(name), name.equals(self) ? 0 : raft.lagOf(name))));
+        all.forEach((name, address) -> {
+            NodeStatus status = name.equals(self) ? peers.ownStatus() : peers.statusOf(name);
+            members.add(new ClusterMember(
+                    name,
+                    address.toString(),
+                    roleOf(name),
+                    name.equals(self) ? 0 : raft.lagOf(name),
+                    status == null ? 0 : status.maxFeatureLevel(),
+                    status == null ? null : status.usage()));
+        });
         return new ClusterView(self, members);
+    }
+
+    @Override
+    public int commonFeatureLevel() {
+        return peers.commonFeatureLevel();
     }
 
     @Override
@@ -126,6 +144,11 @@ public final class MembershipChanges implements Membership {
         } catch (Refusal refusal) {
             return failedFuture(refusal);
         }
+    }
+
+    /** The node that is being added, if any. */
+    public Set<String> invited() {
+        return invited.keySet();
     }
 
     public boolean isMemberOrInvited(String name) {
@@ -204,7 +227,12 @@ public final class MembershipChanges implements Membership {
         long heardAtNanos = System.nanoTime();
         while (raft.isLeader() && !Thread.currentThread().isInterrupted()) {
             try {
-                if (NodeStatus.request(connector, name).isInCluster()) {
+                NodeStatus status = peers.requireStatusOf(name);
+                int level = peers.ownStatus().featureLevel();
+                if (status.maxFeatureLevel() < level) {
+                    throw refusal(FeatureLevels.tooOld(name, status.maxFeatureLevel(), level));
+                }
+                if (status.isInCluster()) {
                     return;
                 }
                 heardAtNanos = System.nanoTime();

@@ -1,35 +1,57 @@
 package dev.waypost.cluster.membership;
 
-import dev.waypost.cluster.peer.LinkPurpose;
-import dev.waypost.cluster.peer.PeerConnector;
-import dev.waypost.cluster.peer.PeerReply;
+import dev.waypost.broker.cluster.ResourceUsage;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
-import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A node's answer to a peer that asks for its status.
+ * What a node tells its peers about itself. A later version may add fields at the end.
  *
+ * @param incarnation a random number that tells this start of the node from any other
  * @param cluster the cluster's id; empty if the node is in no cluster
  * @param peers the names in its {@code peers} setting
  * @param leader empty if it knows no leader
+ * @param featureLevel of its data; 0 until it has opened that
+ * @param maxFeatureLevel the highest that its version follows
+ * @param usage null until it has opened its data
  */
-public record NodeStatus(String cluster, boolean hasData, List<String> peers, String leader, String leaderAddress) {
-    static NodeStatus request(PeerConnector connector, String name) throws IOException {
-        PeerReply reply = connector.call(name, LinkPurpose.STATUS);
-        reply.link().close();
-        Decoder in = reply.content();
-        return new NodeStatus(in.text(), in.flag(), in.list(Decoder::text), in.text(), in.text());
+public record NodeStatus(
+        long incarnation,
+        String cluster,
+        boolean hasData,
+        List<String> peers,
+        String leader,
+        String leaderAddress,
+        int featureLevel,
+        int maxFeatureLevel,
+        @Nullable ResourceUsage usage) {
+    static NodeStatus read(Decoder in) {
+        return new NodeStatus(
+                in.number(),
+                in.text(),
+                in.flag(),
+                in.list(Decoder::text),
+                in.text(),
+                in.text(),
+                in.smallNumber(),
+                in.smallNumber(),
+                in.flag() ? ResourceUsage.read(in.nested()) : null);
     }
 
-    public Encoder write() {
-        return new Encoder()
+    Encoder write() {
+        Encoder out = new Encoder()
+                .number(incarnation)
                 .text(cluster)
                 .flag(hasData)
-                .list(peers, (peer, out) -> out.text(peer))
+                .list(peers, (peer, item) -> item.text(peer))
                 .text(leader)
-                .text(leaderAddress);
+                .text(leaderAddress)
+                .number(featureLevel)
+                .number(maxFeatureLevel)
+                .flag(usage != null);
+        return usage == null ? out : out.nested(usage.write());
     }
 
     boolean isInCluster() {

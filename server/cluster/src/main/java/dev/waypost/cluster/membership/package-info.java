@@ -1,4 +1,4 @@
-/** Who is in the cluster: founding and joining it, changing its members, and probing peers. */
+/** Who is in the cluster: founding and joining it, changing its members, and watching peers. */
 @NullMarked
 package dev.waypost.cluster.membership;
 

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import dev.waypost.broker.HttpPlugin;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoop;
@@ -39,8 +38,8 @@ public final class NodeNetwork implements AutoCloseable {
         blockingPool = Executors.newCachedThreadPool(new DefaultThreadFactory(threadName + "-helper"));
     }
 
-    /** Has each accepted socket set up on its own thread, and returns the listener. */
-    public Channel listen(InetSocketAddress address, Consumer<SocketChannel> setUp) throws IOException {
+    /** Has each accepted socket set up on its own thread. */
+    void listen(InetSocketAddress address, Consumer<SocketChannel> setUp) throws IOException {
         if (address.isUnresolved()) {
             throw HttpPlugin.cannotListen(address, new IOException("no such host"));
         }
@@ -59,11 +58,10 @@ public final class NodeNetwork implements AutoCloseable {
         if (!bound.isSuccess()) {
             throw HttpPlugin.cannotListen(address, bound.cause());
         }
-        return bound.channel();
     }
 
     /** A socket that is not connected yet. Call it on the loop's thread. */
-    public static SocketChannel socketOn(EventLoop loop) {
+    static SocketChannel socketOn(EventLoop loop) {
         SocketChannel socket = new NioSocketChannel();
         configure(socket);
         loop.register(socket);
@@ -71,7 +69,7 @@ public final class NodeNetwork implements AutoCloseable {
     }
 
     /** Completes on the socket's thread. */
-    public static CompletableFuture<Void> whenConnected(ChannelFuture connecting) {
+    static CompletableFuture<Void> whenConnected(ChannelFuture connecting) {
         CompletableFuture<Void> connected = new CompletableFuture<>();
         connecting.addListener(done -> {
             if (done.isSuccess()) {

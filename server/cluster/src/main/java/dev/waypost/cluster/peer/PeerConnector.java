@@ -52,6 +52,11 @@ public final class PeerConnector {
         return warnings;
     }
 
+    /** The cluster's id; empty while this node is in none. */
+    public String cluster() {
+        return cluster;
+    }
+
     public void setCluster(UUID clusterId) {
         cluster = clusterId.toString();
     }
@@ -77,16 +82,17 @@ public final class PeerConnector {
 
     /** Completes on the link's thread, or fails after {@link #TIMEOUT}. */
     public CompletableFuture<PeerReply> callAsync(String to, LinkPurpose purpose, Encoder request) {
+        return callOn(network.nextLoop(), to, purpose, request);
+    }
+
+    /** Has the link use the given loop. */
+    public CompletableFuture<PeerReply> callOn(EventLoop loop, String to, LinkPurpose purpose, Encoder request) {
+        NodeAddress address;
         try {
-            return callOn(network.nextLoop(), to, addresses.require(to), purpose, request);
+            address = addresses.require(to);
         } catch (IOException unknown) {
             return failedFuture(unknown);
         }
-    }
-
-    /** Completes on the loop's thread, or fails after {@link #TIMEOUT}. */
-    public CompletableFuture<PeerReply> callOn(
-            EventLoop loop, String to, NodeAddress address, LinkPurpose purpose, Encoder request) {
         Encoder hello = new PeerHello(PeerHello.VERSION, name, to, cluster, purpose.name())
                 .write()
                 .nested(request);
@@ -103,6 +109,9 @@ public final class PeerConnector {
                     if (failure == null) {
                         answer.complete(answered);
                     } else {
+                        if (failure.getCause() instanceof PeerHandshake.Refused refused) {
+                            warnings.warn("cannot reach %s at %s: %s".formatted(to, address, refused.getMessage()));
+                        }
                         answer.completeExceptionally(failure);
                     }
                 });

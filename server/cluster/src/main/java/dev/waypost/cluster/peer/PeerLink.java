@@ -140,10 +140,6 @@ public final class PeerLink implements AutoCloseable {
         return channel.eventLoop();
     }
 
-    public SocketChannel channel() {
-        return channel;
-    }
-
     /** Drops the frames that have not been taken, here or by the socket. {@link #whenSent} waits for the latter. */
     @Override
     public void close() {

@@ -55,7 +55,7 @@ public final class AlarmRegistry implements AlarmAdmin {
         }
         // Ids grow with the clock, so a dismissal that was meant for an earlier engine finds nothing.
         lastId = Math.max(lastId + 1, clock.nowMillis());
-        group.put(listedAs, new Alarm(lastId, kind, host, listedAs, cut, clock.nowMillis(), 1));
+        group.put(listedAs, new Alarm(lastId, kind, host, listedAs, null, cut, clock.nowMillis(), 1));
         count++;
         LOG.warn("alarm {}: {}", kind.label(), LogText.escape(cut));
     }

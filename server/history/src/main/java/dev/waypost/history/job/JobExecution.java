@@ -70,8 +70,9 @@ final class JobExecution<T> {
     }
 
     private void flush(long position) {
-        if (waitingBytes > 0 && reader.broker().hasDiskAlarm()) {
-            throw ReplyCode.RESOURCE_ERROR.because("publishers are blocked: low on disk");
+        String blocked = reader.broker().blockedReason();
+        if (waitingBytes > 0 && blocked != null) {
+            throw ReplyCode.RESOURCE_ERROR.because("publishers are blocked: " + blocked);
         }
         List<BulkAction.Step> steps = List.copyOf(waiting);
         waiting.clear();

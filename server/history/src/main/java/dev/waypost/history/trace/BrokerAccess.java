@@ -3,6 +3,7 @@ package dev.waypost.history.trace;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.WorkMemory;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** What history needs of the running broker. */
 public interface BrokerAccess {
@@ -13,7 +14,9 @@ public interface BrokerAccess {
 
     long nowMillis();
 
-    boolean hasDiskAlarm();
+    /** Why publishers are blocked, or null. */
+    @Nullable
+    String blockedReason();
 
     boolean isRunning();
 }

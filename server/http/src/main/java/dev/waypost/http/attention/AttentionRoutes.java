@@ -71,7 +71,7 @@ public record AttentionRoutes(EngineAccess engine, Supplier<RateSnapshot> rates,
         return CompletableFuture.allOf(exchanges, queues, alarms, webhooks)
                 .thenApply(all -> new HealthSnapshot(
                         System.currentTimeMillis(),
-                        broker.hasDiskAlarm(),
+                        broker.resourceAlarms().all(),
                         broker.membership().view(),
                         alarms.join(),
                         hosts.join(),

@@ -8,6 +8,7 @@ import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.view.Alarm;
+import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
@@ -27,7 +28,7 @@ import java.util.stream.Stream;
  */
 record HealthSnapshot(
         long atMillis,
-        boolean hasDiskAlarm,
+        List<Alarm> resourceAlarms,
         ClusterView cluster,
         List<Alarm> alarms,
         List<HostView> hosts,
@@ -40,7 +41,7 @@ record HealthSnapshot(
 
     List<Problem> problemsWorstFirst() {
         return Stream.of(
-                        lowDisk(),
+                        lowResources(),
                         unreachableNodes(),
                         raisedAlarms(),
                         undecided(),
@@ -52,11 +53,14 @@ record HealthSnapshot(
                 .toList();
     }
 
-    private Stream<Problem> lowDisk() {
-        return hasDiskAlarm
-                ? Stream.of(
-                        new Problem(Kind.LOW_DISK, null, null, 0, "Publishers are blocked until there is room again"))
-                : Stream.empty();
+    private Stream<Problem> lowResources() {
+        return resourceAlarms.stream()
+                .map(alarm -> new Problem(
+                        alarm.kind() == AlarmKind.LOW_DISK ? Kind.LOW_DISK : Kind.LOW_MEMORY,
+                        null,
+                        cluster.members().size() == 1 ? null : alarm.node(),
+                        0,
+                        alarm.text()));
     }
 
     private Stream<Problem> unreachableNodes() {

@@ -42,6 +42,7 @@ record Problem(
 
     enum Kind {
         LOW_DISK(Tier.SERVICE),
+        LOW_MEMORY(Tier.SERVICE),
         QUORUM_CRITICAL(Tier.SERVICE),
         ALARM(Tier.DATA),
         NODE_UNREACHABLE(Tier.REDUNDANCY),

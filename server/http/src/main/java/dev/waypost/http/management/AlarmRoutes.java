@@ -5,6 +5,7 @@ import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 
 import dev.waypost.engine.api.admin.AdminApi;
+import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.Json;
@@ -14,16 +15,19 @@ import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
-/** Lists the engine's alarms, and dismisses them. */
+/** Lists the alarms, and dismisses the engine's. */
 public record AlarmRoutes(EngineAccess engine) {
     private static final JsonShape<Alarm> SHAPE = new JsonShape<Alarm>()
             .text("id", alarm -> String.valueOf(alarm.id()))
             .text("kind", alarm -> alarm.kind().label())
             .text("vhost", Alarm::host)
             .text("queue", Alarm::queue)
+            .text("node", Alarm::node)
             .text("text", Alarm::text)
             .text("since", alarm -> Json.time(alarm.sinceMillis()))
             .number("count", Alarm::count);
@@ -32,7 +36,7 @@ public record AlarmRoutes(EngineAccess engine) {
         return List.of(
                 HttpRoute.get("/api/alarms", MANAGEMENT, "The alarms that are raised, oldest first")
                         .query(ListQuery.PARAMETERS)
-                        .to(call -> ListQuery.list(call, SHAPE, engine.ask(admin -> visible(admin, call.caller())))),
+                        .to(call -> ListQuery.list(call, SHAPE, list(call.caller()))),
                 HttpRoute.delete("/api/alarms/{id}", ADMINISTRATOR, "Dismisses an alarm, if it is still raised")
                         .to(this::dismiss));
     }
@@ -44,8 +48,20 @@ public record AlarmRoutes(EngineAccess engine) {
                 .toList();
     }
 
+    private CompletableFuture<List<Alarm>> list(Caller caller) {
+        List<Alarm> ofNodes = engine.context().resourceAlarms().all();
+        return engine.ask(admin -> visible(admin, caller))
+                .thenApply(ofEngine -> Stream.concat(ofNodes.stream(), ofEngine.stream())
+                        .sorted(Comparator.comparingLong(Alarm::sinceMillis))
+                        .toList());
+    }
+
     private CompletableFuture<Reply> dismiss(ApiCall call) {
         String id = call.path("id");
+        if (engine.context().resourceAlarms().all().stream()
+                .anyMatch(alarm -> String.valueOf(alarm.id()).equals(id))) {
+            throw Refusal.preconditionFailed("an alarm for low disk or memory ends only when there is room again");
+        }
         return engine.ask(admin -> {
             admin.alarms().all().stream()
                     .filter(alarm -> String.valueOf(alarm.id()).equals(id))

@@ -6,11 +6,13 @@ import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.cluster.Membership;
+import dev.waypost.broker.cluster.ResourceUsage;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
@@ -29,11 +31,22 @@ import org.slf4j.LoggerFactory;
 
 /** Shows the cluster's members, adds and removes nodes, and transfers leadership. */
 record ClusterRoutes(EngineAccess engine) {
+    private static final JsonShape<ClusterMember> USAGE = new JsonShape<ClusterMember>()
+            .number("disk_free", member -> usageOf(member).freeDiskBytes())
+            .number("disk_free_limit", member -> usageOf(member).minFreeDiskBytes())
+            .flag("disk_free_alarm", member -> usageOf(member).isLowOnDisk())
+            .number("state_memory_used", member -> usageOf(member).stateBytes())
+            .number("state_memory_limit", member -> usageOf(member).maxStateBytes())
+            .flag("mem_alarm", member -> usageOf(member).isLowOnMemory());
     private static final JsonShape<ClusterMember> MEMBER = new JsonShape<ClusterMember>()
             .text("name", ClusterMember::name)
             .text("address", member -> member.address().isEmpty() ? null : member.address())
             .text("role", member -> member.role().toString())
-            .number("lag", ClusterMember::lag);
+            .number("lag", ClusterMember::lag)
+            .onlyFor(
+                    member -> member.maxFeatureLevel() > 0,
+                    new JsonShape<ClusterMember>().number("max_feature_level", ClusterMember::maxFeatureLevel))
+            .onlyFor(member -> member.usage() != null, USAGE);
 
     private static final Logger LOG = LoggerFactory.getLogger(ClusterRoutes.class);
     private static final Reply ACCEPTED = Reply.NO_CONTENT.withStatus(202);
@@ -50,7 +63,10 @@ record ClusterRoutes(EngineAccess engine) {
     List<HttpRoute> routes() {
         JsonShape<ClusterMember> node = nodeShape();
         return List.of(
-                HttpRoute.get("/api/cluster", MANAGEMENT, "The leader, and each node's role and lag")
+                HttpRoute.get(
+                                "/api/cluster",
+                                MANAGEMENT,
+                                "The leader, the feature level, and each node's role, lag, disk and memory")
                         .to(call -> completedFuture(view())),
                 HttpRoute.put("/api/cluster/nodes/{name}", ADMINISTRATOR, "Adds a node; 202 if it is still catching up")
                         .json(ADDRESS)
@@ -76,7 +92,7 @@ record ClusterRoutes(EngineAccess engine) {
         return named(membership().view().members(), ClusterMember::name, "node", name);
     }
 
-    /** A node as RabbitMQ shows it. Only the leader answers, and it knows only its own process and disk. */
+    /** A node as RabbitMQ shows it. Only the leader answers, and it knows only its own process. */
     private JsonShape<ClusterMember> nodeShape() {
         Runtime jvm = Runtime.getRuntime();
         JsonShape<ClusterMember> process = new JsonShape<ClusterMember>()
@@ -84,21 +100,23 @@ record ClusterRoutes(EngineAccess engine) {
                 .number("uptime", leader -> ManagementFactory.getRuntimeMXBean().getUptime())
                 .number("processors", leader -> jvm.availableProcessors())
                 .number("mem_used", leader -> jvm.totalMemory() - jvm.freeMemory())
-                .number("mem_limit", leader -> jvm.maxMemory())
-                .flag("mem_alarm", leader -> false)
-                .number("disk_free", leader -> engine.context().freeDiskBytes())
-                .number("disk_free_limit", leader -> engine.settings().minFreeDiskBytes())
-                .flag("disk_free_alarm", leader -> engine.context().hasDiskAlarm());
+                .number("mem_limit", leader -> jvm.maxMemory());
         return MEMBER.text("type", member -> "disc")
                 .flag("running", member -> member.role() != ClusterMember.Role.UNREACHABLE)
                 .json("partitions", member -> Json.array())
                 .onlyFor(member -> member.role() == ClusterMember.Role.LEADER, process);
     }
 
+    private static ResourceUsage usageOf(ClusterMember member) {
+        return requireNonNull(member.usage());
+    }
+
     private Reply view() {
         ClusterView view = membership().view();
-        return Reply.json(
-                Json.object().put("leader", view.leader()).set("nodes", Json.array(view.members(), MEMBER::render)));
+        return Reply.json(Json.object()
+                .put("leader", view.leader())
+                .put("feature_level", engine.context().featureLevel())
+                .set("nodes", Json.array(view.members(), MEMBER::render)));
     }
 
     private CompletableFuture<Reply> add(ApiCall call) {

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.tls.TlsSettings;
+import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
@@ -13,7 +14,6 @@ import dev.waypost.http.json.JsonInput;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
-import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -24,8 +24,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.net.ssl.X509KeyManager;
 
 /** Health checks: two for orchestrators, and RabbitMQ's. Each answers 200 or 503. */
 record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners) {
@@ -47,7 +47,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
                         .to(this::ready),
                 check("alarms", "Publishers are not blocked, and the caller sees no alarm")
                         .to(this::alarms),
-                check("local-alarms", "Publishers are not blocked on this node").to(this::diskAlarm),
+                check("local-alarms", "Publishers are not blocked on this node").to(this::blocked),
                 check("is-in-service", "As /health/ready").to(this::ready),
                 check("ready-to-serve-clients", "As /health/ready").to(this::ready),
                 check("virtual-hosts", "As /health/ready").to(this::ready),
@@ -100,17 +100,18 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
     }
 
     private CompletableFuture<Reply> alarms(ApiCall call) {
-        if (engine.context().hasDiskAlarm()) {
-            return diskAlarm(call);
+        if (engine.context().resourceAlarms().blockedReason() != null) {
+            return blocked(call);
         }
         return engine.ask(admin -> AlarmRoutes.visible(admin, call.caller()))
                 .thenApply(alarms -> status(
                         alarms.isEmpty(), alarms.isEmpty() ? "" : alarms.get(0).text()));
     }
 
-    private CompletableFuture<Reply> diskAlarm(ApiCall call) {
+    private CompletableFuture<Reply> blocked(ApiCall call) {
+        List<Alarm> alarms = engine.context().resourceAlarms().all();
         return completedFuture(
-                status(!engine.context().hasDiskAlarm(), "publishers are blocked: free disk is below min-free-disk"));
+                status(alarms.isEmpty(), alarms.stream().map(Alarm::text).collect(Collectors.joining(" "))));
     }
 
     private CompletableFuture<Reply> connectionLimit(ApiCall call) {
@@ -129,7 +130,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
         TlsSettings tls = engine.settings().http().tls();
         return completedFuture(status(
                 tls == null
-                        || certificatesOf(tls)
+                        || tls.certificates()
                                 .allMatch(each -> each.getNotAfter().toInstant().isAfter(until)),
                 "Certificates expiring"));
     }
@@ -146,13 +147,6 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
         Stream<String> ports = listeners.get().stream()
                 .map(each -> String.valueOf(each.address().getPort()));
         return completedFuture(status(ports.anyMatch(call.path("port")::equals), "No active listener"));
-    }
-
-    private static Stream<X509Certificate> certificatesOf(TlsSettings tls) {
-        X509KeyManager keys = (X509KeyManager) tls.identity().getKeyManagers()[0];
-        return Stream.of("RSA", "RSASSA-PSS", "EC", "EdDSA")
-                .flatMap(algorithm -> Stream.ofNullable(keys.chooseServerAlias(algorithm, null, null)))
-                .flatMap(alias -> Stream.of(keys.getCertificateChain(alias)));
     }
 
     private static Reply status(boolean healthy, String otherwise) {

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.waypost.broker.Version;
 import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
@@ -65,7 +66,9 @@ record OverviewRoutes(EngineAccess engine, Supplier<RateSnapshot> rates, Supplie
                 .json("message_stats", totals -> MessageStats.of(totals.hosts(), rates.get()))
                 .json("queue_totals", MessageTotals.SHAPE::render)
                 .json("object_totals", totals -> objectTotals(totals, connections))
-                .flag("disk_free_alarm", totals -> engine.context().hasDiskAlarm());
+                .flag(
+                        "disk_free_alarm",
+                        totals -> engine.context().resourceAlarms().isRaised(AlarmKind.LOW_DISK));
         return caller.is(MONITORING)
                 ? shape.json("listeners", totals -> Json.array(listeners.get(), each -> each.json(leader(engine))))
                 : shape;

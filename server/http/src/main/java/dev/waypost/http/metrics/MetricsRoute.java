@@ -132,9 +132,8 @@ public final class MetricsRoute {
                 counts.totals(),
                 counts.hosts(),
                 counts.alarms(),
-                broker.freeDiskBytes(),
-                broker.settings().minFreeDiskBytes(),
-                broker.hasDiskAlarm(),
+                broker.resourceAlarms(),
+                broker.featureLevel(),
                 counts.stateMemory(),
                 broker.membership().view());
     }

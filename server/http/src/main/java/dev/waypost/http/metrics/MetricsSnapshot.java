@@ -1,5 +1,6 @@
 package dev.waypost.http.metrics;
 
+import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.ConnectionView;
@@ -23,9 +24,8 @@ record MetricsSnapshot(
         Map<Counter, Long> totals,
         List<HostView> hosts,
         List<Alarm> alarms,
-        long freeDiskBytes,
-        long minFreeDiskBytes,
-        boolean hasDiskAlarm,
+        ResourceAlarms resources,
+        int featureLevel,
         StateMemoryView stateMemory,
         ClusterView cluster) {
 

@@ -1,5 +1,10 @@
 package dev.waypost.http.metrics;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.waypost.broker.ResourceAlarms;
+import dev.waypost.broker.cluster.ResourceUsage;
+import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.management.ManagementApi;
@@ -32,16 +37,18 @@ record RabbitMqSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
                 ManagementApi.CLUSTER,
                 "rabbitmq_endpoint",
                 "per-object");
-        out.gauge(
-                "rabbitmq_disk_space_available_bytes",
-                "Free space on the data folder's disk",
-                snapshot.freeDiskBytes());
-        out.gauge(
-                "rabbitmq_disk_space_available_limit_bytes", "The setting min-free-disk", snapshot.minFreeDiskBytes());
+        ResourceAlarms resources = snapshot.resources();
+        ResourceUsage own = requireNonNull(resources.ownUsage());
+        out.gauge("rabbitmq_disk_space_available_bytes", "Free space on the data folder's disk", own.freeDiskBytes());
+        out.gauge("rabbitmq_disk_space_available_limit_bytes", "The setting min-free-disk", own.minFreeDiskBytes());
         out.gauge(
                 "rabbitmq_alarms_free_disk_space_watermark",
-                "1 while publishers are blocked",
-                snapshot.hasDiskAlarm() ? 1 : 0);
+                "1 while any node is low on disk",
+                resources.isRaised(AlarmKind.LOW_DISK) ? 1 : 0);
+        out.gauge(
+                "rabbitmq_alarms_memory_used_watermark",
+                "1 while any node is low on memory",
+                resources.isRaised(AlarmKind.LOW_MEMORY) ? 1 : 0);
         out.gauge(
                 "rabbitmq_connections",
                 "Open connections",

@@ -35,10 +35,8 @@ record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
     }
 
     private void writeBroker() throws IOException {
-        out.gauge("waypost_disk_free_bytes", "Free space on the data folder's disk", snapshot.freeDiskBytes());
-        out.gauge("waypost_disk_free_limit_bytes", "The setting min-free-disk", snapshot.minFreeDiskBytes());
-        out.gauge("waypost_disk_alarm", "1 while publishers are blocked", snapshot.hasDiskAlarm() ? 1 : 0);
-        Map<AlarmKind, Long> raised = snapshot.alarms().stream().collect(groupingBy(Alarm::kind, counting()));
+        Map<AlarmKind, Long> raised = Stream.concat(snapshot.alarms().stream(), snapshot.resources().all().stream())
+                .collect(groupingBy(Alarm::kind, counting()));
         out.perItem(List.of(AlarmKind.values()), kind -> Labels.of("kind", kind.label()))
                 .gauge(
                         "waypost_alarms",
@@ -158,6 +156,7 @@ record WaypostSeries(MetricsSnapshot snapshot, PrometheusWriter out) {
                         each -> each.member.role() == each.role ? 1 : 0);
         out.perItem(view.members(), member -> Labels.of("member", member.name()))
                 .gauge("waypost_cluster_member_lag", "Entries of the replicated log that it lacks", ClusterMember::lag);
+        out.gauge("waypost_cluster_feature_level", "The level that the data has reached", snapshot.featureLevel());
     }
 
     private static boolean hasHadTraffic(QueueView queue) {

@@ -15,8 +15,9 @@ class SingleNodeTest {
 
     @Test
     void aSingleNodeIsItsOwnLeader() {
-        assertThat(broker.api().get("/api/cluster").json()).hasToString("""
-                {"leader":"waypost","nodes":[{"name":"waypost","address":null,"role":"leader","lag":0}]}""");
+        assertThat(broker.api().get("/api/cluster").json().toString()).startsWith("""
+                        {"leader":"waypost","feature_level":2,"nodes":[\
+                        {"name":"waypost","address":null,"role":"leader","lag":0,"max_feature_level":2,"disk_free":""");
         assertThat(broker.api().get("/metrics").text())
                 .contains("waypost_cluster_member_role{member=\"waypost\",role=\"leader\"} 1")
                 .contains("waypost_cluster_member_role{member=\"waypost\",role=\"unreachable\"} 0");

@@ -11,6 +11,8 @@ public enum AlarmKind {
     UNROUTABLE_DEAD_LETTER,
     UNROUTABLE_DUE_MESSAGE,
     MEMORY_BUDGET,
+    LOW_DISK,
+    LOW_MEMORY,
     CHANGED_PATTERN;
 
     /** The name in the HTTP API and in metrics. */

@@ -1,5 +1,6 @@
 import { api } from "../app/api.js";
 import { html } from "../lit.js";
+import { bytes } from "../ui/format.js";
 import { amount, badge, code, NONE, notice, pageHeader, when } from "../ui/layout.js";
 import { table } from "../ui/table.js";
 import { leaderlessView } from "./leaderless.js";
@@ -17,20 +18,44 @@ const COLUMNS = [
     hint: "Entries of the replicated log that it lacks",
     cell: (node) => amount(node.lag, node.role === "unreachable" ? "warn" : ""),
   },
+  { label: "Free disk", kind: "number", cell: (node) => usage(node.disk_free, node.disk_free_alarm) },
+  {
+    label: "State",
+    kind: "number",
+    hint: "Its memory for topology, keys and ids",
+    cell: (node) => usage(node.state_memory_used, node.mem_alarm),
+  },
+  {
+    label: "Max level",
+    kind: "number",
+    hint: "The highest feature level that its version follows",
+    cell: (node) => node.max_feature_level ?? NONE,
+  },
 ];
+
+function usage(size, isLow) {
+  if (size === undefined) return NONE;
+  return isLow ? badge(bytes(size), "bad") : bytes(size);
+}
 
 export function clusterPage() {
   return { title: "Cluster", live: true, load: () => api.get("cluster"), view, leaderless: leaderlessView };
 }
 
-function view({ nodes }, { outdated }) {
+function view({ nodes, feature_level }, { outdated }) {
   return html`
     ${pageHeader({
       title: "Cluster",
+      badges: badge(`Feature level ${feature_level}`),
       about: "Every node holds everything. A message is confirmed once most of them have it on disk.",
     })}
     ${when(!outdated, quorumNotice(nodes))}
+    ${when(!outdated, nodes.filter((node) => node.disk_free_alarm || node.mem_alarm).map(blockedNotice))}
     <div class="card">${table({ columns: COLUMNS, rows: nodes, key: (node) => node.name })}</div>`;
+}
+
+function blockedNotice({ name, disk_free_alarm }) {
+  return notice("bad", html`Publishers are blocked: <bdi>${name}</bdi> is low on ${disk_free_alarm ? "disk" : "memory"}.`);
 }
 
 function quorumNotice(nodes) {

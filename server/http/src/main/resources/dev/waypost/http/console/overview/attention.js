@@ -27,9 +27,10 @@ const UNROUTABLE = {
 const KINDS = {
   low_disk: {
     groupLabel: "Low disk",
-    subject: () => "Low disk space",
+    subject: ({ name }) => (name ? `Low disk space on node ${name}` : "Low disk space"),
     href: () => hrefs.queues({ sort: "messages", order: "desc" }),
   },
+  low_memory: { ...NODE, subject: ({ name }) => `Low memory on node ${name}` },
   quorum_critical: NODE,
   node_unreachable: NODE,
   alarm: {
