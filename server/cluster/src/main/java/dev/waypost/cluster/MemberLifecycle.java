@@ -172,8 +172,7 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
         replica.prepareToStop();
         try (log) {
             try (raft) {
-                handOverIfLeading();
-                leadership.stepDown();
+                stopLeading();
             } finally {
                 replica.stop();
             }
@@ -231,6 +230,14 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
     private void awaitChange() throws InterruptedException {
         if (changes.tryAcquire(TICK_MILLIS, MILLISECONDS)) {
             changes.drainPermits();
+        }
+    }
+
+    private void stopLeading() throws InterruptedException {
+        try {
+            handOverIfLeading();
+        } finally {
+            leadership.stepDown();
         }
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
-import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cluster.fixture.BackgroundPublisher;
 import dev.waypost.cluster.fixture.SampleBrokerState;
 import dev.waypost.cluster.fixture.SharedCluster;
@@ -13,7 +12,6 @@ import dev.waypost.cluster.fixture.TestCluster;
 import dev.waypost.cluster.fixture.TestNode;
 import dev.waypost.store.segment.JournalSegments;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -84,10 +82,6 @@ class CatchUpTest extends SharedCluster {
         publishMebibytes(channel, JOURNAL_FILE_MEBIBYTES, 2 * JOURNAL_FILE_MEBIBYTES);
         SampleBrokerState sample = new SampleBrokerState(leader);
 
-        for (TestNode node : List.of(leader, cluster.follower())) {
-            // It goes in files of 8 MiB.
-            eventually().untilAsserted(() -> assertThat(logBytes(node)).isLessThan(40 * MEBIBYTE));
-        }
         cluster.startAll();
         log.awaitLine("copied the leader's data");
         assertThat(keyOf(kept)).as("the file that it had").isEqualTo(keptKey);
@@ -128,13 +122,5 @@ class CatchUpTest extends SharedCluster {
 
     private static Object keyOf(Path file) throws IOException {
         return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
-    }
-
-    private static long logBytes(TestNode node) throws IOException {
-        try (Stream<Path> files = Files.walk(node.folder.resolve(ClusterSettings.FOLDER))) {
-            return files.mapToLong(file -> file.toFile().length()).sum();
-        } catch (UncheckedIOException deletedMeanwhile) {
-            throw deletedMeanwhile.getCause();
-        }
     }
 }

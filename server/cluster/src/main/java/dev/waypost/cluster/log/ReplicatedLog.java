@@ -1,7 +1,5 @@
 package dev.waypost.cluster.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.waypost.store.journal.Batch;
 import dev.waypost.store.journal.BatchSource;
 import dev.waypost.store.journal.DurableLog;
@@ -47,6 +45,11 @@ public final class ReplicatedLog implements DurableLog {
         log.listen(this::onCommitted);
         releasedAddress = log.committed().address();
         applyNext();
+    }
+
+    /** Call it before the broker stops, so that no batch arrives during its last checkpoint. */
+    public synchronized void stopFeeding() {
+        follower = null;
     }
 
     /**
@@ -112,13 +115,12 @@ public final class ReplicatedLog implements DurableLog {
     }
 
     private void applyNext() {
-        if (isApplying) {
+        if (isApplying || follower == null) {
             return;
         }
         if (appliedAddress < releasedAddress) {
             isApplying = true;
-            var unused = requireNonNull(follower)
-                    .follow(action ->
+            var unused = follower.follow(action ->
                             appliedAddress = log.readUnits(appliedAddress, releasedAddress, STEP_BYTES, action))
                     .thenRun(this::onApplied);
         } else if (ownEpoch != null) {

@@ -16,7 +16,8 @@ final class FollowerProgress {
     synchronized void onAnswer(long inTerm, long sentAtNanos, long storedIndex, boolean couldLead) {
         boolean isNewTerm = inTerm != term;
         askedAtNanos = isNewTerm || sentAtNanos - askedAtNanos > 0 ? sentAtNanos : askedAtNanos;
-        matchIndex = isNewTerm ? storedIndex : Math.max(matchIndex, storedIndex);
+        // A follower that has been emptied refuses the request.
+        matchIndex = isNewTerm || storedIndex == 0 ? storedIndex : Math.max(matchIndex, storedIndex);
         term = inTerm;
         silentTicks = 0;
         isReady = couldLead;

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.alipay.sofa.jraft.Node;
 import com.alipay.sofa.jraft.NodeManager;
 import com.alipay.sofa.jraft.RaftServiceFactory;
-import com.alipay.sofa.jraft.StateMachine;
 import com.alipay.sofa.jraft.conf.Configuration;
 import com.alipay.sofa.jraft.core.State;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
@@ -24,12 +23,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -37,15 +34,11 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** This node's Raft server: SOFAJRaft over the journal and the cluster's links. No method waits for the disk. */
 public final class Raft implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
     private static final AtomicInteger SERVERS = new AtomicInteger();
     private static final long UNREACHABLE_AFTER_MILLIS = 3000;
-    private static final long BACKED_MILLIS = 1000;
     private static final Duration NEWCOMER_TIMEOUT = Duration.ofSeconds(15);
 
     private final String self;
@@ -58,14 +51,13 @@ public final class Raft implements AutoCloseable {
     private final ElectionThread electionThread;
     private final RaftTransport transport;
     private final LeaderWatch watch;
-    private final LeaderHealth health = new LeaderHealth();
+    private final LeaderRole role;
+    private final RaftStateMachine stateMachine;
     private final RaftRpcHandler handler;
     private final Node node;
     private final ScheduledExecutorService timer;
-    private final Queue<Condition> conditions = new ConcurrentLinkedQueue<>();
+    private final PolledConditions conditions = new PolledConditions();
 
-    private volatile long leadingTerm;
-    private volatile long spentTerm;
     private volatile boolean wasMember;
     private volatile boolean isRemoved;
 
@@ -78,8 +70,6 @@ public final class Raft implements AutoCloseable {
 
         void fail(Throwable cause);
     }
-
-    private record Condition(BooleanSupplier holds, CompletableFuture<Void> met) {}
 
     /** {@code threads} may block. The listener is called on Raft's threads, and must not. */
     public Raft(
@@ -100,6 +90,8 @@ public final class Raft implements AutoCloseable {
         transport = new RaftTransport(self, connector, log, votes, electionThread);
         // The library's registry of servers is the JVM's, which may run several clusters.
         node = RaftServiceFactory.createRaftNode("waypost-" + SERVERS.incrementAndGet(), PeerIds.of(self));
+        role = new LeaderRole(self, node, log, votes, transport, listener::onChange);
+        stateMachine = new RaftStateMachine(log, votes, node, role, listener::fail);
         Host host = new Host();
         watch = new LeaderWatch(self, host);
         handler = new RaftRpcHandler((RaftServerService) node, log, votes, watch, electionThread, addresses, host);
@@ -108,7 +100,6 @@ public final class Raft implements AutoCloseable {
 
     public void start() throws IOException {
         NodeManager.getInstance().addAddress(PeerIds.of(self).getEndpoint());
-        StateMachine stateMachine = new RaftStateMachine(log, votes, this::onLeading, listener::fail);
         if (!node.init(new RaftServerOptions(storage, votes, marks, transport, stateMachine))) {
             throw new IOException("cannot start Raft on the replicated log");
         }
@@ -128,23 +119,17 @@ public final class Raft implements AutoCloseable {
 
     /** Whether it has won the latest election that it knows of. */
     public boolean isLeader() {
-        return node.isLeader(false) && votes.getTerm() > spentTerm;
+        return role.isElected();
     }
 
     /** The term in which this node leads and has committed an entry, or else 0. It leads only once in a term. */
     public long leadingTerm() {
-        long term = leadingTerm;
-        return term > spentTerm
-                        && term == votes.getTerm()
-                        && term == log.committed().term()
-                ? term
-                : 0;
+        return role.term();
     }
 
     /** Whether it leads, and a majority has answered a request of the last second. */
     public boolean isBacked() {
-        return leadingTerm() != 0
-                && log.members().isMajority(name -> name.equals(self) || silenceMillisOf(name) < BACKED_MILLIS);
+        return role.isBacked();
     }
 
     /** This node if it leads, or else the leader that it follows and has caught up with. */
@@ -165,7 +150,7 @@ public final class Raft implements AutoCloseable {
     /** Proposes for a term. A refusal ends this node's leadership, since no later entry could follow the gap. */
     public LeaderEpoch.Proposer proposer(long term) {
         return new TermProposer(
-                node, term, timer, () -> leadingTerm() == term, () -> resign(term, "an entry was refused"));
+                node, term, timer, () -> leadingTerm() == term, () -> role.resign(term, "an entry was refused"));
     }
 
     /**
@@ -180,7 +165,7 @@ public final class Raft implements AutoCloseable {
         long lastIndex = node.getLastLogIndex();
         CompletableFuture<Void> confirmed = new CompletableFuture<>();
         proposer(term).confirmLeadership(() -> confirmed.complete(null));
-        return confirmed.thenCompose(unused -> when(() -> applied().index() >= lastIndex));
+        return confirmed.thenCompose(unused -> conditions.when(() -> applied().index() >= lastIndex));
     }
 
     /** As the log last names them. */
@@ -194,34 +179,20 @@ public final class Raft implements AutoCloseable {
         Set<String> newcomers = new HashSet<>(members.keySet());
         newcomers.removeAll(log.members().current().keySet());
         transport.invite(newcomers);
-        CompletableFuture<Void> changed = new CompletableFuture<>();
-        return when(() ->
-                        newcomers.stream().allMatch(name -> transport.link(name).isOpen()))
+        BooleanSupplier areLinked =
+                () -> newcomers.stream().map(transport::link).allMatch(RaftLink::isOpen);
+        BooleanSupplier isApplied = () -> applied().members().keySet().equals(members.keySet());
+        return conditions
+                .when(areLinked)
                 .completeOnTimeout(null, NEWCOMER_TIMEOUT.toMillis(), MILLISECONDS)
-                .thenCompose(linked -> {
-                    node.changePeers(new Configuration(PeerIds.of(members)), status -> {
-                        if (status.isOk()) {
-                            changed.complete(null);
-                        } else {
-                            changed.completeExceptionally(new IOException(status.getErrorMsg()));
-                        }
-                    });
-                    return changed;
-                })
-                .thenCompose(
-                        committed -> when(() -> applied().members().keySet().equals(members.keySet())))
+                .thenCompose(linked -> changePeers(members))
+                .thenCompose(committed -> conditions.when(isApplied))
                 .whenComplete((done, failure) -> transport.invite(Set.of()));
     }
 
     /** Has a follower stand for election as soon as it has every entry. This node leads no more in its term. */
     public void transferTo(String name) {
-        long term = votes.getTerm();
-        if (node.transferLeadershipTo(PeerIds.of(name)).isOk()) {
-            spentTerm = term;
-            listener.onChange();
-        } else {
-            resign(term, name + " cannot take over");
-        }
+        role.transferTo(name);
     }
 
     /** On the leader: how many committed entries a node lacks. */
@@ -241,9 +212,7 @@ public final class Raft implements AutoCloseable {
 
     /** On the leader. */
     public long silenceMillisOf(String name) {
-        return transport.link(name).isOpen()
-                ? transport.progress(name).silenceMillis(votes.getTerm())
-                : FollowerProgress.NEVER;
+        return transport.silenceMillisOf(name);
     }
 
     /** Whether every member has the entries that {@link #purge} would drop. */
@@ -272,54 +241,31 @@ public final class Raft implements AutoCloseable {
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
-        conditions.forEach(condition -> condition.met().completeExceptionally(new IOException("the node is stopping")));
+        conditions.failAll(new IOException("the node is stopping"));
     }
 
-    private void onLeading(long term) {
-        leadingTerm = term;
-        if (term != 0) {
-            noteCommits();
-            if (term <= spentTerm) {
-                resign(term, "the hand-over has failed");
+    private CompletableFuture<Void> changePeers(Map<String, NodeAddress> members) {
+        CompletableFuture<Void> changed = new CompletableFuture<>();
+        node.changePeers(new Configuration(PeerIds.of(members)), status -> {
+            if (status.isOk()) {
+                stateMachine.catchUp();
+                changed.complete(null);
+            } else {
+                changed.completeExceptionally(new IOException(status.getErrorMsg()));
             }
-        }
-        listener.onChange();
-    }
-
-    /** The state machine is not told of the entries that name the members. */
-    private void noteCommits() {
-        if (node.getNodeState().isActive()) {
-            long index = node.getLastCommittedIndex();
-            log.commit(index, votes.getTerm());
-        }
-    }
-
-    private CompletableFuture<Void> when(BooleanSupplier holds) {
-        noteCommits();
-        Condition condition = new Condition(holds, new CompletableFuture<>());
-        conditions.add(condition);
-        checkConditions();
-        return condition.met();
-    }
-
-    private void checkConditions() {
-        conditions.removeIf(condition -> condition.met().isDone());
-        for (Condition condition : conditions) {
-            if (condition.holds().getAsBoolean()) {
-                condition.met().complete(null);
-            }
-        }
+        });
+        return changed;
     }
 
     private void tick() {
         try {
             long committedTerm = log.committed().term();
-            noteCommits();
+            stateMachine.catchUp();
             boolean leads = node.isLeader(false);
             transport.tick(leads);
             watch.tick(leads);
-            checkHealth(leads);
-            checkConditions();
+            role.tick(storage.isSlow());
+            conditions.poll();
             boolean isMember = applied().members().containsKey(self);
             isRemoved |= wasMember && !isMember;
             wasMember |= isMember;
@@ -328,37 +274,6 @@ public final class Raft implements AutoCloseable {
             }
         } catch (RuntimeException failure) {
             listener.fail(failure);
-        }
-    }
-
-    private void checkHealth(boolean leads) {
-        if (!leads) {
-            health.reset();
-            return;
-        }
-        long term = votes.getTerm();
-        long committedIndex = node.getLastCommittedIndex();
-        String reason = health.tick(new LeaderHealth.Sample(
-                log.members()
-                        .isMajority(name -> name.equals(self)
-                                || transport.progress(name).silentTicks() < RaftTiming.UNBACKED_TICKS),
-                committedIndex > log.lastIndex() && storage.isSlow(),
-                leadingTerm != 0 && node.getLastLogIndex() > committedIndex,
-                committedIndex));
-        if (reason != null) {
-            resign(term, reason);
-        }
-    }
-
-    /** Steps down without the disk, and tells the followers, which then need not wait for silence. */
-    private synchronized void resign(long term, String reason) {
-        // Asked under the library's lock, so that a step-down that is under way counts.
-        if (node.isLeader(true) && votes.getTerm() == term) {
-            LOG.warn("resigning as the leader: {}", reason);
-            spentTerm = term;
-            handler.timeoutNow(term + 1);
-            transport.broadcast(RaftRpc.RESIGN, RaftMessages.timeoutNow(term), answer -> {});
-            listener.onChange();
         }
     }
 
@@ -375,16 +290,14 @@ public final class Raft implements AutoCloseable {
 
         @Override
         public LeaderWatch.@Nullable Report report() {
-            return !wasMember
-                            || node.getNodeState() != State.STATE_FOLLOWER
-                            || storage.isSlow()
-                            || electionThread.isBusy()
-                    ? null
-                    : new LeaderWatch.Report(
-                            self,
-                            votes.getTerm(),
-                            Math.max(log.lastTerm(), handler.acceptedTerm()),
-                            node.getLastLogIndex());
+            if (!wasMember
+                    || node.getNodeState() != State.STATE_FOLLOWER
+                    || storage.isSlow()
+                    || electionThread.isBusy()) {
+                return null;
+            }
+            long lastTerm = Math.max(log.lastTerm(), handler.acceptedTerm());
+            return new LeaderWatch.Report(self, votes.getTerm(), lastTerm, node.getLastLogIndex());
         }
 
         @Override
@@ -398,7 +311,7 @@ public final class Raft implements AutoCloseable {
 
         @Override
         public void standForElection(long term) {
-            electionThread.execute(() -> handler.timeoutNow(term));
+            electionThread.execute(() -> RaftMessages.timeOut(node, term));
         }
 
         @Override

@@ -6,7 +6,6 @@ import com.alipay.sofa.jraft.entity.RaftOutter.EntryMeta;
 import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.error.RaftError;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
-import com.alipay.sofa.jraft.rpc.RpcRequestClosure;
 import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.AppendEntriesResponse;
 import com.alipay.sofa.jraft.rpc.RpcRequests.InstallSnapshotRequest;
@@ -128,11 +127,6 @@ final class RaftRpcHandler {
         });
     }
 
-    /** Has the library act as if a leader had sent this: it stands for election in its term, or moves to a later one. */
-    void timeoutNow(long term) {
-        var unused = server.handleTimeoutNowRequest(RaftMessages.timeoutNow(term), closure(answer -> {}));
-    }
-
     void close() {
         isClosed = true;
         links.values().forEach(PeerLink::close);
@@ -146,7 +140,8 @@ final class RaftRpcHandler {
             case VOTE -> electionThread.execute(() -> reply.accept(vote((RequestVoteRequest) request)));
             case START_ELECTION ->
                 electionThread.execute(() -> replyIfDone(
-                        server.handleTimeoutNowRequest((TimeoutNowRequest) request, closure(reply)), reply));
+                        server.handleTimeoutNowRequest((TimeoutNowRequest) request, RaftMessages.closure(reply)),
+                        reply));
             case LEADERLESS -> reply.accept(takeReport(from, (RequestVoteRequest) request));
             case RESIGN -> {
                 watch.onResigned(from, ((TimeoutNowRequest) request).getTerm());
@@ -175,7 +170,7 @@ final class RaftRpcHandler {
             }
             offset += (int) entry.getDataLen();
         }
-        Message answer = server.handleAppendEntriesRequest(request, closure(reply));
+        Message answer = server.handleAppendEntriesRequest(request, RaftMessages.closure(reply));
         if (answer == null) {
             acceptedTerm = Math.max(
                     acceptedTerm,
@@ -253,14 +248,5 @@ final class RaftRpcHandler {
         if (answer != null) {
             reply.accept(answer);
         }
-    }
-
-    private static RpcRequestClosure closure(Consumer<Message> reply) {
-        return new RpcRequestClosure(null) {
-            @Override
-            public void sendResponse(Message answer) {
-                reply.accept(answer);
-            }
-        };
     }
 }

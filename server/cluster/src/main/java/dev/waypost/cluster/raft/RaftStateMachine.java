@@ -2,6 +2,7 @@ package dev.waypost.cluster.raft;
 
 import com.alipay.sofa.jraft.Closure;
 import com.alipay.sofa.jraft.Iterator;
+import com.alipay.sofa.jraft.Node;
 import com.alipay.sofa.jraft.Status;
 import com.alipay.sofa.jraft.core.StateMachineAdapter;
 import com.alipay.sofa.jraft.error.RaftException;
@@ -10,21 +11,29 @@ import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
 import dev.waypost.cluster.log.JournalLog;
 import java.io.IOException;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 
 /** SOFAJRaft's state machine. The entries are in the journal already, so it only tells the log what is committed. */
 final class RaftStateMachine extends StateMachineAdapter {
     private final JournalLog log;
     private final VoteStorage votes;
-    private final LongConsumer whenLeading;
+    private final Node node;
+    private final LeaderRole role;
     private final Consumer<Throwable> whenFailed;
 
-    /** {@code whenLeading} gets the term once its first entry is committed, and 0 when this node leads no longer. */
-    RaftStateMachine(JournalLog log, VoteStorage votes, LongConsumer whenLeading, Consumer<Throwable> whenFailed) {
+    RaftStateMachine(JournalLog log, VoteStorage votes, Node node, LeaderRole role, Consumer<Throwable> whenFailed) {
         this.log = log;
         this.votes = votes;
-        this.whenLeading = whenLeading;
+        this.node = node;
+        this.role = role;
         this.whenFailed = whenFailed;
+    }
+
+    /** The library applies no entry that names the members, so their commits have to be asked for. Any thread may. */
+    void catchUp() {
+        if (node.getNodeState().isActive()) {
+            long index = node.getLastCommittedIndex();
+            log.commit(index, votes.getTerm());
+        }
     }
 
     @Override
@@ -43,12 +52,13 @@ final class RaftStateMachine extends StateMachineAdapter {
 
     @Override
     public void onLeaderStart(long term) {
-        whenLeading.accept(term);
+        catchUp();
+        role.onStarted(term);
     }
 
     @Override
     public void onLeaderStop(Status status) {
-        whenLeading.accept(0);
+        role.onStopped();
     }
 
     @Override

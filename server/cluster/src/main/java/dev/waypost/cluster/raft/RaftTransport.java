@@ -85,6 +85,11 @@ final class RaftTransport {
         return peer(name).progress();
     }
 
+    /** On the leader: since the last request that a follower has answered was sent. */
+    long silenceMillisOf(String name) {
+        return link(name).isOpen() ? progress(name).silenceMillis(votes.getTerm()) : FollowerProgress.NEVER;
+    }
+
     /** Keeps links to these nodes too, which are about to become members. */
     void invite(Set<String> names) {
         invited = Set.copyOf(names);

@@ -11,7 +11,6 @@ import dev.waypost.cluster.raft.Raft;
 import dev.waypost.store.journal.DurableLog;
 import dev.waypost.store.segment.Replicas;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -79,8 +78,12 @@ public final class Replica {
     public void stop() {
         prepareToStop();
         replacement.join();
-        Optional.ofNullable(broker()).ifPresent(Broker::stop);
+        Current last = current;
         current = null;
+        if (last != null) {
+            last.log().stopFeeding();
+            last.broker().stop();
+        }
     }
 
     /** Makes the open broker lead, and gives it once it does. Returns null if a later term has committed. */

@@ -75,7 +75,7 @@ final class RaftOnlyNode implements Raft.Listener {
         return batches.released;
     }
 
-    /** Its links close first, as when its process is killed. */
+    /** It hands nothing over, as when its process is killed. */
     void stop() {
         if (raft != null) {
             disk.holdSyncs(false);

@@ -8,8 +8,12 @@ import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.fixture.CapturedNodeLog;
 import dev.waypost.cluster.fixture.TestPeer;
 import dev.waypost.cluster.folder.Vote;
+import dev.waypost.cluster.log.ReplicatedEntry;
 import dev.waypost.cluster.peer.PeerLink;
+import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.segment.Segment;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -122,6 +126,43 @@ class RaftTest {
         confirm(leaderAmong(nodes), "later");
         deposed.start();
         expectEverywhere("kept", "later");
+    }
+
+    @Test
+    void anEntryThatIsDamagedOnTheLeaderIsNotSentAndTheFollowerAsksForASnapshot() throws IOException {
+        RaftOnlyNode leader = leaderAmong(nodes);
+        RaftOnlyNode behind = without(leader).get(0);
+        behind.stop();
+        long address = leader.log.committed().address();
+        confirm(leader, "damaged");
+        // It pushes the other out of memory.
+        confirm(leader, " ".repeat(2 * ReplicatedEntry.MAX_BYTES));
+        Segment segment = leader.log.files().segments().unpackedAt(address, address + 1);
+        try (DiskFile file = leader.disk.disk.open(segment.fileName())) {
+            file.write(segment.filePosition(address) + 52, ByteBuffer.wrap(new byte[] {0}));
+        }
+
+        behind.start();
+        eventually().until(behind.raft::leaderRequiringSnapshot, leader.name::equals);
+        assertThat(committedIn(behind.log)).isEmpty();
+    }
+
+    @Test
+    void aNodeThatIsRemovedLearnsOfItWhetherItIsRunningOrAway() throws Exception {
+        RaftOnlyNode leader = leaderAmong(nodes);
+        RaftOnlyNode away = without(leader).get(0);
+        RaftOnlyNode running = without(leader).get(1);
+        away.stop();
+        SortedMap<String, NodeAddress> members = leader.raft.members();
+        for (RaftOnlyNode removed : List.of(away, running)) {
+            members.remove(removed.name);
+            leader.raft.setMembers(members).get();
+        }
+        away.start();
+
+        eventually().until(() -> running.raft.isRemoved() && away.raft.isRemoved());
+        assertThat(leader.raft.isRemoved()).isFalse();
+        confirm(leader, "alone");
     }
 
     @Test
