@@ -12,6 +12,7 @@ import dev.waypost.cluster.fixture.TestNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.Test;
  */
 class ClusterDamageTest extends SharedCluster {
     private static final List<String> PACKED = List.of("packed-read", "packed-lost", "packed-copied");
-    private static final List<String> UNPACKED = List.of("joined", "read", "cut", "everywhere", "only-here");
+    private static final List<String> UNPACKED = List.of("joined", "read", "cut", "kept", "everywhere", "only-here");
     /** More than a checkpoint holds of an index, so that each queue has a page. */
     private static final int MESSAGES = 40;
 
@@ -205,6 +206,24 @@ class ClusterDamageTest extends SharedCluster {
         letLead(damaged);
         assertThat(take(damaged.channel(), "confirmed", 1, true)).containsExactly("without the node that is behind");
         expectAll(damaged, "only-here");
+    }
+
+    @Test
+    void aNodeWithoutAnIntactCheckpointCopiesTheLeadersAndKeepsItsOwnSegments() throws Exception {
+        TestNode damaged = cluster.follower();
+        damaged.stop();
+        Path kept = NodeFiles.of(damaged).segmentOf(title("kept", 0));
+        Object keptKey = Files.readAttributes(kept, BasicFileAttributes.class).fileKey();
+        NodeFiles.halve(damaged.folder.resolve("checkpoint"));
+        NodeFiles.halve(damaged.folder.resolve("checkpoint.spare"));
+
+        cluster.startAll();
+
+        log.awaitLine("copied the leader's data");
+        assertThat(Files.readAttributes(kept, BasicFileAttributes.class).fileKey())
+                .isEqualTo(keptKey);
+        letLead(damaged);
+        expectAll(damaged, "kept");
     }
 
     private void letLead(TestNode node) throws IOException {
