@@ -50,7 +50,7 @@ enum Setting {
             size(Waypost.Builder::clusterLogSize), "1GiB", "How much of the log is kept for a node that is away."),
     CLUSTER_TLS_CERTIFICATE(
             file(Waypost.Builder::clusterTlsCertificate),
-            "A PEM file with this node's certificate chain. Turns TLS on between nodes."),
+            "A PEM file with this node's certificate chain. Nodes then check certificates too."),
     CLUSTER_TLS_KEY(file(Waypost.Builder::clusterTlsKey), "A PEM file with its key, if that is apart."),
     CLUSTER_TLS_CA(
             file(Waypost.Builder::clusterTlsCa), "A PEM file with the authorities that issue the nodes' certificates."),
