@@ -57,10 +57,13 @@ final class RequestHandlers {
             } else if (request instanceof Request.CloseChannel) {
                 answer = sessions.close(channel);
             } else if (channel != null) {
-                channel.markChanged();
                 answer = prepare.test(channel)
                         ? requireNonNull(onChannel.get(request.getClass())).handle(channel, request)
                         : null;
+                // A request that waits is retried in every round, and a fact for each retry would cause the next round.
+                if (answer != null) {
+                    channel.markChanged();
+                }
             } else if (request instanceof Request.OpenChannel && connection.openChannel(command.channel())) {
                 answer = Event.DONE;
             } else {

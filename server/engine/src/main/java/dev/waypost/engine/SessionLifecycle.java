@@ -53,6 +53,9 @@ final class SessionLifecycle implements ActiveConnections {
     }
 
     Event connect(Connection connection, Request.Connect request) {
+        if (connection.isForceClosed()) {
+            throw ReplyCode.CONNECTION_FORCED.because("the connection has been closed");
+        }
         VirtualHost host = state.topology.findHost(request.virtualHost());
         if (host == null) {
             throw ReplyCode.NOT_ALLOWED.because("vhost " + request.virtualHost() + " not found");
@@ -116,6 +119,7 @@ final class SessionLifecycle implements ActiveConnections {
 
     @Override
     public void forceClose(Connection connection, String reason) {
+        connection.markForceClosed();
         end(connection, delivery.ackHandler::requeueAll);
         connection.send(new Output(0, 0, new Event.Refused(ReplyCode.CONNECTION_FORCED.because(reason))));
     }

@@ -86,9 +86,8 @@ public final class ConnectionLayer implements SplitBodyReader {
     /** Call every {@link #TICK_MILLIS}. */
     public synchronized void tick() {
         long nowMillis = steadyMillis.getAsLong();
-        if (hasLease() && nowMillis >= leaseEndsAtMillis) {
-            loseLease(NO_LEADER);
-        } else if (!hasLease()) {
+        loseLeaseIfOver(nowMillis);
+        if (!hasLease()) {
             connections.abortOpenedBy(nowMillis - LEASE_MILLIS, NO_LEADER);
             reads.failAll();
         }
@@ -144,6 +143,12 @@ public final class ConnectionLayer implements SplitBodyReader {
         }
     }
 
+    private void loseLeaseIfOver(long nowMillis) {
+        if (hasLease() && nowMillis >= leaseEndsAtMillis) {
+            loseLease(NO_LEADER);
+        }
+    }
+
     private void loseLease(String reason) {
         detach();
         lease = ToLeader.Attach.NEW_LEASE;
@@ -191,6 +196,8 @@ public final class ConnectionLayer implements SplitBodyReader {
         public void onMessages(List<ToNode> messages) {
             synchronized (ConnectionLayer.this) {
                 heardAtMillis = steadyMillis.getAsLong();
+                // After a freeze, old deliveries may arrive before the next tick, and other clients have them by now.
+                loseLeaseIfOver(heardAtMillis);
                 for (int i = 0; i < messages.size() && current == this; i++) {
                     receive(messages.get(i));
                 }

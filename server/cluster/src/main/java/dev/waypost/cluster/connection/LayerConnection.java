@@ -18,7 +18,8 @@ final class LayerConnection {
     /** Credit cannot be taken back, so it starts small, and doubles each time that the client has used it. */
     private static final int FIRST_CREDIT_BYTES = 16 << 10;
 
-    private static final int MAX_CREDIT_BYTES = 2 << 20;
+    /** With a socket's full send window, this is below the backlog at which the client's acks are no longer read. */
+    private static final int MAX_CREDIT_BYTES = 3 << 19;
 
     final ClientPeer peer;
     final long number;

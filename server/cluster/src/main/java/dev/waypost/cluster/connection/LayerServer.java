@@ -1,5 +1,6 @@
 package dev.waypost.cluster.connection;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.Engine;
@@ -35,6 +36,9 @@ public final class LayerServer {
     private final BooleanSupplier isBacked;
     private final Map<String, NodeLink> links = new HashMap<>();
     private final Map<String, ToLeader.Attach> waiting = new LinkedHashMap<>();
+    /** The nodes whose latest link was accepted while no engine led here. */
+    private final Set<String> linkedEarly = new HashSet<>();
+
     private final Map<String, Long> heardAtMillis = new HashMap<>();
     private final Set<String> gone = new HashSet<>();
     private @Nullable Consumer<Consumer<Engine>> engine;
@@ -64,12 +68,19 @@ public final class LayerServer {
             replaced = links.put(link.node(), link);
             waiting.remove(link.node());
             gone.remove(link.node());
+            if (engine == null) {
+                linkedEarly.add(link.node());
+            } else {
+                linkedEarly.remove(link.node());
+            }
         }
         Optional.ofNullable(replaced).ifPresent(NodeLink::close);
     }
 
     public void receive(NodeLink link, List<ToLeader> messages) {
-        if (pass(link, messages) && messages.get(0) instanceof ToLeader.Renew renew && isBacked.getAsBoolean()) {
+        if (dropIfOutdated(link, messages.get(0))) {
+            link.close();
+        } else if (pass(link, messages) && messages.get(0) instanceof ToLeader.Renew renew && isBacked.getAsBoolean()) {
             link.send(List.of(new ToNode.Renewed(renew.sentAtMillis())));
         }
     }
@@ -104,14 +115,25 @@ public final class LayerServer {
     }
 
     /** {@code onEngine} must only queue its task for the engine's thread. */
-    public synchronized void startLeading(Consumer<Consumer<Engine>> onEngine) {
-        engine = onEngine;
-        census = null;
-        reported = null;
-        leadsSinceMillis = steadyMillis.getAsLong();
-        reportLostNodes();
-        waiting.forEach((node, attach) -> pass(requireNonNull(links.get(node)), List.of(attach)));
-        waiting.clear();
+    public void startLeading(Consumer<Consumer<Engine>> onEngine) {
+        List<NodeLink> outdated = new ArrayList<>();
+        synchronized (this) {
+            engine = onEngine;
+            census = null;
+            reported = null;
+            leadsSinceMillis = steadyMillis.getAsLong();
+            reportLostNodes();
+            waiting.forEach((node, attach) -> {
+                NodeLink link = requireNonNull(links.get(node));
+                if (dropIfOutdated(link, attach)) {
+                    outdated.add(link);
+                } else {
+                    pass(link, List.of(attach));
+                }
+            });
+            waiting.clear();
+        }
+        outdated.forEach(NodeLink::close);
     }
 
     public void stopLeading() {
@@ -127,6 +149,18 @@ public final class LayerServer {
     /** Call every {@link ConnectionLayer#TICK_MILLIS}. */
     public synchronized void tick() {
         reportLostNodes();
+    }
+
+    /**
+     * A request for a new lease ends the node's last one. If the link is older than this leadership, another leader may
+     * have granted the request since, so the node has to ask again on a new link.
+     */
+    private synchronized boolean dropIfOutdated(NodeLink link, ToLeader first) {
+        return first instanceof ToLeader.Attach attach
+                && attach.lease() == ToLeader.Attach.NEW_LEASE
+                && engine != null
+                && linkedEarly.contains(link.node())
+                && links.remove(link.node(), link);
     }
 
     /** Returns whether an engine leads, and the link is its node's latest. */

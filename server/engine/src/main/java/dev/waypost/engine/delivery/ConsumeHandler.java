@@ -47,9 +47,7 @@ public record ConsumeHandler(EngineContext context, PrefetchHandler prefetchHand
     public void cancelAll(Channel channel) {
         List<Subscription> ending = List.copyOf(channel.subscriptions().values());
         ending.forEach(context.consumers::remove);
-        context.queueLifecycle.consumersLeft(ending.stream()
-                .map(subscription -> subscription.consumers().queue())
-                .toList());
+        context.queueLifecycle.consumersLeft(channel.host(), ending);
         context.replies.unsubscribe(channel);
     }
 

@@ -129,7 +129,7 @@ public final class ClientFacts {
     }
 
     /**
-     * A consumer. One that is cancelled is kept for as long as it has unacked deliveries.
+     * A consumer. One that is cancelled is kept until it has no unacked deliveries, and its queue knows.
      *
      * @param isElected it is the active consumer of a single-active queue
      */

@@ -41,6 +41,8 @@ public final class ClientRestorer {
     private final Long2ObjectHashMap<Channel> channels = new Long2ObjectHashMap<>();
     private final Long2ObjectHashMap<Subscription> consumers = new Long2ObjectHashMap<>();
     private final List<Subscription> elected = new ArrayList<>();
+    /** The queues of the consumers whose channels were being closed. */
+    private final List<Queue> left = new ArrayList<>();
 
     ClientRestorer(
             LeaseContext context,
@@ -92,6 +94,7 @@ public final class ClientRestorer {
     void finish() {
         elected.forEach(consumer -> consumer.consumers().restoreElected(consumer));
         consumers.values().stream().filter(Subscription::isCancelled).forEach(context.writer()::changed);
+        left.forEach(engine.queueLifecycle::consumerLeft);
     }
 
     private void restore(ConnectionSaved saved, NodeSession node, ActiveConnections logins) {
@@ -144,6 +147,7 @@ public final class ClientRestorer {
         Channel channel = channels.get(saved.channelId());
         Queue queue = engine.queues.find(saved.queueId());
         if (channel == null || queue == null) {
+            Optional.ofNullable(queue).ifPresent(left::add);
             clients.remove(saved.id());
             return;
         }

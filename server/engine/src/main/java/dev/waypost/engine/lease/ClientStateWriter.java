@@ -90,7 +90,7 @@ final class ClientStateWriter {
     }
 
     private void record(Subscription consumer) {
-        if (consumer.isCancelled() && consumer.unackedCount() == 0) {
+        if (consumer.hasEnded()) {
             clients.remove(consumer.id());
             return;
         }

@@ -38,6 +38,19 @@ public record PublishAndAckRequests(
 
     /** Null while it is not known whether a queue has room. Call again in a later round. */
     public @Nullable Event publish(Channel channel, Request.Publish publish) {
+        List<Extent> parts = context.staging.blobsIn(channel.uploadStage());
+        if (parts.isEmpty()) {
+            return publishWhole(channel, publish);
+        }
+        Event done = publishWhole(channel, new Request.Publish(publish.message().splitInto(parts), publish.mandatory()));
+        if (done != null) {
+            context.staging.release(channel.uploadStage());
+        }
+        return done;
+    }
+
+    /** As {@link #publish}, for a message that has its body. What the channel has uploaded is left for the next. */
+    public @Nullable Event publishWhole(Channel channel, Request.Publish publish) {
         RoutedPublish routed = publishRouter.route(channel, publish);
         if (routed == null) {
             return null;
@@ -54,12 +67,7 @@ public record PublishAndAckRequests(
             transactionalPublisher.stage(channel, transaction, routed);
         }
         if (transaction != null) {
-            List<Extent> parts = routed.message().annotations().parts();
-            Message whole =
-                    parts.isEmpty() ? publish.message() : publish.message().splitInto(parts);
-            channel.connection()
-                    .recorder()
-                    .addedToTransaction(channel, new Request.Publish(whole, publish.mandatory()));
+            channel.connection().recorder().addedToTransaction(channel, publish);
         }
         return Event.DONE;
     }

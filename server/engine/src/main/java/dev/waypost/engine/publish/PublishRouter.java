@@ -53,7 +53,7 @@ public record PublishRouter(EngineContext context, Deduplicator deduplicator, Qu
             List<Queue> targets =
                     context.router.route(host, exchange, publish.message()).queues();
             Message migrated = MigrationUnwrapper.unwrap(channel, publish.message(), targets);
-            return checkLimits(targets, channel, publish, exchange, migrated, Delay.NONE, null);
+            return checkLimits(targets, publish, exchange, migrated, Delay.NONE, null);
         }
         Message message = PublishValidator.validate(channel, publish.message(), context.replies);
         Delay delay = Delay.NONE;
@@ -73,10 +73,10 @@ public record PublishRouter(EngineContext context, Deduplicator deduplicator, Qu
                 || prepare != null
                 || delay.isPendingAt(context.clock.nowMillis())
                 || (publish.mandatory() && targets.isEmpty())) {
-            return checkLimits(targets, channel, publish, exchange, message, delay, prepare);
+            return checkLimits(targets, publish, exchange, message, delay, prepare);
         }
         Delay wait = delayIn(ArgumentReader.ofHeaders(message.headers()), true);
-        RoutedPublish direct = checkLimits(route.queues(), channel, publish, exchange, message, delay, null);
+        RoutedPublish direct = checkLimits(route.queues(), publish, exchange, message, delay, null);
         return direct == null ? null : direct.withDelayedHops(route.delayedHops(), wait);
     }
 
@@ -86,26 +86,18 @@ public record PublishRouter(EngineContext context, Deduplicator deduplicator, Qu
 
     private @Nullable RoutedPublish checkLimits(
             List<Queue> targets,
-            Channel channel,
             Request.Publish publish,
             Exchange exchange,
             Message validated,
             Delay delay,
             @Nullable PrepareHeaders prepare) {
         long ttlMillis = PublishValidator.ttlMillis(validated);
-        // Only a transaction that a new leader replays has a message that is split already.
-        boolean isUploaded = !publish.message().isSplit();
-        List<Extent> parts = isUploaded
-                ? context.staging.blobsIn(channel.uploadStage())
-                : publish.message().annotations().parts();
+        List<Extent> parts = publish.message().annotations().parts();
         Message message = parts.isEmpty() ? validated : validated.splitInto(parts);
         for (int i = 0; i < targets.size(); i++) {
             if (lengthLimit.mustWaitForExpiry(targets.get(i), 1, message.bodyBytes())) {
                 return null;
             }
-        }
-        if (isUploaded && !parts.isEmpty()) {
-            context.staging.release(channel.uploadStage());
         }
         IdHash id = Deduplicator.idOf(message, targets);
         deduplicator.checkRoom(id, targets);

@@ -36,6 +36,7 @@ public final class Connection {
 
     private List<Output> outputs = new ArrayList<>();
     private int consumerCount;
+    private boolean isForceClosed;
     private @Nullable Login login;
     private Permission permission = Permission.none("", "");
 
@@ -89,6 +90,15 @@ public final class Connection {
         while (!bodiesBeingSent.isEmpty()) {
             splitBodySent();
         }
+    }
+
+    /** The broker has closed it out of turn, so a login that is still among its waiting requests has to fail. */
+    public void markForceClosed() {
+        isForceClosed = true;
+    }
+
+    public boolean isForceClosed() {
+        return isForceClosed;
     }
 
     /** Does nothing unless the connection is logged in. */

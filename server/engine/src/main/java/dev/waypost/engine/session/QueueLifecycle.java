@@ -51,6 +51,9 @@ public final class QueueLifecycle {
     }
 
     public void consumerLeft(Queue queue) {
+        if (queue.isDeleted()) {
+ return;
+ }
         if (queue.declaration().autoDelete() && consumerRegistry.consumerCount(queue) == 0) {
             delete(queue);
         } else {
@@ -58,14 +61,24 @@ public final class QueueLifecycle {
         }
     }
 
-    /** For the queues that a closed channel was consuming from. */
-    public void consumersLeft(List<Queue> left) {
-        forEachThatExists(left, this::consumerLeft);
+    /** For the consumers of a closed channel. If the leader changes before the job's end, the next one finishes it. */
+    public void consumersLeft(VirtualHost host, List<Subscription> left) {
+        left.forEach(consumer -> consumer.setLeaving(true));
+        jobs.forEach(host.name(), left.iterator(), consumer -> {
+            consumer.setLeaving(false);
+            consumerLeft(consumer.consumers().queue());
+        });
     }
 
     /** For the exclusive queues of a closed connection. */
     public void deleteAll(List<Queue> exclusive) {
-        forEachThatExists(exclusive, this::delete);
+        if (!exclusive.isEmpty()) {
+            jobs.forEach(exclusive.get(0).host(), exclusive.iterator(), queue -> {
+                if (!queue.isDeleted()) {
+                    delete(queue);
+                }
+            });
+        }
     }
 
     public void delete(Queue queue) {
@@ -76,16 +89,6 @@ public final class QueueLifecycle {
     /** See {@link BindingRemoval#mustWait}. */
     public boolean mustWaitToDeclare(VirtualHost host, String name) {
         return bindingRemoval.mustWait(host, BindingDestination.queue(name));
-    }
-
-    private void forEachThatExists(List<Queue> ofOneHost, Consumer<Queue> action) {
-        if (!ofOneHost.isEmpty()) {
-            jobs.forEach(ofOneHost.get(0).host(), ofOneHost.iterator(), queue -> {
-                if (!queue.isDeleted()) {
-                    action.accept(queue);
-                }
-            });
-        }
     }
 
     private void leaseEnded(Queue queue) {

@@ -18,6 +18,7 @@ public final class Subscription {
     private int unackedCount;
     boolean inRotation;
     private boolean cancelled;
+    private boolean isLeaving;
 
     public Subscription(Channel channel, long id, String tag, QueueConsumers consumers, ConsumerOptions options) {
         this.channel = channel;
@@ -57,6 +58,17 @@ public final class Subscription {
 
     public boolean isCancelled() {
         return cancelled;
+    }
+
+    /** Whether it is cancelled, holds no delivery, and its queue has been auto-deleted if that was due. */
+    public boolean hasEnded() {
+        return cancelled && unackedCount == 0 && !isLeaving;
+    }
+
+    /** It is leaving from when its channel closes until a job has told its queue. */
+    void setLeaving(boolean leaving) {
+        isLeaving = leaving;
+        markChanged();
     }
 
     public ActorRef actorRef() {

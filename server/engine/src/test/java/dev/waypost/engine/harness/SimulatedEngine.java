@@ -1,5 +1,7 @@
 package dev.waypost.engine.harness;
 
+import dev.waypost.engine.api.budget.WorkMemory;
+import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.StandbyEngine;
@@ -79,10 +81,25 @@ public final class SimulatedEngine implements SimulatedDeployment {
     /** Recovers from the disk. Earlier clients are disconnected. */
     @Override
     public void start() {
+        start(Succession.restart());
+    }
+
+    /** Stops between two rounds, and has a new engine take over the nodes' clients as a new leader would. */
+    public void changeLeader() {
+        stop();
+        start(new Succession(true, new WorkMemory(Long.MAX_VALUE)));
+    }
+
+    public void onEngine(Consumer<Engine> task) {
+        Engine running = engine;
+        threads.runOnEngine(() -> task.accept(running));
+    }
+
+    private void start(Succession succession) {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.executors(), random, nowMillis);
-        engine = new StandbyEngine(store).promote(Succession.restart(), limits, random, nanoClock, nowMillis);
+        engine = new StandbyEngine(store).promote(succession, limits, random, nanoClock, nowMillis);
         engine.ensureVirtualHost(HOST);
         threads.start(new MeasuredRounds());
         disk.whileBusy(threads::interleave);

@@ -9,7 +9,7 @@ public final class SimulatedNanoClock implements LongSupplier {
     private final RandomGenerator pauses;
     private long nanos;
     private boolean isBusy = true;
-    private boolean isOverloaded;
+    private int overloadedReadings;
 
     public SimulatedNanoClock(long seed) {
         this.pauses = new SplittableRandom(seed);
@@ -20,15 +20,18 @@ public final class SimulatedNanoClock implements LongSupplier {
         isBusy = busy;
     }
 
-    /** While overloaded, every turn overruns its round, so a job takes as many rounds as it can. */
-    public void setOverloaded(boolean overloaded) {
-        isOverloaded = overloaded;
+    /** For so many readings, every turn overruns its round, so a job takes as many rounds as it can. */
+    public void overloadFor(int readings) {
+        overloadedReadings = readings;
     }
 
     @Override
     public long getAsLong() {
         nanos += isBusy && pauses.nextInt(16) == 0 ? pauses.nextInt(10_000_000) : 1000;
-        nanos += isOverloaded ? 10_000_000 : 0;
+        if (overloadedReadings > 0) {
+            overloadedReadings--;
+            nanos += 10_000_000;
+        }
         return nanos;
     }
 }

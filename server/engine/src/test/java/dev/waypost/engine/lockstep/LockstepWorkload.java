@@ -240,7 +240,7 @@ final class LockstepWorkload {
             Request request,
             Consumer<ExpectedMessage> outcome) {
         return LockstepAction.of(client, request, () -> {
-            client.unacked.remove(unackedDelivery);
+            client.unacked.removeIf(held -> held.tag() == unackedDelivery.tag());
             outcome.accept(unackedDelivery.item());
         });
     }

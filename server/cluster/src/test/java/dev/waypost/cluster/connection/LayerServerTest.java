@@ -1,0 +1,69 @@
+package dev.waypost.cluster.connection;
+
+import java.util.List;
+import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.engine.api.link.NodeLink;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.waypost.engine.api.link.ToNode;
+import java.util.ArrayList;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.waypost.engine.api.link.ToLeader;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A server whose node has been asked for a lease before it led, on a link that the asking node has since given up. */
+class LayerServerTest {
+    private static final ToLeader ASK = new ToLeader.Attach(ToLeader.Attach.NEW_LEASE, 0);
+
+    private final SimulatedEngine broker = SimulatedEngine.started();
+    private final LayerServer server = new LayerServer(() -> 0, () -> true);
+    private final RecordingLink outdated = new RecordingLink();
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anOutdatedRequestDoesNotEndTheLeaseThatAnotherLeaderHasGranted(boolean arrivesBeforeLeading) {
+        server.accept(outdated);
+        if (arrivesBeforeLeading) {
+            server.receive(outdated, List.of(ASK));
+        }
+        LayerServer otherLeader = new LayerServer(() -> 0, () -> true);
+        otherLeader.startLeading(broker::onEngine);
+        ToNode.Attached granted = (ToNode.Attached) attach(otherLeader, ASK);
+        broker.changeLeader();
+
+        server.startLeading(broker::onEngine);
+        if (!arrivesBeforeLeading) {
+            server.receive(outdated, List.of(ASK));
+        }
+
+        assertThat(attach(server, new ToLeader.Attach(granted.lease(), 0))).isEqualTo(granted);
+        assertThat(outdated.isClosed).isTrue();
+    }
+
+    private ToNode attach(LayerServer leader, ToLeader request) {
+        RecordingLink link = new RecordingLink();
+        leader.accept(link);
+        leader.receive(link, List.of(request));
+        broker.runUntilIdle();
+        return link.messages.get(0);
+    }
+
+    private static final class RecordingLink implements NodeLink {
+        final List<ToNode> messages = new ArrayList<>();
+        boolean isClosed;
+
+        @Override
+        public String node() {
+            return "node";
+        }
+
+        @Override
+        public void send(List<ToNode> sent) {
+            messages.addAll(sent);
+        }
+
+        @Override
+        public void close() {
+            isClosed = true;
+        }
+    }
+}
