@@ -1,12 +1,12 @@
 package dev.waypost.cluster.connection;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.link.NodeLink;
 import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.link.ToNode;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

@@ -1,20 +1,21 @@
 package dev.waypost.cluster.connection;
 
-import dev.waypost.engine.api.client.Submission;
-import dev.waypost.engine.api.link.ToNode;
-import java.util.ArrayList;
-import dev.waypost.engine.api.message.Message;
-import org.junit.jupiter.api.Test;
-import dev.waypost.engine.api.link.ToLeader;
-import org.junit.jupiter.api.BeforeEach;
-import dev.waypost.engine.api.client.Event;
-import dev.waypost.engine.api.client.Command;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.waypost.engine.api.client.ClientPeer;
+import dev.waypost.engine.api.client.Command;
+import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.waypost.engine.api.client.Submission;
+import dev.waypost.engine.api.link.ToLeader;
+import dev.waypost.engine.api.link.ToNode;
+import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The layer alone, with the test as its leader. */
 class ConnectionLayerTest {
@@ -41,7 +42,9 @@ class ConnectionLayerTest {
             deliveredBytes += deliver(1000);
             assertThat(creditBytes() - deliveredBytes).isLessThanOrEqualTo(3 * MIB / 2);
         }
-        assertThat(creditBytes()).as("credit stops with the reading").isBetween(deliveredBytes / 2, deliveredBytes / 2 + 3 * MIB / 2);
+        assertThat(creditBytes())
+                .as("credit stops with the reading")
+                .isBetween(deliveredBytes / 2, deliveredBytes / 2 + 3 * MIB / 2);
 
         client.hasRoom = true;
         client.submit(new Request.Drained(), 0);
@@ -58,7 +61,9 @@ class ConnectionLayerTest {
         assertThat(sentRequests()).hasSize(8);
 
         new Client().submit(new Request.Ping(), 100);
-        assertThat(sentRequests()).as("an idle client does not wait for a busy one").hasSize(9);
+        assertThat(sentRequests())
+                .as("an idle client does not wait for a busy one")
+                .hasSize(9);
         link.onMessages(List.of(new ToNode.Outputs(1, 3, List.of())));
 
         assertThat(client.handledCount).isEqualTo(3);
@@ -85,7 +90,9 @@ class ConnectionLayerTest {
     }
 
     private long creditBytes() {
-        return sent.stream().mapToLong(message -> message instanceof ToLeader.Credit credit ? credit.bytes() : 0).sum();
+        return sent.stream()
+                .mapToLong(message -> message instanceof ToLeader.Credit credit ? credit.bytes() : 0)
+                .sum();
     }
 
     private List<ToLeader> sentRequests() {

@@ -1,14 +1,15 @@
 package dev.waypost.cluster.connection;
 
-import java.util.List;
-import dev.waypost.engine.harness.SimulatedEngine;
-import dev.waypost.engine.api.link.NodeLink;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.waypost.engine.api.link.ToNode;
-import java.util.ArrayList;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.waypost.engine.api.link.ToLeader;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.link.NodeLink;
+import dev.waypost.engine.api.link.ToLeader;
+import dev.waypost.engine.api.link.ToNode;
+import dev.waypost.engine.harness.SimulatedEngine;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A server whose node has been asked for a lease before it led, on a link that the asking node has since given up. */
 class LayerServerTest {

@@ -1,36 +1,37 @@
 package dev.waypost.cluster.connection;
 
-import java.util.stream.IntStream;
-import java.util.SplittableRandom;
-import java.util.Arrays;
-import dev.waypost.engine.api.definition.ExchangeType;
-import java.util.ArrayList;
-import dev.waypost.engine.api.message.Message;
-import org.junit.jupiter.api.Test;
-import dev.waypost.engine.api.link.ToLeader;
-import dev.waypost.engine.api.client.Event;
-import dev.waypost.engine.api.definition.BindingDestination;
-import dev.waypost.engine.api.client.Request;
-import dev.waypost.engine.api.access.User;
-import dev.waypost.engine.api.message.FieldTable;
-import dev.waypost.engine.api.definition.Binding;
-import dev.waypost.engine.api.definition.ExchangeDeclaration;
-import dev.waypost.engine.api.definition.QueueDeclaration;
-import dev.waypost.engine.api.refusal.Refusal;
-import java.util.Collections;
-import dev.waypost.engine.harness.TestMessages;
-import dev.waypost.engine.api.link.ToNode;
-import java.util.function.UnaryOperator;
-import dev.waypost.engine.api.client.Command;
-import java.util.List;
-import java.util.stream.Stream;
-import dev.waypost.engine.api.client.ConnectionOrigin;
-import dev.waypost.store.segment.Extent;
-import dev.waypost.engine.api.client.Output;
-import java.nio.ByteBuffer;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.waypost.engine.api.message.MessageProperties;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.client.Command;
+import dev.waypost.engine.api.client.ConnectionOrigin;
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.Binding;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.definition.QueueDeclaration;
+import dev.waypost.engine.api.link.ToLeader;
+import dev.waypost.engine.api.link.ToNode;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperties;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.harness.TestMessages;
+import dev.waypost.store.segment.Extent;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class LinkCodecTest {
     private static final int MAX_FRAME_BYTES = (256 << 10) + Message.MAX_PART_BYTES + 1024;
@@ -41,7 +42,12 @@ class LinkCodecTest {
     /** A request with several flags is listed with each of them set alone, so that a swap shows. */
     private static final List<Request> REQUESTS = List.of(
             new Request.FindUser("user"),
-            new Request.Connect("user", "host", true, new ConnectionOrigin("amqp", "peer", 1, "own", 2, true, "PLAIN", 3, TABLE), false),
+            new Request.Connect(
+                    "user",
+                    "host",
+                    true,
+                    new ConnectionOrigin("amqp", "peer", 1, "own", 2, true, "PLAIN", 3, TABLE),
+                    false),
             new Request.Disconnect(true),
             new Request.Drained(),
             new Request.SplitBodySent(),
@@ -50,7 +56,8 @@ class LinkCodecTest {
             new Request.Refuse(refusal()),
             new Request.Ping(),
             new Request.DeclareExchange(new ExchangeDeclaration("name", ExchangeType.TOPIC, true, false, false, TABLE)),
-            new Request.DeclareExchange(new ExchangeDeclaration("name", ExchangeType.DELAYED, false, true, false, TABLE)),
+            new Request.DeclareExchange(
+                    new ExchangeDeclaration("name", ExchangeType.DELAYED, false, true, false, TABLE)),
             new Request.InspectExchange("name"),
             new Request.DeleteExchange("name", true),
             new Request.DeclareQueue(new QueueDeclaration("name", true, false, false, TABLE)),
@@ -98,7 +105,9 @@ class LinkCodecTest {
     @Test
     void everyKindOfRequestReachesTheLeaderUnchanged() {
         assertCoversEveryKind(REQUESTS, Request.class);
-        List<Command> commands = REQUESTS.stream().map(request -> new Command(1, 2, true, request)).toList();
+        List<Command> commands = REQUESTS.stream()
+                .map(request -> new Command(1, 2, true, request))
+                .toList();
 
         codec.writeToLeader(List.of(new ToLeader.Requests(3, 4, commands, 0)));
 
@@ -110,7 +119,8 @@ class LinkCodecTest {
     @Test
     void everyKindOfEventReachesTheNodeUnchanged() {
         assertCoversEveryKind(EVENTS, Event.class);
-        List<ToNode> sent = List.of(new ToNode.Outputs(1, 2, EVENTS.stream().map(event -> new Output(3, 4, event)).toList()));
+        List<ToNode> sent = List.of(new ToNode.Outputs(
+                1, 2, EVENTS.stream().map(event -> new Output(3, 4, event)).toList()));
 
         codec.writeToNode(sent);
 
@@ -134,7 +144,9 @@ class LinkCodecTest {
 
         codec.writeToLeader(sent);
 
-        assertThat(readToLeader()).usingRecursiveFieldByFieldElementComparatorIgnoringFields("sizeBytes").isEqualTo(sent);
+        assertThat(readToLeader())
+                .usingRecursiveFieldByFieldElementComparatorIgnoringFields("sizeBytes")
+                .isEqualTo(sent);
     }
 
     @Test
@@ -155,7 +167,8 @@ class LinkCodecTest {
     @Test
     void requestsThatOutgrowAFrameGoOnInTheNext() {
         List<Command> commands = IntStream.range(0, 20)
-                .mapToObj(i -> new Command(1, i, false, new Request.BodyPart(ByteBuffer.allocate(Message.MAX_PART_BYTES - i))))
+                .mapToObj(i ->
+                        new Command(1, i, false, new Request.BodyPart(ByteBuffer.allocate(Message.MAX_PART_BYTES - i))))
                 .toList();
 
         codec.writeToLeader(List.of(new ToLeader.Requests(1, 100, commands, 0)));
@@ -183,15 +196,19 @@ class LinkCodecTest {
     }
 
     private static Refusal refusal() {
- return Refusal.preconditionFailed("for programs", "for people");
- }
+        return Refusal.preconditionFailed("for programs", "for people");
+    }
 
     private List<ToLeader> readToLeader() {
-        return frames.stream().flatMap(frame -> LinkCodec.readToLeader(frame).stream()).toList();
+        return frames.stream()
+                .flatMap(frame -> LinkCodec.readToLeader(frame).stream())
+                .toList();
     }
 
     private List<ToNode> readToNode() {
-        return frames.stream().flatMap(frame -> LinkCodec.readToNode(frame, UnaryOperator.identity()).stream()).toList();
+        return frames.stream()
+                .flatMap(frame -> LinkCodec.readToNode(frame, UnaryOperator.identity()).stream())
+                .toList();
     }
 
     private static void assertCoversEveryKind(List<?> samples, Class<?> sealedType) {
@@ -206,7 +223,9 @@ class LinkCodecTest {
     }
 
     private static Stream<Class<?>> kindsOf(Class<?> type) {
-        return type.isSealed() ? Stream.of(type.getPermittedSubclasses()).flatMap(LinkCodecTest::kindsOf) : Stream.of(type);
+        return type.isSealed()
+                ? Stream.of(type.getPermittedSubclasses()).flatMap(LinkCodecTest::kindsOf)
+                : Stream.of(type);
     }
 
     private static void assertSameContent(List<?> received, List<?> sent) {
@@ -216,10 +235,13 @@ class LinkCodecTest {
                 .withEqualsForType(FieldTable::equals, FieldTable.class)
                 .withEqualsForType(ByteBuffer::equals, ByteBuffer.class)
                 .withEqualsForType(
-                        (one, other) -> one.replyText().equals(other.replyText()) && one.plainText().equals(other.plainText()),
+                        (one, other) -> one.replyText().equals(other.replyText())
+                                && one.plainText().equals(other.plainText()),
                         Refusal.class)
                 .withEqualsForType(
-                        (one, other) -> one.name().equals(other.name()) && one.tags().equals(other.tags()) && one.hasPasswordOf(other),
+                        (one, other) -> one.name().equals(other.name())
+                                && one.tags().equals(other.tags())
+                                && one.hasPasswordOf(other),
                         User.class)
                 .isEqualTo(sent);
     }

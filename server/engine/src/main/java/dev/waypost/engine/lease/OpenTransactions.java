@@ -111,7 +111,9 @@ final class OpenTransactions {
             if (message == null && context.messageStore.unreadable(this, step.entry()) != null) {
                 throw Refusal.preconditionFailed("a message of the open transaction is damaged on disk");
             }
-            return message == null ? null : requests.publishWhole(channel, new Request.Publish(message, step.mandatory()));
+            return message == null
+                    ? null
+                    : requests.publishWhole(channel, new Request.Publish(message, step.mandatory()));
         }
     }
 }

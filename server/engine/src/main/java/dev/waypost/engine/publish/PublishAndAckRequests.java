@@ -42,7 +42,8 @@ public record PublishAndAckRequests(
         if (parts.isEmpty()) {
             return publishWhole(channel, publish);
         }
-        Event done = publishWhole(channel, new Request.Publish(publish.message().splitInto(parts), publish.mandatory()));
+        Event done =
+                publishWhole(channel, new Request.Publish(publish.message().splitInto(parts), publish.mandatory()));
         if (done != null) {
             context.staging.release(channel.uploadStage());
         }

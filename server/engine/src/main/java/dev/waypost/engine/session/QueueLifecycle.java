@@ -10,7 +10,6 @@ import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.JobScheduler;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Deletes queues: on request, with their connection or last consumer, or when unused for {@code x-expires}. */
 public final class QueueLifecycle {
@@ -52,8 +51,8 @@ public final class QueueLifecycle {
 
     public void consumerLeft(Queue queue) {
         if (queue.isDeleted()) {
- return;
- }
+            return;
+        }
         if (queue.declaration().autoDelete() && consumerRegistry.consumerCount(queue) == 0) {
             delete(queue);
         } else {

@@ -1,7 +1,5 @@
 package dev.waypost.engine.harness;
 
-import dev.waypost.engine.api.budget.WorkMemory;
-import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.StandbyEngine;
@@ -9,6 +7,7 @@ import dev.waypost.engine.admin.AdminOperations;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
+import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
@@ -25,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
 

@@ -1,16 +1,17 @@
 package dev.waypost.engine.lease;
 
-import java.nio.ByteBuffer;
-import dev.waypost.engine.harness.SimulatedEngine;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.link.ToNode;
-import dev.waypost.engine.harness.TestMessages;
-import dev.waypost.engine.api.client.Event;
-import org.junit.jupiter.api.Test;
 import dev.waypost.engine.api.message.FieldTable;
-import dev.waypost.engine.api.client.Request;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.engine.harness.TestMessages;
+import java.nio.ByteBuffer;
+import org.junit.jupiter.api.Test;
 
 /** What a new engine keeps of a node's clients. */
 class ClientRestorerTest {
@@ -28,7 +29,8 @@ class ClientRestorerTest {
 
         assertThat(node.events(Event.QueueStatus.class))
                 .endsWith(new Event.QueueStatus("transient", 1, 0), new Event.QueueStatus("exclusive", 0, 1));
-        assertThat(broker.connect().refusalOf(new Request.InspectQueue("exclusive"))).startsWith("405");
+        assertThat(broker.connect().refusalOf(new Request.InspectQueue("exclusive")))
+                .startsWith("405");
     }
 
     @Test
@@ -39,8 +41,10 @@ class ClientRestorerTest {
         node.attach();
 
         assertThat(node.messages).last().isEqualTo(new ToNode.Expired());
-        assertThat(broker.connect().refusalOf(new Request.InspectQueue("transient"))).startsWith("404");
-        assertThat(broker.connect().refusalOf(new Request.InspectQueue("exclusive"))).startsWith("404");
+        assertThat(broker.connect().refusalOf(new Request.InspectQueue("transient")))
+                .startsWith("404");
+        assertThat(broker.connect().refusalOf(new Request.InspectQueue("exclusive")))
+                .startsWith("404");
     }
 
     @Test
@@ -72,11 +76,14 @@ class ClientRestorerTest {
             broker.step();
         }
         broker.changeLeader();
-        assertThat(node.events(Event.Done.class)).as("the close was still a job").hasSize(answerCount);
+        assertThat(node.events(Event.Done.class))
+                .as("the close was still a job")
+                .hasSize(answerCount);
         node.attach();
 
         assertThat(node.events(Event.Done.class)).hasSize(answerCount + 1);
-        assertThat(broker.connect().refusalOf(new Request.InspectQueue("q" + (queueCount - 1)))).startsWith("404");
+        assertThat(broker.connect().refusalOf(new Request.InspectQueue("q" + (queueCount - 1))))
+                .startsWith("404");
     }
 
     private void changeLeader() {

@@ -1,24 +1,24 @@
 package dev.waypost.engine.lease;
 
-import java.util.stream.IntStream;
-import dev.waypost.engine.session.DirectReplies;
-import dev.waypost.engine.api.message.Message;
-import dev.waypost.engine.api.message.MessageProperties;
-import org.junit.jupiter.api.Test;
-import dev.waypost.engine.api.link.ToLeader;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.client.Command;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
-import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.api.client.Command;
-import dev.waypost.store.StoreSettings;
-import dev.waypost.engine.harness.SimulatedEngine;
-import dev.waypost.engine.api.view.ConnectionView;
-import java.util.List;
-import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.message.FieldTable;
-import java.nio.ByteBuffer;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperties;
+import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.engine.harness.TestClient;
+import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** What the leader spends on a node, or on one of its clients, that does not read. */
 class NodeSessionTest {

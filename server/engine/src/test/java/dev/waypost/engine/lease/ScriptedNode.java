@@ -1,17 +1,17 @@
 package dev.waypost.engine.lease;
 
-import java.util.HashMap;
-import dev.waypost.engine.api.link.ToNode;
-import java.util.ArrayList;
-import dev.waypost.engine.api.link.ToLeader;
-import dev.waypost.engine.api.client.Event;
-import dev.waypost.engine.api.link.NodeLink;
 import dev.waypost.engine.api.client.Command;
-import dev.waypost.engine.harness.SimulatedEngine;
-import java.util.Map;
-import java.util.List;
+import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.link.NodeLink;
+import dev.waypost.engine.api.link.ToLeader;
+import dev.waypost.engine.api.link.ToNode;
+import dev.waypost.engine.harness.SimulatedEngine;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** A node's connection layer at its barest: it acknowledges, resends and gives credit only when a test says so. */
 final class ScriptedNode {
@@ -63,8 +63,8 @@ final class ScriptedNode {
     }
 
     NodeLink link() {
- return link;
- }
+        return link;
+    }
 
     void acknowledge() {
         tell(new ToLeader.Received(receivedCount));
