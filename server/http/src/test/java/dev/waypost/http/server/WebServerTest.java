@@ -43,6 +43,7 @@ class WebServerTest {
     private final WebThreads threads = new WebThreads("test");
     private final CompletableFuture<ApiCall> waiting = new CompletableFuture<>();
     private final CompletableFuture<IOException> streamFailure = new CompletableFuture<>();
+    private final CompletableFuture<Reply> awaited = new CompletableFuture<>();
     private final List<ApiCall> pages = new CopyOnWriteArrayList<>();
     private final List<HttpRoute> routes = List.of(
             HttpRoute.post("/echo/{name}", ANYONE, "")
@@ -59,7 +60,7 @@ class WebServerTest {
                     .to(call -> completedFuture(Reply.bytes("x/y", call.body()))),
             HttpRoute.get("/wait", ANYONE, "").to(call -> {
                 waiting.complete(call);
-                return new CompletableFuture<>();
+                return awaited;
             }),
             HttpRoute.post("/hold", ANYONE, "").rawBody("").to(call -> {
                 waiting.complete(call);
@@ -84,6 +85,7 @@ class WebServerTest {
                     }))));
     private WorkMemory memory = new WorkMemory(64 << 20);
     private FileDescriptorBudget descriptors = new FileDescriptorBudget(100);
+    private WebServer server;
     private int port;
 
     @AfterEach
@@ -257,6 +259,23 @@ class WebServerTest {
     }
 
     @Test
+    void aServerThatShutsDownClosesIdleConnectionsAndAnswersWhatIsUnderWay() throws IOException {
+        TestApiClient api = serve(LIMITS);
+        try (Socket idle = send("")) {
+            CompletableFuture<TestApiClient.Response> underWay = api.sendAsync("GET", "/wait", "");
+            waiting.join();
+
+            CompletableFuture<Void> closed = CompletableFuture.runAsync(() -> server.shutDown(Duration.ofMinutes(1)));
+
+            assertThat(idle.getInputStream().read()).isEqualTo(-1);
+            assertThat(closed).isNotDone();
+            awaited.complete(Reply.CREATED);
+            assertThat(underWay.join().status()).isEqualTo(201);
+            assertThat(closed).succeedsWithin(Duration.ofSeconds(30));
+        }
+    }
+
+    @Test
     void aStreamArrivesWholeOrVisiblyBroken() throws IOException {
         TestApiClient api = serve(new WebLimits(1 << 20, Duration.ofSeconds(30), 2));
 
@@ -316,12 +335,12 @@ class WebServerTest {
 
     private TestApiClient serve(WebLimits limits) throws IOException {
         threads.acceptWithin(new ClientBudgets(memory, descriptors));
-        port = new WebServer(
-                        threads,
-                        limits,
-                        new LocalRunner(Authorizer.NO_LOGIN, threads.workers()),
-                        threads.newReplyStreams(limits))
-                .listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, routes)
+        server = new WebServer(
+                threads,
+                limits,
+                new LocalRunner(Authorizer.NO_LOGIN, threads.workers()),
+                threads.newReplyStreams(limits));
+        port = server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), null, routes)
                 .getPort();
         return TestApiClient.at(URI.create("http://127.0.0.1:" + port));
     }
