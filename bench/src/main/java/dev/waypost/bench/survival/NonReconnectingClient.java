@@ -52,7 +52,7 @@ final class NonReconnectingClient implements AutoCloseable {
         probes.addAll(streams);
         link = new ProxyLink(0, factory.getPort());
         factory.setPort(link.port());
-        probes.add(new PartialBodies(connectWithoutReadTimeout(factory), link, downloads, violations));
+        probes.add(new PartialBodies(connectWithoutTimeouts(factory), link, downloads, violations));
     }
 
     boolean isBroken() {
@@ -118,8 +118,12 @@ final class NonReconnectingClient implements AutoCloseable {
         return connection;
     }
 
-    /** The library takes a quarter of a heartbeat's silence in the middle of a frame for a broken socket. */
-    private Connection connectWithoutReadTimeout(ConnectionFactory factory) throws IOException, TimeoutException {
+    /**
+     * For a connection that stalls as long as a fault lasts. Besides its limit on calls, the library takes a quarter of a
+     * heartbeat's silence in the middle of a frame for a broken socket.
+     */
+    private Connection connectWithoutTimeouts(ConnectionFactory factory) throws IOException, TimeoutException {
+        factory.setChannelRpcTimeout(ConnectionFactory.DEFAULT_CHANNEL_RPC_TIMEOUT);
         List<Socket> sockets = new ArrayList<>();
         factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(sockets::add));
         Connection connection = connect(factory);

@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Is in the middle of publishing one large body, and of receiving another, for as long as a fault lasts. */
@@ -69,7 +70,7 @@ final class PartialBodies extends Probe {
         link.toCaller.unblock();
         awaitArrivals(uploaded);
         try {
-            GetResponse response = download.get();
+            GetResponse response = download.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
             violations.expect(guarantee, DOWNLOAD.hasBody(response.getBody()), () -> "the delivery was altered");
             downloading.basicReject(response.getEnvelope().getDeliveryTag(), true);
         } catch (ExecutionException failure) {
