@@ -1,5 +1,6 @@
 package dev.waypost.engine.api.fact;
 
+import java.util.Arrays;
 import dev.waypost.store.disk.StoreException;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
@@ -10,12 +11,14 @@ public final class EnumCodes {
     private EnumCodes() {}
 
     public static <E extends Enum<E>> IntFunction<E> lookUp(E[] constants, ToIntFunction<E> codeOf) {
-        Int2ObjectHashMap<E> byCode = new Int2ObjectHashMap<>();
+        // An array, since every fact is looked up when it is applied and when it is indexed.
+        E[] byCode = Arrays.copyOf(constants, Arrays.stream(constants).mapToInt(codeOf).max().orElse(0) + 1);
+        Arrays.fill(byCode, null);
         for (E constant : constants) {
-            byCode.put(codeOf.applyAsInt(constant), constant);
+            byCode[codeOf.applyAsInt(constant)] = constant;
         }
         return code -> {
-            E constant = byCode.get(code);
+            E constant = code >= 0 && code < byCode.length ? byCode[code] : null;
             if (constant == null) {
                 throw new StoreException("the data folder was written by a newer Waypost: %s %d is unknown"
                         .formatted(constants[0].getDeclaringClass().getSimpleName(), code));
