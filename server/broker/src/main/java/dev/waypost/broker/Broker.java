@@ -108,7 +108,7 @@ public final class Broker implements ServerHandle {
                     engineThread,
                     store,
                     alarms,
-                    standby::featureLevel,
+                    standby.featureLevel(),
                     threads);
             failRequests = context::markStopped;
             memoryMonitor = new MemoryMonitor(context);
@@ -356,7 +356,7 @@ public final class Broker implements ServerHandle {
         int level = context.membership().commonFeatureLevel();
         long stateCapBytes = context.resourceAlarms().stateCapBytes();
         engineThread.withEngine(engine -> {
-            if (level > standby.featureLevel()) {
+            if (level > context.featureLevel()) {
                 LOG.info("raising the feature level to {}, which every node follows", level);
                 engine.raiseFeatureLevel(level);
             }
@@ -378,11 +378,16 @@ public final class Broker implements ServerHandle {
         transitions.add(Transition.STOP);
     }
 
+    /**
+     * Afterwards, neither the context nor the store leads to the engine's state. A timer or a request may hold those for
+     * some seconds more, while a node builds its next state in a heap that has room for only one.
+     */
     private void closeAll() {
         engineThread.end();
         // First, since a thread that waits for the engine's answer could not be joined.
         failRequests.run();
         threads.stopAll();
+        engineThread.release();
         for (Runnable closer : closers) {
             try {
                 closer.run();

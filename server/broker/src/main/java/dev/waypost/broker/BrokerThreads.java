@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Creates a broker's threads and pools, reports the failure of any of them, and joins them all at shutdown. */
 final class BrokerThreads {
     private final String prefix;
-    private final Consumer<Throwable> whenFailed;
+    private volatile Consumer<Throwable> whenFailed;
     private final List<Thread> started = new CopyOnWriteArrayList<>();
     private final List<ThreadPoolExecutor> pools = new ArrayList<>();
 
@@ -59,6 +59,8 @@ final class BrokerThreads {
     void stopAll() {
         pools.forEach(BrokerThreads::shutDown);
         started.forEach(BrokerThreads::join);
+        // Whoever still holds a pool should not keep the whole broker on the heap.
+        whenFailed = cause -> {};
     }
 
     static void join(Thread thread) {

@@ -74,6 +74,12 @@ final class EngineThread implements Executor {
         LockSupport.unpark(thread);
     }
 
+    /** Lets go of the engine. Call it once the thread has ended. */
+    void release() {
+        runner = null;
+        tasks.clear();
+    }
+
     private void run() {
         ClockJumpDetector jumpDetector = new ClockJumpDetector(System.currentTimeMillis(), System::nanoTime);
         while (!ended) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assumptions.assumeThat;
 import com.rabbitmq.client.Channel;
 import dev.waypost.cluster.fixture.SharedCluster;
 import dev.waypost.cluster.fixture.TestCluster;
+import dev.waypost.cluster.fixture.TestNode;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.DirectoryStream;
@@ -25,24 +26,34 @@ class DeposedLeaderTest extends SharedCluster {
     private static final Pattern BROKER_THREAD = Pattern.compile("(waypost-\\d+)-.*");
     private static final Pattern STATE_COUNT = Pattern.compile("(\\d+) +\\d+ +dev.waypost.engine.DurableState\\s");
 
+    /** Of other tests in this JVM. */
+    private long otherStates;
+
+    private long otherBrokers;
+
+    @Override
+    protected void configure(Path folder) throws JMException {
+        otherStates = statesOnTheHeap();
+        otherBrokers = brokersWithThreads();
+    }
+
     @Test
     void changesOfLeaderLeaveNoStateThreadOrFileOfAnEarlierBroker() throws Exception {
         Channel channel = cluster.node("a").channel();
         channel.queueDeclare("q", true, false, false, null);
         channel.basicConsume("q", false, (tag, delivery) -> {}, tag -> {});
-        long statesBefore = statesOnTheHeap();
-        long brokersBefore = brokersWithThreads();
 
-        for (int i = 0; i < 4; i++) {
+        for (int i = 0; i < 3; i++) {
             channel.basicPublish("", "q", null, new byte[1]);
             channel.waitForConfirmsOrDie();
             cluster.leader().api().get("/api/queues").ok();
-            cluster.makeLeader(cluster.follower());
+            List<TestNode> nodes = cluster.nodes();
+            cluster.makeLeader(nodes.get((nodes.indexOf(cluster.leader()) + 1) % nodes.size()));
         }
 
         TestCluster.eventually().untilAsserted(() -> {
-            assertThat(brokersWithThreads()).isLessThanOrEqualTo(brokersBefore);
-            assertThat(statesOnTheHeap()).isLessThanOrEqualTo(statesBefore);
+            assertThat(brokersWithThreads()).isLessThanOrEqualTo(otherBrokers + 3);
+            assertThat(statesOnTheHeap()).isBetween(3L, otherStates + 3);
         });
         cluster.stopAll();
         assertThat(openFilesIn(cluster.node("a").folder.getParent())).isEmpty();
@@ -64,12 +75,11 @@ class DeposedLeaderTest extends SharedCluster {
                         "gcClassHistogram",
                         new Object[] {new String[0]},
                         new String[] {String[].class.getName()});
-        return Long.parseLong(STATE_COUNT
+        return STATE_COUNT
                 .matcher(histogram.toString())
                 .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1));
+                .mapToLong(line -> Long.parseLong(line.group(1)))
+                .sum();
     }
 
     private static List<Path> openFilesIn(Path folder) throws IOException {

@@ -13,6 +13,7 @@ import dev.waypost.store.Store;
 import dev.waypost.store.checkpoint.Checkpointer;
 import dev.waypost.store.journal.BatchSource;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -77,9 +78,9 @@ public final class StandbyEngine implements RoundRunner {
         return new LeaderEngine(this, succession, limits, random, nanoClock, nowMillis);
     }
 
-    /** Callable from any thread, also after promotion. */
-    public int featureLevel() {
-        return state.featureLevel.current();
+    /** Callable from any thread, also after promotion. It keeps no other state on the heap. */
+    public IntSupplier featureLevel() {
+        return state.featureLevel::current;
     }
 
     /** What counts against {@code max-state-memory}, also after promotion. */

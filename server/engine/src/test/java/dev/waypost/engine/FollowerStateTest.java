@@ -1,30 +1,31 @@
 package dev.waypost.engine;
 
-import dev.waypost.engine.api.definition.Policy;
-import dev.waypost.engine.api.access.NamePattern;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import dev.waypost.store.Store;
-import dev.waypost.engine.harness.TestClient;
-import dev.waypost.engine.api.view.StateMemoryView;
-import dev.waypost.store.simulated.SimulatedDisk;
-import dev.waypost.engine.api.message.FieldTable;
-import dev.waypost.engine.api.message.IdHash;
-import dev.waypost.store.OfflineStore;
-import dev.waypost.store.journal.BatchReader;
-import java.util.stream.IntStream;
-import java.util.SplittableRandom;
-import org.junit.jupiter.api.BeforeEach;
-import dev.waypost.engine.api.definition.ExchangeType;
-import dev.waypost.engine.storage.IdTable;
-import dev.waypost.engine.harness.SimulatedEngine;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.waypost.engine.harness.SimulatedEngine.HOST;
 import static dev.waypost.engine.harness.TestMessages.messageWithId;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.message.Delay;
+import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.view.StateMemoryView;
+import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.engine.harness.TestClient;
+import dev.waypost.engine.storage.IdTable;
+import dev.waypost.store.OfflineStore;
+import dev.waypost.store.Store;
+import dev.waypost.store.journal.BatchReader;
+import dev.waypost.store.simulated.SimulatedDisk;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** What follows from the facts, and is not itself in a checkpoint, has to be as on the leader at all times. */
 class FollowerStateTest {

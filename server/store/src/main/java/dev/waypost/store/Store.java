@@ -163,9 +163,13 @@ public final class Store implements AutoCloseable {
         return executors;
     }
 
-    /** Closes the files. The executors must have stopped. */
+    /** Closes the files, and lets go of all that refers to the engine. The executors must have stopped. */
     @Override
     public void close() {
+        damage().stopListening();
+        journal.close();
+        pager.close();
+        checkpointer.close();
         try (pageFiles;
                 syncedFile) {
             if (ownsFiles) {

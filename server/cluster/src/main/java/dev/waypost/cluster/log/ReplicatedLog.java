@@ -68,6 +68,14 @@ public final class ReplicatedLog implements DurableLog {
         return caughtUp;
     }
 
+    /** Call it once the broker has stopped. The outputs that are still in flight refer to all of its state. */
+    public synchronized void close() {
+        log.listen(term -> {});
+        // For a commit that is being announced just now.
+        follower = batches -> new CompletableFuture<>();
+        ownEpoch = null;
+    }
+
     /** While the broker follows: how much is committed that it has not applied. */
     public long unappliedBytes() {
         return releasedAddress - appliedAddress;

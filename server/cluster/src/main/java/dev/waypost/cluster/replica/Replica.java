@@ -39,7 +39,12 @@ public final class Replica {
         Broker start(DurableLog log) throws IOException;
     }
 
-    private record Current(Broker broker, ReplicatedLog log) {}
+    private record Current(Broker broker, ReplicatedLog log) {
+        void abort() {
+            broker.abort();
+            log.close();
+        }
+    }
 
     public Replica(JournalLog log, Replicas replicas, BrokerStarter starter, Executor threads, Raft.Listener listener) {
         this.log = log;
@@ -97,7 +102,7 @@ public final class Replica {
     }
 
     void abandon() {
-        Broker deposed = requireNonNull(broker());
+        Current deposed = requireNonNull(current);
         current = null;
         // Two tasks, so that nothing refers to the old state while the new one is built: the heap may not hold both.
         replacement = CompletableFuture.runAsync(deposed::abort, threads).thenRunAsync(this::reopen, threads);

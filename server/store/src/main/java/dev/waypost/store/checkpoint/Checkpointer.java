@@ -153,6 +153,11 @@ public final class Checkpointer {
         finishSnapshot();
     }
 
+    /** Drops a snapshot that is not complete. */
+    public void close() {
+        pending = null;
+    }
+
     private void start(Supplier<Snapshot> state, BiConsumer<JournalPosition, Snapshot> write) {
         if (running || journal.hasUnsealedItems()) {
             throw new IllegalStateException("a checkpoint must follow a seal and the end of the one before");

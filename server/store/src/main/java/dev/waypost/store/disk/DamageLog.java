@@ -25,6 +25,10 @@ public final class DamageLog {
         firstByFile.values().forEach(newListener::fileDamaged);
     }
 
+    public void stopListening() {
+        listener = null;
+    }
+
     public void report(FileFault fault) {
         if (firstByFile.putIfAbsent(fault.fileName(), fault) == null) {
             hasNewFiles = true;

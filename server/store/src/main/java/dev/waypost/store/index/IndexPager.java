@@ -149,6 +149,14 @@ public final class IndexPager {
         readers.forEach(Runnable::run);
     }
 
+    /** Lets go of the indexes and their owners. */
+    public void close() {
+        resident.clear();
+        awaitingRepair.clear();
+        onLostHead = indexId -> {};
+        indexById = indexId -> null;
+    }
+
     void afterRepair(Runnable reader) {
         awaitingRepair.add(reader);
     }

@@ -153,6 +153,11 @@ public final class Journal {
         return tail.copy(address + Extent.CHECKSUM_BYTES, sizeBytes);
     }
 
+    /** Drops the batches that linger, and their callbacks. */
+    public void close() {
+        lingering.clear();
+    }
+
     /** Appends an item's kind and length, and returns the position in the buffer where its content goes. */
     private int appendItem(int kind, int sizeBytes) {
         int itemBytes = Encoder.sizeOfNumber(kind) + Encoder.sizeOfNumber(sizeBytes) + sizeBytes;

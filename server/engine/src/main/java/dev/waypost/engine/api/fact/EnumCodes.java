@@ -1,10 +1,9 @@
 package dev.waypost.engine.api.fact;
 
-import java.util.Arrays;
 import dev.waypost.store.disk.StoreException;
+import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
-import org.agrona.collections.Int2ObjectHashMap;
 
 /** Finds the constants of an enum by the codes that they are stored under. */
 public final class EnumCodes {
@@ -12,7 +11,8 @@ public final class EnumCodes {
 
     public static <E extends Enum<E>> IntFunction<E> lookUp(E[] constants, ToIntFunction<E> codeOf) {
         // An array, since every fact is looked up when it is applied and when it is indexed.
-        E[] byCode = Arrays.copyOf(constants, Arrays.stream(constants).mapToInt(codeOf).max().orElse(0) + 1);
+        E[] byCode = Arrays.copyOf(
+                constants, Arrays.stream(constants).mapToInt(codeOf).max().orElse(0) + 1);
         Arrays.fill(byCode, null);
         for (E constant : constants) {
             byCode[codeOf.applyAsInt(constant)] = constant;
