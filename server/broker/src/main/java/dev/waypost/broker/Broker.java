@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.ClusterSettings;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.broker.cluster.SingleNodeMembership;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;

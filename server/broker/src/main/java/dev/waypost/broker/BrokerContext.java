@@ -2,6 +2,7 @@ package dev.waypost.broker;
 
 import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.broker.cluster.Membership;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.ClientBudgets;

@@ -2,6 +2,7 @@ package dev.waypost.broker;
 
 import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.amqp.connection.AmqpLimits;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.client.Event;

@@ -1,5 +1,6 @@
 package dev.waypost.broker;
 
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.broker.cluster.ResourceUsage;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.store.Store;

@@ -165,6 +165,10 @@ public final class Node implements ServerHandle {
 
     private void run() {
         try {
+            if (resources.folder().needsUpgrade()) {
+                // A node that was upgraded alone by mistake can then go back.
+                keepTrying("upgrade the data folder", resources.peers().monitor::requireSameProtocol);
+            }
             while (stopWanted.getCount() > 0) {
                 if (identity == null) {
                     keepTrying("join", resources.joiner()::attempt);

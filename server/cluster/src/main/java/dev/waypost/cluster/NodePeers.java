@@ -1,8 +1,8 @@
 package dev.waypost.cluster;
 
-import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.NodeAddress;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.cluster.membership.NodeStatus;
 import dev.waypost.cluster.membership.PeerListener;
 import dev.waypost.cluster.membership.PeerMonitor;

@@ -1,6 +1,5 @@
 package dev.waypost.broker.cluster;
 
-import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.store.JournalFiles;
 import dev.waypost.store.disk.FolderDisk;

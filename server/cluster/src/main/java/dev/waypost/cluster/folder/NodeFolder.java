@@ -77,9 +77,14 @@ public final class NodeFolder implements AutoCloseable {
         return new RaftFiles(clusterFiles);
     }
 
+    /** Whether release 0.1 wrote it, which can no longer open it after {@link #openLog}. */
+    public boolean needsUpgrade() {
+        return upgrade().isDue();
+    }
+
     /** Opens the journal as the replicated log of a member. */
     public JournalLog openLog(StoreSettings settings) throws IOException {
-        if (upgrade().isDue()) {
+        if (needsUpgrade()) {
             upgrade().run(requireNonNull(identity()), settings);
         }
         return raftFiles().openLog(data, settings, new SecureRandom(), System.currentTimeMillis());

@@ -31,6 +31,7 @@ public final class PeerMonitor {
     private static final long TICK_MILLIS = 100;
     private static final int HEARTBEAT_TICKS = 5;
     private static final int MAX_SILENT_TICKS = 30;
+    private static final String NOT_TRIED = "no answer yet";
 
     private final PeerConnector connector;
     private final EventLoop loop;
@@ -77,10 +78,19 @@ public final class PeerMonitor {
     public NodeStatus requireStatusOf(String node) throws IOException {
         NodeStatus status = statusOf(node);
         if (status == null) {
-            StatusLink link = links.get(node);
-            throw new IOException(requireNonNullElse(link == null ? null : link.failure(), "no answer yet"));
+            throw new IOException(failureOf(node));
         }
         return status;
+    }
+
+    /** Throws until every peer has been tried, and while any answers in another protocol. A peer that is down is fine. */
+    public void requireSameProtocol() throws IOException {
+        for (String node : watched) {
+            if (statusOf(node) == null
+                    && Set.of(NOT_TRIED, PeerConnector.OTHER_PROTOCOL).contains(failureOf(node))) {
+                throw new IOException(node + ": " + failureOf(node));
+            }
+        }
     }
 
     /** The highest level that this node and all watched peers follow; 0 while one of them does not answer. */
@@ -102,6 +112,11 @@ public final class PeerMonitor {
             }
         });
         return new PeerReachability(reachable, unreachable);
+    }
+
+    private String failureOf(String node) {
+        StatusLink link = links.get(node);
+        return requireNonNullElse(link == null ? null : link.failure(), NOT_TRIED);
     }
 
     private void subscribe(PeerCall call) {

@@ -25,6 +25,8 @@ import java.util.function.Consumer;
 @SuppressWarnings("FutureReturnValueIgnored") // Each failure ends in a closed link.
 public final class PeerConnector {
     public static final Duration TIMEOUT = Duration.ofSeconds(3);
+    public static final String OTHER_PROTOCOL = "it is no Waypost node, or it runs Waypost 0.1, which cannot share a"
+            + " cluster with this version: stop all nodes, and upgrade them together";
 
     private final String name;
     private final NodeNetwork network;

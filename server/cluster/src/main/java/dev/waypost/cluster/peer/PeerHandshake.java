@@ -32,8 +32,6 @@ import javax.net.ssl.TrustManagerFactory;
  */
 final class PeerHandshake {
     private static final String WRONG_SECRET = "it does not have the same cluster secret";
-    private static final String OTHER_PROTOCOL = "it is no Waypost node, or it runs Waypost 0.1, which cannot share a"
-            + " cluster with this version: stop all nodes, and upgrade them together";
 
     private final SecretProof proof;
     private final SslContext forCalling;
@@ -97,7 +95,7 @@ final class PeerHandshake {
             return completedFuture(link);
         }
         boolean isProof = given.length == 0 || given.length == SecretProof.BYTES;
-        return failedFuture(new Refused(isProof ? WRONG_SECRET : OTHER_PROTOCOL));
+        return failedFuture(new Refused(isProof ? WRONG_SECRET : PeerConnector.OTHER_PROTOCOL));
     }
 
     private static PeerLink linkOver(SocketChannel socket, SslHandler tls) {
@@ -111,7 +109,7 @@ final class PeerHandshake {
             if (done.isSuccess()) {
                 session.complete(tls.engine().getSession());
             } else if (done.cause() instanceof NotSslRecordException) {
-                session.completeExceptionally(new Refused(OTHER_PROTOCOL));
+                session.completeExceptionally(new Refused(PeerConnector.OTHER_PROTOCOL));
             } else if (done.cause() instanceof SSLException failure) {
                 session.completeExceptionally(new Refused(describe(failure)));
             } else {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
+import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.fixture.CapturedNodeLog;
+import dev.waypost.cluster.fixture.ReleasedPeerPort;
 import dev.waypost.cluster.fixture.TestCluster;
 import dev.waypost.cluster.fixture.TestNode;
 import dev.waypost.cluster.log.JournalLog;
@@ -60,6 +62,26 @@ class FolderUpgradeTest {
             cluster.nodes()
                     .forEach(node ->
                             assertThat(node.folder.resolve("cluster/raft")).doesNotExist());
+        }
+    }
+
+    @Test
+    void aFolderStaysAsItIsWhileAPeerRunsTheRelease() throws Exception {
+        try (var cluster = TestCluster.ofThree(folder.resolve("stopped"))) {
+            TestNode early = cluster.node("c");
+            try (var release =
+                    new ReleasedPeerPort(NodeAddress.parse(cluster.node("a").address()))) {
+                release.start();
+                early.start();
+
+                log.awaitLine("waiting to upgrade the data folder: a: it is no Waypost node, or it runs Waypost 0.1");
+                assertThat(early.folder.resolve("cluster/mark")).exists();
+                assertThat(early.folder.resolve("cluster/log")).doesNotExist();
+            }
+
+            TestCluster.eventually()
+                    .untilAsserted(() ->
+                            assertThat(early.folder.resolve("cluster/log")).exists());
         }
     }
 

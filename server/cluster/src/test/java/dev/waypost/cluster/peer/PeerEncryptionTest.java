@@ -13,10 +13,6 @@ import dev.waypost.cluster.fixture.TestCluster;
 import dev.waypost.cluster.fixture.TestPeer;
 import dev.waypost.store.codec.Encoder;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
@@ -84,21 +80,6 @@ class PeerEncryptionTest {
             expectRefusal(caller, "b", "it does not have the same cluster secret");
 
             assertThat(relay.traffic()).isNotEmpty().doesNotContain("COPY");
-        }
-    }
-
-    @Test
-    void aPortThatGreetsWithoutTlsIsNamedAsTheFormerRelease() throws Exception {
-        try (var former = new ServerSocket(b.port(), 0, InetAddress.getLoopbackAddress());
-                var caller = new TestPeer("a", Map.of("a", a, "b", b), TestPeer.SECRET)) {
-            var call = caller.connector.callAsync("b", LinkPurpose.STATUS, new Encoder());
-            try (Socket socket = former.accept()) {
-                // The length of a nonce, and the nonce.
-                socket.getOutputStream()
-                        .write(ByteBuffer.allocate(20).putInt(16).array());
-
-                assertThatThrownBy(call::join).hasMessageContaining("it runs Waypost 0.1");
-            }
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.waypost.http.metrics;
 
-import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.broker.cluster.ClusterView;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.Counter;

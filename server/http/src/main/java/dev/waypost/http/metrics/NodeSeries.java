@@ -1,8 +1,8 @@
 package dev.waypost.http.metrics;
 
-import dev.waypost.broker.ResourceAlarms;
 import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.ClusterRpc;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.broker.cluster.ResourceUsage;
 import dev.waypost.broker.cluster.SingleNodeMembership;
 import dev.waypost.engine.api.budget.ClientBudgets;

@@ -2,7 +2,7 @@ package dev.waypost.http.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waypost.broker.ResourceAlarms;
+import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.broker.cluster.ResourceUsage;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.api.view.Counter;

@@ -1,7 +1,5 @@
-package dev.waypost.broker;
+package dev.waypost.broker.cluster;
 
-import dev.waypost.broker.cluster.ResourceUsage;
-import dev.waypost.broker.cluster.SingleNodeMembership;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import java.util.Collections;
@@ -83,16 +81,16 @@ public final class ResourceAlarms {
         }
     }
 
-    boolean isInCluster() {
+    public boolean isInCluster() {
         return isInCluster;
     }
 
-    void updateOwn(ResourceUsage usage) {
+    public void updateOwn(ResourceUsage usage) {
         update(self, usage);
     }
 
     /** The least {@code max-state-memory} of the nodes that have exceeded theirs. */
-    long stateCapBytes() {
+    public long stateCapBytes() {
         return usageByNode.values().stream()
                 .filter(ResourceUsage::isLowOnMemory)
                 .mapToLong(ResourceUsage::maxStateBytes)
