@@ -59,13 +59,13 @@ public final class LeaseFacts {
      *
      * @param sizeBytes the memory that the outputs take together with their messages
      * @param events the outputs without their messages
-     * @param messages a {@link StoredMessage} for each output that carries a message
+     * @param messages a {@link MessageReference} for each output that carries a message
      */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     public record OutputsQueued(
             long leaseId, long connection, long appliedCount, int sizeBytes, byte[] events, byte[] messages)
             implements StateChange<LeaseRegistry> {
-        static OutputsQueued of(long leaseId, ToNode.Outputs sent, List<StoredMessage> messages, Encoder scratch) {
+        static OutputsQueued of(long leaseId, ToNode.Outputs sent, List<MessageReference> messages, Encoder scratch) {
             int sizeBytes = 0;
             for (Output output : sent.outputs()) {
                 sizeBytes += ToNode.Outputs.bytesOf(output);
@@ -76,7 +76,7 @@ public final class LeaseFacts {
                     sent.appliedCount(),
                     sizeBytes,
                     scratch.clear().list(sent.outputs(), OutputCodec::write).toByteArray(),
-                    scratch.clear().list(messages, StoredMessage::writeTo).toByteArray());
+                    scratch.clear().list(messages, MessageReference::writeTo).toByteArray());
         }
 
         public static OutputsQueued read(Decoder in) {
@@ -98,8 +98,8 @@ public final class LeaseFacts {
             Objects.requireNonNull(leases.byId.get(leaseId)).append(this);
         }
 
-        List<StoredMessage> storedMessages() {
-            return new Decoder(messages).list(StoredMessage::read);
+        List<MessageReference> messageReferences() {
+            return new Decoder(messages).list(MessageReference::read);
         }
 
         ToNode.Outputs withMessages(Supplier<Message> next) {

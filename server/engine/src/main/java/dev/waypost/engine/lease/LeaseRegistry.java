@@ -30,9 +30,9 @@ public final class LeaseRegistry {
             snapshot.addAll(unreceived, fact -> fact);
             snapshot.keepAll(
                     unreceived.stream()
-                            .flatMap(outputs -> outputs.storedMessages().stream())
+                            .flatMap(outputs -> outputs.messageReferences().stream())
                             .toList(),
-                    StoredMessage::entry);
+                    MessageReference::entry);
         }
     }
 
@@ -58,7 +58,7 @@ public final class LeaseRegistry {
         }
     }
 
-    void queue(Lease lease, ToNode.Outputs outputs, List<StoredMessage> messages) {
+    void queue(Lease lease, ToNode.Outputs outputs, List<MessageReference> messages) {
         record(OutputsQueued.of(lease.saved().id(), outputs, messages, scratch));
     }
 

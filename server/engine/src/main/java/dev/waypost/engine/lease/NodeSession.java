@@ -134,7 +134,7 @@ final class NodeSession {
         isUrgent = true;
     }
 
-    void queue(ToNode.Outputs outputs, List<StoredMessage> messages) {
+    void queue(ToNode.Outputs outputs, List<MessageReference> messages) {
         if (lease != null) {
             boolean isNext = link != null && sentCount == lease.queuedCount();
             context.leases().queue(lease, outputs, messages);

@@ -21,7 +21,7 @@ final class OutputCollector {
     private @Nullable Source next;
 
     /** What one {@link ToNode.Outputs} carries. */
-    record Group(List<Output> outputs, List<StoredMessage> messages) {}
+    record Group(List<Output> outputs, List<MessageReference> messages) {}
 
     private record Source(IndexEntry entry, Message stored) {}
 
@@ -49,7 +49,7 @@ final class OutputCollector {
         if (output.event() instanceof Event.WithMessage carrier) {
             Message sent = carrier.message();
             Source source = next != null ? next : new Source(messageStore.appendUnlessLatest(sent), sent);
-            group.messages().add(StoredMessage.of(source.entry(), source.stored(), sent));
+            group.messages().add(MessageReference.of(source.entry(), source.stored(), sent));
             next = null;
         }
         int bytes = ToNode.Outputs.bytesOf(output);

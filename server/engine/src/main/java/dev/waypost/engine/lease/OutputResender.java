@@ -23,7 +23,7 @@ final class OutputResender implements MessageStore.Reader {
 
     private final MessageStore messageStore;
     private final List<OutputsQueued> groups = new ArrayList<>();
-    private final List<StoredMessage> wanted = new ArrayList<>();
+    private final List<MessageReference> wanted = new ArrayList<>();
     /** The first of the wanted messages. Empty stands for a damaged one. */
     private final List<Optional<Message>> found = new ArrayList<>();
 
@@ -33,7 +33,7 @@ final class OutputResender implements MessageStore.Reader {
         for (Iterator<OutputsQueued> oldest = missed.iterator(); oldest.hasNext() && bytes < MAX_BYTES; ) {
             OutputsQueued group = oldest.next();
             groups.add(group);
-            wanted.addAll(group.storedMessages());
+            wanted.addAll(group.messageReferences());
             bytes += group.sizeBytes() + group.events().length;
         }
     }
@@ -42,9 +42,9 @@ final class OutputResender implements MessageStore.Reader {
     @Nullable
     List<ToNode.Outputs> poll() {
         while (found.size() < wanted.size()) {
-            List<StoredMessage> rest = wanted.subList(found.size(), wanted.size());
+            List<MessageReference> rest = wanted.subList(found.size(), wanted.size());
             IndexEntry entry = rest.get(0).entry();
-            Message message = messageStore.read(this, entry, () -> rest.stream().map(StoredMessage::entry));
+            Message message = messageStore.read(this, entry, () -> rest.stream().map(MessageReference::entry));
             if (message == null && messageStore.unreadable(this, entry) == null) {
                 return null;
             }
@@ -53,7 +53,7 @@ final class OutputResender implements MessageStore.Reader {
         List<ToNode.Outputs> rebuilt = new ArrayList<>();
         int first = 0;
         for (OutputsQueued group : groups) {
-            int end = first + group.storedMessages().size();
+            int end = first + group.messageReferences().size();
             rebuilt.add(rebuild(group, found.subList(first, end)));
             first = end;
         }

@@ -15,15 +15,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deliveryHeaders the values that the delivery gave to the broker's own headers; null if it changed nothing
  */
-record StoredMessage(IndexEntry entry, @Nullable FieldTable deliveryHeaders) {
+record MessageReference(IndexEntry entry, @Nullable FieldTable deliveryHeaders) {
     private static final List<String> DELIVERY_HEADERS = List.of(Event.DELIVERY_COUNT_HEADER, Event.RECEIPT_HEADER);
 
-    static StoredMessage of(IndexEntry entry, Message stored, Message sent) {
-        return new StoredMessage(entry, sent == stored ? null : copyDeliveryHeaders(sent.headers(), FieldTable.EMPTY));
+    static MessageReference of(IndexEntry entry, Message stored, Message sent) {
+        return new MessageReference(entry, sent == stored ? null : copyDeliveryHeaders(sent.headers(), FieldTable.EMPTY));
     }
 
-    static StoredMessage read(Decoder in) {
-        return new StoredMessage(IndexEntry.read(in), in.optional(table -> FieldTable.ofChecked(table.bytes())));
+    static MessageReference read(Decoder in) {
+        return new MessageReference(IndexEntry.read(in), in.optional(table -> FieldTable.ofChecked(table.bytes())));
     }
 
     void writeTo(Encoder out) {
