@@ -80,6 +80,17 @@ final class LayerFaults {
         }
     }
 
+    /** A resend is over too soon for a fault at a random moment. */
+    void interruptResends() {
+        for (SimulatedLayer node : cluster.layers) {
+            if (node.lease.isWithinResend() && context.oneIn(8) && mayBegin()) {
+                cluster.network.linksInUse().stream()
+                        .filter(link -> link.from == node)
+                        .forEach(this::reset);
+            }
+        }
+    }
+
     /** Takes a node from the others until {@link #bringBack}. Call it only while all is calm. */
     void lose(SimulatedLayer node, Condition condition, boolean isNoticed) {
         context.count((node == cluster.leader() ? "leader" : "follower") + " lost: " + condition);

@@ -308,6 +308,7 @@ final class LayeredCluster implements SimulatedDeployment {
         if (stepsToLeaderFault != NEVER && stepsToLeaderFault > 0) {
             stepsToLeaderFault--;
         }
+        faults.interruptResends();
         boolean moved = replicas.move();
         movesSinceRest = moved ? movesSinceRest + 1 : 0;
         NOTHING_STALLS.check(movesSinceRest < MAX_MOVES_TO_REST, "no rest after moves", movesSinceRest);

@@ -44,6 +44,11 @@ final class ObservedLease {
         return current != null && current.leader == leader && current.isAttached;
     }
 
+    /** Whether the node has had some of the outputs that it missed, and has yet to hear that it has had all. */
+    boolean isWithinResend() {
+        return current != null && current.isResending && !current.isAttached;
+    }
+
     LeaderLink watch(SimulatedLayer leader, LeaderLink.Receiver layer, Function<LeaderLink.Receiver, LeaderLink> open) {
         WatchedLink watched = new WatchedLink(leader, layer);
         watched.link = open.apply(watched);
@@ -91,7 +96,7 @@ final class ObservedLease {
 
         @Override
         public void close() {
-            context.coverage.countIf(isResending && !isAttached, "link ended within a resend");
+            context.coverage.countIf(isWithinResend(), "link ended within a resend");
             current = null;
             link.close();
         }

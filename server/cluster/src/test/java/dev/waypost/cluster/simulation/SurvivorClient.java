@@ -26,6 +26,9 @@ import java.util.function.Consumer;
 
 /** A connection on one node's layer, which sends without waiting and never reconnects. It checks its answers. */
 final class SurvivorClient implements ClientPeer {
+    /** So many fill the window of its socket. */
+    private static final int MAX_UNREAD_BODIES = 4;
+
     final SimulatedLayer node;
     /** By number, from when a channel's opening is answered. */
     final Map<Integer, SurvivorChannel> openChannels = new TreeMap<>();
@@ -86,7 +89,6 @@ final class SurvivorClient implements ClientPeer {
     }
 
     void disconnect() {
-        isReading = true;
         call(0, new Request.Disconnect(false), answer -> {});
         hasDisconnected = true;
         flush();
@@ -122,10 +124,19 @@ final class SurvivorClient implements ClientPeer {
         }
     }
 
+    /** A get may wait for as long as its client has no room, or has yet to say that it has. */
     void checkIsAnswered() {
+        unreadBodies.forEach(
+                body -> NOTHING_STALLS.check(!body.isBeingRead || hasDisconnected, "no part of", body.entry));
+        if (!hasRoom() || !batch.isEmpty()) {
+            return;
+        }
         unanswered.forEach(sent -> NOTHING_STALLS.check(!sent.command().wantsAnswer(), "no answer", sent.command()));
-        NOTHING_STALLS.check(unhandledCount == 0, "submissions not released", unhandledCount);
         openChannels.values().forEach(SurvivorChannel::checkIsConfirmed);
+    }
+
+    void checkSubmissionsAreReleased() {
+        NOTHING_STALLS.check(unhandledCount == 0, "submissions are kept", unhandledCount);
     }
 
     @Override
@@ -148,7 +159,7 @@ final class SurvivorClient implements ClientPeer {
 
     @Override
     public boolean hasRoom() {
-        return isReading;
+        return hasDisconnected || (isReading && unreadBodies.size() < MAX_UNREAD_BODIES);
     }
 
     @Override
@@ -194,6 +205,9 @@ final class SurvivorClient implements ClientPeer {
                 entry.checkBody(content.toByteArray());
                 unreadBodies.removeFirst();
                 cast(0, new Request.SplitBodySent(), () -> {});
+                if (unreadBodies.size() == MAX_UNREAD_BODIES - 1) {
+                    cast(0, new Request.Drained(), () -> {});
+                }
             }
         }
     }

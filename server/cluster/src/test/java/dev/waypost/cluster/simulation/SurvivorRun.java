@@ -1,7 +1,6 @@
 package dev.waypost.cluster.simulation;
 
 import static dev.waypost.engine.simulation.Invariant.EVERY_QUEUE_DRAINS;
-import static dev.waypost.engine.simulation.Invariant.THE_BROKER_KEEPS_RUNNING;
 
 import dev.waypost.cluster.connection.ConnectionLayer;
 import dev.waypost.cluster.connection.LayerServer;
@@ -34,6 +33,7 @@ final class SurvivorRun {
     private final ClusterRunContext context;
     private final SurvivorWorkload workload;
     private final int actionsPerLeaderFault;
+    private int episode;
 
     SurvivorRun(long seed, SimulationCoverage coverage) {
         RandomGenerator random = new SplittableRandom(seed);
@@ -47,27 +47,19 @@ final class SurvivorRun {
     }
 
     void run() {
-        try {
-            cluster.start();
-            TestClient declarer = cluster.connect();
-            workload.declareWith(declarer);
-            declarer.disconnect();
-            for (int episode = 0; episode < EPISODES; episode++) {
-                runEpisode();
-            }
-            drain();
-            cluster.checkInternalInvariants();
-        } catch (Invariant.Violation violation) {
-            throw failure(violation);
-        } catch (RuntimeException | AssertionError thrown) {
-            throw failure(new Invariant.Violation(THE_BROKER_KEEPS_RUNNING, thrown.toString(), thrown));
-        }
+        Invariant.checkRun(seed, this::runToEnd, () -> "in episode " + episode);
     }
 
-    private AssertionError failure(Invariant.Violation violation) {
-        return new AssertionError("""
-            seed %d broke "%s": %s
-            Rerun this test with -Dsimulation.seed=%d -Dsimulation.runs=1""".formatted(seed, violation.invariant, violation.getMessage(), seed), violation);
+    private void runToEnd() {
+        cluster.start();
+        TestClient declarer = cluster.connect();
+        workload.declareWith(declarer);
+        declarer.disconnect();
+        for (episode = 0; episode < EPISODES; episode++) {
+            runEpisode();
+        }
+        drain();
+        cluster.checkInternalInvariants();
     }
 
     private static StoreSettings tinySettings(RandomGenerator random) {
@@ -88,6 +80,7 @@ final class SurvivorRun {
         switch (context.random.nextInt(8)) {
             case 0 -> interruptJob();
             case 1, 2, 3 -> loseNode();
+            case 4 -> actOneAtATime();
             default -> act(context.random.nextInt(MAX_ACTIONS));
         }
         check();
@@ -108,6 +101,18 @@ final class SurvivorRun {
         }
     }
 
+    /** Among busy clients, a request that has missed its wake-up would be saved by the next round. */
+    private void actOneAtATime() {
+        for (int i = 0; i < MAX_ACTIONS / 4; i++) {
+            workload.act();
+            if (context.oneIn(8)) {
+                cluster.failAfter(context.random.nextInt(6));
+            }
+            cluster.runUntilIdle();
+            workload.checkRequestsAreAnswered();
+        }
+    }
+
     /** A fault at a random moment would seldom come between two rounds of a job. */
     private void interruptJob() {
         cluster.setLosesProcesses(false);
@@ -117,7 +122,7 @@ final class SurvivorRun {
         cluster.setLosesProcesses(true);
         context.pick(waysToGiveUp).run();
         workload.readAll();
-        cluster.deposeAfterFacts(context.random.nextInt(8000, 30_000));
+        cluster.deposeAfterFacts(context.random.nextInt(8000, 20_000));
     }
 
     private void loseNode() {
@@ -156,6 +161,7 @@ final class SurvivorRun {
         do {
             workload.readAll();
             cluster.runUntilIdle();
+            workload.checkRequestsAreAnswered();
         } while (workload.hasUnread());
         // An ack lingers for a moment.
         cluster.setClock(cluster.nowMillis() + 10);

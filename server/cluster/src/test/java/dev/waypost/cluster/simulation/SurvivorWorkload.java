@@ -24,8 +24,10 @@ import java.util.stream.Stream;
 /** The random actions of a {@link SurvivorRun}'s clients, on two shared queues and on each other's inboxes. */
 final class SurvivorWorkload {
     private static final int CLIENTS = 5;
+    /** More than a new connection has credit for. */
+    private static final int MAX_BODY_BYTES = 40_000;
     /** So many that acking or requeuing them at once is a job of several steps. */
-    private static final int BURST = 800;
+    private static final int BURST = 1400;
 
     private final LayeredCluster cluster;
     private final ClusterRunContext context;
@@ -56,7 +58,7 @@ final class SurvivorWorkload {
         add(15, (member, channel) -> endTransaction(channel));
         add(10, (member, channel) -> consume(channel, context.oneIn(3) ? singleActive : work, random.nextInt(6)));
         add(4, (member, channel) -> cancel(channel));
-        add(4, (member, channel) -> channel.get(work));
+        add(8, (member, channel) -> channel.get(work));
         add(6, (member, channel) -> channel.call(new Request.Ping()));
         add(15, (member, channel) -> member.client().readSplitBody());
         add(5, (member, channel) -> member.client().setReading(!context.oneIn(3)));
@@ -118,21 +120,27 @@ final class SurvivorWorkload {
         }
     }
 
+    /** The clients of a lost node cannot read on. */
     boolean hasUnread() {
-        return able().stream().anyMatch(member -> member.client().hasUnread());
+        return able().stream()
+                .map(Member::client)
+                .anyMatch(client -> client.node != cluster.faults.lost() && client.hasUnread());
     }
 
     List<String> sharedQueues() {
         return List.of(work.routingKey, singleActive.routingKey);
     }
 
+    /** For a cluster at rest. */
+    void checkRequestsAreAnswered() {
+        surviving().filter(client -> client.node != cluster.faults.lost()).forEach(SurvivorClient::checkIsAnswered);
+    }
+
     /** For a cluster at rest, in which every lost lease has ended. */
     void checkClients() {
         checkLostClientsAreClosed();
-        members.stream()
-                .map(Member::client)
-                .filter(client -> !client.isLost())
-                .forEach(SurvivorClient::checkIsAnswered);
+        checkRequestsAreAnswered();
+        surviving().forEach(SurvivorClient::checkSubmissionsAreReleased);
         if (consumersOf(work).anyMatch(consumer -> consumer.isRunning() && consumer.hasRoom())) {
             work.checkNothingWaits();
         }
@@ -183,6 +191,10 @@ final class SurvivorWorkload {
                 .toList();
     }
 
+    private Stream<SurvivorClient> surviving() {
+        return members.stream().map(Member::client).filter(client -> !client.isLost());
+    }
+
     private void checkLostClientsAreClosed() {
         members.forEach(member -> member.client().checkIsClosedIfLost());
     }
@@ -231,7 +243,10 @@ final class SurvivorWorkload {
         Upload upload = uploads.remove(channel);
         if (upload == null) {
             Destination destination = someDestination(member);
-            Entry entry = ledger.add(destination, channel, random.nextInt(context.oneIn(10) ? 6000 : 200));
+            Entry entry = ledger.add(
+                    destination,
+                    channel,
+                    random.nextInt(context.oneIn(12) ? MAX_BODY_BYTES >> random.nextInt(6) : 200));
             boolean mandatory = destination == member.inbox().returns;
             if (!context.oneIn(4)) {
                 channel.publish(entry, entry.message(entry.body()), mandatory);

@@ -19,7 +19,8 @@ record MessageReference(IndexEntry entry, @Nullable FieldTable deliveryHeaders) 
     private static final List<String> DELIVERY_HEADERS = List.of(Event.DELIVERY_COUNT_HEADER, Event.RECEIPT_HEADER);
 
     static MessageReference of(IndexEntry entry, Message stored, Message sent) {
-        return new MessageReference(entry, sent == stored ? null : copyDeliveryHeaders(sent.headers(), FieldTable.EMPTY));
+        return new MessageReference(
+                entry, sent == stored ? null : copyDeliveryHeaders(sent.headers(), FieldTable.EMPTY));
     }
 
     static MessageReference read(Decoder in) {

@@ -1,7 +1,6 @@
 package dev.waypost.engine.lockstep;
 
 import static dev.waypost.engine.simulation.Invariant.EVERY_QUEUE_DRAINS;
-import static dev.waypost.engine.simulation.Invariant.THE_BROKER_KEEPS_RUNNING;
 
 import dev.waypost.engine.api.client.Command;
 import dev.waypost.engine.api.client.Event;
@@ -65,26 +64,17 @@ public final class LockstepRun {
     }
 
     public void run() {
-        try {
-            recover();
-            declare();
-            for (stepNumber = 0; stepNumber < STEPS; stepNumber++) {
-                act();
-            }
-            drain();
-            broker.checkInternalInvariants();
-        } catch (Invariant.Violation violation) {
-            throw failure(violation);
-        } catch (RuntimeException | AssertionError thrown) {
-            throw failure(new Invariant.Violation(THE_BROKER_KEEPS_RUNNING, thrown.toString(), thrown));
-        }
+        Invariant.checkRun(seed, this::runToEnd, () -> "at step " + stepNumber);
     }
 
-    private AssertionError failure(Invariant.Violation violation) {
-        return new AssertionError(
-                """
-                seed %d broke "%s" at step %d: %s
-                Rerun this test with -Dsimulation.seed=%d -Dsimulation.runs=1""".formatted(seed, violation.invariant, stepNumber, violation.getMessage(), seed), violation);
+    private void runToEnd() {
+        recover();
+        declare();
+        for (stepNumber = 0; stepNumber < STEPS; stepNumber++) {
+            act();
+        }
+        drain();
+        broker.checkInternalInvariants();
     }
 
     private StoreSettings tinySettings() {

@@ -1,6 +1,7 @@
 package dev.waypost.engine.simulation;
 
 import java.util.Locale;
+import java.util.function.Supplier;
 
 /** What must hold in every run. A feature adds its own here, and checks it where the model sees the evidence. */
 public enum Invariant {
@@ -61,6 +62,25 @@ public enum Invariant {
     NOTHING_STALLS,
     /** It recovers from every crash, throws nothing, and answers every request. */
     THE_BROKER_KEEPS_RUNNING;
+
+    /**
+     * Does a seeded run. If that fails, throws an error that names the seed, and whose cause is the {@link Violation}.
+     *
+     * @param progress says how far the run has got
+     */
+    public static void checkRun(long seed, Runnable run, Supplier<String> progress) {
+        try {
+            run.run();
+        } catch (RuntimeException | AssertionError thrown) {
+            Violation violation = thrown instanceof Violation named
+                    ? named
+                    : new Violation(THE_BROKER_KEEPS_RUNNING, thrown.toString(), thrown);
+            throw new AssertionError(
+                    """
+                seed %d broke "%s" %s: %s
+                Rerun this test with -Dsimulation.seed=%d -Dsimulation.runs=1""".formatted(seed, violation.invariant, progress.get(), violation.getMessage(), seed), violation);
+        }
+    }
 
     public void check(boolean holds, String finding, Object subject) {
         if (!holds) {

@@ -31,6 +31,7 @@ public final class Simulation {
     private final SimulationWorkload workload;
     private final List<SimulatedClient> clients = new ArrayList<>();
     private final List<SimulatedClient> activeClients = new ArrayList<>();
+    private int life;
     private boolean recovering;
     /** An outage at a random moment would seldom meet a commit. */
     private boolean failsDuringCommit;
@@ -46,28 +47,19 @@ public final class Simulation {
         broker.observe((access, file) -> coverage.countAccess(access, file, recovering));
     }
 
-    /** Throws an {@link AssertionError} whose cause is the {@link Invariant.Violation}. */
     public void run() {
-        try {
-            recover();
-            perform(firstRequests());
-            for (int life = 0; life < RESTARTS; life++) {
-                runUntilStopped();
-                restart();
-            }
-            drain();
-            broker.checkInternalInvariants();
-        } catch (Invariant.Violation violation) {
-            throw failure(violation);
-        } catch (RuntimeException | AssertionError thrown) {
-            throw failure(new Invariant.Violation(Invariant.THE_BROKER_KEEPS_RUNNING, thrown.toString(), thrown));
-        }
+        Invariant.checkRun(seed, this::runToEnd, () -> "after " + life + " restarts");
     }
 
-    private AssertionError failure(Invariant.Violation violation) {
-        return new AssertionError("""
-                seed %d broke "%s": %s
-                Rerun this test with -Dsimulation.seed=%d -Dsimulation.runs=1""".formatted(seed, violation.invariant, violation.getMessage(), seed), violation);
+    private void runToEnd() {
+        recover();
+        perform(firstRequests());
+        for (life = 0; life < RESTARTS; life++) {
+            runUntilStopped();
+            restart();
+        }
+        drain();
+        broker.checkInternalInvariants();
     }
 
     private StoreSettings tinySettings() {

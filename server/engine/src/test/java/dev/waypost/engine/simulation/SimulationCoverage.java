@@ -63,7 +63,7 @@ public final class SimulationCoverage {
                 disk.list().stream().filter(name -> name.endsWith(".log")).toList();
         try (DiskFile file = disk.open(segments.get(segments.size() - 1))) {
             ByteBuffer bytes = file.read(0, (int) file.size());
-            for (int at = FileFormat.HEADER_BYTES; at < bytes.limit(); ) {
+            for (int at = FileFormat.HEADER_BYTES; at + BATCH_HEADER_BYTES <= bytes.limit(); ) {
                 countIf(bytes.getShort(at + BATCH_FLAGS_AT) != 0, "continued batch");
                 at += BATCH_HEADER_BYTES + bytes.getInt(at + BATCH_LENGTH_AT);
             }
