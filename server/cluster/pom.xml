@@ -165,6 +165,7 @@
           <systemPropertyVariables>
             <!-- Tests read the log, and show it only when they fail. -->
             <org.slf4j.simpleLogger.log.dev.waypost>info</org.slf4j.simpleLogger.log.dev.waypost>
+            <org.slf4j.simpleLogger.log.com.alipay.sofa.jraft>off</org.slf4j.simpleLogger.log.com.alipay.sofa.jraft>
           </systemPropertyVariables>
         </configuration>
       </plugin>

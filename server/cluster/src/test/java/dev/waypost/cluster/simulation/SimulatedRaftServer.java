@@ -1,6 +1,6 @@
 package dev.waypost.cluster.simulation;
 
-import static dev.waypost.engine.simulation.Invariant.THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK;
+import static dev.waypost.engine.simulation.Invariant.THE_LOG_KEEPS_WHAT_IT_ACKNOWLEDGED;
 
 import dev.waypost.cluster.folder.RaftFiles;
 import dev.waypost.cluster.log.JournalLog;
@@ -22,7 +22,7 @@ final class SimulatedRaftServer {
         this.raft = raft;
         this.log = new RaftFiles(disk).openLog(disk, context.settings, context.random, context.nowMillis);
         this.acknowledgedIndex = acknowledgedIndex;
-        THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK.check(
+        THE_LOG_KEEPS_WHAT_IT_ACKNOWLEDGED.check(
                 log.lastIndex() >= acknowledgedIndex, "it ends at " + log.lastIndex(), acknowledgedIndex);
     }
 

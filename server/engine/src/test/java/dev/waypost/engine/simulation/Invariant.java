@@ -42,7 +42,7 @@ public enum Invariant {
     NOTHING_LEAVES_A_LEADER_UNCOMMITTED,
     /** Every node has the committed batches and no others, at the same addresses, in segments with the same bounds. */
     ALL_JOURNALS_ARE_THE_SAME,
-    THE_JOURNAL_REACHES_THE_SNAPSHOT_MARK,
+    THE_LOG_KEEPS_WHAT_IT_ACKNOWLEDGED,
     A_PROMOTED_FOLLOWER_EQUALS_A_RECOVERY,
     /** Nor is one of its channels closed, or one of its consumers cancelled. */
     A_SURVIVING_CLIENT_IS_NEVER_CLOSED,

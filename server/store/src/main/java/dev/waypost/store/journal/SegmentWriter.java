@@ -104,7 +104,6 @@ public final class SegmentWriter implements AutoCloseable {
             return;
         }
         while (header.base() > boundary) {
-            lastBatchMillis = header.createdAtMillis();
             file.close();
             segments.delete(Segment.unpacked(header.base(), header.base(), 0));
             disk.syncFolder();
@@ -117,7 +116,15 @@ public final class SegmentWriter implements AutoCloseable {
         file.sync();
         syncedAddress = address;
         preallocatedEnd = 0;
-        segments.put(Segment.unpacked(header.base(), address, header.createdAtMillis()));
+        Segment last = Segment.unpacked(header.base(), address, header.createdAtMillis());
+        segments.put(last);
+        // The next roll goes by it, as on the nodes that never had the batches that were cut off.
+        lastBatchMillis = last.createdAtMillis();
+        try (SegmentCursor kept = new SegmentCursor(disk, last)) {
+            while (kept.next()) {
+                lastBatchMillis = kept.hasIntactFacts() ? kept.header().timeMillis() : lastBatchMillis;
+            }
+        }
     }
 
     @Override
