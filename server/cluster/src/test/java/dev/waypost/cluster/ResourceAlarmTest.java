@@ -39,6 +39,12 @@ class ResourceAlarmTest extends SharedCluster {
         eventually().until(notices::size, count -> count == 2);
         assertThat(notices).containsOnly("low on disk on node " + low);
         assertThat(low.channel().messageCount("orders")).isZero();
+        assertThat(other.api()
+                        .get("/api/overview")
+                        .ok()
+                        .findValue("disk_free_alarm")
+                        .asBoolean())
+                .isTrue();
         assertThat(low.metrics()).contains("waypost_disk_alarm 1");
         assertThat(other.metrics()).contains("waypost_disk_alarm 0");
         assertThat(other.api()

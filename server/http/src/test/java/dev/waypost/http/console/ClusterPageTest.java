@@ -17,7 +17,8 @@ class ClusterPageTest extends BrowserTest {
 
         showRoles("leader", "follower", "follower", "follower", "follower");
         assertThat(tab.content()).containsText("goes on if any 2 nodes fail");
-        assertThat(tab.row("host-2").locator("td")).hasText(new String[] {"<b>2", "follower", "host-2:25672", "2,000"});
+        assertThat(tab.row("host-2").locator("td"))
+                .hasText(new String[] {"<b>2", "follower", "host-2:25672", "2,000", "–", "–", "–"});
 
         showRoles("leader", "follower", "follower", "joining");
         assertThat(tab.content()).containsText("goes on if any one node fails");
@@ -26,13 +27,28 @@ class ClusterPageTest extends BrowserTest {
         assertThat(tab.alert()).containsText("If one more node fails, the cluster stops");
     }
 
+    @Test
+    void itNamesANodeThatBlocksPublishers() {
+        tab.open("/cluster");
+
+        show(List.of("""
+                {"name": "<b>0", "role": "leader", "lag": 0, "disk_free": 2048, "disk_free_alarm": true}"""));
+
+        assertThat(tab.alert()).hasText("Publishers are blocked: <b>0 is low on disk.");
+        assertThat(tab.row("leader")).containsText("KiB");
+    }
+
     private void showRoles(String... roles) {
         List<String> nodes = new ArrayList<>();
         for (int i = 0; i < roles.length; i++) {
             nodes.add("""
                     {"name": "<b>%d", "address": "host-%d:25672", "role": "%s", "lag": %d}""".formatted(i, i, roles[i], 1000 * i));
         }
-        String view = "{\"leader\": \"<b>0\", \"nodes\": " + nodes + "}";
+        show(nodes);
+    }
+
+    private void show(List<String> nodes) {
+        String view = "{\"leader\": \"<b>0\", \"feature_level\": 2, \"nodes\": " + nodes + "}";
         tab.page().route("**/api/cluster", call -> call.fulfill(new Route.FulfillOptions().setBody(view)));
         tab.passRefreshInterval();
     }
