@@ -78,9 +78,9 @@ class NodeSessionTest {
         broker.runUntilIdle();
         long address = broker.store().journal().endAddress();
 
-        for (int i = 0; i < 10; i++) {
-            broker.advanceMillis(10);
-        }
+        // Any task starts a round, which retries the get.
+        broker.onEngine(engine -> {});
+        broker.advanceMillis(100);
 
         assertThat(broker.store().journal().endAddress()).isEqualTo(address);
     }
