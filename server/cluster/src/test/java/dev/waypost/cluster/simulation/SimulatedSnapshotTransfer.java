@@ -53,7 +53,13 @@ final class SimulatedSnapshotTransfer {
         boolean isEmptied = context.oneIn(3) || log == null || log.reaches(mark.term(), mark.index());
         Map<String, ByteBuffer> held = isEmptied ? Map.of() : receiver.inspect(() -> sealedFilesOf(receiver));
         sender.runOrFail(() -> {
-            receiver.replaceFolder(copyUnless(held), mark);
+            SimulatedDisk copy = copyUnless(held);
+            // A real leader keeps far more of its log while it sends, so that compaction stays behind the mark.
+            if (JournalSegments.find(copy).all().stream()
+                    .anyMatch(segment ->
+                            !segment.packed() && segment.base() <= mark.address() && mark.address() <= segment.end())) {
+                receiver.replaceFolder(copy, mark);
+            }
             return true;
         });
     }
