@@ -85,7 +85,7 @@ final class EngineWiring {
             context.runnableQueues.wake(queue);
         });
         context.startup.forEach(
-                () -> context.topology.hosts().iterator(),
+                context.topology::walkHosts,
                 host -> context.startup.forEach(
                         () -> host.boundDestinations().iterator(),
                         destination -> context.bindingRemoval.removeIfDangling(host, destination)));

@@ -1,5 +1,13 @@
 package dev.waypost.engine;
 
+import dev.waypost.engine.feature.EngineContext;
+import dev.waypost.engine.api.admin.AdminApi;
+import java.util.Iterator;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.admin.ViewFactory;
+import dev.waypost.engine.api.definition.ExchangeType;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.view.ExchangeView;
 import static dev.waypost.engine.harness.SimulatedEngine.HOST;
 import static dev.waypost.engine.harness.TestMessages.message;
 import static dev.waypost.engine.harness.TestMessages.messageWithId;
@@ -120,6 +128,37 @@ class PromotionTest {
     }
 
     @Test
+    void aBindingThatAwaitsItsRemovalIsInNoView() {
+        bindTransientQueueTo("source");
+        broker.restart();
+
+        broker.ask(admin -> {
+            assertThat(contextOf(admin).topology.bindingCount()).isOne();
+            assertThat(admin.views().bindingsFrom(HOST, "source")).isEmpty();
+            assertThat(admin.views().bindingsTo(HOST, BindingDestination.queue("gone"))).isEmpty();
+            return true;
+        });
+    }
+
+    @Test
+    void aBindingThatAwaitsItsRemovalKeepsNoExchangeInUse() {
+        bindTransientQueueTo("source");
+
+        restartSending(new Request.DeleteExchange("source", true));
+
+        assertThat(broker.<ExchangeView>ask(admin -> admin.views().findExchange(HOST, "source"))).isNull();
+    }
+
+    @Test
+    void aWalkLeavesOutAQueueThatIsDeletedBeforeItsFirstStep() {
+        Iterator<Queue> walk = broker.ask(admin -> contextOf(admin).queues.walk());
+
+        client.call(new Request.DeleteQueue("idle0", false, false, Long.MAX_VALUE));
+
+        assertThat(walk.next().name()).isEqualTo("idle1");
+    }
+
+    @Test
     void theWalksReachTheLastQueue() {
         client.declare("unused", table("x-expires", 1000));
         broker.restart();
@@ -129,6 +168,16 @@ class PromotionTest {
 
         assertThat(broker.connect().refusalOf(new Request.InspectQueue("unused")))
                 .startsWith("404");
+    }
+
+    private void bindTransientQueueTo(String exchange) {
+        client.call(new Request.DeclareExchange(new ExchangeDeclaration(exchange, ExchangeType.FANOUT, true, false, false, table())));
+        client.call(new Request.DeclareQueue(new QueueDeclaration("gone", false, false, false, table())));
+        client.bind(exchange, "gone", "", table());
+    }
+
+    private static EngineContext contextOf(AdminApi admin) {
+        return ((ViewFactory) admin.views()).context();
     }
 
     private TestClient restartSending(Request... requests) {

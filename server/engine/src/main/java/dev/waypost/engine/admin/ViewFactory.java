@@ -113,21 +113,24 @@ public record ViewFactory(
     }
 
     @Override
-    public Supplier<List<Binding>> bindings(String host) {
+    public Supplier<List<Binding>> bindings(String hostName) {
+        VirtualHost host = context.topology.requireHost(hostName);
         return context.jobs.collect(
-                host,
-                context.topology.requireHost(host).exchanges(),
-                (exchange, all) -> exchange.bindings().forEach(all));
+                hostName,
+                host.exchanges(),
+                (exchange, all) -> context.bindingRemoval.liveBindingsFrom(host, exchange).forEach(all));
     }
 
     @Override
-    public List<Binding> bindingsFrom(String host, String exchange) {
-        return List.copyOf(context.topology.requireHost(host).exchange(exchange).bindings());
+    public List<Binding> bindingsFrom(String hostName, String exchange) {
+        VirtualHost host = context.topology.requireHost(hostName);
+        return context.bindingRemoval.liveBindingsFrom(host, host.exchange(exchange)).toList();
     }
 
     @Override
-    public List<Binding> bindingsTo(String host, BindingDestination destination) {
-        return context.topology.requireHost(host).bindingsTo(destination);
+    public List<Binding> bindingsTo(String hostName, BindingDestination destination) {
+        VirtualHost host = context.topology.requireHost(hostName);
+        return context.bindingRemoval.exists(host, destination) ? host.bindingsTo(destination) : List.of();
     }
 
     @Override

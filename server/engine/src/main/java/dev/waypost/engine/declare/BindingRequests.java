@@ -40,7 +40,7 @@ public record BindingRequests(EngineContext context, ExchangeRequests exchanges)
                 && source.bindings().contains(binding)
                 && context.bindingRemoval.exists(host, binding.destination())) {
             context.topology.unbind(host, binding, isDurable(channel, binding, source));
-            if (source.shouldAutoDelete()) {
+            if (source.declaration().autoDelete() && !context.bindingRemoval.isInUse(host, source)) {
                 exchanges.delete(host, source);
             }
         }

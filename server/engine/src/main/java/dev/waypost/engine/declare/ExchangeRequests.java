@@ -74,7 +74,7 @@ public record ExchangeRequests(EngineContext context, PolicyChanges policies) {
         channel.permission().requireOnExchange(AccessRight.CONFIGURE, request.name());
         Exchange exchange = host.findExchange(request.name());
         if (exchange != null) {
-            if (request.ifUnused() && !exchange.bindings().isEmpty()) {
+            if (request.ifUnused() && context.bindingRemoval.isInUse(host, exchange)) {
                 throw Refusal.preconditionFailed(resource + " in use");
             }
             delete(host, exchange);

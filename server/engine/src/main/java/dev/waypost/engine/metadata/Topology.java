@@ -1,5 +1,6 @@
 package dev.waypost.engine.metadata;
 
+import java.util.Iterator;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.definition.Binding;
@@ -73,6 +74,11 @@ public final class Topology {
 
     public List<VirtualHost> hosts() {
         return List.copyOf(hosts.values());
+    }
+
+    /** For a walk over many rounds. Leaves out the hosts that are created or deleted before it gets to them. */
+    public Iterator<VirtualHost> walkHosts() {
+        return hosts().stream().filter(host -> findHost(host.id()) != null).iterator();
     }
 
     public int hostCount() {

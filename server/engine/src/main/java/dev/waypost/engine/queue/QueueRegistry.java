@@ -123,7 +123,8 @@ public final class QueueRegistry {
     /** For a walk over many rounds. Leaves out the queues that are declared or deleted before it gets to them. */
     public Iterator<Queue> walk() {
         long endId = nextId;
-        return fromId(0).takeWhile(queue -> queue.id() < endId).iterator();
+        // The stream looks up its first queue now, which may be some rounds before the first step.
+        return fromId(0).takeWhile(queue -> queue.id() < endId).filter(queue -> !queue.isDeleted()).iterator();
     }
 
     /** Throws a refusal if there is no such queue. */

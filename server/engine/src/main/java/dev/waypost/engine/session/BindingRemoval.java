@@ -1,5 +1,6 @@
 package dev.waypost.engine.session;
 
+import java.util.stream.Stream;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.BindingDestination;
 import dev.waypost.engine.metadata.Exchange;
@@ -54,6 +55,15 @@ public final class BindingRemoval {
         return destination.isQueue()
                 ? queues.find(host.name(), destination.name()) != null
                 : host.findExchange(destination.name()) != null;
+    }
+
+    /** Leaves out the bindings that only await their removal. */
+    public Stream<Binding> liveBindingsFrom(VirtualHost host, Exchange source) {
+        return source.bindings().stream().filter(binding -> exists(host, binding.destination()));
+    }
+
+    public boolean isInUse(VirtualHost host, Exchange source) {
+        return liveBindingsFrom(host, source).findAny().isPresent();
     }
 
     private void start(Target target, boolean cascades) {

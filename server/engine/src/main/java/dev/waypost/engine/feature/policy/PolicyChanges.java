@@ -43,7 +43,7 @@ public final class PolicyChanges implements PolicyAdmin {
         // Recovery may have had to choose policies, and the earlier engine may have left a change unfinished.
         context.startup.forEach(context.queues::walk, applier::recordChoice);
         context.startup.forEach(
-                () -> context.topology.hosts().iterator(),
+                context.topology::walkHosts,
                 host -> applyLater(host, Set.copyOf(policies.in(host.name()).keySet())));
     }
 
