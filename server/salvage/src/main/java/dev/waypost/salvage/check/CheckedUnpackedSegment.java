@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A checked segment that compaction has not packed, so that it still consists of batches. */
 final class CheckedUnpackedSegment implements CheckedSegment {
-    private static final int SALT_AT = 24;
     private static final int MAX_LENGTH_BYTES = 4;
 
     private final Disk disk;
@@ -34,8 +33,7 @@ final class CheckedUnpackedSegment implements CheckedSegment {
                 findings.fault(name, 0, "its header belongs to another segment");
             }
             headerIsIntact = header != null && header.base() == base;
-            // The header may be damaged and its salt intact. The batches' checksums will tell.
-            salt = file.read(SALT_AT, Long.BYTES).getLong();
+            salt = SegmentHeader.readUncheckedSalt(file);
             segment = Segment.unpacked(base, base + Math.max(0, file.size() - FileFormat.HEADER_BYTES), 0);
         }
         try (SegmentCursor batches = openCursor()) {

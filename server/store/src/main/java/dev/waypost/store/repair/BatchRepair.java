@@ -1,5 +1,8 @@
 package dev.waypost.store.repair;
 
+import java.util.OptionalLong;
+import dev.waypost.store.journal.SegmentCursor;
+import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
 import dev.waypost.store.journal.BatchCopy;
@@ -22,17 +25,16 @@ record BatchRepair(Disk disk, Replicas replicas, RandomGenerator random) {
     private static final Logger LOG = LoggerFactory.getLogger(BatchRepair.class);
 
     /**
-     * Makes the file if it is missing, and gives it a new header if its own is lost. With the header goes the salt, so
-     * every batch then counts as damaged, while the blobs can still be read. Not for a segment that is being written.
+     * Makes the file if it is missing, and gives it a new header if its own is damaged. If the salt is lost too, every
+     * batch then counts as damaged, while the blobs can still be read. Not for a segment that is being written.
      */
     void restoreHeader(Segment segment) {
-        SegmentHeader fresh = new SegmentHeader(segment.base(), segment.createdAtMillis(), random.nextLong());
         if (!disk.list().contains(segment.fileName())) {
-            disk.writeAtomically(segment.fileName(), fresh::writeTo);
+            disk.writeAtomically(segment.fileName(), headerOf(segment, random.nextLong())::writeTo);
         }
         try (DiskFile file = disk.open(segment.fileName())) {
             if (!SegmentVerifier.hasOwnHeader(file, segment)) {
-                fresh.writeTo(file);
+                headerOf(segment, survivingSalt(file, segment).orElseGet(random::nextLong)).writeTo(file);
                 file.sync();
             }
         }
@@ -47,6 +49,24 @@ record BatchRepair(Disk disk, Replicas replicas, RandomGenerator random) {
             return SegmentVerifier.damagedRanges(disk, segment).isEmpty()
                     ? Replicas.Outcome.FOUND
                     : replicas.tryEach(replica -> repairFrom(replica, file, segment));
+        }
+    }
+
+    private static SegmentHeader headerOf(Segment segment, long salt) {
+        return new SegmentHeader(segment.base(), segment.createdAtMillis(), salt);
+    }
+
+    /** The stored salt, unless every batch fails with it. This file may be the last copy of those batches. */
+    private OptionalLong survivingSalt(DiskFile file, Segment segment) {
+        OptionalLong stored = OptionalLong.empty();
+        try {
+            stored = OptionalLong.of(SegmentHeader.readUncheckedSalt(file));
+            Segment present = SegmentVerifier.presentPartOf(disk, segment);
+            try (SegmentCursor batches = new SegmentCursor(disk, present, stored.getAsLong())) {
+                return batches.ranges().stream().anyMatch(BatchRange::intact) ? stored : OptionalLong.empty();
+            }
+        } catch (StoreException unreadable) {
+            return stored;
         }
     }
 

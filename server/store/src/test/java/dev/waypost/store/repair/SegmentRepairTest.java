@@ -121,6 +121,18 @@ class SegmentRepairTest {
     }
 
     @Test
+    void aDamagedHeaderKeepsItsSaltAndSoItsBatchesWhileTheOthersAreAway() {
+        fill(TestStore.ALL_HISTORY);
+        String name = damaged.files(".log").get(1);
+        damaged.flipBit(name, 17);
+        unreachable.addAll(stores);
+
+        housekeep();
+
+        assertThat(SegmentVerifier.isIntact(damaged.disk(), name, damaged.contentOf(name).length)).isTrue();
+    }
+
+    @Test
     void aPackedSegmentWithALostHeaderIsKeptWhileNoOtherHasItsMessages() {
         fill(TestStore.NO_HISTORY);
         String name = damaged.files(".packed").get(1);
