@@ -101,6 +101,7 @@ final class ForwardedRequest implements RpcStream.Handler {
         handling = handled;
         return handled.thenCompose(reply -> {
             call.releaseBody();
+            handling = completedFuture(null);
             return beginReply(call, reply);
         });
     }
@@ -116,6 +117,8 @@ final class ForwardedRequest implements RpcStream.Handler {
         ByteBuffer rest = ((Reply.Bytes) reply.body()).content().duplicate();
         call.memory().holdAnswer(rest.remaining());
         expect(call, nothing -> completedFuture(takePart(rest, ForwardingCodec.ok())));
+        // A slow client of the other node must not keep the reply here, once others need its memory.
+        call.memory().reclaimed().thenAccept(refusal -> expect(call, nothing -> failedFuture(call.memory().undelivered(refusal))));
         return completedFuture(takePart(rest, ForwardingCodec.reply(reply, rest.remaining())));
     }
 

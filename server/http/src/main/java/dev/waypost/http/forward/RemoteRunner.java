@@ -44,7 +44,7 @@ record RemoteRunner(ClusterRpc cluster) implements RouteRunner {
                     .number(call.body().length);
             call.ended().thenRun(leader::close);
             return sendBody(leader, request, ByteBuffer.wrap(call.body()))
-                    .thenCompose(answer -> readReply(leader, answer, call.memory()));
+                    .thenCompose(answer -> readReply(leader, answer, call));
         });
     }
 
@@ -68,7 +68,7 @@ record RemoteRunner(ClusterRpc cluster) implements RouteRunner {
                 : ask(leader, request, NoLeaderException.AFTER_START);
     }
 
-    private static CompletableFuture<Reply> readReply(RpcStream leader, Decoder answer, RequestMemory memory) {
+    private static CompletableFuture<Reply> readReply(RpcStream leader, Decoder answer, RouteCall call) {
         int status = answer.smallNumber();
         Map<String, String> headers = ForwardingCodec.readMap(answer);
         Integer sizeBytes = answer.optional(Decoder::smallNumber);
@@ -76,7 +76,16 @@ record RemoteRunner(ClusterRpc cluster) implements RouteRunner {
         if (sizeBytes == null) {
             return completedFuture(new Reply(status, headers, (Reply.Streamed) out -> copy(leader, first, out)));
         }
-        memory.holdAnswer(sizeBytes);
+        if (first.length == sizeBytes) {
+            return completedFuture(new Reply(status, headers, new Reply.Bytes(ByteBuffer.wrap(first))));
+        }
+        if (!call.route().isIdempotent()) {
+            // The leader has done it, so the reply must not depend on this node's memory.
+            return completedFuture(new Reply(
+                    status, headers, new Reply.Relayed(sizeBytes, ByteBuffer.wrap(first), () -> nextPart(leader))));
+        }
+        // Collected first, so that the request can still go to the next leader.
+        call.memory().holdAnswer(sizeBytes);
         return collect(leader, ByteBuffer.allocate(sizeBytes).put(first))
                 .thenApply(content -> new Reply(status, headers, new Reply.Bytes(content)));
     }

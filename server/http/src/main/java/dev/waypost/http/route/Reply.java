@@ -1,5 +1,7 @@
 package dev.waypost.http.route;
 
+import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -31,6 +33,9 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     public sealed interface Body {}
 
     public record Bytes(ByteBuffer content) implements Body {}
+
+    /** A body that another node holds. Each part is asked for once the client has taken the one before. */
+    public record Relayed(int sizeBytes, ByteBuffer firstPart, Supplier<CompletableFuture<byte[]>> nextPart) implements Body {}
 
     /** Serialized by a worker, whichever thread made the reply. */
     public record JsonTree(JsonNode json) implements Body {}

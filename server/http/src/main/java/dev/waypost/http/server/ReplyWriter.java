@@ -72,6 +72,8 @@ final class ReplyWriter {
         server.connections().startIdleTimer(request.connection());
         if (reply.body() instanceof Reply.Streamed streamed) {
             stream(reply, streamed);
+        } else if (reply.body() instanceof Reply.Relayed relayed) {
+            relay(reply, relayed);
         } else if (reply.serialized().body() instanceof Reply.Bytes bytes) {
             send(reply, bytes.content());
         }
@@ -82,6 +84,24 @@ final class ReplyWriter {
         writeHead(reply);
         response.putHeader("Content-Length", String.valueOf(content.remaining()));
         writeRest(content.duplicate());
+    }
+
+    private void relay(Reply reply, Reply.Relayed body) {
+        socket.chargeReply(2 * PART_BYTES);
+        writeHead(reply);
+        response.putHeader("Content-Length", String.valueOf(body.sizeBytes()));
+        relayRest(body, WireStrings.copy(body.firstPart()), body.sizeBytes());
+    }
+
+    private void relayRest(Reply.Relayed body, byte[] part, int leftBytes) {
+        write(Buffer.buffer(part)).onSuccess(written -> {
+            if (part.length == leftBytes) {
+                end();
+            } else {
+                Future.fromCompletionStage(body.nextPart().get(), loop)
+                        .onComplete(next -> relayRest(body, next, leftBytes - part.length), this::endStream);
+            }
+        });
     }
 
     private void writeHead(Reply reply) {

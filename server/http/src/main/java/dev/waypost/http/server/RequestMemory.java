@@ -18,12 +18,14 @@ public final class RequestMemory implements AutoCloseable {
 
     private final WorkMemory memory;
     private final boolean isJson;
+    private final boolean isWrite;
     private final CompletableFuture<Refusal> reclaimed = new CompletableFuture<>();
     private MemoryAccount account;
 
     public RequestMemory(WorkMemory memory, HttpRoute route) {
         this.memory = memory;
         this.isJson = !route.json().isEmpty();
+        this.isWrite = !route.method().equals("GET");
         this.account = memory.open(reclaimed::complete);
     }
 
@@ -43,7 +45,14 @@ public final class RequestMemory implements AutoCloseable {
     public synchronized void holdAnswer(long bytes) {
         requireAnswerFits(bytes);
         account.add(Math.max(0, bytes - account.heldBytes()));
-        requireOpen();
+        if (!account.isOpen()) {
+            throw undelivered(whyClosed());
+        }
+    }
+
+    /** The error for an answer that has no memory. A write has been handled by then, and must not invite a retry. */
+    public RuntimeException undelivered(RuntimeException cause) {
+        return isWrite ? HttpError.outcomeUnknown(String.valueOf(cause.getMessage())) : cause;
     }
 
     @Override
@@ -72,8 +81,8 @@ public final class RequestMemory implements AutoCloseable {
 
     void requireAnswerFits(long bytes) {
         if (bytes > memory.maxTakeBytes()) {
-            throw HttpError.unavailable(
-                    "the answer has %d bytes, too many for max-work-memory %d".formatted(bytes, memory.limitBytes()));
+            throw undelivered(HttpError.unavailable(
+                    "the answer has %d bytes, too many for max-work-memory %d".formatted(bytes, memory.limitBytes())));
         }
     }
 
@@ -102,8 +111,12 @@ public final class RequestMemory implements AutoCloseable {
 
     private void requireOpen() {
         if (!account.isOpen()) {
-            throw reclaimed.getNow(ReplyCode.RESOURCE_ERROR.because("the request has ended"));
+            throw whyClosed();
         }
+    }
+
+    private Refusal whyClosed() {
+        return reclaimed.getNow(ReplyCode.RESOURCE_ERROR.because("the request has ended"));
     }
 
     private void requireBodyFits(long totalBytes) {

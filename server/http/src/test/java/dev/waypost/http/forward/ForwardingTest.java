@@ -153,6 +153,29 @@ class ForwardingTest {
     }
 
     @Test
+    void theLargeReplyToAWriteNeedsLittleOfTheFollowersMemory() throws Exception {
+        CompletableFuture<Response> answer = api.sendAsync("POST", "/held/x", "");
+        Held request = held.take();
+
+        try (MemoryAccount others = followerMemory.openUnclosable()) {
+            others.add(followerMemory.limitBytes() - LARGE.length / 2);
+            request.reply.complete(Reply.bytes("x/y", LARGE));
+
+            assertThat(Arrays.mismatch(answer.join().ok().bytes(), LARGE)).isNegative();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"GET,/held,503", "POST,/held/x,502"})
+    void onlyAReadIsToBeRepeatedIfItsReplyHasNoMemory(String method, String path, int expected) throws Exception {
+        CompletableFuture<Response> answer = api.sendAsync(method, path, "");
+
+        held.take().reply.complete(Reply.bytes("x/y", new byte[33 << 20]));
+
+        assertThat(answer.join().reason(expected)).contains("max-work-memory");
+    }
+
+    @Test
     void aStreamArrivesWholeOrVisiblyBroken() throws Exception {
         CompletableFuture<Response> whole = api.sendAsync("GET", "/held", "");
         held.take().reply.complete(Reply.stream("x/y", out -> out.write(LARGE)));
