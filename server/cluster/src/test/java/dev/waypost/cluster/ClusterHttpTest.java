@@ -1,5 +1,7 @@
 package dev.waypost.cluster;
 
+import dev.waypost.broker.cluster.NodeAddress;
+import java.net.ServerSocket;
 import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -158,6 +160,21 @@ class ClusterHttpTest extends SharedCluster {
                         .path("stale"))
                 .hasSize(1);
         assertThat(receiptsOf(leader, queue)).isNotEqualTo(receipts);
+    }
+
+    @Test
+    void aReceiptIsStaleIfItsNodeDoesNotExistButNotIfThatIsSilent() throws Exception {
+        String ack = GATEWAY + "queues/" + declare("silent", Map.of()) + "/ack";
+        TestNode follower = cluster.follower();
+        NodeHttpClient api = cluster.leader().api();
+        assertThat(api.post(ack, Map.of("receipts", List.of("1@nobody"))).ok().path("stale")).hasSize(1);
+
+        follower.stop();
+
+        try (ServerSocket silent = new ServerSocket()) {
+            silent.bind(NodeAddress.parse(follower.address()).resolve());
+            assertThat(api.post(ack, Map.of("receipts", List.of("1@" + follower.name))).status()).isEqualTo(502);
+        }
     }
 
     @ParameterizedTest

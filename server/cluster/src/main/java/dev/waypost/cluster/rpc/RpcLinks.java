@@ -1,5 +1,7 @@
 package dev.waypost.cluster.rpc;
 
+import java.util.Objects;
+import java.util.stream.Stream;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -119,7 +121,7 @@ public final class RpcLinks implements ClusterRpc {
         });
         connector.callAsync(to, LinkPurpose.RPC, new Encoder()).whenComplete((reply, failure) -> {
             if (failure != null) {
-                wanted.completeExceptionally(new ConnectException(failure.getMessage()));
+                wanted.completeExceptionally(isNotRunning(to, failure) ? new ConnectException(failure.getMessage()) : failure);
                 return;
             }
             RpcClient client = new RpcClient(reply.link());
@@ -130,6 +132,12 @@ public final class RpcLinks implements ClusterRpc {
             }
         });
         return wanted;
+    }
+
+    /** A node that is silent, or whose name does not resolve, may well be running. */
+    private boolean isNotRunning(String to, Throwable failure) {
+        return connector.addresses().find(to) == null
+                || Stream.iterate(failure, Objects::nonNull, Throwable::getCause).anyMatch(ConnectException.class::isInstance);
     }
 
     private void accept(PeerCall call) {

@@ -57,7 +57,7 @@ record SettlementRouter(ClusterRpc cluster, PullRegistry pulls) {
         }
         return cluster.call(node, SERVICE, settlement.write(), TIMEOUT)
                 .thenApply(answer -> answer.list(Decoder::text))
-                // A node that is down has lost its leases.
+                // A node that has ended has lost its leases. One that cannot be reached may still hold them.
                 .exceptionallyCompose(failure -> failure.getCause() instanceof ConnectException
                         ? completedFuture(settlement.receipts())
                         : failedFuture(
