@@ -173,6 +173,8 @@ public final class Node implements ServerHandle {
                 if (identity == null) {
                     keepTrying("join", resources.joiner()::attempt);
                 } else if (recovery.isNeeded()) {
+                    // Nothing measures this node meanwhile, and it stores no message: it counts as one that is down.
+                    resources.peers().alarms.updateOwn(null);
                     keepTrying("repair the data folder", recovery::attempt);
                 } else {
                     try {

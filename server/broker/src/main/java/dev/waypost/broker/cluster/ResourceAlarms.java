@@ -64,7 +64,7 @@ public final class ResourceAlarms {
         return Collections.unmodifiableSortedMap(usageByNode);
     }
 
-    /** Null until this node has opened its data. */
+    /** Null until this node has opened its data, and while its folder awaits repair. */
     public @Nullable ResourceUsage ownUsage() {
         return usageByNode.get(self);
     }
@@ -85,7 +85,7 @@ public final class ResourceAlarms {
         return isInCluster;
     }
 
-    public void updateOwn(ResourceUsage usage) {
+    public void updateOwn(@Nullable ResourceUsage usage) {
         update(self, usage);
     }
 
