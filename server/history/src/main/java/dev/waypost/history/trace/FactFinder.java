@@ -1,5 +1,6 @@
 package dev.waypost.history.trace;
 
+import dev.waypost.history.index.SizedLruCache;
 import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
@@ -23,7 +24,8 @@ import org.agrona.collections.Long2ObjectHashMap;
  * neighbouring messages reads each fact once.
  */
 public final class FactFinder {
-    private static final int CACHED_GRANULES = 4;
+    /** A trace visits a granule for each time that its message was sent again, so many small ones must fit. */
+    private static final int CACHED_GRANULES_BYTES = 16 << 20;
     /** If a granule's facts exceed this, only those of the requested message are kept. */
     private static final int MAX_GRANULE_BYTES = 4 << 20;
     /** Roughly the heap that a decoded fact takes, without its error text. */
@@ -36,7 +38,7 @@ public final class FactFinder {
     private static final int DROP_MIDDLE_EVERY = 512;
 
     private final HistorySnapshot snapshot;
-    private final Map<Long, Granule> granules = new LruCache<>(CACHED_GRANULES);
+    private final SizedLruCache<Long, Granule> granules = new SizedLruCache<>(CACHED_GRANULES_BYTES, Granule::keptBytes);
     private final Map<Long, List<TimedFact>> purgesAndDeletions = new LruCache<>(CACHED_QUEUES);
     private final Map<Long, List<TimedFact>> privacyNotes = new LruCache<>(CACHED_QUEUES);
     private final Map<String, List<Long>> formerQueues = new LruCache<>(CACHED_QUEUES);
@@ -124,6 +126,10 @@ public final class FactFinder {
 
         Granule(long wanted) {
             this.wanted = wanted;
+        }
+
+        long keptBytes() {
+            return Math.min(FACT_BYTES + sizeBytes, MAX_GRANULE_BYTES);
         }
 
         boolean covers(long address) {
