@@ -1,13 +1,12 @@
 package dev.waypost.cluster;
 
-import dev.waypost.broker.cluster.NodeAddress;
-import java.net.ServerSocket;
 import static dev.waypost.cluster.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
+import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.cluster.fixture.KeptConnection;
 import dev.waypost.cluster.fixture.NodeHttpClient;
 import dev.waypost.cluster.fixture.SharedCluster;
@@ -16,6 +15,7 @@ import dev.waypost.http.webhook.WebhookReceiver;
 import dev.waypost.http.webhook.WebhookReceiver.Received;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ServerSocket;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -167,13 +167,16 @@ class ClusterHttpTest extends SharedCluster {
         String ack = GATEWAY + "queues/" + declare("silent", Map.of()) + "/ack";
         TestNode follower = cluster.follower();
         NodeHttpClient api = cluster.leader().api();
-        assertThat(api.post(ack, Map.of("receipts", List.of("1@nobody"))).ok().path("stale")).hasSize(1);
+        assertThat(api.post(ack, Map.of("receipts", List.of("1@nobody"))).ok().path("stale"))
+                .hasSize(1);
 
         follower.stop();
 
         try (ServerSocket silent = new ServerSocket()) {
             silent.bind(NodeAddress.parse(follower.address()).resolve());
-            assertThat(api.post(ack, Map.of("receipts", List.of("1@" + follower.name))).status()).isEqualTo(502);
+            assertThat(api.post(ack, Map.of("receipts", List.of("1@" + follower.name)))
+                            .status())
+                    .isEqualTo(502);
         }
     }
 

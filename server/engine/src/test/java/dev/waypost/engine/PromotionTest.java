@@ -1,28 +1,27 @@
 package dev.waypost.engine;
 
-import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.api.admin.AdminApi;
-import java.util.Iterator;
-import dev.waypost.engine.api.definition.ExchangeDeclaration;
-import dev.waypost.engine.admin.ViewFactory;
-import dev.waypost.engine.api.definition.ExchangeType;
-import dev.waypost.engine.api.definition.BindingDestination;
-import dev.waypost.engine.api.view.ExchangeView;
 import static dev.waypost.engine.harness.SimulatedEngine.HOST;
 import static dev.waypost.engine.harness.TestMessages.message;
 import static dev.waypost.engine.harness.TestMessages.messageWithId;
 import static dev.waypost.engine.harness.TestMessages.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.admin.ViewFactory;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.access.NamePattern;
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.definition.BindingDestination;
+import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.link.Succession;
 import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.view.ExchangeView;
+import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.queue.Queue;
@@ -32,6 +31,7 @@ import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.simulated.SimulatedExecutors;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
@@ -135,7 +135,8 @@ class PromotionTest {
         broker.ask(admin -> {
             assertThat(contextOf(admin).topology.bindingCount()).isOne();
             assertThat(admin.views().bindingsFrom(HOST, "source")).isEmpty();
-            assertThat(admin.views().bindingsTo(HOST, BindingDestination.queue("gone"))).isEmpty();
+            assertThat(admin.views().bindingsTo(HOST, BindingDestination.queue("gone")))
+                    .isEmpty();
             return true;
         });
     }
@@ -146,7 +147,8 @@ class PromotionTest {
 
         restartSending(new Request.DeleteExchange("source", true));
 
-        assertThat(broker.<ExchangeView>ask(admin -> admin.views().findExchange(HOST, "source"))).isNull();
+        assertThat(broker.<ExchangeView>ask(admin -> admin.views().findExchange(HOST, "source")))
+                .isNull();
     }
 
     @Test
@@ -171,7 +173,8 @@ class PromotionTest {
     }
 
     private void bindTransientQueueTo(String exchange) {
-        client.call(new Request.DeclareExchange(new ExchangeDeclaration(exchange, ExchangeType.FANOUT, true, false, false, table())));
+        client.call(new Request.DeclareExchange(
+                new ExchangeDeclaration(exchange, ExchangeType.FANOUT, true, false, false, table())));
         client.call(new Request.DeclareQueue(new QueueDeclaration("gone", false, false, false, table())));
         client.bind(exchange, "gone", "", table());
     }

@@ -1,7 +1,5 @@
 package dev.waypost.cluster.rpc;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -16,10 +14,12 @@ import dev.waypost.store.codec.Encoder;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps this node's links for calls, and answers the links of other nodes. */
@@ -121,7 +121,8 @@ public final class RpcLinks implements ClusterRpc {
         });
         connector.callAsync(to, LinkPurpose.RPC, new Encoder()).whenComplete((reply, failure) -> {
             if (failure != null) {
-                wanted.completeExceptionally(isNotRunning(to, failure) ? new ConnectException(failure.getMessage()) : failure);
+                wanted.completeExceptionally(
+                        isNotRunning(to, failure) ? new ConnectException(failure.getMessage()) : failure);
                 return;
             }
             RpcClient client = new RpcClient(reply.link());
@@ -137,7 +138,8 @@ public final class RpcLinks implements ClusterRpc {
     /** A node that is silent, or whose name does not resolve, may well be running. */
     private boolean isNotRunning(String to, Throwable failure) {
         return connector.addresses().find(to) == null
-                || Stream.iterate(failure, Objects::nonNull, Throwable::getCause).anyMatch(ConnectException.class::isInstance);
+                || Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(ConnectException.class::isInstance);
     }
 
     private void accept(PeerCall call) {

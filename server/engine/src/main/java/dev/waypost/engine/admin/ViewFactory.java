@@ -118,13 +118,16 @@ public record ViewFactory(
         return context.jobs.collect(
                 hostName,
                 host.exchanges(),
-                (exchange, all) -> context.bindingRemoval.liveBindingsFrom(host, exchange).forEach(all));
+                (exchange, all) ->
+                        context.bindingRemoval.liveBindingsFrom(host, exchange).forEach(all));
     }
 
     @Override
     public List<Binding> bindingsFrom(String hostName, String exchange) {
         VirtualHost host = context.topology.requireHost(hostName);
-        return context.bindingRemoval.liveBindingsFrom(host, host.exchange(exchange)).toList();
+        return context.bindingRemoval
+                .liveBindingsFrom(host, host.exchange(exchange))
+                .toList();
     }
 
     @Override

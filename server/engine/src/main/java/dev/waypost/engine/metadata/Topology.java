@@ -1,6 +1,5 @@
 package dev.waypost.engine.metadata;
 
-import java.util.Iterator;
 import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.definition.Binding;
@@ -14,6 +13,7 @@ import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -124,7 +124,10 @@ public final class QueueRegistry {
     public Iterator<Queue> walk() {
         long endId = nextId;
         // The stream looks up its first queue now, which may be some rounds before the first step.
-        return fromId(0).takeWhile(queue -> queue.id() < endId).filter(queue -> !queue.isDeleted()).iterator();
+        return fromId(0)
+                .takeWhile(queue -> queue.id() < endId)
+                .filter(queue -> !queue.isDeleted())
+                .iterator();
     }
 
     /** Throws a refusal if there is no such queue. */

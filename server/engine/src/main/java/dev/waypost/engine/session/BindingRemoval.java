@@ -1,6 +1,5 @@
 package dev.waypost.engine.session;
 
-import java.util.stream.Stream;
 import dev.waypost.engine.api.definition.Binding;
 import dev.waypost.engine.api.definition.BindingDestination;
 import dev.waypost.engine.metadata.Exchange;
@@ -11,6 +10,7 @@ import dev.waypost.engine.runtime.JobScheduler;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Removes the bindings to a deleted queue or exchange. There may be a hundred thousand, so a job removes them. The

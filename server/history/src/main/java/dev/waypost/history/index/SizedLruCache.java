@@ -1,10 +1,10 @@
 package dev.waypost.history.index;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Iterator;
-import java.util.Map;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Evicts its least recently used values once their sizes exceed a limit. A cached value's size must not change. */
 public final class SizedLruCache<K, V> {

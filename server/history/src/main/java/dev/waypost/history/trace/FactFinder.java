@@ -1,6 +1,5 @@
 package dev.waypost.history.trace;
 
-import dev.waypost.history.index.SizedLruCache;
 import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
@@ -8,6 +7,7 @@ import dev.waypost.engine.api.message.IdHash;
 import dev.waypost.history.index.HistorySnapshot;
 import dev.waypost.history.index.IndexTerm;
 import dev.waypost.history.index.LruCache;
+import dev.waypost.history.index.SizedLruCache;
 import dev.waypost.history.index.TimedFact;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +38,8 @@ public final class FactFinder {
     private static final int DROP_MIDDLE_EVERY = 512;
 
     private final HistorySnapshot snapshot;
-    private final SizedLruCache<Long, Granule> granules = new SizedLruCache<>(CACHED_GRANULES_BYTES, Granule::keptBytes);
+    private final SizedLruCache<Long, Granule> granules =
+            new SizedLruCache<>(CACHED_GRANULES_BYTES, Granule::keptBytes);
     private final Map<Long, List<TimedFact>> purgesAndDeletions = new LruCache<>(CACHED_QUEUES);
     private final Map<Long, List<TimedFact>> privacyNotes = new LruCache<>(CACHED_QUEUES);
     private final Map<String, List<Long>> formerQueues = new LruCache<>(CACHED_QUEUES);

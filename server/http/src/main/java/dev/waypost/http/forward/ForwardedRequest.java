@@ -118,7 +118,10 @@ final class ForwardedRequest implements RpcStream.Handler {
         call.memory().holdAnswer(rest.remaining());
         expect(call, nothing -> completedFuture(takePart(rest, ForwardingCodec.ok())));
         // A slow client of the other node must not keep the reply here, once others need its memory.
-        call.memory().reclaimed().thenAccept(refusal -> expect(call, nothing -> failedFuture(call.memory().undelivered(refusal))));
+        call.memory()
+                .reclaimed()
+                .thenAccept(refusal ->
+                        expect(call, nothing -> failedFuture(call.memory().undelivered(refusal))));
         return completedFuture(takePart(rest, ForwardingCodec.reply(reply, rest.remaining())));
     }
 

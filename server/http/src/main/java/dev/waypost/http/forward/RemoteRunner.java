@@ -9,7 +9,6 @@ import dev.waypost.http.json.Json;
 import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.Caller;
 import dev.waypost.http.route.Reply;
-import dev.waypost.http.server.RequestMemory;
 import dev.waypost.http.server.RouteCall;
 import dev.waypost.http.server.RouteRunner;
 import dev.waypost.store.codec.Decoder;

@@ -1,7 +1,5 @@
 package dev.waypost.http.route;
 
-import java.util.function.Supplier;
-import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,6 +11,8 @@ import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** A route's answer. */
 public record Reply(int status, Map<String, String> headers, Body body) {
@@ -35,7 +35,8 @@ public record Reply(int status, Map<String, String> headers, Body body) {
     public record Bytes(ByteBuffer content) implements Body {}
 
     /** A body that another node holds. Each part is asked for once the client has taken the one before. */
-    public record Relayed(int sizeBytes, ByteBuffer firstPart, Supplier<CompletableFuture<byte[]>> nextPart) implements Body {}
+    public record Relayed(int sizeBytes, ByteBuffer firstPart, Supplier<CompletableFuture<byte[]>> nextPart)
+            implements Body {}
 
     /** Serialized by a worker, whichever thread made the reply. */
     public record JsonTree(JsonNode json) implements Body {}

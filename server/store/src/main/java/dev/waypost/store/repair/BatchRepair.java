@@ -1,12 +1,11 @@
 package dev.waypost.store.repair;
 
-import java.util.OptionalLong;
-import dev.waypost.store.journal.SegmentCursor;
-import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.DiskFile;
+import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.BatchCopy;
 import dev.waypost.store.journal.BatchRange;
+import dev.waypost.store.journal.SegmentCursor;
 import dev.waypost.store.segment.ReplicaReader;
 import dev.waypost.store.segment.Replicas;
 import dev.waypost.store.segment.Segment;
@@ -15,6 +14,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
@@ -34,7 +34,8 @@ record BatchRepair(Disk disk, Replicas replicas, RandomGenerator random) {
         }
         try (DiskFile file = disk.open(segment.fileName())) {
             if (!SegmentVerifier.hasOwnHeader(file, segment)) {
-                headerOf(segment, survivingSalt(file, segment).orElseGet(random::nextLong)).writeTo(file);
+                headerOf(segment, survivingSalt(file, segment).orElseGet(random::nextLong))
+                        .writeTo(file);
                 file.sync();
             }
         }

@@ -129,7 +129,8 @@ class SegmentRepairTest {
 
         housekeep();
 
-        assertThat(SegmentVerifier.isIntact(damaged.disk(), name, damaged.contentOf(name).length)).isTrue();
+        assertThat(SegmentVerifier.isIntact(damaged.disk(), name, damaged.contentOf(name).length))
+                .isTrue();
     }
 
     @Test
