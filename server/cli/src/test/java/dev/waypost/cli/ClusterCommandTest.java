@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Address;
+import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.Waypost;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ class ClusterCommandTest {
                 publisher.awaitMoreConfirms();
                 addD(trial, added);
                 publisher.awaitMoreConfirms();
-                removeTheLeaderB();
+                removeTheLeaderBThroughItself(started.at("/nodes/1"));
                 publisher.awaitMoreConfirms();
                 killCAndSeeItReturn(trial, started);
                 publisher.awaitMoreConfirms();
@@ -116,10 +117,18 @@ class ClusterCommandTest {
         added.awaitReady();
     }
 
-    private void removeTheLeaderB() throws IOException {
-        JsonNode status = cli.run("cluster remove --json b").json();
+    private void removeTheLeaderBThroughItself(JsonNode b) throws Exception {
+        var factory = new ConnectionFactory();
+        factory.setUri(b.get("amqp").asText());
+        factory.setAutomaticRecoveryEnabled(false);
+        var client = factory.newConnection();
+
+        JsonNode status =
+                cli.run("cluster remove --json b --url", b.get("http").asText()).json();
 
         assertThat(status.findValuesAsText("name")).containsExactly("a", "c", "d");
+        await().atMost(BrokerProcess.TIMEOUT).until(() -> !client.isOpen());
+        assertThat(client.getCloseReason()).hasMessageContaining("CONNECTION_FORCED");
         assertThat(cli.run("cluster remove b").failure(1)).contains("'b'");
     }
 

@@ -133,7 +133,7 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
         awaitChange();
         Optional.ofNullable(replica.broker()).map(Broker::failure).ifPresent(whenFailed);
         if (raft.isRemoved()) {
-            throw new IOException("this node has been removed from the cluster");
+            throw new NodeRemovedException();
         }
         leadership.maintain();
         resources.leaderEvents().setLeader(raft.leader());

@@ -25,6 +25,7 @@ import dev.waypost.cluster.rpc.RpcLinks;
 import dev.waypost.cluster.startup.PromotionRehearsal;
 import dev.waypost.cluster.startup.StartupSettings;
 import dev.waypost.engine.api.budget.ClientBudgets;
+import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.store.Store;
 import dev.waypost.store.disk.StoreException;
 import java.io.IOException;
@@ -290,7 +291,10 @@ public final class Node implements ServerHandle {
     /** May be called again. */
     private void closeClients() {
         http.stopAccepting();
-        amqp.closeClients(Broker.closeReason(failure.get()));
+        amqp.closeClients(
+                failure.get() instanceof NodeRemovedException
+                        ? ReplyCode.CONNECTION_FORCED.because(NodeRemovedException.REASON)
+                        : Broker.closeReason(failure.get()));
     }
 
     private Set<String> members() {

@@ -110,6 +110,15 @@ public final class ApiClient {
         return json(call("DELETE", route, Map.of(), null));
     }
 
+    /** A DELETE that may take long. Returns false if the broker has only accepted it, with 202. */
+    public boolean deleteOrBegin(ApiRoute route) {
+        try {
+            return send("DELETE", route, Map.of(), null).getResponseCode() != HttpURLConnection.HTTP_ACCEPTED;
+        } catch (IOException failed) {
+            throw unreachable(failed);
+        }
+    }
+
     /** Streams the response to a reader. Any {@link IOException} is reported as a failed connection. */
     public <T> T download(ApiRoute route, Download<T> reader) {
         try (InputStream body = call("GET", route, Map.of(), null)) {
@@ -129,20 +138,25 @@ public final class ApiClient {
 
     private InputStream call(String method, ApiRoute route, Map<String, String> headers, byte @Nullable [] body) {
         try {
-            HttpURLConnection call = prepare(method, route);
-            headers.forEach(call::setRequestProperty);
-            if (body != null) {
-                call.setDoOutput(true);
-                call.getOutputStream().write(body);
-            }
-            if (call.getResponseCode() / 100 != 2) {
-                throw refusal(call);
-            }
-            hasAnswered = true;
-            return call.getInputStream();
+            return send(method, route, headers, body).getInputStream();
         } catch (IOException failed) {
             throw unreachable(failed);
         }
+    }
+
+    private HttpURLConnection send(String method, ApiRoute route, Map<String, String> headers, byte @Nullable [] body)
+            throws IOException {
+        HttpURLConnection call = prepare(method, route);
+        headers.forEach(call::setRequestProperty);
+        if (body != null) {
+            call.setDoOutput(true);
+            call.getOutputStream().write(body);
+        }
+        if (call.getResponseCode() / 100 != 2) {
+            throw refusal(call);
+        }
+        hasAnswered = true;
+        return call;
     }
 
     private HttpURLConnection prepare(String method, ApiRoute route) throws IOException {

@@ -3,6 +3,7 @@ package dev.waypost.cli.cluster;
 import static dev.waypost.cli.terminal.JsonTrees.field;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.TextTable;
 import java.util.Optional;
@@ -18,6 +19,12 @@ record ClusterStatus(JsonNode json) {
                 .valueStream()
                 .filter(node -> field(node, "name").equals(name))
                 .findFirst();
+    }
+
+    ClusterStatus without(String name) {
+        ObjectNode rest = json.deepCopy();
+        rest.withArrayProperty("nodes").removeIf(node -> field(node, "name").equals(name));
+        return new ClusterStatus(rest);
     }
 
     boolean votes(String name) {

@@ -7,8 +7,10 @@ import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.JsonTrees;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A command on a running cluster, whose leader may change under it. */
@@ -25,14 +27,15 @@ abstract class MembershipCommand extends RemoteCommand {
     }
 
     /** Sends a change. A refusal is thrown, but not a lost response: only the status tells if the change was made. */
-    void request(Runnable change) {
+    <T> Optional<T> request(Supplier<T> change) {
         try {
-            change.run();
+            return Optional.of(change.get());
         } catch (CommandFailure failure) {
             if (failure.status() != CommandFailure.Status.UNREACHABLE
                     && !(failure instanceof ApiRefusal refused && refused.isOutcomeUnknown())) {
                 throw failure;
             }
+            return Optional.empty();
         }
     }
 

@@ -11,12 +11,15 @@ final class RemoveNodeCommand extends MembershipCommand {
 
     @Override
     public void run() {
-        if (status().leader().equals(name)) {
-            terminal.printNote("Node '%s' has taken the lead."
-                    .formatted(transferLeadership(name, null).leader()));
+        ClusterStatus before = status();
+        if (before.leader().equals(name)) {
+            before = transferLeadership(name, null);
+            terminal.printNote("Node '%s' has taken the lead.".formatted(before.leader()));
         }
-        request(() -> api().delete(node(name)));
-        ClusterStatus after = await(now -> now.node(name).isEmpty(), "node '" + name + "' is still a member");
+        // --url may name the removed node, which gives no status afterwards.
+        ClusterStatus after = request(() -> api().deleteOrBegin(node(name))).orElse(false)
+                ? before.without(name)
+                : await(now -> now.node(name).isEmpty(), "node '" + name + "' is still a member");
         printResult(
                 after.json(), "Removed node '%s'. Stop it, and take it out of the clients' addresses.".formatted(name));
     }
