@@ -17,8 +17,8 @@ class ClusterFaultsScenarioTest {
 
         int exitCode = new CommandLine(new ClusterFaultsScenario())
                 .execute(
-                        "--kinds=kill-all,pause-leader,isolate-leader,wipe-leader",
-                        "--faults=4",
+                        "--kinds=kill-all,pause-leader,isolate-leader,hang-leader-disk,wipe-leader",
+                        "--faults=5",
                         "--rate=200",
                         "--stream-rate=5",
                         "--pause=100",
