@@ -1,14 +1,11 @@
 package dev.waypost.cluster;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waypost.broker.Broker;
 import dev.waypost.broker.BrokerSettings;
 import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.Membership;
-import dev.waypost.broker.cluster.NodeAddress;
 import dev.waypost.broker.cluster.NodeClients;
 import dev.waypost.cluster.folder.NodeFolder;
 import dev.waypost.cluster.folder.NodeIdentity;
@@ -26,14 +23,8 @@ import dev.waypost.store.Store;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +34,6 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 final class MemberLifecycle implements Raft.Listener, Leadership.Host {
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-
     private static final long TICK_MILLIS = 100;
 
     private final NodeResources resources;
@@ -57,11 +46,9 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
     private final RaftLogCompaction logCompaction;
     private final SnapshotTransfers transfers;
     private final MembershipChanges membership;
+    private final ClusterFounding founding;
+    private final SnapshotFetcher snapshots;
     private volatile NodeIdentity identity;
-    private CompletableFuture<?> founding = completedFuture(null);
-    private @Nullable Future<SnapshotMark> snapshot;
-    private boolean mayHavePartialSnapshot = true;
-    private long nextFetchAtNanos = System.nanoTime();
 
     MemberLifecycle(
             NodeResources resources,
@@ -110,6 +97,8 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
                     pool,
                     transfers::isSendingTo,
                     leadership::handOver);
+            founding = new ClusterFounding(resources, raft, membership);
+            snapshots = new SnapshotFetcher(resources, raft);
         } catch (RuntimeException failed) {
             log.close();
             throw failed;
@@ -138,11 +127,13 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
         leadership.maintain();
         resources.leaderEvents().setLeader(raft.leader());
         logCompaction.maintain(transfers.isSending(), System.currentTimeMillis());
-        if (identity.isFounding()) {
-            addFoundingPeers();
+        if (identity.isFounding() && founding.maintain(leadership.isLeading())) {
+            identity = new NodeIdentity(identity.cluster(), identity.node(), false);
+            resources.folder().save(identity);
+            onChange();
         }
         updatePeers();
-        return catchUp();
+        return snapshots.maintain(identity);
     }
 
     /** Whether the log has reached a snapshot's mark by itself. It may then have acknowledged later entries. */
@@ -168,7 +159,7 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
 
     /** A leader hands over first, so that the others need not notice that it has gone. */
     void stop() throws InterruptedException {
-        Optional.ofNullable(snapshot).ifPresent(fetching -> fetching.cancel(true));
+        snapshots.cancel();
         replica.prepareToStop();
         try (log) {
             try (raft) {
@@ -246,55 +237,10 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
         if (successor != null) {
             leadership.handOver(successor);
             long deadlineNanos = System.nanoTime() + PeerConnector.TIMEOUT.toNanos();
-            while (!successor.equals(raft.leader()) && System.nanoTime() - deadlineNanos < 0) {
+            while ((raft.isLeader() || raft.leader() == null) && System.nanoTime() - deadlineNanos < 0) {
                 awaitChange();
                 leadership.maintain();
             }
         }
-    }
-
-    /** Adds one peer at a time: a majority of newcomers could leave the cluster unable to elect a leader. */
-    private void addFoundingPeers() {
-        SortedMap<String, NodeAddress> missing =
-                new TreeMap<>(resources.cluster().peers());
-        missing.keySet().removeAll(raft.applied().members().keySet());
-        if (missing.isEmpty()) {
-            identity = new NodeIdentity(identity.cluster(), identity.node(), false);
-            resources.folder().save(identity);
-            onChange();
-        } else if (leadership.isLeading()
-                && founding.isDone()
-                && !raft.members().containsKey(missing.firstKey())) {
-            String next = missing.firstKey();
-            founding = membership.add(next, requireNonNull(missing.get(next))).exceptionally(refusal -> {
-                resources.connector().warnings().warn("waiting to found the cluster: " + refusal.getMessage());
-                return null;
-            });
-        }
-    }
-
-    private @Nullable SnapshotMark catchUp() throws IOException, InterruptedException {
-        Future<SnapshotMark> fetching = snapshot;
-        if (fetching == null) {
-            String leader = raft.leaderRequiringSnapshot();
-            if (leader != null && System.nanoTime() - nextFetchAtNanos >= 0) {
-                snapshot =
-                        resources.blockingPool().submit(() -> resources.joiner().fetchSnapshotFrom(leader, identity));
-                mayHavePartialSnapshot = true;
-            } else if (mayHavePartialSnapshot && raft.leader() != null) {
-                resources.folder().dropIncoming();
-                mayHavePartialSnapshot = false;
-            }
-        } else if (fetching.isDone()) {
-            snapshot = null;
-            nextFetchAtNanos = System.nanoTime() + RETRY_NANOS;
-            try {
-                return fetching.get();
-            } catch (ExecutionException failed) {
-                String reason = requireNonNull(failed.getCause()).getMessage();
-                resources.connector().warnings().warn("cannot catch up yet: " + reason);
-            }
-        }
-        return null;
     }
 }

@@ -2,6 +2,7 @@ package dev.waypost.cluster.folder;
 
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.peer.PeerLink;
+import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.disk.Disk;
@@ -58,6 +59,9 @@ public final class SnapshotReceiver {
                 }
             }
             unwanted.stream().filter(NodeFolder.DATA_FILE.asMatchPredicate()).forEach(copy::delete);
+            if (CheckpointFile.read(copy).position().address() < mark.address()) {
+                throw new IOException("the leader's files end before its mark");
+            }
             AtomicFile.MARK.write(copy, mark);
             LOG.info("copied the leader's data: {} bytes were fetched, and {} were here", fetchedBytes, keptBytes);
             return mark;

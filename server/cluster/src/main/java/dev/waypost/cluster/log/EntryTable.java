@@ -126,15 +126,19 @@ final class EntryTable {
     /**
      * Merges an outline with the journal's batches, each of which names its entry. The log ends before the first entry
      * that is in neither, or is incomplete.
+     *
+     * @return false if batches of another entry follow
      */
-    synchronized void recover(List<ReplicatedEntry> withoutBatches, BatchReader batches) {
+    synchronized boolean recover(List<ReplicatedEntry> withoutBatches, BatchReader batches) {
         ArrayDeque<ReplicatedEntry> outlined = new ArrayDeque<>(withoutBatches);
         while (true) {
             long next = lastIndex() + 1;
             if (!outlined.isEmpty() && outlined.getFirst().index() == next) {
                 addWithoutBatches(outlined.removeFirst());
-            } else if (!batches.next() || batches.entryIndex() != next) {
-                return;
+            } else if (!batches.next()) {
+                return true;
+            } else if (batches.entryIndex() != next) {
+                return false;
             } else if (batches.endsEntry()) {
                 Batch batch = batches.batch();
                 addBatches(batch.end().address(), !batch.continued());

@@ -2,17 +2,13 @@ package dev.waypost.cluster.log;
 
 import dev.waypost.store.JournalFiles;
 import dev.waypost.store.disk.Disk;
-import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.StoreException;
 import dev.waypost.store.journal.Batch;
 import dev.waypost.store.journal.BatchReader;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Segment;
-import java.nio.ByteBuffer;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A node's Raft log, stored in its journal, so that each body is written once. The journal therefore has a tail that is
@@ -25,6 +21,7 @@ public final class JournalLog implements AutoCloseable {
     private final Consumer<LogOutline> save;
     private final EntryTable table;
     private final RecentEntries recent = new RecentEntries();
+    private final JournalLogReader reader;
     private final Object committing = new Object();
 
     private volatile long storedIndex;
@@ -54,13 +51,15 @@ public final class JournalLog implements AutoCloseable {
         this.files = files;
         this.save = save;
         this.table = new EntryTable(outline.start());
+        this.reader = new JournalLogReader(files, table, recent);
         long journalEnd = files.writer().address();
+        boolean isInOrder;
         try (BatchReader batches = files.read(outline.start().address(), journalEnd)) {
-            table.recover(outline.entries(), batches);
+            isInOrder = table.recover(outline.entries(), batches);
         }
         long committedAddress = files.committedAddress();
         // A copy of the leader's files ends at its checkpoint, which may be after the entries that the copy knows.
-        if (table.batchesEnd() < committedAddress && journalEnd > committedAddress) {
+        if (!isInOrder && table.batchesEnd() < committedAddress && journalEnd > committedAddress) {
             throw StoreException.missing("the replicated log in %s lacks entry %d, which was committed"
                     .formatted(files.disk(), table.lastIndex() + 1));
         }
@@ -93,6 +92,10 @@ public final class JournalLog implements AutoCloseable {
     /** A broker's store reads them, up to what is committed. */
     public JournalFiles files() {
         return files;
+    }
+
+    public JournalLogReader reader() {
+        return reader;
     }
 
     void listen(Listener wanted) {
@@ -137,50 +140,6 @@ public final class JournalLog implements AutoCloseable {
         return index <= committed.index() || (row != null && row.term() == term);
     }
 
-    /** An entry without its data, or null if the log does not hold it. */
-    public @Nullable ReplicatedEntry describe(long index) {
-        EntryTable.Row row = table.find(index);
-        return row == null
-                ? null
-                : ReplicatedEntry.of(row.term(), index, row.kind() == EntryTable.Kind.MEMBERS ? row.members() : null);
-    }
-
-    /** Whether {@link #recentData} has every entry after this one. */
-    public boolean isRecent(long index) {
-        return index >= storedIndex || recent.hasAllAfter(index);
-    }
-
-    /** An entry's data, unless it would have to be read. */
-    public @Nullable ByteBuffer recentData(long index) {
-        EntryTable.Row row = table.find(index);
-        return row != null && row.kind() != EntryTable.Kind.BATCHES ? ByteBuffer.allocate(0) : recent.data(index);
-    }
-
-    /** Reads an entry's data. It fails at any damage, and returns null if the entry has gone meanwhile. */
-    public @Nullable ByteBuffer readData(long index) {
-        EntryTable.Row before = table.find(index - 1);
-        EntryTable.Row row = table.find(index);
-        if (before == null || row == null) {
-            return null;
-        }
-        ByteBuffer data = ByteBuffer.allocate(Math.toIntExact(Math.max(0, row.end() - before.end())));
-        try (BatchReader batches = files.read(before.end(), row.end())) {
-            while (batches.next() && batches.entryIndex() == index) {
-                FileFault fault = batches.blobFault();
-                if (fault != null) {
-                    files.damage().report(fault);
-                    throw StoreException.missing(fault.message());
-                }
-                data.put(ReplicatedEntry.encode(List.of(batches.batch())));
-            }
-        } catch (StoreException failure) {
-            if (row.equals(table.find(index))) {
-                throw failure;
-            }
-        }
-        return row.equals(table.find(index)) ? data.flip() : null;
-    }
-
     public void append(List<ReplicatedEntry> entries) {
         boolean outlineHasChanged = false;
         for (ReplicatedEntry entry : entries) {
@@ -192,6 +151,11 @@ public final class JournalLog implements AutoCloseable {
                 table.addWithoutBatches(entry);
                 outlineHasChanged = true;
             } else {
+                if (outlineHasChanged && table.batchesEnd() <= files.committedAddress()) {
+                    // Once a copied journal has grown, a start has to find every entry of the copy.
+                    save.accept(table.outline());
+                    outlineHasChanged = false;
+                }
                 write(entry, batches);
             }
         }
@@ -245,25 +209,6 @@ public final class JournalLog implements AutoCloseable {
         files.close();
     }
 
-    /** Passes on committed units from an address, all or at least {@code minBytes}, and returns where they end. */
-    long readUnits(long from, long to, long minBytes, Consumer<Batch> action) {
-        Collection<Batch> inMemory = recent.batchesBetween(from, to);
-        if (inMemory != null) {
-            inMemory.forEach(action);
-            return to;
-        }
-        try (BatchReader batches = files.read(from, to)) {
-            while (batches.next()) {
-                Batch batch = batches.batch();
-                action.accept(batch);
-                if (!batch.continued() && batch.end().address() - from >= minBytes) {
-                    return batch.end().address();
-                }
-            }
-        }
-        return to;
-    }
-
     /** One leader may have emptied the parts of an unfinished unit, which the next still has. */
     private boolean followsEmptiedPart(List<Batch> batches) {
         EntryTable.Row last = table.last();
@@ -279,17 +224,18 @@ public final class JournalLog implements AutoCloseable {
             throw new IllegalStateException("entry %d of term %d, for address %d, arrived after %s"
                     .formatted(entry.index(), entry.term(), address, last));
         }
-        long copiedAddress = files.committedAddress();
-        if (files.writer().address() > Math.max(address, copiedAddress)) {
+        // A copy of the leader's files already holds the batches of the entries up to its checkpoint.
+        long keptAddress = files.committedAddress();
+        if (files.writer().address() > Math.max(address, keptAddress)) {
             // A leader proposes only once its term's first entry is committed, so nobody will finish that unit now.
             table.emptyFrom(address);
             save.accept(table.outline());
             cutJournal(address);
         }
-        List<Batch> lacking = address >= copiedAddress
+        List<Batch> lacking = address >= keptAddress
                 ? batches
                 : batches.stream()
-                        .filter(batch -> batch.position().address() >= copiedAddress)
+                        .filter(batch -> batch.position().address() >= keptAddress)
                         .toList();
         files.writer().write(lacking, entry.index());
         Batch lastBatch = batches.get(batches.size() - 1);

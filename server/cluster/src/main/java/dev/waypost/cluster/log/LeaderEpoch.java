@@ -45,7 +45,7 @@ public final class LeaderEpoch {
         void confirmLeadership(Runnable whenConfirmed);
     }
 
-    /** Whole units, or a part of a unit that is too large for one entry. */
+    /** Batches that end with a unit, or an earlier part of a unit that is too large for one entry. */
     private static final class Group {
         final List<Batch> batches = new ArrayList<>();
         long sizeBytes;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * An entry of the replicated log. It holds batches, or names the members, or is empty. The first entry of each term
  * names the members.
  *
- * @param data batches as {@link #encode} writes them: whole units, or a part of one unit
+ * @param data batches as {@link #encode} writes them: they end a unit, or are all of one unfinished unit
  */
 public record ReplicatedEntry(
         long term, long index, ByteBuffer data, @Nullable Members members) {

@@ -71,14 +71,18 @@ public final class ReplicatedLog implements DurableLog {
     /** Call it once the broker has stopped. The outputs that are still in flight refer to all of its state. */
     public synchronized void close() {
         log.listen(term -> {});
-        // For a commit that is being announced just now.
-        follower = batches -> new CompletableFuture<>();
+        follower = null;
         ownEpoch = null;
     }
 
     /** While the broker follows: how much is committed that it has not applied. */
     public long unappliedBytes() {
         return releasedAddress - appliedAddress;
+    }
+
+    /** Whether a checkpoint that begins from now on will reach this committed address. */
+    public boolean hasApplied(long address) {
+        return appliedAddress >= address || caughtUp.isDone();
     }
 
     @Override
@@ -128,8 +132,8 @@ public final class ReplicatedLog implements DurableLog {
         }
         if (appliedAddress < releasedAddress) {
             isApplying = true;
-            var unused = follower.follow(action ->
-                            appliedAddress = log.readUnits(appliedAddress, releasedAddress, STEP_BYTES, action))
+            var unused = follower.follow(action -> appliedAddress =
+                            log.reader().readUnits(appliedAddress, releasedAddress, STEP_BYTES, action))
                     .thenRun(this::onApplied);
         } else if (ownEpoch != null) {
             caughtUp.complete(null);

@@ -23,6 +23,7 @@ final class JournalLogStorage implements LogStorage {
     private final PeerAddresses addresses;
     private final Raft.Listener listener;
 
+    private volatile boolean hasFailed;
     private volatile boolean isWriting;
     private volatile long writingSinceNanos;
 
@@ -33,6 +34,10 @@ final class JournalLogStorage implements LogStorage {
         this.reader = reader;
         this.addresses = addresses;
         this.listener = listener;
+    }
+
+    boolean hasFailed() {
+        return hasFailed;
     }
 
     /** Whether one write has been under way for longer than a healthy disk takes. */
@@ -70,7 +75,7 @@ final class JournalLogStorage implements LogStorage {
     /** The library also asks for an entry, under its locks, only to see its term. So the data is read on demand. */
     @Override
     public @Nullable LogEntry getEntry(long index) {
-        ReplicatedEntry stored = log.describe(index);
+        ReplicatedEntry stored = log.reader().describe(index);
         if (stored == null) {
             return null;
         }
@@ -79,7 +84,7 @@ final class JournalLogStorage implements LogStorage {
 
             @Override
             public ByteBuffer getData() {
-                data = data == null ? reader.dataOf(index) : data;
+                data = data == null ? reader.dataOf(stored.term(), index) : data;
                 return data;
             }
         };
@@ -96,7 +101,7 @@ final class JournalLogStorage implements LogStorage {
     @Override
     @Deprecated
     public long getTerm(long index) {
-        ReplicatedEntry stored = log.describe(index);
+        ReplicatedEntry stored = log.reader().describe(index);
         return stored == null ? 0 : stored.term();
     }
 
@@ -146,14 +151,18 @@ final class JournalLogStorage implements LogStorage {
         return new ReplicatedEntry(entry.getId().getTerm(), entry.getId().getIndex(), entry.getData(), members);
     }
 
-    /** After a failure the library writes no more, as it must not: a later sync could succeed without the data. */
+    /** One failure is final, since a later sync could succeed although data was dropped. */
     private boolean write(Runnable change) {
+        if (hasFailed) {
+            return false;
+        }
         writingSinceNanos = System.nanoTime();
         isWriting = true;
         try {
             change.run();
             return true;
         } catch (RuntimeException | Error failure) {
+            hasFailed = true;
             listener.fail(failure);
             return false;
         } finally {

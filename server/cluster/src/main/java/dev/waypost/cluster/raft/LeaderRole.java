@@ -22,7 +22,7 @@ final class LeaderRole {
     private final LeaderHealth health = new LeaderHealth();
 
     private volatile long startedTerm;
-    private volatile long spentTerm;
+    private volatile long givenUpTerm;
 
     LeaderRole(
             String self, Node node, JournalLog log, VoteStorage votes, RaftTransport transport, Runnable whenChanged) {
@@ -35,13 +35,13 @@ final class LeaderRole {
     }
 
     boolean isElected() {
-        return node.isLeader(false) && votes.getTerm() > spentTerm;
+        return node.isLeader(false) && votes.getTerm() > givenUpTerm;
     }
 
     /** 0 unless this node leads, and has committed and stored the first entry of its term. */
     long term() {
         long term = startedTerm;
-        boolean isCurrent = term > spentTerm && term == votes.getTerm();
+        boolean isCurrent = term > givenUpTerm && term == votes.getTerm();
         return isCurrent && term == log.committed().term() ? term : 0;
     }
 
@@ -54,7 +54,7 @@ final class LeaderRole {
     /** The library also starts anew in the same term, after a hand-over that has timed out. */
     void onStarted(long term) {
         startedTerm = term;
-        if (term <= spentTerm) {
+        if (term <= givenUpTerm) {
             resign(term, "the hand-over has failed");
         }
         whenChanged.run();
@@ -68,7 +68,7 @@ final class LeaderRole {
     void transferTo(String name) {
         long term = votes.getTerm();
         if (node.transferLeadershipTo(PeerIds.of(name)).isOk()) {
-            spentTerm = term;
+            givenUpTerm = term;
             whenChanged.run();
         } else {
             resign(term, name + " cannot take over");
@@ -97,8 +97,8 @@ final class LeaderRole {
         // Asked under the library's lock, so that a step-down that is under way counts.
         if (node.isLeader(true) && votes.getTerm() == term) {
             LOG.warn("resigning as the leader: {}", reason);
-            spentTerm = term;
-            RaftMessages.timeOut(node, term + 1);
+            givenUpTerm = term;
+            RaftMessages.stepDown(node, term);
             transport.broadcast(RaftRpc.RESIGN, RaftMessages.timeoutNow(term), answer -> {});
             whenChanged.run();
         }

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 
-/** Futures for what the Raft library does not announce. Thread-safe. */
+/** Futures for what the Raft library does not announce. A caller may hold one of the library's locks, so only {@link #poll} completes those of others. Thread-safe. */
 final class PolledConditions {
     private final Collection<Condition> awaited = new ConcurrentLinkedQueue<>();
 
@@ -13,8 +13,11 @@ final class PolledConditions {
 
     CompletableFuture<Void> when(BooleanSupplier holds) {
         CompletableFuture<Void> met = new CompletableFuture<>();
-        awaited.add(new Condition(holds, met));
-        poll();
+        if (holds.getAsBoolean()) {
+            met.complete(null);
+        } else {
+            awaited.add(new Condition(holds, met));
+        }
         return met;
     }
 

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.alipay.sofa.jraft.Node;
 import com.alipay.sofa.jraft.NodeManager;
 import com.alipay.sofa.jraft.RaftServiceFactory;
-import com.alipay.sofa.jraft.conf.Configuration;
 import com.alipay.sofa.jraft.core.State;
 import com.alipay.sofa.jraft.rpc.RaftServerService;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteResponse;
@@ -20,10 +19,7 @@ import dev.waypost.cluster.peer.PeerAddresses;
 import dev.waypost.cluster.peer.PeerCall;
 import dev.waypost.cluster.peer.PeerConnector;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -32,14 +28,12 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** This node's Raft server: SOFAJRaft over the journal and the cluster's links. No method waits for the disk. */
 public final class Raft implements AutoCloseable {
     private static final AtomicInteger SERVERS = new AtomicInteger();
     private static final long UNREACHABLE_AFTER_MILLIS = 3000;
-    private static final Duration NEWCOMER_TIMEOUT = Duration.ofSeconds(15);
 
     private final String self;
     private final JournalLog log;
@@ -53,13 +47,13 @@ public final class Raft implements AutoCloseable {
     private final LeaderWatch watch;
     private final LeaderRole role;
     private final RaftStateMachine stateMachine;
+    private final OldEntryReader oldEntries;
+    private final RaftMembership membership;
+    private final FollowerAppender appender;
     private final RaftRpcHandler handler;
     private final Node node;
     private final ScheduledExecutorService timer;
     private final PolledConditions conditions = new PolledConditions();
-
-    private volatile boolean wasMember;
-    private volatile boolean isRemoved;
 
     public interface Listener {
         /** Whether this node's broker could be promoted at once. */
@@ -85,7 +79,8 @@ public final class Raft implements AutoCloseable {
         this.listener = listener;
         votes = new VoteStorage(files, log.lastTerm());
         marks = new MarkStorage(log.committedMark());
-        storage = new JournalLogStorage(log, votes, new OldEntryReader(log, threads), addresses, listener);
+        oldEntries = new OldEntryReader(log, threads);
+        storage = new JournalLogStorage(log, votes, oldEntries, addresses, listener);
         electionThread = new ElectionThread("waypost-" + self + "-election", listener::fail);
         transport = new RaftTransport(self, connector, log, votes, electionThread);
         // The library's registry of servers is the JVM's, which may run several clusters.
@@ -94,7 +89,10 @@ public final class Raft implements AutoCloseable {
         stateMachine = new RaftStateMachine(log, votes, node, role, listener::fail);
         Host host = new Host();
         watch = new LeaderWatch(self, host);
-        handler = new RaftRpcHandler((RaftServerService) node, log, votes, watch, electionThread, addresses, host);
+        membership = new RaftMembership(self, node, log, transport, conditions);
+        RaftServerService server = (RaftServerService) node;
+        appender = new FollowerAppender(self, server, log, storage, votes, watch, addresses, listener::onChange);
+        handler = new RaftRpcHandler(server, appender, votes, watch, electionThread, host);
         timer = Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "waypost-" + self + "-raft"));
     }
 
@@ -114,7 +112,7 @@ public final class Raft implements AutoCloseable {
     }
 
     public boolean isRemoved() {
-        return isRemoved;
+        return membership.isRemoved();
     }
 
     /** Whether it has won the latest election that it knows of. */
@@ -134,16 +132,16 @@ public final class Raft implements AutoCloseable {
 
     /** This node if it leads, or else the leader that it follows and has caught up with. */
     public @Nullable String leader() {
-        return isLeader() ? self : handler.hasCaughtUp() ? watch.leader() : null;
+        return isLeader() ? self : appender.hasCaughtUp() ? watch.leader() : null;
     }
 
     /** The leader, if it cannot send the entries that this node lacks. */
     public @Nullable String leaderRequiringSnapshot() {
-        return handler.needsSnapshot() ? watch.leader() : null;
+        return appender.needsSnapshot() ? watch.leader() : null;
     }
 
     /** The last committed entry after which a node could go on. */
-    public SnapshotMark applied() {
+    public SnapshotMark committedMark() {
         return log.committedMark();
     }
 
@@ -154,7 +152,7 @@ public final class Raft implements AutoCloseable {
     }
 
     /**
-     * Completes once a majority has confirmed that this node leads, and {@link #applied} includes every entry that it
+     * Completes once a majority has confirmed that this node leads, and {@link #committedMark} includes every entry that it
      * has now.
      */
     public CompletableFuture<Void> barrier() {
@@ -165,7 +163,8 @@ public final class Raft implements AutoCloseable {
         long lastIndex = node.getLastLogIndex();
         CompletableFuture<Void> confirmed = new CompletableFuture<>();
         proposer(term).confirmLeadership(() -> confirmed.complete(null));
-        return confirmed.thenCompose(unused -> conditions.when(() -> applied().index() >= lastIndex));
+        return confirmed.thenCompose(
+                unused -> conditions.when(() -> committedMark().index() >= lastIndex));
     }
 
     /** As the log last names them. */
@@ -176,18 +175,7 @@ public final class Raft implements AutoCloseable {
     /** A new node gets its vote once it has caught up. It must be running, or about to. */
     public CompletableFuture<Void> setMembers(Map<String, NodeAddress> members) {
         members.forEach(addresses::learn);
-        Set<String> newcomers = new HashSet<>(members.keySet());
-        newcomers.removeAll(log.members().current().keySet());
-        transport.invite(newcomers);
-        BooleanSupplier areLinked =
-                () -> newcomers.stream().map(transport::link).allMatch(RaftLink::isOpen);
-        BooleanSupplier isApplied = () -> applied().members().keySet().equals(members.keySet());
-        return conditions
-                .when(areLinked)
-                .completeOnTimeout(null, NEWCOMER_TIMEOUT.toMillis(), MILLISECONDS)
-                .thenCompose(linked -> changePeers(members))
-                .thenCompose(committed -> conditions.when(isApplied))
-                .whenComplete((done, failure) -> transport.invite(Set.of()));
+        return membership.change(members);
     }
 
     /** Has a follower stand for election as soon as it has every entry. This node leads no more in its term. */
@@ -217,7 +205,14 @@ public final class Raft implements AutoCloseable {
 
     /** Whether every member has the entries that {@link #purge} would drop. */
     public boolean isPurgeHarmless() {
-        return (isLeader() ? transport.sharedIndex() : handler.sharedIndex()) >= marks.latestIndex();
+        long allStoredIndex = isLeader() ? transport.allStoredIndex() : appender.allStoredIndex();
+        // An entry is sent with the term of the one before it, which must be in the log too, or be the next snapshot's.
+        return allStoredIndex > marks.latestIndex()
+                || allStoredIndex >= log.committed().index();
+    }
+
+    public boolean holdsEntriesAfter(SnapshotMark mark) {
+        return log.start().index() <= mark.index();
     }
 
     /** Soon drops the entries that were committed at the previous call, or at the start. */
@@ -244,19 +239,6 @@ public final class Raft implements AutoCloseable {
         conditions.failAll(new IOException("the node is stopping"));
     }
 
-    private CompletableFuture<Void> changePeers(Map<String, NodeAddress> members) {
-        CompletableFuture<Void> changed = new CompletableFuture<>();
-        node.changePeers(new Configuration(PeerIds.of(members)), status -> {
-            if (status.isOk()) {
-                stateMachine.catchUp();
-                changed.complete(null);
-            } else {
-                changed.completeExceptionally(new IOException(status.getErrorMsg()));
-            }
-        });
-        return changed;
-    }
-
     private void tick() {
         try {
             long committedTerm = log.committed().term();
@@ -266,9 +248,8 @@ public final class Raft implements AutoCloseable {
             watch.tick(leads);
             role.tick(storage.isSlow());
             conditions.poll();
-            boolean isMember = applied().members().containsKey(self);
-            isRemoved |= wasMember && !isMember;
-            wasMember |= isMember;
+            membership.tick();
+            oldEntries.tick();
             if (log.committed().term() != committedTerm) {
                 listener.onChange();
             }
@@ -290,28 +271,28 @@ public final class Raft implements AutoCloseable {
 
         @Override
         public LeaderWatch.@Nullable Report report() {
-            if (!wasMember
+            if (!membership.wasMember()
                     || node.getNodeState() != State.STATE_FOLLOWER
                     || storage.isSlow()
                     || electionThread.isBusy()) {
                 return null;
             }
-            long lastTerm = Math.max(log.lastTerm(), handler.acceptedTerm());
+            long lastTerm = Math.max(log.lastTerm(), appender.acceptedTerm());
             return new LeaderWatch.Report(self, votes.getTerm(), lastTerm, node.getLastLogIndex());
         }
 
         @Override
         public void broadcast(LeaderWatch.Report report) {
             transport.broadcast(RaftRpc.LEADERLESS, RaftMessages.leaderless(report), answer -> {
-                if (answer instanceof RequestVoteResponse verdict && !verdict.getGranted()) {
-                    isRemoved = true;
+                if (answer instanceof RequestVoteResponse reply && !reply.getGranted()) {
+                    membership.markRemoved();
                 }
             });
         }
 
         @Override
         public void standForElection(long term) {
-            electionThread.execute(() -> RaftMessages.timeOut(node, term));
+            electionThread.execute(() -> RaftMessages.standForElection(node, term));
         }
 
         @Override
@@ -325,21 +306,8 @@ public final class Raft implements AutoCloseable {
         }
 
         @Override
-        public boolean isMember() {
-            Members members = log.members();
-            return !members.areChanging() && members.include(self);
-        }
-
-        @Override
         public boolean hasRemoved(String name, long term) {
-            return leadingTerm() >= term
-                    && !log.members().include(name)
-                    && !applied().members().containsKey(name);
-        }
-
-        @Override
-        public void onChange() {
-            listener.onChange();
+            return leadingTerm() >= term && membership.excludes(name);
         }
     }
 }

@@ -19,15 +19,26 @@ import java.util.Map;
  *
  * @param id the request's, in its reply too
  * @param data the bytes of the entries, which travel beside the message so that neither side copies them
- * @param note with entries, the last that every member has; in a reply, 1 if the sender could lead at once
  * @param addresses of the members that the entries name
+ * @param allStoredIndex from a leader: the last entry that every member has
+ * @param isReady in a reply: the sender's broker could be promoted at once
  */
 record RaftFrame(
-        RaftRpc rpc, long id, Message message, ByteString data, long note, Map<String, NodeAddress> addresses) {
+        RaftRpc rpc,
+        long id,
+        Message message,
+        ByteString data,
+        Map<String, NodeAddress> addresses,
+        long allStoredIndex,
+        boolean isReady) {
     private static final int MAX_PART_BYTES = PeerLink.MAX_FRAME_BYTES / 2;
 
-    RaftFrame(RaftRpc rpc, long id, Message message, long note) {
-        this(rpc, id, message, ByteString.EMPTY, note, Map.of());
+    static RaftFrame request(RaftRpc rpc, long id, Message message) {
+        return new RaftFrame(rpc, id, message, ByteString.EMPTY, Map.of(), 0, false);
+    }
+
+    RaftFrame reply(Message answer, boolean isSenderReady) {
+        return new RaftFrame(RaftRpc.of(answer), id, answer, ByteString.EMPTY, Map.of(), 0, isSenderReady);
     }
 
     void sendOver(PeerLink link) {
@@ -36,7 +47,8 @@ record RaftFrame(
             ByteBuffer code = ByteBuffer.wrap(new byte[] {(byte) RaftRpc.PART.code});
             link.send(List.of(code, rest.slice(rest.position(), MAX_PART_BYTES)));
         }
-        Encoder head = new Encoder().number(rpc.code).number(id).number(note);
+        Encoder head =
+                new Encoder().number(rpc.code).number(id).number(allStoredIndex).flag(isReady);
         Members.writeAddresses(addresses, head).bytes(message.toByteArray());
         link.send(List.of(ByteBuffer.wrap(head.toByteArray()), rest));
     }
@@ -56,7 +68,8 @@ record RaftFrame(
                 return;
             }
             long id = in.number();
-            long note = in.number();
+            long allStoredIndex = in.number();
+            boolean isReady = in.flag();
             Map<String, NodeAddress> addresses = Members.readAddresses(in);
             Message message;
             try {
@@ -66,7 +79,7 @@ record RaftFrame(
             }
             ByteString data = parts.concat(restOf(bytes, in));
             parts = ByteString.EMPTY;
-            onFrame(new RaftFrame(rpc, id, message, data, note, addresses));
+            onFrame(new RaftFrame(rpc, id, message, data, addresses, allStoredIndex, isReady));
         }
 
         private static ByteString restOf(byte[] bytes, Decoder in) {

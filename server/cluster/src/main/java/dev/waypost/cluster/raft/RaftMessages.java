@@ -7,6 +7,7 @@ import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteRequest;
 import com.alipay.sofa.jraft.rpc.RpcRequests.RequestVoteResponse;
 import com.alipay.sofa.jraft.rpc.RpcRequests.TimeoutNowRequest;
 import com.google.protobuf.Message;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 
 /** Waypost's own requests and answers, in the shapes of the library's. A link already says who is talking to whom. */
@@ -22,9 +23,23 @@ final class RaftMessages {
                 .build();
     }
 
-    /** Has a server act as if a leader had sent that: it stands for election in its term, or moves to a later one. */
-    static void timeOut(Node node, long term) {
+    /** Has a follower stand for election, as its leader would in a hand-over. Blocks on the disk. */
+    static void standForElection(Node node, long term) {
         var unused = ((RaftServerService) node).handleTimeoutNowRequest(timeoutNow(term), closure(answer -> {}));
+    }
+
+    /**
+     * Has the leader of a term become a follower in the next, which is what the library does at any request of a later
+     * term. A node that has just got there by itself would answer and then stand for election, so the answer throws.
+     */
+    static void stepDown(Node node, long term) {
+        try {
+            var unused = ((RaftServerService) node).handleTimeoutNowRequest(timeoutNow(term + 1), closure(answer -> {
+                throw new CancellationException();
+            }));
+        } catch (CancellationException hasSteppedDown) {
+            // The library has released its lock, and changed nothing.
+        }
     }
 
     /** Takes the answer that the library gives later, if it returns none. */
@@ -49,10 +64,10 @@ final class RaftMessages {
                 .build();
     }
 
-    static RequestVoteResponse verdict(long term, boolean isGranted) {
+    static RequestVoteResponse membershipReply(long term, boolean isMember) {
         return RequestVoteResponse.newBuilder()
                 .setTerm(term)
-                .setGranted(isGranted)
+                .setGranted(isMember)
                 .build();
     }
 }

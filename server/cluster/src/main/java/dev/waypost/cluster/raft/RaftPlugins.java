@@ -12,6 +12,9 @@ import com.alipay.sofa.jraft.rpc.RpcServer;
 import com.alipay.sofa.jraft.util.Endpoint;
 import com.alipay.sofa.jraft.util.JRaftSignalHandler;
 import com.alipay.sofa.jraft.util.SPI;
+import com.alipay.sofa.jraft.util.timer.DefaultRaftTimerFactory;
+import com.alipay.sofa.jraft.util.timer.DefaultTimer;
+import com.alipay.sofa.jraft.util.timer.Timer;
 import com.google.protobuf.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +37,18 @@ public final class RaftPlugins {
 
         @Override
         public void registerProtobufSerializer(String className, Object... arguments) {}
+    }
+
+    /**
+     * The timers for elections wait for the disk, so each server has its own. They sleep, where the library's own would
+     * wake a thousand times a second.
+     */
+    @SPI(priority = 1)
+    public static final class Timers extends DefaultRaftTimerFactory {
+        @Override
+        public Timer createTimer(String name) {
+            return new DefaultTimer(1, name);
+        }
     }
 
     /**

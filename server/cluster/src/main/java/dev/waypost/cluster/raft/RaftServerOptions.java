@@ -33,9 +33,6 @@ final class RaftServerOptions extends NodeOptions implements JRaftServiceFactory
         // A new node gets its vote once it lacks no more entries than this.
         setCatchupMargin(64);
 
-        // A timer of a server's own would wake a thousand times a second.
-        setSharedElectionTimer(true);
-        setSharedVoteTimer(true);
         setSharedStepDownTimer(true);
         setSharedSnapshotTimer(true);
         setSharedTimerPool(true);

@@ -37,7 +37,7 @@ final class RaftTransport {
     private final Map<String, Peer> peers = new ConcurrentHashMap<>();
 
     private volatile Set<String> invited = Set.of();
-    private volatile long sharedIndex;
+    private volatile long allStoredIndex;
     private long noticedIndex;
     private long noticedAtNanos = System.nanoTime();
     private volatile boolean isClosed;
@@ -73,7 +73,7 @@ final class RaftTransport {
     /** Sends a request of Waypost's own to every other member. */
     void broadcast(RaftRpc rpc, Message request, Consumer<Message> onAnswer) {
         for (String name : others()) {
-            link(name).call(id -> new RaftFrame(rpc, id, request, 0), frame -> onAnswer.accept(frame.message()));
+            link(name).call(id -> RaftFrame.request(rpc, id, request), frame -> onAnswer.accept(frame.message()));
         }
     }
 
@@ -96,8 +96,8 @@ final class RaftTransport {
     }
 
     /** On the leader, as of the last tick: the last entry that every member has. */
-    long sharedIndex() {
-        return sharedIndex;
+    long allStoredIndex() {
+        return allStoredIndex;
     }
 
     void tick(boolean leads) {
@@ -106,7 +106,7 @@ final class RaftTransport {
         for (String name : others) {
             lowest = Math.min(lowest, progress(name).matchIndex(votes.getTerm()));
         }
-        sharedIndex = lowest;
+        allStoredIndex = lowest;
         peers.forEach((name, peer) -> {
             if (others.contains(name) || invited.contains(name)) {
                 peer.link().tick();
@@ -152,10 +152,10 @@ final class RaftTransport {
                 if (frame.message() instanceof AppendEntriesResponse answer && answer.getTerm() == request.getTerm()) {
                     isAccepted = answer.getSuccess();
                     peer.progress()
-                            .onAnswer(answer.getTerm(), sentAtNanos, isAccepted ? lastIndex : 0, frame.note() == 1);
+                            .onAnswer(answer.getTerm(), sentAtNanos, isAccepted ? lastIndex : 0, frame.isReady());
                 }
                 // The callback sends the next entries. If that reads no file, it is not worth another thread.
-                Executor thread = isAccepted && log.isRecent(lastIndex) ? Runnable::run : callback.executor();
+                Executor thread = isAccepted && log.reader().isRecent(lastIndex) ? Runnable::run : callback.executor();
                 thread.execute(() -> callback.complete(frame.message(), null));
             }
 
@@ -184,7 +184,7 @@ final class RaftTransport {
                 .clearData()
                 .setCommittedIndex(commitNotice(request))
                 .build();
-        return new RaftFrame(RaftRpc.APPEND, id, message, request.getData(), sharedIndex, addresses);
+        return new RaftFrame(RaftRpc.APPEND, id, message, request.getData(), addresses, allStoredIndex, false);
     }
 
     private synchronized long commitNotice(AppendEntriesRequest request) {
@@ -197,7 +197,7 @@ final class RaftTransport {
     }
 
     private void call(String to, Message request, InvokeCallback callback) {
-        link(to).call(id -> new RaftFrame(RaftRpc.of(request), id, request, 0), new RaftLink.Reply() {
+        link(to).call(id -> RaftFrame.request(RaftRpc.of(request), id, request), new RaftLink.Reply() {
             @Override
             public void onAnswer(RaftFrame frame) {
                 later(callback, () -> callback.complete(frame.message(), null));

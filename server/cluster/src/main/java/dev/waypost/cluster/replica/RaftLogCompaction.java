@@ -41,11 +41,11 @@ public final class RaftLogCompaction {
         int factor = isSendingSnapshot ? FACTOR_WHILE_SENDING : 1;
         boolean isFull = bytes >= factor * keptBytes || committed.index() - purged.index() >= factor * MAX_KEPT_ENTRIES;
         boolean isOld = ageMillis >= Math.max(retention.ageMillis(), retention.stepMillis()) / 2;
-        boolean isSpare =
+        boolean isStoredByAll =
                 raft.isPurgeHarmless() && (bytes >= INTERVAL_BYTES || ageMillis >= retention.stepMillis() / 2);
         if (committed.index() == log.start().index()) {
             purgedAtMillis = nowMillis;
-        } else if (isFull || (!isSendingSnapshot && (isOld || isSpare))) {
+        } else if (isFull || (!isSendingSnapshot && (isOld || isStoredByAll))) {
             raft.purge();
             purged = committed;
             purgedAtMillis = nowMillis;

@@ -66,6 +66,12 @@ public final class Replica {
         return now != null && now.log().unappliedBytes() < MAX_READY_LAG_BYTES;
     }
 
+    /** Whether the open broker's next checkpoint will reach this committed address. */
+    boolean hasApplied(long address) {
+        Current now = current;
+        return now != null && now.log().hasApplied(address);
+    }
+
     /** Blocks. */
     public void open() throws IOException {
         ReplicatedLog view = new ReplicatedLog(log, replicas);

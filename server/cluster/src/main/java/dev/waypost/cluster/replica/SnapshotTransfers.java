@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -29,6 +30,7 @@ public final class SnapshotTransfers {
     /** Time for the receiver to open its snapshot, and to be sent the log that follows it. */
     private static final long GRACE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final Duration BARRIER_TIMEOUT = Duration.ofSeconds(10);
 
     private final Raft raft;
@@ -84,10 +86,9 @@ public final class SnapshotTransfers {
 
     private void send(PeerCall call, boolean hasLostEntries) {
         try (PeerLink link = call.link()) {
-            // An emptied or damaged node may have acknowledged any entry so far, and voted in any term. So its copy
-            // must
-            // have them all, from a leader that a majority follows without it. A member that has kept its data needs no
-            // such barrier, and the barrier could even need its acknowledgement.
+            // An emptied or damaged node may have acknowledged any entry so far, and voted in any term. So its
+            // copy must have them all, from a leader that a majority follows without it. A member that has kept its
+            // data needs no such barrier, and the barrier could even need its acknowledgement.
             if (hasLostEntries) {
                 CompletableFuture<Void> barrier = raft.barrier();
                 try {
@@ -96,20 +97,33 @@ public final class SnapshotTransfers {
                     barrier.cancel(false);
                 }
             }
-            SnapshotMark mark = raft.applied();
+            SnapshotMark mark = raft.committedMark();
+            awaitApplied(mark);
             Broker broker = replica.broker();
             if (broker != null) {
-                // A later broker may have changed the files. And if the receiver could not be asked for a repair, the
-                // folder that it is about to replace may hold the only good copy.
+                // A later broker may have changed the files, and compaction may take those of purged entries. And if
+                // the receiver could not be asked for a repair, the folder that it is about to replace may hold the
+                // only good copy.
                 long failures = peers.failuresOf(call.from());
-                BooleanSupplier isValid =
-                        () -> broker.equals(replica.broker()) && peers.failuresOf(call.from()) == failures;
+                BooleanSupplier isValid = () -> broker.equals(replica.broker())
+                        && raft.holdsEntriesAfter(mark)
+                        && peers.failuresOf(call.from()) == failures;
                 SnapshotSender.send(link, mark, broker.store().checkpointer(), isValid);
             }
         } catch (IOException | StoreException failure) {
             LOG.warn("the copy for {} was broken off: {}", call.from(), failure.getMessage());
         } finally {
             endedAtNanos = System.nanoTime();
+        }
+    }
+
+    /** The files end at the broker's checkpoint, and a broker that still follows may be behind the log. */
+    private void awaitApplied(SnapshotMark mark) throws IOException {
+        while (!replica.hasApplied(mark.address())) {
+            if (!raft.isLeader() || Thread.currentThread().isInterrupted()) {
+                throw new IOException("this node no longer leads");
+            }
+            LockSupport.parkNanos(POLL_NANOS);
         }
     }
 }

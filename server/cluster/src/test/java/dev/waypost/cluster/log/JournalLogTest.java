@@ -11,6 +11,7 @@ import dev.waypost.cluster.folder.RaftFiles;
 import dev.waypost.store.OfflineStore;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.disk.StoreException;
+import dev.waypost.store.journal.BatchSource;
 import dev.waypost.store.journal.SyncedAddressFile;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.Replicas;
@@ -19,6 +20,7 @@ import dev.waypost.store.simulated.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,14 +114,14 @@ class JournalLogTest {
         long unfinished = log.lastIndex();
         beginTerm();
         commitAll();
-        assertThat(log.readData(unfinished).hasRemaining()).isTrue();
+        assertThat(log.reader().readData(unfinished).hasRemaining()).isTrue();
 
         batches = new TextBatches(0);
         append("x");
         cutPower();
         commitAll();
         assertThat(committedIn(log)).containsExactly("x");
-        assertThat(log.recentData(unfinished).hasRemaining()).isFalse();
+        assertThat(log.reader().recentData(unfinished).hasRemaining()).isFalse();
     }
 
     @Test
@@ -171,11 +173,27 @@ class JournalLogTest {
             commitAll();
         }
         assertThat(feeds).isEmpty();
-        assertThat(log.recentData(3)).as("the first part in memory").isNull();
+        assertThat(log.reader().recentData(3)).as("the first part in memory").isNull();
 
         append("end");
         commitAll();
         assertThat(feeds).containsExactly(13);
+    }
+
+    @Test
+    void aBrokerThatLagsHasNotAppliedWhatIsCommitted() {
+        ReplicatedLog follower = new ReplicatedLog(log, Replicas.NONE);
+        List<BatchSource> queued = new ArrayList<>();
+        follower.feed(source -> {
+            queued.add(source);
+            return new CompletableFuture<>();
+        });
+        append("a");
+        commitAll();
+        assertThat(follower.hasApplied(log.committedMark().address())).isFalse();
+
+        queued.get(0).forEach(batch -> {});
+        assertThat(follower.hasApplied(log.committedMark().address())).isTrue();
     }
 
     @Test

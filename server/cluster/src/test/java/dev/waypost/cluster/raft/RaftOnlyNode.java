@@ -10,6 +10,7 @@ import dev.waypost.cluster.log.ReplicatedEntry;
 import dev.waypost.cluster.log.ReplicatedLog;
 import dev.waypost.cluster.log.SnapshotMark;
 import dev.waypost.cluster.peer.LinkPurpose;
+import dev.waypost.cluster.peer.PeerLink;
 import dev.waypost.store.OfflineStore;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.segment.Replicas;
@@ -29,6 +30,7 @@ final class RaftOnlyNode implements Raft.Listener {
     final String name;
     final SharedDisk disk;
     final RaftFiles files;
+    final List<PeerLink> acceptedLinks = new CopyOnWriteArrayList<>();
     final List<Throwable> failures = new CopyOnWriteArrayList<>();
 
     private final SortedMap<String, NodeAddress> members;
@@ -54,7 +56,10 @@ final class RaftOnlyNode implements Raft.Listener {
         log = files.openLog(disk.disk, SETTINGS, new SplittableRandom(1), 0);
         raft = new Raft(name, log, files, peer.connector, peer.network.blockingPool(), this);
         raft.start();
-        peer.connector.serve(LinkPurpose.RAFT, raft::serve);
+        peer.connector.serve(LinkPurpose.RAFT, call -> {
+            acceptedLinks.add(call.link());
+            raft.serve(call);
+        });
     }
 
     boolean leads() {

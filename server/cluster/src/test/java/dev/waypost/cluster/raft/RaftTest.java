@@ -17,9 +17,11 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -107,6 +109,48 @@ class RaftTest {
             assertThat(committedIn(leaderAmong(nodes).log)).containsSubsequence(confirmed);
             leader.start();
         }
+    }
+
+    @Test
+    void anEntryThatArrivesAgainDuringAWriteThatThenFailsIsNotAcknowledged() {
+        RaftOnlyNode leader = leaderAmong(nodes);
+        RaftOnlyNode follower = without(leader).get(0);
+        without(leader).get(1).stop();
+        confirm(leader, "kept");
+        follower.disk.holdSyncs(true);
+        long lastIndex = leader.log.lastIndex();
+        List<String> confirmed = leader.publish("on one disk");
+        eventually().until(() -> leader.log.lastIndex() > lastIndex || !leader.leads());
+
+        follower.acceptedLinks.forEach(PeerLink::close);
+        // The leader sends it again within a heartbeat of having a new link.
+        eventually()
+                .during(Duration.ofMillis(3 * RaftTiming.HEARTBEAT_MILLIS))
+                .until(() -> leader.raft.isReachable(follower.name) || !leader.leads());
+        follower.disk.losePower();
+
+        eventually().until(() -> !leader.leads());
+        assertThat(confirmed).doesNotContain("on one disk");
+        follower.stop();
+        follower.failures.clear();
+    }
+
+    @Test
+    void aLeaderAloneConfirmsItselfWhileANewcomerIsAwaited() throws Exception {
+        RaftOnlyNode leader = leaderAmong(nodes);
+        RaftOnlyNode newcomer = without(leader).get(0);
+        SortedMap<String, NodeAddress> two = leader.raft.members();
+        two.remove(without(leader).get(1).name);
+        leader.raft.setMembers(two).get();
+        leader.raft.setMembers(Map.of(leader.name, two.get(leader.name))).get();
+
+        // The library confirms a lone leader under a lock that adding a node needs.
+        CompletableFuture<Void> added = leader.raft.setMembers(two);
+        while (!added.isDone()) {
+            leader.raft.barrier().get();
+        }
+        added.get();
+        assertThat(leader.raft.members()).containsKey(newcomer.name);
     }
 
     @Test

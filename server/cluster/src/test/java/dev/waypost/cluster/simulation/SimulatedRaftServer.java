@@ -70,6 +70,6 @@ final class SimulatedRaftServer {
     }
 
     private boolean matches(long index) {
-        return log.describe(index).term() == raft.termAt(index);
+        return log.reader().describe(index).term() == raft.termAt(index);
     }
 }
