@@ -54,7 +54,8 @@ class SimulationTest {
         // Such a disk may also leave damage at which recovery refuses to start, so it takes several seeds.
         Stream<String> failures = LongStream.range(1, 200).mapToObj(SimulationTest::failureWithoutSync);
 
-        assertThat(failures.filter(failure -> failure.contains("\"nothing confirmed is lost\"") && failure.contains(": missing"))
+        assertThat(failures.filter(failure ->
+                                failure.contains("\"nothing confirmed is lost\"") && failure.contains(": missing"))
                         .findFirst())
                 .hasValueSatisfying(
                         failure -> assertThat(failure).startsWith("seed ").contains("-Dsimulation.seed="));

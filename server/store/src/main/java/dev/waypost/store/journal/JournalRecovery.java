@@ -45,17 +45,17 @@ public final class JournalRecovery {
         long end = checkpointed.address();
         for (int i = 0; i < recent.size(); i++) {
             Segment segment = recent.get(i);
-            boolean last = i == recent.size() - 1;
-            end = verify(segment, end, last, syncedAddress, keepsUnfinishedUnit);
-            if (!last && segment.end() != recent.get(i + 1).base()) {
+            boolean isLast = i == recent.size() - 1;
+            end = verify(segment, end, isLast, syncedAddress, keepsUnfinishedUnit);
+            if (!isLast && segment.end() != recent.get(i + 1).base()) {
                 throw missingFrom(segment.end());
             }
         }
-        if (end < syncedAddress) {
-            Segment last = recent.get(recent.size() - 1);
+        Segment last = recent.get(recent.size() - 1);
+        if (end < syncedAddress || last.end() < checkpointed.address()) {
             throw StoreException.missing(
                     "%s in %s ends too soon, or the journal file after it is missing: %d synced bytes are gone"
-                            .formatted(last.fileName(), disk, syncedAddress - last.end()));
+                            .formatted(last.fileName(), disk, Math.max(end, syncedAddress) - last.end()));
         }
         truncateAt(end, recent);
     }

@@ -23,6 +23,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 class JournalRecoveryTest {
     private final TestStore store = new TestStore(TestStore.ALL_HISTORY, 1);
 
+    @Test
+    void aFileThatEndsBeforeTheCheckpointIsNamed() {
+        store.write("kept");
+        String name = store.files(".log").get(0);
+        long keptBytes = store.store()
+                .segments()
+                .all()
+                .get(0)
+                .filePosition(store.store().journal().endAddress());
+        store.write("cut off");
+        store.checkpoint(List.of());
+        store.truncate(name, keptBytes);
+
+        assertThatThrownBy(store::open).hasMessageContainingAll(name, "ends too soon");
+    }
+
     @Property(seed = "1", tries = 200)
     void crashesKeepEverySyncedUnitAndThenSomeWholeUnitsInOrder(@ForAll long seed) {
         RandomGenerator random = new SplittableRandom(seed);
