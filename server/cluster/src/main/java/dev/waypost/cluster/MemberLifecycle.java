@@ -21,6 +21,7 @@ import dev.waypost.cluster.replica.Replica;
 import dev.waypost.cluster.replica.SnapshotTransfers;
 import dev.waypost.store.Store;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MemberLifecycle implements Raft.Listener, Leadership.Host {
     private static final long TICK_MILLIS = 100;
+    private static final Duration SUCCESSOR_TIMEOUT = Duration.ofSeconds(10);
 
     private final NodeResources resources;
     private final Consumer<Throwable> whenFailed;
@@ -232,8 +234,22 @@ final class MemberLifecycle implements Raft.Listener, Leadership.Host {
         }
     }
 
+    /** The other nodes' clients are served meanwhile. If no follower gets ready in time, it is the best there is. */
+    private @Nullable String awaitReadySuccessor() throws InterruptedException {
+        long deadlineNanos = System.nanoTime() + SUCCESSOR_TIMEOUT.toNanos();
+        while (leadership.isLeading()) {
+            String best = bestSuccessor();
+            if (best == null || raft.isReady(best) || System.nanoTime() - deadlineNanos >= 0) {
+                return best;
+            }
+            awaitChange();
+            leadership.maintain();
+        }
+        return null;
+    }
+
     private void handOverIfLeading() throws InterruptedException {
-        String successor = leadership.isLeading() ? bestSuccessor() : null;
+        String successor = awaitReadySuccessor();
         if (successor != null) {
             leadership.handOver(successor);
             long deadlineNanos = System.nanoTime() + PeerConnector.TIMEOUT.toNanos();

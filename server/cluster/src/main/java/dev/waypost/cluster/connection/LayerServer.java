@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The leader's end of the links from all connection layers, its own included. It answers renewals, passes the rest to
- * the engine, and tells the engine which nodes are lost. A link that arrives before the engine leads waits for it.
+ * the engine, and tells the engine which nodes are lost. A link that arrives before the engine leads waits for it, and is renewed meanwhile: the broker may have a long recovery to finish.
  *
  * <p>It has no thread, socket or clock of its own. It calls no link while it holds its lock, since the link of its own
  * node leads straight into the {@link ConnectionLayer}'s lock.
@@ -163,7 +163,7 @@ public final class LayerServer {
                 && links.remove(link.node(), link);
     }
 
-    /** Returns whether an engine leads, and the link is its node's latest. */
+    /** Returns whether the link is its node's latest. */
     private synchronized boolean pass(NodeLink link, List<ToLeader> messages) {
         if (links.get(link.node()) != link) {
             return false;
@@ -175,7 +175,7 @@ public final class LayerServer {
                 waiting.put(link.node(), attach);
                 Optional.ofNullable(census).ifPresent(this::count);
             }
-            return false;
+            return true;
         }
         if (first instanceof ToLeader.Attach) {
             reported = null;

@@ -76,7 +76,7 @@ public final class NodeAmqpServer implements NodeClients, LeaderListener, PeerLi
                 new LinkedBlockingQueue<>(),
                 task -> new Thread(task, threadName + "-callbacks"),
                 new ThreadPoolExecutor.DiscardPolicy());
-        this.layerServer = new LayerServer(NodeAmqpServer::steadyMillis, leaders::isBacked);
+        this.layerServer = new LayerServer(NodeAmqpServer::steadyMillis, leaders::isElectedAndBacked);
         VerifiedPasswords passwords = new VerifiedPasswords();
         this.layer = new ConnectionLayer(
                 (leader, receiver) -> leader.equals(node)

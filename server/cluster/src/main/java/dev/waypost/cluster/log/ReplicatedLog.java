@@ -75,9 +75,9 @@ public final class ReplicatedLog implements DurableLog {
         ownEpoch = null;
     }
 
-    /** While the broker follows: how much is committed that it has not applied. */
-    public long unappliedBytes() {
-        return releasedAddress - appliedAddress;
+    /** Whether the broker follows, and has applied all that is committed but for at most so many bytes. */
+    public boolean followsWithin(long lagBytes) {
+        return ownEpoch == null && releasedAddress - appliedAddress <= lagBytes;
     }
 
     /** Whether a checkpoint that begins from now on will reach this committed address. */

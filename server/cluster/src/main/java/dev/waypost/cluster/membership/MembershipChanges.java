@@ -138,7 +138,14 @@ public final class MembershipChanges implements Membership {
                 if (!isActive(target)) {
                     throw refusal("%s is %s, and cannot take over".formatted(target, roleOf(target)));
                 }
-                handOver.accept(target);
+                // Clients would wait for as long as its broker still has to recover or to catch up.
+                var unused = raft.whenReady(target).thenAccept(isReady -> {
+                    if (isReady) {
+                        handOver.accept(target);
+                    } else {
+                        LOG.warn("not handing leadership to {}, which has not become ready", target);
+                    }
+                });
             }
             return completedFuture(null);
         } catch (Refusal refusal) {

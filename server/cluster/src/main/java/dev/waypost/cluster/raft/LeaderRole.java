@@ -99,7 +99,7 @@ final class LeaderRole {
             LOG.warn("resigning as the leader: {}", reason);
             givenUpTerm = term;
             RaftMessages.stepDown(node, term);
-            transport.broadcast(RaftRpc.RESIGN, RaftMessages.timeoutNow(term), answer -> {});
+            transport.broadcast(RaftRpc.RESIGN, RaftMessages.timeoutNow(term), false, answer -> {});
             whenChanged.run();
         }
     }

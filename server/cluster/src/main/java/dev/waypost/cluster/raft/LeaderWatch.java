@@ -18,9 +18,10 @@ final class LeaderWatch {
     private static final int REPORT_EVERY_TICKS = 2;
     private static final int REPORT_VALID_TICKS = 5;
 
-    /** The longest log wins, and of equal ones the first name. */
+    /** Only the longest log can win. Of equal ones, a node that is ready goes first, and then the first name. */
     private static final Comparator<Report> BEST_LAST = Comparator.comparingLong(Report::lastTerm)
             .thenComparingLong(Report::lastIndex)
+            .thenComparing(Report::isReady)
             .thenComparing(Report::node, Comparator.reverseOrder());
 
     private final String self;
@@ -35,8 +36,8 @@ final class LeaderWatch {
     private int silentTicks;
     private long majoritySinceTick = Long.MAX_VALUE;
 
-    /** A node has no leader in a term, and its log ends with that entry. */
-    record Report(String node, long term, long lastTerm, long lastIndex) {}
+    /** A node has no leader in a term, and its log ends with that entry. It is ready if its broker is. */
+    record Report(String node, long term, long lastTerm, long lastIndex, boolean isReady) {}
 
     private record Received(Report report, long atTick) {}
 

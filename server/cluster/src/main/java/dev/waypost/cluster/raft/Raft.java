@@ -28,11 +28,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** This node's Raft server: SOFAJRaft over the journal and the cluster's links. No method waits for the disk. */
 public final class Raft implements AutoCloseable {
     private static final AtomicInteger SERVERS = new AtomicInteger();
+    private static final long MAX_READY_LAG_ENTRIES = 32;
     private static final long UNREACHABLE_AFTER_MILLIS = 3000;
 
     private final String self;
@@ -193,9 +195,20 @@ public final class Raft implements AutoCloseable {
         return silenceMillisOf(name) < UNREACHABLE_AFTER_MILLIS;
     }
 
-    /** On the leader: whether a follower's broker could be promoted at once. */
+    /** On the leader: whether a follower has nearly every entry, and its broker could be promoted at once. */
     public boolean isReady(String name) {
-        return isReachable(name) && transport.progress(name).isReady(votes.getTerm());
+        return isReachable(name)
+                && lagOf(name) <= MAX_READY_LAG_ENTRIES
+                && transport.progress(name).isReady(votes.getTerm());
+    }
+
+    /** Completes with true once a follower is ready, and with false if it is lost first, or this node's term ends. */
+    public CompletableFuture<Boolean> whenReady(String name) {
+        long term = leadingTerm();
+        BooleanSupplier isPossible = () -> leadingTerm() == term && isReachable(name);
+        return conditions
+                .when(() -> !isPossible.getAsBoolean() || isReady(name))
+                .thenApply(met -> isPossible.getAsBoolean());
     }
 
     /** On the leader. */
@@ -278,12 +291,12 @@ public final class Raft implements AutoCloseable {
                 return null;
             }
             long lastTerm = Math.max(log.lastTerm(), appender.acceptedTerm());
-            return new LeaderWatch.Report(self, votes.getTerm(), lastTerm, node.getLastLogIndex());
+            return new LeaderWatch.Report(self, votes.getTerm(), lastTerm, node.getLastLogIndex(), listener.isReady());
         }
 
         @Override
         public void broadcast(LeaderWatch.Report report) {
-            transport.broadcast(RaftRpc.LEADERLESS, RaftMessages.leaderless(report), answer -> {
+            transport.broadcast(RaftRpc.LEADERLESS, RaftMessages.leaderless(report), report.isReady(), answer -> {
                 if (answer instanceof RequestVoteResponse reply && !reply.getGranted()) {
                     membership.markRemoved();
                 }

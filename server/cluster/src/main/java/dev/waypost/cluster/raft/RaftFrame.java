@@ -21,7 +21,7 @@ import java.util.Map;
  * @param data the bytes of the entries, which travel beside the message so that neither side copies them
  * @param addresses of the members that the entries name
  * @param allStoredIndex from a leader: the last entry that every member has
- * @param isReady in a reply: the sender's broker could be promoted at once
+ * @param isReady from a follower: the sender's broker could be promoted at once
  */
 record RaftFrame(
         RaftRpc rpc,
@@ -33,8 +33,8 @@ record RaftFrame(
         boolean isReady) {
     private static final int MAX_PART_BYTES = PeerLink.MAX_FRAME_BYTES / 2;
 
-    static RaftFrame request(RaftRpc rpc, long id, Message message) {
-        return new RaftFrame(rpc, id, message, ByteString.EMPTY, Map.of(), 0, false);
+    static RaftFrame request(RaftRpc rpc, long id, Message message, boolean isSenderReady) {
+        return new RaftFrame(rpc, id, message, ByteString.EMPTY, Map.of(), 0, isSenderReady);
     }
 
     RaftFrame reply(Message answer, boolean isSenderReady) {

@@ -93,7 +93,7 @@ final class RaftRpcHandler {
             case SNAPSHOT -> reply.accept(appender.checkSnapshot(from, (InstallSnapshotRequest) request));
             case VOTE -> electionThread.execute(() -> reply.accept(vote((RequestVoteRequest) request)));
             case START_ELECTION -> electionThread.execute(() -> startElection((TimeoutNowRequest) request, reply));
-            case LEADERLESS -> reply.accept(takeReport(from, (RequestVoteRequest) request));
+            case LEADERLESS -> reply.accept(takeReport(from, (RequestVoteRequest) request, frame.isReady()));
             case RESIGN -> {
                 watch.onResigned(from, ((TimeoutNowRequest) request).getTerm());
                 reply.accept(RaftMessages.membershipReply(votes.getTerm(), true));
@@ -111,9 +111,9 @@ final class RaftRpcHandler {
         return answer;
     }
 
-    private Message takeReport(String from, RequestVoteRequest report) {
-        watch.onReport(
-                new LeaderWatch.Report(from, report.getTerm(), report.getLastLogTerm(), report.getLastLogIndex()));
+    private Message takeReport(String from, RequestVoteRequest report, boolean isReady) {
+        watch.onReport(new LeaderWatch.Report(
+                from, report.getTerm(), report.getLastLogTerm(), report.getLastLogIndex(), isReady));
         return RaftMessages.membershipReply(votes.getTerm(), !host.hasRemoved(from, report.getTerm()));
     }
 

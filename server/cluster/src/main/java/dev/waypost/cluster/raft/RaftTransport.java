@@ -71,9 +71,12 @@ final class RaftTransport {
     }
 
     /** Sends a request of Waypost's own to every other member. */
-    void broadcast(RaftRpc rpc, Message request, Consumer<Message> onAnswer) {
+    void broadcast(RaftRpc rpc, Message request, boolean isReady, Consumer<Message> onAnswer) {
         for (String name : others()) {
-            link(name).call(id -> RaftFrame.request(rpc, id, request), frame -> onAnswer.accept(frame.message()));
+            link(name)
+                    .call(
+                            id -> RaftFrame.request(rpc, id, request, isReady),
+                            frame -> onAnswer.accept(frame.message()));
         }
     }
 
@@ -197,7 +200,7 @@ final class RaftTransport {
     }
 
     private void call(String to, Message request, InvokeCallback callback) {
-        link(to).call(id -> RaftFrame.request(RaftRpc.of(request), id, request), new RaftLink.Reply() {
+        link(to).call(id -> RaftFrame.request(RaftRpc.of(request), id, request, false), new RaftLink.Reply() {
             @Override
             public void onAnswer(RaftFrame frame) {
                 later(callback, () -> callback.complete(frame.message(), null));

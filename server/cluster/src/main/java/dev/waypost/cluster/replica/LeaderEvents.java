@@ -12,7 +12,8 @@ public final class LeaderEvents {
     private final List<LeaderListener> listeners = new CopyOnWriteArrayList<>();
 
     private volatile @Nullable String leader;
-    private volatile @Nullable BooleanSupplier backing;
+    private volatile BooleanSupplier raftBacking = () -> false;
+    private volatile boolean engineLeads;
 
     /** The listener hears of later changes only. */
     public void subscribe(LeaderListener listener) {
@@ -24,12 +25,20 @@ public final class LeaderEvents {
     }
 
     /**
-     * Whether this node's engine leads, and a majority has answered it within about the last second. Another leader may
-     * have been elected since, so it is good for a lease, and not for a read.
+     * Whether Raft has elected this node, and a majority has answered it within about the last second. Another leader
+     * may have been elected since, so it is good for a lease, and not for a read.
      */
+    public boolean isElectedAndBacked() {
+        return raftBacking.getAsBoolean();
+    }
+
+    /** The same, and this node's engine has been promoted. */
     public boolean isBacked() {
-        BooleanSupplier current = backing;
-        return current != null && current.getAsBoolean();
+        return engineLeads && isElectedAndBacked();
+    }
+
+    void setRaftBacking(BooleanSupplier isBacked) {
+        raftBacking = isBacked;
     }
 
     public void setLeader(@Nullable String known) {
@@ -39,14 +48,14 @@ public final class LeaderEvents {
         }
     }
 
-    void startLeading(Broker broker, BooleanSupplier isBacked) {
-        backing = isBacked;
+    void startLeading(Broker broker) {
+        engineLeads = true;
         listeners.forEach(listener -> listener.onStartedLeading(broker));
     }
 
     void stopLeading() {
-        if (backing != null) {
-            backing = null;
+        if (engineLeads) {
+            engineLeads = false;
             listeners.forEach(LeaderListener::onStoppedLeading);
         }
     }

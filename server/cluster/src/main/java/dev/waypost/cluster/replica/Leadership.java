@@ -48,6 +48,7 @@ public final class Leadership {
         this.replica = replica;
         this.events = events;
         this.host = host;
+        events.setRaftBacking(raft::isBacked);
     }
 
     /** Callable from any thread. */
@@ -75,7 +76,7 @@ public final class Leadership {
             raft.transferTo(planned.successor());
             stepDown();
         } else if (promotion != null && promotion.isDone() && host.takesClients()) {
-            events.startLeading(promotion.join(), raft::isBacked);
+            events.startLeading(promotion.join());
             promotion = null;
         }
     }

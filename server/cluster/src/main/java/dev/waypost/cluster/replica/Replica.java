@@ -63,7 +63,7 @@ public final class Replica {
     /** Whether the broker could be promoted at once. */
     public boolean isReady() {
         Current now = current;
-        return now != null && now.log().unappliedBytes() < MAX_READY_LAG_BYTES;
+        return now != null && now.log().followsWithin(MAX_READY_LAG_BYTES);
     }
 
     /** Whether the open broker's next checkpoint will reach this committed address. */

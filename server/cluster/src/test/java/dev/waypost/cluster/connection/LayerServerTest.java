@@ -40,6 +40,18 @@ class LayerServerTest {
         assertThat(outdated.isClosed).isTrue();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLeaderWhoseBrokerIsStillRecoveringRenewsLeasesIfItIsBacked(boolean isBacked) {
+        LayerServer recovering = new LayerServer(() -> 0, () -> isBacked);
+        RecordingLink link = new RecordingLink();
+        recovering.accept(link);
+        recovering.receive(link, List.of(new ToLeader.Attach(7, 0)));
+        recovering.receive(link, List.of(new ToLeader.Renew(250)));
+
+        assertThat(link.messages).isEqualTo(isBacked ? List.of(new ToNode.Renewed(250)) : List.of());
+    }
+
     private ToNode attach(LayerServer leader, ToLeader request) {
         RecordingLink link = new RecordingLink();
         leader.accept(link);

@@ -36,6 +36,16 @@ class LeaderWatchTest {
     }
 
     @Test
+    void ofEqualLogsANodeWhoseBrokerIsRecoveringDoesNotStand() {
+        follow("a", 7);
+        follow("b", 7);
+        followers.get("a").report = new LeaderWatch.Report("a", 1, 1, 7, false);
+        followers.values().forEach(follower -> follower.watch.onLinkClosed("leader"));
+
+        assertThat(candidates).containsExactly("b");
+    }
+
+    @Test
     void aMajorityWaitsOneTickForANodeThatDoesNotReport() {
         Stream.of("a", "b", "c", "d").forEach(name -> follow(name, 7));
         followers.remove("a");
@@ -97,11 +107,11 @@ class LeaderWatchTest {
 
     private final class Follower implements LeaderWatch.Host {
         final LeaderWatch watch;
-        private final LeaderWatch.Report report;
+        LeaderWatch.Report report;
 
         Follower(String name, long lastIndex) {
             watch = new LeaderWatch(name, this);
-            report = new LeaderWatch.Report(name, 1, 1, lastIndex);
+            report = new LeaderWatch.Report(name, 1, 1, lastIndex, true);
         }
 
         @Override

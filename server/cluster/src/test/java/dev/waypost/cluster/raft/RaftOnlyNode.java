@@ -35,6 +35,7 @@ final class RaftOnlyNode implements Raft.Listener {
 
     private final SortedMap<String, NodeAddress> members;
 
+    volatile boolean isBrokerReady = true;
     JournalLog log;
     Raft raft;
 
@@ -92,7 +93,7 @@ final class RaftOnlyNode implements Raft.Listener {
 
     @Override
     public boolean isReady() {
-        return true;
+        return isBrokerReady;
     }
 
     @Override

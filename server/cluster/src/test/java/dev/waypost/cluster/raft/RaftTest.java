@@ -154,6 +154,25 @@ class RaftTest {
     }
 
     @Test
+    void aHandOverWaitsForASuccessorThatIsRecoveringAndNotForOneThatIsLost() throws Exception {
+        RaftOnlyNode leader = leaderAmong(nodes);
+        List<RaftOnlyNode> followers = without(leader);
+        List<CompletableFuture<Boolean>> ready = new ArrayList<>();
+        for (RaftOnlyNode follower : followers) {
+            follower.isBrokerReady = false;
+            eventually().until(() -> leader.raft.isReachable(follower.name) && !leader.raft.isReady(follower.name));
+            ready.add(leader.raft.whenReady(follower.name));
+        }
+        confirm(leader, "meanwhile");
+        assertThat(ready).noneMatch(CompletableFuture::isDone);
+
+        followers.get(0).isBrokerReady = true;
+        assertThat(ready.get(0).get()).isTrue();
+        followers.get(1).stop();
+        assertThat(ready.get(1).get()).isFalse();
+    }
+
+    @Test
     void aDeposedLeadersUncommittedTailIsCutOff() throws IOException {
         RaftOnlyNode deposed = leaderAmong(nodes);
         confirm(deposed, "kept");
