@@ -1,5 +1,6 @@
 package dev.waypost.cluster.raft;
 
+import com.alipay.sofa.jraft.Lifecycle;
 import com.alipay.sofa.jraft.entity.PeerId;
 import com.alipay.sofa.jraft.entity.RaftOutter.SnapshotMeta;
 import com.alipay.sofa.jraft.option.SnapshotCopierOptions;
@@ -10,6 +11,7 @@ import com.alipay.sofa.jraft.storage.snapshot.SnapshotReader;
 import com.alipay.sofa.jraft.storage.snapshot.SnapshotWriter;
 import com.google.protobuf.Message;
 import dev.waypost.cluster.log.SnapshotMark;
+import java.io.Closeable;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +72,21 @@ final class MarkStorage implements SnapshotStorage {
     @Override
     public void shutdown() {}
 
-    private final class MarkReader extends SnapshotReader {
+    /** The methods about files come from a class of the library, so they cannot be shared here. */
+    private interface InMemory extends Lifecycle<Void>, Closeable {
+        @Override
+        default boolean init(Void none) {
+            return true;
+        }
+
+        @Override
+        default void shutdown() {}
+
+        @Override
+        default void close() {}
+    }
+
+    private final class MarkReader extends SnapshotReader implements InMemory {
         @Override
         public SnapshotMeta load() {
             return latest;
@@ -95,20 +111,9 @@ final class MarkStorage implements SnapshotStorage {
         public @Nullable Message getFileMeta(String name) {
             return null;
         }
-
-        @Override
-        public boolean init(Void none) {
-            return true;
-        }
-
-        @Override
-        public void shutdown() {}
-
-        @Override
-        public void close() {}
     }
 
-    private final class MarkWriter extends SnapshotWriter {
+    private final class MarkWriter extends SnapshotWriter implements InMemory {
         @Override
         public boolean saveMeta(SnapshotMeta meta) {
             latest = meta;
@@ -142,16 +147,5 @@ final class MarkStorage implements SnapshotStorage {
         public @Nullable Message getFileMeta(String name) {
             return null;
         }
-
-        @Override
-        public boolean init(Void none) {
-            return true;
-        }
-
-        @Override
-        public void shutdown() {}
-
-        @Override
-        public void close() {}
     }
 }

@@ -291,7 +291,13 @@ public final class Raft implements AutoCloseable {
                 return null;
             }
             long lastTerm = Math.max(log.lastTerm(), appender.acceptedTerm());
-            return new LeaderWatch.Report(self, votes.getTerm(), lastTerm, node.getLastLogIndex(), listener.isReady());
+            try {
+                return new LeaderWatch.Report(
+                        self, votes.getTerm(), lastTerm, node.getLastLogIndex(), listener.isReady());
+            } catch (IllegalStateException hasJustFailed) {
+                // The library has reported why.
+                return null;
+            }
         }
 
         @Override
