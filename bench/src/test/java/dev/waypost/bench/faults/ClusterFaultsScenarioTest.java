@@ -5,13 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waypost.bench.ClassPathLauncher;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import picocli.CommandLine;
 
 /** The short form of {@code bin/bench cluster-faults}. */
 class ClusterFaultsScenarioTest {
     @Test
+    @Timeout(value = 8, unit = TimeUnit.MINUTES)
     void everyGuaranteeHoldsThroughAFewFaults(@TempDir Path folder) throws IOException {
         ClassPathLauncher.install(folder);
 
