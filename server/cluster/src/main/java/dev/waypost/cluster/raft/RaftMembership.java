@@ -81,13 +81,15 @@ final class RaftMembership {
 
     private CompletableFuture<Void> changePeers(Map<String, NodeAddress> members) {
         CompletableFuture<Void> changed = new CompletableFuture<>();
-        node.changePeers(new Configuration(PeerIds.of(members)), status -> {
+        // The library calls a newcomer before it listens for that node to catch up. If the answer came in between, an
+        // idle cluster would wait for ever.
+        transport.holdAnswersDuring(() -> node.changePeers(new Configuration(PeerIds.of(members)), status -> {
             if (status.isOk()) {
                 changed.complete(null);
             } else {
                 changed.completeExceptionally(new IOException(status.getErrorMsg()));
             }
-        });
+        }));
         return changed;
     }
 }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
@@ -41,6 +42,7 @@ final class RaftTransport {
     private long noticedIndex;
     private long noticedAtNanos = System.nanoTime();
     private volatile boolean isClosed;
+    private volatile CompletableFuture<Void> answersReleased = CompletableFuture.completedFuture(null);
 
     private record Peer(RaftLink link, FollowerProgress progress) {}
 
@@ -77,6 +79,17 @@ final class RaftTransport {
                     .call(
                             id -> RaftFrame.request(rpc, id, request, isReady),
                             frame -> onAnswer.accept(frame.message()));
+        }
+    }
+
+    /** The library hears of no answer to its appends until the action has returned. One thread calls it at a time. */
+    void holdAnswersDuring(Runnable action) {
+        CompletableFuture<Void> released = new CompletableFuture<>();
+        answersReleased = released;
+        try {
+            action.run();
+        } finally {
+            released.complete(null);
         }
     }
 
@@ -156,6 +169,12 @@ final class RaftTransport {
                     isAccepted = answer.getSuccess();
                     peer.progress()
                             .onAnswer(answer.getTerm(), sentAtNanos, isAccepted ? lastIndex : 0, frame.isReady());
+                }
+                CompletableFuture<Void> released = answersReleased;
+                if (!released.isDone()) {
+                    var unused =
+                            released.thenRun(() -> later(callback, () -> callback.complete(frame.message(), null)));
+                    return;
                 }
                 // The callback sends the next entries. If that reads no file, it is not worth another thread.
                 Executor thread = isAccepted && log.reader().isRecent(lastIndex) ? Runnable::run : callback.executor();
