@@ -18,6 +18,8 @@ import static dev.waypost.bench.cluster.Guarantee.RETURN_IS_NO_FAILURE;
 import static dev.waypost.bench.cluster.Guarantee.TRANSACTION_KEPT;
 import static dev.waypost.bench.cluster.Guarantee.UNACKED_KEPT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
@@ -26,6 +28,7 @@ import dev.waypost.bench.Stopwatch;
 import dev.waypost.bench.cluster.Guarantee;
 import dev.waypost.bench.cluster.ProxyLink;
 import dev.waypost.bench.cluster.Violations;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.UUID;
@@ -152,7 +155,8 @@ class NonReconnectingClientTest {
         probe.consume(queue, true, probe.arrivals);
         probe.channel.queueDelete(queue);
         probe.await("a violation", () -> !broken.isEmpty());
-        probe.channel.close();
+        assertThatThrownBy(() -> probe.channel.queueDeclarePassive(queue)).isInstanceOf(IOException.class);
+        await().until(() -> broken.contains(CHANNELS_KEPT));
 
         assertThat(broken).containsExactlyInAnyOrder(CONSUMERS_KEPT, CHANNELS_KEPT);
     }
