@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 
 /** Checks that {@link NumberedMessage}s arrive once each, in order and whole. It acks nothing. */
 final class ArrivalChecker implements DeliverCallback {
-    final Progress arrived = new Progress();
+    final StallMeter arrived = new StallMeter();
 
     private final Violations violations;
     private volatile long lastTag;

@@ -6,7 +6,7 @@ import dev.waypost.bench.cluster.Violations;
 
 /** Checks that a channel's publishes are confirmed once each, and in order. */
 final class ConfirmChecker implements ConfirmListener {
-    final Progress confirmed = new Progress();
+    final StallMeter confirmed = new StallMeter();
 
     private final Violations violations;
 

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Publishes at a steady rate and consumes its own messages, so that some of each are in flight at every fault. */
-final class MessageStream extends Probe {
+final class MessageStream extends SurvivalCheck {
     private static final String REPLY_TO = "amq.rabbitmq.reply-to";
     private static final int WINDOW = 1000;
     private static final int LARGE_EVERY = 250;

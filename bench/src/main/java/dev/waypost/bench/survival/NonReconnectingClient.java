@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 
 /**
- * An application that uses RabbitMQ's client without recovery, and has one of each {@link Probe}. After its first
+ * An application that uses RabbitMQ's client without recovery, and has one of each {@link SurvivalCheck}. After its first
  * violation it is broken, and reports only what that same fault has cost it.
  */
 final class NonReconnectingClient implements AutoCloseable {
@@ -22,13 +22,13 @@ final class NonReconnectingClient implements AutoCloseable {
     private final Violations violations;
     private final ProxyLink link;
     private final List<Connection> connections = new ArrayList<>();
-    private final List<Probe> probes = new ArrayList<>();
+    private final List<SurvivalCheck> probes = new ArrayList<>();
     private final List<MessageStream> streams = new ArrayList<>();
     private volatile boolean isBroken;
     private volatile boolean isClosed;
 
     private interface Step {
-        void take(Probe probe) throws IOException, InterruptedException, TimeoutException;
+        void take(SurvivalCheck probe) throws IOException, InterruptedException, TimeoutException;
     }
 
     /** The queue {@code downloads} comes from {@link PartialBodies#prepareDownload}. */
@@ -42,7 +42,7 @@ final class NonReconnectingClient implements AutoCloseable {
         };
         // A client that gave up on a frozen node would itself be a failure of the messages that it holds.
         factory.setRequestedHeartbeat(ConnectionFactory.DEFAULT_HEARTBEAT);
-        factory.setChannelRpcTimeout(Probe.TIMEOUT_SECONDS * 1000);
+        factory.setChannelRpcTimeout(SurvivalCheck.TIMEOUT_SECONDS * 1000);
         Connection direct = connect(factory);
         probes.add(new HeldDeliveries(direct, violations));
         probes.add(new OpenTransaction(direct, violations));
@@ -60,16 +60,16 @@ final class NonReconnectingClient implements AutoCloseable {
     }
 
     void beforeFault() throws InterruptedException {
-        forEach(probes, Probe::beforeFault);
+        forEach(probes, SurvivalCheck::beforeFault);
     }
 
     /** Waits until new messages pass, and leaves alone what the client holds. */
     void expectTraffic() throws InterruptedException {
-        forEach(streams, Probe::afterFault);
+        forEach(streams, SurvivalCheck::afterFault);
     }
 
     void expectEverythingKept() throws InterruptedException {
-        forEach(probes, Probe::afterFault);
+        forEach(probes, SurvivalCheck::afterFault);
         for (Connection connection : connections) {
             violations.expect(
                     Guarantee.CONNECTION_KEPT, connection.isOpen(), () -> String.valueOf(connection.getCloseReason()));
@@ -95,7 +95,7 @@ final class NonReconnectingClient implements AutoCloseable {
     }
 
     void expectCleanUp(LossObserver observer) throws InterruptedException {
-        for (Probe probe : probes) {
+        for (SurvivalCheck probe : probes) {
             try {
                 probe.afterLoss(observer);
             } catch (IOException | ShutdownSignalException failure) {
@@ -107,7 +107,7 @@ final class NonReconnectingClient implements AutoCloseable {
     @Override
     public void close() {
         isClosed = true;
-        probes.forEach(Probe::close);
+        probes.forEach(SurvivalCheck::close);
         link.close();
         connections.forEach(connection -> connection.abort(CLOSE_MILLIS));
     }
@@ -131,8 +131,8 @@ final class NonReconnectingClient implements AutoCloseable {
         return connection;
     }
 
-    private void forEach(List<? extends Probe> some, Step step) throws InterruptedException {
-        for (Probe probe : some) {
+    private void forEach(List<? extends SurvivalCheck> some, Step step) throws InterruptedException {
+        for (SurvivalCheck probe : some) {
             try {
                 step.take(probe);
             } catch (IOException | ShutdownSignalException failure) {

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeoutException;
  * Begins a transaction before a fault, and commits it afterwards. It acks the messages of the transaction before, which
  * fill the prefetch, so its own messages arrive only if its acks have survived too.
  */
-final class OpenTransaction extends Probe {
+final class OpenTransaction extends SurvivalCheck {
     private static final int MESSAGES = 3;
 
     private final String queue;

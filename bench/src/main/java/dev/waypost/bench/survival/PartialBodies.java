@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** Is in the middle of publishing one large body, and of receiving another, for as long as a fault lasts. */
-final class PartialBodies extends Probe {
+final class PartialBodies extends SurvivalCheck {
     /** More than the sockets and the broker hold for a client that does not read, so the rest is read after the fault. */
     private static final NumberedMessage DOWNLOAD = new NumberedMessage(0, 8 << 20);
 

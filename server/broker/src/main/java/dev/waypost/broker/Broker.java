@@ -11,7 +11,7 @@ import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.fact.FeatureLevels;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.store.Store;
@@ -280,9 +280,9 @@ public final class Broker implements ServerHandle {
 
     /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */
     private @Nullable Engine createEngine() {
-        Succession succession = cluster == null
-                ? Succession.restart()
-                : new Succession(
+        PromotionOptions succession = cluster == null
+                ? PromotionOptions.restart()
+                : new PromotionOptions(
                         cluster.clients().haveSurvived(), cluster.budgets().memory());
         engineThread.pause();
         return engineStopped.isDone()

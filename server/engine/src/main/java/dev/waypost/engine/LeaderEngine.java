@@ -17,7 +17,7 @@ import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.link.NodeLink;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.delivery.QueueScheduler;
@@ -65,7 +65,7 @@ final class LeaderEngine implements Engine {
 
     LeaderEngine(
             StandbyEngine standby,
-            Succession succession,
+            PromotionOptions succession,
             EngineLimits limits,
             RandomGenerator random,
             LongSupplier nanoClock,

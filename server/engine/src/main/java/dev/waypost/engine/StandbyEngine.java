@@ -6,7 +6,7 @@ import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.RoundRunner;
 import dev.waypost.engine.api.fact.FeatureLevels;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.feature.policy.PolicyFollower;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.store.Store;
@@ -70,7 +70,7 @@ public final class StandbyEngine implements RoundRunner {
      * @param nanoClock used only to measure how long a turn has taken
      */
     public Engine promote(
-            Succession succession,
+            PromotionOptions succession,
             EngineLimits limits,
             RandomGenerator random,
             LongSupplier nanoClock,

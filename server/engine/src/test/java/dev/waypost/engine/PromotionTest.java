@@ -18,7 +18,7 @@ import dev.waypost.engine.api.definition.ExchangeDeclaration;
 import dev.waypost.engine.api.definition.ExchangeType;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.QueueDeclaration;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.feature.EngineContext;
@@ -78,7 +78,7 @@ class PromotionTest {
         List<String> accessed = new ArrayList<>();
         broker.observe((access, file) -> accessed.add(file));
 
-        Succession succession = new Succession(true, new WorkMemory(Long.MAX_VALUE));
+        PromotionOptions succession = new PromotionOptions(true, new WorkMemory(Long.MAX_VALUE));
         standby.promote(succession, EngineLimits.DEFAULT, random, () -> 0, broker.nowMillis());
 
         assertThat(accessed).isEmpty();

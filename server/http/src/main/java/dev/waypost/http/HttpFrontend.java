@@ -10,7 +10,7 @@ import dev.waypost.broker.cluster.ClusterRpc;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.http.attention.AttentionRoutes;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.NodeMessaging;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.console.ConsoleFiles;
 import dev.waypost.http.definitions.DefinitionRoutes;
@@ -101,7 +101,7 @@ public final class HttpFrontend implements HttpPlugin {
         }
 
         Authenticator authenticator = new Authenticator(engine, clients.loginVerifier(), settings.tls() != null);
-        List<HttpRoute> routes = routes(new NodeAccess(engine, clients, cluster), authenticator, metrics, amqpAddress);
+        List<HttpRoute> routes = routes(new NodeMessaging(engine, clients, cluster), authenticator, metrics, amqpAddress);
         WebLimits limits = WebLimits.forRequestsOf(settings.maxRequestBytes());
         ReplyStreams streams = threads.newReplyStreams(limits);
         RouteRunner runner = new LocalRunner(authenticator, threads.workers());
@@ -149,7 +149,7 @@ public final class HttpFrontend implements HttpPlugin {
 
     /** Every route of the HTTP port. */
     private List<HttpRoute> routes(
-            NodeAccess node, Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
+            NodeMessaging node, Authenticator authenticator, MetricsRoute metrics, InetSocketAddress amqpAddress) {
         List<HttpRoute> routes = new ArrayList<>(ConsoleFiles.routes());
         routes.addAll(authenticator.routes());
         routes.addAll(ManagementApi.routes(node, sampler::rates, () -> listeners(amqpAddress)));

@@ -11,7 +11,7 @@ import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.access.PasswordHash;
 import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.budget.WorkMemory;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.api.link.ToLeader;
 import dev.waypost.engine.api.link.ToNode;
 import dev.waypost.store.Store;
@@ -97,7 +97,7 @@ public final class PromotionRehearsal {
     private Engine promote(boolean keepsClients) {
         Executor later = tasks::add;
         Store store = new Store(disk, SMALL, new StoreExecutors(later, later, later, later, later), random, NOW_MILLIS);
-        Succession succession = new Succession(keepsClients, new WorkMemory(Long.MAX_VALUE));
+        PromotionOptions succession = new PromotionOptions(keepsClients, new WorkMemory(Long.MAX_VALUE));
         Engine engine = new StandbyEngine(store).promote(succession, EngineLimits.DEFAULT, random, () -> 0, NOW_MILLIS);
         engine.ask(admin -> admin.views().inFlightCount(), new CompletableFuture<>());
         server.startLeading(task -> tasks.add(() -> task.accept(engine)));

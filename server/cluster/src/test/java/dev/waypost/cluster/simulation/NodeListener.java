@@ -2,7 +2,7 @@ package dev.waypost.cluster.simulation;
 
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import java.util.concurrent.Executor;
 
 /** The rest of a {@link SimulatedNode}'s process, which hears what becomes of the node and can hold it up. */
@@ -20,8 +20,8 @@ interface NodeListener {
     }
 
     /** Null while it is not known whether any node has clients. */
-    default Succession succession() {
-        return Succession.restart();
+    default PromotionOptions succession() {
+        return PromotionOptions.restart();
     }
 
     default void beforePromotion(StandbyEngine standby) {}

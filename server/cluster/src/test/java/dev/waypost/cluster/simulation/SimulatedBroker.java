@@ -7,7 +7,7 @@ import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.client.Submission;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.SimulatedThreads;
 import dev.waypost.store.Store;
@@ -65,7 +65,7 @@ final class SimulatedBroker {
         return !isPromoted() && pagesWritten.isDone();
     }
 
-    void promote(Succession succession, NodeListener listener) {
+    void promote(PromotionOptions succession, NodeListener listener) {
         listener.beforePromotion(standby);
         engine =
                 standby.promote(succession, EngineLimits.DEFAULT, context.random, context.nanoClock, context.nowMillis);

@@ -7,7 +7,7 @@ import dev.waypost.cluster.connection.LeaderLink;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.budget.WorkMemory;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -127,7 +127,7 @@ final class SimulatedLayer implements NodeListener {
     }
 
     @Override
-    public Succession succession() {
+    public PromotionOptions succession() {
         if (census == null) {
             census = server.findSurvivor(cluster.names());
             censusEndsAtMillis = clock.millis() + CENSUS_MILLIS;
@@ -135,7 +135,7 @@ final class SimulatedLayer implements NodeListener {
         if (clock.millis() >= censusEndsAtMillis && cluster.layers.stream().noneMatch(any -> any.lease.isHeld())) {
             census.complete(false);
         }
-        return census.isDone() ? new Succession(census.join(), memory) : null;
+        return census.isDone() ? new PromotionOptions(census.join(), memory) : null;
     }
 
     @Override

@@ -67,8 +67,8 @@ public final class Queue {
     // The run queue's flags. They are fields here because they are checked for every message.
     boolean woken;
     boolean deferred;
-    /** Its place in {@link HeldQueues}, for the same reason. */
-    int heldIndex = HeldQueues.ABSENT;
+    /** Its place in {@link QueuesHeldByClients}, for the same reason. */
+    int heldIndex = QueuesHeldByClients.ABSENT;
 
     Queue(
             long id,

@@ -57,7 +57,7 @@ public final class QueueRegistry {
     private final List<BiConsumer<Queue, QueuedMessage>> removalListeners = new ArrayList<>();
     private final IncrementalSnapshotter<Queue> snapshotter = new IncrementalSnapshotter<>(QueueSnapshot::addTo);
     private final Object2LongCounterMap<String> inFlightCountsByHost = new Object2LongCounterMap<>(0);
-    private final HeldQueues held = new HeldQueues();
+    private final QueuesHeldByClients held = new QueuesHeldByClients();
     private long nextId;
     private long inFlightCount;
 

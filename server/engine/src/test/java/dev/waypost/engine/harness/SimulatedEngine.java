@@ -11,7 +11,7 @@ import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
-import dev.waypost.engine.api.link.Succession;
+import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.store.Store;
 import dev.waypost.store.StoreSettings;
@@ -81,13 +81,13 @@ public final class SimulatedEngine implements SimulatedDeployment {
     /** Recovers from the disk. Earlier clients are disconnected. */
     @Override
     public void start() {
-        start(Succession.restart());
+        start(PromotionOptions.restart());
     }
 
     /** Stops between two rounds, and has a new engine take over the nodes' clients as a new leader would. */
     public void changeLeader() {
         stop();
-        start(new Succession(true, new WorkMemory(Long.MAX_VALUE)));
+        start(new PromotionOptions(true, new WorkMemory(Long.MAX_VALUE)));
     }
 
     public void onEngine(Consumer<Engine> task) {
@@ -95,7 +95,7 @@ public final class SimulatedEngine implements SimulatedDeployment {
         threads.runOnEngine(() -> task.accept(running));
     }
 
-    private void start(Succession succession) {
+    private void start(PromotionOptions succession) {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.executors(), random, nowMillis);

@@ -11,7 +11,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.api.message.WireStrings;
-import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.NodeMessaging;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.BadInput;
 import dev.waypost.http.json.Json;
@@ -29,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes an HTTP request as a message: the body unchanged, properties from the query, and headers from both. */
-record GatewayPublishRoute(NodeAccess node) {
+record GatewayPublishRoute(NodeMessaging node) {
     private static final ApiField<String> EXCHANGE = ApiField.shortText(
                     "exchange", "Without it, the routing key names a queue")
             .orElse("");

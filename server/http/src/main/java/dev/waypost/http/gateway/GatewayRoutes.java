@@ -14,7 +14,7 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.NodeMessaging;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
@@ -53,13 +53,13 @@ public final class GatewayRoutes {
             .map((text, place) -> WireStrings.truncate(text, 2048))
             .orElse("");
 
-    private final NodeAccess node;
+    private final NodeMessaging node;
     private final EngineAccess engine;
     private final PullRegistry pulls;
     private final @Nullable SettlementRouter router;
     private final ApiField<Long> delay;
 
-    public GatewayRoutes(NodeAccess node, SerialThread thread) {
+    public GatewayRoutes(NodeMessaging node, SerialThread thread) {
         this.node = node;
         this.engine = node.engine();
         this.pulls = new PullRegistry(node, thread);

@@ -6,7 +6,7 @@ import dev.waypost.broker.cluster.ClusterRpc;
 import dev.waypost.engine.api.budget.FairShareSlots;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.http.bridge.LocalConsumer;
-import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.NodeMessaging;
 import dev.waypost.http.bridge.SerialThread;
 import dev.waypost.http.route.HttpError;
 import java.util.ArrayList;
@@ -22,14 +22,14 @@ import java.util.function.Function;
  * the HTTP consumers' thread.
  */
 final class PullRegistry {
-    private final NodeAccess node;
+    private final NodeMessaging node;
     private final SerialThread thread;
     private final int maxPulls;
     private final FairShareSlots slots;
     private final Map<Pull, String> hostsByPull = new HashMap<>();
     private final Map<String, Pull> byReceipt = new HashMap<>();
 
-    PullRegistry(NodeAccess node, SerialThread thread) {
+    PullRegistry(NodeMessaging node, SerialThread thread) {
         this.node = node;
         this.thread = thread;
         this.maxPulls = node.engine().settings().maxConnections();

@@ -3,7 +3,7 @@ package dev.waypost.http.management;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.NodeMessaging;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.listing.ListQuery;
 import dev.waypost.http.rates.RateSnapshot;
@@ -31,7 +31,7 @@ public final class ManagementApi {
     private ManagementApi() {}
 
     public static List<HttpRoute> routes(
-            NodeAccess node, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
+            NodeMessaging node, Supplier<RateSnapshot> rates, Supplier<List<ListenerInfo>> listeners) {
         EngineAccess engine = node.engine();
         return Stream.of(
                         new OverviewRoutes(engine, rates, listeners).routes(),

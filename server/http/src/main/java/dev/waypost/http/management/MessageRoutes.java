@@ -13,7 +13,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.http.bridge.EngineAccess;
-import dev.waypost.http.bridge.NodeAccess;
+import dev.waypost.http.bridge.NodeMessaging;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.json.JsonBody;
@@ -31,7 +31,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** RabbitMQ's routes to publish and get messages by hand. Programs are better served by the gateway. */
-record MessageRoutes(EngineAccess engine, NodeAccess node) {
+record MessageRoutes(EngineAccess engine, NodeMessaging node) {
     private static final int MAX_COUNT = 1000;
     private static final int MAX_BYTES_IN_A_GET = 16 << 20;
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster null for a single broker
  */
-public record NodeAccess(
+public record NodeMessaging(
         EngineAccess engine, LocalClients clients, @Nullable ClusterRpc cluster) {
     /** Publishes a mandatory message as the caller, and completes on a worker once it is durable. */
     public CompletableFuture<LocalConnection.PublishOutcome> publish(ApiCall call, Message message) {

@@ -8,9 +8,9 @@ import dev.waypost.engine.api.budget.WorkMemory;
  * @param keepsClients some node may still have clients. If not, it is a restart, which ends all that is transient
  * @param memory is charged for what the engine holds for the nodes' connections
  */
-public record Succession(boolean keepsClients, WorkMemory memory) {
+public record PromotionOptions(boolean keepsClients, WorkMemory memory) {
     /** For a broker that runs alone. */
-    public static Succession restart() {
-        return new Succession(false, new WorkMemory(Long.MAX_VALUE));
+    public static PromotionOptions restart() {
+        return new PromotionOptions(false, new WorkMemory(Long.MAX_VALUE));
     }
 }

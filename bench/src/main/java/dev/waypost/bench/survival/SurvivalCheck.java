@@ -17,7 +17,7 @@ import java.util.function.BooleanSupplier;
  * One thing that a client has when a fault begins, on a channel of its own, and must still have afterwards. An exception
  * from {@link #beforeFault} or {@link #afterFault} breaks the probe's guarantee.
  */
-abstract class Probe implements AutoCloseable {
+abstract class SurvivalCheck implements AutoCloseable {
     static final int TIMEOUT_SECONDS = 60;
     static final int POLL_MILLIS = 5;
 
@@ -26,7 +26,7 @@ abstract class Probe implements AutoCloseable {
     final Violations violations;
     final ArrivalChecker arrivals;
 
-    Probe(Guarantee guarantee, Connection connection, Violations violations) throws IOException {
+    SurvivalCheck(Guarantee guarantee, Connection connection, Violations violations) throws IOException {
         this.guarantee = guarantee;
         this.violations = violations;
         arrivals = new ArrivalChecker(violations);

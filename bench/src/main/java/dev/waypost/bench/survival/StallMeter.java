@@ -1,7 +1,7 @@
 package dev.waypost.bench.survival;
 
 /** A count that rises, and the longest time for which it has stood still. */
-final class Progress {
+final class StallMeter {
     private long count;
     private long lastNanos = System.nanoTime();
     private long longestGapNanos;
