@@ -101,7 +101,8 @@ public final class HttpFrontend implements HttpPlugin {
         }
 
         Authenticator authenticator = new Authenticator(engine, clients.loginVerifier(), settings.tls() != null);
-        List<HttpRoute> routes = routes(new NodeMessaging(engine, clients, cluster), authenticator, metrics, amqpAddress);
+        List<HttpRoute> routes =
+                routes(new NodeMessaging(engine, clients, cluster), authenticator, metrics, amqpAddress);
         WebLimits limits = WebLimits.forRequestsOf(settings.maxRequestBytes());
         ReplyStreams streams = threads.newReplyStreams(limits);
         RouteRunner runner = new LocalRunner(authenticator, threads.workers());
