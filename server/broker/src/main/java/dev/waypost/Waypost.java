@@ -340,8 +340,8 @@ public final class Waypost implements AutoCloseable {
         }
 
         /**
-         * The memory for clients' work in progress, such as connections, messages on their way and answers that have not
-         * been read. A quarter of the heap unless given.
+         * The memory for clients' work in progress, such as connections, messages on their way and answers that have
+         * not been read. A quarter of the heap unless given.
          */
         public Builder maxWorkMemory(long bytes) {
             options.maxWorkMemory = within("max-work-memory", bytes, MEBIBYTE, BrokerOptions.HEAP_BYTES);
@@ -424,7 +424,10 @@ public final class Waypost implements AutoCloseable {
             return this;
         }
 
-        /** Has nodes check certificates as well as the secret: a PEM file with a chain that names this node's host among the peers. */
+        /**
+         * Has nodes check certificates as well as the secret: a PEM file with a chain that names this node's host among
+         * the peers.
+         */
         public Builder clusterTlsCertificate(Path file) {
             options.cluster.tlsCertificate = requireNonNull(file);
             return this;

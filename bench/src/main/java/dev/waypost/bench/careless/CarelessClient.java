@@ -3,7 +3,9 @@ package dev.waypost.bench.careless;
 import dev.waypost.bench.BrokerProcess;
 import java.util.Locale;
 
-/** One way of overloading a broker. It need not handle a refusal or close anything: its {@link ClientSession} does both. */
+/**
+ * One way of overloading a broker. It need not handle a refusal or close anything: its {@link ClientSession} does both.
+ */
 interface CarelessClient {
     /** Runs before the bystander connects. The broker is running, and must be running afterwards. */
     default void prepare(BrokerProcess broker, ClientSession session) throws Exception {}

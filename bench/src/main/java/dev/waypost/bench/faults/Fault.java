@@ -53,7 +53,9 @@ enum Fault {
     /** Only a wiped node and the nodes that missed the latest messages are left running. They must elect no leader. */
     WIPE_WITNESS(Victims.ALL);
 
-    /** As many nodes as the cluster can spare: with five, a fault of a leader or a follower hits another follower too. */
+    /**
+     * As many nodes as the cluster can spare: with five, a fault of a leader or a follower hits another follower too.
+     */
     private enum Victims {
         NONE,
         LEADER,

@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Holds a full prefetch of deliveries through a fault. One more message waits, and so shows whether they still count. */
+/**
+ * Holds a full prefetch of deliveries through a fault. One more message waits, and so shows whether they still count.
+ */
 final class HeldDeliveries extends SurvivalCheck {
     private static final int PREFETCH = 5;
 

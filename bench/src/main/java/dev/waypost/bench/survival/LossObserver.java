@@ -16,7 +16,9 @@ import java.util.stream.LongStream;
 record LossObserver(Connection connection, Stopwatch sinceLoss, int limitSeconds, Violations violations) {
     private static final int POLL_MILLIS = 50;
 
-    /** Expects the queue to hold just these {@link NumberedMessage}s in time, with no failure counted, and deletes it. */
+    /**
+     * Expects the queue to hold just these {@link NumberedMessage}s in time, with no failure counted, and deletes it.
+     */
     void expectReturned(String queue, long firstNumber, int count) throws IOException, InterruptedException {
         Channel channel = connection.createChannel();
         while (channel.messageCount(queue) < count && sinceLoss.seconds() < limitSeconds) {

@@ -13,8 +13,8 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 
 /**
- * An application that uses RabbitMQ's client without recovery, and has one of each {@link SurvivalCheck}. After its first
- * violation it is broken, and reports only what that same fault has cost it.
+ * An application that uses RabbitMQ's client without recovery, and has one of each {@link SurvivalCheck}. After its
+ * first violation it is broken, and reports only what that same fault has cost it.
  */
 final class NonReconnectingClient implements AutoCloseable {
     private static final int CLOSE_MILLIS = 500;
@@ -119,8 +119,8 @@ final class NonReconnectingClient implements AutoCloseable {
     }
 
     /**
-     * For a connection that stalls as long as a fault lasts. Besides its limit on calls, the library takes a quarter of a
-     * heartbeat's silence in the middle of a frame for a broken socket.
+     * For a connection that stalls as long as a fault lasts. Besides its limit on calls, the library takes a quarter of
+     * a heartbeat's silence in the middle of a frame for a broken socket.
      */
     private Connection connectWithoutTimeouts(ConnectionFactory factory) throws IOException, TimeoutException {
         factory.setChannelRpcTimeout(ConnectionFactory.DEFAULT_CHANNEL_RPC_TIMEOUT);

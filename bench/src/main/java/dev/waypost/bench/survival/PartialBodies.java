@@ -18,7 +18,9 @@ import java.util.concurrent.TimeoutException;
 
 /** Is in the middle of publishing one large body, and of receiving another, for as long as a fault lasts. */
 final class PartialBodies extends SurvivalCheck {
-    /** More than the sockets and the broker hold for a client that does not read, so the rest is read after the fault. */
+    /**
+     * More than the sockets and the broker hold for a client that does not read, so the rest is read after the fault.
+     */
     private static final NumberedMessage DOWNLOAD = new NumberedMessage(0, 8 << 20);
 
     private static final int UPLOAD_BYTES = 500_000;

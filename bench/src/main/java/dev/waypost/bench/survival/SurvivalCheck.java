@@ -14,8 +14,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
 
 /**
- * One thing that a client has when a fault begins, on a channel of its own, and must still have afterwards. An exception
- * from {@link #beforeFault} or {@link #afterFault} breaks the probe's guarantee.
+ * One thing that a client has when a fault begins, on a channel of its own, and must still have afterwards. An
+ * exception from {@link #beforeFault} or {@link #afterFault} breaks the probe's guarantee.
  */
 abstract class SurvivalCheck implements AutoCloseable {
     static final int TIMEOUT_SECONDS = 60;

@@ -1,6 +1,6 @@
 /**
- * Clients that never reconnect, and what they see when another node fails: {@link NonReconnectingClient} checks that they
- * keep everything, and {@link PauseScenario} measures how long they wait.
+ * Clients that never reconnect, and what they see when another node fails: {@link NonReconnectingClient} checks that
+ * they keep everything, and {@link PauseScenario} measures how long they wait.
  */
 @NullMarked
 package dev.waypost.bench.survival;

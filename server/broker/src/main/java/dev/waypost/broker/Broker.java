@@ -380,8 +380,8 @@ public final class Broker implements ServerHandle {
     }
 
     /**
-     * Afterwards, neither the context nor the store leads to the engine's state. A timer or a request may hold those for
-     * some seconds more, while a node builds its next state in a heap that has room for only one.
+     * Afterwards, neither the context nor the store leads to the engine's state. A timer or a request may hold those
+     * for some seconds more, while a node builds its next state in a heap that has room for only one.
      */
     private void closeAll() {
         engineThread.end();

@@ -6,7 +6,10 @@ import java.net.InetSocketAddress;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
-/** The HTTP API, the console and webhooks. They are in the artifact {@code waypost-http}, found on the class path. One plugin lasts as long as its node, while brokers come and go. */
+/**
+ * The HTTP API, the console and webhooks. They are in the artifact {@code waypost-http}, found on the class path. One
+ * plugin lasts as long as its node, while brokers come and go.
+ */
 public interface HttpPlugin extends AutoCloseable {
     static Provider provider() throws IOException {
         return ServiceLoader.load(Provider.class, HttpPlugin.class.getClassLoader())

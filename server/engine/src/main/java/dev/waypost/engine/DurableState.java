@@ -122,7 +122,9 @@ public final class DurableState {
         ids = new RememberedIds(recorder, seenIds, cancelledIds, decisions, topology, queues);
     }
 
-    /** Ends recovery: builds what follows from the facts and takes long to build, which a promotion must not wait for. */
+    /**
+     * Ends recovery: builds what follows from the facts and takes long to build, which a promotion must not wait for.
+     */
     void recovered() {
         ids.load();
         keyLocks.countMemory();

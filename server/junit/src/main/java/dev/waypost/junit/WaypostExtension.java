@@ -17,8 +17,8 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  * Gives tests a broker on a free port, and removes it with its data afterwards.
  *
  * <p>With {@code @ExtendWith(WaypostExtension.class)}, each test that takes a {@link Waypost} parameter has its own.
- * With {@code @RegisterExtension} and {@link #create}, a static field is one broker for the class, and an instance field
- * one for each test.
+ * With {@code @RegisterExtension} and {@link #create}, a static field is one broker for the class, and an instance
+ * field one for each test.
  */
 public final class WaypostExtension
         implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback, ParameterResolver {

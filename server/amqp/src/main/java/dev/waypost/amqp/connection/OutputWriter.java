@@ -26,7 +26,8 @@ import java.util.function.Consumer;
 /**
  * Writes the engine's outputs (confirms, deliveries and replies) to one connection's socket, in order and with one
  * flush for all that have arrived. The body of a split message is streamed from the journal as fast as the socket takes
- * it, and later outputs wait behind it. The {@link ClientPeer} methods are called from the engine's and the log's threads.
+ * it, and later outputs wait behind it. The {@link ClientPeer} methods are called from the engine's and the log's
+ * threads.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the socket, which is handled.
 final class OutputWriter implements ClientPeer {

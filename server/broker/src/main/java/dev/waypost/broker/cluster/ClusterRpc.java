@@ -27,7 +27,8 @@ public interface ClusterRpc {
     CompletableFuture<RpcStream> openToLeader(String service);
 
     /**
-     * Makes one call to any node. Fails with a {@link ConnectException} only if there is no such node, or its port refuses.
+     * Makes one call to any node. Fails with a {@link ConnectException} only if there is no such node, or its port
+     * refuses.
      */
     CompletableFuture<Decoder> call(String node, String service, Encoder request, Duration timeout);
 

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the AMQP client from decoding messages, which would change binary properties and the types of headers. Each
- * message that arrives is put into a {@link MigrationWrapper} before the client sees it. Waypost takes a wrapper as it is; for
- * another broker, it is unwrapped here on its way out.
+ * message that arrives is put into a {@link MigrationWrapper} before the client sees it. Waypost takes a wrapper as it
+ * is; for another broker, it is unwrapped here on its way out.
  */
 final class WrappingFrameHandler extends SocketFrameHandler {
     private static final int DELIVER = 60 << 16 | 60;

@@ -17,9 +17,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Stands between a node's clients and whichever engine leads, so that a change of leader is only a pause to them.
  *
- * <p>It keeps each request until a leader says that it is committed, and counts the outputs that it has had. On each new
- * link it gives that count, gets the outputs that it has missed, and sends the remaining requests again. So nothing is
- * lost, repeated or reordered in either direction.
+ * <p>It keeps each request until a leader says that it is committed, and counts the outputs that it has had. On each
+ * new link it gives that count, gets the outputs that it has missed, and sends the remaining requests again. So nothing
+ * is lost, repeated or reordered in either direction.
  *
  * <p>Its connections last as long as its lease, which it renews with the leader. If it cannot, it closes its clients
  * before the leader gives their deliveries to others.

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The leader's end of the links from all connection layers, its own included. It answers renewals, passes the rest to
- * the engine, and tells the engine which nodes are lost. A link that arrives before the engine leads waits for it, and is renewed meanwhile: the broker may have a long recovery to finish.
+ * the engine, and tells the engine which nodes are lost. A link that arrives before the engine leads waits for it, and
+ * is renewed meanwhile: the broker may have a long recovery to finish.
  *
  * <p>It has no thread, socket or clock of its own. It calls no link while it holds its lock, since the link of its own
  * node leads straight into the {@link ConnectionLayer}'s lock.

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 
 /**
- * On a follower, closes the clients that keep memory which others wait for; a leader's broker does that itself. Nobody is
- * judged until a request has gone through the leader, since a slow leader stalls every client.
+ * On a follower, closes the clients that keep memory which others wait for; a leader's broker does that itself. Nobody
+ * is judged until a request has gone through the leader, since a slow leader stalls every client.
  */
 final class StalledClients implements ClientPeer {
     /** About two seconds. */

@@ -4,7 +4,8 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 
 /**
- * What a snapshot's sender says of one file. Every node has the same committed batches at the same addresses, so two nodes' intact segments with the same name and size are interchangeable.
+ * What a snapshot's sender says of one file. Every node has the same committed batches at the same addresses, so two
+ * nodes' intact segments with the same name and size are interchangeable.
  *
  * @param isOffer the sender asks whether the receiver has the file; otherwise the bytes and their checksum follow
  */

@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Receives a snapshot: the files of a checkpoint of the leader. It fills a separate folder, so a member can go on
- * voting meanwhile. It keeps those of its own segments, and of an interrupted transfer's, that pass their checksums, and
- * reads back what it fetches.
+ * voting meanwhile. It keeps those of its own segments, and of an interrupted transfer's, that pass their checksums,
+ * and reads back what it fetches.
  */
 public final class SnapshotReceiver {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotReceiver.class);

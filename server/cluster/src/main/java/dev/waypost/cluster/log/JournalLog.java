@@ -14,7 +14,8 @@ import java.util.function.Consumer;
  * A node's Raft log, stored in its journal, so that each body is written once. The journal therefore has a tail that is
  * not committed and may be cut off. Nothing else reads beyond {@link Committed#address}.
  *
- * <p>One thread appends, truncates and purges, and each of those is durable when it returns. Any thread may do the rest.
+ * <p>One thread appends, truncates and purges, and each of those is durable when it returns. Any thread may do the
+ * rest.
  */
 public final class JournalLog implements AutoCloseable {
     private final JournalFiles files;

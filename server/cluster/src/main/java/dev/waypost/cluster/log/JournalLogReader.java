@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the entries of a {@link JournalLog}, from memory if they are recent, and else from the journal. Thread-safe. */
+/**
+ * Reads the entries of a {@link JournalLog}, from memory if they are recent, and else from the journal. Thread-safe.
+ */
 public final class JournalLogReader {
     private final JournalFiles files;
     private final EntryTable table;

@@ -83,7 +83,9 @@ public final class PeerMonitor {
         return status;
     }
 
-    /** Throws until every peer has been tried, and while any answers in another protocol. A peer that is down is fine. */
+    /**
+     * Throws until every peer has been tried, and while any answers in another protocol. A peer that is down is fine.
+     */
     public void requireSameProtocol() throws IOException {
         for (String node : watched) {
             if (statusOf(node) == null

@@ -6,8 +6,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This node as the leader: in which term it leads, and when it stops. It leads at most once in a term, since the entries
- * of a broker that it has abandoned could still commit in that term. Thread-safe, but for {@link #tick}.
+ * This node as the leader: in which term it leads, and when it stops. It leads at most once in a term, since the
+ * entries of a broker that it has abandoned could still commit in that term. Thread-safe, but for {@link #tick}.
  */
 final class LeaderRole {
     private static final Logger LOG = LoggerFactory.getLogger(LeaderRole.class);

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A follower's view of the leader, and the quick way to the next one. A node that loses its leader, to a closed link,
  * to silence or to a resignation, tells the others how far its log reaches. Once a majority has said so, the node with
- * the longest log stands for election at once, and alone. That only decides who stands and when: the election is Raft's.
- * Thread-safe.
+ * the longest log stands for election at once, and alone. That only decides who stands and when: the election is
+ * Raft's. Thread-safe.
  */
 final class LeaderWatch {
     private static final int REPORT_EVERY_TICKS = 2;

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads entries for followers that are behind. SOFAJRaft asks for thousands of entries under one lock, and stops at any
- * failure. So they are read ahead on another thread, and an entry that cannot be had, or not at once, is replaced by one
- * byte that says why. The follower refuses that. Thread-safe.
+ * failure. So they are read ahead on another thread, and an entry that cannot be had, or not at once, is replaced by
+ * one byte that says why. The follower refuses that. Thread-safe.
  */
 final class OldEntryReader {
     /** The follower asks again, by when the entry may have been read. */

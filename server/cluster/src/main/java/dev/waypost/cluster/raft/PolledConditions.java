@@ -5,7 +5,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 
-/** Futures for what the Raft library does not announce. A caller may hold one of the library's locks, so only {@link #poll} completes those of others. Thread-safe. */
+/**
+ * Futures for what the Raft library does not announce. A caller may hold one of the library's locks, so only
+ * {@link #poll} completes those of others. Thread-safe.
+ */
 final class PolledConditions {
     private final Collection<Condition> awaited = new ConcurrentLinkedQueue<>();
 

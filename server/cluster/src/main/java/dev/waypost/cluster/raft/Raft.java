@@ -154,8 +154,8 @@ public final class Raft implements AutoCloseable {
     }
 
     /**
-     * Completes once a majority has confirmed that this node leads, and {@link #committedMark} includes every entry that it
-     * has now.
+     * Completes once a majority has confirmed that this node leads, and {@link #committedMark} includes every entry
+     * that it has now.
      */
     public CompletableFuture<Void> barrier() {
         long term = leadingTerm();

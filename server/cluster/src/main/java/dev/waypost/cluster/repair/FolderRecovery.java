@@ -12,10 +12,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Brings back a node whose folder is so damaged that its store cannot open, or has stopped. Batches that are known to be
- * committed are repaired from other nodes. Otherwise the node may have lost entries that it has acknowledged, so it stays
- * out of Raft until it has a copy of the leader's folder, as an emptied node does. Its old files go only then, and serve
- * the leader's own repair meanwhile.
+ * Brings back a node whose folder is so damaged that its store cannot open, or has stopped. Batches that are known to
+ * be committed are repaired from other nodes. Otherwise the node may have lost entries that it has acknowledged, so it
+ * stays out of Raft until it has a copy of the leader's folder, as an emptied node does. Its old files go only then,
+ * and serve the leader's own repair meanwhile.
  */
 public final class FolderRecovery {
     private static final Logger LOG = LoggerFactory.getLogger(FolderRecovery.class);

@@ -12,7 +12,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The answer to a {@link RepairRequest}. It travels as its length and then its bytes, since one piece may exceed a frame.
+ * The answer to a {@link RepairRequest}. It travels as its length and then its bytes, since one piece may exceed a
+ * frame.
  *
  * @param refusal null unless the node cannot tell now whether it has the pieces
  */

@@ -50,8 +50,8 @@ public final class RepairService {
     }
 
     /**
-     * Notes how far the files are committed, for as long as the store is closed. It is not read for each request, since a
-     * snapshot's mark is put in place before its files are.
+     * Notes how far the files are committed, for as long as the store is closed. It is not read for each request, since
+     * a snapshot's mark is put in place before its files are.
      */
     void readCommittedAddress() {
         committedAddress = folder.committedAddress();

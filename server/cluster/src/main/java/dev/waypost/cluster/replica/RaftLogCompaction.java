@@ -5,9 +5,9 @@ import dev.waypost.cluster.raft.Raft;
 import dev.waypost.store.checkpoint.Retention;
 
 /**
- * Keeps the Raft log short, on the node's thread, so that compaction may take its segments. Each purge drops the entries
- * up to the previous purge. Entries that a member lacks are kept up to a limit, beyond which the member has to fetch a
- * snapshot. The log holds bodies, so no entry is kept longer than history either.
+ * Keeps the Raft log short, on the node's thread, so that compaction may take its segments. Each purge drops the
+ * entries up to the previous purge. Entries that a member lacks are kept up to a limit, beyond which the member has to
+ * fetch a snapshot. The log holds bodies, so no entry is kept longer than history either.
  */
 public final class RaftLogCompaction {
     /** A restart reads the whole log, and each purge costs two syncs. */

@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * Injects the faults that connection layers have to ride out. A fault begins only while every lease is fresh, and only
- * one that takes time runs at once. So a node that has not been {@linkplain #lose lost} has no excuse to lose its lease.
+ * one that takes time runs at once. So a node that has not been {@linkplain #lose lost} has no excuse to lose its
+ * lease.
  */
 final class LayerFaults {
     private static final int MAX_PAUSE_MILLIS = 2000;

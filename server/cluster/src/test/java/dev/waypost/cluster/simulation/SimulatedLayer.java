@@ -12,7 +12,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
-/** One node's real {@link ConnectionLayer} and {@link LayerServer}, wired to its simulated broker as {@code Node} does. */
+/**
+ * One node's real {@link ConnectionLayer} and {@link LayerServer}, wired to its simulated broker as {@code Node} does.
+ */
 final class SimulatedLayer implements NodeListener {
     /** For so long, a deposed leader may believe that a majority follows it. */
     private static final long BACKED_MILLIS = 1500;

@@ -21,7 +21,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
-/** A channel of a {@link SurvivorClient}, with confirms or with transactions. It tells the ledger what it does and gets. */
+/**
+ * A channel of a {@link SurvivorClient}, with confirms or with transactions. It tells the ledger what it does and gets.
+ */
 final class SurvivorChannel {
     final SurvivorClient client;
     final int number;

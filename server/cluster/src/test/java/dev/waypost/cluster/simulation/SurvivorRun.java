@@ -16,8 +16,9 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 
 /**
- * One seeded run of clients that work at the same time on all nodes, and never reconnect. Leaders change, links fail and
- * nodes are lost at any moment. Between episodes the cluster comes to rest, and what each client should have is checked.
+ * One seeded run of clients that work at the same time on all nodes, and never reconnect. Leaders change, links fail
+ * and nodes are lost at any moment. Between episodes the cluster comes to rest, and what each client should have is
+ * checked.
  */
 final class SurvivorRun {
     private static final int EPISODES = 10;

@@ -93,7 +93,9 @@ final class SurvivorWorkload {
         }
     }
 
-    /** Has a new client take a burst of messages, and returns the ways in which it can then give them all up at once. */
+    /**
+     * Has a new client take a burst of messages, and returns the ways in which it can then give them all up at once.
+     */
     List<Runnable> holdBurst() {
         Member member = connect();
         SurvivorChannel channel = member.channels().get(0);

@@ -5,7 +5,8 @@ import java.util.List;
 
 /**
  * The queues of which a client may hold something: those that are exclusive, or have messages in flight. A new leader
- * looks at these alone. A queue may enter and leave with every message, so both take constant time and allocate nothing.
+ * looks at these alone. A queue may enter and leave with every message, so both take constant time and allocate
+ * nothing.
  */
 final class QueuesHeldByClients {
     static final int ABSENT = -1;

@@ -6,8 +6,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * The walks that a new engine makes over the state that it has taken over, such as waking every queue. They get one turn
- * in each round, ahead of the requests, so the first answer does not wait for the size of the state. Requests are
+ * The walks that a new engine makes over the state that it has taken over, such as waking every queue. They get one
+ * turn in each round, ahead of the requests, so the first answer does not wait for the size of the state. Requests are
  * handled in between, and must be answered correctly whether or not a walk has reached their subject.
  *
  * <p>Tasks run in the order in which they were added. Those that a task adds run before that task goes on.

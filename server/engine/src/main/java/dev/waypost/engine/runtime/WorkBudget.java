@@ -10,7 +10,8 @@ import java.util.function.LongSupplier;
  * nothing is charged with {@link #spend}.
  *
  * <p>All three also have a time limit, which bounds work that is not counted or runs slowly. A slice has it only after
- * its first 16 KiB, so the effects of a small request are complete before the next request, however busy the machine is.
+ * its first 16 KiB, so the effects of a small request are complete before the next request, however busy the machine
+ * is.
  */
 public final class WorkBudget {
     /** About the size of a fact. */

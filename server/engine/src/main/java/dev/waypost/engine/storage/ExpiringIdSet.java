@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Ids that are remembered for a while, each with a value: de-duplication ids, cancellations of delayed messages, or
- * two-phase decisions. Each id belongs to a <em>scope</em>, which is the id of a queue or of a virtual host. A scope's ids
- * are durable in a paged list, in order of arrival, and are looked up in a table. Recovery builds the table from the
- * lists, and then facts keep it up to date, so a follower has it ready.
+ * two-phase decisions. Each id belongs to a <em>scope</em>, which is the id of a queue or of a virtual host. A scope's
+ * ids are durable in a paged list, in order of arrival, and are looked up in a table. Recovery builds the table from
+ * the lists, and then facts keep it up to date, so a follower has it ready.
  *
  * <p>An {@link IdExpiryTimer} removes ids that expire in order of arrival. Other ids need a {@link #sweep}.
  */

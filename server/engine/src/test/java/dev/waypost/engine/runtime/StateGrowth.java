@@ -16,7 +16,9 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.harness.TestClient;
 import java.util.function.IntFunction;
 
-/** The ways in which a client can make the broker's state grow. Each request takes some more memory than the one before. */
+/**
+ * The ways in which a client can make the broker's state grow. Each request takes some more memory than the one before.
+ */
 public enum StateGrowth {
     QUEUES(i -> new Request.DeclareQueue(new QueueDeclaration("q" + i, true, false, false, padding(i)))),
     EXCHANGES(i -> new Request.DeclareExchange(

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 /** Finds the exchanges with unroutable messages. The counts are the same as on the exchanges' own pages. */
 final class UnroutableDiagnosis {
     /**
-     * Celery broadcasts events and control messages whether or not anyone listens. The shipped alert rule leaves out the
-     * same names.
+     * Celery broadcasts events and control messages whether or not anyone listens. The shipped alert rule leaves out
+     * the same names.
      */
     static final Pattern BROADCASTS = Pattern.compile(".*celeryev.*|.*[.]pidbox");
 

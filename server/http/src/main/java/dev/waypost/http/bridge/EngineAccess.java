@@ -35,8 +35,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How routes reach the engine that leads on this node, which in a cluster comes and goes. Futures complete on the HTTP workers, so that sorting and rendering never hold up the
- * broker's own threads. Lists are sorted by virtual host, then by name.
+ * How routes reach the engine that leads on this node, which in a cluster comes and goes. Futures complete on the HTTP
+ * workers, so that sorting and rendering never hold up the broker's own threads. Lists are sorted by virtual host, then
+ * by name.
  */
 public final class EngineAccess {
     private static final ConnectionOrigin ORIGIN = ConnectionOrigin.inProcess("HTTP", "HTTP API");

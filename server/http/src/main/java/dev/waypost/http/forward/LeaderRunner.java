@@ -18,7 +18,9 @@ import java.util.function.Function;
 
 /** Runs requests on this node's broker for as long as it leads, and otherwise fails with {@link NoLeaderException}. */
 record LeaderRunner(ClusterRpc cluster, EngineAccess engine, RouteRunner local) implements RouteRunner {
-    /** Once the broker has stopped, a handler may still be writing its reply, or be waiting for a task that was dropped. */
+    /**
+     * Once the broker has stopped, a handler may still be writing its reply, or be waiting for a task that was dropped.
+     */
     private static final long STOP_GRACE_MILLIS = 500;
 
     @Override

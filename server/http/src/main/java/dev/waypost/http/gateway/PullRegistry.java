@@ -18,8 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /**
- * This node's pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages. Owned by
- * the HTTP consumers' thread.
+ * This node's pulls that are waiting or hold leases. They are in memory only, so a restart requeues their messages.
+ * Owned by the HTTP consumers' thread.
  */
 final class PullRegistry {
     private final NodeMessaging node;

@@ -45,7 +45,9 @@ public final class MetricsRoute {
         return route(AccessLevel.MONITORING).to(call -> scrape().thenApply(this::reply));
     }
 
-    /** For the metrics port. Only the leader adds the broker's series, so that a sum over the nodes counts them once. */
+    /**
+     * For the metrics port. Only the leader adds the broker's series, so that a sum over the nodes counts them once.
+     */
     public HttpRoute ofNode() {
         return route(AccessLevel.ANYONE).to(call -> {
             BrokerContext broker = engine.attached();

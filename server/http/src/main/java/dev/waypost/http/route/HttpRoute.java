@@ -73,7 +73,10 @@ public record HttpRoute(
         MISSING_VHOST,
         /** If the leader is lost before it answers, the next may be asked again. Implied for a GET or a PUT. */
         IDEMPOTENT,
-        /** In a cluster it runs on the node that was asked. The leader only checks the login, and runs the {@link Precheck}. */
+        /**
+         * In a cluster it runs on the node that was asked. The leader only checks the login, and runs the
+         * {@link Precheck}.
+         */
         ON_NODE,
         /** A health check, which does not wait for an election. */
         PROBE

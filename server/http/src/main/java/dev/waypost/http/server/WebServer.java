@@ -78,7 +78,9 @@ public final class WebServer {
         return new InetSocketAddress(address.getAddress(), httpServer.actualPort());
     }
 
-    /** Closes the port, and each connection once its request is answered or the time is up. Returns when all are closed. */
+    /**
+     * Closes the port, and each connection once its request is answered or the time is up. Returns when all are closed.
+     */
     public void shutDown(Duration grace) {
         requireNonNull(listening)
                 .shutdown(grace)

@@ -9,8 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Collects the damage that a running store finds and survives, and logs it once for each file. A file stays listed until
- * it has been repaired. Thread-safe.
+ * Collects the damage that a running store finds and survives, and logs it once for each file. A file stays listed
+ * until it has been repaired. Thread-safe.
  */
 public final class DamageLog {
     private static final Logger LOG = LoggerFactory.getLogger(DamageLog.class);

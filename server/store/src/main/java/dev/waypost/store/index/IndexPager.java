@@ -40,7 +40,10 @@ public final class IndexPager {
     private @Nullable CompletableFuture<Void> writesSoFar;
     private int residentEntries;
     private int unwrittenEntries;
-    /** A checkpoint raises the limit for its own writes, and it falls at half the disk's pace, so the engine slows but goes on. */
+    /**
+     * A checkpoint raises the limit for its own writes, and it falls at half the disk's pace, so the engine slows but
+     * goes on.
+     */
     private int unwrittenLimit = MAX_UNWRITTEN_ENTRIES;
 
     private boolean recovering = true;

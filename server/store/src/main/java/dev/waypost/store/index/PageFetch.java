@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Rewrites the damaged elements of a checkpoint's indexes from other replicas. Their pages lie in other slots, but their
- * indexes have the same ids and offsets.
+ * Rewrites the damaged elements of a checkpoint's indexes from other replicas. Their pages lie in other slots, but
+ * their indexes have the same ids and offsets.
  */
 public final class PageFetch {
     private static final Logger LOG = LoggerFactory.getLogger(PageFetch.class);

@@ -227,7 +227,9 @@ public final class PagedIndex<E> {
         return createdAtAddress;
     }
 
-    /** A read, for the index thread, of the elements between two offsets in one page. Damaged elements have no bytes. */
+    /**
+     * A read, for the index thread, of the elements between two offsets in one page. Damaged elements have no bytes.
+     */
     Supplier<Map<Long, byte[]>> storedElements(long from, long to) {
         long first = Math.max(from, head);
         long end = Math.min(to, tail);

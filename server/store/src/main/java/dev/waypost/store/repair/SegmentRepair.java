@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Repairs a segment of an open store, on the housekeeping thread. An unpacked segment gets its batches back, or at least
- * its live blobs. A packed segment differs from replica to replica, so it is packed anew from its live blobs.
+ * Repairs a segment of an open store, on the housekeeping thread. An unpacked segment gets its batches back, or at
+ * least its live blobs. A packed segment differs from replica to replica, so it is packed anew from its live blobs.
  */
 public final class SegmentRepair {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentRepair.class);

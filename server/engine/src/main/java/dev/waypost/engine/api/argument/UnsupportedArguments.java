@@ -36,7 +36,9 @@ public final class UnsupportedArguments {
         refuseIfSet(exchange, DEDUPLICATION, USE_DEDUP_WINDOW);
     }
 
-    /** LavinMQ takes a binding's missing {@code x-match} from its headers exchange, where RabbitMQ takes {@code all}. */
+    /**
+     * LavinMQ takes a binding's missing {@code x-match} from its headers exchange, where RabbitMQ takes {@code all}.
+     */
     public static void checkHeadersBinding(ArgumentReader binding, ArgumentReader exchange) {
         if (!binding.has("x-match") && "any".equals(exchange.text("x-match"))) {
             binding.invalid("x-match", "the exchange's x-match does not reach its bindings; give each its own");

@@ -4,7 +4,10 @@ import dev.waypost.engine.api.client.ConnectionOrigin;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable snapshot of a connection. Its id is unique while the broker runs. Its node is null unless a connection layer holds it. */
+/**
+ * An immutable snapshot of a connection. Its id is unique while the broker runs. Its node is null unless a connection
+ * layer holds it.
+ */
 public record ConnectionView(
         long id,
         String user,

@@ -13,8 +13,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Handles an index element that neither the journal nor any replica has. If the element is a queue's message, that queue
- * stops there, since skipping it could break a key's order. Any other element is dropped, since timers are shared
+ * Handles an index element that neither the journal nor any replica has. If the element is a queue's message, that
+ * queue stops there, since skipping it could break a key's order. Any other element is dropped, since timers are shared
  * between queues and ids are only advisory.
  */
 public final class DamagedIndexHandler {

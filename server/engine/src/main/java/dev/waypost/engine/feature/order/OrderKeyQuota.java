@@ -5,8 +5,8 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.runtime.DeadlineQueue;
 
 /**
- * Limits the locked order keys by count and by memory. At a limit, a message with a new key waits until another key is released. A queue can always lock one
- * key, so it never stops for lack of memory.
+ * Limits the locked order keys by count and by memory. At a limit, a message with a new key waits until another key is
+ * released. A queue can always lock one key, so it never stops for lack of memory.
  */
 final class OrderKeyQuota {
     /** However many keys other queues hold, {@code max-order-keys} lets a queue hold this many. */

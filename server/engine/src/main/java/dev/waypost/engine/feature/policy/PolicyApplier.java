@@ -50,7 +50,9 @@ public final class PolicyApplier {
         return queue.settings().quorum() ? PolicyTarget.Kind.QUORUM_QUEUE : PolicyTarget.Kind.CLASSIC_QUEUE;
     }
 
-    /** Gives a queue the policy that was last recorded for it. Matches patterns only if that policy has changed since. */
+    /**
+     * Gives a queue the policy that was last recorded for it. Matches patterns only if that policy has changed since.
+     */
     void restore(Queue queue) {
         Policy recorded = policies.ranking(queue.host()).withHash(queue.policyHash());
         if (recorded != null || queue.policyHash() == NO_POLICY) {

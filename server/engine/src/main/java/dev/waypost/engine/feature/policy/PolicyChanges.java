@@ -88,8 +88,8 @@ public final class PolicyChanges implements PolicyAdmin {
     }
 
     /**
-     * Whether a declaration has to wait until its policy has been found. If so, the request is retried then. So no other
-     * client can use the queue or exchange before it has its policy.
+     * Whether a declaration has to wait until its policy has been found. If so, the request is retried then. So no
+     * other client can use the queue or exchange before it has its policy.
      */
     public boolean mustWaitToDeclare(VirtualHost host, PolicyTarget.Kind kind, String name) {
         return !search.find(host.name(), kind, name, policy -> {});

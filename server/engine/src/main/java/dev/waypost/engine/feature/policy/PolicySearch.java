@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the policy for a new queue or exchange. A host may have a thousand patterns that each take milliseconds, so a job
- * matches one pattern a step. Ordinary patterns all fit into the slice of the request that asks.
+ * Finds the policy for a new queue or exchange. A host may have a thousand patterns that each take milliseconds, so a
+ * job matches one pattern a step. Ordinary patterns all fit into the slice of the request that asks.
  */
 final class PolicySearch {
     private static final int MAX_RESULTS = 1024;
