@@ -8,6 +8,8 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.Waypost;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -109,6 +111,10 @@ class ClusterCommandTest {
     }
 
     private void addD(ClusterTryProcess trial, BrokerProcess added) throws IOException {
+        // Its process may still be starting, and the cluster refuses a node that does not answer.
+        await().atMost(BrokerProcess.TIMEOUT)
+                .ignoreException(ConnectException.class)
+                .untilAsserted(() -> new Socket("127.0.0.1", trial.peerPort + 3).close());
         JsonNode status = cli.run("cluster add --json d 127.0.0.1:" + (trial.peerPort + 3))
                 .json();
 
