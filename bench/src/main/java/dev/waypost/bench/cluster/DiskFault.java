@@ -30,6 +30,8 @@ public final class DiskFault implements AutoCloseable {
     private static final List<String> SYNCS = List.of("force");
     private static final List<String> SYNCS_AND_WRITES = List.of("force", "write", "pwrite", "writev");
 
+    private static final long LAST_EVENT_MILLIS = 200;
+
     private final VirtualMachine target;
     private volatile boolean hasHeldACall;
 
@@ -72,9 +74,14 @@ public final class DiskFault implements AutoCloseable {
     @Override
     public void close() {
         try {
+            target.eventRequestManager().deleteAllBreakpoints();
+            // A thread that has just hit a breakpoint may be suspended after the debugger has left, and then stays so.
+            Thread.sleep(LAST_EVENT_MILLIS);
             target.dispose();
         } catch (VMDisconnectedException ended) {
             // Whoever started the process learns of its end.
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
         }
     }
 

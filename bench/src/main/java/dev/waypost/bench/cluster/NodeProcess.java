@@ -115,6 +115,13 @@ public final class NodeProcess {
         signal("TERM");
     }
 
+    /** Has the JVM write its threads' stacks to its log. */
+    void dumpThreads() {
+        if (!hasEnded()) {
+            signal("QUIT");
+        }
+    }
+
     public void pause() {
         signal("STOP");
     }

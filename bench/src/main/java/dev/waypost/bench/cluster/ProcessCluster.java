@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 public final class ProcessCluster implements AutoCloseable {
     private static final int TIMEOUT_SECONDS = 90;
     private static final int POLL_MILLIS = 50;
+    private static final int DUMP_MILLIS = 2000;
 
     /** Under load a follower is always a few batches behind. */
     private static final int USUAL_LAG = 50;
@@ -118,6 +119,8 @@ public final class ProcessCluster implements AutoCloseable {
                 return value.get();
             }
         }
+        nodes.forEach(NodeProcess::dumpThreads);
+        Thread.sleep(DUMP_MILLIS);
         throw new ClusterFailure("waited %d s in vain until %s".formatted(TIMEOUT_SECONDS, expectation));
     }
 
