@@ -9,6 +9,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import dev.waypost.Waypost;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
@@ -114,7 +115,7 @@ class ClusterCommandTest {
         // Its process may still be starting, and the cluster refuses a node that does not answer.
         await().atMost(BrokerProcess.TIMEOUT)
                 .ignoreException(ConnectException.class)
-                .untilAsserted(() -> new Socket("127.0.0.1", trial.peerPort + 3).close());
+                .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), trial.peerPort + 3).close());
         JsonNode status = cli.run("cluster add --json d 127.0.0.1:" + (trial.peerPort + 3))
                 .json();
 
